@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Installs the system packages that are missing.
+
+apt_install() {
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    if ((EUID != 0)); then
+        has sudo || fail "install these as root, then try again: apt-get install $*"
+        as_root=(sudo "${as_root[@]}")
+    fi
+    say "Installing $*"
+    "${as_root[@]}" apt-get -qq update || say "warning: could not refresh every package list"
+    "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "$@"
+}
+
+# provide DESCRIPTION 'PACKAGE...' CHECK...: installs the Debian packages unless the check passes.
+provide() {
+    local description=$1 packages
+    read -ra packages <<<"$2"
+    shift 2
+    if "$@"; then return; fi
+    has apt-get || fail "$description is missing. Install it, then try again."
+    # The rig's stdin and stdout carry its protocol, so apt gets neither.
+    with_lock apt apt_install "${packages[@]}" </dev/null >&2
+    hash -r
+    "$@" || fail "$description is still missing after installing ${packages[*]}. Install it, then try again."
+}
+
+has_jdk() {
+    has java && has javac && has keytool || return 1
+    [[ $(java --version 2>/dev/null) =~ \ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17))
+}
+
+has_postgres() { compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || has initdb; }
+
+has_python() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
+
+need_java() {
+    local package=default-jdk-headless
+    # Ubuntu 22.04's default is Java 11, which Kafka 4 does not run on.
+    if grep -qs jammy /etc/os-release; then package=openjdk-17-jdk-headless; fi
+    provide "A JDK (17 or newer)" "$package" has_jdk
+    provide Maven maven has mvn
+}
+
+need_python() { provide "Python (3.10 or newer, with venv)" "python3 python3-venv" has_python; }
+
+need_postgres() { provide "The PostgreSQL server" postgresql has_postgres; }
+
+need_curl() { provide curl curl has curl; }
+
+need_browser_tools() {
+    provide Chromium chromium has chromium
+    provide Node.js nodejs has node
+    provide npm npm has npm
+}

@@ -1,0 +1,1 @@
+"""Real servers and an independent client for tests, benchmarks and the demo."""

@@ -1,0 +1,124 @@
+"""The command line of scripts/rig."""
+
+import argparse
+import contextlib
+import logging
+import os
+import signal
+import sys
+
+from confluent_kafka import KafkaException
+
+from weir_rig import java, reference, serving
+from weir_rig.errors import RigError
+from weir_rig.kafka.cluster import cluster_service
+from weir_rig.kafka.settings import ClusterOptions
+from weir_rig.kafka.tools import TOOLS, tool_command
+from weir_rig.postgres import postgres_service
+from weir_rig.processes import Workspace
+from weir_rig.serving import Server
+from weir_rig.witness.service import witness_service
+
+
+def setting(text: str) -> tuple[str, str]:
+    key, value = text.split("=", 1)
+    return key, value
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="scripts/rig",
+        description="Real servers and an independent client for tests, benchmarks and the demo.",
+        epilog=f"kafka, postgres, witness and demo keep running. {(serving.__doc__ or '').partition('.')[2]}",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    versioned = argparse.ArgumentParser(add_help=False)
+    versioned.add_argument("--version", default=java.DEFAULT_KAFKA, help="of Kafka (default: %(default)s)")
+
+    kafka = commands.add_parser("kafka", parents=[versioned], help="run a Kafka cluster")
+    kafka.add_argument("--nodes", type=int, default=1)
+    kafka.add_argument("--zookeeper", action="store_true", help="use ZooKeeper instead of KRaft (Kafka 3)")
+    kafka.add_argument("--odd-listeners", action="store_true", help="add TLS, SASL and misadvertised ports")
+    kafka.add_argument("--authorizer", action="store_true", help="enforce ACLs on resources that have any")
+    kafka.add_argument("--optimised", action="store_true", help="start slower and run faster, for benchmarks")
+    kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
+
+    commands.add_parser("postgres", help="run a PostgreSQL server")
+    commands.add_parser("demo", help="run a Kafka node with a living web shop on it")
+
+    witness = commands.add_parser("witness", parents=[versioned], help="run an independent Kafka client")
+    witness.add_argument("--bootstrap", required=True)
+
+    seed = commands.add_parser("seed-reference", help="fill a cluster for the benchmarks")
+    seed.add_argument("--bootstrap", required=True)
+    seed.add_argument(
+        "--groups", type=int, default=reference.GROUP_COUNT, help="in all (default: %(default)s)"
+    )
+
+    tool = commands.add_parser("tool", parents=[versioned], help="run one of Kafka's own tools")
+    tool.add_argument("name", choices=TOOLS)
+    tool.add_argument("arguments", nargs=argparse.REMAINDER)
+
+    fetch = commands.add_parser("fetch", help="download Kafka's jars, and print where they are")
+    fetch.add_argument("versions", nargs="+", metavar="VERSION")
+
+    # These two pass every argument on, so they are dispatched before parsing and listed here for the help.
+    commands.add_parser("openapi-generator", help="run openapi-generator")
+    commands.add_parser("python", help="run Python with the test requirements installed")
+    return parser
+
+
+def server_for(given: argparse.Namespace) -> Server | None:
+    match given.command:
+        case "kafka":
+            options = ClusterOptions(
+                version=given.version,
+                nodes=given.nodes,
+                zookeeper=given.zookeeper,
+                odd_listeners=given.odd_listeners,
+                authorizer=given.authorizer,
+                optimised=given.optimised,
+                overrides=dict(given.set),
+            )
+            return Server(lambda workspace: cluster_service(workspace, options))
+        case "postgres":
+            return Server(postgres_service)
+        case "witness":
+            return Server(lambda workspace: witness_service(workspace, given.bootstrap, given.version))
+    return None
+
+
+def run(arguments: list[str]) -> None:
+    if arguments[:1] == ["openapi-generator"]:
+        with contextlib.closing(Workspace()) as workspace:
+            command = java.openapi_generator_command(workspace)
+        os.execvp(command[0], [*command, *arguments[1:]])
+    given = build_parser().parse_args(arguments)
+    if server := server_for(given):
+        server.run()
+    match given.command:
+        case "seed-reference":
+            reference.seed_reference(given.bootstrap, given.groups)
+        case "fetch":
+            with contextlib.closing(Workspace()) as workspace:
+                for version in given.versions:
+                    print(java.kafka_jars(workspace, version))
+        case "tool":
+            with contextlib.closing(Workspace()) as workspace:
+                command = tool_command(java.kafka_jars(workspace, given.version), given.name, given.version)
+            os.execvp(command[0], [*command, *given.arguments])
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    for number in serving.STOP_SIGNALS:
+        # Unwinding removes half-finished downloads.
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        run(sys.argv[1:])
+    except (RigError, KafkaException) as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A small web shop that lives on a real Kafka node."""

@@ -1,0 +1,74 @@
+"""Fetches jars with Maven, and builds the command lines that run them."""
+
+import logging
+import re
+from pathlib import Path
+
+from weir_rig.cache import cached
+from weir_rig.errors import RigError
+from weir_rig.processes import Workspace
+
+DEFAULT_KAFKA = "4.4.0"
+OPENAPI_GENERATOR = "7.27.0"
+DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m")
+OPTIMISED = ("-XX:+UseSerialGC", "-Xms1g", "-Xmx1g")
+
+
+def pom(artifacts: list[str]) -> str:
+    entry = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+    dependencies = "".join(entry.format(*artifact.split(":")) for artifact in artifacts)
+    return (
+        "<project><modelVersion>4.0.0</modelVersion><groupId>weir</groupId><artifactId>rig</artifactId>"
+        f"<version>0</version><dependencies>{dependencies}</dependencies></project>"
+    )
+
+
+def run_maven(workspace: Workspace, goal: str, output: Path, *arguments: str) -> None:
+    logging.info("Downloading %s", output.name)
+    command = ["mvn", "-B", "-q", f"{DEPENDENCY_PLUGIN}:{goal}", f"-DoutputDirectory={output}", *arguments]
+    workspace.run("maven", command)
+
+
+def kafka_jars(workspace: Workspace, version: str) -> Path:
+    if not re.fullmatch(r"\d+\.\d+\.\d+", version):
+        raise RigError(f"{version!r} is not a Kafka version such as {DEFAULT_KAFKA}")
+
+    def download(directory: Path) -> None:
+        kafka = [
+            f"org.apache.kafka:{name}:{version}" for name in ("kafka_2.13", "kafka-tools", "kafka-streams")
+        ]
+        project = workspace.write("pom.xml", pom([*kafka, "org.slf4j:slf4j-simple:1.7.36"]))
+        # Either binding can win over slf4j-simple, and then even a fatal error prints nothing.
+        rivals = "-DexcludeArtifactIds=slf4j-reload4j,log4j-slf4j-impl"
+        run_maven(workspace, "copy-dependencies", directory, rivals, "-f", str(project))
+
+    return cached("jars", f"kafka-{version}", download)
+
+
+def openapi_generator_command(workspace: Workspace) -> list[str]:
+    def download(directory: Path) -> None:
+        artifact = f"-Dartifact=org.openapitools:openapi-generator-cli:{OPENAPI_GENERATOR}"
+        run_maven(workspace, "copy", directory, artifact)
+
+    directory = cached("jars", f"openapi-generator-{OPENAPI_GENERATOR}", download)
+    return ["java", *QUICK_START, "-jar", str(directory / f"openapi-generator-cli-{OPENAPI_GENERATOR}.jar")]
+
+
+def server_command(workspace: Workspace, jars: Path, *main: str, optimised: bool = False) -> list[str]:
+    """A JVM that keeps its temporary files in the workspace, since it is killed before it can tidy up."""
+    return [
+        "java",
+        *(OPTIMISED if optimised else QUICK_START),
+        "-XX:-UsePerfData",
+        f"-Djava.io.tmpdir={workspace.directory}",
+        "-Dorg.slf4j.simpleLogger.showDateTime=true",
+        "-cp",
+        f"{jars}/*",
+        *main,
+    ]
+
+
+def properties(settings: dict[str, str]) -> str:
+    return "".join(f"{key}={value}\n".replace("\\", "\\\\") for key, value in settings.items())

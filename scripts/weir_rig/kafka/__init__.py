@@ -1,0 +1,1 @@
+"""Runs Apache Kafka and its tools from Apache's own jars."""

@@ -1,0 +1,148 @@
+"""A real Kafka cluster on loopback, whose nodes can be killed, frozen and brought back."""
+
+import logging
+import time
+import uuid
+from base64 import urlsafe_b64encode
+from functools import partial
+from pathlib import Path
+
+from weir_rig.errors import RigError
+from weir_rig.java import kafka_jars, properties, server_command
+from weir_rig.kafka import probes, settings
+from weir_rig.kafka.settings import ClusterOptions
+from weir_rig.kafka.zookeeper import ZooKeeper
+from weir_rig.processes import Child, Workspace, finish, raise_open_file_limit
+from weir_rig.serving import Service, by_name
+
+OFFSETS_TOPIC = "__consumer_offsets"
+
+
+def new_cluster_id() -> str:
+    # A leading dash would be taken for an option.
+    return "W" + urlsafe_b64encode(uuid.uuid4().bytes).decode()[1:22]
+
+
+class Cluster:
+    def __init__(self, workspace: Workspace, options: ClusterOptions) -> None:
+        if options.nodes < 1:
+            raise RigError("a cluster needs at least one node")
+        if options.zookeeper and not options.version.startswith(("2.", "3.")):
+            raise RigError(f"Kafka {options.version} has no ZooKeeper mode; try --version 3.9.1")
+        self._workspace = workspace
+        self._options = options
+        self._jars = kafka_jars(workspace, options.version)
+        self._listeners = {node: settings.plan_listeners(options) for node in range(1, options.nodes + 1)}
+        self._addresses = {node: named["PLAINTEXT"].address for node, named in self._listeners.items()}
+        self._children: dict[int, Child] = {}
+        self._zookeeper: ZooKeeper | None = None
+
+    @property
+    def bootstrap(self) -> str:
+        return ",".join(self._addresses.values())
+
+    def description(self) -> dict[str, object]:
+        nodes = [{"id": node, "address": address} for node, address in self._addresses.items()]
+        description: dict[str, object] = {"bootstrap": self.bootstrap, "nodes": nodes}
+        if self._options.odd_listeners:
+            odd = ("tls", "sasl", "misadvertised")
+            description["odd"] = {name: self._listeners[1][name.upper()].address for name in odd}
+        return description
+
+    def launch(self) -> None:
+        began = time.monotonic()
+        raise_open_file_limit()
+        if self._options.odd_listeners:
+            self._create_key_store()
+        if self._options.zookeeper:
+            self._zookeeper = ZooKeeper(self._workspace, self._jars)
+        else:
+            self._format_storage()
+        for node in self._addresses:
+            self._spawn(node)
+        for node in self._addresses:
+            self._wait_until_serving(node)
+        self._children[1].wait_until("the offsets topic to load", self._offsets_are_loaded)
+        logging.info(
+            "Kafka %s is up on %s (%.1f s)", self._options.version, self.bootstrap, time.monotonic() - began
+        )
+
+    def kill(self, node: int) -> None:
+        self._child(node).kill()
+
+    def freeze(self, node: int) -> None:
+        self._child(node).freeze()
+
+    def thaw(self, node: int) -> None:
+        self._child(node).thaw()
+
+    def start(self, node: int) -> None:
+        """Brings a node back from any state, so that a test can always end with it."""
+        if self._child(node).running:
+            self.thaw(node)
+        else:
+            if self._zookeeper:
+                self._zookeeper.wait_until_forgotten(node)
+            self._spawn(node)
+        self._wait_until_serving(node)
+
+    def _child(self, node: int) -> Child:
+        if node not in self._children:
+            raise RigError(f"there is no node {node!r}")
+        return self._children[node]
+
+    def _write_settings(self, node: int) -> Path:
+        if self._zookeeper:
+            mode = {"broker.id": str(node), "zookeeper.connect": self._zookeeper.address}
+        else:
+            controllers = {voter: named["CONTROLLER"].address for voter, named in self._listeners.items()}
+            mode = settings.kraft_settings(node, controllers)
+        broker = settings.broker_settings(
+            self._options, node, self._listeners[node], self._workspace.directory
+        )
+        return self._workspace.write(
+            f"node-{node}.properties", properties(mode | broker | self._options.overrides)
+        )
+
+    def _create_key_store(self) -> None:
+        store = ["-keystore", settings.KEY_STORE, "-storepass", settings.KEY_STORE_PASSWORD]
+        identity = ["-dname", "CN=localhost", "-ext", "san=ip:127.0.0.1,dns:localhost"]
+        self._workspace.run("keytool", ["keytool", "-genkeypair", "-keyalg", "RSA", *store, *identity])
+
+    def _format_storage(self) -> None:
+        tool = server_command(self._workspace, self._jars, "kafka.tools.StorageTool")
+        command = [*tool, "format", "--cluster-id", new_cluster_id(), "--config"]
+        formatters = [
+            self._workspace.start(f"format-{node}", [*command, str(self._write_settings(node))])
+            for node in self._addresses
+        ]
+        for formatter in formatters:
+            finish(formatter)
+
+    def _spawn(self, node: int) -> None:
+        main = ("kafka.Kafka", str(self._write_settings(node)))
+        command = server_command(self._workspace, self._jars, *main, optimised=self._options.optimised)
+        self._children[node] = self._workspace.start(f"kafka-{node}", command)
+
+    def _wait_until_serving(self, node: int) -> None:
+        self._children[node].wait_until("every broker to list it", partial(self._is_listed, node))
+
+    def _is_listed(self, node: int) -> bool:
+        awake = [each for each, child in self._children.items() if child.running and not child.frozen]
+        return all(node in probes.view_of(self._addresses[each], []).brokers for each in awake)
+
+    def _offsets_are_loaded(self) -> bool:
+        for address in self._addresses.values():
+            # The first search for a coordinator creates the topic.
+            probes.coordinator_of(address, "rig")
+        partitions = len(probes.view_of(self._addresses[1], [OFFSETS_TOPIC]).leaders[OFFSETS_TOPIC])
+        for partition in range(partitions):
+            # A one-letter name hashes to its code point, so these reach every partition.
+            probes.fetch_offsets(self._addresses[1], chr(ord("a") + partition))
+        return partitions > 0
+
+
+def cluster_service(workspace: Workspace, options: ClusterOptions) -> Service:
+    cluster = Cluster(workspace, options)
+    cluster.launch()
+    return Service(cluster.description(), by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start))

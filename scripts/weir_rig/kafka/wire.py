@@ -1,0 +1,75 @@
+"""Just enough of Kafka's encoding to put one question to one broker."""
+
+import io
+import socket
+import struct
+
+from confluent_kafka import KafkaError, KafkaException
+
+from weir_rig.errors import NotYet
+
+TIMEOUT_SECONDS = 3
+
+
+class NoAnswer(NotYet):
+    """The broker is down, frozen or still starting."""
+
+
+def int32(value: int) -> bytes:
+    return struct.pack(">i", value)
+
+
+def string(text: str | None) -> bytes:
+    if text is None:
+        return struct.pack(">h", -1)
+    return struct.pack(">h", len(text.encode())) + text.encode()
+
+
+def array(items: list[bytes]) -> bytes:
+    return int32(len(items)) + b"".join(items)
+
+
+class Reply:
+    def __init__(self, body: bytes) -> None:
+        self._body = io.BytesIO(body)
+
+    def skip(self, size: int) -> None:
+        self._body.read(size)
+
+    def integer(self, size: int) -> int:
+        return int.from_bytes(self._body.read(size), "big", signed=True)
+
+    def string(self) -> str:
+        return self._body.read(max(self.integer(2), 0)).decode()
+
+    def elements(self) -> range:
+        return range(self.integer(4))
+
+    def varint(self) -> int:
+        byte = self._body.read(1)[0]
+        return byte if byte < 0x80 else byte & 0x7F | self.varint() << 7
+
+    def compact_string(self) -> str:
+        return self._body.read(max(self.varint() - 1, 0)).decode()
+
+    def raise_error_code(self) -> None:
+        if code := self.integer(2):
+            raise KafkaException(KafkaError(code))
+
+
+def ask(address: str, api_key: int, version: int, body: bytes) -> Reply:
+    host, _, port = address.rpartition(":")
+    request = struct.pack(">hhi", api_key, version, 1) + string("weir-rig") + body
+    try:
+        with socket.create_connection((host, int(port)), TIMEOUT_SECONDS) as connection:
+            connection.sendall(int32(len(request)) + request)
+            with connection.makefile("rb") as stream:
+                size = int.from_bytes(stream.read(4), "big")
+                frame = stream.read(size)
+    except OSError as error:
+        raise NoAnswer(f"{address}: {error}") from error
+    if not frame or len(frame) < size:
+        raise NoAnswer(f"{address} closed the connection")
+    reply = Reply(frame)
+    reply.skip(4)  # correlation id
+    return reply

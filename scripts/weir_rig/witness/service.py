@@ -1,0 +1,42 @@
+"""The operations that the witness offers. Each one's parameters are the fields of its command."""
+
+from weir_rig.processes import Workspace
+from weir_rig.serving import Service, by_name
+from weir_rig.witness.access import Access
+from weir_rig.witness.connection import Connection
+from weir_rig.witness.groups import Groups
+from weir_rig.witness.members import Members
+from weir_rig.witness.records import Records
+from weir_rig.witness.topics import Topics
+
+
+def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Service:
+    connection = Connection(bootstrap)
+    topics = Topics(connection)
+    records = Records(connection, topics)
+    groups = Groups(connection)
+    members = Members(connection, groups, workspace, version)
+    operations = by_name(
+        topics.create_topics,
+        topics.delete_topic,
+        topics.list_topics,
+        topics.describe_topic,
+        topics.watermarks,
+        topics.delete_records,
+        records.produce,
+        records.end_transaction,
+        records.fill,
+        records.consume,
+        groups.commit,
+        groups.commit_many,
+        groups.committed,
+        groups.list_groups,
+        groups.describe_group,
+        members.join,
+        members.start_share_consumer,
+        members.start_streams_app,
+        members.start_connect_worker,
+        members.leave,
+        Access(connection).deny,
+    )
+    return Service({}, operations)
