@@ -10,6 +10,7 @@ import sys
 from confluent_kafka import KafkaException
 
 from weir_rig import java, reference, serving
+from weir_rig.demo.service import demo_service
 from weir_rig.errors import RigError
 from weir_rig.kafka.cluster import cluster_service
 from weir_rig.kafka.settings import ClusterOptions
@@ -60,7 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
     tool.add_argument("arguments", nargs=argparse.REMAINDER)
 
     fetch = commands.add_parser("fetch", help="download Kafka's jars, and print where they are")
-    fetch.add_argument("versions", nargs="+", metavar="VERSION")
+    fetch.add_argument("versions", nargs="*", default=[java.DEFAULT_KAFKA], metavar="VERSION")
 
     # These two pass every argument on, so they are dispatched before parsing and listed here for the help.
     commands.add_parser("openapi-generator", help="run openapi-generator")
@@ -81,6 +82,8 @@ def server_for(given: argparse.Namespace) -> Server | None:
                 overrides=dict(given.set),
             )
             return Server(lambda workspace: cluster_service(workspace, options))
+        case "demo":
+            return Server(demo_service)
         case "postgres":
             return Server(postgres_service)
         case "witness":
