@@ -8,6 +8,8 @@ build_venv() {
     # Not local: the trap runs after this function has returned.
     venv_draft=$(mktemp -d "$venv.XXXXXX")
     trap 'rm -rf "$venv_draft"' EXIT
+    # pip leaves its temporary files behind when it is interrupted.
+    export TMPDIR=$venv_draft
     python3 -m venv "$venv_draft"
     "$venv_draft/bin/python" -m pip install --quiet --disable-pip-version-check \
         --requirement "$CHECKOUT/scripts/$requirements"
