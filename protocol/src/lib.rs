@@ -1,0 +1,51 @@
+//! Weir's Kafka client. This crate is internal: its interface changes with Weir's needs.
+//!
+//! Every call takes a [`Budget`] and can be cancelled by dropping it. A call that spans brokers
+//! returns [`Outcomes`], so one dead broker costs only the entries that depend on it.
+//!
+//! kafka-protocol reserves memory for whatever array length a reply claims. The program must use an
+//! allocator that reserves lazily (Weir uses mimalloc), or a garbled length aborts it.
+
+mod brokers;
+mod budget;
+mod client;
+mod configs;
+mod error;
+mod groups;
+mod net;
+mod offsets;
+mod quorum;
+mod records;
+mod routing;
+mod topics;
+mod wire;
+
+pub use brokers::{BrokerInfo, LogDir, ReplicaSize};
+pub use budget::Budget;
+pub use client::{CallObserver, Client};
+pub use configs::{ConfigEntry, ConfigSource, ConfigSynonym};
+pub use error::{Error, ErrorCode, Fault, Outcomes, Peer, Result};
+pub use groups::{GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset};
+pub use net::{Address, Feature, Versions};
+pub use offsets::Position;
+pub use quorum::{QuorumInfo, QuorumReplica};
+pub use records::{Batch, BatchError, FetchFrom, Fetched, Header, Record, Records, Span};
+pub use topics::{Metadata, PartitionMetadata, TopicMetadata, TopicPartition};
+
+/// Kafka's id of a broker or controller.
+pub type BrokerId = i32;
+
+#[cfg(test)]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Property tests replay the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases: 512,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(0x5745_4952),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,93 @@
+//! The time that an operation may take, and what it has learnt about brokers on the way.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::error::Retry;
+use crate::{BrokerId, Error};
+
+const FEW_ATTEMPTS: u32 = 3;
+const FIRST_BACKOFF: Duration = Duration::from_millis(20);
+const LONGEST_BACKOFF: Duration = Duration::from_millis(500);
+
+/// A deadline for one step of an operation.
+///
+/// The steps of an operation share a memory: a broker that timed out in one is not waited for in
+/// the next, so a frozen broker costs one step's time and not every step's.
+#[derive(Debug, Clone)]
+pub struct Budget {
+    deadline: Instant,
+    written_off: Arc<Mutex<HashMap<BrokerId, Error>>>,
+    requests: Arc<AtomicU32>,
+}
+
+impl Budget {
+    pub fn new(time: Duration) -> Self {
+        Self { deadline: Instant::now() + time, written_off: Arc::default(), requests: Arc::default() }
+    }
+
+    /// A step of the same operation that ends `time` from now.
+    pub fn step(&self, time: Duration) -> Self {
+        Self { deadline: Instant::now() + time, ..self.clone() }
+    }
+
+    /// A step that leaves half of the remaining time for what follows.
+    pub fn half(&self) -> Self {
+        self.step(self.remaining() / 2)
+    }
+
+    /// The same deadline, for optional work whose timeouts must not count against a broker.
+    pub fn aside(&self) -> Self {
+        Self { written_off: Arc::new(Mutex::new(self.written_off.lock().clone())), ..self.clone() }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Requests sent under this budget and its steps.
+    pub fn requests(&self) -> u32 {
+        self.requests.load(Ordering::Relaxed)
+    }
+
+    /// Makes every later call to `broker` in this operation fail at once with `error`.
+    pub fn write_off(&self, broker: BrokerId, error: Error) {
+        self.written_off.lock().insert(broker, error);
+    }
+
+    pub(crate) fn written_off(&self, broker: BrokerId) -> Option<Error> {
+        self.written_off.lock().get(&broker).cloned()
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    pub(crate) fn count_request(&self) {
+        self.requests.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// Whether a call that failed on its `attempt`th try, counting from 1, is worth another.
+    pub(crate) fn allows_retry(&self, error: &Error, attempt: u32) -> bool {
+        let may_help = match error.retry() {
+            Retry::Never => false,
+            Retry::AFewTimes => attempt < FEW_ATTEMPTS,
+            Retry::UntilDeadline => true,
+        };
+        // A retry with no time to finish would replace the real cause with a timeout.
+        may_help && self.remaining() > backoff(attempt) * 2 + FIRST_BACKOFF
+    }
+
+    pub(crate) async fn back_off(&self, attempt: u32) {
+        tokio::time::sleep(backoff(attempt).mul_f64(0.5 + fastrand::f64() / 2.0)).await;
+    }
+}
+
+fn backoff(attempt: u32) -> Duration {
+    (FIRST_BACKOFF * (1 << attempt.min(8))).min(LONGEST_BACKOFF)
+}

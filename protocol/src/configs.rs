@@ -1,0 +1,125 @@
+//! The settings of topics and brokers.
+
+use std::sync::Arc;
+
+use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
+use kafka_protocol::messages::describe_configs_response::DescribeConfigsResourceResult;
+use kafka_protocol::messages::{DescribeConfigsRequest, DescribeConfigsResponse};
+
+use crate::client::retrying;
+use crate::routing::match_up;
+use crate::wire::text;
+use crate::{BrokerId, Budget, Client, Error, Outcomes, Result};
+
+const TOPIC: i8 = 2;
+const BROKER: i8 = 4;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ConfigEntry {
+    pub name: String,
+    /// None when unset or sensitive.
+    pub value: Option<String>,
+    pub source: ConfigSource,
+    pub sensitive: bool,
+    pub read_only: bool,
+    /// Every level that sets it, the one in force first.
+    pub synonyms: Vec<ConfigSynonym>,
+    pub documentation: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ConfigSynonym {
+    pub value: Option<String>,
+    pub source: ConfigSource,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ConfigSource {
+    Topic,
+    Broker,
+    ClusterDefault,
+    BrokerFile,
+    BuiltIn,
+    Unknown,
+}
+
+impl Client {
+    /// With `keys`, only those settings' values; without, all of them with synonyms and documentation.
+    pub async fn topic_configs(
+        &self,
+        topics: Vec<Arc<str>>,
+        keys: Option<&[&str]>,
+        budget: &Budget,
+    ) -> Outcomes<Arc<str>, Vec<ConfigEntry>> {
+        if topics.is_empty() {
+            return Outcomes::new();
+        }
+        let answer = self.ask_any(budget, |version| request(TOPIC, &topics, keys, version)).await;
+        match_up(topics, answer.map(read)).into_iter().collect()
+    }
+
+    /// Only that broker knows its own settings.
+    pub async fn broker_config(
+        &self,
+        id: BrokerId,
+        keys: Option<&[&str]>,
+        budget: &Budget,
+    ) -> Result<Vec<ConfigEntry>> {
+        let name = [Arc::from(id.to_string())];
+        let ask =
+            || async { self.node(id)?.call(budget, |version| request(BROKER, &name, keys, version)).await };
+        read(retrying(budget, ask).await?).remove(&name[0]).unwrap_or(Err(Error::LeftOut))
+    }
+}
+
+fn request(kind: i8, names: &[Arc<str>], keys: Option<&[&str]>, version: i16) -> DescribeConfigsRequest {
+    let resource = |name: &Arc<str>| {
+        DescribeConfigsResource::default()
+            .with_resource_type(kind)
+            .with_resource_name(text(name))
+            .with_configuration_keys(keys.map(|keys| keys.iter().map(|key| text(key)).collect()))
+    };
+    DescribeConfigsRequest::default()
+        .with_resources(names.iter().map(resource).collect())
+        .with_include_synonyms(keys.is_none())
+        .with_include_documentation(keys.is_none() && version >= 3)
+}
+
+fn read(response: DescribeConfigsResponse) -> Outcomes<Arc<str>, Vec<ConfigEntry>> {
+    let resources = response.results.iter().map(|resource| {
+        let entries = Error::check(resource.error_code, resource.error_message.as_deref())
+            .map(|()| resource.configs.iter().map(read_entry).collect());
+        (resource.resource_name.as_str().into(), entries)
+    });
+    resources.collect()
+}
+
+fn read_entry(entry: &DescribeConfigsResourceResult) -> ConfigEntry {
+    // Brokers blank sensitive values; this holds even if one does not.
+    let shown = |value: Option<&str>| value.filter(|_| !entry.is_sensitive).map(str::to_owned);
+    ConfigEntry {
+        name: entry.name.to_string(),
+        value: shown(entry.value.as_deref()),
+        source: source(entry.config_source),
+        sensitive: entry.is_sensitive,
+        read_only: entry.read_only,
+        synonyms: (entry.synonyms.iter())
+            .map(|synonym| ConfigSynonym {
+                value: shown(synonym.value.as_deref()),
+                source: source(synonym.source),
+            })
+            .collect(),
+        documentation: entry.documentation.as_deref().filter(|text| !text.is_empty()).map(str::to_owned),
+    }
+}
+
+fn source(code: i8) -> ConfigSource {
+    match code {
+        1 => ConfigSource::Topic,
+        2 => ConfigSource::Broker,
+        3 => ConfigSource::ClusterDefault,
+        4 => ConfigSource::BrokerFile,
+        5 => ConfigSource::BuiltIn,
+        _ => ConfigSource::Unknown,
+    }
+}

@@ -1,0 +1,213 @@
+//! What can go wrong, worded as clauses that a caller can put in a sentence.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use kafka_protocol::ResponseError;
+
+use crate::{Address, BrokerId};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// One result for each thing asked about.
+pub type Outcomes<K, V> = HashMap<K, Result<V>>;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The broker answered with an error code.
+    #[error("{}", describe_refusal(*code, message.as_deref()))]
+    Refused { code: ErrorCode, message: Option<Arc<str>> },
+    /// The broker gave no usable answer.
+    #[error("{}", describe_fault(peer, fault))]
+    Link { peer: Arc<Peer>, fault: Arc<Fault> },
+    #[error("{peer} does not support {api}")]
+    Unsupported { peer: Arc<Peer>, api: &'static str },
+    #[error("the partition has no leader")]
+    NoLeader,
+    #[error("broker {0} is not among the cluster's live brokers")]
+    BrokerDown(BrokerId),
+    #[error("the broker left it out of its answer")]
+    LeftOut,
+}
+
+/// The other end of a connection. A bootstrap address has no id.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Peer {
+    pub id: Option<BrokerId>,
+    pub address: Address,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Fault {
+    Connect(String),
+    /// It answered the handshake with these bytes, which are not Kafka's.
+    NotKafka(String),
+    Tls,
+    SilentHandshake,
+    ClosedInHandshake,
+    /// What a SASL listener does to a client that has not logged in.
+    ClosedAfterHandshake,
+    Closed,
+    Timeout,
+    Throttled,
+    Malformed(String),
+}
+
+/// A Kafka error code. Codes newer than this client are kept as numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ErrorCode(pub i16);
+
+impl ErrorCode {
+    pub const OFFSET_OUT_OF_RANGE: Self = Self(1);
+    pub const UNKNOWN_TOPIC: Self = Self(3);
+    pub const COORDINATOR_NOT_AVAILABLE: Self = Self(15);
+    pub const INVALID_TOPIC: Self = Self(17);
+    pub const TOPIC_DENIED: Self = Self(29);
+    pub const GROUP_DENIED: Self = Self(30);
+    pub const CLUSTER_DENIED: Self = Self(31);
+    pub const UNSUPPORTED_VERSION: Self = Self(35);
+    pub const GROUP_NOT_FOUND: Self = Self(69);
+    pub const UNKNOWN_TOPIC_ID: Self = Self(100);
+}
+
+/// Whether asking again can help.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Retry {
+    Never,
+    /// It may be a blip, or last for hours.
+    AFewTimes,
+    /// A leader or coordinator is moving or loading, which ends by itself.
+    UntilDeadline,
+}
+
+impl Error {
+    pub(crate) fn link(peer: &Arc<Peer>, fault: Fault) -> Self {
+        Self::Link { peer: peer.clone(), fault: Arc::new(fault) }
+    }
+
+    /// Turns a reply's error code into a result.
+    pub(crate) fn check(code: i16, message: Option<&str>) -> Result<()> {
+        if code == 0 {
+            return Ok(());
+        }
+        let message = message.filter(|text| !text.is_empty()).map(Arc::from);
+        Err(Self::Refused { code: ErrorCode(code), message })
+    }
+
+    pub fn is(&self, wanted: ErrorCode) -> bool {
+        matches!(self, Self::Refused { code, .. } if *code == wanted)
+    }
+
+    /// The topic does not exist, or no topic could have that name.
+    pub fn is_unknown_topic(&self) -> bool {
+        [ErrorCode::UNKNOWN_TOPIC, ErrorCode::UNKNOWN_TOPIC_ID, ErrorCode::INVALID_TOPIC]
+            .iter()
+            .any(|code| self.is(*code))
+    }
+
+    /// Kafka's ACLs refuse it to this client.
+    pub fn is_denied(&self) -> bool {
+        [ErrorCode::TOPIC_DENIED, ErrorCode::GROUP_DENIED, ErrorCode::CLUSTER_DENIED]
+            .iter()
+            .any(|code| self.is(*code))
+    }
+
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::Link { fault, .. }
+            if matches!(**fault, Fault::Timeout | Fault::SilentHandshake | Fault::Throttled))
+    }
+
+    pub(crate) fn retry(&self) -> Retry {
+        match self {
+            Self::Refused { code, .. } => match code.0 {
+                6 | 14 | 16 | 41 | 74 | 75 | 78 | 88 => Retry::UntilDeadline,
+                3 | 5 | 9 | 15 | 56 | 72 | 100 | 103 => Retry::AFewTimes,
+                _ => Retry::Never,
+            },
+            Self::Link { fault, .. } => match **fault {
+                Fault::Connect(_) | Fault::Closed | Fault::ClosedInHandshake => Retry::AFewTimes,
+                _ => Retry::Never,
+            },
+            Self::NoLeader | Self::BrokerDown(_) => Retry::AFewTimes,
+            Self::Unsupported { .. } | Self::LeftOut => Retry::Never,
+        }
+    }
+}
+
+impl From<ErrorCode> for Error {
+    fn from(code: ErrorCode) -> Self {
+        Self::Refused { code, message: None }
+    }
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.id {
+            Some(id) => write!(f, "broker {id} at {}", self.address),
+            None => write!(f, "{}", self.address),
+        }
+    }
+}
+
+impl fmt::Display for ErrorCode {
+    /// Kafka's own name for the code, such as `NOT_COORDINATOR`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match ResponseError::try_from_code(self.0) {
+            None | Some(ResponseError::Unknown(_)) => write!(f, "error {}", self.0),
+            Some(known) => known.to_string().char_indices().try_for_each(|(index, letter)| {
+                let gap = if index > 0 && letter.is_ascii_uppercase() { "_" } else { "" };
+                write!(f, "{gap}{}", letter.to_ascii_uppercase())
+            }),
+        }
+    }
+}
+
+fn describe_refusal(code: ErrorCode, message: Option<&str>) -> String {
+    match (code, message) {
+        (ErrorCode::TOPIC_DENIED | ErrorCode::GROUP_DENIED | ErrorCode::CLUSTER_DENIED, _) => {
+            format!("Kafka's ACLs deny it to Weir ({code})")
+        }
+        (_, Some(message)) => format!("Kafka answered {code}: {}", message.trim_end_matches('.')),
+        (_, None) => format!("Kafka answered {code}"),
+    }
+}
+
+fn describe_fault(peer: &Peer, fault: &Fault) -> String {
+    match (fault, peer.id) {
+        (Fault::Connect(cause), Some(id)) => format!(
+            "broker {id} can't be reached at its advertised address {} ({cause}); \
+             it is down, or its advertised.listeners is wrong for this network",
+            peer.address
+        ),
+        (Fault::Connect(cause), None) => format!("{peer} can't be reached ({cause})"),
+        (Fault::NotKafka(start), _) => format!("{peer} is not a Kafka broker: its answer began {start}"),
+        (Fault::Tls, _) => format!("{peer} is a TLS port, and Weir connected without TLS"),
+        (Fault::SilentHandshake, None) => format!(
+            "{peer} accepted the connection but did not answer; it is not a Kafka broker, or it is frozen"
+        ),
+        (Fault::ClosedInHandshake, _) => format!(
+            "{peer} closed the connection without answering; it is not a Kafka broker, \
+             or it is stopping, or it expects TLS"
+        ),
+        (Fault::ClosedAfterHandshake, _) => {
+            format!("{peer} closed the connection after the handshake; it may require a SASL login")
+        }
+        (Fault::Closed, _) => format!("{peer} closed the connection"),
+        (Fault::Timeout | Fault::SilentHandshake, _) => format!("{peer} did not answer in time"),
+        (Fault::Throttled, _) => format!("{peer} is throttling Weir under a client quota"),
+        (Fault::Malformed(cause), _) => format!("{peer} sent an answer that can't be read ({cause})"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn codes_carry_kafkas_names_and_new_ones_their_number() {
+        assert_eq!(ErrorCode(16).to_string(), "NOT_COORDINATOR");
+        assert_eq!(ErrorCode(29).to_string(), "TOPIC_AUTHORIZATION_FAILED");
+        assert_eq!(ErrorCode(9000).to_string(), "error 9000");
+    }
+}

@@ -1,0 +1,12 @@
+//! Connections to one broker.
+
+mod address;
+mod connection;
+mod node;
+#[cfg(test)]
+mod tests;
+mod versions;
+
+pub use address::Address;
+pub(crate) use node::Node;
+pub use versions::{Feature, Versions};

@@ -1,0 +1,53 @@
+//! Which requests a broker understands.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use kafka_protocol::messages::{
+    ApiVersionsResponse, ConsumerGroupDescribeRequest, DescribeClusterRequest, DescribeLogDirsRequest,
+    DescribeQuorumRequest, ShareGroupDescribeRequest,
+};
+
+use crate::groups::{DescribeShareOffsets, DescribeStreamsGroups};
+use crate::wire::Api;
+
+/// Something that only some brokers can report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Feature {
+    Quorum,
+    ConsumerProtocolGroups,
+    ShareGroups,
+    ShareGroupLag,
+    StreamsGroups,
+    DiskCapacity,
+    FencedBrokers,
+}
+
+/// The versions of each request that one broker offered.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Versions(HashMap<i16, RangeInclusive<i16>>);
+
+impl Versions {
+    pub(crate) fn offered(response: &ApiVersionsResponse) -> Self {
+        Self(response.api_keys.iter().map(|api| (api.api_key, api.min_version..=api.max_version)).collect())
+    }
+
+    /// The newest version that both sides speak.
+    pub(crate) fn best<A: Api>(&self) -> Option<i16> {
+        let theirs = self.0.get(&A::KEY)?;
+        let best = *theirs.end().min(A::VERSIONS.end());
+        (theirs.contains(&best) && A::VERSIONS.contains(&best)).then_some(best)
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        match feature {
+            Feature::Quorum => self.best::<DescribeQuorumRequest>().is_some(),
+            Feature::ConsumerProtocolGroups => self.best::<ConsumerGroupDescribeRequest>().is_some(),
+            Feature::ShareGroups => self.best::<ShareGroupDescribeRequest>().is_some(),
+            Feature::ShareGroupLag => self.best::<DescribeShareOffsets>() >= Some(1),
+            Feature::StreamsGroups => self.best::<DescribeStreamsGroups>().is_some(),
+            Feature::DiskCapacity => self.best::<DescribeLogDirsRequest>() >= Some(4),
+            Feature::FencedBrokers => self.best::<DescribeClusterRequest>().is_some(),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! A record batch's header. Its records stay compressed and unchecked until they are asked for.
+
+use bytes::Bytes;
+
+use super::Records;
+use super::compression::{LARGEST_BATCH, decompress};
+use crate::wire::{Malformed, Reader};
+
+/// The base offset and the length, which every format starts with.
+const PREFIX_BYTES: usize = 12;
+/// The leader epoch, the format and the checksum, which the checksum does not cover.
+const UNCHECKED_BYTES: usize = 9;
+const CODEC: i16 = 0b111;
+const LOG_APPEND_TIME: i16 = 1 << 3;
+const TRANSACTIONAL: i16 = 1 << 4;
+const CONTROL: i16 = 1 << 5;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum BatchError {
+    #[error("the batch is in message format v{0}, and Weir reads only v2 (Kafka 0.11 and later)")]
+    Format(i8),
+    #[error("the batch fails its checksum")]
+    Checksum,
+    #[error("the batch decompresses to more than {} MiB", LARGEST_BATCH >> 20)]
+    TooLarge,
+    #[error("the batch is corrupt: {0}")]
+    Corrupt(String),
+}
+
+impl From<Malformed> for BatchError {
+    fn from(malformed: Malformed) -> Self {
+        Self::Corrupt(malformed.0)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Batch {
+    pub(super) base_offset: i64,
+    pub(super) last_offset: i64,
+    pub(super) base_timestamp: i64,
+    /// Set when the broker's clock replaces every record's own time.
+    pub(super) append_time: Option<i64>,
+    pub(super) producer_id: i64,
+    pub(super) count: i32,
+    attributes: i16,
+    checksum: u32,
+    checked: Bytes,
+    body: Bytes,
+}
+
+/// Splits off the next whole entry of a log with its offset. A cut-off tail is normal and ends it.
+pub(super) fn next_entry(log: &mut Reader) -> Option<(i64, Bytes)> {
+    if log.0.len() < PREFIX_BYTES {
+        return None;
+    }
+    let (offset, length) = (log.i64().ok()?, log.i32().ok()?);
+    Some((offset, log.take(length.try_into().ok()?).ok()?))
+}
+
+impl Batch {
+    pub(super) fn parse(base_offset: i64, entry: Bytes) -> Result<Self, BatchError> {
+        let mut reader = Reader(entry.clone());
+        let (_leader_epoch, format) = (reader.i32()?, reader.i8()?);
+        if format != 2 {
+            return Err(BatchError::Format(format));
+        }
+        let (checksum, attributes, last_offset_delta) = (reader.i32()? as u32, reader.i16()?, reader.i32()?);
+        let (base_timestamp, max_timestamp, producer_id) = (reader.i64()?, reader.i64()?, reader.i64()?);
+        let (_producer_epoch, _base_sequence, count) = (reader.i16()?, reader.i32()?, reader.i32()?);
+        Ok(Self {
+            base_offset,
+            last_offset: base_offset.saturating_add(last_offset_delta.max(0).into()),
+            base_timestamp,
+            append_time: (attributes & LOG_APPEND_TIME != 0).then_some(max_timestamp),
+            producer_id,
+            count,
+            attributes,
+            checksum,
+            checked: entry.slice(UNCHECKED_BYTES..),
+            body: reader.0,
+        })
+    }
+
+    /// Checks the CRC and decompresses. Uncompressed records are slices of the fetched bytes.
+    pub fn records(&self) -> Result<Records, BatchError> {
+        if crc32c::crc32c(&self.checked) != self.checksum {
+            return Err(BatchError::Checksum);
+        }
+        Ok(Records::new(self, decompress(self.attributes & CODEC, &self.body)?))
+    }
+
+    pub(super) fn is_transactional(&self) -> bool {
+        self.attributes & TRANSACTIONAL != 0
+    }
+
+    pub(super) fn is_control(&self) -> bool {
+        self.attributes & CONTROL != 0
+    }
+
+    /// A marker's key is a version, then a type, of which 0 is abort. Compaction can empty the batch.
+    pub(super) fn is_abort_marker(&self) -> bool {
+        let key = || self.records().ok()?.next()?.ok()?.key;
+        self.is_control() && key().is_some_and(|key| key.get(2..4) == Some(&[0, 0]))
+    }
+}

@@ -1,0 +1,91 @@
+//! Reads committed records without joining a group or opening a fetch session.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use kafka_protocol::messages::FetchRequest;
+use kafka_protocol::messages::fetch_request::{FetchPartition, FetchTopic};
+use kafka_protocol::messages::fetch_response::PartitionData;
+use uuid::Uuid;
+
+use super::Fetched;
+use super::committed::AbortedTransaction;
+use crate::net::Node;
+use crate::wire::topic_name;
+use crate::{Budget, Client, Error, Outcomes, Result, TopicMetadata, TopicPartition};
+
+/// What one broker is asked to send at most. Its first batch comes whole, whatever its size.
+const BYTES_PER_BROKER: i32 = 16 << 20;
+const FIRST_VERSION_WITH_TOPIC_IDS: i16 = 13;
+
+#[derive(Debug, Clone, Copy)]
+pub struct FetchFrom {
+    pub offset: i64,
+    pub max_bytes: i32,
+}
+
+impl Client {
+    /// One fetch from each leader, answered at once. A topic created again under the same name has
+    /// another id, and fails on brokers that fetch by id.
+    pub async fn fetch(
+        &self,
+        topic: &TopicMetadata,
+        wanted: &HashMap<i32, FetchFrom>,
+        budget: &Budget,
+    ) -> Outcomes<i32, Fetched> {
+        let keys = wanted.keys().map(|partition| topic.key(*partition)).collect();
+        let fetched = self.scatter(keys, budget, |node, keys| ask(node, keys, topic, wanted, budget)).await;
+        fetched.into_iter().map(|(key, outcome)| (key.partition, outcome)).collect()
+    }
+}
+
+async fn ask(
+    node: Arc<Node>,
+    keys: Vec<TopicPartition>,
+    topic: &TopicMetadata,
+    wanted: &HashMap<i32, FetchFrom>,
+    budget: &Budget,
+) -> Result<Outcomes<TopicPartition, Fetched>> {
+    let partitions = keys.iter().filter_map(|key| {
+        let from = wanted.get(&key.partition)?;
+        let partition = FetchPartition::default().with_partition(key.partition);
+        Some(partition.with_fetch_offset(from.offset).with_partition_max_bytes(from.max_bytes))
+    });
+    let unnamed = FetchTopic::default().with_partitions(partitions.collect());
+    let request = |version| {
+        let named = if version >= FIRST_VERSION_WITH_TOPIC_IDS {
+            unnamed.with_topic_id(Uuid::from_bytes(topic.id.unwrap_or_default()))
+        } else {
+            unnamed.with_topic(topic_name(&topic.name))
+        };
+        FetchRequest::default()
+            .with_max_bytes(BYTES_PER_BROKER)
+            .with_isolation_level(1)
+            .with_topics(vec![named])
+    };
+    let response = node.call(budget, request).await?;
+    Error::check(response.error_code, None)?;
+
+    let mut outcomes = Outcomes::new();
+    if response.throttle_time_ms > 0 {
+        let nothing = Fetched { crowded_out: true, log: Default::default(), aborted: Vec::new() };
+        outcomes.extend(keys.into_iter().map(|key| (key, Ok(nothing.clone()))));
+    }
+    let mut room_taken = response.throttle_time_ms > 0;
+    for answer in response.responses.into_iter().flat_map(|topic| topic.partitions) {
+        let (key, fetched) = (topic.key(answer.partition_index), read(answer, room_taken));
+        room_taken |= fetched.as_ref().is_ok_and(|fetched| fetched.bytes() > 0);
+        outcomes.insert(key, fetched);
+    }
+    Ok(outcomes)
+}
+
+fn read(answer: PartitionData, room_taken: bool) -> Result<Fetched> {
+    Error::check(answer.error_code, None)?;
+    let log = answer.records.unwrap_or_default();
+    let aborted = answer.aborted_transactions.into_iter().flatten().map(|transaction| AbortedTransaction {
+        producer_id: transaction.producer_id.0,
+        first_offset: transaction.first_offset,
+    });
+    Ok(Fetched { crowded_out: room_taken && log.is_empty(), log, aborted: aborted.collect() })
+}

@@ -1,0 +1,98 @@
+//! Sends one batched request to each leader or coordinator, and retries only what failed.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, join_all};
+
+use crate::net::Node;
+use crate::{BrokerId, Budget, Client, Error, Outcomes, Result};
+
+/// Something that one broker answers for.
+pub(crate) trait Routed: Clone + Eq + Hash + Send + Sync + 'static {
+    /// That broker, for each key in order. With `refresh`, what the client remembers is not trusted.
+    fn locate(
+        client: &Client,
+        keys: &[Self],
+        refresh: bool,
+        budget: &Budget,
+    ) -> impl Future<Output = Vec<Result<BrokerId>>> + Send;
+}
+
+impl Client {
+    /// Gives an outcome for every key. Each broker's share is retried by itself, so a slow broker
+    /// delays nobody else's second attempt.
+    pub(crate) async fn scatter<K, V, F>(
+        &self,
+        keys: Vec<K>,
+        budget: &Budget,
+        ask: impl Fn(Arc<Node>, Vec<K>) -> F + Sync,
+    ) -> Outcomes<K, V>
+    where
+        K: Routed,
+        V: Send,
+        F: Future<Output = Result<Outcomes<K, V>>> + Send,
+    {
+        self.scatter_attempt(keys, 1, budget, &ask).await.into_iter().collect()
+    }
+
+    fn scatter_attempt<'a, K, V, F>(
+        &'a self,
+        keys: Vec<K>,
+        attempt: u32,
+        budget: &'a Budget,
+        ask: &'a (impl Fn(Arc<Node>, Vec<K>) -> F + Sync),
+    ) -> BoxFuture<'a, Vec<(K, Result<V>)>>
+    where
+        K: Routed,
+        V: Send + 'a,
+        F: Future<Output = Result<Outcomes<K, V>>> + Send,
+    {
+        let settle = move |outcomes: Vec<(K, Result<V>)>| async move {
+            let (again, mut settled): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(
+                |(_, outcome)| matches!(outcome, Err(error) if budget.allows_retry(error, attempt)),
+            );
+            if !again.is_empty() {
+                budget.back_off(attempt).await;
+                let keys = again.into_iter().map(|(key, _)| key).collect();
+                settled.extend(self.scatter_attempt(keys, attempt + 1, budget, ask).await);
+            }
+            settled
+        };
+        async move {
+            let mut shares: HashMap<BrokerId, Vec<K>> = HashMap::new();
+            let mut unrouted = Vec::new();
+            let brokers = K::locate(self, &keys, attempt > 1, budget).await;
+            for (key, broker) in keys.into_iter().zip(brokers) {
+                match broker {
+                    Ok(broker) => shares.entry(broker).or_default().push(key),
+                    Err(error) => unrouted.push((key, Err(error))),
+                }
+            }
+            let asked = shares.into_iter().map(|(broker, share)| async move {
+                let answer = match self.node(broker) {
+                    Ok(node) => ask(node, share.clone()).await,
+                    Err(error) => Err(error),
+                };
+                settle(match_up(share, answer)).await
+            });
+            let (answered, unrouted) = tokio::join!(join_all(asked), settle(unrouted));
+            answered.into_iter().flatten().chain(unrouted).collect()
+        }
+        .boxed()
+    }
+}
+
+/// Pairs each key with its part of an answer, by name and never by position.
+pub(crate) fn match_up<K: Eq + Hash, V>(
+    keys: Vec<K>,
+    mut answer: Result<Outcomes<K, V>>,
+) -> Vec<(K, Result<V>)> {
+    let mut outcome = |key: &K| match &mut answer {
+        Ok(outcomes) => outcomes.remove(key).unwrap_or(Err(Error::LeftOut)),
+        Err(error) => Err(error.clone()),
+    };
+    keys.into_iter().map(|key| (outcome(&key), key)).map(|(outcome, key)| (key, outcome)).collect()
+}

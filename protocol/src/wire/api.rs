@@ -1,0 +1,118 @@
+//! One trait over kafka-protocol's requests and the two that it lacks.
+
+use std::ops::RangeInclusive;
+
+use bytes::{Bytes, BytesMut};
+use kafka_protocol::messages::*;
+use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, Message, StrBytes};
+
+use super::Malformed;
+
+/// A broker serves one request at a time on a connection, so each kind of work has its own.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Lane {
+    Control,
+    Fetch,
+    /// Requests that wait on a disk or on the controller.
+    Slow,
+}
+
+pub(crate) trait Api: Send {
+    const KEY: i16;
+    const NAME: &'static str;
+    const VERSIONS: RangeInclusive<i16>;
+    const LANE: Lane;
+    type Response: Send;
+
+    /// Whether both headers end in tagged fields at this version.
+    fn is_flexible(version: i16) -> bool;
+    fn encode(&self, buffer: &mut BytesMut, version: i16) -> Result<(), Malformed>;
+    fn decode(body: Bytes, version: i16) -> Result<Self::Response, Malformed>;
+    fn throttle_ms(response: &Self::Response) -> i32;
+}
+
+pub(crate) fn text(value: &str) -> StrBytes {
+    StrBytes::from_string(value.to_owned())
+}
+
+pub(crate) fn topic_name(value: &str) -> TopicName {
+    TopicName(text(value))
+}
+
+macro_rules! apis {
+    ($($key:ident: $request:ident from $lowest:literal -> $response:ident, $lane:ident $(, $throttle:ident)?;)*) => {
+        $(impl Api for $request {
+            const KEY: i16 = ApiKey::$key as i16;
+            const NAME: &'static str = stringify!($key);
+            const VERSIONS: RangeInclusive<i16> = $lowest..=<$request as Message>::VERSIONS.max;
+            const LANE: Lane = Lane::$lane;
+            type Response = $response;
+
+            fn is_flexible(version: i16) -> bool {
+                <$request as HeaderVersion>::header_version(version) >= 2
+            }
+
+            fn encode(&self, buffer: &mut BytesMut, version: i16) -> Result<(), Malformed> {
+                Encodable::encode(self, buffer, version).map_err(|error| Malformed(error.to_string()))
+            }
+
+            fn decode(mut body: Bytes, version: i16) -> Result<$response, Malformed> {
+                Decodable::decode(&mut body, version).map_err(|error| Malformed(error.to_string().trim().into()))
+            }
+
+            fn throttle_ms(_response: &$response) -> i32 {
+                0 $(+ _response.$throttle)?
+            }
+        })*
+
+        #[cfg(test)]
+        fn decode_as_every_response(body: &Bytes) {
+            $(for version in <$request as Api>::VERSIONS {
+                let _ = <$request as Api>::decode(body.clone(), version);
+            })*
+        }
+    };
+}
+
+// Metadata below v4 can't be told not to create topics, and ListOffsets below v2 has no isolation.
+apis! {
+    ApiVersions: ApiVersionsRequest from 0 -> ApiVersionsResponse, Control;
+    ConsumerGroupDescribe: ConsumerGroupDescribeRequest from 0 -> ConsumerGroupDescribeResponse, Control, throttle_time_ms;
+    DescribeCluster: DescribeClusterRequest from 2 -> DescribeClusterResponse, Control, throttle_time_ms;
+    DescribeConfigs: DescribeConfigsRequest from 1 -> DescribeConfigsResponse, Control, throttle_time_ms;
+    DescribeGroups: DescribeGroupsRequest from 0 -> DescribeGroupsResponse, Control, throttle_time_ms;
+    DescribeLogDirs: DescribeLogDirsRequest from 1 -> DescribeLogDirsResponse, Slow, throttle_time_ms;
+    DescribeQuorum: DescribeQuorumRequest from 0 -> DescribeQuorumResponse, Slow;
+    Fetch: FetchRequest from 4 -> FetchResponse, Fetch, throttle_time_ms;
+    FindCoordinator: FindCoordinatorRequest from 0 -> FindCoordinatorResponse, Control, throttle_time_ms;
+    ListGroups: ListGroupsRequest from 0 -> ListGroupsResponse, Control, throttle_time_ms;
+    ListOffsets: ListOffsetsRequest from 2 -> ListOffsetsResponse, Control, throttle_time_ms;
+    Metadata: MetadataRequest from 4 -> MetadataResponse, Control, throttle_time_ms;
+    OffsetFetch: OffsetFetchRequest from 2 -> OffsetFetchResponse, Control, throttle_time_ms;
+    ShareGroupDescribe: ShareGroupDescribeRequest from 1 -> ShareGroupDescribeResponse, Control, throttle_time_ms;
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn an_array_that_claims_billions_of_items_is_an_error_not_an_abort() {
+        let classic = Bytes::from_static(&[0, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff]);
+        assert!(<MetadataRequest as Api>::decode(classic, 4).is_err());
+        let compact = Bytes::from_static(&[0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff, 0x0f]);
+        assert!(<ConsumerGroupDescribeRequest as Api>::decode(compact, 1).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        // Small bytes make plausible lengths, which take the decoders into nested structures.
+        #[test]
+        fn no_reply_panics(body in prop::collection::vec(prop_oneof![12 => 0..4u8, 1 => any::<u8>()], 0..160)) {
+            decode_as_every_response(&Bytes::from(body));
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Bytes on the wire: the requests that the client can send, and a reader for hand-decoded ones.
+
+mod api;
+mod reader;
+
+pub(crate) use api::{Api, Lane, text, topic_name};
+pub(crate) use reader::{Malformed, Reader};
