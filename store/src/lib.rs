@@ -1,0 +1,30 @@
+//! Weir's own state, on SQLite or PostgreSQL. This crate is internal: its interface changes with
+//! Weir's needs.
+//!
+//! Every call blocks. Times are milliseconds since 1970, and the caller says what time it is.
+
+#[macro_use]
+mod database;
+
+mod access;
+mod clusters;
+mod cursors;
+mod migrations;
+mod schema;
+
+pub use access::User;
+pub use database::{Location, Store};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the database can't be opened: {0}")]
+    Open(String),
+    #[error("the database was written by a newer Weir (it has migration {0}); upgrade Weir to open it")]
+    Newer(String),
+    #[error("the database can't be reached: {0}")]
+    Unreachable(#[from] diesel::r2d2::PoolError),
+    #[error("a database query failed: {0}")]
+    Query(#[from] diesel::result::Error),
+}

@@ -1,0 +1,128 @@
+//! Opens either database, and lets each query be written once for both.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use diesel::connection::SimpleConnection;
+use diesel::prelude::*;
+use diesel::r2d2::{self, ConnectionManager, CustomizeConnection, NopErrorHandler, Pool, R2D2Connection};
+
+use crate::schema::{cursors, sessions, setup_links};
+use crate::{Error, Result, migrations};
+
+const POOL_SIZE: u32 = 4;
+const POOL_PATIENCE: Duration = Duration::from_secs(3);
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;";
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Location {
+    Sqlite(PathBuf),
+    /// A `postgres://` URL, which may hold a password.
+    Postgres(String),
+}
+
+#[derive(Clone)]
+pub struct Store(pub(crate) Backend);
+
+#[derive(Clone)]
+pub(crate) enum Backend {
+    Sqlite(Pool<ConnectionManager<SqliteConnection>>),
+    Postgres(Pool<ConnectionManager<PgConnection>>),
+}
+
+/// Expands `$body` once for each kind of connection: diesel's `MultiConnection` has no `ON CONFLICT`.
+macro_rules! query {
+    ($store:expr, |$connection:ident| $body:expr) => {
+        match &$store.0 {
+            $crate::database::Backend::Sqlite(pool) => {
+                let $connection = &mut *pool.get()?;
+                $body.map_err($crate::Error::Query)
+            }
+            $crate::database::Backend::Postgres(pool) => {
+                let $connection = &mut *pool.get()?;
+                $body.map_err($crate::Error::Query)
+            }
+        }
+    };
+}
+
+/// Like `query!`, in a transaction. SQLite's takes its lock at once, so the busy timeout applies.
+macro_rules! transact {
+    ($store:expr, |$connection:ident| $body:expr) => {
+        match &$store.0 {
+            $crate::database::Backend::Sqlite(pool) => {
+                pool.get()?.immediate_transaction(|$connection| $body).map_err($crate::Error::Query)
+            }
+            $crate::database::Backend::Postgres(pool) => {
+                pool.get()?.transaction(|$connection| $body).map_err($crate::Error::Query)
+            }
+        }
+    };
+}
+
+impl Store {
+    /// Opens the database and brings its tables up to date.
+    pub fn open(location: &Location) -> Result<Self> {
+        match location {
+            Location::Sqlite(path) => {
+                let path =
+                    path.to_str().ok_or_else(|| Error::Open(format!("{} is not UTF-8", path.display())))?;
+                let mut connection = SqliteConnection::establish(path).map_err(open_error)?;
+                connection
+                    .batch_execute(SQLITE_SETTINGS)
+                    .map_err(|error| open_error(format!("{path}: {error}")))?;
+                connection.exclusive_transaction(migrations::run)?;
+                Ok(Self(Backend::Sqlite(pool(path, SQLITE_SETTINGS))))
+            }
+            Location::Postgres(url) => {
+                PgConnection::establish(url).map_err(open_error)?.transaction(|connection| {
+                    // Instances that start together take turns.
+                    connection.batch_execute("SELECT pg_advisory_xact_lock(1464158546)")?;
+                    migrations::run(connection)
+                })?;
+                Ok(Self(Backend::Postgres(pool(url, "SET statement_timeout = '10s'"))))
+            }
+        }
+    }
+
+    pub fn ping(&self) -> Result<()> {
+        query!(self, |connection| connection.batch_execute("SELECT 1 FROM users LIMIT 1"))
+    }
+
+    /// Deletes whatever has expired, and says how many rows that was.
+    pub fn prune(&self, now: i64) -> Result<usize> {
+        transact!(self, |connection| {
+            Ok(diesel::delete(sessions::table.filter(sessions::expires_at.le(now))).execute(connection)?
+                + diesel::delete(setup_links::table.filter(setup_links::expires_at.le(now)))
+                    .execute(connection)?
+                + diesel::delete(cursors::table.filter(cursors::expires_at.le(now))).execute(connection)?)
+        })
+    }
+}
+
+fn pool<C: R2D2Connection + 'static>(url: &str, settings: &'static str) -> Pool<ConnectionManager<C>> {
+    Pool::builder()
+        .max_size(POOL_SIZE)
+        .min_idle(Some(1))
+        .connection_timeout(POOL_PATIENCE)
+        .error_handler(Box::new(NopErrorHandler))
+        .connection_customizer(Box::new(Settings(settings)))
+        .build_unchecked(ConnectionManager::new(url))
+}
+
+#[derive(Debug)]
+struct Settings(&'static str);
+
+impl<C: SimpleConnection> CustomizeConnection<C, r2d2::Error> for Settings {
+    fn on_acquire(&self, connection: &mut C) -> Result<(), r2d2::Error> {
+        connection.batch_execute(self.0).map_err(r2d2::Error::QueryError)
+    }
+}
+
+pub(crate) fn open_error(cause: impl ToString) -> Error {
+    Error::Open(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+pub(crate) fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
