@@ -1,0 +1,26 @@
+//! The JSON types of Weir's API, shared by the server and the browser app. This crate is internal:
+//! the published contract is `openapi.yaml`, which takes its descriptions from these doc comments.
+
+#[macro_use]
+mod macros;
+
+pub mod access;
+pub mod brokers;
+pub mod capabilities;
+pub mod clusters;
+mod figure;
+pub mod groups;
+pub mod names;
+mod page;
+mod problem;
+pub mod records;
+pub mod settings;
+pub mod signals;
+pub mod topics;
+
+pub use figure::{Figure, Quality};
+pub use page::{ListQuery, Notice, Page};
+pub use problem::Problem;
+
+/// Written as RFC 3339, in UTC.
+pub type Time = chrono::DateTime<chrono::Utc>;

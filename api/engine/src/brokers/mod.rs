@@ -1,0 +1,130 @@
+//! Brokers, from the sample.
+
+pub(crate) mod quorum;
+mod snapshot;
+
+pub(crate) use snapshot::{BrokerSnapshot, roll_call};
+use weir_model::brokers::{Broker, BrokerDetail, LogDir, Quorum};
+use weir_model::{Figure, ListQuery, Page};
+use weir_protocol::{BrokerId, PartitionMetadata};
+
+use crate::paging::{self, Listed, Search, SortValue};
+use crate::sampling::Sample;
+use crate::topics::{is_offline, is_under_replicated};
+use crate::wording::sentence;
+use crate::{Engine, Error, Result, Scope};
+
+impl Engine {
+    pub async fn list_brokers(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        query: &ListQuery,
+    ) -> Result<Page<Broker>> {
+        let sample = self.sample(scope, cluster).await?;
+        let brokers = sample.brokers.iter().map(|broker| present(broker, &sample, scope));
+        Ok(sample.stamp(paging::page(brokers, query, Clone::clone)?))
+    }
+
+    pub async fn find_broker(&self, scope: &Scope, cluster: &str, id: BrokerId) -> Result<BrokerDetail> {
+        let sample = self.sample(scope, cluster).await?;
+        let broker = present(sample.broker(id)?, &sample, scope);
+        Ok(BrokerDetail { broker, sampled_at: sample.taken_at, notices: sample.notices() })
+    }
+
+    pub async fn find_quorum(&self, scope: &Scope, cluster: &str) -> Result<Quorum> {
+        Ok(quorum::present(&*self.sample(scope, cluster).await?))
+    }
+}
+
+impl Sample {
+    pub fn broker(&self, id: BrokerId) -> Result<&BrokerSnapshot> {
+        self.brokers.iter().find(|broker| broker.id == id).ok_or_else(|| {
+            Error::not_found(
+                "broker_not_found",
+                format!("There is no broker {id}. Check the id against the list of brokers."),
+            )
+        })
+    }
+}
+
+fn present(broker: &BrokerSnapshot, sample: &Sample, scope: &Scope) -> Broker {
+    let partitions = sample.visible_topics(scope).flat_map(|topic| &topic.metadata.partitions);
+    let held: Vec<_> = partitions.filter(|partition| partition.replicas.contains(&broker.id)).collect();
+    let count = |test: &dyn Fn(&PartitionMetadata) -> bool| {
+        sample.current_count(held.iter().filter(|held| test(held)).count())
+    };
+    let log_dirs: Vec<_> = broker.log_dirs.iter().flatten().map(|dir| present_log_dir(dir, scope)).collect();
+    let offline_dir =
+        log_dirs.iter().any(|dir| dir.used.value.is_none()).then_some("Leaves out an offline log directory.");
+    Broker {
+        id: broker.id,
+        host: broker.address.as_ref().map(|address| address.host.clone()),
+        port: broker.address.as_ref().map(|address| address.port.into()),
+        rack: broker.rack.clone(),
+        reachable: broker.probe.is_ok(),
+        reason: broker.probe.as_ref().err().map(sentence),
+        partitions_led: count(&|partition| partition.leader == Some(broker.id)),
+        replicas: sample.count(held.len()),
+        under_replicated_partitions: count(&is_under_replicated),
+        offline_partitions: count(&is_offline),
+        disk_used: match &broker.log_dirs {
+            Ok(_) => {
+                Figure::exact(log_dirs.iter().filter_map(|dir| dir.used.value).fold(0, i64::saturating_add))
+                    .doubted(offline_dir)
+            }
+            Err(cause) => Figure::unavailable(sentence(cause)),
+        },
+        log_dirs,
+    }
+}
+
+fn present_log_dir(dir: &weir_protocol::LogDir, scope: &Scope) -> LogDir {
+    let visible = dir.replicas.iter().filter(|replica| scope.topics.contains(&replica.key.topic));
+    let figure = |bytes: Option<i64>| match (&dir.error, bytes) {
+        (Some(cause), _) => Figure::unavailable(sentence(cause)),
+        (None, Some(bytes)) => Figure::exact(bytes),
+        (None, None) => Figure::unavailable("Brokers report their volumes from Kafka 3.3."),
+    };
+    LogDir {
+        path: dir.path.clone(),
+        used: figure(Some(visible.map(|replica| replica.bytes).fold(0, i64::saturating_add))),
+        total: figure(dir.total_bytes),
+        free: figure(dir.usable_bytes),
+    }
+}
+
+impl Listed for Broker {
+    const FIELDS: &[&str] = &[
+        "id",
+        "host",
+        "rack",
+        "partitions_led",
+        "replicas",
+        "under_replicated_partitions",
+        "offline_partitions",
+        "disk_used",
+    ];
+
+    fn identity(&self) -> (&str, &str, i32) {
+        ("", "", self.id)
+    }
+
+    fn field(&self, field: &str) -> Option<SortValue<'_>> {
+        match field {
+            "host" => SortValue::text(self.host.as_deref()?),
+            "rack" => SortValue::text(self.rack.as_deref()?),
+            "partitions_led" => SortValue::number(self.partitions_led.value?),
+            "replicas" => SortValue::number(self.replicas.value?),
+            "under_replicated_partitions" => SortValue::number(self.under_replicated_partitions.value?),
+            "offline_partitions" => SortValue::number(self.offline_partitions.value?),
+            "disk_used" => SortValue::number(self.disk_used.value?),
+            _ => SortValue::number(self.id),
+        }
+    }
+
+    fn matches(&self, search: &Search) -> bool {
+        search.finds(&self.id.to_string())
+            || [&self.host, &self.rack].into_iter().flatten().any(|name| search.finds(name))
+    }
+}

@@ -1,0 +1,115 @@
+//! The one list of what can't be done and why. The app shows these reasons, and routes refuse with them.
+
+use weir_model::capabilities::{Capability, CapabilityName};
+use weir_model::{ListQuery, Page};
+use weir_protocol::Feature;
+
+use crate::paging::{self, Listed};
+use crate::sampling::Sample;
+use crate::wording::named;
+use crate::{Engine, Error, ErrorKind, Result, Scope};
+
+enum Support {
+    Never(&'static str),
+    /// The feature, and what provides it.
+    Needs(Feature, &'static str),
+}
+
+fn entry(name: CapabilityName) -> (&'static str, Support) {
+    use CapabilityName::*;
+    use Support::*;
+    match name {
+        MoveRecord => (
+            "Move a record",
+            Never(
+                "Kafka can't move a record: a partition is an append-only log, and a record stays at its offset until retention or compaction removes it.",
+            ),
+        ),
+        CopyRecord => (
+            "Copy a record",
+            Never(
+                "Kafka can't copy a record on the broker. A client can only read it and produce a new one, with a new offset.",
+            ),
+        ),
+        RetryRecord => (
+            "Retry a record",
+            Never(
+                "Kafka can't deliver one record again. A group reads it again only when its offset is set back, with everything after it.",
+            ),
+        ),
+        DeleteRecord => (
+            "Delete a record",
+            Never(
+                "Kafka can't delete one record. It can only drop everything before an offset or, on a compacted topic, a key by its tombstone.",
+            ),
+        ),
+        BrokerSelector => (
+            "Broker-side selector",
+            Never(
+                "Kafka has no broker-side selector: a broker sends whole batches, and all filtering happens in the reader.",
+            ),
+        ),
+        Quorum => ("KRaft quorum", Needs(Feature::Quorum, "KRaft mode, not ZooKeeper")),
+        ConsumerProtocolGroups => {
+            ("Consumer-protocol groups", Needs(Feature::ConsumerProtocolGroups, "Kafka 4.0"))
+        }
+        ShareGroups => ("Share groups", Needs(Feature::ShareGroups, "Kafka 4.1")),
+        ShareGroupLag => ("Exact lag of share groups", Needs(Feature::ShareGroupLag, "Kafka 4.2")),
+        StreamsGroups => ("Streams groups", Needs(Feature::StreamsGroups, "Kafka 4.2")),
+        DiskCapacity => ("Disk capacity", Needs(Feature::DiskCapacity, "Kafka 3.3")),
+        FencedBrokers => ("Addresses of fenced brokers", Needs(Feature::FencedBrokers, "Kafka 4.0")),
+    }
+}
+
+fn capability(name: CapabilityName, sample: Option<&Sample>) -> Capability {
+    let (title, support) = entry(name);
+    let reached: Vec<_> = (sample.iter().flat_map(|sample| &sample.brokers))
+        .filter_map(|broker| Some((broker.id, broker.probe.as_ref().ok()?)))
+        .collect();
+    let (available, reason) = match support {
+        Support::Never(reason) => (Some(false), Some(reason.to_owned())),
+        Support::Needs(..) if reached.is_empty() => (None, Some("No broker could be asked.".to_owned())),
+        Support::Needs(feature, provider) => {
+            let lacking: Vec<_> =
+                reached.iter().filter(|(_, offer)| !offer.has(feature)).map(|(id, _)| id).collect();
+            let reason = format!("Not offered by {}. It needs {provider}.", named("broker", &lacking));
+            (Some(lacking.is_empty()), (!lacking.is_empty()).then_some(reason))
+        }
+    };
+    Capability { name, title: title.to_owned(), available, reason }
+}
+
+impl Listed for CapabilityName {
+    const FIELDS: &[&str] = &[];
+
+    fn identity(&self) -> (&str, &str, i32) {
+        (self.as_str(), "", 0)
+    }
+}
+
+impl Engine {
+    pub fn list_capabilities(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        query: &ListQuery,
+    ) -> Result<Page<Capability>> {
+        let sample = self.cluster(scope, cluster)?.latest_sample();
+        let page = paging::page(CapabilityName::ALL.iter().copied(), query, |name| {
+            capability(*name, sample.as_deref())
+        })?;
+        Ok(Page { sampled_at: sample.map(|sample| sample.taken_at), ..page })
+    }
+
+    /// The answer to a request for something that Kafka can never do.
+    pub fn refusal(&self, scope: &Scope, cluster: &str, name: CapabilityName) -> Error {
+        match self.cluster(scope, cluster) {
+            Ok(_) => Error::new(
+                ErrorKind::Unsupported,
+                "not_supported",
+                capability(name, None).reason.unwrap_or_default(),
+            ),
+            Err(error) => error,
+        }
+    }
+}

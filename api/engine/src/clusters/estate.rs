@@ -1,0 +1,72 @@
+//! Every cluster at a glance.
+
+use weir_model::clusters::{self as model, Health, HealthReason, HealthStatus};
+use weir_model::{Figure, ListQuery, Page};
+
+use super::{Cluster, health};
+use crate::paging::{self, Listed, SortValue};
+use crate::{Engine, Result, Scope};
+
+impl Engine {
+    pub fn list_clusters(&self, scope: &Scope, query: &ListQuery) -> Result<Page<model::Cluster>> {
+        paging::page(self.visible_clusters(scope).map(|cluster| summary(cluster, scope)), query, Clone::clone)
+    }
+
+    pub fn find_cluster(&self, scope: &Scope, name: &str) -> Result<model::Cluster> {
+        Ok(summary(&*self.cluster(scope, name)?, scope))
+    }
+}
+
+fn summary(cluster: &Cluster, scope: &Scope) -> model::Cluster {
+    let unknown = Figure::unavailable("The cluster has not been read yet.");
+    let status = HealthStatus::Unknown;
+    let unread = model::Cluster {
+        name: cluster.name.clone(),
+        bootstrap: cluster.bootstrap.iter().map(ToString::to_string).collect(),
+        kafka_id: None,
+        health: Health {
+            status,
+            reasons: vec![HealthReason {
+                code: "not_sampled".into(),
+                status,
+                message: cluster.why_not_sampled(),
+            }],
+        },
+        broker_count: unknown.clone(),
+        reachable_broker_count: unknown.clone(),
+        topic_count: unknown.clone(),
+        partition_count: unknown.clone(),
+        group_count: unknown.clone(),
+        size: unknown,
+        sample_interval_ms: cluster.sample_interval.as_millis() as i64,
+        sampled_at: None,
+    };
+    let Some(sample) = cluster.latest_sample() else { return unread };
+    let topics = || sample.visible_topics(scope).filter(|topic| !topic.metadata.internal);
+    model::Cluster {
+        kafka_id: sample.kafka_id.clone(),
+        health: health::assess(&sample, scope),
+        broker_count: sample.count(sample.brokers.len()),
+        reachable_broker_count: Figure::exact(
+            sample.brokers.iter().filter(|broker| broker.probe.is_ok()).count() as i64,
+        ),
+        topic_count: sample.count(topics().count()),
+        partition_count: sample.count(topics().map(|topic| topic.logs.len()).sum()),
+        group_count: sample.count_of_groups(sample.visible_groups(scope).count()),
+        size: sample.size_of(sample.visible_topics(scope).flat_map(|topic| topic.partitions())),
+        sampled_at: Some(sample.taken_at),
+        ..unread
+    }
+}
+
+impl Listed for model::Cluster {
+    const FIELDS: &[&str] = &["health"];
+
+    fn identity(&self) -> (&str, &str, i32) {
+        (&self.name, "", 0)
+    }
+
+    fn field(&self, _: &str) -> Option<SortValue<'_>> {
+        SortValue::number(self.health.status as i64)
+    }
+}

@@ -1,0 +1,71 @@
+//! Finds a group or topic by name in any cluster.
+
+use weir_model::access::Permission;
+use weir_model::clusters::{HitType, SearchHit};
+use weir_model::{ListQuery, Notice, Page};
+
+use crate::paging::{self, Listed, Search, SortValue};
+use crate::{Engine, Result, Scope};
+
+struct Hit<'a> {
+    cluster: &'a str,
+    kind: HitType,
+    name: &'a str,
+    search: &'a Search,
+}
+
+impl Listed for Hit<'_> {
+    const FIELDS: &'static [&'static str] = &["match"];
+    const DEFAULT_SORT: &'static str = "match";
+
+    fn identity(&self) -> (&str, &str, i32) {
+        (self.name, self.cluster, self.kind as i32)
+    }
+
+    fn field(&self, _: &str) -> Option<SortValue<'_>> {
+        SortValue::number(self.search.distance(self.name))
+    }
+
+    fn matches(&self, search: &Search) -> bool {
+        search.finds(self.name)
+    }
+}
+
+impl Engine {
+    pub fn search(&self, scope: &Scope, query: &ListQuery) -> Result<Page<SearchHit>> {
+        let search = Search::of(query);
+        let samples: Vec<_> =
+            self.visible_clusters(scope).map(|cluster| (&cluster.name, cluster.latest_sample())).collect();
+        let (mut hits, mut notices) = (Vec::new(), Vec::new());
+        for (cluster, sample) in &samples {
+            let doubt = match sample {
+                None => Some("It has not been read yet.".to_owned()),
+                Some(sample) => sample.count_of_groups(0).reason,
+            };
+            notices.extend(doubt.map(|why| {
+                Notice::new("search_incomplete", format!("Results from {cluster} may be missing. {why}"))
+            }));
+            let Some(sample) = sample else { continue };
+            let hit = |kind, name| Hit { cluster, kind, name, search: &search };
+            if scope.require(Permission::SubscriptionRead).is_ok() {
+                hits.extend(
+                    sample.visible_groups(scope).map(|group| hit(HitType::Group, &group.listing.name)),
+                );
+            }
+            if scope.require(Permission::DestinationRead).is_ok() {
+                hits.extend(
+                    sample.visible_topics(scope).map(|topic| hit(HitType::Topic, &topic.metadata.name)),
+                );
+            }
+        }
+        let present = |hit: &Hit| SearchHit {
+            cluster: hit.cluster.to_owned(),
+            kind: hit.kind,
+            name: hit.name.to_owned(),
+        };
+        let mut page = paging::page(hits, query, present)?;
+        page.sampled_at = samples.iter().filter_map(|(_, sample)| Some(sample.as_ref()?.taken_at)).min();
+        page.notices.extend(notices);
+        Ok(page)
+    }
+}

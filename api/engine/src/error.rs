@@ -1,0 +1,71 @@
+use std::fmt::Display;
+
+use crate::wording::sentence;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A refusal or failure, with a stable code and words that are safe to show the caller.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{detail}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub code: &'static str,
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    Invalid,
+    Unauthenticated,
+    Forbidden,
+    NotFound,
+    /// Kafka has no such operation.
+    Unsupported,
+    Busy,
+    Unavailable,
+    Internal,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, code: &'static str, detail: impl Into<String>) -> Self {
+        Self { kind, code, detail: detail.into() }
+    }
+
+    pub fn invalid(detail: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, "invalid_request", detail)
+    }
+
+    pub(crate) fn not_found(code: &'static str, detail: impl Into<String>) -> Self {
+        Self::new(ErrorKind::NotFound, code, detail)
+    }
+
+    /// The cause goes to the log and not to the caller.
+    pub(crate) fn internal(cause: impl Display) -> Self {
+        tracing::error!(%cause, "internal error");
+        Self::new(
+            ErrorKind::Internal,
+            "internal",
+            "Weir failed in a way that it should not. Its log has the cause.",
+        )
+    }
+
+    /// A read of `subject` for which there is nothing else to show.
+    pub(crate) fn from_kafka(subject: &str, cause: &weir_protocol::Error) -> Self {
+        let failed = format!("{subject} could not be read: {cause}.");
+        if cause.is_denied() {
+            Self::new(
+                ErrorKind::Forbidden,
+                "kafka_denied",
+                format!("{failed} Grant it to the account that Weir uses."),
+            )
+        } else {
+            Self::new(ErrorKind::Unavailable, "kafka_unavailable", failed)
+        }
+    }
+}
+
+impl From<weir_store::Error> for Error {
+    fn from(cause: weir_store::Error) -> Self {
+        Self::new(ErrorKind::Unavailable, "database_unavailable", sentence(cause))
+    }
+}

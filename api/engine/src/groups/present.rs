@@ -1,0 +1,247 @@
+//! A group as one caller sees it: only its visible topics, and sums over those alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use weir_model::groups::{
+    Assignment, Group, GroupType, Member, OffsetFlag, Owner, PartitionLag, Subscription,
+};
+use weir_model::{Figure, Notice};
+use weir_protocol::{ErrorCode, GroupKind, GroupMember};
+
+use super::GroupSnapshot;
+use super::lag::{self, Gap, Lag, PartitionName, Standing, TopicLag};
+use crate::Scope;
+use crate::wording::{by_cause, listed};
+
+#[derive(Clone, Copy)]
+pub(super) struct Seen<'a> {
+    pub group: &'a GroupSnapshot,
+    pub scope: &'a Scope,
+}
+
+impl<'a> Seen<'a> {
+    pub fn name(self) -> &'a str {
+        &self.group.listing.name
+    }
+
+    pub fn topics(self) -> impl Iterator<Item = &'a TopicLag> + Clone {
+        self.group.topics.iter().filter(|lag| self.scope.topics.contains(&lag.topic))
+    }
+
+    pub fn kind(self) -> GroupType {
+        match self.group.listing.kind {
+            GroupKind::Classic => GroupType::Classic,
+            GroupKind::Consumer => GroupType::Consumer,
+            GroupKind::Share => GroupType::Share,
+            GroupKind::Streams => GroupType::Streams,
+            GroupKind::Unknown => GroupType::Unknown,
+        }
+    }
+
+    pub fn member_count(self) -> Option<i32> {
+        self.group.description.as_ref().ok().map(|description| description.members.len() as i32)
+    }
+
+    pub fn topic_count(self) -> Option<i32> {
+        self.group.offsets_failure.is_none().then(|| self.topics().count() as i32)
+    }
+
+    pub fn members_on(self, topic: &TopicLag) -> Option<i32> {
+        let owners: BTreeSet<_> = topic.partitions.iter().flat_map(|standing| &standing.owners).collect();
+        self.member_count().map(|_| owners.len() as i32)
+    }
+
+    pub fn summary(self) -> Group {
+        let listing = &self.group.listing;
+        let hides_topic =
+            self.group.description.as_ref().is_err_and(|cause| cause.is(ErrorCode::TOPIC_DENIED));
+        let is_consumer =
+            listing.kind != GroupKind::Classic || matches!(&*listing.protocol_type, "" | "consumer");
+        let lag = match &self.group.offsets_failure {
+            None if !is_consumer && self.group.topics.is_empty() => Figure::unavailable(format!(
+                "This is a {} group, which commits no offsets.",
+                listing.protocol_type
+            )),
+            _ => self.lag(self.topics()),
+        };
+        Group {
+            name: listing.name.to_string(),
+            kind: self.kind(),
+            state: self.group.state,
+            protocol_type: Some(listing.protocol_type.clone()).filter(|protocol| !protocol.is_empty()),
+            member_count: self.member_count(),
+            topic_count: self.topic_count(),
+            coordinator: Some(listing.coordinator),
+            lag: lag
+                .doubted(hides_topic.then_some("Its members hold a topic that Kafka's ACLs hide from Weir.")),
+            flags: flags(self.topics()),
+        }
+    }
+
+    pub fn subscription(self, topic: &'a TopicLag) -> Subscription {
+        Subscription {
+            group: self.name().to_owned(),
+            topic: topic.topic.to_string(),
+            kind: self.kind(),
+            state: self.group.state,
+            member_count: self.members_on(topic),
+            partition_count: topic.partitions.len() as i32,
+            lag: self.lag([topic].into_iter()),
+            flags: flags([topic].into_iter()),
+            lost: topic.partitions.iter().filter_map(Standing::lost).reduce(i64::saturating_add),
+        }
+    }
+
+    pub fn partition(self, topic: &TopicLag, standing: &Standing) -> PartitionLag {
+        let owners = standing.owners.iter().filter_map(|index| self.group.members().get(*index));
+        let owner = |member: &GroupMember| Owner {
+            member_id: member.id.clone(),
+            client_id: member.client_id.clone(),
+            host: host(member),
+        };
+        PartitionLag {
+            topic: topic.topic.to_string(),
+            partition: standing.partition,
+            committed: standing.committed,
+            start: standing.start,
+            end: standing.end,
+            lag: standing.figure(),
+            flags: Vec::from_iter(standing.flag()),
+            lost: standing.lost(),
+            readable: standing.lost().and_then(|_| Some((standing.end? - standing.start?).max(0))),
+            owners: owners.map(owner).collect(),
+        }
+    }
+
+    pub fn members(self) -> Vec<Member> {
+        let members = self.group.members().iter().map(|member| Member {
+            id: member.id.clone(),
+            client_id: member.client_id.clone(),
+            host: host(member),
+            instance_id: member.instance_id.clone(),
+            assignment: member.assignment.as_ref().map(|keys| {
+                let mut topics: BTreeMap<&str, BTreeSet<i32>> = BTreeMap::new();
+                for key in keys.iter().filter(|key| self.scope.topics.contains(&key.topic)) {
+                    topics.entry(&key.topic).or_default().insert(key.partition);
+                }
+                let assignment = |(topic, partitions): (&str, _)| Assignment {
+                    topic: topic.into(),
+                    partitions: Vec::from_iter(partitions),
+                };
+                topics.into_iter().map(assignment).collect()
+            }),
+        });
+        let mut members: Vec<_> = members.collect();
+        members.sort_by(|a, b| (&a.client_id, &a.id).cmp(&(&b.client_id, &b.id)));
+        members
+    }
+
+    /// What could not be read about the group.
+    pub fn notices(self) -> Vec<Notice> {
+        let members = self.group.description.as_ref().err();
+        let members = members
+            .map(|cause| Notice::new("members_unread", format!("The members could not be read: {cause}.")));
+        let unread = match &self.group.offsets_failure {
+            Some(cause) => {
+                vec![Notice::new("offsets_unread", format!("The offsets could not be read: {cause}."))]
+            }
+            None => unread_partitions(self.topics()),
+        };
+        members.into_iter().chain(unread).collect()
+    }
+
+    fn lag(self, topics: impl Iterator<Item = &'a TopicLag> + Clone) -> Figure {
+        match &self.group.offsets_failure {
+            Some(cause) => Figure::unavailable(format!("The group's offsets could not be read: {cause}.")),
+            None => lag::sum(topics),
+        }
+    }
+}
+
+pub(super) fn unread_partitions<'a>(topics: impl Iterator<Item = &'a TopicLag>) -> Vec<Notice> {
+    let unread = topics.flat_map(|topic| {
+        topic.partitions.iter().filter_map(|standing| match &standing.lag {
+            Lag::Unknown(Gap::Unread(cause)) => {
+                Some((PartitionName(&topic.topic, standing.partition), cause))
+            }
+            _ => None,
+        })
+    });
+    let notice = |(cause, names)| {
+        Notice::new("partitions_unread", format!("{} could not be read: {cause}.", listed(names)))
+    };
+    by_cause(unread).into_iter().map(notice).collect()
+}
+
+fn flags<'a>(topics: impl Iterator<Item = &'a TopicLag>) -> Vec<OffsetFlag> {
+    Vec::from_iter(
+        topics.flat_map(|topic| &topic.partitions).filter_map(Standing::flag).collect::<BTreeSet<_>>(),
+    )
+}
+
+/// Brokers write a client's address in Java's way, as `/10.0.0.7`.
+fn host(member: &GroupMember) -> String {
+    member.host.trim_start_matches('/').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use weir_protocol::{GroupDescription, GroupListing, GroupOffset, TopicPartition};
+
+    use super::*;
+    use crate::Names;
+    use crate::groups::reading::GroupReading;
+    use crate::sampling::fixtures::topic;
+    use crate::topics::Topics;
+
+    fn group(commits: &[(&str, i64)], earlier: Option<&GroupSnapshot>, topics: &Topics) -> GroupSnapshot {
+        let offset = |(topic, offset): &(&str, i64)| GroupOffset {
+            key: TopicPartition { topic: (*topic).into(), partition: 0 },
+            offset: Ok(Some(*offset)),
+            lag: None,
+        };
+        let (protocol_type, state) = (String::new(), String::from("PreparingRebalance"));
+        let reading = GroupReading {
+            description: Ok(GroupDescription { state: state.clone(), assignor: None, members: vec![] }),
+            listing: GroupListing {
+                name: "g".into(),
+                kind: GroupKind::Classic,
+                protocol_type,
+                state,
+                coordinator: 1,
+            },
+            offsets: Ok(commits.iter().map(offset).collect()),
+        };
+        GroupSnapshot::assemble(reading, earlier, topics)
+    }
+
+    fn topics() -> Topics {
+        ["open", "secret"].map(|name| (name.into(), Ok(topic(name, Some(1), &[1])))).into()
+    }
+
+    #[test]
+    fn sums_and_flags_are_worked_out_after_the_scope() {
+        let group = group(&[("open", 90), ("secret", 0)], None, &topics());
+        let all = Seen { group: &group, scope: &Scope::everything() }.summary();
+        assert_eq!(
+            (all.lag, all.flags, all.state.is_rebalancing()),
+            (Figure::exact(110), vec![OffsetFlag::BelowStart], true)
+        );
+        let scope = Scope { topics: Names::Prefixed(vec!["open".into()]), ..Scope::everything() };
+        let some = Seen { group: &group, scope: &scope }.summary();
+        assert_eq!((some.lag, some.flags, some.topic_count), (Figure::exact(10), vec![], Some(1)));
+    }
+
+    #[test]
+    fn a_topic_that_becomes_denied_is_missed_but_a_deleted_one_is_forgotten() {
+        let before = group(&[("open", 90), ("secret", 50)], None, &topics());
+        let lag_once = |code: ErrorCode| {
+            let topics = topics().into_iter().chain([("secret".into(), Err(code.into()))]).collect();
+            Seen { group: &group(&[("open", 90)], Some(&before), &topics), scope: &Scope::everything() }
+                .summary()
+                .lag
+        };
+        assert!(lag_once(ErrorCode::TOPIC_DENIED).reason.unwrap().contains("secret-0"));
+        assert_eq!(lag_once(ErrorCode::UNKNOWN_TOPIC), Figure::exact(10));
+    }
+}

@@ -1,0 +1,125 @@
+//! A group joined with the logs that it reads.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use weir_model::groups::GroupState;
+use weir_protocol::{Error, GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset, Result};
+
+use super::lag::{CountedBy, Observed, Standing, TopicLag};
+use super::reading::GroupReading;
+use crate::topics::Topics;
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct GroupSnapshot {
+    pub listing: GroupListing,
+    pub state: GroupState,
+    pub description: Result<GroupDescription>,
+    pub offsets_failure: Option<Error>,
+    /// In order of name.
+    pub topics: Vec<TopicLag>,
+}
+
+/// What a group itself says about one partition.
+#[derive(Default)]
+struct Claim<'a> {
+    offset: Option<&'a GroupOffset>,
+    owners: Vec<usize>,
+}
+
+type Claims<'a> = BTreeMap<&'a Arc<str>, BTreeMap<i32, Claim<'a>>>;
+
+impl GroupSnapshot {
+    pub fn assemble(reading: GroupReading, earlier: Option<&Self>, topics: &Topics) -> Self {
+        let lags = claims(&reading, earlier, topics)
+            .into_iter()
+            .map(|(name, claims)| on_topic(&reading, name, claims, topics));
+        let topics = lags.collect();
+        let GroupReading { listing, description, offsets } = reading;
+        let state =
+            parse_state(description.as_ref().map_or(&listing.state, |description| &description.state));
+        Self { listing, state, description, offsets_failure: offsets.err(), topics }
+    }
+
+    /// The group when its coordinator can't be asked: still there, on the same topics, with no figures.
+    pub fn unreadable(&self, cause: &Error, topics: &Topics) -> Self {
+        let listing = GroupListing { state: String::new(), ..self.listing.clone() };
+        Self::assemble(
+            GroupReading { listing, description: Err(cause.clone()), offsets: Err(cause.clone()) },
+            Some(self),
+            topics,
+        )
+    }
+
+    pub fn on(&self, topic: &str) -> Option<&TopicLag> {
+        self.topics.get(self.topics.binary_search_by(|lag| (*lag.topic).cmp(topic)).ok()?)
+    }
+
+    pub fn members(&self) -> &[GroupMember] {
+        self.description.as_ref().map_or(&[], |description| &description.members)
+    }
+}
+
+fn claims<'a>(reading: &'a GroupReading, earlier: Option<&'a GroupSnapshot>, topics: &Topics) -> Claims<'a> {
+    let mut claims = Claims::new();
+    for offset in reading.offsets.iter().flatten() {
+        claims.entry(&offset.key.topic).or_default().entry(offset.key.partition).or_default().offset =
+            Some(offset);
+    }
+    let members = reading.description.iter().flat_map(|description| &description.members);
+    for (index, member) in members.enumerate() {
+        for key in member.assignment.iter().flatten() {
+            claims.entry(&key.topic).or_default().entry(key.partition).or_default().owners.push(index);
+        }
+    }
+    // Kafka drops a denied topic's offsets without a word, so only memory shows that the sum lacks it.
+    for lag in earlier.into_iter().flat_map(|earlier| &earlier.topics) {
+        let is_denied = matches!(topics.get(&lag.topic), Some(Err(cause)) if cause.is_denied());
+        if is_denied || reading.offsets.is_err() {
+            let partitions = claims.entry(&lag.topic).or_default();
+            lag.partitions.iter().for_each(|standing| _ = partitions.entry(standing.partition).or_default());
+        }
+    }
+    claims
+}
+
+fn on_topic(
+    reading: &GroupReading,
+    name: &Arc<str>,
+    mut claims: BTreeMap<i32, Claim>,
+    topics: &Topics,
+) -> TopicLag {
+    static LEFT_OUT: Result<i64> = Err(Error::LeftOut);
+    let topic = topics.get(name).map_or(Err(&Error::LeftOut), Result::as_ref);
+    for partition in topic.iter().flat_map(|topic| &topic.metadata.partitions) {
+        claims.entry(partition.partition).or_default();
+    }
+    let standings = claims.into_iter().map(|(partition, Claim { offset, owners })| {
+        let observed = Observed {
+            committed: match &reading.offsets {
+                Ok(_) => offset.map_or(Ok(None), |offset| offset.offset.clone()),
+                Err(cause) => Err(cause.clone()),
+            },
+            log: topic.map(|topic| {
+                topic.log(partition).map_or((&LEFT_OUT, &LEFT_OUT), |log| (&log.start, &log.end))
+            }),
+            counted_by: match reading.listing.kind {
+                GroupKind::Share => CountedBy::Broker(offset.and_then(|offset| offset.lag)),
+                _ => CountedBy::Offsets,
+            },
+        };
+        Standing { owners, ..Standing::of(partition, observed) }
+    });
+    TopicLag::new(name.clone(), standings.collect())
+}
+
+/// Reads Kafka's `PreparingRebalance` as well as Weir's `preparing_rebalance`.
+pub(crate) fn parse_state(written: &str) -> GroupState {
+    let letters = |word: &str| word.replace('_', "").to_ascii_lowercase();
+    let written = letters(written);
+    GroupState::ALL
+        .iter()
+        .copied()
+        .find(|state| letters(state.as_str()) == written)
+        .unwrap_or(GroupState::Unknown)
+}

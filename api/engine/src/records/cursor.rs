@@ -1,0 +1,135 @@
+//! What is left of a browse. Its first page fixes the ends, so paging ends however busy the topic is.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use weir_model::Notice;
+use weir_protocol::TopicMetadata;
+
+use crate::clusters::Cluster;
+use crate::opaque::{self, LONGEST_CURSOR, Layout, invalid_cursor};
+use crate::wording::{listed, named};
+use crate::{Engine, Result, ms_from_now};
+
+const STORED_LIFETIME: Duration = Duration::from_secs(3600);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Browse {
+    /// Ties the cursor to one topic of one cluster.
+    subject: [u8; 8],
+    topic_id: Option<[u8; 16]>,
+    pub newest_first: bool,
+    /// Offsets not yet given.
+    pub ranges: Vec<Range>,
+    /// Offsets that open transactions held back when the browse began.
+    pub held: Vec<Range>,
+    /// Partitions whose bounds could not be read when it began.
+    pub unread: Vec<i32>,
+    /// Pages in a row that got nowhere.
+    pub stalls: u8,
+}
+
+/// From `low`, up to but not including `high`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Range {
+    pub partition: i32,
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Range {
+    pub fn new(partition: i32, low: i64, high: i64) -> Option<Self> {
+        (0 <= low && low < high).then_some(Self { partition, low, high })
+    }
+}
+
+impl Browse {
+    pub fn new(cluster: &Cluster, topic: &TopicMetadata, newest_first: bool) -> Self {
+        let subject = opaque::digest(&format!("{} {}", cluster.id, topic.name))
+            .first_chunk()
+            .copied()
+            .unwrap_or_default();
+        Self {
+            subject,
+            topic_id: topic.id,
+            newest_first,
+            ranges: vec![],
+            held: vec![],
+            unread: vec![],
+            stalls: 0,
+        }
+    }
+
+    pub fn continued(self, ranges: Vec<Range>, stalls: u8) -> Self {
+        Self { ranges, stalls, ..self }
+    }
+
+    /// Anyone can make up a cursor, so nothing in it is trusted.
+    pub fn checked_against(
+        self,
+        cluster: &Cluster,
+        topic: &TopicMetadata,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Self> {
+        let expected = Self::new(cluster, topic, self.newest_first);
+        let is_sound = |range: &Range| {
+            topic.partition(range.partition).is_some() && 0 <= range.low && range.low < range.high
+        };
+        if self.subject != expected.subject {
+            return Err(invalid_cursor("it belongs to another topic"));
+        }
+        if self.topic_id != expected.topic_id {
+            return Err(invalid_cursor("the topic has been deleted and created again"));
+        }
+        if !self.ranges.iter().all(is_sound) || !self.ranges.is_sorted_by(|a, b| a.partition < b.partition) {
+            return Err(invalid_cursor("it does not fit this topic's partitions"));
+        }
+        if !self.unread.is_empty() {
+            let message = format!(
+                "This browse lacks {}, which could not be read when it began.",
+                named("partition", &self.unread)
+            );
+            notices.push(Notice::new("partitions_unread", message));
+        }
+        Ok(self)
+    }
+
+    pub fn held_notice(&self) -> Option<Notice> {
+        let place = |held: &Range| {
+            format!("offset {} on partition {} (the log ends at {})", held.low, held.partition, held.high)
+        };
+        let places = Some(listed(self.held.iter().map(place))).filter(|places| !places.is_empty())?;
+        let message = format!(
+            "An open transaction blocks the view from {places}. Records from there on stay hidden until it ends."
+        );
+        Some(Notice::new("open_transaction", message))
+    }
+}
+
+impl Engine {
+    /// A browse over very many partitions is kept in the store, and its cursor is a handle.
+    pub(super) async fn seal_cursor(&self, browse: &Browse) -> Result<String> {
+        let cursor = opaque::encode(Layout::Browse, browse)?;
+        if cursor.len() < LONGEST_CURSOR {
+            return Ok(cursor);
+        }
+        let handle = opaque::digest(&cursor);
+        self.in_store(move |store| {
+            store.save_cursor(&handle, cursor.as_bytes(), ms_from_now(STORED_LIFETIME))
+        })
+        .await?;
+        opaque::encode(Layout::StoredBrowse, &handle)
+    }
+
+    pub(super) async fn open_cursor(&self, cursor: &str) -> Result<Browse> {
+        let Ok(handle) = opaque::decode::<[u8; 32]>(Layout::StoredBrowse, cursor) else {
+            return opaque::decode(Layout::Browse, cursor);
+        };
+        let stored =
+            self.in_store(move |store| store.find_cursor(&handle, ms_from_now(Duration::ZERO))).await?;
+        opaque::decode(
+            Layout::Browse,
+            &String::from_utf8_lossy(&stored.ok_or_else(|| invalid_cursor("it expired after an hour"))?),
+        )
+    }
+}

@@ -1,0 +1,139 @@
+//! Fills one page from the partitions of a browse.
+//!
+//! Within a partition the order is by offset. Across partitions the next record is the one with the
+//! nearest timestamp, among the partitions that the page's budget allowed fetching.
+
+use std::collections::HashMap;
+
+use tokio::task::block_in_place;
+use weir_model::Notice;
+use weir_model::records::Record;
+use weir_protocol::{Budget, Client, ErrorCode, FetchFrom, Position, TopicMetadata};
+
+use super::cursor::Browse;
+use super::start::unread_notices;
+use super::walk::{BYTES_READ, SkipCause, Walk};
+use super::{payload, unreadable};
+use crate::Result;
+use crate::paging::Filling;
+use crate::wording::{by_cause, listed};
+
+/// Records held ready at first, over all partitions.
+pub(super) const RECORDS_READY: usize = 2048;
+const FIRST_ROUND_BYTES: usize = 2 << 20;
+/// A broker that is merely slow gets this many more pages before its partitions are given up.
+const STALLS_ALLOWED: u8 = 2;
+
+/// Gives what is left of the browse, if anything.
+pub(super) async fn fill(
+    client: &Client,
+    topic: &TopicMetadata,
+    browse: Browse,
+    page: &mut Filling<Record>,
+    budget: &Budget,
+) -> Result<Option<Browse>> {
+    let partitions = browse.ranges.len().max(1);
+    let wanted = (RECORDS_READY / partitions).max(2).min(page.room());
+    let max_bytes = (FIRST_ROUND_BYTES / partitions).clamp(8 << 10, 256 << 10) as i32;
+    let mut walks: Vec<_> =
+        browse.ranges.iter().map(|range| Walk::new(*range, browse.newest_first, wanted, max_bytes)).collect();
+
+    // A fetch begun just before the deadline would blame a sound broker for timing out.
+    let (reserve, mut bytes) = (budget.remaining() / 3, 0);
+    while page.room() > 0 {
+        let fetches: HashMap<_, _> =
+            walks.iter().filter_map(|walk| Some((walk.partition(), walk.next_fetch()?))).collect();
+        if !fetches.is_empty() && bytes < BYTES_READ && budget.remaining() > reserve {
+            fetch_round(client, topic, &fetches, &mut walks, &mut bytes, budget).await;
+        } else if !give_next(&mut walks, browse.newest_first, page) {
+            break;
+        }
+    }
+
+    let failures: Vec<_> =
+        walks.iter().filter_map(|walk| Some((walk.partition(), walk.failure.clone()?))).collect();
+    if let Some((_, denied)) = failures.iter().find(|(_, cause)| cause.is_denied()) {
+        return Err(unreadable(denied));
+    }
+    let ranges: Vec<_> = walks.iter().filter_map(Walk::rest).collect();
+    let stalls = if ranges == browse.ranges { browse.stalls.saturating_add(1) } else { 0 };
+    let may_recover = failures.is_empty() || failures.iter().any(|(_, cause)| cause.is_timeout());
+    let gives_up = stalls > if may_recover { STALLS_ALLOWED } else { 0 };
+    page.notices.extend(unread_notices(failures));
+    page.notices.extend(skip_notices(&walks));
+    if gives_up && !ranges.is_empty() {
+        let rest =
+            listed(ranges.iter().map(|range| {
+                format!("{} to {} on partition {}", range.low, range.high - 1, range.partition)
+            }));
+        page.notices.push(Notice::new(
+            "browse_incomplete",
+            format!("The browse ends without offsets {rest}, which could not be read."),
+        ));
+    }
+    Ok((!gives_up && !ranges.is_empty()).then(|| browse.continued(ranges, stalls)))
+}
+
+async fn fetch_round(
+    client: &Client,
+    topic: &TopicMetadata,
+    fetches: &HashMap<i32, FetchFrom>,
+    walks: &mut [Walk],
+    bytes: &mut usize,
+    budget: &Budget,
+) {
+    let mut answers = client.fetch(topic, fetches, budget).await;
+    let out_of_range = answers
+        .iter()
+        .filter(|(_, answer)| answer.as_ref().is_err_and(|cause| cause.is(ErrorCode::OFFSET_OUT_OF_RANGE)));
+    let starts = client
+        .offsets(out_of_range.map(|(partition, _)| topic.key(*partition)).collect(), Position::Start, budget)
+        .await;
+    block_in_place(|| {
+        for walk in walks {
+            match answers.remove(&walk.partition()) {
+                Some(Ok(fetched)) if *bytes < BYTES_READ => {
+                    *bytes += walk.absorb(&fetched).max(fetched.bytes())
+                }
+                Some(Err(cause)) => match starts.get(&topic.key(walk.partition())) {
+                    Some(Ok(start)) if walk.skip_to_start(*start) => {}
+                    _ => walk.failure = Some(cause),
+                },
+                _ => {}
+            }
+        }
+    });
+}
+
+/// False when no record is ready, or the page has no room for it.
+fn give_next(walks: &mut [Walk], newest_first: bool, page: &mut Filling<Record>) -> bool {
+    let ready = walks.iter_mut().filter(|walk| !walk.ready.is_empty());
+    let time = |walk: &&mut Walk| walk.ready.front().and_then(|record| record.timestamp);
+    let Some(walk) = (if newest_first { ready.max_by_key(time) } else { ready.min_by_key(time) }) else {
+        return false;
+    };
+    let partition = walk.partition();
+    walk.ready
+        .pop_front_if(|record| page.offer(payload::present(partition, record, &payload::PREVIEW)))
+        .is_some()
+}
+
+fn skip_notices(walks: &[Walk]) -> impl Iterator<Item = Notice> {
+    let skipped = walks.iter().flat_map(|walk| {
+        let place = |low: i64, high: i64| format!("{low} to {} on partition {}", high - 1, walk.partition());
+        walk.skipped
+            .iter()
+            .filter(|skip| skip.low < skip.high)
+            .map(move |skip| (place(skip.low, skip.high), &skip.cause))
+    });
+    by_cause(skipped).into_iter().take(10).map(|(cause, places)| {
+        let places = listed(places);
+        match cause {
+            SkipCause::Unreadable(cause) => Notice::new("batch_unreadable", format!("Offsets {places} were passed over: {cause}.")),
+            SkipCause::Expired => Notice::new("start_removed", format!("Retention or a truncation removed offsets {places} during this browse.")),
+            SkipCause::NothingReturned => {
+                Notice::new("offsets_empty", format!("The broker returned nothing for offsets {places}, as it does once compaction has removed them."))
+            }
+        }
+    })
+}

@@ -1,0 +1,134 @@
+//! One record, whole.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use tokio::task::block_in_place;
+use weir_model::records::{Record, RecordPart};
+use weir_protocol::{BatchError, FetchFrom, Fetched};
+
+use super::bounds::{self, Bounds};
+use super::{payload, unreadable};
+use crate::clusters::Cluster;
+use crate::{Engine, Error, ErrorKind, Result, Scope, topics};
+
+/// The leader has just answered within the page's deadline, so a large record may take longer.
+const TRANSFER_TIME: Duration = Duration::from_secs(15);
+
+#[derive(Debug, Clone)]
+pub struct RecordAddress {
+    pub cluster: String,
+    pub topic: String,
+    pub partition: i32,
+    pub offset: i64,
+}
+
+impl Engine {
+    pub async fn find_record(&self, scope: &Scope, address: RecordAddress) -> Result<Record> {
+        let partition = address.partition;
+        self.with_record(scope, address, move |record| payload::present(partition, &record, &payload::WHOLE))
+            .await
+    }
+
+    /// The very bytes of a key or value, whatever their size.
+    pub async fn download_record(
+        &self,
+        scope: &Scope,
+        address: RecordAddress,
+        part: RecordPart,
+    ) -> Result<Bytes> {
+        let bytes =
+            self.with_record(
+                scope,
+                address,
+                move |record| if part == RecordPart::Key { record.key } else { record.value },
+            );
+        bytes.await?.ok_or_else(|| {
+            Error::not_found(
+                "payload_null",
+                format!("The record's {} is null, so it has no bytes to download.", part.as_str()),
+            )
+        })
+    }
+
+    async fn with_record<T: Send + 'static>(
+        &self,
+        scope: &Scope,
+        address: RecordAddress,
+        take: impl FnOnce(weir_protocol::Record) -> T + Send + 'static,
+    ) -> Result<T> {
+        let cluster = self.cluster(scope, &address.cluster)?;
+        if address.partition < 0 || address.offset < 0 {
+            return Err(Error::invalid("partition and offset: each must be 0 or more."));
+        }
+        let (turn, scope) = (self.turn_to_read().await?, scope.clone());
+        let read = async move {
+            let _turn = turn;
+            let fetched = fetch(&cluster, &scope, &address).await?;
+            block_in_place(|| pick(&fetched, address.offset).map(take))
+        };
+        self.tasks.read(read).await
+    }
+}
+
+async fn fetch(cluster: &Cluster, scope: &Scope, address: &RecordAddress) -> Result<Fetched> {
+    let (client, budget) = (&cluster.client, cluster.live_budget());
+    let RecordAddress { partition, offset, .. } = *address;
+    let topic = topics::read_metadata(client, scope, &address.topic, &budget)
+        .await?
+        .map_err(|cause| unreadable(&cause))?;
+    let bounds =
+        bounds::read(client, bounds::partitions(&topic, Some(partition))?, &budget).await.remove(&partition);
+    let Bounds { start, stable, end } = answered(bounds)?;
+    if offset < start {
+        return Err(absent(
+            offset,
+            &format!("retention or a truncation has removed it, and the log now starts at {start}"),
+        ));
+    } else if offset >= end {
+        return Err(absent(offset, &format!("the log ends at {end}")));
+    } else if offset >= stable {
+        return Err(absent(offset, &format!("an open transaction blocks the view from offset {stable}")));
+    }
+    // The first batch comes whole, however small the limit.
+    let wanted = [(partition, FetchFrom { offset, max_bytes: 1 })].into();
+    let fetched =
+        answered(client.fetch(&topic, &wanted, &budget.step(TRANSFER_TIME)).await.remove(&partition))?;
+    if fetched.crowded_out {
+        return Err(Error::new(
+            ErrorKind::Busy,
+            "busy",
+            "The broker is throttling Weir under a client quota. Try again in a moment.",
+        ));
+    }
+    Ok(fetched)
+}
+
+fn answered<T>(answer: Option<weir_protocol::Result<T>>) -> Result<T> {
+    answer.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| unreadable(&cause))
+}
+
+fn pick(fetched: &Fetched, offset: i64) -> Result<weir_protocol::Record> {
+    let broken = |cause: BatchError| {
+        Error::new(ErrorKind::Unsupported, "batch_unreadable", format!("The record can't be read: {cause}."))
+    };
+    let compacted = || absent(offset, "compaction has removed it");
+    let span = fetched.spans().find(|span| span.next_offset > offset).ok_or_else(compacted)?;
+    let Some(batch) = span.batch.map_err(broken)? else {
+        let is_hidden = span.first_offset <= offset;
+        return Err(if is_hidden {
+            absent(offset, "it holds a transaction's marker, or a record that was aborted")
+        } else {
+            compacted()
+        });
+    };
+    let found = batch
+        .records()
+        .map_err(broken)?
+        .find(|record| record.as_ref().map_or(true, |record| record.offset == offset));
+    found.ok_or_else(compacted)?.map_err(broken)
+}
+
+fn absent(offset: i64, cause: &str) -> Error {
+    Error::not_found("record_not_found", format!("There is no record to show at offset {offset}: {cause}."))
+}

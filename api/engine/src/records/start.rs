@@ -1,0 +1,150 @@
+//! Turns "from the latest", "from this offset" and the like into a range of offsets on each partition.
+
+use weir_model::Notice;
+use weir_model::records::{BrowseFrom, BrowseQuery};
+use weir_protocol::{Budget, Outcomes, TopicMetadata};
+
+use super::bounds::{self, Bounds};
+use super::cursor::{Browse, Range};
+use crate::clusters::Cluster;
+use crate::wording::{by_cause, listed, named};
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Start {
+    partition: Option<i32>,
+    from: From,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum From {
+    Earliest,
+    Latest,
+    Offset(i64),
+    TimeMs(i64),
+}
+
+impl Start {
+    pub fn of(query: &BrowseQuery) -> Result<Self> {
+        let refuse = |detail: &str| Err(Error::invalid(detail));
+        let from = match (query.from, query.offset, query.time) {
+            (_, Some(..0), _) => {
+                return refuse("offset: it must be 0 or more. For the newest records use from=latest.");
+            }
+            (None | Some(BrowseFrom::Earliest), None, None) => From::Earliest,
+            (Some(BrowseFrom::Latest), None, None) => From::Latest,
+            (None | Some(BrowseFrom::Offset), Some(offset), None) => From::Offset(offset),
+            // Records are stamped in whole milliseconds, so a finer time rounds up.
+            (None | Some(BrowseFrom::Time), None, Some(time)) => From::TimeMs(
+                time.timestamp_millis() + i64::from(time.timestamp_subsec_nanos() % 1_000_000 > 0),
+            ),
+            (Some(BrowseFrom::Offset), None, _) => return refuse("offset: it is needed with from=offset."),
+            (Some(BrowseFrom::Time), _, None) => return refuse("time: it is needed with from=time."),
+            _ => return refuse("from: give offset only with from=offset, and time only with from=time."),
+        };
+        match query.partition {
+            Some(..0) => refuse("partition: it must be 0 or more. Leave it out to read all partitions."),
+            partition => Ok(Self { partition, from }),
+        }
+    }
+
+    pub async fn locate(
+        self,
+        cluster: &Cluster,
+        topic: &TopicMetadata,
+        budget: &Budget,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Browse> {
+        let keys = bounds::partitions(topic, self.partition)?;
+        let bounds =
+            bounds::read(&cluster.client, keys.clone(), &budget.step(budget.remaining().mul_f32(0.8))).await;
+        // After the bounds: a record that arrives in between is then past the end, and not skipped over.
+        let mut at_time = match self.from {
+            From::TimeMs(time) => cluster.client.offsets_at_time(keys, time, budget).await,
+            _ => Outcomes::new(),
+        };
+        let mut browse = Browse::new(cluster, topic, self.from == From::Latest);
+        let (mut located, mut unread) = (Vec::new(), Vec::new());
+        for (partition, bounds) in bounds {
+            let wanted = bounds.and_then(|bounds| match self.from {
+                From::Earliest | From::Latest => Ok((bounds, 0)),
+                From::Offset(offset) => Ok((bounds, offset)),
+                From::TimeMs(_) => Ok((
+                    bounds,
+                    at_time.remove(&topic.key(partition)).transpose()?.flatten().unwrap_or(bounds.stable),
+                )),
+            });
+            match wanted {
+                Ok((bounds, wanted)) => located.push((partition, bounds, wanted)),
+                Err(cause) => unread.push((partition, cause)),
+            }
+        }
+        for &(partition, bounds, wanted) in &located {
+            browse.ranges.extend(Range::new(partition, wanted.max(bounds.start), bounds.stable));
+            browse.held.extend(Range::new(partition, bounds.stable, bounds.end));
+        }
+        browse.unread = unread.iter().map(|(partition, _)| *partition).collect();
+        notices.extend(unread_notices(unread));
+        notices.extend(self.from.notices(&located));
+        Ok(browse)
+    }
+}
+
+impl From {
+    fn notices(self, located: &[(i32, Bounds, i64)]) -> Vec<Notice> {
+        let describe = |test: &dyn Fn(&Bounds, i64) -> Option<i64>| {
+            let hits = located
+                .iter()
+                .filter_map(|(partition, bounds, wanted)| Some((partition, test(bounds, *wanted)?)));
+            Some(listed(hits.map(|(partition, at)| format!("at {at} on partition {partition}"))))
+                .filter(|hits| !hits.is_empty())
+        };
+        let removed = describe(&|bounds, wanted| {
+            let reaches_start = match self {
+                Self::Latest => false,
+                Self::TimeMs(_) => wanted <= bounds.start,
+                _ => wanted < bounds.start,
+            };
+            (reaches_start && bounds.start > 0).then_some(bounds.start)
+        });
+        let removed = removed.map(|starts| {
+            Notice::new(
+                "start_removed",
+                format!(
+                    "Retention or a truncation has removed earlier records. The log now starts {starts}."
+                ),
+            )
+        });
+        let past_end = match self {
+            Self::Offset(offset) => describe(&|bounds, wanted| (wanted >= bounds.end).then_some(bounds.end))
+                .map(|ends| {
+                    Notice::new(
+                        "offset_past_end",
+                        format!("Offset {offset} is past the last record. The log ends {ends}."),
+                    )
+                }),
+            Self::TimeMs(_)
+                if !located.is_empty()
+                    && located.iter().all(|(_, bounds, wanted)| *wanted >= bounds.stable) =>
+            {
+                describe(&|bounds, _| Some(bounds.end)).map(|ends| {
+                    Notice::new(
+                        "time_past_end",
+                        format!("No committed record is stamped at or after that time. The log ends {ends}."),
+                    )
+                })
+            }
+            _ => None,
+        };
+        removed.into_iter().chain(past_end).collect()
+    }
+}
+
+pub(super) fn unread_notices(unread: Vec<(i32, weir_protocol::Error)>) -> impl Iterator<Item = Notice> {
+    by_cause(unread).into_iter().map(|(cause, partitions)| {
+        Notice::new(
+            "partitions_unread",
+            format!("Records of {} are missing: {cause}.", named("partition", &partitions)),
+        )
+    })
+}

@@ -1,0 +1,136 @@
+//! One task a cluster reads it, pass after pass, and publishes each reading as an immutable sample.
+
+#[cfg(test)]
+pub(crate) mod fixtures;
+mod pass;
+mod sample;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use chrono::Utc;
+pub(crate) use sample::Sample;
+use tokio::sync::broadcast;
+use weir_model::clusters::SamplingPass;
+use weir_model::{ListQuery, Notice, Page};
+use weir_protocol::Budget;
+
+use crate::clusters::Cluster;
+use crate::metrics::Metrics;
+use crate::paging::{self, Listed, SortValue};
+use crate::signals::Changes;
+use crate::wording::sentence;
+use crate::{Engine, Result, Scope};
+
+const PASSES_KEPT: usize = 120;
+/// While Kafka is down, a long interval must not delay noticing that it is back.
+const RETRY_AFTER_FAILURE: Duration = Duration::from_secs(2);
+
+pub(crate) async fn keep_sampling(
+    cluster: Arc<Cluster>,
+    metrics: Arc<Metrics>,
+    changes: broadcast::Sender<Arc<Changes>>,
+) {
+    let interval = cluster.sample_interval;
+    loop {
+        let (started, before) = (Instant::now(), cluster.latest_sample());
+        // In a task of its own, so that a fault in one pass does not end the sampling.
+        let succeeded = match tokio::spawn(sample_once(cluster.clone())).await {
+            Ok(pass) => {
+                metrics.observe_pass(&cluster.name, &pass);
+                log_pass(&cluster, pass)
+            }
+            Err(fault) => {
+                tracing::error!(cluster = cluster.name, %fault, "a sampling pass failed");
+                false
+            }
+        };
+        let changed = Changes::between(&cluster.name, before.as_deref(), cluster.latest_sample().as_deref());
+        drop((before, changes.send(Arc::new(changed))));
+        let pause = if succeeded { interval } else { interval.min(RETRY_AFTER_FAILURE) };
+        tokio::time::sleep_until((started + pause).into()).await;
+    }
+}
+
+async fn sample_once(cluster: Arc<Cluster>) -> SamplingPass {
+    let (started_at, started) = (Utc::now(), Instant::now());
+    let (previous, budget) = (cluster.latest_sample(), Budget::new(pass::LONGEST_STEP));
+    let read = pass::read(&cluster.client, previous.as_deref(), &budget).await;
+    let took = started.elapsed();
+    let pass = SamplingPass {
+        started_at,
+        duration_ms: took.as_millis() as i64,
+        requests: budget.requests().into(),
+        overran: took > cluster.sample_interval,
+        error: read.as_ref().err().map(sentence),
+    };
+    let overrun = pass.overran.then(|| overrun_notice(took, cluster.sample_interval));
+    let sample = match (read, previous) {
+        (Ok(sample), _) => Ok(Sample { overrun, ..sample }),
+        (Err(cause), Some(previous)) => Ok(previous.outdated(&cause)),
+        (Err(cause), None) => Err(cause),
+    };
+    cluster.sampled.send_replace(Some(sample.map(Arc::new)));
+    pass
+}
+
+fn overrun_notice(took: Duration, interval: Duration) -> Notice {
+    let (took, interval) = (took.as_millis(), humantime::format_duration(interval));
+    let message = format!(
+        "The last sampling pass took {took}ms, longer than the interval of {interval}, so samples come late."
+    );
+    Notice::new("sample_overran", message)
+}
+
+/// Keeps the pass, logs what is new about it, and says whether it succeeded.
+fn log_pass(cluster: &Cluster, pass: SamplingPass) -> bool {
+    let mut passes = cluster.passes.lock();
+    let (name, before) = (&cluster.name, passes.front());
+    match (&pass.error, before.map(|before| &before.error)) {
+        (now, Some(before)) if now == before => {}
+        (Some(error), _) => tracing::warn!(cluster = name, error, "the cluster can't be read"),
+        (None, _) => {
+            tracing::info!(cluster = name, duration_ms = pass.duration_ms, "the cluster is being sampled")
+        }
+    }
+    if pass.overran && !before.is_some_and(|before| before.overran) {
+        tracing::warn!(
+            cluster = name,
+            duration_ms = pass.duration_ms,
+            "a sampling pass overran its interval"
+        );
+    }
+    let succeeded = pass.error.is_none();
+    passes.truncate(PASSES_KEPT - 1);
+    passes.push_front(pass);
+    succeeded
+}
+
+impl Listed for SamplingPass {
+    const FIELDS: &[&str] = &["started_at", "duration_ms", "requests"];
+    const DEFAULT_SORT: &str = "-started_at";
+
+    fn identity(&self) -> (&str, &str, i32) {
+        ("", "", (self.started_at.timestamp_millis() % i64::from(i32::MAX)) as i32)
+    }
+
+    fn field(&self, field: &str) -> Option<SortValue<'_>> {
+        SortValue::number(match field {
+            "duration_ms" => self.duration_ms,
+            "requests" => self.requests,
+            _ => self.started_at.timestamp_micros(),
+        })
+    }
+}
+
+impl Engine {
+    pub fn list_sampling_passes(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        query: &ListQuery,
+    ) -> Result<Page<SamplingPass>> {
+        let passes = self.cluster(scope, cluster)?.passes.lock().clone();
+        paging::page(passes, query, Clone::clone)
+    }
+}

@@ -1,0 +1,85 @@
+//! One reading of a whole cluster, in a few batched requests a broker.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use chrono::Utc;
+use weir_protocol::{Budget, Client, Feature, Result};
+
+use super::Sample;
+use crate::brokers::{self, quorum};
+use crate::groups::{self, GroupSnapshot};
+use crate::topics;
+
+pub(super) const LONGEST_STEP: Duration = Duration::from_secs(10);
+const SHORTEST_STEP: Duration = Duration::from_secs(2);
+
+pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Budget) -> Result<Sample> {
+    let mut metadata = client.metadata(budget).await?;
+    let taken_at = Utc::now();
+
+    // Brokers that fail this cheap question are not waited for again in this pass.
+    let probes = client.probe_brokers(&budget.step(previous.map_or(LONGEST_STEP, |_| SHORTEST_STEP))).await;
+    for (id, probe) in &probes {
+        probe.as_ref().err().inspect(|cause| budget.write_off(*id, (*cause).clone()));
+    }
+    let offered = |feature| probes.values().flatten().any(|offer| offer.has(feature));
+
+    // A step waits a few times as long as the cluster needed last time: soon over on a small one.
+    let patience =
+        previous.map_or(LONGEST_STEP, |previous| (previous.read_time * 3).clamp(SHORTEST_STEP, LONGEST_STEP));
+    let (started, step) = (Instant::now(), || budget.step(patience));
+    let (aside, brief) = (step().aside(), budget.step(SHORTEST_STEP).aside());
+    let names: Vec<_> = metadata.topics.keys().cloned().collect();
+
+    let lag = async {
+        let (listings, incomplete) = groups::list(client, &metadata, &step()).await;
+        let readings = groups::read(client, listings, &step()).await;
+        // Kafka leaves deleted and denied topics out alike. Asked by name, it tells them apart.
+        let earlier = |name: &str| previous.and_then(|previous| previous.groups.get(name)).map(Arc::as_ref);
+        let mentioned = readings.iter().flat_map(|reading| reading.topics(earlier(&reading.listing.name)));
+        let unlisted: BTreeSet<_> =
+            mentioned.filter(|name| !metadata.topics.contains_key(*name)).cloned().collect();
+        metadata.topics.extend(topics::look_up(client, unlisted, &step()).await);
+        // Ends are read after commits, so that no commit seems to be past its end.
+        let topics = topics::read_logs(client, std::mem::take(&mut metadata.topics), &step()).await;
+        let groups = readings.into_iter().filter(|reading| !reading.is_gone()).map(|reading| {
+            let earlier = earlier(&reading.listing.name);
+            (reading.listing.name.clone(), Arc::new(GroupSnapshot::assemble(reading, earlier, &topics)))
+        });
+        (groups.collect(), incomplete, topics)
+    };
+    let fenced = async {
+        if offered(Feature::FencedBrokers) { client.fenced_brokers(&brief).await.ok() } else { None }
+    };
+    let ((mut groups, incomplete, topics), policies, log_dirs, quorum, fenced) = tokio::join!(
+        lag,
+        topics::read_policies(client, names, &aside),
+        client.log_dirs(&aside),
+        quorum::read(client, &probes, &brief),
+        fenced,
+    );
+
+    if let (Some(previous), Some(incomplete)) = (previous, &incomplete) {
+        incomplete.keep_unseen(&previous.groups, &mut groups, &topics);
+    }
+    let topics = topics::complete(topics, policies, &log_dirs, previous);
+    let voters = match &quorum {
+        quorum::Reading::Read(quorum) => quorum.voters.iter().map(|voter| voter.id).collect(),
+        _ => previous.map(|previous| previous.voters.clone()).unwrap_or_default(),
+    };
+    Ok(Sample {
+        taken_at,
+        read_time: started.elapsed(),
+        kafka_id: metadata.cluster_id,
+        brokers: brokers::roll_call(metadata.brokers, fenced, &topics, previous, probes, log_dirs),
+        quorum,
+        voters,
+        topics,
+        groups,
+        groups_incomplete: incomplete.map(|incomplete| incomplete.message),
+        outage: None,
+        overrun: None,
+    })
+}

@@ -1,0 +1,149 @@
+//! A cluster as one pass saw it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use weir_model::{Figure, Notice, Page, Time};
+use weir_protocol::{BrokerId, Error, PartitionMetadata};
+
+use crate::Scope;
+use crate::brokers::{BrokerSnapshot, quorum};
+use crate::groups::GroupSnapshot;
+use crate::topics::{Log, TopicSnapshot, Topics};
+use crate::wording::{counted, listed, sentence};
+
+const OUTDATED: &str = "As last read; the cluster does not answer now.";
+
+pub(crate) struct Sample {
+    pub taken_at: Time,
+    pub read_time: Duration,
+    pub kafka_id: Option<String>,
+    /// In order of their ids.
+    pub brokers: Vec<BrokerSnapshot>,
+    pub quorum: quorum::Reading,
+    /// As last seen, for when the quorum does not answer.
+    pub voters: Vec<BrokerId>,
+    pub topics: BTreeMap<Arc<str>, TopicSnapshot>,
+    pub groups: BTreeMap<Arc<str>, Arc<GroupSnapshot>>,
+    /// Why some groups may not be listed.
+    pub groups_incomplete: Option<String>,
+    /// Why the passes since this sample have read nothing.
+    pub outage: Option<Error>,
+    pub overrun: Option<Notice>,
+}
+
+impl Sample {
+    /// What is left when the cluster stops answering: its names, and no figure passed off as current.
+    pub fn outdated(&self, cause: &Error) -> Self {
+        let topics = self.topics.iter().map(|(name, topic)| (name.clone(), topic.unreadable(cause)));
+        let topics: BTreeMap<_, _> = topics.collect();
+        let known: Topics = topics.iter().map(|(name, topic)| (name.clone(), Ok(topic.clone()))).collect();
+        Self {
+            brokers: self.brokers.iter().map(|broker| broker.unreachable(cause)).collect(),
+            quorum: quorum::Reading::Failed(cause.clone()),
+            groups: self
+                .groups
+                .iter()
+                .map(|(name, group)| (name.clone(), Arc::new(group.unreadable(cause, &known))))
+                .collect(),
+            topics,
+            kafka_id: self.kafka_id.clone(),
+            voters: self.voters.clone(),
+            groups_incomplete: None,
+            outage: Some(cause.clone()),
+            overrun: None,
+            ..*self
+        }
+    }
+
+    pub fn visible_topics(&self, scope: &Scope) -> impl Iterator<Item = &TopicSnapshot> {
+        self.topics.values().filter(|topic| scope.topics.contains(&topic.metadata.name))
+    }
+
+    pub fn visible_groups(&self, scope: &Scope) -> impl Iterator<Item = &GroupSnapshot> {
+        self.groups.values().map(Arc::as_ref).filter(|group| scope.groups.contains(&group.listing.name))
+    }
+
+    /// A count of things that seldom change, and so still mean something in an outage.
+    pub fn count(&self, count: usize) -> Figure {
+        Figure::exact(count as i64).doubted(self.outage.as_ref().map(|_| OUTDATED))
+    }
+
+    pub fn count_of_groups(&self, count: usize) -> Figure {
+        self.count(count).doubted(self.groups_incomplete.as_deref())
+    }
+
+    /// A count that an outage is likely to have changed.
+    pub fn current_count(&self, count: usize) -> Figure {
+        self.outage.as_ref().map_or(Figure::exact(count as i64), |cause| Figure::unavailable(sentence(cause)))
+    }
+
+    /// The bytes of every replica of these partitions.
+    pub fn size_of<'a>(&self, partitions: impl Iterator<Item = (&'a PartitionMetadata, &'a Log)>) -> Figure {
+        let (mut bytes, mut sized, mut missing, mut holders) = (0i64, 0, 0, BTreeSet::<BrokerId>::new());
+        for (partition, log) in partitions {
+            bytes = bytes.saturating_add(log.bytes);
+            sized += log.replicas_sized;
+            if log.replicas_sized < partition.replicas.len() {
+                missing += partition.replicas.len() - log.replicas_sized;
+                holders.extend(&partition.replicas);
+            }
+        }
+        if missing == 0 {
+            return Figure::exact(bytes);
+        }
+        let silent = self.brokers.iter().filter(|broker| holders.contains(&broker.id));
+        let causes: BTreeSet<_> =
+            silent.filter_map(|broker| broker.log_dirs.as_ref().err()).map(Error::to_string).collect();
+        let cause =
+            if causes.is_empty() { "the brokers did not report them".to_owned() } else { listed(causes) };
+        match sized {
+            0 => Figure::unavailable(format!("No replica's size could be read: {cause}.")),
+            _ => Figure::estimate(bytes, format!("Leaves out {}: {cause}.", counted(missing, "replica"))),
+        }
+    }
+
+    /// What anyone reading this sample should know.
+    pub fn notices(&self) -> Vec<Notice> {
+        if let Some(cause) = &self.outage {
+            let message = format!(
+                "The cluster does not answer: {cause}. This is what Weir last read. It keeps trying."
+            );
+            return vec![Notice::new("cluster_unreachable", message)];
+        }
+        self.broker_notices().chain(self.overrun.clone()).collect()
+    }
+
+    /// The brokers that are missing from a cluster that otherwise answers.
+    pub fn broker_notices(&self) -> impl Iterator<Item = Notice> {
+        let brokers = self.brokers.iter().filter(|_| self.outage.is_none());
+        brokers
+            .filter_map(|broker| broker.probe.as_ref().err())
+            .map(|cause| Notice::new("broker_unreachable", sentence(cause)))
+    }
+
+    /// Marks a page as served from this sample.
+    pub fn stamp<T>(&self, mut page: Page<T>) -> Page<T> {
+        page.notices.extend(self.notices());
+        Page { sampled_at: Some(self.taken_at), ..page }
+    }
+
+    /// Likewise for a list that rests on the list of groups. If that lacks some, its total is unknown.
+    pub fn stamp_groups<T>(&self, page: Page<T>) -> Page<T> {
+        let mut page = self.stamp(page);
+        if let Some(why) = &self.groups_incomplete {
+            page.notices.push(Notice::new("groups_incomplete", why));
+            page.total = None;
+        }
+        page
+    }
+
+    /// Says that a page which is normally read live comes from this sample.
+    pub fn fallback_notice(cause: &Error) -> Notice {
+        Notice::new(
+            "from_sample",
+            format!("This comes from the latest sample, because the live read failed: {cause}."),
+        )
+    }
+}

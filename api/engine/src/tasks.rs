@@ -1,0 +1,44 @@
+//! Moves work from the HTTP server's single-threaded workers to the engine's runtime.
+
+use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::task::AbortHandle;
+
+use crate::{Error, Result};
+
+const BLOCKING_THREADS: usize = 32;
+
+pub(crate) fn runtime() -> Result<Runtime> {
+    Builder::new_multi_thread()
+        .thread_name("weir-engine")
+        .max_blocking_threads(BLOCKING_THREADS)
+        .enable_all()
+        .build()
+        .map_err(Error::internal)
+}
+
+#[derive(Clone)]
+pub(crate) struct Tasks(pub Handle);
+
+impl Tasks {
+    /// Runs a read that stops when its caller leaves.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        read: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        let task = self.0.spawn(read);
+        let _stop = AbortOnDrop(task.abort_handle());
+        task.await.map_err(Error::internal)?
+    }
+
+    pub async fn block<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.0.spawn_blocking(work).await.map_err(Error::internal)
+    }
+}
+
+struct AbortOnDrop(AbortHandle);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}

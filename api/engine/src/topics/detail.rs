@@ -1,0 +1,147 @@
+//! One topic, read live. Sizes come from the sample: a broker reports them for its whole disk.
+
+use std::sync::Arc;
+
+use weir_model::topics::{Partition, Topic, TopicDetail};
+use weir_model::{Figure, Notice};
+use weir_protocol::{Budget, Client, Outcomes, Position, TopicMetadata, TopicPartition};
+
+use super::{Row, TopicSnapshot, is_offline, is_under_replicated, look_up, read_logs, read_policies};
+use crate::clusters::Cluster;
+use crate::sampling::Sample;
+use crate::wording::{by_cause, named, quoted, sentence};
+use crate::{Engine, Error, Result, Scope};
+
+/// Kafka refuses longer names, and a request can't carry a very long one.
+const LONGEST_NAME: usize = 249;
+
+impl Engine {
+    pub async fn find_topic(&self, scope: &Scope, cluster: &str, name: &str) -> Result<TopicDetail> {
+        let (cluster, scope, name) = (self.cluster(scope, cluster)?, scope.clone(), name.to_owned());
+        self.tasks.read(async move { find(&cluster, &scope, &name).await }).await
+    }
+}
+
+pub(crate) fn not_found(name: &str) -> Error {
+    Error::not_found(
+        "topic_not_found",
+        format!("There is no topic {}. Check the name against the list of topics.", quoted(name)),
+    )
+}
+
+/// The outer error is final. The inner one says that Kafka could not be asked.
+pub(crate) async fn read_metadata(
+    client: &Client,
+    scope: &Scope,
+    name: &str,
+    budget: &Budget,
+) -> Result<weir_protocol::Result<Arc<TopicMetadata>>> {
+    if !scope.topics.contains(name) || name.is_empty() || name.len() > LONGEST_NAME {
+        return Err(not_found(name));
+    }
+    match look_up(client, [name.into()].into(), budget).await.remove(name).ok_or_else(|| not_found(name))? {
+        Err(cause) if cause.is_unknown_topic() => Err(not_found(name)),
+        Err(cause) if cause.is_denied() => Err(Error::from_kafka("The topic", &cause)),
+        read => Ok(read),
+    }
+}
+
+async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<TopicDetail> {
+    let budget = cluster.live_budget();
+    let sample = cluster.sample().await?;
+    match read_metadata(&cluster.client, scope, name, &budget).await? {
+        Ok(metadata) => {
+            let (topic, stable) = read_live(&cluster.client, metadata, &sample, &budget)
+                .await
+                .ok_or_else(|| not_found(name))?;
+            let detail = present(&topic, &stable, &sample, scope);
+            // These two are live even when the sample is not.
+            let count = |test| Figure::exact(topic.count(test) as i64);
+            let (offline_partitions, under_replicated_partitions) =
+                (count(is_offline as fn(&_) -> _), count(is_under_replicated));
+            Ok(TopicDetail {
+                topic: Topic { offline_partitions, under_replicated_partitions, ..detail.topic },
+                ..detail
+            })
+        }
+        Err(cause) => {
+            let topic = sample.topics.get(name).ok_or_else(|| Error::from_kafka("The topic", &cause))?;
+            let notices = vec![Sample::fallback_notice(&cause)];
+            Ok(TopicDetail {
+                sampled_at: Some(sample.taken_at),
+                notices,
+                ..present(topic, &Outcomes::new(), &sample, scope)
+            })
+        }
+    }
+}
+
+async fn read_live(
+    client: &Client,
+    metadata: Arc<TopicMetadata>,
+    sample: &Sample,
+    budget: &Budget,
+) -> Option<(TopicSnapshot, Outcomes<TopicPartition, i64>)> {
+    let (name, first_step) = (&metadata.name, budget.half());
+    let (mut topics, mut policies) = tokio::join!(
+        read_logs(client, [(name.clone(), Ok(metadata.clone()))].into(), &first_step),
+        read_policies(client, vec![name.clone()], &first_step),
+    );
+    let mut topic = topics.remove(name)?.ok()?;
+    topic.policy = policies.remove(name).unwrap_or_default();
+    for (log, sampled) in
+        topic.logs.iter_mut().zip(sample.same_topic(&metadata).into_iter().flat_map(|topic| &topic.logs))
+    {
+        (log.bytes, log.replicas_sized) = (sampled.bytes, sampled.replicas_sized);
+        log.advancing = log
+            .has_advanced_from(sampled)
+            .and_then(|since| if since { Some(true) } else { sampled.advancing });
+    }
+    // After the ends: read before them, it would look like an open transaction on any busy topic.
+    let readable =
+        metadata.keys().zip(&topic.logs).filter(|(_, log)| log.end.is_ok()).map(|(key, _)| key).collect();
+    let stable = client.offsets(readable, Position::LastStable, budget).await;
+    Some((topic, stable))
+}
+
+fn present(
+    topic: &TopicSnapshot,
+    stable: &Outcomes<TopicPartition, i64>,
+    sample: &Sample,
+    scope: &Scope,
+) -> TopicDetail {
+    let mut unread = Vec::new();
+    let partitions = topic.partitions().map(|(partition, log)| {
+        let (start, end) = (log.start.clone().ok(), log.end.clone().ok());
+        let stable = stable.get(&topic.metadata.key(partition.partition));
+        let cause = [Some(&log.end), Some(&log.start), stable]
+            .into_iter()
+            .flatten()
+            .find_map(|read| read.as_ref().err());
+        unread.extend(cause.map(|cause| (partition.partition, cause)));
+        Partition {
+            partition: partition.partition,
+            leader: partition.leader,
+            replicas: partition.replicas.clone(),
+            in_sync: partition.in_sync.clone(),
+            start,
+            end,
+            last_stable: stable.and_then(|stable| Some((*stable.as_ref().ok()?).min(end?))),
+            advancing: log.advancing,
+            expired: start.map(|start| start > 0),
+            size: sample.size_of([(partition, log)].into_iter()),
+            reason: cause.map(sentence),
+        }
+    });
+    let partitions = partitions.collect();
+    let unread = by_cause(unread).into_iter().map(|(cause, numbers)| {
+        Notice::new(
+            "partitions_unread",
+            format!("The offsets of {} could not be read: {cause}.", named("partition", &numbers)),
+        )
+    });
+    let groups =
+        sample.visible_groups(scope).filter(|group| group.on(&topic.metadata.name).is_some()).count();
+    let notices = unread.chain(sample.broker_notices()).collect();
+    TopicDetail { topic: Row { topic, sample, groups }.present(), partitions, sampled_at: None, notices }
+}

@@ -1,0 +1,124 @@
+//! The list of topics, from the sample.
+
+mod detail;
+mod snapshot;
+
+use std::collections::HashMap;
+
+pub(crate) use detail::{not_found, read_metadata};
+#[cfg(test)]
+pub(crate) use snapshot::Policy;
+pub(crate) use snapshot::{
+    Log, TopicSnapshot, Topics, complete, is_offline, is_under_replicated, look_up, read_logs, read_policies,
+};
+use weir_model::topics::{Topic, TopicFilter};
+use weir_model::{Figure, ListQuery, Page};
+
+use crate::paging::{self, Listed, SortValue};
+use crate::sampling::Sample;
+use crate::wording::{counted, explained};
+use crate::{Engine, Result, Scope, opaque};
+
+const UPPER_BOUND: &str = "An upper bound, not a count: compaction gaps, transaction markers and aborted records take up offsets too.";
+
+impl Engine {
+    pub async fn list_topics(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        filter: &TopicFilter,
+        query: &ListQuery,
+    ) -> Result<Page<Topic>> {
+        let sample = self.sample(scope, cluster).await?;
+        let mut groups: HashMap<&str, usize> = HashMap::new();
+        for lag in sample.visible_groups(scope).flat_map(|group| &group.topics) {
+            *groups.entry(&lag.topic).or_default() += 1;
+        }
+        let rows = (sample.visible_topics(scope))
+            .filter(|topic| !topic.metadata.internal || filter.internal == Some(true))
+            .map(|topic| Row {
+                topic,
+                sample: &sample,
+                groups: groups.get(&*topic.metadata.name).copied().unwrap_or(0),
+            });
+        Ok(sample.stamp(paging::page(rows, query, Row::present)?))
+    }
+}
+
+struct Row<'a> {
+    topic: &'a TopicSnapshot,
+    sample: &'a Sample,
+    groups: usize,
+}
+
+impl Row<'_> {
+    fn present(&self) -> Topic {
+        let (topic, metadata) = (self.topic, &self.topic.metadata);
+        Topic {
+            name: metadata.name.to_string(),
+            id: metadata.id.map(opaque::to_text),
+            internal: metadata.internal,
+            partition_count: metadata.partitions.len() as i32,
+            replication_factor: self.replication_factor() as i32,
+            cleanup_policy: topic.policy.cleanup.clone(),
+            size: self.sample.size_of(topic.partitions()),
+            offset_span: self.offset_span(),
+            under_replicated_partitions: self.sample.current_count(topic.count(is_under_replicated)),
+            offline_partitions: self.sample.current_count(topic.count(is_offline)),
+            group_count: self.sample.count_of_groups(self.groups),
+        }
+    }
+
+    fn replication_factor(&self) -> usize {
+        self.topic.metadata.partitions.iter().map(|partition| partition.replicas.len()).min().unwrap_or(0)
+    }
+
+    fn offset_span(&self) -> Figure {
+        let (mut span, mut unread) = (0i64, Vec::new());
+        for (partition, log) in self.topic.partitions() {
+            match (&log.start, &log.end) {
+                (Ok(start), Ok(end)) => span = span.saturating_add((end - start).max(0)),
+                (_, Err(cause)) | (Err(cause), _) => unread.push((partition.partition, cause)),
+            }
+        }
+        match unread.len() {
+            0 if span == 0 => Figure::exact(0),
+            0 => Figure::estimate(span, UPPER_BOUND),
+            all if all == self.topic.logs.len() => {
+                Figure::unavailable(format!("No partition could be read ({}).", explained(unread)))
+            }
+            some => Figure::estimate(
+                span,
+                format!("Leaves out {} ({}).", counted(some, "partition"), explained(unread)),
+            ),
+        }
+    }
+}
+
+impl Listed for Row<'_> {
+    const FIELDS: &'static [&'static str] = &[
+        "partition_count",
+        "replication_factor",
+        "cleanup_policy",
+        "size",
+        "offset_span",
+        "group_count",
+        "under_replicated_partitions",
+    ];
+
+    fn identity(&self) -> (&str, &str, i32) {
+        (&self.topic.metadata.name, "", 0)
+    }
+
+    fn field(&self, field: &str) -> Option<SortValue<'_>> {
+        match field {
+            "partition_count" => SortValue::number(self.topic.logs.len()),
+            "replication_factor" => SortValue::number(self.replication_factor()),
+            "cleanup_policy" => SortValue::text(self.topic.policy.cleanup.as_deref()?),
+            "size" => SortValue::number(self.sample.size_of(self.topic.partitions()).value?),
+            "offset_span" => SortValue::number(self.offset_span().value?),
+            "group_count" => SortValue::number(self.groups),
+            _ => SortValue::number(self.topic.count(is_under_replicated)),
+        }
+    }
+}

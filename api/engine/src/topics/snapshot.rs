@@ -1,0 +1,177 @@
+//! A topic as it was read, and the steps that read it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use weir_protocol::{
+    BrokerId, Budget, Client, Error, LogDir, Outcomes, PartitionMetadata, Position, Result, TopicMetadata,
+};
+
+use crate::sampling::Sample;
+
+/// Each topic asked about: read, or unknown, or denied.
+pub(crate) type Topics = Outcomes<Arc<str>, TopicSnapshot>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct TopicSnapshot {
+    pub metadata: Arc<TopicMetadata>,
+    /// One for each of the metadata's partitions, in the same order.
+    pub logs: Vec<Log>,
+    pub policy: Policy,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Log {
+    pub start: Result<i64>,
+    pub end: Result<i64>,
+    /// Whether the end moved since the sample before.
+    pub advancing: Option<bool>,
+    /// Summed over the replicas whose size is known.
+    pub bytes: i64,
+    pub replicas_sized: usize,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Policy {
+    pub cleanup: Option<String>,
+    pub min_in_sync: Option<usize>,
+}
+
+pub(crate) fn is_offline(partition: &PartitionMetadata) -> bool {
+    partition.leader.is_none()
+}
+
+pub(crate) fn is_under_replicated(partition: &PartitionMetadata) -> bool {
+    !is_offline(partition) && partition.in_sync.len() < partition.replicas.len()
+}
+
+impl Log {
+    pub fn new(start: Result<i64>, end: Result<i64>) -> Self {
+        Self { start, end, advancing: None, bytes: 0, replicas_sized: 0 }
+    }
+
+    pub fn has_advanced_from(&self, earlier: &Self) -> Option<bool> {
+        Some(self.end.as_ref().ok()? > earlier.end.as_ref().ok()?)
+    }
+}
+
+impl TopicSnapshot {
+    pub fn partitions(&self) -> impl Iterator<Item = (&PartitionMetadata, &Log)> {
+        self.metadata.partitions.iter().zip(&self.logs)
+    }
+
+    pub fn log(&self, partition: i32) -> Option<&Log> {
+        self.logs.get(self.index_of(partition)?)
+    }
+
+    pub fn count(&self, test: impl Fn(&PartitionMetadata) -> bool) -> usize {
+        self.metadata.partitions.iter().filter(|partition| test(partition)).count()
+    }
+
+    /// Only a lost replica counts: a minimum above the replica count is a setting to mend, not an outage.
+    pub fn is_below_min_in_sync(&self, partition: &PartitionMetadata) -> bool {
+        is_under_replicated(partition)
+            && self.policy.min_in_sync.is_some_and(|least| partition.in_sync.len() < least)
+    }
+
+    pub fn unreadable(&self, cause: &Error) -> Self {
+        let logs = vec![Log::new(Err(cause.clone()), Err(cause.clone())); self.logs.len()];
+        Self { metadata: self.metadata.clone(), logs, policy: self.policy.clone() }
+    }
+
+    fn index_of(&self, partition: i32) -> Option<usize> {
+        self.metadata.partitions.binary_search_by_key(&partition, |known| known.partition).ok()
+    }
+}
+
+impl Sample {
+    /// The sample's reading of this very topic, and not of an earlier one with its name.
+    pub fn same_topic(&self, topic: &TopicMetadata) -> Option<&TopicSnapshot> {
+        self.topics.get(&topic.name).filter(|sampled| sampled.metadata.id == topic.id)
+    }
+}
+
+pub(crate) async fn look_up(
+    client: &Client,
+    names: BTreeSet<Arc<str>>,
+    budget: &Budget,
+) -> Outcomes<Arc<str>, Arc<TopicMetadata>> {
+    let names = Vec::from_iter(names);
+    if names.is_empty() {
+        return Outcomes::new();
+    }
+    match client.metadata_of(&names, budget).await {
+        Ok(metadata) => metadata.topics,
+        Err(cause) => names.into_iter().map(|name| (name, Err(cause.clone()))).collect(),
+    }
+}
+
+/// Reads where every partition starts and ends: two requests a leader.
+pub(crate) async fn read_logs(
+    client: &Client,
+    topics: Outcomes<Arc<str>, Arc<TopicMetadata>>,
+    budget: &Budget,
+) -> Topics {
+    let led = || {
+        let partitions =
+            topics.values().flatten().flat_map(|topic| topic.partitions.iter().zip(topic.keys()));
+        partitions.filter(|(partition, _)| !is_offline(partition)).map(|(_, key)| key).collect()
+    };
+    let (mut starts, mut ends) = tokio::join!(
+        client.offsets(led(), Position::Start, budget),
+        client.offsets(led(), Position::End, budget)
+    );
+    let mut snapshot = |metadata: Arc<TopicMetadata>| {
+        let logs = metadata.keys().map(|key| {
+            Log::new(
+                starts.remove(&key).unwrap_or(Err(Error::NoLeader)),
+                ends.remove(&key).unwrap_or(Err(Error::NoLeader)),
+            )
+        });
+        TopicSnapshot { logs: logs.collect(), metadata, policy: Policy::default() }
+    };
+    topics.into_iter().map(|(name, metadata)| (name, metadata.map(&mut snapshot))).collect()
+}
+
+pub(crate) async fn read_policies(
+    client: &Client,
+    topics: Vec<Arc<str>>,
+    budget: &Budget,
+) -> HashMap<Arc<str>, Policy> {
+    let keys = ["cleanup.policy", "min.insync.replicas"];
+    let configs = client.topic_configs(topics, Some(&keys), budget).await;
+    let policies = configs.into_iter().filter_map(|(name, entries)| {
+        let entries = entries.ok()?;
+        let [cleanup, min_in_sync] =
+            keys.map(|key| entries.iter().find(|entry| entry.name == key)?.value.clone());
+        Some((name, Policy { cleanup, min_in_sync: min_in_sync.and_then(|least| least.parse().ok()) }))
+    });
+    policies.collect()
+}
+
+/// Joins what a pass has read about its topics.
+pub(crate) fn complete(
+    topics: Topics,
+    mut policies: HashMap<Arc<str>, Policy>,
+    log_dirs: &Outcomes<BrokerId, Vec<LogDir>>,
+    previous: Option<&Sample>,
+) -> BTreeMap<Arc<str>, TopicSnapshot> {
+    let mut topics: BTreeMap<_, _> =
+        topics.into_iter().filter_map(|(name, topic)| Some((name, topic.ok()?))).collect();
+    for (name, topic) in &mut topics {
+        topic.policy = policies.remove(name).unwrap_or_default();
+        let earlier = previous.and_then(|previous| previous.same_topic(&topic.metadata));
+        for (log, earlier) in topic.logs.iter_mut().zip(earlier.into_iter().flat_map(|earlier| &earlier.logs))
+        {
+            log.advancing = log.has_advanced_from(earlier);
+        }
+    }
+    for replica in log_dirs.values().flatten().flatten().flat_map(|dir| &dir.replicas) {
+        let Some(topic) = topics.get_mut(&replica.key.topic) else { continue };
+        if let Some(log) = topic.index_of(replica.key.partition).and_then(|index| topic.logs.get_mut(index)) {
+            log.bytes = log.bytes.saturating_add(replica.bytes);
+            log.replicas_sized += 1;
+        }
+    }
+    topics
+}

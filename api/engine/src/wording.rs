@@ -1,0 +1,89 @@
+//! Small pieces of the sentences in reasons and notices.
+
+use std::fmt::Display;
+
+const NAMES_SHOWN: usize = 5;
+const CAUSES_SHOWN: usize = 3;
+const LONGEST_QUOTE: usize = 120;
+
+/// "1 partition", "3 partitions".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "a, b and c", or "a, b, c, d, e and 7 more".
+pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> = names.by_ref().take(NAMES_SHOWN).map(|name| name.to_string()).collect();
+    let last = match names.count() {
+        0 => shown.pop().unwrap_or_default(),
+        more => format!("{more} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
+/// "partition 3", "partitions 1 and 2".
+pub(crate) fn named(noun: &str, names: &[impl Display]) -> String {
+    format!("{noun}{} {}", if names.len() == 1 { "" } else { "s" }, listed(names))
+}
+
+/// Gathers names under their causes, in order of first appearance.
+pub(crate) fn by_cause<N, C: PartialEq>(failures: impl IntoIterator<Item = (N, C)>) -> Vec<(C, Vec<N>)> {
+    let mut causes: Vec<(C, Vec<N>)> = Vec::new();
+    for (name, cause) in failures {
+        match causes.iter_mut().find(|(known, _)| *known == cause) {
+            Some((_, names)) => names.push(name),
+            None => causes.push((cause, vec![name])),
+        }
+    }
+    causes
+}
+
+/// "orders-1 and orders-2: one cause; payments-0: another".
+pub(crate) fn explained<N: Display, C: Display + PartialEq>(
+    failures: impl IntoIterator<Item = (N, C)>,
+) -> String {
+    let causes = by_cause(failures);
+    let shown = causes.iter().take(CAUSES_SHOWN).map(|(cause, names)| format!("{}: {cause}", listed(names)));
+    let others = (causes.len() > CAUSES_SHOWN).then(|| "and others".to_owned());
+    shown.chain(others).collect::<Vec<_>>().join("; ")
+}
+
+/// A clause as a sentence. An address or a name at its start keeps its case.
+pub(crate) fn sentence(clause: impl Display) -> String {
+    let mut text = clause.to_string();
+    if text.split(' ').next().is_some_and(|word| word.bytes().all(|letter| letter.is_ascii_lowercase())) {
+        text.get_mut(..1).map(str::make_ascii_uppercase);
+    }
+    format!("{}.", text.trim_end_matches('.'))
+}
+
+/// A user's text in quotes, cut to a length that suits a message.
+pub(crate) fn quoted(text: &str) -> String {
+    let shown = prefix(text, LONGEST_QUOTE);
+    format!("\"{}{}\"", shown.escape_debug(), if shown.len() < text.len() { "…" } else { "" })
+}
+
+/// At most `bytes` from the start, without splitting a character.
+pub(crate) fn prefix(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_are_short_and_say_what_they_leave_out() {
+        assert_eq!(listed([1]), "1");
+        assert_eq!(listed(1..=3), "1, 2 and 3");
+        assert_eq!(listed(1..=12), "1, 2, 3, 4, 5 and 7 more");
+        assert_eq!(explained([(1, "down"), (2, "denied"), (3, "down")]), "1 and 3: down; 2: denied");
+    }
+
+    #[test]
+    fn sentences_leave_addresses_alone() {
+        assert_eq!(sentence("broker 2 is down"), "Broker 2 is down.");
+        assert_eq!(sentence("kafka-1:9092 is a TLS port"), "kafka-1:9092 is a TLS port.");
+    }
+}

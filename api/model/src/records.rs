@@ -1,0 +1,107 @@
+//! Records, and where to start reading them.
+
+use serde::{Deserialize, Deserializer};
+
+use crate::Time;
+
+words! {
+    /// How `data` holds the bytes. `utf8` whenever they are valid UTF-8.
+    Encoding {
+        Utf8 = "utf8",
+        Base64 = "base64",
+    }
+}
+
+words! {
+    /// Where a browse begins. `latest` reads newest first; the others read oldest first.
+    BrowseFrom {
+        Earliest = "earliest",
+        Latest = "latest",
+        Offset = "offset",
+        Time = "time",
+    }
+}
+
+words! {
+    /// The part of a record to download.
+    RecordPart {
+        Key = "key",
+        Value = "value",
+    }
+}
+
+shapes! {
+    /// A committed record.
+    pub struct Record {
+        pub partition: i32,
+        #[cfg_attr(feature = "openapi", schema(examples(4711)))]
+        pub offset: i64,
+        /// Null if it has none, or one outside the years 1 to 9999.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub timestamp: Option<Time>,
+        pub key: Option<Payload>,
+        /// Null for a tombstone.
+        pub value: Option<Payload>,
+        /// In the order written, repeats included.
+        pub headers: Vec<Header>,
+        /// More than are in `headers` when some are left out.
+        pub header_count: i64,
+    }
+
+    /// A key's, value's or header's bytes.
+    pub struct Payload {
+        pub encoding: Encoding,
+        /// The bytes as they are in Kafka, never parsed and printed again.
+        #[cfg_attr(feature = "openapi", schema(examples("{\"order_id\":4711}")))]
+        pub data: Option<String>,
+        /// Of the whole, in bytes.
+        pub size: i64,
+        /// Whether `data` is only the beginning.
+        pub truncated: bool,
+    }
+
+    /// A record's header.
+    pub struct Header {
+        /// Bytes that are not UTF-8 appear as U+FFFD. A key that is cut short ends in `…`.
+        #[cfg_attr(feature = "openapi", schema(examples("trace-id")))]
+        pub key: String,
+        pub value: Option<Payload>,
+    }
+}
+
+queries! {
+    pub struct BrowseQuery {
+        /// All partitions when left out.
+        #[cfg_attr(feature = "openapi", param(minimum = 0))]
+        pub partition: Option<i32>,
+        /// By default `offset` or `time` if that is given, else `earliest`.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub from: Option<BrowseFrom>,
+        /// With `from=offset`: the first offset to read.
+        #[cfg_attr(feature = "openapi", param(minimum = 0))]
+        pub offset: Option<i64>,
+        /// With `from=time`: reading starts at the first record stamped at or after it.
+        #[serde(default, deserialize_with = "time_in_query")]
+        #[cfg_attr(feature = "openapi", param(value_type = Option<String>, format = DateTime))]
+        pub time: Option<Time>,
+        /// Records on a page: 50 by default, and cut to 500.
+        #[cfg_attr(feature = "openapi", param(minimum = 1, example = 50))]
+        pub limit: Option<i64>,
+        /// The previous page's `next_cursor`. It holds the partitions, the direction and the end offsets.
+        pub cursor: Option<String>,
+        /// Always refused: Kafka has no broker-side selector.
+        pub selector: Option<String>,
+    }
+}
+
+page_schema!(RecordPage, Record);
+
+/// The `+` of a zone offset arrives as a space when it was pasted into a URL unescaped.
+fn time_in_query<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Time>, D::Error> {
+    let written = String::deserialize(deserializer)?;
+    let with_plus = || written.rsplit_once(' ').map(|(clock, zone)| format!("{clock}+{zone}"));
+    let time = written.parse().ok().or_else(|| with_plus()?.parse().ok());
+    time.map(Some).ok_or_else(|| {
+        serde::de::Error::custom("expected a time with its zone, such as 2026-01-31T10:00:00Z")
+    })
+}
