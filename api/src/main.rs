@@ -1,1 +1,49 @@
-fn main(){}
+//! Weir: an operations console for Apache Kafka.
+
+mod config;
+mod http;
+mod logging;
+mod routes;
+mod server;
+
+use std::error::Error;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Besides being quick, it reserves lazily, which the Kafka client relies on: see weir-protocol.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// As clap uses for a bad command line.
+const BAD_CONFIGURATION: u8 = 2;
+
+#[derive(Parser)]
+#[command(name = "weir", version, about)]
+enum Command {
+    /// Serve the API and the app
+    Serve(Box<config::Flags>),
+    /// Print the OpenAPI document
+    Openapi,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Serve(flags) => match config::Config::resolve(*flags) {
+            Ok(config) => server::run(config),
+            Err(error) => return fail(&error, ExitCode::from(BAD_CONFIGURATION)),
+        },
+        Command::Openapi => print_openapi(),
+    };
+    outcome.map_or_else(|error| fail(&error, ExitCode::FAILURE), |()| ExitCode::SUCCESS)
+}
+
+fn print_openapi() -> Result<(), Box<dyn Error>> {
+    Ok(std::io::stdout().write_all(http::openapi::document().to_yaml()?.as_bytes())?)
+}
+
+fn fail(error: &dyn std::fmt::Display, code: ExitCode) -> ExitCode {
+    let _ = writeln!(std::io::stderr(), "weir: {error}");
+    code
+}

@@ -1,0 +1,98 @@
+//! weir.yaml.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::values::{BasePath, Bootstrap, ClusterName, Listen, Period};
+use crate::logging::LogFormat;
+
+const LARGEST_FILE: usize = 1 << 20;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub listen: Option<Listen>,
+    pub data_dir: Option<PathBuf>,
+    pub database_url: Option<String>,
+    pub sample_interval: Option<Period>,
+    pub live_deadline: Option<Period>,
+    pub base_path: Option<BasePath>,
+    pub log_format: Option<LogFormat>,
+    pub clusters: Option<Vec<Cluster>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cluster {
+    pub name: ClusterName,
+    pub bootstrap: Bootstrap,
+}
+
+pub fn read(path: &Path) -> Result<Settings, String> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes));
+    let settings = read.map_err(|error| format!("it can't be read: {error}")).and_then(|_| parse(&bytes));
+    let mut settings = settings.map_err(|cause| format!("{}: {cause}", path.display()))?;
+    // So that the file means the same from any working directory.
+    settings.data_dir = settings.data_dir.map(|dir| path.parent().unwrap_or(path).join(dir));
+    Ok(settings)
+}
+
+fn parse(bytes: &[u8]) -> Result<Settings, String> {
+    if bytes.len() > LARGEST_FILE {
+        return Err("it is larger than 1 MiB, which no configuration needs".into());
+    }
+    // An excerpt in the message could show a database password on a nearby line.
+    let options = serde_saphyr::options! { with_snippet: false };
+    // The reader form also decodes the UTF-16 that Windows tools write.
+    let settings: Result<Option<Settings>, _> = serde_saphyr::from_reader_with_options(bytes, options);
+    settings.map(Option::unwrap_or_default).map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "sample_interval: 5s\nclusters:\n  - name: 2024\n    bootstrap: a:1, b:2\n";
+
+    fn summary(bytes: &[u8]) -> String {
+        let settings = parse(bytes).unwrap();
+        let cluster = settings.clusters.unwrap().remove(0);
+        let brokers: Vec<_> = cluster.bootstrap.0.iter().map(ToString::to_string).collect();
+        format!("{:?} {} {brokers:?}", settings.sample_interval.unwrap().0, cluster.name.0)
+    }
+
+    #[test]
+    fn reads_the_file_however_it_was_saved() {
+        let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for saved in [
+            CLEAN.into(),
+            format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into_bytes(),
+            utf16,
+            format!("---\n# Ours\n{}", CLEAN.replace("a:1, b:2", "[\"a:1\", 'b:2']").replace("5s", "5 s"))
+                .into_bytes(),
+        ] {
+            assert_eq!(summary(&saved), r#"5s 2024 ["a:1", "b:2"]"#);
+        }
+        assert!(parse(b"# nothing yet\n").unwrap().clusters.is_none());
+    }
+
+    #[test]
+    fn a_mistake_gets_its_cause_and_line_and_no_secret() {
+        for (mistake, cause) in [
+            ("sample_interval: 15", "unit"),
+            ("sample_intervall: 5s", "sample_intervall"),
+            ("listen: 8080", "HOST:PORT"),
+        ] {
+            let message =
+                parse(format!("database_url: postgres://u:hunter2@h\n{mistake}\n").as_bytes()).err().unwrap();
+            assert!(
+                message.contains(cause) && message.contains("line 2") && !message.contains("hunter2"),
+                "{message}"
+            );
+        }
+    }
+}

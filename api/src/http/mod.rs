@@ -1,0 +1,117 @@
+//! What every route shares: how it is mounted, guarded, given its input and documented.
+
+mod app_files;
+mod docs;
+pub mod extract;
+mod guard;
+pub mod openapi;
+pub mod problem;
+
+use std::error::Error;
+
+use actix_web::http::{Method, StatusCode, header};
+use actix_web::middleware::{DefaultHeaders, from_fn};
+use actix_web::web::{self, Bytes, Data, ServiceConfig};
+use actix_web::{HttpRequest, HttpResponse};
+pub use guard::{SESSION_COOKIE, credential, csrf_token};
+use tokio::sync::watch;
+use utoipa::openapi::Server;
+use weir_engine::Engine;
+
+use self::guard::Declared;
+use self::problem::Refusal;
+use crate::routes;
+
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
+    img-src 'self' data:; connect-src 'self'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
+
+/// What is fixed once the server has started.
+pub struct Site {
+    /// Empty, or starting with a slash and not ending in one.
+    pub base_path: String,
+    pub openapi_json: Bytes,
+    /// Turns true at shutdown, which ends the streams that would otherwise hold it up.
+    pub stopping: watch::Receiver<bool>,
+    operations: Vec<Declared>,
+}
+
+impl Site {
+    pub fn new(base_path: String, stopping: watch::Receiver<bool>) -> Result<Self, Box<dyn Error>> {
+        let mut document = openapi::document();
+        document.servers = Some(vec![Server::new(if base_path.is_empty() { "/" } else { &base_path })]);
+        Ok(Self {
+            operations: Declared::all_in(&document)?,
+            openapi_json: document.to_json()?.into(),
+            base_path,
+            stopping,
+        })
+    }
+}
+
+pub fn default_headers() -> DefaultHeaders {
+    DefaultHeaders::new()
+        .add((header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
+        .add((header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        .add((header::REFERRER_POLICY, "no-referrer"))
+        .add((header::CACHE_CONTROL, "no-store"))
+}
+
+/// Routes are mounted from the OpenAPI document, so a path, its parameters and its permission are
+/// each written once, and what is documented is what is enforced.
+pub fn mount(app: &mut ServiceConfig, site: &Site) {
+    let mut scope =
+        web::scope(&site.base_path).app_data(extract::path_config()).app_data(extract::json_config());
+    for on_path in site.operations.chunk_by(|a, b| a.path == b.path) {
+        let allowed =
+            on_path.iter().map(|operation| operation.method.as_str()).collect::<Vec<_>>().join(", ");
+        let wrong_method = move |request, engine| refuse_method(request, engine, allowed.clone());
+        let mut resource = web::resource(&on_path[0].path).default_service(web::to(wrong_method));
+        for operation in on_path {
+            let declared = std::rc::Rc::new(operation.clone());
+            let route = routes::handled(&operation.id, web::method(operation.method.clone()));
+            resource = resource.route(
+                route.wrap(from_fn(move |request, next| guard::check(declared.clone(), request, next))),
+            );
+        }
+        scope = scope.service(resource);
+    }
+    let scope = scope
+        .route("/api/docs", web::get().to(docs::page))
+        .route("/api/docs/", web::get().to(docs::page))
+        .route("/api/docs/{file}", web::get().to(docs::file))
+        .route("/api/{rest:.*}", web::to(refuse_path))
+        .route("/assets/{hash}/{file}", web::get().to(app_files::file))
+        .default_service(web::to(app_files::page));
+    app.service(scope)
+        .default_service(web::to(async |request: HttpRequest| Err::<HttpResponse, _>(no_route(&request))));
+}
+
+async fn refuse_method(
+    request: HttpRequest,
+    engine: Data<Engine>,
+    allowed: String,
+) -> Result<HttpResponse, Refusal> {
+    engine.authenticate(credential(&request).as_ref()).await?;
+    let detail = format!("This path does not take {}. Use {allowed}.", request.method());
+    let mut response =
+        HttpResponse::from_error(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", detail));
+    if let Ok(allowed) = header::HeaderValue::try_from(allowed) {
+        response.headers_mut().insert(header::ALLOW, allowed);
+    }
+    Ok(response)
+}
+
+async fn refuse_path(request: HttpRequest, engine: Data<Engine>) -> Result<HttpResponse, Refusal> {
+    engine.authenticate(credential(&request).as_ref()).await?;
+    Err(no_route(&request))
+}
+
+fn no_route(request: &HttpRequest) -> Refusal {
+    let base_path = request.app_data::<Data<Site>>().map_or("", |site| &site.base_path);
+    let detail = format!("Weir has nothing at this path. Its routes are listed at {base_path}/api/docs.");
+    Refusal::new(StatusCode::NOT_FOUND, "route_not_found", detail)
+}
+
+fn is_read(method: &Method) -> bool {
+    matches!(*method, Method::GET | Method::HEAD)
+}

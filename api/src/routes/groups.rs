@@ -1,0 +1,76 @@
+use actix_web::web::{Data, Json, Path};
+use weir_engine::Engine;
+use weir_model::groups::{
+    Group, GroupDetail, GroupFilter, GroupPage, OnTopic, PartitionLag, PartitionLagPage, Subscription,
+    SubscriptionPage,
+};
+use weir_model::{ListQuery, Page};
+
+use super::paths::{ClusterPath, GroupPath};
+use super::{Answer, Caller};
+use crate::http::extract::Query;
+
+/// List groups of every type, with their lag.
+///
+/// From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count` or `lag`.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/groups", tag = "groups", security(("bearer" = ["subscription:read"])),
+    params(ClusterPath, GroupFilter, ListQuery), responses((status = 200, description = "A page of groups.", body = GroupPage)),
+)]
+pub async fn list_groups(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<ClusterPath>,
+    filter: Query<GroupFilter>,
+    query: Query<ListQuery>,
+) -> Answer<Page<Group>> {
+    Ok(Json(engine.list_groups(&caller, &path.cluster, &filter, &query).await?))
+}
+
+/// Read one group's members, offsets and lag.
+///
+/// Read live. If its coordinator does not answer in time, it comes from the sample and a notice says so.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/groups/{group}", tag = "groups", security(("bearer" = ["subscription:read"])),
+    params(GroupPath), responses((status = 200, description = "The group.", body = GroupDetail)),
+)]
+pub async fn find_group(engine: Data<Engine>, caller: Caller, path: Path<GroupPath>) -> Answer<GroupDetail> {
+    Ok(Json(engine.find_group(&caller, &path.cluster, &path.group).await?))
+}
+
+/// Break a group's lag down by partition.
+///
+/// From the sample, so it adds up to what the lists show. Sorts by `lag` (slowest first by default) or `name`.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/groups/{group}/lag", tag = "groups", security(("bearer" = ["subscription:read"])),
+    params(GroupPath, OnTopic, ListQuery), responses((status = 200, description = "A page of partitions.", body = PartitionLagPage)),
+)]
+pub async fn list_group_lag(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<GroupPath>,
+    only: Query<OnTopic>,
+    query: Query<ListQuery>,
+) -> Answer<Page<PartitionLag>> {
+    Ok(Json(engine.list_group_lag(&caller, &path.cluster, &path.group, &only, &query).await?))
+}
+
+/// List each group on each of its topics.
+///
+/// From the sample. Searches both names. Sorts by `name` (group, then topic), `topic`, `type`, `state`,
+/// `member_count`, `partition_count` or `lag`.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/subscriptions", tag = "groups", security(("bearer" = ["subscription:read"])),
+    params(ClusterPath, GroupFilter, OnTopic, ListQuery),
+    responses((status = 200, description = "A page of subscriptions.", body = SubscriptionPage)),
+)]
+pub async fn list_subscriptions(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<ClusterPath>,
+    filter: Query<GroupFilter>,
+    only: Query<OnTopic>,
+    query: Query<ListQuery>,
+) -> Answer<Page<Subscription>> {
+    Ok(Json(engine.list_subscriptions(&caller, &path.cluster, &filter, &only, &query).await?))
+}

@@ -1,0 +1,63 @@
+//! What the segments of a path name.
+
+use serde::Deserialize;
+use utoipa::IntoParams;
+use weir_engine::RecordAddress;
+
+use crate::http::extract::name;
+
+/// Every path starts with its cluster.
+macro_rules! in_cluster {
+    ($($path:ident { $($fields:tt)* })*) => {$(
+        #[derive(Deserialize, IntoParams)]
+        #[into_params(parameter_in = Path)]
+        pub struct $path {
+            /// The cluster's name.
+            #[param(example = "default")]
+            pub cluster: String,
+            $($fields)*
+        }
+    )*};
+}
+
+in_cluster! {
+    ClusterPath {}
+
+    BrokerPath {
+        /// The broker's id.
+        #[param(example = 1)]
+        pub id: i32,
+    }
+
+    GroupPath {
+        /// The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        #[param(example = "billing")]
+        #[serde(deserialize_with = "name")]
+        pub group: String,
+    }
+
+    TopicPath {
+        /// The topic's name.
+        #[param(example = "orders")]
+        #[serde(deserialize_with = "name")]
+        pub topic: String,
+    }
+}
+
+/// What follows a [`TopicPath`] to name a record.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct OffsetPath {
+    /// The record's partition.
+    #[param(minimum = 0, example = 0)]
+    partition: i32,
+    /// The record's offset.
+    #[param(minimum = 0, example = 4711)]
+    offset: i64,
+}
+
+impl OffsetPath {
+    pub fn on(&self, TopicPath { cluster, topic }: TopicPath) -> RecordAddress {
+        RecordAddress { cluster, topic, partition: self.partition, offset: self.offset }
+    }
+}

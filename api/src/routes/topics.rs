@@ -1,0 +1,73 @@
+use actix_web::web::{Data, Json, Path};
+use weir_engine::Engine;
+use weir_model::groups::{Consumer, ConsumerPage};
+use weir_model::settings::{Setting, SettingFilter, SettingPage};
+use weir_model::topics::{Topic, TopicDetail, TopicFilter, TopicPage};
+use weir_model::{ListQuery, Page};
+
+use super::paths::{ClusterPath, TopicPath};
+use super::{Answer, Caller};
+use crate::http::extract::Query;
+
+/// List topics.
+///
+/// From the sample. Sorts by `name`, `partition_count`, `replication_factor`, `cleanup_policy`, `size`,
+/// `offset_span`, `group_count` or `under_replicated_partitions`.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/topics", tag = "topics", security(("bearer" = ["destination:read"])),
+    params(ClusterPath, TopicFilter, ListQuery), responses((status = 200, description = "A page of topics.", body = TopicPage)),
+)]
+pub async fn list_topics(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<ClusterPath>,
+    filter: Query<TopicFilter>,
+    query: Query<ListQuery>,
+) -> Answer<Page<Topic>> {
+    Ok(Json(engine.list_topics(&caller, &path.cluster, &filter, &query).await?))
+}
+
+/// Read one topic's partitions and offsets.
+///
+/// Read live, apart from sizes and the number of groups.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/topics/{topic}", tag = "topics", security(("bearer" = ["destination:read"])),
+    params(TopicPath), responses((status = 200, description = "The topic.", body = TopicDetail)),
+)]
+pub async fn find_topic(engine: Data<Engine>, caller: Caller, path: Path<TopicPath>) -> Answer<TopicDetail> {
+    Ok(Json(engine.find_topic(&caller, &path.cluster, &path.topic).await?))
+}
+
+/// List a topic's settings.
+///
+/// Read live. Sorts by `name` or `source`.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/topics/{topic}/config", tag = "topics", security(("bearer" = ["destination:read"])),
+    params(TopicPath, SettingFilter, ListQuery), responses((status = 200, description = "A page of settings.", body = SettingPage)),
+)]
+pub async fn list_topic_settings(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<TopicPath>,
+    filter: Query<SettingFilter>,
+    query: Query<ListQuery>,
+) -> Answer<Page<Setting>> {
+    Ok(Json(engine.list_topic_settings(&caller, &path.cluster, &path.topic, &filter, &query).await?))
+}
+
+/// List where each group stands on each partition of a topic.
+///
+/// The sample says which groups read it; their figures are read live. Sorts by `name` (group, then partition),
+/// `partition`, `committed` or `lag`.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/topics/{topic}/consumers", tag = "topics", security(("bearer" = ["subscription:read"])),
+    params(TopicPath, ListQuery), responses((status = 200, description = "A page of consumers.", body = ConsumerPage)),
+)]
+pub async fn list_consumers(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<TopicPath>,
+    query: Query<ListQuery>,
+) -> Answer<Page<Consumer>> {
+    Ok(Json(engine.list_consumers(&caller, &path.cluster, &path.topic, query.0).await?))
+}

@@ -1,0 +1,111 @@
+//! Starts the engine and the HTTP server, and stops them in order.
+
+use std::error::Error;
+use std::io::Write;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::path::Path;
+use std::time::Duration;
+
+use actix_web::web::Data;
+use actix_web::{App, HttpServer};
+use tokio::sync::watch;
+use weir_engine::{Engine, Location};
+
+use crate::config::Config;
+use crate::http::{self, Site};
+use crate::logging;
+
+const MOST_WORKERS: usize = 8;
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
+
+pub fn run(config: Config) -> Result<(), Box<dyn Error>> {
+    logging::start(config.log_format);
+    let listener = TcpListener::bind(&config.listen).map_err(|error| {
+        format!("can't listen on {}: {error}. Choose another address with --listen.", config.listen)
+    })?;
+    if let Location::Sqlite(file) = &config.engine.database {
+        create_private_dir(file.parent().unwrap_or(Path::new("")))?;
+    }
+    if config.engine.clusters.is_empty() {
+        tracing::warn!(
+            "no cluster is configured: give --bootstrap HOST:PORT, or list clusters in the --config file"
+        );
+    }
+    let (engine, runtime) = Engine::start(config.engine)?;
+    let served = actix_web::rt::System::new().block_on(serve(Data::new(engine), listener, config.base_path));
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    tracing::info!("stopped");
+    served
+}
+
+async fn serve(engine: Data<Engine>, listener: TcpListener, base_path: String) -> Result<(), Box<dyn Error>> {
+    let (url, setup_token) = (
+        format!("http://{}{base_path}/", reachable(listener.local_addr()?)),
+        engine.new_setup_token().await?,
+    );
+    let (stop, stopping) = watch::channel(false);
+    let site = Data::new(Site::new(base_path, stopping)?);
+    let asked_to_stop = stop_request()?;
+    let server = HttpServer::new(move || {
+        App::new()
+            .app_data(engine.clone())
+            .app_data(site.clone())
+            .wrap(http::default_headers())
+            .configure(|app| http::mount(app, &site))
+    })
+    .workers(std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS))
+    // Otherwise a read goes on after its caller has left.
+    .h1_allow_half_closed(false)
+    .tcp_nodelay(true)
+    .shutdown_timeout(SHUTDOWN_PATIENCE.as_secs())
+    .shutdown_signal(async move {
+        asked_to_stop.await;
+        tracing::info!("stopping");
+        stop.send_replace(true);
+    })
+    .listen(listener)?
+    .run();
+    let next_step = match setup_token {
+        // In the fragment, the token reaches no log and no proxy.
+        Some(token) => format!("Set the administrator's password: {url}setup#{token}"),
+        None => format!("Sign in: {url}"),
+    };
+    let _ = writeln!(std::io::stdout(), "Weir is listening on {url}\n{next_step}");
+    Ok(server.await?)
+}
+
+/// `0.0.0.0` is not an address that a browser opens.
+fn reachable(bound: SocketAddr) -> SocketAddr {
+    if bound.ip().is_unspecified() {
+        SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), bound.port())
+    } else {
+        bound
+    }
+}
+
+#[cfg(unix)]
+fn stop_request() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_request() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+fn create_private_dir(dir: &Path) -> Result<(), String> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .recursive(true)
+        .create(dir)
+        .map_err(|error| format!("can't create {}: {error}. Choose another with --data-dir.", dir.display()))
+}
