@@ -574,7 +574,10 @@ paths:
       tags:
       - clusters
       summary: List what can and can't be done with a cluster.
-      description: Needs the permission `cluster:read`.
+      description: |-
+        Sorts by `name`, or by `available` with what is available first.
+
+        Needs the permission `cluster:read`.
       operationId: list_capabilities
       parameters:
       - name: cluster

@@ -1,1 +1,19 @@
-fn main() {}
+//! Weir's browser app. It is an ordinary client of the API, with its state in the address.
+
+mod api;
+mod components;
+mod dom;
+mod format;
+mod live;
+mod location;
+mod pages;
+mod preferences;
+mod remote;
+mod route;
+mod session;
+mod shell;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(shell::app);
+}

@@ -4,7 +4,7 @@ use weir_model::capabilities::{Capability, CapabilityName};
 use weir_model::{ListQuery, Page};
 use weir_protocol::Feature;
 
-use crate::paging::{self, Listed};
+use crate::paging::{self, Listed, SortValue};
 use crate::sampling::Sample;
 use crate::wording::named;
 use crate::{Engine, Error, ErrorKind, Result, Scope};
@@ -79,11 +79,15 @@ fn capability(name: CapabilityName, sample: Option<&Sample>) -> Capability {
     Capability { name, title: title.to_owned(), available, reason }
 }
 
-impl Listed for CapabilityName {
-    const FIELDS: &[&str] = &[];
+impl Listed for Capability {
+    const FIELDS: &[&str] = &["available"];
 
     fn identity(&self) -> (&str, &str, i32) {
-        (self.as_str(), "", 0)
+        (self.name.as_str(), &self.title, 0)
+    }
+
+    fn field(&self, _: &str) -> Option<SortValue<'_>> {
+        SortValue::number(!self.available?)
     }
 }
 
@@ -95,9 +99,8 @@ impl Engine {
         query: &ListQuery,
     ) -> Result<Page<Capability>> {
         let sample = self.cluster(scope, cluster)?.latest_sample();
-        let page = paging::page(CapabilityName::ALL.iter().copied(), query, |name| {
-            capability(*name, sample.as_deref())
-        })?;
+        let capabilities = CapabilityName::ALL.iter().map(|name| capability(*name, sample.as_deref()));
+        let page = paging::page(capabilities, query, Clone::clone)?;
         Ok(Page { sampled_at: sample.map(|sample| sample.taken_at), ..page })
     }
 

@@ -33,6 +33,8 @@ pub async fn find_cluster(engine: Data<Engine>, caller: Caller, path: Path<Clust
 }
 
 /// List what can and can't be done with a cluster.
+///
+/// Sorts by `name`, or by `available` with what is available first.
 #[utoipa::path(
     get, path = "/api/v1/clusters/{cluster}/capabilities", tag = "clusters", security(("bearer" = ["cluster:read"])),
     params(ClusterPath, ListQuery), responses((status = 200, description = "A page of capabilities.", body = CapabilityPage)),

@@ -110,10 +110,12 @@ pub(crate) async fn read(client: &Client, listings: Vec<GroupListing>, budget: &
     let describing = [Classic, Consumer, Share, Streams, Unknown]
         .map(|kind| client.describe_groups(kind, names(&|of| of == kind), budget));
     let (committing, sharing) = (names(&|kind| kind != Share), names(&|kind| kind == Share));
+    // A coordinator asks other brokers for share offsets, so a slow answer is not its own fault.
+    let aside = budget.aside();
     let (descriptions, mut offsets, share_offsets) = tokio::join!(
         join_all(describing),
         client.committed_offsets(committing, budget),
-        client.share_offsets(sharing, budget)
+        client.share_offsets(sharing, &aside)
     );
     let mut descriptions: Outcomes<_, _> = descriptions.into_iter().flatten().collect();
     offsets.extend(share_offsets);

@@ -8,7 +8,7 @@ mod sample;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chrono::Utc;
+use chrono::{SubsecRound, Utc};
 pub(crate) use sample::Sample;
 use tokio::sync::broadcast;
 use weir_model::clusters::SamplingPass;
@@ -53,7 +53,7 @@ pub(crate) async fn keep_sampling(
 }
 
 async fn sample_once(cluster: Arc<Cluster>) -> SamplingPass {
-    let (started_at, started) = (Utc::now(), Instant::now());
+    let (started_at, started) = (Utc::now().trunc_subsecs(3), Instant::now());
     let (previous, budget) = (cluster.latest_sample(), Budget::new(pass::LONGEST_STEP));
     let read = pass::read(&cluster.client, previous.as_deref(), &budget).await;
     let took = started.elapsed();

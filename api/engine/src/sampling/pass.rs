@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chrono::Utc;
+use chrono::{SubsecRound, Utc};
 use weir_protocol::{Budget, Client, Feature, Result};
 
 use super::Sample;
@@ -17,10 +17,11 @@ const SHORTEST_STEP: Duration = Duration::from_secs(2);
 
 pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Budget) -> Result<Sample> {
     let mut metadata = client.metadata(budget).await?;
-    let taken_at = Utc::now();
+    let taken_at = Utc::now().trunc_subsecs(3);
+    let brief = previous.map_or(LONGEST_STEP, |_| SHORTEST_STEP);
 
     // Brokers that fail this cheap question are not waited for again in this pass.
-    let probes = client.probe_brokers(&budget.step(previous.map_or(LONGEST_STEP, |_| SHORTEST_STEP))).await;
+    let probes = client.probe_brokers(&budget.step(brief)).await;
     for (id, probe) in &probes {
         probe.as_ref().err().inspect(|cause| budget.write_off(*id, (*cause).clone()));
     }
@@ -30,7 +31,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let patience =
         previous.map_or(LONGEST_STEP, |previous| (previous.read_time * 3).clamp(SHORTEST_STEP, LONGEST_STEP));
     let (started, step) = (Instant::now(), || budget.step(patience));
-    let (aside, brief) = (step().aside(), budget.step(SHORTEST_STEP).aside());
+    let (aside, brief) = (step().aside(), budget.step(brief).aside());
     let names: Vec<_> = metadata.topics.keys().cloned().collect();
 
     let lag = async {

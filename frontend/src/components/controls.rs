@@ -1,0 +1,112 @@
+//! Filters and buttons. A filter's value lives in the address, and changing it goes back to the first page.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use leptos::prelude::*;
+
+use super::icon;
+use crate::{format, location};
+
+const TYPING_PAUSE: Duration = Duration::from_millis(150);
+
+fn set(param: &str, value: &str) -> String {
+    location::changed(&[(param, value), ("cursor", "")])
+}
+
+pub fn search(param: &'static str, label: &'static str) -> AnyView {
+    let (in_address, pending) = (
+        Memo::new(move |_| location::param(param).unwrap_or_default()),
+        StoredValue::new(None::<TimeoutHandle>),
+    );
+    let cancel = move || pending.try_get_value().flatten().map_or((), |timer| timer.clear());
+    on_cleanup(cancel);
+    let typed = move |event| {
+        cancel();
+        let text = event_target_value(&event);
+        pending.set_value(
+            set_timeout_with_handle(move || location::replace(&set(param, &text)), TYPING_PAUSE).ok(),
+        );
+    };
+    view! {
+        <label class="search">
+            {icon::SEARCH.view()}
+            <input type="search" aria-label=label placeholder=label aria-keyshortcuts="/" spellcheck="false" prop:value=in_address on:input=typed />
+            <kbd aria-hidden="true">"/"</kbd>
+        </label>
+    }
+    .into_any()
+}
+
+/// A choice among the API's words, or none.
+pub fn filter(param: &'static str, label: &'static str, words: Vec<&'static str>) -> AnyView {
+    let options = words.into_iter().map(|word| (word.to_owned(), format::word(word)));
+    let options: Vec<_> = [(String::new(), "All".to_owned())].into_iter().chain(options).collect();
+    select(
+        label,
+        Signal::stored(options),
+        move || location::param(param).unwrap_or_default(),
+        move |word| location::go(&set(param, &word)),
+    )
+}
+
+/// `options` are values with their labels.
+pub fn select(
+    label: &'static str,
+    options: Signal<Vec<(String, String)>>,
+    chosen: impl Fn() -> String + Send + Sync + 'static,
+    choose: impl Fn(String) + 'static,
+) -> AnyView {
+    let chosen = Memo::new(move |_| chosen());
+    let option = move |(value, label): (String, String)| {
+        view! { <option value=value.clone() prop:selected=move || *chosen.read() == value>{label}</option> }
+    };
+    view! {
+        <label class="select">
+            <span>{label}</span>
+            <select aria-label=label on:change=move |event| choose(event_target_value(&event))>
+                <For each=move || options.get() key=Clone::clone children=option />
+            </select>
+        </label>
+    }
+    .into_any()
+}
+
+pub fn toggle(param: &'static str, label: &'static str) -> AnyView {
+    let change =
+        move |event| location::go(&set(param, if event_target_checked(&event) { "true" } else { "" }));
+    view! {
+        <label class="toggle">
+            <input type="checkbox" prop:checked=move || location::param(param).is_some_and(|value| value == "true") on:change=change />
+            {label}
+        </label>
+    }
+    .into_any()
+}
+
+/// A button that does nothing, stays focusable, and says why on hover and on focus.
+pub fn disabled(label: String, reason: String) -> AnyView {
+    let id = new_id();
+    view! {
+        <span class="has-tip">
+            <button type="button" aria-disabled="true" aria-describedby=id.clone()>{label}</button>
+            <span class="tip" role="tooltip" id=id>{reason}</span>
+        </span>
+    }
+    .into_any()
+}
+
+pub fn new_id() -> String {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    format!("id-{}", NEXT.fetch_add(1, Ordering::Relaxed))
+}
+
+/// One of a row of buttons of which one is pressed.
+pub fn segment(
+    label: &'static str,
+    content: AnyView,
+    is_pressed: impl Fn() -> bool + Send + 'static,
+    press: impl Fn() + 'static,
+) -> AnyView {
+    view! { <button aria-label=label title=label aria-pressed=move || is_pressed().to_string() on:click=move |_| press()>{content}</button> }.into_any()
+}

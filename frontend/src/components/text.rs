@@ -1,0 +1,87 @@
+//! Names, links, offsets and times.
+
+use std::fmt::Display;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use js_sys::Date;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use weir_model::Time;
+
+use super::{icon, toast};
+use crate::route::Place;
+use crate::{dom, format};
+
+/// Ticks every second, for ages.
+static NOW_MS: LazyLock<ArcRwSignal<f64>> = LazyLock::new(|| {
+    set_interval(|| NOW_MS.set(Date::now()), Duration::from_secs(1));
+    ArcRwSignal::new(Date::now())
+});
+
+/// A link to a page, under that page's title.
+pub fn link(cluster: &str, place: Place) -> AnyView {
+    view! { <a class="name" href=place.href(cluster) title=place.title()>{place.title()}</a> }.into_any()
+}
+
+pub fn broker_link(cluster: &str, id: i32) -> AnyView {
+    view! { <a href=Place::Broker(id).href(cluster) aria-label=format!("Broker {id}")>{id}</a> }.into_any()
+}
+
+pub fn dim(text: impl Into<String>) -> AnyView {
+    view! { <span class="dim">{text.into()}</span> }.into_any()
+}
+
+pub fn code(text: impl Display) -> AnyView {
+    view! { <code>{text.to_string()}</code> }.into_any()
+}
+
+/// A long identifier, cut to fit and whole on hover.
+pub fn identifier(text: &str) -> AnyView {
+    view! { <code class="clipped" title=text.to_owned()>{format::name(text)}</code> }.into_any()
+}
+
+/// A dash where there is nothing to show.
+pub fn or_none(view: Option<AnyView>) -> AnyView {
+    view.unwrap_or_else(|| view! { <span class="dim" role="img" aria-label="None">"–"</span> }.into_any())
+}
+
+/// Says so where there is something, but Weir could not read it.
+pub fn or_unknown(view: Option<AnyView>) -> AnyView {
+    view.unwrap_or_else(|| dim("Unknown"))
+}
+
+pub fn count(value: Option<impl Into<i64>>) -> AnyView {
+    or_unknown(value.map(|value| format::count(value.into()).into_any()))
+}
+
+pub fn time(time: Time) -> AnyView {
+    let (clock, zone) = format::clock(time);
+    view! { <time datetime=time.to_rfc3339()>{clock}" "<span class="unit">{zone}</span></time> }.into_any()
+}
+
+/// "4 s ago". Call it where a change of signals redraws it, and it keeps counting.
+pub fn age(time: Time) -> AnyView {
+    let seconds = (NOW_MS.get() as i64 - time.timestamp_millis()) / 1000;
+    let text =
+        if seconds < 1 { "just now".into() } else { format!("{} ago", format::duration(seconds * 1000)) };
+    let (clock, zone) = format::clock(time);
+    view! { <time datetime=time.to_rfc3339() title=format!("{clock} {zone}")>{text}</time> }.into_any()
+}
+
+/// Copies what `text` gives, and says that `what` has been copied.
+pub fn copy(what: &'static str, text: String) {
+    spawn_local(async move {
+        toast::show(if dom::copy(&text).await {
+            format!("Copied the {what}.")
+        } else {
+            "The browser did not allow copying.".into()
+        });
+    });
+}
+
+pub fn copy_button(what: &'static str, text: impl Fn() -> String + 'static) -> AnyView {
+    let label = format!("Copy the {what}");
+    view! { <button class="quiet square" aria-label=label.clone() title=label on:click=move |_| copy(what, text())>{icon::COPY.view()}</button> }
+        .into_any()
+}

@@ -1,0 +1,177 @@
+//! The stream of signals that keeps pages current.
+//!
+//! HTTP/1.1 gives a browser six connections, so its tabs share one stream: the last to become
+//! visible holds it and relays it to the rest, and a hidden tab lets go of it.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use js_sys::Date;
+use leptos::ev;
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsCast;
+use wasm_bindgen::closure::Closure;
+use web_sys::{BroadcastChannel, Event, EventSource, MessageEvent};
+use weir_model::signals::Signal;
+
+use crate::{api, session};
+
+/// Two heartbeats and a little.
+const LONGEST_SILENCE_MS: f64 = 25_000.0;
+const RETRY_MS: f64 = 2000.0;
+
+pub static CONNECTED: LazyLock<ArcRwSignal<bool>> = LazyLock::new(|| ArcRwSignal::new(true));
+
+/// Called with each signal, and with None when some may have been missed.
+type Listener = Box<dyn Fn(Option<&Signal>)>;
+
+thread_local! {
+    static TAB: RefCell<Tab> = RefCell::default();
+    static LISTENERS: RefCell<Vec<(u64, Listener)>> = RefCell::default();
+}
+
+#[derive(Serialize, Deserialize)]
+enum Message {
+    /// Another tab has opened the stream. The later claim wins.
+    Claim(f64),
+    Released,
+    Heartbeat,
+    Signal(Signal),
+    Lost,
+}
+
+#[derive(Default)]
+struct Tab {
+    channel: Option<BroadcastChannel>,
+    stream: Option<Stream>,
+    /// When to open the stream, unless something is heard first.
+    claim_at: f64,
+}
+
+struct Stream {
+    source: EventSource,
+    claim: f64,
+    _handler: Closure<dyn Fn(Event)>,
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.source.close();
+    }
+}
+
+/// Listens for as long as the calling component lives.
+pub fn listen(listener: impl Fn(Option<&Signal>) + 'static) {
+    let id = LISTENERS.with_borrow_mut(|listeners| {
+        let id = listeners.last().map_or(0, |(last, _)| last + 1);
+        listeners.push((id, Box::new(listener)));
+        id
+    });
+    on_cleanup(move || LISTENERS.with_borrow_mut(|listeners| listeners.retain(|(known, _)| *known != id)));
+}
+
+/// Called once. The stream is open whenever somebody is signed in and the tab is visible.
+pub fn start() {
+    let channel = BroadcastChannel::new(&api::url("/signals")).ok();
+    if let Some(channel) = &channel {
+        let relayed = |event: MessageEvent| {
+            serde_json::from_str(&event.data().as_string().unwrap_or_default()).map_or((), hear)
+        };
+        channel.set_onmessage(Some(
+            Closure::<dyn Fn(MessageEvent)>::new(relayed).into_js_value().unchecked_ref(),
+        ));
+    }
+    TAB.with_borrow_mut(|tab| tab.channel = channel);
+    window_event_listener(ev::pagehide, |_| release());
+    window_event_listener_untyped("visibilitychange", |_| {
+        tend();
+        if !document().hidden() {
+            notify(None);
+        }
+    });
+    set_interval(tend, Duration::from_millis(500));
+}
+
+fn tend() {
+    if document().hidden() || untrack(session::user).is_none() {
+        release();
+    } else if TAB.with_borrow(|tab| Date::now() >= tab.claim_at) {
+        claim();
+    }
+}
+
+fn claim() {
+    let Ok(source) = EventSource::new(&api::url("/signals")) else { return };
+    let handler = Closure::<dyn Fn(Event)>::new(|event: Event| {
+        let data = || serde_json::from_str(&event.dyn_ref::<MessageEvent>()?.data().as_string()?).ok();
+        let message = match event.type_().as_str() {
+            "error" => Message::Lost,
+            _ => data().map_or(Message::Heartbeat, Message::Signal),
+        };
+        tell(&message);
+        hear(message);
+    });
+    for name in ["signal", "heartbeat", "error"] {
+        let _ = source.add_event_listener_with_callback(name, handler.as_ref().unchecked_ref());
+    }
+    let claim = Date::now() + js_sys::Math::random();
+    let was_silent = TAB.with_borrow_mut(|tab| {
+        tab.claim_at = claim + LONGEST_SILENCE_MS;
+        tab.stream.replace(Stream { source, claim, _handler: handler }).is_some()
+    });
+    if was_silent {
+        CONNECTED.set(false);
+    }
+    tell(&Message::Claim(claim));
+}
+
+fn release() {
+    let held = TAB.with_borrow_mut(|tab| {
+        tab.claim_at = 0.0;
+        tab.stream.take()
+    });
+    if held.is_some() {
+        tell(&Message::Released);
+    }
+}
+
+fn tell(message: &Message) {
+    let text = serde_json::to_string(message).unwrap_or_default();
+    TAB.with_borrow(|tab| tab.channel.as_ref().map(|channel| channel.post_message(&text.into())));
+}
+
+fn hear(message: Message) {
+    if document().hidden() {
+        return;
+    }
+    TAB.with_borrow_mut(|tab| {
+        let (wait, is_over) = match &message {
+            Message::Claim(theirs) => {
+                (LONGEST_SILENCE_MS, tab.stream.as_ref().is_some_and(|ours| ours.claim < *theirs))
+            }
+            Message::Released if tab.stream.is_none() => (0.0, false),
+            Message::Lost => (RETRY_MS, true),
+            _ => (LONGEST_SILENCE_MS, false),
+        };
+        tab.claim_at = Date::now() + wait;
+        tab.stream.take_if(|_| is_over);
+    });
+    match message {
+        Message::Lost => {
+            CONNECTED.set(false);
+            session::check();
+        }
+        Message::Heartbeat | Message::Signal(_) if !CONNECTED.get_untracked() => {
+            CONNECTED.set(true);
+            notify(None);
+        }
+        Message::Signal(signal) => notify(Some(&signal)),
+        _ => {}
+    }
+}
+
+fn notify(signal: Option<&Signal>) {
+    LISTENERS.with_borrow(|listeners| listeners.iter().for_each(|(_, listener)| listener(signal)));
+}

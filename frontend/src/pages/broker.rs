@@ -1,0 +1,74 @@
+//! One broker: its partitions in figures, its disks and its settings.
+
+use leptos::prelude::*;
+use weir_model::brokers::{BrokerDetail, LogDir};
+
+use super::{ClusterName, brokers, settings};
+use crate::components::table::{Column, Sorted, table};
+use crate::components::{badge, figure, icon, layout, states, text};
+use crate::remote::{Remote, Watch};
+use crate::route::Place;
+
+pub fn view(cluster: ClusterName, id: i32) -> AnyView {
+    let (path, watch) =
+        (move || Place::Broker(id).path(&cluster.read_value()), move || Watch::Cluster(cluster.get_value()));
+    let detail = Remote::<BrokerDetail>::new(watch(), path);
+    let identity = detail.show(|BrokerDetail { broker, .. }| {
+        view! { {brokers::status(broker)}{brokers::address(broker)}{broker.rack.as_deref().map(badge::tag)} }.into_any()
+    });
+    let beside = view! { {identity}{states::freshness(detail.status, detail.part(|detail| Some(Some(detail.sampled_at))))} };
+    let loaded = states::loaded(detail, "the broker", move || {
+        view! {
+            {states::notices(detail.part(|detail| detail.notices.clone()))}
+            {detail.show(tiles)}
+            {layout::section("Log directories", ().into_any(), log_dirs(detail))}
+            {layout::section("Settings", ().into_any(), settings::view(format!("{}/config", path()), watch()))}
+        }
+        .into_any()
+    });
+    view! { {layout::heading(Place::Broker(id).title(), beside.into_any())}{loaded} }.into_any()
+}
+
+fn tiles(BrokerDetail { broker, .. }: &BrokerDetail) -> AnyView {
+    layout::tiles([
+        ("Partitions led", brokers::led(broker)),
+        ("Replicas", brokers::replicas(broker)),
+        ("Under-replicated", brokers::under_replicated(broker)),
+        ("Offline", brokers::offline(broker)),
+        ("Disk used", brokers::disk_used(broker)),
+    ])
+}
+
+fn log_dirs(detail: Remote<BrokerDetail>) -> AnyView {
+    let columns = vec![
+        Column::new("Path", |dir: &LogDir| text::code(&dir.path)),
+        Column::new("Kafka's logs", |dir: &LogDir| figure::size(&dir.used, "Kafka's logs")).numeric(),
+        Column::new("Free", |dir: &LogDir| figure::size(&dir.free, "Free space")).numeric(),
+        Column::new("Volume", |dir: &LogDir| figure::size(&dir.total, "Size of the volume")).numeric(),
+        Column::new("Volume in use", fullness).numeric(),
+    ];
+    let unavailable = move || {
+        detail.show(|detail| {
+            states::empty(
+                icon::ALERT,
+                "Unavailable",
+                detail.broker.disk_used.reason.as_deref().unwrap_or_default(),
+            )
+        })
+    };
+    table(
+        "Log directories",
+        detail.part(|detail| detail.broker.log_dirs.clone()),
+        |dir| dir.path.clone(),
+        columns,
+        Sorted::No,
+        unavailable,
+    )
+}
+
+fn fullness(dir: &LogDir) -> AnyView {
+    text::or_unknown(dir.free.value.zip(dir.total.value.filter(|total| *total > 0)).map(|(free, total)| {
+        let percent = (100.0 - 100.0 * free as f64 / total as f64).round();
+        view! { <span class="cluster-end"><meter max="100" high="85" optimum="0" value=percent aria-label="Volume in use"></meter>{percent}" %"</span> }.into_any()
+    }))
+}

@@ -1,0 +1,124 @@
+//! Every cluster with its health, and one search across them.
+
+use leptos::prelude::*;
+use weir_model::clusters::{Cluster, HitType, SearchHit};
+
+use crate::components::icon::{self, Icon};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{badge, controls, figure, keyed, layout, text};
+use crate::remote::Watch;
+use crate::route::{Place, Route};
+use crate::{format, location};
+
+const REASONS_SHOWN: usize = 3;
+
+pub fn view() -> AnyView {
+    let found = keyed(
+        || Some(location::param("search").is_some()),
+        |is_searching| if is_searching { hits() } else { clusters() },
+    );
+    let search = controls::search("search", "Find a group or topic in any cluster");
+    let content = view! { <div class="estate stack"><div class="estate-search">{search}</div>{found}</div> };
+    layout::page(
+        Route::Estate.title(),
+        "Every cluster that Weir watches, and what is wrong with it.",
+        content.into_any(),
+    )
+}
+
+fn clusters() -> AnyView {
+    let list = List {
+        label: "Clusters",
+        what: "the clusters",
+        path: "/clusters".into(),
+        watch: Watch::Estate,
+        search: None,
+        filters: &[],
+        sort: "name",
+        key: |cluster: &Cluster| cluster.name.clone(),
+        empty: (
+            icon::CLUSTERS,
+            "No clusters yet",
+            "Start Weir with --bootstrap HOST:PORT, or list clusters in weir.yaml and pass --config.",
+        ),
+    };
+    list.view(().into_any(), || {
+        vec![
+            Column::new("Cluster", name).sort("name"),
+            Column::new("Health", health).sort("health").class("prose"),
+            Column::new("Brokers", brokers).numeric().hint("Reached, of all"),
+            Column::new("Topics", |cluster: &Cluster| figure::count(&cluster.topic_count, "Topics"))
+                .numeric(),
+            Column::new("Partitions", |cluster: &Cluster| {
+                figure::count(&cluster.partition_count, "Partitions")
+            })
+            .numeric(),
+            Column::new("Groups", |cluster: &Cluster| figure::count(&cluster.group_count, "Groups"))
+                .numeric(),
+            Column::new("Size", |cluster: &Cluster| figure::size(&cluster.size, "Size on disk")).numeric(),
+            Column::new("Sampled", |cluster: &Cluster| {
+                cluster.sampled_at.map_or_else(|| text::dim("Never"), text::age)
+            })
+            .class("numeric age"),
+        ]
+    })
+}
+
+fn name(cluster: &Cluster) -> AnyView {
+    view! {
+        <div class="two-lines">
+            <a class="name" href=Place::Overview.href(&cluster.name)>{cluster.name.clone()}</a>
+            {text::identifier(&cluster.bootstrap.join(", "))}
+        </div>
+    }
+    .into_any()
+}
+
+fn health(cluster: &Cluster) -> AnyView {
+    let reasons = &cluster.health.reasons;
+    let more =
+        (reasons.len() > REASONS_SHOWN).then(|| format!("And {} more.", reasons.len() - REASONS_SHOWN));
+    let lines =
+        reasons.iter().take(REASONS_SHOWN).map(|reason| reason.message.clone()).chain(more).map(text::dim);
+    view! { <div class="two-lines">{badge::health(cluster.health.status)}{lines.collect_view()}</div> }
+        .into_any()
+}
+
+/// "2 of 3" when some are not reached.
+pub fn brokers(cluster: &Cluster) -> AnyView {
+    match (cluster.reachable_broker_count.value, cluster.broker_count.value) {
+        (Some(reached), Some(all)) if reached < all => {
+            view! { {reached}<span class="unit">" of "{all}</span> }.into_any()
+        }
+        _ => figure::count(&cluster.broker_count, "Brokers"),
+    }
+}
+
+fn hits() -> AnyView {
+    let list = List {
+        label: "Search results",
+        what: "the results",
+        path: "/search".into(),
+        watch: Watch::Estate,
+        search: None,
+        filters: &[],
+        sort: "match",
+        key: |hit: &SearchHit| format!("{} {} {}", hit.cluster, hit.kind.as_str(), hit.name),
+        empty: (icon::SEARCH, "Nothing matches", "No group or topic has that in its name."),
+    };
+    list.view(().into_any(), || {
+        vec![
+            Column::new("Name", |hit: &SearchHit| text::link(&hit.cluster, destination(hit).0)),
+            Column::new("Type", |hit: &SearchHit| badge::tag(format::word(hit.kind.as_str()))),
+            Column::new("Cluster", |hit: &SearchHit| hit.cluster.clone()),
+        ]
+    })
+}
+
+pub fn destination(hit: &SearchHit) -> (Place, Icon) {
+    match hit.kind {
+        HitType::Group => (Place::Group(hit.name.clone()), icon::GROUPS),
+        HitType::Topic => (Place::topic(&hit.name), icon::TOPICS),
+    }
+}

@@ -1,0 +1,78 @@
+use leptos::prelude::*;
+use weir_model::groups::{Group, GroupState, GroupType};
+
+use super::ClusterName;
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{badge, controls, icon, lag, layout, text};
+use crate::format;
+use crate::remote::Watch;
+use crate::route::Place;
+
+pub fn view(cluster: ClusterName) -> AnyView {
+    let list = List {
+        label: "Consumer groups",
+        what: "the groups",
+        path: Place::Groups.path(&cluster.read_value()),
+        watch: Watch::Cluster(cluster.get_value()),
+        search: Some("Filter by name"),
+        filters: &["type", "state"],
+        sort: "name",
+        key: |group: &Group| group.name.clone(),
+        empty: (
+            icon::GROUPS,
+            "No groups yet",
+            "A group appears when a consumer joins it or commits an offset.",
+        ),
+    };
+    let list = list.view(filters(), move || {
+        vec![
+            name(cluster),
+            Column::new("Type", kind).sort("type"),
+            Column::new("State", |group: &Group| badge::group_state(group.state)).sort("state"),
+            Column::new("Members", |group: &Group| text::count(group.member_count))
+                .numeric()
+                .sort("member_count"),
+            Column::new("Topics", |group: &Group| text::count(group.topic_count))
+                .numeric()
+                .sort("topic_count"),
+            lag(cluster),
+        ]
+    });
+    layout::page(
+        Place::Groups.title(),
+        "Groups of every type, and how far each is behind. Select a lag to see its partitions.",
+        list,
+    )
+}
+
+pub fn filters() -> AnyView {
+    let types = GroupType::ALL.iter().filter(|kind| **kind != GroupType::Unknown).map(|kind| kind.as_str());
+    let settled =
+        GroupState::ALL.iter().filter(|state| !state.is_rebalancing() && **state != GroupState::Dead);
+    let states = [GroupState::REBALANCING].into_iter().chain(settled.map(|state| state.as_str()));
+    view! { {controls::filter("type", "Type", types.collect())}{controls::filter("state", "State", states.collect())} }.into_any()
+}
+
+pub fn name(cluster: ClusterName) -> Column<Group> {
+    Column::new("Group", move |group: &Group| {
+        text::link(&cluster.read_value(), Place::Group(group.name.clone()))
+    })
+    .sort("name")
+}
+
+pub fn lag(cluster: ClusterName) -> Column<Group> {
+    let cell = move |group: &Group| {
+        lag::with_flags(lag::sum(&cluster.read_value(), &group.name, None, &group.lag), &group.flags, None)
+    };
+    Column::new("Lag", cell).numeric().sort("lag")
+}
+
+/// The type, and for a classic group that is not of consumers, what it is of.
+pub fn kind(group: &Group) -> AnyView {
+    let other = group
+        .protocol_type
+        .as_deref()
+        .filter(|protocol| group.kind == GroupType::Classic && *protocol != "consumer");
+    view! { <span class="cluster">{badge::tag(format::word(group.kind.as_str()))}{other.map(badge::tag)}</span> }.into_any()
+}

@@ -1,0 +1,66 @@
+//! The pages, a file a subject.
+
+mod broker;
+mod brokers;
+mod capabilities;
+pub mod estate;
+mod group;
+mod groups;
+mod overview;
+mod quorum;
+mod records;
+mod sampling;
+mod settings;
+pub mod sign_in;
+mod subscriptions;
+mod topic;
+mod topics;
+
+use leptos::prelude::*;
+
+use crate::components::{icon, keyed, layout, states};
+use crate::route::{Place, Route};
+
+/// A cluster's name in a form that any number of closures can hold.
+type ClusterName = StoredValue<String>;
+
+pub fn view(route: Memo<Route>) -> AnyView {
+    // A topic's page stays, with its heading, while its tabs change.
+    let page = move || match route.get() {
+        Route::In(cluster, Place::Topic(topic, _)) => Some(Route::In(cluster, Place::topic(&topic))),
+        other => Some(other),
+    };
+    keyed(page, |route| match route {
+        Route::Estate | Route::Setup => estate::view(),
+        Route::In(cluster, place) => in_cluster(StoredValue::new(cluster), place),
+        Route::Unknown => not_found(),
+    })
+}
+
+fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
+    match place {
+        Place::Overview => overview::view(cluster),
+        Place::Groups => groups::view(cluster),
+        Place::Group(name) => group::view(cluster, name),
+        Place::Subscriptions => subscriptions::view(cluster),
+        Place::Topics => topics::view(cluster),
+        Place::Topic(name, _) => topic::view(cluster, name),
+        Place::Brokers => brokers::view(cluster),
+        Place::Broker(id) => broker::view(cluster, id),
+        Place::Quorum => quorum::view(cluster),
+        Place::Capabilities => capabilities::view(cluster),
+        Place::Sampling => sampling::view(cluster),
+    }
+}
+
+fn not_found() -> AnyView {
+    let home = view! { <a class="button" href=Route::Estate.href()>"All clusters"</a> };
+    let blank = states::blank(
+        icon::SEARCH,
+        "There is no page at this address".into(),
+        "The link may be mistyped or cut short.".into(),
+        home.into_any(),
+    );
+    view! { {layout::heading(Route::Unknown.title(), ().into_any())}<div class="card">{blank}</div> }
+        .into_any()
+}

@@ -1,0 +1,94 @@
+//! A cluster's front page.
+
+use leptos::prelude::*;
+use serde::de::DeserializeOwned;
+use weir_model::Page;
+use weir_model::clusters::{Cluster, Health};
+use weir_model::groups::Group;
+use weir_model::topics::Topic;
+
+use super::{ClusterName, estate, groups, topics};
+use crate::components::badge::{self, Tone};
+use crate::components::table::{Column, Row, Sorted, table};
+use crate::components::{figure, icon, layout, states, when};
+use crate::remote::{Remote, Watch};
+use crate::route::Place;
+
+pub fn view(cluster: ClusterName) -> AnyView {
+    let summary = Remote::<Cluster>::new(Watch::Cluster(cluster.get_value()), move || {
+        Place::Overview.path(&cluster.read_value())
+    });
+    let sampled_at = summary.part(|summary| summary.sampled_at.map(Some));
+    let beside = view! { {summary.show(|summary| badge::health(summary.health.status))}{states::freshness(summary.status, sampled_at)} };
+    let loaded = states::loaded(summary, "the cluster", move || {
+        view! {
+            {summary.show(|summary| health(&summary.health))}
+            {summary.show(tiles)}
+            {when(move || sampled_at.read().is_some(), move || leaders(cluster))}
+        }
+        .into_any()
+    });
+    view! { {layout::heading(cluster.get_value(), beside.into_any())}{loaded} }.into_any()
+}
+
+fn health(health: &Health) -> AnyView {
+    if health.reasons.is_empty() {
+        return states::banner(
+            "good",
+            icon::CHECK,
+            "Every broker answers, every partition is led and in sync, and the quorum is whole.".into(),
+        );
+    }
+    let reasons = health.reasons.iter().map(|reason| {
+        states::banner(Tone::of_health(reason.status).class(), icon::ALERT, reason.message.clone())
+    });
+    reasons.collect_view().into_any()
+}
+
+fn tiles(cluster: &Cluster) -> AnyView {
+    layout::tiles([
+        ("Brokers", estate::brokers(cluster)),
+        ("Topics", figure::count(&cluster.topic_count, "Topics")),
+        ("Partitions", figure::count(&cluster.partition_count, "Partitions")),
+        ("Groups", figure::count(&cluster.group_count, "Groups")),
+        ("Size on disk", figure::size(&cluster.size, "Size on disk")),
+    ])
+}
+
+fn leaders(cluster: ClusterName) -> AnyView {
+    let groups = move || {
+        vec![
+            groups::name(cluster),
+            Column::new("State", |group: &Group| badge::group_state(group.state)),
+            groups::lag(cluster),
+        ]
+    };
+    let topics = move || vec![topics::name(cluster), topics::partitions(), topics::size()];
+    view! {
+        <div class="columns">
+            {top(cluster, "Furthest behind", Place::Groups, "lag", |group: &Group| group.name.clone(), groups)}
+            {top(cluster, "Largest topics", Place::Topics, "size", |topic: &Topic| topic.name.clone(), topics)}
+        </div>
+    }
+    .into_any()
+}
+
+fn top<T: Row + DeserializeOwned>(
+    cluster: ClusterName,
+    title: &'static str,
+    list: Place,
+    field: &str,
+    key: fn(&T) -> String,
+    columns: impl Fn() -> Vec<Column<T>> + Clone + Send + 'static,
+) -> AnyView {
+    let (path, href) = (list.path(&cluster.read_value()), list.href(&cluster.read_value()));
+    let path = format!("{path}?sort=-{field}&limit=8");
+    let page = Remote::<Page<T>>::new(Watch::Cluster(cluster.get_value()), move || path.clone());
+    let rows = states::loaded(page, "the list", move || {
+        table(title, page.part(|page| page.items.clone()), key, columns(), Sorted::No, || {
+            states::empty(icon::INFO, "None yet", "")
+        })
+    });
+    let all = view! { <a href=format!("{href}?sort=-{field}")>"All "{list.title().to_lowercase()}</a> };
+    layout::section(title, all.into_any(), rows)
+}

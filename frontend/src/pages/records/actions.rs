@@ -1,0 +1,89 @@
+//! What can be done with a record or a selection, and what can't, with the server's reasons.
+
+use leptos::prelude::*;
+use weir_model::capabilities::CapabilityName;
+use weir_model::records::{Record, RecordPart};
+
+use super::{Browse, Position, address, describe, position};
+use crate::components::{controls, dialog, icon, text, when};
+use crate::{api, location};
+
+const IMPOSSIBLE: [(CapabilityName, &str); 4] = [
+    (CapabilityName::MoveRecord, "Move"),
+    (CapabilityName::CopyRecord, "Copy"),
+    (CapabilityName::RetryRecord, "Retry"),
+    (CapabilityName::DeleteRecord, "Delete"),
+];
+
+/// The capability's title, and why the cluster lacks it.
+pub fn refused(browse: Browse, name: CapabilityName) -> Option<(String, String)> {
+    let capability = browse.capabilities.read().iter().find(|capability| capability.name == name)?.clone();
+    Some((capability.title, capability.reason?))
+}
+
+fn impossible(browse: Browse) -> impl Iterator<Item = (&'static str, String)> {
+    IMPOSSIBLE.into_iter().filter_map(move |(name, verb)| Some((verb, refused(browse, name)?.1)))
+}
+
+pub fn download_url(browse: Browse, position: Position, part: RecordPart) -> String {
+    api::url(&format!("{}/{}", browse.record_path(position), part.as_str()))
+}
+
+pub fn row_button(browse: Browse, record: &Record) -> AnyView {
+    let (position, has_value) = (position(record), record.value.is_some());
+    let label = format!("Actions for {}", describe(position));
+    let title = label.clone();
+    let open = move |_| {
+        let title = title.clone();
+        dialog::open(move || {
+            dialog::titled("small", title.clone(), dialog::close, menu(browse, position, has_value))
+        });
+    };
+    view! { <button class="quiet square" aria-label=label aria-haspopup="dialog" on:click=open>{icon::MORE.view()}</button> }.into_any()
+}
+
+fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
+    let href = location::changed(&[("record", &address(position))]);
+    let link = format!("{}{href}", leptos::prelude::location().origin().unwrap_or_default());
+    let download = has_value.then(|| view! { <a href=download_url(browse, position, RecordPart::Value) download>{icon::DOWNLOAD.view()}"Download the value"</a> });
+    let disabled = impossible(browse).map(|(verb, reason)| {
+        let id = controls::new_id();
+        view! {
+            <button aria-disabled="true" aria-label=verb aria-describedby=id.clone()>
+                {icon::LOCK.view()}<span class="two-lines">{verb}<small id=id.clone()>{reason}</small></span>
+            </button>
+        }
+    });
+    view! {
+        <div class="menu">
+            <a href=href>{icon::NEXT.view()}"Open"</a>
+            {download}
+            <button on:click=move |_| text::copy("link", link.clone())>{icon::COPY.view()}"Copy a link"</button>
+            <hr />
+            {disabled.collect_view()}
+        </div>
+    }
+    .into_any()
+}
+
+pub fn selection_bar(browse: Browse, rows: Memo<Vec<Record>>) -> AnyView {
+    let selected = browse.selected;
+    when(
+        move || !selected.read().is_empty(),
+        move || {
+            let positions = move || {
+                selected.read().iter().map(|(partition, offset)| format!("{partition},{offset}\n")).collect()
+            };
+            view! {
+            <div class="selection-bar" role="group" aria-label="Selection">
+                <strong role="status">{move || selected.read().len()}" selected"</strong>
+                <button on:click=move |_| text::copy("partitions and offsets", positions())>"Copy offsets"</button>
+                {move || impossible(browse).map(|(verb, reason)| controls::disabled(verb.into(), reason)).collect_view()}
+                <button class="quiet" on:click=move |_| selected.set(rows.read().iter().map(position).collect())>"Select all"</button>
+                <button class="quiet" on:click=move |_| selected.write().clear()>"Clear"</button>
+            </div>
+        }
+        .into_any()
+        },
+    )
+}

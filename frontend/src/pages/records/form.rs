@@ -1,0 +1,125 @@
+//! Chooses where a browse begins.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use weir_model::Time;
+use weir_model::capabilities::CapabilityName;
+use weir_model::records::BrowseFrom;
+
+use super::{Browse, actions};
+use crate::components::{controls, icon, keyed};
+use crate::remote::Status;
+use crate::{format, location, preferences};
+
+const STARTS: [(BrowseFrom, &str); 4] = [
+    (BrowseFrom::Latest, "Latest"),
+    (BrowseFrom::Earliest, "Earliest"),
+    (BrowseFrom::Offset, "An offset"),
+    (BrowseFrom::Time, "A time"),
+];
+const QUARTER_HOUR_MS: f64 = 900_000.0;
+
+/// The address's `from`. People mostly want the newest records, so that is the page's default.
+pub fn from() -> String {
+    let implied = || {
+        ["offset", "time"]
+            .into_iter()
+            .find(|name| location::param(name).is_some())
+            .unwrap_or("latest")
+            .to_owned()
+    };
+    location::param("from").unwrap_or_else(implied)
+}
+
+fn begin(from: BrowseFrom, at: &str) {
+    let given = |wanted| if from == wanted { at } else { "" };
+    let (offset, time) = (given(BrowseFrom::Offset), given(BrowseFrom::Time));
+    location::go(&location::changed(&[
+        ("from", from.as_str()),
+        ("offset", offset),
+        ("time", time),
+        ("cursor", ""),
+    ]));
+}
+
+pub fn view(browse: Browse, partition_count: Memo<i32>, status: Status) -> AnyView {
+    let partitions = Signal::derive(move || {
+        let numbers = (0..partition_count.get()).map(|number| (number.to_string(), number.to_string()));
+        [(String::new(), "All".to_owned())].into_iter().chain(numbers).collect()
+    });
+    let choose_partition =
+        |number: String| location::go(&location::changed(&[("partition", &number), ("cursor", "")]));
+    let starts = STARTS.map(|(from, label)| (from.as_str().to_owned(), label.to_owned()));
+    let choose_start = |word: String| match BrowseFrom::parse(&word) {
+        Some(BrowseFrom::Offset) => begin(BrowseFrom::Offset, "0"),
+        Some(BrowseFrom::Time) => begin(
+            BrowseFrom::Time,
+            &in_address(((js_sys::Date::now() - QUARTER_HOUR_MS) / 60_000.0).floor() * 60_000.0),
+        ),
+        other => begin(other.unwrap_or(BrowseFrom::Latest), ""),
+    };
+    let position = keyed(
+        || BrowseFrom::parse(&from()),
+        |from| match from {
+            BrowseFrom::Offset => offset_form(),
+            BrowseFrom::Time => time_form(),
+            _ => ().into_any(),
+        },
+    );
+    let refresh = move |_| match location::param("cursor") {
+        Some(_) => location::go(&location::changed(&[("cursor", "")])),
+        None => status.reload(),
+    };
+    view! {
+        <div class="toolbar">
+            {controls::select("Partition", partitions, || location::param("partition").unwrap_or_default(), choose_partition)}
+            {controls::select("From", Signal::stored(starts.into()), from, choose_start)}
+            {position}
+            <button on:click=refresh>{icon::REFRESH.view()}"Refresh"</button>
+            {move || actions::refused(browse, CapabilityName::BrokerSelector).map(|(title, reason)| controls::disabled(title, reason))}
+            <span class="freshness">{|| if from() == "latest" { "Newest first" } else { "Oldest first" }}</span>
+        </div>
+    }
+    .into_any()
+}
+
+fn offset_form() -> AnyView {
+    let shown = Memo::new(|_| location::param("offset").unwrap_or_default());
+    let input = view! { <input name="at" required inputmode="numeric" pattern="[0-9 ]+" title="A whole number" aria-label="Offset" prop:value=shown /> };
+    form(input.into_any(), |typed| begin(BrowseFrom::Offset, &typed.replace(' ', "")))
+}
+
+fn time_form() -> AnyView {
+    let clock = Memo::new(|_| location::param("time")?.replace(' ', "+").parse().ok().map(format::clock));
+    let shown = move || {
+        clock.get().map(|(clock, _)| clock.trim_end_matches(".000").replace(' ', "T")).unwrap_or_default()
+    };
+    let input = view! {
+        <input name="at" required type="datetime-local" step="any" max="9999-12-31T23:59" aria-label="Time" prop:value=shown />
+        <span class="dim">{move || clock.get().map(|(_, zone)| zone)}</span>
+    };
+    // Without a zone, JavaScript reads it as local time.
+    form(input.into_any(), |typed| {
+        begin(
+            BrowseFrom::Time,
+            &in_address(js_sys::Date::parse(&(typed + if preferences::uses_utc() { "Z" } else { "" }))),
+        )
+    })
+}
+
+fn in_address(ms: f64) -> String {
+    Time::from_timestamp_millis(ms as i64)
+        .unwrap_or_default()
+        .to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true)
+}
+
+fn form(input: AnyView, submit: fn(String)) -> AnyView {
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        if let Some(input) = crate::dom::first("input[name=at]") {
+            submit(wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlInputElement>(input).value());
+        }
+    };
+    view! { <form class="cluster" on:submit=on_submit>{input}<button class="primary">"Go"</button></form> }
+        .into_any()
+}

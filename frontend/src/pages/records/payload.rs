@@ -1,0 +1,152 @@
+//! A key's or value's bytes: previewed in a row, or whole in one of four views.
+
+use leptos::prelude::*;
+use weir_model::records::{Encoding, Payload};
+
+use crate::components::{badge, icon, keyed, states};
+use crate::format::json::{self, Token};
+use crate::format::{self, bytes};
+
+const PREVIEW_CHARS: usize = 240;
+const PREVIEW_BYTES: usize = 48;
+/// A browser lays out megabytes of text slowly, so more than this is drawn on request.
+const FIRST_BYTES: usize = 192 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum View {
+    Json,
+    Text,
+    Base64,
+    Hex,
+}
+
+impl View {
+    pub const ALL: [Self; 4] = [Self::Json, Self::Text, Self::Base64, Self::Hex];
+
+    pub fn suited_to(bytes: &[u8]) -> Self {
+        match std::str::from_utf8(bytes) {
+            Ok(text) if text.trim_start().starts_with(['{', '[']) && json::is_json(text) => Self::Json,
+            Ok(text) if !is_binary(text) => Self::Text,
+            _ => Self::Hex,
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Json => "JSON",
+            Self::Text => "Text",
+            Self::Base64 => "Base64",
+            Self::Hex => "Hex",
+        }
+    }
+
+    /// As the address holds it.
+    pub fn word(self) -> String {
+        self.label().to_lowercase()
+    }
+
+    pub fn write(self, bytes: &[u8]) -> String {
+        match (self, as_json(bytes)) {
+            (Self::Json, Some(text)) => json::indent(text).map(|(_, piece)| piece).collect(),
+            (Self::Json | Self::Text, _) => String::from_utf8_lossy(bytes).into_owned(),
+            (Self::Base64, _) => bytes::base64(bytes),
+            (Self::Hex, _) => bytes::dump(bytes),
+        }
+    }
+}
+
+fn as_json(bytes: &[u8]) -> Option<&str> {
+    std::str::from_utf8(bytes).ok().filter(|text| json::is_json(text))
+}
+
+/// Small integers are valid UTF-8 too, and would show as nothing.
+fn is_binary(text: &str) -> bool {
+    text.contains(|letter: char| letter.is_control() && !letter.is_whitespace())
+}
+
+/// `null` is the word for a payload that is null, which is not the same as empty.
+pub fn preview(payload: Option<&Payload>, null: &'static str) -> AnyView {
+    one_line(payload, null, PREVIEW_CHARS, PREVIEW_BYTES)
+}
+
+pub fn header_value(payload: Option<&Payload>) -> AnyView {
+    one_line(payload, "Null", usize::MAX, usize::MAX)
+}
+
+fn one_line(payload: Option<&Payload>, null: &'static str, most_chars: usize, most_bytes: usize) -> AnyView {
+    let Some(payload) = payload else { return badge::tag(null) };
+    let text = payload.data.as_deref().filter(|text| payload.encoding == Encoding::Utf8 && !is_binary(text));
+    let (mark, shown, is_cut) = match text {
+        Some("") => return badge::tag("Empty"),
+        Some(text) => (None, text.chars().take(most_chars).collect(), text.chars().nth(most_chars).is_some()),
+        None => {
+            let all = bytes::of(payload);
+            (
+                Some(badge::tag("Binary")),
+                bytes::hex(&all[..all.len().min(most_bytes)]),
+                all.len() > most_bytes,
+            )
+        }
+    };
+    let partial = payload.truncated.then(|| badge::tag("Preview"));
+    view! { <span class="preview">{partial}{mark}<code>{shown}{is_cut.then_some("…")}</code></span> }
+        .into_any()
+}
+
+pub fn whole(label: &'static str, bytes: StoredValue<Vec<u8>>, chosen: Memo<View>) -> AnyView {
+    let shows_all = RwSignal::new(false);
+    keyed(
+        move || Some((chosen.get(), shows_all.get())),
+        move |(view, all)| {
+            let bytes = bytes.read_value();
+            if bytes.is_empty() {
+                return badge::tag("Empty");
+            }
+            let (json, is_large) =
+                (as_json(&bytes).filter(|_| view == View::Json), bytes.len() > FIRST_BYTES);
+            let remark = match view {
+                View::Json if json.is_none() => Some("This is not JSON, so it is shown as text."),
+                View::Text if std::str::from_utf8(&bytes).is_err() => {
+                    Some("This is not UTF-8. Bytes that are not text appear as �.")
+                }
+                _ => None,
+            };
+            let content = match json {
+                Some(json) if !is_large => highlighted(json),
+                _ if all => view.write(&bytes).into_any(),
+                Some(json) => json::indent(&json[..json.floor_char_boundary(FIRST_BYTES)])
+                    .map(|(_, piece)| piece)
+                    .collect::<String>()
+                    .into_any(),
+                None => view.write(&bytes[..bytes.len().min(FIRST_BYTES)]).into_any(),
+            };
+            let more = (is_large && !all).then(|| {
+                let label = format!(
+                    "Show all {} (this is the first {})",
+                    format::size_text(bytes.len() as i64),
+                    format::size_text(FIRST_BYTES as i64)
+                );
+                view! { <button on:click=move |_| shows_all.set(true)>{label}</button> }
+            });
+            view! {
+            {remark.map(|remark| states::banner("info", icon::INFO, remark.into()))}
+            <pre class=format!("payload {}", view.word()) tabindex="0" role="group" aria-label=label>{content}</pre>
+            {more}
+        }
+        .into_any()
+        },
+    )
+}
+
+fn highlighted(text: &str) -> AnyView {
+    let pieces = json::indent(text).map(|(token, piece)| {
+        let class = match token {
+            Token::Key => "json-key",
+            Token::Text => "json-text",
+            Token::Literal => "json-literal",
+            Token::Layout => "dim",
+        };
+        view! { <span class=class>{piece}</span> }
+    });
+    pieces.collect_view().into_any()
+}

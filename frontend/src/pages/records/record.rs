@@ -1,0 +1,83 @@
+//! One record, whole, in a drawer.
+
+use leptos::prelude::*;
+use weir_model::records::{Header, Record, RecordPart};
+
+use super::payload::{self, View};
+use super::{Browse, Position, actions, describe};
+use crate::components::{controls, dialog, icon, layout, states, text};
+use crate::remote::{Remote, Watch};
+use crate::{format, location};
+
+pub fn view(browse: Browse, position: Position) -> AnyView {
+    let record = Remote::<Record>::new(Watch::Nothing, move || browse.record_path(position));
+    let body = states::loaded(record, "the record", move || {
+        let Some(record) = record.data.get_untracked() else { return ().into_any() };
+        let time = record.timestamp;
+        view! {
+            <p>{move || time.map_or_else(|| text::dim("No timestamp"), text::time)}</p>
+            {part(browse, position, &record, RecordPart::Key)}
+            {part(browse, position, &record, RecordPart::Value)}
+            {layout::section("Headers", ().into_any(), headers(&record))}
+        }
+        .into_any()
+    });
+    let close = || location::replace(&location::changed(&[("record", "")]));
+    dialog::titled("drawer", format::word(&describe(position)), close, body)
+}
+
+fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -> AnyView {
+    let (title, param, payload, null) = match part {
+        RecordPart::Key => ("Key", "key_view", &record.key, "The key is null."),
+        RecordPart::Value => {
+            ("Value", "view", &record.value, "The value is null. On a compacted topic, that deletes the key.")
+        }
+    };
+    let Some(payload) = payload else {
+        let label = payload::preview(None, if part == RecordPart::Key { "Null" } else { "Tombstone" });
+        return layout::section(
+            title,
+            ().into_any(),
+            view! { <p>{label}" "{text::dim(null)}</p> }.into_any(),
+        );
+    };
+    let bytes = StoredValue::new(format::bytes::of(payload));
+    let suited = View::suited_to(&bytes.read_value());
+    let chosen = Memo::new(move |_| {
+        View::ALL.into_iter().find(|view| location::param(param) == Some(view.word())).unwrap_or(suited)
+    });
+    let views = View::ALL.map(|view| {
+        let choose = move || location::replace(&location::changed(&[(param, &view.word())]));
+        controls::segment(view.label(), view.label().into_any(), move || chosen.get() == view, choose)
+    });
+    let download = format!("Download the {}", part.as_str());
+    let tools = view! {
+        {text::dim(format::counted(payload.size, "byte"))}
+        <div class="segments" role="group" aria-label=format!("{title} view")>{views.collect_view()}</div>
+        {text::copy_button(part.as_str(), move || chosen.get().write(&bytes.read_value()))}
+        <a class="button quiet square" href=actions::download_url(browse, position, part) download aria-label=download.clone() title=download>
+            {icon::DOWNLOAD.view()}
+        </a>
+    };
+    let cut = payload.truncated.then(|| {
+        states::banner(
+            "warning",
+            icon::ALERT,
+            "Only the first 16 MiB are shown. The download has all of it.".into(),
+        )
+    });
+    layout::section(title, tools.into_any(), view! { {cut}{payload::whole(title, bytes, chosen)} }.into_any())
+}
+
+fn headers(record: &Record) -> AnyView {
+    if record.headers.is_empty() {
+        return text::dim("None");
+    }
+    let row = |Header { key, value }: &Header| view! { <div><dt>{format::name(key)}</dt><dd>{payload::header_value(value.as_ref())}</dd></div> };
+    let left_out = record.header_count - record.headers.len() as i64;
+    view! {
+        <dl class="card headers">{record.headers.iter().map(row).collect_view()}</dl>
+        {(left_out > 0).then(|| text::dim(format!("{} more are not shown.", format::count(left_out))))}
+    }
+    .into_any()
+}

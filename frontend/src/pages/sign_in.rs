@@ -1,0 +1,116 @@
+//! Before the app: the first password, signing in, and a Weir that does not answer.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use serde::Serialize;
+use weir_model::access::{SHORTEST_PASSWORD, Setup, SignIn};
+
+use crate::components::{icon, states};
+use crate::session::{self, SESSION};
+use crate::{api, dom};
+
+#[derive(Clone, Copy)]
+struct Form {
+    failure: RwSignal<Option<String>>,
+    is_sending: RwSignal<bool>,
+}
+
+pub fn sign_in() -> AnyView {
+    let (form, username, password) =
+        (Form::new(), RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let fields = view! { {field("User name", "text", "username", username)}{field("Password", "password", "current-password", password)} };
+    let submit =
+        move || form.send("/auth/sign-in", SignIn { username: username.get(), password: password.get() });
+    frame("Sign in to Weir", form.view(fields.into_any(), "Sign in", submit))
+}
+
+pub fn set_up() -> AnyView {
+    let token = || location().hash().unwrap_or_default().trim_start_matches('#').to_owned();
+    let has_token = RwSignal::new(!token().is_empty());
+    let listener = window_event_listener(leptos::ev::hashchange, move |_| has_token.set(!token().is_empty()));
+    on_cleanup(move || listener.remove());
+
+    let (form, password, repeated) =
+        (Form::new(), RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let submit = move || match password.get() {
+        password if password != repeated.get() => form.failure.set(Some("The two passwords differ.".into())),
+        password if password.chars().count() < SHORTEST_PASSWORD => {
+            form.failure.set(Some(format!("Use {SHORTEST_PASSWORD} characters or more.")))
+        }
+        password => form.send("/auth/setup", Setup { token: token(), password }),
+    };
+    let content = move || {
+        if !has_token.get() {
+            let hint = "No password has been set yet. Open the one-time link that Weir printed when it started, or restart Weir for a new one.";
+            return view! { <p class="dim">{hint}</p> }.into_any();
+        }
+        let fields = view! {
+            <p class="dim">"Choose a password of "{SHORTEST_PASSWORD}" characters or more. You will sign in as "<strong>"admin"</strong>"."</p>
+            <input hidden autocomplete="username" value="admin" />
+            {field("Password", "password", "new-password", password)}
+            {field("Repeat the password", "password", "new-password", repeated)}
+        };
+        form.view(fields.into_any(), "Set password and sign in", submit)
+    };
+    frame("Welcome to Weir", content.into_any())
+}
+
+pub fn unreachable() -> AnyView {
+    let failure =
+        || SESSION.get()?.err().map(|problem| states::failure("your session", &problem, session::check));
+    frame("Weir", failure.into_any())
+}
+
+fn frame(title: &'static str, content: AnyView) -> AnyView {
+    document().set_title(title);
+    request_animation_frame(|| drop(dom::first("label input").map(|input| input.focus())));
+    view! { <main class="gate"><div class="card stack">{icon::logo()}<h1>{title}</h1>{content}</div></main> }
+        .into_any()
+}
+
+fn field(
+    label: &'static str,
+    kind: &'static str,
+    autocomplete: &'static str,
+    value: RwSignal<String>,
+) -> AnyView {
+    view! { <label class="field">{label}<input type=kind autocomplete=autocomplete required on:input=move |event| value.set(event_target_value(&event)) /></label> }
+        .into_any()
+}
+
+impl Form {
+    fn new() -> Self {
+        Self { failure: RwSignal::new(None), is_sending: RwSignal::new(false) }
+    }
+
+    fn send(self, path: &'static str, body: impl Serialize + 'static) {
+        self.is_sending.set(true);
+        spawn_local(async move {
+            let answer = api::post(path, &body).await;
+            self.is_sending.set(false);
+            match answer {
+                Ok(session) => SESSION.set(Some(Ok(session))),
+                Err(problem) => self.failure.set(Some(problem.detail)),
+            }
+        });
+    }
+
+    fn view(self, fields: AnyView, action: &'static str, submit: impl Fn() + 'static) -> AnyView {
+        let on_submit = move |event: SubmitEvent| {
+            event.prevent_default();
+            if !self.is_sending.get() {
+                self.failure.set(None);
+                submit();
+            }
+        };
+        view! {
+            <form class="stack" on:submit=on_submit>
+                {fields}
+                {move || self.failure.get().map(|failure| view! { <p class="banner bad" role="alert">{failure}</p> })}
+                <button class="primary" aria-disabled=move || self.is_sending.get().to_string()>{action}</button>
+            </form>
+        }
+        .into_any()
+    }
+}

@@ -1,0 +1,76 @@
+use leptos::prelude::*;
+use weir_model::groups::Subscription;
+
+use super::{ClusterName, groups};
+use crate::components::list::List;
+use crate::components::table::{Column, Value};
+use crate::components::{badge, icon, lag, layout, text};
+use crate::format;
+use crate::remote::Watch;
+use crate::route::Place;
+
+pub fn view(cluster: ClusterName) -> AnyView {
+    let list = List {
+        label: "Subscriptions",
+        what: "the subscriptions",
+        path: Place::Subscriptions.path(&cluster.read_value()),
+        watch: Watch::Cluster(cluster.get_value()),
+        search: Some("Filter by group or topic"),
+        filters: &["type", "state", "topic"],
+        sort: "name",
+        key: |row: &Subscription| format!("{} {}", row.topic, row.group),
+        empty: (
+            icon::SUBSCRIPTIONS,
+            "No group reads a topic yet",
+            "A row appears when a group commits an offset or is assigned a partition.",
+        ),
+    };
+    let list = list.view(groups::filters(), move || {
+        let pair = move |row: &Subscription| {
+            let cluster = cluster.read_value();
+            let (group, topic) = (
+                text::link(&cluster, Place::Group(row.group.clone())),
+                text::link(&cluster, Place::topic(&row.topic)),
+            );
+            view! { <span class="cluster">{group}{text::dim(" on ")}{topic}</span> }
+        };
+        let mut columns = vec![
+            Column::new("Group on topic", pair).sort("name"),
+            Column::new("Type", |row: &Subscription| badge::tag(format::word(row.kind.as_str())))
+                .sort("type"),
+            Column::new("State", |row: &Subscription| badge::group_state(row.state)).sort("state"),
+        ];
+        columns.extend(figures(cluster));
+        columns
+    });
+    layout::page(Place::Subscriptions.title(), "One row for each group on each topic that it reads.", list)
+}
+
+pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 3] {
+    let lag = move |row: &Subscription| {
+        lag::with_flags(
+            lag::sum(&cluster.read_value(), &row.group, Some(&row.topic), &row.lag),
+            &row.flags,
+            row.lost,
+        )
+    };
+    [
+        Column::new("Consumers", |row: &Subscription| text::count(row.member_count))
+            .numeric()
+            .sort("member_count"),
+        Column::new("Partitions", |row: &Subscription| text::count(Some(row.partition_count)))
+            .numeric()
+            .sort("partition_count"),
+        Column::new("Lag", lag).numeric().sort("lag"),
+    ]
+}
+
+/// The same columns, for a table that is sorted here and not by the server.
+pub fn sortable_figures(cluster: ClusterName) -> [Column<Subscription>; 3] {
+    let [members, partitions, lag] = figures(cluster);
+    [
+        members.sort_by("member_count", |row| Value::number(row.member_count)),
+        partitions.sort_by("partition_count", |row| Value::number(Some(row.partition_count))),
+        lag.sort_by("lag", |row| Value::number(row.lag.value)),
+    ]
+}

@@ -1,0 +1,48 @@
+use leptos::prelude::*;
+use weir_model::groups::Consumer;
+
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{icon, lag, text};
+use crate::pages::ClusterName;
+use crate::remote::Watch;
+use crate::route::Place;
+
+pub fn view(cluster: ClusterName, path: String, watch: Watch) -> AnyView {
+    let list = List {
+        label: "Consumers",
+        what: "the consumers",
+        path,
+        watch,
+        search: Some("Filter by group"),
+        filters: &[],
+        sort: "name",
+        key: |row: &Consumer| format!("{} {}", row.position.partition, row.group),
+        empty: (
+            icon::GROUPS,
+            "No group reads this topic",
+            "A group appears when it commits an offset here or is assigned a partition.",
+        ),
+    };
+    list.view(().into_any(), move || {
+        let browse = lag::browse_link(&cluster.read_value());
+        vec![
+            Column::new("Group", move |row: &Consumer| {
+                text::link(&cluster.read_value(), Place::Group(row.group.clone()))
+            })
+            .sort("name"),
+            Column::new("Partition", |row: &Consumer| row.position.partition).numeric().sort("partition"),
+            Column::new("Consumer id", |row: &Consumer| {
+                text::or_none(row.position.owners.first().map(|owner| text::identifier(&owner.member_id)))
+            }),
+            Column::new("Current offset", |row: &Consumer| lag::committed(&row.position))
+                .numeric()
+                .sort("committed"),
+            Column::new("End", |row: &Consumer| lag::end(&row.position)).numeric(),
+            Column::new("Lag", |row: &Consumer| lag::of_partition(&row.position, lag::explained))
+                .numeric()
+                .sort("lag"),
+            Column::unlabelled("Records", move |row: &Consumer| browse(&row.position)),
+        ]
+    })
+}

@@ -1,0 +1,78 @@
+//! One topic, and the tabs of its page.
+
+mod consumers;
+mod partitions;
+
+use leptos::prelude::*;
+use weir_model::topics::TopicDetail;
+
+use super::{ClusterName, records, settings, topics};
+use crate::components::layout::{self, Tab};
+use crate::components::{figure, keyed, states, text};
+use crate::location;
+use crate::remote::{Remote, Watch};
+use crate::route::{Place, Route, TopicTab};
+
+const TABS: [(&str, TopicTab); 4] = [
+    ("Partitions", TopicTab::Partitions),
+    ("Records", TopicTab::Records),
+    ("Consumers", TopicTab::Consumers),
+    ("Settings", TopicTab::Settings),
+];
+
+pub fn view(cluster: ClusterName, name: String) -> AnyView {
+    let name = StoredValue::new(name);
+    let (place, watch) = (
+        move |tab| Place::Topic(name.get_value(), tab),
+        move || Watch::Topic(cluster.get_value(), name.get_value()),
+    );
+    let detail =
+        Remote::<TopicDetail>::new(watch(), move || place(TopicTab::Partitions).path(&cluster.read_value()));
+    let current =
+        Memo::new(
+            |_| if let Route::In(_, Place::Topic(_, tab)) = location::route() { Some(tab) } else { None },
+        );
+    let beside = view! {
+        {text::copy_button("topic's name", move || name.get_value())}
+        {detail.show(|detail| topics::remarks(&detail.topic))}
+        {states::freshness(detail.status, detail.part(|detail| Some(detail.sampled_at)))}
+    };
+    let loaded = states::loaded(detail, "the topic", move || {
+        let tabs = move || {
+            layout::tabs(TABS.map(|(label, tab)| Tab {
+                label,
+                href: place(tab).href(&cluster.read_value()),
+                is_current: current.get() == Some(tab),
+                count: None,
+            }))
+        };
+        let content = keyed(
+            move || current.get(),
+            move |tab| match tab {
+                TopicTab::Partitions => partitions::view(cluster, detail),
+                TopicTab::Records => records::view(
+                    cluster,
+                    name.get_value(),
+                    detail.part(|detail| detail.topic.partition_count),
+                ),
+                TopicTab::Consumers => {
+                    consumers::view(cluster, place(tab).path(&cluster.read_value()), watch())
+                }
+                TopicTab::Settings => settings::view(place(tab).path(&cluster.read_value()), watch()),
+            },
+        );
+        view! { {detail.show(tiles)}{tabs}{content} }.into_any()
+    });
+    view! { {layout::heading(place(TopicTab::Partitions).title(), beside.into_any())}{loaded} }.into_any()
+}
+
+fn tiles(TopicDetail { topic, .. }: &TopicDetail) -> AnyView {
+    layout::tiles([
+        ("Partitions", text::count(Some(topic.partition_count))),
+        ("Replicas", text::count(Some(topic.replication_factor))),
+        ("Offset span (upper bound)", topics::offset_span(topic)),
+        ("Size on disk", figure::size(&topic.size, "Size on disk")),
+        ("Cleanup", topics::cleanup(topic)),
+        ("Groups", figure::count(&topic.group_count, "Groups")),
+    ])
+}

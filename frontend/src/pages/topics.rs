@@ -1,0 +1,92 @@
+use leptos::prelude::*;
+use weir_model::topics::Topic;
+
+use super::ClusterName;
+use crate::components::badge::{self, Tone};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{controls, figure, icon, layout, text};
+use crate::format;
+use crate::remote::Watch;
+use crate::route::{Place, TopicTab};
+
+pub fn view(cluster: ClusterName) -> AnyView {
+    let list = List {
+        label: "Topics",
+        what: "the topics",
+        path: Place::Topics.path(&cluster.read_value()),
+        watch: Watch::Cluster(cluster.get_value()),
+        search: Some("Filter by name"),
+        filters: &["internal"],
+        sort: "name",
+        key: |topic: &Topic| topic.name.clone(),
+        empty: (icon::TOPICS, "No topics", "The cluster has none, or Kafka's ACLs let Weir describe none."),
+    };
+    let list = list.view(controls::toggle("internal", "Show internal topics"), move || {
+        let browse = move |topic: &Topic| {
+            let href = Place::Topic(topic.name.clone(), TopicTab::Records).href(&cluster.read_value());
+            view! { <a class="row-action" href=href aria-label=format!("Browse {}", topic.name)>"Browse"</a> }
+                .into_any()
+        };
+        vec![
+            name(cluster),
+            partitions(),
+            Column::new("Replicas", |topic: &Topic| topic.replication_factor)
+                .numeric()
+                .sort("replication_factor"),
+            Column::new("Cleanup", cleanup).sort("cleanup_policy"),
+            Column::new("Groups", |topic: &Topic| figure::count(&topic.group_count, "Groups"))
+                .numeric()
+                .sort("group_count"),
+            Column::new("Offset span", offset_span)
+                .numeric()
+                .sort("offset_span")
+                .hint("End minus start: an upper bound, not a record count"),
+            size(),
+            Column::unlabelled("Records", browse),
+        ]
+    });
+    layout::page(
+        Place::Topics.title(),
+        "Sizes count every replica. The offset span is an upper bound on the records held.",
+        list,
+    )
+}
+
+pub fn name(cluster: ClusterName) -> Column<Topic> {
+    let cell = move |topic: &Topic| view! { <span class="cluster">{text::link(&cluster.read_value(), Place::topic(&topic.name))}{remarks(topic)}</span> };
+    Column::new("Topic", cell).sort("name")
+}
+
+pub fn partitions() -> Column<Topic> {
+    Column::new("Partitions", |topic: &Topic| text::count(Some(topic.partition_count)))
+        .numeric()
+        .sort("partition_count")
+}
+
+pub fn size() -> Column<Topic> {
+    Column::new("Size", |topic: &Topic| figure::size(&topic.size, "Size on disk")).numeric().sort("size")
+}
+
+pub fn cleanup(topic: &Topic) -> AnyView {
+    let policy =
+        topic.cleanup_policy.as_deref().map(|policy| if policy.is_empty() { "none" } else { policy });
+    text::or_unknown(policy.map(|policy| format::word(&policy.replace(',', ", ")).into_any()))
+}
+
+pub fn offset_span(topic: &Topic) -> AnyView {
+    figure::upper_bound(&topic.offset_span, "Offset span")
+}
+
+/// What stands out about a topic.
+pub fn remarks(topic: &Topic) -> AnyView {
+    let fault = |count: Option<i64>, tone, what| {
+        count.filter(|count| *count > 0).map(|count| badge::badge(tone, format!("{count} {what}")))
+    };
+    view! {
+        {topic.internal.then(|| badge::tag("Internal"))}
+        {fault(topic.offline_partitions.value, Tone::Bad, "offline")}
+        {fault(topic.under_replicated_partitions.value, Tone::Warning, "under-replicated")}
+    }
+    .into_any()
+}

@@ -1,0 +1,42 @@
+//! What this browser remembers: the theme and the time zone.
+
+use std::sync::LazyLock;
+
+use leptos::prelude::*;
+
+/// Read by assets/theme.js too.
+const THEME_KEY: &str = "weir.theme";
+const ZONE_KEY: &str = "weir.zone";
+
+static THEME: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(THEME_KEY, "system"));
+static ZONE: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(ZONE_KEY, "local"));
+
+fn stored(key: &str, default: &str) -> ArcRwSignal<String> {
+    let value = window().local_storage().ok().flatten().and_then(|storage| storage.get_item(key).ok()?);
+    ArcRwSignal::new(value.unwrap_or_else(|| default.to_owned()))
+}
+
+fn store(key: &str, signal: &ArcRwSignal<String>, value: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        let _ = storage.set_item(key, value);
+    }
+    signal.set(value.to_owned());
+}
+
+/// `system`, `light` or `dark`.
+pub fn theme() -> String {
+    THEME.get()
+}
+
+pub fn set_theme(theme: &str) {
+    store(THEME_KEY, &THEME, theme);
+    let _ = document().document_element().map(|root| root.set_attribute("data-theme", theme));
+}
+
+pub fn uses_utc() -> bool {
+    *ZONE.read() == "utc"
+}
+
+pub fn set_utc(utc: bool) {
+    store(ZONE_KEY, &ZONE, if utc { "utc" } else { "local" });
+}

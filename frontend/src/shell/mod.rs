@@ -1,0 +1,91 @@
+//! What surrounds every page: signing in, navigation, and the keyboard.
+
+mod keyboard;
+mod navigation;
+mod palette;
+mod top_bar;
+
+use leptos::prelude::*;
+use weir_model::Page;
+use weir_model::clusters::Cluster;
+
+use crate::components::{dialog, icon, keyed, states, toast, when};
+use crate::remote::{Remote, Watch};
+use crate::route::Route;
+use crate::session::{self, SESSION};
+use crate::{dom, live, location, pages};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Stage {
+    Unreachable,
+    SettingUp,
+    SignedOut,
+    SignedIn,
+}
+
+pub fn app() -> AnyView {
+    location::watch();
+    live::start();
+    session::check();
+    let stage = || {
+        SESSION.read().as_ref().map(|session| match session {
+            Err(_) => Stage::Unreachable,
+            Ok(session) if session.user.is_some() => Stage::SignedIn,
+            Ok(session) if session.setup_required => Stage::SettingUp,
+            Ok(_) => Stage::SignedOut,
+        })
+    };
+    keyed(stage, |stage| match stage {
+        Stage::Unreachable => pages::sign_in::unreachable(),
+        Stage::SettingUp => pages::sign_in::set_up(),
+        Stage::SignedOut => pages::sign_in::sign_in(),
+        Stage::SignedIn => signed_in(),
+    })
+}
+
+fn signed_in() -> AnyView {
+    let (route, is_menu_open) = (Memo::new(|_| location::route()), RwSignal::new(false));
+    let clusters = Remote::<Page<Cluster>>::new(Watch::Estate, || "/clusters?limit=500".into())
+        .part(|page| page.items.clone());
+    keyboard::listen(clusters);
+    Effect::new(move |earlier: Option<Route>| {
+        let now = route.get();
+        is_menu_open.set(false);
+        document().set_title(&format!("{} · Weir", now.title()));
+        match &now {
+            Route::Setup => location::replace(&Route::Estate.href()),
+            // A tab of the same topic has the same title, and keeps the focus.
+            _ if earlier.is_some_and(|earlier| earlier.title() != now.title()) => {
+                request_animation_frame(arrive)
+            }
+            _ => {}
+        }
+        now
+    });
+    let offline = || {
+        states::banner(
+            "warning",
+            icon::ALERT,
+            "Weir does not answer, so this page is not being updated. Reconnecting…".into(),
+        )
+    };
+    view! {
+        <button class="skip-link" on:click=|_| arrive()>"Skip to the content"</button>
+        <div class="shell" class:menu-open=is_menu_open>
+            {navigation::view(route, clusters)}
+            <div class="workspace">
+                {top_bar::view(route, clusters, is_menu_open)}
+                <main class="stack">{when(|| !live::CONNECTED.get(), offline)}{pages::view(route)}</main>
+            </div>
+        </div>
+        {dialog::outlet()}
+        {toast::region()}
+    }
+    .into_any()
+}
+
+/// Puts a keyboard or screen reader at the top of the page's content.
+fn arrive() {
+    window().scroll_to_with_x_and_y(0.0, 0.0);
+    dom::first("main h1").inspect(dom::focus_without_scrolling);
+}

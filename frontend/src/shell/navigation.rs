@@ -1,0 +1,92 @@
+//! The side bar.
+
+use leptos::prelude::*;
+use weir_model::clusters::Cluster;
+
+use crate::components::badge::Tone;
+use crate::components::icon::{self, Icon};
+use crate::components::{controls, keyed};
+use crate::location::{self, BASE};
+use crate::route::{Place, Route};
+use crate::session;
+
+pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
+    (
+        "Messaging",
+        &[
+            (Place::Groups, icon::GROUPS),
+            (Place::Subscriptions, icon::SUBSCRIPTIONS),
+            (Place::Topics, icon::TOPICS),
+        ],
+    ),
+    ("Configuration", &[(Place::Brokers, icon::BROKERS), (Place::Capabilities, icon::CHECKLIST)]),
+    ("Activity", &[(Place::Sampling, icon::CLOCK)]),
+    ("Observe", &[(Place::Overview, icon::PULSE), (Place::Quorum, icon::QUORUM)]),
+];
+
+pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
+    // Away from any cluster's pages, the last one visited stays at hand.
+    let chosen = Memo::new(move |last: Option<&Option<String>>| {
+        route
+            .read()
+            .cluster()
+            .or_else(|| last.cloned().flatten())
+            .or_else(|| clusters.read().first().map(|first| first.name.clone()))
+    });
+    let sections = keyed(move || chosen.get(), move |cluster| sections(&cluster, route));
+    view! {
+        <nav class="side-bar" id="navigation" aria-label="Main">
+            <a class="brand" href=Route::Estate.href()>{icon::logo()}"Weir"</a>
+            <a class="entry" href=Route::Estate.href() aria-current=move || (*route.read() == Route::Estate).then_some("page")>
+                {icon::CLUSTERS.view()}"All clusters"
+            </a>
+            {switcher(route, chosen, clusters)}
+            {sections}
+            <div class="side-foot">
+                <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank">{icon::CODE.view()}"API reference"</a>
+                <button class="entry" on:click=|_| session::sign_out()>{icon::LEAVE.view()}"Sign out "<span class="dim">{session::user}</span></button>
+            </div>
+        </nav>
+    }
+    .into_any()
+}
+
+fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec<Cluster>>) -> AnyView {
+    let options = Signal::derive(move || {
+        clusters.read().iter().map(|cluster| (cluster.name.clone(), cluster.name.clone())).collect()
+    });
+    let switch = move |cluster: String| {
+        let place = if let Route::In(_, place) = route.get() { place.section() } else { Place::Overview };
+        location::go(&place.href(&cluster));
+    };
+    let health = move || {
+        let status = clusters
+            .read()
+            .iter()
+            .find(|cluster| Some(&cluster.name) == chosen.read().as_ref())?
+            .health
+            .status;
+        let label = format!("Health: {}", status.as_str());
+        Some(
+            view! { <span class=format!("dot {}", Tone::of_health(status).class()) role="img" aria-label=label.clone() title=label></span> },
+        )
+    };
+    view! {
+        <div class="switcher" hidden=move || clusters.read().is_empty()>
+            {controls::select("Cluster", options, move || chosen.get().unwrap_or_default(), switch)}
+            {health}
+        </div>
+    }
+    .into_any()
+}
+
+fn sections(cluster: &str, route: Memo<Route>) -> AnyView {
+    let entry = |(place, icon): &'static (Place, Icon)| {
+        let is_here = move || matches!(&*route.read(), Route::In(_, here) if here.section() == *place);
+        view! { <a class="entry" href=place.href(cluster) aria-current=move || is_here().then_some("page")>{icon.view()}{place.title()}</a> }
+    };
+    let sections = SECTIONS.map(|(title, entries)| {
+        view! { <div role="group" aria-label=title><p class="side-title">{title}</p>{entries.iter().map(entry).collect_view()}</div> }
+    });
+    sections.collect_view().into_any()
+}
