@@ -1,0 +1,36 @@
+import { button, group, lagOf, link, sideBar, title } from "../support/find.ts";
+import { expect, test } from "../support/fixtures.ts";
+
+// The watchdog fails the test on any request outside the prefix.
+test("the app works under a base path", async ({ page, context, startWeir, watchdog }) => {
+  const weir = await startWeir("--base-path", "/tools/weir");
+  expect(new URL(watchdog.home).pathname).toBe("/tools/weir/");
+  await weir.setUp(page.request);
+  expect(await context.cookies()).toMatchObject([{ path: "/tools/weir/" }]);
+
+  await page.goto(weir.url);
+  await expect(page.getByRole("main")).toContainText("Healthy");
+  await link(sideBar(page), "Consumer groups").click();
+  await link(page, "a/b").click();
+  await expect(page).toHaveURL(`${weir.url}clusters/shop/groups/a%2Fb`);
+  await page.reload();
+  await expect(lagOf(page, "a/b")).toHaveText("72");
+
+  await link(page, "Browse jobs-0 from the group's position").click();
+  await link(page, "Open offset 28 of partition 0").click();
+  await expect(group(page, "Key")).toHaveText("key-28");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    link(page, "Download the key").click(),
+  ]);
+  expect(download.url()).toContain(weir.url);
+  expect(await download.failure()).toBeNull();
+  await button(page, "Close").click();
+
+  const [reference] = await Promise.all([context.waitForEvent("page"), link(page, "API reference").click()]);
+  await expect(button(reference, /^GET \/api/).first()).toBeVisible();
+
+  watchdog.expectFailedRequest(/status of 401/);
+  await button(page, "Sign out admin").click();
+  await expect(title(page)).toHaveText("Sign in to Weir");
+});

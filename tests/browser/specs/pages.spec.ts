@@ -1,0 +1,97 @@
+import type { Page } from "@playwright/test";
+import { audit } from "../support/audit.ts";
+import { button, checkbox, dialog, group, lagOf, table, title } from "../support/find.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { searchPalette } from "../support/steps.ts";
+
+const SHOP = "/clusters/shop";
+
+/** A name, an address, a table on that page, and something from the cluster that it must show. */
+const PAGES: [string, string, string, string | RegExp][] = [
+  ["estate", "/", "Clusters", /shop.*Healthy.*unplugged.*Unknown.*connection refused/],
+  ["search results", "/?search=ful", "Search results", "fulfilmentGroupshop"],
+  ["overview", SHOP, "Furthest behind", "≈ 12 400"],
+  ["groups", `${SHOP}/groups`, "Consumer groups", "archiver"],
+  ["group partitions", `${SHOP}/groups/fulfilment`, "Partitions", "packer-a"],
+  ["group members", `${SHOP}/groups/fulfilment?tab=members`, "Members", "dock-1"],
+  ["group topics", `${SHOP}/groups/archiver?tab=topics`, "Topics", /trimmed.*30 lost/],
+  ["subscriptions", `${SHOP}/subscriptions?search=orders`, "Subscriptions", "fulfilment on orders"],
+  ["topics", `${SHOP}/topics`, "Topics", /clicks.*≤ 21 000/],
+  ["topic partitions", `${SHOP}/topics/trimmed`, "Partitions", "Records expired"],
+  ["topic records", `${SHOP}/topics/oddities/records`, "Records", "plain words"],
+  ["topic consumers", `${SHOP}/topics/orders/consumers`, "Consumers", /fulfilment.*ledger/],
+  ["topic settings", `${SHOP}/topics/orders/config`, "Settings", /retention\.ms-1\s*This topic/],
+  ["brokers", `${SHOP}/brokers`, "Brokers", "Reached"],
+  ["broker", `${SHOP}/brokers/1`, "Settings", "advertised.listeners"],
+  ["quorum", `${SHOP}/quorum`, "Voters", "Leader"],
+  ["capabilities", `${SHOP}/capabilities`, "Capabilities", "Move a recordNot available"],
+  ["sampling", `${SHOP}/sampling-passes`, "Sampling passes", "Completed"],
+];
+
+for (const [name, address, tableName, content] of PAGES) {
+  test(`${name} is accessible`, async ({ page }) => {
+    await page.goto(address);
+    await expect(table(page, tableName)).toContainText(content);
+    await audit(page, name);
+  });
+}
+
+const OVERLAYS: Record<string, (page: Page) => Promise<void>> = {
+  "lag breakdown": async (page) => {
+    await page.goto(`${SHOP}/groups/warehouse`);
+    await lagOf(page, "warehouse").click();
+    await expect(dialog(page, "Lag of warehouse")).toContainText("slowest first");
+  },
+  "record drawer": async (page) => {
+    await page.goto(`${SHOP}/topics/oddities/records?record=0-0`);
+    await expect(dialog(page, "Offset 0 of partition 0")).toContainText("zurich");
+  },
+  "row actions": async (page) => {
+    await page.goto(`${SHOP}/topics/oddities/records`);
+    await button(page, "Actions for offset 0 of partition 0").click();
+    await expect(button(page, "Move")).toBeVisible();
+  },
+  "selection bar": async (page) => {
+    await page.goto(`${SHOP}/topics/oddities/records`);
+    await checkbox(page, "Select offset 0 of partition 0").check();
+    await button(group(page, "Selection"), "Move").focus();
+  },
+  palette: async (page) => {
+    await page.goto(`${SHOP}/brokers`);
+    await expect((await searchPalette(page, "o")).filter({ hasText: "orders" })).toBeVisible();
+  },
+};
+
+for (const [name, open] of Object.entries(OVERLAYS)) {
+  test(`${name} is accessible`, async ({ page }) => {
+    await open(page);
+    await audit(page, name);
+  });
+}
+
+test("an unknown address says so", async ({ page }) => {
+  await page.goto(`${SHOP}/nowhere`);
+  await expect(title(page)).toHaveText("Page not found");
+  await audit(page, "not found");
+});
+
+test("a cluster that can't be reached says why", async ({ page }) => {
+  await page.goto("/clusters/unplugged");
+  await expect(page.getByRole("main")).toContainText(/Unknown.*127\.0\.0\.1:\d+ can't be reached/);
+  await audit(page, "unreachable overview");
+});
+
+test("an unreachable cluster's groups are a failure, not an empty list", async ({ page, watchdog }) => {
+  watchdog.expectFailedRequest(/status of 503/);
+  await page.goto("/clusters/unplugged/groups");
+  await expect(page.getByRole("alert")).toContainText(/Could not load the groups.*127\.0\.0\.1:\d+/);
+  await audit(page, "unreachable groups");
+});
+
+test("the API reference renders its operations under the policy", async ({ page }) => {
+  const response = await page.goto("/api/docs");
+  expect(response?.headers()["content-security-policy"]).toContain("default-src");
+  await button(page, /^GET \/api\W+v1\W+clusters\W+\{cluster\}\W+groups [A-Z]/).click();
+  await expect(page.getByRole("heading", { name: "Responses" })).toBeVisible();
+  await expect(page.getByText("next_cursor").first()).toBeVisible();
+});

@@ -1,0 +1,87 @@
+import type { Page } from "@playwright/test";
+import { audit } from "../support/audit.ts";
+import { button, column, title } from "../support/find.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { shared } from "../support/shared.ts";
+import { PASSWORD } from "../support/weir.ts";
+
+async function choosePassword(page: Page, password: string, repeated = password): Promise<void> {
+  await page.getByLabel("Password", { exact: true }).fill(password);
+  await page.getByLabel("Repeat the password").fill(repeated);
+  await button(page, "Set password and sign in").click();
+}
+
+async function signIn(page: Page, password = PASSWORD): Promise<void> {
+  await page.getByRole("textbox", { name: "User name" }).fill("admin");
+  await page.getByLabel("Password").fill(password);
+  await button(page, "Sign in").click();
+}
+
+// These tests sign out, which must not end the session that the other specs share.
+test.beforeEach(({ context }) => context.clearCookies());
+
+test("the setup link sets the password, and works once", async ({ page, context, startWeir, watchdog }) => {
+  const weir = await startWeir();
+  await page.goto(weir.url);
+  await expect(page.getByText("Open the one-time link that Weir printed")).toBeVisible();
+  const lateComer = await context.newPage();
+  await lateComer.goto(weir.setupLink);
+  await expect(lateComer.getByLabel("Repeat the password")).toBeVisible();
+  await audit(lateComer, "setup");
+
+  await page.goto(weir.setupLink);
+  await choosePassword(page, "short");
+  await expect(page.getByRole("alert")).toHaveText(/Use \d+ characters or more/);
+  await choosePassword(page, PASSWORD, `${PASSWORD}!`);
+  await expect(page.getByRole("alert")).toHaveText("The two passwords differ.");
+  await choosePassword(page, PASSWORD);
+  await expect(title(page)).toHaveText("Clusters");
+  await expect(page).toHaveURL(weir.url);
+  await button(page, "Sign out admin").click();
+  await expect(title(page)).toHaveText("Sign in to Weir");
+
+  watchdog.expectFailedRequest(/status of 4\d\d/);
+  await choosePassword(lateComer, "another long password");
+  await expect(lateComer.getByRole("alert")).toContainText(/link/);
+  await lateComer.reload();
+  await expect(title(lateComer)).toHaveText("Sign in to Weir");
+  await signIn(page);
+  await expect(title(page)).toHaveText("Clusters");
+});
+
+test("a wrong password is refused, and a deep link survives signing in", async ({ page, watchdog }) => {
+  const deepLink = `${shared().url}clusters/shop/groups/fulfilment?tab=members`;
+  await page.goto(deepLink);
+  watchdog.expectFailedRequest(/status of 401/);
+  await signIn(page, "not the password");
+  await expect(page.getByRole("alert")).toHaveText("The user name or the password is wrong.");
+  await audit(page, "sign-in");
+
+  await signIn(page);
+  await expect(column(page, "Members", 1)).toHaveText(["packer-a", "packer-b"]);
+  await expect(page).toHaveURL(deepLink);
+});
+
+test("the session's cookie is HttpOnly and SameSite", async ({ page, context }) => {
+  await page.goto("/");
+  await signIn(page);
+  await expect(title(page)).toHaveText("Clusters");
+  expect(await context.cookies()).toMatchObject([{ httpOnly: true, sameSite: "Strict" }]);
+  expect(await page.evaluate(() => document.cookie)).toBe("");
+});
+
+test("signing out in one tab ends the other", async ({ page, context, watchdog }) => {
+  await page.goto("/");
+  await signIn(page);
+  await expect(title(page)).toHaveText("Clusters");
+  const other = await context.newPage();
+  await other.goto("/clusters/shop/topics/orders/records");
+  await expect(column(other, "Records", 5).first()).toHaveText("order-119");
+
+  watchdog.expectFailedRequest(/status of 401/);
+  await button(page, "Sign out admin").click();
+  await expect(title(page)).toHaveText("Sign in to Weir");
+  await expect(title(other)).toHaveText("Sign in to Weir");
+  await other.reload();
+  await expect(title(other)).toHaveText("Sign in to Weir");
+});

@@ -1,0 +1,46 @@
+// Controls by their role and their whole name.
+
+import type { Locator, Page } from "@playwright/test";
+
+type Scope = Page | Locator;
+type Name = string | RegExp;
+
+function byRole(role: Parameters<Page["getByRole"]>[0]) {
+  return (scope: Scope, name: Name): Locator => scope.getByRole(role, { name, exact: true });
+}
+
+export const button = byRole("button");
+export const checkbox = byRole("checkbox");
+export const combobox = byRole("combobox");
+export const dialog = byRole("dialog");
+export const group = byRole("group");
+export const link = byRole("link");
+export const searchbox = byRole("searchbox");
+export const table = byRole("table");
+
+export function title(page: Page): Locator {
+  return page.getByRole("heading", { level: 1 });
+}
+
+export function tab(page: Page, name: Name): Locator {
+  return link(page.getByRole("navigation", { name: "Sections" }), name);
+}
+
+export function sideBar(page: Page): Locator {
+  return page.getByRole("navigation", { name: "Main" });
+}
+
+/** The rows below the headings. */
+export function rows(scope: Scope, tableName: string): Locator {
+  return table(scope, tableName).locator("tbody").getByRole("row");
+}
+
+/** The cells of one column, counted from 1. */
+export function column(scope: Scope, tableName: string, position: number): Locator {
+  return rows(scope, tableName).locator(`td:nth-child(${position})`);
+}
+
+/** A group's lag, wherever it is shown. */
+export function lagOf(scope: Scope, groupName: string): Locator {
+  return button(scope, new RegExp(`: Lag of ${groupName.replace(/[^\w -]/g, "\\$&")}$`));
+}

@@ -1,0 +1,74 @@
+// Real Kafka and an independent client, through the line protocol of scripts/rig.
+
+import { Child } from "./child.ts";
+import { RIG } from "./programs.ts";
+
+type Bytes = string | { base64: string } | null;
+
+export interface KafkaRecord {
+  partition?: number;
+  key?: Bytes;
+  value?: Bytes;
+  headers?: [string, Bytes][];
+  timestamp?: number;
+}
+
+async function stop(child: Child): Promise<void> {
+  child.process.stdin.end();
+  await child.exited;
+}
+
+export async function startKafka(): Promise<{ bootstrap: string; stop(): Promise<void> }> {
+  const child = new Child(RIG, ["kafka"]);
+  const { bootstrap } = JSON.parse(await child.readLine());
+  return { bootstrap, stop: () => stop(child) };
+}
+
+export class Witness {
+  private constructor(private readonly child: Child) {}
+
+  static async start(bootstrap: string): Promise<Witness> {
+    const child = new Child(RIG, ["witness", "--bootstrap", bootstrap]);
+    await child.readLine();
+    return new Witness(child);
+  }
+
+  async ask(op: string, fields: object): Promise<void> {
+    this.child.process.stdin.write(`${JSON.stringify({ op, ...fields })}\n`);
+    const { error } = JSON.parse(await this.child.readLine());
+    if (error) throw new Error(`The witness could not ${op}: ${error}`);
+  }
+
+  /** Names with their partition counts. Nothing expires, however old its timestamp. */
+  createTopics(partitionCounts: Record<string, number>): Promise<void> {
+    const config = { "retention.ms": "-1" };
+    const topics = Object.entries(partitionCounts).map(([name, partitions]) => ({
+      name,
+      partitions,
+      config,
+    }));
+    return this.ask("create_topics", { topics });
+  }
+
+  /** Appends `count` records to every partition. */
+  fill(topic: string, count: number): Promise<void> {
+    return this.ask("fill", { topics: [topic], count });
+  }
+
+  produce(topic: string, records: KafkaRecord[]): Promise<void> {
+    return this.ask("produce", { topic, records });
+  }
+
+  /** Groups with their offsets, from partition 0 on. */
+  commit(topic: string, offsetsByGroup: Record<string, number[]>): Promise<void> {
+    const commits = Object.entries(offsetsByGroup).map(([group, offsets]) => ({
+      group,
+      offsets: offsets.map((offset, partition) => ({ topic, partition, offset })),
+    }));
+    return this.ask("commit_many", { commits });
+  }
+
+  stop(): Promise<void> {
+    return stop(this.child);
+  }
+}

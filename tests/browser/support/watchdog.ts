@@ -1,0 +1,40 @@
+// Notes what no page may ever do: log an error, break its policy, or reach outside Weir.
+
+import type { BrowserContext } from "@playwright/test";
+
+const FAILED_LOAD = "Failed to load resource";
+
+export class Watchdog {
+  readonly faults: string[] = [];
+  private readonly expectedFailures: RegExp[] = [];
+
+  /** Every request must be to an address under `home`. */
+  constructor(public home: string) {}
+
+  /** Allows the browser's own line about a request that the test makes fail. */
+  expectFailedRequest(cause: RegExp): void {
+    this.expectedFailures.push(cause);
+  }
+
+  async watch(context: BrowserContext): Promise<void> {
+    context.on("console", (message) => {
+      const text = message.text();
+      const isExpected =
+        text.startsWith(FAILED_LOAD) && this.expectedFailures.some((cause) => cause.test(text));
+      if (message.type() === "error" && !isExpected) this.faults.push(`${text} (${message.location().url})`);
+    });
+    context.on("weberror", (error) => this.faults.push(`Uncaught: ${error.error().stack}`));
+    context.on("dialog", (dialog) => {
+      this.faults.push(`A script opened a dialog: ${dialog.message()}`);
+      return dialog.dismiss();
+    });
+    context.on("request", (request) => {
+      if (!request.url().startsWith(this.home)) this.faults.push(`A request outside Weir: ${request.url()}`);
+    });
+    await context.addInitScript(() => {
+      addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) =>
+        console.error(`The policy's ${effectiveDirective} blocked ${blockedURI}`),
+      );
+    });
+  }
+}

@@ -1,0 +1,58 @@
+// A Weir server with a data directory of its own.
+
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type APIRequestContext, expect } from "@playwright/test";
+import { Child } from "./child.ts";
+import { WEIR } from "./programs.ts";
+
+export const PASSWORD = "a weir holds water back";
+
+export class Weir {
+  /** Ends with a slash. */
+  url = "";
+  setupLink = "";
+  private readonly directory = mkdtempSync(join(tmpdir(), "weir-browser-"));
+  private child?: Child;
+
+  /** `clusters` are names with their bootstrap addresses. */
+  constructor(
+    private readonly clusters: Record<string, string>,
+    private readonly flags: string[] = [],
+  ) {}
+
+  /** After a stop, it comes back on the same port. */
+  async start(): Promise<void> {
+    const config = join(this.directory, "weir.yaml");
+    const clusters = Object.entries(this.clusters).map(([name, bootstrap]) => ({ name, bootstrap }));
+    writeFileSync(config, JSON.stringify({ clusters, sample_interval: "1s", live_deadline: "10s" }));
+    const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
+    const flags = ["--config", config, "--data-dir", this.directory, "--listen", listen, ...this.flags];
+    // A developer's own settings must not point the tests at their cluster or database.
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("WEIR_")));
+    this.child = new Child(WEIR, ["serve", ...flags], env);
+    this.url = linkIn(await this.child.readLine());
+    this.setupLink = linkIn(await this.child.readLine());
+  }
+
+  /** Sets the password, which leaves `request` and its browser context signed in. */
+  async setUp(request: APIRequestContext): Promise<void> {
+    const data = { token: new URL(this.setupLink).hash.slice(1), password: PASSWORD };
+    await expect(await request.post(`${this.url}api/v1/auth/setup`, { data })).toBeOK();
+  }
+
+  async stop(): Promise<void> {
+    this.child?.process.kill("SIGTERM");
+    await this.child?.exited;
+  }
+
+  async remove(): Promise<void> {
+    await this.stop();
+    rmSync(this.directory, { recursive: true });
+  }
+}
+
+function linkIn(line: string): string {
+  return line.slice(line.indexOf("http://"));
+}
