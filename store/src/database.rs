@@ -75,11 +75,14 @@ impl Store {
                 Ok(Self(Backend::Sqlite(pool(path, SQLITE_SETTINGS))))
             }
             Location::Postgres(url) => {
-                PgConnection::establish(url).map_err(open_error)?.transaction(|connection| {
-                    // Instances that start together take turns.
-                    connection.batch_execute("SELECT pg_advisory_xact_lock(1464158546)")?;
-                    migrations::run(connection)
-                })?;
+                let connected = PgConnection::establish(url);
+                connected
+                    .map_err(|error| open_error(without_password(&error.to_string(), url)))?
+                    .transaction(|connection| {
+                        // Instances that start together take turns.
+                        connection.batch_execute("SELECT pg_advisory_xact_lock(1464158546)")?;
+                        migrations::run(connection)
+                    })?;
                 Ok(Self(Backend::Postgres(pool(url, "SET statement_timeout = '10s'"))))
             }
         }
@@ -121,6 +124,21 @@ impl<C: SimpleConnection> CustomizeConnection<C, r2d2::Error> for Settings {
 
 pub(crate) fn open_error(cause: impl ToString) -> Error {
     Error::Open(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// libpq quotes the parts of a URL that it can't use, and those may hold the password.
+fn without_password(message: &str, url: &str) -> String {
+    let after_user = url.match_indices(':').nth(1).map(|(at, _)| at + 1).zip(url.rfind('@'));
+    let in_query = url.find("password=").map(|at| (at, url.len()));
+    let overlaps = |at: usize, end: usize| {
+        after_user.into_iter().chain(in_query).any(|secret| at < secret.1 && secret.0 < end)
+    };
+    let is_secret = |quoted: &str| url.match_indices(quoted).any(|(at, _)| overlaps(at, at + quoted.len()));
+    let parts = message
+        .split('"')
+        .enumerate()
+        .map(|(index, part)| if index % 2 == 1 && is_secret(part) { "…" } else { part });
+    parts.collect::<Vec<_>>().join("\"")
 }
 
 pub(crate) fn new_id() -> String {

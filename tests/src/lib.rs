@@ -1,1 +1,29 @@
+//! Starts real servers for tests and benchmarks. Whatever goes wrong here panics.
 
+mod http;
+mod kafka;
+mod rig;
+mod weir;
+
+use std::time::{Duration, Instant};
+
+pub use http::{Answer, Http};
+pub use kafka::Kafka;
+pub use rig::{Rig, output_of, rig};
+pub use weir::{TOKEN, Weir};
+
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Reads until the value satisfies `is_ready`, and gives that value.
+#[track_caller]
+pub fn eventually<T: std::fmt::Debug>(mut read: impl FnMut() -> T, is_ready: impl Fn(&T) -> bool) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        let value = read();
+        if is_ready(&value) {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "still not as expected: {value:#?}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}

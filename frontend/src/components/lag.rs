@@ -45,8 +45,8 @@ fn breakdown(cluster: &str, group: &str, topic: &str, lag: &Figure) -> AnyView {
         let columns = vec![
             Column::new("Topic", |row: &PartitionLag| row.topic.clone()),
             Column::new("Partition", |row: &PartitionLag| row.partition).numeric(),
-            Column::new("Committed", committed).numeric(),
-            Column::new("End", end).numeric(),
+            Column::new("Committed", committed).minor().numeric(),
+            Column::new("End", end).minor().numeric(),
             Column::new("Lag", |row: &PartitionLag| of_partition(row, plain)).numeric(),
             Column::unlabelled("Records", browse_link(&cluster)),
         ];
@@ -66,7 +66,7 @@ fn breakdown(cluster: &str, group: &str, topic: &str, lag: &Figure) -> AnyView {
         });
         view! { {summary}{partitions} }.into_any()
     });
-    view! { {figure::reason(lag)}{loaded} }.into_any()
+    view! { <p class="headline">{plain(lag)}</p>{figure::reason(lag)}{loaded} }.into_any()
 }
 
 pub fn key(row: &PartitionLag) -> String {

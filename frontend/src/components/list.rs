@@ -124,11 +124,13 @@ fn pager_controls(summary: Memo<String>, next: Memo<Option<String>>, is_stale: R
     view! {
         <nav class="pager" aria-label="Pages">
             <span class="dim">{summary}</span>
+            <div class="cluster" hidden=move || next.read().is_none() && location::params(&["cursor", "limit"]).is_empty()>
             {controls::select("Rows", Signal::stored(sizes.into()), size, |size| location::go(&location::changed(&[("limit", &size)])))}
             <button aria-disabled=move || back().is_none().to_string() on:click=go_back>
                 {icon::PREVIOUS.view()}{move || if back() == Some(None) { "First" } else { "Previous" }}
             </button>
             <button aria-disabled=move || next.read().is_none().to_string() on:click=go_on>"Next"{icon::NEXT.view()}</button>
+            </div>
         </nav>
     }
     .into_any()

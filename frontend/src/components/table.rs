@@ -52,6 +52,7 @@ struct Head {
     hint: Option<&'static str>,
     sort: Option<&'static str>,
     is_title_hidden: bool,
+    is_minor: bool,
 }
 
 impl<T> Column<T> {
@@ -59,7 +60,7 @@ impl<T> Column<T> {
         title: &'static str,
         cell: impl Fn(&T) -> V + Send + Sync + 'static,
     ) -> Self {
-        let head = Head { title, class: "", hint: None, sort: None, is_title_hidden: false };
+        let head = Head { title, class: "", hint: None, sort: None, is_title_hidden: false, is_minor: false };
         Self { head, cell: Box::new(move |row| cell(row).into_any()), value: None }
     }
 
@@ -76,6 +77,11 @@ impl<T> Column<T> {
     /// Aligned right, and sorted largest first on the first click.
     pub fn numeric(self) -> Self {
         self.class("numeric")
+    }
+
+    /// Left out on a phone, so that the column that matters is in sight.
+    pub fn minor(self) -> Self {
+        Self { head: Head { is_minor: true, ..self.head }, ..self }
     }
 
     pub fn hint(self, hint: &'static str) -> Self {
@@ -119,8 +125,8 @@ pub fn table<T: Row>(
             by_key.read().get(&key).or(last.and_then(Option::as_ref)).cloned()
         });
         let cells = (0..columns.len()).map(|index| {
-            let (columns, class) = (columns.clone(), columns[index].head.class);
-            view! { <td class=class>{move || row.read().as_ref().map(&columns[index].cell)}</td> }
+            let (columns, Head { class, is_minor, .. }) = (columns.clone(), columns[index].head);
+            view! { <td class=class class:minor=is_minor>{move || row.read().as_ref().map(&columns[index].cell)}</td> }
         });
         view! { <tr>{cells.collect_view()}</tr> }.into_any()
     };
@@ -173,9 +179,12 @@ fn frame(
     .into_any()
 }
 
-fn heading(Head { title, class, hint, sort: field, is_title_hidden }: Head, sort: Memo<String>) -> AnyView {
+fn heading(
+    Head { title, class, hint, sort: field, is_title_hidden, is_minor }: Head,
+    sort: Memo<String>,
+) -> AnyView {
     let Some(field) = field.filter(|_| !sort.read_untracked().is_empty()) else {
-        return view! { <th scope="col" class=class title=hint><span class:visually-hidden=is_title_hidden>{title}</span></th> }.into_any();
+        return view! { <th scope="col" class=class class:minor=is_minor title=hint><span class:visually-hidden=is_title_hidden>{title}</span></th> }.into_any();
     };
     let is_descending =
         move || sort.with(|sort| (sort.trim_start_matches('-') == field).then(|| sort.starts_with('-')));
@@ -187,7 +196,7 @@ fn heading(Head { title, class, hint, sort: field, is_title_hidden }: Head, sort
         ]));
     };
     view! {
-        <th scope="col" class=class title=hint aria-sort=move || is_descending().map(|down| if down { "descending" } else { "ascending" })>
+        <th scope="col" class=class class:minor=is_minor title=hint aria-sort=move || is_descending().map(|down| if down { "descending" } else { "ascending" })>
             <button on:click=flip>{title}{move || is_descending().map(|down| if down { icon::DOWN } else { icon::UP }.view())}</button>
         </th>
     }

@@ -104,9 +104,11 @@ fn partitions(cluster: ClusterName, detail: Detail) -> AnyView {
             .numeric()
             .sort_by("partition", |row| Value::number(Some(row.partition))),
         Column::new(if is_share { "Start offset" } else { "Committed" }, lag::committed)
+            .minor()
             .numeric()
             .sort_by("committed", |row| Value::number(row.committed)),
         Column::new("End", lag::end)
+            .minor()
             .numeric()
             .hint("The high watermark")
             .sort_by("end", |row| Value::number(row.end)),
@@ -187,7 +189,7 @@ fn assignment(cluster: &str, member: &Member) -> AnyView {
         Some(topics) => topics.iter(),
     };
     let topics = topics.map(|assigned| {
-        view! { <span class="cluster">{text::link(cluster, Place::topic(&assigned.topic))}" "{text::code(format::runs(&assigned.partitions))}</span> }
+        view! { <span class="cluster">{text::link(cluster, Place::topic(&assigned.topic))}" "{text::dim(if assigned.partitions.len() == 1 { "partition " } else { "partitions " })}{format::runs(&assigned.partitions)}</span> }
     });
     view! { <div class="two-lines">{topics.collect_view()}</div> }.into_any()
 }

@@ -28,14 +28,16 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let list = list.view(filters(), move || {
         vec![
             name(cluster),
-            Column::new("Type", kind).sort("type"),
+            Column::new("Type", kind).sort("type").minor(),
             Column::new("State", |group: &Group| badge::group_state(group.state)).sort("state"),
             Column::new("Members", |group: &Group| text::count(group.member_count))
                 .numeric()
-                .sort("member_count"),
+                .sort("member_count")
+                .minor(),
             Column::new("Topics", |group: &Group| text::count(group.topic_count))
                 .numeric()
-                .sort("topic_count"),
+                .sort("topic_count")
+                .minor(),
             lag(cluster),
         ]
     });

@@ -59,7 +59,7 @@ fn leaders(cluster: ClusterName) -> AnyView {
     let groups = move || {
         vec![
             groups::name(cluster),
-            Column::new("State", |group: &Group| badge::group_state(group.state)),
+            Column::new("State", |group: &Group| badge::group_state(group.state)).minor(),
             groups::lag(cluster),
         ]
     };

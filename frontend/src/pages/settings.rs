@@ -61,7 +61,7 @@ fn written(name: &str, value: &str) -> AnyView {
         Ok(bytes @ 1024..) if name.ends_with(".bytes") => Some(format::size_text(bytes)),
         _ => None,
     };
-    view! { <span class="cluster">{text::identifier(value)}" "{in_units.map(text::dim)}</span> }.into_any()
+    view! { <span class="cluster">{text::identifier(value)}" "{in_units.map(|in_units| text::dim(format!("({in_units})")))}</span> }.into_any()
 }
 
 fn source(setting: &Setting) -> AnyView {

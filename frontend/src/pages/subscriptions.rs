@@ -37,8 +37,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
         let mut columns = vec![
             Column::new("Group on topic", pair).sort("name"),
             Column::new("Type", |row: &Subscription| badge::tag(format::word(row.kind.as_str())))
-                .sort("type"),
-            Column::new("State", |row: &Subscription| badge::group_state(row.state)).sort("state"),
+                .sort("type")
+                .minor(),
+            Column::new("State", |row: &Subscription| badge::group_state(row.state)).sort("state").minor(),
         ];
         columns.extend(figures(cluster));
         columns
@@ -57,10 +58,12 @@ pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 3] {
     [
         Column::new("Consumers", |row: &Subscription| text::count(row.member_count))
             .numeric()
-            .sort("member_count"),
+            .sort("member_count")
+            .minor(),
         Column::new("Partitions", |row: &Subscription| text::count(Some(row.partition_count)))
             .numeric()
-            .sort("partition_count"),
+            .sort("partition_count")
+            .minor(),
         Column::new("Lag", lag).numeric().sort("lag"),
     ]
 }

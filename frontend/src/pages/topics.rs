@@ -33,14 +33,17 @@ pub fn view(cluster: ClusterName) -> AnyView {
             partitions(),
             Column::new("Replicas", |topic: &Topic| topic.replication_factor)
                 .numeric()
-                .sort("replication_factor"),
-            Column::new("Cleanup", cleanup).sort("cleanup_policy"),
+                .sort("replication_factor")
+                .minor(),
+            Column::new("Cleanup", cleanup).sort("cleanup_policy").minor(),
             Column::new("Groups", |topic: &Topic| figure::count(&topic.group_count, "Groups"))
                 .numeric()
-                .sort("group_count"),
+                .sort("group_count")
+                .minor(),
             Column::new("Offset span", offset_span)
                 .numeric()
                 .sort("offset_span")
+                .minor()
                 .hint("End minus start: an upper bound, not a record count"),
             size(),
             Column::unlabelled("Records", browse),

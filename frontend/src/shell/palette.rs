@@ -41,7 +41,10 @@ fn view(clusters: Memo<Vec<Cluster>>) -> AnyView {
     let (typed, active, is_waiting) =
         (RwSignal::new(String::new()), RwSignal::new(0usize), RwSignal::new(false));
     let hits = Remote::<Page<SearchHit>>::new(Watch::Nothing, move || {
-        location::with_query("/search", &[("search", typed.get()), ("limit", "12".into())])
+        location::with_query(
+            "/search",
+            &[("search", typed.read().trim_matches('"').to_owned()), ("limit", "12".into())],
+        )
     });
     let fixed = untrack(|| fixed_entries(&clusters.read()));
     let entries = Signal::derive(move || {

@@ -46,7 +46,7 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>, is_menu_open: RwSi
             </button>
             <nav class="crumbs" aria-label="Breadcrumbs">{move || crumbs(&route.read())}</nav>
             <button class="find" aria-label="Search" aria-keyshortcuts="Control+K Meta+K" on:click=move |_| palette::open(clusters)>
-                {icon::SEARCH.view()}<span>"Search"</span><kbd aria-hidden="true">{shortcut}</kbd>
+                {icon::SEARCH.view()}<span>"Search"</span><kbd aria-hidden="true" data-keys=shortcut></kbd>
             </button>
             <div class="segments" role="group" aria-label="Time zone">{zones.collect_view()}</div>
             <div class="segments" role="group" aria-label="Theme">{themes.collect_view()}</div>

@@ -9,6 +9,7 @@ TOOLS = {
     "acls": "AclCommand",
     "configs": "ConfigCommand",
     "console-consumer": "consumer.ConsoleConsumer",
+    "console-producer": "ConsoleProducer",
     "console-share-consumer": "consumer.ConsoleShareConsumer",
     "consumer-groups": "consumer.group.ConsumerGroupCommand",
     "log-dirs": "LogDirsCommand",
@@ -18,7 +19,11 @@ TOOLS = {
     "topics": "TopicCommand",
     "transactions": "TransactionsCommand",
 }
-SCALA_TOOLS_IN_KAFKA_3 = {"acls": "kafka.admin.AclCommand", "configs": "kafka.admin.ConfigCommand"}
+SCALA_TOOLS_IN_KAFKA_3 = {
+    "acls": "kafka.admin.AclCommand",
+    "configs": "kafka.admin.ConfigCommand",
+    "console-producer": "kafka.tools.ConsoleProducer",
+}
 NEW_IN_KAFKA_4 = {"console-share-consumer", "share-groups", "streams-groups"}
 
 

@@ -35,13 +35,14 @@ impl Engine {
     pub fn search(&self, scope: &Scope, query: &ListQuery) -> Result<Page<SearchHit>> {
         let search = Search::of(query);
         let samples: Vec<_> =
-            self.visible_clusters(scope).map(|cluster| (&cluster.name, cluster.latest_sample())).collect();
+            self.visible_clusters(scope).map(|cluster| (cluster, cluster.latest_sample())).collect();
         let (mut hits, mut notices) = (Vec::new(), Vec::new());
         for (cluster, sample) in &samples {
             let doubt = match sample {
-                None => Some("It has not been read yet.".to_owned()),
+                None => Some(cluster.why_not_sampled()),
                 Some(sample) => sample.count_of_groups(0).reason,
             };
+            let cluster = &cluster.name;
             notices.extend(doubt.map(|why| {
                 Notice::new("search_incomplete", format!("Results from {cluster} may be missing. {why}"))
             }));

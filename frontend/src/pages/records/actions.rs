@@ -49,9 +49,8 @@ fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
     let disabled = impossible(browse).map(|(verb, reason)| {
         let id = controls::new_id();
         view! {
-            <button aria-disabled="true" aria-label=verb aria-describedby=id.clone()>
-                {icon::LOCK.view()}<span class="two-lines">{verb}<small id=id.clone()>{reason}</small></span>
-            </button>
+            <button aria-disabled="true" aria-describedby=id.clone()>{icon::LOCK.view()}{verb}</button>
+            <small id=id>{reason}</small>
         }
     });
     view! {
@@ -79,8 +78,8 @@ pub fn selection_bar(browse: Browse, rows: Memo<Vec<Record>>) -> AnyView {
                 <strong role="status">{move || selected.read().len()}" selected"</strong>
                 <button on:click=move |_| text::copy("partitions and offsets", positions())>"Copy offsets"</button>
                 {move || impossible(browse).map(|(verb, reason)| controls::disabled(verb.into(), reason)).collect_view()}
-                <button class="quiet" on:click=move |_| selected.set(rows.read().iter().map(position).collect())>"Select all"</button>
-                <button class="quiet" on:click=move |_| selected.write().clear()>"Clear"</button>
+                <button on:click=move |_| selected.set(rows.read().iter().map(position).collect())>"Select all"</button>
+                <button on:click=move |_| selected.write().clear()>"Clear"</button>
             </div>
         }
         .into_any()

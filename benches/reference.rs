@@ -1,0 +1,146 @@
+//! Weir on the reference cluster (208 topics, 3,079 partitions, 311 groups), beside other tools.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use weir_benches::{Timings, table, verdict};
+use weir_tests::{Kafka, Weir, eventually, output_of, rig};
+
+const RUNS: usize = 1000;
+const PASSES: usize = 30;
+const LISTS: [&str; 8] = [
+    "/groups",
+    "/groups?sort=-lag&state=empty&search=group-1",
+    "/groups?sort=-lag&limit=500",
+    "/subscriptions?sort=-lag",
+    "/topics",
+    "/topics?sort=-size&limit=500",
+    "/brokers",
+    "/groups/bench-wide/lag",
+];
+const PAGES: [&str; 6] = [
+    "/groups/bench-wide",
+    "/topics/bench-000/records?from=earliest",
+    "/topics/bench-000/records?from=latest",
+    "/topics/bench-000/records?partition=3&offset=100",
+    "/topics/bench-000",
+    "/topics/bench-000/consumers",
+];
+
+fn main() {
+    let kafka = Kafka::start(Kafka::NEWEST, &["--nodes", "3", "--optimised"]);
+    let passes = [31, 311].map(|groups| {
+        output_of(&mut rig(&[
+            "seed-reference",
+            "--bootstrap",
+            &kafka.bootstrap,
+            "--groups",
+            &groups.to_string(),
+        ]));
+        (groups, sampling_passes(&kafka))
+    });
+    table(
+        "Sampling passes",
+        &["Groups", "Requests, fewest", "Requests, median", "Median ms", "95th percentile ms"],
+    );
+    for (groups, passes) in passes {
+        let mut requests: Vec<_> = passes.iter().filter_map(|pass| pass["requests"].as_u64()).collect();
+        requests.sort_unstable();
+        let times: Timings = passes
+            .iter()
+            .filter_map(|pass| pass["duration_ms"].as_u64())
+            .map(Duration::from_millis)
+            .collect();
+        println!(
+            "| {groups} | {} | {} | {:.0} | {:.0} |",
+            requests[0],
+            requests[PASSES / 2],
+            times.percentile(50),
+            times.percentile(95)
+        );
+    }
+
+    // Passes run fifteen times as often as by default, so that requests meet them.
+    let weir = Weir::start(&["--bootstrap", &kafka.bootstrap, "--sample-interval", "1s"]).sampled();
+    let cluster = weir.json("");
+    assert_eq!(
+        ["topic_count", "partition_count", "group_count"].map(|count| cluster[count]["value"].as_i64()),
+        [208, 3079, 311].map(Some)
+    );
+    table("Requests", &["Request", "Median ms", "95th percentile ms", "Target"]);
+    let floor = Timings::of(RUNS, RUNS, || weir.anonymous.get("/healthz"));
+    println!(
+        "| `/healthz`, the cost of HTTP alone | {:.2} | {:.2} | |",
+        floor.percentile(50),
+        floor.percentile(95)
+    );
+    LISTS.into_iter().for_each(|path| measure(&weir, path, 10.0));
+    PAGES.into_iter().for_each(|path| measure(&weir, path, 50.0));
+    println!("\nResident memory after all of that: {}", resident_memory(&weir));
+    baselines(&kafka);
+}
+
+/// The last passes of a run long enough to warm the brokers.
+fn sampling_passes(kafka: &Kafka) -> Vec<Value> {
+    let weir = Weir::start(&["--bootstrap", &kafka.bootstrap, "--sample-interval", "300ms"]);
+    let page = eventually(
+        || weir.json(&format!("/sampling-passes?limit={PASSES}")),
+        |page| page["total"].as_u64() >= Some(3 * PASSES as u64),
+    );
+    page["items"].as_array().unwrap().clone()
+}
+
+fn measure(weir: &Weir, path: &str, target_ms: f64) {
+    let page = weir.json(path);
+    assert!(
+        page["notices"].as_array().unwrap().iter().all(|notice| notice["code"] == "sample_overran"),
+        "{path}: {}",
+        page["notices"]
+    );
+    assert!(!path.contains("/records") || page["items"].as_array().unwrap().len() == 50);
+    let times = Timings::of(RUNS / 2, RUNS, || assert_eq!(weir.get(path).status, 200));
+    println!(
+        "| `{path}` | {:.2} | {:.2} | {} |",
+        times.percentile(50),
+        times.percentile(95),
+        verdict(times.percentile(95), target_ms)
+    );
+}
+
+fn resident_memory(weir: &Weir) -> String {
+    let kib = output_of(std::process::Command::new("ps").args(["-o", "rss=", "-p", &weir.pid().to_string()]));
+    format!("{} MiB", kib.trim().parse::<u64>().unwrap() / 1024)
+}
+
+fn baselines(kafka: &Kafka) {
+    table("Baselines, each a process from start to end", &["Command", "Median ms of 5"]);
+    let time = |name: &str, mut command: std::process::Command| {
+        println!("| `{name}` | {:.0} |", Timings::of(1, 5, || output_of(&mut command)).percentile(50));
+    };
+    time(
+        "kafka-consumer-groups --describe --all-groups",
+        kafka.tool_command("consumer-groups", &["--describe", "--all-groups"]),
+    );
+    time(
+        "kafka-consumer-groups --describe --group bench-wide",
+        kafka.tool_command("consumer-groups", &["--describe", "--group", "bench-wide"]),
+    );
+    time("kafka-topics --describe", kafka.tool_command("topics", &["--describe"]));
+    time("kcat -L", kafka.kcat(&["-L"]));
+    time(
+        "kcat -C -t bench-000 -p 3 -o 100 -c 50",
+        kafka.kcat(&[
+            "-C",
+            "-t",
+            "bench-000",
+            "-p",
+            "3",
+            "-o",
+            "100",
+            "-c",
+            "50",
+            "-X",
+            "fetch.wait.max.ms=10",
+        ]),
+    );
+}

@@ -1,0 +1,61 @@
+//! Weir's binary against real Kafka and PostgreSQL, checked by clients that owe it nothing.
+//!
+//! Tests share the servers below, so each uses names of its own, and starts a Weir of its own.
+
+mod access;
+mod agreement;
+mod browsing;
+mod faults;
+mod generated_client;
+mod group_types;
+mod lag;
+mod lists;
+mod payloads;
+mod reaching;
+mod serving;
+mod settings;
+mod store;
+
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+use weir_tests::{Kafka, Rig};
+
+static KAFKA: LazyLock<Kafka> = LazyLock::new(|| {
+    Kafka::start(Kafka::NEWEST, &["--authorizer", "--odd-listeners", "--set", "log.retention.hours=100"])
+});
+static ZOOKEEPER_KAFKA: LazyLock<Kafka> = LazyLock::new(|| Kafka::start("3.9.1", &["--zookeeper"]));
+static POSTGRES: LazyLock<Rig> = LazyLock::new(|| Rig::start(&["postgres"]));
+
+fn new_postgres_database() -> String {
+    POSTGRES.ask("create_database", json!({}))["url"].as_str().unwrap().to_owned()
+}
+
+/// One field of each item.
+fn each<'a>(items: impl IntoIterator<Item = &'a Value>, field: &str) -> Value {
+    items.into_iter().map(|item| item[field].clone()).collect()
+}
+
+#[track_caller]
+fn array(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("not a list: {value}"))
+}
+
+/// The messages of the notices, or health reasons, that have this code.
+fn said(notices: &Value, code: &str) -> String {
+    array(notices)
+        .iter()
+        .filter(|notice| notice["code"] == code)
+        .map(|notice| notice["message"].as_str().unwrap())
+        .collect()
+}
+
+fn exact(value: i64) -> Value {
+    json!({"value": value, "quality": "exact", "reason": null})
+}
+
+#[track_caller]
+fn assert_mentions(text: impl ToString, words: &[&str]) {
+    let text = text.to_string();
+    assert!(words.iter().all(|word| text.contains(word)), "expected {words:?} in: {text}");
+}
