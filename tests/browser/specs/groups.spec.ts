@@ -106,7 +106,7 @@ test("a group's page shows offsets, owners and static members", async ({ page })
   await tab(page, "Members 2").click();
   await expect(column(page, "Members", 1)).toHaveText(["packer-a", "packer-b"]);
   await expect(column(page, "Members", 3)).toHaveText(["dock-1", "dock-2"]);
-  await expect(column(page, "Members", 4)).toHaveText(["orders 0", "orders 1"]);
+  await expect(column(page, "Members", 4)).toHaveText(["orders partition 0", "orders partition 1"]);
 });
 
 for (const { name, lag } of ODD_GROUPS) {
