@@ -187,6 +187,8 @@ fn from_an_offset_or_a_time() {
         assert_eq!(found, values, "{query}");
         assert_mentions(said(&notices, code), &[words]);
     }
+    let oldest = weir.pages("/topics/browse-from/records?from=latest&limit=7").pop().unwrap();
+    assert_mentions(said(&oldest["notices"], "start_removed"), &["starts at 2 on partition 0"]);
 }
 
 #[test]

@@ -101,6 +101,7 @@ fn what_acls_deny_costs_only_the_figures_that_need_it() {
     let mixed = agreed(&weir, "lag-mixed");
     assert_eq!(quality(&mixed["lag"]), (Some(6), "estimate"));
     assert_mentions(&mixed["lag"]["reason"], &["lag-secret-0", "TOPIC_AUTHORIZATION_FAILED"]);
+    assert_eq!(each(array(&mixed["partitions"]), "committed_known"), json!([true, false]));
     let forbidden = agreed(&weir, "lag-forbidden");
     assert_eq!(
         (quality(&forbidden["lag"]), &forbidden["member_count"]),

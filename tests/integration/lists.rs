@@ -56,6 +56,9 @@ fn lists_are_searched_sorted_and_paged_on_the_server() {
     );
     assert_mentions(said(&weir.json("/groups?limit=9999")["notices"], "limit_cut"), &["500"]);
 
+    KAFKA.tool("consumer-groups", &["--delete", "--group", "List-007"]);
+    eventually(|| weir.json("/groups?search=list-")["total"].take(), |total| *total == 119);
+
     assert!(weir.items("/topics?search=__consumer").is_empty());
     assert_eq!(weir.items("/topics?search=__consumer&internal=true")[0]["internal"], true);
 }

@@ -28,7 +28,10 @@ fn each_wrong_port_is_named_for_what_it_is() {
         assert_eq!(weir.json("")["health"]["status"], "unknown");
         assert_mentions(said(&weir.json("")["health"]["reasons"], "not_sampled"), &[words]);
         eventually(|| weir.log(), |log| log.contains(words));
-        assert_eq!(["/healthz", "/readyz"].map(|path| weir.anonymous.get(path).status), [200, 200]);
+        assert_eq!(
+            ["/healthz", "/readyz"].map(|path| weir.anonymous.send("HEAD", path, "").status),
+            [200, 200]
+        );
     }
 }
 

@@ -66,6 +66,14 @@ impl Error {
 
 impl From<weir_store::Error> for Error {
     fn from(cause: weir_store::Error) -> Self {
-        Self::new(ErrorKind::Unavailable, "database_unavailable", sentence(cause))
+        let detail = match cause {
+            weir_store::Error::Open(_) | weir_store::Error::Newer(_) => sentence(cause),
+            // These reach callers who have not signed in, and can name the database's host.
+            _ => {
+                tracing::warn!(%cause, "the database failed");
+                "Weir's database does not answer. Its log has the cause.".to_owned()
+            }
+        };
+        Self::new(ErrorKind::Unavailable, "database_unavailable", detail)
     }
 }

@@ -175,6 +175,10 @@ impl<T: Serialize> Filling<T> {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
     pub fn room(&self) -> usize {
         self.limit - self.items.len()
     }

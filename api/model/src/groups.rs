@@ -116,6 +116,8 @@ shapes! {
         pub partition: i32,
         /// Null if there is none. For a share group, its start offset.
         pub committed: Option<i64>,
+        /// False when `committed` is null only because it could not be read.
+        pub committed_known: bool,
         pub start: Option<i64>,
         /// The high watermark.
         pub end: Option<i64>,

@@ -9,10 +9,11 @@ pub mod problem;
 
 use std::error::Error;
 
+use actix_web::guard::fn_guard;
 use actix_web::http::{Method, StatusCode, header};
 use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::web::{self, Bytes, Data, ServiceConfig};
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::{HttpRequest, HttpResponse, Route};
 pub use guard::{SESSION_COOKIE, credential, csrf_token};
 use tokio::sync::watch;
 use utoipa::openapi::Server;
@@ -68,7 +69,7 @@ pub fn mount(app: &mut ServiceConfig, site: &Site) {
         let mut resource = web::resource(&on_path[0].path).default_service(web::to(wrong_method));
         for operation in on_path {
             let declared = std::rc::Rc::new(operation.clone());
-            let route = routes::handled(&operation.id, web::method(operation.method.clone()));
+            let route = routes::handled(&operation.id, accepting(&operation.method));
             resource = resource.route(
                 route.wrap(from_fn(move |request, next| guard::check(declared.clone(), request, next))),
             );
@@ -76,14 +77,22 @@ pub fn mount(app: &mut ServiceConfig, site: &Site) {
         scope = scope.service(resource);
     }
     let scope = scope
-        .route("/api/docs", web::get().to(docs::page))
-        .route("/api/docs/", web::get().to(docs::page))
-        .route("/api/docs/{file}", web::get().to(docs::file))
+        .route("/api/docs", accepting(&Method::GET).to(docs::page))
+        .route("/api/docs/", accepting(&Method::GET).to(docs::page))
+        .route("/api/docs/{file}", accepting(&Method::GET).to(docs::file))
         .route("/api/{rest:.*}", web::to(refuse_path))
-        .route("/assets/{hash}/{file}", web::get().to(app_files::file))
+        .route("/assets/{hash}/{file}", accepting(&Method::GET).to(app_files::file))
         .default_service(web::to(app_files::page));
     app.service(scope)
         .default_service(web::to(async |request: HttpRequest| Err::<HttpResponse, _>(no_route(&request))));
+}
+
+/// Monitors often ask with HEAD.
+fn accepting(method: &Method) -> Route {
+    let wanted = method.clone();
+    web::route().guard(fn_guard(move |request| {
+        request.head().method == wanted || (is_read(&wanted) && is_read(&request.head().method))
+    }))
 }
 
 async fn refuse_method(

@@ -16,15 +16,9 @@ pub fn size(figure: &Figure, what: &'static str) -> AnyView {
     explained(figure, what, "≈", figure.value.map(format::size))
 }
 
-/// A figure that can only be too high, unless it lacks something.
+/// A figure that can only be too high.
 pub fn upper_bound(figure: &Figure, what: &'static str) -> AnyView {
-    let is_whole = figure.reason.as_deref().is_some_and(|reason| reason.starts_with("An upper bound"));
-    explained(
-        figure,
-        what,
-        if is_whole { "≤" } else { "≈" },
-        figure.value.map(|value| (format::count(value), "")),
-    )
+    explained(figure, what, "≤", figure.value.map(|value| (format::count(value), "")))
 }
 
 /// A count that is a fault whenever it is not 0.

@@ -74,9 +74,8 @@ pub fn key(row: &PartitionLag) -> String {
 }
 
 pub fn committed(row: &PartitionLag) -> AnyView {
-    let is_unread = row.lag.value.is_none() && row.end.is_none();
-    row.committed
-        .map_or_else(|| if is_unread { text::or_unknown(None) } else { text::or_none(None) }, text::code)
+    let offset = row.committed.map(text::code);
+    if row.committed_known { text::or_none(offset) } else { text::or_unknown(offset) }
 }
 
 pub fn end(row: &PartitionLag) -> AnyView {

@@ -60,7 +60,7 @@ fn view(clusters: Memo<Vec<Cluster>>) -> AnyView {
     Effect::new(move || {
         if is_waiting.get() && !hits.status.is_stale.get() {
             is_waiting.set(false);
-            entries.read_untracked().get(active.get_untracked()).map(|entry| entry.action.run());
+            entries.get_untracked().get(active.get_untracked()).inspect(|entry| entry.action.run());
         }
     });
     let on_key = move |press: KeyboardEvent| {

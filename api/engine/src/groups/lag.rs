@@ -17,6 +17,7 @@ const UPPER_BOUND: &str =
 pub(crate) struct Standing {
     pub partition: i32,
     pub committed: Option<i64>,
+    pub committed_known: bool,
     pub start: Option<i64>,
     pub end: Option<i64>,
     pub lag: Lag,
@@ -74,7 +75,17 @@ impl Standing {
             }
             (Ok(Some(committed)), Ok((_, Ok(end))), _) => Lag::Exact(end - committed),
         };
-        Self { partition, committed: observed.committed.ok().flatten(), start, end, lag, owners: Vec::new() }
+        // Kafka hides a denied topic's commits as if there were none.
+        let committed_known = observed.committed.is_ok() && !observed.log.is_err_and(Error::is_denied);
+        Self {
+            partition,
+            committed_known,
+            committed: observed.committed.ok().flatten(),
+            start,
+            end,
+            lag,
+            owners: Vec::new(),
+        }
     }
 
     pub fn value(&self) -> Option<i64> {

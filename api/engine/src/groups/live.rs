@@ -8,7 +8,7 @@ use weir_protocol::{Budget, Client, GroupListing};
 
 use super::lag::{Standing, TopicLag};
 use super::present::{Seen, unread_partitions};
-use super::reading::GroupReading;
+use super::reading::{GroupReading, OFFSETS_TOPIC};
 use super::{GroupSnapshot, list, not_found, read};
 use crate::clusters::Cluster;
 use crate::paging::{self, Listed, SortValue};
@@ -48,7 +48,7 @@ async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<GroupDetai
     }
     let (client, budget) = (&cluster.client, cluster.live_budget());
     let sample = cluster.sample().await?;
-    let sampled = sample.groups.get(name).map(|group| group.listing.clone());
+    let sampled = sample.groups.get(name).map(|group| group.remembered_listing());
     let mut readings = read(client, Vec::from_iter(sampled), &budget.half()).await;
     if readings.iter().all(GroupReading::is_not_found) {
         readings = read(client, vec![look_for(client, name, &budget.half()).await?], &budget.half()).await;
@@ -85,9 +85,10 @@ async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<GroupDetai
 /// Finds a group that the sample lacks by listing, as FindCoordinator could create the offsets topic.
 async fn look_for(client: &Client, name: &str, budget: &Budget) -> Result<GroupListing> {
     let unreadable = |cause: &_| Error::from_kafka("The list of groups", cause);
-    let metadata = client.metadata_of(&[], budget).await.map_err(|cause| unreadable(&cause))?;
-    let (listings, incomplete) = list(client, &metadata, budget).await;
-    let found = listings.into_iter().find(|listing| *listing.name == *name);
+    let metadata =
+        client.metadata_of(&[OFFSETS_TOPIC.into()], budget).await.map_err(|cause| unreadable(&cause))?;
+    let (mut listings, incomplete) = list(client, &metadata, budget).await;
+    let found = listings.remove(name);
     found
         .ok_or_else(|| incomplete.map_or_else(|| not_found(name), |incomplete| unreadable(&incomplete.cause)))
 }

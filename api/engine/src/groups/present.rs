@@ -103,6 +103,7 @@ impl<'a> Seen<'a> {
             topic: topic.topic.to_string(),
             partition: standing.partition,
             committed: standing.committed,
+            committed_known: standing.committed_known,
             start: standing.start,
             end: standing.end,
             lag: standing.figure(),

@@ -1,19 +1,19 @@
 //! Asks the coordinators about groups. Sampling passes and live pages both read through here.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
 use weir_protocol::{
-    BrokerId, Budget, Client, Error, ErrorCode, GroupDescription, GroupKind, GroupListing, GroupOffset,
-    Metadata, Outcomes, Result,
+    Budget, Client, Error, ErrorCode, GroupDescription, GroupKind, GroupListing, GroupOffset, Metadata,
+    Outcomes, Result,
 };
 
 use super::GroupSnapshot;
-use crate::topics::{Topics, is_offline};
+use crate::topics::is_offline;
 use crate::wording::{counted, listed};
 
-const OFFSETS_TOPIC: &str = "__consumer_offsets";
+pub(super) const OFFSETS_TOPIC: &str = "__consumer_offsets";
 
 pub(crate) struct GroupReading {
     pub listing: GroupListing,
@@ -46,43 +46,21 @@ impl GroupReading {
 pub(crate) struct Incomplete {
     pub message: String,
     pub cause: Error,
-    failed: BTreeMap<BrokerId, Error>,
-    answered: BTreeSet<BrokerId>,
 }
 
-impl Incomplete {
-    /// A group whose coordinator is silent has not ceased to exist, so it stays listed, unreadable.
-    pub fn keep_unseen(
-        &self,
-        earlier: &BTreeMap<Arc<str>, Arc<GroupSnapshot>>,
-        seen: &mut BTreeMap<Arc<str>, Arc<GroupSnapshot>>,
-        topics: &Topics,
-    ) {
-        for (name, group) in earlier {
-            let coordinator = group.listing.coordinator;
-            let was_unreadable = group.offsets_failure.as_ref().is_some_and(|cause| !cause.is_denied());
-            if was_unreadable || !self.answered.contains(&coordinator) {
-                let cause = self.failed.get(&coordinator).unwrap_or(&self.cause);
-                seen.entry(name.clone()).or_insert_with(|| Arc::new(group.unreadable(cause, topics)));
-            }
-        }
-    }
-}
-
-/// Every group, once, in order of name.
+/// Every group that a broker lists, once.
 pub(crate) async fn list(
     client: &Client,
     metadata: &Metadata,
     budget: &Budget,
-) -> (Vec<GroupListing>, Option<Incomplete>) {
-    let (mut groups, mut failed, mut answered) = (BTreeMap::new(), BTreeMap::new(), BTreeSet::new());
-    for (broker, listings) in client.list_groups(budget).await {
+) -> (BTreeMap<Arc<str>, GroupListing>, Option<Incomplete>) {
+    let (mut groups, mut failures) = (BTreeMap::new(), Vec::new());
+    for listings in BTreeMap::from_iter(client.list_groups(budget).await).into_values() {
         match listings {
             Ok(listings) => {
-                answered.insert(broker);
-                groups.extend(listings.into_iter().map(|listing| (listing.name.clone(), listing)));
+                groups.extend(listings.into_iter().map(|listing| (listing.name.clone(), listing)))
             }
-            Err(cause) => drop(failed.insert(broker, cause)),
+            Err(cause) => failures.push(cause),
         }
     }
     // Nobody coordinates the groups on an offline partition of the offsets topic, so nobody lists them.
@@ -91,14 +69,12 @@ pub(crate) async fn list(
         offsets_topic.flat_map(|topic| &topic.partitions).filter(|partition| is_offline(partition)).count();
     let uncoordinated = (offline > 0)
         .then(|| format!("{OFFSETS_TOPIC} has {} without a leader", counted(offline, "partition")));
-    let causes: Vec<_> = failed.values().map(Error::to_string).chain(uncoordinated).collect();
+    let causes: Vec<_> = failures.iter().map(Error::to_string).chain(uncoordinated).collect();
     let incomplete = (!causes.is_empty()).then(|| Incomplete {
         message: format!("Groups may be missing: {}.", listed(causes)),
-        cause: failed.values().next().cloned().unwrap_or(ErrorCode::COORDINATOR_NOT_AVAILABLE.into()),
-        failed,
-        answered,
+        cause: failures.into_iter().next().unwrap_or(ErrorCode::COORDINATOR_NOT_AVAILABLE.into()),
     });
-    (groups.into_values().collect(), incomplete)
+    (groups, incomplete)
 }
 
 /// Members and offsets, in one request a coordinator for each type of group and kind of offset.

@@ -43,12 +43,17 @@ impl GroupSnapshot {
 
     /// The group when its coordinator can't be asked: still there, on the same topics, with no figures.
     pub fn unreadable(&self, cause: &Error, topics: &Topics) -> Self {
-        let listing = GroupListing { state: String::new(), ..self.listing.clone() };
+        let listing = self.remembered_listing();
         Self::assemble(
             GroupReading { listing, description: Err(cause.clone()), offsets: Err(cause.clone()) },
             Some(self),
             topics,
         )
+    }
+
+    /// Its name and type still hold when nobody lists it. Its state does not.
+    pub fn remembered_listing(&self) -> GroupListing {
+        GroupListing { state: String::new(), ..self.listing.clone() }
     }
 
     pub fn on(&self, topic: &str) -> Option<&TopicLag> {

@@ -11,7 +11,7 @@ use weir_model::records::Record;
 use weir_protocol::{Budget, Client, ErrorCode, FetchFrom, Position, TopicMetadata};
 
 use super::cursor::Browse;
-use super::start::unread_notices;
+use super::start::{start_notice, unread_notices};
 use super::walk::{BYTES_READ, SkipCause, Walk};
 use super::{payload, unreadable};
 use crate::Result;
@@ -45,6 +45,10 @@ pub(super) async fn fill(
             walks.iter().filter_map(|walk| Some((walk.partition(), walk.next_fetch()?))).collect();
         if !fetches.is_empty() && bytes < BYTES_READ && budget.remaining() > reserve {
             fetch_round(client, topic, &fetches, &mut walks, &mut bytes, budget).await;
+            // The limit is on bytes held, and a page that has found nothing yet holds none.
+            if page.is_empty() && walks.iter().all(|walk| walk.ready.is_empty()) {
+                bytes = 0;
+            }
         } else if !give_next(&mut walks, browse.newest_first, page) {
             break;
         }
@@ -61,6 +65,10 @@ pub(super) async fn fill(
     let gives_up = stalls > if may_recover { STALLS_ALLOWED } else { 0 };
     page.notices.extend(unread_notices(failures));
     page.notices.extend(skip_notices(&walks));
+    if browse.newest_first {
+        let finished = browse.ranges.iter().zip(&walks).filter(|(_, walk)| walk.rest().is_none());
+        page.notices.extend(start_notice(finished.map(|(range, _)| (range.partition, range.low))));
+    }
     if gives_up && !ranges.is_empty() {
         let rest =
             listed(ranges.iter().map(|range| {

@@ -91,53 +91,53 @@ impl Start {
 }
 
 impl From {
+    /// `located` holds each partition with its bounds and the offset that was asked for.
     fn notices(self, located: &[(i32, Bounds, i64)]) -> Vec<Notice> {
-        let describe = |test: &dyn Fn(&Bounds, i64) -> Option<i64>| {
-            let hits = located
-                .iter()
-                .filter_map(|(partition, bounds, wanted)| Some((partition, test(bounds, *wanted)?)));
-            Some(listed(hits.map(|(partition, at)| format!("at {at} on partition {partition}"))))
-                .filter(|hits| !hits.is_empty())
-        };
-        let removed = describe(&|bounds, wanted| {
-            let reaches_start = match self {
-                Self::Latest => false,
-                Self::TimeMs(_) => wanted <= bounds.start,
-                _ => wanted < bounds.start,
-            };
-            (reaches_start && bounds.start > 0).then_some(bounds.start)
+        let reaching_start = located.iter().filter(|(_, bounds, wanted)| match self {
+            Self::Latest => bounds.start >= bounds.stable,
+            Self::TimeMs(_) => *wanted <= bounds.start,
+            _ => *wanted < bounds.start,
         });
-        let removed = removed.map(|starts| {
-            Notice::new(
-                "start_removed",
-                format!(
-                    "Retention or a truncation has removed earlier records. The log now starts {starts}."
-                ),
+        let removed = start_notice(reaching_start.map(|(partition, bounds, _)| (*partition, bounds.start)));
+        let ends = |from: i64| {
+            places(
+                located
+                    .iter()
+                    .map(|(partition, bounds, _)| (*partition, bounds.end))
+                    .filter(|(_, end)| *end <= from),
             )
-        });
+        };
         let past_end = match self {
-            Self::Offset(offset) => describe(&|bounds, wanted| (wanted >= bounds.end).then_some(bounds.end))
-                .map(|ends| {
-                    Notice::new(
-                        "offset_past_end",
-                        format!("Offset {offset} is past the last record. The log ends {ends}."),
-                    )
-                }),
-            Self::TimeMs(_)
-                if !located.is_empty()
-                    && located.iter().all(|(_, bounds, wanted)| *wanted >= bounds.stable) =>
-            {
-                describe(&|bounds, _| Some(bounds.end)).map(|ends| {
-                    Notice::new(
-                        "time_past_end",
-                        format!("No committed record is stamped at or after that time. The log ends {ends}."),
-                    )
+            Self::Offset(offset) => ends(offset).map(|ends| {
+                Notice::new(
+                    "offset_past_end",
+                    format!("Offset {offset} is past the last record. The log ends {ends}."),
+                )
+            }),
+            Self::TimeMs(_) if located.iter().all(|(_, bounds, wanted)| *wanted >= bounds.stable) => {
+                ends(i64::MAX).map(|ends| {
+                    let message =
+                        format!("No committed record is stamped at or after that time. The log ends {ends}.");
+                    Notice::new("time_past_end", message)
                 })
             }
             _ => None,
         };
         removed.into_iter().chain(past_end).collect()
     }
+}
+
+/// "at 12 on partition 0 and at 7 on partition 1", if there are any.
+fn places(offsets: impl Iterator<Item = (i32, i64)>) -> Option<String> {
+    Some(listed(offsets.map(|(partition, offset)| format!("at {offset} on partition {partition}"))))
+        .filter(|places| !places.is_empty())
+}
+
+/// For a browse that has come to the start of these partitions.
+pub(super) fn start_notice(starts: impl Iterator<Item = (i32, i64)>) -> Option<Notice> {
+    let starts = places(starts.filter(|(_, start)| *start > 0))?;
+    let message = format!("Retention or a truncation has removed earlier records. The log starts {starts}.");
+    Some(Notice::new("start_removed", message))
 }
 
 pub(super) fn unread_notices(unread: Vec<(i32, weir_protocol::Error)>) -> impl Iterator<Item = Notice> {

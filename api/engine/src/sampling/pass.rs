@@ -17,6 +17,8 @@ const SHORTEST_STEP: Duration = Duration::from_secs(2);
 
 pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Budget) -> Result<Sample> {
     let mut metadata = client.metadata(budget).await?;
+    // Another cluster behind the same address inherits nothing.
+    let previous = previous.filter(|previous| previous.kafka_id == metadata.cluster_id);
     let taken_at = Utc::now().trunc_subsecs(3);
     let brief = previous.map_or(LONGEST_STEP, |_| SHORTEST_STEP);
 
@@ -35,8 +37,12 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let names: Vec<_> = metadata.topics.keys().cloned().collect();
 
     let lag = async {
-        let (listings, incomplete) = groups::list(client, &metadata, &step()).await;
-        let readings = groups::read(client, listings, &step()).await;
+        let (mut listings, incomplete) = groups::list(client, &metadata, &step()).await;
+        // A group whose coordinator is silent or moving is not listed, yet exists. Asking settles which.
+        for (name, group) in previous.iter().flat_map(|previous| &previous.groups) {
+            listings.entry(name.clone()).or_insert_with(|| group.remembered_listing());
+        }
+        let readings = groups::read(client, listings.into_values().collect(), &step()).await;
         // Kafka leaves deleted and denied topics out alike. Asked by name, it tells them apart.
         let earlier = |name: &str| previous.and_then(|previous| previous.groups.get(name)).map(Arc::as_ref);
         let mentioned = readings.iter().flat_map(|reading| reading.topics(earlier(&reading.listing.name)));
@@ -54,7 +60,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let fenced = async {
         if offered(Feature::FencedBrokers) { client.fenced_brokers(&brief).await.ok() } else { None }
     };
-    let ((mut groups, incomplete, topics), policies, log_dirs, quorum, fenced) = tokio::join!(
+    let ((groups, incomplete, topics), policies, log_dirs, quorum, fenced) = tokio::join!(
         lag,
         topics::read_policies(client, names, &aside),
         client.log_dirs(&aside),
@@ -62,9 +68,6 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         fenced,
     );
 
-    if let (Some(previous), Some(incomplete)) = (previous, &incomplete) {
-        incomplete.keep_unseen(&previous.groups, &mut groups, &topics);
-    }
     let topics = topics::complete(topics, policies, &log_dirs, previous);
     let voters = match &quorum {
         quorum::Reading::Read(quorum) => quorum.voters.iter().map(|voter| voter.id).collect(),

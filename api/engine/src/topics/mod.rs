@@ -81,16 +81,15 @@ impl Row<'_> {
                 (_, Err(cause)) | (Err(cause), _) => unread.push((partition.partition, cause)),
             }
         }
-        match unread.len() {
-            0 if span == 0 => Figure::exact(0),
-            0 => Figure::estimate(span, UPPER_BOUND),
-            all if all == self.topic.logs.len() => {
-                Figure::unavailable(format!("No partition could be read ({}).", explained(unread)))
-            }
-            some => Figure::estimate(
-                span,
-                format!("Leaves out {} ({}).", counted(some, "partition"), explained(unread)),
-            ),
+        match span {
+            // Without a partition it would be no bound at all.
+            _ if !unread.is_empty() => Figure::unavailable(format!(
+                "It lacks {} ({}).",
+                counted(unread.len(), "partition"),
+                explained(unread)
+            )),
+            0 => Figure::exact(0),
+            _ => Figure::estimate(span, UPPER_BOUND),
         }
     }
 }

@@ -7,7 +7,7 @@ use weir_model::capabilities::CapabilityName;
 use weir_model::records::BrowseFrom;
 
 use super::{Browse, actions};
-use crate::components::{controls, icon, keyed};
+use crate::components::{controls, icon, keyed, text};
 use crate::remote::Status;
 use crate::{format, location, preferences};
 
@@ -77,7 +77,10 @@ pub fn view(browse: Browse, partition_count: Memo<i32>, status: Status) -> AnyVi
             {position}
             <button on:click=refresh>{icon::REFRESH.view()}"Refresh"</button>
             {move || actions::refused(browse, CapabilityName::BrokerSelector).map(|(title, reason)| controls::disabled(title, reason))}
-            <span class="freshness">{|| if from() == "latest" { "Newest first" } else { "Oldest first" }}</span>
+            <span class="freshness">
+                {|| if from() == "latest" { "Newest first" } else { "Oldest first" }}
+                {move || (!status.is_stale.get() && status.problem.read().is_none()).then(|| (" · Read ", text::age(status.read_at())))}
+            </span>
         </div>
     }
     .into_any()
