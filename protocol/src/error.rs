@@ -176,8 +176,8 @@ fn describe_refusal(code: ErrorCode, message: Option<&str>) -> String {
 fn describe_fault(peer: &Peer, fault: &Fault) -> String {
     match (fault, peer.id) {
         (Fault::Connect(cause), Some(id)) => format!(
-            "broker {id} can't be reached at its advertised address {} ({cause}); \
-             it is down, or its advertised.listeners is wrong for this network",
+            "broker {id} can't be reached at its advertised address {} ({cause}); it is down, or its \
+             advertised.listeners is wrong for this network",
             peer.address
         ),
         (Fault::Connect(cause), None) => format!("{peer} can't be reached ({cause})"),
@@ -187,8 +187,8 @@ fn describe_fault(peer: &Peer, fault: &Fault) -> String {
             "{peer} accepted the connection but did not answer; it is not a Kafka broker, or it is frozen"
         ),
         (Fault::ClosedInHandshake, _) => format!(
-            "{peer} closed the connection without answering; it is not a Kafka broker, \
-             or it is stopping, or it expects TLS"
+            "{peer} closed the connection without answering; it is not a Kafka broker, or it is stopping, \
+             or it expects TLS"
         ),
         (Fault::ClosedAfterHandshake, _) => {
             format!("{peer} closed the connection after the handshake; it may require a SASL login")

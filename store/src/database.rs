@@ -12,7 +12,8 @@ use crate::{Error, Result, migrations};
 
 const POOL_SIZE: u32 = 4;
 const POOL_PATIENCE: Duration = Duration::from_secs(3);
-const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;";
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = \
+                               FULL; PRAGMA foreign_keys = ON;";
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Location {

@@ -22,31 +22,36 @@ fn entry(name: CapabilityName) -> (&'static str, Support) {
         MoveRecord => (
             "Move a record",
             Never(
-                "Kafka can't move a record: a partition is an append-only log, and a record stays at its offset until retention or compaction removes it.",
+                "Kafka can't move a record: a partition is an append-only log, and a record stays at its \
+                 offset until retention or compaction removes it.",
             ),
         ),
         CopyRecord => (
             "Copy a record",
             Never(
-                "Kafka can't copy a record on the broker. A client can only read it and produce a new one, with a new offset.",
+                "Kafka can't copy a record on the broker. A client can only read it and produce a new one, \
+                 with a new offset.",
             ),
         ),
         RetryRecord => (
             "Retry a record",
             Never(
-                "Kafka can't deliver one record again. A group reads it again only when its offset is set back, with everything after it.",
+                "Kafka can't deliver one record again. A group reads it again only when its offset is set \
+                 back, with everything after it.",
             ),
         ),
         DeleteRecord => (
             "Delete a record",
             Never(
-                "Kafka can't delete one record. It can only drop everything before an offset or, on a compacted topic, a key by its tombstone.",
+                "Kafka can't delete one record. It can only drop everything before an offset or, on a \
+                 compacted topic, a key by its tombstone.",
             ),
         ),
         BrokerSelector => (
             "Broker-side selector",
             Never(
-                "Kafka has no broker-side selector: a broker sends whole batches, and all filtering happens in the reader.",
+                "Kafka has no broker-side selector: a broker sends whole batches, and all filtering happens \
+                 in the reader.",
             ),
         ),
         Quorum => ("KRaft quorum", Needs(Feature::Quorum, "KRaft mode, not ZooKeeper")),

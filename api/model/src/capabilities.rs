@@ -1,7 +1,8 @@
 //! What can and can't be done with a cluster.
 
 words! {
-    /// The first five are things that queue brokers do and Kafka does not. The rest depend on the brokers' version.
+    /// The first five are things that queue brokers do and Kafka does not. The rest depend on the
+    /// brokers' version.
     CapabilityName {
         MoveRecord = "move_record",
         CopyRecord = "copy_record",

@@ -3,7 +3,8 @@
 use crate::{Figure, Time};
 
 words! {
-    /// One scale for every cluster. `unknown` means that nothing is known to be wrong, but something could not be checked.
+    /// One scale for every cluster. `unknown` means that nothing is known to be wrong, but something
+    /// could not be checked.
     HealthStatus {
         Healthy = "healthy",
         Unknown = "unknown",

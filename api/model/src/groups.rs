@@ -40,7 +40,8 @@ impl GroupState {
 }
 
 words! {
-    /// Something wrong with a commit: it is past the end of the log, retention has overtaken it, or its topic is deleted.
+    /// Something wrong with a commit: it is past the end of the log, retention has overtaken it, or its
+    /// topic is deleted.
     OffsetFlag {
         BeyondEnd = "beyond_end",
         BelowStart = "below_start",

@@ -38,7 +38,8 @@ queries! {
         pub cursor: Option<String>,
         /// Keeps items whose name contains this, in any letter case.
         pub search: Option<String>,
-        /// A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        /// A field that the operation names, with `-` before it for descending order. Unknown values come
+        /// last.
         pub sort: Option<String>,
     }
 }

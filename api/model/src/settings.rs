@@ -1,7 +1,8 @@
 //! The settings of topics and brokers.
 
 words! {
-    /// Where the value in force is set: on this topic, on one broker or on all at run time, in the broker's file, or nowhere.
+    /// Where the value in force is set: on this topic, on one broker or on all at run time, in the
+    /// broker's file, or nowhere.
     SettingSource {
         Topic = "topic",
         Broker = "broker",

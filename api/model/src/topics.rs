@@ -18,7 +18,8 @@ shapes! {
         pub cleanup_policy: Option<String>,
         /// Bytes on the brokers' own disks, all replicas together.
         pub size: Figure,
-        /// End minus start. An upper bound on the records: compaction gaps, transaction markers and aborted records count too.
+        /// End minus start. An upper bound on the records: compaction gaps, transaction markers and
+        /// aborted records count too.
         pub offset_span: Figure,
         pub under_replicated_partitions: Figure,
         pub offline_partitions: Figure,

@@ -45,6 +45,9 @@ fn parse(bytes: &[u8]) -> Result<Settings, String> {
     if bytes.len() > LARGEST_FILE {
         return Err("it is larger than 1 MiB, which no configuration needs".into());
     }
+    // Text pasted from a web page or a chat has no-break spaces, which YAML does not count as spaces.
+    let pasted = std::str::from_utf8(bytes).map(|text| text.replace('\u{a0}', " "));
+    let bytes = pasted.as_ref().map_or(bytes, String::as_bytes);
     // An excerpt in the message could show a database password on a nearby line.
     let options = serde_saphyr::options! { with_snippet: false };
     // The reader form also decodes the UTF-16 that Windows tools write.
@@ -70,6 +73,7 @@ mod tests {
         let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         for saved in [
             CLEAN.into(),
+            CLEAN.replace(' ', "\u{a0}").into_bytes(),
             format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into_bytes(),
             utf16,
             format!("---\n# Ours\n{}", CLEAN.replace("a:1, b:2", "[\"a:1\", 'b:2']").replace("5s", "5 s"))
@@ -86,6 +90,7 @@ mod tests {
             ("sample_interval: 15", "unit"),
             ("sample_intervall: 5s", "sample_intervall"),
             ("listen: 8080", "HOST:PORT"),
+            ("clusters: [{name: a, bootstrap: }]", "at least one broker"),
         ] {
             let message =
                 parse(format!("database_url: postgres://u:hunter2@h\n{mistake}\n").as_bytes()).err().unwrap();

@@ -14,8 +14,8 @@ use crate::logging::LogFormat;
 const SHORTEST_TOKEN: usize = 32;
 
 #[derive(clap::Args)]
-#[command(after_help = "WEIR_ADMIN_TOKEN sets an administrator's bearer token, of 32 characters or more.\n\
-                        WEIR_LOG sets what is logged, as in WEIR_LOG=weir=debug.")]
+#[command(after_help = "WEIR_ADMIN_TOKEN sets an administrator's bearer token, of 32 characters or \
+                        more.\nWEIR_LOG sets what is logged, as in WEIR_LOG=weir=debug.")]
 pub struct Flags {
     /// A cluster's brokers, separated by commas
     #[arg(long, env = "WEIR_BOOTSTRAP", value_name = "HOST:PORT,…")]
@@ -113,7 +113,8 @@ fn admin_token() -> Result<Option<String>, String> {
             Ok(Some(token.to_owned()))
         }
         _ => Err(format!(
-            "WEIR_ADMIN_TOKEN must be {SHORTEST_TOKEN} or more ASCII characters, without spaces; `openssl rand -hex 24` makes one"
+            "WEIR_ADMIN_TOKEN must be {SHORTEST_TOKEN} or more ASCII characters, without spaces; `openssl \
+             rand -hex 24` makes one"
         )),
     }
 }

@@ -48,7 +48,8 @@ impl FromStr for ClusterName {
             return Ok(Self(name.to_owned()));
         }
         Err(format!(
-            "\"{name}\" can't name a cluster: use up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit"
+            "\"{name}\" can't name a cluster: use up to 64 letters, digits, dots, hyphens and underscores, \
+             starting with a letter or digit"
         ))
     }
 }
@@ -62,7 +63,8 @@ impl FromStr for Listen {
                 Ok(Self(written.trim().to_owned()))
             }
             _ => Err(format!(
-                "\"{written}\" is not an address to listen on: write HOST:PORT, as in 127.0.0.1:8080 or 0.0.0.0:8080"
+                "\"{written}\" is not an address to listen on: write HOST:PORT, as in 127.0.0.1:8080 or \
+                 0.0.0.0:8080"
             )),
         }
     }
@@ -77,7 +79,8 @@ impl FromStr for BasePath {
             return Ok(Self(segments().flat_map(|segment| ["/", segment]).collect()));
         }
         Err(format!(
-            "\"{written}\" is not a base path: use letters, digits, dots, hyphens and underscores, as in /tools/weir"
+            "\"{written}\" is not a base path: use letters, digits, dots, hyphens and underscores, as in \
+             /tools/weir"
         ))
     }
 }
@@ -113,6 +116,10 @@ impl<'de> Visitor<'de> for AsWritten {
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<String, E> {
         Ok(text.to_owned())
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<String, E> {
+        Ok(String::new())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<String, A::Error> {

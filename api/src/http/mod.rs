@@ -23,8 +23,9 @@ use self::guard::Declared;
 use self::problem::Refusal;
 use crate::routes;
 
-const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
-    img-src 'self' data:; connect-src 'self'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src \
+                                       'self'; img-src 'self' data:; connect-src 'self'; base-uri 'self'; \
+                                       form-action 'self'; frame-ancestors 'none'";
 
 /// What is fixed once the server has started.
 pub struct Site {

@@ -14,11 +14,11 @@ use crate::routes::Annotated;
 
 pub const BEARER: &str = "bearer";
 const COOKIE: &str = "session";
-const INTRODUCTION: &str = "An operations console for Apache Kafka.\n\n\
-    - A figure says whether it is exact, an estimate or unavailable, and a page's notices say what it lacks.\n\
-    - Names in paths are percent-encoded. A name that matches `^~*\\.{0,2}$` gains one leading `~`.\n\
-    - Enumerations in responses are open: expect new values.\n\
-    - Requests with unknown fields or parameters are refused.";
+const INTRODUCTION: &str = "An operations console for Apache Kafka.\n\n- A figure says whether it is exact, \
+                            an estimate or unavailable, and a page's notices say what it lacks.\n- Names in \
+                            paths are percent-encoded. A name that matches `^~*\\.{0,2}$` gains one leading \
+                            `~`.\n- Enumerations in responses are open: expect new values.\n- Requests with \
+                            unknown fields or parameters are refused.";
 
 pub fn document() -> OpenApi {
     let mut document = Annotated::openapi();

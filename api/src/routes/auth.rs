@@ -10,8 +10,14 @@ use crate::http::{SESSION_COOKIE, Site, credential, csrf_token};
 
 /// Say who is calling.
 #[utoipa::path(
-    get, path = "/api/v1/auth/session", tag = "auth", security(()),
-    responses((status = 200, description = "The caller, who may be nobody.", body = Session), (status = 503, description = "The database does not answer.")),
+    get,
+    path = "/api/v1/auth/session",
+    tag = "auth",
+    security(()),
+    responses(
+        (status = 200, description = "The caller, who may be nobody.", body = Session),
+        (status = 503, description = "The database does not answer."),
+    ),
 )]
 pub async fn find_session(request: HttpRequest, engine: Data<Engine>) -> Answer<Session> {
     Ok(Json(engine.session(credential(&request).as_ref()).await?))
@@ -21,7 +27,11 @@ pub async fn find_session(request: HttpRequest, engine: Data<Engine>) -> Answer<
 ///
 /// Takes the token of the one-time link that Weir prints when it starts, and signs in as `admin`.
 #[utoipa::path(
-    post, path = "/api/v1/auth/setup", tag = "auth", security(()), request_body = Setup,
+    post,
+    path = "/api/v1/auth/setup",
+    tag = "auth",
+    security(()),
+    request_body = Setup,
     responses(
         (status = 200, description = "Signed in. The session is in a cookie.", body = Session),
         (status = 401, description = "The link has been used or has expired."),
@@ -39,7 +49,11 @@ pub async fn set_up(
 
 /// Sign in with a password.
 #[utoipa::path(
-    post, path = "/api/v1/auth/sign-in", tag = "auth", security(()), request_body = SignIn,
+    post,
+    path = "/api/v1/auth/sign-in",
+    tag = "auth",
+    security(()),
+    request_body = SignIn,
     responses(
         (status = 200, description = "Signed in. The session is in a cookie.", body = Session),
         (status = 401, description = "The name or the password is wrong."),
@@ -57,7 +71,10 @@ pub async fn sign_in(
 
 /// End the browser's session.
 #[utoipa::path(
-    post, path = "/api/v1/auth/sign-out", tag = "auth", security(()),
+    post,
+    path = "/api/v1/auth/sign-out",
+    tag = "auth",
+    security(()),
     responses(
         (status = 204, description = "There is no session any more."),
         (status = 403, description = "The `X-CSRF-Token` header is missing or wrong."),

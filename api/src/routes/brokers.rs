@@ -10,11 +10,15 @@ use crate::http::extract::Query;
 
 /// List brokers, including those that are down.
 ///
-/// From the sample. Searches ids, hosts and racks. Sorts by `id` (the default), `host`, `rack`, `partitions_led`,
-/// `replicas`, `under_replicated_partitions`, `offline_partitions` or `disk_used`.
+/// From the sample. Searches ids, hosts and racks. Sorts by `id` (the default), `host`, `rack`,
+/// `partitions_led`, `replicas`, `under_replicated_partitions`, `offline_partitions` or `disk_used`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/brokers", tag = "brokers", security(("bearer" = ["cluster:read"])),
-    params(ClusterPath, ListQuery), responses((status = 200, description = "A page of brokers.", body = BrokerPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/brokers",
+    tag = "brokers",
+    security(("bearer" = ["cluster:read"])),
+    params(ClusterPath, ListQuery),
+    responses((status = 200, description = "A page of brokers.", body = BrokerPage)),
 )]
 pub async fn list_brokers(
     engine: Data<Engine>,
@@ -29,8 +33,12 @@ pub async fn list_brokers(
 ///
 /// From the sample.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/brokers/{id}", tag = "brokers", security(("bearer" = ["cluster:read"])),
-    params(BrokerPath), responses((status = 200, description = "The broker.", body = BrokerDetail)),
+    get,
+    path = "/api/v1/clusters/{cluster}/brokers/{id}",
+    tag = "brokers",
+    security(("bearer" = ["cluster:read"])),
+    params(BrokerPath),
+    responses((status = 200, description = "The broker.", body = BrokerDetail)),
 )]
 pub async fn find_broker(
     engine: Data<Engine>,
@@ -44,8 +52,12 @@ pub async fn find_broker(
 ///
 /// Read live, from that broker. Sorts by `name` or `source`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/brokers/{id}/config", tag = "brokers", security(("bearer" = ["cluster:read"])),
-    params(BrokerPath, SettingFilter, ListQuery), responses((status = 200, description = "A page of settings.", body = SettingPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/brokers/{id}/config",
+    tag = "brokers",
+    security(("bearer" = ["cluster:read"])),
+    params(BrokerPath, SettingFilter, ListQuery),
+    responses((status = 200, description = "A page of settings.", body = SettingPage)),
 )]
 pub async fn list_broker_settings(
     engine: Data<Engine>,
@@ -61,8 +73,12 @@ pub async fn list_broker_settings(
 ///
 /// From the sample. In ZooKeeper mode its status is `unknown`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/quorum", tag = "brokers", security(("bearer" = ["cluster:read"])),
-    params(ClusterPath), responses((status = 200, description = "The quorum.", body = Quorum)),
+    get,
+    path = "/api/v1/clusters/{cluster}/quorum",
+    tag = "brokers",
+    security(("bearer" = ["cluster:read"])),
+    params(ClusterPath),
+    responses((status = 200, description = "The quorum.", body = Quorum)),
 )]
 pub async fn find_quorum(engine: Data<Engine>, caller: Caller, path: Path<ClusterPath>) -> Answer<Quorum> {
     Ok(Json(engine.find_quorum(&caller, &path.cluster).await?))

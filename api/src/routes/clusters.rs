@@ -12,8 +12,12 @@ use crate::http::extract::Query;
 ///
 /// Sorts by `name` or `health`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters", tag = "clusters", security(("bearer" = ["cluster:read"])),
-    params(ListQuery), responses((status = 200, description = "A page of clusters.", body = ClusterPage)),
+    get,
+    path = "/api/v1/clusters",
+    tag = "clusters",
+    security(("bearer" = ["cluster:read"])),
+    params(ListQuery),
+    responses((status = 200, description = "A page of clusters.", body = ClusterPage)),
 )]
 pub async fn list_clusters(
     engine: Data<Engine>,
@@ -25,8 +29,12 @@ pub async fn list_clusters(
 
 /// Read one cluster's health and totals.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}", tag = "clusters", security(("bearer" = ["cluster:read"])),
-    params(ClusterPath), responses((status = 200, description = "The cluster, sampled or not.", body = Cluster)),
+    get,
+    path = "/api/v1/clusters/{cluster}",
+    tag = "clusters",
+    security(("bearer" = ["cluster:read"])),
+    params(ClusterPath),
+    responses((status = 200, description = "The cluster, sampled or not.", body = Cluster)),
 )]
 pub async fn find_cluster(engine: Data<Engine>, caller: Caller, path: Path<ClusterPath>) -> Answer<Cluster> {
     Ok(Json(engine.find_cluster(&caller, &path.cluster)?))
@@ -36,8 +44,12 @@ pub async fn find_cluster(engine: Data<Engine>, caller: Caller, path: Path<Clust
 ///
 /// Sorts by `name`, or by `available` with what is available first.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/capabilities", tag = "clusters", security(("bearer" = ["cluster:read"])),
-    params(ClusterPath, ListQuery), responses((status = 200, description = "A page of capabilities.", body = CapabilityPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/capabilities",
+    tag = "clusters",
+    security(("bearer" = ["cluster:read"])),
+    params(ClusterPath, ListQuery),
+    responses((status = 200, description = "A page of capabilities.", body = CapabilityPage)),
 )]
 pub async fn list_capabilities(
     engine: Data<Engine>,
@@ -52,8 +64,12 @@ pub async fn list_capabilities(
 ///
 /// Sorts by `started_at` (newest first by default), `duration_ms` or `requests`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/sampling-passes", tag = "clusters", security(("bearer" = ["cluster:read"])),
-    params(ClusterPath, ListQuery), responses((status = 200, description = "A page of passes.", body = SamplingPassPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/sampling-passes",
+    tag = "clusters",
+    security(("bearer" = ["cluster:read"])),
+    params(ClusterPath, ListQuery),
+    responses((status = 200, description = "A page of passes.", body = SamplingPassPage)),
 )]
 pub async fn list_sampling_passes(
     engine: Data<Engine>,
@@ -68,8 +84,12 @@ pub async fn list_sampling_passes(
 ///
 /// Sorts by `match` (the default: the very name, then names that begin with it) or `name`.
 #[utoipa::path(
-    get, path = "/api/v1/search", tag = "clusters", security(("bearer" = ["cluster:read"])),
-    params(ListQuery), responses((status = 200, description = "A page of names.", body = SearchHitPage)),
+    get,
+    path = "/api/v1/search",
+    tag = "clusters",
+    security(("bearer" = ["cluster:read"])),
+    params(ListQuery),
+    responses((status = 200, description = "A page of names.", body = SearchHitPage)),
 )]
 pub async fn search_names(
     engine: Data<Engine>,

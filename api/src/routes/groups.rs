@@ -14,8 +14,12 @@ use crate::http::extract::Query;
 ///
 /// From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count` or `lag`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/groups", tag = "groups", security(("bearer" = ["subscription:read"])),
-    params(ClusterPath, GroupFilter, ListQuery), responses((status = 200, description = "A page of groups.", body = GroupPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/groups",
+    tag = "groups",
+    security(("bearer" = ["subscription:read"])),
+    params(ClusterPath, GroupFilter, ListQuery),
+    responses((status = 200, description = "A page of groups.", body = GroupPage)),
 )]
 pub async fn list_groups(
     engine: Data<Engine>,
@@ -31,8 +35,12 @@ pub async fn list_groups(
 ///
 /// Read live. If its coordinator does not answer in time, it comes from the sample and a notice says so.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/groups/{group}", tag = "groups", security(("bearer" = ["subscription:read"])),
-    params(GroupPath), responses((status = 200, description = "The group.", body = GroupDetail)),
+    get,
+    path = "/api/v1/clusters/{cluster}/groups/{group}",
+    tag = "groups",
+    security(("bearer" = ["subscription:read"])),
+    params(GroupPath),
+    responses((status = 200, description = "The group.", body = GroupDetail)),
 )]
 pub async fn find_group(engine: Data<Engine>, caller: Caller, path: Path<GroupPath>) -> Answer<GroupDetail> {
     Ok(Json(engine.find_group(&caller, &path.cluster, &path.group).await?))
@@ -40,10 +48,15 @@ pub async fn find_group(engine: Data<Engine>, caller: Caller, path: Path<GroupPa
 
 /// Break a group's lag down by partition.
 ///
-/// From the sample, so it adds up to what the lists show. Sorts by `lag` (slowest first by default) or `name`.
+/// From the sample, so it adds up to what the lists show. Sorts by `lag` (slowest first by default) or
+/// `name`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/groups/{group}/lag", tag = "groups", security(("bearer" = ["subscription:read"])),
-    params(GroupPath, OnTopic, ListQuery), responses((status = 200, description = "A page of partitions.", body = PartitionLagPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/groups/{group}/lag",
+    tag = "groups",
+    security(("bearer" = ["subscription:read"])),
+    params(GroupPath, OnTopic, ListQuery),
+    responses((status = 200, description = "A page of partitions.", body = PartitionLagPage)),
 )]
 pub async fn list_group_lag(
     engine: Data<Engine>,
@@ -60,7 +73,10 @@ pub async fn list_group_lag(
 /// From the sample. Searches both names. Sorts by `name` (group, then topic), `topic`, `type`, `state`,
 /// `member_count`, `partition_count` or `lag`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/subscriptions", tag = "groups", security(("bearer" = ["subscription:read"])),
+    get,
+    path = "/api/v1/clusters/{cluster}/subscriptions",
+    tag = "groups",
+    security(("bearer" = ["subscription:read"])),
     params(ClusterPath, GroupFilter, OnTopic, ListQuery),
     responses((status = 200, description = "A page of subscriptions.", body = SubscriptionPage)),
 )]

@@ -11,7 +11,10 @@ use crate::http::problem::Refusal;
 
 /// Check that Weir runs.
 #[utoipa::path(
-    get, path = "/healthz", tag = "operations", security(()),
+    get,
+    path = "/healthz",
+    tag = "operations",
+    security(()),
     responses((status = 200, description = "It does.", body = String, example = "ok")),
 )]
 pub async fn check_health() -> &'static str {
@@ -22,8 +25,14 @@ pub async fn check_health() -> &'static str {
 ///
 /// That depends on its database, and not on Kafka.
 #[utoipa::path(
-    get, path = "/readyz", tag = "operations", security(()),
-    responses((status = 200, description = "It can.", body = String, example = "ok"), (status = 503, description = "The database does not answer.")),
+    get,
+    path = "/readyz",
+    tag = "operations",
+    security(()),
+    responses(
+        (status = 200, description = "It can.", body = String, example = "ok"),
+        (status = 503, description = "The database does not answer."),
+    ),
 )]
 pub async fn check_ready(engine: Data<Engine>) -> Result<&'static str, Refusal> {
     engine.check_ready().await?;
@@ -32,11 +41,18 @@ pub async fn check_ready(engine: Data<Engine>) -> Result<&'static str, Refusal> 
 
 /// Read Weir's own metrics.
 #[utoipa::path(
-    get, path = "/metrics", tag = "operations", security(("bearer" = ["metrics:read"])),
-    responses((
-        status = 200, description = "Prometheus' text format.", body = String,
-        example = "weir_sampling_passes_total{cluster=\"default\",outcome=\"completed\"} 42",
-    )),
+    get,
+    path = "/metrics",
+    tag = "operations",
+    security(("bearer" = ["metrics:read"])),
+    responses(
+        (
+            status = 200,
+            description = "Prometheus' text format.",
+            body = String,
+            example = "weir_sampling_passes_total{cluster=\"default\",outcome=\"completed\"} 42",
+        ),
+    ),
 )]
 pub async fn read_metrics(engine: Data<Engine>, caller: Caller) -> Result<HttpResponse, Refusal> {
     Ok(HttpResponse::Ok()
@@ -46,7 +62,10 @@ pub async fn read_metrics(engine: Data<Engine>, caller: Caller) -> Result<HttpRe
 
 /// Read this document.
 #[utoipa::path(
-    get, path = "/api/v1/openapi.json", tag = "operations", security(()),
+    get,
+    path = "/api/v1/openapi.json",
+    tag = "operations",
+    security(()),
     responses((status = 200, description = "OpenAPI 3.1.", body = Object, content_type = "application/json")),
 )]
 pub async fn read_openapi(site: Data<Site>) -> HttpResponse {

@@ -17,7 +17,10 @@ use crate::http::problem::Refusal;
 /// In order within a partition, and by timestamp across partitions. The first page fixes the end offsets, so
 /// paging gives every record once and ends. Keys and values are cut to 4 KiB, and marked when they are.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/topics/{topic}/records", tag = "records", security(("bearer" = ["record:read"])),
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/records",
+    tag = "records",
+    security(("bearer" = ["record:read"])),
     params(TopicPath, BrowseQuery),
     responses(
         (status = 200, description = "A page of records.", body = RecordPage),
@@ -36,11 +39,17 @@ pub async fn list_records(
 
 /// Read one record, with its key and value whole up to 16 MiB.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}",
-    tag = "records", security(("bearer" = ["record:read"])), params(TopicPath, OffsetPath),
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}",
+    tag = "records",
+    security(("bearer" = ["record:read"])),
+    params(TopicPath, OffsetPath),
     responses(
         (status = 200, description = "The record.", body = Record),
-        (status = 422, description = "Its batch is corrupt, too large, or in a format from before Kafka 0.11."),
+        (
+            status = 422,
+            description = "Its batch is corrupt, too large, or in a format from before Kafka 0.11.",
+        ),
         (status = 429, description = "Too many reads of records are under way."),
     ),
 )]
@@ -68,11 +77,22 @@ struct RawBytes(Vec<u8>);
 
 /// Download a record's key or value, byte for byte.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/{part}",
-    tag = "records", security(("bearer" = ["record:read"])), params(TopicPath, OffsetPath, PartPath),
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/{part}",
+    tag = "records",
+    security(("bearer" = ["record:read"])),
+    params(TopicPath, OffsetPath, PartPath),
     responses(
-        (status = 200, description = "The bytes.", body = inline(RawBytes), content_type = "application/octet-stream"),
-        (status = 422, description = "Its batch is corrupt, too large, or in a format from before Kafka 0.11."),
+        (
+            status = 200,
+            description = "The bytes.",
+            body = inline(RawBytes),
+            content_type = "application/octet-stream",
+        ),
+        (
+            status = 422,
+            description = "Its batch is corrupt, too large, or in a format from before Kafka 0.11.",
+        ),
         (status = 429, description = "Too many reads of records are under way."),
     ),
 )]

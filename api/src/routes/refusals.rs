@@ -1,4 +1,5 @@
-//! What users of queue brokers expect and Kafka can't do. Each has a route, so that it gets its reason and not a 404.
+//! What users of queue brokers expect and Kafka can't do. Each has a route, so that it gets its reason
+//! and not a 404.
 
 use actix_web::HttpResponse;
 use actix_web::web::{Data, Path};
@@ -10,21 +11,38 @@ use super::paths::{OffsetPath, TopicPath};
 use crate::http::problem::Refusal;
 
 macro_rules! refused {
-    ($($handler:ident: $method:ident $path:literal, $capability:ident, $summary:literal;)*) => {$(
+    ($($handler:ident: $capability:ident, $summary:literal, $method:ident $path:literal;)*) => {$(
         #[utoipa::path(
-            $method, path = $path, summary = $summary, tag = "records", security(("bearer" = ["record:read"])),
+            $method,
+            path = $path,
+            summary = $summary,
+            tag = "records",
+            security(("bearer" = ["record:read"])),
             params(TopicPath, OffsetPath),
-            responses((status = 422, description = "Always: Kafka can't do it. The detail is the capability's reason.")),
+            responses(
+                (
+                    status = 422,
+                    description = "Always: Kafka can't do it. The detail is the capability's reason.",
+                ),
+            ),
         )]
-        pub async fn $handler(engine: Data<Engine>, caller: Caller, topic: Path<TopicPath>) -> Result<HttpResponse, Refusal> {
+        pub async fn $handler(
+            engine: Data<Engine>,
+            caller: Caller,
+            topic: Path<TopicPath>,
+        ) -> Result<HttpResponse, Refusal> {
             Err(engine.refusal(&caller, &topic.cluster, CapabilityName::$capability).into())
         }
     )*};
 }
 
 refused! {
-    move_record: post "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/move", MoveRecord, "Refuse to move a record.";
-    copy_record: post "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/copy", CopyRecord, "Refuse to copy a record.";
-    retry_record: post "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/retry", RetryRecord, "Refuse to retry a record.";
-    delete_record: delete "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}", DeleteRecord, "Refuse to delete a record.";
+    move_record: MoveRecord, "Refuse to move a record.",
+        post "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/move";
+    copy_record: CopyRecord, "Refuse to copy a record.",
+        post "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/copy";
+    retry_record: RetryRecord, "Refuse to retry a record.",
+        post "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/retry";
+    delete_record: DeleteRecord, "Refuse to delete a record.",
+        delete "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}";
 }

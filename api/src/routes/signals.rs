@@ -30,8 +30,18 @@ struct Listener {
 /// Server-sent events: `signal` after each sampling pass, and `heartbeat` every ten seconds, when the
 /// caller's credentials are checked again. Signals missed while disconnected are not replayed.
 #[utoipa::path(
-    get, path = "/api/v1/signals", tag = "clusters", security(("bearer" = ["cluster:read"])),
-    responses((status = 200, description = "An endless stream. The data of a `signal` event has this shape.", body = Signal, content_type = "text/event-stream")),
+    get,
+    path = "/api/v1/signals",
+    tag = "clusters",
+    security(("bearer" = ["cluster:read"])),
+    responses(
+        (
+            status = 200,
+            description = "An endless stream. The data of a `signal` event has this shape.",
+            body = Signal,
+            content_type = "text/event-stream",
+        ),
+    ),
 )]
 pub async fn stream_signals(
     request: HttpRequest,

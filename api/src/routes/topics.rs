@@ -14,8 +14,12 @@ use crate::http::extract::Query;
 /// From the sample. Sorts by `name`, `partition_count`, `replication_factor`, `cleanup_policy`, `size`,
 /// `offset_span`, `group_count` or `under_replicated_partitions`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/topics", tag = "topics", security(("bearer" = ["destination:read"])),
-    params(ClusterPath, TopicFilter, ListQuery), responses((status = 200, description = "A page of topics.", body = TopicPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/topics",
+    tag = "topics",
+    security(("bearer" = ["destination:read"])),
+    params(ClusterPath, TopicFilter, ListQuery),
+    responses((status = 200, description = "A page of topics.", body = TopicPage)),
 )]
 pub async fn list_topics(
     engine: Data<Engine>,
@@ -31,8 +35,12 @@ pub async fn list_topics(
 ///
 /// Read live, apart from sizes and the number of groups.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/topics/{topic}", tag = "topics", security(("bearer" = ["destination:read"])),
-    params(TopicPath), responses((status = 200, description = "The topic.", body = TopicDetail)),
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}",
+    tag = "topics",
+    security(("bearer" = ["destination:read"])),
+    params(TopicPath),
+    responses((status = 200, description = "The topic.", body = TopicDetail)),
 )]
 pub async fn find_topic(engine: Data<Engine>, caller: Caller, path: Path<TopicPath>) -> Answer<TopicDetail> {
     Ok(Json(engine.find_topic(&caller, &path.cluster, &path.topic).await?))
@@ -42,8 +50,12 @@ pub async fn find_topic(engine: Data<Engine>, caller: Caller, path: Path<TopicPa
 ///
 /// Read live. Sorts by `name` or `source`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/topics/{topic}/config", tag = "topics", security(("bearer" = ["destination:read"])),
-    params(TopicPath, SettingFilter, ListQuery), responses((status = 200, description = "A page of settings.", body = SettingPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/config",
+    tag = "topics",
+    security(("bearer" = ["destination:read"])),
+    params(TopicPath, SettingFilter, ListQuery),
+    responses((status = 200, description = "A page of settings.", body = SettingPage)),
 )]
 pub async fn list_topic_settings(
     engine: Data<Engine>,
@@ -57,11 +69,15 @@ pub async fn list_topic_settings(
 
 /// List where each group stands on each partition of a topic.
 ///
-/// The sample says which groups read it; their figures are read live. Sorts by `name` (group, then partition),
-/// `partition`, `committed` or `lag`.
+/// The sample says which groups read it; their figures are read live. Sorts by `name` (group, then
+/// partition), `partition`, `committed` or `lag`.
 #[utoipa::path(
-    get, path = "/api/v1/clusters/{cluster}/topics/{topic}/consumers", tag = "topics", security(("bearer" = ["subscription:read"])),
-    params(TopicPath, ListQuery), responses((status = 200, description = "A page of consumers.", body = ConsumerPage)),
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/consumers",
+    tag = "topics",
+    security(("bearer" = ["subscription:read"])),
+    params(TopicPath, ListQuery),
+    responses((status = 200, description = "A page of consumers.", body = ConsumerPage)),
 )]
 pub async fn list_consumers(
     engine: Data<Engine>,

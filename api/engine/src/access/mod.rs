@@ -37,7 +37,8 @@ impl Caller {
     pub fn check_csrf(&self, sent: Option<&str>) -> Result<()> {
         match &self.csrf_token {
             Some(expected) if !bool::from(expected.as_bytes().ct_eq(sent.unwrap_or_default().as_bytes())) => {
-                let detail = "The X-CSRF-Token header is missing or wrong. Send the session's csrf_token, or reload the page.";
+                let detail = "The X-CSRF-Token header is missing or wrong. Send the session's csrf_token, \
+                              or reload the page.";
                 Err(Error::new(ErrorKind::Forbidden, "csrf_token_invalid", detail))
             }
             _ => Ok(()),
@@ -74,7 +75,8 @@ impl Engine {
                     csrf_token: None,
                 }),
                 _ => Err(refuse(
-                    "The token is not valid. Send the one in WEIR_ADMIN_TOKEN as \"Authorization: Bearer TOKEN\".",
+                    "The token is not valid. Send the one in WEIR_ADMIN_TOKEN as \"Authorization: Bearer \
+                     TOKEN\".",
                 )),
             },
             Some(Credential::Session(cookie)) => {
@@ -118,8 +120,8 @@ impl Engine {
         let user = self
             .in_store(move |store| store.redeem_setup_link(&link, ADMINISTRATOR, &password_hash, now))
             .await?;
-        let detail = "This link has been used, has expired, or is incomplete. Sign in, or if no password has been set, \
-                      restart Weir for a new link.";
+        let detail = "This link has been used, has expired, or is incomplete. Sign in, or if no password \
+                      has been set, restart Weir for a new link.";
         self.open_session(
             user.ok_or_else(|| Error::new(ErrorKind::Unauthenticated, "setup_link_invalid", detail))?,
         )

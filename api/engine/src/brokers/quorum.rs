@@ -41,17 +41,24 @@ pub(crate) fn present(sample: &Sample) -> Quorum {
     };
     match &sample.quorum {
         Reading::Read(info) => judge(info, unknown(String::new())),
-        Reading::ZooKeeper => {
-            unknown("The quorum is unknown: this cluster runs in ZooKeeper mode, and brokers do not report on ZooKeeper.".into())
-        }
+        Reading::ZooKeeper => unknown(
+            "The quorum is unknown: this cluster runs in ZooKeeper mode, and brokers do not report on \
+             ZooKeeper."
+                .into(),
+        ),
         Reading::Failed(cause) => {
             let is_down = |id: &&BrokerId| sample.broker(**id).is_ok_and(|broker| broker.probe.is_err());
             let down: Vec<_> = sample.voters.iter().filter(is_down).collect();
-            if sample.outage.is_some() || down.is_empty() || sample.voters.len() - down.len() >= majority(sample.voters.len()) {
+            if sample.outage.is_some()
+                || down.is_empty()
+                || sample.voters.len() - down.len() >= majority(sample.voters.len())
+            {
                 return unknown(format!("The quorum is unknown: {cause}."));
             }
             let (down, all) = (named("voter", &down), sample.voters.len());
-            let reason = format!("The quorum has lost its majority: it does not answer, and {down} of {all} can't be reached.");
+            let reason = format!(
+                "The quorum has lost its majority: it does not answer, and {down} of {all} can't be reached."
+            );
             Quorum { status: QuorumStatus::Lost, ..unknown(reason) }
         }
     }

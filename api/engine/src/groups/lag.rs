@@ -116,7 +116,8 @@ impl Standing {
             Lag::AtMost(lag) => Figure::estimate(*lag, UPPER_BOUND),
             Lag::BeyondEnd => Figure::estimate(
                 0,
-                "The commit is beyond the end of the log, so the group's auto.offset.reset decides where it goes on.",
+                "The commit is beyond the end of the log, so the group's auto.offset.reset decides where it \
+                 goes on.",
             ),
             Lag::Gone => Figure::unavailable("The topic is gone: it has been deleted."),
             Lag::Unknown(gap) => Figure::unavailable(sentence(gap)),

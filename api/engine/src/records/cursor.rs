@@ -100,7 +100,8 @@ impl Browse {
         };
         let places = Some(listed(self.held.iter().map(place))).filter(|places| !places.is_empty())?;
         let message = format!(
-            "An open transaction blocks the view from {places}. Records from there on stay hidden until it ends."
+            "An open transaction blocks the view from {places}. Records from there on stay hidden until it \
+             ends."
         );
         Some(Notice::new("open_transaction", message))
     }

@@ -137,11 +137,20 @@ fn skip_notices(walks: &[Walk]) -> impl Iterator<Item = Notice> {
     by_cause(skipped).into_iter().take(10).map(|(cause, places)| {
         let places = listed(places);
         match cause {
-            SkipCause::Unreadable(cause) => Notice::new("batch_unreadable", format!("Offsets {places} were passed over: {cause}.")),
-            SkipCause::Expired => Notice::new("start_removed", format!("Retention or a truncation removed offsets {places} during this browse.")),
-            SkipCause::NothingReturned => {
-                Notice::new("offsets_empty", format!("The broker returned nothing for offsets {places}, as it does once compaction has removed them."))
+            SkipCause::Unreadable(cause) => {
+                Notice::new("batch_unreadable", format!("Offsets {places} were passed over: {cause}."))
             }
+            SkipCause::Expired => Notice::new(
+                "start_removed",
+                format!("Retention or a truncation removed offsets {places} during this browse."),
+            ),
+            SkipCause::NothingReturned => Notice::new(
+                "offsets_empty",
+                format!(
+                    "The broker returned nothing for offsets {places}, as it does once compaction has \
+                     removed them."
+                ),
+            ),
         }
     })
 }

@@ -19,7 +19,8 @@ use crate::sampling::Sample;
 use crate::wording::{counted, explained};
 use crate::{Engine, Result, Scope, opaque};
 
-const UPPER_BOUND: &str = "An upper bound, not a count: compaction gaps, transaction markers and aborted records take up offsets too.";
+const UPPER_BOUND: &str = "An upper bound, not a count: compaction gaps, transaction markers and aborted \
+                           records take up offsets too.";
 
 impl Engine {
     pub async fn list_topics(
