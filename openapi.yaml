@@ -215,7 +215,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -318,8 +320,8 @@ paths:
       - brokers
       summary: List brokers, including those that are down.
       description: |-
-        From the sample. Searches ids, hosts and racks. Sorts by `id` (the default), `host`, `rack`, `partitions_led`,
-        `replicas`, `under_replicated_partitions`, `offline_partitions` or `disk_used`.
+        From the sample. Searches ids, hosts and racks. Sorts by `id` (the default), `host`, `rack`,
+        `partitions_led`, `replicas`, `under_replicated_partitions`, `offline_partitions` or `disk_used`.
 
         Needs the permission `cluster:read`.
       operationId: list_brokers
@@ -354,7 +356,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -523,7 +527,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -610,7 +616,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -717,7 +725,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -836,7 +846,8 @@ paths:
       - groups
       summary: Break a group's lag down by partition.
       description: |-
-        From the sample, so it adds up to what the lists show. Sorts by `lag` (slowest first by default) or `name`.
+        From the sample, so it adds up to what the lists show. Sorts by `lag` (slowest first by default) or
+        `name`.
 
         Needs the permission `subscription:read`.
       operationId: list_group_lag
@@ -884,7 +895,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -1031,7 +1044,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -1145,7 +1160,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -1239,7 +1256,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -1406,7 +1425,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -1458,8 +1479,9 @@ paths:
       - topics
       summary: List where each group stands on each partition of a topic.
       description: |-
-        The sample says which groups read it; their figures are read live. Sorts by `name` (group, then partition),
-        `partition`, `committed` or `lag`.
+        The sample, of the age in `sampled_at`, says which groups read it. Their figures are read live.
+        Sorts by `name` (group, then
+        partition), `partition`, `committed` or `lag`.
 
         Needs the permission `subscription:read`.
       operationId: list_consumers
@@ -1501,7 +1523,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -2264,7 +2288,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: A field that the operation names, with `-` before it for descending order. Unknown values come last.
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
         required: false
         schema:
           type: string
@@ -2596,7 +2622,9 @@ components:
           description: Why not. A route that refuses it gives the same words.
     CapabilityName:
       type: string
-      description: 'The first five are things that queue brokers do and Kafka does not. The rest depend on the brokers'' version. Known values: `MoveRecord`, `CopyRecord`, `RetryRecord`, `DeleteRecord`, `BrokerSelector`, `Quorum`, `ConsumerProtocolGroups`, `ShareGroups`, `ShareGroupLag`, `StreamsGroups`, `DiskCapacity`, `FencedBrokers`.'
+      description: |-
+        The first five are things that queue brokers do and Kafka does not. The rest depend on the
+        brokers' version. Known values: `MoveRecord`, `CopyRecord`, `RetryRecord`, `DeleteRecord`, `BrokerSelector`, `Quorum`, `ConsumerProtocolGroups`, `ShareGroups`, `ShareGroupLag`, `StreamsGroups`, `DiskCapacity`, `FencedBrokers`.
       examples:
       - MoveRecord
       x-extensible-enum:
@@ -2999,7 +3027,9 @@ components:
           - 6 partitions are under-replicated, in orders.
     HealthStatus:
       type: string
-      description: 'One scale for every cluster. `unknown` means that nothing is known to be wrong, but something could not be checked. Known values: `Healthy`, `Unknown`, `Degraded`, `Critical`.'
+      description: |-
+        One scale for every cluster. `unknown` means that nothing is known to be wrong, but something
+        could not be checked. Known values: `Healthy`, `Unknown`, `Degraded`, `Critical`.
       examples:
       - Healthy
       x-extensible-enum:
@@ -3081,7 +3111,9 @@ components:
           - 'Groups may be missing: broker 2 at kafka-2:9092 did not answer in time.'
     OffsetFlag:
       type: string
-      description: 'Something wrong with a commit: it is past the end of the log, retention has overtaken it, or its topic is deleted. Known values: `BeyondEnd`, `BelowStart`, `Gone`.'
+      description: |-
+        Something wrong with a commit: it is past the end of the log, retention has overtaken it, or its
+        topic is deleted. Known values: `BeyondEnd`, `BelowStart`, `Gone`.
       examples:
       - BeyondEnd
       x-extensible-enum:
@@ -3172,6 +3204,7 @@ components:
       required:
       - topic
       - partition
+      - committed_known
       - lag
       - flags
       - owners
@@ -3189,6 +3222,9 @@ components:
           - 'null'
           format: int64
           description: Null if there is none. For a share group, its start offset.
+        committed_known:
+          type: boolean
+          description: False when `committed` is null only because it could not be read.
         start:
           type:
           - integer
@@ -3702,7 +3738,9 @@ components:
             $ref: '#/components/schemas/Notice'
     SettingSource:
       type: string
-      description: 'Where the value in force is set: on this topic, on one broker or on all at run time, in the broker''s file, or nowhere. Known values: `Topic`, `Broker`, `ClusterDefault`, `BrokerFile`, `Default`, `Unknown`.'
+      description: |-
+        Where the value in force is set: on this topic, on one broker or on all at run time, in the
+        broker's file, or nowhere. Known values: `Topic`, `Broker`, `ClusterDefault`, `BrokerFile`, `Default`, `Unknown`.
       examples:
       - Topic
       x-extensible-enum:
@@ -3895,7 +3933,9 @@ components:
           description: Bytes on the brokers' own disks, all replicas together.
         offset_span:
           $ref: '#/components/schemas/Figure'
-          description: 'End minus start. An upper bound on the records: compaction gaps, transaction markers and aborted records count too.'
+          description: |-
+            End minus start. An upper bound on the records: compaction gaps, transaction markers and
+            aborted records count too.
         under_replicated_partitions:
           $ref: '#/components/schemas/Figure'
         offline_partitions:

@@ -23,7 +23,9 @@ fn main() {
     }
     println!("cargo::rerun-if-env-changed=CLIPPY_ARGS");
     if let Err(error) = build() {
-        println!("cargo::error={error}");
+        // Cargo shows what a script printed, such as the app's compile errors, only if the script fails.
+        eprintln!("{error}");
+        std::process::exit(1);
     }
 }
 

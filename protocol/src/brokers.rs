@@ -34,6 +34,8 @@ pub struct LogDir {
 pub struct ReplicaSize {
     pub key: TopicPartition,
     pub bytes: i64,
+    /// A second copy, being made to move the replica to this directory.
+    pub is_future: bool,
 }
 
 impl Client {
@@ -93,6 +95,7 @@ fn read_log_dir(dir: &DescribeLogDirsResult) -> LogDir {
         replicas.extend(topic.partitions.iter().map(|replica| ReplicaSize {
             key: TopicPartition { topic: name.clone(), partition: replica.partition_index },
             bytes: replica.partition_size.max(0),
+            is_future: replica.is_future_key,
         }));
     }
     LogDir {

@@ -127,6 +127,22 @@ fn when_batches_are_larger_than_a_fetch() {
 }
 
 #[test]
+fn when_small_batches_inflate_past_a_pages_limit() {
+    KAFKA.create_topic("browse-inflating", 12, json!({}));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("{}\n", "x".repeat(400_000)).repeat(30)).unwrap();
+    for partition in 0..12 {
+        let arguments = ["-P", "-t", "browse-inflating", "-z", "zstd", "-p", &partition.to_string(), "-l"];
+        weir_tests::output_of(KAFKA.kcat(&arguments).arg(file.path()));
+    }
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let newest = weir.json("/topics/browse-inflating/records?from=latest");
+    assert_eq!(newest["items"][0]["offset"], 29);
+    assert_mentions(said(&newest["notices"], "order_approximate"), &["partitions"]);
+    assert_eq!(weir.items("/topics/browse-inflating/records?from=latest&limit=500").len(), 360);
+}
+
+#[test]
 fn an_open_transaction_blocks_the_view_and_says_where() {
     let topic = "browse-open";
     KAFKA.filled_topic(topic, 1, 3);
@@ -218,6 +234,8 @@ fn a_cursor_keeps_its_ends_and_notices_what_happens_to_the_log() {
         weir.get(&format!("/topics/{topic}/records?cursor={forwards}")).problem(400, "invalid_cursor")
     };
     assert_mentions(refusal("browse-other"), &["another topic"]);
+    weir.get(&format!("/topics/{topic}/records?from=latest&cursor={forwards}"))
+        .problem(400, "invalid_cursor");
     KAFKA.witness.ask("delete_topic", json!({"topic": topic}));
     KAFKA.filled_topic(topic, 1, 10);
     assert_mentions(refusal(topic), &["created again"]);

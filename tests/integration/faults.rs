@@ -153,10 +153,11 @@ fn a_killed_broker_and_then_a_lost_quorum() {
     assert_mentions(said(&reasons_now, "offline_partitions"), &["1 partition", "spread"]);
     trio.assert_only_the_victim_is_missing("no leader");
     assert_eq!(weir.json(&format!("/groups/{on_victim}"))["lag"]["value"], 12, "its coordinator has moved");
-    let last_page = weir.pages(&format!("/topics/spread/records?cursor={cursor}")).pop().unwrap();
+    let rest = weir.json(&format!("/topics/spread/records?cursor={cursor}"));
+    let stuck = weir.get(&format!("/topics/spread/records?cursor={}", rest["next_cursor"].as_str().unwrap()));
     assert_mentions(
-        said(&last_page["notices"], "browse_incomplete"),
-        &[&format!("partition {}", victim - 1)],
+        stuck.problem(503, "kafka_unavailable"),
+        &[&format!("partition {}", victim - 1), "no leader"],
     );
     assert_eq!(
         each(&Weir::watching(&kafka.bootstrap).items("/brokers"), "id"),
@@ -171,6 +172,35 @@ fn a_killed_broker_and_then_a_lost_quorum() {
         (weir.json("/quorum")["status"].take(), weir.json("")["health"]["status"].take()),
         (json!("lost"), json!("critical"))
     );
+}
+
+#[test]
+fn a_quota_slows_a_browse_and_loses_nothing() {
+    let kafka = Kafka::start(Kafka::NEWEST, &["--set", "quota.window.num=2"]);
+    kafka.create_topic("metered", 1, json!({}));
+    (0..6).for_each(|_| {
+        drop(kafka.witness.ask("fill", json!({"topics": ["metered"], "count": 200, "size": 1000})))
+    });
+    kafka.tool("configs", &["--alter", "--client", "weir", "--add-config", "consumer_byte_rate=300000"]);
+    let weir = Weir::start(&["--bootstrap", &kafka.bootstrap, "--live-deadline", "300ms"]).sampled();
+
+    let (mut offsets, mut cursor, mut refusals) = (Vec::new(), Some(String::new()), String::new());
+    while let Some(next) = cursor {
+        let mut ask = || {
+            let answer = weir.get(&format!("/topics/metered/records?limit=200&cursor={next}"));
+            refusals +=
+                &if answer.status == 200 { String::new() } else { answer.problem(503, "kafka_unavailable") };
+            answer
+        };
+        let page = eventually(&mut ask, |answer| {
+            answer.status == 200 && (!next.is_empty() || answer.json()["next_cursor"].is_string())
+        })
+        .json();
+        offsets.extend(array(&page["items"]).iter().filter_map(|record| record["offset"].as_i64()));
+        cursor = page["next_cursor"].as_str().map(String::from);
+    }
+    assert_eq!(offsets, Vec::from_iter(0..1200));
+    assert_mentions(refusals, &["throttling"]);
 }
 
 #[test]

@@ -143,4 +143,5 @@ fn a_page_is_live_while_the_list_waits_for_its_sample() {
         (weir.json("/groups/lag-live")["lag"].take(), weir.json("/groups/lag-newer")["lag"].take()),
         (exact(2), exact(5))
     );
+    assert_eq!(weir.json("/groups/lag-newer/lag")["items"][0]["lag"], exact(5));
 }

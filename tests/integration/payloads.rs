@@ -100,7 +100,7 @@ fn pages_stay_small_whatever_the_records_hold() {
 
 #[test]
 fn a_batch_that_inflates_too_far_is_named_and_passed_over() {
-    KAFKA.create_topic("payload-bomb", 1, json!({}));
+    KAFKA.filled_topic("payload-bomb", 1, 2);
     let bomb = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&bomb, vec![0; 65 << 20]).unwrap();
     let arguments = [
@@ -116,12 +116,13 @@ fn a_batch_that_inflates_too_far_is_named_and_passed_over() {
     weir_tests::output_of(&mut KAFKA.kcat(&arguments));
     KAFKA.fill("payload-bomb", 1);
     let weir = Weir::watching(&KAFKA.bootstrap);
-    assert_eq!(each(&weir.items("/topics/payload-bomb/records"), "offset"), json!([1]));
+    assert_eq!(each(&weir.items("/topics/payload-bomb/records"), "offset"), json!([0, 1, 3]));
+    assert_eq!(each(&weir.items("/topics/payload-bomb/records?from=latest"), "offset"), json!([3, 1, 0]));
     assert_mentions(
         said(&weir.json("/topics/payload-bomb/records")["notices"], "batch_unreadable"),
-        &["0 to 0", "64 MiB"],
+        &["2 to 2", "64 MiB"],
     );
-    weir.get("/topics/payload-bomb/partitions/0/records/0").problem(422, "batch_unreadable");
+    weir.get("/topics/payload-bomb/partitions/0/records/2").problem(422, "batch_unreadable");
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn each_wrong_port_is_named_for_what_it_is() {
         assert_mentions(said(&weir.json("")["health"]["reasons"], "not_sampled"), &[words]);
         eventually(|| weir.log(), |log| log.contains(words));
         assert_eq!(
-            ["/healthz", "/readyz"].map(|path| weir.anonymous.send("HEAD", path, "").status),
+            ["/healthz", "/readyz?probe=1"].map(|path| weir.anonymous.send("HEAD", path, "").status),
             [200, 200]
         );
     }

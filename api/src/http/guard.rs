@@ -99,6 +99,10 @@ async fn admit(declared: &Declared, request: &HttpRequest, engine: &Engine) -> R
         caller.scope.require(permission)?;
         request.extensions_mut().insert(caller.scope);
     }
+    // Monitors add parameters of their own to a health check.
+    if !declared.path.starts_with("/api/") {
+        return Ok(());
+    }
     let mut names = form_urlencoded::parse(request.query_string().as_bytes()).map(|(name, _)| name);
     match names.find(|name| !declared.query_names.iter().any(|known| known == name)) {
         None => Ok(()),

@@ -69,7 +69,8 @@ pub async fn list_topic_settings(
 
 /// List where each group stands on each partition of a topic.
 ///
-/// The sample says which groups read it; their figures are read live. Sorts by `name` (group, then
+/// The sample, of the age in `sampled_at`, says which groups read it. Their figures are read live.
+/// Sorts by `name` (group, then
 /// partition), `partition`, `committed` or `lag`.
 #[utoipa::path(
     get,

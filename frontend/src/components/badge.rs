@@ -72,7 +72,11 @@ pub fn flags(flags: &[OffsetFlag], lost: Option<i64>) -> AnyView {
                 "A commit is below the log start: retention removed records before the group read them.",
             ),
         };
-        view! { <span class=format!("badge flag {}", tone.class()) title=meaning>{text}</span> }
+        view! {
+            <span class=format!("badge flag {}", tone.class()) title=meaning>
+                {text}
+            </span>
+        }
     });
     flags.collect_view().into_any()
 }

@@ -31,8 +31,15 @@ pub fn search(param: &'static str, label: &'static str) -> AnyView {
     view! {
         <label class="search">
             {icon::SEARCH.view()}
-            <input type="search" aria-label=label placeholder=label aria-keyshortcuts="/" spellcheck="false" prop:value=in_address on:input=typed />
-            <kbd aria-hidden="true">"/"</kbd>
+            <input
+                type="search"
+                aria-label=label
+                placeholder=label
+                aria-keyshortcuts="/"
+                spellcheck="false"
+                prop:value=in_address
+                on:input=typed
+            /> <kbd aria-hidden="true">"/"</kbd>
         </label>
     }
     .into_any()
@@ -59,7 +66,11 @@ pub fn select(
 ) -> AnyView {
     let chosen = Memo::new(move |_| chosen());
     let option = move |(value, label): (String, String)| {
-        view! { <option value=value.clone() prop:selected=move || *chosen.read() == value>{label}</option> }
+        view! {
+            <option value=value.clone() prop:selected=move || *chosen.read() == value>
+                {label}
+            </option>
+        }
     };
     view! {
         <label class="select">
@@ -77,7 +88,11 @@ pub fn toggle(param: &'static str, label: &'static str) -> AnyView {
         move |event| location::go(&set(param, if event_target_checked(&event) { "true" } else { "" }));
     view! {
         <label class="toggle">
-            <input type="checkbox" prop:checked=move || location::param(param).is_some_and(|value| value == "true") on:change=change />
+            <input
+                type="checkbox"
+                prop:checked=move || location::param(param).is_some_and(|value| value == "true")
+                on:change=change
+            />
             {label}
         </label>
     }
@@ -89,8 +104,12 @@ pub fn disabled(label: String, reason: String) -> AnyView {
     let id = new_id();
     view! {
         <span class="has-tip">
-            <button type="button" aria-disabled="true" aria-describedby=id.clone()>{label}</button>
-            <span class="tip" role="tooltip" id=id>{reason}</span>
+            <button type="button" aria-disabled="true" aria-describedby=id.clone()>
+                {label}
+            </button>
+            <span class="tip" role="tooltip" id=id>
+                {reason}
+            </span>
         </span>
     }
     .into_any()
@@ -108,5 +127,15 @@ pub fn segment(
     is_pressed: impl Fn() -> bool + Send + 'static,
     press: impl Fn() + 'static,
 ) -> AnyView {
-    view! { <button aria-label=label title=label aria-pressed=move || is_pressed().to_string() on:click=move |_| press()>{content}</button> }.into_any()
+    view! {
+        <button
+            aria-label=label
+            title=label
+            aria-pressed=move || is_pressed().to_string()
+            on:click=move |_| press()
+        >
+            {content}
+        </button>
+    }
+    .into_any()
 }

@@ -44,7 +44,13 @@ pub fn modal(class: &'static str, label: String, on_close: fn(), content: AnyVie
         }
     };
     view! {
-        <dialog node_ref=dialog class=class aria-label=label on:close=move |_: web_sys::Event| on_close() on:mousedown=on_backdrop>
+        <dialog
+            node_ref=dialog
+            class=class
+            aria-label=label
+            on:close=move |_: web_sys::Event| on_close()
+            on:mousedown=on_backdrop
+        >
             <div class="dialog-frame">{content}</div>
             {toast::region()}
         </dialog>
@@ -57,7 +63,9 @@ pub fn titled(class: &'static str, title: String, on_close: fn(), body: AnyView)
     let content = view! {
         <div class="dialog-head">
             <h2>{title.clone()}</h2>
-            <button class="quiet square" aria-label="Close" on:click=move |_| on_close()>{icon::CLOSE.view()}</button>
+            <button class="quiet square" aria-label="Close" on:click=move |_| on_close()>
+                {icon::CLOSE.view()}
+            </button>
         </div>
         <div class="dialog-body">{body}</div>
     };

@@ -37,8 +37,12 @@ fn explained(
 ) -> AnyView {
     if let (Quality::Exact, Some((number, unit))) = (figure.quality, &written) {
         let exactly = figure.value.filter(|_| !unit.is_empty()).map(|bytes| format::counted(bytes, "byte"));
-        return view! { <span class="figure" title=exactly>{with_unit(number.clone(), unit)}</span> }
-            .into_any();
+        return view! {
+            <span class="figure" title=exactly>
+                {with_unit(number.clone(), unit)}
+            </span>
+        }
+        .into_any();
     }
     let shown = figure.clone();
     button(figure, what, sign, written, move || {
@@ -62,7 +66,13 @@ pub fn button(
     };
     let label = format!("{}{quality}: {what}", format!("{number} {unit}").trim_end());
     view! {
-        <button class=format!("figure {}", figure.quality.as_str()) aria-haspopup="dialog" aria-label=label title=figure.reason.clone() on:click=move |_| open()>
+        <button
+            class=format!("figure {}", figure.quality.as_str())
+            aria-haspopup="dialog"
+            aria-label=label
+            title=figure.reason.clone()
+            on:click=move |_| open()
+        >
             {with_unit(number, unit)}
         </button>
     }
@@ -80,5 +90,15 @@ pub fn reason(figure: &Figure) -> AnyView {
 }
 
 fn with_unit(number: String, unit: &'static str) -> AnyView {
-    view! { {number}{(!unit.is_empty()).then(|| view! { " "<span class="unit">{unit}</span> })} }.into_any()
+    view! {
+        {number}
+        {(!unit.is_empty())
+            .then(|| {
+                view! {
+                    " "
+                    <span class="unit">{unit}</span>
+                }
+            })}
+    }
+    .into_any()
 }

@@ -43,7 +43,12 @@ pub const UP: Icon = Icon("M8 13V3M4.5 6.5 8 3l3.5 3.5");
 
 impl Icon {
     pub fn view(self) -> AnyView {
-        view! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=self.0 /></svg> }.into_any()
+        view! {
+            <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+                <path d=self.0 />
+            </svg>
+        }
+        .into_any()
     }
 }
 

@@ -58,15 +58,25 @@ fn breakdown(cluster: &str, group: &str, topic: &str, lag: &Figure) -> AnyView {
             } else {
                 format!("{all}, slowest first.")
             };
-            view! { <p class="dim">{scope}" Sampled "{page.sampled_at.map(text::age)}"."</p> }.into_any()
+            let age = page.sampled_at.map(|time| (" Sampled ", text::age(time), "."));
+            view! { <p class="dim">{scope}{age}</p> }.into_any()
         });
         let rows = page.part(|page| page.items.clone());
         let partitions = table("Partitions", rows, key, columns, Sorted::No, || {
             states::empty(icon::TOPICS, "No partitions", "It has no offsets and no assignments.")
         });
-        view! { {summary}{partitions} }.into_any()
+        view! {
+            {summary}
+            {partitions}
+        }
+        .into_any()
     });
-    view! { <p class="headline">{plain(lag)}</p>{figure::reason(lag)}{loaded} }.into_any()
+    view! {
+        <p class="headline">{plain(lag)}</p>
+        {figure::reason(lag)}
+        {loaded}
+    }
+    .into_any()
 }
 
 pub fn key(row: &PartitionLag) -> String {
@@ -100,8 +110,12 @@ fn plain(lag: &Figure) -> AnyView {
         (Some(value), Some(_)) => format!("≈ {}", format::count(value)),
         (None, _) => "Unavailable".into(),
     };
-    view! { <span class=format!("figure {}", lag.quality.as_str()) title=lag.reason.clone()>{text}</span> }
-        .into_any()
+    view! {
+        <span class=format!("figure {}", lag.quality.as_str()) title=lag.reason.clone()>
+            {text}
+        </span>
+    }
+    .into_any()
 }
 
 pub fn with_flags(lag: AnyView, flags: &[OffsetFlag], lost: Option<i64>) -> AnyView {
@@ -117,7 +131,13 @@ pub fn browse_link(cluster: &str) -> impl Fn(&PartitionLag) -> AnyView + use<> {
         let href = with_query(&Place::Topic(row.topic.clone(), TopicTab::Records).href(&cluster), &query);
         let label = format!("Browse {}-{} from the group's position", row.topic, row.partition);
         (!row.flags.contains(&OffsetFlag::Gone))
-            .then(|| view! { <a class="row-action" href=href aria-label=label>"Browse"</a> })
+            .then(|| {
+                view! {
+                    <a class="row-action" href=href aria-label=label>
+                        "Browse"
+                    </a>
+                }
+            })
             .into_any()
     }
 }

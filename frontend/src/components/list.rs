@@ -53,12 +53,16 @@ impl<T: Row + DeserializeOwned> List<T> {
                 Sorted::ByServer(sort),
                 nothing,
             );
-            view! { {states::notices(notices)}{rows}{pager(page)} }.into_any()
+            view! {
+                {states::notices(notices)}
+                {rows}
+                {pager(page)}
+            }
+            .into_any()
         });
         view! {
             <div class="toolbar">
-                {search.map(|label| controls::search("search", label))}
-                {filter_controls}
+                {search.map(|label| controls::search("search", label))} {filter_controls}
                 {states::freshness(page.status, page.part(|page| Some(page.sampled_at)))}
             </div>
             {loaded}
@@ -84,7 +88,11 @@ fn nothing(filters: &[&'static str], (icon, title, hint): (Icon, &str, &str), ha
 
 pub fn no_match(params: &[&str]) -> AnyView {
     let cleared = location::changed(&params.iter().map(|name| (*name, "")).collect::<Vec<_>>());
-    let clear = view! { <a class="button" href=cleared>"Clear filters"</a> };
+    let clear = view! {
+        <a class="button" href=cleared>
+            "Clear filters"
+        </a>
+    };
     states::blank(
         icon::SEARCH,
         "Nothing matches".into(),
@@ -124,12 +132,24 @@ fn pager_controls(summary: Memo<String>, next: Memo<Option<String>>, is_stale: R
     view! {
         <nav class="pager" aria-label="Pages">
             <span class="dim">{summary}</span>
-            <div class="cluster" hidden=move || next.read().is_none() && location::params(&["cursor", "limit"]).is_empty()>
-            {controls::select("Rows", Signal::stored(sizes.into()), size, |size| location::go(&location::changed(&[("limit", &size)])))}
-            <button aria-disabled=move || back().is_none().to_string() on:click=go_back>
-                {icon::PREVIOUS.view()}{move || if back() == Some(None) { "First" } else { "Previous" }}
-            </button>
-            <button aria-disabled=move || next.read().is_none().to_string() on:click=go_on>"Next"{icon::NEXT.view()}</button>
+            <div
+                class="cluster"
+                hidden=move || next.read().is_none() && location::params(&["cursor", "limit"]).is_empty()
+            >
+                {controls::select(
+                    "Rows",
+                    Signal::stored(sizes.into()),
+                    size,
+                    |size| location::go(&location::changed(&[("limit", &size)])),
+                )}
+                <button aria-disabled=move || back().is_none().to_string() on:click=go_back>
+                    {icon::PREVIOUS.view()}
+                    {move || if back() == Some(None) { "First" } else { "Previous" }}
+                </button>
+                <button aria-disabled=move || next.read().is_none().to_string() on:click=go_on>
+                    "Next"
+                    {icon::NEXT.view()}
+                </button>
             </div>
         </nav>
     }

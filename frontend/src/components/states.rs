@@ -8,8 +8,8 @@ use super::{text, when};
 use crate::remote::{Remote, Status};
 
 /// Notices that explain what is shown. All others warn that something is missing.
-const INFORMATIVE: [&str; 5] =
-    ["limit_cut", "start_removed", "offset_past_end", "time_past_end", "offsets_empty"];
+const INFORMATIVE: [&str; 6] =
+    ["limit_cut", "order_approximate", "start_removed", "offset_past_end", "time_past_end", "offsets_empty"];
 
 /// Shows `view` once there is an answer, and keeps it through later failures. `what` fits "Could not load …".
 pub fn loaded<T: Send + Sync + 'static>(
@@ -33,12 +33,22 @@ fn frame(status: Status, has_data: Memo<bool>, what: &'static str, content: AnyV
         ),
         (Some(problem), false) => failure(what, &problem, move || status.reload()),
     };
-    view! { <div class="stack" aria-busy=move || status.is_stale.get().to_string()>{before}{content}</div> }
-        .into_any()
+    view! {
+        <div class="stack" aria-busy=move || status.is_stale.get().to_string()>
+            {before}
+            {content}
+        </div>
+    }
+    .into_any()
 }
 
 fn skeleton() -> AnyView {
-    view! { <div class="card skeleton" role="status" aria-label="Loading">{(0..6).map(|_| view! { <i></i> }).collect_view()}</div> }.into_any()
+    view! {
+        <div class="card skeleton" role="status" aria-label="Loading">
+            {(0..6).map(|_| view! { <i></i> }).collect_view()}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn failure(what: &str, problem: &Problem, retry: impl Fn() + 'static) -> AnyView {
@@ -48,7 +58,12 @@ pub fn failure(what: &str, problem: &Problem, retry: impl Fn() + 'static) -> Any
         _ => (icon::ALERT, format!("Could not load {what}")),
     };
     let retry = view! { <button on:click=move |_| retry()>{icon::REFRESH.view()}"Try again"</button> };
-    view! { <div class="card" role="alert">{blank(icon, title, problem.detail.clone(), retry.into_any())}</div> }.into_any()
+    view! {
+        <div class="card" role="alert">
+            {blank(icon, title, problem.detail.clone(), retry.into_any())}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn empty(icon: Icon, title: &str, hint: &str) -> AnyView {
@@ -56,11 +71,25 @@ pub fn empty(icon: Icon, title: &str, hint: &str) -> AnyView {
 }
 
 pub fn blank(icon: Icon, title: String, hint: String, next_step: AnyView) -> AnyView {
-    view! { <div class="blank"><span class="blank-icon">{icon.view()}</span><strong>{title}</strong><p>{hint}</p>{next_step}</div> }.into_any()
+    view! {
+        <div class="blank">
+            <span class="blank-icon">{icon.view()}</span>
+            <strong>{title}</strong>
+            <p>{hint}</p>
+            {next_step}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn banner(tone: &'static str, icon: Icon, message: String) -> AnyView {
-    view! { <div class=format!("banner {tone}") role="status">{icon.view()}<p>{message}</p></div> }.into_any()
+    view! {
+        <div class=format!("banner {tone}") role="status">
+            {icon.view()}
+            <p>{message}</p>
+        </div>
+    }
+    .into_any()
 }
 
 pub fn notices(notices: Memo<Vec<Notice>>) -> AnyView {

@@ -126,7 +126,11 @@ pub fn table<T: Row>(
         });
         let cells = (0..columns.len()).map(|index| {
             let (columns, Head { class, is_minor, .. }) = (columns.clone(), columns[index].head);
-            view! { <td class=class class:minor=is_minor>{move || row.read().as_ref().map(&columns[index].cell)}</td> }
+            view! {
+                <td class=class class:minor=is_minor>
+                    {move || row.read().as_ref().map(&columns[index].cell)}
+                </td>
+            }
         });
         view! { <tr>{cells.collect_view()}</tr> }.into_any()
     };
@@ -155,20 +159,37 @@ fn frame(
     empty: AnyView,
 ) -> AnyView {
     let shown = RwSignal::new(FIRST_ROWS);
+    let drawn = move || keys.read().iter().take(shown.get()).cloned().collect::<Vec<_>>();
     let more = move || {
         let hidden = keys.read().len().saturating_sub(shown.get()) as i64;
         (hidden > 0).then(|| {
             let label = format!("Show more ({} left)", format::count(hidden));
-            view! { <div class="table-more"><button on:click=move |_| *shown.write() += FIRST_ROWS>{label}</button></div> }
+            view! {
+                <div class="table-more">
+                    <button on:click=move |_| *shown.write() += FIRST_ROWS>{label}</button>
+                </div>
+            }
         })
     };
     view! {
         <div class="card">
-            <div class="table-scroll" role="group" aria-label=label tabindex="0" hidden=move || keys.read().is_empty()>
+            <div
+                class="table-scroll"
+                role="group"
+                aria-label=label
+                tabindex="0"
+                hidden=move || keys.read().is_empty()
+            >
                 <table aria-label=label>
-                    <thead><tr>{heads.into_iter().map(|head| heading(head, sort)).collect_view()}</tr></thead>
+                    <thead>
+                        <tr>{heads.into_iter().map(|head| heading(head, sort)).collect_view()}</tr>
+                    </thead>
                     <tbody>
-                        <For each={move || keys.read().iter().take(shown.get()).cloned().collect::<Vec<_>>()} key=String::clone children=move |key| row(key) />
+                        <For
+                            each=drawn
+                            key=String::clone
+                            children=move |key| row(key)
+                        />
                     </tbody>
                 </table>
             </div>
@@ -184,7 +205,12 @@ fn heading(
     sort: Memo<String>,
 ) -> AnyView {
     let Some(field) = field.filter(|_| !sort.read_untracked().is_empty()) else {
-        return view! { <th scope="col" class=class class:minor=is_minor title=hint><span class:visually-hidden=is_title_hidden>{title}</span></th> }.into_any();
+        return view! {
+            <th scope="col" class=class class:minor=is_minor title=hint>
+                <span class:visually-hidden=is_title_hidden>{title}</span>
+            </th>
+        }
+        .into_any();
     };
     let is_descending =
         move || sort.with(|sort| (sort.trim_start_matches('-') == field).then(|| sort.starts_with('-')));
@@ -196,8 +222,16 @@ fn heading(
         ]));
     };
     view! {
-        <th scope="col" class=class class:minor=is_minor title=hint aria-sort=move || is_descending().map(|down| if down { "descending" } else { "ascending" })>
-            <button on:click=flip>{title}{move || is_descending().map(|down| if down { icon::DOWN } else { icon::UP }.view())}</button>
+        <th
+            scope="col"
+            class=class
+            class:minor=is_minor
+            title=hint
+            aria-sort=move || is_descending().map(|down| if down { "descending" } else { "ascending" })
+        >
+            <button on:click=flip>
+                {title}{move || is_descending().map(|down| if down { icon::DOWN } else { icon::UP }.view())}
+            </button>
         </th>
     }
     .into_any()

@@ -21,11 +21,21 @@ static NOW_MS: LazyLock<ArcRwSignal<f64>> = LazyLock::new(|| {
 
 /// A link to a page, under that page's title.
 pub fn link(cluster: &str, place: Place) -> AnyView {
-    view! { <a class="name" href=place.href(cluster) title=place.title()>{place.title()}</a> }.into_any()
+    view! {
+        <a class="name" href=place.href(cluster) title=place.title()>
+            {place.title()}
+        </a>
+    }
+    .into_any()
 }
 
 pub fn broker_link(cluster: &str, id: i32) -> AnyView {
-    view! { <a href=Place::Broker(id).href(cluster) aria-label=format!("Broker {id}")>{id}</a> }.into_any()
+    view! {
+        <a href=Place::Broker(id).href(cluster) aria-label=format!("Broker {id}")>
+            {id}
+        </a>
+    }
+    .into_any()
 }
 
 pub fn dim(text: impl Into<String>) -> AnyView {
@@ -38,12 +48,24 @@ pub fn code(text: impl Display) -> AnyView {
 
 /// A long identifier, cut to fit and whole on hover.
 pub fn identifier(text: &str) -> AnyView {
-    view! { <code class="clipped" title=text.to_owned()>{format::name(text)}</code> }.into_any()
+    view! {
+        <code class="clipped" title=text.to_owned()>
+            {format::name(text)}
+        </code>
+    }
+    .into_any()
 }
 
 /// A dash where there is nothing to show.
 pub fn or_none(view: Option<AnyView>) -> AnyView {
-    view.unwrap_or_else(|| view! { <span class="dim" role="img" aria-label="None">"–"</span> }.into_any())
+    view.unwrap_or_else(|| {
+        view! {
+            <span class="dim" role="img" aria-label="None">
+                "–"
+            </span>
+        }
+        .into_any()
+    })
 }
 
 /// Says so where there is something, but Weir could not read it.
@@ -66,7 +88,12 @@ pub fn age(time: Time) -> AnyView {
     let text =
         if seconds < 1 { "just now".into() } else { format!("{} ago", format::duration(seconds * 1000)) };
     let (clock, zone) = format::clock(time);
-    view! { <time datetime=time.to_rfc3339() title=format!("{clock} {zone}")>{text}</time> }.into_any()
+    view! {
+        <time datetime=time.to_rfc3339() title=format!("{clock} {zone}")>
+            {text}
+        </time>
+    }
+    .into_any()
 }
 
 /// Copies what `text` gives, and says that `what` has been copied.
@@ -82,6 +109,15 @@ pub fn copy(what: &'static str, text: String) {
 
 pub fn copy_button(what: &'static str, text: impl Fn() -> String + 'static) -> AnyView {
     let label = format!("Copy the {what}");
-    view! { <button class="quiet square" aria-label=label.clone() title=label on:click=move |_| copy(what, text())>{icon::COPY.view()}</button> }
-        .into_any()
+    view! {
+        <button
+            class="quiet square"
+            aria-label=label.clone()
+            title=label
+            on:click=move |_| copy(what, text())
+        >
+            {icon::COPY.view()}
+        </button>
+    }
+    .into_any()
 }

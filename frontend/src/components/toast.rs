@@ -15,5 +15,10 @@ pub fn show(message: String) {
 
 /// A modal dialog hides the page's region from eyes and screen readers alike, so it has its own.
 pub fn region() -> AnyView {
-    view! { <div class="toasts" role="status">{|| MESSAGE.get().map(|message| view! { <p class="toast">{message}</p> })}</div> }.into_any()
+    view! {
+        <div class="toasts" role="status">
+            {|| MESSAGE.get().map(|message| view! { <p class="toast">{message}</p> })}
+        </div>
+    }
+    .into_any()
 }

@@ -14,19 +14,35 @@ pub fn view(cluster: ClusterName, id: i32) -> AnyView {
         (move || Place::Broker(id).path(&cluster.read_value()), move || Watch::Cluster(cluster.get_value()));
     let detail = Remote::<BrokerDetail>::new(watch(), path);
     let identity = detail.show(|BrokerDetail { broker, .. }| {
-        view! { {brokers::status(broker)}{brokers::address(broker)}{broker.rack.as_deref().map(badge::tag)} }.into_any()
+        view! {
+            {brokers::status(broker)}
+            {brokers::address(broker)}
+            {broker.rack.as_deref().map(badge::tag)}
+        }
+        .into_any()
     });
-    let beside = view! { {identity}{states::freshness(detail.status, detail.part(|detail| Some(Some(detail.sampled_at))))} };
+    let beside = view! {
+        {identity}
+        {states::freshness(detail.status, detail.part(|detail| Some(Some(detail.sampled_at))))}
+    };
     let loaded = states::loaded(detail, "the broker", move || {
         view! {
             {states::notices(detail.part(|detail| detail.notices.clone()))}
             {detail.show(tiles)}
             {layout::section("Log directories", ().into_any(), log_dirs(detail))}
-            {layout::section("Settings", ().into_any(), settings::view(format!("{}/config", path()), watch()))}
+            {layout::section(
+                "Settings",
+                ().into_any(),
+                settings::view(format!("{}/config", path()), watch()),
+            )}
         }
         .into_any()
     });
-    view! { {layout::heading(Place::Broker(id).title(), beside.into_any())}{loaded} }.into_any()
+    view! {
+        {layout::heading(Place::Broker(id).title(), beside.into_any())}
+        {loaded}
+    }
+    .into_any()
 }
 
 fn tiles(BrokerDetail { broker, .. }: &BrokerDetail) -> AnyView {
@@ -69,6 +85,13 @@ fn log_dirs(detail: Remote<BrokerDetail>) -> AnyView {
 fn fullness(dir: &LogDir) -> AnyView {
     text::or_unknown(dir.free.value.zip(dir.total.value.filter(|total| *total > 0)).map(|(free, total)| {
         let percent = (100.0 - 100.0 * free as f64 / total as f64).round();
-        view! { <span class="cluster-end"><meter max="100" high="85" optimum="0" value=percent aria-label="Volume in use"></meter>{percent}" %"</span> }.into_any()
+        view! {
+            <span class="cluster-end">
+                <meter max="100" high="85" optimum="0" value=percent aria-label="Volume in use"></meter>
+                {percent}
+                " %"
+            </span>
+        }
+        .into_any()
     }))
 }

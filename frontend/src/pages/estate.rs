@@ -19,7 +19,12 @@ pub fn view() -> AnyView {
         |is_searching| if is_searching { hits() } else { clusters() },
     );
     let search = controls::search("search", "Find a group or topic in any cluster");
-    let content = view! { <div class="estate stack"><div class="estate-search">{search}</div>{found}</div> };
+    let content = view! {
+        <div class="estate stack">
+            <div class="estate-search">{search}</div>
+            {found}
+        </div>
+    };
     layout::page(
         Route::Estate.title(),
         "Every cluster that Weir watches, and what is wrong with it.",
@@ -68,7 +73,9 @@ fn clusters() -> AnyView {
 fn name(cluster: &Cluster) -> AnyView {
     view! {
         <div class="two-lines">
-            <a class="name" href=Place::Overview.href(&cluster.name)>{cluster.name.clone()}</a>
+            <a class="name" href=Place::Overview.href(&cluster.name)>
+                {cluster.name.clone()}
+            </a>
             {text::identifier(&cluster.bootstrap.join(", "))}
         </div>
     }
@@ -88,9 +95,11 @@ fn health(cluster: &Cluster) -> AnyView {
 /// "2 of 3" when some are not reached.
 pub fn brokers(cluster: &Cluster) -> AnyView {
     match (cluster.reachable_broker_count.value, cluster.broker_count.value) {
-        (Some(reached), Some(all)) if reached < all => {
-            view! { {reached}<span class="unit">" of "{all}</span> }.into_any()
+        (Some(reached), Some(all)) if reached < all => view! {
+            {reached}
+            <span class="unit">" of "{all}</span>
         }
+        .into_any(),
         _ => figure::count(&cluster.broker_count, "Brokers"),
     }
 }

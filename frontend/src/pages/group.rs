@@ -20,7 +20,14 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let detail = Detail::new(Watch::Group(cluster.get_value(), name.clone()), move || path.clone());
     let beside = view! {
         {text::copy_button("group's name", move || name.clone())}
-        {detail.show(|detail| view! { {badge::group_state(detail.group.state)}{groups::kind(&detail.group)} }.into_any())}
+        {detail
+            .show(|detail| {
+                view! {
+                    {badge::group_state(detail.group.state)}
+                    {groups::kind(&detail.group)}
+                }
+                    .into_any()
+            })}
         {states::freshness(detail.status, detail.part(|detail| Some(detail.sampled_at)))}
     };
     let loaded = states::loaded(detail, "the group", move || {
@@ -43,12 +50,20 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
         }
         .into_any()
     });
-    view! { {layout::heading(place.title(), beside.into_any())}{loaded} }.into_any()
+    view! {
+        {layout::heading(place.title(), beside.into_any())}
+        {loaded}
+    }
+    .into_any()
 }
 
 fn tiles(cluster: &str, GroupDetail { group, assignor, subscriptions, .. }: &GroupDetail) -> AnyView {
     let lost = subscriptions.iter().filter_map(|subscription| subscription.lost).reduce(i64::saturating_add);
-    let lag = view! { <span class="cluster">{lag::sum(cluster, &group.name, None, &group.lag)}{badge::flags(&group.flags, lost)}</span> };
+    let lag = view! {
+        <span class="cluster">
+            {lag::sum(cluster, &group.name, None, &group.lag)}{badge::flags(&group.flags, lost)}
+        </span>
+    };
     layout::tiles([
         ("Lag", lag.into_any()),
         ("Members", text::count(group.member_count)),
@@ -139,14 +154,26 @@ fn partitions(cluster: ClusterName, detail: Detail) -> AnyView {
 fn owners(owners: &[Owner]) -> AnyView {
     text::or_none(owners.first().map(|owner| {
         let others = (owners.len() > 1).then(|| badge::tag(format!("+{}", owners.len() - 1)));
-        view! { <span class="cluster" title=owner.member_id.clone()>{format::name(&owner.client_id)}" "{text::dim(&owner.host)}{others}</span> }.into_any()
+        view! {
+            <span class="cluster" title=owner.member_id.clone()>
+                {format::name(&owner.client_id)}
+                " "
+                {text::dim(&owner.host)}
+                {others}
+            </span>
+        }
+        .into_any()
     }))
 }
 
 fn members(cluster: ClusterName, detail: Detail) -> AnyView {
     let id = |member: &Member| {
         let id = member.id.clone();
-        view! { <span class="cluster">{text::identifier(&member.id)}{text::copy_button("member id", move || id.clone())}</span> }
+        view! {
+            <span class="cluster">
+                {text::identifier(&member.id)}{text::copy_button("member id", move || id.clone())}
+            </span>
+        }
     };
     let columns = vec![
         Column::new("Client id", |member: &Member| format::name(&member.client_id))
@@ -189,7 +216,13 @@ fn assignment(cluster: &str, member: &Member) -> AnyView {
         Some(topics) => topics.iter(),
     };
     let topics = topics.map(|assigned| {
-        view! { <span class="cluster">{text::link(cluster, Place::topic(&assigned.topic))}" "{text::dim(if assigned.partitions.len() == 1 { "partition " } else { "partitions " })}{format::runs(&assigned.partitions)}</span> }
+        view! {
+            <span class="cluster">
+                {text::link(cluster, Place::topic(&assigned.topic))}" "
+                {text::dim(if assigned.partitions.len() == 1 { "partition " } else { "partitions " })}
+                {format::runs(&assigned.partitions)}
+            </span>
+        }
     });
     view! { <div class="two-lines">{topics.collect_view()}</div> }.into_any()
 }

@@ -53,7 +53,11 @@ pub fn filters() -> AnyView {
     let settled =
         GroupState::ALL.iter().filter(|state| !state.is_rebalancing() && **state != GroupState::Dead);
     let states = [GroupState::REBALANCING].into_iter().chain(settled.map(|state| state.as_str()));
-    view! { {controls::filter("type", "Type", types.collect())}{controls::filter("state", "State", states.collect())} }.into_any()
+    view! {
+        {controls::filter("type", "Type", types.collect())}
+        {controls::filter("state", "State", states.collect())}
+    }
+    .into_any()
 }
 
 pub fn name(cluster: ClusterName) -> Column<Group> {

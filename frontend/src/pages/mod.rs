@@ -54,13 +54,20 @@ fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
 }
 
 fn not_found() -> AnyView {
-    let home = view! { <a class="button" href=Route::Estate.href()>"All clusters"</a> };
+    let home = view! {
+        <a class="button" href=Route::Estate.href()>
+            "All clusters"
+        </a>
+    };
     let blank = states::blank(
         icon::SEARCH,
         "There is no page at this address".into(),
         "The link may be mistyped or cut short.".into(),
         home.into_any(),
     );
-    view! { {layout::heading(Route::Unknown.title(), ().into_any())}<div class="card">{blank}</div> }
-        .into_any()
+    view! {
+        {layout::heading(Route::Unknown.title(), ().into_any())}
+        <div class="card">{blank}</div>
+    }
+    .into_any()
 }

@@ -19,7 +19,10 @@ pub fn view(cluster: ClusterName) -> AnyView {
         Place::Overview.path(&cluster.read_value())
     });
     let sampled_at = summary.part(|summary| summary.sampled_at.map(Some));
-    let beside = view! { {summary.show(|summary| badge::health(summary.health.status))}{states::freshness(summary.status, sampled_at)} };
+    let beside = view! {
+        {summary.show(|summary| badge::health(summary.health.status))}
+        {states::freshness(summary.status, sampled_at)}
+    };
     let loaded = states::loaded(summary, "the cluster", move || {
         view! {
             {summary.show(|summary| health(&summary.health))}
@@ -28,7 +31,11 @@ pub fn view(cluster: ClusterName) -> AnyView {
         }
         .into_any()
     });
-    view! { {layout::heading(cluster.get_value(), beside.into_any())}{loaded} }.into_any()
+    view! {
+        {layout::heading(cluster.get_value(), beside.into_any())}
+        {loaded}
+    }
+    .into_any()
 }
 
 fn health(health: &Health) -> AnyView {
@@ -66,8 +73,22 @@ fn leaders(cluster: ClusterName) -> AnyView {
     let topics = move || vec![topics::name(cluster), topics::partitions(), topics::size()];
     view! {
         <div class="columns">
-            {top(cluster, "Furthest behind", Place::Groups, "lag", |group: &Group| group.name.clone(), groups)}
-            {top(cluster, "Largest topics", Place::Topics, "size", |topic: &Topic| topic.name.clone(), topics)}
+            {top(
+                cluster,
+                "Furthest behind",
+                Place::Groups,
+                "lag",
+                |group: &Group| group.name.clone(),
+                groups,
+            )}
+            {top(
+                cluster,
+                "Largest topics",
+                Place::Topics,
+                "size",
+                |topic: &Topic| topic.name.clone(),
+                topics,
+            )}
         </div>
     }
     .into_any()

@@ -15,7 +15,10 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     let status =
         quorum.show(|quorum| badge::badge(tone(quorum.status), format::word(quorum.status.as_str())));
-    let beside = view! { {status}{states::freshness(quorum.status, quorum.part(|quorum| Some(Some(quorum.sampled_at))))} };
+    let beside = view! {
+        {status}
+        {states::freshness(quorum.status, quorum.part(|quorum| Some(Some(quorum.sampled_at))))}
+    };
     let loaded = states::loaded(quorum, "the quorum", move || {
         let has_voters = quorum.part(|quorum| !quorum.voters.is_empty());
         let members = move || {
@@ -23,17 +26,32 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 members(quorum, "Voters", |quorum| &quorum.voters),
                 members(quorum, "Observers", |quorum| &quorum.observers),
             );
-            view! { {voters}{observers} }.into_any()
+            view! {
+                {voters}
+                {observers}
+            }
+            .into_any()
         };
         view! {
-            {quorum.show(|quorum| quorum.reason.clone().map(|reason| states::banner(tone(quorum.status).class(), icon::ALERT, reason)).into_any())}
+            {quorum
+                .show(|quorum| {
+                    quorum
+                        .reason
+                        .clone()
+                        .map(|reason| states::banner(tone(quorum.status).class(), icon::ALERT, reason))
+                        .into_any()
+                })}
             {states::notices(quorum.part(|quorum| quorum.notices.clone()))}
             {quorum.show(tiles)}
             {when(move || has_voters.get(), members)}
         }
         .into_any()
     });
-    view! { {layout::heading(Place::Quorum.title(), beside.into_any())}{loaded} }.into_any()
+    view! {
+        {layout::heading(Place::Quorum.title(), beside.into_any())}
+        {loaded}
+    }
+    .into_any()
 }
 
 fn tone(status: QuorumStatus) -> Tone {
@@ -46,8 +64,13 @@ fn tone(status: QuorumStatus) -> Tone {
 }
 
 fn tiles(quorum: &Quorum) -> AnyView {
-    let of_voters =
-        |count: usize| view! { {count}<span class="unit">" of "{quorum.voters.len()}</span> }.into_any();
+    let of_voters = |count: usize| {
+        view! {
+            {count}
+            <span class="unit">" of "{quorum.voters.len()}</span>
+        }
+        .into_any()
+    };
     let following: Option<Vec<_>> = quorum.voters.iter().map(|voter| voter.following).collect();
     let following = following
         .filter(|voters| !voters.is_empty())

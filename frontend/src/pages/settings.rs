@@ -39,11 +39,19 @@ fn name(setting: &Setting) -> AnyView {
         let Setting { name, value, description, .. } = shown.clone();
         let description = description.unwrap_or_else(|| "The broker gives no description.".into());
         dialog::open(move || {
-            let body = view! { <p>{description.clone()}</p>{value.clone().map(|value| view! { <pre class="payload">{value}</pre> })} };
+            let body = view! {
+                <p>{description.clone()}</p>
+                {value.clone().map(|value| view! { <pre class="payload">{value}</pre> })}
+            };
             dialog::titled("small", name.clone(), dialog::close, body.into_any())
         });
     };
-    view! { <button class="link name" aria-haspopup="dialog" on:click=describe>{setting.name.clone()}</button> }.into_any()
+    view! {
+        <button class="link name" aria-haspopup="dialog" on:click=describe>
+            {setting.name.clone()}
+        </button>
+    }
+    .into_any()
 }
 
 fn value(setting: &Setting) -> AnyView {
@@ -61,7 +69,12 @@ fn written(name: &str, value: &str) -> AnyView {
         Ok(bytes @ 1024..) if name.ends_with(".bytes") => Some(format::size_text(bytes)),
         _ => None,
     };
-    view! { <span class="cluster">{text::identifier(value)}" "{in_units.map(|in_units| text::dim(format!("({in_units})")))}</span> }.into_any()
+    view! {
+        <span class="cluster">
+            {text::identifier(value)}" "{in_units.map(|in_units| text::dim(format!("({in_units})")))}
+        </span>
+    }
+    .into_any()
 }
 
 fn source(setting: &Setting) -> AnyView {

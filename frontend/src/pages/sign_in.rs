@@ -19,7 +19,10 @@ struct Form {
 pub fn sign_in() -> AnyView {
     let (form, username, password) =
         (Form::new(), RwSignal::new(String::new()), RwSignal::new(String::new()));
-    let fields = view! { {field("User name", "text", "username", username)}{field("Password", "password", "current-password", password)} };
+    let fields = view! {
+        {field("User name", "text", "username", username)}
+        {field("Password", "password", "current-password", password)}
+    };
     let submit =
         move || form.send("/auth/sign-in", SignIn { username: username.get(), password: password.get() });
     frame("Sign in to Weir", form.view(fields.into_any(), "Sign in", submit))
@@ -47,7 +50,10 @@ pub fn set_up() -> AnyView {
             return view! { <p class="dim">{hint}</p> }.into_any();
         }
         let fields = view! {
-            <p class="dim">"Choose a password of "{SHORTEST_PASSWORD}" characters or more. You will sign in as "<strong>"admin"</strong>"."</p>
+            <p class="dim">
+                "Choose a password of "{SHORTEST_PASSWORD}" characters or more. You will sign in as "
+                <strong>"admin"</strong>"."
+            </p>
             <input hidden autocomplete="username" value="admin" />
             {field("Password", "password", "new-password", password)}
             {field("Repeat the password", "password", "new-password", repeated)}
@@ -66,8 +72,12 @@ pub fn unreachable() -> AnyView {
 fn frame(title: &'static str, content: AnyView) -> AnyView {
     document().set_title(title);
     request_animation_frame(|| drop(dom::first("label input").map(|input| input.focus())));
-    view! { <main class="gate"><div class="card stack">{icon::logo()}<h1>{title}</h1>{content}</div></main> }
-        .into_any()
+    view! {
+        <main class="gate">
+            <div class="card stack">{icon::logo()}<h1>{title}</h1>{content}</div>
+        </main>
+    }
+    .into_any()
 }
 
 fn field(
@@ -76,8 +86,18 @@ fn field(
     autocomplete: &'static str,
     value: RwSignal<String>,
 ) -> AnyView {
-    view! { <label class="field">{label}<input type=kind autocomplete=autocomplete required on:input=move |event| value.set(event_target_value(&event)) /></label> }
-        .into_any()
+    view! {
+        <label class="field">
+            {label}
+            <input
+                type=kind
+                autocomplete=autocomplete
+                required
+                on:input=move |event| value.set(event_target_value(&event))
+            />
+        </label>
+    }
+    .into_any()
 }
 
 impl Form {
@@ -108,8 +128,21 @@ impl Form {
         view! {
             <form class="stack" on:submit=on_submit>
                 {fields}
-                {move || self.failure.get().map(|failure| view! { <p class="banner bad" role="alert">{failure}</p> })}
-                <button class="primary" aria-disabled=move || self.is_sending.get().to_string()>{action}</button>
+                {move || {
+                    self
+                        .failure
+                        .get()
+                        .map(|failure| {
+                            view! {
+                                <p class="banner bad" role="alert">
+                                    {failure}
+                                </p>
+                            }
+                        })
+                }}
+                <button class="primary" aria-disabled=move || self.is_sending.get().to_string()>
+                    {action}
+                </button>
             </form>
         }
         .into_any()

@@ -25,8 +25,12 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let list = list.view(controls::toggle("internal", "Show internal topics"), move || {
         let browse = move |topic: &Topic| {
             let href = Place::Topic(topic.name.clone(), TopicTab::Records).href(&cluster.read_value());
-            view! { <a class="row-action" href=href aria-label=format!("Browse {}", topic.name)>"Browse"</a> }
-                .into_any()
+            view! {
+                <a class="row-action" href=href aria-label=format!("Browse {}", topic.name)>
+                    "Browse"
+                </a>
+            }
+            .into_any()
         };
         vec![
             name(cluster),
@@ -57,7 +61,13 @@ pub fn view(cluster: ClusterName) -> AnyView {
 }
 
 pub fn name(cluster: ClusterName) -> Column<Topic> {
-    let cell = move |topic: &Topic| view! { <span class="cluster">{text::link(&cluster.read_value(), Place::topic(&topic.name))}{remarks(topic)}</span> };
+    let cell = move |topic: &Topic| {
+        view! {
+            <span class="cluster">
+                {text::link(&cluster.read_value(), Place::topic(&topic.name))}{remarks(topic)}
+            </span>
+        }
+    };
     Column::new("Topic", cell).sort("name")
 }
 

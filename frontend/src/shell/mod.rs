@@ -70,7 +70,9 @@ fn signed_in() -> AnyView {
         )
     };
     view! {
-        <button class="skip-link" on:click=|_| arrive()>"Skip to the content"</button>
+        <button class="skip-link" on:click=|_| arrive()>
+            "Skip to the content"
+        </button>
         <div class="shell" class:menu-open=is_menu_open>
             {navigation::view(route, clusters)}
             <div class="workspace">

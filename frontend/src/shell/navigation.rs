@@ -36,15 +36,30 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
     let sections = keyed(move || chosen.get(), move |cluster| sections(&cluster, route));
     view! {
         <nav class="side-bar" id="navigation" aria-label="Main">
-            <a class="brand" href=Route::Estate.href()>{icon::logo()}"Weir"</a>
-            <a class="entry" href=Route::Estate.href() aria-current=move || (*route.read() == Route::Estate).then_some("page")>
-                {icon::CLUSTERS.view()}"All clusters"
+            <a class="brand" href=Route::Estate.href()>
+                {icon::logo()}
+                "Weir"
+            </a>
+            <a
+                class="entry"
+                href=Route::Estate.href()
+                aria-current=move || (*route.read() == Route::Estate).then_some("page")
+            >
+                {icon::CLUSTERS.view()}
+                "All clusters"
             </a>
             {switcher(route, chosen, clusters)}
             {sections}
             <div class="side-foot">
-                <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank">{icon::CODE.view()}"API reference"</a>
-                <button class="entry" on:click=|_| session::sign_out()>{icon::LEAVE.view()}"Sign out "<span class="dim">{session::user}</span></button>
+                <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank">
+                    {icon::CODE.view()}
+                    "API reference"
+                </a>
+                <button class="entry" on:click=|_| session::sign_out()>
+                    {icon::LEAVE.view()}
+                    "Sign out "
+                    <span class="dim">{session::user}</span>
+                </button>
             </div>
         </nav>
     }
@@ -67,9 +82,14 @@ fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec
             .health
             .status;
         let label = format!("Health: {}", status.as_str());
-        Some(
-            view! { <span class=format!("dot {}", Tone::of_health(status).class()) role="img" aria-label=label.clone() title=label></span> },
-        )
+        Some(view! {
+            <span
+                class=format!("dot {}", Tone::of_health(status).class())
+                role="img"
+                aria-label=label.clone()
+                title=label
+            ></span>
+        })
     };
     view! {
         <div class="switcher" hidden=move || clusters.read().is_empty()>
@@ -83,10 +103,20 @@ fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec
 fn sections(cluster: &str, route: Memo<Route>) -> AnyView {
     let entry = |(place, icon): &'static (Place, Icon)| {
         let is_here = move || matches!(&*route.read(), Route::In(_, here) if here.section() == *place);
-        view! { <a class="entry" href=place.href(cluster) aria-current=move || is_here().then_some("page")>{icon.view()}{place.title()}</a> }
+        view! {
+            <a class="entry" href=place.href(cluster) aria-current=move || is_here().then_some("page")>
+                {icon.view()}
+                {place.title()}
+            </a>
+        }
     };
     let sections = SECTIONS.map(|(title, entries)| {
-        view! { <div role="group" aria-label=title><p class="side-title">{title}</p>{entries.iter().map(entry).collect_view()}</div> }
+        view! {
+            <div role="group" aria-label=title>
+                <p class="side-title">{title}</p>
+                {entries.iter().map(entry).collect_view()}
+            </div>
+        }
     });
     sections.collect_view().into_any()
 }

@@ -89,18 +89,56 @@ fn view(clusters: Memo<Vec<Cluster>>) -> AnyView {
     view! {
         <div class="palette-input">
             {icon::SEARCH.view()}
-            <input role="combobox" aria-label="Search groups, topics and pages" placeholder="Search groups, topics and pages" spellcheck="false"
-                aria-expanded="true" aria-controls="options" aria-autocomplete="list"
-                aria-activedescendant=move || (!entries.read().is_empty()).then(|| format!("option-{}", active.get()))
-                on:input=on_input on:keydown=on_key />
+            <input
+                role="combobox"
+                aria-label="Search groups, topics and pages"
+                placeholder="Search groups, topics and pages"
+                spellcheck="false"
+                aria-expanded="true"
+                aria-controls="options"
+                aria-autocomplete="list"
+                aria-activedescendant=move || {
+                    (!entries.read().is_empty()).then(|| format!("option-{}", active.get()))
+                }
+                on:input=on_input
+                on:keydown=on_key
+            />
         </div>
-        <div class="palette-options" id="options" role="listbox" aria-label="Results" hidden=move || entries.read().is_empty()>
-            {move || entries.get().into_iter().enumerate().map(|(index, entry)| option(index, entry, active)).collect_view()}
+        <div
+            class="palette-options"
+            id="options"
+            role="listbox"
+            aria-label="Results"
+            hidden=move || entries.read().is_empty()
+        >
+            {move || {
+                entries
+                    .get()
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, entry)| option(index, entry, active))
+                    .collect_view()
+            }}
         </div>
-        <p class="palette-remark" role="status">{remark}</p>
+        <p class="palette-remark" role="status">
+            {remark}
+        </p>
         <p class="palette-foot">
-            <span><kbd>"↑"</kbd><kbd>"↓"</kbd>"choose"</span><span><kbd>"Enter"</kbd>"open"</span>
-            <span>"On a page: "<kbd>"/"</kbd>"filter"</span><span><kbd>"j"</kbd><kbd>"k"</kbd>"rows"</span>
+            <span>
+                <kbd>"↑"</kbd>
+                <kbd>"↓"</kbd>
+                "choose"
+            </span>
+            <span>
+                <kbd>"Enter"</kbd>
+                "open"
+            </span>
+            <span>"On a page: "<kbd>"/"</kbd>"filter"</span>
+            <span>
+                <kbd>"j"</kbd>
+                <kbd>"k"</kbd>
+                "rows"
+            </span>
         </p>
     }
     .into_any()
@@ -109,8 +147,15 @@ fn view(clusters: Memo<Vec<Cluster>>) -> AnyView {
 fn option(index: usize, Entry { icon, title, detail, action }: Entry, active: RwSignal<usize>) -> AnyView {
     let is_active = active.get() == index;
     view! {
-        <div id=format!("option-{index}") role="option" aria-selected=is_active.to_string() on:click=move |_| action.run()>
-            {icon.view()}<span class="clipped">{title}</span>{text::dim(detail)}
+        <div
+            id=format!("option-{index}")
+            role="option"
+            aria-selected=is_active.to_string()
+            on:click=move |_| action.run()
+        >
+            {icon.view()}
+            <span class="clipped">{title}</span>
+            {text::dim(detail)}
         </div>
     }
     .into_any()

@@ -40,16 +40,34 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>, is_menu_open: RwSi
     };
     view! {
         <header class="top-bar">
-            <button class="quiet square menu-button" aria-label="Menu" aria-controls="navigation" aria-expanded=move || is_menu_open.get().to_string()
-                on:click=move |_| is_menu_open.update(|open| *open = !*open)>
+            <button
+                class="quiet square menu-button"
+                aria-label="Menu"
+                aria-controls="navigation"
+                aria-expanded=move || is_menu_open.get().to_string()
+                on:click=move |_| is_menu_open.update(|open| *open = !*open)
+            >
                 {icon::MENU.view()}
             </button>
-            <nav class="crumbs" aria-label="Breadcrumbs">{move || crumbs(&route.read())}</nav>
-            <button class="find" aria-label="Search" aria-keyshortcuts="Control+K Meta+K" on:click=move |_| palette::open(clusters)>
-                {icon::SEARCH.view()}<span>"Search"</span><kbd aria-hidden="true" data-keys=shortcut></kbd>
+            <nav class="crumbs" aria-label="Breadcrumbs">
+                {move || crumbs(&route.read())}
+            </nav>
+            <button
+                class="find"
+                aria-label="Search"
+                aria-keyshortcuts="Control+K Meta+K"
+                on:click=move |_| palette::open(clusters)
+            >
+                {icon::SEARCH.view()}
+                <span>"Search"</span>
+                <kbd aria-hidden="true" data-keys=shortcut></kbd>
             </button>
-            <div class="segments" role="group" aria-label="Time zone">{zones.collect_view()}</div>
-            <div class="segments" role="group" aria-label="Theme">{themes.collect_view()}</div>
+            <div class="segments" role="group" aria-label="Time zone">
+                {zones.collect_view()}
+            </div>
+            <div class="segments" role="group" aria-label="Theme">
+                {themes.collect_view()}
+            </div>
         </header>
     }
     .into_any()
@@ -72,6 +90,15 @@ fn crumbs(route: &Route) -> AnyView {
             route.title()
         }
     };
-    let above = above.into_iter().map(|(title, href)| view! { <a href=href>{title}</a>{icon::NEXT.view()} });
-    view! { {above.collect_view()}<span aria-current="page">{here}</span> }.into_any()
+    let above = above.into_iter().map(|(title, href)| {
+        view! {
+            <a href=href>{title}</a>
+            {icon::NEXT.view()}
+        }
+    });
+    view! {
+        {above.collect_view()}
+        <span aria-current="page">{here}</span>
+    }
+    .into_any()
 }

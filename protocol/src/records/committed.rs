@@ -13,6 +13,8 @@ use crate::wire::Reader;
 pub struct Fetched {
     /// Nothing came, but only because other partitions took the room, or because of a throttle.
     pub crowded_out: bool,
+    /// How far this leader lets committed reads go. A new one can be behind for a moment.
+    pub last_stable: i64,
     pub(super) log: Bytes,
     pub(super) aborted: Vec<AbortedTransaction>,
 }

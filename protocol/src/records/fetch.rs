@@ -68,7 +68,8 @@ async fn ask(
 
     let mut outcomes = Outcomes::new();
     if response.throttle_time_ms > 0 {
-        let nothing = Fetched { crowded_out: true, log: Default::default(), aborted: Vec::new() };
+        let nothing =
+            Fetched { crowded_out: true, last_stable: -1, log: Default::default(), aborted: Vec::new() };
         outcomes.extend(keys.into_iter().map(|key| (key, Ok(nothing.clone()))));
     }
     let mut room_taken = response.throttle_time_ms > 0;
@@ -87,5 +88,10 @@ fn read(answer: PartitionData, room_taken: bool) -> Result<Fetched> {
         producer_id: transaction.producer_id.0,
         first_offset: transaction.first_offset,
     });
-    Ok(Fetched { crowded_out: room_taken && log.is_empty(), log, aborted: aborted.collect() })
+    Ok(Fetched {
+        crowded_out: room_taken && log.is_empty(),
+        last_stable: answer.last_stable_offset,
+        log,
+        aborted: aborted.collect(),
+    })
 }

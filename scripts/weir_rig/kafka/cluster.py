@@ -27,6 +27,9 @@ class Cluster:
     def __init__(self, workspace: Workspace, options: ClusterOptions) -> None:
         if options.nodes < 1:
             raise RigError("a cluster needs at least one node")
+        if options.authorizer and options.nodes > 1 and not options.zookeeper:
+            # Until the quorum has formed, the authorizer lets only super users in, and there is none.
+            raise RigError("--authorizer needs a single node, or --zookeeper")
         if options.zookeeper and not options.version.startswith(("2.", "3.")):
             raise RigError(f"Kafka {options.version} has no ZooKeeper mode; try --version 3.9.1")
         self._workspace = workspace

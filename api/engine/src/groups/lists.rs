@@ -4,7 +4,7 @@ use weir_model::groups::{Group, GroupFilter, GroupState, OnTopic, PartitionLag, 
 use weir_model::{ListQuery, Page};
 
 use super::lag::{self, Standing, TopicLag};
-use super::not_found;
+use super::live::read_one;
 use super::present::Seen;
 use super::snapshot::parse_state;
 use crate::paging::{self, Listed, SortValue};
@@ -39,7 +39,7 @@ impl Engine {
         Ok(sample.stamp_groups(paging::page(rows, query, |(seen, topic)| seen.subscription(topic))?))
     }
 
-    /// The partitions behind the lag that the lists show.
+    /// The partitions behind the lag that the lists show. A group newer than the sample is read live.
     pub async fn list_group_lag(
         &self,
         scope: &Scope,
@@ -48,17 +48,24 @@ impl Engine {
         only: &OnTopic,
         query: &ListQuery,
     ) -> Result<Page<PartitionLag>> {
-        let sample = self.sample(scope, cluster).await?;
-        let group =
-            sample.groups.get(name).filter(|_| scope.groups.contains(name)).ok_or_else(|| not_found(name))?;
-        let seen = Seen { group, scope };
-        let rows = topics(seen, only)
-            .flat_map(|topic| topic.partitions.iter().map(move |standing| (topic, standing)));
-        let mut page =
-            sample.stamp(paging::page(rows, query, |(topic, standing)| seen.partition(topic, standing))?);
-        page.notices.extend(seen.notices());
-        Ok(page)
+        let cluster = self.cluster(scope, cluster)?;
+        let sample = cluster.sample().await?;
+        if let Some(group) = sample.groups.get(name).filter(|_| scope.groups.contains(name)) {
+            return Ok(sample.stamp(breakdown(Seen { group, scope }, only, query)?));
+        }
+        let (owned_scope, name) = (scope.clone(), name.to_owned());
+        let (answer, _) =
+            self.tasks.read(async move { read_one(&cluster, &owned_scope, &name).await }).await?;
+        breakdown(Seen { group: &answer.group, scope }, only, query)
     }
+}
+
+fn breakdown(seen: Seen, only: &OnTopic, query: &ListQuery) -> Result<Page<PartitionLag>> {
+    let rows =
+        topics(seen, only).flat_map(|topic| topic.partitions.iter().map(move |standing| (topic, standing)));
+    let mut page = paging::page(rows, query, |(topic, standing)| seen.partition(topic, standing))?;
+    page.notices.extend(seen.notices());
+    Ok(page)
 }
 
 fn topics<'a>(seen: Seen<'a>, only: &'a OnTopic) -> impl Iterator<Item = &'a TopicLag> {

@@ -36,13 +36,13 @@ impl Engine {
     }
 }
 
-struct Answer {
-    group: Arc<GroupSnapshot>,
+pub(super) struct Answer {
+    pub group: Arc<GroupSnapshot>,
     /// Why `group` is the sample's.
     fallback: Option<weir_protocol::Error>,
 }
 
-async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<GroupDetail> {
+pub(super) async fn read_one(cluster: &Cluster, scope: &Scope, name: &str) -> Result<(Answer, Arc<Sample>)> {
     if !scope.groups.contains(name) {
         return Err(not_found(name));
     }
@@ -58,6 +58,11 @@ async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<GroupDetai
         .pop()
         .ok_or_else(|| not_found(name))?;
 
+    Ok((answer, sample))
+}
+
+async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<GroupDetail> {
+    let (answer, sample) = read_one(cluster, scope, name).await?;
     let seen = Seen { group: &answer.group, scope };
     let partitions = seen
         .topics()
@@ -149,7 +154,7 @@ async fn consumers(
         .iter()
         .filter_map(|answer| Some((quoted(&answer.group.listing.name), answer.fallback.as_ref()?)));
     let fallbacks = by_cause(fallbacks);
-    page.sampled_at = page.sampled_at.filter(|_| !fallbacks.is_empty());
+
     page.notices.extend(fallbacks.into_iter().map(|(cause, groups)| {
         Notice::new(
             "from_sample",

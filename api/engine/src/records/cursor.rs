@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use weir_model::Notice;
+use weir_model::records::{BrowseFrom, BrowseQuery};
 use weir_protocol::TopicMetadata;
 
 use crate::clusters::Cluster;
@@ -18,6 +19,8 @@ pub(super) struct Browse {
     /// Ties the cursor to one topic of one cluster.
     subject: [u8; 8],
     topic_id: Option<[u8; 16]>,
+    /// None for all.
+    pub partition: Option<i32>,
     pub newest_first: bool,
     /// Offsets not yet given.
     pub ranges: Vec<Range>,
@@ -25,8 +28,6 @@ pub(super) struct Browse {
     pub held: Vec<Range>,
     /// Partitions whose bounds could not be read when it began.
     pub unread: Vec<i32>,
-    /// Pages in a row that got nowhere.
-    pub stalls: u8,
 }
 
 /// From `low`, up to but not including `high`.
@@ -44,7 +45,7 @@ impl Range {
 }
 
 impl Browse {
-    pub fn new(cluster: &Cluster, topic: &TopicMetadata, newest_first: bool) -> Self {
+    pub fn new(cluster: &Cluster, topic: &TopicMetadata, partition: Option<i32>, newest_first: bool) -> Self {
         let subject = opaque::digest(&format!("{} {}", cluster.id, topic.name))
             .first_chunk()
             .copied()
@@ -52,16 +53,27 @@ impl Browse {
         Self {
             subject,
             topic_id: topic.id,
+            partition,
             newest_first,
             ranges: vec![],
             held: vec![],
             unread: vec![],
-            stalls: 0,
         }
     }
 
-    pub fn continued(self, ranges: Vec<Range>, stalls: u8) -> Self {
-        Self { ranges, stalls, ..self }
+    pub fn continued(self, ranges: Vec<Range>) -> Self {
+        Self { ranges, ..self }
+    }
+
+    /// A request may repeat the browse's parameters or leave them out, but not change them.
+    pub fn agreeing_with(self, query: &BrowseQuery) -> Result<Self> {
+        let same_partition = query.partition.is_none() || query.partition == self.partition;
+        let same_direction = query.from.is_none_or(|from| (from == BrowseFrom::Latest) == self.newest_first);
+        if same_partition && same_direction {
+            Ok(self)
+        } else {
+            Err(invalid_cursor("it was made for another partition or direction"))
+        }
     }
 
     /// Anyone can make up a cursor, so nothing in it is trusted.
@@ -71,7 +83,7 @@ impl Browse {
         topic: &TopicMetadata,
         notices: &mut Vec<Notice>,
     ) -> Result<Self> {
-        let expected = Self::new(cluster, topic, self.newest_first);
+        let expected = Self::new(cluster, topic, self.partition, self.newest_first);
         let is_sound = |range: &Range| {
             topic.partition(range.partition).is_some() && 0 <= range.low && range.low < range.high
         };

@@ -3,7 +3,7 @@
 //! Within a partition the order is by offset. Across partitions the next record is the one with the
 //! nearest timestamp, among the partitions that the page's budget allowed fetching.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use tokio::task::block_in_place;
 use weir_model::Notice;
@@ -12,74 +12,89 @@ use weir_protocol::{Budget, Client, ErrorCode, FetchFrom, Position, TopicMetadat
 
 use super::cursor::Browse;
 use super::start::{start_notice, unread_notices};
-use super::walk::{BYTES_READ, SkipCause, Walk};
+use super::walk::{BYTES_READ, Pace, SkipCause, Walk};
 use super::{payload, unreadable};
-use crate::Result;
+use crate::clusters::Cluster;
 use crate::paging::Filling;
-use crate::wording::{by_cause, listed};
+use crate::wording::{by_cause, explained, listed, named};
+use crate::{Error, ErrorKind, Result};
 
 /// Records held ready at first, over all partitions.
 pub(super) const RECORDS_READY: usize = 2048;
 const FIRST_ROUND_BYTES: usize = 2 << 20;
-/// A broker that is merely slow gets this many more pages before its partitions are given up.
-const STALLS_ALLOWED: u8 = 2;
 
-/// Gives what is left of the browse, if anything.
+/// Gives what is left of the browse, if anything. A page that gets nowhere is an error, so that its
+/// cursor can be tried again and the browse never seems to have ended.
 pub(super) async fn fill(
-    client: &Client,
+    cluster: &Cluster,
     topic: &TopicMetadata,
     browse: Browse,
     page: &mut Filling<Record>,
     budget: &Budget,
 ) -> Result<Option<Browse>> {
-    let partitions = browse.ranges.len().max(1);
-    let wanted = (RECORDS_READY / partitions).max(2).min(page.room());
-    let max_bytes = (FIRST_ROUND_BYTES / partitions).clamp(8 << 10, 256 << 10) as i32;
-    let mut walks: Vec<_> =
-        browse.ranges.iter().map(|range| Walk::new(*range, browse.newest_first, wanted, max_bytes)).collect();
-
+    let mut walks = walks_of(cluster, topic, &browse, page.room());
+    let rest = |walks: &[Walk]| walks.iter().filter_map(Walk::rest).collect::<Vec<_>>();
     // A fetch begun just before the deadline would blame a sound broker for timing out.
-    let (reserve, mut bytes) = (budget.remaining() / 3, 0);
+    let (reserve, mut bytes, mut passed_over) = (budget.remaining() / 3, 0, BTreeSet::new());
     while page.room() > 0 {
         let fetches: HashMap<_, _> =
             walks.iter().filter_map(|walk| Some((walk.partition(), walk.next_fetch()?))).collect();
-        if !fetches.is_empty() && bytes < BYTES_READ && budget.remaining() > reserve {
-            fetch_round(client, topic, &fetches, &mut walks, &mut bytes, budget).await;
-            // The limit is on bytes held, and a page that has found nothing yet holds none.
-            if page.is_empty() && walks.iter().all(|walk| walk.ready.is_empty()) {
-                bytes = 0;
-            }
-        } else if !give_next(&mut walks, browse.newest_first, page) {
+        let holds_nothing = page.is_empty() && walks.iter().all(|walk| walk.ready.is_empty());
+        if holds_nothing {
+            bytes = 0;
+        }
+        let has_time = budget.remaining() > reserve || (holds_nothing && rest(&walks) == browse.ranges);
+        if !fetches.is_empty() && has_time && bytes < BYTES_READ {
+            fetch_round(&cluster.client, topic, &fetches, &mut walks, &mut bytes, budget).await;
+        } else if give_next(&mut walks, browse.newest_first, page) {
+            passed_over.extend(fetches.into_keys());
+        } else {
             break;
         }
     }
 
+    let ranges = rest(&walks);
     let failures: Vec<_> =
         walks.iter().filter_map(|walk| Some((walk.partition(), walk.failure.clone()?))).collect();
     if let Some((_, denied)) = failures.iter().find(|(_, cause)| cause.is_denied()) {
         return Err(unreadable(denied));
     }
-    let ranges: Vec<_> = walks.iter().filter_map(Walk::rest).collect();
-    let stalls = if ranges == browse.ranges { browse.stalls.saturating_add(1) } else { 0 };
-    let may_recover = failures.is_empty() || failures.iter().any(|(_, cause)| cause.is_timeout());
-    let gives_up = stalls > if may_recover { STALLS_ALLOWED } else { 0 };
-    page.notices.extend(unread_notices(failures));
-    page.notices.extend(skip_notices(&walks));
+    if !ranges.is_empty() && ranges == browse.ranges {
+        let detail = format!(
+            "The records could not be read (partition {}). Ask for the same page again.",
+            explained(failures)
+        );
+        return Err(Error::new(ErrorKind::Unavailable, "kafka_unavailable", detail));
+    }
+    page.notices
+        .extend(unread_notices(failures).chain(skip_notices(&walks)).chain(order_notice(passed_over)));
     if browse.newest_first {
         let finished = browse.ranges.iter().zip(&walks).filter(|(_, walk)| walk.rest().is_none());
         page.notices.extend(start_notice(finished.map(|(range, _)| (range.partition, range.low))));
     }
-    if gives_up && !ranges.is_empty() {
-        let rest =
-            listed(ranges.iter().map(|range| {
-                format!("{} to {} on partition {}", range.low, range.high - 1, range.partition)
-            }));
-        page.notices.push(Notice::new(
-            "browse_incomplete",
-            format!("The browse ends without offsets {rest}, which could not be read."),
-        ));
-    }
-    Ok((!gives_up && !ranges.is_empty()).then(|| browse.continued(ranges, stalls)))
+    Ok((!ranges.is_empty()).then(|| browse.continued(ranges)))
+}
+
+fn walks_of(cluster: &Cluster, topic: &TopicMetadata, browse: &Browse, limit: usize) -> Vec<Walk> {
+    let partitions = browse.ranges.len().max(1);
+    let pace = Pace {
+        newest_first: browse.newest_first,
+        wanted: (RECORDS_READY / partitions).max(2).min(limit),
+        max_bytes: (FIRST_ROUND_BYTES / partitions).clamp(8 << 10, 256 << 10) as i32,
+        is_tiered: cluster
+            .latest_sample()
+            .is_some_and(|sample| sample.same_topic(topic).is_some_and(|topic| topic.policy.tiered)),
+    };
+    browse.ranges.iter().map(|range| Walk::new(*range, pace)).collect()
+}
+
+fn order_notice(passed_over: BTreeSet<i32>) -> Option<Notice> {
+    let partitions = Some(Vec::from_iter(passed_over)).filter(|partitions| !partitions.is_empty())?;
+    let message = format!(
+        "This page reached its limit of bytes or time, so records of {} that belong here by their time may come on a later page.",
+        named("partition", &partitions)
+    );
+    Some(Notice::new("order_approximate", message))
 }
 
 async fn fetch_round(

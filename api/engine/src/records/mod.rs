@@ -40,7 +40,7 @@ impl Engine {
         let cluster = self.cluster(scope, cluster)?;
         let (start, filling) = (Start::of(&query)?, Filling::new(query.limit)?);
         let resumed = match &query.cursor {
-            Some(cursor) => Some(self.open_cursor(cursor).await?),
+            Some(cursor) => Some(self.open_cursor(cursor).await?.agreeing_with(&query)?),
             None => None,
         };
         let (turn, scope, topic) = (self.turn_to_read().await?, scope.clone(), topic.to_owned());
@@ -85,7 +85,7 @@ async fn read_page(
         None => start.locate(cluster, &topic, &budget.half(), &mut filling.notices).await?,
     };
     filling.notices.extend(browse.held_notice());
-    let rest = merge::fill(client, &topic, browse, &mut filling, &budget).await?;
+    let rest = merge::fill(cluster, &topic, browse, &mut filling, &budget).await?;
     Ok((filling, rest))
 }
 

@@ -113,7 +113,8 @@ fn pick(fetched: &Fetched, offset: i64) -> Result<weir_protocol::Record> {
         Error::new(ErrorKind::Unsupported, "batch_unreadable", format!("The record can't be read: {cause}."))
     };
     let compacted = || absent(offset, "compaction has removed it");
-    let span = fetched.spans().find(|span| span.next_offset > offset).ok_or_else(compacted)?;
+    let nothing = || absent(offset, "the broker returned nothing for it, as it does after compaction");
+    let span = fetched.spans().find(|span| span.next_offset > offset).ok_or_else(nothing)?;
     let Some(batch) = span.batch.map_err(broken)? else {
         let is_hidden = span.first_offset <= offset;
         return Err(if is_hidden {

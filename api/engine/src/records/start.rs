@@ -63,7 +63,7 @@ impl Start {
             From::TimeMs(time) => cluster.client.offsets_at_time(keys, time, budget).await,
             _ => Outcomes::new(),
         };
-        let mut browse = Browse::new(cluster, topic, self.from == From::Latest);
+        let mut browse = Browse::new(cluster, topic, self.partition, self.from == From::Latest);
         let (mut located, mut unread) = (Vec::new(), Vec::new());
         for (partition, bounds) in bounds {
             let wanted = bounds.and_then(|bounds| match self.from {

@@ -18,15 +18,24 @@ const LARGEST_FETCH: i32 = 16 << 20;
 pub(super) struct Walk {
     /// Offsets neither given nor waiting in `ready`. It may be empty.
     range: Range,
-    newest_first: bool,
+    pace: Pace,
     /// In the order to be given.
     pub ready: VecDeque<Record>,
-    wanted: usize,
     window: i64,
-    max_bytes: i32,
     answered_nothing: bool,
     pub failure: Option<Error>,
     pub skipped: Vec<Skipped>,
+}
+
+/// How a walk fetches. The two sizes grow as it goes.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    pub newest_first: bool,
+    /// Records to hold ready.
+    pub wanted: usize,
+    pub max_bytes: i32,
+    /// A broker that throttles reads from remote storage answers with nothing, and no error.
+    pub is_tiered: bool,
 }
 
 /// Offsets passed over for a reason that the reader should hear.
@@ -54,15 +63,13 @@ struct Reading {
 }
 
 impl Walk {
-    pub fn new(range: Range, newest_first: bool, wanted: usize, max_bytes: i32) -> Self {
+    pub fn new(range: Range, pace: Pace) -> Self {
         let (ready, skipped) = Default::default();
         Self {
             range,
-            newest_first,
+            pace,
             ready,
-            wanted,
-            window: wanted as i64,
-            max_bytes,
+            window: pace.wanted as i64,
             answered_nothing: false,
             failure: None,
             skipped,
@@ -76,14 +83,14 @@ impl Walk {
     /// None while it has records to give, and once it is finished or has failed.
     pub fn next_fetch(&self) -> Option<FetchFrom> {
         let is_hungry = self.ready.is_empty() && self.range.low < self.range.high && self.failure.is_none();
-        is_hungry.then(|| FetchFrom { offset: self.fetch_offset(), max_bytes: self.max_bytes })
+        is_hungry.then(|| FetchFrom { offset: self.fetch_offset(), max_bytes: self.pace.max_bytes })
     }
 
     /// Offsets not yet given, including those that wait in `ready`.
     pub fn rest(&self) -> Option<Range> {
         let Range { partition, low, high } = self.range;
         match self.ready.front() {
-            Some(next) if self.newest_first => Range::new(partition, low, next.offset + 1),
+            Some(next) if self.pace.newest_first => Range::new(partition, low, next.offset + 1),
             Some(next) => Range::new(partition, next.offset, high),
             None => Range::new(partition, low, high),
         }
@@ -104,8 +111,13 @@ impl Walk {
         let (from, high) = (self.fetch_offset(), self.range.high);
         let mut reading = self.read(fetched, from);
         if reading.reached == from {
-            self.max_bytes = self.max_bytes.saturating_mul(4).clamp(USUAL_LARGEST_BATCH, LARGEST_FETCH);
+            self.pace.max_bytes =
+                self.pace.max_bytes.saturating_mul(4).clamp(USUAL_LARGEST_BATCH, LARGEST_FETCH);
             if fetched.crowded_out || !std::mem::replace(&mut self.answered_nothing, true) {
+                return reading.bytes;
+            }
+            if self.pace.is_tiered || fetched.last_stable < high {
+                self.failure = Some(Error::LeftOut);
                 return reading.bytes;
             }
             // Twice nothing, with room to spare: compaction has emptied the tail of the log.
@@ -113,11 +125,11 @@ impl Walk {
             reading.skipped.push(Skipped { low: from, high, cause: SkipCause::NothingReturned });
         }
         self.answered_nothing = false;
-        if !self.newest_first {
+        if !self.pace.newest_first {
             self.range.low = reading.reached;
         } else if reading.reached < high {
             self.window = (reading.reached - from).min(high - reading.reached);
-            self.max_bytes = self.max_bytes.saturating_mul(2).min(LARGEST_FETCH);
+            self.pace.max_bytes = self.pace.max_bytes.saturating_mul(2).min(LARGEST_FETCH);
             return reading.bytes;
         } else {
             self.range.high = reading
@@ -128,14 +140,18 @@ impl Walk {
             self.window = self.window.saturating_mul(if reading.records.is_empty() { 4 } else { 2 });
             reading.records.make_contiguous().reverse();
         }
-        self.wanted = self.wanted.saturating_mul(2).min(super::merge::RECORDS_READY);
+        self.pace.wanted = self.pace.wanted.saturating_mul(2).min(super::merge::RECORDS_READY);
         self.ready = reading.records;
         self.skipped.extend(reading.skipped);
         reading.bytes
     }
 
     fn fetch_offset(&self) -> i64 {
-        if self.newest_first { self.range.low.max(self.range.high - self.window) } else { self.range.low }
+        if self.pace.newest_first {
+            self.range.low.max(self.range.high - self.window)
+        } else {
+            self.range.low
+        }
     }
 
     fn read(&self, fetched: &Fetched, from: i64) -> Reading {
@@ -189,10 +205,10 @@ impl Walk {
             }
             reading.reached = record.offset + 1;
             reading.records.push_back(record);
-            if self.newest_first && reading.records.len() > self.wanted {
+            if self.pace.newest_first && reading.records.len() > self.pace.wanted {
                 reading.records.pop_front();
                 reading.dropped_oldest = true;
-            } else if !self.newest_first && reading.records.len() == self.wanted {
+            } else if !self.pace.newest_first && reading.records.len() == self.pace.wanted {
                 return Ok(true);
             }
         }

@@ -20,7 +20,7 @@ pub(crate) fn topic(name: &str, leader: Option<BrokerId>, in_sync: &[BrokerId]) 
             partitions: vec![partition],
         }),
         logs: vec![Log::new(Ok(10), Ok(100))],
-        policy: Policy { cleanup: None, min_in_sync: Some(2) },
+        policy: Policy { min_in_sync: Some(2), ..Policy::default() },
     }
 }
 

@@ -35,6 +35,7 @@ pub(crate) struct Log {
 pub(crate) struct Policy {
     pub cleanup: Option<String>,
     pub min_in_sync: Option<usize>,
+    pub tiered: bool,
 }
 
 pub(crate) fn is_offline(partition: &PartitionMetadata) -> bool {
@@ -138,13 +139,14 @@ pub(crate) async fn read_policies(
     topics: Vec<Arc<str>>,
     budget: &Budget,
 ) -> HashMap<Arc<str>, Policy> {
-    let keys = ["cleanup.policy", "min.insync.replicas"];
+    let keys = ["cleanup.policy", "min.insync.replicas", "remote.storage.enable"];
     let configs = client.topic_configs(topics, Some(&keys), budget).await;
     let policies = configs.into_iter().filter_map(|(name, entries)| {
         let entries = entries.ok()?;
-        let [cleanup, min_in_sync] =
+        let [cleanup, min_in_sync, tiered] =
             keys.map(|key| entries.iter().find(|entry| entry.name == key)?.value.clone());
-        Some((name, Policy { cleanup, min_in_sync: min_in_sync.and_then(|least| least.parse().ok()) }))
+        let min_in_sync = min_in_sync.and_then(|least| least.parse().ok());
+        Some((name, Policy { cleanup, min_in_sync, tiered: tiered.as_deref() == Some("true") }))
     });
     policies.collect()
 }
@@ -166,7 +168,8 @@ pub(crate) fn complete(
             log.advancing = log.has_advanced_from(earlier);
         }
     }
-    for replica in log_dirs.values().flatten().flatten().flat_map(|dir| &dir.replicas) {
+    let replicas = log_dirs.values().flatten().flatten().flat_map(|dir| &dir.replicas);
+    for replica in replicas.filter(|replica| !replica.is_future) {
         let Some(topic) = topics.get_mut(&replica.key.topic) else { continue };
         if let Some(log) = topic.index_of(replica.key.partition).and_then(|index| topic.logs.get_mut(index)) {
             log.bytes = log.bytes.saturating_add(replica.bytes);

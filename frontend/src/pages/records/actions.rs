@@ -39,17 +39,32 @@ pub fn row_button(browse: Browse, record: &Record) -> AnyView {
             dialog::titled("small", title.clone(), dialog::close, menu(browse, position, has_value))
         });
     };
-    view! { <button class="quiet square" aria-label=label aria-haspopup="dialog" on:click=open>{icon::MORE.view()}</button> }.into_any()
+    view! {
+        <button class="quiet square" aria-label=label aria-haspopup="dialog" on:click=open>
+            {icon::MORE.view()}
+        </button>
+    }
+    .into_any()
 }
 
 fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
     let href = location::changed(&[("record", &address(position))]);
     let link = format!("{}{href}", leptos::prelude::location().origin().unwrap_or_default());
-    let download = has_value.then(|| view! { <a href=download_url(browse, position, RecordPart::Value) download>{icon::DOWNLOAD.view()}"Download the value"</a> });
+    let download = has_value.then(|| {
+        view! {
+            <a href=download_url(browse, position, RecordPart::Value) download>
+                {icon::DOWNLOAD.view()}
+                "Download the value"
+            </a>
+        }
+    });
     let disabled = impossible(browse).map(|(verb, reason)| {
         let id = controls::new_id();
         view! {
-            <button aria-disabled="true" aria-describedby=id.clone()>{icon::LOCK.view()}{verb}</button>
+            <button aria-disabled="true" aria-describedby=id.clone()>
+                {icon::LOCK.view()}
+                {verb}
+            </button>
             <small id=id>{reason}</small>
         }
     });
@@ -57,7 +72,10 @@ fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
         <div class="menu">
             <a href=href>{icon::NEXT.view()}"Open"</a>
             {download}
-            <button on:click=move |_| text::copy("link", link.clone())>{icon::COPY.view()}"Copy a link"</button>
+            <button on:click=move |_| text::copy(
+                "link",
+                link.clone(),
+            )>{icon::COPY.view()}"Copy a link"</button>
             <hr />
             {disabled.collect_view()}
         </div>
@@ -74,15 +92,24 @@ pub fn selection_bar(browse: Browse, rows: Memo<Vec<Record>>) -> AnyView {
                 selected.read().iter().map(|(partition, offset)| format!("{partition},{offset}\n")).collect()
             };
             view! {
-            <div class="selection-bar" role="group" aria-label="Selection">
-                <strong role="status">{move || selected.read().len()}" selected"</strong>
-                <button on:click=move |_| text::copy("partitions and offsets", positions())>"Copy offsets"</button>
-                {move || impossible(browse).map(|(verb, reason)| controls::disabled(verb.into(), reason)).collect_view()}
-                <button on:click=move |_| selected.set(rows.read().iter().map(position).collect())>"Select all"</button>
-                <button on:click=move |_| selected.write().clear()>"Clear"</button>
-            </div>
-        }
-        .into_any()
+                <div class="selection-bar" role="group" aria-label="Selection">
+                    <strong role="status">{move || selected.read().len()}" selected"</strong>
+                    <button on:click=move |_| text::copy(
+                        "partitions and offsets",
+                        positions(),
+                    )>"Copy offsets"</button>
+                    {move || {
+                        impossible(browse)
+                            .map(|(verb, reason)| controls::disabled(verb.into(), reason))
+                            .collect_view()
+                    }}
+                    <button on:click=move |_| {
+                        selected.set(rows.read().iter().map(position).collect())
+                    }>"Select all"</button>
+                    <button on:click=move |_| selected.write().clear()>"Clear"</button>
+                </div>
+            }
+            .into_any()
         },
     )
 }

@@ -72,14 +72,23 @@ pub fn view(browse: Browse, partition_count: Memo<i32>, status: Status) -> AnyVi
     };
     view! {
         <div class="toolbar">
-            {controls::select("Partition", partitions, || location::param("partition").unwrap_or_default(), choose_partition)}
-            {controls::select("From", Signal::stored(starts.into()), from, choose_start)}
-            {position}
+            {controls::select(
+                "Partition",
+                partitions,
+                || location::param("partition").unwrap_or_default(),
+                choose_partition,
+            )} {controls::select("From", Signal::stored(starts.into()), from, choose_start)} {position}
             <button on:click=refresh>{icon::REFRESH.view()}"Refresh"</button>
-            {move || actions::refused(browse, CapabilityName::BrokerSelector).map(|(title, reason)| controls::disabled(title, reason))}
+            {move || {
+                actions::refused(browse, CapabilityName::BrokerSelector)
+                    .map(|(title, reason)| controls::disabled(title, reason))
+            }}
             <span class="freshness">
                 {|| if from() == "latest" { "Newest first" } else { "Oldest first" }}
-                {move || (!status.is_stale.get() && status.problem.read().is_none()).then(|| (" · Read ", text::age(status.read_at())))}
+                {move || {
+                    (!status.is_stale.get() && status.problem.read().is_none())
+                        .then(|| (" · Read ", text::age(status.read_at())))
+                }}
             </span>
         </div>
     }
@@ -88,7 +97,17 @@ pub fn view(browse: Browse, partition_count: Memo<i32>, status: Status) -> AnyVi
 
 fn offset_form() -> AnyView {
     let shown = Memo::new(|_| location::param("offset").unwrap_or_default());
-    let input = view! { <input name="at" required inputmode="numeric" pattern="[0-9 ]+" title="A whole number" aria-label="Offset" prop:value=shown /> };
+    let input = view! {
+        <input
+            name="at"
+            required
+            inputmode="numeric"
+            pattern="[0-9 ]+"
+            title="A whole number"
+            aria-label="Offset"
+            prop:value=shown
+        />
+    };
     form(input.into_any(), |typed| begin(BrowseFrom::Offset, &typed.replace(' ', "")))
 }
 
@@ -98,7 +117,15 @@ fn time_form() -> AnyView {
         clock.get().map(|(clock, _)| clock.trim_end_matches(".000").replace(' ', "T")).unwrap_or_default()
     };
     let input = view! {
-        <input name="at" required type="datetime-local" step="any" max="9999-12-31T23:59" aria-label="Time" prop:value=shown />
+        <input
+            name="at"
+            required
+            type="datetime-local"
+            step="any"
+            max="9999-12-31T23:59"
+            aria-label="Time"
+            prop:value=shown
+        />
         <span class="dim">{move || clock.get().map(|(_, zone)| zone)}</span>
     };
     // Without a zone, JavaScript reads it as local time.
@@ -123,6 +150,11 @@ fn form(input: AnyView, submit: fn(String)) -> AnyView {
             submit(wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlInputElement>(input).value());
         }
     };
-    view! { <form class="cluster" on:submit=on_submit>{input}<button class="primary">"Go"</button></form> }
-        .into_any()
+    view! {
+        <form class="cluster" on:submit=on_submit>
+            {input}
+            <button class="primary">"Go"</button>
+        </form>
+    }
+    .into_any()
 }

@@ -92,7 +92,12 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
             .split_once('-')
             .and_then(|(partition, offset)| Some((partition.parse().ok()?, offset.parse().ok()?)))
     };
-    view! { {form::view(browse, partition_count, page.status)}{loaded}{keyed(open, move |position| record::view(browse, position))} }.into_any()
+    view! {
+        {form::view(browse, partition_count, page.status)}
+        {loaded}
+        {keyed(open, move |position| record::view(browse, position))}
+    }
+    .into_any()
 }
 
 fn position(record: &Record) -> Position {
@@ -124,7 +129,11 @@ fn columns(browse: Browse) -> Vec<Column<Record>> {
             location::changed(&[("record", &address(position(record)))]),
             format!("Open {}", describe(position(record))),
         );
-        view! { <a class="row-link" href=href aria-label=label>{text::code(record.offset)}</a> }
+        view! {
+            <a class="row-link" href=href aria-label=label>
+                {text::code(record.offset)}
+            </a>
+        }
     };
     vec![
         Column::unlabelled("Selected", select),

@@ -129,11 +129,13 @@ pub fn whole(label: &'static str, bytes: StoredValue<Vec<u8>>, chosen: Memo<View
                 view! { <button on:click=move |_| shows_all.set(true)>{label}</button> }
             });
             view! {
-            {remark.map(|remark| states::banner("info", icon::INFO, remark.into()))}
-            <pre class=format!("payload {}", view.word()) tabindex="0" role="group" aria-label=label>{content}</pre>
-            {more}
-        }
-        .into_any()
+                {remark.map(|remark| states::banner("info", icon::INFO, remark.into()))}
+                <pre class=format!("payload {}", view.word()) tabindex="0" role="group" aria-label=label>
+                    {content}
+                </pre>
+                {more}
+            }
+            .into_any()
         },
     )
 }

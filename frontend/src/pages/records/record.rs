@@ -53,9 +53,17 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
     let download = format!("Download the {}", part.as_str());
     let tools = view! {
         {text::dim(format::counted(payload.size, "byte"))}
-        <div class="segments" role="group" aria-label=format!("{title} view")>{views.collect_view()}</div>
+        <div class="segments" role="group" aria-label=format!("{title} view")>
+            {views.collect_view()}
+        </div>
         {text::copy_button(part.as_str(), move || chosen.get().write(&bytes.read_value()))}
-        <a class="button quiet square" href=actions::download_url(browse, position, part) download aria-label=download.clone() title=download>
+        <a
+            class="button quiet square"
+            href=actions::download_url(browse, position, part)
+            download
+            aria-label=download.clone()
+            title=download
+        >
             {icon::DOWNLOAD.view()}
         </a>
     };
@@ -66,14 +74,29 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
             "Only the first 16 MiB are shown. The download has all of it.".into(),
         )
     });
-    layout::section(title, tools.into_any(), view! { {cut}{payload::whole(title, bytes, chosen)} }.into_any())
+    layout::section(
+        title,
+        tools.into_any(),
+        view! {
+            {cut}
+            {payload::whole(title, bytes, chosen)}
+        }
+        .into_any(),
+    )
 }
 
 fn headers(record: &Record) -> AnyView {
     if record.headers.is_empty() {
         return text::dim("None");
     }
-    let row = |Header { key, value }: &Header| view! { <div><dt>{format::name(key)}</dt><dd>{payload::header_value(value.as_ref())}</dd></div> };
+    let row = |Header { key, value }: &Header| {
+        view! {
+            <div>
+                <dt>{format::name(key)}</dt>
+                <dd>{payload::header_value(value.as_ref())}</dd>
+            </div>
+        }
+    };
     let left_out = record.header_count - record.headers.len() as i64;
     view! {
         <dl class="card headers">{record.headers.iter().map(row).collect_view()}</dl>

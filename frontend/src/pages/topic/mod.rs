@@ -61,9 +61,18 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
                 TopicTab::Settings => settings::view(place(tab).path(&cluster.read_value()), watch()),
             },
         );
-        view! { {detail.show(tiles)}{tabs}{content} }.into_any()
+        view! {
+            {detail.show(tiles)}
+            {tabs}
+            {content}
+        }
+        .into_any()
     });
-    view! { {layout::heading(place(TopicTab::Partitions).title(), beside.into_any())}{loaded} }.into_any()
+    view! {
+        {layout::heading(place(TopicTab::Partitions).title(), beside.into_any())}
+        {loaded}
+    }
+    .into_any()
 }
 
 fn tiles(TopicDetail { topic, .. }: &TopicDetail) -> AnyView {

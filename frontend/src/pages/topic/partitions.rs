@@ -17,7 +17,12 @@ pub fn view(cluster: ClusterName, detail: Remote<TopicDetail>) -> AnyView {
             format!("{}?partition={}", records.get(), row.partition),
             format!("Browse partition {}", row.partition),
         );
-        view! { <a class="row-action" href=href aria-label=label>"Browse"</a> }.into_any()
+        view! {
+            <a class="row-action" href=href aria-label=label>
+                "Browse"
+            </a>
+        }
+        .into_any()
     };
     let leader = move |row: &Partition| {
         row.leader.map_or_else(
@@ -53,7 +58,11 @@ pub fn view(cluster: ClusterName, detail: Remote<TopicDetail>) -> AnyView {
     let empty = || states::empty(icon::TOPICS, "No partitions", "The topic is being created or deleted.");
     let partitions =
         table("Partitions", rows, |row| row.partition.to_string(), columns, Sorted::Here("partition"), empty);
-    view! { {states::notices(detail.part(|detail| detail.notices.clone()))}{partitions} }.into_any()
+    view! {
+        {states::notices(detail.part(|detail| detail.notices.clone()))}
+        {partitions}
+    }
+    .into_any()
 }
 
 fn ids(brokers: &[i32]) -> String {
@@ -75,8 +84,7 @@ fn activity(row: &Partition) -> AnyView {
     });
     view! {
         <span class="cluster">
-            {text::or_unknown(movement)}
-            {is_held.then(|| badge::tag("Open transaction"))}
+            {text::or_unknown(movement)} {is_held.then(|| badge::tag("Open transaction"))}
             {(row.expired == Some(true)).then(|| badge::tag("Records expired"))}
         </span>
     }
