@@ -41,6 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
     kafka.add_argument("--zookeeper", action="store_true", help="use ZooKeeper instead of KRaft (Kafka 3)")
     kafka.add_argument("--odd-listeners", action="store_true", help="add TLS, SASL and misadvertised ports")
     kafka.add_argument("--authorizer", action="store_true", help="enforce ACLs on resources that have any")
+    kafka.add_argument("--proxy", action="store_true", help="add a port behind a proxy that can lose frames")
     kafka.add_argument("--optimised", action="store_true", help="start slower and run faster, for benchmarks")
     kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
 
@@ -78,6 +79,7 @@ def server_for(given: argparse.Namespace) -> Server | None:
                 zookeeper=given.zookeeper,
                 odd_listeners=given.odd_listeners,
                 authorizer=given.authorizer,
+                proxy=given.proxy,
                 optimised=given.optimised,
                 overrides=dict(given.set),
             )

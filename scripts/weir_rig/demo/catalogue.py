@@ -17,6 +17,8 @@ class Topic:
     per_second: float
     codec: str = "none"
     transactional_id: str | None = None
+    # How long each transaction stays open. A topic that sets this has no history.
+    transaction_minutes: int = 0
     config: dict[str, str] = field(default_factory=dict)
 
 
@@ -30,6 +32,25 @@ class RunningGroup:
     minutes_behind: int = 0
     # For each member. Below the topics' rate, the group falls behind.
     records_per_second: float = 1000
+    # Without joining, it picks its own partitions as Flink does: commits move, but there is no member.
+    joins: bool = True
+
+
+@dataclass(frozen=True)
+class PoisonedGroup:
+    name: str
+    topic: str
+    partition: int
+    poison: Callable[[], shop.Event]
+    minutes_ago: int
+
+
+@dataclass(frozen=True)
+class HangingTransaction:
+    transactional_id: str
+    topic: str
+    partition: int
+    minutes_ago: int
 
 
 @dataclass(frozen=True)
@@ -60,6 +81,16 @@ TOPICS = [
     Topic("inventory-updates", 4, shop.inventory_update, per_second=1, codec="snappy"),
     Topic("clickstream", 8, shop.click, per_second=8, codec="zstd", config=SHORT_LIVED),
     Topic("shipment-labels", 2, shop.shipment_label, per_second=0.3),
+    Topic("card-authorisations", 3, shop.card_authorisation, per_second=1),
+    Topic("refunds", 1, shop.refund, per_second=0.05),
+    Topic(
+        "settlements",
+        1,
+        shop.settlement,
+        per_second=0.1,
+        transactional_id="settlement-batch-1",
+        transaction_minutes=8,
+    ),
 ]
 
 RUNNING_GROUPS = [
@@ -67,6 +98,7 @@ RUNNING_GROUPS = [
     RunningGroup("payment-ledger", ["payments"], protocol="consumer"),
     RunningGroup("recommendations", ["clickstream", "customer-profiles"], members=2, protocol="consumer"),
     RunningGroup("fraud-scoring", ["orders", "payments"], minutes_behind=10, records_per_second=1.5),
+    RunningGroup("flink-stock-levels", ["inventory-updates"], joins=False),
 ]
 
 STOPPED_GROUPS = [
@@ -78,3 +110,10 @@ STOPPED_GROUPS = [
 ]
 
 SHARE_GROUPS = [ShareGroup("label-printers", "shipment-labels")]
+
+POISONED_GROUPS = [
+    PoisonedGroup("fraud-check", "card-authorisations", 1, shop.gateway_error_page, minutes_ago=12),
+]
+
+# Older than the brokers' longest transaction timeout, which is what makes tools look at it.
+HANGING_TRANSACTIONS = [HangingTransaction("refund-service-1", "refunds", 0, minutes_ago=40)]

@@ -1,9 +1,10 @@
 """The members of the demo's running groups."""
 
-from confluent_kafka import Consumer
+from confluent_kafka import Consumer, TopicPartition
 
 from weir_rig.demo.catalogue import RunningGroup
 from weir_rig.witness.connection import ClientSettings, Connection
+from weir_rig.witness.topics import Topics
 
 
 class Reader:
@@ -26,7 +27,11 @@ class Reader:
         self._records_per_second = group.records_per_second
         self._allowance = 0.0
         self._consumer = Consumer(connection.settings(settings))
-        self._consumer.subscribe(group.topics)
+        if group.joins:
+            self._consumer.subscribe(group.topics)
+        else:
+            partitions = [key for topic in group.topics for key in Topics(connection).partitions(topic)]
+            self._consumer.assign([TopicPartition(*key) for key in partitions])
 
     def work_for(self, seconds: float) -> None:
         self._allowance += seconds * self._records_per_second

@@ -7,10 +7,11 @@ from functools import partial
 
 from confluent_kafka import KafkaException
 
-from weir_rig.demo import catalogue
-from weir_rig.demo.catalogue import HISTORY_MINUTES, MINUTE_MS
+from weir_rig.demo import access, catalogue
+from weir_rig.demo.catalogue import HISTORY_MINUTES, MINUTE_MS, PoisonedGroup
 from weir_rig.demo.consumers import Reader
-from weir_rig.demo.producers import Feed
+from weir_rig.demo.crashing import CrashingMember
+from weir_rig.demo.producers import Feed, as_record
 from weir_rig.errors import RigError
 from weir_rig.kafka.cluster import Cluster
 from weir_rig.kafka.probes import Offsets
@@ -18,12 +19,16 @@ from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.processes import Workspace
 from weir_rig.serving import Service
 from weir_rig.waiting import wait_until
+from weir_rig.witness.access import Access
 from weir_rig.witness.connection import Connection
 from weir_rig.witness.consumers import ShareMember
 from weir_rig.witness.groups import Groups, Offset
 from weir_rig.witness.topics import Topics
+from weir_rig.witness.transactions import Transactions
+from weir_rig.witness.writer import Writer
 
 TICK_SECONDS = 1.0
+RECORDS_BEFORE_POISON = 3
 
 
 def now_ms() -> int:
@@ -40,6 +45,8 @@ class Demo:
         self._ends_by_minutes_ago: dict[int, Offsets] = {}
 
     def open_shop(self) -> None:
+        for acls in (access.FULL_ACCESS, access.SERVICES):
+            Access(self._connection).create_acls(acls)
         logging.info("Writing an hour of the shop's history")
         self._topics.create_topics(
             [
@@ -63,13 +70,34 @@ class Demo:
     def _write_history(self) -> None:
         present = now_ms()
         opening = present - HISTORY_MINUTES * MINUTE_MS
-        self._feeds = [Feed(self._connection, topic, opening) for topic in catalogue.TOPICS]
+        self._feeds = [
+            Feed(self._connection, topic, present if topic.transaction_minutes else opening)
+            for topic in catalogue.TOPICS
+        ]
         partitions = [(topic.name, index) for topic in catalogue.TOPICS for index in range(topic.partitions)]
         # A minute at a time, so that segments roll and transactions end as they would have.
         for minutes_ago in reversed(range(HISTORY_MINUTES)):
             for feed in self._feeds:
                 feed.write_until(present - minutes_ago * MINUTE_MS)
             self._ends_by_minutes_ago[minutes_ago] = self._topics.ends(partitions)
+            self._cause_trouble(minutes_ago, present - minutes_ago * MINUTE_MS)
+
+    def _cause_trouble(self, minutes_ago: int, millis: int) -> None:
+        for group in catalogue.POISONED_GROUPS:
+            if group.minutes_ago == minutes_ago:
+                self._write_poison(group, millis)
+        for hanging in catalogue.HANGING_TRANSACTIONS:
+            if hanging.minutes_ago == minutes_ago:
+                Transactions(self._connection, self._topics).hang_transaction(
+                    hanging.topic, hanging.partition, hanging.transactional_id, minutes_ago
+                )
+
+    def _write_poison(self, group: PoisonedGroup, millis: int) -> None:
+        topic = next(each for each in catalogue.TOPICS if each.name == group.topic)
+        events = [*(topic.event(millis) for _ in range(RECORDS_BEFORE_POISON)), group.poison()]
+        Writer(self._connection).write(
+            as_record(topic.name, event, millis, group.partition) for event in events
+        )
 
     def _positions(self, topics: list[str], minutes_ago: int, only: list[int] | None = None) -> list[Offset]:
         return [
@@ -84,6 +112,14 @@ class Demo:
         for stopped in catalogue.STOPPED_GROUPS:
             positions = self._positions([stopped.topic], stopped.minutes_behind, stopped.only_partitions)
             self._groups.commit(stopped.name, positions)
+        for poisoned in catalogue.POISONED_GROUPS:
+            stuck = self._positions([poisoned.topic], poisoned.minutes_ago, [poisoned.partition])
+            others = [
+                each
+                for each in self._positions([poisoned.topic], 0)
+                if each["partition"] != poisoned.partition
+            ]
+            self._groups.commit(poisoned.name, stuck + others)
 
     def _start_members(self) -> None:
         self._readers = [
@@ -93,15 +129,16 @@ class Demo:
         ]
         for share in catalogue.SHARE_GROUPS:
             ShareMember(self._connection, share.name, share.topic, client_id=f"{share.name}-1")
+        for poisoned in catalogue.POISONED_GROUPS:
+            CrashingMember(self._connection, poisoned)
 
     def _groups_are_stable(self) -> bool:
         states = self._connection.group_states()
-        names = [each.name for each in catalogue.RUNNING_GROUPS] + [
-            each.name for each in catalogue.SHARE_GROUPS
-        ]
+        joining = [each for each in catalogue.RUNNING_GROUPS if each.joins]
+        names = [each.name for each in joining] + [each.name for each in catalogue.SHARE_GROUPS]
+        names += [each.name for each in catalogue.POISONED_GROUPS]
         return all(states.get(name) == "Stable" for name in names) and all(
-            len(self._groups.describe_group(group.name)["members"]) == group.members
-            for group in catalogue.RUNNING_GROUPS
+            len(self._groups.describe_group(group.name)["members"]) == group.members for group in joining
         )
 
     def _is_trimmed(self, topic: str) -> bool:
@@ -120,7 +157,7 @@ class Demo:
 
 
 def demo_service(workspace: Workspace) -> Service:
-    cluster = Cluster(workspace, ClusterOptions())
+    cluster = Cluster(workspace, ClusterOptions(authorizer=True))
     cluster.launch()
     Demo(cluster.bootstrap).open_shop()
     return Service({"bootstrap": cluster.bootstrap})

@@ -131,6 +131,45 @@ def payment(millis: int) -> Event:
     return Event(str(identifier), value, traced("payment-gateway"))
 
 
+def card_authorisation(millis: int) -> Event:
+    customer = any_customer()
+    value = as_json(
+        order_id=order_id(millis - 1000),
+        customer_id=customer,
+        amount=random.choice(PRODUCTS)[2] / 100,
+        currency="EUR",
+        card_country=random.Random(customer).choice(CITIES)[1],
+        requested_at=iso(millis),
+    )
+    return Event(customer, value, traced("checkout"))
+
+
+def gateway_error_page() -> Event:
+    """What a careless producer passes on in place of an authorisation."""
+    page = b"<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1></body></html>"
+    return Event(any_customer(), page, traced("checkout"))
+
+
+def refund(millis: int) -> Event:
+    identifier = order_id(millis - 3 * 86_400_000)
+    value = as_json(
+        order_id=identifier,
+        amount=random.choice(PRODUCTS)[2] / 100,
+        currency="EUR",
+        reason=random.choice(["damaged", "changed-mind", "changed-mind", "never-arrived"]),
+        refunded_at=iso(millis),
+    )
+    return Event(str(identifier), value, traced("refund-service"))
+
+
+def settlement(millis: int) -> Event:
+    acquirer = random.choice(["nordbank", "cardline", "sepa-direct"])
+    value = as_json(
+        acquirer=acquirer, amount=random.randrange(5_000, 400_000) / 100, currency="EUR", at=iso(millis)
+    )
+    return Event(acquirer, value)
+
+
 def customer_profile(millis: int) -> Event:
     customer = any_customer()
     if random.random() < 0.08:

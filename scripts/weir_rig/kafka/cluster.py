@@ -10,6 +10,7 @@ from pathlib import Path
 from weir_rig.errors import RigError
 from weir_rig.java import kafka_jars, properties, server_command
 from weir_rig.kafka import probes, settings
+from weir_rig.kafka.proxy import FaultProxy
 from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.kafka.zookeeper import ZooKeeper
 from weir_rig.processes import Child, Workspace, finish, raise_open_file_limit
@@ -50,7 +51,16 @@ class Cluster:
         if self._options.odd_listeners:
             odd = ("tls", "sasl", "misadvertised")
             description["odd"] = {name: self._listeners[1][name.upper()].address for name in odd}
+        if self._options.proxy:
+            proxied = [named["PROXIED"].advertised for named in self._listeners.values()]
+            description["proxied_bootstrap"] = ",".join(proxied)
         return description
+
+    def start_proxy(self) -> FaultProxy:
+        proxy = FaultProxy()
+        for named in self._listeners.values():
+            proxy.listen(named["PROXIED"].advertised, named["PROXIED"].address)
+        return proxy
 
     def launch(self) -> None:
         began = time.monotonic()
@@ -148,4 +158,8 @@ class Cluster:
 def cluster_service(workspace: Workspace, options: ClusterOptions) -> Service:
     cluster = Cluster(workspace, options)
     cluster.launch()
-    return Service(cluster.description(), by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start))
+    operations = dict(by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start))
+    if options.proxy:
+        proxy = cluster.start_proxy()
+        operations |= by_name(proxy.intercept, proxy.await_intercept, proxy.request_count)
+    return Service(cluster.description(), operations)

@@ -3,10 +3,9 @@
 import struct
 from dataclasses import dataclass
 
-from weir_rig.kafka.wire import array, ask, int32, string
+from weir_rig.kafka.wire import NULL_ARRAY, array, ask, int32, string
 
-METADATA, OFFSET_COMMIT, OFFSET_FETCH, FIND_COORDINATOR, LIST_GROUPS, DESCRIBE_ACLS = 3, 8, 9, 10, 16, 29
-NULL_ARRAY = int32(-1)
+METADATA, OFFSET_COMMIT, OFFSET_FETCH, FIND_COORDINATOR, LIST_GROUPS = 3, 8, 9, 10, 16
 
 Offsets = dict[tuple[str, int], int]
 
@@ -86,15 +85,3 @@ def group_states(address: str) -> dict[str, str]:
         states[group] = reply.compact_string()
         reply.skip(1)  # tags
     return states
-
-
-def has_acl(address: str, resource_type: int, name: str, operation: int, permission: int) -> bool:
-    literal, anyone_anywhere = b"\3", string(None) + string(None)
-    request = (
-        bytes([resource_type]) + string(name) + literal + anyone_anywhere + bytes([operation, permission])
-    )
-    reply = ask(address, DESCRIBE_ACLS, 1, request)
-    reply.skip(4)  # throttle time
-    reply.raise_error_code()
-    _message = reply.string()
-    return bool(reply.elements())

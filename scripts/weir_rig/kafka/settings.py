@@ -36,6 +36,7 @@ class ClusterOptions:
     zookeeper: bool = False
     odd_listeners: bool = False
     authorizer: bool = False
+    proxy: bool = False
     optimised: bool = False
     overrides: dict[str, str] = field(default_factory=dict)
 
@@ -60,6 +61,8 @@ def plan_listeners(options: ClusterOptions) -> dict[str, Listener]:
         listeners["TLS"] = Listener.on_free_port("SSL")
         listeners["SASL"] = Listener.on_free_port("SASL_PLAINTEXT")
         listeners["MISADVERTISED"] = Listener("PLAINTEXT", claim_address(), advertised=claim_address())
+    if options.proxy:
+        listeners["PROXIED"] = Listener("PLAINTEXT", claim_address(), advertised=claim_address())
     return listeners
 
 

@@ -9,6 +9,7 @@ from confluent_kafka import KafkaError, KafkaException
 from weir_rig.errors import NotYet
 
 TIMEOUT_SECONDS = 3
+NULL_ARRAY = struct.pack(">i", -1)
 
 
 class NoAnswer(NotYet):
@@ -27,6 +28,24 @@ def string(text: str | None) -> bytes:
 
 def array(items: list[bytes]) -> bytes:
     return int32(len(items)) + b"".join(items)
+
+
+def varint(value: int) -> bytes:
+    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + varint(value >> 7)
+
+
+def compact_string(text: str) -> bytes:
+    return varint(len(text.encode()) + 1) + text.encode()
+
+
+def raise_code(code: int, message: str = "") -> None:
+    if code:
+        raise KafkaException(KafkaError(code, message) if message else KafkaError(code))
+
+
+def endpoint(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    return host, int(port)
 
 
 class Reply:
@@ -52,16 +71,24 @@ class Reply:
     def compact_string(self) -> str:
         return self._body.read(max(self.varint() - 1, 0)).decode()
 
+    def rest(self) -> bytes:
+        return self._body.read()
+
+    def skip_to_only_partition(self) -> None:
+        _one_topic, _name = self.integer(4), self.string()
+        self.skip(8)  # one partition, its number
+
     def raise_error_code(self) -> None:
-        if code := self.integer(2):
-            raise KafkaException(KafkaError(code))
+        raise_code(self.integer(2))
+
+    def raise_explained_error(self) -> None:
+        raise_code(self.integer(2), self.string())
 
 
 def ask(address: str, api_key: int, version: int, body: bytes) -> Reply:
-    host, _, port = address.rpartition(":")
     request = struct.pack(">hhi", api_key, version, 1) + string("weir-rig") + body
     try:
-        with socket.create_connection((host, int(port)), TIMEOUT_SECONDS) as connection:
+        with socket.create_connection(endpoint(address), TIMEOUT_SECONDS) as connection:
             connection.sendall(int32(len(request)) + request)
             with connection.makefile("rb") as stream:
                 size = int.from_bytes(stream.read(4), "big")

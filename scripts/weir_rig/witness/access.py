@@ -1,48 +1,42 @@
-"""Takes permissions away from clients that have not signed in."""
+"""Lists, creates and deletes ACLs."""
 
-from confluent_kafka.admin import (
-    AclBinding,
-    AclOperation,
-    AclPermissionType,
-    ResourcePatternType,
-    ResourceType,
-)
+from weir_rig.kafka import acls as requests
+from weir_rig.kafka.acls import Acl, entry
+from weir_rig.witness.connection import Connection
 
-from weir_rig.errors import RigError
-from weir_rig.kafka import probes
-from weir_rig.waiting import eventually
-from weir_rig.witness.connection import Connection, results
-
-RESOURCES = {"topic": ResourceType.TOPIC, "group": ResourceType.GROUP}
-OPERATIONS = {
-    "all": AclOperation.ALL,
-    "read": AclOperation.READ,
-    "describe": AclOperation.DESCRIBE,
-    "describe_configs": AclOperation.DESCRIBE_CONFIGS,
-}
+ANONYMOUS = "User:ANONYMOUS"
 
 
 class Access:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def deny(self, resource_type: str, name: str, operation: str) -> None:
-        if resource_type not in RESOURCES or operation not in OPERATIONS:
-            raise RigError(
-                f"resource_type is one of {list(RESOURCES)}, and operation one of {list(OPERATIONS)}"
-            )
-        # A resource's first entry ends "allow everyone" for it, so the rest must be allowed in so many words.
-        self._add(RESOURCES[resource_type], name, AclOperation.ALL, AclPermissionType.ALLOW)
-        self._add(RESOURCES[resource_type], name, OPERATIONS[operation], AclPermissionType.DENY)
+    def acls(self) -> list[Acl]:
+        """Sorted by their fields, in the order in which Acl lists them."""
+        found = self._connection.ask_patiently("the ACLs", requests.describe)
+        return sorted(found, key=lambda acl: [str(value) for value in acl.values()])
 
-    def _add(
-        self, resource: ResourceType, name: str, operation: AclOperation, permission: AclPermissionType
-    ) -> None:
-        entry = AclBinding(
-            resource, name, ResourcePatternType.LITERAL, "User:ANONYMOUS", "*", operation, permission
-        )
-        eventually("the ACL", lambda: results(self._connection.admin.create_acls([entry]).values()))
+    def create_acls(self, acls: list[Acl]) -> None:
+        self._connection.ask_patiently("the ACLs", lambda address: requests.create(address, acls))
         self._connection.wait_on_brokers(
-            "the ACL to apply",
-            lambda address: probes.has_acl(address, resource.value, name, operation.value, permission.value),
+            "the ACLs to apply", lambda address: count_shown(address, acls) == len(acls)
         )
+
+    def delete_acls(self, acls: list[Acl]) -> None:
+        self._connection.ask_patiently("the deletion", lambda address: requests.delete(address, acls))
+        self._connection.wait_on_brokers("the ACLs to go", lambda address: count_shown(address, acls) == 0)
+
+    def deny(self, resource_type: str, name: str, operation: str) -> None:
+        """Takes a permission away from clients that have not signed in."""
+        # A resource's first entry ends "allow everyone" for it, so the rest must be allowed in so many words.
+        self.create_acls(
+            [
+                entry(ANONYMOUS, "allow", "all", resource_type, name),
+                entry(ANONYMOUS, "deny", operation, resource_type, name),
+            ]
+        )
+
+
+def count_shown(address: str, acls: list[Acl]) -> int:
+    shown = {requests.encode(acl) for acl in requests.describe(address)}
+    return sum(requests.encode(acl) in shown for acl in acls)

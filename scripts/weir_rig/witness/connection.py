@@ -10,7 +10,7 @@ from confluent_kafka.admin import AdminClient
 
 from weir_rig.kafka import probes
 from weir_rig.kafka.wire import NoAnswer
-from weir_rig.waiting import wait_until
+from weir_rig.waiting import eventually, wait_until
 
 T = TypeVar("T")
 ClientSettings = dict[str, str | int | float | bool]
@@ -44,6 +44,9 @@ class Connection:
             with contextlib.suppress(NoAnswer):
                 return question(address)
         raise NoAnswer(f"no broker answers at {self.bootstrap}")
+
+    def ask_patiently(self, what: str, question: Callable[[str], T]) -> T:
+        return eventually(what, lambda: self.ask_any(question))
 
     def ask_all(self, question: Callable[[str], T]) -> Iterator[T]:
         """The answers of the brokers that are neither dead nor frozen."""

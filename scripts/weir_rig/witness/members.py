@@ -1,4 +1,4 @@
-"""Starts and stops members of every kind of group, each known by a name."""
+"""Starts and stops members of every kind of group, and readers outside any, each known by a name."""
 
 import signal
 from collections.abc import Callable
@@ -13,6 +13,8 @@ from weir_rig.waiting import wait_until
 from weir_rig.witness.connection import ClientSettings, Connection
 from weir_rig.witness.consumers import IdleMember, ShareMember
 from weir_rig.witness.groups import Groups
+from weir_rig.witness.readers import PartitionReader, Progress
+from weir_rig.witness.topics import Topics
 
 STREAMS_APP = Path(__file__).with_name("StreamsApp.java")
 
@@ -35,12 +37,16 @@ def connect_settings(bootstrap: str, group: str) -> dict[str, str]:
 
 
 class Members:
-    def __init__(self, connection: Connection, groups: Groups, workspace: Workspace, version: str) -> None:
+    def __init__(
+        self, connection: Connection, topics: Topics, groups: Groups, workspace: Workspace, version: str
+    ) -> None:
         self._connection = connection
+        self._topics = topics
         self._groups = groups
         self._workspace = workspace
         self._version = version
         self._ways_to_leave: dict[str, Callable[[], None]] = {}
+        self._readers: dict[str, PartitionReader] = {}
 
     def join(
         self,
@@ -63,7 +69,10 @@ class Members:
         if instance_id is not None:
             settings["group.instance.id"] = instance_id
         member = IdleMember(self._connection.settings(settings), topics)
-        self._ways_to_leave[name] = partial(self._leave_and_settle, member, group)
+        # A static member keeps its place, and its group may not settle until the session times out.
+        self._ways_to_leave[name] = (
+            partial(self._leave_and_settle, member, group) if instance_id is None else member.leave
+        )
 
         def holds_its_assignment() -> bool:
             member.raise_failure()
@@ -93,6 +102,18 @@ class Members:
         settings = properties(connect_settings(self._connection.bootstrap, group))
         file = self._workspace.write("connect.properties", settings)
         self._start_java(name, group, "org.apache.kafka.connect.cli.ConnectDistributed", str(file))
+
+    def start_reader(self, name: str, topic: str, partition: int) -> None:
+        self._require_unused(name)
+        if (topic, partition) not in self._topics.partitions(topic):
+            raise RigError(f"{topic} has no partition {partition}")
+        self._readers[name] = PartitionReader(self._connection, topic, partition)
+        self._ways_to_leave[name] = lambda: self._readers.pop(name).leave()
+
+    def reader_offsets(self, name: str) -> Progress:
+        if name not in self._readers:
+            raise RigError(f"there is no reader named {name!r}")
+        return self._readers[name].progress()
 
     def leave(self, name: str) -> None:
         if name not in self._ways_to_leave:

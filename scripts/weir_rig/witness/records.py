@@ -11,8 +11,9 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaExcepti
 from weir_rig.errors import RigError
 from weir_rig.waiting import PATIENCE_SECONDS, wait_until
 from weir_rig.witness.connection import Connection
+from weir_rig.witness.readers import READ_COMMITTED
 from weir_rig.witness.topics import Topics
-from weir_rig.witness.writer import Record, Writer
+from weir_rig.witness.writer import TRANSACTION_TIMEOUT_MS, Record, Writer
 
 # A string means its UTF-8, and {"base64": ...} any bytes.
 JsonBytes = str | dict[str, str] | None
@@ -83,6 +84,7 @@ class Records:
         codec: str = "none",
         transactional_id: str | None = None,
         end: str = "commit",
+        transaction_timeout_ms: int = TRANSACTION_TIMEOUT_MS,
     ) -> None:
         if end not in ("commit", "abort", "open") or (end != "commit" and transactional_id is None):
             raise RigError("end is commit, abort or open, and needs a transactional_id")
@@ -95,14 +97,19 @@ class Records:
             return
         # Taken out while in use, so that a writer that fails is not used again.
         writer = self._transactional.pop(transactional_id, None)
-        if writer is None or (writer.codec != codec and not writer.in_transaction):
-            writer = Writer(self._connection, codec, transactional_id)
+        if writer is None or (
+            not writer.in_transaction
+            and (writer.codec, writer.transaction_timeout_ms) != (codec, transaction_timeout_ms)
+        ):
+            writer = Writer(self._connection, codec, transactional_id, transaction_timeout_ms)
         writer.write(batch)
         self._transactional[transactional_id] = writer
         if end != "open":
             self.end_transaction(transactional_id, end)
 
-    def end_transaction(self, transactional_id: str, end: str) -> None:
+    def end_transaction(
+        self, transactional_id: str, end: str, may_fail: bool = False
+    ) -> dict[str, str | None] | None:
         if end not in ("commit", "abort"):
             raise RigError("end is commit or abort")
         writer = self._transactional.pop(transactional_id, None)
@@ -110,13 +117,19 @@ class Records:
             raise RigError(f"{transactional_id} has no open transaction")
         partitions = list(writer.partitions_in_transaction)
         before = self._topics.ends(partitions)
-        writer.end_transaction(commit=end == "commit")
+        try:
+            writer.end_transaction(commit=end == "commit")
+        except KafkaException as error:
+            if may_fail:
+                return {"error": error.args[0].name()}
+            raise
         self._transactional[transactional_id] = writer
         # The coordinator answers first and writes the markers afterwards.
         wait_until(
             "the transaction's markers",
             lambda: all(offset > before[key] for key, offset in self._topics.ends(partitions).items()),
         )
+        return {"error": None} if may_fail else None
 
     def fill(self, topics: list[str], count: int, size: int = 100) -> None:
         partitions = [key for topic in topics for key in self._topics.partitions(topic)]
@@ -124,19 +137,7 @@ class Records:
 
     def consume(self, topic: str) -> list[dict[str, object]]:
         partitions = self._topics.partitions(topic)
-        settings = self._connection.settings(
-            {
-                # librdkafka insists on a name. Nothing joins or commits, so no group comes of it.
-                "group.id": "weir-witness",
-                "enable.auto.commit": False,
-                "enable.partition.eof": True,
-                "auto.offset.reset": "earliest",
-                "isolation.level": "read_committed",
-                "check.crcs": True,
-                "fetch.wait.max.ms": 20,
-            }
-        )
-        with Consumer(settings) as consumer:
+        with Consumer(self._connection.settings(READ_COMMITTED)) as consumer:
             # Without the leaders at hand, the first attempt fails and costs half a second.
             consumer.list_topics(topic, PATIENCE_SECONDS)
             consumer.assign([TopicPartition(*key, OFFSET_BEGINNING) for key in partitions])

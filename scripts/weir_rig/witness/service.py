@@ -4,10 +4,13 @@ from weir_rig.processes import Workspace
 from weir_rig.serving import Service, by_name
 from weir_rig.witness.access import Access
 from weir_rig.witness.connection import Connection
+from weir_rig.witness.decisions import Decisions
 from weir_rig.witness.groups import Groups
 from weir_rig.witness.members import Members
+from weir_rig.witness.overrides import Overrides
 from weir_rig.witness.records import Records
 from weir_rig.witness.topics import Topics
+from weir_rig.witness.transactions import Transactions
 
 
 def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Service:
@@ -15,18 +18,26 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
     topics = Topics(connection)
     records = Records(connection, topics)
     groups = Groups(connection)
-    members = Members(connection, groups, workspace, version)
+    members = Members(connection, topics, groups, workspace, version)
+    overrides = Overrides(connection)
+    transactions = Transactions(connection, topics)
+    access = Access(connection)
     operations = by_name(
         topics.create_topics,
+        topics.add_partitions,
         topics.delete_topic,
         topics.list_topics,
         topics.describe_topic,
         topics.watermarks,
         topics.delete_records,
+        overrides.topic_overrides,
+        overrides.set_topic_config,
         records.produce,
         records.end_transaction,
         records.fill,
         records.consume,
+        transactions.transaction_state,
+        transactions.hang_transaction,
         groups.commit,
         groups.commit_many,
         groups.committed,
@@ -36,7 +47,13 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
         members.start_share_consumer,
         members.start_streams_app,
         members.start_connect_worker,
+        members.start_reader,
+        members.reader_offsets,
         members.leave,
-        Access(connection).deny,
+        access.acls,
+        access.create_acls,
+        access.delete_acls,
+        access.deny,
+        Decisions(connection).decisions,
     )
     return Service({}, operations)

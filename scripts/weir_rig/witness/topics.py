@@ -3,9 +3,9 @@
 from functools import partial
 from typing import TypedDict
 
-from confluent_kafka import IsolationLevel, TopicCollection, TopicPartition
+from confluent_kafka import IsolationLevel, KafkaError, KafkaException, TopicCollection, TopicPartition
 from confluent_kafka.admin import OffsetSpec
-from confluent_kafka.cimpl import NewTopic
+from confluent_kafka.cimpl import NewPartitions, NewTopic
 
 from weir_rig.kafka import probes
 from weir_rig.waiting import PATIENCE_SECONDS, eventually
@@ -50,15 +50,13 @@ class Topics:
         wanted = [new_topic(plan) for plan in topics]
         for topic in wanted:
             eventually(f"topic {topic.topic} to be created", partial(self._create, topic))
-        sizes = {topic.topic: topic.num_partitions for topic in wanted}
+        self._wait_until_led({topic.topic: topic.num_partitions for topic in wanted})
 
-        def all_are_led(address: str) -> bool:
-            leaders = probes.view_of(address, list(sizes)).leaders
-            return all(len(leaders[name]) == size and -1 not in leaders[name] for name, size in sizes.items())
-
-        self._connection.wait_on_brokers("the new topics to have leaders", all_are_led)
-        # A leader is announced before it has opened its log.
-        self.ends([(name, partition) for name, size in sizes.items() for partition in range(size)])
+    def add_partitions(self, topic: str, count: int) -> None:
+        """The count is the new total."""
+        growth = [NewPartitions(topic, count)]
+        eventually("the partitions", lambda: results(self._admin.create_partitions(growth).values()))
+        self._wait_until_led({topic: count})
 
     def delete_topic(self, topic: str) -> None:
         eventually("the deletion", lambda: self._admin.delete_topics([topic])[topic].result())
@@ -109,6 +107,15 @@ class Topics:
     def _create(self, topic: NewTopic) -> None:
         self._admin.create_topics([topic], request_timeout=PATIENCE_SECONDS)[topic.topic].result()
 
+    def _wait_until_led(self, sizes: dict[str, int]) -> None:
+        def all_are_led(address: str) -> bool:
+            leaders = probes.view_of(address, list(sizes)).leaders
+            return all(len(leaders[name]) == size and -1 not in leaders[name] for name, size in sizes.items())
+
+        self._connection.wait_on_brokers("the new partitions to have leaders", all_are_led)
+        # A leader is announced before it has opened its log.
+        self.ends([(name, partition) for name, size in sizes.items() for partition in range(size)])
+
     def _offsets(
         self, partitions: list[tuple[str, int]], which: OffsetSpec, isolation: IsolationLevel
     ) -> probes.Offsets:
@@ -119,4 +126,12 @@ class Topics:
             )
             return {(key.topic, key.partition): answer.result().offset for key, answer in answers.items()}
 
-        return eventually("the partitions' offsets", ask) if partitions else {}
+        try:
+            return eventually("the partitions' offsets", ask) if partitions else {}
+        except KafkaException as error:
+            if error.args[0].code() != KafkaError._UNKNOWN_PARTITION:
+                raise
+        # librdkafka remembers how many partitions a topic had, until it is made to look again.
+        for topic in {topic for topic, _ in partitions}:
+            eventually(f"the leaders of {topic}", partial(self._admin.list_topics, topic, REQUEST_SECONDS))
+        return eventually("the partitions' offsets", ask)

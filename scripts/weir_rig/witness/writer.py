@@ -26,9 +26,14 @@ class Record:
 
 class Writer:
     def __init__(
-        self, connection: Connection, codec: str = "none", transactional_id: str | None = None
+        self,
+        connection: Connection,
+        codec: str = "none",
+        transactional_id: str | None = None,
+        transaction_timeout_ms: int = TRANSACTION_TIMEOUT_MS,
     ) -> None:
         self.codec = codec
+        self.transaction_timeout_ms = transaction_timeout_ms
         self.in_transaction = False
         self.partitions_in_transaction: set[tuple[str, int]] = set()
         self._transactional = transactional_id is not None
@@ -46,7 +51,7 @@ class Writer:
         if transactional_id is not None:
             settings |= {
                 "transactional.id": transactional_id,
-                "transaction.timeout.ms": TRANSACTION_TIMEOUT_MS,
+                "transaction.timeout.ms": transaction_timeout_ms,
             }
         self._producer = Producer(connection.settings(settings))
         if self._transactional:
@@ -98,7 +103,12 @@ class Writer:
             self.partitions_in_transaction.add((message.topic() or "", message.partition() or 0))
 
     def _flush(self) -> None:
-        if unsent := self._producer.flush(PATIENCE_SECONDS):
+        try:
+            unsent = self._producer.flush(PATIENCE_SECONDS)
+        except SystemError as error:
+            # A fatal error, such as being fenced, comes out wrapped when a delivery report follows it.
+            raise (error.__cause__ or error) from None
+        if unsent:
             raise RigError(f"{unsent} records were not acknowledged")
         if self._errors:
             raise KafkaException(self._errors[0])
