@@ -37,10 +37,11 @@ test("the setup link sets the password, and works once", async ({ page, context,
   await choosePassword(page, PASSWORD);
   await expect(title(page)).toHaveText("Clusters");
   await expect(page).toHaveURL(weir.url);
+  // Requests that are under way meet the end of the session.
+  watchdog.expectFailedRequest(/status of 4\d\d/);
   await button(page, "Sign out admin").click();
   await expect(title(page)).toHaveText("Sign in to Weir");
 
-  watchdog.expectFailedRequest(/status of 4\d\d/);
   await choosePassword(lateComer, "another long password");
   await expect(lateComer.getByRole("alert")).toContainText(/link/);
   await lateComer.reload();
