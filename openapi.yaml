@@ -314,6 +314,740 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/acl-changes:
+    post:
+      tags:
+      - acls
+      summary: Preview adding and removing ACL entries.
+      description: Needs the permission `access-rule:write`.
+      operationId: preview_acl_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AclChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - access-rule:write
+      - session:
+        - access-rule:write
+  /api/v1/clusters/{cluster}/acl-decision:
+    get:
+      tags:
+      - acls
+      summary: Ask whether a principal may do something, and which entry decides.
+      description: Needs the permission `access-rule:read`.
+      operationId: check_access
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: principal
+        in: query
+        description: Who asks.
+        required: true
+        schema:
+          type: string
+        example: User:billing
+      - name: host
+        in: query
+        description: The client's IP address. Without it, entries for particular hosts are set aside.
+        required: false
+        schema:
+          type: string
+      - name: operation
+        in: query
+        description: What they want to do.
+        required: true
+        schema:
+          type: string
+          description: What an entry is about. `unknown` is one newer than Weir.
+          enum:
+          - All
+          - Read
+          - Write
+          - Create
+          - Delete
+          - Alter
+          - Describe
+          - ClusterAction
+          - DescribeConfigs
+          - AlterConfigs
+          - IdempotentWrite
+          - CreateTokens
+          - DescribeTokens
+          - TwoPhaseCommit
+          - Unknown
+      - name: resource_type
+        in: query
+        description: To what type of resource.
+        required: true
+        schema:
+          type: string
+          description: What an entry guards. `unknown` is a type newer than Weir.
+          enum:
+          - Topic
+          - Group
+          - Cluster
+          - TransactionalId
+          - DelegationToken
+          - User
+          - Unknown
+      - name: resource_name
+        in: query
+        description: The resource's whole name. The cluster needs none.
+        required: false
+        schema:
+          type: string
+        example: orders
+      responses:
+        '200':
+          description: What the entries say.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AccessDecision'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`no_authorizer`, with the broker''s reason.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - access-rule:read
+      - session:
+        - access-rule:read
+  /api/v1/clusters/{cluster}/acls:
+    get:
+      tags:
+      - acls
+      summary: List ACL entries.
+      description: |-
+        Read live. Searches principals and resource names. Sorts by `name` (the principal), `permission`,
+        `operation`, `resource_type`, `resource_name`, `pattern` or `host`.
+
+        Needs the permission `access-rule:read`.
+      operationId: list_acls
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: principal
+        in: query
+        description: Keeps this principal's entries.
+        required: false
+        schema:
+          type: string
+      - name: host
+        in: query
+        description: Keeps entries for exactly this host.
+        required: false
+        schema:
+          type: string
+      - name: permission
+        in: query
+        description: Keeps those that allow, or those that deny.
+        required: false
+        schema:
+          type: string
+          description: Whether an entry gives or withholds.
+          enum:
+          - Allow
+          - Deny
+      - name: operation
+        in: query
+        description: Keeps entries that name this operation.
+        required: false
+        schema:
+          type: string
+          description: What an entry is about. `unknown` is one newer than Weir.
+          enum:
+          - All
+          - Read
+          - Write
+          - Create
+          - Delete
+          - Alter
+          - Describe
+          - ClusterAction
+          - DescribeConfigs
+          - AlterConfigs
+          - IdempotentWrite
+          - CreateTokens
+          - DescribeTokens
+          - TwoPhaseCommit
+          - Unknown
+      - name: resource_type
+        in: query
+        description: Keeps entries on this type of resource.
+        required: false
+        schema:
+          type: string
+          description: What an entry guards. `unknown` is a type newer than Weir.
+          enum:
+          - Topic
+          - Group
+          - Cluster
+          - TransactionalId
+          - DelegationToken
+          - User
+          - Unknown
+      - name: resource_name
+        in: query
+        description: Keeps entries with exactly this name.
+        required: false
+        schema:
+          type: string
+      - name: pattern
+        in: query
+        description: Keeps literal entries, or prefixed ones.
+        required: false
+        schema:
+          type: string
+          description: How an entry's name matches. The literal `*` matches every name.
+          enum:
+          - Literal
+          - Prefixed
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of entries.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AclPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`no_authorizer`, with the broker''s reason.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - access-rule:read
+      - session:
+        - access-rule:read
+  /api/v1/clusters/{cluster}/audit:
+    get:
+      tags:
+      - audit
+      summary: List the audit, newest first.
+      description: |-
+        Searches summaries, reasons and actors.
+
+        Needs the permission `audit:read`.
+      operationId: list_audit_entries
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: actor
+        in: query
+        description: Keeps what this user did.
+        required: false
+        schema:
+          type: string
+      - name: action
+        in: query
+        description: Keeps this action, such as a kind of change.
+        required: false
+        schema:
+          type: string
+        example: offset_reset
+      - name: outcome
+        in: query
+        description: Keeps attempts that ended so.
+        required: false
+        schema:
+          type: string
+          description: How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing.
+          enum:
+          - Applying
+          - Applied
+          - Partial
+          - Failed
+          - Unknown
+          - Scheduled
+          - Cancelled
+          - Expired
+          - Blocked
+          - Stale
+          - Forbidden
+      - name: change_id
+        in: query
+        description: Keeps the entries of this change.
+        required: false
+        schema:
+          type: string
+      - name: group
+        in: query
+        description: Keeps those about this group.
+        required: false
+        schema:
+          type: string
+      - name: topic
+        in: query
+        description: Keeps those about this topic.
+        required: false
+        schema:
+          type: string
+      - name: since
+        in: query
+        description: Keeps those at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps those before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of entries.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditEntryPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - audit:read
+      - session:
+        - audit:read
+  /api/v1/clusters/{cluster}/audit-export:
+    get:
+      tags:
+      - audit
+      summary: Download the audit, newest first.
+      description: |-
+        In CSV, a cell that a spreadsheet would run as a formula gains a leading apostrophe. JSON Lines is exact.
+
+        Needs the permission `audit:read`.
+      operationId: export_audit
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: actor
+        in: query
+        description: Keeps what this user did.
+        required: false
+        schema:
+          type: string
+      - name: action
+        in: query
+        description: Keeps this action, such as a kind of change.
+        required: false
+        schema:
+          type: string
+        example: offset_reset
+      - name: outcome
+        in: query
+        description: Keeps attempts that ended so.
+        required: false
+        schema:
+          type: string
+          description: How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing.
+          enum:
+          - Applying
+          - Applied
+          - Partial
+          - Failed
+          - Unknown
+          - Scheduled
+          - Cancelled
+          - Expired
+          - Blocked
+          - Stale
+          - Forbidden
+      - name: change_id
+        in: query
+        description: Keeps the entries of this change.
+        required: false
+        schema:
+          type: string
+      - name: group
+        in: query
+        description: Keeps those about this group.
+        required: false
+        schema:
+          type: string
+      - name: topic
+        in: query
+        description: Keeps those about this topic.
+        required: false
+        schema:
+          type: string
+      - name: since
+        in: query
+        description: Keeps those at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps those before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: format
+        in: query
+        description: '`csv` by default.'
+        required: false
+        schema:
+          type: string
+          description: CSV has a row for each step, and JSON Lines a line for each entry.
+          enum:
+          - Csv
+          - JsonLines
+      - name: search
+        in: query
+        description: Keeps entries whose summary, reason or actor contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/csv:
+              schema:
+                type: string
+            application/x-ndjson:
+              schema:
+                type: string
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - audit:read
+      - session:
+        - audit:read
+  /api/v1/clusters/{cluster}/audit/{id}:
+    get:
+      tags:
+      - audit
+      summary: Read one audit entry, with all of its steps.
+      description: Needs the permission `audit:read`.
+      operationId: find_audit_entry
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The entry's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5423-02d4-7e91-8a55-6f0b1c7d4e22
+      responses:
+        '200':
+          description: The entry.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditEntry'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - audit:read
+      - session:
+        - audit:read
   /api/v1/clusters/{cluster}/brokers:
     get:
       tags:
@@ -664,6 +1398,579 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/changes:
+    get:
+      tags:
+      - changes
+      summary: List changes, newest first.
+      description: |-
+        Searches their summaries. The items leave `preview` and `steps` empty.
+
+        Needs the permission `change:read`.
+      operationId: list_changes
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: state
+        in: query
+        description: |-
+          Keeps changes in this state. `pending` covers `previewed`, `held` and `applying`, and `past` every
+          state that has ended.
+        required: false
+        schema:
+          type: string
+        example: scheduled
+      - name: kind
+        in: query
+        description: Keeps changes of this kind.
+        required: false
+        schema:
+          type: string
+          description: What a change does.
+          enum:
+          - OffsetReset
+          - RecordSkip
+          - Purge
+          - MemberRemoval
+          - OffsetDeletion
+          - GroupDeletion
+          - ConfigChange
+          - Truncation
+          - TopicCreation
+          - PartitionAddition
+          - TopicDeletion
+          - AclChange
+          - TransactionAbort
+          - HangingTransactionAbort
+      - name: group
+        in: query
+        description: Keeps changes to this group.
+        required: false
+        schema:
+          type: string
+      - name: topic
+        in: query
+        description: Keeps changes that concern this topic.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of changes.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChangePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}:
+    get:
+      tags:
+      - changes
+      summary: Read one change, with its preview and steps.
+      description: Needs the permission `change:read`.
+      operationId: find_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      responses:
+        '200':
+          description: The change.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/apply:
+    post:
+      tags:
+      - changes
+      summary: Apply a change, or schedule it.
+      description: |-
+        Checks Kafka again, acts, and reads the result back, waiting up to 10 s for that. A repeat acts no
+        second time, and gives the stored outcome. It also needs the permission that its preview needed.
+
+        Needs the permission `change:read`.
+      operationId: apply_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Apply'
+        required: true
+      responses:
+        '200':
+          description: It has ended. Its `state` says how.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '202':
+          description: It is scheduled, or still being applied.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`blocked` if it has blockers, else `stale`. Nothing was changed.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Another change to the same resource is being applied.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/cancel:
+    post:
+      tags:
+      - changes
+      summary: Cancel a previewed or scheduled change.
+      description: |-
+        It also needs the permission that its preview needed.
+
+        Needs the permission `change:read`.
+      operationId: cancel_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '200':
+          description: The change, cancelled.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is being applied, or has ended.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/previews:
+    post:
+      tags:
+      - changes
+      summary: Preview the same change again, as things stand now.
+      description: |-
+        It also needs the permission that the first preview needed.
+
+        Needs the permission `change:read`.
+      operationId: preview_again
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '201':
+          description: A new change, previewed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/undos:
+    post:
+      tags:
+      - changes
+      summary: Preview the way back from a change of offsets, settings or ACLs.
+      description: |-
+        Its notices say what can no longer be restored. It also needs the permission of the new change's kind.
+
+        Needs the permission `change:read`.
+      operationId: preview_undo
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '201':
+          description: A new change, previewed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It has changed nothing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: A change of this kind can't be undone.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
   /api/v1/clusters/{cluster}/groups:
     get:
       tags:
@@ -840,6 +2147,94 @@ paths:
         - subscription:read
       - session:
         - subscription:read
+  /api/v1/clusters/{cluster}/groups/{group}/deletions:
+    post:
+      tags:
+      - groups
+      summary: Preview deleting a group.
+      description: Needs the permission `subscription:delete`.
+      operationId: preview_group_deletion
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:delete
+      - session:
+        - subscription:delete
   /api/v1/clusters/{cluster}/groups/{group}/lag:
     get:
       tags:
@@ -943,6 +2338,810 @@ paths:
         - subscription:read
       - session:
         - subscription:read
+  /api/v1/clusters/{cluster}/groups/{group}/member-removals:
+    post:
+      tags:
+      - groups
+      summary: Preview removing a member from a group.
+      description: Needs the permission `subscription:remove-member`.
+      operationId: preview_member_removal
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MemberRemoval'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:remove-member
+      - session:
+        - subscription:remove-member
+  /api/v1/clusters/{cluster}/groups/{group}/offset-deletions:
+    post:
+      tags:
+      - groups
+      summary: Preview deleting a group's offsets for a topic.
+      description: Needs the permission `subscription:delete`.
+      operationId: preview_offset_deletion
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OfTopic'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:delete
+      - session:
+        - subscription:delete
+  /api/v1/clusters/{cluster}/groups/{group}/offset-export:
+    get:
+      tags:
+      - groups
+      summary: Download a group's offsets, as `kafka-consumer-groups --export` writes them.
+      description: |-
+        Read live. Each line is `topic,partition,offset`.
+
+        Needs the permission `subscription:read`.
+      operationId: export_offsets
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      - name: topic
+        in: query
+        description: Keeps this topic only.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/csv:
+              schema:
+                type: string
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:read
+      - session:
+        - subscription:read
+  /api/v1/clusters/{cluster}/groups/{group}/offset-imports:
+    post:
+      tags:
+      - groups
+      summary: Preview a reset to the offsets in a file.
+      description: |-
+        The body is the file, in the CSV of kafka-consumer-groups or as a spreadsheet saved that.
+
+        Needs the permission `subscription:seek`.
+      operationId: preview_offset_import
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      - name: topic
+        in: query
+        description: Takes only this topic's rows.
+        required: false
+        schema:
+          type: string
+      - name: create
+        in: query
+        description: True creates the group, which must not exist yet.
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:seek
+      - session:
+        - subscription:seek
+  /api/v1/clusters/{cluster}/groups/{group}/offset-resets:
+    post:
+      tags:
+      - groups
+      summary: Preview a reset of a group's offsets.
+      description: |-
+        An offset outside its log is a blocker, and is never clamped.
+
+        Needs the permission `subscription:seek`.
+      operationId: preview_offset_reset
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OffsetReset'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:seek
+      - session:
+        - subscription:seek
+  /api/v1/clusters/{cluster}/groups/{group}/purges:
+    post:
+      tags:
+      - groups
+      summary: Preview purging what a group has not read of a topic.
+      description: |-
+        The group goes to the end. The records stay, for other groups.
+
+        Needs the permission `subscription:purge`.
+      operationId: preview_purge
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OfTopic'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:purge
+      - session:
+        - subscription:purge
+  /api/v1/clusters/{cluster}/groups/{group}/record-skips:
+    post:
+      tags:
+      - groups
+      summary: Preview skipping one record, and whatever lies between the commit and it.
+      description: Needs the permission `subscription:seek`.
+      operationId: preview_record_skip
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TopicOffset'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:seek
+      - session:
+        - subscription:seek
+  /api/v1/clusters/{cluster}/hanging-transaction-aborts:
+    post:
+      tags:
+      - transactions
+      summary: Preview aborting a hanging transaction.
+      description: |-
+        It is blocked unless Weir can prove that no coordinator has the transaction.
+
+        Needs the permission `transaction:abort`.
+      operationId: preview_hanging_transaction_abort
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/HangingTransactionAbort'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - transaction:abort
+      - session:
+        - transaction:abort
+  /api/v1/clusters/{cluster}/hanging-transactions:
+    get:
+      tags:
+      - transactions
+      summary: Search for hanging transactions.
+      description: |-
+        Asks the leader of every partition, so it is for use on request and not for polling. It lists only what it
+        can prove. If anything is in doubt, `total` is null and the notice `search_incomplete` says why. Sorts by
+        `name`, `first_offset` or `producer_id`.
+
+        Needs the permission `transaction:read`.
+      operationId: list_hanging_transactions
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: query
+        description: Keeps this topic only.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of hanging transactions.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HangingTransactionPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The brokers are older than Kafka 3.0.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - transaction:read
+      - session:
+        - transaction:read
   /api/v1/clusters/{cluster}/quorum:
     get:
       tags:
@@ -1208,6 +3407,87 @@ paths:
         - subscription:read
       - session:
         - subscription:read
+  /api/v1/clusters/{cluster}/topic-creations:
+    post:
+      tags:
+      - topics
+      summary: Preview creating a topic.
+      description: Needs the permission `destination:create`.
+      operationId: preview_topic_creation
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TopicCreation'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:create
+      - session:
+        - destination:create
   /api/v1/clusters/{cluster}/topics:
     get:
       tags:
@@ -1473,6 +3753,94 @@ paths:
         - destination:read
       - session:
         - destination:read
+  /api/v1/clusters/{cluster}/topics/{topic}/config-changes:
+    post:
+      tags:
+      - topics
+      summary: Preview a change to a topic's settings.
+      description: Needs the permission `destination:update`.
+      operationId: preview_config_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConfigChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:update
+      - session:
+        - destination:update
   /api/v1/clusters/{cluster}/topics/{topic}/consumers:
     get:
       tags:
@@ -1571,6 +3939,182 @@ paths:
         - subscription:read
       - session:
         - subscription:read
+  /api/v1/clusters/{cluster}/topics/{topic}/deletions:
+    post:
+      tags:
+      - topics
+      summary: Preview deleting a topic.
+      description: Needs the permission `destination:delete`.
+      operationId: preview_topic_deletion
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:delete
+      - session:
+        - destination:delete
+  /api/v1/clusters/{cluster}/topics/{topic}/partition-additions:
+    post:
+      tags:
+      - topics
+      summary: Preview adding partitions to a topic.
+      description: Needs the permission `destination:update`.
+      operationId: preview_partition_addition
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PartitionAddition'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:update
+      - session:
+        - destination:update
   /api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}:
     get:
       tags:
@@ -2233,6 +4777,287 @@ paths:
         - record:read
       - session:
         - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/truncations:
+    post:
+      tags:
+      - topics
+      summary: Preview deleting the start of a topic's log.
+      description: Needs the permission `destination:truncate`.
+      operationId: preview_truncation
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Truncation'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:truncate
+      - session:
+        - destination:truncate
+  /api/v1/clusters/{cluster}/transaction-aborts:
+    post:
+      tags:
+      - transactions
+      summary: Preview aborting a transaction that its coordinator knows.
+      description: Needs the permission `transaction:abort`.
+      operationId: preview_transaction_abort
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TransactionAbort'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - transaction:abort
+      - session:
+        - transaction:abort
+  /api/v1/clusters/{cluster}/transactions:
+    get:
+      tags:
+      - transactions
+      summary: List the transactional producers that the coordinators know.
+      description: |-
+        Read live. Sorts by `urgency` (by default: overdue ones, then other open ones), `name`, `state`, `age`,
+        `timeout` or `producer_id`.
+
+        Needs the permission `transaction:read`.
+      operationId: list_transactions
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: state
+        in: query
+        description: Keeps those in this state.
+        required: false
+        schema:
+          type: string
+          description: The coordinator's state of a transactional id.
+          enum:
+          - Ongoing
+          - PrepareCommit
+          - PrepareAbort
+          - PrepareEpochFence
+          - CompleteCommit
+          - CompleteAbort
+          - Empty
+          - Unknown
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of transactions.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TransactionPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The brokers are older than Kafka 3.0.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - transaction:read
+      - session:
+        - transaction:read
   /api/v1/openapi.json:
     get:
       tags:
@@ -2474,6 +5299,266 @@ paths:
       - {}
 components:
   schemas:
+    AccessChange:
+      type: object
+      description: What a principal may do to a resource from a host.
+      required:
+      - principal
+      - host
+      - resource_type
+      - resource_name
+      - pattern
+      - before
+      - after
+      properties:
+        principal:
+          type: string
+          examples:
+          - User:billing
+        host:
+          type: string
+        resource_type:
+          $ref: '#/components/schemas/AclResourceType'
+        resource_name:
+          type: string
+        pattern:
+          $ref: '#/components/schemas/AclPattern'
+        before:
+          type: array
+          items:
+            $ref: '#/components/schemas/AclOperation'
+        after:
+          type: array
+          items:
+            $ref: '#/components/schemas/AclOperation'
+    AccessDecision:
+      type: object
+      description: What the entries say. Super users pass whatever they say, and Kafka does not tell who those are.
+      required:
+      - verdict
+      - explanation
+      - notices
+      properties:
+        verdict:
+          $ref: '#/components/schemas/AccessVerdict'
+        entry:
+          oneOf:
+          - $ref: '#/components/schemas/Acl'
+            description: The entry that decides, for `allowed` and `denied`.
+          - type: 'null'
+        explanation:
+          type: string
+          examples:
+          - 'Yes: ALLOW User:billing READ on topic orders.'
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    AccessVerdict:
+      type: string
+      description: |-
+        Why access is given or not. With `no_acls`, no entry of anyone's covers the resource, so the brokers'
+        `allow.everyone.if.no.acl.found` decides. Known values: `Allowed`, `Denied`, `NotAllowed`, `NoAcls`.
+      examples:
+      - Allowed
+      x-extensible-enum:
+      - Allowed
+      - Denied
+      - NotAllowed
+      - NoAcls
+    Acl:
+      type: object
+      description: One entry.
+      required:
+      - principal
+      - host
+      - permission
+      - operation
+      - resource_type
+      - resource_name
+      - pattern
+      properties:
+        principal:
+          type: string
+          examples:
+          - User:billing
+        host:
+          type: string
+          description: An IP address, or `*`.
+          examples:
+          - '*'
+        permission:
+          $ref: '#/components/schemas/AclPermission'
+        operation:
+          $ref: '#/components/schemas/AclOperation'
+        resource_type:
+          $ref: '#/components/schemas/AclResourceType'
+        resource_name:
+          type: string
+          examples:
+          - orders
+        pattern:
+          $ref: '#/components/schemas/AclPattern'
+      additionalProperties: false
+    AclChange:
+      type: object
+      description: Entries to add and to remove. A removal deletes exactly that entry.
+      properties:
+        add:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Acl'
+        remove:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Acl'
+      additionalProperties: false
+    AclOperation:
+      type: string
+      description: 'What an entry is about. `unknown` is one newer than Weir. Known values: `All`, `Read`, `Write`, `Create`, `Delete`, `Alter`, `Describe`, `ClusterAction`, `DescribeConfigs`, `AlterConfigs`, `IdempotentWrite`, `CreateTokens`, `DescribeTokens`, `TwoPhaseCommit`, `Unknown`.'
+      examples:
+      - All
+      x-extensible-enum:
+      - All
+      - Read
+      - Write
+      - Create
+      - Delete
+      - Alter
+      - Describe
+      - ClusterAction
+      - DescribeConfigs
+      - AlterConfigs
+      - IdempotentWrite
+      - CreateTokens
+      - DescribeTokens
+      - TwoPhaseCommit
+      - Unknown
+    AclPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Acl'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    AclPattern:
+      type: string
+      description: 'How an entry''s name matches. The literal `*` matches every name. Known values: `Literal`, `Prefixed`.'
+      examples:
+      - Literal
+      x-extensible-enum:
+      - Literal
+      - Prefixed
+    AclPermission:
+      type: string
+      description: 'Whether an entry gives or withholds. Known values: `Allow`, `Deny`.'
+      examples:
+      - Allow
+      x-extensible-enum:
+      - Allow
+      - Deny
+    AclPreview:
+      type: object
+      description: What a change of entries does to access, according to the entries alone.
+      required:
+      - add
+      - remove
+      - losses
+      - gains
+      - access
+      properties:
+        add:
+          type: array
+          items:
+            $ref: '#/components/schemas/Acl'
+        remove:
+          type: array
+          items:
+            $ref: '#/components/schemas/Acl'
+        losses:
+          type: array
+          items:
+            type: string
+          description: Such as "User:app loses READ on topic orders".
+        gains:
+          type: array
+          items:
+            type: string
+        access:
+          type: array
+          items:
+            $ref: '#/components/schemas/AccessChange'
+          description: Each affected principal's access, what changes first.
+    AclResourceType:
+      type: string
+      description: 'What an entry guards. `unknown` is a type newer than Weir. Known values: `Topic`, `Group`, `Cluster`, `TransactionalId`, `DelegationToken`, `User`, `Unknown`.'
+      examples:
+      - Topic
+      x-extensible-enum:
+      - Topic
+      - Group
+      - Cluster
+      - TransactionalId
+      - DelegationToken
+      - User
+      - Unknown
+    Apply:
+      type: object
+      description: How to apply a change.
+      properties:
+        when:
+          oneOf:
+          - type: string
+            description: 'When to apply: at once, or as soon as the group has no members.'
+            enum:
+            - Now
+            - Empty
+          - type: 'null'
+          description: '`now` by default.'
+        wait_seconds:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'With `when: empty`: how long to wait for that. 900 by default.'
+          maximum: 86400
+          minimum: 1
+        reason:
+          type:
+          - string
+          - 'null'
+          description: For the audit.
+          maxLength: 1000
+      additionalProperties: false
     Assignment:
       type: object
       description: The partitions of one topic that a member holds.
@@ -2490,6 +5575,119 @@ components:
           items:
             type: integer
             format: int32
+    AuditEntry:
+      type: object
+      description: One attempt to change something.
+      required:
+      - id
+      - at
+      - actor
+      - action
+      - summary
+      - outcome
+      - topics
+      - steps
+      - step_count
+      properties:
+        id:
+          type: string
+        at:
+          type: string
+          format: date-time
+        actor:
+          type: string
+          examples:
+          - admin
+        action:
+          type: string
+          description: For a change, its kind.
+          examples:
+          - offset_reset
+        summary:
+          type: string
+          examples:
+          - Reset billing to the earliest offsets
+        outcome:
+          $ref: '#/components/schemas/AuditOutcome'
+        detail:
+          type:
+          - string
+          - 'null'
+          description: Why it was refused, or how it ended.
+        reason:
+          type:
+          - string
+          - 'null'
+          description: What the actor gave as the reason.
+        change_id:
+          type:
+          - string
+          - 'null'
+        group:
+          type:
+          - string
+          - 'null'
+        topics:
+          type: array
+          items:
+            type: string
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/Step'
+          description: With the values before and after. A list gives the first 100.
+        step_count:
+          type: integer
+          format: int64
+    AuditEntryPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/AuditEntry'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    AuditOutcome:
+      type: string
+      description: 'How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing. Known values: `Applying`, `Applied`, `Partial`, `Failed`, `Unknown`, `Scheduled`, `Cancelled`, `Expired`, `Blocked`, `Stale`, `Forbidden`.'
+      examples:
+      - Applying
+      x-extensible-enum:
+      - Applying
+      - Applied
+      - Partial
+      - Failed
+      - Unknown
+      - Scheduled
+      - Cancelled
+      - Expired
+      - Blocked
+      - Stale
+      - Forbidden
     Broker:
       type: object
       description: A broker, live or down.
@@ -2624,7 +5822,7 @@ components:
       type: string
       description: |-
         The first five are things that queue brokers do and Kafka does not. The rest depend on the
-        brokers' version. Known values: `MoveRecord`, `CopyRecord`, `RetryRecord`, `DeleteRecord`, `BrokerSelector`, `Quorum`, `ConsumerProtocolGroups`, `ShareGroups`, `ShareGroupLag`, `StreamsGroups`, `DiskCapacity`, `FencedBrokers`.
+        brokers' version. Known values: `MoveRecord`, `CopyRecord`, `RetryRecord`, `DeleteRecord`, `BrokerSelector`, `Quorum`, `ConsumerProtocolGroups`, `ShareGroups`, `ShareGroupLag`, `ShareGroupOffsets`, `Transactions`, `StreamsGroups`, `DiskCapacity`, `FencedBrokers`.
       examples:
       - MoveRecord
       x-extensible-enum:
@@ -2637,6 +5835,8 @@ components:
       - ConsumerProtocolGroups
       - ShareGroups
       - ShareGroupLag
+      - ShareGroupOffsets
+      - Transactions
       - StreamsGroups
       - DiskCapacity
       - FencedBrokers
@@ -2672,6 +5872,176 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    Change:
+      type: object
+      description: A change to a cluster, from its preview to its outcome.
+      required:
+      - id
+      - kind
+      - state
+      - summary
+      - topics
+      - blockers
+      - notices
+      - preview
+      - steps
+      - can_schedule
+      - created_by
+      - created_at
+      properties:
+        id:
+          type: string
+          examples:
+          - 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+        kind:
+          $ref: '#/components/schemas/ChangeKind'
+        state:
+          $ref: '#/components/schemas/ChangeState'
+        summary:
+          type: string
+          examples:
+          - Reset billing to the earliest offsets
+        group:
+          type:
+          - string
+          - 'null'
+        topics:
+          type: array
+          items:
+            type: string
+        blockers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: Why it can't be applied now.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: What else to know before applying it.
+        preview:
+          $ref: '#/components/schemas/Preview'
+          description: Empty in lists.
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/Step'
+          description: Empty in lists.
+        confirmation:
+          type:
+          - string
+          - 'null'
+          description: What a person confirms by holding a button. Null for a change that destroys nothing.
+          examples:
+          - Reset 6 partitions
+        can_schedule:
+          type: boolean
+          description: 'Whether `{"when": "empty"}` would be accepted.'
+        status:
+          type:
+          - string
+          - 'null'
+          description: 'In words: what it waits for, or how it ended.'
+        undoes:
+          type:
+          - string
+          - 'null'
+          description: The change that this one undoes.
+        created_by:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+        expires_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When the preview runs out, or a scheduled change stops waiting.
+        applied_by:
+          type:
+          - string
+          - 'null'
+        reason:
+          type:
+          - string
+          - 'null'
+        ended_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    ChangeKind:
+      type: string
+      description: 'What a change does. Known values: `OffsetReset`, `RecordSkip`, `Purge`, `MemberRemoval`, `OffsetDeletion`, `GroupDeletion`, `ConfigChange`, `Truncation`, `TopicCreation`, `PartitionAddition`, `TopicDeletion`, `AclChange`, `TransactionAbort`, `HangingTransactionAbort`.'
+      examples:
+      - OffsetReset
+      x-extensible-enum:
+      - OffsetReset
+      - RecordSkip
+      - Purge
+      - MemberRemoval
+      - OffsetDeletion
+      - GroupDeletion
+      - ConfigChange
+      - Truncation
+      - TopicCreation
+      - PartitionAddition
+      - TopicDeletion
+      - AclChange
+      - TransactionAbort
+      - HangingTransactionAbort
+    ChangePage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Change'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    ChangeState:
+      type: string
+      description: |-
+        Where a change stands. `partial` means that some steps were made and some were not; `unknown`, that
+        reading Kafka afterwards did not show which. Known values: `Previewed`, `Held`, `Scheduled`, `Applying`, `Applied`, `Partial`, `Failed`, `Unknown`, `Rejected`, `Cancelled`, `Expired`.
+      examples:
+      - Previewed
+      x-extensible-enum:
+      - Previewed
+      - Held
+      - Scheduled
+      - Applying
+      - Applied
+      - Partial
+      - Failed
+      - Unknown
+      - Rejected
+      - Cancelled
+      - Expired
     Cluster:
       type: object
       description: A Kafka cluster that Weir watches.
@@ -2760,6 +6130,38 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    ConfigChange:
+      type: object
+      description: Overrides to set and to remove. All are applied or none, and others stay as they are.
+      properties:
+        set:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        remove:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+      additionalProperties: false
+      examples:
+      - set:
+          retention.ms: '86400000'
+    ConfigPreview:
+      type: object
+      description: What happens to a topic's settings.
+      required:
+      - settings
+      properties:
+        settings:
+          type: array
+          items:
+            $ref: '#/components/schemas/SettingChange'
     Consumer:
       allOf:
       - $ref: '#/components/schemas/PartitionLag'
@@ -2804,6 +6206,50 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    Cut:
+      type: object
+      description: Each type takes its namesake.
+      required:
+      - type
+      properties:
+        type:
+          type: string
+          description: How a truncation says where to cut.
+          enum:
+          - Time
+          - Offsets
+        time:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Each partition then starts at its first record stamped at or after it.
+        offsets:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/PartitionOffset'
+          description: The first offset to keep, for each partition to cut.
+      additionalProperties: false
+    DeletedOffset:
+      type: object
+      description: A commit that is deleted.
+      required:
+      - topic
+      - partition
+      - committed
+      properties:
+        topic:
+          type: string
+          examples:
+          - orders
+        partition:
+          type: integer
+          format: int32
+        committed:
+          type: integer
+          format: int64
     Encoding:
       type: string
       description: 'How `data` holds the bytes. `utf8` whenever they are valid UTF-8. Known values: `Utf8`, `Base64`.'
@@ -2919,6 +6365,26 @@ components:
             items:
               $ref: '#/components/schemas/Notice'
       description: A group with its members and partitions.
+    GroupLoss:
+      type: object
+      description: What one group loses.
+      required:
+      - group
+      - unread
+      properties:
+        group:
+          type: string
+          examples:
+          - billing
+        unread:
+          type: integer
+          format: int64
+          description: Offsets that it has not read. On a partition without a commit, that is all of them.
+        member_count:
+          type:
+          - integer
+          - 'null'
+          format: int32
     GroupPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -2951,6 +6417,16 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    GroupPreview:
+      type: object
+      description: The offsets that are deleted.
+      required:
+      - offsets
+      properties:
+        offsets:
+          type: array
+          items:
+            $ref: '#/components/schemas/DeletedOffset'
     GroupState:
       type: string
       description: 'Kafka''s state of a group. `unknown` when its coordinator could not be asked. Known values: `Stable`, `Empty`, `PreparingRebalance`, `CompletingRebalance`, `Assigning`, `Reconciling`, `NotReady`, `Dead`, `Unknown`.'
@@ -2977,6 +6453,101 @@ components:
       - Share
       - Streams
       - Unknown
+    HangingTransaction:
+      type: object
+      description: A transaction that is open on a partition and unknown to its coordinator, so no timeout ends it.
+      required:
+      - topic
+      - partition
+      - producer_id
+      - producer_epoch
+      - first_offset
+      - evidence
+      properties:
+        topic:
+          type: string
+          examples:
+          - ledger
+        partition:
+          type: integer
+          format: int32
+        producer_id:
+          type: integer
+          format: int64
+        producer_epoch:
+          type: integer
+          format: int32
+        first_offset:
+          type: integer
+          format: int64
+          description: '`read_committed` consumers see nothing from here on.'
+        last_written_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The producer's own stamp on its last record.
+        transactional_id:
+          type:
+          - string
+          - 'null'
+          description: Null if no coordinator knows the producer.
+        evidence:
+          type: string
+          description: Why it counts as hanging.
+    HangingTransactionAbort:
+      type: object
+      description: Aborts a hanging transaction on one partition.
+      required:
+      - topic
+      - partition
+      - producer_id
+      properties:
+        topic:
+          type: string
+          examples:
+          - ledger
+        partition:
+          type: integer
+          format: int32
+          minimum: 0
+        producer_id:
+          type: integer
+          format: int64
+          minimum: 0
+      additionalProperties: false
+    HangingTransactionPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/HangingTransaction'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Header:
       type: object
       description: A record's header.
@@ -3037,6 +6608,20 @@ components:
       - Unknown
       - Degraded
       - Critical
+    HeldPartition:
+      type: object
+      description: A partition that an open transaction includes.
+      required:
+      - topic
+      - partition
+      properties:
+        topic:
+          type: string
+          examples:
+          - ledger
+        partition:
+          type: integer
+          format: int32
     HitType:
       type: string
       description: 'What a search found. Known values: `Group`, `Topic`.'
@@ -3093,6 +6678,38 @@ components:
           items:
             $ref: '#/components/schemas/Assignment'
           description: Null when it is not a consumer's, or can't be read.
+    MemberPreview:
+      type: object
+      description: The member that is removed.
+      required:
+      - member
+      - remaining_members
+      properties:
+        member:
+          $ref: '#/components/schemas/Member'
+        remaining_members:
+          type: integer
+          format: int32
+          description: Members that stay, and share its partitions.
+    MemberRemoval:
+      type: object
+      description: The member to remove, by one of its two ids.
+      properties:
+        member_id:
+          type:
+          - string
+          - 'null'
+        instance_id:
+          type:
+          - string
+          - 'null'
+      additionalProperties: false
+      examples:
+      - instance_id: billing-0
+    NoFields:
+      type: object
+      description: The path says everything.
+      additionalProperties: false
     Notice:
       type: object
       description: Something that is missing, hidden or adjusted, and why.
@@ -3109,6 +6726,17 @@ components:
           type: string
           examples:
           - 'Groups may be missing: broker 2 at kafka-2:9092 did not answer in time.'
+    OfTopic:
+      type: object
+      description: One of a group's topics.
+      required:
+      - topic
+      properties:
+        topic:
+          type: string
+          examples:
+          - orders
+      additionalProperties: false
     OffsetFlag:
       type: string
       description: |-
@@ -3120,6 +6748,122 @@ components:
       - BeyondEnd
       - BelowStart
       - Gone
+    OffsetMove:
+      type: object
+      description: What happens on one partition.
+      required:
+      - topic
+      - partition
+      properties:
+        topic:
+          type: string
+          examples:
+          - orders
+        partition:
+          type: integer
+          format: int32
+        now:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null if there is no commit.
+        then:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null if it could not be worked out. A blocker says why.
+        start:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        end:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        skipped:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null without a commit, since the group's `auto.offset.reset` would have decided.
+        read_again:
+          type:
+          - integer
+          - 'null'
+          format: int64
+    OffsetReset:
+      type: object
+      description: A reset. Without a scope it covers every partition of the topics that the group reads.
+      required:
+      - to
+      properties:
+        to:
+          $ref: '#/components/schemas/Target'
+        topics:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Covers every partition of these.
+        partitions:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/PartitionName'
+          description: Covers these, besides `topics`.
+        host:
+          type:
+          - string
+          - 'null'
+          description: Narrows the scope to what the members on this host hold.
+        member_id:
+          type:
+          - string
+          - 'null'
+          description: Narrows the scope to what this member holds.
+        create:
+          type:
+          - boolean
+          - 'null'
+          description: True creates the group, which must not exist yet. Without it an unknown group is not found.
+      additionalProperties: false
+      examples:
+      - to:
+          type: earliest
+        topics:
+        - orders
+    OffsetsPreview:
+      type: object
+      description: Where a group's offsets go. The counts are of offsets, so markers and compaction gaps count too.
+      required:
+      - partitions
+      - skipped
+      - read_again
+      properties:
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/OffsetMove'
+        skipped:
+          type: integer
+          format: int64
+        read_again:
+          type: integer
+          format: int64
+        skipped_offsets:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            format: int64
+          description: 'For a skip: the committed records that the group will never read, up to 1,000.'
     Owner:
       type: object
       description: The member that holds a partition.
@@ -3198,6 +6942,51 @@ components:
           type:
           - string
           - 'null'
+    PartitionAddition:
+      type: object
+      description: More partitions for a topic.
+      required:
+      - partition_count
+      properties:
+        partition_count:
+          type: integer
+          format: int32
+          description: The new total.
+          examples:
+          - 12
+          maximum: 10000
+          minimum: 1
+      additionalProperties: false
+    PartitionCut:
+      type: object
+      description: Where one partition is cut.
+      required:
+      - partition
+      properties:
+        partition:
+          type: integer
+          format: int32
+        start:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        then:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The start afterwards.
+        end:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        deleted:
+          type:
+          - integer
+          - 'null'
+          format: int64
     PartitionLag:
       type: object
       description: Where a group stands on one partition.
@@ -3292,6 +7081,38 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    PartitionName:
+      type: object
+      description: A partition of a topic.
+      required:
+      - topic
+      - partition
+      properties:
+        topic:
+          type: string
+          examples:
+          - orders
+        partition:
+          type: integer
+          format: int32
+          minimum: 0
+      additionalProperties: false
+    PartitionOffset:
+      type: object
+      description: An offset on a partition.
+      required:
+      - partition
+      - offset
+      properties:
+        partition:
+          type: integer
+          format: int32
+          minimum: 0
+        offset:
+          type: integer
+          format: int64
+          minimum: 0
+      additionalProperties: false
     Payload:
       type: object
       description: A key's, value's or header's bytes.
@@ -3318,15 +7139,89 @@ components:
           description: Whether `data` is only the beginning.
     Permission:
       type: string
-      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `SubscriptionRead`, `RecordRead`, `MetricsRead`.'
+      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `DestinationCreate`, `DestinationUpdate`, `DestinationTruncate`, `DestinationDelete`, `SubscriptionRead`, `SubscriptionSeek`, `SubscriptionPurge`, `SubscriptionRemoveMember`, `SubscriptionDelete`, `RecordRead`, `AccessRuleRead`, `AccessRuleWrite`, `TransactionRead`, `TransactionAbort`, `ChangeRead`, `AuditRead`, `MetricsRead`.'
       examples:
       - ClusterRead
       x-extensible-enum:
       - ClusterRead
       - DestinationRead
+      - DestinationCreate
+      - DestinationUpdate
+      - DestinationTruncate
+      - DestinationDelete
       - SubscriptionRead
+      - SubscriptionSeek
+      - SubscriptionPurge
+      - SubscriptionRemoveMember
+      - SubscriptionDelete
       - RecordRead
+      - AccessRuleRead
+      - AccessRuleWrite
+      - TransactionRead
+      - TransactionAbort
+      - ChangeRead
+      - AuditRead
       - MetricsRead
+    Preview:
+      type: object
+      description: What a change will do. Only the field named after its kind is there.
+      properties:
+        offset_reset:
+          oneOf:
+          - $ref: '#/components/schemas/OffsetsPreview'
+          - type: 'null'
+        record_skip:
+          oneOf:
+          - $ref: '#/components/schemas/OffsetsPreview'
+          - type: 'null'
+        purge:
+          oneOf:
+          - $ref: '#/components/schemas/OffsetsPreview'
+          - type: 'null'
+        member_removal:
+          oneOf:
+          - $ref: '#/components/schemas/MemberPreview'
+          - type: 'null'
+        offset_deletion:
+          oneOf:
+          - $ref: '#/components/schemas/GroupPreview'
+          - type: 'null'
+        group_deletion:
+          oneOf:
+          - $ref: '#/components/schemas/GroupPreview'
+          - type: 'null'
+        config_change:
+          oneOf:
+          - $ref: '#/components/schemas/ConfigPreview'
+          - type: 'null'
+        truncation:
+          oneOf:
+          - $ref: '#/components/schemas/TruncationPreview'
+          - type: 'null'
+        topic_creation:
+          oneOf:
+          - $ref: '#/components/schemas/TopicPreview'
+          - type: 'null'
+        partition_addition:
+          oneOf:
+          - $ref: '#/components/schemas/TopicPreview'
+          - type: 'null'
+        topic_deletion:
+          oneOf:
+          - $ref: '#/components/schemas/TopicPreview'
+          - type: 'null'
+        acl_change:
+          oneOf:
+          - $ref: '#/components/schemas/AclPreview'
+          - type: 'null'
+        transaction_abort:
+          oneOf:
+          - $ref: '#/components/schemas/Transaction'
+          - type: 'null'
+        hanging_transaction_abort:
+          oneOf:
+          - $ref: '#/components/schemas/HangingTransaction'
+          - type: 'null'
     Problem:
       type: object
       description: An error, as RFC 9457 describes.
@@ -3704,6 +7599,46 @@ components:
           - string
           - 'null'
           description: The broker's own description, as plain text.
+    SettingChange:
+      type: object
+      description: One setting, before and after.
+      required:
+      - name
+      - before_source
+      - after_source
+      - sensitive
+      properties:
+        name:
+          type: string
+          examples:
+          - retention.ms
+        before:
+          type:
+          - string
+          - 'null'
+          description: Null when unset or sensitive.
+        before_source:
+          $ref: '#/components/schemas/SettingSource'
+        after:
+          type:
+          - string
+          - 'null'
+          description: For a removed override, what it falls back to. Null when that is sensitive or not known.
+        after_source:
+          $ref: '#/components/schemas/SettingSource'
+          description: '`topic`, unless the override is removed.'
+        sensitive:
+          type: boolean
+        accepted:
+          type:
+          - boolean
+          - 'null'
+          description: The broker's verdict. Null if it gave none on this value alone.
+        objection:
+          type:
+          - string
+          - 'null'
+          description: The broker's reason for rejecting it.
     SettingPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -3812,6 +7747,50 @@ components:
           - string
           - 'null'
           format: date-time
+    Step:
+      type: object
+      description: One part of a change that can succeed or fail by itself.
+      required:
+      - target
+      properties:
+        target:
+          type: string
+          description: A partition, setting, entry and so on.
+          examples:
+          - orders-3
+        before:
+          type:
+          - string
+          - 'null'
+          description: Null if it had no value, or did not exist.
+          examples:
+          - '4711'
+        after:
+          type:
+          - string
+          - 'null'
+          description: The value aimed at. Null to remove it.
+          examples:
+          - '0'
+        outcome:
+          oneOf:
+          - $ref: '#/components/schemas/StepOutcome'
+            description: Null until the change has ended, and if it was never sent.
+          - type: 'null'
+        detail:
+          type:
+          - string
+          - 'null'
+          description: Why it failed or is unknown, with what was read.
+    StepOutcome:
+      type: string
+      description: 'How a step ended, by what Weir read from Kafka afterwards. Known values: `Applied`, `Failed`, `Unknown`.'
+      examples:
+      - Applied
+      x-extensible-enum:
+      - Applied
+      - Failed
+      - Unknown
     Subscription:
       type: object
       description: One group on one topic.
@@ -3889,6 +7868,53 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    Target:
+      type: object
+      description: 'Each type but `earliest` and `latest` takes one field: `shift` takes `by`, the others their namesake.'
+      required:
+      - type
+      properties:
+        type:
+          type: string
+          description: Where a reset takes each partition.
+          enum:
+          - Earliest
+          - Latest
+          - Time
+          - Offset
+          - Shift
+          - Group
+          - Offsets
+        time:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Goes to the first record stamped at or after it.
+        offset:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          minimum: 0
+        by:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Negative goes back.
+        group:
+          type:
+          - string
+          - 'null'
+          description: The group whose offsets to copy.
+        offsets:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/TopicOffset'
+      additionalProperties: false
     Topic:
       type: object
       description: A topic.
@@ -3943,6 +7969,42 @@ components:
         group_count:
           $ref: '#/components/schemas/Figure'
           description: Groups that have offsets or assignments on it.
+    TopicCreation:
+      type: object
+      description: A new topic.
+      required:
+      - name
+      - partition_count
+      properties:
+        name:
+          type: string
+          examples:
+          - refunds
+        partition_count:
+          type: integer
+          format: int32
+          examples:
+          - 6
+          maximum: 10000
+          minimum: 1
+        replication_factor:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Three by default, or as many as there are brokers.
+          examples:
+          - 3
+          minimum: 1
+        settings:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+      additionalProperties: false
     TopicDetail:
       allOf:
       - $ref: '#/components/schemas/Topic'
@@ -3966,6 +8028,29 @@ components:
             items:
               $ref: '#/components/schemas/Notice'
       description: A topic with its partitions.
+    TopicOffset:
+      type: object
+      description: An offset on a partition of a topic.
+      required:
+      - topic
+      - partition
+      - offset
+      properties:
+        topic:
+          type: string
+          examples:
+          - orders
+        partition:
+          type: integer
+          format: int32
+          minimum: 0
+        offset:
+          type: integer
+          format: int64
+          examples:
+          - 4711
+          minimum: 0
+      additionalProperties: false
     TopicPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -3998,6 +8083,187 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    TopicPreview:
+      type: object
+      description: A topic that is created, grown or deleted.
+      required:
+      - replication_factor
+      - settings
+      - groups
+      properties:
+        partition_count_before:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Null for a new topic.
+        partition_count_after:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Null for a deleted topic.
+        replication_factor:
+          type: integer
+          format: int32
+        settings:
+          type: object
+          description: A new topic's overrides.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        deleted:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'For a deletion: end minus start, an upper bound on the records.'
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/GroupLoss'
+          description: 'For a deletion: the groups that read it.'
+    Transaction:
+      type: object
+      description: A transactional producer, as its coordinator knows it.
+      required:
+      - transactional_id
+      - state
+      - producer_id
+      - producer_epoch
+      - coordinator
+      - timeout_ms
+      - overdue
+      - partitions
+      properties:
+        transactional_id:
+          type: string
+          examples:
+          - ledger-writer-1
+        state:
+          $ref: '#/components/schemas/TransactionState'
+        producer_id:
+          type: integer
+          format: int64
+        producer_epoch:
+          type: integer
+          format: int32
+        coordinator:
+          type: integer
+          format: int32
+        started_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Of the open transaction. Null when none is open.
+        age_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        timeout_ms:
+          type: integer
+          format: int64
+        overdue:
+          type: boolean
+          description: It is open past its timeout, so its coordinator will abort it.
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/HeldPartition'
+          description: Where it holds back `read_committed` consumers.
+    TransactionAbort:
+      type: object
+      description: Aborts the open transaction of a producer that its coordinator knows.
+      required:
+      - transactional_id
+      properties:
+        transactional_id:
+          type: string
+          examples:
+          - ledger-writer-1
+      additionalProperties: false
+    TransactionPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Transaction'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    TransactionState:
+      type: string
+      description: 'The coordinator''s state of a transactional id. Known values: `Ongoing`, `PrepareCommit`, `PrepareAbort`, `PrepareEpochFence`, `CompleteCommit`, `CompleteAbort`, `Empty`, `Unknown`.'
+      examples:
+      - Ongoing
+      x-extensible-enum:
+      - Ongoing
+      - PrepareCommit
+      - PrepareAbort
+      - PrepareEpochFence
+      - CompleteCommit
+      - CompleteAbort
+      - Empty
+      - Unknown
+    Truncation:
+      type: object
+      description: Deletes the start of a topic's log.
+      required:
+      - before
+      properties:
+        before:
+          $ref: '#/components/schemas/Cut'
+      additionalProperties: false
+      examples:
+      - before:
+          time: 2026-01-31T10:00:00Z
+          type: time
+    TruncationPreview:
+      type: object
+      description: What a truncation deletes. The counts are of offsets, and so an upper bound on the records.
+      required:
+      - partitions
+      - deleted
+      - groups
+      properties:
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/PartitionCut'
+        deleted:
+          type: integer
+          format: int64
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/GroupLoss'
+          description: Every group that would lose records that it has not read.
   securitySchemes:
     bearer:
       type: http

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::error::Retry;
-use crate::{BrokerId, Error};
+use crate::{BrokerId, Error, ErrorCode};
 
 const FEW_ATTEMPTS: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(20);
@@ -24,11 +24,17 @@ pub struct Budget {
     deadline: Instant,
     written_off: Arc<Mutex<HashMap<BrokerId, Error>>>,
     requests: Arc<AtomicU32>,
+    is_for_writes: bool,
 }
 
 impl Budget {
     pub fn new(time: Duration) -> Self {
-        Self { deadline: Instant::now() + time, written_off: Arc::default(), requests: Arc::default() }
+        Self {
+            deadline: Instant::now() + time,
+            written_off: Arc::default(),
+            requests: Arc::default(),
+            is_for_writes: false,
+        }
     }
 
     /// A step of the same operation that ends `time` from now.
@@ -60,6 +66,16 @@ impl Budget {
         self.written_off.lock().insert(broker, error);
     }
 
+    /// The same deadline, for requests that must not be repeated once a broker may have acted on them.
+    pub(crate) fn for_writes(&self) -> Self {
+        Self { is_for_writes: true, ..self.clone() }
+    }
+
+    /// How long a broker may work on a request, so that its answer still arrives in time.
+    pub(crate) fn broker_timeout_ms(&self) -> i32 {
+        self.remaining().mul_f32(0.8).as_millis().try_into().unwrap_or(i32::MAX)
+    }
+
     pub(crate) fn written_off(&self, broker: BrokerId) -> Option<Error> {
         self.written_off.lock().get(&broker).cloned()
     }
@@ -76,6 +92,9 @@ impl Budget {
     pub(crate) fn allows_retry(&self, error: &Error, attempt: u32) -> bool {
         let may_help = match error.retry() {
             Retry::Never => false,
+            _ if self.is_for_writes && error.is_unanswered() => false,
+            // The first commit on a cluster waits for the offsets topic to be made.
+            _ if self.is_for_writes && error.is(ErrorCode::COORDINATOR_NOT_AVAILABLE) => true,
             Retry::AFewTimes => attempt < FEW_ATTEMPTS,
             Retry::UntilDeadline => true,
         };

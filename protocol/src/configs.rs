@@ -4,15 +4,20 @@ use std::sync::Arc;
 
 use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
 use kafka_protocol::messages::describe_configs_response::DescribeConfigsResourceResult;
-use kafka_protocol::messages::{DescribeConfigsRequest, DescribeConfigsResponse};
+use kafka_protocol::messages::incremental_alter_configs_request::{AlterConfigsResource, AlterableConfig};
+use kafka_protocol::messages::{
+    DescribeConfigsRequest, DescribeConfigsResponse, IncrementalAlterConfigsRequest,
+};
 
 use crate::client::retrying;
 use crate::routing::match_up;
 use crate::wire::text;
-use crate::{BrokerId, Budget, Client, Error, Outcomes, Result};
+use crate::{BrokerId, Budget, Client, Error, Mode, Outcomes, Result};
 
 const TOPIC: i8 = 2;
 const BROKER: i8 = 4;
+const SET: i8 = 0;
+const DELETE: i8 = 1;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ConfigEntry {
@@ -69,6 +74,37 @@ impl Client {
         let ask =
             || async { self.node(id)?.call(budget, |version| request(BROKER, &name, keys, version)).await };
         read(retrying(budget, ask).await?).remove(&name[0]).unwrap_or(Err(Error::LeftOut))
+    }
+
+    /// Sets each value, or without one removes the topic's override. It is all or nothing, and leaves
+    /// other overrides alone.
+    pub async fn alter_topic_config(
+        &self,
+        topic: &str,
+        values: &[(&str, Option<&str>)],
+        mode: Mode,
+        budget: &Budget,
+    ) -> Result<()> {
+        let alteration = |(name, value): &(&str, Option<&str>)| {
+            AlterableConfig::default()
+                .with_name(text(name))
+                .with_config_operation(if value.is_some() { SET } else { DELETE })
+                .with_value(value.map(text))
+        };
+        let request = |_| {
+            let resource = AlterConfigsResource::default()
+                .with_resource_type(TOPIC)
+                .with_resource_name(text(topic))
+                .with_configs(values.iter().map(alteration).collect());
+            IncrementalAlterConfigsRequest::default()
+                .with_resources(vec![resource])
+                .with_validate_only(mode == Mode::Validate)
+        };
+        self.ask_controller(&budget.for_writes(), request, |response| {
+            let result = response.responses.first().ok_or(Error::LeftOut)?;
+            Error::check(result.error_code, result.error_message.as_deref())
+        })
+        .await
     }
 }
 

@@ -59,16 +59,30 @@ pub enum Fault {
 pub struct ErrorCode(pub i16);
 
 impl ErrorCode {
+    pub const UNKNOWN_SERVER_ERROR: Self = Self(-1);
     pub const OFFSET_OUT_OF_RANGE: Self = Self(1);
     pub const UNKNOWN_TOPIC: Self = Self(3);
+    pub const REQUEST_TIMED_OUT: Self = Self(7);
     pub const COORDINATOR_NOT_AVAILABLE: Self = Self(15);
     pub const INVALID_TOPIC: Self = Self(17);
     pub const TOPIC_DENIED: Self = Self(29);
     pub const GROUP_DENIED: Self = Self(30);
     pub const CLUSTER_DENIED: Self = Self(31);
     pub const UNSUPPORTED_VERSION: Self = Self(35);
+    pub const NOT_CONTROLLER: Self = Self(41);
+    pub const INVALID_REQUEST: Self = Self(42);
+    pub const CONCURRENT_TRANSACTIONS: Self = Self(51);
+    pub const TRANSACTION_DENIED: Self = Self(53);
+    pub const SECURITY_DISABLED: Self = Self(54);
     pub const GROUP_NOT_FOUND: Self = Self(69);
     pub const UNKNOWN_TOPIC_ID: Self = Self(100);
+
+    fn is_denial(self) -> bool {
+        matches!(
+            self,
+            Self::TOPIC_DENIED | Self::GROUP_DENIED | Self::CLUSTER_DENIED | Self::TRANSACTION_DENIED
+        )
+    }
 }
 
 /// Whether asking again can help.
@@ -108,9 +122,38 @@ impl Error {
 
     /// Kafka's ACLs refuse it to this client.
     pub fn is_denied(&self) -> bool {
-        [ErrorCode::TOPIC_DENIED, ErrorCode::GROUP_DENIED, ErrorCode::CLUSTER_DENIED]
-            .iter()
-            .any(|code| self.is(*code))
+        matches!(self, Self::Refused { code, .. } if code.is_denial())
+    }
+
+    /// After a write: whether Kafka may have made it all the same, so that only reading can tell.
+    pub fn may_have_been_made(&self) -> bool {
+        match self {
+            // 19 and 20 are too few replicas, which a leader can notice after it has appended.
+            Self::Refused { code, .. } => {
+                self.retry() != Retry::Never
+                    || matches!(
+                        *code,
+                        ErrorCode::UNKNOWN_SERVER_ERROR | ErrorCode::REQUEST_TIMED_OUT | ErrorCode(19 | 20)
+                    )
+            }
+            _ => self.is_unanswered(),
+        }
+    }
+
+    /// The broker said no, and would again.
+    pub fn is_final_refusal(&self) -> bool {
+        matches!(self, Self::Refused { .. } | Self::Unsupported { .. }) && !self.may_have_been_made()
+    }
+
+    /// The request may have reached the broker, and no answer to it came.
+    pub(crate) fn is_unanswered(&self) -> bool {
+        use Fault::*;
+        match self {
+            Self::Link { fault, .. } => {
+                matches!(**fault, ClosedAfterHandshake | Closed | Timeout | Malformed(_))
+            }
+            other => *other == Self::LeftOut,
+        }
     }
 
     pub fn is_timeout(&self) -> bool {
@@ -165,7 +208,7 @@ impl fmt::Display for ErrorCode {
 
 fn describe_refusal(code: ErrorCode, message: Option<&str>) -> String {
     match (code, message) {
-        (ErrorCode::TOPIC_DENIED | ErrorCode::GROUP_DENIED | ErrorCode::CLUSTER_DENIED, _) => {
+        _ if code.is_denial() => {
             format!("Kafka's ACLs deny it to Weir ({code})")
         }
         (_, Some(message)) => format!("Kafka answered {code}: {}", message.trim_end_matches('.')),

@@ -3,13 +3,21 @@
 //! Every call takes a [`Budget`] and can be cancelled by dropping it. A call that spans brokers
 //! returns [`Outcomes`], so one dead broker costs only the entries that depend on it.
 //!
+//! A write is sent again only after a refusal that rules out its having been made. After any other
+//! failure, see [`Error::may_have_been_made`].
+//!
 //! kafka-protocol reserves memory for whatever array length a reply claims. The program must use an
 //! allocator that reserves lazily (Weir uses mimalloc), or a garbled length aborts it.
 
+#[macro_use]
+mod wire;
+
+mod acls;
 mod brokers;
 mod budget;
 mod client;
 mod configs;
+mod controller;
 mod error;
 mod groups;
 mod net;
@@ -18,8 +26,9 @@ mod quorum;
 mod records;
 mod routing;
 mod topics;
-mod wire;
+mod transactions;
 
+pub use acls::AclBinding;
 pub use brokers::{BrokerInfo, LogDir, ReplicaSize};
 pub use budget::Budget;
 pub use client::{CallObserver, Client};
@@ -27,13 +36,21 @@ pub use configs::{ConfigEntry, ConfigSource, ConfigSynonym};
 pub use error::{Error, ErrorCode, Fault, Outcomes, Peer, Result};
 pub use groups::{GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset};
 pub use net::{Address, Feature, Versions};
-pub use offsets::Position;
+pub use offsets::{Isolation, Position};
 pub use quorum::{QuorumInfo, QuorumReplica};
 pub use records::{Batch, BatchError, FetchFrom, Fetched, Header, Record, Records, Span};
-pub use topics::{Metadata, PartitionMetadata, TopicMetadata, TopicPartition};
+pub use topics::{Metadata, NewTopic, PartitionMetadata, TopicMetadata, TopicPartition};
+pub use transactions::{OpenWrite, TransactionDescription, TransactionListing};
 
 /// Kafka's id of a broker or controller.
 pub type BrokerId = i32;
+
+/// Whether the broker makes a change, or only says if it would.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Validate,
+    Apply,
+}
 
 #[cfg(test)]
 #[global_allocator]

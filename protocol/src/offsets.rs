@@ -19,6 +19,13 @@ pub enum Position {
     LastStable,
 }
 
+/// Whether a lookup sees the records that an open transaction holds back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Isolation {
+    Committed,
+    Uncommitted,
+}
+
 impl Client {
     pub async fn offsets(
         &self,
@@ -34,15 +41,16 @@ impl Client {
             .collect()
     }
 
-    /// The first stable offset whose timestamp is at or after `time_ms`, if there is one.
+    /// The first offset whose timestamp is at or after `time_ms`, if there is one.
     pub async fn offsets_at_time(
         &self,
         partitions: Vec<TopicPartition>,
         time_ms: i64,
+        isolation: Isolation,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Option<i64>> {
         // Negative times are the protocol's names for the start and the end.
-        self.list_offsets(partitions, time_ms.max(0), true, budget).await
+        self.list_offsets(partitions, time_ms.max(0), isolation == Isolation::Committed, budget).await
     }
 
     async fn list_offsets(

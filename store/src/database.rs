@@ -7,7 +7,7 @@ use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::r2d2::{self, ConnectionManager, CustomizeConnection, NopErrorHandler, Pool, R2D2Connection};
 
-use crate::schema::{cursors, sessions, setup_links};
+use crate::schema::{audit, changes, cursors, sessions, setup_links};
 use crate::{Error, Result, migrations};
 
 const POOL_SIZE: u32 = 4;
@@ -99,7 +99,9 @@ impl Store {
             Ok(diesel::delete(sessions::table.filter(sessions::expires_at.le(now))).execute(connection)?
                 + diesel::delete(setup_links::table.filter(setup_links::expires_at.le(now)))
                     .execute(connection)?
-                + diesel::delete(cursors::table.filter(cursors::expires_at.le(now))).execute(connection)?)
+                + diesel::delete(cursors::table.filter(cursors::expires_at.le(now))).execute(connection)?
+                + diesel::delete(changes::table.filter(changes::keep_until.le(now))).execute(connection)?
+                + diesel::delete(audit::table.filter(audit::keep_until.le(now))).execute(connection)?)
         })
     }
 }
@@ -142,6 +144,7 @@ fn without_password(message: &str, url: &str) -> String {
     parts.collect::<Vec<_>>().join("\"")
 }
 
-pub(crate) fn new_id() -> String {
-    uuid::Uuid::new_v4().to_string()
+/// Ids made by one process sort in the order in which they were made.
+pub fn new_id() -> String {
+    uuid::Uuid::now_v7().to_string()
 }

@@ -7,13 +7,17 @@
 mod database;
 
 mod access;
+mod audit;
+mod changes;
 mod clusters;
 mod cursors;
 mod migrations;
 mod schema;
 
 pub use access::User;
-pub use database::{Location, Store};
+pub use audit::{AuditFilter, AuditRow, Position};
+pub use changes::{Alongside, ChangeRow, Updated};
+pub use database::{Location, Store, new_id};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

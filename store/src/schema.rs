@@ -2,6 +2,7 @@ diesel::table! {
     clusters (id) {
         id -> Text,
         name -> Text,
+        revision -> BigInt,
     }
 }
 
@@ -33,6 +34,38 @@ diesel::table! {
         handle -> Binary,
         state -> Binary,
         expires_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    changes (id) {
+        id -> Text,
+        cluster_id -> Text,
+        version -> BigInt,
+        kind -> Text,
+        resource -> Binary,
+        state -> Text,
+        created_at -> BigInt,
+        deadline -> Nullable<BigInt>,
+        claim_owner -> Nullable<Text>,
+        sent_at -> Nullable<BigInt>,
+        revision -> Nullable<BigInt>,
+        keep_until -> BigInt,
+        head -> Binary,
+        plan -> Binary,
+    }
+}
+
+diesel::table! {
+    audit (id) {
+        id -> Text,
+        cluster_id -> Nullable<Text>,
+        at -> BigInt,
+        action -> Text,
+        outcome -> Text,
+        change_id -> Nullable<Text>,
+        keep_until -> BigInt,
+        entry -> Binary,
     }
 }
 

@@ -60,6 +60,8 @@ fn entry(name: CapabilityName) -> (&'static str, Support) {
         }
         ShareGroups => ("Share groups", Needs(Feature::ShareGroups, "Kafka 4.1")),
         ShareGroupLag => ("Exact lag of share groups", Needs(Feature::ShareGroupLag, "Kafka 4.2")),
+        ShareGroupOffsets => ("Resetting share groups", Needs(Feature::ShareGroupOffsets, "Kafka 4.1")),
+        Transactions => ("Listing transactions", Needs(Feature::Transactions, "Kafka 3.0")),
         StreamsGroups => ("Streams groups", Needs(Feature::StreamsGroups, "Kafka 4.2")),
         DiskCapacity => ("Disk capacity", Needs(Feature::DiskCapacity, "Kafka 3.3")),
         FencedBrokers => ("Addresses of fenced brokers", Needs(Feature::FencedBrokers, "Kafka 4.0")),
@@ -82,6 +84,12 @@ fn capability(name: CapabilityName, sample: Option<&Sample>) -> Capability {
         }
     };
     Capability { name, title: title.to_owned(), available, reason }
+}
+
+/// Why the cluster lacks it, if that is known.
+pub(crate) fn lacking(name: CapabilityName, sample: &Sample) -> Option<String> {
+    let Capability { title, available, reason, .. } = capability(name, Some(sample));
+    reason.filter(|_| available == Some(false)).map(|reason| format!("{title} is not possible. {reason}"))
 }
 
 impl Listed for Capability {

@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Unauthenticated,
     Forbidden,
     NotFound,
+    /// The state of a change, or of Kafka, does not allow it.
+    Conflict,
     /// Kafka has no such operation.
     Unsupported,
     Busy,
@@ -37,6 +39,12 @@ impl Error {
 
     pub(crate) fn not_found(code: &'static str, detail: impl Into<String>) -> Self {
         Self::new(ErrorKind::NotFound, code, detail)
+    }
+
+    /// `why` is one or more sentences.
+    pub(crate) fn stale(why: &str) -> Self {
+        let detail = format!("The preview no longer holds, so nothing was changed. {why} Preview it again.");
+        Self::new(ErrorKind::Conflict, "stale", detail)
     }
 
     /// The cause goes to the log and not to the caller.

@@ -4,9 +4,13 @@
 //! [`Scope`], and works out totals only after filtering by it.
 
 mod access;
+mod acls;
+mod audit;
 mod brokers;
 mod capabilities;
+mod changes;
 mod clusters;
+mod database;
 mod error;
 mod groups;
 mod metrics;
@@ -18,6 +22,7 @@ mod settings;
 mod signals;
 mod tasks;
 mod topics;
+mod transactions;
 mod wording;
 
 use std::collections::BTreeMap;
@@ -25,6 +30,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use access::{Caller, Credential, Names, SESSION_LIFETIME, Scope};
+pub use audit::AuditExport;
 pub use clusters::ClusterOptions;
 pub use error::{Error, ErrorKind, Result};
 pub use records::RecordAddress;
@@ -36,10 +42,9 @@ pub use weir_store::Location;
 use weir_store::Store;
 
 use crate::clusters::Cluster;
+use crate::database::Database;
 use crate::metrics::Metrics;
 use crate::tasks::Tasks;
-
-const PRUNE_EVERY: Duration = Duration::from_secs(600);
 
 pub struct Options {
     pub database: Location,
@@ -47,15 +52,19 @@ pub struct Options {
     pub sample_interval: Duration,
     /// How long a page waits for the brokers before it answers with what it has.
     pub live_deadline: Duration,
+    pub preview_lifetime: Duration,
     pub admin_token: Option<String>,
 }
 
 pub struct Engine {
     tasks: Tasks,
-    store: Store,
+    database: Database,
+    /// Tells this process from others that share its database.
+    instance: Arc<str>,
+    preview_lifetime: Duration,
     clusters: BTreeMap<String, Arc<Cluster>>,
     metrics: Arc<Metrics>,
-    changes: broadcast::Sender<Arc<signals::Changes>>,
+    signals: broadcast::Sender<Arc<signals::Difference>>,
     admin_token_hash: Option<[u8; 32]>,
     password_checks: Arc<Semaphore>,
     record_reads: Arc<Semaphore>,
@@ -67,52 +76,38 @@ impl Engine {
     /// The engine's work runs on the runtime that it returns, and stops when that is dropped.
     pub fn start(options: Options) -> Result<(Self, Runtime)> {
         let runtime = tasks::runtime()?;
+        let tasks = Tasks(runtime.handle().clone());
         let mut engine = Self {
-            tasks: Tasks(runtime.handle().clone()),
-            store: Store::open(&options.database)?,
+            database: Database { tasks: tasks.clone(), store: Store::open(&options.database)? },
+            tasks,
+            instance: weir_store::new_id().into(),
+            preview_lifetime: options.preview_lifetime,
             clusters: BTreeMap::new(),
             metrics: Arc::new(Metrics::new().map_err(Error::internal)?),
-            changes: broadcast::Sender::new(256),
+            signals: broadcast::Sender::new(256),
             admin_token_hash: options.admin_token.as_deref().map(opaque::digest),
             password_checks: Arc::new(Semaphore::new(2)),
             record_reads: Arc::new(Semaphore::new(records::READS_AT_ONCE)),
         };
         for configured in &options.clusters {
-            let id = engine.store.cluster_id(&configured.name)?;
-            let cluster = Arc::new(Cluster::new(id, configured, &options, &engine.metrics));
-            runtime.spawn(sampling::keep_sampling(
-                cluster.clone(),
-                engine.metrics.clone(),
-                engine.changes.clone(),
-            ));
+            let id = engine.database.store.cluster_id(&configured.name)?;
+            let cluster = Arc::new(Cluster::new(id, configured, &options, &engine));
+            runtime.spawn(sampling::keep_sampling(cluster.clone(), engine.metrics.clone()));
+            runtime.spawn(changes::keep_sweeping(cluster.clone()));
             engine.clusters.insert(configured.name.clone(), cluster);
         }
-        runtime.spawn(keep_pruning(engine.tasks.clone(), engine.store.clone()));
+        runtime.spawn(engine.database.clone().keep_pruning());
         Ok((engine, runtime))
     }
 
     /// Whether the store answers. Kafka plays no part.
     pub async fn check_ready(&self) -> Result<()> {
-        self.in_store(Store::ping).await
-    }
-
-    async fn in_store<T: Send + 'static>(
-        &self,
-        query: impl FnOnce(&Store) -> weir_store::Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let store = self.store.clone();
-        Ok(self.tasks.block(move || query(&store)).await??)
+        self.database.run(Store::ping).await
     }
 }
 
-async fn keep_pruning(tasks: Tasks, store: Store) {
-    loop {
-        let store = store.clone();
-        if let Ok(Err(error)) = tasks.block(move || store.prune(ms_from_now(Duration::ZERO))).await {
-            tracing::warn!(%error, "expired rows were not deleted");
-        }
-        tokio::time::sleep(PRUNE_EVERY).await;
-    }
+fn now_ms() -> i64 {
+    chrono::Utc::now().timestamp_millis()
 }
 
 fn ms_from_now(later: Duration) -> i64 {

@@ -16,6 +16,7 @@ pub(crate) enum Layout {
     List = 1,
     Browse = 2,
     StoredBrowse = 3,
+    NewestFirst = 4,
 }
 
 pub(crate) fn encode(layout: Layout, state: &impl Serialize) -> Result<String> {

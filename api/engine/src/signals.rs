@@ -17,7 +17,7 @@ const LARGEST_SIGNAL: usize = 8000;
 
 /// What differs between two samples of a cluster, for anyone to see.
 #[derive(Default)]
-pub(crate) struct Changes {
+pub(crate) struct Difference {
     cluster: String,
     everything: bool,
     groups: BTreeSet<Arc<str>>,
@@ -25,7 +25,7 @@ pub(crate) struct Changes {
     sampled_at: Option<Time>,
 }
 
-impl Changes {
+impl Difference {
     pub fn between(cluster: &str, before: Option<&Sample>, after: Option<&Sample>) -> Self {
         let (cluster, sampled_at) = (cluster.to_owned(), after.map(|sample| sample.taken_at));
         let (Some(before), Some(after)) = (before, after) else {
@@ -79,29 +79,29 @@ fn differing<T: PartialEq>(
 
 /// One reader's signals.
 pub struct Signals {
-    changes: Receiver<Arc<Changes>>,
+    differences: Receiver<Arc<Difference>>,
     clusters: Vec<String>,
-    owed: Vec<Arc<Changes>>,
+    owed: Vec<Arc<Difference>>,
 }
 
 impl Signals {
     /// Safe to cancel. A reader that fell behind is told that everything may have changed.
     pub async fn next(&mut self, scope: &Scope) -> Option<Signal> {
         loop {
-            let changes = match self.owed.pop() {
+            let differences = match self.owed.pop() {
                 Some(owed) => Ok(owed),
-                None => self.changes.recv().await,
+                None => self.differences.recv().await,
             };
-            match changes {
-                Ok(changes) if scope.clusters.contains(&changes.cluster) => {
-                    return Some(changes.signal(scope));
+            match differences {
+                Ok(differences) if scope.clusters.contains(&differences.cluster) => {
+                    return Some(differences.signal(scope));
                 }
                 Ok(_) => {}
                 Err(RecvError::Lagged(_)) => {
                     self.owed = self
                         .clusters
                         .iter()
-                        .map(|name| Arc::new(Changes::between(name, None, None)))
+                        .map(|name| Arc::new(Difference::between(name, None, None)))
                         .collect();
                 }
                 Err(RecvError::Closed) => return None,
@@ -113,7 +113,7 @@ impl Signals {
 impl Engine {
     pub fn signals(&self) -> Signals {
         Signals {
-            changes: self.changes.subscribe(),
+            differences: self.signals.subscribe(),
             clusters: self.clusters.keys().cloned().collect(),
             owed: Vec::new(),
         }
@@ -126,7 +126,7 @@ mod tests {
     use crate::Names;
 
     fn signal(groups: impl Iterator<Item = String>, scope: &Scope) -> Signal {
-        Changes { groups: groups.map(Arc::from).collect(), ..Changes::default() }.signal(scope)
+        Difference { groups: groups.map(Arc::from).collect(), ..Difference::default() }.signal(scope)
     }
 
     #[test]

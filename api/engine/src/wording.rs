@@ -7,8 +7,15 @@ const CAUSES_SHOWN: usize = 3;
 const LONGEST_QUOTE: usize = 120;
 
 /// "1 partition", "3 partitions".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub(crate) fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// A time in milliseconds, as RFC 3339.
+pub(crate) fn moment(ms: i64) -> String {
+    let time = weir_model::Time::from_timestamp_millis(ms).unwrap_or_default();
+    time.to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true)
 }
 
 /// "a, b and c", or "a, b, c, d, e and 7 more".

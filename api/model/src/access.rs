@@ -5,8 +5,22 @@ words! {
     Permission {
         ClusterRead = "cluster:read",
         DestinationRead = "destination:read",
+        DestinationCreate = "destination:create",
+        DestinationUpdate = "destination:update",
+        DestinationTruncate = "destination:truncate",
+        DestinationDelete = "destination:delete",
         SubscriptionRead = "subscription:read",
+        SubscriptionSeek = "subscription:seek",
+        SubscriptionPurge = "subscription:purge",
+        SubscriptionRemoveMember = "subscription:remove-member",
+        SubscriptionDelete = "subscription:delete",
         RecordRead = "record:read",
+        AccessRuleRead = "access-rule:read",
+        AccessRuleWrite = "access-rule:write",
+        TransactionRead = "transaction:read",
+        TransactionAbort = "transaction:abort",
+        ChangeRead = "change:read",
+        AuditRead = "audit:read",
         MetricsRead = "metrics:read",
     }
 }

@@ -13,6 +13,8 @@ words! {
         ConsumerProtocolGroups = "consumer_protocol_groups",
         ShareGroups = "share_groups",
         ShareGroupLag = "share_group_lag",
+        ShareGroupOffsets = "share_group_offsets",
+        Transactions = "transactions",
         StreamsGroups = "streams_groups",
         DiskCapacity = "disk_capacity",
         FencedBrokers = "fenced_brokers",

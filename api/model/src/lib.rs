@@ -5,8 +5,11 @@
 mod macros;
 
 pub mod access;
+pub mod acls;
+pub mod audit;
 pub mod brokers;
 pub mod capabilities;
+pub mod changes;
 pub mod clusters;
 mod figure;
 pub mod groups;
@@ -17,6 +20,7 @@ pub mod records;
 pub mod settings;
 pub mod signals;
 pub mod topics;
+pub mod transactions;
 
 pub use figure::{Figure, Quality};
 pub use page::{ListQuery, Notice, Page};

@@ -7,6 +7,16 @@ macro_rules! shapes {
     )*};
 }
 
+/// Gives each struct the derives of a request's body, which refuses unknown fields.
+macro_rules! requests {
+    ($($request:item)*) => {$(
+        shapes! {
+            #[serde(deny_unknown_fields)]
+            $request
+        }
+    )*};
+}
+
 /// Gives each struct the derives of a query string.
 macro_rules! queries {
     ($($query:item)*) => {$(

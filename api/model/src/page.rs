@@ -1,5 +1,7 @@
 //! What every list takes and gives.
 
+use serde::{Deserialize, Deserializer};
+
 use crate::Time;
 
 /// One page of a list. `page_schema!` describes it in the OpenAPI document.
@@ -42,4 +44,14 @@ queries! {
         /// last.
         pub sort: Option<String>,
     }
+}
+
+/// The `+` of a zone offset arrives as a space when it was pasted into a URL unescaped.
+pub(crate) fn time_in_query<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Time>, D::Error> {
+    let written = String::deserialize(deserializer)?;
+    let with_plus = || written.rsplit_once(' ').map(|(clock, zone)| format!("{clock}+{zone}"));
+    let time = written.parse().ok().or_else(|| with_plus()?.parse().ok());
+    time.map(Some).ok_or_else(|| {
+        serde::de::Error::custom("expected a time with its zone, such as 2026-01-31T10:00:00Z")
+    })
 }

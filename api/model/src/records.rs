@@ -1,7 +1,5 @@
 //! Records, and where to start reading them.
 
-use serde::{Deserialize, Deserializer};
-
 use crate::Time;
 
 words! {
@@ -81,7 +79,7 @@ queries! {
         #[cfg_attr(feature = "openapi", param(minimum = 0))]
         pub offset: Option<i64>,
         /// With `from=time`: reading starts at the first record stamped at or after it.
-        #[serde(default, deserialize_with = "time_in_query")]
+        #[serde(default, deserialize_with = "crate::page::time_in_query")]
         #[cfg_attr(feature = "openapi", param(value_type = Option<String>, format = DateTime))]
         pub time: Option<Time>,
         /// Records on a page: 50 by default, and cut to 500.
@@ -95,13 +93,3 @@ queries! {
 }
 
 page_schema!(RecordPage, Record);
-
-/// The `+` of a zone offset arrives as a space when it was pasted into a URL unescaped.
-fn time_in_query<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Time>, D::Error> {
-    let written = String::deserialize(deserializer)?;
-    let with_plus = || written.rsplit_once(' ').map(|(clock, zone)| format!("{clock}+{zone}"));
-    let time = written.parse().ok().or_else(|| with_plus()?.parse().ok());
-    time.map(Some).ok_or_else(|| {
-        serde::de::Error::custom("expected a time with its zone, such as 2026-01-31T10:00:00Z")
-    })
-}

@@ -19,6 +19,7 @@ pub struct Settings {
     pub database_url: Option<String>,
     pub sample_interval: Option<Period>,
     pub live_deadline: Option<Period>,
+    pub preview_lifetime: Option<Period>,
     pub base_path: Option<BasePath>,
     pub log_format: Option<LogFormat>,
     pub clusters: Option<Vec<Cluster>>,

@@ -38,6 +38,9 @@ pub struct Flags {
     /// How long a page waits for the brokers [default: 1500ms]
     #[arg(long, env = "WEIR_LIVE_DEADLINE", value_name = "DURATION")]
     live_deadline: Option<Period>,
+    /// How long a previewed change can be applied [default: 15m]
+    #[arg(long, env = "WEIR_PREVIEW_LIFETIME", value_name = "DURATION")]
+    preview_lifetime: Option<Period>,
     /// The path under which everything is served [default: /]
     #[arg(long, env = "WEIR_BASE_PATH", value_name = "PATH")]
     base_path: Option<BasePath>,
@@ -84,6 +87,7 @@ impl Config {
                 clusters,
                 sample_interval: period(flags.sample_interval, file.sample_interval, 15_000),
                 live_deadline: period(flags.live_deadline, file.live_deadline, 1500),
+                preview_lifetime: period(flags.preview_lifetime, file.preview_lifetime, 900_000),
                 admin_token: admin_token()?,
             },
         })

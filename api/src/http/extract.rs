@@ -4,18 +4,20 @@ use std::future::{Ready, ready};
 use std::ops::Deref;
 
 use actix_web::dev::Payload;
-use actix_web::error::{JsonPayloadError, PathError};
+use actix_web::error::PathError;
 use actix_web::http::StatusCode;
-use actix_web::web::{JsonConfig, PathConfig};
-use actix_web::{FromRequest, HttpRequest};
+use actix_web::web::{self, Bytes, PathConfig};
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
+use utoipa::ToSchema;
 use weir_engine::Error;
 use weir_model::names;
 
 use super::problem::Refusal;
 
-const LARGEST_BODY: usize = 64 << 10;
+const LARGEST_BODY: usize = 2 << 20;
 
 /// Part of a query string. A handler may take several: the guard has refused names that none knows.
 pub struct Query<T>(pub T);
@@ -40,7 +42,11 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
         let read =
             serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(given.as_bytes()));
         ready(read.map(Self).map_err(|error| {
-            invalid(format!("{}: {:.300}.", error.path(), plainly(&error.inner().to_string())))
+            let cause = error.inner().to_string();
+            match cause.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`')) {
+                Some(name) => invalid(format!("{name}: it is needed.")),
+                None => invalid(format!("{}: {:.300}.", error.path(), plainly(&cause))),
+            }
         }))
     }
 }
@@ -70,27 +76,86 @@ pub fn path_config() -> PathConfig {
     })
 }
 
-/// Requiring the JSON media type also keeps other sites' forms from posting here.
-pub fn json_config() -> JsonConfig {
-    JsonConfig::default().limit(LARGEST_BODY).error_handler(|error, _| {
-        let refusal = match error {
-            JsonPayloadError::ContentType => Refusal::new(
-                StatusCode::UNSUPPORTED_MEDIA_TYPE,
-                "unsupported_media_type",
-                "Send the body as Content-Type: application/json.",
-            ),
-            JsonPayloadError::Overflow { .. } | JsonPayloadError::OverflowKnownLength { .. } => Refusal::new(
+/// A JSON body. Requiring its media type also keeps other sites' forms from posting here.
+pub struct Body<T, const LIMIT: usize = LARGEST_BODY>(pub T);
+
+/// For callers who have not signed in.
+pub type SmallBody<T> = Body<T, { 64 << 10 }>;
+
+impl<T: DeserializeOwned, const LIMIT: usize> FromRequest for Body<T, LIMIT> {
+    type Error = Refusal;
+    type Future = LocalBoxFuture<'static, Result<Self, Refusal>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let is_json = request.content_type().eq_ignore_ascii_case("application/json");
+        let bytes = read_body(request, payload, LIMIT);
+        Box::pin(async move {
+            if !is_json {
+                let detail = "Send the body as Content-Type: application/json.";
+                return Err(Refusal::new(
+                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                    "unsupported_media_type",
+                    detail,
+                ));
+            }
+            from_json(&bytes.await?).map(Self).map_err(invalid)
+        })
+    }
+}
+
+fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    // Windows tools put a byte order mark in front.
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let unreadable = |cause: &dyn ToString| format!("The body can't be read: {:.300}.", cause.to_string());
+    if !bytes.trim_ascii_start().starts_with(b"{") {
+        return Err(unreadable(&"it must be a JSON object, if only {}"));
+    }
+    let mut json = serde_json::Deserializer::from_slice(bytes);
+    let read =
+        serde_path_to_error::deserialize(&mut json).map_err(|error| match error.path().iter().next() {
+            Some(_) if error.inner().is_data() => {
+                format!("{:.200}: {:.300}.", error.path().to_string(), error.inner().to_string())
+            }
+            _ => unreadable(error.inner()),
+        })?;
+    json.end().map(|()| read).map_err(|cause| unreadable(&cause))
+}
+
+/// A file, sent as the whole body under any media type.
+pub struct Upload(pub Bytes);
+
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "it only describes a body")]
+pub struct RawBytes(Vec<u8>);
+
+impl FromRequest for Upload {
+    type Error = Refusal;
+    type Future = LocalBoxFuture<'static, Result<Self, Refusal>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let bytes = read_body(request, payload, LARGEST_BODY);
+        Box::pin(async { bytes.await.map(Self) })
+    }
+}
+
+fn read_body(
+    request: &HttpRequest,
+    payload: &mut Payload,
+    limit: usize,
+) -> impl Future<Output = Result<Bytes, Refusal>> + use<> {
+    let payload = web::Payload::from_request(request, payload);
+    async move {
+        let cut_off = |cause: actix_web::Error| invalid(format!("The body can't be read: {cause}."));
+        let read = payload.await.map_err(cut_off)?.to_bytes_limited(limit).await.map_err(|_| {
+            Refusal::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 "body_too_large",
-                format!("The body is above the limit of {LARGEST_BODY} bytes."),
-            ),
-            JsonPayloadError::Deserialize(cause) => {
-                invalid(format!("The body can't be read: {:.300}.", cause.to_string()))
-            }
-            other => invalid(format!("The body can't be read: {other}.")),
-        };
-        refusal.into()
-    })
+                format!("The body is above the limit of {limit} bytes."),
+            )
+        });
+        read?.map_err(cut_off)
+    }
 }
 
 fn invalid(detail: String) -> Refusal {

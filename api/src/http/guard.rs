@@ -97,7 +97,8 @@ async fn admit(declared: &Declared, request: &HttpRequest, engine: &Engine) -> R
             caller.check_csrf(csrf_token(request))?;
         }
         caller.scope.require(permission)?;
-        request.extensions_mut().insert(caller.scope);
+        request.extensions_mut().insert(caller.scope.clone());
+        request.extensions_mut().insert(caller);
     }
     // Monitors add parameters of their own to a health check.
     if !declared.path.starts_with("/api/") {

@@ -61,8 +61,7 @@ pub fn default_headers() -> DefaultHeaders {
 /// Routes are mounted from the OpenAPI document, so a path, its parameters and its permission are
 /// each written once, and what is documented is what is enforced.
 pub fn mount(app: &mut ServiceConfig, site: &Site) {
-    let mut scope =
-        web::scope(&site.base_path).app_data(extract::path_config()).app_data(extract::json_config());
+    let mut scope = web::scope(&site.base_path).app_data(extract::path_config());
     for on_path in site.operations.chunk_by(|a, b| a.path == b.path) {
         let allowed =
             on_path.iter().map(|operation| operation.method.as_str()).collect::<Vec<_>>().join(", ");

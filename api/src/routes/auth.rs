@@ -5,6 +5,7 @@ use weir_engine::{Caller, Credential, Engine, ErrorKind, SESSION_LIFETIME};
 use weir_model::access::{Session, Setup, SignIn};
 
 use super::Answer;
+use crate::http::extract::SmallBody;
 use crate::http::problem::Refusal;
 use crate::http::{SESSION_COOKIE, Site, credential, csrf_token};
 
@@ -42,7 +43,7 @@ pub async fn set_up(
     request: HttpRequest,
     engine: Data<Engine>,
     site: Data<Site>,
-    body: Json<Setup>,
+    body: SmallBody<Setup>,
 ) -> Result<HttpResponse, Refusal> {
     Ok(signed_in(engine.set_up(body.0).await?, &request, &site))
 }
@@ -64,7 +65,7 @@ pub async fn sign_in(
     request: HttpRequest,
     engine: Data<Engine>,
     site: Data<Site>,
-    body: Json<SignIn>,
+    body: SmallBody<SignIn>,
 ) -> Result<HttpResponse, Refusal> {
     Ok(signed_in(engine.sign_in(body.0).await?, &request, &site))
 }

@@ -24,7 +24,7 @@ pub async fn list_clusters(
     caller: Caller,
     query: Query<ListQuery>,
 ) -> Answer<Page<Cluster>> {
-    Ok(Json(engine.list_clusters(&caller, &query)?))
+    Ok(Json(engine.list_clusters(&caller, &query).await?))
 }
 
 /// Read one cluster's health and totals.
@@ -37,7 +37,7 @@ pub async fn list_clusters(
     responses((status = 200, description = "The cluster, sampled or not.", body = Cluster)),
 )]
 pub async fn find_cluster(engine: Data<Engine>, caller: Caller, path: Path<ClusterPath>) -> Answer<Cluster> {
-    Ok(Json(engine.find_cluster(&caller, &path.cluster)?))
+    Ok(Json(engine.find_cluster(&caller, &path.cluster).await?))
 }
 
 /// List what can and can't be done with a cluster.
@@ -96,5 +96,5 @@ pub async fn search_names(
     caller: Caller,
     query: Query<ListQuery>,
 ) -> Answer<Page<SearchHit>> {
-    Ok(Json(engine.search(&caller, &query)?))
+    Ok(Json(engine.search(&caller, &query).await?))
 }

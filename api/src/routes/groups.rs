@@ -1,3 +1,5 @@
+use actix_web::HttpResponse;
+use actix_web::http::header::ContentDisposition;
 use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
 use weir_model::groups::{
@@ -9,6 +11,7 @@ use weir_model::{ListQuery, Page};
 use super::paths::{ClusterPath, GroupPath};
 use super::{Answer, Caller};
 use crate::http::extract::Query;
+use crate::http::problem::Refusal;
 
 /// List groups of every type, with their lag.
 ///
@@ -89,4 +92,30 @@ pub async fn list_subscriptions(
     query: Query<ListQuery>,
 ) -> Answer<Page<Subscription>> {
     Ok(Json(engine.list_subscriptions(&caller, &path.cluster, &filter, &only, &query).await?))
+}
+
+/// Download a group's offsets, as `kafka-consumer-groups --export` writes them.
+///
+/// Read live. Each line is `topic,partition,offset`.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/groups/{group}/offset-export",
+    tag = "groups",
+    security(("bearer" = ["subscription:read"])),
+    params(GroupPath, OnTopic),
+    responses((status = 200, description = "The file.", body = String, content_type = "text/csv")),
+)]
+pub async fn export_offsets(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<GroupPath>,
+    only: Query<OnTopic>,
+) -> Result<HttpResponse, Refusal> {
+    let file = engine.export_offsets(&caller, &path.cluster, &path.group, only.0).await?;
+    let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
+    let name: String = path.group.chars().take(100).map(plain).collect();
+    Ok(HttpResponse::Ok()
+        .content_type("text/csv; charset=utf-8")
+        .insert_header(ContentDisposition::attachment(format!("offsets-{name}.csv")))
+        .body(file))
 }

@@ -1,25 +1,37 @@
 //! The handlers, a file a subject. Each only passes its input to the engine.
 
+mod acls;
+mod audit;
 mod auth;
 mod brokers;
+mod changes;
 mod clusters;
 mod groups;
 mod operations;
 mod paths;
+mod previews;
 mod records;
 mod refusals;
 mod signals;
 mod topics;
+mod transactions;
 
-use actix_web::Route;
 use actix_web::web::{Json, ReqData};
+use actix_web::{HttpResponse, Route};
 use weir_engine::Scope;
+use weir_model::changes::Change;
 
 use crate::http::problem::Refusal;
 
 type Answer<T> = Result<Json<T>, Refusal>;
 /// The caller's scope, which the guard has put in the request.
 type Caller = ReqData<Scope>;
+/// The caller with their name, for whatever is audited.
+type Actor = ReqData<weir_engine::Caller>;
+
+fn created(change: Change) -> HttpResponse {
+    HttpResponse::Created().json(change)
+}
 
 macro_rules! routes {
     ($($module:ident: $($handler:ident),+;)+) => {
@@ -38,13 +50,21 @@ macro_rules! routes {
 }
 
 routes! {
+    acls: list_acls, check_access;
+    audit: list_audit_entries, find_audit_entry, export_audit;
     auth: find_session, set_up, sign_in, sign_out;
     brokers: list_brokers, find_broker, list_broker_settings, find_quorum;
+    changes: list_changes, find_change, apply_change, cancel_change, preview_again, preview_undo;
     clusters: list_clusters, find_cluster, list_capabilities, list_sampling_passes, search_names;
-    groups: list_groups, find_group, list_group_lag, list_subscriptions;
+    groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets;
     operations: check_health, check_ready, read_metrics, read_openapi;
+    previews: preview_offset_reset, preview_offset_import, preview_record_skip, preview_purge,
+        preview_member_removal, preview_offset_deletion, preview_group_deletion, preview_config_change,
+        preview_truncation, preview_topic_creation, preview_partition_addition, preview_topic_deletion,
+        preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort;
     records: list_records, find_record, download_record;
     refusals: move_record, copy_record, retry_record, delete_record;
     signals: stream_signals;
     topics: list_topics, find_topic, list_topic_settings, list_consumers;
+    transactions: list_transactions, list_hanging_transactions;
 }

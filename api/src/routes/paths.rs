@@ -29,6 +29,16 @@ in_cluster! {
         pub id: i32,
     }
 
+    ChangePath {
+        /// The change's id.
+        #[param(example = "019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10")]
+        pub id: String,
+    }
+    AuditPath {
+        /// The entry's id.
+        #[param(example = "019b5423-02d4-7e91-8a55-6f0b1c7d4e22")]
+        pub id: String,
+    }
     GroupPath {
         /// The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
         #[param(example = "billing")]

@@ -2,14 +2,14 @@ use actix_web::HttpResponse;
 use actix_web::http::header::{ContentDisposition, ContentType};
 use actix_web::web::{Data, Json, Path};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
 use weir_engine::Engine;
 use weir_model::Page;
 use weir_model::records::{BrowseQuery, Record, RecordPage, RecordPart};
 
 use super::paths::{OffsetPath, TopicPath};
 use super::{Answer, Caller};
-use crate::http::extract::Query;
+use crate::http::extract::{Query, RawBytes};
 use crate::http::problem::Refusal;
 
 /// Browse a topic's committed records.
@@ -69,11 +69,6 @@ pub struct PartPath {
     #[param(inline)]
     part: RecordPart,
 }
-
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-#[expect(dead_code, reason = "it only describes a body")]
-struct RawBytes(Vec<u8>);
 
 /// Download a record's key or value, byte for byte.
 #[utoipa::path(

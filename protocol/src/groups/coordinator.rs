@@ -15,7 +15,7 @@ const FIRST_BATCHED_VERSION: i16 = 4;
 /// A group's name, as something to route by.
 ///
 /// FindCoordinator creates the offsets topic on a cluster that has none, so route only groups that
-/// a broker has listed.
+/// a broker has listed, or that are being created.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct GroupKey(pub Arc<str>);
 

@@ -1,6 +1,7 @@
 //! Groups of every protocol: listing, describing, and their offsets.
 
 mod assignment;
+mod changes;
 mod coordinator;
 mod describe;
 mod offsets;

@@ -41,7 +41,7 @@ impl Node {
             observer,
             control: Pool::new(8),
             fetch: Pool::new(8),
-            slow: Pool::new(2),
+            slow: Pool::new(4),
         }
     }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use kafka_protocol::messages::{
-    ApiVersionsResponse, ConsumerGroupDescribeRequest, DescribeClusterRequest, DescribeLogDirsRequest,
-    DescribeQuorumRequest, ShareGroupDescribeRequest,
+    AlterShareGroupOffsetsRequest, ApiVersionsResponse, ConsumerGroupDescribeRequest, DescribeClusterRequest,
+    DescribeLogDirsRequest, DescribeQuorumRequest, ListTransactionsRequest, ShareGroupDescribeRequest,
 };
 
 use crate::groups::{DescribeShareOffsets, DescribeStreamsGroups};
@@ -21,6 +21,8 @@ pub enum Feature {
     StreamsGroups,
     DiskCapacity,
     FencedBrokers,
+    ShareGroupOffsets,
+    Transactions,
 }
 
 /// The versions of each request that one broker offered.
@@ -48,6 +50,8 @@ impl Versions {
             Feature::StreamsGroups => self.best::<DescribeStreamsGroups>().is_some(),
             Feature::DiskCapacity => self.best::<DescribeLogDirsRequest>() >= Some(4),
             Feature::FencedBrokers => self.best::<DescribeClusterRequest>().is_some(),
+            Feature::ShareGroupOffsets => self.best::<AlterShareGroupOffsetsRequest>().is_some(),
+            Feature::Transactions => self.best::<ListTransactionsRequest>().is_some(),
         }
     }
 }

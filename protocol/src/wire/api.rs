@@ -39,6 +39,20 @@ pub(crate) fn topic_name(value: &str) -> TopicName {
     TopicName(text(value))
 }
 
+/// Reads the error code of each partition. Several replies are distinct types of this one shape.
+macro_rules! checked_partitions {
+    ($topics:expr) => {{
+        let mut outcomes = $crate::Outcomes::new();
+        for topic in &$topics {
+            outcomes.extend(topic.partitions.iter().map(|answer| {
+                let key = $crate::TopicPartition::new(&topic.name, answer.partition_index);
+                (key, $crate::Error::check(answer.error_code, None))
+            }));
+        }
+        outcomes
+    }};
+}
+
 macro_rules! apis {
     ($($key:ident: $request:ident from $lowest:literal -> $response:ident, $lane:ident $(, $throttle:ident)?;)*) => {
         $(impl Api for $request {
@@ -76,20 +90,39 @@ macro_rules! apis {
 
 // Metadata below v4 can't be told not to create topics, and ListOffsets below v2 has no isolation.
 apis! {
+    AlterShareGroupOffsets: AlterShareGroupOffsetsRequest from 0 -> AlterShareGroupOffsetsResponse, Slow, throttle_time_ms;
     ApiVersions: ApiVersionsRequest from 0 -> ApiVersionsResponse, Control;
     ConsumerGroupDescribe: ConsumerGroupDescribeRequest from 0 -> ConsumerGroupDescribeResponse, Control, throttle_time_ms;
+    CreateAcls: CreateAclsRequest from 1 -> CreateAclsResponse, Slow, throttle_time_ms;
+    CreatePartitions: CreatePartitionsRequest from 0 -> CreatePartitionsResponse, Slow, throttle_time_ms;
+    CreateTopics: CreateTopicsRequest from 2 -> CreateTopicsResponse, Slow, throttle_time_ms;
+    DeleteAcls: DeleteAclsRequest from 1 -> DeleteAclsResponse, Slow, throttle_time_ms;
+    DeleteGroups: DeleteGroupsRequest from 0 -> DeleteGroupsResponse, Control, throttle_time_ms;
+    DeleteRecords: DeleteRecordsRequest from 0 -> DeleteRecordsResponse, Slow, throttle_time_ms;
+    DeleteShareGroupOffsets: DeleteShareGroupOffsetsRequest from 0 -> DeleteShareGroupOffsetsResponse, Slow, throttle_time_ms;
+    DeleteTopics: DeleteTopicsRequest from 1 -> DeleteTopicsResponse, Slow, throttle_time_ms;
+    DescribeAcls: DescribeAclsRequest from 1 -> DescribeAclsResponse, Control, throttle_time_ms;
     DescribeCluster: DescribeClusterRequest from 2 -> DescribeClusterResponse, Control, throttle_time_ms;
     DescribeConfigs: DescribeConfigsRequest from 1 -> DescribeConfigsResponse, Control, throttle_time_ms;
     DescribeGroups: DescribeGroupsRequest from 0 -> DescribeGroupsResponse, Control, throttle_time_ms;
     DescribeLogDirs: DescribeLogDirsRequest from 1 -> DescribeLogDirsResponse, Slow, throttle_time_ms;
+    DescribeProducers: DescribeProducersRequest from 0 -> DescribeProducersResponse, Control, throttle_time_ms;
     DescribeQuorum: DescribeQuorumRequest from 0 -> DescribeQuorumResponse, Slow;
+    DescribeTransactions: DescribeTransactionsRequest from 0 -> DescribeTransactionsResponse, Control, throttle_time_ms;
     Fetch: FetchRequest from 4 -> FetchResponse, Fetch, throttle_time_ms;
     FindCoordinator: FindCoordinatorRequest from 0 -> FindCoordinatorResponse, Control, throttle_time_ms;
+    IncrementalAlterConfigs: IncrementalAlterConfigsRequest from 0 -> IncrementalAlterConfigsResponse, Slow, throttle_time_ms;
+    InitProducerId: InitProducerIdRequest from 0 -> InitProducerIdResponse, Control, throttle_time_ms;
+    LeaveGroup: LeaveGroupRequest from 3 -> LeaveGroupResponse, Control, throttle_time_ms;
     ListGroups: ListGroupsRequest from 0 -> ListGroupsResponse, Control, throttle_time_ms;
     ListOffsets: ListOffsetsRequest from 2 -> ListOffsetsResponse, Control, throttle_time_ms;
+    ListTransactions: ListTransactionsRequest from 0 -> ListTransactionsResponse, Control, throttle_time_ms;
     Metadata: MetadataRequest from 4 -> MetadataResponse, Control, throttle_time_ms;
+    OffsetCommit: OffsetCommitRequest from 2 -> OffsetCommitResponse, Control, throttle_time_ms;
+    OffsetDelete: OffsetDeleteRequest from 0 -> OffsetDeleteResponse, Control, throttle_time_ms;
     OffsetFetch: OffsetFetchRequest from 2 -> OffsetFetchResponse, Control, throttle_time_ms;
     ShareGroupDescribe: ShareGroupDescribeRequest from 1 -> ShareGroupDescribeResponse, Control, throttle_time_ms;
+    WriteTxnMarkers: WriteTxnMarkersRequest from 1 -> WriteTxnMarkersResponse, Slow;
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Bytes on the wire: the requests that the client can send, and a reader for hand-decoded ones.
 
+#[macro_use]
 mod api;
 mod reader;
 

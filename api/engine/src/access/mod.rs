@@ -81,9 +81,8 @@ impl Engine {
             },
             Some(Credential::Session(cookie)) => {
                 let hash = digest(cookie);
-                let user = self
-                    .in_store(move |store| store.find_session_user(&hash, ms_from_now(Duration::ZERO)))
-                    .await?;
+                let user =
+                    self.database.run(move |store| store.find_session_user(&hash, crate::now_ms())).await?;
                 user.map(|user| Caller::in_browser(user, cookie))
                     .ok_or_else(|| refuse("The session has ended. Sign in again."))
             }
@@ -95,7 +94,7 @@ impl Engine {
         match self.authenticate(credential).await {
             Ok(caller) => Ok(caller.session()),
             Err(error) if error.kind == ErrorKind::Unauthenticated => {
-                let setup_required = !self.in_store(Store::has_users).await?;
+                let setup_required = !self.database.run(Store::has_users).await?;
                 Ok(Session { user: None, permissions: Vec::new(), csrf_token: None, setup_required })
             }
             Err(error) => Err(error),
@@ -104,21 +103,22 @@ impl Engine {
 
     /// A token for a link that sets the administrator's password, unless that has been done.
     pub async fn new_setup_token(&self) -> Result<Option<String>> {
-        if self.in_store(Store::has_users).await? {
+        if self.database.run(Store::has_users).await? {
             return Ok(None);
         }
         let token = new_secret()?;
         let hash = digest(&token);
-        self.in_store(move |store| store.add_setup_link(&hash, ms_from_now(SETUP_LINK_LIFETIME))).await?;
+        self.database.run(move |store| store.add_setup_link(&hash, ms_from_now(SETUP_LINK_LIFETIME))).await?;
         Ok(Some(token))
     }
 
     /// Creates the administrator and signs them in. Gives the cookie's value too.
     pub async fn set_up(&self, setup: Setup) -> Result<(Caller, String)> {
         let (link, password_hash) = (digest(&setup.token), self.hash_new_password(setup.password).await?);
-        let now = ms_from_now(Duration::ZERO);
+        let now = crate::now_ms();
         let user = self
-            .in_store(move |store| store.redeem_setup_link(&link, ADMINISTRATOR, &password_hash, now))
+            .database
+            .run(move |store| store.redeem_setup_link(&link, ADMINISTRATOR, &password_hash, now))
             .await?;
         let detail = "This link has been used, has expired, or is incomplete. Sign in, or if no password \
                       has been set, restart Weir for a new link.";
@@ -131,7 +131,7 @@ impl Engine {
     /// Gives the cookie's value too.
     pub async fn sign_in(&self, sign_in: SignIn) -> Result<(Caller, String)> {
         let SignIn { username, password } = sign_in;
-        let user = self.in_store(move |store| store.find_user(username.trim())).await?;
+        let user = self.database.run(move |store| store.find_user(username.trim())).await?;
         let matches =
             self.password_matches(password, user.as_ref().map(|user| user.password_hash.clone())).await?;
         let refused = || {
@@ -146,13 +146,15 @@ impl Engine {
 
     pub async fn sign_out(&self, cookie: &str) -> Result<()> {
         let hash = digest(cookie);
-        self.in_store(move |store| store.delete_session(&hash)).await
+        self.database.run(move |store| store.delete_session(&hash)).await
     }
 
     async fn open_session(&self, user: User) -> Result<(Caller, String)> {
         let cookie = new_secret()?;
         let (hash, user_id) = (digest(&cookie), user.id.clone());
-        self.in_store(move |store| store.add_session(&hash, &user_id, ms_from_now(SESSION_LIFETIME))).await?;
+        self.database
+            .run(move |store| store.add_session(&hash, &user_id, ms_from_now(SESSION_LIFETIME)))
+            .await?;
         Ok((Caller::in_browser(user, &cookie), cookie))
     }
 }

@@ -27,6 +27,12 @@ impl Scope {
         }
     }
 
+    /// Whether none of the names in a change is hidden.
+    pub(crate) fn sees_all(&self, group: Option<&str>, topics: &[String]) -> bool {
+        group.is_none_or(|group| self.groups.contains(group))
+            && topics.iter().all(|topic| self.topics.contains(topic))
+    }
+
     pub fn require(&self, permission: Permission) -> Result<()> {
         if self.permissions.contains(&permission) {
             return Ok(());

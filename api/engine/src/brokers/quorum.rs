@@ -12,6 +12,7 @@ use crate::wording::named;
 /// A follower fetches twice a second. A dead one stays listed, with its last fetch time.
 const LONGEST_SILENCE_MS: i64 = 5000;
 
+#[derive(Clone)]
 pub(crate) enum Reading {
     Read(QuorumInfo),
     ZooKeeper,

@@ -8,6 +8,7 @@ use weir_protocol::{Address, BrokerId, BrokerInfo, Error, LogDir, Outcomes, Resu
 use crate::sampling::Sample;
 use crate::topics::TopicSnapshot;
 
+#[derive(Clone)]
 pub(crate) struct BrokerSnapshot {
     pub id: BrokerId,
     pub address: Option<Address>,

@@ -8,12 +8,15 @@ use crate::paging::{self, Listed, SortValue};
 use crate::{Engine, Result, Scope};
 
 impl Engine {
-    pub fn list_clusters(&self, scope: &Scope, query: &ListQuery) -> Result<Page<model::Cluster>> {
+    pub async fn list_clusters(&self, scope: &Scope, query: &ListQuery) -> Result<Page<model::Cluster>> {
+        self.catch_up(scope).await;
         paging::page(self.visible_clusters(scope).map(|cluster| summary(cluster, scope)), query, Clone::clone)
     }
 
-    pub fn find_cluster(&self, scope: &Scope, name: &str) -> Result<model::Cluster> {
-        Ok(summary(&*self.cluster(scope, name)?, scope))
+    pub async fn find_cluster(&self, scope: &Scope, name: &str) -> Result<model::Cluster> {
+        let cluster = self.cluster(scope, name)?;
+        cluster.catch_up().await;
+        Ok(summary(&cluster, scope))
     }
 }
 

@@ -40,7 +40,7 @@ fn of_partitions(sample: &Sample, scope: &Scope) -> Vec<HealthReason> {
             .map(|topic| (&topic.metadata.name, topic.count(|partition| test(topic, partition))))
             .filter(|(_, count)| *count > 0)
             .collect();
-        let count = affected.iter().map(|(_, count)| count).sum();
+        let count: usize = affected.iter().map(|(_, count)| count).sum();
         let (partitions, topics) =
             (counted(count, "partition"), listed(affected.iter().map(|(name, _)| name)));
         let verb = if count == 1 { "is" } else { "are" };

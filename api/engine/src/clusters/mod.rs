@@ -9,12 +9,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 use weir_model::clusters::SamplingPass;
 use weir_protocol::{Address, Budget, Client};
 
-use crate::metrics::Metrics;
+use crate::database::Database;
+use crate::groups::CommitWatch;
 use crate::sampling::Sample;
+use crate::signals::Difference;
 use crate::wording::{listed, quoted};
 use crate::{Engine, Error, ErrorKind, Options, Result, Scope};
 
@@ -36,19 +38,30 @@ pub(crate) struct Cluster {
     pub sampled: watch::Sender<Option<weir_protocol::Result<Arc<Sample>>>>,
     /// Newest first.
     pub passes: Mutex<VecDeque<SamplingPass>>,
+    /// Held while a sample is brought up to date and published.
+    pub publishing: tokio::sync::Mutex<()>,
+    pub commits: CommitWatch,
+    pub database: Database,
+    pub instance: Arc<str>,
+    pub signals: broadcast::Sender<Arc<Difference>>,
 }
 
 impl Cluster {
-    pub fn new(id: String, cluster: &ClusterOptions, options: &Options, metrics: &Arc<Metrics>) -> Self {
+    pub fn new(id: String, cluster: &ClusterOptions, options: &Options, engine: &Engine) -> Self {
         Self {
             id,
             name: cluster.name.clone(),
             bootstrap: cluster.bootstrap.clone(),
-            client: Client::new(&cluster.bootstrap, metrics.broker_observer(&cluster.name)),
+            client: Client::new(&cluster.bootstrap, engine.metrics.broker_observer(&cluster.name)),
             sample_interval: options.sample_interval,
             live_deadline: options.live_deadline,
             sampled: watch::Sender::new(None),
             passes: Mutex::default(),
+            publishing: Default::default(),
+            commits: CommitWatch::default(),
+            database: engine.database.clone(),
+            instance: engine.instance.clone(),
+            signals: engine.signals.clone(),
         }
     }
 
@@ -60,10 +73,11 @@ impl Cluster {
         self.sampled.borrow().clone()?.ok()
     }
 
-    /// The latest sample. Just after a start, it waits a moment for the first.
-    pub async fn sample(&self) -> Result<Arc<Sample>> {
+    /// The latest sample, with every change in it. Just after a start, it waits a moment for the first.
+    pub async fn sample(self: &Arc<Self>) -> Result<Arc<Sample>> {
         let mut sampled = self.sampled.subscribe();
         let _ = tokio::time::timeout(self.live_deadline, sampled.wait_for(Option::is_some)).await;
+        self.catch_up().await;
         self.latest_sample()
             .ok_or_else(|| Error::new(ErrorKind::Unavailable, "not_sampled", self.why_not_sampled()))
     }
@@ -91,6 +105,10 @@ impl Engine {
 
     pub(crate) async fn sample(&self, scope: &Scope, cluster: &str) -> Result<Arc<Sample>> {
         self.cluster(scope, cluster)?.sample().await
+    }
+
+    async fn catch_up(&self, scope: &Scope) {
+        futures_util::future::join_all(self.visible_clusters(scope).map(Cluster::catch_up)).await;
     }
 
     fn visible_clusters(&self, scope: &Scope) -> impl Iterator<Item = &Arc<Cluster>> {

@@ -32,7 +32,8 @@ impl Listed for Hit<'_> {
 }
 
 impl Engine {
-    pub fn search(&self, scope: &Scope, query: &ListQuery) -> Result<Page<SearchHit>> {
+    pub async fn search(&self, scope: &Scope, query: &ListQuery) -> Result<Page<SearchHit>> {
+        self.catch_up(scope).await;
         let search = Search::of(query);
         let samples: Vec<_> =
             self.visible_clusters(scope).map(|cluster| (cluster, cluster.latest_sample())).collect();

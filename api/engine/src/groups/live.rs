@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use weir_model::groups::{Consumer, GroupDetail};
 use weir_model::{ListQuery, Notice, Page};
-use weir_protocol::{Budget, Client, GroupListing};
+use weir_protocol::{Budget, Client};
 
 use super::lag::{Standing, TopicLag};
 use super::present::{Seen, unread_partitions};
-use super::reading::{GroupReading, OFFSETS_TOPIC};
-use super::{GroupSnapshot, list, not_found, read};
+use super::reading::GroupReading;
+use super::{GroupSnapshot, listing_of, not_found, read};
 use crate::clusters::Cluster;
 use crate::paging::{self, Listed, SortValue};
 use crate::sampling::Sample;
@@ -42,17 +42,14 @@ pub(super) struct Answer {
     fallback: Option<weir_protocol::Error>,
 }
 
-pub(super) async fn read_one(cluster: &Cluster, scope: &Scope, name: &str) -> Result<(Answer, Arc<Sample>)> {
-    if !scope.groups.contains(name) {
-        return Err(not_found(name));
-    }
+pub(super) async fn read_one(
+    cluster: &Arc<Cluster>,
+    scope: &Scope,
+    name: &str,
+) -> Result<(Answer, Arc<Sample>)> {
     let (client, budget) = (&cluster.client, cluster.live_budget());
     let sample = cluster.sample().await?;
-    let sampled = sample.groups.get(name).map(|group| group.remembered_listing());
-    let mut readings = read(client, Vec::from_iter(sampled), &budget.half()).await;
-    if readings.iter().all(GroupReading::is_not_found) {
-        readings = read(client, vec![look_for(client, name, &budget.half()).await?], &budget.half()).await;
-    }
+    let readings = vec![read_named(client, scope, &sample, name, &budget).await?];
     let answer = join_with_logs(client, readings, None, &sample, &budget)
         .await
         .pop()
@@ -61,7 +58,7 @@ pub(super) async fn read_one(cluster: &Cluster, scope: &Scope, name: &str) -> Re
     Ok((answer, sample))
 }
 
-async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<GroupDetail> {
+async fn find(cluster: &Arc<Cluster>, scope: &Scope, name: &str) -> Result<GroupDetail> {
     let (answer, sample) = read_one(cluster, scope, name).await?;
     let seen = Seen { group: &answer.group, scope };
     let partitions = seen
@@ -87,15 +84,34 @@ async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<GroupDetai
     Ok(detail)
 }
 
-/// Finds a group that the sample lacks by listing, as FindCoordinator could create the offsets topic.
-async fn look_for(client: &Client, name: &str, budget: &Budget) -> Result<GroupListing> {
-    let unreadable = |cause: &_| Error::from_kafka("The list of groups", cause);
-    let metadata =
-        client.metadata_of(&[OFFSETS_TOPIC.into()], budget).await.map_err(|cause| unreadable(&cause))?;
-    let (mut listings, incomplete) = list(client, &metadata, budget).await;
-    let found = listings.remove(name);
-    found
-        .ok_or_else(|| incomplete.map_or_else(|| not_found(name), |incomplete| unreadable(&incomplete.cause)))
+/// Each step leaves half of the budget for what follows.
+pub(super) async fn read_named(
+    client: &Client,
+    scope: &Scope,
+    sample: &Sample,
+    name: &str,
+    budget: &Budget,
+) -> Result<GroupReading> {
+    if !scope.groups.contains(name) {
+        return Err(not_found(name));
+    }
+    let sampled = sample.groups.get(name).map(|group| group.remembered_listing());
+    if let Some(reading) = read(client, Vec::from_iter(sampled), &budget.half())
+        .await
+        .pop()
+        .filter(|reading| !reading.is_not_found())
+    {
+        return Ok(reading);
+    }
+    // It is newer than the sample, or has changed its type.
+    let listing = listing_of(client, name, &budget.half())
+        .await
+        .map_err(|cause| Error::from_kafka("The list of groups", &cause))?;
+    read(client, Vec::from_iter(listing), &budget.half())
+        .await
+        .pop()
+        .filter(|reading| !reading.is_gone())
+        .ok_or_else(|| not_found(name))
 }
 
 async fn join_with_logs(
@@ -125,7 +141,7 @@ async fn join_with_logs(
 
 /// Kafka has no index from a topic to its groups, so the sample says which groups to ask about.
 async fn consumers(
-    cluster: &Cluster,
+    cluster: &Arc<Cluster>,
     scope: &Scope,
     topic: &str,
     query: &ListQuery,

@@ -1,13 +1,17 @@
 //! Groups, their subscriptions and their lag.
 
+mod changes;
 mod lag;
 mod lists;
 mod live;
 mod present;
+mod readers;
 mod reading;
 mod snapshot;
 
-pub(crate) use reading::{list, read};
+pub(crate) use changes::{CommitWatch, DeleteOffsets, MoveOffsets, RemoveMember, why_not_idle};
+pub(crate) use readers::{Reader, readers_of};
+pub(crate) use reading::{list, listing_of, read};
 pub(crate) use snapshot::GroupSnapshot;
 
 use crate::Error;

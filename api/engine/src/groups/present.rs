@@ -115,23 +115,7 @@ impl<'a> Seen<'a> {
     }
 
     pub fn members(self) -> Vec<Member> {
-        let members = self.group.members().iter().map(|member| Member {
-            id: member.id.clone(),
-            client_id: member.client_id.clone(),
-            host: host(member),
-            instance_id: member.instance_id.clone(),
-            assignment: member.assignment.as_ref().map(|keys| {
-                let mut topics: BTreeMap<&str, BTreeSet<i32>> = BTreeMap::new();
-                for key in keys.iter().filter(|key| self.scope.topics.contains(&key.topic)) {
-                    topics.entry(&key.topic).or_default().insert(key.partition);
-                }
-                let assignment = |(topic, partitions): (&str, _)| Assignment {
-                    topic: topic.into(),
-                    partitions: Vec::from_iter(partitions),
-                };
-                topics.into_iter().map(assignment).collect()
-            }),
-        });
+        let members = self.group.members().iter().map(|member| present_member(member, self.scope));
         let mut members: Vec<_> = members.collect();
         members.sort_by(|a, b| (&a.client_id, &a.id).cmp(&(&b.client_id, &b.id)));
         members
@@ -180,8 +164,28 @@ fn flags<'a>(topics: impl Iterator<Item = &'a TopicLag>) -> Vec<OffsetFlag> {
     )
 }
 
+pub(super) fn present_member(member: &GroupMember, scope: &Scope) -> Member {
+    Member {
+        id: member.id.clone(),
+        client_id: member.client_id.clone(),
+        host: host(member),
+        instance_id: member.instance_id.clone(),
+        assignment: member.assignment.as_ref().map(|keys| {
+            let mut topics: BTreeMap<&str, BTreeSet<i32>> = BTreeMap::new();
+            for key in keys.iter().filter(|key| scope.topics.contains(&key.topic)) {
+                topics.entry(&key.topic).or_default().insert(key.partition);
+            }
+            let assignment = |(topic, partitions): (&str, _)| Assignment {
+                topic: topic.into(),
+                partitions: Vec::from_iter(partitions),
+            };
+            topics.into_iter().map(assignment).collect()
+        }),
+    }
+}
+
 /// Brokers write a client's address in Java's way, as `/10.0.0.7`.
-fn host(member: &GroupMember) -> String {
+pub(super) fn host(member: &GroupMember) -> String {
     member.host.trim_start_matches('/').to_owned()
 }
 

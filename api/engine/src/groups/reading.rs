@@ -13,7 +13,7 @@ use super::GroupSnapshot;
 use crate::topics::is_offline;
 use crate::wording::{counted, listed};
 
-pub(super) const OFFSETS_TOPIC: &str = "__consumer_offsets";
+const OFFSETS_TOPIC: &str = "__consumer_offsets";
 
 pub(crate) struct GroupReading {
     pub listing: GroupListing,
@@ -75,6 +75,26 @@ pub(crate) async fn list(
         cause: failures.into_iter().next().unwrap_or(ErrorCode::COORDINATOR_NOT_AVAILABLE.into()),
     });
     (groups, incomplete)
+}
+
+/// Likewise outside a pass, with the cause if some may be missing.
+pub(super) async fn list_now(
+    client: &Client,
+    budget: &Budget,
+) -> (BTreeMap<Arc<str>, GroupListing>, Option<Error>) {
+    match client.metadata_of(&[OFFSETS_TOPIC.into()], budget).await {
+        Ok(metadata) => {
+            let (listings, incomplete) = list(client, &metadata, budget).await;
+            (listings, incomplete.map(|incomplete| incomplete.cause))
+        }
+        Err(cause) => (BTreeMap::new(), Some(cause)),
+    }
+}
+
+/// Finds a group by listing, as FindCoordinator could create the offsets topic. None if there surely is none.
+pub(crate) async fn listing_of(client: &Client, name: &str, budget: &Budget) -> Result<Option<GroupListing>> {
+    let (mut listings, incomplete) = list_now(client, budget).await;
+    listings.remove(name).map(Ok).or(incomplete.map(Err)).transpose()
 }
 
 /// Members and offsets, in one request a coordinator for each type of group and kind of offset.

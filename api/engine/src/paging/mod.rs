@@ -1,9 +1,11 @@
 //! Search, order and paging for every list but records.
 
 mod filling;
+mod newest_first;
 mod order;
 
 pub(crate) use filling::Filling;
+pub(crate) use newest_first::NewestFirst;
 use serde::Serialize;
 use weir_model::{ListQuery, Notice, Page};
 

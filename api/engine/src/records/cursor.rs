@@ -127,10 +127,9 @@ impl Engine {
             return Ok(cursor);
         }
         let handle = opaque::digest(&cursor);
-        self.in_store(move |store| {
-            store.save_cursor(&handle, cursor.as_bytes(), ms_from_now(STORED_LIFETIME))
-        })
-        .await?;
+        self.database
+            .run(move |store| store.save_cursor(&handle, cursor.as_bytes(), ms_from_now(STORED_LIFETIME)))
+            .await?;
         opaque::encode(Layout::StoredBrowse, &handle)
     }
 
@@ -138,8 +137,7 @@ impl Engine {
         let Ok(handle) = opaque::decode::<[u8; 32]>(Layout::StoredBrowse, cursor) else {
             return opaque::decode(Layout::Browse, cursor);
         };
-        let stored =
-            self.in_store(move |store| store.find_cursor(&handle, ms_from_now(Duration::ZERO))).await?;
+        let stored = self.database.run(move |store| store.find_cursor(&handle, crate::now_ms())).await?;
         opaque::decode(
             Layout::Browse,
             &String::from_utf8_lossy(&stored.ok_or_else(|| invalid_cursor("it expired after an hour"))?),

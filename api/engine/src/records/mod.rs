@@ -10,6 +10,7 @@ mod walk;
 
 use std::time::Duration;
 
+pub(crate) use payload::writable_time;
 pub use single::RecordAddress;
 use tokio::sync::OwnedSemaphorePermit;
 use weir_model::Page;
@@ -87,6 +88,11 @@ async fn read_page(
     filling.notices.extend(browse.held_notice());
     let rest = merge::fill(cluster, &topic, browse, &mut filling, &budget).await?;
     Ok((filling, rest))
+}
+
+/// Records are stamped in whole milliseconds, so a finer time rounds up.
+pub(crate) fn first_stamp_from(time: weir_model::Time) -> i64 {
+    time.timestamp_millis() + i64::from(time.timestamp_subsec_nanos() % 1_000_000 > 0)
 }
 
 fn unreadable(cause: &weir_protocol::Error) -> Error {

@@ -46,7 +46,7 @@ pub(super) fn present(partition: i32, record: &weir_protocol::Record, limits: &L
 }
 
 /// RFC 3339 has four digits for the year. Producers that stamp microseconds go far past them.
-fn writable_time(ms: i64) -> Option<Time> {
+pub(crate) fn writable_time(ms: i64) -> Option<Time> {
     Time::from_timestamp_millis(ms).filter(|time| (1..=9999).contains(&time.year()))
 }
 

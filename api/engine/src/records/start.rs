@@ -2,7 +2,7 @@
 
 use weir_model::Notice;
 use weir_model::records::{BrowseFrom, BrowseQuery};
-use weir_protocol::{Budget, Outcomes, TopicMetadata};
+use weir_protocol::{Budget, Isolation, Outcomes, TopicMetadata};
 
 use super::bounds::{self, Bounds};
 use super::cursor::{Browse, Range};
@@ -34,10 +34,7 @@ impl Start {
             (None | Some(BrowseFrom::Earliest), None, None) => From::Earliest,
             (Some(BrowseFrom::Latest), None, None) => From::Latest,
             (None | Some(BrowseFrom::Offset), Some(offset), None) => From::Offset(offset),
-            // Records are stamped in whole milliseconds, so a finer time rounds up.
-            (None | Some(BrowseFrom::Time), None, Some(time)) => From::TimeMs(
-                time.timestamp_millis() + i64::from(time.timestamp_subsec_nanos() % 1_000_000 > 0),
-            ),
+            (None | Some(BrowseFrom::Time), None, Some(time)) => From::TimeMs(super::first_stamp_from(time)),
             (Some(BrowseFrom::Offset), None, _) => return refuse("offset: it is needed with from=offset."),
             (Some(BrowseFrom::Time), _, None) => return refuse("time: it is needed with from=time."),
             _ => return refuse("from: give offset only with from=offset, and time only with from=time."),
@@ -60,7 +57,9 @@ impl Start {
             bounds::read(&cluster.client, keys.clone(), &budget.step(budget.remaining().mul_f32(0.8))).await;
         // After the bounds: a record that arrives in between is then past the end, and not skipped over.
         let mut at_time = match self.from {
-            From::TimeMs(time) => cluster.client.offsets_at_time(keys, time, budget).await,
+            From::TimeMs(time) => {
+                cluster.client.offsets_at_time(keys, time, Isolation::Committed, budget).await
+            }
             _ => Outcomes::new(),
         };
         let mut browse = Browse::new(cluster, topic, self.partition, self.from == From::Latest);

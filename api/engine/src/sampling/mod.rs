@@ -1,5 +1,6 @@
 //! One task a cluster reads it, pass after pass, and publishes each reading as an immutable sample.
 
+mod catch_up;
 #[cfg(test)]
 pub(crate) mod fixtures;
 mod pass;
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use chrono::{SubsecRound, Utc};
 pub(crate) use sample::Sample;
-use tokio::sync::broadcast;
+
 use weir_model::clusters::SamplingPass;
 use weir_model::{ListQuery, Notice, Page};
 use weir_protocol::Budget;
@@ -18,7 +19,7 @@ use weir_protocol::Budget;
 use crate::clusters::Cluster;
 use crate::metrics::Metrics;
 use crate::paging::{self, Listed, SortValue};
-use crate::signals::Changes;
+use crate::signals::Difference;
 use crate::wording::sentence;
 use crate::{Engine, Result, Scope};
 
@@ -26,11 +27,7 @@ const PASSES_KEPT: usize = 120;
 /// While Kafka is down, a long interval must not delay noticing that it is back.
 const RETRY_AFTER_FAILURE: Duration = Duration::from_secs(2);
 
-pub(crate) async fn keep_sampling(
-    cluster: Arc<Cluster>,
-    metrics: Arc<Metrics>,
-    changes: broadcast::Sender<Arc<Changes>>,
-) {
+pub(crate) async fn keep_sampling(cluster: Arc<Cluster>, metrics: Arc<Metrics>) {
     let interval = cluster.sample_interval;
     loop {
         let (started, before) = (Instant::now(), cluster.latest_sample());
@@ -45,8 +42,9 @@ pub(crate) async fn keep_sampling(
                 false
             }
         };
-        let changed = Changes::between(&cluster.name, before.as_deref(), cluster.latest_sample().as_deref());
-        drop((before, changes.send(Arc::new(changed))));
+        let changed =
+            Difference::between(&cluster.name, before.as_deref(), cluster.latest_sample().as_deref());
+        drop((before, cluster.signals.send(Arc::new(changed))));
         let pause = if succeeded { interval } else { interval.min(RETRY_AFTER_FAILURE) };
         tokio::time::sleep_until((started + pause).into()).await;
     }
@@ -55,6 +53,8 @@ pub(crate) async fn keep_sampling(
 async fn sample_once(cluster: Arc<Cluster>) -> SamplingPass {
     let (started_at, started) = (Utc::now().trunc_subsecs(3), Instant::now());
     let (previous, budget) = (cluster.latest_sample(), Budget::new(pass::LONGEST_STEP));
+    // Before Kafka is read: a change that ends during the pass may or may not be in it.
+    let revision = cluster.stored_revision().await.or(previous.as_ref().map(|previous| previous.revision));
     let read = pass::read(&cluster.client, previous.as_deref(), &budget).await;
     let took = started.elapsed();
     let pass = SamplingPass {
@@ -65,12 +65,14 @@ async fn sample_once(cluster: Arc<Cluster>) -> SamplingPass {
         error: read.as_ref().err().map(sentence),
     };
     let overrun = pass.overran.then(|| overrun_notice(took, cluster.sample_interval));
-    let sample = match (read, previous) {
-        (Ok(sample), _) => Ok(Sample { overrun, ..sample }),
-        (Err(cause), Some(previous)) => Ok(previous.outdated(&cause)),
-        (Err(cause), None) => Err(cause),
-    };
-    cluster.sampled.send_replace(Some(sample.map(Arc::new)));
+    match (read, previous) {
+        (Ok(sample), _) => {
+            cluster.commits.observe_sample(&sample, started);
+            cluster.publish(Sample { overrun, revision: revision.unwrap_or_default(), ..sample }).await;
+        }
+        (Err(cause), Some(previous)) => cluster.publish(previous.outdated(&cause)).await,
+        (Err(cause), None) => drop(cluster.sampled.send_replace(Some(Err(cause)))),
+    }
     pass
 }
 

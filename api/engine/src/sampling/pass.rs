@@ -75,6 +75,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     };
     Ok(Sample {
         taken_at,
+        revision: 0,
         read_time: started.elapsed(),
         kafka_id: metadata.cluster_id,
         brokers: brokers::roll_call(metadata.brokers, fenced, &topics, previous, probes, log_dirs),

@@ -15,8 +15,11 @@ use crate::wording::{counted, listed, sentence};
 
 const OUTDATED: &str = "As last read; the cluster does not answer now.";
 
+#[derive(Clone)]
 pub(crate) struct Sample {
     pub taken_at: Time,
+    /// It shows every change up to this revision of the cluster.
+    pub revision: i64,
     pub read_time: Duration,
     pub kafka_id: Option<String>,
     /// In order of their ids.

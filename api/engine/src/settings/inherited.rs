@@ -33,23 +33,69 @@ const INHERITED: [Inherited; 4] = [
     },
 ];
 
+/// Settings that no broker-wide one stands behind. Once overridden, brokers do not tell their defaults.
+const TOPIC_ONLY: [(&str, &str); 5] = [
+    ("follower.replication.throttled.replicas", ""),
+    ("leader.replication.throttled.replicas", ""),
+    ("remote.log.copy.disable", "false"),
+    ("remote.log.delete.on.disable", "false"),
+    ("remote.storage.enable", "false"),
+];
+
 pub(super) fn broker_keys() -> Vec<&'static str> {
     INHERITED.iter().flat_map(|setting| setting.from).copied().collect()
 }
 
 /// `of_broker` holds the broker's values of [`broker_keys`], if they could be read.
 pub(super) fn correct(mut setting: Setting, of_broker: Option<&[ConfigEntry]>) -> Setting {
+    setting.default = setting.default.or_else(|| topic_only_default(&setting.name));
     let Some(known) = INHERITED.iter().find(|known| known.name == setting.name) else { return setting };
     setting.default = Some(known.default.to_owned());
     if setting.source == SettingSource::Default {
-        let is_set = |key: &&str| {
-            of_broker?.iter().find(|entry| entry.name == *key && entry.source != ConfigSource::BuiltIn)
-        };
-        setting.source = match known.from.iter().find_map(is_set) {
+        setting.source = match of_broker.and_then(|of_broker| known.set_on(of_broker)) {
             Some(entry) => super::source(entry.source),
             None if setting.value == setting.default => SettingSource::Default,
             None => SettingSource::Unknown,
         };
     }
     setting
+}
+
+/// What would hold if the topic had no override of its own, if that can be known.
+pub(super) fn fallback(
+    entry: &ConfigEntry,
+    of_broker: Option<&[ConfigEntry]>,
+) -> Option<(Option<String>, SettingSource)> {
+    let Some(known) = INHERITED.iter().find(|known| known.name == entry.name) else {
+        return match entry.synonyms.iter().find(|synonym| synonym.source != ConfigSource::Topic) {
+            Some(synonym) => Some((synonym.value.clone(), super::source(synonym.source))),
+            None if entry.source != ConfigSource::Topic => {
+                Some((entry.value.clone(), super::source(entry.source)))
+            }
+            None => topic_only_default(&entry.name).map(|default| (Some(default), SettingSource::Default)),
+        };
+    };
+    let Some(set) = known.set_on(of_broker?) else {
+        return Some((Some(known.default.to_owned()), SettingSource::Default));
+    };
+    let unit_ms = match set.name.rsplit('.').next() {
+        Some("hours") => 3_600_000,
+        Some("minutes") => 60_000,
+        _ => 1,
+    };
+    let ms = set.value.as_ref()?.parse::<i64>().ok()?.saturating_mul(unit_ms);
+    Some((Some(ms.max(-1).to_string()), super::source(set.source)))
+}
+
+fn topic_only_default(name: &str) -> Option<String> {
+    TOPIC_ONLY.iter().find(|(known, _)| *known == name).map(|(_, default)| (*default).to_owned())
+}
+
+impl Inherited {
+    fn set_on<'a>(&self, of_broker: &'a [ConfigEntry]) -> Option<&'a ConfigEntry> {
+        let is_set = |key: &&str| {
+            of_broker.iter().find(|entry| entry.name == *key && entry.source != ConfigSource::BuiltIn)
+        };
+        self.from.iter().find_map(is_set)
+    }
 }

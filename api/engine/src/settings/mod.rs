@@ -1,12 +1,16 @@
 //! The settings of a topic or a broker, read live.
 
+mod change;
+mod consequences;
 mod inherited;
 
+pub(crate) use change::{Configure, checked_values};
+pub(crate) use consequences::note_unreachable_minimum;
 use weir_model::settings::{Setting, SettingFilter, SettingSource};
 use weir_model::{ListQuery, Page};
-use weir_protocol::{BrokerId, ConfigEntry, ConfigSource};
+use weir_protocol::{BrokerId, Budget, Client, ConfigEntry, ConfigSource, TopicMetadata};
 
-use crate::clusters::Cluster;
+use crate::changes::Context;
 use crate::paging::{self, Listed, SortValue};
 use crate::{Engine, Error, Result, Scope, topics};
 
@@ -20,7 +24,16 @@ impl Engine {
         query: &ListQuery,
     ) -> Result<Page<Setting>> {
         let (cluster, scope, topic) = (self.cluster(scope, cluster)?, scope.clone(), topic.to_owned());
-        page(self.tasks.read(async move { of_topic(&cluster, &scope, &topic).await }).await?, filter, query)
+        let read = async move {
+            let (client, budget) = (&cluster.client, cluster.live_budget());
+            let topic = topics::read_metadata(client, &scope, &topic, &budget).await?.map_err(unreadable)?;
+            of_topic(client, &topic, &budget).await
+        };
+        page(
+            self.tasks.read(read).await?.into_iter().map(|of_topic| of_topic.setting).collect(),
+            filter,
+            query,
+        )
     }
 
     pub async fn list_broker_settings(
@@ -42,17 +55,42 @@ impl Engine {
     }
 }
 
-async fn of_topic(cluster: &Cluster, scope: &Scope, topic: &str) -> Result<Vec<Setting>> {
-    let (client, budget) = (&cluster.client, cluster.live_budget());
-    let unreadable = |cause| Error::from_kafka("The topic's settings", &cause);
-    let metadata = topics::read_metadata(client, scope, topic, &budget).await?.map_err(unreadable)?;
-    let mut configs = client.topic_configs(vec![metadata.name.clone()], None, &budget).await;
-    let entries = configs.remove(topic).ok_or_else(|| topics::not_found(topic))?.map_err(unreadable)?;
+struct TopicSetting {
+    setting: Setting,
+    /// The value, and its source, that would hold without the topic's override.
+    fallback: Option<(Option<String>, SettingSource)>,
+}
+
+async fn of_topic(client: &Client, topic: &TopicMetadata, budget: &Budget) -> Result<Vec<TopicSetting>> {
+    let entries = entries_of(client, topic, None, budget).await?;
     let of_broker = match client.responsive_broker() {
-        Some(id) => client.broker_config(id, Some(&inherited::broker_keys()), &budget).await.ok(),
+        Some(id) => client.broker_config(id, Some(&inherited::broker_keys()), budget).await.ok(),
         None => None,
     };
-    Ok(entries.into_iter().map(|entry| inherited::correct(present(entry), of_broker.as_deref())).collect())
+    let settings = entries.into_iter().map(|entry| TopicSetting {
+        fallback: inherited::fallback(&entry, of_broker.as_deref()),
+        setting: inherited::correct(present(entry), of_broker.as_deref()),
+    });
+    Ok(settings.collect())
+}
+
+pub(crate) async fn cleanup_policy(context: &Context, topic: &TopicMetadata) -> Result<String> {
+    let entries = entries_of(context.client(), topic, Some(&["cleanup.policy"]), &context.budget).await?;
+    Ok(entries.into_iter().find_map(|entry| entry.value).unwrap_or_default())
+}
+
+async fn entries_of(
+    client: &Client,
+    topic: &TopicMetadata,
+    keys: Option<&[&str]>,
+    budget: &Budget,
+) -> Result<Vec<ConfigEntry>> {
+    let mut configs = client.topic_configs(vec![topic.name.clone()], keys, budget).await;
+    configs.remove(&topic.name).ok_or_else(|| topics::not_found(&topic.name))?.map_err(unreadable)
+}
+
+fn unreadable(cause: weir_protocol::Error) -> Error {
+    Error::from_kafka("The topic's settings", &cause)
 }
 
 fn page(settings: Vec<Setting>, filter: &SettingFilter, query: &ListQuery) -> Result<Page<Setting>> {

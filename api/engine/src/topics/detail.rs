@@ -22,6 +22,10 @@ impl Engine {
     }
 }
 
+pub(crate) fn could_exist(name: &str) -> bool {
+    (1..=LONGEST_NAME).contains(&name.len())
+}
+
 pub(crate) fn not_found(name: &str) -> Error {
     Error::not_found(
         "topic_not_found",
@@ -36,7 +40,7 @@ pub(crate) async fn read_metadata(
     name: &str,
     budget: &Budget,
 ) -> Result<weir_protocol::Result<Arc<TopicMetadata>>> {
-    if !scope.topics.contains(name) || name.is_empty() || name.len() > LONGEST_NAME {
+    if !scope.topics.contains(name) || !could_exist(name) {
         return Err(not_found(name));
     }
     match look_up(client, [name.into()].into(), budget).await.remove(name).ok_or_else(|| not_found(name))? {
@@ -46,7 +50,7 @@ pub(crate) async fn read_metadata(
     }
 }
 
-async fn find(cluster: &Cluster, scope: &Scope, name: &str) -> Result<TopicDetail> {
+async fn find(cluster: &Arc<Cluster>, scope: &Scope, name: &str) -> Result<TopicDetail> {
     let budget = cluster.live_budget();
     let sample = cluster.sample().await?;
     match read_metadata(&cluster.client, scope, name, &budget).await? {
@@ -89,14 +93,8 @@ async fn read_live(
     );
     let mut topic = topics.remove(name)?.ok()?;
     topic.policy = policies.remove(name).unwrap_or_default();
-    for (log, sampled) in
-        topic.logs.iter_mut().zip(sample.same_topic(&metadata).into_iter().flat_map(|topic| &topic.logs))
-    {
-        (log.bytes, log.replicas_sized) = (sampled.bytes, sampled.replicas_sized);
-        log.advancing = log
-            .has_advanced_from(sampled)
-            .and_then(|since| if since { Some(true) } else { sampled.advancing });
-    }
+    topic.take_sizes_from(sample);
+
     // After the ends: read before them, it would look like an open transaction on any busy topic.
     let readable =
         metadata.keys().zip(&topic.logs).filter(|(_, log)| log.end.is_ok()).map(|(key, _)| key).collect();

@@ -1,15 +1,19 @@
 //! The list of topics, from the sample.
 
+mod changes;
 mod detail;
 mod snapshot;
 
 use std::collections::HashMap;
 
-pub(crate) use detail::{not_found, read_metadata};
-#[cfg(test)]
-pub(crate) use snapshot::Policy;
+pub(crate) use changes::{
+    AddPartitions, CreateTopic, DeleteTopic, TopicIdentity, Truncate, read_topic, replication_factor,
+    require_partition,
+};
+pub(crate) use detail::{could_exist, not_found, read_metadata};
 pub(crate) use snapshot::{
-    Log, TopicSnapshot, Topics, complete, is_offline, is_under_replicated, look_up, read_logs, read_policies,
+    Log, Policy, TopicSnapshot, Topics, complete, is_offline, is_under_replicated, look_up, read_bounds,
+    read_logs, read_policies,
 };
 use weir_model::topics::{Topic, TopicFilter};
 use weir_model::{Figure, ListQuery, Page};
@@ -60,7 +64,7 @@ impl Row<'_> {
             id: metadata.id.map(opaque::to_text),
             internal: metadata.internal,
             partition_count: metadata.partitions.len() as i32,
-            replication_factor: self.replication_factor() as i32,
+            replication_factor: replication_factor(&self.topic.metadata) as i32,
             cleanup_policy: topic.policy.cleanup.clone(),
             size: self.sample.size_of(topic.partitions()),
             offset_span: self.offset_span(),
@@ -68,10 +72,6 @@ impl Row<'_> {
             offline_partitions: self.sample.current_count(topic.count(is_offline)),
             group_count: self.sample.count_of_groups(self.groups),
         }
-    }
-
-    fn replication_factor(&self) -> usize {
-        self.topic.metadata.partitions.iter().map(|partition| partition.replicas.len()).min().unwrap_or(0)
     }
 
     fn offset_span(&self) -> Figure {
@@ -113,7 +113,7 @@ impl Listed for Row<'_> {
     fn field(&self, field: &str) -> Option<SortValue<'_>> {
         match field {
             "partition_count" => SortValue::number(self.topic.logs.len()),
-            "replication_factor" => SortValue::number(self.replication_factor()),
+            "replication_factor" => SortValue::number(replication_factor(&self.topic.metadata)),
             "cleanup_policy" => SortValue::text(self.topic.policy.cleanup.as_deref()?),
             "size" => SortValue::number(self.sample.size_of(self.topic.partitions()).value?),
             "offset_span" => SortValue::number(self.offset_span().value?),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use weir_protocol::{
     BrokerId, Budget, Client, Error, LogDir, Outcomes, PartitionMetadata, Position, Result, TopicMetadata,
+    TopicPartition,
 };
 
 use crate::sampling::Sample;
@@ -46,6 +47,12 @@ pub(crate) fn is_under_replicated(partition: &PartitionMetadata) -> bool {
     !is_offline(partition) && partition.in_sync.len() < partition.replicas.len()
 }
 
+impl Policy {
+    pub fn compacts(&self) -> bool {
+        self.cleanup.as_ref().is_some_and(|policy| policy.contains("compact"))
+    }
+}
+
 impl Log {
     pub fn new(start: Result<i64>, end: Result<i64>) -> Self {
         Self { start, end, advancing: None, bytes: 0, replicas_sized: 0 }
@@ -73,6 +80,17 @@ impl TopicSnapshot {
     pub fn is_below_min_in_sync(&self, partition: &PartitionMetadata) -> bool {
         is_under_replicated(partition)
             && self.policy.min_in_sync.is_some_and(|least| partition.in_sync.len() < least)
+    }
+
+    /// Completes a live reading with what only passes know: sizes, and whether the ends are advancing.
+    pub fn take_sizes_from(&mut self, sample: &Sample) {
+        let sampled = sample.same_topic(&self.metadata).into_iter().flat_map(|topic| &topic.logs);
+        for (log, sampled) in self.logs.iter_mut().zip(sampled) {
+            (log.bytes, log.replicas_sized) = (sampled.bytes, sampled.replicas_sized);
+            log.advancing = log
+                .has_advanced_from(sampled)
+                .and_then(|since| if since { Some(true) } else { sampled.advancing });
+        }
     }
 
     pub fn unreadable(&self, cause: &Error) -> Self {
@@ -132,6 +150,24 @@ pub(crate) async fn read_logs(
         TopicSnapshot { logs: logs.collect(), metadata, policy: Policy::default() }
     };
     topics.into_iter().map(|(name, metadata)| (name, metadata.map(&mut snapshot))).collect()
+}
+
+/// The start and the end of each of these partitions.
+pub(crate) async fn read_bounds(
+    client: &Client,
+    keys: &[TopicPartition],
+    budget: &Budget,
+) -> Outcomes<TopicPartition, (i64, i64)> {
+    let (starts, mut ends) = tokio::join!(
+        client.offsets(keys.to_vec(), Position::Start, budget),
+        client.offsets(keys.to_vec(), Position::End, budget)
+    );
+    let bounds = starts.into_iter().map(|(key, start)| {
+        let end = ends.remove(&key).unwrap_or(Err(Error::LeftOut));
+        // Read at the same time, a start can have overtaken its end.
+        (key, start.and_then(|start| Ok((start, end?.max(start)))))
+    });
+    bounds.collect()
 }
 
 pub(crate) async fn read_policies(

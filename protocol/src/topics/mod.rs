@@ -1,8 +1,11 @@
 //! Metadata: topics, their partitions, and who leads them.
 
+mod changes;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use changes::NewTopic;
 use kafka_protocol::messages::MetadataRequest;
 use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
 use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
@@ -21,6 +24,8 @@ pub struct TopicPartition {
 #[derive(Debug, Clone)]
 pub struct Metadata {
     pub cluster_id: Option<String>,
+    /// The real one in ZooKeeper mode. KRaft names any live broker.
+    pub controller: Option<BrokerId>,
     /// Live brokers only: Kafka leaves out those it has fenced.
     pub brokers: Vec<BrokerInfo>,
     pub topics: Outcomes<Arc<str>, Arc<TopicMetadata>>,
@@ -42,6 +47,19 @@ pub struct PartitionMetadata {
     pub leader: Option<BrokerId>,
     pub replicas: Vec<BrokerId>,
     pub in_sync: Vec<BrokerId>,
+}
+
+impl TopicPartition {
+    pub fn new(topic: &str, partition: i32) -> Self {
+        Self { topic: topic.into(), partition }
+    }
+}
+
+/// Kafka's way of writing a partition: `orders-3`.
+impl std::fmt::Display for TopicPartition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}-{}", self.topic, self.partition)
+    }
 }
 
 impl TopicMetadata {
@@ -86,6 +104,7 @@ impl Client {
         });
         let metadata = Metadata {
             cluster_id: response.cluster_id.as_ref().map(ToString::to_string),
+            controller: Some(response.controller_id.0).filter(|id| *id >= 0),
             brokers: brokers.collect(),
             topics: response.topics.iter().filter_map(read_topic).collect(),
         };

@@ -1,0 +1,316 @@
+//! Adding and removing entries.
+
+use std::collections::{BTreeSet, HashSet};
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+use weir_model::acls::{
+    AccessChange, Acl, AclChange, AclOperation, AclPattern, AclPermission, AclPreview, AclResourceType,
+    CLUSTER_RESOURCE, WILDCARD,
+};
+use weir_model::changes::{Change, ChangeKind, Preview};
+
+use super::codes::{self, StoredAcl};
+use super::effects::{Comparison, in_words};
+use super::{is_visible, read_all};
+use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
+use crate::wording::{listed, quoted};
+use crate::{Caller, Engine, Error, ErrorKind, Result, Scope};
+
+const MOST_ENTRIES: usize = 1000;
+const MOST_ROWS: usize = 500;
+const LONGEST_TEXT: usize = 1000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ChangeAcls {
+    add: Vec<StoredAcl>,
+    remove: Vec<StoredAcl>,
+    /// Asked for, but there already. An undo must leave them.
+    present: Vec<StoredAcl>,
+    relevant: Vec<StoredAcl>,
+    access: Vec<StoredAccess>,
+    takes_access: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct StoredAccess {
+    /// Only its principal, host and resource mean anything.
+    subject: StoredAcl,
+    before: Vec<i8>,
+    after: Vec<i8>,
+}
+
+impl Engine {
+    pub async fn preview_acl_change(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        request: AclChange,
+    ) -> Result<Change> {
+        let (add, remove) = (request.add.unwrap_or_default(), request.remove.unwrap_or_default());
+        if !(1..=MOST_ENTRIES).contains(&(add.len() + remove.len())) {
+            return Err(Error::invalid(format!(
+                "add: give it or remove, with from 1 to {MOST_ENTRIES} entries in all."
+            )));
+        }
+        for (field, entries) in [("add", &add), ("remove", &remove)] {
+            for (index, entry) in entries.iter().enumerate() {
+                // An odd entry that exists must still be removable.
+                let fault = fault_in_any(entry).or_else(|| fault_in_new(entry).filter(|_| field == "add"));
+                if let Some(fault) = fault {
+                    return Err(Error::invalid(format!("{field}[{index}].{fault}")));
+                }
+                if field == "remove" && add.contains(entry) {
+                    return Err(Error::invalid(format!("remove[{index}]: it is in add too.")));
+                }
+                if !is_visible(&caller.scope, entry) {
+                    let detail = format!(
+                        "{field}[{index}].resource_name: it is not among the names that you may use."
+                    );
+                    return Err(Error::new(ErrorKind::Forbidden, "forbidden", detail));
+                }
+            }
+        }
+        self.preview(caller, cluster, |context| async move { ChangeAcls::plan(&context, add, remove).await })
+            .await
+    }
+}
+
+fn fault_in_any(entry: &Acl) -> Option<String> {
+    let texts =
+        [("principal", &entry.principal), ("host", &entry.host), ("resource_name", &entry.resource_name)];
+    match texts.into_iter().find(|(_, text)| text.is_empty() || text.len() > LONGEST_TEXT) {
+        Some((field, _)) => Some(format!("{field}: it must have from 1 to {LONGEST_TEXT} bytes.")),
+        None if entry.operation == AclOperation::Unknown => Some("operation: Weir does not know it.".into()),
+        None if entry.resource_type == AclResourceType::Unknown => {
+            Some("resource_type: Weir does not know it.".into())
+        }
+        None => None,
+    }
+}
+
+/// Kafka accepts most of these, and the entry then never matches.
+fn fault_in_new(entry: &Acl) -> Option<String> {
+    let Acl { principal, host, operation, resource_type, resource_name, pattern, .. } = entry;
+    let is_address = host.parse::<IpAddr>().is_ok() || host.parse::<ipnet::IpNet>().is_ok();
+    if let Some(fault) = super::fault_in_principal(principal) {
+        Some(fault)
+    } else if host != WILDCARD && !is_address {
+        Some(format!("host: {} is not an IP address or *. Kafka never matches a host name.", quoted(host)))
+    } else if let Some(fault) =
+        super::fault_in_operation(*operation, *resource_type).filter(|_| *operation != AclOperation::All)
+    {
+        Some(fault)
+    } else if *resource_type == AclResourceType::Cluster && resource_name != CLUSTER_RESOURCE {
+        Some(format!("resource_name: the cluster's is always {CLUSTER_RESOURCE}."))
+    } else if resource_name.trim() != resource_name {
+        Some("resource_name: it has a space at one end.".into())
+    } else if resource_name.ends_with('*') && (resource_name != WILDCARD || *pattern == AclPattern::Prefixed)
+    {
+        Some("resource_name: * is a wildcard only as a whole literal name. For a prefix, leave it off and use the pattern prefixed.".into())
+    } else {
+        None
+    }
+}
+
+impl ChangeAcls {
+    async fn plan(context: &Context, add: Vec<Acl>, remove: Vec<Acl>) -> Result<Plan> {
+        let current = read_all(context.client(), &context.budget).await?;
+        let (existing, mut findings) = (HashSet::<&Acl>::from_iter(&current), Findings::default());
+        let (present, add): (Vec<_>, Vec<_>) =
+            BTreeSet::from_iter(add).into_iter().partition(|entry| existing.contains(entry));
+        let remove = Vec::from_iter(BTreeSet::from_iter(remove));
+        if !present.is_empty() {
+            findings.note(
+                "already_present",
+                format!("There already, and left as they are: {}.", listed(&present)),
+            );
+        }
+        let absent = listed(remove.iter().filter(|entry| !existing.contains(entry)));
+        if !absent.is_empty() {
+            findings.block("acl_absent", format!("There is no such entry to remove: {absent}."));
+        }
+
+        let (mut access, relevant, closes_resource) = tokio::task::block_in_place(|| {
+            let comparison = Comparison::new(&current, &add, &remove);
+            let access = comparison.access();
+            comparison.note_lockout(context.client().principal(), &mut findings);
+            let closes_resource = comparison.note_first_and_last(&mut findings);
+            comparison.note_overrides(&access, &mut findings);
+            let relevant =
+                comparison.relevant().filter(|entry| existing.contains(entry)).map(StoredAcl::of).collect();
+            (access, relevant, closes_resource)
+        });
+        let loses =
+            access.iter().any(|row| row.before.iter().any(|operation| !row.after.contains(operation)));
+        let denies = add.iter().any(|entry| entry.permission == AclPermission::Deny);
+        if access.len() > MOST_ROWS {
+            let changing = access.iter().filter(|row| row.before != row.after).count();
+            let message = format!(
+                "Only {MOST_ROWS} of {} rows of access are shown. {changing} of them change, and those come first.",
+                access.len()
+            );
+            findings.note("access_cut", message);
+            access.truncate(MOST_ROWS);
+        }
+        let stored = |entries: &[Acl]| entries.iter().map(StoredAcl::of).collect();
+        let work = Self {
+            takes_access: loses || denies || closes_resource || !remove.is_empty(),
+            add: stored(&add),
+            remove: stored(&remove),
+            present: stored(&present),
+            relevant,
+            access: access.iter().map(StoredAccess::of).collect(),
+        };
+        Ok(Plan::new(work, findings))
+    }
+}
+
+impl StoredAccess {
+    fn of(row: &AccessChange) -> Self {
+        let AccessChange { principal, host, resource_type, resource_name, pattern, before, after } =
+            row.clone();
+        let (permission, operation) = (AclPermission::Allow, AclOperation::All);
+        let subject = StoredAcl::of(&Acl {
+            principal,
+            host,
+            permission,
+            operation,
+            resource_type,
+            resource_name,
+            pattern,
+        });
+        let [before, after] =
+            [before, after].map(|operations| operations.into_iter().map(codes::operation_code).collect());
+        Self { subject, before, after }
+    }
+
+    fn present(&self) -> AccessChange {
+        let Acl { principal, host, resource_type, resource_name, pattern, .. } = self.subject.acl();
+        let [before, after] =
+            [&self.before, &self.after].map(|codes| codes.iter().copied().map(codes::operation).collect());
+        AccessChange { principal, host, resource_type, resource_name, pattern, before, after }
+    }
+}
+
+fn acls<'a>(stored: impl IntoIterator<Item = &'a StoredAcl>) -> Vec<Acl> {
+    stored.into_iter().map(StoredAcl::acl).collect()
+}
+
+fn entries(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "entry" } else { "entries" })
+}
+
+impl Kind for ChangeAcls {
+    fn kind(&self) -> ChangeKind {
+        ChangeKind::AclChange
+    }
+
+    fn about(&self) -> About<'_> {
+        let all = acls(self.add.iter().chain(&self.remove).chain(&self.present));
+        let action = match (self.add.len(), self.remove.len()) {
+            (added, 0) => format!("Add {}", entries(added)),
+            (0, removed) => format!("Remove {}", entries(removed)),
+            (added, removed) => format!("Add {} and remove {removed}", entries(added)),
+        };
+        let on_topics = all.iter().filter(|entry| {
+            entry.resource_type == AclResourceType::Topic && entry.pattern == AclPattern::Literal
+        });
+        let topics: BTreeSet<_> = on_topics
+            .map(|entry| entry.resource_name.clone())
+            .filter(|name| crate::topics::could_exist(name))
+            .collect();
+        About {
+            summary: format!(
+                "{action} in the ACLs of {}",
+                listed(all.iter().map(|entry| &entry.principal).collect::<BTreeSet<_>>())
+            ),
+            resource: Resource::Acls,
+            topics: topics.into_iter().filter(|name| name != WILDCARD).collect(),
+            confirmation: self.takes_access.then_some(action),
+        }
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        let added = self.add.iter().map(|entry| Step::new(entry.acl(), None, Some("present")));
+        added.chain(self.remove.iter().map(|entry| Step::new(entry.acl(), Some("present"), None))).collect()
+    }
+
+    fn facts(&self, _: Replan) -> Facts {
+        let harm = (
+            "the answer to whether it takes access away".to_owned(),
+            if self.takes_access { "yes" } else { "no" }.to_owned(),
+        );
+        self.relevant
+            .iter()
+            .map(|entry| (format!("the entry {}", entry.acl()), "present".to_owned()))
+            .chain([harm])
+            .collect()
+    }
+
+    fn preview(&self, scope: &Scope) -> Preview {
+        let visible = self.access.iter().filter(|row| is_visible(scope, &row.subject.acl()));
+        let access: Vec<_> = visible.map(StoredAccess::present).collect();
+        let preview = AclPreview {
+            add: acls(&self.add),
+            remove: acls(&self.remove),
+            losses: access.iter().flat_map(|row| in_words(row, "loses", &row.before, &row.after)).collect(),
+            gains: access.iter().flat_map(|row| in_words(row, "gains", &row.after, &row.before)).collect(),
+            access,
+        };
+        Preview { acl_change: Some(preview), ..Preview::default() }
+    }
+
+    async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
+        Self::plan(context, acls(self.add.iter().chain(&self.present)), acls(&self.remove)).await
+    }
+
+    /// Additions go first, so that replacing an entry never leaves a moment without access.
+    async fn send(&self, context: &Context) -> Vec<Sent> {
+        let [add, remove] = [&self.add, &self.remove]
+            .map(|entries| entries.iter().map(StoredAcl::binding).collect::<Vec<_>>());
+        let mut sent: Vec<Sent> =
+            context.client().create_acls(&add, &context.budget).await.into_iter().map(Sent::from).collect();
+        if sent.iter().all(|sent| *sent == Sent::Accepted) {
+            sent.extend(
+                context.client().delete_acls(&remove, &context.budget).await.into_iter().map(Sent::from),
+            );
+        }
+        sent.resize(
+            add.len() + remove.len(),
+            Sent::Refused("it was not sent, since an addition had not succeeded".into()),
+        );
+        sent
+    }
+
+    async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
+        let current = context.client().acls(&context.budget).await;
+        let current =
+            current.map(|current| current.into_iter().map(codes::from_kafka).collect::<HashSet<_>>());
+        let wanted =
+            self.add.iter().map(|entry| (entry, true)).chain(self.remove.iter().map(|entry| (entry, false)));
+        let observe = |(entry, is_wanted): (&StoredAcl, bool)| {
+            current
+                .as_ref()
+                .map(|current| Observed::made_if(current.contains(&entry.acl()) == is_wanted))
+                .map_err(Clone::clone)
+        };
+        wanted.map(observe).collect()
+    }
+
+    async fn undo(&self, context: &Context, made: &[bool]) -> Result<Plan> {
+        let (added, removed) = made.split_at(self.add.len().min(made.len()));
+        let those = |entries: &[StoredAcl], made: &[bool]| {
+            acls(entries.iter().zip(made).filter(|(_, made)| **made).map(|(entry, _)| entry))
+        };
+        let current = read_all(context.client(), &context.budget).await?;
+        let (remove, gone): (Vec<_>, Vec<_>) =
+            those(&self.add, added).into_iter().partition(|entry| current.contains(entry));
+        let mut plan = Self::plan(context, those(&self.remove, removed), remove).await?;
+        if !gone.is_empty() {
+            plan.findings
+                .note("not_restorable", format!("Already removed by something else: {}.", listed(gone)));
+        }
+        Ok(plan)
+    }
+}

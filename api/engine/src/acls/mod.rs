@@ -1,0 +1,221 @@
+//! Access control entries, read live.
+
+mod change;
+mod codes;
+mod effects;
+mod evaluate;
+
+use std::net::IpAddr;
+
+pub(crate) use change::ChangeAcls;
+use weir_model::acls::{
+    AccessDecision, AccessQuestion, AccessVerdict, Acl, AclFilter, AclOperation, AclPattern, AclResourceType,
+    CLUSTER_RESOURCE, WILDCARD,
+};
+use weir_model::{ListQuery, Notice, Page};
+use weir_protocol::{Budget, Client, ErrorCode};
+
+use self::evaluate::{Decision, Rules, is_for};
+use crate::paging::{self, Listed, Search, SortValue};
+use crate::wording::{listed, quoted};
+use crate::{Engine, Error, ErrorKind, Names, Result, Scope};
+
+impl Engine {
+    pub async fn list_acls(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        filter: &AclFilter,
+        query: &ListQuery,
+    ) -> Result<Page<Acl>> {
+        fn is<T: PartialEq>(wanted: &Option<T>, value: &T) -> bool {
+            wanted.as_ref().is_none_or(|wanted| wanted == value)
+        }
+        let entries = self.read_acls(scope, cluster).await?.into_iter().filter(|entry| {
+            is_visible(scope, entry)
+                && is(&filter.principal, &entry.principal)
+                && is(&filter.host, &entry.host)
+                && is(&filter.permission, &entry.permission)
+                && is(&filter.operation, &entry.operation)
+                && is(&filter.resource_type, &entry.resource_type)
+                && is(&filter.resource_name, &entry.resource_name)
+                && is(&filter.pattern, &entry.pattern)
+        });
+        paging::page(entries.map(Row::new), query, |row| row.entry.clone())
+    }
+
+    pub async fn check_access(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        question: AccessQuestion,
+    ) -> Result<AccessDecision> {
+        let AccessQuestion { principal, host, operation, resource_type, resource_name } = question;
+        let name = match resource_name {
+            _ if resource_type == AclResourceType::Cluster => CLUSTER_RESOURCE.to_owned(),
+            name => name
+                .ok_or_else(|| Error::invalid("resource_name: it is needed for anything but the cluster."))?,
+        };
+        if let Some(fault) = fault_in_principal(&principal).or(fault_in_operation(operation, resource_type)) {
+            return Err(Error::invalid(fault));
+        }
+        let host = host.unwrap_or_else(|| WILDCARD.to_owned());
+        if host != WILDCARD && host.parse::<IpAddr>().is_err() {
+            return Err(Error::invalid(format!("host: {} is not an IP address.", quoted(&host))));
+        }
+        if !names_of(scope, resource_type).contains(&name) {
+            return Err(Error::new(
+                ErrorKind::Forbidden,
+                "forbidden",
+                "resource_name: it is not among the names that you may see.",
+            ));
+        }
+
+        let entries = self.read_acls(scope, cluster).await?;
+        let covering = Rules::new(&entries).covering(resource_type, &name, AclPattern::Literal);
+        let (verdict, entry, explanation) = match covering.decide(&principal, &host, operation) {
+            Decision::Allowed(allow) => (AccessVerdict::Allowed, Some(allow), format!("Yes: {allow}.")),
+            Decision::Denied(deny, None) => (AccessVerdict::Denied, Some(deny), format!("No: {deny}.")),
+            Decision::Denied(deny, Some(allow)) => (AccessVerdict::Denied, Some(deny), format!("No: {deny} overrides {allow}.")),
+            Decision::NotAllowed => (AccessVerdict::NotAllowed, None, "No: there are entries on this resource, and none allows it.".into()),
+            Decision::NoAcls => (
+                AccessVerdict::NoAcls,
+                None,
+                "No entry covers this resource. It is refused, unless the brokers set allow.everyone.if.no.acl.found.".into(),
+            ),
+        };
+        let mut notices = vec![Notice::new(
+            "acls_only",
+            "This is according to the ACLs. A super user passes whatever they say.",
+        )];
+        let particular = covering
+            .0
+            .iter()
+            .filter(|entry| host == WILDCARD && entry.host != WILDCARD && is_for(entry, &principal));
+        let particular =
+            listed(particular.map(|entry| &entry.host).collect::<std::collections::BTreeSet<_>>());
+        if !particular.is_empty() {
+            notices.push(Notice::new(
+                "host_matters",
+                format!("The answer may differ from {particular}. Give the host to see."),
+            ));
+        }
+        Ok(AccessDecision { verdict, entry: entry.cloned(), explanation, notices })
+    }
+
+    async fn read_acls(&self, scope: &Scope, cluster: &str) -> Result<Vec<Acl>> {
+        let cluster = self.cluster(scope, cluster)?;
+        self.tasks.read(async move { read_all(&cluster.client, &cluster.live_budget()).await }).await
+    }
+}
+
+async fn read_all(client: &Client, budget: &Budget) -> Result<Vec<Acl>> {
+    match client.acls(budget).await {
+        Ok(entries) => Ok(entries.into_iter().map(codes::from_kafka).collect()),
+        Err(cause) if cause.is(ErrorCode::SECURITY_DISABLED) => {
+            let detail = format!(
+                "This cluster has no authorizer, so it has no ACLs and lets everyone do everything. {cause}."
+            );
+            Err(Error::new(ErrorKind::Unsupported, "no_authorizer", detail))
+        }
+        Err(cause) => Err(Error::from_kafka("The ACLs", &cause)),
+    }
+}
+
+/// For each distinct way in which entries name transactional ids, an id that it covers.
+pub(crate) fn transactional_ids_named(
+    entries: Vec<weir_protocol::AclBinding>,
+    unused_suffix: &str,
+) -> Vec<String> {
+    let entries = entries
+        .into_iter()
+        .map(codes::from_kafka)
+        .filter(|entry| entry.resource_type == AclResourceType::TransactionalId);
+    let example = |entry: Acl| {
+        if entry.pattern == AclPattern::Prefixed {
+            entry.resource_name + unused_suffix
+        } else {
+            entry.resource_name
+        }
+    };
+    entries.map(example).collect()
+}
+
+fn names_of(scope: &Scope, kind: AclResourceType) -> &Names {
+    match kind {
+        AclResourceType::Topic => &scope.topics,
+        AclResourceType::Group => &scope.groups,
+        _ => &Names::All,
+    }
+}
+
+fn is_visible(scope: &Scope, entry: &Acl) -> bool {
+    names_of(scope, entry.resource_type).contains(&entry.resource_name)
+}
+
+fn fault_in_principal(principal: &str) -> Option<String> {
+    let is_bare = |part: &str| !part.is_empty() && part.trim() == part;
+    let is_sound = |(kind, name): (&str, &str)| {
+        is_bare(kind) && is_bare(name) && (kind == "User" || !kind.eq_ignore_ascii_case("user"))
+    };
+    let fault =
+        || format!("principal: {} is not a type and a name, such as User:billing.", quoted(principal));
+    (!principal.split_once(':').is_some_and(is_sound)).then(fault)
+}
+
+fn fault_in_operation(operation: AclOperation, kind: AclResourceType) -> Option<String> {
+    let known: Vec<_> = kind.operations().iter().map(|operation| operation.as_str()).collect();
+    (!kind.operations().contains(&operation)).then(|| {
+        format!(
+            "operation: {} is not one of a {}'s: {}.",
+            operation.as_str(),
+            kind.as_str(),
+            known.join(", ")
+        )
+    })
+}
+
+struct Row {
+    entry: Acl,
+    /// Sets it apart among its principal's entries.
+    rest: String,
+}
+
+impl Row {
+    fn new(entry: Acl) -> Self {
+        let Acl { resource_type, resource_name, pattern, operation, permission, host, .. } = &entry;
+        let rest = [
+            resource_type.as_str(),
+            resource_name,
+            pattern.as_str(),
+            operation.as_str(),
+            permission.as_str(),
+            host,
+        ]
+        .join("\0");
+        Self { entry, rest }
+    }
+}
+
+impl Listed for Row {
+    const FIELDS: &[&str] = &["permission", "operation", "resource_type", "resource_name", "pattern", "host"];
+
+    fn identity(&self) -> (&str, &str, i32) {
+        (&self.entry.principal, &self.rest, 0)
+    }
+
+    fn field(&self, field: &str) -> Option<SortValue<'_>> {
+        SortValue::text(match field {
+            "permission" => self.entry.permission.as_str(),
+            "operation" => self.entry.operation.as_str(),
+            "resource_type" => self.entry.resource_type.as_str(),
+            "resource_name" => &self.entry.resource_name,
+            "pattern" => self.entry.pattern.as_str(),
+            _ => &self.entry.host,
+        })
+    }
+
+    fn matches(&self, search: &Search) -> bool {
+        search.finds(&self.entry.principal) || search.finds(&self.entry.resource_name)
+    }
+}

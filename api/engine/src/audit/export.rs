@@ -1,0 +1,77 @@
+//! The audit as a file, a page at a time.
+
+use std::borrow::Cow;
+
+use chrono::SecondsFormat;
+use weir_model::ListQuery;
+use weir_model::audit::{AuditEntry, AuditFilter, ExportFormat, ExportQuery};
+
+use crate::{Engine, Error, Result, Scope};
+
+const COLUMNS: &str = "id,at,actor,action,summary,outcome,detail,reason,change_id,group,target,before,after,step_outcome,step_detail\r\n";
+
+pub struct AuditExport {
+    pub format: ExportFormat,
+    scope: Scope,
+    cluster: String,
+    filter: AuditFilter,
+    /// None after the last page.
+    next: Option<ListQuery>,
+}
+
+impl AuditExport {
+    pub fn new(scope: &Scope, cluster: &str, filter: AuditFilter, query: ExportQuery) -> Self {
+        Self {
+            format: query.format.unwrap_or(ExportFormat::Csv),
+            scope: scope.clone(),
+            cluster: cluster.to_owned(),
+            filter,
+            next: Some(ListQuery { search: query.search, limit: Some(500), ..ListQuery::default() }),
+        }
+    }
+
+    /// The file's next bytes, or none at its end.
+    pub async fn next(&mut self, engine: &Engine) -> Result<Option<Vec<u8>>> {
+        let Some(query) = self.next.take() else { return Ok(None) };
+        let page = engine.audit_page(&self.scope, &self.cluster, &self.filter, &query, usize::MAX).await?;
+        let mut bytes = Vec::new();
+        if self.format == ExportFormat::Csv && query.cursor.is_none() {
+            bytes.extend(COLUMNS.bytes());
+        }
+        for entry in &page.items {
+            match self.format {
+                ExportFormat::Csv => write_rows(entry, &mut bytes).map_err(Error::internal)?,
+                ExportFormat::JsonLines => {
+                    serde_json::to_writer(&mut bytes, entry).map_err(Error::internal)?;
+                    bytes.push(b'\n');
+                }
+            }
+        }
+        self.next = page.next_cursor.map(|cursor| ListQuery { cursor: Some(cursor), ..query });
+        Ok(Some(bytes))
+    }
+}
+
+fn write_rows(entry: &AuditEntry, bytes: &mut Vec<u8>) -> csv::Result<()> {
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(bytes);
+    let at = entry.at.to_rfc3339_opts(SecondsFormat::Millis, true);
+    let always = [&entry.id, &at, &entry.actor, &entry.action, &entry.summary, entry.outcome.as_str()];
+    let sometimes = [&entry.detail, &entry.reason, &entry.change_id, &entry.group].map(Option::as_deref);
+    let steps = entry.steps.iter().map(|step| {
+        let outcome = step.outcome.map(|outcome| outcome.as_str());
+        [Some(&*step.target), step.before.as_deref(), step.after.as_deref(), outcome, step.detail.as_deref()]
+    });
+    for step in steps.chain(entry.steps.is_empty().then_some([None; 5])) {
+        let cells =
+            always.into_iter().chain(sometimes.into_iter().chain(step).map(Option::unwrap_or_default));
+        writer.write_record(cells.map(|cell| as_text(cell).into_owned()))?;
+    }
+    Ok(writer.flush()?)
+}
+
+/// An apostrophe keeps a spreadsheet from running a cell as a formula.
+fn as_text(cell: &str) -> Cow<'_, str> {
+    let could_run = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_negative_number = cell.starts_with('-') && cell.parse::<i64>().is_ok();
+    if could_run && !is_negative_number { format!("'{cell}").into() } else { cell.into() }
+}

@@ -1,0 +1,74 @@
+//! What can be done with a stored change besides applying it.
+
+use weir_model::audit::AuditOutcome;
+use weir_model::changes::{Change, ChangeState};
+use weir_store::Updated;
+
+use super::stored::StoredChange;
+use super::{Kind, Plan, Replan};
+use crate::audit::Ending;
+use crate::{Caller, Engine, Error, ErrorKind, Result};
+
+impl Engine {
+    pub async fn find_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
+        self.load_change(caller, cluster, id).await?.present(&caller.scope)
+    }
+
+    pub async fn cancel_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
+        loop {
+            let mut change = self.load_change(caller, cluster, id).await?;
+            caller.scope.require(change.body.work.kind().permission())?;
+            let status = format!("Cancelled by {}. Nothing was changed.", caller.name);
+            let entry = match change.state() {
+                ChangeState::Cancelled => return change.present(&caller.scope),
+                ChangeState::Previewed => None,
+                ChangeState::Scheduled => {
+                    Some(change.audit(&caller.name, None, AuditOutcome::Cancelled, &status)?)
+                }
+                state => {
+                    return Err(wrong_state(state, "Only a previewed or scheduled change can be cancelled."));
+                }
+            };
+            change.head.status = Some(status);
+            if change.enter(ChangeState::Cancelled, entry).await? == Updated::Done {
+                return change.present(&caller.scope);
+            }
+        }
+    }
+
+    /// A new preview of the same request, as things stand now.
+    pub async fn preview_again(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
+        let StoredChange { head, body, .. } = self.load_change(caller, cluster, id).await?;
+        caller.scope.require(body.work.kind().permission())?;
+        self.preview(caller, cluster, |context| async move {
+            Ok(Plan { undoes: head.undoes, ..body.work.replan(&context, Replan::Again).await? })
+        })
+        .await
+    }
+
+    /// A new preview that leads back to the values before.
+    pub async fn preview_undo(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
+        let change = self.load_change(caller, cluster, id).await?;
+        if !change.state().has_acted() {
+            return Err(wrong_state(change.state(), "It has changed nothing that could be undone."));
+        }
+        let StoredChange { row, body, .. } = change;
+        let made: Vec<_> = body.endings.iter().map(|ending| !matches!(ending, Ending::Failed(_))).collect();
+        self.preview(caller, cluster, |context| async move {
+            Ok(Plan { undoes: Some(row.id), ..body.work.undo(&context, &made).await? })
+        })
+        .await
+    }
+
+    async fn load_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<StoredChange> {
+        StoredChange::load(&self.cluster(&caller.scope, cluster)?, &caller.scope, id).await
+    }
+}
+
+fn wrong_state(state: ChangeState, rule: &str) -> Error {
+    Error::new(
+        ErrorKind::Conflict,
+        "wrong_state",
+        format!("The change's state is {}. {rule}", state.as_str()),
+    )
+}

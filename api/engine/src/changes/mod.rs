@@ -1,0 +1,101 @@
+//! The one path by which Weir changes Kafka: preview, apply, read back, audit.
+//!
+//! Each subject has its own [`Kind`]s of change. Nothing here knows one from another.
+
+mod apply;
+mod findings;
+mod follow_ups;
+mod kind;
+mod lists;
+mod run;
+mod settle;
+mod stored;
+mod sweep;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use findings::{Findings, UNREADABLE};
+pub(crate) use kind::{About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work};
+pub(crate) use stored::RETENTION;
+pub(crate) use sweep::keep_sweeping;
+use weir_model::changes::Change;
+use weir_protocol::{Budget, Client};
+
+use self::stored::{Body, Head, StoredChange};
+use crate::clusters::Cluster;
+use crate::database::from_stored;
+use crate::{Caller, Engine, Error, Result, Scope};
+
+/// So that a change, and its audit entry, each stay near a megabyte.
+pub(crate) const MOST_STEPS: usize = 10_000;
+const LEAST_PATIENCE: Duration = Duration::from_secs(5);
+const RECENT_CHANGES: i64 = 32;
+
+/// One stage of a change: where it happens, on whose behalf, and by when.
+pub(crate) struct Context {
+    pub cluster: Arc<Cluster>,
+    pub scope: Scope,
+    pub budget: Budget,
+}
+
+impl Context {
+    /// A change can't make do with part of an answer, so it waits longer than a page.
+    pub fn new(cluster: &Arc<Cluster>, scope: &Scope) -> Self {
+        let budget = Budget::new(cluster.live_deadline.max(LEAST_PATIENCE));
+        Self { cluster: cluster.clone(), scope: scope.clone(), budget }
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.cluster.client
+    }
+
+    /// What Weir itself has lately sent to this resource.
+    pub async fn recently_sent(&self, resource: Resource<'_>) -> Result<Vec<Work>> {
+        let (id, resource) = (self.cluster.id.clone(), resource.digest());
+        let plans =
+            self.cluster.database.run(move |store| store.sent_plans(&id, &resource, RECENT_CHANGES)).await?;
+        plans.iter().map(|plan| from_stored(plan).map(|body: Body| body.work)).collect()
+    }
+}
+
+impl Engine {
+    /// Stores what `plan` works out as a new change.
+    pub(crate) async fn preview<F: Future<Output = Result<Plan>> + Send + 'static>(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        plan: impl FnOnce(Context) -> F,
+    ) -> Result<Change> {
+        let cluster = self.cluster(&caller.scope, cluster)?;
+        let plan = self.tasks.read(plan(Context::new(&cluster, &caller.scope))).await?;
+        caller.scope.require(plan.work.kind().permission())?;
+        if plan.work.steps().len() > MOST_STEPS {
+            return Err(Error::invalid(format!(
+                "A change has at most {MOST_STEPS} steps. Narrow its scope."
+            )));
+        }
+        let change = StoredChange::add(cluster, plan, &caller.name, self.preview_lifetime).await?;
+        change.present(&caller.scope)
+    }
+}
+
+/// The names whose figures changes may have moved.
+#[derive(Default)]
+pub(crate) struct Touched {
+    pub groups: BTreeSet<Arc<str>>,
+    pub topics: BTreeSet<Arc<str>>,
+}
+
+pub(crate) async fn touched_since(cluster: &Cluster, revision: i64) -> Result<Touched> {
+    let (id, mut touched) = (cluster.id.clone(), Touched::default());
+    for head in cluster.database.run(move |store| store.heads_since(&id, revision)).await? {
+        let Head { group, topics, .. } = from_stored(&head)?;
+        match group {
+            Some(group) => _ = touched.groups.insert(group.into()),
+            None => touched.topics.extend(topics.into_iter().map(Arc::from)),
+        }
+    }
+    Ok(touched)
+}

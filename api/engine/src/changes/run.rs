@@ -1,0 +1,143 @@
+//! Carries out a claimed change: checks it again, audits it, and only then sends it.
+
+use std::collections::BTreeSet;
+
+use weir_model::audit::AuditOutcome;
+use weir_model::changes::ChangeState;
+use weir_store::Updated;
+
+use super::findings::in_words;
+use super::stored::{CLAIM, StoredChange};
+use super::{Context, Facts, Findings, Kind, Plan, Replan, UNREADABLE, settle};
+use crate::tasks::AbortOnDrop;
+use crate::wording::{listed, sentence};
+use crate::{Error, ErrorKind, Result, Scope, ms_from_now, now_ms};
+
+/// Why a change that was checked again is not sent.
+enum Hindrance {
+    /// The preview is no longer true.
+    Moved(String),
+    GroupNotIdle(String),
+    /// Kafka could not say whether it is.
+    Unchecked(Error),
+}
+
+/// Renews this instance's claim on the change until the result is dropped.
+pub(super) fn keep_claim(change: &StoredChange) -> AbortOnDrop {
+    let (cluster, id) = (change.cluster.clone(), change.row.id.clone());
+    let renewing = tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(CLAIM / 4).await;
+            let (id, owner) = (id.clone(), cluster.instance.clone());
+            // If this fails for long enough the claim passes to another, and every later update is refused.
+            let _ =
+                cluster.database.run(move |store| store.renew_claim(&id, &owner, ms_from_now(CLAIM))).await;
+        }
+    });
+    AbortOnDrop(renewing.abort_handle())
+}
+
+pub(super) async fn carry_out(mut change: StoredChange, scope: &Scope) -> Result<()> {
+    let _claim = keep_claim(&change);
+    let is_scheduled = change.attempt()?.is_scheduled;
+    let stage = if is_scheduled { Replan::Scheduled } else { Replan::Now };
+    let fresh = change.body.work.replan(&Context::new(&change.cluster, scope), stage).await;
+    let plan = match judge(&change.body.work.facts(stage), fresh, stage) {
+        Ok(plan) => plan,
+        Err(hindrance) if is_scheduled => return wait_or_fail(change, hindrance).await,
+        Err(hindrance) => return refuse(change, hindrance).await,
+    };
+
+    if is_scheduled {
+        change.head.findings = plan.findings;
+    }
+    (change.body.work, change.head.status, change.row.sent_at) = (plan.work, None, Some(now_ms()));
+    let entry = change.audit_sending(AuditOutcome::Applying)?;
+    if change.enter(ChangeState::Applying, Some(entry)).await? != Updated::Done {
+        return Err(Error::stale("Checking it took so long that it was given up."));
+    }
+    change.body.sent = change.body.work.send(&Context::new(&change.cluster, scope)).await;
+    settle::read_back(&mut change).await
+}
+
+fn judge(previewed: &Facts, fresh: Result<Plan>, stage: Replan) -> Result<Plan, Hindrance> {
+    let plan = fresh.map_err(|error| match error.kind {
+        ErrorKind::NotFound | ErrorKind::Invalid => Hindrance::Moved(error.detail),
+        _ => Hindrance::Unchecked(error),
+    })?;
+    let Findings { blockers, .. } = &plan.findings;
+    if let Some(unread) = blockers.iter().find(|blocker| blocker.code == UNREADABLE) {
+        let error = Error::new(ErrorKind::Unavailable, "kafka_unavailable", &unread.message);
+        return Err(Hindrance::Unchecked(error));
+    }
+    match (differences(previewed, &plan.work.facts(stage)), plan.findings.lasting_blockers().next()) {
+        (None, _) if blockers.is_empty() => {}
+        (None, None) => return Err(Hindrance::GroupNotIdle(in_words(blockers))),
+        (None, Some(_)) => return Err(Hindrance::Moved(in_words(blockers))),
+        (Some(moved), _) => {
+            return Err(Hindrance::Moved(format!("{moved} {}", in_words(blockers)).trim().into()));
+        }
+    }
+    Ok(plan)
+}
+
+fn differences(before: &Facts, now: &Facts) -> Option<String> {
+    let names: BTreeSet<_> = before.keys().chain(now.keys()).collect();
+    let value = |facts: &Facts, name| facts.get(name).cloned().unwrap_or_else(|| "absent".to_owned());
+    let moved = names.into_iter().filter(|name| before.get(*name) != now.get(*name));
+    let moved = listed(
+        moved.map(|name| format!("{name} was {} and is now {}", value(before, name), value(now, name))),
+    );
+    (!moved.is_empty()).then(|| sentence(moved))
+}
+
+/// The preview stays, since what hindered it may pass.
+async fn refuse(mut change: StoredChange, hindrance: Hindrance) -> Result<()> {
+    let (outcome, refusal) = match hindrance {
+        Hindrance::Moved(why) | Hindrance::GroupNotIdle(why) => (AuditOutcome::Stale, Error::stale(&why)),
+        Hindrance::Unchecked(error) => (
+            AuditOutcome::Blocked,
+            Error { detail: format!("Nothing was changed. {}", error.detail), ..error },
+        ),
+    };
+    let entry = change.audit_attempt(outcome, &refusal.detail)?;
+    (change.head.attempt, change.head.status) = (None, Some(refusal.detail.clone()));
+    change.enter(ChangeState::Previewed, Some(entry)).await?;
+    Err(refusal)
+}
+
+async fn wait_or_fail(mut change: StoredChange, hindrance: Hindrance) -> Result<()> {
+    let (state, entry, status) = match hindrance {
+        Hindrance::GroupNotIdle(why) | Hindrance::Unchecked(Error { detail: why, .. }) => {
+            (ChangeState::Scheduled, None, format!("Waiting. {why}"))
+        }
+        Hindrance::Moved(why) => {
+            let status = Error::stale(&why).detail;
+            (ChangeState::Failed, Some(change.audit_attempt(AuditOutcome::Stale, &status)?), status)
+        }
+    };
+    change.head.status = Some(status);
+    change.enter(state, entry).await.map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn differences_name_what_moved_came_and_went() {
+        let facts = |pairs: &[(&str, &str)]| {
+            pairs.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect()
+        };
+        let before = facts(&[("the commit on a-0", "4"), ("the commit on a-1", "7"), ("the id", "x")]);
+        assert_eq!(differences(&before, &before), None);
+        assert_eq!(
+            differences(
+                &before,
+                &facts(&[("the commit on a-0", "5"), ("the commit on a-2", "1"), ("the id", "x")])
+            )
+            .unwrap(),
+            "The commit on a-0 was 4 and is now 5, the commit on a-1 was 7 and is now absent and the commit on a-2 was absent and is now 1."
+        );
+    }
+}

@@ -1,0 +1,319 @@
+//! Moving a group's offsets: a reset, a skip or a purge.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use weir_model::capabilities::CapabilityName;
+use weir_model::changes::groups::OffsetsPreview;
+use weir_model::changes::{ChangeKind, Preview};
+use weir_protocol::{GroupKind, Isolation, TopicPartition};
+
+use super::live_group::{LiveGroup, read_commits};
+use super::rules::{self, Move, Position, Rule};
+use super::selection::{Selected, Selection};
+use super::skip;
+use super::undo::restore;
+use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
+use crate::topics::{self, TopicIdentity};
+use crate::wording::{counted, listed, quoted};
+use crate::{Error, Result, Scope, capabilities};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MoveOffsets {
+    intent: Intent,
+    topics: Vec<TopicIdentity>,
+    whole_topics: Vec<String>,
+    moves: Vec<Move>,
+    skipped_offsets: Option<Vec<i64>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Intent {
+    pub purpose: Purpose,
+    pub group: String,
+    pub presence: Presence,
+    /// Decides the type of a group that is created. For one that exists, it is what was found.
+    pub is_share: bool,
+    pub rule: Rule,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Purpose {
+    Reset,
+    Skip,
+    Purge,
+    Undo,
+}
+
+/// Whether the group has to exist. A commit creates one that does not.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Presence {
+    Existing,
+    New,
+    Either,
+}
+
+pub(super) type Offsets = HashMap<TopicPartition, i64>;
+
+impl Intent {
+    /// `given` has the offsets for [`Rule::Given`].
+    pub async fn plan(self, context: &Context, selection: Selection, given: Offsets) -> Result<Plan> {
+        let (work, findings) = self.work_out(context, selection, given).await?;
+        Ok(Plan::new(work, findings))
+    }
+
+    async fn work_out(
+        mut self,
+        context: &Context,
+        selection: Selection,
+        mut given: Offsets,
+    ) -> Result<(MoveOffsets, Findings)> {
+        let mut findings = Findings::default();
+        let group = self.read_group(context, &mut findings).await?;
+        let mut by_default = group.topics();
+        if let Rule::Group(source) = &self.rule {
+            let source = LiveGroup::read_if_any(context, source).await?;
+            let source = source.ok_or_else(|| Error::invalid("to.group: there is no such group."))?;
+            if by_default.is_empty() {
+                by_default = source.topics();
+            }
+            given = source.commits.into_iter().collect();
+        }
+        let selected = selection.resolve(context, &group, by_default, &mut findings).await?;
+
+        let names = selected.topics.keys().cloned().collect();
+        let (positions, policies) = tokio::join!(
+            read_positions(context, &self.rule, &group, &selected, given),
+            topics::read_policies(context.client(), names, &context.budget),
+        );
+        let moves = rules::work_out(&self.rule, positions, &mut findings);
+        let moved: BTreeSet<&str> = moves.iter().map(|step| step.topic.as_str()).collect();
+        if moves.is_empty() {
+            findings.block("nothing_to_do", "No partition is in scope. Name the topics to set offsets on.");
+        }
+        let compacted =
+            listed(moved.iter().filter(|name| policies.get(**name).is_some_and(topics::Policy::compacts)));
+        if !compacted.is_empty() {
+            let message = format!(
+                "Compacted: {compacted}. Only the latest record of each key is sure to be there, so fewer records \
+                 than offsets may be skipped or read again."
+            );
+            findings.note("compacted", message);
+        }
+        let reads = group.topics();
+        let new = listed(moved.iter().filter(|name| !reads.is_empty() && !reads.contains(**name)));
+        if !new.is_empty() {
+            findings.note(
+                "new_topic",
+                format!("The group does not read {new} now. This gives it offsets there."),
+            );
+        }
+        let skipped_offsets = match (&self.rule, &moves[..], selected.topics.values().next()) {
+            (Rule::Past(offset), [step], Some(topic)) => {
+                skip::check(context, topic, step, *offset, &mut findings).await
+            }
+            _ => None,
+        };
+        if !findings.blockers.is_empty() && findings.lasting_blockers().next().is_none() {
+            findings.note("can_be_scheduled", self.rule.when_scheduled());
+        }
+        let topics =
+            moved.iter().filter_map(|name| selected.topics.get(*name)).map(|topic| TopicIdentity::of(topic));
+        let whole_topics = selected.whole_topics.iter().map(ToString::to_string).collect();
+        Ok((
+            MoveOffsets { intent: self, topics: topics.collect(), whole_topics, moves, skipped_offsets },
+            findings,
+        ))
+    }
+
+    async fn read_group(&mut self, context: &Context, findings: &mut Findings) -> Result<LiveGroup> {
+        let found = match self.presence {
+            Presence::Existing => Some(LiveGroup::read(context, &self.group).await?),
+            Presence::New | Presence::Either => LiveGroup::read_if_any(context, &self.group).await?,
+        };
+        let name = quoted(&self.group);
+        let Some(group) = found else {
+            findings.note("group_created", format!("This creates the group {name}."));
+            return Ok(LiveGroup::unborn(
+                &self.group,
+                if self.is_share { GroupKind::Share } else { GroupKind::Classic },
+            ));
+        };
+        if self.presence == Presence::New {
+            findings.block(
+                "group_exists",
+                format!("There already is a group {name}. Reset it, without creating it."),
+            );
+        }
+        self.is_share = group.kind == GroupKind::Share;
+        if self.is_share {
+            let sample = context.cluster.sample().await?;
+            if let Some(reason) = capabilities::lacking(CapabilityName::ShareGroupOffsets, &sample) {
+                findings.block("not_supported", reason);
+            }
+            let message =
+                "A share group forgets which records it has acknowledged beyond the new start offset.";
+            findings.note("share_group", message);
+        }
+        group.block_unless_idle(context, findings).await?;
+        Ok(group)
+    }
+}
+
+async fn read_positions(
+    context: &Context,
+    rule: &Rule,
+    group: &LiveGroup,
+    selected: &Selected,
+    given: Offsets,
+) -> Vec<Position> {
+    let (client, budget) = (context.client(), &context.budget);
+    let keys: Vec<_> = selected.partitions.keys().cloned().collect();
+    let mut logs = topics::read_bounds(client, &keys, budget).await;
+    // Also what an open transaction holds back: passing over that would skip it unannounced.
+    let mut at_time = match rule {
+        Rule::TimeMs(time) => client.offsets_at_time(keys, *time, Isolation::Uncommitted, budget).await,
+        _ => HashMap::new(),
+    };
+    let positions = selected.partitions.iter().map(|(key, is_named)| {
+        let found = at_time.remove(key).unwrap_or_else(|| Ok(given.get(key).copied()));
+        let log = logs.remove(key).unwrap_or(Err(weir_protocol::Error::LeftOut));
+        Position {
+            key: key.clone(),
+            now: group.commits.get(key).copied(),
+            log: log.and_then(|log| found.clone().map(|_| log)),
+            found: found.ok().flatten(),
+            is_named: *is_named,
+        }
+    });
+    positions.collect()
+}
+
+impl MoveOffsets {
+    pub(super) fn nothing(intent: Intent) -> Self {
+        Self {
+            intent,
+            topics: Vec::new(),
+            whole_topics: Vec::new(),
+            moves: Vec::new(),
+            skipped_offsets: None,
+        }
+    }
+
+    pub fn wrote(&self, key: &TopicPartition, offset: i64) -> bool {
+        self.moves.iter().any(|step| {
+            step.then == Some(offset) && step.partition == key.partition && *step.topic == *key.topic
+        })
+    }
+
+    fn targets(&self) -> Offsets {
+        self.moves.iter().filter_map(|step| Some((step.key(), step.then?))).collect()
+    }
+}
+
+impl Kind for MoveOffsets {
+    fn kind(&self) -> ChangeKind {
+        match self.intent.purpose {
+            Purpose::Reset | Purpose::Undo => ChangeKind::OffsetReset,
+            Purpose::Skip => ChangeKind::RecordSkip,
+            Purpose::Purge => ChangeKind::Purge,
+        }
+    }
+
+    fn about(&self) -> About<'_> {
+        let Intent { purpose, group, presence, rule, .. } = &self.intent;
+        let topics: Vec<_> = self.topics.iter().map(|topic| topic.name.clone()).collect();
+        let (rule, partitions) = (rule.in_words(), counted(self.moves.len(), "partition"));
+        let on = if topics.is_empty() { String::new() } else { format!(" on {}", listed(&topics)) };
+        let skipped: i64 = self.moves.iter().filter_map(|step| step.present().skipped).sum();
+        let (summary, confirmation) = match purpose {
+            Purpose::Reset if *presence == Presence::New => {
+                (format!("Create the group {group}{on}, set {rule}"), format!("Set {partitions}"))
+            }
+            Purpose::Reset => (format!("Reset {group}{on} {rule}"), format!("Reset {partitions}")),
+            Purpose::Undo => (format!("Put the offsets of {group}{on} back"), format!("Reset {partitions}")),
+            Purpose::Purge => (
+                format!("Purge what {group} has not read{on}"),
+                format!("Purge {} on {partitions}", counted(skipped, "record")),
+            ),
+            Purpose::Skip => {
+                let listed_all =
+                    self.skipped_offsets.as_ref().filter(|offsets| offsets.len() < skip::MOST_LISTED);
+                let records = listed_all.map_or(skipped, |offsets| offsets.len() as i64);
+                let partition = listed(self.moves.iter().map(Move::key));
+                (
+                    format!("Skip {group} {rule} on {partition}"),
+                    format!("Skip {}", counted(records, "record")),
+                )
+            }
+        };
+        About { summary, resource: Resource::Group(group), topics, confirmation: Some(confirmation) }
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        self.moves.iter().map(|step| Step::new(step.key(), step.now, step.then)).collect()
+    }
+
+    fn facts(&self, stage: Replan) -> Facts {
+        let commits = self.moves.iter().filter(|_| stage == Replan::Now).filter_map(Move::commit_fact);
+        let kind = (
+            "the group's type".to_owned(),
+            if self.intent.is_share { "share" } else { "not share" }.to_owned(),
+        );
+        self.topics.iter().flat_map(TopicIdentity::facts).chain(commits).chain([kind]).collect()
+    }
+
+    fn preview(&self, _: &Scope) -> Preview {
+        let partitions: Vec<_> = self.moves.iter().map(Move::present).collect();
+        let preview = Some(OffsetsPreview {
+            skipped: partitions.iter().filter_map(|step| step.skipped).sum(),
+            read_again: partitions.iter().filter_map(|step| step.read_again).sum(),
+            skipped_offsets: self.skipped_offsets.clone(),
+            partitions,
+        });
+        match self.intent.purpose {
+            Purpose::Reset | Purpose::Undo => Preview { offset_reset: preview, ..Preview::default() },
+            Purpose::Skip => Preview { record_skip: preview, ..Preview::default() },
+            Purpose::Purge => Preview { purge: preview, ..Preview::default() },
+        }
+    }
+
+    async fn replan(&self, context: &Context, stage: Replan) -> Result<Plan> {
+        let mut selection = Selection::of_partitions("partitions", self.moves.iter().map(Move::key));
+        let mut intent = self.intent.clone();
+        match stage {
+            Replan::Now if !matches!(intent.rule, Rule::Past(_)) => intent.rule = Rule::Given,
+            Replan::Again => {
+                selection.topics = self.whole_topics.iter().map(|name| Arc::from(&**name)).collect();
+                selection.partitions.retain(|key| !selection.topics.contains(&key.topic));
+            }
+            _ => {}
+        }
+        let (mut work, findings) = intent.work_out(context, selection, self.targets()).await?;
+        (work.intent.rule, work.whole_topics) = (self.intent.rule.clone(), self.whole_topics.clone());
+        Ok(Plan::new(work, findings))
+    }
+
+    async fn send(&self, context: &Context) -> Vec<Sent> {
+        let (client, group, targets) = (context.client(), &self.intent.group, self.targets());
+        let answers = match self.intent.is_share {
+            true => client.alter_share_offsets(group, &targets, &context.budget).await,
+            false => client.commit_offsets(group, &targets, &context.budget).await,
+        };
+        Sent::each(self.moves.iter().map(Move::key), answers)
+    }
+
+    async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
+        let commits = read_commits(context, &self.intent.group, self.intent.is_share).await;
+        self.moves.iter().map(|step| step.observed_in(&commits)).collect()
+    }
+
+    async fn undo(&self, context: &Context, made: &[bool]) -> Result<Plan> {
+        let earlier =
+            self.moves.iter().zip(made).filter(|(_, made)| **made).map(|(step, _)| (step.key(), step.now));
+        restore(context, &self.intent.group, self.intent.is_share, &self.topics, earlier.collect()).await
+    }
+}

@@ -1,0 +1,253 @@
+//! Checks each request about a group, and turns it into a preview.
+
+use std::fmt::Write;
+
+use bytes::Bytes;
+use weir_model::changes::Change;
+use weir_model::changes::groups::{
+    ImportQuery, MemberRemoval, OfTopic, OffsetReset, Target, TargetType, TopicOffset,
+};
+use weir_model::groups::OnTopic;
+use weir_protocol::TopicPartition;
+
+use super::live_group::LiveGroup;
+use super::member::Named;
+use super::moving::{Intent, Offsets, Presence, Purpose};
+use super::rules::Rule;
+use super::selection::{Holder, Selection};
+use super::{DeleteOffsets, RemoveMember, csv_file};
+use crate::changes::{Context, MOST_STEPS};
+use crate::records::first_stamp_from;
+use crate::wording::quoted;
+use crate::{Caller, Engine, Error, Result, Scope};
+
+/// Kafka's own limit, in bytes.
+const LONGEST_GROUP_NAME: usize = 32_767;
+
+impl Engine {
+    pub async fn preview_offset_reset(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        group: &str,
+        reset: OffsetReset,
+    ) -> Result<Change> {
+        let (rule, given) = rule_of(&reset.to)?;
+        let selection = selection_of(&reset, &rule, &given)?;
+        if rule == Rule::Group(group.to_owned()) {
+            return Err(Error::invalid("to.group: name another group than the one to reset."));
+        }
+        let is_scoped = !selection.topics.is_empty() || !selection.partitions.is_empty();
+        if reset.create == Some(true) && !is_scoped && !matches!(rule, Rule::Group(_)) {
+            return Err(Error::invalid("topics: a new group reads nothing yet, so name its topics."));
+        }
+        let intent = intent(Purpose::Reset, group, rule, reset.create)?;
+        self.preview(caller, cluster, |context| async move { intent.plan(&context, selection, given).await })
+            .await
+    }
+
+    /// `file` is in the CSV of kafka-consumer-groups, perhaps as a spreadsheet saved it.
+    pub async fn preview_offset_import(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        group: &str,
+        query: ImportQuery,
+        file: Bytes,
+    ) -> Result<Change> {
+        let intent = intent(Purpose::Reset, group, Rule::Given, query.create)?;
+        self.preview(caller, cluster, |context| async move {
+            let read = csv_file::read(&file, &intent.group, query.topic.as_deref());
+            let (offsets, findings) = read.map_err(|cause| Error::invalid(format!("file: {cause}.")))?;
+            let mut plan = intent
+                .plan(&context, Selection::of_partitions("file", offsets.keys().cloned()), offsets)
+                .await?;
+            plan.findings.absorb(findings);
+            Ok(plan)
+        })
+        .await
+    }
+
+    pub async fn preview_record_skip(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        group: &str,
+        record: TopicOffset,
+    ) -> Result<Change> {
+        if record.offset < 0 {
+            return Err(Error::invalid("offset: it must be 0 or more."));
+        }
+        let intent = intent(Purpose::Skip, group, Rule::Past(record.offset), None)?;
+        let selection = Selection::of_partitions(
+            "topic and partition",
+            [TopicPartition::new(&record.topic, record.partition)],
+        );
+        self.preview(caller, cluster, |context| async move {
+            intent.plan(&context, selection, Offsets::new()).await
+        })
+        .await
+    }
+
+    pub async fn preview_purge(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        group: &str,
+        of: OfTopic,
+    ) -> Result<Change> {
+        let intent = intent(Purpose::Purge, group, Rule::Latest, None)?;
+        let selection =
+            Selection { topics: [of.topic.into()].into(), topics_field: "topic", ..Selection::default() };
+        self.preview(caller, cluster, |context| async move {
+            intent.plan(&context, selection, Offsets::new()).await
+        })
+        .await
+    }
+
+    pub async fn preview_member_removal(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        group: &str,
+        removal: MemberRemoval,
+    ) -> Result<Change> {
+        let group = group.to_owned();
+        self.preview(caller, cluster, |context| async move {
+            let named = match (&removal.member_id, &removal.instance_id) {
+                (Some(id), None) => Named::ById(id),
+                (None, Some(id)) => Named::ByInstance(id),
+                _ => return Err(Error::invalid("member_id: give it or instance_id, and not both.")),
+            };
+            RemoveMember::plan(&context, &group, named).await
+        })
+        .await
+    }
+
+    /// Without a topic, the group itself goes.
+    pub async fn preview_group_deletion(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        group: &str,
+        topic: Option<String>,
+    ) -> Result<Change> {
+        let group = group.to_owned();
+        self.preview(caller, cluster, |context| async move {
+            DeleteOffsets::plan(&context, &group, topic.as_deref()).await
+        })
+        .await
+    }
+
+    /// What `kafka-consumer-groups --export` writes for one group, and `--from-file` reads.
+    pub async fn export_offsets(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        group: &str,
+        only: OnTopic,
+    ) -> Result<String> {
+        let (context, group) = (Context::new(&self.cluster(scope, cluster)?, scope), group.to_owned());
+        let commits = self.tasks.read(async move { LiveGroup::read(&context, &group).await }).await?.commits;
+        let mut file = String::new();
+        for (TopicPartition { topic, partition }, offset) in commits {
+            if scope.topics.contains(&topic) && only.topic.as_deref().is_none_or(|only| *only == *topic) {
+                writeln!(file, "{topic},{partition},{offset}").map_err(Error::internal)?;
+            }
+        }
+        Ok(file)
+    }
+}
+
+fn intent(purpose: Purpose, group: &str, rule: Rule, create: Option<bool>) -> Result<Intent> {
+    let presence = if create == Some(true) { Presence::New } else { Presence::Existing };
+    if presence == Presence::New
+        && (group.is_empty() || group.trim() != group || group.len() > LONGEST_GROUP_NAME)
+    {
+        return Err(Error::invalid(format!(
+            "group: {} is no name for a new group. It is empty, too long, or has a space at one end.",
+            quoted(group)
+        )));
+    }
+    Ok(Intent { purpose, group: group.to_owned(), presence, is_share: false, rule })
+}
+
+fn rule_of(to: &Target) -> Result<(Rule, Offsets)> {
+    use TargetType::*;
+    let fields = [
+        (Time, "time", to.time.is_some()),
+        (Offset, "offset", to.offset.is_some()),
+        (Shift, "by", to.by.is_some()),
+        (Group, "group", to.group.is_some()),
+        (Offsets, "offsets", to.offsets.is_some()),
+    ];
+    if let Some((_, field, is_given)) =
+        fields.into_iter().find(|(kind, _, is_given)| (*kind == to.kind) != *is_given)
+    {
+        let rule = if is_given { "it does not go" } else { "it is needed" };
+        return Err(Error::invalid(format!("to.{field}: {rule} with the type {}.", to.kind.as_str())));
+    }
+    let rule = match to.kind {
+        Earliest => Rule::Earliest,
+        Latest => Rule::Latest,
+        Time => Rule::TimeMs(first_stamp_from(to.time.unwrap_or_default())),
+        Offset if to.offset < Some(0) => return Err(Error::invalid("to.offset: it must be 0 or more.")),
+        Offset => Rule::Offset(to.offset.unwrap_or_default()),
+        Shift => Rule::Shift(to.by.unwrap_or_default()),
+        Group => Rule::Group(to.group.clone().unwrap_or_default()),
+        Offsets => Rule::Given,
+    };
+    Ok((rule, to.offsets.as_deref().map(given_offsets).transpose()?.unwrap_or_default()))
+}
+
+fn given_offsets(listed: &[TopicOffset]) -> Result<Offsets> {
+    if !(1..=MOST_STEPS).contains(&listed.len()) {
+        return Err(Error::invalid(format!("to.offsets: give from 1 to {MOST_STEPS}.")));
+    }
+    let mut offsets = Offsets::new();
+    for (index, TopicOffset { topic, partition, offset }) in listed.iter().enumerate() {
+        if *offset < 0 {
+            return Err(Error::invalid(format!("to.offsets[{index}].offset: it must be 0 or more.")));
+        }
+        if offsets.insert(TopicPartition::new(topic, *partition), *offset).is_some() {
+            return Err(Error::invalid(format!(
+                "to.offsets[{index}]: partition {partition} of {} is given twice.",
+                quoted(topic)
+            )));
+        }
+    }
+    Ok(offsets)
+}
+
+fn selection_of(reset: &OffsetReset, rule: &Rule, given: &Offsets) -> Result<Selection> {
+    // An empty list is far more often a script's mistake than a wish to reset everything.
+    for (field, count) in [
+        ("topics", reset.topics.as_ref().map(Vec::len)),
+        ("partitions", reset.partitions.as_ref().map(Vec::len)),
+    ] {
+        match count {
+            Some(_) if *rule == Rule::Given => {
+                return Err(Error::invalid(format!("{field}: to.offsets already names the partitions.")));
+            }
+            Some(count) if !(1..=MOST_STEPS).contains(&count) => {
+                return Err(Error::invalid(format!(
+                    "{field}: name from 1 to {MOST_STEPS}, or leave it out."
+                )));
+            }
+            _ => {}
+        }
+    }
+    let holder = match (&reset.host, &reset.member_id) {
+        (Some(_), Some(_)) => return Err(Error::invalid("host: give it or member_id, and not both.")),
+        (host, member) => host.clone().map(Holder::Host).or(member.clone().map(Holder::Member)),
+    };
+    let named =
+        reset.partitions.iter().flatten().map(|name| TopicPartition::new(&name.topic, name.partition));
+    let field = if *rule == Rule::Given { "to.offsets" } else { "partitions" };
+    Ok(Selection {
+        topics: reset.topics.iter().flatten().map(|topic| topic.as_str().into()).collect(),
+        topics_field: "topics",
+        holder,
+        ..Selection::of_partitions(field, named.chain(given.keys().cloned()))
+    })
+}

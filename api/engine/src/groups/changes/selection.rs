@@ -1,0 +1,116 @@
+//! Which partitions a reset covers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use weir_protocol::{GroupMember, TopicMetadata, TopicPartition};
+
+use super::live_group::LiveGroup;
+use crate::changes::{Context, Findings};
+use crate::groups::present::host;
+use crate::wording::{listed, quoted};
+use crate::{Error, Result, topics};
+
+/// With no topics and no partitions, it is every topic that the group reads.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Selection {
+    pub topics: BTreeSet<Arc<str>>,
+    pub partitions: BTreeSet<TopicPartition>,
+    /// The request's fields that those two came from.
+    pub topics_field: &'static str,
+    pub partitions_field: &'static str,
+    pub holder: Option<Holder>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Holder {
+    Host(String),
+    Member(String),
+}
+
+#[derive(Default)]
+pub(super) struct Selected {
+    pub topics: BTreeMap<Arc<str>, Arc<TopicMetadata>>,
+    /// Those of which every partition is meant, however many there are.
+    pub whole_topics: BTreeSet<Arc<str>>,
+    /// Each with whether it was asked for by number.
+    pub partitions: BTreeMap<TopicPartition, bool>,
+}
+
+impl Selection {
+    pub fn of_partitions(field: &'static str, partitions: impl IntoIterator<Item = TopicPartition>) -> Self {
+        Self {
+            partitions: partitions.into_iter().collect(),
+            topics_field: field,
+            partitions_field: field,
+            ..Self::default()
+        }
+    }
+
+    /// `by_default` are the topics that an empty selection means.
+    pub async fn resolve(
+        self,
+        context: &Context,
+        group: &LiveGroup,
+        by_default: BTreeSet<Arc<str>>,
+        findings: &mut Findings,
+    ) -> Result<Selected> {
+        let is_default = self.topics.is_empty() && self.partitions.is_empty();
+        let is_visible = |name: &Arc<str>| context.scope.topics.contains(name);
+        let whole: BTreeSet<_> =
+            if is_default { by_default.into_iter().filter(is_visible).collect() } else { self.topics };
+        let names = || whole.iter().chain(self.partitions.iter().map(|key| &key.topic));
+        let asked = names().filter(|name| is_visible(name) && topics::could_exist(name)).cloned().collect();
+        let found = topics::look_up(context.client(), asked, &context.budget).await;
+
+        let (mut selected, mut gone) = (Selected::default(), Vec::new());
+        for name in names() {
+            match found.get(name) {
+                Some(Ok(topic)) => drop(selected.topics.insert(name.clone(), topic.clone())),
+                Some(Err(cause)) if !cause.is_unknown_topic() => {
+                    return Err(Error::from_kafka(&format!("The topic {name}"), cause));
+                }
+                _ if is_default => gone.push(name),
+                _ => {
+                    let field = if whole.contains(name) { self.topics_field } else { self.partitions_field };
+                    return Err(Error::invalid(format!("{field}: there is no topic {}.", quoted(name))));
+                }
+            }
+        }
+        if !gone.is_empty() {
+            findings.note("left_out", format!("Left out, since they have been deleted: {}.", listed(gone)));
+        }
+        for topic in whole.iter().filter_map(|name| selected.topics.get(name)) {
+            selected.partitions.extend(topic.keys().map(|key| (key, false)));
+            selected.whole_topics.insert(topic.name.clone());
+        }
+        for key in &self.partitions {
+            if let Some(topic) = selected.topics.get(&key.topic) {
+                topics::require_partition(topic, key.partition, self.partitions_field)?;
+            }
+            selected.partitions.insert(key.clone(), true);
+        }
+        if let Some(holder) = &self.holder {
+            let held = holder.partitions(&group.members)?;
+            selected.partitions.retain(|key, _| held.contains(key));
+            selected.whole_topics.clear();
+        }
+        Ok(selected)
+    }
+}
+
+impl Holder {
+    fn partitions<'a>(&self, members: &'a [GroupMember]) -> Result<BTreeSet<&'a TopicPartition>> {
+        let is_meant = |member: &&GroupMember| match self {
+            Self::Host(wanted) => host(member) == wanted.trim().trim_start_matches('/'),
+            Self::Member(id) => member.id == *id,
+        };
+        if !members.iter().any(|member| is_meant(&member)) {
+            return Err(Error::invalid(match self {
+                Self::Host(host) => format!("host: the group has no member on {}.", quoted(host)),
+                Self::Member(id) => format!("member_id: the group has no member {}.", quoted(id)),
+            }));
+        }
+        Ok(members.iter().filter(is_meant).flat_map(|member| member.assignment.iter().flatten()).collect())
+    }
+}

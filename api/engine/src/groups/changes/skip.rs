@@ -1,0 +1,95 @@
+//! What goes with a poison record. Consumers commit in batches, so the commit is often well before it.
+
+use std::ops::RangeInclusive;
+
+use weir_protocol::{FetchFrom, TopicMetadata};
+
+use super::rules::Move;
+use crate::changes::{Context, Findings};
+use crate::wording::counted;
+
+pub(super) const MOST_LISTED: usize = 1000;
+const BYTES_A_FETCH: i32 = 1 << 20;
+const MOST_FETCHES: usize = 16;
+
+/// Gives the offsets of the records that skipping past `offset` passes over, where they can be read.
+pub(super) async fn check(
+    context: &Context,
+    topic: &TopicMetadata,
+    step: &Move,
+    offset: i64,
+    findings: &mut Findings,
+) -> Option<Vec<i64>> {
+    if let Some(now) = step.now.filter(|now| *now > offset) {
+        let message = format!("The group has passed offset {offset} on {}: its commit is {now}.", step.key());
+        findings.block("already_passed", message);
+        return None;
+    }
+    let (start, _) = step.log.filter(|(start, end)| (*start..*end).contains(&offset))?;
+    if step.now.is_none() {
+        findings.note(
+            "no_commit",
+            "The group has no commit here, so everything from the start of the log is skipped.",
+        );
+    }
+    let from = step.now.unwrap_or(start).max(start);
+    let offsets = match records_in(context, topic, step.partition, from..=offset).await {
+        Ok(offsets) => offsets,
+        Err(cause) => {
+            findings.note(
+                "records_unlisted",
+                format!("Offsets {from} to {offset} are skipped. They can't be listed: {cause}."),
+            );
+            return None;
+        }
+    };
+    if offsets.len() == MOST_LISTED {
+        let message = format!(
+            "Offsets {from} to {offset} are all skipped. Only the first {MOST_LISTED} records are listed."
+        );
+        findings.note("records_unlisted", message);
+    } else if offsets.last() != Some(&offset) {
+        findings.note("no_record", format!("Offset {offset} holds no committed record."));
+    } else if offsets.len() > 1 {
+        let others = counted(offsets.len() - 1, "earlier record");
+        findings.note(
+            "others_skipped",
+            format!("The commit is before this record, so the group also skips {others}."),
+        );
+    }
+    Some(offsets)
+}
+
+async fn records_in(
+    context: &Context,
+    topic: &TopicMetadata,
+    partition: i32,
+    range: RangeInclusive<i64>,
+) -> Result<Vec<i64>, String> {
+    let (mut offsets, mut next) = (Vec::new(), *range.start());
+    for _ in 0..MOST_FETCHES {
+        let wanted = [(partition, FetchFrom { offset: next, max_bytes: BYTES_A_FETCH })].into();
+        let fetched = context.client().fetch(topic, &wanted, &context.budget).await.remove(&partition);
+        let fetched =
+            fetched.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| cause.to_string())?;
+        if (0..=*range.end()).contains(&fetched.last_stable) {
+            return Err("an open transaction holds some of them back".into());
+        }
+        for span in fetched.spans() {
+            for batch in span.batch.map_err(|cause| cause.to_string())?.iter() {
+                for record in
+                    tokio::task::block_in_place(|| batch.records()).map_err(|cause| cause.to_string())?
+                {
+                    let offset = record.map_err(|cause| cause.to_string())?.offset;
+                    offsets.extend((offset >= next && range.contains(&offset)).then_some(offset));
+                }
+            }
+            next = next.max(span.next_offset);
+            if next > *range.end() || offsets.len() >= MOST_LISTED {
+                offsets.truncate(MOST_LISTED);
+                return Ok(offsets);
+            }
+        }
+    }
+    Err("they are too much to read for a preview".into())
+}

@@ -1,0 +1,365 @@
+//! Setting and removing a topic's overrides.
+
+use std::collections::BTreeMap;
+
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+use weir_model::changes::topics::{ConfigChange, ConfigPreview, SettingChange};
+use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::settings::SettingSource;
+use weir_protocol::{ConfigSource, Mode};
+
+use super::{TopicSetting, consequences, of_topic};
+use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
+use crate::topics::{TopicIdentity, read_topic, replication_factor};
+use crate::wording::{counted, listed, quoted};
+use crate::{Caller, Engine, Error, Result, Scope};
+
+const MOST_SETTINGS: usize = 64;
+const LONGEST_NAME: usize = 255;
+const LONGEST_VALUE: usize = 32_000;
+
+/// Each with its new value, or none to remove its override.
+type Values = BTreeMap<String, Option<String>>;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Configure {
+    topic: TopicIdentity,
+    edits: Vec<Edit>,
+    deletes_records: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Edit {
+    name: String,
+    before: Value,
+    after: Value,
+    is_sensitive: bool,
+    is_accepted: Option<bool>,
+    objection: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Value {
+    text: Option<String>,
+    source: String,
+}
+
+impl Value {
+    fn new(text: Option<String>, source: SettingSource) -> Self {
+        Self { text, source: source.as_str().to_owned() }
+    }
+
+    fn source(&self) -> SettingSource {
+        SettingSource::parse(&self.source).unwrap_or(SettingSource::Unknown)
+    }
+
+    /// The topic's own value, if it has one.
+    fn as_override(&self) -> Option<&str> {
+        (self.source() == SettingSource::Topic).then(|| self.text.as_deref().unwrap_or("(sensitive)"))
+    }
+}
+
+impl Engine {
+    pub async fn preview_config_change(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        topic: &str,
+        request: ConfigChange,
+    ) -> Result<Change> {
+        let set = checked_values("set", request.set.unwrap_or_default())?;
+        let remove =
+            checked_values("remove", request.remove.into_iter().flatten().map(|name| (name, String::new())))?;
+        if let Some(name) = remove.keys().find(|name| set.contains_key(*name)) {
+            return Err(Error::invalid(format!("remove: {} is in set too.", quoted(name))));
+        }
+        if set.is_empty() && remove.is_empty() {
+            return Err(Error::invalid("set: give it or remove, with at least one setting."));
+        }
+        let values = set
+            .into_iter()
+            .map(|(name, value)| (name, Some(value)))
+            .chain(remove.into_keys().map(|name| (name, None)));
+        let (topic, values) = (topic.to_owned(), values.collect());
+        self.preview(
+            caller,
+            cluster,
+            |context| async move { Configure::plan(&context, &topic, values).await },
+        )
+        .await
+    }
+}
+
+/// Trims names and values, as Kafka does when it reads them.
+pub(crate) fn checked_values(
+    field: &str,
+    values: impl IntoIterator<Item = (String, String)>,
+) -> Result<BTreeMap<String, String>> {
+    let mut checked = BTreeMap::new();
+    for (name, value) in values {
+        let (name, value) = (name.trim(), value.trim());
+        let cause = match checked.insert(name.to_owned(), value.to_owned()) {
+            _ if name.is_empty() || name.len() > LONGEST_NAME => "is no setting's name",
+            _ if value.len() > LONGEST_VALUE => "has a value that is too long",
+            _ if checked.len() > MOST_SETTINGS => "is one setting more than the 64 that a change may have",
+            Some(earlier) if earlier != value => "is given twice",
+            _ => continue,
+        };
+        return Err(Error::invalid(format!("{field}: {} {cause}.", quoted(name))));
+    }
+    Ok(checked)
+}
+
+impl Configure {
+    async fn plan(context: &Context, name: &str, mut values: Values) -> Result<Plan> {
+        let (topic, mut findings) = (read_topic(context, name).await?, Findings::default());
+        let current = of_topic(context.client(), &topic, &context.budget).await?;
+        let find = |name: &str| current.iter().find(|known| known.setting.name == name);
+        // Plans and the audit are stored, so a secret must not get into either.
+        for (name, _) in values.extract_if(.., |name, value| {
+            value.is_some() && find(name).is_some_and(|known| known.setting.sensitive)
+        }) {
+            findings
+                .block("sensitive", format!("{name} is sensitive, and Weir does not handle such values."));
+        }
+        let mut edits: Vec<_> =
+            values.into_iter().map(|(name, value)| Edit::new(find(&name), name, value)).collect();
+        for edit in edits
+            .iter()
+            .filter(|edit| edit.before.as_override().is_none() && edit.after.as_override().is_none())
+        {
+            match find(&edit.name) {
+                Some(_) => findings
+                    .note("nothing_to_do", format!("{} has no override on this topic to remove.", edit.name)),
+                None => {
+                    findings.block("rejected", format!("The topic has no setting {}.", quoted(&edit.name)))
+                }
+            }
+        }
+        ask_for_verdicts(context, name, &mut edits, &mut findings).await;
+
+        let before = |name: &str| find(name)?.setting.value.as_deref();
+        let after = |name: &str| {
+            edits
+                .iter()
+                .find(|edit| edit.name == name)
+                .map_or(before(name), |edit| edit.after.text.as_deref())
+        };
+        let deletes_records = consequences::note(before, after, replication_factor(&topic), &mut findings);
+        let unforeseen = listed(
+            edits
+                .iter()
+                .filter(|edit| edit.after.source() == SettingSource::Unknown && find(&edit.name).is_some())
+                .map(|edit| &edit.name),
+        );
+        if !unforeseen.is_empty() {
+            findings.note(
+                "fallback_unknown",
+                format!("Weir could not read what {unforeseen} would fall back to."),
+            );
+        }
+        let deletes_records = deletes_records || unforeseen.contains("retention");
+        Ok(Plan::new(Self { topic: TopicIdentity::of(&topic), edits, deletes_records }, findings))
+    }
+
+    fn values(&self) -> Vec<(&str, Option<&str>)> {
+        self.edits.iter().map(Edit::as_value).collect()
+    }
+}
+
+impl Edit {
+    fn new(current: Option<&TopicSetting>, name: String, value: Option<String>) -> Self {
+        let unknown = || Value::new(None, SettingSource::Unknown);
+        let fallback = || current?.fallback.clone().map(|(text, source)| Value::new(text, source));
+        Self {
+            name,
+            before: current.map_or_else(unknown, |current| {
+                Value::new(current.setting.value.clone(), current.setting.source)
+            }),
+            after: value
+                .map(|value| Value::new(Some(value), SettingSource::Topic))
+                .or_else(fallback)
+                .unwrap_or_else(unknown),
+            is_sensitive: current.is_some_and(|current| current.setting.sensitive),
+            is_accepted: None,
+            objection: None,
+        }
+    }
+
+    fn as_value(&self) -> (&str, Option<&str>) {
+        (&self.name, self.after.as_override())
+    }
+}
+
+/// The broker gives one verdict for a whole request, so after a refusal each value is put to it alone.
+async fn ask_for_verdicts(context: &Context, topic: &str, edits: &mut [Edit], findings: &mut Findings) {
+    let (client, budget) = (context.client(), &context.budget);
+    let values: Vec<_> = edits.iter().map(Edit::as_value).collect();
+    let together = client.alter_topic_config(topic, &values, Mode::Validate, budget).await;
+    let verdicts = match &together {
+        Ok(()) => vec![Ok(()); edits.len()],
+        Err(cause) if cause.is_final_refusal() && !cause.is_denied() => {
+            join_all(
+                values.chunks(1).map(|value| client.alter_topic_config(topic, value, Mode::Validate, budget)),
+            )
+            .await
+        }
+        Err(_) => Vec::new(),
+    };
+    for (edit, verdict) in edits.iter_mut().zip(verdicts) {
+        match verdict {
+            Ok(()) => edit.is_accepted = Some(true),
+            Err(cause) if cause.is_final_refusal() => {
+                findings.block("rejected", format!("{} is rejected: {cause}.", edit.name));
+                (edit.is_accepted, edit.objection) = (Some(false), Some(crate::wording::sentence(cause)));
+            }
+            Err(_) => {}
+        }
+    }
+    if edits.iter().all(|edit| edit.is_accepted != Some(false)) {
+        findings.block_unless_valid(together);
+    }
+}
+
+/// A broker writes a value back in its own way: `0.5` for `0.50`, `true` for `TRUE`.
+fn is_same_value(a: &str, b: &str) -> bool {
+    let items = |value: &str| value.split(',').map(|item| item.trim().to_lowercase()).collect::<Vec<_>>();
+    match (a.parse::<i64>(), b.parse::<i64>()) {
+        (Ok(a), Ok(b)) => a == b,
+        _ => items(a) == items(b) || a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a)),
+    }
+}
+
+impl Kind for Configure {
+    fn kind(&self) -> ChangeKind {
+        ChangeKind::ConfigChange
+    }
+
+    fn about(&self) -> About<'_> {
+        let name = &self.topic.name;
+        About {
+            summary: format!("Change {} of {name}", listed(self.edits.iter().map(|edit| &edit.name))),
+            resource: Resource::Topic(name),
+            topics: vec![name.clone()],
+            confirmation: self
+                .deletes_records
+                .then(|| format!("Change {} and delete records", counted(self.edits.len(), "setting"))),
+        }
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        self.edits
+            .iter()
+            .map(|edit| Step::new(&edit.name, edit.before.as_override(), edit.after.as_override()))
+            .collect()
+    }
+
+    fn facts(&self, _: Replan) -> Facts {
+        let shown = |value: &Value| {
+            format!("{} ({})", value.text.as_deref().unwrap_or("unset"), value.source.replace('_', " "))
+        };
+        let values =
+            self.edits.iter().map(|edit| (format!("the value of {}", edit.name), shown(&edit.before)));
+        let removed = self.edits.iter().filter(|edit| edit.after.as_override().is_none());
+        let fallbacks = removed.map(|edit| (format!("the fallback of {}", edit.name), shown(&edit.after)));
+        let harm = (
+            "the answer to whether it deletes records".to_owned(),
+            if self.deletes_records { "yes" } else { "no" }.to_owned(),
+        );
+        values.chain(fallbacks).chain([harm]).chain(self.topic.facts()).collect()
+    }
+
+    fn preview(&self, _: &Scope) -> Preview {
+        let settings = self.edits.iter().map(|edit| SettingChange {
+            name: edit.name.clone(),
+            before: edit.before.text.clone(),
+            before_source: edit.before.source(),
+            after: edit.after.text.clone(),
+            after_source: edit.after.source(),
+            sensitive: edit.is_sensitive,
+            accepted: edit.is_accepted,
+            objection: edit.objection.clone(),
+        });
+        Preview { config_change: Some(ConfigPreview { settings: settings.collect() }), ..Preview::default() }
+    }
+
+    async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
+        let values =
+            self.values().into_iter().map(|(name, value)| (name.to_owned(), value.map(str::to_owned)));
+        Self::plan(context, &self.topic.name, values.collect()).await
+    }
+
+    async fn send(&self, context: &Context) -> Vec<Sent> {
+        let answer = context
+            .client()
+            .alter_topic_config(&self.topic.name, &self.values(), Mode::Apply, &context.budget)
+            .await;
+        vec![answer.into(); self.edits.len()]
+    }
+
+    async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
+        let (name, keys): (&str, Vec<_>) =
+            (&self.topic.name, self.edits.iter().map(|edit| edit.name.as_str()).collect());
+        let entries = context
+            .client()
+            .topic_configs(vec![name.into()], Some(&keys), &context.budget)
+            .await
+            .remove(name);
+        let entries = entries.unwrap_or(Err(weir_protocol::Error::LeftOut));
+        let observe = |edit: &Edit| {
+            let own = entries
+                .as_ref()
+                .map_err(Clone::clone)?
+                .iter()
+                .find(|entry| entry.name == edit.name && entry.source == ConfigSource::Topic);
+            let found = own.map(|entry| entry.value.as_deref().unwrap_or("(sensitive)"));
+            Ok(match found.zip(edit.after.as_override()) {
+                Some((found, wanted)) if is_same_value(found, wanted) => Observed::Made,
+                _ => Observed::comparing(found, edit.before.as_override(), edit.after.as_override()),
+            })
+        };
+        self.edits.iter().map(observe).collect()
+    }
+
+    async fn undo(&self, context: &Context, made: &[bool]) -> Result<Plan> {
+        let edits = self.edits.iter().zip(made).filter(|(_, made)| **made).map(|(edit, _)| edit);
+        let (sensitive, plain): (Vec<_>, Vec<_>) = edits.partition(|edit| edit.is_sensitive);
+        let values =
+            plain.iter().map(|edit| (edit.name.clone(), edit.before.as_override().map(str::to_owned)));
+        let mut plan = Self::plan(context, &self.topic.name, values.collect()).await?;
+        if !self.topic.is(&*read_topic(context, &self.topic.name).await?) {
+            plan.findings.block("not_restorable", "The topic has been deleted and created again since.");
+        }
+        if !sensitive.is_empty() {
+            let names = listed(sensitive.iter().map(|edit| &edit.name));
+            plan.findings.note(
+                "not_restorable",
+                format!("Can't be restored, since Weir never saw the values: {names}."),
+            );
+        }
+        if self.deletes_records {
+            plan.findings
+                .note("not_restorable", "Records that have been deleted in the meantime do not come back.");
+        }
+        Ok(plan)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_same_value;
+
+    #[test]
+    fn values_are_compared_as_the_broker_reads_them() {
+        let same = [
+            ("0.50", "0.5"),
+            ("TRUE", "true"),
+            ("compact, delete", "compact,delete"),
+            ("+7", "7"),
+            ("1", "1.0"),
+        ];
+        assert!(same.iter().all(|(a, b)| is_same_value(a, b)));
+        assert!(!is_same_value("9223372036854775807", "9223372036854775806"));
+    }
+}

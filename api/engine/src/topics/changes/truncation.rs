@@ -1,0 +1,280 @@
+//! Deleting the start of a topic's log.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+use weir_model::changes::topics::{Cut, CutType, PartitionCut, Truncation, TruncationPreview};
+use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_protocol::{Isolation, Position, TopicPartition};
+
+use super::{TopicIdentity, block_if_internal, read_topic, require_partition};
+use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
+use crate::groups::{self, Reader};
+use crate::records::first_stamp_from;
+use crate::topics::read_bounds;
+use crate::wording::{counted, listed, moment};
+use crate::{Caller, Engine, Error, Result, Scope, settings};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Truncate {
+    topic: TopicIdentity,
+    /// None when the offsets were given.
+    time_ms: Option<i64>,
+    cuts: Vec<LogCut>,
+    losers: Vec<Reader>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct LogCut {
+    partition: i32,
+    before: Option<i64>,
+    /// The log's start and end.
+    log: Option<(i64, i64)>,
+}
+
+enum Before {
+    TimeMs(i64),
+    Offsets(BTreeMap<i32, i64>),
+}
+
+impl Engine {
+    pub async fn preview_truncation(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        topic: &str,
+        request: Truncation,
+    ) -> Result<Change> {
+        let (topic, before) = (topic.to_owned(), Before::of(request.before)?);
+        self.preview(caller, cluster, |context| async move {
+            let (work, findings) = Truncate::plan(&context, &topic, before).await?;
+            Ok(Plan::new(work, findings))
+        })
+        .await
+    }
+}
+
+impl Before {
+    fn of(cut: Cut) -> Result<Self> {
+        let listed = match (cut.kind, cut.time, cut.offsets) {
+            (CutType::Time, Some(time), None) => return Ok(Self::TimeMs(first_stamp_from(time))),
+            (CutType::Offsets, None, Some(listed)) if !listed.is_empty() => listed,
+            (CutType::Time, ..) => {
+                return Err(Error::invalid("before.time: the type time needs it, and takes no offsets."));
+            }
+            _ => {
+                return Err(Error::invalid(
+                    "before.offsets: the type offsets needs one or more, and takes no time.",
+                ));
+            }
+        };
+        let mut offsets = BTreeMap::new();
+        for (index, given) in listed.iter().enumerate() {
+            if given.offset < 0 {
+                return Err(Error::invalid(format!("before.offsets[{index}].offset: it must be 0 or more.")));
+            }
+            if offsets.insert(given.partition, given.offset).is_some() {
+                return Err(Error::invalid(format!(
+                    "before.offsets[{index}]: partition {} is given twice.",
+                    given.partition
+                )));
+            }
+        }
+        Ok(Self::Offsets(offsets))
+    }
+}
+
+impl LogCut {
+    /// The start afterwards. None if the cut can't be made.
+    fn then(&self) -> Option<i64> {
+        let ((start, end), before) = self.log.zip(self.before)?;
+        (before <= end).then_some(before.max(start))
+    }
+
+    fn start(&self) -> Option<i64> {
+        self.log.map(|(start, _)| start)
+    }
+
+    fn deleted(&self) -> Option<i64> {
+        Some(self.then()? - self.start()?)
+    }
+}
+
+impl Truncate {
+    async fn plan(context: &Context, name: &str, before: Before) -> Result<(Self, Findings)> {
+        let (client, budget) = (context.client(), &context.budget);
+        let (topic, mut findings) = (read_topic(context, name).await?, Findings::default());
+        block_if_internal(&topic, &mut findings);
+        let keys: Vec<_> = match &before {
+            Before::TimeMs(_) => topic.keys().collect(),
+            Before::Offsets(offsets) => {
+                offsets.keys().try_for_each(|number| require_partition(&topic, *number, "before.offsets"))?;
+                offsets.keys().map(|number| topic.key(*number)).collect()
+            }
+        };
+        let locating = async {
+            let logs = read_bounds(client, &keys, budget).await;
+            // After the ends, so that "no record is that new" never deletes one that arrived in between.
+            let found = match &before {
+                Before::TimeMs(time) => {
+                    client.offsets_at_time(keys.clone(), *time, Isolation::Uncommitted, budget).await
+                }
+                Before::Offsets(offsets) => {
+                    offsets.iter().map(|(number, at)| (topic.key(*number), Ok(Some(*at)))).collect()
+                }
+            };
+            (logs, found)
+        };
+        let ((mut logs, mut found), policy, readers) = tokio::join!(
+            locating,
+            settings::cleanup_policy(context, &topic),
+            groups::readers_of(context, &topic)
+        );
+        if policy?.trim() == "compact" {
+            let message = format!(
+                "{name} is only compacted, and Kafka truncates a topic only if its cleanup.policy includes delete."
+            );
+            findings.block("compact_only", message);
+        }
+
+        let time_ms = if let Before::TimeMs(time) = before { Some(time) } else { None };
+        let (mut cuts, mut unread, mut outside, mut emptied) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for key in keys {
+            let found = found.remove(&key).unwrap_or(Err(weir_protocol::Error::LeftOut));
+            let log = logs.remove(&key).unwrap_or(Err(weir_protocol::Error::LeftOut));
+            let mut cut =
+                LogCut { partition: key.partition, before: found.clone().ok().flatten(), log: None };
+            match (log, found) {
+                (Err(cause), _) | (_, Err(cause)) => unread.push((key, cause)),
+                (Ok((start, end)), Ok(found)) => {
+                    let before = if time_ms.is_some() {
+                        found.unwrap_or(end).min(end)
+                    } else {
+                        found.unwrap_or(start)
+                    };
+                    (cut.before, cut.log) = (Some(before), Some((start, end)));
+                    if before > end {
+                        outside.push(format!("offset {before} on {key}, whose log ends at {end}"));
+                    } else if before == end && start < end {
+                        emptied.push(key);
+                    }
+                }
+            }
+            cuts.push(cut);
+        }
+        findings.block_unread("The offsets of some partitions", unread);
+        if !outside.is_empty() {
+            findings.block("out_of_range", format!("Out of range: {}.", listed(outside)));
+        }
+        if !emptied.is_empty() {
+            findings
+                .note("partitions_emptied", format!("Every record now on {} is deleted.", listed(emptied)));
+        }
+        if cuts.iter().all(|cut| cut.deleted() == Some(0)) {
+            findings.note("nothing_to_do", "The log already starts there, so nothing is deleted.");
+        }
+        let doomed = cuts.iter().filter_map(|cut| Some((cut.partition, cut.start()?..cut.then()?))).collect();
+        let mut losers = readers.losing(&doomed, &mut findings);
+        losers.retain(|loser| loser.unread > 0);
+        if !losers.is_empty() {
+            let message = "Some groups lose records that they have not read. Their auto.offset.reset then decides where \
+                           they go on, and by default skips to the end.";
+            findings.note("unread_records_lost", message);
+        }
+        Ok((Self { topic: TopicIdentity::of(&topic), time_ms, cuts, losers }, findings))
+    }
+
+    fn key(&self, cut: &LogCut) -> TopicPartition {
+        TopicPartition::new(&self.topic.name, cut.partition)
+    }
+
+    fn deleted(&self) -> i64 {
+        self.cuts.iter().filter_map(LogCut::deleted).sum()
+    }
+}
+
+impl Kind for Truncate {
+    fn kind(&self) -> ChangeKind {
+        ChangeKind::Truncation
+    }
+
+    fn about(&self) -> About<'_> {
+        let (name, records) = (&self.topic.name, counted(self.deleted(), "record"));
+        let cut = counted(self.cuts.iter().filter(|cut| cut.deleted() > Some(0)).count(), "partition");
+        About {
+            summary: format!(
+                "Truncate {name} before {}",
+                self.time_ms.map_or("given offsets".into(), moment)
+            ),
+            resource: Resource::Topic(name),
+            topics: vec![name.clone()],
+            confirmation: Some(format!("Delete {records} from {cut}")),
+        }
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        self.cuts
+            .iter()
+            .map(|cut| Step::new(format!("log start of {}", self.key(cut)), cut.start(), cut.then()))
+            .collect()
+    }
+
+    fn facts(&self, _: Replan) -> Facts {
+        self.topic.facts().into()
+    }
+
+    fn preview(&self, scope: &Scope) -> Preview {
+        let partitions = self.cuts.iter().map(|cut| PartitionCut {
+            partition: cut.partition,
+            start: cut.start(),
+            then: cut.then().or(cut.before),
+            end: cut.log.map(|(_, end)| end),
+            deleted: cut.deleted(),
+        });
+        let groups = Reader::present(&self.losers, scope);
+        let preview = TruncationPreview { partitions: partitions.collect(), deleted: self.deleted(), groups };
+        Preview { truncation: Some(preview), ..Preview::default() }
+    }
+
+    async fn replan(&self, context: &Context, stage: Replan) -> Result<Plan> {
+        let before = match self.time_ms {
+            Some(time) if stage == Replan::Again => Before::TimeMs(time),
+            _ => Before::Offsets(
+                self.cuts.iter().filter_map(|cut| Some((cut.partition, cut.before?))).collect(),
+            ),
+        };
+        let (fresh, mut findings) = Self::plan(context, &self.topic.name, before).await?;
+        if stage != Replan::Again {
+            let loses_more = |now: &Reader| {
+                !self.losers.iter().any(|then| then.group == now.group && then.unread >= now.unread)
+            };
+            Reader::block_if_any(
+                fresh.losers.iter().filter(|now| loses_more(now)),
+                "would now lose more than was previewed",
+                context,
+                &mut findings,
+            );
+        }
+        Ok(Plan::new(Self { time_ms: self.time_ms, ..fresh }, findings))
+    }
+
+    async fn send(&self, context: &Context) -> Vec<Sent> {
+        let before: HashMap<_, _> =
+            self.cuts.iter().filter_map(|cut| Some((self.key(cut), cut.then()?))).collect();
+        Sent::each(
+            self.cuts.iter().map(|cut| self.key(cut)),
+            context.client().delete_records(&before, &context.budget).await,
+        )
+    }
+
+    async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
+        let keys = self.cuts.iter().map(|cut| self.key(cut)).collect();
+        let mut starts = context.client().offsets(keys, Position::Start, &context.budget).await;
+        let observe = |cut: &LogCut| {
+            let start = starts.remove(&self.key(cut)).unwrap_or(Err(weir_protocol::Error::LeftOut))?;
+            Ok(Observed::made_if(Some(start) >= cut.then()))
+        };
+        self.cuts.iter().map(observe).collect()
+    }
+}

@@ -1,0 +1,189 @@
+//! Finds transactions that are open on a partition and unknown to their coordinator.
+//!
+//! Aborting a healthy transaction as if it were hanging loses its records silently, so whatever is in
+//! doubt is not called hanging. The leaders are asked before and after the coordinators: a transaction
+//! that was open both times, and that its coordinator did not include in between, was not merely starting
+//! or ending. Records' timestamps play no part, since producers choose them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use weir_model::groups::OnTopic;
+use weir_model::transactions::HangingTransaction;
+use weir_model::{ListQuery, Notice, Page};
+use weir_protocol::{Budget, Client, Error, OpenWrite, TopicPartition};
+
+use super::coordinators::{self, Known};
+use super::require_support;
+use crate::paging::{self, Listed, SortValue};
+use crate::records::writable_time;
+use crate::wording::{counted, explained};
+use crate::{Engine, Result, Scope, topics};
+
+const SEARCH_TIME: Duration = Duration::from_secs(15);
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Standing {
+    /// With its transactional id, if a coordinator knows the producer at all.
+    Hanging(Option<Arc<str>>),
+    /// The coordinator has it under this id, and will end it.
+    Healthy(Arc<str>),
+    InDoubt(String),
+}
+
+#[derive(Default)]
+pub(super) struct Search {
+    pub open: Vec<(TopicPartition, OpenWrite, Standing)>,
+    pub unread: Vec<(TopicPartition, Error)>,
+}
+
+impl Engine {
+    pub async fn list_hanging_transactions(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        only: OnTopic,
+        query: &ListQuery,
+    ) -> Result<Page<HangingTransaction>> {
+        let (cluster, scope) = (self.cluster(scope, cluster)?, scope.clone());
+        let read = async move {
+            let (client, budget) = (&cluster.client, Budget::new(SEARCH_TIME.max(cluster.live_deadline)));
+            require_support(&*cluster.sample().await?)?;
+            let unreadable = |cause| crate::Error::from_kafka("The topics", &cause);
+            let topics = match only.topic {
+                Some(name) => {
+                    vec![topics::read_metadata(client, &scope, &name, &budget).await?.map_err(unreadable)?]
+                }
+                None => client
+                    .metadata(&budget)
+                    .await
+                    .map_err(unreadable)?
+                    .topics
+                    .into_values()
+                    .flatten()
+                    .collect(),
+            };
+            let keys = topics
+                .iter()
+                .filter(|topic| scope.topics.contains(&topic.name))
+                .flat_map(|topic| topic.keys());
+            Ok(search(client, keys.collect(), &budget).await)
+        };
+        let Search { open, mut unread } = self.tasks.read(read).await?;
+
+        let hanging = open.iter().filter_map(|(key, write, standing)| match standing {
+            Standing::Hanging(id) => Some(present(key, write, id.as_deref())),
+            _ => None,
+        });
+        let mut page = paging::page(hanging, query, Clone::clone)?;
+        let mut gaps = Vec::new();
+        if !unread.is_empty() {
+            unread.sort_by(|(a, _), (b, _)| a.cmp(b));
+            gaps.push(format!(
+                "Could not search {} for hanging transactions ({}).",
+                counted(unread.len(), "partition"),
+                explained(unread)
+            ));
+        }
+        let in_doubt = open.iter().filter_map(|(key, _, standing)| {
+            if let Standing::InDoubt(why) = standing { Some((key, why)) } else { None }
+        });
+        let in_doubt = explained(in_doubt);
+        if !in_doubt.is_empty() {
+            gaps.push(format!(
+                "Some open transactions may be healthy or hanging, and Weir will not guess ({in_doubt})."
+            ));
+        }
+        page.total = page.total.filter(|_| gaps.is_empty());
+        page.notices.extend(gaps.into_iter().map(|gap| Notice::new("search_incomplete", gap)));
+        Ok(page)
+    }
+}
+
+pub(super) async fn search(client: &Client, partitions: Vec<TopicPartition>, budget: &Budget) -> Search {
+    let mut search = Search::default();
+    let first =
+        open_writes(client, partitions, &budget.step(budget.remaining() / 3), &mut search.unread).await;
+    if first.is_empty() {
+        return search;
+    }
+    let producers = Vec::from_iter(first.iter().map(|(_, write)| write.producer_id).collect::<BTreeSet<_>>());
+    let step = budget.half();
+    let ((known, gaps), hidden) = tokio::join!(
+        coordinators::read(client, &producers, &step),
+        coordinators::why_some_may_be_hidden(client, &step)
+    );
+    let doubt = gaps.or(hidden);
+
+    let partitions = Vec::from_iter(first.iter().map(|(key, _)| key.clone()).collect::<BTreeSet<_>>());
+    for (key, write) in open_writes(client, partitions, budget, &mut search.unread).await {
+        let is_same = |(earlier_key, earlier): &(TopicPartition, OpenWrite)| {
+            *earlier_key == key
+                && (earlier.producer_id, earlier.first_offset) == (write.producer_id, write.first_offset)
+        };
+        if first.iter().any(is_same) {
+            let standing = judge(&key, write.producer_id, &known, doubt.as_deref());
+            search.open.push((key, write, standing));
+        }
+    }
+    search
+}
+
+async fn open_writes(
+    client: &Client,
+    partitions: Vec<TopicPartition>,
+    budget: &Budget,
+    unread: &mut Vec<(TopicPartition, Error)>,
+) -> Vec<(TopicPartition, OpenWrite)> {
+    let mut open = Vec::new();
+    for (key, writes) in client.open_writes(partitions, budget).await {
+        match writes {
+            Ok(writes) => open.extend(writes.into_iter().map(|write| (key.clone(), write))),
+            Err(cause) => unread.push((key, cause)),
+        }
+    }
+    open
+}
+
+fn judge(key: &TopicPartition, producer_id: i64, known: &[Known], doubt: Option<&str>) -> Standing {
+    let mut own = known.iter().filter(|known| known.description.producer_id == producer_id).peekable();
+    let id = own.peek().map(|known| known.id.clone());
+    match (own.find(|known| known.description.partitions.contains(key)), doubt) {
+        (Some(known), _) => Standing::Healthy(known.id.clone()),
+        (None, Some(doubt)) => Standing::InDoubt(doubt.to_owned()),
+        (None, None) => Standing::Hanging(id),
+    }
+}
+
+pub(super) fn present(
+    key: &TopicPartition,
+    write: &OpenWrite,
+    transactional_id: Option<&str>,
+) -> HangingTransaction {
+    HangingTransaction {
+        topic: key.topic.to_string(),
+        partition: key.partition,
+        producer_id: write.producer_id,
+        producer_epoch: write.producer_epoch.into(),
+        first_offset: write.first_offset,
+        last_written_at: write.last_timestamp_ms.and_then(writable_time),
+        transactional_id: transactional_id.map(str::to_owned),
+        evidence: match transactional_id {
+            Some(id) => format!("The coordinator of {id} has no transaction that includes this partition."),
+            None => "No coordinator knows this producer.".to_owned(),
+        },
+    }
+}
+
+impl Listed for HangingTransaction {
+    const FIELDS: &[&str] = &["first_offset", "producer_id"];
+
+    fn identity(&self) -> (&str, &str, i32) {
+        (&self.topic, "", self.partition)
+    }
+
+    fn field(&self, field: &str) -> Option<SortValue<'_>> {
+        SortValue::number(if field == "producer_id" { self.producer_id } else { self.first_offset })
+    }
+}

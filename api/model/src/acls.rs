@@ -1,0 +1,218 @@
+//! Kafka's access control entries, and what follows from them.
+
+use crate::Notice;
+
+words! {
+    /// Whether an entry gives or withholds.
+    AclPermission {
+        Allow = "allow",
+        Deny = "deny",
+    }
+}
+
+words! {
+    /// What an entry is about. `unknown` is one newer than Weir.
+    AclOperation {
+        All = "all",
+        Read = "read",
+        Write = "write",
+        Create = "create",
+        Delete = "delete",
+        Alter = "alter",
+        Describe = "describe",
+        ClusterAction = "cluster_action",
+        DescribeConfigs = "describe_configs",
+        AlterConfigs = "alter_configs",
+        IdempotentWrite = "idempotent_write",
+        CreateTokens = "create_tokens",
+        DescribeTokens = "describe_tokens",
+        TwoPhaseCommit = "two_phase_commit",
+        Unknown = "unknown",
+    }
+}
+
+words! {
+    /// What an entry guards. `unknown` is a type newer than Weir.
+    AclResourceType {
+        Topic = "topic",
+        Group = "group",
+        Cluster = "cluster",
+        TransactionalId = "transactional_id",
+        DelegationToken = "delegation_token",
+        User = "user",
+        Unknown = "unknown",
+    }
+}
+
+words! {
+    /// How an entry's name matches. The literal `*` matches every name.
+    AclPattern {
+        Literal = "literal",
+        Prefixed = "prefixed",
+    }
+}
+
+words! {
+    /// Why access is given or not. With `no_acls`, no entry of anyone's covers the resource, so the brokers'
+    /// `allow.everyone.if.no.acl.found` decides.
+    AccessVerdict {
+        Allowed = "allowed",
+        Denied = "denied",
+        NotAllowed = "not_allowed",
+        NoAcls = "no_acls",
+    }
+}
+
+/// The one name that the cluster has as a resource.
+pub const CLUSTER_RESOURCE: &str = "kafka-cluster";
+/// Every host, or as a literal name every resource.
+pub const WILDCARD: &str = "*";
+
+impl AclResourceType {
+    /// The operations that mean something on it.
+    pub fn operations(self) -> &'static [AclOperation] {
+        use AclOperation::*;
+        match self {
+            Self::Topic => &[Read, Write, Create, Delete, Alter, Describe, DescribeConfigs, AlterConfigs],
+            Self::Group => &[Read, Delete, Describe, DescribeConfigs, AlterConfigs],
+            Self::Cluster => {
+                &[Create, Alter, Describe, ClusterAction, DescribeConfigs, AlterConfigs, IdempotentWrite]
+            }
+            Self::TransactionalId => &[Write, Describe, TwoPhaseCommit],
+            Self::DelegationToken => &[Describe],
+            Self::User => &[CreateTokens, DescribeTokens],
+            Self::Unknown => &[],
+        }
+    }
+}
+
+requests! {
+    /// One entry.
+    #[derive(Eq, PartialOrd, Ord, Hash)]
+    pub struct Acl {
+        #[cfg_attr(feature = "openapi", schema(examples("User:billing")))]
+        pub principal: String,
+        /// An IP address, or `*`.
+        #[cfg_attr(feature = "openapi", schema(examples("*")))]
+        pub host: String,
+        pub permission: AclPermission,
+        pub operation: AclOperation,
+        pub resource_type: AclResourceType,
+        #[cfg_attr(feature = "openapi", schema(examples("orders")))]
+        pub resource_name: String,
+        pub pattern: AclPattern,
+    }
+
+    /// Entries to add and to remove. A removal deletes exactly that entry.
+    pub struct AclChange {
+        pub add: Option<Vec<Acl>>,
+        pub remove: Option<Vec<Acl>>,
+    }
+}
+
+/// "topic orders", "topics starting with ord", "every topic", "the cluster".
+pub fn resource_in_words(kind: AclResourceType, name: &str, pattern: AclPattern) -> String {
+    let noun = kind.as_str().replace('_', " ");
+    match pattern {
+        AclPattern::Prefixed => format!("{noun}s starting with {name}"),
+        AclPattern::Literal if kind == AclResourceType::Cluster && name == CLUSTER_RESOURCE => {
+            "the cluster".into()
+        }
+        AclPattern::Literal if name == WILDCARD => format!("every {noun}"),
+        AclPattern::Literal => format!("{noun} {name}"),
+    }
+}
+
+/// " from 10.0.0.7", or nothing for every host.
+pub fn host_in_words(host: &str) -> String {
+    if host == WILDCARD { String::new() } else { format!(" from {host}") }
+}
+
+/// "ALLOW User:billing READ on topic orders from 10.0.0.7".
+impl std::fmt::Display for Acl {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [permission, operation] =
+            [self.permission.as_str(), self.operation.as_str()].map(str::to_uppercase);
+        let resource = resource_in_words(self.resource_type, &self.resource_name, self.pattern);
+        write!(f, "{permission} {} {operation} on {resource}{}", self.principal, host_in_words(&self.host))
+    }
+}
+
+shapes! {
+    /// What the entries say. Super users pass whatever they say, and Kafka does not tell who those are.
+    pub struct AccessDecision {
+        pub verdict: AccessVerdict,
+        /// The entry that decides, for `allowed` and `denied`.
+        pub entry: Option<Acl>,
+        #[cfg_attr(feature = "openapi", schema(examples("Yes: ALLOW User:billing READ on topic orders.")))]
+        pub explanation: String,
+        pub notices: Vec<Notice>,
+    }
+
+    /// What a change of entries does to access, according to the entries alone.
+    pub struct AclPreview {
+        pub add: Vec<Acl>,
+        pub remove: Vec<Acl>,
+        /// Such as "User:app loses READ on topic orders".
+        pub losses: Vec<String>,
+        pub gains: Vec<String>,
+        /// Each affected principal's access, what changes first.
+        pub access: Vec<AccessChange>,
+    }
+
+    /// What a principal may do to a resource from a host.
+    pub struct AccessChange {
+        #[cfg_attr(feature = "openapi", schema(examples("User:billing")))]
+        pub principal: String,
+        pub host: String,
+        pub resource_type: AclResourceType,
+        pub resource_name: String,
+        pub pattern: AclPattern,
+        pub before: Vec<AclOperation>,
+        pub after: Vec<AclOperation>,
+    }
+}
+
+queries! {
+    pub struct AclFilter {
+        /// Keeps this principal's entries.
+        pub principal: Option<String>,
+        /// Keeps entries for exactly this host.
+        pub host: Option<String>,
+        /// Keeps those that allow, or those that deny.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub permission: Option<AclPermission>,
+        /// Keeps entries that name this operation.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub operation: Option<AclOperation>,
+        /// Keeps entries on this type of resource.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub resource_type: Option<AclResourceType>,
+        /// Keeps entries with exactly this name.
+        pub resource_name: Option<String>,
+        /// Keeps literal entries, or prefixed ones.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub pattern: Option<AclPattern>,
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, serde::Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct AccessQuestion {
+    /// Who asks.
+    #[cfg_attr(feature = "openapi", param(example = "User:billing"))]
+    pub principal: String,
+    /// The client's IP address. Without it, entries for particular hosts are set aside.
+    pub host: Option<String>,
+    /// What they want to do.
+    #[cfg_attr(feature = "openapi", param(inline))]
+    pub operation: AclOperation,
+    /// To what type of resource.
+    #[cfg_attr(feature = "openapi", param(inline))]
+    pub resource_type: AclResourceType,
+    /// The resource's whole name. The cluster needs none.
+    #[cfg_attr(feature = "openapi", param(example = "orders"))]
+    pub resource_name: Option<String>,
+}
+
+page_schema!(AclPage, Acl);

@@ -1,0 +1,248 @@
+//! Changes: each is previewed, then applied, and every kind has this one shape.
+
+pub mod groups;
+pub mod topics;
+
+use self::groups::{GroupPreview, MemberPreview, OffsetsPreview};
+use self::topics::{ConfigPreview, TopicPreview, TruncationPreview};
+use crate::access::Permission;
+use crate::acls::AclPreview;
+use crate::transactions::{HangingTransaction, Transaction};
+use crate::{Notice, Time};
+
+words! {
+    /// What a change does.
+    ChangeKind {
+        OffsetReset = "offset_reset",
+        RecordSkip = "record_skip",
+        Purge = "purge",
+        MemberRemoval = "member_removal",
+        OffsetDeletion = "offset_deletion",
+        GroupDeletion = "group_deletion",
+        ConfigChange = "config_change",
+        Truncation = "truncation",
+        TopicCreation = "topic_creation",
+        PartitionAddition = "partition_addition",
+        TopicDeletion = "topic_deletion",
+        AclChange = "acl_change",
+        TransactionAbort = "transaction_abort",
+        HangingTransactionAbort = "hanging_transaction_abort",
+    }
+}
+
+impl ChangeKind {
+    /// What previewing, applying and cancelling it needs.
+    pub fn permission(self) -> Permission {
+        match self {
+            Self::OffsetReset | Self::RecordSkip => Permission::SubscriptionSeek,
+            Self::Purge => Permission::SubscriptionPurge,
+            Self::MemberRemoval => Permission::SubscriptionRemoveMember,
+            Self::OffsetDeletion | Self::GroupDeletion => Permission::SubscriptionDelete,
+            Self::ConfigChange | Self::PartitionAddition => Permission::DestinationUpdate,
+            Self::Truncation => Permission::DestinationTruncate,
+            Self::TopicCreation => Permission::DestinationCreate,
+            Self::TopicDeletion => Permission::DestinationDelete,
+            Self::AclChange => Permission::AccessRuleWrite,
+            Self::TransactionAbort | Self::HangingTransactionAbort => Permission::TransactionAbort,
+        }
+    }
+
+    /// Whether it can wait for its group to be empty.
+    pub fn can_wait(self) -> bool {
+        matches!(
+            self,
+            Self::OffsetReset | Self::RecordSkip | Self::Purge | Self::OffsetDeletion | Self::GroupDeletion
+        )
+    }
+
+    /// Why it can't be undone, if it can't.
+    pub fn irreversible(self) -> Option<&'static str> {
+        match self {
+            Self::MemberRemoval => Some("Only the client itself can join the group again."),
+            Self::Truncation | Self::TopicDeletion => Some("Kafka can't bring deleted records back."),
+            Self::TopicCreation => Some("The topic may hold records by now. Delete it if it is not wanted."),
+            Self::PartitionAddition => Some("Kafka can't take partitions away from a topic."),
+            Self::TransactionAbort | Self::HangingTransactionAbort => {
+                Some("An aborted transaction stays aborted.")
+            }
+            _ => None,
+        }
+    }
+}
+
+words! {
+    /// Where a change stands. `partial` means that some steps were made and some were not; `unknown`, that
+    /// reading Kafka afterwards did not show which.
+    ChangeState {
+        Previewed = "previewed",
+        Held = "held",
+        Scheduled = "scheduled",
+        Applying = "applying",
+        Applied = "applied",
+        Partial = "partial",
+        Failed = "failed",
+        Unknown = "unknown",
+        Rejected = "rejected",
+        Cancelled = "cancelled",
+        Expired = "expired",
+    }
+}
+
+impl ChangeState {
+    pub fn has_ended(self) -> bool {
+        !matches!(self, Self::Previewed | Self::Held | Self::Scheduled | Self::Applying)
+    }
+
+    /// Whether it has ended, and Kafka may be the different for it.
+    pub fn has_acted(self) -> bool {
+        matches!(self, Self::Applied | Self::Partial | Self::Unknown)
+    }
+}
+
+words! {
+    /// How a step ended, by what Weir read from Kafka afterwards.
+    StepOutcome {
+        Applied = "applied",
+        Failed = "failed",
+        Unknown = "unknown",
+    }
+}
+
+words! {
+    /// When to apply: at once, or as soon as the group has no members.
+    ApplyWhen {
+        Now = "now",
+        Empty = "empty",
+    }
+}
+
+shapes! {
+    /// A change to a cluster, from its preview to its outcome.
+    pub struct Change {
+        #[cfg_attr(feature = "openapi", schema(examples("019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10")))]
+        pub id: String,
+        pub kind: ChangeKind,
+        pub state: ChangeState,
+        #[cfg_attr(feature = "openapi", schema(examples("Reset billing to the earliest offsets")))]
+        pub summary: String,
+        pub group: Option<String>,
+        pub topics: Vec<String>,
+        /// Why it can't be applied now.
+        pub blockers: Vec<Notice>,
+        /// What else to know before applying it.
+        pub notices: Vec<Notice>,
+        /// Empty in lists.
+        pub preview: Preview,
+        /// Empty in lists.
+        pub steps: Vec<Step>,
+        /// What a person confirms by holding a button. Null for a change that destroys nothing.
+        #[cfg_attr(feature = "openapi", schema(examples("Reset 6 partitions")))]
+        pub confirmation: Option<String>,
+        /// Whether `{"when": "empty"}` would be accepted.
+        pub can_schedule: bool,
+        /// In words: what it waits for, or how it ended.
+        pub status: Option<String>,
+        /// The change that this one undoes.
+        pub undoes: Option<String>,
+        pub created_by: String,
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+        pub created_at: Time,
+        /// When the preview runs out, or a scheduled change stops waiting.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub expires_at: Option<Time>,
+        pub applied_by: Option<String>,
+        pub reason: Option<String>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub ended_at: Option<Time>,
+    }
+
+    /// What a change will do. Only the field named after its kind is there.
+    #[derive(Default)]
+    pub struct Preview {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub offset_reset: Option<OffsetsPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub record_skip: Option<OffsetsPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub purge: Option<OffsetsPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub member_removal: Option<MemberPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub offset_deletion: Option<GroupPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub group_deletion: Option<GroupPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub config_change: Option<ConfigPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub truncation: Option<TruncationPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub topic_creation: Option<TopicPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub partition_addition: Option<TopicPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub topic_deletion: Option<TopicPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub acl_change: Option<AclPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub transaction_abort: Option<Transaction>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub hanging_transaction_abort: Option<HangingTransaction>,
+    }
+
+    /// One part of a change that can succeed or fail by itself.
+    pub struct Step {
+        /// A partition, setting, entry and so on.
+        #[cfg_attr(feature = "openapi", schema(examples("orders-3")))]
+        pub target: String,
+        /// Null if it had no value, or did not exist.
+        #[cfg_attr(feature = "openapi", schema(examples("4711")))]
+        pub before: Option<String>,
+        /// The value aimed at. Null to remove it.
+        #[cfg_attr(feature = "openapi", schema(examples("0")))]
+        pub after: Option<String>,
+        /// Null until the change has ended, and if it was never sent.
+        pub outcome: Option<StepOutcome>,
+        /// Why it failed or is unknown, with what was read.
+        pub detail: Option<String>,
+    }
+}
+
+requests! {
+    /// How to apply a change.
+    pub struct Apply {
+        /// `now` by default.
+        #[cfg_attr(feature = "openapi", schema(inline))]
+        pub when: Option<ApplyWhen>,
+        /// With `when: empty`: how long to wait for that. 900 by default.
+        #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 86400))]
+        pub wait_seconds: Option<i64>,
+        /// For the audit.
+        #[cfg_attr(feature = "openapi", schema(max_length = 1000))]
+        pub reason: Option<String>,
+    }
+
+    /// The path says everything.
+    pub struct NoFields {}
+}
+
+/// The words for several states at once.
+pub const PENDING: &str = "pending";
+pub const PAST: &str = "past";
+
+queries! {
+    pub struct ChangeFilter {
+        /// Keeps changes in this state. `pending` covers `previewed`, `held` and `applying`, and `past` every
+        /// state that has ended.
+        #[cfg_attr(feature = "openapi", param(example = "scheduled"))]
+        pub state: Option<String>,
+        /// Keeps changes of this kind.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub kind: Option<ChangeKind>,
+        /// Keeps changes to this group.
+        pub group: Option<String>,
+        /// Keeps changes that concern this topic.
+        pub topic: Option<String>,
+    }
+}
+
+page_schema!(ChangePage, Change);

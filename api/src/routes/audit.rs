@@ -1,0 +1,87 @@
+use actix_web::HttpResponse;
+use actix_web::http::header::ContentDisposition;
+use actix_web::web::{Bytes, Data, Json, Path};
+use futures_util::{StreamExt, stream};
+use weir_engine::{AuditExport, Engine};
+use weir_model::audit::{AuditEntry, AuditEntryPage, AuditFilter, ExportFormat, ExportQuery};
+use weir_model::{ListQuery, Page};
+
+use super::paths::{AuditPath, ClusterPath};
+use super::{Answer, Caller};
+use crate::http::extract::Query;
+use crate::http::problem::Refusal;
+
+/// List the audit, newest first.
+///
+/// Searches summaries, reasons and actors.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/audit",
+    tag = "audit",
+    security(("bearer" = ["audit:read"])),
+    params(ClusterPath, AuditFilter, ListQuery),
+    responses((status = 200, description = "A page of entries.", body = AuditEntryPage)),
+)]
+pub async fn list_audit_entries(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<ClusterPath>,
+    filter: Query<AuditFilter>,
+    query: Query<ListQuery>,
+) -> Answer<Page<AuditEntry>> {
+    Ok(Json(engine.list_audit_entries(&caller, &path.cluster, &filter, &query).await?))
+}
+
+/// Read one audit entry, with all of its steps.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/audit/{id}",
+    tag = "audit",
+    security(("bearer" = ["audit:read"])),
+    params(AuditPath),
+    responses((status = 200, description = "The entry.", body = AuditEntry)),
+)]
+pub async fn find_audit_entry(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<AuditPath>,
+) -> Answer<AuditEntry> {
+    Ok(Json(engine.find_audit_entry(&caller, &path.cluster, &path.id).await?))
+}
+
+/// Download the audit, newest first.
+///
+/// In CSV, a cell that a spreadsheet would run as a formula gains a leading apostrophe. JSON Lines is exact.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/audit-export",
+    tag = "audit",
+    security(("bearer" = ["audit:read"])),
+    params(ClusterPath, AuditFilter, ExportQuery),
+    responses(
+        (status = 200, description = "The file.", content((String = "text/csv"), (String = "application/x-ndjson"))),
+    ),
+)]
+pub async fn export_audit(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<ClusterPath>,
+    filter: Query<AuditFilter>,
+    query: Query<ExportQuery>,
+) -> Result<HttpResponse, Refusal> {
+    let mut export = AuditExport::new(&caller, &path.cluster, filter.0, query.0);
+    // Read ahead, so that what fails at once gets its status. A later failure breaks off the download.
+    let first = export.next(&engine).await?.unwrap_or_default();
+    let format = export.format;
+    let rest = stream::try_unfold((export, engine), async |(mut export, engine)| {
+        export.next(&engine).await.map(|bytes| bytes.map(|bytes| (bytes, (export, engine))))
+    });
+    Ok(HttpResponse::Ok()
+        .content_type(if format == ExportFormat::Csv {
+            "text/csv; charset=utf-8"
+        } else {
+            "application/x-ndjson"
+        })
+        .insert_header(ContentDisposition::attachment(format!("audit-{}.{}", path.cluster, format.as_str())))
+        .streaming(stream::iter([Ok(first)]).chain(rest).map(|bytes| bytes.map(Bytes::from))))
+}

@@ -1,0 +1,145 @@
+//! The routes that preview a change. Each stores one and touches nothing.
+
+use actix_web::HttpResponse;
+use actix_web::web::{Data, Path};
+use weir_engine::Engine;
+use weir_model::acls::AclChange;
+use weir_model::changes::groups::{ImportQuery, MemberRemoval, OfTopic, OffsetReset, TopicOffset};
+use weir_model::changes::topics::{ConfigChange, PartitionAddition, TopicCreation, Truncation};
+use weir_model::changes::{Change, NoFields};
+use weir_model::transactions::{HangingTransactionAbort, TransactionAbort};
+
+use super::paths::{ClusterPath, GroupPath, TopicPath};
+use super::{Actor, created};
+use crate::http::extract::{Body, Query, RawBytes, Upload};
+use crate::http::problem::Refusal;
+
+macro_rules! previews {
+    ($(
+        $(#[doc = $doc:tt])*
+        $handler:ident($path_type:ident, $body_type:ident): $tag:tt, $permission:tt, $route:tt,
+        |$engine:ident, $caller:ident, $path:ident, $body:tt| $preview:expr;
+    )*) => {$(
+        $(#[doc = $doc])*
+        #[utoipa::path(
+            post,
+            path = $route,
+            tag = $tag,
+            security(("bearer" = [$permission])),
+            params($path_type),
+            request_body = $body_type,
+            responses(
+                (status = 201, description = "The change, previewed. It may have blockers.", body = Change),
+                (status = 422, description = "This cluster can't do it at all."),
+            ),
+        )]
+        pub async fn $handler(
+            $engine: Data<Engine>,
+            $caller: Actor,
+            $path: Path<$path_type>,
+            Body($body): Body<$body_type>,
+        ) -> Result<HttpResponse, Refusal> {
+            Ok(created($preview.await?))
+        }
+    )*};
+}
+
+previews! {
+    /// Preview a reset of a group's offsets.
+    ///
+    /// An offset outside its log is a blocker, and is never clamped.
+    preview_offset_reset(GroupPath, OffsetReset):
+    "groups", "subscription:seek", "/api/v1/clusters/{cluster}/groups/{group}/offset-resets",
+    |engine, caller, path, body| engine.preview_offset_reset(&caller, &path.cluster, &path.group, body);
+
+    /// Preview skipping one record, and whatever lies between the commit and it.
+    preview_record_skip(GroupPath, TopicOffset):
+    "groups", "subscription:seek", "/api/v1/clusters/{cluster}/groups/{group}/record-skips",
+    |engine, caller, path, body| engine.preview_record_skip(&caller, &path.cluster, &path.group, body);
+
+    /// Preview purging what a group has not read of a topic.
+    ///
+    /// The group goes to the end. The records stay, for other groups.
+    preview_purge(GroupPath, OfTopic):
+    "groups", "subscription:purge", "/api/v1/clusters/{cluster}/groups/{group}/purges",
+    |engine, caller, path, body| engine.preview_purge(&caller, &path.cluster, &path.group, body);
+
+    /// Preview removing a member from a group.
+    preview_member_removal(GroupPath, MemberRemoval):
+    "groups", "subscription:remove-member", "/api/v1/clusters/{cluster}/groups/{group}/member-removals",
+    |engine, caller, path, body| engine.preview_member_removal(&caller, &path.cluster, &path.group, body);
+
+    /// Preview deleting a group's offsets for a topic.
+    preview_offset_deletion(GroupPath, OfTopic):
+    "groups", "subscription:delete", "/api/v1/clusters/{cluster}/groups/{group}/offset-deletions",
+    |engine, caller, path, body| engine.preview_group_deletion(&caller, &path.cluster, &path.group, Some(body.topic));
+
+    /// Preview deleting a group.
+    preview_group_deletion(GroupPath, NoFields):
+    "groups", "subscription:delete", "/api/v1/clusters/{cluster}/groups/{group}/deletions",
+    |engine, caller, path, _| engine.preview_group_deletion(&caller, &path.cluster, &path.group, None);
+
+    /// Preview a change to a topic's settings.
+    preview_config_change(TopicPath, ConfigChange):
+    "topics", "destination:update", "/api/v1/clusters/{cluster}/topics/{topic}/config-changes",
+    |engine, caller, path, body| engine.preview_config_change(&caller, &path.cluster, &path.topic, body);
+
+    /// Preview deleting the start of a topic's log.
+    preview_truncation(TopicPath, Truncation):
+    "topics", "destination:truncate", "/api/v1/clusters/{cluster}/topics/{topic}/truncations",
+    |engine, caller, path, body| engine.preview_truncation(&caller, &path.cluster, &path.topic, body);
+
+    /// Preview creating a topic.
+    preview_topic_creation(ClusterPath, TopicCreation):
+    "topics", "destination:create", "/api/v1/clusters/{cluster}/topic-creations",
+    |engine, caller, path, body| engine.preview_topic_creation(&caller, &path.cluster, body);
+
+    /// Preview adding partitions to a topic.
+    preview_partition_addition(TopicPath, PartitionAddition):
+    "topics", "destination:update", "/api/v1/clusters/{cluster}/topics/{topic}/partition-additions",
+    |engine, caller, path, body| engine.preview_partition_addition(&caller, &path.cluster, &path.topic, body);
+
+    /// Preview deleting a topic.
+    preview_topic_deletion(TopicPath, NoFields):
+    "topics", "destination:delete", "/api/v1/clusters/{cluster}/topics/{topic}/deletions",
+    |engine, caller, path, _| engine.preview_topic_deletion(&caller, &path.cluster, &path.topic);
+
+    /// Preview adding and removing ACL entries.
+    preview_acl_change(ClusterPath, AclChange):
+    "acls", "access-rule:write", "/api/v1/clusters/{cluster}/acl-changes",
+    |engine, caller, path, body| engine.preview_acl_change(&caller, &path.cluster, body);
+
+    /// Preview aborting a transaction that its coordinator knows.
+    preview_transaction_abort(ClusterPath, TransactionAbort):
+    "transactions", "transaction:abort", "/api/v1/clusters/{cluster}/transaction-aborts",
+    |engine, caller, path, body| engine.preview_transaction_abort(&caller, &path.cluster, body);
+
+    /// Preview aborting a hanging transaction.
+    ///
+    /// It is blocked unless Weir can prove that no coordinator has the transaction.
+    preview_hanging_transaction_abort(ClusterPath, HangingTransactionAbort):
+    "transactions", "transaction:abort", "/api/v1/clusters/{cluster}/hanging-transaction-aborts",
+    |engine, caller, path, body| engine.preview_hanging_abort(&caller, &path.cluster, body);
+}
+
+/// Preview a reset to the offsets in a file.
+///
+/// The body is the file, in the CSV of kafka-consumer-groups or as a spreadsheet saved that.
+#[utoipa::path(
+    post,
+    path = "/api/v1/clusters/{cluster}/groups/{group}/offset-imports",
+    tag = "groups",
+    security(("bearer" = ["subscription:seek"])),
+    params(GroupPath, ImportQuery),
+    request_body(content = inline(RawBytes), content_type = "application/octet-stream"),
+    responses((status = 201, description = "The change, previewed. It may have blockers.", body = Change)),
+)]
+pub async fn preview_offset_import(
+    engine: Data<Engine>,
+    caller: Actor,
+    path: Path<GroupPath>,
+    query: Query<ImportQuery>,
+    file: Upload,
+) -> Result<HttpResponse, Refusal> {
+    Ok(created(engine.preview_offset_import(&caller, &path.cluster, &path.group, query.0, file.0).await?))
+}
