@@ -9,7 +9,8 @@ use weir_protocol::Error;
 use crate::wording::explained;
 
 /// The blockers that end by themselves once a group's consumers have stopped.
-const GROUP_NOT_IDLE: [&str; 3] = ["group_has_members", "group_rebalancing", "commits_moving"];
+const GROUP_NOT_IDLE: [&str; 3] = ["group_has_members", "group_rebalancing", COMMITS_MOVING];
+pub(crate) const COMMITS_MOVING: &str = "commits_moving";
 /// The blocker for what Kafka did not answer.
 pub(crate) const UNREADABLE: &str = "unreadable";
 

@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use findings::{Findings, UNREADABLE};
+pub(crate) use findings::{COMMITS_MOVING, Findings, UNREADABLE};
 pub(crate) use kind::{About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work};
 pub(crate) use stored::RETENTION;
 pub(crate) use sweep::keep_sweeping;

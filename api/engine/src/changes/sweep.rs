@@ -59,8 +59,13 @@ async fn run_if_idle(mut change: StoredChange) -> Result<()> {
     let scope = Scope::everything();
     let (context, group) =
         (Context::new(&change.cluster, &scope), change.head.group.clone().unwrap_or_default());
-    let hindrance = groups::why_not_idle(&context, &group).await;
-    let hindrance = hindrance.map_or_else(|error| error.detail, |findings| in_words(&findings.blockers));
+    let hindrance = match groups::why_not_idle(&context, &group, &change.head.findings).await {
+        Ok(findings) => {
+            change.head.findings.blockers = findings.blockers;
+            in_words(&change.head.findings.blockers)
+        }
+        Err(error) => error.detail,
+    };
     if hindrance.is_empty() {
         return match change.enter(ChangeState::Applying, None).await? {
             Updated::Done => run::carry_out(change, &scope).await,

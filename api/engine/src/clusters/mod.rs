@@ -58,7 +58,7 @@ impl Cluster {
             sampled: watch::Sender::new(None),
             passes: Mutex::default(),
             publishing: Default::default(),
-            commits: CommitWatch::default(),
+            commits: CommitWatch::new(),
             database: engine.database.clone(),
             instance: engine.instance.clone(),
             signals: engine.signals.clone(),

@@ -20,8 +20,10 @@ const WITNESSES: usize = 4;
 /// In order of partition.
 pub(super) type Commits = Vec<(TopicPartition, i64)>;
 
-#[derive(Default)]
-pub(crate) struct CommitWatch(Mutex<HashMap<Arc<str>, Watched>>);
+pub(crate) struct CommitWatch {
+    since: Instant,
+    groups: Mutex<HashMap<Arc<str>, Watched>>,
+}
 
 struct Watched {
     commits: Commits,
@@ -31,8 +33,19 @@ struct Watched {
 }
 
 impl CommitWatch {
+    pub fn new() -> Self {
+        Self { since: Instant::now(), groups: Mutex::default() }
+    }
+
+    /// Whether there may have been recent moves before Weir started.
+    pub(super) fn is_young(&self) -> bool {
+        self.since.elapsed() < WINDOW
+    }
+
     pub fn observe_sample(&self, sample: &Sample, asked_at: Instant) {
-        self.0.lock().retain(|name, watched| sample.groups.contains_key(name) || watched.read_by > asked_at);
+        self.groups
+            .lock()
+            .retain(|name, watched| sample.groups.contains_key(name) || watched.read_by > asked_at);
         for (name, group) in sample.groups.iter().filter(|(_, group)| group.listing.kind != GroupKind::Share)
         {
             let (Ok(description), None) = (&group.description, &group.offsets_failure) else { continue };
@@ -60,7 +73,7 @@ impl CommitWatch {
         asked_at: Instant,
         read_by: Instant,
     ) {
-        let mut groups = self.0.lock();
+        let mut groups = self.groups.lock();
         let Some(commits) = commits else { return drop(groups.remove(group)) };
         let Some(watched) = groups.get_mut(group) else {
             return drop(groups.insert(group.clone(), Watched { commits, read_by, moves: VecDeque::new() }));
@@ -82,7 +95,7 @@ impl CommitWatch {
     }
 
     pub(super) fn recent_moves(&self, group: &str, now: Instant) -> Vec<Commits> {
-        let groups = self.0.lock();
+        let groups = self.groups.lock();
         let moves = groups.get(group).into_iter().flat_map(|watched| &watched.moves);
         moves
             .filter(|(at, _)| now.saturating_duration_since(*at) < WINDOW)
@@ -97,7 +110,7 @@ mod tests {
 
     /// Each reading is the second at which it began, the second by which it ended, and the commit.
     fn moves_seen(readings: &[(u64, u64, Option<i64>)], now: u64) -> usize {
-        let (watch, group, start) = (CommitWatch::default(), Arc::from("g"), Instant::now());
+        let (watch, group, start) = (CommitWatch::new(), Arc::from("g"), Instant::now());
         let at = |seconds| start + Duration::from_secs(seconds);
         for (from, to, commit) in readings {
             let commits = commit.map(|offset| vec![(TopicPartition::new("t", 0), offset)]);

@@ -8,7 +8,7 @@ use weir_model::groups::GroupState;
 use weir_protocol::{GroupKind, GroupMember, Outcomes, TopicPartition};
 
 use super::commit_watch::WINDOW;
-use crate::changes::{Context, Findings, Resource, Work};
+use crate::changes::{COMMITS_MOVING, Context, Findings, Resource, Work};
 use crate::groups::live::read_named;
 use crate::groups::present::host;
 use crate::groups::snapshot::parse_state;
@@ -78,7 +78,7 @@ impl LiveGroup {
             (true, false) => findings.block("group_rebalancing", format!("The group is rebalancing, with {members}.")),
             (false, false) => findings.block("group_has_members", format!("The group has {members}.")),
             (false, true) if self.has_unseen_consumer(context).await? => findings.block(
-                "commits_moving",
+                COMMITS_MOVING,
                 format!(
                     "The group has no members, yet its commits keep moving: more than once in the last {} minutes. \
                      Something that assigns partitions itself, such as Flink, is reading under its name and would \
@@ -110,11 +110,17 @@ pub(super) fn in_words(member: &GroupMember) -> String {
     format!("{} on {}{}", member.client_id, host(member), instance.unwrap_or_default())
 }
 
-/// A group that is gone is idle.
-pub(crate) async fn why_not_idle(context: &Context, name: &str) -> Result<Findings> {
+/// `earlier` is what was last found, perhaps by another instance. A group that is gone is idle.
+pub(crate) async fn why_not_idle(context: &Context, name: &str, earlier: &Findings) -> Result<Findings> {
     let mut findings = Findings::default();
     if let Some(group) = LiveGroup::read_if_any(context, name).await? {
         group.block_unless_idle(context, &mut findings).await?;
+        // An instance that has just started has not seen the moves, and can't know that they have stopped.
+        if findings.blockers.is_empty() && context.cluster.commits.is_young() {
+            findings
+                .blockers
+                .extend(earlier.blockers.iter().filter(|blocker| blocker.code == COMMITS_MOVING).cloned());
+        }
     }
     Ok(findings)
 }
