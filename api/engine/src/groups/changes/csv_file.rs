@@ -2,11 +2,10 @@
 //!
 //! No line that could be an offset is passed over in silence: it is read, refused, or named in a notice.
 
-use std::collections::HashMap;
-
 use weir_protocol::TopicPartition;
 
 use super::moving::Offsets;
+use super::selection::Lines;
 use crate::changes::{Findings, MOST_STEPS};
 use crate::wording::{counted, named, quoted};
 
@@ -35,7 +34,7 @@ pub(super) fn read(
     file: &[u8],
     group: &str,
     only_topic: Option<&str>,
-) -> Result<(Offsets, Findings), String> {
+) -> Result<(Offsets, Lines, Findings), String> {
     let text = decode(file)?;
     let readings = DELIMITERS.map(|delimiter| rows(&text, delimiter));
     let usable = |rows: &&Vec<Row>| rows.iter().filter(|row| row.header().or(row.bare()).is_some()).count();
@@ -43,7 +42,7 @@ pub(super) fn read(
 
     let first = rows.iter().position(|row| !row.is_title()).ok_or(format!("it has no rows of {SHAPE}"))?;
     let columns = rows[first].header().or(rows[first].bare()).ok_or_else(|| rows[first].misshapen())?;
-    let (mut offsets, mut lines, mut of_others) = (Offsets::new(), HashMap::new(), 0);
+    let (mut offsets, mut lines, mut of_others) = (Offsets::new(), Lines::new(), 0);
     for row in rows[first..].iter().filter(|row| row.header() != Some(columns) && !row.is_comment()) {
         let (of_group, key, offset) = row.values(columns)?;
         if of_group.is_some_and(|name| name != group.trim())
@@ -75,7 +74,7 @@ pub(super) fn read(
         findings
             .note("lines_ignored", format!("Ignored, as not for {wanted}: {}.", counted(of_others, "row")));
     }
-    Ok((offsets, findings))
+    Ok((offsets, lines, findings))
 }
 
 fn decode(file: &[u8]) -> Result<String, String> {
@@ -255,7 +254,7 @@ mod tests {
     use super::*;
 
     fn offsets(file: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
-        let (offsets, _) = read(file.as_ref(), "billing", None)?;
+        let (offsets, ..) = read(file.as_ref(), "billing", None)?;
         let mut offsets: Vec<_> = offsets.iter().map(|(key, offset)| format!("{key}={offset}")).collect();
         offsets.sort();
         Ok(offsets)

@@ -37,8 +37,7 @@ impl Engine {
         if rule == Rule::Group(group.to_owned()) {
             return Err(Error::invalid("to.group: name another group than the one to reset."));
         }
-        let is_scoped = !selection.topics.is_empty() || !selection.partitions.is_empty();
-        if reset.create == Some(true) && !is_scoped && !matches!(rule, Rule::Group(_)) {
+        if reset.create == Some(true) && selection.is_whole_group && !matches!(rule, Rule::Group(_)) {
             return Err(Error::invalid("topics: a new group reads nothing yet, so name its topics."));
         }
         let intent = intent(Purpose::Reset, group, rule, reset.create)?;
@@ -58,10 +57,10 @@ impl Engine {
         let intent = intent(Purpose::Reset, group, Rule::Given, query.create)?;
         self.preview(caller, cluster, |context| async move {
             let read = csv_file::read(&file, &intent.group, query.topic.as_deref());
-            let (offsets, findings) = read.map_err(|cause| Error::invalid(format!("file: {cause}.")))?;
-            let mut plan = intent
-                .plan(&context, Selection::of_partitions("file", offsets.keys().cloned()), offsets)
-                .await?;
+            let (offsets, lines, findings) =
+                read.map_err(|cause| Error::invalid(format!("file: {cause}.")))?;
+            let selection = Selection { lines, ..Selection::of_partitions("file", offsets.keys().cloned()) };
+            let mut plan = intent.plan(&context, selection, offsets).await?;
             plan.findings.absorb(findings);
             Ok(plan)
         })
@@ -245,6 +244,7 @@ fn selection_of(reset: &OffsetReset, rule: &Rule, given: &Offsets) -> Result<Sel
         reset.partitions.iter().flatten().map(|name| TopicPartition::new(&name.topic, name.partition));
     let field = if *rule == Rule::Given { "to.offsets" } else { "partitions" };
     Ok(Selection {
+        is_whole_group: reset.topics.is_none() && reset.partitions.is_none() && *rule != Rule::Given,
         topics: reset.topics.iter().flatten().map(|topic| topic.as_str().into()).collect(),
         topics_field: "topics",
         holder,

@@ -1,6 +1,6 @@
 //! Which partitions a reset covers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use weir_protocol::{GroupMember, TopicMetadata, TopicPartition};
@@ -11,16 +11,21 @@ use crate::groups::present::host;
 use crate::wording::{listed, quoted};
 use crate::{Error, Result, topics};
 
-/// With no topics and no partitions, it is every topic that the group reads.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Selection {
+    /// Every topic that the group reads. Merely naming nothing selects nothing.
+    pub is_whole_group: bool,
     pub topics: BTreeSet<Arc<str>>,
     pub partitions: BTreeSet<TopicPartition>,
     /// The request's fields that those two came from.
     pub topics_field: &'static str,
     pub partitions_field: &'static str,
+    /// For partitions from a file, where each stands in it.
+    pub lines: Lines,
     pub holder: Option<Holder>,
 }
+
+pub(super) type Lines = HashMap<TopicPartition, u64>;
 
 #[derive(Debug, Clone)]
 pub(super) enum Holder {
@@ -47,7 +52,7 @@ impl Selection {
         }
     }
 
-    /// `by_default` are the topics that an empty selection means.
+    /// `by_default` are the topics that the whole group means.
     pub async fn resolve(
         self,
         context: &Context,
@@ -55,7 +60,11 @@ impl Selection {
         by_default: BTreeSet<Arc<str>>,
         findings: &mut Findings,
     ) -> Result<Selected> {
-        let is_default = self.topics.is_empty() && self.partitions.is_empty();
+        let is_default = self.is_whole_group;
+        let source = |line: Option<&u64>| match line {
+            Some(line) => format!("{}, line {line}", self.partitions_field),
+            None => self.partitions_field.to_owned(),
+        };
         let is_visible = |name: &Arc<str>| context.scope.topics.contains(name);
         let whole: BTreeSet<_> =
             if is_default { by_default.into_iter().filter(is_visible).collect() } else { self.topics };
@@ -72,7 +81,9 @@ impl Selection {
                 }
                 _ if is_default => gone.push(name),
                 _ => {
-                    let field = if whole.contains(name) { self.topics_field } else { self.partitions_field };
+                    let lines = self.lines.iter().filter(|(key, _)| key.topic == *name).map(|(_, line)| line);
+                    let field =
+                        if whole.contains(name) { self.topics_field.to_owned() } else { source(lines.min()) };
                     return Err(Error::invalid(format!("{field}: there is no topic {}.", quoted(name))));
                 }
             }
@@ -86,7 +97,7 @@ impl Selection {
         }
         for key in &self.partitions {
             if let Some(topic) = selected.topics.get(&key.topic) {
-                topics::require_partition(topic, key.partition, self.partitions_field)?;
+                topics::require_partition(topic, key.partition, &source(self.lines.get(key)))?;
             }
             selected.partitions.insert(key.clone(), true);
         }
