@@ -154,8 +154,8 @@ impl Intent {
             if let Some(reason) = capabilities::lacking(CapabilityName::ShareGroupOffsets, &sample) {
                 findings.block("not_supported", reason);
             }
-            let message =
-                "A share group forgets which records it has acknowledged beyond the new start offset.";
+            let message = "A share group forgets which records it has acknowledged beyond the new start offset. \
+                           The counts here go by its start offset, so they take such records for unread.";
             findings.note("share_group", message);
         }
         group.block_unless_idle(context, findings).await?;
