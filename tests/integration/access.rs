@@ -90,7 +90,12 @@ fn first_start_to_sign_out(database: &str) {
     }
     let signed_in = sign_in(&weir, "admin", PASSWORD);
     let browser = browser(&weir, &signed_in);
-    for path in ["/api/v1/auth/sign-out", "/api/v1/clusters/c/topics/t/partitions/0/records/0/move"] {
+    for path in [
+        "/api/v1/auth/sign-out",
+        "/api/v1/clusters/c/topics/t/partitions/0/records/0/move",
+        "/api/v1/clusters/c/groups/g/offset-imports",
+        "/api/v1/clusters/c/changes/1/apply",
+    ] {
         browser.post(path, &Value::Null).problem(403, "csrf_token_invalid");
         browser.with("X-CSRF-Token", "guess").post(path, &Value::Null).problem(403, "csrf_token_invalid");
     }

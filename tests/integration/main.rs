@@ -3,8 +3,10 @@
 //! Tests share the servers below, so each uses names of its own, and starts a Weir of its own.
 
 mod access;
+#[macro_use]
 mod agreement;
 mod browsing;
+mod changes;
 mod faults;
 mod generated_client;
 mod group_types;

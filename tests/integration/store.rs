@@ -2,7 +2,7 @@
 
 use diesel::Connection;
 use diesel::connection::SimpleConnection;
-use weir_store::{Error, Location, Store};
+use weir_store::{Alongside, AuditFilter, AuditRow, ChangeRow, Error, Location, Position, Store, Updated};
 
 macro_rules! on_both_databases {
     ($($test:ident),*) => {
@@ -26,7 +26,11 @@ on_both_databases!(
     instances_that_start_together_agree_on_a_clusters_id,
     links_used_at_once_create_one_user,
     expired_rows_are_not_found_and_then_pruned,
-    a_newer_database_is_refused
+    a_newer_database_is_refused,
+    one_of_several_claims_wins_and_holds_the_resource,
+    an_ending_is_written_with_its_audit_entry_and_revision,
+    changes_come_due_and_are_listed_newest_first,
+    the_audit_is_filtered_and_outlives_its_changes
 );
 
 fn at_once<T: Send>(work: impl Fn(u8) -> T + Sync) -> Vec<T> {
@@ -94,4 +98,165 @@ fn a_newer_database_is_refused(location: &Location) {
     }
     .unwrap();
     assert!(matches!(Store::open(location), Err(Error::Newer(version)) if version == "99999999999999"));
+}
+
+fn with_cluster(location: &Location) -> (Store, String) {
+    let store = Store::open(location).unwrap();
+    let cluster = store.cluster_id("production").unwrap();
+    (store, cluster)
+}
+
+/// Its head and plan are its id, behind a NUL.
+fn add_preview(store: &Store, cluster: &str, id: &str, created_at: i64) -> ChangeRow {
+    let row = ChangeRow {
+        id: id.into(),
+        cluster_id: cluster.into(),
+        version: 0,
+        kind: "offset_reset".into(),
+        // Digits, which SQLite would turn into a number if they were not stored as bytes.
+        resource: b"007".into(),
+        state: "previewed".into(),
+        created_at,
+        deadline: Some(created_at + 100),
+        claim_owner: None,
+        sent_at: None,
+        keep_until: 1000,
+        head: format!("\0{id}").into(),
+    };
+    store.add_change(&row, &row.head).unwrap();
+    row
+}
+
+fn audit_row(cluster: &str, id: &str, at: i64, outcome: &str) -> AuditRow {
+    AuditRow {
+        id: id.into(),
+        cluster_id: Some(cluster.into()),
+        at,
+        action: "offset_reset".into(),
+        outcome: outcome.into(),
+        change_id: Some(format!("change-{at}")),
+        keep_until: 2000,
+        entry: b"\0\xff".into(),
+    }
+}
+
+fn one_of_several_claims_wins_and_holds_the_resource(location: &Location) {
+    let (store, cluster) = with_cluster(location);
+    let [first, second] = ["a", "b"].map(|id| add_preview(&store, &cluster, id, 0));
+    let claim = |row: &ChangeRow, owner: &str| {
+        let claimed = ChangeRow { state: "applying".into(), claim_owner: Some(owner.into()), ..row.clone() };
+        let audit = Some(audit_row(&cluster, owner, 0, "applying"));
+        store.update_change(&claimed, &Alongside { audit, ..Alongside::default() }).unwrap()
+    };
+    let claims = at_once(|index| claim(&first, &index.to_string()));
+    let count = |wanted| claims.iter().filter(|claim| **claim == wanted).count();
+    assert_eq!((count(Updated::Done), count(Updated::Overtaken)), (1, 3));
+    assert_eq!(claim(&second, "late"), Updated::ResourceBusy);
+    let elsewhere = add_preview(&store, &store.cluster_id("staging").unwrap(), "c", 0);
+    let elsewhere = ChangeRow { state: "applying".into(), ..elsewhere };
+    assert_eq!(store.update_change(&elsewhere, &Alongside::default()).unwrap(), Updated::Done);
+
+    let read = || store.find_change(&cluster, "a").unwrap().unwrap().0;
+    let owner = read().claim_owner.unwrap();
+    let audited =
+        store.list_audit_entries(&cluster, &AuditFilter::default(), &Position::before(1), 9).unwrap();
+    assert_eq!(audited, [audit_row(&cluster, &owner, 0, "applying")], "the losers wrote nothing");
+    store.renew_claim("a", &owner, 500).unwrap();
+    store.renew_claim("a", "a stranger", 900).unwrap();
+    assert_eq!((read().deadline, read().version), (Some(500), 1));
+
+    let ended = ChangeRow { state: "applied".into(), claim_owner: None, deadline: None, ..read() };
+    assert_eq!(store.update_change(&ended, &Alongside::default()).unwrap(), Updated::Done);
+    store.renew_claim("a", &owner, 900).unwrap();
+    assert_eq!(read(), ChangeRow { version: 2, ..ended });
+    assert_eq!(claim(&second, "late"), Updated::Done);
+}
+
+fn an_ending_is_written_with_its_audit_entry_and_revision(location: &Location) {
+    let (store, cluster) = with_cluster(location);
+    let rows = ["a", "b", "c", "d", "unsent"].map(|id| add_preview(&store, &cluster, id, 0));
+    store.add_audit_entry(&audit_row(&cluster, "a", 0, "applying")).unwrap();
+    let endings = at_once(|index| {
+        let row = &rows[usize::from(index)];
+        let ended = ChangeRow { state: "applied".into(), sent_at: Some(index.into()), ..row.clone() };
+        let audit = Some(audit_row(&cluster, &row.id, 0, "applied"));
+        store
+            .update_change(&ended, &Alongside { plan: Some(vec![index]), audit, raises_revision: true })
+            .unwrap()
+    });
+    assert_eq!((endings, store.revision(&cluster).unwrap()), (vec![Updated::Done; 4], 4));
+    assert_eq!([0, 3, 4].map(|seen| store.heads_since(&cluster, seen).unwrap().len()), [4, 1, 0]);
+    assert_eq!(store.sent_plans(&cluster, b"007", 3).unwrap(), [[3], [2], [1]]);
+    assert!(store.sent_plans(&cluster, b"7", 3).unwrap().is_empty());
+    assert_eq!(store.find_audit_entry(&cluster, "a").unwrap(), Some(audit_row(&cluster, "a", 0, "applied")));
+
+    let staging = store.cluster_id("staging").unwrap();
+    assert_eq!(store.revision(&staging).unwrap(), 0);
+    for (cluster, id) in [(&staging, "a"), (&cluster, "a\0")] {
+        assert_eq!(store.find_change(cluster, id).unwrap(), None);
+        assert_eq!(store.find_audit_entry(cluster, id).unwrap(), None);
+    }
+}
+
+fn changes_come_due_and_are_listed_newest_first(location: &Location) {
+    let (store, cluster) = with_cluster(location);
+    let [a, _, _, d] =
+        [("a", 10), ("b", 20), ("c", 20), ("d", 30)].map(|(id, at)| add_preview(&store, &cluster, id, at));
+    add_preview(&store, &store.cluster_id("staging").unwrap(), "e", 20);
+    assert_eq!(store.find_change(&cluster, "a").unwrap(), Some((a.clone(), b"\0a".to_vec())));
+    assert_eq!(store.due_changes(&cluster, "scheduled", 110).unwrap(), ["a"]);
+    for row in [
+        ChangeRow { state: "expired".into(), deadline: None, ..a },
+        ChangeRow { state: "scheduled".into(), ..d },
+    ] {
+        store.update_change(&row, &Alongside::default()).unwrap();
+    }
+    assert_eq!(store.due_changes(&cluster, "scheduled", 110).unwrap(), ["d"]);
+    assert_eq!(
+        store.find_change(&cluster, "a").unwrap().unwrap().1,
+        b"\0a",
+        "the plan stays unless one is given"
+    );
+
+    let list = |states: &[&str], before: Position, limit| -> String {
+        store.list_changes(&cluster, states, &before, limit).unwrap().into_iter().map(|row| row.id).collect()
+    };
+    let all = ["previewed", "scheduled", "expired"];
+    assert_eq!(list(&all, Position::before(i64::MAX), 2), "dc");
+    assert_eq!(list(&all, Position { at: 20, id: "c".into() }, 9), "ba");
+    assert_eq!(list(&["previewed"], Position::before(i64::MAX), 9), "cb");
+}
+
+fn the_audit_is_filtered_and_outlives_its_changes(location: &Location) {
+    let (store, cluster) = with_cluster(location);
+    for (id, at, outcome) in [("a", 10, "stale"), ("b", 20, "applied"), ("c", 20, "stale")] {
+        store.add_audit_entry(&audit_row(&cluster, id, at, outcome)).unwrap();
+    }
+    store
+        .add_audit_entry(&AuditRow { action: "purge".into(), ..audit_row(&cluster, "d", 30, "applied") })
+        .unwrap();
+    store.add_audit_entry(&audit_row(&store.cluster_id("staging").unwrap(), "e", 20, "applied")).unwrap();
+    let list = |filter: AuditFilter, before: Position| -> String {
+        store
+            .list_audit_entries(&cluster, &filter, &before, 9)
+            .unwrap()
+            .into_iter()
+            .map(|row| row.id)
+            .collect()
+    };
+    let any = AuditFilter::default;
+    for (filter, expected) in [
+        (any(), "dcba"),
+        (AuditFilter { since: Some(20), ..any() }, "dcb"),
+        (AuditFilter { action: Some("purge".into()), ..any() }, "d"),
+        (AuditFilter { outcome: Some("stale".into()), change_id: Some("change-20".into()), ..any() }, "c"),
+        (AuditFilter { action: Some("purge\0".into()), ..any() }, ""),
+    ] {
+        assert_eq!(list(filter, Position::before(i64::MAX)), expected);
+    }
+    assert_eq!(list(any(), Position::before(20)), "a");
+    assert_eq!(list(any(), Position { at: 20, id: "c".into() }), "ba");
+
+    add_preview(&store, &cluster, "change-10", 10);
+    assert_eq!([999, 1000, 1999, 2000].map(|now| store.prune(now).unwrap()), [0, 1, 0, 5]);
 }

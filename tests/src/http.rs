@@ -44,6 +44,12 @@ impl Http {
         self.with("Content-Type", "application/json").send("POST", path, &body.to_string())
     }
 
+    /// Posts to a server that is to die before it answers.
+    pub fn post_unanswered(&self, path: &str, body: &Value) {
+        let sent = self.with("Content-Type", "application/json").try_run("POST", path, &body.to_string());
+        assert!(sent.is_err(), "{path} was answered: {sent:?}");
+    }
+
     pub fn send(&self, method: &str, path: &str, body: &str) -> Answer {
         let (head, body) = self.run(method, path, body).into_parts();
         Answer {
@@ -59,15 +65,18 @@ impl Http {
     }
 
     fn run(&self, method: &str, path: &str, body: &str) -> Response<Body> {
+        self.try_run(method, path, body).unwrap_or_else(|error| panic!("{method} {path}: {error}"))
+    }
+
+    fn try_run(&self, method: &str, path: &str, body: &str) -> Result<Response<Body>, ureq::Error> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request =
             self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
-        let sent = if body.is_empty() {
+        if body.is_empty() {
             self.agent.run(request.body(()).unwrap())
         } else {
             self.agent.run(request.body(body).unwrap())
-        };
-        sent.unwrap_or_else(|error| panic!("{method} {path}: {error}"))
+        }
     }
 }
 

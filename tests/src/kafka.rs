@@ -75,7 +75,38 @@ impl Kafka {
         self.witness.ask("commit", json!({"group": group, "offsets": Value::from_iter(offsets)}));
     }
 
+    /// A group's offsets, in order of topic and partition.
+    pub fn committed(&self, group: &str) -> Vec<i64> {
+        numbers(&self.witness.ask("committed", json!({"group": group})), "offset")
+    }
+
+    /// Each partition's `start`, `end` or `last_stable`.
+    pub fn watermarks(&self, topic: &str, which: &str) -> Vec<i64> {
+        numbers(&self.witness.ask("watermarks", json!({"topic": topic})), which)
+    }
+
+    /// Adds a member that holds partitions and commits nothing. `name` is its client id.
+    pub fn join(&self, name: &str, group: &str, topic: &str) {
+        self.witness.ask("join", json!({"name": name, "group": group, "topics": [topic]}));
+    }
+
+    pub fn leave(&self, name: &str) {
+        self.witness.ask("leave", json!({"name": name}));
+    }
+
+    pub fn has_group(&self, name: &str) -> bool {
+        self.witness.ask("list_groups", json!({})).as_array().unwrap().contains(&name.into())
+    }
+
+    pub fn has_topic(&self, name: &str) -> bool {
+        self.witness.ask("list_topics", json!({})).as_array().unwrap().contains(&name.into())
+    }
+
     pub fn truncate(&self, topic: &str, partition: i32, offset: i64) {
         self.witness.ask("delete_records", json!({"topic": topic, "partition": partition, "offset": offset}));
     }
+}
+
+fn numbers(rows: &Value, field: &str) -> Vec<i64> {
+    rows.as_array().unwrap().iter().map(|row| row[field].as_i64().unwrap()).collect()
 }

@@ -1,5 +1,6 @@
 //! Starts real servers for tests and benchmarks. Whatever goes wrong here panics.
 
+mod changes;
 mod http;
 mod kafka;
 mod rig;

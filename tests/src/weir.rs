@@ -75,6 +75,11 @@ impl Weir {
         self.admin.get(&format!("/api/v1/clusters/default{path}"))
     }
 
+    /// `path` is under the cluster `default`.
+    pub fn post(&self, path: &str, body: Value) -> Answer {
+        self.admin.post(&format!("/api/v1/clusters/default{path}"), &body)
+    }
+
     #[track_caller]
     pub fn json(&self, path: &str) -> Value {
         let answer = self.get(path);

@@ -1,0 +1,122 @@
+//! Changing a topic's settings.
+
+use serde_json::{Value, json};
+use weir_tests::{Kafka, Weir};
+
+use super::{assert_blocked, assert_notes, assert_stale, preview_of, rows, start_weir, steps};
+use crate::{KAFKA, array, assert_mentions, each};
+
+in_both_modes!(overrides_are_set_removed_and_put_back);
+
+fn overrides(kafka: &Kafka, topic: &str) -> Value {
+    kafka.witness.ask("topic_overrides", json!({"topic": topic}))
+}
+
+#[track_caller]
+fn preview(weir: &Weir, topic: &str, request: Value) -> Value {
+    weir.preview(&format!("/topics/{topic}/config-changes"), request)
+}
+
+fn overrides_are_set_removed_and_put_back(kafka: &Kafka) {
+    let name = "config-edited";
+    let original = json!({"compression.type": "lz4", "retention.bytes": "5000000", "segment.ms": "600000"});
+    kafka.create_topic(name, 1, original.clone());
+    let weir = start_weir(kafka);
+    let set = json!({"compression.type": "zstd", "min.cleanable.dirty.ratio": "0.30"});
+    let change = preview(&weir, name, json!({"set": set, "remove": ["segment.ms"]}));
+    assert_eq!(
+        rows(
+            &preview_of(&change)["settings"],
+            &["name", "before", "before_source", "after", "after_source", "accepted"]
+        ),
+        json!([
+            ["compression.type", "lz4", "topic", "zstd", "topic", true],
+            ["min.cleanable.dirty.ratio", "0.5", "default", "0.30", "topic", true],
+            ["segment.ms", "600000", "topic", "604800000", "default", true],
+        ])
+    );
+    assert_eq!((overrides(kafka, name), &change["confirmation"]), (original.clone(), &Value::Null));
+
+    weir.apply(&change);
+    assert_eq!(
+        overrides(kafka, name),
+        json!({"compression.type": "zstd", "min.cleanable.dirty.ratio": "0.3", "retention.bytes": "5000000"})
+    );
+    assert_eq!(steps(&weir.audit_of(&change)[0])[2], json!(["segment.ms", "600000", null, "applied"]));
+    weir.apply(&weir.preview_undo(&change));
+    assert_eq!(overrides(kafka, name), original);
+}
+
+#[test]
+fn a_removed_override_falls_back_to_the_brokers_file() {
+    let name = "config-fallback";
+    KAFKA.create_topic(name, 1, json!({"retention.ms": "-1"}));
+    let weir = start_weir(&KAFKA);
+    let change = preview(&weir, name, json!({"remove": ["retention.ms"]}));
+    assert_eq!(
+        rows(&preview_of(&change)["settings"], &["after", "after_source"]),
+        json!([["360000000", "broker_file"]])
+    );
+    assert_notes(&change, "deletes_records", &["retention.ms"]);
+    weir.apply(&change);
+    assert_eq!(overrides(&KAFKA, name), json!({}));
+    assert_notes(&weir.preview_undo(&change), "not_restorable", &["do not come back"]);
+}
+
+#[test]
+fn one_rejected_value_blocks_them_all() {
+    let name = "config-rejected";
+    KAFKA.create_topic(name, 1, json!({}));
+    let weir = start_weir(&KAFKA);
+    let change = preview(&weir, name, json!({"set": {"compression.type": "zstd", "retention.ms": "soon"}}));
+    let settings = &preview_of(&change)["settings"];
+    assert_eq!(each(array(settings), "accepted"), json!([true, false]));
+    assert_mentions(&settings[1]["objection"], &["soon"]);
+    assert_blocked(&weir, &change, "rejected", &["retention.ms"]);
+    for (request, named) in [
+        (json!({"set": {"retention.msec": "1"}}), "retention.msec"),
+        (json!({"remove": ["retention.msec"]}), "retention.msec"),
+        (
+            json!({"set": {"min.compaction.lag.ms": "9000", "max.compaction.lag.ms": "1000"}}),
+            "compaction.lag.ms",
+        ),
+    ] {
+        assert_blocked(&weir, &preview(&weir, name, request), "rejected", &[named]);
+    }
+    assert_eq!(overrides(&KAFKA, name), json!({}));
+}
+
+#[test]
+fn what_deletes_records_or_stops_writes_is_warned_of() {
+    let (deleting, compacted) = ("config-deleting", "config-compacted");
+    KAFKA.create_topic(deleting, 1, json!({}));
+    KAFKA.create_topic(compacted, 1, json!({"cleanup.policy": "compact"}));
+    let weir = start_weir(&KAFKA);
+    for (topic, set, warnings, needs_holding) in [
+        (deleting, json!({"retention.ms": "3600000"}), json!(["deletes_records"]), true),
+        (deleting, json!({"retention.ms": "9999999999"}), json!([]), false),
+        (compacted, json!({"cleanup.policy": "delete"}), json!(["deletes_records"]), true),
+        (deleting, json!({"min.insync.replicas": "2"}), json!(["stops_writes"]), false),
+    ] {
+        let change = preview(&weir, topic, json!({"set": set}));
+        assert_eq!(
+            (each(array(&change["notices"]), "code"), &change["blockers"]),
+            (warnings, &json!([])),
+            "{set}"
+        );
+        assert_eq!(change["confirmation"].is_string(), needs_holding, "{set}");
+    }
+}
+
+#[test]
+fn only_a_change_to_the_same_setting_makes_it_stale() {
+    let name = "config-stale";
+    KAFKA.create_topic(name, 1, json!({"segment.ms": "600000"}));
+    let weir = start_weir(&KAFKA);
+    let [stale, unaffected] = [json!({"segment.ms": "700000"}), json!({"compression.type": "lz4"})]
+        .map(|set| preview(&weir, name, json!({"set": set})));
+    KAFKA.witness.ask("set_topic_config", json!({"topic": name, "config": {"segment.ms": "800000"}}));
+    assert_stale(&weir, &stale, &["segment.ms was 600000", "now 800000"]);
+    weir.apply(&unaffected);
+    assert_eq!(overrides(&KAFKA, name), json!({"compression.type": "lz4", "segment.ms": "800000"}));
+}
