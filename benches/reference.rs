@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use weir_benches::{Timings, table, verdict};
 use weir_tests::{Kafka, Weir, eventually, output_of, rig};
 
@@ -76,6 +76,7 @@ fn main() {
     );
     LISTS.into_iter().for_each(|path| measure(&weir, path, 10.0));
     PAGES.into_iter().for_each(|path| measure(&weir, path, 50.0));
+    previews(&weir);
     println!("\nResident memory after all of that: {}", resident_memory(&weir));
     baselines(&kafka);
 }
@@ -99,12 +100,34 @@ fn measure(weir: &Weir, path: &str, target_ms: f64) {
     );
     assert!(!path.contains("/records") || page["items"].as_array().unwrap().len() == 50);
     let times = Timings::of(RUNS / 2, RUNS, || assert_eq!(weir.get(path).status, 200));
-    println!(
-        "| `{path}` | {:.2} | {:.2} | {} |",
-        times.percentile(50),
-        times.percentile(95),
-        verdict(times.percentile(95), target_ms)
-    );
+    report(path, &times, target_ms);
+}
+
+fn previews(weir: &Weir) {
+    let requests = [
+        ("/groups/bench-wide/offset-resets", json!({"to": {"type": "earliest"}})),
+        ("/groups/bench-wide/offset-resets", json!({"to": {"type": "time", "time": "2020-01-01T00:00:00Z"}})),
+        ("/groups/bench-wide/purges", json!({"topic": "bench-000"})),
+        ("/groups/bench-wide/deletions", json!({})),
+        ("/topics/bench-000/config-changes", json!({"set": {"retention.ms": "86400000"}})),
+        (
+            "/topics/bench-000/truncations",
+            json!({"before": {"type": "time", "time": "2100-01-01T00:00:00Z"}}),
+        ),
+        ("/topics/bench-000/deletions", json!({})),
+        ("/topic-creations", json!({"name": "bench-new", "partition_count": 12})),
+    ];
+    for (path, body) in requests {
+        let preview = || weir.admin.post(&format!("/api/v1/clusters/default{path}"), &body);
+        assert_eq!(preview().json()["blockers"], json!([]), "{path}");
+        let times = Timings::of(RUNS / 10, RUNS / 5, || assert_eq!(preview().status, 201));
+        report(&format!("POST {path} {body}"), &times, 100.0);
+    }
+}
+
+fn report(request: &str, times: &Timings, target_ms: f64) {
+    let (median, slow) = (times.percentile(50), times.percentile(95));
+    println!("| `{request}` | {median:.2} | {slow:.2} | {} |", verdict(slow, target_ms));
 }
 
 fn resident_memory(weir: &Weir) -> String {
@@ -124,6 +147,13 @@ fn baselines(kafka: &Kafka) {
     time(
         "kafka-consumer-groups --describe --group bench-wide",
         kafka.tool_command("consumer-groups", &["--describe", "--group", "bench-wide"]),
+    );
+    time(
+        "kafka-consumer-groups --reset-offsets --dry-run --group bench-wide",
+        kafka.tool_command(
+            "consumer-groups",
+            &["--reset-offsets", "--dry-run", "--to-earliest", "--all-topics", "--group", "bench-wide"],
+        ),
     );
     time("kafka-topics --describe", kafka.tool_command("topics", &["--describe"]));
     time("kcat -L", kafka.kcat(&["-L"]));

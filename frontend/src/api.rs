@@ -3,7 +3,8 @@
 use gloo_net::http::{Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use web_sys::AbortSignal;
+use wasm_bindgen::JsValue;
+use web_sys::{AbortSignal, File};
 use weir_model::Problem;
 use weir_model::access::CSRF_HEADER;
 
@@ -19,11 +20,18 @@ pub async fn get<T: DeserializeOwned>(path: &str, abort: Option<&AbortSignal>) -
 }
 
 pub async fn post<T: DeserializeOwned>(path: &str, body: &impl Serialize) -> Result<T, Problem> {
+    send(path, "application/json", serde_json::to_string(body).unwrap_or_default().into()).await
+}
+
+pub async fn upload<T: DeserializeOwned>(path: &str, file: &File) -> Result<T, Problem> {
+    send(path, "application/octet-stream", file.into()).await
+}
+
+async fn send<T: DeserializeOwned>(path: &str, media_type: &str, body: JsValue) -> Result<T, Problem> {
     let request = Request::post(&url(path))
         .header(CSRF_HEADER, &session::csrf_token())
-        .header("Content-Type", "application/json");
-    let request = request.body(serde_json::to_string(body).unwrap_or_default()).map_err(|_| unreachable())?;
-    read(request.send().await).await
+        .header("Content-Type", media_type);
+    read(request.body(body).map_err(|_| unreachable())?.send().await).await
 }
 
 async fn read<T: DeserializeOwned>(sent: Result<Response, gloo_net::Error>) -> Result<T, Problem> {

@@ -53,3 +53,9 @@ pub async fn copy(text: &str) -> bool {
     };
     through_selection().unwrap_or(false)
 }
+
+/// Puts a keyboard or screen reader at the top of the page's content.
+pub fn arrive() {
+    window().scroll_to_with_x_and_y(0.0, 0.0);
+    first("main h1").inspect(focus_without_scrolling);
+}

@@ -87,7 +87,11 @@ pub fn changed(changes: &[(&str, &str)]) -> String {
 pub fn with_query(path: &str, pairs: &[(&str, impl AsRef<str>)]) -> String {
     let given = pairs.iter().filter(|(_, value)| !value.as_ref().is_empty());
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
-    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+    if query.is_empty() {
+        path.to_owned()
+    } else {
+        format!("{path}{}{query}", if path.contains('?') { '&' } else { '?' })
+    }
 }
 
 pub fn go(href: &str) {

@@ -46,6 +46,7 @@ pub struct Remote<T: 'static> {
     /// The last good answer. It stays while the next is read, and when that fails for a passing reason.
     pub data: RwSignal<Option<Arc<T>>>,
     pub status: Status,
+    under_way: StoredValue<Option<Request>, LocalStorage>,
 }
 
 /// The part of a [`Remote`] that does not depend on its type.
@@ -86,8 +87,9 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
             read_at_ms: RwSignal::new(0.0),
             again: Trigger::new(),
         };
-        let (remote, path) = (Self { data: RwSignal::new(None), status }, Memo::new(move |_| path()));
         let under_way = StoredValue::new_local(None::<Request>);
+        let (remote, path) =
+            (Self { data: RwSignal::new(None), status, under_way }, Memo::new(move |_| path()));
         Effect::new(move |earlier: Option<String>| {
             status.again.track();
             let path = path.get();
@@ -108,18 +110,28 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
         });
         live::listen(move |signal| {
             let is_old = Date::now() - status.read_at_ms.get_untracked() > OLDEST_LIVE_READ_MS;
-            // Restarting a slow read at every signal would keep it from ever finishing.
-            if under_way.read_value().is_none()
-                && watch.is_due(signal, is_old || status.problem.read_untracked().is_some())
-            {
-                status.again.notify();
+            if watch.is_due(signal, is_old || status.problem.read_untracked().is_some()) {
+                remote.refresh();
             }
         });
         remote
     }
 
+    /// Reads it again, quietly. Restarting a slow read each time would keep it from ever finishing.
+    pub fn refresh(self) {
+        if self.under_way.read_value().is_none() {
+            self.status.again.notify();
+        }
+    }
+
+    /// Takes a newer answer that came by another request. A read that is under way could be older.
+    pub fn replace(self, answer: T) {
+        self.under_way.set_value(None);
+        self.settle(Ok(answer));
+    }
+
     fn settle(self, answer: Result<T, Problem>) {
-        let Self { data, status } = self;
+        let Self { data, status, .. } = self;
         dom::restore_focus_to(dom::focused());
         status.problem.set(answer.as_ref().err().cloned());
         match answer {

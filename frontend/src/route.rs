@@ -28,6 +28,11 @@ pub enum Place {
     Quorum,
     Capabilities,
     Sampling,
+    Acls,
+    Transactions,
+    Changes,
+    Change(String),
+    Audit,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,6 +99,11 @@ impl Place {
             ["quorum"] => Self::Quorum,
             ["capabilities"] => Self::Capabilities,
             ["sampling-passes"] => Self::Sampling,
+            ["acls"] => Self::Acls,
+            ["transactions"] => Self::Transactions,
+            ["changes"] => Self::Changes,
+            ["changes", id] => Self::Change(from_segment(id)),
+            ["audit"] => Self::Audit,
             _ => return None,
         })
     }
@@ -120,6 +130,11 @@ impl Place {
             Self::Quorum => "/quorum".into(),
             Self::Capabilities => "/capabilities".into(),
             Self::Sampling => "/sampling-passes".into(),
+            Self::Acls => "/acls".into(),
+            Self::Transactions => "/transactions".into(),
+            Self::Changes => "/changes".into(),
+            Self::Change(id) => format!("/changes/{}", to_segment(id)),
+            Self::Audit => "/audit".into(),
         };
         format!("/clusters/{}{rest}", to_segment(cluster))
     }
@@ -134,6 +149,7 @@ impl Place {
             Self::Group(_) => Self::Groups,
             Self::Topic(..) => Self::Topics,
             Self::Broker(_) => Self::Brokers,
+            Self::Change(_) => Self::Changes,
             other => other.clone(),
         }
     }
@@ -150,6 +166,11 @@ impl Place {
             Self::Quorum => "Quorum".into(),
             Self::Capabilities => "Capabilities".into(),
             Self::Sampling => "Sampling".into(),
+            Self::Acls => "ACLs".into(),
+            Self::Transactions => "Transactions".into(),
+            Self::Changes => "Changes".into(),
+            Self::Change(id) => format!("Change {}", id.rsplit('-').next().unwrap_or(id)),
+            Self::Audit => "Audit".into(),
         }
     }
 }

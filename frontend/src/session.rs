@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use weir_model::Problem;
-use weir_model::access::Session;
+use weir_model::access::{Permission, Session};
 
 use crate::api;
 use crate::components::toast;
@@ -26,6 +26,12 @@ pub fn check() {
 
 pub fn user() -> Option<String> {
     SESSION.read().as_ref()?.as_ref().ok()?.user.clone()
+}
+
+/// What to tell someone who does not have this permission.
+pub fn lacks(permission: Permission) -> Option<String> {
+    let has_it = matches!(&*SESSION.read(), Some(Ok(session)) if session.permissions.contains(&permission));
+    (!has_it).then(|| format!("This needs the permission {}.", permission.as_str()))
 }
 
 pub fn csrf_token() -> String {

@@ -11,7 +11,12 @@ fn needs_tilde(name: &str) -> bool {
 }
 
 pub fn to_segment(name: &str) -> String {
-    if needs_tilde(name) { format!("~{name}") } else { utf8_percent_encode(name, RESERVED).to_string() }
+    utf8_percent_encode(&to_decoded_segment(name), RESERVED).to_string()
+}
+
+/// For a place that does its own percent-encoding, such as a query string.
+pub fn to_decoded_segment(name: &str) -> String {
+    if needs_tilde(name) { format!("~{name}") } else { name.to_owned() }
 }
 
 pub fn from_segment(segment: &str) -> String {

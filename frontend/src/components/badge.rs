@@ -11,6 +11,7 @@ pub enum Tone {
     Good,
     Warning,
     Bad,
+    Info,
     Neutral,
 }
 
@@ -20,6 +21,7 @@ impl Tone {
             Self::Good => "good",
             Self::Warning => "warning",
             Self::Bad => "bad",
+            Self::Info => "info",
             Self::Neutral => "neutral",
         }
     }

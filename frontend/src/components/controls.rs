@@ -83,6 +83,54 @@ pub fn select(
     .into_any()
 }
 
+/// A time on the chosen zone's clock, or none.
+pub fn time_filter(param: &'static str, label: &'static str) -> AnyView {
+    let shown = Memo::new(move |_| {
+        location::param(param).and_then(|time| time.parse().ok()).map(format::clock_input).unwrap_or_default()
+    });
+    // Each part of a date fires a change as it is typed, so it takes effect on leaving the field.
+    let commit = move |event: web_sys::Event| {
+        let typed = event_target_value(&event);
+        if typed != shown.get() {
+            location::go(&set(
+                param,
+                &format::time_on_clock(&typed).map(format::rfc_3339).unwrap_or_default(),
+            ));
+        }
+    };
+    view! {
+        <label class="select">
+            {label}
+            <input
+                type="datetime-local"
+                max="9999-12-31T23:59"
+                prop:value=shown
+                on:blur=move |event| commit(event.into())
+                on:keydown=move |press| {
+                    if press.key() == "Enter" {
+                        commit(press.into())
+                    }
+                }
+            />
+        </label>
+    }
+    .into_any()
+}
+
+/// Shows those of these filters that a link has set, each with a way to drop it.
+pub fn narrowed_by(params: &'static [&'static str]) -> AnyView {
+    let chip = |(param, value): (&str, String)| {
+        let text = format!("{}: {}", format::word(param), format::name(&value));
+        view! {
+            <a class="button" href=set(param, "") aria-label=format!("Drop the filter {text}")>
+                <span class="name">{text.clone()}</span>
+                {icon::CLOSE.view()}
+            </a>
+        }
+    };
+    (move || location::params(params).into_iter().map(chip).collect_view()).into_any()
+}
+
 pub fn toggle(param: &'static str, label: &'static str) -> AnyView {
     let change =
         move |event| location::go(&set(param, if event_target_checked(&event) { "true" } else { "" }));

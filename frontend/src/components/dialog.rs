@@ -26,7 +26,7 @@ pub fn close() {
 /// Where [`open`] puts its dialog. Going to another address closes it.
 pub fn outlet() -> AnyView {
     let address = Memo::new(|_| location::changed(&[]));
-    Effect::watch(move || address.track(), |(), _, _| close(), false);
+    Effect::watch(move || address.get(), |_, _, _| close(), false);
     keyed(
         || OPEN.with(|(count, content)| content.as_ref().map(|_| *count)),
         |_| OPEN.get_untracked().1.map(|content| content()).into_any(),

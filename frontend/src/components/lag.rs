@@ -89,7 +89,7 @@ pub fn committed(row: &PartitionLag) -> AnyView {
 }
 
 pub fn end(row: &PartitionLag) -> AnyView {
-    text::or_unknown(row.end.map(text::code))
+    text::offset(row.end)
 }
 
 /// One partition's lag with its flags. Lost records are counted apart from those still readable.
@@ -126,9 +126,10 @@ pub fn with_flags(lag: AnyView, flags: &[OffsetFlag], lost: Option<i64>) -> AnyV
 pub fn browse_link(cluster: &str) -> impl Fn(&PartitionLag) -> AnyView + use<> {
     let cluster = cluster.to_owned();
     move |row| {
-        let from = row.committed.map_or(("earliest", String::new()), |offset| ("offset", offset.to_string()));
-        let query = [("partition", row.partition.to_string()), ("from", from.0.into()), ("offset", from.1)];
-        let href = with_query(&Place::Topic(row.topic.clone(), TopicTab::Records).href(&cluster), &query);
+        let href = with_query(
+            &Place::Topic(row.topic.clone(), TopicTab::Records).href(&cluster),
+            &position(row.partition, row.committed),
+        );
         let label = format!("Browse {}-{} from the group's position", row.topic, row.partition);
         (!row.flags.contains(&OffsetFlag::Gone))
             .then(|| {
@@ -140,4 +141,10 @@ pub fn browse_link(cluster: &str) -> impl Fn(&PartitionLag) -> AnyView + use<> {
             })
             .into_any()
     }
+}
+
+/// The parameters of a browse from a group's position.
+pub fn position(partition: i32, committed: Option<i64>) -> [(&'static str, String); 3] {
+    let from = committed.map_or(("earliest", String::new()), |offset| ("offset", offset.to_string()));
+    [("partition", partition.to_string()), ("from", from.0.into()), ("offset", from.1)]
 }

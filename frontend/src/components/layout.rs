@@ -15,11 +15,26 @@ pub fn heading(title: String, beside: AnyView) -> AnyView {
 
 /// A page with a heading and a line that says what it shows.
 pub fn page(title: String, about: &'static str, content: AnyView) -> AnyView {
+    page_with(title, about, ().into_any(), content)
+}
+
+pub fn page_with(title: String, about: &'static str, beside: AnyView, content: AnyView) -> AnyView {
     view! {
-        <div>{heading(title, ().into_any())}<p class="about">{about}</p></div>
+        <div>{heading(title, beside)}<p class="about">{about}</p></div>
         {content}
     }
     .into_any()
+}
+
+/// Values, each beside its label.
+pub fn facts(facts: impl IntoIterator<Item = (&'static str, AnyView)>) -> AnyView {
+    let facts = facts.into_iter().map(|(label, value)| {
+        view! {
+            <dt>{label}</dt>
+            <dd>{value}</dd>
+        }
+    });
+    view! { <dl class="facts">{facts.collect_view()}</dl> }.into_any()
 }
 
 pub fn section(title: &'static str, beside: AnyView, content: AnyView) -> AnyView {

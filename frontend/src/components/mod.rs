@@ -3,14 +3,18 @@
 //! These are plain functions that give views. A table cell's view holds no signals of its own, so
 //! Leptos updates it in place, and focus and selection survive a refresh.
 
+pub mod actions;
 pub mod badge;
 pub mod controls;
 pub mod dialog;
 pub mod figure;
+pub mod form;
+pub mod hold;
 pub mod icon;
 pub mod lag;
 pub mod layout;
 pub mod list;
+pub mod staging;
 pub mod states;
 pub mod table;
 pub mod text;

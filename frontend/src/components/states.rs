@@ -55,6 +55,7 @@ pub fn failure(what: &str, problem: &Problem, retry: impl Fn() + 'static) -> Any
     let (icon, title) = match problem.status {
         403 => (icon::LOCK, "Not permitted".to_owned()),
         404 => (icon::SEARCH, "Not found".to_owned()),
+        422 => (icon::INFO, "Not available on this cluster".to_owned()),
         _ => (icon::ALERT, format!("Could not load {what}")),
     };
     let retry = view! { <button on:click=move |_| retry()>{icon::REFRESH.view()}"Try again"</button> };

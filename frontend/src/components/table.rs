@@ -185,11 +185,7 @@ fn frame(
                         <tr>{heads.into_iter().map(|head| heading(head, sort)).collect_view()}</tr>
                     </thead>
                     <tbody>
-                        <For
-                            each=drawn
-                            key=String::clone
-                            children=move |key| row(key)
-                        />
+                        <For each=drawn key=String::clone children=move |key| row(key) />
                     </tbody>
                 </table>
             </div>

@@ -29,6 +29,31 @@ pub fn link(cluster: &str, place: Place) -> AnyView {
     .into_any()
 }
 
+/// A name that leads nowhere.
+pub fn name(name: &str) -> AnyView {
+    view! {
+        <span class="name" title=name.to_owned()>
+            {format::name(name)}
+        </span>
+    }
+    .into_any()
+}
+
+/// "orders partitions 0–3".
+pub fn partitions_of(cluster: &str, topic: &str, numbers: &[i32]) -> AnyView {
+    view! {
+        <span class="cluster">
+            {link(cluster, Place::topic(topic))}" "
+            {dim(if numbers.len() == 1 { "partition " } else { "partitions " })}{format::runs(numbers)}
+        </span>
+    }
+    .into_any()
+}
+
+pub fn offset(offset: Option<i64>) -> AnyView {
+    or_unknown(offset.map(code))
+}
+
 pub fn broker_link(cluster: &str, id: i32) -> AnyView {
     view! {
         <a href=Place::Broker(id).href(cluster) aria-label=format!("Broker {id}")>

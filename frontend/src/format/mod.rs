@@ -2,6 +2,9 @@
 
 pub mod bytes;
 pub mod json;
+mod typed;
+
+pub use typed::{exact_setting, parse_runs, time_on_clock, whole_number};
 
 use chrono::FixedOffset;
 use weir_model::Time;
@@ -50,6 +53,15 @@ pub fn clock(time: Time) -> (String, String) {
     }
 }
 
+/// As the value of a date and time input.
+pub fn clock_input(time: Time) -> String {
+    clock(time).0.trim_end_matches(".000").replace(' ', "T")
+}
+
+pub fn rfc_3339(time: Time) -> String {
+    time.to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true)
+}
+
 /// A name with whatever would be invisible in it made visible.
 pub fn name(name: &str) -> String {
     if name.trim().is_empty() {
@@ -76,11 +88,12 @@ pub fn word(word: &str) -> String {
 }
 
 /// "0–3, 7".
-pub fn runs(numbers: &[i32]) -> String {
-    let runs = numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(|run| match run {
-        [first, _, .., last] => format!("{first}–{last}"),
-        short => short.iter().map(i32::to_string).collect::<Vec<_>>().join(", "),
-    });
+pub fn runs<N: Copy + Into<i64> + std::fmt::Display>(numbers: &[N]) -> String {
+    let runs =
+        numbers.chunk_by(|a, b| (*a).into().checked_add(1) == Some((*b).into())).map(|run| match run {
+            [first, _, .., last] => format!("{first}–{last}"),
+            short => short.iter().map(N::to_string).collect::<Vec<_>>().join(", "),
+        });
     runs.collect::<Vec<_>>().join(", ")
 }
 

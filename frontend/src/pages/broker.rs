@@ -33,7 +33,7 @@ pub fn view(cluster: ClusterName, id: i32) -> AnyView {
             {layout::section(
                 "Settings",
                 ().into_any(),
-                settings::view(format!("{}/config", path()), watch()),
+                settings::view(format!("{}/config", path()), watch(), || None),
             )}
         }
         .into_any()

@@ -1,7 +1,11 @@
 use leptos::prelude::*;
+use weir_model::changes::ChangeKind;
 use weir_model::groups::{Group, GroupState, GroupType};
 
 use super::ClusterName;
+use super::forms::{Kind, Subject};
+use super::group::actions::Actions;
+use crate::components::actions::{self, Action};
 use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{badge, controls, icon, lag, layout, text};
@@ -39,11 +43,23 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 .sort("topic_count")
                 .minor(),
             lag(cluster),
+            Column::unlabelled("Actions", move |group: &Group| {
+                let offer = Actions::in_list(cluster.get_value(), &group.name, group.kind);
+                actions::menu_button(&format::name(&group.name), move || offer.of_group())
+            }),
         ]
     });
-    layout::page(
+    let create = Memo::new(|_| {
+        vec![Action::form(
+            "Create a group",
+            ChangeKind::OffsetReset,
+            Subject::default().href(Kind::CreateGroup),
+        )]
+    });
+    layout::page_with(
         Place::Groups.title(),
         "Groups of every type, and how far each is behind. Select a lag to see its partitions.",
+        actions::of_page(Place::Groups.title(), create),
         list,
     )
 }

@@ -1,9 +1,13 @@
 //! The pages, a file a subject.
 
+mod acls;
+mod audit;
 mod broker;
 mod brokers;
 mod capabilities;
+mod changes;
 pub mod estate;
+mod forms;
 mod group;
 mod groups;
 mod overview;
@@ -15,6 +19,7 @@ pub mod sign_in;
 mod subscriptions;
 mod topic;
 mod topics;
+mod transactions;
 
 use leptos::prelude::*;
 
@@ -32,7 +37,10 @@ pub fn view(route: Memo<Route>) -> AnyView {
     };
     keyed(page, |route| match route {
         Route::Estate | Route::Setup => estate::view(),
-        Route::In(cluster, place) => in_cluster(StoredValue::new(cluster), place),
+        Route::In(cluster, place) => {
+            let cluster = StoredValue::new(cluster);
+            (in_cluster(cluster, place), forms::outlet(cluster)).into_any()
+        }
         Route::Unknown => not_found(),
     })
 }
@@ -50,6 +58,11 @@ fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
         Place::Quorum => quorum::view(cluster),
         Place::Capabilities => capabilities::view(cluster),
         Place::Sampling => sampling::view(cluster),
+        Place::Acls => acls::view(cluster),
+        Place::Transactions => transactions::view(cluster),
+        Place::Changes => changes::view(cluster),
+        Place::Change(id) => changes::change::view(cluster, id),
+        Place::Audit => audit::view(cluster),
     }
 }
 

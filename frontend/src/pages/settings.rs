@@ -9,7 +9,7 @@ use crate::components::{badge, controls, dialog, icon, text};
 use crate::format;
 use crate::remote::Watch;
 
-pub fn view(path: String, watch: Watch) -> AnyView {
+pub fn view(path: String, watch: Watch, last_column: fn() -> Option<Column<Setting>>) -> AnyView {
     let list = List {
         label: "Settings",
         what: "the settings",
@@ -21,15 +21,18 @@ pub fn view(path: String, watch: Watch) -> AnyView {
         key: |setting: &Setting| setting.name.clone(),
         empty: (icon::CHECKLIST, "No settings", "The broker reported none."),
     };
-    list.view(controls::toggle("changed", "Only those not at their default"), || {
-        vec![
+    list.view(controls::toggle("changed", "Only those not at their default"), move || {
+        let columns = [
             Column::new("Setting", name).sort("name"),
-            Column::new("Value", value),
+            Column::new("Value", |setting: &Setting| {
+                in_force(&setting.name, setting.value.as_deref(), setting.sensitive)
+            }),
             Column::new("Source", source).sort("source"),
             Column::new("Default", |setting: &Setting| {
                 text::or_none(setting.default.as_deref().map(|default| written(&setting.name, default)))
             }),
-        ]
+        ];
+        columns.into_iter().chain(last_column()).collect()
     })
 }
 
@@ -54,17 +57,18 @@ fn name(setting: &Setting) -> AnyView {
     .into_any()
 }
 
-fn value(setting: &Setting) -> AnyView {
-    if setting.sensitive {
+pub fn in_force(name: &str, value: Option<&str>, is_sensitive: bool) -> AnyView {
+    if is_sensitive {
         return view! { <span class="cluster dim">{icon::LOCK.view()}"Sensitive"</span> }.into_any();
     }
-    setting.value.as_deref().map_or_else(|| text::dim("Not set"), |value| written(&setting.name, value))
+    value.map_or_else(|| text::dim("Not set"), |value| written(name, value))
 }
 
 /// The exact value, and beside it a duration or a size in units that people think in.
-fn written(name: &str, value: &str) -> AnyView {
+pub fn written(name: &str, value: &str) -> AnyView {
     let in_units = match value.parse() {
         Ok(i64::MAX) => Some("no limit".to_owned()),
+        Ok(-1) if name.starts_with("retention.") => Some("no limit".to_owned()),
         Ok(ms @ 1000..) if name.ends_with(".ms") => Some(format::duration(ms)),
         Ok(bytes @ 1024..) if name.ends_with(".bytes") => Some(format::size_text(bytes)),
         _ => None,
@@ -77,15 +81,19 @@ fn written(name: &str, value: &str) -> AnyView {
     .into_any()
 }
 
-fn source(setting: &Setting) -> AnyView {
-    let source = match setting.source {
+pub fn origin(source: SettingSource) -> AnyView {
+    match source {
         SettingSource::Topic => badge::tag("This topic"),
         SettingSource::Broker => badge::tag("Broker"),
         SettingSource::ClusterDefault => badge::tag("All brokers"),
         SettingSource::BrokerFile => badge::tag("Broker's file"),
         SettingSource::Default => text::dim("Kafka's default"),
         SettingSource::Unknown => text::or_unknown(None),
-    };
+    }
+}
+
+fn source(setting: &Setting) -> AnyView {
+    let source = origin(setting.source);
     view! { <span class="cluster">{source}" "{setting.read_only.then(|| text::dim("· read-only"))}</span> }
         .into_any()
 }

@@ -1,20 +1,13 @@
 //! Before the app: the first password, signing in, and a Weir that does not answer.
 
-use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use serde::Serialize;
 use weir_model::access::{SHORTEST_PASSWORD, Setup, SignIn};
 
+use crate::components::form::{Checked, Form};
 use crate::components::{icon, states};
 use crate::session::{self, SESSION};
 use crate::{api, dom};
-
-#[derive(Clone, Copy)]
-struct Form {
-    failure: RwSignal<Option<String>>,
-    is_sending: RwSignal<bool>,
-}
 
 pub fn sign_in() -> AnyView {
     let (form, username, password) =
@@ -24,7 +17,7 @@ pub fn sign_in() -> AnyView {
         {field("Password", "password", "current-password", password)}
     };
     let submit =
-        move || form.send("/auth/sign-in", SignIn { username: username.get(), password: password.get() });
+        move || send(form, "/auth/sign-in", SignIn { username: username.get(), password: password.get() });
     frame("Sign in to Weir", form.view(fields.into_any(), "Sign in", submit))
 }
 
@@ -37,11 +30,11 @@ pub fn set_up() -> AnyView {
     let (form, password, repeated) =
         (Form::new(), RwSignal::new(String::new()), RwSignal::new(String::new()));
     let submit = move || match password.get() {
-        password if password != repeated.get() => form.failure.set(Some("The two passwords differ.".into())),
+        password if password != repeated.get() => Err("The two passwords differ.".into()),
         password if password.chars().count() < SHORTEST_PASSWORD => {
-            form.failure.set(Some(format!("Use {SHORTEST_PASSWORD} characters or more.")))
+            Err(format!("Use {SHORTEST_PASSWORD} characters or more."))
         }
-        password => form.send("/auth/setup", Setup { token: token(), password }),
+        password => send(form, "/auth/setup", Setup { token: token(), password }),
     };
     let content = move || {
         if !has_token.get() {
@@ -100,51 +93,7 @@ fn field(
     .into_any()
 }
 
-impl Form {
-    fn new() -> Self {
-        Self { failure: RwSignal::new(None), is_sending: RwSignal::new(false) }
-    }
-
-    fn send(self, path: &'static str, body: impl Serialize + 'static) {
-        self.is_sending.set(true);
-        spawn_local(async move {
-            let answer = api::post(path, &body).await;
-            self.is_sending.set(false);
-            match answer {
-                Ok(session) => SESSION.set(Some(Ok(session))),
-                Err(problem) => self.failure.set(Some(problem.detail)),
-            }
-        });
-    }
-
-    fn view(self, fields: AnyView, action: &'static str, submit: impl Fn() + 'static) -> AnyView {
-        let on_submit = move |event: SubmitEvent| {
-            event.prevent_default();
-            if !self.is_sending.get() {
-                self.failure.set(None);
-                submit();
-            }
-        };
-        view! {
-            <form class="stack" on:submit=on_submit>
-                {fields}
-                {move || {
-                    self
-                        .failure
-                        .get()
-                        .map(|failure| {
-                            view! {
-                                <p class="banner bad" role="alert">
-                                    {failure}
-                                </p>
-                            }
-                        })
-                }}
-                <button class="primary" aria-disabled=move || self.is_sending.get().to_string()>
-                    {action}
-                </button>
-            </form>
-        }
-        .into_any()
-    }
+fn send(form: Form, path: &'static str, body: impl Serialize + 'static) -> Checked<()> {
+    form.send(async move { api::post(path, &body).await }, |session| SESSION.set(Some(Ok(session))));
+    Ok(())
 }

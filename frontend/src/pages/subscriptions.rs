@@ -1,10 +1,11 @@
 use leptos::prelude::*;
 use weir_model::groups::Subscription;
 
+use super::group::actions::Actions;
 use super::{ClusterName, groups};
 use crate::components::list::List;
 use crate::components::table::{Column, Value};
-use crate::components::{badge, icon, lag, layout, text};
+use crate::components::{actions, badge, icon, lag, layout, text};
 use crate::format;
 use crate::remote::Watch;
 use crate::route::Place;
@@ -42,6 +43,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             Column::new("State", |row: &Subscription| badge::group_state(row.state)).sort("state").minor(),
         ];
         columns.extend(figures(cluster));
+        columns.push(menu(move |row| Actions::in_list(cluster.get_value(), &row.group, row.kind)));
         columns
     });
     layout::page(Place::Subscriptions.title(), "One row for each group on each topic that it reads.", list)
@@ -76,4 +78,13 @@ pub fn sortable_figures(cluster: ClusterName) -> [Column<Subscription>; 3] {
         partitions.sort_by("partition_count", |row| Value::number(Some(row.partition_count))),
         lag.sort_by("lag", |row| Value::number(row.lag.value)),
     ]
+}
+
+pub fn menu(
+    of_group: impl Fn(&Subscription) -> Actions + Copy + Send + Sync + 'static,
+) -> Column<Subscription> {
+    Column::unlabelled("Actions", move |row: &Subscription| {
+        let (subject, row) = (format!("{} on {}", format::name(&row.group), row.topic), row.clone());
+        actions::menu_button(&subject, move || of_group(&row).on_topic(&row.topic))
+    })
 }

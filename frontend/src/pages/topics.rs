@@ -1,7 +1,10 @@
 use leptos::prelude::*;
+use weir_model::changes::ChangeKind;
 use weir_model::topics::Topic;
 
 use super::ClusterName;
+use super::forms::{Kind, Subject};
+use crate::components::actions::{self, Action};
 use crate::components::badge::{self, Tone};
 use crate::components::list::List;
 use crate::components::table::Column;
@@ -23,12 +26,21 @@ pub fn view(cluster: ClusterName) -> AnyView {
         empty: (icon::TOPICS, "No topics", "The cluster has none, or Kafka's ACLs let Weir describe none."),
     };
     let list = list.view(controls::toggle("internal", "Show internal topics"), move || {
-        let browse = move |topic: &Topic| {
-            let href = Place::Topic(topic.name.clone(), TopicTab::Records).href(&cluster.read_value());
+        let row_actions = move |topic: &Topic| {
+            let (href, topic) = (
+                Place::Topic(topic.name.clone(), TopicTab::Records).href(&cluster.read_value()),
+                topic.clone(),
+            );
             view! {
-                <a class="row-action" href=href aria-label=format!("Browse {}", topic.name)>
-                    "Browse"
-                </a>
+                <span class="cluster-end">
+                    <a class="row-action" href=href aria-label=format!("Browse {}", topic.name)>
+                        "Browse"
+                    </a>
+                    {actions::menu_button(
+                        &topic.name.clone(),
+                        move || super::topic::actions::of(&cluster.read_value(), &topic),
+                    )}
+                </span>
             }
             .into_any()
         };
@@ -50,12 +62,20 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 .minor()
                 .hint("End minus start: an upper bound, not a record count"),
             size(),
-            Column::unlabelled("Records", browse),
+            Column::unlabelled("Actions", row_actions),
         ]
     });
-    layout::page(
+    let create = Memo::new(|_| {
+        vec![Action::form(
+            "Create a topic",
+            ChangeKind::TopicCreation,
+            Subject::default().href(Kind::CreateTopic),
+        )]
+    });
+    layout::page_with(
         Place::Topics.title(),
         "Sizes count every replica. The offset span is an upper bound on the records held.",
+        actions::of_page(Place::Topics.title(), create),
         list,
     )
 }

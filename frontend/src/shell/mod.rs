@@ -56,7 +56,7 @@ fn signed_in() -> AnyView {
             Route::Setup => location::replace(&Route::Estate.href()),
             // A tab of the same topic has the same title, and keeps the focus.
             _ if earlier.is_some_and(|earlier| earlier.title() != now.title()) => {
-                request_animation_frame(arrive)
+                request_animation_frame(dom::arrive)
             }
             _ => {}
         }
@@ -70,7 +70,7 @@ fn signed_in() -> AnyView {
         )
     };
     view! {
-        <button class="skip-link" on:click=|_| arrive()>
+        <button class="skip-link" on:click=|_| dom::arrive()>
             "Skip to the content"
         </button>
         <div class="shell" class:menu-open=is_menu_open>
@@ -84,10 +84,4 @@ fn signed_in() -> AnyView {
         {toast::region()}
     }
     .into_any()
-}
-
-/// Puts a keyboard or screen reader at the top of the page's content.
-fn arrive() {
-    window().scroll_to_with_x_and_y(0.0, 0.0);
-    dom::first("main h1").inspect(dom::focus_without_scrolling);
 }

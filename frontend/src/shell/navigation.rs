@@ -17,10 +17,17 @@ pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
             (Place::Groups, icon::GROUPS),
             (Place::Subscriptions, icon::SUBSCRIPTIONS),
             (Place::Topics, icon::TOPICS),
+            (Place::Transactions, icon::TRANSACTIONS),
         ],
     ),
-    ("Configuration", &[(Place::Brokers, icon::BROKERS), (Place::Capabilities, icon::CHECKLIST)]),
-    ("Activity", &[(Place::Sampling, icon::CLOCK)]),
+    (
+        "Configuration",
+        &[(Place::Brokers, icon::BROKERS), (Place::Acls, icon::LOCK), (Place::Capabilities, icon::CHECKLIST)],
+    ),
+    (
+        "Activity",
+        &[(Place::Changes, icon::EDIT), (Place::Audit, icon::SCROLL), (Place::Sampling, icon::CLOCK)],
+    ),
     ("Observe", &[(Place::Overview, icon::PULSE), (Place::Quorum, icon::QUORUM)]),
 ];
 

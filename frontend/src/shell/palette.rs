@@ -8,7 +8,7 @@ use weir_model::clusters::{Cluster, SearchHit};
 use super::navigation::SECTIONS;
 use super::top_bar::{THEMES, ZONES};
 use crate::components::icon::{self, Icon};
-use crate::components::{dialog, text};
+use crate::components::{actions, dialog, text};
 use crate::pages::estate::destination;
 use crate::remote::{Remote, Watch};
 use crate::route::{Place, Route, TopicTab};
@@ -25,6 +25,7 @@ struct Entry {
 #[derive(Clone)]
 enum Action {
     Go(String),
+    Take(actions::Action),
     Theme(&'static str),
     Utc(bool),
     CopyLink,
@@ -190,6 +191,10 @@ fn fixed_entries(clusters: &[Cluster]) -> Vec<Entry> {
             Action::Go(Place::Topic(topic.clone(), TopicTab::Records).href(cluster)),
         ));
     }
+    let at_hand = actions::at_hand().into_iter().filter(|action| action.refusal.is_none());
+    entries.extend(
+        at_hand.map(|action| entry(action.icon, &action.label, "This page", Action::Take(action.clone()))),
+    );
     if let Some(cluster) = route.cluster().or_else(|| clusters.first().map(|first| first.name.clone())) {
         let pages = SECTIONS.iter().flat_map(|(_, pages)| *pages);
         entries.extend(
@@ -214,6 +219,7 @@ impl Action {
         dialog::close();
         match self {
             Self::Go(href) => location::go(href),
+            Self::Take(action) => action.take(),
             Self::Theme(theme) => preferences::set_theme(theme),
             Self::Utc(utc) => preferences::set_utc(*utc),
             Self::CopyLink => text::copy("link", leptos::prelude::location().href().unwrap_or_default()),

@@ -20,7 +20,7 @@ const PAGES: [string, string, string, string | RegExp][] = [
   ["topic partitions", `${SHOP}/topics/trimmed`, "Partitions", "Records expired"],
   ["topic records", `${SHOP}/topics/oddities/records`, "Records", "plain words"],
   ["topic consumers", `${SHOP}/topics/orders/consumers`, "Consumers", /fulfilment.*ledger/],
-  ["topic settings", `${SHOP}/topics/orders/config`, "Settings", /retention\.ms-1\s*This topic/],
+  ["topic settings", `${SHOP}/topics/orders/config`, "Settings", /retention\.ms-1 \(no limit\)\s*This topic/],
   ["brokers", `${SHOP}/brokers`, "Brokers", "Reached"],
   ["broker", `${SHOP}/brokers/1`, "Settings", "advertised.listeners"],
   ["quorum", `${SHOP}/quorum`, "Voters", "Leader"],

@@ -15,10 +15,12 @@ export async function audit(page: Page, name: string): Promise<void> {
     expect.soft(await violations(page), `axe in the ${colorScheme} theme`).toEqual([]);
   }
   await page.emulateMedia({ colorScheme: "light" });
+  const desktop = page.viewportSize() ?? PHONE;
   await page.setViewportSize(PHONE);
   await capture(page, `${name} narrow`);
   const width = await page.evaluate(() => document.documentElement.scrollWidth);
   expect(width, "the page's width on a phone").toBeLessThanOrEqual(PHONE.width);
+  await page.setViewportSize(desktop);
 }
 
 async function violations(page: Page): Promise<string[]> {

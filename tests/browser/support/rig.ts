@@ -19,7 +19,7 @@ async function stop(child: Child): Promise<void> {
 }
 
 export async function startKafka(): Promise<{ bootstrap: string; stop(): Promise<void> }> {
-  const child = new Child(RIG, ["kafka"]);
+  const child = new Child(RIG, ["kafka", "--authorizer"]);
   const { bootstrap } = JSON.parse(await child.readLine());
   return { bootstrap, stop: () => stop(child) };
 }
@@ -33,10 +33,11 @@ export class Witness {
     return new Witness(child);
   }
 
-  async ask(op: string, fields: object): Promise<void> {
+  async ask<T = unknown>(op: string, fields: object): Promise<T> {
     this.child.process.stdin.write(`${JSON.stringify({ op, ...fields })}\n`);
-    const { error } = JSON.parse(await this.child.readLine());
+    const { ok, error } = JSON.parse(await this.child.readLine());
     if (error) throw new Error(`The witness could not ${op}: ${error}`);
+    return ok;
   }
 
   /** Names with their partition counts. Nothing expires, however old its timestamp. */
@@ -66,6 +67,12 @@ export class Witness {
       offsets: offsets.map((offset, partition) => ({ topic, partition, offset })),
     }));
     return this.ask("commit_many", { commits });
+  }
+
+  /** A group's commits, in order of topic and partition. */
+  async committed(group: string): Promise<number[]> {
+    const commits = await this.ask<{ offset: number }[]>("committed", { group });
+    return commits.map(({ offset }) => offset);
   }
 
   stop(): Promise<void> {

@@ -1,7 +1,7 @@
 // Things that a user does in more than one spec.
 
 import { expect, type Locator, type Page } from "@playwright/test";
-import { combobox, dialog, title } from "./find.ts";
+import { button, combobox, dialog, title } from "./find.ts";
 
 /** Opens the palette by its shortcut, types, and returns the options. */
 export async function searchPalette(page: Page, text: string): Promise<Locator> {
@@ -15,4 +15,24 @@ export async function searchPalette(page: Page, text: string): Promise<Locator> 
 
 export async function expectQuery(page: Page, query: Record<string, string>): Promise<void> {
   await expect.poll(() => Object.fromEntries(new URL(page.url()).searchParams)).toEqual(query);
+}
+
+/** Holds the button that has this label until the change has been sent. */
+export async function hold(page: Page, label: string): Promise<void> {
+  const target = button(page, `Hold: ${label}`);
+  await target.hover();
+  const answered = page.waitForResponse(/\/apply$/);
+  await page.mouse.down();
+  await answered;
+  await page.mouse.up();
+}
+
+export async function expectApplied(page: Page): Promise<void> {
+  await expect(page.getByText("Applied, and read back from Kafka.")).toBeVisible();
+}
+
+/** Opens the menu behind `opener`, and takes one of its actions. */
+export async function act(page: Page, opener: string | RegExp, action: string): Promise<void> {
+  await button(page, opener).click();
+  await page.getByRole("dialog").getByText(action, { exact: true }).click();
 }

@@ -5,6 +5,7 @@ use weir_model::capabilities::CapabilityName;
 use weir_model::records::{Record, RecordPart};
 
 use super::{Browse, Position, address, describe, position};
+use crate::components::actions::Action;
 use crate::components::{controls, dialog, icon, text, when};
 use crate::{api, location};
 
@@ -51,35 +52,19 @@ fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
     let href = location::changed(&[("record", &address(position))]);
     let link = format!("{}{href}", leptos::prelude::location().origin().unwrap_or_default());
     let download = has_value.then(|| {
-        view! {
-            <a href=download_url(browse, position, RecordPart::Value) download>
-                {icon::DOWNLOAD.view()}
-                "Download the value"
-            </a>
-        }
+        Action::download("Download the value", &format!("{}/value", browse.record_path(position))).menu_item()
     });
-    let disabled = impossible(browse).map(|(verb, reason)| {
-        let id = controls::new_id();
-        view! {
-            <button aria-disabled="true" aria-describedby=id.clone()>
-                {icon::LOCK.view()}
-                {verb}
-            </button>
-            <small id=id>{reason}</small>
-        }
-    });
+    let disabled = impossible(browse)
+        .map(|(verb, reason)| Action::link(verb, icon::LOCK, String::new()).unless(Some(reason)).menu_item());
     view! {
-        <div class="menu">
-            <a href=href>{icon::NEXT.view()}"Open"</a>
-            {download}
-            <button on:click=move |_| text::copy(
-                "link",
-                link.clone(),
-            )>{icon::COPY.view()}"Copy a link"</button>
-            <hr />
-            {disabled.collect_view()}
-        </div>
-    }
+    <div class="menu">
+        <a href=href>{icon::NEXT.view()}"Open"</a>
+        {download}
+        <button on:click=move |_| text::copy("link", link.clone())>{icon::COPY.view()}"Copy a link"</button>
+        <hr />
+        {disabled.collect_view()}
+    </div>
+}
     .into_any()
 }
 

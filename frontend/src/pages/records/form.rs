@@ -9,7 +9,7 @@ use weir_model::records::BrowseFrom;
 use super::{Browse, actions};
 use crate::components::{controls, icon, keyed, text};
 use crate::remote::Status;
-use crate::{format, location, preferences};
+use crate::{format, location};
 
 const STARTS: [(BrowseFrom, &str); 4] = [
     (BrowseFrom::Latest, "Latest"),
@@ -112,10 +112,8 @@ fn offset_form() -> AnyView {
 }
 
 fn time_form() -> AnyView {
-    let clock = Memo::new(|_| location::param("time")?.replace(' ', "+").parse().ok().map(format::clock));
-    let shown = move || {
-        clock.get().map(|(clock, _)| clock.trim_end_matches(".000").replace(' ', "T")).unwrap_or_default()
-    };
+    let time = Memo::new(|_| location::param("time")?.replace(' ', "+").parse().ok());
+    let shown = move || time.get().map(format::clock_input).unwrap_or_default();
     let input = view! {
         <input
             name="at"
@@ -126,21 +124,15 @@ fn time_form() -> AnyView {
             aria-label="Time"
             prop:value=shown
         />
-        <span class="dim">{move || clock.get().map(|(_, zone)| zone)}</span>
+        <span class="dim">{move || time.get().map(|time| format::clock(time).1)}</span>
     };
-    // Without a zone, JavaScript reads it as local time.
     form(input.into_any(), |typed| {
-        begin(
-            BrowseFrom::Time,
-            &in_address(js_sys::Date::parse(&(typed + if preferences::uses_utc() { "Z" } else { "" }))),
-        )
+        begin(BrowseFrom::Time, &format::rfc_3339(format::time_on_clock(&typed).unwrap_or_default()))
     })
 }
 
 fn in_address(ms: f64) -> String {
-    Time::from_timestamp_millis(ms as i64)
-        .unwrap_or_default()
-        .to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true)
+    format::rfc_3339(Time::from_timestamp_millis(ms as i64).unwrap_or_default())
 }
 
 fn form(input: AnyView, submit: fn(String)) -> AnyView {

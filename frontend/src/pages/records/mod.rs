@@ -135,21 +135,32 @@ fn columns(browse: Browse) -> Vec<Column<Record>> {
             </a>
         }
     };
+    let [_, time, key, value] = contents();
     vec![
         Column::unlabelled("Selected", select),
         Column::new("Partition", |record: &Record| record.partition).numeric(),
         Column::new("Offset", offset).numeric(),
-        Column::new("Time", |record: &Record| text::or_none(record.timestamp.map(text::time))).minor(),
-        Column::new("Key", |record: &Record| payload::preview(record.key.as_ref(), "Null"))
-            .class("key")
-            .minor(),
-        Column::new("Value", |record: &Record| payload::preview(record.value.as_ref(), "Tombstone"))
-            .class("fill"),
+        time,
+        key,
+        value,
         Column::new("Size", |record: &Record| {
             text::or_none(record.value.as_ref().map(|value| text::dim(format::size_text(value.size))))
         })
         .numeric()
         .minor(),
         Column::unlabelled("Actions", move |record: &Record| actions::row_button(browse, record)),
+    ]
+}
+
+/// The columns for the records of one partition.
+pub fn contents() -> [Column<Record>; 4] {
+    [
+        Column::new("Offset", |record: &Record| text::code(record.offset)).numeric(),
+        Column::new("Time", |record: &Record| text::or_none(record.timestamp.map(text::time))).minor(),
+        Column::new("Key", |record: &Record| payload::preview(record.key.as_ref(), "Null"))
+            .class("key")
+            .minor(),
+        Column::new("Value", |record: &Record| payload::preview(record.value.as_ref(), "Tombstone"))
+            .class("fill"),
     ]
 }

@@ -1,14 +1,17 @@
 //! One topic, and the tabs of its page.
 
+pub mod actions;
+mod configuration;
 mod consumers;
+pub mod forms;
 mod partitions;
 
 use leptos::prelude::*;
 use weir_model::topics::TopicDetail;
 
-use super::{ClusterName, records, settings, topics};
+use super::{ClusterName, records, topics};
 use crate::components::layout::{self, Tab};
-use crate::components::{figure, keyed, states, text};
+use crate::components::{self, figure, keyed, states, text};
 use crate::location;
 use crate::remote::{Remote, Watch};
 use crate::route::{Place, Route, TopicTab};
@@ -36,6 +39,10 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
         {text::copy_button("topic's name", move || name.get_value())}
         {detail.show(|detail| topics::remarks(&detail.topic))}
         {states::freshness(detail.status, detail.part(|detail| Some(detail.sampled_at)))}
+        {components::actions::of_page(
+            name.get_value(),
+            detail.part(move |detail| actions::of(&cluster.read_value(), &detail.topic)),
+        )}
     };
     let loaded = states::loaded(detail, "the topic", move || {
         let tabs = move || {
@@ -58,7 +65,9 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
                 TopicTab::Consumers => {
                     consumers::view(cluster, place(tab).path(&cluster.read_value()), watch())
                 }
-                TopicTab::Settings => settings::view(place(tab).path(&cluster.read_value()), watch()),
+                TopicTab::Settings => {
+                    configuration::view(place(TopicTab::Partitions).path(&cluster.read_value()), watch())
+                }
             },
         );
         view! {

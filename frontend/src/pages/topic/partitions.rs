@@ -30,7 +30,7 @@ pub fn view(cluster: ClusterName, detail: Remote<TopicDetail>) -> AnyView {
             |id| text::broker_link(&cluster.read_value(), id),
         )
     };
-    let offset = |offset: Option<i64>| text::or_unknown(offset.map(text::code));
+
     let columns = vec![
         Column::new("Partition", |row: &Partition| row.partition)
             .sort_by("partition", |row| Value::number(Some(row.partition))),
@@ -38,14 +38,14 @@ pub fn view(cluster: ClusterName, detail: Remote<TopicDetail>) -> AnyView {
         Column::new("Replicas", |row: &Partition| ids(&row.replicas)),
         Column::new("In sync", in_sync)
             .sort_by("in_sync", |row| Value::number(Some(row.in_sync.len() as i64))),
-        Column::new("Start", move |row: &Partition| offset(row.start))
+        Column::new("Start", |row: &Partition| text::offset(row.start))
             .numeric()
             .sort_by("start", |row| Value::number(row.start)),
-        Column::new("End", move |row: &Partition| offset(row.end))
+        Column::new("End", |row: &Partition| text::offset(row.end))
             .numeric()
             .hint("The high watermark")
             .sort_by("end", |row| Value::number(row.end)),
-        Column::new("Last stable", move |row: &Partition| offset(row.last_stable))
+        Column::new("Last stable", |row: &Partition| text::offset(row.last_stable))
             .numeric()
             .hint("Below the end while a transaction is open"),
         Column::new("Size", |row: &Partition| figure::size(&row.size, "Size on disk"))

@@ -1,91 +1,15 @@
-//! One group: its partitions, members and topics.
+//! A group's partitions, members and topics.
 
 use leptos::prelude::*;
 use weir_model::groups::{GroupDetail, GroupType, Member, Owner, PartitionLag, Subscription};
 
-use super::{ClusterName, groups, subscriptions};
-use crate::components::layout::{self, Tab};
+use super::Detail;
+use super::actions::Actions;
 use crate::components::table::{Column, Row, Sorted, Value, table};
-use crate::components::{badge, controls, icon, keyed, lag, list, states, text};
-use crate::remote::{Remote, Watch};
+use crate::components::{actions, badge, icon, lag, list, states, text};
+use crate::pages::{ClusterName, subscriptions};
 use crate::route::Place;
 use crate::{format, location};
-
-type Detail = Remote<GroupDetail>;
-
-pub fn view(cluster: ClusterName, name: String) -> AnyView {
-    let place = Place::Group(name.clone());
-    let (path, href) =
-        (place.path(&cluster.read_value()), StoredValue::new(place.href(&cluster.read_value())));
-    let detail = Detail::new(Watch::Group(cluster.get_value(), name.clone()), move || path.clone());
-    let beside = view! {
-        {text::copy_button("group's name", move || name.clone())}
-        {detail
-            .show(|detail| {
-                view! {
-                    {badge::group_state(detail.group.state)}
-                    {groups::kind(&detail.group)}
-                }
-                    .into_any()
-            })}
-        {states::freshness(detail.status, detail.part(|detail| Some(detail.sampled_at)))}
-    };
-    let loaded = states::loaded(detail, "the group", move || {
-        let tab =
-            || location::param("tab").filter(|tab| tab == "members" || tab == "topics").unwrap_or_default();
-        let content = keyed(
-            move || Some(tab()),
-            move |tab| match tab.as_str() {
-                "members" => members(cluster, detail),
-                "topics" => topics(cluster, detail),
-                _ => partitions(cluster, detail),
-            },
-        );
-        view! {
-            {states::notices(detail.part(|detail| detail.notices.clone()))}
-            {detail.show(move |detail| tiles(&cluster.read_value(), detail))}
-            {detail.show(move |detail| tabs(&href.read_value(), &tab(), detail))}
-            <div class="toolbar">{controls::search("search", "Filter by topic, client or host")}</div>
-            {content}
-        }
-        .into_any()
-    });
-    view! {
-        {layout::heading(place.title(), beside.into_any())}
-        {loaded}
-    }
-    .into_any()
-}
-
-fn tiles(cluster: &str, GroupDetail { group, assignor, subscriptions, .. }: &GroupDetail) -> AnyView {
-    let lost = subscriptions.iter().filter_map(|subscription| subscription.lost).reduce(i64::saturating_add);
-    let lag = view! {
-        <span class="cluster">
-            {lag::sum(cluster, &group.name, None, &group.lag)}{badge::flags(&group.flags, lost)}
-        </span>
-    };
-    layout::tiles([
-        ("Lag", lag.into_any()),
-        ("Members", text::count(group.member_count)),
-        ("Topics", text::count(group.topic_count)),
-        ("Coordinator", text::or_unknown(group.coordinator.map(|id| text::link(cluster, Place::Broker(id))))),
-        ("Assignor", text::or_none(assignor.clone().map(IntoAny::into_any))),
-    ])
-}
-
-fn tabs(href: &str, current: &str, detail: &GroupDetail) -> AnyView {
-    let tabs = [
-        ("Partitions", "", Some(detail.partitions.len())),
-        ("Members", "members", detail.group.member_count.map(|_| detail.members.len())),
-        ("Topics", "topics", Some(detail.subscriptions.len())),
-    ];
-    layout::tabs(tabs.map(|(label, tab, count)| Tab {
-        label,
-        href: location::with_query(href, &[("tab", tab)]),
-        is_current: tab == current,
-        count,
-    }))
-}
 
 /// The rows in which the address's `search` occurs.
 fn matching<T: Row>(detail: Detail, rows: fn(&GroupDetail) -> &[T], text: fn(&T) -> String) -> Memo<Vec<T>> {
@@ -107,9 +31,17 @@ fn nothing(detail: Detail, title: &'static str, hint: &'static str) -> impl Fn()
     }
 }
 
-fn partitions(cluster: ClusterName, detail: Detail) -> AnyView {
+pub fn partitions(cluster: ClusterName, detail: Detail, offer: Memo<Actions>) -> AnyView {
     let is_share =
         detail.data.read_untracked().as_ref().is_some_and(|detail| detail.group.kind == GroupType::Share);
+    let browse = lag::browse_link(&cluster.read_value());
+    let row_actions = move |row: &PartitionLag| {
+        let (topic, number, committed) = (row.topic.clone(), row.partition, row.committed);
+        let menu = actions::menu_button(&format!("{topic}-{number}"), move || {
+            offer.read().on_partition(&topic, number, committed)
+        });
+        view! { <span class="cluster-end">{browse(row)}{menu}</span> }.into_any()
+    };
     let columns = vec![
         Column::new("Topic", move |row: &PartitionLag| {
             text::link(&cluster.read_value(), Place::topic(&row.topic))
@@ -132,7 +64,7 @@ fn partitions(cluster: ClusterName, detail: Detail) -> AnyView {
             .sort_by("lag", |row| Value::number(row.lag.value)),
         Column::new("Owner", |row: &PartitionLag| owners(&row.owners))
             .sort_by("owner", |row| Value::text(row.owners.first().map(|owner| &owner.client_id))),
-        Column::unlabelled("Records", lag::browse_link(&cluster.read_value())),
+        Column::unlabelled("Actions", row_actions),
     ];
     let text = |row: &PartitionLag| {
         row.owners
@@ -166,7 +98,7 @@ fn owners(owners: &[Owner]) -> AnyView {
     }))
 }
 
-fn members(cluster: ClusterName, detail: Detail) -> AnyView {
+pub fn member_columns(cluster: ClusterName) -> Vec<Column<Member>> {
     let id = |member: &Member| {
         let id = member.id.clone();
         view! {
@@ -175,7 +107,7 @@ fn members(cluster: ClusterName, detail: Detail) -> AnyView {
             </span>
         }
     };
-    let columns = vec![
+    vec![
         Column::new("Client id", |member: &Member| format::name(&member.client_id))
             .sort_by("client", |member| Value::text(Some(&member.client_id))),
         Column::new("Host", |member: &Member| text::code(&member.host))
@@ -188,7 +120,17 @@ fn members(cluster: ClusterName, detail: Detail) -> AnyView {
         Column::new("Assignment", move |member: &Member| assignment(&cluster.read_value(), member))
             .class("prose"),
         Column::new("Member id", id),
-    ];
+    ]
+}
+
+pub fn members(cluster: ClusterName, detail: Detail, offer: Memo<Actions>) -> AnyView {
+    let mut columns = member_columns(cluster);
+    columns.push(Column::unlabelled("Actions", move |member: &Member| {
+        let (subject, member) = (format::name(&member.client_id), member.clone());
+        actions::menu_button(&subject, move || {
+            [offer.read().on_member(&member), offer.read().on_host(&member.host)].concat()
+        })
+    }));
     let text = |member: &Member| {
         let topics: Vec<_> =
             member.assignment.iter().flatten().map(|assigned| assigned.topic.as_str()).collect();
@@ -215,25 +157,18 @@ fn assignment(cluster: &str, member: &Member) -> AnyView {
         Some([]) => return text::dim("No partitions"),
         Some(topics) => topics.iter(),
     };
-    let topics = topics.map(|assigned| {
-        view! {
-            <span class="cluster">
-                {text::link(cluster, Place::topic(&assigned.topic))}" "
-                {text::dim(if assigned.partitions.len() == 1 { "partition " } else { "partitions " })}
-                {format::runs(&assigned.partitions)}
-            </span>
-        }
-    });
+    let topics = topics.map(|assigned| text::partitions_of(cluster, &assigned.topic, &assigned.partitions));
     view! { <div class="two-lines">{topics.collect_view()}</div> }.into_any()
 }
 
-fn topics(cluster: ClusterName, detail: Detail) -> AnyView {
+pub fn topics(cluster: ClusterName, detail: Detail, offer: Memo<Actions>) -> AnyView {
     let name = Column::new("Topic", move |row: &Subscription| {
         text::link(&cluster.read_value(), Place::topic(&row.topic))
     });
     let columns = [name.sort_by("topic", |row| Value::text(Some(&row.topic)))]
         .into_iter()
-        .chain(subscriptions::sortable_figures(cluster));
+        .chain(subscriptions::sortable_figures(cluster))
+        .chain([subscriptions::menu(move |_| offer.get())]);
     let (topic, empty) = (
         |row: &Subscription| row.topic.clone(),
         nothing(detail, "No topics", "The group has no offsets and no assignments."),

@@ -1,0 +1,202 @@
+//! What can be done with a thing, as buttons or a menu. An action that can't be taken stays, and says why.
+
+use std::sync::LazyLock;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use serde::Serialize;
+use weir_model::access::Permission;
+use weir_model::changes::{Change, ChangeKind};
+
+use super::form::Form;
+use super::icon::{self, Icon};
+use super::{controls, dialog, toast};
+use crate::route::Place;
+use crate::{api, location, session};
+
+#[derive(Clone, PartialEq)]
+pub struct Action {
+    pub label: String,
+    pub icon: Icon,
+    step: Step,
+    pub refusal: Option<String>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Step {
+    Go(String),
+    Download(String),
+    Preview { path: String, body: serde_json::Value },
+}
+
+impl Action {
+    pub fn link(label: &str, icon: Icon, href: String) -> Self {
+        Self { label: label.to_owned(), icon, step: Step::Go(href), refusal: None }
+    }
+
+    /// `path` is under `/api/v1`.
+    pub fn download(label: &str, path: &str) -> Self {
+        Self { step: Step::Download(api::url(path)), ..Self::link(label, icon::DOWNLOAD, String::new()) }
+    }
+
+    /// Opens the form that ends in a preview.
+    pub fn form(label: &str, kind: ChangeKind, href: String) -> Self {
+        Self::link(label, icon_of(kind), href).needs(kind.permission())
+    }
+
+    /// Goes straight to the preview, since there is nothing to ask.
+    pub fn preview(label: &str, kind: ChangeKind, path: String, body: impl Serialize) -> Self {
+        let step = Step::Preview { path, body: serde_json::to_value(body).unwrap_or_default() };
+        Self { step, ..Self::form(label, kind, String::new()) }
+    }
+
+    pub fn with_icon(self, icon: Icon) -> Self {
+        Self { icon, ..self }
+    }
+
+    pub fn needs(self, permission: Permission) -> Self {
+        self.unless(session::lacks(permission))
+    }
+
+    pub fn unless(self, refusal: Option<impl Into<String>>) -> Self {
+        Self { refusal: self.refusal.or(refusal.map(Into::into)), ..self }
+    }
+
+    pub fn take(&self) {
+        match self.step.clone() {
+            Step::Go(href) => location::go(&href),
+            Step::Download(href) => drop(leptos::prelude::location().assign(&href)),
+            Step::Preview { path, body } => {
+                let from = untrack(location::route);
+                spawn_local(async move {
+                    match api::post(&path, &body).await {
+                        Ok(change) if untrack(location::route) == from => open(change),
+                        Ok(_) => {}
+                        Err(problem) => toast::show(problem.detail),
+                    }
+                });
+            }
+        }
+    }
+
+    pub fn button(self) -> AnyView {
+        self.refusal
+            .clone()
+            .map_or_else(|| self.control("button"), |reason| controls::disabled(self.label.clone(), reason))
+    }
+
+    fn control(&self, class: &'static str) -> AnyView {
+        let (action, content) = (self.clone(), (self.icon.view(), self.label.clone()));
+        match &self.step {
+            Step::Go(href) => view! {
+                <a class=class href=href.clone()>
+                    {content}
+                </a>
+            }
+            .into_any(),
+            Step::Download(href) => view! {
+                <a class=class href=href.clone() download>
+                    {content}
+                </a>
+            }
+            .into_any(),
+            Step::Preview { .. } => view! {
+                <button type="button" on:click=move |_| action.take()>
+                    {content}
+                </button>
+            }
+            .into_any(),
+        }
+    }
+
+    pub fn menu_item(self) -> AnyView {
+        let (Some(reason), id) = (self.refusal.clone(), controls::new_id()) else { return self.control("") };
+        view! {
+            <button aria-disabled="true" aria-describedby=id.clone()>
+                {icon::LOCK.view()}
+                {self.label}
+            </button>
+            <small id=id>{reason}</small>
+        }
+        .into_any()
+    }
+}
+
+fn icon_of(kind: ChangeKind) -> Icon {
+    use ChangeKind::*;
+    match kind {
+        OffsetReset => icon::UNDO,
+        RecordSkip | Purge => icon::SKIP,
+        MemberRemoval => icon::LEAVE,
+        OffsetDeletion | GroupDeletion | TopicDeletion => icon::TRASH,
+        ConfigChange | AclChange => icon::EDIT,
+        Truncation => icon::CUT,
+        TopicCreation | PartitionAddition => icon::PLUS,
+        TransactionAbort | HangingTransactionAbort => icon::STOP,
+    }
+}
+
+/// Goes to the page of a change in the cluster at hand.
+pub fn open(change: Change) {
+    if let Some(cluster) = untrack(location::route).cluster() {
+        location::go(&Place::Change(change.id).href(&cluster));
+    }
+}
+
+/// Sends a form's request, and goes to its preview.
+pub fn submit(form: Form, path: String, body: impl Serialize + 'static) {
+    form.send(async move { api::post(&path, &body).await }, open);
+}
+
+pub fn open_menu(title: String, actions: Vec<Action>) {
+    dialog::open(move || {
+        let items = actions.iter().cloned().map(Action::menu_item).collect_view();
+        dialog::titled(
+            "small",
+            title.clone(),
+            dialog::close,
+            view! { <div class="menu">{items}</div> }.into_any(),
+        )
+    });
+}
+
+/// The actions are worked out when the menu opens.
+pub fn menu_button(subject: &str, actions: impl Fn() -> Vec<Action> + 'static) -> AnyView {
+    let title = format!("Actions for {subject}");
+    view! {
+        <button
+            class="quiet square"
+            aria-label=title.clone()
+            aria-haspopup="dialog"
+            on:click=move |_| open_menu(title.clone(), actions())
+        >
+            {icon::MORE.view()}
+        </button>
+    }
+    .into_any()
+}
+
+static AT_HAND: LazyLock<ArcRwSignal<Option<Memo<Vec<Action>>>>> = LazyLock::new(ArcRwSignal::default);
+
+/// The actions of the page on show. Their memo goes with the page.
+pub fn at_hand() -> Vec<Action> {
+    AT_HAND.get().and_then(|actions| actions.try_get()).unwrap_or_default()
+}
+
+/// A page's own actions, beside its heading: the first as a button, and all of them in a menu.
+pub fn of_page(subject: String, actions: Memo<Vec<Action>>) -> AnyView {
+    AT_HAND.set(Some(actions));
+    let first = Memo::new(move |_| actions.read().first().cloned());
+    let more = move || {
+        let title = format!("Actions for {subject}");
+        (actions.read().len() > 1).then(|| {
+            view! {
+                <button aria-haspopup="dialog" on:click=move |_| open_menu(title.clone(), actions.get())>
+                    {icon::MORE.view()}
+                    "More actions"
+                </button>
+            }
+        })
+    };
+    view! { <div class="page-actions">{move || first.get().map(Action::button)}{more}</div> }.into_any()
+}

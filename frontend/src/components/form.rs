@@ -1,0 +1,208 @@
+//! Forms: their fields, and what happens between pressing the button and the answer.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use weir_model::{Problem, Time};
+
+use super::controls;
+use crate::{format, preferences};
+
+/// What a form's fields add up to, or what is wrong with them.
+pub type Checked<T> = Result<T, String>;
+
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub failure: RwSignal<Option<String>>,
+    pub is_sending: RwSignal<bool>,
+}
+
+impl Form {
+    pub fn new() -> Self {
+        Self { failure: RwSignal::new(None), is_sending: RwSignal::new(false) }
+    }
+
+    /// An answer that comes after the form has been closed is dropped.
+    pub fn send<T>(
+        self,
+        request: impl Future<Output = Result<T, Problem>> + 'static,
+        then: impl FnOnce(T) + 'static,
+    ) {
+        if self.is_sending.get_untracked() {
+            return;
+        }
+        self.is_sending.set(true);
+        self.failure.set(None);
+        spawn_local(async move {
+            let answer = request.await;
+            if self.is_sending.try_set(false).is_none() {
+                answer.map_or_else(|problem| self.failure.set(Some(problem.detail)), then);
+            }
+        });
+    }
+
+    pub fn view(
+        self,
+        fields: AnyView,
+        action: &'static str,
+        submit: impl Fn() -> Checked<()> + 'static,
+    ) -> AnyView {
+        let on_submit = move |event: SubmitEvent| {
+            event.prevent_default();
+            self.failure.set(None);
+            submit().unwrap_or_else(|fault| self.failure.set(Some(fault)));
+        };
+        view! {
+            <form class="stack" on:submit=on_submit on:input=move |_| self.failure.set(None)>
+                {fields}
+                {self.alert()}
+                <button class="primary" aria-disabled=move || self.is_sending.get().to_string()>
+                    {action}
+                </button>
+            </form>
+        }
+        .into_any()
+    }
+
+    pub fn alert(self) -> AnyView {
+        (move || {
+            self.failure.get().map(|failure| {
+                view! {
+                    <p class="banner bad" role="alert">
+                        {failure}
+                    </p>
+                }
+            })
+        })
+        .into_any()
+    }
+}
+
+/// What is typed or chosen in one field.
+#[derive(Clone, Copy)]
+pub struct Field {
+    label: &'static str,
+    pub value: RwSignal<String>,
+}
+
+impl Field {
+    pub fn new(label: &'static str, value: impl Into<String>) -> Self {
+        Self { label, value: RwSignal::new(value.into()) }
+    }
+
+    pub fn is(self, value: &str) -> bool {
+        *self.value.read() == value
+    }
+
+    pub fn text(self) -> String {
+        self.value.read().trim().to_owned()
+    }
+
+    pub fn filled(self) -> Checked<String> {
+        Some(self.text()).filter(|text| !text.is_empty()).ok_or_else(|| self.fault("fill it in"))
+    }
+
+    pub fn number<N: TryFrom<i64>>(self) -> Checked<N> {
+        let number = format::whole_number(&self.filled()?).and_then(|number| number.try_into().ok());
+        number.ok_or_else(|| self.fault("give a whole number"))
+    }
+
+    pub fn time(self) -> Checked<Time> {
+        format::time_on_clock(&self.filled()?).ok_or_else(|| self.fault("give a date and a time"))
+    }
+
+    pub fn fault(self, mend: &str) -> String {
+        format!("{}: {mend}.", self.label)
+    }
+
+    pub fn input(self, hint: &'static str) -> AnyView {
+        self.typed("text", hint.to_owned())
+    }
+
+    pub fn time_input(self, hint: &str) -> AnyView {
+        let zone = if preferences::uses_utc() { "UTC" } else { "your local time" };
+        self.typed("datetime-local", format!("In {zone}. {hint}"))
+    }
+
+    fn typed(self, kind: &'static str, hint: String) -> AnyView {
+        let is_time = kind == "datetime-local";
+        self.labelled(hint, move |id, hint_id| {
+            view! {
+                <input
+                    id=id
+                    type=kind
+                    step=is_time.then_some("any")
+                    max=is_time.then_some("9999-12-31T23:59")
+                    autocomplete="off"
+                    spellcheck="false"
+                    aria-describedby=hint_id
+                    prop:value=self.value.get_untracked()
+                    on:input=move |event| self.value.set(event_target_value(&event))
+                />
+            }
+            .into_any()
+        })
+    }
+
+    pub fn lines(self, hint: &'static str) -> AnyView {
+        self.labelled(hint.to_owned(), move |id, hint_id| {
+            view! {
+                <textarea
+                    id=id
+                    rows="3"
+                    spellcheck="false"
+                    aria-describedby=hint_id
+                    prop:value=self.value.get_untracked()
+                    on:input=move |event| self.value.set(event_target_value(&event))
+                ></textarea>
+            }
+            .into_any()
+        })
+    }
+
+    /// `options` are values with their labels. A value that is not among them gives way to the first.
+    pub fn choice<T: Into<String>>(self, options: impl IntoIterator<Item = (T, T)>) -> AnyView {
+        let options: Vec<(String, String)> =
+            options.into_iter().map(|(value, label)| (value.into(), label.into())).collect();
+        if !options.iter().any(|(value, _)| *self.value.read_untracked() == *value) {
+            self.value.set(options.first().map(|(value, _)| value.clone()).unwrap_or_default());
+        }
+        self.labelled(String::new(), move |id, _| {
+            let options = options.into_iter().map(|(value, label)| {
+                view! {
+                    <option value=value.clone() prop:selected=move || self.is(&value)>
+                        {label}
+                    </option>
+                }
+            });
+            view! {
+                <select id=id on:change=move |event| self.value.set(event_target_value(&event))>
+                    {options.collect_view()}
+                </select>
+            }
+            .into_any()
+        })
+    }
+
+    /// A choice among the API's words.
+    pub fn word_choice(self, words: impl IntoIterator<Item = &'static str>) -> AnyView {
+        self.choice(words.into_iter().map(|word| (word.to_owned(), format::word(word))))
+    }
+
+    fn labelled(self, hint: String, control: impl FnOnce(String, Option<String>) -> AnyView) -> AnyView {
+        let (id, hint_id) = (controls::new_id(), (!hint.is_empty()).then(controls::new_id));
+        view! {
+            <div class="field">
+                <label for=id.clone()>{self.label}</label>
+                {control(id.clone(), hint_id.clone())}
+                {hint_id.clone().map(|hint_id| view! { <small id=hint_id>{hint}</small> })}
+            </div>
+        }
+        .into_any()
+    }
+}
+
+/// Fields side by side, where there is room.
+pub fn row(fields: impl IntoIterator<Item = AnyView>) -> AnyView {
+    view! { <div class="field-row">{fields.into_iter().collect_view()}</div> }.into_any()
+}

@@ -1,0 +1,142 @@
+//! One change: what it will do or did, and why it can't.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use weir_model::Notice;
+use weir_model::changes::{Change, ChangeKind, ChangeState};
+
+use super::{decision, previews, steps};
+use crate::components::{icon, keyed, layout, states, text, when};
+use crate::pages::ClusterName;
+use crate::remote::{Remote, Watch};
+use crate::route::Place;
+use crate::{format, location};
+
+const LOOK_AGAIN: Duration = Duration::from_secs(1);
+const TOPICS_LINKED: usize = 5;
+/// Notices that explain. All others warn.
+const EXPLANATIONS: [&str; 8] = [
+    "can_be_scheduled",
+    "group_created",
+    "partitions_freed",
+    "lines_ignored",
+    "already_present",
+    "nothing_to_do",
+    "left_out",
+    "compacted",
+];
+
+pub fn view(cluster: ClusterName, id: String) -> AnyView {
+    let path = StoredValue::new(Place::Change(id).path(&cluster.read_value()));
+    let change = Remote::<Change>::new(Watch::Nothing, move || path.get_value());
+    let is_open = change.part(|change| !change.state.has_ended());
+    let timer = set_interval_with_handle(
+        move || {
+            if is_open.get_untracked() && !document().hidden() {
+                change.refresh()
+            }
+        },
+        LOOK_AGAIN,
+    );
+    on_cleanup(move || timer.map_or((), |timer| timer.clear()));
+
+    let summary = change.part(|change| Some(format::name(&change.summary)));
+    let loaded = states::loaded(change, "the change", move || {
+        let rows = change.part(|change| change.steps.clone());
+        let has_outcome = move || rows.read().iter().any(|step| step.outcome.is_some());
+        // A scheduled change works its figures out again when it runs.
+        let preview = change.part(|change| change.preview.clone());
+        let version = Memo::new(move |last: Option<&u32>| {
+            preview.with(|_| ());
+            last.map_or(0, |last| last + 1)
+        });
+        view! {
+            {change.show(move |change| particulars(&cluster.read_value(), change))}
+            {change.show(findings)}
+            {when(has_outcome, move || layout::section("Outcome", ().into_any(), steps::view(rows)))}
+            {keyed(move || Some(version.get()), move |_| previews::view(cluster, preview.get_untracked()))}
+            {decision::view(change, path)}
+        }
+        .into_any()
+    });
+    view! {
+        <div class="page-head">
+            <h1 tabindex="-1">{move || summary.get().unwrap_or_else(|| "Change".into())}</h1>
+            {change.show(super::state)}
+        </div>
+        {loaded}
+    }
+    .into_any()
+}
+
+fn particulars(cluster: &str, change: &Change) -> AnyView {
+    let is_gone = |kind| change.kind == kind && change.state == ChangeState::Applied;
+    let is_unborn = change.kind == ChangeKind::TopicCreation && change.state != ChangeState::Applied;
+    let group = change.group.clone().filter(|_| !is_gone(ChangeKind::GroupDeletion)).map(Place::Group);
+    let topics = change
+        .topics
+        .iter()
+        .filter(|_| !is_gone(ChangeKind::TopicDeletion) && !is_unborn)
+        .take(TOPICS_LINKED);
+    let list = match change.kind {
+        ChangeKind::AclChange => Some(Place::Acls),
+        ChangeKind::TransactionAbort | ChangeKind::HangingTransactionAbort => Some(Place::Transactions),
+        _ => None,
+    };
+    let places = list
+        .map(|place| ("", place))
+        .into_iter()
+        .chain(group.map(|place| ("Group ", place)))
+        .chain(topics.map(|name| ("Topic ", Place::topic(name))));
+    let audit = location::with_query(&Place::Audit.href(cluster), &[("change_id", &change.id)]);
+    let item = |content: AnyView| view! { <li>{content}</li> };
+    view! {
+        <ul class="particulars">
+            <li>"Previewed by "{change.created_by.clone()}" at "{text::time(change.created_at)}</li>
+            {change
+                .expires_at
+                .filter(|_| change.state == ChangeState::Previewed)
+                .map(|time| item(("Expires at ", text::time(time)).into_any()))}
+            {change.applied_by.clone().map(|by| item(("Confirmed by ", by).into_any()))}
+            {change.reason.clone().map(|reason| item(("Reason: ", reason).into_any()))}
+            {places.map(|(kind, place)| item((kind, text::link(cluster, place)).into_any())).collect_view()}
+            {change
+                .undoes
+                .clone()
+                .map(|id| item(
+                    view! { <a href=Place::Change(id).href(cluster)>"The change that this undoes"</a> }
+                        .into_any(),
+                ))}
+            {change.applied_by.is_some().then(|| item(view! { <a href=audit>"Audit"</a> }.into_any()))}
+        </ul>
+    }
+    .into_any()
+}
+
+fn findings(change: &Change) -> AnyView {
+    use ChangeState::*;
+    let (tone, icon) = match change.state {
+        Applied => ("good", icon::CHECK),
+        Scheduled | Held | Applying => ("info", icon::CLOCK),
+        Cancelled | Expired | Rejected => ("neutral", icon::INFO),
+        Partial | Unknown => ("warning", icon::ALERT),
+        Previewed | Failed => ("bad", icon::ALERT),
+    };
+    let blockers = change.blockers.iter().filter(|_| change.state == Previewed);
+    let blockers =
+        blockers.map(|blocker| states::banner("bad", icon::STOP, format!("Blocked. {}", blocker.message)));
+    let is_relevant = |notice: &&Notice| notice.code != "can_be_scheduled" || !change.state.has_ended();
+    let notices = change.notices.iter().filter(is_relevant).map(|notice| {
+        match change.state.has_ended() || EXPLANATIONS.contains(&notice.code.as_str()) {
+            true => states::banner("neutral", icon::INFO, notice.message.clone()),
+            false => states::banner("warning", icon::ALERT, notice.message.clone()),
+        }
+    });
+    view! {
+        {change.status.clone().map(|status| states::banner(tone, icon, status))}
+        {blockers.collect_view()}
+        {notices.collect_view()}
+    }
+    .into_any()
+}

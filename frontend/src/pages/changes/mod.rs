@@ -1,0 +1,117 @@
+//! Changes: their lists, and the page on which one is reviewed, applied and followed.
+
+pub mod change;
+mod decision;
+mod previews;
+pub mod steps;
+
+pub use decision::undo;
+
+use leptos::prelude::*;
+use weir_model::changes::{Change, ChangeKind, ChangeState};
+
+use super::ClusterName;
+use crate::components::badge::{self, Tone};
+use crate::components::layout::{self, Tab};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{controls, icon, keyed, text};
+use crate::remote::Watch;
+use crate::route::Place;
+use crate::{format, location};
+
+/// A label, the API's word for those states, and what to say when there are none.
+const TABS: [(&str, &str, &str, &str); 4] = [
+    ("All", "", "No changes yet", "A change starts from the actions of a group, topic, ACL or transaction."),
+    (
+        "Pending",
+        "pending",
+        "Nothing is pending",
+        "A preview waits here until it is applied, discarded or expires.",
+    ),
+    (
+        "Scheduled",
+        "scheduled",
+        "Nothing is scheduled",
+        "A change that is blocked by a group's members can wait until they have left.",
+    ),
+    ("Past", "past", "No past changes", "A change moves here once it has ended."),
+];
+
+pub fn view(cluster: ClusterName) -> AnyView {
+    let current = || {
+        TABS.into_iter()
+            .find(|(_, word, ..)| Some(*word) == location::param("tab").as_deref())
+            .unwrap_or(TABS[0])
+    };
+    let tabs = move || {
+        let href = Place::Changes.href(&cluster.read_value());
+        layout::tabs(TABS.map(|tab| Tab {
+            label: tab.0,
+            href: location::with_query(&href, &[("tab", tab.1)]),
+            is_current: tab == current(),
+            count: None,
+        }))
+    };
+    let list = keyed(
+        move || Some(current()),
+        move |(_, state, title, hint)| {
+            let list = List {
+                label: "Changes",
+                what: "the changes",
+                path: location::with_query(&Place::Changes.path(&cluster.read_value()), &[("state", state)]),
+                watch: Watch::Cluster(cluster.get_value()),
+                search: Some("Filter by summary"),
+                filters: &["kind", "group", "topic"],
+                sort: "-created_at",
+                key: |change: &Change| change.id.clone(),
+                empty: (icon::EDIT, title, hint),
+            };
+            list.view(controls::filter("kind", "Kind", kinds()), move || columns(cluster))
+        },
+    );
+    layout::page(
+        Place::Changes.title(),
+        "Every change is previewed first, and refused if its preview no longer holds.",
+        (tabs, list).into_any(),
+    )
+}
+
+pub fn kinds() -> Vec<&'static str> {
+    ChangeKind::ALL.iter().map(|kind| kind.as_str()).collect()
+}
+
+fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
+    let summary = move |change: &Change| {
+        let waiting = change.status.clone().filter(|_| change.state == ChangeState::Scheduled);
+        view! {
+            <div class="two-lines">
+                <a href=Place::Change(change.id.clone())
+                    .href(&cluster.read_value())>{format::name(&change.summary)}</a>
+                {waiting.map(text::dim)}
+            </div>
+        }
+    };
+    vec![
+        Column::new("Change", summary).class("prose"),
+        Column::new("State", state),
+        Column::new("By", |change: &Change| {
+            change.applied_by.clone().unwrap_or_else(|| change.created_by.clone())
+        })
+        .minor(),
+        Column::new("Previewed", |change: &Change| text::age(change.created_at)).class("age").minor(),
+    ]
+}
+
+fn state(change: &Change) -> AnyView {
+    use ChangeState::*;
+    let tone = match change.state {
+        Previewed if !change.blockers.is_empty() => return badge::badge(Tone::Warning, "Blocked"),
+        Previewed | Held | Scheduled | Applying => Tone::Info,
+        Applied => Tone::Good,
+        Partial | Unknown => Tone::Warning,
+        Failed => Tone::Bad,
+        Rejected | Cancelled | Expired => Tone::Neutral,
+    };
+    badge::badge(tone, format::word(change.state.as_str()))
+}

@@ -1,0 +1,88 @@
+use leptos::prelude::*;
+use weir_model::changes::topics::{
+    ConfigPreview, GroupLoss, PartitionCut, SettingChange, TopicPreview, TruncationPreview,
+};
+use weir_model::settings::SettingSource;
+
+use super::listing;
+use crate::components::badge::{self, Tone};
+use crate::components::table::Column;
+use crate::components::{layout, text};
+use crate::pages::{ClusterName, settings};
+use crate::route::Place;
+
+pub fn settings(preview: ConfigPreview) -> AnyView {
+    let side = |row: &SettingChange, value: &Option<String>, source: SettingSource| {
+        let value = (source != SettingSource::Unknown)
+            .then(|| settings::in_force(&row.name, value.as_deref(), row.sensitive));
+        view! { <span class="cluster">{value}" "{settings::origin(source)}</span> }
+    };
+    let verdict = |row: &SettingChange| {
+        let badge = match row.accepted {
+            Some(true) => badge::badge(Tone::Good, "Accepted"),
+            Some(false) => badge::badge(Tone::Bad, "Rejected"),
+            None => text::or_unknown(None),
+        };
+        view! { <div class="two-lines">{badge}{row.objection.clone().map(text::dim)}</div> }
+    };
+    let columns = vec![
+        Column::new("Setting", |row: &SettingChange| text::name(&row.name)),
+        Column::new("Before", move |row: &SettingChange| side(row, &row.before, row.before_source)),
+        Column::new("After", move |row: &SettingChange| side(row, &row.after, row.after_source)),
+        Column::new("The broker's verdict", verdict).class("prose"),
+    ];
+    listing("Settings", preview.settings, |row| row.name.clone(), columns)
+}
+
+pub fn truncation(cluster: ClusterName, preview: TruncationPreview) -> AnyView {
+    let tiles = layout::tiles([
+        ("Records deleted, at most", text::count(Some(preview.deleted))),
+        (
+            "Partitions cut",
+            text::count(Some(preview.partitions.iter().filter(|row| row.deleted > Some(0)).count() as i64)),
+        ),
+        ("Groups that lose unread records", text::count(Some(preview.groups.len() as i64))),
+    ]);
+    let columns = vec![
+        Column::new("Partition", |row: &PartitionCut| row.partition),
+        Column::new("Start now", |row: &PartitionCut| text::offset(row.start)).numeric(),
+        Column::new("Start then", |row: &PartitionCut| text::offset(row.then)).numeric(),
+        Column::new("End", |row: &PartitionCut| text::offset(row.end)).numeric().minor(),
+        Column::new("Deleted", |row: &PartitionCut| text::count(row.deleted)).numeric(),
+    ];
+    let cuts = listing("Partitions", preview.partitions, |row| row.partition.to_string(), columns);
+    (tiles, losers(cluster, "Groups that lose unread records", preview.groups), cuts).into_any()
+}
+
+pub fn shape(cluster: ClusterName, preview: TopicPreview) -> AnyView {
+    let is_deletion = preview.partition_count_after.is_none();
+    let tiles = [
+        preview.partition_count_before.map(|count| ("Partitions now", text::count(Some(count)))),
+        preview.partition_count_after.map(|count| ("Partitions then", text::count(Some(count)))),
+        Some(("Replicas", text::count(Some(preview.replication_factor)))),
+        is_deletion.then(|| ("Records deleted, at most", text::count(preview.deleted))),
+    ];
+    let columns = vec![
+        Column::new("Setting", |(name, _): &(String, String)| text::name(name)),
+        Column::new("Value", |(name, value): &(String, String)| settings::written(name, value)),
+    ];
+    let overrides =
+        listing("Settings", preview.settings.into_iter().collect(), |(name, _)| name.clone(), columns);
+    (
+        layout::tiles(tiles.into_iter().flatten()),
+        overrides,
+        losers(cluster, "Groups that read it", preview.groups),
+    )
+        .into_any()
+}
+
+fn losers(cluster: ClusterName, title: &'static str, groups: Vec<GroupLoss>) -> AnyView {
+    let columns = vec![
+        Column::new("Group", move |row: &GroupLoss| {
+            text::link(&cluster.read_value(), Place::Group(row.group.clone()))
+        }),
+        Column::new("Members", |row: &GroupLoss| text::count(row.member_count)).numeric(),
+        Column::new("Unread records lost", |row: &GroupLoss| text::count(Some(row.unread))).numeric(),
+    ];
+    listing(title, groups, |row| row.group.clone(), columns)
+}

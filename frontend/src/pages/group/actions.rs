@@ -1,0 +1,121 @@
+//! What can be done with a group, and with each part of it.
+
+use serde_json::json;
+use weir_model::changes::ChangeKind;
+use weir_model::groups::{GroupType, Member};
+
+use crate::components::actions::Action;
+use crate::components::icon;
+use crate::location::with_query;
+use crate::pages::forms::{Kind, Subject};
+use crate::route::{Place, TopicTab};
+
+#[derive(Clone, PartialEq)]
+pub struct Actions {
+    pub cluster: String,
+    pub group: String,
+    pub kind: GroupType,
+    /// Why these brokers can't move this type of group.
+    pub immovable: Option<String>,
+}
+
+impl Actions {
+    /// For a row of a list. The preview says it if the brokers can't move the group.
+    pub fn in_list(cluster: String, group: &str, kind: GroupType) -> Self {
+        Self { cluster, group: group.to_owned(), kind, immovable: None }
+    }
+
+    pub fn of_group(&self) -> Vec<Action> {
+        vec![
+            self.form("Reset offsets", Kind::Reset, Subject::default()),
+            self.form("Skip a poison record", Kind::Skip, Subject::default()),
+            self.form("Import offsets", Kind::Import, Subject::default()),
+            Action::download("Export offsets", &self.path("offset-export")),
+            Action::preview("Delete the group", ChangeKind::GroupDeletion, self.path("deletions"), json!({})),
+        ]
+    }
+
+    pub fn on_topic(&self, topic: &str) -> Vec<Action> {
+        let (subject, body) =
+            (Subject { topic: Some(topic.to_owned()), ..Subject::default() }, json!({"topic": topic}));
+        vec![
+            self.form("Reset offsets on this topic", Kind::Reset, subject.clone()),
+            self.form("Skip a poison record", Kind::Skip, subject),
+            Action::preview("Purge what it has not read", ChangeKind::Purge, self.path("purges"), &body)
+                .unless(self.immovable.clone()),
+            Action::download(
+                "Export these offsets",
+                &with_query(&self.path("offset-export"), &[("topic", topic)]),
+            ),
+            Action::preview(
+                "Delete these offsets",
+                ChangeKind::OffsetDeletion,
+                self.path("offset-deletions"),
+                body,
+            )
+            .unless(self.immovable.clone()),
+        ]
+    }
+
+    pub fn on_partition(&self, topic: &str, partition: i32, committed: Option<i64>) -> Vec<Action> {
+        let subject =
+            Subject { topic: Some(topic.to_owned()), partition: Some(partition), ..Subject::default() };
+        vec![
+            Action::link(
+                "Browse from the group's position",
+                icon::NEXT,
+                records_from(&self.cluster, topic, partition, committed),
+            ),
+            self.form("Reset this partition", Kind::Reset, subject.clone()),
+            self.form("Skip a poison record", Kind::Skip, subject),
+        ]
+    }
+
+    pub fn on_host(&self, host: &str) -> Vec<Action> {
+        vec![self.form(
+            "Reset what this host holds",
+            Kind::Reset,
+            Subject { host: Some(host.to_owned()), ..Subject::default() },
+        )]
+    }
+
+    pub fn on_member(&self, member: &Member) -> Vec<Action> {
+        let is_fixed = matches!(self.kind, GroupType::Share | GroupType::Streams);
+        let holds_nothing = member.assignment.as_ref().is_none_or(Vec::is_empty);
+        vec![
+            self.form(
+                "Reset what this member holds",
+                Kind::Reset,
+                Subject { member: Some(member.id.clone()), ..Subject::default() },
+            )
+            .unless(holds_nothing.then_some("It holds no partition.")),
+            Action::preview(
+                "Remove this member",
+                ChangeKind::MemberRemoval,
+                self.path("member-removals"),
+                json!({"member_id": member.id}),
+            )
+            .unless(
+                is_fixed
+                    .then_some("Kafka can't remove a member from a share or streams group. Stop its client."),
+            ),
+        ]
+    }
+
+    fn form(&self, label: &str, form: Kind, subject: Subject) -> Action {
+        let kind = if form == Kind::Skip { ChangeKind::RecordSkip } else { ChangeKind::OffsetReset };
+        let href = Subject { group: Some(self.group.clone()), ..subject }.href(form);
+        Action::form(label, kind, href).unless(self.immovable.clone())
+    }
+
+    fn path(&self, route: &str) -> String {
+        format!("{}/{route}", Place::Group(self.group.clone()).path(&self.cluster))
+    }
+}
+
+fn records_from(cluster: &str, topic: &str, partition: i32, committed: Option<i64>) -> String {
+    with_query(
+        &Place::Topic(topic.to_owned(), TopicTab::Records).href(cluster),
+        &crate::components::lag::position(partition, committed),
+    )
+}

@@ -1,0 +1,30 @@
+//! What can be done with a topic.
+
+use serde_json::json;
+use weir_model::changes::ChangeKind;
+use weir_model::topics::Topic;
+
+use crate::components::actions::Action;
+use crate::components::icon;
+use crate::pages::forms::{Kind, Subject};
+use crate::route::{Place, TopicTab};
+
+pub fn of(cluster: &str, topic: &Topic) -> Vec<Action> {
+    let subject = Subject { topic: Some(topic.name.clone()), ..Subject::default() };
+    let internal = topic.internal.then_some("Kafka keeps its own state in this topic.");
+    let compacted = (topic.cleanup_policy.as_deref() == Some("compact"))
+        .then_some("Kafka truncates a topic only if its cleanup.policy includes delete.");
+    let deletions = format!("{}/deletions", Place::topic(&topic.name).path(cluster));
+    vec![
+        Action::link(
+            "Configure",
+            icon::EDIT,
+            Place::Topic(topic.name.clone(), TopicTab::Settings).href(cluster),
+        ),
+        Action::form("Truncate", ChangeKind::Truncation, subject.href(Kind::Truncate))
+            .unless(internal.or(compacted)),
+        Action::form("Add partitions", ChangeKind::PartitionAddition, subject.href(Kind::AddPartitions))
+            .unless(internal),
+        Action::preview("Delete the topic", ChangeKind::TopicDeletion, deletions, json!({})).unless(internal),
+    ]
+}
