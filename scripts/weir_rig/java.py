@@ -40,8 +40,8 @@ def kafka_jars(workspace: Workspace, version: str) -> Path:
             f"org.apache.kafka:{name}:{version}" for name in ("kafka_2.13", "kafka-tools", "kafka-streams")
         ]
         project = workspace.write("pom.xml", pom([*kafka, "org.slf4j:slf4j-simple:1.7.36"]))
-        # Either binding can win over slf4j-simple, and then even a fatal error prints nothing.
-        rivals = "-DexcludeArtifactIds=slf4j-reload4j,log4j-slf4j-impl"
+        # Any of these can win over slf4j-simple, and then even a fatal error prints nothing.
+        rivals = "-DexcludeArtifactIds=slf4j-log4j12,slf4j-reload4j,log4j-slf4j-impl"
         run_maven(workspace, "copy-dependencies", directory, rivals, "-f", str(project))
 
     return cached("jars", f"kafka-{version}", download)

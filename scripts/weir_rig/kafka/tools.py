@@ -1,6 +1,7 @@
 """Kafka's own command-line tools."""
 
 from pathlib import Path
+from zipfile import ZipFile
 
 from weir_rig.errors import RigError
 from weir_rig.java import QUICK_START
@@ -19,23 +20,33 @@ TOOLS = {
     "topics": "TopicCommand",
     "transactions": "TransactionsCommand",
 }
-SCALA_TOOLS_IN_KAFKA_3 = {
+# Tools were rewritten one by one, over many versions.
+IN_SCALA = {
     "acls": "kafka.admin.AclCommand",
     "configs": "kafka.admin.ConfigCommand",
+    "console-consumer": "kafka.tools.ConsoleConsumer",
     "console-producer": "kafka.tools.ConsoleProducer",
+    "consumer-groups": "kafka.admin.ConsumerGroupCommand",
+    "log-dirs": "kafka.admin.LogDirsCommand",
+    "metadata-quorum": "kafka.admin.MetadataQuorumCommand",
+    "topics": "kafka.admin.TopicCommand",
 }
-NEW_IN_KAFKA_4 = {"console-share-consumer", "share-groups", "streams-groups"}
 
 
-def tool_class(name: str, version: str) -> str:
-    if version.startswith("3."):
-        if name in NEW_IN_KAFKA_4:
-            raise RigError(f"Kafka {version} has no {name} tool")
-        if name in SCALA_TOOLS_IN_KAFKA_3:
-            return SCALA_TOOLS_IN_KAFKA_3[name]
-    return f"org.apache.kafka.tools.{TOOLS[name]}"
+def holds_class(jar: Path, name: str) -> bool:
+    with ZipFile(jar) as archive:
+        return f"{name.replace('.', '/')}.class" in archive.namelist()
+
+
+def tool_class(jars: Path, name: str, version: str) -> str:
+    rewritten = f"org.apache.kafka.tools.{TOOLS[name]}"
+    if holds_class(jars / f"kafka-tools-{version}.jar", rewritten):
+        return rewritten
+    if name in IN_SCALA and holds_class(jars / f"kafka_2.13-{version}.jar", IN_SCALA[name]):
+        return IN_SCALA[name]
+    raise RigError(f"Kafka {version} has no {name} tool")
 
 
 def tool_command(jars: Path, name: str, version: str) -> list[str]:
     quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
-    return ["java", *QUICK_START, quiet, "-cp", f"{jars}/*", tool_class(name, version)]
+    return ["java", *QUICK_START, quiet, "-cp", f"{jars}/*", tool_class(jars, name, version)]

@@ -1,4 +1,4 @@
-"""The ZooKeeper server of a Kafka 3 cluster."""
+"""The ZooKeeper server of a Kafka 2 or 3 cluster."""
 
 import socket
 from pathlib import Path

@@ -20,7 +20,7 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
     groups = Groups(connection)
     members = Members(connection, topics, groups, workspace, version)
     overrides = Overrides(connection)
-    transactions = Transactions(connection, topics)
+    transactions = Transactions(connection, topics, version)
     access = Access(connection)
     operations = by_name(
         topics.create_topics,

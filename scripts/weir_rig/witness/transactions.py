@@ -1,11 +1,13 @@
 """Describes transactions, and makes ones that hang."""
 
+import contextlib
 import time
 from typing import TypedDict
 
 from confluent_kafka import KafkaError, KafkaException
 
 from weir_rig.errors import NotYet, RigError
+from weir_rig.java import DEFAULT_KAFKA
 from weir_rig.kafka import batches, probes, transactions
 from weir_rig.kafka.transactions import TransactionState
 from weir_rig.witness.connection import Connection
@@ -22,11 +24,14 @@ class Hanging(TypedDict):
 
 
 class Transactions:
-    def __init__(self, connection: Connection, topics: Topics) -> None:
+    def __init__(self, connection: Connection, topics: Topics, version: str = DEFAULT_KAFKA) -> None:
         self._connection = connection
         self._topics = topics
+        self._release = tuple(int(part) for part in version.split("."))
 
     def transaction_state(self, transactional_id: str) -> TransactionState:
+        if self._release < (3, 0):
+            raise RigError("Kafka cannot describe a transaction before 3.0")
         return self._connection.ask_patiently(
             "the transaction's state", lambda address: transactions.describe(address, transactional_id)
         )
@@ -56,6 +61,12 @@ class Transactions:
                     raise NotYet("the leader still verifies transactions") from error
                 raise
 
-        with Overrides(self._connection).on_every_broker(VERIFICATION, "false"):
+        with self._without_verification():
             offset = self._connection.ask_patiently("the record to be accepted", write)
         return {"producer_id": producer_id, "offset": offset}
+
+    def _without_verification(self) -> contextlib.AbstractContextManager[None]:
+        if self._release < (3, 6):
+            # These brokers verify nothing, and would never show the setting.
+            return contextlib.nullcontext()
+        return Overrides(self._connection).on_every_broker(VERIFICATION, "false")
