@@ -32,6 +32,8 @@ has_jdk() {
 
 has_postgres() { compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || has initdb; }
 
+has_nginx() { has nginx || [[ -x /usr/sbin/nginx ]]; }
+
 has_python() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
 
 need_java() {
@@ -48,8 +50,23 @@ need_postgres() { provide "The PostgreSQL server" postgresql has_postgres; }
 
 need_curl() { provide curl curl has curl; }
 
-need_browser_tools() {
-    provide Chromium chromium has chromium
+need_openssl() { provide OpenSSL openssl has openssl; }
+
+need_nginx() { provide nginx nginx has_nginx; }
+
+install_node_modules() {
+    cd "$CHECKOUT/tests/browser" || return
+    # npm writes this file last, so an install that was cut short is done again.
+    if [[ package-lock.json -nt node_modules/.package-lock.json ]]; then npm ci; fi
+}
+
+need_node_modules() {
     provide Node.js nodejs has node
     provide npm npm has npm
+    with_lock npm install_node_modules </dev/null >&2
+}
+
+need_browser_tools() {
+    provide Chromium chromium has chromium
+    need_node_modules
 }

@@ -15,6 +15,8 @@ from weir_rig.errors import RigError
 from weir_rig.kafka.cluster import cluster_service
 from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.kafka.tools import TOOLS, tool_command
+from weir_rig.nginx import nginx_service
+from weir_rig.oidc import oidc_command
 from weir_rig.postgres import postgres_service
 from weir_rig.processes import Workspace
 from weir_rig.serving import Server
@@ -30,7 +32,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="scripts/rig",
         description="Real servers and an independent client for tests, benchmarks and the demo.",
-        epilog=f"kafka, postgres, witness and demo keep running. {(serving.__doc__ or '').partition('.')[2]}",
+        epilog="kafka, postgres, nginx, oidc, witness and demo keep running."
+        + (serving.__doc__ or "").partition(".")[2],
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     versioned = argparse.ArgumentParser(add_help=False)
@@ -40,13 +43,25 @@ def build_parser() -> argparse.ArgumentParser:
     kafka.add_argument("--nodes", type=int, default=1)
     kafka.add_argument("--zookeeper", action="store_true", help="use ZooKeeper instead of KRaft (Kafka 3)")
     kafka.add_argument("--odd-listeners", action="store_true", help="add TLS, SASL and misadvertised ports")
-    kafka.add_argument("--authorizer", action="store_true", help="enforce ACLs on resources that have any")
+    kafka.add_argument("--secured", action="store_true", help="add a port for each kind of TLS and SASL")
+    kafka.add_argument(
+        "--authorizer",
+        action="store_true",
+        help="enforce ACLs on resources that have any; with --secured, on all",
+    )
     kafka.add_argument("--proxy", action="store_true", help="add a port behind a proxy that can lose frames")
     kafka.add_argument("--optimised", action="store_true", help="start slower and run faster, for benchmarks")
     kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
 
     commands.add_parser("postgres", help="run a PostgreSQL server")
     commands.add_parser("demo", help="run a Kafka node with a living web shop on it")
+
+    nginx = commands.add_parser("nginx", help="run nginx in front of one path of a server")
+    nginx.add_argument("--prefix", required=True, metavar="/PATH")
+    nginx.add_argument("--upstream", required=True, metavar="HOST:PORT")
+
+    oidc = commands.add_parser("oidc", help="run an OpenID provider")
+    oidc.add_argument("--redirect-uri", required=True)
 
     witness = commands.add_parser("witness", parents=[versioned], help="run an independent Kafka client")
     witness.add_argument("--bootstrap", required=True)
@@ -76,8 +91,10 @@ def server_for(given: argparse.Namespace) -> Server | None:
             options = ClusterOptions(
                 version=given.version,
                 nodes=given.nodes,
-                zookeeper=given.zookeeper,
+                # Kafka 2's KRaft was only a preview.
+                zookeeper=given.zookeeper or given.version.startswith("2."),
                 odd_listeners=given.odd_listeners,
+                secured=given.secured,
                 authorizer=given.authorizer,
                 proxy=given.proxy,
                 optimised=given.optimised,
@@ -86,6 +103,8 @@ def server_for(given: argparse.Namespace) -> Server | None:
             return Server(lambda workspace: cluster_service(workspace, options))
         case "demo":
             return Server(demo_service)
+        case "nginx":
+            return Server(lambda workspace: nginx_service(workspace, given.prefix, given.upstream))
         case "postgres":
             return Server(postgres_service)
         case "witness":
@@ -108,6 +127,10 @@ def run(arguments: list[str]) -> None:
             with contextlib.closing(Workspace()) as workspace:
                 for version in given.versions:
                     print(java.kafka_jars(workspace, version))
+        case "oidc":
+            with contextlib.closing(Workspace()) as workspace:
+                command = oidc_command(workspace)
+            os.execvp(command[0], [*command, given.redirect_uri])
         case "tool":
             with contextlib.closing(Workspace()) as workspace:
                 command = tool_command(java.kafka_jars(workspace, given.version), given.name, given.version)

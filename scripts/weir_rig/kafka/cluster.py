@@ -14,6 +14,7 @@ from weir_rig.kafka.proxy import FaultProxy
 from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.kafka.zookeeper import ZooKeeper
 from weir_rig.processes import Child, Workspace, finish, raise_open_file_limit
+from weir_rig.security.setup import Security
 from weir_rig.serving import Service, by_name
 
 OFFSETS_TOPIC = "__consumer_offsets"
@@ -33,10 +34,15 @@ class Cluster:
             raise RigError("--authorizer needs a single node, or --zookeeper")
         if options.zookeeper and not options.version.startswith(("2.", "3.")):
             raise RigError(f"Kafka {options.version} has no ZooKeeper mode; try --version 3.9.1")
+        if options.secured and (options.nodes > 1 or options.version.startswith(("2.", "3."))):
+            raise RigError("--secured needs a single node of Kafka 4")
         self._workspace = workspace
         self._options = options
         self._jars = kafka_jars(workspace, options.version)
         self._listeners = {node: settings.plan_listeners(options) for node in range(1, options.nodes + 1)}
+        self.security = Security(workspace) if options.secured else None
+        if self.security:
+            self._listeners[1] |= self.security.listeners
         self._addresses = {node: named["PLAINTEXT"].address for node, named in self._listeners.items()}
         self._children: dict[int, Child] = {}
         self._zookeeper: ZooKeeper | None = None
@@ -54,6 +60,8 @@ class Cluster:
         if self._options.proxy:
             proxied = [named["PROXIED"].advertised for named in self._listeners.values()]
             description["proxied_bootstrap"] = ",".join(proxied)
+        if self.security:
+            description["secured"] = self.security.description()
         return description
 
     def start_proxy(self) -> FaultProxy:
@@ -113,6 +121,8 @@ class Cluster:
         broker = settings.broker_settings(
             self._options, node, self._listeners[node], self._workspace.directory
         )
+        if self.security:
+            broker |= self.security.settings
         return self._workspace.write(
             f"node-{node}.properties", properties(mode | broker | self._options.overrides)
         )
@@ -133,7 +143,8 @@ class Cluster:
             finish(formatter)
 
     def _spawn(self, node: int) -> None:
-        main = ("kafka.Kafka", str(self._write_settings(node)))
+        java_options = [self.security.java_option] if self.security else []
+        main = (*java_options, "kafka.Kafka", str(self._write_settings(node)))
         command = server_command(self._workspace, self._jars, *main, optimised=self._options.optimised)
         self._children[node] = self._workspace.start(f"kafka-{node}", command)
 
@@ -162,4 +173,6 @@ def cluster_service(workspace: Workspace, options: ClusterOptions) -> Service:
     if options.proxy:
         proxy = cluster.start_proxy()
         operations |= by_name(proxy.intercept, proxy.await_intercept, proxy.request_count)
+    if cluster.security:
+        operations |= cluster.security.enrol_users(cluster.bootstrap)
     return Service(cluster.description(), operations)

@@ -35,6 +35,7 @@ class ClusterOptions:
     nodes: int = 1
     zookeeper: bool = False
     odd_listeners: bool = False
+    secured: bool = False
     authorizer: bool = False
     proxy: bool = False
     optimised: bool = False
