@@ -67,7 +67,7 @@ test("the first Tab offers to skip to the content", async ({ page }) => {
   await page.keyboard.press("Enter");
   await expect(title(page)).toBeFocused();
   await page.keyboard.press("Tab");
-  await expect(searchbox(page, "Filter by name")).toBeFocused();
+  await expect(link(page, "Create a topic")).toBeFocused();
 });
 
 test("navigation changes the title and moves the focus to the heading", async ({ page }) => {
