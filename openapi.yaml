@@ -10,6 +10,540 @@ info:
     - Requests with unknown fields or parameters are refused.
   version: 0.1.0
 paths:
+  /api/v1/account/password:
+    post:
+      tags:
+      - access
+      summary: Change the caller's own password.
+      description: |-
+        Their other sessions end.
+
+        Needs the permission `account:manage`.
+      operationId: change_password
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PasswordChange'
+        required: true
+      responses:
+        '204':
+          description: It has changed.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: There have been too many attempts.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - account:manage
+      - session:
+        - account:manage
+  /api/v1/approvals:
+    get:
+      tags:
+      - changes
+      summary: List the changes that wait for an approval, in every cluster, newest first.
+      description: |-
+        The caller can approve those whose `approval_refusal` is null.
+
+        Needs the permission `change:read`.
+      operationId: list_approvals
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of held changes.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChangePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/audit:
+    get:
+      tags:
+      - audit
+      summary: List the whole audit, newest first.
+      description: |-
+        It has sign-ins, changes to Weir itself, and the entries of every cluster, removed ones too.
+
+        Needs the permission `weir:administer`.
+      operationId: list_all_audit_entries
+      parameters:
+      - name: actor
+        in: query
+        description: Keeps what this user did.
+        required: false
+        schema:
+          type: string
+      - name: action
+        in: query
+        description: Keeps this action, such as a kind of change.
+        required: false
+        schema:
+          type: string
+        example: offset_reset
+      - name: outcome
+        in: query
+        description: Keeps attempts that ended so.
+        required: false
+        schema:
+          type: string
+          description: How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing.
+          enum:
+          - Applying
+          - Applied
+          - Partial
+          - Failed
+          - Unknown
+          - Held
+          - Approved
+          - Rejected
+          - Scheduled
+          - Cancelled
+          - Expired
+          - Blocked
+          - Stale
+          - Forbidden
+      - name: change_id
+        in: query
+        description: Keeps the entries of this change.
+        required: false
+        schema:
+          type: string
+      - name: group
+        in: query
+        description: Keeps those about this group.
+        required: false
+        schema:
+          type: string
+      - name: topic
+        in: query
+        description: Keeps those about this topic.
+        required: false
+        schema:
+          type: string
+      - name: since
+        in: query
+        description: Keeps those at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps those before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of entries.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditEntryPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/audit-export:
+    get:
+      tags:
+      - audit
+      summary: Download the whole audit, newest first.
+      description: Needs the permission `weir:administer`.
+      operationId: export_all_audit
+      parameters:
+      - name: actor
+        in: query
+        description: Keeps what this user did.
+        required: false
+        schema:
+          type: string
+      - name: action
+        in: query
+        description: Keeps this action, such as a kind of change.
+        required: false
+        schema:
+          type: string
+        example: offset_reset
+      - name: outcome
+        in: query
+        description: Keeps attempts that ended so.
+        required: false
+        schema:
+          type: string
+          description: How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing.
+          enum:
+          - Applying
+          - Applied
+          - Partial
+          - Failed
+          - Unknown
+          - Held
+          - Approved
+          - Rejected
+          - Scheduled
+          - Cancelled
+          - Expired
+          - Blocked
+          - Stale
+          - Forbidden
+      - name: change_id
+        in: query
+        description: Keeps the entries of this change.
+        required: false
+        schema:
+          type: string
+      - name: group
+        in: query
+        description: Keeps those about this group.
+        required: false
+        schema:
+          type: string
+      - name: topic
+        in: query
+        description: Keeps those about this topic.
+        required: false
+        schema:
+          type: string
+      - name: since
+        in: query
+        description: Keeps those at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps those before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: format
+        in: query
+        description: '`csv` by default.'
+        required: false
+        schema:
+          type: string
+          description: CSV has a row for each step, and JSON Lines a line for each entry.
+          enum:
+          - Csv
+          - JsonLines
+      - name: search
+        in: query
+        description: Keeps entries whose summary, reason or actor contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/csv:
+              schema:
+                type: string
+            application/x-ndjson:
+              schema:
+                type: string
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/audit/{id}:
+    get:
+      tags:
+      - audit
+      summary: Read any audit entry, with all of its steps.
+      description: Needs the permission `weir:administer`.
+      operationId: find_any_audit_entry
+      parameters:
+      - name: id
+        in: path
+        description: Its id.
+        required: true
+        schema:
+          type: string
+        example: 019b5423-02d4-7e91-8a55-6f0b1c7d4e22
+      responses:
+        '200':
+          description: The entry.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditEntry'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/auth/oidc/callback:
+    get:
+      tags:
+      - auth
+      summary: Come back from the identity provider.
+      description: This is the redirect URI to register there. It ignores parameters that it does not know.
+      operationId: finish_sign_on
+      parameters:
+      - name: code
+        in: query
+        description: From the identity provider.
+        required: false
+        schema:
+          type: string
+      - name: state
+        in: query
+        description: From the identity provider.
+        required: false
+        schema:
+          type: string
+      - name: error
+        in: query
+        description: From the identity provider, if it refused.
+        required: false
+        schema:
+          type: string
+      responses:
+        '303':
+          description: 'To the app: signed in, or with the cause in `#sign_in_failed=`.'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /api/v1/auth/oidc/start:
+    get:
+      tags:
+      - auth
+      summary: Go to the identity provider.
+      operationId: start_sign_on
+      parameters:
+      - name: next
+        in: query
+        description: The app's page to come back to, without the base path.
+        required: false
+        schema:
+          type: string
+        example: /clusters/production/groups
+      responses:
+        '303':
+          description: To the provider, or back to the app with the cause in `#sign_in_failed=`.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
   /api/v1/auth/session:
     get:
       tags:
@@ -41,8 +575,8 @@ paths:
     post:
       tags:
       - auth
-      summary: Set the administrator's first password.
-      description: Takes the token of the one-time link that Weir prints when it starts, and signs in as `admin`.
+      summary: Set the administrator's password.
+      description: Takes the token of the one-time link from a first start or from `weir recover-admin`, and signs in as `admin`.
       operationId: set_up
       requestBody:
         content:
@@ -82,7 +616,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '429':
-          description: Too many sign-ins are under way.
+          description: There have been too many attempts.
           content:
             application/problem+json:
               schema:
@@ -139,7 +673,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '429':
-          description: Too many sign-ins are under way.
+          description: There have been too many attempts.
           content:
             application/problem+json:
               schema:
@@ -257,6 +791,75 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+    post:
+      tags:
+      - connections
+      summary: Register a cluster.
+      description: |-
+        It need not answer yet. Its secrets are stored encrypted.
+
+        Needs the permission `weir:administer`.
+      operationId: register_cluster
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClusterRegistration'
+        required: true
+      responses:
+        '201':
+          description: Its connection, without secrets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RegisteredConnection'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The name is taken.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/clusters/{cluster}:
     get:
       tags:
@@ -314,6 +917,67 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+    delete:
+      tags:
+      - connections
+      summary: Remove a cluster from Weir.
+      description: |-
+        Kafka is not touched, and the audit stays.
+
+        Needs the permission `weir:administer`.
+      operationId: remove_cluster
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      responses:
+        '204':
+          description: It is gone.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It comes from weir.yaml or a flag.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/clusters/{cluster}/acl-changes:
     post:
       tags:
@@ -732,6 +1396,9 @@ paths:
           - Partial
           - Failed
           - Unknown
+          - Held
+          - Approved
+          - Rejected
           - Scheduled
           - Cancelled
           - Expired
@@ -885,6 +1552,9 @@ paths:
           - Partial
           - Failed
           - Unknown
+          - Held
+          - Approved
+          - Rejected
           - Scheduled
           - Cancelled
           - Expired
@@ -1634,7 +2304,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Change'
         '202':
-          description: It is scheduled, or still being applied.
+          description: It is held, scheduled, or still being applied.
           content:
             application/json:
               schema:
@@ -1698,11 +2368,114 @@ paths:
         - change:read
       - session:
         - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/approve:
+    post:
+      tags:
+      - changes
+      summary: Approve another person's held change.
+      description: |-
+        It then runs as its apply asked, after its state and both people's permissions are checked again.
+
+        Needs the permission `change:approve`.
+      operationId: approve_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Review'
+        required: true
+      responses:
+        '200':
+          description: It has ended. Its `state` says how.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '202':
+          description: It is scheduled, or still being applied.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is `blocked`, `stale`, or not held. Nothing was changed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Another change to the same resource is being applied.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:approve
+      - session:
+        - change:approve
   /api/v1/clusters/{cluster}/changes/{id}/cancel:
     post:
       tags:
       - changes
-      summary: Cancel a previewed or scheduled change.
+      summary: Cancel a previewed, held or scheduled change.
       description: |-
         It also needs the permission that its preview needed.
 
@@ -1874,6 +2647,94 @@ paths:
         - change:read
       - session:
         - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/reject:
+    post:
+      tags:
+      - changes
+      summary: Reject another person's held change.
+      description: Needs the permission `change:approve`.
+      operationId: reject_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Review'
+        required: true
+      responses:
+        '200':
+          description: The change, rejected.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is not held.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:approve
+      - session:
+        - change:approve
   /api/v1/clusters/{cluster}/changes/{id}/undos:
     post:
       tags:
@@ -1971,6 +2832,146 @@ paths:
         - change:read
       - session:
         - change:read
+  /api/v1/clusters/{cluster}/connection:
+    get:
+      tags:
+      - connections
+      summary: Read a cluster's connection.
+      description: Needs the permission `weir:administer`.
+      operationId: find_connection
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      responses:
+        '200':
+          description: It, without secrets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RegisteredConnection'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    put:
+      tags:
+      - connections
+      summary: Replace a cluster's connection.
+      description: |-
+        Secrets that are left out are kept, unless they would then go somewhere new.
+
+        Needs the permission `weir:administer`.
+      operationId: put_connection
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Connection'
+        required: true
+      responses:
+        '200':
+          description: It, without secrets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RegisteredConnection'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It comes from weir.yaml or a flag.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/clusters/{cluster}/groups:
     get:
       tags:
@@ -3142,6 +4143,87 @@ paths:
         - transaction:read
       - session:
         - transaction:read
+  /api/v1/clusters/{cluster}/policy:
+    patch:
+      tags:
+      - connections
+      summary: Make a cluster read-only, require approvals, or accept its new id.
+      description: Needs the permission `weir:administer`.
+      operationId: update_policy
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PolicyUpdate'
+        required: true
+      responses:
+        '200':
+          description: The policy in force.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Policy'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It would loosen what weir.yaml sets.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/clusters/{cluster}/quorum:
     get:
       tags:
@@ -5058,6 +6140,82 @@ paths:
         - transaction:read
       - session:
         - transaction:read
+  /api/v1/connection-tests:
+    post:
+      tags:
+      - connections
+      summary: Test a connection, step by step.
+      description: |-
+        It stores nothing, and changes nothing in Kafka.
+
+        Needs the permission `weir:administer`.
+      operationId: test_connection
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClusterRegistration'
+        required: true
+      responses:
+        '200':
+          description: How far Weir got.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConnectionTest'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no connection, and no cluster of that name.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The stored secrets can't be decrypted.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/openapi.json:
     get:
       tags:
@@ -5079,6 +6237,294 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - {}
+  /api/v1/permissions:
+    get:
+      tags:
+      - access
+      summary: List permissions, with what each means.
+      description: |-
+        Sorts by `subject` (the default) or `name`.
+
+        Needs the permission `account:manage`.
+      operationId: list_permissions
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of permissions.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PermissionInfoPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - account:manage
+      - session:
+        - account:manage
+  /api/v1/roles:
+    get:
+      tags:
+      - access
+      summary: List roles, the built-in ones too.
+      description: Needs the permission `account:manage`.
+      operationId: list_roles
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of roles.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RolePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - account:manage
+      - session:
+        - account:manage
+  /api/v1/roles/{name}:
+    put:
+      tags:
+      - access
+      summary: Define a role, or replace it.
+      description: Needs the permission `weir:administer`.
+      operationId: put_role
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RoleDefinition'
+        required: true
+      responses:
+        '200':
+          description: The role.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Role'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is built in.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    delete:
+      tags:
+      - access
+      summary: Delete a role.
+      description: Needs the permission `weir:administer`.
+      operationId: delete_role
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      responses:
+        '204':
+          description: It is gone.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is built in, or a team holds it.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/search:
     get:
       tags:
@@ -5161,8 +6607,8 @@ paths:
       - clusters
       summary: Listen for what to read again.
       description: |-
-        Server-sent events: `signal` after each sampling pass, and `heartbeat` every ten seconds, when the
-        caller's credentials are checked again. Signals missed while disconnected are not replayed.
+        Server-sent events: `signal` after each sampling pass, and `heartbeat` every ten seconds. The
+        caller's rights are checked again for each. Signals missed while disconnected are not replayed.
 
         Needs the permission `cluster:read`.
       operationId: stream_signals
@@ -5202,6 +6648,768 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/teams:
+    get:
+      tags:
+      - access
+      summary: List teams.
+      description: Needs the permission `weir:administer`.
+      operationId: list_teams
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of teams.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/teams/{name}:
+    get:
+      tags:
+      - access
+      summary: Read one team.
+      description: Needs the permission `weir:administer`.
+      operationId: find_team
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      responses:
+        '200':
+          description: The team.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Team'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    put:
+      tags:
+      - access
+      summary: Define a team, or replace it.
+      description: |-
+        It holds from the next request on, for sessions and tokens alike.
+
+        Needs the permission `weir:administer`.
+      operationId: put_team
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TeamDefinition'
+        required: true
+      responses:
+        '200':
+          description: The team.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Team'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It would leave no administrator.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    delete:
+      tags:
+      - access
+      summary: Delete a team.
+      description: Needs the permission `weir:administer`.
+      operationId: delete_team
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      responses:
+        '204':
+          description: It is gone.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It would leave no administrator.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/tokens:
+    get:
+      tags:
+      - access
+      summary: List the caller's API tokens, or for an administrator everyone's.
+      description: |-
+        Sorts by `name`, `owner` or `expires_at`.
+
+        Needs the permission `account:manage`.
+      operationId: list_tokens
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of tokens, without their secrets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TokenPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - account:manage
+      - session:
+        - account:manage
+    post:
+      tags:
+      - access
+      summary: Create an API token.
+      description: Needs the permission `account:manage`.
+      operationId: create_token
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewToken'
+        required: true
+      responses:
+        '201':
+          description: The token. Its secret is never shown again.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Token'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The owner has too many.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - account:manage
+      - session:
+        - account:manage
+  /api/v1/tokens/{id}:
+    delete:
+      tags:
+      - access
+      summary: Revoke an API token.
+      description: |-
+        It stops working at once, on every instance.
+
+        Needs the permission `account:manage`.
+      operationId: revoke_token
+      parameters:
+      - name: id
+        in: path
+        description: Its id.
+        required: true
+        schema:
+          type: string
+        example: 019b5423-02d4-7e91-8a55-6f0b1c7d4e22
+      responses:
+        '204':
+          description: It is gone.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - account:manage
+      - session:
+        - account:manage
+  /api/v1/users:
+    get:
+      tags:
+      - access
+      summary: List users.
+      description: Needs the permission `weir:administer`.
+      operationId: list_users
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of users.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/UserPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    post:
+      tags:
+      - access
+      summary: Create a local user.
+      description: Needs the permission `weir:administer`.
+      operationId: create_user
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewUser'
+        required: true
+      responses:
+        '201':
+          description: The user.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/User'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The name is taken.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many passwords are being hashed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/users/{name}:
+    delete:
+      tags:
+      - access
+      summary: Delete a user, with their sessions and tokens.
+      description: |-
+        One who signs in through the identity provider comes back at their next sign-in. Disable them instead.
+
+        Needs the permission `weir:administer`.
+      operationId: delete_user
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      responses:
+        '204':
+          description: They are gone.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: They are the first or the last administrator.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    patch:
+      tags:
+      - access
+      summary: Set a user's password, or disable or enable them.
+      description: Needs the permission `weir:administer`.
+      operationId: update_user
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/UserUpdate'
+        required: true
+      responses:
+        '200':
+          description: The user.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/User'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It would leave no administrator.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many passwords are being hashed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /healthz:
     get:
       tags:
@@ -5531,6 +7739,16 @@ components:
       - DelegationToken
       - User
       - Unknown
+    Allowance:
+      type: string
+      description: 'On how many of the topics or groups that it can see Weir''s account may do something. Known values: `All`, `Some`, `None`, `Unknown`.'
+      examples:
+      - All
+      x-extensible-enum:
+      - All
+      - Some
+      - None
+      - Unknown
     Apply:
       type: object
       description: How to apply a change.
@@ -5598,9 +7816,25 @@ components:
           type: string
           examples:
           - admin
+        token:
+          type:
+          - string
+          - 'null'
+          description: The name of the API token that the actor used.
+        approved_by:
+          type:
+          - string
+          - 'null'
+        cluster:
+          type:
+          - string
+          - 'null'
+          description: Null for what concerns Weir itself.
         action:
           type: string
-          description: For a change, its kind.
+          description: |-
+            For a change, its kind. Otherwise `sign_in`, `user_change`, `team_change`, `role_change`,
+            `token_change` or `cluster_change`.
           examples:
           - offset_reset
         summary:
@@ -5673,7 +7907,7 @@ components:
             $ref: '#/components/schemas/Notice'
     AuditOutcome:
       type: string
-      description: 'How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing. Known values: `Applying`, `Applied`, `Partial`, `Failed`, `Unknown`, `Scheduled`, `Cancelled`, `Expired`, `Blocked`, `Stale`, `Forbidden`.'
+      description: 'How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing. Known values: `Applying`, `Applied`, `Partial`, `Failed`, `Unknown`, `Held`, `Approved`, `Rejected`, `Scheduled`, `Cancelled`, `Expired`, `Blocked`, `Stale`, `Forbidden`.'
       examples:
       - Applying
       x-extensible-enum:
@@ -5682,6 +7916,9 @@ components:
       - Partial
       - Failed
       - Unknown
+      - Held
+      - Approved
+      - Rejected
       - Scheduled
       - Cancelled
       - Expired
@@ -5877,6 +8114,7 @@ components:
       description: A change to a cluster, from its preview to its outcome.
       required:
       - id
+      - cluster
       - kind
       - state
       - summary
@@ -5886,6 +8124,8 @@ components:
       - preview
       - steps
       - can_schedule
+      - needs_approval
+      - waits
       - created_by
       - created_at
       properties:
@@ -5893,6 +8133,10 @@ components:
           type: string
           examples:
           - 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+        cluster:
+          type: string
+          examples:
+          - production
         kind:
           $ref: '#/components/schemas/ChangeKind'
         state:
@@ -5937,6 +8181,26 @@ components:
         can_schedule:
           type: boolean
           description: 'Whether `{"when": "empty"}` would be accepted.'
+        needs_approval:
+          type: boolean
+          description: Whether an apply is held until another person approves it.
+        apply_refusal:
+          type:
+          - string
+          - 'null'
+          description: Why the caller may not apply or cancel it. Null if they may.
+        approval_refusal:
+          type:
+          - string
+          - 'null'
+          description: Why the caller may not approve or reject it. Null if they may.
+        waits:
+          type: boolean
+          description: Whether the apply that was asked for waits for the group to be empty.
+        approved_by:
+          type:
+          - string
+          - 'null'
         status:
           type:
           - string
@@ -5957,7 +8221,7 @@ components:
           - string
           - 'null'
           format: date-time
-          description: When the preview runs out, or a scheduled change stops waiting.
+          description: When the preview runs out, or a held or scheduled change stops waiting.
         applied_by:
           type:
           - string
@@ -6049,6 +8313,7 @@ components:
       - name
       - bootstrap
       - health
+      - policy
       - broker_count
       - reachable_broker_count
       - topic_count
@@ -6075,6 +8340,8 @@ components:
           description: Kafka's own id for the cluster.
         health:
           $ref: '#/components/schemas/Health'
+        policy:
+          $ref: '#/components/schemas/Policy'
         broker_count:
           $ref: '#/components/schemas/Figure'
         reachable_broker_count:
@@ -6130,6 +8397,23 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    ClusterRegistration:
+      type: object
+      description: A cluster to register, or to test.
+      required:
+      - name
+      properties:
+        name:
+          type: string
+          description: Up to 64 letters, digits, dots, hyphens and underscores. A test takes this cluster's stored secrets.
+          examples:
+          - production
+        connection:
+          oneOf:
+          - $ref: '#/components/schemas/Connection'
+            description: For a test, leave it out to try the connection in use.
+          - type: 'null'
+      additionalProperties: false
     ConfigChange:
       type: object
       description: Overrides to set and to remove. All are applied or none, and others stay as they are.
@@ -6162,6 +8446,72 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/SettingChange'
+    Connection:
+      type: object
+      description: How to reach a cluster. Fields win over properties. An answer has no secrets, and sending it back keeps them.
+      properties:
+        bootstrap:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        properties:
+          type:
+          - string
+          - 'null'
+          description: The text of a client.properties, in the style of Java or of librdkafka.
+        properties_file:
+          type:
+          - string
+          - 'null'
+          description: The path of one on Weir's server. It is read when the connection is saved.
+        tls:
+          oneOf:
+          - $ref: '#/components/schemas/TlsSettings'
+            description: Even an empty object turns TLS on.
+          - type: 'null'
+        sasl:
+          oneOf:
+          - $ref: '#/components/schemas/SaslSettings'
+          - type: 'null'
+      additionalProperties: false
+      examples:
+      - bootstrap:
+        - kafka-1:9092
+    ConnectionTest:
+      type: object
+      description: How far Weir gets with a connection.
+      required:
+      - passed
+      - steps
+      - features
+      - notices
+      properties:
+        passed:
+          type: boolean
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/TestStep'
+        kafka_id:
+          type:
+          - string
+          - 'null'
+        principal:
+          type:
+          - string
+          - 'null'
+          description: Who Kafka takes Weir for, unless the brokers map names.
+        features:
+          type: array
+          items:
+            $ref: '#/components/schemas/FeatureAccess'
+          description: Empty unless the login passed.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Consumer:
       allOf:
       - $ref: '#/components/schemas/PartitionLag'
@@ -6258,6 +8608,49 @@ components:
       x-extensible-enum:
       - Utf8
       - Base64
+    Entitlement:
+      type: object
+      description: Permissions, on the names that match. In a pattern, `*` stands for any text.
+      required:
+      - permissions
+      - clusters
+      - topics
+      - groups
+      properties:
+        permissions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+        clusters:
+          type: array
+          items:
+            type: string
+        topics:
+          type: array
+          items:
+            type: string
+        groups:
+          type: array
+          items:
+            type: string
+    FeatureAccess:
+      type: object
+      description: Whether Kafka's ACLs let Weir's account use a feature.
+      required:
+      - feature
+      - allowed
+      - detail
+      properties:
+        feature:
+          type: string
+          examples:
+          - Browse records
+        allowed:
+          $ref: '#/components/schemas/Allowance'
+        detail:
+          type: string
+          examples:
+          - 'READ on topics: 3 of 10'
     Figure:
       type: object
       description: A number, with how good it is. What is unknown is never given as 0.
@@ -6281,6 +8674,38 @@ components:
       - quality: exact
         reason: null
         value: 12400
+    Grant:
+      type: object
+      description: A role, on the names that match. In a pattern, `*` stands for any text, and an empty list matches nothing.
+      required:
+      - role
+      - clusters
+      - topics
+      - groups
+      properties:
+        role:
+          type: string
+          examples:
+          - operator
+        clusters:
+          type: array
+          items:
+            type: string
+            examples:
+            - - production
+        topics:
+          type: array
+          items:
+            type: string
+            examples:
+            - - payments.*
+        groups:
+          type: array
+          items:
+            type: string
+            examples:
+            - - payments-*
+      additionalProperties: false
     Group:
       type: object
       description: A group of any type, consumers or not.
@@ -6630,6 +9055,34 @@ components:
       x-extensible-enum:
       - Group
       - Topic
+    KeyFile:
+      type: object
+      description: PEM, PKCS12 or JKS, told apart by content. Give one of `text`, `base64` and `file`.
+      properties:
+        text:
+          type:
+          - string
+          - 'null'
+        base64:
+          type:
+          - string
+          - 'null'
+        file:
+          type:
+          - string
+          - 'null'
+          description: A path on Weir's server. It is read when the connection is saved.
+        password:
+          type:
+          - string
+          - 'null'
+          format: password
+        stored:
+          type:
+          - string
+          - 'null'
+          description: In an answer, the subjects of the stored certificates. Sent back alone, it keeps them.
+      additionalProperties: false
     LogDir:
       type: object
       description: A directory in which a broker keeps logs. Sizes are bytes.
@@ -6706,6 +9159,74 @@ components:
       additionalProperties: false
       examples:
       - instance_id: billing-0
+    NewToken:
+      type: object
+      description: A token to create. Patterns that are left out match all that the owner may reach.
+      required:
+      - name
+      - permissions
+      properties:
+        name:
+          type: string
+          examples:
+          - deploy
+        owner:
+          type:
+          - string
+          - 'null'
+          description: The caller by default. Only an administrator can name another user.
+        permissions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+        clusters:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        topics:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        groups:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        expires_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: In 90 days by default, and in 366 at most.
+      additionalProperties: false
+    NewUser:
+      type: object
+      description: A local user.
+      required:
+      - name
+      properties:
+        name:
+          type: string
+          examples:
+          - ada
+        password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: Without one they can't sign in, and can only own tokens.
+        teams:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+      additionalProperties: false
     NoFields:
       type: object
       description: The path says everything.
@@ -7113,6 +9634,22 @@ components:
           format: int64
           minimum: 0
       additionalProperties: false
+    PasswordChange:
+      type: object
+      description: A new password for the caller.
+      required:
+      - current_password
+      - password
+      properties:
+        current_password:
+          type: string
+          format: password
+        password:
+          type: string
+          format: password
+          maxLength: 1024
+          minLength: 12
+      additionalProperties: false
     Payload:
       type: object
       description: A key's, value's or header's bytes.
@@ -7139,7 +9676,7 @@ components:
           description: Whether `data` is only the beginning.
     Permission:
       type: string
-      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `DestinationCreate`, `DestinationUpdate`, `DestinationTruncate`, `DestinationDelete`, `SubscriptionRead`, `SubscriptionSeek`, `SubscriptionPurge`, `SubscriptionRemoveMember`, `SubscriptionDelete`, `RecordRead`, `AccessRuleRead`, `AccessRuleWrite`, `TransactionRead`, `TransactionAbort`, `ChangeRead`, `AuditRead`, `MetricsRead`.'
+      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `DestinationCreate`, `DestinationUpdate`, `DestinationTruncate`, `DestinationDelete`, `SubscriptionRead`, `SubscriptionSeek`, `SubscriptionPurge`, `SubscriptionRemoveMember`, `SubscriptionDelete`, `RecordRead`, `AccessRuleRead`, `AccessRuleWrite`, `TransactionRead`, `TransactionAbort`, `ChangeRead`, `ChangeApprove`, `AuditRead`, `MetricsRead`, `AccountManage`, `Administer`.'
       examples:
       - ClusterRead
       x-extensible-enum:
@@ -7160,8 +9697,102 @@ components:
       - TransactionRead
       - TransactionAbort
       - ChangeRead
+      - ChangeApprove
       - AuditRead
       - MetricsRead
+      - AccountManage
+      - Administer
+    PermissionInfo:
+      type: object
+      description: What a permission means.
+      required:
+      - name
+      - description
+      - includes
+      properties:
+        name:
+          $ref: '#/components/schemas/Permission'
+        description:
+          type: string
+          examples:
+          - Read and download records.
+        includes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+          description: Those that come with it.
+    PermissionInfoPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/PermissionInfo'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    Policy:
+      type: object
+      description: What Weir may change in a cluster.
+      required:
+      - read_only
+      - approval_required
+      properties:
+        read_only:
+          type: boolean
+        approval_required:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChangeKind'
+        kafka_id:
+          type:
+          - string
+          - 'null'
+          description: Changes are refused while another cluster answers. Null until one has.
+    PolicyUpdate:
+      type: object
+      description: What is left out stays as it is.
+      properties:
+        read_only:
+          type:
+          - boolean
+          - 'null'
+          description: Refuses every change.
+        approval_required:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ChangeKind'
+          description: The kinds of change that another person must approve.
+        kafka_id:
+          type:
+          - string
+          - 'null'
+          description: Accepts the cluster that now answers at the address, by naming its id.
+      additionalProperties: false
     Preview:
       type: object
       description: What a change will do. Only the field named after its kind is there.
@@ -7428,6 +10059,104 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    RegisteredConnection:
+      type: object
+      description: A cluster's connection, without its secrets.
+      required:
+      - connection
+      - from_configuration
+      - notices
+      properties:
+        connection:
+          $ref: '#/components/schemas/Connection'
+        from_configuration:
+          type: boolean
+          description: It comes from weir.yaml or a flag, and can be changed only there.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    Review:
+      type: object
+      description: An approval or a rejection.
+      properties:
+        reason:
+          type:
+          - string
+          - 'null'
+          description: For the audit, and for whoever asked. A rejection needs one.
+          maxLength: 1000
+      additionalProperties: false
+    Role:
+      type: object
+      description: A named set of permissions.
+      required:
+      - name
+      - permissions
+      - built_in
+      properties:
+        name:
+          type: string
+          examples:
+          - operator
+        description:
+          type:
+          - string
+          - 'null'
+        permissions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+        built_in:
+          type: boolean
+          description: It can't be changed or deleted.
+    RoleDefinition:
+      type: object
+      description: A role, whole. It gains whatever its permissions include.
+      required:
+      - permissions
+      properties:
+        description:
+          type:
+          - string
+          - 'null'
+        permissions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+      additionalProperties: false
+    RolePage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Role'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     SamplingPass:
       type: object
       description: One reading of a whole cluster.
@@ -7489,6 +10218,53 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    SaslMechanism:
+      type: string
+      description: 'How Weir logs in, under Kafka''s name for it. Known values: `Plain`, `ScramSha256`, `ScramSha512`, `OAuthBearer`.'
+      examples:
+      - Plain
+      x-extensible-enum:
+      - Plain
+      - ScramSha256
+      - ScramSha512
+      - OAuthBearer
+    SaslSettings:
+      type: object
+      description: A login. OAUTHBEARER takes the client's id and secret as `username` and `password`.
+      properties:
+        mechanism:
+          oneOf:
+          - $ref: '#/components/schemas/SaslMechanism'
+          - type: 'null'
+        username:
+          type:
+          - string
+          - 'null'
+        password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: Left out, the stored one is kept, unless it would then go somewhere new.
+        token_url:
+          type:
+          - string
+          - 'null'
+          description: 'For OAUTHBEARER: where client credentials are exchanged for a token.'
+        scope:
+          type:
+          - string
+          - 'null'
+        extensions:
+          type:
+          - object
+          - 'null'
+          description: 'For OAUTHBEARER: what is sent beside the token, such as `logicalCluster`.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+      additionalProperties: false
     SearchHit:
       type: object
       description: A group or topic whose name matches a search.
@@ -7542,6 +10318,9 @@ components:
       description: Who is calling.
       required:
       - permissions
+      - entitlements
+      - teams
+      - can_sign_in
       - setup_required
       properties:
         user:
@@ -7555,6 +10334,28 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Permission'
+          description: Those that the caller has on anything.
+        entitlements:
+          type: array
+          items:
+            $ref: '#/components/schemas/Entitlement'
+          description: Where the caller's teams give them. A token's own scope narrows these further.
+        teams:
+          type: array
+          items:
+            type: string
+        sign_in:
+          oneOf:
+          - $ref: '#/components/schemas/SignInMethod'
+          - type: 'null'
+        single_sign_on:
+          type:
+          - string
+          - 'null'
+          description: The identity provider's name, if there is one. `/api/v1/auth/oidc/start` leads to it.
+        can_sign_in:
+          type: boolean
+          description: False while there is no user and no identity provider.
         csrf_token:
           type:
           - string
@@ -7718,6 +10519,15 @@ components:
           type: string
           format: password
       additionalProperties: false
+    SignInMethod:
+      type: string
+      description: 'How a user signs in. One who can''t is an owner for a pipeline''s tokens. Known values: `Password`, `SingleSignOn`, `None`.'
+      examples:
+      - Password
+      x-extensible-enum:
+      - Password
+      - SingleSignOn
+      - None
     Signal:
       type: object
       description: Sent after each sampling pass, in under 8 KiB. The cluster's lists are worth reading again.
@@ -7915,6 +10725,226 @@ components:
           items:
             $ref: '#/components/schemas/TopicOffset'
       additionalProperties: false
+    Team:
+      type: object
+      description: People who hold the same roles.
+      required:
+      - name
+      - members
+      - provider_groups
+      - grants
+      properties:
+        name:
+          type: string
+          examples:
+          - payments
+        members:
+          type: array
+          items:
+            type: string
+          description: Users' names.
+        provider_groups:
+          type: array
+          items:
+            type: string
+          description: Whoever the identity provider puts in one of these is a member too.
+        grants:
+          type: array
+          items:
+            $ref: '#/components/schemas/Grant'
+    TeamDefinition:
+      type: object
+      description: A team, whole.
+      required:
+      - grants
+      properties:
+        members:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        provider_groups:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        grants:
+          type: array
+          items:
+            $ref: '#/components/schemas/Grant'
+      additionalProperties: false
+    TeamPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Team'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    TestOutcome:
+      type: string
+      description: 'A step is skipped if it is not configured, or an earlier one failed. Known values: `Passed`, `Failed`, `Skipped`.'
+      examples:
+      - Passed
+      x-extensible-enum:
+      - Passed
+      - Failed
+      - Skipped
+    TestStep:
+      type: object
+      description: One step of a test.
+      required:
+      - name
+      - outcome
+      - detail
+      properties:
+        name:
+          $ref: '#/components/schemas/TestStepName'
+        outcome:
+          $ref: '#/components/schemas/TestOutcome'
+        detail:
+          type: string
+    TestStepName:
+      type: string
+      description: 'One step on the way to a cluster. Known values: `Name`, `Connection`, `Tls`, `Login`, `AdvertisedAddresses`.'
+      examples:
+      - Name
+      x-extensible-enum:
+      - Name
+      - Connection
+      - Tls
+      - Login
+      - AdvertisedAddresses
+    TlsSettings:
+      type: object
+      description: TLS, and with a keystore mutual TLS.
+      properties:
+        verification:
+          oneOf:
+          - $ref: '#/components/schemas/TlsVerification'
+            description: '`full` by default.'
+          - type: 'null'
+        truststore:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: Whom to trust. The system's authorities by default.
+          - type: 'null'
+        keystore:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: Weir's own certificate, with its key unless `key` has that.
+          - type: 'null'
+        key:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: A PEM key by itself.
+          - type: 'null'
+        key_password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: If it differs from the keystore's.
+      additionalProperties: false
+    TlsVerification:
+      type: string
+      description: 'What is checked of a broker''s certificate: its issuer and its host name, its issuer alone, or nothing. Known values: `Full`, `Issuer`, `None`.'
+      examples:
+      - Full
+      x-extensible-enum:
+      - Full
+      - Issuer
+      - None
+    Token:
+      type: object
+      description: An API token. It can do what both its scope and its owner allow at the moment of use.
+      required:
+      - id
+      - name
+      - owner
+      - scope
+      - created_at
+      - expires_at
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+          examples:
+          - deploy
+        owner:
+          type: string
+        scope:
+          $ref: '#/components/schemas/Entitlement'
+        created_at:
+          type: string
+          format: date-time
+        expires_at:
+          type: string
+          format: date-time
+        secret:
+          type:
+          - string
+          - 'null'
+          description: The bearer token. Only the answer that creates it has it.
+    TokenPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Token'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Topic:
       type: object
       description: A topic.
@@ -8264,6 +11294,84 @@ components:
           items:
             $ref: '#/components/schemas/GroupLoss'
           description: Every group that would lose records that it has not read.
+    User:
+      type: object
+      description: A person, or a pipeline's account.
+      required:
+      - name
+      - sign_in
+      - disabled
+      - teams
+      - provider_groups
+      - created_at
+      properties:
+        name:
+          type: string
+          examples:
+          - ada
+        sign_in:
+          $ref: '#/components/schemas/SignInMethod'
+        disabled:
+          type: boolean
+          description: A disabled user can't sign in, and their tokens do not work.
+        teams:
+          type: array
+          items:
+            type: string
+        provider_groups:
+          type: array
+          items:
+            type: string
+          description: As the identity provider gave them at the last sign-in.
+        created_at:
+          type: string
+          format: date-time
+    UserPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/User'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    UserUpdate:
+      type: object
+      description: What is left out stays as it is. A new password, or disabling, ends the user's sessions.
+      properties:
+        password:
+          type:
+          - string
+          - 'null'
+          format: password
+        disabled:
+          type:
+          - boolean
+          - 'null'
+      additionalProperties: false
   securitySchemes:
     bearer:
       type: http

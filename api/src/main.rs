@@ -3,6 +3,7 @@
 mod config;
 mod http;
 mod logging;
+mod maintenance;
 mod routes;
 mod server;
 
@@ -26,6 +27,11 @@ enum Command {
     Serve(Box<config::Flags>),
     /// Print the OpenAPI document
     Openapi,
+    /// Print a one-time link that sets the password of admin, and makes admin an administrator again
+    RecoverAdmin(config::StorageFlags),
+    /// Back up or copy Weir's database
+    #[command(subcommand)]
+    Database(maintenance::DatabaseCommand),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +41,8 @@ fn main() -> ExitCode {
             Err(error) => return fail(&error, ExitCode::from(BAD_CONFIGURATION)),
         },
         Command::Openapi => print_openapi(),
+        Command::RecoverAdmin(flags) => maintenance::recover_admin(flags),
+        Command::Database(command) => maintenance::run(command),
     };
     outcome.map_or_else(|error| fail(&error, ExitCode::FAILURE), |()| ExitCode::SUCCESS)
 }

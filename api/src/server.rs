@@ -11,7 +11,7 @@ use actix_web::{App, HttpServer};
 use tokio::sync::watch;
 use weir_engine::{Engine, Location};
 
-use crate::config::Config;
+use crate::config::{Config, Serving};
 use crate::http::{self, Site};
 use crate::logging;
 
@@ -20,35 +20,34 @@ const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn run(config: Config) -> Result<(), Box<dyn Error>> {
     logging::start(config.log_format);
-    let listener = TcpListener::bind(&config.listen).map_err(|error| {
-        format!("can't listen on {}: {error}. Choose another address with --listen.", config.listen)
+    let listener = TcpListener::bind(&config.serving.listen).map_err(|error| {
+        format!("can't listen on {}: {error}. Choose another address with --listen.", config.serving.listen)
     })?;
     if let Location::Sqlite(file) = &config.engine.database {
         create_private_dir(file.parent().unwrap_or(Path::new("")))?;
     }
-    if config.engine.clusters.is_empty() {
-        tracing::warn!(
-            "no cluster is configured: give --bootstrap HOST:PORT, or list clusters in the --config file"
-        );
-    }
+    config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     let (engine, runtime) = Engine::start(config.engine)?;
-    let served = actix_web::rt::System::new().block_on(serve(Data::new(engine), listener, config.base_path));
+    let served = actix_web::rt::System::new().block_on(serve(Data::new(engine), listener, config.serving));
     runtime.shutdown_timeout(Duration::from_secs(1));
     tracing::info!("stopped");
     served
 }
 
-async fn serve(engine: Data<Engine>, listener: TcpListener, base_path: String) -> Result<(), Box<dyn Error>> {
-    let (url, setup_token) = (
-        format!("http://{}{base_path}/", reachable(listener.local_addr()?)),
+async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) -> Result<(), Box<dyn Error>> {
+    let scheme = if serving.tls.is_some() { "https" } else { "http" };
+    let url = format!("{scheme}://{}{}/", reachable(listener.local_addr()?), serving.base_path);
+    let (public_url, setup_token) = (
+        serving.public_url.as_ref().map_or(url.clone(), |url| format!("{url}/")),
         engine.new_setup_token().await?,
     );
     let (stop, stopping) = watch::channel(false);
-    let site = Data::new(Site::new(base_path, stopping)?);
+    let site = Data::new(Site::new(&serving, stopping)?);
     let asked_to_stop = stop_request()?;
+    let shared = engine.clone();
     let server = HttpServer::new(move || {
         App::new()
-            .app_data(engine.clone())
+            .app_data(shared.clone())
             .app_data(site.clone())
             .wrap(http::default_headers())
             .configure(|app| http::mount(app, &site))
@@ -62,16 +61,21 @@ async fn serve(engine: Data<Engine>, listener: TcpListener, base_path: String) -
         asked_to_stop.await;
         tracing::info!("stopping");
         stop.send_replace(true);
-    })
-    .listen(listener)?
+    });
+    let server = match serving.tls {
+        Some(tls) => server.listen_rustls_0_23(listener, tls),
+        None => server.listen(listener),
+    }?
     .run();
     let next_step = match setup_token {
         // In the fragment, the token reaches no log and no proxy.
-        Some(token) => format!("Set the administrator's password: {url}setup#{token}"),
-        None => format!("Sign in: {url}"),
+        Some(token) => format!("Set the administrator's password: {public_url}setup#{token}"),
+        None => format!("Sign in: {public_url}"),
     };
     let _ = writeln!(std::io::stdout(), "Weir is listening on {url}\n{next_step}");
-    Ok(server.await?)
+    let served = server.await;
+    engine.stop().await;
+    Ok(served?)
 }
 
 /// `0.0.0.0` is not an address that a browser opens.

@@ -1,6 +1,6 @@
 //! The one way to the API. Whatever fails comes back as a problem.
 
-use gloo_net::http::{Request, Response};
+use gloo_net::http::{Method, Request, RequestBuilder, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
@@ -20,15 +20,34 @@ pub async fn get<T: DeserializeOwned>(path: &str, abort: Option<&AbortSignal>) -
 }
 
 pub async fn post<T: DeserializeOwned>(path: &str, body: &impl Serialize) -> Result<T, Problem> {
-    send(path, "application/json", serde_json::to_string(body).unwrap_or_default().into()).await
+    call(Method::POST, path, body).await
+}
+
+pub async fn call<T: DeserializeOwned>(
+    method: Method,
+    path: &str,
+    body: &impl Serialize,
+) -> Result<T, Problem> {
+    let body = if method == Method::DELETE {
+        JsValue::NULL
+    } else {
+        serde_json::to_string(body).unwrap_or_default().into()
+    };
+    send(method, path, "application/json", body).await
 }
 
 pub async fn upload<T: DeserializeOwned>(path: &str, file: &File) -> Result<T, Problem> {
-    send(path, "application/octet-stream", file.into()).await
+    send(Method::POST, path, "application/octet-stream", file.into()).await
 }
 
-async fn send<T: DeserializeOwned>(path: &str, media_type: &str, body: JsValue) -> Result<T, Problem> {
-    let request = Request::post(&url(path))
+async fn send<T: DeserializeOwned>(
+    method: Method,
+    path: &str,
+    media_type: &str,
+    body: JsValue,
+) -> Result<T, Problem> {
+    let request = RequestBuilder::new(&url(path))
+        .method(method)
         .header(CSRF_HEADER, &session::csrf_token())
         .header("Content-Type", media_type);
     read(request.body(body).map_err(|_| unreachable())?.send().await).await
@@ -48,7 +67,7 @@ async fn read<T: DeserializeOwned>(sent: Result<Response, gloo_net::Error>) -> R
         return serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).map_err(unexpected);
     }
     let problem: Problem = serde_json::from_slice(&body).map_err(unexpected)?;
-    if problem.code == "unauthenticated" {
+    if matches!(problem.code.as_str(), "unauthenticated" | "forbidden") {
         session::check();
     }
     Err(problem)
@@ -61,6 +80,6 @@ fn unreachable() -> Problem {
     )
 }
 
-fn problem(code: &str, detail: String) -> Problem {
+pub fn problem(code: &str, detail: String) -> Problem {
     Problem { kind: String::new(), title: String::new(), status: 0, code: code.into(), detail }
 }

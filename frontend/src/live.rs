@@ -175,3 +175,8 @@ fn hear(message: Message) {
 fn notify(signal: Option<&Signal>) {
     LISTENERS.with_borrow(|listeners| listeners.iter().for_each(|(_, listener)| listener(signal)));
 }
+
+/// Has everything on this page read again, after an edit of its own.
+pub fn refresh_all() {
+    notify(None);
+}

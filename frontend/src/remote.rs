@@ -19,6 +19,8 @@ const OLDEST_LIVE_READ_MS: f64 = 30_000.0;
 #[derive(Clone)]
 pub enum Watch {
     Nothing,
+    /// Only this tab's own edits, and a lost connection.
+    Edits,
     Estate,
     Cluster(String),
     Group(String, String),
@@ -34,6 +36,7 @@ impl Watch {
         };
         match self {
             Self::Nothing => false,
+            Self::Edits => signal.is_none(),
             Self::Estate => true,
             Self::Cluster(cluster) => names(cluster, &|_| true),
             Self::Group(cluster, group) => names(cluster, &|signal| signal.groups.contains(group)),
@@ -110,8 +113,11 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
         });
         live::listen(move |signal| {
             let is_old = Date::now() - status.read_at_ms.get_untracked() > OLDEST_LIVE_READ_MS;
-            if watch.is_due(signal, is_old || status.problem.read_untracked().is_some()) {
-                remote.refresh();
+            match watch.is_due(signal, is_old || status.problem.read_untracked().is_some()) {
+                // A read that is under way may be from before an edit.
+                true if signal.is_none() => status.again.notify(),
+                true => remote.refresh(),
+                false => {}
             }
         });
         remote

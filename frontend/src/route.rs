@@ -2,6 +2,7 @@
 //!
 //! leptos_router decodes a path more than once, which confuses the groups `a/b` and `a%2Fb`.
 
+use weir_model::access::Permission;
 use weir_model::names::{from_segment, to_segment};
 
 use crate::location::BASE;
@@ -10,8 +11,42 @@ use crate::location::BASE;
 pub enum Route {
     Estate,
     Setup,
+    Recovery,
+    Weir(Area),
     In(String, Place),
     Unknown,
+}
+
+/// A page that belongs to no cluster.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Area {
+    Approvals,
+    NewCluster,
+    Account,
+    Tokens,
+    Permissions,
+    Users,
+    Teams,
+    Roles,
+    Audit,
+}
+
+const AREAS: [(Area, &str, &str); 9] = [
+    (Area::Approvals, "approvals", "Approvals"),
+    (Area::NewCluster, "new-cluster", "Add a cluster"),
+    (Area::Account, "account", "Account"),
+    (Area::Tokens, "tokens", "API tokens"),
+    (Area::Permissions, "permissions", "Permissions"),
+    (Area::Users, "users", "Users"),
+    (Area::Teams, "teams", "Teams"),
+    (Area::Roles, "roles", "Roles"),
+    (Area::Audit, "audit", "Whole audit"),
+];
+
+impl Area {
+    pub fn title(self) -> &'static str {
+        AREAS[self as usize].2
+    }
 }
 
 /// A page of one cluster.
@@ -33,6 +68,7 @@ pub enum Place {
     Changes,
     Change(String),
     Audit,
+    Connection,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,6 +86,10 @@ impl Route {
         match segments[..] {
             [] => Self::Estate,
             ["setup"] => Self::Setup,
+            ["recover"] => Self::Recovery,
+            [word] => {
+                AREAS.iter().find(|area| area.1 == word).map_or(Self::Unknown, |area| Self::Weir(area.0))
+            }
             ["clusters", cluster, ref rest @ ..] => {
                 Place::parse(rest).map_or(Self::Unknown, |place| Self::In(from_segment(cluster), place))
             }
@@ -60,6 +100,7 @@ impl Route {
     pub fn href(&self) -> String {
         match self {
             Self::In(cluster, place) => place.href(cluster),
+            Self::Weir(area) => format!("{}/{}", *BASE, AREAS[*area as usize].1),
             _ => format!("{}/", *BASE),
         }
     }
@@ -70,7 +111,8 @@ impl Route {
 
     pub fn title(&self) -> String {
         match self {
-            Self::Estate | Self::Setup => "Clusters".into(),
+            Self::Estate | Self::Setup | Self::Recovery => "Clusters".into(),
+            Self::Weir(area) => area.title().into(),
             Self::In(cluster, place) => format!("{} · {cluster}", place.title()),
             Self::Unknown => "Page not found".into(),
         }
@@ -104,6 +146,7 @@ impl Place {
             ["changes"] => Self::Changes,
             ["changes", id] => Self::Change(from_segment(id)),
             ["audit"] => Self::Audit,
+            ["connection"] => Self::Connection,
             _ => return None,
         })
     }
@@ -135,12 +178,27 @@ impl Place {
             Self::Changes => "/changes".into(),
             Self::Change(id) => format!("/changes/{}", to_segment(id)),
             Self::Audit => "/audit".into(),
+            Self::Connection => "/connection".into(),
         };
         format!("/clusters/{}{rest}", to_segment(cluster))
     }
 
     pub fn href(&self, cluster: &str) -> String {
         format!("{}{}", *BASE, self.path(cluster))
+    }
+
+    /// What opening it needs.
+    pub fn permission(&self) -> Permission {
+        match self.section() {
+            Self::Groups | Self::Subscriptions => Permission::SubscriptionRead,
+            Self::Topics => Permission::DestinationRead,
+            Self::Acls => Permission::AccessRuleRead,
+            Self::Transactions => Permission::TransactionRead,
+            Self::Changes => Permission::ChangeRead,
+            Self::Audit => Permission::AuditRead,
+            Self::Connection => Permission::Administer,
+            _ => Permission::ClusterRead,
+        }
     }
 
     /// The entry in the navigation under which this page lies.
@@ -171,6 +229,7 @@ impl Place {
             Self::Changes => "Changes".into(),
             Self::Change(id) => format!("Change {}", id.rsplit('-').next().unwrap_or(id)),
             Self::Audit => "Audit".into(),
+            Self::Connection => "Cluster settings".into(),
         }
     }
 }

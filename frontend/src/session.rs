@@ -5,20 +5,24 @@ use std::sync::LazyLock;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use weir_model::Problem;
-use weir_model::access::{Permission, Session};
+use weir_model::access::{Permission, Session, matches_any};
+use weir_model::changes::ChangeKind;
 
-use crate::api;
 use crate::components::toast;
+use crate::{api, location};
 
 /// None until Weir has been asked.
 pub static SESSION: LazyLock<ArcRwSignal<Option<Result<Session, Problem>>>> =
     LazyLock::new(ArcRwSignal::default);
 
+/// The names of the clusters that refuse every change.
+pub static READ_ONLY: LazyLock<ArcRwSignal<Vec<String>>> = LazyLock::new(ArcRwSignal::default);
+
 pub fn check() {
     spawn_local(async {
         let answer = api::get("/auth/session", None).await;
         // A moment without Weir must not close the page that is open.
-        if answer.is_ok() || untrack(user).is_none() {
+        if (answer.is_ok() || untrack(user).is_none()) && SESSION.read_untracked().as_ref() != Some(&answer) {
             SESSION.set(Some(answer));
         }
     });
@@ -28,10 +32,48 @@ pub fn user() -> Option<String> {
     SESSION.read().as_ref()?.as_ref().ok()?.user.clone()
 }
 
-/// What to tell someone who does not have this permission.
+pub fn current() -> Option<Session> {
+    SESSION.get()?.ok()
+}
+
+/// What to tell someone who does not have this permission in the cluster on show.
 pub fn lacks(permission: Permission) -> Option<String> {
-    let has_it = matches!(&*SESSION.read(), Some(Ok(session)) if session.permissions.contains(&permission));
-    (!has_it).then(|| format!("This needs the permission {}.", permission.as_str()))
+    lacks_on(permission, location::route().cluster().as_deref(), None, None)
+}
+
+pub fn lacks_on(
+    permission: Permission,
+    cluster: Option<&str>,
+    group: Option<&str>,
+    topic: Option<&str>,
+) -> Option<String> {
+    let session = SESSION.read();
+    let given = || {
+        session
+            .iter()
+            .flatten()
+            .flat_map(|session| &session.entitlements)
+            .filter(|given| given.gives(permission, cluster))
+    };
+    let place = match (group, topic) {
+        _ if given().next().is_none() => String::new(),
+        (Some(group), _) if !given().any(|given| matches_any(&given.groups, group)) => {
+            " on this group".into()
+        }
+        (_, Some(topic)) if !given().any(|given| matches_any(&given.topics, topic)) => {
+            " on this topic".into()
+        }
+        _ => return None,
+    };
+    Some(format!("This needs the permission {}{place}.", permission.as_str()))
+}
+
+/// Why a change of this kind can't be made in the cluster on show.
+pub fn bars(kind: ChangeKind, group: Option<&str>, topic: Option<&str>) -> Option<String> {
+    let cluster = location::route().cluster()?;
+    let is_read_only = READ_ONLY.read().contains(&cluster);
+    lacks_on(kind.permission(), Some(&cluster), group, topic)
+        .or(is_read_only.then(|| "This cluster is read-only in Weir.".into()))
 }
 
 pub fn csrf_token() -> String {

@@ -34,11 +34,6 @@ impl AclBinding {
 }
 
 impl Client {
-    /// Who Kafka takes this client for.
-    pub fn principal(&self) -> &str {
-        "User:ANONYMOUS"
-    }
-
     /// Every entry. A cluster without an authorizer answers `SECURITY_DISABLED`.
     pub async fn acls(&self, budget: &Budget) -> Result<Vec<AclBinding>> {
         let everything = |_| {

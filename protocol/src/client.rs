@@ -1,5 +1,6 @@
 //! The client of one cluster, and the calls that go to one broker or to any.
 
+use crate::Security;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,6 +22,7 @@ pub type CallObserver = Arc<dyn Fn(&'static str, Option<&Error>, Duration) + Sen
 /// Connects lazily, so making one never fails. Its calls must all run on one tokio runtime.
 pub struct Client {
     observer: CallObserver,
+    security: Arc<Security>,
     seeds: Vec<Arc<Node>>,
     brokers: RwLock<BTreeMap<BrokerId, Arc<Node>>>,
     last_to_answer: Mutex<Option<Address>>,
@@ -29,17 +31,25 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(bootstrap: &[Address], observer: CallObserver) -> Self {
-        let seed =
-            |address: &Address| Node::new(Peer { id: None, address: address.clone() }, observer.clone());
+    pub fn new(bootstrap: &[Address], security: Security, observer: CallObserver) -> Self {
+        let security = Arc::new(security);
+        let seed = |address: &Address| {
+            Node::new(Peer { id: None, address: address.clone() }, security.clone(), observer.clone())
+        };
         Self {
             seeds: bootstrap.iter().map(seed).map(Arc::new).collect(),
             observer,
+            security,
             brokers: RwLock::default(),
             last_to_answer: Mutex::default(),
             topics: RwLock::default(),
             coordinators: RwLock::default(),
         }
+    }
+
+    /// Who Kafka takes this client for, unless its brokers map names.
+    pub fn principal(&self) -> String {
+        self.security.principal()
     }
 
     /// The broker that last answered a question put to any.
@@ -63,7 +73,12 @@ impl Client {
             .map(|broker| {
                 let peer = Peer { id: Some(broker.id), address: broker.address.clone() };
                 let kept = brokers.get(&broker.id).filter(|node| *node.peer == peer).cloned();
-                (broker.id, kept.unwrap_or_else(|| Arc::new(Node::new(peer, self.observer.clone()))))
+                (
+                    broker.id,
+                    kept.unwrap_or_else(|| {
+                        Arc::new(Node::new(peer, self.security.clone(), self.observer.clone()))
+                    }),
+                )
             })
             .collect();
     }

@@ -43,7 +43,13 @@ pub enum Fault {
     Connect(String),
     /// It answered the handshake with these bytes, which are not Kafka's.
     NotKafka(String),
+    /// It is a TLS port, and TLS is not configured.
     Tls,
+    TlsFailed(String),
+    Login(String),
+    SlowLogin,
+    /// The client's own settings can't be used.
+    Unusable(String),
     SilentHandshake,
     ClosedInHandshake,
     /// What a SASL listener does to a client that has not logged in.
@@ -158,7 +164,7 @@ impl Error {
 
     pub fn is_timeout(&self) -> bool {
         matches!(self, Self::Link { fault, .. }
-            if matches!(**fault, Fault::Timeout | Fault::SilentHandshake | Fault::Throttled))
+            if matches!(**fault, Fault::Timeout | Fault::SilentHandshake | Fault::SlowLogin | Fault::Throttled))
     }
 
     pub(crate) fn retry(&self) -> Retry {
@@ -226,12 +232,16 @@ fn describe_fault(peer: &Peer, fault: &Fault) -> String {
         (Fault::Connect(cause), None) => format!("{peer} can't be reached ({cause})"),
         (Fault::NotKafka(start), _) => format!("{peer} is not a Kafka broker: its answer began {start}"),
         (Fault::Tls, _) => format!("{peer} is a TLS port, and Weir connected without TLS"),
+        (Fault::TlsFailed(cause), _) => format!("TLS with {peer} failed: {cause}"),
+        (Fault::Login(cause), _) => format!("the login to {peer} failed: {cause}"),
+        (Fault::SlowLogin, _) => format!("the login to {peer} did not end in time"),
+        (Fault::Unusable(cause), _) => cause.clone(),
         (Fault::SilentHandshake, None) => format!(
             "{peer} accepted the connection but did not answer; it is not a Kafka broker, or it is frozen"
         ),
         (Fault::ClosedInHandshake, _) => format!(
             "{peer} closed the connection without answering; it is not a Kafka broker, or it is stopping, \
-             or it expects TLS"
+             or it expects TLS or a client certificate"
         ),
         (Fault::ClosedAfterHandshake, _) => {
             format!("{peer} closed the connection after the handshake; it may require a SASL login")

@@ -24,7 +24,9 @@ mod net;
 mod offsets;
 mod quorum;
 mod records;
+mod rights;
 mod routing;
+mod security;
 mod topics;
 mod transactions;
 
@@ -39,6 +41,10 @@ pub use net::{Address, Feature, Versions};
 pub use offsets::{Isolation, Position};
 pub use quorum::{QuorumInfo, QuorumReplica};
 pub use records::{Batch, BatchError, FetchFrom, Fetched, Header, Record, Records, Span};
+pub use rights::Rights;
+pub use security::{
+    Der, Identity, KeyMaterial, Login, Scram, ScramHash, Security, Tls, TokenSource, Verification, subject_of,
+};
 pub use topics::{Metadata, NewTopic, PartitionMetadata, TopicMetadata, TopicPartition};
 pub use transactions::{OpenWrite, TransactionDescription, TransactionListing};
 

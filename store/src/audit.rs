@@ -49,18 +49,18 @@ impl Store {
             .map(drop))
     }
 
-    pub fn find_audit_entry(&self, cluster_id: &str, id: &str) -> Result<Option<AuditRow>> {
+    pub fn find_audit_entry(&self, id: &str) -> Result<Option<AuditRow>> {
         if id.contains('\0') {
             return Ok(None);
         }
-        let found = audit::table.find(id).filter(audit::cluster_id.eq(cluster_id));
+        let found = audit::table.find(id);
         query!(self, |connection| found.first(connection).optional())
     }
 
-    /// Newest first.
+    /// Newest first, of one cluster or of everything.
     pub fn list_audit_entries(
         &self,
-        cluster_id: &str,
+        cluster_id: Option<&str>,
         filter: &AuditFilter,
         before: &Position,
         limit: i64,
@@ -74,10 +74,12 @@ impl Store {
         }
         query!(self, |connection| {
             let mut listed = audit::table
-                .filter(audit::cluster_id.eq(cluster_id))
                 .filter(audit::at.between(filter.since.unwrap_or(i64::MIN), before.at))
                 .filter(audit::at.lt(before.at).or(audit::id.lt(&before.id)))
                 .into_boxed();
+            if let Some(cluster_id) = cluster_id {
+                listed = listed.filter(audit::cluster_id.eq(cluster_id));
+            }
             if let Some(action) = &filter.action {
                 listed = listed.filter(audit::action.eq(action));
             }

@@ -134,6 +134,16 @@ impl Store {
         query!(self, |connection| listed.clone().limit(limit).select(ChangeRow::as_select()).load(connection))
     }
 
+    /// Those that wait for an approval, in any cluster, newest first.
+    pub fn held_changes(&self, before: &Position, limit: i64) -> Result<Vec<ChangeRow>> {
+        let earlier = changes::created_at.lt(before.at).or(changes::id.lt(&before.id));
+        let held = changes::table
+            .filter(changes::state.eq("held"))
+            .filter(changes::created_at.le(before.at).and(earlier));
+        let newest_first = held.order((changes::created_at.desc(), changes::id.desc()));
+        query!(self, |connection| newest_first.limit(limit).select(ChangeRow::as_select()).load(connection))
+    }
+
     /// The plans of the last changes to this resource that reached Kafka.
     pub fn sent_plans(&self, cluster_id: &str, resource: &[u8], limit: i64) -> Result<Vec<Vec<u8>>> {
         let sent = changes::table

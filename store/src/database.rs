@@ -61,32 +61,64 @@ macro_rules! transact {
     };
 }
 
+/// One connection, outside any pool.
+pub(crate) enum Link {
+    Sqlite(SqliteConnection),
+    Postgres(PgConnection),
+}
+
+macro_rules! on_link {
+    ($link:expr, |$connection:ident| $body:expr) => {
+        match &mut $link {
+            $crate::database::Link::Sqlite($connection) => $body,
+            $crate::database::Link::Postgres($connection) => $body,
+        }
+    };
+}
+
+impl Link {
+    pub fn connect(location: &Location) -> Result<Self> {
+        match location {
+            Location::Sqlite(path) => {
+                let text =
+                    path.to_str().ok_or_else(|| Error::Open(format!("{} is not UTF-8", path.display())))?;
+                let mut connection = SqliteConnection::establish(text).map_err(open_error)?;
+                let is_a_database =
+                    connection.batch_execute("PRAGMA busy_timeout = 5000; SELECT 1 FROM sqlite_master");
+                is_a_database.map_err(|error| open_error(format!("{text}: {error}")))?;
+                Ok(Self::Sqlite(connection))
+            }
+            Location::Postgres(url) => PgConnection::establish(url)
+                .map(Self::Postgres)
+                .map_err(|error| open_error(without_password(&error.to_string(), url))),
+        }
+    }
+
+    /// Instances that start together take turns.
+    pub fn migrate(&mut self) -> Result<()> {
+        match self {
+            Self::Sqlite(connection) => connection.exclusive_transaction(migrations::run),
+            Self::Postgres(connection) => connection.transaction(|connection| {
+                connection.batch_execute("SELECT pg_advisory_xact_lock(1464158546)")?;
+                migrations::run(connection)
+            }),
+        }
+    }
+}
+
 impl Store {
     /// Opens the database and brings its tables up to date.
     pub fn open(location: &Location) -> Result<Self> {
-        match location {
-            Location::Sqlite(path) => {
-                let path =
-                    path.to_str().ok_or_else(|| Error::Open(format!("{} is not UTF-8", path.display())))?;
-                let mut connection = SqliteConnection::establish(path).map_err(open_error)?;
-                connection
-                    .batch_execute(SQLITE_SETTINGS)
-                    .map_err(|error| open_error(format!("{path}: {error}")))?;
-                connection.exclusive_transaction(migrations::run)?;
-                Ok(Self(Backend::Sqlite(pool(path, SQLITE_SETTINGS))))
-            }
-            Location::Postgres(url) => {
-                let connected = PgConnection::establish(url);
-                connected
-                    .map_err(|error| open_error(without_password(&error.to_string(), url)))?
-                    .transaction(|connection| {
-                        // Instances that start together take turns.
-                        connection.batch_execute("SELECT pg_advisory_xact_lock(1464158546)")?;
-                        migrations::run(connection)
-                    })?;
-                Ok(Self(Backend::Postgres(pool(url, "SET statement_timeout = '10s'"))))
-            }
+        let mut link = Link::connect(location)?;
+        link.migrate()?;
+        // Only now, since the journal's mode is written to the file, and a newer Weir's must stay untouched.
+        if let Link::Sqlite(connection) = &mut link {
+            connection.batch_execute(SQLITE_SETTINGS).map_err(open_error)?;
         }
+        Ok(Self(match location {
+            Location::Sqlite(path) => Backend::Sqlite(pool(&path.to_string_lossy(), SQLITE_SETTINGS)),
+            Location::Postgres(url) => Backend::Postgres(pool(url, "SET statement_timeout = '10s'")),
+        }))
     }
 
     pub fn ping(&self) -> Result<()> {

@@ -9,15 +9,18 @@ mod database;
 mod access;
 mod audit;
 mod changes;
-mod clusters;
+mod copying;
 mod cursors;
+mod directory;
+mod leases;
 mod migrations;
 mod schema;
 
-pub use access::User;
 pub use audit::{AuditFilter, AuditRow, Position};
 pub use changes::{Alongside, ChangeRow, Updated};
+pub use copying::copy_database;
 pub use database::{Location, Store, new_id};
+pub use directory::{ClusterRow, DirectoryRows, Edit, Edited, TokenRow, UserRow};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -27,6 +30,8 @@ pub enum Error {
     Open(String),
     #[error("the database was written by a newer Weir (it has migration {0}); upgrade Weir to open it")]
     Newer(String),
+    #[error("the target already holds data of Weir's; copy into an empty database")]
+    NotEmpty,
     #[error("the database can't be reached: {0}")]
     Unreachable(#[from] diesel::r2d2::PoolError),
     #[error("a database query failed: {0}")]

@@ -3,6 +3,8 @@ diesel::table! {
         id -> Text,
         name -> Text,
         revision -> BigInt,
+        connection -> Nullable<Binary>,
+        policy -> Nullable<Binary>,
     }
 }
 
@@ -10,7 +12,8 @@ diesel::table! {
     users (id) {
         id -> Text,
         name -> Text,
-        password_hash -> Text,
+        password_hash -> Nullable<Text>,
+        profile -> Binary,
     }
 }
 
@@ -69,5 +72,41 @@ diesel::table! {
     }
 }
 
-diesel::joinable!(sessions -> users (user_id));
-diesel::allow_tables_to_appear_in_same_query!(sessions, users);
+diesel::table! {
+    counters (name) {
+        name -> Text,
+        value -> BigInt,
+    }
+}
+
+diesel::table! {
+    roles (name) {
+        name -> Text,
+        definition -> Binary,
+    }
+}
+
+diesel::table! {
+    teams (name) {
+        name -> Text,
+        definition -> Binary,
+    }
+}
+
+diesel::table! {
+    tokens (id) {
+        id -> Text,
+        token_hash -> Binary,
+        user_id -> Text,
+        expires_at -> BigInt,
+        definition -> Binary,
+    }
+}
+
+diesel::table! {
+    leases (name) {
+        name -> Text,
+        owner -> Text,
+        expires_at -> BigInt,
+    }
+}

@@ -2,7 +2,10 @@
 
 use diesel::Connection;
 use diesel::connection::SimpleConnection;
-use weir_store::{Alongside, AuditFilter, AuditRow, ChangeRow, Error, Location, Position, Store, Updated};
+use weir_store::{
+    Alongside, AuditFilter, AuditRow, ChangeRow, ClusterRow, Edit, Edited, Error, Location, Position, Store,
+    Updated, UserRow,
+};
 
 macro_rules! on_both_databases {
     ($($test:ident),*) => {
@@ -23,8 +26,9 @@ macro_rules! on_both_databases {
 }
 
 on_both_databases!(
-    instances_that_start_together_agree_on_a_clusters_id,
-    links_used_at_once_create_one_user,
+    of_instances_that_start_and_edit_together_one_wins,
+    a_refused_edit_leaves_nothing_and_a_link_works_once,
+    a_lease_has_one_holder_until_it_runs_out,
     expired_rows_are_not_found_and_then_pruned,
     a_newer_database_is_refused,
     one_of_several_claims_wins_and_holds_the_resource,
@@ -40,42 +44,78 @@ fn at_once<T: Send>(work: impl Fn(u8) -> T + Sync) -> Vec<T> {
     })
 }
 
-fn instances_that_start_together_agree_on_a_clusters_id(location: &Location) {
-    let ids = at_once(|_| Store::open(location).unwrap().cluster_id("production").unwrap());
-    let reopened = Store::open(location).unwrap();
-    assert_eq!(ids, vec![reopened.cluster_id("production").unwrap(); 4]);
-    assert_ne!(ids[0], reopened.cluster_id("staging").unwrap());
+fn edit(store: &Store, edits: &[Edit]) -> Edited {
+    store.edit_directory(store.directory_generation().unwrap(), edits, None, |_| true).unwrap()
 }
 
-fn links_used_at_once_create_one_user(location: &Location) {
-    let store = Store::open(location).unwrap();
-    (0..4).for_each(|index| store.add_setup_link(&[index], 100).unwrap());
-    assert!(
-        store.redeem_setup_link(&[0], "admin", "late", 100).unwrap().is_none() && !store.has_users().unwrap()
-    );
+fn user(id: &str) -> Edit {
+    Edit::PutUser(UserRow { id: id.into(), name: id.into(), password_hash: None, profile: b"\0".into() })
+}
 
-    let created: Vec<_> =
-        at_once(|index| store.redeem_setup_link(&[index], "admin", &index.to_string(), 99).unwrap())
-            .into_iter()
-            .flatten()
-            .collect();
-    assert!(created.len() == 1 && store.find_user("admin").unwrap().as_ref() == created.first());
-    assert_eq!(store.prune(i64::MAX).unwrap(), 0, "every link is spent");
-    assert!(store.find_user("admin\0").unwrap().is_none());
+/// Lists it, and gives its id.
+fn cluster_id(store: &Store, name: &str) -> String {
+    edit(
+        store,
+        &[Edit::PutCluster(ClusterRow {
+            id: name.into(),
+            name: name.into(),
+            connection: None,
+            policy: None,
+        })],
+    );
+    name.to_owned()
+}
+
+fn of_instances_that_start_and_edit_together_one_wins(location: &Location) {
+    let edited = at_once(|index| {
+        Store::open(location).unwrap().edit_directory(0, &[user(&index.to_string())], None, |_| true).unwrap()
+    });
+    let rows = Store::open(location).unwrap().directory().unwrap();
+    assert_eq!(edited.iter().filter(|edited| **edited == Edited::Overtaken).count(), 3);
+    assert_eq!((rows.generation, rows.users.len()), (1, 1));
+}
+
+fn a_refused_edit_leaves_nothing_and_a_link_works_once(location: &Location) {
+    let store = Store::open(location).unwrap();
+    (0..2).for_each(|index| store.add_setup_link(&[index], 100).unwrap());
+    let redeem = |link, now| edit(&store, &[user("admin"), Edit::SpendSetupLink(vec![link], now)]);
+    assert_eq!(redeem(0, 100), Edited::Refused);
+    assert_eq!(
+        store.edit_directory(0, &[user("ada")], None, |after| after.users.is_empty()).unwrap(),
+        Edited::Refused
+    );
+    assert!(store.directory().unwrap().users.is_empty() && store.directory_generation().unwrap() == 0);
+    assert_eq!(
+        [redeem(0, 99), redeem(0, 99), redeem(1, 99)],
+        [Edited::Done, Edited::Refused, Edited::Refused]
+    );
+}
+
+fn a_lease_has_one_holder_until_it_runs_out(location: &Location) {
+    let store = Store::open(location).unwrap();
+    let held = at_once(|index| store.hold_lease("work", &index.to_string(), 0, 100).unwrap());
+    assert_eq!(held.iter().filter(|is_held| **is_held).count(), 1);
+    let holder = held.iter().position(|is_held| *is_held).unwrap().to_string();
+    let hold = |owner: &str, now| store.hold_lease("work", owner, now, now + 100).unwrap();
+    assert_eq!(
+        [hold(&holder, 50), hold("next", 149), hold("next", 150), hold(&holder, 151)],
+        [true, false, true, false]
+    );
+    store.release_leases("next").unwrap();
+    assert!(hold(&holder, 152));
 }
 
 fn expired_rows_are_not_found_and_then_pruned(location: &Location) {
     let store = Store::open(location).unwrap();
-    store.add_setup_link(b"link", 100).unwrap();
-    let user = store.redeem_setup_link(b"link", "admin", "hash", 0).unwrap().unwrap();
-    store.add_session(b"\0\xff", &user.id, 100).unwrap();
+    edit(&store, &[user("admin")]);
+    store.add_session(b"\0\xff", "admin", 100).unwrap();
     // Digits, which SQLite would turn into a number if they were not stored as bytes.
     store.save_cursor(b"007", b"\0state", 50).unwrap();
     store.save_cursor(b"007", b"\0state", 200).unwrap();
 
     assert!(
-        store.find_session_user(b"\0\xff", 99).unwrap() == Some(user)
-            && store.find_session_user(b"\0\xff", 100).unwrap().is_none()
+        store.find_session(b"\0\xff", 99).unwrap() == Some("admin".into())
+            && store.find_session(b"\0\xff", 100).unwrap().is_none()
     );
     assert_eq!(
         [(&b"007"[..], 199), (b"007", 200), (b"7", 0)]
@@ -102,7 +142,7 @@ fn a_newer_database_is_refused(location: &Location) {
 
 fn with_cluster(location: &Location) -> (Store, String) {
     let store = Store::open(location).unwrap();
-    let cluster = store.cluster_id("production").unwrap();
+    let cluster = cluster_id(&store, "production");
     (store, cluster)
 }
 
@@ -152,14 +192,14 @@ fn one_of_several_claims_wins_and_holds_the_resource(location: &Location) {
     let count = |wanted| claims.iter().filter(|claim| **claim == wanted).count();
     assert_eq!((count(Updated::Done), count(Updated::Overtaken)), (1, 3));
     assert_eq!(claim(&second, "late"), Updated::ResourceBusy);
-    let elsewhere = add_preview(&store, &store.cluster_id("staging").unwrap(), "c", 0);
+    let elsewhere = add_preview(&store, &cluster_id(&store, "staging"), "c", 0);
     let elsewhere = ChangeRow { state: "applying".into(), ..elsewhere };
     assert_eq!(store.update_change(&elsewhere, &Alongside::default()).unwrap(), Updated::Done);
 
     let read = || store.find_change(&cluster, "a").unwrap().unwrap().0;
     let owner = read().claim_owner.unwrap();
     let audited =
-        store.list_audit_entries(&cluster, &AuditFilter::default(), &Position::before(1), 9).unwrap();
+        store.list_audit_entries(Some(&cluster), &AuditFilter::default(), &Position::before(1), 9).unwrap();
     assert_eq!(audited, [audit_row(&cluster, &owner, 0, "applying")], "the losers wrote nothing");
     store.renew_claim("a", &owner, 500).unwrap();
     store.renew_claim("a", "a stranger", 900).unwrap();
@@ -188,13 +228,12 @@ fn an_ending_is_written_with_its_audit_entry_and_revision(location: &Location) {
     assert_eq!([0, 3, 4].map(|seen| store.heads_since(&cluster, seen).unwrap().len()), [4, 1, 0]);
     assert_eq!(store.sent_plans(&cluster, b"007", 3).unwrap(), [[3], [2], [1]]);
     assert!(store.sent_plans(&cluster, b"7", 3).unwrap().is_empty());
-    assert_eq!(store.find_audit_entry(&cluster, "a").unwrap(), Some(audit_row(&cluster, "a", 0, "applied")));
+    assert_eq!(store.find_audit_entry("a").unwrap(), Some(audit_row(&cluster, "a", 0, "applied")));
 
-    let staging = store.cluster_id("staging").unwrap();
+    let staging = cluster_id(&store, "staging");
     assert_eq!(store.revision(&staging).unwrap(), 0);
     for (cluster, id) in [(&staging, "a"), (&cluster, "a\0")] {
         assert_eq!(store.find_change(cluster, id).unwrap(), None);
-        assert_eq!(store.find_audit_entry(cluster, id).unwrap(), None);
     }
 }
 
@@ -202,7 +241,7 @@ fn changes_come_due_and_are_listed_newest_first(location: &Location) {
     let (store, cluster) = with_cluster(location);
     let [a, _, _, d] =
         [("a", 10), ("b", 20), ("c", 20), ("d", 30)].map(|(id, at)| add_preview(&store, &cluster, id, at));
-    add_preview(&store, &store.cluster_id("staging").unwrap(), "e", 20);
+    add_preview(&store, &cluster_id(&store, "staging"), "e", 20);
     assert_eq!(store.find_change(&cluster, "a").unwrap(), Some((a.clone(), b"\0a".to_vec())));
     assert_eq!(store.due_changes(&cluster, "scheduled", 110).unwrap(), ["a"]);
     for row in [
@@ -235,10 +274,10 @@ fn the_audit_is_filtered_and_outlives_its_changes(location: &Location) {
     store
         .add_audit_entry(&AuditRow { action: "purge".into(), ..audit_row(&cluster, "d", 30, "applied") })
         .unwrap();
-    store.add_audit_entry(&audit_row(&store.cluster_id("staging").unwrap(), "e", 20, "applied")).unwrap();
+    store.add_audit_entry(&audit_row(&cluster_id(&store, "staging"), "e", 20, "applied")).unwrap();
     let list = |filter: AuditFilter, before: Position| -> String {
         store
-            .list_audit_entries(&cluster, &filter, &before, 9)
+            .list_audit_entries(Some(&cluster), &filter, &before, 9)
             .unwrap()
             .into_iter()
             .map(|row| row.id)

@@ -9,6 +9,8 @@ use weir_store::Store;
 use crate::tasks::Tasks;
 use crate::{Error, Result, now_ms};
 
+/// Lists do not wait for a database that is in trouble. No change can be made then either.
+pub(crate) const PATIENCE: Duration = Duration::from_millis(250);
 const PRUNE_EVERY: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]

@@ -10,9 +10,12 @@ mod brokers;
 mod capabilities;
 mod changes;
 mod clusters;
+mod connections;
 mod database;
+mod directory;
 mod error;
 mod groups;
+mod lease;
 mod metrics;
 mod opaque;
 mod paging;
@@ -23,28 +26,33 @@ mod signals;
 mod tasks;
 mod topics;
 mod transactions;
+mod web;
 mod wording;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use access::{Caller, Credential, Names, SESSION_LIFETIME, Scope};
-pub use audit::AuditExport;
-pub use clusters::ClusterOptions;
-pub use error::{Error, ErrorKind, Result};
-pub use records::RecordAddress;
-pub use signals::Signals;
 use tokio::runtime::Runtime;
 use tokio::sync::{Semaphore, broadcast};
-pub use weir_protocol::Address;
-pub use weir_store::Location;
 use weir_store::Store;
 
-use crate::clusters::Cluster;
+use crate::access::Attempts;
+use crate::clusters::Estate;
+use crate::connections::Sealer;
 use crate::database::Database;
+use crate::directory::Keeper;
 use crate::metrics::Metrics;
 use crate::tasks::Tasks;
+
+pub use access::{Caller, Credential, Opened, Provider, Scope, SignOn, recovery_token};
+pub use audit::AuditExport;
+pub use clusters::ClusterOptions;
+pub use connections::{KeySource, Route, read_text, resolve as resolve_connection};
+pub use error::{Error, ErrorKind, Result};
+pub use records::RecordAddress;
+pub use signals::{News, Signals};
+pub use weir_protocol::Address;
+pub use weir_store::{Location, copy_database};
 
 pub struct Options {
     pub database: Location,
@@ -53,18 +61,20 @@ pub struct Options {
     /// How long a page waits for the brokers before it answers with what it has.
     pub live_deadline: Duration,
     pub preview_lifetime: Duration,
+    pub approval_lifetime: Duration,
     pub admin_token: Option<String>,
+    pub secret_key: KeySource,
+    pub provider: Option<Provider>,
 }
 
 pub struct Engine {
     tasks: Tasks,
     database: Database,
-    /// Tells this process from others that share its database.
-    instance: Arc<str>,
+    estate: Arc<Estate>,
     preview_lifetime: Duration,
-    clusters: BTreeMap<String, Arc<Cluster>>,
-    metrics: Arc<Metrics>,
-    signals: broadcast::Sender<Arc<signals::Difference>>,
+    approval_lifetime: Duration,
+    provider: Option<Provider>,
+    attempts: Attempts,
     admin_token_hash: Option<[u8; 32]>,
     password_checks: Arc<Semaphore>,
     record_reads: Arc<Semaphore>,
@@ -77,27 +87,44 @@ impl Engine {
     pub fn start(options: Options) -> Result<(Self, Runtime)> {
         let runtime = tasks::runtime()?;
         let tasks = Tasks(runtime.handle().clone());
-        let mut engine = Self {
-            database: Database { tasks: tasks.clone(), store: Store::open(&options.database)? },
-            tasks,
+        let database = Database { tasks: tasks.clone(), store: Store::open(&options.database)? };
+        let estate = Arc::new(Estate {
+            keeper: Arc::new(Keeper::load(database.clone())?),
+            database: database.clone(),
+            sealer: Sealer(options.secret_key),
             instance: weir_store::new_id().into(),
-            preview_lifetime: options.preview_lifetime,
-            clusters: BTreeMap::new(),
             metrics: Arc::new(Metrics::new().map_err(Error::internal)?),
             signals: broadcast::Sender::new(256),
+            sample_interval: options.sample_interval,
+            live_deadline: options.live_deadline,
+            configured: options.clusters,
+            watched: Default::default(),
+        });
+        runtime.block_on(estate.start())?;
+        let engine = Self {
+            tasks,
+            database,
+            estate,
+            preview_lifetime: options.preview_lifetime,
+            approval_lifetime: options.approval_lifetime,
+            provider: options.provider,
+            attempts: Attempts::new(),
             admin_token_hash: options.admin_token.as_deref().map(opaque::digest),
             password_checks: Arc::new(Semaphore::new(2)),
             record_reads: Arc::new(Semaphore::new(records::READS_AT_ONCE)),
         };
-        for configured in &options.clusters {
-            let id = engine.database.store.cluster_id(&configured.name)?;
-            let cluster = Arc::new(Cluster::new(id, configured, &options, &engine));
-            runtime.spawn(sampling::keep_sampling(cluster.clone(), engine.metrics.clone()));
-            runtime.spawn(changes::keep_sweeping(cluster.clone()));
-            engine.clusters.insert(configured.name.clone(), cluster);
-        }
         runtime.spawn(engine.database.clone().keep_pruning());
         Ok((engine, runtime))
+    }
+
+    /// Lets another instance take over the background work at once.
+    pub async fn stop(&self) {
+        let instance = self.estate.instance.clone();
+        let _ = tokio::time::timeout(
+            Duration::from_secs(1),
+            self.database.run(move |store| store.release_leases(&instance)),
+        )
+        .await;
     }
 
     /// Whether the store answers. Kafka plays no part.
@@ -108,6 +135,10 @@ impl Engine {
 
 fn now_ms() -> i64 {
     chrono::Utc::now().timestamp_millis()
+}
+
+fn time_at(ms: i64) -> weir_model::Time {
+    weir_model::Time::from_timestamp_millis(ms).unwrap_or_default()
 }
 
 fn ms_from_now(later: Duration) -> i64 {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::time::Duration;
+use weir_model::access::Permission;
 
 use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry, TextEncoder};
 use weir_model::clusters::SamplingPass;
@@ -90,17 +91,19 @@ impl Metrics {
 
 impl Engine {
     pub fn observe_request(&self, operation: &str, status: &str, took: Duration) {
-        self.metrics.http_requests.with_label_values(&[operation, status]).inc();
-        self.metrics.http_seconds.with_label_values(&[operation]).observe(took.as_secs_f64());
+        self.estate.metrics.http_requests.with_label_values(&[operation, status]).inc();
+        self.estate.metrics.http_seconds.with_label_values(&[operation]).observe(took.as_secs_f64());
     }
 
     /// In Prometheus' text format.
     pub fn metrics_text(&self, scope: &Scope) -> Result<String> {
-        let mut families = self.metrics.registry.gather();
+        let mut families = self.estate.metrics.registry.gather();
         families.retain_mut(|family| {
             family.mut_metric().retain(|metric| {
                 let mut labels = metric.get_label().iter();
-                labels.all(|label| label.name() != "cluster" || scope.clusters.contains(label.value()))
+                labels.all(|label| {
+                    label.name() != "cluster" || scope.has_in(Permission::MetricsRead, label.value())
+                })
             });
             !family.get_metric().is_empty()
         });

@@ -50,3 +50,8 @@ pub(crate) fn digest(text: &str) -> [u8; 32] {
 pub(crate) fn to_text(bytes: impl AsRef<[u8]>) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(bytes)
 }
+
+/// A JWT's claims, without any check of its signature.
+pub(crate) fn claims_in(token: &str) -> Option<serde_json::Map<String, serde_json::Value>> {
+    serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()
+}

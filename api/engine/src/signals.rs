@@ -1,5 +1,6 @@
 //! Tells open pages what to read again.
 
+use crate::clusters::Estate;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -44,7 +45,7 @@ impl Difference {
     }
 
     fn signal(&self, scope: &Scope) -> Signal {
-        let visible = |names: &BTreeSet<Arc<str>>, seen: &crate::Names| {
+        let visible = |names: &BTreeSet<Arc<str>>, seen: &crate::access::Names| {
             names
                 .iter()
                 .filter(|name| seen.contains(name))
@@ -77,31 +78,38 @@ fn differing<T: PartialEq>(
     changed.chain(before.keys().filter(|name| !after.contains_key(*name))).cloned().collect()
 }
 
+/// A signal before it is cut down to what its reader may see.
+pub struct News(Arc<Difference>);
+
+impl News {
+    pub fn seen_by(&self, scope: &Scope) -> Option<Signal> {
+        scope.sees_cluster(&self.0.cluster).then(|| self.0.signal(&scope.on(&self.0.cluster)))
+    }
+}
+
 /// One reader's signals.
 pub struct Signals {
     differences: Receiver<Arc<Difference>>,
-    clusters: Vec<String>,
+    estate: Arc<Estate>,
     owed: Vec<Arc<Difference>>,
 }
 
 impl Signals {
     /// Safe to cancel. A reader that fell behind is told that everything may have changed.
-    pub async fn next(&mut self, scope: &Scope) -> Option<Signal> {
+    pub async fn next(&mut self) -> Option<News> {
         loop {
             let differences = match self.owed.pop() {
                 Some(owed) => Ok(owed),
                 None => self.differences.recv().await,
             };
             match differences {
-                Ok(differences) if scope.clusters.contains(&differences.cluster) => {
-                    return Some(differences.signal(scope));
-                }
-                Ok(_) => {}
+                Ok(differences) => return Some(News(differences)),
                 Err(RecvError::Lagged(_)) => {
                     self.owed = self
-                        .clusters
+                        .estate
+                        .clusters()
                         .iter()
-                        .map(|name| Arc::new(Difference::between(name, None, None)))
+                        .map(|cluster| Arc::new(Difference::between(&cluster.name, None, None)))
                         .collect();
                 }
                 Err(RecvError::Closed) => return None,
@@ -113,8 +121,8 @@ impl Signals {
 impl Engine {
     pub fn signals(&self) -> Signals {
         Signals {
-            differences: self.signals.subscribe(),
-            clusters: self.clusters.keys().cloned().collect(),
+            differences: self.estate.signals.subscribe(),
+            estate: self.estate.clone(),
             owed: Vec::new(),
         }
     }
@@ -123,7 +131,6 @@ impl Engine {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Names;
 
     fn signal(groups: impl Iterator<Item = String>, scope: &Scope) -> Signal {
         Difference { groups: groups.map(Arc::from).collect(), ..Difference::default() }.signal(scope)
@@ -143,7 +150,7 @@ mod tests {
 
     #[test]
     fn hidden_names_are_neither_sent_nor_counted() {
-        let scope = Scope { groups: Names::Prefixed(vec!["42".into()]), ..Scope::everything() };
+        let scope = Scope::seeing("*", "42*");
         let signal = signal((0..200).map(|number| number.to_string()), &scope);
         assert_eq!((signal.everything, signal.groups), (false, vec!["42".to_owned()]));
     }

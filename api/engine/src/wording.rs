@@ -18,6 +18,14 @@ pub(crate) fn moment(ms: i64) -> String {
     time.to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true)
 }
 
+/// In the largest unit that it is a whole number of: "2 days", "90 minutes".
+pub(crate) fn length_of_time(ms: i64) -> String {
+    let units = [(86_400_000, "day"), (3_600_000, "hour"), (60_000, "minute"), (1000, "second")];
+    let (size, unit) =
+        units.into_iter().find(|(size, _)| ms > 0 && ms % size == 0).unwrap_or((1, "millisecond"));
+    counted(ms / size, unit)
+}
+
 /// "a, b and c", or "a, b, c, d, e and 7 more".
 pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
     let mut names = names.into_iter();

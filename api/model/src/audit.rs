@@ -11,6 +11,9 @@ words! {
         Partial = "partial",
         Failed = "failed",
         Unknown = "unknown",
+        Held = "held",
+        Approved = "approved",
+        Rejected = "rejected",
         Scheduled = "scheduled",
         Cancelled = "cancelled",
         Expired = "expired",
@@ -28,6 +31,18 @@ words! {
     }
 }
 
+words! {
+    /// What is audited besides changes to Kafka.
+    Administration {
+        SignIn = "sign_in",
+        UserChange = "user_change",
+        TeamChange = "team_change",
+        RoleChange = "role_change",
+        TokenChange = "token_change",
+        ClusterChange = "cluster_change",
+    }
+}
+
 shapes! {
     /// One attempt to change something.
     pub struct AuditEntry {
@@ -36,7 +51,13 @@ shapes! {
         pub at: Time,
         #[cfg_attr(feature = "openapi", schema(examples("admin")))]
         pub actor: String,
-        /// For a change, its kind.
+        /// The name of the API token that the actor used.
+        pub token: Option<String>,
+        pub approved_by: Option<String>,
+        /// Null for what concerns Weir itself.
+        pub cluster: Option<String>,
+        /// For a change, its kind. Otherwise `sign_in`, `user_change`, `team_change`, `role_change`,
+        /// `token_change` or `cluster_change`.
         #[cfg_attr(feature = "openapi", schema(examples("offset_reset")))]
         pub action: String,
         #[cfg_attr(feature = "openapi", schema(examples("Reset billing to the earliest offsets")))]

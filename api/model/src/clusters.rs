@@ -1,5 +1,6 @@
 //! The estate: clusters, their health, and how Weir samples them.
 
+use crate::connections::Policy;
 use crate::{Figure, Time};
 
 words! {
@@ -32,6 +33,7 @@ shapes! {
         /// Kafka's own id for the cluster.
         pub kafka_id: Option<String>,
         pub health: Health,
+        pub policy: Policy,
         pub broker_count: Figure,
         pub reachable_broker_count: Figure,
         /// Internal topics are not counted, here or in `partition_count`.

@@ -11,12 +11,14 @@ pub mod brokers;
 pub mod capabilities;
 pub mod changes;
 pub mod clusters;
+pub mod connections;
 mod figure;
 pub mod groups;
 pub mod names;
 mod page;
 mod problem;
 pub mod records;
+mod secret;
 pub mod settings;
 pub mod signals;
 pub mod topics;
@@ -25,6 +27,7 @@ pub mod transactions;
 pub use figure::{Figure, Quality};
 pub use page::{ListQuery, Notice, Page};
 pub use problem::Problem;
+pub use secret::Secret;
 
 /// Written as RFC 3339, in UTC.
 pub type Time = chrono::DateTime<chrono::Utc>;

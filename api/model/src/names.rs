@@ -28,6 +28,15 @@ pub fn from_decoded_segment(segment: &str) -> &str {
     segment.strip_prefix('~').filter(|name| needs_tilde(name)).unwrap_or(segment)
 }
 
+/// Whether it can name a cluster, team or role. The error is a clause.
+pub fn check_slug(name: &str) -> Result<(), String> {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    if name.len() <= 64 && name.starts_with(|first: char| first.is_ascii_alphanumeric()) && is_plain {
+        return Ok(());
+    }
+    Err("use up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,11 +2,15 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 
-use super::values::{BasePath, Bootstrap, ClusterName, Listen, Period};
+use weir_engine::Provider;
+
+use super::clusters::Cluster;
+use super::references::{self, Text};
+use super::values::{BasePath, Listen, Period, Proxies, PublicUrl};
 use crate::logging::LogFormat;
 
 const LARGEST_FILE: usize = 1 << 20;
@@ -15,8 +19,15 @@ const LARGEST_FILE: usize = 1 << 20;
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub listen: Option<Listen>,
-    pub data_dir: Option<PathBuf>,
-    pub database_url: Option<String>,
+    pub data_dir: Option<Text>,
+    pub database_url: Option<Text>,
+    pub secret_key_file: Option<Text>,
+    pub tls_certificate: Option<Text>,
+    pub tls_key: Option<Text>,
+    pub public_url: Option<PublicUrl>,
+    pub trusted_proxies: Option<Proxies>,
+    pub approval_lifetime: Option<Period>,
+    pub oidc: Option<Oidc>,
     pub sample_interval: Option<Period>,
     pub live_deadline: Option<Period>,
     pub preview_lifetime: Option<Period>,
@@ -27,19 +38,35 @@ pub struct Settings {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Cluster {
-    pub name: ClusterName,
-    pub bootstrap: Bootstrap,
+pub struct Oidc {
+    issuer: Text,
+    client_id: Text,
+    client_secret: Option<Text>,
+    name: Option<Text>,
+    scopes: Option<Vec<String>>,
+    groups_claim: Option<String>,
 }
 
-pub fn read(path: &Path) -> Result<Settings, String> {
+impl From<Oidc> for Provider {
+    fn from(oidc: Oidc) -> Self {
+        Self {
+            name: oidc.name.map_or_else(|| "single sign-on".into(), |name| name.0),
+            issuer: oidc.issuer.0,
+            client_id: oidc.client_id.0,
+            client_secret: oidc.client_secret.map(|secret| secret.0),
+            scopes: oidc.scopes.unwrap_or_else(|| ["profile", "email", "groups"].map(String::from).into()),
+            groups_claim: oidc.groups_claim.unwrap_or_else(|| "groups".into()),
+        }
+    }
+}
+
+/// Paths in it start from `folder`, so that it means the same from any working directory.
+pub fn read(path: &Path, folder: &Path) -> Result<Settings, String> {
+    references::start_from(folder);
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes));
     let settings = read.map_err(|error| format!("it can't be read: {error}")).and_then(|_| parse(&bytes));
-    let mut settings = settings.map_err(|cause| format!("{}: {cause}", path.display()))?;
-    // So that the file means the same from any working directory.
-    settings.data_dir = settings.data_dir.map(|dir| path.parent().unwrap_or(path).join(dir));
-    Ok(settings)
+    settings.map_err(|cause| format!("{}: {cause}", path.display()))
 }
 
 fn parse(bytes: &[u8]) -> Result<Settings, String> {
@@ -65,7 +92,7 @@ mod tests {
     fn summary(bytes: &[u8]) -> String {
         let settings = parse(bytes).unwrap();
         let cluster = settings.clusters.unwrap().remove(0);
-        let brokers: Vec<_> = cluster.bootstrap.0.iter().map(ToString::to_string).collect();
+        let brokers: Vec<_> = cluster.bootstrap.unwrap().0.iter().map(ToString::to_string).collect();
         format!("{:?} {} {brokers:?}", settings.sample_interval.unwrap().0, cluster.name.0)
     }
 
@@ -91,7 +118,7 @@ mod tests {
             ("sample_interval: 15", "unit"),
             ("sample_intervall: 5s", "sample_intervall"),
             ("listen: 8080", "HOST:PORT"),
-            ("clusters: [{name: a, bootstrap: }]", "at least one broker"),
+            ("clusters: [{name: a, bootstrap: []}]", "at least one broker"),
         ] {
             let message =
                 parse(format!("database_url: postgres://u:hunter2@h\n{mistake}\n").as_bytes()).err().unwrap();

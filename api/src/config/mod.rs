@@ -1,21 +1,29 @@
 //! What `weir serve` runs with. A flag wins over its variable, and that over weir.yaml.
 
+mod clusters;
 mod file;
+mod references;
+mod storage;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use weir_engine::{ClusterOptions, Location, Options};
+use ipnet::IpNet;
+use weir_engine::{ClusterOptions, KeySource, Options};
 
-use self::values::{BasePath, Bootstrap, ClusterName, Listen, Period};
+use self::clusters::Cluster;
+pub use self::storage::{Storage, StorageFlags, database};
+use self::values::{BasePath, Bootstrap, ClusterName, Listen, Period, Proxies, PublicUrl};
+use crate::http;
 use crate::logging::LogFormat;
 
-const SHORTEST_TOKEN: usize = 32;
+const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
+const SHORTEST_SECRET: usize = 32;
 
 #[derive(clap::Args)]
 #[command(after_help = "WEIR_ADMIN_TOKEN sets an administrator's bearer token, of 32 characters or \
-                        more.\nWEIR_LOG sets what is logged, as in WEIR_LOG=weir=debug.")]
+                        more.\nWEIR_SECRET_KEY sets the key that encrypts stored secrets, likewise.\nWEIR_LOG sets what is logged, as in WEIR_LOG=weir=debug.")]
 pub struct Flags {
     /// A cluster's brokers, separated by commas
     #[arg(long, env = "WEIR_BOOTSTRAP", value_name = "HOST:PORT,…")]
@@ -23,15 +31,32 @@ pub struct Flags {
     /// That cluster's name in the app and in paths
     #[arg(long, env = "WEIR_CLUSTER_NAME", value_name = "NAME", default_value = "default")]
     cluster_name: ClusterName,
+    /// That cluster's client.properties, in the style of Java or of librdkafka
+    #[arg(long, env = "WEIR_COMMAND_CONFIG", value_name = "FILE")]
+    command_config: Option<PathBuf>,
     /// The address to serve on [default: 127.0.0.1:8080]
     #[arg(long, env = "WEIR_LISTEN", value_name = "HOST:PORT")]
     listen: Option<Listen>,
-    /// Where Weir keeps its files [default: weir-data]
-    #[arg(long, env = "WEIR_DATA_DIR", value_name = "DIR")]
-    data_dir: Option<PathBuf>,
-    /// postgres://… or sqlite:FILE [default: weir.db in the data directory]
-    #[arg(long, env = "WEIR_DATABASE_URL", value_name = "URL", hide_env_values = true)]
-    database_url: Option<String>,
+    #[command(flatten)]
+    storage: StorageFlags,
+    /// The key that encrypts stored secrets [default: secret.key in the data directory]
+    #[arg(long, env = "WEIR_SECRET_KEY_FILE", value_name = "FILE")]
+    secret_key_file: Option<PathBuf>,
+    /// Serve HTTPS, with this PEM certificate chain
+    #[arg(long, env = "WEIR_TLS_CERTIFICATE", value_name = "FILE")]
+    tls_certificate: Option<PathBuf>,
+    /// That certificate's PEM key
+    #[arg(long, env = "WEIR_TLS_KEY", value_name = "FILE")]
+    tls_key: Option<PathBuf>,
+    /// Where browsers find Weir, with the base path [default: as each request says]
+    #[arg(long, env = "WEIR_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<PublicUrl>,
+    /// Proxies whose X-Forwarded-For is believed, besides loopback
+    #[arg(long, env = "WEIR_TRUSTED_PROXIES", value_name = "RANGE,…")]
+    trusted_proxies: Option<Proxies>,
+    /// How long a held change waits for its approval [default: 4h]
+    #[arg(long, env = "WEIR_APPROVAL_LIFETIME", value_name = "DURATION")]
+    approval_lifetime: Option<Period>,
     /// How often each cluster is read [default: 15s]
     #[arg(long, env = "WEIR_SAMPLE_INTERVAL", value_name = "DURATION")]
     sample_interval: Option<Period>,
@@ -47,78 +72,103 @@ pub struct Flags {
     /// The form of log lines [default: text on a terminal, else json]
     #[arg(long, env = "WEIR_LOG_FORMAT", value_name = "FORMAT")]
     log_format: Option<LogFormat>,
-    /// A YAML file with these settings, and any number of clusters
-    #[arg(long, env = "WEIR_CONFIG", value_name = "FILE")]
-    config: Option<PathBuf>,
 }
 
 pub struct Config {
+    pub serving: Serving,
+    pub log_format: Option<LogFormat>,
+    /// To be logged, once logging has started.
+    pub warnings: Vec<String>,
+    pub engine: Options,
+}
+
+pub struct Serving {
     pub listen: String,
     /// Empty, or starting with a slash and not ending in one.
     pub base_path: String,
-    pub log_format: Option<LogFormat>,
-    pub engine: Options,
+    pub public_url: Option<String>,
+    pub trusted_proxies: Vec<IpNet>,
+    pub tls: Option<rustls::ServerConfig>,
 }
 
 impl Config {
     pub fn resolve(flags: Flags) -> Result<Self, String> {
-        let file = flags.config.as_deref().map(file::read).transpose()?.unwrap_or_default();
-        let flagged = flags.bootstrap.map(|bootstrap| file::Cluster { name: flags.cluster_name, bootstrap });
-        let mut clusters: Vec<ClusterOptions> = Vec::new();
-        for file::Cluster { name, bootstrap } in file.clusters.into_iter().flatten().chain(flagged) {
-            if clusters.iter().any(|known| known.name == name.0) {
-                return Err(format!("two clusters are named \"{}\"; give each a name of its own", name.0));
+        let Storage { data_dir, database, folder, file } = Storage::resolve(flags.storage)?;
+        let in_file = file.clusters.into_iter().flatten().map(|cluster| (cluster, folder.as_path()));
+        let flagged = Cluster::flagged(flags.cluster_name, flags.bootstrap, flags.command_config)
+            .map(|cluster| (cluster, Path::new("")));
+        let (mut clusters, mut warnings) = (Vec::<ClusterOptions>::new(), Vec::new());
+        for (cluster, folder) in in_file.chain(flagged) {
+            let (cluster, notices) = cluster.resolve(folder)?;
+            if clusters.iter().any(|known| known.name == cluster.name) {
+                return Err(format!(
+                    "two clusters are named \"{}\"; give each a name of its own",
+                    cluster.name
+                ));
             }
-            clusters.push(ClusterOptions { name: name.0, bootstrap: bootstrap.0 });
+            warnings.extend(notices.iter().map(|notice| format!("{}: {}", cluster.name, notice.message)));
+            clusters.push(cluster);
         }
-        let data_dir = flags.data_dir.or(file.data_dir).unwrap_or_else(|| "weir-data".into());
+        let path = |flag: Option<PathBuf>, in_file: Option<references::Text>| {
+            flag.or(in_file.map(|path| folder.join(path.0)))
+        };
         let period = |flag: Option<Period>, in_file, default_ms| {
             flag.or(in_file).map_or(Duration::from_millis(default_ms), |period| period.0)
         };
-        Ok(Self {
-            listen: flags.listen.or(file.listen).map_or_else(|| "127.0.0.1:8080".into(), |listen| listen.0),
+        let serving = Serving {
+            listen: flags.listen.or(file.listen).map_or_else(|| DEFAULT_LISTEN.into(), |listen| listen.0),
             base_path: flags.base_path.or(file.base_path).map(|path| path.0).unwrap_or_default(),
-            log_format: flags.log_format.or(file.log_format),
-            engine: Options {
-                database: match flags.database_url.or(file.database_url) {
-                    Some(url) => database(url.trim())?,
-                    None => Location::Sqlite(data_dir.join("weir.db")),
-                },
-                clusters,
-                sample_interval: period(flags.sample_interval, file.sample_interval, 15_000),
-                live_deadline: period(flags.live_deadline, file.live_deadline, 1500),
-                preview_lifetime: period(flags.preview_lifetime, file.preview_lifetime, 900_000),
-                admin_token: admin_token()?,
+            public_url: flags.public_url.or(file.public_url).map(|url| url.0),
+            trusted_proxies: flags
+                .trusted_proxies
+                .or(file.trusted_proxies)
+                .map(|proxies| proxies.0)
+                .unwrap_or_default(),
+            tls: match (path(flags.tls_certificate, file.tls_certificate), path(flags.tls_key, file.tls_key))
+            {
+                (Some(certificate), Some(key)) => Some(http::tls::configure(&certificate, &key)?),
+                (None, None) => None,
+                _ => return Err("HTTPS needs both --tls-certificate and --tls-key".into()),
             },
-        })
+        };
+        if let Some(url) = serving.public_url.as_ref().filter(|url| {
+            url.splitn(4, '/').nth(3).unwrap_or_default() != serving.base_path.trim_start_matches('/')
+        }) {
+            return Err(format!(
+                "the path of the public URL {url} must be the base path, {}/",
+                serving.base_path
+            ));
+        }
+        let key_file =
+            path(flags.secret_key_file, file.secret_key_file).unwrap_or_else(|| data_dir.join("secret.key"));
+        let engine = Options {
+            database,
+            clusters,
+            sample_interval: period(flags.sample_interval, file.sample_interval, 15_000),
+            live_deadline: period(flags.live_deadline, file.live_deadline, 1500),
+            preview_lifetime: period(flags.preview_lifetime, file.preview_lifetime, 900_000),
+            approval_lifetime: period(flags.approval_lifetime, file.approval_lifetime, 14_400_000),
+            admin_token: secret_in("WEIR_ADMIN_TOKEN")?,
+            secret_key: secret_in("WEIR_SECRET_KEY")?.map_or(KeySource::File(key_file), KeySource::Given),
+            provider: file.oidc.map(Into::into),
+        };
+        Ok(Self { serving, log_format: flags.log_format.or(file.log_format), warnings, engine })
     }
 }
 
-/// The URL may hold a password, so no message repeats it.
-fn database(url: &str) -> Result<Location, String> {
-    match url.split_once(':') {
-        Some(("postgres" | "postgresql", rest)) if rest.starts_with("//") => {
-            Ok(Location::Postgres(url.to_owned()))
-        }
-        Some(("sqlite", path)) if !path.trim_matches('/').is_empty() => {
-            Ok(Location::Sqlite(path.strip_prefix("//").unwrap_or(path).into()))
-        }
-        _ => Err("the database URL must be postgres://… or sqlite:FILE".into()),
-    }
-}
-
-/// It has no flag, because other users of the machine can read a command line.
-fn admin_token() -> Result<Option<String>, String> {
-    let Some(token) = std::env::var_os("WEIR_ADMIN_TOKEN").filter(|token| !token.is_empty()) else {
+/// A secret has no flag, because other users of the machine can read a command line.
+fn secret_in(variable: &str) -> Result<Option<String>, String> {
+    let Some(secret) = std::env::var_os(variable).filter(|secret| !secret.is_empty()) else {
         return Ok(None);
     };
-    match token.to_str().map(str::trim) {
-        Some(token) if token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic()) => {
-            Ok(Some(token.to_owned()))
+    match secret.to_str().map(str::trim) {
+        Some(secret)
+            if secret.len() >= SHORTEST_SECRET && secret.bytes().all(|byte| byte.is_ascii_graphic()) =>
+        {
+            Ok(Some(secret.to_owned()))
         }
         _ => Err(format!(
-            "WEIR_ADMIN_TOKEN must be {SHORTEST_TOKEN} or more ASCII characters, without spaces; `openssl \
-             rand -hex 24` makes one"
+            "{variable} must be {SHORTEST_SECRET} or more ASCII characters, without spaces; `openssl rand -hex 24` makes one"
         )),
     }
 }

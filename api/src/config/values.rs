@@ -1,11 +1,17 @@
 //! Values that read the same from a flag, a variable and weir.yaml.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::str::FromStr;
 use std::time::Duration;
 
+use actix_web::http::Uri;
+use ipnet::IpNet;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use weir_engine::Address;
+use weir_model::names;
+
+use super::references;
 
 const PERIODS: std::ops::RangeInclusive<Duration> =
     Duration::from_millis(10)..=Duration::from_secs(24 * 3600);
@@ -21,6 +27,13 @@ pub struct Listen(pub String);
 
 #[derive(Clone)]
 pub struct BasePath(pub String);
+
+/// Without a slash at its end.
+#[derive(Clone)]
+pub struct PublicUrl(pub String);
+
+#[derive(Clone)]
+pub struct Proxies(pub Vec<IpNet>);
 
 #[derive(Clone, Copy)]
 pub struct Period(pub Duration);
@@ -44,13 +57,40 @@ impl FromStr for ClusterName {
 
     fn from_str(written: &str) -> Result<Self, String> {
         let name = written.trim();
-        if name.len() <= 64 && is_plain(name) {
-            return Ok(Self(name.to_owned()));
-        }
-        Err(format!(
-            "\"{name}\" can't name a cluster: use up to 64 letters, digits, dots, hyphens and underscores, \
-             starting with a letter or digit"
-        ))
+        names::check_slug(name)
+            .map(|()| Self(name.to_owned()))
+            .map_err(|mend| format!("\"{name}\" can't name a cluster: {mend}"))
+    }
+}
+
+impl FromStr for PublicUrl {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let url = written.trim().trim_end_matches('/');
+        let is_sound = |uri: Uri| {
+            matches!(uri.scheme_str(), Some("http" | "https"))
+                && uri.query().is_none()
+                && !url.contains(['@', '#'])
+        };
+        let unsound = || {
+            format!(
+                "\"{written}\" is not where browsers find Weir: write it as in https://ops.example.org/weir"
+            )
+        };
+        url.parse().is_ok_and(is_sound).then(|| Self(url.to_owned())).ok_or_else(unsound)
+    }
+}
+
+impl FromStr for Proxies {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let ranges = written.split(',').map(str::trim).filter(|range| !range.is_empty()).map(|range| {
+            let parsed = range.parse().or_else(|_| range.parse::<IpAddr>().map(IpNet::from));
+            parsed.map_err(|_| format!("\"{range}\" is not an IP address, or a range such as 10.0.0.0/8"))
+        });
+        ranges.collect::<Result<_, _>>().map(Self)
     }
 }
 
@@ -75,7 +115,7 @@ impl FromStr for BasePath {
 
     fn from_str(written: &str) -> Result<Self, String> {
         let segments = || written.trim().split('/').filter(|segment| !segment.is_empty());
-        if segments().all(is_plain) {
+        if segments().all(|segment| names::check_slug(segment).is_ok()) {
             return Ok(Self(segments().flat_map(|segment| ["/", segment]).collect()));
         }
         Err(format!(
@@ -99,11 +139,6 @@ impl FromStr for Period {
     }
 }
 
-fn is_plain(word: &str) -> bool {
-    word.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
-}
-
 /// Reads a YAML value as the text that would follow a flag: a list becomes its items with commas between.
 struct AsWritten;
 
@@ -111,7 +146,7 @@ impl<'de> Visitor<'de> for AsWritten {
     type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("HOST:PORT, or a list of them")
+        f.write_str("an address, or a list of them")
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<String, E> {
@@ -128,20 +163,26 @@ impl<'de> Visitor<'de> for AsWritten {
     }
 }
 
-impl<'de> Deserialize<'de> for Bootstrap {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AsWritten)?.parse().map_err(de::Error::custom)
-    }
-}
-
 macro_rules! deserialize_from_text {
-    ($($value:ty),*) => {$(
+    ($($value:ty: $read:expr;)*) => {$(
         impl<'de> Deserialize<'de> for $value {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+                references::expand(&$read(deserializer)?).and_then(|text| text.parse()).map_err(de::Error::custom)
             }
         }
     )*};
 }
 
-deserialize_from_text!(ClusterName, Listen, BasePath, Period);
+fn as_written<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    deserializer.deserialize_any(AsWritten)
+}
+
+deserialize_from_text! {
+    Bootstrap: as_written;
+    Proxies: as_written;
+    ClusterName: String::deserialize;
+    Listen: String::deserialize;
+    BasePath: String::deserialize;
+    PublicUrl: String::deserialize;
+    Period: String::deserialize;
+}

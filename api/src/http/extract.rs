@@ -56,6 +56,12 @@ fn plainly(cause: &str) -> &str {
         _ if cause.starts_with("invalid digit") => "it must be a whole number",
         _ if cause.starts_with("number too") => "the number is out of range",
         _ if cause.starts_with("unsupported") => "give it only once",
+        _ if ["premature end of input", "input contains invalid", "input is out of range"]
+            .iter()
+            .any(|start| cause.starts_with(start)) =>
+        {
+            "expected a time with its zone, such as 2026-01-31T10:00:00Z"
+        }
         _ => cause,
     }
 }
@@ -114,7 +120,7 @@ fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let read =
         serde_path_to_error::deserialize(&mut json).map_err(|error| match error.path().iter().next() {
             Some(_) if error.inner().is_data() => {
-                format!("{:.200}: {:.300}.", error.path().to_string(), error.inner().to_string())
+                format!("{:.200}: {:.300}.", error.path().to_string(), plainly(&error.inner().to_string()))
             }
             _ => unreadable(error.inner()),
         })?;

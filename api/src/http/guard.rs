@@ -96,12 +96,13 @@ async fn admit(declared: &Declared, request: &HttpRequest, engine: &Engine) -> R
         if !is_read(request.method()) {
             caller.check_csrf(csrf_token(request))?;
         }
-        caller.scope.require(permission)?;
+        let path = request.match_info();
+        let caller = caller.admitted(permission, path.get("cluster"), path.get("topic"))?;
         request.extensions_mut().insert(caller.scope.clone());
         request.extensions_mut().insert(caller);
     }
-    // Monitors add parameters of their own to a health check.
-    if !declared.path.starts_with("/api/") {
+    // Monitors add parameters of their own to a health check, and identity providers to their answer.
+    if !declared.path.starts_with("/api/") || declared.path.ends_with("/oidc/callback") {
         return Ok(());
     }
     let mut names = form_urlencoded::parse(request.query_string().as_bytes()).map(|(name, _)| name);
@@ -136,7 +137,8 @@ mod tests {
             .filter(|operation| operation.permission.is_none())
             .map(|operation| &operation.path)
             .collect();
-        let auth = ["session", "setup", "sign-in", "sign-out"].map(|name| format!("/api/v1/auth/{name}"));
+        let auth = ["oidc/callback", "oidc/start", "session", "setup", "sign-in", "sign-out"]
+            .map(|name| format!("/api/v1/auth/{name}"));
         let others = ["/api/v1/openapi.json", "/healthz", "/readyz"].map(String::from);
         assert_eq!(public, auth.iter().chain(&others).collect::<Vec<_>>());
     }

@@ -5,8 +5,12 @@ mod docs;
 pub mod extract;
 mod guard;
 pub mod openapi;
+mod origin;
 pub mod problem;
+pub mod tls;
 
+use crate::config::Serving;
+use ipnet::IpNet;
 use std::error::Error;
 
 use actix_web::guard::fn_guard;
@@ -34,11 +38,14 @@ pub struct Site {
     pub openapi_json: Bytes,
     /// Turns true at shutdown, which ends the streams that would otherwise hold it up.
     pub stopping: watch::Receiver<bool>,
+    public_url: Option<String>,
+    trusted_proxies: Vec<IpNet>,
     operations: Vec<Declared>,
 }
 
 impl Site {
-    pub fn new(base_path: String, stopping: watch::Receiver<bool>) -> Result<Self, Box<dyn Error>> {
+    pub fn new(serving: &Serving, stopping: watch::Receiver<bool>) -> Result<Self, Box<dyn Error>> {
+        let base_path = serving.base_path.clone();
         let mut document = openapi::document();
         document.servers = Some(vec![Server::new(if base_path.is_empty() { "/" } else { &base_path })]);
         Ok(Self {
@@ -46,6 +53,8 @@ impl Site {
             openapi_json: document.to_json()?.into(),
             base_path,
             stopping,
+            public_url: serving.public_url.clone(),
+            trusted_proxies: serving.trusted_proxies.clone(),
         })
     }
 }

@@ -6,7 +6,7 @@ use weir_engine::{AuditExport, Engine};
 use weir_model::audit::{AuditEntry, AuditEntryPage, AuditFilter, ExportFormat, ExportQuery};
 use weir_model::{ListQuery, Page};
 
-use super::paths::{AuditPath, ClusterPath};
+use super::paths::{AuditPath, ClusterPath, IdPath};
 use super::{Answer, Caller};
 use crate::http::extract::Query;
 use crate::http::problem::Refusal;
@@ -29,7 +29,7 @@ pub async fn list_audit_entries(
     filter: Query<AuditFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<AuditEntry>> {
-    Ok(Json(engine.list_audit_entries(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.list_audit_entries(&caller, Some(&path.cluster), &filter, &query).await?))
 }
 
 /// Read one audit entry, with all of its steps.
@@ -46,7 +46,7 @@ pub async fn find_audit_entry(
     caller: Caller,
     path: Path<AuditPath>,
 ) -> Answer<AuditEntry> {
-    Ok(Json(engine.find_audit_entry(&caller, &path.cluster, &path.id).await?))
+    Ok(Json(engine.find_audit_entry(&caller, Some(&path.cluster), &path.id).await?))
 }
 
 /// Download the audit, newest first.
@@ -69,7 +69,71 @@ pub async fn export_audit(
     filter: Query<AuditFilter>,
     query: Query<ExportQuery>,
 ) -> Result<HttpResponse, Refusal> {
-    let mut export = AuditExport::new(&caller, &path.cluster, filter.0, query.0);
+    download(engine, AuditExport::new(&caller, Some(&path.cluster), filter.0, query.0), &path.cluster).await
+}
+
+/// List the whole audit, newest first.
+///
+/// It has sign-ins, changes to Weir itself, and the entries of every cluster, removed ones too.
+#[utoipa::path(
+    get,
+    path = "/api/v1/audit",
+    tag = "audit",
+    security(("bearer" = ["weir:administer"])),
+    params(AuditFilter, ListQuery),
+    responses((status = 200, description = "A page of entries.", body = AuditEntryPage)),
+)]
+pub async fn list_all_audit_entries(
+    engine: Data<Engine>,
+    caller: Caller,
+    filter: Query<AuditFilter>,
+    query: Query<ListQuery>,
+) -> Answer<Page<AuditEntry>> {
+    Ok(Json(engine.list_audit_entries(&caller, None, &filter, &query).await?))
+}
+
+/// Read any audit entry, with all of its steps.
+#[utoipa::path(
+    get,
+    path = "/api/v1/audit/{id}",
+    tag = "audit",
+    security(("bearer" = ["weir:administer"])),
+    params(IdPath),
+    responses((status = 200, description = "The entry.", body = AuditEntry)),
+)]
+pub async fn find_any_audit_entry(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<IdPath>,
+) -> Answer<AuditEntry> {
+    Ok(Json(engine.find_audit_entry(&caller, None, &path.id).await?))
+}
+
+/// Download the whole audit, newest first.
+#[utoipa::path(
+    get,
+    path = "/api/v1/audit-export",
+    tag = "audit",
+    security(("bearer" = ["weir:administer"])),
+    params(AuditFilter, ExportQuery),
+    responses(
+        (status = 200, description = "The file.", content((String = "text/csv"), (String = "application/x-ndjson"))),
+    ),
+)]
+pub async fn export_all_audit(
+    engine: Data<Engine>,
+    caller: Caller,
+    filter: Query<AuditFilter>,
+    query: Query<ExportQuery>,
+) -> Result<HttpResponse, Refusal> {
+    download(engine, AuditExport::new(&caller, None, filter.0, query.0), "weir").await
+}
+
+async fn download(
+    engine: Data<Engine>,
+    mut export: AuditExport,
+    subject: &str,
+) -> Result<HttpResponse, Refusal> {
     // Read ahead, so that what fails at once gets its status. A later failure breaks off the download.
     let first = export.next(&engine).await?.unwrap_or_default();
     let format = export.format;
@@ -82,6 +146,6 @@ pub async fn export_audit(
         } else {
             "application/x-ndjson"
         })
-        .insert_header(ContentDisposition::attachment(format!("audit-{}.{}", path.cluster, format.as_str())))
+        .insert_header(ContentDisposition::attachment(format!("audit-{subject}.{}", format.as_str())))
         .streaming(stream::iter([Ok(first)]).chain(rest).map(|bytes| bytes.map(Bytes::from))))
 }

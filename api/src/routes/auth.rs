@@ -1,7 +1,8 @@
-use actix_web::cookie::{Cookie, SameSite};
+use std::time::Duration;
+
 use actix_web::web::{Data, Json};
 use actix_web::{HttpRequest, HttpResponse};
-use weir_engine::{Caller, Credential, Engine, ErrorKind, SESSION_LIFETIME};
+use weir_engine::{Credential, Engine, ErrorKind, Opened};
 use weir_model::access::{Session, Setup, SignIn};
 
 use super::Answer;
@@ -24,9 +25,9 @@ pub async fn find_session(request: HttpRequest, engine: Data<Engine>) -> Answer<
     Ok(Json(engine.session(credential(&request).as_ref()).await?))
 }
 
-/// Set the administrator's first password.
+/// Set the administrator's password.
 ///
-/// Takes the token of the one-time link that Weir prints when it starts, and signs in as `admin`.
+/// Takes the token of the one-time link from a first start or from `weir recover-admin`, and signs in as `admin`.
 #[utoipa::path(
     post,
     path = "/api/v1/auth/setup",
@@ -36,7 +37,7 @@ pub async fn find_session(request: HttpRequest, engine: Data<Engine>) -> Answer<
     responses(
         (status = 200, description = "Signed in. The session is in a cookie.", body = Session),
         (status = 401, description = "The link has been used or has expired."),
-        (status = 429, description = "Too many sign-ins are under way."),
+        (status = 429, description = "There have been too many attempts."),
     ),
 )]
 pub async fn set_up(
@@ -45,7 +46,7 @@ pub async fn set_up(
     site: Data<Site>,
     body: SmallBody<Setup>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(signed_in(engine.set_up(body.0).await?, &request, &site))
+    signed_in(engine.set_up(body.0, site.sender(&request)).await?, &engine, &request, &site).await
 }
 
 /// Sign in with a password.
@@ -58,7 +59,7 @@ pub async fn set_up(
     responses(
         (status = 200, description = "Signed in. The session is in a cookie.", body = Session),
         (status = 401, description = "The name or the password is wrong."),
-        (status = 429, description = "Too many sign-ins are under way."),
+        (status = 429, description = "There have been too many attempts."),
     ),
 )]
 pub async fn sign_in(
@@ -67,7 +68,7 @@ pub async fn sign_in(
     site: Data<Site>,
     body: SmallBody<SignIn>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(signed_in(engine.sign_in(body.0).await?, &request, &site))
+    signed_in(engine.sign_in(body.0, site.sender(&request)).await?, &engine, &request, &site).await
 }
 
 /// End the browser's session.
@@ -95,23 +96,19 @@ pub async fn sign_out(
         }
         engine.sign_out(value).await?;
     }
-    let mut removal = cookie(String::new(), &request, &site);
+    let mut removal = site.cookie(&request, SESSION_COOKIE, String::new(), Duration::ZERO);
     removal.make_removal();
     Ok(HttpResponse::NoContent().cookie(removal).finish())
 }
 
-fn signed_in((caller, value): (Caller, String), request: &HttpRequest, site: &Site) -> HttpResponse {
-    tracing::info!(user = caller.name, "signed in");
-    HttpResponse::Ok().cookie(cookie(value, request, site)).json(caller.session())
-}
-
-/// A link from another site still opens signed in: the page is public, and its own requests carry the cookie.
-fn cookie(value: String, request: &HttpRequest, site: &Site) -> Cookie<'static> {
-    Cookie::build(SESSION_COOKIE, value)
-        .path(format!("{}/", site.base_path))
-        .http_only(true)
-        .same_site(SameSite::Strict)
-        .secure(request.connection_info().scheme() == "https")
-        .max_age(SESSION_LIFETIME.try_into().unwrap_or_default())
-        .finish()
+async fn signed_in(
+    opened: Opened,
+    engine: &Engine,
+    request: &HttpRequest,
+    site: &Site,
+) -> Result<HttpResponse, Refusal> {
+    let session = engine.session(Some(&Credential::Session(opened.cookie.clone()))).await?;
+    Ok(HttpResponse::Ok()
+        .cookie(site.cookie(request, SESSION_COOKIE, opened.cookie, opened.lifetime))
+        .json(session))
 }

@@ -1,11 +1,11 @@
 use actix_web::HttpResponse;
 use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
-use weir_model::changes::{Apply, Change, ChangeFilter, ChangePage, NoFields};
+use weir_model::changes::{Apply, Change, ChangeFilter, ChangePage, NoFields, Review};
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ChangePath, ClusterPath};
-use super::{Actor, Answer, Caller, created};
+use super::{Actor, Answer, created};
 use crate::http::extract::{Body, Query};
 use crate::http::problem::Refusal;
 
@@ -22,7 +22,7 @@ use crate::http::problem::Refusal;
 )]
 pub async fn list_changes(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Actor,
     path: Path<ClusterPath>,
     filter: Query<ChangeFilter>,
     query: Query<ListQuery>,
@@ -56,7 +56,7 @@ pub async fn find_change(engine: Data<Engine>, caller: Actor, path: Path<ChangeP
     request_body = Apply,
     responses(
         (status = 200, description = "It has ended. Its `state` says how.", body = Change),
-        (status = 202, description = "It is scheduled, or still being applied.", body = Change),
+        (status = 202, description = "It is held, scheduled, or still being applied.", body = Change),
         (status = 409, description = "`blocked` if it has blockers, else `stale`. Nothing was changed."),
         (status = 429, description = "Another change to the same resource is being applied."),
     ),
@@ -67,11 +67,10 @@ pub async fn apply_change(
     path: Path<ChangePath>,
     Body(apply): Body<Apply>,
 ) -> Result<HttpResponse, Refusal> {
-    let change = engine.apply_change(&caller, &path.cluster, &path.id, apply).await?;
-    Ok(if change.state.has_ended() { HttpResponse::Ok() } else { HttpResponse::Accepted() }.json(change))
+    Ok(progress(engine.apply_change(&caller, &path.cluster, &path.id, apply).await?))
 }
 
-/// Cancel a previewed or scheduled change.
+/// Cancel a previewed, held or scheduled change.
 ///
 /// It also needs the permission that its preview needed.
 #[utoipa::path(
@@ -139,4 +138,75 @@ pub async fn preview_undo(
     _: Body<NoFields>,
 ) -> Result<HttpResponse, Refusal> {
     Ok(created(engine.preview_undo(&caller, &path.cluster, &path.id).await?))
+}
+
+/// List the changes that wait for an approval, in every cluster, newest first.
+///
+/// The caller can approve those whose `approval_refusal` is null.
+#[utoipa::path(
+    get,
+    path = "/api/v1/approvals",
+    tag = "changes",
+    security(("bearer" = ["change:read"])),
+    params(ListQuery),
+    responses((status = 200, description = "A page of held changes.", body = ChangePage)),
+)]
+pub async fn list_approvals(
+    engine: Data<Engine>,
+    caller: Actor,
+    query: Query<ListQuery>,
+) -> Answer<Page<Change>> {
+    Ok(Json(engine.list_approvals(&caller, &query).await?))
+}
+
+/// Approve another person's held change.
+///
+/// It then runs as its apply asked, after its state and both people's permissions are checked again.
+#[utoipa::path(
+    post,
+    path = "/api/v1/clusters/{cluster}/changes/{id}/approve",
+    tag = "changes",
+    security(("bearer" = ["change:approve"])),
+    params(ChangePath),
+    request_body = Review,
+    responses(
+        (status = 200, description = "It has ended. Its `state` says how.", body = Change),
+        (status = 202, description = "It is scheduled, or still being applied.", body = Change),
+        (status = 409, description = "It is `blocked`, `stale`, or not held. Nothing was changed."),
+        (status = 429, description = "Another change to the same resource is being applied."),
+    ),
+)]
+pub async fn approve_change(
+    engine: Data<Engine>,
+    caller: Actor,
+    path: Path<ChangePath>,
+    Body(review): Body<Review>,
+) -> Result<HttpResponse, Refusal> {
+    Ok(progress(engine.approve_change(&caller, &path.cluster, &path.id, review).await?))
+}
+
+/// Reject another person's held change.
+#[utoipa::path(
+    post,
+    path = "/api/v1/clusters/{cluster}/changes/{id}/reject",
+    tag = "changes",
+    security(("bearer" = ["change:approve"])),
+    params(ChangePath),
+    request_body = Review,
+    responses(
+        (status = 200, description = "The change, rejected.", body = Change),
+        (status = 409, description = "It is not held."),
+    ),
+)]
+pub async fn reject_change(
+    engine: Data<Engine>,
+    caller: Actor,
+    path: Path<ChangePath>,
+    Body(review): Body<Review>,
+) -> Answer<Change> {
+    Ok(Json(engine.reject_change(&caller, &path.cluster, &path.id, review).await?))
+}
+
+fn progress(change: Change) -> HttpResponse {
+    if change.state.has_ended() { HttpResponse::Ok() } else { HttpResponse::Accepted() }.json(change)
 }

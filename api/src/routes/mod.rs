@@ -6,20 +6,24 @@ mod auth;
 mod brokers;
 mod changes;
 mod clusters;
+mod connections;
 mod groups;
 mod operations;
 mod paths;
 mod previews;
 mod records;
 mod refusals;
+mod sign_on;
 mod signals;
+mod teams;
+mod tokens;
 mod topics;
 mod transactions;
+mod users;
 
 use actix_web::web::{Json, ReqData};
 use actix_web::{HttpResponse, Route};
 use weir_engine::Scope;
-use weir_model::changes::Change;
 
 use crate::http::problem::Refusal;
 
@@ -29,8 +33,8 @@ type Caller = ReqData<Scope>;
 /// The caller with their name, for whatever is audited.
 type Actor = ReqData<weir_engine::Caller>;
 
-fn created(change: Change) -> HttpResponse {
-    HttpResponse::Created().json(change)
+fn created(resource: impl serde::Serialize) -> HttpResponse {
+    HttpResponse::Created().json(resource)
 }
 
 macro_rules! routes {
@@ -51,11 +55,15 @@ macro_rules! routes {
 
 routes! {
     acls: list_acls, check_access;
-    audit: list_audit_entries, find_audit_entry, export_audit;
+    audit: list_audit_entries, find_audit_entry, export_audit, list_all_audit_entries, find_any_audit_entry,
+        export_all_audit;
     auth: find_session, set_up, sign_in, sign_out;
     brokers: list_brokers, find_broker, list_broker_settings, find_quorum;
-    changes: list_changes, find_change, apply_change, cancel_change, preview_again, preview_undo;
+    changes: list_changes, find_change, apply_change, cancel_change, preview_again, preview_undo,
+        list_approvals, approve_change, reject_change;
     clusters: list_clusters, find_cluster, list_capabilities, list_sampling_passes, search_names;
+    connections: register_cluster, remove_cluster, find_connection, put_connection, test_connection,
+        update_policy;
     groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets;
     operations: check_health, check_ready, read_metrics, read_openapi;
     previews: preview_offset_reset, preview_offset_import, preview_record_skip, preview_purge,
@@ -64,7 +72,11 @@ routes! {
         preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort;
     records: list_records, find_record, download_record;
     refusals: move_record, copy_record, retry_record, delete_record;
+    sign_on: start_sign_on, finish_sign_on;
     signals: stream_signals;
+    teams: list_permissions, list_roles, put_role, delete_role, list_teams, find_team, put_team, delete_team;
+    tokens: list_tokens, create_token, revoke_token;
     topics: list_topics, find_topic, list_topic_settings, list_consumers;
     transactions: list_transactions, list_hanging_transactions;
+    users: list_users, create_user, update_user, delete_user, change_password;
 }

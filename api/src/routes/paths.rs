@@ -71,3 +71,20 @@ impl OffsetPath {
         RecordAddress { cluster, topic, partition: self.partition, offset: self.offset }
     }
 }
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct NamePath {
+    /// Its name.
+    #[param(example = "payments")]
+    #[serde(deserialize_with = "name")]
+    pub name: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct IdPath {
+    /// Its id.
+    #[param(example = "019b5423-02d4-7e91-8a55-6f0b1c7d4e22")]
+    pub id: String,
+}

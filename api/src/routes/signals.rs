@@ -6,11 +6,9 @@ use actix_web::{HttpRequest, HttpResponse};
 use futures_util::{StreamExt, stream};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
-use weir_engine::{Credential, Engine, Scope, Signals};
-use weir_model::access::Permission;
+use weir_engine::{Credential, Engine, Signals};
 use weir_model::signals::Signal;
 
-use super::Caller;
 use crate::http::{Site, credential};
 
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(10);
@@ -19,7 +17,7 @@ const HEARTBEAT: &[u8] = b"event: heartbeat\ndata: {}\n\n";
 struct Listener {
     engine: Data<Engine>,
     credential: Option<Credential>,
-    scope: Scope,
+
     signals: Signals,
     stopping: watch::Receiver<bool>,
     next_heartbeat: Instant,
@@ -27,8 +25,8 @@ struct Listener {
 
 /// Listen for what to read again.
 ///
-/// Server-sent events: `signal` after each sampling pass, and `heartbeat` every ten seconds, when the
-/// caller's credentials are checked again. Signals missed while disconnected are not replayed.
+/// Server-sent events: `signal` after each sampling pass, and `heartbeat` every ten seconds. The
+/// caller's rights are checked again for each. Signals missed while disconnected are not replayed.
 #[utoipa::path(
     get,
     path = "/api/v1/signals",
@@ -43,15 +41,10 @@ struct Listener {
         ),
     ),
 )]
-pub async fn stream_signals(
-    request: HttpRequest,
-    engine: Data<Engine>,
-    site: Data<Site>,
-    caller: Caller,
-) -> HttpResponse {
+pub async fn stream_signals(request: HttpRequest, engine: Data<Engine>, site: Data<Site>) -> HttpResponse {
     let listener = Listener {
         credential: credential(&request),
-        scope: caller.into_inner(),
+
         signals: engine.signals(),
         stopping: site.stopping.clone(),
         next_heartbeat: Instant::now() + HEARTBEAT_EVERY,
@@ -67,17 +60,23 @@ pub async fn stream_signals(
 }
 
 impl Listener {
+    /// The credentials are checked before each event, so nothing is sent on rights that have been taken away.
     async fn next_event(&mut self) -> Option<Bytes> {
-        tokio::select! {
-            _ = self.stopping.wait_for(|stopping| *stopping) => None,
-            signal = self.signals.next(&self.scope) => {
-                Some(format!("event: signal\ndata: {}\n\n", serde_json::to_string(&signal?).ok()?).into())
-            }
-            () = sleep_until(self.next_heartbeat) => {
-                self.scope = self.engine.authenticate(self.credential.as_ref()).await.ok()?.scope;
-                self.scope.require(Permission::ClusterRead).ok()?;
+        loop {
+            let news = tokio::select! {
+                _ = self.stopping.wait_for(|stopping| *stopping) => return None,
+                news = self.signals.next() => Some(news?),
+                () = sleep_until(self.next_heartbeat) => None,
+            };
+            let scope = self.engine.authenticate(self.credential.as_ref()).await.ok()?.scope;
+            let Some(news) = news else {
                 self.next_heartbeat = Instant::now() + HEARTBEAT_EVERY;
-                Some(Bytes::from_static(HEARTBEAT))
+                return Some(Bytes::from_static(HEARTBEAT));
+            };
+            if let Some(signal) = news.seen_by(&scope) {
+                return Some(
+                    format!("event: signal\ndata: {}\n\n", serde_json::to_string(&signal).ok()?).into(),
+                );
             }
         }
     }

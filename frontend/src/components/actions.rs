@@ -19,6 +19,7 @@ pub struct Action {
     pub label: String,
     pub icon: Icon,
     step: Step,
+    kind: Option<ChangeKind>,
     pub refusal: Option<String>,
 }
 
@@ -31,7 +32,7 @@ enum Step {
 
 impl Action {
     pub fn link(label: &str, icon: Icon, href: String) -> Self {
-        Self { label: label.to_owned(), icon, step: Step::Go(href), refusal: None }
+        Self { label: label.to_owned(), icon, step: Step::Go(href), kind: None, refusal: None }
     }
 
     /// `path` is under `/api/v1`.
@@ -41,7 +42,7 @@ impl Action {
 
     /// Opens the form that ends in a preview.
     pub fn form(label: &str, kind: ChangeKind, href: String) -> Self {
-        Self::link(label, icon_of(kind), href).needs(kind.permission())
+        Self { kind: Some(kind), ..Self::link(label, icon_of(kind), href) }.on(None, None)
     }
 
     /// Goes straight to the preview, since there is nothing to ask.
@@ -52,6 +53,12 @@ impl Action {
 
     pub fn with_icon(self, icon: Icon) -> Self {
         Self { icon, ..self }
+    }
+
+    /// Says which names the change needs its permission on.
+    pub fn on(self, group: Option<&str>, topic: Option<&str>) -> Self {
+        let bar = self.kind.and_then(|kind| session::bars(kind, group, topic));
+        self.unless(bar)
     }
 
     pub fn needs(self, permission: Permission) -> Self {
@@ -136,11 +143,9 @@ fn icon_of(kind: ChangeKind) -> Icon {
     }
 }
 
-/// Goes to the page of a change in the cluster at hand.
+/// Goes to the page of a change.
 pub fn open(change: Change) {
-    if let Some(cluster) = untrack(location::route).cluster() {
-        location::go(&Place::Change(change.id).href(&cluster));
-    }
+    location::go(&Place::Change(change.id).href(&change.cluster));
 }
 
 /// Sends a form's request, and goes to its preview.

@@ -3,7 +3,8 @@
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use weir_model::{Problem, Time};
+use std::collections::BTreeSet;
+use weir_model::{Problem, Secret, Time};
 
 use super::controls;
 use crate::{format, preferences};
@@ -98,6 +99,11 @@ impl Field {
         self.value.read().trim().to_owned()
     }
 
+    /// Exactly as typed. None if nothing is.
+    pub fn secret(self) -> Option<Secret> {
+        Some(self.value.get()).filter(|text| !text.is_empty()).map(Secret)
+    }
+
     pub fn filled(self) -> Checked<String> {
         Some(self.text()).filter(|text| !text.is_empty()).ok_or_else(|| self.fault("fill it in"))
     }
@@ -116,16 +122,22 @@ impl Field {
     }
 
     pub fn input(self, hint: &'static str) -> AnyView {
-        self.typed("text", hint.to_owned())
+        self.typed("text", "off", hint.to_owned())
+    }
+
+    pub fn password(self, autocomplete: &'static str, hint: &str) -> AnyView {
+        self.typed("password", autocomplete, hint.to_owned())
     }
 
     pub fn time_input(self, hint: &str) -> AnyView {
         let zone = if preferences::uses_utc() { "UTC" } else { "your local time" };
-        self.typed("datetime-local", format!("In {zone}. {hint}"))
+        self.typed("datetime-local", "off", format!("In {zone}. {hint}"))
     }
 
-    fn typed(self, kind: &'static str, hint: String) -> AnyView {
+    fn typed(self, kind: &'static str, autocomplete: &'static str, hint: String) -> AnyView {
         let is_time = kind == "datetime-local";
+        // Half a date has no value, and writing that back would wipe it.
+        let shown = move || if is_time { self.value.get_untracked() } else { self.value.get() };
         self.labelled(hint, move |id, hint_id| {
             view! {
                 <input
@@ -133,10 +145,10 @@ impl Field {
                     type=kind
                     step=is_time.then_some("any")
                     max=is_time.then_some("9999-12-31T23:59")
-                    autocomplete="off"
+                    autocomplete=autocomplete
                     spellcheck="false"
                     aria-describedby=hint_id
-                    prop:value=self.value.get_untracked()
+                    prop:value=shown
                     on:input=move |event| self.value.set(event_target_value(&event))
                 />
             }
@@ -149,7 +161,7 @@ impl Field {
             view! {
                 <textarea
                     id=id
-                    rows="3"
+                    rows="5"
                     spellcheck="false"
                     aria-describedby=hint_id
                     prop:value=self.value.get_untracked()
@@ -205,4 +217,32 @@ impl Field {
 /// Fields side by side, where there is room.
 pub fn row(fields: impl IntoIterator<Item = AnyView>) -> AnyView {
     view! { <div class="field-row">{fields.into_iter().collect_view()}</div> }.into_any()
+}
+
+/// A box for each of `offered`, and for whatever is chosen already.
+pub fn boxes(
+    label: &'static str,
+    chosen: RwSignal<BTreeSet<String>>,
+    offered: impl Iterator<Item = String>,
+) -> AnyView {
+    let mut names: Vec<_> = offered.collect();
+    let besides: Vec<_> = chosen.get_untracked().into_iter().filter(|name| !names.contains(name)).collect();
+    names.extend(besides);
+    let boxes = names.into_iter().map(|name| {
+        let (is_checked, text) = (chosen.read_untracked().contains(&name), name.clone());
+        let toggle = move |_| chosen.update(|chosen| _ = chosen.remove(&name) || chosen.insert(name.clone()));
+        view! {
+            <label class="toggle">
+                <input type="checkbox" prop:checked=is_checked on:change=toggle />
+                <span class="name">{text}</span>
+            </label>
+        }
+    });
+    view! {
+        <div class="field" role="group" aria-label=label>
+            <span aria-hidden="true">{label}</span>
+            <div class="boxes">{boxes.collect_view()}</div>
+        </div>
+    }
+    .into_any()
 }

@@ -7,6 +7,7 @@ pub mod actions;
 pub mod badge;
 pub mod controls;
 pub mod dialog;
+pub mod editing;
 pub mod figure;
 pub mod form;
 pub mod hold;

@@ -50,22 +50,25 @@ pub fn tray(
                 items.collect_view()
             };
             view! {
-            <section class="tray" aria-label="Staged">
-                <ul>{items}</ul>
-                {form.alert()}
-                <div class="toolbar">
-                    <strong role="status">{move || edits.read().len()}" staged"</strong>
-                    <span class="dim">"Nothing has changed yet."</span>
-                    <button class="push" on:click=|_| location::replace(&location::changed(&[(PARAM, "")]))>
-                        "Discard"
-                    </button>
-                    <button class="primary" on:click=move |_| review(form)>
-                        "Review"
-                    </button>
-                </div>
-            </section>
-        }
-        .into_any()
+                <section class="tray" aria-label="Staged">
+                    <ul>{items}</ul>
+                    {form.alert()}
+                    <div class="toolbar">
+                        <strong role="status">{move || edits.read().len()}" staged"</strong>
+                        <span class="dim">"Nothing has changed yet."</span>
+                        <button
+                            class="push"
+                            on:click=|_| location::replace(&location::changed(&[(PARAM, "")]))
+                        >
+                            "Discard"
+                        </button>
+                        <button class="primary" on:click=move |_| review(form)>
+                            "Review"
+                        </button>
+                    </div>
+                </section>
+            }
+            .into_any()
         },
     )
 }

@@ -39,7 +39,7 @@ pub fn exact_setting(name: &str, typed: &str) -> String {
     };
     let scaled = || {
         let (number, unit) = typed.split_at(typed.find(char::is_alphabetic)?);
-        let (_, size) = units.iter().find(|(known, _)| known.eq_ignore_ascii_case(unit))?;
+        let (_, size) = units.iter().find(|(known, _)| known.eq_ignore_ascii_case(unit) && unit != "M")?;
         let exact = number.trim().parse::<f64>().ok()? * *size as f64;
         (0.0..9e15).contains(&exact).then(|| format!("{exact:.0}"))
     };
@@ -74,6 +74,7 @@ mod tests {
         assert_eq!(exact_setting("retention.bytes", "512 MiB"), "536870912");
         for (name, kept) in [
             ("retention.ms", "-1"),
+            ("retention.ms", "1M"),
             ("retention.ms", "9223372036854775807"),
             ("retention.bytes", "1 GB"),
             ("cleanup.policy", "1d"),

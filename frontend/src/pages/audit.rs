@@ -1,7 +1,7 @@
 //! Who did what, refusals included.
 
 use leptos::prelude::*;
-use weir_model::audit::{AuditEntry, AuditOutcome};
+use weir_model::audit::{Administration, AuditEntry, AuditOutcome};
 use weir_model::changes::ChangeKind;
 
 use super::{ClusterName, changes};
@@ -17,7 +17,25 @@ use crate::{format, location};
 const FILTERS: &[&str] = &["action", "outcome", "actor", "group", "topic", "change_id", "since", "until"];
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let path = Place::Audit.path(&cluster.read_value());
+    let content = entries(
+        Place::Audit.path(&cluster.read_value()),
+        Watch::Cluster(cluster.get_value()),
+        changes::kinds(),
+    );
+    layout::page(
+        Place::Audit.title(),
+        "Who changed what, with the values before and after. Refusals are here too.",
+        content,
+    )
+}
+
+pub fn of_everything() -> AnyView {
+    let own = Administration::ALL.iter().map(|action| action.as_str());
+    entries("/audit".into(), Watch::Estate, own.chain(changes::kinds()).collect())
+}
+
+fn entries(path: String, watch: Watch, actions: Vec<&'static str>) -> AnyView {
+    let entry_path = StoredValue::new(path.clone());
     let export = format!("{path}-export");
     let downloads = move || {
         [("Export CSV", "csv"), ("Export JSON Lines", "jsonl")].map(|(label, format)| {
@@ -30,7 +48,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         })
     };
     let filters = view! {
-        {controls::filter("action", "Action", changes::kinds())}
+        {controls::filter("action", "Action", actions)}
         {controls::filter(
             "outcome",
             "Outcome",
@@ -44,7 +62,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         label: "Audit",
         what: "the audit",
         path,
-        watch: Watch::Cluster(cluster.get_value()),
+        watch,
         search: Some("Filter by summary, reason or user"),
         filters: FILTERS,
         sort: "-at",
@@ -55,17 +73,12 @@ pub fn view(cluster: ClusterName) -> AnyView {
             "Each attempt to apply a change is recorded here, before Kafka is touched.",
         ),
     };
-    let content = view! {
+    view! {
         {list.view(filters.into_any(), columns)}
-        {keyed(|| location::param("entry"), move |id| drawer(cluster, id))}
-    };
-    let beside = view! { <div class="page-actions">{downloads}</div> };
-    layout::page_with(
-        Place::Audit.title(),
-        "Who changed what, with the values before and after. Refusals are here too.",
-        beside.into_any(),
-        content.into_any(),
-    )
+        <div class="toolbar">{downloads}</div>
+        {keyed(|| location::param("entry"), move |id| drawer(&entry_path.read_value(), id))}
+    }
+    .into_any()
 }
 
 fn columns() -> Vec<Column<AuditEntry>> {
@@ -82,7 +95,7 @@ fn columns() -> Vec<Column<AuditEntry>> {
     vec![
         Column::new("What", summary).class("prose"),
         Column::new("Outcome", |entry: &AuditEntry| outcome(entry.outcome)),
-        Column::new("Who", |entry: &AuditEntry| entry.actor.clone()).minor(),
+        Column::new("Who", |entry: &AuditEntry| view! { <span class="cluster">{entry.actor.clone()}{entry.token.clone().map(badge::tag)}</span> }).minor(),
         Column::new("When", |entry: &AuditEntry| text::time(entry.at)).minor(),
     ]
 }
@@ -92,23 +105,19 @@ fn outcome(outcome: AuditOutcome) -> AnyView {
     let word = format::word(outcome.as_str());
     match outcome {
         Applied => badge::badge(Tone::Good, word),
-        Applying | Scheduled => badge::badge(Tone::Info, word),
+        Applying | Scheduled | Held | Approved => badge::badge(Tone::Info, word),
         Partial | Unknown => badge::badge(Tone::Warning, word),
         Failed => badge::badge(Tone::Bad, word),
-        Cancelled | Expired => badge::badge(Tone::Neutral, word),
+        Cancelled | Expired | Rejected => badge::badge(Tone::Neutral, word),
         Blocked | Stale | Forbidden => badge::badge(Tone::Neutral, format!("Refused: {}", outcome.as_str())),
     }
 }
 
-fn drawer(cluster: ClusterName, id: String) -> AnyView {
-    let path = format!("{}/{}", Place::Audit.path(&cluster.read_value()), weir_model::names::to_segment(&id));
+fn drawer(path: &str, id: String) -> AnyView {
+    let path = format!("{path}/{}", weir_model::names::to_segment(&id));
     let entry = Remote::<AuditEntry>::new(Watch::Nothing, move || path.clone());
     let body = states::loaded(entry, "the entry", move || {
-        (
-            entry.show(move |entry| particulars(&cluster.read_value(), entry)),
-            changes::steps::view(entry.part(|entry| entry.steps.clone())),
-        )
-            .into_any()
+        (entry.show(particulars), changes::steps::view(entry.part(|entry| entry.steps.clone()))).into_any()
     });
     dialog::titled(
         "drawer",
@@ -118,12 +127,16 @@ fn drawer(cluster: ClusterName, id: String) -> AnyView {
     )
 }
 
-fn particulars(cluster: &str, entry: &AuditEntry) -> AnyView {
+fn particulars(entry: &AuditEntry) -> AnyView {
+    let cluster = entry.cluster.as_deref().unwrap_or_default();
     let facts = [
         Some(("What", format::name(&entry.summary).into_any())),
         Some(("Outcome", outcome(entry.outcome))),
         entry.detail.clone().map(|detail| ("Detail", detail.into_any())),
         Some(("Who", entry.actor.clone().into_any())),
+        entry.token.clone().map(|token| ("Token", token.into_any())),
+        entry.approved_by.clone().map(|by| ("Approved by", by.into_any())),
+        entry.cluster.clone().map(|name| ("Cluster", name.into_any())),
         Some(("When", text::time(entry.at))),
         entry.reason.clone().map(|reason| ("Reason", reason.into_any())),
     ];

@@ -1,6 +1,8 @@
 //! Every cluster with its health, and one search across them.
 
+use crate::components::actions::{self, Action};
 use leptos::prelude::*;
+use weir_model::access::Permission;
 use weir_model::clusters::{Cluster, HitType, SearchHit};
 
 use crate::components::icon::{self, Icon};
@@ -8,7 +10,7 @@ use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{badge, controls, figure, keyed, layout, text};
 use crate::remote::Watch;
-use crate::route::{Place, Route};
+use crate::route::{Area, Place, Route};
 use crate::{format, location};
 
 const REASONS_SHOWN: usize = 3;
@@ -25,9 +27,16 @@ pub fn view() -> AnyView {
             {found}
         </div>
     };
-    layout::page(
+    let add = Memo::new(|_| {
+        vec![
+            Action::link("Add a cluster", icon::PLUS, Route::Weir(Area::NewCluster).href())
+                .needs(Permission::Administer),
+        ]
+    });
+    layout::page_with(
         Route::Estate.title(),
         "Every cluster that Weir watches, and what is wrong with it.",
+        actions::of_page(Route::Estate.title(), add),
         content.into_any(),
     )
 }
@@ -44,8 +53,8 @@ fn clusters() -> AnyView {
         key: |cluster: &Cluster| cluster.name.clone(),
         empty: (
             icon::CLUSTERS,
-            "No clusters yet",
-            "Start Weir with --bootstrap HOST:PORT, or list clusters in weir.yaml and pass --config.",
+            "No clusters to show",
+            "An administrator adds clusters, and puts people in teams that may see them.",
         ),
     };
     list.view(().into_any(), || {
@@ -76,6 +85,7 @@ fn name(cluster: &Cluster) -> AnyView {
             <a class="name" href=Place::Overview.href(&cluster.name)>
                 {cluster.name.clone()}
             </a>
+            {cluster.policy.read_only.then(|| badge::tag("Read-only"))}
             {text::identifier(&cluster.bootstrap.join(", "))}
         </div>
     }

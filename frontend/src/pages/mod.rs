@@ -1,11 +1,13 @@
 //! The pages, a file a subject.
 
+mod access;
 mod acls;
 mod audit;
 mod broker;
 mod brokers;
 mod capabilities;
 mod changes;
+mod connection;
 pub mod estate;
 mod forms;
 mod group;
@@ -24,7 +26,7 @@ mod transactions;
 use leptos::prelude::*;
 
 use crate::components::{icon, keyed, layout, states};
-use crate::route::{Place, Route};
+use crate::route::{Area, Place, Route};
 
 /// A cluster's name in a form that any number of closures can hold.
 type ClusterName = StoredValue<String>;
@@ -36,7 +38,10 @@ pub fn view(route: Memo<Route>) -> AnyView {
         other => Some(other),
     };
     keyed(page, |route| match route {
-        Route::Estate | Route::Setup => estate::view(),
+        Route::Estate | Route::Setup | Route::Recovery => estate::view(),
+        Route::Weir(Area::Approvals) => changes::approvals::view(),
+        Route::Weir(Area::NewCluster) => connection::registration(),
+        Route::Weir(area) => access::view(area),
         Route::In(cluster, place) => {
             let cluster = StoredValue::new(cluster);
             (in_cluster(cluster, place), forms::outlet(cluster)).into_any()
@@ -62,6 +67,7 @@ fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
         Place::Transactions => transactions::view(cluster),
         Place::Changes => changes::view(cluster),
         Place::Change(id) => changes::change::view(cluster, id),
+        Place::Connection => connection::view(cluster),
         Place::Audit => audit::view(cluster),
     }
 }

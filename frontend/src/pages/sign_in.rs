@@ -1,5 +1,6 @@
 //! Before the app: the first password, signing in, and a Weir that does not answer.
 
+use crate::route::Route;
 use leptos::prelude::*;
 use serde::Serialize;
 use weir_model::access::{SHORTEST_PASSWORD, Setup, SignIn};
@@ -18,7 +19,31 @@ pub fn sign_in() -> AnyView {
     };
     let submit =
         move || send(form, "/auth/sign-in", SignIn { username: username.get(), password: password.get() });
-    frame("Sign in to Weir", form.view(fields.into_any(), "Sign in", submit))
+    let fragment = location().hash().unwrap_or_default();
+    let failure = form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes())
+        .find(|(name, _)| name == "sign_in_failed");
+    form.failure.set(failure.map(|(_, cause)| format!("Single sign-on failed. {cause}")));
+    frame("Sign in to Weir", (single_sign_on(), form.view(fields.into_any(), "Sign in", submit)).into_any())
+}
+
+fn single_sign_on() -> Option<AnyView> {
+    let provider = untrack(session::current)?.single_sign_on?;
+    let here = format!("{}{}", location().pathname().ok()?, location().search().ok()?);
+    let href = crate::location::with_query(
+        &api::url("/auth/oidc/start"),
+        &[("next", here.strip_prefix(&*crate::location::BASE)?)],
+    );
+    // A target keeps the app from taking it for a page of its own.
+    Some(
+        view! {
+            <a class="button" href=href target="_self">
+                "Sign in with "
+                {provider}
+            </a>
+            <p class="dim or">"or with a password"</p>
+        }
+        .into_any(),
+    )
 }
 
 pub fn set_up() -> AnyView {
@@ -94,6 +119,15 @@ fn field(
 }
 
 fn send(form: Form, path: &'static str, body: impl Serialize + 'static) -> Checked<()> {
-    form.send(async move { api::post(path, &body).await }, |session| SESSION.set(Some(Ok(session))));
+    form.send(async move { api::post(path, &body).await }, |session| {
+        let is_link = matches!(untrack(crate::location::route), Route::Setup | Route::Recovery);
+        SESSION.set(Some(Ok(session)));
+        // The address loses the link's token, or the cause of an earlier failure.
+        crate::location::replace(&if is_link {
+            Route::Estate.href()
+        } else {
+            untrack(|| crate::location::changed(&[]))
+        });
+    });
     Ok(())
 }

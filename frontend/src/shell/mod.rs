@@ -30,8 +30,13 @@ pub fn app() -> AnyView {
     let stage = || {
         SESSION.read().as_ref().map(|session| match session {
             Err(_) => Stage::Unreachable,
+            Ok(_) if location::route() == Route::Recovery => Stage::SettingUp,
             Ok(session) if session.user.is_some() => Stage::SignedIn,
-            Ok(session) if session.setup_required => Stage::SettingUp,
+            Ok(session)
+                if session.setup_required && (!session.can_sign_in || location::route() == Route::Setup) =>
+            {
+                Stage::SettingUp
+            }
             Ok(_) => Stage::SignedOut,
         })
     };
@@ -48,9 +53,22 @@ fn signed_in() -> AnyView {
     let clusters = Remote::<Page<Cluster>>::new(Watch::Estate, || "/clusters?limit=500".into())
         .part(|page| page.items.clone());
     keyboard::listen(clusters);
+    let read_only = Memo::new(move |_| {
+        clusters
+            .read()
+            .iter()
+            .filter(|cluster| cluster.policy.read_only)
+            .map(|cluster| cluster.name.clone())
+            .collect()
+    });
+    Effect::new(move || session::READ_ONLY.set(read_only.get()));
     Effect::new(move |earlier: Option<Route>| {
         let now = route.get();
         is_menu_open.set(false);
+        // An administrator may have changed what this person can do.
+        if earlier.is_some() {
+            session::check();
+        }
         document().set_title(&format!("{} · Weir", now.title()));
         match &now {
             Route::Setup => location::replace(&Route::Estate.href()),

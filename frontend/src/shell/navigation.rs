@@ -1,6 +1,12 @@
 //! The side bar.
 
+use crate::components::when;
+use crate::remote::{Remote, Watch};
+use crate::route::Area;
 use leptos::prelude::*;
+use weir_model::Page;
+use weir_model::access::Permission;
+use weir_model::changes::Change;
 use weir_model::clusters::Cluster;
 
 use crate::components::badge::Tone;
@@ -22,7 +28,12 @@ pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
     ),
     (
         "Configuration",
-        &[(Place::Brokers, icon::BROKERS), (Place::Acls, icon::LOCK), (Place::Capabilities, icon::CHECKLIST)],
+        &[
+            (Place::Brokers, icon::BROKERS),
+            (Place::Acls, icon::LOCK),
+            (Place::Capabilities, icon::CHECKLIST),
+            (Place::Connection, icon::SLIDERS),
+        ],
     ),
     (
         "Activity",
@@ -55,14 +66,31 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
                 {icon::CLUSTERS.view()}
                 "All clusters"
             </a>
+            {when(
+                || session::lacks_on(Permission::ChangeRead, None, None, None).is_none(),
+                move || approvals(route),
+            )}
             {switcher(route, chosen, clusters)}
             {sections}
             <div class="side-foot">
-                <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank">
+                {when(
+                    || session::lacks_on(Permission::Administer, None, None, None).is_none(),
+                    move || area(
+                        route,
+                        &[Area::Users, Area::Teams, Area::Roles, Area::Audit],
+                        icon::SHIELD,
+                        "Administration".into_any(),
+                    ),
+                )}
+                {area(
+                    route,
+                    &[Area::Account, Area::Tokens, Area::Permissions],
+                    icon::PERSON,
+                    "Account and tokens".into_any(),
+                )} <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank">
                     {icon::CODE.view()}
                     "API reference"
-                </a>
-                <button class="entry" on:click=|_| session::sign_out()>
+                </a> <button class="entry" on:click=|_| session::sign_out()>
                     {icon::LEAVE.view()}
                     "Sign out "
                     <span class="dim">{session::user}</span>
@@ -71,6 +99,33 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
         </nav>
     }
     .into_any()
+}
+
+/// It leads to the first of `pages`, and is current on any.
+fn area(route: Memo<Route>, pages: &'static [Area], icon: Icon, label: AnyView) -> AnyView {
+    let is_here = move || matches!(&*route.read(), Route::Weir(here) if pages.contains(here));
+    view! {
+        <a class="entry" href=Route::Weir(pages[0]).href() aria-current=move || is_here().then_some("page")>
+            {icon.view()}
+            {label}
+        </a>
+    }
+    .into_any()
+}
+
+fn approvals(route: Memo<Route>) -> AnyView {
+    let held = Remote::<Page<Change>>::new(Watch::Estate, || "/approvals".into());
+    let yours =
+        held.part(|page| page.items.iter().filter(|change| change.approval_refusal.is_none()).count());
+    let count = move || {
+        (yours.get() > 0).then(|| {
+            view! {
+                " "
+                <span class="badge flag warning push">{yours.get()}</span>
+            }
+        })
+    };
+    area(route, &[Area::Approvals], icon::CHECK, ("Approvals", count).into_any())
 }
 
 fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec<Cluster>>) -> AnyView {
@@ -110,11 +165,22 @@ fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec
 fn sections(cluster: &str, route: Memo<Route>) -> AnyView {
     let entry = |(place, icon): &'static (Place, Icon)| {
         let is_here = move || matches!(&*route.read(), Route::In(_, here) if here.section() == *place);
-        view! {
-            <a class="entry" href=place.href(cluster) aria-current=move || is_here().then_some("page")>
-                {icon.view()}
-                {place.title()}
-            </a>
+        let cluster = cluster.to_owned();
+        move || match session::lacks_on(place.permission(), Some(&cluster), None, None) {
+            Some(reason) => view! {
+                <button class="entry" aria-disabled="true" title=reason>
+                    {icon.view()}
+                    {place.title()}
+                </button>
+            }
+            .into_any(),
+            None => view! {
+                <a class="entry" href=place.href(&cluster) aria-current=move || is_here().then_some("page")>
+                    {icon.view()}
+                    {place.title()}
+                </a>
+            }
+            .into_any(),
         }
     };
     let sections = SECTIONS.map(|(title, entries)| {

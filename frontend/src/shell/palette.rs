@@ -1,8 +1,10 @@
 //! Ctrl/Cmd+K: any group, topic or page, and the actions at hand.
 
+use crate::route::Area;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, ScrollIntoViewOptions, ScrollLogicalPosition};
 use weir_model::Page;
+use weir_model::access::Permission;
 use weir_model::clusters::{Cluster, SearchHit};
 
 use super::navigation::SECTIONS;
@@ -203,6 +205,15 @@ fn fixed_entries(clusters: &[Cluster]) -> Vec<Entry> {
             }),
         );
     }
+    let areas = [Area::Approvals, Area::Tokens, Area::Permissions].into_iter();
+    let administration = [Area::Users, Area::Teams, Area::Roles]
+        .into_iter()
+        .filter(|_| session::lacks(Permission::Administer).is_none());
+    entries.extend(
+        areas
+            .chain(administration)
+            .map(|area| entry(icon::SHIELD, area.title(), "", Action::Go(Route::Weir(area).href()))),
+    );
     entries.push(entry(icon::CLUSTERS, "All clusters", "", Action::Go(Route::Estate.href())));
     entries.extend(clusters.iter().map(|cluster| {
         entry(icon::CLUSTERS, &cluster.name, "Cluster", Action::Go(Place::Overview.href(&cluster.name)))

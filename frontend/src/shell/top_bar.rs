@@ -1,5 +1,7 @@
 //! Where you are, the search, and the preferences.
 
+use crate::components::badge;
+use crate::session;
 use leptos::prelude::*;
 use weir_model::clusters::Cluster;
 
@@ -52,6 +54,13 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>, is_menu_open: RwSi
             <nav class="crumbs" aria-label="Breadcrumbs">
                 {move || crumbs(&route.read())}
             </nav>
+            {move || {
+                route
+                    .read()
+                    .cluster()
+                    .filter(|name| session::READ_ONLY.read().contains(name))
+                    .map(|_| badge::badge(badge::Tone::Warning, "Read-only"))
+            }}
             <button
                 class="find"
                 aria-label="Search"

@@ -1,7 +1,11 @@
-//! One TCP connection, carrying one request at a time.
+//! One connection, carrying one request at a time.
 
+use crate::Security;
+use crate::security::{sasl, tls};
 use std::io;
 use std::sync::Arc;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_rustls::client::TlsStream;
 
 use bytes::{BufMut, Bytes, BytesMut};
 use kafka_protocol::messages::{ApiVersionsRequest, ApiVersionsResponse};
@@ -19,24 +23,66 @@ const LARGEST_REPLY: usize = 128 << 20;
 const LARGEST_HANDSHAKE: usize = 1 << 20;
 
 /// After any error, or if a call is dropped half way, the connection must be dropped too.
-pub(super) struct Connection {
-    stream: TcpStream,
+pub(crate) struct Connection {
+    stream: Box<dyn Stream>,
+    /// A broker closes a connection whose login has run out, so it is replaced well before that.
+    retire_at: Option<Instant>,
     versions: Arc<Versions>,
     correlation_id: i32,
     answers_since_handshake: u64,
 }
 
+trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin {
+    fn socket(&self) -> &TcpStream;
+}
+
+impl Stream for TcpStream {
+    fn socket(&self) -> &TcpStream {
+        self
+    }
+}
+
+impl Stream for TlsStream<TcpStream> {
+    fn socket(&self) -> &TcpStream {
+        self.get_ref().0
+    }
+}
+
 impl Connection {
-    pub async fn open(address: &Address, deadline: Instant) -> Result<Self, Fault> {
+    pub async fn open(address: &Address, security: &Security, deadline: Instant) -> Result<Self, Fault> {
+        if let Some(cause) = &security.unusable {
+            return Err(Fault::Unusable(cause.clone()));
+        }
+
         let stream = timeout_at(deadline, TcpStream::connect((address.host.as_str(), address.port)))
             .await
             .map_err(|_| Fault::Connect("no answer in time".into()))?
             .and_then(|stream| stream.set_nodelay(true).map(|()| stream))
             .map_err(|error| Fault::Connect(describe(&error)))?;
-        let mut connection =
-            Self { stream, versions: Arc::default(), correlation_id: 0, answers_since_handshake: 0 };
+        let stream: Box<dyn Stream> = match &security.tls {
+            Some(tls) => Box::new(
+                timeout_at(deadline, tls.connect(&address.host, stream))
+                    .await
+                    .map_err(|_| Fault::SilentHandshake)??,
+            ),
+            None => Box::new(stream),
+        };
+        let mut connection = Self {
+            stream,
+            retire_at: None,
+            versions: Arc::default(),
+            correlation_id: 0,
+            answers_since_handshake: 0,
+        };
         let offer = timeout_at(deadline, connection.handshake()).await.map_err(|_| Fault::SilentHandshake)?;
         connection.versions = Arc::new(Versions::offered(&offer?));
+        if let Some(login) = &security.login {
+            let began = Instant::now();
+            let lifetime = timeout_at(deadline, sasl::log_in(&mut connection, login))
+                .await
+                .map_err(|_| Fault::SlowLogin)??;
+            connection.retire_at = lifetime.and_then(|lifetime| began.checked_add(lifetime / 4 * 3));
+        }
         Ok(connection)
     }
 
@@ -45,8 +91,9 @@ impl Connection {
     }
 
     /// An idle connection has nothing to read, unless the broker has closed it.
-    pub fn is_open(&self) -> bool {
-        matches!(self.stream.try_read(&mut [0]), Err(error) if error.kind() == io::ErrorKind::WouldBlock)
+    pub fn is_usable(&self) -> bool {
+        self.retire_at.is_none_or(|at| Instant::now() < at)
+            && matches!(self.stream.socket().try_read(&mut [0]), Err(error) if error.kind() == io::ErrorKind::WouldBlock)
     }
 
     pub async fn call<A: Api>(&mut self, request: A, version: i16) -> Result<A::Response, Fault> {
@@ -87,7 +134,10 @@ impl Connection {
     async fn ask_for_versions(&mut self, version: i16) -> Result<Bytes, Fault> {
         self.send(versions_request(), version, &Fault::ClosedInHandshake).await?;
         let mut start = [0; 4];
-        self.stream.read_exact(&mut start).await.map_err(|_| Fault::ClosedInHandshake)?;
+        self.stream
+            .read_exact(&mut start)
+            .await
+            .map_err(|error| tls::fault_in(&error).unwrap_or(Fault::ClosedInHandshake))?;
         let not_kafka = || Fault::NotKafka(format!("\"{}\"", start.escape_ascii()));
         match (start, u32::from_be_bytes(start) as usize) {
             ([0x15 | 0x16, 0x03, ..], _) => Err(Fault::Tls),
@@ -111,7 +161,7 @@ impl Connection {
         request.encode(&mut frame, version)?;
         let size = (frame.len() - 4) as u32;
         frame[..4].copy_from_slice(&size.to_be_bytes());
-        self.stream.write_all(&frame).await.map_err(|_| closed.clone())
+        self.stream.write_all(&frame).await.and(self.stream.flush().await).map_err(|_| closed.clone())
     }
 
     /// Reads a frame whose size has been read, up to the end of its correlation id.

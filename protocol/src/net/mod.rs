@@ -8,5 +8,6 @@ mod tests;
 mod versions;
 
 pub use address::Address;
+pub(crate) use connection::Connection;
 pub(crate) use node::Node;
 pub use versions::{Feature, Versions};

@@ -52,7 +52,10 @@ async fn serve(script: impl Fn(i16, i16) -> Reply + Send + Sync + 'static) -> Sc
             });
         }
     });
-    Scripted { node: Node::new(Peer { id: None, address }, Arc::new(|_, _, _| {})), connections }
+    Scripted {
+        node: Node::new(Peer { id: None, address }, Arc::default(), Arc::new(|_, _, _| {})),
+        connections,
+    }
 }
 
 /// An old broker: it speaks only ApiVersions v0 and ListGroups v0 to v2.

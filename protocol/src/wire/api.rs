@@ -121,6 +121,8 @@ apis! {
     OffsetCommit: OffsetCommitRequest from 2 -> OffsetCommitResponse, Control, throttle_time_ms;
     OffsetDelete: OffsetDeleteRequest from 0 -> OffsetDeleteResponse, Control, throttle_time_ms;
     OffsetFetch: OffsetFetchRequest from 2 -> OffsetFetchResponse, Control, throttle_time_ms;
+    SaslAuthenticate: SaslAuthenticateRequest from 0 -> SaslAuthenticateResponse, Control;
+    SaslHandshake: SaslHandshakeRequest from 1 -> SaslHandshakeResponse, Control;
     ShareGroupDescribe: ShareGroupDescribeRequest from 1 -> ShareGroupDescribeResponse, Control, throttle_time_ms;
     WriteTxnMarkers: WriteTxnMarkersRequest from 1 -> WriteTxnMarkersResponse, Slow;
 }

@@ -2,13 +2,17 @@
 
 CREATE TABLE clusters (
     id TEXT NOT NULL PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE
+    name TEXT NOT NULL UNIQUE,
+    revision BIGINT NOT NULL DEFAULT 0,
+    connection BYTEA,
+    policy BYTEA
 );
 
 CREATE TABLE users (
     id TEXT NOT NULL PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
-    password_hash TEXT NOT NULL
+    password_hash TEXT,
+    profile BYTEA NOT NULL
 );
 
 CREATE TABLE sessions (

@@ -1,5 +1,3 @@
-ALTER TABLE clusters ADD COLUMN revision BIGINT NOT NULL DEFAULT 0;
-
 -- `head`, `plan` and `entry` are versioned JSON. They are bytes because a group's name may hold NUL.
 CREATE TABLE changes (
     id TEXT NOT NULL PRIMARY KEY,

@@ -149,6 +149,7 @@ test("a poison record is picked from those after the commit", async ({ page, wit
   await act(page, "More actions", "Skip a poison record");
   await rows(page, "Records from the commit on").filter({ hasText: "{broken" }).getByRole("radio").check();
   await expect(page.getByText("Skipped", { exact: true })).toHaveCount(3);
+  await expect(page.getByLabel("Offset of the record to skip")).toHaveValue("5");
   await audit(page, "skip picker");
   await button(page, "Preview").click();
   await expect(column(page, "Skipped records", 3)).toHaveText(["card-3", "card-4", "card-5"]);

@@ -44,8 +44,8 @@ fn reset_and_kill(kafka: &Kafka, dir: &Path, name: &str, (api_key, at): (i16, &s
 
 fn outcomes_on_disk(dir: &Path) -> Vec<String> {
     let store = Store::open(&Location::Sqlite(dir.join("weir.db"))).unwrap();
-    let (cluster, newest) = (store.cluster_id("default").unwrap(), Position::before(i64::MAX));
-    let entries = store.list_audit_entries(&cluster, &AuditFilter::default(), &newest, 10).unwrap();
+    let newest = Position::before(i64::MAX);
+    let entries = store.list_audit_entries(None, &AuditFilter::default(), &newest, 10).unwrap();
     entries.into_iter().map(|entry| entry.outcome).collect()
 }
 

@@ -1,53 +1,295 @@
-use weir_model::access::Permission;
+//! What a caller may do, and which names exist as far as they can tell.
 
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use weir_model::access::{EVERY_NAME, Entitlement, Permission, matches, matches_any};
+
+use crate::wording::quoted;
 use crate::{Error, ErrorKind, Result};
 
-/// What a caller may do, and which names exist as far as they can tell.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A caller's rights, as they are in one cluster or over all.
+#[derive(Debug, Clone)]
 pub struct Scope {
-    pub permissions: Vec<Permission>,
-    pub clusters: Names,
-    pub topics: Names,
-    pub groups: Names,
+    rights: Arc<Rights>,
+    cluster: Option<String>,
+    pub(crate) topics: Names,
+    pub(crate) groups: Names,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Names {
-    All,
-    Prefixed(Vec<String>),
+#[derive(Debug)]
+struct Rights {
+    /// Any one of these is enough.
+    entitlements: Vec<Entitlement>,
+    /// A token's own scope, which must allow it as well.
+    limit: Option<Entitlement>,
 }
 
-impl Scope {
-    pub fn everything() -> Self {
-        Self {
-            permissions: Permission::ALL.to_vec(),
-            clusters: Names::All,
-            topics: Names::All,
-            groups: Names::All,
-        }
-    }
+/// The names that match one pattern of each list.
+#[derive(Debug, Clone)]
+pub(crate) struct Names(Vec<Vec<String>>);
 
-    /// Whether none of the names in a change is hidden.
-    pub(crate) fn sees_all(&self, group: Option<&str>, topics: &[String]) -> bool {
-        group.is_none_or(|group| self.groups.contains(group))
-            && topics.iter().all(|topic| self.topics.contains(topic))
-    }
-
-    pub fn require(&self, permission: Permission) -> Result<()> {
-        if self.permissions.contains(&permission) {
-            return Ok(());
-        }
-        let detail =
-            format!("This needs the permission {}. Ask an administrator for it.", permission.as_str());
-        Err(Error::new(ErrorKind::Forbidden, "forbidden", detail))
-    }
+/// The names that a change acts on, or that its words give away. It is stored.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Reach {
+    pub topics: Vec<String>,
+    pub groups: Vec<String>,
+    pub topic_prefixes: Vec<String>,
+    pub group_prefixes: Vec<String>,
 }
 
 impl Names {
     pub fn contains(&self, name: &str) -> bool {
-        match self {
-            Self::All => true,
-            Self::Prefixed(prefixes) => prefixes.iter().any(|prefix| name.starts_with(prefix)),
+        self.0.iter().all(|patterns| matches_any(patterns, name))
+    }
+
+    /// Whether every name that starts so is among them.
+    pub fn covers(&self, prefix: &str) -> bool {
+        self.0
+            .iter()
+            .all(|patterns| patterns.iter().any(|pattern| pattern.ends_with('*') && matches(pattern, prefix)))
+    }
+
+    pub fn is_all(&self) -> bool {
+        self.covers("")
+    }
+}
+
+impl Reach {
+    /// For what belongs to no topic or group, and so is only for those who have them all.
+    pub fn everything() -> Self {
+        Self { topic_prefixes: vec![String::new()], group_prefixes: vec![String::new()], ..Self::default() }
+    }
+
+    pub fn of(group: Option<&str>, topics: &[String]) -> Self {
+        Self {
+            topics: topics.to_vec(),
+            groups: group.map(str::to_owned).into_iter().collect(),
+            ..Self::default()
         }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        let Self { topics, groups, topic_prefixes, group_prefixes } = self;
+        let pairs = [
+            (topics, other.topics),
+            (groups, other.groups),
+            (topic_prefixes, other.topic_prefixes),
+            (group_prefixes, other.group_prefixes),
+        ];
+        for (names, more) in pairs {
+            names.extend(more);
+            names.sort();
+            names.dedup();
+        }
+    }
+
+    /// The first part that lies outside, in words.
+    fn beyond(&self, topics: &Names, groups: &Names) -> Option<String> {
+        let kinds = [
+            ("topic", topics, &self.topics, &self.topic_prefixes),
+            ("group", groups, &self.groups, &self.group_prefixes),
+        ];
+        kinds.into_iter().find_map(|(noun, allowed, names, prefixes)| {
+            let name = names
+                .iter()
+                .find(|name| !allowed.contains(name))
+                .map(|name| format!("the {noun} {}", quoted(name)));
+            name.or_else(|| match prefixes.iter().find(|prefix| !allowed.covers(prefix))?.as_str() {
+                "" => Some(format!("every {noun}")),
+                prefix => Some(format!("every {noun} that starts with {}", quoted(prefix))),
+            })
+        })
+    }
+}
+
+impl Scope {
+    pub(crate) fn new(entitlements: Vec<Entitlement>, limit: Option<Entitlement>) -> Self {
+        Self::in_sight(Arc::new(Rights { entitlements, limit }), None)
+    }
+
+    pub(crate) fn everything() -> Self {
+        Self::new(vec![unlimited(Permission::ALL.to_vec())], None)
+    }
+
+    /// A topic is in sight with `destination:read`, and a group with `subscription:read`.
+    fn in_sight(rights: Arc<Rights>, cluster: Option<String>) -> Self {
+        let topics = rights.names(Permission::DestinationRead, cluster.as_deref(), |given| &given.topics);
+        let groups = rights.names(Permission::SubscriptionRead, cluster.as_deref(), |given| &given.groups);
+        Self { rights, cluster, topics, groups }
+    }
+
+    pub(crate) fn on(&self, cluster: &str) -> Self {
+        Self::in_sight(self.rights.clone(), Some(cluster.to_owned()))
+    }
+
+    /// For work under `permission`. Whatever is not about topics or groups themselves sees only its own names.
+    pub(crate) fn working_under(&self, permission: Permission) -> Self {
+        use Permission::*;
+        match permission {
+            RecordRead | AccessRuleRead | AccessRuleWrite | TransactionRead | TransactionAbort => {
+                let (topics, groups) = self.names(permission);
+                Self { topics, groups, ..self.clone() }
+            }
+            _ => Self::in_sight(self.rights.clone(), self.cluster.clone()),
+        }
+    }
+
+    fn names(&self, permission: Permission) -> (Names, Names) {
+        let cluster = self.cluster.as_deref();
+        (
+            self.rights.names(permission, cluster, |given| &given.topics),
+            self.rights.names(permission, cluster, |given| &given.groups),
+        )
+    }
+
+    pub(crate) fn entitlements(&self) -> &[Entitlement] {
+        &self.rights.entitlements
+    }
+
+    pub(crate) fn has(&self, permission: Permission) -> bool {
+        self.rights.give(permission, self.cluster.as_deref())
+    }
+
+    pub(crate) fn has_in(&self, permission: Permission, cluster: &str) -> bool {
+        self.rights.give(permission, Some(cluster))
+    }
+
+    pub(crate) fn sees_cluster(&self, name: &str) -> bool {
+        self.has_in(Permission::ClusterRead, name)
+    }
+
+    /// On anything at all.
+    pub fn require(&self, permission: Permission) -> Result<()> {
+        if self.has(permission) { Ok(()) } else { Err(forbidden(permission, "")) }
+    }
+
+    pub(crate) fn require_on(&self, permission: Permission, reach: &Reach) -> Result<()> {
+        self.require(permission)?;
+        let (topics, groups) = self.names(permission);
+        reach
+            .beyond(&topics, &groups)
+            .map_or(Ok(()), |beyond| Err(forbidden(permission, &format!(" on {beyond}"))))
+    }
+
+    pub(crate) fn has_on(&self, permission: Permission, reach: &Reach) -> bool {
+        let (topics, groups) = self.names(permission);
+        self.has(permission) && reach.beyond(&topics, &groups).is_none()
+    }
+
+    pub(crate) fn sees(&self, reach: &Reach) -> bool {
+        reach.beyond(&self.topics, &self.groups).is_none()
+    }
+
+    /// Everything, but for the topics and groups that do not match.
+    #[cfg(test)]
+    pub(crate) fn seeing(topics: &str, groups: &str) -> Self {
+        Self::new(
+            vec![Entitlement {
+                topics: vec![topics.into()],
+                groups: vec![groups.into()],
+                ..unlimited(Permission::ALL.to_vec())
+            }],
+            None,
+        )
+    }
+}
+
+impl Rights {
+    fn give(&self, permission: Permission, cluster: Option<&str>) -> bool {
+        let gives = |given: &Entitlement| given.gives(permission, cluster);
+        self.entitlements.iter().any(gives) && self.limit.iter().all(gives)
+    }
+
+    fn names(
+        &self,
+        permission: Permission,
+        cluster: Option<&str>,
+        of: fn(&Entitlement) -> &Vec<String>,
+    ) -> Names {
+        let patterns = |given: &[Entitlement]| -> Vec<String> {
+            given.iter().filter(|given| given.gives(permission, cluster)).flat_map(of).cloned().collect()
+        };
+        let lists = [patterns(&self.entitlements)]
+            .into_iter()
+            .chain(self.limit.is_some().then(|| patterns(self.limit.as_slice())));
+        Names(lists.filter(|patterns| !has_every_name(patterns)).collect())
+    }
+}
+
+pub(super) fn unlimited(permissions: Vec<Permission>) -> Entitlement {
+    let every = vec![EVERY_NAME.to_owned()];
+    Entitlement { permissions, clusters: every.clone(), topics: every.clone(), groups: every }
+}
+
+pub(super) fn is_unlimited(given: &Entitlement) -> bool {
+    [&given.clusters, &given.topics, &given.groups].into_iter().all(|patterns| has_every_name(patterns))
+}
+
+fn has_every_name(patterns: &[String]) -> bool {
+    patterns.iter().any(|pattern| pattern == EVERY_NAME)
+}
+
+fn forbidden(permission: Permission, place: &str) -> Error {
+    let detail =
+        format!("This needs the permission {}{place}. Ask an administrator for it.", permission.as_str());
+    Error::new(ErrorKind::Forbidden, "forbidden", detail)
+}
+
+#[cfg(test)]
+mod tests {
+    use Permission::*;
+
+    use super::*;
+
+    fn given(permission: Permission, cluster: &str, names: &str) -> Entitlement {
+        let [clusters, topics, groups] = [cluster, names, names].map(|pattern| vec![pattern.to_owned()]);
+        Entitlement { permissions: Permission::closed(&[permission]), clusters, topics, groups }
+    }
+
+    fn may_seek(scope: &Scope, cluster: &str, group: &str, topic: &str) -> bool {
+        scope.on(cluster).has_on(SubscriptionSeek, &Reach::of(Some(group), &[topic.into()]))
+    }
+
+    #[test]
+    fn one_grant_does_not_lend_its_names_to_the_permissions_of_another() {
+        let scope = Scope::new(
+            vec![given(SubscriptionRead, "*", "*"), given(SubscriptionSeek, "prod", "pay-*")],
+            None,
+        );
+        assert!(scope.on("test").groups.contains("search") && may_seek(&scope, "prod", "pay-1", "pay-2"));
+        assert!(!may_seek(&scope, "test", "pay-1", "pay-2"));
+        assert!(!may_seek(&scope, "prod", "search", "pay-2") && !may_seek(&scope, "prod", "pay-1", "clicks"));
+        assert!(!scope.on("prod").working_under(RecordRead).topics.contains("pay-2"));
+    }
+
+    #[test]
+    fn a_token_has_only_what_both_it_and_its_owner_have() {
+        let scope = Scope::new(
+            vec![given(SubscriptionSeek, "prod", "pay-*")],
+            Some(given(SubscriptionSeek, "*", "*-eu")),
+        );
+        assert!(may_seek(&scope, "prod", "pay-eu", "pay-eu"));
+        assert!(
+            !may_seek(&scope, "prod", "pay-us", "pay-eu") && !may_seek(&scope, "prod", "search-eu", "pay-eu")
+        );
+        assert!(!scope.sees_cluster("test"));
+        assert!(
+            !Scope::new(vec![unlimited(Permission::ALL.to_vec())], Some(given(SubscriptionRead, "*", "*")))
+                .has(SubscriptionSeek)
+        );
+    }
+
+    #[test]
+    fn a_prefix_is_covered_only_if_every_name_under_it_is() {
+        let covers = |pattern: &str, prefix: &str| Scope::seeing(pattern, "*").topics.covers(prefix);
+        assert!(covers("pay-*", "pay-") && covers("pay-*", "pay-eu") && covers("*", ""));
+        assert!(
+            !covers("pay-*", "pay")
+                && !covers("pay", "pay")
+                && !covers("*-eu", "pay-eu")
+                && !covers("pay-*", "")
+        );
     }
 }

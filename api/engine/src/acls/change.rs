@@ -1,5 +1,6 @@
 //! Adding and removing entries.
 
+use crate::access::Reach;
 use std::collections::{BTreeSet, HashSet};
 use std::net::IpAddr;
 
@@ -65,7 +66,7 @@ impl Engine {
                 }
                 if !is_visible(&caller.scope, entry) {
                     let detail = format!(
-                        "{field}[{index}].resource_name: it is not among the names that you may use."
+                        "{field}[{index}].resource_name: this needs the permission access-rule:write on every name that the entry covers."
                     );
                     return Err(Error::new(ErrorKind::Forbidden, "forbidden", detail));
                 }
@@ -95,6 +96,8 @@ fn fault_in_new(entry: &Acl) -> Option<String> {
     let is_address = host.parse::<IpAddr>().is_ok() || host.parse::<ipnet::IpNet>().is_ok();
     if let Some(fault) = super::fault_in_principal(principal) {
         Some(fault)
+    } else if principal.ends_with('*') && principal != super::evaluate::EVERYONE {
+        Some("principal: * is a wildcard only in User:*. Kafka has no prefixes for principals.".into())
     } else if host != WILDCARD && !is_address {
         Some(format!("host: {} is not an IP address or *. Kafka never matches a host name.", quoted(host)))
     } else if let Some(fault) =
@@ -134,7 +137,7 @@ impl ChangeAcls {
         let (mut access, relevant, closes_resource) = tokio::task::block_in_place(|| {
             let comparison = Comparison::new(&current, &add, &remove);
             let access = comparison.access();
-            comparison.note_lockout(context.client().principal(), &mut findings);
+            comparison.note_lockout(&context.client().principal(), &mut findings);
             let closes_resource = comparison.note_first_and_last(&mut findings);
             comparison.note_overrides(&access, &mut findings);
             let relevant =
@@ -229,6 +232,14 @@ impl Kind for ChangeAcls {
             topics: topics.into_iter().filter(|name| name != WILDCARD).collect(),
             confirmation: self.takes_access.then_some(action),
         }
+    }
+
+    fn reach(&self) -> Reach {
+        let mut reach = Reach::default();
+        for entry in acls(self.add.iter().chain(&self.remove).chain(&self.present)) {
+            reach.absorb(super::reach_of(entry.resource_type, &entry.resource_name, entry.pattern));
+        }
+        reach
     }
 
     fn steps(&self) -> Vec<Step> {

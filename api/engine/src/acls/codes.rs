@@ -22,7 +22,7 @@ pub(super) struct StoredAcl {
     pattern: i8,
 }
 
-pub(super) fn operation_code(operation: AclOperation) -> i8 {
+pub(crate) fn operation_code(operation: AclOperation) -> i8 {
     operation as i8 + FIRST_CODE
 }
 

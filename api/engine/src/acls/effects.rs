@@ -135,6 +135,7 @@ impl<'a> Comparison<'a> {
         !first.is_empty()
     }
 
+    /// Only on the resources that the change is about, since others may be hidden from whoever reads it.
     pub fn note_overrides(&self, access: &[AccessChange], findings: &mut Findings) {
         let mut overridden = BTreeSet::new();
         // An ALLOW that a DENY cancels outright gives no access, and so has no row.
@@ -142,6 +143,7 @@ impl<'a> Comparison<'a> {
         let relevant = self.relevant().map(|entry| (&entry.principal, &entry.host, resource(entry)));
         let rows = access
             .iter()
+            .filter(|row| row.before != row.after)
             .map(|row| (&row.principal, &row.host, (row.resource_type, &*row.resource_name, row.pattern)));
         for (principal, host, (kind, name, pattern)) in
             staged.chain(relevant).chain(rows).collect::<BTreeSet<_>>()

@@ -5,9 +5,11 @@ mod codes;
 mod effects;
 mod evaluate;
 
+use crate::access::Reach;
 use std::net::IpAddr;
 
 pub(crate) use change::ChangeAcls;
+pub(crate) use codes::operation_code;
 use weir_model::acls::{
     AccessDecision, AccessQuestion, AccessVerdict, Acl, AclFilter, AclOperation, AclPattern, AclResourceType,
     CLUSTER_RESOURCE, WILDCARD,
@@ -18,7 +20,7 @@ use weir_protocol::{Budget, Client, ErrorCode};
 use self::evaluate::{Decision, Rules, is_for};
 use crate::paging::{self, Listed, Search, SortValue};
 use crate::wording::{listed, quoted};
-use crate::{Engine, Error, ErrorKind, Names, Result, Scope};
+use crate::{Engine, Error, ErrorKind, Result, Scope};
 
 impl Engine {
     pub async fn list_acls(
@@ -63,7 +65,7 @@ impl Engine {
         if host != WILDCARD && host.parse::<IpAddr>().is_err() {
             return Err(Error::invalid(format!("host: {} is not an IP address.", quoted(&host))));
         }
-        if !names_of(scope, resource_type).contains(&name) {
+        if !scope.sees(&reach_of(resource_type, &name, AclPattern::Literal)) {
             return Err(Error::new(
                 ErrorKind::Forbidden,
                 "forbidden",
@@ -141,16 +143,23 @@ pub(crate) fn transactional_ids_named(
     entries.map(example).collect()
 }
 
-fn names_of(scope: &Scope, kind: AclResourceType) -> &Names {
+fn reach_of(kind: AclResourceType, name: &str, pattern: AclPattern) -> Reach {
+    let (names, prefixes) = match pattern {
+        AclPattern::Prefixed => (Vec::new(), vec![name.to_owned()]),
+        AclPattern::Literal if name == WILDCARD => (Vec::new(), vec![String::new()]),
+        AclPattern::Literal => (vec![name.to_owned()], Vec::new()),
+    };
     match kind {
-        AclResourceType::Topic => &scope.topics,
-        AclResourceType::Group => &scope.groups,
-        _ => &Names::All,
+        AclResourceType::Topic => Reach { topics: names, topic_prefixes: prefixes, ..Reach::default() },
+        AclResourceType::Group => Reach { groups: names, group_prefixes: prefixes, ..Reach::default() },
+        _ => Reach::everything(),
     }
 }
 
+/// An entry is shown only to someone who has every name that it covers.
 fn is_visible(scope: &Scope, entry: &Acl) -> bool {
-    names_of(scope, entry.resource_type).contains(&entry.resource_name)
+    (scope.topics.is_all() && scope.groups.is_all())
+        || scope.sees(&reach_of(entry.resource_type, &entry.resource_name, entry.pattern))
 }
 
 fn fault_in_principal(principal: &str) -> Option<String> {

@@ -1,8 +1,13 @@
 //! An audit entry as the store holds it.
 
+use crate::Scope;
+use crate::access::{Actor, Reach};
+use crate::directory::Directory;
 use serde::{Deserialize, Serialize};
 use weir_model::Time;
+use weir_model::access::Permission;
 use weir_model::audit::{AuditEntry, AuditOutcome};
+use weir_model::changes::ChangeKind;
 use weir_model::changes::{self as model, StepOutcome};
 use weir_store::{AuditRow, ChangeRow};
 
@@ -13,6 +18,10 @@ use crate::{Result, ms_from_now};
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub actor: String,
+    pub token: Option<String>,
+    pub approved_by: Option<String>,
+    /// Every name that reading it gives away.
+    pub names: Reach,
     pub summary: String,
     pub reason: Option<String>,
     pub detail: Option<String>,
@@ -46,6 +55,21 @@ impl Ending {
 }
 
 impl Entry {
+    pub fn new(actor: &Actor, summary: String, names: Reach) -> Self {
+        Self {
+            actor: actor.name.clone(),
+            token: actor.token.as_ref().map(|token| token.name.clone()),
+            approved_by: None,
+            names,
+            summary,
+            reason: None,
+            detail: None,
+            group: None,
+            topics: Vec::new(),
+            steps: Vec::new(),
+        }
+    }
+
     pub fn into_row(
         self,
         id: String,
@@ -66,9 +90,28 @@ impl Entry {
     }
 }
 
-pub(super) fn present(row: &AuditRow, most_steps: usize) -> Result<AuditEntry> {
-    let Entry { actor, summary, reason, detail, group, topics, steps } = from_stored(&row.entry)?;
-    Ok(AuditEntry {
+/// None if it is hidden from the caller.
+pub(super) fn present(
+    row: &AuditRow,
+    scope: &Scope,
+    directory: &Directory,
+    most_steps: usize,
+) -> Result<Option<AuditEntry>> {
+    let Entry { actor, token, approved_by, names, summary, reason, detail, group, topics, steps } =
+        from_stored(&row.entry)?;
+    let needed = ChangeKind::parse(&row.action).map_or(Permission::Administer, ChangeKind::permission_to_see);
+    if !(scope.has(Permission::Administer)
+        || scope.has_on(Permission::AuditRead, &names) && scope.has_on(needed, &names))
+    {
+        return Ok(None);
+    }
+    Ok(Some(AuditEntry {
+        token,
+        approved_by,
+        cluster: row
+            .cluster_id
+            .as_ref()
+            .and_then(|id| Some(directory.clusters.get(id)?.last_name().to_owned())),
         id: row.id.clone(),
         at: Time::from_timestamp_millis(row.at).unwrap_or_default(),
         actor,
@@ -82,7 +125,7 @@ pub(super) fn present(row: &AuditRow, most_steps: usize) -> Result<AuditEntry> {
         topics,
         step_count: steps.len() as i64,
         steps: steps.into_iter().take(most_steps).map(Into::into).collect(),
-    })
+    }))
 }
 
 impl From<AuditedStep> for model::Step {

@@ -8,23 +8,23 @@ use weir_model::audit::{AuditEntry, AuditFilter, ExportFormat, ExportQuery};
 
 use crate::{Engine, Error, Result, Scope};
 
-const COLUMNS: &str = "id,at,actor,action,summary,outcome,detail,reason,change_id,group,target,before,after,step_outcome,step_detail\r\n";
+const COLUMNS: &str = "id,at,actor,action,summary,outcome,detail,reason,change_id,group,target,before,after,step_outcome,step_detail,cluster,token,approved_by\r\n";
 
 pub struct AuditExport {
     pub format: ExportFormat,
     scope: Scope,
-    cluster: String,
+    cluster: Option<String>,
     filter: AuditFilter,
     /// None after the last page.
     next: Option<ListQuery>,
 }
 
 impl AuditExport {
-    pub fn new(scope: &Scope, cluster: &str, filter: AuditFilter, query: ExportQuery) -> Self {
+    pub fn new(scope: &Scope, cluster: Option<&str>, filter: AuditFilter, query: ExportQuery) -> Self {
         Self {
             format: query.format.unwrap_or(ExportFormat::Csv),
             scope: scope.clone(),
-            cluster: cluster.to_owned(),
+            cluster: cluster.map(str::to_owned),
             filter,
             next: Some(ListQuery { search: query.search, limit: Some(500), ..ListQuery::default() }),
         }
@@ -33,7 +33,8 @@ impl AuditExport {
     /// The file's next bytes, or none at its end.
     pub async fn next(&mut self, engine: &Engine) -> Result<Option<Vec<u8>>> {
         let Some(query) = self.next.take() else { return Ok(None) };
-        let page = engine.audit_page(&self.scope, &self.cluster, &self.filter, &query, usize::MAX).await?;
+        let page =
+            engine.audit_page(&self.scope, self.cluster.as_deref(), &self.filter, &query, usize::MAX).await?;
         let mut bytes = Vec::new();
         if self.format == ExportFormat::Csv && query.cursor.is_none() {
             bytes.extend(COLUMNS.bytes());
@@ -62,8 +63,10 @@ fn write_rows(entry: &AuditEntry, bytes: &mut Vec<u8>) -> csv::Result<()> {
         [Some(&*step.target), step.before.as_deref(), step.after.as_deref(), outcome, step.detail.as_deref()]
     });
     for step in steps.chain(entry.steps.is_empty().then_some([None; 5])) {
-        let cells =
-            always.into_iter().chain(sometimes.into_iter().chain(step).map(Option::unwrap_or_default));
+        let context = [&entry.cluster, &entry.token, &entry.approved_by].map(Option::as_deref);
+        let cells = always
+            .into_iter()
+            .chain(sometimes.into_iter().chain(step).chain(context).map(Option::unwrap_or_default));
         writer.write_record(cells.map(|cell| as_text(cell).into_owned()))?;
     }
     Ok(writer.flush()?)

@@ -1,8 +1,10 @@
 //! Reading the audit. Changes write it, in the same transactions as their own states.
 
+mod deed;
 mod entry;
 mod export;
 
+pub(crate) use deed::Deed;
 pub(crate) use entry::{AuditedStep, Ending, Entry};
 pub use export::AuditExport;
 use weir_model::audit::{AuditEntry, AuditFilter};
@@ -16,34 +18,51 @@ use crate::{Engine, Error, Result, Scope};
 const STEPS_IN_A_LIST: usize = 100;
 
 impl Engine {
+    /// Without a cluster, Weir's own entries and those of every cluster.
     pub async fn list_audit_entries(
         &self,
         scope: &Scope,
-        cluster: &str,
+        cluster: Option<&str>,
         filter: &AuditFilter,
         query: &ListQuery,
     ) -> Result<Page<AuditEntry>> {
         self.audit_page(scope, cluster, filter, query, STEPS_IN_A_LIST).await
     }
 
-    pub async fn find_audit_entry(&self, scope: &Scope, cluster: &str, id: &str) -> Result<AuditEntry> {
-        let (cluster_id, wanted) = (self.cluster(scope, cluster)?.id.clone(), id.to_owned());
-        let row = self.database.run(move |store| store.find_audit_entry(&cluster_id, &wanted)).await?;
-        let entry = row.map(|row| entry::present(&row, usize::MAX)).transpose()?;
-        entry.filter(|entry| scope.sees_all(entry.group.as_deref(), &entry.topics)).ok_or_else(|| {
+    pub async fn find_audit_entry(
+        &self,
+        scope: &Scope,
+        cluster: Option<&str>,
+        id: &str,
+    ) -> Result<AuditEntry> {
+        let (cluster_id, wanted) = (self.id_of(scope, cluster)?, id.to_owned());
+        let row = self
+            .database
+            .run(move |store| store.find_audit_entry(&wanted))
+            .await?
+            .filter(|row| cluster_id.is_none() || row.cluster_id == cluster_id);
+        let entry = row
+            .map(|row| entry::present(&row, scope, &self.estate.keeper.latest(), usize::MAX))
+            .transpose()?;
+        entry.flatten().ok_or_else(|| {
             Error::not_found("audit_entry_not_found", format!("There is no audit entry {}.", quoted(id)))
         })
+    }
+
+    fn id_of(&self, scope: &Scope, cluster: Option<&str>) -> Result<Option<String>> {
+        cluster.map(|name| Ok(self.cluster(scope, name)?.id.clone())).transpose()
     }
 
     async fn audit_page(
         &self,
         scope: &Scope,
-        cluster: &str,
+        cluster: Option<&str>,
         filter: &AuditFilter,
         query: &ListQuery,
         most_steps: usize,
     ) -> Result<Page<AuditEntry>> {
-        let (id, search) = (self.cluster(scope, cluster)?.id.clone(), Search::of(query));
+        let (id, search, directory) =
+            (self.id_of(scope, cluster)?, Search::of(query), self.estate.keeper.latest());
         let in_store = weir_store::AuditFilter {
             since: filter.since.map(|since| since.timestamp_millis()),
             action: filter.action.clone(),
@@ -51,14 +70,13 @@ impl Engine {
             change_id: filter.change_id.clone(),
         };
         let read = move |store: &Store, before: &Position, limit| {
-            store.list_audit_entries(&id, &in_store, before, limit)
+            store.list_audit_entries(id.as_deref(), &in_store, before, limit)
         };
         let position = |row: &AuditRow| Position { at: row.at, id: row.id.clone() };
         let present = |row: &AuditRow| {
-            let entry = entry::present(row, most_steps)?;
+            let Some(entry) = entry::present(row, scope, &directory, most_steps)? else { return Ok(None) };
             let texts = [Some(&entry.summary), Some(&entry.actor), entry.reason.as_ref()];
-            let is_wanted = scope.sees_all(entry.group.as_deref(), &entry.topics)
-                && filter.actor.as_ref().is_none_or(|actor| *actor == entry.actor)
+            let is_wanted = filter.actor.as_ref().is_none_or(|actor| *actor == entry.actor)
                 && (filter.group.is_none() || filter.group == entry.group)
                 && filter.topic.as_ref().is_none_or(|topic| entry.topics.contains(topic))
                 && texts.into_iter().flatten().any(|text| search.finds(text));

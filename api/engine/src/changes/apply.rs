@@ -1,12 +1,13 @@
-//! A request to apply a change: refuse it, schedule it, or claim it and see it through.
+//! A request to apply a change: refuse it, hold it, schedule it, or claim it and see it through.
 
+use super::{approval, permit};
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout_at};
 use weir_model::audit::AuditOutcome;
 use weir_model::changes::{Apply, ApplyWhen, Change, ChangeState};
-use weir_store::{Position, Updated, new_id};
+use weir_store::{Updated, new_id};
 
 use super::findings::in_words;
 use super::stored::{Attempt, StoredChange};
@@ -18,17 +19,18 @@ use crate::{Caller, Engine, Error, ErrorKind, Result, ms_from_now};
 const CALLERS_PATIENCE: Duration = Duration::from_secs(10);
 /// For another change to the same resource to end.
 const QUEUE_PATIENCE: Duration = Duration::from_secs(8);
-const LOOK_AGAIN: Duration = Duration::from_millis(40);
+pub(super) const LOOK_AGAIN: Duration = Duration::from_millis(40);
 const DEFAULT_WAIT_SECONDS: i64 = 15 * 60;
 const LONGEST_WAIT_SECONDS: i64 = 24 * 3600;
 const LONGEST_REASON: usize = 1000;
-const MOST_SCHEDULED: i64 = 100;
+pub(super) const MOST_SCHEDULED: i64 = 100;
 
 struct Request {
     caller: Caller,
     reason: Option<String>,
     /// Set to wait this long for the group to be empty.
     wait: Option<Duration>,
+    approval_lifetime: Duration,
 }
 
 impl Engine {
@@ -40,16 +42,28 @@ impl Engine {
         id: &str,
         apply: Apply,
     ) -> Result<Change> {
-        let (cluster, request) = (self.cluster(&caller.scope, cluster)?, Request::new(caller, apply)?);
+        let (cluster, request) =
+            (self.cluster(&caller.scope, cluster)?, Request::new(caller, apply, self.approval_lifetime)?);
+        self.see_through(caller, &cluster, id, request.pursue(cluster.clone(), id.to_owned())).await
+    }
+
+    /// Runs `work` detached, and gives the change once that has ended or the caller has waited long enough.
+    pub(super) async fn see_through(
+        &self,
+        caller: &Caller,
+        cluster: &Arc<Cluster>,
+        id: &str,
+        work: impl Future<Output = Result<()>> + Send + 'static,
+    ) -> Result<Change> {
         let deadline = Instant::now() + CALLERS_PATIENCE;
-        let detached = self.tasks.0.spawn(request.pursue(cluster.clone(), id.to_owned()));
+        let detached = self.tasks.0.spawn(work);
         if let Ok(ended) = timeout_at(deadline, detached).await {
             ended.map_err(Error::internal)??;
         }
         loop {
-            let change = StoredChange::load(&cluster, &caller.scope, id).await?;
+            let change = StoredChange::load(cluster, &caller.scope, id).await?;
             if change.state() != ChangeState::Applying || Instant::now() >= deadline {
-                return change.present(&caller.scope);
+                return change.present(caller);
             }
             sleep(LOOK_AGAIN * 5).await;
         }
@@ -57,7 +71,7 @@ impl Engine {
 }
 
 impl Request {
-    fn new(caller: &Caller, apply: Apply) -> Result<Self> {
+    fn new(caller: &Caller, apply: Apply, approval_lifetime: Duration) -> Result<Self> {
         let wait = match (apply.when, apply.wait_seconds) {
             (Some(ApplyWhen::Empty), seconds) => match seconds.unwrap_or(DEFAULT_WAIT_SECONDS) {
                 seconds @ 1..=LONGEST_WAIT_SECONDS => Some(Duration::from_secs(seconds as u64)),
@@ -72,39 +86,31 @@ impl Request {
             }
             (_, None) => None,
         };
-        let reason = apply.reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
-        if reason.as_ref().is_some_and(|reason| reason.chars().count() > LONGEST_REASON) {
-            return Err(Error::invalid(format!("reason: it may have {LONGEST_REASON} characters at most.")));
-        }
-        Ok(Self { caller: caller.clone(), reason, wait })
+        Ok(Self { caller: caller.clone(), reason: checked_reason(apply.reason)?, wait, approval_lifetime })
     }
 
     async fn pursue(self, cluster: Arc<Cluster>, id: String) -> Result<()> {
-        let give_up = Instant::now() + QUEUE_PATIENCE;
+        let give_up = queue_deadline();
         loop {
             let mut change = StoredChange::load(&cluster, &self.caller.scope, &id).await?;
             if let Err((outcome, refusal)) = self.check(&change) {
                 return Err(self.refuse(&change, outcome, refusal).await);
             }
-            let updated = match (change.state(), self.wait) {
-                (ChangeState::Previewed, Some(wait)) => self.schedule(&mut change, wait).await?,
-                (ChangeState::Previewed, None) => {
-                    change.head.attempt = Some(self.attempt());
-                    change.enter(ChangeState::Applying, None).await?
-                }
+            let updated = match change.state() {
+                ChangeState::Previewed => self.take_up(&mut change).await?,
                 // Whoever has it may yet find it stale, and then this caller must hear so too.
-                (ChangeState::Applying, _) if change.row.sent_at.is_none() && Instant::now() < give_up => {
+                ChangeState::Applying if change.row.sent_at.is_none() && Instant::now() < give_up => {
                     Updated::Overtaken
                 }
                 _ => return Ok(()),
             };
             match updated {
-                Updated::Done if self.wait.is_some() => return Ok(()),
-                Updated::Done => return run::carry_out(change, &self.caller.scope).await,
+                Updated::Done if change.state() == ChangeState::Applying => {
+                    return run::carry_out(change).await;
+                }
+                Updated::Done => return Ok(()),
                 Updated::ResourceBusy if Instant::now() >= give_up => {
-                    let detail = "Another change to the same resource is still being applied. Try again when it has ended.";
-                    let busy = Error::new(ErrorKind::Busy, "busy", detail);
-                    return Err(self.refuse(&change, AuditOutcome::Blocked, busy).await);
+                    return Err(self.refuse(&change, AuditOutcome::Blocked, resource_busy()).await);
                 }
                 _ => sleep(LOOK_AGAIN).await,
             }
@@ -114,7 +120,10 @@ impl Request {
     /// Whatever can be refused without reading Kafka.
     fn check(&self, change: &StoredChange) -> Result<(), (AuditOutcome, Error)> {
         let (kind, findings) = (change.body.work.kind(), &change.head.findings);
-        self.caller.scope.require(kind.permission()).map_err(|refusal| (AuditOutcome::Forbidden, refusal))?;
+        self.caller
+            .scope
+            .require_on(kind.permission(), &change.head.reach)
+            .map_err(|refusal| (AuditOutcome::Forbidden, refusal))?;
         let stale = |why| Err((AuditOutcome::Stale, Error::stale(why)));
         let blockers = match change.state() {
             ChangeState::Expired => return stale("It has expired."),
@@ -129,44 +138,77 @@ impl Request {
             _ => return Ok(()),
         };
         if blockers.is_empty() {
-            return Ok(());
+            return permit::require_writable(&change.cluster)
+                .map_err(|refusal| (AuditOutcome::Blocked, refusal));
         }
         Err((AuditOutcome::Blocked, Error::new(ErrorKind::Conflict, "blocked", blockers)))
     }
 
     async fn refuse(&self, change: &StoredChange, outcome: AuditOutcome, refusal: Error) -> Error {
-        let audited = async {
-            let entry = change.audit(&self.caller.name, self.reason.as_deref(), outcome, &refusal.detail)?;
-            change.cluster.database.run(move |store| store.add_audit_entry(&entry)).await
-        };
-        audited.await.err().unwrap_or(refusal)
+        change.refuse(&self.caller.actor, self.reason.as_deref(), outcome, refusal).await
     }
 
-    async fn schedule(&self, change: &mut StoredChange, wait: Duration) -> Result<Updated> {
-        let (id, states) = (change.cluster.id.clone(), [ChangeState::Scheduled.as_str()]);
-        let newest = Position::before(i64::MAX);
-        let waiting = change
-            .cluster
-            .database
-            .run(move |store| store.list_changes(&id, &states, &newest, MOST_SCHEDULED));
-        if waiting.await?.len() as i64 >= MOST_SCHEDULED {
-            let detail =
-                format!("A cluster can have {MOST_SCHEDULED} scheduled changes. Cancel one, or let one end.");
-            return Err(Error::new(ErrorKind::Busy, "busy", detail));
-        }
-        let status = "Waiting for the group to be empty.";
-        change.head.attempt = Some(self.attempt());
-        (change.head.expires_at, change.head.status) = (ms_from_now(wait), Some(status.to_owned()));
-        let entry = change.audit_attempt(AuditOutcome::Scheduled, status)?;
-        change.enter(ChangeState::Scheduled, Some(entry)).await
-    }
-
-    fn attempt(&self) -> Attempt {
-        Attempt {
-            by: self.caller.name.clone(),
+    async fn take_up(&self, change: &mut StoredChange) -> Result<Updated> {
+        let wait_seconds = self.wait.map(|wait| wait.as_secs());
+        change.head.attempt = Some(Attempt {
+            by: self.caller.actor.clone(),
+            approved_by: None,
             reason: self.reason.clone(),
-            is_scheduled: self.wait.is_some(),
+            wait_seconds,
             audit_id: new_id(),
+        });
+        if self.wait.is_some() {
+            if let Err(refusal) = require_room_to_schedule(change).await {
+                return Err(self.refuse(change, AuditOutcome::Blocked, refusal).await);
+            }
         }
+        let (state, outcome) = if approval::is_needed(&change.cluster, change.body.work.kind()) {
+            change.head.expires_at = ms_from_now(self.approval_lifetime);
+            change.head.status = Some("Waiting for another person to approve it.".to_owned());
+            (ChangeState::Held, AuditOutcome::Held)
+        } else {
+            (change.set_going()?, AuditOutcome::Scheduled)
+        };
+        let entry =
+            change.head.status.as_deref().map(|status| change.audit_attempt(outcome, status)).transpose()?;
+        change.enter(state, entry).await
     }
+}
+
+/// Two changes that wait for one group would run in no fixed order, each on top of the other.
+pub(super) async fn require_room_to_schedule(change: &StoredChange) -> Result<()> {
+    let waiting = super::scheduled(&change.cluster).await?;
+    if waiting.iter().any(|other| other.resource == change.row.resource && other.id != change.row.id) {
+        return Err(Error::new(
+            ErrorKind::Conflict,
+            "blocked",
+            "Another change is already scheduled for this group. Cancel that one, or let it end.",
+        ));
+    }
+    if waiting.len() as i64 >= MOST_SCHEDULED {
+        let detail =
+            format!("A cluster can have {MOST_SCHEDULED} scheduled changes. Cancel one, or let one end.");
+        return Err(Error::new(ErrorKind::Busy, "busy", detail));
+    }
+    Ok(())
+}
+
+pub(super) fn checked_reason(reason: Option<String>) -> Result<Option<String>> {
+    let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
+    if reason.as_ref().is_some_and(|reason| reason.chars().count() > LONGEST_REASON) {
+        return Err(Error::invalid(format!("reason: it may have {LONGEST_REASON} characters at most.")));
+    }
+    Ok(reason)
+}
+
+pub(super) fn queue_deadline() -> Instant {
+    Instant::now() + QUEUE_PATIENCE
+}
+
+pub(super) fn resource_busy() -> Error {
+    Error::new(
+        ErrorKind::Busy,
+        "busy",
+        "Another change to the same resource is still being applied. Try again when it has ended.",
+    )
 }

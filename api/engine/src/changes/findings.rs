@@ -1,5 +1,6 @@
 //! What a preview has to say, in words.
 
+use crate::access::Reach;
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,8 @@ pub(crate) const UNREADABLE: &str = "unreadable";
 pub(crate) struct Findings {
     pub blockers: Vec<Remark>,
     pub notices: Vec<Remark>,
+    /// Names in their words, besides those that the change acts on.
+    pub mentions: Reach,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -63,6 +66,7 @@ impl Findings {
     pub fn absorb(&mut self, other: Self) {
         self.blockers.extend(other.blockers);
         self.notices.extend(other.notices);
+        self.mentions.absorb(other.mentions);
     }
 
     #[cfg(test)]

@@ -11,27 +11,30 @@ use crate::{Caller, Engine, Error, ErrorKind, Result};
 
 impl Engine {
     pub async fn find_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
-        self.load_change(caller, cluster, id).await?.present(&caller.scope)
+        self.load_change(caller, cluster, id).await?.present(caller)
     }
 
     pub async fn cancel_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         loop {
             let mut change = self.load_change(caller, cluster, id).await?;
-            caller.scope.require(change.body.work.kind().permission())?;
-            let status = format!("Cancelled by {}. Nothing was changed.", caller.name);
+            caller.scope.require_on(change.body.work.kind().permission(), &change.head.reach)?;
+            let status = format!("Cancelled by {}. Nothing was changed.", caller.actor.name);
             let entry = match change.state() {
-                ChangeState::Cancelled => return change.present(&caller.scope),
+                ChangeState::Cancelled => return change.present(caller),
                 ChangeState::Previewed => None,
-                ChangeState::Scheduled => {
-                    Some(change.audit(&caller.name, None, AuditOutcome::Cancelled, &status)?)
+                ChangeState::Held | ChangeState::Scheduled => {
+                    Some(change.audit(&caller.actor, None, AuditOutcome::Cancelled, &status)?)
                 }
                 state => {
-                    return Err(wrong_state(state, "Only a previewed or scheduled change can be cancelled."));
+                    return Err(wrong_state(
+                        state,
+                        "Only a previewed, held or scheduled change can be cancelled.",
+                    ));
                 }
             };
             change.head.status = Some(status);
             if change.enter(ChangeState::Cancelled, entry).await? == Updated::Done {
-                return change.present(&caller.scope);
+                return change.present(caller);
             }
         }
     }
@@ -39,7 +42,7 @@ impl Engine {
     /// A new preview of the same request, as things stand now.
     pub async fn preview_again(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         let StoredChange { head, body, .. } = self.load_change(caller, cluster, id).await?;
-        caller.scope.require(body.work.kind().permission())?;
+        let caller = &caller.clone().admitted(body.work.kind().permission(), Some(cluster), None)?;
         self.preview(caller, cluster, |context| async move {
             Ok(Plan { undoes: head.undoes, ..body.work.replan(&context, Replan::Again).await? })
         })
@@ -53,6 +56,7 @@ impl Engine {
             return Err(wrong_state(change.state(), "It has changed nothing that could be undone."));
         }
         let StoredChange { row, body, .. } = change;
+        let caller = &Caller::working_under(caller, body.work.kind().permission());
         let made: Vec<_> = body.endings.iter().map(|ending| !matches!(ending, Ending::Failed(_))).collect();
         self.preview(caller, cluster, |context| async move {
             Ok(Plan { undoes: Some(row.id), ..body.work.undo(&context, &made).await? })
@@ -65,7 +69,7 @@ impl Engine {
     }
 }
 
-fn wrong_state(state: ChangeState, rule: &str) -> Error {
+pub(super) fn wrong_state(state: ChangeState, rule: &str) -> Error {
     Error::new(
         ErrorKind::Conflict,
         "wrong_state",

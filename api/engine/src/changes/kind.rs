@@ -1,5 +1,6 @@
 //! What each kind of change supplies to the common path. The types that implement it are stored.
 
+use crate::access::Reach;
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
@@ -15,6 +16,12 @@ pub(crate) trait Kind {
     fn kind(&self) -> ChangeKind;
 
     fn about(&self) -> About<'_>;
+
+    /// The names on which it needs its permission.
+    fn reach(&self) -> Reach {
+        let about = self.about();
+        Reach::of(about.resource.group(), &about.topics)
+    }
 
     /// `send` and `observe` give one answer for each of these, in order.
     fn steps(&self) -> Vec<Step>;
@@ -79,7 +86,11 @@ pub(crate) enum Resource<'a> {
     Transaction(&'a str),
 }
 
-impl Resource<'_> {
+impl<'a> Resource<'a> {
+    pub fn group(self) -> Option<&'a str> {
+        if let Self::Group(name) = self { Some(name) } else { None }
+    }
+
     pub fn digest(self) -> Vec<u8> {
         let name = match self {
             Self::Group(name) => format!("group {name}"),
@@ -181,6 +192,10 @@ macro_rules! works {
 
             fn about(&self) -> About<'_> {
                 match self { $(Self::$variant(work) => work.about(),)* }
+            }
+
+            fn reach(&self) -> Reach {
+                match self { $(Self::$variant(work) => work.reach(),)* }
             }
 
             fn steps(&self) -> Vec<Step> {

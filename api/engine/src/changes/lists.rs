@@ -2,32 +2,33 @@ use weir_model::changes::{Change, ChangeFilter, ChangeState, PAST, PENDING};
 use weir_model::{ListQuery, Page};
 use weir_store::{ChangeRow, Position};
 
-use super::stored::{Head, present_head};
+use super::present::present_head;
+use super::stored::Head;
+use crate::clusters::Cluster;
 use crate::database::from_stored;
 use crate::paging::{NewestFirst, Search};
 use crate::wording::quoted;
-use crate::{Engine, Error, Result, Scope};
+use crate::{Caller, Engine, Error, Result};
 
 impl Engine {
     pub async fn list_changes(
         &self,
-        scope: &Scope,
+        caller: &Caller,
         cluster: &str,
         filter: &ChangeFilter,
         query: &ListQuery,
     ) -> Result<Page<Change>> {
-        let (id, search) = (self.cluster(scope, cluster)?.id.clone(), Search::of(query));
+        let cluster = self.cluster(&caller.scope, cluster)?;
+        let (id, search) = (cluster.id.clone(), Search::of(query));
         let states = states_named(filter.state.as_deref())?;
         let words: Vec<_> = states.iter().map(|state| state.as_str()).collect();
         let read = move |store: &weir_store::Store, before: &Position, limit| {
             store.list_changes(&id, &words, before, limit)
         };
-        let position = |row: &ChangeRow| Position { at: row.created_at, id: row.id.clone() };
+
         let present = |row: &ChangeRow| {
-            let head: Head = from_stored(&row.head)?;
-            let change = present_head(row, head)?;
-            let is_wanted = scope.sees_all(change.group.as_deref(), &change.topics)
-                && states.contains(&change.state)
+            let Some(change) = listed(&cluster, row, caller)? else { return Ok(None) };
+            let is_wanted = states.contains(&change.state)
                 && filter.kind.is_none_or(|kind| kind == change.kind)
                 && (filter.group.is_none() || filter.group == change.group)
                 && filter.topic.as_ref().is_none_or(|topic| change.topics.contains(topic))
@@ -36,6 +37,33 @@ impl Engine {
         };
         NewestFirst::new(query, "-created_at", None)?.page(&self.database, read, position, present).await
     }
+
+    /// The held changes of every cluster.
+    pub async fn list_approvals(&self, caller: &Caller, query: &ListQuery) -> Result<Page<Change>> {
+        let (clusters, search) = (self.estate.clusters(), Search::of(query));
+        let present = |row: &ChangeRow| {
+            let Some(cluster) = clusters.iter().find(|cluster| cluster.id == row.cluster_id) else {
+                return Ok(None);
+            };
+            Ok(listed(cluster, row, caller)?
+                .filter(|change| change.state == ChangeState::Held && search.finds(&change.summary)))
+        };
+        NewestFirst::new(query, "-created_at", None)?
+            .page(&self.database, weir_store::Store::held_changes, position, present)
+            .await
+    }
+}
+
+fn position(row: &ChangeRow) -> Position {
+    Position { at: row.created_at, id: row.id.clone() }
+}
+
+/// None if it is hidden from the caller.
+fn listed(cluster: &Cluster, row: &ChangeRow, caller: &Caller) -> Result<Option<Change>> {
+    let head: Head = from_stored(&row.head)?;
+    head.is_visible(row, &caller.scope.on(&cluster.name))
+        .then(|| present_head(cluster, row, head, caller))
+        .transpose()
 }
 
 fn states_named(word: Option<&str>) -> Result<Vec<ChangeState>> {

@@ -3,10 +3,13 @@
 //! Each subject has its own [`Kind`]s of change. Nothing here knows one from another.
 
 mod apply;
+mod approval;
 mod findings;
 mod follow_ups;
 mod kind;
 mod lists;
+mod permit;
+mod present;
 mod run;
 mod settle;
 mod stored;
@@ -15,6 +18,8 @@ mod sweep;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
+use weir_model::changes::ChangeState;
+use weir_store::{ChangeRow, Position};
 
 pub(crate) use findings::{COMMITS_MOVING, Findings, UNREADABLE};
 pub(crate) use kind::{About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work};
@@ -69,16 +74,33 @@ impl Engine {
         plan: impl FnOnce(Context) -> F,
     ) -> Result<Change> {
         let cluster = self.cluster(&caller.scope, cluster)?;
-        let plan = self.tasks.read(plan(Context::new(&cluster, &caller.scope))).await?;
-        caller.scope.require(plan.work.kind().permission())?;
+        let mut plan = self.tasks.read(plan(Context::new(&cluster, &caller.scope))).await?;
+        caller.scope.require_on(plan.work.kind().permission(), &plan.work.reach())?;
+        permit::block_unless_allowed(
+            &cluster,
+            cluster.latest_sample().and_then(|sample| sample.kafka_id.clone()).as_deref(),
+            &mut plan.findings,
+        );
+        let resource = plan.work.about().resource.digest();
+        if plan.work.about().resource.group().is_some()
+            && scheduled(&cluster).await?.iter().any(|other| other.resource == resource)
+        {
+            plan.findings.note("another_scheduled", "Another change is scheduled for this group. It runs as soon as the group is empty, whatever this one does.");
+        }
         if plan.work.steps().len() > MOST_STEPS {
             return Err(Error::invalid(format!(
                 "A change has at most {MOST_STEPS} steps. Narrow its scope."
             )));
         }
-        let change = StoredChange::add(cluster, plan, &caller.name, self.preview_lifetime).await?;
-        change.present(&caller.scope)
+        let change = StoredChange::add(cluster, plan, &caller.actor, self.preview_lifetime).await?;
+        change.present(caller)
     }
+}
+
+async fn scheduled(cluster: &Cluster) -> Result<Vec<ChangeRow>> {
+    let (id, states, newest) =
+        (cluster.id.clone(), [ChangeState::Scheduled.as_str()], Position::before(i64::MAX));
+    cluster.database.run(move |store| store.list_changes(&id, &states, &newest, apply::MOST_SCHEDULED)).await
 }
 
 /// The names whose figures changes may have moved.

@@ -1,5 +1,7 @@
 //! Carries out a claimed change: checks it again, audits it, and only then sends it.
 
+use super::permit;
+use super::stored::Attempt;
 use std::collections::BTreeSet;
 
 use weir_model::audit::AuditOutcome;
@@ -18,6 +20,8 @@ enum Hindrance {
     /// The preview is no longer true.
     Moved(String),
     GroupNotIdle(String),
+    /// Someone no longer has the right to it.
+    Forbidden(Error),
     /// Kafka could not say whether it is.
     Unchecked(Error),
 }
@@ -37,17 +41,14 @@ pub(super) fn keep_claim(change: &StoredChange) -> AbortOnDrop {
     AbortOnDrop(renewing.abort_handle())
 }
 
-pub(super) async fn carry_out(mut change: StoredChange, scope: &Scope) -> Result<()> {
+pub(super) async fn carry_out(mut change: StoredChange) -> Result<()> {
     let _claim = keep_claim(&change);
-    let is_scheduled = change.attempt()?.is_scheduled;
-    let stage = if is_scheduled { Replan::Scheduled } else { Replan::Now };
-    let fresh = change.body.work.replan(&Context::new(&change.cluster, scope), stage).await;
-    let plan = match judge(&change.body.work.facts(stage), fresh, stage) {
-        Ok(plan) => plan,
-        Err(hindrance) if is_scheduled => return wait_or_fail(change, hindrance).await,
-        Err(hindrance) => return refuse(change, hindrance).await,
-    };
-
+    let is_scheduled = change.attempt()?.wait_seconds.is_some();
+    let (plan, scope) =
+        match check_again(&change, if is_scheduled { Replan::Scheduled } else { Replan::Now }).await {
+            Ok(checked) => checked,
+            Err(hindrance) => return set_back(change, hindrance).await,
+        };
     if is_scheduled {
         change.head.findings = plan.findings;
     }
@@ -56,8 +57,33 @@ pub(super) async fn carry_out(mut change: StoredChange, scope: &Scope) -> Result
     if change.enter(ChangeState::Applying, Some(entry)).await? != Updated::Done {
         return Err(Error::stale("Checking it took so long that it was given up."));
     }
-    change.body.sent = change.body.work.send(&Context::new(&change.cluster, scope)).await;
+    change.body.sent = change.body.work.send(&Context::new(&change.cluster, &scope)).await;
     settle::read_back(&mut change).await
+}
+
+async fn check_again(change: &StoredChange, stage: Replan) -> Result<(Plan, Scope), Hindrance> {
+    let scope = permit::authorise(change).await;
+    let scope = scope.map_err(|error| {
+        if error.kind == ErrorKind::Forbidden {
+            Hindrance::Forbidden(error)
+        } else {
+            Hindrance::Unchecked(error)
+        }
+    })?;
+    let context = Context::new(&change.cluster, &scope);
+    let (fresh, identity) = tokio::join!(
+        change.body.work.replan(&context, stage),
+        context.client().metadata_of(&[], &context.budget)
+    );
+    let answering = identity
+        .map_err(|cause| Hindrance::Unchecked(Error::from_kafka("The cluster's id", &cause)))?
+        .cluster_id;
+    let mut barred = Findings::default();
+    permit::block_unless_allowed(&change.cluster, answering.as_deref(), &mut barred);
+    if !barred.blockers.is_empty() {
+        return Err(Hindrance::Moved(in_words(&barred.blockers)));
+    }
+    Ok((judge(&change.body.work.facts(stage), fresh, stage)?, scope))
 }
 
 fn judge(previewed: &Facts, fresh: Result<Plan>, stage: Replan) -> Result<Plan, Hindrance> {
@@ -91,33 +117,36 @@ fn differences(before: &Facts, now: &Facts) -> Option<String> {
     (!moved.is_empty()).then(|| sentence(moved))
 }
 
-/// The preview stays, since what hindered it may pass.
-async fn refuse(mut change: StoredChange, hindrance: Hindrance) -> Result<()> {
+/// Takes a change that was not sent back to where it can be tried again, or ends it if nobody is there to.
+async fn set_back(mut change: StoredChange, hindrance: Hindrance) -> Result<()> {
+    let attempt = change.attempt()?.clone();
+    let may_pass = matches!(hindrance, Hindrance::GroupNotIdle(_) | Hindrance::Unchecked(_));
     let (outcome, refusal) = match hindrance {
+        Hindrance::GroupNotIdle(why) | Hindrance::Unchecked(Error { detail: why, .. })
+            if attempt.wait_seconds.is_some() =>
+        {
+            change.head.status = Some(format!("Waiting. {why}"));
+            return change.enter(ChangeState::Scheduled, None).await.map(drop);
+        }
         Hindrance::Moved(why) | Hindrance::GroupNotIdle(why) => (AuditOutcome::Stale, Error::stale(&why)),
+        Hindrance::Forbidden(error) => (AuditOutcome::Forbidden, error),
         Hindrance::Unchecked(error) => (
             AuditOutcome::Blocked,
             Error { detail: format!("Nothing was changed. {}", error.detail), ..error },
         ),
     };
     let entry = change.audit_attempt(outcome, &refusal.detail)?;
-    (change.head.attempt, change.head.status) = (None, Some(refusal.detail.clone()));
-    change.enter(ChangeState::Previewed, Some(entry)).await?;
-    Err(refusal)
-}
-
-async fn wait_or_fail(mut change: StoredChange, hindrance: Hindrance) -> Result<()> {
-    let (state, entry, status) = match hindrance {
-        Hindrance::GroupNotIdle(why) | Hindrance::Unchecked(Error { detail: why, .. }) => {
-            (ChangeState::Scheduled, None, format!("Waiting. {why}"))
+    let (state, attempt) = match attempt {
+        Attempt { approved_by: None, wait_seconds: None, .. } => (ChangeState::Previewed, None),
+        Attempt { wait_seconds: None, .. } if may_pass => {
+            (ChangeState::Held, Some(Attempt { approved_by: None, ..attempt }))
         }
-        Hindrance::Moved(why) => {
-            let status = Error::stale(&why).detail;
-            (ChangeState::Failed, Some(change.audit_attempt(AuditOutcome::Stale, &status)?), status)
-        }
+        _ => (ChangeState::Failed, Some(attempt)),
     };
-    change.head.status = Some(status);
-    change.enter(state, entry).await.map(drop)
+    let is_awaited = attempt.as_ref().is_none_or(|attempt| attempt.wait_seconds.is_none());
+    (change.head.attempt, change.head.status) = (attempt, Some(refusal.detail.clone()));
+    change.enter(state, Some(entry)).await?;
+    if is_awaited { Err(refusal) } else { Ok(()) }
 }
 
 #[cfg(test)]

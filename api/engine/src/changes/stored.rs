@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use weir_model::access::Permission;
 use weir_model::audit::AuditOutcome;
-use weir_model::changes::{Change, ChangeKind, ChangeState, Preview};
-use weir_model::{Notice, Time};
+use weir_model::changes::{ChangeKind, ChangeState};
 use weir_store::{Alongside, AuditRow, ChangeRow, Updated, new_id};
 
-use super::{About, Findings, Kind, Plan, Resource, Sent, Work};
+use super::{About, Findings, Kind, Plan, Sent, Work};
+use crate::access::{Actor, Reach};
 use crate::audit::{AuditedStep, Ending, Entry};
 use crate::clusters::Cluster;
 use crate::database::{from_stored, to_stored};
@@ -31,8 +32,9 @@ pub(super) struct Head {
     pub confirmation: Option<String>,
     pub findings: Findings,
     pub undoes: Option<String>,
-    pub created_by: String,
-    /// Of the preview, or once scheduled of the wait.
+    pub reach: Reach,
+    pub created_by: Actor,
+    /// Of the preview, or once held or scheduled of the wait.
     pub expires_at: i64,
     pub status: Option<String>,
     pub attempt: Option<Attempt>,
@@ -42,9 +44,11 @@ pub(super) struct Head {
 /// A request to apply.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Attempt {
-    pub by: String,
+    pub by: Actor,
+    pub approved_by: Option<Actor>,
     pub reason: Option<String>,
-    pub is_scheduled: bool,
+    /// Set to wait this long for the group to be empty.
+    pub wait_seconds: Option<u64>,
     /// The entry that is written before Kafka is touched, and completed afterwards.
     pub audit_id: String,
 }
@@ -65,16 +69,17 @@ pub(super) struct StoredChange {
 }
 
 impl StoredChange {
-    pub async fn add(cluster: Arc<Cluster>, plan: Plan, by: &str, lifetime: Duration) -> Result<Self> {
+    pub async fn add(cluster: Arc<Cluster>, plan: Plan, by: &Actor, lifetime: Duration) -> Result<Self> {
         let About { summary, resource, topics, confirmation } = plan.work.about();
         let head = Head {
             summary,
-            group: if let Resource::Group(name) = resource { Some(name.to_owned()) } else { None },
+            group: resource.group().map(str::to_owned),
             topics,
             confirmation,
             findings: plan.findings,
             undoes: plan.undoes,
-            created_by: by.to_owned(),
+            reach: plan.work.reach(),
+            created_by: by.clone(),
             expires_at: ms_from_now(lifetime),
             status: None,
             attempt: None,
@@ -112,7 +117,7 @@ impl StoredChange {
         let found = cluster.database.run(move |store| store.find_change(&cluster_id, &id)).await?;
         let (row, plan) = found.ok_or_else(not_found)?;
         let head: Head = from_stored(&row.head)?;
-        if !scope.sees_all(head.group.as_deref(), &head.topics) {
+        if !head.is_visible(&row, scope) {
             return Err(not_found());
         }
         Ok(Self { cluster: cluster.clone(), row, head, body: from_stored(&plan)? })
@@ -149,7 +154,7 @@ impl StoredChange {
     /// An entry for something that `by` did, or was refused, without Kafka being touched.
     pub fn audit(
         &self,
-        by: &str,
+        by: &Actor,
         reason: Option<&str>,
         outcome: AuditOutcome,
         detail: &str,
@@ -174,68 +179,74 @@ impl StoredChange {
         self.head.attempt.as_ref().ok_or_else(|| Error::internal("a change has no request to apply it"))
     }
 
-    fn entry(&self, by: &str, reason: Option<&str>, detail: Option<&str>) -> Entry {
+    fn entry(&self, by: &Actor, reason: Option<&str>, detail: Option<&str>) -> Entry {
         Entry {
-            actor: by.to_owned(),
-            summary: self.head.summary.clone(),
+            approved_by: self
+                .head
+                .attempt
+                .as_ref()
+                .and_then(|attempt| Some(attempt.approved_by.as_ref()?.name.clone())),
             reason: reason.map(str::to_owned),
             detail: detail.map(str::to_owned),
             group: self.head.group.clone(),
             topics: self.head.topics.clone(),
             steps: self.steps().collect(),
+            ..Entry::new(by, self.head.summary.clone(), self.head.names())
         }
     }
 
-    fn steps(&self) -> impl Iterator<Item = AuditedStep> {
+    pub fn steps(&self) -> impl Iterator<Item = AuditedStep> {
         let steps = self.body.work.steps().into_iter().enumerate();
         steps.map(|(index, step)| AuditedStep { step, ending: self.body.endings.get(index).cloned() })
     }
 
-    pub fn present(&self, scope: &Scope) -> Result<Change> {
-        let listed = present_head(&self.row, self.head.clone())?;
-        Ok(Change {
-            preview: self.body.work.preview(scope),
-            steps: self.steps().map(Into::into).collect(),
-            ..listed
-        })
+    /// Audits a refusal, and gives it back.
+    pub async fn refuse(
+        &self,
+        by: &Actor,
+        reason: Option<&str>,
+        outcome: AuditOutcome,
+        refusal: Error,
+    ) -> Error {
+        let audited = async {
+            let entry = self.audit(by, reason, outcome, &refusal.detail)?;
+            self.cluster.database.run(move |store| store.add_audit_entry(&entry)).await
+        };
+        audited.await.err().unwrap_or(refusal)
+    }
+
+    /// Readies it for what its apply asked for, and gives the state to enter.
+    pub fn set_going(&mut self) -> Result<ChangeState> {
+        let Some(seconds) = self.attempt()?.wait_seconds else {
+            self.head.status = None;
+            return Ok(ChangeState::Applying);
+        };
+        self.head.expires_at = ms_from_now(Duration::from_secs(seconds));
+        self.head.status = Some("Waiting for the group to be empty.".to_owned());
+        Ok(ChangeState::Scheduled)
     }
 }
 
-/// A preview has expired at its deadline, whether or not the sweep has come by.
-fn state_of(row: &ChangeRow) -> ChangeState {
+impl Head {
+    /// Every name that seeing it gives away.
+    fn names(&self) -> Reach {
+        let mut names = self.reach.clone();
+        names.absorb(self.findings.mentions.clone());
+        names
+    }
+
+    /// `scope` is that of the change's cluster.
+    pub fn is_visible(&self, row: &ChangeRow, scope: &Scope) -> bool {
+        let is_of_a_visible_kind = ChangeKind::parse(&row.kind)
+            .is_some_and(|kind| scope.has_on(kind.permission_to_see(), &self.names()));
+        is_of_a_visible_kind && scope.has_on(Permission::ChangeRead, &self.reach)
+    }
+}
+
+/// A preview or a request for approval has expired at its deadline, whether or not the sweep has come by.
+pub(super) fn state_of(row: &ChangeRow) -> ChangeState {
     match ChangeState::parse(&row.state).unwrap_or(ChangeState::Unknown) {
-        ChangeState::Previewed if row.deadline <= Some(now_ms()) => ChangeState::Expired,
+        ChangeState::Previewed | ChangeState::Held if row.deadline <= Some(now_ms()) => ChangeState::Expired,
         state => state,
     }
-}
-
-pub(super) fn present_head(row: &ChangeRow, head: Head) -> Result<Change> {
-    let kind = ChangeKind::parse(&row.kind).ok_or_else(|| Error::internal("a change of an unknown kind"))?;
-    let (state, time) = (state_of(row), |ms| Time::from_timestamp_millis(ms).unwrap_or_default());
-    let (applied_by, reason) = head.attempt.map(|attempt| (attempt.by, attempt.reason)).unzip();
-    Ok(Change {
-        id: row.id.clone(),
-        kind,
-        state,
-        can_schedule: state == ChangeState::Previewed
-            && kind.can_wait()
-            && head.findings.lasting_blockers().next().is_none(),
-        blockers: head.findings.blockers.iter().map(Notice::from).collect(),
-        notices: head.findings.notices.iter().map(Notice::from).collect(),
-        summary: head.summary,
-        group: head.group,
-        topics: head.topics,
-        preview: Preview::default(),
-        steps: Vec::new(),
-        confirmation: head.confirmation,
-        status: head.status,
-        undoes: head.undoes,
-        created_by: head.created_by,
-        created_at: time(row.created_at),
-        expires_at: matches!(state, ChangeState::Previewed | ChangeState::Scheduled | ChangeState::Expired)
-            .then(|| time(head.expires_at)),
-        applied_by,
-        reason: reason.flatten(),
-        ended_at: head.ended_at.map(time),
-    })
 }

@@ -1,7 +1,9 @@
 //! What happens to changes with nobody asking: expiry, schedules, and claims whose owner has died.
 //!
-//! Every instance sweeps. The store's conditional update lets only one of them act on a change.
+//! The instance that holds the cluster's lease sweeps. Should two overlap, the store's conditional update
+//! still lets only one act on a change.
 
+use crate::lease::Lease;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,8 +24,17 @@ const SWEEP_EVERY: Duration = Duration::from_millis(500);
 
 pub(crate) async fn keep_sweeping(cluster: Arc<Cluster>) {
     let mut in_hand: HashMap<String, JoinHandle<()>> = HashMap::new();
+    let mut lease =
+        Lease::new(format!("changes of {}", cluster.id), cluster.instance.clone(), cluster.database.clone());
     loop {
         tokio::time::sleep(SWEEP_EVERY).await;
+        // Open pages hear of a change that another instance made.
+        cluster.catch_up().await;
+        // An instance that has never reached the cluster leaves it to one that may have.
+        if cluster.latest_sample().is_none() || !lease.is_held().await {
+            continue;
+        }
+
         in_hand.retain(|_, task| !task.is_finished());
         let id = cluster.id.clone();
         let due = cluster
@@ -33,8 +44,6 @@ pub(crate) async fn keep_sweeping(cluster: Arc<Cluster>) {
         for id in due.await.into_iter().flatten().flatten() {
             in_hand.entry(id.clone()).or_insert_with(|| tokio::spawn(attend_to(cluster.clone(), id)));
         }
-        // Open pages hear of a change that another instance made.
-        cluster.catch_up().await;
     }
 }
 
@@ -44,7 +53,9 @@ async fn attend_to(cluster: Arc<Cluster>, id: String) {
         let is_overdue = change.row.deadline.is_some_and(|deadline| deadline <= now_ms());
         match ChangeState::parse(&change.row.state) {
             Some(ChangeState::Scheduled) if !is_overdue => run_if_idle(change).await,
-            Some(ChangeState::Previewed | ChangeState::Scheduled) if is_overdue => expire(change).await,
+            Some(ChangeState::Previewed | ChangeState::Held | ChangeState::Scheduled) if is_overdue => {
+                expire(change).await
+            }
             Some(ChangeState::Applying) if is_overdue => take_over(change).await,
             _ => Ok(()),
         }
@@ -55,7 +66,7 @@ async fn attend_to(cluster: Arc<Cluster>, id: String) {
 }
 
 async fn run_if_idle(mut change: StoredChange) -> Result<()> {
-    // Only the administrator can schedule, and the change's own scope was fixed at its preview.
+    // This only looks at the change's own group. Its asker's rights are checked when it runs.
     let scope = Scope::everything();
     let (context, group) =
         (Context::new(&change.cluster, &scope), change.head.group.clone().unwrap_or_default());
@@ -68,7 +79,7 @@ async fn run_if_idle(mut change: StoredChange) -> Result<()> {
     };
     if hindrance.is_empty() {
         return match change.enter(ChangeState::Applying, None).await? {
-            Updated::Done => run::carry_out(change, &scope).await,
+            Updated::Done => run::carry_out(change).await,
             _ => Ok(()),
         };
     }
@@ -84,7 +95,12 @@ async fn expire(mut change: StoredChange) -> Result<()> {
     let mut entry = None;
     if change.head.attempt.is_some() {
         let last = change.head.status.as_deref().and_then(|status| status.strip_prefix("Waiting. "));
-        let status = format!("The wait ran out, and nothing was changed. {}", last.unwrap_or_default());
+        let cause = if change.row.state == ChangeState::Held.as_str() {
+            "Nobody approved it in time"
+        } else {
+            "The wait ran out"
+        };
+        let status = format!("{cause}, and nothing was changed. {}", last.unwrap_or_default());
         entry = Some(change.audit_attempt(AuditOutcome::Expired, status.trim())?);
         change.head.status = Some(status.trim().to_owned());
     }
@@ -99,7 +115,7 @@ async fn take_over(mut change: StoredChange) -> Result<()> {
         }
         return Ok(());
     }
-    if change.attempt()?.is_scheduled {
+    if change.attempt()?.wait_seconds.is_some() {
         return change.enter(ChangeState::Scheduled, None).await.map(drop);
     }
     let status = "Weir stopped while it was checking this change. Nothing was sent to Kafka.";

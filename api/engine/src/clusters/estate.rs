@@ -9,8 +9,12 @@ use crate::{Engine, Result, Scope};
 
 impl Engine {
     pub async fn list_clusters(&self, scope: &Scope, query: &ListQuery) -> Result<Page<model::Cluster>> {
-        self.catch_up(scope).await;
-        paging::page(self.visible_clusters(scope).map(|cluster| summary(cluster, scope)), query, Clone::clone)
+        let clusters = self.visible_clusters(scope).await;
+        paging::page(
+            clusters.iter().map(|cluster| summary(cluster, &scope.on(&cluster.name))),
+            query,
+            Clone::clone,
+        )
     }
 
     pub async fn find_cluster(&self, scope: &Scope, name: &str) -> Result<model::Cluster> {
@@ -25,7 +29,8 @@ fn summary(cluster: &Cluster, scope: &Scope) -> model::Cluster {
     let status = HealthStatus::Unknown;
     let unread = model::Cluster {
         name: cluster.name.clone(),
-        bootstrap: cluster.bootstrap.iter().map(ToString::to_string).collect(),
+        bootstrap: cluster.addresses(),
+        policy: cluster.policy(),
         kafka_id: None,
         health: Health {
             status,
@@ -48,7 +53,7 @@ fn summary(cluster: &Cluster, scope: &Scope) -> model::Cluster {
     let topics = || sample.visible_topics(scope).filter(|topic| !topic.metadata.internal);
     model::Cluster {
         kafka_id: sample.kafka_id.clone(),
-        health: health::assess(&sample, scope),
+        health: health::assess(&sample, scope, cluster.impostor(sample.kafka_id.as_deref())),
         broker_count: sample.count(sample.brokers.len()),
         reachable_broker_count: Figure::exact(
             sample.brokers.iter().filter(|broker| broker.probe.is_ok()).count() as i64,

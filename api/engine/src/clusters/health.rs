@@ -11,13 +11,14 @@ use crate::sampling::Sample;
 use crate::topics::{TopicSnapshot, is_offline, is_under_replicated};
 use crate::wording::{counted, listed, sentence};
 
-pub(super) fn assess(sample: &Sample, scope: &Scope) -> Health {
+pub(super) fn assess(sample: &Sample, scope: &Scope, impostor: Option<String>) -> Health {
     let mut reasons = match &sample.outage {
         Some(cause) => {
             vec![reason("cluster_unreachable", Unknown, format!("Weir can't read this cluster: {cause}."))]
         }
         None => [of_partitions(sample, scope), of_brokers(sample), of_coordination(sample)].concat(),
     };
+    reasons.extend(impostor.map(|message| reason("cluster_id_changed", Critical, message)));
     reasons.sort_by_key(|reason| std::cmp::Reverse(reason.status));
     Health { status: reasons.first().map_or(Healthy, |worst| worst.status), reasons }
 }
@@ -83,11 +84,10 @@ fn of_coordination(sample: &Sample) -> Vec<HealthReason> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Names;
     use crate::sampling::fixtures::{sample, topic};
 
     fn codes(sample: &Sample, scope: &Scope) -> (HealthStatus, Vec<String>) {
-        let health = assess(sample, scope);
+        let health = assess(sample, scope, None);
         (health.status, health.reasons.into_iter().map(|reason| reason.code).collect())
     }
 
@@ -98,7 +98,7 @@ mod tests {
             topic("offline", None, &[]),
             topic("sound", Some(1), &[1, 2, 3]),
         ]);
-        let seeing = |name: &str| Scope { topics: Names::Prefixed(vec![name.into()]), ..Scope::everything() };
+        let seeing = |name: &str| Scope::seeing(name, "*");
         assert_eq!(
             codes(&sample, &Scope::everything()),
             (Critical, vec!["offline_partitions".into(), "under_replicated_partitions".into()])

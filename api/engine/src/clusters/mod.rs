@@ -2,11 +2,21 @@
 
 mod estate;
 mod health;
+mod listing;
+mod registry;
+mod running;
 mod search;
 
+pub(crate) use listing::Listing;
+pub(crate) use running::Estate;
+
+use crate::connections::Route;
+use crate::directory::Keeper;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
+use weir_model::connections::Policy;
+use weir_protocol::Security;
 
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
@@ -18,12 +28,13 @@ use crate::groups::CommitWatch;
 use crate::sampling::Sample;
 use crate::signals::Difference;
 use crate::wording::{listed, quoted};
-use crate::{Engine, Error, ErrorKind, Options, Result, Scope};
+use crate::{Engine, Error, ErrorKind, Result, Scope};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A cluster from weir.yaml or from the flags.
 pub struct ClusterOptions {
     pub name: String,
-    pub bootstrap: Vec<Address>,
+    pub route: Route,
+    pub policy: Policy,
 }
 
 pub(crate) struct Cluster {
@@ -41,27 +52,38 @@ pub(crate) struct Cluster {
     /// Held while a sample is brought up to date and published.
     pub publishing: tokio::sync::Mutex<()>,
     pub commits: CommitWatch,
+    /// What the configuration fixes of its policy.
+    fixed: Policy,
+    pub keeper: Arc<Keeper>,
     pub database: Database,
     pub instance: Arc<str>,
     pub signals: broadcast::Sender<Arc<Difference>>,
 }
 
 impl Cluster {
-    pub fn new(id: String, cluster: &ClusterOptions, options: &Options, engine: &Engine) -> Self {
+    fn new(
+        listing: &Listing,
+        bootstrap: Vec<Address>,
+        security: Security,
+        fixed: Policy,
+        estate: &Estate,
+    ) -> Self {
         Self {
-            id,
-            name: cluster.name.clone(),
-            bootstrap: cluster.bootstrap.clone(),
-            client: Client::new(&cluster.bootstrap, engine.metrics.broker_observer(&cluster.name)),
-            sample_interval: options.sample_interval,
-            live_deadline: options.live_deadline,
+            id: listing.id.clone(),
+            name: listing.name.clone(),
+            client: Client::new(&bootstrap, security, estate.metrics.broker_observer(&listing.name)),
+            bootstrap,
+            sample_interval: estate.sample_interval,
+            live_deadline: estate.live_deadline,
+            fixed,
+            keeper: estate.keeper.clone(),
             sampled: watch::Sender::new(None),
             passes: Mutex::default(),
             publishing: Default::default(),
             commits: CommitWatch::new(),
-            database: engine.database.clone(),
-            instance: engine.instance.clone(),
-            signals: engine.signals.clone(),
+            database: estate.database.clone(),
+            instance: estate.instance.clone(),
+            signals: estate.signals.clone(),
         }
     }
 
@@ -96,22 +118,24 @@ impl Cluster {
 
 impl Engine {
     pub(crate) fn cluster(&self, scope: &Scope, name: &str) -> Result<Arc<Cluster>> {
-        self.clusters.get(name).filter(|_| scope.clusters.contains(name)).cloned().ok_or_else(|| {
-            let detail =
-                format!("There is no cluster {}. Check the name against the list of clusters.", quoted(name));
-            Error::not_found("cluster_not_found", detail)
-        })
+        self.estate.cluster(name).filter(|_| scope.sees_cluster(name)).ok_or_else(|| not_found(name))
     }
 
     pub(crate) async fn sample(&self, scope: &Scope, cluster: &str) -> Result<Arc<Sample>> {
         self.cluster(scope, cluster)?.sample().await
     }
 
-    async fn catch_up(&self, scope: &Scope) {
-        futures_util::future::join_all(self.visible_clusters(scope).map(Cluster::catch_up)).await;
+    /// Each with its sample brought up to date.
+    async fn visible_clusters(&self, scope: &Scope) -> Vec<Arc<Cluster>> {
+        let mut clusters = self.estate.clusters();
+        clusters.retain(|cluster| scope.sees_cluster(&cluster.name));
+        futures_util::future::join_all(clusters.iter().map(Cluster::catch_up)).await;
+        clusters
     }
+}
 
-    fn visible_clusters(&self, scope: &Scope) -> impl Iterator<Item = &Arc<Cluster>> {
-        self.clusters.values().filter(|cluster| scope.clusters.contains(&cluster.name))
-    }
+pub(crate) fn not_found(name: &str) -> Error {
+    let detail =
+        format!("There is no cluster {}. Check the name against the list of clusters.", quoted(name));
+    Error::not_found("cluster_not_found", detail)
 }

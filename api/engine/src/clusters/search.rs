@@ -1,6 +1,5 @@
 //! Finds a group or topic by name in any cluster.
 
-use weir_model::access::Permission;
 use weir_model::clusters::{HitType, SearchHit};
 use weir_model::{ListQuery, Notice, Page};
 
@@ -33,12 +32,14 @@ impl Listed for Hit<'_> {
 
 impl Engine {
     pub async fn search(&self, scope: &Scope, query: &ListQuery) -> Result<Page<SearchHit>> {
-        self.catch_up(scope).await;
+        let clusters = self.visible_clusters(scope).await;
         let search = Search::of(query);
-        let samples: Vec<_> =
-            self.visible_clusters(scope).map(|cluster| (cluster, cluster.latest_sample())).collect();
+        let samples: Vec<_> = clusters
+            .iter()
+            .map(|cluster| (cluster, scope.on(&cluster.name), cluster.latest_sample()))
+            .collect();
         let (mut hits, mut notices) = (Vec::new(), Vec::new());
-        for (cluster, sample) in &samples {
+        for (cluster, scope, sample) in &samples {
             let doubt = match sample {
                 None => Some(cluster.why_not_sampled()),
                 Some(sample) => sample.count_of_groups(0).reason,
@@ -49,16 +50,8 @@ impl Engine {
             }));
             let Some(sample) = sample else { continue };
             let hit = |kind, name| Hit { cluster, kind, name, search: &search };
-            if scope.require(Permission::SubscriptionRead).is_ok() {
-                hits.extend(
-                    sample.visible_groups(scope).map(|group| hit(HitType::Group, &group.listing.name)),
-                );
-            }
-            if scope.require(Permission::DestinationRead).is_ok() {
-                hits.extend(
-                    sample.visible_topics(scope).map(|topic| hit(HitType::Topic, &topic.metadata.name)),
-                );
-            }
+            hits.extend(sample.visible_groups(scope).map(|group| hit(HitType::Group, &group.listing.name)));
+            hits.extend(sample.visible_topics(scope).map(|topic| hit(HitType::Topic, &topic.metadata.name)));
         }
         let present = |hit: &Hit| SearchHit {
             cluster: hit.cluster.to_owned(),
@@ -66,7 +59,7 @@ impl Engine {
             name: hit.name.to_owned(),
         };
         let mut page = paging::page(hits, query, present)?;
-        page.sampled_at = samples.iter().filter_map(|(_, sample)| Some(sample.as_ref()?.taken_at)).min();
+        page.sampled_at = samples.iter().filter_map(|(_, _, sample)| Some(sample.as_ref()?.taken_at)).min();
         page.notices.extend(notices);
         Ok(page)
     }

@@ -194,7 +194,6 @@ mod tests {
     use weir_protocol::{GroupDescription, GroupListing, GroupOffset, TopicPartition};
 
     use super::*;
-    use crate::Names;
     use crate::groups::reading::GroupReading;
     use crate::sampling::fixtures::topic;
     use crate::topics::Topics;
@@ -232,7 +231,7 @@ mod tests {
             (all.lag, all.flags, all.state.is_rebalancing()),
             (Figure::exact(110), vec![OffsetFlag::BelowStart], true)
         );
-        let scope = Scope { topics: Names::Prefixed(vec!["open".into()]), ..Scope::everything() };
+        let scope = Scope::seeing("open", "*");
         let some = Seen { group: &group, scope: &scope }.summary();
         assert_eq!((some.lag, some.flags, some.topic_count), (Figure::exact(10), vec![], Some(1)));
     }

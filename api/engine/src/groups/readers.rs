@@ -11,7 +11,7 @@ use weir_protocol::{Error, TopicMetadata};
 use super::reading::{GroupReading, list_now, read};
 use crate::Scope;
 use crate::changes::{Context, Findings, UNREADABLE};
-use crate::wording::{counted, listed};
+use crate::wording::counted;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Reader {
@@ -104,22 +104,10 @@ impl Reader {
         visible.map(loss).collect()
     }
 
-    /// `what` fits "The group billing …".
-    pub fn block_if_any<'a>(
-        readers: impl Iterator<Item = &'a Self>,
-        what: &str,
-        context: &Context,
-        findings: &mut Findings,
-    ) {
-        let name = |reader: &'a Self| {
-            if context.scope.groups.contains(&reader.group) { &reader.group } else { "(hidden)" }
-        };
-        let names: Vec<_> = readers.map(name).collect();
-        if !names.is_empty() {
-            findings.block(
-                "readers_changed",
-                format!("The group{} {} {what}.", if names.len() == 1 { "" } else { "s" }, listed(names)),
-            );
+    /// `what` fits "2 groups …". They go unnamed, since whoever reads this later may not see them.
+    pub fn block_if_any<'a>(readers: impl Iterator<Item = &'a Self>, what: &str, findings: &mut Findings) {
+        if let count @ 1.. = readers.count() {
+            findings.block("readers_changed", format!("{} {what}.", counted(count, "group")));
         }
     }
 }

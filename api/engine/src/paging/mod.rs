@@ -30,6 +30,24 @@ pub(crate) trait Listed {
     }
 }
 
+/// For a row whose `name` is all that it is searched and sorted by.
+macro_rules! listed_by_name {
+    ($row:ty) => {
+        impl $crate::paging::Listed for $row {
+            const FIELDS: &[&str] = &[];
+
+            fn identity(&self) -> (&str, &str, i32) {
+                (&self.name, "", 0)
+            }
+
+            fn field(&self, _: &str) -> Option<$crate::paging::SortValue<'_>> {
+                None
+            }
+        }
+    };
+}
+pub(crate) use listed_by_name;
+
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SortValue<'a> {
     Number(i64),

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::Sample;
 use crate::changes::{Touched, touched_since};
@@ -14,14 +13,11 @@ use crate::groups::{self, GroupSnapshot};
 use crate::signals::Difference;
 use crate::topics;
 
-/// Lists do not wait for a database that is in trouble. No change can be made then either.
-const DATABASE_PATIENCE: Duration = Duration::from_millis(250);
-
 impl Cluster {
     pub async fn stored_revision(&self) -> Option<i64> {
         let id = self.id.clone();
         let revision = self.database.run(move |store| Ok(store.revision(&id).ok()));
-        tokio::time::timeout(DATABASE_PATIENCE, revision).await.ok()?.ok()?
+        tokio::time::timeout(crate::database::PATIENCE, revision).await.ok()?.ok()?
     }
 
     /// Returns once the published sample shows every change that has ended.

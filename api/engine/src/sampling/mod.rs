@@ -68,6 +68,10 @@ async fn sample_once(cluster: Arc<Cluster>) -> SamplingPass {
     match (read, previous) {
         (Ok(sample), _) => {
             cluster.commits.observe_sample(&sample, started);
+            if let Some(id) = &sample.kafka_id {
+                // If the database is in trouble, the next pass tries again.
+                let _ = tokio::time::timeout(Duration::from_secs(1), cluster.remember_identity(id)).await;
+            }
             cluster.publish(Sample { overrun, revision: revision.unwrap_or_default(), ..sample }).await;
         }
         (Err(cause), Some(previous)) => cluster.publish(previous.outdated(&cause)).await,

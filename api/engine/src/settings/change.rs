@@ -102,6 +102,10 @@ pub(crate) fn checked_values(
         let cause = match checked.insert(name.to_owned(), value.to_owned()) {
             _ if name.is_empty() || name.len() > LONGEST_NAME => "is no setting's name",
             _ if value.len() > LONGEST_VALUE => "has a value that is too long",
+            // Java reads them as numbers, and the warnings here would not.
+            _ if value.contains(|letter: char| letter.is_numeric() && !letter.is_ascii()) => {
+                "has digits other than 0 to 9"
+            }
             _ if checked.len() > MOST_SETTINGS => "is one setting more than the 64 that a change may have",
             Some(earlier) if earlier != value => "is given twice",
             _ => continue,
@@ -160,6 +164,14 @@ impl Configure {
             );
         }
         let deletes_records = deletes_records || unforeseen.contains("retention");
+        if deletes_records && topic.internal {
+            findings.block(
+                "internal_topic",
+                format!(
+                    "{name} is an internal topic, and this would delete the state that Kafka keeps in it."
+                ),
+            );
+        }
         Ok(Plan::new(Self { topic: TopicIdentity::of(&topic), edits, deletes_records }, findings))
     }
 

@@ -1,6 +1,7 @@
 //! What a change of settings does that the broker does not object to, as pure functions.
 
 use crate::changes::Findings;
+use crate::wording::length_of_time;
 
 /// `before` and `after` give each setting's value in force. Says whether records would be deleted.
 pub(super) fn note<'a>(
@@ -23,14 +24,12 @@ pub(super) fn note<'a>(
             .filter(|(before, after)| after < before)
             .map(|(_, after)| after)
     };
-    let age = |ms: i64| humantime::format_duration(std::time::Duration::from_millis(ms as u64));
 
     let mut losses = Vec::new();
     if has(after("cleanup.policy"), "delete") {
-        losses.extend(
-            lowered("retention.ms")
-                .map(|ms| format!("A shorter retention.ms deletes the records older than {}.", age(ms))),
-        );
+        losses.extend(lowered("retention.ms").map(|ms| {
+            format!("A shorter retention.ms deletes the records older than {}.", length_of_time(ms))
+        }));
         losses.extend(lowered("retention.bytes").map(|bytes| {
             format!("A smaller retention.bytes deletes the oldest records of each partition that holds more than {bytes} bytes.")
         }));

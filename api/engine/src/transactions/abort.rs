@@ -1,5 +1,6 @@
 //! Aborting a transaction that its coordinator knows, by fencing its producer.
 
+use crate::access::Reach;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -128,6 +129,15 @@ impl Kind for AbortTransaction {
                 "Abort 1 transaction on {}",
                 counted(self.partitions.len(), "partition")
             )),
+        }
+    }
+
+    /// A producer with no open transaction names no topic.
+    fn reach(&self) -> Reach {
+        if self.partitions.is_empty() {
+            Reach { topic_prefixes: vec![String::new()], ..Reach::default() }
+        } else {
+            Reach::of(None, &self.about().topics)
         }
     }
 

@@ -16,7 +16,7 @@ use crate::paging::{self, Listed, SortValue};
 use crate::records::writable_time;
 use crate::sampling::Sample;
 use crate::wording::counted;
-use crate::{Engine, Error, ErrorKind, Names, Result, Scope, capabilities, now_ms};
+use crate::{Engine, Error, ErrorKind, Result, Scope, capabilities, now_ms};
 
 impl Engine {
     pub async fn list_transactions(
@@ -65,7 +65,7 @@ fn require_support(sample: &Sample) -> Result<()> {
 /// An idle producer names no topic, so only someone who sees every topic sees it.
 fn is_visible(scope: &Scope, known: &Known) -> bool {
     let partitions = &known.description.partitions;
-    scope.topics == Names::All
+    scope.topics.is_all()
         || (!partitions.is_empty() && partitions.iter().all(|key| scope.topics.contains(&key.topic)))
 }
 

@@ -47,6 +47,19 @@ impl ChangeKind {
         }
     }
 
+    /// What seeing it needs, besides `change:read` or `audit:read`.
+    pub fn permission_to_see(self) -> Permission {
+        use Permission::*;
+        match self.permission() {
+            AccessRuleWrite => AccessRuleRead,
+            TransactionAbort => TransactionRead,
+            SubscriptionSeek | SubscriptionPurge | SubscriptionRemoveMember | SubscriptionDelete => {
+                SubscriptionRead
+            }
+            _ => DestinationRead,
+        }
+    }
+
     /// Whether it can wait for its group to be empty.
     pub fn can_wait(self) -> bool {
         matches!(
@@ -121,6 +134,8 @@ shapes! {
     pub struct Change {
         #[cfg_attr(feature = "openapi", schema(examples("019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10")))]
         pub id: String,
+        #[cfg_attr(feature = "openapi", schema(examples("production")))]
+        pub cluster: String,
         pub kind: ChangeKind,
         pub state: ChangeState,
         #[cfg_attr(feature = "openapi", schema(examples("Reset billing to the earliest offsets")))]
@@ -140,6 +155,15 @@ shapes! {
         pub confirmation: Option<String>,
         /// Whether `{"when": "empty"}` would be accepted.
         pub can_schedule: bool,
+        /// Whether an apply is held until another person approves it.
+        pub needs_approval: bool,
+        /// Why the caller may not apply or cancel it. Null if they may.
+        pub apply_refusal: Option<String>,
+        /// Why the caller may not approve or reject it. Null if they may.
+        pub approval_refusal: Option<String>,
+        /// Whether the apply that was asked for waits for the group to be empty.
+        pub waits: bool,
+        pub approved_by: Option<String>,
         /// In words: what it waits for, or how it ended.
         pub status: Option<String>,
         /// The change that this one undoes.
@@ -147,7 +171,7 @@ shapes! {
         pub created_by: String,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
         pub created_at: Time,
-        /// When the preview runs out, or a scheduled change stops waiting.
+        /// When the preview runs out, or a held or scheduled change stops waiting.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
         pub expires_at: Option<Time>,
         pub applied_by: Option<String>,
@@ -217,6 +241,13 @@ requests! {
         #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 86400))]
         pub wait_seconds: Option<i64>,
         /// For the audit.
+        #[cfg_attr(feature = "openapi", schema(max_length = 1000))]
+        pub reason: Option<String>,
+    }
+
+    /// An approval or a rejection.
+    pub struct Review {
+        /// For the audit, and for whoever asked. A rejection needs one.
         #[cfg_attr(feature = "openapi", schema(max_length = 1000))]
         pub reason: Option<String>,
     }

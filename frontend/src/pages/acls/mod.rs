@@ -5,8 +5,8 @@ mod question;
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use weir_model::access::Permission;
 use weir_model::acls::{Acl, AclChange, AclOperation, AclPattern, AclPermission, AclResourceType};
+use weir_model::changes::ChangeKind;
 
 use super::ClusterName;
 use crate::components::actions::{self, Action};
@@ -54,7 +54,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let buttons = move || {
         [
             Action::link("Can this principal…?", icon::SEARCH, open("question")),
-            Action::link("Add entries", icon::PLUS, open("addition")).needs(Permission::AccessRuleWrite),
+            Action::form("Add entries", ChangeKind::AclChange, open("addition")).with_icon(icon::PLUS),
         ]
         .map(Action::button)
     };
@@ -132,7 +132,7 @@ fn narrowing(param: &str, value: &str) -> AnyView {
 }
 
 fn removal(acl: &Acl) -> AnyView {
-    if let Some(reason) = session::lacks(Permission::AccessRuleWrite) {
+    if let Some(reason) = session::bars(ChangeKind::AclChange, None, None) {
         return controls::disabled("Remove".into(), reason);
     }
     let (is_staged, entry) = (staging::read::<Staged>().remove.contains(acl), acl.clone());

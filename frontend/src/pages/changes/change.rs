@@ -11,12 +11,15 @@ use crate::components::{icon, keyed, layout, states, text, when};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
-use crate::{format, location};
+use crate::{format, location, session};
+use weir_model::access::Permission;
 
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const TOPICS_LINKED: usize = 5;
 /// Notices that explain. All others warn.
-const EXPLANATIONS: [&str; 8] = [
+const EXPLANATIONS: [&str; 10] = [
+    "commits_unwatched",
+    "groups_hidden",
     "can_be_scheduled",
     "group_created",
     "partitions_freed",
@@ -98,7 +101,13 @@ fn particulars(cluster: &str, change: &Change) -> AnyView {
                 .expires_at
                 .filter(|_| change.state == ChangeState::Previewed)
                 .map(|time| item(("Expires at ", text::time(time)).into_any()))}
-            {change.applied_by.clone().map(|by| item(("Confirmed by ", by).into_any()))}
+            {change
+                .applied_by
+                .clone()
+                .map(|by| item(
+                    (if change.needs_approval { "Asked for by " } else { "Confirmed by " }, by).into_any(),
+                ))}
+            {change.approved_by.clone().map(|by| item(("Approved by ", by).into_any()))}
             {change.reason.clone().map(|reason| item(("Reason: ", reason).into_any()))}
             {places.map(|(kind, place)| item((kind, text::link(cluster, place)).into_any())).collect_view()}
             {change
@@ -108,7 +117,8 @@ fn particulars(cluster: &str, change: &Change) -> AnyView {
                     view! { <a href=Place::Change(id).href(cluster)>"The change that this undoes"</a> }
                         .into_any(),
                 ))}
-            {change.applied_by.is_some().then(|| item(view! { <a href=audit>"Audit"</a> }.into_any()))}
+            {(change.applied_by.is_some() && session::lacks(Permission::AuditRead).is_none())
+                .then(|| item(view! { <a href=audit>"Audit"</a> }.into_any()))}
         </ul>
     }
     .into_any()
@@ -124,6 +134,9 @@ fn findings(change: &Change) -> AnyView {
         Previewed | Failed => ("bad", icon::ALERT),
     };
     let blockers = change.blockers.iter().filter(|_| change.state == Previewed);
+    let waits = (change.state == Held && change.waits).then(|| {
+        states::banner("info", icon::CLOCK, "Once approved, it waits until the group is empty.".into())
+    });
     let blockers =
         blockers.map(|blocker| states::banner("bad", icon::STOP, format!("Blocked. {}", blocker.message)));
     let is_relevant = |notice: &&Notice| notice.code != "can_be_scheduled" || !change.state.has_ended();
@@ -135,6 +148,7 @@ fn findings(change: &Change) -> AnyView {
     });
     view! {
         {change.status.clone().map(|status| states::banner(tone, icon, status))}
+        {waits}
         {blockers.collect_view()}
         {notices.collect_view()}
     }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use serde_json::json;
-use weir_model::changes::{Apply, ApplyWhen, Change, ChangeKind, ChangeState};
+use weir_model::changes::{Apply, ApplyWhen, Change, ChangeKind, ChangeState, Review};
 
 use crate::components::actions::Action;
 use crate::components::form::{Field, Form};
@@ -19,12 +19,20 @@ struct Decision {
     path: StoredValue<String>,
     form: Form,
     reason: Field,
+    remark: Field,
     wait: Field,
 }
 
 pub fn view(change: Remote<Change>, path: StoredValue<String>) -> AnyView {
     let (reason, wait) = (Field::new("Reason, for the audit (optional)", ""), Field::new("Wait up to", ""));
-    let decision = Decision { change, path, form: Form::new(), reason, wait };
+    let decision = Decision {
+        change,
+        path,
+        form: Form::new(),
+        reason,
+        remark: Field::new("Your reason (needed to reject)", ""),
+        wait,
+    };
     let stage = change.part(|change| Some((change.state, change.status.is_some())));
     let status = change.part(|change| change.status.clone());
     // A refusal that the change has recorded is on show above.
@@ -61,8 +69,8 @@ impl Decision {
             format!("{}/previews", self.path.read_value()),
             json!({}),
         );
-        let again = again.with_icon(icon::REFRESH).button();
-        let cancel = |label: &'static str| match session::lacks(change.kind.permission()) {
+        let again = again.with_icon(icon::REFRESH).unless(change.apply_refusal.clone()).button();
+        let cancel = |label: &'static str| match change.apply_refusal.clone() {
             Some(reason) => controls::disabled(label.into(), reason),
             None => {
                 view! { <button on:click=move |_| self.send("cancel", json!({}))>{label}</button> }.into_any()
@@ -81,15 +89,14 @@ impl Decision {
                 };
                 (asked, cancel("Discard"), again, self.go_ahead(change)).into_any()
             }
-            ChangeState::Scheduled | ChangeState::Held => {
-                (until("It stops waiting at "), cancel("Cancel the change")).into_any()
-            }
+            ChangeState::Held => self.review(change, cancel("Withdraw"), until("It expires at ").into_any()),
+            ChangeState::Scheduled => (until("It stops waiting at "), cancel("Cancel the change")).into_any(),
             ChangeState::Applying => text::dim("It is being applied, and goes on if you leave this page."),
             state if state.has_acted() => view! {
                 <span class="dim grow">
                     {change.kind.irreversible().unwrap_or("An undo is previewed like any other change.")}
                 </span>
-                {undo(&self.path.read_value(), change.kind).button()}
+                {undo(&self.path.read_value(), change.kind).unless(change.apply_refusal.clone()).button()}
             }
             .into_any(),
             _ => view! {
@@ -105,24 +112,64 @@ impl Decision {
         let refused = |reason: &str| {
             controls::disabled(label.clone().unwrap_or_else(|| "Apply".into()), reason.to_owned())
         };
-        if let Some(reason) = session::lacks(change.kind.permission()) {
+        if let Some(reason) =
+            change.apply_refusal.clone().or_else(|| untrack(|| session::bars(change.kind, None, None)))
+        {
             return refused(&reason);
         }
-        match (change.blockers.first(), label.clone()) {
-            (Some(_), Some(label)) if change.can_schedule => {
+        let (asking, plain) =
+            if change.needs_approval { ("Ask for approval to ", "Ask for approval") } else { ("", "Apply") };
+        let worded = |label: String| {
+            if change.needs_approval { format!("{asking}{}", label.to_lowercase()) } else { label }
+        };
+        match (change.blockers.first(), label.clone().map(worded)) {
+            (Some(blocker), Some(label)) if change.can_schedule => {
+                let idle = if blocker.code == "commits_moving" {
+                    "its commits stop moving"
+                } else {
+                    "the group is empty"
+                };
                 let schedule = move || self.apply(Some(ApplyWhen::Empty), self.wait.number().ok());
-                (self.wait.choice(WAITS), hold::button(format!("{label} once the group is empty"), schedule))
-                    .into_any()
+                (self.wait.choice(WAITS), hold::button(format!("{label} once {idle}"), schedule)).into_any()
             }
             (Some(blocker), _) => refused(&blocker.message),
             (None, Some(label)) => hold::button(label, move || self.apply(None, None)),
             (None, None) => view! {
                 <button class="primary" on:click=move |_| self.apply(None, None)>
-                    "Apply"
+                    {plain}
                 </button>
             }
             .into_any(),
         }
+    }
+
+    fn review(self, change: &Change, withdraw: AnyView, until: AnyView) -> AnyView {
+        let label = change.confirmation.as_ref().map_or("Approve".into(), |label| {
+            format!(
+                "Approve, and {}{}",
+                label.to_lowercase(),
+                if change.waits { " once the group is empty" } else { "" }
+            )
+        });
+        if let Some(reason) = change.approval_refusal.clone() {
+            return (until, withdraw, controls::disabled("Approve".into(), reason)).into_any();
+        }
+        let decide = move |verb| self.send(verb, Review { reason: Some(self.remark.text()) });
+        let approve = match change.confirmation {
+            Some(_) => hold::button(label, move || decide("approve")),
+            None => view! {
+                <button class="primary" on:click=move |_| decide("approve")>
+                    {label}
+                </button>
+            }
+            .into_any(),
+        };
+        (
+            self.remark.input(""),
+            view! { <button on:click=move |_| decide("reject")>"Reject"</button> },
+            approve,
+        )
+            .into_any()
     }
 
     fn apply(self, when: Option<ApplyWhen>, wait_seconds: Option<i64>) {

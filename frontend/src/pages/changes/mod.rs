@@ -1,5 +1,6 @@
 //! Changes: their lists, and the page on which one is reviewed, applied and followed.
 
+pub mod approvals;
 pub mod change;
 mod decision;
 mod previews;
@@ -27,7 +28,7 @@ const TABS: [(&str, &str, &str, &str); 4] = [
         "Pending",
         "pending",
         "Nothing is pending",
-        "A preview waits here until it is applied, discarded or expires.",
+        "A preview waits here until it is applied, discarded or expires. So does a change that needs an approval.",
     ),
     (
         "Scheduled",
@@ -107,7 +108,8 @@ fn state(change: &Change) -> AnyView {
     use ChangeState::*;
     let tone = match change.state {
         Previewed if !change.blockers.is_empty() => return badge::badge(Tone::Warning, "Blocked"),
-        Previewed | Held | Scheduled | Applying => Tone::Info,
+        Held => return badge::badge(Tone::Warning, "Awaits approval"),
+        Previewed | Scheduled | Applying => Tone::Info,
         Applied => Tone::Good,
         Partial | Unknown => Tone::Warning,
         Failed => Tone::Bad,

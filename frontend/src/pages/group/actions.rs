@@ -1,6 +1,8 @@
 //! What can be done with a group, and with each part of it.
 
+use crate::session;
 use serde_json::json;
+use weir_model::access::Permission;
 use weir_model::changes::ChangeKind;
 use weir_model::groups::{GroupType, Member};
 
@@ -26,80 +28,111 @@ impl Actions {
     }
 
     pub fn of_group(&self) -> Vec<Action> {
-        vec![
-            self.form("Reset offsets", Kind::Reset, Subject::default()),
-            self.form("Skip a poison record", Kind::Skip, Subject::default()),
-            self.form("Import offsets", Kind::Import, Subject::default()),
-            Action::download("Export offsets", &self.path("offset-export")),
-            Action::preview("Delete the group", ChangeKind::GroupDeletion, self.path("deletions"), json!({})),
-        ]
+        self.permitted(
+            None,
+            [
+                self.form("Reset offsets", Kind::Reset, Subject::default()),
+                self.form("Skip a poison record", Kind::Skip, Subject::default()),
+                self.form("Import offsets", Kind::Import, Subject::default()),
+                Action::download("Export offsets", &self.path("offset-export")),
+                Action::preview(
+                    "Delete the group",
+                    ChangeKind::GroupDeletion,
+                    self.path("deletions"),
+                    json!({}),
+                ),
+            ],
+        )
     }
 
     pub fn on_topic(&self, topic: &str) -> Vec<Action> {
         let (subject, body) =
             (Subject { topic: Some(topic.to_owned()), ..Subject::default() }, json!({"topic": topic}));
-        vec![
-            self.form("Reset offsets on this topic", Kind::Reset, subject.clone()),
-            self.form("Skip a poison record", Kind::Skip, subject),
-            Action::preview("Purge what it has not read", ChangeKind::Purge, self.path("purges"), &body)
+        self.permitted(
+            Some(topic),
+            [
+                self.form("Reset offsets on this topic", Kind::Reset, subject.clone()),
+                self.form("Skip a poison record", Kind::Skip, subject),
+                Action::preview("Purge what it has not read", ChangeKind::Purge, self.path("purges"), &body)
+                    .unless(self.immovable.clone()),
+                Action::download(
+                    "Export these offsets",
+                    &with_query(&self.path("offset-export"), &[("topic", topic)]),
+                ),
+                Action::preview(
+                    "Delete these offsets",
+                    ChangeKind::OffsetDeletion,
+                    self.path("offset-deletions"),
+                    body,
+                )
                 .unless(self.immovable.clone()),
-            Action::download(
-                "Export these offsets",
-                &with_query(&self.path("offset-export"), &[("topic", topic)]),
-            ),
-            Action::preview(
-                "Delete these offsets",
-                ChangeKind::OffsetDeletion,
-                self.path("offset-deletions"),
-                body,
-            )
-            .unless(self.immovable.clone()),
-        ]
+            ],
+        )
     }
 
     pub fn on_partition(&self, topic: &str, partition: i32, committed: Option<i64>) -> Vec<Action> {
         let subject =
             Subject { topic: Some(topic.to_owned()), partition: Some(partition), ..Subject::default() };
-        vec![
-            Action::link(
-                "Browse from the group's position",
-                icon::NEXT,
-                records_from(&self.cluster, topic, partition, committed),
-            ),
-            self.form("Reset this partition", Kind::Reset, subject.clone()),
-            self.form("Skip a poison record", Kind::Skip, subject),
-        ]
+        self.permitted(
+            Some(topic),
+            [
+                Action::link(
+                    "Browse from the group's position",
+                    icon::NEXT,
+                    records_from(&self.cluster, topic, partition, committed),
+                )
+                .unless(session::lacks_on(
+                    Permission::RecordRead,
+                    Some(&self.cluster),
+                    None,
+                    Some(topic),
+                )),
+                self.form("Reset this partition", Kind::Reset, subject.clone()),
+                self.form("Skip a poison record", Kind::Skip, subject),
+            ],
+        )
     }
 
     pub fn on_host(&self, host: &str) -> Vec<Action> {
-        vec![self.form(
-            "Reset what this host holds",
-            Kind::Reset,
-            Subject { host: Some(host.to_owned()), ..Subject::default() },
-        )]
+        self.permitted(
+            None,
+            [self.form(
+                "Reset what this host holds",
+                Kind::Reset,
+                Subject { host: Some(host.to_owned()), ..Subject::default() },
+            )],
+        )
     }
 
     pub fn on_member(&self, member: &Member) -> Vec<Action> {
         let is_fixed = matches!(self.kind, GroupType::Share | GroupType::Streams);
         let holds_nothing = member.assignment.as_ref().is_none_or(Vec::is_empty);
-        vec![
-            self.form(
-                "Reset what this member holds",
-                Kind::Reset,
-                Subject { member: Some(member.id.clone()), ..Subject::default() },
-            )
-            .unless(holds_nothing.then_some("It holds no partition.")),
-            Action::preview(
-                "Remove this member",
-                ChangeKind::MemberRemoval,
-                self.path("member-removals"),
-                json!({"member_id": member.id}),
-            )
-            .unless(
-                is_fixed
-                    .then_some("Kafka can't remove a member from a share or streams group. Stop its client."),
-            ),
-        ]
+        self.permitted(
+            None,
+            [
+                self.form(
+                    "Reset what this member holds",
+                    Kind::Reset,
+                    Subject { member: Some(member.id.clone()), ..Subject::default() },
+                )
+                .unless(holds_nothing.then_some("It holds no partition.")),
+                Action::preview(
+                    "Remove this member",
+                    ChangeKind::MemberRemoval,
+                    self.path("member-removals"),
+                    json!({"member_id": member.id}),
+                )
+                .unless(
+                    is_fixed.then_some(
+                        "Kafka can't remove a member from a share or streams group. Stop its client.",
+                    ),
+                ),
+            ],
+        )
+    }
+
+    fn permitted(&self, topic: Option<&str>, actions: impl IntoIterator<Item = Action>) -> Vec<Action> {
+        actions.into_iter().map(|action| action.on(Some(&self.group), topic)).collect()
     }
 
     fn form(&self, label: &str, form: Kind, subject: Subject) -> Action {

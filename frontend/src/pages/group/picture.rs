@@ -15,6 +15,8 @@ use crate::remote::{Remote, Watch};
 use crate::route::Place;
 use crate::{format, location};
 
+/// A consumer that keeps up is still a few records behind at any moment.
+const BEHIND: i64 = 10;
 const FAR_BEHIND: i64 = 1000;
 const MOST_PARTITIONS: usize = 2000;
 
@@ -33,7 +35,7 @@ impl Load {
         let is_exact = partitions.iter().all(|row| row.lag.quality == Quality::Exact);
         let tone = match lags().max() {
             Some(FAR_BEHIND..) => Tone::Bad,
-            Some(1..) => Tone::Warning,
+            Some(BEHIND..) => Tone::Warning,
             Some(_) if lags().count() == partitions.len() => Tone::Good,
             _ => Tone::Neutral,
         };
@@ -54,9 +56,9 @@ impl Load {
 
 pub fn view(cluster: ClusterName, detail: Remote<GroupDetail>, actions: Memo<Actions>) -> AnyView {
     let legend = [
-        (Tone::Good, "Caught up".to_owned()),
-        (Tone::Warning, "Behind".to_owned()),
-        (Tone::Bad, format!("A partition {} or more behind", format::count(FAR_BEHIND))),
+        (Tone::Good, format!("Under {BEHIND} behind")),
+        (Tone::Warning, format!("{BEHIND} or more")),
+        (Tone::Bad, format!("{} or more on a partition", format::count(FAR_BEHIND))),
         (Tone::Neutral, "Unknown".to_owned()),
     ];
     view! {

@@ -200,7 +200,7 @@ impl Scope {
             move |kind| {
                 let topics = detail.subscriptions.iter().map(|subscription| subscription.topic.clone());
                 match kind.as_str() {
-                    "topics" => self.topic_boxes(topics),
+                    "topics" => form::boxes("Topics", self.topics, topics),
                     "partitions" => form::row([
                         including_chosen(self.topic, topics.map(|name| (name.clone(), name))),
                         self.partitions.input("Such as 0-3, 7"),
@@ -221,27 +221,6 @@ impl Scope {
             },
         );
         (choice, narrowing).into_any()
-    }
-
-    fn topic_boxes(self, topics: impl Iterator<Item = String>) -> AnyView {
-        let names: BTreeSet<_> = topics.chain(self.topics.get_untracked()).collect();
-        let boxes = names.into_iter().map(|name| {
-            let (is_checked, label) = (self.topics.read_untracked().contains(&name), name.clone());
-            let toggle =
-                move |_| self.topics.update(|chosen| _ = chosen.remove(&name) || chosen.insert(name.clone()));
-            view! {
-                <label class="toggle">
-                    <input type="checkbox" prop:checked=is_checked on:change=toggle />
-                    {label}
-                </label>
-            }
-        });
-        view! {
-            <div class="boxes" role="group" aria-label="Topics">
-                {boxes.collect_view()}
-            </div>
-        }
-        .into_any()
     }
 
     fn request(self, to: Target) -> Checked<OffsetReset> {

@@ -57,14 +57,17 @@ fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
     let disabled = impossible(browse)
         .map(|(verb, reason)| Action::link(verb, icon::LOCK, String::new()).unless(Some(reason)).menu_item());
     view! {
-    <div class="menu">
-        <a href=href>{icon::NEXT.view()}"Open"</a>
-        {download}
-        <button on:click=move |_| text::copy("link", link.clone())>{icon::COPY.view()}"Copy a link"</button>
-        <hr />
-        {disabled.collect_view()}
-    </div>
-}
+        <div class="menu">
+            <a href=href>{icon::NEXT.view()}"Open"</a>
+            {download}
+            <button on:click=move |_| text::copy(
+                "link",
+                link.clone(),
+            )>{icon::COPY.view()}"Copy a link"</button>
+            <hr />
+            {disabled.collect_view()}
+        </div>
+    }
     .into_any()
 }
 

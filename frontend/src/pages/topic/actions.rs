@@ -15,7 +15,7 @@ pub fn of(cluster: &str, topic: &Topic) -> Vec<Action> {
     let compacted = (topic.cleanup_policy.as_deref() == Some("compact"))
         .then_some("Kafka truncates a topic only if its cleanup.policy includes delete.");
     let deletions = format!("{}/deletions", Place::topic(&topic.name).path(cluster));
-    vec![
+    let actions = [
         Action::link(
             "Configure",
             icon::EDIT,
@@ -26,5 +26,6 @@ pub fn of(cluster: &str, topic: &Topic) -> Vec<Action> {
         Action::form("Add partitions", ChangeKind::PartitionAddition, subject.href(Kind::AddPartitions))
             .unless(internal),
         Action::preview("Delete the topic", ChangeKind::TopicDeletion, deletions, json!({})).unless(internal),
-    ]
+    ];
+    actions.map(|action| action.on(None, Some(&topic.name))).into()
 }

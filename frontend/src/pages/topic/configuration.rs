@@ -1,5 +1,6 @@
 //! A topic's settings, with staging for changes to them.
 
+use crate::route::{Place, Route};
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
@@ -54,12 +55,14 @@ pub fn view(topic_path: String, watch: Watch) -> AnyView {
 }
 
 fn edit_button(setting: &Setting) -> AnyView {
+    let topic =
+        if let Route::In(_, Place::Topic(topic, _)) = crate::location::route() { Some(topic) } else { None };
     let fixed = match setting {
         Setting { sensitive: true, .. } => {
             Some("It is sensitive, and Weir does not handle such values.".to_owned())
         }
         Setting { read_only: true, .. } => Some("It is read-only.".to_owned()),
-        _ => session::lacks(ChangeKind::ConfigChange.permission()),
+        _ => session::bars(ChangeKind::ConfigChange, None, topic.as_deref()),
     };
     if let Some(reason) = fixed {
         return controls::disabled("Edit".into(), reason);

@@ -42,6 +42,12 @@ pub(super) fn read(
 
     let first = rows.iter().position(|row| !row.is_title()).ok_or(format!("it has no rows of {SHAPE}"))?;
     let columns = rows[first].header().or(rows[first].bare()).ok_or_else(|| rows[first].misshapen())?;
+    if let Some(names) = rows[first].header().and_then(|_| rows[first].rival_offsets(columns)) {
+        return Err(format!(
+            "line {} has the columns {names}; keep one, or call the one to take \"new offset\"",
+            rows[first].line
+        ));
+    }
     let (mut offsets, mut lines, mut of_others) = (Offsets::new(), Lines::new(), 0);
     for row in rows[first..].iter().filter(|row| row.header() != Some(columns) && !row.is_comment()) {
         let (of_group, key, offset) = row.values(columns)?;
@@ -81,16 +87,7 @@ fn decode(file: &[u8]) -> Result<String, String> {
     if file.starts_with(b"PK\x03\x04") || file.starts_with(b"\xD0\xCF\x11\xE0") {
         return Err("it is a workbook or an archive; save it as CSV".into());
     }
-    // A byte order mark overrules this guess.
-    let encoding = match file {
-        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
-        _ if std::str::from_utf8(file).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    let text = encoding
-        .decode(file)
-        .0
+    let text = crate::connections::decode(file)
         .replace("\r\n", "\n")
         .replace('\r', "\n")
         .replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
@@ -145,7 +142,10 @@ impl Row {
             .iter()
             .flat_map(|cell| cell.split([' ', ',', ';', '\t', '|']))
             .filter(|word| !word.is_empty());
-        let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+        let is_number = |word: &str| {
+            word.starts_with(|first: char| first.is_ascii_digit())
+                && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+        };
         let words: Vec<_> = words.collect();
         let could_be_data = matches!(words[..], [_, partition, offset] | [_, _, partition, offset] if is_number(partition) && is_number(offset))
             || self
@@ -168,9 +168,31 @@ impl Row {
             group: find(&["group", "groupid", "consumergroup"]),
             topic: find(&["topic", "topicname"])?,
             partition: find(&["partition", "partitionid"])?,
-            offset: find(&["newoffset", "offset", "currentoffset", "committedoffset", "committed"])?,
+            offset: find(&[
+                "newoffset",
+                "targetoffset",
+                "offset",
+                "currentoffset",
+                "committedoffset",
+                "committed",
+            ])?,
             width: self.filled()?.end,
         })
+    }
+
+    /// The header's columns that could each be the offset to go to, if there are several.
+    fn rival_offsets(&self, columns: Columns) -> Option<String> {
+        let is_any = |cell: &str, words: &[&str]| words.iter().any(|word| cell.to_lowercase().contains(word));
+        let is_target = |cell: &&String| is_any(cell, &["new", "target"]);
+        let mut rivals: Vec<_> = self
+            .cells
+            .iter()
+            .filter(|cell| is_any(cell, &["offset", "committed"]) && !is_any(cell, &["end", "start"]))
+            .collect();
+        if is_target(&&self.cells[columns.offset]) {
+            rivals.retain(is_target);
+        }
+        (rivals.len() > 1).then(|| crate::wording::listed(rivals.into_iter().map(|cell| quoted(cell))))
     }
 
     fn bare(&self) -> Option<Columns> {
@@ -239,7 +261,10 @@ fn whole_number(written: &str) -> Result<i64, &'static str> {
     };
     match digits {
         [first, groups @ ..]
-            if groups.is_empty() || (first.len() <= 3 && groups.iter().all(|group| group.len() == 3)) =>
+            if groups.is_empty()
+                || (first.len() <= 3
+                    && !first.starts_with('0')
+                    && groups.iter().all(|group| group.len() == 3)) =>
         {
             digits.concat().parse().map_err(|_| "is too large")
         }
@@ -316,5 +341,23 @@ mod tests {
         fn no_file_panics(text in "[a-c0-9,;\"\t\r\n .é#]{0,60}", bytes in any::<Vec<u8>>()) {
             prop_assert!([offsets(text), offsets(bytes)].iter().all(|read| read.as_ref().map_or(true, |read| !read.is_empty())));
         }
+    }
+
+    #[test]
+    fn a_second_offset_column_or_a_decimal_is_never_guessed_at() {
+        let offset = |file: &str| {
+            read(file.as_bytes(), "g", None).map(|(offsets, ..)| offsets[&TopicPartition::new("orders", 0)])
+        };
+        assert_eq!(offset("topic,partition,current offset,target offset\norders,0,768,100"), Ok(100));
+        assert_eq!(offset("topic,partition,current-offset,log-end-offset\norders,0,768,900"), Ok(768));
+        assert_eq!(offset("orders,0.0,17.0\norders,1,3"), Ok(17));
+        assert!(
+            offset("topic,partition,offset,offset\norders,0,768,100")
+                .unwrap_err()
+                .starts_with("line 1 has the columns")
+        );
+        assert!(
+            offset("topic,partition,offset\norders,0,0.500").unwrap_err().contains("is not a whole number")
+        );
     }
 }

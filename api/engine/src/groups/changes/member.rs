@@ -1,5 +1,6 @@
 //! Removing one member from a group.
 
+use crate::access::Reach;
 use serde::{Deserialize, Serialize};
 use weir_model::changes::groups::MemberPreview;
 use weir_model::changes::{ChangeKind, Preview};
@@ -53,7 +54,12 @@ impl RemoveMember {
         findings.note("group_rebalances", "The group rebalances at once, and may pause while it does.");
         let message = "If its client is still running, it will rejoin by itself within seconds. Removal lasts only for one that has stopped.";
         findings.note("client_rejoins", message);
-        let assignment = member.assignment.as_ref();
+        let is_visible = |key: &&TopicPartition| context.scope.topics.contains(&key.topic);
+        let assignment = member.assignment.as_ref().map(|keys| keys.iter().filter(is_visible));
+        findings.mentions.absorb(Reach::of(
+            None,
+            &assignment.clone().into_iter().flatten().map(|key| key.topic.to_string()).collect::<Vec<_>>(),
+        ));
         let work = Self {
             group: name.to_owned(),
             is_classic: group.kind == GroupKind::Classic,
@@ -62,7 +68,7 @@ impl RemoveMember {
             client_id: member.client_id.clone(),
             host: member.host.clone(),
             assignment: assignment
-                .map(|keys| keys.iter().map(|key| (key.topic.to_string(), key.partition)).collect()),
+                .map(|keys| keys.map(|key| (key.topic.to_string(), key.partition)).collect()),
             remaining_members: group.members.len() - 1,
         };
         Ok(Plan::new(work, findings))

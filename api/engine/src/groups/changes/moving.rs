@@ -80,10 +80,12 @@ impl Intent {
             if by_default.is_empty() {
                 by_default = source.topics();
             }
+            findings.mentions.groups.push(source.name.to_string());
             given = source.commits.into_iter().collect();
         }
         let selected = selection.resolve(context, &group, by_default, &mut findings).await?;
 
+        findings.mentions.topics.extend(selected.topics.keys().map(ToString::to_string));
         let names = selected.topics.keys().cloned().collect();
         let (positions, policies) = tokio::join!(
             read_positions(context, &self.rule, &group, &selected, given),
@@ -92,7 +94,14 @@ impl Intent {
         let moves = rules::work_out(&self.rule, positions, &mut findings);
         let moved: BTreeSet<&str> = moves.iter().map(|step| step.topic.as_str()).collect();
         if moves.is_empty() {
-            findings.block("nothing_to_do", "No partition is in scope. Name the topics to set offsets on.");
+            findings.block(
+                "nothing_to_do",
+                if matches!(self.rule, Rule::Group(_)) {
+                    "The other group has no offsets on the partitions in scope."
+                } else {
+                    "No partition is in scope. Name the topics to set offsets on."
+                },
+            );
         }
         let compacted =
             listed(moved.iter().filter(|name| policies.get(**name).is_some_and(topics::Policy::compacts)));
@@ -159,6 +168,10 @@ impl Intent {
             findings.note("share_group", message);
         }
         group.block_unless_idle(context, findings).await?;
+        if findings.blockers.is_empty() && !self.is_share && context.cluster.commits.is_young() {
+            let message = "Weir has watched this cluster for under five minutes. A consumer that never joins its group, such as Flink's, may have gone unnoticed, and would overwrite this.";
+            findings.note("commits_unwatched", message);
+        }
         Ok(group)
     }
 }
@@ -228,7 +241,10 @@ impl Kind for MoveOffsets {
         let topics: Vec<_> = self.topics.iter().map(|topic| topic.name.clone()).collect();
         let (rule, partitions) = (rule.in_words(), counted(self.moves.len(), "partition"));
         let on = if topics.is_empty() { String::new() } else { format!(" on {}", listed(&topics)) };
-        let skipped: i64 = self.moves.iter().filter_map(|step| step.present().skipped).sum();
+        // Without a commit, the whole log before the new offset may be unread.
+        let at_most =
+            |step: &Move| step.present().skipped.or_else(|| Some((step.then? - step.log?.0).max(0)));
+        let skipped: i64 = self.moves.iter().filter_map(at_most).sum();
         let (summary, confirmation) = match purpose {
             Purpose::Reset if *presence == Presence::New => {
                 (format!("Create the group {group}{on}, set {rule}"), format!("Set {partitions}"))
@@ -292,7 +308,19 @@ impl Kind for MoveOffsets {
             }
             _ => {}
         }
-        let (mut work, findings) = intent.work_out(context, selection, self.targets()).await?;
+        let (mut work, mut findings) = intent.work_out(context, selection, self.targets()).await?;
+        if let (Replan::Scheduled, Rule::Past(_), [then], [now]) =
+            (stage, &self.intent.rule, &self.moves[..], &work.moves[..])
+            && now.now < then.now
+        {
+            findings.block(
+                "commit_moved_back",
+                format!(
+                    "The commit on {} has moved back, so more records would be skipped than were listed.",
+                    now.key()
+                ),
+            );
+        }
         (work.intent.rule, work.whole_topics) = (self.intent.rule.clone(), self.whole_topics.clone());
         Ok(Plan::new(work, findings))
     }

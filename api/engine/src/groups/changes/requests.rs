@@ -161,10 +161,13 @@ impl Engine {
 fn intent(purpose: Purpose, group: &str, rule: Rule, create: Option<bool>) -> Result<Intent> {
     let presence = if create == Some(true) { Presence::New } else { Presence::Existing };
     if presence == Presence::New
-        && (group.is_empty() || group.trim() != group || group.len() > LONGEST_GROUP_NAME)
+        && (group.is_empty()
+            || group.trim() != group
+            || group.contains(char::is_control)
+            || group.len() > LONGEST_GROUP_NAME)
     {
         return Err(Error::invalid(format!(
-            "group: {} is no name for a new group. It is empty, too long, or has a space at one end.",
+            "group: {} is no name for a new group. It is empty, too long, or has a control character or a space at one end.",
             quoted(group)
         )));
     }

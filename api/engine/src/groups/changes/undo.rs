@@ -1,5 +1,6 @@
 //! The way back from a change of offsets.
 
+use crate::access::Reach;
 use std::collections::BTreeMap;
 
 use weir_protocol::TopicPartition;
@@ -48,6 +49,9 @@ pub(super) async fn restore(
     }
     let mut findings = Findings::default();
     if !lost.is_empty() {
+        findings
+            .mentions
+            .absorb(Reach::of(None, &lost.iter().map(|(key, _)| key.topic.to_string()).collect::<Vec<_>>()));
         findings.note("not_restorable", format!("Can no longer be restored ({}).", explained(lost)));
     }
     let intent = Intent {

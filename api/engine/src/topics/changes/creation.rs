@@ -1,4 +1,6 @@
+use crate::access::Reach;
 use std::collections::BTreeMap;
+use weir_model::access::Permission;
 
 use serde::{Deserialize, Serialize};
 use weir_model::changes::topics::{TopicCreation, TopicPreview};
@@ -9,7 +11,7 @@ use super::{require_partition_count, topic_if_any};
 use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
 use crate::topics::could_exist;
 use crate::wording::{counted, quoted};
-use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, settings};
+use crate::{Caller, Engine, Error, Result, Scope, settings};
 
 const SUGGESTED_REPLICAS: usize = 3;
 const KAFKAS_OWN: [&str; 4] =
@@ -38,13 +40,9 @@ impl Engine {
                 quoted(&name)
             )));
         }
-        if !caller.scope.topics.contains(&name) {
-            return Err(Error::new(
-                ErrorKind::Forbidden,
-                "forbidden",
-                "name: it is not among the names that you may use.",
-            ));
-        }
+        caller
+            .scope
+            .require_on(Permission::DestinationCreate, &Reach::of(None, std::slice::from_ref(&name)))?;
         require_partition_count(partition_count)?;
         let replicas = replication_factor.map(|asked| i16::try_from(asked).ok().filter(|asked| *asked > 0));
         let replicas = replicas.map(|asked| {

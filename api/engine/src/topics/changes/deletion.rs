@@ -128,7 +128,6 @@ impl Kind for DeleteTopic {
         Reader::block_if_any(
             fresh.readers.iter().filter(is_new),
             "began to read the topic after the preview",
-            context,
             &mut findings,
         );
         Ok(Plan::new(fresh, findings))

@@ -252,7 +252,6 @@ impl Kind for Truncate {
             Reader::block_if_any(
                 fresh.losers.iter().filter(|now| loses_more(now)),
                 "would now lose more than was previewed",
-                context,
                 &mut findings,
             );
         }

@@ -1,29 +1,10 @@
 //! Signing in, and what a caller may do.
 
-words! {
-    /// The right to do one thing. A destination is a topic, and a subscription is a group's reading of one.
-    Permission {
-        ClusterRead = "cluster:read",
-        DestinationRead = "destination:read",
-        DestinationCreate = "destination:create",
-        DestinationUpdate = "destination:update",
-        DestinationTruncate = "destination:truncate",
-        DestinationDelete = "destination:delete",
-        SubscriptionRead = "subscription:read",
-        SubscriptionSeek = "subscription:seek",
-        SubscriptionPurge = "subscription:purge",
-        SubscriptionRemoveMember = "subscription:remove-member",
-        SubscriptionDelete = "subscription:delete",
-        RecordRead = "record:read",
-        AccessRuleRead = "access-rule:read",
-        AccessRuleWrite = "access-rule:write",
-        TransactionRead = "transaction:read",
-        TransactionAbort = "transaction:abort",
-        ChangeRead = "change:read",
-        AuditRead = "audit:read",
-        MetricsRead = "metrics:read",
-    }
-}
+mod people;
+mod permissions;
+
+pub use people::*;
+pub use permissions::*;
 
 /// The request header that carries [`Session::csrf_token`].
 pub const CSRF_HEADER: &str = "X-CSRF-Token";
@@ -31,11 +12,21 @@ pub const SHORTEST_PASSWORD: usize = 12;
 
 shapes! {
     /// Who is calling.
+    #[derive(Default)]
     pub struct Session {
         /// Null when nobody is signed in.
         #[cfg_attr(feature = "openapi", schema(examples("admin")))]
         pub user: Option<String>,
+        /// Those that the caller has on anything.
         pub permissions: Vec<Permission>,
+        /// Where the caller's teams give them. A token's own scope narrows these further.
+        pub entitlements: Vec<Entitlement>,
+        pub teams: Vec<String>,
+        pub sign_in: Option<SignInMethod>,
+        /// The identity provider's name, if there is one. `/api/v1/auth/oidc/start` leads to it.
+        pub single_sign_on: Option<String>,
+        /// False while there is no user and no identity provider.
+        pub can_sign_in: bool,
         /// A browser sends it as `X-CSRF-Token` with every request other than GET.
         pub csrf_token: Option<String>,
         /// True until the administrator's password has been set.
@@ -64,4 +55,21 @@ pub struct Setup {
     pub token: String,
     #[cfg_attr(feature = "openapi", schema(format = Password, min_length = 12, max_length = 1024))]
     pub password: String,
+}
+
+queries! {
+    pub struct SignOnStart {
+        /// The app's page to come back to, without the base path.
+        #[cfg_attr(feature = "openapi", param(example = "/clusters/production/groups"))]
+        pub next: Option<String>,
+    }
+
+    pub struct SignOnReturn {
+        /// From the identity provider.
+        pub code: Option<String>,
+        /// From the identity provider.
+        pub state: Option<String>,
+        /// From the identity provider, if it refused.
+        pub error: Option<String>,
+    }
 }

@@ -1,0 +1,182 @@
+use serde::{Deserialize, Serialize};
+use weir_model::access::{Permission, PermissionInfo, Role, RoleDefinition};
+use weir_model::audit::Administration;
+use weir_model::{ListQuery, Page, names};
+use weir_store::Edit;
+
+use super::Caller;
+use crate::audit::Deed;
+use crate::database::to_stored;
+use crate::directory::{Amendment, Directory};
+use crate::paging::{self, Listed, SortValue, listed_by_name};
+use crate::wording::{listed, quoted};
+use crate::{Engine, Error, ErrorKind, Result};
+
+pub(super) const ADMINISTRATOR_ROLE: &str = "administrator";
+const BUILT_IN: [&str; 3] = ["viewer", "operator", ADMINISTRATOR_ROLE];
+const LONGEST_DESCRIPTION: usize = 300;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct StoredRole {
+    description: Option<String>,
+    permissions: Vec<String>,
+}
+
+fn built_in(name: &str) -> Option<Role> {
+    use Permission::*;
+    let viewer = [SubscriptionRead, AccessRuleRead, TransactionRead, ChangeRead, MetricsRead];
+    let operator = [
+        RecordRead,
+        AuditRead,
+        ChangeApprove,
+        DestinationCreate,
+        DestinationUpdate,
+        DestinationTruncate,
+        SubscriptionSeek,
+        SubscriptionPurge,
+        SubscriptionRemoveMember,
+        SubscriptionDelete,
+        TransactionAbort,
+    ];
+    let (description, permissions) = match name {
+        "viewer" => ("Sees everything but records and the audit, and changes nothing.", viewer.to_vec()),
+        "operator" => (
+            "Also reads records, and makes and approves changes, but deletes no topic and changes no ACL.",
+            [&viewer[..], &operator].concat(),
+        ),
+        ADMINISTRATOR_ROLE => {
+            ("Does everything. Granted on every name, it also manages Weir itself.", Permission::ALL.to_vec())
+        }
+        _ => return None,
+    };
+    Some(Role {
+        name: name.to_owned(),
+        description: Some(description.to_owned()),
+        permissions: Permission::closed(&permissions),
+        built_in: true,
+    })
+}
+
+pub(super) fn parsed(words: &[String]) -> Vec<Permission> {
+    Permission::closed(&words.iter().filter_map(|word| Permission::parse(word)).collect::<Vec<_>>())
+}
+
+pub(super) fn words(permissions: &[Permission]) -> Vec<String> {
+    permissions.iter().map(|permission| permission.as_str().to_owned()).collect()
+}
+
+impl Directory {
+    pub(super) fn role(&self, name: &str) -> Option<Role> {
+        built_in(name).or_else(|| {
+            let StoredRole { description, permissions } = self.roles.get(name)?;
+            Some(Role {
+                name: name.to_owned(),
+                description: description.clone(),
+                permissions: parsed(permissions),
+                built_in: false,
+            })
+        })
+    }
+}
+
+listed_by_name!(Role);
+
+impl Listed for PermissionInfo {
+    const FIELDS: &[&str] = &["subject"];
+    const DEFAULT_SORT: &str = "subject";
+
+    fn identity(&self) -> (&str, &str, i32) {
+        (self.name.as_str(), &self.description, 0)
+    }
+
+    fn field(&self, _: &str) -> Option<SortValue<'_>> {
+        SortValue::number(self.name as i64)
+    }
+}
+
+impl Engine {
+    pub fn list_permissions(&self, query: &ListQuery) -> Result<Page<PermissionInfo>> {
+        let info = |&name: &Permission| PermissionInfo {
+            name,
+            description: name.description().to_owned(),
+            includes: name.includes().to_vec(),
+        };
+        paging::page(Permission::ALL.iter().map(info), query, Clone::clone)
+    }
+
+    pub async fn list_roles(&self, query: &ListQuery) -> Result<Page<Role>> {
+        let directory = self.estate.directory().await?;
+        let names = BUILT_IN.into_iter().chain(directory.roles.keys().map(String::as_str));
+        paging::page(names.filter_map(|name| directory.role(name)), query, Clone::clone)
+    }
+
+    pub async fn put_role(
+        &self,
+        caller: &Caller,
+        name: &str,
+        RoleDefinition { description, permissions }: RoleDefinition,
+    ) -> Result<Role> {
+        names::check_slug(name).map_err(|mend| Error::invalid(format!("name: {mend}.")))?;
+        refuse_built_in(name)?;
+        if let Some(reserved) = permissions.iter().find(|permission| permission.is_about_weir()) {
+            return Err(Error::invalid(format!(
+                "permissions: {} can't be put in a role. {}",
+                reserved.as_str(),
+                reserved.description()
+            )));
+        }
+        if description.as_ref().is_some_and(|text| text.chars().count() > LONGEST_DESCRIPTION) {
+            return Err(Error::invalid(format!(
+                "description: it may have {LONGEST_DESCRIPTION} characters at most."
+            )));
+        }
+        let role = StoredRole {
+            description: description.filter(|text| !text.trim().is_empty()),
+            permissions: words(&Permission::closed(&permissions)),
+        };
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            let deed = described(name, directory.roles.get(name), Some(&role));
+            Ok(Amendment::new(vec![Edit::PutRole(name.to_owned(), to_stored(&role)?)], deed))
+        });
+        amending.await?.role(name).ok_or_else(|| not_found(name))
+    }
+
+    pub async fn delete_role(&self, caller: &Caller, name: &str) -> Result<()> {
+        refuse_built_in(name)?;
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            let role = directory.roles.get(name).ok_or_else(|| not_found(name))?;
+            let holders =
+                listed(directory.teams.iter().filter(|(_, team)| team.holds(name)).map(|(name, _)| name));
+            if !holders.is_empty() {
+                return Err(Error::new(
+                    ErrorKind::Conflict,
+                    "in_use",
+                    format!("The role is held by {holders}. Take it from them first."),
+                ));
+            }
+            Ok(Amendment::new(vec![Edit::DeleteRole(name.to_owned())], described(name, Some(role), None)))
+        });
+        amending.await.map(drop)
+    }
+}
+
+fn described(name: &str, before: Option<&StoredRole>, after: Option<&StoredRole>) -> Deed {
+    let [had, has] = [before, after].map(|role| role.map(|role| role.permissions.join(", ")));
+    Deed::about(Administration::RoleChange, &format!("the role {name}"), before.is_some(), after.is_some())
+        .step("permissions", had, has)
+}
+
+fn refuse_built_in(name: &str) -> Result<()> {
+    let refusal = || {
+        Error::new(
+            ErrorKind::Conflict,
+            "built_in",
+            format!("{name} is built in. Define a role under another name."),
+        )
+    };
+    if BUILT_IN.contains(&name) { Err(refusal()) } else { Ok(()) }
+}
+
+fn not_found(name: &str) -> Error {
+    Error::not_found("role_not_found", format!("There is no role {}.", quoted(name)))
+}

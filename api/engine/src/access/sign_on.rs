@@ -1,0 +1,244 @@
+//! Single sign-on: OpenID Connect's authorization code flow, with PKCE.
+//!
+//! The state, the nonce and the verifier all derive from one secret in the browser's cookie. So nothing is
+//! stored for a flow, and any instance can finish one that another began.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use openidconnect::core::{CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreProviderMetadata};
+use openidconnect::{
+    AdditionalClaims, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,
+    EndpointSet, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl,
+    Scope, TokenResponse, UserInfoClaims,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use weir_model::access::SignOnReturn;
+use weir_model::audit::Administration;
+
+use super::users::LONGEST_NAME;
+use super::{Actor, Opened, User};
+use crate::audit::Deed;
+use crate::directory::{Amendment, Directory};
+use crate::opaque::{claims_in, digest, new_secret, to_text};
+use crate::web::{Web, with_causes};
+use crate::wording::{prefix, quoted, sentence};
+use crate::{Engine, Error, ErrorKind, Result};
+
+/// Short, since the provider's groups are read only at sign-in.
+const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
+const MOST_GROUPS: usize = 1000;
+
+type Client = CoreClient<
+    EndpointSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointMaybeSet,
+    EndpointMaybeSet,
+>;
+
+pub struct Provider {
+    /// For the button.
+    pub name: String,
+    pub issuer: String,
+    pub client_id: String,
+    pub client_secret: Option<String>,
+    pub scopes: Vec<String>,
+    /// A claim's name, or a path to it with dots.
+    pub groups_claim: String,
+}
+
+/// Where to send the browser, and what it must bring back in a cookie.
+pub struct SignOn {
+    pub url: String,
+    pub secret: String,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Claims(Map<String, Value>);
+
+impl AdditionalClaims for Claims {}
+
+impl Engine {
+    /// Its future, like that of [`Self::finish_sign_on`], runs on the caller's runtime.
+    pub async fn start_sign_on(&self, callback: &str, from: IpAddr) -> Result<SignOn> {
+        self.attempts.count(from, None)?;
+        let (provider, secret) = (self.require_provider()?, new_secret()?);
+        let client = provider
+            .discover(&Web::new(&[]).map_err(Error::internal)?, callback)
+            .await
+            .map_err(unavailable)?;
+        let (state, nonce) =
+            (CsrfToken::new(derived("state", &secret)), Nonce::new(derived("nonce", &secret)));
+        let challenge = PkceCodeChallenge::from_code_verifier_sha256(&PkceCodeVerifier::new(derived(
+            "verifier", &secret,
+        )));
+        let scopes = provider.scopes.iter().filter(|scope| *scope != "openid").cloned().map(Scope::new);
+        let request = client.authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce);
+        Ok(SignOn { url: request.add_scopes(scopes).set_pkce_challenge(challenge).url().0.into(), secret })
+    }
+
+    pub async fn finish_sign_on(
+        &self,
+        callback: &str,
+        secret: Option<&str>,
+        answer: SignOnReturn,
+        from: IpAddr,
+    ) -> Result<Opened> {
+        self.attempts.count(from, None)?;
+        let provider = self.require_provider()?;
+        let proven =
+            match (secret.filter(|secret| answer.state == Some(derived("state", secret))), answer.code) {
+                (None, _) => {
+                    Err("this browser did not start that sign-in, or took more than ten minutes".to_owned())
+                }
+                (Some(secret), Some(code)) => provider.redeem(callback, secret, code).await,
+                (Some(_), None) => Err(format!(
+                    "the identity provider answered {}",
+                    quoted(&answer.error.unwrap_or_default())
+                )),
+            };
+        let user = match proven {
+            Ok(claims) => Ok(self.remember(provider, &claims).await?),
+            Err(cause) => Err(sentence(cause)),
+        };
+        let why = match &user {
+            Ok(user) if !user.profile.is_disabled => {
+                return self.open_session(user, "by single sign-on", from, SESSION_LIFETIME).await;
+            }
+            Ok(_) => "The user is disabled.",
+            Err(why) => why,
+        };
+        self.audit_failed_sign_in(user.as_ref().ok(), from, why).await?;
+        Err(Error::new(ErrorKind::Unauthenticated, "sign_in_failed", why))
+    }
+
+    fn require_provider(&self) -> Result<&Provider> {
+        self.provider.as_ref().ok_or_else(|| {
+            Error::not_found("sign_on_not_configured", "Single sign-on is not set up. See oidc in weir.yaml.")
+        })
+    }
+
+    /// A person is known by the provider's id for them. A name never links them to a user who already has it.
+    async fn remember(&self, provider: &Provider, claims: &Claims) -> Result<User> {
+        let subject = Some((provider.issuer.clone(), claims.text("sub").unwrap_or_default().to_owned()));
+        let groups = claims.groups(&provider.groups_claim).unwrap_or_default();
+        let known = |directory: &Directory| {
+            directory.users.values().find(|user| user.profile.subject == subject).cloned()
+        };
+        if let Some(user) =
+            known(&*self.estate.directory().await?).filter(|user| user.profile.provider_groups == groups)
+        {
+            return Ok(user);
+        }
+        let actor = Actor::named("(identity provider)");
+        let amending = self.estate.amend(Some(&actor), |directory| {
+            let before = known(directory);
+            let mut user = before.clone().unwrap_or_else(|| User::new(&free_name(directory, claims), None));
+            (user.profile.subject, user.profile.provider_groups) = (subject.clone(), groups.clone());
+            let deed = Deed::about(
+                Administration::UserChange,
+                &format!("the user {}", user.name),
+                before.is_some(),
+                true,
+            );
+            let had = before.map(|before| before.profile.provider_groups.join(", "));
+            Ok(Amendment::new(vec![user.put()?], deed.step("provider groups", had, Some(groups.join(", ")))))
+        });
+        known(&*amending.await?).ok_or_else(|| Error::internal("a user was deleted while signing in"))
+    }
+}
+
+impl Provider {
+    /// Afresh for each sign-in, so that rotated keys need no restart. The error is a clause.
+    async fn discover(&self, web: &Web, callback: &str) -> Result<Client, String> {
+        let issuer = IssuerUrl::new(self.issuer.clone())
+            .map_err(|error| format!("the issuer is not a URL ({error})"))?;
+        let found =
+            CoreProviderMetadata::discover_async(issuer, &|request| web.clone().exchange(request)).await;
+        let found = found
+            .map_err(|error| format!("the identity provider can't be used ({})", with_causes(&error)))?;
+        let client = CoreClient::from_provider_metadata(
+            found,
+            ClientId::new(self.client_id.clone()),
+            self.client_secret.clone().map(ClientSecret::new),
+        );
+        Ok(client.set_redirect_uri(
+            RedirectUrl::new(callback.to_owned())
+                .map_err(|error| format!("Weir's own address is not a URL ({error})"))?,
+        ))
+    }
+
+    /// The ID token's claims, once verified, with whatever it leaves to the userinfo endpoint.
+    async fn redeem(&self, callback: &str, secret: &str, code: String) -> Result<Claims, String> {
+        let web = Web::new(&[])?;
+        let (client, send) = (self.discover(&web, callback).await?, |request| web.clone().exchange(request));
+        let failed = |what: &str, error: &dyn std::error::Error| format!("{what} ({})", with_causes(error));
+        let request = client
+            .exchange_code(AuthorizationCode::new(code))
+            .map_err(|error| failed("the identity provider has no token endpoint", &error))?;
+        let tokens = request
+            .set_pkce_verifier(PkceCodeVerifier::new(derived("verifier", secret)))
+            .request_async(&send)
+            .await;
+        let tokens =
+            tokens.map_err(|error| failed("the identity provider did not accept the code", &error))?;
+        let id_token = tokens.id_token().ok_or("the identity provider gave no ID token")?;
+        let verified = id_token.claims(&client.id_token_verifier(), &Nonce::new(derived("nonce", secret)));
+        let subject =
+            verified.map_err(|error| failed("the ID token is not valid", &error))?.subject().clone();
+
+        let mut claims = Claims(claims_in(&id_token.to_string()).unwrap_or_default());
+        let is_complete = claims.groups(&self.groups_claim).is_some() && claims.name().is_some();
+        if !is_complete && let Ok(request) = client.user_info(tokens.access_token().clone(), Some(subject)) {
+            let info: UserInfoClaims<Claims, CoreGenderClaim> = request
+                .request_async(&send)
+                .await
+                .map_err(|error| failed("the user's groups can't be read", &error))?;
+            let Ok(Value::Object(more)) = serde_json::to_value(info) else { return Ok(claims) };
+            more.into_iter().for_each(|(name, value)| _ = claims.0.entry(name).or_insert(value));
+        }
+        Ok(claims)
+    }
+}
+
+impl Claims {
+    fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name)?.as_str().filter(|text| !text.trim().is_empty())
+    }
+
+    fn name(&self) -> Option<&str> {
+        self.text("preferred_username").or(self.text("email"))
+    }
+
+    fn groups(&self, claim: &str) -> Option<Vec<String>> {
+        let nested = || {
+            claim.split_once('.').and_then(|(first, rest)| {
+                rest.split('.').try_fold(self.0.get(first)?, |value, name| value.get(name))
+            })
+        };
+        let value = self.0.get(claim).or_else(nested)?;
+        let listed = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let names: std::collections::BTreeSet<_> =
+            listed.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+        Some(names.into_iter().take(MOST_GROUPS).collect())
+    }
+}
+
+fn free_name(directory: &Directory, claims: &Claims) -> String {
+    let wanted = claims.name().or(claims.text("sub")).unwrap_or("user").replace(char::is_control, "");
+    let wanted = prefix(wanted.trim().trim_start_matches('('), LONGEST_NAME - 8);
+    let mut candidates =
+        [wanted.to_owned()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
+    candidates.find(|name| !name.is_empty() && !directory.is_name_taken(name)).unwrap_or_default()
+}
+
+fn derived(purpose: &str, secret: &str) -> String {
+    to_text(digest(&format!("{purpose} {secret}")))
+}
+
+fn unavailable(cause: String) -> Error {
+    Error::new(ErrorKind::Unavailable, "provider_unavailable", sentence(cause))
+}

@@ -1,0 +1,256 @@
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use weir_model::access::{EVERY_NAME, Entitlement, Grant, Permission, Team, TeamDefinition};
+use weir_model::audit::Administration;
+use weir_model::{ListQuery, Page, names};
+use weir_store::Edit;
+
+use super::roles::ADMINISTRATOR_ROLE;
+use super::scope::{is_unlimited, unlimited};
+use super::{Caller, User};
+use crate::audit::Deed;
+use crate::database::to_stored;
+use crate::directory::{Amendment, Directory};
+use crate::paging::{self, listed_by_name};
+use crate::wording::quoted;
+use crate::{Engine, Error, Result};
+
+const ADMINISTRATORS: &str = "administrators";
+const MOST_GRANTS: usize = 50;
+const MOST_PATTERNS: usize = 100;
+const LONGEST_PATTERN: usize = 255;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct StoredTeam {
+    /// Users' ids, so that whoever takes a deleted user's name does not take their place.
+    members: BTreeSet<String>,
+    provider_groups: Vec<String>,
+    grants: Vec<StoredGrant>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct StoredGrant {
+    role: String,
+    clusters: Vec<String>,
+    topics: Vec<String>,
+    groups: Vec<String>,
+}
+
+impl StoredTeam {
+    pub(super) fn holds(&self, role: &str) -> bool {
+        self.grants.iter().any(|grant| grant.role == role)
+    }
+
+    fn put(&self, name: &str) -> Result<Edit> {
+        Ok(Edit::PutTeam(name.to_owned(), to_stored(self)?))
+    }
+
+    fn present(&self, name: &str, directory: &Directory) -> Team {
+        let members: BTreeSet<_> =
+            self.members.iter().filter_map(|id| Some(directory.users.get(id)?.name.clone())).collect();
+        let grants = self
+            .grants
+            .iter()
+            .cloned()
+            .map(|StoredGrant { role, clusters, topics, groups }| Grant { role, clusters, topics, groups });
+        Team {
+            name: name.to_owned(),
+            members: members.into_iter().collect(),
+            provider_groups: self.provider_groups.clone(),
+            grants: grants.collect(),
+        }
+    }
+}
+
+impl Directory {
+    pub(super) fn teams_of(&self, user: &User) -> impl Iterator<Item = (&String, &StoredTeam)> {
+        let is_mapped = |team: &StoredTeam| {
+            team.provider_groups.iter().any(|group| user.profile.provider_groups.contains(group))
+        };
+        self.teams.iter().filter(move |(_, team)| team.members.contains(&user.id) || is_mapped(team))
+    }
+
+    pub(super) fn entitlements_of(&self, user: &User) -> Vec<Entitlement> {
+        let granted = self.teams_of(user).flat_map(|(_, team)| &team.grants).filter_map(|grant| {
+            let StoredGrant { role, clusters, topics, groups } = grant.clone();
+            let mut given =
+                Entitlement { permissions: self.role(&role)?.permissions, clusters, topics, groups };
+            // Whoever manages Weir can give themselves any name, so it makes no sense on some.
+            if !is_unlimited(&given) {
+                given.permissions.retain(|permission| !permission.is_about_weir());
+            }
+            Some(given)
+        });
+        // Someone in no team gets an empty list of clusters, and not a refusal.
+        let everyones = Entitlement {
+            clusters: Vec::new(),
+            ..unlimited(vec![Permission::ClusterRead, Permission::AccountManage])
+        };
+        granted.chain([everyones]).collect()
+    }
+
+    pub(crate) fn has_administrator(&self) -> bool {
+        let can_sign_in = |user: &&User| {
+            !user.profile.is_disabled && (user.password_hash.is_some() || user.profile.subject.is_some())
+        };
+        let administers = |user: &User| {
+            self.entitlements_of(user).iter().any(|given| given.gives(Permission::Administer, None))
+        };
+        self.users.values().filter(can_sign_in).any(administers)
+    }
+
+    pub(super) fn with_member(&self, name: &str, user_id: &str) -> Result<Edit> {
+        let mut team = self
+            .teams
+            .get(name)
+            .cloned()
+            .ok_or_else(|| Error::invalid(format!("teams: there is no team {}.", quoted(name))))?;
+        team.members.insert(user_id.to_owned());
+        team.put(name)
+    }
+
+    /// A team of that name that has since been given other rights keeps them, and its members gain nothing.
+    pub(super) fn make_administrator(&self, user_id: &str) -> Result<Edit> {
+        let every = vec![EVERY_NAME.to_owned()];
+        let grant = StoredGrant {
+            role: ADMINISTRATOR_ROLE.into(),
+            clusters: every.clone(),
+            topics: every.clone(),
+            groups: every,
+        };
+        let mut name = ADMINISTRATORS.to_owned();
+        for attempt in 2.. {
+            if self.teams.get(&name).is_none_or(|team| team.grants.contains(&grant)) {
+                break;
+            }
+            name = format!("{ADMINISTRATORS}-{attempt}");
+        }
+        let mut team = self
+            .teams
+            .get(&name)
+            .cloned()
+            .unwrap_or(StoredTeam { grants: vec![grant], ..StoredTeam::default() });
+        team.members.insert(user_id.to_owned());
+        team.put(&name)
+    }
+
+    fn checked_team(&self, definition: &TeamDefinition) -> Result<StoredTeam> {
+        if definition.grants.len() > MOST_GRANTS {
+            return Err(Error::invalid(format!("grants: a team may have {MOST_GRANTS} at most.")));
+        }
+        let members = definition.members.iter().flatten().map(|name| {
+            let user = self
+                .user_named(name.trim())
+                .ok_or_else(|| Error::invalid(format!("members: there is no user {}.", quoted(name))));
+            Ok(user?.id.clone())
+        });
+        let grants =
+            definition.grants.iter().enumerate().map(|(index, Grant { role, clusters, topics, groups })| {
+                self.role(role).ok_or_else(|| {
+                    Error::invalid(format!("grants[{index}].role: there is no role {}.", quoted(role)))
+                })?;
+                let checked =
+                    |field, patterns| checked_patterns(&format!("grants[{index}].{field}"), patterns);
+                Ok(StoredGrant {
+                    role: role.clone(),
+                    clusters: checked("clusters", clusters)?,
+                    topics: checked("topics", topics)?,
+                    groups: checked("groups", groups)?,
+                })
+            });
+        Ok(StoredTeam {
+            members: members.collect::<Result<_>>()?,
+            provider_groups: checked_patterns(
+                "provider_groups",
+                definition.provider_groups.as_deref().unwrap_or_default(),
+            )?,
+            grants: grants.collect::<Result<_>>()?,
+        })
+    }
+
+    fn described(&self, name: &str, after: Option<&StoredTeam>) -> Deed {
+        let [before, after] =
+            [self.teams.get(name), after].map(|team| team.map(|team| team.present(name, self)));
+        let grants = |team: &Team| {
+            let each = team.grants.iter().map(|grant| {
+                format!("{} on {}", grant.role, in_words(&grant.clusters, &grant.topics, &grant.groups))
+            });
+            each.collect::<Vec<_>>().join("; ")
+        };
+        let parts: [(&str, &dyn Fn(&Team) -> String); 3] = [
+            ("members", &|team| team.members.join(", ")),
+            ("provider groups", &|team| team.provider_groups.join(", ")),
+            ("grants", &grants),
+        ];
+        let deed = Deed::about(
+            Administration::TeamChange,
+            &format!("the team {name}"),
+            before.is_some(),
+            after.is_some(),
+        );
+        parts
+            .into_iter()
+            .fold(deed, |deed, (part, of)| deed.step(part, before.as_ref().map(of), after.as_ref().map(of)))
+    }
+}
+
+pub(super) fn in_words(clusters: &[String], topics: &[String], groups: &[String]) -> String {
+    format!(
+        "clusters [{}], topics [{}], groups [{}]",
+        clusters.join(", "),
+        topics.join(", "),
+        groups.join(", ")
+    )
+}
+
+pub(super) fn checked_patterns(field: &str, patterns: &[String]) -> Result<Vec<String>> {
+    if patterns.len() > MOST_PATTERNS
+        || patterns.iter().any(|pattern| pattern.trim().is_empty() || pattern.len() > LONGEST_PATTERN)
+    {
+        return Err(Error::invalid(format!(
+            "{field}: give up to {MOST_PATTERNS}, each of 1 to {LONGEST_PATTERN} bytes."
+        )));
+    }
+    Ok(patterns.iter().map(|pattern| pattern.trim().to_owned()).collect())
+}
+
+listed_by_name!(Team);
+
+impl Engine {
+    pub async fn list_teams(&self, query: &ListQuery) -> Result<Page<Team>> {
+        let directory = self.estate.directory().await?;
+        paging::page(
+            directory.teams.iter().map(|(name, team)| team.present(name, &directory)),
+            query,
+            Clone::clone,
+        )
+    }
+
+    pub async fn find_team(&self, name: &str) -> Result<Team> {
+        let directory = self.estate.directory().await?;
+        directory.teams.get(name).map(|team| team.present(name, &directory)).ok_or_else(|| not_found(name))
+    }
+
+    pub async fn put_team(&self, caller: &Caller, name: &str, definition: TeamDefinition) -> Result<Team> {
+        names::check_slug(name).map_err(|mend| Error::invalid(format!("name: {mend}.")))?;
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            let team = directory.checked_team(&definition)?;
+            Ok(Amendment::new(vec![team.put(name)?], directory.described(name, Some(&team))))
+        });
+        amending.await?;
+        self.find_team(name).await
+    }
+
+    pub async fn delete_team(&self, caller: &Caller, name: &str) -> Result<()> {
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            directory.teams.get(name).ok_or_else(|| not_found(name))?;
+            Ok(Amendment::new(vec![Edit::DeleteTeam(name.to_owned())], directory.described(name, None)))
+        });
+        amending.await.map(drop)
+    }
+}
+
+fn not_found(name: &str) -> Error {
+    Error::not_found("team_not_found", format!("There is no team {}.", quoted(name)))
+}

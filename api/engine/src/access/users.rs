@@ -1,0 +1,204 @@
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+use weir_model::access::{self as model, NewUser, PasswordChange, SignInMethod, UserUpdate};
+use weir_model::audit::Administration;
+use weir_model::{ListQuery, Page, Secret};
+use weir_store::{Edit, UserRow, new_id};
+
+use super::{ADMINISTRATOR, Caller};
+use crate::audit::Deed;
+use crate::database::{from_stored, to_stored};
+use crate::directory::{Amendment, Directory};
+use crate::opaque::digest;
+use crate::paging::{self, listed_by_name};
+use crate::wording::{listed, quoted};
+use crate::{Engine, Error, ErrorKind, Result, now_ms, time_at};
+
+pub(super) const LONGEST_NAME: usize = 128;
+
+#[derive(Clone)]
+pub(crate) struct User {
+    pub id: String,
+    pub name: String,
+    pub password_hash: Option<String>,
+    pub profile: Profile,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Profile {
+    pub created_at: i64,
+    pub is_disabled: bool,
+    /// The identity provider, and its id for them.
+    pub subject: Option<(String, String)>,
+    pub provider_groups: Vec<String>,
+}
+
+impl User {
+    pub fn new(name: &str, password_hash: Option<String>) -> Self {
+        Self {
+            id: new_id(),
+            name: name.to_owned(),
+            password_hash,
+            profile: Profile { created_at: now_ms(), ..Profile::default() },
+        }
+    }
+
+    pub fn from_row(UserRow { id, name, password_hash, profile }: UserRow) -> Result<Self> {
+        Ok(Self { id, name, password_hash, profile: from_stored(&profile)? })
+    }
+
+    pub fn put(&self) -> Result<Edit> {
+        let Self { id, name, password_hash, profile } = self.clone();
+        Ok(Edit::PutUser(UserRow { id, name, password_hash, profile: to_stored(&profile)? }))
+    }
+
+    pub fn present(&self, directory: &Directory) -> model::User {
+        model::User {
+            name: self.name.clone(),
+            sign_in: match (&self.profile.subject, &self.password_hash) {
+                (Some(_), _) => SignInMethod::SingleSignOn,
+                (None, Some(_)) => SignInMethod::Password,
+                (None, None) => SignInMethod::None,
+            },
+            disabled: self.profile.is_disabled,
+            teams: directory.teams_of(self).map(|(name, _)| name.clone()).collect(),
+            provider_groups: self.profile.provider_groups.clone(),
+            created_at: time_at(self.profile.created_at),
+        }
+    }
+}
+
+impl Directory {
+    /// Names that differ only in letter case are one name.
+    pub(super) fn user_named(&self, name: &str) -> Option<&User> {
+        let wanted = name.to_lowercase();
+        self.users.values().find(|user| user.name.to_lowercase() == wanted)
+    }
+
+    /// The first administrator's is taken even before they exist.
+    pub(super) fn is_name_taken(&self, name: &str) -> bool {
+        name.eq_ignore_ascii_case(ADMINISTRATOR) || self.user_named(name).is_some()
+    }
+
+    fn find_user(&self, name: &str) -> Result<&User> {
+        self.user_named(name)
+            .ok_or_else(|| Error::not_found("user_not_found", format!("There is no user {}.", quoted(name))))
+    }
+}
+
+listed_by_name!(model::User);
+
+impl Engine {
+    pub async fn list_users(&self, query: &ListQuery) -> Result<Page<model::User>> {
+        let directory = self.estate.directory().await?;
+        paging::page(directory.users.values().map(|user| user.present(&directory)), query, Clone::clone)
+    }
+
+    pub async fn create_user(&self, caller: &Caller, new: NewUser) -> Result<model::User> {
+        let (name, teams) = (new.name.trim(), new.teams.unwrap_or_default());
+        if name.is_empty()
+            || name.len() > LONGEST_NAME
+            || name.starts_with('(')
+            || name.contains(char::is_control)
+        {
+            return Err(Error::invalid(format!(
+                "name: it must have 1 to {LONGEST_NAME} printable characters, and not start with a bracket."
+            )));
+        }
+        let user = User::new(name, self.hash_if_given(new.password).await?);
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            if directory.is_name_taken(name) {
+                return Err(Error::new(
+                    ErrorKind::Conflict,
+                    "name_taken",
+                    format!("name: {} is taken.", quoted(name)),
+                ));
+            }
+            let joining = teams.iter().map(|team| directory.with_member(team, &user.id));
+            let deed = Deed::new(Administration::UserChange, format!("Create the user {name}")).step(
+                "teams",
+                None,
+                Some(listed(&teams)),
+            );
+            Ok(Amendment::new([user.put()].into_iter().chain(joining).collect::<Result<_>>()?, deed))
+        });
+        Ok(user.present(&*amending.await?))
+    }
+
+    pub async fn update_user(&self, caller: &Caller, name: &str, update: UserUpdate) -> Result<model::User> {
+        let password_hash = self.hash_if_given(update.password).await?;
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            let before = directory.find_user(name)?;
+            if password_hash.is_some() && before.profile.subject.is_some() {
+                return Err(Error::invalid(
+                    "password: this user signs in through the identity provider, and has none.",
+                ));
+            }
+            let mut user = before.clone();
+            user.password_hash = password_hash.clone().or(user.password_hash);
+            user.profile.is_disabled = update.disabled.unwrap_or(user.profile.is_disabled);
+            let deed = Deed::new(Administration::UserChange, format!("Change the user {}", user.name))
+                .step("password", None, password_hash.as_ref().map(|_| "(new)"))
+                .step("disabled", Some(before.profile.is_disabled), Some(user.profile.is_disabled));
+            let signing_out = (password_hash.is_some() || user.profile.is_disabled)
+                .then(|| end_other_sessions(&user, caller));
+            Ok(Amendment::new([user.put()?].into_iter().chain(signing_out).collect(), deed))
+        });
+        let directory = amending.await?;
+        Ok(directory.find_user(name)?.present(&directory))
+    }
+
+    pub async fn delete_user(&self, caller: &Caller, name: &str) -> Result<()> {
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            let user = directory.find_user(name)?;
+            if user.id == ADMINISTRATOR {
+                return Err(Error::new(
+                    ErrorKind::Conflict,
+                    "in_use",
+                    "The first administrator can be disabled, but not deleted.",
+                ));
+            }
+            let teams = listed(directory.teams_of(user).map(|(name, _)| name));
+            let deed = Deed::new(
+                Administration::UserChange,
+                format!("Delete the user {}, with their tokens", user.name),
+            );
+            Ok(Amendment::new(vec![Edit::DeleteUser(user.id.clone())], deed.step("teams", Some(teams), None)))
+        });
+        amending.await.map(drop)
+    }
+
+    pub async fn change_password(&self, caller: &Caller, change: PasswordChange, from: IpAddr) -> Result<()> {
+        self.attempts.count(from, Some(&caller.actor.name))?;
+        let known = self
+            .estate
+            .directory()
+            .await?
+            .users
+            .get(&caller.actor.user_id)
+            .and_then(|user| user.password_hash.clone());
+        if !self.password_matches(change.current_password.0, known).await? {
+            return Err(Error::invalid("current_password: it is wrong."));
+        }
+        self.update_user(
+            caller,
+            &caller.actor.name,
+            UserUpdate { password: Some(change.password), disabled: None },
+        )
+        .await
+        .map(drop)
+    }
+
+    async fn hash_if_given(&self, password: Option<Secret>) -> Result<Option<String>> {
+        let Some(Secret(password)) = password else { return Ok(None) };
+        self.hash_new_password(password).await.map(Some)
+    }
+}
+
+fn end_other_sessions(user: &User, caller: &Caller) -> Edit {
+    Edit::EndSessions(
+        user.id.clone(),
+        caller.cookie.as_deref().map(digest).map(Vec::from).unwrap_or_default(),
+    )
+}

@@ -1,0 +1,63 @@
+//! What is audited about Weir itself.
+
+use weir_model::audit::{Administration, AuditOutcome};
+use weir_store::{AuditRow, new_id};
+
+use super::{AuditedStep, Ending, Entry};
+use crate::access::{Actor, Reach};
+use crate::changes::{RETENTION, Step};
+use crate::database::to_stored;
+use crate::{Result, ms_from_now, now_ms};
+
+pub(crate) struct Deed {
+    pub action: Administration,
+    pub summary: String,
+    pub detail: Option<String>,
+    pub steps: Vec<Step>,
+}
+
+impl Deed {
+    pub fn new(action: Administration, summary: String) -> Self {
+        Self { action, summary, detail: None, steps: Vec::new() }
+    }
+
+    /// Creating, changing or deleting `subject`.
+    pub fn about(action: Administration, subject: &str, existed: bool, exists: bool) -> Self {
+        let verb = match (existed, exists) {
+            (false, _) => "Create",
+            (true, true) => "Change",
+            (true, false) => "Delete",
+        };
+        Self::new(action, format!("{verb} {subject}"))
+    }
+
+    /// A value that stays the same is left out.
+    pub fn step<T: ToString>(mut self, target: &str, before: Option<T>, after: Option<T>) -> Self {
+        let [before, after] =
+            [before, after].map(|value| value.map(|value| value.to_string()).filter(|text| !text.is_empty()));
+        self.steps.extend((before != after).then(|| Step::new(target, before, after)));
+        self
+    }
+
+    pub fn into_row(self, actor: &Actor, outcome: AuditOutcome) -> Result<AuditRow> {
+        let entry = Entry {
+            detail: self.detail,
+            steps: self
+                .steps
+                .into_iter()
+                .map(|step| AuditedStep { step, ending: Some(Ending::Applied(None)) })
+                .collect(),
+            ..Entry::new(actor, self.summary, Reach::everything())
+        };
+        Ok(AuditRow {
+            id: new_id(),
+            cluster_id: None,
+            at: now_ms(),
+            action: self.action.as_str().to_owned(),
+            outcome: outcome.as_str().to_owned(),
+            change_id: None,
+            keep_until: ms_from_now(RETENTION),
+            entry: to_stored(&entry)?,
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! Files on Weir's server, and text in whatever encoding an editor saved it.
+
+use std::io::Read;
+use std::path::Path;
+
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// The error is a clause.
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, String> {
+    let unreadable = |error: std::io::Error| {
+        format!("{} can't be read on Weir's server ({})", path.display(), error.kind())
+    };
+    // A pipe or a device might never end.
+    if !std::fs::metadata(path).map_err(unreadable)?.is_file() {
+        return Err(format!("{} is not a file", path.display()));
+    }
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        Err(format!("{} is larger than 1 MiB", path.display()))
+    } else {
+        Ok(bytes)
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String, String> {
+    read(path).map(|bytes| decode(&bytes))
+}
+
+/// A byte order mark overrules the guess.
+pub(crate) fn decode(file: &[u8]) -> String {
+    let encoding = match file {
+        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
+        _ if std::str::from_utf8(file).is_ok() => encoding_rs::UTF_8,
+        _ => encoding_rs::WINDOWS_1252,
+    };
+    encoding.decode(file).0.into_owned()
+}

@@ -1,0 +1,160 @@
+//! How a cluster is reached: from what people write, to what is stored, to a client's security.
+
+mod files;
+mod jaas;
+mod oauth;
+mod properties;
+mod resolve;
+mod sealing;
+mod trial;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use files::decode;
+pub use files::read_text;
+pub use resolve::resolve;
+pub(crate) use resolve::resolve_over;
+pub use sealing::KeySource;
+pub(crate) use sealing::{Sealed, Sealer};
+use serde::{Deserialize, Serialize};
+pub(crate) use trial::try_out;
+use weir_model::connections::{
+    Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
+};
+use weir_protocol::{
+    Address, Der, Identity, Login, Scram, ScramHash, Security, Tls, Verification, subject_of,
+};
+
+use crate::wording::listed;
+
+/// A connection with its files read and its choices made. It is stored, and its secrets apart from it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Route {
+    bootstrap: Vec<String>,
+    tls: Option<RouteTls>,
+    login: Option<RouteLogin>,
+    #[serde(skip)]
+    secrets: Secrets,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct RouteTls {
+    verification: String,
+    trusted: Vec<Der>,
+    own_chain: Vec<Der>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct RouteLogin {
+    mechanism: String,
+    username: String,
+    token_url: Option<String>,
+    scope: Option<String>,
+    extensions: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Secrets {
+    key: Option<Der>,
+    password: Option<String>,
+}
+
+impl Route {
+    pub(crate) fn addresses(&self) -> Vec<Address> {
+        self.bootstrap.iter().filter_map(|address| address.parse().ok()).collect()
+    }
+
+    /// The error is a clause.
+    pub(crate) fn security(&self) -> Result<Security, String> {
+        let tls = self.tls.as_ref().map(|tls| {
+            let verification = match TlsVerification::parse(&tls.verification) {
+                Some(TlsVerification::Issuer) => Verification::Issuer,
+                Some(TlsVerification::None) => Verification::Nothing,
+                _ => Verification::IssuerAndName,
+            };
+            Tls::new(
+                verification,
+                &tls.trusted,
+                self.secrets.key.clone().map(|key| Identity { chain: tls.own_chain.clone(), key }),
+            )
+        });
+        let login = self.login.as_ref().map(|login| {
+            let (username, password) =
+                (login.username.clone(), self.secrets.password.clone().unwrap_or_default());
+            Ok::<_, String>(
+                match SaslMechanism::parse(&login.mechanism).ok_or("the stored mechanism is not known")? {
+                    SaslMechanism::Plain => Login::Plain { username, password },
+                    SaslMechanism::ScramSha256 => {
+                        Login::Scram(Scram::new(ScramHash::Sha256, username, password))
+                    }
+                    SaslMechanism::ScramSha512 => {
+                        Login::Scram(Scram::new(ScramHash::Sha512, username, password))
+                    }
+                    SaslMechanism::OAuthBearer => {
+                        let tokens = oauth::ClientCredentials::new(
+                            login.clone(),
+                            password,
+                            self.tls.as_ref().map_or(&[], |tls| &tls.trusted),
+                        )?;
+                        Login::Bearer { tokens: Arc::new(tokens), extensions: login.extensions.clone() }
+                    }
+                },
+            )
+        });
+        Ok(Security { tls: tls.transpose()?, login: login.transpose()?, unusable: None })
+    }
+
+    /// Without its secrets.
+    pub(crate) fn present(&self) -> Connection {
+        let stored = |certificates: &[Der]| {
+            (!certificates.is_empty()).then(|| KeyFile {
+                stored: Some(listed(certificates.iter().map(|der| subject_of(der)))),
+                ..KeyFile::default()
+            })
+        };
+        let tls = self.tls.as_ref().map(|tls| TlsSettings {
+            verification: TlsVerification::parse(&tls.verification),
+            truststore: stored(&tls.trusted),
+            keystore: stored(tls.own_chain.get(..1).unwrap_or_default()),
+            ..TlsSettings::default()
+        });
+        let sasl =
+            self.login.clone().map(|RouteLogin { mechanism, username, token_url, scope, extensions }| {
+                SaslSettings {
+                    mechanism: SaslMechanism::parse(&mechanism),
+                    username: Some(username),
+                    password: None,
+                    token_url,
+                    scope,
+                    extensions: Some(extensions).filter(|extensions| !extensions.is_empty()),
+                }
+            });
+        Connection { bootstrap: Some(self.bootstrap.clone()), tls, sasl, ..Connection::default() }
+    }
+
+    /// For the audit: each part in words, and no secret.
+    pub(crate) fn described(&self) -> [(&'static str, Option<String>); 5] {
+        let Connection { tls, sasl, .. } = self.present();
+        let TlsSettings { verification, truststore, keystore, .. } = tls.unwrap_or_default();
+        let login = sasl.map(|sasl| {
+            let words = [
+                sasl.mechanism.map(|mechanism| mechanism.as_str().to_owned()),
+                sasl.username,
+                sasl.token_url,
+            ];
+            words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        });
+        [
+            ("bootstrap", Some(self.bootstrap.join(", "))),
+            ("TLS verification", verification.map(|verification| verification.as_str().to_owned())),
+            ("trusted", truststore.and_then(|file| file.stored)),
+            ("own certificate", keystore.and_then(|file| file.stored)),
+            ("login", login),
+        ]
+    }
+
+    pub(crate) fn has_secrets_of(&self, other: &Self) -> bool {
+        self.secrets == other.secrets
+    }
+}

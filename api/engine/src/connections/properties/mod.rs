@@ -1,0 +1,291 @@
+//! What a client.properties says about a connection. Errors are clauses, and never repeat a secret.
+
+mod keys;
+mod lines;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use keys::Key;
+use lines::Line;
+use weir_model::connections::{
+    Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
+};
+use weir_model::{Notice, Secret};
+
+use super::jaas;
+use crate::wording::{listed, quoted};
+
+struct Properties(HashMap<&'static str, Line>);
+
+/// `folder` is where a relative path is looked for first.
+pub(super) fn read(text: &str, folder: &Path, notices: &mut Vec<Notice>) -> Result<Connection, String> {
+    let (properties, mut unused) = Properties::sort(lines::read(text)?)?;
+    let protocol = properties.get("security.protocol").map(str::to_uppercase);
+    let (has_tls, has_login) = match protocol.as_deref() {
+        None | Some("PLAINTEXT") => (false, false),
+        Some("SSL") => (true, false),
+        Some("SASL_PLAINTEXT") => (false, true),
+        Some("SASL_SSL") => (true, true),
+        Some(other) => {
+            return Err(properties.fault(
+                "security.protocol",
+                &format!("{} is not PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL", quoted(other)),
+            ));
+        }
+    };
+    let is_idle = |key: &str| (key.contains("ssl.") && !has_tls) || (key.starts_with("sasl.") && !has_login);
+    let idle: std::collections::BTreeSet<_> =
+        properties.0.values().filter(|line| is_idle(&line.key)).map(|line| line.key.clone()).collect();
+    if protocol.is_none() && !idle.is_empty() {
+        return Err(format!(
+            "it has {} but no security.protocol, so they would have no effect",
+            listed(idle)
+        ));
+    }
+    unused.extend(idle);
+    if !unused.is_empty() {
+        notices.push(Notice::new(
+            "properties_unused",
+            format!("These security settings have no effect here: {}.", unused.join(", ")),
+        ));
+    }
+    // Java allows the listener's name before an address.
+    let bare = |address: &str| address.rsplit("://").next().unwrap_or(address).trim().to_owned();
+    Ok(Connection {
+        bootstrap: properties
+            .get("bootstrap.servers")
+            .map(|addresses| addresses.split(',').map(bare).collect()),
+        tls: has_tls.then(|| properties.tls(folder)).transpose()?,
+        sasl: has_login.then(|| properties.login()).transpose()?,
+        ..Connection::default()
+    })
+}
+
+impl Properties {
+    /// Gives the security keys that are passed over too.
+    fn sort(lines: Vec<Line>) -> Result<(Self, Vec<String>), String> {
+        let (mut used, mut passed_over) = (HashMap::new(), Vec::new());
+        for line in lines {
+            let (number, key) = (line.number, line.key.as_str());
+            match keys::classify(key) {
+                Key::Used(name) => {
+                    let value = line.value.clone();
+                    if let Some(earlier) =
+                        used.insert(name, line).filter(|earlier: &Line| earlier.value != value)
+                    {
+                        return Err(format!(
+                            "lines {} and {number} give different values for {name}",
+                            earlier.number
+                        ));
+                    }
+                }
+                Key::PassedOver => passed_over.push(line.key),
+                Key::Unknown(Some(nearest)) => {
+                    return Err(format!("line {number}: {} is not a setting; is it {nearest}?", quoted(key)));
+                }
+                Key::Unknown(None) => {
+                    return Err(format!(
+                        "line {number}: {} is not a security setting that Weir supports",
+                        quoted(key)
+                    ));
+                }
+                Key::Unrelated if ["username", "password"].contains(&key) => {
+                    return Err(format!(
+                        "line {number} looks like the rest of sasl.jaas.config; end the line before it with a backslash"
+                    ));
+                }
+                Key::Unrelated => {}
+            }
+        }
+        if used.is_empty() {
+            return Err("it has neither bootstrap.servers nor a security setting".into());
+        }
+        Ok((Self(used), passed_over))
+    }
+
+    fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(|line| line.value.as_str()).filter(|value| !value.is_empty())
+    }
+
+    fn secret(&self, key: &str) -> Option<Secret> {
+        self.get(key).map(|value| Secret(value.to_owned()))
+    }
+
+    fn fault(&self, key: &str, cause: &str) -> String {
+        self.0.get(key).map_or_else(
+            || format!("{key}: {cause}"),
+            |line| format!("line {}, {}: {cause}", line.number, line.key),
+        )
+    }
+
+    fn tls(&self, folder: &Path) -> Result<TlsSettings, String> {
+        let file = |location: &str, inline: &str, password: &str| {
+            // librdkafka's word for the system's authorities.
+            let path = self.get(location).filter(|path| *path != "probe");
+            let beside = path.map(|path| folder.join(path)).filter(|beside| beside.exists());
+            let file = beside.map(|beside| beside.display().to_string()).or(path.map(str::to_owned));
+            let (text, password) = (self.secret(inline), self.secret(password));
+            (file.is_some() || text.is_some() || password.is_some()).then_some(KeyFile {
+                file,
+                text,
+                password,
+                ..KeyFile::default()
+            })
+        };
+        let word = |key| self.0.get(key).map(|line| line.value.to_lowercase());
+        let verification = match (
+            word("enable.ssl.certificate.verification").as_deref(),
+            word("ssl.endpoint.identification.algorithm").as_deref(),
+        ) {
+            (Some("false"), _) => TlsVerification::None,
+            (None | Some("true"), Some("" | "none")) => TlsVerification::Issuer,
+            (None | Some("true"), None | Some("https")) => TlsVerification::Full,
+            (None | Some("true"), _) => {
+                return Err(
+                    self.fault("ssl.endpoint.identification.algorithm", "it must be https, none or empty")
+                );
+            }
+            _ => return Err(self.fault("enable.ssl.certificate.verification", "it must be true or false")),
+        };
+        Ok(TlsSettings {
+            verification: Some(verification),
+            truststore: file(
+                "ssl.truststore.location",
+                "ssl.truststore.certificates",
+                "ssl.truststore.password",
+            ),
+            keystore: file(
+                "ssl.keystore.location",
+                "ssl.keystore.certificate.chain",
+                "ssl.keystore.password",
+            ),
+            key: file("ssl.key.location", "ssl.keystore.key", ""),
+            key_password: self.secret("ssl.key.password"),
+        })
+    }
+
+    fn login(&self) -> Result<SaslSettings, String> {
+        let supported = || listed(SaslMechanism::ALL.iter().map(|mechanism| mechanism.as_str()));
+        let named = self.get("sasl.mechanism").ok_or_else(|| {
+            format!(
+                "sasl.mechanism is missing, and its default, GSSAPI, is not supported; Weir has {}",
+                supported()
+            )
+        })?;
+        let mechanism = SaslMechanism::parse(&named.to_uppercase());
+        let mechanism = mechanism.ok_or_else(|| {
+            self.fault(
+                "sasl.mechanism",
+                &format!("{} is not supported; Weir has {}", quoted(named), supported()),
+            )
+        })?;
+        let handler = "sasl.login.callback.handler.class";
+        if self.get(handler).is_some_and(|class| !class.ends_with(".OAuthBearerLoginCallbackHandler")) {
+            return Err(self
+                .fault(handler, "Weir can't run a Java class; it has OAuth's client credentials built in"));
+        }
+        let pairs = self.get("sasl.oauthbearer.extensions").into_iter().flat_map(|pairs| pairs.split(','));
+        let pairs = pairs.map(|pair| {
+            pair.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
+        });
+        let mut login = SaslSettings {
+            mechanism: Some(mechanism),
+            username: self.get("sasl.username").map(str::to_owned),
+            password: self.secret("sasl.password"),
+            token_url: self.get("sasl.oauthbearer.token.endpoint.url").map(str::to_owned),
+            scope: self.get("sasl.oauthbearer.scope").map(str::to_owned),
+            extensions: Some(pairs.collect::<Option<BTreeMap<_, _>>>().ok_or_else(|| {
+                self.fault("sasl.oauthbearer.extensions", "write name=value, with commas between")
+            })?),
+        };
+        if let Some(line) = self.get("sasl.jaas.config") {
+            take_jaas(line, &mut login).map_err(|cause| self.fault("sasl.jaas.config", &cause))?;
+        }
+        Ok(login)
+    }
+}
+
+fn take_jaas(line: &str, login: &mut SaslSettings) -> Result<(), String> {
+    let jaas::Jaas { module, options } = jaas::parse(line)?;
+    if !["PlainLoginModule", "ScramLoginModule", "OAuthBearerLoginModule"].contains(&module.as_str()) {
+        return Err(format!(
+            "the module {} is not supported; Weir has PlainLoginModule, ScramLoginModule and OAuthBearerLoginModule",
+            quoted(&module)
+        ));
+    }
+    for (name, value) in options {
+        match (name.as_str(), name.strip_prefix("extension_")) {
+            ("username" | "clientId", _) => login.username = Some(value),
+            ("password" | "clientSecret", _) => login.password = Some(Secret(value)),
+            ("scope", _) => login.scope = Some(value),
+            ("serviceName", _) => {}
+            (_, Some(extension)) => drop(login.extensions.get_or_insert_default().insert(extension.to_owned(), value)),
+            // After a stray quote, what looks like a name is part of the password.
+            _ if login.password.is_some() => return Err("an option after the password is not one that Weir supports; put a backslash before a quote in a value".into()),
+            _ => return Err(format!("the option {} is not one that Weir supports", quoted(&name))),
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const JAVA: &str = "security.protocol=SASL_SSL\nsasl.mechanism=SCRAM-SHA-512\n\
+        sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required \\\n  username=\"ada\" \\\n  password=\"a\\\\\\\\b\\\\\"c=; \\u00e9\";\n";
+
+    fn connection(text: &str) -> Result<Connection, String> {
+        read(text, Path::new(""), &mut Vec::new())
+    }
+
+    #[test]
+    fn both_styles_give_the_same_login_however_they_are_saved() {
+        let librdkafka = "# kcat\nsecurity.protocol = sasl_ssl\nsasl.mechanisms=SCRAM-SHA-512\nsasl.username=ada\nsasl.password=a\\b\"c=; é\nacks=all";
+        let expected = connection(JAVA).unwrap();
+        assert_eq!(expected.sasl.as_ref().unwrap().password, Some(Secret("a\\b\"c=; é".into())));
+        let saved = [
+            librdkafka.to_owned(),
+            format!("\u{feff}{}", JAVA.replace('\n', "\r\n")),
+            JAVA.replace("\\\n", "\\ \n"),
+            JAVA.replace("mechanism=", "mechanism : "),
+        ];
+        for text in saved {
+            assert_eq!(connection(&text).as_ref(), Ok(&expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_would_be_ignored_is_named_and_no_secret_is() {
+        let faults = [
+            (
+                JAVA.replace("security.protocol", "secuirty.protocol"),
+                "line 1: \"secuirty.protocol\" is not a setting; is it security.protocol?",
+            ),
+            (JAVA.replace("sasl.mechanism", "SASL_MECHANISM"), "is it sasl.mechanism?"),
+            (JAVA.replace("SCRAM-SHA-512", "GSSAPI"), "line 2, sasl.mechanism: \"GSSAPI\" is not supported"),
+            (JAVA.replace("security.protocol=SASL_SSL", ""), "no security.protocol"),
+            (JAVA.replace(" \\\n", "\n"), "line 4 looks like the rest of sasl.jaas.config"),
+            (JAVA.replace("\";", ";"), "a quote in it is never closed"),
+            (JAVA.replace("\"ada\"", "“ada”"), "curly quotes"),
+            (format!("{JAVA}ssl.engine.factory.class=x"), "not a security setting that Weir supports"),
+            (format!("{JAVA}security.protocol=SSL"), "lines 1 and 6 give different values"),
+        ];
+        for (text, expected) in faults {
+            let fault = connection(&text).unwrap_err();
+            assert!(fault.contains(expected) && !fault.contains("c=;"), "{fault}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_text_causes_a_panic(at in 0..JAVA.len(), damage in "[\\\\\"'=;u \n\u{e9}0-9a-f]{0,6}") {
+            let _ = connection(&format!("{}{damage}{}", &JAVA[..at], &JAVA[at..]));
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! From a connection as it is written to one that can be used. It reads files, and so blocks.
+
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use weir_model::connections::{
+    Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
+};
+use weir_model::{Notice, Secret};
+use weir_protocol::{Address, KeyMaterial};
+
+use super::{Route, RouteLogin, RouteTls, Secrets, files, properties};
+
+const MOST_ADDRESSES: usize = 100;
+
+/// Relative paths start from `folder`. The error is a clause that starts with its field.
+pub fn resolve(written: Connection, folder: &Path) -> Result<(Route, Vec<Notice>), String> {
+    resolve_over(written, folder, None)
+}
+
+/// Takes what `written` leaves out from the `stored` route, as far as that is safe.
+pub(crate) fn resolve_over(
+    written: Connection,
+    folder: &Path,
+    stored: Option<&Route>,
+) -> Result<(Route, Vec<Notice>), String> {
+    let mut notices = Vec::new();
+    let Connection { bootstrap, tls, sasl, .. } = with_properties(written, folder, &mut notices)?;
+    let addresses = bootstrap
+        .iter()
+        .flatten()
+        .flat_map(|listed| listed.split(','))
+        .filter(|address| !address.trim().is_empty());
+    let addresses = addresses
+        .map(|address| Ok(address.parse::<Address>()?.to_string()))
+        .collect::<Result<Vec<_>, String>>();
+    let bootstrap = addresses.map_err(|cause| format!("bootstrap: {cause}"))?;
+    if !(1..=MOST_ADDRESSES).contains(&bootstrap.len()) {
+        return Err(format!("bootstrap: give from 1 to {MOST_ADDRESSES} brokers, as HOST:PORT"));
+    }
+    let (tls, key) = tls.map(|tls| resolve_tls(tls, folder, stored)).transpose()?.unzip();
+    let (login, password) = sasl.map(resolve_login).transpose()?.unzip();
+    let mut route = Route {
+        bootstrap,
+        tls,
+        login,
+        secrets: Secrets { key: key.flatten(), password: password.flatten() },
+    };
+    route.keep_secrets_of(stored)?;
+    route.security().map_err(|cause| format!("tls: {cause}"))?;
+    route.note_weaknesses(&mut notices);
+    Ok((route, notices))
+}
+
+fn with_properties(
+    written: Connection,
+    folder: &Path,
+    notices: &mut Vec<Notice>,
+) -> Result<Connection, String> {
+    let base = match (&written.properties, &written.properties_file) {
+        (None, None) => return Ok(written),
+        (Some(Secret(text)), None) => {
+            properties::read(text, folder, notices).map_err(|cause| format!("properties: {cause}"))?
+        }
+        (None, Some(file)) => {
+            let path = folder.join(file);
+            let text = files::read_text(&path).map_err(|cause| format!("properties_file: {cause}"))?;
+            properties::read(&text, path.parent().unwrap_or(folder), notices)
+                .map_err(|cause| format!("properties_file: {}: {cause}", path.display()))?
+        }
+        (Some(_), Some(_)) => return Err("properties: give it or properties_file, and not both".into()),
+    };
+    // An uploaded store stands in for the path in the properties, and takes the password from there.
+    let file = |over: Option<KeyFile>, base: Option<KeyFile>| {
+        merged(over, base, |over, base| KeyFile { password: over.password.or(base.password), ..over })
+    };
+    let tls = merged(written.tls, base.tls, |over, base| TlsSettings {
+        verification: over.verification.or(base.verification),
+        truststore: file(over.truststore, base.truststore),
+        keystore: file(over.keystore, base.keystore),
+        key: file(over.key, base.key),
+        key_password: over.key_password.or(base.key_password),
+    });
+    let sasl = merged(written.sasl, base.sasl, |over, base| SaslSettings {
+        mechanism: over.mechanism.or(base.mechanism),
+        username: over.username.or(base.username),
+        password: over.password.or(base.password),
+        token_url: over.token_url.or(base.token_url),
+        scope: over.scope.or(base.scope),
+        extensions: over.extensions.or(base.extensions),
+    });
+    Ok(Connection { bootstrap: written.bootstrap.or(base.bootstrap), tls, sasl, ..Connection::default() })
+}
+
+fn merged<T>(over: Option<T>, base: Option<T>, merge: impl FnOnce(T, T) -> T) -> Option<T> {
+    match (over, base) {
+        (Some(over), Some(base)) => Some(merge(over, base)),
+        (over, base) => over.or(base),
+    }
+}
+
+/// None if it only asks to keep what is stored.
+fn bytes_of(file: &KeyFile, folder: &Path) -> Result<Option<Vec<u8>>, String> {
+    match (&file.text, &file.base64, &file.file) {
+        (Some(Secret(text)), None, None) => Ok(Some(text.clone().into_bytes())),
+        (None, Some(Secret(coded)), None) => BASE64_STANDARD
+            .decode(coded.replace(char::is_whitespace, ""))
+            .map(Some)
+            .map_err(|_| "its base64 is damaged".into()),
+        (None, None, Some(path)) => files::read(&folder.join(path)).map(Some),
+        (None, None, None) if file.stored.is_some() => Ok(None),
+        _ => Err("give its content in one way: as text, as base64 or as a file".into()),
+    }
+}
+
+fn resolve_tls(
+    tls: TlsSettings,
+    folder: &Path,
+    stored: Option<&Route>,
+) -> Result<(RouteTls, Option<Vec<u8>>), String> {
+    let stored = stored.and_then(|stored| stored.tls.as_ref());
+    let text = |secret: &Option<Secret>| secret.as_ref().map(|secret| secret.0.clone());
+    let read = |field: &str, file: &Option<KeyFile>, kept: Option<&Vec<Vec<u8>>>, is_own: bool| {
+        let Some(file) = file else { return Ok(KeyMaterial::default()) };
+        let password = text(&file.password);
+        let material = bytes_of(file, folder).and_then(|bytes| match bytes {
+            Some(bytes) if is_own => {
+                KeyMaterial::own(&bytes, password.as_deref(), text(&tls.key_password).as_deref())
+            }
+            Some(bytes) => KeyMaterial::trusted(&bytes, password.as_deref())
+                .map(|certificates| KeyMaterial { certificates, key: None }),
+            None => kept
+                .filter(|kept| !kept.is_empty())
+                .map(|kept| KeyMaterial { certificates: kept.clone(), key: None })
+                .ok_or("none is stored".into()),
+        });
+        material.map_err(|cause| format!("tls.{field}: {cause}"))
+    };
+    let trusted =
+        read("truststore", &tls.truststore, stored.map(|stored| &stored.trusted), false)?.certificates;
+    let own = read("keystore", &tls.keystore, stored.map(|stored| &stored.own_chain), true)?;
+    let key = read("key", &tls.key, None, true)?.key.or(own.key);
+    if own.certificates.is_empty() && (tls.keystore.is_some() || tls.key.is_some()) {
+        return Err("tls.keystore: mutual TLS needs a certificate there".into());
+    }
+    let verification = tls.verification.unwrap_or(TlsVerification::Full).as_str().to_owned();
+    Ok((RouteTls { verification, trusted, own_chain: own.certificates }, key))
+}
+
+fn resolve_login(sasl: SaslSettings) -> Result<(RouteLogin, Option<String>), String> {
+    let given =
+        |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+    let mechanism = sasl.mechanism.ok_or("sasl.mechanism: it is needed")?;
+    let (token_url, extensions) = (given(sasl.token_url), sasl.extensions.unwrap_or_default());
+    let is_web_address = |url: &str| {
+        reqwest::Url::parse(url)
+            .is_ok_and(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none())
+    };
+    match &token_url {
+        None if mechanism == SaslMechanism::OAuthBearer => {
+            return Err("sasl.token_url: OAUTHBEARER needs the token endpoint".into());
+        }
+        Some(_) if mechanism != SaslMechanism::OAuthBearer => {
+            return Err("sasl.token_url: only OAUTHBEARER takes one".into());
+        }
+        Some(url) if !is_web_address(url) => {
+            return Err("sasl.token_url: it must be an http or https URL, without a password".into());
+        }
+        _ => {}
+    }
+    let is_sound = |(name, value): (&String, &String)| {
+        name != "auth"
+            && !name.is_empty()
+            && name.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && !value.contains(char::is_control)
+    };
+    if !extensions.iter().all(is_sound) {
+        return Err("sasl.extensions: a name must be letters, and a value printable".into());
+    }
+    let username = given(sasl.username)
+        .filter(|name| !name.contains('\0'))
+        .ok_or("sasl.username: it is needed (for OAUTHBEARER, the client's id)")?;
+    let login = RouteLogin {
+        mechanism: mechanism.as_str().to_owned(),
+        username,
+        token_url,
+        scope: given(sasl.scope),
+        extensions,
+    };
+    Ok((login, sasl.password.map(|password| password.0).filter(|password| !password.is_empty())))
+}
+
+impl Route {
+    fn keep_secrets_of(&mut self, stored: Option<&Route>) -> Result<(), String> {
+        let change = stored.and_then(|stored| self.new_destination(stored));
+        let lacking = |field: &str, is_stored: bool| match change.filter(|_| is_stored) {
+            Some(change) => {
+                format!("{field}: give it again, since {change}. A stored secret is never sent anywhere new")
+            }
+            None => format!("{field}: it is needed"),
+        };
+        if self.login.is_some() && self.secrets.password.is_none() {
+            let kept = stored.and_then(|stored| stored.secrets.password.clone());
+            self.secrets.password = Some(
+                kept.clone()
+                    .filter(|_| change.is_none())
+                    .ok_or_else(|| lacking("sasl.password", kept.is_some()))?,
+            );
+        }
+        if let Some(chain) = self
+            .tls
+            .as_ref()
+            .map(|tls| &tls.own_chain)
+            .filter(|chain| !chain.is_empty() && self.secrets.key.is_none())
+        {
+            let is_same = |stored: &&Route| stored.tls.as_ref().is_some_and(|tls| tls.own_chain == *chain);
+            let kept = stored.filter(is_same).and_then(|stored| stored.secrets.key.clone());
+            let field = if kept.is_some() { "tls.keystore" } else { "tls.key" };
+            self.secrets.key = Some(
+                kept.clone().filter(|_| change.is_none()).ok_or_else(|| lacking(field, kept.is_some()))?,
+            );
+        }
+        Ok(())
+    }
+
+    /// How a secret could now reach someone else than before, as a clause.
+    fn new_destination(&self, stored: &Route) -> Option<&'static str> {
+        let trust =
+            |route: &Route| route.tls.as_ref().map(|tls| (tls.verification.clone(), tls.trusted.clone()));
+        let account = |route: &Route| {
+            route.login.clone().map(|login| (login.mechanism, login.username, login.token_url))
+        };
+        if self.bootstrap.iter().any(|address| !stored.bootstrap.contains(address)) {
+            Some("the address has changed")
+        } else if trust(self) != trust(stored) {
+            Some("whom Weir trusts at that address has changed")
+        } else if self.login.is_some() && stored.login.is_some() && account(self) != account(stored) {
+            Some("the login's mechanism, name or token endpoint has changed")
+        } else {
+            None
+        }
+    }
+
+    pub(crate) fn note_weaknesses(&self, notices: &mut Vec<Notice>) {
+        if self.tls.as_ref().is_some_and(|tls| tls.verification == TlsVerification::None.as_str()) {
+            notices.push(Notice::new(
+                "tls_unverified",
+                "The brokers' certificates are not checked, so anyone on the way could pose as them.",
+            ));
+        }
+        let is_bare = |login: &RouteLogin| !login.mechanism.starts_with("SCRAM");
+        if self.tls.is_none() && self.login.as_ref().is_some_and(is_bare) {
+            notices.push(Notice::new(
+                "login_unencrypted",
+                "Without TLS, anyone on the way can read this login.",
+            ));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Requests to services that an administrator has named: bounded in time and size, and never redirected.
+
+use std::time::Duration;
+
+use openidconnect::{HttpRequest, HttpResponse};
+use weir_protocol::{Der, Tls};
+
+const PATIENCE: Duration = Duration::from_secs(8);
+const LARGEST_ANSWER: usize = 1 << 20;
+
+#[derive(Clone)]
+pub(crate) struct Web(pub reqwest::Client);
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Failure(String);
+
+impl Web {
+    pub fn new(also_trusted: &[Der]) -> Result<Self, String> {
+        let builder = reqwest::Client::builder().tls_backend_preconfigured(Tls::for_https(also_trusted)?);
+        let builder =
+            builder.redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).user_agent("weir");
+        builder.build().map(Self).map_err(|error| with_causes(&error))
+    }
+
+    pub async fn send(&self, request: reqwest::Result<reqwest::Request>) -> Result<HttpResponse, Failure> {
+        let mut response = self.0.execute(request?).await?;
+        let mut answer = HttpResponse::new(Vec::new());
+        (*answer.status_mut(), *answer.headers_mut()) = (response.status(), response.headers().clone());
+        while let Some(chunk) = response.chunk().await? {
+            answer.body_mut().extend(chunk);
+            if answer.body().len() > LARGEST_ANSWER {
+                return Err(Failure("its answer is larger than 1 MiB".into()));
+            }
+        }
+        Ok(answer)
+    }
+
+    pub async fn exchange(self, request: HttpRequest) -> Result<HttpResponse, Failure> {
+        self.send(request.try_into()).await
+    }
+}
+
+impl From<reqwest::Error> for Failure {
+    /// A URL can hold a secret.
+    fn from(error: reqwest::Error) -> Self {
+        Self(with_causes(&error.without_url()))
+    }
+}
+
+/// Libraries put what went wrong in the causes of their errors.
+pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
+    let causes = std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string);
+    format!("{:.400}", causes.collect::<Vec<_>>().join(": "))
+}

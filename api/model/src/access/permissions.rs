@@ -1,0 +1,178 @@
+//! What can be permitted, and on which names.
+
+words! {
+    /// The right to do one thing. A destination is a topic, and a subscription is a group's reading of one.
+    Permission {
+        ClusterRead = "cluster:read",
+        DestinationRead = "destination:read",
+        DestinationCreate = "destination:create",
+        DestinationUpdate = "destination:update",
+        DestinationTruncate = "destination:truncate",
+        DestinationDelete = "destination:delete",
+        SubscriptionRead = "subscription:read",
+        SubscriptionSeek = "subscription:seek",
+        SubscriptionPurge = "subscription:purge",
+        SubscriptionRemoveMember = "subscription:remove-member",
+        SubscriptionDelete = "subscription:delete",
+        RecordRead = "record:read",
+        AccessRuleRead = "access-rule:read",
+        AccessRuleWrite = "access-rule:write",
+        TransactionRead = "transaction:read",
+        TransactionAbort = "transaction:abort",
+        ChangeRead = "change:read",
+        ChangeApprove = "change:approve",
+        AuditRead = "audit:read",
+        MetricsRead = "metrics:read",
+        AccountManage = "account:manage",
+        Administer = "weir:administer",
+    }
+}
+
+/// The pattern that matches every name.
+pub const EVERY_NAME: &str = "*";
+
+impl Permission {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::ClusterRead => {
+                "See a cluster: its health, brokers and their settings, quorum and capabilities."
+            }
+            Self::DestinationRead => "See topics, with their partitions and settings, but not their records.",
+            Self::DestinationCreate => "Create topics.",
+            Self::DestinationUpdate => {
+                "Change a topic's settings, and add partitions. A shorter retention deletes records."
+            }
+            Self::DestinationTruncate => "Delete a topic's oldest records.",
+            Self::DestinationDelete => "Delete topics.",
+            Self::SubscriptionRead => "See groups, with their members, offsets and lag.",
+            Self::SubscriptionSeek => "Reset or import a group's offsets, skip a record, and create a group.",
+            Self::SubscriptionPurge => "Move a group past all that it has not read of a topic.",
+            Self::SubscriptionRemoveMember => "Remove a member from a group.",
+            Self::SubscriptionDelete => "Delete a group, or its offsets on a topic.",
+            Self::RecordRead => "Read and download records.",
+            Self::AccessRuleRead => "See Kafka's ACLs.",
+            Self::AccessRuleWrite => "Add and remove Kafka's ACLs.",
+            Self::TransactionRead => "See transactions, and search for hanging ones.",
+            Self::TransactionAbort => "Abort transactions, hanging or not.",
+            Self::ChangeRead => "See changes, whoever made them.",
+            Self::ChangeApprove => "Approve or reject another person's change.",
+            Self::AuditRead => "Read and export a cluster's audit.",
+            Self::MetricsRead => "Read /metrics.",
+            Self::AccountManage => "Manage one's own password and API tokens. Every person has it.",
+            Self::Administer => {
+                "Manage clusters, users, teams, roles and everyone's tokens. Only the administrator role has it, and only when it is granted on every cluster, topic and group."
+            }
+        }
+    }
+
+    /// What it is of no use without, and so includes.
+    pub fn includes(self) -> &'static [Self] {
+        use Permission::*;
+        match self {
+            ClusterRead | MetricsRead | AccountManage => &[],
+            DestinationRead | AccessRuleRead | TransactionRead | ChangeRead | AuditRead => &[ClusterRead],
+            SubscriptionRead | RecordRead => &[ClusterRead, DestinationRead],
+            DestinationCreate | DestinationUpdate | DestinationTruncate | DestinationDelete => {
+                &[ClusterRead, DestinationRead, ChangeRead]
+            }
+            SubscriptionSeek | SubscriptionPurge | SubscriptionRemoveMember | SubscriptionDelete => {
+                &[ClusterRead, DestinationRead, SubscriptionRead, ChangeRead]
+            }
+            AccessRuleWrite => &[ClusterRead, AccessRuleRead, ChangeRead],
+            TransactionAbort => &[ClusterRead, TransactionRead, ChangeRead],
+            ChangeApprove => &[ClusterRead, ChangeRead],
+            Administer => &[ClusterRead, AccountManage],
+        }
+    }
+
+    /// These and all that they include, in order.
+    pub fn closed(given: &[Self]) -> Vec<Self> {
+        let is_given =
+            |wanted: &Self| given.iter().any(|given| given == wanted || given.includes().contains(wanted));
+        Self::ALL.iter().copied().filter(is_given).collect()
+    }
+
+    /// Whether it is about Weir itself, and so can't be put in a role.
+    pub fn is_about_weir(self) -> bool {
+        matches!(self, Self::AccountManage | Self::Administer)
+    }
+}
+
+/// In a pattern, `*` stands for any text. Nothing else is special.
+pub fn matches(pattern: &str, name: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
+    middle.split('*').fold(between, |name, part| Some(name?.split_once(part)?.1)).is_some()
+}
+
+pub fn matches_any(patterns: &[String], name: &str) -> bool {
+    patterns.iter().any(|pattern| matches(pattern, name))
+}
+
+shapes! {
+    /// Permissions, on the names that match. In a pattern, `*` stands for any text.
+    pub struct Entitlement {
+        pub permissions: Vec<Permission>,
+        pub clusters: Vec<String>,
+        pub topics: Vec<String>,
+        pub groups: Vec<String>,
+    }
+
+    /// What a permission means.
+    pub struct PermissionInfo {
+        pub name: Permission,
+        #[cfg_attr(feature = "openapi", schema(examples("Read and download records.")))]
+        pub description: String,
+        /// Those that come with it.
+        pub includes: Vec<Permission>,
+    }
+}
+
+impl Entitlement {
+    /// With no cluster named, any will do.
+    pub fn gives(&self, permission: Permission, cluster: Option<&str>) -> bool {
+        self.permissions.contains(&permission)
+            && cluster.is_none_or(|cluster| matches_any(&self.clusters, cluster))
+    }
+}
+
+page_schema!(PermissionInfoPage, PermissionInfo);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stands_for_any_text_and_nothing_else_is_special() {
+        for (pattern, name) in [
+            ("*", ""),
+            ("pay-*", "pay-"),
+            ("*.dlq", "a.dlq"),
+            ("a*b*c", "a-c-b-c"),
+            ("a?", "a?"),
+            ("**", "x"),
+        ] {
+            assert!(matches(pattern, name), "{pattern} {name}");
+        }
+        for (pattern, name) in [
+            ("pay", "pay-1"),
+            ("pay-*", "Pay-1"),
+            ("ab*ba", "aba"),
+            ("a*b*c", "a-c"),
+            ("a?", "ab"),
+            ("a.*", "ab"),
+            ("", "a"),
+        ] {
+            assert!(!matches(pattern, name), "{pattern} {name}");
+        }
+    }
+
+    #[test]
+    fn what_a_permission_includes_needs_nothing_more() {
+        for permission in Permission::ALL {
+            let closed = Permission::closed(&[*permission]);
+            assert_eq!(Permission::closed(&closed), closed, "{permission:?}");
+        }
+    }
+}

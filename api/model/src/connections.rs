@@ -1,0 +1,184 @@
+//! How Weir reaches a cluster, and what it may change there.
+
+use std::collections::BTreeMap;
+
+use crate::changes::ChangeKind;
+use crate::{Notice, Secret};
+
+words! {
+    /// What is checked of a broker's certificate: its issuer and its host name, its issuer alone, or nothing.
+    TlsVerification {
+        Full = "full",
+        Issuer = "issuer",
+        None = "none",
+    }
+}
+
+words! {
+    /// How Weir logs in, under Kafka's name for it.
+    SaslMechanism {
+        Plain = "PLAIN",
+        ScramSha256 = "SCRAM-SHA-256",
+        ScramSha512 = "SCRAM-SHA-512",
+        OAuthBearer = "OAUTHBEARER",
+    }
+}
+
+words! {
+    /// One step on the way to a cluster.
+    TestStepName {
+        Name = "name",
+        Connection = "connection",
+        Tls = "tls",
+        Login = "login",
+        AdvertisedAddresses = "advertised_addresses",
+    }
+}
+
+words! {
+    /// A step is skipped if it is not configured, or an earlier one failed.
+    TestOutcome {
+        Passed = "passed",
+        Failed = "failed",
+        Skipped = "skipped",
+    }
+}
+
+words! {
+    /// On how many of the topics or groups that it can see Weir's account may do something.
+    Allowance {
+        All = "all",
+        Some = "some",
+        None = "none",
+        Unknown = "unknown",
+    }
+}
+
+requests! {
+    /// How to reach a cluster. Fields win over properties. An answer has no secrets, and sending it back keeps them.
+    #[derive(Default)]
+    #[cfg_attr(feature = "openapi", schema(examples(json!({"bootstrap": ["kafka-1:9092"]}))))]
+    pub struct Connection {
+        pub bootstrap: Option<Vec<String>>,
+        /// The text of a client.properties, in the style of Java or of librdkafka.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+        pub properties: Option<Secret>,
+        /// The path of one on Weir's server. It is read when the connection is saved.
+        pub properties_file: Option<String>,
+        /// Even an empty object turns TLS on.
+        pub tls: Option<TlsSettings>,
+        pub sasl: Option<SaslSettings>,
+    }
+
+    /// TLS, and with a keystore mutual TLS.
+    #[derive(Default)]
+    pub struct TlsSettings {
+        /// `full` by default.
+        pub verification: Option<TlsVerification>,
+        /// Whom to trust. The system's authorities by default.
+        pub truststore: Option<KeyFile>,
+        /// Weir's own certificate, with its key unless `key` has that.
+        pub keystore: Option<KeyFile>,
+        /// A PEM key by itself.
+        pub key: Option<KeyFile>,
+        /// If it differs from the keystore's.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
+        pub key_password: Option<Secret>,
+    }
+
+    /// PEM, PKCS12 or JKS, told apart by content. Give one of `text`, `base64` and `file`.
+    #[derive(Default)]
+    pub struct KeyFile {
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+        pub text: Option<Secret>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+        pub base64: Option<Secret>,
+        /// A path on Weir's server. It is read when the connection is saved.
+        pub file: Option<String>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
+        pub password: Option<Secret>,
+        /// In an answer, the subjects of the stored certificates. Sent back alone, it keeps them.
+        pub stored: Option<String>,
+    }
+
+    /// A login. OAUTHBEARER takes the client's id and secret as `username` and `password`.
+    #[derive(Default)]
+    pub struct SaslSettings {
+        pub mechanism: Option<SaslMechanism>,
+        pub username: Option<String>,
+        /// Left out, the stored one is kept, unless it would then go somewhere new.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
+        pub password: Option<Secret>,
+        /// For OAUTHBEARER: where client credentials are exchanged for a token.
+        pub token_url: Option<String>,
+        pub scope: Option<String>,
+        /// For OAUTHBEARER: what is sent beside the token, such as `logicalCluster`.
+        pub extensions: Option<BTreeMap<String, String>>,
+    }
+
+    /// A cluster to register, or to test.
+    pub struct ClusterRegistration {
+        /// Up to 64 letters, digits, dots, hyphens and underscores. A test takes this cluster's stored secrets.
+        #[cfg_attr(feature = "openapi", schema(examples("production")))]
+        pub name: String,
+        /// For a test, leave it out to try the connection in use.
+        pub connection: Option<Connection>,
+    }
+
+    /// What is left out stays as it is.
+    pub struct PolicyUpdate {
+        /// Refuses every change.
+        pub read_only: Option<bool>,
+        /// The kinds of change that another person must approve.
+        pub approval_required: Option<Vec<ChangeKind>>,
+        /// Accepts the cluster that now answers at the address, by naming its id.
+        pub kafka_id: Option<String>,
+    }
+}
+
+shapes! {
+    /// What Weir may change in a cluster.
+    #[derive(Default)]
+    pub struct Policy {
+        pub read_only: bool,
+        pub approval_required: Vec<ChangeKind>,
+        /// Changes are refused while another cluster answers. Null until one has.
+        pub kafka_id: Option<String>,
+    }
+
+    /// A cluster's connection, without its secrets.
+    pub struct RegisteredConnection {
+        pub connection: Connection,
+        /// It comes from weir.yaml or a flag, and can be changed only there.
+        pub from_configuration: bool,
+        pub notices: Vec<Notice>,
+    }
+
+    /// How far Weir gets with a connection.
+    pub struct ConnectionTest {
+        pub passed: bool,
+        pub steps: Vec<TestStep>,
+        pub kafka_id: Option<String>,
+        /// Who Kafka takes Weir for, unless the brokers map names.
+        pub principal: Option<String>,
+        /// Empty unless the login passed.
+        pub features: Vec<FeatureAccess>,
+        pub notices: Vec<Notice>,
+    }
+
+    /// One step of a test.
+    pub struct TestStep {
+        pub name: TestStepName,
+        pub outcome: TestOutcome,
+        pub detail: String,
+    }
+
+    /// Whether Kafka's ACLs let Weir's account use a feature.
+    pub struct FeatureAccess {
+        #[cfg_attr(feature = "openapi", schema(examples("Browse records")))]
+        pub feature: String,
+        pub allowed: Allowance,
+        #[cfg_attr(feature = "openapi", schema(examples("READ on topics: 3 of 10")))]
+        pub detail: String,
+    }
+}

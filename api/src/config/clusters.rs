@@ -1,0 +1,77 @@
+//! The clusters that weir.yaml and the flags name.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use weir_engine::ClusterOptions;
+use weir_model::Notice;
+use weir_model::changes::ChangeKind;
+use weir_model::connections::{Connection, Policy, SaslSettings, TlsSettings};
+
+use super::references::{self, Text};
+use super::values::{Bootstrap, ClusterName};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cluster {
+    pub name: ClusterName,
+    pub bootstrap: Option<Bootstrap>,
+    pub command_config: Option<Text>,
+    pub tls: Option<TlsSettings>,
+    pub sasl: Option<SaslSettings>,
+    #[serde(default)]
+    pub read_only: bool,
+    #[serde(default)]
+    pub approval_required: Vec<ChangeKind>,
+}
+
+impl Cluster {
+    pub fn flagged(
+        name: ClusterName,
+        bootstrap: Option<Bootstrap>,
+        command_config: Option<PathBuf>,
+    ) -> Option<Self> {
+        let command_config = command_config.map(|path| Text(path.display().to_string()));
+        let cluster = Self {
+            name,
+            bootstrap,
+            command_config,
+            tls: None,
+            sasl: None,
+            read_only: false,
+            approval_required: Vec::new(),
+        };
+        (cluster.bootstrap.is_some() || cluster.command_config.is_some()).then_some(cluster)
+    }
+
+    /// Relative paths start from `folder`.
+    pub fn resolve(self, folder: &Path) -> Result<(ClusterOptions, Vec<Notice>), String> {
+        let Self {
+            name: ClusterName(name),
+            bootstrap,
+            command_config,
+            mut tls,
+            mut sasl,
+            read_only,
+            approval_required,
+        } = self;
+        let resolved = references::expand_security(tls.as_mut(), sasl.as_mut()).and_then(|()| {
+            let bootstrap = bootstrap.map(|bootstrap| bootstrap.0.iter().map(ToString::to_string).collect());
+            let connection = Connection {
+                bootstrap,
+                properties: None,
+                properties_file: command_config.map(|path| path.0),
+                tls,
+                sasl,
+            };
+            weir_engine::resolve_connection(connection, folder)
+        });
+        let (route, notices) = resolved.map_err(|cause| {
+            format!("the cluster {name}: {}", cause.trim_start_matches("properties_file: "))
+        })?;
+        Ok((
+            ClusterOptions { name, route, policy: Policy { read_only, approval_required, kafka_id: None } },
+            notices,
+        ))
+    }
+}

@@ -1,0 +1,98 @@
+//! `${VAR}` and `${file:PATH}` in weir.yaml, so that the file itself holds no secret. `$${` stands for `${`.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use serde::de::{self, Deserialize, Deserializer};
+use weir_model::Secret;
+use weir_model::connections::{SaslSettings, TlsSettings};
+
+thread_local! {
+    /// serde has no way to pass the file's folder down to its values.
+    static FOLDER: RefCell<PathBuf> = RefCell::default();
+}
+
+/// Text with its references replaced.
+pub struct Text(pub String);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        expand(&String::deserialize(deserializer)?).map(Self).map_err(de::Error::custom)
+    }
+}
+
+/// Relative paths in references start from `folder` from now on.
+pub fn start_from(folder: &Path) {
+    FOLDER.set(folder.to_owned());
+}
+
+/// What a reference gives is never searched for more.
+pub fn expand(written: &str) -> Result<String, String> {
+    let (mut expanded, mut rest) = (String::new(), written);
+    while let Some((before, after)) = rest.split_once("${") {
+        if let Some(before) = before.strip_suffix('$') {
+            (expanded, rest) = (format!("{expanded}{before}${{"), after);
+            continue;
+        }
+        let (reference, after) =
+            after.split_once('}').ok_or("a ${ is never closed; write $${ for those two characters")?;
+        (expanded, rest) = (format!("{expanded}{before}{}", look_up(reference)?), after);
+    }
+    Ok(expanded + rest)
+}
+
+fn look_up(reference: &str) -> Result<String, String> {
+    if let Some(path) = reference.strip_prefix("file:") {
+        let path = FOLDER.with_borrow(|folder| folder.join(path.trim()));
+        let text = weir_engine::read_text(&path)?;
+        // Editors end a file with a line break, which is no part of a password.
+        return Ok(text.trim_end_matches(['\r', '\n']).to_owned());
+    }
+    if reference.is_empty() || !reference.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return Err("write ${VARIABLE} or ${file:PATH}, or $${ for those two characters".into());
+    }
+    std::env::var(reference).map_err(|_| format!("the variable {reference} is not set"))
+}
+
+/// These are the API's own types, so their references are replaced after they are read.
+pub fn expand_security(tls: Option<&mut TlsSettings>, sasl: Option<&mut SaslSettings>) -> Result<(), String> {
+    fn secret(secret: &mut Option<Secret>) -> Option<&mut String> {
+        secret.as_mut().map(|secret| &mut secret.0)
+    }
+    let mut texts = Vec::new();
+    if let Some(TlsSettings { truststore, keystore, key, key_password, .. }) = tls {
+        for file in [truststore, keystore, key].into_iter().flatten() {
+            texts.extend([
+                secret(&mut file.text),
+                secret(&mut file.base64),
+                file.file.as_mut(),
+                secret(&mut file.password),
+            ]);
+        }
+        texts.push(secret(key_password));
+    }
+    if let Some(SaslSettings { username, password, token_url, scope, extensions, .. }) = sasl {
+        texts.extend([username.as_mut(), secret(password), token_url.as_mut(), scope.as_mut()]);
+        texts.extend(extensions.iter_mut().flat_map(|extensions| extensions.values_mut()).map(Some));
+    }
+    texts.into_iter().flatten().try_for_each(|text| expand(text).map(|expanded| *text = expanded))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn references_are_replaced_once_and_mistakes_are_named() {
+        let name = env!("CARGO_PKG_NAME");
+        assert_eq!(
+            expand("a${CARGO_PKG_NAME}$b$${CARGO_PKG_NAME}"),
+            Ok(format!("a{name}$b${{CARGO_PKG_NAME}}"))
+        );
+        assert_eq!(expand("${WEIR_NOT_SET}"), Err("the variable WEIR_NOT_SET is not set".into()));
+        assert!(expand("${file:/nowhere/secret}").unwrap_err().contains("/nowhere/secret can't be read"));
+        for mistake in ["hunter${2", "${hunter 2}"] {
+            assert!(expand(mistake).is_err_and(|cause| !cause.contains("hunter")));
+        }
+    }
+}

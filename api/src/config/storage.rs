@@ -1,0 +1,75 @@
+//! Where Weir's state is, for every command that opens it.
+
+use std::path::{Path, PathBuf};
+
+use weir_engine::Location;
+
+use super::file::{self, Settings};
+use super::values::BasePath;
+
+#[derive(clap::Args)]
+pub struct StorageFlags {
+    /// Where Weir keeps its files [default: weir-data]
+    #[arg(long, env = "WEIR_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// postgres://… or sqlite:FILE [default: weir.db in the data directory]
+    #[arg(long, env = "WEIR_DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    database_url: Option<String>,
+    /// A YAML file with these settings, any number of clusters, and single sign-on
+    #[arg(long, env = "WEIR_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+pub struct Storage {
+    pub data_dir: PathBuf,
+    pub database: Location,
+    /// That of weir.yaml, from which its paths start.
+    pub folder: PathBuf,
+    pub file: Settings,
+}
+
+impl Storage {
+    pub fn resolve(flags: StorageFlags) -> Result<Self, String> {
+        let folder = flags.config.as_deref().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
+        let mut file =
+            flags.config.as_deref().map(|path| file::read(path, &folder)).transpose()?.unwrap_or_default();
+        let data_dir = flags
+            .data_dir
+            .or(file.data_dir.take().map(|dir| folder.join(dir.0)))
+            .unwrap_or_else(|| "weir-data".into());
+        let database = match flags.database_url.or(file.database_url.take().map(|url| url.0)) {
+            Some(url) => database(&url)?,
+            None => Location::Sqlite(data_dir.join("weir.db")),
+        };
+        Ok(Self { data_dir, database, folder, file })
+    }
+
+    /// Where the file says that Weir is served, without a slash at the end.
+    pub fn address(&self) -> String {
+        let base_path = self.file.base_path.as_ref().map_or("", |BasePath(path)| path);
+        let listen = self
+            .file
+            .listen
+            .as_ref()
+            .map_or(super::DEFAULT_LISTEN, |listen| &listen.0)
+            .replace("0.0.0.0", "127.0.0.1");
+        let scheme = if self.file.tls_certificate.is_some() { "https" } else { "http" };
+        self.file
+            .public_url
+            .as_ref()
+            .map_or_else(|| format!("{scheme}://{listen}{base_path}"), |url| url.0.clone())
+    }
+}
+
+/// The URL may hold a password, so no message repeats it.
+pub fn database(url: &str) -> Result<Location, String> {
+    match url.trim().split_once(':') {
+        Some(("postgres" | "postgresql", rest)) if rest.starts_with("//") => {
+            Ok(Location::Postgres(url.trim().to_owned()))
+        }
+        Some(("sqlite", path)) if !path.trim_matches('/').is_empty() => {
+            Ok(Location::Sqlite(path.strip_prefix("//").unwrap_or(path).into()))
+        }
+        _ => Err("the database URL must be postgres://… or sqlite:FILE".into()),
+    }
+}

@@ -1,0 +1,65 @@
+use gloo_net::http::Method;
+use leptos::prelude::*;
+use weir_model::Secret;
+use weir_model::access::{PasswordChange, SignInMethod};
+
+use crate::components::form::{Field, Form};
+use crate::components::{editing, layout, text};
+use crate::session;
+
+pub fn view() -> AnyView {
+    let facts = || {
+        let session = session::current()?;
+        let signs_in = match session.sign_in {
+            Some(SignInMethod::SingleSignOn) => {
+                format!("Through {}", session.single_sign_on.unwrap_or_default()).into_any()
+            }
+            _ => view! {
+                <span class="cluster">
+                    "With a password. "
+                    <button
+                        class="link"
+                        on:click=|_| editing::open("small", "Change your password".into(), password_form)
+                    >
+                        "Change it"
+                    </button>
+                </span>
+            }
+            .into_any(),
+        };
+        let teams = match session.teams.is_empty() {
+            true => text::dim("None, so you can see no cluster. Ask an administrator to put you in a team."),
+            false => super::tags(session.teams),
+        };
+        Some(layout::facts([("Name", session.user.into_any()), ("Signs in", signs_in), ("Teams", teams)]))
+    };
+    view! { <div class="card padded">{facts}</div> }.into_any()
+}
+
+fn password_form() -> AnyView {
+    let (form, current, new) =
+        (Form::new(), Field::new("Current password", ""), Field::new("New password", ""));
+    let repeated = Field::new("Repeat the new password", "");
+    let fields = (
+        current.password("current-password", ""),
+        new.password("new-password", "12 characters or more. Your other sessions end."),
+        repeated.password("new-password", ""),
+    );
+    form.view(fields.into_any(), "Change the password", move || {
+        if new.value.get() != repeated.value.get() {
+            return Err("The two passwords differ.".into());
+        }
+        let change = PasswordChange {
+            current_password: Secret(current.value.get()),
+            password: Secret(new.value.get()),
+        };
+        editing::save(
+            form,
+            Method::POST,
+            "/account/password".into(),
+            change,
+            "Your password has changed.".into(),
+        );
+        Ok(())
+    })
+}

@@ -1,0 +1,86 @@
+use gloo_net::http::Method;
+use leptos::prelude::*;
+use weir_model::access::{Permission, Role, RoleDefinition};
+use weir_model::names::to_segment;
+
+use super::permissions;
+use crate::components::form::{Field, Form};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{badge, editing, icon, text};
+use crate::remote::Watch;
+
+pub fn view() -> AnyView {
+    let list = List {
+        label: "Roles",
+        what: "the roles",
+        path: "/roles".into(),
+        watch: Watch::Edits,
+        search: Some("Filter by name"),
+        filters: &[],
+        sort: "name",
+        key: |role: &Role| role.name.clone(),
+        empty: (icon::LOCK, "No roles", ""),
+    };
+    list.view(editing::add_button("Define a role", || edit(None)), || {
+        let name = |role: &Role| view! { <div class="two-lines">{text::name(&role.name)}{role.description.clone().map(text::dim)}</div> };
+        vec![
+            Column::new("Role", name).class("prose").sort("name"),
+            Column::new("Permissions", |role: &Role| super::tags(role.permissions.iter().map(|permission| permission.as_str()))).class("prose"),
+            Column::unlabelled("Actions", buttons),
+        ]
+    })
+}
+
+fn buttons(role: &Role) -> AnyView {
+    if role.built_in {
+        return badge::tag("Built in");
+    }
+    let (edited, name) = (role.clone(), role.name.clone());
+    let delete = move || {
+        editing::confirm_deletion(
+            format!("Delete the role {name}"),
+            "No team may hold it.",
+            format!("/roles/{name}"),
+            "The role is deleted.",
+        )
+    };
+    editing::row_buttons([
+        editing::button("Edit", &role.name, move || edit(Some(edited.clone()))),
+        editing::button("Delete", &role.name, delete),
+    ])
+}
+
+fn edit(role: Option<Role>) {
+    let title = role.as_ref().map_or("Define a role".into(), |role| format!("Edit the role {}", role.name));
+    editing::open("wide", title, move || {
+        let (form, is_new) = (Form::new(), role.is_none());
+        let Role { name, description, permissions, .. } = role.clone().unwrap_or(Role {
+            name: String::new(),
+            description: None,
+            permissions: Vec::new(),
+            built_in: false,
+        });
+        let (name, description) =
+            (Field::new("Name", name), Field::new("Description", description.unwrap_or_default()));
+        let chosen = RwSignal::new(permissions);
+        let offered = Permission::ALL.iter().copied().filter(|permission| !permission.is_about_weir());
+        let fields = (
+            is_new.then(|| name.input("A role that has this name already is replaced.")),
+            description.input("Optional."),
+            permissions::boxes(chosen, offered),
+        );
+        form.view(fields.into_any(), "Save", move || {
+            let definition =
+                RoleDefinition { description: Some(description.text()), permissions: chosen.get() };
+            editing::save(
+                form,
+                Method::PUT,
+                format!("/roles/{}", to_segment(&name.filled()?)),
+                definition,
+                "The role is saved.".into(),
+            );
+            Ok(())
+        })
+    });
+}

@@ -1,0 +1,201 @@
+use gloo_net::http::Method;
+use leptos::prelude::*;
+use weir_model::access::{EVERY_NAME, Grant, Role, Team, TeamDefinition, User};
+use weir_model::names::to_segment;
+use weir_model::{Page, Problem};
+
+use super::{Names, pattern_fields};
+use crate::api;
+use crate::components::form::{self, Field, Form};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{editing, icon, states, text};
+use crate::remote::{Remote, Watch};
+
+pub fn view() -> AnyView {
+    let list = List {
+        label: "Teams",
+        what: "the teams",
+        path: "/teams".into(),
+        watch: Watch::Edits,
+        search: Some("Filter by name"),
+        filters: &[],
+        sort: "name",
+        key: |team: &Team| team.name.clone(),
+        empty: (icon::GROUPS, "No teams", "A user can do nothing until a team gives them a role."),
+    };
+    list.view(editing::add_button("Add a team", || edit(None)), || {
+        let roles = |team: &Team| {
+            let grants = team.grants.iter().map(|grant| {
+                view! {
+                    <span>
+                        <strong>{grant.role.clone()}</strong>
+                        " "
+                        {text::dim(super::reach(&grant.clusters, &grant.topics, &grant.groups))}
+                    </span>
+                }
+            });
+            view! { <div class="two-lines">{grants.collect_view()}</div> }
+        };
+        vec![
+            Column::new("Team", |team: &Team| text::name(&team.name)).sort("name"),
+            Column::new("Roles", roles).class("prose"),
+            Column::new("Members", |team: &Team| super::tags(team.members.clone())).class("prose"),
+            Column::new("Provider's groups", |team: &Team| super::tags(team.provider_groups.clone())).minor(),
+            Column::unlabelled("Actions", buttons),
+        ]
+    })
+}
+
+fn buttons(team: &Team) -> AnyView {
+    let (edited, name) = (team.clone(), team.name.clone());
+    let consequence = "Its members lose its roles at once, and so do their tokens.";
+    let delete = move || {
+        editing::confirm_deletion(
+            format!("Delete the team {name}"),
+            consequence,
+            format!("/teams/{name}"),
+            "The team is deleted.",
+        )
+    };
+    editing::row_buttons([
+        editing::button("Edit", &team.name, move || edit(Some(edited.clone()))),
+        editing::button("Delete", &team.name, delete),
+    ])
+}
+
+#[derive(Clone, Copy)]
+struct GrantFields {
+    role: Field,
+    patterns: [Names; 3],
+}
+
+impl GrantFields {
+    fn new(grant: &Grant) -> Self {
+        Self {
+            role: Field::new("Role", grant.role.clone()),
+            patterns: pattern_fields(&grant.clusters, &grant.topics, &grant.groups),
+        }
+    }
+
+    fn fresh() -> Self {
+        let every = vec![EVERY_NAME.to_owned()];
+        Self::new(&Grant {
+            role: "viewer".into(),
+            clusters: every.clone(),
+            topics: every.clone(),
+            groups: every,
+        })
+    }
+
+    fn read(&self) -> Grant {
+        let [clusters, topics, groups] = self.patterns.map(Names::read);
+        Grant { role: self.role.text(), clusters, topics, groups }
+    }
+}
+
+fn edit(team: Option<Team>) {
+    let title = team.as_ref().map_or("Add a team".into(), |team| format!("Edit the team {}", team.name));
+    editing::open("wide", title, move || {
+        let (roles, team) =
+            (Remote::<Page<Role>>::new(Watch::Nothing, || "/roles?limit=500".into()), team.clone());
+        states::loaded(roles, "the roles", move || {
+            let names = roles
+                .data
+                .get_untracked()
+                .iter()
+                .flat_map(|page| &page.items)
+                .map(|role| role.name.clone())
+                .collect();
+            editor(team.clone(), StoredValue::new(names))
+        })
+    });
+}
+
+fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
+    let (form, is_new, owner) = (Form::new(), team.is_none(), Owner::current().unwrap_or_default());
+    let team = team.unwrap_or(Team {
+        name: String::new(),
+        members: Vec::new(),
+        provider_groups: Vec::new(),
+        grants: Vec::new(),
+    });
+    let (name, mapped) =
+        (Field::new("Name", team.name), Names::new("Provider's groups", &team.provider_groups));
+    let (members, users) = (
+        RwSignal::new(team.members.into_iter().collect()),
+        Remote::<Page<User>>::new(Watch::Nothing, || "/users?limit=500".into()),
+    );
+    let grants = RwSignal::new(
+        team.grants.iter().map(GrantFields::new).chain(is_new.then(GrantFields::fresh)).collect::<Vec<_>>(),
+    );
+    let row = move |grant: GrantFields| {
+        let fields = [grant.role.choice(roles.get_value().into_iter().map(|name| (name.clone(), name)))]
+            .into_iter()
+            .chain(grant.patterns.map(|names| names.field.input("")));
+        view! {
+            <div class="grant" role="group" aria-label="Grant">
+                {form::row(fields)}
+                <button
+                    type="button"
+                    class="quiet square"
+                    aria-label="Remove this grant"
+                    on:click=move |_| grants.write().retain(|other| other.role.value != grant.role.value)
+                >
+                    {icon::CLOSE.view()}
+                </button>
+            </div>
+        }
+    };
+    let fields = view! {
+        {is_new.then(|| name.input(""))}
+        <For each=move || grants.get() key=|grant| grant.role.value children=row />
+        <p class="dim">
+            "Patterns have commas between them, and * stands for any text. "
+            <button
+                type="button"
+                class="link"
+                on:click=move |_| grants.write().push(owner.with(GrantFields::fresh))
+            >
+                "Grant another role"
+            </button>
+        </p>
+        {users
+            .show(move |page| form::boxes(
+                "Members",
+                members,
+                page.items.iter().map(|user| user.name.clone()),
+            ))}
+        {mapped.field.input("Whoever single sign-on puts in one of these is a member too.")}
+    };
+    form.view(fields.into_any(), "Save", move || {
+        let path = format!("/teams/{}", to_segment(&name.filled()?));
+        let definition = TeamDefinition {
+            members: Some(members.get().into_iter().collect()),
+            provider_groups: Some(mapped.read()),
+            grants: grants.read().iter().map(GrantFields::read).collect(),
+        };
+        form.send(
+            async move {
+                if is_new
+                    && api::get::<Page<Team>>(
+                        &format!("/teams?limit=500&search={}", to_segment(&name.text())),
+                        None,
+                    )
+                    .await?
+                    .items
+                    .iter()
+                    .any(|team| team.name == name.text())
+                {
+                    return Err::<Team, Problem>(api::problem(
+                        "name_taken",
+                        "There already is a team of that name. Edit that one.".into(),
+                    ));
+                }
+                api::call(Method::PUT, &path, &definition).await
+            },
+            |_| editing::saved("The team is saved.".into()),
+        );
+        Ok(())
+    })
+}

@@ -1,0 +1,57 @@
+//! The inbox: the changes that wait for a second person, in every cluster.
+
+use leptos::prelude::*;
+use weir_model::changes::Change;
+
+use crate::components::badge::{self, Tone};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{icon, layout, text};
+use crate::format;
+use crate::remote::Watch;
+use crate::route::{Area, Place};
+
+pub fn view() -> AnyView {
+    let list = List {
+        label: "Approvals",
+        what: "the approvals",
+        path: "/approvals".into(),
+        watch: Watch::Estate,
+        search: Some("Filter by summary"),
+        filters: &[],
+        sort: "-created_at",
+        key: |change: &Change| change.id.clone(),
+        empty: (
+            icon::CHECK,
+            "Nothing waits for an approval",
+            "An administrator chooses, for each cluster, which kinds of change need one.",
+        ),
+    };
+    let list = list.view(().into_any(), || {
+        let summary = |change: &Change| {
+            let href = Place::Change(change.id.clone()).href(&change.cluster);
+            view! {
+                <div class="two-lines">
+                    <a href=href>{format::name(&change.summary)}</a>
+                    {change.reason.clone().map(text::dim)}
+                </div>
+            }
+        };
+        let turn = |change: &Change| match change.approval_refusal {
+            None => badge::badge(Tone::Warning, "You can approve it"),
+            Some(_) => badge::badge(Tone::Neutral, "For someone else"),
+        };
+        vec![
+            Column::new("Change", summary).class("prose"),
+            Column::new("Cluster", |change: &Change| change.cluster.clone()).minor(),
+            Column::new("Asked by", |change: &Change| change.applied_by.clone()).minor(),
+            Column::new("Waits", turn),
+            Column::new("Expires", |change: &Change| change.expires_at.map(text::time)).minor(),
+        ]
+    });
+    layout::page(
+        Area::Approvals.title().into(),
+        "These changes run only when another person approves them.",
+        list,
+    )
+}

@@ -1,0 +1,246 @@
+//! The fields of a connection. A secret that is left empty, or a file that is not chosen, stays as it is stored.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::HtmlInputElement;
+use weir_model::Secret;
+use weir_model::connections::{
+    Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
+};
+
+use crate::components::form::{self, Field};
+use crate::components::{controls, keyed, toast, when};
+
+const LARGEST_FILE: f64 = 500_000.0;
+
+#[derive(Clone, Copy)]
+pub struct Fields {
+    manner: Field,
+    properties: Field,
+    bootstrap: Field,
+    tls: Field,
+    truststore: Upload,
+    keystore: Upload,
+    key: Upload,
+    mechanism: Field,
+    username: Field,
+    password: Field,
+    token_url: Field,
+    scope: Field,
+    extensions: Field,
+    has_stored_password: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Upload {
+    label: &'static str,
+    stored: RwSignal<Option<String>>,
+    chosen: RwSignal<Option<Secret>>,
+    password: Field,
+}
+
+impl Fields {
+    pub fn new(Connection { bootstrap, tls, sasl, .. }: Connection) -> Self {
+        let has_stored_password = sasl.is_some();
+        let (tls, sasl) = (tls.unwrap_or_default(), sasl.unwrap_or_default());
+        let extensions: Vec<_> =
+            sasl.extensions.into_iter().flatten().map(|(name, value)| format!("{name}={value}")).collect();
+        Self {
+            manner: Field::new("Describe it", "fields"),
+            properties: Field::new("client.properties", ""),
+            bootstrap: Field::new("Brokers", bootstrap.unwrap_or_default().join(", ")),
+            tls: Field::new("TLS", tls.verification.map_or("", TlsVerification::as_str)),
+            truststore: Upload::new("Truststore or CA", "Truststore's password", tls.truststore),
+            keystore: Upload::new("Keystore or certificate", "Keystore's password", tls.keystore),
+            key: Upload::new("Key, if it is apart", "Key's password", None),
+            mechanism: Field::new("Login", sasl.mechanism.map_or("", SaslMechanism::as_str)),
+            username: Field::new("User name or client id", sasl.username.unwrap_or_default()),
+            password: Field::new("Password or client secret", ""),
+            token_url: Field::new("Token endpoint", sasl.token_url.unwrap_or_default()),
+            scope: Field::new("Scope", sasl.scope.unwrap_or_default()),
+            extensions: Field::new("Extensions", extensions.join(", ")),
+            has_stored_password,
+        }
+    }
+
+    pub fn view(self) -> AnyView {
+        let choice = self
+            .manner
+            .choice([("fields", "Field by field"), ("properties", "By pasting a client.properties")]);
+        let rest = keyed(
+            move || Some(self.manner.is("fields")),
+            move |by_fields| if by_fields { self.by_fields() } else { self.by_properties() },
+        );
+        (choice, rest).into_any()
+    }
+
+    fn by_properties(self) -> AnyView {
+        view! {
+            {self.properties.lines("In the style of Java or of librdkafka.")}
+            {self.bootstrap.input("Leave it empty to take bootstrap.servers from the properties.")}
+            <p class="dim">"If it names files that are not on Weir's server, choose them here."</p>
+            {self.uploads()}
+        }
+        .into_any()
+    }
+
+    fn by_fields(self) -> AnyView {
+        let levels = [
+            ("", "Off"),
+            ("full", "On"),
+            ("issuer", "On, without checking host names"),
+            ("none", "On, without checking certificates"),
+        ];
+        let mechanisms = SaslMechanism::ALL.iter().map(|mechanism| (mechanism.as_str(), mechanism.as_str()));
+        let hint = if self.has_stored_password { "Leave it empty to keep the stored one." } else { "" };
+        view! {
+            {self.bootstrap.input("HOST:PORT, with commas between them.")}
+            {self.tls.choice(levels)}
+            {when(move || !self.tls.is(""), move || self.uploads())}
+            {self.mechanism.choice([("", "None")].into_iter().chain(mechanisms))}
+            {when(
+                move || !self.mechanism.is(""),
+                move || form::row([self.username.input(""), self.password.password("new-password", hint)]),
+            )}
+            {when(
+                move || self.is_oauth(),
+                move || {
+                    (
+                        self.token_url.input(""),
+                        form::row([
+                            self.scope.input("Optional."),
+                            self.extensions.input("Optional: name=value, with commas between."),
+                        ]),
+                    )
+                        .into_any()
+                },
+            )}
+        }
+        .into_any()
+    }
+
+    fn is_oauth(self) -> bool {
+        self.mechanism.is(SaslMechanism::OAuthBearer.as_str())
+    }
+
+    fn uploads(self) -> AnyView {
+        let hints = [
+            "PEM, PKCS12 or JKS. Without one, the system's authorities are trusted.",
+            "Only for mutual TLS.",
+            "Only for a PEM certificate without its key.",
+        ];
+        [self.truststore, self.keystore, self.key]
+            .into_iter()
+            .zip(hints)
+            .map(|(upload, hint)| upload.view(hint))
+            .collect_view()
+            .into_any()
+    }
+
+    pub fn read(self) -> Connection {
+        let given = |field: Field| Some(field.text()).filter(|text| !text.is_empty());
+        let by_fields = self.manner.is("fields");
+        let [truststore, keystore, key] =
+            [self.truststore, self.keystore, self.key].map(|upload| upload.read(by_fields));
+        let verification = TlsVerification::parse(&self.tls.text()).filter(|_| by_fields);
+        let tls =
+            TlsSettings { verification, truststore, keystore, key, key_password: self.key.password.secret() };
+        let has_tls = if by_fields { verification.is_some() } else { tls != TlsSettings::default() };
+        let pair = |pair: &str| {
+            pair.split_once('=').map_or((pair.trim().to_owned() + "=", String::new()), |(name, value)| {
+                (name.trim().to_owned(), value.trim().to_owned())
+            })
+        };
+        let of_oauth = |field| given(field).filter(|_| self.is_oauth());
+        let sasl = SaslMechanism::parse(&self.mechanism.text()).filter(|_| by_fields).map(|mechanism| {
+            SaslSettings {
+                mechanism: Some(mechanism),
+                username: given(self.username),
+                password: self.password.secret(),
+                token_url: of_oauth(self.token_url),
+                scope: of_oauth(self.scope),
+                extensions: of_oauth(self.extensions).map(|typed| typed.split(',').map(pair).collect()),
+            }
+        });
+        Connection {
+            bootstrap: given(self.bootstrap).map(|typed| vec![typed]),
+            properties: (!by_fields).then(|| Secret(self.properties.value.get())),
+            properties_file: None,
+            tls: has_tls.then_some(tls),
+            sasl,
+        }
+    }
+}
+
+impl Upload {
+    fn new(label: &'static str, password: &'static str, stored: Option<KeyFile>) -> Self {
+        Self {
+            label,
+            stored: RwSignal::new(stored.and_then(|file| file.stored)),
+            chosen: RwSignal::new(None),
+            password: Field::new(password, ""),
+        }
+    }
+
+    fn view(self, hint: &'static str) -> AnyView {
+        // A file input that is drawn anew shows no file, so none must be sent.
+        self.chosen.set(None);
+        let choose = move |event| {
+            let input = event_target::<HtmlInputElement>(&event);
+            self.chosen.set(None);
+            match input.files().and_then(|files| files.get(0)) {
+                Some(file) if file.size() > LARGEST_FILE => {
+                    input.set_value("");
+                    toast::show("That file is too large to be a certificate or a key.".into());
+                }
+                Some(file) => spawn_local(async move {
+                    let bytes = wasm_bindgen_futures::JsFuture::from(file.array_buffer()).await.ok();
+                    self.chosen.try_set(bytes.map(|bytes| {
+                        Secret(BASE64_STANDARD.encode(js_sys::Uint8Array::new(&bytes).to_vec()))
+                    }));
+                }),
+                None => {}
+            }
+        };
+        let status = move || match self.stored.get().filter(|_| self.chosen.read().is_none()) {
+            Some(stored) => view! {
+                "Stored: "
+                {stored}
+                ". "
+                <button
+                    type="button"
+                    class="link"
+                    aria-label=format!("Drop the stored {}", self.label)
+                    on:click=move |_| self.stored.set(None)
+                >
+                    "Drop"
+                </button>
+            }
+            .into_any(),
+            None => hint.into_any(),
+        };
+        let id = controls::new_id();
+        let file = view! {
+            <div class="field">
+                <label for=id.clone()>{self.label}</label>
+                <input id=id type="file" class="slim" on:change=choose />
+                <small>{status}</small>
+            </div>
+        };
+        form::row([file.into_any(), self.password.password("new-password", "")])
+    }
+
+    fn read(self, keeps_stored: bool) -> Option<KeyFile> {
+        let chosen = self.chosen.get().map(|base64| KeyFile {
+            base64: Some(base64),
+            password: self.password.secret(),
+            ..KeyFile::default()
+        });
+        chosen.or(self
+            .stored
+            .get()
+            .filter(|_| keeps_stored)
+            .map(|stored| KeyFile { stored: Some(stored), ..KeyFile::default() }))
+    }
+}

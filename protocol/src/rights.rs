@@ -1,0 +1,96 @@
+//! What Kafka's ACLs let this client do, as the brokers themselves report it.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use bytes::{Bytes, BytesMut};
+use kafka_protocol::messages::{DescribeClusterRequest, DescribeGroupsRequest, GroupId, MetadataRequest};
+
+use crate::wire::{Api, Lane, Malformed, text};
+use crate::{BrokerId, Budget, Client, Error, Result};
+
+/// A set of operations, by their codes in an ACL.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Rights(i32);
+
+impl Rights {
+    pub fn allows(self, operation: i8) -> bool {
+        (0..31).contains(&operation) && self.0 & (1 << operation) != 0
+    }
+}
+
+impl Client {
+    /// Kafka reports none unless one of them is DESCRIBE.
+    pub async fn rights_on_cluster(&self, budget: &Budget) -> Result<Rights> {
+        let request = |_| {
+            Within::<_, 0, 2>(
+                DescribeClusterRequest::default().with_include_cluster_authorized_operations(true),
+            )
+        };
+        let response = self.ask_any(budget, request).await?;
+        Error::check(response.error_code, response.error_message.as_deref())
+            .map(|()| Rights(response.cluster_authorized_operations))
+    }
+
+    /// On each topic that it can describe, but for the internal ones.
+    pub async fn rights_on_topics(&self, budget: &Budget) -> Result<Vec<Rights>> {
+        let all = || MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false);
+        let response = self
+            .ask_any(budget, |_| Within::<_, 8, 13>(all().with_include_topic_authorized_operations(true)))
+            .await?;
+        Ok(response
+            .topics
+            .iter()
+            .filter(|topic| !topic.is_internal)
+            .map(|topic| Rights(topic.topic_authorized_operations))
+            .collect())
+    }
+
+    /// On each of these groups that it can describe.
+    pub async fn rights_on_groups(
+        &self,
+        coordinator: BrokerId,
+        groups: &[Arc<str>],
+        budget: &Budget,
+    ) -> Result<Vec<Rights>> {
+        let names = groups.iter().map(|name| GroupId(text(name))).collect();
+        // From version 6 on, a group of another type than classic gets an error, and no rights.
+        let request = Within::<_, 3, 5>(
+            DescribeGroupsRequest::default().with_groups(names).with_include_authorized_operations(true),
+        );
+        let response = self.node(coordinator)?.call(budget, |_| request).await?;
+        Ok(response
+            .groups
+            .iter()
+            .filter(|group| group.error_code == 0)
+            .map(|group| Rights(group.authorized_operations))
+            .collect())
+    }
+}
+
+/// A request that is sent only at these versions.
+struct Within<A, const LOWEST: i16, const HIGHEST: i16>(A);
+
+impl<A: Api, const LOWEST: i16, const HIGHEST: i16> Api for Within<A, LOWEST, HIGHEST> {
+    const KEY: i16 = A::KEY;
+    const NAME: &'static str = A::NAME;
+    const VERSIONS: RangeInclusive<i16> = LOWEST..=HIGHEST;
+    const LANE: Lane = A::LANE;
+    type Response = A::Response;
+
+    fn is_flexible(version: i16) -> bool {
+        A::is_flexible(version)
+    }
+
+    fn encode(&self, buffer: &mut BytesMut, version: i16) -> Result<(), Malformed> {
+        self.0.encode(buffer, version)
+    }
+
+    fn decode(body: Bytes, version: i16) -> Result<A::Response, Malformed> {
+        A::decode(body, version)
+    }
+
+    fn throttle_ms(response: &A::Response) -> i32 {
+        A::throttle_ms(response)
+    }
+}

@@ -1,0 +1,92 @@
+//! Logging in on a new connection.
+
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use kafka_protocol::messages::{SaslAuthenticateRequest, SaslAuthenticateResponse, SaslHandshakeRequest};
+
+use super::{Login, Scram};
+use crate::net::Connection;
+use crate::wire::{Api, text};
+use crate::{Error, ErrorCode, Fault};
+
+const UNSUPPORTED_MECHANISM: i16 = 33;
+const ILLEGAL_SASL_STATE: i16 = 34;
+
+/// Gives how long the login lasts, if the broker limits that.
+pub(crate) async fn log_in(connection: &mut Connection, login: &Login) -> Result<Option<Duration>, Fault> {
+    let answer = match login {
+        Login::Plain { username, password } => {
+            choose(connection, "PLAIN").await?;
+            exchange(connection, format!("\0{username}\0{password}")).await?
+        }
+        Login::Scram(scram) => {
+            choose(connection, scram.mechanism()).await?;
+            prove(connection, scram).await?
+        }
+        Login::Bearer { tokens, extensions } => {
+            choose(connection, "OAUTHBEARER").await?;
+            let token = tokens.clone().token().await.map_err(Fault::Login)?;
+            let extensions: String =
+                extensions.iter().map(|(name, value)| format!("{name}={value}\x01")).collect();
+            let answer =
+                exchange(connection, format!("n,,\x01auth=Bearer {token}\x01{extensions}\x01")).await;
+            // A refusal comes as one more challenge.
+            let answer = answer.and_then(|answer| match &answer.auth_bytes[..] {
+                [] => Ok(answer),
+                refusal => Err(Fault::Login(format!(
+                    "it refused the token: {:.200}",
+                    String::from_utf8_lossy(refusal)
+                ))),
+            });
+            answer.inspect_err(|fault| {
+                if matches!(fault, Fault::Login(_)) {
+                    tokens.forget(&token)
+                }
+            })?
+        }
+    };
+    Ok(u64::try_from(answer.session_lifetime_ms).ok().filter(|ms| *ms > 0).map(Duration::from_millis))
+}
+
+async fn choose(connection: &mut Connection, mechanism: &str) -> Result<(), Fault> {
+    let answer = call(connection, SaslHandshakeRequest::default().with_mechanism(text(mechanism))).await?;
+    let offered: Vec<_> = answer.mechanisms.iter().map(|offered| offered.as_str()).collect();
+    Err(Fault::Login(match answer.error_code {
+        0 => return Ok(()),
+        UNSUPPORTED_MECHANISM => format!("it does not take {mechanism}, only {:.200}", offered.join(", ")),
+        ILLEGAL_SASL_STATE => "this listener takes no SASL login".into(),
+        code => Error::from(ErrorCode(code)).to_string(),
+    }))
+}
+
+async fn prove(connection: &mut Connection, scram: &Scram) -> Result<SaslAuthenticateResponse, Fault> {
+    let random = aws_lc_rs::rand::generate::<[u8; 24]>(&aws_lc_rs::rand::SystemRandom::new());
+    let nonce = BASE64_STANDARD
+        .encode(random.map_err(|_| Fault::Login("the system gave no random numbers".into()))?.expose());
+    let challenge = exchange(connection, format!("n,,{}", scram.first_message(&nonce))).await?.auth_bytes;
+    let messages = scram.final_message(&nonce, &String::from_utf8_lossy(&challenge));
+    let (proof, expected) =
+        messages.ok_or_else(|| Fault::Login("its SCRAM challenge is not sound".into()))?;
+    let answer = exchange(connection, proof).await?;
+    if answer.auth_bytes.split(|byte| *byte == b',').next() != Some(expected.as_bytes()) {
+        return Err(Fault::Login("it could not prove that it knows the password".into()));
+    }
+    Ok(answer)
+}
+
+async fn exchange(connection: &mut Connection, message: String) -> Result<SaslAuthenticateResponse, Fault> {
+    let answer = call(connection, SaslAuthenticateRequest::default().with_auth_bytes(message.into())).await?;
+    Error::check(answer.error_code, answer.error_message.as_deref())
+        .map_err(|refusal| Fault::Login(refusal.to_string()))?;
+    Ok(answer)
+}
+
+/// No request of the caller's has been sent yet, so no fault here may look as if one had gone unanswered.
+async fn call<A: Api>(connection: &mut Connection, request: A) -> Result<A::Response, Fault> {
+    let version = connection
+        .versions()
+        .best::<A>()
+        .ok_or_else(|| Fault::Login(format!("it does not support {}", A::NAME)))?;
+    connection.call(request, version).await.map_err(|_| Fault::Connect("it broke off the login".into()))
+}
