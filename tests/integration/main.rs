@@ -26,6 +26,8 @@ use weir_tests::{Kafka, Rig};
 static KAFKA: LazyLock<Kafka> = LazyLock::new(|| {
     Kafka::start(Kafka::NEWEST, &["--authorizer", "--odd-listeners", "--set", "log.retention.hours=100"])
 });
+static SECURED: LazyLock<Kafka> =
+    LazyLock::new(|| Kafka::start(Kafka::NEWEST, &["--secured", "--authorizer"]));
 static ZOOKEEPER_KAFKA: LazyLock<Kafka> = LazyLock::new(|| Kafka::start("3.9.1", &["--zookeeper"]));
 static POSTGRES: LazyLock<Rig> = LazyLock::new(|| Rig::start(&["postgres"]));
 
