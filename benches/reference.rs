@@ -77,6 +77,7 @@ fn main() {
     LISTS.into_iter().for_each(|path| measure(&weir, path, 10.0));
     PAGES.into_iter().for_each(|path| measure(&weir, path, 50.0));
     previews(&weir);
+    scoped_lists(&weir);
     println!("\nResident memory after all of that: {}", resident_memory(&weir));
     baselines(&kafka);
 }
@@ -122,6 +123,36 @@ fn previews(weir: &Weir) {
         assert_eq!(preview().json()["blockers"], json!([]), "{path}");
         let times = Timings::of(RUNS / 10, RUNS / 5, || assert_eq!(preview().status, 201));
         report(&format!("POST {path} {body}"), &times, 100.0);
+    }
+}
+
+/// The token's patterns match every name one by one, so its lists are as long as the administrator's.
+fn scoped_lists(weir: &Weir) {
+    let grant = json!({"role": "viewer", "clusters": ["default"], "topics": ["pay.*", "bench-*"], "groups": ["pay-*", "bench-*"]});
+    let admin = weir.admin.with("Content-Type", "application/json");
+    assert_eq!(admin.send("PUT", "/api/v1/teams/bench", &json!({"grants": [grant]}).to_string()).status, 200);
+    assert_eq!(
+        weir.admin.post("/api/v1/users", &json!({"name": "pipeline", "teams": ["bench"]})).status,
+        201
+    );
+    let wanted = json!({"name": "bench", "owner": "pipeline", "permissions": ["subscription:read"], "topics": ["*-*"], "groups": ["*-*"]});
+    let token = weir.admin.post("/api/v1/tokens", &wanted).json();
+    let scoped =
+        weir.anonymous.with("Authorization", &format!("Bearer {}", token["secret"].as_str().unwrap()));
+
+    table(
+        "A scoped token",
+        &["Request", "Administrator's median ms", "Token's median ms", "Ratio", "Target"],
+    );
+    for path in LISTS.map(|path| format!("/api/v1/clusters/default{path}")) {
+        assert_eq!(scoped.get(&path).json()["total"], weir.admin.get(&path).json()["total"], "{path}");
+        let [admin, token] = [&weir.admin, &scoped]
+            .map(|client| Timings::of(RUNS / 5, RUNS, || client.get(&path)).percentile(50));
+        println!(
+            "| `{path}` | {admin:.2} | {token:.2} | {:.2} | 2: {} |",
+            token / admin,
+            if token <= 2.0 * admin { "met" } else { "MISSED" }
+        );
     }
 }
 
