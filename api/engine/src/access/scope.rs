@@ -168,14 +168,30 @@ impl Scope {
     pub(crate) fn require_on(&self, permission: Permission, reach: &Reach) -> Result<()> {
         self.require(permission)?;
         let (topics, groups) = self.names(permission);
-        reach
-            .beyond(&topics, &groups)
-            .map_or(Ok(()), |beyond| Err(forbidden(permission, &format!(" on {beyond}"))))
+        let beyond = reach.beyond(&topics, &groups).or_else(|| self.unpaired(permission, reach));
+        beyond.map_or(Ok(()), |beyond| Err(forbidden(permission, &format!(" on {beyond}"))))
     }
 
     pub(crate) fn has_on(&self, permission: Permission, reach: &Reach) -> bool {
-        let (topics, groups) = self.names(permission);
-        self.has(permission) && reach.beyond(&topics, &groups).is_none()
+        self.require_on(permission, reach).is_ok()
+    }
+
+    /// To act on a group's reading of a topic, one grant must have both. Otherwise "my groups on any topic"
+    /// and "any group on my topics" would add up to everything.
+    fn unpaired(&self, permission: Permission, reach: &Reach) -> Option<String> {
+        use Permission::*;
+        let acts = [SubscriptionSeek, SubscriptionPurge, SubscriptionDelete, ChangeApprove];
+        let is_given = |group: &str, topic: &str| {
+            self.rights.entitlements.iter().any(|given| {
+                given.gives(permission, self.cluster.as_deref())
+                    && matches_any(&given.groups, group)
+                    && matches_any(&given.topics, topic)
+            })
+        };
+        reach.groups.iter().filter(|_| acts.contains(&permission)).find_map(|group| {
+            let topic = reach.topics.iter().find(|topic| !is_given(group, topic))?;
+            Some(format!("the group {} and the topic {} in one grant", quoted(group), quoted(topic)))
+        })
     }
 
     pub(crate) fn sees(&self, reach: &Reach) -> bool {
