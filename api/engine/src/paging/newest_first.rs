@@ -42,14 +42,18 @@ impl<T: Serialize> NewestFirst<T> {
         position: impl Fn(&R) -> Position,
         present: impl Fn(&R) -> Result<Option<T>>,
     ) -> Result<Page<T>> {
+        // A cursor can be decoded, so a full page ends at its last item, and not at a hidden row after that.
+        let mut last_given = self.before.clone();
         'reading: for _ in 0..ROWS_A_PAGE / ROWS_A_READ {
             let (read, before) = (read.clone(), self.before.clone());
             let rows = database.run(move |store| read(store, &before, ROWS_A_READ as i64)).await?;
             for row in &rows {
-                if let Some(item) = present(row)?
-                    && !(self.filling.room() > 0 && self.filling.offer(item))
-                {
-                    break 'reading;
+                if let Some(item) = present(row)? {
+                    if !(self.filling.room() > 0 && self.filling.offer(item)) {
+                        self.before = last_given;
+                        break 'reading;
+                    }
+                    last_given = position(row);
                 }
                 self.before = position(row);
             }
