@@ -55,7 +55,7 @@ fn every_other_route_answers_401_before_anything_else() {
             stranger.send(method, &format!("{path}?limit=nonsense"), "").problem(401, "unauthenticated");
         }
     }
-    assert_eq!(weir.admin.send("PUT", "/api/v1/clusters", "").header("allow"), "GET");
+    assert_eq!(weir.admin.send("PUT", "/api/v1/clusters", "").header("allow"), "GET, POST");
 }
 
 fn first_start_to_sign_out(database: &str) {

@@ -90,7 +90,8 @@ fn the_audit_is_exported_exactly_as_json_lines_and_harmlessly_as_csv() {
     let text = csv.text();
     let rows: Vec<_> = text.split_terminator("\r\n").collect();
     let [header, setting, first, second] = rows[..] else { panic!("{text}") };
-    assert_mentions(header, &["id,at,actor,action,", ",target,before,after,"]);
+    assert_mentions(header, &["id,at,actor,action,", ",target,before,after,", ",cluster,token,approved_by"]);
+    assert!(setting.ends_with(",default,WEIR_ADMIN_TOKEN,"), "{setting}");
     assert!(setting.starts_with(entries[0]["id"].as_str().unwrap()));
     assert_mentions(setting, &[",retention.ms,,-1,applied,"]);
     let reason = ",\"'=SUM(1,2) \"\"quoted\"\"\nsecond line\",";

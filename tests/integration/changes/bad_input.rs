@@ -93,6 +93,7 @@ fn about_a_topic() {
         (json!({"set": {"retention.ms": 1000}}), "set.retention.ms"),
         (json!({"set": {"retention.ms": null}}), "set.retention.ms"),
         (json!({"set": {"": "1"}}), "set"),
+        (json!({"set": {"retention.ms": "١٠٠٠"}}), "retention.ms"),
         (json!({"set": {"retention.ms": "9".repeat(40_000)}}), "set"),
         (json!({"set": {"retention.ms": "1"}, "remove": ["retention.ms"]}), "remove"),
     ];
@@ -131,6 +132,7 @@ fn about_acls_and_transactions() {
     let entries = [
         (json!({}), "add"),
         (with("add", "principal", json!("app")), "add[0].principal"),
+        (with("add", "principal", json!("User:bill*")), "add[0].principal"),
         (with("add", "host", json!("kafka.example")), "add[0].host"),
         (with("add", "operation", json!("cluster_action")), "add[0].operation"),
         (with("add", "resource_name", json!("bad-*")), "add[0].resource_name"),

@@ -158,7 +158,9 @@ fn a_time_outside_the_log_goes_to_its_edge_and_says_so() {
         ("1969-12-31T23:59:59.999Z", 0, json!(["time_before_start", "compacted"])),
     ] {
         let change = preview_reset(&weir, name, json!({"type": "time", "time": time}));
-        assert_eq!(each(array(&change["notices"]), "code"), notices, "{time}");
+        let about_the_time = array(&change["notices"]).iter().filter(|it| it["code"] != "commits_unwatched");
+        assert_eq!(each(about_the_time, "code"), notices, "{time}");
+        assert_notes(&change, "commits_unwatched", &["under five minutes"]);
         weir.apply(&change);
         assert_eq!(KAFKA.committed(name), [offset], "{time}");
     }

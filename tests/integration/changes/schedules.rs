@@ -127,3 +127,21 @@ fn a_deletion_waits_too() {
     assert_eq!(weir.ending_of(&change)["state"], "applied");
     assert!(!KAFKA.has_group(name));
 }
+
+#[test]
+fn a_group_has_one_schedule_at_a_time() {
+    let name = "wait-second";
+    reading_group(&KAFKA, name, &[4]);
+    KAFKA.join(name, name, name);
+    let weir = start_weir(&KAFKA);
+    let first = weir.schedule(&preview_reset(&weir, name, earliest()));
+    let second = preview_reset(&weir, name, latest());
+    assert_notes(&second, "another_scheduled", &["Another change"]);
+    let refusal = weir.act_on(&second, "apply", json!({"when": "empty"})).problem(409, "blocked");
+    assert_mentions(refusal, &["already scheduled"]);
+    weir.act_on(&first, "cancel", json!({}));
+    weir.schedule(&second);
+    KAFKA.leave(name);
+    weir.ending_of(&second);
+    assert_eq!(KAFKA.committed(name), [10]);
+}

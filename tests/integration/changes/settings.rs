@@ -120,3 +120,11 @@ fn only_a_change_to_the_same_setting_makes_it_stale() {
     weir.apply(&unaffected);
     assert_eq!(overrides(&KAFKA, name), json!({"compression.type": "lz4", "segment.ms": "800000"}));
 }
+
+#[test]
+fn a_setting_that_would_delete_kafkas_own_records_is_blocked() {
+    super::reading_group(&KAFKA, "config-internal", &[1]);
+    let weir = start_weir(&KAFKA);
+    let change = preview(&weir, "__consumer_offsets", json!({"set": {"cleanup.policy": "delete"}}));
+    assert_eq!(each(array(&change["blockers"]), "code"), json!(["internal_topic"]));
+}

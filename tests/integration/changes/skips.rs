@@ -104,3 +104,19 @@ fn a_purge_moves_one_group_and_keeps_the_records() {
     weir.apply(&weir.preview_undo(&purge));
     assert_eq!(KAFKA.committed(name), [3, 9, 1]);
 }
+
+#[test]
+fn a_scheduled_skip_is_refused_if_the_commit_has_moved_back() {
+    let (_, ended) = skip_after_the_group_moves("skip-back", 1);
+    assert_eq!((&ended["state"], KAFKA.committed("skip-back")), (&json!("failed"), vec![1]));
+    assert_mentions(&ended["status"], &["skip-back-0 has moved back"]);
+}
+
+#[test]
+fn a_purge_counts_partitions_without_a_commit() {
+    let name = "purge-uncommitted";
+    KAFKA.filled_topic(name, 2, 10);
+    commit(&KAFKA, name, &[7]);
+    let purge = start_weir(&KAFKA).preview("/groups/purge-uncommitted/purges", json!({"topic": name}));
+    assert_eq!(purge["confirmation"], "Purge 13 records on 2 partitions");
+}

@@ -34,7 +34,7 @@ fn a_topic_is_created_grown_and_deleted(kafka: &Kafka) {
     );
     assert_eq!(deletion["confirmation"], "Delete 3 partitions with 20 records");
     kafka.commit("topic-life-latecomer", &[(name, 0, 0)]);
-    assert_stale(&weir, &deletion, &["topic-life-latecomer"]);
+    assert_stale(&weir, &deletion, &["1 group began to read"]);
     assert!(kafka.has_topic(name));
     weir.apply(&weir.preview_again(&deletion));
     assert!(!kafka.has_topic(name));

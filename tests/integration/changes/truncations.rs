@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use weir_tests::{Kafka, Weir};
 
 use super::{
-    assert_blocked, assert_notes, assert_stale, commit, earliest, preview_of, preview_reset, private_kafka,
-    reading_group, rows, start_weir, steps,
+    assert_blocked, assert_notes, commit, earliest, preview_of, preview_reset, private_kafka, reading_group,
+    rows, start_weir, steps,
 };
 use crate::KAFKA;
 
@@ -113,7 +113,8 @@ fn a_group_that_would_lose_more_makes_it_stale() {
     let weir = start_weir(&KAFKA);
     let change = preview(&weir, name, &[6]);
     commit(&KAFKA, name, &[1]);
-    assert_stale(&weir, &change, &["cut-stale would now lose more"]);
+    let refusal = weir.try_to_apply(&change).problem(409, "stale");
+    assert!(refusal.contains("1 group would now lose more") && !refusal.contains(name), "{refusal}");
     assert_eq!(KAFKA.watermarks(name, "start"), [0]);
     commit(&KAFKA, name, &[4]);
     weir.apply(&change);
