@@ -1,0 +1,239 @@
+//! Every operation in the OpenAPI document, called as nobody, as a viewer and as another team.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+
+use serde_json::{Value, json};
+
+use super::leaks::Hidden;
+use super::{Caller, assert_forbidden, assert_omits, everywhere, person, text};
+
+/// An operation, what a viewer lacks for it, and its body or query. `NAME` is a topic and a group.
+const OPERATIONS: &str = r#"
+check_health public
+check_ready public
+read_openapi public
+find_session public
+set_up public {}
+sign_in public {}
+sign_out public
+start_sign_on public
+finish_sign_on public
+change_password nothing {"current_password": "a wrong guess", "password": "a wrong guess"}
+list_permissions nothing
+list_roles nothing
+list_tokens nothing
+create_token nothing {"name": "walk", "permissions": ["cluster:read"]}
+revoke_token nothing
+read_metrics nothing
+stream_signals nothing
+search_names nothing ?search=walk
+list_clusters nothing
+find_cluster nothing
+list_capabilities nothing
+list_sampling_passes nothing
+find_quorum nothing
+list_brokers nothing
+find_broker nothing
+list_broker_settings nothing
+list_topics nothing ?internal=true
+find_topic nothing
+list_topic_settings nothing
+list_consumers nothing
+list_groups nothing
+list_subscriptions nothing
+find_group nothing
+list_group_lag nothing
+export_offsets nothing
+list_acls nothing
+check_access nothing ?principal=User:a&operation=read&resource_type=topic&resource_name=NAME
+list_transactions nothing
+list_hanging_transactions nothing ?topic=NAME
+list_changes nothing
+list_approvals nothing
+find_change nothing
+list_records record:read
+find_record record:read
+download_record record:read
+delete_record record:read
+copy_record record:read
+move_record record:read
+retry_record record:read
+list_audit_entries audit:read
+find_audit_entry audit:read
+export_audit audit:read
+preview_offset_reset subscription:seek {"to": {"type": "earliest"}}
+preview_offset_import subscription:seek NAME,0,1
+preview_record_skip subscription:seek {"topic": "NAME", "partition": 0, "offset": 5}
+preview_purge subscription:purge {"topic": "NAME"}
+preview_member_removal subscription:remove-member {"instance_id": "pod-0"}
+preview_offset_deletion subscription:delete {"topic": "NAME"}
+preview_group_deletion subscription:delete {}
+preview_topic_creation destination:create {"name": "NAME", "partition_count": 1}
+preview_config_change destination:update {"set": {"retention.ms": "1"}}
+preview_partition_addition destination:update {"partition_count": 9}
+preview_truncation destination:truncate {"before": {"type": "time", "time": "2020-01-01T00:00:00Z"}}
+preview_topic_deletion destination:delete {}
+preview_acl_change access-rule:write {"remove": [ACL]}
+preview_transaction_abort transaction:abort {"transactional_id": "NAME"}
+preview_hanging_transaction_abort transaction:abort {"topic": "NAME", "partition": 0, "producer_id": 1}
+apply_change subscription:seek {}
+cancel_change subscription:seek {}
+preview_again subscription:seek {}
+preview_undo subscription:seek {}
+approve_change change:approve {}
+reject_change change:approve {"reason": "No"}
+list_all_audit_entries weir:administer
+find_any_audit_entry weir:administer
+export_all_audit weir:administer
+register_cluster weir:administer {"name": "NAME"}
+test_connection weir:administer {"name": "NAME"}
+find_connection weir:administer
+put_connection weir:administer {}
+remove_cluster weir:administer
+update_policy weir:administer {"approval_required": []}
+put_role weir:administer {"permissions": []}
+delete_role weir:administer
+list_teams weir:administer
+find_team weir:administer
+put_team weir:administer {"grants": []}
+delete_team weir:administer
+list_users weir:administer
+create_user weir:administer {"name": "NAME"}
+update_user weir:administer {"disabled": true}
+delete_user weir:administer
+"#;
+
+struct Operation {
+    id: String,
+    method: String,
+    path: String,
+    lacks: &'static str,
+    input: &'static str,
+}
+
+/// What fills an operation's blanks.
+#[derive(Clone, Copy)]
+struct Blanks<'a> {
+    cluster: &'a str,
+    name: &'a str,
+    change: &'a str,
+    entry: &'a str,
+    token: &'a str,
+}
+
+fn operations(document: &Value) -> Vec<Operation> {
+    let mut covered =
+        BTreeMap::from_iter(OPERATIONS.trim().lines().map(|line| line.split_once(' ').unwrap()));
+    let mut operations = Vec::new();
+    for (path, item) in document["paths"].as_object().unwrap() {
+        for (method, operation) in item.as_object().unwrap() {
+            let id = text(&operation["operationId"]).to_owned();
+            let rest = covered.remove(&*id).unwrap_or_else(|| panic!("add {id} to OPERATIONS"));
+            let (lacks, input) = rest.split_once(' ').unwrap_or((rest, ""));
+            operations.push(Operation {
+                id,
+                method: method.to_uppercase(),
+                path: path.clone(),
+                lacks,
+                input,
+            });
+        }
+    }
+    assert!(covered.is_empty(), "these are gone: {covered:?}");
+    operations
+}
+
+impl Operation {
+    /// The path and the body.
+    fn request(&self, blanks: Blanks) -> (String, String) {
+        let input = self.input.replace("ACL", &Hidden::acl("NAME").to_string()).replace("NAME", blanks.name);
+        let (query, body) = if input.starts_with('?') { (&*input, "") } else { ("", &*input) };
+        let id = [("/changes/", blanks.change), ("/audit/", blanks.entry), ("/tokens/", blanks.token)]
+            .into_iter()
+            .find_map(|(list, id)| self.path.contains(list).then_some(id));
+        let segments = self.path.split('/').map(|segment| match segment {
+            "{cluster}" => blanks.cluster,
+            "{topic}" | "{group}" | "{name}" => blanks.name,
+            "{id}" => id.unwrap_or("1"),
+            "{partition}" | "{offset}" => "0",
+            "{part}" => "value",
+            _ if segment.starts_with('{') => panic!("{} has a new blank, {segment}", self.id),
+            _ => segment,
+        });
+        (Vec::from_iter(segments).join("/") + query, body.to_owned())
+    }
+
+    fn call(&self, caller: &Caller, blanks: Blanks) -> weir_tests::Answer {
+        let (path, body) = self.request(blanks);
+        caller.0.with("Content-Type", "application/json").send(&self.method, &path, &body)
+    }
+
+    /// The answer to a request that names something hidden must be the answer for something absent.
+    fn assert_alike(&self, caller: &Caller, hidden: Blanks, absent: Blanks) {
+        let [for_hidden, for_absent] = [hidden, absent].map(|blanks| {
+            let answer = self.call(caller, blanks);
+            let echoes = [blanks.cluster, blanks.name, blanks.change, blanks.entry, blanks.token];
+            (answer.status, echoes.iter().fold(answer.text(), |text, echo| text.replace(echo, "…")))
+        });
+        // What Kafka can't do to a record is 422 whatever is named.
+        assert!([403, 404, 422].contains(&for_hidden.0), "{}: {for_hidden:?}", self.id);
+        assert_eq!(for_hidden, for_absent, "{}", self.id);
+    }
+}
+
+#[test]
+fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
+    let hidden = Hidden::new("walk");
+    let (weir, outsider) = (&hidden.weir, &hidden.outsider);
+    let (nobody, viewer) = (Caller(weir.anonymous.clone()), person(weir, "viewer", &[everywhere("viewer")]));
+    let entry = weir.audit_of(&hidden.applied).remove(0);
+    let token = hidden.insider.new_token(json!({"permissions": ["cluster:read"]}));
+    let [change, entry, token] = [&hidden.applied, &entry, &token].map(|it| text(&it["id"]));
+    let secret = Blanks { cluster: "default", name: "walk-secret", change, entry, token };
+    let no_id = "01900000-0000-7000-8000-000000000000";
+    let absent =
+        Blanks { cluster: "default", name: "walk-absent", change: no_id, entry: no_id, token: no_id };
+
+    for operation in operations(&nobody.json("/openapi.json")) {
+        let id = &*operation.id;
+        if operation.lacks == "public" {
+            assert_omits(operation.call(&nobody, secret).text(), &hidden.traces());
+            continue;
+        }
+        operation.call(&nobody, secret).problem(401, "unauthenticated");
+        if id == "stream_signals" {
+            let mut lines = BufReader::new(outsider.0.stream(&operation.path)).lines().map(Result::unwrap);
+            let signal = lines.find(|line| line.contains("cluster")).unwrap();
+            assert_omits(signal, &hidden.traces());
+            continue;
+        }
+
+        let answer = operation.call(&viewer, secret);
+        match (operation.lacks, id) {
+            ("nothing", "change_password") => assert_eq!(answer.status, 400),
+            ("nothing", "revoke_token") => assert_eq!(answer.status, 404),
+            ("nothing", "create_token") => assert_eq!(answer.status, 201),
+            ("nothing", _) => {
+                assert_eq!((&*operation.method, answer.status), ("GET", 200), "{id}: {answer:?}")
+            }
+            (permission, _) => {
+                assert_eq!(answer.status, 403, "{id}: {answer:?}");
+                assert_forbidden(answer, &[permission]);
+            }
+        }
+
+        if operation.request(secret) == operation.request(absent) {
+            let answer = operation.call(outsider, secret);
+            assert_eq!(answer.status == 403, operation.lacks == "weir:administer", "{id}: {answer:?}");
+            assert_omits(format!("{id}: {}", answer.text()), &hidden.traces());
+        } else {
+            operation.assert_alike(outsider, secret, absent);
+        }
+        if operation.path.contains("{cluster}") {
+            let own = |cluster| Blanks { cluster, name: "walk-own", ..secret };
+            operation.assert_alike(outsider, own("classified"), own("nonexistent"));
+        }
+    }
+    assert_eq!(crate::KAFKA.committed("walk-secret"), [1, 3]);
+}
