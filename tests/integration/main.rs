@@ -17,6 +17,7 @@ mod reaching;
 mod serving;
 mod settings;
 mod store;
+mod teams;
 
 use std::sync::LazyLock;
 
