@@ -7,7 +7,7 @@ use bytes::{Bytes, BytesMut};
 use kafka_protocol::messages::{DescribeClusterRequest, DescribeGroupsRequest, GroupId, MetadataRequest};
 
 use crate::wire::{Api, Lane, Malformed, text};
-use crate::{BrokerId, Budget, Client, Error, Result};
+use crate::{BrokerId, Budget, Client, Error, ErrorCode, Result};
 
 /// A set of operations, by their codes in an ACL.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +46,7 @@ impl Client {
             .collect())
     }
 
-    /// On each of these groups that it can describe.
+    /// On each of these groups. It has none on one that it may list but not describe.
     pub async fn rights_on_groups(
         &self,
         coordinator: BrokerId,
@@ -62,8 +62,11 @@ impl Client {
         Ok(response
             .groups
             .iter()
-            .filter(|group| group.error_code == 0)
-            .map(|group| Rights(group.authorized_operations))
+            .filter_map(|group| match ErrorCode(group.error_code) {
+                ErrorCode(0) => Some(Rights(group.authorized_operations)),
+                ErrorCode::GROUP_DENIED => Some(Rights(0)),
+                _ => None,
+            })
             .collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use weir_engine::ClusterOptions;
 use weir_model::Notice;
 use weir_model::changes::ChangeKind;
@@ -17,12 +17,20 @@ pub struct Cluster {
     pub name: ClusterName,
     pub bootstrap: Option<Bootstrap>,
     pub command_config: Option<Text>,
+    #[serde(default, deserialize_with = "not_blank")]
     pub tls: Option<TlsSettings>,
+    #[serde(default, deserialize_with = "not_blank")]
     pub sasl: Option<SaslSettings>,
     #[serde(default)]
     pub read_only: bool,
     #[serde(default)]
     pub approval_required: Vec<ChangeKind>,
+}
+
+/// YAML reads a bare `tls:` as null, which would mean the opposite of what its writer did.
+fn not_blank<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    let blank = "tls or sasl has nothing under it; fill it in or remove it (tls: {} turns TLS on)";
+    Option::deserialize(deserializer)?.map(Some).ok_or_else(|| de::Error::custom(blank))
 }
 
 impl Cluster {

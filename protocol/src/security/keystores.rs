@@ -3,11 +3,12 @@
 //! Errors are clauses, and never repeat a file's content.
 
 use p12_keystore::{KeyStoreEntry, Pkcs12ImportPolicy};
-use pkcs8::EncryptedPrivateKeyInfoRef;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
+
+use super::encrypted_keys::decrypt;
 
 pub type Der = Vec<u8>;
 
@@ -91,10 +92,9 @@ fn from_pem(text: &str, key_password: Option<&str>) -> Result<KeyMaterial, Strin
                 );
             }
             ("ENCRYPTED PRIVATE KEY", Some(password)) => {
-                let decrypted =
-                    EncryptedPrivateKeyInfoRef::try_from(&bytes()?[..]).and_then(|key| key.decrypt(password));
-                let wrong = "its key can't be decrypted: the key's password is wrong or missing, or it is not encrypted with PBES2 (openssl pkcs8 -topk8 -v2 aes256)";
-                material.key = Some(decrypted.map_err(|_| wrong)?.as_bytes().to_vec());
+                let wrong = "its key can't be decrypted: the key's password is wrong or missing, or it is \
+                    encrypted with neither PBES2 nor PBE-SHA1-3DES";
+                material.key = Some(decrypt(&bytes()?, password).ok_or(wrong)?);
             }
             (_, Some(_)) if label.ends_with("PRIVATE KEY") => {
                 material.key = Some(

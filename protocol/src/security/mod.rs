@@ -1,5 +1,6 @@
 //! TLS and SASL: what a connection needs before it carries a request.
 
+mod encrypted_keys;
 mod keystores;
 pub(crate) mod sasl;
 mod scram;

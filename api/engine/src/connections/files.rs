@@ -4,12 +4,18 @@ use std::io::Read;
 use std::path::Path;
 
 const LARGEST_FILE: u64 = 1 << 20;
+const LONGEST_PATH: usize = 500;
 
 /// The error is a clause.
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, String> {
     let unreadable = |error: std::io::Error| {
         format!("{} can't be read on Weir's server ({})", path.display(), error.kind())
     };
+    // The errors below repeat the path.
+    let written = path.to_string_lossy();
+    if written.contains("-----BEGIN") || written.contains('\n') || written.len() > LONGEST_PATH {
+        return Err("it takes the path of a file, and this looks like a file's content".into());
+    }
     // A pipe or a device might never end.
     if !std::fs::metadata(path).map_err(unreadable)?.is_file() {
         return Err(format!("{} is not a file", path.display()));

@@ -1,5 +1,6 @@
 //! How a cluster is reached: from what people write, to what is stored, to a client's security.
 
+mod features;
 mod files;
 mod jaas;
 mod oauth;

@@ -18,6 +18,7 @@ const ASSUMED_LIFETIME: Duration = Duration::from_secs(300);
 const LONGEST_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 /// Every connection of a sampling pass would otherwise ask an endpoint that is down.
 const REST_AFTER_FAILURE: Duration = Duration::from_secs(1);
+const PAUSES_BEFORE_RETRIES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
 const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'*');
 
 pub(super) struct ClientCredentials {
@@ -102,7 +103,21 @@ impl ClientCredentials {
         })
     }
 
+    /// A connection may be waiting for this token, and should not fail for one hiccup.
     async fn ask(&self, id: &str, secret: &str) -> Result<(u16, Value), String> {
+        for pause in PAUSES_BEFORE_RETRIES {
+            let began = Instant::now();
+            match self.ask_once(id, secret).await {
+                Ok((429 | 500.., _)) | Err(_) if began.elapsed() < REST_AFTER_FAILURE => {
+                    tokio::time::sleep(pause).await
+                }
+                settled => return settled,
+            }
+        }
+        self.ask_once(id, secret).await
+    }
+
+    async fn ask_once(&self, id: &str, secret: &str) -> Result<(u16, Value), String> {
         let scope = self.login.scope.as_deref().map(|scope| ("scope", scope));
         let form: Vec<_> = [("grant_type", "client_credentials")].into_iter().chain(scope).collect();
         let request =

@@ -136,8 +136,10 @@ fn resolve_tls(
         });
         material.map_err(|cause| format!("tls.{field}: {cause}"))
     };
-    let trusted =
+    let mut trusted =
         read("truststore", &tls.truststore, stored.map(|stored| &stored.trusted), false)?.certificates;
+    // A store's entries come in no fixed order, and the same store again is no change of trust.
+    trusted.sort();
     let own = read("keystore", &tls.keystore, stored.map(|stored| &stored.own_chain), true)?;
     let key = read("key", &tls.key, None, true)?.key.or(own.key);
     if own.certificates.is_empty() && (tls.keystore.is_some() || tls.key.is_some()) {
@@ -253,6 +255,13 @@ impl Route {
             notices.push(Notice::new(
                 "login_unencrypted",
                 "Without TLS, anyone on the way can read this login.",
+            ));
+        }
+        let token_url = self.login.as_ref().and_then(|login| login.token_url.as_ref());
+        if token_url.is_some_and(|url| !url.to_lowercase().starts_with("https:")) {
+            notices.push(Notice::new(
+                "token_url_unencrypted",
+                "The token endpoint is not https, so anyone on the way can read the client's secret.",
             ));
         }
     }

@@ -1,47 +1,18 @@
-//! Tries a route step by step, and says what Kafka's ACLs leave out.
+//! Tries a route step by step.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use weir_model::Notice;
-use weir_model::acls::AclOperation;
-use weir_model::connections::{
-    Allowance, ConnectionTest, FeatureAccess, TestOutcome, TestStep, TestStepName,
-};
-use weir_protocol::{Address, Budget, Client, Error, Fault, Rights};
+use weir_model::connections::{ConnectionTest, TestOutcome, TestStep, TestStepName};
+use weir_protocol::{Address, Budget, Client, Error, Fault};
 
 use super::Route;
-use crate::acls::operation_code;
+use super::features::features;
 use crate::wording::{counted, listed, sentence};
 
 const PATIENCE: Duration = Duration::from_secs(6);
-const GROUPS_TRIED: usize = 500;
-
-#[derive(Clone, Copy)]
-enum On {
-    Cluster,
-    Topics,
-    Groups,
-}
-
-const FEATURES: [(&str, On, AclOperation); 15] = [
-    ("See topics", On::Topics, AclOperation::Describe),
-    ("See topics' settings", On::Topics, AclOperation::DescribeConfigs),
-    ("Browse records, and find hanging transactions", On::Topics, AclOperation::Read),
-    ("Change topics' settings", On::Topics, AclOperation::AlterConfigs),
-    ("Add partitions", On::Topics, AclOperation::Alter),
-    ("Truncate and delete topics", On::Topics, AclOperation::Delete),
-    ("See groups and lag", On::Groups, AclOperation::Describe),
-    ("Reset offsets, and remove members", On::Groups, AclOperation::Read),
-    ("Delete groups and offsets", On::Groups, AclOperation::Delete),
-    ("See sizes on disk and the quorum", On::Cluster, AclOperation::Describe),
-    ("See ACLs", On::Cluster, AclOperation::Describe),
-    ("See brokers' settings", On::Cluster, AclOperation::DescribeConfigs),
-    ("Create topics of any name", On::Cluster, AclOperation::Create),
-    ("Change ACLs", On::Cluster, AclOperation::Alter),
-    ("Abort hanging transactions", On::Cluster, AclOperation::Alter),
-];
 
 pub(crate) async fn try_out(route: &Route, notices: Vec<Notice>) -> Result<ConnectionTest, String> {
     use TestStepName::*;
@@ -119,75 +90,4 @@ fn step_of(cause: &Error) -> TestStepName {
         Fault::Login(_) | Fault::SlowLogin | Fault::ClosedAfterHandshake => TestStepName::Login,
         _ => TestStepName::Connection,
     }
-}
-
-async fn features(client: &Client, budget: &Budget) -> Vec<FeatureAccess> {
-    let unused_id = vec![weir_store::new_id().into()];
-    let (cluster, topics, groups, transactions) = tokio::join!(
-        async { client.rights_on_cluster(budget).await.map(|rights| vec![rights]) },
-        client.rights_on_topics(budget),
-        rights_on_groups(client, budget),
-        client.describe_transactions(client.responsive_broker().unwrap_or(-1), unused_id, budget),
-    );
-    let features = FEATURES.map(|(feature, on, operation)| {
-        let (rights, place) = match on {
-            On::Cluster => (&cluster, "the cluster"),
-            On::Topics => (&topics, "topics"),
-            On::Groups => (&groups, "groups"),
-        };
-        let needs = format!("{} on {place}", operation.as_str().to_uppercase());
-        let (allowed, detail) = match rights {
-            Err(cause) => (Allowance::Unknown, format!("{needs}: {cause}")),
-            Ok(rights) if rights.is_empty() => {
-                (Allowance::Unknown, format!("{needs}: there are none, or Weir may describe none"))
-            }
-            Ok(rights) => {
-                match (on, rights.iter().filter(|rights| rights.allows(operation_code(operation))).count()) {
-                    (On::Cluster, 0)
-                        if operation != AclOperation::Describe
-                            && !rights[0].allows(operation_code(AclOperation::Describe)) =>
-                    {
-                        (
-                            Allowance::Unknown,
-                            format!("{needs}: Kafka tells only an account that has DESCRIBE there"),
-                        )
-                    }
-                    (On::Cluster, count) => (allowance(count, 1), needs),
-                    (_, count) => (
-                        allowance(count, rights.len()),
-                        format!("{needs}: {count} of the {} that Weir can see", rights.len()),
-                    ),
-                }
-            }
-        };
-        FeatureAccess { feature: feature.to_owned(), allowed, detail }
-    });
-    let allowed = match transactions.into_values().next() {
-        Some(Err(cause)) if cause.is_denied() => Allowance::None,
-        Some(Ok(_) | Err(Error::Refused { .. })) => Allowance::All,
-        _ => Allowance::Unknown,
-    };
-    let transactions = FeatureAccess {
-        feature: "See every transaction".into(),
-        allowed,
-        detail: "DESCRIBE on every transactional id".into(),
-    };
-    features.into_iter().chain([transactions]).collect()
-}
-
-fn allowance(allowed: usize, of: usize) -> Allowance {
-    match allowed {
-        0 => Allowance::None,
-        _ if allowed == of => Allowance::All,
-        _ => Allowance::Some,
-    }
-}
-
-async fn rights_on_groups(client: &Client, budget: &Budget) -> weir_protocol::Result<Vec<Rights>> {
-    let mut rights = Vec::new();
-    for (coordinator, listed) in client.list_groups(budget).await {
-        let names: Vec<_> = listed?.into_iter().take(GROUPS_TRIED).map(|listing| listing.name).collect();
-        rights.extend(client.rights_on_groups(coordinator, &names, budget).await?);
-    }
-    Ok(rights)
 }

@@ -71,6 +71,8 @@ pub(super) enum Key {
     PassedOver,
     /// It is about something else, such as a consumer's tuning.
     Unrelated,
+    /// Another program's `security.protocol`, as in `consumer.security.protocol`.
+    PrefixedProtocol,
     /// With the known key that is nearest, if one is near.
     Unknown(Option<&'static str>),
 }
@@ -83,6 +85,9 @@ pub(super) fn classify(key: &str) -> Key {
         return Key::PassedOver;
     }
     let plain = key.to_lowercase().replace(['_', '-'], ".");
+    if plain.ends_with(".security.protocol") {
+        return Key::PrefixedProtocol;
+    }
     let distances = USED
         .iter()
         .map(|(name, _)| (strsim::damerau_levenshtein(crate::wording::prefix(&plain, 100), name), *name));

@@ -2,6 +2,8 @@
 
 use java_properties::{LineContent, PropertiesIter};
 
+use super::keys::{Key, classify};
+
 /// Java has none of these. In librdkafka's files, a backslash is just a backslash.
 const LIBRDKAFKA_KEYS: [&str; 7] = [
     "sasl.username",
@@ -22,8 +24,7 @@ pub(super) struct Line {
 /// The error is a clause.
 pub(super) fn read(text: &str) -> Result<Vec<Line>, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
-    let has_key =
-        |key: &str| text.lines().any(|line| line.split('=').next().is_some_and(|start| start.trim() == key));
+    let has_key = |key: &str| text.lines().any(|line| split(line).0 == key);
     if LIBRDKAFKA_KEYS.into_iter().any(has_key) && !has_key("sasl.jaas.config") {
         Ok(as_librdkafka(&text))
     } else {
@@ -31,13 +32,22 @@ pub(super) fn read(text: &str) -> Result<Vec<Line>, String> {
     }
 }
 
+/// A key ends where Java ends it, so that one named in an error never has its value in it.
+fn split(line: &str) -> (&str, &str) {
+    let line = line.trim();
+    let end = line.find(|letter: char| letter.is_whitespace() || "=:".contains(letter));
+    let (key, rest) = line.split_at(end.unwrap_or(line.len()));
+    let rest = rest.trim_start();
+    (key, rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start())
+}
+
 fn as_librdkafka(text: &str) -> Vec<Line> {
     let lines = (1..)
         .zip(text.lines().map(str::trim))
         .filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '!']));
     let lines = lines.map(|(number, line)| {
-        let (key, value) = line.split_once('=').unwrap_or((line, ""));
-        Line { number, key: key.trim().to_owned(), value: value.trim().to_owned() }
+        let (key, value) = split(line);
+        Line { number, key: key.to_owned(), value: value.to_owned() }
     });
     lines.collect()
 }
@@ -45,6 +55,17 @@ fn as_librdkafka(text: &str) -> Vec<Line> {
 fn as_java(text: &str) -> Result<Vec<Line>, String> {
     // A space after the backslash that continues a line can't be seen, and is never meant.
     let tidy: String = text.lines().flat_map(|line| [line.trim(), "\n"]).collect();
+    for (number, (line, next)) in (1..).zip(tidy.lines().zip(tidy.lines().skip(1))) {
+        let goes_on = (line.len() - line.trim_end_matches('\\').len()) % 2 == 1;
+        // With quotes, it is an option in sasl.jaas.config.
+        let (key, value) = split(next);
+        let is_setting = matches!(classify(key), Key::Used(_)) && !value.starts_with(['"', '\'']);
+        if goes_on && is_setting && !line.starts_with(['#', '!']) {
+            return Err(format!(
+                "line {number} ends with a backslash, which makes {key} a part of its value"
+            ));
+        }
+    }
     let mut lines = Vec::new();
     for line in PropertiesIter::new_with_encoding(tidy.as_bytes(), encoding_rs::UTF_8) {
         let line = line.map_err(|error| {

@@ -16,6 +16,8 @@ use weir_model::{Notice, Secret};
 use super::jaas;
 use crate::wording::{listed, quoted};
 
+const JAAS_OPTIONS: [&str; 5] = ["username", "password", "clientId", "clientSecret", "scope"];
+
 struct Properties(HashMap<&'static str, Line>);
 
 /// `folder` is where a relative path is looked for first.
@@ -66,9 +68,16 @@ impl Properties {
     /// Gives the security keys that are passed over too.
     fn sort(lines: Vec<Line>) -> Result<(Self, Vec<String>), String> {
         let (mut used, mut passed_over) = (HashMap::new(), Vec::new());
+        let (mut unsupported, mut prefixed) = (None, None);
         for line in lines {
             let (number, key) = (line.number, line.key.as_str());
             match keys::classify(key) {
+                Key::Used(_) if has_placeholder(&line.value) => {
+                    return Err(format!(
+                        "line {number}, {key}: it has a ${{…}} placeholder, which Weir fills in only in \
+                         weir.yaml; write the value itself"
+                    ));
+                }
                 Key::Used(name) => {
                     let value = line.value.clone();
                     if let Some(earlier) =
@@ -84,13 +93,9 @@ impl Properties {
                 Key::Unknown(Some(nearest)) => {
                     return Err(format!("line {number}: {} is not a setting; is it {nearest}?", quoted(key)));
                 }
-                Key::Unknown(None) => {
-                    return Err(format!(
-                        "line {number}: {} is not a security setting that Weir supports",
-                        quoted(key)
-                    ));
-                }
-                Key::Unrelated if ["username", "password"].contains(&key) => {
+                Key::Unknown(None) => unsupported = unsupported.or(Some(line)),
+                Key::PrefixedProtocol => prefixed = prefixed.or(Some(line)),
+                Key::Unrelated if JAAS_OPTIONS.contains(&key) || key.starts_with("extension_") => {
                     return Err(format!(
                         "line {number} looks like the rest of sasl.jaas.config; end the line before it with a backslash"
                     ));
@@ -98,10 +103,27 @@ impl Properties {
                 Key::Unrelated => {}
             }
         }
-        if used.is_empty() {
+        let properties = Self(used);
+        if let Some(Line { number, key, .. }) = unsupported {
+            // Such a key often comes with a mechanism that Weir lacks, which says more.
+            if properties.get("sasl.mechanism").is_some() {
+                properties.mechanism()?;
+            }
+            return Err(format!(
+                "line {number}: {} is not a security setting that Weir supports",
+                quoted(&key)
+            ));
+        }
+        if let (Some(Line { number, key, .. }), None) = (prefixed, properties.get("security.protocol")) {
+            return Err(format!(
+                "line {number}: {} would have no effect; write the security settings without a prefix",
+                quoted(&key)
+            ));
+        }
+        if properties.0.is_empty() {
             return Err("it has neither bootstrap.servers nor a security setting".into());
         }
-        Ok((Self(used), passed_over))
+        Ok((properties, passed_over))
     }
 
     fn get(&self, key: &str) -> Option<&str> {
@@ -165,7 +187,7 @@ impl Properties {
         })
     }
 
-    fn login(&self) -> Result<SaslSettings, String> {
+    fn mechanism(&self) -> Result<SaslMechanism, String> {
         let supported = || listed(SaslMechanism::ALL.iter().map(|mechanism| mechanism.as_str()));
         let named = self.get("sasl.mechanism").ok_or_else(|| {
             format!(
@@ -174,12 +196,16 @@ impl Properties {
             )
         })?;
         let mechanism = SaslMechanism::parse(&named.to_uppercase());
-        let mechanism = mechanism.ok_or_else(|| {
+        mechanism.ok_or_else(|| {
             self.fault(
                 "sasl.mechanism",
                 &format!("{} is not supported; Weir has {}", quoted(named), supported()),
             )
-        })?;
+        })
+    }
+
+    fn login(&self) -> Result<SaslSettings, String> {
+        let mechanism = self.mechanism()?;
         let handler = "sasl.login.callback.handler.class";
         if self.get(handler).is_some_and(|class| !class.ends_with(".OAuthBearerLoginCallbackHandler")) {
             return Err(self
@@ -204,6 +230,12 @@ impl Properties {
         }
         Ok(login)
     }
+}
+
+/// `${NAME}`, or a config provider's `${file:…}`. As a password, it would only fail to log in.
+fn has_placeholder(value: &str) -> bool {
+    let mut inner = value.split("${").skip(1).filter_map(|rest| rest.split_once('}')?.0.split(':').next());
+    inner.any(|name| name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
 }
 
 fn take_jaas(line: &str, login: &mut SaslSettings) -> Result<(), String> {

@@ -1,0 +1,154 @@
+//! Which features Kafka's ACLs leave to Weir's account. docs/kafka-acls.md has the same table.
+
+use weir_model::acls::AclOperation::{self, *};
+use weir_model::connections::{Allowance, FeatureAccess};
+use weir_protocol::{Budget, Client, Error, Result, Rights};
+
+use self::Need::*;
+use crate::acls::operation_code;
+
+const GROUPS_TRIED: usize = 500;
+const TRANSACTION_LOG: &str = "__transaction_state";
+
+#[derive(Clone, Copy)]
+enum Need {
+    OnCluster(AclOperation),
+    OnTopics(AclOperation),
+    OnGroups(AclOperation),
+    Creation,
+    EveryTransaction,
+    TransactionLog,
+}
+
+const FEATURES: [(&str, &[Need]); 19] = [
+    ("See topics", &[OnTopics(Describe)]),
+    ("See topics' settings", &[OnTopics(DescribeConfigs)]),
+    ("Browse records", &[OnTopics(Read)]),
+    ("Change topics' settings", &[OnTopics(AlterConfigs)]),
+    ("Create topics", &[Creation]),
+    ("Add partitions", &[OnTopics(Alter)]),
+    ("Truncate topics", &[OnTopics(Delete), OnTopics(DescribeConfigs)]),
+    ("Delete topics", &[OnTopics(Delete)]),
+    ("See groups and lag", &[OnGroups(Describe)]),
+    ("Reset offsets", &[OnGroups(Read), OnTopics(Read)]),
+    ("Remove members", &[OnGroups(Read)]),
+    ("Delete groups", &[OnGroups(Delete)]),
+    ("See sizes on disk and the quorum", &[OnCluster(Describe)]),
+    ("See ACLs", &[OnCluster(Describe)]),
+    ("See brokers' settings", &[OnCluster(DescribeConfigs)]),
+    ("Change ACLs", &[OnCluster(Alter)]),
+    ("See every transaction", &[EveryTransaction, TransactionLog]),
+    ("Find hanging transactions", &[EveryTransaction, TransactionLog, OnTopics(Read), OnCluster(Describe)]),
+    ("Abort hanging transactions", &[EveryTransaction, TransactionLog, OnTopics(Read), OnCluster(Alter)]),
+];
+
+/// What the brokers told of the account.
+struct Answers {
+    cluster: Result<Rights>,
+    topics: Result<Vec<Rights>>,
+    groups: Result<Vec<Rights>>,
+    /// To a question about a transactional id that nobody has.
+    transaction: Result<()>,
+    transaction_log: Result<()>,
+}
+
+type Verdict = (Allowance, String);
+
+pub(super) async fn features(client: &Client, budget: &Budget) -> Vec<FeatureAccess> {
+    let (unused_id, log) = (vec![weir_store::new_id().into()], [TRANSACTION_LOG.into()]);
+    let (cluster, topics, groups, transactions, log) = tokio::join!(
+        client.rights_on_cluster(budget),
+        client.rights_on_topics(budget),
+        rights_on_groups(client, budget),
+        client.describe_transactions(client.responsive_broker().unwrap_or(-1), unused_id, budget),
+        client.metadata_of(&log, budget),
+    );
+    let transaction = transactions.into_values().next().unwrap_or(Err(Error::LeftOut)).map(drop);
+    let log = log.and_then(|mut log| log.topics.remove(TRANSACTION_LOG).unwrap_or(Err(Error::LeftOut)));
+    let answers = Answers { cluster, topics, groups, transaction, transaction_log: log.map(drop) };
+    let features = FEATURES.map(|(feature, needs)| {
+        let verdicts: Vec<_> = needs.iter().map(|need| answers.judge(*need)).collect();
+        let mut worst_first = [Allowance::None, Allowance::Unknown, Allowance::Some].into_iter();
+        let worst = worst_first.find(|worst| verdicts.iter().any(|(allowed, _)| allowed == worst));
+        let allowed = worst.unwrap_or(Allowance::All);
+        let deciding = verdicts.into_iter().filter(|verdict| verdict.0 == allowed).map(|(_, detail)| detail);
+        FeatureAccess { feature: feature.to_owned(), allowed, detail: Vec::from_iter(deciding).join("; ") }
+    });
+    features.into()
+}
+
+impl Answers {
+    fn judge(&self, need: Need) -> Verdict {
+        match need {
+            OnCluster(operation) => self.on_cluster(operation),
+            OnTopics(operation) => on_each(&self.topics, operation, "topics"),
+            OnGroups(operation) => on_each(&self.groups, operation, "groups"),
+            Creation => match self.on_cluster(Create) {
+                verdict @ (Allowance::All, _) => verdict,
+                _ => self.judge(OnTopics(Create)),
+            },
+            EveryTransaction if matches!(self.transaction, Err(Error::Unsupported { .. })) => {
+                (Allowance::None, "It needs Kafka 3.0".into())
+            }
+            EveryTransaction => as_tried(&self.transaction, "every transactional id"),
+            TransactionLog => as_tried(&self.transaction_log, TRANSACTION_LOG),
+        }
+    }
+
+    fn on_cluster(&self, operation: AclOperation) -> Verdict {
+        let needs = in_words(operation, "the cluster");
+        match &self.cluster {
+            Err(cause) => (Allowance::Unknown, format!("{needs}: {cause}")),
+            Ok(rights) if rights.allows(operation_code(operation)) => (Allowance::All, needs),
+            // ALTER would imply DESCRIBE.
+            Ok(rights)
+                if matches!(operation, Describe | Alter) || rights.allows(operation_code(Describe)) =>
+            {
+                (Allowance::None, needs)
+            }
+            Ok(_) => {
+                (Allowance::Unknown, format!("{needs}: Kafka tells only an account that has DESCRIBE there"))
+            }
+        }
+    }
+}
+
+fn on_each(rights: &Result<Vec<Rights>>, operation: AclOperation, place: &str) -> Verdict {
+    let needs = in_words(operation, place);
+    match rights.as_deref() {
+        Err(cause) => (Allowance::Unknown, format!("{needs}: {cause}")),
+        Ok([]) => (Allowance::Unknown, format!("{needs}: there are none, or Weir may describe none")),
+        Ok(rights) => {
+            let count = rights.iter().filter(|rights| rights.allows(operation_code(operation))).count();
+            let allowed = match count {
+                0 => Allowance::None,
+                _ if count == rights.len() => Allowance::All,
+                _ => Allowance::Some,
+            };
+            (allowed, format!("{needs}: {count} of the {} that Weir can see", rights.len()))
+        }
+    }
+}
+
+/// Kafka checks its ACLs first, so any other refusal means that they allow it.
+fn as_tried(answer: &Result<()>, place: &str) -> Verdict {
+    let needs = in_words(Describe, place);
+    match answer {
+        Err(cause) if cause.is_denied() => (Allowance::None, needs),
+        Ok(()) | Err(Error::Refused { .. }) => (Allowance::All, needs),
+        Err(cause) => (Allowance::Unknown, format!("{needs}: {cause}")),
+    }
+}
+
+fn in_words(operation: AclOperation, place: &str) -> String {
+    format!("{} on {place}", operation.as_str().to_uppercase())
+}
+
+async fn rights_on_groups(client: &Client, budget: &Budget) -> Result<Vec<Rights>> {
+    let mut rights = Vec::new();
+    for (coordinator, listed) in client.list_groups(budget).await {
+        let names: Vec<_> = listed?.into_iter().take(GROUPS_TRIED).map(|listing| listing.name).collect();
+        rights.extend(client.rights_on_groups(coordinator, &names, budget).await?);
+    }
+    Ok(rights)
+}
