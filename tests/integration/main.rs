@@ -7,6 +7,7 @@ mod access;
 mod agreement;
 mod browsing;
 mod changes;
+mod connections;
 mod faults;
 mod generated_client;
 mod group_types;

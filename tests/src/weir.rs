@@ -39,10 +39,15 @@ impl Weir {
     }
 
     pub fn start(arguments: &[&str]) -> Self {
+        Self::start_with(arguments, &[])
+    }
+
+    pub fn start_with(arguments: &[&str], variables: &[(&str, &str)]) -> Self {
         let dir = TempDir::new().unwrap();
         let log = std::fs::File::create(dir.path().join("log")).unwrap();
+        let mut command = Self::command(dir.path(), arguments);
         let mut process =
-            Self::command(dir.path(), arguments).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+            command.envs(variables.iter().copied()).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let printed: Vec<_> =
             BufReader::new(process.stdout.take().unwrap()).lines().take(2).map(Result::unwrap).collect();
         let [listening, next_step] = &printed[..] else {

@@ -1,6 +1,7 @@
 """A real Kafka cluster on loopback, whose nodes can be killed, frozen and brought back."""
 
 import logging
+import shutil
 import time
 import uuid
 from base64 import urlsafe_b64encode
@@ -107,6 +108,15 @@ class Cluster:
             self._spawn(node)
         self._wait_until_serving(node)
 
+    def replace(self) -> None:
+        """Puts an empty cluster with another id at the same addresses."""
+        if self._zookeeper:
+            raise RigError("only a KRaft cluster can be replaced")
+        for node in self._addresses:
+            self.kill(node)
+            shutil.rmtree(self._workspace.directory / f"data-{node}")
+        self.launch()
+
     def _child(self, node: int) -> Child:
         if node not in self._children:
             raise RigError(f"there is no node {node!r}")
@@ -169,7 +179,7 @@ class Cluster:
 def cluster_service(workspace: Workspace, options: ClusterOptions) -> Service:
     cluster = Cluster(workspace, options)
     cluster.launch()
-    operations = dict(by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start))
+    operations = dict(by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start, cluster.replace))
     if options.proxy:
         proxy = cluster.start_proxy()
         operations |= by_name(proxy.intercept, proxy.await_intercept, proxy.request_count)

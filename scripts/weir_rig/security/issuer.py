@@ -25,6 +25,7 @@ class Client:
     required_scope: str | None = None
     lifetime: int = LIFETIME_SECONDS
     failure: int | None = None
+    hiccups: int = 0
     issued: int = 0
 
 
@@ -50,6 +51,11 @@ class Issuer:
         for client in self._chosen(client_id):
             client.failure = status
 
+    def set_token_hiccups(self, count: int, client_id: str | None = None) -> None:
+        """Answers the next few requests with 503."""
+        for client in self._chosen(client_id):
+            client.hiccups = count
+
     def tokens_issued(self, client_id: str | None = None) -> int:
         return sum(client.issued for client in self._chosen(client_id))
 
@@ -60,6 +66,9 @@ class Issuer:
                 break
         else:
             return HTTPStatus.UNAUTHORIZED, {"error": "invalid_client"}
+        if client.hiccups:
+            client.hiccups -= 1
+            return HTTPStatus.SERVICE_UNAVAILABLE, {"error": "temporarily_unavailable"}
         if client.failure:
             return client.failure, {"error": "temporarily_unavailable"}
         if grant_type != "client_credentials":

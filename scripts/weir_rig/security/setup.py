@@ -57,5 +57,6 @@ class Security:
             self._issuer.set_oauth_client,
             self._issuer.set_token_lifetime,
             self._issuer.set_token_failure,
+            self._issuer.set_token_hiccups,
             self._issuer.tokens_issued,
         )
