@@ -63,6 +63,12 @@ pub fn lacks_on(
         (_, Some(topic)) if !given().any(|given| matches_any(&given.topics, topic)) => {
             " on this topic".into()
         }
+        (Some(group), Some(topic))
+            if !given()
+                .any(|given| matches_any(&given.groups, group) && matches_any(&given.topics, topic)) =>
+        {
+            " on this group and this topic in one grant".into()
+        }
         _ => return None,
     };
     Some(format!("This needs the permission {}{place}.", permission.as_str()))

@@ -1,10 +1,24 @@
-import { button, group, lagOf, link, sideBar, title } from "../support/find.ts";
+import { button, group, lagOf, link, rows, sideBar, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
+import { Rig } from "../support/rig.ts";
 
-// The watchdog fails the test on any request outside the prefix.
-test("the app works under a base path", async ({ page, context, startWeir, watchdog }) => {
-  const weir = await startWeir("--base-path", "/tools/weir");
-  expect(new URL(watchdog.home).pathname).toBe("/tools/weir/");
+test("the app works behind nginx, and no request leaves its base path", async ({
+  page,
+  context,
+  startWeir,
+  watchdog,
+}) => {
+  const weir = await startWeir({ base_path: "/tools/weir" });
+  const nginx = await Rig.start<{ url: string }>(
+    "nginx",
+    "--prefix",
+    "/tools/weir",
+    "--upstream",
+    new URL(weir.url).host,
+  );
+  // From here on, the watchdog fails the test on any request outside the prefix.
+  watchdog.home = nginx.ready.url;
+  weir.url = nginx.ready.url;
   await weir.setUp(page.request);
   expect(await context.cookies()).toMatchObject([{ path: "/tools/weir/" }]);
 
@@ -30,7 +44,18 @@ test("the app works under a base path", async ({ page, context, startWeir, watch
   const [reference] = await Promise.all([context.waitForEvent("page"), link(page, "API reference").click()]);
   await expect(button(reference, /^GET \/api/).first()).toBeVisible();
 
+  // Live signals get through unbuffered.
+  await link(sideBar(page), "Sampling").click();
+  await expect(rows(page, "Sampling passes").first()).toBeVisible();
+  const newest = await rows(page, "Sampling passes").first().textContent();
+  await expect(rows(page, "Sampling passes").first()).not.toHaveText(newest ?? "");
+
   watchdog.expectFailedRequest(/status of 401/);
   await button(page, "Sign out admin").click();
   await expect(title(page)).toHaveText("Sign in to Weir");
+  const paths = await nginx.ask<string[]>("requests", {});
+  expect(paths).toContain("/tools/weir/api/v1/signals");
+  expect(paths.filter((path) => !path.startsWith("/tools/weir/"))).toEqual([]);
+  for (const open of context.pages()) await open.goto("about:blank");
+  await nginx.stop();
 });

@@ -1,19 +1,18 @@
 import { audit } from "../support/audit.ts";
-import { button, column, combobox, link, rows } from "../support/find.ts";
+import { button, column, combobox, link, rows, textbox } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { expectApplied, hold } from "../support/steps.ts";
 
 test("ACLs are added from a preset, questioned, and removed", async ({ page, witness }) => {
-  const textbox = (name: string) => page.getByRole("textbox", { name, exact: true });
   const operations = async () =>
     (await witness.ask<{ principal: string }[]>("acls", {})).filter(
       ({ principal }) => principal === "User:app",
     );
   await page.goto("/clusters/shop/acls");
   await link(page, "Add entries").click();
-  await textbox("Principal").fill("app");
-  await textbox("Topic").fill("guarded");
-  await textbox("Group").fill("app-");
+  await textbox(page, "Principal").fill("app");
+  await textbox(page, "Topic").fill("guarded");
+  await textbox(page, "Group").fill("app-");
   await combobox(page, "Match the group").selectOption("prefixed");
   await audit(page, "acl form");
   await button(page, "Stage").click();
@@ -31,7 +30,7 @@ test("ACLs are added from a preset, questioned, and removed", async ({ page, wit
   await combobox(page, "Resource").selectOption("topic");
   await expect(column(page, "ACLs", 3)).toHaveText(["Describe", "Read"]);
   await link(page, "Can this principal…?").click();
-  await textbox("Name").fill("guarded");
+  await textbox(page, "Name").fill("guarded");
   await button(page, "Ask").click();
   await expect(page.getByText("Yes: ALLOW User:app READ on topic guarded.")).toBeVisible();
   await audit(page, "acl question");

@@ -3,18 +3,13 @@ import { audit } from "../support/audit.ts";
 import { button, column, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { shared } from "../support/shared.ts";
+import { signIn } from "../support/steps.ts";
 import { PASSWORD } from "../support/weir.ts";
 
 async function choosePassword(page: Page, password: string, repeated = password): Promise<void> {
   await page.getByLabel("Password", { exact: true }).fill(password);
   await page.getByLabel("Repeat the password").fill(repeated);
   await button(page, "Set password and sign in").click();
-}
-
-async function signIn(page: Page, password = PASSWORD): Promise<void> {
-  await page.getByRole("textbox", { name: "User name" }).fill("admin");
-  await page.getByLabel("Password").fill(password);
-  await button(page, "Sign in").click();
 }
 
 // These tests sign out, which must not end the session that the other specs share.
@@ -46,7 +41,7 @@ test("the setup link sets the password, and works once", async ({ page, context,
   await expect(lateComer.getByRole("alert")).toContainText(/link/);
   await lateComer.reload();
   await expect(title(lateComer)).toHaveText("Sign in to Weir");
-  await signIn(page);
+  await signIn(page, "admin");
   await expect(title(page)).toHaveText("Clusters");
 });
 
@@ -54,18 +49,18 @@ test("a wrong password is refused, and a deep link survives signing in", async (
   const deepLink = `${shared().url}clusters/shop/groups/fulfilment?tab=members`;
   await page.goto(deepLink);
   watchdog.expectFailedRequest(/status of 401/);
-  await signIn(page, "not the password");
+  await signIn(page, "admin", "not the password");
   await expect(page.getByRole("alert")).toHaveText("The user name or the password is wrong.");
   await audit(page, "sign-in");
 
-  await signIn(page);
+  await signIn(page, "admin");
   await expect(column(page, "Members", 1)).toHaveText(["packer-a", "packer-b"]);
   await expect(page).toHaveURL(deepLink);
 });
 
 test("the session's cookie is HttpOnly and SameSite", async ({ page, context }) => {
   await page.goto("/");
-  await signIn(page);
+  await signIn(page, "admin");
   await expect(title(page)).toHaveText("Clusters");
   expect(await context.cookies()).toMatchObject([{ httpOnly: true, sameSite: "Strict" }]);
   expect(await page.evaluate(() => document.cookie)).toBe("");
@@ -73,7 +68,7 @@ test("the session's cookie is HttpOnly and SameSite", async ({ page, context }) 
 
 test("signing out in one tab ends the other", async ({ page, context, watchdog }) => {
   await page.goto("/");
-  await signIn(page);
+  await signIn(page, "admin");
   await expect(title(page)).toHaveText("Clusters");
   const other = await context.newPage();
   await other.goto("/clusters/shop/topics/orders/records");
@@ -85,4 +80,14 @@ test("signing out in one tab ends the other", async ({ page, context, watchdog }
   await expect(title(other)).toHaveText("Sign in to Weir");
   await other.reload();
   await expect(title(other)).toHaveText("Sign in to Weir");
+});
+
+test("a lost administrator is recovered from the command line", async ({ page, context, startWeir }) => {
+  const weir = await startWeir();
+  await weir.setUp(page.request);
+  await context.clearCookies();
+  await page.goto(weir.recoveryLink());
+  await choosePassword(page, "a password that is new");
+  await expect(title(page)).toHaveText("Clusters");
+  await expect(page).toHaveURL(weir.url);
 });

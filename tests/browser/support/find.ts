@@ -16,6 +16,7 @@ export const dialog = byRole("dialog");
 export const group = byRole("group");
 export const link = byRole("link");
 export const searchbox = byRole("searchbox");
+export const textbox = byRole("textbox");
 export const table = byRole("table");
 
 export function title(page: Page): Locator {

@@ -1,11 +1,10 @@
 // One Kafka and one Weir for the whole run. Unlike a worker's fixtures, they outlive a failed test.
 
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { expect, request } from "@playwright/test";
-import { startKafka, Witness } from "./rig.ts";
+import { closedAddress } from "./ports.ts";
+import { Rig, Witness } from "./rig.ts";
 import { seed } from "./seed.ts";
-import { share } from "./shared.ts";
+import { type Secured, share } from "./shared.ts";
 import { Weir } from "./weir.ts";
 
 export default async function globalSetup(): Promise<() => Promise<void>> {
@@ -14,8 +13,13 @@ export default async function globalSetup(): Promise<() => Promise<void>> {
     for (const stop of stops) await stop();
   };
   try {
-    const { bootstrap, stop } = await startKafka();
-    stops.unshift(stop);
+    const kafka = await Rig.start<{ bootstrap: string; secured: Secured }>(
+      "kafka",
+      "--authorizer",
+      "--secured",
+    );
+    stops.unshift(() => kafka.stop());
+    const { bootstrap, secured } = kafka.ready;
     const witness = await Witness.start(bootstrap);
     stops.unshift(() => witness.stop());
     await seed(witness);
@@ -28,18 +32,10 @@ export default async function globalSetup(): Promise<() => Promise<void>> {
     await weir.setUp(api);
     const sampledAt = async () => (await (await api.get("api/v1/clusters/shop")).json()).sampled_at;
     await expect.poll(sampledAt, { timeout: 60_000 }).toBeTruthy();
-    share({ bootstrap, url: weir.url, cookies: (await api.storageState()).cookies });
+    share({ bootstrap, secured, url: weir.url, cookies: (await api.storageState()).cookies });
   } catch (error) {
     await stopAll();
     throw error;
   }
   return stopAll;
-}
-
-async function closedAddress(): Promise<string> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return `127.0.0.1:${port}`;
 }

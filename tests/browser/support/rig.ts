@@ -13,31 +13,40 @@ export interface KafkaRecord {
   timestamp?: number;
 }
 
-async function stop(child: Child): Promise<void> {
-  child.process.stdin.end();
-  await child.exited;
-}
+/** A server that the rig runs, with what it said when it was ready. */
+export class Rig<Ready> {
+  private constructor(
+    private readonly child: Child,
+    readonly ready: Ready,
+  ) {}
 
-export async function startKafka(): Promise<{ bootstrap: string; stop(): Promise<void> }> {
-  const child = new Child(RIG, ["kafka", "--authorizer"]);
-  const { bootstrap } = JSON.parse(await child.readLine());
-  return { bootstrap, stop: () => stop(child) };
-}
-
-export class Witness {
-  private constructor(private readonly child: Child) {}
-
-  static async start(bootstrap: string): Promise<Witness> {
-    const child = new Child(RIG, ["witness", "--bootstrap", bootstrap]);
-    await child.readLine();
-    return new Witness(child);
+  static async start<Ready>(...args: string[]): Promise<Rig<Ready>> {
+    const child = new Child(RIG, args);
+    return new Rig(child, JSON.parse(await child.readLine()));
   }
 
   async ask<T = unknown>(op: string, fields: object): Promise<T> {
     this.child.process.stdin.write(`${JSON.stringify({ op, ...fields })}\n`);
     const { ok, error } = JSON.parse(await this.child.readLine());
-    if (error) throw new Error(`The witness could not ${op}: ${error}`);
+    if (error) throw new Error(`The rig could not ${op}: ${error}`);
     return ok;
+  }
+
+  async stop(): Promise<void> {
+    this.child.process.stdin.end();
+    await this.child.exited;
+  }
+}
+
+export class Witness {
+  private constructor(private readonly rig: Rig<unknown>) {}
+
+  static async start(bootstrap: string): Promise<Witness> {
+    return new Witness(await Rig.start("witness", "--bootstrap", bootstrap));
+  }
+
+  ask<T = unknown>(op: string, fields: object): Promise<T> {
+    return this.rig.ask(op, fields);
   }
 
   /** Names with their partition counts. Nothing expires, however old its timestamp. */
@@ -76,6 +85,6 @@ export class Witness {
   }
 
   stop(): Promise<void> {
-    return stop(this.child);
+    return this.rig.stop();
   }
 }

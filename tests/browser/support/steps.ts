@@ -1,7 +1,8 @@
 // Things that a user does in more than one spec.
 
 import { expect, type Locator, type Page } from "@playwright/test";
-import { button, combobox, dialog, title } from "./find.ts";
+import { button, combobox, dialog, textbox, title } from "./find.ts";
+import { PASSWORD } from "./weir.ts";
 
 /** Opens the palette by its shortcut, types, and returns the options. */
 export async function searchPalette(page: Page, text: string): Promise<Locator> {
@@ -21,7 +22,7 @@ export async function expectQuery(page: Page, query: Record<string, string>): Pr
 export async function hold(page: Page, label: string): Promise<void> {
   const target = button(page, `Hold: ${label}`);
   await target.hover();
-  const answered = page.waitForResponse(/\/apply$/);
+  const answered = page.waitForResponse((response) => response.request().method() !== "GET");
   await page.mouse.down();
   await answered;
   await page.mouse.up();
@@ -35,4 +36,10 @@ export async function expectApplied(page: Page): Promise<void> {
 export async function act(page: Page, opener: string | RegExp, action: string): Promise<void> {
   await button(page, opener).click();
   await page.getByRole("dialog").getByText(action, { exact: true }).click();
+}
+
+export async function signIn(page: Page, name: string, password = PASSWORD): Promise<void> {
+  await textbox(page, "User name").fill(name);
+  await page.getByLabel("Password").fill(password);
+  await button(page, "Sign in").click();
 }

@@ -6,6 +6,8 @@ const FAILED_LOAD = "Failed to load resource";
 
 export class Watchdog {
   readonly faults: string[] = [];
+  /** Other sites that a test leads the browser to. */
+  readonly elsewhere: string[] = [];
   private readonly expectedFailures: RegExp[] = [];
 
   /** Every request must be to an address under `home`. */
@@ -29,7 +31,8 @@ export class Watchdog {
       return dialog.dismiss();
     });
     context.on("request", (request) => {
-      if (!request.url().startsWith(this.home)) this.faults.push(`A request outside Weir: ${request.url()}`);
+      if (![this.home, ...this.elsewhere].some((start) => request.url().startsWith(start)))
+        this.faults.push(`A request outside Weir: ${request.url()}`);
     });
     await context.addInitScript(() => {
       addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) =>

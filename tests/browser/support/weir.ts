@@ -1,5 +1,6 @@
 // A Weir server with a data directory of its own.
 
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -19,16 +20,21 @@ export class Weir {
   /** `clusters` are names with their bootstrap addresses. */
   constructor(
     private readonly clusters: Record<string, string>,
-    private readonly flags: string[] = [],
+    /** More keys for its weir.yaml. */
+    private readonly settings: Record<string, unknown> = {},
   ) {}
 
   /** After a stop, it comes back on the same port. */
   async start(): Promise<void> {
     const config = join(this.directory, "weir.yaml");
     const clusters = Object.entries(this.clusters).map(([name, bootstrap]) => ({ name, bootstrap }));
-    writeFileSync(config, JSON.stringify({ clusters, sample_interval: "1s", live_deadline: "10s" }));
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const flags = ["--config", config, "--data-dir", this.directory, "--listen", listen, ...this.flags];
+    writeFileSync(
+      config,
+      JSON.stringify({ clusters, listen, sample_interval: "1s", live_deadline: "10s", ...this.settings }),
+    );
+
+    const flags = ["--config", config, "--data-dir", this.directory];
     // A developer's own settings must not point the tests at their cluster or database.
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("WEIR_")));
     this.child = new Child(WEIR, ["serve", ...flags], env);
@@ -40,6 +46,15 @@ export class Weir {
   async setUp(request: APIRequestContext): Promise<void> {
     const data = { token: new URL(this.setupLink).hash.slice(1), password: PASSWORD };
     await expect(await request.post(`${this.url}api/v1/auth/setup`, { data })).toBeOK();
+  }
+
+  /** What `weir recover-admin` prints, at this Weir's address. */
+  recoveryLink(): string {
+    const printed = execFileSync(WEIR, ["recover-admin", "--data-dir", this.directory], {
+      encoding: "utf8",
+      env: {},
+    });
+    return `${this.url}recover${printed.match(/#\S+/)?.[0]}`;
   }
 
   async stop(): Promise<void> {

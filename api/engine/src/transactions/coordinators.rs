@@ -42,7 +42,9 @@ pub(super) async fn read(
         }
     }
     match (coordinators_before, coordinators_after) {
-        (Err(cause), _) | (_, Err(cause)) => drop(gaps.insert(cause.to_string())),
+        (Err(cause), _) | (_, Err(cause)) => {
+            gaps.insert(format!("{TRANSACTION_LOG} could not be described ({cause})"));
+        }
         (Ok(before), Ok(after)) => {
             let unheard = after
                 .iter()

@@ -242,8 +242,10 @@ impl Kind for MoveOffsets {
         let (rule, partitions) = (rule.in_words(), counted(self.moves.len(), "partition"));
         let on = if topics.is_empty() { String::new() } else { format!(" on {}", listed(&topics)) };
         // Without a commit, the whole log before the new offset may be unread.
-        let at_most =
-            |step: &Move| step.present().skipped.or_else(|| Some((step.then? - step.log?.0).max(0)));
+        let at_most = |step: &Move| {
+            let ((start, end), then) = step.log.zip(step.then)?;
+            step.present().skipped.or(Some(then.min(end).max(start) - start))
+        };
         let skipped: i64 = self.moves.iter().filter_map(at_most).sum();
         let (summary, confirmation) = match purpose {
             Purpose::Reset if *presence == Presence::New => {
