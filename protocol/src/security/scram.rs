@@ -20,8 +20,10 @@ pub struct Scram {
     pub(super) username: String,
     password: String,
     /// The last salted password, under its salt and iterations. It takes milliseconds to make.
-    salted: Mutex<Option<((Vec<u8>, u32), Vec<u8>)>>,
+    salted: Mutex<Option<(Salting, Vec<u8>)>>,
 }
+
+type Salting = (Vec<u8>, u32);
 
 impl Scram {
     pub fn new(hash: ScramHash, username: String, password: String) -> Self {

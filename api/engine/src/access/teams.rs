@@ -178,7 +178,7 @@ impl Directory {
             });
             each.collect::<Vec<_>>().join("; ")
         };
-        let parts: [(&str, &dyn Fn(&Team) -> String); 3] = [
+        let parts: [(_, &dyn Fn(&Team) -> _); 3] = [
             ("members", &|team| team.members.join(", ")),
             ("provider groups", &|team| team.provider_groups.join(", ")),
             ("grants", &grants),

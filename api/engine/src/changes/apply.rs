@@ -157,10 +157,10 @@ impl Request {
             wait_seconds,
             audit_id: new_id(),
         });
-        if self.wait.is_some() {
-            if let Err(refusal) = require_room_to_schedule(change).await {
-                return Err(self.refuse(change, AuditOutcome::Blocked, refusal).await);
-            }
+        if self.wait.is_some()
+            && let Err(refusal) = require_room_to_schedule(change).await
+        {
+            return Err(self.refuse(change, AuditOutcome::Blocked, refusal).await);
         }
         let (state, outcome) = if approval::is_needed(&change.cluster, change.body.work.kind()) {
             change.head.expires_at = ms_from_now(self.approval_lifetime);

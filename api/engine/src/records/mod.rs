@@ -92,7 +92,7 @@ async fn read_page(
 
 /// Records are stamped in whole milliseconds, so a finer time rounds up.
 pub(crate) fn first_stamp_from(time: weir_model::Time) -> i64 {
-    time.timestamp_millis() + i64::from(time.timestamp_subsec_nanos() % 1_000_000 > 0)
+    time.timestamp_millis() + i64::from(!time.timestamp_subsec_nanos().is_multiple_of(1_000_000))
 }
 
 fn unreadable(cause: &weir_protocol::Error) -> Error {
