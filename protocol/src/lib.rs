@@ -40,7 +40,10 @@ pub use groups::{GroupDescription, GroupKind, GroupListing, GroupMember, GroupOf
 pub use net::{Address, Feature, Versions};
 pub use offsets::{Isolation, Position};
 pub use quorum::{QuorumInfo, QuorumReplica};
-pub use records::{Batch, BatchError, FetchFrom, Fetched, Header, Record, Records, Span};
+pub use records::{
+    Batch, BatchError, FetchFrom, Fetched, Header, Outgoing, Producer, Record, RecordView, Records, Span,
+    Unpacker, as_fetched, partition_of_key,
+};
 pub use rights::Rights;
 pub use security::{
     Der, Identity, KeyMaterial, Login, Scram, ScramHash, Security, Tls, TokenSource, Verification, subject_of,

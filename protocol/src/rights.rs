@@ -1,12 +1,10 @@
 //! What Kafka's ACLs let this client do, as the brokers themselves report it.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use bytes::{Bytes, BytesMut};
 use kafka_protocol::messages::{DescribeClusterRequest, DescribeGroupsRequest, GroupId, MetadataRequest};
 
-use crate::wire::{Api, Lane, Malformed, text};
+use crate::wire::{Within, text};
 use crate::{BrokerId, Budget, Client, Error, ErrorCode, Result};
 
 /// A set of operations, by their codes in an ACL.
@@ -68,32 +66,5 @@ impl Client {
                 _ => None,
             })
             .collect())
-    }
-}
-
-/// A request that is sent only at these versions.
-struct Within<A, const LOWEST: i16, const HIGHEST: i16>(A);
-
-impl<A: Api, const LOWEST: i16, const HIGHEST: i16> Api for Within<A, LOWEST, HIGHEST> {
-    const KEY: i16 = A::KEY;
-    const NAME: &'static str = A::NAME;
-    const VERSIONS: RangeInclusive<i16> = LOWEST..=HIGHEST;
-    const LANE: Lane = A::LANE;
-    type Response = A::Response;
-
-    fn is_flexible(version: i16) -> bool {
-        A::is_flexible(version)
-    }
-
-    fn encode(&self, buffer: &mut BytesMut, version: i16) -> Result<(), Malformed> {
-        self.0.encode(buffer, version)
-    }
-
-    fn decode(body: Bytes, version: i16) -> Result<A::Response, Malformed> {
-        A::decode(body, version)
-    }
-
-    fn throttle_ms(response: &A::Response) -> i32 {
-        A::throttle_ms(response)
     }
 }

@@ -42,9 +42,13 @@ pub struct AuditFilter {
 }
 
 impl Store {
+    /// An entry with the same id is replaced.
     pub fn add_audit_entry(&self, entry: &AuditRow) -> Result<()> {
         transact!(self, |connection| diesel::insert_into(audit::table)
             .values(entry)
+            .on_conflict(audit::id)
+            .do_update()
+            .set(entry)
             .execute(connection)
             .map(drop))
     }

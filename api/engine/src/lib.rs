@@ -12,15 +12,19 @@ mod changes;
 mod clusters;
 mod connections;
 mod database;
+mod decoding;
 mod directory;
 mod error;
 mod groups;
 mod lease;
+mod matching;
 mod metrics;
 mod opaque;
 mod paging;
 mod records;
 mod sampling;
+mod scanning;
+mod schemas;
 mod settings;
 mod signals;
 mod tasks;
@@ -48,8 +52,9 @@ pub use access::{Caller, Credential, Opened, Provider, Scope, SignOn, recovery_t
 pub use audit::AuditExport;
 pub use clusters::ClusterOptions;
 pub use connections::{KeySource, Route, read_text, resolve as resolve_connection};
+pub use decoding::check_record_settings;
 pub use error::{Error, ErrorKind, Result};
-pub use records::RecordAddress;
+pub use records::{Feed, RecordAddress, RecordRequest};
 pub use signals::{News, Signals};
 pub use weir_protocol::Address;
 pub use weir_store::{Location, copy_database};
@@ -78,6 +83,10 @@ pub struct Engine {
     admin_token_hash: Option<[u8; 32]>,
     password_checks: Arc<Semaphore>,
     record_reads: Arc<Semaphore>,
+    scans: Arc<Semaphore>,
+    /// One for each core, shared by all scans.
+    scan_threads: Arc<Semaphore>,
+    tails: Arc<Semaphore>,
 }
 
 impl Engine {
@@ -112,6 +121,11 @@ impl Engine {
             admin_token_hash: options.admin_token.as_deref().map(opaque::digest),
             password_checks: Arc::new(Semaphore::new(2)),
             record_reads: Arc::new(Semaphore::new(records::READS_AT_ONCE)),
+            scans: Arc::new(Semaphore::new(records::SCANS_AT_ONCE)),
+            scan_threads: Arc::new(Semaphore::new(
+                std::thread::available_parallelism().map_or(1, usize::from),
+            )),
+            tails: Arc::new(Semaphore::new(records::TAILS_AT_ONCE)),
         };
         runtime.spawn(engine.database.clone().keep_pruning());
         Ok((engine, runtime))

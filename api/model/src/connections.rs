@@ -1,5 +1,6 @@
 //! How Weir reaches a cluster, and what it may change there.
 
+use crate::decoding::RegistrySettings;
 use std::collections::BTreeMap;
 
 use crate::changes::ChangeKind;
@@ -68,6 +69,7 @@ requests! {
         /// Even an empty object turns TLS on.
         pub tls: Option<TlsSettings>,
         pub sasl: Option<SaslSettings>,
+        pub schema_registry: Option<RegistrySettings>,
     }
 
     /// TLS, and with a keystore mutual TLS.

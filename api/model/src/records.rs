@@ -1,6 +1,9 @@
 //! Records, and where to start reading them.
 
+use std::collections::BTreeMap;
+
 use crate::Time;
+use crate::decoding::Decoded;
 
 words! {
     /// How `data` holds the bytes. `utf8` whenever they are valid UTF-8.
@@ -28,8 +31,18 @@ words! {
     }
 }
 
+words! {
+    /// Why a consumer of committed records does not get this one. `held` is behind another's open transaction,
+    /// and may itself turn out to be aborted.
+    Visibility {
+        Aborted = "aborted",
+        Open = "open",
+        Held = "held",
+    }
+}
+
 shapes! {
-    /// A committed record.
+    /// A record. It is committed unless it has a `visibility`.
     pub struct Record {
         pub partition: i32,
         #[cfg_attr(feature = "openapi", schema(examples(4711)))]
@@ -44,6 +57,11 @@ shapes! {
         pub headers: Vec<Header>,
         /// More than are in `headers` when some are left out.
         pub header_count: i64,
+        /// The JSON text at each path that was asked for, where the record has it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub fields: Option<BTreeMap<String, String>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub visibility: Option<Visibility>,
     }
 
     /// A key's, value's or header's bytes.
@@ -56,6 +74,11 @@ shapes! {
         pub size: i64,
         /// Whether `data` is only the beginning.
         pub truncated: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub decoded: Option<Decoded>,
+        /// True if `data` is withheld. `decoded` then has what may be seen, and `size` is that of it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub masked: Option<bool>,
     }
 
     /// A record's header.
@@ -91,5 +114,3 @@ queries! {
         pub selector: Option<String>,
     }
 }
-
-page_schema!(RecordPage, Record);

@@ -1,6 +1,7 @@
 //! The clusters that weir.yaml and the flags name.
 
 use std::path::{Path, PathBuf};
+use weir_model::decoding::{RecordSettings, RegistrySettings};
 
 use serde::{Deserialize, Deserializer, de};
 use weir_engine::ClusterOptions;
@@ -21,6 +22,9 @@ pub struct Cluster {
     pub tls: Option<TlsSettings>,
     #[serde(default, deserialize_with = "not_blank")]
     pub sasl: Option<SaslSettings>,
+    pub schema_registry: Option<RegistrySettings>,
+    #[serde(default)]
+    pub records: RecordSettings,
     #[serde(default)]
     pub read_only: bool,
     #[serde(default)]
@@ -46,6 +50,8 @@ impl Cluster {
             command_config,
             tls: None,
             sasl: None,
+            schema_registry: None,
+            records: RecordSettings::default(),
             read_only: false,
             approval_required: Vec::new(),
         };
@@ -60,25 +66,39 @@ impl Cluster {
             command_config,
             mut tls,
             mut sasl,
+            mut schema_registry,
+            mut records,
             read_only,
             approval_required,
         } = self;
-        let resolved = references::expand_security(tls.as_mut(), sasl.as_mut()).and_then(|()| {
-            let bootstrap = bootstrap.map(|bootstrap| bootstrap.0.iter().map(ToString::to_string).collect());
-            let connection = Connection {
-                bootstrap,
-                properties: None,
-                properties_file: command_config.map(|path| path.0),
-                tls,
-                sasl,
-            };
-            weir_engine::resolve_connection(connection, folder)
-        });
+        let resolved = references::expand_security(tls.as_mut(), sasl.as_mut(), schema_registry.as_mut())
+            .and_then(|()| {
+                for schema in &mut records.schemas {
+                    schema.text = references::expand(&schema.text)?;
+                }
+                weir_engine::check_record_settings(&records).map_err(|cause| format!("records.{cause}"))?;
+                let bootstrap =
+                    bootstrap.map(|bootstrap| bootstrap.0.iter().map(ToString::to_string).collect());
+                let connection = Connection {
+                    bootstrap,
+                    properties: None,
+                    properties_file: command_config.map(|path| path.0),
+                    tls,
+                    sasl,
+                    schema_registry,
+                };
+                weir_engine::resolve_connection(connection, folder)
+            });
         let (route, notices) = resolved.map_err(|cause| {
             format!("the cluster {name}: {}", cause.trim_start_matches("properties_file: "))
         })?;
         Ok((
-            ClusterOptions { name, route, policy: Policy { read_only, approval_required, kafka_id: None } },
+            ClusterOptions {
+                name,
+                route,
+                records,
+                policy: Policy { read_only, approval_required, kafka_id: None },
+            },
             notices,
         ))
     }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use weir_model::decoding::RegistrySettings;
 
 use serde::de::{self, Deserialize, Deserializer};
 use weir_model::Secret;
@@ -55,21 +56,30 @@ fn look_up(reference: &str) -> Result<String, String> {
 }
 
 /// These are the API's own types, so their references are replaced after they are read.
-pub fn expand_security(tls: Option<&mut TlsSettings>, sasl: Option<&mut SaslSettings>) -> Result<(), String> {
+pub fn expand_security(
+    tls: Option<&mut TlsSettings>,
+    sasl: Option<&mut SaslSettings>,
+    registry: Option<&mut RegistrySettings>,
+) -> Result<(), String> {
     fn secret(secret: &mut Option<Secret>) -> Option<&mut String> {
         secret.as_mut().map(|secret| &mut secret.0)
     }
-    let mut texts = Vec::new();
+    let (mut texts, mut files) = (Vec::new(), Vec::new());
     if let Some(TlsSettings { truststore, keystore, key, key_password, .. }) = tls {
-        for file in [truststore, keystore, key].into_iter().flatten() {
-            texts.extend([
-                secret(&mut file.text),
-                secret(&mut file.base64),
-                file.file.as_mut(),
-                secret(&mut file.password),
-            ]);
-        }
+        files.extend([truststore, keystore, key]);
         texts.push(secret(key_password));
+    }
+    if let Some(RegistrySettings { url, username, password, truststore }) = registry {
+        files.push(truststore);
+        texts.extend([Some(url), username.as_mut(), secret(password)]);
+    }
+    for file in files.into_iter().flatten() {
+        texts.extend([
+            secret(&mut file.text),
+            secret(&mut file.base64),
+            file.file.as_mut(),
+            secret(&mut file.password),
+        ]);
     }
     if let Some(SaslSettings { username, password, token_url, scope, extensions, .. }) = sasl {
         texts.extend([username.as_mut(), secret(password), token_url.as_mut(), scope.as_mut()]);

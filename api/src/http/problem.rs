@@ -20,6 +20,16 @@ impl Refusal {
     pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
         Self { status, code, detail: detail.into() }
     }
+
+    pub fn problem(&self) -> Problem {
+        Problem {
+            kind: "about:blank".to_owned(),
+            title: self.status.canonical_reason().unwrap_or_default().to_owned(),
+            status: self.status.as_u16().into(),
+            code: self.code.to_owned(),
+            detail: self.detail.clone(),
+        }
+    }
 }
 
 impl From<Error> for Refusal {
@@ -60,12 +70,6 @@ impl ResponseError for Refusal {
             _ => &mut response,
         }
         .content_type(MEDIA_TYPE)
-        .json(Problem {
-            kind: "about:blank".to_owned(),
-            title: self.status.canonical_reason().unwrap_or_default().to_owned(),
-            status: self.status.as_u16().into(),
-            code: self.code.to_owned(),
-            detail: self.detail.clone(),
-        })
+        .json(self.problem())
     }
 }

@@ -1,9 +1,9 @@
+use super::file;
 use actix_web::HttpResponse;
-use actix_web::http::header::ContentDisposition;
 use actix_web::web::{Bytes, Data, Json, Path};
 use futures_util::{StreamExt, stream};
 use weir_engine::{AuditExport, Engine};
-use weir_model::audit::{AuditEntry, AuditEntryPage, AuditFilter, ExportFormat, ExportQuery};
+use weir_model::audit::{AuditEntry, AuditEntryPage, AuditFilter, ExportQuery};
 use weir_model::{ListQuery, Page};
 
 use super::paths::{AuditPath, ClusterPath, IdPath};
@@ -140,12 +140,6 @@ async fn download(
     let rest = stream::try_unfold((export, engine), async |(mut export, engine)| {
         export.next(&engine).await.map(|bytes| bytes.map(|bytes| (bytes, (export, engine))))
     });
-    Ok(HttpResponse::Ok()
-        .content_type(if format == ExportFormat::Csv {
-            "text/csv; charset=utf-8"
-        } else {
-            "application/x-ndjson"
-        })
-        .insert_header(ContentDisposition::attachment(format!("audit-{subject}.{}", format.as_str())))
+    Ok(file(&format!("audit-{subject}"), format)
         .streaming(stream::iter([Ok(first)]).chain(rest).map(|bytes| bytes.map(Bytes::from))))
 }

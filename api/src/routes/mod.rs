@@ -11,8 +11,10 @@ mod groups;
 mod operations;
 mod paths;
 mod previews;
+mod record_streams;
 mod records;
 mod refusals;
+mod schemas;
 mod sign_on;
 mod signals;
 mod teams;
@@ -21,11 +23,16 @@ mod topics;
 mod transactions;
 mod users;
 
+use actix_web::HttpResponseBuilder;
+use actix_web::http::header::ContentDisposition;
 use actix_web::web::{Json, ReqData};
 use actix_web::{HttpResponse, Route};
 use weir_engine::Scope;
+use weir_model::audit::ExportFormat;
 
 use crate::http::problem::Refusal;
+
+const JSON_LINES: &str = "application/x-ndjson";
 
 type Answer<T> = Result<Json<T>, Refusal>;
 /// The caller's scope, which the guard has put in the request.
@@ -35,6 +42,13 @@ type Actor = ReqData<weir_engine::Caller>;
 
 fn created(resource: impl serde::Serialize) -> HttpResponse {
     HttpResponse::Created().json(resource)
+}
+
+fn file(name: &str, format: ExportFormat) -> HttpResponseBuilder {
+    let mut response = HttpResponse::Ok();
+    response.content_type(if format == ExportFormat::Csv { "text/csv; charset=utf-8" } else { JSON_LINES });
+    response.insert_header(ContentDisposition::attachment(format!("{name}.{}", format.as_str())));
+    response
 }
 
 macro_rules! routes {
@@ -69,9 +83,11 @@ routes! {
     previews: preview_offset_reset, preview_offset_import, preview_record_skip, preview_purge,
         preview_member_removal, preview_offset_deletion, preview_group_deletion, preview_config_change,
         preview_truncation, preview_topic_creation, preview_partition_addition, preview_topic_deletion,
-        preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort;
-    records: list_records, find_record, download_record;
+        preview_republication, preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort;
+    record_streams: stream_records, tail_records, export_records;
+    records: list_records, find_record, download_record, produce_records;
     refusals: move_record, copy_record, retry_record, delete_record;
+    schemas: list_subjects, find_schema, find_record_settings, put_record_settings;
     sign_on: start_sign_on, finish_sign_on;
     signals: stream_signals;
     teams: list_permissions, list_roles, put_role, delete_role, list_teams, find_team, put_team, delete_team;

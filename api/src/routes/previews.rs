@@ -7,6 +7,7 @@ use weir_model::acls::AclChange;
 use weir_model::changes::groups::{ImportQuery, MemberRemoval, OfTopic, OffsetReset, TopicOffset};
 use weir_model::changes::topics::{ConfigChange, PartitionAddition, TopicCreation, Truncation};
 use weir_model::changes::{Change, NoFields};
+use weir_model::producing::Republication;
 use weir_model::transactions::{HangingTransactionAbort, TransactionAbort};
 
 use super::paths::{ClusterPath, GroupPath, TopicPath};
@@ -88,6 +89,14 @@ previews! {
     preview_truncation(TopicPath, Truncation):
     "topics", "destination:truncate", "/api/v1/clusters/{cluster}/topics/{topic}/truncations",
     |engine, caller, path, body| engine.preview_truncation(&caller, &path.cluster, &path.topic, body);
+
+    /// Preview publishing records of this topic again, to another.
+    ///
+    /// It needs `record:read` here and `record:produce` there. Those that an earlier change has published there
+    /// are left out.
+    preview_republication(TopicPath, Republication):
+    "records", "record:read", "/api/v1/clusters/{cluster}/topics/{topic}/republications",
+    |engine, caller, path, body| engine.preview_republication(&caller, &path.cluster, &path.topic, body);
 
     /// Preview creating a topic.
     preview_topic_creation(ClusterPath, TopicCreation):

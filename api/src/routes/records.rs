@@ -3,25 +3,30 @@ use actix_web::http::header::{ContentDisposition, ContentType};
 use actix_web::web::{Data, Json, Path};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use weir_engine::Engine;
-use weir_model::Page;
-use weir_model::records::{BrowseQuery, Record, RecordPage, RecordPart};
+use weir_engine::{Engine, RecordRequest};
+use weir_model::decoding::Presentation;
+use weir_model::producing::{Produced, Production};
+use weir_model::records::{BrowseQuery, Record, RecordPart};
+use weir_model::search::{Criteria, Extent, RecordPage};
 
 use super::paths::{OffsetPath, TopicPath};
-use super::{Answer, Caller};
-use crate::http::extract::{Query, RawBytes};
+use super::{Actor, Answer, Caller};
+use crate::http::extract::{Body, Query, RawBytes};
 use crate::http::problem::Refusal;
 
-/// Browse a topic's committed records.
+/// Browse or search a topic's records.
 ///
 /// In order within a partition, and by timestamp across partitions. The first page fixes the end offsets, so
 /// paging gives every record once and ends. Keys and values are cut to 4 KiB, and marked when they are.
+///
+/// A search gives matches as they are found, in order only within a partition. At its limit of time it answers
+/// with what it has, and a cursor.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/topics/{topic}/records",
     tag = "records",
     security(("bearer" = ["record:read"])),
-    params(TopicPath, BrowseQuery),
+    params(TopicPath, BrowseQuery, Criteria, Extent, Presentation),
     responses(
         (status = 200, description = "A page of records.", body = RecordPage),
         (status = 422, description = "A selector was given, and Kafka has none."),
@@ -32,9 +37,43 @@ pub async fn list_records(
     engine: Data<Engine>,
     caller: Caller,
     path: Path<TopicPath>,
-    query: Query<BrowseQuery>,
-) -> Answer<Page<Record>> {
-    Ok(Json(engine.browse(&caller, &path.cluster, &path.topic, query.0).await?))
+    queries: RecordQueries,
+) -> Answer<RecordPage> {
+    Ok(Json(engine.browse(&caller, record_request(path, queries)).await?))
+}
+
+pub(super) type RecordQueries = (Query<BrowseQuery>, Query<Criteria>, Query<Extent>, Query<Presentation>);
+
+pub(super) fn record_request(path: Path<TopicPath>, queries: RecordQueries) -> RecordRequest {
+    let (TopicPath { cluster, topic }, (Query(browse), Query(criteria), Query(extent), Query(presentation))) =
+        (path.into_inner(), queries);
+    RecordRequest { cluster, topic, browse, criteria, extent, presentation }
+}
+
+/// Write records.
+///
+/// Those of one partition are written in order, all or none. The audit has their count and offsets, and no
+/// payload. A line of an export can be sent as it is.
+#[utoipa::path(
+    post,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/records",
+    tag = "records",
+    security(("bearer" = ["record:produce"])),
+    params(TopicPath),
+    request_body = Production,
+    responses(
+        (status = 200, description = "What became of each. Some may have an error.", body = Produced),
+        (status = 409, description = "The cluster is read-only, or the topic is Kafka's own."),
+        (status = 422, description = "Kafka refused them all."),
+    ),
+)]
+pub async fn produce_records(
+    engine: Data<Engine>,
+    caller: Actor,
+    path: Path<TopicPath>,
+    body: Body<Production, { 24 << 20 }>,
+) -> Answer<Produced> {
+    Ok(Json(engine.produce(&caller, &path.cluster, &path.topic, body.0).await?))
 }
 
 /// Read one record, with its key and value whole up to 16 MiB.
@@ -43,7 +82,7 @@ pub async fn list_records(
     path = "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}",
     tag = "records",
     security(("bearer" = ["record:read"])),
-    params(TopicPath, OffsetPath),
+    params(TopicPath, OffsetPath, Presentation),
     responses(
         (status = 200, description = "The record.", body = Record),
         (
@@ -58,8 +97,9 @@ pub async fn find_record(
     caller: Caller,
     topic: Path<TopicPath>,
     at: Path<OffsetPath>,
+    asked: Query<Presentation>,
 ) -> Answer<Record> {
-    Ok(Json(engine.find_record(&caller, at.on(topic.into_inner())).await?))
+    Ok(Json(engine.find_record(&caller, at.on(topic.into_inner()), asked.0).await?))
 }
 
 #[derive(Deserialize, IntoParams)]

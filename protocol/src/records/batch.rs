@@ -1,9 +1,11 @@
 //! A record batch's header. Its records stay compressed and unchecked until they are asked for.
 
+use std::ops::Range;
+
 use bytes::Bytes;
 
 use super::Records;
-use super::compression::{LARGEST_BATCH, decompress};
+use super::compression::{LARGEST_BATCH, Unpacker};
 use crate::wire::{Malformed, Reader};
 
 /// The base offset and the length, which every format starts with.
@@ -83,13 +85,30 @@ impl Batch {
 
     /// Checks the CRC and decompresses. Uncompressed records are slices of the fetched bytes.
     pub fn records(&self) -> Result<Records, BatchError> {
+        Ok(Records::new(self, Unpacker::default().into_plain(self)?))
+    }
+
+    /// Its codec and its body, once the CRC is checked.
+    pub(super) fn verified(&self) -> Result<(i16, &Bytes), BatchError> {
         if crc32c::crc32c(&self.checked) != self.checksum {
             return Err(BatchError::Checksum);
         }
-        Ok(Records::new(self, decompress(self.attributes & CODEC, &self.body)?))
+        Ok((self.attributes & CODEC, &self.body))
     }
 
-    pub(super) fn is_transactional(&self) -> bool {
+    pub fn count(&self) -> i64 {
+        self.count.max(0).into()
+    }
+
+    pub fn lies_within(&self, offsets: &Range<i64>) -> bool {
+        offsets.contains(&self.base_offset) && offsets.contains(&self.last_offset)
+    }
+
+    pub fn producer_id(&self) -> i64 {
+        self.producer_id
+    }
+
+    pub fn is_transactional(&self) -> bool {
         self.attributes & TRANSACTIONAL != 0
     }
 

@@ -33,6 +33,9 @@ pub struct Span {
     pub next_offset: i64,
     /// `None` for a transaction's marker or aborted records.
     pub batch: Result<Option<Batch>, BatchError>,
+    /// The records that `batch` leaves out, for a reader who asks for them.
+    pub aborted: Option<Batch>,
+    pub bytes: usize,
 }
 
 impl Fetched {
@@ -47,7 +50,7 @@ impl Fetched {
         let mut aborting = HashSet::new();
         std::iter::from_fn(move || {
             let (first_offset, entry) = next_entry(&mut log)?;
-            let batch = Batch::parse(first_offset, entry);
+            let (bytes, batch, mut hidden) = (entry.len(), Batch::parse(first_offset, entry), None);
             let last_offset = batch.as_ref().map_or(first_offset, |batch| batch.last_offset);
             while let Some(begun) = ahead.pop_if(|transaction| transaction.first_offset <= last_offset) {
                 aborting.insert(begun.producer_id);
@@ -57,9 +60,16 @@ impl Fetched {
                     aborting.remove(&batch.producer_id);
                 }
                 let aborted = batch.is_transactional() && aborting.contains(&batch.producer_id);
+                hidden = (aborted && !batch.is_control()).then(|| batch.clone());
                 (!aborted && !batch.is_control()).then_some(batch)
             });
-            Some(Span { first_offset, next_offset: last_offset.saturating_add(1), batch })
+            Some(Span {
+                first_offset,
+                next_offset: last_offset.saturating_add(1),
+                batch,
+                aborted: hidden,
+                bytes,
+            })
         })
     }
 }

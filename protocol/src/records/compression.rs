@@ -4,44 +4,75 @@ use std::io::Read;
 
 use bytes::Bytes;
 
-use super::BatchError;
+use super::{Batch, BatchError};
 use crate::wire::Reader;
 
 pub(super) const LARGEST_BATCH: usize = 64 << 20;
 /// Java clients wrap snappy blocks in the framing of the xerial library; librdkafka does not.
 const XERIAL_MAGIC: &[u8] = b"\x82SNAPPY\0";
 const XERIAL_HEADER_BYTES: usize = 16;
+/// Room that is kept from one batch to the next.
+const KEPT_BYTES: usize = 4 << 20;
 
-pub(super) fn decompress(codec: i16, body: &Bytes) -> Result<Bytes, BatchError> {
-    match codec {
-        0 => return Ok(body.clone()),
-        1 => read_limited(flate2::bufread::MultiGzDecoder::new(&body[..]), body.len()),
-        2 => snappy(body),
-        3 => read_limited(lz4_flex::frame::FrameDecoder::new(&body[..]), body.len()),
-        4 => read_limited(zstd::Decoder::with_buffer(&body[..]).map_err(corrupt)?, body.len()),
-        other => Err(corrupt(format!("unknown compression codec {other}"))),
+/// Checks and decompresses batch after batch, into the same memory.
+#[derive(Default)]
+pub struct Unpacker {
+    plain: Vec<u8>,
+    zstd: Option<zstd::bulk::Decompressor<'static>>,
+}
+
+impl Unpacker {
+    pub fn unpack<'a>(&'a mut self, batch: &'a Batch) -> Result<&'a [u8], BatchError> {
+        match batch.verified()? {
+            (0, body) => Ok(body),
+            (codec, body) => self.decompress(codec, body).map(|()| &self.plain[..]),
+        }
     }
-    .map(Bytes::from)
+
+    pub(super) fn into_plain(mut self, batch: &Batch) -> Result<Bytes, BatchError> {
+        match batch.verified()? {
+            (0, body) => Ok(body.clone()),
+            (codec, body) => self.decompress(codec, body).map(|()| self.plain.into()),
+        }
+    }
+
+    fn decompress(&mut self, codec: i16, body: &Bytes) -> Result<(), BatchError> {
+        self.plain.clear();
+        self.plain.shrink_to(KEPT_BYTES);
+        self.plain.reserve(body.len().saturating_mul(4).min(LARGEST_BATCH));
+        match codec {
+            1 => self.read_limited(flate2::bufread::MultiGzDecoder::new(&body[..])),
+            2 => snappy(body, &mut self.plain),
+            3 => self.read_limited(lz4_flex::frame::FrameDecoder::new(&body[..])),
+            4 if self.zstd_at_once(body) => Ok(()),
+            4 => self.read_limited(zstd::Decoder::with_buffer(&body[..]).map_err(corrupt)?),
+            other => Err(corrupt(format!("unknown compression codec {other}"))),
+        }
+    }
+
+    /// Far faster than a stream, but only for what fits the room at hand.
+    fn zstd_at_once(&mut self, body: &[u8]) -> bool {
+        self.zstd.get_or_insert_default().decompress_to_buffer(body, &mut self.plain).is_ok()
+    }
+
+    fn read_limited(&mut self, decoder: impl Read) -> Result<(), BatchError> {
+        self.plain.clear();
+        decoder.take(LARGEST_BATCH as u64 + 1).read_to_end(&mut self.plain).map_err(corrupt)?;
+        if self.plain.len() > LARGEST_BATCH { Err(BatchError::TooLarge) } else { Ok(()) }
+    }
 }
 
-fn read_limited(decoder: impl Read, compressed_bytes: usize) -> Result<Vec<u8>, BatchError> {
-    let mut plain = Vec::with_capacity(compressed_bytes.saturating_mul(4).min(LARGEST_BATCH));
-    decoder.take(LARGEST_BATCH as u64 + 1).read_to_end(&mut plain).map_err(corrupt)?;
-    if plain.len() > LARGEST_BATCH { Err(BatchError::TooLarge) } else { Ok(plain) }
-}
-
-fn snappy(body: &Bytes) -> Result<Vec<u8>, BatchError> {
-    let mut plain = Vec::new();
+fn snappy(body: &Bytes, plain: &mut Vec<u8>) -> Result<(), BatchError> {
     if !body.starts_with(XERIAL_MAGIC) {
-        return append_snappy_block(body, &mut plain).map(|()| plain);
+        return append_snappy_block(body, plain);
     }
     let mut blocks = Reader(body.clone());
     blocks.take(XERIAL_HEADER_BYTES)?;
     while !blocks.0.is_empty() {
         let length = blocks.i32()? as u32 as usize;
-        append_snappy_block(&blocks.take(length)?, &mut plain)?;
+        append_snappy_block(&blocks.take(length)?, plain)?;
     }
-    Ok(plain)
+    Ok(())
 }
 
 fn append_snappy_block(block: &[u8], plain: &mut Vec<u8>) -> Result<(), BatchError> {

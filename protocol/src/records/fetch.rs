@@ -1,4 +1,4 @@
-//! Reads committed records without joining a group or opening a fetch session.
+//! Reads records without joining a group or opening a fetch session.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ const FIRST_VERSION_WITH_TOPIC_IDS: i16 = 13;
 pub struct FetchFrom {
     pub offset: i64,
     pub max_bytes: i32,
+    /// Reads past open transactions, and is not told of aborted ones. It must be the same throughout a fetch.
+    pub uncommitted: bool,
 }
 
 impl Client {
@@ -60,7 +62,7 @@ async fn ask(
         };
         FetchRequest::default()
             .with_max_bytes(BYTES_PER_BROKER)
-            .with_isolation_level(1)
+            .with_isolation_level(wanted.values().any(|from| !from.uncommitted).into())
             .with_topics(vec![named])
     };
     let response = node.call(budget, request).await?;

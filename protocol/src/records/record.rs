@@ -1,9 +1,9 @@
-//! The records inside a batch.
+//! Records that keep their bytes alive.
 
 use bytes::Bytes;
 
+use super::view::{RecordView, header};
 use super::{Batch, BatchError};
-use crate::wire::{Malformed, Reader};
 
 #[derive(Debug, Clone)]
 pub struct Record {
@@ -13,7 +13,8 @@ pub struct Record {
     pub key: Option<Bytes>,
     pub value: Option<Bytes>,
     pub header_count: usize,
-    headers: Reader,
+    headers: Bytes,
+    encoded: Bytes,
 }
 
 /// Kafka asks for UTF-8 keys but does not check, so they stay bytes.
@@ -24,50 +25,69 @@ pub struct Header {
 }
 
 impl Record {
+    /// A copy that does not keep the rest of its batch in memory.
+    pub fn copy_of(view: &RecordView) -> Self {
+        Self::over(view, Bytes::copy_from_slice(view.encoded))
+    }
+
+    /// `encoded` has the same bytes as the view's.
+    fn over(view: &RecordView, encoded: Bytes) -> Self {
+        let same = |part: &[u8]| {
+            let start = part.as_ptr().addr() - view.encoded.as_ptr().addr();
+            encoded.slice(start..start + part.len())
+        };
+        let RecordView { offset, timestamp, key, value, header_count, headers, .. } = *view;
+        Self {
+            offset,
+            timestamp,
+            key: key.map(same),
+            value: value.map(same),
+            header_count,
+            headers: same(headers),
+            encoded,
+        }
+    }
+
+    pub fn view(&self) -> RecordView<'_> {
+        let Self { offset, timestamp, header_count, .. } = *self;
+        RecordView {
+            offset,
+            timestamp,
+            key: self.key.as_deref(),
+            value: self.value.as_deref(),
+            header_count,
+            headers: &self.headers,
+            encoded: &self.encoded,
+        }
+    }
+
     /// In the order written, repeats included.
-    pub fn headers(&self) -> impl Iterator<Item = Header> + use<> {
-        let mut reader = self.headers.clone();
-        (0..self.header_count).map_while(move |_| read_header(&mut reader).ok())
+    pub fn headers(&self) -> impl Iterator<Item = Header> {
+        let mut rest = &self.headers[..];
+        let headers = (0..self.header_count).map_while(move |_| header(&mut rest));
+        headers.map(|(key, value)| Header {
+            key: self.headers.slice_ref(key),
+            value: value.map(|value| self.headers.slice_ref(value)),
+        })
     }
 }
 
 /// Yields a batch's records one at a time, and stops after the first that is broken.
 #[derive(Debug)]
 pub struct Records {
-    reader: Reader,
+    batch: Batch,
+    plain: Bytes,
     unread: i32,
-    base_offset: i64,
-    last_offset: i64,
-    base_timestamp: i64,
-    append_time: Option<i64>,
 }
 
 impl Records {
     pub(super) fn new(batch: &Batch, plain: Bytes) -> Self {
-        let Batch { base_offset, last_offset, base_timestamp, append_time, count, .. } = *batch;
-        Self { reader: Reader(plain), unread: count, base_offset, last_offset, base_timestamp, append_time }
+        Self { batch: batch.clone(), plain, unread: batch.count }
     }
 
     /// The decompressed size of the records not yet read.
     pub fn bytes(&self) -> usize {
-        self.reader.0.len()
-    }
-
-    fn read(&mut self) -> Result<Record, Malformed> {
-        let mut record = Reader(self.reader.varint_bytes()?.unwrap_or_default());
-        let (_attributes, time_delta, offset_delta) = (record.i8()?, record.varint()?, record.varint()?);
-        let offset = self.base_offset.saturating_add(offset_delta);
-        if !(self.base_offset..=self.last_offset).contains(&offset) {
-            return Err(Malformed(format!("a record claims offset {offset}, outside its batch")));
-        }
-        let (key, value) = (record.varint_bytes()?, record.varint_bytes()?);
-        let header_count = usize::try_from(record.varint()?).unwrap_or(0);
-        let headers = record.clone();
-        // Checked here so that reading them later can't fail.
-        (0..header_count).try_for_each(|_| read_header(&mut record).map(drop))?;
-        let timestamp =
-            self.append_time.or(self.base_timestamp.checked_add(time_delta)).filter(|time| *time != -1);
-        Ok(Record { offset, timestamp, key, value, header_count, headers })
+        self.plain.len()
     }
 }
 
@@ -78,12 +98,11 @@ impl Iterator for Records {
         if self.unread <= 0 {
             return None;
         }
-        let record = self.read();
+        let mut rest = &self.plain[..];
+        let record =
+            self.batch.read(&mut rest).map(|view| Record::over(&view, self.plain.slice_ref(view.encoded)));
+        self.plain = self.plain.slice(self.plain.len() - rest.len()..);
         self.unread = if record.is_ok() { self.unread - 1 } else { 0 };
-        Some(record.map_err(BatchError::from))
+        Some(record)
     }
-}
-
-fn read_header(reader: &mut Reader) -> Result<Header, Malformed> {
-    Ok(Header { key: reader.varint_bytes()?.unwrap_or_default(), value: reader.varint_bytes()? })
 }

@@ -89,6 +89,33 @@ macro_rules! apis {
 }
 
 // Metadata below v4 can't be told not to create topics, and ListOffsets below v2 has no isolation.
+/// A request that is sent only at these versions.
+pub(crate) struct Within<A, const LOWEST: i16, const HIGHEST: i16>(pub A);
+
+impl<A: Api, const LOWEST: i16, const HIGHEST: i16> Api for Within<A, LOWEST, HIGHEST> {
+    const KEY: i16 = A::KEY;
+    const NAME: &'static str = A::NAME;
+    const VERSIONS: RangeInclusive<i16> = LOWEST..=HIGHEST;
+    const LANE: Lane = A::LANE;
+    type Response = A::Response;
+
+    fn is_flexible(version: i16) -> bool {
+        A::is_flexible(version)
+    }
+
+    fn encode(&self, buffer: &mut BytesMut, version: i16) -> Result<(), Malformed> {
+        self.0.encode(buffer, version)
+    }
+
+    fn decode(body: Bytes, version: i16) -> Result<A::Response, Malformed> {
+        A::decode(body, version)
+    }
+
+    fn throttle_ms(response: &A::Response) -> i32 {
+        A::throttle_ms(response)
+    }
+}
+
 apis! {
     AlterShareGroupOffsets: AlterShareGroupOffsetsRequest from 0 -> AlterShareGroupOffsetsResponse, Slow, throttle_time_ms;
     ApiVersions: ApiVersionsRequest from 0 -> ApiVersionsResponse, Control;
@@ -121,6 +148,7 @@ apis! {
     OffsetCommit: OffsetCommitRequest from 2 -> OffsetCommitResponse, Control, throttle_time_ms;
     OffsetDelete: OffsetDeleteRequest from 0 -> OffsetDeleteResponse, Control, throttle_time_ms;
     OffsetFetch: OffsetFetchRequest from 2 -> OffsetFetchResponse, Control, throttle_time_ms;
+    Produce: ProduceRequest from 3 -> ProduceResponse, Slow, throttle_time_ms;
     SaslAuthenticate: SaslAuthenticateRequest from 0 -> SaslAuthenticateResponse, Control;
     SaslHandshake: SaslHandshakeRequest from 1 -> SaslHandshakeResponse, Control;
     ShareGroupDescribe: ShareGroupDescribeRequest from 1 -> ShareGroupDescribeResponse, Control, throttle_time_ms;

@@ -4,5 +4,5 @@
 mod api;
 mod reader;
 
-pub(crate) use api::{Api, Lane, text, topic_name};
+pub(crate) use api::{Api, Lane, Within, text, topic_name};
 pub(crate) use reader::{Malformed, Reader};

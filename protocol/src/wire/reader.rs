@@ -49,16 +49,6 @@ impl Reader {
         Err(Malformed("a number runs past ten bytes".into()))
     }
 
-    /// A zigzag-encoded number, as records use.
-    pub fn varint(&mut self) -> Result<i64> {
-        self.unsigned_varint().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
-    }
-
-    /// Bytes after a zigzag length, where a negative length means null.
-    pub fn varint_bytes(&mut self) -> Result<Option<Bytes>> {
-        usize::try_from(self.varint()?).ok().map(|length| self.take(length)).transpose()
-    }
-
     pub fn string(&mut self) -> Result<String> {
         let length = usize::try_from(self.i16()?).unwrap_or(0);
         self.text(length)

@@ -24,9 +24,11 @@ pub(crate) struct StoredRole {
 
 fn built_in(name: &str) -> Option<Role> {
     use Permission::*;
-    let viewer = [SubscriptionRead, AccessRuleRead, TransactionRead, ChangeRead, MetricsRead];
+    let viewer = [SubscriptionRead, AccessRuleRead, TransactionRead, ChangeRead, MetricsRead, SchemaRead];
     let operator = [
         RecordRead,
+        RecordProduce,
+        RecordExport,
         AuditRead,
         ChangeApprove,
         DestinationCreate,
@@ -41,7 +43,7 @@ fn built_in(name: &str) -> Option<Role> {
     let (description, permissions) = match name {
         "viewer" => ("Sees everything but records and the audit, and changes nothing.", viewer.to_vec()),
         "operator" => (
-            "Also reads records, and makes and approves changes, but deletes no topic and changes no ACL.",
+            "Also reads and writes records, and makes and approves changes. Lifts no mask, deletes no topic and changes no ACL.",
             [&viewer[..], &operator].concat(),
         ),
         ADMINISTRATOR_ROLE => {

@@ -128,7 +128,8 @@ impl Scope {
     pub(crate) fn working_under(&self, permission: Permission) -> Self {
         use Permission::*;
         match permission {
-            RecordRead | AccessRuleRead | AccessRuleWrite | TransactionRead | TransactionAbort => {
+            RecordRead | RecordExport | SchemaRead | AccessRuleRead | AccessRuleWrite | TransactionRead
+            | TransactionAbort => {
                 let (topics, groups) = self.names(permission);
                 Self { topics, groups, ..self.clone() }
             }

@@ -178,7 +178,8 @@ impl Directory {
             });
             each.collect::<Vec<_>>().join("; ")
         };
-        let parts: [(_, &dyn Fn(&Team) -> _); 3] = [
+        type InWords<'a> = &'a dyn Fn(&Team) -> String;
+        let parts: [(&str, InWords); 3] = [
             ("members", &|team| team.members.join(", ")),
             ("provider groups", &|team| team.provider_groups.join(", ")),
             ("grants", &grants),

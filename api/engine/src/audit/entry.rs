@@ -3,6 +3,7 @@
 use crate::Scope;
 use crate::access::{Actor, Reach};
 use crate::directory::Directory;
+use crate::records::{EXPORT, PRODUCTION};
 use serde::{Deserialize, Serialize};
 use weir_model::Time;
 use weir_model::access::Permission;
@@ -99,7 +100,10 @@ pub(super) fn present(
 ) -> Result<Option<AuditEntry>> {
     let Entry { actor, token, approved_by, names, summary, reason, detail, group, topics, steps } =
         from_stored(&row.entry)?;
-    let needed = ChangeKind::parse(&row.action).map_or(Permission::Administer, ChangeKind::permission_to_see);
+    let needed = match row.action.as_str() {
+        PRODUCTION | EXPORT => Permission::DestinationRead,
+        action => ChangeKind::parse(action).map_or(Permission::Administer, ChangeKind::permission_to_see),
+    };
     if !(scope.has(Permission::Administer)
         || scope.has_on(Permission::AuditRead, &names) && scope.has_on(needed, &names))
     {

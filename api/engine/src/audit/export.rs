@@ -73,7 +73,7 @@ fn write_rows(entry: &AuditEntry, bytes: &mut Vec<u8>) -> csv::Result<()> {
 }
 
 /// An apostrophe keeps a spreadsheet from running a cell as a formula.
-fn as_text(cell: &str) -> Cow<'_, str> {
+pub(crate) fn as_text(cell: &str) -> Cow<'_, str> {
     let could_run = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
     let is_negative_number = cell.starts_with('-') && cell.parse::<i64>().is_ok();
     if could_run && !is_negative_number { format!("'{cell}").into() } else { cell.into() }

@@ -7,6 +7,7 @@ mod export;
 pub(crate) use deed::Deed;
 pub(crate) use entry::{AuditedStep, Ending, Entry};
 pub use export::AuditExport;
+pub(crate) use export::as_text;
 use weir_model::audit::{AuditEntry, AuditFilter};
 use weir_model::{ListQuery, Page};
 use weir_store::{AuditRow, Position, Store};

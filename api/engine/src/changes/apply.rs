@@ -193,7 +193,7 @@ pub(super) async fn require_room_to_schedule(change: &StoredChange) -> Result<()
     Ok(())
 }
 
-pub(super) fn checked_reason(reason: Option<String>) -> Result<Option<String>> {
+pub(crate) fn checked_reason(reason: Option<String>) -> Result<Option<String>> {
     let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
     if reason.as_ref().is_some_and(|reason| reason.chars().count() > LONGEST_REASON) {
         return Err(Error::invalid(format!("reason: it may have {LONGEST_REASON} characters at most.")));

@@ -10,7 +10,7 @@ use weir_model::changes::{ChangeKind, Preview};
 use weir_protocol::Outcomes;
 
 use super::{Context, Findings};
-use crate::{Error, ErrorKind, Result, Scope, acls, groups, opaque, settings, topics, transactions};
+use crate::{Error, ErrorKind, Result, Scope, acls, groups, opaque, records, settings, topics, transactions};
 
 pub(crate) trait Kind {
     fn kind(&self) -> ChangeKind;
@@ -238,6 +238,7 @@ works! {
     CreateTopic(topics::CreateTopic),
     AddPartitions(topics::AddPartitions),
     DeleteTopic(topics::DeleteTopic),
+    Republish(records::Republish),
     ChangeAcls(acls::ChangeAcls),
     AbortTransaction(transactions::AbortTransaction),
     AbortHanging(transactions::AbortHanging),

@@ -15,14 +15,18 @@ mod settle;
 mod stored;
 mod sweep;
 
+use crate::audit::Ending;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 use weir_model::changes::ChangeState;
 use weir_store::{ChangeRow, Position};
 
+pub(crate) use apply::checked_reason;
 pub(crate) use findings::{COMMITS_MOVING, Findings, UNREADABLE};
 pub(crate) use kind::{About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work};
+pub(crate) use permit::block_unless_allowed;
+pub(crate) use settle::conclusion;
 pub(crate) use stored::RETENTION;
 pub(crate) use sweep::keep_sweeping;
 use weir_model::changes::Change;
@@ -37,6 +41,7 @@ use crate::{Caller, Engine, Error, Result, Scope};
 pub(crate) const MOST_STEPS: usize = 10_000;
 const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 const RECENT_CHANGES: i64 = 32;
+const REMEMBERED_CHANGES: i64 = 200;
 
 /// One stage of a change: where it happens, on whose behalf, and by when.
 pub(crate) struct Context {
@@ -58,10 +63,21 @@ impl Context {
 
     /// What Weir itself has lately sent to this resource.
     pub async fn recently_sent(&self, resource: Resource<'_>) -> Result<Vec<Work>> {
+        Ok(self.last_sent(resource, RECENT_CHANGES).await?.into_iter().map(|body| body.work).collect())
+    }
+
+    /// Likewise, further back, and with whether each step was or may have been made.
+    pub async fn recently_made(&self, resource: Resource<'_>) -> Result<Vec<(Work, Vec<bool>)>> {
+        let made = |body: Body| {
+            (body.work, body.endings.iter().map(|ending| !matches!(ending, Ending::Failed(_))).collect())
+        };
+        Ok(self.last_sent(resource, REMEMBERED_CHANGES).await?.into_iter().map(made).collect())
+    }
+
+    async fn last_sent(&self, resource: Resource<'_>, count: i64) -> Result<Vec<Body>> {
         let (id, resource) = (self.cluster.id.clone(), resource.digest());
-        let plans =
-            self.cluster.database.run(move |store| store.sent_plans(&id, &resource, RECENT_CHANGES)).await?;
-        plans.iter().map(|plan| from_stored(plan).map(|body: Body| body.work)).collect()
+        let plans = self.cluster.database.run(move |store| store.sent_plans(&id, &resource, count)).await?;
+        plans.iter().map(|plan| from_stored(plan)).collect()
     }
 }
 

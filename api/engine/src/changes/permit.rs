@@ -19,7 +19,7 @@ pub(super) fn require_writable(cluster: &Cluster) -> Result<()> {
 }
 
 /// Blocks a change to a cluster that is read-only, or is not the one that it was.
-pub(super) fn block_unless_allowed(cluster: &Cluster, answering: Option<&str>, findings: &mut Findings) {
+pub(crate) fn block_unless_allowed(cluster: &Cluster, answering: Option<&str>, findings: &mut Findings) {
     if cluster.policy().read_only {
         findings.block("read_only", READ_ONLY);
     }

@@ -82,7 +82,7 @@ fn ending(sent: &Sent, observed: weir_protocol::Result<Observed>, age_ms: i64) -
     })
 }
 
-fn conclusion(endings: &[Ending]) -> (ChangeState, AuditOutcome, String) {
+pub(crate) fn conclusion(endings: &[Ending]) -> (ChangeState, AuditOutcome, String) {
     let applied = endings.iter().filter(|ending| matches!(ending, Ending::Applied(_))).count();
     let first = |is_wanted: fn(&Ending) -> bool| {
         endings.iter().find(|ending| is_wanted(ending)).and_then(Ending::detail)

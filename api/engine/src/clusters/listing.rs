@@ -1,5 +1,6 @@
 //! A cluster as the store lists it, and the policy on changes to it.
 
+use crate::decoding::StoredSettings;
 use serde::{Deserialize, Serialize};
 use weir_model::changes::ChangeKind;
 use weir_model::connections::Policy;
@@ -29,6 +30,8 @@ pub(crate) struct StoredPolicy {
     pub approval_required: Vec<String>,
     /// Kafka's id for the cluster, and the addresses at which it answered.
     pub known_as: Option<(String, Vec<String>)>,
+    #[serde(default)]
+    pub records: StoredSettings,
 }
 
 impl Listing {

@@ -12,10 +12,13 @@ pub(crate) use running::Estate;
 
 use crate::connections::Route;
 use crate::directory::Keeper;
-use std::collections::VecDeque;
+use crate::scanning::Throttle;
+use crate::schemas::{Codec, Registry};
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 use weir_model::connections::Policy;
+use weir_model::decoding::RecordSettings;
 use weir_protocol::Security;
 
 use parking_lot::Mutex;
@@ -35,6 +38,7 @@ pub struct ClusterOptions {
     pub name: String,
     pub route: Route,
     pub policy: Policy,
+    pub records: RecordSettings,
 }
 
 pub(crate) struct Cluster {
@@ -54,6 +58,11 @@ pub(crate) struct Cluster {
     pub commits: CommitWatch,
     /// What the configuration fixes of its policy.
     fixed: Policy,
+    pub fixed_records: RecordSettings,
+    pub registry: Option<Arc<Registry>>,
+    /// Compiled schemas by name, each with the generation of the directory that it came from.
+    pub uploaded: Mutex<HashMap<String, (i64, Arc<Codec>)>>,
+    pub throttle: Throttle,
     pub keeper: Arc<Keeper>,
     pub database: Database,
     pub instance: Arc<str>,
@@ -65,9 +74,10 @@ impl Cluster {
         listing: &Listing,
         bootstrap: Vec<Address>,
         security: Security,
-        fixed: Policy,
+        registry: Option<Registry>,
         estate: &Estate,
     ) -> Self {
+        let configured = estate.configured(&listing.name);
         Self {
             id: listing.id.clone(),
             name: listing.name.clone(),
@@ -75,7 +85,11 @@ impl Cluster {
             bootstrap,
             sample_interval: estate.sample_interval,
             live_deadline: estate.live_deadline,
-            fixed,
+            fixed: configured.map(|configured| configured.policy.clone()).unwrap_or_default(),
+            fixed_records: configured.map(|configured| configured.records.clone()).unwrap_or_default(),
+            registry: registry.map(Arc::new),
+            uploaded: Mutex::default(),
+            throttle: Throttle::default(),
             keeper: estate.keeper.clone(),
             sampled: watch::Sender::new(None),
             passes: Mutex::default(),

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use parking_lot::RwLock;
 use tokio::sync::broadcast;
-use weir_model::connections::Policy;
 
 use super::{Cluster, ClusterOptions, Listing};
 use crate::access::Actor;
@@ -122,23 +121,17 @@ impl Estate {
     }
 
     fn run(&self, listing: &Listing, registered: Option<&Sealed>) -> Option<Running> {
-        let (route, security, fixed) = match (self.configured(&listing.name), registered) {
-            (Some(configured), _) => {
-                (&configured.route, configured.route.security(), configured.policy.clone())
-            }
-            (None, Some(sealed)) => (
-                &sealed.route,
-                self.sealer.open(&listing.id, sealed).and_then(|route| route.security()),
-                Policy::default(),
-            ),
+        let (route, opened) = match (self.configured(&listing.name), registered) {
+            (Some(configured), _) => (&configured.route, Ok(configured.route.clone())),
+            (None, Some(sealed)) => (&sealed.route, self.sealer.open(&listing.id, sealed)),
             (None, None) => return None,
         };
-        let security = security
-            .unwrap_or_else(|cause| weir_protocol::Security { unusable: Some(cause), ..Default::default() });
-        let (cluster, runtime) = (
-            Arc::new(Cluster::new(listing, route.addresses(), security, fixed, self)),
-            &self.database.tasks.0,
-        );
+        let usable = opened.and_then(|route| Ok((route.security()?, route.registry()?)));
+        let (security, registry) = usable.unwrap_or_else(|cause| {
+            (weir_protocol::Security { unusable: Some(cause), ..Default::default() }, None)
+        });
+        let cluster = Arc::new(Cluster::new(listing, route.addresses(), security, registry, self));
+        let runtime = &self.database.tasks.0;
         let sampling = runtime.spawn(sampling::keep_sampling(cluster.clone(), self.metrics.clone()));
         let sweeping = runtime.spawn(changes::keep_sweeping(cluster.clone()));
         Some(Running {

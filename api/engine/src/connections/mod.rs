@@ -5,12 +5,14 @@ mod files;
 mod jaas;
 mod oauth;
 mod properties;
+mod registry;
 mod resolve;
 mod sealing;
 mod trial;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use weir_model::decoding::RegistrySettings;
 
 pub(crate) use files::decode;
 pub use files::read_text;
@@ -35,6 +37,8 @@ pub struct Route {
     bootstrap: Vec<String>,
     tls: Option<RouteTls>,
     login: Option<RouteLogin>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    registry: Option<registry::RouteRegistry>,
     #[serde(skip)]
     secrets: Secrets,
 }
@@ -59,6 +63,7 @@ struct RouteLogin {
 struct Secrets {
     key: Option<Der>,
     password: Option<String>,
+    registry_password: Option<String>,
 }
 
 impl Route {
@@ -131,11 +136,23 @@ impl Route {
                     extensions: Some(extensions).filter(|extensions| !extensions.is_empty()),
                 }
             });
-        Connection { bootstrap: Some(self.bootstrap.clone()), tls, sasl, ..Connection::default() }
+        let schema_registry = self.registry.as_ref().map(|registry| RegistrySettings {
+            url: registry.url.clone(),
+            username: registry.username.clone(),
+            password: None,
+            truststore: stored(&registry.trusted),
+        });
+        Connection {
+            bootstrap: Some(self.bootstrap.clone()),
+            tls,
+            sasl,
+            schema_registry,
+            ..Connection::default()
+        }
     }
 
     /// For the audit: each part in words, and no secret.
-    pub(crate) fn described(&self) -> [(&'static str, Option<String>); 5] {
+    pub(crate) fn described(&self) -> [(&'static str, Option<String>); 6] {
         let Connection { tls, sasl, .. } = self.present();
         let TlsSettings { verification, truststore, keystore, .. } = tls.unwrap_or_default();
         let login = sasl.map(|sasl| {
@@ -152,6 +169,7 @@ impl Route {
             ("trusted", truststore.and_then(|file| file.stored)),
             ("own certificate", keystore.and_then(|file| file.stored)),
             ("login", login),
+            ("schema registry", self.registry.as_ref().map(|registry| registry.url.clone())),
         ]
     }
 

@@ -1,5 +1,6 @@
 //! From a connection as it is written to one that can be used. It reads files, and so blocks.
 
+use super::registry;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -25,6 +26,7 @@ pub(crate) fn resolve_over(
     stored: Option<&Route>,
 ) -> Result<(Route, Vec<Notice>), String> {
     let mut notices = Vec::new();
+    let schema_registry = written.schema_registry.clone();
     let Connection { bootstrap, tls, sasl, .. } = with_properties(written, folder, &mut notices)?;
     let addresses = bootstrap
         .iter()
@@ -40,12 +42,14 @@ pub(crate) fn resolve_over(
     }
     let (tls, key) = tls.map(|tls| resolve_tls(tls, folder, stored)).transpose()?.unzip();
     let (login, password) = sasl.map(resolve_login).transpose()?.unzip();
-    let mut route = Route {
-        bootstrap,
-        tls,
-        login,
-        secrets: Secrets { key: key.flatten(), password: password.flatten() },
+    let resolved = schema_registry.map(|written| registry::resolve(written, folder, stored)).transpose();
+    let (registry, registry_password) = resolved.map_err(|cause| format!("schema_registry.{cause}"))?.unzip();
+    let secrets = Secrets {
+        key: key.flatten(),
+        password: password.flatten(),
+        registry_password: registry_password.flatten(),
     };
+    let mut route = Route { bootstrap, tls, login, registry, secrets };
     route.keep_secrets_of(stored)?;
     route.security().map_err(|cause| format!("tls: {cause}"))?;
     route.note_weaknesses(&mut notices);
@@ -100,7 +104,7 @@ fn merged<T>(over: Option<T>, base: Option<T>, merge: impl FnOnce(T, T) -> T) ->
 }
 
 /// None if it only asks to keep what is stored.
-fn bytes_of(file: &KeyFile, folder: &Path) -> Result<Option<Vec<u8>>, String> {
+pub(super) fn bytes_of(file: &KeyFile, folder: &Path) -> Result<Option<Vec<u8>>, String> {
     match (&file.text, &file.base64, &file.file) {
         (Some(Secret(text)), None, None) => Ok(Some(text.clone().into_bytes())),
         (None, Some(Secret(coded)), None) => BASE64_STANDARD

@@ -1,16 +1,18 @@
 //! What is left of a browse. Its first page fixes the ends, so paging ends however busy the topic is.
 
+use crate::database::Database;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use weir_model::Notice;
 use weir_model::records::{BrowseFrom, BrowseQuery};
-use weir_protocol::TopicMetadata;
+use weir_protocol::{OpenWrite, TopicMetadata};
 
 use crate::clusters::Cluster;
 use crate::opaque::{self, LONGEST_CURSOR, Layout, invalid_cursor};
 use crate::wording::{listed, named};
-use crate::{Engine, Result, ms_from_now};
+use crate::{Result, ms_from_now};
 
 const STORED_LIFETIME: Duration = Duration::from_secs(3600);
 
@@ -19,6 +21,8 @@ pub(super) struct Browse {
     /// Ties the cursor to one topic of one cluster.
     subject: [u8; 8],
     topic_id: Option<[u8; 16]>,
+    /// A digest of what is searched for.
+    pub criteria: [u8; 4],
     /// None for all.
     pub partition: Option<i32>,
     pub newest_first: bool,
@@ -32,7 +36,7 @@ pub(super) struct Browse {
 
 /// From `low`, up to but not including `high`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Range {
+pub(crate) struct Range {
     pub partition: i32,
     pub low: i64,
     pub high: i64,
@@ -53,6 +57,7 @@ impl Browse {
         Self {
             subject,
             topic_id: topic.id,
+            criteria: [0; 4],
             partition,
             newest_first,
             ranges: vec![],
@@ -66,7 +71,10 @@ impl Browse {
     }
 
     /// A request may repeat the browse's parameters or leave them out, but not change them.
-    pub fn agreeing_with(self, query: &BrowseQuery) -> Result<Self> {
+    pub fn agreeing_with(self, query: &BrowseQuery, criteria: [u8; 4]) -> Result<Self> {
+        if criteria != self.criteria {
+            return Err(invalid_cursor("it was made for another search; send it with the same criteria"));
+        }
         let same_partition = query.partition.is_none() || query.partition == self.partition;
         let same_direction = query.from.is_none_or(|from| (from == BrowseFrom::Latest) == self.newest_first);
         if same_partition && same_direction {
@@ -106,6 +114,19 @@ impl Browse {
         Ok(self)
     }
 
+    /// For each partition that is held back: from where, and by which writes. Brokers before 3.0 don't say.
+    pub async fn open_writes(
+        &self,
+        cluster: &Cluster,
+        topic: &TopicMetadata,
+    ) -> HashMap<i32, (i64, Vec<OpenWrite>)> {
+        let keys = self.held.iter().map(|held| topic.key(held.partition)).collect();
+        let mut open = cluster.client.open_writes(keys, &cluster.live_budget()).await;
+        let mut writes =
+            |partition| open.remove(&topic.key(partition)).and_then(Result::ok).unwrap_or_default();
+        self.held.iter().map(|held| (held.partition, (held.low, writes(held.partition)))).collect()
+    }
+
     pub fn held_notice(&self) -> Option<Notice> {
         let place = |held: &Range| {
             format!("offset {} on partition {} (the log ends at {})", held.low, held.partition, held.high)
@@ -119,28 +140,26 @@ impl Browse {
     }
 }
 
-impl Engine {
-    /// A browse over very many partitions is kept in the store, and its cursor is a handle.
-    pub(super) async fn seal_cursor(&self, browse: &Browse) -> Result<String> {
-        let cursor = opaque::encode(Layout::Browse, browse)?;
-        if cursor.len() < LONGEST_CURSOR {
-            return Ok(cursor);
-        }
-        let handle = opaque::digest(&cursor);
-        self.database
-            .run(move |store| store.save_cursor(&handle, cursor.as_bytes(), ms_from_now(STORED_LIFETIME)))
-            .await?;
-        opaque::encode(Layout::StoredBrowse, &handle)
+/// A browse over very many partitions is kept in the store, and its cursor is a handle.
+pub(super) async fn seal_cursor(database: &Database, browse: &Browse) -> Result<String> {
+    let cursor = opaque::encode(Layout::Browse, browse)?;
+    if cursor.len() < LONGEST_CURSOR {
+        return Ok(cursor);
     }
+    let handle = opaque::digest(&cursor);
+    database
+        .run(move |store| store.save_cursor(&handle, cursor.as_bytes(), ms_from_now(STORED_LIFETIME)))
+        .await?;
+    opaque::encode(Layout::StoredBrowse, &handle)
+}
 
-    pub(super) async fn open_cursor(&self, cursor: &str) -> Result<Browse> {
-        let Ok(handle) = opaque::decode::<[u8; 32]>(Layout::StoredBrowse, cursor) else {
-            return opaque::decode(Layout::Browse, cursor);
-        };
-        let stored = self.database.run(move |store| store.find_cursor(&handle, crate::now_ms())).await?;
-        opaque::decode(
-            Layout::Browse,
-            &String::from_utf8_lossy(&stored.ok_or_else(|| invalid_cursor("it expired after an hour"))?),
-        )
-    }
+pub(super) async fn open_cursor(database: &Database, cursor: &str) -> Result<Browse> {
+    let Ok(handle) = opaque::decode::<[u8; 32]>(Layout::StoredBrowse, cursor) else {
+        return opaque::decode(Layout::Browse, cursor);
+    };
+    let stored = database.run(move |store| store.find_cursor(&handle, crate::now_ms())).await?;
+    opaque::decode(
+        Layout::Browse,
+        &String::from_utf8_lossy(&stored.ok_or_else(|| invalid_cursor("it expired after an hour"))?),
+    )
 }

@@ -3,6 +3,7 @@
 //! Within a partition the order is by offset. Across partitions the next record is the one with the
 //! nearest timestamp, among the partitions that the page's budget allowed fetching.
 
+use crate::decoding::Lens;
 use std::collections::{BTreeSet, HashMap};
 
 use tokio::task::block_in_place;
@@ -12,8 +13,8 @@ use weir_protocol::{Budget, Client, ErrorCode, FetchFrom, Position, TopicMetadat
 
 use super::cursor::Browse;
 use super::start::{start_notice, unread_notices};
-use super::walk::{BYTES_READ, Pace, SkipCause, Walk};
-use super::{payload, unreadable};
+use super::unreadable;
+use super::walk::{BYTES_READ, Pace, SkipCause, Skipped, Walk};
 use crate::clusters::Cluster;
 use crate::paging::Filling;
 use crate::wording::{by_cause, explained, listed, named};
@@ -28,6 +29,7 @@ const FIRST_ROUND_BYTES: usize = 2 << 20;
 pub(super) async fn fill(
     cluster: &Cluster,
     topic: &TopicMetadata,
+    lens: &Lens,
     browse: Browse,
     page: &mut Filling<Record>,
     budget: &Budget,
@@ -46,7 +48,7 @@ pub(super) async fn fill(
         let has_time = budget.remaining() > reserve || (holds_nothing && rest(&walks) == browse.ranges);
         if !fetches.is_empty() && has_time && bytes < BYTES_READ {
             fetch_round(&cluster.client, topic, &fetches, &mut walks, &mut bytes, budget).await;
-        } else if give_next(&mut walks, browse.newest_first, page) {
+        } else if give_next(&mut walks, lens, browse.newest_first, page) {
             passed_over.extend(fetches.into_keys());
         } else {
             break;
@@ -66,8 +68,9 @@ pub(super) async fn fill(
         );
         return Err(Error::new(ErrorKind::Unavailable, "kafka_unavailable", detail));
     }
+    let skipped = walks.iter().flat_map(|walk| walk.skipped.iter().map(|skip| (walk.partition(), skip)));
     page.notices
-        .extend(unread_notices(failures).chain(skip_notices(&walks)).chain(order_notice(passed_over)));
+        .extend(unread_notices(failures).chain(skip_notices(skipped)).chain(order_notice(passed_over)));
     if browse.newest_first {
         let finished = browse.ranges.iter().zip(&walks).filter(|(_, walk)| walk.rest().is_none());
         page.notices.extend(start_notice(finished.map(|(range, _)| (range.partition, range.low))));
@@ -129,25 +132,21 @@ async fn fetch_round(
 }
 
 /// False when no record is ready, or the page has no room for it.
-fn give_next(walks: &mut [Walk], newest_first: bool, page: &mut Filling<Record>) -> bool {
+fn give_next(walks: &mut [Walk], lens: &Lens, newest_first: bool, page: &mut Filling<Record>) -> bool {
     let ready = walks.iter_mut().filter(|walk| !walk.ready.is_empty());
     let time = |walk: &&mut Walk| walk.ready.front().and_then(|record| record.timestamp);
     let Some(walk) = (if newest_first { ready.max_by_key(time) } else { ready.min_by_key(time) }) else {
         return false;
     };
     let partition = walk.partition();
-    walk.ready
-        .pop_front_if(|record| page.offer(payload::present(partition, record, &payload::PREVIEW)))
-        .is_some()
+    walk.ready.pop_front_if(|record| page.offer(lens.preview(partition, record))).is_some()
 }
 
-fn skip_notices(walks: &[Walk]) -> impl Iterator<Item = Notice> {
-    let skipped = walks.iter().flat_map(|walk| {
-        let place = |low: i64, high: i64| format!("{low} to {} on partition {}", high - 1, walk.partition());
-        walk.skipped
-            .iter()
-            .filter(|skip| skip.low < skip.high)
-            .map(move |skip| (place(skip.low, skip.high), &skip.cause))
+pub(crate) fn skip_notices<'a>(
+    skipped: impl Iterator<Item = (i32, &'a Skipped)>,
+) -> impl Iterator<Item = Notice> {
+    let skipped = skipped.filter(|(_, skip)| skip.low < skip.high).map(|(partition, skip)| {
+        (format!("{} to {} on partition {partition}", skip.low, skip.high - 1), &skip.cause)
     });
     by_cause(skipped).into_iter().take(10).map(|(cause, places)| {
         let places = listed(places);

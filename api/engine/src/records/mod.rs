@@ -1,59 +1,71 @@
-//! Browsing a topic, and reading one record whole. Neither joins a group or commits anything.
+//! Reading and writing a topic's records. No read joins a group or commits anything.
 
 mod bounds;
 mod cursor;
+mod export;
+mod feed;
 mod merge;
-mod payload;
+mod produce;
+mod republish;
+mod request;
+mod search;
 mod single;
 mod start;
+mod tail;
+mod trail;
 mod walk;
 
 use std::time::Duration;
 
-pub(crate) use payload::writable_time;
+pub(crate) use cursor::Range;
+pub use feed::Feed;
+pub(crate) use merge::skip_notices;
+pub(crate) use republish::Republish;
+pub use request::RecordRequest;
+pub(crate) use search::SCANS_AT_ONCE;
 pub use single::RecordAddress;
+pub(crate) use start::unread_notices;
+pub(crate) use tail::TAILS_AT_ONCE;
 use tokio::sync::OwnedSemaphorePermit;
+pub(crate) use trail::{EXPORT, PRODUCTION};
+pub(crate) use walk::{SkipCause, Skipped};
 use weir_model::Page;
 use weir_model::capabilities::CapabilityName;
-use weir_model::records::{BrowseQuery, Record};
+use weir_model::search::RecordPage;
 
-use self::cursor::Browse;
-use self::start::Start;
-use crate::clusters::Cluster;
+use self::request::Setting;
 use crate::paging::Filling;
-use crate::{Engine, Error, ErrorKind, Result, Scope, topics};
+use crate::{Engine, Error, ErrorKind, Result, Scope};
 
 /// Each read holds a bounded number of bytes, so this bounds them all.
 pub(crate) const READS_AT_ONCE: usize = 16;
 const QUEUE_PATIENCE: Duration = Duration::from_millis(400);
 
 impl Engine {
-    pub async fn browse(
-        &self,
-        scope: &Scope,
-        cluster: &str,
-        topic: &str,
-        query: BrowseQuery,
-    ) -> Result<Page<Record>> {
-        if query.selector.is_some() {
-            return Err(self.refusal(scope, cluster, CapabilityName::BrokerSelector));
+    pub async fn browse(&self, scope: &Scope, request: RecordRequest) -> Result<RecordPage> {
+        if request.browse.selector.is_some() {
+            return Err(self.refusal(scope, &request.cluster, CapabilityName::BrokerSelector));
         }
-        let cluster = self.cluster(scope, cluster)?;
-        let (start, filling) = (Start::of(&query)?, Filling::new(query.limit)?);
-        let resumed = match &query.cursor {
-            Some(cursor) => Some(self.open_cursor(cursor).await?.agreeing_with(&query)?),
-            None => None,
-        };
-        let (turn, scope, topic) = (self.turn_to_read().await?, scope.clone(), topic.to_owned());
+        if request.is_search() {
+            return self.search_page(scope, request).await;
+        }
+        let (cluster, mut page) =
+            (self.cluster(scope, &request.cluster)?, Filling::new(request.browse.limit)?);
+        let (turn, scope) = (self.turn_to_read().await?, scope.clone());
         let read = async move {
-            let _turn = turn;
-            read_page(&cluster, &scope, &topic, start, resumed, filling).await
+            let (_turn, budget) = (turn, cluster.live_budget());
+            let Setting { topic, browse, matcher, notices } =
+                request.settle(&cluster, &scope, &budget).await?;
+            page.notices = notices;
+            let cursor =
+                match merge::fill(&cluster, &topic, &matcher.lens, browse, &mut page, &budget).await? {
+                    Some(rest) => Some(cursor::seal_cursor(&cluster.database, &rest).await?),
+                    None => None,
+                };
+            let Page { items, next_cursor, total, sampled_at, notices } = page.finish(cursor);
+            Ok(RecordPage { items, next_cursor, total, sampled_at, notices, scan: None })
         };
-        let (filling, rest) = self.tasks.read(read).await?;
-        Ok(filling.finish(match rest {
-            Some(rest) => Some(self.seal_cursor(&rest).await?),
-            None => None,
-        }))
+        self.tasks.read(read).await
     }
 
     async fn turn_to_read(&self) -> Result<OwnedSemaphorePermit> {
@@ -68,26 +80,6 @@ impl Engine {
             )
         })
     }
-}
-
-async fn read_page(
-    cluster: &Cluster,
-    scope: &Scope,
-    topic: &str,
-    start: Start,
-    resumed: Option<Browse>,
-    mut filling: Filling<Record>,
-) -> Result<(Filling<Record>, Option<Browse>)> {
-    let (client, budget) = (&cluster.client, cluster.live_budget());
-    let topic =
-        topics::read_metadata(client, scope, topic, &budget).await?.map_err(|cause| unreadable(&cause))?;
-    let browse = match resumed {
-        Some(browse) => browse.checked_against(cluster, &topic, &mut filling.notices)?,
-        None => start.locate(cluster, &topic, &budget.half(), &mut filling.notices).await?,
-    };
-    filling.notices.extend(browse.held_notice());
-    let rest = merge::fill(cluster, &topic, browse, &mut filling, &budget).await?;
-    Ok((filling, rest))
 }
 
 /// Records are stamped in whole milliseconds, so a finer time rounds up.

@@ -1,14 +1,16 @@
 //! One record, whole.
 
+use crate::decoding::{Lens, WHOLE, masked};
 use std::time::Duration;
+use weir_model::decoding::Presentation;
 
 use bytes::Bytes;
 use tokio::task::block_in_place;
-use weir_model::records::{Record, RecordPart};
+use weir_model::records::{Record, RecordPart, Visibility};
 use weir_protocol::{BatchError, FetchFrom, Fetched};
 
 use super::bounds::{self, Bounds};
-use super::{payload, unreadable};
+use super::unreadable;
 use crate::clusters::Cluster;
 use crate::{Engine, Error, ErrorKind, Result, Scope, topics};
 
@@ -24,10 +26,17 @@ pub struct RecordAddress {
 }
 
 impl Engine {
-    pub async fn find_record(&self, scope: &Scope, address: RecordAddress) -> Result<Record> {
+    pub async fn find_record(
+        &self,
+        scope: &Scope,
+        address: RecordAddress,
+        asked: Presentation,
+    ) -> Result<Record> {
         let partition = address.partition;
-        self.with_record(scope, address, move |record| payload::present(partition, &record, &payload::WHOLE))
-            .await
+        let present = move |lens: &Lens, record: weir_protocol::Record, visibility| {
+            Ok(Record { visibility, ..lens.present(partition, &record.view(), &WHOLE) })
+        };
+        self.with_record(scope, address, asked, present).await
     }
 
     /// The very bytes of a key or value, whatever their size.
@@ -38,11 +47,11 @@ impl Engine {
         part: RecordPart,
     ) -> Result<Bytes> {
         let bytes =
-            self.with_record(
-                scope,
-                address,
-                move |record| if part == RecordPart::Key { record.key } else { record.value },
-            );
+            self.with_record(scope, address, Presentation::default(), move |lens, record, _| match part {
+                _ if lens.masks(part) => Err(masked(&format!("The {} can't be downloaded", part.as_str()))),
+                RecordPart::Key => Ok(record.key),
+                RecordPart::Value => Ok(record.value),
+            });
         bytes.await?.ok_or_else(|| {
             Error::not_found(
                 "payload_null",
@@ -55,7 +64,8 @@ impl Engine {
         &self,
         scope: &Scope,
         address: RecordAddress,
-        take: impl FnOnce(weir_protocol::Record) -> T + Send + 'static,
+        asked: Presentation,
+        take: impl FnOnce(&Lens, weir_protocol::Record, Option<Visibility>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let cluster = self.cluster(scope, &address.cluster)?;
         if address.partition < 0 || address.offset < 0 {
@@ -64,14 +74,26 @@ impl Engine {
         let (turn, scope) = (self.turn_to_read().await?, scope.clone());
         let read = async move {
             let _turn = turn;
-            let fetched = fetch(&cluster, &scope, &address).await?;
-            block_in_place(|| pick(&fetched, address.offset).map(take))
+            let uncommitted = asked.uncommitted == Some(true);
+            let (fetched, is_held) = fetch(&cluster, &scope, &address, uncommitted).await?;
+            block_in_place(|| {
+                let (record, is_aborted) = pick(&fetched, address.offset, uncommitted)?;
+                let visibility =
+                    is_aborted.then_some(Visibility::Aborted).or(is_held.then_some(Visibility::Held));
+                take(&Lens::new(&cluster, &scope, &address.topic, &asked)?, record, visibility)
+            })
         };
         self.tasks.read(read).await
     }
 }
 
-async fn fetch(cluster: &Cluster, scope: &Scope, address: &RecordAddress) -> Result<Fetched> {
+/// With whether an open transaction holds it back.
+async fn fetch(
+    cluster: &Cluster,
+    scope: &Scope,
+    address: &RecordAddress,
+    uncommitted: bool,
+) -> Result<(Fetched, bool)> {
     let (client, budget) = (&cluster.client, cluster.live_budget());
     let RecordAddress { partition, offset, .. } = *address;
     let topic = topics::read_metadata(client, scope, &address.topic, &budget)
@@ -87,11 +109,11 @@ async fn fetch(cluster: &Cluster, scope: &Scope, address: &RecordAddress) -> Res
         ));
     } else if offset >= end {
         return Err(absent(offset, &format!("the log ends at {end}")));
-    } else if offset >= stable {
+    } else if offset >= stable && !uncommitted {
         return Err(absent(offset, &format!("an open transaction blocks the view from offset {stable}")));
     }
     // The first batch comes whole, however small the limit.
-    let wanted = [(partition, FetchFrom { offset, max_bytes: 1 })].into();
+    let wanted = [(partition, FetchFrom { offset, max_bytes: 1, uncommitted: offset >= stable })].into();
     let fetched =
         answered(client.fetch(&topic, &wanted, &budget.step(TRANSFER_TIME)).await.remove(&partition))?;
     if fetched.crowded_out {
@@ -101,21 +123,23 @@ async fn fetch(cluster: &Cluster, scope: &Scope, address: &RecordAddress) -> Res
             "The broker is throttling Weir under a client quota. Try again in a moment.",
         ));
     }
-    Ok(fetched)
+    Ok((fetched, offset >= stable))
 }
 
 fn answered<T>(answer: Option<weir_protocol::Result<T>>) -> Result<T> {
     answer.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| unreadable(&cause))
 }
 
-fn pick(fetched: &Fetched, offset: i64) -> Result<weir_protocol::Record> {
+/// With whether it was aborted.
+fn pick(fetched: &Fetched, offset: i64, uncommitted: bool) -> Result<(weir_protocol::Record, bool)> {
     let broken = |cause: BatchError| {
         Error::new(ErrorKind::Unsupported, "batch_unreadable", format!("The record can't be read: {cause}."))
     };
     let compacted = || absent(offset, "compaction has removed it");
     let nothing = || absent(offset, "the broker returned nothing for it, as it does after compaction");
     let span = fetched.spans().find(|span| span.next_offset > offset).ok_or_else(nothing)?;
-    let Some(batch) = span.batch.map_err(broken)? else {
+    let is_aborted = span.aborted.is_some();
+    let Some(batch) = span.batch.map_err(broken)?.or(span.aborted.filter(|_| uncommitted)) else {
         let is_hidden = span.first_offset <= offset;
         return Err(if is_hidden {
             absent(offset, "it holds a transaction's marker, or a record that was aborted")
@@ -127,7 +151,7 @@ fn pick(fetched: &Fetched, offset: i64) -> Result<weir_protocol::Record> {
         .records()
         .map_err(broken)?
         .find(|record| record.as_ref().map_or(true, |record| record.offset == offset));
-    found.ok_or_else(compacted)?.map_err(broken)
+    Ok((found.ok_or_else(compacted)?.map_err(broken)?, is_aborted))
 }
 
 fn absent(offset: i64, cause: &str) -> Error {

@@ -49,6 +49,7 @@ impl Start {
         self,
         cluster: &Cluster,
         topic: &TopicMetadata,
+        uncommitted: bool,
         budget: &Budget,
         notices: &mut Vec<Notice>,
     ) -> Result<Browse> {
@@ -58,11 +59,20 @@ impl Start {
         // After the bounds: a record that arrives in between is then past the end, and not skipped over.
         let mut at_time = match self.from {
             From::TimeMs(time) => {
-                cluster.client.offsets_at_time(keys, time, Isolation::Committed, budget).await
+                cluster
+                    .client
+                    .offsets_at_time(
+                        keys,
+                        time,
+                        if uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
+                        budget,
+                    )
+                    .await
             }
             _ => Outcomes::new(),
         };
         let mut browse = Browse::new(cluster, topic, self.partition, self.from == From::Latest);
+        let last = |bounds: Bounds| if uncommitted { bounds.end } else { bounds.stable };
         let (mut located, mut unread) = (Vec::new(), Vec::new());
         for (partition, bounds) in bounds {
             let wanted = bounds.and_then(|bounds| match self.from {
@@ -70,7 +80,7 @@ impl Start {
                 From::Offset(offset) => Ok((bounds, offset)),
                 From::TimeMs(_) => Ok((
                     bounds,
-                    at_time.remove(&topic.key(partition)).transpose()?.flatten().unwrap_or(bounds.stable),
+                    at_time.remove(&topic.key(partition)).transpose()?.flatten().unwrap_or(last(bounds)),
                 )),
             });
             match wanted {
@@ -79,7 +89,7 @@ impl Start {
             }
         }
         for &(partition, bounds, wanted) in &located {
-            browse.ranges.extend(Range::new(partition, wanted.max(bounds.start), bounds.stable));
+            browse.ranges.extend(Range::new(partition, wanted.max(bounds.start), last(bounds)));
             browse.held.extend(Range::new(partition, bounds.stable, bounds.end));
         }
         browse.unread = unread.iter().map(|(partition, _)| *partition).collect();
@@ -139,7 +149,7 @@ pub(super) fn start_notice(starts: impl Iterator<Item = (i32, i64)>) -> Option<N
     Some(Notice::new("start_removed", message))
 }
 
-pub(super) fn unread_notices(unread: Vec<(i32, weir_protocol::Error)>) -> impl Iterator<Item = Notice> {
+pub(crate) fn unread_notices(unread: Vec<(i32, weir_protocol::Error)>) -> impl Iterator<Item = Notice> {
     by_cause(unread).into_iter().map(|(cause, partitions)| {
         Notice::new(
             "partitions_unread",

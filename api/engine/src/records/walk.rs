@@ -40,14 +40,14 @@ pub(super) struct Pace {
 
 /// Offsets passed over for a reason that the reader should hear.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Skipped {
+pub(crate) struct Skipped {
     pub low: i64,
     pub high: i64,
     pub cause: SkipCause,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum SkipCause {
+pub(crate) enum SkipCause {
     Unreadable(BatchError),
     Expired,
     NothingReturned,
@@ -83,7 +83,11 @@ impl Walk {
     /// None while it has records to give, and once it is finished or has failed.
     pub fn next_fetch(&self) -> Option<FetchFrom> {
         let is_hungry = self.ready.is_empty() && self.range.low < self.range.high && self.failure.is_none();
-        is_hungry.then(|| FetchFrom { offset: self.fetch_offset(), max_bytes: self.pace.max_bytes })
+        is_hungry.then(|| FetchFrom {
+            offset: self.fetch_offset(),
+            max_bytes: self.pace.max_bytes,
+            uncommitted: false,
+        })
     }
 
     /// Offsets not yet given, including those that wait in `ready`.

@@ -55,13 +55,17 @@ impl Engine {
     }
 }
 
-struct TopicSetting {
-    setting: Setting,
+pub(crate) struct TopicSetting {
+    pub setting: Setting,
     /// The value, and its source, that would hold without the topic's override.
     fallback: Option<(Option<String>, SettingSource)>,
 }
 
-async fn of_topic(client: &Client, topic: &TopicMetadata, budget: &Budget) -> Result<Vec<TopicSetting>> {
+pub(crate) async fn of_topic(
+    client: &Client,
+    topic: &TopicMetadata,
+    budget: &Budget,
+) -> Result<Vec<TopicSetting>> {
     let entries = entries_of(client, topic, None, budget).await?;
     let of_broker = match client.responsive_broker() {
         Some(id) => client.broker_config(id, Some(&inherited::broker_keys()), budget).await.ok(),

@@ -7,8 +7,8 @@ mod snapshot;
 use std::collections::HashMap;
 
 pub(crate) use changes::{
-    AddPartitions, CreateTopic, DeleteTopic, TopicIdentity, Truncate, read_topic, replication_factor,
-    require_partition,
+    AddPartitions, CreateTopic, DeleteTopic, TopicIdentity, Truncate, block_if_internal, read_topic,
+    replication_factor, require_partition,
 };
 pub(crate) use detail::{could_exist, not_found, read_metadata};
 pub(crate) use snapshot::{

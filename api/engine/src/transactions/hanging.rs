@@ -16,8 +16,8 @@ use weir_protocol::{Budget, Client, Error, OpenWrite, TopicPartition};
 
 use super::coordinators::{self, Known};
 use super::require_support;
+use crate::decoding::writable_time;
 use crate::paging::{self, Listed, SortValue};
-use crate::records::writable_time;
 use crate::wording::{counted, explained};
 use crate::{Engine, Result, Scope, topics};
 

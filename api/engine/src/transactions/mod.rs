@@ -12,8 +12,8 @@ use weir_model::transactions::{HeldPartition, Transaction, TransactionFilter, Tr
 use weir_model::{ListQuery, Notice, Page};
 
 use self::coordinators::Known;
+use crate::decoding::writable_time;
 use crate::paging::{self, Listed, SortValue};
-use crate::records::writable_time;
 use crate::sampling::Sample;
 use crate::wording::counted;
 use crate::{Engine, Error, ErrorKind, Result, Scope, capabilities, now_ms};

@@ -15,6 +15,10 @@ words! {
         SubscriptionRemoveMember = "subscription:remove-member",
         SubscriptionDelete = "subscription:delete",
         RecordRead = "record:read",
+        RecordProduce = "record:produce",
+        RecordExport = "record:export",
+        RecordUnmask = "record:unmask",
+        SchemaRead = "schema:read",
         AccessRuleRead = "access-rule:read",
         AccessRuleWrite = "access-rule:write",
         TransactionRead = "transaction:read",
@@ -49,7 +53,11 @@ impl Permission {
             Self::SubscriptionPurge => "Move a group past all that it has not read of a topic.",
             Self::SubscriptionRemoveMember => "Remove a member from a group.",
             Self::SubscriptionDelete => "Delete a group, or its offsets on a topic.",
-            Self::RecordRead => "Read and download records.",
+            Self::RecordRead => "Read, search, follow and download records.",
+            Self::RecordProduce => "Write records to a topic, new ones or ones that are published again.",
+            Self::RecordExport => "Export records as a file.",
+            Self::RecordUnmask => "See the fields that masks hide.",
+            Self::SchemaRead => "See schemas.",
             Self::AccessRuleRead => "See Kafka's ACLs.",
             Self::AccessRuleWrite => "Add and remove Kafka's ACLs.",
             Self::TransactionRead => "See transactions, and search for hanging ones.",
@@ -71,10 +79,10 @@ impl Permission {
         match self {
             ClusterRead | MetricsRead | AccountManage => &[],
             DestinationRead | AccessRuleRead | TransactionRead | ChangeRead | AuditRead => &[ClusterRead],
-            SubscriptionRead | RecordRead => &[ClusterRead, DestinationRead],
-            DestinationCreate | DestinationUpdate | DestinationTruncate | DestinationDelete => {
-                &[ClusterRead, DestinationRead, ChangeRead]
-            }
+            SubscriptionRead | RecordRead | SchemaRead => &[ClusterRead, DestinationRead],
+            RecordExport | RecordUnmask => &[ClusterRead, DestinationRead, RecordRead],
+            DestinationCreate | DestinationUpdate | DestinationTruncate | DestinationDelete
+            | RecordProduce => &[ClusterRead, DestinationRead, ChangeRead],
             SubscriptionSeek | SubscriptionPurge | SubscriptionRemoveMember | SubscriptionDelete => {
                 &[ClusterRead, DestinationRead, SubscriptionRead, ChangeRead]
             }

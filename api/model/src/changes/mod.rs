@@ -7,6 +7,7 @@ use self::groups::{GroupPreview, MemberPreview, OffsetsPreview};
 use self::topics::{ConfigPreview, TopicPreview, TruncationPreview};
 use crate::access::Permission;
 use crate::acls::AclPreview;
+use crate::producing::RepublicationPreview;
 use crate::transactions::{HangingTransaction, Transaction};
 use crate::{Notice, Time};
 
@@ -24,6 +25,7 @@ words! {
         TopicCreation = "topic_creation",
         PartitionAddition = "partition_addition",
         TopicDeletion = "topic_deletion",
+        Republication = "republication",
         AclChange = "acl_change",
         TransactionAbort = "transaction_abort",
         HangingTransactionAbort = "hanging_transaction_abort",
@@ -42,6 +44,7 @@ impl ChangeKind {
             Self::Truncation => Permission::DestinationTruncate,
             Self::TopicCreation => Permission::DestinationCreate,
             Self::TopicDeletion => Permission::DestinationDelete,
+            Self::Republication => Permission::RecordProduce,
             Self::AclChange => Permission::AccessRuleWrite,
             Self::TransactionAbort | Self::HangingTransactionAbort => Permission::TransactionAbort,
         }
@@ -74,6 +77,7 @@ impl ChangeKind {
             Self::MemberRemoval => Some("Only the client itself can join the group again."),
             Self::Truncation | Self::TopicDeletion => Some("Kafka can't bring deleted records back."),
             Self::TopicCreation => Some("The topic may hold records by now. Delete it if it is not wanted."),
+            Self::Republication => Some("Kafka can't take records out of a topic."),
             Self::PartitionAddition => Some("Kafka can't take partitions away from a topic."),
             Self::TransactionAbort | Self::HangingTransactionAbort => {
                 Some("An aborted transaction stays aborted.")
@@ -205,6 +209,8 @@ shapes! {
         pub partition_addition: Option<TopicPreview>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub topic_deletion: Option<TopicPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub republication: Option<RepublicationPreview>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub acl_change: Option<AclPreview>,
         #[serde(skip_serializing_if = "Option::is_none")]

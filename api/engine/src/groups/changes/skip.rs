@@ -68,7 +68,8 @@ async fn records_in(
 ) -> Result<Vec<i64>, String> {
     let (mut offsets, mut next) = (Vec::new(), *range.start());
     for _ in 0..MOST_FETCHES {
-        let wanted = [(partition, FetchFrom { offset: next, max_bytes: BYTES_A_FETCH })].into();
+        let wanted =
+            [(partition, FetchFrom { offset: next, max_bytes: BYTES_A_FETCH, uncommitted: false })].into();
         let fetched = context.client().fetch(topic, &wanted, &context.budget).await.remove(&partition);
         let fetched =
             fetched.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| cause.to_string())?;

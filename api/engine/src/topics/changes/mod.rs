@@ -75,7 +75,7 @@ fn require_partition_count(count: i32) -> Result<()> {
     (1..=MOST_PARTITIONS).contains(&count).then_some(()).ok_or_else(outside)
 }
 
-fn block_if_internal(topic: &TopicMetadata, findings: &mut Findings) {
+pub(crate) fn block_if_internal(topic: &TopicMetadata, findings: &mut Findings) {
     if topic.internal {
         findings.block(
             "internal_topic",

@@ -1,0 +1,71 @@
+//! How a cluster's schema registry is reached.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use weir_model::decoding::RegistrySettings;
+use weir_protocol::{Der, KeyMaterial};
+
+use super::Route;
+use super::resolve::bytes_of;
+use crate::schemas::Registry;
+use crate::web::Web;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct RouteRegistry {
+    pub url: String,
+    pub username: Option<String>,
+    pub trusted: Vec<Der>,
+}
+
+/// Gives its password too. The error is a clause that starts with its field.
+pub(super) fn resolve(
+    written: RegistrySettings,
+    folder: &Path,
+    stored: Option<&Route>,
+) -> Result<(RouteRegistry, Option<String>), String> {
+    let url = written.url.trim().trim_end_matches('/').to_owned();
+    let is_sound = |url: reqwest::Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.authority().find('@').is_none()
+            && url.query().or(url.fragment()).is_none()
+    };
+    if !reqwest::Url::parse(&url).is_ok_and(is_sound) || url.contains(',') {
+        return Err("url: it must be one http or https URL, without credentials or a query".into());
+    }
+    let before = stored.and_then(|stored| stored.registry.as_ref());
+    let trusted = written.truststore.map(|file| match bytes_of(&file, folder)? {
+        Some(bytes) => {
+            KeyMaterial::trusted(&bytes, file.password.as_ref().map(|password| password.0.as_str()))
+        }
+        None => before.map(|before| before.trusted.clone()).ok_or("none is stored".into()),
+    });
+    let mut trusted =
+        trusted.transpose().map_err(|cause| format!("truststore: {cause}"))?.unwrap_or_default();
+    trusted.sort();
+    let registry = RouteRegistry { url, username: written.username.filter(|name| !name.is_empty()), trusted };
+    let password = match (
+        written.password,
+        stored.and_then(|stored| stored.secrets.registry_password.clone()),
+    ) {
+        (Some(given), _) => Some(given.0).filter(|password| !password.is_empty()),
+        (None, Some(_)) if before != Some(&registry) => {
+            return Err("password: give it again, since the registry's address, name or trust has changed. A stored secret is never sent anywhere new".into());
+        }
+        (None, kept) => kept,
+    };
+    Ok((registry, password))
+}
+
+impl Route {
+    /// The error is a clause.
+    pub(crate) fn registry(&self) -> Result<Option<Registry>, String> {
+        let Some(RouteRegistry { url, username, trusted }) = &self.registry else { return Ok(None) };
+        Ok(Some(Registry::new(
+            url,
+            username.clone(),
+            self.secrets.registry_password.clone(),
+            Web::new(trusted)?,
+        )))
+    }
+}

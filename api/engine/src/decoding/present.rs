@@ -1,0 +1,198 @@
+//! A record as the API gives it. Its bytes are cut or encoded, and never parsed and printed again.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chrono::Datelike;
+use weir_model::Time;
+use weir_model::decoding::{Decoded, RecordFormat};
+use weir_model::records::{Encoding, Header, Payload, Record, RecordPart};
+use weir_protocol::RecordView;
+
+use super::{Content, Lens, Reading, json};
+use crate::wording::{prefix, sentence};
+
+const LONGEST_FIELD: usize = 500;
+
+pub(crate) struct Limits {
+    payload_bytes: usize,
+    headers: usize,
+    header_key_bytes: usize,
+    header_value_bytes: usize,
+}
+
+/// Small enough that the worst record, every byte escaped, fits in a page.
+const PREVIEW: Limits =
+    Limits { payload_bytes: 4 << 10, headers: 50, header_key_bytes: 256, header_value_bytes: 1 << 10 };
+pub(crate) const WHOLE: Limits = Limits {
+    payload_bytes: 16 << 20,
+    headers: 10_000,
+    header_key_bytes: 16 << 20,
+    header_value_bytes: 16 << 20,
+};
+
+impl Lens {
+    /// For a list. It may wait for the registry.
+    pub fn preview(&self, partition: i32, record: &weir_protocol::Record) -> Record {
+        let present = || self.present(partition, &record.view(), &PREVIEW);
+        if self.has_registry() { tokio::task::block_in_place(present) } else { present() }
+    }
+
+    pub fn present(&self, partition: i32, record: &RecordView, limits: &Limits) -> Record {
+        let headers = record.headers().take(limits.headers).map(|(name, value)| {
+            let key = String::from_utf8_lossy(name);
+            let shown = prefix(&key, limits.header_key_bytes);
+            let value = self.header(name, value).map(|bytes| raw(bytes, limits.header_value_bytes));
+            Header {
+                key: format!("{shown}{}", if shown.len() < key.len() { "…" } else { "" }),
+                value: value
+                    .map(|value| if self.masks.cover_header(name) { withheld(value.size) } else { value }),
+            }
+        });
+        let parts = [(RecordPart::Key, record.key), (RecordPart::Value, record.value)];
+        let readings =
+            parts.map(|(part, bytes)| bytes.map(|bytes| (bytes, self.read(part, bytes).checked())));
+        let fields = (!self.fields.is_empty()).then(|| self.picked(record, &readings));
+        let [key, value] = [RecordPart::Key, RecordPart::Value].map(|part| {
+            readings[part as usize]
+                .as_ref()
+                .map(|(bytes, reading)| self.payload(part, bytes, reading, limits.payload_bytes))
+        });
+        Record {
+            partition,
+            offset: record.offset,
+            timestamp: record.timestamp.and_then(writable_time),
+            key,
+            value,
+            headers: headers.collect(),
+            header_count: record.header_count as i64,
+            fields,
+            visibility: None,
+        }
+    }
+
+    fn payload(&self, part: RecordPart, bytes: &[u8], reading: &Reading, limit: usize) -> Payload {
+        let (schema_id, schema_type) = reading.schema.unwrap_or_default();
+        let bare = Decoded {
+            format: reading.format,
+            json: None,
+            truncated: false,
+            schema_id,
+            schema_type,
+            error: None,
+        };
+        let decoded = match &reading.content {
+            Content::Json(std::borrow::Cow::Owned(json)) => Some(Decoded {
+                json: Some(prefix(json, limit).to_owned()),
+                truncated: json.len() > limit,
+                ..bare
+            }),
+            Content::Undecodable(cause) => Some(Decoded { error: Some(sentence(cause)), ..bare }),
+            _ => None,
+        };
+        let payload = match &reading.content {
+            // Its true size would tell the length of what is masked.
+            Content::Json(json) if self.masks(part) => withheld(json.len() as i64),
+            _ if self.decoders[part as usize].format == RecordFormat::Base64 => coded(bytes, limit),
+            _ => raw(bytes, limit),
+        };
+        Payload { decoded, ..payload }
+    }
+
+    fn picked(
+        &self,
+        record: &RecordView,
+        readings: &[Option<(&[u8], Reading)>; 2],
+    ) -> BTreeMap<String, String> {
+        let pick = |path: &str| {
+            let (root, rest) = path.split_once('.').unwrap_or((path, ""));
+            let Some(part) = RecordPart::parse(root) else {
+                let (name, value) = record.headers().filter(|(name, _)| *name == rest.as_bytes()).last()?;
+                return Some(
+                    serde_json::Value::from(self.header(name, value).map(String::from_utf8_lossy))
+                        .to_string(),
+                );
+            };
+            match &readings[part as usize].as_ref()?.1.content {
+                Content::Json(json) => json::at(json, rest.split_terminator('.')).map(str::to_owned),
+                Content::Text(text) if rest.is_empty() => Some(serde_json::Value::from(*text).to_string()),
+                _ => None,
+            }
+        };
+        let cut = |json: String| {
+            if json.len() > LONGEST_FIELD { format!("{}…", prefix(&json, LONGEST_FIELD)) } else { json }
+        };
+        self.fields.iter().filter_map(|path| Some((path.clone(), cut(pick(path)?)))).collect()
+    }
+}
+
+impl Reading<'_> {
+    fn checked(self) -> Self {
+        let Content::Json(std::borrow::Cow::Borrowed(json)) = &self.content else { return self };
+        match serde_json::from_str::<serde::de::IgnoredAny>(json) {
+            Ok(_) => self,
+            Err(cause) => Self { content: Content::Undecodable(format!("it is not JSON ({cause})")), ..self },
+        }
+    }
+}
+
+/// RFC 3339 has four digits for the year. Producers that stamp microseconds go far past them.
+pub(crate) fn writable_time(ms: i64) -> Option<Time> {
+    Time::from_timestamp_millis(ms).filter(|time| (1..=9999).contains(&time.year()))
+}
+
+fn raw(bytes: &[u8], limit: usize) -> Payload {
+    match std::str::from_utf8(bytes) {
+        Ok(text) => Payload {
+            encoding: Encoding::Utf8,
+            data: Some(prefix(text, limit).to_owned()),
+            truncated: bytes.len() > limit,
+            ..unmasked(bytes)
+        },
+        Err(_) => coded(bytes, limit),
+    }
+}
+
+fn coded(bytes: &[u8], limit: usize) -> Payload {
+    Payload {
+        encoding: Encoding::Base64,
+        data: Some(BASE64_STANDARD.encode(&bytes[..bytes.len().min(limit)])),
+        truncated: bytes.len() > limit,
+        ..unmasked(bytes)
+    }
+}
+
+fn unmasked(bytes: &[u8]) -> Payload {
+    Payload { masked: None, ..withheld(bytes.len() as i64) }
+}
+
+fn withheld(size: i64) -> Payload {
+    Payload {
+        encoding: Encoding::Utf8,
+        data: None,
+        size,
+        truncated: false,
+        decoded: None,
+        masked: Some(true),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_preview_never_splits_a_character() {
+        let cut = raw("aéb".as_bytes(), 2);
+        assert_eq!(
+            (cut.encoding, cut.data.as_deref(), cut.size, cut.truncated),
+            (Encoding::Utf8, Some("a"), 4, true)
+        );
+    }
+
+    #[test]
+    fn a_time_that_cannot_be_written_is_left_out() {
+        assert!(writable_time(1_700_000_000_000).is_some());
+        assert_eq!([1_700_000_000_000_000, i64::MAX, i64::MIN].map(writable_time), [None; 3]);
+    }
+}

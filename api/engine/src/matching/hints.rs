@@ -1,0 +1,218 @@
+//! Rules records out without parsing them, by what their bytes would have to contain.
+//!
+//! `value.status == "paid"` can be true only where `paid` occurs, and `value.total > 5` only where some
+//! `"total"` is followed by such a number. A hint may let too much through, and never too little: the
+//! filter itself decides on whatever passes.
+
+use std::cmp::Ordering;
+
+use cel::IdedExpr;
+use cel::common::ast::operators::{
+    EQUALS, GREATER, GREATER_EQUALS, IN, LESS, LESS_EQUALS, LOGICAL_AND, LOGICAL_OR, NOT_EQUALS,
+};
+use cel::common::ast::{Expr, LiteralValue};
+use memchr::memmem::Finder;
+use weir_model::records::RecordPart;
+
+use super::syntax::{path_of, text_of};
+use crate::decoding::Lens;
+
+pub(super) enum Hint {
+    All(Vec<Hint>),
+    Any(Vec<Hint>),
+    /// This text occurs.
+    Text(Box<Needle>),
+    /// A field of this name has a value that passes.
+    Field(Box<Needle>, Test),
+}
+
+pub(super) struct Needle {
+    plain: Finder<'static>,
+    unicode_escape: Finder<'static>,
+    /// JSON may write any of these as `\uXXXX`.
+    units: Vec<u16>,
+    /// It has a character for which JSON has a short escape too.
+    is_escapable: bool,
+}
+
+/// For the start of a JSON value.
+pub(super) enum Test {
+    Anything,
+    Is(&'static [u8]),
+    IsNot(Vec<u8>),
+    /// How it may compare with this number.
+    Number(Number, &'static [Ordering]),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Number {
+    Whole(i128),
+    Fraction(f64),
+}
+
+impl Hint {
+    pub fn of(node: &IdedExpr, lens: &Lens) -> Option<Self> {
+        let path = |node| {
+            path_of(node).filter(|path| {
+                path[0] == "headers" || RecordPart::parse(path[0]).is_some_and(|part| lens.is_literal(part))
+            })
+        };
+        let field = |path: &[&str], test| {
+            (path.len() > 1 && path[0] != "headers")
+                .then(|| Self::Field(Needle::new(&format!("\"{}\"", path[path.len() - 1]), 1), test))
+        };
+        let text = |path: &[&str], text: &str| {
+            // Sixteen bytes read as a UUID, and its text is not in them.
+            let may_be_uuid =
+                path.len() == 1 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+            (!text.is_empty() && !may_be_uuid).then(|| Self::Text(Needle::new(text, 0)))
+        };
+        let call = match &node.expr {
+            Expr::Call(call) => call,
+            Expr::Select(select) if select.test => {
+                return field(&[path(&select.operand)?, vec![&select.field]].concat(), Test::Anything);
+            }
+            _ => return field(&path(node)?, Test::Is(b"true")),
+        };
+        let compared = |subject, operator: &str, other: &IdedExpr| {
+            let (path, Expr::Literal(literal)) = (path(subject)?, &other.expr) else { return None };
+            match (literal, operator) {
+                (LiteralValue::String(wanted), EQUALS) => text(&path, wanted.inner()),
+                _ => field(&path, Test::of(operator, literal)?),
+            }
+        };
+        match (call.func_name.as_str(), call.target.as_deref(), &call.args[..]) {
+            (LOGICAL_AND, None, both) => {
+                Some(both.iter().filter_map(|side| Self::of(side, lens)).collect::<Vec<_>>())
+                    .filter(|hints| !hints.is_empty())
+                    .map(Self::All)
+            }
+            (LOGICAL_OR, None, both) => {
+                both.iter().map(|side| Self::of(side, lens)).collect::<Option<_>>().map(Self::Any)
+            }
+            ("contains" | "startsWith" | "endsWith", Some(subject), [part]) => {
+                text(&path(subject)?, text_of(part)?)
+            }
+            (IN, None, [subject, IdedExpr { expr: Expr::List(list), .. }]) => list
+                .elements
+                .iter()
+                .map(|item| compared(subject, EQUALS, item))
+                .collect::<Option<_>>()
+                .map(Self::Any),
+            (operator, None, [left, right]) => {
+                compared(left, operator, right).or_else(|| compared(right, mirrored(operator), left))
+            }
+            _ => None,
+        }
+    }
+
+    /// `bytes` are one record, or many.
+    pub fn fits(&self, bytes: &[u8]) -> bool {
+        match self {
+            Self::All(hints) => hints.iter().all(|hint| hint.fits(bytes)),
+            Self::Any(hints) => hints.iter().any(|hint| hint.fits(bytes)),
+            Self::Text(needle) => needle.plain.find(bytes).is_some() || needle.may_be_escaped_in(bytes),
+            Self::Field(name, test) => {
+                let mut rest = bytes;
+                // One occurrence may end with the quote that begins the next.
+                while let Some(at) = name.plain.find(rest) {
+                    let value = rest[at + name.plain.needle().len()..].trim_ascii_start().strip_prefix(b":");
+                    if value.is_some_and(|value| test.passes(value.trim_ascii_start())) {
+                        return true;
+                    }
+                    rest = &rest[at + 1..];
+                }
+                name.may_be_escaped_in(bytes)
+            }
+        }
+    }
+}
+
+fn mirrored(operator: &str) -> &str {
+    match operator {
+        LESS => GREATER,
+        LESS_EQUALS => GREATER_EQUALS,
+        GREATER => LESS,
+        GREATER_EQUALS => LESS_EQUALS,
+        other => other,
+    }
+}
+
+impl Needle {
+    /// `quotes` is how many characters at each end are JSON's own.
+    fn new(text: &str, quotes: usize) -> Box<Self> {
+        let inner = &text[quotes..text.len() - quotes];
+        Box::new(Self {
+            plain: Finder::new(text).into_owned(),
+            unicode_escape: Finder::new(b"\\u").into_owned(),
+            units: inner.encode_utf16().collect(),
+            is_escapable: inner.contains(|letter: char| letter < ' ' || "\"\\/".contains(letter)),
+        })
+    }
+
+    fn may_be_escaped_in(&self, bytes: &[u8]) -> bool {
+        let unit =
+            |at: usize| u16::from_str_radix(std::str::from_utf8(bytes.get(at + 2..at + 6)?).ok()?, 16).ok();
+        (self.is_escapable && memchr::memchr(b'\\', bytes).is_some())
+            || self
+                .unicode_escape
+                .find_iter(bytes)
+                .any(|at| unit(at).is_some_and(|unit| self.units.contains(&unit)))
+    }
+}
+
+impl Test {
+    fn of(operator: &str, literal: &LiteralValue) -> Option<Self> {
+        use Ordering::*;
+        let orders: &[_] = match operator {
+            EQUALS => &[Equal],
+            LESS => &[Less],
+            LESS_EQUALS => &[Less, Equal],
+            GREATER => &[Greater],
+            GREATER_EQUALS => &[Greater, Equal],
+            NOT_EQUALS => &[],
+            _ => return None,
+        };
+        Some(match (literal, operator) {
+            (LiteralValue::Boolean(truth), EQUALS) => {
+                Self::Is(if *truth.inner() { b"true" } else { b"false" })
+            }
+            (LiteralValue::Null, EQUALS) => Self::Is(b"null"),
+            (LiteralValue::Boolean(truth), NOT_EQUALS) => Self::IsNot(truth.inner().to_string().into()),
+            (LiteralValue::Null, NOT_EQUALS) => Self::IsNot(b"null".into()),
+            (LiteralValue::String(text), NOT_EQUALS) => Self::IsNot(serde_json::to_vec(text.inner()).ok()?),
+            (_, NOT_EQUALS) => Self::Anything,
+            (LiteralValue::Int(number), _) => Self::Number(Number::Whole((*number.inner()).into()), orders),
+            (LiteralValue::UInt(number), _) => Self::Number(Number::Whole((*number.inner()).into()), orders),
+            (LiteralValue::Double(number), _) => Self::Number(Number::Fraction(*number.inner()), orders),
+            _ => Self::Anything,
+        })
+    }
+
+    fn passes(&self, value: &[u8]) -> bool {
+        match self {
+            Self::Anything => true,
+            Self::Is(word) => value.starts_with(word),
+            Self::IsNot(written) => !value.starts_with(written),
+            Self::Number(wanted, orders) => {
+                let length = value
+                    .iter()
+                    .position(|byte| !matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'))
+                    .unwrap_or(value.len());
+                let Ok(written) = std::str::from_utf8(&value[..length]) else { return false };
+                let wanted = match (*wanted, written.parse::<i64>()) {
+                    (Number::Whole(wanted), Ok(found)) => {
+                        return orders.contains(&i128::from(found).cmp(&wanted));
+                    }
+                    (Number::Whole(wanted), _) => wanted as f64,
+                    (Number::Fraction(wanted), _) => wanted,
+                };
+                // Where rounding could decide, the filter does.
+                let is_near = |found: f64| (found - wanted).abs() <= wanted.abs() * 1e-12 + f64::MIN_POSITIVE;
+                written.parse::<f64>().is_ok_and(|found| {
+                    is_near(found) || found.partial_cmp(&wanted).is_none_or(|order| orders.contains(&order))
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Whether a record is one that a search wants.
+
+mod filter;
+mod hints;
+mod projection;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use filter::Filter;
+use hints::Hint;
+use memchr::memmem::Finder;
+use weir_model::records::RecordPart;
+use weir_model::search::{Criteria, SearchIn};
+use weir_protocol::RecordView;
+
+use crate::decoding::{Content, Lens};
+use crate::schemas::unframe;
+use crate::{Error, Result};
+
+const LONGEST_TEXT: usize = 4096;
+
+pub(crate) struct Matcher {
+    pub lens: Lens,
+    text: Option<(Finder<'static>, Option<SearchIn>)>,
+    /// The forms that the key may have.
+    pub keys: Option<Vec<Vec<u8>>>,
+    /// In milliseconds.
+    times: Option<Range<i64>>,
+    filter: Option<Filter>,
+    /// What the bytes of any record that the filter accepts must have in them.
+    hint: Option<Hint>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Verdict {
+    Match,
+    NoMatch,
+    /// With why.
+    Unevaluable(String),
+}
+
+impl Matcher {
+    /// It parses the filter, and so blocks.
+    pub fn new(lens: Lens, criteria: &Criteria, times: Option<Range<i64>>) -> Result<Self> {
+        let Criteria { contains, within, key, key_partition, filter } = criteria;
+        let faults = [
+            (within.is_some() && contains.is_none(), "within: it goes with contains."),
+            (*key_partition == Some(true) && key.is_none(), "key_partition: it goes with key."),
+            (
+                contains.iter().chain(key).any(|text| text.len() > LONGEST_TEXT),
+                "contains and key: each may have 4096 bytes at most.",
+            ),
+        ];
+        if let Some((_, fault)) = faults.into_iter().find(|(is_so, _)| *is_so) {
+            return Err(Error::invalid(fault));
+        }
+        let filter = filter.as_deref().map(Filter::compile).transpose().map_err(|cause| {
+            Error::new(crate::ErrorKind::Invalid, "invalid_filter", format!("filter: {cause}"))
+        })?;
+        Ok(Self {
+            text: contains.as_ref().map(|text| (Finder::new(text).into_owned(), *within)),
+            keys: key.as_deref().map(|key| lens.key_bytes(key)).transpose()?,
+            times,
+            // Even how long a shortcut over the raw bytes takes would tell what is under a mask.
+            hint: filter
+                .as_ref()
+                .filter(|_| !lens.has_masks())
+                .and_then(|filter| Hint::of(filter.expression(), &lens)),
+            filter,
+            lens,
+        })
+    }
+
+    pub fn has_hint(&self) -> bool {
+        self.hint.is_some()
+    }
+
+    /// False only if no record of this decompressed batch can match.
+    pub fn may_be_in(&self, batch: &[u8], uses_hint: bool) -> bool {
+        let has_text =
+            || self.lens.has_masks() || self.text.as_ref().is_none_or(|(text, _)| text.find(batch).is_some());
+        let has_key = || {
+            self.keys
+                .as_ref()
+                .is_none_or(|forms| forms.iter().any(|key| memchr::memmem::find(batch, key).is_some()))
+        };
+        let fits_hint = || {
+            !uses_hint || self.lens.has_registry() || self.hint.as_ref().is_none_or(|hint| hint.fits(batch))
+        };
+        has_text() && has_key() && fits_hint()
+    }
+
+    /// With `uses_hint`, a record that can't match is not parsed, and so never found to be unevaluable.
+    pub fn judge(&self, partition: i32, record: &RecordView, uses_hint: bool) -> Verdict {
+        let is_framed = || {
+            self.lens.has_registry()
+                && [record.key, record.value].into_iter().flatten().any(|bytes| unframe(bytes).is_some())
+        };
+        let is_candidate = self
+            .times
+            .as_ref()
+            .is_none_or(|times| record.timestamp.is_some_and(|time| times.contains(&time)))
+            && self.keys.as_ref().is_none_or(|forms| forms.iter().any(|key| Some(&key[..]) == record.key))
+            && self.has_text(record)
+            && (!uses_hint || self.hint.as_ref().is_none_or(|hint| hint.fits(record.encoded)) || is_framed());
+        match self
+            .filter
+            .as_ref()
+            .filter(|_| is_candidate)
+            .map(|filter| filter.evaluate(&self.lens, partition, record))
+        {
+            None if is_candidate => Verdict::Match,
+            Some(Ok(true)) => Verdict::Match,
+            None | Some(Ok(false)) => Verdict::NoMatch,
+            Some(Err(cause)) => Verdict::Unevaluable(cause),
+        }
+    }
+
+    fn has_text(&self, record: &RecordView) -> bool {
+        let Some((text, within)) = &self.text else { return true };
+        let (is_in, looks_in) =
+            (|bytes: &[u8]| text.find(bytes).is_some(), |part| within.is_none_or(|within| within == part));
+        let is_in_part = |part: RecordPart, bytes: Option<&[u8]>| match bytes {
+            Some(bytes) if self.lens.masks(part) => {
+                matches!(self.lens.read(part, bytes).content, Content::Json(masked) if is_in(masked.as_bytes()))
+            }
+            bytes => bytes.is_some_and(is_in),
+        };
+        (looks_in(SearchIn::Value) && is_in_part(RecordPart::Value, record.value))
+            || (looks_in(SearchIn::Key) && is_in_part(RecordPart::Key, record.key))
+            || (looks_in(SearchIn::Headers)
+                && record
+                    .headers()
+                    .any(|(name, value)| is_in(name) || self.lens.header(name, value).is_some_and(is_in)))
+    }
+}

@@ -1,0 +1,471 @@
+//! Publishing records again, to another topic, byte for byte.
+//!
+//! The plan holds where the records are, and never their content. They are written under a producer id that is
+//! stored before they are sent, so reading the target shows exactly which of them arrived.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+use tokio::task::block_in_place;
+use weir_model::access::Permission;
+use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::decoding::Presentation;
+use weir_model::producing::{Republication, RepublicationPreview, RepublishedRecord};
+use weir_protocol::{
+    FetchFrom, Outgoing, Position, Producer, TopicMetadata, TopicPartition, partition_of_key,
+};
+
+use crate::access::Reach;
+use crate::changes::{
+    About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work,
+};
+use crate::decoding::{Lens, masked, writable_time};
+use crate::topics::{TopicIdentity, block_if_internal, read_topic, require_partition};
+use crate::wording::{counted, listed};
+use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, now_ms, settings};
+
+const MOST_RECORDS: usize = 1000;
+const MOST_BYTES: usize = 32 << 20;
+const BATCH_HEADER_BYTES: usize = 61;
+const BYTES_A_FETCH: i32 = 1 << 20;
+
+/// A partition and an offset.
+type Place = (i32, i64);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Republish {
+    from: TopicIdentity,
+    to: TopicIdentity,
+    repeats: bool,
+    copies: Vec<Copy>,
+    /// Asked for, but published before.
+    left_out: Vec<Place>,
+    largest_batch: usize,
+    /// Set once it is about to be sent: the producer's id and epoch, and where each partition ended before.
+    writer: Option<(i64, i16, BTreeMap<i32, i64>)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Copy {
+    place: Place,
+    timestamp: Option<i64>,
+    bytes: usize,
+    to_partition: i32,
+}
+
+impl Engine {
+    pub async fn preview_republication(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        topic: &str,
+        request: Republication,
+    ) -> Result<Change> {
+        let places: BTreeSet<_> =
+            request.records.iter().map(|record| (record.partition, record.offset)).collect();
+        if !(1..=MOST_RECORDS).contains(&places.len()) || places.iter().any(|(_, offset)| *offset < 0) {
+            return Err(Error::invalid(format!(
+                "records: give from 1 to {MOST_RECORDS}, each with an offset of 0 or more."
+            )));
+        }
+        if request.to == topic {
+            return Err(Error::invalid(
+                "to: name another topic. On the same one, every group would read them again.",
+            ));
+        }
+        let (from, caller) = (topic.to_owned(), &caller.working_under(Permission::RecordProduce));
+        let repeats = request.repeat == Some(true);
+        self.preview(caller, cluster, |context| async move {
+            Republish::plan(&context, &from, &request.to, places, repeats, false).await
+        })
+        .await
+    }
+}
+
+impl Republish {
+    async fn plan(
+        context: &Context,
+        from: &str,
+        to: &str,
+        places: BTreeSet<Place>,
+        repeats: bool,
+        is_for_sending: bool,
+    ) -> Result<Plan> {
+        let (source, mut findings) = (read_topic(context, from).await?, Findings::default());
+        context.scope.require_on(Permission::RecordRead, &Reach::of(None, &[from.to_owned()]))?;
+        if block_in_place(|| Lens::new(&context.cluster, &context.scope, from, &Presentation::default()))?
+            .has_masks()
+        {
+            return Err(masked("Its records can't be published again"));
+        }
+        let absent = |error: Error| {
+            if error.kind == ErrorKind::NotFound {
+                Error::invalid(format!("to: {} Weir creates none.", error.detail))
+            } else {
+                error
+            }
+        };
+        let target = read_topic(context, to).await.map_err(absent)?;
+        places.iter().try_for_each(|(partition, _)| require_partition(&source, *partition, "records"))?;
+        block_if_internal(&target, &mut findings);
+        findings.mentions.topics.push(from.to_owned());
+
+        let mut work = Self {
+            from: TopicIdentity::of(&source),
+            to: TopicIdentity::of(&target),
+            repeats,
+            copies: Vec::new(),
+            left_out: Vec::new(),
+            largest_batch: 0,
+            writer: None,
+        };
+        let published = if repeats { BTreeSet::new() } else { work.published_before(context).await? };
+        let (left_out, places): (Vec<_>, Vec<_>) =
+            places.into_iter().partition(|place| published.contains(place));
+        let records = read(context, &source, &places).await.map_err(|cause| super::unreadable(&cause))?;
+        let missing =
+            listed(places.iter().filter(|place| !records.contains_key(place)).map(|place| work.name(*place)));
+        for (&place, record) in &records {
+            let to_partition = record.key.as_ref().map_or(place.0 % work.to.partition_count.max(1), |key| {
+                partition_of_key(key, target.partitions.len())
+            });
+            work.copies.push(Copy {
+                place,
+                timestamp: Some(record.timestamp).filter(|time| *time != -1),
+                bytes: record.size(),
+                to_partition,
+            });
+        }
+        work.left_out = left_out;
+        work.check(context, &target, &records, &missing, &mut findings).await?;
+        if is_for_sending {
+            work.writer = Some(work.ready_writer(context).await.map_err(|cause| {
+                Error::from_kafka("Where the topic ends, or an id to produce under,", &cause)
+            })?);
+        }
+        Ok(Plan::new(work, findings))
+    }
+
+    async fn check(
+        &mut self,
+        context: &Context,
+        target: &TopicMetadata,
+        records: &BTreeMap<Place, Outgoing>,
+        missing: &str,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let settings =
+            settings::of_topic(context.client(), target, &context.budget).await.unwrap_or_default();
+        let value =
+            |name: &str| settings.iter().find(|known| known.setting.name == name)?.setting.value.as_deref();
+        self.largest_batch =
+            value("max.message.bytes").and_then(|bytes| bytes.parse().ok()).unwrap_or(1_000_000);
+        let (to, left_out) = (&self.to.name, counted(self.left_out.len(), "record"));
+        let too_large = listed(
+            self.copies
+                .iter()
+                .filter(|copy| copy.bytes + BATCH_HEADER_BYTES > self.largest_batch + 32)
+                .map(|copy| self.name(copy.place)),
+        );
+        if records.values().map(Outgoing::size).sum::<usize>() > MOST_BYTES {
+            findings.block("too_large", "Together they have more than 32 MiB. Publish fewer at a time.");
+        } else if !missing.is_empty() {
+            findings.block("record_missing", format!("There is no committed record at {missing}."));
+        } else if self.copies.is_empty() {
+            findings.block(
+                "already_published",
+                format!(
+                    "An earlier change has published all of these to {to}. To do it again, ask with repeat."
+                ),
+            );
+        } else if !self.left_out.is_empty() {
+            findings.note(
+                "left_out",
+                format!(
+                    "Left out, since an earlier change has published them to {to}, or may have: {left_out}."
+                ),
+            );
+        }
+        if !too_large.is_empty() {
+            findings.block("too_large", format!("Larger than the max.message.bytes of {to}: {too_large}."));
+        }
+        if value("cleanup.policy").is_some_and(|policy| policy.contains("compact"))
+            && records.values().any(|record| record.key.is_none())
+        {
+            findings.block("key_needed", format!("{to} is compacted, so it refuses records without a key."));
+        }
+        findings.note("new_records", format!("They become new records, stamped now, and every consumer of {to} reads them. The originals stay."));
+        Ok(())
+    }
+
+    async fn published_before(&self, context: &Context) -> Result<BTreeSet<Place>> {
+        let mut published = BTreeSet::new();
+        for (work, made) in context.recently_made(Resource::Topic(&self.to.name)).await? {
+            if let Work::Republish(earlier) = work
+                && (earlier.from.id_fact(), earlier.to.id_fact()) == (self.from.id_fact(), self.to.id_fact())
+            {
+                published.extend(
+                    earlier
+                        .copies
+                        .iter()
+                        .enumerate()
+                        .filter(|(index, _)| made.get(*index) != Some(&false))
+                        .map(|(_, copy)| copy.place),
+                );
+                published.extend(earlier.left_out);
+            }
+        }
+        Ok(published)
+    }
+
+    async fn ready_writer(&self, context: &Context) -> weir_protocol::Result<(i64, i16, BTreeMap<i32, i64>)> {
+        let keys = self
+            .by_partition()
+            .into_keys()
+            .map(|partition| TopicPartition::new(&self.to.name, partition))
+            .collect();
+        let ends = context.client().offsets(keys, Position::End, &context.budget).await;
+        let ends = ends
+            .into_iter()
+            .map(|(key, end)| Ok((key.partition, end?)))
+            .collect::<weir_protocol::Result<_>>()?;
+        context.client().new_producer(&context.budget).await.map(|Producer { id, epoch }| (id, epoch, ends))
+    }
+
+    fn name(&self, (partition, offset): Place) -> String {
+        format!("offset {offset} of {}-{partition}", self.from.name)
+    }
+
+    /// The steps for each partition of the target. A step's place among them is its record's sequence number.
+    fn by_partition(&self) -> BTreeMap<i32, Vec<usize>> {
+        let mut steps = BTreeMap::<_, Vec<_>>::new();
+        self.copies
+            .iter()
+            .enumerate()
+            .for_each(|(index, copy)| steps.entry(copy.to_partition).or_default().push(index));
+        steps
+    }
+
+    async fn send_to(
+        &self,
+        context: &Context,
+        partition: i32,
+        producer: Producer,
+        mut records: &[Outgoing],
+    ) -> Vec<Sent> {
+        let (key, mut sent) = (TopicPartition::new(&self.to.name, partition), Vec::new());
+        while !records.is_empty() && sent.last().is_none_or(|last| *last == Sent::Accepted) {
+            let sizes = records.iter().scan(BATCH_HEADER_BYTES, |sum, record| {
+                Some(std::mem::replace(sum, *sum + record.size()) + record.size())
+            });
+            let (batch, rest) = records
+                .split_at(sizes.take_while(|sum| *sum <= self.largest_batch.min(1_000_000)).count().max(1));
+            let budget = Context::new(&context.cluster, &context.scope).budget;
+            let answer = context.client().produce(&key, producer, sent.len() as i32, batch, &budget).await;
+            sent.extend(vec![Sent::from(answer.map(drop)); batch.len()]);
+            records = rest;
+        }
+        sent.extend(vec![
+            Sent::Refused(
+                "it was not sent, since an earlier record for its partition had not succeeded".into()
+            );
+            records.len()
+        ]);
+        sent
+    }
+}
+
+/// Those that are there, up to a little past the limit on bytes.
+async fn read(
+    context: &Context,
+    topic: &TopicMetadata,
+    places: &[Place],
+) -> weir_protocol::Result<BTreeMap<Place, Outgoing>> {
+    let (mut found, mut bytes, mut places) =
+        (BTreeMap::new(), 0, BTreeSet::from_iter(places.iter().copied()));
+    while let Some((partition, offset)) = places.pop_first().filter(|_| bytes <= MOST_BYTES) {
+        // The first batch comes whole, however small the limit.
+        let (wanted, budget) = (
+            [(partition, FetchFrom { offset, max_bytes: 1, uncommitted: false })].into(),
+            Context::new(&context.cluster, &context.scope).budget,
+        );
+        let fetched = match context
+            .client()
+            .fetch(topic, &wanted, &budget)
+            .await
+            .remove(&partition)
+            .unwrap_or(Err(weir_protocol::Error::LeftOut))
+        {
+            Err(cause) if cause.is(weir_protocol::ErrorCode::OFFSET_OUT_OF_RANGE) => continue,
+            fetched => fetched?,
+        };
+        let batches = fetched.spans().filter_map(|span| block_in_place(|| span.batch.ok()??.records().ok()));
+        for record in batches
+            .flatten()
+            .flatten()
+            .filter(|record| record.offset == offset || places.remove(&(partition, record.offset)))
+        {
+            let record = weir_protocol::Record::copy_of(&record.view());
+            let outgoing = Outgoing {
+                timestamp: record.timestamp.unwrap_or(-1),
+                key: record.key.clone(),
+                value: record.value.clone(),
+                headers: record.headers().collect(),
+            };
+            bytes += outgoing.size();
+            found.insert((partition, record.offset), outgoing);
+        }
+    }
+    Ok(found)
+}
+
+/// How many records of this producer the partition has, from `offset` on.
+async fn count_written(
+    context: &Context,
+    topic: &TopicMetadata,
+    partition: i32,
+    producer_id: i64,
+    mut offset: i64,
+    expected: usize,
+) -> weir_protocol::Result<usize> {
+    let (key, mut count) = (topic.key(partition), 0);
+    let end = context
+        .client()
+        .offsets(vec![key.clone()], Position::End, &context.budget)
+        .await
+        .remove(&key)
+        .unwrap_or(Err(weir_protocol::Error::LeftOut))?;
+    while offset < end && count < expected {
+        let wanted = [(partition, FetchFrom { offset, max_bytes: BYTES_A_FETCH, uncommitted: true })].into();
+        let fetched = context
+            .client()
+            .fetch(topic, &wanted, &context.budget)
+            .await
+            .remove(&partition)
+            .unwrap_or(Err(weir_protocol::Error::LeftOut))?;
+        let spans: Vec<_> = fetched.spans().collect();
+        offset = spans
+            .last()
+            .map(|span| span.next_offset)
+            .filter(|next| *next > offset)
+            .ok_or(weir_protocol::Error::LeftOut)?;
+        let own = spans
+            .iter()
+            .filter(|span| span.batch.iter().flatten().any(|batch| batch.producer_id() == producer_id));
+        count += own.map(|span| (span.next_offset - span.first_offset) as usize).sum::<usize>();
+    }
+    Ok(count)
+}
+
+impl Kind for Republish {
+    fn kind(&self) -> ChangeKind {
+        ChangeKind::Republication
+    }
+
+    fn about(&self) -> About<'_> {
+        let (from, to, records) = (&self.from.name, &self.to.name, counted(self.copies.len(), "record"));
+        let summary = format!("Publish {records} of {from} again, to {to}");
+        About {
+            summary,
+            resource: Resource::Topic(to),
+            topics: vec![from.clone(), to.clone()],
+            confirmation: Some(format!("Publish {records}")),
+        }
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::of(None, std::slice::from_ref(&self.to.name))
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        self.copies
+            .iter()
+            .map(|copy| {
+                Step::new(
+                    self.name(copy.place),
+                    None,
+                    Some(format!("on {}-{}", self.to.name, copy.to_partition)),
+                )
+            })
+            .collect()
+    }
+
+    fn facts(&self, _: Replan) -> Facts {
+        let count = ("the count of records to publish".to_owned(), self.copies.len().to_string());
+        self.to.facts().into_iter().chain([self.from.id_fact(), count]).collect()
+    }
+
+    fn preview(&self, _: &Scope) -> Preview {
+        let records =
+            self.copies.iter().map(|&Copy { place: (partition, offset), timestamp, bytes, to_partition }| {
+                RepublishedRecord {
+                    partition,
+                    offset,
+                    timestamp: timestamp.and_then(writable_time),
+                    bytes: bytes as i64,
+                    to_partition,
+                }
+            });
+        let bytes = self.copies.iter().map(|copy| copy.bytes as i64).sum();
+        let preview = RepublicationPreview {
+            from: self.from.name.clone(),
+            to: self.to.name.clone(),
+            bytes,
+            records: records.collect(),
+        };
+        Preview { republication: Some(preview), ..Preview::default() }
+    }
+
+    async fn replan(&self, context: &Context, stage: Replan) -> Result<Plan> {
+        let places = self.copies.iter().map(|copy| copy.place).chain(self.left_out.iter().copied()).collect();
+        // Once it has been sent, previewing it again is a retry, and no wish to repeat it.
+        let repeats = self.repeats && self.writer.is_none();
+        Self::plan(context, &self.from.name, &self.to.name, places, repeats, stage != Replan::Again).await
+    }
+
+    async fn send(&self, context: &Context) -> Vec<Sent> {
+        let refused = |cause: String| vec![Sent::Refused(cause); self.copies.len()];
+        let places: Vec<_> = self.copies.iter().map(|copy| copy.place).collect();
+        let records = match read_topic(context, &self.from.name).await {
+            Ok(source) if self.from.is(&source) => read(context, &source, &places).await.unwrap_or_default(),
+            _ => BTreeMap::new(),
+        };
+        let (Some((id, epoch, _)), true) = (&self.writer, records.len() == places.len()) else {
+            return refused("the records could not be read any more".into());
+        };
+        let (producer, timestamp) = (Producer { id: *id, epoch: *epoch }, now_ms());
+        let sending = self.by_partition().into_iter().map(async |(partition, steps)| {
+            let records: Vec<_> = steps
+                .iter()
+                .filter_map(|step| Some(Outgoing { timestamp, ..records.get(&places[*step])?.clone() }))
+                .collect();
+            steps.into_iter().zip(self.send_to(context, partition, producer, &records).await)
+        });
+        BTreeMap::from_iter(join_all(sending).await.into_iter().flatten()).into_values().collect()
+    }
+
+    async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
+        let name: std::sync::Arc<str> = self.to.name.as_str().into();
+        let target = crate::topics::look_up(context.client(), [name.clone()].into(), &context.budget)
+            .await
+            .remove(&name)
+            .unwrap_or(Err(weir_protocol::Error::LeftOut));
+        let counting = self.by_partition().into_iter().map(async |(partition, steps)| {
+            let count = match (
+                &target,
+                self.writer.as_ref().and_then(|(id, _, ends)| Some((*id, *ends.get(&partition)?))),
+            ) {
+                (Ok(target), Some((id, end))) => {
+                    count_written(context, target, partition, id, end, steps.len()).await
+                }
+                (Err(cause), _) => Err(cause.clone()),
+                (_, None) => Ok(0),
+            };
+            steps.into_iter().enumerate().map(move |(sequence, step)| {
+                (step, count.clone().map(|count| Observed::made_if(sequence < count)))
+            })
+        });
+        BTreeMap::from_iter(join_all(counting).await.into_iter().flatten()).into_values().collect()
+    }
+}

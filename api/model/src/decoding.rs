@@ -1,0 +1,169 @@
+//! How bytes are read as data, which of it is masked, and the schemas for that.
+
+use crate::Secret;
+use crate::connections::KeyFile;
+
+words! {
+    /// `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+    /// `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+    RecordFormat {
+        Auto = "auto",
+        Text = "text",
+        Base64 = "base64",
+        Json = "json",
+        Integer = "integer",
+        Uuid = "uuid",
+        Registry = "registry",
+        Uploaded = "uploaded",
+    }
+}
+
+words! {
+    /// The language of a schema.
+    SchemaType {
+        Avro = "avro",
+        Protobuf = "protobuf",
+        JsonSchema = "json_schema",
+    }
+}
+
+/// What stands in for a masked value.
+pub const MASK: &str = "•••";
+
+queries! {
+    pub struct Presentation {
+        /// By default as an administrator has set for the topic, else `auto`.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub key_format: Option<RecordFormat>,
+        /// Likewise.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub value_format: Option<RecordFormat>,
+        /// The name of an uploaded schema, for the format `uploaded`.
+        pub key_schema: Option<String>,
+        /// Likewise.
+        pub value_schema: Option<String>,
+        /// Up to 12 paths, with commas between, to give under each record's `fields`.
+        #[cfg_attr(feature = "openapi", param(example = "value.status,value.total"))]
+        pub fields: Option<String>,
+        /// True also gives the records of aborted and open transactions, each with its `visibility`.
+        pub uncommitted: Option<bool>,
+    }
+}
+
+shapes! {
+    /// What bytes mean. It is left out where they are plain text or JSON, which `data` already shows.
+    pub struct Decoded {
+        pub format: RecordFormat,
+        /// With every digit kept. Null if there is an `error`.
+        #[cfg_attr(feature = "openapi", schema(examples("{\"order_id\":4711}")))]
+        pub json: Option<String>,
+        /// Whether `json` is only the beginning.
+        pub truncated: bool,
+        pub schema_id: Option<i32>,
+        pub schema_type: Option<SchemaType>,
+        /// Why the bytes could not be decoded.
+        pub error: Option<String>,
+    }
+
+    /// A subject of the schema registry, or an uploaded schema.
+    pub struct Subject {
+        #[cfg_attr(feature = "openapi", schema(examples("orders-value")))]
+        pub name: String,
+        pub uploaded: bool,
+    }
+
+    /// One version of a subject.
+    pub struct SchemaVersion {
+        #[cfg_attr(feature = "openapi", schema(examples("orders-value")))]
+        pub subject: String,
+        pub version: i32,
+        /// Every version of the subject.
+        pub versions: Vec<i32>,
+        /// Null for an uploaded schema.
+        pub id: Option<i32>,
+        pub schema_type: SchemaType,
+        pub text: String,
+        pub references: Vec<SchemaReference>,
+    }
+
+    /// Another schema that this one uses.
+    pub struct SchemaReference {
+        pub name: String,
+        pub subject: String,
+        pub version: i32,
+    }
+}
+
+requests! {
+    /// How a cluster's records are read.
+    #[derive(Default)]
+    pub struct RecordSettings {
+        /// The first that matches a topic is its default.
+        #[serde(default)]
+        pub formats: Vec<FormatRule>,
+        /// All that match a topic hold for it.
+        #[serde(default)]
+        pub masks: Vec<MaskRule>,
+        #[serde(default)]
+        pub schemas: Vec<UploadedSchema>,
+        /// For all searches, tails and exports of one instance together. Null for no limit.
+        #[cfg_attr(feature = "openapi", schema(minimum = 65536))]
+        pub max_bytes_per_second: Option<i64>,
+    }
+
+    /// The default formats of some topics.
+    pub struct FormatRule {
+        /// A pattern, in which `*` stands for any text.
+        #[cfg_attr(feature = "openapi", schema(examples("payments.*")))]
+        pub topics: String,
+        pub key_format: Option<RecordFormat>,
+        pub value_format: Option<RecordFormat>,
+        pub key_schema: Option<String>,
+        pub value_schema: Option<String>,
+    }
+
+    /// What only `record:unmask` shows of some topics.
+    pub struct MaskRule {
+        /// A pattern, in which `*` stands for any text.
+        #[cfg_attr(feature = "openapi", schema(examples("payments.*")))]
+        pub topics: String,
+        /// Paths from `key`, `value` or `headers`. `*` stands for any field, and lists are looked into.
+        #[cfg_attr(feature = "openapi", schema(examples(json!(["value.card.number", "headers.authorization"]))))]
+        pub fields: Vec<String>,
+    }
+
+    /// An .avsc or a .proto. A .proto can import another by its name here.
+    pub struct UploadedSchema {
+        #[cfg_attr(feature = "openapi", schema(examples("order.proto")))]
+        pub name: String,
+        pub text: String,
+        /// For a .proto: the message's full name. The file's first by default.
+        pub message: Option<String>,
+    }
+
+    /// A Confluent-compatible schema registry.
+    #[derive(Default)]
+    pub struct RegistrySettings {
+        #[cfg_attr(feature = "openapi", schema(examples("https://registry.example.org")))]
+        pub url: String,
+        /// Without it, the password is sent as a bearer token.
+        pub username: Option<String>,
+        /// Left out, the stored one is kept while the rest is the same. Empty, it is dropped.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
+        pub password: Option<Secret>,
+        /// Whom to trust, besides the system's authorities.
+        pub truststore: Option<KeyFile>,
+    }
+}
+
+queries! {
+    pub struct VersionQuery {
+        /// The latest by default.
+        #[cfg_attr(feature = "openapi", param(minimum = 1))]
+        pub version: Option<i32>,
+        /// True reads the uploaded schema of that name.
+        pub uploaded: Option<bool>,
+    }
+}
+
+page_schema!(SubjectPage, Subject);

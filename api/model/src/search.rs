@@ -1,0 +1,116 @@
+//! Searching and following a topic: what is asked, and what comes back on the way.
+
+use crate::records::Record;
+use crate::{Figure, Notice, Problem, Time};
+
+words! {
+    /// The part of a record in which to look for text.
+    SearchIn {
+        Key = "key",
+        Value = "value",
+        Headers = "headers",
+    }
+}
+
+words! {
+    /// What a line of a stream holds. `end` or `error` is its last.
+    StreamEventType {
+        Records = "records",
+        Progress = "progress",
+        End = "end",
+        Error = "error",
+    }
+}
+
+queries! {
+    pub struct Criteria {
+        /// Keeps records that have these very bytes in their key, value or headers.
+        #[cfg_attr(feature = "openapi", param(example = "4711"))]
+        pub contains: Option<String>,
+        /// With `contains`: looks only there.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub within: Option<SearchIn>,
+        /// Keeps records with exactly this key, written in `key_format`.
+        pub key: Option<String>,
+        /// With `key`: reads only the partition to which Java's producer sends it.
+        pub key_partition: Option<bool>,
+        /// Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+        /// `offset` and `timestamp`.
+        #[cfg_attr(feature = "openapi", param(example = "value.payment.reference == \"R-4711\""))]
+        pub filter: Option<String>,
+    }
+
+    pub struct Extent {
+        /// The lowest offset to read.
+        #[cfg_attr(feature = "openapi", param(minimum = 0))]
+        pub min_offset: Option<i64>,
+        /// The highest offset to read.
+        #[cfg_attr(feature = "openapi", param(minimum = 0))]
+        pub max_offset: Option<i64>,
+        /// Keeps records stamped at or after this time.
+        #[serde(default, deserialize_with = "crate::page::time_in_query")]
+        #[cfg_attr(feature = "openapi", param(value_type = Option<String>, format = DateTime))]
+        pub since: Option<Time>,
+        /// Keeps records stamped before this time. Each partition is read up to its first record that is not.
+        #[serde(default, deserialize_with = "crate::page::time_in_query")]
+        #[cfg_attr(feature = "openapi", param(value_type = Option<String>, format = DateTime))]
+        pub until: Option<Time>,
+        /// With `key`: gives only its newest record on each partition, which may be a tombstone.
+        pub current: Option<bool>,
+        /// How long a search may take before it answers with a cursor: 10 for a page, and 300 for a stream.
+        #[cfg_attr(feature = "openapi", param(minimum = 1, maximum = 600))]
+        pub max_seconds: Option<i64>,
+    }
+}
+
+shapes! {
+    /// How far a search has come.
+    pub struct ScanProgress {
+        pub records: i64,
+        /// As fetched, and so before decompression.
+        pub bytes: i64,
+        pub offsets_done: i64,
+        /// Those that were left when this request began.
+        pub offsets_total: i64,
+        pub matches: i64,
+        /// Records on which the filter could not be evaluated. None of them matches.
+        pub unevaluable: Figure,
+        pub elapsed_ms: i64,
+        /// At the rate so far.
+        pub remaining_ms: Option<i64>,
+    }
+
+    /// One page of records, under 1 MiB. It may be empty and still have a next.
+    pub struct RecordPage {
+        pub items: Vec<Record>,
+        /// Pass it as `cursor`, with the same criteria, for the next page. Only null ends the list.
+        pub next_cursor: Option<String>,
+        /// Always null.
+        pub total: Option<i64>,
+        /// Always null.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub sampled_at: Option<Time>,
+        pub notices: Vec<Notice>,
+        /// Set for a search.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub scan: Option<ScanProgress>,
+    }
+
+    /// One line of a stream.
+    pub struct StreamEvent {
+        #[serde(rename = "type")]
+        pub kind: StreamEventType,
+        pub records: Vec<Record>,
+        pub scan: Option<ScanProgress>,
+        pub notices: Vec<Notice>,
+        /// With `end`: set if there is more to search.
+        pub next_cursor: Option<String>,
+        pub error: Option<Problem>,
+    }
+}
+
+impl StreamEvent {
+    pub fn new(kind: StreamEventType) -> Self {
+        Self { kind, records: Vec::new(), scan: None, notices: Vec::new(), next_cursor: None, error: None }
+    }
+}
