@@ -3,8 +3,9 @@
 use gloo_net::http::{Method, Request, RequestBuilder, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use wasm_bindgen::JsValue;
-use web_sys::{AbortSignal, File};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{AbortSignal, File, ReadableStreamDefaultReader, ReadableStreamReadResult};
 use weir_model::Problem;
 use weir_model::access::CSRF_HEADER;
 
@@ -40,6 +41,32 @@ pub async fn upload<T: DeserializeOwned>(path: &str, file: &File) -> Result<T, P
     send(Method::POST, path, "application/octet-stream", file.into()).await
 }
 
+/// Gives each line of a stream of JSON as it arrives.
+pub async fn lines<T: DeserializeOwned>(
+    path: &str,
+    abort: &AbortSignal,
+    mut take: impl FnMut(T),
+) -> Result<(), Problem> {
+    let sent = Request::get(&url(path)).abort_signal(Some(abort)).send().await;
+    let Some(body) = sent.as_ref().ok().filter(|response| response.ok()).and_then(Response::body) else {
+        return read(sent).await;
+    };
+    let (reader, mut unread) =
+        (body.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
+    loop {
+        let part: ReadableStreamReadResult =
+            JsFuture::from(reader.read()).await.map_err(|_| unreachable())?.unchecked_into();
+        if part.get_done() == Some(true) {
+            return Ok(());
+        }
+        unread.extend(js_sys::Uint8Array::new(&part.get_value()).to_vec());
+        while let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
+            take(serde_json::from_slice(&unread[..end]).map_err(|_| unexpected(200))?);
+            unread.drain(..=end);
+        }
+    }
+}
+
 async fn send<T: DeserializeOwned>(
     method: Method,
     path: &str,
@@ -56,13 +83,7 @@ async fn send<T: DeserializeOwned>(
 async fn read<T: DeserializeOwned>(sent: Result<Response, gloo_net::Error>) -> Result<T, Problem> {
     let response = sent.map_err(|_| unreachable())?;
     let body = response.binary().await.map_err(|_| unreachable())?;
-    let unexpected = |_| {
-        let detail = format!(
-            "Weir's answer (HTTP {}) could not be read. If Weir has been upgraded, reload the page.",
-            response.status()
-        );
-        problem("unexpected_answer", detail)
-    };
+    let unexpected = |_| unexpected(response.status());
     if response.ok() {
         return serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).map_err(unexpected);
     }
@@ -71,6 +92,15 @@ async fn read<T: DeserializeOwned>(sent: Result<Response, gloo_net::Error>) -> R
         session::check();
     }
     Err(problem)
+}
+
+fn unexpected(status: u16) -> Problem {
+    problem(
+        "unexpected_answer",
+        format!(
+            "Weir's answer (HTTP {status}) could not be read. If Weir has been upgraded, reload the page."
+        ),
+    )
 }
 
 fn unreachable() -> Problem {

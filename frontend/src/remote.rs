@@ -6,7 +6,7 @@ use js_sys::Date;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::de::DeserializeOwned;
-use web_sys::AbortController;
+use web_sys::{AbortController, AbortSignal};
 use weir_model::signals::Signal as LiveSignal;
 use weir_model::{Problem, Time};
 
@@ -99,8 +99,8 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
             if earlier.as_ref() != Some(&path) {
                 status.is_stale.set(true);
             }
-            let request = AbortController::new().ok().map(Request);
-            let (abort, asked) = (request.as_ref().map(|request| request.0.signal()), path.clone());
+            let request = Request::new();
+            let (abort, asked) = (request.as_ref().map(Request::signal), path.clone());
             under_way.set_value(request);
             spawn_local(async move {
                 let answer = api::get(&asked, abort.as_ref()).await;
@@ -168,7 +168,17 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
 }
 
 /// Dropping it aborts the request, which also stops the server's read.
-struct Request(AbortController);
+pub struct Request(AbortController);
+
+impl Request {
+    pub fn new() -> Option<Self> {
+        AbortController::new().ok().map(Self)
+    }
+
+    pub fn signal(&self) -> AbortSignal {
+        self.0.signal()
+    }
+}
 
 impl Drop for Request {
     fn drop(&mut self) {

@@ -58,6 +58,8 @@ pub enum Place {
     Subscriptions,
     Topics,
     Topic(String, TopicTab),
+    Schemas,
+    Schema(String),
     Brokers,
     Broker(i32),
     Quorum,
@@ -136,6 +138,8 @@ impl Place {
             ["topics", name, "records"] => topic(name, TopicTab::Records),
             ["topics", name, "consumers"] => topic(name, TopicTab::Consumers),
             ["topics", name, "config"] => topic(name, TopicTab::Settings),
+            ["subjects"] => Self::Schemas,
+            ["subjects", name] => Self::Schema(from_segment(name)),
             ["brokers"] => Self::Brokers,
             ["brokers", id] => Self::Broker(id.parse().ok()?),
             ["quorum"] => Self::Quorum,
@@ -168,6 +172,8 @@ impl Place {
                 };
                 format!("/topics/{}{tab}", to_segment(name))
             }
+            Self::Schemas => "/subjects".into(),
+            Self::Schema(name) => format!("/subjects/{}", to_segment(name)),
             Self::Brokers => "/brokers".into(),
             Self::Broker(id) => format!("/brokers/{id}"),
             Self::Quorum => "/quorum".into(),
@@ -192,6 +198,7 @@ impl Place {
         match self.section() {
             Self::Groups | Self::Subscriptions => Permission::SubscriptionRead,
             Self::Topics => Permission::DestinationRead,
+            Self::Schemas => Permission::SchemaRead,
             Self::Acls => Permission::AccessRuleRead,
             Self::Transactions => Permission::TransactionRead,
             Self::Changes => Permission::ChangeRead,
@@ -206,6 +213,7 @@ impl Place {
         match self {
             Self::Group(_) => Self::Groups,
             Self::Topic(..) => Self::Topics,
+            Self::Schema(_) => Self::Schemas,
             Self::Broker(_) => Self::Brokers,
             Self::Change(_) => Self::Changes,
             other => other.clone(),
@@ -218,7 +226,8 @@ impl Place {
             Self::Groups => "Consumer groups".into(),
             Self::Subscriptions => "Subscriptions".into(),
             Self::Topics => "Topics".into(),
-            Self::Group(name) | Self::Topic(name, _) => crate::format::name(name),
+            Self::Schemas => "Schemas".into(),
+            Self::Group(name) | Self::Topic(name, _) | Self::Schema(name) => crate::format::name(name),
             Self::Brokers => "Brokers".into(),
             Self::Broker(id) => format!("Broker {id}"),
             Self::Quorum => "Quorum".into(),

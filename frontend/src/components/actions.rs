@@ -138,6 +138,7 @@ fn icon_of(kind: ChangeKind) -> Icon {
         OffsetDeletion | GroupDeletion | TopicDeletion => icon::TRASH,
         ConfigChange | AclChange => icon::EDIT,
         Truncation => icon::CUT,
+        Republication => icon::COPY,
         TopicCreation | PartitionAddition => icon::PLUS,
         TransactionAbort | HangingTransactionAbort => icon::STOP,
     }

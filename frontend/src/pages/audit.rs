@@ -17,11 +17,8 @@ use crate::{format, location};
 const FILTERS: &[&str] = &["action", "outcome", "actor", "group", "topic", "change_id", "since", "until"];
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let content = entries(
-        Place::Audit.path(&cluster.read_value()),
-        Watch::Cluster(cluster.get_value()),
-        changes::kinds(),
-    );
+    let content =
+        entries(Place::Audit.path(&cluster.read_value()), Watch::Cluster(cluster.get_value()), actions());
     layout::page(
         Place::Audit.title(),
         "Who changed what, with the values before and after. Refusals are here too.",
@@ -31,7 +28,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
 
 pub fn of_everything() -> AnyView {
     let own = Administration::ALL.iter().map(|action| action.as_str());
-    entries("/audit".into(), Watch::Estate, own.chain(changes::kinds()).collect())
+    entries("/audit".into(), Watch::Estate, own.chain(actions()).collect())
 }
 
 fn entries(path: String, watch: Watch, actions: Vec<&'static str>) -> AnyView {
@@ -151,4 +148,9 @@ fn particulars(entry: &AuditEntry) -> AnyView {
         }
     });
     (layout::facts(facts.into_iter().flatten()), follow_ups).into_any()
+}
+
+/// What can be done in a cluster.
+fn actions() -> Vec<&'static str> {
+    [changes::kinds(), vec!["record_production", "record_export"]].concat()
 }

@@ -16,6 +16,7 @@ mod overview;
 mod quorum;
 mod records;
 mod sampling;
+mod schemas;
 mod settings;
 pub mod sign_in;
 mod subscriptions;
@@ -58,6 +59,8 @@ fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
         Place::Subscriptions => subscriptions::view(cluster),
         Place::Topics => topics::view(cluster),
         Place::Topic(name, _) => topic::view(cluster, name),
+        Place::Schemas => schemas::view(cluster),
+        Place::Schema(name) => schemas::subject(cluster, name),
         Place::Brokers => brokers::view(cluster),
         Place::Broker(id) => broker::view(cluster, id),
         Place::Quorum => quorum::view(cluster),

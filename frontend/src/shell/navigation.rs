@@ -23,6 +23,7 @@ pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
             (Place::Groups, icon::GROUPS),
             (Place::Subscriptions, icon::SUBSCRIPTIONS),
             (Place::Topics, icon::TOPICS),
+            (Place::Schemas, icon::CODE),
             (Place::Transactions, icon::TRANSACTIONS),
         ],
     ),

@@ -8,6 +8,7 @@ use weir_model::Secret;
 use weir_model::connections::{
     Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
 };
+use weir_model::decoding::RegistrySettings;
 
 use crate::components::form::{self, Field};
 use crate::components::{controls, keyed, toast, when};
@@ -30,6 +31,10 @@ pub struct Fields {
     scope: Field,
     extensions: Field,
     has_stored_password: bool,
+    registry_url: Field,
+    registry_username: Field,
+    registry_password: Field,
+    registry_truststore: Upload,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +46,8 @@ struct Upload {
 }
 
 impl Fields {
-    pub fn new(Connection { bootstrap, tls, sasl, .. }: Connection) -> Self {
+    pub fn new(Connection { bootstrap, tls, sasl, schema_registry, .. }: Connection) -> Self {
+        let registry = schema_registry.unwrap_or_default();
         let has_stored_password = sasl.is_some();
         let (tls, sasl) = (tls.unwrap_or_default(), sasl.unwrap_or_default());
         let extensions: Vec<_> =
@@ -61,6 +67,14 @@ impl Fields {
             scope: Field::new("Scope", sasl.scope.unwrap_or_default()),
             extensions: Field::new("Extensions", extensions.join(", ")),
             has_stored_password,
+            registry_url: Field::new("Schema registry", registry.url),
+            registry_username: Field::new("Registry user", registry.username.unwrap_or_default()),
+            registry_password: Field::new("Registry secret", ""),
+            registry_truststore: Upload::new(
+                "Registry's authority",
+                "Its store's passphrase",
+                registry.truststore,
+            ),
         }
     }
 
@@ -72,7 +86,20 @@ impl Fields {
             move || Some(self.manner.is("fields")),
             move |by_fields| if by_fields { self.by_fields() } else { self.by_properties() },
         );
-        (choice, rest).into_any()
+        let registry = move || {
+            let login = [
+                self.registry_username.input("Without one, the secret is a bearer token."),
+                self.registry_password.password("new-password", "Left empty, a stored one is kept."),
+            ];
+            (form::row(login), self.registry_truststore.view("Only for a private authority.")).into_any()
+        };
+        (
+            choice,
+            rest,
+            self.registry_url.input("Optional: the URL of a Confluent-compatible one."),
+            when(move || !self.registry_url.is(""), registry),
+        )
+            .into_any()
     }
 
     fn by_properties(self) -> AnyView {
@@ -169,6 +196,12 @@ impl Fields {
             properties_file: None,
             tls: has_tls.then_some(tls),
             sasl,
+            schema_registry: given(self.registry_url).map(|url| RegistrySettings {
+                url,
+                username: given(self.registry_username),
+                password: self.registry_password.secret(),
+                truststore: self.registry_truststore.read(true),
+            }),
         }
     }
 }

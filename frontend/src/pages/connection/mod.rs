@@ -2,6 +2,7 @@
 
 mod fields;
 mod policy;
+mod records;
 mod trial;
 
 use gloo_net::http::Method;
@@ -75,6 +76,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             stored.show(move |stored| (!stored.from_configuration).then(|| removal(cluster)).into_any());
         view! {
             {policy::view(cluster)}
+            {records::view(cluster)}
             {layout::section(
                 "Connection",
                 removal,
@@ -113,7 +115,7 @@ fn editor(
 
 fn summary(
     cluster: ClusterName,
-    Connection { bootstrap, tls, sasl, .. }: Connection,
+    Connection { bootstrap, tls, sasl, schema_registry, .. }: Connection,
     trial: Trial,
 ) -> AnyView {
     let login = sasl.map(|sasl| {
@@ -128,6 +130,7 @@ fn summary(
         ("TLS", if tls.is_some() { "On" } else { "Off" }.into_any()),
         ("Own certificate", text::or_none(tls.and_then(|tls| tls.keystore?.stored).map(IntoAny::into_any))),
         ("Login", text::or_none(login.map(IntoAny::into_any))),
+        ("Schema registry", text::or_none(schema_registry.map(|registry| text::code(registry.url)))),
     ];
     view! {
         <div class="stack">

@@ -2,20 +2,22 @@
 
 use leptos::prelude::*;
 use weir_model::Page;
+use weir_model::changes::ChangeKind;
 use weir_model::changes::groups::TopicOffset;
 use weir_model::groups::{GroupDetail, PartitionLag};
 use weir_model::records::Record;
 
 use crate::components::form::{Field, Form};
 use crate::components::table::{Column, Sorted, table};
-use crate::components::{actions, badge, icon, keyed, lag, states};
+use crate::components::{actions, badge, controls, icon, keyed, lag, states};
 use crate::pages::forms::Subject;
 use crate::pages::{ClusterName, records};
 use crate::remote::{Remote, Watch};
 use crate::route::{Place, TopicTab};
-use crate::{format, location};
+use crate::{format, location, session};
 
 const FIRST_RECORDS: i64 = 20;
+const KEEP_A_COPY: &str = "First publish it to another topic";
 const MOST_RECORDS: i64 = 500;
 
 pub fn form(cluster: ClusterName, subject: Subject) -> AnyView {
@@ -121,12 +123,28 @@ fn picker(cluster: ClusterName, group_path: StoredValue<String>, row: PartitionL
         }
         .into_any()
     });
+    let (source, partition) = (Place::topic(&row.topic).path(&cluster.read_value()), row.partition);
+    let keep = move |_| match offset.number() {
+        Ok(at) => records::republish(source.clone(), vec![(partition, at)]),
+        Err(fault) => form.failure.set(Some(fault)),
+    };
+    let copy = match session::bars(ChangeKind::Republication, None, None) {
+        Some(reason) => controls::disabled(KEEP_A_COPY.into(), reason),
+        None => view! {
+            <button type="button" aria-haspopup="dialog" on:click=keep>
+                {icon::COPY.view()}
+                {KEEP_A_COPY}
+            </button>
+        }
+        .into_any(),
+    };
     let fields = view! {
         <p class="dim">
             "Consumers commit in batches, so the bad record is often not the first. Everything up to the one that you pick is skipped."
         </p>
         {listed}
         {offset.input("Pick a record above, or type the offset from the consumer's log.")}
+        <div class="toolbar">{copy}</div>
     };
     form.view(fields.into_any(), "Preview", move || {
         let record =

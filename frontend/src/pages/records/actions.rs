@@ -1,13 +1,16 @@
 //! What can be done with a record or a selection, and what can't, with the server's reasons.
 
 use leptos::prelude::*;
+use weir_model::access::Permission;
 use weir_model::capabilities::CapabilityName;
+use weir_model::changes::ChangeKind;
 use weir_model::records::{Record, RecordPart};
 
-use super::{Browse, Position, address, describe, position};
-use crate::components::actions::Action;
+use super::{Browse, Position, address, describe, position, query, writing};
+use crate::components::actions::{self, Action};
+use crate::components::icon::Icon;
 use crate::components::{controls, dialog, icon, text, when};
-use crate::{api, location};
+use crate::{api, location, session};
 
 const IMPOSSIBLE: [(CapabilityName, &str); 4] = [
     (CapabilityName::MoveRecord, "Move"),
@@ -30,8 +33,62 @@ pub fn download_url(browse: Browse, position: Position, part: RecordPart) -> Str
     api::url(&format!("{}/{}", browse.record_path(position), part.as_str()))
 }
 
+fn opener(label: &'static str, icon: Icon, refusal: Option<String>, open: impl Fn() + 'static) -> AnyView {
+    match refusal {
+        Some(reason) => controls::disabled(label.into(), reason),
+        None => view! {
+            <button aria-haspopup="dialog" on:click=move |_| open()>
+                {icon.view()}
+                {label}
+            </button>
+        }
+        .into_any(),
+    }
+}
+
+pub fn produce_button(browse: Browse) -> AnyView {
+    let refusal = session::bars(ChangeKind::Republication, None, Some(&browse.topic.read_value()));
+    opener("Produce", icon::PLUS, refusal, move || writing::produce(browse))
+}
+
+pub fn export_button(browse: Browse) -> AnyView {
+    let refusal = session::lacks_on(
+        Permission::RecordExport,
+        Some(&browse.cluster.read_value()),
+        None,
+        Some(&browse.topic.read_value()),
+    );
+    opener("Export", icon::DOWNLOAD, refusal, move || {
+        // Oldest first, so that producing the file again keeps the order.
+        let asked: Vec<_> = query::of_search()
+            .into_iter()
+            .filter(|(name, value)| (*name, value.as_str()) != ("from", "latest"))
+            .collect();
+        let file = |label, format: &str| {
+            Action::download(
+                label,
+                &browse.path("record-export", &[&asked[..], &[("format", format.to_owned())]].concat()),
+            )
+        };
+        let exact = file("JSON Lines, exact", "jsonl").unless(
+            location::param("uncommitted")
+                .map(|_| "It can be written back, so it has only committed records."),
+        );
+        let title =
+            if query::is_search() { "Export every match" } else { "Export every record from this position" };
+        actions::open_menu(title.into(), vec![exact, file("CSV, decoded", "csv")]);
+    })
+}
+
+fn republish_button(browse: Browse, positions: impl Fn() -> Vec<Position> + 'static) -> AnyView {
+    opener("Publish again", icon::COPY, session::bars(ChangeKind::Republication, None, None), move || {
+        writing::republish(browse.topic_path(), positions())
+    })
+}
+
 pub fn row_button(browse: Browse, record: &Record) -> AnyView {
-    let (position, has_value) = (position(record), record.value.is_some());
+    let (position, has_value) =
+        (position(record), record.value.as_ref().is_some_and(|value| value.masked.is_none()));
     let label = format!("Actions for {}", describe(position));
     let title = label.clone();
     let open = move |_| {
@@ -64,6 +121,7 @@ fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
                 "link",
                 link.clone(),
             )>{icon::COPY.view()}"Copy a link"</button>
+            {republish_button(browse, move || vec![position])}
             <hr />
             {disabled.collect_view()}
         </div>
@@ -86,6 +144,7 @@ pub fn selection_bar(browse: Browse, rows: Memo<Vec<Record>>) -> AnyView {
                         "partitions and offsets",
                         positions(),
                     )>"Copy offsets"</button>
+                    {republish_button(browse, move || selected.get().into_iter().collect())}
                     {move || {
                         impossible(browse)
                             .map(|(verb, reason)| controls::disabled(verb.into(), reason))

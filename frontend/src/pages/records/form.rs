@@ -1,4 +1,4 @@
-//! Chooses where a browse begins.
+//! Chooses where a browse begins, or to follow the end.
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
@@ -6,9 +6,9 @@ use weir_model::Time;
 use weir_model::capabilities::CapabilityName;
 use weir_model::records::BrowseFrom;
 
-use super::{Browse, actions};
-use crate::components::{controls, icon, keyed, text};
-use crate::remote::Status;
+use super::query::{self, from};
+use super::{Browse, actions, options};
+use crate::components::{controls, icon, keyed, when};
 use crate::{format, location};
 
 const STARTS: [(BrowseFrom, &str); 4] = [
@@ -18,18 +18,6 @@ const STARTS: [(BrowseFrom, &str); 4] = [
     (BrowseFrom::Time, "A time"),
 ];
 const QUARTER_HOUR_MS: f64 = 900_000.0;
-
-/// The address's `from`. People mostly want the newest records, so that is the page's default.
-pub fn from() -> String {
-    let implied = || {
-        ["offset", "time"]
-            .into_iter()
-            .find(|name| location::param(name).is_some())
-            .unwrap_or("latest")
-            .to_owned()
-    };
-    location::param("from").unwrap_or_else(implied)
-}
 
 fn begin(from: BrowseFrom, at: &str) {
     let given = |wanted| if from == wanted { at } else { "" };
@@ -42,7 +30,7 @@ fn begin(from: BrowseFrom, at: &str) {
     ]));
 }
 
-pub fn view(browse: Browse, partition_count: Memo<i32>, status: Status) -> AnyView {
+pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
     let partitions = Signal::derive(move || {
         let numbers = (0..partition_count.get()).map(|number| (number.to_string(), number.to_string()));
         [(String::new(), "All".to_owned())].into_iter().chain(numbers).collect()
@@ -58,18 +46,33 @@ pub fn view(browse: Browse, partition_count: Memo<i32>, status: Status) -> AnyVi
         ),
         other => begin(other.unwrap_or(BrowseFrom::Latest), ""),
     };
-    let position = keyed(
-        || BrowseFrom::parse(&from()),
-        |from| match from {
-            BrowseFrom::Offset => offset_form(),
-            BrowseFrom::Time => time_form(),
-            _ => ().into_any(),
-        },
-    );
+    let position = move || {
+        keyed(
+            || BrowseFrom::parse(&from()),
+            |from| match from {
+                BrowseFrom::Offset => offset_form(),
+                BrowseFrom::Time => time_form(),
+                _ => ().into_any(),
+            },
+        )
+    };
     let refresh = move |_| match location::param("cursor") {
         Some(_) => location::go(&location::changed(&[("cursor", "")])),
-        None => status.reload(),
+        None => browse.again.notify(),
     };
+    let start = move || {
+        view! {
+            {controls::select("From", Signal::stored(starts.to_vec()), from, choose_start)}
+            {position()}
+            {when(
+                || !query::is_search(),
+                move || view! { <button on:click=refresh>{icon::REFRESH.view()}"Refresh"</button> }.into_any(),
+            )}
+        }
+        .into_any()
+    };
+    let option_count =
+        || Some(options::count()).filter(|count| *count > 0).map(|count| format!(" ({count})"));
     view! {
         <div class="toolbar">
             {controls::select(
@@ -77,18 +80,15 @@ pub fn view(browse: Browse, partition_count: Memo<i32>, status: Status) -> AnyVi
                 partitions,
                 || location::param("partition").unwrap_or_default(),
                 choose_partition,
-            )} {controls::select("From", Signal::stored(starts.into()), from, choose_start)} {position}
-            <button on:click=refresh>{icon::REFRESH.view()}"Refresh"</button>
-            {move || {
-                actions::refused(browse, CapabilityName::BrokerSelector)
-                    .map(|(title, reason)| controls::disabled(title, reason))
-            }}
-            <span class="freshness">
-                {|| if from() == "latest" { "Newest first" } else { "Oldest first" }}
+            )} {when(|| !query::is_tail(), start)} {controls::toggle("tail", "Live tail")}
+            <span class="cluster pushed">
                 {move || {
-                    (!status.is_stale.get() && status.problem.read().is_none())
-                        .then(|| (" · Read ", text::age(status.read_at())))
-                }}
+                    actions::refused(browse, CapabilityName::BrokerSelector)
+                        .map(|(title, reason)| controls::disabled(title, reason))
+                }} <button aria-haspopup="dialog" on:click=move |_| options::open(browse)>
+                    {icon::SLIDERS.view()}
+                    <span>"Options"{option_count}</span>
+                </button> {move || actions::export_button(browse)} {move || actions::produce_button(browse)}
             </span>
         </div>
     }

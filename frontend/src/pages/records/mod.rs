@@ -1,23 +1,34 @@
-//! Browsing a topic. The address holds the whole browse, down to the open record and its view.
+//! Browsing, searching and following a topic. The address holds all of it, down to the open record and its view.
 
 mod actions;
+mod builder;
+mod feed;
 mod form;
+mod listing;
+mod options;
+mod paths;
 mod payload;
+mod query;
 mod record;
+mod search;
+mod tail;
+mod writing;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::prelude::*;
+pub use listing::contents;
 use weir_model::Page;
 use weir_model::capabilities::Capability;
+use weir_model::decoding::Subject;
 use weir_model::records::Record;
+pub use writing::republish;
 
 use super::ClusterName;
-use crate::components::table::{Column, Sorted, table};
 use crate::components::{icon, keyed, list, states, text};
+use crate::location;
 use crate::remote::{Remote, Watch};
-use crate::route::{Place, TopicTab};
-use crate::{format, location};
+use crate::route::Place;
 
 /// A record's partition and offset.
 type Position = (i32, i64);
@@ -25,14 +36,34 @@ type Position = (i32, i64);
 /// What the parts of this page share.
 #[derive(Clone, Copy)]
 struct Browse {
-    topic_path: StoredValue<String>,
+    cluster: ClusterName,
+    topic: StoredValue<String>,
     capabilities: Memo<Vec<Capability>>,
+    rows: RwSignal<Vec<Record>>,
     selected: RwSignal<BTreeSet<Position>>,
+    /// The fields of the last records on show. They outlast a search that finds none.
+    paths: Memo<BTreeMap<Vec<String>, serde_json::Value>>,
+    /// Reads the records afresh.
+    again: Trigger,
 }
 
 impl Browse {
+    fn topic_path(self) -> String {
+        Place::topic(&self.topic.read_value()).path(&self.cluster.read_value())
+    }
+
+    fn path(self, route: &str, query: &[(&str, String)]) -> String {
+        location::with_query(&format!("{}/{route}", self.topic_path()), query)
+    }
+
     fn record_path(self, (partition, offset): Position) -> String {
-        format!("{}/partitions/{partition}/records/{offset}", self.topic_path.read_value())
+        self.path(&format!("partitions/{partition}/records/{offset}"), &[])
+    }
+
+    fn subjects(self) -> Remote<Page<Subject>> {
+        Remote::new(Watch::Nothing, move || {
+            format!("{}?limit=500", Place::Schemas.path(&self.cluster.read_value()))
+        })
     }
 }
 
@@ -40,31 +71,54 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
     let capabilities = Remote::<Page<Capability>>::new(Watch::Nothing, move || {
         Place::Capabilities.path(&cluster.read_value())
     });
-    let browse = Browse {
-        topic_path: StoredValue::new(Place::topic(&topic).path(&cluster.read_value())),
-        capabilities: capabilities.part(|page| page.items.clone()),
-        selected: RwSignal::default(),
-    };
-    let path = Place::Topic(topic, TopicTab::Records).path(&cluster.read_value());
-    // A page of records holds still while it is read: only Refresh reads it again.
-    let page = Remote::<Page<Record>>::new(Watch::Nothing, move || {
-        location::with_query(
-            &path,
-            &[
-                location::params(&["partition", "offset", "time", "cursor", "limit"]),
-                vec![("from", form::from())],
-            ]
-            .concat(),
-        )
+    let (rows, sample) = (RwSignal::<Vec<Record>>::default(), RwSignal::<Vec<Record>>::default());
+    Effect::new(move || {
+        if !rows.read().is_empty() {
+            sample.set(rows.read().iter().take(50).cloned().collect());
+        }
     });
-    let loaded = states::loaded(page, "the records", move || {
-        let rows = page.part(|page| page.items.clone());
-        Effect::new(move || {
-            browse
-                .selected
-                .write()
-                .retain(|selected| rows.read().iter().any(|record| position(record) == *selected))
-        });
+    let browse = Browse {
+        cluster,
+        topic: StoredValue::new(topic),
+        capabilities: capabilities.part(|page| page.items.clone()),
+        rows,
+        selected: RwSignal::default(),
+        paths: Memo::new(move |_| paths::found_in(&sample.read())),
+        again: Trigger::new(),
+    };
+    let records = keyed(
+        || Some((query::is_tail(), query::is_search() && !query::is_tail())),
+        move |mode| match mode {
+            (true, _) => tail::view(browse),
+            (_, true) => search::results(browse),
+            _ => paged(browse),
+        },
+    );
+    let open = || {
+        location::param("record")?
+            .split_once('-')
+            .and_then(|(partition, offset)| Some((partition.parse().ok()?, offset.parse().ok()?)))
+    };
+    view! {
+        {search::form(browse)}
+        {form::view(browse, partition_count)}
+        {records}
+        {keyed(open, move |position| record::view(browse, position))}
+    }
+    .into_any()
+}
+
+/// A page of records holds still while it is read: only Refresh reads it again.
+fn paged(browse: Browse) -> AnyView {
+    // While another mode takes over, this one keeps its last address.
+    let path = Memo::new(move |last: Option<&String>| match last {
+        Some(last) if query::is_search() || query::is_tail() => last.clone(),
+        _ => browse.path("records", &[query::of_search(), location::params(&["cursor", "limit"])].concat()),
+    });
+    let page = Remote::<Page<Record>>::new(Watch::Nothing, move || path.get());
+    Effect::watch(move || browse.again.track(), move |_, _, _| page.status.reload(), false);
+    Effect::new(move || browse.rows.set(page.data.get().map(|page| page.items.clone()).unwrap_or_default()));
+    states::loaded(page, "the records", move || {
         let nothing = move || {
             page.show(|page| match page.next_cursor {
                 Some(_) => states::empty(
@@ -81,23 +135,15 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
         };
         view! {
             {states::notices(page.part(|page| page.notices.clone()))}
-            {table("Records", rows, |record| address(position(record)), columns(browse), Sorted::No, nothing)}
+            {listing::view(browse, nothing)}
             {list::pager(page)}
-            {actions::selection_bar(browse, rows)}
+            <p class="dim">
+                {|| if query::from() == "latest" { "Newest first" } else { "Oldest first" }}" · Read "
+                {move || text::age(page.status.read_at())}
+            </p>
         }
         .into_any()
-    });
-    let open = || {
-        location::param("record")?
-            .split_once('-')
-            .and_then(|(partition, offset)| Some((partition.parse().ok()?, offset.parse().ok()?)))
-    };
-    view! {
-        {form::view(browse, partition_count, page.status)}
-        {loaded}
-        {keyed(open, move |position| record::view(browse, position))}
-    }
-    .into_any()
+    })
 }
 
 fn position(record: &Record) -> Position {
@@ -111,56 +157,4 @@ fn address((partition, offset): Position) -> String {
 
 fn describe((partition, offset): Position) -> String {
     format!("offset {offset} of partition {partition}")
-}
-
-fn columns(browse: Browse) -> Vec<Column<Record>> {
-    let select = move |record: &Record| {
-        let position = position(record);
-        let toggle = move |_| {
-            browse.selected.update(|selected| _ = selected.remove(&position) || selected.insert(position))
-        };
-        let (label, is_selected) =
-            (format!("Select {}", describe(position)), browse.selected.read().contains(&position));
-        view! { <input type="checkbox" aria-label=label prop:checked=is_selected on:change=toggle /> }
-            .into_any()
-    };
-    let offset = |record: &Record| {
-        let (href, label) = (
-            location::changed(&[("record", &address(position(record)))]),
-            format!("Open {}", describe(position(record))),
-        );
-        view! {
-            <a class="row-link" href=href aria-label=label>
-                {text::code(record.offset)}
-            </a>
-        }
-    };
-    let [_, time, key, value] = contents();
-    vec![
-        Column::unlabelled("Selected", select),
-        Column::new("Partition", |record: &Record| record.partition).numeric(),
-        Column::new("Offset", offset).numeric(),
-        time,
-        key,
-        value,
-        Column::new("Size", |record: &Record| {
-            text::or_none(record.value.as_ref().map(|value| text::dim(format::size_text(value.size))))
-        })
-        .numeric()
-        .minor(),
-        Column::unlabelled("Actions", move |record: &Record| actions::row_button(browse, record)),
-    ]
-}
-
-/// The columns for the records of one partition.
-pub fn contents() -> [Column<Record>; 4] {
-    [
-        Column::new("Offset", |record: &Record| text::code(record.offset)).numeric(),
-        Column::new("Time", |record: &Record| text::or_none(record.timestamp.map(text::time))).minor(),
-        Column::new("Key", |record: &Record| payload::preview(record.key.as_ref(), "Null"))
-            .class("key")
-            .minor(),
-        Column::new("Value", |record: &Record| payload::preview(record.value.as_ref(), "Tombstone"))
-            .class("fill"),
-    ]
 }

@@ -1,6 +1,7 @@
 //! A key's or value's bytes: previewed in a row, or whole in one of four views.
 
 use leptos::prelude::*;
+use weir_model::decoding::{Decoded, RecordFormat, SchemaType};
 use weir_model::records::{Encoding, Payload};
 
 use crate::components::{badge, icon, keyed, states};
@@ -73,8 +74,35 @@ pub fn header_value(payload: Option<&Payload>) -> AnyView {
     one_line(payload, "Null", usize::MAX, usize::MAX)
 }
 
+/// What a decoded payload was read as.
+pub fn origin(payload: &Payload) -> Option<&'static str> {
+    let decoded = payload.decoded.as_ref()?;
+    match (decoded.schema_type, decoded.format) {
+        _ if payload.masked.is_some() => Some("Masked"),
+        (Some(SchemaType::Avro), _) => Some("Avro"),
+        (Some(SchemaType::Protobuf), _) => Some("Protobuf"),
+        (Some(SchemaType::JsonSchema), _) => Some("JSON Schema"),
+        (None, RecordFormat::Integer) => Some("Integer"),
+        (None, RecordFormat::Uuid) => Some("UUID"),
+        _ => None,
+    }
+}
+
 fn one_line(payload: Option<&Payload>, null: &'static str, most_chars: usize, most_bytes: usize) -> AnyView {
     let Some(payload) = payload else { return badge::tag(null) };
+    if let Some(Decoded { json: Some(json), .. }) = &payload.decoded {
+        let (shown, is_cut) =
+            (json.chars().take(most_chars).collect::<String>(), json.chars().nth(most_chars).is_some());
+        return view! {
+            <span class="preview">
+                {origin(payload).map(badge::tag)}<code>{shown}{is_cut.then_some("…")}</code>
+            </span>
+        }
+        .into_any();
+    } else if payload.masked.is_some() {
+        return badge::tag("Masked");
+    }
+    let undecoded = payload.decoded.as_ref().map(|_| badge::badge(badge::Tone::Warning, "Not decoded"));
     let text = payload.data.as_deref().filter(|text| payload.encoding == Encoding::Utf8 && !is_binary(text));
     let (mark, shown, is_cut) = match text {
         Some("") => return badge::tag("Empty"),
@@ -89,16 +117,20 @@ fn one_line(payload: Option<&Payload>, null: &'static str, most_chars: usize, mo
         }
     };
     let partial = payload.truncated.then(|| badge::tag("Preview"));
-    view! { <span class="preview">{partial}{mark}<code>{shown}{is_cut.then_some("…")}</code></span> }
+    view! { <span class="preview">{undecoded}{partial}{mark}<code>{shown}{is_cut.then_some("…")}</code></span> }
         .into_any()
 }
 
-pub fn whole(label: &'static str, bytes: StoredValue<Vec<u8>>, chosen: Memo<View>) -> AnyView {
+pub fn whole(
+    label: &'static str,
+    bytes: impl Fn(View) -> StoredValue<Vec<u8>> + Clone + Send + 'static,
+    chosen: Memo<View>,
+) -> AnyView {
     let shows_all = RwSignal::new(false);
     keyed(
         move || Some((chosen.get(), shows_all.get())),
         move |(view, all)| {
-            let bytes = bytes.read_value();
+            let bytes = bytes(view).read_value();
             if bytes.is_empty() {
                 return badge::tag("Empty");
             }

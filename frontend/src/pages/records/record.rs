@@ -4,18 +4,23 @@ use leptos::prelude::*;
 use weir_model::records::{Header, Record, RecordPart};
 
 use super::payload::{self, View};
-use super::{Browse, Position, actions, describe};
+use super::{Browse, Position, actions, describe, listing, query};
 use crate::components::{controls, dialog, icon, layout, states, text};
 use crate::remote::{Remote, Watch};
 use crate::{format, location};
 
 pub fn view(browse: Browse, position: Position) -> AnyView {
-    let record = Remote::<Record>::new(Watch::Nothing, move || browse.record_path(position));
+    let record = Remote::<Record>::new(Watch::Nothing, move || {
+        location::with_query(&browse.record_path(position), &query::of_record())
+    });
     let body = states::loaded(record, "the record", move || {
         let Some(record) = record.data.get_untracked() else { return ().into_any() };
         let time = record.timestamp;
         view! {
-            <p>{move || time.map_or_else(|| text::dim("No timestamp"), text::time)}</p>
+            <p>
+                {move || time.map_or_else(|| text::dim("No timestamp"), text::time)}" "
+                {record.visibility.map(listing::visibility)}
+            </p>
             {part(browse, position, &record, RecordPart::Key)}
             {part(browse, position, &record, RecordPart::Value)}
             {layout::section("Headers", ().into_any(), headers(&record))}
@@ -41,8 +46,25 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
             view! { <p>{label}" "{text::dim(null)}</p> }.into_any(),
         );
     };
-    let bytes = StoredValue::new(format::bytes::of(payload));
-    let suited = View::suited_to(&bytes.read_value());
+    let decoded = payload.decoded.as_ref();
+    let json =
+        decoded.and_then(|decoded| decoded.json.clone()).map(|json| StoredValue::new(json.into_bytes()));
+    let (raw, is_masked) = (StoredValue::new(format::bytes::of(payload)), payload.masked.is_some());
+    let suited = json.map_or(View::suited_to(&raw.read_value()), |_| View::Json);
+    // JSON shows what the bytes mean, and the other views the bytes.
+    let bytes = move |view: View| json.filter(|_| view == View::Json || is_masked).unwrap_or(raw);
+    let origin = payload::origin(payload).map(|origin| {
+        decoded
+            .and_then(|decoded| decoded.schema_id)
+            .map_or(origin.to_owned(), |id| format!("{origin}, schema {id}"))
+    });
+    let fault = decoded.and_then(|decoded| decoded.error.as_ref()).map(|cause| {
+        states::banner(
+            "warning",
+            icon::ALERT,
+            format!("These are its bytes, since it could not be decoded. {cause}"),
+        )
+    });
     let chosen = Memo::new(move |_| {
         View::ALL.into_iter().find(|view| location::param(param) == Some(view.word())).unwrap_or(suited)
     });
@@ -52,15 +74,17 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
     });
     let download = format!("Download the {}", part.as_str());
     let tools = view! {
-        {text::dim(format::counted(payload.size, "byte"))}
+        {origin.map(crate::components::badge::tag)}
+        {(!is_masked).then(|| text::dim(format::counted(payload.size, "byte")))}
         <div class="segments" role="group" aria-label=format!("{title} view")>
             {views.collect_view()}
         </div>
-        {text::copy_button(part.as_str(), move || chosen.get().write(&bytes.read_value()))}
+        {text::copy_button(part.as_str(), move || chosen.get().write(&bytes(chosen.get()).read_value()))}
         <a
             class="button quiet square"
             href=actions::download_url(browse, position, part)
             download
+            hidden=is_masked
             aria-label=download.clone()
             title=download
         >
@@ -78,6 +102,7 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
         title,
         tools.into_any(),
         view! {
+            {fault}
             {cut}
             {payload::whole(title, bytes, chosen)}
         }

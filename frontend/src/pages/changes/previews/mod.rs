@@ -27,6 +27,7 @@ pub fn view(cluster: ClusterName, preview: Preview) -> AnyView {
             .or(preview.partition_addition)
             .or(preview.topic_deletion)
             .map(|topic| topics::shape(cluster, topic)),
+        preview.republication.map(|copies| topics::republication(cluster, copies)),
         preview.acl_change.map(access::view),
         preview.transaction_abort.map(|open| {
             listing("Open transaction", vec![open], |_| String::new(), transactions::open_columns(cluster))

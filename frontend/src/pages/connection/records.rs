@@ -1,0 +1,243 @@
+//! A cluster's masks, default formats, uploaded schemas and limit on scans.
+
+use gloo_net::http::Method;
+use leptos::prelude::*;
+use weir_model::decoding::{FormatRule, MaskRule, RecordFormat, RecordSettings, UploadedSchema};
+
+use crate::components::form::{self, Checked, Field, Form};
+use crate::components::table::{Column, Sorted, table};
+use crate::components::{editing, icon, layout, states, text};
+use crate::format;
+use crate::pages::ClusterName;
+use crate::remote::{Remote, Watch};
+use crate::route::Place;
+
+const MIB: f64 = (1 << 20) as f64;
+
+#[derive(Clone, Copy)]
+struct Editor {
+    path: StoredValue<String>,
+    stored: Remote<RecordSettings>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Rule {
+    kind: &'static str,
+    subject: String,
+    effect: String,
+    /// What removing it does, and the settings without it.
+    removal: (&'static str, RecordSettings),
+}
+
+pub fn view(cluster: ClusterName) -> AnyView {
+    let path = StoredValue::new(format!("{}/record-settings", Place::Overview.path(&cluster.read_value())));
+    let editor = Editor { path, stored: Remote::new(Watch::Edits, move || path.get_value()) };
+    let loaded = states::loaded(editor.stored, "the record settings", move || {
+        let remove = move |rule: &Rule| {
+            let (name, (consequence, rest)) =
+                (format!("the {} for {}", rule.kind.to_lowercase(), rule.subject), rule.removal.clone());
+            editing::button("Remove", &name.clone(), move || {
+                let rest = rest.clone();
+                editing::confirm(format!("Remove {name}"), consequence, move |form| {
+                    editor.save(form, rest.clone())
+                });
+            })
+        };
+        let columns = vec![
+            Column::new("Rule", |rule: &Rule| rule.kind),
+            Column::new("For", |rule: &Rule| text::name(&rule.subject)),
+            Column::new("Effect", |rule: &Rule| rule.effect.clone()).class("prose"),
+            Column::unlabelled("Actions", remove),
+        ];
+        let nothing = || {
+            states::empty(icon::SLIDERS, "No rules here", "Those in weir.yaml hold too, and are not listed.")
+        };
+        view! {
+            <div class="toolbar">
+                {editing::add_button("Mask fields", move || editor.mask())}
+                {editing::add_button("Set a default format", move || editor.format())}
+                {editing::add_button("Upload a schema", move || editor.schema())}
+                {editing::add_button("Limit scans", move || editor.limit())}
+            </div>
+            {table(
+                "Record settings",
+                editor.stored.part(rules),
+                |rule| format!("{} {} {}", rule.kind, rule.subject, rule.effect),
+                columns,
+                Sorted::No,
+                nothing,
+            )}
+        }
+        .into_any()
+    });
+    layout::section("Records", ().into_any(), loaded)
+}
+
+fn rules(all: &RecordSettings) -> Vec<Rule> {
+    let rule = |kind, subject: &str, effect, consequence, remove: &dyn Fn(&mut RecordSettings)| {
+        let mut rest = all.clone();
+        remove(&mut rest);
+        Rule { kind, subject: subject.to_owned(), effect, removal: (consequence, rest) }
+    };
+    let side = |format: Option<RecordFormat>, schema: &Option<String>| {
+        schema.clone().unwrap_or(format.unwrap_or(RecordFormat::Auto).as_str().to_owned())
+    };
+    let masks = all.masks.iter().map(|mask| {
+        rule(
+            "Mask",
+            &mask.topics,
+            format!("Hides {}", mask.fields.join(", ")),
+            "Everyone who may read these records then sees those fields.",
+            &|rest| rest.masks.retain(|other| other != mask),
+        )
+    });
+    let formats = all.formats.iter().map(|format| {
+        let effect = format!(
+            "Key: {}. Value: {}.",
+            side(format.key_format, &format.key_schema),
+            side(format.value_format, &format.value_schema)
+        );
+        rule("Format", &format.topics, effect, "Their format is then detected.", &|rest| {
+            rest.formats.retain(|other| other != format)
+        })
+    });
+    let schemas = all.schemas.iter().map(|schema| {
+        rule(
+            "Schema",
+            &schema.name,
+            format::size_text(schema.text.len() as i64),
+            "No default format may use it.",
+            &|rest| rest.schemas.retain(|other| other != schema),
+        )
+    });
+    let limit = all.max_bytes_per_second.map(|rate| {
+        rule(
+            "Limit",
+            "every topic",
+            format!("{} a second", format::size_text(rate)),
+            "Scans then fetch as fast as the brokers send.",
+            &|rest| rest.max_bytes_per_second = None,
+        )
+    });
+    masks.chain(formats).chain(schemas).chain(limit).collect()
+}
+
+impl Editor {
+    fn current(self) -> RecordSettings {
+        self.stored.data.get_untracked().as_deref().cloned().unwrap_or_default()
+    }
+
+    fn save(self, form: Form, settings: RecordSettings) {
+        editing::save(
+            form,
+            Method::PUT,
+            self.path.get_value(),
+            settings,
+            "The record settings are saved.".into(),
+        );
+    }
+
+    fn form(
+        self,
+        fields: impl IntoView + 'static,
+        edit: impl Fn(&mut RecordSettings) -> Checked<()> + 'static,
+    ) -> AnyView {
+        let form = Form::new();
+        form.view(fields.into_any(), "Save", move || {
+            let mut settings = self.current();
+            edit(&mut settings).map(|()| self.save(form, settings))
+        })
+    }
+
+    fn mask(self) {
+        editing::open("small", "Mask fields".into(), move || {
+            let (topics, fields) = (Field::new("Topics", ""), Field::new("Fields", ""));
+            let inputs = (topics.input("A pattern, in which * stands for any text."), fields.lines("One on each line, such as value.card.number or headers.authorization. The permission record:unmask lifts the mask."));
+            self.form(inputs, move |settings| {
+                let paths = fields
+                    .filled()?
+                    .split([',', '\n'])
+                    .map(|path| path.trim().to_owned())
+                    .filter(|path| !path.is_empty())
+                    .collect();
+                topics.filled().map(|topics| settings.masks.push(MaskRule { topics, fields: paths }))
+            })
+        });
+    }
+
+    fn format(self) {
+        editing::open("small", "Set a default format".into(), move || {
+            let (topics, key, value) =
+                (Field::new("Topics", ""), Field::new("Key", ""), Field::new("Value", ""));
+            let words = RecordFormat::ALL
+                .iter()
+                .filter(|format| **format != RecordFormat::Uploaded)
+                .map(|format| (format.as_str().to_owned(), format::word(format.as_str())));
+            let options: Vec<_> = words
+                .chain(
+                    self.current()
+                        .schemas
+                        .into_iter()
+                        .map(|schema| (format!(":{}", schema.name), schema.name)),
+                )
+                .collect();
+            let inputs = (
+                topics.input("A pattern. The first rule that matches a topic holds."),
+                form::row([key, value].map(|side| side.choice(options.clone()))),
+            );
+            self.form(inputs, move |settings| {
+                let [(key_format, key_schema), (value_format, value_schema)] = [key, value].map(|side| {
+                    (RecordFormat::parse(&side.text()), side.text().strip_prefix(':').map(str::to_owned))
+                });
+                let topics = topics.filled()?;
+                settings.formats.retain(|rule| rule.topics != topics);
+                settings.formats.push(FormatRule {
+                    topics,
+                    key_format,
+                    value_format,
+                    key_schema,
+                    value_schema,
+                });
+                Ok(())
+            })
+        });
+    }
+
+    fn schema(self) {
+        editing::open("wide", "Upload a schema".into(), move || {
+            let (name, text, message) =
+                (Field::new("Name", ""), Field::new("Schema", ""), Field::new("Message", ""));
+            let inputs = (name.input("Such as order.proto, by which another .proto can import it. One of the same name is replaced."), text.lines("Paste an .avsc or a .proto."), message.input("For a .proto: the message's full name. Its first by default."));
+            self.form(inputs, move |settings| {
+                let schema = UploadedSchema {
+                    name: name.filled()?,
+                    text: text.filled()?,
+                    message: message.filled().ok(),
+                };
+                settings.schemas.retain(|other| other.name != schema.name);
+                settings.schemas.push(schema);
+                Ok(())
+            })
+        });
+    }
+
+    fn limit(self) {
+        editing::open("small", "Limit scans".into(), move || {
+            let rate = Field::new(
+                "MiB a second",
+                self.current()
+                    .max_bytes_per_second
+                    .map(|rate| (rate as f64 / MIB).to_string())
+                    .unwrap_or_default(),
+            );
+            self.form(
+                rate.input("For all searches, tails and exports of one instance together."),
+                move |settings| {
+                    let mib: f64 = rate.filled()?.parse().map_err(|_| rate.fault("give a number"))?;
+                    settings.max_bytes_per_second = Some((mib * MIB) as i64);
+                    Ok(())
+                },
+            )
+        });
+    }
+}

@@ -1,0 +1,127 @@
+//! The table of records, whether they come from a browse, a search or a tail.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use leptos::prelude::*;
+use weir_model::records::{Record, Visibility};
+
+use super::{Browse, actions, address, describe, payload, position, query};
+use crate::components::badge::{self, Tone};
+use crate::components::table::{Column, Sorted, table};
+use crate::components::{keyed, text};
+use crate::{format, location};
+
+pub fn view(browse: Browse, nothing: impl Fn() -> AnyView + Clone + Send + 'static) -> AnyView {
+    let rows = Memo::new(move |_| browse.rows.get());
+    Effect::new(move || {
+        browse
+            .selected
+            .write()
+            .retain(|selected| rows.read().iter().any(|record| position(record) == *selected))
+    });
+    let listed = keyed(
+        || Some(query::fields()),
+        move |fields| {
+            table(
+                "Records",
+                rows,
+                |record| address(position(record)),
+                columns(browse, fields),
+                Sorted::No,
+                nothing.clone(),
+            )
+        },
+    );
+    (listed, actions::selection_bar(browse, rows)).into_any()
+}
+
+fn columns(browse: Browse, fields: Vec<String>) -> Vec<Column<Record>> {
+    let select = move |record: &Record| {
+        let position = position(record);
+        let toggle = move |_| {
+            browse.selected.update(|selected| _ = selected.remove(&position) || selected.insert(position))
+        };
+        let (label, is_selected) =
+            (format!("Select {}", describe(position)), browse.selected.read().contains(&position));
+        view! { <input type="checkbox" aria-label=label prop:checked=is_selected on:change=toggle /> }
+            .into_any()
+    };
+    let offset = |record: &Record| {
+        let href = location::changed(&[("record", &address(position(record)))]);
+        view! {
+            {record.visibility.map(|state| (visibility(state), " "))}
+            <a class="row-link" href=href aria-label=format!("Open {}", describe(position(record)))>
+                {text::code(record.offset)}
+            </a>
+        }
+    };
+    let size = |record: &Record| {
+        text::or_none(
+            record
+                .value
+                .as_ref()
+                .filter(|value| value.masked.is_none())
+                .map(|value| text::dim(format::size_text(value.size))),
+        )
+    };
+    let [_, time, key, value] = contents();
+    let first = [
+        Column::unlabelled("Selected", select),
+        Column::new("Partition", |record: &Record| record.partition).numeric(),
+        Column::new("Offset", offset).numeric(),
+        time,
+        key,
+    ];
+    let last = [
+        value,
+        Column::new("Size", size).numeric().minor(),
+        Column::unlabelled("Actions", move |record: &Record| actions::row_button(browse, record)),
+    ];
+    first.into_iter().chain(fields.into_iter().map(field)).chain(last).collect()
+}
+
+fn field(path: String) -> Column<Record> {
+    let cell = |record: &Record, path: &str| {
+        let json = record.fields.as_ref()?.get(path)?;
+        Some(
+            view! {
+                <span class="preview">
+                    <code>{serde_json::from_str::<String>(json).unwrap_or(json.clone())}</code>
+                </span>
+            }
+            .into_any(),
+        )
+    };
+    Column::new(interned(&path), move |record: &Record| text::or_none(cell(record, &path))).class("key")
+}
+
+/// A column's title lives as long as the app, so each is kept once.
+fn interned(title: &str) -> &'static str {
+    static TITLES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let Ok(mut titles) = TITLES.lock() else { return "" };
+    let kept = titles.get(title).copied().unwrap_or_else(|| title.to_owned().leak());
+    titles.insert(kept);
+    kept
+}
+
+pub fn visibility(visibility: Visibility) -> AnyView {
+    match visibility {
+        Visibility::Aborted => badge::badge(Tone::Bad, "Aborted"),
+        Visibility::Open => badge::badge(Tone::Warning, "In an open transaction"),
+        Visibility::Held => badge::badge(Tone::Warning, "Held by a transaction"),
+    }
+}
+
+/// The columns for the records of one partition.
+pub fn contents() -> [Column<Record>; 4] {
+    [
+        Column::new("Offset", |record: &Record| text::code(record.offset)).numeric(),
+        Column::new("Time", |record: &Record| text::or_none(record.timestamp.map(text::time))).minor(),
+        Column::new("Key", |record: &Record| payload::preview(record.key.as_ref(), "Null"))
+            .class("key")
+            .minor(),
+        Column::new("Value", |record: &Record| payload::preview(record.value.as_ref(), "Tombstone"))
+            .class("fill"),
+    ]
+}

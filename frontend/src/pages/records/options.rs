@@ -1,0 +1,123 @@
+//! How records are decoded and shown, and the ranges to keep to.
+
+use std::collections::BTreeSet;
+
+use leptos::prelude::*;
+use weir_model::Page;
+use weir_model::decoding::Subject;
+
+use super::{Browse, query};
+use crate::components::form::{self, Checked, Field, Form};
+use crate::components::{dialog, editing, keyed};
+use crate::{format, location};
+
+const FORMATS: [(&str, &str); 8] = [
+    ("", "The topic's default"),
+    ("auto", "Detect"),
+    ("text", "Text"),
+    ("json", "JSON"),
+    ("base64", "Base64"),
+    ("integer", "Integer"),
+    ("uuid", "UUID"),
+    ("registry", "Schema registry"),
+];
+const UPLOADED: &str = "uploaded:";
+
+/// How many are set.
+pub fn count() -> usize {
+    location::params(&[&query::RANGES[..], &query::FORMATS, &["fields", "uncommitted"]].concat()).len()
+}
+
+pub fn open(browse: Browse) {
+    editing::open("wide", "Options".into(), move || untrack(|| editor(browse)));
+}
+
+fn editor(browse: Browse) -> AnyView {
+    let given = |name| location::param(name).unwrap_or_default();
+    let decoder = |label, format, schema| {
+        Field::new(label, location::param(schema).map_or(given(format), |name| format!("{UPLOADED}{name}")))
+    };
+    let time =
+        |label, name| Field::new(label, given(name).parse().map(format::clock_input).unwrap_or_default());
+    let (key, value) = (
+        decoder("Key's format", "key_format", "key_schema"),
+        decoder("Value's format", "value_format", "value_schema"),
+    );
+    let (least, most) =
+        (Field::new("Lowest offset", given("min_offset")), Field::new("Highest offset", given("max_offset")));
+    let (since, until) = (time("Since", "since"), time("Before", "until"));
+    let (columns, uncommitted) = (
+        RwSignal::new(BTreeSet::from_iter(query::fields())),
+        RwSignal::new(!given("uncommitted").is_empty()),
+    );
+
+    let subjects = browse.subjects();
+    let uploads = subjects.part(|page: &Page<Subject>| {
+        page.items
+            .iter()
+            .filter(|subject| subject.uploaded)
+            .map(|subject| subject.name.clone())
+            .collect::<Vec<_>>()
+    });
+    let formats = keyed(
+        move || (!subjects.status.is_stale.get()).then(|| uploads.get()),
+        move |uploads| {
+            let options = FORMATS
+                .map(|(word, label)| (word.to_owned(), label.to_owned()))
+                .into_iter()
+                .chain(uploads.into_iter().map(|name| (format!("{UPLOADED}{name}"), name)));
+            form::row([key, value].map(|field| field.choice(options.clone())))
+        },
+    );
+    // The parameter has dots within a path, and commas between them.
+    let is_writable = |path: &Vec<String>| {
+        path.iter().all(|step| !step.contains(',') && (path[0] == "headers" || !step.contains('.')))
+    };
+    let offered = browse.paths.get().into_keys().filter(is_writable).map(|path| path.join("."));
+    let fields = view! {
+        {formats}
+        {(!browse.paths.read().is_empty() || !columns.read().is_empty())
+            .then(|| form::boxes("Fields to show as columns", columns, offered))}
+        {form::row([least.input(""), most.input("")])}
+        {form::row([since.time_input(""), until.time_input("")])}
+        <label class="toggle">
+            <input
+                type="checkbox"
+                prop:checked=uncommitted
+                on:change=move |event| uncommitted.set(event_target_checked(&event))
+            />
+            "Also show the records of aborted and open transactions, labelled"
+        </label>
+    };
+    Form::new().view(fields.into_any(), "Apply", move || {
+        let optional = |field: Field, read: fn(Field) -> Checked<String>| {
+            if field.text().is_empty() { Ok(String::new()) } else { read(field) }
+        };
+        let [least, most] = [least, most]
+            .map(|field| optional(field, |field| field.number::<u64>().map(|offset| offset.to_string())));
+        let [since, until] =
+            [since, until].map(|field| optional(field, |field| field.time().map(format::rfc_3339)));
+        let [key, value] = [key, value].map(|field| {
+            field
+                .text()
+                .strip_prefix(UPLOADED)
+                .map_or((field.text(), String::new()), |name| (String::new(), name.to_owned()))
+        });
+        let href = location::changed(&[
+            ("key_format", &key.0),
+            ("key_schema", &key.1),
+            ("value_format", &value.0),
+            ("value_schema", &value.1),
+            ("fields", &Vec::from_iter(columns.get()).join(",")),
+            ("min_offset", &least?),
+            ("max_offset", &most?),
+            ("since", &since?),
+            ("until", &until?),
+            ("uncommitted", if uncommitted.get() { "true" } else { "" }),
+            ("cursor", ""),
+        ]);
+        dialog::close();
+        location::go(&href);
+        Ok(())
+    })
+}

@@ -1,0 +1,50 @@
+//! From the page's address to the API's parameters.
+
+use crate::location::{self, params};
+
+type Pairs = Vec<(&'static str, String)>;
+
+const CRITERIA: [&str; 5] = ["contains", "within", "key", "key_partition", "filter"];
+pub const RANGES: [&str; 4] = ["min_offset", "max_offset", "since", "until"];
+pub const FORMATS: [&str; 4] = ["key_format", "key_schema", "value_format", "value_schema"];
+
+/// The address's `from`. People mostly want the newest records, so that is the page's default.
+pub fn from() -> String {
+    let implied = || {
+        ["offset", "time"]
+            .into_iter()
+            .find(|name| location::param(name).is_some())
+            .unwrap_or("latest")
+            .to_owned()
+    };
+    location::param("from").unwrap_or_else(implied)
+}
+
+pub fn is_tail() -> bool {
+    location::param("tail").is_some()
+}
+
+pub fn is_search() -> bool {
+    !params(&[&CRITERIA[..], &["since", "until", "uncommitted"]].concat()).is_empty()
+}
+
+pub fn fields() -> Vec<String> {
+    location::param("fields").iter().flat_map(|paths| paths.split(',')).map(str::to_owned).collect()
+}
+
+pub fn of_record() -> Pairs {
+    [params(&FORMATS), params(&["uncommitted"])].concat()
+}
+
+pub fn of_tail() -> Pairs {
+    [params(&CRITERIA), params(&FORMATS), params(&["partition", "fields"])].concat()
+}
+
+/// A browse is a search without criteria.
+pub fn of_search() -> Pairs {
+    let start = match location::param("current") {
+        Some(_) => params(&["current"]),
+        None => [params(&["offset", "time"]), vec![("from", from())]].concat(),
+    };
+    [of_tail(), start, params(&RANGES), params(&["uncommitted"])].concat()
+}

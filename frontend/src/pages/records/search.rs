@@ -1,0 +1,212 @@
+//! What to look for, and a search's progress and matches.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use weir_model::search::ScanProgress;
+
+use super::feed::{Feed, Phase};
+use super::{Browse, builder, listing, query};
+use crate::components::{controls, figure, icon, keyed, states, when};
+use crate::{format, location};
+
+const MATCHES_AT_A_TIME: &str = "100";
+/// Each with its label, and an example.
+const MODES: [(&str, &str, &str); 6] = [
+    ("contains", "Text anywhere", "4711"),
+    ("in_key", "Text in the key", "4711"),
+    ("in_value", "Text in the value", "4711"),
+    ("in_headers", "Text in a header", "trace-id"),
+    ("key", "Exact key", "order-4711"),
+    ("filter", "Filter", "value.total > 100 && headers.source == \"web\""),
+];
+
+fn in_address() -> (String, String) {
+    let given =
+        ["filter", "key", "contains"].into_iter().find_map(|name| Some((name, location::param(name)?)));
+    let (name, text) = given.unwrap_or(("contains", String::new()));
+    (
+        location::param("within")
+            .filter(|_| name == "contains")
+            .map_or(name.to_owned(), |part| format!("in_{part}")),
+        text,
+    )
+}
+
+/// The current address, looking for this and nothing else.
+pub fn href(mode: &str, text: &str) -> String {
+    let within = mode.strip_prefix("in_").filter(|_| !text.is_empty());
+    let only = |wanted: &str| if mode == wanted { text } else { "" };
+    let of_key = |name| location::param(name).filter(|_| !only("key").is_empty()).unwrap_or_default();
+    location::changed(&[
+        ("contains", within.map_or(only("contains"), |_| text)),
+        ("within", within.unwrap_or_default()),
+        ("key", only("key")),
+        ("filter", only("filter")),
+        ("key_partition", &of_key("key_partition")),
+        ("current", &of_key("current")),
+        ("cursor", ""),
+    ])
+}
+
+pub fn form(browse: Browse) -> AnyView {
+    let (asked, mode, typed) =
+        (Memo::new(|_| in_address()), RwSignal::new(String::new()), RwSignal::new(String::new()));
+    Effect::new(move || {
+        mode.set(asked.get().0);
+        typed.set(asked.get().1);
+    });
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        match asked.get() == (mode.get(), typed.get()) {
+            true => browse.again.notify(),
+            false => location::go(&href(&mode.get(), &typed.get())),
+        }
+    };
+    let modes = MODES.map(|(word, label, _)| (word.to_owned(), label.to_owned()));
+    let example = move || MODES.iter().find(|(word, ..)| *mode.read() == *word).map(|(.., example)| *example);
+    let of_key = || {
+        let current = when(|| !query::is_tail(), || controls::toggle("current", "Only its current value"));
+        (controls::toggle("key_partition", "Only its partition"), current).into_any()
+    };
+    view! {
+        <form class="toolbar" role="search" aria-label="Records" on:submit=submit>
+            {controls::select(
+                "Find",
+                Signal::stored(modes.into()),
+                move || mode.get(),
+                move |word| mode.set(word),
+            )}
+            <label class="search wide">
+                {icon::SEARCH.view()}
+                <input
+                    type="search"
+                    aria-label="What to find"
+                    placeholder=example
+                    aria-keyshortcuts="/"
+                    spellcheck="false"
+                    prop:value=typed
+                    on:input=move |event| typed.set(event_target_value(&event))
+                />
+            </label>
+            <button class="primary">"Search"</button>
+            {when(
+                move || !asked.read().1.is_empty(),
+                || {
+                    view! {
+                        <a class="button" href=move || href("contains", "")>
+                            "Clear"
+                        </a>
+                    }
+                        .into_any()
+                },
+            )}
+            <button type="button" aria-haspopup="dialog" on:click=move |_| builder::open(browse)>
+                "Build a filter"
+            </button>
+            {when(|| location::param("key").is_some(), of_key)}
+        </form>
+    }
+    .into_any()
+}
+
+pub fn results(browse: Browse) -> AnyView {
+    let feed = Feed::new();
+    let path = Memo::new(move |_| {
+        browse
+            .path("record-stream", &[query::of_search(), vec![("limit", MATCHES_AT_A_TIME.into())]].concat())
+    });
+    let read = move |cursor: String| {
+        feed.read(location::with_query(&path.get_untracked(), &[("cursor", cursor)]), move |found| {
+            browse.rows.write().extend(found)
+        })
+    };
+    Effect::new(move || {
+        (path.track(), browse.again.track());
+        browse.rows.set(Vec::new());
+        read(String::new());
+    });
+    let is_whole = move || feed.phase.get() == Phase::Ended && feed.next_cursor.read().is_none();
+    let verdict = move || {
+        let matches = format::counted(browse.rows.read().len() as i64, "record");
+        match feed.phase.get() {
+            Phase::Running => "Searching…".to_owned(),
+            Phase::Stopped => format!("Stopped, with {matches} found"),
+            Phase::Ended if is_whole() => format!("Found {matches}"),
+            Phase::Ended => format!("Found {matches} so far"),
+        }
+    };
+    let control = keyed(
+        move || Some((feed.phase.get(), feed.next_cursor.get())),
+        move |state| {
+            match state {
+            (Phase::Running, _) => view! { <button on:click=move |_| feed.stop()>{icon::STOP.view()}"Stop"</button> }.into_any(),
+            (_, Some(cursor)) => view! { <button on:click=move |_| read(cursor.clone())>"Search on"{icon::NEXT.view()}</button> }.into_any(),
+            _ => view! { <button on:click=move |_| browse.again.notify()>{icon::REFRESH.view()}"Search again"</button> }.into_any(),
+        }
+        },
+    );
+    let share = move || match feed.scan.read().as_ref() {
+        _ if is_whole() => 1.0,
+        scan => scan.map_or(0.0, |scan| scan.offsets_done as f64 / scan.offsets_total.max(1) as f64),
+    };
+    let nothing = move || {
+        (move || match is_whole() {
+            true => states::empty(
+                icon::SEARCH,
+                "No record matches",
+                "Text is compared byte for byte, so letter case counts.",
+            ),
+            false => {
+                states::empty(icon::SEARCH, "No match so far", "Part of the topic has not been searched.")
+            }
+        })
+        .into_any()
+    };
+    let scanned =
+        move || feed.scan.read().as_ref().map(|scan| figures(scan, feed.phase.get() == Phase::Running));
+    view! {
+        {move || {
+            feed
+                .problem
+                .get()
+                .map(|problem| {
+                    view! {
+                        <p class="banner bad" role="alert">
+                            <span class="verbatim">{problem.detail}</span>
+                        </p>
+                    }
+                })
+        }}
+        <div class="scan" hidden=move || feed.problem.read().is_some() && feed.scan.read().is_none()>
+            <strong role="status">{verdict}</strong>
+            <progress aria-label="Offsets searched" value=share></progress>
+            <span class="dim">{scanned}</span>
+            {control}
+        </div>
+        {states::notices(Memo::new(move |_| feed.notices.get()))}
+        {when(
+            move || feed.problem.read().is_none() || !browse.rows.read().is_empty(),
+            move || listing::view(browse, nothing),
+        )}
+    }
+    .into_any()
+}
+
+fn figures(scan: &ScanProgress, is_running: bool) -> AnyView {
+    let rate = format::size_text(scan.bytes.saturating_mul(1000) / scan.elapsed_ms.max(1));
+    let time = match scan.remaining_ms.filter(|_| is_running) {
+        Some(left) => format!("{} left", format::duration(left)),
+        None => format::duration(scan.elapsed_ms),
+    };
+    let unevaluable = (scan.unevaluable.value > Some(0))
+        .then(|| (" · ", figure::count(&scan.unevaluable, "Records not evaluated"), " not evaluated"));
+    (
+        format!(
+            "{} · {} · {rate}/s · {time}",
+            format::counted(scan.records, "record"),
+            format::size_text(scan.bytes)
+        ),
+        unevaluable,
+    )
+        .into_any()
+}

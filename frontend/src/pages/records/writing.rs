@@ -1,0 +1,118 @@
+//! Writing a new record, and publishing records again.
+
+use leptos::prelude::*;
+use weir_model::changes::topics::PartitionOffset;
+use weir_model::producing::{NewHeader, NewPayload, NewRecord, Produced, Production, Republication};
+use weir_model::records::Encoding;
+
+use super::{Browse, Position, describe};
+use crate::components::form::{self, Checked, Field, Form};
+use crate::components::{actions, dialog, editing, keyed, toast, when};
+use crate::{api, format};
+
+pub fn produce(browse: Browse) {
+    editing::open("wide", format!("Produce to {}", browse.topic.get_value()), move || {
+        let (form, subjects) = (Form::new(), browse.subjects());
+        let (key, key_as) = (Field::new("Key", ""), Field::new("Write the key as", ""));
+        let (value, value_as) = (Field::new("Value", ""), Field::new("Write the value as", ""));
+        let (headers, partition, reason) =
+            (Field::new("Headers", ""), Field::new("Partition", ""), Field::new("Reason", ""));
+        let schemas = subjects.part(|page| {
+            page.items
+                .iter()
+                .map(|subject| {
+                    (
+                        format!("{}:{}", if subject.uploaded { "schema" } else { "subject" }, subject.name),
+                        format!("JSON, encoded by {}", subject.name),
+                    )
+                })
+                .collect::<Vec<_>>()
+        });
+        let manners = keyed(
+            move || Some(schemas.get()),
+            move |schemas| {
+                let options = |null: &str| {
+                    [("text", "Text"), ("base64", "Bytes, given in base64"), ("null", null)]
+                        .map(|(word, label)| (word.to_owned(), label.to_owned()))
+                        .into_iter()
+                        .chain(schemas.clone())
+                };
+                form::row([key_as.choice(options("Null")), value_as.choice(options("A tombstone"))])
+            },
+        );
+        let fields = view! {
+            {manners}
+            {when(move || !key_as.is("null"), move || key.input("Left empty, it is null."))}
+            {when(move || !value_as.is("null"), move || value.lines(""))}
+            {headers.lines("Optional: name=value, one on each line.")}
+            {form::row([
+                partition.input("Left empty, the one that Java's producer gives the key."),
+                reason.input("Optional, for the audit. It holds no payload."),
+            ])}
+        };
+        form.view(fields.into_any(), "Produce", move || {
+            let record = NewRecord {
+                partition: (!partition.text().is_empty()).then(|| partition.number()).transpose()?,
+                key: payload(key, key_as).filter(|key| !key.data.is_empty()),
+                value: payload(value, value_as),
+                headers: Some(read_headers(headers)?),
+                ..NewRecord::default()
+            };
+            let (path, body) = (
+                browse.path("records", &[]),
+                Production { records: vec![record], reason: Some(reason.text()) },
+            );
+            form.send(async move { api::post::<Produced>(&path, &body).await }, move |produced| {
+                let Some(record) = produced.records.into_iter().next() else { return };
+                let Some(offset) = record.offset else { return form.failure.set(record.error) };
+                dialog::close();
+                toast::show(format!("It is written, at {}.", describe((record.partition, offset))));
+                if !super::query::is_tail() {
+                    browse.again.notify();
+                }
+            });
+            Ok(())
+        })
+    });
+}
+
+fn payload(typed: Field, manner: Field) -> Option<NewPayload> {
+    let (bare, manner) =
+        (NewPayload { data: typed.value.get(), ..NewPayload::default() }, manner.value.get());
+    match manner.split_once(':') {
+        Some(("subject", name)) => Some(NewPayload { subject: Some(name.to_owned()), ..bare }),
+        Some((_, name)) => Some(NewPayload { schema: Some(name.to_owned()), ..bare }),
+        None => (manner != "null").then(|| NewPayload { encoding: Encoding::parse(&manner), ..bare }),
+    }
+}
+
+fn read_headers(typed: Field) -> Checked<Vec<NewHeader>> {
+    let header = |line: &str| {
+        let (name, data) =
+            line.split_once('=').ok_or_else(|| typed.fault("write name=value on each line"))?;
+        Ok(NewHeader {
+            key: name.trim().to_owned(),
+            key_encoding: None,
+            value: Some(NewPayload { data: data.trim().to_owned(), ..NewPayload::default() }),
+        })
+    };
+    typed.text().lines().filter(|line| !line.trim().is_empty()).map(header).collect()
+}
+
+/// `topic_path` is the API's, for the topic that has them.
+pub fn republish(topic_path: String, positions: Vec<Position>) {
+    editing::open(
+        "small",
+        format!("Publish {} again", format::counted(positions.len() as i64, "record")),
+        move || {
+            let (form, to, path) =
+                (Form::new(), Field::new("To the topic", ""), format!("{topic_path}/republications"));
+            let records: Vec<_> =
+                positions.iter().map(|&(partition, offset)| PartitionOffset { partition, offset }).collect();
+            form.view(to.input("It must exist. Keys, values and headers are copied byte for byte, and the originals stay."), "Preview", move || {
+            actions::submit(form, path.clone(), Republication { to: to.filled()?, records: records.clone(), repeat: None });
+            Ok(())
+        })
+        },
+    );
+}
