@@ -82,7 +82,7 @@ pub fn name(name: &str) -> String {
 
 /// The API's `preparing_rebalance` as "Preparing rebalance".
 pub fn word(word: &str) -> String {
-    let mut text = word.replace('_', " ");
+    let mut text = word.replace("acl_", "ACL ").replace('_', " ");
     text.get_mut(..1).map(str::make_ascii_uppercase);
     text
 }

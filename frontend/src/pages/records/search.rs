@@ -166,8 +166,7 @@ pub fn results(browse: Browse) -> AnyView {
         move || feed.scan.read().as_ref().map(|scan| figures(scan, feed.phase.get() == Phase::Running));
     view! {
         {move || {
-            feed
-                .problem
+            feed.problem
                 .get()
                 .map(|problem| {
                     view! {

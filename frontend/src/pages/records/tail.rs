@@ -64,8 +64,7 @@ pub fn view(browse: Browse) -> AnyView {
     };
     view! {
         {move || {
-            feed
-                .problem
+            feed.problem
                 .get()
                 .map(|problem| {
                     view! {

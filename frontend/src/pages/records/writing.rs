@@ -43,8 +43,10 @@ pub fn produce(browse: Browse) {
         let fields = view! {
             {manners}
             {when(move || !key_as.is("null"), move || key.input("Left empty, it is null."))}
-            {when(move || !value_as.is("null"), move || value.lines(""))}
-            {headers.lines("Optional: name=value, one on each line.")}
+            {form::row([
+                when(move || !value_as.is("null"), move || value.lines("")),
+                headers.lines("Optional: name=value, one on each line."),
+            ])}
             {form::row([
                 partition.input("Left empty, the one that Java's producer gives the key."),
                 reason.input("Optional, for the audit. It holds no payload."),
