@@ -91,8 +91,28 @@ fn seeing_the_cluster() {
 
 #[test]
 fn browsing() {
-    let weir = weir_for("Browse records", fixture("least-browse"));
+    let weir = weir_for("Browse, search and export records", fixture("least-browse"));
     assert_eq!(each(&weir.items("/topics/least-browse/records"), "offset"), Value::from_iter(0..10));
+    assert_eq!(each(&weir.items("/topics/least-browse/records?filter=offset==7"), "offset"), json!([7]));
+    assert_eq!(weir.get("/topics/least-browse/record-export").text().lines().count(), 10);
+}
+
+#[test]
+fn producing() {
+    let name = fixture("least-produce");
+    let weir = weir_for("Produce records", name);
+    weir.post("/topics/least-produce/records", json!({"records": [{"value": {"data": "new"}}]}));
+    assert_eq!(SECURED.watermarks(name, "end"), [11]);
+}
+
+#[test]
+fn publishing_again() {
+    let (source, target) = (fixture("least-originals"), fixture("least-copies"));
+    let weir = weir_for("Publish records again", target);
+    allow(target, &[format!("read topic {source}")]);
+    let request = json!({"to": target, "records": [{"partition": 0, "offset": 3}]});
+    change(&weir, "/topics/least-originals/republications", request);
+    assert_eq!(SECURED.watermarks(target, "end"), [11]);
 }
 
 #[test]

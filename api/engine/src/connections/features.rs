@@ -20,10 +20,11 @@ enum Need {
     TransactionLog,
 }
 
-const FEATURES: [(&str, &[Need]); 19] = [
+const FEATURES: [(&str, &[Need]); 20] = [
     ("See topics", &[OnTopics(Describe)]),
     ("See topics' settings", &[OnTopics(DescribeConfigs)]),
     ("Browse records", &[OnTopics(Read)]),
+    ("Produce records", &[OnTopics(Write)]),
     ("Change topics' settings", &[OnTopics(AlterConfigs)]),
     ("Create topics", &[Creation]),
     ("Add partitions", &[OnTopics(Alter)]),
