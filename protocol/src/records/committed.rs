@@ -15,6 +15,8 @@ pub struct Fetched {
     pub crowded_out: bool,
     /// How far this leader lets committed reads go. A new one can be behind for a moment.
     pub last_stable: i64,
+    /// The first batch can still hold records from before it, which are deleted.
+    pub log_start: i64,
     pub(super) log: Bytes,
     pub(super) aborted: Vec<AbortedTransaction>,
 }

@@ -70,8 +70,13 @@ async fn ask(
 
     let mut outcomes = Outcomes::new();
     if response.throttle_time_ms > 0 {
-        let nothing =
-            Fetched { crowded_out: true, last_stable: -1, log: Default::default(), aborted: Vec::new() };
+        let nothing = Fetched {
+            crowded_out: true,
+            last_stable: -1,
+            log_start: 0,
+            log: Default::default(),
+            aborted: Vec::new(),
+        };
         outcomes.extend(keys.into_iter().map(|key| (key, Ok(nothing.clone()))));
     }
     let mut room_taken = response.throttle_time_ms > 0;
@@ -93,6 +98,7 @@ fn read(answer: PartitionData, room_taken: bool) -> Result<Fetched> {
     Ok(Fetched {
         crowded_out: room_taken && log.is_empty(),
         last_stable: answer.last_stable_offset,
+        log_start: answer.log_start_offset,
         log,
         aborted: aborted.collect(),
     })

@@ -163,5 +163,11 @@ pub fn partition_of_key(key: &[u8], partition_count: usize) -> i32 {
 #[doc(hidden)]
 pub fn as_fetched(records: &[Outgoing]) -> super::Fetched {
     let log = encode(Producer { id: -1, epoch: -1 }, -1, records);
-    super::Fetched { crowded_out: false, last_stable: records.len() as i64, log, aborted: Vec::new() }
+    super::Fetched {
+        crowded_out: false,
+        last_stable: records.len() as i64,
+        log_start: 0,
+        log,
+        aborted: Vec::new(),
+    }
 }

@@ -51,7 +51,13 @@ fn batch(offset: i64, attributes: i16, producer_id: i64, count: i32, body: &[u8]
 fn fetched(log: Vec<u8>, aborted: &[(i64, i64)]) -> Fetched {
     let aborted =
         aborted.iter().map(|&(producer_id, first_offset)| AbortedTransaction { producer_id, first_offset });
-    Fetched { crowded_out: false, last_stable: i64::MAX, log: log.into(), aborted: aborted.collect() }
+    Fetched {
+        crowded_out: false,
+        last_stable: i64::MAX,
+        log_start: 0,
+        log: log.into(),
+        aborted: aborted.collect(),
+    }
 }
 
 fn read(fetched: &Fetched) -> Result<Vec<Record>, BatchError> {

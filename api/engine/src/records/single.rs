@@ -1,17 +1,18 @@
 //! One record, whole.
 
-use crate::decoding::{Lens, WHOLE, masked};
 use std::time::Duration;
-use weir_model::decoding::Presentation;
 
 use bytes::Bytes;
 use tokio::task::block_in_place;
+use weir_model::decoding::Presentation;
 use weir_model::records::{Record, RecordPart, Visibility};
-use weir_protocol::{BatchError, FetchFrom, Fetched};
+use weir_protocol::{BatchError, FetchFrom, Fetched, OpenWrite};
 
 use super::bounds::{self, Bounds};
 use super::unreadable;
 use crate::clusters::Cluster;
+use crate::decoding::{Lens, WHOLE, masked};
+use crate::scanning::visibility;
 use crate::{Engine, Error, ErrorKind, Result, Scope, topics};
 
 /// The leader has just answered within the page's deadline, so a large record may take longer.
@@ -75,11 +76,9 @@ impl Engine {
         let read = async move {
             let _turn = turn;
             let uncommitted = asked.uncommitted == Some(true);
-            let (fetched, is_held) = fetch(&cluster, &scope, &address, uncommitted).await?;
+            let (fetched, held_by) = fetch(&cluster, &scope, &address, uncommitted).await?;
             block_in_place(|| {
-                let (record, is_aborted) = pick(&fetched, address.offset, uncommitted)?;
-                let visibility =
-                    is_aborted.then_some(Visibility::Aborted).or(is_held.then_some(Visibility::Held));
+                let (record, visibility) = pick(&fetched, address.offset, uncommitted, held_by.as_deref())?;
                 take(&Lens::new(&cluster, &scope, &address.topic, &asked)?, record, visibility)
             })
         };
@@ -87,13 +86,13 @@ impl Engine {
     }
 }
 
-/// With whether an open transaction holds it back.
+/// With the partition's open writes, if one holds it back. Brokers before 3.0 name none.
 async fn fetch(
     cluster: &Cluster,
     scope: &Scope,
     address: &RecordAddress,
     uncommitted: bool,
-) -> Result<(Fetched, bool)> {
+) -> Result<(Fetched, Option<Vec<OpenWrite>>)> {
     let (client, budget) = (&cluster.client, cluster.live_budget());
     let RecordAddress { partition, offset, .. } = *address;
     let topic = topics::read_metadata(client, scope, &address.topic, &budget)
@@ -123,15 +122,24 @@ async fn fetch(
             "The broker is throttling Weir under a client quota. Try again in a moment.",
         ));
     }
-    Ok((fetched, offset >= stable))
+    if offset < stable {
+        return Ok((fetched, None));
+    }
+    let key = topic.key(partition);
+    let writes = client.open_writes(vec![key.clone()], &cluster.live_budget()).await.remove(&key);
+    Ok((fetched, Some(writes.and_then(Result::ok).unwrap_or_default())))
 }
 
 fn answered<T>(answer: Option<weir_protocol::Result<T>>) -> Result<T> {
     answer.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| unreadable(&cause))
 }
 
-/// With whether it was aborted.
-fn pick(fetched: &Fetched, offset: i64, uncommitted: bool) -> Result<(weir_protocol::Record, bool)> {
+fn pick(
+    fetched: &Fetched,
+    offset: i64,
+    uncommitted: bool,
+    held_by: Option<&[OpenWrite]>,
+) -> Result<(weir_protocol::Record, Option<Visibility>)> {
     let broken = |cause: BatchError| {
         Error::new(ErrorKind::Unsupported, "batch_unreadable", format!("The record can't be read: {cause}."))
     };
@@ -151,7 +159,7 @@ fn pick(fetched: &Fetched, offset: i64, uncommitted: bool) -> Result<(weir_proto
         .records()
         .map_err(broken)?
         .find(|record| record.as_ref().map_or(true, |record| record.offset == offset));
-    Ok((found.ok_or_else(compacted)?.map_err(broken)?, is_aborted))
+    Ok((found.ok_or_else(compacted)?.map_err(broken)?, visibility(&batch, is_aborted, offset, held_by)))
 }
 
 fn absent(offset: i64, cause: &str) -> Error {

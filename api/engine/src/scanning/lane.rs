@@ -57,16 +57,14 @@ impl Lane {
     fn stretch(&self) -> (i64, i64) {
         let Range { low, high, .. } = self.range;
         match self.newest_first {
-            true => (
-                high.saturating_sub(self.window).max(low).max(if high > self.held_from {
-                    self.held_from
-                } else {
-                    low
-                }),
-                high,
-            ),
+            true => (high.saturating_sub(self.window).max(self.lowest_in_reach()), high),
             false => (low, if low < self.held_from { high.min(self.held_from) } else { high }),
         }
+    }
+
+    fn lowest_in_reach(&self) -> i64 {
+        let Range { low, high, .. } = self.range;
+        if high > self.held_from { self.held_from.max(low) } else { low }
     }
 
     pub fn next_fetch(&self, most_bytes: usize) -> FetchFrom {
@@ -117,16 +115,21 @@ impl Lane {
         }
         (self.empty_answers, self.was_sent_nothing) = (0, false);
         self.bytes = (self.bytes * 8).min(most_bytes);
+        let mut first = from;
         if self.newest_first {
+            // The first batch came whole. Left for the next window, it would be fetched and unpacked again.
+            let sent_from = spans.first().map_or(from, |span| span.first_offset).min(from);
+            first = sent_from.max(self.lowest_in_reach()).max(fetched.log_start).min(from);
             // A little short of what a fetch should hold, since one that falls short of its window is wasted.
             let whole: usize = spans.iter().map(|span| span.bytes).sum();
-            let fitting = ((reached - from) as f64 * self.bytes as f64 / whole.max(1) as f64 * 0.8) as i64;
+            let fitting =
+                ((reached - sent_from) as f64 * self.bytes as f64 / whole.max(1) as f64 * 0.8) as i64;
             self.window = if reached < to { fitting.min((to - from) / 2) } else { fitting }.max(1);
             if reached < to {
                 return Ok(None);
             }
         }
-        Ok(Some(self.cover(Piece::new(partition, from..reached.min(to), spans))))
+        Ok(Some(self.cover(Piece::new(partition, first..reached.min(to), spans))))
     }
 
     fn cover(&mut self, piece: Piece) -> Piece {

@@ -16,7 +16,7 @@ use futures_util::future::BoxFuture;
 use futures_util::stream::{FuturesOrdered, FuturesUnordered};
 use futures_util::{FutureExt, StreamExt};
 use lane::Lane;
-pub(crate) use sift::{Hit, Sieve};
+pub(crate) use sift::{Hit, Sieve, visibility};
 use sift::{Piece, Sifted};
 pub(crate) use throttle::Throttle;
 use tokio::sync::Semaphore;

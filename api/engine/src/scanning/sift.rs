@@ -218,18 +218,25 @@ impl Sieve {
 
     fn visibility(&self, partition: i32, batch: &Batch, is_aborted: bool, offset: i64) -> Option<Visibility> {
         let held = self.uncommitted.as_ref()?.get(&partition).filter(|(from, _)| offset >= *from);
-        let is_open = |write: &OpenWrite| {
-            batch.is_transactional()
-                && write.producer_id == batch.producer_id()
-                && write.first_offset <= offset
-        };
-        match held {
-            _ if is_aborted => Some(Visibility::Aborted),
-            Some((_, writes)) => {
-                Some(if writes.iter().any(is_open) { Visibility::Open } else { Visibility::Held })
-            }
-            None => None,
-        }
+        visibility(batch, is_aborted, offset, held.map(|(_, writes)| &writes[..]))
+    }
+}
+
+/// `held_by` has the partition's open writes, if the record lies behind the first of them.
+pub(crate) fn visibility(
+    batch: &Batch,
+    is_aborted: bool,
+    offset: i64,
+    held_by: Option<&[OpenWrite]>,
+) -> Option<Visibility> {
+    let is_its_own = |write: &OpenWrite| {
+        batch.is_transactional() && write.producer_id == batch.producer_id() && write.first_offset <= offset
+    };
+    match held_by {
+        _ if is_aborted => Some(Visibility::Aborted),
+        Some(writes) if writes.iter().any(is_its_own) => Some(Visibility::Open),
+        Some(_) => Some(Visibility::Held),
+        None => None,
     }
 }
 
