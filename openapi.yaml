@@ -2114,6 +2114,7 @@ paths:
           - TopicCreation
           - PartitionAddition
           - TopicDeletion
+          - Republication
           - AclChange
           - TransactionAbort
           - HangingTransactionAbort
@@ -4284,6 +4285,140 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/record-settings:
+    get:
+      tags:
+      - records
+      summary: Read a cluster's default formats, masks, uploaded schemas and limit on scans.
+      description: |-
+        What weir.yaml sets is not among them, and holds too.
+
+        Needs the permission `weir:administer`.
+      operationId: find_record_settings
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      responses:
+        '200':
+          description: The settings.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RecordSettings'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    put:
+      tags:
+      - records
+      summary: Replace a cluster's default formats, masks, uploaded schemas and limit on scans.
+      description: Needs the permission `weir:administer`.
+      operationId: put_record_settings
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RecordSettings'
+        required: true
+      responses:
+        '200':
+          description: The settings.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RecordSettings'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/clusters/{cluster}/sampling-passes:
     get:
       tags:
@@ -4373,6 +4508,170 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/subjects:
+    get:
+      tags:
+      - records
+      summary: List the registry's subjects, and the uploaded schemas.
+      description: Needs the permission `schema:read`.
+      operationId: list_subjects
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of subjects.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SubjectPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:read
+      - session:
+        - schema:read
+  /api/v1/clusters/{cluster}/subjects/{subject}:
+    get:
+      tags:
+      - records
+      summary: Read one version of a subject.
+      description: Needs the permission `schema:read`.
+      operationId: find_schema
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: subject
+        in: path
+        description: The subject's name.
+        required: true
+        schema:
+          type: string
+        example: orders-value
+      - name: version
+        in: query
+        description: The latest by default.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: uploaded
+        in: query
+        description: True reads the uploaded schema of that name.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: The schema.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SchemaVersion'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:read
+      - session:
+        - schema:read
   /api/v1/clusters/{cluster}/subscriptions:
     get:
       tags:
@@ -5237,6 +5536,67 @@ paths:
           format: int64
           minimum: 0
         example: 4711
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
       responses:
         '200':
           description: The record.
@@ -5723,14 +6083,760 @@ paths:
         - record:read
       - session:
         - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/record-export:
+    get:
+      tags:
+      - records
+      summary: Download the records of a browse or a search.
+      description: |-
+        All of them, unless `limit` is given. JSON Lines is exact, and each line can be produced again. CSV is decoded,
+        and safe to open in a spreadsheet. A file that would not be whole breaks off.
+
+        Needs the permission `record:export`.
+      operationId: export_records
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: format
+        in: query
+        description: '`jsonl` by default.'
+        required: false
+        schema:
+          type: string
+          description: CSV has a row for each step, and JSON Lines a line for each entry.
+          enum:
+          - Csv
+          - JsonLines
+      - name: partition
+        in: query
+        description: All partitions when left out.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: from
+        in: query
+        description: By default `offset` or `time` if that is given, else `earliest`.
+        required: false
+        schema:
+          type: string
+          description: Where a browse begins. `latest` reads newest first; the others read oldest first.
+          enum:
+          - Earliest
+          - Latest
+          - Offset
+          - Time
+      - name: offset
+        in: query
+        description: 'With `from=offset`: the first offset to read.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: time
+        in: query
+        description: 'With `from=time`: reading starts at the first record stamped at or after it.'
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Records on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`. It holds the partitions, the direction and the end offsets.
+        required: false
+        schema:
+          type: string
+      - name: selector
+        in: query
+        description: 'Always refused: Kafka has no broker-side selector.'
+        required: false
+        schema:
+          type: string
+      - name: contains
+        in: query
+        description: Keeps records that have these very bytes in their key, value or headers.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - Key
+          - Value
+          - Headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written in `key_format`.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which Java''s producer sends it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: min_offset
+        in: query
+        description: The lowest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: max_offset
+        in: query
+        description: The highest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time. Each partition is read up to its first record that is not.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: current
+        in: query
+        description: 'With `key`: gives only its newest record on each partition, which may be a tombstone.'
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: 'How long a search may take before it answers with a cursor: 10 for a page, and 300 for a stream.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: The file.
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+            text/csv:
+              schema:
+                type: string
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many searches are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:export
+      - session:
+        - record:export
+  /api/v1/clusters/{cluster}/topics/{topic}/record-stream:
+    get:
+      tags:
+      - records
+      summary: Search a topic, with matches and progress as they come.
+      description: |-
+        JSON Lines. Closing the connection stops the search. A stream without a last line of `end` is not whole.
+
+        Needs the permission `record:read`.
+      operationId: stream_records
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: partition
+        in: query
+        description: All partitions when left out.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: from
+        in: query
+        description: By default `offset` or `time` if that is given, else `earliest`.
+        required: false
+        schema:
+          type: string
+          description: Where a browse begins. `latest` reads newest first; the others read oldest first.
+          enum:
+          - Earliest
+          - Latest
+          - Offset
+          - Time
+      - name: offset
+        in: query
+        description: 'With `from=offset`: the first offset to read.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: time
+        in: query
+        description: 'With `from=time`: reading starts at the first record stamped at or after it.'
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Records on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`. It holds the partitions, the direction and the end offsets.
+        required: false
+        schema:
+          type: string
+      - name: selector
+        in: query
+        description: 'Always refused: Kafka has no broker-side selector.'
+        required: false
+        schema:
+          type: string
+      - name: contains
+        in: query
+        description: Keeps records that have these very bytes in their key, value or headers.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - Key
+          - Value
+          - Headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written in `key_format`.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which Java''s producer sends it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: min_offset
+        in: query
+        description: The lowest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: max_offset
+        in: query
+        description: The highest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time. Each partition is read up to its first record that is not.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: current
+        in: query
+        description: 'With `key`: gives only its newest record on each partition, which may be a tombstone.'
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: 'How long a search may take before it answers with a cursor: 10 for a page, and 300 for a stream.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: Each line has this shape.
+          content:
+            application/x-ndjson:
+              schema:
+                $ref: '#/components/schemas/StreamEvent'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many searches are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/record-tail:
+    get:
+      tags:
+      - records
+      summary: Follow a topic from its end.
+      description: |-
+        JSON Lines, without end. What the reader is too slow for is skipped, and named in a notice.
+
+        Needs the permission `record:read`.
+      operationId: tail_records
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: partition
+        in: query
+        description: All partitions when left out.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: contains
+        in: query
+        description: Keeps records that have these very bytes in their key, value or headers.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - Key
+          - Value
+          - Headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written in `key_format`.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which Java''s producer sends it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: Each line has this shape.
+          content:
+            application/x-ndjson:
+              schema:
+                $ref: '#/components/schemas/StreamEvent'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many tails are open.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
   /api/v1/clusters/{cluster}/topics/{topic}/records:
     get:
       tags:
       - records
-      summary: Browse a topic's committed records.
+      summary: Browse or search a topic's records.
       description: |-
         In order within a partition, and by timestamp across partitions. The first page fixes the end offsets, so
         paging gives every record once and ends. Keys and values are cut to 4 KiB, and marked when they are.
+
+        A search gives matches as they are found, in order only within a partition. At its limit of time it answers
+        with what it has, and a cursor.
 
         Needs the permission `record:read`.
       operationId: list_records
@@ -5805,6 +6911,151 @@ paths:
         required: false
         schema:
           type: string
+      - name: contains
+        in: query
+        description: Keeps records that have these very bytes in their key, value or headers.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - Key
+          - Value
+          - Headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written in `key_format`.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which Java''s producer sends it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: min_offset
+        in: query
+        description: The lowest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: max_offset
+        in: query
+        description: The highest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time. Each partition is read up to its first record that is not.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: current
+        in: query
+        description: 'With `key`: gives only its newest record on each partition, which may be a tombstone.'
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: 'How long a search may take before it answers with a cursor: 10 for a page, and 300 for a stream.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
       responses:
         '200':
           description: A page of records.
@@ -5844,6 +7095,195 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '429':
           description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
+    post:
+      tags:
+      - records
+      summary: Write records.
+      description: |-
+        Those of one partition are written in order, all or none. The audit has their count and offsets, and no
+        payload. A line of an export can be sent as it is.
+
+        Needs the permission `record:produce`.
+      operationId: produce_records
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Production'
+        required: true
+      responses:
+        '200':
+          description: What became of each. Some may have an error.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Produced'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The cluster is read-only, or the topic is Kafka's own.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Kafka refused them all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:produce
+      - session:
+        - record:produce
+  /api/v1/clusters/{cluster}/topics/{topic}/republications:
+    post:
+      tags:
+      - records
+      summary: Preview publishing records of this topic again, to another.
+      description: |-
+        It needs `record:read` here and `record:produce` there. Those that an earlier change has published there
+        are left out.
+
+        Needs the permission `record:read`.
+      operationId: preview_republication
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Republication'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
           content:
             application/problem+json:
               schema:
@@ -8237,7 +9677,7 @@ components:
           format: date-time
     ChangeKind:
       type: string
-      description: 'What a change does. Known values: `OffsetReset`, `RecordSkip`, `Purge`, `MemberRemoval`, `OffsetDeletion`, `GroupDeletion`, `ConfigChange`, `Truncation`, `TopicCreation`, `PartitionAddition`, `TopicDeletion`, `AclChange`, `TransactionAbort`, `HangingTransactionAbort`.'
+      description: 'What a change does. Known values: `OffsetReset`, `RecordSkip`, `Purge`, `MemberRemoval`, `OffsetDeletion`, `GroupDeletion`, `ConfigChange`, `Truncation`, `TopicCreation`, `PartitionAddition`, `TopicDeletion`, `Republication`, `AclChange`, `TransactionAbort`, `HangingTransactionAbort`.'
       examples:
       - OffsetReset
       x-extensible-enum:
@@ -8252,6 +9692,7 @@ components:
       - TopicCreation
       - PartitionAddition
       - TopicDeletion
+      - Republication
       - AclChange
       - TransactionAbort
       - HangingTransactionAbort
@@ -8475,6 +9916,10 @@ components:
           oneOf:
           - $ref: '#/components/schemas/SaslSettings'
           - type: 'null'
+        schema_registry:
+          oneOf:
+          - $ref: '#/components/schemas/RegistrySettings'
+          - type: 'null'
       additionalProperties: false
       examples:
       - bootstrap:
@@ -8582,6 +10027,39 @@ components:
             $ref: '#/components/schemas/PartitionOffset'
           description: The first offset to keep, for each partition to cut.
       additionalProperties: false
+    Decoded:
+      type: object
+      description: What bytes mean. It is left out where they are plain text or JSON, which `data` already shows.
+      required:
+      - format
+      - truncated
+      properties:
+        format:
+          $ref: '#/components/schemas/RecordFormat'
+        json:
+          type:
+          - string
+          - 'null'
+          description: With every digit kept. Null if there is an `error`.
+          examples:
+          - '{"order_id":4711}'
+        truncated:
+          type: boolean
+          description: Whether `json` is only the beginning.
+        schema_id:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        schema_type:
+          oneOf:
+          - $ref: '#/components/schemas/SchemaType'
+          - type: 'null'
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why the bytes could not be decoded.
     DeletedOffset:
       type: object
       description: A commit that is deleted.
@@ -8674,6 +10152,34 @@ components:
       - quality: exact
         reason: null
         value: 12400
+    FormatRule:
+      type: object
+      description: The default formats of some topics.
+      required:
+      - topics
+      properties:
+        topics:
+          type: string
+          description: A pattern, in which `*` stands for any text.
+          examples:
+          - payments.*
+        key_format:
+          oneOf:
+          - $ref: '#/components/schemas/RecordFormat'
+          - type: 'null'
+        value_format:
+          oneOf:
+          - $ref: '#/components/schemas/RecordFormat'
+          - type: 'null'
+        key_schema:
+          type:
+          - string
+          - 'null'
+        value_schema:
+          type:
+          - string
+          - 'null'
+      additionalProperties: false
     Grant:
       type: object
       description: A role, on the names that match. In a pattern, `*` stands for any text, and an empty list matches nothing.
@@ -9103,6 +10609,27 @@ components:
           description: Of the volume, which other files may share.
         free:
           $ref: '#/components/schemas/Figure'
+    MaskRule:
+      type: object
+      description: What only `record:unmask` shows of some topics.
+      required:
+      - topics
+      - fields
+      properties:
+        topics:
+          type: string
+          description: A pattern, in which `*` stands for any text.
+          examples:
+          - payments.*
+        fields:
+          type: array
+          items:
+            type: string
+            examples:
+            - - value.card.number
+              - headers.authorization
+          description: Paths from `key`, `value` or `headers`. `*` stands for any field, and lists are looked into.
+      additionalProperties: false
     Member:
       type: object
       description: A member of a group.
@@ -9159,6 +10686,107 @@ components:
       additionalProperties: false
       examples:
       - instance_id: billing-0
+    NewHeader:
+      type: object
+      description: A header to write.
+      required:
+      - key
+      properties:
+        key:
+          type: string
+          examples:
+          - trace-id
+        key_encoding:
+          oneOf:
+          - $ref: '#/components/schemas/Encoding'
+            description: '`base64` for a key that is not UTF-8.'
+          - type: 'null'
+        value:
+          oneOf:
+          - $ref: '#/components/schemas/NewPayload'
+          - type: 'null'
+      additionalProperties: false
+    NewPayload:
+      type: object
+      description: Bytes, or with a schema the JSON to encode by it.
+      required:
+      - data
+      properties:
+        data:
+          type: string
+          examples:
+          - '{"order_id":4711}'
+        encoding:
+          oneOf:
+          - $ref: '#/components/schemas/Encoding'
+            description: '`utf8` by default.'
+          - type: 'null'
+        subject:
+          type:
+          - string
+          - 'null'
+          description: The registry's subject.
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: With `subject`. The latest by default.
+        schema:
+          type:
+          - string
+          - 'null'
+          description: The name of an uploaded schema.
+        message:
+          type:
+          - string
+          - 'null'
+          description: 'For Protobuf: the message''s full name. The schema''s first by default.'
+      additionalProperties: false
+    NewRecord:
+      type: object
+      description: A record to write. A line of an export is one.
+      properties:
+        partition:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: By default the one that Java's producer gives the key, or without a key any.
+          minimum: 0
+        offset:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'Ignored: Kafka gives the offset.'
+        timestamp_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Milliseconds since 1970, or -1 for none. Now by default.
+        key:
+          oneOf:
+          - $ref: '#/components/schemas/NewPayload'
+          - type: 'null'
+        value:
+          oneOf:
+          - $ref: '#/components/schemas/NewPayload'
+            description: Null for a tombstone.
+          - type: 'null'
+        headers:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/NewHeader'
+        masked:
+          type:
+          - boolean
+          - 'null'
+          description: 'In an export: something in this record is masked, so it can''t be written back.'
+      additionalProperties: false
     NewToken:
       type: object
       description: A token to create. Patterns that are left out match all that the owner may reach.
@@ -9674,9 +11302,18 @@ components:
         truncated:
           type: boolean
           description: Whether `data` is only the beginning.
+        decoded:
+          oneOf:
+          - $ref: '#/components/schemas/Decoded'
+          - type: 'null'
+        masked:
+          type:
+          - boolean
+          - 'null'
+          description: True if `data` is withheld. `decoded` then has what may be seen, and `size` is that of it.
     Permission:
       type: string
-      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `DestinationCreate`, `DestinationUpdate`, `DestinationTruncate`, `DestinationDelete`, `SubscriptionRead`, `SubscriptionSeek`, `SubscriptionPurge`, `SubscriptionRemoveMember`, `SubscriptionDelete`, `RecordRead`, `AccessRuleRead`, `AccessRuleWrite`, `TransactionRead`, `TransactionAbort`, `ChangeRead`, `ChangeApprove`, `AuditRead`, `MetricsRead`, `AccountManage`, `Administer`.'
+      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `DestinationCreate`, `DestinationUpdate`, `DestinationTruncate`, `DestinationDelete`, `SubscriptionRead`, `SubscriptionSeek`, `SubscriptionPurge`, `SubscriptionRemoveMember`, `SubscriptionDelete`, `RecordRead`, `RecordProduce`, `RecordExport`, `RecordUnmask`, `SchemaRead`, `AccessRuleRead`, `AccessRuleWrite`, `TransactionRead`, `TransactionAbort`, `ChangeRead`, `ChangeApprove`, `AuditRead`, `MetricsRead`, `AccountManage`, `Administer`.'
       examples:
       - ClusterRead
       x-extensible-enum:
@@ -9692,6 +11329,10 @@ components:
       - SubscriptionRemoveMember
       - SubscriptionDelete
       - RecordRead
+      - RecordProduce
+      - RecordExport
+      - RecordUnmask
+      - SchemaRead
       - AccessRuleRead
       - AccessRuleWrite
       - TransactionRead
@@ -9841,6 +11482,10 @@ components:
           oneOf:
           - $ref: '#/components/schemas/TopicPreview'
           - type: 'null'
+        republication:
+          oneOf:
+          - $ref: '#/components/schemas/RepublicationPreview'
+          - type: 'null'
         acl_change:
           oneOf:
           - $ref: '#/components/schemas/AclPreview'
@@ -9882,6 +11527,52 @@ components:
         status: 404
         title: Not Found
         type: about:blank
+    Produced:
+      type: object
+      description: What became of each record, in the order given.
+      required:
+      - records
+      properties:
+        records:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProducedRecord'
+    ProducedRecord:
+      type: object
+      description: Where a record went.
+      required:
+      - partition
+      properties:
+        partition:
+          type: integer
+          format: int32
+        offset:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null unless Kafka confirmed it.
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why not, and whether it may have been written all the same.
+    Production:
+      type: object
+      description: Records to append. Those of one partition are written in this order, all or none.
+      required:
+      - records
+      properties:
+        records:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewRecord'
+        reason:
+          type:
+          - string
+          - 'null'
+          description: For the audit, which holds no payload.
+      additionalProperties: false
     Quality:
       type: string
       description: 'How far a figure can be trusted. Known values: `Exact`, `Estimate`, `Unavailable`.'
@@ -9988,7 +11679,7 @@ components:
       - Unknown
     Record:
       type: object
-      description: A committed record.
+      description: A record. It is committed unless it has a `visibility`.
       required:
       - partition
       - offset
@@ -10027,9 +11718,38 @@ components:
           type: integer
           format: int64
           description: More than are in `headers` when some are left out.
+        fields:
+          type:
+          - object
+          - 'null'
+          description: The JSON text at each path that was asked for, where the record has it.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        visibility:
+          oneOf:
+          - $ref: '#/components/schemas/Visibility'
+          - type: 'null'
+    RecordFormat:
+      type: string
+      description: |-
+        `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+        `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema. Known values: `Auto`, `Text`, `Base64`, `Json`, `Integer`, `Uuid`, `Registry`, `Uploaded`.
+      examples:
+      - Auto
+      x-extensible-enum:
+      - Auto
+      - Text
+      - Base64
+      - Json
+      - Integer
+      - Uuid
+      - Registry
+      - Uploaded
     RecordPage:
       type: object
-      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      description: One page of records, under 1 MiB. It may be empty and still have a next.
       required:
       - items
       - notices
@@ -10042,23 +11762,54 @@ components:
           type:
           - string
           - 'null'
-          description: Pass it as `cursor` for the next page. Only null ends the list.
+          description: Pass it as `cursor`, with the same criteria, for the next page. Only null ends the list.
         total:
           type:
           - integer
           - 'null'
           format: int64
-          description: How many items match, on all pages. Null when that is not known.
+          description: Always null.
         sampled_at:
           type:
           - string
           - 'null'
           format: date-time
-          description: When Weir read this from Kafka. Null when it was read for this request.
+          description: Always null.
         notices:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+        scan:
+          oneOf:
+          - $ref: '#/components/schemas/ScanProgress'
+            description: Set for a search.
+          - type: 'null'
+    RecordSettings:
+      type: object
+      description: How a cluster's records are read.
+      properties:
+        formats:
+          type: array
+          items:
+            $ref: '#/components/schemas/FormatRule'
+          description: The first that matches a topic is its default.
+        masks:
+          type: array
+          items:
+            $ref: '#/components/schemas/MaskRule'
+          description: All that match a topic hold for it.
+        schemas:
+          type: array
+          items:
+            $ref: '#/components/schemas/UploadedSchema'
+        max_bytes_per_second:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: For all searches, tails and exports of one instance together. Null for no limit.
+          minimum: 65536
+      additionalProperties: false
     RegisteredConnection:
       type: object
       description: A cluster's connection, without its secrets.
@@ -10076,6 +11827,102 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    RegistrySettings:
+      type: object
+      description: A Confluent-compatible schema registry.
+      required:
+      - url
+      properties:
+        url:
+          type: string
+          examples:
+          - https://registry.example.org
+        username:
+          type:
+          - string
+          - 'null'
+          description: Without it, the password is sent as a bearer token.
+        password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: Left out, the stored one is kept while the rest is the same. Empty, it is dropped.
+        truststore:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: Whom to trust, besides the system's authorities.
+          - type: 'null'
+      additionalProperties: false
+    Republication:
+      type: object
+      description: Records to publish again, with their keys, values and headers byte for byte.
+      required:
+      - to
+      - records
+      properties:
+        to:
+          type: string
+          description: The topic to write to. It must exist.
+          examples:
+          - orders.dead-letters
+        records:
+          type: array
+          items:
+            $ref: '#/components/schemas/PartitionOffset'
+          description: Up to 1,000.
+        repeat:
+          type:
+          - boolean
+          - 'null'
+          description: True also publishes records that an earlier change has already published there.
+      additionalProperties: false
+    RepublicationPreview:
+      type: object
+      description: Records that are published again.
+      required:
+      - from
+      - to
+      - bytes
+      - records
+      properties:
+        from:
+          type: string
+        to:
+          type: string
+        bytes:
+          type: integer
+          format: int64
+        records:
+          type: array
+          items:
+            $ref: '#/components/schemas/RepublishedRecord'
+    RepublishedRecord:
+      type: object
+      description: One of them.
+      required:
+      - partition
+      - offset
+      - bytes
+      - to_partition
+      properties:
+        partition:
+          type: integer
+          format: int32
+        offset:
+          type: integer
+          format: int64
+        timestamp:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        bytes:
+          type: integer
+          format: int64
+        to_partition:
+          type: integer
+          format: int32
     Review:
       type: object
       description: An approval or a rejection.
@@ -10265,6 +12112,109 @@ components:
           propertyNames:
             type: string
       additionalProperties: false
+    ScanProgress:
+      type: object
+      description: How far a search has come.
+      required:
+      - records
+      - bytes
+      - offsets_done
+      - offsets_total
+      - matches
+      - unevaluable
+      - elapsed_ms
+      properties:
+        records:
+          type: integer
+          format: int64
+        bytes:
+          type: integer
+          format: int64
+          description: As fetched, and so before decompression.
+        offsets_done:
+          type: integer
+          format: int64
+        offsets_total:
+          type: integer
+          format: int64
+          description: Those that were left when this request began.
+        matches:
+          type: integer
+          format: int64
+        unevaluable:
+          $ref: '#/components/schemas/Figure'
+          description: Records on which the filter could not be evaluated. None of them matches.
+        elapsed_ms:
+          type: integer
+          format: int64
+        remaining_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: At the rate so far.
+    SchemaReference:
+      type: object
+      description: Another schema that this one uses.
+      required:
+      - name
+      - subject
+      - version
+      properties:
+        name:
+          type: string
+        subject:
+          type: string
+        version:
+          type: integer
+          format: int32
+    SchemaType:
+      type: string
+      description: 'The language of a schema. Known values: `Avro`, `Protobuf`, `JsonSchema`.'
+      examples:
+      - Avro
+      x-extensible-enum:
+      - Avro
+      - Protobuf
+      - JsonSchema
+    SchemaVersion:
+      type: object
+      description: One version of a subject.
+      required:
+      - subject
+      - version
+      - versions
+      - schema_type
+      - text
+      - references
+      properties:
+        subject:
+          type: string
+          examples:
+          - orders-value
+        version:
+          type: integer
+          format: int32
+        versions:
+          type: array
+          items:
+            type: integer
+            format: int32
+          description: Every version of the subject.
+        id:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Null for an uploaded schema.
+        schema_type:
+          $ref: '#/components/schemas/SchemaType'
+        text:
+          type: string
+        references:
+          type: array
+          items:
+            $ref: '#/components/schemas/SchemaReference'
     SearchHit:
       type: object
       description: A group or topic whose name matches a search.
@@ -10601,6 +12551,92 @@ components:
       - Applied
       - Failed
       - Unknown
+    StreamEvent:
+      type: object
+      description: One line of a stream.
+      required:
+      - type
+      - records
+      - notices
+      properties:
+        type:
+          $ref: '#/components/schemas/StreamEventType'
+        records:
+          type: array
+          items:
+            $ref: '#/components/schemas/Record'
+        scan:
+          oneOf:
+          - $ref: '#/components/schemas/ScanProgress'
+          - type: 'null'
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: 'With `end`: set if there is more to search.'
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+    StreamEventType:
+      type: string
+      description: 'What a line of a stream holds. `end` or `error` is its last. Known values: `Records`, `Progress`, `End`, `Error`.'
+      examples:
+      - Records
+      x-extensible-enum:
+      - Records
+      - Progress
+      - End
+      - Error
+    Subject:
+      type: object
+      description: A subject of the schema registry, or an uploaded schema.
+      required:
+      - name
+      - uploaded
+      properties:
+        name:
+          type: string
+          examples:
+          - orders-value
+        uploaded:
+          type: boolean
+    SubjectPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Subject'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Subscription:
       type: object
       description: One group on one topic.
@@ -11294,6 +13330,25 @@ components:
           items:
             $ref: '#/components/schemas/GroupLoss'
           description: Every group that would lose records that it has not read.
+    UploadedSchema:
+      type: object
+      description: An .avsc or a .proto. A .proto can import another by its name here.
+      required:
+      - name
+      - text
+      properties:
+        name:
+          type: string
+          examples:
+          - order.proto
+        text:
+          type: string
+        message:
+          type:
+          - string
+          - 'null'
+          description: 'For a .proto: the message''s full name. The file''s first by default.'
+      additionalProperties: false
     User:
       type: object
       description: A person, or a pipeline's account.
@@ -11372,6 +13427,17 @@ components:
           - boolean
           - 'null'
       additionalProperties: false
+    Visibility:
+      type: string
+      description: |-
+        Why a consumer of committed records does not get this one. `held` is behind another's open transaction,
+        and may itself turn out to be aborted. Known values: `Aborted`, `Open`, `Held`.
+      examples:
+      - Aborted
+      x-extensible-enum:
+      - Aborted
+      - Open
+      - Held
   securitySchemes:
     bearer:
       type: http

@@ -15,6 +15,7 @@ mod lag;
 mod lists;
 mod payloads;
 mod reaching;
+mod records;
 mod serving;
 mod settings;
 mod store;

@@ -86,7 +86,9 @@ fn every_kind_of_stored_row_is_still_shown() {
         assert_eq!(ada.list("/approvals", "state"), json!(["held"]));
     }
     let kinds = ChangeKind::ALL.iter().map(|kind| kind.as_str());
-    let all = kinds.chain(Administration::ALL.iter().map(|action| action.as_str()));
+    let all = kinds
+        .chain(Administration::ALL.iter().map(|action| action.as_str()))
+        .chain(["record_production", "record_export"]);
     assert_eq!(actions, all.map(str::to_owned).collect(), "a new kind needs a fixture");
 }
 
@@ -129,6 +131,12 @@ fn make_every_kind_of_change(weir: &Weir) {
         json!({"topic": name, "partition": 0, "producer_id": hung["producer_id"]}),
     );
     reading_group(&KAFKA, "kept-briefly");
+    apply(
+        "/topics/kept-briefly/republications",
+        json!({"to": name, "records": [{"partition": 0, "offset": 1}]}),
+    );
+    assert_eq!(weir.post("/topics/kept/records", json!({"records": [{}]})).status, 200);
+    assert_eq!(weir.get("/topics/kept-briefly/record-export").status, 200);
     apply("/topics/kept-briefly/partition-additions", json!({"partition_count": 2}));
     apply("/topics/kept-briefly/deletions", json!({}));
 }
@@ -178,6 +186,13 @@ fn write_a_fixture() {
     let ada = person(&weir, "ada", &[grant("seeker", "kept*")]);
     let token = ada.new_token(json!({"permissions": ["subscription:seek"], "groups": ["kept"]}));
     make_every_kind_of_change(&weir);
+    let records = json!({
+        "formats": [{"topics": "kept*", "value_format": "uploaded", "value_schema": "note.avsc"}],
+        "masks": [{"topics": "kept*", "fields": ["value.card"]}],
+        "schemas": [{"name": "note.avsc", "text": "\"string\""}],
+        "max_bytes_per_second": 1_000_000,
+    });
+    admin.ok("PUT", "~/record-settings", records);
     gate_resets(&weir);
     let approved = Caller::bearing(&weir, &token).ask("kept", json!({"reason": "INC-42", "when": "empty"}));
     admin.approve(&approved);
@@ -190,8 +205,15 @@ fn write_a_fixture() {
     let weir = open(WRITING, reopened.path());
     let admin = Caller::admin(&weir);
     let changes = admin.list("~/changes", "id");
-    let paths =
-        ["/audit", "/users", "/teams", "/roles?search=seeker", "/tokens", "/clusters/sealed/connection"];
+    let paths = [
+        "/audit",
+        "/users",
+        "/teams",
+        "/roles?search=seeker",
+        "/tokens",
+        "/clusters/sealed/connection",
+        "~/record-settings",
+    ];
     let paths = paths
         .map(String::from)
         .into_iter()

@@ -52,9 +52,16 @@ list_hanging_transactions nothing ?topic=NAME
 list_changes nothing
 list_approvals nothing
 find_change nothing
+list_subjects nothing
+find_schema nothing ?uploaded=true
 list_records record:read
 find_record record:read
 download_record record:read
+stream_records record:read ?contains=key
+tail_records record:read
+export_records record:export
+produce_records record:produce {"records": [{}]}
+preview_republication record:read {"to": "NAME-copy", "records": [{"partition": 0, "offset": 0}]}
 delete_record record:read
 copy_record record:read
 move_record record:read
@@ -92,6 +99,8 @@ find_connection weir:administer
 put_connection weir:administer {}
 remove_cluster weir:administer
 update_policy weir:administer {"approval_required": []}
+find_record_settings weir:administer
+put_record_settings weir:administer {}
 put_role weir:administer {"permissions": []}
 delete_role weir:administer
 list_teams weir:administer
@@ -154,7 +163,7 @@ impl Operation {
             .find_map(|(list, id)| self.path.contains(list).then_some(id));
         let segments = self.path.split('/').map(|segment| match segment {
             "{cluster}" => blanks.cluster,
-            "{topic}" | "{group}" | "{name}" => blanks.name,
+            "{topic}" | "{group}" | "{name}" | "{subject}" => blanks.name,
             "{id}" => id.unwrap_or("1"),
             "{partition}" | "{offset}" => "0",
             "{part}" => "value",
@@ -212,7 +221,7 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
         let answer = operation.call(&viewer, secret);
         match (operation.lacks, id) {
             ("nothing", "change_password") => assert_eq!(answer.status, 400),
-            ("nothing", "revoke_token") => assert_eq!(answer.status, 404),
+            ("nothing", "revoke_token" | "find_schema") => assert_eq!(answer.status, 404),
             ("nothing", "create_token") => assert_eq!(answer.status, 201),
             ("nothing", _) => {
                 assert_eq!((&*operation.method, answer.status), ("GET", 200), "{id}: {answer:?}")

@@ -1,0 +1,71 @@
+//! Records as files.
+
+use serde_json::{Value, json};
+use weir_tests::Weir;
+
+use super::{CLUSTER, awkward_records, consumed, places, produce, topic_of, user_with};
+use crate::{KAFKA, assert_mentions, each};
+
+#[track_caller]
+fn exported(weir: &Weir, topic: &str, query: &str) -> Vec<Value> {
+    let file = weir.get(&format!("/topics/{topic}/record-export?{query}"));
+    assert_eq!(file.status, 200, "{file:?}");
+    assert_mentions(file.header("content-disposition"), &["attachment", topic]);
+    file.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn json_lines_restore_exactly() {
+    for topic in ["export-from", "export-restored"] {
+        KAFKA.create_topic(topic, 2, json!({"retention.ms": "-1"}));
+    }
+    KAFKA.produce("export-from", awkward_records());
+    KAFKA.fill("export-from", 300);
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    produce(&weir, "export-restored", exported(&weir, "export-from", "").into());
+    assert!(consumed("export-restored") == consumed("export-from"));
+    assert_eq!(places(&exported(&weir, "export-from", "key=gone")), [(0, 0)]);
+    assert_eq!(exported(&weir, "export-from", "limit=7").len(), 7);
+    assert_eq!(exported(&weir, "export-from", "contains=absent").len(), 0);
+}
+
+#[test]
+fn a_large_export_is_whole_audited_and_needs_its_own_permission() {
+    let topic = "export-large";
+    KAFKA.filled_topic(topic, 3, 4000);
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let mut lines = places(&exported(&weir, topic, "contains=padding"));
+    lines.sort_by_key(|(partition, _)| *partition);
+    assert!(
+        lines
+            == Vec::from_iter((0..3).flat_map(|partition| (0..4000).map(move |offset| (partition, offset))))
+    );
+    let entries = weir.items("/audit");
+    assert_eq!(each(&entries, "action"), json!(["record_export"]));
+    assert!(!entries[0].to_string().contains("padding"));
+    let refusal = user_with(&weir, "reader", &[("record:read", topic)])
+        .get(&format!("{CLUSTER}/topics/{topic}/record-export"));
+    assert_mentions(refusal.problem(403, "forbidden"), &["record:export"]);
+}
+
+#[test]
+fn no_cell_of_a_csv_file_can_run_as_a_formula() {
+    topic_of("export-csv", ["=1+1", " @SUM(A1)", "-2+3", "-5", "a\",=1;=2\nb", r#"{"note":"+1+1"}"#]);
+    KAFKA.produce("export-csv", json!([{"key": "=key", "value": null, "headers": [["=name", "v"]]}]));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let file = weir.get("/topics/export-csv/record-export?format=csv&fields=value.note").text();
+    let rows = Vec::from_iter(file.strip_prefix('\u{feff}').unwrap().split_terminator("\r\n"));
+    assert_eq!(rows[0], r#""partition","offset","timestamp","key","value","headers","note","value.note""#);
+    assert_eq!(
+        Vec::from_iter(rows[1..].iter().map(|row| row.splitn(4, ',').last().unwrap())),
+        [
+            r#""","'=1+1","","key null","""#,
+            r#""","' @SUM(A1)","","key null","""#,
+            r#""","'-2+3","","key null","""#,
+            r#""","-5","","key null","""#,
+            "\"\",\"a\"\",=1;=2\nb\",\"\",\"key null\",\"\"",
+            r#""","{""note"":""+1+1""}","","key null","'+1+1""#,
+            r#""'=key","","'=name=v","value null","""#,
+        ]
+    );
+}

@@ -1,0 +1,126 @@
+//! Searching, following, decoding, writing and exporting records.
+
+mod exports;
+mod masks;
+mod producing;
+mod republishing;
+mod scans;
+mod schemas;
+mod search;
+mod tails;
+
+use std::io::{BufRead, BufReader, Seek, Write};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Value, json};
+use weir_tests::{Answer, Http, Weir, output_of};
+
+use crate::{KAFKA, array};
+
+const CLUSTER: &str = "/api/v1/clusters/default";
+
+/// A partition and an offset.
+type Place = (i64, i64);
+
+fn escaped(text: &str) -> String {
+    text.bytes()
+        .map(
+            |byte| {
+                if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("%{byte:02X}") }
+            },
+        )
+        .collect()
+}
+
+fn filter(expression: &str) -> String {
+    format!("filter={}", escaped(expression))
+}
+
+fn places<'a>(records: impl IntoIterator<Item = &'a Value>) -> Vec<Place> {
+    let place = |record: &Value| (record["partition"].as_i64().unwrap(), record["offset"].as_i64().unwrap());
+    records.into_iter().map(place).collect()
+}
+
+/// Every page of a search, by partition, and within one as it was given.
+#[track_caller]
+fn found(weir: &Weir, topic: &str, query: &str) -> Vec<Place> {
+    let mut found = places(&weir.items(&format!("/topics/{topic}/records?{query}")));
+    found.sort_by_key(|(partition, _)| *partition);
+    found
+}
+
+/// The lines of a stream, as they come. Dropping it closes the connection.
+fn events(weir: &Weir, path: &str) -> impl Iterator<Item = Value> + use<> {
+    let lines = BufReader::new(weir.admin.stream(&format!("{CLUSTER}{path}"))).lines();
+    lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap())
+}
+
+fn consumed(topic: &str) -> Vec<Value> {
+    array(&KAFKA.witness.ask("consume", json!({"topic": topic}))).to_vec()
+}
+
+/// A key or value as the witness gives it.
+fn text_of(bytes: &Value) -> String {
+    String::from_utf8(BASE64_STANDARD.decode(bytes.as_str().unwrap()).unwrap()).unwrap()
+}
+
+/// A new topic of one partition with these values.
+fn topic_of(name: &str, values: impl IntoIterator<Item = impl Into<Value>>) {
+    KAFKA.create_topic(name, 1, json!({}));
+    KAFKA.produce(name, values.into_iter().map(|value| json!({"value": value.into()})).collect());
+}
+
+/// Null, empty, binary and repeated parts, and JSON that would change if it were parsed and printed.
+fn awkward_records() -> Value {
+    json!([
+        {"key": "gone", "value": null, "timestamp": 1_700_000_000_003i64},
+        {"key": null, "value": "", "timestamp": 1_700_000_000_001i64},
+        {"key": "", "value": "{ \"id\":12345678901234567890123,\n\"price\":1.10 }", "headers": [["b", "1"], ["a", null], ["b", ""], ["b", {"base64": "/w=="}]]},
+        {"key": {"base64": "AP8="}, "value": {"base64": "iVBORw0K"}},
+        {"key": "long", "value": "é".repeat(20_000)},
+    ])
+}
+
+/// A new topic to which Java's producer has written each key once.
+fn written_by_java(topic: &str, partitions: u32, keys: &[String]) {
+    KAFKA.create_topic(topic, partitions, json!({}));
+    let mut input = tempfile::tempfile().unwrap();
+    keys.iter().for_each(|key| writeln!(input, "{key}\tby Java").unwrap());
+    input.rewind().unwrap();
+    let arguments = ["--topic", topic, "--property", "parse.key=true"];
+    output_of(KAFKA.tool_command("console-producer", &arguments).stdin(input));
+}
+
+#[track_caller]
+fn administer(weir: &Weir, method: &str, path: &str, body: Value) {
+    let answer = weir.admin.with("Content-Type", "application/json").send(method, path, &body.to_string());
+    assert!((200..300).contains(&answer.status), "{path}: {answer:?}");
+}
+
+/// A new user, signed in, who has on each topic only the permission beside it.
+fn user_with(weir: &Weir, name: &str, rights: &[(&str, &str)]) -> Http {
+    let grants = rights.iter().map(|(permission, topic)| {
+        let role = permission.replace(':', "-");
+        administer(weir, "PUT", &format!("/api/v1/roles/{role}"), json!({"permissions": [permission]}));
+        json!({"role": role, "clusters": ["default"], "topics": [topic], "groups": []})
+    });
+    let (grants, password) = (Value::from_iter(grants), "correct horse battery");
+    administer(weir, "POST", "/api/v1/users", json!({"name": name, "password": password}));
+    administer(weir, "PUT", &format!("/api/v1/teams/{name}"), json!({"members": [name], "grants": grants}));
+    let session =
+        weir.anonymous.post("/api/v1/auth/sign-in", &json!({"username": name, "password": password}));
+    let browser = weir.anonymous.with("Cookie", session.header("set-cookie").split(';').next().unwrap());
+    browser.with("X-CSRF-Token", session.json()["csrf_token"].as_str().unwrap())
+}
+
+#[track_caller]
+fn produce(weir: &Weir, topic: &str, records: Value) -> Vec<Value> {
+    let answer = try_to_produce(weir, topic, records);
+    assert_eq!(answer.status, 200, "{answer:?}");
+    array(&answer.json()["records"]).to_vec()
+}
+
+fn try_to_produce(weir: &Weir, topic: &str, records: Value) -> Answer {
+    weir.post(&format!("/topics/{topic}/records"), json!({"records": records}))
+}
