@@ -19,6 +19,7 @@ from weir_rig.nginx import nginx_service
 from weir_rig.oidc import oidc_command
 from weir_rig.postgres import postgres_service
 from weir_rig.processes import Workspace
+from weir_rig.registry.service import registry_service
 from weir_rig.serving import Server
 from weir_rig.witness.service import witness_service
 
@@ -32,7 +33,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="scripts/rig",
         description="Real servers and an independent client for tests, benchmarks and the demo.",
-        epilog="kafka, postgres, nginx, oidc, witness and demo keep running."
+        epilog="kafka, postgres, nginx, oidc, registry, witness and demo keep running."
         + (serving.__doc__ or "").partition(".")[2],
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -62,6 +63,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     oidc = commands.add_parser("oidc", help="run an OpenID provider")
     oidc.add_argument("--redirect-uri", required=True)
+
+    registry = commands.add_parser("registry", help="run a Confluent-compatible schema registry")
+    registry.add_argument("--tls", action="store_true", help="add a port with TLS")
 
     witness = commands.add_parser("witness", parents=[versioned], help="run an independent Kafka client")
     witness.add_argument("--bootstrap", required=True)
@@ -107,6 +111,8 @@ def server_for(given: argparse.Namespace) -> Server | None:
             return Server(lambda workspace: nginx_service(workspace, given.prefix, given.upstream))
         case "postgres":
             return Server(postgres_service)
+        case "registry":
+            return Server(lambda workspace: registry_service(workspace, given.tls))
         case "witness":
             return Server(lambda workspace: witness_service(workspace, given.bootstrap, given.version))
     return None

@@ -7,7 +7,7 @@ from functools import partial
 
 from confluent_kafka import KafkaException
 
-from weir_rig.demo import access, catalogue
+from weir_rig.demo import access, catalogue, shipments
 from weir_rig.demo.catalogue import HISTORY_MINUTES, MINUTE_MS, PoisonedGroup
 from weir_rig.demo.consumers import Reader
 from weir_rig.demo.crashing import CrashingMember
@@ -17,6 +17,7 @@ from weir_rig.kafka.cluster import Cluster
 from weir_rig.kafka.probes import Offsets
 from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.processes import Workspace
+from weir_rig.registry.service import Registry
 from weir_rig.serving import Service
 from weir_rig.waiting import wait_until
 from weir_rig.witness.access import Access
@@ -160,4 +161,6 @@ def demo_service(workspace: Workspace) -> Service:
     cluster = Cluster(workspace, ClusterOptions(authorizer=True))
     cluster.launch()
     Demo(cluster.bootstrap).open_shop()
-    return Service({"bootstrap": cluster.bootstrap})
+    registry = Registry()
+    shipments.register(registry.store)
+    return Service({"bootstrap": cluster.bootstrap, "registry": registry.serve()})

@@ -9,6 +9,7 @@ from weir_rig.witness.groups import Groups
 from weir_rig.witness.members import Members
 from weir_rig.witness.overrides import Overrides
 from weir_rig.witness.records import Records
+from weir_rig.witness.schemas import Schemas
 from weir_rig.witness.topics import Topics
 from weir_rig.witness.transactions import Transactions
 
@@ -17,6 +18,7 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
     connection = Connection(bootstrap)
     topics = Topics(connection)
     records = Records(connection, topics)
+    schemas = Schemas(connection, records)
     groups = Groups(connection)
     members = Members(connection, topics, groups, workspace, version)
     overrides = Overrides(connection)
@@ -36,6 +38,8 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
         records.end_transaction,
         records.fill,
         records.consume,
+        schemas.produce_with_schema,
+        schemas.consume_with_schema,
         transactions.transaction_state,
         transactions.hang_transaction,
         groups.commit,
