@@ -5,11 +5,11 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-pub(super) fn fields(json: &str) -> Option<Vec<(String, &RawValue)>> {
+pub(crate) fn fields(json: &str) -> Option<Vec<(String, &RawValue)>> {
     serde_json::from_str::<Fields>(json).ok().map(|fields| fields.0)
 }
 
-pub(super) fn items(json: &str) -> Option<Vec<&RawValue>> {
+pub(crate) fn items(json: &str) -> Option<Vec<&RawValue>> {
     serde_json::from_str(json).ok()
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Every way to a record's content goes through a [`Lens`], so masks have no way round them.
 
-mod json;
+mod inquiry;
+pub(crate) mod json;
 mod masks;
 mod present;
 mod settings;
@@ -10,16 +11,15 @@ mod settings;
 use crate::Engine;
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 use weir_model::decoding::RecordSettings;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use inquiry::Inquiry;
 use masks::Masks;
 pub(crate) use present::{WHOLE, writable_time};
 pub(crate) use settings::StoredSettings;
 pub use settings::check_record_settings;
-use tokio::runtime::Handle;
 use weir_model::access::{Permission, matches};
 use weir_model::decoding::{MASK, Presentation, RecordFormat, SchemaType};
 use weir_model::records::RecordPart;
@@ -31,8 +31,6 @@ use crate::wording::quoted;
 use crate::{Error, ErrorKind, Result, Scope};
 
 const MOST_FIELDS: usize = 12;
-/// Bytes that only look framed would each have the registry asked about another id.
-const MOST_MISSES: u32 = 20;
 const REGISTRY_PATIENCE: Duration = Duration::from_millis(800);
 
 pub(crate) struct Lens {
@@ -41,7 +39,8 @@ pub(crate) struct Lens {
     masks: Masks,
     fields: Vec<String>,
     registry: Option<Arc<Registry>>,
-    misses: AtomicU32,
+    /// One each, so that keys that only look framed do not cost the values their schemas.
+    inquiries: [Inquiry; 2],
     /// How long to wait for a schema that is not known yet.
     pub patience: Duration,
 }
@@ -119,7 +118,7 @@ impl Lens {
             masks,
             fields,
             registry: cluster.registry.clone(),
-            misses: AtomicU32::new(0),
+            inquiries: Default::default(),
             patience: REGISTRY_PATIENCE,
         })
     }
@@ -135,7 +134,7 @@ impl Lens {
             masks: Masks::new(&paths),
             fields: Vec::new(),
             registry: None,
-            misses: AtomicU32::new(0),
+            inquiries: Default::default(),
             patience: REGISTRY_PATIENCE,
         }
     }
@@ -193,7 +192,9 @@ impl Lens {
             RecordFormat::Integer => integers.collect(),
             RecordFormat::Uuid => uuid.into_iter().collect(),
             RecordFormat::Registry | RecordFormat::Uploaded => {
-                return Err(Error::invalid("key: for a key with a schema, use a filter such as key.id == 7."));
+                return Err(Error::invalid(
+                    "key: for a key with a schema, use a filter such as key.id == 7.",
+                ));
             }
         };
         Some(forms)
@@ -203,17 +204,21 @@ impl Lens {
 
     /// It may wait for the registry, and so must run where blocking is allowed.
     pub fn read<'a>(&self, part: RecordPart, bytes: &'a [u8]) -> Reading<'a> {
-        let reading = self.decode(&self.decoders[part as usize], bytes);
+        let reading = self.decode(part, bytes);
         if !self.masks(part) {
             return reading;
         }
         // What can't be taken apart is masked whole, and so is the reason, which may quote it.
         let masked =
             if let Content::Json(json) = &reading.content { self.masks.apply(part, json) } else { None };
-        Reading { content: Content::Json(masked.unwrap_or_else(|| format!("\"{MASK}\"")).into()), ..reading }
+        // An id that the registry does not vouch for may be four bytes of the secret.
+        let schema = reading.schema.filter(|_| masked.is_some());
+        let content = Content::Json(masked.unwrap_or_else(|| format!("\"{MASK}\"")).into());
+        Reading { content, schema, ..reading }
     }
 
-    fn decode<'a>(&self, decoder: &Decoder, bytes: &'a [u8]) -> Reading<'a> {
+    fn decode<'a>(&self, part: RecordPart, bytes: &'a [u8]) -> Reading<'a> {
+        let decoder = &self.decoders[part as usize];
         let plain = |format, content| Reading { content, format, schema: None };
         let failed = |cause: &str| plain(decoder.format, Content::Undecodable(cause.to_owned()));
         let text = || std::str::from_utf8(bytes).ok();
@@ -232,12 +237,12 @@ impl Lens {
             }
             (RecordFormat::Uuid, _) => uuid(bytes).unwrap_or_else(|| failed("a UUID has 16 bytes")),
             (RecordFormat::Registry, _) => self
-                .by_registry(bytes)
+                .by_registry(part, bytes)
                 .map_or_else(|| failed("it does not start with a schema's id"), |(reading, _)| reading),
             (RecordFormat::Base64 | RecordFormat::Uploaded, _) => plain(RecordFormat::Base64, Content::Bytes),
             (RecordFormat::Auto, _) => {
                 let guess = || integer(bytes).filter(|_| bytes.len() > 2).or_else(|| uuid(bytes));
-                match (self.by_registry(bytes), text()) {
+                match (self.by_registry(part, bytes), text()) {
                     (Some((reading, is_absent)), _) => guess().filter(|_| is_absent).unwrap_or(reading),
                     (None, Some(text)) if text.trim_ascii_start().starts_with(['{', '[']) => {
                         plain(RecordFormat::Json, Content::Json(text.into()))
@@ -258,9 +263,9 @@ impl Lens {
     }
 
     /// With whether no registry knows the id, so that the framing may be chance.
-    fn by_registry<'a>(&self, bytes: &[u8]) -> Option<(Reading<'a>, bool)> {
+    fn by_registry<'a>(&self, part: RecordPart, bytes: &[u8]) -> Option<(Reading<'a>, bool)> {
         let (id, datum) = unframe(bytes)?;
-        Some(match self.codec(id) {
+        Some(match self.codec(part, id) {
             Ok(codec) => (by_schema(RecordFormat::Registry, Some(id), &codec, datum), false),
             Err(miss) => {
                 let reading = Reading {
@@ -268,31 +273,16 @@ impl Lens {
                     format: RecordFormat::Registry,
                     schema: Some((Some(id), None)),
                 };
-                (reading, self.registry.is_none() || matches!(miss, Miss::Absent(_)))
+                (reading, self.registry.is_none() || matches!(miss, Miss::Absent(_) | Miss::Unasked(_)))
             }
         })
     }
 
-    fn codec(&self, id: i32) -> Result<Arc<Codec>, Miss> {
+    fn codec(&self, part: RecordPart, id: i32) -> Result<Arc<Codec>, Miss> {
         let registry = self.registry.as_ref().ok_or_else(|| {
             Miss::Unusable(format!("it seems to have schema {id}, and this cluster has no schema registry"))
         })?;
-        registry.cached(id).unwrap_or_else(|| {
-            let slow = || Miss::Unavailable("has not given this schema yet".into());
-            if self.misses.load(Ordering::Relaxed) >= MOST_MISSES {
-                return Err(slow());
-            }
-            // The read goes on after the wait, for the next request to use.
-            let (runtime, registry) = (Handle::current(), registry.clone());
-            let answer = runtime.block_on(async {
-                tokio::time::timeout(self.patience, tokio::spawn(registry.codec(id))).await
-            });
-            self.misses.fetch_add(
-                answer.as_ref().map_or(MOST_MISSES, |answer| u32::from(!matches!(answer, Ok(Ok(_))))),
-                Ordering::Relaxed,
-            );
-            answer.ok().and_then(Result::ok).unwrap_or_else(|| Err(slow()))
-        })
+        registry.cached(id).unwrap_or_else(|| self.inquiries[part as usize].ask(registry, id, self.patience))
     }
 }
 

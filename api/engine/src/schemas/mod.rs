@@ -3,6 +3,7 @@
 mod avro;
 mod avro_input;
 mod protobuf;
+mod protobuf_input;
 mod registry;
 mod subjects;
 

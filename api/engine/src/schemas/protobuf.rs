@@ -8,7 +8,7 @@ use prost_reflect::{
 };
 use protox::file::{ChainFileResolver, File, FileResolver, GoogleFileResolver};
 
-use super::{Json, References};
+use super::{Json, References, protobuf_input};
 use crate::wording::quoted;
 
 const OWN_NAME: &str = "(schema).proto";
@@ -134,12 +134,14 @@ impl Protobuf {
             let indexes = if indexes == [0] { &[][..] } else { &indexes };
             [indexes.len() as u64].iter().chain(indexes).for_each(|number| encode_varint(number << 1, bytes));
         }
-        let message = DynamicMessage::deserialize(descriptor, &mut serde_json::Deserializer::from_str(json));
-        bytes.extend(
-            message
-                .map_err(|cause| format!("it does not fit the schema ({:.300})", cause.to_string()))?
-                .encode_to_vec(),
-        );
+        let json = protobuf_input::standard(&descriptor, json.trim());
+        let message = DynamicMessage::deserialize(descriptor, &mut serde_json::Deserializer::from_str(&json))
+            .map_err(|cause| {
+                // The position is in the converted text, which its writer never saw.
+                let position = format!(" at line {} column {}", cause.line(), cause.column());
+                format!("it does not fit the schema ({:.300})", cause.to_string().trim_end_matches(&position))
+            })?;
+        bytes.extend(message.encode_to_vec());
         Ok(())
     }
 }

@@ -40,6 +40,8 @@ pub(crate) enum Miss {
     Absent(String),
     #[error("the schema registry {0}")]
     Unavailable(String),
+    #[error("the schema registry was not asked for schema {0}, since it lacked so many of the others here")]
+    Unasked(i32),
     #[error("{0}")]
     Unusable(String),
 }
