@@ -6177,7 +6177,7 @@ paths:
           type: string
       - name: contains
         in: query
-        description: Keeps records that have these very bytes in their key, value or headers.
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
         required: false
         schema:
           type: string
@@ -6454,7 +6454,7 @@ paths:
           type: string
       - name: contains
         in: query
-        description: Keeps records that have these very bytes in their key, value or headers.
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
         required: false
         schema:
           type: string
@@ -6680,7 +6680,7 @@ paths:
           minimum: 0
       - name: contains
         in: query
-        description: Keeps records that have these very bytes in their key, value or headers.
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
         required: false
         schema:
           type: string
@@ -6913,7 +6913,7 @@ paths:
           type: string
       - name: contains
         in: query
-        description: Keeps records that have these very bytes in their key, value or headers.
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
         required: false
         schema:
           type: string

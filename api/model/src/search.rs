@@ -24,7 +24,7 @@ words! {
 
 queries! {
     pub struct Criteria {
-        /// Keeps records that have these very bytes in their key, value or headers.
+        /// Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
         #[cfg_attr(feature = "openapi", param(example = "4711"))]
         pub contains: Option<String>,
         /// With `contains`: looks only there.

@@ -152,6 +152,7 @@ struct Reader {
     permission: Permission,
     cluster: String,
     topic: String,
+    scope: Scope,
     masked: Vec<String>,
     checked_at: Instant,
     stopping: watch::Receiver<bool>,
@@ -173,6 +174,7 @@ impl Reader {
             cluster: request.cluster.clone(),
             topic: request.topic.clone(),
             masked: engine.masked_paths(scope, &request.cluster, &request.topic)?,
+            scope: scope.clone(),
             checked_at: Instant::now(),
             stopping: site.stopping.clone(),
         })
@@ -193,13 +195,12 @@ impl Reader {
         if *self.stopping.borrow() {
             return Err(Error::new(ErrorKind::Unavailable, "stopping", "Weir is stopping."));
         }
-        if self.checked_at.elapsed() < CHECK_EVERY {
-            return Ok(());
+        if self.checked_at.elapsed() >= CHECK_EVERY {
+            let caller = self.engine.authenticate(self.credential.as_ref()).await?;
+            self.scope = caller.admitted(self.permission, Some(&self.cluster), Some(&self.topic))?.scope;
+            self.checked_at = Instant::now();
         }
-        self.checked_at = Instant::now();
-        let caller = self.engine.authenticate(self.credential.as_ref()).await?;
-        let caller = caller.admitted(self.permission, Some(&self.cluster), Some(&self.topic))?;
-        if self.engine.masked_paths(&caller.scope, &self.cluster, &self.topic)? != self.masked {
+        if self.engine.masked_paths(&self.scope, &self.cluster, &self.topic)? != self.masked {
             return Err(Error::new(
                 ErrorKind::Forbidden,
                 "masked",

@@ -170,6 +170,8 @@ fn avro_is_shown_searched_and_written_with_its_references_and_logical_types() {
         ("filter", r#"value.due == "2026-01-31""#, json!([0, 1])),
         ("filter", "value.total > 7", json!([1])),
         ("contains", "Zoë", json!([0])),
+        ("contains", "9007199254740993", json!([0])),
+        ("contains", "7.50", json!([1])),
     ] {
         assert_eq!(found(&weir, topic, criterion, text), offsets, "{text}");
     }

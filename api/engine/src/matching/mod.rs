@@ -80,8 +80,11 @@ impl Matcher {
 
     /// False only if no record of this decompressed batch can match.
     pub fn may_be_in(&self, batch: &[u8], uses_hint: bool) -> bool {
+        let is_literal = !self.lens.has_masks()
+            && !self.lens.has_registry()
+            && [RecordPart::Key, RecordPart::Value].into_iter().all(|part| self.lens.is_literal(part));
         let has_text =
-            || self.lens.has_masks() || self.text.as_ref().is_none_or(|(text, _)| text.find(batch).is_some());
+            || !is_literal || self.text.as_ref().is_none_or(|(text, _)| text.find(batch).is_some());
         let has_key = || {
             self.keys
                 .as_ref()
@@ -95,45 +98,58 @@ impl Matcher {
 
     /// With `uses_hint`, a record that can't match is not parsed, and so never found to be unevaluable.
     pub fn judge(&self, partition: i32, record: &RecordView, uses_hint: bool) -> Verdict {
-        let is_framed = || {
-            self.lens.has_registry()
-                && [record.key, record.value].into_iter().flatten().any(|bytes| unframe(bytes).is_some())
-        };
+        let is_framed =
+            || [record.key, record.value].into_iter().flatten().any(|bytes| self.is_framed(bytes));
         let is_candidate = self
             .times
             .as_ref()
             .is_none_or(|times| record.timestamp.is_some_and(|time| times.contains(&time)))
             && self.keys.as_ref().is_none_or(|forms| forms.iter().any(|key| Some(&key[..]) == record.key))
-            && self.has_text(record)
             && (!uses_hint || self.hint.as_ref().is_none_or(|hint| hint.fits(record.encoded)) || is_framed());
-        match self
-            .filter
-            .as_ref()
-            .filter(|_| is_candidate)
-            .map(|filter| filter.evaluate(&self.lens, partition, record))
-        {
-            None if is_candidate => Verdict::Match,
-            Some(Ok(true)) => Verdict::Match,
-            None | Some(Ok(false)) => Verdict::NoMatch,
-            Some(Err(cause)) => Verdict::Unevaluable(cause),
+        let evaluate =
+            || self.filter.as_ref().map_or(Ok(true), |filter| filter.evaluate(&self.lens, partition, record));
+        let has_text = if is_candidate { self.has_text(record) } else { Ok(false) };
+        match has_text.and_then(|has_text| Ok(has_text && evaluate()?)) {
+            Ok(true) => Verdict::Match,
+            Ok(false) => Verdict::NoMatch,
+            Err(cause) => Verdict::Unevaluable(cause),
         }
     }
 
-    fn has_text(&self, record: &RecordView) -> bool {
-        let Some((text, within)) = &self.text else { return true };
+    fn is_framed(&self, bytes: &[u8]) -> bool {
+        self.lens.has_registry() && unframe(bytes).is_some()
+    }
+
+    /// A schema writes numbers and dates in binary, so what it decodes to is searched as well as the bytes.
+    fn has_text(&self, record: &RecordView) -> Result<bool, String> {
+        let Some((text, within)) = &self.text else { return Ok(true) };
         let (is_in, looks_in) =
             (|bytes: &[u8]| text.find(bytes).is_some(), |part| within.is_none_or(|within| within == part));
-        let is_in_part = |part: RecordPart, bytes: Option<&[u8]>| match bytes {
-            Some(bytes) if self.lens.masks(part) => {
-                matches!(self.lens.read(part, bytes).content, Content::Json(masked) if is_in(masked.as_bytes()))
+        let mut undecoded = None;
+        let mut is_in_part = |part: RecordPart, bytes: &[u8]| {
+            let is_masked = self.lens.masks(part);
+            if !is_masked && is_in(bytes) {
+                return true;
             }
-            bytes => bytes.is_some_and(is_in),
+            match (is_masked || !self.lens.is_literal(part) || self.is_framed(bytes))
+                .then(|| self.lens.read(part, bytes).content)
+            {
+                Some(Content::Json(json)) => return is_in(json.as_bytes()),
+                Some(Content::Undecodable(cause)) => {
+                    undecoded = Some(format!("the {} can't be decoded: {cause}", part.as_str()))
+                }
+                _ => {}
+            }
+            false
         };
-        (looks_in(SearchIn::Value) && is_in_part(RecordPart::Value, record.value))
-            || (looks_in(SearchIn::Key) && is_in_part(RecordPart::Key, record.key))
+        let is_found = (looks_in(SearchIn::Value)
+            && record.value.is_some_and(|bytes| is_in_part(RecordPart::Value, bytes)))
+            || (looks_in(SearchIn::Key)
+                && record.key.is_some_and(|bytes| is_in_part(RecordPart::Key, bytes)))
             || (looks_in(SearchIn::Headers)
                 && record
                     .headers()
-                    .any(|(name, value)| is_in(name) || self.lens.header(name, value).is_some_and(is_in)))
+                    .any(|(name, value)| is_in(name) || self.lens.header(name, value).is_some_and(is_in)));
+        undecoded.filter(|_| !is_found).map_or(Ok(is_found), Err)
     }
 }

@@ -81,7 +81,7 @@ impl RecordRequest {
             .map(|_| since.map_or(i64::MIN, first_stamp_from)..until.map_or(i64::MAX, first_stamp_from));
         block_in_place(|| {
             let mut lens = Lens::new(cluster, scope, &self.topic, &self.presentation)?;
-            if self.criteria.filter.is_some() {
+            if self.criteria.filter.is_some() || self.criteria.contains.is_some() {
                 lens.patience = REGISTRY_PATIENCE;
             }
             Matcher::new(lens, &self.criteria, times)
