@@ -89,6 +89,11 @@ impl Trio {
         pages.iter().for_each(|page| {
             assert_mentions(said(&page["notices"], "partitions_unread"), &[&format!("partition {lost}")])
         });
+        let search = weir.json("/topics/spread/records?filter=offset==9");
+        assert_eq!(array(&search["items"]).len(), 2);
+        assert_mentions(said(&search["notices"], "partitions_unread"), &[&format!("partition {lost}")]);
+        let export = weir.get("/topics/spread/record-export");
+        assert_mentions(export.problem(503, "kafka_unavailable"), &[&format!("partition {lost}")]);
     }
 }
 

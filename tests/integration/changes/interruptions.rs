@@ -9,6 +9,7 @@ use weir_tests::{Kafka, Weir};
 use super::{earliest, outcomes, preview_reset, private_kafka, reading_group, start_weir_with, steps};
 use crate::assert_mentions;
 
+const PRODUCE: i16 = 0;
 const OFFSET_COMMIT: i16 = 8;
 const OFFSET_FETCH: i16 = 9;
 const DELETE_RECORDS: i16 = 21;
@@ -103,4 +104,14 @@ fn a_reply_that_is_cut_off_or_never_comes_is_made_up_for_by_reading() {
         assert_eq!(arrived(&kafka, api_key), before + 1, "{path}");
     }
     assert_eq!((kafka.watermarks(name, "start"), kafka.has_group(name)), (vec![2], false));
+
+    kafka.create_topic("cut-off-copies", 1, json!({}));
+    let records = [3, 4].map(|offset| json!({"partition": 0, "offset": offset}));
+    let change =
+        weir.preview("/topics/cut-off/republications", json!({"to": "cut-off-copies", "records": records}));
+    kafka.cluster.ask("intercept", json!({"api_key": PRODUCE, "at": "cut"}));
+    weir.apply(&change);
+    kafka.cluster.ask("await_intercept", json!({}));
+    assert_eq!(weir.preview_again(&change)["blockers"][0]["code"], "already_published");
+    assert_eq!(kafka.watermarks("cut-off-copies", "end"), [2]);
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use weir_tests::Weir;
 
-use super::{events, filter, places};
+use super::{CLUSTER, administer, events, filter, places, user_with};
 use crate::{KAFKA, array, said};
 
 /// The values up to and with `last`.
@@ -78,4 +78,17 @@ fn a_stalled_reader_is_told_exactly_what_was_skipped() {
         }
     }
     assert!(skipped > 0 && accounted == Vec::from_iter(0..COUNT), "{skipped} skipped of {}", accounted.len());
+}
+
+#[test]
+fn a_tail_ends_when_its_reader_loses_the_permission() {
+    let topic = "tail-revoked";
+    KAFKA.create_topic(topic, 1, json!({}));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let reader = user_with(&weir, "leaver", &[("record:read", topic)]);
+    let tail = reader.stream(&format!("{CLUSTER}/topics/{topic}/record-tail"));
+    administer(&weir, "PUT", "/api/v1/teams/leaver", json!({"grants": []}));
+    let last: Value =
+        serde_json::from_str(std::io::read_to_string(tail).unwrap().lines().last().unwrap()).unwrap();
+    assert!([403, 404].contains(&last["error"]["status"].as_i64().unwrap()), "{last}");
 }
