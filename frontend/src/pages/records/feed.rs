@@ -76,10 +76,8 @@ impl Feed {
         // A tail's heartbeat says again what still holds. What it has skipped stays skipped.
         let is_heartbeat = kind == StreamEventType::Progress && scan.is_none();
         self.notices.update(|shown| {
-            shown.retain(|old| {
-                !notices.iter().any(|new| new.code == old.code)
-                    && !(is_heartbeat && old.code == "partitions_unread")
-            });
+            shown.retain(|old| !(is_heartbeat && old.code == "partitions_unread"));
+            shown.retain(|old| notices.iter().all(|new| new.code != old.code));
             shown.extend(notices);
         });
         if scan.is_some() {

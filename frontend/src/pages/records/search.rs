@@ -121,7 +121,8 @@ pub fn results(browse: Browse) -> AnyView {
         })
     };
     Effect::new(move || {
-        (path.track(), browse.again.track());
+        path.track();
+        browse.again.track();
         browse.rows.set(Vec::new());
         read(String::new());
     });

@@ -16,8 +16,11 @@ pub fn view(browse: Browse) -> AnyView {
         (RwSignal::new(Vec::<Record>::new()), RwSignal::new(0), RwSignal::new(0));
     let path = Memo::new(move |_| browse.path("record-tail", &query::of_tail()));
     Effect::new(move || {
-        (path.track(), browse.again.track());
-        (newest.set(Vec::new()), received.set(0), is_paused.set(false));
+        path.track();
+        browse.again.track();
+        newest.set(Vec::new());
+        received.set(0);
+        is_paused.set(false);
         feed.read(path.get_untracked(), move |arrived| {
             *received.write() += arrived.len() as i64;
             newest.update(|newest| {
