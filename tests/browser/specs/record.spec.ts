@@ -49,7 +49,8 @@ test("tombstone, null and empty are told apart", async ({ page }) => {
     "Tombstone",
     "Empty",
     "plain words",
-    /^Binary/,
+    // It starts as a record with a schema does, and this cluster has no registry.
+    /^Not decodedBinary00 01 02/,
   ]);
   await expect(await open(page, 1)).toContainText("Tombstone The value is null.");
   await button(page, "Close").click();

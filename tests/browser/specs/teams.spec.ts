@@ -81,7 +81,7 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await link(sideBar(page), "Account and tokens").click();
   await audit(page, "account");
   await tab(page, "Permissions").click();
-  await expect(rows(page, "Permissions").filter({ hasText: "record:read" })).toContainText(
+  await expect(rows(page, "Permissions").filter({ hasText: /^record:read/ })).toContainText(
     /In part\s*topics pay\.\*/,
   );
   await audit(page, "permissions");
