@@ -95,7 +95,7 @@ impl Scan {
         let leaders: BTreeSet<_> =
             ranges.iter().filter_map(|range| topic.partition(range.partition)?.leader).collect();
         let (slots, rate) =
-            ((leaders.len() * 2).clamp(6, 12), cluster.record_settings().max_bytes_per_second);
+            ((leaders.len() * 2).clamp(4, 12), cluster.record_settings().max_bytes_per_second);
         let fetch_bytes = (bytes / slots).min(rate.map_or(usize::MAX, |rate| rate as usize / slots));
         let is_tiered = cluster
             .latest_sample()

@@ -1,11 +1,11 @@
 //! The part of a scan that keeps a core busy: check, decompress and search what was fetched.
 
-use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::{AtomicI64, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use weir_model::records::Visibility;
 use weir_protocol::{Batch, BatchError, OpenWrite, Record, Span, Unpacker};
 
@@ -19,9 +19,8 @@ const TIME_SLICE: Duration = Duration::from_millis(50);
 /// So many records are all parsed, so that a filter which fits none of them is noticed and counted.
 const PARSED_IN_FULL: i64 = 10_000;
 
-thread_local! {
-    static UNPACKER: RefCell<Unpacker> = RefCell::default();
-}
+/// Not one for each thread: the pool has many, and only one for each core sifts at a time.
+static IDLE_UNPACKERS: Mutex<Vec<Unpacker>> = Mutex::new(Vec::new());
 
 /// What every piece of one search is sifted by.
 pub(crate) struct Sieve {
@@ -103,7 +102,14 @@ impl Sieve {
         self.matcher.has_hint() && self.seen.load(Ordering::Relaxed) > PARSED_IN_FULL
     }
 
-    pub(super) fn sift(&self, mut piece: Piece) -> Sifted {
+    pub(super) fn sift(&self, piece: Piece) -> Sifted {
+        let mut unpacker = IDLE_UNPACKERS.lock().pop().unwrap_or_default();
+        let sifted = self.sift_with(&mut unpacker, piece);
+        IDLE_UNPACKERS.lock().push(unpacker);
+        sifted
+    }
+
+    fn sift_with(&self, unpacker: &mut Unpacker, mut piece: Piece) -> Sifted {
         let (began, epoch) = (Instant::now(), self.epoch.load(Ordering::Relaxed));
         let mut sifted = Sifted { partition: piece.partition, ..Sifted::default() };
         sifted.skipped.extend(piece.passed_over.take().map(|cause| Skipped {
@@ -121,9 +127,7 @@ impl Sieve {
                 .map(|batch| batch.as_ref().or(span.aborted.as_ref().filter(|_| self.uncommitted.is_some())));
             let read = batch.map_err(Clone::clone).and_then(|batch| {
                 batch.map_or(Ok(None), |batch| {
-                    UNPACKER.with_borrow_mut(|unpacker| {
-                        self.sift_batch(unpacker, batch, span.aborted.is_some(), &offsets, epoch, &mut sifted)
-                    })
+                    self.sift_batch(unpacker, batch, span.aborted.is_some(), &offsets, epoch, &mut sifted)
                 })
             });
             let stopped_at = read.unwrap_or_else(|cause| {
