@@ -76,7 +76,8 @@ impl Standing {
             (Ok(Some(committed)), Ok((_, Ok(end))), _) => Lag::Exact(end - committed),
         };
         // Kafka hides a denied topic's commits as if there were none.
-        let committed_known = observed.committed.is_ok() && !observed.log.is_err_and(Error::is_denied);
+        let is_denied = matches!(observed.log, Err(cause) | Ok((_, Err(cause))) if cause.is_denied());
+        let committed_known = observed.committed.is_ok() && !is_denied;
         Self {
             partition,
             committed_known,

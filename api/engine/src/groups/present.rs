@@ -191,7 +191,7 @@ pub(super) fn host(member: &GroupMember) -> String {
 
 #[cfg(test)]
 mod tests {
-    use weir_protocol::{GroupDescription, GroupListing, GroupOffset, TopicPartition};
+    use weir_protocol::{Error, GroupDescription, GroupListing, GroupOffset, TopicPartition};
 
     use super::*;
     use crate::groups::reading::GroupReading;
@@ -247,5 +247,26 @@ mod tests {
         };
         assert!(lag_once(ErrorCode::TOPIC_DENIED).reason.unwrap().contains("secret-0"));
         assert_eq!(lag_once(ErrorCode::UNKNOWN_TOPIC), Figure::exact(10));
+    }
+
+    #[test]
+    fn a_denial_that_arrives_in_the_middle_of_a_pass_is_not_taken_for_a_deletion() {
+        let before = group(&[("open", 90), ("secret", 50)], None, &topics());
+        let is_missed = |earlier: &GroupSnapshot, secret| {
+            let topics = topics().into_iter().chain([("secret".into(), secret)]).collect();
+            let group = group(&[("open", 90)], Some(earlier), &topics);
+            Seen { group: &group, scope: &Scope::everything() }
+                .summary()
+                .lag
+                .reason
+                .is_some_and(|why| why.contains("secret-0"))
+        };
+        let denied = Error::from(ErrorCode::TOPIC_DENIED);
+        assert!(is_missed(&before, Ok(topic("secret", Some(1), &[1]).unreadable(&denied))));
+
+        let only_its_coordinator_knows = group(&[("open", 90)], Some(&before), &topics());
+        assert!(is_missed(&only_its_coordinator_knows, Err(denied.clone())));
+        let offsets_were_deleted = group(&[("open", 90)], Some(&only_its_coordinator_knows), &topics());
+        assert!(!is_missed(&offsets_were_deleted, Err(denied)));
     }
 }

@@ -37,7 +37,7 @@ impl GroupReading {
         let committed = self.offsets.iter().flatten().map(|offset| &offset.key);
         let members = self.description.iter().flat_map(|description| &description.members);
         let assigned = members.flat_map(|member| member.assignment.iter().flatten());
-        let earlier = earlier.into_iter().flat_map(|group| &group.topics).map(|lag| &lag.topic);
+        let earlier = earlier.into_iter().flat_map(GroupSnapshot::recent_topics).map(|lag| &lag.topic);
         committed.chain(assigned).map(|key| &key.topic).chain(earlier)
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct GroupSnapshot {
     pub offsets_failure: Option<Error>,
     /// In order of name.
     pub topics: Vec<TopicLag>,
+    /// Those that it had a reading ago. An ACL can reach its coordinator before it reaches the other brokers.
+    departed: Vec<TopicLag>,
 }
 
 /// What a group itself says about one partition.
@@ -34,11 +36,14 @@ impl GroupSnapshot {
         let lags = claims(&reading, earlier, topics)
             .into_iter()
             .map(|(name, claims)| on_topic(&reading, name, claims, topics));
-        let topics = lags.collect();
+        let topics: Vec<_> = lags.collect();
+        let had = earlier.into_iter().flat_map(|earlier| &earlier.topics);
+        let departed = had.filter(|had| topics.binary_search_by(|has| has.topic.cmp(&had.topic)).is_err());
+        let departed = departed.cloned().collect();
         let GroupReading { listing, description, offsets } = reading;
         let state =
             parse_state(description.as_ref().map_or(&listing.state, |description| &description.state));
-        Self { listing, state, description, offsets_failure: offsets.err(), topics }
+        Self { listing, state, description, offsets_failure: offsets.err(), topics, departed }
     }
 
     /// The group when its coordinator can't be asked: still there, on the same topics, with no figures.
@@ -60,6 +65,11 @@ impl GroupSnapshot {
         self.topics.get(self.topics.binary_search_by(|lag| (*lag.topic).cmp(topic)).ok()?)
     }
 
+    /// Every topic that it has, or has just had.
+    pub(super) fn recent_topics(&self) -> impl Iterator<Item = &TopicLag> {
+        self.topics.iter().chain(&self.departed)
+    }
+
     pub fn members(&self) -> &[GroupMember] {
         self.description.as_ref().map_or(&[], |description| &description.members)
     }
@@ -78,9 +88,13 @@ fn claims<'a>(reading: &'a GroupReading, earlier: Option<&'a GroupSnapshot>, top
         }
     }
     // Kafka drops a denied topic's offsets without a word, so only memory shows that the sum lacks it.
-    for lag in earlier.into_iter().flat_map(|earlier| &earlier.topics) {
-        let is_denied = matches!(topics.get(&lag.topic), Some(Err(cause)) if cause.is_denied());
-        if is_denied || reading.offsets.is_err() {
+    for lag in earlier.into_iter().flat_map(GroupSnapshot::recent_topics) {
+        let may_be_denied = match topics.get(&lag.topic) {
+            Some(Ok(topic)) => topic.logs.iter().any(|log| log.end.as_ref().is_err_and(Error::is_denied)),
+            Some(Err(cause)) => !cause.is_unknown_topic(),
+            None => false,
+        };
+        if may_be_denied || reading.offsets.is_err() {
             let partitions = claims.entry(&lag.topic).or_default();
             lag.partitions.iter().for_each(|standing| _ = partitions.entry(standing.partition).or_default());
         }
