@@ -1,10 +1,10 @@
 //! Weir on the reference cluster (208 topics, 3,079 partitions, 311 groups), beside other tools.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use weir_benches::{Timings, table, verdict};
-use weir_tests::{Kafka, Weir, eventually, output_of, rig};
+use weir_tests::{Http, Kafka, Weir, eventually, output_of, rig};
 
 const RUNS: usize = 1000;
 const PASSES: usize = 30;
@@ -146,8 +146,15 @@ fn scoped_lists(weir: &Weir) {
     );
     for path in LISTS.map(|path| format!("/api/v1/clusters/default{path}")) {
         assert_eq!(scoped.get(&path).json()["total"], weir.admin.get(&path).json()["total"], "{path}");
-        let [admin, token] = [&weir.admin, &scoped]
-            .map(|client| Timings::of(RUNS / 5, RUNS, || client.get(&path)).percentile(50));
+        // They take turns, so that a slow spell of the machine falls on both.
+        let time = |client: &Http| {
+            let began = Instant::now();
+            client.get(&path);
+            began.elapsed()
+        };
+        let rounds = Vec::from_iter((0..RUNS).map(|_| [&weir.admin, &scoped].map(time)));
+        let [admin, token] =
+            [0, 1].map(|which| Timings::from_iter(rounds.iter().map(|round| round[which])).percentile(50));
         println!(
             "| `{path}` | {admin:.2} | {token:.2} | {:.2} | 2: {} |",
             token / admin,

@@ -1,6 +1,7 @@
 //! Who is calling, and what they may do. The store holds only digests of tokens, so a copy of it signs nobody in.
 
 mod attempts;
+mod names;
 mod passwords;
 mod roles;
 mod scope;
@@ -12,9 +13,10 @@ mod tokens;
 mod users;
 
 pub(crate) use attempts::Attempts;
+pub(crate) use names::Names;
 pub(crate) use roles::StoredRole;
+pub(crate) use scope::Reach;
 pub use scope::Scope;
-pub(crate) use scope::{Names, Reach};
 use serde::{Deserialize, Serialize};
 pub use sessions::Opened;
 use sessions::SESSION_LIFETIME;

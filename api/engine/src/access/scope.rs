@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use weir_model::access::{EVERY_NAME, Entitlement, Permission, matches, matches_any};
+use weir_model::access::{EVERY_NAME, Entitlement, Permission, matches_any};
 
+use super::names::Names;
 use crate::wording::quoted;
 use crate::{Error, ErrorKind, Result};
 
@@ -25,10 +26,6 @@ struct Rights {
     limit: Option<Entitlement>,
 }
 
-/// The names that match one pattern of each list.
-#[derive(Debug, Clone)]
-pub(crate) struct Names(Vec<Vec<String>>);
-
 /// The names that a change acts on, or that its words give away. It is stored.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,23 +34,6 @@ pub(crate) struct Reach {
     pub groups: Vec<String>,
     pub topic_prefixes: Vec<String>,
     pub group_prefixes: Vec<String>,
-}
-
-impl Names {
-    pub fn contains(&self, name: &str) -> bool {
-        self.0.iter().all(|patterns| matches_any(patterns, name))
-    }
-
-    /// Whether every name that starts so is among them.
-    pub fn covers(&self, prefix: &str) -> bool {
-        self.0
-            .iter()
-            .all(|patterns| patterns.iter().any(|pattern| pattern.ends_with('*') && matches(pattern, prefix)))
-    }
-
-    pub fn is_all(&self) -> bool {
-        self.covers("")
-    }
 }
 
 impl Reach {
@@ -225,13 +205,11 @@ impl Rights {
         cluster: Option<&str>,
         of: fn(&Entitlement) -> &Vec<String>,
     ) -> Names {
-        let patterns = |given: &[Entitlement]| -> Vec<String> {
-            given.iter().filter(|given| given.gives(permission, cluster)).flat_map(of).cloned().collect()
-        };
-        let lists = [patterns(&self.entitlements)]
-            .into_iter()
-            .chain(self.limit.is_some().then(|| patterns(self.limit.as_slice())));
-        Names(lists.filter(|patterns| !has_every_name(patterns)).collect())
+        let lists =
+            [&self.entitlements[..]].into_iter().chain(self.limit.is_some().then_some(self.limit.as_slice()));
+        Names::matching(lists.map(|given| {
+            given.iter().filter(|given| given.gives(permission, cluster)).flat_map(of).collect()
+        }))
     }
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod quorum;
 mod snapshot;
 
 pub(crate) use snapshot::{BrokerSnapshot, roll_call};
+use std::sync::Arc;
 use weir_model::brokers::{Broker, BrokerDetail, LogDir, Quorum};
 use weir_model::{Figure, ListQuery, Page};
 use weir_protocol::{BrokerId, PartitionMetadata};
@@ -80,7 +81,8 @@ fn present(broker: &BrokerSnapshot, sample: &Sample, scope: &Scope) -> Broker {
 }
 
 fn present_log_dir(dir: &weir_protocol::LogDir, scope: &Scope) -> LogDir {
-    let visible = dir.replicas.iter().filter(|replica| scope.topics.contains(&replica.key.topic));
+    let by_topic = dir.replicas.chunk_by(|a, b| Arc::ptr_eq(&a.key.topic, &b.key.topic));
+    let visible = by_topic.filter(|replicas| scope.topics.contains(&replicas[0].key.topic)).flatten();
     let figure = |bytes: Option<i64>| match (&dir.error, bytes) {
         (Some(cause), _) => Figure::unavailable(sentence(cause)),
         (None, Some(bytes)) => Figure::exact(bytes),
