@@ -26,6 +26,8 @@ const LARGEST_TOTAL: u32 = 9_999_999;
 const TEXT: &str = "contains=R-NEEDLE-4711";
 const BY_STRING: &str = "filter=value.payment.reference==%22R-NEEDLE-4711%22";
 const BY_NUMBER: &str = "filter=value.total%3E1000000";
+/// No text rules a batch out, so every record is parsed.
+const BY_SUM: &str = "filter=value.total%3Evalue.customer.id%2B1000000";
 const LARGE_QUEUES: &str =
     "-X queued.min.messages=1000000 -X queued.max.messages.kbytes=1000000 -X fetch.wait.max.ms=10";
 
@@ -36,6 +38,7 @@ struct Measured {
     text: f64,
     by_string: f64,
     by_number: f64,
+    by_sum: f64,
 }
 
 fn main() {
@@ -60,6 +63,8 @@ fn main() {
     row("Weir: a field equal to a string", &|it| format!("{:.2}", it.by_string));
     row("Weir: a field above a number", &|it| format!("{:.2}", it.by_number));
 
+    row("Weir: a field above a sum with another", &|it| format!("{:.2}", it.by_sum));
+
     table("Search targets", &["Target", "Uncompressed", "lz4", "zstd"]);
     let at_least = |ratio: f64, target| format!("{ratio:.2}: {}", outcome(ratio >= target));
     let at_most = |ratio: f64, target| format!("{ratio:.2}: {}", outcome(ratio <= target));
@@ -68,8 +73,10 @@ fn main() {
     row("String within 1.5 times of text", &|it| at_most(it.by_string / it.text, 1.5));
     row("Number at least 15 times as fast as jq", &|it| at_least(jq / it.by_number, 15.0));
 
+    row("Sum at least 15 times as fast as jq", &|it| at_least(jq / it.by_sum, 15.0));
+
     table("Lists during a search", &["Search", "Requests", "Median ms", "95th percentile ms", "Target"]);
-    for (name, query) in [("Text", TEXT), ("Number", BY_NUMBER)] {
+    for (name, query) in [("Text", TEXT), ("Sum", BY_SUM)] {
         let (requests, times) = lists_during(&weir, query, count);
         let (median, slow) = (times.percentile(50), times.percentile(95));
         println!("| {name} | {requests} | {median:.1} | {slow:.1} | {} |", verdict(slow, 50.0));
@@ -149,13 +156,14 @@ fn measure(kafka: &Kafka, weir: &Weir, topic: &str, count: usize) -> Measured {
         }
         began.elapsed()
     };
-    let rounds =
-        Vec::from_iter((0..=ROUNDS).map(|_| [None, Some(TEXT), Some(BY_STRING), Some(BY_NUMBER)].map(time)));
-    let [floor, text, by_string, by_number] =
-        [0, 1, 2, 3].map(|which| seconds(&rounds[1..].iter().map(|round| round[which]).collect()));
+    let rounds = Vec::from_iter(
+        (0..=ROUNDS).map(|_| [None, Some(TEXT), Some(BY_STRING), Some(BY_NUMBER), Some(BY_SUM)].map(time)),
+    );
+    let [floor, text, by_string, by_number, by_sum] =
+        [0, 1, 2, 3, 4].map(|which| seconds(&rounds[1..].iter().map(|round| round[which]).collect()));
     let grep =
         seconds(&Timings::of(0, KCAT_RUNS, || through_kcat(kafka, topic, &format!("grep -F {NEEDLE}"))));
-    Measured { grep, floor, text, by_string, by_number }
+    Measured { grep, floor, text, by_string, by_number, by_sum }
 }
 
 fn search(weir: &Weir, topic: &str, query: &str, count: usize) {

@@ -128,6 +128,20 @@ impl Hint {
     }
 }
 
+/// How the sides of a comparison may be ordered for it to hold.
+pub(super) fn orders_of(operator: &str) -> Option<&'static [Ordering]> {
+    use Ordering::*;
+    Some(match operator {
+        EQUALS => &[Equal],
+        LESS => &[Less],
+        LESS_EQUALS => &[Less, Equal],
+        GREATER => &[Greater],
+        GREATER_EQUALS => &[Greater, Equal],
+        NOT_EQUALS => &[Less, Greater],
+        _ => return None,
+    })
+}
+
 fn mirrored(operator: &str) -> &str {
     match operator {
         LESS => GREATER,
@@ -163,16 +177,7 @@ impl Needle {
 
 impl Test {
     fn of(operator: &str, literal: &LiteralValue) -> Option<Self> {
-        use Ordering::*;
-        let orders: &[_] = match operator {
-            EQUALS => &[Equal],
-            LESS => &[Less],
-            LESS_EQUALS => &[Less, Equal],
-            GREATER => &[Greater],
-            GREATER_EQUALS => &[Greater, Equal],
-            NOT_EQUALS => &[],
-            _ => return None,
-        };
+        let orders = orders_of(operator)?;
         Some(match (literal, operator) {
             (LiteralValue::Boolean(truth), EQUALS) => {
                 Self::Is(if *truth.inner() { b"true" } else { b"false" })

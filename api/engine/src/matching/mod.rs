@@ -1,14 +1,17 @@
 //! Whether a record is one that a search wants.
 
+mod compiled;
 mod filter;
 mod hints;
 mod projection;
+mod slots;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
+use compiled::Compiled;
 use filter::Filter;
 use hints::Hint;
 use memchr::memmem::Finder;
@@ -32,6 +35,7 @@ pub(crate) struct Matcher {
     filter: Option<Filter>,
     /// What the bytes of any record that the filter accepts must have in them.
     hint: Option<Hint>,
+    compiled: Option<Compiled>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -69,6 +73,7 @@ impl Matcher {
                 .as_ref()
                 .filter(|_| !lens.has_masks())
                 .and_then(|filter| Hint::of(filter.expression(), &lens)),
+            compiled: filter.as_ref().and_then(|filter| Compiled::of(filter.expression())),
             filter,
             lens,
         })
@@ -109,11 +114,18 @@ impl Matcher {
         let evaluate =
             || self.filter.as_ref().map_or(Ok(true), |filter| filter.evaluate(&self.lens, partition, record));
         let has_text = if is_candidate { self.has_text(record) } else { Ok(false) };
-        match has_text.and_then(|has_text| Ok(has_text && evaluate()?)) {
+        match has_text.and_then(|has_text| Ok(has_text && !self.rules_out(partition, record) && evaluate()?))
+        {
             Ok(true) => Verdict::Match,
             Ok(false) => Verdict::NoMatch,
             Err(cause) => Verdict::Unevaluable(cause),
         }
+    }
+
+    fn rules_out(&self, partition: i32, record: &RecordView) -> bool {
+        self.compiled.as_ref().zip(record.value).is_some_and(|(compiled, value)| {
+matches!(self.lens.read(RecordPart::Value, value).content, Content::Json(json) if compiled.rules_out(&json, partition, record.offset))
+})
     }
 
     fn is_framed(&self, bytes: &[u8]) -> bool {

@@ -72,7 +72,7 @@ struct Projection<'a> {
 }
 
 #[derive(Deserialize)]
-struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+pub(super) struct Name<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 impl Projection<'_> {
     fn take<E: Error>(self, amount: usize) -> Result<(), E> {

@@ -117,6 +117,29 @@ fn a_right_guess_at_a_masked_value_looks_like_a_wrong_one() {
     );
 }
 
+#[test]
+fn compiled_comparisons_rule_out_only_what_is_surely_false() {
+    let rules_out = |filter: &str, json: &str| {
+        Compiled::of(Filter::compile(filter).unwrap().expression()).unwrap().rules_out(json, 3, 40)
+    };
+    let json = r#"{"a": {"b": 7, "c": "x\u0079"}, "list": [1, 2], "f": 1.5}"#;
+    for filter in [
+        "value.a.b * 2 > offset",
+        "size(value.list) > 2 || value.f >= 2",
+        "value.a.c != 'xy'",
+        "has(value.a.d)",
+        "partition in [1, 2] && value.absent",
+    ] {
+        assert!(rules_out(filter, json), "{filter}");
+    }
+    for filter in
+        ["value.a.b == 7", "value.absent > 1", "value.a.b / 0 == 1", "value.a.c > 1", "has(value.f.g)"]
+    {
+        assert!(!rules_out(filter, json), "{filter}");
+    }
+    assert!(!rules_out("value.a == 2", r#"{"a": 1, "a": 2}"#) && !rules_out("value.a == 2", r#"{"a": 1"#));
+}
+
 fn json() -> impl Strategy<Value = String> {
     let scalars = [
         "1",
@@ -189,6 +212,10 @@ fn filter() -> impl Strategy<Value = String> {
         1 => (path(), literal()).prop_map(|(path, literal)| format!("{path}.contains({literal})")),
         1 => path().prop_map(|path| format!("has({path}.b)")),
         1 => path().prop_map(str::to_owned),
+        2 => (path(), operator(), path()).prop_map(|(a, operator, b)| format!("{a} {operator} {b}")),
+        1 => (path(), operator(), literal()).prop_map(|(path, operator, literal)| format!("size({path}) {operator} {literal}")),
+        2 => (path(), select(vec!["+", "-", "*", "/", "%"]), literal(), operator(), literal())
+            .prop_map(|(path, sum, term, operator, literal)| format!("{path} {sum} {term} {operator} {literal}")),
     ];
     simple.prop_recursive(2, 4, 2, |inner| {
         prop_oneof![
@@ -200,7 +227,7 @@ fn filter() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, ..crate::seeded() })]
+    #![proptest_config(ProptestConfig { cases: 1000, ..crate::seeded() })]
 
     #[test]
     fn the_fast_path_finds_exactly_what_the_plain_one_does(filter in filter(), parts in prop::collection::vec((json(), json()), 1..40)) {
