@@ -3,6 +3,7 @@
 mod exports;
 mod masks;
 mod producing;
+mod registries;
 mod republishing;
 mod scans;
 mod schemas;

@@ -7,16 +7,17 @@ use weir_tests::{Answer, Rig, Weir, eventually};
 
 use crate::{KAFKA, array, assert_mentions, each, said};
 
-const CUSTOMER_AVRO: &str = r#"{"type": "record", "name": "Customer", "namespace": "shop", "fields": [
+pub(super) const CUSTOMER_AVRO: &str = r#"{"type": "record", "name": "Customer", "namespace": "shop", "fields": [
     {"name": "name", "type": "string"}]}"#;
-const ORDER_AVRO: &str = r#"{"type": "record", "name": "Order", "namespace": "shop", "fields": [
+pub(super) const ORDER_AVRO: &str = r#"{"type": "record", "name": "Order", "namespace": "shop", "fields": [
     {"name": "id", "type": "long"},
     {"name": "customer", "type": "shop.Customer"},
     {"name": "total", "type": {"type": "bytes", "logicalType": "decimal", "precision": 30, "scale": 2}},
     {"name": "due", "type": {"type": "int", "logicalType": "date"}},
     {"name": "at", "type": ["null", {"type": "long", "logicalType": "timestamp-millis"}], "default": null},
     {"name": "tags", "type": {"type": "map", "values": "int"}, "default": {}}]}"#;
-const CUSTOMER_PROTO: &str = r#"syntax = "proto3"; package shop; message Customer { string name = 1; }"#;
+pub(super) const CUSTOMER_PROTO: &str =
+    r#"syntax = "proto3"; package shop; message Customer { string name = 1; }"#;
 const ORDER_PROTO: &str = r#"syntax = "proto3"; package shop;
     import "shop/customer.proto"; import "google/protobuf/timestamp.proto";
     import "google/type/date.proto"; import "confluent/type/decimal.proto";
@@ -31,7 +32,7 @@ const ORDER_PROTO: &str = r#"syntax = "proto3"; package shop;
         }
     }"#;
 
-pub(super) struct Registry(Rig);
+pub(super) struct Registry(pub Rig);
 
 impl Registry {
     pub(super) fn start() -> Self {
@@ -55,7 +56,7 @@ impl Registry {
         self.register(&format!("{topic}-value"), kind, schema, uses)
     }
 
-    fn avro_topic(&self, topic: &str) -> i64 {
+    pub(super) fn avro_topic(&self, topic: &str) -> i64 {
         self.register("shop.Customer", "AVRO", CUSTOMER_AVRO, &[]);
         self.topic(topic, "AVRO", ORDER_AVRO, &["shop.Customer"])
     }
@@ -72,7 +73,7 @@ impl Registry {
     }
 
     /// What it was asked since the last call.
-    fn requests(&self) -> Value {
+    pub(super) fn requests(&self) -> Value {
         self.0.ask("requests", json!({}))
     }
 
@@ -112,11 +113,11 @@ pub(super) fn binary(bytes: impl AsRef<[u8]>) -> Value {
     json!({"base64": BASE64_STANDARD.encode(bytes)})
 }
 
-fn framed(id: i64, datum: &[u8]) -> Value {
+pub(super) fn framed(id: i64, datum: &[u8]) -> Value {
     binary([&id.to_be_bytes()[3..], datum].concat())
 }
 
-fn order(id: i64, name: &str, total: &str) -> Value {
+pub(super) fn order(id: i64, name: &str, total: &str) -> Value {
     json!({
         "id": id, "customer": {"name": name}, "total": {"$decimal": total}, "due": {"$date": "2026-01-31"},
         "at": {"$timestamp": "2026-01-30T10:00:00.250+00:00"}, "tags": {"b": 2, "a": 1},
@@ -125,14 +126,14 @@ fn order(id: i64, name: &str, total: &str) -> Value {
 
 /// The `decoded` of each record's key or value.
 #[track_caller]
-fn decoded(weir: &Weir, topic: &str, part: &str, query: &str) -> Vec<Value> {
+pub(super) fn decoded(weir: &Weir, topic: &str, part: &str, query: &str) -> Vec<Value> {
     let records = weir.items(&format!("/topics/{topic}/records?{query}"));
     records.iter().map(|record| record[part]["decoded"].clone()).collect()
 }
 
 /// A page does not wait long for a schema, and on a busy machine the registry is slow.
 #[track_caller]
-fn values(weir: &Weir, topic: &str) -> Vec<Value> {
+pub(super) fn values(weir: &Weir, topic: &str) -> Vec<Value> {
     eventually(
         || decoded(weir, topic, "value", ""),
         |values| !json!(values).to_string().contains("this schema yet"),
@@ -144,7 +145,7 @@ fn found(weir: &Weir, topic: &str, criterion: &str, text: &str) -> Value {
     each(&weir.items(&format!("/topics/{topic}/records?{criterion}={}", escaped(text))), "offset")
 }
 
-fn write(weir: &Weir, topic: &str, value: Value) -> Answer {
+pub(super) fn write(weir: &Weir, topic: &str, value: Value) -> Answer {
     weir.post(&format!("/topics/{topic}/records"), json!({"records": [{"value": value}]}))
 }
 
@@ -384,161 +385,4 @@ fn a_record_that_does_not_decode_shows_its_bytes_and_why() {
     assert_eq!((&page["items"], &page["scan"]["unevaluable"]["value"]), (&json!([]), &json!(cases.len())));
     let asked = registry.requests()["paths"].take();
     assert_eq!([&asked[format!("/schemas/ids/{name}")], &asked["/schemas/ids/999"]], [1, 1], "{asked}");
-}
-
-#[test]
-fn a_registry_that_is_down_costs_one_request_and_breaks_no_page() {
-    let (registry, topic) = (Registry::start(), "schemas-outage");
-    let known = registry.topic(topic, "AVRO", CUSTOMER_AVRO, &[]);
-    KAFKA.produce(topic, json!([{"value": framed(known, b"\x06Ada")}]));
-    let weir = registry.weir();
-    values(&weir, topic);
-    let later = ["string", "bytes"].map(|kind| registry.register(kind, "AVRO", &format!("\"{kind}\""), &[]));
-    KAFKA.produce(topic, later.iter().map(|id| json!({"value": framed(*id, b"\x06Bob")})).collect());
-    registry.requests();
-
-    registry.0.ask("fail", json!({"how": "hang"}));
-    let shown = decoded(&weir, topic, "value", "");
-    assert_eq!(each(&shown, "json"), json!([r#"{"name":"Ada"}"#, null, null]));
-    assert_mentions(&shown[2]["error"], &["schema registry", "yet"]);
-    registry.0.ask("fail", json!({"how": "error"}));
-    eventually(
-        || values(&weir, topic),
-        |shown| shown[1..].iter().all(|value| value["error"].to_string().contains("503")),
-    );
-    values(&weir, topic);
-    assert_eq!(registry.requests()["paths"], json!({format!("/schemas/ids/{}", later[0]): 1}));
-    let subjects = weir.json("/subjects");
-    assert_mentions(said(&subjects["notices"], "subjects_incomplete"), &["503"]);
-    assert_eq!(subjects["total"], Value::Null);
-    write(&weir, topic, json!({"subject": "string", "data": "\"\""})).problem(503, "registry_unavailable");
-
-    registry.0.ask("fail", json!({}));
-    eventually(
-        || values(&weir, topic),
-        |shown| shown[1]["json"] == "\"Bob\"" && shown[2]["json"] == "\"Qm9i\"",
-    );
-}
-
-#[test]
-fn subjects_and_their_versions_can_be_read() {
-    let registry = Registry::start();
-    registry.register("shop.Customer", "AVRO", CUSTOMER_AVRO, &[]);
-    registry.register("a/b c?", "PROTOBUF", CUSTOMER_PROTO, &[]);
-    registry.register("orders-value", "AVRO", r#""string""#, &[]);
-    let id = registry.register("orders-value", "AVRO", ORDER_AVRO, &["shop.Customer"]);
-    let weir = registry.weir();
-    assert_eq!(
-        each(&weir.items("/subjects?limit=2"), "name"),
-        json!(["a/b c?", "orders-value", "shop.Customer"])
-    );
-    let latest = json!({
-        "subject": "orders-value", "version": 2, "versions": [1, 2], "id": id, "schema_type": "avro", "text": ORDER_AVRO,
-        "references": [{"name": "shop.Customer", "subject": "shop.Customer", "version": 1}],
-    });
-    assert_eq!(weir.json("/subjects/orders-value"), latest);
-    assert_eq!(weir.json("/subjects/orders-value?version=1")["text"], r#""string""#);
-    assert_eq!(weir.json("/subjects/a%2Fb%20c%3F")["schema_type"], "protobuf");
-    for absent in ["/subjects/orders-value?version=3", "/subjects/nobody"] {
-        weir.get(absent).problem(404, "subject_not_found");
-    }
-}
-
-#[test]
-fn a_registrys_password_goes_only_where_it_was_given_for() {
-    let (registry, password) = (Registry(Rig::start(&["registry", "--tls"])), "registry-secret");
-    let ready = &registry.0.ready;
-    registry.register("guarded", "AVRO", CUSTOMER_AVRO, &[]);
-    registry.0.ask("require", json!({"username": "weir", "password": password}));
-    let weir = Weir::start_with(&["--live-deadline", "20s"], &[("WEIR_LOG", "weir=debug")]);
-    let created = weir.admin.post(
-        "/api/v1/clusters",
-        &json!({"name": "default", "connection": {"bootstrap": [KAFKA.bootstrap]}}),
-    );
-    assert_eq!(created.status, 201, "{created:?}");
-    let save = |registry: &Value| {
-        put(&weir, "/connection", &json!({"bootstrap": [KAFKA.bootstrap], "schema_registry": registry}))
-    };
-    let mut seen = Vec::new();
-    let mut subjects_with = |registry: &Value, expected: &str| {
-        let answer = save(registry);
-        assert_eq!(answer.status, 200, "{answer:?}");
-        seen.extend([
-            answer.text(),
-            eventually(|| weir.get("/subjects").text(), |page| page.contains(expected)),
-        ]);
-    };
-    let login = |password: &str, authority: &str| json!({"url": ready["tls_url"], "username": "weir", "password": password, "truststore": {"file": ready[authority]}});
-    subjects_with(&login(password, "other_ca_pem"), "certificate");
-    assert_eq!(registry.requests()["credentials"], json!([]));
-    subjects_with(&login("wrong", "ca_pem"), "refused Weir's credentials");
-    subjects_with(&login(password, "ca_pem"), "guarded");
-    let shown = weir.json("/connection")["connection"]["schema_registry"].take();
-    subjects_with(&shown, "guarded");
-
-    for (field, value) in [
-        ("url", json!(registry.url())),
-        ("username", Value::Null),
-        ("truststore", json!({"file": ready["other_ca_pem"]})),
-    ] {
-        let mut changed = shown.clone();
-        changed[field] = value;
-        assert_mentions(save(&changed).problem(400, "invalid_request"), &["give it again"]);
-    }
-    let in_url = save(&json!({"url": registry.url().replace("//", &format!("//weir:{password}@"))}));
-    assert_mentions(in_url.problem(400, "invalid_request"), &["without credentials"]);
-    registry.requests();
-    subjects_with(&json!({"url": registry.url(), "password": ""}), "refused Weir's credentials");
-    assert_eq!(registry.requests()["credentials"], json!([]));
-    registry.0.ask("require", json!({"password": password}));
-    subjects_with(&json!({"url": registry.url(), "password": password}), "guarded");
-
-    seen.extend([
-        shown.to_string(),
-        in_url.text(),
-        weir.admin.get("/api/v1/audit").text(),
-        weir.get("/audit").text(),
-        weir.log(),
-    ]);
-    assert_eq!(seen.iter().find(|text| text.contains(password)), None);
-}
-
-#[test]
-fn weir_yaml_takes_the_registrys_password_and_schemas_from_files() {
-    let (registry, folder) = (Registry::start(), TempDir::new().unwrap());
-    registry.register("guarded", "AVRO", CUSTOMER_AVRO, &[]);
-    registry.0.ask("require", json!({"username": "weir", "password": "from-a-file"}));
-    let settings = |mask: &str| {
-        let (bootstrap, url) = (&KAFKA.bootstrap, registry.url());
-        format!(
-            "clusters:
-              - name: default
-                bootstrap: {bootstrap}
-                schema_registry:
-                  url: {url}/
-                  username: weir
-                  password: ${{file:password}}
-                records:
-                  masks: [{{topics: a, fields: [{mask}]}}]
-                  schemas:
-                    - name: customer
-                      text: ${{file:customer.avsc}}"
-        )
-    };
-    let (sound, mistaken) = (settings("value.card"), settings("card"));
-    for (name, text) in [
-        ("password", "from-a-file\n"),
-        ("customer.avsc", CUSTOMER_AVRO),
-        ("weir.yaml", &sound),
-        ("mistaken.yaml", &mistaken),
-    ] {
-        std::fs::write(folder.path().join(name), text).unwrap();
-    }
-    let weir = Weir::start(&["--config", folder.path().join("weir.yaml").to_str().unwrap()]);
-    assert_eq!(each(&weir.items("/subjects"), "name"), json!(["customer", "guarded"]));
-    let refused = Weir::command(folder.path(), &["--config", "mistaken.yaml"]).output().unwrap();
-    assert_mentions(
-        String::from_utf8_lossy(&refused.stderr),
-        &["records.masks[0].fields", "key, value or headers"],
-    );
 }

@@ -50,7 +50,11 @@ impl Codec {
         let kind = type_of_upload(&schema.text);
         let importable = all.iter().filter(|other| kind == SchemaType::Protobuf && other.name != schema.name);
         let references = importable.map(|other| (other.name.clone(), other.text.clone())).collect();
-        match Self::compile(kind, schema.text.trim_start_matches('\u{feff}'), &references)? {
+        let text = match kind {
+            SchemaType::Avro => without_preamble(&schema.text),
+            _ => schema.text.trim_start_matches('\u{feff}'),
+        };
+        match Self::compile(kind, text, &references)? {
             Self::Protobuf(protobuf) => protobuf.defaulting_to(schema.message.as_deref()).map(Self::Protobuf),
             other => Ok(other),
         }
@@ -100,11 +104,17 @@ impl Codec {
 }
 
 pub(crate) fn type_of_upload(text: &str) -> SchemaType {
-    if text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[', '"']) {
-        SchemaType::Avro
-    } else {
-        SchemaType::Protobuf
+    if without_preamble(text).starts_with(['{', '[', '"']) { SchemaType::Avro } else { SchemaType::Protobuf }
+}
+
+/// Java's parser allows comments in an .avsc, so many start with a licence.
+fn without_preamble(text: &str) -> &str {
+    let mut rest = text.trim_start_matches('\u{feff}').trim_start();
+    let after = |text: &'_ str, start, end: &str| Some(text.strip_prefix(start)?.find(end)? + 2 + end.len());
+    while let Some(length) = after(rest, "//", "\n").or_else(|| after(rest, "/*", "*/")) {
+        rest = rest[length..].trim_start();
     }
+    rest
 }
 
 /// The schema's id and what follows it, if the bytes are in the registry's framing.
@@ -213,5 +223,24 @@ impl Json {
             json.0.push(':');
             write(json, value)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_upload_is_known_by_what_follows_its_comments() {
+        let kind_of = |text: &str| {
+            let schema = UploadedSchema { name: "a".into(), text: text.into(), message: None };
+            Codec::uploaded(&schema, &[]).map(|codec| codec.kind())
+        };
+        let preamble = "\u{feff}/* A licence. */\r\n// More.\r\n";
+        assert_eq!(kind_of(&format!("{preamble}{{\"type\": \"long\"}}")), Ok(SchemaType::Avro));
+        assert_eq!(
+            kind_of(&format!("{preamble}syntax = \"proto3\"; message A {{}}")),
+            Ok(SchemaType::Protobuf)
+        );
     }
 }

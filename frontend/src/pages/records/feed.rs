@@ -67,6 +67,13 @@ impl Feed {
         });
     }
 
+    pub fn problem_banner(self) -> impl IntoView {
+        move || {
+            let detail = self.problem.get()?.detail;
+            Some(view! { <p class="banner bad" role="alert"><span class="verbatim">{detail}</span></p> })
+        }
+    }
+
     pub fn stop(self) {
         self.under_way.set_value(None);
         self.phase.set(Phase::Stopped);

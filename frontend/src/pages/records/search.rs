@@ -166,29 +166,19 @@ pub fn results(browse: Browse) -> AnyView {
     let scanned =
         move || feed.scan.read().as_ref().map(|scan| figures(scan, feed.phase.get() == Phase::Running));
     view! {
-        {move || {
-            feed.problem
-                .get()
-                .map(|problem| {
-                    view! {
-                        <p class="banner bad" role="alert">
-                            <span class="verbatim">{problem.detail}</span>
-                        </p>
-                    }
-                })
-        }}
-        <div class="scan" hidden=move || feed.problem.read().is_some() && feed.scan.read().is_none()>
-            <strong role="status">{verdict}</strong>
-            <progress aria-label="Offsets searched" value=share></progress>
-            <span class="dim">{scanned}</span>
-            {control}
-        </div>
-        {states::notices(Memo::new(move |_| feed.notices.get()))}
-        {when(
-            move || feed.problem.read().is_none() || !browse.rows.read().is_empty(),
-            move || listing::view(browse, nothing),
-        )}
-    }
+            {feed.problem_banner()}
+    <div class="scan" hidden=move || feed.problem.read().is_some() && feed.scan.read().is_none()>
+                <strong role="status">{verdict}</strong>
+                <progress aria-label="Offsets searched" value=share></progress>
+                <span class="dim">{scanned}</span>
+                {control}
+            </div>
+            {states::notices(Memo::new(move |_| feed.notices.get()))}
+            {when(
+                move || feed.problem.read().is_none() || !browse.rows.read().is_empty(),
+                move || listing::view(browse, nothing),
+            )}
+        }
     .into_any()
 }
 

@@ -66,24 +66,14 @@ pub fn view(browse: Browse) -> AnyView {
         )
     };
     view! {
-        {move || {
-            feed.problem
-                .get()
-                .map(|problem| {
-                    view! {
-                        <p class="banner bad" role="alert">
-                            <span class="verbatim">{problem.detail}</span>
-                        </p>
-                    }
-                })
-        }}
-        <div class="scan">
-            <span role="status">{state}</span>
-            <span class="dim grow">{tally}</span>
-            <button on:click=press>{label}</button>
-        </div>
-        {states::notices(Memo::new(move |_| feed.notices.get()))}
-        {listing::view(browse, nothing)}
-    }
+            {feed.problem_banner()}
+    <div class="scan">
+                <span role="status">{state}</span>
+                <span class="dim grow">{tally}</span>
+                <button on:click=press>{label}</button>
+            </div>
+            {states::notices(Memo::new(move |_| feed.notices.get()))}
+            {listing::view(browse, nothing)}
+        }
     .into_any()
 }
