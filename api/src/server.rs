@@ -18,7 +18,7 @@ use crate::logging;
 const MOST_WORKERS: usize = 8;
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
 
-pub fn run(config: Config) -> Result<(), Box<dyn Error>> {
+pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
     logging::start(config.log_format);
     let listener = TcpListener::bind(&config.serving.listen).map_err(|error| {
         format!("can't listen on {}: {error}. Choose another address with --listen.", config.serving.listen)
@@ -27,6 +27,9 @@ pub fn run(config: Config) -> Result<(), Box<dyn Error>> {
         create_private_dir(file.parent().unwrap_or(Path::new("")))?;
     }
     config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    if config.serving.public_url.is_none() {
+        config.engine.public_url = own_url(&listener, &config.serving)?;
+    }
     let (engine, runtime) = Engine::start(config.engine)?;
     let served = actix_web::rt::System::new().block_on(serve(Data::new(engine), listener, config.serving));
     runtime.shutdown_timeout(Duration::from_secs(1));
@@ -35,8 +38,7 @@ pub fn run(config: Config) -> Result<(), Box<dyn Error>> {
 }
 
 async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) -> Result<(), Box<dyn Error>> {
-    let scheme = if serving.tls.is_some() { "https" } else { "http" };
-    let url = format!("{scheme}://{}{}/", reachable(listener.local_addr()?), serving.base_path);
+    let url = format!("{}/", own_url(&listener, &serving)?);
     let (public_url, setup_token) = (
         serving.public_url.as_ref().map_or(url.clone(), |url| format!("{url}/")),
         engine.new_setup_token().await?,
@@ -76,6 +78,11 @@ async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) ->
     let served = server.await;
     engine.stop().await;
     Ok(served?)
+}
+
+fn own_url(listener: &TcpListener, serving: &Serving) -> std::io::Result<String> {
+    let scheme = if serving.tls.is_some() { "https" } else { "http" };
+    Ok(format!("{scheme}://{}{}", reachable(listener.local_addr()?), serving.base_path))
 }
 
 /// `0.0.0.0` is not an address that a browser opens.

@@ -7,6 +7,7 @@ use weir_model::names::{from_segment, to_segment};
 
 use crate::location::BASE;
 
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Route {
     Estate,
@@ -27,11 +28,9 @@ pub enum Area {
     Permissions,
     Users,
     Teams,
-    Roles,
-    Audit,
-}
+    Roles, AlertRules, AlertChannels, Audit, }
 
-const AREAS: [(Area, &str, &str); 9] = [
+const AREAS: [(Area, &str, &str); 11] = [
     (Area::Approvals, "approvals", "Approvals"),
     (Area::NewCluster, "new-cluster", "Add a cluster"),
     (Area::Account, "account", "Account"),
@@ -40,7 +39,7 @@ const AREAS: [(Area, &str, &str); 9] = [
     (Area::Users, "users", "Users"),
     (Area::Teams, "teams", "Teams"),
     (Area::Roles, "roles", "Roles"),
-    (Area::Audit, "audit", "Whole audit"),
+    (Area::AlertRules, "alert-rules", "Alert rules"), (Area::AlertChannels, "alert-channels", "Alert channels"), (Area::Audit, "audit", "Whole audit"),
 ];
 
 impl Area {
@@ -52,9 +51,7 @@ impl Area {
 /// A page of one cluster.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Place {
-    Overview,
-    Groups,
-    Group(String),
+    Overview, Alerts, Promises, Capacity, Groups, Group(String),
     Subscriptions,
     Topics,
     Topic(String, TopicTab),
@@ -77,9 +74,7 @@ pub enum Place {
 pub enum TopicTab {
     Partitions,
     Records,
-    Consumers,
-    Settings,
-}
+    Consumers, History, Retention, Promises, Settings, }
 
 impl Route {
     /// `path` is still percent-encoded, and lacks the base path.
@@ -138,7 +133,7 @@ impl Place {
             ["topics", name, "records"] => topic(name, TopicTab::Records),
             ["topics", name, "consumers"] => topic(name, TopicTab::Consumers),
             ["topics", name, "config"] => topic(name, TopicTab::Settings),
-            ["subjects"] => Self::Schemas,
+            ["topics", name, "history"] => topic(name, TopicTab::History), ["topics", name, "retention"] => topic(name, TopicTab::Retention), ["topics", name, "promises"] => topic(name, TopicTab::Promises), ["alerts"] => Self::Alerts, ["promises"] => Self::Promises, ["capacity"] => Self::Capacity, ["subjects"] => Self::Schemas,
             ["subjects", name] => Self::Schema(from_segment(name)),
             ["brokers"] => Self::Brokers,
             ["brokers", id] => Self::Broker(id.parse().ok()?),
@@ -158,7 +153,7 @@ impl Place {
     /// The same for the page and, under `/api/v1`, for the route that it shows.
     pub fn path(&self, cluster: &str) -> String {
         let rest = match self {
-            Self::Overview => String::new(),
+            Self::Overview => String::new(), Self::Alerts => "/alerts".into(), Self::Promises => "/promises".into(), Self::Capacity => "/capacity".into(),
             Self::Groups => "/groups".into(),
             Self::Group(name) => format!("/groups/{}", to_segment(name)),
             Self::Subscriptions => "/subscriptions".into(),
@@ -168,7 +163,7 @@ impl Place {
                     TopicTab::Partitions => "",
                     TopicTab::Records => "/records",
                     TopicTab::Consumers => "/consumers",
-                    TopicTab::Settings => "/config",
+                    TopicTab::History => "/history", TopicTab::Retention => "/retention", TopicTab::Promises => "/promises", TopicTab::Settings => "/config",
                 };
                 format!("/topics/{}{tab}", to_segment(name))
             }
@@ -197,7 +192,7 @@ impl Place {
     pub fn permission(&self) -> Permission {
         match self.section() {
             Self::Groups | Self::Subscriptions => Permission::SubscriptionRead,
-            Self::Topics => Permission::DestinationRead,
+            Self::Topics | Self::Promises => Permission::DestinationRead, Self::Alerts => Permission::AlertRead,
             Self::Schemas => Permission::SchemaRead,
             Self::Acls => Permission::AccessRuleRead,
             Self::Transactions => Permission::TransactionRead,
@@ -222,7 +217,7 @@ impl Place {
 
     pub fn title(&self) -> String {
         match self {
-            Self::Overview => "Overview".into(),
+            Self::Overview => "Overview".into(), Self::Alerts => "Alerts".into(), Self::Promises => "Promises".into(), Self::Capacity => "Capacity".into(),
             Self::Groups => "Consumer groups".into(),
             Self::Subscriptions => "Subscriptions".into(),
             Self::Topics => "Topics".into(),

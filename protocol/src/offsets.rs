@@ -26,6 +26,11 @@ pub enum Isolation {
     Uncommitted,
 }
 
+struct Found {
+    offset: i64,
+    timestamp: i64,
+}
+
 impl Client {
     pub async fn offsets(
         &self,
@@ -37,7 +42,7 @@ impl Client {
         let found = self.list_offsets(partitions, timestamp, position == Position::LastStable, budget).await;
         found
             .into_iter()
-            .map(|(key, offset)| (key, offset.and_then(|offset| offset.ok_or(Error::LeftOut))))
+            .map(|(key, offset)| (key, offset.and_then(|found| Ok(found.ok_or(Error::LeftOut)?.offset))))
             .collect()
     }
 
@@ -50,7 +55,19 @@ impl Client {
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Option<i64>> {
         // Negative times are the protocol's names for the start and the end.
-        self.list_offsets(partitions, time_ms.max(0), isolation == Isolation::Committed, budget).await
+        let found =
+            self.list_offsets(partitions, time_ms.max(0), isolation == Isolation::Committed, budget).await;
+        found.into_iter().map(|(key, found)| (key, found.map(|found| Some(found?.offset)))).collect()
+    }
+
+    /// The timestamp of each partition's first record that has one. It needs no permission to read records.
+    pub async fn first_timestamps(
+        &self,
+        partitions: Vec<TopicPartition>,
+        budget: &Budget,
+    ) -> Outcomes<TopicPartition, Option<i64>> {
+        let found = self.list_offsets(partitions, 0, false, budget).await;
+        found.into_iter().map(|(key, found)| (key, found.map(|found| Some(found?.timestamp)))).collect()
     }
 
     async fn list_offsets(
@@ -59,7 +76,7 @@ impl Client {
         timestamp: i64,
         committed_only: bool,
         budget: &Budget,
-    ) -> Outcomes<TopicPartition, Option<i64>> {
+    ) -> Outcomes<TopicPartition, Option<Found>> {
         self.scatter(partitions, budget, |node, keys| ask(node, keys, timestamp, committed_only, budget))
             .await
     }
@@ -71,7 +88,7 @@ async fn ask(
     timestamp: i64,
     committed_only: bool,
     budget: &Budget,
-) -> Result<Outcomes<TopicPartition, Option<i64>>> {
+) -> Result<Outcomes<TopicPartition, Option<Found>>> {
     let partition = |key: &TopicPartition| {
         ListOffsetsPartition::default().with_partition_index(key.partition).with_timestamp(timestamp)
     };
@@ -91,8 +108,9 @@ async fn ask(
     for topic in &response.topics {
         let name: Arc<str> = topic.name.as_str().into();
         outcomes.extend(topic.partitions.iter().map(|found| {
-            let offset =
-                Error::check(found.error_code, None).map(|()| Some(found.offset).filter(|at| *at >= 0));
+            let offset = Error::check(found.error_code, None).map(|()| {
+                (found.offset >= 0).then_some(Found { offset: found.offset, timestamp: found.timestamp })
+            });
             (TopicPartition { topic: name.clone(), partition: found.partition_index }, offset)
         }));
     }

@@ -54,6 +54,13 @@ need_openssl() { provide OpenSSL openssl has openssl; }
 
 need_nginx() { provide nginx nginx has_nginx; }
 
+has_alertmanager() { has prometheus-alertmanager || has alertmanager; }
+
+need_prometheus() {
+    provide "Prometheus, with promtool" prometheus has promtool
+    provide Alertmanager prometheus-alertmanager has_alertmanager
+}
+
 install_node_modules() {
     cd "$CHECKOUT/tests/browser" || return
     # npm writes this file last, so an install that was cut short is done again.

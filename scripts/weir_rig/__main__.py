@@ -19,6 +19,7 @@ from weir_rig.nginx import nginx_service
 from weir_rig.oidc import oidc_command
 from weir_rig.postgres import postgres_service
 from weir_rig.processes import Workspace
+from weir_rig.prometheus import alertmanager_service, prometheus_service
 from weir_rig.registry.service import registry_service
 from weir_rig.serving import Server
 from weir_rig.witness.service import witness_service
@@ -33,7 +34,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="scripts/rig",
         description="Real servers and an independent client for tests, benchmarks and the demo.",
-        epilog="kafka, postgres, nginx, oidc, registry, witness and demo keep running."
+        epilog="The commands that run a server keep running."
         + (serving.__doc__ or "").partition(".")[2],
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -61,6 +62,10 @@ def build_parser() -> argparse.ArgumentParser:
     nginx.add_argument("--prefix", required=True, metavar="/PATH")
     nginx.add_argument("--upstream", required=True, metavar="HOST:PORT")
 
+    prometheus = commands.add_parser("prometheus", help="run Prometheus, scraping one Weir")
+    prometheus.add_argument("--target", required=True, metavar="HOST:PORT")
+    prometheus.add_argument("--token", required=True)
+    commands.add_parser("alertmanager", help="run Alertmanager")
     oidc = commands.add_parser("oidc", help="run an OpenID provider")
     oidc.add_argument("--redirect-uri", required=True)
 
@@ -109,6 +114,10 @@ def server_for(given: argparse.Namespace) -> Server | None:
             return Server(demo_service)
         case "nginx":
             return Server(lambda workspace: nginx_service(workspace, given.prefix, given.upstream))
+        case "prometheus":
+            return Server(lambda workspace: prometheus_service(workspace, given.target, given.token))
+        case "alertmanager":
+            return Server(alertmanager_service)
         case "postgres":
             return Server(postgres_service)
         case "registry":

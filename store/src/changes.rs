@@ -134,6 +134,25 @@ impl Store {
         query!(self, |connection| listed.clone().limit(limit).select(ChangeRow::as_select()).load(connection))
     }
 
+    /// The last to be sent come first.
+    pub fn changes_sent_since(
+        &self,
+        cluster_id: &str,
+        states: &[&str],
+        since: i64,
+        limit: i64,
+    ) -> Result<Vec<ChangeRow>> {
+        let sent = changes::table
+            .filter(changes::cluster_id.eq(cluster_id).and(changes::state.eq_any(states)))
+            .filter(changes::sent_at.ge(since));
+        query!(self, |connection| sent
+            .clone()
+            .order(changes::sent_at.desc())
+            .limit(limit)
+            .select(ChangeRow::as_select())
+            .load(connection))
+    }
+
     /// Those that wait for an approval, in any cluster, newest first.
     pub fn held_changes(&self, before: &Position, limit: i64) -> Result<Vec<ChangeRow>> {
         let earlier = changes::created_at.lt(before.at).or(changes::id.lt(&before.id));

@@ -4,13 +4,17 @@ use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 
 use crate::database::{Link, open_error};
-use crate::schema::{audit, changes, clusters, cursors, roles, sessions, setup_links, teams, tokens, users};
+use crate::schema::{
+    alerts, audit, changes, clusters, cursors, definitions, deliveries, history, roles, sessions,
+    setup_links, teams, tokens, users,
+};
 use crate::{Error, Location, Result, migrations};
 
 /// Few, since a change's row can have a megabyte.
 const ROWS_A_BATCH: i64 = 100;
 
-/// Each table has its key first, and comes after those that it refers to. Leases and counters are of no use elsewhere.
+/// Each table has its key first, and comes after those that it refers to. Leases, counters and attempts
+/// are of no use elsewhere.
 macro_rules! tables {
     ($($row:ident in $table:ident { $key:ident: $key_type:ty, $($column:ident: $column_type:ty),* })*) => {
         $(#[derive(Queryable, Insertable)]
@@ -48,6 +52,12 @@ tables! {
     User in users { id: String, name: String, password_hash: Option<String>, profile: Vec<u8> }
     Role in roles { name: String, definition: Vec<u8> }
     Team in teams { name: String, definition: Vec<u8> }
+    Definition in definitions { name: String, definition: Vec<u8> }
+    Chunk in history { chunk: String, keep_until: i64, points: Vec<u8> }
+    Alert in alerts { id: String, cluster_id: String, ended_at: Option<i64>, keep_until: i64, episode: Vec<u8> }
+    Delivery in deliveries {
+        id: String, channel: String, attempts: i64, due_at: i64, keep_until: i64, notification: Vec<u8>
+    }
     Token in tokens { id: String, token_hash: Vec<u8>, user_id: String, expires_at: i64, definition: Vec<u8> }
     Session in sessions { token_hash: Vec<u8>, user_id: String, expires_at: i64 }
     SetupLink in setup_links { token_hash: Vec<u8>, expires_at: i64 }

@@ -7,7 +7,7 @@ use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::r2d2::{self, ConnectionManager, CustomizeConnection, NopErrorHandler, Pool, R2D2Connection};
 
-use crate::schema::{audit, changes, cursors, sessions, setup_links};
+use crate::schema::{alerts, audit, changes, cursors, deliveries, history, sessions, setup_links};
 use crate::{Error, Result, migrations};
 
 const POOL_SIZE: u32 = 4;
@@ -132,6 +132,10 @@ impl Store {
                 + diesel::delete(setup_links::table.filter(setup_links::expires_at.le(now)))
                     .execute(connection)?
                 + diesel::delete(cursors::table.filter(cursors::expires_at.le(now))).execute(connection)?
+                + diesel::delete(history::table.filter(history::keep_until.le(now))).execute(connection)?
+                + diesel::delete(alerts::table.filter(alerts::keep_until.le(now))).execute(connection)?
+                + diesel::delete(deliveries::table.filter(deliveries::keep_until.le(now)))
+                    .execute(connection)?
                 + diesel::delete(changes::table.filter(changes::keep_until.le(now))).execute(connection)?
                 + diesel::delete(audit::table.filter(audit::keep_until.le(now))).execute(connection)?)
         })

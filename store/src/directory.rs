@@ -1,11 +1,13 @@
-//! Users, roles, teams, tokens and clusters: small enough to be read whole, and edited as one.
+//! Users, roles, teams, tokens, clusters and other definitions: small enough to be read whole, and edited as one.
 //!
 //! Every edit raises one generation. An instance keeps a copy, and knows from that number when it is out of date.
 
 use diesel::prelude::*;
 use diesel::result::Error::RollbackTransaction;
 
-use crate::schema::{audit, clusters, counters, roles, sessions, setup_links, teams, tokens, users};
+use crate::schema::{
+    audit, clusters, counters, definitions, roles, sessions, setup_links, teams, tokens, users,
+};
 use crate::{AuditRow, Error, Result, Store};
 
 const GENERATION: &str = "directory";
@@ -45,6 +47,7 @@ pub struct DirectoryRows {
     /// Names with their definitions.
     pub roles: Vec<(String, Vec<u8>)>,
     pub teams: Vec<(String, Vec<u8>)>,
+    pub definitions: Vec<(String, Vec<u8>)>,
     pub tokens: Vec<TokenRow>,
     pub clusters: Vec<ClusterRow>,
 }
@@ -64,6 +67,8 @@ pub enum Edit {
     AddToken(TokenRow),
     DeleteToken(String),
     PutCluster(ClusterRow),
+    PutDefinition(String, Vec<u8>),
+    DeleteDefinition(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,6 +87,7 @@ macro_rules! read_rows {
             users: users::table.load($connection)?,
             roles: roles::table.load($connection)?,
             teams: teams::table.load($connection)?,
+            definitions: definitions::table.load($connection)?,
             tokens: tokens::table.load($connection)?,
             clusters: clusters::table.select(ClusterRow::as_select()).load($connection)?,
         }
@@ -152,6 +158,12 @@ impl Store {
                     Edit::DeleteRole(name) => diesel::delete(roles::table.find(name)).execute(connection)?,
                     Edit::PutTeam(name, definition) => put_definition!(teams, name, definition, connection),
                     Edit::DeleteTeam(name) => diesel::delete(teams::table.find(name)).execute(connection)?,
+                    Edit::PutDefinition(name, definition) => {
+                        put_definition!(definitions, name, definition, connection)
+                    }
+                    Edit::DeleteDefinition(name) => {
+                        diesel::delete(definitions::table.find(name)).execute(connection)?
+                    }
                     Edit::AddToken(token) => {
                         diesel::insert_into(tokens::table).values(token).execute(connection)?
                     }

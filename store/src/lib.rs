@@ -7,20 +7,24 @@
 mod database;
 
 mod access;
+mod alerts;
 mod audit;
 mod changes;
 mod copying;
 mod cursors;
 mod directory;
+mod history;
 mod leases;
 mod migrations;
 mod schema;
 
+pub use alerts::{AlertRound, AlertRow, AttemptRow, DeliveryRow};
 pub use audit::{AuditFilter, AuditRow, Position};
 pub use changes::{Alongside, ChangeRow, Updated};
 pub use copying::copy_database;
 pub use database::{Location, Store, new_id};
 pub use directory::{ClusterRow, DirectoryRows, Edit, Edited, TokenRow, UserRow};
+pub use history::ChunkRow;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -110,3 +110,47 @@ diesel::table! {
         expires_at -> BigInt,
     }
 }
+
+diesel::table! {
+    definitions (name) {
+        name -> Text,
+        definition -> Binary,
+    }
+}
+
+diesel::table! {
+    history (chunk) {
+        chunk -> Text,
+        keep_until -> BigInt,
+        points -> Binary,
+    }
+}
+
+diesel::table! {
+    alerts (id) {
+        id -> Text,
+        cluster_id -> Text,
+        ended_at -> Nullable<BigInt>,
+        keep_until -> BigInt,
+        episode -> Binary,
+    }
+}
+
+diesel::table! {
+    deliveries (id) {
+        id -> Text,
+        channel -> Text,
+        attempts -> BigInt,
+        due_at -> BigInt,
+        keep_until -> BigInt,
+        notification -> Binary,
+    }
+}
+
+diesel::table! {
+    channel_attempts (channel) {
+        channel -> Text,
+        at -> BigInt,
+        failure -> Nullable<Text>,
+    }
+}

@@ -13,6 +13,7 @@ mod generated_client;
 mod group_types;
 mod lag;
 mod lists;
+mod monitoring;
 mod payloads;
 mod reaching;
 mod records;

@@ -3,6 +3,7 @@
 mod changes;
 mod http;
 mod kafka;
+mod receiver;
 mod rig;
 mod weir;
 
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 pub use http::{Answer, Http};
 pub use kafka::Kafka;
+pub use receiver::{Call, Receiver};
 pub use rig::{Rig, output_of, rig};
 pub use weir::{TOKEN, Weir};
 

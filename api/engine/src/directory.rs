@@ -1,4 +1,4 @@
-//! This instance's copy of the users, teams, roles, tokens and clusters.
+//! This instance's copy of the users, teams, roles, tokens, clusters and other definitions.
 //!
 //! Each request first asks the store whether the copy is current. So a revocation holds at once, on every instance.
 
@@ -6,13 +6,17 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use parking_lot::RwLock;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use weir_model::audit::AuditOutcome;
 use weir_store::{DirectoryRows, Edit, Edited, Store};
 
 use crate::access::{Actor, StoredRole, StoredTeam, Token, User};
+use crate::alerts::{StoredChannel, StoredRule, StoredSilence};
 use crate::audit::Deed;
 use crate::clusters::Listing;
-use crate::database::{Database, from_stored};
+use crate::database::{Database, from_stored, to_stored};
+use crate::retention::Window;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct Directory {
@@ -27,13 +31,38 @@ pub(crate) struct Directory {
     pub token_ids: HashMap<Vec<u8>, String>,
     /// By id, the removed ones too.
     pub clusters: HashMap<String, Listing>,
+    pub alert_rules: BTreeMap<String, StoredRule>,
+    pub alert_channels: BTreeMap<String, StoredChannel>,
+    /// By id.
+    pub silences: BTreeMap<String, StoredSilence>,
+    /// By the cluster's id and the topic's name.
+    pub replay_windows: BTreeMap<String, Window>,
+}
+
+/// What is kept in the table of definitions, under its kind and its name.
+pub(crate) trait Defined: Serialize + DeserializeOwned {
+    const KIND: &str;
+
+    /// Without a definition, it deletes the one of that name.
+    fn edit(name: &str, definition: Option<&Self>) -> Result<Edit> {
+        let name = format!("{}/{name}", Self::KIND);
+        Ok(match definition {
+            Some(definition) => Edit::PutDefinition(name, to_stored(definition)?),
+            None => Edit::DeleteDefinition(name),
+        })
+    }
+
+    fn all_in(rows: &[(String, Vec<u8>)]) -> Result<BTreeMap<String, Self>> {
+        let own = rows
+            .iter()
+            .filter_map(|(name, stored)| Some((name.strip_prefix(Self::KIND)?.strip_prefix('/')?, stored)));
+        own.map(|(name, stored)| Ok((name.to_owned(), from_stored(stored)?))).collect()
+    }
 }
 
 impl Directory {
     fn from_rows(rows: DirectoryRows) -> Result<Self> {
-        fn decoded<T: serde::de::DeserializeOwned>(
-            rows: Vec<(String, Vec<u8>)>,
-        ) -> Result<BTreeMap<String, T>> {
+        fn decoded<T: DeserializeOwned>(rows: Vec<(String, Vec<u8>)>) -> Result<BTreeMap<String, T>> {
             rows.into_iter().map(|(name, definition)| Ok((name, from_stored(&definition)?))).collect()
         }
         let tokens = rows
@@ -49,6 +78,11 @@ impl Directory {
                 .map(|row| Ok((row.id.clone(), User::from_row(row)?)))
                 .collect::<Result<_>>()?,
             roles: decoded(rows.roles)?,
+            alert_rules: Defined::all_in(&rows.definitions)?,
+            alert_channels: Defined::all_in(&rows.definitions)?,
+            silences: Defined::all_in(&rows.definitions)?,
+            replay_windows: Defined::all_in(&rows.definitions)?,
+
             teams: decoded(rows.teams)?,
             token_ids: tokens.values().map(|token| (token.hash.clone(), token.id.clone())).collect(),
             tokens,

@@ -5,6 +5,7 @@
 
 mod access;
 mod acls;
+mod alerts;
 mod audit;
 mod brokers;
 mod capabilities;
@@ -16,17 +17,23 @@ mod decoding;
 mod directory;
 mod error;
 mod groups;
+pub mod history;
 mod lease;
+mod links;
 mod matching;
 mod metrics;
+mod monitoring;
 mod opaque;
 mod paging;
+mod promises;
 mod records;
+mod retention;
 mod sampling;
 mod scanning;
 mod schemas;
 mod settings;
 mod signals;
+mod status;
 mod tasks;
 mod topics;
 mod transactions;
@@ -49,6 +56,7 @@ use crate::metrics::Metrics;
 use crate::tasks::Tasks;
 
 pub use access::{Caller, Credential, Opened, Provider, Scope, SignOn, recovery_token};
+pub use alerts::AlertOptions;
 pub use audit::AuditExport;
 pub use clusters::ClusterOptions;
 pub use connections::{KeySource, Route, read_text, resolve as resolve_connection};
@@ -65,6 +73,11 @@ pub struct Options {
     pub sample_interval: Duration,
     /// How long a page waits for the brokers before it answers with what it has.
     pub live_deadline: Duration,
+    /// What a group's trend is judged over.
+    pub status_window: Duration,
+    pub alerts: AlertOptions,
+    /// Where the links in notifications lead. It has no slash at its end.
+    pub public_url: String,
     pub preview_lifetime: Duration,
     pub approval_lifetime: Duration,
     pub admin_token: Option<String>,
@@ -107,6 +120,10 @@ impl Engine {
             sample_interval: options.sample_interval,
             live_deadline: options.live_deadline,
             configured: options.clusters,
+            timing: status::Timing::new(options.status_window, options.sample_interval),
+            alerts: options.alerts,
+            public_url: options.public_url,
+            web: Default::default(),
             watched: Default::default(),
         });
         runtime.block_on(estate.start())?;
@@ -128,6 +145,7 @@ impl Engine {
             tails: Arc::new(Semaphore::new(records::TAILS_AT_ONCE)),
         };
         runtime.spawn(engine.database.clone().keep_pruning());
+        runtime.spawn(alerts::keep_delivering(engine.estate.clone()));
         Ok((engine, runtime))
     }
 

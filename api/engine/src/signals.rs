@@ -1,6 +1,6 @@
 //! Tells open pages what to read again.
 
-use crate::clusters::Estate;
+use crate::clusters::{Cluster, Estate};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -42,6 +42,15 @@ impl Difference {
             |sample: &Sample| sample.brokers.iter().map(|broker| (broker.id, broker.probe.is_ok())).collect();
         let (reached_before, reached_after): (Vec<_>, Vec<_>) = (reached(before), reached(after));
         Self { cluster, sampled_at, everything: reached_before != reached_after, groups, topics }
+    }
+
+    /// Names nothing: only lists and statuses have more to show.
+    pub fn of_lists(cluster: &Cluster) -> Self {
+        Self {
+            cluster: cluster.name.clone(),
+            sampled_at: cluster.latest_sample().map(|sample| sample.taken_at),
+            ..Self::default()
+        }
     }
 
     fn signal(&self, scope: &Scope) -> Signal {

@@ -84,6 +84,38 @@ pub(crate) fn prefix(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
+/// To two digits or so: "40 seconds", "2.5 minutes", "3 days".
+pub(crate) fn roughly(ms: i64) -> String {
+    let units = [(86_400_000, "day"), (3_600_000, "hour"), (60_000, "minute")];
+    let (size, unit) = units.into_iter().find(|(size, _)| ms >= *size).unwrap_or((1000, "second"));
+    let amount = ms.max(0) as f64 / size as f64;
+    counted(format!("{amount:.*}", usize::from(amount < 10.0 && size > 1000)).trim_end_matches(".0"), unit)
+}
+
+/// "12,400".
+pub(crate) fn grouped(number: i64) -> String {
+    let digits = number.max(0).to_string();
+    Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy)).join(",")
+}
+
+/// "1.5 GiB".
+pub(crate) fn size(bytes: i64) -> String {
+    let power = bytes.max(1).ilog2() as usize / 10;
+    format!(
+        "{:.1} {}",
+        bytes as f64 / 1024f64.powi(power as i32),
+        ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power]
+    )
+}
+
+/// A name as it is, or in quotes if it would not read as one.
+pub(crate) fn shown(name: &str) -> String {
+    let is_plain = !name.is_empty()
+        && name.len() <= LONGEST_QUOTE
+        && !name.contains(|letter: char| letter.is_control() || letter.is_whitespace());
+    if is_plain { name.to_owned() } else { quoted(name) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

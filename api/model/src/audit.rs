@@ -40,6 +40,7 @@ words! {
         RoleChange = "role_change",
         TokenChange = "token_change",
         ClusterChange = "cluster_change",
+        MonitoringChange = "monitoring_change",
     }
 }
 
@@ -57,7 +58,7 @@ shapes! {
         /// Null for what concerns Weir itself.
         pub cluster: Option<String>,
         /// For a change, its kind. Otherwise `sign_in`, `user_change`, `team_change`, `role_change`,
-        /// `token_change` or `cluster_change`.
+        /// `token_change`, `cluster_change` or `monitoring_change`.
         #[cfg_attr(feature = "openapi", schema(examples("offset_reset")))]
         pub action: String,
         #[cfg_attr(feature = "openapi", schema(examples("Reset billing to the earliest offsets")))]

@@ -1,5 +1,6 @@
 //! Groups, their lag, and their subscriptions.
 
+use crate::status::GroupStatus;
 use crate::{Figure, Notice, Time};
 
 words! {
@@ -65,6 +66,12 @@ shapes! {
         pub topic_count: Option<i32>,
         pub coordinator: Option<i32>,
         pub lag: Figure,
+        /// Null for a group on no topic, and until Weir has looked at it.
+        pub status: Option<GroupStatus>,
+        /// The age of the oldest unread record, as of the latest sample.
+        pub time_lag_ms: Figure,
+        /// The lag in each of up to 30 minutes, oldest first.
+        pub lag_trend: Vec<Option<i64>>,
         /// Those of any partition.
         pub flags: Vec<OffsetFlag>,
     }
@@ -146,6 +153,12 @@ shapes! {
         pub member_count: Option<i32>,
         pub partition_count: i32,
         pub lag: Figure,
+        /// Null until Weir has looked at it.
+        pub status: Option<GroupStatus>,
+        /// The age of the oldest unread record, as of the latest sample.
+        pub time_lag_ms: Figure,
+        /// The lag in each of up to 30 minutes, oldest first.
+        pub lag_trend: Vec<Option<i64>>,
         pub flags: Vec<OffsetFlag>,
         /// With `below_start`: the part of the lag that retention has removed.
         pub lost: Option<i64>,
@@ -169,6 +182,9 @@ queries! {
         /// Keeps groups in this state. `rebalancing` covers the passing states of every protocol.
         #[cfg_attr(feature = "openapi", param(example = "rebalancing"))]
         pub state: Option<String>,
+        /// Keeps those with this status.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub status: Option<GroupStatus>,
     }
 
     pub struct OnTopic {

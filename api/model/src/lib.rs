@@ -6,6 +6,7 @@ mod macros;
 
 pub mod access;
 pub mod acls;
+pub mod alerts;
 pub mod audit;
 pub mod brokers;
 pub mod capabilities;
@@ -15,15 +16,19 @@ pub mod connections;
 pub mod decoding;
 mod figure;
 pub mod groups;
+pub mod history;
 pub mod names;
 mod page;
 mod problem;
 pub mod producing;
+pub mod promises;
 pub mod records;
+pub mod retention;
 pub mod search;
 mod secret;
 pub mod settings;
 pub mod signals;
+pub mod status;
 pub mod topics;
 pub mod transactions;
 

@@ -3,7 +3,8 @@
 use crate::Time;
 
 shapes! {
-    /// Sent after each sampling pass, in under 8 KiB. The cluster's lists are worth reading again.
+    /// Sent after each sampling pass, and again when its statuses are worked out, in under 8 KiB.
+    /// The cluster's lists are worth reading again.
     pub struct Signal {
         #[cfg_attr(feature = "openapi", schema(examples("production")))]
         pub cluster: String,

@@ -25,6 +25,10 @@ shapes! {
         pub offline_partitions: Figure,
         /// Groups that have offsets or assignments on it.
         pub group_count: Figure,
+        /// Offsets a minute, over the last one or two.
+        pub produced_per_minute: Figure,
+        /// That rate in each of up to 30 minutes, oldest first.
+        pub rate_trend: Vec<Option<i64>>,
     }
 
     /// A topic with its partitions.

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use weir_engine::Provider;
 
+use super::alerts::Alerts;
 use super::clusters::Cluster;
 use super::references::{self, Text};
 use super::values::{BasePath, Listen, Period, Proxies, PublicUrl};
@@ -29,6 +30,8 @@ pub struct Settings {
     pub approval_lifetime: Option<Period>,
     pub oidc: Option<Oidc>,
     pub sample_interval: Option<Period>,
+    pub status_window: Option<Period>,
+    pub alerts: Option<Alerts>,
     pub live_deadline: Option<Period>,
     pub preview_lifetime: Option<Period>,
     pub base_path: Option<BasePath>,

@@ -1,5 +1,6 @@
 //! What `weir serve` runs with. A flag wins over its variable, and that over weir.yaml.
 
+mod alerts;
 mod clusters;
 mod file;
 mod references;
@@ -60,6 +61,9 @@ pub struct Flags {
     /// How often each cluster is read [default: 15s]
     #[arg(long, env = "WEIR_SAMPLE_INTERVAL", value_name = "DURATION")]
     sample_interval: Option<Period>,
+    /// What a group's trend is judged over; a stall must last half of it [default: 5m]
+    #[arg(long, env = "WEIR_STATUS_WINDOW", value_name = "DURATION")]
+    status_window: Option<Period>,
     /// How long a page waits for the brokers [default: 1500ms]
     #[arg(long, env = "WEIR_LIVE_DEADLINE", value_name = "DURATION")]
     live_deadline: Option<Period>,
@@ -145,6 +149,9 @@ impl Config {
             database,
             clusters,
             sample_interval: period(flags.sample_interval, file.sample_interval, 15_000),
+            status_window: period(flags.status_window, file.status_window, 300_000),
+            alerts: file.alerts.unwrap_or_default().resolve()?,
+            public_url: serving.public_url.clone().unwrap_or_default(),
             live_deadline: period(flags.live_deadline, file.live_deadline, 1500),
             preview_lifetime: period(flags.preview_lifetime, file.preview_lifetime, 900_000),
             approval_lifetime: period(flags.approval_lifetime, file.approval_lifetime, 14_400_000),

@@ -15,7 +15,8 @@ use crate::http::problem::Refusal;
 
 /// List groups of every type, with their lag.
 ///
-/// From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count` or `lag`.
+/// From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count`, `lag`, `status`
+/// or `time_lag_ms`.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/groups",
@@ -74,7 +75,7 @@ pub async fn list_group_lag(
 /// List each group on each of its topics.
 ///
 /// From the sample. Searches both names. Sorts by `name` (group, then topic), `topic`, `type`, `state`,
-/// `member_count`, `partition_count` or `lag`.
+/// `member_count`, `partition_count`, `lag`, `status` or `time_lag_ms`.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/subscriptions",

@@ -1,6 +1,7 @@
 //! The handlers, a file a subject. Each only passes its input to the engine.
 
 mod acls;
+mod alerts;
 mod audit;
 mod auth;
 mod brokers;
@@ -8,12 +9,14 @@ mod changes;
 mod clusters;
 mod connections;
 mod groups;
+mod history;
 mod operations;
 mod paths;
 mod previews;
 mod record_streams;
 mod records;
 mod refusals;
+mod retention;
 mod schemas;
 mod sign_on;
 mod signals;
@@ -54,7 +57,7 @@ fn file(name: &str, format: ExportFormat) -> HttpResponseBuilder {
 macro_rules! routes {
     ($($module:ident: $($handler:ident),+;)+) => {
         #[derive(utoipa::OpenApi)]
-        #[openapi(paths($($($module::$handler),+),+), components(schemas(weir_model::Problem)))]
+        #[openapi(paths($($($module::$handler),+),+), components(schemas(weir_model::Problem, weir_model::alerts::Notification)))]
         pub struct Annotated;
 
         /// Gives `route` the handler of this operation.
@@ -69,6 +72,8 @@ macro_rules! routes {
 
 routes! {
     acls: list_acls, check_access;
+    alerts: list_alerts, list_silences, create_silence, end_silence, list_alert_rules, put_alert_rule,
+        delete_alert_rule, list_channels, put_channel, delete_channel, test_channel;
     audit: list_audit_entries, find_audit_entry, export_audit, list_all_audit_entries, find_any_audit_entry,
         export_all_audit;
     auth: find_session, set_up, sign_in, sign_out;
@@ -79,6 +84,8 @@ routes! {
     connections: register_cluster, remove_cluster, find_connection, put_connection, test_connection,
         update_policy;
     groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets;
+    history: find_group_status, find_group_history, find_topic_history, find_cluster_history,
+        list_broken_promises, list_concerns;
     operations: check_health, check_ready, read_metrics, read_openapi;
     previews: preview_offset_reset, preview_offset_import, preview_record_skip, preview_purge,
         preview_member_removal, preview_offset_deletion, preview_group_deletion, preview_config_change,
@@ -87,6 +94,7 @@ routes! {
     record_streams: stream_records, tail_records, export_records;
     records: list_records, find_record, download_record, produce_records;
     refusals: move_record, copy_record, retry_record, delete_record;
+    retention: list_retentions, find_retention, put_replay_window, list_disks;
     schemas: list_subjects, find_schema, find_record_settings, put_record_settings;
     sign_on: start_sign_on, finish_sign_on;
     signals: stream_signals;

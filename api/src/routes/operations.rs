@@ -39,7 +39,7 @@ pub async fn check_ready(engine: Data<Engine>) -> Result<&'static str, Refusal> 
     Ok("ok\n")
 }
 
-/// Read Weir's own metrics.
+/// Read metrics: Kafka's under kafka_exporter's names, from the sample, and Weir's own.
 #[utoipa::path(
     get,
     path = "/metrics",
@@ -57,7 +57,7 @@ pub async fn check_ready(engine: Data<Engine>) -> Result<&'static str, Refusal> 
 pub async fn read_metrics(engine: Data<Engine>, caller: Caller) -> Result<HttpResponse, Refusal> {
     Ok(HttpResponse::Ok()
         .content_type("text/plain; version=0.0.4; charset=utf-8")
-        .body(engine.metrics_text(&caller)?))
+        .body(engine.metrics_text(&caller).await?))
 }
 
 /// Read this document.

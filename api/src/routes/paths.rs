@@ -34,6 +34,12 @@ in_cluster! {
         #[param(example = "019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10")]
         pub id: String,
     }
+    SilencePath {
+        /// The silence's id.
+        #[param(example = "019b5424-4b7a-7c02-9d13-8e2f6a0c5b77")]
+        pub id: String,
+    }
+
     AuditPath {
         /// The entry's id.
         #[param(example = "019b5423-02d4-7e91-8a55-6f0b1c7d4e22")]

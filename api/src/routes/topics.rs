@@ -12,7 +12,8 @@ use crate::http::extract::Query;
 /// List topics.
 ///
 /// From the sample. Sorts by `name`, `partition_count`, `replication_factor`, `cleanup_policy`, `size`,
-/// `offset_span`, `group_count` or `under_replicated_partitions`.
+/// `offset_span`, `group_count`,
+/// `produced_per_minute` or `under_replicated_partitions`.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/topics",

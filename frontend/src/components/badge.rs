@@ -6,6 +6,7 @@ use weir_model::groups::{GroupState, OffsetFlag};
 
 use crate::format;
 
+
 #[derive(Clone, Copy)]
 pub enum Tone {
     Good,
@@ -26,7 +27,17 @@ impl Tone {
         }
     }
 
-    pub fn of_health(status: HealthStatus) -> Self {
+    pub fn of_status(status: GroupStatus) -> Self {
+ match status {
+  GroupStatus::CaughtUp | GroupStatus::KeepingUp => Self::Good,
+  GroupStatus::Unknown => Self::Neutral,
+  GroupStatus::Rewound => Self::Info,
+  GroupStatus::FallingBehind | GroupStatus::Stopped => Self::Warning,
+  GroupStatus::Stalled | GroupStatus::HeldByTransaction | GroupStatus::Rebalancing => Self::Bad,
+ }
+}
+
+pub fn of_health(status: HealthStatus) -> Self {
         match status {
             HealthStatus::Healthy => Self::Good,
             HealthStatus::Unknown => Self::Neutral,
@@ -47,6 +58,18 @@ pub fn tag(text: impl Into<String>) -> AnyView {
 
 pub fn health(status: HealthStatus) -> AnyView {
     badge(Tone::of_health(status), format::word(status.as_str()))
+}
+
+pub fn severity(severity: Severity) -> AnyView {
+ let tone = match severity { Severity::Info => Tone::Neutral, Severity::Warning => Tone::Warning, Severity::Critical => Tone::Bad };
+ badge(tone, format::word(severity.as_str()))
+}
+
+pub fn status(status: Option<GroupStatus>) -> AnyView {
+ super::text::or_none(status.map(|status| {
+  let word = if status == GroupStatus::Rebalancing { "keeps_rebalancing" } else { status.as_str() };
+  badge(Tone::of_status(status), format::word(word))
+ }))
 }
 
 pub fn group_state(state: GroupState) -> AnyView {

@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 use weir_model::{Figure, Quality};
 
-use super::badge::{Tone, badge};
-use super::dialog;
 use crate::format;
+use super::dialog;
+use super::badge::{Tone, badge};
+
 
 /// `what` names the figure in the dialog that gives its reason.
 pub fn count(figure: &Figure, what: &'static str) -> AnyView {
@@ -14,6 +15,10 @@ pub fn count(figure: &Figure, what: &'static str) -> AnyView {
 
 pub fn size(figure: &Figure, what: &'static str) -> AnyView {
     explained(figure, what, "≈", figure.value.map(format::size))
+}
+
+pub fn duration(figure: &Figure, what: &'static str) -> AnyView {
+ explained(figure, what, "≈", figure.value.map(|ms| (format::duration(ms), "")))
 }
 
 /// A figure that can only be too high.

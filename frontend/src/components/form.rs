@@ -1,13 +1,15 @@
 //! Forms: their fields, and what happens between pressing the button and the answer.
 
+use std::collections::BTreeSet;
+
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use std::collections::BTreeSet;
 use weir_model::{Problem, Secret, Time};
 
-use super::controls;
 use crate::{format, preferences};
+use super::controls;
+
 
 /// What a form's fields add up to, or what is wrong with them.
 pub type Checked<T> = Result<T, String>;
@@ -113,7 +115,19 @@ impl Field {
         number.ok_or_else(|| self.fault("give a whole number"))
     }
 
-    pub fn time(self) -> Checked<Time> {
+    /// In milliseconds. It takes a unit, since a bare number could mean any.
+pub fn duration(self) -> Checked<i64> {
+ let typed = self.filled()?;
+ let ms = format::whole_number(&format::exact_setting("ms", &typed)).filter(|ms| *ms == 0 || format::whole_number(&typed).is_none());
+ ms.ok_or_else(|| self.fault("give a length of time with its unit, such as 90s, 5m or 7d"))
+}
+
+/// None if it is empty.
+pub fn optional<T>(self, read: impl Fn(Self) -> Checked<T>) -> Checked<Option<T>> {
+ (!self.text().is_empty()).then(|| read(self)).transpose()
+}
+
+pub fn time(self) -> Checked<Time> {
         format::time_on_clock(&self.filled()?).ok_or_else(|| self.fault("give a date and a time"))
     }
 

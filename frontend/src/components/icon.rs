@@ -6,6 +6,7 @@ use leptos::prelude::*;
 pub struct Icon(&'static str);
 
 pub const ALERT: Icon = Icon("M8 2.2 14.3 13.3H1.7zM8 6.5v3M8 11.3v.1");
+pub const BELL: Icon = Icon("M2.8 11.5h10.4L12 9.5v-3a4 4 0 0 0-8 0v3zM6.6 13.8h2.8");
 pub const BROKERS: Icon = Icon("M2.5 2.8h11v4.2h-11zM2.5 9h11v4.2h-11zM5 4.9h.1M5 11.1h.1");
 pub const CHECK: Icon = Icon("m3.2 8.4 3.2 3.2 6.4-7");
 pub const CHECKLIST: Icon = Icon("m2 4.2 1.3 1.3 2.2-2.5M2 11l1.3 1.3 2.2-2.5M8.5 4.5H14M8.5 11.2H14");
@@ -15,6 +16,7 @@ pub const CLUSTERS: Icon = Icon("M2.5 2.5h4.5V7H2.5zM9 2.5h4.5V7H9zM2.5 9h4.5v4.
 pub const CODE: Icon = Icon("M5.5 4.5 2 8l3.5 3.5M10.5 4.5 14 8l-3.5 3.5");
 pub const COPY: Icon = Icon("M5.8 5.8h7.7v7.7H5.8zM3.5 10.2h-1V2.5h7.7v1");
 pub const CUT: Icon = Icon("M6 2v12M9 4.5h5M9 8h5M9 11.5h5M2 4.5h1M2 8h1M2 11.5h1");
+pub const DISK: Icon = Icon("M3 4c0-2.6 10-2.6 10 0S3 6.6 3 4v8c0 2.6 10 2.6 10 0V4M3 8c0 2.6 10 2.6 10 0");
 pub const DOWN: Icon = Icon("M8 3v10M4.5 9.5 8 13l3.5-3.5");
 pub const DOWNLOAD: Icon = Icon("M8 2.5v8M4.8 7.5 8 10.7l3.2-3.2M2.8 13.5h10.4");
 pub const EDIT: Icon = Icon("m10.6 2.7 2.7 2.7-7.6 7.6-3.2.5.5-3.2zM9 4.3 11.7 7");

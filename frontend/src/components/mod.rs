@@ -5,6 +5,7 @@
 
 pub mod actions;
 pub mod badge;
+pub mod chart;
 pub mod controls;
 pub mod dialog;
 pub mod editing;
@@ -24,6 +25,7 @@ pub mod toast;
 use std::hash::Hash;
 
 use leptos::prelude::*;
+
 
 /// Builds `view` afresh each time the key changes, and shows nothing while there is none.
 pub fn keyed<K: Clone + Eq + Hash + Send + Sync + 'static>(

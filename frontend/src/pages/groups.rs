@@ -2,16 +2,17 @@ use leptos::prelude::*;
 use weir_model::changes::ChangeKind;
 use weir_model::groups::{Group, GroupState, GroupType};
 
+use crate::format;
+use crate::components::{badge, chart, controls, figure, icon, lag, layout, text};
+use crate::components::actions::{Action, self};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::remote::Watch;
+use crate::route::Place;
 use super::ClusterName;
 use super::forms::{Kind, Subject};
 use super::group::actions::Actions;
-use crate::components::actions::{self, Action};
-use crate::components::list::List;
-use crate::components::table::Column;
-use crate::components::{badge, controls, icon, lag, layout, text};
-use crate::format;
-use crate::remote::Watch;
-use crate::route::Place;
+
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
@@ -20,7 +21,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         path: Place::Groups.path(&cluster.read_value()),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by name"),
-        filters: &["type", "state"],
+        filters: &["type", "state", "status"],
         sort: "name",
         key: |group: &Group| group.name.clone(),
         empty: (
@@ -31,9 +32,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     };
     let list = list.view(filters(), move || {
         vec![
-            name(cluster),
-            Column::new("Type", kind).sort("type").minor(),
-            Column::new("State", |group: &Group| badge::group_state(group.state)).sort("state"),
+            name(cluster), status(), Column::new("Type", kind).sort("type").minor(),
+            Column::new("State", |group: &Group| badge::group_state(group.state)).sort("state").minor(),
             Column::new("Members", |group: &Group| text::count(group.member_count))
                 .numeric()
                 .sort("member_count")
@@ -42,9 +42,11 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 .numeric()
                 .sort("topic_count")
                 .minor(),
-            lag(cluster),
+            Column::new("Trend", |group: &Group| chart::sparkline(&group.lag_trend, "Lag")).minor().hint("Lag over the last 30 minutes"),
+ Column::new("Time lag", |group: &Group| figure::duration(&group.time_lag_ms, "Time lag")).numeric().sort("time_lag_ms").minor().hint("The age of the oldest unread record"),
+ lag(cluster),
             Column::unlabelled("Actions", move |group: &Group| {
-                let offer = Actions::in_list(cluster.get_value(), &group.name, group.kind);
+                let offer = Actions::in_list(cluster.get_value(), &group.name, group.kind, group.status);
                 actions::menu_button(&format::name(&group.name), move || offer.of_group())
             }),
         ]
@@ -70,6 +72,7 @@ pub fn filters() -> AnyView {
         GroupState::ALL.iter().filter(|state| !state.is_rebalancing() && **state != GroupState::Dead);
     let states = [GroupState::REBALANCING].into_iter().chain(settled.map(|state| state.as_str()));
     view! {
+        {controls::filter("status", "Status", GroupStatus::ALL.iter().map(|status| status.as_str()).collect())}
         {controls::filter("type", "Type", types.collect())}
         {controls::filter("state", "State", states.collect())}
     }
@@ -82,6 +85,8 @@ pub fn name(cluster: ClusterName) -> Column<Group> {
     })
     .sort("name")
 }
+
+pub fn status() -> Column<Group> { Column::new("Status", |group: &Group| badge::status(group.status)).sort("status") }
 
 pub fn lag(cluster: ClusterName) -> Column<Group> {
     let cell = move |group: &Group| {

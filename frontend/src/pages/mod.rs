@@ -2,7 +2,11 @@
 
 mod access;
 mod acls;
+mod alerts;
+mod attention;
 mod audit;
+mod capacity;
+mod promises;
 mod broker;
 mod brokers;
 mod capabilities;
@@ -29,6 +33,7 @@ use leptos::prelude::*;
 use crate::components::{icon, keyed, layout, states};
 use crate::route::{Area, Place, Route};
 
+
 /// A cluster's name in a form that any number of closures can hold.
 type ClusterName = StoredValue<String>;
 
@@ -54,7 +59,7 @@ pub fn view(route: Memo<Route>) -> AnyView {
 fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
     match place {
         Place::Overview => overview::view(cluster),
-        Place::Groups => groups::view(cluster),
+        Place::Alerts => alerts::view(cluster), Place::Promises => promises::view(cluster), Place::Capacity => capacity::view(cluster), Place::Groups => groups::view(cluster),
         Place::Group(name) => group::view(cluster, name),
         Place::Subscriptions => subscriptions::view(cluster),
         Place::Topics => topics::view(cluster),

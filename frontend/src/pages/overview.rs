@@ -7,12 +7,14 @@ use weir_model::clusters::{Cluster, Health};
 use weir_model::groups::Group;
 use weir_model::topics::Topic;
 
-use super::{ClusterName, estate, groups, topics};
-use crate::components::badge::{self, Tone};
-use crate::components::table::{Column, Row, Sorted, table};
 use crate::components::{figure, icon, layout, states, when};
+use crate::components::badge::{Tone, self};
+use crate::components::chart::{Chart, Unit, self};
+use crate::components::table::{Column, Row, Sorted, table};
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
+use super::{ClusterName, estate, groups, topics};
+
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let summary = Remote::<Cluster>::new(Watch::Cluster(cluster.get_value()), move || {
@@ -25,9 +27,11 @@ pub fn view(cluster: ClusterName) -> AnyView {
     };
     let loaded = states::loaded(summary, "the cluster", move || {
         view! {
-            {summary.show(|summary| health(&summary.health))}
+            {summary.show(|summary| summary.sampled_at.is_none().then(|| silence(&summary.health)).into_any())}
+            {when(move || sampled_at.read().is_some(), move || super::attention::view(cluster))}
             {summary.show(tiles)}
             {when(move || sampled_at.read().is_some(), move || leaders(cluster))}
+            {history(cluster)}
         }
         .into_any()
     });
@@ -38,18 +42,22 @@ pub fn view(cluster: ClusterName) -> AnyView {
     .into_any()
 }
 
-fn health(health: &Health) -> AnyView {
-    if health.reasons.is_empty() {
-        return states::banner(
-            "good",
-            icon::CHECK,
-            "Every broker answers, every partition is led and in sync, and the quorum is whole.".into(),
-        );
-    }
-    let reasons = health.reasons.iter().map(|reason| {
-        states::banner(Tone::of_health(reason.status).class(), icon::ALERT, reason.message.clone())
-    });
-    reasons.collect_view().into_any()
+const CHARTS: [Chart; 4] = [
+ Chart { title: "Health", unit: Unit::Health, series: &[(SeriesName::Health, "Worst")] },
+ Chart { title: "Faults", unit: Unit::Count, series: &[(SeriesName::UnderReplicated, "Under-replicated"), (SeriesName::Offline, "Offline"), (SeriesName::UnreachableBrokers, "Silent brokers")] },
+ Chart { title: "Share of the traffic (an estimate)", unit: Unit::PerMille, series: &[(SeriesName::TrafficShare, "Broker")] },
+ Chart { title: "Size on disk", unit: Unit::Bytes, series: &[(SeriesName::Size, "All replicas")] },
+];
+
+fn history(cluster: ClusterName) -> AnyView {
+ let path = move || format!("{}/history", Place::Overview.path(&cluster.read_value()));
+ layout::section("History", ().into_any(), chart::history(cluster.get_value(), path, &CHARTS, ().into_any()))
+}
+
+/// Until the cluster has answered once, this is all that there is to say.
+fn silence(health: &Health) -> AnyView {
+ let reasons = health.reasons.iter().map(|reason| states::banner(Tone::of_health(reason.status).class(), icon::ALERT, reason.message.clone()));
+ reasons.collect_view().into_any()
 }
 
 fn tiles(cluster: &Cluster) -> AnyView {
@@ -66,7 +74,7 @@ fn leaders(cluster: ClusterName) -> AnyView {
     let groups = move || {
         vec![
             groups::name(cluster),
-            Column::new("State", |group: &Group| badge::group_state(group.state)).minor(),
+            groups::status().minor(),
             groups::lag(cluster),
         ]
     };

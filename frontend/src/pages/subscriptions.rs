@@ -1,14 +1,15 @@
 use leptos::prelude::*;
 use weir_model::groups::Subscription;
 
-use super::group::actions::Actions;
-use super::{ClusterName, groups};
+use crate::format;
+use crate::components::{actions, badge, chart, figure, icon, lag, layout, text};
 use crate::components::list::List;
 use crate::components::table::{Column, Value};
-use crate::components::{actions, badge, icon, lag, layout, text};
-use crate::format;
 use crate::remote::Watch;
 use crate::route::Place;
+use super::{ClusterName, groups};
+use super::group::actions::Actions;
+
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
@@ -17,7 +18,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         path: Place::Subscriptions.path(&cluster.read_value()),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by group or topic"),
-        filters: &["type", "state", "topic"],
+        filters: &["type", "state", "status", "topic"],
         sort: "name",
         key: |row: &Subscription| format!("{} {}", row.topic, row.group),
         empty: (
@@ -37,19 +38,17 @@ pub fn view(cluster: ClusterName) -> AnyView {
         };
         let mut columns = vec![
             Column::new("Group on topic", pair).sort("name"),
-            Column::new("Type", |row: &Subscription| badge::tag(format::word(row.kind.as_str())))
-                .sort("type")
-                .minor(),
+            
             Column::new("State", |row: &Subscription| badge::group_state(row.state)).sort("state").minor(),
         ];
         columns.extend(figures(cluster));
-        columns.push(menu(move |row| Actions::in_list(cluster.get_value(), &row.group, row.kind)));
+        columns.push(menu(move |row| Actions::in_list(cluster.get_value(), &row.group, row.kind, row.status)));
         columns
     });
     layout::page(Place::Subscriptions.title(), "One row for each group on each topic that it reads.", list)
 }
 
-pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 3] {
+pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 6] {
     let lag = move |row: &Subscription| {
         lag::with_flags(
             lag::sum(&cluster.read_value(), &row.group, Some(&row.topic), &row.lag),
@@ -57,8 +56,7 @@ pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 3] {
             row.lost,
         )
     };
-    [
-        Column::new("Consumers", |row: &Subscription| text::count(row.member_count))
+    [Column::new("Status", |row: &Subscription| badge::status(row.status)).sort("status"), Column::new("Consumers", |row: &Subscription| text::count(row.member_count))
             .numeric()
             .sort("member_count")
             .minor(),
@@ -66,17 +64,17 @@ pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 3] {
             .numeric()
             .sort("partition_count")
             .minor(),
-        Column::new("Lag", lag).numeric().sort("lag"),
+        Column::new("Trend", |row: &Subscription| chart::sparkline(&row.lag_trend, "Lag")).minor().hint("Lag over the last 30 minutes"),
+ Column::new("Time lag", |row: &Subscription| figure::duration(&row.time_lag_ms, "Time lag")).numeric().sort("time_lag_ms").minor(), Column::new("Lag", lag).numeric().sort("lag"),
     ]
 }
 
 /// The same columns, for a table that is sorted here and not by the server.
-pub fn sortable_figures(cluster: ClusterName) -> [Column<Subscription>; 3] {
-    let [members, partitions, lag] = figures(cluster);
-    [
+pub fn sortable_figures(cluster: ClusterName) -> [Column<Subscription>; 6] {
+    let [status, members, partitions, trend, time_lag, lag] = figures(cluster); [status.sort_by("status", |row| Value::number(row.status.map(|status| status as i32))),
         members.sort_by("member_count", |row| Value::number(row.member_count)),
         partitions.sort_by("partition_count", |row| Value::number(Some(row.partition_count))),
-        lag.sort_by("lag", |row| Value::number(row.lag.value)),
+        trend, time_lag.sort_by("time_lag_ms", |row| Value::number(row.time_lag_ms.value)), lag.sort_by("lag", |row| Value::number(row.lag.value)),
     ]
 }
 

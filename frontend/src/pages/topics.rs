@@ -2,16 +2,17 @@ use leptos::prelude::*;
 use weir_model::changes::ChangeKind;
 use weir_model::topics::Topic;
 
-use super::ClusterName;
-use super::forms::{Kind, Subject};
-use crate::components::actions::{self, Action};
-use crate::components::badge::{self, Tone};
+use crate::format;
+use crate::components::{chart, controls, figure, icon, layout, text};
+use crate::components::actions::{Action, self};
+use crate::components::badge::{Tone, self};
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::components::{controls, figure, icon, layout, text};
-use crate::format;
 use crate::remote::Watch;
 use crate::route::{Place, TopicTab};
+use super::ClusterName;
+use super::forms::{Kind, Subject};
+
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
@@ -61,7 +62,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 .sort("offset_span")
                 .minor()
                 .hint("End minus start: an upper bound, not a record count"),
-            size(),
+            Column::new("Trend", |topic: &Topic| chart::sparkline(&topic.rate_trend, "Offsets a minute")).minor().hint("Offsets a minute, over the last 30"),
+ Column::new("A minute", |topic: &Topic| figure::count(&topic.produced_per_minute, "Offsets written a minute")).numeric().sort("produced_per_minute").minor(), size(),
             Column::unlabelled("Actions", row_actions),
         ]
     });

@@ -6,15 +6,16 @@ use weir_model::Page;
 use weir_model::changes::ChangeKind;
 use weir_model::transactions::{HangingTransaction, Transaction, TransactionState};
 
-use super::ClusterName;
+use crate::format;
+use crate::components::{controls, icon, keyed, layout, states, text};
 use crate::components::actions::Action;
-use crate::components::badge::{self, Tone};
+use crate::components::badge::{Tone, self};
 use crate::components::list::List;
 use crate::components::table::{Column, Sorted, table};
-use crate::components::{controls, icon, keyed, layout, states, text};
-use crate::format;
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
+use super::ClusterName;
+
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
@@ -125,7 +126,7 @@ pub fn hanging_columns(cluster: ClusterName) -> Vec<Column<HangingTransaction>> 
 }
 
 fn hanging(cluster: ClusterName) -> AnyView {
-    let searches = RwSignal::new(0u32);
+    let searches = RwSignal::new(u32::from(untrack(|| crate::location::param("hanging")).is_some()));
     let button = view! {
         <button on:click=move |_| {
             *searches.write() += 1;

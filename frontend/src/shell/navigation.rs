@@ -1,23 +1,22 @@
 //! The side bar.
 
-use crate::components::when;
-use crate::remote::{Remote, Watch};
-use crate::route::Area;
 use leptos::prelude::*;
 use weir_model::Page;
 use weir_model::access::Permission;
 use weir_model::changes::Change;
 use weir_model::clusters::Cluster;
 
-use crate::components::badge::Tone;
-use crate::components::icon::{self, Icon};
-use crate::components::{controls, keyed};
-use crate::location::{self, BASE};
-use crate::route::{Place, Route};
 use crate::session;
+use crate::components::{controls, keyed, when};
+use crate::components::badge::Tone;
+use crate::components::icon::{Icon, self};
+use crate::location::{BASE, self};
+use crate::remote::{Remote, Watch};
+use crate::route::{Area, Place, Route};
+
 
 pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
-    (
+    ("Observe", &[(Place::Overview, icon::PULSE), (Place::Alerts, icon::BELL), (Place::Promises, icon::SHIELD), (Place::Capacity, icon::DISK), (Place::Quorum, icon::QUORUM)]), (
         "Messaging",
         &[
             (Place::Groups, icon::GROUPS),
@@ -40,7 +39,7 @@ pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
         "Activity",
         &[(Place::Changes, icon::EDIT), (Place::Audit, icon::SCROLL), (Place::Sampling, icon::CLOCK)],
     ),
-    ("Observe", &[(Place::Overview, icon::PULSE), (Place::Quorum, icon::QUORUM)]),
+    
 ];
 
 pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
@@ -78,7 +77,7 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
                     || session::lacks_on(Permission::Administer, None, None, None).is_none(),
                     move || area(
                         route,
-                        &[Area::Users, Area::Teams, Area::Roles, Area::Audit],
+                        &[Area::Users, Area::Teams, Area::Roles, Area::AlertRules, Area::AlertChannels, Area::Audit],
                         icon::SHIELD,
                         "Administration".into_any(),
                     ),

@@ -1,20 +1,20 @@
 //! Ctrl/Cmd+K: any group, topic or page, and the actions at hand.
 
-use crate::route::Area;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, ScrollIntoViewOptions, ScrollLogicalPosition};
 use weir_model::Page;
 use weir_model::access::Permission;
 use weir_model::clusters::{Cluster, SearchHit};
 
-use super::navigation::SECTIONS;
-use super::top_bar::{THEMES, ZONES};
-use crate::components::icon::{self, Icon};
+use crate::{dom, location, preferences, session};
 use crate::components::{actions, dialog, text};
+use crate::components::icon::{Icon, self};
 use crate::pages::estate::destination;
 use crate::remote::{Remote, Watch};
-use crate::route::{Place, Route, TopicTab};
-use crate::{dom, location, preferences, session};
+use crate::route::{Area, Place, Route, TopicTab};
+use super::navigation::SECTIONS;
+use super::top_bar::{THEMES, ZONES};
+
 
 #[derive(Clone)]
 struct Entry {
@@ -206,7 +206,7 @@ fn fixed_entries(clusters: &[Cluster]) -> Vec<Entry> {
         );
     }
     let areas = [Area::Approvals, Area::Tokens, Area::Permissions].into_iter();
-    let administration = [Area::Users, Area::Teams, Area::Roles]
+    let administration = [Area::Users, Area::Teams, Area::Roles, Area::AlertRules, Area::AlertChannels]
         .into_iter()
         .filter(|_| session::lacks(Permission::Administer).is_none());
     entries.extend(

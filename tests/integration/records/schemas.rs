@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use weir_tests::{Answer, Rig, Weir, eventually};
 
-use crate::{KAFKA, array, assert_mentions, each, said};
+use crate::{KAFKA, array, assert_mentions, each};
 
 pub(super) const CUSTOMER_AVRO: &str = r#"{"type": "record", "name": "Customer", "namespace": "shop", "fields": [
     {"name": "name", "type": "string"}]}"#;

@@ -52,6 +52,27 @@ list_hanging_transactions nothing ?topic=NAME
 list_changes nothing
 list_approvals nothing
 find_change nothing
+find_group_status nothing
+find_group_history nothing
+find_topic_history nothing
+find_cluster_history nothing
+list_broken_promises nothing
+list_concerns nothing
+list_retentions nothing
+find_retention nothing
+list_disks nothing
+list_alerts nothing
+list_silences nothing
+create_silence alert:silence {"group": "NAME", "duration_seconds": 60}
+end_silence alert:silence
+put_replay_window destination:update {"replay_window_ms": 60000}
+list_alert_rules weir:administer
+put_alert_rule weir:administer {"measure": "lag", "warning": 1}
+delete_alert_rule weir:administer
+list_channels weir:administer
+put_channel weir:administer {"type": "slack"}
+delete_channel weir:administer
+test_channel weir:administer
 list_subjects nothing
 find_schema nothing ?uploaded=true
 list_records record:read
@@ -158,7 +179,7 @@ impl Operation {
     fn request(&self, blanks: Blanks) -> (String, String) {
         let input = self.input.replace("ACL", &Hidden::acl("NAME").to_string()).replace("NAME", blanks.name);
         let (query, body) = if input.starts_with('?') { (&*input, "") } else { ("", &*input) };
-        let id = [("/changes/", blanks.change), ("/audit/", blanks.entry), ("/tokens/", blanks.token)]
+        let id = [("/changes/", blanks.change), ("/audit/", blanks.entry), ("/silences/", blanks.entry), ("/tokens/", blanks.token)]
             .into_iter()
             .find_map(|(list, id)| self.path.contains(list).then_some(id));
         let segments = self.path.split('/').map(|segment| match segment {

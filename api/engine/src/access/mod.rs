@@ -23,7 +23,7 @@ use sessions::SESSION_LIFETIME;
 pub use setup::recovery_token;
 pub use sign_on::{Provider, SignOn};
 use subtle::ConstantTimeEq;
-pub(crate) use teams::StoredTeam;
+pub(crate) use teams::{StoredTeam, checked_patterns};
 pub(crate) use tokens::Token;
 pub(crate) use users::User;
 use weir_model::access::{Permission, Session};

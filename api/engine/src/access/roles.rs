@@ -24,7 +24,8 @@ pub(crate) struct StoredRole {
 
 fn built_in(name: &str) -> Option<Role> {
     use Permission::*;
-    let viewer = [SubscriptionRead, AccessRuleRead, TransactionRead, ChangeRead, MetricsRead, SchemaRead];
+    let viewer =
+        [SubscriptionRead, AccessRuleRead, TransactionRead, ChangeRead, MetricsRead, SchemaRead, AlertRead];
     let operator = [
         RecordRead,
         RecordProduce,
@@ -39,6 +40,7 @@ fn built_in(name: &str) -> Option<Role> {
         SubscriptionRemoveMember,
         SubscriptionDelete,
         TransactionAbort,
+        AlertSilence,
     ];
     let (description, permissions) = match name {
         "viewer" => ("Sees everything but records and the audit, and changes nothing.", viewer.to_vec()),

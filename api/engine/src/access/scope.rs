@@ -109,7 +109,7 @@ impl Scope {
         use Permission::*;
         match permission {
             RecordRead | RecordExport | SchemaRead | AccessRuleRead | AccessRuleWrite | TransactionRead
-            | TransactionAbort => {
+            | TransactionAbort | MetricsRead => {
                 let (topics, groups) = self.names(permission);
                 Self { topics, groups, ..self.clone() }
             }

@@ -1,7 +1,9 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use weir_model::access::{EVERY_NAME, Entitlement, Grant, Permission, Team, TeamDefinition};
+use weir_model::access::{
+    EVERY_NAME, Entitlement, Grant, Permission, Team, TeamDefinition, matches, matches_any,
+};
 use weir_model::audit::Administration;
 use weir_model::{ListQuery, Page, names};
 use weir_store::Edit;
@@ -88,6 +90,30 @@ impl Directory {
             ..unlimited(vec![Permission::ClusterRead, Permission::AccountManage])
         };
         granted.chain([everyones]).collect()
+    }
+
+    /// The team that may change this group, or else this topic, by the pattern that names it most closely.
+    pub(crate) fn owner_of(&self, cluster: &str, group: Option<&str>, topic: Option<&str>) -> Option<String> {
+        let (name, permission) = group
+            .map(|name| (name, Permission::SubscriptionSeek))
+            .or(topic.map(|name| (name, Permission::DestinationUpdate)))?;
+        let claims =
+            self.teams.iter().flat_map(|(team, stored)| stored.grants.iter().map(move |grant| (team, grant)));
+        let claims = claims.filter(|(_, grant)| {
+            matches_any(&grant.clusters, cluster)
+                && self.role(&grant.role).is_some_and(|role| role.permissions.contains(&permission))
+        });
+        let closeness = claims.flat_map(|(team, grant)| {
+            let patterns = if group.is_some() { &grant.groups } else { &grant.topics };
+            patterns
+                .iter()
+                .filter(|pattern| matches(pattern, name))
+                .map(move |pattern| (pattern.bytes().filter(|byte| *byte != b'*').count(), team))
+        });
+        closeness
+            .filter(|(letters, _)| *letters > 0)
+            .min_by_key(|(letters, _)| std::cmp::Reverse(*letters))
+            .map(|(_, team)| team.clone())
     }
 
     pub(crate) fn has_administrator(&self) -> bool {
@@ -205,7 +231,7 @@ pub(super) fn in_words(clusters: &[String], topics: &[String], groups: &[String]
     )
 }
 
-pub(super) fn checked_patterns(field: &str, patterns: &[String]) -> Result<Vec<String>> {
+pub(crate) fn checked_patterns(field: &str, patterns: &[String]) -> Result<Vec<String>> {
     if patterns.len() > MOST_PATTERNS
         || patterns.iter().any(|pattern| pattern.trim().is_empty() || pattern.len() > LONGEST_PATTERN)
     {

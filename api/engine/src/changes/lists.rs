@@ -1,14 +1,18 @@
 use weir_model::changes::{Change, ChangeFilter, ChangeState, PAST, PENDING};
+use weir_model::history::{Mark, MarkType};
 use weir_model::{ListQuery, Page};
 use weir_store::{ChangeRow, Position};
 
 use super::present::present_head;
 use super::stored::Head;
+use crate::Scope;
 use crate::clusters::Cluster;
 use crate::database::from_stored;
 use crate::paging::{NewestFirst, Search};
 use crate::wording::quoted;
 use crate::{Caller, Engine, Error, Result};
+
+const MOST_MARKS: usize = 1000;
 
 impl Engine {
     pub async fn list_changes(
@@ -52,6 +56,37 @@ impl Engine {
             .page(&self.database, weir_store::Store::held_changes, position, present)
             .await
     }
+}
+
+/// The changes that have acted since then and that the caller may see, and whether that is all of them.
+pub(crate) async fn marks_since(
+    cluster: &Cluster,
+    scope: &Scope,
+    since: i64,
+    concerns: impl Fn(Option<&str>, &[String]) -> bool,
+) -> Result<(Vec<Mark>, bool)> {
+    let (id, acted) = (
+        cluster.id.clone(),
+        Vec::from_iter(ChangeState::ALL.iter().filter(|state| state.has_acted()).map(|state| state.as_str())),
+    );
+    let rows = cluster
+        .database
+        .run(move |store| store.changes_sent_since(&id, &acted, since, MOST_MARKS as i64))
+        .await?;
+    let mut marks = Vec::new();
+    for row in &rows {
+        let head: Head = from_stored(&row.head)?;
+        if head.is_visible(row, scope) && concerns(head.group.as_deref(), &head.topics) {
+            let at = crate::time_at(row.sent_at.unwrap_or(row.created_at));
+            marks.push(Mark {
+                kind: MarkType::Change,
+                at,
+                summary: head.summary,
+                change_id: Some(row.id.clone()),
+            });
+        }
+    }
+    Ok((marks, rows.len() < MOST_MARKS))
 }
 
 fn position(row: &ChangeRow) -> Position {

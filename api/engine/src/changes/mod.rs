@@ -25,6 +25,7 @@ use weir_store::{ChangeRow, Position};
 pub(crate) use apply::checked_reason;
 pub(crate) use findings::{COMMITS_MOVING, Findings, UNREADABLE};
 pub(crate) use kind::{About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work};
+pub(crate) use lists::marks_since;
 pub(crate) use permit::block_unless_allowed;
 pub(crate) use settle::conclusion;
 pub(crate) use stored::RETENTION;

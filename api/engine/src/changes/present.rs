@@ -20,11 +20,14 @@ impl StoredChange {
                 "Only the groups that you may see are listed. Others may read this topic too.",
             ));
         }
-        Ok(Change {
-            preview: self.body.work.preview(&scope),
-            steps: self.steps().map(Into::into).collect(),
-            ..listed
-        })
+        let mut preview = self.body.work.preview(&scope);
+        // It rests on throughput, so it is worked out afresh, and is no part of the plan.
+        if let (Some(config), [topic], false) =
+            (&mut preview.config_change, &listed.topics[..], listed.state.has_ended())
+        {
+            config.forecast = crate::retention::review(&self.cluster, &scope, topic, &config.settings);
+        }
+        Ok(Change { preview, steps: self.steps().map(Into::into).collect(), ..listed })
     }
 }
 

@@ -3,7 +3,7 @@
 use weir_model::clusters::{self as model, Health, HealthReason, HealthStatus};
 use weir_model::{Figure, ListQuery, Page};
 
-use super::{Cluster, health};
+use super::Cluster;
 use crate::paging::{self, Listed, SortValue};
 use crate::{Engine, Result, Scope};
 
@@ -53,7 +53,7 @@ fn summary(cluster: &Cluster, scope: &Scope) -> model::Cluster {
     let topics = || sample.visible_topics(scope).filter(|topic| !topic.metadata.internal);
     model::Cluster {
         kafka_id: sample.kafka_id.clone(),
-        health: health::assess(&sample, scope, cluster.impostor(sample.kafka_id.as_deref())),
+        health: cluster.health(&sample, scope),
         broker_count: sample.count(sample.brokers.len()),
         reachable_broker_count: Figure::exact(
             sample.brokers.iter().filter(|broker| broker.probe.is_ok()).count() as i64,

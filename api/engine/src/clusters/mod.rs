@@ -12,8 +12,10 @@ pub(crate) use running::Estate;
 
 use crate::connections::Route;
 use crate::directory::Keeper;
+use crate::monitoring::Outlook;
 use crate::scanning::Throttle;
 use crate::schemas::{Codec, Registry};
+use crate::status::Timing;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,7 +25,7 @@ use weir_protocol::Security;
 
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
-use weir_model::clusters::SamplingPass;
+use weir_model::clusters::{Health, SamplingPass};
 use weir_protocol::{Address, Budget, Client};
 
 use crate::database::Database;
@@ -51,6 +53,8 @@ pub(crate) struct Cluster {
     pub live_deadline: Duration,
     /// None until the first pass ends; an error until one succeeds.
     pub sampled: watch::Sender<Option<weir_protocol::Result<Arc<Sample>>>>,
+    pub outlook: watch::Sender<Arc<Outlook>>,
+    pub timing: Timing,
     /// Newest first.
     pub passes: Mutex<VecDeque<SamplingPass>>,
     /// Held while a sample is brought up to date and published.
@@ -93,6 +97,8 @@ impl Cluster {
             keeper: estate.keeper.clone(),
             sampled: watch::Sender::new(None),
             passes: Mutex::default(),
+            outlook: watch::Sender::new(Outlook::empty().clone()),
+            timing: estate.timing,
             publishing: Default::default(),
             commits: CommitWatch::new(),
             database: estate.database.clone(),
@@ -103,6 +109,10 @@ impl Cluster {
 
     pub fn live_budget(&self) -> Budget {
         Budget::new(self.live_deadline)
+    }
+
+    pub fn health(&self, sample: &Sample, scope: &Scope) -> Health {
+        health::assess(sample, scope, self.impostor(sample.kafka_id.as_deref()))
     }
 
     pub fn latest_sample(&self) -> Option<Arc<Sample>> {
@@ -118,7 +128,7 @@ impl Cluster {
             .ok_or_else(|| Error::new(ErrorKind::Unavailable, "not_sampled", self.why_not_sampled()))
     }
 
-    fn why_not_sampled(&self) -> String {
+    pub fn why_not_sampled(&self) -> String {
         match &*self.sampled.borrow() {
             Some(Err(cause)) => {
                 format!("Weir has not been able to read this cluster: {cause}. It keeps trying.")

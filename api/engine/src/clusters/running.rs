@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use parking_lot::RwLock;
@@ -14,7 +15,10 @@ use crate::database::Database;
 use crate::directory::{Amendment, Directory, Keeper};
 use crate::metrics::Metrics;
 use crate::signals::Difference;
+use crate::status::Timing;
 use crate::tasks::AbortOnDrop;
+use crate::web::Web;
+use crate::{AlertOptions, monitoring};
 use crate::{Result, changes, sampling};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -32,6 +36,11 @@ pub(crate) struct Estate {
     /// A name here wins over a registered one.
     pub configured: Vec<ClusterOptions>,
     pub watched: RwLock<Watched>,
+    pub timing: Timing,
+    pub alerts: AlertOptions,
+    pub public_url: String,
+    /// For notifications. It is made when the first is sent.
+    pub web: OnceLock<Result<Web, String>>,
 }
 
 #[derive(Default)]
@@ -44,7 +53,7 @@ pub(crate) struct Watched {
 struct Running {
     cluster: Arc<Cluster>,
     registered: Option<Sealed>,
-    _tasks: [AbortOnDrop; 2],
+    _tasks: [AbortOnDrop; 4],
 }
 
 impl Estate {
@@ -72,7 +81,7 @@ impl Estate {
     }
 
     /// As the store has it now, with its clusters running.
-    pub async fn directory(&self) -> Result<Arc<Directory>> {
+    pub async fn directory(self: &Arc<Self>) -> Result<Arc<Directory>> {
         let directory = self.keeper.current().await?;
         if self.watched.read().generation != Some(directory.generation) {
             self.reconcile();
@@ -82,7 +91,7 @@ impl Estate {
 
     /// Gives the directory afterwards.
     pub async fn amend(
-        &self,
+        self: &Arc<Self>,
         actor: Option<&Actor>,
         plan: impl Fn(&Directory) -> Result<Amendment>,
     ) -> Result<Arc<Directory>> {
@@ -98,11 +107,15 @@ impl Estate {
         self.watched.read().clusters.values().map(|running| running.cluster.clone()).collect()
     }
 
+    pub fn web(&self) -> Result<&Web, String> {
+        self.web.get_or_init(|| Web::new(&[])).as_ref().map_err(Clone::clone)
+    }
+
     pub fn configured(&self, name: &str) -> Option<&ClusterOptions> {
         self.configured.iter().find(|configured| configured.name == name)
     }
 
-    fn reconcile(&self) {
+    fn reconcile(self: &Arc<Self>) {
         let mut watched = self.watched.write();
         let (directory, mut before) = (self.keeper.latest(), std::mem::take(&mut watched.clusters));
         for listing in directory.clusters.values() {
@@ -120,7 +133,7 @@ impl Estate {
         }
     }
 
-    fn run(&self, listing: &Listing, registered: Option<&Sealed>) -> Option<Running> {
+    fn run(self: &Arc<Self>, listing: &Listing, registered: Option<&Sealed>) -> Option<Running> {
         let (route, opened) = match (self.configured(&listing.name), registered) {
             (Some(configured), _) => (&configured.route, Ok(configured.route.clone())),
             (None, Some(sealed)) => (&sealed.route, self.sealer.open(&listing.id, sealed)),
@@ -134,10 +147,12 @@ impl Estate {
         let runtime = &self.database.tasks.0;
         let sampling = runtime.spawn(sampling::keep_sampling(cluster.clone(), self.metrics.clone()));
         let sweeping = runtime.spawn(changes::keep_sweeping(cluster.clone()));
+        let monitoring = runtime.spawn(monitoring::keep_monitoring(cluster.clone()));
+        let keeping = runtime.spawn(monitoring::keep_books(cluster.clone(), self.clone()));
         Some(Running {
             cluster,
             registered: registered.cloned(),
-            _tasks: [sampling, sweeping].map(|task| AbortOnDrop(task.abort_handle())),
+            _tasks: [sampling, sweeping, monitoring, keeping].map(|task| AbortOnDrop(task.abort_handle())),
         })
     }
 }

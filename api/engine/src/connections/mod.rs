@@ -19,7 +19,7 @@ pub use files::read_text;
 pub use resolve::resolve;
 pub(crate) use resolve::resolve_over;
 pub use sealing::KeySource;
-pub(crate) use sealing::{Sealed, Sealer};
+pub(crate) use sealing::{Cipher, Sealed, Sealer};
 use serde::{Deserialize, Serialize};
 pub(crate) use trial::try_out;
 use weir_model::connections::{

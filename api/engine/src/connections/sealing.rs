@@ -1,9 +1,10 @@
-//! Encrypts a route's secrets for the store, with AES-256-GCM under a key that is kept outside it.
+//! Encrypts secrets for the store, with AES-256-GCM under a key that is kept outside it.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Route, Secrets};
@@ -23,8 +24,11 @@ pub(crate) struct Sealer(pub KeySource);
 pub(crate) struct Sealed {
     /// Without its secrets.
     pub route: Route,
-    secrets: Option<([u8; NONCE_LEN], Vec<u8>)>,
+    secrets: Option<Cipher>,
 }
+
+/// A nonce, and what was encrypted with it.
+pub(crate) type Cipher = ([u8; NONCE_LEN], Vec<u8>);
 
 impl Sealer {
     pub fn seal(&self, cluster_id: &str, route: &Route) -> Result<Sealed> {
@@ -32,38 +36,44 @@ impl Sealer {
         if bare == *route {
             return Ok(Sealed { route: bare, secrets: None });
         }
+        Ok(Sealed {
+            route: bare,
+            secrets: Some(self.encrypt(&destination(cluster_id, route), &route.secrets)?),
+        })
+    }
+
+    /// The error is a clause.
+    pub fn open(&self, cluster_id: &str, Sealed { route, secrets }: &Sealed) -> Result<Route, String> {
+        let Some(cipher) = secrets else { return Ok(route.clone()) };
+        Ok(Route { secrets: self.decrypt(&destination(cluster_id, route), cipher)?, ..route.clone() })
+    }
+
+    /// It can be decrypted only for the same `purpose`.
+    pub fn encrypt(&self, purpose: &[u8], secrets: &impl Serialize) -> Result<Cipher> {
         let unusable = |cause| {
             Error::new(ErrorKind::Unavailable, "secret_key_unavailable", crate::wording::sentence(cause))
         };
         let (key, mut nonce) = (self.key(true).map_err(unusable)?, [0; NONCE_LEN]);
         getrandom::fill(&mut nonce).map_err(Error::internal)?;
-        let mut bytes = serde_json::to_vec(&route.secrets).map_err(Error::internal)?;
-        key.seal_in_place_append_tag(
-            Nonce::assume_unique_for_key(nonce),
-            destination(cluster_id, route),
-            &mut bytes,
-        )
-        .map_err(Error::internal)?;
-        Ok(Sealed { route: bare, secrets: Some((nonce, bytes)) })
+        let mut bytes = serde_json::to_vec(secrets).map_err(Error::internal)?;
+        key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(purpose), &mut bytes)
+            .map_err(Error::internal)?;
+        Ok((nonce, bytes))
     }
 
     /// The error is a clause.
-    pub fn open(&self, cluster_id: &str, Sealed { route, secrets }: &Sealed) -> Result<Route, String> {
-        let Some((nonce, mut bytes)) = secrets.clone() else { return Ok(route.clone()) };
+    pub fn decrypt<T: DeserializeOwned>(&self, purpose: &[u8], cipher: &Cipher) -> Result<T, String> {
+        let (nonce, mut bytes) = cipher.clone();
         let opened = self.key(false).and_then(|key| {
-            let plain = key.open_in_place(
-                Nonce::assume_unique_for_key(nonce),
-                destination(cluster_id, route),
-                &mut bytes,
-            );
+            let plain =
+                key.open_in_place(Nonce::assume_unique_for_key(nonce), Aad::from(purpose), &mut bytes);
             plain
                 .ok()
                 .and_then(|plain| serde_json::from_slice(plain).ok())
                 .ok_or("they were stored under another key".into())
         });
         let mend = "give this instance the WEIR_SECRET_KEY or secret.key of the one that stored them, or enter them again";
-        let secrets = opened.map_err(|cause| format!("its secrets can't be decrypted ({cause}); {mend}"))?;
-        Ok(Route { secrets, ..route.clone() })
+        opened.map_err(|cause| format!("its secrets can't be decrypted ({cause}); {mend}"))
     }
 
     fn key(&self, may_create: bool) -> Result<LessSafeKey, String> {
@@ -93,10 +103,10 @@ impl Sealer {
 }
 
 /// Whoever can write to the database still can't point a secret elsewhere: it would no longer decrypt.
-fn destination(cluster_id: &str, Route { bootstrap, tls, login, .. }: &Route) -> Aad<Vec<u8>> {
+fn destination(cluster_id: &str, Route { bootstrap, tls, login, .. }: &Route) -> Vec<u8> {
     let trust = tls.as_ref().map(|tls| (&tls.verification, &tls.trusted));
     let account = login.as_ref().map(|login| (&login.mechanism, &login.token_url));
-    Aad::from(serde_json::to_vec(&(cluster_id, bootstrap, trust, account)).unwrap_or_default())
+    serde_json::to_vec(&(cluster_id, bootstrap, trust, account)).unwrap_or_default()
 }
 
 /// Whole or not at all, and never over one that another request has just made.

@@ -173,6 +173,10 @@ impl TopicLag {
         });
         Self { topic, tally: tallies.fold(Tally::default(), Tally::add), partitions }
     }
+
+    pub fn is_gone(&self) -> bool {
+        self.partitions.first().is_some_and(|standing| standing.lag == Lag::Gone)
+    }
 }
 
 /// The value of [`sum`]. Empty partitions alone don't make an unknown lag "about 0".

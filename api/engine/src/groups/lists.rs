@@ -7,6 +7,7 @@ use super::lag::{self, Standing, TopicLag};
 use super::live::read_one;
 use super::present::Seen;
 use super::snapshot::parse_state;
+use crate::monitoring::Outlook;
 use crate::paging::{self, Listed, SortValue};
 use crate::sampling::Sample;
 use crate::wording::quoted;
@@ -20,9 +21,11 @@ impl Engine {
         filter: &GroupFilter,
         query: &ListQuery,
     ) -> Result<Page<Group>> {
-        let sample = self.sample(scope, cluster).await?;
-        Ok(sample
-            .stamp_groups(paging::page(filtered(&sample, scope, filter)?, query, |seen| seen.summary())?))
+        let cluster = self.cluster(scope, cluster)?;
+        let (sample, outlook) = (cluster.sample().await?, cluster.outlook().await);
+        let rows = filtered(&sample, &outlook, scope, filter)?
+            .filter(|seen| filter.status.is_none() || filter.status == seen.status(None));
+        Ok(sample.stamp_groups(paging::page(rows, query, |seen| seen.summary())?))
     }
 
     pub async fn list_subscriptions(
@@ -33,9 +36,11 @@ impl Engine {
         only: &OnTopic,
         query: &ListQuery,
     ) -> Result<Page<Subscription>> {
-        let sample = self.sample(scope, cluster).await?;
-        let rows = filtered(&sample, scope, filter)?
-            .flat_map(|seen| topics(seen, only).map(move |topic| (seen, topic)));
+        let cluster = self.cluster(scope, cluster)?;
+        let (sample, outlook) = (cluster.sample().await?, cluster.outlook().await);
+        let rows = filtered(&sample, &outlook, scope, filter)?
+            .flat_map(|seen| topics(seen, only).map(move |topic| (seen, topic)))
+            .filter(|(seen, topic)| filter.status.is_none() || filter.status == seen.status(Some(topic)));
         Ok(sample.stamp_groups(paging::page(rows, query, |(seen, topic)| seen.subscription(topic))?))
     }
 
@@ -51,12 +56,16 @@ impl Engine {
         let cluster = self.cluster(scope, cluster)?;
         let sample = cluster.sample().await?;
         if let Some(group) = sample.groups.get(name).filter(|_| scope.groups.contains(name)) {
-            return Ok(sample.stamp(breakdown(Seen { group, scope }, only, query)?));
+            return Ok(sample.stamp(breakdown(
+                Seen { group, scope, outlook: Outlook::empty() },
+                only,
+                query,
+            )?));
         }
         let (owned_scope, name) = (scope.clone(), name.to_owned());
         let (answer, _) =
             self.tasks.read(async move { read_one(&cluster, &owned_scope, &name).await }).await?;
-        breakdown(Seen { group: &answer.group, scope }, only, query)
+        breakdown(Seen { group: &answer.group, scope, outlook: Outlook::empty() }, only, query)
     }
 }
 
@@ -74,11 +83,12 @@ fn topics<'a>(seen: Seen<'a>, only: &'a OnTopic) -> impl Iterator<Item = &'a Top
 
 fn filtered<'a>(
     sample: &'a Sample,
+    outlook: &'a Outlook,
     scope: &'a Scope,
     filter: &'a GroupFilter,
 ) -> Result<impl Iterator<Item = Seen<'a>>> {
     let states = filter.state.as_deref().map_or(Ok(GroupState::ALL.to_vec()), states_named)?;
-    let groups = sample.visible_groups(scope).map(move |group| Seen { group, scope });
+    let groups = sample.visible_groups(scope).map(move |group| Seen { group, scope, outlook });
     Ok(groups.filter(move |seen| {
         states.contains(&seen.group.state) && filter.kind.is_none_or(|kind| kind == seen.kind())
     }))
@@ -102,7 +112,8 @@ fn states_named(word: &str) -> Result<Vec<GroupState>> {
 }
 
 impl Listed for Seen<'_> {
-    const FIELDS: &'static [&'static str] = &["type", "state", "member_count", "topic_count", "lag"];
+    const FIELDS: &'static [&'static str] =
+        &["type", "state", "member_count", "topic_count", "lag", "status", "time_lag_ms"];
 
     fn identity(&self) -> (&str, &str, i32) {
         (self.name(), "", 0)
@@ -114,6 +125,10 @@ impl Listed for Seen<'_> {
             "state" => SortValue::text(self.group.state.as_str()),
             "member_count" => SortValue::number(self.member_count()?),
             "topic_count" => SortValue::number(self.topic_count()?),
+            "status" => SortValue::number(self.status(None)? as i64),
+            "time_lag_ms" => SortValue::number(
+                self.assessments(None).filter_map(|(_, assessment)| assessment.time_lag.value).max()?,
+            ),
             _ => SortValue::number(lag::total(self.topics())?),
         }
     }
@@ -121,7 +136,7 @@ impl Listed for Seen<'_> {
 
 impl Listed for (Seen<'_>, &TopicLag) {
     const FIELDS: &'static [&'static str] =
-        &["topic", "type", "state", "member_count", "partition_count", "lag"];
+        &["topic", "type", "state", "member_count", "partition_count", "lag", "status", "time_lag_ms"];
 
     fn identity(&self) -> (&str, &str, i32) {
         (self.0.name(), &self.1.topic, 0)
@@ -133,6 +148,12 @@ impl Listed for (Seen<'_>, &TopicLag) {
             "topic" => SortValue::text(&topic.topic),
             "member_count" => SortValue::number(seen.members_on(topic)?),
             "partition_count" => SortValue::number(topic.partitions.len()),
+            "status" => SortValue::number(seen.status(Some(topic))? as i64),
+            "time_lag_ms" => SortValue::number(
+                seen.assessments(Some(topic))
+                    .filter_map(|(_, assessment)| assessment.time_lag.value)
+                    .max()?,
+            ),
             "lag" => SortValue::number(lag::total([*topic].into_iter())?),
             _ => seen.field(field),
         }

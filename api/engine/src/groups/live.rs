@@ -11,6 +11,7 @@ use super::present::{Seen, unread_partitions};
 use super::reading::GroupReading;
 use super::{GroupSnapshot, listing_of, not_found, read};
 use crate::clusters::Cluster;
+use crate::monitoring::Outlook;
 use crate::paging::{self, Listed, SortValue};
 use crate::sampling::Sample;
 use crate::wording::{by_cause, named, quoted};
@@ -60,7 +61,7 @@ pub(super) async fn read_one(
 
 async fn find(cluster: &Arc<Cluster>, scope: &Scope, name: &str) -> Result<GroupDetail> {
     let (answer, sample) = read_one(cluster, scope, name).await?;
-    let seen = Seen { group: &answer.group, scope };
+    let seen = Seen { group: &answer.group, scope, outlook: &*cluster.outlook().await };
     let partitions = seen
         .topics()
         .flat_map(|topic| topic.partitions.iter().map(move |standing| seen.partition(topic, standing)));
@@ -191,7 +192,7 @@ struct Row<'a> {
 
 impl Row<'_> {
     fn present(&self, scope: &Scope) -> Consumer {
-        let seen = Seen { group: &self.answer.group, scope };
+        let seen = Seen { group: &self.answer.group, scope, outlook: Outlook::empty() };
         let mut position = seen.partition(self.lag, self.standing);
         position.lag = position.lag.doubted(self.answer.fallback.as_ref().map(|_| FROM_SAMPLE));
         Consumer { group: seen.name().to_owned(), position }

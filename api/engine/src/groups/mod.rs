@@ -10,6 +10,9 @@ mod reading;
 mod snapshot;
 
 pub(crate) use changes::{CommitWatch, DeleteOffsets, MoveOffsets, RemoveMember, why_not_idle};
+#[cfg(test)]
+pub(crate) use lag::{CountedBy, Observed};
+pub(crate) use lag::{Gap, Lag, Standing, TopicLag};
 pub(crate) use readers::{Reader, readers_of};
 pub(crate) use reading::{list, listing_of, read};
 pub(crate) use snapshot::GroupSnapshot;
@@ -22,4 +25,10 @@ fn not_found(name: &str) -> Error {
         "group_not_found",
         format!("There is no group {}. Check the name against the list of groups.", quoted(name)),
     )
+}
+
+/// For what only the sample knows, which may lack a new group.
+pub(crate) fn not_sampled(name: &str) -> Error {
+    let absent = not_found(name);
+    Error { detail: format!("{} A new one appears with the next sample.", absent.detail), ..absent }
 }

@@ -5,18 +5,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use weir_model::groups::{
     Assignment, Group, GroupType, Member, OffsetFlag, Owner, PartitionLag, Subscription,
 };
+use weir_model::status::GroupStatus;
 use weir_model::{Figure, Notice};
 use weir_protocol::{ErrorCode, GroupKind, GroupMember};
 
 use super::GroupSnapshot;
 use super::lag::{self, Gap, Lag, PartitionName, Standing, TopicLag};
 use crate::Scope;
+use crate::monitoring::{Outlook, Trend};
+use crate::status::{self, Assessment};
 use crate::wording::{by_cause, listed};
 
 #[derive(Clone, Copy)]
 pub(super) struct Seen<'a> {
     pub group: &'a GroupSnapshot,
     pub scope: &'a Scope,
+    pub outlook: &'a Outlook,
 }
 
 impl<'a> Seen<'a> {
@@ -51,6 +55,37 @@ impl<'a> Seen<'a> {
         self.member_count().map(|_| owners.len() as i32)
     }
 
+    /// On one of its topics, or on all.
+    pub fn assessments(
+        self,
+        only: Option<&'a TopicLag>,
+    ) -> impl Iterator<Item = (&'a str, &'a Assessment)> + Clone {
+        let one =
+            only.and_then(|lag| Some((&*lag.topic, self.outlook.of_subscription(self.name(), &lag.topic)?)));
+        only.is_none()
+            .then(|| self.outlook.of_group(self.name(), self.scope))
+            .into_iter()
+            .flatten()
+            .chain(one)
+    }
+
+    pub fn status(self, only: Option<&'a TopicLag>) -> Option<GroupStatus> {
+        self.assessments(only).map(|(_, assessment)| assessment.status()).max()
+    }
+
+    /// The lag can be newer than the outlook, and where there is none nothing is late.
+    fn time_lag(self, only: Option<&'a TopicLag>, lag: &Figure) -> Figure {
+        match lag.value {
+            None => lag.clone(),
+            Some(0) if lag.reason.is_none() => Figure::exact(0),
+            Some(_) => status::time_lag(self.assessments(only)),
+        }
+    }
+
+    fn trend(self, only: Option<&'a TopicLag>) -> Vec<Option<i64>> {
+        Trend::sum(self.assessments(only).map(|(_, assessment)| &assessment.trend))
+    }
+
     pub fn summary(self) -> Group {
         let listing = &self.group.listing;
         let hides_topic =
@@ -64,6 +99,8 @@ impl<'a> Seen<'a> {
             )),
             _ => self.lag(self.topics()),
         };
+        let lag =
+            lag.doubted(hides_topic.then_some("Its members hold a topic that Kafka's ACLs hide from Weir."));
         Group {
             name: listing.name.to_string(),
             kind: self.kind(),
@@ -72,13 +109,16 @@ impl<'a> Seen<'a> {
             member_count: self.member_count(),
             topic_count: self.topic_count(),
             coordinator: Some(listing.coordinator),
-            lag: lag
-                .doubted(hides_topic.then_some("Its members hold a topic that Kafka's ACLs hide from Weir.")),
+            status: self.status(None),
+            time_lag_ms: self.time_lag(None, &lag),
+            lag_trend: self.trend(None),
+            lag,
             flags: flags(self.topics()),
         }
     }
 
     pub fn subscription(self, topic: &'a TopicLag) -> Subscription {
+        let lag = self.lag([topic].into_iter());
         Subscription {
             group: self.name().to_owned(),
             topic: topic.topic.to_string(),
@@ -86,7 +126,10 @@ impl<'a> Seen<'a> {
             state: self.group.state,
             member_count: self.members_on(topic),
             partition_count: topic.partitions.len() as i32,
-            lag: self.lag([topic].into_iter()),
+            status: self.status(Some(topic)),
+            time_lag_ms: self.time_lag(Some(topic), &lag),
+            lag_trend: self.trend(Some(topic)),
+            lag,
             flags: flags([topic].into_iter()),
             lost: topic.partitions.iter().filter_map(Standing::lost).reduce(i64::saturating_add),
         }
@@ -226,13 +269,13 @@ mod tests {
     #[test]
     fn sums_and_flags_are_worked_out_after_the_scope() {
         let group = group(&[("open", 90), ("secret", 0)], None, &topics());
-        let all = Seen { group: &group, scope: &Scope::everything() }.summary();
+        let all = Seen { group: &group, scope: &Scope::everything(), outlook: Outlook::empty() }.summary();
         assert_eq!(
             (all.lag, all.flags, all.state.is_rebalancing()),
             (Figure::exact(110), vec![OffsetFlag::BelowStart], true)
         );
         let scope = Scope::seeing("open", "*");
-        let some = Seen { group: &group, scope: &scope }.summary();
+        let some = Seen { group: &group, scope: &scope, outlook: Outlook::empty() }.summary();
         assert_eq!((some.lag, some.flags, some.topic_count), (Figure::exact(10), vec![], Some(1)));
     }
 
@@ -241,9 +284,13 @@ mod tests {
         let before = group(&[("open", 90), ("secret", 50)], None, &topics());
         let lag_once = |code: ErrorCode| {
             let topics = topics().into_iter().chain([("secret".into(), Err(code.into()))]).collect();
-            Seen { group: &group(&[("open", 90)], Some(&before), &topics), scope: &Scope::everything() }
-                .summary()
-                .lag
+            Seen {
+                group: &group(&[("open", 90)], Some(&before), &topics),
+                scope: &Scope::everything(),
+                outlook: Outlook::empty(),
+            }
+            .summary()
+            .lag
         };
         assert!(lag_once(ErrorCode::TOPIC_DENIED).reason.unwrap().contains("secret-0"));
         assert_eq!(lag_once(ErrorCode::UNKNOWN_TOPIC), Figure::exact(10));
@@ -255,7 +302,7 @@ mod tests {
         let is_missed = |earlier: &GroupSnapshot, secret| {
             let topics = topics().into_iter().chain([("secret".into(), secret)]).collect();
             let group = group(&[("open", 90)], Some(earlier), &topics);
-            Seen { group: &group, scope: &Scope::everything() }
+            Seen { group: &group, scope: &Scope::everything(), outlook: Outlook::empty() }
                 .summary()
                 .lag
                 .reason

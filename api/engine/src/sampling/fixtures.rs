@@ -6,6 +6,7 @@ use weir_protocol::{BrokerId, PartitionMetadata, QuorumInfo, QuorumReplica, Topi
 
 use super::Sample;
 use crate::brokers::{BrokerSnapshot, quorum};
+use crate::monitoring::Flow;
 use crate::topics::{Log, Policy, TopicSnapshot};
 
 /// One partition with offsets 10 to 100, on brokers 1 to 3, of which two must be in sync.
@@ -55,4 +56,15 @@ pub(crate) fn sample(topics: impl IntoIterator<Item = TopicSnapshot>) -> Sample 
         outage: None,
         overrun: None,
     }
+}
+
+/// An hour of its first partition, with offsets of this size.
+pub(crate) fn flow(topic: &TopicSnapshot, offset_bytes: i64, offsets_an_hour: i64) -> Flow {
+    let (mut flow, mut topic) = (Flow::default(), topic.clone());
+    for (at, end) in [(0, 100), (3_600_000, 100 + offsets_an_hour)] {
+        topic.logs[0] =
+            Log { bytes: (end - 10) * offset_bytes, replicas_sized: 1, ..Log::new(Ok(10), Ok(end)) };
+        flow.advance(&topic, at, &mut Default::default());
+    }
+    flow
 }

@@ -293,7 +293,10 @@ impl Kind for Configure {
             accepted: edit.is_accepted,
             objection: edit.objection.clone(),
         });
-        Preview { config_change: Some(ConfigPreview { settings: settings.collect() }), ..Preview::default() }
+        Preview {
+            config_change: Some(ConfigPreview { settings: settings.collect(), forecast: None }),
+            ..Preview::default()
+        }
     }
 
     async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {

@@ -8,6 +8,7 @@ use weir_protocol::{Budget, Client, Outcomes, Position, TopicMetadata, TopicPart
 
 use super::{Row, TopicSnapshot, is_offline, is_under_replicated, look_up, read_logs, read_policies};
 use crate::clusters::Cluster;
+use crate::monitoring::Outlook;
 use crate::sampling::Sample;
 use crate::wording::{by_cause, named, quoted, sentence};
 use crate::{Engine, Error, Result, Scope};
@@ -52,13 +53,13 @@ pub(crate) async fn read_metadata(
 
 async fn find(cluster: &Arc<Cluster>, scope: &Scope, name: &str) -> Result<TopicDetail> {
     let budget = cluster.live_budget();
-    let sample = cluster.sample().await?;
+    let (sample, outlook) = (cluster.sample().await?, cluster.latest_outlook());
     match read_metadata(&cluster.client, scope, name, &budget).await? {
         Ok(metadata) => {
             let (topic, stable) = read_live(&cluster.client, metadata, &sample, &budget)
                 .await
                 .ok_or_else(|| not_found(name))?;
-            let detail = present(&topic, &stable, &sample, scope);
+            let detail = present(&topic, &stable, &sample, &outlook, scope);
             // These two are live even when the sample is not.
             let count = |test| Figure::exact(topic.count(test) as i64);
             let (offline_partitions, under_replicated_partitions) =
@@ -74,7 +75,7 @@ async fn find(cluster: &Arc<Cluster>, scope: &Scope, name: &str) -> Result<Topic
             Ok(TopicDetail {
                 sampled_at: Some(sample.taken_at),
                 notices,
-                ..present(topic, &Outcomes::new(), &sample, scope)
+                ..present(topic, &Outcomes::new(), &sample, &outlook, scope)
             })
         }
     }
@@ -106,6 +107,7 @@ fn present(
     topic: &TopicSnapshot,
     stable: &Outcomes<TopicPartition, i64>,
     sample: &Sample,
+    outlook: &Outlook,
     scope: &Scope,
 ) -> TopicDetail {
     let mut unread = Vec::new();
@@ -141,5 +143,10 @@ fn present(
     let groups =
         sample.visible_groups(scope).filter(|group| group.on(&topic.metadata.name).is_some()).count();
     let notices = unread.chain(sample.broker_notices()).collect();
-    TopicDetail { topic: Row { topic, sample, groups }.present(), partitions, sampled_at: None, notices }
+    TopicDetail {
+        topic: Row { topic, sample, groups, flow: outlook.flow_of(topic) }.present(),
+        partitions,
+        sampled_at: None,
+        notices,
+    }
 }

@@ -18,6 +18,7 @@ pub(crate) use snapshot::{
 use weir_model::topics::{Topic, TopicFilter};
 use weir_model::{Figure, ListQuery, Page};
 
+use crate::monitoring::{Flow, Trend};
 use crate::paging::{self, Listed, SortValue};
 use crate::sampling::Sample;
 use crate::wording::{counted, explained};
@@ -34,7 +35,8 @@ impl Engine {
         filter: &TopicFilter,
         query: &ListQuery,
     ) -> Result<Page<Topic>> {
-        let sample = self.sample(scope, cluster).await?;
+        let cluster = self.cluster(scope, cluster)?;
+        let (sample, outlook) = (cluster.sample().await?, cluster.outlook().await);
         let mut groups: HashMap<&str, usize> = HashMap::new();
         for lag in sample.visible_groups(scope).flat_map(|group| &group.topics) {
             *groups.entry(&lag.topic).or_default() += 1;
@@ -44,6 +46,7 @@ impl Engine {
             .map(|topic| Row {
                 topic,
                 sample: &sample,
+                flow: outlook.flow_of(topic),
                 groups: groups.get(&*topic.metadata.name).copied().unwrap_or(0),
             });
         Ok(sample.stamp(paging::page(rows, query, Row::present)?))
@@ -53,6 +56,7 @@ impl Engine {
 struct Row<'a> {
     topic: &'a TopicSnapshot,
     sample: &'a Sample,
+    flow: Option<&'a Flow>,
     groups: usize,
 }
 
@@ -71,7 +75,16 @@ impl Row<'_> {
             under_replicated_partitions: self.sample.current_count(topic.count(is_under_replicated)),
             offline_partitions: self.sample.current_count(topic.count(is_offline)),
             group_count: self.sample.count_of_groups(self.groups),
+            produced_per_minute: self.rate().map_or(
+                Figure::unavailable("It takes two samples with every partition in them."),
+                Figure::exact,
+            ),
+            rate_trend: Trend::sum(self.flow.map(|flow| &flow.trend).into_iter()),
         }
+    }
+
+    fn rate(&self) -> Option<i64> {
+        self.flow?.offsets.rate()
     }
 
     fn offset_span(&self) -> Figure {
@@ -103,6 +116,7 @@ impl Listed for Row<'_> {
         "size",
         "offset_span",
         "group_count",
+        "produced_per_minute",
         "under_replicated_partitions",
     ];
 
@@ -118,6 +132,7 @@ impl Listed for Row<'_> {
             "size" => SortValue::number(self.sample.size_of(self.topic.partitions()).value?),
             "offset_span" => SortValue::number(self.offset_span().value?),
             "group_count" => SortValue::number(self.groups),
+            "produced_per_minute" => SortValue::number(self.rate()?),
             _ => SortValue::number(self.topic.count(is_under_replicated)),
         }
     }

@@ -8,6 +8,7 @@ use weir_protocol::{
     TopicPartition,
 };
 
+use crate::retention::Limits;
 use crate::sampling::Sample;
 
 /// Each topic asked about: read, or unknown, or denied.
@@ -37,6 +38,9 @@ pub(crate) struct Policy {
     pub cleanup: Option<String>,
     pub min_in_sync: Option<usize>,
     pub tiered: bool,
+    pub elects_unclean: bool,
+    /// None when the settings could not be read.
+    pub limits: Option<Limits>,
 }
 
 pub(crate) fn is_offline(partition: &PartitionMetadata) -> bool {
@@ -56,6 +60,11 @@ impl Policy {
 impl Log {
     pub fn new(start: Result<i64>, end: Result<i64>) -> Self {
         Self { start, end, advancing: None, bytes: 0, replicas_sized: 0 }
+    }
+
+    /// The mean size of a replica.
+    pub fn replica_bytes(&self) -> Option<i64> {
+        self.bytes.checked_div(self.replicas_sized as i64)
     }
 
     pub fn has_advanced_from(&self, earlier: &Self) -> Option<bool> {
@@ -175,14 +184,22 @@ pub(crate) async fn read_policies(
     topics: Vec<Arc<str>>,
     budget: &Budget,
 ) -> HashMap<Arc<str>, Policy> {
-    let keys = ["cleanup.policy", "min.insync.replicas", "remote.storage.enable"];
+    let keys = [&Limits::SETTINGS[..], &["min.insync.replicas", "unclean.leader.election.enable"]].concat();
     let configs = client.topic_configs(topics, Some(&keys), budget).await;
     let policies = configs.into_iter().filter_map(|(name, entries)| {
-        let entries = entries.ok()?;
-        let [cleanup, min_in_sync, tiered] =
-            keys.map(|key| entries.iter().find(|entry| entry.name == key)?.value.clone());
-        let min_in_sync = min_in_sync.and_then(|least| least.parse().ok());
-        Some((name, Policy { cleanup, min_in_sync, tiered: tiered.as_deref() == Some("true") }))
+        let (entries, mut limits) = (entries.ok()?, Limits::default());
+        let value = |key: &str| entries.iter().find(|entry| entry.name == key)?.value.as_deref();
+        let is_sound = Limits::SETTINGS
+            .into_iter()
+            .all(|key| value(key).is_none_or(|value| limits.set(key, value).is_some()));
+        let policy = Policy {
+            cleanup: value("cleanup.policy").map(str::to_owned),
+            min_in_sync: value("min.insync.replicas").and_then(|least| least.parse().ok()),
+            tiered: limits.is_tiered,
+            elects_unclean: value("unclean.leader.election.enable") == Some("true"),
+            limits: is_sound.then_some(limits),
+        };
+        Some((name, policy))
     });
     policies.collect()
 }

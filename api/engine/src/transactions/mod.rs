@@ -4,9 +4,11 @@ mod abort;
 mod abort_hanging;
 mod coordinators;
 mod hanging;
+mod holders;
 
 pub(crate) use abort::AbortTransaction;
 pub(crate) use abort_hanging::AbortHanging;
+pub(crate) use holders::holders;
 use weir_model::capabilities::CapabilityName;
 use weir_model::transactions::{HeldPartition, Transaction, TransactionFilter, TransactionState};
 use weir_model::{ListQuery, Notice, Page};

@@ -26,6 +26,8 @@ words! {
         ChangeRead = "change:read",
         ChangeApprove = "change:approve",
         AuditRead = "audit:read",
+        AlertRead = "alert:read",
+        AlertSilence = "alert:silence",
         MetricsRead = "metrics:read",
         AccountManage = "account:manage",
         Administer = "weir:administer",
@@ -44,7 +46,7 @@ impl Permission {
             Self::DestinationRead => "See topics, with their partitions and settings, but not their records.",
             Self::DestinationCreate => "Create topics.",
             Self::DestinationUpdate => {
-                "Change a topic's settings, and add partitions. A shorter retention deletes records."
+                "Change a topic's settings and replay window, and add partitions. A shorter retention deletes records."
             }
             Self::DestinationTruncate => "Delete a topic's oldest records.",
             Self::DestinationDelete => "Delete topics.",
@@ -65,10 +67,14 @@ impl Permission {
             Self::ChangeRead => "See changes, whoever made them.",
             Self::ChangeApprove => "Approve or reject another person's change.",
             Self::AuditRead => "Read and export a cluster's audit.",
-            Self::MetricsRead => "Read /metrics.",
+            Self::AlertRead => "See alerts and silences.",
+            Self::AlertSilence => "Silence alerts, and end silences.",
+            Self::MetricsRead => {
+                "Read /metrics, with the offsets and lag of the topics and groups that the grant matches."
+            }
             Self::AccountManage => "Manage one's own password and API tokens. Every person has it.",
             Self::Administer => {
-                "Manage clusters, users, teams, roles and everyone's tokens. Only the administrator role has it, and only when it is granted on every cluster, topic and group."
+                "Manage clusters, users, teams, roles, alert rules and channels, and everyone's tokens. Only the administrator role has it, and only when it is granted on every cluster, topic and group."
             }
         }
     }
@@ -86,6 +92,8 @@ impl Permission {
             SubscriptionSeek | SubscriptionPurge | SubscriptionRemoveMember | SubscriptionDelete => {
                 &[ClusterRead, DestinationRead, SubscriptionRead, ChangeRead]
             }
+            AlertRead => &[ClusterRead, DestinationRead, SubscriptionRead],
+            AlertSilence => &[ClusterRead, DestinationRead, SubscriptionRead, AlertRead],
             AccessRuleWrite => &[ClusterRead, AccessRuleRead, ChangeRead],
             TransactionAbort => &[ClusterRead, TransactionRead, ChangeRead],
             ChangeApprove => &[ClusterRead, ChangeRead],

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Time;
+use crate::retention::Forecast;
 use crate::settings::SettingSource;
 
 words! {
@@ -71,6 +72,8 @@ shapes! {
     /// What happens to a topic's settings.
     pub struct ConfigPreview {
         pub settings: Vec<SettingChange>,
+        /// What the topic would keep, and what that does to its disks. Set while a change of retention waits.
+        pub forecast: Option<Forecast>,
     }
 
     /// One setting, before and after.

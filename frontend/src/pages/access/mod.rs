@@ -10,14 +10,15 @@ mod users;
 use leptos::prelude::*;
 use weir_model::access::EVERY_NAME;
 
-use super::audit;
-use crate::components::form::Field;
-use crate::components::layout::{self, Tab};
 use crate::components::{badge, text};
+use crate::components::form::Field;
+use crate::components::layout::{Tab, self};
 use crate::route::{Area, Route};
+use super::audit;
+
 
 const OWN: [Area; 3] = [Area::Account, Area::Tokens, Area::Permissions];
-const EVERYONES: [Area; 4] = [Area::Users, Area::Teams, Area::Roles, Area::Audit];
+const EVERYONES: [Area; 6] = [Area::Users, Area::Teams, Area::Roles, Area::AlertRules, Area::AlertChannels, Area::Audit];
 
 pub fn view(area: Area) -> AnyView {
     let (about, content) = match area {
@@ -35,7 +36,7 @@ pub fn view(area: Area) -> AnyView {
             teams::view(),
         ),
         Area::Roles => ("A role is a set of permissions.", roles::view()),
-        Area::Audit => {
+        Area::AlertRules => ("A rule fires once its measure has been at or past a threshold for its duration.", super::alerts::rules::view()), Area::AlertChannels => ("Where alerts are sent. A message that fails is tried again for a day.", super::alerts::channels::view()), Area::Audit => {
             ("Sign-ins, changes to Weir itself, and the changes to every cluster.", audit::of_everything())
         }
         _ => ("Who you are to Weir, and what your teams let you do.", account::view()),
@@ -70,18 +71,17 @@ fn reach(clusters: &[String], topics: &[String], groups: &[String]) -> String {
 
 /// A list that is typed with commas between.
 #[derive(Clone, Copy)]
-struct Names {
-    field: Field,
+pub struct Names { pub field: Field,
     /// It is kept while its text is untouched, since a name may have a comma itself.
     given: StoredValue<Vec<String>>,
 }
 
 impl Names {
-    fn new(label: &'static str, given: &[String]) -> Self {
+    pub fn new(label: &'static str, given: &[String]) -> Self {
         Self { field: Field::new(label, given.join(", ")), given: StoredValue::new(given.to_vec()) }
     }
 
-    fn read(self) -> Vec<String> {
+    pub fn read(self) -> Vec<String> {
         let (typed, given) = (self.field.text(), self.given.get_value());
         if typed == given.join(", ") {
             given

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use weir_model::Notice;
+use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, ChangeState};
 
-use super::{decision, previews, steps};
+use crate::{format, location, session};
 use crate::components::{icon, keyed, layout, states, text, when};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
-use crate::{format, location, session};
-use weir_model::access::Permission;
+use super::{decision, previews, steps};
+
+
 
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const TOPICS_LINKED: usize = 5;
@@ -57,6 +59,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
         view! {
             {change.show(move |change| particulars(&cluster.read_value(), change))}
             {change.show(findings)}
+            {change.show(crate::pages::alerts::silences::offer_with_replay)}
             {when(has_outcome, move || layout::section("Outcome", ().into_any(), steps::view(rows)))}
             {keyed(move || Some(version.get()), move |_| previews::view(cluster, preview.get_untracked()))}
             {decision::view(change, path)}

@@ -1,16 +1,17 @@
 //! What can be done with a group, and with each part of it.
 
-use crate::session;
 use serde_json::json;
 use weir_model::access::Permission;
 use weir_model::changes::ChangeKind;
 use weir_model::groups::{GroupType, Member};
 
-use crate::components::actions::Action;
+use crate::session;
 use crate::components::icon;
+use crate::components::actions::Action;
 use crate::location::with_query;
 use crate::pages::forms::{Kind, Subject};
 use crate::route::{Place, TopicTab};
+
 
 #[derive(Clone, PartialEq)]
 pub struct Actions {
@@ -19,20 +20,28 @@ pub struct Actions {
     pub kind: GroupType,
     /// Why these brokers can't move this type of group.
     pub immovable: Option<String>,
+/// The topics on which a transaction holds it. `None` stands for any that the caller asks about.
+pub held_on: Vec<Option<String>>,
 }
 
 impl Actions {
     /// For a row of a list. The preview says it if the brokers can't move the group.
-    pub fn in_list(cluster: String, group: &str, kind: GroupType) -> Self {
-        Self { cluster, group: group.to_owned(), kind, immovable: None }
-    }
+    pub fn in_list(cluster: String, group: &str, kind: GroupType, status: Option<GroupStatus>) -> Self {
+ let held_on = Vec::from_iter((status == Some(GroupStatus::HeldByTransaction)).then_some(None));
+ Self { cluster, group: group.to_owned(), kind, immovable: None, held_on } }
+
+pub fn skip(&self, topic: Option<&str>, partition: Option<i32>) -> Action {
+ let is_held = self.held_on.iter().any(|held| held.is_none() || topic.is_none() || held.as_deref() == topic);
+ let subject = Subject { topic: topic.map(str::to_owned), partition, ..Subject::default() };
+ self.form("Skip a poison record", Kind::Skip, subject).on(Some(&self.group), topic).unless(is_held.then_some("An open transaction holds it, and no record is at fault."))
+}
 
     pub fn of_group(&self) -> Vec<Action> {
         self.permitted(
             None,
             [
                 self.form("Reset offsets", Kind::Reset, Subject::default()),
-                self.form("Skip a poison record", Kind::Skip, Subject::default()),
+                self.skip(None, None),
                 self.form("Import offsets", Kind::Import, Subject::default()),
                 Action::download("Export offsets", &self.path("offset-export")),
                 Action::preview(
@@ -51,9 +60,7 @@ impl Actions {
         self.permitted(
             Some(topic),
             [
-                self.form("Reset offsets on this topic", Kind::Reset, subject.clone()),
-                self.form("Skip a poison record", Kind::Skip, subject),
-                Action::preview("Purge what it has not read", ChangeKind::Purge, self.path("purges"), &body)
+                self.form("Reset offsets on this topic", Kind::Reset, subject), self.skip(Some(topic), None), Action::preview("Purge what it has not read", ChangeKind::Purge, self.path("purges"), &body)
                     .unless(self.immovable.clone()),
                 Action::download(
                     "Export these offsets",
@@ -87,9 +94,7 @@ impl Actions {
                     None,
                     Some(topic),
                 )),
-                self.form("Reset this partition", Kind::Reset, subject.clone()),
-                self.form("Skip a poison record", Kind::Skip, subject),
-            ],
+                self.form("Reset this partition", Kind::Reset, subject), self.skip(Some(topic), Some(partition)), ],
         )
     }
 

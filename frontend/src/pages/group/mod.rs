@@ -4,6 +4,7 @@ pub mod actions;
 mod picture;
 pub mod reset;
 pub mod skip;
+mod status;
 mod tables;
 
 use leptos::prelude::*;
@@ -11,14 +12,15 @@ use weir_model::Page;
 use weir_model::capabilities::{Capability, CapabilityName};
 use weir_model::groups::{GroupDetail, GroupType};
 
-use self::actions::Actions;
-pub use self::tables::member_columns;
-use super::{ClusterName, groups};
-use crate::components::layout::{self, Tab};
-use crate::components::{self, badge, controls, keyed, lag, states, text};
 use crate::location;
+use crate::components::{badge, controls, keyed, lag, self, states, text};
+use crate::components::layout::{Tab, self};
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
+use self::actions::Actions;
+use super::{ClusterName, groups};
+
+pub use self::tables::member_columns;
 
 type Detail = Remote<GroupDetail>;
 
@@ -26,7 +28,8 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let place = Place::Group(name.clone());
     let (path, href) =
         (place.path(&cluster.read_value()), StoredValue::new(place.href(&cluster.read_value())));
-    let detail = Detail::new(Watch::Group(cluster.get_value(), name.clone()), move || path.clone());
+    let path = StoredValue::new(path);
+let detail = Detail::new(Watch::Group(cluster.get_value(), name.clone()), move || path.get_value());
     let offer = offer(cluster, name.clone(), detail);
     let beside = view! {
         {text::copy_button("group's name", move || name.clone())}
@@ -44,7 +47,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let loaded = states::loaded(detail, "the group", move || {
         let tab = || {
             location::param("tab")
-                .filter(|tab| ["members", "topics", "picture"].contains(&tab.as_str()))
+                .filter(|tab| ["members", "topics", "history", "picture"].contains(&tab.as_str()))
                 .unwrap_or_default()
         };
         let content = keyed(
@@ -52,15 +55,16 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             move |tab| match tab.as_str() {
                 "members" => tables::members(cluster, detail, offer),
                 "topics" => tables::topics(cluster, detail, offer),
-                "picture" => picture::view(cluster, detail, offer),
+                "history" => status::history(cluster, path.get_value(), detail), "picture" => picture::view(cluster, detail, offer),
                 _ => tables::partitions(cluster, detail, offer),
             },
         );
         view! {
             {states::notices(detail.part(|detail| detail.notices.clone()))}
+            {status::panel(cluster, path.get_value(), offer)}
             {detail.show(move |detail| tiles(&cluster.read_value(), detail))}
             {detail.show(move |detail| tabs(&href.read_value(), &tab(), detail))}
-            <div class="toolbar" hidden=move || tab() == "picture">
+            <div class="toolbar" hidden=move || ["history", "picture"].contains(&tab().as_str())>
                 {controls::search("search", "Filter by topic, client or host")}
             </div>
             {content}
@@ -84,13 +88,17 @@ fn offer(cluster: ClusterName, group: String, detail: Detail) -> Memo<Actions> {
         };
         page.items.iter().find(lacking)?.reason.clone()
     });
-    Memo::new(move |_| {
+    let held_on = detail.part(|detail| {
+ let held = detail.subscriptions.iter().filter(|row| row.status == Some(GroupStatus::HeldByTransaction));
+ Vec::from_iter(held.map(|row| Some(row.topic.clone())))
+});
+Memo::new(move |_| {
         let kind = detail.data.read().as_ref().map_or(GroupType::Unknown, |detail| detail.group.kind);
         Actions {
             cluster: cluster.get_value(),
             group: group.clone(),
             kind,
-            immovable: share_refusal.get().filter(|_| kind == GroupType::Share),
+            immovable: share_refusal.get().filter(|_| kind == GroupType::Share), held_on: held_on.get(),
         }
     })
 }
@@ -116,7 +124,7 @@ fn tabs(href: &str, current: &str, detail: &GroupDetail) -> AnyView {
         ("Partitions", "", Some(detail.partitions.len())),
         ("Members", "members", detail.group.member_count.map(|_| detail.members.len())),
         ("Topics", "topics", Some(detail.subscriptions.len())),
-        ("Picture", "picture", None),
+        ("History", "history", None), ("Picture", "picture", None),
     ];
     layout::tabs(tabs.map(|(label, tab, count)| Tab {
         label,

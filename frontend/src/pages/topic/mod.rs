@@ -5,22 +5,32 @@ mod configuration;
 mod consumers;
 pub mod forms;
 mod partitions;
+mod retention;
 
 use leptos::prelude::*;
+use weir_model::history::SeriesName;
 use weir_model::topics::TopicDetail;
 
-use super::{ClusterName, records, topics};
-use crate::components::layout::{self, Tab};
-use crate::components::{self, figure, keyed, states, text};
 use crate::location;
+use crate::components::{figure, keyed, self, states, text};
+use crate::components::chart::{Chart, Unit, self};
+use crate::components::layout::{Tab, self};
 use crate::remote::{Remote, Watch};
 use crate::route::{Place, Route, TopicTab};
+use super::{ClusterName, records, topics};
 
-const TABS: [(&str, TopicTab); 4] = [
+
+const TABS: [(&str, TopicTab); 7] = [
     ("Partitions", TopicTab::Partitions),
     ("Records", TopicTab::Records),
     ("Consumers", TopicTab::Consumers),
-    ("Settings", TopicTab::Settings),
+    ("History", TopicTab::History), ("Retention", TopicTab::Retention), ("Promises", TopicTab::Promises), ("Settings", TopicTab::Settings),
+];
+
+const CHARTS: [Chart; 3] = [
+ Chart { title: "Offsets a minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
+ Chart { title: "Bytes a minute (an estimate)", unit: Unit::Bytes, series: &[(SeriesName::BytesProduced, "Written")] },
+ Chart { title: "Size on disk", unit: Unit::Bytes, series: &[(SeriesName::Size, "All replicas")] },
 ];
 
 pub fn view(cluster: ClusterName, name: String) -> AnyView {
@@ -65,7 +75,9 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
                 TopicTab::Consumers => {
                     consumers::view(cluster, place(tab).path(&cluster.read_value()), watch())
                 }
-                TopicTab::Settings => {
+                TopicTab::History => chart::history(cluster.get_value(), move || place(tab).path(&cluster.read_value()), &CHARTS, ().into_any()),
+ TopicTab::Retention => retention::view(cluster, name.get_value()),
+ TopicTab::Promises => super::promises::list(cluster, Some(name.get_value())), TopicTab::Settings => {
                     configuration::view(place(TopicTab::Partitions).path(&cluster.read_value()), watch())
                 }
             },

@@ -11,6 +11,7 @@ use crate::components::layout;
 use crate::components::table::{Column, Row, Sorted, table};
 use crate::pages::{ClusterName, transactions};
 
+
 pub fn view(cluster: ClusterName, preview: Preview) -> AnyView {
     let parts = [
         preview
@@ -20,7 +21,7 @@ pub fn view(cluster: ClusterName, preview: Preview) -> AnyView {
             .map(|moves| groups::offsets(cluster, moves)),
         preview.offset_deletion.or(preview.group_deletion).map(groups::deletion),
         preview.member_removal.map(|removal| groups::member(cluster, removal)),
-        preview.config_change.map(topics::settings),
+        preview.config_change.map(|settings| topics::settings(cluster, settings)),
         preview.truncation.map(|cut| topics::truncation(cluster, cut)),
         preview
             .topic_creation

@@ -1,18 +1,17 @@
 use leptos::prelude::*;
-use weir_model::changes::topics::{
-    ConfigPreview, GroupLoss, PartitionCut, SettingChange, TopicPreview, TruncationPreview,
-};
+use weir_model::changes::topics::{ConfigPreview, GroupLoss, PartitionCut, SettingChange, TopicPreview, TruncationPreview};
 use weir_model::producing::{RepublicationPreview, RepublishedRecord};
 use weir_model::settings::SettingSource;
 
-use super::listing;
-use crate::components::badge::{self, Tone};
-use crate::components::table::Column;
 use crate::components::{layout, text};
-use crate::pages::{ClusterName, settings};
+use crate::components::badge::{Tone, self};
+use crate::components::table::Column;
+use crate::pages::{ClusterName, capacity, settings};
 use crate::route::{Place, TopicTab};
+use super::listing;
 
-pub fn settings(preview: ConfigPreview) -> AnyView {
+
+pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
     let side = |row: &SettingChange, value: &Option<String>, source: SettingSource| {
         let value = (source != SettingSource::Unknown)
             .then(|| settings::in_force(&row.name, value.as_deref(), row.sensitive));
@@ -32,7 +31,12 @@ pub fn settings(preview: ConfigPreview) -> AnyView {
         Column::new("After", move |row: &SettingChange| side(row, &row.after, row.after_source)),
         Column::new("The broker's verdict", verdict).class("prose"),
     ];
-    listing("Settings", preview.settings, |row| row.name.clone(), columns)
+    let forecast = preview.forecast.map(|forecast| {
+ let tiles = capacity::tiles(&forecast);
+ let content = (text::dim(capacity::ESTIMATED), tiles, capacity::disks(cluster, Memo::new(move |_| forecast.disks.clone())));
+ layout::section("What it would keep", ().into_any(), content.into_any())
+});
+(listing("Settings", preview.settings, |row| row.name.clone(), columns), forecast).into_any()
 }
 
 pub fn truncation(cluster: ClusterName, preview: TruncationPreview) -> AnyView {

@@ -1,4 +1,6 @@
-//! Weir's own metrics. Their names and labels are part of its public interface.
+//! Metrics, of Weir itself and of Kafka. Their names and labels are part of Weir's public interface.
+
+mod sampled;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -96,7 +98,7 @@ impl Engine {
     }
 
     /// In Prometheus' text format.
-    pub fn metrics_text(&self, scope: &Scope) -> Result<String> {
+    pub async fn metrics_text(&self, scope: &Scope) -> Result<String> {
         let mut families = self.estate.metrics.registry.gather();
         families.retain_mut(|family| {
             family.mut_metric().retain(|metric| {
@@ -107,6 +109,18 @@ impl Engine {
             });
             !family.get_metric().is_empty()
         });
-        TextEncoder::new().encode_to_string(&families).map_err(Error::internal)
+        let mut clusters = self.estate.clusters();
+        clusters.retain(|cluster| scope.has_in(Permission::MetricsRead, &cluster.name));
+        let scope = scope.clone();
+        // Tens of thousands of lines take milliseconds, which a thread that answers requests does not have.
+        let writing = self.tasks.block(move || {
+            let (mut tables, mut text) =
+                (sampled::Tables::new(), TextEncoder::new().encode_to_string(&families)?);
+            for cluster in &clusters {
+                tables.add(cluster, &scope.on(&cluster.name).working_under(Permission::MetricsRead));
+            }
+            tables.write(&mut text).map(|()| text)
+        });
+        writing.await?.map_err(Error::internal)
     }
 }

@@ -1,0 +1,272 @@
+//! Where alerts go. An address can be a secret in itself, so it is stored encrypted and never shown.
+
+use std::collections::BTreeMap;
+
+use reqwest::Url;
+use serde::{Deserialize, Serialize};
+use weir_model::alerts::{Channel, ChannelDefinition, ChannelTest, ChannelType, Origin};
+use weir_model::audit::Administration;
+use weir_model::{ListQuery, Page};
+
+use super::messages::{self, Letter};
+use super::{AlertOptions, check_name, delivery, from_configuration};
+use crate::audit::Deed;
+use crate::clusters::Estate;
+use crate::connections::Cipher;
+use crate::directory::{Amendment, Defined, Directory};
+use crate::paging::{self, listed_by_name};
+use crate::wording::{listed, quoted, sentence};
+use crate::{Caller, Engine, Error, ErrorKind, Result, now_ms, time_at};
+
+const MOST_CHANNELS: usize = 50;
+const LONGEST_TEXT: usize = 2000;
+const SHORTEST_SECRET: usize = 16;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Destination {
+    pub kind: ChannelType,
+    pub url: String,
+    pub secret: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct StoredChannel {
+    kind: ChannelType,
+    host: String,
+    has_secret: bool,
+    destination: Cipher,
+}
+
+impl Defined for StoredChannel {
+    const KIND: &str = "alert-channel";
+}
+
+impl Destination {
+    /// A stored secret is kept only with the stored address.
+    pub(super) fn new(
+        ChannelDefinition { kind, url, secret }: ChannelDefinition,
+        stored: Option<Self>,
+    ) -> Result<Self> {
+        let [url, secret] = [url, secret]
+            .map(|text| text.map(|text| text.0.trim().to_owned()).filter(|text| !text.is_empty()));
+        let (url, secret) = match (url, stored.filter(|stored| stored.kind == kind)) {
+            (Some(url), _) => (url, secret),
+            (None, Some(stored)) => (stored.url, secret.or(stored.secret)),
+            (None, None) => return Err(Error::invalid("url: it is needed.")),
+        };
+        let is_sound = Url::parse(&url)
+            .is_ok_and(|parsed| matches!(parsed.scheme(), "http" | "https") && parsed.has_host());
+        let faults = [
+            (
+                !is_sound || url.len() > LONGEST_TEXT || url.contains(char::is_whitespace),
+                "url: give an address that starts with https:// or http://, without spaces.",
+            ),
+            (
+                kind == ChannelType::Webhook
+                    && secret.as_ref().is_none_or(|secret| secret.len() < SHORTEST_SECRET),
+                "secret: a webhook is signed, so it needs one of 16 characters or more. A new address needs it again.",
+            ),
+            (
+                kind == ChannelType::Slack && secret.is_some(),
+                "secret: a Slack address is its own secret, and takes no other.",
+            ),
+            (
+                secret.as_ref().is_some_and(|secret| {
+                    secret.len() > LONGEST_TEXT || !secret.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+                }),
+                "secret: give one line of ASCII characters.",
+            ),
+            (
+                kind == ChannelType::Webhook
+                    && secret.as_deref().is_some_and(|secret| messages::signing_key(secret).is_none()),
+                "secret: after whsec_ it must be base64.",
+            ),
+        ];
+        faults
+            .into_iter()
+            .find(|(is_so, _)| *is_so)
+            .map_or(Ok(Self { kind, url, secret }), |(_, fault)| Err(Error::invalid(fault)))
+    }
+
+    fn host(&self) -> String {
+        Url::parse(&self.url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+    }
+}
+
+impl AlertOptions {
+    pub(super) fn channel_kinds(&self, directory: &Directory) -> BTreeMap<String, ChannelType> {
+        let stored = directory.alert_channels.iter().map(|(name, channel)| (name.clone(), channel.kind));
+        stored.chain(self.channels.iter().map(|(name, channel)| (name.clone(), channel.kind))).collect()
+    }
+}
+
+impl Estate {
+    /// The error is a clause.
+    pub(super) fn destination(
+        &self,
+        directory: &Directory,
+        name: &str,
+    ) -> Option<Result<Destination, String>> {
+        let stored = || {
+            Some(self.sealer.decrypt(
+                format!("channel {name}").as_bytes(),
+                &directory.alert_channels.get(name)?.destination,
+            ))
+        };
+        self.alerts.channels.get(name).cloned().map(Ok).or_else(stored)
+    }
+}
+
+listed_by_name!(Channel);
+
+impl Engine {
+    pub async fn list_channels(&self, query: &ListQuery) -> Result<Page<Channel>> {
+        paging::page(self.channels().await?.into_values(), query, Clone::clone)
+    }
+
+    async fn channels(&self) -> Result<BTreeMap<String, Channel>> {
+        let directory = self.estate.directory().await?;
+        let (owed, attempts) =
+            self.database.run(|store| Ok((store.owed_deliveries()?, store.channel_attempts()?))).await?;
+        let stored = directory.alert_channels.iter().map(|(name, channel)| {
+            (name, channel.kind, Origin::Stored, channel.host.clone(), channel.has_secret)
+        });
+        let configured = self.estate.alerts.channels.iter().map(|(name, channel)| {
+            (name, channel.kind, Origin::Configuration, channel.host(), channel.secret.is_some())
+        });
+        let channels = stored.chain(configured).map(|(name, kind, origin, host, has_secret)| {
+            let attempt = attempts.iter().find(|attempt| attempt.channel == *name);
+            let waiting = owed.iter().find(|(channel, _)| channel == name).map_or(0, |(_, count)| *count);
+            let (failure, attempted_at) = (
+                attempt.and_then(|attempt| attempt.failure.clone()),
+                attempt.map(|attempt| time_at(attempt.at)),
+            );
+            (
+                name.clone(),
+                Channel {
+                    name: name.clone(),
+                    kind,
+                    origin,
+                    host,
+                    has_secret,
+                    waiting,
+                    failure,
+                    attempted_at,
+                },
+            )
+        });
+        Ok(channels.collect())
+    }
+
+    pub async fn put_channel(
+        &self,
+        caller: &Caller,
+        name: &str,
+        definition: ChannelDefinition,
+    ) -> Result<Channel> {
+        check_name(name, false)?;
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            let before = self.stored_channel(directory, name)?;
+            if before.is_none() && directory.alert_channels.len() >= MOST_CHANNELS {
+                return Err(Error::new(
+                    ErrorKind::Conflict,
+                    "too_many_channels",
+                    format!("Weir keeps {MOST_CHANNELS} channels at most."),
+                ));
+            }
+            if definition.kind == ChannelType::Heartbeat {
+                self.refuse_if_routed_to(directory, name)?;
+            }
+            let stored = self.estate.destination(directory, name).and_then(Result::ok);
+            let destination = Destination::new(definition.clone(), stored.clone())?;
+            let after = StoredChannel {
+                kind: destination.kind,
+                host: destination.host(),
+                has_secret: destination.secret.is_some(),
+                destination: self
+                    .estate
+                    .sealer
+                    .encrypt(format!("channel {name}").as_bytes(), &destination)?,
+            };
+            let deed = described(name, before, Some(&after)).step(
+                "address or secret",
+                None,
+                stored.is_some_and(|stored| stored != destination).then_some("(changed)"),
+            );
+            Ok(Amendment::new(vec![StoredChannel::edit(name, Some(&after))?], deed))
+        });
+        amending.await?;
+        let mended = name.to_owned();
+        self.database.run(move |store| store.hasten_deliveries(&mended, now_ms())).await?;
+        self.channels().await?.remove(name).ok_or_else(|| not_found(name))
+    }
+
+    /// What is still owed to it is dropped.
+    pub async fn delete_channel(&self, caller: &Caller, name: &str) -> Result<()> {
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            let before = self.stored_channel(directory, name)?.ok_or_else(|| not_found(name))?;
+            self.refuse_if_routed_to(directory, name)?;
+            Ok(Amendment::new(vec![StoredChannel::edit(name, None)?], described(name, Some(before), None)))
+        });
+        amending.await?;
+        let name = name.to_owned();
+        self.database.run(move |store| store.forget_channel(&name)).await
+    }
+
+    /// Sends a message at once, past the queue.
+    pub async fn test_channel(&self, name: &str) -> Result<ChannelTest> {
+        let destination =
+            self.estate.destination(&*self.estate.directory().await?, name).ok_or_else(|| not_found(name))?;
+        let estate = self.estate.clone();
+        let sending = async move {
+            Ok(delivery::send(&estate, destination, &weir_store::new_id(), &[Letter::test(now_ms())]).await)
+        };
+        Ok(match self.tasks.read(sending).await? {
+            Ok(status) => ChannelTest { delivered: true, detail: format!("It answered {status}.") },
+            Err(failure) => ChannelTest { delivered: false, detail: sentence(failure.cause) },
+        })
+    }
+
+    fn stored_channel<'a>(&self, directory: &'a Directory, name: &str) -> Result<Option<&'a StoredChannel>> {
+        if self.estate.alerts.channels.contains_key(name) {
+            Err(from_configuration("channel"))
+        } else {
+            Ok(directory.alert_channels.get(name))
+        }
+    }
+
+    fn refuse_if_routed_to(&self, directory: &Directory, name: &str) -> Result<()> {
+        let rules = self.estate.alerts.rules(directory);
+        let users = listed(
+            rules
+                .iter()
+                .filter(|(_, (_, rule))| rule.channels.iter().flatten().any(|channel| channel == name))
+                .map(|(rule, _)| rule),
+        );
+        if users.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::new(
+                ErrorKind::Conflict,
+                "in_use",
+                format!("The channel is named by {users}. Take it from those rules first."),
+            ))
+        }
+    }
+}
+
+fn described(name: &str, before: Option<&StoredChannel>, after: Option<&StoredChannel>) -> Deed {
+    let [had, has] = [before, after]
+        .map(|channel| channel.map(|channel| format!("{} at {}", channel.kind.as_str(), channel.host)));
+    Deed::about(
+        Administration::MonitoringChange,
+        &format!("the alert channel {name}"),
+        before.is_some(),
+        after.is_some(),
+    )
+    .step("destination", had, has)
+}
+
+fn not_found(name: &str) -> Error {
+    Error::not_found("channel_not_found", format!("There is no channel {}.", quoted(name)))
+}

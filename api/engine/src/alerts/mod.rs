@@ -1,0 +1,145 @@
+//! Alerts: rules are read against each outlook, an episode follows each one that holds, and notifications go out
+//! through a queue in the store.
+
+mod channels;
+mod delivery;
+mod episode;
+mod evaluation;
+mod messages;
+mod readings;
+mod rules;
+mod silences;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+pub(crate) use channels::{Destination, StoredChannel};
+pub(crate) use delivery::keep_delivering;
+pub(crate) use evaluation::Evaluator;
+pub(crate) use rules::StoredRule;
+pub(crate) use silences::StoredSilence;
+use weir_model::access::Permission;
+use weir_model::alerts::{Alert, AlertFilter, AlertRuleDefinition, AlertState, ChannelDefinition};
+use weir_model::{ListQuery, Page};
+
+use self::episode::Episode;
+use crate::clusters::Cluster;
+use crate::database::from_stored;
+use crate::paging::{self, Listed, SortValue};
+use crate::wording::quoted;
+use crate::{Engine, Error, Result, Scope, now_ms};
+
+const PAST: &str = "past";
+const PAST_LISTED: i64 = 2000;
+
+/// The rules and channels of weir.yaml.
+#[derive(Default)]
+pub struct AlertOptions {
+    rules: BTreeMap<String, AlertRuleDefinition>,
+    channels: BTreeMap<String, Destination>,
+}
+
+impl AlertOptions {
+    /// The error is a sentence that starts with the field.
+    pub fn add_channel(&mut self, name: &str, definition: ChannelDefinition) -> Result<()> {
+        check_name(name, self.channels.contains_key(name))?;
+        self.channels.insert(name.to_owned(), Destination::new(definition, None)?);
+        Ok(())
+    }
+
+    /// Likewise. Its channels must have been added.
+    pub fn add_rule(&mut self, name: &str, definition: AlertRuleDefinition) -> Result<()> {
+        check_name(name, self.rules.contains_key(name))?;
+        let rule = rules::checked(definition, |channel| self.channels.get(channel).map(|known| known.kind))?;
+        self.rules.insert(name.to_owned(), rule);
+        Ok(())
+    }
+}
+
+fn check_name(name: &str, is_taken: bool) -> Result<()> {
+    weir_model::names::check_slug(name).map_err(|mend| Error::invalid(format!("name: {mend}.")))?;
+    if is_taken { Err(Error::invalid("name: it is given twice.")) } else { Ok(()) }
+}
+
+fn from_configuration(what: &str) -> Error {
+    Error::new(
+        crate::ErrorKind::Conflict,
+        "from_configuration",
+        format!("This {what} comes from weir.yaml. Change it there."),
+    )
+}
+
+async fn visible(cluster: &Cluster, scope: &Scope, is_past: bool) -> Result<Vec<Alert>> {
+    let (id, directory, now) = (cluster.id.clone(), cluster.keeper.latest(), now_ms());
+    let rows = cluster
+        .database
+        .run(move |store| if is_past { store.past_alerts(&id, PAST_LISTED) } else { store.open_alerts(&id) })
+        .await?;
+    let mut alerts = Vec::new();
+    for row in rows {
+        let episode: Episode = from_stored(&row.episode)?;
+        if scope.has_on(Permission::AlertRead, &episode.about.reach) {
+            alerts.push(episode.present(&cluster.name, directory.silenced_until(&cluster.id, &episode, now)));
+        }
+    }
+    Ok(alerts)
+}
+
+/// Those that are not silenced.
+pub(crate) async fn firing(cluster: &Cluster, scope: &Scope) -> Result<Vec<Alert>> {
+    let mut alerts = visible(cluster, scope, false).await?;
+    alerts.retain(|alert| alert.state == AlertState::Firing && alert.silenced_until.is_none());
+    Ok(alerts)
+}
+
+impl Engine {
+    pub async fn list_alerts(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        filter: &AlertFilter,
+        query: &ListQuery,
+    ) -> Result<Page<Alert>> {
+        let (cluster, word) = (self.cluster(scope, cluster)?, filter.state.as_deref());
+        let state = word.filter(|word| *word != PAST).map(|word| {
+            let known = Vec::from_iter(AlertState::ALL.iter().map(|state| state.as_str())).join(", ");
+            AlertState::parse(word).ok_or_else(|| {
+                Error::invalid(format!("state: {} is not one of {PAST}, {known}.", quoted(word)))
+            })
+        });
+        let state = state.transpose()?;
+        let mut alerts =
+            visible(&cluster, scope, word == Some(PAST) || state >= Some(AlertState::Resolved)).await?;
+        alerts.retain(|alert| {
+            state.is_none_or(|state| state == alert.state)
+                && (filter.group.is_none() || filter.group == alert.group)
+        });
+        paging::page(alerts, query, Clone::clone)
+    }
+}
+
+impl Listed for Alert {
+    const FIELDS: &[&str] = &["urgency", "rule", "started_at"];
+    const DEFAULT_SORT: &str = "-urgency";
+
+    fn identity(&self) -> (&str, &str, i32) {
+        (&self.title, &self.id, 0)
+    }
+
+    fn field(&self, field: &str) -> Option<SortValue<'_>> {
+        match (field, self.ended_at) {
+            ("rule", _) => SortValue::text(&self.rule),
+            ("urgency", Some(ended_at)) => SortValue::number(ended_at.timestamp_millis()),
+            ("urgency", None) => SortValue::number(
+                self.severity
+                    .map_or(0, |severity| 2 * severity as i64 + i64::from(self.silenced_until.is_none())),
+            ),
+            _ => SortValue::number(self.started_at.timestamp_millis()),
+        }
+    }
+
+    fn matches(&self, search: &paging::Search) -> bool {
+        [&self.title, &self.detail, &self.rule].into_iter().chain(&self.team).any(|text| search.finds(text))
+    }
+}

@@ -1,0 +1,245 @@
+//! Kafka's figures as metrics, from the sample: kafka_exporter's names, and Weir's own. What is unknown is left out.
+
+use std::sync::Arc;
+
+use prometheus::TextEncoder;
+use prometheus::proto::{Gauge, LabelPair, Metric, MetricFamily, MetricType};
+use weir_model::clusters::HealthStatus;
+use weir_model::status::GroupStatus;
+
+use crate::clusters::Cluster;
+use crate::groups::{Gap, GroupSnapshot, Lag};
+use crate::monitoring::Outlook;
+use crate::sampling::Sample;
+use crate::topics::TopicSnapshot;
+use crate::{Scope, now_ms, status};
+
+/// Families that have the same labels, each a name with its help. The labels are built once, and lent to each in turn.
+struct Table<const N: usize> {
+    families: [(&'static str, &'static str); N],
+    rows: Vec<(Metric, [Option<f64>; N])>,
+}
+
+impl<const N: usize> Table<N> {
+    fn new(families: [(&'static str, &'static str); N]) -> Self {
+        Self { families, rows: Vec::new() }
+    }
+
+    fn add(&mut self, labels: &[(&str, &str)], values: [Option<f64>; N]) {
+        let labels = labels.iter().map(|(name, value)| {
+            let mut label = LabelPair::default();
+            label.set_name((*name).to_owned());
+            label.set_value((*value).to_owned());
+            label
+        });
+        self.rows.extend(
+            values.iter().any(Option::is_some).then(|| (Metric::from_label(labels.collect()), values)),
+        );
+    }
+
+    fn write(mut self, text: &mut String) -> prometheus::Result<()> {
+        for (column, (name, help)) in self.families.into_iter().enumerate() {
+            let lent = self.rows.iter_mut().filter_map(|(metric, values)| {
+                let mut gauge = Gauge::default();
+                gauge.set_value(values[column]?);
+                metric.set_gauge(gauge);
+                Some(std::mem::take(metric))
+            });
+            let mut family = MetricFamily::default();
+            family.set_name(name.into());
+            family.set_help(help.into());
+            family.set_field_type(MetricType::GAUGE);
+            family.set_metric(lent.collect());
+            if !family.get_metric().is_empty() {
+                TextEncoder::new().encode_utf8(std::slice::from_ref(&family), text)?;
+            }
+            let lenders = self.rows.iter_mut().filter(|(_, values)| values[column].is_some());
+            lenders.zip(family.take_metric()).for_each(|((metric, _), lent)| *metric = lent);
+        }
+        Ok(())
+    }
+}
+
+fn number(value: impl TryInto<i64>) -> Option<f64> {
+    value.try_into().ok().map(|value| value as f64)
+}
+
+fn seconds(ms: i64) -> f64 {
+    ms as f64 / 1000.0
+}
+
+pub(super) struct Tables {
+    clusters: Table<3>,
+    health: Table<1>,
+    brokers: Table<1>,
+    reached: Table<1>,
+    disks: Table<2>,
+    topics: Table<3>,
+    partitions: Table<7>,
+    groups: Table<1>,
+    statuses: Table<1>,
+    subscriptions: Table<4>,
+    standings: Table<2>,
+}
+
+impl Tables {
+    pub fn new() -> Self {
+        Self {
+            clusters: Table::new([
+                ("kafka_brokers", "Brokers that answer."),
+                ("weir_cluster_up", "1 if the last sampling pass read the cluster."),
+                ("weir_sample_age_seconds", "Since the cluster was last read."),
+            ]),
+            health: Table::new([(
+                "weir_cluster_health",
+                "1 for the cluster's health, and 0 for the other statuses.",
+            )]),
+            brokers: Table::new([("kafka_broker_info", "1 for each broker that answers.")]),
+            reached: Table::new([("weir_broker_up", "1 if the broker answers.")]),
+            disks: Table::new([
+                ("weir_log_dir_free_bytes", "What is free on a log directory's volume."),
+                ("weir_log_dir_capacity_bytes", "The size of that volume."),
+            ]),
+            topics: Table::new([
+                ("kafka_topic_partitions", "The topic's partitions."),
+                ("weir_topic_size_bytes", "The size of all of its replicas."),
+                (
+                    "weir_topic_open_transaction_seconds",
+                    "How long the oldest open transaction has held its readers back.",
+                ),
+            ]),
+            partitions: Table::new([
+                ("kafka_topic_partition_current_offset", "The high watermark."),
+                ("kafka_topic_partition_oldest_offset", "The start of the log."),
+                ("kafka_topic_partition_leader", "The leader's id."),
+                ("kafka_topic_partition_replicas", "The replicas."),
+                ("kafka_topic_partition_in_sync_replica", "The replicas that are in sync."),
+                ("kafka_topic_partition_leader_is_preferred", "1 if the first replica leads."),
+                ("kafka_topic_partition_under_replicated_partition", "1 if a replica is out of sync."),
+            ]),
+            groups: Table::new([("kafka_consumergroup_members", "The group's members.")]),
+            statuses: Table::new([("weir_consumergroup_status", "1 for the group's status.")]),
+            subscriptions: Table::new([
+                ("kafka_consumergroup_current_offset_sum", "The sum of the group's commits on the topic."),
+                ("kafka_consumergroup_lag_sum", "The sum of its lag there."),
+                ("weir_consumergroup_time_lag_seconds", "The age of its oldest unread record there."),
+                (
+                    "weir_consumergroup_time_to_loss_seconds",
+                    "Until retention may delete records that it has not read.",
+                ),
+            ]),
+            standings: Table::new([
+                ("kafka_consumergroup_current_offset", "The group's commit."),
+                ("kafka_consumergroup_lag", "The end minus the commit."),
+            ]),
+        }
+    }
+
+    pub fn add(&mut self, cluster: &Arc<Cluster>, scope: &Scope) {
+        let (name, sample, outlook) =
+            (("cluster", cluster.name.as_str()), cluster.latest_sample(), cluster.latest_outlook());
+        let current = sample.as_deref().filter(|sample| sample.outage.is_none());
+        let answering =
+            current.map(|sample| sample.brokers.iter().filter(|broker| broker.probe.is_ok()).count());
+        let age =
+            sample.as_ref().map(|sample| seconds((now_ms() - sample.taken_at.timestamp_millis()).max(0)));
+        self.clusters.add(&[name], [answering.and_then(number), number(current.is_some()), age]);
+        let health =
+            sample.as_ref().map_or(HealthStatus::Unknown, |sample| cluster.health(sample, scope).status);
+        for status in HealthStatus::ALL {
+            self.health.add(&[name, ("status", status.as_str())], [number(*status == health)]);
+        }
+        let Some(sample) = current else { return };
+        self.add_brokers(name, sample);
+        sample.visible_topics(scope).for_each(|topic| self.add_topic(name, topic, sample, &outlook));
+        sample.visible_groups(scope).for_each(|group| self.add_group(name, group, &outlook, scope));
+    }
+
+    fn add_brokers(&mut self, cluster: (&str, &str), sample: &Sample) {
+        for broker in &sample.brokers {
+            let id = broker.id.to_string();
+            self.reached.add(&[cluster, ("id", &id)], [number(broker.probe.is_ok())]);
+            if let Some(address) = broker.address.as_ref().filter(|_| broker.probe.is_ok()) {
+                self.brokers.add(&[("address", &address.to_string()), cluster, ("id", &id)], [Some(1.0)]);
+            }
+            for dir in broker.log_dirs.iter().flatten().filter(|dir| dir.error.is_none()) {
+                self.disks.add(
+                    &[cluster, ("id", &id), ("path", &dir.path)],
+                    [dir.usable_bytes, dir.total_bytes].map(|bytes| number(bytes?)),
+                );
+            }
+        }
+    }
+
+    fn add_topic(
+        &mut self,
+        cluster: (&str, &str),
+        topic: &TopicSnapshot,
+        sample: &Sample,
+        outlook: &Outlook,
+    ) {
+        let (name, size) = (("topic", &*topic.metadata.name), sample.size_of(topic.partitions()));
+        let held = outlook
+            .flow_of(topic)
+            .and_then(|flow| flow.oldest_hold())
+            .map(|(_, hold)| seconds(outlook.at - hold.since));
+        self.topics.add(
+            &[cluster, name],
+            [number(topic.logs.len()), size.value.filter(|_| size.reason.is_none()).and_then(number), held],
+        );
+        for (partition, log) in topic.partitions() {
+            let values = [
+                log.end.as_ref().ok().and_then(|end| number(*end)),
+                log.start.as_ref().ok().and_then(|start| number(*start)),
+                partition.leader.and_then(number),
+                number(partition.replicas.len()),
+                number(partition.in_sync.len()),
+                number(partition.leader.is_some() && partition.leader.as_ref() == partition.replicas.first()),
+                number(partition.in_sync.len() < partition.replicas.len()),
+            ];
+            self.partitions.add(&[cluster, ("partition", &partition.partition.to_string()), name], values);
+        }
+    }
+
+    fn add_group(&mut self, cluster: (&str, &str), group: &GroupSnapshot, outlook: &Outlook, scope: &Scope) {
+        let name = ("consumergroup", &*group.listing.name);
+        self.groups.add(
+            &[cluster, name],
+            [group.description.as_ref().ok().and_then(|description| number(description.members.len()))],
+        );
+        if let Some((_, worst)) = status::worst(outlook.of_group(name.1, scope)) {
+            self.statuses.add(&[cluster, name, ("status", GroupStatus::as_str(worst.status()))], [Some(1.0)]);
+        }
+        for lag in group.topics.iter().filter(|lag| scope.topics.contains(&lag.topic) && !lag.is_gone()) {
+            let (topic, mut sums) = (("topic", &*lag.topic), [None::<f64>; 2]);
+            for standing in &lag.partitions {
+                let values = [standing.committed, standing.committed.and(standing.value())]
+                    .map(|value| number(value?));
+                sums = [0, 1].map(|which| values[which].into_iter().chain(sums[which]).reduce(|a, b| a + b));
+                self.standings
+                    .add(&[cluster, name, ("partition", &standing.partition.to_string()), topic], values);
+            }
+            let is_whole =
+                lag.partitions.iter().all(|standing| !matches!(standing.lag, Lag::Unknown(Gap::Unread(_))));
+            let assessment =
+                outlook.of_subscription(name.1, topic.1).filter(|assessment| assessment.is_whole);
+            let time_lag = assessment
+                .filter(|assessment| !assessment.is_time_lag_a_floor)
+                .and_then(|assessment| assessment.time_lag.value);
+            let time_to_loss = assessment.and_then(|assessment| assessment.time_to_loss.ok()?);
+            let values = [sums[0], sums[1], time_lag.map(seconds), time_to_loss.map(seconds)];
+            self.subscriptions.add(&[cluster, name, topic], values.map(|value| value.filter(|_| is_whole)));
+        }
+    }
+
+    pub fn write(self, text: &mut String) -> prometheus::Result<()> {
+        self.clusters.write(text)?;
+        [self.health, self.brokers, self.reached, self.groups, self.statuses]
+            .into_iter()
+            .try_for_each(|table| table.write(text))?;
+        [self.disks, self.standings].into_iter().try_for_each(|table| table.write(text))?;
+        self.topics.write(text)?;
+        self.partitions.write(text)?;
+        self.subscriptions.write(text)
+    }
+}

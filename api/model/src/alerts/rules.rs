@@ -1,0 +1,133 @@
+//! What raises an alert.
+
+use crate::status::GroupStatus;
+
+words! {
+    /// What a rule watches. Times are in seconds.
+    Measure {
+        Lag = "lag",
+        TimeLag = "time_lag",
+        Status = "status",
+        RetentionRisk = "retention_risk",
+        OpenTransaction = "open_transaction",
+        UnderReplicated = "under_replicated_partitions",
+        Unwritable = "unwritable_partitions",
+        DiskUsed = "disk_used",
+        DiskTimeLeft = "disk_time_left",
+        UnreachableBrokers = "unreachable_brokers",
+        ClusterUnreachable = "cluster_unreachable",
+        UnreadableGroups = "unreadable_groups",
+    }
+}
+
+words! {
+    /// Where a rule or a channel is defined. A stored rule replaces the built-in one of its name.
+    Origin {
+        BuiltIn = "built_in",
+        Configuration = "configuration",
+        Stored = "stored",
+    }
+}
+
+impl Measure {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Lag => "A group's lag, in offsets.",
+            Self::TimeLag => "The age of a group's oldest unread record.",
+            Self::Status => "How long a group has had one of the rule's statuses.",
+            Self::RetentionRisk => {
+                "The time until retention deletes records that a lagging group has not read."
+            }
+            Self::OpenTransaction => "How long a transaction has held a topic's readers back.",
+            Self::UnderReplicated => "The partitions with a replica out of sync.",
+            Self::Unwritable => "The partitions that are offline or below min.insync.replicas.",
+            Self::DiskUsed => "A broker's fullest volume, in percent.",
+            Self::DiskTimeLeft => "The time until one of a broker's disks is expected to be full.",
+            Self::UnreachableBrokers => "The brokers that do not answer Weir.",
+            Self::ClusterUnreachable => "1 while no broker answers Weir.",
+            Self::UnreadableGroups => "The groups whose lag can't be read, though the cluster answers.",
+        }
+    }
+
+    pub fn is_time(self) -> bool {
+        matches!(self, Self::TimeLag | Self::Status | Self::OpenTransaction) || self.is_time_left()
+    }
+
+    /// For these, less is worse.
+    pub fn is_time_left(self) -> bool {
+        matches!(self, Self::RetentionRisk | Self::DiskTimeLeft)
+    }
+
+    pub fn is_of_groups(self) -> bool {
+        matches!(
+            self,
+            Self::Lag | Self::TimeLag | Self::Status | Self::RetentionRisk | Self::UnreadableGroups
+        )
+    }
+
+    pub fn is_of_topics(self) -> bool {
+        self.is_of_groups()
+            || matches!(self, Self::OpenTransaction | Self::UnderReplicated | Self::Unwritable)
+    }
+}
+
+requests! {
+    /// It fires once its measure has been at or past a threshold for the duration. In a pattern, `*` stands for any
+    /// text, and a list that is left out matches every name.
+    #[cfg_attr(feature = "openapi", schema(examples(json!({"measure": "time_lag", "warning": 300, "critical": 1800, "duration_seconds": 120, "groups": ["billing*"]}))))]
+    pub struct AlertRuleDefinition {
+        pub measure: Measure,
+        pub warning: Option<i64>,
+        pub critical: Option<i64>,
+        /// 0 by default, and a day at most.
+        pub duration_seconds: Option<i64>,
+        /// For the measure `status`.
+        pub statuses: Option<Vec<GroupStatus>>,
+        pub clusters: Option<Vec<String>>,
+        pub groups: Option<Vec<String>>,
+        pub topics: Option<Vec<String>>,
+        /// Groups and topics to leave out.
+        pub except: Option<Vec<String>>,
+        /// By default, the team whose grant names the group or topic most closely.
+        pub team: Option<String>,
+        /// An http or https address.
+        pub runbook: Option<String>,
+        /// All of them by default.
+        pub channels: Option<Vec<String>>,
+        /// True by default.
+        pub enabled: Option<bool>,
+    }
+}
+
+impl AlertRuleDefinition {
+    /// With no threshold yet.
+    pub fn on(measure: Measure) -> Self {
+        Self {
+            measure,
+            warning: None,
+            critical: None,
+            duration_seconds: None,
+            statuses: None,
+            clusters: None,
+            groups: None,
+            topics: None,
+            except: None,
+            team: None,
+            runbook: None,
+            channels: None,
+            enabled: None,
+        }
+    }
+}
+
+shapes! {
+    /// A rule that is in force, or switched off.
+    pub struct AlertRule {
+        #[cfg_attr(feature = "openapi", schema(examples("billing-late")))]
+        pub name: String,
+        pub origin: Origin,
+        pub definition: AlertRuleDefinition,
+    }
+}
+
+page_schema!(AlertRulePage, AlertRule);

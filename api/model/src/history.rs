@@ -1,0 +1,76 @@
+//! Figures over time.
+
+use crate::{Notice, Quality, Time};
+
+words! {
+    /// What a series measures. Rates are by the minute, and `health` runs from 0 (healthy) by 1 (unknown) and
+    /// 2 (degraded) to 3 (critical).
+    SeriesName {
+        Lag = "lag",
+        TimeLag = "time_lag_ms",
+        Committed = "committed",
+        End = "end",
+        Produced = "produced_per_minute",
+        Consumed = "consumed_per_minute",
+        Size = "size",
+        BytesProduced = "bytes_per_minute",
+        TrafficShare = "traffic_per_mille",
+        Health = "health",
+        UnderReplicated = "under_replicated_partitions",
+        Offline = "offline_partitions",
+        UnreachableBrokers = "unreachable_brokers",
+    }
+}
+
+words! {
+    /// What is marked on a chart.
+    MarkType {
+        Change = "change",
+        Rebalance = "rebalance",
+    }
+}
+
+shapes! {
+    /// Evenly spaced values. Value `n` of each series is for the step that begins at `start + n × step_ms`.
+    pub struct History {
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+        pub start: Time,
+        #[cfg_attr(feature = "openapi", schema(examples(60000)))]
+        pub step_ms: i64,
+        pub series: Vec<Series>,
+        /// Oldest first.
+        pub marks: Vec<Mark>,
+        pub notices: Vec<Notice>,
+    }
+
+    /// One line of a chart.
+    pub struct Series {
+        pub name: SeriesName,
+        /// Set for a broker's share of the traffic.
+        pub broker: Option<i32>,
+        pub quality: Quality,
+        /// Why it is an estimate.
+        pub reason: Option<String>,
+        /// Null where Weir was not running, or could not read it.
+        pub values: Vec<Option<i64>>,
+    }
+
+    /// Something that happened.
+    pub struct Mark {
+        #[serde(rename = "type")]
+        pub kind: MarkType,
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+        pub at: Time,
+        #[cfg_attr(feature = "openapi", schema(examples("Reset billing to the earliest offsets")))]
+        pub summary: String,
+        pub change_id: Option<String>,
+    }
+}
+
+queries! {
+    pub struct HistoryQuery {
+        /// How far back, from `15m` to `30d`. One hour by default.
+        #[cfg_attr(feature = "openapi", param(example = "6h"))]
+        pub range: Option<String>,
+    }
+}

@@ -1,0 +1,64 @@
+//! How a group is doing, in words and with the evidence.
+
+use crate::{Figure, Notice, Time};
+
+words! {
+    /// In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
+    /// or Weir has not watched it for long enough.
+    GroupStatus {
+        CaughtUp = "caught_up",
+        KeepingUp = "keeping_up",
+        Unknown = "unknown",
+        FallingBehind = "falling_behind",
+        Stopped = "stopped",
+        Rewound = "rewound",
+        Stalled = "stalled",
+        HeldByTransaction = "held_by_transaction",
+        Rebalancing = "rebalancing",
+    }
+}
+
+impl GroupStatus {
+    pub fn is_fine(self) -> bool {
+        self <= Self::KeepingUp
+    }
+}
+
+shapes! {
+    /// A group's status over all of its topics, and on each.
+    pub struct GroupReport {
+        #[serde(flatten)]
+        pub overall: Progress,
+        /// Worst first.
+        pub topics: Vec<Progress>,
+        /// Such as idle members, or a partition count that caps the group.
+        pub hints: Vec<Notice>,
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+        pub sampled_at: Time,
+        pub notices: Vec<Notice>,
+    }
+
+    /// How a group is getting on.
+    pub struct Progress {
+        pub status: GroupStatus,
+        #[cfg_attr(feature = "openapi", schema(examples("Its commit on orders-3 has stood at 4711 for 6 minutes.")))]
+        pub evidence: String,
+        /// What the evidence is about.
+        pub topic: Option<String>,
+        /// Where it is stalled or held.
+        pub partition: Option<i32>,
+        /// The transaction that holds it. Null if no coordinator owns up to it, or it is hidden from the caller.
+        pub transactional_id: Option<String>,
+        /// The app's page to look at next, without the base path.
+        pub link: Option<String>,
+        /// The age of the oldest unread record.
+        pub time_lag_ms: Figure,
+        /// At the present rates.
+        pub time_to_catch_up_ms: Figure,
+        /// Until retention may delete unread records, if the group read nothing more.
+        pub time_to_loss_ms: Figure,
+        /// Offsets a minute.
+        pub produced_per_minute: Figure,
+        pub consumed_per_minute: Figure,
+    }
+}

@@ -1,0 +1,158 @@
+//! The alert rules and channels that weir.yaml names.
+
+use serde::{Deserialize, Deserializer, de};
+use weir_engine::AlertOptions;
+use weir_model::Secret;
+use weir_model::alerts::{AlertRuleDefinition, ChannelDefinition, ChannelType, Measure};
+use weir_model::status::GroupStatus;
+
+use super::references::Text;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alerts {
+    channels: Option<Vec<Channel>>,
+    rules: Option<Vec<Rule>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Channel {
+    name: String,
+    #[serde(rename = "type")]
+    kind: Word<ChannelType>,
+    url: Text,
+    secret: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Rule {
+    name: String,
+    measure: Word<Measure>,
+    warning: Option<Text>,
+    critical: Option<Text>,
+    duration: Option<Text>,
+    statuses: Option<Vec<Word<GroupStatus>>>,
+    clusters: Option<Vec<String>>,
+    groups: Option<Vec<String>>,
+    topics: Option<Vec<String>>,
+    except: Option<Vec<String>>,
+    team: Option<Text>,
+    runbook: Option<Text>,
+    channels: Option<Vec<String>>,
+    enabled: Option<bool>,
+}
+
+/// One of the API's words, in any letter case, and with hyphens or spaces for its underscores.
+struct Word<T>(T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Word<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let word = String::deserialize(deserializer)?.trim().to_lowercase().replace(['-', ' '], "_");
+        T::deserialize(de::value::StringDeserializer::new(word)).map(Self)
+    }
+}
+
+impl Alerts {
+    pub fn resolve(self) -> Result<AlertOptions, String> {
+        let mut options = AlertOptions::default();
+        for Channel { name, kind: Word(kind), url, secret } in self.channels.into_iter().flatten() {
+            let definition = ChannelDefinition {
+                kind,
+                url: Some(Secret(url.0)),
+                secret: secret.map(|secret| Secret(secret.0)),
+            };
+            options
+                .add_channel(&name, definition)
+                .map_err(|fault| format!("the alert channel {name}: {fault}"))?;
+        }
+        for rule in self.rules.into_iter().flatten() {
+            let name = rule.name.clone();
+            let added = rule
+                .definition()
+                .and_then(|rule| options.add_rule(&name, rule).map_err(|fault| fault.detail));
+            added.map_err(|fault| {
+                format!("the alert rule {name}: {}", fault.replace("duration_seconds", "duration"))
+            })?;
+        }
+        Ok(options)
+    }
+}
+
+impl Rule {
+    fn definition(self) -> Result<AlertRuleDefinition, String> {
+        let Word(measure) = self.measure;
+        let amount = |field: &str, written: Option<Text>, read: fn(&str) -> Result<i64, &'static str>| {
+            written
+                .map(|Text(written)| {
+                    read(written.trim()).map_err(|mend| format!("{field}: \"{written}\" is not {mend}"))
+                })
+                .transpose()
+        };
+        let threshold = match measure {
+            _ if measure.is_time() => seconds,
+            Measure::DiskUsed => |written: &str| count(written.trim_end_matches(['%', ' '])),
+            _ => count,
+        };
+        Ok(AlertRuleDefinition {
+            measure,
+            warning: amount("warning", self.warning, threshold)?,
+            critical: amount("critical", self.critical, threshold)?,
+            duration_seconds: amount("duration", self.duration, seconds)?,
+            statuses: self.statuses.map(|words| words.into_iter().map(|Word(status)| status).collect()),
+            clusters: self.clusters,
+            groups: self.groups,
+            topics: self.topics,
+            except: self.except,
+            team: self.team.map(|team| team.0),
+            runbook: self.runbook.map(|url| url.0),
+            channels: self.channels,
+            enabled: self.enabled,
+        })
+    }
+}
+
+/// humantime reads `5M` as five months, where its writer most likely meant minutes.
+fn seconds(written: &str) -> Result<i64, &'static str> {
+    let parsed = humantime::parse_duration(written)
+        .ok()
+        .filter(|duration| duration.subsec_nanos() == 0 && !written.contains('M'));
+    parsed
+        .and_then(|duration| duration.as_secs().try_into().ok())
+        .ok_or("a duration: write whole seconds or more with their unit, as in 30s, 5m or 7d")
+}
+
+fn count(written: &str) -> Result<i64, &'static str> {
+    written.replace('_', "").parse().map_err(|_| "a whole number: write only digits, as in 10000")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rule(fields: &str) -> Result<AlertRuleDefinition, String> {
+        serde_saphyr::from_str::<Rule>(&format!("{{name: late, {fields}}}"))
+            .map_err(|fault| fault.to_string())?
+            .definition()
+    }
+
+    #[test]
+    fn thresholds_are_read_as_people_write_them() {
+        let late = rule("measure: Time-Lag, warning: 5m, critical: '1h 30m', duration: 0").unwrap();
+        assert_eq!(
+            (late.measure, late.warning, late.critical, late.duration_seconds),
+            (Measure::TimeLag, Some(300), Some(5400), Some(0))
+        );
+        assert_eq!(rule("measure: disk_used, warning: 80%").unwrap().warning, Some(80));
+        assert_eq!(rule("measure: lag, warning: 10_000, critical: '50000'").unwrap().critical, Some(50_000));
+        for (fields, words) in [
+            ("measure: time_lag, warning: 300", "with their unit"),
+            ("measure: time_lag, warning: 5M", "with their unit"),
+            ("measure: lag, warning: 5m", "whole number"),
+            ("measure: lagg", "time_lag"),
+        ] {
+            assert!(rule(fields).unwrap_err().contains(words), "{:?}", rule(fields));
+        }
+    }
+}

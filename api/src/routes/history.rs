@@ -1,0 +1,130 @@
+//! Figures over time, and what they add up to.
+
+use actix_web::web::{Data, Json, Path};
+use weir_engine::Engine;
+use weir_model::groups::OnTopic;
+use weir_model::history::{History, HistoryQuery};
+use weir_model::promises::{BrokenPromise, BrokenPromisePage, Concern, ConcernPage, PromiseFilter};
+use weir_model::status::GroupReport;
+use weir_model::{ListQuery, Page};
+
+use super::paths::{ClusterPath, GroupPath, TopicPath};
+use super::{Answer, Caller};
+use crate::http::extract::Query;
+
+/// Read a group's status, with its evidence.
+///
+/// From the sample, and from what Weir has seen of the group over the last minutes.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/groups/{group}/status",
+    tag = "monitoring",
+    security(("bearer" = ["subscription:read"])),
+    params(GroupPath),
+    responses((status = 200, description = "The status.", body = GroupReport)),
+)]
+pub async fn find_group_status(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<GroupPath>,
+) -> Answer<GroupReport> {
+    Ok(Json(engine.find_group_status(&caller, &path.cluster, &path.group).await?))
+}
+
+/// Read a group's history: lag, time lag, offsets and rates.
+///
+/// Over the topics that it has now, or one of them.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/groups/{group}/history",
+    tag = "monitoring",
+    security(("bearer" = ["subscription:read"])),
+    params(GroupPath, OnTopic, HistoryQuery),
+    responses((status = 200, description = "The history.", body = History)),
+)]
+pub async fn find_group_history(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<GroupPath>,
+    only: Query<OnTopic>,
+    query: Query<HistoryQuery>,
+) -> Answer<History> {
+    Ok(Json(engine.find_group_history(&caller, &path.cluster, &path.group, &only, &query).await?))
+}
+
+/// Read a topic's history: size and rates.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/history",
+    tag = "monitoring",
+    security(("bearer" = ["destination:read"])),
+    params(TopicPath, HistoryQuery),
+    responses((status = 200, description = "The history.", body = History)),
+)]
+pub async fn find_topic_history(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<TopicPath>,
+    query: Query<HistoryQuery>,
+) -> Answer<History> {
+    Ok(Json(engine.find_topic_history(&caller, &path.cluster, &path.topic, &query).await?))
+}
+
+/// Read a cluster's history: health, size, and each broker's share of the traffic.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/history",
+    tag = "monitoring",
+    security(("bearer" = ["cluster:read"])),
+    params(ClusterPath, HistoryQuery),
+    responses((status = 200, description = "The history.", body = History)),
+)]
+pub async fn find_cluster_history(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<ClusterPath>,
+    query: Query<HistoryQuery>,
+) -> Answer<History> {
+    Ok(Json(engine.find_cluster_history(&caller, &path.cluster, &query).await?))
+}
+
+/// List the promises that no longer hold.
+///
+/// From the sample. Sorts by `severity` (worst first by default), `code` or `name`.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/promises",
+    tag = "monitoring",
+    security(("bearer" = ["destination:read"])),
+    params(ClusterPath, PromiseFilter, ListQuery),
+    responses((status = 200, description = "A page of broken promises.", body = BrokenPromisePage)),
+)]
+pub async fn list_broken_promises(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<ClusterPath>,
+    filter: Query<PromiseFilter>,
+    query: Query<ListQuery>,
+) -> Answer<Page<BrokenPromise>> {
+    Ok(Json(engine.list_broken_promises(&caller, &path.cluster, &filter, &query).await?))
+}
+
+/// List what needs attention, worst first.
+///
+/// Health, groups in trouble, broken promises and firing alerts, each thing once.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/attention",
+    tag = "monitoring",
+    security(("bearer" = ["cluster:read"])),
+    params(ClusterPath, ListQuery),
+    responses((status = 200, description = "A page of concerns.", body = ConcernPage)),
+)]
+pub async fn list_concerns(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<ClusterPath>,
+    query: Query<ListQuery>,
+) -> Answer<Page<Concern>> {
+    Ok(Json(engine.list_concerns(&caller, &path.cluster, &query).await?))
+}

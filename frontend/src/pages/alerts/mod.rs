@@ -1,0 +1,112 @@
+//! A cluster's alerts and silences. Rules and channels belong to no cluster.
+
+pub mod channels;
+pub mod rules;
+pub mod silences;
+
+use leptos::prelude::*;
+use weir_model::access::Permission;
+use weir_model::alerts::{Alert, AlertState, NewSilence};
+
+use crate::{format, session};
+use crate::components::{controls, editing, icon, keyed, text};
+use crate::components::actions::{Action, self};
+use crate::components::badge::{Tone, self};
+use crate::components::layout::{Tab, self};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::location::{BASE, self};
+use crate::remote::Watch;
+use crate::route::{Area, Place, Route};
+use super::ClusterName;
+
+
+const TABS: [(&str, &str); 3] = [("Open", ""), ("Past", "past"), ("Silences", "silences")];
+
+pub fn view(cluster: ClusterName) -> AnyView {
+    let current = || location::param("tab").filter(|tab| TABS.iter().any(|(_, known)| known == tab)).unwrap_or_default();
+    let tabs = move || {
+        layout::tabs(TABS.map(|(label, tab)| Tab {
+            label,
+            href: location::with_query(&Place::Alerts.href(&cluster.read_value()), &[("tab", tab)]),
+            is_current: current() == tab,
+            count: None,
+        }))
+    };
+    let content = keyed(move || Some(current()), move |tab| match tab.as_str() {
+        "silences" => silences::list(cluster),
+        state => list(cluster, state),
+    });
+    let rules = Memo::new(|_| {
+        vec![Action::link("Rules and channels", icon::SLIDERS, Route::Weir(Area::AlertRules).href()).needs(Permission::Administer)]
+    });
+    layout::page_with(
+        Place::Alerts.title(),
+        "Each is sent once when it fires, and once when it recovers. Missing data is never a recovery.",
+        actions::of_page(Place::Alerts.title(), rules),
+        (tabs, content).into_any(),
+    )
+}
+
+fn list(cluster: ClusterName, state: &str) -> AnyView {
+    let list = List {
+        label: "Alerts",
+        what: "the alerts",
+        path: location::with_query(&Place::Alerts.path(&cluster.read_value()), &[("state", state)]),
+        watch: Watch::Cluster(cluster.get_value()),
+        search: Some("Filter by name"),
+        filters: &["group"],
+        sort: "-urgency",
+        key: |alert: &Alert| alert.id.clone(),
+        empty: match state {
+            "" => (icon::CHECK, "No alerts", "No rule is past its threshold."),
+            _ => (icon::CLOCK, "No past alerts", "Those that have ended are kept for 30 days."),
+        },
+    };
+    list.view(controls::narrowed_by(&["group"]), move || {
+        let title = |alert: &Alert| {
+            view! {
+                <div class="two-lines">
+                    <a href=format!("{}{}", *BASE, alert.link)>{format::name(&alert.title)}</a>
+                    {text::dim(&alert.detail)}
+                </div>
+            }
+        };
+        let rule = |alert: &Alert| {
+            let runbook = alert.runbook.clone().map(|href| view! { <a href=href target="_blank" rel="noreferrer">"Runbook"</a> });
+            view! { <div class="two-lines">{text::name(&alert.rule)}{runbook}</div> }
+        };
+        let when = |alert: &Alert| {
+            let ended = alert.ended_at.map(|ended| text::dim(format!("for {}", format::duration((ended - alert.started_at).num_milliseconds()))));
+            view! { <div class="two-lines">{text::age(alert.started_at)}{ended}</div> }
+        };
+        vec![
+            Column::new("State", state_of).sort("urgency"),
+            Column::new("Alert", title).class("prose").sort("name"),
+            Column::new("Rule", rule).sort("rule").minor(),
+            Column::new("Team", |alert: &Alert| text::or_none(alert.team.as_deref().map(text::name))).minor(),
+            Column::new("Began", when).sort("started_at").minor(),
+            Column::unlabelled("Actions", move |alert| silence_button(cluster, alert)),
+        ]
+    })
+}
+
+fn state_of(alert: &Alert) -> AnyView {
+    let state = match (alert.state, alert.severity) {
+        (AlertState::Firing, Some(severity)) => badge::severity(severity),
+        (AlertState::Resolved, _) => badge::badge(Tone::Good, "Resolved"),
+        (other, _) => badge::badge(Tone::Neutral, format::word(other.as_str())),
+    };
+    view! { <span class="cluster">{state}{alert.silenced_until.map(|_| badge::tag("Silenced"))}</span> }.into_any()
+}
+
+fn silence_button(cluster: ClusterName, alert: &Alert) -> AnyView {
+    let (group, topic) = (alert.group.clone(), alert.topic.clone());
+    let refusal = session::lacks_on(Permission::AlertSilence, Some(&cluster.read_value()), group.as_deref(), topic.as_deref());
+    let silence = NewSilence { rule: Some(alert.rule.clone()), group, topic, broker: alert.broker, ..NewSilence::default() };
+    match refusal {
+        _ if alert.ended_at.is_some() || alert.silenced_until.is_some() => ().into_any(),
+        Some(reason) => controls::disabled("Silence".into(), reason),
+        None => editing::button("Silence", &alert.title, move || silences::open(cluster.get_value(), silence.clone())),
+    }
+}

@@ -1,0 +1,170 @@
+//! The rules that raise alerts.
+
+use std::collections::BTreeSet;
+
+use gloo_net::http::Method;
+use leptos::prelude::*;
+use weir_model::alerts::{AlertRule, AlertRuleDefinition, Measure, Origin};
+use weir_model::names::to_segment;
+use weir_model::status::GroupStatus;
+
+use crate::format;
+use crate::components::{editing, icon, text, when};
+use crate::components::badge::{Tone, self};
+use crate::components::form::{Checked, Field, Form, self};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::pages::access::Names;
+use crate::remote::Watch;
+
+
+
+pub fn view() -> AnyView {
+    let list = List {
+        label: "Alert rules",
+        what: "the rules",
+        path: "/alert-rules".into(),
+        watch: Watch::Edits,
+        search: Some("Filter by name"),
+        filters: &[],
+        sort: "name",
+        key: |rule: &AlertRule| rule.name.clone(),
+        empty: (icon::BELL, "No rules", ""),
+    };
+    list.view(editing::add_button("Define a rule", || edit(None)), || {
+        let name = |rule: &AlertRule| {
+            let off = (rule.definition.enabled == Some(false)).then(|| badge::badge(Tone::Neutral, "Off"));
+            view! { <span class="cluster">{text::name(&rule.name)}{origin(rule.origin)}{off}</span> }
+        };
+        let watches = |AlertRule { definition, .. }: &AlertRule| {
+            view! { <div class="two-lines">{definition.measure.description()}{text::dim(narrowing(definition))}</div> }
+        };
+        let threshold = |of: fn(&AlertRuleDefinition) -> Option<i64>| {
+            move |rule: &AlertRule| text::or_none(of(&rule.definition).map(|value| written(rule.definition.measure, value).into_any()))
+        };
+        let lasting = |rule: &AlertRule| {
+            let seconds = rule.definition.duration_seconds.filter(|seconds| *seconds > 0);
+            text::or_none(seconds.map(|seconds| written(Measure::TimeLag, seconds).into_any()))
+        };
+        vec![
+            Column::new("Rule", name).sort("name"),
+            Column::new("Watches", watches).class("prose"),
+            Column::new("Warning", threshold(|rule| rule.warning)).numeric(),
+            Column::new("Critical", threshold(|rule| rule.critical)).numeric(),
+            Column::new("For", lasting).numeric().minor(),
+            Column::unlabelled("Actions", buttons),
+        ]
+    })
+}
+
+pub fn origin(origin: Origin) -> Option<AnyView> {
+    match origin {
+        Origin::BuiltIn => Some(badge::tag("Built in")),
+        Origin::Configuration => Some(badge::tag("weir.yaml")),
+        Origin::Stored => None,
+    }
+}
+
+fn written(measure: Measure, value: i64) -> String {
+    match measure {
+        _ if measure.is_time() => format::exact_duration(value.saturating_mul(1000)),
+        Measure::DiskUsed => format!("{value}%"),
+        _ => format::count(value),
+    }
+}
+
+fn narrowing(rule: &AlertRuleDefinition) -> String {
+    let statuses = rule.statuses.as_ref().map(|statuses| statuses.iter().map(|status| status.as_str().replace('_', " ")).collect());
+    let lists = [("", &statuses), ("clusters ", &rule.clusters), ("groups ", &rule.groups), ("topics ", &rule.topics), ("except ", &rule.except), ("to ", &rule.channels)];
+    Vec::from_iter(lists.into_iter().filter_map(|(noun, names)| Some(format!("{noun}{}", names.as_ref()?.join(", "))))).join(" · ")
+}
+
+fn buttons(rule: &AlertRule) -> AnyView {
+    let (edited, name) = (rule.clone(), rule.name.clone());
+    let delete = move || {
+        let consequence = "Its open alerts are closed. A built-in rule of this name comes back.";
+        editing::confirm_deletion(format!("Delete the rule {name}"), consequence, format!("/alert-rules/{name}"), "The rule is deleted.")
+    };
+    let edit = (rule.origin != Origin::Configuration).then(|| editing::button("Edit", &rule.name, move || edit(Some(edited.clone()))));
+    editing::row_buttons(edit.into_iter().chain((rule.origin == Origin::Stored).then(|| editing::button("Delete", &rule.name, delete))))
+}
+
+fn threshold(field: Field, measure: Measure) -> Checked<Option<i64>> {
+    field.optional(|field| match measure.is_time() {
+        true => field.duration().map(|ms| ms / 1000),
+        false => format::whole_number(field.text().trim_end_matches('%')).ok_or_else(|| field.fault("give a whole number")),
+    })
+}
+
+fn edit(rule: Option<AlertRule>) {
+    let title = rule.as_ref().map_or("Define a rule".into(), |rule| format!("Edit the rule {}", rule.name));
+    editing::open("wide", title, move || {
+        let given = rule.as_ref().map_or(AlertRuleDefinition::on(Measure::TimeLag), |rule| rule.definition.clone());
+        let text = |label, value: Option<String>| Field::new(label, value.unwrap_or_default());
+        let amount = |label, measure, value: Option<i64>| text(label, value.map(|value| written(measure, value)));
+        let names = |label, given: &Option<Vec<String>>| Names::new(label, given.as_deref().unwrap_or_default());
+        let (form, name) = (Form::new(), text("Name", rule.as_ref().map(|rule| rule.name.clone())));
+        let (chosen, warning, critical) = (
+            Field::new("Measure", given.measure.as_str()),
+            amount("Warning at", given.measure, given.warning),
+            amount("Critical at", given.measure, given.critical),
+        );
+        let (lasting, team, runbook) = (amount("For", Measure::TimeLag, given.duration_seconds), text("Team", given.team), text("Runbook", given.runbook));
+        let [clusters, groups, topics, except, channels] = [
+            names("Clusters", &given.clusters),
+            names("Groups", &given.groups),
+            names("Topics", &given.topics),
+            names("Except", &given.except),
+            names("Channels", &given.channels),
+        ];
+        let (state, sends_nothing) = (Field::new("State", if given.enabled == Some(false) { "off" } else { "on" }), given.channels == Some(Vec::new()));
+        let statuses = RwSignal::new(BTreeSet::from_iter(given.statuses.iter().flatten().map(|status| status.as_str().to_owned())));
+        let measure = move || Measure::parse(&chosen.text()).unwrap_or(Measure::TimeLag);
+        let troubles = || GroupStatus::ALL.iter().filter(|status| **status > GroupStatus::Unknown).map(|status| status.as_str().to_owned());
+        let fields = view! {
+            {form::row(rule.is_none().then(|| name.input("")).into_iter().chain([
+                chosen.word_choice(Measure::ALL.iter().map(|measure| measure.as_str())),
+                state.word_choice(["on", "off"]),
+            ]))}
+            <p class="dim">
+                {move || measure().description()}
+                {move || measure().is_time().then_some(" Write thresholds with their unit, as in 90s or 5m.")}
+            </p>
+            {when(move || measure() == Measure::Status, move || form::boxes("Statuses", statuses, troubles()))}
+            {form::row([warning.input(""), critical.input(""), lasting.input("How long it must last, such as 5m.")])}
+            {form::row([
+                clusters.field.input(""),
+                when(move || measure().is_of_groups(), move || groups.field.input("")),
+                when(move || measure().is_of_topics(), move || (topics.field.input(""), except.field.input("")).into_any()),
+            ])}
+            <p class="dim">"Patterns have commas between them, and * stands for any text. An empty field matches every name."</p>
+            {form::row([
+                team.input("By default, the team whose grant fits best."),
+                runbook.input("An http or https address."),
+                channels.field.input("All of them by default."),
+            ])}
+        };
+        form.view(fields.into_any(), "Save", move || {
+            let measure = measure();
+            let list = |names: Names, applies: bool| Some(names.read()).filter(|names| applies && !names.is_empty());
+            let definition = AlertRuleDefinition {
+                measure,
+                warning: threshold(warning, measure)?,
+                critical: threshold(critical, measure)?,
+                duration_seconds: threshold(lasting, Measure::TimeLag)?,
+                statuses: (measure == Measure::Status).then(|| statuses.read().iter().filter_map(|word| GroupStatus::parse(word)).collect()),
+                clusters: list(clusters, true),
+                groups: list(groups, measure.is_of_groups()),
+                topics: list(topics, measure.is_of_topics()),
+                except: list(except, measure.is_of_topics()),
+                team: team.optional(Field::filled)?,
+                runbook: runbook.optional(Field::filled)?,
+                channels: list(channels, true).or(sends_nothing.then(Vec::new)),
+                enabled: state.is("off").then_some(false),
+            };
+            let path = format!("/alert-rules/{}", to_segment(&name.filled()?));
+            editing::save(form, Method::PUT, path, definition, "The rule is saved.".into());
+            Ok(())
+        })
+    });
+}

@@ -1,0 +1,99 @@
+//! A group's status with its evidence, and its history.
+
+use leptos::prelude::*;
+use weir_model::history::SeriesName;
+use weir_model::status::{GroupReport, GroupStatus, Progress};
+
+use crate::components::{controls, figure, icon, states, text};
+use crate::components::actions::Action;
+use crate::components::badge::{Tone, self};
+use crate::components::chart::{Chart, Unit, self};
+use crate::location::{BASE, self};
+use crate::pages::ClusterName;
+use crate::remote::{Remote, Watch};
+use super::Detail;
+use super::actions::Actions;
+
+
+const CHARTS: [Chart; 4] = [
+    Chart { title: "Lag", unit: Unit::Count, series: &[(SeriesName::Lag, "Offsets")] },
+    Chart { title: "Time lag", unit: Unit::Time, series: &[(SeriesName::TimeLag, "Oldest unread")] },
+    Chart {
+        title: "Offsets a minute",
+        unit: Unit::Count,
+        series: &[(SeriesName::Produced, "Written"), (SeriesName::Consumed, "Read")],
+    },
+    Chart {
+        title: "Offsets, summed",
+        unit: Unit::Offset,
+        series: &[(SeriesName::End, "End"), (SeriesName::Committed, "Committed")],
+    },
+];
+
+pub fn panel(cluster: ClusterName, group_path: String, offer: Memo<Actions>) -> AnyView {
+    let report = Remote::<GroupReport>::new(Watch::Cluster(cluster.get_value()), move || format!("{group_path}/status"));
+    // A group that the sample does not have yet has no status, which is no failure of the page.
+    let failure = move || {
+        let problem = report.status.problem.get().filter(|problem| problem.status != 404)?;
+        Some(states::banner("warning", icon::ALERT, format!("Could not read its status. {}", problem.detail)))
+    };
+    let shown = report.show(move |GroupReport { overall, topics, hints, .. }| {
+        let is_troubled = |other: &&Progress| other.topic != overall.topic && other.status > GroupStatus::Unknown;
+        let findings = [overall].into_iter().chain(topics.iter().filter(is_troubled));
+        view! {
+            <section class=format!("card status {}", Tone::of_status(overall.status).class()) aria-label="Status">
+                {findings.map(|progress| finding(progress, &offer.read())).collect_view()}
+                {hints.iter().map(|hint| view! { <p class="dim">{hint.message.clone()}</p> }).collect_view()}
+                {(!topics.is_empty()).then(|| outlook(overall))}
+            </section>
+        }
+        .into_any()
+    });
+    (failure, shown).into_any()
+}
+
+fn finding(progress: &Progress, offer: &Actions) -> AnyView {
+    let label = match (progress.status, &progress.transactional_id) {
+        (GroupStatus::HeldByTransaction, Some(_)) => "See the transaction",
+        (GroupStatus::HeldByTransaction, None) => "Search for hanging transactions",
+        _ => "Browse from its commit",
+    };
+    let link = progress.link.as_ref().map(|link| Action::link(label, icon::NEXT, format!("{}{link}", *BASE)));
+    let stuck = progress.topic.as_deref().zip(progress.partition).filter(|_| progress.status == GroupStatus::Stalled);
+    let skip = stuck.map(|(topic, partition)| offer.skip(Some(topic), Some(partition)));
+    view! {
+        <div class="toolbar">
+            {badge::status(Some(progress.status))}
+            <p class="grow">{progress.evidence.clone()}</p>
+            {link.into_iter().chain(skip).map(Action::button).collect_view()}
+        </div>
+    }
+    .into_any()
+}
+
+fn outlook(progress: &Progress) -> AnyView {
+    let figures = [
+        ("Time lag", figure::duration(&progress.time_lag_ms, "Time lag")),
+        ("Catches up in", figure::duration(&progress.time_to_catch_up_ms, "Time to catch up")),
+        ("Unread records expire in", figure::duration(&progress.time_to_loss_ms, "Time until retention deletes unread records")),
+        ("Written a minute", figure::count(&progress.produced_per_minute, "Offsets written a minute")),
+        ("Read a minute", figure::count(&progress.consumed_per_minute, "Offsets read a minute")),
+    ];
+    let figures = figures.map(|(label, value)| view! { <li class="cluster">{text::dim(label)}" "{value}</li> });
+    view! { <ul class="outlook">{figures}</ul> }.into_any()
+}
+
+pub fn history(cluster: ClusterName, group_path: String, detail: Detail) -> AnyView {
+    let topics = detail.part(|detail| {
+        let each = detail.subscriptions.iter().map(|row| (row.topic.clone(), row.topic.clone()));
+        Vec::from_iter([(String::new(), "All".to_owned())].into_iter().chain(each))
+    });
+    let topic = controls::select(
+        "Topic",
+        topics.into(),
+        || location::param("topic").unwrap_or_default(),
+        |topic| location::replace(&location::changed(&[("topic", &topic)])),
+    );
+    let path = move || location::with_query(&format!("{group_path}/history"), &location::params(&["topic"]));
+    chart::history(cluster.get_value(), path, &CHARTS, topic)
+}

@@ -1,0 +1,160 @@
+//! Alerts, and the notifications that are owed for them.
+
+use diesel::dsl::{count_star, min};
+use diesel::prelude::*;
+
+use crate::schema::{alerts, channel_attempts, counters, deliveries};
+use crate::{Result, Store};
+
+#[derive(Debug, Clone, PartialEq, Eq, Queryable, Insertable, AsChangeset)]
+#[diesel(table_name = alerts, treat_none_as_null = true)]
+pub struct AlertRow {
+    pub id: String,
+    pub cluster_id: String,
+    pub ended_at: Option<i64>,
+    pub keep_until: i64,
+    pub episode: Vec<u8>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Queryable, Insertable)]
+#[diesel(table_name = deliveries)]
+pub struct DeliveryRow {
+    pub id: String,
+    pub channel: String,
+    pub attempts: i64,
+    pub due_at: i64,
+    pub keep_until: i64,
+    pub notification: Vec<u8>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Queryable, Insertable, AsChangeset)]
+#[diesel(table_name = channel_attempts, treat_none_as_null = true)]
+pub struct AttemptRow {
+    pub channel: String,
+    pub at: i64,
+    pub failure: Option<String>,
+}
+
+/// What one evaluation of a cluster's rules has changed.
+#[derive(Debug, Clone, Default)]
+pub struct AlertRound {
+    pub put: Vec<AlertRow>,
+    pub delete: Vec<String>,
+    pub send: Vec<DeliveryRow>,
+}
+
+fn version_name(cluster_id: &str) -> String {
+    format!("alerts of {cluster_id}")
+}
+
+impl Store {
+    /// How many rounds have been written.
+    pub fn alerts_version(&self, cluster_id: &str) -> Result<i64> {
+        let version = counters::table.find(version_name(cluster_id)).select(counters::value);
+        Ok(query!(self, |connection| version.first(connection).optional())?.unwrap_or(0))
+    }
+
+    /// Writes all of it, unless another round has been written since `version`. So no notification is owed twice.
+    pub fn write_alert_round(&self, cluster_id: &str, version: i64, round: &AlertRound) -> Result<bool> {
+        let name = version_name(cluster_id);
+        transact!(self, |connection| {
+            let first = diesel::insert_into(counters::table)
+                .values((counters::name.eq(&name), counters::value.eq(0)));
+            first.on_conflict_do_nothing().execute(connection)?;
+            let current = counters::table.find(&name).filter(counters::value.eq(version));
+            if diesel::update(current).set(counters::value.eq(version + 1)).execute(connection)? == 0 {
+                return Ok(false);
+            }
+            for row in &round.put {
+                diesel::insert_into(alerts::table)
+                    .values(row)
+                    .on_conflict(alerts::id)
+                    .do_update()
+                    .set(row)
+                    .execute(connection)?;
+            }
+            for id in &round.delete {
+                diesel::delete(alerts::table.find(id)).execute(connection)?;
+            }
+            for row in &round.send {
+                diesel::insert_into(deliveries::table).values(row).execute(connection)?;
+            }
+            Ok(true)
+        })
+    }
+
+    pub fn open_alerts(&self, cluster_id: &str) -> Result<Vec<AlertRow>> {
+        let open = alerts::table.filter(alerts::cluster_id.eq(cluster_id).and(alerts::ended_at.is_null()));
+        query!(self, |connection| open.load(connection))
+    }
+
+    /// The last to end come first.
+    pub fn past_alerts(&self, cluster_id: &str, limit: i64) -> Result<Vec<AlertRow>> {
+        let past =
+            alerts::table.filter(alerts::cluster_id.eq(cluster_id).and(alerts::ended_at.is_not_null()));
+        query!(self, |connection| past.order(alerts::ended_at.desc()).limit(limit).load(connection))
+    }
+
+    /// Each channel that is owed something, with how much.
+    pub fn owed_deliveries(&self) -> Result<Vec<(String, i64)>> {
+        let owed =
+            deliveries::table.group_by(deliveries::channel).select((deliveries::channel, count_star()));
+        query!(self, |connection| owed.load(connection))
+    }
+
+    /// Takes the channel's oldest if it is due, and puts the next attempt off until `until`.
+    pub fn claim_delivery(&self, channel: &str, now: i64, until: i64) -> Result<Option<DeliveryRow>> {
+        let oldest = deliveries::table.filter(deliveries::channel.eq(channel)).select(min(deliveries::id));
+        let Some(id) = query!(self, |connection| oldest.first::<Option<String>>(connection))? else {
+            return Ok(None);
+        };
+        let due = deliveries::table.find(&id).filter(deliveries::due_at.le(now));
+        let Some(row) = query!(self, |connection| due.first::<DeliveryRow>(connection).optional())? else {
+            return Ok(None);
+        };
+        let claim = diesel::update(due)
+            .set((deliveries::due_at.eq(until), deliveries::attempts.eq(row.attempts + 1)));
+        Ok((transact!(self, |connection| claim.execute(connection))? == 1).then_some(row))
+    }
+
+    /// With no time for another attempt, it is done with.
+    pub fn settle_delivery(&self, id: &str, again_at: Option<i64>) -> Result<()> {
+        let row = deliveries::table.find(id);
+        transact!(self, |connection| match again_at {
+            Some(at) => diesel::update(row).set(deliveries::due_at.eq(at)).execute(connection).map(drop),
+            None => diesel::delete(row).execute(connection).map(drop),
+        })
+    }
+
+    /// Makes whatever waits for this channel due at once.
+    pub fn hasten_deliveries(&self, channel: &str, now: i64) -> Result<()> {
+        let waiting = deliveries::table.filter(deliveries::channel.eq(channel));
+        transact!(self, |connection| diesel::update(waiting)
+            .set(deliveries::due_at.eq(now))
+            .execute(connection)
+            .map(drop))
+    }
+
+    pub fn forget_channel(&self, channel: &str) -> Result<()> {
+        transact!(self, |connection| {
+            diesel::delete(deliveries::table.filter(deliveries::channel.eq(channel))).execute(connection)?;
+            diesel::delete(channel_attempts::table.find(channel)).execute(connection).map(drop)
+        })
+    }
+
+    pub fn note_attempt(&self, attempt: &AttemptRow) -> Result<()> {
+        transact!(self, |connection| {
+            let insert = diesel::insert_into(channel_attempts::table).values(attempt);
+            insert
+                .on_conflict(channel_attempts::channel)
+                .do_update()
+                .set(attempt)
+                .execute(connection)
+                .map(drop)
+        })
+    }
+
+    pub fn channel_attempts(&self) -> Result<Vec<AttemptRow>> {
+        query!(self, |connection| channel_attempts::table.load(connection))
+    }
+}
