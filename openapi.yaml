@@ -76,6 +76,493 @@ paths:
         - account:manage
       - session:
         - account:manage
+  /api/v1/alert-channels:
+    get:
+      tags:
+      - alerts
+      summary: List the channels that alerts are sent to, with how each last answered.
+      description: Needs the permission `weir:administer`.
+      operationId: list_channels
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of channels.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChannelPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/alert-channels/{name}:
+    put:
+      tags:
+      - alerts
+      summary: Define a channel, or replace it.
+      description: |-
+        Whatever is waiting for it is tried again at once. A webhook's body is a `Notification`.
+
+        Needs the permission `weir:administer`.
+      operationId: put_channel
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChannelDefinition'
+        required: true
+      responses:
+        '200':
+          description: The channel.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Channel'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It comes from weir.yaml, or there are too many.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    delete:
+      tags:
+      - alerts
+      summary: Delete a channel, with whatever is waiting for it.
+      description: Needs the permission `weir:administer`.
+      operationId: delete_channel
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      responses:
+        '204':
+          description: It is gone.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It comes from weir.yaml, or a rule names it.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/alert-channels/{name}/tests:
+    post:
+      tags:
+      - alerts
+      summary: Send a test message to a channel.
+      description: Needs the permission `weir:administer`.
+      operationId: test_channel
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      responses:
+        '200':
+          description: Whether it was delivered.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChannelTest'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/alert-rules:
+    get:
+      tags:
+      - alerts
+      summary: List alert rules, the built-in ones too.
+      description: Needs the permission `weir:administer`.
+      operationId: list_alert_rules
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of rules.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AlertRulePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/alert-rules/{name}:
+    put:
+      tags:
+      - alerts
+      summary: Define an alert rule, or replace it.
+      description: Needs the permission `weir:administer`.
+      operationId: put_alert_rule
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AlertRuleDefinition'
+        required: true
+      responses:
+        '200':
+          description: The rule.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AlertRule'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It comes from weir.yaml, or there are too many.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    delete:
+      tags:
+      - alerts
+      summary: Delete an alert rule.
+      description: |-
+        A built-in rule that it replaced comes back.
+
+        Needs the permission `weir:administer`.
+      operationId: delete_alert_rule
+      parameters:
+      - name: name
+        in: path
+        description: Its name.
+        required: true
+        schema:
+          type: string
+        example: payments
+      responses:
+        '204':
+          description: It is gone.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is built in, or comes from weir.yaml.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/approvals:
     get:
       tags:
@@ -1352,6 +1839,197 @@ paths:
         - access-rule:read
       - session:
         - access-rule:read
+  /api/v1/clusters/{cluster}/alerts:
+    get:
+      tags:
+      - alerts
+      summary: List a cluster's alerts.
+      description: |-
+        Sorts by `urgency` (the most urgent, or the last to end, first by default), `rule`, `started_at` or `name`.
+
+        Needs the permission `alert:read`.
+      operationId: list_alerts
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: state
+        in: query
+        description: Keeps those in this state. By default, all that have not ended; `past` keeps the 2,000 that ended last.
+        required: false
+        schema:
+          type: string
+        example: firing
+      - name: group
+        in: query
+        description: Keeps those about this group.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of alerts.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AlertPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - alert:read
+      - session:
+        - alert:read
+  /api/v1/clusters/{cluster}/attention:
+    get:
+      tags:
+      - monitoring
+      summary: List what needs attention, worst first.
+      description: |-
+        Health, groups in trouble, broken promises and firing alerts, each thing once.
+
+        Needs the permission `cluster:read`.
+      operationId: list_concerns
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of concerns.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConcernPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - cluster:read
+      - session:
+        - cluster:read
   /api/v1/clusters/{cluster}/audit:
     get:
       tags:
@@ -2033,6 +2711,95 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/CapabilityPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - cluster:read
+      - session:
+        - cluster:read
+  /api/v1/clusters/{cluster}/capacity:
+    get:
+      tags:
+      - retention
+      summary: List each broker's disks, with where they are heading.
+      description: |-
+        From the sample. Sorts by `broker` (the default), `headroom` or `full_at`.
+
+        Needs the permission `cluster:read`.
+      operationId: list_disks
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of log directories.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DiskForecastPage'
         '400':
           description: The input is invalid. The detail names the field.
           content:
@@ -2979,7 +3746,8 @@ paths:
       - groups
       summary: List groups of every type, with their lag.
       description: |-
-        From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count` or `lag`.
+        From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count`, `lag`, `status`
+        or `time_lag_ms`.
 
         Needs the permission `subscription:read`.
       operationId: list_groups
@@ -3011,6 +3779,25 @@ paths:
         schema:
           type: string
         example: rebalancing
+      - name: status
+        in: query
+        description: Keeps those with this status.
+        required: false
+        schema:
+          type: string
+          description: |-
+            In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
+            or Weir has not watched it for long enough.
+          enum:
+          - CaughtUp
+          - KeepingUp
+          - Unknown
+          - FallingBehind
+          - Stopped
+          - Rewound
+          - Stalled
+          - HeldByTransaction
+          - Rebalancing
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -3237,6 +4024,86 @@ paths:
         - subscription:delete
       - session:
         - subscription:delete
+  /api/v1/clusters/{cluster}/groups/{group}/history:
+    get:
+      tags:
+      - monitoring
+      summary: 'Read a group''s history: lag, time lag, offsets and rates.'
+      description: |-
+        Over the topics that it has now, or one of them.
+
+        Needs the permission `subscription:read`.
+      operationId: find_group_history
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      - name: topic
+        in: query
+        description: Keeps this topic only.
+        required: false
+        schema:
+          type: string
+      - name: range
+        in: query
+        description: How far back, from `15m` to `30d`. One hour by default.
+        required: false
+        schema:
+          type: string
+        example: 6h
+      responses:
+        '200':
+          description: The history.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/History'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:read
+      - session:
+        - subscription:read
   /api/v1/clusters/{cluster}/groups/{group}/lag:
     get:
       tags:
@@ -3957,6 +4824,73 @@ paths:
         - subscription:seek
       - session:
         - subscription:seek
+  /api/v1/clusters/{cluster}/groups/{group}/status:
+    get:
+      tags:
+      - monitoring
+      summary: Read a group's status, with its evidence.
+      description: |-
+        From the sample, and from what Weir has seen of the group over the last minutes.
+
+        Needs the permission `subscription:read`.
+      operationId: find_group_status
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      responses:
+        '200':
+          description: The status.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GroupReport'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:read
+      - session:
+        - subscription:read
   /api/v1/clusters/{cluster}/hanging-transaction-aborts:
     post:
       tags:
@@ -4144,6 +5078,70 @@ paths:
         - transaction:read
       - session:
         - transaction:read
+  /api/v1/clusters/{cluster}/history:
+    get:
+      tags:
+      - monitoring
+      summary: 'Read a cluster''s history: health, size, and each broker''s share of the traffic.'
+      description: Needs the permission `cluster:read`.
+      operationId: find_cluster_history
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: range
+        in: query
+        description: How far back, from `15m` to `30d`. One hour by default.
+        required: false
+        schema:
+          type: string
+        example: 6h
+      responses:
+        '200':
+          description: The history.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/History'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - cluster:read
+      - session:
+        - cluster:read
   /api/v1/clusters/{cluster}/policy:
     patch:
       tags:
@@ -4225,6 +5223,118 @@ paths:
         - weir:administer
       - session:
         - weir:administer
+  /api/v1/clusters/{cluster}/promises:
+    get:
+      tags:
+      - monitoring
+      summary: List the promises that no longer hold.
+      description: |-
+        From the sample. Sorts by `severity` (worst first by default), `code` or `name`.
+
+        Needs the permission `destination:read`.
+      operationId: list_broken_promises
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: query
+        description: Keeps this topic only, and the disks that hold it.
+        required: false
+        schema:
+          type: string
+      - name: code
+        in: query
+        description: Keeps those with this code.
+        required: false
+        schema:
+          type: string
+      - name: severity
+        in: query
+        description: Keeps those of this severity.
+        required: false
+        schema:
+          type: string
+          description: How much it matters.
+          enum:
+          - Info
+          - Warning
+          - Critical
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of broken promises.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokenPromisePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/quorum:
     get:
       tags:
@@ -4419,6 +5529,102 @@ paths:
         - weir:administer
       - session:
         - weir:administer
+  /api/v1/clusters/{cluster}/retentions:
+    get:
+      tags:
+      - retention
+      summary: List what each topic keeps.
+      description: |-
+        From the sample. Sorts by `name`, `limit`, `replayable_ms`, `allowed_ms`, `replay_window_ms`,
+        `bytes_per_minute`, `size` or `projected_size`.
+
+        Needs the permission `destination:read`.
+      operationId: list_retentions
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: internal
+        in: query
+        description: True also lists Kafka's internal topics.
+        required: false
+        schema:
+          type: boolean
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of topics.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RetentionPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/sampling-passes:
     get:
       tags:
@@ -4508,6 +5714,1448 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/silences:
+    get:
+      tags:
+      - alerts
+      summary: List the silences that have not ended.
+      description: |-
+        Sorts by `ends_at` (the default) or `name`.
+
+        Needs the permission `alert:read`.
+      operationId: list_silences
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of silences.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SilencePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - alert:read
+      - session:
+        - alert:read
+    post:
+      tags:
+      - alerts
+      summary: Silence alerts for a while.
+      description: |-
+        Without a group, it needs the permission on every group.
+
+        Needs the permission `alert:silence`.
+      operationId: create_silence
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSilence'
+        required: true
+      responses:
+        '201':
+          description: The silence.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Silence'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The cluster has too many.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - alert:silence
+      - session:
+        - alert:silence
+  /api/v1/clusters/{cluster}/silences/{id}:
+    delete:
+      tags:
+      - alerts
+      summary: End a silence now.
+      description: Needs the permission `alert:silence`.
+      operationId: end_silence
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The silence's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5424-4b7a-7c02-9d13-8e2f6a0c5b77
+      responses:
+        '204':
+          description: It has ended.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - alert:silence
+      - session:
+        - alert:silence
+  /api/v1/clusters/{cluster}/sources:
+    get:
+      tags:
+      - sources
+      summary: List a cluster's sources.
+      description: |-
+        Sorts by `name`, `rows`, `storage_bytes`, `kafka_lag` or `last_arrival_ms`.
+
+        Needs the permission `source:read`.
+      operationId: list_sources
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of sources.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SourcePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+    post:
+      tags:
+      - sources
+      summary: Define a source. It starts landing at once.
+      description: Needs the permission `source:manage`.
+      operationId: create_source
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSource'
+        required: true
+      responses:
+        '201':
+          description: The source.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The name is taken, or there are too many.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:manage
+      - session:
+        - source:manage
+  /api/v1/clusters/{cluster}/sources/{name}:
+    get:
+      tags:
+      - sources
+      summary: Read a source, with its health on each partition.
+      description: Needs the permission `source:read`.
+      operationId: find_source
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      responses:
+        '200':
+          description: The source.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+    delete:
+      tags:
+      - sources
+      summary: Delete a source, with its rows and its consumer group.
+      description: Needs the permission `source:manage`.
+      operationId: delete_source
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      responses:
+        '204':
+          description: It is gone. Its table follows as soon as its store answers.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It comes from weir.yaml.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:manage
+      - session:
+        - source:manage
+    patch:
+      tags:
+      - sources
+      summary: Pause or resume a source, or change what it keeps.
+      description: Needs the permission `source:manage`.
+      operationId: update_source
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SourceUpdate'
+        required: true
+      responses:
+        '200':
+          description: The source.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: weir.yaml sets that.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:manage
+      - session:
+        - source:manage
+  /api/v1/clusters/{cluster}/sources/{name}/facets:
+    get:
+      tags:
+      - sources
+      summary: Count a source's matching rows, by time and by the values of some fields.
+      description: |-
+        It also needs `record:read` on the topic.
+
+        Needs the permission `source:read`.
+      operationId: find_facets
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: fields
+        in: query
+        description: Up to 12 paths to count values of, with commas between them.
+        required: false
+        schema:
+          type: string
+        example: value.status,headers.source
+      - name: partition
+        in: query
+        description: Keeps this partition only.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: contains
+        in: query
+        description: Keeps rows that have this very text in their key, value or headers, or in what was decoded.
+        required: false
+        schema:
+          type: string
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - Key
+          - Value
+          - Headers
+      - name: key
+        in: query
+        description: Keeps rows with exactly this key.
+        required: false
+        schema:
+          type: string
+      - name: filter
+        in: query
+        description: Comparisons of a field with a constant, in CEL, joined by `&&`, `||` and `!`.
+        required: false
+        schema:
+          type: string
+        example: value.status == "paid"
+      - name: min_offset
+        in: query
+        description: The lowest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: max_offset
+        in: query
+        description: The highest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: since
+        in: query
+        description: Keeps rows stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps rows stamped before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_since
+        in: query
+        description: Keeps rows that landed at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_until
+        in: query
+        description: Keeps rows that landed before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      responses:
+        '200':
+          description: The counts.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Facets'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/partitions/{partition}/records/{offset}:
+    get:
+      tags:
+      - sources
+      summary: Read one row of a source, with up to 16 MiB of each part.
+      description: |-
+        It also needs `record:read` on the topic.
+
+        Needs the permission `source:read`.
+      operationId: find_row
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: partition
+        in: path
+        description: The record's partition.
+        required: true
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+        example: 0
+      - name: offset
+        in: path
+        description: The record's offset.
+        required: true
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+        example: 4711
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: The record.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Record'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/partitions/{partition}/records/{offset}/{part}:
+    get:
+      tags:
+      - sources
+      summary: Download the very bytes of a row's key or value.
+      description: |-
+        It also needs `record:read` on the topic.
+
+        Needs the permission `source:read`.
+      operationId: download_row
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: partition
+        in: path
+        description: The record's partition.
+        required: true
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+        example: 0
+      - name: offset
+        in: path
+        description: The record's offset.
+        required: true
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+        example: 4711
+      - name: part
+        in: path
+        description: Which part of the record.
+        required: true
+        schema:
+          type: string
+          description: The part of a record to download.
+          enum:
+          - Key
+          - Value
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      responses:
+        '200':
+          description: The bytes.
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/records:
+    get:
+      tags:
+      - sources
+      summary: Browse or search a source's rows.
+      description: |-
+        By offset from an offset or within one partition, and otherwise by timestamp. The first page fixes which rows
+        the list has. It also needs `record:read` on the topic.
+
+        Needs the permission `source:read`.
+      operationId: list_rows
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: from
+        in: query
+        description: By default `offset` or `time` if that is given, else `earliest`.
+        required: false
+        schema:
+          type: string
+          description: Where a browse begins. `latest` reads newest first; the others read oldest first.
+          enum:
+          - Earliest
+          - Latest
+          - Offset
+          - Time
+      - name: offset
+        in: query
+        description: 'With `from=offset`: the first offset.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: time
+        in: query
+        description: 'With `from=time`: the first timestamp.'
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Rows on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`, with the same filter.
+        required: false
+        schema:
+          type: string
+      - name: partition
+        in: query
+        description: Keeps this partition only.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: contains
+        in: query
+        description: Keeps rows that have this very text in their key, value or headers, or in what was decoded.
+        required: false
+        schema:
+          type: string
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - Key
+          - Value
+          - Headers
+      - name: key
+        in: query
+        description: Keeps rows with exactly this key.
+        required: false
+        schema:
+          type: string
+      - name: filter
+        in: query
+        description: Comparisons of a field with a constant, in CEL, joined by `&&`, `||` and `!`.
+        required: false
+        schema:
+          type: string
+        example: value.status == "paid"
+      - name: min_offset
+        in: query
+        description: The lowest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: max_offset
+        in: query
+        description: The highest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: since
+        in: query
+        description: Keeps rows stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps rows stamped before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_since
+        in: query
+        description: Keeps rows that landed at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_until
+        in: query
+        description: Keeps rows that landed before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
+            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+          enum:
+          - Auto
+          - Text
+          - Base64
+          - Json
+          - Integer
+          - Uuid
+          - Registry
+          - Uploaded
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: A page of records.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RecordPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/republications:
+    post:
+      tags:
+      - sources
+      summary: Preview publishing a source's rows to a topic, byte for byte.
+      description: |-
+        The topic may be the one that they came from. It also needs `record:read` on that, and `record:produce` on the target.
+
+        Needs the permission `source:read`.
+      operationId: preview_replay
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Republication'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
   /api/v1/clusters/{cluster}/subjects:
     get:
       tags:
@@ -4679,7 +7327,7 @@ paths:
       summary: List each group on each of its topics.
       description: |-
         From the sample. Searches both names. Sorts by `name` (group, then topic), `topic`, `type`, `state`,
-        `member_count`, `partition_count` or `lag`.
+        `member_count`, `partition_count`, `lag`, `status` or `time_lag_ms`.
 
         Needs the permission `subscription:read`.
       operationId: list_subscriptions
@@ -4711,6 +7359,25 @@ paths:
         schema:
           type: string
         example: rebalancing
+      - name: status
+        in: query
+        description: Keeps those with this status.
+        required: false
+        schema:
+          type: string
+          description: |-
+            In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
+            or Weir has not watched it for long enough.
+          enum:
+          - CaughtUp
+          - KeepingUp
+          - Unknown
+          - FallingBehind
+          - Stopped
+          - Rewound
+          - Stalled
+          - HeldByTransaction
+          - Rebalancing
       - name: topic
         in: query
         description: Keeps this topic only.
@@ -4876,7 +7543,8 @@ paths:
       summary: List topics.
       description: |-
         From the sample. Sorts by `name`, `partition_count`, `replication_factor`, `cleanup_policy`, `size`,
-        `offset_span`, `group_count` or `under_replicated_partitions`.
+        `offset_span`, `group_count`,
+        `produced_per_minute` or `under_replicated_partitions`.
 
         Needs the permission `destination:read`.
       operationId: list_topics
@@ -4891,6 +7559,12 @@ paths:
       - name: internal
         in: query
         description: True also lists Kafka's internal topics.
+        required: false
+        schema:
+          type: boolean
+      - name: has_source
+        in: query
+        description: True keeps the topics that have a source.
         required: false
         schema:
           type: boolean
@@ -5408,6 +8082,77 @@ paths:
         - destination:delete
       - session:
         - destination:delete
+  /api/v1/clusters/{cluster}/topics/{topic}/history:
+    get:
+      tags:
+      - monitoring
+      summary: 'Read a topic''s history: size and rates.'
+      description: Needs the permission `destination:read`.
+      operationId: find_topic_history
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: range
+        in: query
+        description: How far back, from `15m` to `30d`. One hour by default.
+        required: false
+        schema:
+          type: string
+        example: 6h
+      responses:
+        '200':
+          description: The history.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/History'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/topics/{topic}/partition-additions:
     post:
       tags:
@@ -7207,6 +9952,88 @@ paths:
         - record:produce
       - session:
         - record:produce
+  /api/v1/clusters/{cluster}/topics/{topic}/replay-window:
+    put:
+      tags:
+      - retention
+      summary: Declare how far back a topic must be replayable, or withdraw that.
+      description: Needs the permission `destination:update`.
+      operationId: put_replay_window
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReplayWindow'
+        required: true
+      responses:
+        '200':
+          description: The window.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReplayWindow'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:update
+      - session:
+        - destination:update
   /api/v1/clusters/{cluster}/topics/{topic}/republications:
     post:
       tags:
@@ -7299,6 +10126,86 @@ paths:
         - record:read
       - session:
         - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/retention:
+    get:
+      tags:
+      - retention
+      summary: Read what a topic keeps, or would keep with other limits, and what that does to its disks.
+      description: Needs the permission `destination:read`.
+      operationId: find_retention
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: retention_ms
+        in: query
+        description: Supposes this retention.ms. -1 is no limit.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: -1
+      - name: retention_bytes
+        in: query
+        description: Supposes this retention.bytes. -1 is no limit.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: -1
+      responses:
+        '200':
+          description: The forecast.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Forecast'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/topics/{topic}/truncations:
     post:
       tags:
@@ -8088,6 +10995,82 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/sources:
+    get:
+      tags:
+      - sources
+      summary: List the sources of every cluster.
+      description: |-
+        Sorts by `name`, `rows`, `storage_bytes`, `kafka_lag` or `last_arrival_ms`.
+
+        Needs the permission `source:read`.
+      operationId: list_all_sources
+      parameters:
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of sources.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SourcePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
   /api/v1/teams:
     get:
       tags:
@@ -8876,7 +11859,7 @@ paths:
     get:
       tags:
       - operations
-      summary: Read Weir's own metrics.
+      summary: 'Read metrics: Kafka''s under kafka_exporter''s names, from the sample, and Weir''s own.'
       description: Needs the permission `metrics:read`.
       operationId: read_metrics
       responses:
@@ -9179,6 +12162,273 @@ components:
       - DelegationToken
       - User
       - Unknown
+    Alert:
+      type: object
+      description: One rule on one group, topic, broker or cluster, from when it began until it ends.
+      required:
+      - id
+      - cluster
+      - rule
+      - measure
+      - state
+      - title
+      - detail
+      - value
+      - link
+      - started_at
+      properties:
+        id:
+          type: string
+        cluster:
+          type: string
+          examples:
+          - production
+        rule:
+          type: string
+          examples:
+          - group-stuck
+        measure:
+          $ref: '#/components/schemas/Measure'
+        state:
+          $ref: '#/components/schemas/AlertState'
+        severity:
+          oneOf:
+          - $ref: '#/components/schemas/Severity'
+            description: Null until it fires.
+          - type: 'null'
+        group:
+          type:
+          - string
+          - 'null'
+        topic:
+          type:
+          - string
+          - 'null'
+        broker:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        title:
+          type: string
+          examples:
+          - billing is stalled
+        detail:
+          type: string
+        value:
+          type: integer
+          format: int64
+          description: In the measure's unit, when it was last past a threshold.
+        team:
+          type:
+          - string
+          - 'null'
+        runbook:
+          type:
+          - string
+          - 'null'
+        link:
+          type: string
+          description: The app's page for it, without the base path.
+        started_at:
+          type: string
+          format: date-time
+        fired_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        ended_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        silenced_until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    AlertPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Alert'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    AlertRule:
+      type: object
+      description: A rule that is in force, or switched off.
+      required:
+      - name
+      - origin
+      - definition
+      properties:
+        name:
+          type: string
+          examples:
+          - billing-late
+        origin:
+          $ref: '#/components/schemas/Origin'
+        definition:
+          $ref: '#/components/schemas/AlertRuleDefinition'
+    AlertRuleDefinition:
+      type: object
+      description: |-
+        It fires once its measure has been at or past a threshold for the duration. In a pattern, `*` stands for any
+        text, and a list that is left out matches every name.
+      required:
+      - measure
+      properties:
+        measure:
+          $ref: '#/components/schemas/Measure'
+        warning:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        critical:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        duration_seconds:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 0 by default, and a day at most.
+        statuses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/GroupStatus'
+          description: For the measure `status`.
+        clusters:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        groups:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        topics:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        except:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Groups and topics to leave out.
+        team:
+          type:
+          - string
+          - 'null'
+          description: By default, the team whose grant names the group or topic most closely.
+        runbook:
+          type:
+          - string
+          - 'null'
+          description: An http or https address.
+        channels:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: All of them by default.
+        enabled:
+          type:
+          - boolean
+          - 'null'
+          description: True by default.
+      additionalProperties: false
+      examples:
+      - critical: 1800
+        duration_seconds: 120
+        groups:
+        - billing*
+        measure: time_lag
+        warning: 300
+    AlertRulePage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/AlertRule'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    AlertState:
+      type: string
+      description: |-
+        `pending` has not lasted for its rule's duration. `no_data` has fired, and can't be measured now.
+        `closed` ended without recovering: its subject or its rule is gone. Known values: `Pending`, `Firing`, `NoData`, `Resolved`, `Closed`.
+      examples:
+      - Pending
+      x-extensible-enum:
+      - Pending
+      - Firing
+      - NoData
+      - Resolved
+      - Closed
     Allowance:
       type: string
       description: 'On how many of the topics or groups that it can see Weir''s account may do something. Known values: `All`, `Some`, `None`, `Unknown`.'
@@ -9274,7 +12524,7 @@ components:
           type: string
           description: |-
             For a change, its kind. Otherwise `sign_in`, `user_change`, `team_change`, `role_change`,
-            `token_change` or `cluster_change`.
+            `token_change`, `cluster_change` or `monitoring_change`.
           examples:
           - offset_reset
         summary:
@@ -9365,6 +12615,109 @@ components:
       - Blocked
       - Stale
       - Forbidden
+    Backend:
+      type: string
+      description: 'Where a source''s rows are. Known values: `Sqlite`, `ClickHouse`.'
+      examples:
+      - Sqlite
+      x-extensible-enum:
+      - Sqlite
+      - ClickHouse
+    Boundary:
+      type: object
+      description: A record at one end of what can be replayed.
+      required:
+      - generation
+      - partition
+      - offset
+      properties:
+        generation:
+          type: integer
+          format: int32
+        partition:
+          type: integer
+          format: int32
+        offset:
+          type: integer
+          format: int64
+        timestamp:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    BrokenPromise:
+      type: object
+      description: Something that a topic's users count on, and that no longer holds.
+      required:
+      - code
+      - severity
+      - finding
+      - consequence
+      - link
+      properties:
+        code:
+          type: string
+          description: Stable, for programs.
+          examples:
+          - min_in_sync_protects_nothing
+        severity:
+          $ref: '#/components/schemas/Severity'
+        topic:
+          type:
+          - string
+          - 'null'
+          description: Null for a disk that is filling, which concerns every topic on it.
+        broker:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        finding:
+          type: string
+          examples:
+          - min.insync.replicas is 1, with 3 replicas.
+        consequence:
+          type: string
+          description: Why it matters.
+        mend:
+          oneOf:
+          - $ref: '#/components/schemas/Mend'
+          - type: 'null'
+        link:
+          type: string
+          description: The app's page to look at next, without the base path.
+    BrokenPromisePage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/BrokenPromise'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Broker:
       type: object
       description: A broker, live or down.
@@ -9747,6 +13100,125 @@ components:
       - Rejected
       - Cancelled
       - Expired
+    Channel:
+      type: object
+      description: A channel, without its secrets.
+      required:
+      - name
+      - type
+      - origin
+      - host
+      - has_secret
+      - waiting
+      properties:
+        name:
+          type: string
+          examples:
+          - on-call
+        type:
+          $ref: '#/components/schemas/ChannelType'
+        origin:
+          $ref: '#/components/schemas/Origin'
+        host:
+          type: string
+          description: The start of its address.
+          examples:
+          - https://hooks.example.org
+        has_secret:
+          type: boolean
+        waiting:
+          type: integer
+          format: int64
+          description: Notifications that it has not taken yet.
+        failure:
+          type:
+          - string
+          - 'null'
+          description: Why the last attempt failed. Null if it did not.
+        attempted_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    ChannelDefinition:
+      type: object
+      description: Neither the address nor the secret is ever shown again. Leave both out to keep them.
+      required:
+      - type
+      properties:
+        type:
+          $ref: '#/components/schemas/ChannelType'
+        url:
+          type:
+          - string
+          - 'null'
+          format: password
+        secret:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: A webhook is signed with it. Alertmanager and a heartbeat get it as a bearer token.
+      additionalProperties: false
+      examples:
+      - secret: a-long-random-text
+        type: webhook
+        url: https://hooks.example.org/weir
+    ChannelPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Channel'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    ChannelTest:
+      type: object
+      description: What became of a test message.
+      required:
+      - delivered
+      - detail
+      properties:
+        delivered:
+          type: boolean
+        detail:
+          type: string
+          examples:
+          - It answered 200 OK.
+    ChannelType:
+      type: string
+      description: 'A `heartbeat` gets no alerts. It is called every minute for as long as Weir is watching. Known values: `Webhook`, `Slack`, `Alertmanager`, `Heartbeat`.'
+      examples:
+      - Webhook
+      x-extensible-enum:
+      - Webhook
+      - Slack
+      - Alertmanager
+      - Heartbeat
     Cluster:
       type: object
       description: A Kafka cluster that Weir watches.
@@ -9855,6 +13327,64 @@ components:
             description: For a test, leave it out to try the connection in use.
           - type: 'null'
       additionalProperties: false
+    Concern:
+      type: object
+      description: One thing that needs attention.
+      required:
+      - code
+      - severity
+      - title
+      - detail
+      - link
+      properties:
+        code:
+          type: string
+          description: A health reason's code, a group's status, a broken promise's code, or `alert`.
+          examples:
+          - stalled
+        severity:
+          $ref: '#/components/schemas/Severity'
+        title:
+          type: string
+          examples:
+          - billing is stalled
+        detail:
+          type: string
+        link:
+          type: string
+          description: The app's page for it, without the base path.
+    ConcernPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Concern'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     ConfigChange:
       type: object
       description: Overrides to set and to remove. All are applied or none, and others stay as they are.
@@ -9887,6 +13417,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/SettingChange'
+        forecast:
+          oneOf:
+          - $ref: '#/components/schemas/Forecast'
+            description: What the topic would keep, and what that does to its disks. Set while a change of retention waits.
+          - type: 'null'
     Connection:
       type: object
       description: How to reach a cluster. Fields win over properties. An answer has no secrets, and sending it back keeps them.
@@ -10078,6 +13613,74 @@ components:
         committed:
           type: integer
           format: int64
+    DiskForecast:
+      type: object
+      description: Where one of a broker's log directories is heading. Sizes are bytes.
+      required:
+      - broker
+      - used
+      - free
+      - projected
+      - headroom
+      properties:
+        broker:
+          type: integer
+          format: int32
+          examples:
+          - 1
+        path:
+          type:
+          - string
+          - 'null'
+          description: Null when the broker's directories could not be read.
+        used:
+          $ref: '#/components/schemas/Figure'
+        free:
+          $ref: '#/components/schemas/Figure'
+        projected:
+          $ref: '#/components/schemas/Figure'
+          description: What the logs take once they are at their limits. Those without one are given a year.
+        headroom:
+          $ref: '#/components/schemas/Figure'
+          description: What is free then. Negative if they do not fit.
+        full_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null unless the disk is expected to fill within a year.
+    DiskForecastPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/DiskForecast'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Encoding:
       type: string
       description: 'How `data` holds the bytes. `utf8` whenever they are valid UTF-8. Known values: `Utf8`, `Base64`.'
@@ -10111,6 +13714,55 @@ components:
           type: array
           items:
             type: string
+    Facet:
+      type: object
+      description: One field's ten commonest values of up to 200 bytes.
+      required:
+      - field
+      - values
+      properties:
+        field:
+          type: string
+          examples:
+          - value.status
+        values:
+          type: array
+          items:
+            $ref: '#/components/schemas/FacetValue'
+    FacetValue:
+      type: object
+      description: A value, and how many matches have it.
+      required:
+      - count
+      properties:
+        json:
+          type:
+          - string
+          - 'null'
+          description: As JSON. Null stands for any object or list.
+          examples:
+          - '"paid"'
+        count:
+          type: integer
+          format: int64
+    Facets:
+      type: object
+      description: What the matching rows add up to. Every count has the quality of `matches`.
+      required:
+      - matches
+      - facets
+      properties:
+        matches:
+          $ref: '#/components/schemas/Figure'
+        facets:
+          type: array
+          items:
+            $ref: '#/components/schemas/Facet'
+        histogram:
+          oneOf:
+          - $ref: '#/components/schemas/Histogram'
+            description: Null when no row has a time to show.
+          - type: 'null'
     FeatureAccess:
       type: object
       description: Whether Kafka's ACLs let Weir's account use a feature.
@@ -10152,6 +13804,27 @@ components:
       - quality: exact
         reason: null
         value: 12400
+    Forecast:
+      allOf:
+      - $ref: '#/components/schemas/Retention'
+      - type: object
+        required:
+        - disks
+        - sampled_at
+        - notices
+        properties:
+          disks:
+            type: array
+            items:
+              $ref: '#/components/schemas/DiskForecast'
+          sampled_at:
+            type: string
+            format: date-time
+          notices:
+            type: array
+            items:
+              $ref: '#/components/schemas/Notice'
+      description: What a topic keeps, or would with other limits, and what that does to the disks that hold it.
     FormatRule:
       type: object
       description: The default formats of some topics.
@@ -10220,6 +13893,8 @@ components:
       - type
       - state
       - lag
+      - time_lag_ms
+      - lag_trend
       - flags
       properties:
         name:
@@ -10254,6 +13929,22 @@ components:
           format: int32
         lag:
           $ref: '#/components/schemas/Figure'
+        status:
+          oneOf:
+          - $ref: '#/components/schemas/GroupStatus'
+            description: Null for a group on no topic, and until Weir has looked at it.
+          - type: 'null'
+        time_lag_ms:
+          $ref: '#/components/schemas/Figure'
+          description: The age of the oldest unread record, as of the latest sample.
+        lag_trend:
+          type: array
+          items:
+            type:
+            - integer
+            - 'null'
+            format: int64
+          description: The lag in each of up to 30 minutes, oldest first.
         flags:
           type: array
           items:
@@ -10358,6 +14049,34 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DeletedOffset'
+    GroupReport:
+      allOf:
+      - $ref: '#/components/schemas/Progress'
+      - type: object
+        required:
+        - topics
+        - hints
+        - sampled_at
+        - notices
+        properties:
+          topics:
+            type: array
+            items:
+              $ref: '#/components/schemas/Progress'
+            description: Worst first.
+          hints:
+            type: array
+            items:
+              $ref: '#/components/schemas/Notice'
+            description: Such as idle members, or a partition count that caps the group.
+          sampled_at:
+            type: string
+            format: date-time
+          notices:
+            type: array
+            items:
+              $ref: '#/components/schemas/Notice'
+      description: A group's status over all of its topics, and on each.
     GroupState:
       type: string
       description: 'Kafka''s state of a group. `unknown` when its coordinator could not be asked. Known values: `Stable`, `Empty`, `PreparingRebalance`, `CompletingRebalance`, `Assigning`, `Reconciling`, `NotReady`, `Dead`, `Unknown`.'
@@ -10373,6 +14092,23 @@ components:
       - NotReady
       - Dead
       - Unknown
+    GroupStatus:
+      type: string
+      description: |-
+        In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
+        or Weir has not watched it for long enough. Known values: `CaughtUp`, `KeepingUp`, `Unknown`, `FallingBehind`, `Stopped`, `Rewound`, `Stalled`, `HeldByTransaction`, `Rebalancing`.
+      examples:
+      - CaughtUp
+      x-extensible-enum:
+      - CaughtUp
+      - KeepingUp
+      - Unknown
+      - FallingBehind
+      - Stopped
+      - Rewound
+      - Stalled
+      - HeldByTransaction
+      - Rebalancing
     GroupType:
       type: string
       description: 'The protocol by which a group''s members share their work. Known values: `Classic`, `Consumer`, `Share`, `Streams`, `Unknown`.'
@@ -10553,6 +14289,56 @@ components:
         partition:
           type: integer
           format: int32
+    Histogram:
+      type: object
+      description: Matches by the broker's time. Count `n` is for the step that begins at `start + n × step_ms`.
+      required:
+      - start
+      - step_ms
+      - counts
+      properties:
+        start:
+          type: string
+          format: date-time
+        step_ms:
+          type: integer
+          format: int64
+        counts:
+          type: array
+          items:
+            type: integer
+            format: int64
+    History:
+      type: object
+      description: Evenly spaced values. Value `n` of each series is for the step that begins at `start + n × step_ms`.
+      required:
+      - start
+      - step_ms
+      - series
+      - marks
+      - notices
+      properties:
+        start:
+          type: string
+          format: date-time
+        step_ms:
+          type: integer
+          format: int64
+          examples:
+          - 60000
+        series:
+          type: array
+          items:
+            $ref: '#/components/schemas/Series'
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+          description: Oldest first.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     HitType:
       type: string
       description: 'What a search found. Known values: `Group`, `Topic`.'
@@ -10561,6 +14347,24 @@ components:
       x-extensible-enum:
       - Group
       - Topic
+    Incident:
+      type: object
+      description: Something that a reader of the rows should know.
+      required:
+      - at
+      - code
+      - message
+      properties:
+        at:
+          type: string
+          format: date-time
+        code:
+          type: string
+          description: Stable, for programs.
+          examples:
+          - records_lost
+        message:
+          type: string
     KeyFile:
       type: object
       description: PEM, PKCS12 or JKS, told apart by content. Give one of `text`, `base64` and `file`.
@@ -10609,6 +14413,35 @@ components:
           description: Of the volume, which other files may share.
         free:
           $ref: '#/components/schemas/Figure'
+    Mark:
+      type: object
+      description: Something that happened.
+      required:
+      - type
+      - at
+      - summary
+      properties:
+        type:
+          $ref: '#/components/schemas/MarkType'
+        at:
+          type: string
+          format: date-time
+        summary:
+          type: string
+          examples:
+          - Reset billing to the earliest offsets
+        change_id:
+          type:
+          - string
+          - 'null'
+    MarkType:
+      type: string
+      description: 'What is marked on a chart. Known values: `Change`, `Rebalance`.'
+      examples:
+      - Change
+      x-extensible-enum:
+      - Change
+      - Rebalance
     MaskRule:
       type: object
       description: What only `record:unmask` shows of some topics.
@@ -10630,6 +14463,24 @@ components:
               - headers.authorization
           description: Paths from `key`, `value` or `headers`. `*` stands for any field, and lists are looked into.
       additionalProperties: false
+    Measure:
+      type: string
+      description: 'What a rule watches. Times are in seconds. Known values: `Lag`, `TimeLag`, `Status`, `RetentionRisk`, `OpenTransaction`, `UnderReplicated`, `Unwritable`, `DiskUsed`, `DiskTimeLeft`, `UnreachableBrokers`, `ClusterUnreachable`, `UnreadableGroups`.'
+      examples:
+      - Lag
+      x-extensible-enum:
+      - Lag
+      - TimeLag
+      - Status
+      - RetentionRisk
+      - OpenTransaction
+      - UnderReplicated
+      - Unwritable
+      - DiskUsed
+      - DiskTimeLeft
+      - UnreachableBrokers
+      - ClusterUnreachable
+      - UnreadableGroups
     Member:
       type: object
       description: A member of a group.
@@ -10686,6 +14537,26 @@ components:
       additionalProperties: false
       examples:
       - instance_id: billing-0
+    Mend:
+      type: object
+      description: A prepared change. Posting it gives a preview, like any other.
+      required:
+      - summary
+      properties:
+        summary:
+          type: string
+          examples:
+          - Set min.insync.replicas to 2
+        config_change:
+          oneOf:
+          - $ref: '#/components/schemas/ConfigChange'
+            description: The body for the topic's `config-changes`.
+          - type: 'null'
+        transactional_id:
+          type:
+          - string
+          - 'null'
+          description: The id for `transaction-aborts`.
     NewHeader:
       type: object
       description: A header to write.
@@ -10787,6 +14658,95 @@ components:
           - 'null'
           description: 'In an export: something in this record is masked, so it can''t be written back.'
       additionalProperties: false
+    NewSilence:
+      type: object
+      description: Matches the alerts that have all of the names given. With none, it matches all of the cluster's.
+      required:
+      - duration_seconds
+      properties:
+        rule:
+          type:
+          - string
+          - 'null'
+        group:
+          type:
+          - string
+          - 'null'
+        topic:
+          type:
+          - string
+          - 'null'
+        broker:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        duration_seconds:
+          type: integer
+          format: int64
+          description: Up to 30 days.
+          maximum: 2592000
+          minimum: 1
+        reason:
+          type:
+          - string
+          - 'null'
+      additionalProperties: false
+      examples:
+      - duration_seconds: 3600
+        group: billing
+        reason: Replaying an hour
+    NewSource:
+      type: object
+      description: A source to define.
+      required:
+      - name
+      - topic
+      properties:
+        name:
+          type: string
+          description: No two have the same, whatever their clusters.
+          pattern: ^[a-z0-9_]{1,48}$
+        topic:
+          type: string
+        backend:
+          oneOf:
+          - $ref: '#/components/schemas/Backend'
+            description: '`sqlite` by default.'
+          - type: 'null'
+        start:
+          oneOf:
+          - $ref: '#/components/schemas/SourceStart'
+            description: '`earliest` by default, or `time` if that is given.'
+          - type: 'null'
+        start_time:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        keep_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How long a row is kept after it has landed. For ever by default.
+        keep_bytes:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The most bytes of keys, values and headers to keep. The first rows to land go first.
+        columns:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The fields that the app shows as columns.
+      additionalProperties: false
+      examples:
+      - name: orders
+        topic: orders
     NewToken:
       type: object
       description: A token to create. Patterns that are left out match all that the owner may reach.
@@ -10875,6 +14835,32 @@ components:
           type: string
           examples:
           - 'Groups may be missing: broker 2 at kafka-2:9092 did not answer in time.'
+    Notification:
+      type: object
+      description: The body of a webhook.
+      required:
+      - type
+      - url
+      - alert
+      properties:
+        type:
+          $ref: '#/components/schemas/NotificationType'
+        url:
+          type: string
+          description: The whole address of the alert's page.
+        alert:
+          $ref: '#/components/schemas/Alert'
+    NotificationType:
+      type: string
+      description: 'Why a notification is sent. `escalated` is a warning that has become critical. Known values: `Firing`, `Escalated`, `Resolved`, `Closed`, `Test`.'
+      examples:
+      - Firing
+      x-extensible-enum:
+      - Firing
+      - Escalated
+      - Resolved
+      - Closed
+      - Test
     OfTopic:
       type: object
       description: One of a group's topics.
@@ -11013,6 +14999,15 @@ components:
             type: integer
             format: int64
           description: 'For a skip: the committed records that the group will never read, up to 1,000.'
+    Origin:
+      type: string
+      description: 'Where a rule or a channel is defined. A stored rule replaces the built-in one of its name. Known values: `BuiltIn`, `Configuration`, `Stored`.'
+      examples:
+      - BuiltIn
+      x-extensible-enum:
+      - BuiltIn
+      - Configuration
+      - Stored
     Owner:
       type: object
       description: The member that holds a partition.
@@ -11313,7 +15308,7 @@ components:
           description: True if `data` is withheld. `decoded` then has what may be seen, and `size` is that of it.
     Permission:
       type: string
-      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `DestinationCreate`, `DestinationUpdate`, `DestinationTruncate`, `DestinationDelete`, `SubscriptionRead`, `SubscriptionSeek`, `SubscriptionPurge`, `SubscriptionRemoveMember`, `SubscriptionDelete`, `RecordRead`, `RecordProduce`, `RecordExport`, `RecordUnmask`, `SchemaRead`, `AccessRuleRead`, `AccessRuleWrite`, `TransactionRead`, `TransactionAbort`, `ChangeRead`, `ChangeApprove`, `AuditRead`, `MetricsRead`, `AccountManage`, `Administer`.'
+      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `DestinationCreate`, `DestinationUpdate`, `DestinationTruncate`, `DestinationDelete`, `SubscriptionRead`, `SubscriptionSeek`, `SubscriptionPurge`, `SubscriptionRemoveMember`, `SubscriptionDelete`, `RecordRead`, `RecordProduce`, `RecordExport`, `RecordUnmask`, `SchemaRead`, `SourceRead`, `SourceManage`, `AccessRuleRead`, `AccessRuleWrite`, `TransactionRead`, `TransactionAbort`, `ChangeRead`, `ChangeApprove`, `AuditRead`, `AlertRead`, `AlertSilence`, `MetricsRead`, `AccountManage`, `Administer`.'
       examples:
       - ClusterRead
       x-extensible-enum:
@@ -11333,6 +15328,8 @@ components:
       - RecordExport
       - RecordUnmask
       - SchemaRead
+      - SourceRead
+      - SourceManage
       - AccessRuleRead
       - AccessRuleWrite
       - TransactionRead
@@ -11340,6 +15337,8 @@ components:
       - ChangeRead
       - ChangeApprove
       - AuditRead
+      - AlertRead
+      - AlertSilence
       - MetricsRead
       - AccountManage
       - Administer
@@ -11573,6 +15572,59 @@ components:
           - 'null'
           description: For the audit, which holds no payload.
       additionalProperties: false
+    Progress:
+      type: object
+      description: How a group is getting on.
+      required:
+      - status
+      - evidence
+      - time_lag_ms
+      - time_to_catch_up_ms
+      - time_to_loss_ms
+      - produced_per_minute
+      - consumed_per_minute
+      properties:
+        status:
+          $ref: '#/components/schemas/GroupStatus'
+        evidence:
+          type: string
+          examples:
+          - Its commit on orders-3 has stood at 4711 for 6 minutes.
+        topic:
+          type:
+          - string
+          - 'null'
+          description: What the evidence is about.
+        partition:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Where it is stalled or held.
+        transactional_id:
+          type:
+          - string
+          - 'null'
+          description: The transaction that holds it. Null if no coordinator owns up to it, or it is hidden from the caller.
+        link:
+          type:
+          - string
+          - 'null'
+          description: The app's page to look at next, without the base path.
+        time_lag_ms:
+          $ref: '#/components/schemas/Figure'
+          description: The age of the oldest unread record.
+        time_to_catch_up_ms:
+          $ref: '#/components/schemas/Figure'
+          description: At the present rates.
+        time_to_loss_ms:
+          $ref: '#/components/schemas/Figure'
+          description: Until retention may delete unread records, if the group read nothing more.
+        produced_per_minute:
+          $ref: '#/components/schemas/Figure'
+          description: Offsets a minute.
+        consumed_per_minute:
+          $ref: '#/components/schemas/Figure'
     Quality:
       type: string
       description: 'How far a figure can be trusted. Known values: `Exact`, `Estimate`, `Unavailable`.'
@@ -11731,6 +15783,18 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Visibility'
           - type: 'null'
+        generation:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'From a source: which of the topics that have had this name it is from, counted from 1.'
+        landed_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: 'From a source: when it landed.'
     RecordFormat:
       type: string
       description: |-
@@ -11854,6 +15918,20 @@ components:
             description: Whom to trust, besides the system's authorities.
           - type: 'null'
       additionalProperties: false
+    ReplayWindow:
+      type: object
+      description: How far back a topic's owners need to be able to replay it. It changes nothing in Kafka.
+      properties:
+        replay_window_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: From a minute to ten years. Null withdraws it.
+          examples:
+          - 604800000
+          minimum: 60000
+      additionalProperties: false
     Republication:
       type: object
       description: Records to publish again, with their keys, values and headers byte for byte.
@@ -11888,6 +15966,11 @@ components:
       properties:
         from:
           type: string
+        source:
+          type:
+          - string
+          - 'null'
+          description: Set if the records come from this source, and not from Kafka.
         to:
           type: string
         bytes:
@@ -11923,6 +16006,105 @@ components:
         to_partition:
           type: integer
           format: int32
+    Retention:
+      type: object
+      description: What a topic keeps.
+      required:
+      - topic
+      - limit
+      - replayable_ms
+      - allowed_ms
+      - bytes_per_minute
+      - size
+      - projected_size
+      properties:
+        topic:
+          type: string
+          examples:
+          - orders
+        limit:
+          $ref: '#/components/schemas/RetentionLimit'
+        retention_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null when there is no such limit, or it could not be read.
+        retention_bytes:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: For each partition.
+        replayable_ms:
+          $ref: '#/components/schemas/Figure'
+          description: How far back every partition has its records now.
+        allowed_ms:
+          $ref: '#/components/schemas/Figure'
+          description: How far back the limits let it go, at the measured throughput.
+        replay_window_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: What its owners have declared that they need.
+        keeps_window:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the limits allow that. Null when none is declared, or it can't be told.
+        bytes_per_minute:
+          $ref: '#/components/schemas/Figure'
+          description: One replica's bytes, as the mean of up to a day.
+        size:
+          $ref: '#/components/schemas/Figure'
+          description: Of all replicas.
+        projected_size:
+          $ref: '#/components/schemas/Figure'
+          description: What the limits let that become.
+    RetentionLimit:
+      type: string
+      description: 'Which limit decides how far back a topic''s records go. `none` keeps them for ever. Known values: `Time`, `Size`, `Compaction`, `None`, `Unknown`.'
+      examples:
+      - Time
+      x-extensible-enum:
+      - Time
+      - Size
+      - Compaction
+      - None
+      - Unknown
+    RetentionPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Retention'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Review:
       type: object
       description: An approval or a rejection.
@@ -12263,6 +16445,58 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    Series:
+      type: object
+      description: One line of a chart.
+      required:
+      - name
+      - quality
+      - values
+      properties:
+        name:
+          $ref: '#/components/schemas/SeriesName'
+        broker:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Set for a broker's share of the traffic.
+        quality:
+          $ref: '#/components/schemas/Quality'
+        reason:
+          type:
+          - string
+          - 'null'
+          description: Why it is an estimate.
+        values:
+          type: array
+          items:
+            type:
+            - integer
+            - 'null'
+            format: int64
+          description: Null where Weir was not running, or could not read it.
+    SeriesName:
+      type: string
+      description: |-
+        What a series measures. Rates are by the minute, and `health` runs from 0 (healthy) by 1 (unknown) and
+        2 (degraded) to 3 (critical). Known values: `Lag`, `TimeLag`, `Committed`, `End`, `Produced`, `Consumed`, `Size`, `BytesProduced`, `TrafficShare`, `Health`, `UnderReplicated`, `Offline`, `UnreachableBrokers`.
+      examples:
+      - Lag
+      x-extensible-enum:
+      - Lag
+      - TimeLag
+      - Committed
+      - End
+      - Produced
+      - Consumed
+      - Size
+      - BytesProduced
+      - TrafficShare
+      - Health
+      - UnderReplicated
+      - Offline
+      - UnreachableBrokers
     Session:
       type: object
       description: Who is calling.
@@ -12454,6 +16688,15 @@ components:
           maxLength: 1024
           minLength: 12
       additionalProperties: false
+    Severity:
+      type: string
+      description: 'How much it matters. Known values: `Info`, `Warning`, `Critical`.'
+      examples:
+      - Info
+      x-extensible-enum:
+      - Info
+      - Warning
+      - Critical
     SignIn:
       type: object
       description: A user's name and password.
@@ -12480,7 +16723,9 @@ components:
       - None
     Signal:
       type: object
-      description: Sent after each sampling pass, in under 8 KiB. The cluster's lists are worth reading again.
+      description: |-
+        Sent after each sampling pass, and again when its statuses are worked out, in under 8 KiB.
+        The cluster's lists are worth reading again.
       required:
       - cluster
       - everything
@@ -12507,6 +16752,318 @@ components:
           - string
           - 'null'
           format: date-time
+    Silence:
+      type: object
+      description: While it lasts, the alerts that it matches are shown and not sent.
+      required:
+      - id
+      - created_by
+      - ends_at
+      properties:
+        id:
+          type: string
+        rule:
+          type:
+          - string
+          - 'null'
+        group:
+          type:
+          - string
+          - 'null'
+        topic:
+          type:
+          - string
+          - 'null'
+        broker:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        reason:
+          type:
+          - string
+          - 'null'
+        created_by:
+          type: string
+          examples:
+          - admin
+        ends_at:
+          type: string
+          format: date-time
+    SilencePage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Silence'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    Source:
+      type: object
+      description: A source and its health. Kafka's figures are from the sample.
+      required:
+      - name
+      - cluster
+      - topic
+      - backend
+      - origin
+      - start
+      - columns
+      - paused
+      - state
+      - table
+      - group
+      - record_bytes
+      - storage_bytes
+      - last_arrival_ms
+      - rows_last_minute
+      - kafka_lag
+      - partitions
+      - incidents
+      - notices
+      properties:
+        name:
+          type: string
+          examples:
+          - orders
+        cluster:
+          type: string
+        topic:
+          type: string
+        backend:
+          $ref: '#/components/schemas/Backend'
+        origin:
+          $ref: '#/components/schemas/Origin'
+        start:
+          $ref: '#/components/schemas/SourceStart'
+        start_time:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        keep_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        keep_bytes:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        columns:
+          type: array
+          items:
+            type: string
+        paused:
+          type: boolean
+          description: Whether someone has paused it. A full disk pauses it too, until there is room.
+        state:
+          $ref: '#/components/schemas/SourceState'
+        message:
+          type:
+          - string
+          - 'null'
+          description: Why it is not landing.
+        table:
+          type: string
+          examples:
+          - raw__orders
+        group:
+          type: string
+          description: The consumer group that it commits to.
+          examples:
+          - weir-source-orders
+        rows:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null when its store does not answer.
+        record_bytes:
+          $ref: '#/components/schemas/Figure'
+          description: What `keep_bytes` limits.
+        storage_bytes:
+          $ref: '#/components/schemas/Figure'
+        oldest:
+          oneOf:
+          - $ref: '#/components/schemas/Boundary'
+            description: The first retained record, by the broker's time.
+          - type: 'null'
+        newest:
+          oneOf:
+          - $ref: '#/components/schemas/Boundary'
+          - type: 'null'
+        last_arrival_ms:
+          $ref: '#/components/schemas/Figure'
+          description: Since the newest row landed. It says nothing of lag.
+        rows_last_minute:
+          $ref: '#/components/schemas/Figure'
+        kafka_lag:
+          $ref: '#/components/schemas/Figure'
+          description: High watermarks minus commits. It says nothing of arrivals.
+        generation:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: It rises from 1 each time that the topic's offsets start afresh. Null until it has begun.
+        lost:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Offsets that were gone, or could not be read, when their turn came.
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/SourcePartition'
+          description: Empty in lists.
+        incidents:
+          type: array
+          items:
+            $ref: '#/components/schemas/Incident'
+          description: The last 50, newest first. Empty in lists.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    SourcePage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Source'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    SourcePartition:
+      type: object
+      description: Three offsets, each the next to come. What is not known is null.
+      required:
+      - partition
+      - kafka_lag
+      properties:
+        partition:
+          type: integer
+          format: int32
+        landed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        committed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        end:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        kafka_lag:
+          $ref: '#/components/schemas/Figure'
+    SourceStart:
+      type: string
+      description: 'Where a new source begins. Known values: `Earliest`, `Latest`, `Time`.'
+      examples:
+      - Earliest
+      x-extensible-enum:
+      - Earliest
+      - Latest
+      - Time
+    SourceState:
+      type: string
+      description: |-
+        `waiting` is kept from landing some or all of the topic, and keeps trying. `elsewhere` is embedded in
+        another instance. Known values: `Landing`, `Paused`, `Waiting`, `Elsewhere`.
+      examples:
+      - Landing
+      x-extensible-enum:
+      - Landing
+      - Paused
+      - Waiting
+      - Elsewhere
+    SourceUpdate:
+      type: object
+      description: What is left out stays as it is.
+      properties:
+        paused:
+          type:
+          - boolean
+          - 'null'
+        keep_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: -1 lifts the limit. A lower one deletes rows.
+        keep_bytes:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Likewise.
+        columns:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+      additionalProperties: false
     Step:
       type: object
       description: One part of a change that can succeed or fail by itself.
@@ -12647,6 +17204,8 @@ components:
       - state
       - partition_count
       - lag
+      - time_lag_ms
+      - lag_trend
       - flags
       properties:
         group:
@@ -12672,6 +17231,22 @@ components:
           format: int32
         lag:
           $ref: '#/components/schemas/Figure'
+        status:
+          oneOf:
+          - $ref: '#/components/schemas/GroupStatus'
+            description: Null until Weir has looked at it.
+          - type: 'null'
+        time_lag_ms:
+          $ref: '#/components/schemas/Figure'
+          description: The age of the oldest unread record, as of the latest sample.
+        lag_trend:
+          type: array
+          items:
+            type:
+            - integer
+            - 'null'
+            format: int64
+          description: The lag in each of up to 30 minutes, oldest first.
         flags:
           type: array
           items:
@@ -12994,6 +17569,9 @@ components:
       - under_replicated_partitions
       - offline_partitions
       - group_count
+      - produced_per_minute
+      - rate_trend
+      - sources
       properties:
         name:
           type: string
@@ -13035,6 +17613,22 @@ components:
         group_count:
           $ref: '#/components/schemas/Figure'
           description: Groups that have offsets or assignments on it.
+        produced_per_minute:
+          $ref: '#/components/schemas/Figure'
+          description: Offsets a minute, over the last one or two.
+        rate_trend:
+          type: array
+          items:
+            type:
+            - integer
+            - 'null'
+            format: int64
+          description: That rate in each of up to 30 minutes, oldest first.
+        sources:
+          type: array
+          items:
+            type: string
+          description: The names of the sources that keep its records.
     TopicCreation:
       type: object
       description: A new topic.

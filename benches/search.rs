@@ -2,15 +2,16 @@
 //!
 //! `WEIR_BENCH_RECORDS` sets another count.
 
-use std::io::{BufWriter, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
 use memchr::memmem::Finder;
-use serde_json::{Value, json};
+use serde_json::Value;
+use weir_benches::orders::{NEEDLE, PARTITIONS, seed};
 use weir_benches::{Timings, table, verdict};
+use weir_benches::{outcome, peak_mebibytes};
 use weir_protocol::{Budget, Client, FetchFrom, Security, Unpacker};
 use weir_tests::{Kafka, Weir, output_of};
 
@@ -18,11 +19,8 @@ use weir_tests::{Kafka, Weir, output_of};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const CODECS: [&str; 3] = ["none", "lz4", "zstd"];
-const PARTITIONS: u32 = 12;
 const ROUNDS: usize = 5;
 const KCAT_RUNS: usize = 3;
-const NEEDLE: &str = "R-NEEDLE-4711";
-const LARGEST_TOTAL: u32 = 9_999_999;
 const TEXT: &str = "contains=R-NEEDLE-4711";
 const BY_STRING: &str = "filter=value.payment.reference==%22R-NEEDLE-4711%22";
 const BY_NUMBER: &str = "filter=value.total%3E1000000";
@@ -99,50 +97,8 @@ fn main() {
     }
 }
 
-fn outcome(is_met: bool) -> &'static str {
-    if is_met { "met" } else { "MISSED" }
-}
-
 fn seconds(timings: &Timings) -> f64 {
     timings.percentile(50) / 1000.0
-}
-
-/// Fills a topic that is named after its codec, with the one match last. Gives the bytes of its values.
-fn seed(kafka: &Kafka, codec: &str, count: usize) -> usize {
-    const WORDS: [&str; 8] = ["leave", "parcel", "at", "the", "door", "ring", "twice", "fragile"];
-    const CITIES: [&str; 5] = ["Lisbon", "Leeds", "Lyon", "Leipzig", "Lund"];
-    kafka.create_topic(codec, PARTITIONS, json!({}));
-    let mut kcat = kafka.kcat(&["-P", "-t", codec, "-z", codec, "-K", "\t", "-X", "linger.ms=100"]);
-    let mut kcat = kcat.stdin(Stdio::piped()).spawn().unwrap();
-    let mut input = BufWriter::with_capacity(1 << 20, kcat.stdin.take().unwrap());
-    let (mut random, mut bytes) = (fastrand::Rng::with_seed(4711), 0);
-    for order in 1..=count {
-        let (reference, total) = match order == count {
-            true => (NEEDLE.to_owned(), LARGEST_TOTAL),
-            false => (format!("R-{:011}", random.u64(..100_000_000_000)), random.u32(100..100_000)),
-        };
-        let items = [(); 3].map(|()| {
-            format!(
-                r#"{{"sku":"SKU-{:05}","quantity":{},"price":{}}}"#,
-                random.u32(..20_000),
-                random.u8(1..9),
-                random.u32(100..30_000)
-            )
-        });
-        let (items, note) =
-            (items.join(","), [(); 18].map(|()| WORDS[random.usize(..WORDS.len())]).join(" "));
-        let (customer, city, trace) =
-            (random.u32(..500_000), CITIES[random.usize(..CITIES.len())], random.u128(..));
-        let value = format!(
-            r#"{{"order_id":{order},"trace":"{trace:032x}","status":"paid","customer":{{"id":{customer},"email":"customer{customer}@example.org","city":"{city}"}},"items":[{items}],"note":"{note}","payment":{{"method":"card","reference":"{reference}","currency":"EUR"}},"total":{total}}}"#
-        );
-        bytes += value.len();
-        writeln!(input, "order-{order}\t{value}").unwrap();
-    }
-    drop(input.into_inner().unwrap());
-    assert!(kcat.wait().unwrap().success());
-    assert_eq!(kafka.watermarks(codec, "end").iter().sum::<i64>(), count as i64);
-    bytes
 }
 
 /// The contenders take turns, so that a slow spell of the machine falls on them all. The first round warms up.
@@ -233,10 +189,4 @@ fn lists_during(weir: &Weir, query: &str, count: usize) -> (usize, Timings) {
         }
         (times.len(), times.into_iter().collect())
     })
-}
-
-fn peak_mebibytes(weir: &Weir) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", weir.pid())).ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
-    Some(kibibytes.parse::<u64>().ok()? / 1024)
 }

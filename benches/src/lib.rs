@@ -1,5 +1,7 @@
 //! What the benchmarks share: timing, and the table that they print.
 
+pub mod orders;
+
 use std::time::{Duration, Instant};
 
 /// How long each of several runs took, shortest first.
@@ -38,4 +40,14 @@ pub fn table(title: &str, columns: &[&str]) {
 /// A missed target is reported, and does not fail the run.
 pub fn verdict(measured_ms: f64, target_ms: f64) -> String {
     format!("{target_ms} ms: {}", if measured_ms <= target_ms { "met" } else { "MISSED" })
+}
+
+pub fn outcome(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "MISSED" }
+}
+
+pub fn peak_mebibytes(weir: &weir_tests::Weir) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", weir.pid())).ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some(kibibytes.parse::<u64>().ok()? / 1024)
 }

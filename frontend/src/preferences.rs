@@ -1,4 +1,4 @@
-//! What this browser remembers: the theme and the time zone.
+//! What this browser remembers: the theme, the time zone, and which topics to list.
 
 use std::sync::LazyLock;
 
@@ -6,10 +6,13 @@ use leptos::prelude::*;
 
 /// Read by assets/theme.js too.
 const THEME_KEY: &str = "weir.theme";
+const SOURCED_KEY: &str = "weir.topics-with-sources";
 const ZONE_KEY: &str = "weir.zone";
 
 static THEME: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(THEME_KEY, "system"));
 static ZONE: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(ZONE_KEY, "local"));
+
+static SOURCED: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(SOURCED_KEY, ""));
 
 fn stored(key: &str, default: &str) -> ArcRwSignal<String> {
     let value = window().local_storage().ok().flatten().and_then(|storage| storage.get_item(key).ok()?);
@@ -39,4 +42,12 @@ pub fn uses_utc() -> bool {
 
 pub fn set_utc(utc: bool) {
     store(ZONE_KEY, &ZONE, if utc { "utc" } else { "local" });
+}
+
+pub fn lists_only_sourced() -> bool {
+    !SOURCED.read().is_empty()
+}
+
+pub fn list_only_sourced(only: bool) {
+    store(SOURCED_KEY, &SOURCED, if only { "true" } else { "" });
 }

@@ -7,7 +7,6 @@ use weir_model::names::{from_segment, to_segment};
 
 use crate::location::BASE;
 
-
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Route {
     Estate,
@@ -23,23 +22,31 @@ pub enum Route {
 pub enum Area {
     Approvals,
     NewCluster,
+    Sources,
     Account,
     Tokens,
     Permissions,
     Users,
     Teams,
-    Roles, AlertRules, AlertChannels, Audit, }
+    Roles,
+    AlertRules,
+    AlertChannels,
+    Audit,
+}
 
-const AREAS: [(Area, &str, &str); 11] = [
+const AREAS: [(Area, &str, &str); 12] = [
     (Area::Approvals, "approvals", "Approvals"),
     (Area::NewCluster, "new-cluster", "Add a cluster"),
+    (Area::Sources, "sources", "All sources"),
     (Area::Account, "account", "Account"),
     (Area::Tokens, "tokens", "API tokens"),
     (Area::Permissions, "permissions", "Permissions"),
     (Area::Users, "users", "Users"),
     (Area::Teams, "teams", "Teams"),
     (Area::Roles, "roles", "Roles"),
-    (Area::AlertRules, "alert-rules", "Alert rules"), (Area::AlertChannels, "alert-channels", "Alert channels"), (Area::Audit, "audit", "Whole audit"),
+    (Area::AlertRules, "alert-rules", "Alert rules"),
+    (Area::AlertChannels, "alert-channels", "Alert channels"),
+    (Area::Audit, "audit", "Whole audit"),
 ];
 
 impl Area {
@@ -51,12 +58,19 @@ impl Area {
 /// A page of one cluster.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Place {
-    Overview, Alerts, Promises, Capacity, Groups, Group(String),
+    Overview,
+    Alerts,
+    Promises,
+    Capacity,
+    Groups,
+    Group(String),
     Subscriptions,
     Topics,
     Topic(String, TopicTab),
     Schemas,
     Schema(String),
+    Sources,
+    Source(String),
     Brokers,
     Broker(i32),
     Quorum,
@@ -74,7 +88,12 @@ pub enum Place {
 pub enum TopicTab {
     Partitions,
     Records,
-    Consumers, History, Retention, Promises, Settings, }
+    Consumers,
+    History,
+    Retention,
+    Promises,
+    Settings,
+}
 
 impl Route {
     /// `path` is still percent-encoded, and lacks the base path.
@@ -133,8 +152,16 @@ impl Place {
             ["topics", name, "records"] => topic(name, TopicTab::Records),
             ["topics", name, "consumers"] => topic(name, TopicTab::Consumers),
             ["topics", name, "config"] => topic(name, TopicTab::Settings),
-            ["topics", name, "history"] => topic(name, TopicTab::History), ["topics", name, "retention"] => topic(name, TopicTab::Retention), ["topics", name, "promises"] => topic(name, TopicTab::Promises), ["alerts"] => Self::Alerts, ["promises"] => Self::Promises, ["capacity"] => Self::Capacity, ["subjects"] => Self::Schemas,
+            ["topics", name, "history"] => topic(name, TopicTab::History),
+            ["topics", name, "retention"] => topic(name, TopicTab::Retention),
+            ["topics", name, "promises"] => topic(name, TopicTab::Promises),
+            ["alerts"] => Self::Alerts,
+            ["promises"] => Self::Promises,
+            ["capacity"] => Self::Capacity,
+            ["subjects"] => Self::Schemas,
             ["subjects", name] => Self::Schema(from_segment(name)),
+            ["sources"] => Self::Sources,
+            ["sources", name] => Self::Source(from_segment(name)),
             ["brokers"] => Self::Brokers,
             ["brokers", id] => Self::Broker(id.parse().ok()?),
             ["quorum"] => Self::Quorum,
@@ -153,7 +180,10 @@ impl Place {
     /// The same for the page and, under `/api/v1`, for the route that it shows.
     pub fn path(&self, cluster: &str) -> String {
         let rest = match self {
-            Self::Overview => String::new(), Self::Alerts => "/alerts".into(), Self::Promises => "/promises".into(), Self::Capacity => "/capacity".into(),
+            Self::Overview => String::new(),
+            Self::Alerts => "/alerts".into(),
+            Self::Promises => "/promises".into(),
+            Self::Capacity => "/capacity".into(),
             Self::Groups => "/groups".into(),
             Self::Group(name) => format!("/groups/{}", to_segment(name)),
             Self::Subscriptions => "/subscriptions".into(),
@@ -163,12 +193,17 @@ impl Place {
                     TopicTab::Partitions => "",
                     TopicTab::Records => "/records",
                     TopicTab::Consumers => "/consumers",
-                    TopicTab::History => "/history", TopicTab::Retention => "/retention", TopicTab::Promises => "/promises", TopicTab::Settings => "/config",
+                    TopicTab::History => "/history",
+                    TopicTab::Retention => "/retention",
+                    TopicTab::Promises => "/promises",
+                    TopicTab::Settings => "/config",
                 };
                 format!("/topics/{}{tab}", to_segment(name))
             }
             Self::Schemas => "/subjects".into(),
             Self::Schema(name) => format!("/subjects/{}", to_segment(name)),
+            Self::Sources => "/sources".into(),
+            Self::Source(name) => format!("/sources/{}", to_segment(name)),
             Self::Brokers => "/brokers".into(),
             Self::Broker(id) => format!("/brokers/{id}"),
             Self::Quorum => "/quorum".into(),
@@ -192,8 +227,10 @@ impl Place {
     pub fn permission(&self) -> Permission {
         match self.section() {
             Self::Groups | Self::Subscriptions => Permission::SubscriptionRead,
-            Self::Topics | Self::Promises => Permission::DestinationRead, Self::Alerts => Permission::AlertRead,
+            Self::Topics | Self::Promises => Permission::DestinationRead,
+            Self::Alerts => Permission::AlertRead,
             Self::Schemas => Permission::SchemaRead,
+            Self::Sources => Permission::SourceRead,
             Self::Acls => Permission::AccessRuleRead,
             Self::Transactions => Permission::TransactionRead,
             Self::Changes => Permission::ChangeRead,
@@ -209,6 +246,7 @@ impl Place {
             Self::Group(_) => Self::Groups,
             Self::Topic(..) => Self::Topics,
             Self::Schema(_) => Self::Schemas,
+            Self::Source(_) => Self::Sources,
             Self::Broker(_) => Self::Brokers,
             Self::Change(_) => Self::Changes,
             other => other.clone(),
@@ -217,12 +255,18 @@ impl Place {
 
     pub fn title(&self) -> String {
         match self {
-            Self::Overview => "Overview".into(), Self::Alerts => "Alerts".into(), Self::Promises => "Promises".into(), Self::Capacity => "Capacity".into(),
+            Self::Overview => "Overview".into(),
+            Self::Alerts => "Alerts".into(),
+            Self::Promises => "Promises".into(),
+            Self::Capacity => "Capacity".into(),
             Self::Groups => "Consumer groups".into(),
             Self::Subscriptions => "Subscriptions".into(),
             Self::Topics => "Topics".into(),
             Self::Schemas => "Schemas".into(),
-            Self::Group(name) | Self::Topic(name, _) | Self::Schema(name) => crate::format::name(name),
+            Self::Group(name) | Self::Topic(name, _) | Self::Schema(name) | Self::Source(name) => {
+                crate::format::name(name)
+            }
+            Self::Sources => "Sources".into(),
             Self::Brokers => "Brokers".into(),
             Self::Broker(id) => format!("Broker {id}"),
             Self::Quorum => "Quorum".into(),

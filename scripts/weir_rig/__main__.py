@@ -10,6 +10,7 @@ import sys
 from confluent_kafka import KafkaException
 
 from weir_rig import java, reference, serving
+from weir_rig.clickhouse import clickhouse_service
 from weir_rig.demo.service import demo_service
 from weir_rig.errors import RigError
 from weir_rig.kafka.cluster import cluster_service
@@ -56,6 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
     kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
 
     commands.add_parser("postgres", help="run a PostgreSQL server")
+    commands.add_parser("clickhouse", help="run ClickHouse's engine behind an HTTP adaptor")
     commands.add_parser("demo", help="run a Kafka node with a living web shop on it")
 
     nginx = commands.add_parser("nginx", help="run nginx in front of one path of a server")
@@ -110,6 +112,8 @@ def server_for(given: argparse.Namespace) -> Server | None:
                 overrides=dict(given.set),
             )
             return Server(lambda workspace: cluster_service(workspace, options))
+        case "clickhouse":
+            return Server(clickhouse_service)
         case "demo":
             return Server(demo_service)
         case "nginx":

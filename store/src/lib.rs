@@ -17,6 +17,7 @@ mod history;
 mod leases;
 mod migrations;
 mod schema;
+pub mod sources;
 
 pub use alerts::{AlertRound, AlertRow, AttemptRow, DeliveryRow};
 pub use audit::{AuditFilter, AuditRow, Position};

@@ -19,6 +19,7 @@ mod reaching;
 mod records;
 mod serving;
 mod settings;
+mod sources;
 mod store;
 mod teams;
 

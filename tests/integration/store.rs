@@ -302,16 +302,24 @@ fn the_audit_is_filtered_and_outlives_its_changes(location: &Location) {
 }
 
 fn an_alert_round_is_written_once_and_its_deliveries_are_claimed_in_order(location: &Location) {
- let store = Store::open(location).unwrap();
- let delivery = |id: String| weir_store::DeliveryRow { id, channel: "hook".into(), attempts: 0, due_at: 0, keep_until: 100, notification: vec![0] };
- let written = at_once(|index| {
-  let send = ["a", "b"].map(|letter| delivery(format!("{letter}{index}"))).into();
-  store.write_alert_round("cluster", 0, &weir_store::AlertRound { send, ..Default::default() }).unwrap()
- });
- assert_eq!(written.iter().filter(|is_written| **is_written).count(), 1);
- assert_eq!(store.owed_deliveries().unwrap(), [("hook".into(), 2)]);
- let claimed = Vec::from_iter(at_once(|_| store.claim_delivery("hook", 1, 50).unwrap()).into_iter().flatten());
- assert!(claimed.len() == 1 && claimed[0].id.starts_with('a'), "{claimed:?}");
- store.settle_delivery(&claimed[0].id, None).unwrap();
- assert!(store.claim_delivery("hook", 1, 50).unwrap().unwrap().id.starts_with('b'));
+    let store = Store::open(location).unwrap();
+    let delivery = |id: String| weir_store::DeliveryRow {
+        id,
+        channel: "hook".into(),
+        attempts: 0,
+        due_at: 0,
+        keep_until: 100,
+        notification: vec![0],
+    };
+    let written = at_once(|index| {
+        let send = ["a", "b"].map(|letter| delivery(format!("{letter}{index}"))).into();
+        store.write_alert_round("cluster", 0, &weir_store::AlertRound { send, ..Default::default() }).unwrap()
+    });
+    assert_eq!(written.iter().filter(|is_written| **is_written).count(), 1);
+    assert_eq!(store.owed_deliveries().unwrap(), [("hook".into(), 2)]);
+    let claimed =
+        Vec::from_iter(at_once(|_| store.claim_delivery("hook", 1, 50).unwrap()).into_iter().flatten());
+    assert!(claimed.len() == 1 && claimed[0].id.starts_with('a'), "{claimed:?}");
+    store.settle_delivery(&claimed[0].id, None).unwrap();
+    assert!(store.claim_delivery("hook", 1, 50).unwrap().unwrap().id.starts_with('b'));
 }

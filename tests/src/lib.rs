@@ -1,6 +1,7 @@
 //! Starts real servers for tests and benchmarks. Whatever goes wrong here panics.
 
 mod changes;
+mod clickhouse;
 mod http;
 mod kafka;
 mod receiver;
@@ -9,6 +10,7 @@ mod weir;
 
 use std::time::{Duration, Instant};
 
+pub use clickhouse::ClickHouse;
 pub use http::{Answer, Http};
 pub use kafka::Kafka;
 pub use receiver::{Call, Receiver};

@@ -38,7 +38,8 @@ impl Receiver {
             for mut stream in listener.incoming().flatten() {
                 let status = status.load(Ordering::Relaxed);
                 calls.lock().unwrap().extend(read_call(&stream, status));
-                let _ = write!(stream, "HTTP/1.1 {status} \r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+                let _ =
+                    write!(stream, "HTTP/1.1 {status} \r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
             }
         });
         receiver

@@ -86,12 +86,12 @@ impl Weir {
     }
 
     /// `path` is under the cluster `default`.
-pub fn put(&self, path: &str, body: Value) -> Answer {
- let admin = self.admin.with("Content-Type", "application/json");
- admin.send("PUT", &format!("/api/v1/clusters/default{path}"), &body.to_string())
-}
+    pub fn put(&self, path: &str, body: Value) -> Answer {
+        let admin = self.admin.with("Content-Type", "application/json");
+        admin.send("PUT", &format!("/api/v1/clusters/default{path}"), &body.to_string())
+    }
 
-#[track_caller]
+    #[track_caller]
     pub fn json(&self, path: &str) -> Value {
         let answer = self.get(path);
         assert_eq!(answer.status, 200, "{path}: {answer:?}");

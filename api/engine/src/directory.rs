@@ -17,6 +17,7 @@ use crate::audit::Deed;
 use crate::clusters::Listing;
 use crate::database::{Database, from_stored, to_stored};
 use crate::retention::Window;
+use crate::sources;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct Directory {
@@ -37,6 +38,8 @@ pub(crate) struct Directory {
     pub silences: BTreeMap<String, StoredSilence>,
     /// By the cluster's id and the topic's name.
     pub replay_windows: BTreeMap<String, Window>,
+    /// By id.
+    pub sources: BTreeMap<String, sources::Definition>,
 }
 
 /// What is kept in the table of definitions, under its kind and its name.
@@ -83,6 +86,7 @@ impl Directory {
             silences: Defined::all_in(&rows.definitions)?,
             replay_windows: Defined::all_in(&rows.definitions)?,
 
+            sources: Defined::all_in(&rows.definitions)?,
             teams: decoded(rows.teams)?,
             token_ids: tokens.values().map(|token| (token.hash.clone(), token.id.clone())).collect(),
             tokens,

@@ -33,6 +33,7 @@ mod scanning;
 mod schemas;
 mod settings;
 mod signals;
+mod sources;
 mod status;
 mod tasks;
 mod topics;
@@ -64,6 +65,7 @@ pub use decoding::check_record_settings;
 pub use error::{Error, ErrorKind, Result};
 pub use records::{Feed, RecordAddress, RecordRequest};
 pub use signals::{News, Signals};
+pub use sources::{ClickHouseOptions, RowRequest, SourceOptions};
 pub use weir_protocol::Address;
 pub use weir_store::{Location, copy_database};
 
@@ -76,6 +78,7 @@ pub struct Options {
     /// What a group's trend is judged over.
     pub status_window: Duration,
     pub alerts: AlertOptions,
+    pub sources: SourceOptions,
     /// Where the links in notifications lead. It has no slash at its end.
     pub public_url: String,
     pub preview_lifetime: Duration,
@@ -122,11 +125,13 @@ impl Engine {
             configured: options.clusters,
             timing: status::Timing::new(options.status_window, options.sample_interval),
             alerts: options.alerts,
+            shelves: Arc::new(sources::Shelves::new(options.sources)),
             public_url: options.public_url,
             web: Default::default(),
             watched: Default::default(),
         });
         runtime.block_on(estate.start())?;
+        runtime.block_on(sources::register_configured(&estate))?;
         let engine = Self {
             tasks,
             database,
@@ -146,6 +151,7 @@ impl Engine {
         };
         runtime.spawn(engine.database.clone().keep_pruning());
         runtime.spawn(alerts::keep_delivering(engine.estate.clone()));
+        runtime.spawn(sources::keep_sources(engine.estate.clone()));
         Ok((engine, runtime))
     }
 

@@ -17,6 +17,7 @@ pub(crate) enum Layout {
     Browse = 2,
     StoredBrowse = 3,
     NewestFirst = 4,
+    Rows = 5,
 }
 
 pub(crate) fn encode(layout: Layout, state: &impl Serialize) -> Result<String> {

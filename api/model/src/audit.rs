@@ -41,6 +41,7 @@ words! {
         TokenChange = "token_change",
         ClusterChange = "cluster_change",
         MonitoringChange = "monitoring_change",
+        SourceChange = "source_change",
     }
 }
 

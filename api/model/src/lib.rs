@@ -28,6 +28,7 @@ pub mod search;
 mod secret;
 pub mod settings;
 pub mod signals;
+pub mod sources;
 pub mod status;
 pub mod topics;
 pub mod transactions;

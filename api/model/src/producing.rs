@@ -92,6 +92,8 @@ shapes! {
     /// Records that are published again.
     pub struct RepublicationPreview {
         pub from: String,
+        /// Set if the records come from this source, and not from Kafka.
+        pub source: Option<String>,
         pub to: String,
         pub bytes: i64,
         pub records: Vec<RepublishedRecord>,

@@ -62,6 +62,13 @@ shapes! {
         pub fields: Option<BTreeMap<String, String>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub visibility: Option<Visibility>,
+        /// From a source: which of the topics that have had this name it is from, counted from 1.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub generation: Option<i32>,
+        /// From a source: when it landed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub landed_at: Option<Time>,
     }
 
     /// A key's, value's or header's bytes.

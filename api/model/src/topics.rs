@@ -29,6 +29,8 @@ shapes! {
         pub produced_per_minute: Figure,
         /// That rate in each of up to 30 minutes, oldest first.
         pub rate_trend: Vec<Option<i64>>,
+        /// The names of the sources that keep its records.
+        pub sources: Vec<String>,
     }
 
     /// A topic with its partitions.

@@ -1,12 +1,13 @@
 //! The alert rules and channels that weir.yaml names.
 
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 use weir_engine::AlertOptions;
 use weir_model::Secret;
 use weir_model::alerts::{AlertRuleDefinition, ChannelDefinition, ChannelType, Measure};
 use weir_model::status::GroupStatus;
 
 use super::references::Text;
+use super::written::{Word, seconds};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,16 +43,6 @@ struct Rule {
     runbook: Option<Text>,
     channels: Option<Vec<String>>,
     enabled: Option<bool>,
-}
-
-/// One of the API's words, in any letter case, and with hyphens or spaces for its underscores.
-struct Word<T>(T);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Word<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let word = String::deserialize(deserializer)?.trim().to_lowercase().replace(['-', ' '], "_");
-        T::deserialize(de::value::StringDeserializer::new(word)).map(Self)
-    }
 }
 
 impl Alerts {
@@ -111,16 +102,6 @@ impl Rule {
             enabled: self.enabled,
         })
     }
-}
-
-/// humantime reads `5M` as five months, where its writer most likely meant minutes.
-fn seconds(written: &str) -> Result<i64, &'static str> {
-    let parsed = humantime::parse_duration(written)
-        .ok()
-        .filter(|duration| duration.subsec_nanos() == 0 && !written.contains('M'));
-    parsed
-        .and_then(|duration| duration.as_secs().try_into().ok())
-        .ok_or("a duration: write whole seconds or more with their unit, as in 30s, 5m or 7d")
 }
 
 fn count(written: &str) -> Result<i64, &'static str> {

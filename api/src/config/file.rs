@@ -11,6 +11,7 @@ use weir_engine::Provider;
 use super::alerts::Alerts;
 use super::clusters::Cluster;
 use super::references::{self, Text};
+use super::sources;
 use super::values::{BasePath, Listen, Period, Proxies, PublicUrl};
 use crate::logging::LogFormat;
 
@@ -32,6 +33,8 @@ pub struct Settings {
     pub sample_interval: Option<Period>,
     pub status_window: Option<Period>,
     pub alerts: Option<Alerts>,
+    pub sources: Option<Vec<sources::Source>>,
+    pub source_storage: Option<sources::Storage>,
     pub live_deadline: Option<Period>,
     pub preview_lifetime: Option<Period>,
     pub base_path: Option<BasePath>,

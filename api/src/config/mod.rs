@@ -4,8 +4,10 @@ mod alerts;
 mod clusters;
 mod file;
 mod references;
+mod sources;
 mod storage;
 mod values;
+mod written;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -145,8 +147,15 @@ impl Config {
         }
         let key_file =
             path(flags.secret_key_file, file.secret_key_file).unwrap_or_else(|| data_dir.join("secret.key"));
+        let sources = sources::resolve(
+            file.sources.unwrap_or_default(),
+            file.source_storage.unwrap_or_default(),
+            data_dir.join("sources"),
+            &clusters,
+        )?;
         let engine = Options {
             database,
+            sources,
             clusters,
             sample_interval: period(flags.sample_interval, file.sample_interval, 15_000),
             status_window: period(flags.status_window, file.status_window, 300_000),

@@ -20,6 +20,7 @@ mod retention;
 mod schemas;
 mod sign_on;
 mod signals;
+mod sources;
 mod teams;
 mod tokens;
 mod topics;
@@ -98,6 +99,8 @@ routes! {
     schemas: list_subjects, find_schema, find_record_settings, put_record_settings;
     sign_on: start_sign_on, finish_sign_on;
     signals: stream_signals;
+    sources: list_all_sources, list_sources, create_source, find_source, update_source, delete_source, list_rows,
+        find_facets, find_row, download_row, preview_replay;
     teams: list_permissions, list_roles, put_role, delete_role, list_teams, find_team, put_team, delete_team;
     tokens: list_tokens, create_token, revoke_token;
     topics: list_topics, find_topic, list_topic_settings, list_consumers;

@@ -34,6 +34,11 @@ in_cluster! {
         #[param(example = "019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10")]
         pub id: String,
     }
+    SourcePath {
+        /// The source's name.
+        #[param(example = "orders")]
+        pub name: String,
+    }
     SilencePath {
         /// The silence's id.
         #[param(example = "019b5424-4b7a-7c02-9d13-8e2f6a0c5b77")]
@@ -66,10 +71,10 @@ in_cluster! {
 pub struct OffsetPath {
     /// The record's partition.
     #[param(minimum = 0, example = 0)]
-    partition: i32,
+    pub partition: i32,
     /// The record's offset.
     #[param(minimum = 0, example = 4711)]
-    offset: i64,
+    pub offset: i64,
 }
 
 impl OffsetPath {

@@ -107,7 +107,7 @@ pub async fn find_record(
 pub struct PartPath {
     /// Which part of the record.
     #[param(inline)]
-    part: RecordPart,
+    pub part: RecordPart,
 }
 
 /// Download a record's key or value, byte for byte.

@@ -2,6 +2,7 @@ use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
 use weir_model::groups::{Consumer, ConsumerPage};
 use weir_model::settings::{Setting, SettingFilter, SettingPage};
+use weir_model::sources::SourcedFilter;
 use weir_model::topics::{Topic, TopicDetail, TopicFilter, TopicPage};
 use weir_model::{ListQuery, Page};
 
@@ -19,7 +20,7 @@ use crate::http::extract::Query;
     path = "/api/v1/clusters/{cluster}/topics",
     tag = "topics",
     security(("bearer" = ["destination:read"])),
-    params(ClusterPath, TopicFilter, ListQuery),
+    params(ClusterPath, TopicFilter, SourcedFilter, ListQuery),
     responses((status = 200, description = "A page of topics.", body = TopicPage)),
 )]
 pub async fn list_topics(
@@ -27,9 +28,10 @@ pub async fn list_topics(
     caller: Caller,
     path: Path<ClusterPath>,
     filter: Query<TopicFilter>,
+    sourced: Query<SourcedFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Topic>> {
-    Ok(Json(engine.list_topics(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.list_topics(&caller, &path.cluster, &filter, &sourced, &query).await?))
 }
 
 /// Read one topic's partitions and offsets.

@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 use weir_model::clusters::HealthStatus;
 use weir_model::groups::{GroupState, OffsetFlag};
+use weir_model::promises::Severity;
+use weir_model::status::GroupStatus;
 
 use crate::format;
-
 
 #[derive(Clone, Copy)]
 pub enum Tone {
@@ -28,16 +29,16 @@ impl Tone {
     }
 
     pub fn of_status(status: GroupStatus) -> Self {
- match status {
-  GroupStatus::CaughtUp | GroupStatus::KeepingUp => Self::Good,
-  GroupStatus::Unknown => Self::Neutral,
-  GroupStatus::Rewound => Self::Info,
-  GroupStatus::FallingBehind | GroupStatus::Stopped => Self::Warning,
-  GroupStatus::Stalled | GroupStatus::HeldByTransaction | GroupStatus::Rebalancing => Self::Bad,
- }
-}
+        match status {
+            GroupStatus::CaughtUp | GroupStatus::KeepingUp => Self::Good,
+            GroupStatus::Unknown => Self::Neutral,
+            GroupStatus::Rewound => Self::Info,
+            GroupStatus::FallingBehind | GroupStatus::Stopped => Self::Warning,
+            GroupStatus::Stalled | GroupStatus::HeldByTransaction | GroupStatus::Rebalancing => Self::Bad,
+        }
+    }
 
-pub fn of_health(status: HealthStatus) -> Self {
+    pub fn of_health(status: HealthStatus) -> Self {
         match status {
             HealthStatus::Healthy => Self::Good,
             HealthStatus::Unknown => Self::Neutral,
@@ -61,15 +62,19 @@ pub fn health(status: HealthStatus) -> AnyView {
 }
 
 pub fn severity(severity: Severity) -> AnyView {
- let tone = match severity { Severity::Info => Tone::Neutral, Severity::Warning => Tone::Warning, Severity::Critical => Tone::Bad };
- badge(tone, format::word(severity.as_str()))
+    let tone = match severity {
+        Severity::Info => Tone::Neutral,
+        Severity::Warning => Tone::Warning,
+        Severity::Critical => Tone::Bad,
+    };
+    badge(tone, format::word(severity.as_str()))
 }
 
 pub fn status(status: Option<GroupStatus>) -> AnyView {
- super::text::or_none(status.map(|status| {
-  let word = if status == GroupStatus::Rebalancing { "keeps_rebalancing" } else { status.as_str() };
-  badge(Tone::of_status(status), format::word(word))
- }))
+    super::text::or_none(status.map(|status| {
+        let word = if status == GroupStatus::Rebalancing { "keeps_rebalancing" } else { status.as_str() };
+        badge(Tone::of_status(status), format::word(word))
+    }))
 }
 
 pub fn group_state(state: GroupState) -> AnyView {

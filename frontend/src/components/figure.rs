@@ -3,10 +3,9 @@
 use leptos::prelude::*;
 use weir_model::{Figure, Quality};
 
-use crate::format;
-use super::dialog;
 use super::badge::{Tone, badge};
-
+use super::dialog;
+use crate::format;
 
 /// `what` names the figure in the dialog that gives its reason.
 pub fn count(figure: &Figure, what: &'static str) -> AnyView {
@@ -18,7 +17,7 @@ pub fn size(figure: &Figure, what: &'static str) -> AnyView {
 }
 
 pub fn duration(figure: &Figure, what: &'static str) -> AnyView {
- explained(figure, what, "≈", figure.value.map(|ms| (format::duration(ms), "")))
+    explained(figure, what, "≈", figure.value.map(|ms| (format::duration(ms), "")))
 }
 
 /// A figure that can only be too high.

@@ -7,9 +7,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use weir_model::{Problem, Secret, Time};
 
-use crate::{format, preferences};
 use super::controls;
-
+use crate::{format, preferences};
 
 /// What a form's fields add up to, or what is wrong with them.
 pub type Checked<T> = Result<T, String>;
@@ -116,18 +115,19 @@ impl Field {
     }
 
     /// In milliseconds. It takes a unit, since a bare number could mean any.
-pub fn duration(self) -> Checked<i64> {
- let typed = self.filled()?;
- let ms = format::whole_number(&format::exact_setting("ms", &typed)).filter(|ms| *ms == 0 || format::whole_number(&typed).is_none());
- ms.ok_or_else(|| self.fault("give a length of time with its unit, such as 90s, 5m or 7d"))
-}
+    pub fn duration(self) -> Checked<i64> {
+        let typed = self.filled()?;
+        let ms = format::whole_number(&format::exact_setting("ms", &typed))
+            .filter(|ms| *ms == 0 || format::whole_number(&typed).is_none());
+        ms.ok_or_else(|| self.fault("give a length of time with its unit, such as 90s, 5m or 7d"))
+    }
 
-/// None if it is empty.
-pub fn optional<T>(self, read: impl Fn(Self) -> Checked<T>) -> Checked<Option<T>> {
- (!self.text().is_empty()).then(|| read(self)).transpose()
-}
+    /// None if it is empty.
+    pub fn optional<T>(self, read: impl Fn(Self) -> Checked<T>) -> Checked<Option<T>> {
+        (!self.text().is_empty()).then(|| read(self)).transpose()
+    }
 
-pub fn time(self) -> Checked<Time> {
+    pub fn time(self) -> Checked<Time> {
         format::time_on_clock(&self.filled()?).ok_or_else(|| self.fault("give a date and a time"))
     }
 

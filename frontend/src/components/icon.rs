@@ -6,6 +6,7 @@ use leptos::prelude::*;
 pub struct Icon(&'static str);
 
 pub const ALERT: Icon = Icon("M8 2.2 14.3 13.3H1.7zM8 6.5v3M8 11.3v.1");
+pub const ARCHIVE: Icon = Icon("M2 3h12v3H2zM3 6v7.3h10V6M6.5 8.7h3");
 pub const BELL: Icon = Icon("M2.8 11.5h10.4L12 9.5v-3a4 4 0 0 0-8 0v3zM6.6 13.8h2.8");
 pub const BROKERS: Icon = Icon("M2.5 2.8h11v4.2h-11zM2.5 9h11v4.2h-11zM5 4.9h.1M5 11.1h.1");
 pub const CHECK: Icon = Icon("m3.2 8.4 3.2 3.2 6.4-7");

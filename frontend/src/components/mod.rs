@@ -26,7 +26,6 @@ use std::hash::Hash;
 
 use leptos::prelude::*;
 
-
 /// Builds `view` afresh each time the key changes, and shows nothing while there is none.
 pub fn keyed<K: Clone + Eq + Hash + Send + Sync + 'static>(
     key: impl Fn() -> Option<K> + Send + Sync + 'static,

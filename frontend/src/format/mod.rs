@@ -11,7 +11,6 @@ use weir_model::Time;
 
 use crate::preferences;
 
-
 /// "12 400". Offsets are identifiers, and are written without the spaces.
 pub fn count(value: i64) -> String {
     let digits = value.unsigned_abs().to_string();
@@ -40,14 +39,20 @@ const TIME_UNITS: [(i64, &str); 4] = [(86_400_000, "d"), (3_600_000, "h"), (60_0
 
 /// In its largest unit: "45 s", "1.5 h", "7 d".
 pub fn duration(ms: i64) -> String {
- let (length, unit) = TIME_UNITS.into_iter().find(|(length, _)| ms >= *length).unwrap_or((1, if ms == 0 { "s" } else { "ms" }));
- format!("{} {unit}", format!("{:.1}", ms as f64 / length as f64).trim_end_matches(".0"))
+    let (length, unit) = TIME_UNITS
+        .into_iter()
+        .find(|(length, _)| ms >= *length)
+        .unwrap_or((1, if ms == 0 { "s" } else { "ms" }));
+    format!("{} {unit}", format!("{:.1}", ms as f64 / length as f64).trim_end_matches(".0"))
 }
 
 /// In the largest unit that loses nothing, for a field: "90 min".
 pub fn exact_duration(ms: i64) -> String {
- let whole = TIME_UNITS.into_iter().find(|(length, _)| ms >= *length && ms % length == 0);
- whole.map_or_else(|| if ms == 0 { "0 s".into() } else { format!("{ms} ms") }, |(length, unit)| format!("{} {unit}", ms / length))
+    let whole = TIME_UNITS.into_iter().find(|(length, _)| ms >= *length && ms % length == 0);
+    whole.map_or_else(
+        || if ms == 0 { "0 s".into() } else { format!("{ms} ms") },
+        |(length, unit)| format!("{} {unit}", ms / length),
+    )
 }
 
 /// The time on the chosen zone's clock, to the millisecond, and that zone's name.
@@ -121,8 +126,8 @@ mod tests {
         );
         assert_eq!([250, 90_000, 604_800_000].map(duration), ["250 ms", "1.5 min", "7 d"]);
         assert_eq!([0, 1500, 5_400_000].map(exact_duration), ["0 s", "1500 ms", "90 min"]);
-assert_eq!(size_text(-1536), "-1.5 KiB");
-assert_eq!(runs(&[0, 1, 2, 3, 7, 8]), "0–3, 7, 8");
+        assert_eq!(size_text(-1536), "-1.5 KiB");
+        assert_eq!(runs(&[0, 1, 2, 3, 7, 8]), "0–3, 7, 8");
     }
 
     #[test]

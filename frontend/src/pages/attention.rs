@@ -4,13 +4,12 @@ use leptos::prelude::*;
 use weir_model::Page;
 use weir_model::promises::Concern;
 
-use crate::format;
+use super::ClusterName;
 use crate::components::{badge, icon, layout, states};
+use crate::format;
 use crate::location::BASE;
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
-use super::ClusterName;
-
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let limit = RwSignal::new(8);

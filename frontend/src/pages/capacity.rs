@@ -5,47 +5,63 @@ use weir_model::Page;
 use weir_model::access::Permission;
 use weir_model::retention::{DiskForecast, Forecast, Retention, RetentionLimit};
 
-use crate::{format, session};
-use crate::components::{controls, figure, icon, layout, states, text};
-use crate::components::badge::{Tone, self};
+use super::ClusterName;
+use crate::components::badge::{self, Tone};
 use crate::components::list::List;
 use crate::components::table::{Column, Sorted, table};
+use crate::components::{controls, figure, icon, layout, states, text};
 use crate::remote::{Remote, Watch};
 use crate::route::{Place, TopicTab};
-use super::ClusterName;
+use crate::{format, session};
 
-
-pub const ESTIMATED: &str =
-    "Estimates, from measured throughput, retention and replication. Whole segments expire, and size limits are per partition.";
+pub const ESTIMATED: &str = "Estimates, from measured throughput, retention and replication. Whole segments expire, and size limits are per partition.";
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let page = Remote::<Page<DiskForecast>>::new(Watch::Cluster(cluster.get_value()), move || {
         format!("{}?limit=500", Place::Capacity.path(&cluster.read_value()))
     });
     let disks = states::loaded(page, "the disks", move || {
-        (states::notices(page.part(|page| page.notices.clone())), disks(cluster, page.part(|page| page.items.clone()))).into_any()
+        (
+            states::notices(page.part(|page| page.notices.clone())),
+            disks(cluster, page.part(|page| page.items.clone())),
+        )
+            .into_any()
     });
     let may_see_topics = untrack(|| session::lacks(Permission::DestinationRead)).is_none();
-    let topics = may_see_topics.then(|| layout::section("What each topic keeps", ().into_any(), topics(cluster)));
+    let topics =
+        may_see_topics.then(|| layout::section("What each topic keeps", ().into_any(), topics(cluster)));
     layout::page(Place::Capacity.title(), ESTIMATED, (disks, topics).into_any())
 }
 
 pub fn disks(cluster: ClusterName, rows: Memo<Vec<DiskForecast>>) -> AnyView {
     let full = |disk: &DiskForecast| match disk.full_at {
-        Some(time) => badge::badge(Tone::Warning, format::clock(time).0.split(' ').next().unwrap_or_default()),
+        Some(time) => {
+            badge::badge(Tone::Warning, format::clock(time).0.split(' ').next().unwrap_or_default())
+        }
         None => text::dim(if disk.headroom.value.is_some() { "Not within a year" } else { "Unknown" }),
     };
     let columns = vec![
-        Column::new("Broker", move |disk: &DiskForecast| text::broker_link(&cluster.read_value(), disk.broker)),
-        Column::new("Directory", |disk: &DiskForecast| text::or_unknown(disk.path.as_deref().map(text::identifier))).minor(),
+        Column::new("Broker", move |disk: &DiskForecast| {
+            text::broker_link(&cluster.read_value(), disk.broker)
+        }),
+        Column::new("Directory", |disk: &DiskForecast| {
+            text::or_unknown(disk.path.as_deref().map(text::identifier))
+        })
+        .minor(),
         Column::new("Logs now", |disk: &DiskForecast| figure::size(&disk.used, "Logs now")).numeric().minor(),
         Column::new("Free now", |disk: &DiskForecast| figure::size(&disk.free, "Free now")).numeric().minor(),
-        Column::new("Logs at their limits", |disk: &DiskForecast| figure::size(&disk.projected, "Projected size")).numeric().minor(),
+        Column::new("Logs at their limits", |disk: &DiskForecast| {
+            figure::size(&disk.projected, "Projected size")
+        })
+        .numeric()
+        .minor(),
         Column::new("Headroom", |disk: &DiskForecast| figure::size(&disk.headroom, "Headroom")).numeric(),
         Column::new("Full on", full),
     ];
     let key = |disk: &DiskForecast| format!("{} {:?}", disk.broker, disk.path);
-    table("Disks", rows, key, columns, Sorted::No, || states::empty(icon::BROKERS, "No disks", "No broker has answered."))
+    table("Disks", rows, key, columns, Sorted::No, || {
+        states::empty(icon::BROKERS, "No disks", "No broker has answered.")
+    })
 }
 
 fn topics(cluster: ClusterName) -> AnyView {
@@ -61,14 +77,19 @@ fn topics(cluster: ClusterName) -> AnyView {
         empty: (icon::TOPICS, "No topics", ""),
     };
     list.view(controls::toggle("internal", "Show internal topics"), move || {
-        let name = move |row: &Retention| text::link(&cluster.read_value(), Place::Topic(row.topic.clone(), TopicTab::Retention));
+        let name = move |row: &Retention| {
+            text::link(&cluster.read_value(), Place::Topic(row.topic.clone(), TopicTab::Retention))
+        };
         vec![
             Column::new("Topic", name).sort("name"),
             Column::new("Decided by", limit).sort("limit").minor(),
             Column::new("Replayable now", replayable).numeric().sort("replayable_ms"),
             Column::new("Limits allow", allowed).numeric().sort("allowed_ms").minor(),
             Column::new("Owners need", window).numeric().sort("replay_window_ms").minor(),
-            Column::new("Size", |row: &Retention| figure::size(&row.size, "Size on disk")).numeric().sort("size").minor(),
+            Column::new("Size", |row: &Retention| figure::size(&row.size, "Size on disk"))
+                .numeric()
+                .sort("size")
+                .minor(),
             Column::new("At its limits", projected).numeric().sort("projected_size"),
         ]
     })

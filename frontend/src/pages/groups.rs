@@ -1,18 +1,18 @@
 use leptos::prelude::*;
 use weir_model::changes::ChangeKind;
 use weir_model::groups::{Group, GroupState, GroupType};
+use weir_model::status::GroupStatus;
 
-use crate::format;
-use crate::components::{badge, chart, controls, figure, icon, lag, layout, text};
-use crate::components::actions::{Action, self};
-use crate::components::list::List;
-use crate::components::table::Column;
-use crate::remote::Watch;
-use crate::route::Place;
 use super::ClusterName;
 use super::forms::{Kind, Subject};
 use super::group::actions::Actions;
-
+use crate::components::actions::{self, Action};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{badge, chart, controls, figure, icon, lag, layout, text};
+use crate::format;
+use crate::remote::Watch;
+use crate::route::Place;
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
@@ -32,7 +32,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
     };
     let list = list.view(filters(), move || {
         vec![
-            name(cluster), status(), Column::new("Type", kind).sort("type").minor(),
+            name(cluster),
+            status(),
+            Column::new("Type", kind).sort("type").minor(),
             Column::new("State", |group: &Group| badge::group_state(group.state)).sort("state").minor(),
             Column::new("Members", |group: &Group| text::count(group.member_count))
                 .numeric()
@@ -42,9 +44,15 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 .numeric()
                 .sort("topic_count")
                 .minor(),
-            Column::new("Trend", |group: &Group| chart::sparkline(&group.lag_trend, "Lag")).minor().hint("Lag over the last 30 minutes"),
- Column::new("Time lag", |group: &Group| figure::duration(&group.time_lag_ms, "Time lag")).numeric().sort("time_lag_ms").minor().hint("The age of the oldest unread record"),
- lag(cluster),
+            Column::new("Trend", |group: &Group| chart::sparkline(&group.lag_trend, "Lag"))
+                .minor()
+                .hint("Lag over the last 30 minutes"),
+            Column::new("Time lag", |group: &Group| figure::duration(&group.time_lag_ms, "Time lag"))
+                .numeric()
+                .sort("time_lag_ms")
+                .minor()
+                .hint("The age of the oldest unread record"),
+            lag(cluster),
             Column::unlabelled("Actions", move |group: &Group| {
                 let offer = Actions::in_list(cluster.get_value(), &group.name, group.kind, group.status);
                 actions::menu_button(&format::name(&group.name), move || offer.of_group())
@@ -86,7 +94,9 @@ pub fn name(cluster: ClusterName) -> Column<Group> {
     .sort("name")
 }
 
-pub fn status() -> Column<Group> { Column::new("Status", |group: &Group| badge::status(group.status)).sort("status") }
+pub fn status() -> Column<Group> {
+    Column::new("Status", |group: &Group| badge::status(group.status)).sort("status")
+}
 
 pub fn lag(cluster: ClusterName) -> Column<Group> {
     let cell = move |group: &Group| {

@@ -5,11 +5,10 @@ mod acls;
 mod alerts;
 mod attention;
 mod audit;
-mod capacity;
-mod promises;
 mod broker;
 mod brokers;
 mod capabilities;
+mod capacity;
 mod changes;
 mod connection;
 pub mod estate;
@@ -17,12 +16,14 @@ mod forms;
 mod group;
 mod groups;
 mod overview;
+mod promises;
 mod quorum;
 mod records;
 mod sampling;
 mod schemas;
 mod settings;
 pub mod sign_in;
+mod sources;
 mod subscriptions;
 mod topic;
 mod topics;
@@ -32,7 +33,6 @@ use leptos::prelude::*;
 
 use crate::components::{icon, keyed, layout, states};
 use crate::route::{Area, Place, Route};
-
 
 /// A cluster's name in a form that any number of closures can hold.
 type ClusterName = StoredValue<String>;
@@ -47,6 +47,7 @@ pub fn view(route: Memo<Route>) -> AnyView {
         Route::Estate | Route::Setup | Route::Recovery => estate::view(),
         Route::Weir(Area::Approvals) => changes::approvals::view(),
         Route::Weir(Area::NewCluster) => connection::registration(),
+        Route::Weir(Area::Sources) => sources::view(None),
         Route::Weir(area) => access::view(area),
         Route::In(cluster, place) => {
             let cluster = StoredValue::new(cluster);
@@ -59,13 +60,18 @@ pub fn view(route: Memo<Route>) -> AnyView {
 fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
     match place {
         Place::Overview => overview::view(cluster),
-        Place::Alerts => alerts::view(cluster), Place::Promises => promises::view(cluster), Place::Capacity => capacity::view(cluster), Place::Groups => groups::view(cluster),
+        Place::Alerts => alerts::view(cluster),
+        Place::Promises => promises::view(cluster),
+        Place::Capacity => capacity::view(cluster),
+        Place::Groups => groups::view(cluster),
         Place::Group(name) => group::view(cluster, name),
         Place::Subscriptions => subscriptions::view(cluster),
         Place::Topics => topics::view(cluster),
         Place::Topic(name, _) => topic::view(cluster, name),
         Place::Schemas => schemas::view(cluster),
         Place::Schema(name) => schemas::subject(cluster, name),
+        Place::Sources => sources::view(Some(cluster.get_value())),
+        Place::Source(name) => sources::source::view(cluster, name),
         Place::Brokers => brokers::view(cluster),
         Place::Broker(id) => broker::view(cluster, id),
         Place::Quorum => quorum::view(cluster),

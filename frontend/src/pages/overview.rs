@@ -5,16 +5,16 @@ use serde::de::DeserializeOwned;
 use weir_model::Page;
 use weir_model::clusters::{Cluster, Health};
 use weir_model::groups::Group;
+use weir_model::history::SeriesName;
 use weir_model::topics::Topic;
 
-use crate::components::{figure, icon, layout, states, when};
-use crate::components::badge::{Tone, self};
-use crate::components::chart::{Chart, Unit, self};
+use super::{ClusterName, estate, groups, topics};
+use crate::components::badge::{self, Tone};
+use crate::components::chart::{self, Chart, Unit};
 use crate::components::table::{Column, Row, Sorted, table};
+use crate::components::{figure, icon, layout, states, when};
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
-use super::{ClusterName, estate, groups, topics};
-
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let summary = Remote::<Cluster>::new(Watch::Cluster(cluster.get_value()), move || {
@@ -43,21 +43,39 @@ pub fn view(cluster: ClusterName) -> AnyView {
 }
 
 const CHARTS: [Chart; 4] = [
- Chart { title: "Health", unit: Unit::Health, series: &[(SeriesName::Health, "Worst")] },
- Chart { title: "Faults", unit: Unit::Count, series: &[(SeriesName::UnderReplicated, "Under-replicated"), (SeriesName::Offline, "Offline"), (SeriesName::UnreachableBrokers, "Silent brokers")] },
- Chart { title: "Share of the traffic (an estimate)", unit: Unit::PerMille, series: &[(SeriesName::TrafficShare, "Broker")] },
- Chart { title: "Size on disk", unit: Unit::Bytes, series: &[(SeriesName::Size, "All replicas")] },
+    Chart { title: "Health", unit: Unit::Health, series: &[(SeriesName::Health, "Worst")] },
+    Chart {
+        title: "Faults",
+        unit: Unit::Count,
+        series: &[
+            (SeriesName::UnderReplicated, "Under-replicated"),
+            (SeriesName::Offline, "Offline"),
+            (SeriesName::UnreachableBrokers, "Silent brokers"),
+        ],
+    },
+    Chart {
+        title: "Share of the traffic (an estimate)",
+        unit: Unit::PerMille,
+        series: &[(SeriesName::TrafficShare, "Broker")],
+    },
+    Chart { title: "Size on disk", unit: Unit::Bytes, series: &[(SeriesName::Size, "All replicas")] },
 ];
 
 fn history(cluster: ClusterName) -> AnyView {
- let path = move || format!("{}/history", Place::Overview.path(&cluster.read_value()));
- layout::section("History", ().into_any(), chart::history(cluster.get_value(), path, &CHARTS, ().into_any()))
+    let path = move || format!("{}/history", Place::Overview.path(&cluster.read_value()));
+    layout::section(
+        "History",
+        ().into_any(),
+        chart::history(cluster.get_value(), path, &CHARTS, ().into_any()),
+    )
 }
 
 /// Until the cluster has answered once, this is all that there is to say.
 fn silence(health: &Health) -> AnyView {
- let reasons = health.reasons.iter().map(|reason| states::banner(Tone::of_health(reason.status).class(), icon::ALERT, reason.message.clone()));
- reasons.collect_view().into_any()
+    let reasons = health.reasons.iter().map(|reason| {
+        states::banner(Tone::of_health(reason.status).class(), icon::ALERT, reason.message.clone())
+    });
+    reasons.collect_view().into_any()
 }
 
 fn tiles(cluster: &Cluster) -> AnyView {
@@ -71,13 +89,7 @@ fn tiles(cluster: &Cluster) -> AnyView {
 }
 
 fn leaders(cluster: ClusterName) -> AnyView {
-    let groups = move || {
-        vec![
-            groups::name(cluster),
-            groups::status().minor(),
-            groups::lag(cluster),
-        ]
-    };
+    let groups = move || vec![groups::name(cluster), groups::status().minor(), groups::lag(cluster)];
     let topics = move || vec![topics::name(cluster), topics::partitions(), topics::size()];
     view! {
         <div class="columns">

@@ -5,15 +5,14 @@ use serde_json::json;
 use weir_model::changes::ChangeKind;
 use weir_model::promises::{BrokenPromise, Severity};
 
-use crate::components::{badge, controls, icon, layout, text};
+use super::ClusterName;
 use crate::components::actions::Action;
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::location::{BASE, self};
+use crate::components::{badge, controls, icon, layout, text};
+use crate::location::{self, BASE};
 use crate::remote::Watch;
 use crate::route::Place;
-use super::ClusterName;
-
 
 pub fn view(cluster: ClusterName) -> AnyView {
     layout::page(
@@ -29,13 +28,22 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
     let list = List {
         label: "Broken promises",
         what: "the promises",
-        path: location::with_query(&Place::Promises.path(&cluster.read_value()), &[("topic", topic.unwrap_or_default())]),
+        path: location::with_query(
+            &Place::Promises.path(&cluster.read_value()),
+            &[("topic", topic.unwrap_or_default())],
+        ),
         watch: Watch::Cluster(cluster.get_value()),
         search: is_of_all.then_some("Filter by topic"),
         filters: &["severity", "code"],
         sort: "-severity",
-        key: |row: &BrokenPromise| format!("{} {:?} {}", row.code, row.broker, row.topic.as_ref().unwrap_or(&row.link)),
-        empty: (icon::CHECK, "Every promise holds", "Replication, racks, balance, disks, transactions and replay windows are checked."),
+        key: |row: &BrokenPromise| {
+            format!("{} {:?} {}", row.code, row.broker, row.topic.as_ref().unwrap_or(&row.link))
+        },
+        empty: (
+            icon::CHECK,
+            "Every promise holds",
+            "Replication, racks, balance, disks, transactions and replay windows are checked.",
+        ),
     };
     let severities = Severity::ALL.iter().rev().map(|severity| severity.as_str()).collect();
     let filters = (controls::filter("severity", "Severity", severities), controls::narrowed_by(&["code"]));
@@ -58,7 +66,8 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
 fn mend(cluster: &str, promise: &BrokenPromise) -> Option<Action> {
     let Some((mend, topic)) = promise.mend.as_ref().zip(promise.topic.as_deref()) else {
         let leads_on = !promise.link.ends_with("/promises");
-        return leads_on.then(|| Action::link("Look into it", icon::NEXT, format!("{}{}", *BASE, promise.link)));
+        return leads_on
+            .then(|| Action::link("Look into it", icon::NEXT, format!("{}{}", *BASE, promise.link)));
     };
     let action = match &mend.config_change {
         Some(change) => {

@@ -1,15 +1,14 @@
 use leptos::prelude::*;
 use weir_model::groups::Subscription;
 
-use crate::format;
-use crate::components::{actions, badge, chart, figure, icon, lag, layout, text};
+use super::group::actions::Actions;
+use super::{ClusterName, groups};
 use crate::components::list::List;
 use crate::components::table::{Column, Value};
+use crate::components::{actions, badge, chart, figure, icon, lag, layout, text};
+use crate::format;
 use crate::remote::Watch;
 use crate::route::Place;
-use super::{ClusterName, groups};
-use super::group::actions::Actions;
-
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
@@ -38,11 +37,11 @@ pub fn view(cluster: ClusterName) -> AnyView {
         };
         let mut columns = vec![
             Column::new("Group on topic", pair).sort("name"),
-            
             Column::new("State", |row: &Subscription| badge::group_state(row.state)).sort("state").minor(),
         ];
         columns.extend(figures(cluster));
-        columns.push(menu(move |row| Actions::in_list(cluster.get_value(), &row.group, row.kind, row.status)));
+        columns
+            .push(menu(move |row| Actions::in_list(cluster.get_value(), &row.group, row.kind, row.status)));
         columns
     });
     layout::page(Place::Subscriptions.title(), "One row for each group on each topic that it reads.", list)
@@ -56,7 +55,9 @@ pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 6] {
             row.lost,
         )
     };
-    [Column::new("Status", |row: &Subscription| badge::status(row.status)).sort("status"), Column::new("Consumers", |row: &Subscription| text::count(row.member_count))
+    [
+        Column::new("Status", |row: &Subscription| badge::status(row.status)).sort("status"),
+        Column::new("Consumers", |row: &Subscription| text::count(row.member_count))
             .numeric()
             .sort("member_count")
             .minor(),
@@ -64,17 +65,27 @@ pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 6] {
             .numeric()
             .sort("partition_count")
             .minor(),
-        Column::new("Trend", |row: &Subscription| chart::sparkline(&row.lag_trend, "Lag")).minor().hint("Lag over the last 30 minutes"),
- Column::new("Time lag", |row: &Subscription| figure::duration(&row.time_lag_ms, "Time lag")).numeric().sort("time_lag_ms").minor(), Column::new("Lag", lag).numeric().sort("lag"),
+        Column::new("Trend", |row: &Subscription| chart::sparkline(&row.lag_trend, "Lag"))
+            .minor()
+            .hint("Lag over the last 30 minutes"),
+        Column::new("Time lag", |row: &Subscription| figure::duration(&row.time_lag_ms, "Time lag"))
+            .numeric()
+            .sort("time_lag_ms")
+            .minor(),
+        Column::new("Lag", lag).numeric().sort("lag"),
     ]
 }
 
 /// The same columns, for a table that is sorted here and not by the server.
 pub fn sortable_figures(cluster: ClusterName) -> [Column<Subscription>; 6] {
-    let [status, members, partitions, trend, time_lag, lag] = figures(cluster); [status.sort_by("status", |row| Value::number(row.status.map(|status| status as i32))),
+    let [status, members, partitions, trend, time_lag, lag] = figures(cluster);
+    [
+        status.sort_by("status", |row| Value::number(row.status.map(|status| status as i32))),
         members.sort_by("member_count", |row| Value::number(row.member_count)),
         partitions.sort_by("partition_count", |row| Value::number(Some(row.partition_count))),
-        trend, time_lag.sort_by("time_lag_ms", |row| Value::number(row.time_lag_ms.value)), lag.sort_by("lag", |row| Value::number(row.lag.value)),
+        trend,
+        time_lag.sort_by("time_lag_ms", |row| Value::number(row.time_lag_ms.value)),
+        lag.sort_by("lag", |row| Value::number(row.lag.value)),
     ]
 }
 

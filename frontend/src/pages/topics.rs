@@ -2,71 +2,95 @@ use leptos::prelude::*;
 use weir_model::changes::ChangeKind;
 use weir_model::topics::Topic;
 
-use crate::format;
-use crate::components::{chart, controls, figure, icon, layout, text};
-use crate::components::actions::{Action, self};
-use crate::components::badge::{Tone, self};
-use crate::components::list::List;
-use crate::components::table::Column;
-use crate::remote::Watch;
-use crate::route::{Place, TopicTab};
 use super::ClusterName;
 use super::forms::{Kind, Subject};
-
+use crate::components::actions::{self, Action};
+use crate::components::badge::{self, Tone};
+use crate::components::list::List;
+use crate::components::table::Column;
+use crate::components::{chart, controls, figure, icon, layout, text};
+use crate::format;
+use crate::remote::Watch;
+use crate::route::Route;
+use crate::route::{Place, TopicTab};
+use crate::{location, preferences};
 
 pub fn view(cluster: ClusterName) -> AnyView {
+    if untrack(preferences::lists_only_sourced) {
+        untrack(|| location::replace(&location::changed(&[("has_source", "true")])));
+    }
+    Effect::new(|| {
+        if matches!(location::route(), Route::In(_, Place::Topics)) {
+            preferences::list_only_sourced(location::param("has_source").is_some());
+        }
+    });
     let list = List {
         label: "Topics",
         what: "the topics",
         path: Place::Topics.path(&cluster.read_value()),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by name"),
-        filters: &["internal"],
+        filters: &["internal", "has_source"],
         sort: "name",
         key: |topic: &Topic| topic.name.clone(),
         empty: (icon::TOPICS, "No topics", "The cluster has none, or Kafka's ACLs let Weir describe none."),
     };
-    let list = list.view(controls::toggle("internal", "Show internal topics"), move || {
-        let row_actions = move |topic: &Topic| {
-            let (href, topic) = (
-                Place::Topic(topic.name.clone(), TopicTab::Records).href(&cluster.read_value()),
-                topic.clone(),
-            );
-            view! {
-                <span class="cluster-end">
-                    <a class="row-action" href=href aria-label=format!("Browse {}", topic.name)>
-                        "Browse"
-                    </a>
-                    {actions::menu_button(
-                        &topic.name.clone(),
-                        move || super::topic::actions::of(&cluster.read_value(), &topic),
-                    )}
-                </span>
-            }
-            .into_any()
-        };
-        vec![
-            name(cluster),
-            partitions(),
-            Column::new("Replicas", |topic: &Topic| topic.replication_factor)
+    let list = list.view(
+        (
+            controls::toggle("internal", "Show internal topics"),
+            controls::toggle("has_source", "Only those with a source"),
+        )
+            .into_any(),
+        move || {
+            let row_actions = move |topic: &Topic| {
+                let (href, topic) = (
+                    Place::Topic(topic.name.clone(), TopicTab::Records).href(&cluster.read_value()),
+                    topic.clone(),
+                );
+                view! {
+                    <span class="cluster-end">
+                        <a class="row-action" href=href aria-label=format!("Browse {}", topic.name)>
+                            "Browse"
+                        </a>
+                        {actions::menu_button(
+                            &topic.name.clone(),
+                            move || super::topic::actions::of(&cluster.read_value(), &topic),
+                        )}
+                    </span>
+                }
+                .into_any()
+            };
+            vec![
+                name(cluster),
+                partitions(),
+                Column::new("Replicas", |topic: &Topic| topic.replication_factor)
+                    .numeric()
+                    .sort("replication_factor")
+                    .minor(),
+                Column::new("Cleanup", cleanup).sort("cleanup_policy").minor(),
+                Column::new("Groups", |topic: &Topic| figure::count(&topic.group_count, "Groups"))
+                    .numeric()
+                    .sort("group_count")
+                    .minor(),
+                Column::new("Offset span", offset_span)
+                    .numeric()
+                    .sort("offset_span")
+                    .minor()
+                    .hint("End minus start: an upper bound, not a record count"),
+                Column::new("Trend", |topic: &Topic| chart::sparkline(&topic.rate_trend, "Offsets a minute"))
+                    .minor()
+                    .hint("Offsets a minute, over the last 30"),
+                Column::new("A minute", |topic: &Topic| {
+                    figure::count(&topic.produced_per_minute, "Offsets written a minute")
+                })
                 .numeric()
-                .sort("replication_factor")
+                .sort("produced_per_minute")
                 .minor(),
-            Column::new("Cleanup", cleanup).sort("cleanup_policy").minor(),
-            Column::new("Groups", |topic: &Topic| figure::count(&topic.group_count, "Groups"))
-                .numeric()
-                .sort("group_count")
-                .minor(),
-            Column::new("Offset span", offset_span)
-                .numeric()
-                .sort("offset_span")
-                .minor()
-                .hint("End minus start: an upper bound, not a record count"),
-            Column::new("Trend", |topic: &Topic| chart::sparkline(&topic.rate_trend, "Offsets a minute")).minor().hint("Offsets a minute, over the last 30"),
- Column::new("A minute", |topic: &Topic| figure::count(&topic.produced_per_minute, "Offsets written a minute")).numeric().sort("produced_per_minute").minor(), size(),
-            Column::unlabelled("Actions", row_actions),
-        ]
-    });
+                size(),
+                Column::unlabelled("Actions", row_actions),
+            ]
+        },
+    );
     let create = Memo::new(|_| {
         vec![Action::form(
             "Create a topic",
@@ -86,7 +110,7 @@ pub fn name(cluster: ClusterName) -> Column<Topic> {
     let cell = move |topic: &Topic| {
         view! {
             <span class="cluster">
-                {text::link(&cluster.read_value(), Place::topic(&topic.name))}{remarks(topic)}
+                {text::link(&cluster.read_value(), Place::topic(&topic.name))}{remarks(&cluster.read_value(), topic)}
             </span>
         }
     };
@@ -114,12 +138,17 @@ pub fn offset_span(topic: &Topic) -> AnyView {
 }
 
 /// What stands out about a topic.
-pub fn remarks(topic: &Topic) -> AnyView {
+pub fn remarks(cluster: &str, topic: &Topic) -> AnyView {
+    let sources = topic.sources.iter().map(|name| {
+ let label = format!("Source {name}");
+ view! { <a class="tag" href=Place::Source(name.clone()).href(cluster) aria-label=label.clone() title=label>"Source"</a> }
+});
     let fault = |count: Option<i64>, tone, what| {
         count.filter(|count| *count > 0).map(|count| badge::badge(tone, format!("{count} {what}")))
     };
     view! {
         {topic.internal.then(|| badge::tag("Internal"))}
+        {sources.collect_view()}
         {fault(topic.offline_partitions.value, Tone::Bad, "offline")}
         {fault(topic.under_replicated_partitions.value, Tone::Warning, "under-replicated")}
     }

@@ -6,16 +6,15 @@ use weir_model::Page;
 use weir_model::changes::ChangeKind;
 use weir_model::transactions::{HangingTransaction, Transaction, TransactionState};
 
-use crate::format;
-use crate::components::{controls, icon, keyed, layout, states, text};
+use super::ClusterName;
 use crate::components::actions::Action;
-use crate::components::badge::{Tone, self};
+use crate::components::badge::{self, Tone};
 use crate::components::list::List;
 use crate::components::table::{Column, Sorted, table};
+use crate::components::{controls, icon, keyed, layout, states, text};
+use crate::format;
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
-use super::ClusterName;
-
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {

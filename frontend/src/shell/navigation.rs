@@ -6,22 +6,32 @@ use weir_model::access::Permission;
 use weir_model::changes::Change;
 use weir_model::clusters::Cluster;
 
-use crate::session;
-use crate::components::{controls, keyed, when};
 use crate::components::badge::Tone;
-use crate::components::icon::{Icon, self};
-use crate::location::{BASE, self};
+use crate::components::icon::{self, Icon};
+use crate::components::{controls, keyed, when};
+use crate::location::{self, BASE};
 use crate::remote::{Remote, Watch};
 use crate::route::{Area, Place, Route};
-
+use crate::session;
 
 pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
-    ("Observe", &[(Place::Overview, icon::PULSE), (Place::Alerts, icon::BELL), (Place::Promises, icon::SHIELD), (Place::Capacity, icon::DISK), (Place::Quorum, icon::QUORUM)]), (
+    (
+        "Observe",
+        &[
+            (Place::Overview, icon::PULSE),
+            (Place::Alerts, icon::BELL),
+            (Place::Promises, icon::SHIELD),
+            (Place::Capacity, icon::DISK),
+            (Place::Quorum, icon::QUORUM),
+        ],
+    ),
+    (
         "Messaging",
         &[
             (Place::Groups, icon::GROUPS),
             (Place::Subscriptions, icon::SUBSCRIPTIONS),
             (Place::Topics, icon::TOPICS),
+            (Place::Sources, icon::ARCHIVE),
             (Place::Schemas, icon::CODE),
             (Place::Transactions, icon::TRANSACTIONS),
         ],
@@ -39,7 +49,6 @@ pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
         "Activity",
         &[(Place::Changes, icon::EDIT), (Place::Audit, icon::SCROLL), (Place::Sampling, icon::CLOCK)],
     ),
-    
 ];
 
 pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {

@@ -6,15 +6,14 @@ use weir_model::Page;
 use weir_model::access::Permission;
 use weir_model::clusters::{Cluster, SearchHit};
 
-use crate::{dom, location, preferences, session};
+use super::navigation::SECTIONS;
+use super::top_bar::{THEMES, ZONES};
+use crate::components::icon::{self, Icon};
 use crate::components::{actions, dialog, text};
-use crate::components::icon::{Icon, self};
 use crate::pages::estate::destination;
 use crate::remote::{Remote, Watch};
 use crate::route::{Area, Place, Route, TopicTab};
-use super::navigation::SECTIONS;
-use super::top_bar::{THEMES, ZONES};
-
+use crate::{dom, location, preferences, session};
 
 #[derive(Clone)]
 struct Entry {

@@ -129,7 +129,7 @@ fn encode(producer: Producer, sequence: i32, records: &[Outgoing]) -> Bytes {
     batch.freeze()
 }
 
-fn put_bytes(buffer: &mut BytesMut, bytes: Option<&[u8]>) {
+pub(super) fn put_bytes(buffer: &mut BytesMut, bytes: Option<&[u8]>) {
     put_varint(buffer, bytes.map_or(-1, |bytes| bytes.len() as i64));
     buffer.put_slice(bytes.unwrap_or_default());
 }

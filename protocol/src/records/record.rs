@@ -1,7 +1,9 @@
 //! Records that keep their bytes alive.
 
 use bytes::Bytes;
+use bytes::BytesMut;
 
+use super::produce::{Outgoing, put_bytes};
 use super::view::{RecordView, header};
 use super::{Batch, BatchError};
 
@@ -28,6 +30,25 @@ impl Record {
     /// A copy that does not keep the rest of its batch in memory.
     pub fn copy_of(view: &RecordView) -> Self {
         Self::over(view, Bytes::copy_from_slice(view.encoded))
+    }
+
+    /// One that was kept elsewhere.
+    pub fn at(offset: i64, Outgoing { timestamp, key, value, headers }: Outgoing) -> Self {
+        let mut packed = BytesMut::new();
+        for header in &headers {
+            put_bytes(&mut packed, Some(&header.key));
+            put_bytes(&mut packed, header.value.as_deref());
+        }
+        let timestamp = Some(timestamp).filter(|time| *time != -1);
+        Self {
+            offset,
+            timestamp,
+            key,
+            value,
+            header_count: headers.len(),
+            headers: packed.freeze(),
+            encoded: Bytes::new(),
+        }
     }
 
     /// `encoded` has the same bytes as the view's.

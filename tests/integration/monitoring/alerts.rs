@@ -9,10 +9,14 @@ use weir_tests::{Answer, Call, Http, Receiver, Rig, Weir, eventually, output_of}
 use super::{start_weir, turns};
 use crate::{KAFKA, array, assert_mentions, each};
 
-const SECRET: &str = "a-secret-for-signing-0123456789";
+const SECRET: &str = "a-secret-for-signing-0123456789abcdef";
 
 fn put(weir: &Weir, path: &str, body: Value) -> Answer {
-    weir.admin.with("Content-Type", "application/json").send("PUT", &format!("/api/v1{path}"), &body.to_string())
+    weir.admin.with("Content-Type", "application/json").send(
+        "PUT",
+        &format!("/api/v1{path}"),
+        &body.to_string(),
+    )
 }
 
 #[track_caller]
@@ -40,8 +44,11 @@ fn is_told(receiver: &Receiver, rule: &str, kinds: &[&str]) -> Vec<Call> {
 
 fn assert_signed(Call { headers, body, .. }: &Call) {
     let signed = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&signed, format!("{}.{}.{body}", headers["webhook-id"], headers["webhook-timestamp"])).unwrap();
-    let digest = output_of(Command::new("openssl").args(["dgst", "-sha256", "-r", "-hmac", SECRET]).arg(signed.path()));
+    std::fs::write(&signed, format!("{}.{}.{body}", headers["webhook-id"], headers["webhook-timestamp"]))
+        .unwrap();
+    let digest = output_of(
+        Command::new("openssl").args(["dgst", "-sha256", "-r", "-hmac", SECRET]).arg(signed.path()),
+    );
     let signature = BASE64_STANDARD.decode(&headers["webhook-signature"]["v1,".len()..]).unwrap();
     assert_eq!(String::from_iter(signature.iter().map(|byte| format!("{byte:02x}"))), digest[..64]);
 }
@@ -53,14 +60,31 @@ fn a_consumer_stops_and_returns_and_is_told_of_once_across_instances_and_a_resta
     KAFKA.join("watched", "watched", "watched");
     let (receiver, database) = (Receiver::start(), crate::new_postgres_database());
     let instance = || {
-        let options = ["--bootstrap", &KAFKA.bootstrap, "--sample-interval", "1s", "--status-window", "6s", "--database-url", &database];
+        let options = [
+            "--bootstrap",
+            &KAFKA.bootstrap,
+            "--sample-interval",
+            "1s",
+            "--status-window",
+            "6s",
+            "--database-url",
+            &database,
+        ];
         Weir::start_with(&options, &[("WEIR_SECRET_KEY", SECRET)]).sampled()
     };
     let (mut first, mut second) = (instance(), instance());
     define(&first, "/alert-channels/on-call", webhook(&receiver));
-    define(&first, "/teams/owners", json!({"grants": [{"role": "operator", "clusters": ["*"], "topics": ["watch*"], "groups": ["watch*"]}]}));
+    define(
+        &first,
+        "/teams/owners",
+        json!({"grants": [{"role": "operator", "clusters": ["*"], "topics": ["watch*"], "groups": ["watch*"]}]}),
+    );
     let runbook = "https://wiki.example.org/watched";
-    define(&first, "/alert-rules/gone", json!({"measure": "status", "statuses": ["stopped"], "warning": 1, "groups": ["watched"], "runbook": runbook}));
+    define(
+        &first,
+        "/alert-rules/gone",
+        json!({"measure": "status", "statuses": ["stopped"], "warning": 1, "groups": ["watched"], "runbook": runbook}),
+    );
     turns(&second, "watched", "caught_up");
 
     KAFKA.leave("watched");
@@ -69,7 +93,10 @@ fn a_consumer_stops_and_returns_and_is_told_of_once_across_instances_and_a_resta
     let firing = is_told(&receiver, "gone", &["firing"]).remove(0);
     assert_signed(&firing);
     let Value::Object(alert) = firing.json()["alert"].take() else { panic!("{firing:?}") };
-    assert_eq!(["title", "severity", "team", "runbook"].map(|field| &alert[field]), ["watched has stopped", "warning", "owners", runbook]);
+    assert_eq!(
+        ["title", "severity", "team", "runbook"].map(|field| &alert[field]),
+        ["watched has stopped", "warning", "owners", runbook]
+    );
     assert_mentions(&firing.json()["url"], &["http://", "/clusters/default/groups/watched"]);
 
     eventually(|| first.admin.get("/api/v1/alert-channels").json(), |page| page["items"][0]["waiting"] == 0);
@@ -97,21 +124,37 @@ fn a_dead_channel_holds_up_only_itself_and_a_silence_holds_up_all() {
     define(&weir, "/alert-channels/slack", json!({"type": "slack", "url": slack.url}));
     define(&weir, "/alert-channels/pulse", json!({"type": "heartbeat", "url": heartbeat.url}));
     define(&weir, "/alert-channels/manager", json!({"type": "alertmanager", "url": url}));
-    let test = |name: &str| weir.admin.post(&format!("/api/v1/alert-channels/{name}/tests"), &json!({})).json();
+    let test =
+        |name: &str| weir.admin.post(&format!("/api/v1/alert-channels/{name}/tests"), &json!({})).json();
     assert_eq!([&test("live")["delivered"], &test("dead")["delivered"]], [true, false]);
     assert_mentions(&test("dead")["detail"], &["503"]);
 
-    let silence = weir.post("/silences", json!({"rule": "noisy", "duration_seconds": 600})).json();
-    define(&weir, "/alert-rules/noisy", json!({"measure": "lag", "warning": 5, "critical": 10, "groups": ["noisy*"]}));
-    eventually(|| weir.items("/alerts?state=firing&search=noisy"), |alerts| alerts.iter().any(|alert| alert["silenced_until"].is_string()));
+    let silence = weir.post("/silences", json!({"topic": "noisy", "duration_seconds": 600})).json();
+    define(
+        &weir,
+        "/alert-rules/noisy",
+        json!({"measure": "lag", "warning": 5, "critical": 10, "groups": ["noisy*"]}),
+    );
+    eventually(
+        || weir.items("/alerts?state=firing&search=noisy"),
+        |alerts| alerts.iter().any(|alert| alert["silenced_until"].is_string()),
+    );
     assert!(about(&live, "noisy").is_empty());
-    weir.admin.send("DELETE", &format!("/api/v1/clusters/default/silences/{}", silence["id"].as_str().unwrap()), "");
+    weir.admin.send(
+        "DELETE",
+        &format!("/api/v1/clusters/default/silences/{}", silence["id"].as_str().unwrap()),
+        "",
+    );
     is_told(&live, "noisy", &["firing"]);
     KAFKA.fill("noisy", 10);
     is_told(&live, "noisy", &["firing", "escalated"]);
-    let managed = || each(array(&Http::new(url).get("/api/v2/alerts?filter=alertname%3Dnoisy").json()), "labels");
+    let managed =
+        || each(array(&Http::new(url).get("/api/v2/alerts?filter=alertname%3Dnoisy").json()), "labels");
     eventually(managed, |labels| each(array(labels), "severity") == json!(["critical"]));
-    let said = eventually(|| String::from_iter(slack.calls().into_iter().map(|call| call.body)), |said| said.contains("noisy"));
+    let said = eventually(
+        || String::from_iter(slack.calls().into_iter().map(|call| call.body)),
+        |said| said.contains("noisy"),
+    );
     assert!(said.contains("noisy &lt;!channel&gt;") && !said.contains("<!channel>"), "{said}");
     eventually(|| heartbeat.calls(), |calls| calls.iter().any(|call| call.json()["type"] == "heartbeat"));
 
@@ -135,7 +178,10 @@ fn data_that_is_unavailable_is_never_a_recovery() {
     define(&weir, "/alert-rules/veiled", json!({"measure": "lag", "critical": 5, "groups": ["veiled"]}));
     is_told(&receiver, "veiled", &["firing"]);
     KAFKA.witness.ask("deny", json!({"resource_type": "topic", "name": "veiled", "operation": "all"}));
-    eventually(|| weir.items("/alerts?state=no_data&group=veiled"), |alerts| alerts.iter().any(|alert| alert["rule"] == "veiled"));
+    eventually(
+        || weir.items("/alerts?state=no_data&group=veiled"),
+        |alerts| alerts.iter().any(|alert| alert["rule"] == "veiled"),
+    );
     is_told(&receiver, "veiled", &["firing"]);
 }
 
@@ -152,7 +198,10 @@ fn an_invalid_rule_or_channel_says_what_to_mend() {
         ("channels/a", json!({"type": "slack", "url": "hooks.example.org"}), "url"),
         ("channels/a", json!({"type": "webhook", "url": "http://127.0.0.1:1/"}), "secret"),
     ] {
-        assert_mentions(put(&weir, &format!("/alert-{path}"), body).problem(400, "invalid_request"), &[words]);
+        assert_mentions(
+            put(&weir, &format!("/alert-{path}"), body).problem(400, "invalid_request"),
+            &[words],
+        );
     }
     let rules = weir.admin.get("/api/v1/alert-rules").json();
     assert!(array(&rules["items"]).iter().all(|rule| rule["origin"] == "built_in") && rules["total"] == 12);

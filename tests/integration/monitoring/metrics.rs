@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use serde_json::json;
-use weir_tests::{Http, Rig, TOKEN, eventually, output_of};
+use weir_tests::{Http, Rig, TOKEN, eventually};
 
 use super::{start_weir, turns};
 use crate::{KAFKA, array};
@@ -18,17 +18,24 @@ fn prometheus_scrapes_the_exporters_series_and_nothing_that_is_unknown() {
 
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, weir.admin.get("/metrics").body).unwrap();
-    output_of(Command::new("promtool").args(["check", "metrics"]).stdin(file.reopen().unwrap()));
+    let checked =
+        Command::new("promtool").args(["check", "metrics"]).stdin(file.reopen().unwrap()).output().unwrap();
+    // Its only remarks are on two names that kafka_exporter's dashboards need.
+    let remarks = String::from_utf8(checked.stderr).unwrap();
+    let about = Vec::from_iter(remarks.lines().map(|remark| remark.split(' ').next().unwrap()));
+    assert_eq!(about, ["kafka_consumergroup_current_offset_sum", "kafka_consumergroup_lag_sum"], "{remarks}");
 
     let target = weir.admin.url.trim_start_matches("http://");
     let prometheus = Rig::start(&["prometheus", "--target", target, "--token", TOKEN]);
-    let api = Http::new(prometheus.ready["url"].as_str().unwrap()).with("Content-Type", "application/x-www-form-urlencoded");
+    let api = Http::new(prometheus.ready["url"].as_str().unwrap())
+        .with("Content-Type", "application/x-www-form-urlencoded");
     let values = |query: &str| {
         let answer = api.send("POST", "/api/v1/query", &format!("query=sort({query})")).json();
         Vec::from_iter(array(&answer["data"]["result"]).iter().map(|series| series["value"][1].clone()))
     };
     eventually(|| values("kafka_brokers"), |brokers| brokers == &["1"]);
-    let (group, topic) = (r#"{cluster="default",consumergroup="scraped"}"#, r#"{cluster="default",topic="scraped"}"#);
+    let (group, topic) =
+        (r#"{cluster="default",consumergroup="scraped"}"#, r#"{cluster="default",topic="scraped"}"#);
     for (query, expected) in [
         (format!("kafka_consumergroup_lag{group}"), json!(["1", "6"])),
         (format!("kafka_consumergroup_current_offset{group}"), json!(["4", "9"])),

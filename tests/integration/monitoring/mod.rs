@@ -16,7 +16,16 @@ const HOUR: i64 = 3_600_000;
 
 /// A commit that stands for three seconds is a stall.
 fn start_weir(options: &[&str]) -> Weir {
-    let always = ["--bootstrap", &KAFKA.bootstrap, "--sample-interval", "1s", "--status-window", "6s", "--live-deadline", "20s"];
+    let always = [
+        "--bootstrap",
+        &KAFKA.bootstrap,
+        "--sample-interval",
+        "1s",
+        "--status-window",
+        "6s",
+        "--live-deadline",
+        "20s",
+    ];
     Weir::start(&[&always, options].concat()).sampled()
 }
 

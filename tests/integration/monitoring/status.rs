@@ -15,7 +15,10 @@ fn time_lag_is_the_age_of_the_oldest_unread_record_from_the_first_sample_on() {
     KAFKA.commit("aged-done", &[("aged", 0, 3)]);
     KAFKA.create_topic("aged-markers", 1, json!({}));
     for end in ["commit", "abort"] {
-        KAFKA.witness.ask("produce", json!({"topic": "aged-markers", "records": [{}], "transactional_id": "aged", "end": end}));
+        KAFKA.witness.ask(
+            "produce",
+            json!({"topic": "aged-markers", "records": [{}], "transactional_id": "aged", "end": end}),
+        );
     }
     KAFKA.commit("aged-markers", &[("aged-markers", 0, 1)]);
     eventually(|| KAFKA.watermarks("aged-markers", "last_stable"), |stable| stable == &[4]);
@@ -26,7 +29,9 @@ fn time_lag_is_the_age_of_the_oldest_unread_record_from_the_first_sample_on() {
     let age = behind["time_lag_ms"]["value"].as_i64().unwrap();
     assert!((2 * HOUR..=now_ms() - written - HOUR).contains(&age), "{behind}");
     // The broker keeps 100 hours.
-    let left = eventually(read, |report| report["time_to_loss_ms"]["value"].is_i64())["time_to_loss_ms"]["value"].take();
+    let left =
+        eventually(read, |report| report["time_to_loss_ms"]["value"].is_i64())["time_to_loss_ms"]["value"]
+            .take();
     assert!((97 * HOUR..=98 * HOUR).contains(&left.as_i64().unwrap()), "{left}");
     assert_eq!(turns(&weir, "aged-done", "caught_up")["time_lag_ms"], exact(0));
     let markers = turns(&weir, "aged-markers", "caught_up");
@@ -48,7 +53,9 @@ fn records_that_may_not_be_read_get_an_estimate_that_says_why() {
     turns(&weir, "unreadable", "caught_up");
     KAFKA.fill("unreadable", 5);
     let read = || weir.json("/groups/unreadable/status")["time_lag_ms"].take();
-    let time_lag = eventually(read, |figure| figure["value"].as_i64() > Some(0) && figure["reason"].to_string().contains("ACLs"));
+    let time_lag = eventually(read, |figure| {
+        figure["value"].as_i64() > Some(0) && figure["reason"].to_string().contains("ACLs")
+    });
     assert_eq!(time_lag["quality"], "estimate");
 }
 
@@ -59,14 +66,20 @@ fn a_stall_names_its_partition_and_a_hold_its_transaction() {
     ["stuck-a", "stuck-b", "stuck-c"].into_iter().for_each(|name| KAFKA.join(name, "stuck", "stuck"));
     KAFKA.filled_topic("dammed", 1, 2);
     KAFKA.commit("dammed", &[("dammed", 0, 2)]);
-    KAFKA.witness.ask("produce", json!({"topic": "dammed", "records": [{}, {}], "transactional_id": "dam", "end": "open"}));
+    KAFKA.witness.ask(
+        "produce",
+        json!({"topic": "dammed", "records": [{}, {}], "transactional_id": "dam", "end": "open"}),
+    );
     KAFKA.join("dammed", "dammed", "dammed");
     let weir = start_weir(&[]);
 
     let stalled = turns(&weir, "stuck", "stalled");
     assert_eq!(stalled["link"], "/clusters/default/topics/stuck/records?partition=1&from=offset&offset=4");
     assert_eq!(each(array(&stalled["hints"]), "code"), json!(["idle_members", "capped_by_partitions"]));
-    let held = eventually(|| turns(&weir, "dammed", "held_by_transaction"), |held| held["transactional_id"] == "dam");
+    let held = eventually(
+        || turns(&weir, "dammed", "held_by_transaction"),
+        |held| held["transactional_id"] == "dam",
+    );
     assert_eq!(held["link"], "/clusters/default/transactions?search=dam");
     let promises = weir.items("/promises?topic=dammed&code=transaction_holds_readers");
     assert_eq!(promises[0]["mend"]["transactional_id"], "dam");
@@ -82,10 +95,18 @@ fn history_outlives_a_restart_and_marks_what_weir_changed() {
     KAFKA.commit("recorded", &[("recorded", 0, 3)]);
     let database = crate::new_postgres_database();
     let first = start_weir(&["--database-url", &database]);
-    let lag_in = |history: &Value| Vec::from_iter(array(&history["series"][0]["values"]).iter().map(Value::as_i64));
-    let history = eventually(|| first.json("/groups/recorded/history?range=15m"), |history| lag_in(history).contains(&Some(7)));
-    assert_eq!((&history["step_ms"], &history["series"][0]["name"], lag_in(&history)[0]), (&json!(60_000), &json!("lag"), None));
-    let change = first.apply(&first.preview("/groups/recorded/offset-resets", json!({"to": {"type": "earliest"}})));
+    let lag_in =
+        |history: &Value| Vec::from_iter(array(&history["series"][0]["values"]).iter().map(Value::as_i64));
+    let history = eventually(
+        || first.json("/groups/recorded/history?range=15m"),
+        |history| lag_in(history).contains(&Some(7)),
+    );
+    assert_eq!(
+        (&history["step_ms"], &history["series"][0]["name"], lag_in(&history)[0]),
+        (&json!(60_000), &json!("lag"), None)
+    );
+    let change =
+        first.apply(&first.preview("/groups/recorded/offset-resets", json!({"to": {"type": "earliest"}})));
     turns(&first, "recorded", "rewound");
     drop(first);
 

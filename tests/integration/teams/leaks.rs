@@ -109,13 +109,20 @@ fn lists_totals_and_signals_count_only_what_may_be_seen() {
         assert!(array(&all["items"]).len() > total, "{path} has nothing to hide: {all}");
         assert_omits(seen, &hidden.traces());
     }
-    for path in ["~/groups/sums-own", "~/groups/sums-own/status", "~/promises", "~/retentions",   "~/groups/sums-own/offset-export", "~/topics/sums-own"] {
+    for path in [
+        "~/groups/sums-own",
+        "~/groups/sums-own/status",
+        "~/promises",
+        "~/retentions",
+        "~/groups/sums-own/offset-export",
+        "~/topics/sums-own",
+    ] {
         let seen = outsider.get(path).text();
         assert!(seen.contains("sums-own"), "{path}: {seen}");
         assert_omits(seen, &hidden.traces());
     }
     assert_omits(outsider.0.get("/metrics").text(), &hidden.traces());
-for path in ["/approvals", "~/changes", "~/audit"] {
+    for path in ["/approvals", "~/changes", "~/audit"] {
         assert_eq!(outsider.list(path, "id"), json!([]), "{path}");
         assert_mentions(admin.json(path), &["sums-secret"]);
     }

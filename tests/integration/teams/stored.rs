@@ -146,7 +146,9 @@ fn dump(url: &str) -> String {
     for sql in [
         format!("UPDATE changes SET keep_until = {NEVER}, deadline = iif(deadline, {NEVER}, NULL)"),
         format!("UPDATE audit SET keep_until = {NEVER}"),
-        format!("UPDATE alerts SET keep_until = {NEVER}"), "DELETE FROM history".into(), format!("UPDATE tokens SET expires_at = {NEVER}"),
+        format!("UPDATE alerts SET keep_until = {NEVER}"),
+        "DELETE FROM history".into(),
+        format!("UPDATE tokens SET expires_at = {NEVER}"),
     ] {
         query(url, &sql);
     }
@@ -194,8 +196,13 @@ fn write_a_fixture() {
     });
     admin.ok("PUT", "~/record-settings", records);
     admin.ok("PUT", "/alert-channels/dead", json!({"type": "slack", "url": "http://127.0.0.1:1/hook"}));
-    admin.ok("PUT", "/alert-rules/late", json!({"measure": "lag", "warning": 1, "groups": ["kept"], "team": "ada"}));
+    admin.ok(
+        "PUT",
+        "/alert-rules/late",
+        json!({"measure": "lag", "warning": 1, "groups": ["kept"], "team": "ada"}),
+    );
     admin.ok("PUT", "~/topics/kept/replay-window", json!({"replay_window_ms": 86_400_000}));
+    admin.ok("POST", "~/sources", json!({"name": "kept", "topic": "kept", "keep_ms": 86_400_000}));
     gate_resets(&weir);
     let approved = Caller::bearing(&weir, &token).ask("kept", json!({"reason": "INC-42", "when": "empty"}));
     admin.approve(&approved);
@@ -215,7 +222,9 @@ fn write_a_fixture() {
         "/roles?search=seeker",
         "/tokens",
         "/clusters/sealed/connection",
-        "~/record-settings", "/alert-rules?search=late"];
+        "~/record-settings",
+        "/alert-rules?search=late",
+    ];
     let paths = paths
         .map(String::from)
         .into_iter()

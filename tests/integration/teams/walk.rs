@@ -73,6 +73,17 @@ list_channels weir:administer
 put_channel weir:administer {"type": "slack"}
 delete_channel weir:administer
 test_channel weir:administer
+list_all_sources nothing
+list_sources nothing
+find_source nothing
+create_source source:manage {"name": "walk", "topic": "NAME"}
+update_source source:manage {"paused": true}
+delete_source source:manage
+list_rows record:read
+find_facets record:read
+find_row record:read
+download_row record:read
+preview_replay record:produce {"to": "NAME", "records": [{"partition": 0, "offset": 0}]}
 list_subjects nothing
 find_schema nothing ?uploaded=true
 list_records record:read
@@ -179,11 +190,18 @@ impl Operation {
     fn request(&self, blanks: Blanks) -> (String, String) {
         let input = self.input.replace("ACL", &Hidden::acl("NAME").to_string()).replace("NAME", blanks.name);
         let (query, body) = if input.starts_with('?') { (&*input, "") } else { ("", &*input) };
-        let id = [("/changes/", blanks.change), ("/audit/", blanks.entry), ("/silences/", blanks.entry), ("/tokens/", blanks.token)]
-            .into_iter()
-            .find_map(|(list, id)| self.path.contains(list).then_some(id));
+        let id = [
+            ("/changes/", blanks.change),
+            ("/audit/", blanks.entry),
+            ("/silences/", blanks.entry),
+            ("/tokens/", blanks.token),
+        ]
+        .into_iter()
+        .find_map(|(list, id)| self.path.contains(list).then_some(id));
+        let source = blanks.name.replace('-', "_");
         let segments = self.path.split('/').map(|segment| match segment {
             "{cluster}" => blanks.cluster,
+            "{name}" if self.path.contains("/sources/") => &source,
             "{topic}" | "{group}" | "{name}" | "{subject}" => blanks.name,
             "{id}" => id.unwrap_or("1"),
             "{partition}" | "{offset}" => "0",
@@ -203,7 +221,8 @@ impl Operation {
     fn assert_alike(&self, caller: &Caller, hidden: Blanks, absent: Blanks) {
         let [for_hidden, for_absent] = [hidden, absent].map(|blanks| {
             let answer = self.call(caller, blanks);
-            let echoes = [blanks.cluster, blanks.name, blanks.change, blanks.entry, blanks.token];
+            let source = blanks.name.replace('-', "_");
+            let echoes = [blanks.cluster, &source, blanks.name, blanks.change, blanks.entry, blanks.token];
             (answer.status, echoes.iter().fold(answer.text(), |text, echo| text.replace(echo, "…")))
         });
         // What Kafka can't do to a record is 422 whatever is named.
@@ -217,6 +236,7 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
     let hidden = Hidden::new("walk");
     let (weir, outsider) = (&hidden.weir, &hidden.outsider);
     let (nobody, viewer) = (Caller(weir.anonymous.clone()), person(weir, "viewer", &[everywhere("viewer")]));
+    assert_eq!(weir.post("/sources", json!({"name": "walk_secret", "topic": "walk-secret"})).status, 201);
     let entry = weir.audit_of(&hidden.applied).remove(0);
     let token = hidden.insider.new_token(json!({"permissions": ["cluster:read"]}));
     let [change, entry, token] = [&hidden.applied, &entry, &token].map(|it| text(&it["id"]));

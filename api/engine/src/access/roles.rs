@@ -24,8 +24,16 @@ pub(crate) struct StoredRole {
 
 fn built_in(name: &str) -> Option<Role> {
     use Permission::*;
-    let viewer =
-        [SubscriptionRead, AccessRuleRead, TransactionRead, ChangeRead, MetricsRead, SchemaRead, AlertRead];
+    let viewer = [
+        SubscriptionRead,
+        AccessRuleRead,
+        TransactionRead,
+        ChangeRead,
+        MetricsRead,
+        SchemaRead,
+        SourceRead,
+        AlertRead,
+    ];
     let operator = [
         RecordRead,
         RecordProduce,
@@ -41,6 +49,7 @@ fn built_in(name: &str) -> Option<Role> {
         SubscriptionDelete,
         TransactionAbort,
         AlertSilence,
+        SourceManage,
     ];
     let (description, permissions) = match name {
         "viewer" => ("Sees everything but records and the audit, and changes nothing.", viewer.to_vec()),

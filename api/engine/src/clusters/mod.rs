@@ -15,6 +15,7 @@ use crate::directory::Keeper;
 use crate::monitoring::Outlook;
 use crate::scanning::Throttle;
 use crate::schemas::{Codec, Registry};
+use crate::sources::Shelves;
 use crate::status::Timing;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -68,6 +69,7 @@ pub(crate) struct Cluster {
     pub uploaded: Mutex<HashMap<String, (i64, Arc<Codec>)>>,
     pub throttle: Throttle,
     pub keeper: Arc<Keeper>,
+    pub shelves: Arc<Shelves>,
     pub database: Database,
     pub instance: Arc<str>,
     pub signals: broadcast::Sender<Arc<Difference>>,
@@ -95,6 +97,7 @@ impl Cluster {
             uploaded: Mutex::default(),
             throttle: Throttle::default(),
             keeper: estate.keeper.clone(),
+            shelves: estate.shelves.clone(),
             sampled: watch::Sender::new(None),
             passes: Mutex::default(),
             outlook: watch::Sender::new(Outlook::empty().clone()),

@@ -97,6 +97,14 @@ impl Engine {
     pub async fn remove_cluster(&self, caller: &Caller, name: &str) -> Result<()> {
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let listing = self.registered(directory, name)?;
+            if directory.sources.values().any(|source| source.cluster_id == listing.id && !source.is_deleted)
+            {
+                return Err(Error::new(
+                    ErrorKind::Conflict,
+                    "has_sources",
+                    "Its sources' rows could not be reached any more. Delete those first.",
+                ));
+            }
             Ok(Amendment::new(
                 vec![listing.removed().put()?],
                 described(name, listing.connection.as_ref().map(|sealed| &sealed.route), None),

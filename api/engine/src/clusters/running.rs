@@ -15,6 +15,7 @@ use crate::database::Database;
 use crate::directory::{Amendment, Directory, Keeper};
 use crate::metrics::Metrics;
 use crate::signals::Difference;
+use crate::sources::Shelves;
 use crate::status::Timing;
 use crate::tasks::AbortOnDrop;
 use crate::web::Web;
@@ -38,6 +39,7 @@ pub(crate) struct Estate {
     pub watched: RwLock<Watched>,
     pub timing: Timing,
     pub alerts: AlertOptions,
+    pub shelves: Arc<Shelves>,
     pub public_url: String,
     /// For notifications. It is made when the first is sent.
     pub web: OnceLock<Result<Web, String>>,

@@ -57,6 +57,10 @@ impl Masks {
         !self.parts[part as usize].is_empty()
     }
 
+    pub fn cover_any_header(&self) -> bool {
+        !self.headers.is_empty()
+    }
+
     pub fn cover_header(&self, name: &[u8]) -> bool {
         self.headers.iter().any(|pattern| matches(pattern, &folded(&String::from_utf8_lossy(name))))
     }

@@ -6,6 +6,7 @@ mod inquiry;
 pub(crate) mod json;
 mod masks;
 mod present;
+mod retained;
 mod settings;
 
 use crate::Engine;
@@ -18,6 +19,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use inquiry::Inquiry;
 use masks::Masks;
 pub(crate) use present::{WHOLE, writable_time};
+pub(crate) use retained::steps_of;
 pub(crate) use settings::StoredSettings;
 pub use settings::check_record_settings;
 use weir_model::access::{Permission, matches};
@@ -112,7 +114,7 @@ impl Lens {
                 rule.map(|rule| (rule.value_format, &rule.value_schema)),
             )?,
         ];
-        let fields = checked_fields(asked.fields.as_deref().unwrap_or_default())?;
+        let fields = checked_fields("fields", asked.fields.as_deref().unwrap_or_default())?;
         Ok(Self {
             decoders,
             masks,
@@ -332,7 +334,7 @@ fn uuid<'a>(bytes: &[u8]) -> Option<Reading<'a>> {
     })
 }
 
-fn checked_fields(listed: &str) -> Result<Vec<String>> {
+pub(crate) fn checked_fields(parameter: &str, listed: &str) -> Result<Vec<String>> {
     let fields: Vec<_> =
         listed.split(',').map(str::trim).filter(|path| !path.is_empty()).map(str::to_owned).collect();
     let is_sound = |path: &String| {
@@ -340,7 +342,7 @@ fn checked_fields(listed: &str) -> Result<Vec<String>> {
     };
     if fields.len() > MOST_FIELDS || !fields.iter().all(is_sound) {
         return Err(Error::invalid(format!(
-            "fields: give up to {MOST_FIELDS} paths that start with key, value or headers, such as value.status."
+            "{parameter}: give up to {MOST_FIELDS} paths that start with key, value or headers, such as value.status."
         )));
     }
     Ok(fields)

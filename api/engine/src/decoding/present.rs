@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use bytes::Bytes;
 use chrono::Datelike;
 use weir_model::Time;
 use weir_model::decoding::{Decoded, RecordFormat};
 use weir_model::records::{Encoding, Header, Payload, Record, RecordPart};
 use weir_protocol::RecordView;
 
+use super::masked;
 use super::{Content, Lens, Reading, json};
 use crate::wording::{prefix, sentence};
+use crate::{Error, Result};
 
 const LONGEST_FIELD: usize = 500;
 
@@ -68,7 +71,23 @@ impl Lens {
             header_count: record.header_count as i64,
             fields,
             visibility: None,
+            generation: None,
+            landed_at: None,
         }
+    }
+
+    /// The very bytes of a key or value.
+    pub fn download(&self, record: weir_protocol::Record, part: RecordPart) -> Result<Bytes> {
+        if self.masks(part) {
+            return Err(masked(&format!("The {} can't be downloaded", part.as_str())));
+        }
+        let null = || {
+            Error::not_found(
+                "payload_null",
+                format!("The record's {} is null, so it has no bytes to download.", part.as_str()),
+            )
+        };
+        if part == RecordPart::Key { record.key } else { record.value }.ok_or_else(null)
     }
 
     fn payload(&self, part: RecordPart, bytes: &[u8], reading: &Reading, limit: usize) -> Payload {

@@ -3,6 +3,7 @@
 mod compiled;
 mod filter;
 mod hints;
+mod predicates;
 mod projection;
 mod slots;
 mod syntax;
@@ -15,6 +16,7 @@ use compiled::Compiled;
 use filter::Filter;
 use hints::Hint;
 use memchr::memmem::Finder;
+pub(crate) use predicates::{predicate_of, queryable};
 use weir_model::records::RecordPart;
 use weir_model::search::{Criteria, SearchIn};
 use weir_protocol::RecordView;

@@ -170,11 +170,8 @@ impl Flows {
         budget: &Budget,
     ) {
         let (mut unchecked, mut undated) = (Vec::new(), Vec::new());
-        for (topic, flow) in sample
-            .topics
-            .values()
-            .filter_map(|topic| Some((topic, self.topics.get_mut(&topic.metadata.name)?)))
-        {
+        for (name, flow) in &mut self.topics {
+            let Some(topic) = sample.topics.get(name) else { continue };
             for ((key, log), part) in topic.metadata.keys().zip(&topic.logs).zip(&mut flow.parts) {
                 let (Ok(start), Ok(end)) = (log.start.clone(), log.end.clone()) else { continue };
                 part.oldest.take_if(|(known, _)| *known != start);

@@ -5,6 +5,7 @@ mod cursor;
 mod export;
 mod feed;
 mod merge;
+mod originals;
 mod produce;
 mod republish;
 mod request;
@@ -68,7 +69,7 @@ impl Engine {
         self.tasks.read(read).await
     }
 
-    async fn turn_to_read(&self) -> Result<OwnedSemaphorePermit> {
+    pub(crate) async fn turn_to_read(&self) -> Result<OwnedSemaphorePermit> {
         let turn = tokio::time::timeout(QUEUE_PATIENCE, self.record_reads.clone().acquire_owned()).await;
         turn.ok().and_then(Result::ok).ok_or_else(|| {
             Error::new(

@@ -16,27 +16,28 @@ use weir_protocol::{
     FetchFrom, Outgoing, Position, Producer, TopicMetadata, TopicPartition, partition_of_key,
 };
 
+use super::originals::{MOST_BYTES, Originals, Place, Retained};
 use crate::access::Reach;
 use crate::changes::{
     About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work,
 };
 use crate::decoding::{Lens, masked, writable_time};
-use crate::topics::{TopicIdentity, block_if_internal, read_topic, require_partition};
+use crate::sources::RowRequest;
+use crate::topics::{TopicIdentity, block_if_internal, read_topic};
 use crate::wording::{counted, listed};
 use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, now_ms, settings};
 
 const MOST_RECORDS: usize = 1000;
-const MOST_BYTES: usize = 32 << 20;
+
 const BATCH_HEADER_BYTES: usize = 61;
 const BYTES_A_FETCH: i32 = 1 << 20;
-
-/// A partition and an offset.
-type Place = (i32, i64);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Republish {
     from: TopicIdentity,
     to: TopicIdentity,
+    #[serde(default)]
+    retained: Option<Retained>,
     repeats: bool,
     copies: Vec<Copy>,
     /// Asked for, but published before.
@@ -62,6 +63,41 @@ impl Engine {
         topic: &str,
         request: Republication,
     ) -> Result<Change> {
+        if request.to == topic {
+            return Err(Error::invalid(
+                "to: name another topic. On the same one, every group would read them again.",
+            ));
+        }
+        self.preview_copies(caller, cluster, topic.to_owned(), None, request).await
+    }
+
+    pub async fn preview_replay(
+        &self,
+        caller: &Caller,
+        rows: RowRequest,
+        request: Republication,
+    ) -> Result<Change> {
+        let cluster = self.cluster(&caller.scope, &rows.cluster)?;
+        let topic = cluster.keeper.latest().source(&cluster, &caller.scope, &rows.source)?.topic.clone();
+        caller.scope.require(Permission::RecordProduce)?;
+        self.preview_copies(
+            caller,
+            &rows.cluster,
+            topic,
+            Some(Retained { source: rows.source, generation: rows.generation }),
+            request,
+        )
+        .await
+    }
+
+    async fn preview_copies(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        from: String,
+        retained: Option<Retained>,
+        request: Republication,
+    ) -> Result<Change> {
         let places: BTreeSet<_> =
             request.records.iter().map(|record| (record.partition, record.offset)).collect();
         if !(1..=MOST_RECORDS).contains(&places.len()) || places.iter().any(|(_, offset)| *offset < 0) {
@@ -69,15 +105,10 @@ impl Engine {
                 "records: give from 1 to {MOST_RECORDS}, each with an offset of 0 or more."
             )));
         }
-        if request.to == topic {
-            return Err(Error::invalid(
-                "to: name another topic. On the same one, every group would read them again.",
-            ));
-        }
-        let (from, caller) = (topic.to_owned(), &caller.working_under(Permission::RecordProduce));
+        let caller = &caller.working_under(Permission::RecordProduce);
         let repeats = request.repeat == Some(true);
         self.preview(caller, cluster, |context| async move {
-            Republish::plan(&context, &from, &request.to, places, repeats, false).await
+            Republish::plan(&context, (&from, retained.as_ref()), &request.to, places, repeats, false).await
         })
         .await
     }
@@ -86,13 +117,13 @@ impl Engine {
 impl Republish {
     async fn plan(
         context: &Context,
-        from: &str,
+        (from, retained): (&str, Option<&Retained>),
         to: &str,
         places: BTreeSet<Place>,
         repeats: bool,
         is_for_sending: bool,
     ) -> Result<Plan> {
-        let (source, mut findings) = (read_topic(context, from).await?, Findings::default());
+        let (source, mut findings) = (Originals::open(context, from, retained).await?, Findings::default());
         context.scope.require_on(Permission::RecordRead, &Reach::of(None, &[from.to_owned()]))?;
         if block_in_place(|| Lens::new(&context.cluster, &context.scope, from, &Presentation::default()))?
             .has_masks()
@@ -107,12 +138,13 @@ impl Republish {
             }
         };
         let target = read_topic(context, to).await.map_err(absent)?;
-        places.iter().try_for_each(|(partition, _)| require_partition(&source, *partition, "records"))?;
+
         block_if_internal(&target, &mut findings);
         findings.mentions.topics.push(from.to_owned());
 
         let mut work = Self {
-            from: TopicIdentity::of(&source),
+            from: source.identity(),
+            retained: source.retained(),
             to: TopicIdentity::of(&target),
             repeats,
             copies: Vec::new(),
@@ -123,7 +155,7 @@ impl Republish {
         let published = if repeats { BTreeSet::new() } else { work.published_before(context).await? };
         let (left_out, places): (Vec<_>, Vec<_>) =
             places.into_iter().partition(|place| published.contains(place));
-        let records = read(context, &source, &places).await.map_err(|cause| super::unreadable(&cause))?;
+        let records = source.read(context, &places).await?;
         let missing =
             listed(places.iter().filter(|place| !records.contains_key(place)).map(|place| work.name(*place)));
         for (&place, record) in &records {
@@ -276,50 +308,6 @@ impl Republish {
     }
 }
 
-/// Those that are there, up to a little past the limit on bytes.
-async fn read(
-    context: &Context,
-    topic: &TopicMetadata,
-    places: &[Place],
-) -> weir_protocol::Result<BTreeMap<Place, Outgoing>> {
-    let (mut found, mut bytes, mut places) =
-        (BTreeMap::new(), 0, BTreeSet::from_iter(places.iter().copied()));
-    while let Some((partition, offset)) = places.pop_first().filter(|_| bytes <= MOST_BYTES) {
-        // The first batch comes whole, however small the limit.
-        let (wanted, budget) = (
-            [(partition, FetchFrom { offset, max_bytes: 1, uncommitted: false })].into(),
-            Context::new(&context.cluster, &context.scope).budget,
-        );
-        let fetched = match context
-            .client()
-            .fetch(topic, &wanted, &budget)
-            .await
-            .remove(&partition)
-            .unwrap_or(Err(weir_protocol::Error::LeftOut))
-        {
-            Err(cause) if cause.is(weir_protocol::ErrorCode::OFFSET_OUT_OF_RANGE) => continue,
-            fetched => fetched?,
-        };
-        let batches = fetched.spans().filter_map(|span| block_in_place(|| span.batch.ok()??.records().ok()));
-        for record in batches
-            .flatten()
-            .flatten()
-            .filter(|record| record.offset == offset || places.remove(&(partition, record.offset)))
-        {
-            let record = weir_protocol::Record::copy_of(&record.view());
-            let outgoing = Outgoing {
-                timestamp: record.timestamp.unwrap_or(-1),
-                key: record.key.clone(),
-                value: record.value.clone(),
-                headers: record.headers().collect(),
-            };
-            bytes += outgoing.size();
-            found.insert((partition, record.offset), outgoing);
-        }
-    }
-    Ok(found)
-}
-
 /// How many records of this producer the partition has, from `offset` on.
 async fn count_written(
     context: &Context,
@@ -365,7 +353,12 @@ impl Kind for Republish {
 
     fn about(&self) -> About<'_> {
         let (from, to, records) = (&self.from.name, &self.to.name, counted(self.copies.len(), "record"));
-        let summary = format!("Publish {records} of {from} again, to {to}");
+        let kept = self
+            .retained
+            .as_ref()
+            .map(|retained| format!(" from the source {}", retained.source))
+            .unwrap_or_default();
+        let summary = format!("Publish {records} of {from} again{kept}, to {to}");
         About {
             summary,
             resource: Resource::Topic(to),
@@ -410,6 +403,7 @@ impl Kind for Republish {
         let bytes = self.copies.iter().map(|copy| copy.bytes as i64).sum();
         let preview = RepublicationPreview {
             from: self.from.name.clone(),
+            source: self.retained.as_ref().map(|retained| retained.source.clone()),
             to: self.to.name.clone(),
             bytes,
             records: records.collect(),
@@ -421,14 +415,24 @@ impl Kind for Republish {
         let places = self.copies.iter().map(|copy| copy.place).chain(self.left_out.iter().copied()).collect();
         // Once it has been sent, previewing it again is a retry, and no wish to repeat it.
         let repeats = self.repeats && self.writer.is_none();
-        Self::plan(context, &self.from.name, &self.to.name, places, repeats, stage != Replan::Again).await
+        Self::plan(
+            context,
+            (&self.from.name, self.retained.as_ref()),
+            &self.to.name,
+            places,
+            repeats,
+            stage != Replan::Again,
+        )
+        .await
     }
 
     async fn send(&self, context: &Context) -> Vec<Sent> {
         let refused = |cause: String| vec![Sent::Refused(cause); self.copies.len()];
         let places: Vec<_> = self.copies.iter().map(|copy| copy.place).collect();
-        let records = match read_topic(context, &self.from.name).await {
-            Ok(source) if self.from.is(&source) => read(context, &source, &places).await.unwrap_or_default(),
+        let records = match Originals::open(context, &self.from.name, self.retained.as_ref()).await {
+            Ok(source) if source.identity().id == self.from.id => {
+                source.read(context, &places).await.unwrap_or_default()
+            }
             _ => BTreeMap::new(),
         };
         let (Some((id, epoch, _)), true) = (&self.writer, records.len() == places.len()) else {

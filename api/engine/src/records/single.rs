@@ -11,7 +11,7 @@ use weir_protocol::{BatchError, FetchFrom, Fetched, OpenWrite};
 use super::bounds::{self, Bounds};
 use super::unreadable;
 use crate::clusters::Cluster;
-use crate::decoding::{Lens, WHOLE, masked};
+use crate::decoding::{Lens, WHOLE};
 use crate::scanning::visibility;
 use crate::{Engine, Error, ErrorKind, Result, Scope, topics};
 
@@ -47,18 +47,10 @@ impl Engine {
         address: RecordAddress,
         part: RecordPart,
     ) -> Result<Bytes> {
-        let bytes =
-            self.with_record(scope, address, Presentation::default(), move |lens, record, _| match part {
-                _ if lens.masks(part) => Err(masked(&format!("The {} can't be downloaded", part.as_str()))),
-                RecordPart::Key => Ok(record.key),
-                RecordPart::Value => Ok(record.value),
-            });
-        bytes.await?.ok_or_else(|| {
-            Error::not_found(
-                "payload_null",
-                format!("The record's {} is null, so it has no bytes to download.", part.as_str()),
-            )
+        self.with_record(scope, address, Presentation::default(), move |lens, record, _| {
+            lens.download(record, part)
         })
+        .await
     }
 
     async fn with_record<T: Send + 'static>(

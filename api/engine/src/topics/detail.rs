@@ -59,7 +59,7 @@ async fn find(cluster: &Arc<Cluster>, scope: &Scope, name: &str) -> Result<Topic
             let (topic, stable) = read_live(&cluster.client, metadata, &sample, &budget)
                 .await
                 .ok_or_else(|| not_found(name))?;
-            let detail = present(&topic, &stable, &sample, &outlook, scope);
+            let detail = present(&topic, &stable, &sample, &outlook, cluster, scope);
             // These two are live even when the sample is not.
             let count = |test| Figure::exact(topic.count(test) as i64);
             let (offline_partitions, under_replicated_partitions) =
@@ -75,7 +75,7 @@ async fn find(cluster: &Arc<Cluster>, scope: &Scope, name: &str) -> Result<Topic
             Ok(TopicDetail {
                 sampled_at: Some(sample.taken_at),
                 notices,
-                ..present(topic, &Outcomes::new(), &sample, &outlook, scope)
+                ..present(topic, &Outcomes::new(), &sample, &outlook, cluster, scope)
             })
         }
     }
@@ -108,6 +108,7 @@ fn present(
     stable: &Outcomes<TopicPartition, i64>,
     sample: &Sample,
     outlook: &Outlook,
+    cluster: &Cluster,
     scope: &Scope,
 ) -> TopicDetail {
     let mut unread = Vec::new();
@@ -144,7 +145,8 @@ fn present(
         sample.visible_groups(scope).filter(|group| group.on(&topic.metadata.name).is_some()).count();
     let notices = unread.chain(sample.broker_notices()).collect();
     TopicDetail {
-        topic: Row { topic, sample, groups, flow: outlook.flow_of(topic) }.present(),
+        topic: Row { topic, sample, groups, flow: outlook.flow_of(topic) }
+            .present(&crate::sources::names_by_topic(cluster, scope)),
         partitions,
         sampled_at: None,
         notices,

@@ -6,6 +6,16 @@ mod snapshot;
 
 use std::collections::HashMap;
 
+use weir_model::sources::SourcedFilter;
+use weir_model::topics::{Topic, TopicFilter};
+use weir_model::{Figure, ListQuery, Page};
+
+use crate::monitoring::{Flow, Trend};
+use crate::paging::{self, Listed, SortValue};
+use crate::sampling::Sample;
+use crate::wording::{counted, explained};
+use crate::{Engine, Result, Scope, opaque, sources};
+
 pub(crate) use changes::{
     AddPartitions, CreateTopic, DeleteTopic, TopicIdentity, Truncate, block_if_internal, read_topic,
     replication_factor, require_partition,
@@ -15,14 +25,6 @@ pub(crate) use snapshot::{
     Log, Policy, TopicSnapshot, Topics, complete, is_offline, is_under_replicated, look_up, read_bounds,
     read_logs, read_policies,
 };
-use weir_model::topics::{Topic, TopicFilter};
-use weir_model::{Figure, ListQuery, Page};
-
-use crate::monitoring::{Flow, Trend};
-use crate::paging::{self, Listed, SortValue};
-use crate::sampling::Sample;
-use crate::wording::{counted, explained};
-use crate::{Engine, Result, Scope, opaque};
 
 const UPPER_BOUND: &str = "An upper bound, not a count: compaction gaps, transaction markers and aborted \
                            records take up offsets too.";
@@ -33,6 +35,7 @@ impl Engine {
         scope: &Scope,
         cluster: &str,
         filter: &TopicFilter,
+        sourced: &SourcedFilter,
         query: &ListQuery,
     ) -> Result<Page<Topic>> {
         let cluster = self.cluster(scope, cluster)?;
@@ -41,15 +44,19 @@ impl Engine {
         for lag in sample.visible_groups(scope).flat_map(|group| &group.topics) {
             *groups.entry(&lag.topic).or_default() += 1;
         }
+        let sources = sources::names_by_topic(&cluster, scope);
         let rows = (sample.visible_topics(scope))
             .filter(|topic| !topic.metadata.internal || filter.internal == Some(true))
+            .filter(|topic| {
+                sourced.has_source.is_none_or(|wanted| wanted == sources.contains_key(&*topic.metadata.name))
+            })
             .map(|topic| Row {
                 topic,
                 sample: &sample,
                 flow: outlook.flow_of(topic),
                 groups: groups.get(&*topic.metadata.name).copied().unwrap_or(0),
             });
-        Ok(sample.stamp(paging::page(rows, query, Row::present)?))
+        Ok(sample.stamp(paging::page(rows, query, |row| row.present(&sources))?))
     }
 }
 
@@ -61,7 +68,7 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
-    fn present(&self) -> Topic {
+    fn present(&self, sources: &HashMap<String, Vec<String>>) -> Topic {
         let (topic, metadata) = (self.topic, &self.topic.metadata);
         Topic {
             name: metadata.name.to_string(),
@@ -79,6 +86,7 @@ impl Row<'_> {
                 Figure::unavailable("It takes two samples with every partition in them."),
                 Figure::exact,
             ),
+            sources: sources.get(&*metadata.name).cloned().unwrap_or_default(),
             rate_trend: Trend::sum(self.flow.map(|flow| &flow.trend).into_iter()),
         }
     }

@@ -19,6 +19,8 @@ words! {
         RecordExport = "record:export",
         RecordUnmask = "record:unmask",
         SchemaRead = "schema:read",
+        SourceRead = "source:read",
+        SourceManage = "source:manage",
         AccessRuleRead = "access-rule:read",
         AccessRuleWrite = "access-rule:write",
         TransactionRead = "transaction:read",
@@ -60,6 +62,12 @@ impl Permission {
             Self::RecordExport => "Export records as a file.",
             Self::RecordUnmask => "See the fields that masks hide.",
             Self::SchemaRead => "See schemas.",
+            Self::SourceRead => {
+                "See the sources of a topic, and their health. Their rows also need record:read."
+            }
+            Self::SourceManage => {
+                "Define, pause and delete the sources of a topic, and change what they keep."
+            }
             Self::AccessRuleRead => "See Kafka's ACLs.",
             Self::AccessRuleWrite => "Add and remove Kafka's ACLs.",
             Self::TransactionRead => "See transactions, and search for hanging ones.",
@@ -85,7 +93,8 @@ impl Permission {
         match self {
             ClusterRead | MetricsRead | AccountManage => &[],
             DestinationRead | AccessRuleRead | TransactionRead | ChangeRead | AuditRead => &[ClusterRead],
-            SubscriptionRead | RecordRead | SchemaRead => &[ClusterRead, DestinationRead],
+            SubscriptionRead | RecordRead | SchemaRead | SourceRead => &[ClusterRead, DestinationRead],
+            SourceManage => &[ClusterRead, DestinationRead, RecordRead, SourceRead],
             RecordExport | RecordUnmask => &[ClusterRead, DestinationRead, RecordRead],
             DestinationCreate | DestinationUpdate | DestinationTruncate | DestinationDelete
             | RecordProduce => &[ClusterRead, DestinationRead, ChangeRead],

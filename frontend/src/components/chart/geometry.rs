@@ -17,7 +17,8 @@ impl Scale {
     pub fn from_zero(most: i64, units: &[i64]) -> Self {
         let unit = units.iter().copied().rfind(|unit| *unit <= most).unwrap_or(1);
         let power = 10i64.pow((most / unit).max(1).ilog10()).saturating_mul(unit);
-        let high = [2, 4, 6, 8, 10].map(|step| power.saturating_mul(step)).into_iter().find(|high| *high >= most);
+        let high =
+            [2, 4, 6, 8, 10].map(|step| power.saturating_mul(step)).into_iter().find(|high| *high >= most);
         Self { low: 0, high: high.unwrap_or(most) }
     }
 
@@ -45,7 +46,10 @@ pub fn share(index: usize, count: usize) -> f64 {
 /// The line, and the area under it. Neither crosses a gap, and a value between two gaps is a dot.
 pub fn paths(values: &[Option<i64>], scale: Scale) -> (String, String) {
     let points = Vec::from_iter(
-        values.iter().enumerate().map(|(index, value)| Some((share(index, values.len()) * WIDTH, scale.y((*value)?)))),
+        values
+            .iter()
+            .enumerate()
+            .map(|(index, value)| Some((share(index, values.len()) * WIDTH, scale.y((*value)?)))),
     );
     let (mut line, mut area) = (String::new(), String::new());
     for run in points.split(Option::is_none) {

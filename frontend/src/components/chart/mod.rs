@@ -8,13 +8,11 @@ use std::time::Duration;
 use leptos::prelude::*;
 use weir_model::history::{History, MarkType, SeriesName};
 
-use crate::{format, location};
-use crate::remote::{Remote, Watch};
-use crate::route::Place;
 use self::geometry::Scale;
 use super::{controls, states, text};
-
-
+use crate::remote::{Remote, Watch};
+use crate::route::Place;
+use crate::{format, location};
 
 const RANGES: [&str; 6] = ["15m", "1h", "6h", "24h", "7d", "30d"];
 /// History gains a point a minute.
@@ -70,7 +68,8 @@ pub fn history(
     filters: AnyView,
 ) -> AnyView {
     let range = || location::param("range").unwrap_or_else(|| RANGES[1].into());
-    let history = Remote::<History>::new(Watch::Edits, move || location::with_query(&path(), &[("range", range())]));
+    let history =
+        Remote::<History>::new(Watch::Edits, move || location::with_query(&path(), &[("range", range())]));
     let timer = set_interval_with_handle(
         move || {
             if !document().hidden() {

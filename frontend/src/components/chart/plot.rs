@@ -6,12 +6,11 @@ use web_sys::{Element, KeyboardEvent, PointerEvent};
 use weir_model::Time;
 use weir_model::history::{History, Series};
 
-use crate::format;
-use crate::components::when;
-use crate::remote::Remote;
+use super::geometry::{self, WIDTH};
 use super::{Chart, Unit};
-use super::geometry::{WIDTH, self};
-
+use crate::components::when;
+use crate::format;
+use crate::remote::Remote;
 
 const COLOURS: usize = 6;
 
@@ -35,7 +34,8 @@ fn time_of(history: &History, index: usize) -> String {
 
 /// The pointer's step, or the last that has a value.
 fn step_on_show(chart: &Chart, history: &History, pointer: Option<usize>) -> usize {
-    let latest = lines(chart, history).filter_map(|(_, series)| series.values.iter().rposition(Option::is_some));
+    let latest =
+        lines(chart, history).filter_map(|(_, series)| series.values.iter().rposition(Option::is_some));
     pointer.or(latest.max()).unwrap_or(usize::MAX).min(steps(history).saturating_sub(1))
 }
 
@@ -43,37 +43,46 @@ fn readings(chart: &Chart, history: &History, step: usize) -> Vec<(String, Strin
     let each = lines(chart, history).map(|(label, series)| {
         let sign = if series.reason.is_some() { "≈ " } else { "" };
         let value = series.values.get(step).copied().flatten();
-        (label, value.map_or("No data".into(), |value| format!("{sign}{}", chart.unit.write(value))), series.reason.clone())
+        (
+            label,
+            value.map_or("No data".into(), |value| format!("{sign}{}", chart.unit.write(value))),
+            series.reason.clone(),
+        )
     });
     each.collect()
 }
 
 pub fn view(chart: &'static Chart, history: Remote<History>, pointer: RwSignal<Option<usize>>) -> AnyView {
-    let (count, has_lines) = (history.part(steps), history.part(|history| lines(chart, history).next().is_some()));
-    when(move || has_lines.get(), move || {
-        let step = history.part(move |history| step_on_show(chart, history, pointer.get()));
-        let spoken = history.part(move |history| {
-            let values = readings(chart, history, step.get()).into_iter().map(|(label, value, _)| format!("{label} {value}"));
-            format!("{}: {}", time_of(history, step.get()), Vec::from_iter(values).join(", "))
-        });
-        let follow = move |event: PointerEvent| {
-            let Some(target) = event.current_target() else { return };
-            let frame = target.unchecked_into::<Element>().get_bounding_client_rect();
-            let share = ((f64::from(event.client_x()) - frame.left()) / frame.width()).clamp(0.0, 1.0);
-            pointer.set(Some((share * count.get().saturating_sub(1) as f64).round() as usize));
-        };
-        let on_key = move |press: KeyboardEvent| {
-            let last = count.get().saturating_sub(1);
-            pointer.set(Some(match press.key().as_str() {
-                "ArrowLeft" => step.get().saturating_sub(1),
-                "ArrowRight" => (step.get() + 1).min(last),
-                "Home" => 0,
-                "End" => last,
-                _ => return,
-            }));
-            press.prevent_default();
-        };
-        view! {
+    let (count, has_lines) =
+        (history.part(steps), history.part(|history| lines(chart, history).next().is_some()));
+    when(
+        move || has_lines.get(),
+        move || {
+            let step = history.part(move |history| step_on_show(chart, history, pointer.get()));
+            let spoken = history.part(move |history| {
+                let values = readings(chart, history, step.get())
+                    .into_iter()
+                    .map(|(label, value, _)| format!("{label} {value}"));
+                format!("{}: {}", time_of(history, step.get()), Vec::from_iter(values).join(", "))
+            });
+            let follow = move |event: PointerEvent| {
+                let Some(target) = event.current_target() else { return };
+                let frame = target.unchecked_into::<Element>().get_bounding_client_rect();
+                let share = ((f64::from(event.client_x()) - frame.left()) / frame.width()).clamp(0.0, 1.0);
+                pointer.set(Some((share * count.get().saturating_sub(1) as f64).round() as usize));
+            };
+            let on_key = move |press: KeyboardEvent| {
+                let last = count.get().saturating_sub(1);
+                pointer.set(Some(match press.key().as_str() {
+                    "ArrowLeft" => step.get().saturating_sub(1),
+                    "ArrowRight" => (step.get() + 1).min(last),
+                    "Home" => 0,
+                    "End" => last,
+                    _ => return,
+                }));
+                press.prevent_default();
+            };
+            view! {
             <figure class="card chart" aria-label=chart.title>
                 <figcaption>
                     <strong>{chart.title}</strong>
@@ -104,19 +113,21 @@ pub fn view(chart: &'static Chart, history: Remote<History>, pointer: RwSignal<O
             </figure>
         }
         .into_any()
-    })
+        },
+    )
 }
 
 fn legend(chart: &Chart, history: &History, step: usize) -> AnyView {
-    let keys = readings(chart, history, step).into_iter().enumerate().map(|(index, (label, value, reason))| {
-        view! {
-            <span class=format!("key series-{}", index % COLOURS) title=reason>
-                <span class="dim">{label}</span>
-                " "
-                {value}
-            </span>
-        }
-    });
+    let keys =
+        readings(chart, history, step).into_iter().enumerate().map(|(index, (label, value, reason))| {
+            view! {
+                <span class=format!("key series-{}", index % COLOURS) title=reason>
+                    <span class="dim">{label}</span>
+                    " "
+                    {value}
+                </span>
+            }
+        });
     view! { <span class="legend">{keys.collect_view()}<span class="dim">{time_of(history, step)}</span></span> }.into_any()
 }
 

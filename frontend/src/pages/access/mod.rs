@@ -10,15 +10,15 @@ mod users;
 use leptos::prelude::*;
 use weir_model::access::EVERY_NAME;
 
-use crate::components::{badge, text};
-use crate::components::form::Field;
-use crate::components::layout::{Tab, self};
-use crate::route::{Area, Route};
 use super::audit;
-
+use crate::components::form::Field;
+use crate::components::layout::{self, Tab};
+use crate::components::{badge, text};
+use crate::route::{Area, Route};
 
 const OWN: [Area; 3] = [Area::Account, Area::Tokens, Area::Permissions];
-const EVERYONES: [Area; 6] = [Area::Users, Area::Teams, Area::Roles, Area::AlertRules, Area::AlertChannels, Area::Audit];
+const EVERYONES: [Area; 6] =
+    [Area::Users, Area::Teams, Area::Roles, Area::AlertRules, Area::AlertChannels, Area::Audit];
 
 pub fn view(area: Area) -> AnyView {
     let (about, content) = match area {
@@ -36,7 +36,15 @@ pub fn view(area: Area) -> AnyView {
             teams::view(),
         ),
         Area::Roles => ("A role is a set of permissions.", roles::view()),
-        Area::AlertRules => ("A rule fires once its measure has been at or past a threshold for its duration.", super::alerts::rules::view()), Area::AlertChannels => ("Where alerts are sent. A message that fails is tried again for a day.", super::alerts::channels::view()), Area::Audit => {
+        Area::AlertRules => (
+            "A rule fires once its measure has been at or past a threshold for its duration.",
+            super::alerts::rules::view(),
+        ),
+        Area::AlertChannels => (
+            "Where alerts are sent. A message that fails is tried again for a day.",
+            super::alerts::channels::view(),
+        ),
+        Area::Audit => {
             ("Sign-ins, changes to Weir itself, and the changes to every cluster.", audit::of_everything())
         }
         _ => ("Who you are to Weir, and what your teams let you do.", account::view()),
@@ -71,7 +79,8 @@ fn reach(clusters: &[String], topics: &[String], groups: &[String]) -> String {
 
 /// A list that is typed with commas between.
 #[derive(Clone, Copy)]
-pub struct Names { pub field: Field,
+pub struct Names {
+    pub field: Field,
     /// It is kept while its text is untouched, since a name may have a comma itself.
     given: StoredValue<Vec<String>>,
 }

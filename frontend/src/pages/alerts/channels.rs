@@ -6,14 +6,13 @@ use leptos::task::spawn_local;
 use weir_model::alerts::{Channel, ChannelDefinition, ChannelTest, ChannelType, Origin};
 use weir_model::names::to_segment;
 
-use crate::{api, format, live};
-use crate::components::{editing, icon, text, toast};
-use crate::components::badge::{Tone, self};
+use crate::components::badge::{self, Tone};
 use crate::components::form::{Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
+use crate::components::{editing, icon, text, toast};
 use crate::remote::Watch;
-
+use crate::{api, format, live};
 
 pub fn view() -> AnyView {
     let list = List {
@@ -42,7 +41,11 @@ pub fn view() -> AnyView {
 
 fn last_attempt(channel: &Channel) -> AnyView {
     text::or_none(channel.attempted_at.map(|time| {
-        let outcome = if channel.failure.is_some() { badge::badge(Tone::Bad, "Failed") } else { badge::badge(Tone::Good, "Delivered") };
+        let outcome = if channel.failure.is_some() {
+            badge::badge(Tone::Bad, "Failed")
+        } else {
+            badge::badge(Tone::Good, "Delivered")
+        };
         view! {
             <div class="two-lines">
                 <span class="cluster">{outcome}" "{text::age(time)}</span>
@@ -57,7 +60,12 @@ fn buttons(channel: &Channel) -> AnyView {
     let (edited, name, tested) = (channel.clone(), channel.name.clone(), channel.name.clone());
     let delete = move || {
         let consequence = "Whatever is waiting for it is dropped.";
-        editing::confirm_deletion(format!("Delete the channel {name}"), consequence, format!("/alert-channels/{name}"), "The channel is deleted.")
+        editing::confirm_deletion(
+            format!("Delete the channel {name}"),
+            consequence,
+            format!("/alert-channels/{name}"),
+            "The channel is deleted.",
+        )
     };
     let test = view! {
         <button class="link row-action" aria-label=format!("Test {tested}") on:click=move |_| spawn_local(test(tested.clone()))>
@@ -65,7 +73,10 @@ fn buttons(channel: &Channel) -> AnyView {
         </button>
     };
     let own = (channel.origin == Origin::Stored).then(|| {
-        [editing::button("Edit", &channel.name, move || edit(Some(edited.clone()))), editing::button("Delete", &channel.name, delete)]
+        [
+            editing::button("Edit", &channel.name, move || edit(Some(edited.clone()))),
+            editing::button("Delete", &channel.name, delete),
+        ]
     });
     editing::row_buttons([test.into_any()].into_iter().chain(own.into_iter().flatten()))
 }
@@ -73,24 +84,33 @@ fn buttons(channel: &Channel) -> AnyView {
 async fn test(name: String) {
     toast::show(format!("Sending a test message to {name}…"));
     toast::show(match api::post::<ChannelTest>(&format!("/alert-channels/{name}/tests"), &()).await {
-        Ok(test) => format!("{} {}", if test.delivered { "Delivered." } else { "Not delivered." }, test.detail),
+        Ok(test) => {
+            format!("{} {}", if test.delivered { "Delivered." } else { "Not delivered." }, test.detail)
+        }
         Err(problem) => problem.detail,
     });
     live::refresh_all();
 }
 
 fn edit(channel: Option<Channel>) {
-    let title = channel.as_ref().map_or("Add a channel".into(), |channel| format!("Edit the channel {}", channel.name));
+    let title = channel
+        .as_ref()
+        .map_or("Add a channel".into(), |channel| format!("Edit the channel {}", channel.name));
     editing::open("small", title, move || {
-        let (name, kind) = channel.as_ref().map_or(("", ""), |channel| (&channel.name, channel.kind.as_str()));
+        let (name, kind) =
+            channel.as_ref().map_or(("", ""), |channel| (&channel.name, channel.kind.as_str()));
         let (form, name, kind) = (Form::new(), Field::new("Name", name), Field::new("Type", kind));
         let (url, secret) = (Field::new("Address", ""), Field::new("Secret", ""));
         let chosen = move || ChannelType::parse(&kind.text()).unwrap_or(ChannelType::Webhook);
         let about = move || match chosen() {
-            ChannelType::Webhook => "Gets each alert as JSON, signed with the secret as Standard Webhooks describes.",
+            ChannelType::Webhook => {
+                "Gets each alert as JSON, signed with the secret as Standard Webhooks describes."
+            }
             ChannelType::Slack => "An incoming webhook of Slack, Mattermost or the like. It needs no secret.",
             ChannelType::Alertmanager => "Alertmanager's own address. A secret is sent as a bearer token.",
-            ChannelType::Heartbeat => "Called every minute while Weir is watching, so that something else notices when it dies.",
+            ChannelType::Heartbeat => {
+                "Called every minute while Weir is watching, so that something else notices when it dies."
+            }
         };
         let fields = view! {
             {channel.is_none().then(|| name.input(""))}

@@ -8,23 +8,24 @@ use leptos::prelude::*;
 use weir_model::access::Permission;
 use weir_model::alerts::{Alert, AlertState, NewSilence};
 
-use crate::{format, session};
-use crate::components::{controls, editing, icon, keyed, text};
-use crate::components::actions::{Action, self};
-use crate::components::badge::{Tone, self};
-use crate::components::layout::{Tab, self};
+use super::ClusterName;
+use crate::components::actions::{self, Action};
+use crate::components::badge::{self, Tone};
+use crate::components::layout::{self, Tab};
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::location::{BASE, self};
+use crate::components::{controls, editing, icon, keyed, text};
+use crate::location::{self, BASE};
 use crate::remote::Watch;
 use crate::route::{Area, Place, Route};
-use super::ClusterName;
-
+use crate::{format, session};
 
 const TABS: [(&str, &str); 3] = [("Open", ""), ("Past", "past"), ("Silences", "silences")];
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let current = || location::param("tab").filter(|tab| TABS.iter().any(|(_, known)| known == tab)).unwrap_or_default();
+    let current = || {
+        location::param("tab").filter(|tab| TABS.iter().any(|(_, known)| known == tab)).unwrap_or_default()
+    };
     let tabs = move || {
         layout::tabs(TABS.map(|(label, tab)| Tab {
             label,
@@ -33,12 +34,18 @@ pub fn view(cluster: ClusterName) -> AnyView {
             count: None,
         }))
     };
-    let content = keyed(move || Some(current()), move |tab| match tab.as_str() {
-        "silences" => silences::list(cluster),
-        state => list(cluster, state),
-    });
+    let content = keyed(
+        move || Some(current()),
+        move |tab| match tab.as_str() {
+            "silences" => silences::list(cluster),
+            state => list(cluster, state),
+        },
+    );
     let rules = Memo::new(|_| {
-        vec![Action::link("Rules and channels", icon::SLIDERS, Route::Weir(Area::AlertRules).href()).needs(Permission::Administer)]
+        vec![
+            Action::link("Rules and channels", icon::SLIDERS, Route::Weir(Area::AlertRules).href())
+                .needs(Permission::Administer),
+        ]
     });
     layout::page_with(
         Place::Alerts.title(),
@@ -73,11 +80,16 @@ fn list(cluster: ClusterName, state: &str) -> AnyView {
             }
         };
         let rule = |alert: &Alert| {
-            let runbook = alert.runbook.clone().map(|href| view! { <a href=href target="_blank" rel="noreferrer">"Runbook"</a> });
+            let runbook = alert
+                .runbook
+                .clone()
+                .map(|href| view! { <a href=href target="_blank" rel="noreferrer">"Runbook"</a> });
             view! { <div class="two-lines">{text::name(&alert.rule)}{runbook}</div> }
         };
         let when = |alert: &Alert| {
-            let ended = alert.ended_at.map(|ended| text::dim(format!("for {}", format::duration((ended - alert.started_at).num_milliseconds()))));
+            let ended = alert.ended_at.map(|ended| {
+                text::dim(format!("for {}", format::duration((ended - alert.started_at).num_milliseconds())))
+            });
             view! { <div class="two-lines">{text::age(alert.started_at)}{ended}</div> }
         };
         vec![
@@ -97,16 +109,30 @@ fn state_of(alert: &Alert) -> AnyView {
         (AlertState::Resolved, _) => badge::badge(Tone::Good, "Resolved"),
         (other, _) => badge::badge(Tone::Neutral, format::word(other.as_str())),
     };
-    view! { <span class="cluster">{state}{alert.silenced_until.map(|_| badge::tag("Silenced"))}</span> }.into_any()
+    view! { <span class="cluster">{state}{alert.silenced_until.map(|_| badge::tag("Silenced"))}</span> }
+        .into_any()
 }
 
 fn silence_button(cluster: ClusterName, alert: &Alert) -> AnyView {
     let (group, topic) = (alert.group.clone(), alert.topic.clone());
-    let refusal = session::lacks_on(Permission::AlertSilence, Some(&cluster.read_value()), group.as_deref(), topic.as_deref());
-    let silence = NewSilence { rule: Some(alert.rule.clone()), group, topic, broker: alert.broker, ..NewSilence::default() };
+    let refusal = session::lacks_on(
+        Permission::AlertSilence,
+        Some(&cluster.read_value()),
+        group.as_deref(),
+        topic.as_deref(),
+    );
+    let silence = NewSilence {
+        rule: Some(alert.rule.clone()),
+        group,
+        topic,
+        broker: alert.broker,
+        ..NewSilence::default()
+    };
     match refusal {
         _ if alert.ended_at.is_some() || alert.silenced_until.is_some() => ().into_any(),
         Some(reason) => controls::disabled("Silence".into(), reason),
-        None => editing::button("Silence", &alert.title, move || silences::open(cluster.get_value(), silence.clone())),
+        None => editing::button("Silence", &alert.title, move || {
+            silences::open(cluster.get_value(), silence.clone())
+        }),
     }
 }

@@ -8,16 +8,14 @@ use weir_model::alerts::{AlertRule, AlertRuleDefinition, Measure, Origin};
 use weir_model::names::to_segment;
 use weir_model::status::GroupStatus;
 
-use crate::format;
-use crate::components::{editing, icon, text, when};
-use crate::components::badge::{Tone, self};
-use crate::components::form::{Checked, Field, Form, self};
+use crate::components::badge::{self, Tone};
+use crate::components::form::{self, Checked, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
+use crate::components::{editing, icon, text, when};
+use crate::format;
 use crate::pages::access::Names;
 use crate::remote::Watch;
-
-
 
 pub fn view() -> AnyView {
     let list = List {
@@ -74,42 +72,72 @@ fn written(measure: Measure, value: i64) -> String {
 }
 
 fn narrowing(rule: &AlertRuleDefinition) -> String {
-    let statuses = rule.statuses.as_ref().map(|statuses| statuses.iter().map(|status| status.as_str().replace('_', " ")).collect());
-    let lists = [("", &statuses), ("clusters ", &rule.clusters), ("groups ", &rule.groups), ("topics ", &rule.topics), ("except ", &rule.except), ("to ", &rule.channels)];
-    Vec::from_iter(lists.into_iter().filter_map(|(noun, names)| Some(format!("{noun}{}", names.as_ref()?.join(", "))))).join(" · ")
+    let statuses = rule
+        .statuses
+        .as_ref()
+        .map(|statuses| statuses.iter().map(|status| status.as_str().replace('_', " ")).collect());
+    let lists = [
+        ("", &statuses),
+        ("clusters ", &rule.clusters),
+        ("groups ", &rule.groups),
+        ("topics ", &rule.topics),
+        ("except ", &rule.except),
+        ("to ", &rule.channels),
+    ];
+    Vec::from_iter(
+        lists.into_iter().filter_map(|(noun, names)| Some(format!("{noun}{}", names.as_ref()?.join(", ")))),
+    )
+    .join(" · ")
 }
 
 fn buttons(rule: &AlertRule) -> AnyView {
     let (edited, name) = (rule.clone(), rule.name.clone());
     let delete = move || {
         let consequence = "Its open alerts are closed. A built-in rule of this name comes back.";
-        editing::confirm_deletion(format!("Delete the rule {name}"), consequence, format!("/alert-rules/{name}"), "The rule is deleted.")
+        editing::confirm_deletion(
+            format!("Delete the rule {name}"),
+            consequence,
+            format!("/alert-rules/{name}"),
+            "The rule is deleted.",
+        )
     };
-    let edit = (rule.origin != Origin::Configuration).then(|| editing::button("Edit", &rule.name, move || edit(Some(edited.clone()))));
-    editing::row_buttons(edit.into_iter().chain((rule.origin == Origin::Stored).then(|| editing::button("Delete", &rule.name, delete))))
+    let edit = (rule.origin != Origin::Configuration)
+        .then(|| editing::button("Edit", &rule.name, move || edit(Some(edited.clone()))));
+    editing::row_buttons(
+        edit.into_iter()
+            .chain((rule.origin == Origin::Stored).then(|| editing::button("Delete", &rule.name, delete))),
+    )
 }
 
 fn threshold(field: Field, measure: Measure) -> Checked<Option<i64>> {
     field.optional(|field| match measure.is_time() {
         true => field.duration().map(|ms| ms / 1000),
-        false => format::whole_number(field.text().trim_end_matches('%')).ok_or_else(|| field.fault("give a whole number")),
+        false => format::whole_number(field.text().trim_end_matches('%'))
+            .ok_or_else(|| field.fault("give a whole number")),
     })
 }
 
 fn edit(rule: Option<AlertRule>) {
     let title = rule.as_ref().map_or("Define a rule".into(), |rule| format!("Edit the rule {}", rule.name));
     editing::open("wide", title, move || {
-        let given = rule.as_ref().map_or(AlertRuleDefinition::on(Measure::TimeLag), |rule| rule.definition.clone());
+        let given =
+            rule.as_ref().map_or(AlertRuleDefinition::on(Measure::TimeLag), |rule| rule.definition.clone());
         let text = |label, value: Option<String>| Field::new(label, value.unwrap_or_default());
-        let amount = |label, measure, value: Option<i64>| text(label, value.map(|value| written(measure, value)));
-        let names = |label, given: &Option<Vec<String>>| Names::new(label, given.as_deref().unwrap_or_default());
+        let amount =
+            |label, measure, value: Option<i64>| text(label, value.map(|value| written(measure, value)));
+        let names =
+            |label, given: &Option<Vec<String>>| Names::new(label, given.as_deref().unwrap_or_default());
         let (form, name) = (Form::new(), text("Name", rule.as_ref().map(|rule| rule.name.clone())));
         let (chosen, warning, critical) = (
             Field::new("Measure", given.measure.as_str()),
             amount("Warning at", given.measure, given.warning),
             amount("Critical at", given.measure, given.critical),
         );
-        let (lasting, team, runbook) = (amount("For", Measure::TimeLag, given.duration_seconds), text("Team", given.team), text("Runbook", given.runbook));
+        let (lasting, team, runbook) = (
+            amount("For", Measure::TimeLag, given.duration_seconds),
+            text("Team", given.team),
+            text("Runbook", given.runbook),
+        );
         let [clusters, groups, topics, except, channels] = [
             names("Clusters", &given.clusters),
             names("Groups", &given.groups),
@@ -117,10 +145,20 @@ fn edit(rule: Option<AlertRule>) {
             names("Except", &given.except),
             names("Channels", &given.channels),
         ];
-        let (state, sends_nothing) = (Field::new("State", if given.enabled == Some(false) { "off" } else { "on" }), given.channels == Some(Vec::new()));
-        let statuses = RwSignal::new(BTreeSet::from_iter(given.statuses.iter().flatten().map(|status| status.as_str().to_owned())));
+        let (state, sends_nothing) = (
+            Field::new("State", if given.enabled == Some(false) { "off" } else { "on" }),
+            given.channels == Some(Vec::new()),
+        );
+        let statuses = RwSignal::new(BTreeSet::from_iter(
+            given.statuses.iter().flatten().map(|status| status.as_str().to_owned()),
+        ));
         let measure = move || Measure::parse(&chosen.text()).unwrap_or(Measure::TimeLag);
-        let troubles = || GroupStatus::ALL.iter().filter(|status| **status > GroupStatus::Unknown).map(|status| status.as_str().to_owned());
+        let troubles = || {
+            GroupStatus::ALL
+                .iter()
+                .filter(|status| **status > GroupStatus::Unknown)
+                .map(|status| status.as_str().to_owned())
+        };
         let fields = view! {
             {form::row(rule.is_none().then(|| name.input("")).into_iter().chain([
                 chosen.word_choice(Measure::ALL.iter().map(|measure| measure.as_str())),
@@ -146,13 +184,15 @@ fn edit(rule: Option<AlertRule>) {
         };
         form.view(fields.into_any(), "Save", move || {
             let measure = measure();
-            let list = |names: Names, applies: bool| Some(names.read()).filter(|names| applies && !names.is_empty());
+            let list =
+                |names: Names, applies: bool| Some(names.read()).filter(|names| applies && !names.is_empty());
             let definition = AlertRuleDefinition {
                 measure,
                 warning: threshold(warning, measure)?,
                 critical: threshold(critical, measure)?,
                 duration_seconds: threshold(lasting, Measure::TimeLag)?,
-                statuses: (measure == Measure::Status).then(|| statuses.read().iter().filter_map(|word| GroupStatus::parse(word)).collect()),
+                statuses: (measure == Measure::Status)
+                    .then(|| statuses.read().iter().filter_map(|word| GroupStatus::parse(word)).collect()),
                 clusters: list(clusters, true),
                 groups: list(groups, measure.is_of_groups()),
                 topics: list(topics, measure.is_of_topics()),

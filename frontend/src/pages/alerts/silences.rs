@@ -6,18 +6,23 @@ use weir_model::access::Permission;
 use weir_model::alerts::{NewSilence, Silence};
 use weir_model::changes::{Change, ChangeState};
 
-use crate::{format, session};
-use crate::components::{controls, editing, icon, text};
-use crate::components::form::{Field, Form, self};
+use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
+use crate::components::{controls, editing, icon, text};
 use crate::pages::ClusterName;
 use crate::remote::Watch;
 use crate::route::Place;
+use crate::{format, session};
 
-
-const LENGTHS: [(&str, &str); 6] =
-    [("3600", "1 hour"), ("900", "15 minutes"), ("14400", "4 hours"), ("86400", "1 day"), ("604800", "7 days"), ("2592000", "30 days")];
+const LENGTHS: [(&str, &str); 6] = [
+    ("3600", "1 hour"),
+    ("900", "15 minutes"),
+    ("14400", "4 hours"),
+    ("86400", "1 day"),
+    ("604800", "7 days"),
+    ("2592000", "30 days"),
+];
 
 fn path(cluster: &str) -> String {
     format!("{}/silences", Place::Overview.path(cluster))
@@ -33,12 +38,18 @@ pub fn list(cluster: ClusterName) -> AnyView {
         filters: &[],
         sort: "ends_at",
         key: |silence: &Silence| silence.id.clone(),
-        empty: (icon::BELL, "No silences", "While one lasts, the alerts that it matches are shown and not sent."),
+        empty: (
+            icon::BELL,
+            "No silences",
+            "While one lasts, the alerts that it matches are shown and not sent.",
+        ),
     };
     let refusal = || session::lacks(Permission::AlertSilence);
     let add = match untrack(refusal) {
         Some(reason) => controls::disabled("Silence alerts".into(), reason),
-        None => editing::add_button("Silence alerts", move || open(cluster.get_value(), NewSilence::default())),
+        None => {
+            editing::add_button("Silence alerts", move || open(cluster.get_value(), NewSilence::default()))
+        }
     };
     list.view(add, move || {
         let end = move |silence: &Silence| {
@@ -59,17 +70,21 @@ pub fn list(cluster: ClusterName) -> AnyView {
 
 fn matches(silence: &Silence) -> String {
     let broker = silence.broker.map(|id| id.to_string());
-    let names = [("rule", &silence.rule), ("group", &silence.group), ("topic", &silence.topic), ("broker", &broker)];
-    let given = names.into_iter().filter_map(|(noun, name)| Some(format!("{noun} {}", format::name(name.as_ref()?))));
+    let names =
+        [("rule", &silence.rule), ("group", &silence.group), ("topic", &silence.topic), ("broker", &broker)];
+    let given =
+        names.into_iter().filter_map(|(noun, name)| Some(format!("{noun} {}", format::name(name.as_ref()?))));
     given.reduce(|a, b| format!("{a}, {b}")).unwrap_or_else(|| "Every alert of this cluster".into())
 }
 
 pub fn open(cluster: String, given: NewSilence) {
     editing::open("small", "Silence alerts".into(), move || {
         let field = |label, value: &Option<String>| Field::new(label, value.clone().unwrap_or_default());
-        let (rule, group, topic) = (field("Rule", &given.rule), field("Group", &given.group), field("Topic", &given.topic));
+        let (rule, group, topic) =
+            (field("Rule", &given.rule), field("Group", &given.group), field("Topic", &given.topic));
         let broker = field("Broker", &given.broker.map(|id| id.to_string()));
-        let (form, length, reason, path) = (Form::new(), Field::new("For", ""), field("Reason", &given.reason), path(&cluster));
+        let (form, length, reason, path) =
+            (Form::new(), Field::new("For", ""), field("Reason", &given.reason), path(&cluster));
         let fields = view! {
             <p class="dim">"It matches the alerts that have every name you fill in. They are still shown, and are not sent."</p>
             {form::row([group.input(""), topic.input("")])}
@@ -97,7 +112,9 @@ pub fn offer_with_replay(change: &Change) -> AnyView {
     use ChangeState::*;
     let is_replay = change.preview.offset_reset.as_ref().is_some_and(|moves| moves.read_again > 0);
     let is_due = is_replay && matches!(change.state, Previewed | Held | Scheduled | Applied);
-    let may = |group: &String| session::lacks_on(Permission::AlertSilence, Some(&change.cluster), Some(group), None).is_none();
+    let may = |group: &String| {
+        session::lacks_on(Permission::AlertSilence, Some(&change.cluster), Some(group), None).is_none()
+    };
     let offer = change.group.clone().filter(|group| is_due && may(group)).map(|group| {
         let silence = NewSilence { group: Some(group), reason: Some(change.summary.clone()), ..NewSilence::default() };
         let cluster = change.cluster.clone();

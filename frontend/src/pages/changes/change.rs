@@ -7,14 +7,12 @@ use weir_model::Notice;
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, ChangeState};
 
-use crate::{format, location, session};
+use super::{decision, previews, steps};
 use crate::components::{icon, keyed, layout, states, text, when};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
-use super::{decision, previews, steps};
-
-
+use crate::{format, location, session};
 
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const TOPICS_LINKED: usize = 5;

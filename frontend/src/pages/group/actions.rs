@@ -4,14 +4,14 @@ use serde_json::json;
 use weir_model::access::Permission;
 use weir_model::changes::ChangeKind;
 use weir_model::groups::{GroupType, Member};
+use weir_model::status::GroupStatus;
 
-use crate::session;
-use crate::components::icon;
 use crate::components::actions::Action;
+use crate::components::icon;
 use crate::location::with_query;
 use crate::pages::forms::{Kind, Subject};
 use crate::route::{Place, TopicTab};
-
+use crate::session;
 
 #[derive(Clone, PartialEq)]
 pub struct Actions {
@@ -20,21 +20,25 @@ pub struct Actions {
     pub kind: GroupType,
     /// Why these brokers can't move this type of group.
     pub immovable: Option<String>,
-/// The topics on which a transaction holds it. `None` stands for any that the caller asks about.
-pub held_on: Vec<Option<String>>,
+    /// The topics on which a transaction holds it. `None` stands for any that the caller asks about.
+    pub held_on: Vec<Option<String>>,
 }
 
 impl Actions {
     /// For a row of a list. The preview says it if the brokers can't move the group.
     pub fn in_list(cluster: String, group: &str, kind: GroupType, status: Option<GroupStatus>) -> Self {
- let held_on = Vec::from_iter((status == Some(GroupStatus::HeldByTransaction)).then_some(None));
- Self { cluster, group: group.to_owned(), kind, immovable: None, held_on } }
+        let held_on = Vec::from_iter((status == Some(GroupStatus::HeldByTransaction)).then_some(None));
+        Self { cluster, group: group.to_owned(), kind, immovable: None, held_on }
+    }
 
-pub fn skip(&self, topic: Option<&str>, partition: Option<i32>) -> Action {
- let is_held = self.held_on.iter().any(|held| held.is_none() || topic.is_none() || held.as_deref() == topic);
- let subject = Subject { topic: topic.map(str::to_owned), partition, ..Subject::default() };
- self.form("Skip a poison record", Kind::Skip, subject).on(Some(&self.group), topic).unless(is_held.then_some("An open transaction holds it, and no record is at fault."))
-}
+    pub fn skip(&self, topic: Option<&str>, partition: Option<i32>) -> Action {
+        let is_held =
+            self.held_on.iter().any(|held| held.is_none() || topic.is_none() || held.as_deref() == topic);
+        let subject = Subject { topic: topic.map(str::to_owned), partition, ..Subject::default() };
+        self.form("Skip a poison record", Kind::Skip, subject)
+            .on(Some(&self.group), topic)
+            .unless(is_held.then_some("An open transaction holds it, and no record is at fault."))
+    }
 
     pub fn of_group(&self) -> Vec<Action> {
         self.permitted(
@@ -60,7 +64,9 @@ pub fn skip(&self, topic: Option<&str>, partition: Option<i32>) -> Action {
         self.permitted(
             Some(topic),
             [
-                self.form("Reset offsets on this topic", Kind::Reset, subject), self.skip(Some(topic), None), Action::preview("Purge what it has not read", ChangeKind::Purge, self.path("purges"), &body)
+                self.form("Reset offsets on this topic", Kind::Reset, subject),
+                self.skip(Some(topic), None),
+                Action::preview("Purge what it has not read", ChangeKind::Purge, self.path("purges"), &body)
                     .unless(self.immovable.clone()),
                 Action::download(
                     "Export these offsets",
@@ -94,7 +100,9 @@ pub fn skip(&self, topic: Option<&str>, partition: Option<i32>) -> Action {
                     None,
                     Some(topic),
                 )),
-                self.form("Reset this partition", Kind::Reset, subject), self.skip(Some(topic), Some(partition)), ],
+                self.form("Reset this partition", Kind::Reset, subject),
+                self.skip(Some(topic), Some(partition)),
+            ],
         )
     }
 

@@ -11,14 +11,15 @@ use leptos::prelude::*;
 use weir_model::Page;
 use weir_model::capabilities::{Capability, CapabilityName};
 use weir_model::groups::{GroupDetail, GroupType};
+use weir_model::status::GroupStatus;
 
-use crate::location;
-use crate::components::{badge, controls, keyed, lag, self, states, text};
-use crate::components::layout::{Tab, self};
-use crate::remote::{Remote, Watch};
-use crate::route::Place;
 use self::actions::Actions;
 use super::{ClusterName, groups};
+use crate::components::layout::{self, Tab};
+use crate::components::{self, badge, controls, keyed, lag, states, text};
+use crate::location;
+use crate::remote::{Remote, Watch};
+use crate::route::Place;
 
 pub use self::tables::member_columns;
 
@@ -29,7 +30,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let (path, href) =
         (place.path(&cluster.read_value()), StoredValue::new(place.href(&cluster.read_value())));
     let path = StoredValue::new(path);
-let detail = Detail::new(Watch::Group(cluster.get_value(), name.clone()), move || path.get_value());
+    let detail = Detail::new(Watch::Group(cluster.get_value(), name.clone()), move || path.get_value());
     let offer = offer(cluster, name.clone(), detail);
     let beside = view! {
         {text::copy_button("group's name", move || name.clone())}
@@ -55,7 +56,8 @@ let detail = Detail::new(Watch::Group(cluster.get_value(), name.clone()), move |
             move |tab| match tab.as_str() {
                 "members" => tables::members(cluster, detail, offer),
                 "topics" => tables::topics(cluster, detail, offer),
-                "history" => status::history(cluster, path.get_value(), detail), "picture" => picture::view(cluster, detail, offer),
+                "history" => status::history(cluster, path.get_value(), detail),
+                "picture" => picture::view(cluster, detail, offer),
                 _ => tables::partitions(cluster, detail, offer),
             },
         );
@@ -89,16 +91,18 @@ fn offer(cluster: ClusterName, group: String, detail: Detail) -> Memo<Actions> {
         page.items.iter().find(lacking)?.reason.clone()
     });
     let held_on = detail.part(|detail| {
- let held = detail.subscriptions.iter().filter(|row| row.status == Some(GroupStatus::HeldByTransaction));
- Vec::from_iter(held.map(|row| Some(row.topic.clone())))
-});
-Memo::new(move |_| {
+        let held =
+            detail.subscriptions.iter().filter(|row| row.status == Some(GroupStatus::HeldByTransaction));
+        Vec::from_iter(held.map(|row| Some(row.topic.clone())))
+    });
+    Memo::new(move |_| {
         let kind = detail.data.read().as_ref().map_or(GroupType::Unknown, |detail| detail.group.kind);
         Actions {
             cluster: cluster.get_value(),
             group: group.clone(),
             kind,
-            immovable: share_refusal.get().filter(|_| kind == GroupType::Share), held_on: held_on.get(),
+            immovable: share_refusal.get().filter(|_| kind == GroupType::Share),
+            held_on: held_on.get(),
         }
     })
 }
@@ -124,7 +128,8 @@ fn tabs(href: &str, current: &str, detail: &GroupDetail) -> AnyView {
         ("Partitions", "", Some(detail.partitions.len())),
         ("Members", "members", detail.group.member_count.map(|_| detail.members.len())),
         ("Topics", "topics", Some(detail.subscriptions.len())),
-        ("History", "history", None), ("Picture", "picture", None),
+        ("History", "history", None),
+        ("Picture", "picture", None),
     ];
     layout::tabs(tabs.map(|(label, tab, count)| Tab {
         label,

@@ -4,16 +4,15 @@ use leptos::prelude::*;
 use weir_model::history::SeriesName;
 use weir_model::status::{GroupReport, GroupStatus, Progress};
 
-use crate::components::{controls, figure, icon, states, text};
-use crate::components::actions::Action;
-use crate::components::badge::{Tone, self};
-use crate::components::chart::{Chart, Unit, self};
-use crate::location::{BASE, self};
-use crate::pages::ClusterName;
-use crate::remote::{Remote, Watch};
 use super::Detail;
 use super::actions::Actions;
-
+use crate::components::actions::Action;
+use crate::components::badge::{self, Tone};
+use crate::components::chart::{self, Chart, Unit};
+use crate::components::{controls, figure, icon, states, text};
+use crate::location::{self, BASE};
+use crate::pages::ClusterName;
+use crate::remote::{Remote, Watch};
 
 const CHARTS: [Chart; 4] = [
     Chart { title: "Lag", unit: Unit::Count, series: &[(SeriesName::Lag, "Offsets")] },
@@ -31,7 +30,9 @@ const CHARTS: [Chart; 4] = [
 ];
 
 pub fn panel(cluster: ClusterName, group_path: String, offer: Memo<Actions>) -> AnyView {
-    let report = Remote::<GroupReport>::new(Watch::Cluster(cluster.get_value()), move || format!("{group_path}/status"));
+    let report = Remote::<GroupReport>::new(Watch::Cluster(cluster.get_value()), move || {
+        format!("{group_path}/status")
+    });
     // A group that the sample does not have yet has no status, which is no failure of the page.
     let failure = move || {
         let problem = report.status.problem.get().filter(|problem| problem.status != 404)?;
@@ -59,7 +60,8 @@ fn finding(progress: &Progress, offer: &Actions) -> AnyView {
         _ => "Browse from its commit",
     };
     let link = progress.link.as_ref().map(|link| Action::link(label, icon::NEXT, format!("{}{link}", *BASE)));
-    let stuck = progress.topic.as_deref().zip(progress.partition).filter(|_| progress.status == GroupStatus::Stalled);
+    let stuck =
+        progress.topic.as_deref().zip(progress.partition).filter(|_| progress.status == GroupStatus::Stalled);
     let skip = stuck.map(|(topic, partition)| offer.skip(Some(topic), Some(partition)));
     view! {
         <div class="toolbar">
@@ -75,11 +77,15 @@ fn outlook(progress: &Progress) -> AnyView {
     let figures = [
         ("Time lag", figure::duration(&progress.time_lag_ms, "Time lag")),
         ("Catches up in", figure::duration(&progress.time_to_catch_up_ms, "Time to catch up")),
-        ("Unread records expire in", figure::duration(&progress.time_to_loss_ms, "Time until retention deletes unread records")),
+        (
+            "Unread records expire in",
+            figure::duration(&progress.time_to_loss_ms, "Time until retention deletes unread records"),
+        ),
         ("Written a minute", figure::count(&progress.produced_per_minute, "Offsets written a minute")),
         ("Read a minute", figure::count(&progress.consumed_per_minute, "Offsets read a minute")),
     ];
-    let figures = figures.map(|(label, value)| view! { <li class="cluster">{text::dim(label)}" "{value}</li> });
+    let figures =
+        figures.map(|(label, value)| view! { <li class="cluster">{text::dim(label)}" "{value}</li> });
     view! { <ul class="outlook">{figures}</ul> }.into_any()
 }
 

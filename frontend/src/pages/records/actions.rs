@@ -30,7 +30,7 @@ fn impossible(browse: Browse) -> impl Iterator<Item = (&'static str, String)> {
 }
 
 pub fn download_url(browse: Browse, position: Position, part: RecordPart) -> String {
-    api::url(&format!("{}/{}", browse.record_path(position), part.as_str()))
+    api::url(&browse.record_path(position, &format!("/{}", part.as_str())))
 }
 
 fn opener(label: &'static str, icon: Icon, refusal: Option<String>, open: impl Fn() + 'static) -> AnyView {
@@ -82,7 +82,7 @@ pub fn export_button(browse: Browse) -> AnyView {
 
 fn republish_button(browse: Browse, positions: impl Fn() -> Vec<Position> + 'static) -> AnyView {
     opener("Publish again", icon::COPY, session::bars(ChangeKind::Republication, None, None), move || {
-        writing::republish(browse.topic_path(), positions())
+        writing::republish(browse.path("republications", &[]), positions())
     })
 }
 
@@ -108,9 +108,8 @@ pub fn row_button(browse: Browse, record: &Record) -> AnyView {
 fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
     let href = location::changed(&[("record", &address(position))]);
     let link = format!("{}{href}", leptos::prelude::location().origin().unwrap_or_default());
-    let download = has_value.then(|| {
-        Action::download("Download the value", &format!("{}/value", browse.record_path(position))).menu_item()
-    });
+    let download = has_value
+        .then(|| Action::download("Download the value", &browse.record_path(position, "/value")).menu_item());
     let disabled = impossible(browse)
         .map(|(verb, reason)| Action::link(verb, icon::LOCK, String::new()).unless(Some(reason)).menu_item());
     view! {

@@ -39,9 +39,7 @@ pub fn open(browse: Browse) {
                 .unwrap_or_default();
             match (current.as_ref(), joint.text().as_str()) {
                 (None, _) | (_, "") => condition,
-                (Some(current), "&&") if current.contains(['|', '?']) => {
-                    format!("({current}) && {condition}")
-                }
+                (Some(current), "&&") => paths::both(current, &condition),
                 (Some(current), joint) => format!("{current} {joint} {condition}"),
             }
         });

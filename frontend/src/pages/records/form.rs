@@ -65,7 +65,7 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
             {controls::select("From", Signal::stored(starts.to_vec()), from, choose_start)}
             {position()}
             {when(
-                || !query::is_search(),
+                move || browse.is_retained() || !query::is_search(),
                 move || view! { <button on:click=refresh>{icon::REFRESH.view()}"Refresh"</button> }.into_any(),
             )}
         }
@@ -80,7 +80,7 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
                 partitions,
                 || location::param("partition").unwrap_or_default(),
                 choose_partition,
-            )} {when(|| !query::is_tail(), start)} {controls::toggle("tail", "Live tail")}
+            )} {when(|| !query::is_tail(), start)} {(!browse.is_retained()).then(|| controls::toggle("tail", "Live tail"))}
             <span class="cluster pushed">
                 {move || {
                     actions::refused(browse, CapabilityName::BrokerSelector)
@@ -88,7 +88,7 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
                 }} <button aria-haspopup="dialog" on:click=move |_| options::open(browse)>
                     {icon::SLIDERS.view()}
                     <span>"Options"{option_count}</span>
-                </button> {move || actions::export_button(browse)} {move || actions::produce_button(browse)}
+                </button> {move || (!browse.is_retained()).then(|| (actions::export_button(browse), actions::produce_button(browse)))}
             </span>
         </div>
     }

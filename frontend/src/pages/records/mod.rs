@@ -2,6 +2,7 @@
 
 mod actions;
 mod builder;
+mod facets;
 mod feed;
 mod form;
 mod listing;
@@ -17,18 +18,20 @@ mod writing;
 use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::prelude::*;
-pub use listing::contents;
 use weir_model::Page;
 use weir_model::capabilities::Capability;
 use weir_model::decoding::Subject;
 use weir_model::records::Record;
-pub use writing::republish;
+use weir_model::sources::Source;
 
 use super::ClusterName;
 use crate::components::{icon, keyed, list, states, text};
 use crate::location;
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
+
+pub use listing::contents;
+pub use writing::republish;
 
 /// A record's partition and offset.
 type Position = (i32, i64);
@@ -38,6 +41,10 @@ type Position = (i32, i64);
 struct Browse {
     cluster: ClusterName,
     topic: StoredValue<String>,
+    /// The API's path for the topic, or for the source.
+    base: StoredValue<String>,
+    /// Empty unless the records are a source's.
+    generation: Memo<String>,
     capabilities: Memo<Vec<Capability>>,
     rows: RwSignal<Vec<Record>>,
     selected: RwSignal<BTreeSet<Position>>,
@@ -48,16 +55,45 @@ struct Browse {
 }
 
 impl Browse {
-    fn topic_path(self) -> String {
-        Place::topic(&self.topic.read_value()).path(&self.cluster.read_value())
+    fn new(
+        cluster: ClusterName,
+        topic: String,
+        base: Place,
+        generation: Memo<String>,
+        capabilities: Memo<Vec<Capability>>,
+    ) -> Self {
+        let (rows, sample) = (RwSignal::<Vec<Record>>::default(), RwSignal::<Vec<Record>>::default());
+        Effect::new(move || {
+            if !rows.read().is_empty() {
+                sample.set(rows.read().iter().take(50).cloned().collect());
+            }
+        });
+        Self {
+            cluster,
+            topic: StoredValue::new(topic),
+            base: StoredValue::new(base.path(&cluster.read_value())),
+            generation,
+            capabilities,
+            rows,
+            selected: RwSignal::default(),
+            paths: Memo::new(move |_| paths::found_in(&sample.read())),
+            again: Trigger::new(),
+        }
+    }
+
+    fn is_retained(self) -> bool {
+        !self.generation.read_untracked().is_empty()
     }
 
     fn path(self, route: &str, query: &[(&str, String)]) -> String {
-        location::with_query(&format!("{}/{route}", self.topic_path()), query)
+        location::with_query(
+            &format!("{}/{route}", self.base.read_value()),
+            &[query, &[("generation", self.generation.get())]].concat(),
+        )
     }
 
-    fn record_path(self, (partition, offset): Position) -> String {
-        self.path(&format!("partitions/{partition}/records/{offset}"), &[])
+    fn record_path(self, (partition, offset): Position, rest: &str) -> String {
+        self.path(&format!("partitions/{partition}/records/{offset}{rest}"), &[])
     }
 
     fn subjects(self) -> Remote<Page<Subject>> {
@@ -71,21 +107,8 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
     let capabilities = Remote::<Page<Capability>>::new(Watch::Nothing, move || {
         Place::Capabilities.path(&cluster.read_value())
     });
-    let (rows, sample) = (RwSignal::<Vec<Record>>::default(), RwSignal::<Vec<Record>>::default());
-    Effect::new(move || {
-        if !rows.read().is_empty() {
-            sample.set(rows.read().iter().take(50).cloned().collect());
-        }
-    });
-    let browse = Browse {
-        cluster,
-        topic: StoredValue::new(topic),
-        capabilities: capabilities.part(|page| page.items.clone()),
-        rows,
-        selected: RwSignal::default(),
-        paths: Memo::new(move |_| paths::found_in(&sample.read())),
-        again: Trigger::new(),
-    };
+    let (place, offered) = (Place::topic(&topic), capabilities.part(|page| page.items.clone()));
+    let browse = Browse::new(cluster, topic, place, Memo::new(|_| String::new()), offered);
     let records = keyed(
         || Some((query::is_tail(), query::is_search() && !query::is_tail())),
         move |mode| match mode {
@@ -94,6 +117,38 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
             _ => paged(browse),
         },
     );
+    around(browse, partition_count, records)
+}
+
+/// A source's rows, of one generation at a time, so that a partition and an offset name one record.
+pub fn retained(cluster: ClusterName, source: Remote<Source>) -> AnyView {
+    let Some(first) = source.data.get_untracked() else { return ().into_any() };
+    if untrack(query::fields).is_empty() && !first.columns.is_empty() {
+        untrack(|| location::replace(&location::changed(&[("fields", &first.columns.join(","))])));
+    }
+    let generation = Memo::new(move |_| {
+        location::param("generation").unwrap_or_else(|| {
+            source.data.read().as_ref().and_then(|source| source.generation).unwrap_or(1).to_string()
+        })
+    });
+    let browse = Browse::new(
+        cluster,
+        first.topic.clone(),
+        Place::Source(first.name.clone()),
+        generation,
+        Memo::new(|_| Vec::new()),
+    );
+    // A page holds still while it is read, but a source that was just defined should show its first rows by itself.
+    let has_rows = source.part(|source| source.rows > Some(0));
+    Effect::watch(move || has_rows.get(), move |_, _, _| browse.again.notify(), false);
+    around(
+        browse,
+        source.part(|source| source.partitions.len() as i32),
+        (facets::view(browse, source), paged(browse)).into_any(),
+    )
+}
+
+fn around(browse: Browse, partition_count: Memo<i32>, records: AnyView) -> AnyView {
     let open = || {
         location::param("record")?
             .split_once('-')
@@ -112,7 +167,7 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
 fn paged(browse: Browse) -> AnyView {
     // While another mode takes over, this one keeps its last address.
     let path = Memo::new(move |last: Option<&String>| match last {
-        Some(last) if query::is_search() || query::is_tail() => last.clone(),
+        Some(last) if !browse.is_retained() && (query::is_search() || query::is_tail()) => last.clone(),
         _ => browse.path("records", &[query::of_search(), location::params(&["cursor", "limit"])].concat()),
     });
     let page = Remote::<Page<Record>>::new(Watch::Nothing, move || path.get());
@@ -120,7 +175,12 @@ fn paged(browse: Browse) -> AnyView {
     Effect::new(move || browse.rows.set(page.data.get().map(|page| page.items.clone()).unwrap_or_default()));
     states::loaded(page, "the records", move || {
         let nothing = move || {
-            page.show(|page| match page.next_cursor {
+            page.show(move |page| match page.next_cursor {
+                None if browse.is_retained() => states::empty(
+                    icon::SEARCH,
+                    "No rows to show",
+                    "None of the rows that have landed matches.",
+                ),
                 Some(_) => states::empty(
                     icon::INFO,
                     "No records on this page",

@@ -46,6 +46,7 @@ fn editor(browse: Browse) -> AnyView {
     let (least, most) =
         (Field::new("Lowest offset", given("min_offset")), Field::new("Highest offset", given("max_offset")));
     let (since, until) = (time("Since", "since"), time("Before", "until"));
+    let landing = [time("Landed since", "landed_since"), time("Landed before", "landed_until")];
     let (columns, uncommitted) = (
         RwSignal::new(BTreeSet::from_iter(query::fields())),
         RwSignal::new(!given("uncommitted").is_empty()),
@@ -80,7 +81,8 @@ fn editor(browse: Browse) -> AnyView {
             .then(|| form::boxes("Fields to show as columns", columns, offered))}
         {form::row([least.input(""), most.input("")])}
         {form::row([since.time_input(""), until.time_input("")])}
-        <label class="toggle">
+        {browse.is_retained().then(|| form::row(landing.map(|field| field.time_input(""))))}
+        <label class="toggle" hidden=browse.is_retained()>
             <input
                 type="checkbox"
                 prop:checked=uncommitted
@@ -95,8 +97,8 @@ fn editor(browse: Browse) -> AnyView {
         };
         let [least, most] = [least, most]
             .map(|field| optional(field, |field| field.number::<u64>().map(|offset| offset.to_string())));
-        let [since, until] =
-            [since, until].map(|field| optional(field, |field| field.time().map(format::rfc_3339)));
+        let [since, until, landed_since, landed_until] = [since, until, landing[0], landing[1]]
+            .map(|field| optional(field, |field| field.time().map(format::rfc_3339)));
         let [key, value] = [key, value].map(|field| {
             field
                 .text()
@@ -113,6 +115,8 @@ fn editor(browse: Browse) -> AnyView {
             ("max_offset", &most?),
             ("since", &since?),
             ("until", &until?),
+            ("landed_since", &landed_since?),
+            ("landed_until", &landed_until?),
             ("uncommitted", if uncommitted.get() { "true" } else { "" }),
             ("cursor", ""),
         ]);

@@ -70,6 +70,14 @@ pub fn condition(path: &[String], test: &str, typed: &str, example: &Value) -> S
     }
 }
 
+pub fn both(filter: &str, condition: &str) -> String {
+    if filter.contains(['|', '?']) {
+        format!("({filter}) && {condition}")
+    } else {
+        format!("{filter} && {condition}")
+    }
+}
+
 pub fn in_cel(path: &[String]) -> String {
     let is_name = |name: &str| {
         name.starts_with(|letter: char| letter.is_ascii_alphabetic())

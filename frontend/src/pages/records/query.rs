@@ -5,7 +5,7 @@ use crate::location::{self, params};
 type Pairs = Vec<(&'static str, String)>;
 
 const CRITERIA: [&str; 5] = ["contains", "within", "key", "key_partition", "filter"];
-pub const RANGES: [&str; 4] = ["min_offset", "max_offset", "since", "until"];
+pub const RANGES: [&str; 6] = ["min_offset", "max_offset", "since", "until", "landed_since", "landed_until"];
 pub const FORMATS: [&str; 4] = ["key_format", "key_schema", "value_format", "value_schema"];
 
 /// The address's `from`. People mostly want the newest records, so that is the page's default.
@@ -47,4 +47,8 @@ pub fn of_search() -> Pairs {
         None => [params(&["offset", "time"]), vec![("from", from())]].concat(),
     };
     [of_tail(), start, params(&RANGES), params(&["uncommitted"])].concat()
+}
+
+pub fn of_facets() -> Pairs {
+    [params(&CRITERIA), params(&RANGES), params(&["partition", "fields"])].concat()
 }

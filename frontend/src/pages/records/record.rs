@@ -11,7 +11,7 @@ use crate::{format, location};
 
 pub fn view(browse: Browse, position: Position) -> AnyView {
     let record = Remote::<Record>::new(Watch::Nothing, move || {
-        location::with_query(&browse.record_path(position), &query::of_record())
+        location::with_query(&browse.record_path(position, ""), &query::of_record())
     });
     let body = states::loaded(record, "the record", move || {
         let Some(record) = record.data.get_untracked() else { return ().into_any() };
@@ -20,6 +20,7 @@ pub fn view(browse: Browse, position: Position) -> AnyView {
             <p>
                 {move || time.map_or_else(|| text::dim("No timestamp"), text::time)}" "
                 {record.visibility.map(listing::visibility)}
+                {record.landed_at.map(|time| view! { <span class="dim">"· Landed "{text::time(time)}</span> })}
             </p>
             {part(browse, position, &record, RecordPart::Key)}
             {part(browse, position, &record, RecordPart::Value)}

@@ -101,14 +101,13 @@ fn read_headers(typed: Field) -> Checked<Vec<NewHeader>> {
     typed.text().lines().filter(|line| !line.trim().is_empty()).map(header).collect()
 }
 
-/// `topic_path` is the API's, for the topic that has them.
-pub fn republish(topic_path: String, positions: Vec<Position>) {
+/// `path` is the API's for the republications of the topic or source that has them.
+pub fn republish(path: String, positions: Vec<Position>) {
     editing::open(
         "small",
         format!("Publish {} again", format::counted(positions.len() as i64, "record")),
         move || {
-            let (form, to, path) =
-                (Form::new(), Field::new("To the topic", ""), format!("{topic_path}/republications"));
+            let (form, to, path) = (Form::new(), Field::new("To the topic", ""), path.clone());
             let records: Vec<_> =
                 positions.iter().map(|&(partition, offset)| PartitionOffset { partition, offset }).collect();
             form.view(to.input("It must exist. Keys, values and headers are copied byte for byte, and the originals stay."), "Preview", move || {

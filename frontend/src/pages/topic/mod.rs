@@ -11,26 +11,32 @@ use leptos::prelude::*;
 use weir_model::history::SeriesName;
 use weir_model::topics::TopicDetail;
 
+use super::{ClusterName, records, topics};
+use crate::components::chart::{self, Chart, Unit};
+use crate::components::layout::{self, Tab};
+use crate::components::{self, figure, keyed, states, text};
 use crate::location;
-use crate::components::{figure, keyed, self, states, text};
-use crate::components::chart::{Chart, Unit, self};
-use crate::components::layout::{Tab, self};
 use crate::remote::{Remote, Watch};
 use crate::route::{Place, Route, TopicTab};
-use super::{ClusterName, records, topics};
-
 
 const TABS: [(&str, TopicTab); 7] = [
     ("Partitions", TopicTab::Partitions),
     ("Records", TopicTab::Records),
     ("Consumers", TopicTab::Consumers),
-    ("History", TopicTab::History), ("Retention", TopicTab::Retention), ("Promises", TopicTab::Promises), ("Settings", TopicTab::Settings),
+    ("History", TopicTab::History),
+    ("Retention", TopicTab::Retention),
+    ("Promises", TopicTab::Promises),
+    ("Settings", TopicTab::Settings),
 ];
 
 const CHARTS: [Chart; 3] = [
- Chart { title: "Offsets a minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
- Chart { title: "Bytes a minute (an estimate)", unit: Unit::Bytes, series: &[(SeriesName::BytesProduced, "Written")] },
- Chart { title: "Size on disk", unit: Unit::Bytes, series: &[(SeriesName::Size, "All replicas")] },
+    Chart { title: "Offsets a minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
+    Chart {
+        title: "Bytes a minute (an estimate)",
+        unit: Unit::Bytes,
+        series: &[(SeriesName::BytesProduced, "Written")],
+    },
+    Chart { title: "Size on disk", unit: Unit::Bytes, series: &[(SeriesName::Size, "All replicas")] },
 ];
 
 pub fn view(cluster: ClusterName, name: String) -> AnyView {
@@ -47,7 +53,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
         );
     let beside = view! {
         {text::copy_button("topic's name", move || name.get_value())}
-        {detail.show(|detail| topics::remarks(&detail.topic))}
+        {detail.show(move |detail| topics::remarks(&cluster.read_value(), &detail.topic))}
         {states::freshness(detail.status, detail.part(|detail| Some(detail.sampled_at)))}
         {components::actions::of_page(
             name.get_value(),
@@ -75,9 +81,15 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
                 TopicTab::Consumers => {
                     consumers::view(cluster, place(tab).path(&cluster.read_value()), watch())
                 }
-                TopicTab::History => chart::history(cluster.get_value(), move || place(tab).path(&cluster.read_value()), &CHARTS, ().into_any()),
- TopicTab::Retention => retention::view(cluster, name.get_value()),
- TopicTab::Promises => super::promises::list(cluster, Some(name.get_value())), TopicTab::Settings => {
+                TopicTab::History => chart::history(
+                    cluster.get_value(),
+                    move || place(tab).path(&cluster.read_value()),
+                    &CHARTS,
+                    ().into_any(),
+                ),
+                TopicTab::Retention => retention::view(cluster, name.get_value()),
+                TopicTab::Promises => super::promises::list(cluster, Some(name.get_value())),
+                TopicTab::Settings => {
                     configuration::view(place(TopicTab::Partitions).path(&cluster.read_value()), watch())
                 }
             },

@@ -3,17 +3,17 @@
 use gloo_net::http::Method;
 use leptos::prelude::*;
 use weir_model::access::Permission;
-use weir_model::changes::{ChangeKind, ConfigChange};
+use weir_model::changes::ChangeKind;
+use weir_model::changes::topics::ConfigChange;
 use weir_model::retention::{Forecast, ReplayWindow};
 
-use crate::{format, location, session};
-use crate::components::{controls, editing, icon, layout, states};
 use crate::components::actions::Action;
-use crate::components::form::{Checked, Field, Form, self};
+use crate::components::form::{self, Checked, Field, Form};
+use crate::components::{controls, editing, icon, layout, states};
 use crate::pages::{ClusterName, capacity};
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
-
+use crate::{format, location, session};
 
 const SUPPOSED: [&str; 2] = ["retention_ms", "retention_bytes"];
 
@@ -23,11 +23,14 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
         location::with_query(&format!("{}/retention", path.read_value()), &location::params(&SUPPOSED))
     });
     let label = "Declare a replay window";
-    let refusal = untrack(|| session::lacks_on(Permission::DestinationUpdate, Some(&cluster.read_value()), None, Some(&topic)));
+    let refusal = untrack(|| {
+        session::lacks_on(Permission::DestinationUpdate, Some(&cluster.read_value()), None, Some(&topic))
+    });
     let declare = match refusal {
         Some(reason) => controls::disabled(label.into(), reason),
         None => editing::add_button(label, move || {
-            let declared = forecast.data.get_untracked().and_then(|forecast| forecast.retention.replay_window_ms);
+            let declared =
+                forecast.data.get_untracked().and_then(|forecast| forecast.retention.replay_window_ms);
             editing::open("small", label.into(), move || declaration(path.get_value(), declared))
         }),
     };
@@ -54,10 +57,21 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
 fn supposition(path: &str, topic: &str) -> AnyView {
     let set = location::params(&SUPPOSED).into_iter().map(|(name, value)| (name.replace('_', "."), value));
     let change = ConfigChange { set: Some(set.collect()), remove: None };
-    let Some(words) = change.set.iter().flatten().map(|(name, value)| format!("{name} {value}")).reduce(|a, b| format!("{a} and {b}")) else {
+    let Some(words) = change
+        .set
+        .iter()
+        .flatten()
+        .map(|(name, value)| format!("{name} {value}"))
+        .reduce(|a, b| format!("{a} and {b}"))
+    else {
         return ().into_any();
     };
-    let review = Action::preview("Review this change", ChangeKind::ConfigChange, format!("{path}/config-changes"), change);
+    let review = Action::preview(
+        "Review this change",
+        ChangeKind::ConfigChange,
+        format!("{path}/config-changes"),
+        change,
+    );
     view! {
         {states::banner("info", icon::INFO, format!("These figures suppose {words}. Nothing has changed."))}
         <div class="toolbar">
@@ -77,10 +91,15 @@ fn amount(field: Field, setting: &str) -> Checked<Option<i64>> {
 
 fn what_if() -> AnyView {
     let given = |name| untrack(|| location::param(name)).unwrap_or_default();
-    let (time, size) = (Field::new("retention.ms", given(SUPPOSED[0])), Field::new("retention.bytes", given(SUPPOSED[1])));
-    let fields = form::row([time.input("Such as 36h or 7d. -1 is no limit."), size.input("For each partition, such as 512 MiB.")]);
+    let (time, size) =
+        (Field::new("retention.ms", given(SUPPOSED[0])), Field::new("retention.bytes", given(SUPPOSED[1])));
+    let fields = form::row([
+        time.input("Such as 36h or 7d. -1 is no limit."),
+        size.input("For each partition, such as 512 MiB."),
+    ]);
     let form = Form::new().view(fields, "Work it out", move || {
-        let [ms, bytes] = [amount(time, "ms")?, amount(size, "bytes")?].map(|value| value.map(|value| value.to_string()).unwrap_or_default());
+        let [ms, bytes] = [amount(time, "ms")?, amount(size, "bytes")?]
+            .map(|value| value.map(|value| value.to_string()).unwrap_or_default());
         location::go(&location::changed(&[(SUPPOSED[0], &ms), (SUPPOSED[1], &bytes)]));
         Ok(())
     });
@@ -88,14 +107,21 @@ fn what_if() -> AnyView {
 }
 
 fn declaration(path: String, declared: Option<i64>) -> AnyView {
-    let (form, window) = (Form::new(), Field::new("Replay window", declared.map(format::exact_duration).unwrap_or_default()));
+    let (form, window) =
+        (Form::new(), Field::new("Replay window", declared.map(format::exact_duration).unwrap_or_default()));
     let fields = view! {
         <p class="dim">"How far back its owners need to be able to replay it. Weir warns when its limits keep less. Nothing changes in Kafka."</p>
         {window.input("Such as 36h or 7d. Leave it empty to withdraw it.")}
     };
     form.view(fields.into_any(), "Save", move || {
         let body = ReplayWindow { replay_window_ms: amount(window, "ms")? };
-        editing::save(form, Method::PUT, format!("{path}/replay-window"), body, "The replay window is saved.".into());
+        editing::save(
+            form,
+            Method::PUT,
+            format!("{path}/replay-window"),
+            body,
+            "The replay window is saved.".into(),
+        );
         Ok(())
     })
 }

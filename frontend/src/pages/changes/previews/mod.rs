@@ -11,7 +11,6 @@ use crate::components::layout;
 use crate::components::table::{Column, Row, Sorted, table};
 use crate::pages::{ClusterName, transactions};
 
-
 pub fn view(cluster: ClusterName, preview: Preview) -> AnyView {
     let parts = [
         preview

@@ -1,15 +1,16 @@
 use leptos::prelude::*;
-use weir_model::changes::topics::{ConfigPreview, GroupLoss, PartitionCut, SettingChange, TopicPreview, TruncationPreview};
+use weir_model::changes::topics::{
+    ConfigPreview, GroupLoss, PartitionCut, SettingChange, TopicPreview, TruncationPreview,
+};
 use weir_model::producing::{RepublicationPreview, RepublishedRecord};
 use weir_model::settings::SettingSource;
 
-use crate::components::{layout, text};
-use crate::components::badge::{Tone, self};
+use super::listing;
+use crate::components::badge::{self, Tone};
 use crate::components::table::Column;
+use crate::components::{layout, text};
 use crate::pages::{ClusterName, capacity, settings};
 use crate::route::{Place, TopicTab};
-use super::listing;
-
 
 pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
     let side = |row: &SettingChange, value: &Option<String>, source: SettingSource| {
@@ -32,11 +33,15 @@ pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
         Column::new("The broker's verdict", verdict).class("prose"),
     ];
     let forecast = preview.forecast.map(|forecast| {
- let tiles = capacity::tiles(&forecast);
- let content = (text::dim(capacity::ESTIMATED), tiles, capacity::disks(cluster, Memo::new(move |_| forecast.disks.clone())));
- layout::section("What it would keep", ().into_any(), content.into_any())
-});
-(listing("Settings", preview.settings, |row| row.name.clone(), columns), forecast).into_any()
+        let tiles = capacity::tiles(&forecast);
+        let content = (
+            text::dim(capacity::ESTIMATED),
+            tiles,
+            capacity::disks(cluster, Memo::new(move |_| forecast.disks.clone())),
+        );
+        layout::section("What it would keep", ().into_any(), content.into_any())
+    });
+    (listing("Settings", preview.settings, |row| row.name.clone(), columns), forecast).into_any()
 }
 
 pub fn truncation(cluster: ClusterName, preview: TruncationPreview) -> AnyView {
@@ -94,14 +99,15 @@ fn losers(cluster: ClusterName, title: &'static str, groups: Vec<GroupLoss>) -> 
 
 pub fn republication(
     cluster: ClusterName,
-    RepublicationPreview { from, to, bytes, records }: RepublicationPreview,
+    RepublicationPreview { from, source, to, bytes, records }: RepublicationPreview,
 ) -> AnyView {
     let tiles = layout::tiles([
         ("Records", text::count(Some(records.len() as i64))),
         ("Size, at most", crate::format::size_text(bytes).into_any()),
         ("To", text::link(&cluster.read_value(), Place::topic(&to))),
     ]);
-    let source = Place::Topic(from, TopicTab::Records).href(&cluster.read_value());
+    let source =
+        source.map_or(Place::Topic(from, TopicTab::Records), Place::Source).href(&cluster.read_value());
     let offset = move |row: &RepublishedRecord| view! { <a href=format!("{source}?record={}-{}", row.partition, row.offset)>{text::code(row.offset)}</a> };
     let columns = vec![
         Column::new("Partition", |row: &RepublishedRecord| row.partition),

@@ -1,0 +1,325 @@
+//! Defining, changing and deleting sources.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use weir_model::access::Permission;
+use weir_model::audit::Administration;
+use weir_model::sources::{Backend, NewSource, Source, SourceStart, SourceUpdate};
+
+use crate::access::Reach;
+use crate::audit::Deed;
+use crate::clusters::{Cluster, Estate};
+use crate::decoding::checked_fields;
+use crate::directory::{Amendment, Defined, Directory};
+use crate::wording::{length_of_time, quoted, size};
+use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, topics};
+
+const MOST_SOURCES: usize = 100;
+const LEAST_KEPT_MS: i64 = 1000;
+const LEAST_KEPT_BYTES: i64 = 1024;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Definition {
+    pub id: String,
+    pub name: String,
+    pub cluster_id: String,
+    pub topic: String,
+    /// The instance that has its file. Without one it is on ClickHouse.
+    pub(super) host: Option<String>,
+    pub(super) start: Start,
+    pub(super) keep_ms: Option<i64>,
+    pub(super) keep_bytes: Option<i64>,
+    pub(super) columns: Vec<String>,
+    pub(super) is_paused: bool,
+    /// It stays until whoever can reach its table has dropped that.
+    pub is_deleted: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Start {
+    Earliest,
+    Latest,
+    Time(i64),
+}
+
+impl Defined for Definition {
+    const KIND: &str = "source";
+}
+
+impl Definition {
+    pub(super) fn backend(&self) -> Backend {
+        if self.host.is_some() { Backend::Sqlite } else { Backend::ClickHouse }
+    }
+
+    pub(crate) fn allows(&self, scope: &Scope, permission: Permission) -> Result<()> {
+        scope.require_on(permission, &Reach::of(None, std::slice::from_ref(&self.topic)))
+    }
+
+    pub(super) fn is_seen_by(&self, cluster: &Cluster, scope: &Scope) -> bool {
+        !self.is_deleted
+            && self.cluster_id == cluster.id
+            && self.allows(scope, Permission::SourceRead).is_ok()
+    }
+
+    fn new(asked: &NewSource, cluster_id: &str, estate: &Estate) -> Result<Self> {
+        let is_plain = |letter: u8| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == b'_';
+        if !(1..=48).contains(&asked.name.len()) || !asked.name.bytes().all(is_plain) {
+            return Err(Error::invalid("name: use up to 48 lower-case letters, digits and underscores."));
+        } else if !topics::could_exist(&asked.topic) {
+            return Err(Error::invalid(format!("topic: {} can't be a topic's name.", quoted(&asked.topic))));
+        }
+        let start = match (asked.start, asked.start_time) {
+            (None | Some(SourceStart::Earliest), None) => Start::Earliest,
+            (Some(SourceStart::Latest), None) => Start::Latest,
+            (None | Some(SourceStart::Time), Some(time)) => Start::Time(time.timestamp_millis().max(0)),
+            _ => return Err(Error::invalid("start_time: it goes with the start time, and only with that.")),
+        };
+        let host = match asked.backend.unwrap_or(Backend::Sqlite) {
+            Backend::Sqlite => Some(estate.shelves.become_host()?),
+            Backend::ClickHouse if estate.shelves.options.clickhouse.is_some() => None,
+            Backend::ClickHouse => {
+                return Err(Error::invalid("backend: weir.yaml names no clickhouse server."));
+            }
+        };
+        let bare = Self {
+            id: weir_store::new_id(),
+            name: asked.name.clone(),
+            cluster_id: cluster_id.to_owned(),
+            topic: asked.topic.clone(),
+            host,
+            start,
+            keep_ms: None,
+            keep_bytes: None,
+            columns: Vec::new(),
+            is_paused: false,
+            is_deleted: false,
+        };
+        bare.updated(&SourceUpdate {
+            paused: None,
+            keep_ms: asked.keep_ms,
+            keep_bytes: asked.keep_bytes,
+            columns: asked.columns.clone(),
+        })
+    }
+
+    fn updated(self, update: &SourceUpdate) -> Result<Self> {
+        let limit = |field: &str, asked: Option<i64>, now: Option<i64>, least: i64| match asked {
+            None => Ok(now),
+            Some(-1) => Ok(None),
+            Some(limit) if limit >= least => Ok(Some(limit)),
+            Some(_) => {
+                Err(Error::invalid(format!("{field}: it must be {least} or more, or -1 for no limit.")))
+            }
+        };
+        let columns =
+            update.columns.as_ref().map(|paths| checked_fields("columns", &paths.join(","))).transpose()?;
+        Ok(Self {
+            keep_ms: limit("keep_ms", update.keep_ms, self.keep_ms, LEAST_KEPT_MS)?,
+            keep_bytes: limit("keep_bytes", update.keep_bytes, self.keep_bytes, LEAST_KEPT_BYTES)?,
+            columns: columns.unwrap_or(self.columns),
+            is_paused: update.paused.unwrap_or(self.is_paused),
+            ..self
+        })
+    }
+
+    fn amendment(&self, before: Option<&Self>) -> Result<Amendment> {
+        let after = Some(self).filter(|after| !after.is_deleted);
+        type Wording = fn(&Definition) -> Option<String>;
+        let fields: [(&str, Wording); 6] = [
+            ("topic", |it| Some(it.topic.clone())),
+            ("backend", |it| Some(it.backend().as_str().into())),
+            ("paused", |it| Some(it.is_paused.to_string())),
+            ("keeps for", |it| it.keep_ms.map(length_of_time)),
+            ("keeps up to", |it| it.keep_bytes.map(size)),
+            ("columns", |it| Some(it.columns.join(", "))),
+        ];
+        let deed = Deed::about(
+            Administration::SourceChange,
+            &format!("the source {}", self.name),
+            before.is_some(),
+            after.is_some(),
+        );
+        let deed = fields
+            .into_iter()
+            .fold(deed, |deed, (name, of)| deed.step(name, before.and_then(of), after.and_then(of)));
+        Ok(Amendment::new(
+            Vec::from_iter((before != Some(self)).then_some(Self::edit(&self.id, Some(self))?)),
+            deed,
+        ))
+    }
+
+    /// On ClickHouse, a deleted source's table has its name until it is dropped.
+    fn holds_name(&self, name: &str) -> bool {
+        self.name == name && (!self.is_deleted || self.host.is_none())
+    }
+}
+
+impl Directory {
+    pub(crate) fn source(&self, cluster: &Cluster, scope: &Scope, name: &str) -> Result<&Definition> {
+        let found =
+            self.sources.values().find(|source| source.name == name && source.is_seen_by(cluster, scope));
+        found.ok_or_else(|| {
+            Error::not_found("source_not_found", format!("There is no source {}.", quoted(name)))
+        })
+    }
+}
+
+pub(crate) fn names_by_topic(cluster: &Cluster, scope: &Scope) -> HashMap<String, Vec<String>> {
+    let mut names = HashMap::<_, Vec<_>>::new();
+    for source in cluster.keeper.latest().sources.values().filter(|source| source.is_seen_by(cluster, scope))
+    {
+        names.entry(source.topic.clone()).or_default().push(source.name.clone());
+    }
+    names
+}
+
+/// A source that leaves weir.yaml stays, with its rows, until someone deletes it.
+pub(crate) async fn register_configured(estate: &Arc<Estate>) -> Result<()> {
+    for (cluster, asked) in &estate.shelves.options.configured {
+        let registering = estate.amend(None, |directory| {
+            let listing = directory
+                .listing_named(cluster)
+                .ok_or_else(|| Error::invalid(format!("cluster: there is no {}.", quoted(cluster))))?;
+            let fresh = Definition::new(asked, &listing.id, estate)?;
+            let known = directory.sources.values().find(|known| known.holds_name(&asked.name));
+            let wanted = match known {
+                None => fresh,
+                Some(known)
+                    if !known.is_deleted
+                        && (&known.cluster_id, &known.topic, known.backend())
+                            == (&fresh.cluster_id, &fresh.topic, fresh.backend()) =>
+                {
+                    let columns = if asked.columns.is_some() { fresh.columns } else { known.columns.clone() };
+                    Definition {
+                        keep_ms: fresh.keep_ms,
+                        keep_bytes: fresh.keep_bytes,
+                        columns,
+                        ..known.clone()
+                    }
+                }
+                Some(_) => {
+                    return Err(Error::invalid(
+                        "name: it has rows of another cluster, topic or backend. Give this one a new name.",
+                    ));
+                }
+            };
+            Ok(Amendment::unaudited(Vec::from_iter(
+                (known != Some(&wanted)).then_some(Definition::edit(&wanted.id, Some(&wanted))?),
+            )))
+        });
+        registering.await.map_err(|fault| Error {
+            detail: format!("the source {}: {}", asked.name, fault.detail),
+            ..fault
+        })?;
+    }
+    Ok(())
+}
+
+impl super::Shelves {
+    pub(super) fn configured(&self, name: &str) -> Option<&NewSource> {
+        self.options.configured.iter().map(|(_, asked)| asked).find(|asked| asked.name == name)
+    }
+}
+
+fn from_configuration() -> Error {
+    Error::new(
+        ErrorKind::Conflict,
+        "from_configuration",
+        "This source comes from weir.yaml. Change it there, or take it out and then delete it.",
+    )
+}
+
+impl Engine {
+    pub async fn create_source(&self, caller: &Caller, cluster: &str, asked: NewSource) -> Result<Source> {
+        let (cluster, scope) = (self.cluster(&caller.scope, cluster)?, &caller.scope);
+        let source = Definition::new(&asked, &cluster.id, &self.estate)?;
+        let (watched, sight, topic) = (cluster.clone(), scope.clone(), source.topic.clone());
+        let reading = async move {
+            topics::read_metadata(&watched.client, &sight, &topic, &watched.live_budget()).await
+        };
+        // With Kafka down it can still be defined, and lands once Kafka is back.
+        drop(self.tasks.read(reading).await?);
+        source.allows(scope, Permission::SourceManage)?;
+        let creating = self.estate.amend(Some(&caller.actor), |directory| {
+            let conflict = |code, detail: String| Err(Error::new(ErrorKind::Conflict, code, detail));
+            match directory.sources.values().find(|known| known.holds_name(&source.name)) {
+                Some(known) if known.is_deleted => {
+                    conflict("name_taken", "A source of this name is still being deleted.".into())
+                }
+                Some(_) => conflict("name_taken", "There is a source of this name already.".into()),
+                None if directory.sources.values().filter(|known| !known.is_deleted).count()
+                    >= MOST_SOURCES =>
+                {
+                    conflict("too_many_sources", format!("Weir keeps {MOST_SOURCES} sources at most."))
+                }
+                None => source.amendment(None),
+            }
+        });
+        creating.await?;
+        self.find_source(scope, &cluster.name, &source.name).await
+    }
+
+    pub async fn update_source(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        name: &str,
+        update: SourceUpdate,
+    ) -> Result<Source> {
+        let configured = self.estate.shelves.configured(name);
+        self.amend_source(caller, cluster, name, |source| match configured {
+            Some(asked)
+                if update.keep_ms.or(update.keep_bytes).is_some()
+                    || update.columns.is_some() && asked.columns.is_some() =>
+            {
+                Err(from_configuration())
+            }
+            _ => source.updated(&update),
+        })
+        .await?;
+        self.find_source(&caller.scope, cluster, name).await
+    }
+
+    /// It waits a moment for the table to be dropped, so that the name is free.
+    pub async fn delete_source(&self, caller: &Caller, cluster: &str, name: &str) -> Result<()> {
+        let is_configured = self.estate.shelves.configured(name).is_some();
+        self.amend_source(caller, cluster, name, |source| {
+            if is_configured {
+                Err(from_configuration())
+            } else {
+                Ok(Definition { is_deleted: true, ..source })
+            }
+        })
+        .await?;
+        let is_due = |source: &Definition| {
+            source.name == name && source.is_deleted && !self.estate.shelves.is_elsewhere(source)
+        };
+        for _ in 0..60 {
+            if !self.estate.keeper.latest().sources.values().any(is_due) {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        Ok(())
+    }
+
+    async fn amend_source(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        name: &str,
+        change: impl Fn(Definition) -> Result<Definition>,
+    ) -> Result<()> {
+        let cluster = self.cluster(&caller.scope, cluster)?;
+        let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            let before = directory.source(&cluster, &caller.scope, name)?;
+            before.allows(&caller.scope, Permission::SourceManage)?;
+            change(before.clone())?.amendment(Some(before))
+        });
+        amending.await.map(drop)
+    }
+}

@@ -1,0 +1,138 @@
+//! The sources that weir.yaml names, and where sources keep their rows.
+
+use std::path::PathBuf;
+
+use actix_web::http::Uri;
+use serde::Deserialize;
+use weir_engine::{ClickHouseOptions, ClusterOptions, SourceOptions};
+use weir_model::sources::{Backend, NewSource, SourceStart};
+
+use super::references::Text;
+use super::written::{Word, bytes, seconds};
+
+const SPARE_BYTES: i64 = 512 << 20;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    name: Text,
+    cluster: Option<Text>,
+    topic: Text,
+    backend: Option<Word<Backend>>,
+    start: Option<Text>,
+    keep_for: Option<Text>,
+    keep_up_to: Option<Text>,
+    columns: Option<Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Storage {
+    min_free_disk: Option<Text>,
+    group_prefix: Option<Text>,
+    clickhouse: Option<ClickHouse>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ClickHouse {
+    url: Text,
+    database: Option<Text>,
+    username: Option<Text>,
+    password: Option<Text>,
+}
+
+pub fn resolve(
+    sources: Vec<Source>,
+    storage: Storage,
+    folder: PathBuf,
+    clusters: &[ClusterOptions],
+) -> Result<SourceOptions, String> {
+    let mut configured = Vec::<(String, NewSource)>::new();
+    for source in sources {
+        let name = source.name.0.clone();
+        let is_repeated = configured.iter().any(|(_, known)| known.name == name);
+        let resolved =
+            if is_repeated { Err("name: it is given twice".into()) } else { source.resolve(clusters) };
+        configured.push(resolved.map_err(|fault| format!("the source {name}: {fault}"))?);
+    }
+    let in_storage = |fault| format!("source_storage: {fault}");
+    Ok(SourceOptions {
+        folder,
+        spare_bytes: amount("min_free_disk", storage.min_free_disk, bytes)
+            .map_err(in_storage)?
+            .unwrap_or(SPARE_BYTES)
+            .unsigned_abs(),
+        group_prefix: storage.group_prefix.map_or("weir-source-".into(), |prefix| prefix.0),
+        clickhouse: storage.clickhouse.map(ClickHouse::resolve).transpose().map_err(in_storage)?,
+        configured,
+    })
+}
+
+fn amount(
+    field: &str,
+    written: Option<Text>,
+    read: fn(&str) -> Result<i64, &'static str>,
+) -> Result<Option<i64>, String> {
+    written
+        .map(|Text(written)| {
+            read(written.trim()).map_err(|mend| format!("{field}: \"{written}\" is not {mend}"))
+        })
+        .transpose()
+}
+
+impl Source {
+    fn resolve(self, clusters: &[ClusterOptions]) -> Result<(String, NewSource), String> {
+        let cluster = match (self.cluster, clusters) {
+            (Some(Text(name)), _) => name,
+            (None, [only]) => only.name.clone(),
+            (None, _) => return Err("cluster: say which".into()),
+        };
+        let written = self.start.map_or("earliest".into(), |start| start.0.trim().to_owned());
+        let (start, start_time) =
+            match SourceStart::parse(&written.to_lowercase()).filter(|start| *start != SourceStart::Time) {
+                Some(start) => (start, None),
+                None => {
+                    let time = written.parse().map_err(|_| {
+                    format!(
+                        "start: \"{written}\" is not earliest, latest, or a time such as 2026-01-31T10:00:00Z"
+                    )
+                })?;
+                    (SourceStart::Time, Some(time))
+                }
+            };
+        let source = NewSource {
+            name: self.name.0,
+            topic: self.topic.0,
+            backend: self.backend.map(|Word(backend)| backend),
+            start: Some(start),
+            start_time,
+            keep_ms: amount("keep_for", self.keep_for, seconds)?.map(|seconds| seconds.saturating_mul(1000)),
+            keep_bytes: amount("keep_up_to", self.keep_up_to, bytes)?,
+            columns: self.columns,
+        };
+        Ok((cluster, source))
+    }
+}
+
+impl ClickHouse {
+    fn resolve(self) -> Result<ClickHouseOptions, String> {
+        let (url, database) =
+            (self.url.0.trim().to_owned(), self.database.map_or("default".into(), |name| name.0));
+        if url.contains('@')
+            || !url.parse().is_ok_and(|uri: Uri| matches!(uri.scheme_str(), Some("http" | "https")))
+        {
+            return Err("clickhouse.url: give its HTTP interface, as in http://clickhouse:8123, with the username and password apart".into());
+        } else if database.is_empty()
+            || !database.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        {
+            return Err("clickhouse.database: use letters, digits and underscores".into());
+        }
+        Ok(ClickHouseOptions {
+            url,
+            database,
+            username: self.username.map(|name| name.0),
+            password: self.password.map(|password| password.0),
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! What a source's matching rows add up to. Each bar and each value narrows the search.
+
+use gloo_net::http::Method;
+use leptos::prelude::*;
+use weir_model::Time;
+use weir_model::access::Permission;
+use weir_model::sources::{Facet, Facets, Histogram, Source, SourceUpdate};
+
+use super::{Browse, options, paths, query};
+use crate::components::form::Form;
+use crate::components::{controls, editing, figure, states, text, when};
+use crate::remote::{Remote, Watch};
+use crate::{format, location, session};
+
+pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
+    let facets = Remote::<Facets>::new(Watch::Nothing, move || browse.path("facets", &query::of_facets()));
+    Effect::watch(move || browse.again.track(), move |_, _, _| facets.status.reload(), false);
+    let (form, generations) = (Form::new(), source.part(|source| source.generation.unwrap_or(1)));
+    let generation = move || {
+        let numbers = move || {
+            Vec::from_iter(
+                (1..=generations.get()).rev().map(|number| (number.to_string(), number.to_string())),
+            )
+        };
+        let choose =
+            |number: String| location::go(&location::changed(&[("generation", &number), ("cursor", "")]));
+        controls::select("Generation", Signal::derive(numbers), move || browse.generation.get(), choose)
+    };
+    let may_keep = source.part(|source| {
+        source.columns != query::fields()
+            && session::lacks_on(Permission::SourceManage, Some(&source.cluster), None, Some(&source.topic))
+                .is_none()
+    });
+    let keep = move |_| {
+        let update = SourceUpdate { columns: Some(query::fields()), ..SourceUpdate::default() };
+        editing::save(
+            form,
+            Method::PATCH,
+            browse.base.get_value(),
+            update,
+            "The source now opens with these columns.".into(),
+        );
+    };
+    let failure = move || {
+        let problem = facets.status.problem.get().filter(|_| !browse.rows.read().is_empty())?;
+        Some(states::banner(
+            "warning",
+            crate::components::icon::ALERT,
+            format!("Could not count the matches. {}", problem.detail),
+        ))
+    };
+    view! {
+        <section class="card facets" aria-label="Facets" aria-busy=move || facets.status.is_stale.get().to_string()>
+            <div class="toolbar">
+                <strong class="cluster">{facets.show(|facets| (figure::count(&facets.matches, "Matching rows"), " matching rows").into_any())}</strong>
+                {controls::narrowed_by(&["since", "until", "landed_since", "landed_until"])}
+                <span class="cluster push">
+                    {when(move || generations.get() > 1, generation)}
+                    <button class="link" aria-haspopup="dialog" on:click=move |_| options::open(browse)>"Choose fields"</button>
+                    <button class="link" hidden=move || !may_keep.get() on:click=keep>"Keep these columns"</button>
+                </span>
+            </div>
+            {form.alert()}
+            {failure}
+            {facets.show(|facets| facets.histogram.as_ref().map(|bars| histogram(bars, sign(facets))).into_any())}
+            <div class="facet-list">{facets.show(|facets| facets.facets.iter().map(|one| facet(one, sign(facets))).collect_view().into_any())}</div>
+        </section>
+    }
+    .into_any()
+}
+
+fn sign(facets: &Facets) -> &'static str {
+    if facets.matches.reason.is_some() { "≈ " } else { "" }
+}
+
+fn histogram(Histogram { start, step_ms, counts }: &Histogram, sign: &str) -> AnyView {
+    let most = counts.iter().copied().max().unwrap_or(0).max(1);
+    let time = |index: usize| {
+        Time::from_timestamp_millis(start.timestamp_millis() + index as i64 * step_ms).unwrap_or_default()
+    };
+    let bars = counts.iter().enumerate().map(|(index, count)| {
+        let [since, until] = [index, index + 1].map(|index| format::rfc_3339(time(index)));
+        let href = location::changed(&[("since", &since), ("until", &until), ("cursor", "")]);
+        let label = format!("{sign}{} in {} from {}", format::counted(*count, "row"), format::duration(*step_ms), format::clock(time(index)).0);
+        // Ninety stops would bury the rest of the page. The options have the same ranges for a keyboard.
+        view! {
+            <a href=href tabindex="-1" title=label>
+                <i class:empty=*count == 0 style:height=format!("{}%", *count as f64 * 100.0 / most as f64)></i>
+            </a>
+        }
+    });
+    view! {
+        <div class="histogram" aria-hidden="true">{bars.collect_view()}</div>
+        <div class="histogram-times dim">{text::time(time(0))}{text::time(time(counts.len()))}</div>
+    }
+    .into_any()
+}
+
+fn facet(Facet { field, values }: &Facet, sign: &str) -> AnyView {
+    let steps = Vec::from_iter(
+        field.splitn(if field.starts_with("headers.") { 2 } else { usize::MAX }, '.').map(str::to_owned),
+    );
+    let values = values.iter().map(|value| {
+        let href = value.json.as_ref().map(|json| {
+            let condition = format!("{} == {json}", paths::in_cel(&steps));
+            let filter = location::param("filter")
+                .map_or(condition.clone(), |current| paths::both(&current, &condition));
+            location::changed(&[("filter", &filter), ("cursor", "")])
+        });
+        let shown = value
+            .json
+            .as_ref()
+            .map_or("An object or a list".into(), |json| serde_json::from_str(json).unwrap_or(json.clone()));
+        view! {
+            <li>
+                <a class="clipped" href=href>{format::name(&shown)}</a>
+                " "
+                {text::dim(format!("{sign}{}", format::count(value.count)))}
+            </li>
+        }
+    });
+    view! {
+        <div>
+            {text::identifier(field)}
+            <ul aria-label=format!("Values of {field}")>{values.collect_view()}</ul>
+        </div>
+    }
+    .into_any()
+}

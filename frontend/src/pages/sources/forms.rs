@@ -1,0 +1,103 @@
+//! Defining a source, and changing what it keeps.
+
+use gloo_net::http::Method;
+use leptos::prelude::*;
+use weir_model::sources::{Backend, NewSource, Source, SourceStart, SourceUpdate};
+
+use crate::components::form::{self, Checked, Field, Form};
+use crate::components::{editing, hold, when};
+use crate::route::Place;
+use crate::{api, format, location};
+
+#[derive(Clone, Copy)]
+struct Limits(Field, Field);
+
+impl Limits {
+    fn new(ms: Option<i64>, bytes: Option<i64>) -> Self {
+        let size = |bytes: i64| {
+            if bytes % (1 << 20) == 0 { format!("{} MiB", bytes >> 20) } else { bytes.to_string() }
+        };
+        Self(
+            Field::new("Keep for", ms.map(format::exact_duration).unwrap_or_default()),
+            Field::new("Keep up to", bytes.map(size).unwrap_or_default()),
+        )
+    }
+
+    fn view(self) -> AnyView {
+        form::row([
+            self.0.input("After landing, such as 90d. Empty is for ever."),
+            self.1.input("Such as 20 GiB. Empty is no limit."),
+        ])
+    }
+
+    fn read(self) -> Checked<(Option<i64>, Option<i64>)> {
+        let size = |field: Field| {
+            format::whole_number(&format::exact_setting("bytes", &field.text()))
+                .ok_or_else(|| field.fault("give a size such as 20 GiB"))
+        };
+        Ok((self.0.optional(Field::duration)?, self.1.optional(size)?))
+    }
+}
+
+pub fn define(cluster: String) {
+    editing::open("small", "Define a source".into(), move || {
+        let (form, limits, cluster) = (Form::new(), Limits::new(None, None), cluster.clone());
+        let [name, topic, backend, start, time] =
+            ["Name", "Topic", "Store", "Start at", "Time"].map(|label| Field::new(label, ""));
+        let fields = view! {
+            {topic.input("")}
+            {name.input("Lower-case letters, digits and underscores. By default, made from the topic's.")}
+            {form::row([
+                backend.choice(Backend::ALL.iter().map(|backend| (backend.as_str(), super::backend(*backend)))),
+                start.choice([("earliest", "The earliest record"), ("latest", "The next record"), ("time", "A time")]),
+            ])}
+            {when(move || start.is("time"), move || time.time_input(""))}
+            {limits.view()}
+        };
+        form.view(fields.into_any(), "Start landing", move || {
+            let ((keep_ms, keep_bytes), topic) = (limits.read()?, topic.filled()?);
+            let source = NewSource {
+                name: name
+                    .filled()
+                    .unwrap_or_else(|_| format!("{:.48}", topic.to_lowercase().replace(['.', '-'], "_"))),
+                topic,
+                backend: Backend::parse(&backend.text()),
+                start: SourceStart::parse(&start.text()),
+                start_time: start.is("time").then(|| time.time()).transpose()?,
+                keep_ms,
+                keep_bytes,
+                columns: None,
+            };
+            let path = Place::Sources.path(&cluster);
+            form.send(async move { api::post::<Source>(&path, &source).await }, |source| {
+                location::go(&Place::Source(source.name).href(&source.cluster))
+            });
+            Ok(())
+        })
+    });
+}
+
+pub fn limit(path: String, source: Source) {
+    editing::open("small", format!("Change what {} keeps", source.name), move || {
+        let (form, limits, path) =
+            (Form::new(), Limits::new(source.keep_ms, source.keep_bytes), StoredValue::new(path.clone()));
+        let save = move || match limits.read() {
+            Ok((ms, bytes)) => {
+                let update = SourceUpdate {
+                    keep_ms: ms.or(Some(-1)),
+                    keep_bytes: bytes.or(Some(-1)),
+                    ..SourceUpdate::default()
+                };
+                editing::save(form, Method::PATCH, path.get_value(), update, "The limits are saved.".into());
+            }
+            Err(fault) => form.failure.set(Some(fault)),
+        };
+        view! {
+            <p>"Rows beyond these limits are deleted for good, the first to land first."</p>
+            {limits.view()}
+            {form.alert()}
+            <div class="toolbar">{hold::button("Save, and delete what is beyond".into(), save)}</div>
+        }
+        .into_any()
+    });
+}

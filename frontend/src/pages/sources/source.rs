@@ -1,0 +1,109 @@
+//! One source: its rows, and its health.
+
+use gloo_net::http::Method;
+use leptos::prelude::*;
+use weir_model::access::Permission;
+use weir_model::alerts::Origin;
+use weir_model::sources::{Source, SourceUpdate};
+
+use super::{forms, health};
+use crate::components::form::Form;
+use crate::components::layout::{self, Tab};
+use crate::components::{controls, editing, figure, icon, keyed, states, text};
+use crate::pages::{ClusterName, records};
+use crate::remote::{Remote, Watch};
+use crate::route::Place;
+use crate::{api, location, session};
+
+pub fn view(cluster: ClusterName, name: String) -> AnyView {
+    let place = Place::Source(name);
+    let (path, href) = (
+        StoredValue::new(place.path(&cluster.read_value())),
+        StoredValue::new(place.href(&cluster.read_value())),
+    );
+    let source = Remote::<Source>::new(Watch::Cluster(cluster.get_value()), move || path.get_value());
+    let form = Form::new();
+    let beside = (source.show(super::state), source.show(move |shown| buttons(shown, path, source, form)));
+    let loaded = states::loaded(source, "the source", move || {
+        let is_health = || location::param("tab").is_some();
+        let tabs = move || {
+            layout::tabs([("Records", ""), ("Health", "health")].map(|(label, tab)| Tab {
+                label,
+                href: location::with_query(&href.read_value(), &[("tab", tab)]),
+                is_current: is_health() != tab.is_empty(),
+                count: None,
+            }))
+        };
+        let content = keyed(
+            move || Some(is_health()),
+            move |is_health| {
+                if is_health { health::view(source) } else { records::retained(cluster, source) }
+            },
+        );
+        view! {
+            {form.alert()}
+            {source.show(|source| source.message.clone().map(|message| states::banner("warning", icon::ALERT, message)).into_any())}
+            {source.show(tiles)}
+            {tabs}
+            {content}
+        }
+        .into_any()
+    });
+    (layout::heading(place.title(), beside.into_any()), loaded).into_any()
+}
+
+fn tiles(source: &Source) -> AnyView {
+    layout::tiles([
+        ("Topic", text::link(&source.cluster, Place::topic(&source.topic))),
+        ("Rows", text::count(source.rows)),
+        ("Storage", super::storage(source)),
+        ("Landed in the last minute", figure::count(&source.rows_last_minute, "Rows in the last minute")),
+        ("Since the last arrival", super::last_arrival(source)),
+        ("Kafka lag", super::kafka_lag(source)),
+    ])
+}
+
+fn buttons(shown: &Source, path: StoredValue<String>, source: Remote<Source>, form: Form) -> AnyView {
+    let refusal = session::lacks_on(Permission::SourceManage, Some(&shown.cluster), None, Some(&shown.topic));
+    let fixed = refusal
+        .clone()
+        .or((shown.origin == Origin::Configuration).then(|| "It comes from weir.yaml.".into()));
+    let button = |label: &'static str, refusal: Option<String>, press: Box<dyn Fn()>| match refusal {
+        Some(reason) => controls::disabled(label.into(), reason),
+        None => view! { <button on:click=move |_| press()>{label}</button> }.into_any(),
+    };
+    let (paused, edited, index, title) = (
+        !shown.paused,
+        shown.clone(),
+        Place::Sources.href(&shown.cluster),
+        format!("Delete the source {}", shown.name),
+    );
+    let pause = move || {
+        let (path, update) =
+            (path.get_value(), SourceUpdate { paused: Some(paused), ..SourceUpdate::default() });
+        form.send(async move { api::call(Method::PATCH, &path, &update).await }, move |updated| {
+            source.replace(updated)
+        });
+    };
+    let delete = move || {
+        let (path, index) = (path.get_value(), index.clone());
+        editing::confirm(
+            title.clone(),
+            "Its rows are deleted for good, and Kafka may no longer have those records.",
+            move |form| {
+                let (path, index) = (path.clone(), index.clone());
+                form.send(async move { api::call::<()>(Method::DELETE, &path, &()).await }, move |()| {
+                    location::go(&index)
+                });
+            },
+        )
+    };
+    view! {
+        <div class="page-actions push">
+            {button(if paused { "Pause" } else { "Resume" }, refusal, Box::new(pause))}
+            {button("Change what it keeps", fixed.clone(), Box::new(move || forms::limit(path.get_value(), edited.clone())))}
+            {button("Delete", fixed, Box::new(delete))}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,65 @@
+import { audit } from "../support/audit.ts";
+import { button, checkbox, column, dialog, link, rows, tab, table, textbox, title } from "../support/find.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { times } from "../support/seed.ts";
+import { expectApplied, hold } from "../support/steps.ts";
+
+test("a source is defined, searched by its facets, replayed from and deleted", async ({ page, witness }) => {
+  await witness.createTopics({ "kept.invoices": 1, "kept.again": 1 });
+  const invoice = (index: number) => ({
+    key: `invoice-${index}`,
+    value: JSON.stringify({ total: index, status: index % 30 === 7 ? "disputed" : "paid" }),
+    timestamp: Date.parse("2024-03-10T12:00:00Z") + index * index * 500,
+  });
+  await witness.produce("kept.invoices", times(90, invoice));
+  await page.goto("/clusters/shop/sources");
+  await button(page, "Define a source").click();
+  await textbox(page, "Topic").fill("kept.invoices");
+  await textbox(page, "Keep for").fill("90d");
+  await audit(page, "source form");
+  await button(page, "Start landing").click();
+  await expect(title(page)).toHaveText("kept_invoices");
+  await expect(rows(page, "Records")).toHaveCount(50);
+  await witness.ask("delete_records", { topic: "kept.invoices", partition: 0, offset: 90 });
+
+  await button(page, "Choose fields").click();
+  await checkbox(page, "value.status").check();
+  await button(page, "Apply").click();
+  const values = page.getByRole("list", { name: "Values of value.status" }).getByRole("listitem");
+  await expect(values).toHaveText(["paid 87", "disputed 3"]);
+  await button(page, "Keep these columns").click();
+  await expect(button(page, "Keep these columns")).toBeHidden();
+  await audit(page, "source rows");
+  await page.goto("/clusters/shop/sources/kept_invoices");
+  await link(page, "disputed").click();
+  await expect(column(page, "Records", 3)).toHaveText(["67", "37", "7"]);
+  await link(page, "Open offset 7 of partition 0").click();
+  await expect(dialog(page, "Offset 7 of partition 0")).toContainText(/Landed.*invoice-7/);
+  await page.keyboard.press("Escape");
+
+  await checkbox(page, "Select offset 7 of partition 0").check();
+  await button(page, "Publish again").click();
+  await textbox(page, "To the topic").fill("kept.again");
+  await button(page, "Preview").click();
+  await hold(page, "Publish 1 record");
+  await expectApplied(page);
+  expect(await witness.ask("consume", { topic: "kept.again" })).toHaveLength(1);
+
+  await page.goto("/clusters/shop/topics");
+  await checkbox(page, "Only those with a source").check();
+  await page.goto("/clusters/shop/topics");
+  await expect(rows(page, "Topics")).toHaveCount(1);
+  await link(table(page, "Topics"), "Source kept_invoices").click();
+  await tab(page, "Health").click();
+  await expect(rows(page, "Partitions").getByRole("cell")).toHaveText(["0", "90", "90", "90", "0"]);
+  await button(page, "Pause").click();
+  await expect(button(page, "Resume")).toBeVisible();
+  await audit(page, "source health");
+  await page.goto("/sources");
+  await expect(rows(page, "Sources")).toContainText([/kept_invoices.*Paused.*90/]);
+  await audit(page, "sources");
+  await link(page, "kept_invoices").click();
+  await button(page, "Delete").click();
+  await hold(page, "Delete the source kept_invoices");
+  await expect(page.getByText("No sources")).toBeVisible();
+});
