@@ -1,11 +1,13 @@
 //! Weir: an operations console for Apache Kafka.
 
+mod cli;
 mod config;
 mod http;
 mod logging;
 mod maintenance;
 mod routes;
 mod server;
+mod yaml;
 
 use std::error::Error;
 use std::io::Write;
@@ -21,7 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const BAD_CONFIGURATION: u8 = 2;
 
 #[derive(Parser)]
-#[command(name = "weir", version, about)]
+#[command(name = "weir", version, about, after_help = cli::HELP)]
 enum Command {
     /// Serve the API and the app
     Serve(Box<config::Flags>),
@@ -32,6 +34,10 @@ enum Command {
     /// Back up or copy Weir's database
     #[command(subcommand)]
     Database(maintenance::DatabaseCommand),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    #[command(flatten)]
+    Client(Box<cli::Command>),
 }
 
 fn main() -> ExitCode {
@@ -41,6 +47,8 @@ fn main() -> ExitCode {
             Err(error) => return fail(&error, ExitCode::from(BAD_CONFIGURATION)),
         },
         Command::Openapi => print_openapi(),
+        Command::Completions { shell } => print_completions(shell),
+        Command::Client(command) => return cli::run(*command),
         Command::RecoverAdmin(flags) => maintenance::recover_admin(flags),
         Command::Database(command) => maintenance::run(command),
     };
@@ -49,6 +57,12 @@ fn main() -> ExitCode {
 
 fn print_openapi() -> Result<(), Box<dyn Error>> {
     Ok(std::io::stdout().write_all(http::openapi::document().to_yaml()?.as_bytes())?)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<(), Box<dyn Error>> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <Command as clap::CommandFactory>::command(), "weir", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }
 
 fn fail(error: &dyn std::fmt::Display, code: ExitCode) -> ExitCode {

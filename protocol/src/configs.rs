@@ -63,6 +63,26 @@ impl Client {
         match_up(topics, answer.map(read)).into_iter().collect()
     }
 
+    /// What each topic sets for itself.
+    pub async fn topic_overrides(
+        &self,
+        topics: Vec<Arc<str>>,
+        budget: &Budget,
+    ) -> Outcomes<Arc<str>, Vec<ConfigEntry>> {
+        let plain = |version| {
+            request(TOPIC, &topics, None, version)
+                .with_include_synonyms(false)
+                .with_include_documentation(false)
+        };
+        let answer = self.ask_any(budget, plain).await.map(|mut response| {
+            for resource in &mut response.results {
+                resource.configs.retain(|entry| source(entry.config_source) == ConfigSource::Topic);
+            }
+            read(response)
+        });
+        match_up(topics, answer).into_iter().collect()
+    }
+
     /// Only that broker knows its own settings.
     pub async fn broker_config(
         &self,

@@ -90,6 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
     fetch = commands.add_parser("fetch", help="download Kafka's jars, and print where they are")
     fetch.add_argument("versions", nargs="*", default=[java.DEFAULT_KAFKA], metavar="VERSION")
 
+    commands.add_parser("java-client-jars", help="download what a generated Java client needs")
     # These two pass every argument on, so they are dispatched before parsing and listed here for the help.
     commands.add_parser("openapi-generator", help="run openapi-generator")
     commands.add_parser("python", help="run Python with the test requirements installed")
@@ -146,6 +147,9 @@ def run(arguments: list[str]) -> None:
             with contextlib.closing(Workspace()) as workspace:
                 for version in given.versions:
                     print(java.kafka_jars(workspace, version))
+        case "java-client-jars":
+            with contextlib.closing(Workspace()) as workspace:
+                print(java.java_client_jars(workspace))
         case "oidc":
             with contextlib.closing(Workspace()) as workspace:
                 command = oidc_command(workspace)

@@ -11,6 +11,13 @@ from weir_rig.processes import Workspace
 DEFAULT_KAFKA = "4.4.0"
 OPENAPI_GENERATOR = "7.27.0"
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+JAVA_CLIENT_LIBRARIES = [
+    "com.fasterxml.jackson.datatype:jackson-datatype-jsr310:2.19.2",
+    "com.google.code.findbugs:jsr305:3.0.2",
+    "jakarta.annotation:jakarta.annotation-api:1.3.5",
+    "org.apache.httpcomponents:httpmime:4.5.14",
+    "org.openapitools:jackson-databind-nullable:0.2.6",
+]
 
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m")
 OPTIMISED = ("-XX:+UseSerialGC", "-Xms1g", "-Xmx1g")
@@ -54,6 +61,14 @@ def openapi_generator_command(workspace: Workspace) -> list[str]:
 
     directory = cached("jars", f"openapi-generator-{OPENAPI_GENERATOR}", download)
     return ["java", *QUICK_START, "-jar", str(directory / f"openapi-generator-cli-{OPENAPI_GENERATOR}.jar")]
+
+
+def java_client_jars(workspace: Workspace) -> Path:
+    def download(directory: Path) -> None:
+        project = workspace.write("pom.xml", pom(JAVA_CLIENT_LIBRARIES))
+        run_maven(workspace, "copy-dependencies", directory, "-f", str(project))
+
+    return cached("jars", f"java-client-{OPENAPI_GENERATOR}", download)
 
 
 def server_command(workspace: Workspace, jars: Path, *main: str, optimised: bool = False) -> list[str]:

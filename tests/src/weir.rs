@@ -38,6 +38,14 @@ impl Weir {
         command
     }
 
+    /// The CLI, pointed at this Weir. The line is split at its spaces.
+    pub fn cli(&self, line: &str) -> Command {
+        let mut command = Command::new(Self::binary());
+        command.args(line.split_whitespace()).env_clear().stdin(Stdio::null());
+        command.env("WEIR_URL", &self.admin.url).env("WEIR_TOKEN", TOKEN);
+        command
+    }
+
     pub fn start(arguments: &[&str]) -> Self {
         Self::start_with(arguments, &[])
     }

@@ -16,6 +16,7 @@ mod database;
 mod decoding;
 mod directory;
 mod error;
+mod gates;
 mod groups;
 pub mod history;
 mod lease;
@@ -34,6 +35,7 @@ mod schemas;
 mod settings;
 mod signals;
 mod sources;
+mod state;
 mod status;
 mod tasks;
 mod topics;
@@ -66,6 +68,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use records::{Feed, RecordAddress, RecordRequest};
 pub use signals::{News, Signals};
 pub use sources::{ClickHouseOptions, RowRequest, SourceOptions};
+pub use web::web_tls;
 pub use weir_protocol::Address;
 pub use weir_store::{Location, copy_database};
 
@@ -103,6 +106,7 @@ pub struct Engine {
     /// One for each core, shared by all scans.
     scan_threads: Arc<Semaphore>,
     tails: Arc<Semaphore>,
+    gates: Semaphore,
 }
 
 impl Engine {
@@ -148,6 +152,7 @@ impl Engine {
                 std::thread::available_parallelism().map_or(1, usize::from),
             )),
             tails: Arc::new(Semaphore::new(records::TAILS_AT_ONCE)),
+            gates: Semaphore::new(gates::GATES_AT_ONCE),
         };
         runtime.spawn(engine.database.clone().keep_pruning());
         runtime.spawn(alerts::keep_delivering(engine.estate.clone()));

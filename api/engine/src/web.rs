@@ -53,3 +53,14 @@ pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
     let causes = std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string);
     format!("{:.400}", causes.collect::<Vec<_>>().join(": "))
 }
+
+/// What a client of one URL needs. Plain HTTP does without the time that loading the authorities takes.
+pub fn web_tls(is_https: bool) -> Result<rustls::ClientConfig, String> {
+    if is_https {
+        return Tls::for_https(&[]);
+    }
+    let builder =
+        rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().map_err(|error| error.to_string())?;
+    Ok(builder.with_root_certificates(rustls::RootCertStore::empty()).with_no_client_auth())
+}

@@ -1,7 +1,5 @@
 //! weir.yaml.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -14,8 +12,7 @@ use super::references::{self, Text};
 use super::sources;
 use super::values::{BasePath, Listen, Period, Proxies, PublicUrl};
 use crate::logging::LogFormat;
-
-const LARGEST_FILE: usize = 1 << 20;
+use crate::yaml;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -69,24 +66,12 @@ impl From<Oidc> for Provider {
 /// Paths in it start from `folder`, so that it means the same from any working directory.
 pub fn read(path: &Path, folder: &Path) -> Result<Settings, String> {
     references::start_from(folder);
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes));
-    let settings = read.map_err(|error| format!("it can't be read: {error}")).and_then(|_| parse(&bytes));
+    let settings = yaml::read_file(path, 1).and_then(|bytes| parse(&bytes));
     settings.map_err(|cause| format!("{}: {cause}", path.display()))
 }
 
 fn parse(bytes: &[u8]) -> Result<Settings, String> {
-    if bytes.len() > LARGEST_FILE {
-        return Err("it is larger than 1 MiB, which no configuration needs".into());
-    }
-    // Text pasted from a web page or a chat has no-break spaces, which YAML does not count as spaces.
-    let pasted = std::str::from_utf8(bytes).map(|text| text.replace('\u{a0}', " "));
-    let bytes = pasted.as_ref().map_or(bytes, String::as_bytes);
-    // An excerpt in the message could show a database password on a nearby line.
-    let options = serde_saphyr::options! { with_snippet: false };
-    // The reader form also decodes the UTF-16 that Windows tools write.
-    let settings: Result<Option<Settings>, _> = serde_saphyr::from_reader_with_options(bytes, options);
-    settings.map(Option::unwrap_or_default).map_err(|error| error.to_string())
+    yaml::parse(bytes).map(Option::unwrap_or_default)
 }
 
 #[cfg(test)]

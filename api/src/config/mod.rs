@@ -7,7 +7,7 @@ mod references;
 mod sources;
 mod storage;
 mod values;
-mod written;
+pub mod written;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -12,6 +12,7 @@ mod groups;
 mod history;
 mod operations;
 mod paths;
+mod pipelines;
 mod previews;
 mod record_streams;
 mod records;
@@ -88,6 +89,7 @@ routes! {
     history: find_group_status, find_group_history, find_topic_history, find_cluster_history,
         list_broken_promises, list_concerns;
     operations: check_health, check_ready, read_metrics, read_openapi;
+    pipelines: wait_for_group, wait_for_health, find_state;
     previews: preview_offset_reset, preview_offset_import, preview_record_skip, preview_purge,
         preview_member_removal, preview_offset_deletion, preview_group_deletion, preview_config_change,
         preview_truncation, preview_topic_creation, preview_partition_addition, preview_topic_deletion,

@@ -1,9 +1,11 @@
 //! The routes that preview a change. Each stores one and touches nothing.
 
+use actix_web::HttpRequest;
 use actix_web::HttpResponse;
 use actix_web::web::{Data, Path};
 use weir_engine::Engine;
 use weir_model::acls::AclChange;
+use weir_model::changes::ChangeRequest;
 use weir_model::changes::groups::{ImportQuery, MemberRemoval, OfTopic, OffsetReset, TopicOffset};
 use weir_model::changes::topics::{ConfigChange, PartitionAddition, TopicCreation, Truncation};
 use weir_model::changes::{Change, NoFields};
@@ -36,10 +38,12 @@ macro_rules! previews {
         )]
         pub async fn $handler(
             $engine: Data<Engine>,
-            $caller: Actor,
+            caller: Actor,
             $path: Path<$path_type>,
-            Body($body): Body<$body_type>,
+            request: HttpRequest,
+            Body(body): Body<$body_type>,
         ) -> Result<HttpResponse, Refusal> {
+            let ($caller, $body) = (asking(caller, &request, &body), body);
             Ok(created($preview.await?))
         }
     )*};
@@ -151,4 +155,19 @@ pub async fn preview_offset_import(
     file: Upload,
 ) -> Result<HttpResponse, Refusal> {
     Ok(created(engine.preview_offset_import(&caller, &path.cluster, &path.group, query.0, file.0).await?))
+}
+
+/// The caller, with their request as the change is to remember it.
+fn asking(caller: Actor, request: &HttpRequest, body: &impl serde::Serialize) -> weir_engine::Caller {
+    let mut caller = caller.into_inner();
+    let under_cluster =
+        request.uri().path().split_once("/api/v1/clusters/").and_then(|(_, rest)| rest.split_once('/'));
+    if let (Some((_, path)), Ok(serde_json::Value::Object(mut fields))) =
+        (under_cluster, serde_json::to_value(body))
+    {
+        fields.retain(|_, value| !value.is_null());
+        let body = serde_json::Value::Object(fields).to_string();
+        caller.request = Some(ChangeRequest { path: format!("/{path}"), body });
+    }
+    caller
 }

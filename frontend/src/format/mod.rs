@@ -4,7 +4,8 @@ pub mod bytes;
 pub mod json;
 mod typed;
 
-pub use typed::{exact_setting, parse_runs, time_on_clock, whole_number};
+pub use typed::{parse_runs, time_on_clock, whole_number};
+pub use weir_model::settings::exact_value as exact_setting;
 
 use chrono::FixedOffset;
 use weir_model::Time;

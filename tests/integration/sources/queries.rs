@@ -145,12 +145,16 @@ fn masks_and_permissions_hold(site: &Site) {
         .status,
         200
     );
+    let team = json!({"grants": [{"role": "operator", "clusters": ["*"], "topics": ["*"], "groups": ["*"]}]});
+    let admin = weir.admin.with("Content-Type", "application/json");
+    assert_eq!(admin.send("PUT", "/api/v1/teams/readers", &team.to_string()).status, 200);
+    assert_eq!(admin.post("/api/v1/users", &json!({"name": "reader", "teams": ["readers"]})).status, 201);
     let bearer = |permissions: Value, topics: &str| {
         let token = weir
             .admin
             .post(
                 "/api/v1/tokens",
-                &json!({"name": "reader", "permissions": permissions, "topics": [topics]}),
+                &json!({"name": "reader", "owner": "reader", "permissions": permissions, "topics": [topics]}),
             )
             .json();
         let (client, base) = (

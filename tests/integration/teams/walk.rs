@@ -61,6 +61,9 @@ list_concerns nothing
 list_retentions nothing
 find_retention nothing
 list_disks nothing
+wait_for_group nothing ?empty=true&timeout_seconds=0
+wait_for_health nothing ?timeout_seconds=0
+find_state nothing
 list_alerts nothing
 list_silences nothing
 create_silence alert:silence {"group": "NAME", "duration_seconds": 60}
@@ -263,6 +266,7 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
         match (operation.lacks, id) {
             ("nothing", "change_password") => assert_eq!(answer.status, 400),
             ("nothing", "revoke_token" | "find_schema") => assert_eq!(answer.status, 404),
+            ("nothing", "wait_for_health") => assert!([200, 409].contains(&answer.status), "{answer:?}"),
             ("nothing", "create_token") => assert_eq!(answer.status, 201),
             ("nothing", _) => {
                 assert_eq!((&*operation.method, answer.status), ("GET", 200), "{id}: {answer:?}")

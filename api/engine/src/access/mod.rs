@@ -27,6 +27,7 @@ pub(crate) use teams::{StoredTeam, checked_patterns};
 pub(crate) use tokens::Token;
 pub(crate) use users::User;
 use weir_model::access::{Permission, Session};
+use weir_model::changes::ChangeRequest;
 
 use crate::directory::Directory;
 use crate::opaque::{digest, to_text};
@@ -65,6 +66,8 @@ pub struct Caller {
     pub scope: Scope,
     /// Only a browser has one: nothing sends a bearer token by itself.
     cookie: Option<String>,
+    /// What a change that it previews is to remember.
+    pub request: Option<ChangeRequest>,
 }
 
 impl Actor {
@@ -102,7 +105,7 @@ impl Directory {
     }
 
     fn caller(&self, actor: Actor, cookie: Option<String>) -> Option<Caller> {
-        Some(Caller { scope: self.scope_of(&actor)?, actor, cookie })
+        Some(Caller { scope: self.scope_of(&actor)?, actor, cookie, request: None })
     }
 }
 
@@ -161,7 +164,7 @@ impl Engine {
                     UsedToken { id: ADMIN_TOKEN.into(), name: ADMIN_TOKEN.into(), issued_by: Vec::new() };
                 let actor =
                     Actor { name: ADMINISTRATOR.into(), user_id: ADMINISTRATOR.into(), token: Some(token) };
-                Ok(Caller { actor, scope: Scope::everything(), cookie: None })
+                Ok(Caller { actor, scope: Scope::everything(), cookie: None, request: None })
             }
             Credential::Token(token) => {
                 let directory = self.estate.directory().await?;

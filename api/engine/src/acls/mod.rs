@@ -111,7 +111,7 @@ impl Engine {
     }
 }
 
-async fn read_all(client: &Client, budget: &Budget) -> Result<Vec<Acl>> {
+pub(crate) async fn read_all(client: &Client, budget: &Budget) -> Result<Vec<Acl>> {
     match client.acls(budget).await {
         Ok(entries) => Ok(entries.into_iter().map(codes::from_kafka).collect()),
         Err(cause) if cause.is(ErrorCode::SECURITY_DISABLED) => {
@@ -157,7 +157,7 @@ fn reach_of(kind: AclResourceType, name: &str, pattern: AclPattern) -> Reach {
 }
 
 /// An entry is shown only to someone who has every name that it covers.
-fn is_visible(scope: &Scope, entry: &Acl) -> bool {
+pub(crate) fn is_visible(scope: &Scope, entry: &Acl) -> bool {
     (scope.topics.is_all() && scope.groups.is_all())
         || scope.sees(&reach_of(entry.resource_type, &entry.resource_name, entry.pattern))
 }

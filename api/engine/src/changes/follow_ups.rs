@@ -42,8 +42,9 @@ impl Engine {
     /// A new preview of the same request, as things stand now.
     pub async fn preview_again(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         let StoredChange { head, body, .. } = self.load_change(caller, cluster, id).await?;
-        let caller = &caller.clone().admitted(body.work.kind().permission(), Some(cluster), None)?;
-        self.preview(caller, cluster, |context| async move {
+        let mut caller = caller.clone().admitted(body.work.kind().permission(), Some(cluster), None)?;
+        caller.request = body.request();
+        self.preview(&caller, cluster, |context| async move {
             Ok(Plan { undoes: head.undoes, ..body.work.replan(&context, Replan::Again).await? })
         })
         .await

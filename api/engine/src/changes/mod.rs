@@ -109,7 +109,7 @@ impl Engine {
                 "A change has at most {MOST_STEPS} steps. Narrow its scope."
             )));
         }
-        let change = StoredChange::add(cluster, plan, &caller.actor, self.preview_lifetime).await?;
+        let change = StoredChange::add(cluster, plan, caller, self.preview_lifetime).await?;
         change.present(caller)
     }
 }

@@ -27,7 +27,12 @@ impl StoredChange {
         {
             config.forecast = crate::retention::review(&self.cluster, &scope, topic, &config.settings);
         }
-        Ok(Change { preview, steps: self.steps().map(Into::into).collect(), ..listed })
+        Ok(Change {
+            preview,
+            request: self.body.request(),
+            steps: self.steps().map(Into::into).collect(),
+            ..listed
+        })
     }
 }
 
@@ -75,6 +80,7 @@ pub(super) fn present_head(
         confirmation: head.confirmation,
         status: head.status,
         undoes: head.undoes,
+        request: None,
         created_by: head.created_by.name,
         created_at: time_at(row.created_at),
         expires_at: matches!(state, Previewed | Held | Scheduled | Expired).then(|| time_at(head.expires_at)),

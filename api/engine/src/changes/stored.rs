@@ -6,10 +6,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
 use weir_model::audit::AuditOutcome;
+use weir_model::changes::ChangeRequest;
 use weir_model::changes::{ChangeKind, ChangeState};
 use weir_store::{Alongside, AuditRow, ChangeRow, Updated, new_id};
 
 use super::{About, Findings, Kind, Plan, Sent, Work};
+use crate::Caller;
 use crate::access::{Actor, Reach};
 use crate::audit::{AuditedStep, Ending, Entry};
 use crate::clusters::Cluster;
@@ -59,6 +61,15 @@ pub(super) struct Body {
     /// Empty until Kafka has answered, and for good if Weir stopped before it did.
     pub sent: Vec<Sent>,
     pub endings: Vec<Ending>,
+    /// Its path and body.
+    #[serde(default)]
+    pub request: Option<(String, String)>,
+}
+
+impl Body {
+    pub fn request(&self) -> Option<ChangeRequest> {
+        self.request.clone().map(|(path, body)| ChangeRequest { path, body })
+    }
 }
 
 pub(super) struct StoredChange {
@@ -69,7 +80,7 @@ pub(super) struct StoredChange {
 }
 
 impl StoredChange {
-    pub async fn add(cluster: Arc<Cluster>, plan: Plan, by: &Actor, lifetime: Duration) -> Result<Self> {
+    pub async fn add(cluster: Arc<Cluster>, plan: Plan, by: &Caller, lifetime: Duration) -> Result<Self> {
         let About { summary, resource, topics, confirmation } = plan.work.about();
         let head = Head {
             summary,
@@ -79,7 +90,7 @@ impl StoredChange {
             findings: plan.findings,
             undoes: plan.undoes,
             reach: plan.work.reach(),
-            created_by: by.clone(),
+            created_by: by.actor.clone(),
             expires_at: ms_from_now(lifetime),
             status: None,
             attempt: None,
@@ -99,7 +110,8 @@ impl StoredChange {
             keep_until: ms_from_now(UNUSED_PREVIEW_RETENTION),
             head: to_stored(&head)?,
         };
-        let body = Body { work: plan.work, sent: Vec::new(), endings: Vec::new() };
+        let request = by.request.clone().map(|request| (request.path, request.body));
+        let body = Body { work: plan.work, sent: Vec::new(), endings: Vec::new(), request };
         let (added, plan) = (row.clone(), to_stored(&body)?);
         cluster.database.run(move |store| store.add_change(&added, &plan)).await?;
         Ok(Self { cluster, row, head, body })

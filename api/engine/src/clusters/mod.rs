@@ -56,6 +56,8 @@ pub(crate) struct Cluster {
     pub sampled: watch::Sender<Option<weir_protocol::Result<Arc<Sample>>>>,
     pub outlook: watch::Sender<Arc<Outlook>>,
     pub timing: Timing,
+    /// Asks for the next sample before it is due.
+    pub hurry: tokio::sync::Notify,
     /// Newest first.
     pub passes: Mutex<VecDeque<SamplingPass>>,
     /// Held while a sample is brought up to date and published.
@@ -102,6 +104,7 @@ impl Cluster {
             passes: Mutex::default(),
             outlook: watch::Sender::new(Outlook::empty().clone()),
             timing: estate.timing,
+            hurry: Default::default(),
             publishing: Default::default(),
             commits: CommitWatch::new(),
             database: estate.database.clone(),

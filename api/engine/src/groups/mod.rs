@@ -12,7 +12,7 @@ mod snapshot;
 pub(crate) use changes::{CommitWatch, DeleteOffsets, MoveOffsets, RemoveMember, why_not_idle};
 #[cfg(test)]
 pub(crate) use lag::{CountedBy, Observed};
-pub(crate) use lag::{Gap, Lag, Standing, TopicLag};
+pub(crate) use lag::{Gap, Lag, Standing, TopicLag, sum};
 pub(crate) use readers::{Reader, readers_of};
 pub(crate) use reading::{list, listing_of, read};
 pub(crate) use snapshot::GroupSnapshot;

@@ -38,6 +38,7 @@ pub(crate) fn sample(topics: impl IntoIterator<Item = TopicSnapshot>) -> Sample 
         (1..=3).map(|id| QuorumReplica { id, log_end: Some(9), last_fetch_ms: Some(60_000) }).collect();
     Sample {
         taken_at: Default::default(),
+        began: std::time::Instant::now(),
         revision: 0,
         read_time: Default::default(),
         kafka_id: None,

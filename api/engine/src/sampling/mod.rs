@@ -24,6 +24,7 @@ use crate::wording::sentence;
 use crate::{Engine, Result, Scope};
 
 const PASSES_KEPT: usize = 120;
+const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 /// While Kafka is down, a long interval must not delay noticing that it is back.
 const RETRY_AFTER_FAILURE: Duration = Duration::from_secs(2);
 
@@ -46,7 +47,13 @@ pub(crate) async fn keep_sampling(cluster: Arc<Cluster>, metrics: Arc<Metrics>) 
             Difference::between(&cluster.name, before.as_deref(), cluster.latest_sample().as_deref());
         drop((before, cluster.signals.send(Arc::new(changed))));
         let pause = if succeeded { interval } else { interval.min(RETRY_AFTER_FAILURE) };
-        tokio::time::sleep_until((started + pause).into()).await;
+        // However many ask, sampling takes at most a third of the brokers' time.
+        let soonest = started + SHORTEST_PAUSE.max(started.elapsed() * 3);
+        let asked = async {
+            cluster.hurry.notified().await;
+            tokio::time::sleep_until(soonest.into()).await;
+        };
+        let _ = tokio::time::timeout_at((started + pause).into(), asked).await;
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) const LONGEST_STEP: Duration = Duration::from_secs(10);
 const SHORTEST_STEP: Duration = Duration::from_secs(2);
 
 pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Budget) -> Result<Sample> {
+    let began = Instant::now();
     let mut metadata = client.metadata(budget).await?;
     // Another cluster behind the same address inherits nothing.
     let previous = previous.filter(|previous| previous.kafka_id == metadata.cluster_id);
@@ -75,6 +76,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     };
     Ok(Sample {
         taken_at,
+        began,
         revision: 0,
         read_time: started.elapsed(),
         kafka_id: metadata.cluster_id,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use weir_model::{Figure, Notice, Page, Time};
 use weir_protocol::{BrokerId, Error, PartitionMetadata};
@@ -18,6 +18,8 @@ const OUTDATED: &str = "As last read; the cluster does not answer now.";
 #[derive(Clone)]
 pub(crate) struct Sample {
     pub taken_at: Time,
+    /// Nothing in it was read before this.
+    pub began: Instant,
     /// It shows every change up to this revision of the cluster.
     pub revision: i64,
     pub read_time: Duration,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use weir_model::changes::topics::{ConfigChange, ConfigPreview, SettingChange};
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::settings::SettingSource;
+use weir_model::settings::is_same_value;
 use weir_protocol::{ConfigSource, Mode};
 
 use super::{TopicSetting, consequences, of_topic};
@@ -234,15 +235,6 @@ async fn ask_for_verdicts(context: &Context, topic: &str, edits: &mut [Edit], fi
     }
 }
 
-/// A broker writes a value back in its own way: `0.5` for `0.50`, `true` for `TRUE`.
-fn is_same_value(a: &str, b: &str) -> bool {
-    let items = |value: &str| value.split(',').map(|item| item.trim().to_lowercase()).collect::<Vec<_>>();
-    match (a.parse::<i64>(), b.parse::<i64>()) {
-        (Ok(a), Ok(b)) => a == b,
-        _ => items(a) == items(b) || a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a)),
-    }
-}
-
 impl Kind for Configure {
     fn kind(&self) -> ChangeKind {
         ChangeKind::ConfigChange
@@ -358,23 +350,5 @@ impl Kind for Configure {
                 .note("not_restorable", "Records that have been deleted in the meantime do not come back.");
         }
         Ok(plan)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_same_value;
-
-    #[test]
-    fn values_are_compared_as_the_broker_reads_them() {
-        let same = [
-            ("0.50", "0.5"),
-            ("TRUE", "true"),
-            ("compact, delete", "compact,delete"),
-            ("+7", "7"),
-            ("1", "1.0"),
-        ];
-        assert!(same.iter().all(|(a, b)| is_same_value(a, b)));
-        assert!(!is_same_value("9223372036854775807", "9223372036854775806"));
     }
 }

@@ -1,5 +1,6 @@
 //! Changes: each is previewed, then applied, and every kind has this one shape.
 
+pub mod commands;
 pub mod groups;
 pub mod topics;
 
@@ -172,6 +173,8 @@ shapes! {
         pub status: Option<String>,
         /// The change that this one undoes.
         pub undoes: Option<String>,
+/// What previews it anew. Null in lists, and for an undo, a file or a password.
+pub request: Option<ChangeRequest>,
         pub created_by: String,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
         pub created_at: Time,
@@ -182,6 +185,15 @@ shapes! {
         pub reason: Option<String>,
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
         pub ended_at: Option<Time>,
+    }
+
+    /// A POST that previews a change.
+    pub struct ChangeRequest {
+        /// It follows `/api/v1/clusters/{cluster}`.
+        #[cfg_attr(feature = "openapi", schema(examples("/groups/billing/offset-resets")))]
+        pub path: String,
+        /// JSON, as text.
+        pub body: String,
     }
 
     /// What a change will do. Only the field named after its kind is there.
@@ -283,3 +295,24 @@ queries! {
 }
 
 page_schema!(ChangePage, Change);
+
+/// Whether a POST to this path under a cluster only previews a change.
+pub fn is_preview_route(path: &str) -> bool {
+    const ENDINGS: [&str; 13] = [
+        "-resets",
+        "-skips",
+        "/purges",
+        "-removals",
+        "deletions",
+        "-changes",
+        "/truncations",
+        "/republications",
+        "-creations",
+        "-additions",
+        "-aborts",
+        "/replays",
+        "-elections",
+    ];
+    let is_plain = path.starts_with('/') && !path.contains(['?', '#', '\\']) && !path.contains("..");
+    is_plain && (path == "/reassignments" || ENDINGS.iter().any(|ending| path.ends_with(ending)))
+}

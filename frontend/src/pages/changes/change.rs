@@ -5,6 +5,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use weir_model::Notice;
 use weir_model::access::Permission;
+use weir_model::changes::commands;
 use weir_model::changes::{Change, ChangeKind, ChangeState};
 
 use super::{decision, previews, steps};
@@ -61,6 +62,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
             {when(has_outcome, move || layout::section("Outcome", ().into_any(), steps::view(rows)))}
             {keyed(move || Some(version.get()), move |_| previews::view(cluster, preview.get_untracked()))}
             {decision::view(change, path)}
+            {change.show(copying)}
         }
         .into_any()
     });
@@ -154,4 +156,22 @@ fn findings(change: &Change) -> AnyView {
         {notices.collect_view()}
     }
     .into_any()
+}
+
+fn copying(change: &Change) -> AnyView {
+    let url = format!("{}{}", window().location().origin().unwrap_or_default(), *location::BASE);
+    let button = |label: &'static str, command: String| {
+        view! { <button class="quiet" on:click=move |_| text::copy("command", command.clone())>{icon::COPY.view()}{label}</button> }
+    };
+    let is_of_use = change.request.is_some() || change.state == ChangeState::Previewed;
+    is_of_use
+        .then(|| {
+            view! {
+                <div class="toolbar">
+                    {button("Copy as curl", commands::as_curl(change, url.trim_end_matches('/')))}
+                    {button("Copy as CLI", commands::as_cli(change))}
+                </div>
+            }
+        })
+        .into_any()
 }

@@ -1,0 +1,91 @@
+//! What a cluster is set up with, read live in a few requests.
+
+use std::collections::BTreeMap;
+
+use futures_util::future::join_all;
+use weir_model::Notice;
+use weir_model::access::{Permission, matches};
+use weir_model::settings::THROTTLED_REPLICAS;
+use weir_model::state::{State, StateQuery, TopicState};
+use weir_protocol::{ConfigEntry, TopicMetadata};
+
+use crate::changes::Context;
+use crate::topics::replication_factor;
+use crate::wording::listed;
+use crate::{Engine, Error, Result, Scope, acls};
+
+const TOPICS_A_REQUEST: usize = 500;
+
+impl Engine {
+    pub async fn find_state(&self, scope: &Scope, cluster: &str, query: StateQuery) -> Result<State> {
+        let context = Context::new(&self.cluster(scope, cluster)?, scope);
+        let reading = async move {
+            let (state, acls) = tokio::try_join!(topics(&context, &query), entries(&context))?;
+            Ok(State { acls, ..state })
+        };
+        self.tasks.read(reading).await
+    }
+}
+
+async fn entries(context: &Context) -> Result<Option<Vec<weir_model::acls::Acl>>> {
+    if !context.scope.has(Permission::AccessRuleRead) {
+        return Ok(None);
+    }
+    let scope = context.scope.working_under(Permission::AccessRuleRead);
+    match acls::read_all(context.client(), &context.budget).await {
+        Ok(mut entries) => {
+            entries.retain(|entry| acls::is_visible(&scope, entry));
+            entries.sort_unstable();
+            Ok(Some(entries))
+        }
+        Err(refusal) if matches!(refusal.code, "no_authorizer" | "kafka_denied") => Ok(None),
+        Err(failure) => Err(failure),
+    }
+}
+
+async fn topics(context: &Context, query: &StateQuery) -> Result<State> {
+    let (client, budget) = (context.client(), &context.budget);
+    let metadata = client.metadata(budget).await.map_err(|cause| Error::from_kafka("The topics", &cause))?;
+    let is_wanted = |name: &str| {
+        query
+            .topics
+            .as_ref()
+            .is_none_or(|patterns| patterns.split(',').any(|pattern| matches(pattern.trim(), name)))
+    };
+    let mut topics = BTreeMap::new();
+    for (name, topic) in
+        metadata.topics.into_iter().filter(|(name, _)| context.scope.topics.contains(name) && is_wanted(name))
+    {
+        let topic = topic.map_err(|cause| Error::from_kafka(&format!("The topic {name}"), &cause))?;
+        topics.extend((!topic.internal).then_some((name, topic)));
+    }
+    let names = Vec::from_iter(topics.keys().cloned());
+    let overrides =
+        join_all(names.chunks(TOPICS_A_REQUEST).map(|names| client.topic_overrides(names.to_vec(), budget)));
+    let (overrides, example) =
+        tokio::join!(overrides, client.topic_configs(Vec::from_iter(names.first().cloned()), None, budget));
+    let (mut states, mut sensitive) = (Vec::new(), Vec::new());
+    for (name, entries) in BTreeMap::from_iter(overrides.into_iter().flatten()) {
+        let entries =
+            entries.map_err(|cause| Error::from_kafka(&format!("The settings of {name}"), &cause))?;
+        sensitive.extend(
+            entries.iter().filter(|entry| entry.sensitive).map(|entry| format!("{} of {name}", entry.name)),
+        );
+        states.extend(topics.get(&name).map(|topic| state_of(topic, entries)));
+    }
+    let left_out = (!sensitive.is_empty()).then(|| {
+        Notice::new("sensitive", format!("Sensitive settings are left out: {}.", listed(sensitive)))
+    });
+    let setting_names = example.into_values().flatten().flatten().map(|entry| entry.name).collect();
+    Ok(State { topics: states, acls: None, setting_names, notices: Vec::from_iter(left_out) })
+}
+
+fn state_of(topic: &TopicMetadata, overrides: Vec<ConfigEntry>) -> TopicState {
+    let settings = overrides.into_iter().filter(|entry| !THROTTLED_REPLICAS.contains(&entry.name.as_str()));
+    TopicState {
+        name: topic.name.to_string(),
+        partitions: topic.partitions.len() as i32,
+        replicas: replication_factor(topic) as i32,
+        settings: settings.filter_map(|entry| Some((entry.name, entry.value?))).collect(),
+    }
+}

@@ -1,0 +1,81 @@
+//! A change as commands for a POSIX shell.
+
+use serde_json::Value;
+
+use super::{Change, ChangeRequest};
+use crate::names::{from_segment, to_segment};
+
+fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty()
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:=@,".contains(&byte));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// It previews the same request again, or if that is not kept applies this very change. `url` is Weir's own.
+pub fn as_curl(change: &Change, url: &str) -> String {
+    let (path, body) = match &change.request {
+        Some(ChangeRequest { path, body }) => (path.clone(), body.as_str()),
+        None => (format!("/changes/{}/apply", change.id), "{}"),
+    };
+    let address = format!("{url}/api/v1/clusters/{}{path}", to_segment(&change.cluster));
+    let headers = r#"-H "Authorization: Bearer $WEIR_TOKEN" -H 'Content-Type: application/json'"#;
+    format!("curl --fail-with-body {headers} --data-raw {} {}", quoted(body), quoted(&address))
+}
+
+pub fn as_cli(change: &Change) -> String {
+    let words = match &change.request {
+        Some(request) => familiar(request)
+            .unwrap_or_else(|| ["changes", "submit", &request.path, &request.body].map(String::from).into()),
+        None => ["changes", "apply", &change.id].map(String::from).into(),
+    };
+    let words = words.iter().map(String::as_str).chain(["--cluster", &change.cluster]);
+    format!("weir {}", Vec::from_iter(words.map(quoted)).join(" "))
+}
+
+/// The command of its own that a request has, if every part of it has a flag.
+fn familiar(request: &ChangeRequest) -> Option<Vec<String>> {
+    let segments = Vec::from_iter(request.path.split('/').skip(1));
+    let ([list, name, route], Ok(Value::Object(body))) = (&segments[..], serde_json::from_str(&request.body))
+    else {
+        return None;
+    };
+    let verb = match *route {
+        "offset-resets" => "reset",
+        "record-skips" => "skip",
+        "config-changes" => "configure",
+        "partition-additions" => "add-partitions",
+        "deletions" => "delete",
+        _ => return None,
+    };
+    let bare = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let mut words = vec![
+        (*list).to_owned(),
+        verb.into(),
+        Some(from_segment(name)).filter(|name| !name.starts_with('-'))?,
+    ];
+    for (field, value) in &body {
+        match (field.as_str(), value) {
+            ("to", Value::Object(target)) => words.push(match target.get("type")?.as_str()? {
+                word @ ("earliest" | "latest") => format!("--to={word}"),
+                "time" => format!("--to={}", bare(target.get("time")?)),
+                "offset" => format!("--to-offset={}", target.get("offset")?),
+                "shift" => format!("--shift={}", target.get("by")?),
+                _ => return None,
+            }),
+            ("topics", Value::Array(topics)) => {
+                words.extend(topics.iter().map(|topic| format!("--topic={}", bare(topic))))
+            }
+            ("set", Value::Object(values)) => {
+                words.extend(values.iter().map(|(name, value)| format!("--set={name}={}", bare(value))))
+            }
+            ("remove", Value::Array(names)) => {
+                words.extend(names.iter().map(|name| format!("--remove={}", bare(name))))
+            }
+            ("topic" | "partition" | "offset", value) => words.push(format!("--{field}={}", bare(value))),
+            ("partition_count", count) => words.push(format!("--total={count}")),
+            ("create", Value::Bool(false)) => {}
+            _ => return None,
+        }
+    }
+    Some(words).filter(|words| !words.iter().any(|word| word.contains(char::is_control)))
+}

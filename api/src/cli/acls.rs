@@ -1,0 +1,111 @@
+use clap::{Args, Subcommand};
+use serde_json::json;
+use weir_model::acls::{
+    AccessDecision, AccessVerdict, Acl, AclOperation, AclPattern, AclPermission, AclResourceType,
+    CLUSTER_RESOURCE,
+};
+
+use super::api::Api;
+use super::changes::Consent;
+use super::{Exit, Listing, Result, output, word};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the entries
+    List {
+        /// Only this principal's
+        #[arg(long)]
+        principal: Option<String>,
+        #[command(flatten)]
+        listing: Listing,
+    },
+    /// Add an entry
+    Add(Entry),
+    /// Remove exactly this entry
+    Remove(Entry),
+    /// Say whether the entries allow something. It exits with 3 if they do not
+    Check(Access),
+}
+
+#[derive(Args)]
+pub struct Access {
+    /// Such as User:billing
+    principal: String,
+    /// Such as read, write, describe or all
+    #[arg(value_parser = word::<AclOperation>)]
+    operation: AclOperation,
+    /// Such as topic, group or cluster
+    #[arg(value_parser = word::<AclResourceType>)]
+    resource_type: AclResourceType,
+    /// The resource's name. The cluster needs none
+    name: Option<String>,
+    /// The client's IP address
+    #[arg(long, default_value = "*")]
+    host: String,
+}
+
+#[derive(Args)]
+pub struct Entry {
+    #[command(flatten)]
+    access: Access,
+    /// The name is a prefix
+    #[arg(long)]
+    prefixed: bool,
+    /// The entry denies
+    #[arg(long)]
+    deny: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+impl Entry {
+    fn submit(self, api: &Api, verb: &str) -> Result {
+        let Access { principal, operation, resource_type, name, host } = self.access;
+        let name = name.or((resource_type == AclResourceType::Cluster).then(|| CLUSTER_RESOURCE.into()));
+        let entry = Acl {
+            principal,
+            host,
+            permission: if self.deny { AclPermission::Deny } else { AclPermission::Allow },
+            operation,
+            resource_type,
+            resource_name: name.ok_or_else(|| Exit::Invalid.because("give the resource's name"))?,
+            pattern: if self.prefixed { AclPattern::Prefixed } else { AclPattern::Literal },
+        };
+        self.consent.submit(api, "~/acl-changes", &json!({verb: [entry]}))
+    }
+}
+
+pub fn run(command: Command, api: &Api) -> Result {
+    match command {
+        Command::List { principal, listing } => api.show_list::<Acl>(
+            "~/acls",
+            &[&listing.query()[..], &[("principal", principal)]].concat(),
+            &[
+                ("Principal", |it| it.principal.clone()),
+                ("Permission", |it| it.permission.as_str().into()),
+                ("Operation", |it| it.operation.as_str().into()),
+                ("Type", |it| it.resource_type.as_str().into()),
+                ("Pattern", |it| it.pattern.as_str().into()),
+                ("Name", |it| it.resource_name.clone()),
+                ("Host", |it| it.host.clone()),
+            ],
+        ),
+        Command::Add(entry) => entry.submit(api, "add"),
+        Command::Remove(entry) => entry.submit(api, "remove"),
+        Command::Check(Access { principal, operation, resource_type, name, host }) => {
+            let words = [
+                ("operation", operation.as_str()),
+                ("resource_type", resource_type.as_str()),
+                ("principal", &principal),
+                ("host", &host),
+            ];
+            let query =
+                [&words.map(|(name, word)| (name, Some(word.to_owned())))[..], &[("resource_name", name)]]
+                    .concat();
+            let decision: AccessDecision = api.get("~/acl-decision", &query)?;
+            api.format.show(&decision, || api.format.text(&decision.explanation));
+            output::notices(&decision.notices);
+            if decision.verdict == AccessVerdict::Allowed { Ok(()) } else { Err(Exit::Denied.because("")) }
+        }
+    }
+}

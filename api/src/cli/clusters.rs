@@ -1,0 +1,47 @@
+use clap::Subcommand;
+use weir_model::clusters::Cluster;
+use weir_model::promises::Concern;
+
+use super::Result;
+use super::api::Api;
+use super::gates::Patience;
+use super::output::{count, size};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the clusters, with their health
+    List,
+    /// List what needs attention in a cluster, worst first
+    Show,
+    /// Wait until a cluster is healthy
+    Wait(Patience),
+}
+
+pub fn run(command: Command, api: &Api) -> Result {
+    match command {
+        Command::List => api.show_list::<Cluster>(
+            "/clusters",
+            &[],
+            &[
+                ("Cluster", |it| it.name.clone()),
+                ("Health", |it| it.health.status.as_str().into()),
+                ("Brokers", |it| {
+                    format!("{}/{}", count(&it.reachable_broker_count), count(&it.broker_count))
+                }),
+                ("Topics", |it| count(&it.topic_count)),
+                ("Groups", |it| count(&it.group_count)),
+                ("Size", |it| size(&it.size)),
+            ],
+        ),
+        Command::Show => api.show_list::<Concern>(
+            "~/attention",
+            &[],
+            &[
+                ("Severity", |it| it.severity.as_str().into()),
+                ("What", |it| it.title.clone()),
+                ("Detail", |it| it.detail.clone()),
+            ],
+        ),
+        Command::Wait(patience) => patience.wait(api, "~/gate", &[]),
+    }
+}

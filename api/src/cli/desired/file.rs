@@ -1,0 +1,317 @@
+//! The file of a desired state: reading it as people type it, and writing it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
+use serde_saphyr::Spanned;
+use weir_model::access::matches_any;
+use weir_model::acls::{
+    Acl, AclOperation, AclPattern, AclPermission, AclResourceType, CLUSTER_RESOURCE, WILDCARD,
+};
+use weir_model::settings::{THROTTLED_REPLICAS, exact_value};
+use weir_model::state::State;
+
+use crate::config::written::Word;
+use crate::yaml;
+
+/// What the file answers for. Only there does `--prune` delete.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scope {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub topics: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub principals: Vec<String>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Desired {
+    pub scope: Scope,
+    pub topics: BTreeMap<String, Topic>,
+    pub acls: BTreeSet<Acl>,
+    /// The first line that has each setting.
+    pub setting_lines: BTreeMap<String, u64>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Topic {
+    pub partitions: i32,
+    pub replicas: Option<i32>,
+    pub settings: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    scope: Option<Scope>,
+    topics: Option<Vec<Spanned<WrittenTopic>>>,
+    acls: Option<Vec<Spanned<WrittenAcl>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenTopic {
+    name: String,
+    partitions: Scalar,
+    replicas: Option<Scalar>,
+    settings: Option<BTreeMap<String, Spanned<Scalar>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenAcl {
+    principal: String,
+    host: Option<String>,
+    permission: Option<Word<AclPermission>>,
+    operation: Word<AclOperation>,
+    resource_type: Word<AclResourceType>,
+    resource_name: Option<String>,
+    pattern: Option<Word<AclPattern>>,
+}
+
+/// A number, a truth or a text, quoted or not, or a list of them.
+pub struct Scalar(pub String);
+
+impl<'de> Deserialize<'de> for Scalar {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(String::new()))
+    }
+}
+
+macro_rules! as_text {
+    ($($visit:ident: $kind:ty),*) => {$(
+        fn $visit<E: de::Error>(self, value: $kind) -> Result<Self, E> {
+            Ok(Self(value.to_string().trim().to_owned()))
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Scalar {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    as_text!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        let items =
+            std::iter::from_fn(|| items.next_element().transpose()).map(|item| item.map(|Self(text)| text));
+        Ok(Self(items.collect::<Result<Vec<_>, _>>()?.join(",")))
+    }
+}
+
+/// As Kafka takes it.
+fn value_of(name: &str, written: &str) -> String {
+    let spelt = ["true", "false", "CreateTime", "LogAppendTime"]
+        .into_iter()
+        .find(|word| word.eq_ignore_ascii_case(written));
+    match name {
+        "cleanup.policy" | "compression.type" => written.to_lowercase().replace(' ', ""),
+        _ => spelt.map_or_else(|| exact_value(name, written), str::to_owned),
+    }
+}
+
+impl Desired {
+    /// The error is a clause with the line.
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let Written { scope, topics, acls } = yaml::parse(bytes)?.ok_or("it is empty")?;
+        let mut desired = Self { scope: scope.unwrap_or_default(), ..Self::default() };
+        for topic in topics.into_iter().flatten() {
+            desired
+                .add_topic(topic.value)
+                .map_err(|fault| format!("line {}: {fault}", topic.referenced.line()))?;
+        }
+        for acl in acls.into_iter().flatten() {
+            desired.add_acl(acl.value).map_err(|fault| format!("line {}: {fault}", acl.referenced.line()))?;
+        }
+        Ok(desired)
+    }
+
+    fn add_topic(
+        &mut self,
+        WrittenTopic { name, partitions, replicas, settings }: WrittenTopic,
+    ) -> Result<(), String> {
+        let name = name.trim().to_owned();
+        let count = |field: &str, Scalar(written): Scalar| {
+            written
+                .parse()
+                .ok()
+                .filter(|count| *count > 0)
+                .ok_or(format!("{field} of {name} must be a whole number of 1 or more"))
+        };
+        let mut topic = Topic {
+            partitions: count("partitions", partitions)?,
+            replicas: replicas.map(|it| count("replicas", it)).transpose()?,
+            settings: BTreeMap::new(),
+        };
+        for (key, value) in settings.into_iter().flatten() {
+            let key = key.trim().to_lowercase();
+            self.setting_lines.entry(key.clone()).or_insert(value.referenced.line());
+            if THROTTLED_REPLICAS.contains(&key.as_str()) {
+                return Err(format!("{key} belongs to a reassignment, and not in this file"));
+            } else if topic.settings.insert(key.clone(), value_of(&key, &value.value.0)).is_some() {
+                return Err(format!("{name} has {key} twice"));
+            }
+        }
+        within(&self.scope.topics, &name, "topics")?;
+        self.topics
+            .insert(name.clone(), topic)
+            .map_or(Ok(()), |_| Err(format!("the topic {name} is given twice")))
+    }
+
+    fn add_acl(&mut self, acl: WrittenAcl) -> Result<(), String> {
+        let (Word(operation), Word(resource_type)) = (acl.operation, acl.resource_type);
+        let resource_name = acl
+            .resource_name
+            .or((resource_type == AclResourceType::Cluster).then(|| CLUSTER_RESOURCE.into()));
+        within(&self.scope.principals, &acl.principal, "principals")?;
+        self.acls.insert(Acl {
+            principal: acl.principal,
+            host: acl.host.unwrap_or(WILDCARD.into()),
+            permission: acl.permission.map_or(AclPermission::Allow, |Word(word)| word),
+            operation,
+            resource_type,
+            resource_name: resource_name.ok_or("the entry needs a resource_name")?,
+            pattern: acl.pattern.map_or(AclPattern::Literal, |Word(word)| word),
+        });
+        Ok(())
+    }
+
+    pub fn check_settings(&self, state: &State) -> Result<(), String> {
+        let is_known = |name: &String| {
+            state.setting_names.contains(name)
+                || state.topics.iter().any(|topic| topic.settings.contains_key(name))
+        };
+        let unknown =
+            self.setting_lines.iter().filter(|(name, _)| !is_known(name)).find_map(|(name, line)| {
+                let nearest = yaml::nearest(name, state.setting_names.iter().map(String::as_str))?;
+                Some(format!("line {line}: a topic has no setting `{name}`. Did you mean `{nearest}`?"))
+            });
+        unknown.map_or(Ok(()), Err)
+    }
+}
+
+fn within(patterns: &[String], name: &str, key: &str) -> Result<(), String> {
+    if patterns.is_empty() || matches_any(patterns, name) {
+        Ok(())
+    } else {
+        Err(format!("{name} is outside scope.{key}"))
+    }
+}
+
+/// Every text is written as JSON writes it, which YAML reads back as that very text.
+pub fn write(scope: &Scope, state: &State) -> String {
+    let text = |text: &str| {
+        let is_word = text.starts_with(|first: char| first.is_ascii_lowercase())
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+        let is_special =
+            ["null", "true", "false", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"]
+                .contains(&text.to_lowercase().as_str());
+        let is_number = text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
+        if is_word && !is_special || is_number {
+            text.to_owned()
+        } else {
+            serde_json::Value::from(text).to_string().replace('\u{a0}', "\\_")
+        }
+    };
+    let mut lines = Vec::from_iter((*scope != Scope::default()).then(|| "scope:".to_owned()));
+    for (key, patterns) in [("topics", &scope.topics), ("principals", &scope.principals)]
+        .into_iter()
+        .filter(|(_, patterns)| !patterns.is_empty())
+    {
+        lines.push(format!(
+            "  {key}: [{}]",
+            Vec::from_iter(patterns.iter().map(|pattern| text(pattern))).join(", ")
+        ));
+    }
+    lines.push("topics:".into());
+    for topic in &state.topics {
+        lines.push(format!(
+            "  - name: {}\n    partitions: {}\n    replicas: {}",
+            text(&topic.name),
+            topic.partitions,
+            topic.replicas
+        ));
+        lines.extend((!topic.settings.is_empty()).then(|| "    settings:".into()));
+        lines.extend(
+            topic.settings.iter().map(|(name, value)| format!("      {}: {}", text(name), text(value))),
+        );
+    }
+    lines.extend(state.acls.as_ref().map(|_| "acls:".into()));
+    for acl in state.acls.iter().flatten() {
+        let fields = [
+            ("principal", &*acl.principal, None),
+            ("permission", acl.permission.as_str(), Some("allow")),
+            ("operation", acl.operation.as_str(), None),
+            ("resource_type", acl.resource_type.as_str(), None),
+            ("resource_name", &acl.resource_name, None),
+            ("pattern", acl.pattern.as_str(), Some("literal")),
+            ("host", &acl.host, Some(WILDCARD)),
+        ];
+        let given = fields.into_iter().filter(|(_, value, usual)| Some(*value) != *usual);
+        lines.push(format!(
+            "  - {}",
+            Vec::from_iter(given.map(|(key, value, _)| format!("{key}: {}", text(value)))).join("\n    ")
+        ));
+    }
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "topics:
+  - name: orders
+    partitions: 6
+    settings:
+      retention.ms: 604800000
+      cleanup.policy: compact,delete
+      preallocate: true
+      message.timestamp.type: LogAppendTime
+acls:
+  - {principal: 'User:a', operation: describe_configs, resource_type: transactional_id, resource_name: '007'}
+";
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_typed_and_saved() {
+        let clean = Desired::parse(CLEAN.as_bytes()).unwrap();
+        for (written, typed) in [
+            ("\n", "\r\n"),
+            ("topics:", "\u{feff}topics:"),
+            (": 6\n", ": \"6\"\n"),
+            ("604800000", "7d"),
+            ("604800000", "'604800000'"),
+            ("compact,delete", "[Compact, DELETE]"),
+            ("true", "\"TRUE\""),
+            ("LogAppendTime", "logappendtime"),
+            ("describe_configs", "DescribeConfigs"),
+            ("transactional_id", "TRANSACTIONAL-ID"),
+            ("'007'", "007"),
+        ] {
+            assert_eq!(
+                Desired::parse(CLEAN.replace(written, typed).as_bytes()).as_ref(),
+                Ok(&clean),
+                "{typed}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_mistake_gets_its_line_and_what_was_meant() {
+        for (written, typed, words) in [
+            ("partitions", "partitons", ["line 3", "Did you mean `partitions`?"]),
+            ("describe_configs", "raed", ["line 10", "Did you mean `read`?"]),
+            (": 6\n", ": six\n", ["line 2", "whole number"]),
+            ("acls:", "  - {name: orders, partitions: 1}\nacls:", ["line 9", "twice"]),
+            ("acls:", "scope: {topics: [pay*]}\nacls:", ["line 2", "outside scope.topics"]),
+        ] {
+            let fault = Desired::parse(CLEAN.replace(written, typed).as_bytes()).unwrap_err();
+            assert!(words.iter().all(|word| fault.contains(word)), "{fault}");
+        }
+    }
+}

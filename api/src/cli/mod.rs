@@ -1,0 +1,210 @@
+//! The commands that talk to a running Weir, through nothing but its API.
+
+mod acls;
+mod api;
+mod changes;
+mod clusters;
+mod desired;
+mod gates;
+mod groups;
+mod output;
+mod records;
+mod review;
+mod topics;
+mod transactions;
+
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand};
+
+use self::api::Api;
+use self::output::Format;
+
+pub const HELP: &str = "\
+The commands that talk to a running Weir take its address from WEIR_URL and a token from WEIR_TOKEN.
+
+Exit codes:
+  0  Done                        5  A change was blocked, stale or not confirmed
+  1  Failed                      6  A gate was not passed
+  2  Bad usage or input          7  A change is held or scheduled
+  3  Not permitted               8  The plan has changes
+  4  Not found";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Failed = 1,
+    Invalid,
+    Denied,
+    NotFound,
+    Refused,
+    GateShut,
+    Pending,
+    Drift,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    exit: Exit,
+    /// Empty if all has been said.
+    message: String,
+}
+
+type Result<T = ()> = std::result::Result<T, Failure>;
+
+impl Exit {
+    fn because(self, message: impl Into<String>) -> Failure {
+        Failure { exit: self, message: message.into() }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Connection and output")]
+pub struct Connection {
+    /// Where Weir is served, with its base path
+    #[arg(long, global = true, env = "WEIR_URL", default_value = "http://127.0.0.1:8080")]
+    url: String,
+    /// The cluster's name [default: the only one]
+    #[arg(long, global = true, env = "WEIR_CLUSTER")]
+    cluster: Option<String>,
+    /// Tables for people, JSON for scripts, or Markdown for a pull request
+    #[arg(long, short, global = true, value_enum, ignore_case = true, default_value = "table")]
+    output: Format,
+}
+
+#[derive(Args)]
+pub struct Verb<T: Subcommand> {
+    #[command(subcommand)]
+    verb: T,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Args)]
+pub struct Lone<T: Args> {
+    #[command(flatten)]
+    arguments: T,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List clusters, and wait for one to be healthy
+    #[command(after_help = "Examples:\n  weir clusters list\n  weir clusters wait --timeout 10m --for 1m")]
+    Clusters(Verb<clusters::Command>),
+    /// See consumer groups and their lag, move their offsets, and wait for them
+    #[command(
+        after_help = "Examples:\n  weir groups list --sort=-lag\n  weir groups reset billing --to 2026-01-31T10:00:00Z\n  weir groups wait billing --lag-under 100"
+    )]
+    Groups(Verb<groups::Command>),
+    /// See, create, configure, truncate and delete topics
+    #[command(
+        after_help = "Examples:\n  weir topics create orders --partitions 6\n  weir topics configure orders --set retention.ms=7d"
+    )]
+    Topics(Verb<topics::Command>),
+    /// Find records in a topic
+    #[command(
+        after_help = "Examples:\n  weir search orders --contains 4711\n  weir search orders --filter 'value.total > 100' --since 2h --output json"
+    )]
+    Search(Lone<records::Search>),
+    /// Follow a topic's new records
+    #[command(after_help = "Example:\n  weir tail orders --filter 'value.status == \"failed\"'")]
+    Tail(Lone<records::Tail>),
+    /// See and change Kafka's ACLs
+    #[command(
+        after_help = "Examples:\n  weir acls add User:billing read topic orders\n  weir acls check User:billing write topic orders"
+    )]
+    Acls(Verb<acls::Command>),
+    /// See and abort transactions
+    #[command(
+        after_help = "Examples:\n  weir transactions hanging\n  weir transactions abort payment-gateway-1"
+    )]
+    Transactions(Verb<transactions::Command>),
+    /// See, apply, approve and wait for changes
+    #[command(
+        after_help = "Examples:\n  weir changes list --state held\n  weir changes wait 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10"
+    )]
+    Changes(Verb<changes::Command>),
+    /// Write what the cluster is set up with as YAML
+    #[command(
+        after_help = "Example:\n  weir export --topics 'orders*' --principals 'User:orders-*' > kafka.yaml"
+    )]
+    Export(Lone<desired::Export>),
+    /// Show how the cluster differs from a file. It exits with 8 if it does
+    #[command(
+        after_help = "Examples:\n  weir plan kafka.yaml --output markdown\n  weir plan kafka.yaml --prune --out plan.json"
+    )]
+    Plan(Lone<desired::Planning>),
+    /// Make the cluster as a file says
+    #[command(after_help = "Examples:\n  weir apply kafka.yaml\n  weir apply --plan plan.json --yes")]
+    Apply(Lone<desired::Applying>),
+}
+
+pub fn run(command: Command) -> ExitCode {
+    fn with<T>(connection: Connection, arguments: T, run: fn(T, &Api) -> Result) -> Result {
+        run(arguments, &Api::new(connection)?)
+    }
+    let outcome = match command {
+        Command::Clusters(it) => with(it.connection, it.verb, clusters::run),
+        Command::Groups(it) => with(it.connection, it.verb, groups::run),
+        Command::Topics(it) => with(it.connection, it.verb, topics::run),
+        Command::Search(it) => with(it.connection, it.arguments, records::search),
+        Command::Tail(it) => with(it.connection, it.arguments, records::tail),
+        Command::Acls(it) => with(it.connection, it.verb, acls::run),
+        Command::Transactions(it) => with(it.connection, it.verb, transactions::run),
+        Command::Changes(it) => with(it.connection, it.verb, changes::run),
+        Command::Export(it) => with(it.connection, it.arguments, desired::export),
+        Command::Plan(it) => with(it.connection, it.arguments, desired::plan),
+        Command::Apply(it) => with(it.connection, it.arguments, desired::apply),
+    };
+    let Err(Failure { exit, message }) = outcome else { return ExitCode::SUCCESS };
+    if !message.is_empty() {
+        output::remark(&format!("weir: {message}"));
+    }
+    ExitCode::from(exit as u8)
+}
+
+/// For a list that is read to its end.
+#[derive(Args)]
+pub struct Listing {
+    /// Keep those whose name has this text
+    #[arg(long)]
+    search: Option<String>,
+    /// A field, with - before it for descending order
+    #[arg(long, allow_hyphen_values = true)]
+    sort: Option<String>,
+}
+
+impl Listing {
+    fn query(self) -> [(&'static str, Option<String>); 2] {
+        [("search", self.search), ("sort", self.sort)]
+    }
+}
+
+fn length_of_time(written: &str) -> std::result::Result<std::time::Duration, String> {
+    crate::config::written::seconds(written)
+        .map(|seconds| std::time::Duration::from_secs(seconds as u64))
+        .map_err(|mend| format!("it is not {mend}"))
+}
+
+/// A time with its zone, or how long ago.
+fn moment(written: &str) -> std::result::Result<weir_model::Time, String> {
+    let ago = || {
+        std::time::SystemTime::now()
+            .checked_sub(length_of_time(written).ok()?)?
+            .duration_since(std::time::UNIX_EPOCH)
+            .ok()
+    };
+    let time =
+        written.parse().ok().or_else(|| weir_model::Time::from_timestamp_millis(ago()?.as_millis() as i64));
+    time.ok_or_else(|| {
+        "give a time with its zone, such as 2026-01-31T10:00:00Z, or how long ago, such as 2h".into()
+    })
+}
+
+/// One of the API's words, in any letter case.
+fn word<T: serde::de::DeserializeOwned>(written: &str) -> std::result::Result<T, String> {
+    serde_json::from_value(written.into())
+        .map(|crate::config::written::Word(word)| word)
+        .map_err(|fault| fault.to_string())
+}

@@ -1,0 +1,44 @@
+//! YAML as people save and type it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+/// The error is a clause.
+pub fn read_file(path: &Path, most_mebibytes: u64) -> Result<Vec<u8>, String> {
+    let (mut bytes, most) = (Vec::new(), most_mebibytes << 20);
+    File::open(path)
+        .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
+        .map_err(|error| format!("it can't be read: {error}"))?;
+    if bytes.len() as u64 > most { Err(format!("it is larger than {most_mebibytes} MiB")) } else { Ok(bytes) }
+}
+
+/// None for a file with nothing in it. The error is a clause with the line.
+pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, String> {
+    // Text pasted from a web page or a chat has no-break spaces, which YAML does not count as spaces.
+    let pasted = std::str::from_utf8(bytes).map(|text| text.replace('\u{a0}', " "));
+    let bytes = pasted.as_ref().map_or(bytes, String::as_bytes);
+    // An excerpt in the message could show a database password on a nearby line.
+    let options = serde_saphyr::options! {
+        with_snippet: false,
+        budget: serde_saphyr::budget! { max_nodes: 5_000_000, max_events: 10_000_000 },
+    };
+    // The reader form also decodes the UTF-16 that Windows tools write.
+    serde_saphyr::from_reader_with_options(bytes, options).map_err(|error| with_nearest(error.to_string()))
+}
+
+/// serde names an unknown word, and then all the known ones, between backticks.
+fn with_nearest(message: String) -> String {
+    let mut words = message.split('`').skip(1).step_by(2);
+    let unknown = words.next().filter(|_| message.contains("unknown "));
+    match unknown.and_then(|unknown| nearest(unknown, words)) {
+        Some(known) => format!("{message}. Did you mean `{known}`?"),
+        None => message,
+    }
+}
+
+pub fn nearest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    known.max_by(|a, b| strsim::jaro_winkler(a, unknown).total_cmp(&strsim::jaro_winkler(b, unknown)))
+}

@@ -1,0 +1,76 @@
+use serde_json::{Value, json};
+use weir_tests::Weir;
+
+use super::exits;
+use crate::{KAFKA, array, assert_mentions, each};
+
+#[test]
+fn a_file_is_planned_applied_exported_and_pruned_within_its_scope() {
+    KAFKA.create_topic("wanted-old", 1, json!({}));
+    KAFKA.create_topic("wanted-a", 1, json!({"segment.ms": "900000"}));
+    KAFKA.create_topic("unwanted", 1, json!({}));
+    let (weir, dir) = (Weir::watching(&KAFKA.bootstrap), tempfile::tempdir().unwrap());
+    let run = |code, line: &str| {
+        let mut command = weir.cli(line);
+        command.current_dir(dir.path());
+        exits(code, command)
+    };
+    let save = |text: &str| std::fs::write(dir.path().join("kafka.yaml"), text).unwrap();
+    let scope = "scope: {topics: [wanted-*], principals: ['User:wanted*']}\n";
+    let topics = "topics:
+      - {name: wanted-a, partitions: 2, settings: {retention.ms: 1h, min.cleanable.dirty.ratio: 0.50}}
+      - {name: wanted-b, partitions: '1', settings: {cleanup.policy: Compact}}\n";
+    let acls = "acls: [{principal: 'User:wanted <b>', operation: Read, resource_type: Group, resource_name: 'wanted: 007'}]";
+    save(&[scope, topics, acls].concat());
+    let (markdown, _) = run(8, "plan kafka.yaml --output markdown --out plan.json");
+    assert_mentions(
+        markdown,
+        &[
+            "### Create the topic wanted-b",
+            "| retention.ms |",
+            "\\<b\\>",
+            "the topic wanted-old",
+            "4 differences",
+        ],
+    );
+
+    KAFKA.witness.ask("add_partitions", json!({"topic": "wanted-a", "count": 2}));
+    assert_mentions(
+        run(5, "apply --plan plan.json --yes").1,
+        &["stale", "partition count", "again to finish"],
+    );
+    assert!(!KAFKA.has_topic("wanted-b"));
+    run(8, "plan kafka.yaml --out plan.json");
+    KAFKA.create_topic("wanted-b", 1, json!({}));
+    let report: Value = run(5, "apply --plan plan.json --yes -o json").0.parse().unwrap();
+    assert_eq!(each(array(&report["changes"]), "state"), json!(["applied", "previewed", "previewed"]));
+    run(5, "apply kafka.yaml");
+    run(0, "apply kafka.yaml --yes");
+    let overrides =
+        ["wanted-a", "wanted-b"].map(|topic| KAFKA.witness.ask("topic_overrides", json!({"topic": topic})));
+    assert_eq!(
+        overrides,
+        [
+            json!({"retention.ms": "3600000", "min.cleanable.dirty.ratio": "0.5"}),
+            json!({"cleanup.policy": "compact"})
+        ]
+    );
+    assert_mentions(run(0, "plan kafka.yaml").0, &["No changes"]);
+
+    save(&run(0, "export --topics wanted-* --principals User:wanted*").0);
+    assert_eq!(run(0, "plan kafka.yaml --prune").0, "No changes: the cluster is as the file says.\n");
+    save(&[scope, &topics.replace("retention.ms", "retention.sm")].concat());
+    assert_mentions(run(2, "plan kafka.yaml").1, &["line 3", "Did you mean `retention.ms`?"]);
+    save(&[scope, &topics.replace("partitions: 2", "partitions: 1")].concat());
+    assert_mentions(run(5, "apply kafka.yaml --prune --yes").0, &["can't take it down"]);
+    save(topics);
+    assert_mentions(run(2, "apply kafka.yaml --prune --yes").1, &["scope"]);
+    assert!(KAFKA.has_topic("wanted-old"));
+    save(&[scope, topics].concat());
+    run(0, "apply kafka.yaml --prune --yes");
+    assert_eq!(
+        ["wanted-old", "wanted-a", "unwanted"].map(|topic| KAFKA.has_topic(topic)),
+        [false, true, true]
+    );
+    assert!(!KAFKA.witness.ask("acls", json!({})).to_string().contains("User:wanted"));
+}

@@ -1,0 +1,31 @@
+//! The CLI, gates, desired state, and clients generated from the OpenAPI document.
+
+mod cli;
+mod clients;
+mod contract;
+mod desired;
+mod gates;
+
+use std::process::{Command, Output};
+
+use weir_tests::{Weir, output_of};
+
+const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+/// What a command printed, to standard output and to standard error.
+#[track_caller]
+fn exits(code: i32, mut command: Command) -> (String, String) {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let [printed, remarked] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert_eq!(status.code(), Some(code), "{command:?}\n{printed}\n{remarked}");
+    (printed, remarked)
+}
+
+/// Runs a script in which `weir` is at hand.
+#[track_caller]
+fn shell(weir: &Weir, script: &str) -> String {
+    let path = format!("{}:{}", Weir::binary().parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let client = weir.cli("");
+    let variables = client.get_envs().filter_map(|(name, value)| Some((name, value?)));
+    output_of(Command::new("bash").args(["-c", script]).envs(variables).env("PATH", path))
+}
