@@ -3740,6 +3740,103 @@ paths:
         - weir:administer
       - session:
         - weir:administer
+  /api/v1/clusters/{cluster}/gate:
+    get:
+      tags:
+      - pipelines
+      summary: Wait until a cluster is healthy.
+      description: |-
+        Only what is read after the call counts.
+
+        Needs the permission `cluster:read`.
+      operationId: wait_for_health
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: timeout_seconds
+        in: query
+        description: 'By when it must begin to hold: 30 by default. With 0, one fresh reading decides.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 3600
+          minimum: 0
+        example: 0
+      - name: for_seconds
+        in: query
+        description: How long it must then go on holding.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 3600
+          minimum: 0
+      - name: waive
+        in: query
+        description: Unknowns to let through, with commas between them. A failure names those that it met.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: It is healthy.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GatePassed'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It was not healthy in time. The detail says what was still wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many callers are waiting.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - cluster:read
+      - session:
+        - cluster:read
   /api/v1/clusters/{cluster}/groups:
     get:
       tags:
@@ -4024,6 +4121,147 @@ paths:
         - subscription:delete
       - session:
         - subscription:delete
+  /api/v1/clusters/{cluster}/groups/{group}/gate:
+    get:
+      tags:
+      - pipelines
+      summary: Wait until a group meets every condition that is given.
+      description: |-
+        Only what is read after the call counts. A group that does not exist yet is waited for.
+
+        Needs the permission `subscription:read`.
+      operationId: wait_for_group
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      - name: lag_under
+        in: query
+        description: Its lag is under this. Offsets that hold no record do not count.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 100
+      - name: time_lag_under_ms
+        in: query
+        description: Its oldest unread record is younger than this.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+      - name: empty
+        in: query
+        description: 'True: it has no members.'
+        required: false
+        schema:
+          type: boolean
+      - name: min_members
+        in: query
+        description: It is stable with at least this many members, and has committed since the call.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: topic
+        in: query
+        description: Lag and commits count on this topic only.
+        required: false
+        schema:
+          type: string
+      - name: timeout_seconds
+        in: query
+        description: 'By when it must begin to hold: 30 by default. With 0, one fresh reading decides.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 3600
+          minimum: 0
+        example: 0
+      - name: for_seconds
+        in: query
+        description: How long it must then go on holding.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 3600
+          minimum: 0
+      - name: waive
+        in: query
+        description: Unknowns to let through, with commas between them. A failure names those that it met.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: It holds.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GatePassed'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It did not hold in time. The detail says what was still wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many callers are waiting.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:read
+      - session:
+        - subscription:read
   /api/v1/clusters/{cluster}/groups/{group}/history:
     get:
       tags:
@@ -7156,6 +7394,70 @@ paths:
         - source:read
       - session:
         - source:read
+  /api/v1/clusters/{cluster}/state:
+    get:
+      tags:
+      - pipelines
+      summary: Read what a cluster is set up with, as `weir export` and `weir plan` do.
+      description: Needs the permission `destination:read`.
+      operationId: find_state
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topics
+        in: query
+        description: Keeps the topics that match one of these patterns, with commas between them.
+        required: false
+        schema:
+          type: string
+        example: orders*
+      responses:
+        '200':
+          description: The state.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/State'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/subjects:
     get:
       tags:
@@ -13004,6 +13306,11 @@ components:
           - string
           - 'null'
           description: The change that this one undoes.
+        request:
+          oneOf:
+          - $ref: '#/components/schemas/ChangeRequest'
+            description: What previews it anew. Null in lists, and for an undo, a file or a password.
+          - type: 'null'
         created_by:
           type: string
         created_at:
@@ -13081,6 +13388,21 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    ChangeRequest:
+      type: object
+      description: A POST that previews a change.
+      required:
+      - path
+      - body
+      properties:
+        path:
+          type: string
+          description: It follows `/api/v1/clusters/{cluster}`.
+          examples:
+          - /groups/billing/offset-resets
+        body:
+          type: string
+          description: JSON, as text.
     ChangeState:
       type: string
       description: |-
@@ -13853,6 +14175,26 @@ components:
           - string
           - 'null'
       additionalProperties: false
+    GatePassed:
+      type: object
+      description: A gate that has been passed.
+      required:
+      - waited_ms
+      - waived
+      - sampled_at
+      properties:
+        waited_ms:
+          type: integer
+          format: int64
+        waived:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: What was not known, and was let through.
+        sampled_at:
+          type: string
+          format: date-time
+          description: Of the last sample that it rests on.
     Grant:
       type: object
       description: A role, on the names that match. In a pattern, `*` stands for any text, and an empty list matches nothing.
@@ -17064,6 +17406,35 @@ components:
           items:
             type: string
       additionalProperties: false
+    State:
+      type: object
+      description: Read from the brokers for this request, and whole or not at all.
+      required:
+      - topics
+      - setting_names
+      - notices
+      properties:
+        topics:
+          type: array
+          items:
+            $ref: '#/components/schemas/TopicState'
+          description: In order of name, without Kafka's own.
+        acls:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Acl'
+          description: Null if the cluster has no authorizer, or the caller may not see them.
+        setting_names:
+          type: array
+          items:
+            type: string
+          description: The settings that a topic can have here. Empty if there is no topic to ask.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Step:
       type: object
       description: One part of a change that can succeed or fail by itself.
@@ -17784,6 +18155,30 @@ components:
           items:
             $ref: '#/components/schemas/GroupLoss'
           description: 'For a deletion: the groups that read it.'
+    TopicState:
+      type: object
+      description: A topic's shape and overrides.
+      required:
+      - name
+      - partitions
+      - replicas
+      - settings
+      properties:
+        name:
+          type: string
+        partitions:
+          type: integer
+          format: int32
+        replicas:
+          type: integer
+          format: int32
+        settings:
+          type: object
+          description: Without the throttles of a reassignment, and without what is sensitive.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
     Transaction:
       type: object
       description: A transactional producer, as its coordinator knows it.
