@@ -48,6 +48,8 @@ struct Tab {
     stream: Option<Stream>,
     /// When to open the stream, unless something is heard first.
     claim_at: f64,
+    /// The stream has changed hands, and a signal may have fallen between the two.
+    has_gap: bool,
 }
 
 struct Stream {
@@ -118,6 +120,7 @@ fn claim() {
     }
     let claim = Date::now() + js_sys::Math::random();
     let was_silent = TAB.with_borrow_mut(|tab| {
+        tab.has_gap |= tab.claim_at > 0.0;
         tab.claim_at = claim + LONGEST_SILENCE_MS;
         tab.stream.replace(Stream { source, claim, _handler: handler }).is_some()
     });
@@ -156,6 +159,7 @@ fn hear(message: Message) {
             _ => (LONGEST_SILENCE_MS, false),
         };
         tab.claim_at = Date::now() + wait;
+        tab.has_gap |= matches!(message, Message::Claim(_) | Message::Released);
         tab.stream.take_if(|_| is_over);
     });
     match message {
@@ -163,7 +167,9 @@ fn hear(message: Message) {
             CONNECTED.set(false);
             session::check();
         }
-        Message::Heartbeat | Message::Signal(_) if !CONNECTED.get_untracked() => {
+        Message::Heartbeat | Message::Signal(_)
+            if TAB.with_borrow_mut(|tab| std::mem::take(&mut tab.has_gap)) || !CONNECTED.get_untracked() =>
+        {
             CONNECTED.set(true);
             notify(None);
         }

@@ -16,6 +16,7 @@ use crate::{BrokerId, Budget, Client, Error, Mode, Outcomes, Result};
 
 const TOPIC: i8 = 2;
 const BROKER: i8 = 4;
+const GROUP: i8 = 32;
 const SET: i8 = 0;
 const DELETE: i8 = 1;
 
@@ -41,11 +42,31 @@ pub struct ConfigSynonym {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ConfigSource {
     Topic,
+    Group,
     Broker,
     ClusterDefault,
     BrokerFile,
     BuiltIn,
     Unknown,
+}
+
+/// What has settings of its own.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ConfigOwner {
+    Topic(String),
+    Broker(BrokerId),
+    AllBrokers,
+    Group(String),
+}
+
+impl std::fmt::Display for ConfigOwner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Topic(name) | Self::Group(name) => f.write_str(name),
+            Self::Broker(id) => write!(f, "broker {id}"),
+            Self::AllBrokers => f.write_str("all brokers"),
+        }
+    }
 }
 
 impl Client {
@@ -96,15 +117,29 @@ impl Client {
         read(retrying(budget, ask).await?).remove(&name[0]).unwrap_or(Err(Error::LeftOut))
     }
 
-    /// Sets each value, or without one removes the topic's override. It is all or nothing, and leaves
+    /// Needs Kafka 4.0.
+    pub async fn group_config(&self, group: &str, budget: &Budget) -> Result<Vec<ConfigEntry>> {
+        let name = [Arc::from(group)];
+        read(self.ask_any(budget, |version| request(GROUP, &name, None, version)).await?)
+            .remove(group)
+            .unwrap_or(Err(Error::LeftOut))
+    }
+
+    /// Sets each value, or without one removes the override. It is all or nothing, and leaves
     /// other overrides alone.
-    pub async fn alter_topic_config(
+    pub async fn alter_config(
         &self,
-        topic: &str,
+        owner: &ConfigOwner,
         values: &[(&str, Option<&str>)],
         mode: Mode,
         budget: &Budget,
     ) -> Result<()> {
+        let (kind, name) = match owner {
+            ConfigOwner::Topic(name) => (TOPIC, name.clone()),
+            ConfigOwner::Broker(id) => (BROKER, id.to_string()),
+            ConfigOwner::AllBrokers => (BROKER, String::new()),
+            ConfigOwner::Group(name) => (GROUP, name.clone()),
+        };
         let alteration = |(name, value): &(&str, Option<&str>)| {
             AlterableConfig::default()
                 .with_name(text(name))
@@ -113,18 +148,22 @@ impl Client {
         };
         let request = |_| {
             let resource = AlterConfigsResource::default()
-                .with_resource_type(TOPIC)
-                .with_resource_name(text(topic))
+                .with_resource_type(kind)
+                .with_resource_name(text(&name))
                 .with_configs(values.iter().map(alteration).collect());
             IncrementalAlterConfigsRequest::default()
                 .with_resources(vec![resource])
                 .with_validate_only(mode == Mode::Validate)
         };
-        self.ask_controller(&budget.for_writes(), request, |response| {
+        let read = |response: kafka_protocol::messages::IncrementalAlterConfigsResponse| {
             let result = response.responses.first().ok_or(Error::LeftOut)?;
             Error::check(result.error_code, result.error_message.as_deref())
-        })
-        .await
+        };
+        match owner {
+            // A broker checks its own settings, and takes no other's.
+            ConfigOwner::Broker(id) => read(self.node(*id)?.call(&budget.for_writes(), request).await?),
+            _ => self.ask_controller(&budget.for_writes(), request, read).await,
+        }
     }
 }
 
@@ -176,6 +215,7 @@ fn source(code: i8) -> ConfigSource {
         3 => ConfigSource::ClusterDefault,
         4 => ConfigSource::BrokerFile,
         5 => ConfigSource::BuiltIn,
+        8 => ConfigSource::Group,
         _ => ConfigSource::Unknown,
     }
 }

@@ -22,6 +22,8 @@ mod error;
 mod groups;
 mod net;
 mod offsets;
+mod placement;
+mod principals;
 mod quorum;
 mod records;
 mod rights;
@@ -34,11 +36,13 @@ pub use acls::AclBinding;
 pub use brokers::{BrokerInfo, LogDir, ReplicaSize};
 pub use budget::Budget;
 pub use client::{CallObserver, Client};
-pub use configs::{ConfigEntry, ConfigSource, ConfigSynonym};
+pub use configs::{ConfigEntry, ConfigOwner, ConfigSource, ConfigSynonym};
 pub use error::{Error, ErrorCode, Fault, Outcomes, Peer, Result};
 pub use groups::{GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset};
 pub use net::{Address, Feature, Versions};
 pub use offsets::{Isolation, Position};
+pub use placement::Moving;
+pub use principals::{QuotaEntity, SaltedPassword};
 pub use quorum::{QuorumInfo, QuorumReplica};
 pub use records::{
     Batch, BatchError, FetchFrom, Fetched, Header, Outgoing, Producer, Record, RecordView, Records, Span,

@@ -13,6 +13,7 @@ mod group_types;
 mod lag;
 mod lists;
 mod monitoring;
+mod operating;
 mod payloads;
 mod pipelines;
 mod reaching;
@@ -67,4 +68,9 @@ fn exact(value: i64) -> Value {
 fn assert_mentions(text: impl ToString, words: &[&str]) {
     let text = text.to_string();
     assert!(words.iter().all(|word| text.contains(word)), "expected {words:?} in: {text}");
+}
+
+#[track_caller]
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
 }

@@ -32,6 +32,7 @@ impl Http {
     /// A client that also sends this header.
     pub fn with(&self, name: &'static str, value: &str) -> Self {
         let mut client = self.clone();
+        client.headers.retain(|(known, _)| *known != name);
         client.headers.push((name, value.to_owned()));
         client
     }

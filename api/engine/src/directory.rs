@@ -14,8 +14,10 @@ use weir_store::{DirectoryRows, Edit, Edited, Store};
 use crate::access::{Actor, StoredRole, StoredTeam, Token, User};
 use crate::alerts::{StoredChannel, StoredRule, StoredSilence};
 use crate::audit::Deed;
+use crate::brokers::Forgotten;
 use crate::clusters::Listing;
 use crate::database::{Database, from_stored, to_stored};
+use crate::placement::Steering;
 use crate::retention::Window;
 use crate::sources;
 use crate::{Error, ErrorKind, Result};
@@ -40,6 +42,10 @@ pub(crate) struct Directory {
     pub replay_windows: BTreeMap<String, Window>,
     /// By id.
     pub sources: BTreeMap<String, sources::Definition>,
+    /// By the cluster's id.
+    pub steerings: BTreeMap<String, Steering>,
+    /// By the cluster's id and the broker's.
+    pub forgotten_brokers: BTreeMap<String, Forgotten>,
 }
 
 /// What is kept in the table of definitions, under its kind and its name.
@@ -87,6 +93,8 @@ impl Directory {
             replay_windows: Defined::all_in(&rows.definitions)?,
 
             sources: Defined::all_in(&rows.definitions)?,
+            steerings: Defined::all_in(&rows.definitions)?,
+            forgotten_brokers: Defined::all_in(&rows.definitions)?,
             teams: decoded(rows.teams)?,
             token_ids: tokens.values().map(|token| (token.hash.clone(), token.id.clone())).collect(),
             tokens,

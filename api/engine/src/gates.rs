@@ -17,7 +17,7 @@ use crate::wording::{counted, grouped, quoted, roughly};
 use crate::{Engine, Error, ErrorKind, Result, Scope};
 
 pub(crate) const GATES_AT_ONCE: usize = 200;
-const UNKNOWNS: [&str; 5] =
+pub(crate) const UNKNOWNS: [&str; 5] =
     ["quorum_unknown", "groups_incomplete", "partitions_left_out", "time_lag_estimated", "settings_unread"];
 /// Longer than any pass takes.
 const FIRST_READING: Duration = Duration::from_secs(60);

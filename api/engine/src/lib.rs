@@ -26,6 +26,8 @@ mod metrics;
 mod monitoring;
 mod opaque;
 mod paging;
+mod placement;
+mod principals;
 mod promises;
 mod records;
 mod retention;
@@ -65,6 +67,7 @@ pub use clusters::ClusterOptions;
 pub use connections::{KeySource, Route, read_text, resolve as resolve_connection};
 pub use decoding::check_record_settings;
 pub use error::{Error, ErrorKind, Result};
+pub use placement::planner;
 pub use records::{Feed, RecordAddress, RecordRequest};
 pub use signals::{News, Signals};
 pub use sources::{ClickHouseOptions, RowRequest, SourceOptions};
@@ -120,7 +123,7 @@ impl Engine {
         let estate = Arc::new(Estate {
             keeper: Arc::new(Keeper::load(database.clone())?),
             database: database.clone(),
-            sealer: Sealer(options.secret_key),
+            sealer: Arc::new(Sealer(options.secret_key)),
             instance: weir_store::new_id().into(),
             metrics: Arc::new(Metrics::new().map_err(Error::internal)?),
             signals: broadcast::Sender::new(256),

@@ -20,8 +20,9 @@ impl Engine {
     pub async fn find_state(&self, scope: &Scope, cluster: &str, query: StateQuery) -> Result<State> {
         let context = Context::new(&self.cluster(scope, cluster)?, scope);
         let reading = async move {
-            let (state, acls) = tokio::try_join!(topics(&context, &query), entries(&context))?;
-            Ok(State { acls, ..state })
+            let (state, acls, quotas) =
+                tokio::try_join!(topics(&context, &query), entries(&context), quotas(&context))?;
+            Ok(State { acls, quotas, ..state })
         };
         self.tasks.read(reading).await
     }
@@ -40,6 +41,16 @@ async fn entries(context: &Context) -> Result<Option<Vec<weir_model::acls::Acl>>
         }
         Err(refusal) if matches!(refusal.code, "no_authorizer" | "kafka_denied") => Ok(None),
         Err(failure) => Err(failure),
+    }
+}
+
+async fn quotas(context: &Context) -> Result<Option<Vec<weir_model::principals::Quota>>> {
+    if !context.scope.has(Permission::PrincipalRead) {
+        return Ok(None);
+    }
+    match crate::principals::quotas::read(context).await {
+        Err(refusal) if refusal.code == "kafka_denied" => Ok(None),
+        read => read.map(Some),
     }
 }
 
@@ -77,7 +88,7 @@ async fn topics(context: &Context, query: &StateQuery) -> Result<State> {
         Notice::new("sensitive", format!("Sensitive settings are left out: {}.", listed(sensitive)))
     });
     let setting_names = example.into_values().flatten().flatten().map(|entry| entry.name).collect();
-    Ok(State { topics: states, acls: None, setting_names, notices: Vec::from_iter(left_out) })
+    Ok(State { topics: states, acls: None, quotas: None, setting_names, notices: Vec::from_iter(left_out) })
 }
 
 fn state_of(topic: &TopicMetadata, overrides: Vec<ConfigEntry>) -> TopicState {

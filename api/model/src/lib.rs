@@ -20,6 +20,8 @@ pub mod groups;
 pub mod history;
 pub mod names;
 mod page;
+pub mod placement;
+pub mod principals;
 mod problem;
 pub mod producing;
 pub mod promises;

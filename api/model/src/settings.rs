@@ -1,10 +1,11 @@
 //! The settings of topics and brokers.
 
 words! {
-    /// Where the value in force is set: on this topic, on one broker or on all at run time, in the
+    /// Where the value in force is set: on this topic or group, on one broker or on all at run time, in the
     /// broker's file, or nowhere.
     SettingSource {
         Topic = "topic",
+        Group = "group",
         Broker = "broker",
         ClusterDefault = "cluster_default",
         BrokerFile = "broker_file",

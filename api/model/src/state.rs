@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::Notice;
 use crate::acls::Acl;
+use crate::principals::Quota;
 
 shapes! {
     /// Read from the brokers for this request, and whole or not at all.
@@ -12,6 +13,8 @@ shapes! {
         pub topics: Vec<TopicState>,
         /// Null if the cluster has no authorizer, or the caller may not see them.
         pub acls: Option<Vec<Acl>>,
+        /// Null if the caller or Weir may not see them.
+        pub quotas: Option<Vec<Quota>>,
         /// The settings that a topic can have here. Empty if there is no topic to ask.
         pub setting_names: Vec<String>,
         pub notices: Vec<Notice>,

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
+use weir_model::changes::topics::ConfigChange;
 use weir_model::groups::{Group, PartitionLag};
 use weir_model::names::to_segment;
 use weir_model::status::{GroupReport, Progress};
@@ -11,6 +12,7 @@ use super::api::Api;
 use super::changes::Consent;
 use super::gates::Patience;
 use super::output::{self, count, known, time};
+use super::topics::{Edits, show_settings};
 use super::{Listing, Result, length_of_time, moment};
 
 #[derive(Subcommand)]
@@ -78,6 +80,16 @@ pub enum Command {
         #[command(flatten)]
         patience: Patience,
     },
+    /// List a group's settings
+    Settings { group: String },
+    /// Change a group's settings
+    Configure {
+        group: String,
+        #[command(flatten)]
+        edits: Edits,
+        #[command(flatten)]
+        consent: Consent,
+    },
 }
 
 #[derive(Args)]
@@ -127,6 +139,10 @@ pub fn path(group: &str, route: &str) -> String {
 
 pub fn run(command: Command, api: &Api) -> Result {
     match command {
+        Command::Settings { group } => show_settings(api, &path(&group, "/config")),
+        Command::Configure { group, edits, consent } => {
+            consent.submit(api, &path(&group, "/config-changes"), &ConfigChange::from(edits))
+        }
         Command::List { status, listing } => api.show_list::<Group>(
             "~/groups",
             &[&listing.query()[..], &[("status", status)]].concat(),

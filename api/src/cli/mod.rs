@@ -2,12 +2,15 @@
 
 mod acls;
 mod api;
+mod brokers;
 mod changes;
 mod clusters;
 mod desired;
 mod gates;
 mod groups;
 mod output;
+mod principals;
+mod reassignments;
 mod records;
 mod review;
 mod topics;
@@ -120,6 +123,26 @@ pub enum Command {
         after_help = "Examples:\n  weir transactions hanging\n  weir transactions abort payment-gateway-1"
     )]
     Transactions(Verb<transactions::Command>),
+    /// See and configure brokers, and wait until one is safe to stop
+    #[command(
+        after_help = "Examples:\n  weir brokers wait 2 --timeout 15m\n  weir brokers configure --set log.cleaner.threads=2"
+    )]
+    Brokers(Verb<brokers::Command>),
+    /// Move partitions between brokers
+    #[command(
+        after_help = "Examples:\n  weir reassignments drain 3 --throttle 100MiB --wait 8h\n  weir reassignments import moves.json"
+    )]
+    Reassignments(Verb<reassignments::Command>),
+    /// See Kafka's users, and change their SCRAM credentials
+    #[command(
+        after_help = "Examples:\n  weir principals show User:billing\n  weir principals set-password billing --yes < password.txt"
+    )]
+    Principals(Verb<principals::Command>),
+    /// See and change quotas
+    #[command(
+        after_help = "Examples:\n  weir quotas configure --user billing --set producer_byte_rate=5MiB\n  weir quotas check --user billing"
+    )]
+    Quotas(Verb<principals::QuotaCommand>),
     /// See, apply, approve and wait for changes
     #[command(
         after_help = "Examples:\n  weir changes list --state held\n  weir changes wait 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10"
@@ -152,6 +175,10 @@ pub fn run(command: Command) -> ExitCode {
         Command::Tail(it) => with(it.connection, it.arguments, records::tail),
         Command::Acls(it) => with(it.connection, it.verb, acls::run),
         Command::Transactions(it) => with(it.connection, it.verb, transactions::run),
+        Command::Brokers(it) => with(it.connection, it.verb, brokers::run),
+        Command::Reassignments(it) => with(it.connection, it.verb, reassignments::run),
+        Command::Principals(it) => with(it.connection, it.verb, principals::run),
+        Command::Quotas(it) => with(it.connection, it.verb, principals::run_quotas),
         Command::Changes(it) => with(it.connection, it.verb, changes::run),
         Command::Export(it) => with(it.connection, it.arguments, desired::export),
         Command::Plan(it) => with(it.connection, it.arguments, desired::plan),

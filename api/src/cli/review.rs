@@ -3,6 +3,7 @@
 use weir_model::changes::groups::OffsetMove;
 use weir_model::changes::topics::{GroupLoss, PartitionCut, SettingChange};
 use weir_model::changes::{Change, Step};
+use weir_model::placement::BrokerShare;
 use weir_model::retention::{DiskForecast, Forecast};
 
 use super::output::{self, Column, Format, known};
@@ -31,7 +32,12 @@ pub fn review(change: &Change, format: Format) -> String {
             "In all, {} offsets are skipped and {} read again.",
             moves.skipped, moves.read_again
         )]);
-    } else if let Some(config) = &preview.config_change {
+    } else if let Some(config) = preview
+        .config_change
+        .as_ref()
+        .or(preview.broker_config_change.as_ref())
+        .or(preview.group_config_change.as_ref())
+    {
         parts.table::<SettingChange>(
             &config.settings,
             &[
@@ -54,6 +60,24 @@ pub fn review(change: &Change, format: Format) -> String {
         parts.losers(&cut.groups);
     } else {
         parts.steps(&change.steps);
+    }
+    if let Some(moves) = &preview.reassignment {
+        parts.table::<BrokerShare>(
+            &moves.brokers,
+            &[
+                ("Broker", |it| it.broker.to_string()),
+                ("Replicas", |it| format!("{} to {}", it.replicas_before, it.replicas_after)),
+                ("Leaders", |it| format!("{} to {}", it.leaders_before, it.leaders_after)),
+                ("Size", |it| {
+                    format!("{} to {}", output::bytes(it.bytes_before), output::bytes(it.bytes_after))
+                }),
+            ],
+        );
+        let [bytes, rate] = [moves.bytes_to_move, moves.throttle_bytes_per_second].map(output::bytes);
+        parts.lines([format!(
+            "It copies {bytes}, which at {rate} a second takes at least {}.",
+            output::duration(moves.duration_ms)
+        )]);
     }
     if let Some(topic) = &preview.topic_deletion {
         parts.lines(topic.deleted.map(|count| format!("Up to {count} records are deleted.")));

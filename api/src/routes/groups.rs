@@ -6,6 +6,7 @@ use weir_model::groups::{
     Group, GroupDetail, GroupFilter, GroupPage, OnTopic, PartitionLag, PartitionLagPage, Subscription,
     SubscriptionPage,
 };
+use weir_model::settings::{Setting, SettingFilter, SettingPage};
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, GroupPath};
@@ -119,4 +120,25 @@ pub async fn export_offsets(
         .content_type("text/csv; charset=utf-8")
         .insert_header(ContentDisposition::attachment(format!("offsets-{name}.csv")))
         .body(file))
+}
+
+/// List a group's settings.
+///
+/// Read live. It needs Kafka 4.0.
+#[utoipa::path(
+    get, path = "/api/v1/clusters/{cluster}/groups/{group}/config", tag = "groups",
+    security(("bearer" = ["subscription:read"])), params(GroupPath, SettingFilter, ListQuery),
+    responses(
+        (status = 200, description = "A page of settings.", body = SettingPage),
+        (status = 422, description = "This cluster's groups have none."),
+    ),
+)]
+pub async fn list_group_settings(
+    engine: Data<Engine>,
+    caller: Caller,
+    path: Path<GroupPath>,
+    filter: Query<SettingFilter>,
+    query: Query<ListQuery>,
+) -> Answer<Page<Setting>> {
+    Ok(Json(engine.list_group_settings(&caller, &path.cluster, &path.group, &filter, &query).await?))
 }

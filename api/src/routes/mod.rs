@@ -13,7 +13,9 @@ mod history;
 mod operations;
 mod paths;
 mod pipelines;
+mod placement;
 mod previews;
+mod principals;
 mod record_streams;
 mod records;
 mod refusals;
@@ -85,15 +87,20 @@ routes! {
     clusters: list_clusters, find_cluster, list_capabilities, list_sampling_passes, search_names;
     connections: register_cluster, remove_cluster, find_connection, put_connection, test_connection,
         update_policy;
-    groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets;
+    groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets, list_group_settings;
     history: find_group_status, find_group_history, find_topic_history, find_cluster_history,
         list_broken_promises, list_concerns;
     operations: check_health, check_ready, read_metrics, read_openapi;
     pipelines: wait_for_group, wait_for_health, find_state;
+    placement: list_replicas, check_stop, wait_for_broker, find_reassignments, export_assignments;
+    principals: list_principals, find_principal, list_quotas, check_quota;
     previews: preview_offset_reset, preview_offset_import, preview_record_skip, preview_purge,
         preview_member_removal, preview_offset_deletion, preview_group_deletion, preview_config_change,
         preview_truncation, preview_topic_creation, preview_partition_addition, preview_topic_deletion,
-        preview_republication, preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort;
+        preview_republication, preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort,
+        preview_reassignment, preview_reassignment_change, preview_leader_election, preview_broker_removal,
+        preview_broker_config_change, preview_all_brokers_config_change, preview_group_config_change,
+        preview_credential_change, preview_quota_change;
     record_streams: stream_records, tail_records, export_records;
     records: list_records, find_record, download_record, produce_records;
     refusals: move_record, copy_record, retry_record, delete_record;

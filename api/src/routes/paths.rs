@@ -34,6 +34,12 @@ in_cluster! {
         #[param(example = "019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10")]
         pub id: String,
     }
+    PrincipalPath {
+        /// With its type.
+        #[param(example = "User:billing")]
+        #[serde(deserialize_with = "name")]
+        pub principal: String,
+    }
     SourcePath {
         /// The source's name.
         #[param(example = "orders")]

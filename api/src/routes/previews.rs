@@ -9,9 +9,12 @@ use weir_model::changes::ChangeRequest;
 use weir_model::changes::groups::{ImportQuery, MemberRemoval, OfTopic, OffsetReset, TopicOffset};
 use weir_model::changes::topics::{ConfigChange, PartitionAddition, TopicCreation, Truncation};
 use weir_model::changes::{Change, NoFields};
+use weir_model::placement::{LeaderElection, Reassignment, ReassignmentChange};
+use weir_model::principals::{CredentialChange, QuotaChange};
 use weir_model::producing::Republication;
 use weir_model::transactions::{HangingTransactionAbort, TransactionAbort};
 
+use super::paths::BrokerPath;
 use super::paths::{ClusterPath, GroupPath, TopicPath};
 use super::{Actor, created};
 use crate::http::extract::{Body, Query, RawBytes, Upload};
@@ -133,6 +136,53 @@ previews! {
     preview_hanging_transaction_abort(ClusterPath, HangingTransactionAbort):
     "transactions", "transaction:abort", "/api/v1/clusters/{cluster}/hanging-transaction-aborts",
     |engine, caller, path, body| engine.preview_hanging_abort(&caller, &path.cluster, body);
+
+    /// Preview moving partitions.
+    ///
+    /// Once applied, the change stays `applying` for as long as they move.
+    preview_reassignment(ClusterPath, Reassignment):
+        "brokers", "partition:manage", "/api/v1/clusters/{cluster}/reassignments",
+        |engine, caller, path, body| engine.preview_reassignment(&caller, &path.cluster, body);
+
+    /// Preview another throttle for Weir's running reassignment, or cancelling it.
+    preview_reassignment_change(ClusterPath, ReassignmentChange):
+        "brokers", "partition:manage", "/api/v1/clusters/{cluster}/reassignment-changes",
+        |engine, caller, path, body| engine.preview_reassignment_change(&caller, &path.cluster, body);
+
+    /// Preview electing preferred leaders.
+    preview_leader_election(ClusterPath, LeaderElection):
+        "brokers", "partition:manage", "/api/v1/clusters/{cluster}/leader-elections",
+        |engine, caller, path, body| engine.preview_leader_election(&caller, &path.cluster, body);
+
+    /// Preview forgetting a broker that is down and holds nothing.
+    preview_broker_removal(BrokerPath, NoFields):
+        "brokers", "broker:manage", "/api/v1/clusters/{cluster}/brokers/{id}/removals",
+        |engine, caller, path, _| engine.preview_broker_removal(&caller, &path.cluster, path.id);
+
+    /// Preview a change to one broker's settings.
+    preview_broker_config_change(BrokerPath, ConfigChange):
+        "brokers", "broker:manage", "/api/v1/clusters/{cluster}/brokers/{id}/config-changes",
+        |engine, caller, path, body| engine.preview_broker_config_change(&caller, &path.cluster, Some(path.id), body);
+
+    /// Preview a change to the settings of all brokers.
+    preview_all_brokers_config_change(ClusterPath, ConfigChange):
+        "brokers", "broker:manage", "/api/v1/clusters/{cluster}/broker-config-changes",
+        |engine, caller, path, body| engine.preview_broker_config_change(&caller, &path.cluster, None, body);
+
+    /// Preview a change to a group's settings.
+    preview_group_config_change(GroupPath, ConfigChange):
+        "groups", "subscription:configure", "/api/v1/clusters/{cluster}/groups/{group}/config-changes",
+        |engine, caller, path, body| engine.preview_group_config_change(&caller, &path.cluster, &path.group, body);
+
+    /// Preview creating or deleting a SCRAM user, or changing its password.
+    preview_credential_change(ClusterPath, CredentialChange):
+        "principals", "credential:write", "/api/v1/clusters/{cluster}/credential-changes",
+        |engine, caller, path, body| engine.preview_credential_change(&caller, &path.cluster, body);
+
+    /// Preview a change to a quota.
+    preview_quota_change(ClusterPath, QuotaChange):
+        "principals", "quota:write", "/api/v1/clusters/{cluster}/quota-changes",
+        |engine, caller, path, body| engine.preview_quota_change(&caller, &path.cluster, body);
 }
 
 /// Preview a reset to the offsets in a file.

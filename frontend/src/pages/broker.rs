@@ -1,13 +1,20 @@
 //! One broker: its partitions in figures, its disks and its settings.
 
 use leptos::prelude::*;
+use serde_json::json;
+use weir_model::access::Permission;
 use weir_model::brokers::{BrokerDetail, LogDir};
+use weir_model::changes::ChangeKind;
 
+use super::forms::{Kind, Subject};
+use super::stopping;
 use super::{ClusterName, brokers, settings};
+use crate::components::actions::{self, Action};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{badge, figure, icon, layout, states, text};
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
+use crate::session;
 
 pub fn view(cluster: ClusterName, id: i32) -> AnyView {
     let (path, watch) =
@@ -21,14 +28,44 @@ pub fn view(cluster: ClusterName, id: i32) -> AnyView {
         }
         .into_any()
     });
+    let is_up = detail.part(|detail| detail.broker.reachable);
+    let offered = Memo::new(move |_| {
+        let (subject, base) = (
+            Subject { name: Some(id.to_string()), ..Subject::default() },
+            Place::Overview.path(&cluster.read_value()),
+        );
+        vec![
+            Action::form("Drain", ChangeKind::Reassignment, subject.href(Kind::Reassign)),
+            Action::form("Spread partitions onto it", ChangeKind::Reassignment, subject.href(Kind::Spread)),
+            Action::preview(
+                "Elect preferred leaders",
+                ChangeKind::LeaderElection,
+                format!("{base}/leader-elections"),
+                json!({"broker": id}),
+            ),
+            Action::form("Change a setting", ChangeKind::BrokerConfigChange, subject.href(Kind::Configure)),
+            Action::preview(
+                "Forget it",
+                ChangeKind::BrokerRemoval,
+                format!("{}/removals", path()),
+                json!({}),
+            )
+            .unless(is_up.get().then_some("It is running.")),
+        ]
+    });
     let beside = view! {
         {identity}
         {states::freshness(detail.status, detail.part(|detail| Some(Some(detail.sampled_at))))}
+        {actions::of_page(format!("broker {id}"), offered)}
     };
     let loaded = states::loaded(detail, "the broker", move || {
         view! {
             {states::notices(detail.part(|detail| detail.notices.clone()))}
             {detail.show(tiles)}
+            {session::lacks(Permission::DestinationRead).is_none().then(|| (
+                layout::section("Safe to stop?", ().into_any(), stopping::check(cluster, id)),
+                layout::section("Largest replicas", ().into_any(), stopping::replicas(cluster, id)),
+            ))}
             {layout::section("Log directories", ().into_any(), log_dirs(detail))}
             {layout::section(
                 "Settings",

@@ -3,8 +3,10 @@
 use leptos::prelude::*;
 
 use super::{ClusterName, group, topic};
+use super::{placement, principals, settings};
 use crate::components::{dialog, keyed};
 use crate::location;
+use crate::route::Place;
 
 /// What a form is opened for. Fields that it does not name stay open to choice.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -14,6 +16,8 @@ pub struct Subject {
     pub partition: Option<i32>,
     pub host: Option<String>,
     pub member: Option<String>,
+    /// A broker's id, or a user.
+    pub name: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,9 +29,15 @@ pub enum Kind {
     Truncate,
     CreateTopic,
     AddPartitions,
+    Reassign,
+    Spread,
+    Throttle,
+    Configure,
+    Password,
+    Quota,
 }
 
-const WORDS: [(Kind, &str); 7] = [
+const WORDS: [(Kind, &str); 13] = [
     (Kind::Reset, "reset"),
     (Kind::Import, "import"),
     (Kind::CreateGroup, "create-group"),
@@ -35,6 +45,12 @@ const WORDS: [(Kind, &str); 7] = [
     (Kind::Truncate, "truncate"),
     (Kind::CreateTopic, "create-topic"),
     (Kind::AddPartitions, "add-partitions"),
+    (Kind::Reassign, "reassign"),
+    (Kind::Spread, "spread"),
+    (Kind::Throttle, "throttle"),
+    (Kind::Configure, "configure"),
+    (Kind::Password, "password"),
+    (Kind::Quota, "quota"),
 ];
 
 impl Subject {
@@ -46,6 +62,7 @@ impl Subject {
             partition: location::param("for_partition").and_then(|number| number.parse().ok()),
             host: location::param("for_host"),
             member: location::param("for_member"),
+            name: location::param("for_name"),
         }
     }
 
@@ -58,8 +75,8 @@ impl Subject {
         // An empty parameter counts as absent, and a group's name can be empty.
         let group = self.group.as_deref().map(weir_model::names::to_decoded_segment);
         let partition = self.partition.map(|number| number.to_string());
-        let [group, topic, partition, host, member] =
-            [&group, &self.topic, &partition, &self.host, &self.member]
+        let [group, topic, partition, host, member, name] =
+            [&group, &self.topic, &partition, &self.host, &self.member, &self.name]
                 .map(|value| value.as_deref().unwrap_or_default());
         location::changed(&[
             ("form", form),
@@ -68,6 +85,7 @@ impl Subject {
             ("for_partition", partition),
             ("for_host", host),
             ("for_member", member),
+            ("for_name", name),
         ])
     }
 }
@@ -95,6 +113,33 @@ pub fn outlet(cluster: ClusterName) -> AnyView {
             Kind::Skip => ("wide", format!("Skip a record for {group}"), group::skip::form(cluster, subject)),
             Kind::Truncate => {
                 ("small", format!("Truncate {topic}"), topic::forms::truncation(cluster, topic))
+            }
+            Kind::Reassign => {
+                ("small", "Move partitions".into(), placement::forms::reassignment(cluster, subject, "drain"))
+            }
+            Kind::Spread => (
+                "small",
+                "Move partitions".into(),
+                placement::forms::reassignment(cluster, subject, "spread"),
+            ),
+            Kind::Throttle => ("small", "Change the throttle".into(), placement::forms::throttle(cluster)),
+            Kind::Password => {
+                ("small", "Set a password".into(), principals::forms::password(cluster, subject.name))
+            }
+            Kind::Quota => {
+                ("small", "Change a quota".into(), principals::forms::quota(cluster, subject.name))
+            }
+            Kind::Configure => {
+                let broker = subject.name.and_then(|id| id.parse().ok()).map(Place::Broker);
+                let of_all = broker.as_ref().map(|_| {
+                    format!("{}/broker-config-changes", Place::Overview.path(&cluster.read_value()))
+                });
+                let place = broker.unwrap_or(Place::Group(subject.group.unwrap_or_default()));
+                (
+                    "small",
+                    format!("Configure {}", place.title()),
+                    settings::form(place.path(&cluster.read_value()), of_all),
+                )
             }
             Kind::CreateTopic => ("small", "Create a topic".into(), topic::forms::creation(cluster)),
             Kind::AddPartitions => {

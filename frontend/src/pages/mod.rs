@@ -16,6 +16,8 @@ mod forms;
 mod group;
 mod groups;
 mod overview;
+mod placement;
+mod principals;
 mod promises;
 mod quorum;
 mod records;
@@ -24,6 +26,7 @@ mod schemas;
 mod settings;
 pub mod sign_in;
 mod sources;
+mod stopping;
 mod subscriptions;
 mod topic;
 mod topics;
@@ -78,6 +81,10 @@ fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
         Place::Capabilities => capabilities::view(cluster),
         Place::Sampling => sampling::view(cluster),
         Place::Acls => acls::view(cluster),
+        Place::Reassignments => placement::view(cluster),
+        Place::Principals => principals::list(cluster),
+        Place::Principal(name) => principals::view(cluster, name),
+        Place::Quotas => principals::quotas::view(cluster),
         Place::Transactions => transactions::view(cluster),
         Place::Changes => changes::view(cluster),
         Place::Change(id) => changes::change::view(cluster, id),

@@ -1,12 +1,17 @@
-//! The settings of a topic or a broker.
+//! The settings of a topic, a broker or a group.
 
 use leptos::prelude::*;
+use serde_json::json;
+use weir_model::Page;
 use weir_model::settings::{Setting, SettingSource};
 
+use crate::components::form::{Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
+use crate::components::{actions, states};
 use crate::components::{badge, controls, dialog, icon, text};
 use crate::format;
+use crate::remote::Remote;
 use crate::remote::Watch;
 
 pub fn view(path: String, watch: Watch, last_column: fn() -> Option<Column<Setting>>) -> AnyView {
@@ -84,6 +89,7 @@ pub fn written(name: &str, value: &str) -> AnyView {
 pub fn origin(source: SettingSource) -> AnyView {
     match source {
         SettingSource::Topic => badge::tag("This topic"),
+        SettingSource::Group => badge::tag("This group"),
         SettingSource::Broker => badge::tag("Broker"),
         SettingSource::ClusterDefault => badge::tag("All brokers"),
         SettingSource::BrokerFile => badge::tag("Broker's file"),
@@ -96,4 +102,50 @@ fn source(setting: &Setting) -> AnyView {
     let source = origin(setting.source);
     view! { <span class="cluster">{source}" "{setting.read_only.then(|| text::dim("· read-only"))}</span> }
         .into_any()
+}
+
+/// For a broker or a group. `path` is its own, and `of_all` is where a change for all of its kind goes.
+pub fn form(path: String, of_all: Option<String>) -> AnyView {
+    let (form, name, value, reach) =
+        (Form::new(), Field::new("Setting", ""), Field::new("New value", ""), Field::new("For", "own"));
+    let listed = format!("{path}/config?limit=1000");
+    let known = Remote::<Page<Setting>>::new(Watch::Nothing, move || listed.clone());
+    states::loaded(known, "the settings", move || {
+        let open = untrack(|| {
+            known
+                .part(|page| {
+                    Vec::from_iter(
+                        page.items
+                            .iter()
+                            .filter(|it| !it.read_only && !it.sensitive)
+                            .map(|it| it.name.clone()),
+                    )
+                })
+                .get()
+        });
+        let now = known.show(move |page| view! {
+    {page.items.iter().find(|it| name.is(&it.name)).map(|it| view! { <p class="cluster">"Now "{in_force(&it.name, it.value.as_deref(), false)}{origin(it.source)}</p> })}
+}.into_any());
+        let fields = (
+            name.choice(open.into_iter().map(|name| (name.clone(), name))),
+            now,
+            value.input("Units work, as in 7d. Leave it empty to remove the value that was set at run time."),
+            of_all.is_some().then(|| reach.choice([("own", "This broker"), ("all", "All brokers")])),
+        );
+        let (own, of_all) = (format!("{path}/config-changes"), of_all.clone());
+        form.view(fields.into_any(), "Preview", move || {
+            let (name, value) = (name.filled()?, value.text());
+            let request = if value.is_empty() {
+                json!({"remove": [name]})
+            } else {
+                json!({"set": {&name: format::exact_setting(&name, &value)}})
+            };
+            actions::submit(
+                form,
+                of_all.clone().filter(|_| reach.is("all")).unwrap_or_else(|| own.clone()),
+                request,
+            );
+            Ok(())
+        })
+    })
 }

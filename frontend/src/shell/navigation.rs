@@ -40,7 +40,10 @@ pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
         "Configuration",
         &[
             (Place::Brokers, icon::BROKERS),
+            (Place::Reassignments, icon::REFRESH),
             (Place::Acls, icon::LOCK),
+            (Place::Principals, icon::PERSON),
+            (Place::Quotas, icon::SLIDERS),
             (Place::Capabilities, icon::CHECKLIST),
             (Place::Connection, icon::SLIDERS),
         ],

@@ -25,6 +25,25 @@ pub struct Scram {
 
 type Salting = (Vec<u8>, u32);
 
+impl ScramHash {
+    pub fn salted(self, password: &str, salt: &[u8], iterations: u32) -> Vec<u8> {
+        let (algorithm, size) = if self == Self::Sha256 {
+            (pbkdf2::PBKDF2_HMAC_SHA256, 32)
+        } else {
+            (pbkdf2::PBKDF2_HMAC_SHA512, 64)
+        };
+        let mut salted = vec![0; size];
+        pbkdf2::derive(
+            algorithm,
+            NonZeroU32::new(iterations).unwrap_or(NonZeroU32::MIN),
+            salt,
+            password.as_bytes(),
+            &mut salted,
+        );
+        salted
+    }
+}
+
 impl Scram {
     pub fn new(hash: ScramHash, username: String, password: String) -> Self {
         Self { hash, username, password, salted: Mutex::default() }
@@ -66,16 +85,7 @@ impl Scram {
     fn salted_password(&self, salt: Vec<u8>, iterations: NonZeroU32) -> Vec<u8> {
         let (inputs, mut known) = ((salt, iterations.get()), self.salted.lock());
         known.take_if(|(known_inputs, _)| *known_inputs != inputs);
-        let derive = || {
-            let (algorithm, size) = if self.hash == ScramHash::Sha256 {
-                (pbkdf2::PBKDF2_HMAC_SHA256, 32)
-            } else {
-                (pbkdf2::PBKDF2_HMAC_SHA512, 64)
-            };
-            let mut salted = vec![0; size];
-            pbkdf2::derive(algorithm, iterations, &inputs.0, self.password.as_bytes(), &mut salted);
-            (inputs.clone(), salted)
-        };
+        let derive = || (inputs.clone(), self.hash.salted(&self.password, &inputs.0, inputs.1));
         known.get_or_insert_with(derive).1.clone()
     }
 }

@@ -47,6 +47,8 @@ pub struct PartitionMetadata {
     pub leader: Option<BrokerId>,
     pub replicas: Vec<BrokerId>,
     pub in_sync: Vec<BrokerId>,
+    /// Those that a reassignment is still filling. Metadata does not tell, so it starts empty.
+    pub adding: Vec<BrokerId>,
 }
 
 impl TopicPartition {
@@ -133,6 +135,7 @@ fn read_topic(topic: &MetadataResponseTopic) -> Option<(Arc<str>, Result<Arc<Top
     let read = Error::check(topic.error_code, None).map(|()| {
         let mut partitions: Vec<_> = (topic.partitions.iter())
             .map(|partition| PartitionMetadata {
+                adding: Vec::new(),
                 partition: partition.partition_index,
                 leader: Some(partition.leader_id.0).filter(|id| *id >= 0),
                 replicas: ids(&partition.replica_nodes),

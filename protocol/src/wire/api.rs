@@ -117,7 +117,10 @@ impl<A: Api, const LOWEST: i16, const HIGHEST: i16> Api for Within<A, LOWEST, HI
 }
 
 apis! {
+    AlterClientQuotas: AlterClientQuotasRequest from 0 -> AlterClientQuotasResponse, Slow, throttle_time_ms;
+    AlterPartitionReassignments: AlterPartitionReassignmentsRequest from 0 -> AlterPartitionReassignmentsResponse, Slow, throttle_time_ms;
     AlterShareGroupOffsets: AlterShareGroupOffsetsRequest from 0 -> AlterShareGroupOffsetsResponse, Slow, throttle_time_ms;
+    AlterUserScramCredentials: AlterUserScramCredentialsRequest from 0 -> AlterUserScramCredentialsResponse, Slow, throttle_time_ms;
     ApiVersions: ApiVersionsRequest from 0 -> ApiVersionsResponse, Control;
     ConsumerGroupDescribe: ConsumerGroupDescribeRequest from 0 -> ConsumerGroupDescribeResponse, Control, throttle_time_ms;
     CreateAcls: CreateAclsRequest from 1 -> CreateAclsResponse, Slow, throttle_time_ms;
@@ -129,6 +132,7 @@ apis! {
     DeleteShareGroupOffsets: DeleteShareGroupOffsetsRequest from 0 -> DeleteShareGroupOffsetsResponse, Slow, throttle_time_ms;
     DeleteTopics: DeleteTopicsRequest from 1 -> DeleteTopicsResponse, Slow, throttle_time_ms;
     DescribeAcls: DescribeAclsRequest from 1 -> DescribeAclsResponse, Control, throttle_time_ms;
+    DescribeClientQuotas: DescribeClientQuotasRequest from 0 -> DescribeClientQuotasResponse, Control, throttle_time_ms;
     DescribeCluster: DescribeClusterRequest from 2 -> DescribeClusterResponse, Control, throttle_time_ms;
     DescribeConfigs: DescribeConfigsRequest from 1 -> DescribeConfigsResponse, Control, throttle_time_ms;
     DescribeGroups: DescribeGroupsRequest from 0 -> DescribeGroupsResponse, Control, throttle_time_ms;
@@ -136,6 +140,8 @@ apis! {
     DescribeProducers: DescribeProducersRequest from 0 -> DescribeProducersResponse, Control, throttle_time_ms;
     DescribeQuorum: DescribeQuorumRequest from 0 -> DescribeQuorumResponse, Slow;
     DescribeTransactions: DescribeTransactionsRequest from 0 -> DescribeTransactionsResponse, Control, throttle_time_ms;
+    DescribeUserScramCredentials: DescribeUserScramCredentialsRequest from 0 -> DescribeUserScramCredentialsResponse, Control, throttle_time_ms;
+    ElectLeaders: ElectLeadersRequest from 1 -> ElectLeadersResponse, Slow, throttle_time_ms;
     Fetch: FetchRequest from 4 -> FetchResponse, Fetch, throttle_time_ms;
     FindCoordinator: FindCoordinatorRequest from 0 -> FindCoordinatorResponse, Control, throttle_time_ms;
     IncrementalAlterConfigs: IncrementalAlterConfigsRequest from 0 -> IncrementalAlterConfigsResponse, Slow, throttle_time_ms;
@@ -143,6 +149,7 @@ apis! {
     LeaveGroup: LeaveGroupRequest from 3 -> LeaveGroupResponse, Control, throttle_time_ms;
     ListGroups: ListGroupsRequest from 0 -> ListGroupsResponse, Control, throttle_time_ms;
     ListOffsets: ListOffsetsRequest from 2 -> ListOffsetsResponse, Control, throttle_time_ms;
+    ListPartitionReassignments: ListPartitionReassignmentsRequest from 0 -> ListPartitionReassignmentsResponse, Slow, throttle_time_ms;
     ListTransactions: ListTransactionsRequest from 0 -> ListTransactionsResponse, Control, throttle_time_ms;
     Metadata: MetadataRequest from 4 -> MetadataResponse, Control, throttle_time_ms;
     OffsetCommit: OffsetCommitRequest from 2 -> OffsetCommitResponse, Control, throttle_time_ms;
@@ -152,6 +159,7 @@ apis! {
     SaslAuthenticate: SaslAuthenticateRequest from 0 -> SaslAuthenticateResponse, Control;
     SaslHandshake: SaslHandshakeRequest from 1 -> SaslHandshakeResponse, Control;
     ShareGroupDescribe: ShareGroupDescribeRequest from 1 -> ShareGroupDescribeResponse, Control, throttle_time_ms;
+    UnregisterBroker: UnregisterBrokerRequest from 0 -> UnregisterBrokerResponse, Slow, throttle_time_ms;
     WriteTxnMarkers: WriteTxnMarkersRequest from 1 -> WriteTxnMarkersResponse, Slow;
 }
 

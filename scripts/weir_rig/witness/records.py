@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
 
 from weir_rig.errors import RigError
 from weir_rig.waiting import PATIENCE_SECONDS, wait_until
@@ -134,6 +134,15 @@ class Records:
     def fill(self, topics: list[str], count: int, size: int = 100) -> None:
         partitions = [key for topic in topics for key in self._topics.partitions(topic)]
         Writer(self._connection).write(filler(partitions, count, size))
+
+    def seconds_throttled(self, topic: str, size: int, settings: dict[str, str]) -> float:
+        """Writes one record of this size, and gives the pause that the broker then asks for."""
+        pauses: list[float] = []
+        producer = Producer({**settings, "throttle_cb": lambda event: pauses.append(event.throttle_time)})
+        producer.produce(topic, bytes(size))
+        producer.flush(PATIENCE_SECONDS)
+        producer.poll(0)
+        return max(pauses, default=0)
 
     def consume(self, topic: str) -> list[dict[str, object]]:
         partitions = self._topics.partitions(topic)

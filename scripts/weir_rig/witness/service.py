@@ -38,6 +38,7 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
         records.end_transaction,
         records.fill,
         records.consume,
+        records.seconds_throttled,
         schemas.produce_with_schema,
         schemas.consume_with_schema,
         transactions.transaction_state,

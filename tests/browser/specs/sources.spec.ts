@@ -4,7 +4,7 @@ import { expect, test } from "../support/fixtures.ts";
 import { times } from "../support/seed.ts";
 import { expectApplied, hold } from "../support/steps.ts";
 
-test("a source is defined, searched by its facets, replayed from and deleted", async ({ page, witness }) => {
+test("a source is defined, searched by its facets, replayed from and deleted", async ({ page, watchdog, witness }) => {
   await witness.createTopics({ "kept.invoices": 1, "kept.again": 1 });
   const invoice = (index: number) => ({
     key: `invoice-${index}`,
@@ -60,6 +60,8 @@ test("a source is defined, searched by its facets, replayed from and deleted", a
   await audit(page, "sources");
   await link(page, "kept_invoices").click();
   await button(page, "Delete").click();
+  // A refresh can cross the deletion.
+  watchdog.expectFailedRequest(/404.*kept_invoices/);
   await hold(page, "Delete the source kept_invoices");
   await expect(page.getByText("No sources")).toBeVisible();
 });

@@ -4,6 +4,7 @@ mod files;
 mod least_acls;
 mod logins;
 mod old_brokers;
+mod principals;
 mod registry;
 mod secrets;
 mod trials;

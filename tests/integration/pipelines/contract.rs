@@ -149,3 +149,10 @@ fn write_the_contract() {
     std::fs::write(released(), String::from_iter(facts(&current()).into_iter().map(|fact| fact + "\n")))
         .unwrap();
 }
+
+#[test]
+fn an_enumeration_lists_the_words_that_travel_and_not_rusts_names() {
+    let schemas = &current()["components"]["schemas"];
+    assert_eq!(schemas["Target"]["properties"]["type"]["enum"][0], "earliest");
+    assert!(!schemas.to_string().contains("OffsetReset\",\"RecordSkip"));
+}

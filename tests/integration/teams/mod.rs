@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use weir_tests::{Answer, Http, Kafka, Weir};
 
 use crate::KAFKA;
+use crate::text;
 
 const PASSWORD: &str = "correct horse battery";
 
@@ -109,11 +110,6 @@ impl Caller {
         fields["name"] = "pipeline".into();
         self.ok("POST", "/tokens", fields)
     }
-}
-
-#[track_caller]
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
 }
 
 fn sign_in(from: &Http, name: &str, password: &str) -> Answer {

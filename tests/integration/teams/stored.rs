@@ -141,6 +141,37 @@ fn make_every_kind_of_change(weir: &Weir) {
     apply("/topics/kept-briefly/deletions", json!({}));
 }
 
+fn run_a_cluster(weir: &Weir, kafka: &weir_tests::Kafka) {
+    let admin = Caller::admin(weir);
+    admin.ok(
+        "POST",
+        "/clusters",
+        json!({"name": "three", "connection": {"bootstrap": Vec::from_iter(kafka.bootstrap.split(','))}}),
+    );
+    kafka.witness.ask("create_topics", json!({"topics": [{"name": "moved", "assignment": [[1, 2]]}]}));
+    kafka.witness.ask("fill", json!({"topics": ["moved"], "count": 5000, "size": 1000}));
+    let apply = |route: &str, body: Value| {
+        let preview = || weir.admin.post(&format!("/api/v1/clusters/three/{route}"), &body).json();
+        let change = eventually(preview, |change| change["blockers"] == json!([]));
+        admin.ok("POST", &format!("/clusters/three/changes/{}/apply", text(&change["id"])), json!({}));
+    };
+    let moved_to = |replicas: Value| json!({"partitions": [{"topic": "moved", "partition": 0, "replicas": replicas}], "throttle_bytes_per_second": 1024});
+    apply("reassignments", moved_to(json!([2, 1])));
+    apply("leader-elections", json!({"topic": "moved"}));
+    apply("reassignments", moved_to(json!([2, 3])));
+    apply("reassignment-changes", json!({"cancel": true}));
+    apply("brokers/1/config-changes", json!({"set": {"log.cleaner.threads": "2"}}));
+    apply("groups/kept/config-changes", json!({"set": {"consumer.session.timeout.ms": "50000"}}));
+    apply("credential-changes", json!({"user": "kept", "password": PASSWORD}));
+    apply("quota-changes", json!({"entity": {"user": "kept"}, "set": {"producer_byte_rate": 1024}}));
+    apply("reassignments", json!({"replication_factor": 2, "topics": ["__consumer_offsets"]}));
+    eventually(|| admin.json("/clusters/three/reassignments"), |found| found["own"].is_null());
+    let held = weir.admin.post("/api/v1/clusters/three/reassignments", &json!({"drain": [3]})).json();
+    weir.admin.post(&format!("/api/v1/clusters/three/changes/{}/apply", text(&held["id"])), &json!({}));
+    kafka.on_node("kill", 3);
+    apply("brokers/3/removals", json!({}));
+}
+
 /// SQL that makes the database again, with nothing in it that expires.
 fn dump(url: &str) -> String {
     for sql in [
@@ -174,7 +205,19 @@ fn dump(url: &str) -> String {
 #[ignore = "it writes a fixture"]
 fn write_a_fixture() {
     let (_broker, [dir, reopened]) = (mute_broker(), [(); 2].map(|()| tempfile::tempdir().unwrap()));
+    let three = weir_tests::Kafka::start(
+        weir_tests::Kafka::NEWEST,
+        &[
+            "--nodes",
+            "3",
+            "--set",
+            "auto.leader.rebalance.enable=false",
+            "--set",
+            "replica.fetch.max.bytes=65536",
+        ],
+    );
     let weir = start_in(dir.path(), &KAFKA.bootstrap).sampled();
+    run_a_cluster(&weir, &three);
     let admin = Caller::admin(&weir);
     let sasl = json!({"mechanism": "SCRAM-SHA-512", "username": "weir", "password": "a sealed password"});
     let connection = json!({"bootstrap": [ADDRESS], "tls": {"verification": "none"}, "sasl": sasl});
@@ -215,6 +258,7 @@ fn write_a_fixture() {
     let weir = open(WRITING, reopened.path());
     let admin = Caller::admin(&weir);
     let changes = admin.list("~/changes", "id");
+    let of_three = admin.list("/clusters/three/changes", "id");
     let paths = [
         "/audit",
         "/users",
@@ -229,6 +273,8 @@ fn write_a_fixture() {
         .map(String::from)
         .into_iter()
         .chain(array(&changes).iter().map(|id| format!("~/changes/{}", text(id))));
+    let paths =
+        paths.chain(array(&of_three).iter().map(|id| format!("/clusters/three/changes/{}", text(id))));
     let lines = paths.map(|path| format!("{path:?}: {},\n", admin.json(&path)));
     let shown =
         format!("{{\n{}\"token\": {}\n}}\n", String::from_iter(lines), json!({"secret": token["secret"]}));

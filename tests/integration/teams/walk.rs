@@ -64,6 +64,25 @@ list_disks nothing
 wait_for_group nothing ?empty=true&timeout_seconds=0
 wait_for_health nothing ?timeout_seconds=0
 find_state nothing
+list_replicas nothing
+check_stop nothing
+wait_for_broker nothing ?timeout_seconds=0
+find_reassignments nothing
+export_assignments nothing
+list_principals nothing
+find_principal nothing
+list_quotas nothing
+check_quota nothing
+list_group_settings nothing
+preview_reassignment partition:manage {"drain": [1]}
+preview_reassignment_change partition:manage {"cancel": true}
+preview_leader_election partition:manage {"topic": "NAME"}
+preview_broker_removal broker:manage {}
+preview_broker_config_change broker:manage {"remove": ["log.retention.ms"]}
+preview_all_brokers_config_change broker:manage {"remove": ["log.retention.ms"]}
+preview_group_config_change subscription:configure {"remove": ["consumer.session.timeout.ms"]}
+preview_credential_change credential:write {"user": "NAME", "delete": true}
+preview_quota_change quota:write {"entity": {"user": "NAME"}, "remove": ["producer_byte_rate"]}
 list_alerts nothing
 list_silences nothing
 create_silence alert:silence {"group": "NAME", "duration_seconds": 60}
@@ -209,6 +228,7 @@ impl Operation {
             "{id}" => id.unwrap_or("1"),
             "{partition}" | "{offset}" => "0",
             "{part}" => "value",
+            "{principal}" => "User:a",
             _ if segment.starts_with('{') => panic!("{} has a new blank, {segment}", self.id),
             _ => segment,
         });
@@ -266,7 +286,9 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
         match (operation.lacks, id) {
             ("nothing", "change_password") => assert_eq!(answer.status, 400),
             ("nothing", "revoke_token" | "find_schema") => assert_eq!(answer.status, 404),
-            ("nothing", "wait_for_health") => assert!([200, 409].contains(&answer.status), "{answer:?}"),
+            ("nothing", "wait_for_health" | "wait_for_broker") => {
+                assert!([200, 409].contains(&answer.status), "{answer:?}")
+            }
             ("nothing", "create_token") => assert_eq!(answer.status, 201),
             ("nothing", _) => {
                 assert_eq!((&*operation.method, answer.status), ("GET", 200), "{id}: {answer:?}")
@@ -279,7 +301,9 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
 
         if operation.request(secret) == operation.request(absent) {
             let answer = operation.call(outsider, secret);
-            assert_eq!(answer.status == 403, operation.lacks == "weir:administer", "{id}: {answer:?}");
+            let needs_every_name =
+                ["weir:administer", "partition:manage", "broker:manage"].contains(&operation.lacks);
+            assert_eq!(answer.status == 403, needs_every_name, "{id}: {answer:?}");
             assert_omits(format!("{id}: {}", answer.text()), &hidden.traces());
         } else {
             operation.assert_alike(outsider, secret, absent);

@@ -110,6 +110,11 @@ impl Directory {
 }
 
 impl Caller {
+    /// For a request that holds a secret.
+    pub(crate) fn without_request(&self) -> Self {
+        Self { request: None, ..self.clone() }
+    }
+
     /// Guards a request that changes something.
     pub fn check_csrf(&self, sent: Option<&str>) -> Result<()> {
         match self.csrf_token() {

@@ -33,6 +33,7 @@ fn built_in(name: &str) -> Option<Role> {
         SchemaRead,
         SourceRead,
         AlertRead,
+        PrincipalRead,
     ];
     let operator = [
         RecordRead,
@@ -50,11 +51,14 @@ fn built_in(name: &str) -> Option<Role> {
         TransactionAbort,
         AlertSilence,
         SourceManage,
+        SubscriptionConfigure,
+        PartitionManage,
+        QuotaWrite,
     ];
     let (description, permissions) = match name {
         "viewer" => ("Sees everything but records and the audit, and changes nothing.", viewer.to_vec()),
         "operator" => (
-            "Also reads and writes records, and makes and approves changes. Lifts no mask, deletes no topic and changes no ACL.",
+            "Also reads and writes records, and makes and approves changes. Lifts no mask, deletes no topic and changes no ACL, password or broker.",
             [&viewer[..], &operator].concat(),
         ),
         ADMINISTRATOR_ROLE => {

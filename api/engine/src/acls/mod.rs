@@ -162,7 +162,7 @@ pub(crate) fn is_visible(scope: &Scope, entry: &Acl) -> bool {
         || scope.sees(&reach_of(entry.resource_type, &entry.resource_name, entry.pattern))
 }
 
-fn fault_in_principal(principal: &str) -> Option<String> {
+pub(crate) fn fault_in_principal(principal: &str) -> Option<String> {
     let is_bare = |part: &str| !part.is_empty() && part.trim() == part;
     let is_sound = |(kind, name): (&str, &str)| {
         is_bare(kind) && is_bare(name) && (kind == "User" || !kind.eq_ignore_ascii_case("user"))

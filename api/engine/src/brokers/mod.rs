@@ -1,8 +1,12 @@
 //! Brokers, from the sample.
 
+mod forgetting;
 pub(crate) mod quorum;
+mod replicas;
 mod snapshot;
+mod stopping;
 
+pub(crate) use forgetting::{ForgetBroker, Forgotten, drop_forgotten};
 pub(crate) use snapshot::{BrokerSnapshot, roll_call};
 use std::sync::Arc;
 use weir_model::brokers::{Broker, BrokerDetail, LogDir, Quorum};

@@ -56,13 +56,20 @@ impl Engine {
         work: impl Future<Output = Result<()>> + Send + 'static,
     ) -> Result<Change> {
         let deadline = Instant::now() + CALLERS_PATIENCE;
-        let detached = self.tasks.0.spawn(work);
-        if let Ok(ended) = timeout_at(deadline, detached).await {
-            ended.map_err(Error::internal)??;
-        }
+        let mut detached = Some(self.tasks.0.spawn(work));
         loop {
+            if let Some(task) = &mut detached
+                && let Ok(ended) =
+                    timeout_at(deadline.min(Instant::now() + Duration::from_secs(2)), task).await
+            {
+                ended.map_err(Error::internal)??;
+                detached = None;
+            }
             let change = StoredChange::load(cluster, &caller.scope, id).await?;
-            if change.state() != ChangeState::Applying || Instant::now() >= deadline {
+            let has_ended = detached.is_none() && change.state() != ChangeState::Applying;
+            let takes_long =
+                matches!(change.body.work, super::Work::Reassign(_)) && !change.body.sent.is_empty();
+            if has_ended || takes_long || Instant::now() >= deadline {
                 return change.present(caller);
             }
             sleep(LOOK_AGAIN * 5).await;

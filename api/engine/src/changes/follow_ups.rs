@@ -65,6 +65,10 @@ impl Engine {
         .await
     }
 
+    pub(crate) async fn work_of(&self, caller: &Caller, cluster: &str, id: &str) -> Result<super::Work> {
+        Ok(self.load_change(caller, cluster, id).await?.body.work)
+    }
+
     async fn load_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<StoredChange> {
         StoredChange::load(&self.cluster(&caller.scope, cluster)?, &caller.scope, id).await
     }

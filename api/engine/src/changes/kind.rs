@@ -1,6 +1,7 @@
 //! What each kind of change supplies to the common path. The types that implement it are stored.
 
 use crate::access::Reach;
+use crate::{brokers, placement, principals};
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
@@ -84,6 +85,13 @@ pub(crate) enum Resource<'a> {
     Topic(&'a str),
     Acls,
     Transaction(&'a str),
+    Reassignment,
+    Steering,
+    Leaders,
+    /// None for all of them.
+    Broker(Option<i32>),
+    Credentials(&'a str),
+    Quotas,
 }
 
 impl<'a> Resource<'a> {
@@ -96,6 +104,12 @@ impl<'a> Resource<'a> {
             Self::Group(name) => format!("group {name}"),
             Self::Topic(name) => format!("topic {name}"),
             Self::Acls => "acls".to_owned(),
+            Self::Reassignment => "reassignment".to_owned(),
+            Self::Steering => "steering".to_owned(),
+            Self::Leaders => "leaders".to_owned(),
+            Self::Broker(id) => format!("broker {}", id.unwrap_or(-1)),
+            Self::Credentials(user) => format!("credentials {user}"),
+            Self::Quotas => "quotas".to_owned(),
             Self::Transaction(id) => format!("transaction {id}"),
         };
         opaque::digest(&name).to_vec()
@@ -242,4 +256,11 @@ works! {
     ChangeAcls(acls::ChangeAcls),
     AbortTransaction(transactions::AbortTransaction),
     AbortHanging(transactions::AbortHanging),
+    Reassign(placement::Reassign),
+    Steer(placement::Steer),
+    ElectLeaders(placement::ElectLeaders),
+    ForgetBroker(brokers::ForgetBroker),
+    ConfigureAtRunTime(settings::ConfigureAtRunTime),
+    ChangeCredentials(principals::ChangeCredentials),
+    ChangeQuota(principals::ChangeQuota),
 }

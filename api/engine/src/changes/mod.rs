@@ -8,6 +8,7 @@ mod findings;
 mod follow_ups;
 mod kind;
 mod lists;
+mod long_running;
 mod permit;
 mod present;
 mod run;
@@ -26,6 +27,7 @@ pub(crate) use apply::checked_reason;
 pub(crate) use findings::{COMMITS_MOVING, Findings, UNREADABLE};
 pub(crate) use kind::{About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work};
 pub(crate) use lists::marks_since;
+pub(crate) use long_running::running_reassignment;
 pub(crate) use permit::block_unless_allowed;
 pub(crate) use settle::conclusion;
 pub(crate) use stored::RETENTION;
@@ -41,6 +43,8 @@ use crate::{Caller, Engine, Error, Result, Scope};
 /// So that a change, and its audit entry, each stay near a megabyte.
 pub(crate) const MOST_STEPS: usize = 10_000;
 const LEAST_PATIENCE: Duration = Duration::from_secs(5);
+/// The notice of what a change could not tidy up, which its outcome repeats.
+const LEFT_BEHIND: &str = "left_behind";
 const RECENT_CHANGES: i64 = 32;
 const REMEMBERED_CHANGES: i64 = 200;
 
@@ -56,6 +60,11 @@ impl Context {
     pub fn new(cluster: &Arc<Cluster>, scope: &Scope) -> Self {
         let budget = Budget::new(cluster.live_deadline.max(LEAST_PATIENCE));
         Self { cluster: cluster.clone(), scope: scope.clone(), budget }
+    }
+
+    /// For the next step of long work.
+    pub fn renewed(&self) -> Self {
+        Self::new(&self.cluster, &self.scope)
     }
 
     pub fn client(&self) -> &Client {

@@ -58,6 +58,7 @@ pub(super) async fn carry_out(mut change: StoredChange) -> Result<()> {
         return Err(Error::stale("Checking it took so long that it was given up."));
     }
     change.body.sent = change.body.work.send(&Context::new(&change.cluster, &scope)).await;
+    super::long_running::see_out(&mut change, false).await?;
     settle::read_back(&mut change).await
 }
 

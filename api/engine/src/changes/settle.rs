@@ -1,4 +1,4 @@
-//! Decides what became of the steps that were sent, by reading Kafka. Nothing is ever sent again.
+//! Decides what became of the steps that were sent, by reading Kafka. It sends nothing again.
 
 use std::time::{Duration, Instant};
 
@@ -42,7 +42,16 @@ pub(super) async fn read_back(change: &mut StoredChange) -> Result<()> {
             Some("Kafka's answer is missing. Weir is reading it to learn what was made.".into());
         return change.enter(ChangeState::Applying, None).await.map(drop);
     };
-    let (state, outcome, status) = conclusion(&endings);
+    let (state, outcome, mut status) = conclusion(&endings);
+    status.extend(
+        change
+            .head
+            .findings
+            .notices
+            .iter()
+            .filter(|notice| notice.code == super::LEFT_BEHIND)
+            .map(|notice| format!(" {}", notice.message)),
+    );
     (change.body.endings, change.head.status) = (endings, Some(status));
     tracing::info!(
         cluster = change.cluster.name,

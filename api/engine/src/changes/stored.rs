@@ -110,7 +110,11 @@ impl StoredChange {
             keep_until: ms_from_now(UNUSED_PREVIEW_RETENTION),
             head: to_stored(&head)?,
         };
-        let request = by.request.clone().map(|request| (request.path, request.body));
+        let request = by
+            .request
+            .clone()
+            .filter(|_| head.findings.blockers.iter().all(|blocker| blocker.code != "sensitive"))
+            .map(|request| (request.path, request.body));
         let body = Body { work: plan.work, sent: Vec::new(), endings: Vec::new(), request };
         let (added, plan) = (row.clone(), to_stored(&body)?);
         cluster.database.run(move |store| store.add_change(&added, &plan)).await?;

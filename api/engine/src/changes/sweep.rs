@@ -111,6 +111,7 @@ async fn take_over(mut change: StoredChange) -> Result<()> {
     if change.row.sent_at.is_some() {
         if change.enter(ChangeState::Applying, None).await? == Updated::Done {
             let _claim = run::keep_claim(&change);
+            super::long_running::see_out(&mut change, true).await?;
             settle::read_back(&mut change).await?;
         }
         return Ok(());

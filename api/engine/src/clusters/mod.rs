@@ -11,6 +11,7 @@ pub(crate) use listing::Listing;
 pub(crate) use running::Estate;
 
 use crate::connections::Route;
+use crate::connections::Sealer;
 use crate::directory::Keeper;
 use crate::monitoring::Outlook;
 use crate::scanning::Throttle;
@@ -71,6 +72,7 @@ pub(crate) struct Cluster {
     pub uploaded: Mutex<HashMap<String, (i64, Arc<Codec>)>>,
     pub throttle: Throttle,
     pub keeper: Arc<Keeper>,
+    pub sealer: Arc<Sealer>,
     pub shelves: Arc<Shelves>,
     pub database: Database,
     pub instance: Arc<str>,
@@ -99,6 +101,7 @@ impl Cluster {
             uploaded: Mutex::default(),
             throttle: Throttle::default(),
             keeper: estate.keeper.clone(),
+            sealer: estate.sealer.clone(),
             shelves: estate.shelves.clone(),
             sampled: watch::Sender::new(None),
             passes: Mutex::default(),

@@ -27,7 +27,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 pub(crate) struct Estate {
     pub database: Database,
     pub keeper: Arc<Keeper>,
-    pub sealer: Sealer,
+    pub sealer: Arc<Sealer>,
     /// Tells this process from others that share its database.
     pub instance: Arc<str>,
     pub metrics: Arc<Metrics>,

@@ -195,7 +195,7 @@ impl Tables {
                 number(partition.replicas.len()),
                 number(partition.in_sync.len()),
                 number(partition.leader.is_some() && partition.leader.as_ref() == partition.replicas.first()),
-                number(partition.in_sync.len() < partition.replicas.len()),
+                number(partition.in_sync.len() + partition.adding.len() < partition.replicas.len()),
             ];
             self.partitions.add(&[cluster, ("partition", &partition.partition.to_string()), name], values);
         }

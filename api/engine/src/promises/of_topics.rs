@@ -315,6 +315,7 @@ mod tests {
     fn found(partitions: &[(&[BrokerId], i64)], least: usize, racks: [&str; 3]) -> Vec<String> {
         let mut topic = topic("orders", Some(1), &[]);
         let placed = (0..).zip(partitions).map(|(partition, (ids, _))| PartitionMetadata {
+            adding: Vec::new(),
             partition,
             leader: Some(ids[0]),
             replicas: ids.to_vec(),

@@ -11,8 +11,13 @@ use crate::topics::{Log, Policy, TopicSnapshot};
 
 /// One partition with offsets 10 to 100, on brokers 1 to 3, of which two must be in sync.
 pub(crate) fn topic(name: &str, leader: Option<BrokerId>, in_sync: &[BrokerId]) -> TopicSnapshot {
-    let partition =
-        PartitionMetadata { partition: 0, leader, replicas: vec![1, 2, 3], in_sync: in_sync.to_vec() };
+    let partition = PartitionMetadata {
+        partition: 0,
+        leader,
+        adding: Vec::new(),
+        replicas: vec![1, 2, 3],
+        in_sync: in_sync.to_vec(),
+    };
     TopicSnapshot {
         metadata: Arc::new(TopicMetadata {
             name: name.into(),

@@ -73,7 +73,8 @@ async fn sample_once(cluster: Arc<Cluster>) -> SamplingPass {
     };
     let overrun = pass.overran.then(|| overrun_notice(took, cluster.sample_interval));
     match (read, previous) {
-        (Ok(sample), _) => {
+        (Ok(mut sample), _) => {
+            crate::brokers::drop_forgotten(&cluster, &mut sample);
             cluster.commits.observe_sample(&sample, started);
             if let Some(id) = &sample.kafka_id {
                 // If the database is in trouble, the next pass tries again.

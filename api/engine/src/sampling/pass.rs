@@ -37,6 +37,18 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let (aside, brief) = (step().aside(), budget.step(brief).aside());
     let names: Vec<_> = metadata.topics.keys().cloned().collect();
 
+    let is_any_behind = metadata
+        .topics
+        .values()
+        .flatten()
+        .any(|topic| topic.partitions.iter().any(topics::is_under_replicated));
+    let moving = async {
+        if is_any_behind {
+            client.reassignments(&brief).await.unwrap_or_default()
+        } else {
+            Default::default()
+        }
+    };
     let lag = async {
         let (mut listings, incomplete) = groups::list(client, &metadata, &step()).await;
         // A group whose coordinator is silent or moving is not listed, yet exists. Asking settles which.
@@ -61,15 +73,17 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let fenced = async {
         if offered(Feature::FencedBrokers) { client.fenced_brokers(&brief).await.ok() } else { None }
     };
-    let ((groups, incomplete, topics), policies, log_dirs, quorum, fenced) = tokio::join!(
+    let ((groups, incomplete, topics), policies, log_dirs, quorum, fenced, moving) = tokio::join!(
         lag,
         topics::read_policies(client, names, &aside),
         client.log_dirs(&aside),
         quorum::read(client, &probes, &brief),
         fenced,
+        moving,
     );
 
-    let topics = topics::complete(topics, policies, &log_dirs, previous);
+    let mut topics = topics::complete(topics, policies, &log_dirs, previous);
+    crate::placement::mark_additions(&mut topics, &moving, previous);
     let voters = match &quorum {
         quorum::Reading::Read(quorum) => quorum.voters.iter().map(|voter| voter.id).collect(),
         _ => previous.map(|previous| previous.voters.clone()).unwrap_or_default(),

@@ -1,64 +1,25 @@
 //! Setting and removing a topic's overrides.
 
-use std::collections::BTreeMap;
-
-use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
-use weir_model::changes::topics::{ConfigChange, ConfigPreview, SettingChange};
+use weir_model::changes::topics::ConfigChange;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::settings::SettingSource;
 use weir_model::settings::is_same_value;
+use weir_protocol::ConfigOwner;
 use weir_protocol::{ConfigSource, Mode};
 
+use super::edits::{self, Edit, Value, Values};
 use super::{TopicSetting, consequences, of_topic};
 use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
 use crate::topics::{TopicIdentity, read_topic, replication_factor};
 use crate::wording::{counted, listed, quoted};
-use crate::{Caller, Engine, Error, Result, Scope};
-
-const MOST_SETTINGS: usize = 64;
-const LONGEST_NAME: usize = 255;
-const LONGEST_VALUE: usize = 32_000;
-
-/// Each with its new value, or none to remove its override.
-type Values = BTreeMap<String, Option<String>>;
+use crate::{Caller, Engine, Result, Scope};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Configure {
     topic: TopicIdentity,
     edits: Vec<Edit>,
     deletes_records: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Edit {
-    name: String,
-    before: Value,
-    after: Value,
-    is_sensitive: bool,
-    is_accepted: Option<bool>,
-    objection: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Value {
-    text: Option<String>,
-    source: String,
-}
-
-impl Value {
-    fn new(text: Option<String>, source: SettingSource) -> Self {
-        Self { text, source: source.as_str().to_owned() }
-    }
-
-    fn source(&self) -> SettingSource {
-        SettingSource::parse(&self.source).unwrap_or(SettingSource::Unknown)
-    }
-
-    /// The topic's own value, if it has one.
-    fn as_override(&self) -> Option<&str> {
-        (self.source() == SettingSource::Topic).then(|| self.text.as_deref().unwrap_or("(sensitive)"))
-    }
 }
 
 impl Engine {
@@ -69,20 +30,7 @@ impl Engine {
         topic: &str,
         request: ConfigChange,
     ) -> Result<Change> {
-        let set = checked_values("set", request.set.unwrap_or_default())?;
-        let remove =
-            checked_values("remove", request.remove.into_iter().flatten().map(|name| (name, String::new())))?;
-        if let Some(name) = remove.keys().find(|name| set.contains_key(*name)) {
-            return Err(Error::invalid(format!("remove: {} is in set too.", quoted(name))));
-        }
-        if set.is_empty() && remove.is_empty() {
-            return Err(Error::invalid("set: give it or remove, with at least one setting."));
-        }
-        let values = set
-            .into_iter()
-            .map(|(name, value)| (name, Some(value)))
-            .chain(remove.into_keys().map(|name| (name, None)));
-        let (topic, values) = (topic.to_owned(), values.collect());
+        let (topic, values) = (topic.to_owned(), edits::values_of(request)?);
         self.preview(
             caller,
             cluster,
@@ -90,30 +38,6 @@ impl Engine {
         )
         .await
     }
-}
-
-/// Trims names and values, as Kafka does when it reads them.
-pub(crate) fn checked_values(
-    field: &str,
-    values: impl IntoIterator<Item = (String, String)>,
-) -> Result<BTreeMap<String, String>> {
-    let mut checked = BTreeMap::new();
-    for (name, value) in values {
-        let (name, value) = (name.trim(), value.trim());
-        let cause = match checked.insert(name.to_owned(), value.to_owned()) {
-            _ if name.is_empty() || name.len() > LONGEST_NAME => "is no setting's name",
-            _ if value.len() > LONGEST_VALUE => "has a value that is too long",
-            // Java reads them as numbers, and the warnings here would not.
-            _ if value.contains(|letter: char| letter.is_numeric() && !letter.is_ascii()) => {
-                "has digits other than 0 to 9"
-            }
-            _ if checked.len() > MOST_SETTINGS => "is one setting more than the 64 that a change may have",
-            Some(earlier) if earlier != value => "is given twice",
-            _ => continue,
-        };
-        return Err(Error::invalid(format!("{field}: {} {cause}.", quoted(name))));
-    }
-    Ok(checked)
 }
 
 impl Configure {
@@ -142,7 +66,14 @@ impl Configure {
                 }
             }
         }
-        ask_for_verdicts(context, name, &mut edits, &mut findings).await;
+        edits::ask_for_verdicts(
+            context,
+            &ConfigOwner::Topic(name.to_owned()),
+            SettingSource::Topic,
+            &mut edits,
+            &mut findings,
+        )
+        .await;
 
         let before = |name: &str| find(name)?.setting.value.as_deref();
         let after = |name: &str| {
@@ -177,7 +108,7 @@ impl Configure {
     }
 
     fn values(&self) -> Vec<(&str, Option<&str>)> {
-        self.edits.iter().map(Edit::as_value).collect()
+        self.edits.iter().map(|edit| edit.as_value(SettingSource::Topic)).collect()
     }
 }
 
@@ -199,40 +130,6 @@ impl Edit {
             objection: None,
         }
     }
-
-    fn as_value(&self) -> (&str, Option<&str>) {
-        (&self.name, self.after.as_override())
-    }
-}
-
-/// The broker gives one verdict for a whole request, so after a refusal each value is put to it alone.
-async fn ask_for_verdicts(context: &Context, topic: &str, edits: &mut [Edit], findings: &mut Findings) {
-    let (client, budget) = (context.client(), &context.budget);
-    let values: Vec<_> = edits.iter().map(Edit::as_value).collect();
-    let together = client.alter_topic_config(topic, &values, Mode::Validate, budget).await;
-    let verdicts = match &together {
-        Ok(()) => vec![Ok(()); edits.len()],
-        Err(cause) if cause.is_final_refusal() && !cause.is_denied() => {
-            join_all(
-                values.chunks(1).map(|value| client.alter_topic_config(topic, value, Mode::Validate, budget)),
-            )
-            .await
-        }
-        Err(_) => Vec::new(),
-    };
-    for (edit, verdict) in edits.iter_mut().zip(verdicts) {
-        match verdict {
-            Ok(()) => edit.is_accepted = Some(true),
-            Err(cause) if cause.is_final_refusal() => {
-                findings.block("rejected", format!("{} is rejected: {cause}.", edit.name));
-                (edit.is_accepted, edit.objection) = (Some(false), Some(crate::wording::sentence(cause)));
-            }
-            Err(_) => {}
-        }
-    }
-    if edits.iter().all(|edit| edit.is_accepted != Some(false)) {
-        findings.block_unless_valid(together);
-    }
 }
 
 impl Kind for Configure {
@@ -253,42 +150,19 @@ impl Kind for Configure {
     }
 
     fn steps(&self) -> Vec<Step> {
-        self.edits
-            .iter()
-            .map(|edit| Step::new(&edit.name, edit.before.as_override(), edit.after.as_override()))
-            .collect()
+        self.edits.iter().map(|edit| edit.step(SettingSource::Topic)).collect()
     }
 
     fn facts(&self, _: Replan) -> Facts {
-        let shown = |value: &Value| {
-            format!("{} ({})", value.text.as_deref().unwrap_or("unset"), value.source.replace('_', " "))
-        };
-        let values =
-            self.edits.iter().map(|edit| (format!("the value of {}", edit.name), shown(&edit.before)));
-        let removed = self.edits.iter().filter(|edit| edit.after.as_override().is_none());
-        let fallbacks = removed.map(|edit| (format!("the fallback of {}", edit.name), shown(&edit.after)));
         let harm = (
             "the answer to whether it deletes records".to_owned(),
             if self.deletes_records { "yes" } else { "no" }.to_owned(),
         );
-        values.chain(fallbacks).chain([harm]).chain(self.topic.facts()).collect()
+        edits::facts(&self.edits, SettingSource::Topic).chain([harm]).chain(self.topic.facts()).collect()
     }
 
     fn preview(&self, _: &Scope) -> Preview {
-        let settings = self.edits.iter().map(|edit| SettingChange {
-            name: edit.name.clone(),
-            before: edit.before.text.clone(),
-            before_source: edit.before.source(),
-            after: edit.after.text.clone(),
-            after_source: edit.after.source(),
-            sensitive: edit.is_sensitive,
-            accepted: edit.is_accepted,
-            objection: edit.objection.clone(),
-        });
-        Preview {
-            config_change: Some(ConfigPreview { settings: settings.collect(), forecast: None }),
-            ..Preview::default()
-        }
+        Preview { config_change: Some(edits::preview(&self.edits)), ..Preview::default() }
     }
 
     async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
@@ -300,7 +174,12 @@ impl Kind for Configure {
     async fn send(&self, context: &Context) -> Vec<Sent> {
         let answer = context
             .client()
-            .alter_topic_config(&self.topic.name, &self.values(), Mode::Apply, &context.budget)
+            .alter_config(
+                &ConfigOwner::Topic(self.topic.name.clone()),
+                &self.values(),
+                Mode::Apply,
+                &context.budget,
+            )
             .await;
         vec![answer.into(); self.edits.len()]
     }

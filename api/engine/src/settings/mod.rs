@@ -1,11 +1,15 @@
-//! The settings of a topic or a broker, read live.
+//! The settings of a topic, a broker or a group, read live.
 
 mod change;
 mod consequences;
+mod edits;
 mod inherited;
+mod run_time;
 
-pub(crate) use change::{Configure, checked_values};
+pub(crate) use change::Configure;
 pub(crate) use consequences::note_unreachable_minimum;
+pub(crate) use edits::checked_values;
+pub(crate) use run_time::ConfigureAtRunTime;
 use weir_model::settings::{Setting, SettingFilter, SettingSource};
 use weir_model::{ListQuery, Page};
 use weir_protocol::{BrokerId, Budget, Client, ConfigEntry, ConfigSource, TopicMetadata};
@@ -34,6 +38,28 @@ impl Engine {
             filter,
             query,
         )
+    }
+
+    pub async fn list_group_settings(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        group: &str,
+        filter: &SettingFilter,
+        query: &ListQuery,
+    ) -> Result<Page<Setting>> {
+        let (cluster, name) = (self.cluster(scope, cluster)?, group.to_owned());
+        if !scope.groups.contains(group) {
+            return Err(crate::groups::not_sampled(group));
+        }
+        let read = async move {
+            cluster
+                .client
+                .group_config(&name, &cluster.live_budget())
+                .await
+                .map_err(run_time::group_unreadable)
+        };
+        page(self.tasks.read(read).await?.into_iter().map(present).collect(), filter, query)
     }
 
     pub async fn list_broker_settings(
@@ -122,6 +148,7 @@ fn present(entry: ConfigEntry) -> Setting {
 fn source(source: ConfigSource) -> SettingSource {
     match source {
         ConfigSource::Topic => SettingSource::Topic,
+        ConfigSource::Group => SettingSource::Group,
         ConfigSource::Broker => SettingSource::Broker,
         ConfigSource::ClusterDefault => SettingSource::ClusterDefault,
         ConfigSource::BrokerFile => SettingSource::BrokerFile,

@@ -47,8 +47,9 @@ pub(crate) fn is_offline(partition: &PartitionMetadata) -> bool {
     partition.leader.is_none()
 }
 
+/// A replica that is being added is not missed.
 pub(crate) fn is_under_replicated(partition: &PartitionMetadata) -> bool {
-    !is_offline(partition) && partition.in_sync.len() < partition.replicas.len()
+    !is_offline(partition) && partition.in_sync.len() + partition.adding.len() < partition.replicas.len()
 }
 
 impl Policy {
@@ -93,12 +94,30 @@ impl TopicSnapshot {
 
     /// Completes a live reading with what only passes know: sizes, and whether the ends are advancing.
     pub fn take_sizes_from(&mut self, sample: &Sample) {
+        self.keep_additions_of(Some(sample));
         let sampled = sample.same_topic(&self.metadata).into_iter().flat_map(|topic| &topic.logs);
         for (log, sampled) in self.logs.iter_mut().zip(sampled) {
             (log.bytes, log.replicas_sized) = (sampled.bytes, sampled.replicas_sized);
             log.advancing = log
                 .has_advanced_from(sampled)
                 .and_then(|since| if since { Some(true) } else { sampled.advancing });
+        }
+    }
+
+    /// A replica that was being added still is, until it is in sync or gone.
+    pub fn keep_additions_of(&mut self, sample: Option<&Sample>) {
+        if self.count(|partition| partition.in_sync.len() < partition.replicas.len()) == 0 {
+            return;
+        }
+        let earlier = sample.and_then(|sample| sample.same_topic(&self.metadata));
+        for partition in &mut Arc::make_mut(&mut self.metadata).partitions {
+            let before = earlier
+                .and_then(|topic| topic.metadata.partition(partition.partition))
+                .map_or(&[][..], |it| &it.adding);
+            let is_filling = |id: &BrokerId| {
+                !partition.in_sync.contains(id) && (partition.adding.contains(id) || before.contains(id))
+            };
+            partition.adding = partition.replicas.iter().copied().filter(is_filling).collect();
         }
     }
 

@@ -14,6 +14,7 @@ words! {
         SubscriptionPurge = "subscription:purge",
         SubscriptionRemoveMember = "subscription:remove-member",
         SubscriptionDelete = "subscription:delete",
+        SubscriptionConfigure = "subscription:configure",
         RecordRead = "record:read",
         RecordProduce = "record:produce",
         RecordExport = "record:export",
@@ -25,6 +26,11 @@ words! {
         AccessRuleWrite = "access-rule:write",
         TransactionRead = "transaction:read",
         TransactionAbort = "transaction:abort",
+        PartitionManage = "partition:manage",
+        BrokerManage = "broker:manage",
+        PrincipalRead = "principal:read",
+        CredentialWrite = "credential:write",
+        QuotaWrite = "quota:write",
         ChangeRead = "change:read",
         ChangeApprove = "change:approve",
         AuditRead = "audit:read",
@@ -72,6 +78,18 @@ impl Permission {
             Self::AccessRuleWrite => "Add and remove Kafka's ACLs.",
             Self::TransactionRead => "See transactions, and search for hanging ones.",
             Self::TransactionAbort => "Abort transactions, hanging or not.",
+            Self::SubscriptionConfigure => "Change a group's settings.",
+            Self::PartitionManage => {
+                "Elect preferred leaders. Granted on every name, also reassign partitions."
+            }
+            Self::BrokerManage => {
+                "Change brokers' settings, and forget a broker. It must be granted on every name."
+            }
+            Self::PrincipalRead => "See Kafka's SCRAM users and quotas.",
+            Self::CredentialWrite => {
+                "Create and delete SCRAM users, and change their passwords. It must be granted on every name."
+            }
+            Self::QuotaWrite => "Change quotas. It must be granted on every name.",
             Self::ChangeRead => "See changes, whoever made them.",
             Self::ChangeApprove => "Approve or reject another person's change.",
             Self::AuditRead => "Read and export a cluster's audit.",
@@ -92,15 +110,20 @@ impl Permission {
         use Permission::*;
         match self {
             ClusterRead | MetricsRead | AccountManage => &[],
-            DestinationRead | AccessRuleRead | TransactionRead | ChangeRead | AuditRead => &[ClusterRead],
+            DestinationRead | AccessRuleRead | TransactionRead | ChangeRead | AuditRead | PrincipalRead => {
+                &[ClusterRead]
+            }
+            CredentialWrite | QuotaWrite => &[ClusterRead, PrincipalRead, ChangeRead],
             SubscriptionRead | RecordRead | SchemaRead | SourceRead => &[ClusterRead, DestinationRead],
             SourceManage => &[ClusterRead, DestinationRead, RecordRead, SourceRead],
             RecordExport | RecordUnmask => &[ClusterRead, DestinationRead, RecordRead],
             DestinationCreate | DestinationUpdate | DestinationTruncate | DestinationDelete
-            | RecordProduce => &[ClusterRead, DestinationRead, ChangeRead],
-            SubscriptionSeek | SubscriptionPurge | SubscriptionRemoveMember | SubscriptionDelete => {
-                &[ClusterRead, DestinationRead, SubscriptionRead, ChangeRead]
-            }
+            | RecordProduce | PartitionManage | BrokerManage => &[ClusterRead, DestinationRead, ChangeRead],
+            SubscriptionSeek
+            | SubscriptionPurge
+            | SubscriptionRemoveMember
+            | SubscriptionDelete
+            | SubscriptionConfigure => &[ClusterRead, DestinationRead, SubscriptionRead, ChangeRead],
             AlertRead => &[ClusterRead, DestinationRead, SubscriptionRead],
             AlertSilence => &[ClusterRead, DestinationRead, SubscriptionRead, AlertRead],
             AccessRuleWrite => &[ClusterRead, AccessRuleRead, ChangeRead],

@@ -8,6 +8,7 @@ use self::groups::{GroupPreview, MemberPreview, OffsetsPreview};
 use self::topics::{ConfigPreview, TopicPreview, TruncationPreview};
 use crate::access::Permission;
 use crate::acls::AclPreview;
+use crate::placement::ReassignmentPreview;
 use crate::producing::RepublicationPreview;
 use crate::transactions::{HangingTransaction, Transaction};
 use crate::{Notice, Time};
@@ -30,6 +31,14 @@ words! {
         AclChange = "acl_change",
         TransactionAbort = "transaction_abort",
         HangingTransactionAbort = "hanging_transaction_abort",
+        Reassignment = "reassignment",
+        ReassignmentChange = "reassignment_change",
+        LeaderElection = "leader_election",
+        BrokerRemoval = "broker_removal",
+        BrokerConfigChange = "broker_config_change",
+        GroupConfigChange = "group_config_change",
+        CredentialChange = "credential_change",
+        QuotaChange = "quota_change",
     }
 }
 
@@ -47,6 +56,13 @@ impl ChangeKind {
             Self::TopicDeletion => Permission::DestinationDelete,
             Self::Republication => Permission::RecordProduce,
             Self::AclChange => Permission::AccessRuleWrite,
+            Self::Reassignment | Self::ReassignmentChange | Self::LeaderElection => {
+                Permission::PartitionManage
+            }
+            Self::BrokerRemoval | Self::BrokerConfigChange => Permission::BrokerManage,
+            Self::GroupConfigChange => Permission::SubscriptionConfigure,
+            Self::CredentialChange => Permission::CredentialWrite,
+            Self::QuotaChange => Permission::QuotaWrite,
             Self::TransactionAbort | Self::HangingTransactionAbort => Permission::TransactionAbort,
         }
     }
@@ -56,10 +72,13 @@ impl ChangeKind {
         use Permission::*;
         match self.permission() {
             AccessRuleWrite => AccessRuleRead,
+            CredentialWrite | QuotaWrite => PrincipalRead,
             TransactionAbort => TransactionRead,
-            SubscriptionSeek | SubscriptionPurge | SubscriptionRemoveMember | SubscriptionDelete => {
-                SubscriptionRead
-            }
+            SubscriptionSeek
+            | SubscriptionPurge
+            | SubscriptionRemoveMember
+            | SubscriptionDelete
+            | SubscriptionConfigure => SubscriptionRead,
             _ => DestinationRead,
         }
     }
@@ -78,6 +97,10 @@ impl ChangeKind {
             Self::MemberRemoval => Some("Only the client itself can join the group again."),
             Self::Truncation | Self::TopicDeletion => Some("Kafka can't bring deleted records back."),
             Self::TopicCreation => Some("The topic may hold records by now. Delete it if it is not wanted."),
+            Self::ReassignmentChange => Some("Change the throttle again, or start the reassignment anew."),
+            Self::LeaderElection => Some("Kafka elects only the first of a partition's replicas."),
+            Self::BrokerRemoval => Some("The broker registers again when it is started."),
+            Self::CredentialChange => Some("Kafka does not give a password back."),
             Self::Republication => Some("Kafka can't take records out of a topic."),
             Self::PartitionAddition => Some("Kafka can't take partitions away from a topic."),
             Self::TransactionAbort | Self::HangingTransactionAbort => {
@@ -196,7 +219,7 @@ pub request: Option<ChangeRequest>,
         pub body: String,
     }
 
-    /// What a change will do. Only the field named after its kind is there.
+    /// What a change will do. Only the field named after its kind is there, and for some kinds the steps say it all.
     #[derive(Default)]
     pub struct Preview {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -229,6 +252,12 @@ pub request: Option<ChangeRequest>,
         pub transaction_abort: Option<Transaction>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub hanging_transaction_abort: Option<HangingTransaction>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub reassignment: Option<ReassignmentPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub broker_config_change: Option<ConfigPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub group_config_change: Option<ConfigPreview>,
     }
 
     /// One part of a change that can succeed or fail by itself.
@@ -302,7 +331,7 @@ pub fn is_preview_route(path: &str) -> bool {
         "-resets",
         "-skips",
         "/purges",
-        "-removals",
+        "removals",
         "deletions",
         "-changes",
         "/truncations",

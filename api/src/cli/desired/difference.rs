@@ -7,6 +7,7 @@ use weir_model::access::matches_any;
 use weir_model::settings::is_same_value;
 use weir_model::state::{State, TopicState};
 
+use super::file::holder;
 use super::file::{Desired, Topic};
 use crate::cli::topics::path;
 
@@ -40,6 +41,7 @@ impl Difference {
             }
         }
         difference.of_acls(desired, state, prunes);
+        difference.of_quotas(desired, state, prunes);
         for name in real
             .into_keys()
             .filter(|name| matches_any(&desired.scope.topics, name) && !desired.topics.contains_key(*name))
@@ -91,7 +93,38 @@ impl Difference {
             ));
         }
         if let Some(wanted) = wanted.replicas.filter(|wanted| wanted != replicas) {
-            self.impossible.push(format!("{name} has {replicas} replicas, and not {wanted}. That takes a reassignment of its partitions."));
+            self.impossible.push(format!("{name} has {replicas} replicas, and not {wanted}. Change that with weir reassignments replicas."));
+        }
+    }
+
+    fn of_quotas(&mut self, desired: &Desired, state: &State, prunes: bool) {
+        let Some(real) = &state.quotas else {
+            let is_needed = !desired.quotas.is_empty() || prunes && !desired.scope.principals.is_empty();
+            return self
+                .impossible
+                .extend(is_needed.then(|| "The quotas can't be read: they are not permitted.".into()));
+        };
+        let (real, none) =
+            (BTreeMap::from_iter(real.iter().map(|quota| (&quota.entity, &quota.limits))), BTreeMap::new());
+        let in_scope = real.keys().copied().filter(|entity| {
+            holder(entity).is_some_and(|name| matches_any(&desired.scope.principals, &name))
+        });
+        for entity in BTreeSet::from_iter(desired.quotas.keys().chain(in_scope)) {
+            let Some(wanted) = desired.quotas.get(entity).or(prunes.then_some(&none)) else {
+                self.spared.push(format!("the quota of {entity}"));
+                continue;
+            };
+            let real = real.get(entity).copied().unwrap_or(&none);
+            if wanted != real {
+                let set =
+                    BTreeMap::from_iter(wanted.iter().filter(|(key, value)| real.get(*key) != Some(value)));
+                let remove = Vec::from_iter(real.keys().filter(|key| !wanted.contains_key(*key)));
+                self.add(
+                    format!("Change the quota of {entity}"),
+                    "~/quota-changes".into(),
+                    json!({"entity": entity, "set": set, "remove": remove}),
+                );
+            }
         }
     }
 

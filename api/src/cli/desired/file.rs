@@ -10,6 +10,7 @@ use weir_model::access::matches_any;
 use weir_model::acls::{
     Acl, AclOperation, AclPattern, AclPermission, AclResourceType, CLUSTER_RESOURCE, WILDCARD,
 };
+use weir_model::principals::{QUOTA_KEYS, Quota, QuotaEntity, limit};
 use weir_model::settings::{THROTTLED_REPLICAS, exact_value};
 use weir_model::state::State;
 
@@ -31,6 +32,7 @@ pub struct Desired {
     pub scope: Scope,
     pub topics: BTreeMap<String, Topic>,
     pub acls: BTreeSet<Acl>,
+    pub quotas: BTreeMap<QuotaEntity, BTreeMap<String, f64>>,
     /// The first line that has each setting.
     pub setting_lines: BTreeMap<String, u64>,
 }
@@ -48,6 +50,16 @@ struct Written {
     scope: Option<Scope>,
     topics: Option<Vec<Spanned<WrittenTopic>>>,
     acls: Option<Vec<Spanned<WrittenAcl>>>,
+    quotas: Option<Vec<Spanned<WrittenQuota>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenQuota {
+    user: Option<String>,
+    client_id: Option<String>,
+    ip: Option<String>,
+    limits: BTreeMap<String, Scalar>,
 }
 
 #[derive(Deserialize)]
@@ -118,7 +130,7 @@ fn value_of(name: &str, written: &str) -> String {
 impl Desired {
     /// The error is a clause with the line.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let Written { scope, topics, acls } = yaml::parse(bytes)?.ok_or("it is empty")?;
+        let Written { scope, topics, acls, quotas } = yaml::parse(bytes)?.ok_or("it is empty")?;
         let mut desired = Self { scope: scope.unwrap_or_default(), ..Self::default() };
         for topic in topics.into_iter().flatten() {
             desired
@@ -128,7 +140,34 @@ impl Desired {
         for acl in acls.into_iter().flatten() {
             desired.add_acl(acl.value).map_err(|fault| format!("line {}: {fault}", acl.referenced.line()))?;
         }
+        for quota in quotas.into_iter().flatten() {
+            desired
+                .add_quota(quota.value)
+                .map_err(|fault| format!("line {}: {fault}", quota.referenced.line()))?;
+        }
         Ok(desired)
+    }
+
+    fn add_quota(
+        &mut self,
+        WrittenQuota { user, client_id, ip, limits }: WrittenQuota,
+    ) -> Result<(), String> {
+        let user = user.map(|name| name.strip_prefix("User:").unwrap_or(&name).to_owned());
+        let entity = QuotaEntity { user, client_id, ip };
+        within(
+            &self.scope.principals,
+            &holder(&entity).ok_or("the quota needs a user, a client_id or an ip")?,
+            "principals",
+        )?;
+        let limits = limits.into_iter().map(|(key, Scalar(value))| {
+            let key = key.trim().to_lowercase();
+            match yaml::nearest(&key, QUOTA_KEYS.into_iter()).filter(|nearest| *nearest != key) {
+                Some(nearest) => Err(format!("a quota has no limit `{key}`. Did you mean `{nearest}`?")),
+                None => limit(&key, &value).map(|value| (key, value)),
+            }
+        });
+        let earlier = self.quotas.insert(entity.clone(), limits.collect::<Result<_, _>>()?);
+        earlier.map_or(Ok(()), |_| Err(format!("the quota of {entity} is given twice")))
     }
 
     fn add_topic(
@@ -195,6 +234,13 @@ impl Desired {
     }
 }
 
+/// What `scope.principals` knows a quota by.
+pub fn holder(QuotaEntity { user, client_id, ip }: &QuotaEntity) -> Option<String> {
+    [("User", user), ("Client", client_id), ("Ip", ip)]
+        .into_iter()
+        .find_map(|(kind, name)| Some(format!("{kind}:{}", name.as_ref()?)))
+}
+
 fn within(patterns: &[String], name: &str, key: &str) -> Result<(), String> {
     if patterns.is_empty() || matches_any(patterns, name) {
         Ok(())
@@ -257,6 +303,14 @@ pub fn write(scope: &Scope, state: &State) -> String {
             "  - {}",
             Vec::from_iter(given.map(|(key, value, _)| format!("{key}: {}", text(value)))).join("\n    ")
         ));
+    }
+    lines.extend(state.quotas.iter().filter(|quotas| !quotas.is_empty()).map(|_| "quotas:".into()));
+    for Quota { entity, limits } in state.quotas.iter().flatten() {
+        let names = [("user", &entity.user), ("client_id", &entity.client_id), ("ip", &entity.ip)];
+        let names =
+            names.into_iter().filter_map(|(key, name)| Some(format!("{key}: {}", text(name.as_ref()?))));
+        lines.push(format!("  - {}\n    limits:", Vec::from_iter(names).join("\n    ")));
+        lines.extend(limits.iter().map(|(key, value)| format!("      {key}: {value}")));
     }
     lines.join("\n")
 }

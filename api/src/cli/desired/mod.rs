@@ -88,6 +88,12 @@ pub fn export(Export { topics, principals }: Export, api: &Api) -> Result {
     let mut state: State = api.get("~/state", &[("topics", Some(topics.join(",")))])?;
     let is_kept = |principal: &str| principals.is_empty() || matches_any(&principals, principal);
     state.acls.iter_mut().for_each(|acls| acls.retain(|acl| is_kept(&acl.principal)));
+    state.quotas.iter_mut().for_each(|quotas| {
+        quotas.retain(|quota| file::holder(&quota.entity).is_some_and(|name| is_kept(&name)))
+    });
+    if state.quotas.is_none() {
+        output::remark("note: quotas are left out: they are not permitted");
+    }
     if state.acls.is_none() {
         output::remark("note: ACLs are left out: the cluster has no authorizer, or they are not permitted");
     }

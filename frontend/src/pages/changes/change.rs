@@ -9,6 +9,7 @@ use weir_model::changes::commands;
 use weir_model::changes::{Change, ChangeKind, ChangeState};
 
 use super::{decision, previews, steps};
+use crate::components::actions::Action;
 use crate::components::{icon, keyed, layout, states, text, when};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
@@ -51,6 +52,11 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
         let has_outcome = move || rows.read().iter().any(|step| step.outcome.is_some());
         // A scheduled change works its figures out again when it runs.
         let preview = change.part(|change| change.preview.clone());
+        let shows_steps = move || {
+            !has_outcome()
+                && !rows.read().is_empty()
+                && preview.with(|it| it.reassignment.is_some() || *it == Default::default())
+        };
         let version = Memo::new(move |last: Option<&u32>| {
             preview.with(|_| ());
             last.map_or(0, |last| last + 1)
@@ -61,6 +67,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
             {change.show(crate::pages::alerts::silences::offer_with_replay)}
             {when(has_outcome, move || layout::section("Outcome", ().into_any(), steps::view(rows)))}
             {keyed(move || Some(version.get()), move |_| previews::view(cluster, preview.get_untracked()))}
+            {when(shows_steps, move || layout::section("Steps", ().into_any(), steps::view(rows)))}
             {decision::view(change, path)}
             {change.show(copying)}
         }
@@ -87,6 +94,10 @@ fn particulars(cluster: &str, change: &Change) -> AnyView {
         .take(TOPICS_LINKED);
     let list = match change.kind {
         ChangeKind::AclChange => Some(Place::Acls),
+        ChangeKind::Reassignment | ChangeKind::ReassignmentChange => Some(Place::Reassignments),
+        ChangeKind::BrokerRemoval | ChangeKind::BrokerConfigChange => Some(Place::Brokers),
+        ChangeKind::CredentialChange => Some(Place::Principals),
+        ChangeKind::QuotaChange => Some(Place::Quotas),
         ChangeKind::TransactionAbort | ChangeKind::HangingTransactionAbort => Some(Place::Transactions),
         _ => None,
     };
@@ -170,6 +181,7 @@ fn copying(change: &Change) -> AnyView {
                 <div class="toolbar">
                     {button("Copy as curl", commands::as_curl(change, url.trim_end_matches('/')))}
                     {button("Copy as CLI", commands::as_cli(change))}
+            {(change.kind == ChangeKind::Reassignment).then(|| Action::download("Export as JSON", &format!("{}/assignments?change_id={}", Place::Overview.path(&change.cluster), change.id)).button())}
                 </div>
             }
         })

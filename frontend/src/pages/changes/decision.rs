@@ -91,7 +91,8 @@ impl Decision {
             }
             ChangeState::Held => self.review(change, cancel("Withdraw"), until("It expires at ").into_any()),
             ChangeState::Scheduled => (until("It stops waiting at "), cancel("Cancel the change")).into_any(),
-            ChangeState::Applying => text::dim("It is being applied, and goes on if you leave this page."),
+            ChangeState::Applying if change.kind == ChangeKind::Reassignment => (view! { <span class="dim grow">"It goes on if you leave this page, and if Weir restarts."</span> }, crate::pages::placement::steering(&change.cluster)).into_any(),
+ChangeState::Applying => text::dim("It is being applied, and goes on if you leave this page."),
             state if state.has_acted() => view! {
                 <span class="dim grow">
                     {change.kind.irreversible().unwrap_or("An undo is previewed like any other change.")}

@@ -6,6 +6,8 @@ mod decision;
 mod previews;
 pub mod steps;
 
+pub use previews::listing;
+
 pub use decision::undo;
 
 use leptos::prelude::*;

@@ -48,6 +48,11 @@ impl Actions {
                 self.skip(None, None),
                 self.form("Import offsets", Kind::Import, Subject::default()),
                 Action::download("Export offsets", &self.path("offset-export")),
+                Action::form(
+                    "Change a setting",
+                    ChangeKind::GroupConfigChange,
+                    Subject { group: Some(self.group.clone()), ..Subject::default() }.href(Kind::Configure),
+                ),
                 Action::preview(
                     "Delete the group",
                     ChangeKind::GroupDeletion,

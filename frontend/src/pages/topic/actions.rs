@@ -25,6 +25,13 @@ pub fn of(cluster: &str, topic: &Topic) -> Vec<Action> {
             .unless(internal.or(compacted)),
         Action::form("Add partitions", ChangeKind::PartitionAddition, subject.href(Kind::AddPartitions))
             .unless(internal),
+        Action::form("Change the replication factor", ChangeKind::Reassignment, subject.href(Kind::Reassign)),
+        Action::preview(
+            "Elect preferred leaders",
+            ChangeKind::LeaderElection,
+            format!("{}/leader-elections", Place::Overview.path(cluster)),
+            json!({"topic": topic.name}),
+        ),
         Action::preview("Delete the topic", ChangeKind::TopicDeletion, deletions, json!({})).unless(internal),
     ];
     actions.map(|action| action.on(None, Some(&topic.name))).into()

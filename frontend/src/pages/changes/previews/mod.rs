@@ -20,7 +20,12 @@ pub fn view(cluster: ClusterName, preview: Preview) -> AnyView {
             .map(|moves| groups::offsets(cluster, moves)),
         preview.offset_deletion.or(preview.group_deletion).map(groups::deletion),
         preview.member_removal.map(|removal| groups::member(cluster, removal)),
-        preview.config_change.map(|settings| topics::settings(cluster, settings)),
+        preview.reassignment.map(|moves| crate::pages::placement::review::view(cluster, moves)),
+        preview
+            .config_change
+            .or(preview.broker_config_change)
+            .or(preview.group_config_change)
+            .map(|settings| topics::settings(cluster, settings)),
         preview.truncation.map(|cut| topics::truncation(cluster, cut)),
         preview
             .topic_creation
@@ -45,7 +50,7 @@ pub fn view(cluster: ClusterName, preview: Preview) -> AnyView {
 }
 
 /// A titled table of rows that do not change. Without rows there is nothing.
-fn listing<T: Row>(
+pub fn listing<T: Row>(
     title: &'static str,
     rows: Vec<T>,
     key: fn(&T) -> String,

@@ -1,0 +1,196 @@
+//! Takes a reassignment forward, one round at a time. Each round starts from what Kafka says, so any instance
+//! can take it up at any point.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use weir_protocol::{Moving, TopicPartition};
+
+use super::Steering;
+use super::reassignment::{Move, Reassign};
+use super::throttles::Written;
+use crate::changes::{Context, Sent};
+use crate::topics;
+use crate::wording::{counted, explained, size};
+
+/// A broker that is down can't be told, and the next reassignment may be the one that replaces it.
+const RESTORING_PATIENCE: Duration = Duration::from_secs(600);
+
+pub(crate) struct Progress {
+    written: Written,
+    restoring_since: Option<Instant>,
+    /// In words. Once it has ended, what it had to leave behind.
+    pub status: Option<String>,
+}
+
+fn waiting() -> Sent {
+    Sent::InDoubt("it has not been started".into())
+}
+
+fn is_ours(it: &Move, moving: &BTreeMap<TopicPartition, Moving>) -> bool {
+    moving
+        .get(&it.key())
+        .is_some_and(|moving| BTreeSet::from_iter(&moving.target()) == BTreeSet::from_iter(&it.to))
+}
+
+impl Progress {
+    pub fn new(work: &Reassign, is_resumed: bool) -> Self {
+        Self {
+            written: if is_resumed { Written::default() } else { Written::untouched(&work.earlier) },
+            restoring_since: None,
+            status: None,
+        }
+    }
+
+    /// Whether it has ended. `sent` has an answer for each move, and is stored between rounds.
+    pub async fn advance(
+        &mut self,
+        context: &Context,
+        work: &Reassign,
+        steering: &Steering,
+        sent: &mut Vec<Sent>,
+    ) -> bool {
+        sent.resize(work.moves.len(), waiting());
+        match self.round(context, work, steering, sent).await {
+            Ok(true) => self.restore(context, work).await,
+            Ok(false) => false,
+            Err(hindrance) => {
+                self.status = Some(format!("Waiting: {hindrance}. What is on its way goes on."));
+                false
+            }
+        }
+    }
+
+    /// Whether nothing is left to move.
+    async fn round(
+        &mut self,
+        context: &Context,
+        work: &Reassign,
+        steering: &Steering,
+        sent: &mut [Sent],
+    ) -> Result<bool, String> {
+        let moving =
+            context.client().reassignments(&context.budget).await.map_err(|cause| cause.to_string())?;
+        let mut under_way =
+            Vec::from_iter((0..sent.len()).filter(|index| is_ours(&work.moves[*index], &moving)));
+        under_way.iter().for_each(|index| sent[*index] = Sent::Accepted);
+        let room = if steering.cancelled_by.is_some() {
+            usize::MAX
+        } else {
+            work.batch_size.saturating_sub(under_way.len())
+        };
+        let next = Vec::from_iter((0..sent.len()).filter(|index| sent[*index] == waiting()).take(room));
+        let next = still_to_move(context, work, next, &moving, sent).await?;
+
+        if let Some(name) = &steering.cancelled_by {
+            let cancelled = Sent::Refused(format!("cancelled by {name}"));
+            next.into_iter().for_each(|index| sent[index] = cancelled.clone());
+            for (index, _) in send(context, work, &under_way, |_| None)
+                .await?
+                .into_iter()
+                .filter(|(_, answer)| answer.is_ok())
+            {
+                sent[index] = cancelled.clone();
+            }
+            return Ok(under_way.is_empty());
+        }
+        if !next.is_empty() && context.cluster.policy().read_only {
+            return Err("the cluster has been made read-only in Weir".into());
+        }
+        let (rate, moves) = (
+            steering.throttle.unwrap_or(work.throttle),
+            Vec::from_iter(under_way.iter().chain(&next).map(|index| &work.moves[*index])),
+        );
+        if moves.is_empty() {
+            return Ok(!sent.contains(&waiting()));
+        }
+        let failures = self.written.cover(context, &work.earlier, rate, &moves).await;
+        if !failures.is_empty() {
+            return Err(format!("the throttle can't be set ({})", explained(failures)));
+        }
+        for (index, answer) in send(context, work, &next, |it| Some(&it.to)).await? {
+            match Sent::from(answer) {
+                // Asking twice for the same replicas does no harm.
+                Sent::InDoubt(_) => {}
+                answer => {
+                    under_way.extend((answer == Sent::Accepted).then_some(index));
+                    sent[index] = answer;
+                }
+            }
+        }
+        let done = sent.iter().filter(|sent| **sent == Sent::Accepted).count() - under_way.len();
+        self.status = Some(format!(
+            "{done} of {} moved, and {} on the way at {} a second.",
+            counted(sent.len(), "partition"),
+            under_way.len(),
+            size(rate)
+        ));
+        Ok(false)
+    }
+
+    async fn restore(&mut self, context: &Context, work: &Reassign) -> bool {
+        let failures = self.written.cover(context, &work.earlier, 0, &[]).await;
+        let has_ended = failures.is_empty()
+            || self.restoring_since.get_or_insert_with(Instant::now).elapsed() > RESTORING_PATIENCE;
+        let ending = if has_ended { "Put it back by hand." } else { "Weir keeps trying for 10 minutes." };
+        self.status = (!failures.is_empty())
+            .then(|| format!("Weir's throttle is still set ({}). {ending}", explained(failures)));
+        has_ended
+    }
+}
+
+/// Leaves out, with its answer, whatever is no longer where the plan found it.
+async fn still_to_move(
+    context: &Context,
+    work: &Reassign,
+    mut indexes: Vec<usize>,
+    moving: &BTreeMap<TopicPartition, Moving>,
+    sent: &mut [Sent],
+) -> Result<Vec<usize>, String> {
+    let names = indexes.iter().map(|index| work.moves[*index].topic.as_str().into()).collect();
+    let found = topics::look_up(context.client(), names, &context.budget).await;
+    if let Some(cause) =
+        found.values().filter_map(|topic| topic.as_ref().err()).find(|cause| !cause.is_unknown_topic())
+    {
+        return Err(cause.to_string());
+    }
+    indexes.retain(|index| {
+        let it = &work.moves[*index];
+        let topic = found
+            .get(&*it.topic)
+            .and_then(|topic| topic.as_ref().ok())
+            .filter(|topic| work.topics.get(&it.topic).is_some_and(|known| known.is(topic)));
+        sent[*index] = match topic.and_then(|topic| topic.partition(it.partition)) {
+            None => Sent::Refused("its topic has been deleted".into()),
+            Some(_) if moving.contains_key(&it.key()) => Sent::Refused("someone else is moving it".into()),
+            Some(partition) if partition.replicas == it.from => return true,
+            Some(partition) if partition.replicas == it.to => Sent::Accepted,
+            Some(_) => Sent::Refused("someone else has moved it".into()),
+        };
+        false
+    });
+    Ok(indexes)
+}
+
+async fn send(
+    context: &Context,
+    work: &Reassign,
+    indexes: &[usize],
+    target: fn(&Move) -> Option<&[i32]>,
+) -> Result<Vec<(usize, weir_protocol::Result<()>)>, String> {
+    if indexes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let targets =
+        Vec::from_iter(indexes.iter().map(|index| (work.moves[*index].key(), target(&work.moves[*index]))));
+    let mut answers = context
+        .client()
+        .reassign(&targets, &context.renewed().budget)
+        .await
+        .map_err(|cause| cause.to_string())?;
+    Ok(indexes
+        .iter()
+        .zip(targets)
+        .map(|(index, (key, _))| (*index, answers.remove(&key).unwrap_or(Err(weir_protocol::Error::LeftOut))))
+        .collect())
+}

@@ -1,0 +1,255 @@
+//! Creating and deleting SCRAM users, and changing their passwords.
+//!
+//! A password is salted as it arrives, and only that is kept, encrypted. Kafka shows nothing of a credential but
+//! its iterations, so each new one differs from the last in those: that is how it is read back.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use weir_model::access::Permission;
+use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::principals::{CredentialChange, ScramMechanism};
+use weir_protocol::{SaltedPassword, ScramHash};
+
+use super::checked_name;
+use crate::access::Reach;
+use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
+use crate::connections::Cipher;
+use crate::wording::{counted, quoted, sentence};
+use crate::{Caller, Engine, Error, ErrorKind, Result, Scope};
+
+const LEAST_ITERATIONS: i32 = 8192;
+const HASHES: [(ScramMechanism, ScramHash); 2] =
+    [(ScramMechanism::Sha256, ScramHash::Sha256), (ScramMechanism::Sha512, ScramHash::Sha512)];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ChangeCredentials {
+    user: String,
+    edits: Vec<Edit>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Edit {
+    is_sha512: bool,
+    iterations_before: Option<i32>,
+    /// Its iterations, and its salt and salted password. None to delete it.
+    after: Option<(i32, Cipher)>,
+}
+
+pub(super) async fn read(context: &Context) -> Result<BTreeMap<String, BTreeMap<ScramMechanism, i32>>> {
+    let users = context
+        .client()
+        .scram_users(&context.budget)
+        .await
+        .map_err(|cause| Error::from_kafka("The SCRAM users", &cause))?;
+    Ok(users
+        .into_iter()
+        .map(|(user, known)| {
+            (
+                user,
+                known.into_iter().map(|(hash, iterations)| (HASHES[hash as usize].0, iterations)).collect(),
+            )
+        })
+        .collect())
+}
+
+impl Engine {
+    pub async fn preview_credential_change(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        request: CredentialChange,
+    ) -> Result<Change> {
+        caller.scope.require_on(Permission::CredentialWrite, &Reach::everything())?;
+        checked_name("user", &request.user)?;
+        if request.password.is_some() == (request.delete == Some(true)) {
+            return Err(Error::invalid("password: give either it or \"delete\": true."));
+        } else if request
+            .password
+            .as_ref()
+            .is_some_and(|password| !(12..=1024).contains(&password.0.chars().count()))
+        {
+            return Err(Error::invalid("password: it must have from 12 to 1,024 characters."));
+        }
+        let caller = &Caller::without_request(caller);
+        self.preview(caller, cluster, |context| async move {
+            ChangeCredentials::asked(&context, request).await?.replan(&context, Replan::Again).await
+        })
+        .await
+    }
+}
+
+impl ChangeCredentials {
+    async fn asked(
+        context: &Context,
+        CredentialChange { user, mechanism, password, .. }: CredentialChange,
+    ) -> Result<Self> {
+        let known = read(context).await?.remove(&user).unwrap_or_default();
+        let mut mechanisms =
+            mechanism.map_or_else(|| Vec::from_iter(known.keys().copied()), |only| vec![only]);
+        if password.is_none() && !mechanisms.iter().any(|mechanism| known.contains_key(mechanism)) {
+            return Err(Error::not_found(
+                "credential_not_found",
+                format!("{} has no such SCRAM credential.", quoted(&user)),
+            ));
+        }
+        mechanisms.extend(mechanisms.is_empty().then_some(ScramMechanism::Sha512));
+        let mut work = Self { user, edits: Vec::new() };
+        for mechanism in mechanisms {
+            let mut edit =
+                Edit { is_sha512: mechanism == ScramMechanism::Sha512, iterations_before: None, after: None };
+            if let Some(password) = &password {
+                let iterations = known
+                    .get(&mechanism)
+                    .filter(|now| (LEAST_ITERATIONS..16_384).contains(now))
+                    .map_or(LEAST_ITERATIONS, |now| now + 1);
+                let mut salt = vec![0; 32];
+                getrandom::fill(&mut salt).map_err(Error::internal)?;
+                let salted = edit.hash().1.salted(&password.0, &salt, iterations as u32);
+                edit.after = Some((
+                    iterations,
+                    context.cluster.sealer.encrypt(&work.purpose(context), &(salt, salted))?,
+                ));
+            }
+            work.edits.push(edit);
+        }
+        Ok(work)
+    }
+
+    fn purpose(&self, context: &Context) -> Vec<u8> {
+        format!("the credential of {} on {}", self.user, context.cluster.id).into_bytes()
+    }
+
+    fn password(&self, context: &Context, edit: &Edit) -> Result<Option<SaltedPassword>, String> {
+        let Some((iterations, cipher)) = &edit.after else { return Ok(None) };
+        let (salt, salted) = context.cluster.sealer.decrypt(&self.purpose(context), cipher)?;
+        Ok(Some(SaltedPassword { iterations: *iterations, salt, salted }))
+    }
+
+    fn deletes(&self) -> bool {
+        self.edits.iter().all(|edit| edit.after.is_none())
+    }
+}
+
+impl Edit {
+    fn hash(&self) -> (ScramMechanism, ScramHash) {
+        HASHES[usize::from(self.is_sha512)]
+    }
+}
+
+impl Kind for ChangeCredentials {
+    fn kind(&self) -> ChangeKind {
+        ChangeKind::CredentialChange
+    }
+
+    fn about(&self) -> About<'_> {
+        let (deed, verb) = match self.edits.iter().any(|edit| edit.iterations_before.is_some()) {
+            _ if self.deletes() => ("Delete the SCRAM credentials of", Some("Delete")),
+            true => ("Change the password of", Some("Replace")),
+            false => ("Create the SCRAM user", None),
+        };
+        let confirmation = verb.map(|verb| format!("{verb} {}", counted(self.edits.len(), "credential")));
+        About {
+            summary: format!("{deed} {}", self.user),
+            resource: Resource::Credentials(&self.user),
+            topics: Vec::new(),
+            confirmation,
+        }
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::everything()
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        self.edits
+            .iter()
+            .map(|edit| {
+                Step::new(
+                    edit.hash().0.as_str(),
+                    edit.iterations_before.map(|_| "a password"),
+                    edit.after.as_ref().map(|_| "a new password"),
+                )
+            })
+            .collect()
+    }
+
+    fn facts(&self, _: Replan) -> Facts {
+        self.edits
+            .iter()
+            .filter_map(|edit| {
+                Some((
+                    format!("the iteration count of {}", edit.hash().0.as_str()),
+                    edit.iterations_before?.to_string(),
+                ))
+            })
+            .collect()
+    }
+
+    fn preview(&self, _: &Scope) -> Preview {
+        Preview::default()
+    }
+
+    async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
+        let (known, mut work, mut findings) =
+            (read(context).await?.remove(&self.user).unwrap_or_default(), self.clone(), Findings::default());
+        for edit in &mut work.edits {
+            edit.iterations_before = known.get(&edit.hash().0).copied();
+            self.password(context, edit)
+                .map_err(|cause| Error::new(ErrorKind::Conflict, "secrets_unreadable", sentence(cause)))?;
+        }
+        if work
+            .edits
+            .iter()
+            .any(|edit| edit.iterations_before == edit.after.as_ref().map(|(iterations, _)| *iterations))
+        {
+            findings.block(
+                "changed_since",
+                "The credential has been changed since this was asked for. Ask afresh.",
+            );
+        }
+        if format!("User:{}", self.user) == context.client().principal() {
+            findings.block("own_account", "Weir itself signs in as this user, and would lock itself out. Give it another account first.");
+        } else if !known.is_empty() {
+            findings.note("connections_stay", "Clients that are signed in stay so until they connect or authenticate again. Its ACLs and quotas stay.");
+        }
+        Ok(Plan::new(work, findings))
+    }
+
+    /// Kafka takes one change to a user in a request.
+    async fn send(&self, context: &Context) -> Vec<Sent> {
+        let mut sent = Vec::new();
+        for edit in &self.edits {
+            sent.push(match self.password(context, edit) {
+                Ok(password) => context
+                    .client()
+                    .alter_scram_user(&self.user, edit.hash().1, password.as_ref(), &context.budget)
+                    .await
+                    .into(),
+                Err(cause) => Sent::Refused(cause),
+            });
+        }
+        sent
+    }
+
+    async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
+        let known = context
+            .client()
+            .scram_users(&context.budget)
+            .await
+            .map(|mut users| users.remove(&self.user).unwrap_or_default());
+        let observe = |edit: &Edit| {
+            let found = known
+                .clone()?
+                .into_iter()
+                .find(|(hash, _)| *hash == edit.hash().1)
+                .map(|(_, iterations)| iterations);
+            Ok(Observed::comparing(
+                found,
+                edit.iterations_before,
+                edit.after.as_ref().map(|(iterations, _)| *iterations),
+            ))
+        };
+        self.edits.iter().map(observe).collect()
+    }
+}

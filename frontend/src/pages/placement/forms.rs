@@ -1,0 +1,94 @@
+//! The forms that start and throttle a reassignment.
+
+use leptos::prelude::*;
+use serde_json::json;
+use weir_model::placement::{Assignments, Reassignment};
+
+use crate::components::actions;
+use crate::components::form::{self, Checked, Field, Form};
+use crate::components::keyed;
+use crate::format;
+use crate::pages::ClusterName;
+use crate::pages::forms::Subject;
+use crate::route::Place;
+
+const GOALS: [(&str, &str); 4] = [
+    ("drain", "Drain brokers"),
+    ("spread", "Spread partitions onto brokers"),
+    ("factor", "Change a replication factor"),
+    ("file", "Apply a file of kafka-reassign-partitions"),
+];
+const THROTTLE_HINT: &str = "A second, for each broker. It must be above what is produced.";
+
+fn words(field: Field) -> Vec<String> {
+    field.text().split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+fn rate(field: Field) -> Checked<i64> {
+    format::whole_number(&format::exact_setting("bytes", &field.text()))
+        .ok_or_else(|| field.fault("give a size, as in 50 MiB"))
+}
+
+pub fn reassignment(cluster: ClusterName, subject: Subject, goal: &'static str) -> AnyView {
+    let (form, goal) =
+        (Form::new(), Field::new("Goal", if subject.topic.is_some() { "factor" } else { goal }));
+    let (brokers, topics) = (
+        Field::new("Brokers", subject.name.unwrap_or_default()),
+        Field::new("Topics", subject.topic.unwrap_or_default()),
+    );
+    let (factor, file) = (Field::new("Replicas", "3"), Field::new("The file's JSON", ""));
+    let (throttle, batch) = (Field::new("Throttle", "50 MiB"), Field::new("Partitions at once", "10"));
+    let particulars = keyed(
+        move || Some(goal.text()),
+        move |goal| match goal.as_str() {
+            "file" => file.lines("Paste it whole."),
+            "factor" => (topics.input("Names, with commas between them."), factor.input("")).into_any(),
+            _ => (
+                brokers.input("Ids, with commas between them."),
+                topics.input("Optional. Only these are moved."),
+            )
+                .into_any(),
+        },
+    );
+    let fields = (
+        goal.choice(GOALS),
+        particulars,
+        form::row([throttle.input(THROTTLE_HINT), batch.input("From 1 to 200.")]),
+    );
+    form.view(fields.into_any(), "Preview", move || {
+        let ids = || {
+            words(brokers)
+                .iter()
+                .map(|word| word.parse().map_err(|_| brokers.fault("give ids, as in 1, 2")))
+                .collect::<Checked<_>>()
+                .map(Some)
+        };
+        let mut request = Reassignment {
+            topics: Some(words(topics)).filter(|names| !names.is_empty() && !goal.is("file")),
+            throttle_bytes_per_second: Some(rate(throttle)?),
+            batch_size: Some(batch.number()?),
+            ..Reassignment::default()
+        };
+        match goal.text().as_str() {
+            "drain" => request.drain = ids()?,
+            "spread" => request.spread_onto = ids()?,
+            "factor" => request.replication_factor = Some(factor.number()?),
+            _ => {
+                let read: Assignments = serde_json::from_str(file.text().trim_start_matches('\u{feff}'))
+                    .map_err(|cause| file.fault(&cause.to_string()))?;
+                (request.version, request.partitions) = (Some(read.version), Some(read.partitions));
+            }
+        }
+        actions::submit(form, Place::Reassignments.path(&cluster.read_value()), request);
+        Ok(())
+    })
+}
+
+pub fn throttle(cluster: ClusterName) -> AnyView {
+    let (form, throttle) = (Form::new(), Field::new("Throttle", ""));
+    form.view(throttle.input(THROTTLE_HINT), "Preview", move || {
+        let path = format!("{}/reassignment-changes", Place::Overview.path(&cluster.read_value()));
+        actions::submit(form, path, json!({"throttle_bytes_per_second": rate(throttle)?}));
+        Ok(())
+    })
+}

@@ -1,0 +1,91 @@
+//! The quotas, and which of them holds for a client.
+
+use leptos::prelude::*;
+use weir_model::changes::ChangeKind;
+use weir_model::principals::{AppliedLimit, Quota, QuotaCheck};
+
+use crate::components::actions::{self, Action};
+use crate::components::form::{self, Field, Form};
+use crate::components::list::List;
+use crate::components::table::{Column, Sorted, table};
+use crate::components::{icon, layout, states};
+use crate::pages::ClusterName;
+use crate::pages::forms::{Kind, Subject};
+use crate::remote::Watch;
+use crate::route::Place;
+use crate::{api, format, location};
+
+pub fn view(cluster: ClusterName) -> AnyView {
+    let list = List {
+        label: "Quotas",
+        what: "the quotas",
+        path: Place::Quotas.path(&cluster.read_value()),
+        watch: Watch::Nothing,
+        search: Some("Filter by user, client or address"),
+        filters: &[],
+        sort: "name",
+        key: |it: &Quota| it.entity.to_string(),
+        empty: (icon::SLIDERS, "No quotas", "No client is limited."),
+    };
+    let offered = Memo::new(|_| {
+        vec![Action::form("Change a quota", ChangeKind::QuotaChange, Subject::default().href(Kind::Quota))]
+    });
+    let content = (
+        list.view(().into_any(), columns),
+        layout::section("Which quota holds for a client?", ().into_any(), check(cluster)),
+    );
+    layout::page_with(
+        Place::Quotas.title(),
+        "Limits for users, client ids and addresses. Each holds on each broker.",
+        actions::of_page("quotas".into(), offered),
+        content.into_any(),
+    )
+}
+
+pub fn columns() -> Vec<Column<Quota>> {
+    let limits = |it: &Quota| {
+        Vec::from_iter(it.limits.iter().map(|(key, value)| format!("{key} {}", written(key, *value))))
+            .join(", ")
+    };
+    vec![Column::new("For", |it: &Quota| it.entity.to_string()), Column::new("Limits", limits).class("prose")]
+}
+
+fn written(key: &str, value: f64) -> String {
+    if key.ends_with("byte_rate") {
+        format!("{}/s", format::size_text(value as i64))
+    } else {
+        value.to_string()
+    }
+}
+
+fn check(cluster: ClusterName) -> AnyView {
+    let (form, answer) = (Form::new(), RwSignal::new(None::<QuotaCheck>));
+    let asked = [("user", "The client's user"), ("client_id", "Its client id"), ("ip", "Its address")]
+        .map(|(key, label)| (key, Field::new(label, "")));
+    let question = form.view(form::row(asked.map(|(_, field)| field.input(""))), "Check", move || {
+        let path = location::with_query(
+            &format!("{}/quota-check", Place::Overview.path(&cluster.read_value())),
+            &asked.map(|(key, field)| (key, field.text())),
+        );
+        form.send(async move { api::get(&path, None).await }, move |found| answer.set(Some(found)));
+        Ok(())
+    });
+    let shown = move || {
+        answer.get().map(|QuotaCheck { limits }| {
+            let columns = vec![
+                Column::new("Limit", |it: &AppliedLimit| it.key.clone()),
+                Column::new("Value", |it: &AppliedLimit| written(&it.key, it.value)).numeric(),
+                Column::new("From the quota of", |it: &AppliedLimit| it.entity.to_string()),
+            ];
+            table(
+                "Limits that hold",
+                Memo::new(move |_| limits.clone()),
+                |it| it.key.clone(),
+                columns,
+                Sorted::No,
+                || states::empty(icon::CHECK, "No limit", "No quota holds for it."),
+            )
+        })
+    };
+    (question, shown).into_any()
+}

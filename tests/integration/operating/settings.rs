@@ -1,0 +1,42 @@
+use serde_json::json;
+use weir_tests::{Weir, eventually};
+
+use crate::{KAFKA, assert_mentions};
+
+#[test]
+fn a_broker_all_brokers_and_a_group_are_configured_and_put_back() {
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    for (path, entity, name, value) in [
+        ("/brokers/1/config-changes", "brokers --entity-name 1", "log.cleaner.backoff.ms", "16000"),
+        ("/broker-config-changes", "brokers --entity-default", "log.cleaner.io.buffer.size", "600000"),
+        (
+            "/groups/configured/config-changes",
+            "groups --entity-name configured",
+            "consumer.session.timeout.ms",
+            "50000",
+        ),
+    ] {
+        let witnessed = || {
+            KAFKA.tool("configs", &Vec::from_iter(format!("--describe --entity-type {entity}").split(' ')))
+        };
+        let change = weir.apply(&weir.preview(path, json!({"set": {name: value}})));
+        assert_mentions(witnessed(), &[&format!("{name}={value}")]);
+        assert_mentions(&weir.preview(path, json!({"set": {name: "soon"}}))["blockers"], &["rejected"]);
+        assert_mentions(&weir.preview(path, json!({"set": {"no.such": "1"}}))["blockers"], &["no.such"]);
+        weir.apply(&weir.preview_undo(&change));
+        eventually(witnessed, |described| !described.contains(name));
+    }
+    assert!(
+        weir.items("/groups/configured/config")
+            .iter()
+            .any(|setting| setting["name"] == "consumer.session.timeout.ms")
+    );
+    assert_mentions(
+        &weir.preview("/brokers/1/config-changes", json!({"set": {"node.id": "7"}}))["blockers"],
+        &["rejected"],
+    );
+    let refusal = weir
+        .post("/brokers/1/config-changes", json!({"set": {"listener.name.x.ssl.key.password": "hunter2"}}))
+        .problem(400, "invalid_request");
+    assert!(refusal.contains("secret") && !refusal.contains("hunter2"), "{refusal}");
+}
