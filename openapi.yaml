@@ -671,20 +671,20 @@ paths:
           type: string
           description: How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing.
           enum:
-          - Applying
-          - Applied
-          - Partial
-          - Failed
-          - Unknown
-          - Held
-          - Approved
-          - Rejected
-          - Scheduled
-          - Cancelled
-          - Expired
-          - Blocked
-          - Stale
-          - Forbidden
+          - applying
+          - applied
+          - partial
+          - failed
+          - unknown
+          - held
+          - approved
+          - rejected
+          - scheduled
+          - cancelled
+          - expired
+          - blocked
+          - stale
+          - forbidden
       - name: change_id
         in: query
         description: Keeps the entries of this change.
@@ -811,20 +811,20 @@ paths:
           type: string
           description: How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing.
           enum:
-          - Applying
-          - Applied
-          - Partial
-          - Failed
-          - Unknown
-          - Held
-          - Approved
-          - Rejected
-          - Scheduled
-          - Cancelled
-          - Expired
-          - Blocked
-          - Stale
-          - Forbidden
+          - applying
+          - applied
+          - partial
+          - failed
+          - unknown
+          - held
+          - approved
+          - rejected
+          - scheduled
+          - cancelled
+          - expired
+          - blocked
+          - stale
+          - forbidden
       - name: change_id
         in: query
         description: Keeps the entries of this change.
@@ -865,8 +865,8 @@ paths:
           type: string
           description: CSV has a row for each step, and JSON Lines a line for each entry.
           enum:
-          - Csv
-          - JsonLines
+          - csv
+          - jsonl
       - name: search
         in: query
         description: Keeps entries whose summary, reason or actor contains this, in any letter case.
@@ -1582,21 +1582,21 @@ paths:
           type: string
           description: What an entry is about. `unknown` is one newer than Weir.
           enum:
-          - All
-          - Read
-          - Write
-          - Create
-          - Delete
-          - Alter
-          - Describe
-          - ClusterAction
-          - DescribeConfigs
-          - AlterConfigs
-          - IdempotentWrite
-          - CreateTokens
-          - DescribeTokens
-          - TwoPhaseCommit
-          - Unknown
+          - all
+          - read
+          - write
+          - create
+          - delete
+          - alter
+          - describe
+          - cluster_action
+          - describe_configs
+          - alter_configs
+          - idempotent_write
+          - create_tokens
+          - describe_tokens
+          - two_phase_commit
+          - unknown
       - name: resource_type
         in: query
         description: To what type of resource.
@@ -1605,13 +1605,13 @@ paths:
           type: string
           description: What an entry guards. `unknown` is a type newer than Weir.
           enum:
-          - Topic
-          - Group
-          - Cluster
-          - TransactionalId
-          - DelegationToken
-          - User
-          - Unknown
+          - topic
+          - group
+          - cluster
+          - transactional_id
+          - delegation_token
+          - user
+          - unknown
       - name: resource_name
         in: query
         description: The resource's whole name. The cluster needs none.
@@ -1706,8 +1706,8 @@ paths:
           type: string
           description: Whether an entry gives or withholds.
           enum:
-          - Allow
-          - Deny
+          - allow
+          - deny
       - name: operation
         in: query
         description: Keeps entries that name this operation.
@@ -1716,21 +1716,21 @@ paths:
           type: string
           description: What an entry is about. `unknown` is one newer than Weir.
           enum:
-          - All
-          - Read
-          - Write
-          - Create
-          - Delete
-          - Alter
-          - Describe
-          - ClusterAction
-          - DescribeConfigs
-          - AlterConfigs
-          - IdempotentWrite
-          - CreateTokens
-          - DescribeTokens
-          - TwoPhaseCommit
-          - Unknown
+          - all
+          - read
+          - write
+          - create
+          - delete
+          - alter
+          - describe
+          - cluster_action
+          - describe_configs
+          - alter_configs
+          - idempotent_write
+          - create_tokens
+          - describe_tokens
+          - two_phase_commit
+          - unknown
       - name: resource_type
         in: query
         description: Keeps entries on this type of resource.
@@ -1739,13 +1739,13 @@ paths:
           type: string
           description: What an entry guards. `unknown` is a type newer than Weir.
           enum:
-          - Topic
-          - Group
-          - Cluster
-          - TransactionalId
-          - DelegationToken
-          - User
-          - Unknown
+          - topic
+          - group
+          - cluster
+          - transactional_id
+          - delegation_token
+          - user
+          - unknown
       - name: resource_name
         in: query
         description: Keeps entries with exactly this name.
@@ -1760,8 +1760,8 @@ paths:
           type: string
           description: How an entry's name matches. The literal `*` matches every name.
           enum:
-          - Literal
-          - Prefixed
+          - literal
+          - prefixed
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -1941,6 +1941,75 @@ paths:
         - alert:read
       - session:
         - alert:read
+  /api/v1/clusters/{cluster}/assignments:
+    get:
+      tags:
+      - brokers
+      summary: Export replica assignments, in the JSON of kafka-reassign-partitions.
+      description: Needs the permission `destination:read`.
+      operationId: export_assignments
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topics
+        in: query
+        description: Keeps the topics that match one of these patterns, with commas between them.
+        required: false
+        schema:
+          type: string
+      - name: change_id
+        in: query
+        description: The id of a reassignment, for where it leads instead of where partitions are.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The file.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Assignments'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/attention:
     get:
       tags:
@@ -2069,20 +2138,20 @@ paths:
           type: string
           description: How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing.
           enum:
-          - Applying
-          - Applied
-          - Partial
-          - Failed
-          - Unknown
-          - Held
-          - Approved
-          - Rejected
-          - Scheduled
-          - Cancelled
-          - Expired
-          - Blocked
-          - Stale
-          - Forbidden
+          - applying
+          - applied
+          - partial
+          - failed
+          - unknown
+          - held
+          - approved
+          - rejected
+          - scheduled
+          - cancelled
+          - expired
+          - blocked
+          - stale
+          - forbidden
       - name: change_id
         in: query
         description: Keeps the entries of this change.
@@ -2225,20 +2294,20 @@ paths:
           type: string
           description: How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing.
           enum:
-          - Applying
-          - Applied
-          - Partial
-          - Failed
-          - Unknown
-          - Held
-          - Approved
-          - Rejected
-          - Scheduled
-          - Cancelled
-          - Expired
-          - Blocked
-          - Stale
-          - Forbidden
+          - applying
+          - applied
+          - partial
+          - failed
+          - unknown
+          - held
+          - approved
+          - rejected
+          - scheduled
+          - cancelled
+          - expired
+          - blocked
+          - stale
+          - forbidden
       - name: change_id
         in: query
         description: Keeps the entries of this change.
@@ -2279,8 +2348,8 @@ paths:
           type: string
           description: CSV has a row for each step, and JSON Lines a line for each entry.
           enum:
-          - Csv
-          - JsonLines
+          - csv
+          - jsonl
       - name: search
         in: query
         description: Keeps entries whose summary, reason or actor contains this, in any letter case.
@@ -2396,6 +2465,87 @@ paths:
         - audit:read
       - session:
         - audit:read
+  /api/v1/clusters/{cluster}/broker-config-changes:
+    post:
+      tags:
+      - brokers
+      summary: Preview a change to the settings of all brokers.
+      description: Needs the permission `broker:manage`.
+      operationId: preview_all_brokers_config_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConfigChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - broker:manage
+      - session:
+        - broker:manage
   /api/v1/clusters/{cluster}/brokers:
     get:
       tags:
@@ -2657,6 +2807,445 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/brokers/{id}/config-changes:
+    post:
+      tags:
+      - brokers
+      summary: Preview a change to one broker's settings.
+      description: Needs the permission `broker:manage`.
+      operationId: preview_broker_config_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The broker's id.
+        required: true
+        schema:
+          type: integer
+          format: int32
+        example: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConfigChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - broker:manage
+      - session:
+        - broker:manage
+  /api/v1/clusters/{cluster}/brokers/{id}/gate:
+    get:
+      tags:
+      - brokers
+      summary: Wait until a broker is safe to stop.
+      description: Needs the permission `destination:read`.
+      operationId: wait_for_broker
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The broker's id.
+        required: true
+        schema:
+          type: integer
+          format: int32
+        example: 1
+      - name: timeout_seconds
+        in: query
+        description: 'By when it must begin to hold: 30 by default. With 0, one fresh reading decides.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 3600
+          minimum: 0
+        example: 0
+      - name: for_seconds
+        in: query
+        description: How long it must then go on holding.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 3600
+          minimum: 0
+      - name: waive
+        in: query
+        description: Unknowns to let through, with commas between them. A failure names those that it met.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: It is safe to stop.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GatePassed'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The time is up. The detail says what is still wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
+  /api/v1/clusters/{cluster}/brokers/{id}/removals:
+    post:
+      tags:
+      - brokers
+      summary: Preview forgetting a broker that is down and holds nothing.
+      description: Needs the permission `broker:manage`.
+      operationId: preview_broker_removal
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The broker's id.
+        required: true
+        schema:
+          type: integer
+          format: int32
+        example: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - broker:manage
+      - session:
+        - broker:manage
+  /api/v1/clusters/{cluster}/brokers/{id}/replicas:
+    get:
+      tags:
+      - brokers
+      summary: List a broker's replicas.
+      description: |-
+        From the sample. Searches topics. Sorts by `-size` (the default), `name` or `leads`.
+
+        Needs the permission `destination:read`.
+      operationId: list_replicas
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The broker's id.
+        required: true
+        schema:
+          type: integer
+          format: int32
+        example: 1
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of replicas.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReplicaPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
+  /api/v1/clusters/{cluster}/brokers/{id}/stop-check:
+    get:
+      tags:
+      - brokers
+      summary: Say whether a broker is safe to stop.
+      description: |-
+        From the sample. A pipeline uses the gate, which reads afresh.
+
+        Needs the permission `destination:read`.
+      operationId: check_stop
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The broker's id.
+        required: true
+        schema:
+          type: integer
+          format: int32
+        example: 1
+      responses:
+        '200':
+          description: The answer, with its reasons.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StopCheck'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/capabilities:
     get:
       tags:
@@ -2870,21 +3459,29 @@ paths:
           type: string
           description: What a change does.
           enum:
-          - OffsetReset
-          - RecordSkip
-          - Purge
-          - MemberRemoval
-          - OffsetDeletion
-          - GroupDeletion
-          - ConfigChange
-          - Truncation
-          - TopicCreation
-          - PartitionAddition
-          - TopicDeletion
-          - Republication
-          - AclChange
-          - TransactionAbort
-          - HangingTransactionAbort
+          - offset_reset
+          - record_skip
+          - purge
+          - member_removal
+          - offset_deletion
+          - group_deletion
+          - config_change
+          - truncation
+          - topic_creation
+          - partition_addition
+          - topic_deletion
+          - republication
+          - acl_change
+          - transaction_abort
+          - hanging_transaction_abort
+          - reassignment
+          - reassignment_change
+          - leader_election
+          - broker_removal
+          - broker_config_change
+          - group_config_change
+          - credential_change
+          - quota_change
       - name: group
         in: query
         description: Keeps changes to this group.
@@ -3740,6 +4337,87 @@ paths:
         - weir:administer
       - session:
         - weir:administer
+  /api/v1/clusters/{cluster}/credential-changes:
+    post:
+      tags:
+      - principals
+      summary: Preview creating or deleting a SCRAM user, or changing its password.
+      description: Needs the permission `credential:write`.
+      operationId: preview_credential_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CredentialChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - credential:write
+      - session:
+        - credential:write
   /api/v1/clusters/{cluster}/gate:
     get:
       tags:
@@ -3864,11 +4542,11 @@ paths:
           type: string
           description: The protocol by which a group's members share their work.
           enum:
-          - Classic
-          - Consumer
-          - Share
-          - Streams
-          - Unknown
+          - classic
+          - consumer
+          - share
+          - streams
+          - unknown
       - name: state
         in: query
         description: Keeps groups in this state. `rebalancing` covers the passing states of every protocol.
@@ -3886,15 +4564,15 @@ paths:
             In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
             or Weir has not watched it for long enough.
           enum:
-          - CaughtUp
-          - KeepingUp
-          - Unknown
-          - FallingBehind
-          - Stopped
-          - Rewound
-          - Stalled
-          - HeldByTransaction
-          - Rebalancing
+          - caught_up
+          - keeping_up
+          - unknown
+          - falling_behind
+          - stopped
+          - rewound
+          - stalled
+          - held_by_transaction
+          - rebalancing
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -4033,6 +4711,202 @@ paths:
         - subscription:read
       - session:
         - subscription:read
+  /api/v1/clusters/{cluster}/groups/{group}/config:
+    get:
+      tags:
+      - groups
+      summary: List a group's settings.
+      description: |-
+        Read live. It needs Kafka 4.0.
+
+        Needs the permission `subscription:read`.
+      operationId: list_group_settings
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      - name: changed
+        in: query
+        description: True keeps only settings whose source is not `default`.
+        required: false
+        schema:
+          type: boolean
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of settings.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SettingPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster's groups have none.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:read
+      - session:
+        - subscription:read
+  /api/v1/clusters/{cluster}/groups/{group}/config-changes:
+    post:
+      tags:
+      - groups
+      summary: Preview a change to a group's settings.
+      description: Needs the permission `subscription:configure`.
+      operationId: preview_group_config_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConfigChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:configure
+      - session:
+        - subscription:configure
   /api/v1/clusters/{cluster}/groups/{group}/deletions:
     post:
       tags:
@@ -5380,6 +6254,87 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/leader-elections:
+    post:
+      tags:
+      - brokers
+      summary: Preview electing preferred leaders.
+      description: Needs the permission `partition:manage`.
+      operationId: preview_leader_election
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LeaderElection'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - partition:manage
+      - session:
+        - partition:manage
   /api/v1/clusters/{cluster}/policy:
     patch:
       tags:
@@ -5461,6 +6416,159 @@ paths:
         - weir:administer
       - session:
         - weir:administer
+  /api/v1/clusters/{cluster}/principals:
+    get:
+      tags:
+      - principals
+      summary: List everyone whom a SCRAM credential, a quota or an ACL names.
+      description: |-
+        Read live. Sorts by `name` (the default), `acl_count` or `quota_count`.
+
+        Needs the permission `principal:read`.
+      operationId: list_principals
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of principals.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrincipalPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - principal:read
+      - session:
+        - principal:read
+  /api/v1/clusters/{cluster}/principals/{principal}:
+    get:
+      tags:
+      - principals
+      summary: Read a principal's credentials, quotas and ACLs.
+      description: Needs the permission `principal:read`.
+      operationId: find_principal
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: principal
+        in: path
+        description: With its type.
+        required: true
+        schema:
+          type: string
+        example: User:billing
+      responses:
+        '200':
+          description: What the cluster has on it, which may be nothing.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrincipalDetail'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - principal:read
+      - session:
+        - principal:read
   /api/v1/clusters/{cluster}/promises:
     get:
       tags:
@@ -5499,9 +6607,9 @@ paths:
           type: string
           description: How much it matters.
           enum:
-          - Info
-          - Warning
-          - Critical
+          - info
+          - warning
+          - critical
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -5633,6 +6741,467 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/quota-changes:
+    post:
+      tags:
+      - principals
+      summary: Preview a change to a quota.
+      description: Needs the permission `quota:write`.
+      operationId: preview_quota_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/QuotaChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - quota:write
+      - session:
+        - quota:write
+  /api/v1/clusters/{cluster}/quota-check:
+    get:
+      tags:
+      - principals
+      summary: Say which quotas hold for a client.
+      description: Needs the permission `principal:read`.
+      operationId: check_quota
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: user
+        in: query
+        description: Without `User:`. A client that does not sign in is `ANONYMOUS`.
+        required: false
+        schema:
+          type: string
+      - name: client_id
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: ip
+        in: query
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Each limit, and where it comes from.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/QuotaCheck'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - principal:read
+      - session:
+        - principal:read
+  /api/v1/clusters/{cluster}/quotas:
+    get:
+      tags:
+      - principals
+      summary: List quotas.
+      description: Needs the permission `principal:read`.
+      operationId: list_quotas
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of quotas.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/QuotaPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - principal:read
+      - session:
+        - principal:read
+  /api/v1/clusters/{cluster}/reassignment-changes:
+    post:
+      tags:
+      - brokers
+      summary: Preview another throttle for Weir's running reassignment, or cancelling it.
+      description: Needs the permission `partition:manage`.
+      operationId: preview_reassignment_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReassignmentChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - partition:manage
+      - session:
+        - partition:manage
+  /api/v1/clusters/{cluster}/reassignments:
+    get:
+      tags:
+      - brokers
+      summary: Read what is being reassigned, by Weir or by anyone.
+      description: Needs the permission `destination:read`.
+      operationId: find_reassignments
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      responses:
+        '200':
+          description: The partitions on their way.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Reassignments'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
+    post:
+      tags:
+      - brokers
+      summary: Preview moving partitions.
+      description: |-
+        Once applied, the change stays `applying` for as long as they move.
+
+        Needs the permission `partition:manage`.
+      operationId: preview_reassignment
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Reassignment'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - partition:manage
+      - session:
+        - partition:manage
   /api/v1/clusters/{cluster}/record-settings:
     get:
       tags:
@@ -6623,9 +8192,9 @@ paths:
           type: string
           description: The part of a record in which to look for text.
           enum:
-          - Key
-          - Value
-          - Headers
+          - key
+          - value
+          - headers
       - name: key
         in: query
         description: Keeps rows with exactly this key.
@@ -6804,14 +8373,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: value_format
         in: query
         description: Likewise.
@@ -6822,14 +8391,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -6960,8 +8529,8 @@ paths:
           type: string
           description: The part of a record to download.
           enum:
-          - Key
-          - Value
+          - key
+          - value
       - name: generation
         in: query
         description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
@@ -7059,10 +8628,10 @@ paths:
           type: string
           description: Where a browse begins. `latest` reads newest first; the others read oldest first.
           enum:
-          - Earliest
-          - Latest
-          - Offset
-          - Time
+          - earliest
+          - latest
+          - offset
+          - time
       - name: offset
         in: query
         description: 'With `from=offset`: the first offset.'
@@ -7114,9 +8683,9 @@ paths:
           type: string
           description: The part of a record in which to look for text.
           enum:
-          - Key
-          - Value
-          - Headers
+          - key
+          - value
+          - headers
       - name: key
         in: query
         description: Keeps rows with exactly this key.
@@ -7190,14 +8759,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: value_format
         in: query
         description: Likewise.
@@ -7208,14 +8777,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -7649,11 +9218,11 @@ paths:
           type: string
           description: The protocol by which a group's members share their work.
           enum:
-          - Classic
-          - Consumer
-          - Share
-          - Streams
-          - Unknown
+          - classic
+          - consumer
+          - share
+          - streams
+          - unknown
       - name: state
         in: query
         description: Keeps groups in this state. `rebalancing` covers the passing states of every protocol.
@@ -7671,15 +9240,15 @@ paths:
             In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
             or Weir has not watched it for long enough.
           enum:
-          - CaughtUp
-          - KeepingUp
-          - Unknown
-          - FallingBehind
-          - Stopped
-          - Rewound
-          - Stalled
-          - HeldByTransaction
-          - Rebalancing
+          - caught_up
+          - keeping_up
+          - unknown
+          - falling_behind
+          - stopped
+          - rewound
+          - stalled
+          - held_by_transaction
+          - rebalancing
       - name: topic
         in: query
         description: Keeps this topic only.
@@ -8593,14 +10162,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: value_format
         in: query
         description: Likewise.
@@ -8611,14 +10180,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -9073,8 +10642,8 @@ paths:
           type: string
           description: The part of a record to download.
           enum:
-          - Key
-          - Value
+          - key
+          - value
       responses:
         '200':
           description: The bytes.
@@ -9164,8 +10733,8 @@ paths:
           type: string
           description: CSV has a row for each step, and JSON Lines a line for each entry.
           enum:
-          - Csv
-          - JsonLines
+          - csv
+          - jsonl
       - name: partition
         in: query
         description: All partitions when left out.
@@ -9182,10 +10751,10 @@ paths:
           type: string
           description: Where a browse begins. `latest` reads newest first; the others read oldest first.
           enum:
-          - Earliest
-          - Latest
-          - Offset
-          - Time
+          - earliest
+          - latest
+          - offset
+          - time
       - name: offset
         in: query
         description: 'With `from=offset`: the first offset to read.'
@@ -9237,9 +10806,9 @@ paths:
           type: string
           description: The part of a record in which to look for text.
           enum:
-          - Key
-          - Value
-          - Headers
+          - key
+          - value
+          - headers
       - name: key
         in: query
         description: Keeps records with exactly this key, written in `key_format`.
@@ -9316,14 +10885,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: value_format
         in: query
         description: Likewise.
@@ -9334,14 +10903,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -9459,10 +11028,10 @@ paths:
           type: string
           description: Where a browse begins. `latest` reads newest first; the others read oldest first.
           enum:
-          - Earliest
-          - Latest
-          - Offset
-          - Time
+          - earliest
+          - latest
+          - offset
+          - time
       - name: offset
         in: query
         description: 'With `from=offset`: the first offset to read.'
@@ -9514,9 +11083,9 @@ paths:
           type: string
           description: The part of a record in which to look for text.
           enum:
-          - Key
-          - Value
-          - Headers
+          - key
+          - value
+          - headers
       - name: key
         in: query
         description: Keeps records with exactly this key, written in `key_format`.
@@ -9593,14 +11162,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: value_format
         in: query
         description: Likewise.
@@ -9611,14 +11180,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -9740,9 +11309,9 @@ paths:
           type: string
           description: The part of a record in which to look for text.
           enum:
-          - Key
-          - Value
-          - Headers
+          - key
+          - value
+          - headers
       - name: key
         in: query
         description: Keeps records with exactly this key, written in `key_format`.
@@ -9774,14 +11343,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: value_format
         in: query
         description: Likewise.
@@ -9792,14 +11361,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -9918,10 +11487,10 @@ paths:
           type: string
           description: Where a browse begins. `latest` reads newest first; the others read oldest first.
           enum:
-          - Earliest
-          - Latest
-          - Offset
-          - Time
+          - earliest
+          - latest
+          - offset
+          - time
       - name: offset
         in: query
         description: 'With `from=offset`: the first offset to read.'
@@ -9973,9 +11542,9 @@ paths:
           type: string
           description: The part of a record in which to look for text.
           enum:
-          - Key
-          - Value
-          - Headers
+          - key
+          - value
+          - headers
       - name: key
         in: query
         description: Keeps records with exactly this key, written in `key_format`.
@@ -10052,14 +11621,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: value_format
         in: query
         description: Likewise.
@@ -10070,14 +11639,14 @@ paths:
             `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
             `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
           enum:
-          - Auto
-          - Text
-          - Base64
-          - Json
-          - Integer
-          - Uuid
-          - Registry
-          - Uploaded
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -10704,14 +12273,14 @@ paths:
           type: string
           description: The coordinator's state of a transactional id.
           enum:
-          - Ongoing
-          - PrepareCommit
-          - PrepareAbort
-          - PrepareEpochFence
-          - CompleteCommit
-          - CompleteAbort
-          - Empty
-          - Unknown
+          - ongoing
+          - prepare_commit
+          - prepare_abort
+          - prepare_epoch_fence
+          - complete_commit
+          - complete_abort
+          - empty
+          - unknown
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -12291,14 +13860,14 @@ components:
       type: string
       description: |-
         Why access is given or not. With `no_acls`, no entry of anyone's covers the resource, so the brokers'
-        `allow.everyone.if.no.acl.found` decides. Known values: `Allowed`, `Denied`, `NotAllowed`, `NoAcls`.
+        `allow.everyone.if.no.acl.found` decides. Known values: `allowed`, `denied`, `not_allowed`, `no_acls`.
       examples:
-      - Allowed
+      - allowed
       x-extensible-enum:
-      - Allowed
-      - Denied
-      - NotAllowed
-      - NoAcls
+      - allowed
+      - denied
+      - not_allowed
+      - no_acls
     Acl:
       type: object
       description: One entry.
@@ -12352,25 +13921,25 @@ components:
       additionalProperties: false
     AclOperation:
       type: string
-      description: 'What an entry is about. `unknown` is one newer than Weir. Known values: `All`, `Read`, `Write`, `Create`, `Delete`, `Alter`, `Describe`, `ClusterAction`, `DescribeConfigs`, `AlterConfigs`, `IdempotentWrite`, `CreateTokens`, `DescribeTokens`, `TwoPhaseCommit`, `Unknown`.'
+      description: 'What an entry is about. `unknown` is one newer than Weir. Known values: `all`, `read`, `write`, `create`, `delete`, `alter`, `describe`, `cluster_action`, `describe_configs`, `alter_configs`, `idempotent_write`, `create_tokens`, `describe_tokens`, `two_phase_commit`, `unknown`.'
       examples:
-      - All
+      - all
       x-extensible-enum:
-      - All
-      - Read
-      - Write
-      - Create
-      - Delete
-      - Alter
-      - Describe
-      - ClusterAction
-      - DescribeConfigs
-      - AlterConfigs
-      - IdempotentWrite
-      - CreateTokens
-      - DescribeTokens
-      - TwoPhaseCommit
-      - Unknown
+      - all
+      - read
+      - write
+      - create
+      - delete
+      - alter
+      - describe
+      - cluster_action
+      - describe_configs
+      - alter_configs
+      - idempotent_write
+      - create_tokens
+      - describe_tokens
+      - two_phase_commit
+      - unknown
     AclPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -12405,20 +13974,20 @@ components:
             $ref: '#/components/schemas/Notice'
     AclPattern:
       type: string
-      description: 'How an entry''s name matches. The literal `*` matches every name. Known values: `Literal`, `Prefixed`.'
+      description: 'How an entry''s name matches. The literal `*` matches every name. Known values: `literal`, `prefixed`.'
       examples:
-      - Literal
+      - literal
       x-extensible-enum:
-      - Literal
-      - Prefixed
+      - literal
+      - prefixed
     AclPermission:
       type: string
-      description: 'Whether an entry gives or withholds. Known values: `Allow`, `Deny`.'
+      description: 'Whether an entry gives or withholds. Known values: `allow`, `deny`.'
       examples:
-      - Allow
+      - allow
       x-extensible-enum:
-      - Allow
-      - Deny
+      - allow
+      - deny
     AclPreview:
       type: object
       description: What a change of entries does to access, according to the entries alone.
@@ -12453,17 +14022,17 @@ components:
           description: Each affected principal's access, what changes first.
     AclResourceType:
       type: string
-      description: 'What an entry guards. `unknown` is a type newer than Weir. Known values: `Topic`, `Group`, `Cluster`, `TransactionalId`, `DelegationToken`, `User`, `Unknown`.'
+      description: 'What an entry guards. `unknown` is a type newer than Weir. Known values: `topic`, `group`, `cluster`, `transactional_id`, `delegation_token`, `user`, `unknown`.'
       examples:
-      - Topic
+      - topic
       x-extensible-enum:
-      - Topic
-      - Group
-      - Cluster
-      - TransactionalId
-      - DelegationToken
-      - User
-      - Unknown
+      - topic
+      - group
+      - cluster
+      - transactional_id
+      - delegation_token
+      - user
+      - unknown
     Alert:
       type: object
       description: One rule on one group, topic, broker or cluster, from when it began until it ends.
@@ -12722,25 +14291,43 @@ components:
       type: string
       description: |-
         `pending` has not lasted for its rule's duration. `no_data` has fired, and can't be measured now.
-        `closed` ended without recovering: its subject or its rule is gone. Known values: `Pending`, `Firing`, `NoData`, `Resolved`, `Closed`.
+        `closed` ended without recovering: its subject or its rule is gone. Known values: `pending`, `firing`, `no_data`, `resolved`, `closed`.
       examples:
-      - Pending
+      - pending
       x-extensible-enum:
-      - Pending
-      - Firing
-      - NoData
-      - Resolved
-      - Closed
+      - pending
+      - firing
+      - no_data
+      - resolved
+      - closed
     Allowance:
       type: string
-      description: 'On how many of the topics or groups that it can see Weir''s account may do something. Known values: `All`, `Some`, `None`, `Unknown`.'
+      description: 'On how many of the topics or groups that it can see Weir''s account may do something. Known values: `all`, `some`, `none`, `unknown`.'
       examples:
-      - All
+      - all
       x-extensible-enum:
-      - All
-      - Some
-      - None
-      - Unknown
+      - all
+      - some
+      - none
+      - unknown
+    AppliedLimit:
+      type: object
+      description: The limit that holds for a client.
+      required:
+      - key
+      - value
+      - entity
+      properties:
+        key:
+          type: string
+          examples:
+          - producer_byte_rate
+        value:
+          type: number
+          format: double
+        entity:
+          $ref: '#/components/schemas/QuotaEntity'
+          description: The quota that it comes from.
     Apply:
       type: object
       description: How to apply a change.
@@ -12750,8 +14337,8 @@ components:
           - type: string
             description: 'When to apply: at once, or as soon as the group has no members.'
             enum:
-            - Now
-            - Empty
+            - now
+            - empty
           - type: 'null'
           description: '`now` by default.'
         wait_seconds:
@@ -12785,6 +14372,20 @@ components:
           items:
             type: integer
             format: int32
+    Assignments:
+      type: object
+      description: The file of kafka-reassign-partitions.
+      required:
+      - version
+      - partitions
+      properties:
+        version:
+          type: integer
+          format: int32
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Assignment'
     AuditEntry:
       type: object
       description: One attempt to change something.
@@ -12899,32 +14500,32 @@ components:
             $ref: '#/components/schemas/Notice'
     AuditOutcome:
       type: string
-      description: 'How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing. Known values: `Applying`, `Applied`, `Partial`, `Failed`, `Unknown`, `Held`, `Approved`, `Rejected`, `Scheduled`, `Cancelled`, `Expired`, `Blocked`, `Stale`, `Forbidden`.'
+      description: 'How an attempt ended. `blocked`, `stale` and `forbidden` are refusals, which changed nothing. Known values: `applying`, `applied`, `partial`, `failed`, `unknown`, `held`, `approved`, `rejected`, `scheduled`, `cancelled`, `expired`, `blocked`, `stale`, `forbidden`.'
       examples:
-      - Applying
+      - applying
       x-extensible-enum:
-      - Applying
-      - Applied
-      - Partial
-      - Failed
-      - Unknown
-      - Held
-      - Approved
-      - Rejected
-      - Scheduled
-      - Cancelled
-      - Expired
-      - Blocked
-      - Stale
-      - Forbidden
+      - applying
+      - applied
+      - partial
+      - failed
+      - unknown
+      - held
+      - approved
+      - rejected
+      - scheduled
+      - cancelled
+      - expired
+      - blocked
+      - stale
+      - forbidden
     Backend:
       type: string
-      description: 'Where a source''s rows are. Known values: `Sqlite`, `ClickHouse`.'
+      description: 'Where a source''s rows are. Known values: `sqlite`, `clickhouse`.'
       examples:
-      - Sqlite
+      - sqlite
       x-extensible-enum:
-      - Sqlite
-      - ClickHouse
+      - sqlite
+      - clickhouse
     Boundary:
       type: object
       description: A record at one end of what can be replayed.
@@ -13127,6 +14728,43 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    BrokerShare:
+      type: object
+      description: What a broker holds, before and after. Leaders are the preferred ones.
+      required:
+      - broker
+      - replicas_before
+      - replicas_after
+      - leaders_before
+      - leaders_after
+      - bytes_before
+      - bytes_after
+      properties:
+        broker:
+          type: integer
+          format: int32
+        rack:
+          type:
+          - string
+          - 'null'
+        replicas_before:
+          type: integer
+          format: int64
+        replicas_after:
+          type: integer
+          format: int64
+        leaders_before:
+          type: integer
+          format: int64
+        leaders_after:
+          type: integer
+          format: int64
+        bytes_before:
+          type: integer
+          format: int64
+        bytes_after:
+          type: integer
+          format: int64
     Capability:
       type: object
       description: One thing that a user may expect, and whether this cluster has it.
@@ -13154,24 +14792,24 @@ components:
       type: string
       description: |-
         The first five are things that queue brokers do and Kafka does not. The rest depend on the
-        brokers' version. Known values: `MoveRecord`, `CopyRecord`, `RetryRecord`, `DeleteRecord`, `BrokerSelector`, `Quorum`, `ConsumerProtocolGroups`, `ShareGroups`, `ShareGroupLag`, `ShareGroupOffsets`, `Transactions`, `StreamsGroups`, `DiskCapacity`, `FencedBrokers`.
+        brokers' version. Known values: `move_record`, `copy_record`, `retry_record`, `delete_record`, `broker_selector`, `quorum`, `consumer_protocol_groups`, `share_groups`, `share_group_lag`, `share_group_offsets`, `transactions`, `streams_groups`, `disk_capacity`, `fenced_brokers`.
       examples:
-      - MoveRecord
+      - move_record
       x-extensible-enum:
-      - MoveRecord
-      - CopyRecord
-      - RetryRecord
-      - DeleteRecord
-      - BrokerSelector
-      - Quorum
-      - ConsumerProtocolGroups
-      - ShareGroups
-      - ShareGroupLag
-      - ShareGroupOffsets
-      - Transactions
-      - StreamsGroups
-      - DiskCapacity
-      - FencedBrokers
+      - move_record
+      - copy_record
+      - retry_record
+      - delete_record
+      - broker_selector
+      - quorum
+      - consumer_protocol_groups
+      - share_groups
+      - share_group_lag
+      - share_group_offsets
+      - transactions
+      - streams_groups
+      - disk_capacity
+      - fenced_brokers
     CapabilityPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -13337,25 +14975,33 @@ components:
           format: date-time
     ChangeKind:
       type: string
-      description: 'What a change does. Known values: `OffsetReset`, `RecordSkip`, `Purge`, `MemberRemoval`, `OffsetDeletion`, `GroupDeletion`, `ConfigChange`, `Truncation`, `TopicCreation`, `PartitionAddition`, `TopicDeletion`, `Republication`, `AclChange`, `TransactionAbort`, `HangingTransactionAbort`.'
+      description: 'What a change does. Known values: `offset_reset`, `record_skip`, `purge`, `member_removal`, `offset_deletion`, `group_deletion`, `config_change`, `truncation`, `topic_creation`, `partition_addition`, `topic_deletion`, `republication`, `acl_change`, `transaction_abort`, `hanging_transaction_abort`, `reassignment`, `reassignment_change`, `leader_election`, `broker_removal`, `broker_config_change`, `group_config_change`, `credential_change`, `quota_change`.'
       examples:
-      - OffsetReset
+      - offset_reset
       x-extensible-enum:
-      - OffsetReset
-      - RecordSkip
-      - Purge
-      - MemberRemoval
-      - OffsetDeletion
-      - GroupDeletion
-      - ConfigChange
-      - Truncation
-      - TopicCreation
-      - PartitionAddition
-      - TopicDeletion
-      - Republication
-      - AclChange
-      - TransactionAbort
-      - HangingTransactionAbort
+      - offset_reset
+      - record_skip
+      - purge
+      - member_removal
+      - offset_deletion
+      - group_deletion
+      - config_change
+      - truncation
+      - topic_creation
+      - partition_addition
+      - topic_deletion
+      - republication
+      - acl_change
+      - transaction_abort
+      - hanging_transaction_abort
+      - reassignment
+      - reassignment_change
+      - leader_election
+      - broker_removal
+      - broker_config_change
+      - group_config_change
+      - credential_change
+      - quota_change
     ChangePage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -13407,21 +15053,21 @@ components:
       type: string
       description: |-
         Where a change stands. `partial` means that some steps were made and some were not; `unknown`, that
-        reading Kafka afterwards did not show which. Known values: `Previewed`, `Held`, `Scheduled`, `Applying`, `Applied`, `Partial`, `Failed`, `Unknown`, `Rejected`, `Cancelled`, `Expired`.
+        reading Kafka afterwards did not show which. Known values: `previewed`, `held`, `scheduled`, `applying`, `applied`, `partial`, `failed`, `unknown`, `rejected`, `cancelled`, `expired`.
       examples:
-      - Previewed
+      - previewed
       x-extensible-enum:
-      - Previewed
-      - Held
-      - Scheduled
-      - Applying
-      - Applied
-      - Partial
-      - Failed
-      - Unknown
-      - Rejected
-      - Cancelled
-      - Expired
+      - previewed
+      - held
+      - scheduled
+      - applying
+      - applied
+      - partial
+      - failed
+      - unknown
+      - rejected
+      - cancelled
+      - expired
     Channel:
       type: object
       description: A channel, without its secrets.
@@ -13533,14 +15179,14 @@ components:
           - It answered 200 OK.
     ChannelType:
       type: string
-      description: 'A `heartbeat` gets no alerts. It is called every minute for as long as Weir is watching. Known values: `Webhook`, `Slack`, `Alertmanager`, `Heartbeat`.'
+      description: 'A `heartbeat` gets no alerts. It is called every minute for as long as Weir is watching. Known values: `webhook`, `slack`, `alertmanager`, `heartbeat`.'
       examples:
-      - Webhook
+      - webhook
       x-extensible-enum:
-      - Webhook
-      - Slack
-      - Alertmanager
-      - Heartbeat
+      - webhook
+      - slack
+      - alertmanager
+      - heartbeat
     Cluster:
       type: object
       description: A Kafka cluster that Weir watches.
@@ -13858,6 +15504,35 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    CredentialChange:
+      type: object
+      description: Creates a user, changes a password, or deletes a user.
+      required:
+      - user
+      properties:
+        user:
+          type: string
+          description: Without `User:`.
+        mechanism:
+          oneOf:
+          - type: string
+            description: How a password is kept and proved.
+            enum:
+            - SCRAM-SHA-256
+            - SCRAM-SHA-512
+          - type: 'null'
+          description: By default, those that the user has, and for a new user SCRAM-SHA-512.
+        password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: Give this or `delete`.
+        delete:
+          type:
+          - boolean
+          - 'null'
+      additionalProperties: false
     Cut:
       type: object
       description: Each type takes its namesake.
@@ -13868,8 +15543,8 @@ components:
           type: string
           description: How a truncation says where to cut.
           enum:
-          - Time
-          - Offsets
+          - time
+          - offsets
         time:
           type:
           - string
@@ -14005,12 +15680,12 @@ components:
             $ref: '#/components/schemas/Notice'
     Encoding:
       type: string
-      description: 'How `data` holds the bytes. `utf8` whenever they are valid UTF-8. Known values: `Utf8`, `Base64`.'
+      description: 'How `data` holds the bytes. `utf8` whenever they are valid UTF-8. Known values: `utf8`, `base64`.'
       examples:
-      - Utf8
+      - utf8
       x-extensible-enum:
-      - Utf8
-      - Base64
+      - utf8
+      - base64
     Entitlement:
       type: object
       description: Permissions, on the names that match. In a pattern, `*` stands for any text.
@@ -14421,47 +16096,47 @@ components:
       description: A group's status over all of its topics, and on each.
     GroupState:
       type: string
-      description: 'Kafka''s state of a group. `unknown` when its coordinator could not be asked. Known values: `Stable`, `Empty`, `PreparingRebalance`, `CompletingRebalance`, `Assigning`, `Reconciling`, `NotReady`, `Dead`, `Unknown`.'
+      description: 'Kafka''s state of a group. `unknown` when its coordinator could not be asked. Known values: `stable`, `empty`, `preparing_rebalance`, `completing_rebalance`, `assigning`, `reconciling`, `not_ready`, `dead`, `unknown`.'
       examples:
-      - Stable
+      - stable
       x-extensible-enum:
-      - Stable
-      - Empty
-      - PreparingRebalance
-      - CompletingRebalance
-      - Assigning
-      - Reconciling
-      - NotReady
-      - Dead
-      - Unknown
+      - stable
+      - empty
+      - preparing_rebalance
+      - completing_rebalance
+      - assigning
+      - reconciling
+      - not_ready
+      - dead
+      - unknown
     GroupStatus:
       type: string
       description: |-
         In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
-        or Weir has not watched it for long enough. Known values: `CaughtUp`, `KeepingUp`, `Unknown`, `FallingBehind`, `Stopped`, `Rewound`, `Stalled`, `HeldByTransaction`, `Rebalancing`.
+        or Weir has not watched it for long enough. Known values: `caught_up`, `keeping_up`, `unknown`, `falling_behind`, `stopped`, `rewound`, `stalled`, `held_by_transaction`, `rebalancing`.
       examples:
-      - CaughtUp
+      - caught_up
       x-extensible-enum:
-      - CaughtUp
-      - KeepingUp
-      - Unknown
-      - FallingBehind
-      - Stopped
-      - Rewound
-      - Stalled
-      - HeldByTransaction
-      - Rebalancing
+      - caught_up
+      - keeping_up
+      - unknown
+      - falling_behind
+      - stopped
+      - rewound
+      - stalled
+      - held_by_transaction
+      - rebalancing
     GroupType:
       type: string
-      description: 'The protocol by which a group''s members share their work. Known values: `Classic`, `Consumer`, `Share`, `Streams`, `Unknown`.'
+      description: 'The protocol by which a group''s members share their work. Known values: `classic`, `consumer`, `share`, `streams`, `unknown`.'
       examples:
-      - Classic
+      - classic
       x-extensible-enum:
-      - Classic
-      - Consumer
-      - Share
-      - Streams
-      - Unknown
+      - classic
+      - consumer
+      - share
+      - streams
+      - unknown
     HangingTransaction:
       type: object
       description: A transaction that is open on a partition and unknown to its coordinator, so no timeout ends it.
@@ -14609,14 +16284,14 @@ components:
       type: string
       description: |-
         One scale for every cluster. `unknown` means that nothing is known to be wrong, but something
-        could not be checked. Known values: `Healthy`, `Unknown`, `Degraded`, `Critical`.
+        could not be checked. Known values: `healthy`, `unknown`, `degraded`, `critical`.
       examples:
-      - Healthy
+      - healthy
       x-extensible-enum:
-      - Healthy
-      - Unknown
-      - Degraded
-      - Critical
+      - healthy
+      - unknown
+      - degraded
+      - critical
     HeldPartition:
       type: object
       description: A partition that an open transaction includes.
@@ -14683,12 +16358,12 @@ components:
             $ref: '#/components/schemas/Notice'
     HitType:
       type: string
-      description: 'What a search found. Known values: `Group`, `Topic`.'
+      description: 'What a search found. Known values: `group`, `topic`.'
       examples:
-      - Group
+      - group
       x-extensible-enum:
-      - Group
-      - Topic
+      - group
+      - topic
     Incident:
       type: object
       description: Something that a reader of the rows should know.
@@ -14735,6 +16410,21 @@ components:
           - 'null'
           description: In an answer, the subjects of the stored certificates. Sent back alone, it keeps them.
       additionalProperties: false
+    LeaderElection:
+      type: object
+      description: With neither field, it is for the whole cluster.
+      properties:
+        topic:
+          type:
+          - string
+          - 'null'
+        broker:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The partitions that prefer this broker.
+      additionalProperties: false
     LogDir:
       type: object
       description: A directory in which a broker keeps logs. Sizes are bytes.
@@ -14778,12 +16468,12 @@ components:
           - 'null'
     MarkType:
       type: string
-      description: 'What is marked on a chart. Known values: `Change`, `Rebalance`.'
+      description: 'What is marked on a chart. Known values: `change`, `rebalance`.'
       examples:
-      - Change
+      - change
       x-extensible-enum:
-      - Change
-      - Rebalance
+      - change
+      - rebalance
     MaskRule:
       type: object
       description: What only `record:unmask` shows of some topics.
@@ -14807,22 +16497,22 @@ components:
       additionalProperties: false
     Measure:
       type: string
-      description: 'What a rule watches. Times are in seconds. Known values: `Lag`, `TimeLag`, `Status`, `RetentionRisk`, `OpenTransaction`, `UnderReplicated`, `Unwritable`, `DiskUsed`, `DiskTimeLeft`, `UnreachableBrokers`, `ClusterUnreachable`, `UnreadableGroups`.'
+      description: 'What a rule watches. Times are in seconds. Known values: `lag`, `time_lag`, `status`, `retention_risk`, `open_transaction`, `under_replicated_partitions`, `unwritable_partitions`, `disk_used`, `disk_time_left`, `unreachable_brokers`, `cluster_unreachable`, `unreadable_groups`.'
       examples:
-      - Lag
+      - lag
       x-extensible-enum:
-      - Lag
-      - TimeLag
-      - Status
-      - RetentionRisk
-      - OpenTransaction
-      - UnderReplicated
-      - Unwritable
-      - DiskUsed
-      - DiskTimeLeft
-      - UnreachableBrokers
-      - ClusterUnreachable
-      - UnreadableGroups
+      - lag
+      - time_lag
+      - status
+      - retention_risk
+      - open_transaction
+      - under_replicated_partitions
+      - unwritable_partitions
+      - disk_used
+      - disk_time_left
+      - unreachable_brokers
+      - cluster_unreachable
+      - unreadable_groups
     Member:
       type: object
       description: A member of a group.
@@ -14899,6 +16589,45 @@ components:
           - string
           - 'null'
           description: The id for `transaction-aborts`.
+    MovingPartition:
+      type: object
+      description: A partition on its way to other brokers.
+      required:
+      - topic
+      - partition
+      - before
+      - after
+      - by_weir
+      properties:
+        topic:
+          type: string
+        partition:
+          type: integer
+          format: int32
+        before:
+          type: array
+          items:
+            type: integer
+            format: int32
+        after:
+          type: array
+          items:
+            type: integer
+            format: int32
+        size:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Of the leader's replica, in the latest sample.
+        copied:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: What the smallest of the new replicas has of it.
+        by_weir:
+          type: boolean
     NewHeader:
       type: object
       description: A header to write.
@@ -15194,15 +16923,15 @@ components:
           $ref: '#/components/schemas/Alert'
     NotificationType:
       type: string
-      description: 'Why a notification is sent. `escalated` is a warning that has become critical. Known values: `Firing`, `Escalated`, `Resolved`, `Closed`, `Test`.'
+      description: 'Why a notification is sent. `escalated` is a warning that has become critical. Known values: `firing`, `escalated`, `resolved`, `closed`, `test`.'
       examples:
-      - Firing
+      - firing
       x-extensible-enum:
-      - Firing
-      - Escalated
-      - Resolved
-      - Closed
-      - Test
+      - firing
+      - escalated
+      - resolved
+      - closed
+      - test
     OfTopic:
       type: object
       description: One of a group's topics.
@@ -15218,13 +16947,13 @@ components:
       type: string
       description: |-
         Something wrong with a commit: it is past the end of the log, retention has overtaken it, or its
-        topic is deleted. Known values: `BeyondEnd`, `BelowStart`, `Gone`.
+        topic is deleted. Known values: `beyond_end`, `below_start`, `gone`.
       examples:
-      - BeyondEnd
+      - beyond_end
       x-extensible-enum:
-      - BeyondEnd
-      - BelowStart
-      - Gone
+      - beyond_end
+      - below_start
+      - gone
     OffsetMove:
       type: object
       description: What happens on one partition.
@@ -15343,13 +17072,33 @@ components:
           description: 'For a skip: the committed records that the group will never read, up to 1,000.'
     Origin:
       type: string
-      description: 'Where a rule or a channel is defined. A stored rule replaces the built-in one of its name. Known values: `BuiltIn`, `Configuration`, `Stored`.'
+      description: 'Where a rule or a channel is defined. A stored rule replaces the built-in one of its name. Known values: `built_in`, `configuration`, `stored`.'
       examples:
-      - BuiltIn
+      - built_in
       x-extensible-enum:
-      - BuiltIn
-      - Configuration
-      - Stored
+      - built_in
+      - configuration
+      - stored
+    OwnReassignment:
+      type: object
+      description: The reassignment that Weir is running.
+      required:
+      - change_id
+      - summary
+      - throttle_bytes_per_second
+      properties:
+        change_id:
+          type: string
+        summary:
+          type: string
+        status:
+          type:
+          - string
+          - 'null'
+          description: How far it is, in words.
+        throttle_bytes_per_second:
+          type: integer
+          format: int64
     Owner:
       type: object
       description: The member that holds a partition.
@@ -15443,6 +17192,21 @@ components:
           maximum: 10000
           minimum: 1
       additionalProperties: false
+    PartitionAtRisk:
+      type: object
+      description: A partition that needs the broker.
+      required:
+      - topic
+      - partition
+      - risk
+      properties:
+        topic:
+          type: string
+        partition:
+          type: integer
+          format: int32
+        risk:
+          $ref: '#/components/schemas/StopRisk'
     PartitionCut:
       type: object
       description: Where one partition is cut.
@@ -15650,40 +17414,46 @@ components:
           description: True if `data` is withheld. `decoded` then has what may be seen, and `size` is that of it.
     Permission:
       type: string
-      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `ClusterRead`, `DestinationRead`, `DestinationCreate`, `DestinationUpdate`, `DestinationTruncate`, `DestinationDelete`, `SubscriptionRead`, `SubscriptionSeek`, `SubscriptionPurge`, `SubscriptionRemoveMember`, `SubscriptionDelete`, `RecordRead`, `RecordProduce`, `RecordExport`, `RecordUnmask`, `SchemaRead`, `SourceRead`, `SourceManage`, `AccessRuleRead`, `AccessRuleWrite`, `TransactionRead`, `TransactionAbort`, `ChangeRead`, `ChangeApprove`, `AuditRead`, `AlertRead`, `AlertSilence`, `MetricsRead`, `AccountManage`, `Administer`.'
+      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `cluster:read`, `destination:read`, `destination:create`, `destination:update`, `destination:truncate`, `destination:delete`, `subscription:read`, `subscription:seek`, `subscription:purge`, `subscription:remove-member`, `subscription:delete`, `subscription:configure`, `record:read`, `record:produce`, `record:export`, `record:unmask`, `schema:read`, `source:read`, `source:manage`, `access-rule:read`, `access-rule:write`, `transaction:read`, `transaction:abort`, `partition:manage`, `broker:manage`, `principal:read`, `credential:write`, `quota:write`, `change:read`, `change:approve`, `audit:read`, `alert:read`, `alert:silence`, `metrics:read`, `account:manage`, `weir:administer`.'
       examples:
-      - ClusterRead
+      - cluster:read
       x-extensible-enum:
-      - ClusterRead
-      - DestinationRead
-      - DestinationCreate
-      - DestinationUpdate
-      - DestinationTruncate
-      - DestinationDelete
-      - SubscriptionRead
-      - SubscriptionSeek
-      - SubscriptionPurge
-      - SubscriptionRemoveMember
-      - SubscriptionDelete
-      - RecordRead
-      - RecordProduce
-      - RecordExport
-      - RecordUnmask
-      - SchemaRead
-      - SourceRead
-      - SourceManage
-      - AccessRuleRead
-      - AccessRuleWrite
-      - TransactionRead
-      - TransactionAbort
-      - ChangeRead
-      - ChangeApprove
-      - AuditRead
-      - AlertRead
-      - AlertSilence
-      - MetricsRead
-      - AccountManage
-      - Administer
+      - cluster:read
+      - destination:read
+      - destination:create
+      - destination:update
+      - destination:truncate
+      - destination:delete
+      - subscription:read
+      - subscription:seek
+      - subscription:purge
+      - subscription:remove-member
+      - subscription:delete
+      - subscription:configure
+      - record:read
+      - record:produce
+      - record:export
+      - record:unmask
+      - schema:read
+      - source:read
+      - source:manage
+      - access-rule:read
+      - access-rule:write
+      - transaction:read
+      - transaction:abort
+      - partition:manage
+      - broker:manage
+      - principal:read
+      - credential:write
+      - quota:write
+      - change:read
+      - change:approve
+      - audit:read
+      - alert:read
+      - alert:silence
+      - metrics:read
+      - account:manage
+      - weir:administer
     PermissionInfo:
       type: object
       description: What a permission means.
@@ -15777,7 +17547,7 @@ components:
       additionalProperties: false
     Preview:
       type: object
-      description: What a change will do. Only the field named after its kind is there.
+      description: What a change will do. Only the field named after its kind is there, and for some kinds the steps say it all.
       properties:
         offset_reset:
           oneOf:
@@ -15839,6 +17609,110 @@ components:
           oneOf:
           - $ref: '#/components/schemas/HangingTransaction'
           - type: 'null'
+        reassignment:
+          oneOf:
+          - $ref: '#/components/schemas/ReassignmentPreview'
+          - type: 'null'
+        broker_config_change:
+          oneOf:
+          - $ref: '#/components/schemas/ConfigPreview'
+          - type: 'null'
+        group_config_change:
+          oneOf:
+          - $ref: '#/components/schemas/ConfigPreview'
+          - type: 'null'
+    Principal:
+      type: object
+      description: Someone whom a credential, a quota or an ACL names.
+      required:
+      - name
+      properties:
+        name:
+          type: string
+          examples:
+          - User:billing
+        credentials:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ScramMechanism'
+          description: Null when they can't be read, as for the next two.
+        quota_count:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        acl_count:
+          type:
+          - integer
+          - 'null'
+          format: int64
+    PrincipalDetail:
+      type: object
+      description: All that a cluster has on one principal. What can't be read is null, with a notice.
+      required:
+      - name
+      - notices
+      properties:
+        name:
+          type: string
+        credentials:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ScramMechanism'
+        quotas:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Quota'
+          description: Its own, and those of the default user.
+        acls:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Acl'
+          description: The first 2,000 of its own and those for everyone.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    PrincipalPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Principal'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Problem:
       type: object
       description: An error, as RFC 9457 describes.
@@ -15969,13 +17843,13 @@ components:
           $ref: '#/components/schemas/Figure'
     Quality:
       type: string
-      description: 'How far a figure can be trusted. Known values: `Exact`, `Estimate`, `Unavailable`.'
+      description: 'How far a figure can be trusted. Known values: `exact`, `estimate`, `unavailable`.'
       examples:
-      - Exact
+      - exact
       x-extensible-enum:
-      - Exact
-      - Estimate
-      - Unavailable
+      - exact
+      - estimate
+      - unavailable
     Quorum:
       type: object
       description: The controllers that keep the cluster's metadata.
@@ -16063,14 +17937,241 @@ components:
           format: date-time
     QuorumStatus:
       type: string
-      description: '`unknown` in ZooKeeper mode, and when the quorum''s leader does not answer. Known values: `Healthy`, `Degraded`, `Lost`, `Unknown`.'
+      description: '`unknown` in ZooKeeper mode, and when the quorum''s leader does not answer. Known values: `healthy`, `degraded`, `lost`, `unknown`.'
       examples:
-      - Healthy
+      - healthy
       x-extensible-enum:
-      - Healthy
-      - Degraded
-      - Lost
-      - Unknown
+      - healthy
+      - degraded
+      - lost
+      - unknown
+    Quota:
+      type: object
+      description: Limits for a user, a client id, the two together, or an address. Each holds on each broker.
+      required:
+      - entity
+      - limits
+      properties:
+        entity:
+          $ref: '#/components/schemas/QuotaEntity'
+        limits:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+    QuotaChange:
+      type: object
+      description: Limits to set and to remove.
+      required:
+      - entity
+      properties:
+        entity:
+          $ref: '#/components/schemas/QuotaEntity'
+        set:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        remove:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+      additionalProperties: false
+    QuotaCheck:
+      type: object
+      description: What limits a client. A key that is not listed has no limit.
+      required:
+      - limits
+      properties:
+        limits:
+          type: array
+          items:
+            $ref: '#/components/schemas/AppliedLimit'
+    QuotaEntity:
+      type: object
+      description: Whom a quota is for. A name may be `<default>`.
+      properties:
+        user:
+          type:
+          - string
+          - 'null'
+          description: Without `User:`.
+        client_id:
+          type:
+          - string
+          - 'null'
+        ip:
+          type:
+          - string
+          - 'null'
+          description: It goes with neither of the others.
+      additionalProperties: false
+    QuotaPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Quota'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    Reassignment:
+      type: object
+      description: |-
+        Give one of `drain`, `spread_onto`, `replication_factor` and `partitions`. A file of
+        kafka-reassign-partitions is such a request as it stands.
+      properties:
+        drain:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            format: int32
+          description: Brokers to take every replica from.
+        spread_onto:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            format: int32
+          description: Brokers to give their share.
+        replication_factor:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: It needs `topics`.
+        partitions:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Assignment'
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'Of the file''s format: 1.'
+        topics:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Only these topics are moved.
+        throttle_bytes_per_second:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: For each broker, in and out. 50 MiB by default.
+          minimum: 1024
+        batch_size:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: How many partitions move at once. 10 by default.
+          maximum: 200
+          minimum: 1
+      additionalProperties: false
+    ReassignmentChange:
+      type: object
+      description: Give one of the two.
+      properties:
+        throttle_bytes_per_second:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          minimum: 1024
+        cancel:
+          type:
+          - boolean
+          - 'null'
+          description: 'True: what has moved stays, and the rest goes back.'
+      additionalProperties: false
+    ReassignmentPreview:
+      type: object
+      description: What a reassignment moves. Its steps are the partitions.
+      required:
+      - brokers
+      - bytes_to_move
+      - throttle_bytes_per_second
+      - duration_ms
+      - batch_size
+      properties:
+        brokers:
+          type: array
+          items:
+            $ref: '#/components/schemas/BrokerShare'
+        bytes_to_move:
+          type: integer
+          format: int64
+        throttle_bytes_per_second:
+          type: integer
+          format: int64
+        duration_ms:
+          type: integer
+          format: int64
+          description: For the busiest broker at that throttle, without what is produced meanwhile.
+        batch_size:
+          type: integer
+          format: int32
+    Reassignments:
+      type: object
+      description: The partitions that are being moved.
+      required:
+      - partitions
+      - partition_count
+      properties:
+        own:
+          oneOf:
+          - $ref: '#/components/schemas/OwnReassignment'
+            description: Weir runs one at a time on a cluster.
+          - type: 'null'
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/MovingPartition'
+          description: The first 2,000, whoever moves them.
+        partition_count:
+          type: integer
+          format: int64
     Record:
       type: object
       description: A record. It is committed unless it has a `visibility`.
@@ -16141,18 +18242,18 @@ components:
       type: string
       description: |-
         `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-        `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema. Known values: `Auto`, `Text`, `Base64`, `Json`, `Integer`, `Uuid`, `Registry`, `Uploaded`.
+        `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema. Known values: `auto`, `text`, `base64`, `json`, `integer`, `uuid`, `registry`, `uploaded`.
       examples:
-      - Auto
+      - auto
       x-extensible-enum:
-      - Auto
-      - Text
-      - Base64
-      - Json
-      - Integer
-      - Uuid
-      - Registry
-      - Uploaded
+      - auto
+      - text
+      - base64
+      - json
+      - integer
+      - uuid
+      - registry
+      - uploaded
     RecordPage:
       type: object
       description: One page of records, under 1 MiB. It may be empty and still have a next.
@@ -16274,6 +18375,63 @@ components:
           - 604800000
           minimum: 60000
       additionalProperties: false
+    Replica:
+      type: object
+      description: A partition's copy on one broker.
+      required:
+      - topic
+      - partition
+      - size
+      - leads
+      - preferred
+      - in_sync
+      properties:
+        topic:
+          type: string
+        partition:
+          type: integer
+          format: int32
+        size:
+          $ref: '#/components/schemas/Figure'
+        leads:
+          type: boolean
+        preferred:
+          type: boolean
+          description: Whether it is the first of the partition's replicas, which should lead.
+        in_sync:
+          type: boolean
+    ReplicaPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Replica'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Republication:
       type: object
       description: Records to publish again, with their keys, values and headers byte for byte.
@@ -16406,15 +18564,15 @@ components:
           description: What the limits let that become.
     RetentionLimit:
       type: string
-      description: 'Which limit decides how far back a topic''s records go. `none` keeps them for ever. Known values: `Time`, `Size`, `Compaction`, `None`, `Unknown`.'
+      description: 'Which limit decides how far back a topic''s records go. `none` keeps them for ever. Known values: `time`, `size`, `compaction`, `none`, `unknown`.'
       examples:
-      - Time
+      - time
       x-extensible-enum:
-      - Time
-      - Size
-      - Compaction
-      - None
-      - Unknown
+      - time
+      - size
+      - compaction
+      - none
+      - unknown
     RetentionPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -16591,14 +18749,14 @@ components:
             $ref: '#/components/schemas/Notice'
     SaslMechanism:
       type: string
-      description: 'How Weir logs in, under Kafka''s name for it. Known values: `Plain`, `ScramSha256`, `ScramSha512`, `OAuthBearer`.'
+      description: 'How Weir logs in, under Kafka''s name for it. Known values: `PLAIN`, `SCRAM-SHA-256`, `SCRAM-SHA-512`, `OAUTHBEARER`.'
       examples:
-      - Plain
+      - PLAIN
       x-extensible-enum:
-      - Plain
-      - ScramSha256
-      - ScramSha512
-      - OAuthBearer
+      - PLAIN
+      - SCRAM-SHA-256
+      - SCRAM-SHA-512
+      - OAUTHBEARER
     SaslSettings:
       type: object
       description: A login. OAUTHBEARER takes the client's id and secret as `username` and `password`.
@@ -16694,13 +18852,13 @@ components:
           format: int32
     SchemaType:
       type: string
-      description: 'The language of a schema. Known values: `Avro`, `Protobuf`, `JsonSchema`.'
+      description: 'The language of a schema. Known values: `avro`, `protobuf`, `json_schema`.'
       examples:
-      - Avro
+      - avro
       x-extensible-enum:
-      - Avro
-      - Protobuf
-      - JsonSchema
+      - avro
+      - protobuf
+      - json_schema
     SchemaVersion:
       type: object
       description: One version of a subject.
@@ -16739,6 +18897,14 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/SchemaReference'
+    ScramMechanism:
+      type: string
+      description: 'How a password is kept and proved. Known values: `SCRAM-SHA-256`, `SCRAM-SHA-512`.'
+      examples:
+      - SCRAM-SHA-256
+      x-extensible-enum:
+      - SCRAM-SHA-256
+      - SCRAM-SHA-512
     SearchHit:
       type: object
       description: A group or topic whose name matches a search.
@@ -16822,23 +18988,23 @@ components:
       type: string
       description: |-
         What a series measures. Rates are by the minute, and `health` runs from 0 (healthy) by 1 (unknown) and
-        2 (degraded) to 3 (critical). Known values: `Lag`, `TimeLag`, `Committed`, `End`, `Produced`, `Consumed`, `Size`, `BytesProduced`, `TrafficShare`, `Health`, `UnderReplicated`, `Offline`, `UnreachableBrokers`.
+        2 (degraded) to 3 (critical). Known values: `lag`, `time_lag_ms`, `committed`, `end`, `produced_per_minute`, `consumed_per_minute`, `size`, `bytes_per_minute`, `traffic_per_mille`, `health`, `under_replicated_partitions`, `offline_partitions`, `unreachable_brokers`.
       examples:
-      - Lag
+      - lag
       x-extensible-enum:
-      - Lag
-      - TimeLag
-      - Committed
-      - End
-      - Produced
-      - Consumed
-      - Size
-      - BytesProduced
-      - TrafficShare
-      - Health
-      - UnderReplicated
-      - Offline
-      - UnreachableBrokers
+      - lag
+      - time_lag_ms
+      - committed
+      - end
+      - produced_per_minute
+      - consumed_per_minute
+      - size
+      - bytes_per_minute
+      - traffic_per_mille
+      - health
+      - under_replicated_partitions
+      - offline_partitions
+      - unreachable_brokers
     Session:
       type: object
       description: Who is calling.
@@ -17001,17 +19167,18 @@ components:
     SettingSource:
       type: string
       description: |-
-        Where the value in force is set: on this topic, on one broker or on all at run time, in the
-        broker's file, or nowhere. Known values: `Topic`, `Broker`, `ClusterDefault`, `BrokerFile`, `Default`, `Unknown`.
+        Where the value in force is set: on this topic or group, on one broker or on all at run time, in the
+        broker's file, or nowhere. Known values: `topic`, `group`, `broker`, `cluster_default`, `broker_file`, `default`, `unknown`.
       examples:
-      - Topic
+      - topic
       x-extensible-enum:
-      - Topic
-      - Broker
-      - ClusterDefault
-      - BrokerFile
-      - Default
-      - Unknown
+      - topic
+      - group
+      - broker
+      - cluster_default
+      - broker_file
+      - default
+      - unknown
     Setup:
       type: object
       description: The administrator's first password.
@@ -17032,13 +19199,13 @@ components:
       additionalProperties: false
     Severity:
       type: string
-      description: 'How much it matters. Known values: `Info`, `Warning`, `Critical`.'
+      description: 'How much it matters. Known values: `info`, `warning`, `critical`.'
       examples:
-      - Info
+      - info
       x-extensible-enum:
-      - Info
-      - Warning
-      - Critical
+      - info
+      - warning
+      - critical
     SignIn:
       type: object
       description: A user's name and password.
@@ -17056,13 +19223,13 @@ components:
       additionalProperties: false
     SignInMethod:
       type: string
-      description: 'How a user signs in. One who can''t is an owner for a pipeline''s tokens. Known values: `Password`, `SingleSignOn`, `None`.'
+      description: 'How a user signs in. One who can''t is an owner for a pipeline''s tokens. Known values: `password`, `single_sign_on`, `none`.'
       examples:
-      - Password
+      - password
       x-extensible-enum:
-      - Password
-      - SingleSignOn
-      - None
+      - password
+      - single_sign_on
+      - none
     Signal:
       type: object
       description: |-
@@ -17360,25 +19527,25 @@ components:
           $ref: '#/components/schemas/Figure'
     SourceStart:
       type: string
-      description: 'Where a new source begins. Known values: `Earliest`, `Latest`, `Time`.'
+      description: 'Where a new source begins. Known values: `earliest`, `latest`, `time`.'
       examples:
-      - Earliest
+      - earliest
       x-extensible-enum:
-      - Earliest
-      - Latest
-      - Time
+      - earliest
+      - latest
+      - time
     SourceState:
       type: string
       description: |-
         `waiting` is kept from landing some or all of the topic, and keeps trying. `elsewhere` is embedded in
-        another instance. Known values: `Landing`, `Paused`, `Waiting`, `Elsewhere`.
+        another instance. Known values: `landing`, `paused`, `waiting`, `elsewhere`.
       examples:
-      - Landing
+      - landing
       x-extensible-enum:
-      - Landing
-      - Paused
-      - Waiting
-      - Elsewhere
+      - landing
+      - paused
+      - waiting
+      - elsewhere
     SourceUpdate:
       type: object
       description: What is left out stays as it is.
@@ -17426,6 +19593,13 @@ components:
           items:
             $ref: '#/components/schemas/Acl'
           description: Null if the cluster has no authorizer, or the caller may not see them.
+        quotas:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Quota'
+          description: Null if the caller or Weir may not see them.
         setting_names:
           type: array
           items:
@@ -17472,13 +19646,47 @@ components:
           description: Why it failed or is unknown, with what was read.
     StepOutcome:
       type: string
-      description: 'How a step ended, by what Weir read from Kafka afterwards. Known values: `Applied`, `Failed`, `Unknown`.'
+      description: 'How a step ended, by what Weir read from Kafka afterwards. Known values: `applied`, `failed`, `unknown`.'
       examples:
-      - Applied
+      - applied
       x-extensible-enum:
-      - Applied
-      - Failed
-      - Unknown
+      - applied
+      - failed
+      - unknown
+    StopCheck:
+      type: object
+      description: Whether a broker can be stopped without harm.
+      required:
+      - reasons
+      - partitions
+      - sampled_at
+      properties:
+        safe:
+          type:
+          - boolean
+          - 'null'
+          description: Null if nothing is known to speak against it, and not everything is known.
+        reasons:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: What speaks against it, and what is not known.
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/PartitionAtRisk'
+          description: The first 5,000, those that would go offline first.
+        sampled_at:
+          type: string
+          format: date-time
+    StopRisk:
+      type: string
+      description: 'What stopping a broker would do to a partition. Known values: `offline`, `below_min_in_sync`.'
+      examples:
+      - offline
+      x-extensible-enum:
+      - offline
+      - below_min_in_sync
     StreamEvent:
       type: object
       description: One line of a stream.
@@ -17512,14 +19720,14 @@ components:
           - type: 'null'
     StreamEventType:
       type: string
-      description: 'What a line of a stream holds. `end` or `error` is its last. Known values: `Records`, `Progress`, `End`, `Error`.'
+      description: 'What a line of a stream holds. `end` or `error` is its last. Known values: `records`, `progress`, `end`, `error`.'
       examples:
-      - Records
+      - records
       x-extensible-enum:
-      - Records
-      - Progress
-      - End
-      - Error
+      - records
+      - progress
+      - end
+      - error
     Subject:
       type: object
       description: A subject of the schema registry, or an uploaded schema.
@@ -17670,13 +19878,13 @@ components:
           type: string
           description: Where a reset takes each partition.
           enum:
-          - Earliest
-          - Latest
-          - Time
-          - Offset
-          - Shift
-          - Group
-          - Offsets
+          - earliest
+          - latest
+          - time
+          - offset
+          - shift
+          - group
+          - offsets
         time:
           type:
           - string
@@ -17791,13 +19999,13 @@ components:
             $ref: '#/components/schemas/Notice'
     TestOutcome:
       type: string
-      description: 'A step is skipped if it is not configured, or an earlier one failed. Known values: `Passed`, `Failed`, `Skipped`.'
+      description: 'A step is skipped if it is not configured, or an earlier one failed. Known values: `passed`, `failed`, `skipped`.'
       examples:
-      - Passed
+      - passed
       x-extensible-enum:
-      - Passed
-      - Failed
-      - Skipped
+      - passed
+      - failed
+      - skipped
     TestStep:
       type: object
       description: One step of a test.
@@ -17814,15 +20022,15 @@ components:
           type: string
     TestStepName:
       type: string
-      description: 'One step on the way to a cluster. Known values: `Name`, `Connection`, `Tls`, `Login`, `AdvertisedAddresses`.'
+      description: 'One step on the way to a cluster. Known values: `name`, `connection`, `tls`, `login`, `advertised_addresses`.'
       examples:
-      - Name
+      - name
       x-extensible-enum:
-      - Name
-      - Connection
-      - Tls
-      - Login
-      - AdvertisedAddresses
+      - name
+      - connection
+      - tls
+      - login
+      - advertised_addresses
     TlsSettings:
       type: object
       description: TLS, and with a keystore mutual TLS.
@@ -17856,13 +20064,13 @@ components:
       additionalProperties: false
     TlsVerification:
       type: string
-      description: 'What is checked of a broker''s certificate: its issuer and its host name, its issuer alone, or nothing. Known values: `Full`, `Issuer`, `None`.'
+      description: 'What is checked of a broker''s certificate: its issuer and its host name, its issuer alone, or nothing. Known values: `full`, `issuer`, `none`.'
       examples:
-      - Full
+      - full
       x-extensible-enum:
-      - Full
-      - Issuer
-      - None
+      - full
+      - issuer
+      - none
     Token:
       type: object
       description: An API token. It can do what both its scope and its owner allow at the moment of use.
@@ -18274,18 +20482,18 @@ components:
             $ref: '#/components/schemas/Notice'
     TransactionState:
       type: string
-      description: 'The coordinator''s state of a transactional id. Known values: `Ongoing`, `PrepareCommit`, `PrepareAbort`, `PrepareEpochFence`, `CompleteCommit`, `CompleteAbort`, `Empty`, `Unknown`.'
+      description: 'The coordinator''s state of a transactional id. Known values: `ongoing`, `prepare_commit`, `prepare_abort`, `prepare_epoch_fence`, `complete_commit`, `complete_abort`, `empty`, `unknown`.'
       examples:
-      - Ongoing
+      - ongoing
       x-extensible-enum:
-      - Ongoing
-      - PrepareCommit
-      - PrepareAbort
-      - PrepareEpochFence
-      - CompleteCommit
-      - CompleteAbort
-      - Empty
-      - Unknown
+      - ongoing
+      - prepare_commit
+      - prepare_abort
+      - prepare_epoch_fence
+      - complete_commit
+      - complete_abort
+      - empty
+      - unknown
     Truncation:
       type: object
       description: Deletes the start of a topic's log.
@@ -18420,13 +20628,13 @@ components:
       type: string
       description: |-
         Why a consumer of committed records does not get this one. `held` is behind another's open transaction,
-        and may itself turn out to be aborted. Known values: `Aborted`, `Open`, `Held`.
+        and may itself turn out to be aborted. Known values: `aborted`, `open`, `held`.
       examples:
-      - Aborted
+      - aborted
       x-extensible-enum:
-      - Aborted
-      - Open
-      - Held
+      - aborted
+      - open
+      - held
   securitySchemes:
     bearer:
       type: http

@@ -35,8 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="scripts/rig",
         description="Real servers and an independent client for tests, benchmarks and the demo.",
-        epilog="The commands that run a server keep running."
-        + (serving.__doc__ or "").partition(".")[2],
+        epilog="The commands that run a server keep running." + (serving.__doc__ or "").partition(".")[2],
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     versioned = argparse.ArgumentParser(add_help=False)

@@ -60,7 +60,9 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def __init__(self, engine: Engine, request: socket, peer: tuple[str, int], server: ThreadingHTTPServer) -> None:
+    def __init__(
+        self, engine: Engine, request: socket, peer: tuple[str, int], server: ThreadingHTTPServer
+    ) -> None:
         self._engine = engine
         with contextlib.suppress(OSError):
             super().__init__(request, peer, server)

@@ -29,10 +29,18 @@ async function apply({ id }: { id: string }): Promise<string> {
 
 async function main(): Promise<void> {
   const [group] = (await groups.listGroups({ cluster, search: name })).items;
-  const reset = (type: "earliest" | "latest") => groups.previewOffsetReset({ cluster, group: group.name, offsetReset: { to: { type } } });
+  const reset = (type: "earliest" | "latest") =>
+    groups.previewOffsetReset({ cluster, group: group.name, offsetReset: { to: { type } } });
   const overtaken = await reset("earliest");
   const applied = await apply(await reset("latest"));
-  console.log(JSON.stringify({ lag: group.lag.value, records: await allValues(), applied, refusal: await apply(overtaken) }));
+  console.log(
+    JSON.stringify({
+      lag: group.lag.value,
+      records: await allValues(),
+      applied,
+      refusal: await apply(overtaken),
+    }),
+  );
 }
 
 void main();

@@ -6,7 +6,15 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    KafkaError,
+    KafkaException,
+    Message,
+    Producer,
+    TopicPartition,
+)
 
 from weir_rig.errors import RigError
 from weir_rig.waiting import PATIENCE_SECONDS, wait_until

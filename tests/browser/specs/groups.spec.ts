@@ -55,7 +55,10 @@ test("sorts and pages, and keeps its place through a reload", async ({ page }) =
 
   await page.reload();
   await expect(names(page)).toHaveText(slowestFirst.slice(50));
-  await expect(page.getByRole("columnheader", { name: "Lag", exact: true })).toHaveAttribute("aria-sort", "descending");
+  await expect(page.getByRole("columnheader", { name: "Lag", exact: true })).toHaveAttribute(
+    "aria-sort",
+    "descending",
+  );
   await button(page, "Lag").click();
   await expect(names(page)).toHaveText(BATCH_GROUPS.slice(0, 50));
 });

@@ -6,7 +6,10 @@ import { expectApplied, hold } from "../support/steps.ts";
 
 const SHOP = "clusters/shop";
 
-test("a stall leads from the front page to its records, its history and a silence", async ({ page, startWeir }) => {
+test("a stall leads from the front page to its records, its history and a silence", async ({
+  page,
+  startWeir,
+}) => {
   const weir = await startWeir({ status_window: "6s" });
   await weir.setUp(page.request);
   await page.goto(`${weir.url}alert-rules`);
@@ -65,7 +68,9 @@ test("a replay window that is not kept is mended from its promise", async ({ pag
   const config = { "retention.ms": "3600000" };
   await witness.ask("create_topics", { topics: [{ name: "short-lived", partitions: 1, config }] });
   await witness.fill("short-lived", 10);
-  await expect(async () => expect(await page.request.get(`api/v1/${SHOP}/topics/short-lived/retention`)).toBeOK()).toPass();
+  await expect(async () =>
+    expect(await page.request.get(`api/v1/${SHOP}/topics/short-lived/retention`)).toBeOK(),
+  ).toPass();
   await page.goto(`${SHOP}/topics/short-lived/retention`);
   await button(page, "Declare a replay window").click();
   await textbox(page, "Replay window").fill("2d");
@@ -82,5 +87,7 @@ test("a replay window that is not kept is mended from its promise", async ({ pag
   await audit(page, "retention change");
   await button(page, "Apply").click();
   await expectApplied(page);
-  expect(await witness.ask("topic_overrides", { topic: "short-lived" })).toEqual({ "retention.ms": "172800000" });
+  expect(await witness.ask("topic_overrides", { topic: "short-lived" })).toEqual({
+    "retention.ms": "172800000",
+  });
 });

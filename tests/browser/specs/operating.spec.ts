@@ -39,7 +39,9 @@ test("a user gets a password and a quota", async ({ page, context }) => {
   await button(page, "Preview").click();
   await expect(rows(page, "Steps")).toContainText([/producer_byte_rate.*5242880/]);
   await button(page, "Copy as CLI").click();
-  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("weir changes submit /quota-changes");
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toContain("weir changes submit /quota-changes");
   await button(page, "Apply").click();
   await expectApplied(page);
 

@@ -4,7 +4,11 @@ import { expect, test } from "../support/fixtures.ts";
 import { times } from "../support/seed.ts";
 import { expectApplied, hold } from "../support/steps.ts";
 
-test("a source is defined, searched by its facets, replayed from and deleted", async ({ page, watchdog, witness }) => {
+test("a source is defined, searched by its facets, replayed from and deleted", async ({
+  page,
+  watchdog,
+  witness,
+}) => {
   await witness.createTopics({ "kept.invoices": 1, "kept.again": 1 });
   const invoice = (index: number) => ({
     key: `invoice-${index}`,

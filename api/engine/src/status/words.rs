@@ -74,7 +74,7 @@ impl Assessment {
             ),
             Finding::Stalled { partition, committed, others } => {
                 let more =
-                    (*others > 0).then(|| format!(" So it is on {}.", counted(others, "more partition")));
+                    (*others > 0).then(|| format!(" The same goes for {}.", counted(others, "more partition")));
                 format!(
                     "Its commit on {topic}-{partition} has stood at {committed} for {lasted}, with records waiting.{}",
                     more.unwrap_or_default()
