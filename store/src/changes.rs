@@ -101,13 +101,13 @@ impl Store {
         }
     }
 
-    /// Extends the claim on a change that `owner` is applying.
-    pub fn renew_claim(&self, id: &str, owner: &str, deadline: i64) -> Result<()> {
+    /// Extends the claim on a change that `owner` is applying, and says whether it still had it.
+    pub fn renew_claim(&self, id: &str, owner: &str, deadline: i64) -> Result<bool> {
         let claimed = changes::table.find(id).filter(changes::claim_owner.eq(owner));
         transact!(self, |connection| diesel::update(claimed)
             .set(changes::deadline.eq(deadline))
             .execute(connection)
-            .map(drop))
+            .map(|count| count > 0))
     }
 
     /// The ids of the changes in `waiting`, and of those whose deadline has passed.

@@ -17,10 +17,17 @@ use crate::wording::{counted, grouped, quoted, roughly};
 use crate::{Engine, Error, ErrorKind, Result, Scope};
 
 pub(crate) const GATES_AT_ONCE: usize = 200;
-pub(crate) const UNKNOWNS: [&str; 5] =
-    ["quorum_unknown", "groups_incomplete", "partitions_left_out", "time_lag_estimated", "settings_unread"];
+pub(crate) const UNKNOWNS: [&str; 6] = [
+    "quorum_unknown",
+    "groups_incomplete",
+    "partitions_left_out",
+    "time_lag_estimated",
+    "time_lag_unknown",
+    "settings_unread",
+];
 /// Longer than any pass takes.
 const FIRST_READING: Duration = Duration::from_secs(60);
+const LONGEST_STANDSTILL: Duration = Duration::from_secs(30);
 const GROUP_ABSENT: &str = "group_absent";
 
 /// What keeps a gate shut. One whose code is among the unknowns can be waived.
@@ -62,7 +69,7 @@ impl Engine {
         } else if gate.empty == Some(true) && gate.min_members.is_some() {
             return Err(Error::invalid("empty: it can't hold together with min_members."));
         }
-        let mut read_at_first = None;
+        let (mut read_before, mut committed_at) = (None, None);
         let judge = |_: &Cluster, sample: &Sample, outlook: &Outlook| {
             // A deployment may be about to create it.
             let Some(group) = sample.groups.get(name).filter(|_| scope.groups.contains(name)) else {
@@ -73,11 +80,13 @@ impl Engine {
                 .filter(|(topic, _)| gate.topic.as_deref().is_none_or(|only| only == *topic));
             let topics = Vec::from_iter(topics);
             let read: i64 = topics.iter().map(|(_, assessment)| assessment.consumed.total).sum();
-            Ok([
-                of_members(&gate, group, read > *read_at_first.get_or_insert(read)),
-                of_lag(&gate, group, &topics),
-            ]
-            .concat())
+            if read_before.replace(read).is_some_and(|before| read > before) {
+                committed_at = Some(Instant::now());
+            }
+            let has_backlog = topics.iter().any(|(_, assessment)| assessment.has_backlog);
+            let is_committing =
+                committed_at.is_some_and(|at| !has_backlog || at.elapsed() < LONGEST_STANDSTILL);
+            Ok([of_members(&gate, group, is_committing), of_lag(&gate, group, &topics)].concat())
         };
         self.wait_at_gate(scope, cluster, patience, judge).await
     }
@@ -109,7 +118,10 @@ impl Engine {
             let sample = outlook.sample.as_deref().filter(|sample| sample.outage.is_none());
             let found = match sample {
                 Some(sample) if sample.began < called => continue,
-                Some(sample) => judge(&cluster, sample, &outlook)?,
+                Some(sample) => match cluster.impostor(sample.kafka_id.as_deref()) {
+                    Some(message) => vec![Notice::new("cluster_id_changed", message)],
+                    None => judge(&cluster, sample, &outlook)?,
+                },
                 None => vec![Notice::new("cluster_unreachable", "Weir can't read the cluster.")],
             };
             let (let_through, obstacles): (Vec<_>, Vec<_>) =
@@ -182,7 +194,9 @@ fn of_members(gate: &GroupGate, group: &GroupSnapshot, has_committed: bool) -> O
         _ if group.state != if wanted.is_some() { GroupState::Stable } else { GroupState::Empty } => {
             format!("Its state is {}.", group.state.as_str())
         }
-        (_, Some(_)) if !has_committed => "Its commits have not moved since the call.".into(),
+        (_, Some(_)) if !has_committed => {
+            "Its commits have not moved since the call, or have stopped again.".into()
+        }
         _ => return Vec::new(),
     };
     vec![Notice::new("members", fault)]
@@ -198,6 +212,14 @@ fn of_lag(gate: &GroupGate, group: &GroupSnapshot, topics: &[(&str, &Assessment)
             "It has no lag that can be read: no offset is committed there, or none can be fetched.",
         )];
     }
+    if group.description.as_ref().is_err_and(|cause| cause.is(weir_protocol::ErrorCode::TOPIC_DENIED))
+        && gate.topic.is_none()
+    {
+        obstacles.push(Notice::new(
+            "partitions_left_out",
+            "Its members hold a topic that Kafka's ACLs hide from Weir.",
+        ));
+    }
     for (topic, assessment) in topics {
         let lag = group.on(topic).map(|lag| groups::sum([lag].into_iter()));
         let doubt = lag.filter(|lag| lag.quality != Quality::Exact).and_then(|lag| lag.reason);
@@ -207,6 +229,10 @@ fn of_lag(gate: &GroupGate, group: &GroupSnapshot, topics: &[(&str, &Assessment)
             (Some(age), _) if age >= limit => obstacles.push(Notice::new(
                 "time_lag",
                 format!("Its oldest unread record on {topic} is {} old.", roughly(age)),
+            )),
+            (age, why) if age.is_none() || assessment.is_time_lag_a_floor => obstacles.push(Notice::new(
+                "time_lag_unknown",
+                format!("Its time lag on {topic} is not known. {}", why.as_deref().unwrap_or_default()),
             )),
             (_, Some(why)) => obstacles.push(Notice::new(
                 "time_lag_estimated",

@@ -143,14 +143,19 @@ class Records:
         partitions = [key for topic in topics for key in self._topics.partitions(topic)]
         Writer(self._connection).write(filler(partitions, count, size))
 
-    def seconds_throttled(self, topic: str, size: int, settings: dict[str, str]) -> float:
-        """Writes one record of this size, and gives the pause that the broker then asks for."""
+    def seconds_throttled(self, topic: str, size: int, settings: dict[str, str]) -> float | None:
+        """Writes one record, and gives the pause that the broker asks for. None if it refuses the login."""
         pauses: list[float] = []
-        producer = Producer({**settings, "throttle_cb": lambda event: pauses.append(event.throttle_time)})
+        errors: list[KafkaError] = []
+        callbacks = {
+            "throttle_cb": lambda event: pauses.append(event.throttle_time),
+            "error_cb": errors.append,
+        }
+        producer = Producer({**settings, **callbacks, "log_level": 0})
         producer.produce(topic, bytes(size))
-        producer.flush(PATIENCE_SECONDS)
+        wait_until("an answer", lambda: producer.flush(0.1) == 0 or bool(errors))
         producer.poll(0)
-        return max(pauses, default=0)
+        return None if errors else max(pauses, default=0)
 
     def consume(self, topic: str) -> list[dict[str, object]]:
         partitions = self._topics.partitions(topic)

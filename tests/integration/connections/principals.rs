@@ -1,9 +1,6 @@
-//! SCRAM users and quotas, witnessed by kcat.
+//! SCRAM users and quotas, witnessed by librdkafka.
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
-
-use serde_json::json;
+use serde_json::{Value, json};
 use weir_tests::{Weir, eventually, output_of};
 
 use super::{allow, listener};
@@ -11,19 +8,16 @@ use crate::{SECURED, assert_mentions, each};
 
 const PASSWORDS: [&str; 2] = ["a first pässword", "a second password"];
 
-fn produce_as(user: &str, password: &str, lines: &str) -> Output {
-    let settings = [
-        "security.protocol=sasl_plaintext",
-        "sasl.mechanism=SCRAM-SHA-512",
-        &format!("sasl.username={user}"),
-        &format!("sasl.password={password}"),
-    ];
-    let mut kcat = Command::new("kcat");
-    kcat.args(["-P", "-t", user, "-b", listener("sasl_plaintext")])
-        .args(settings.iter().flat_map(|setting| ["-X", setting]));
-    let mut kcat = kcat.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let _ = kcat.stdin.take().unwrap().write_all(lines.as_bytes());
-    kcat.wait_with_output().unwrap()
+/// For how many seconds the broker throttles a record of this size. Null if it is not delivered.
+fn produce_as(user: &str, password: &str, size: usize) -> Value {
+    let login = json!({
+                "bootstrap.servers": listener("sasl_plaintext"),
+                "security.protocol": "sasl_plaintext",
+                "sasl.mechanism": "SCRAM-SHA-512",
+                "sasl.username": user,
+                "sasl.password": password,
+    });
+    SECURED.witness.ask("seconds_throttled", json!({"topic": user, "size": size, "settings": login}))
 }
 
 #[test]
@@ -39,7 +33,7 @@ fn a_user_made_in_weir_signs_in_and_is_held_to_its_quota() {
         dir.path().to_str().unwrap(),
     ])
     .sampled();
-    let signs_in = |password| produce_as(user, password, "one\n").status.success();
+    let signs_in = |password| produce_as(user, password, 1).is_number();
     let change = |request| weir.apply(&weir.preview("/credential-changes", request));
     let created = change(json!({"user": user, "password": PASSWORDS[0]}));
     allow(user, &[format!("write topic {user}")]);
@@ -47,6 +41,10 @@ fn a_user_made_in_weir_signs_in_and_is_held_to_its_quota() {
     let overtaken = weir.preview("/credential-changes", json!({"user": user, "delete": true}));
     change(json!({"user": user, "password": PASSWORDS[1]}));
     weir.try_to_apply(&overtaken).problem(409, "stale");
+    assert_mentions(
+        weir.act_on(&created, "previews", json!({})).problem(409, "secrets_unreadable"),
+        &["erased"],
+    );
     eventually(|| PASSWORDS.map(signs_in), |signed_in| *signed_in == [false, true]);
     let files =
         std::fs::read_dir(dir.path()).unwrap().filter_map(|file| std::fs::read(file.unwrap().path()).ok());
@@ -77,9 +75,7 @@ fn a_user_made_in_weir_signs_in_and_is_held_to_its_quota() {
         (&json!(["SCRAM-SHA-512"]), json!(user))
     );
     assert_eq!(weir.items(&format!("/principals?search={user}"))[0]["quota_count"], 1);
-    let login = json!({"bootstrap.servers": listener("sasl_plaintext"), "security.protocol": "sasl_plaintext", "sasl.mechanism": "SCRAM-SHA-512", "sasl.username": user, "sasl.password": PASSWORDS[1]});
-    let throttled =
-        SECURED.witness.ask("seconds_throttled", json!({"topic": user, "size": 200_000, "settings": login}));
+    let throttled = produce_as(user, PASSWORDS[1], 200_000);
     assert!(throttled.as_f64() > Some(0.0), "{throttled}");
 
     std::fs::write(

@@ -123,14 +123,7 @@ fn a_cluster_is_rearranged_and_a_broker_retired() {
     weir.apply(&weir.preview("/reassignment-changes", json!({"cancel": true})));
     assert_mentions(weir.ending_of(&cancelled), &["Cancelled by"]);
     assert_eq!(throttles(&kafka), earlier);
-    let sorted = |all: &Value| {
-        Vec::from_iter(
-            array(all)
-                .iter()
-                .map(|ids| std::collections::BTreeSet::from_iter(array(ids).iter().map(Value::as_i64))),
-        )
-    };
-    assert_eq!(sorted(&placement(&kafka, "heavy")), sorted(&before));
+    assert_eq!(placement(&kafka, "heavy"), before);
 
     let is_done = AtomicBool::new(false);
     kafka.witness.ask("start_reader", json!({"name": "reader", "topic": "heavy", "partition": 0}));

@@ -22,7 +22,10 @@ fn a_broker_all_brokers_and_a_group_are_configured_and_put_back() {
         let change = weir.apply(&weir.preview(path, json!({"set": {name: value}})));
         assert_mentions(witnessed(), &[&format!("{name}={value}")]);
         assert_mentions(&weir.preview(path, json!({"set": {name: "soon"}}))["blockers"], &["rejected"]);
-        assert_mentions(&weir.preview(path, json!({"set": {"no.such": "1"}}))["blockers"], &["no.such"]);
+        assert_mentions(
+            weir.post(path, json!({"set": {"no.such": "1"}})).problem(400, "invalid_request"),
+            &["no.such"],
+        );
         weir.apply(&weir.preview_undo(&change));
         eventually(witnessed, |described| !described.contains(name));
     }

@@ -91,29 +91,18 @@ fn a_change_is_previewed_and_needs_a_yes_and_a_held_one_is_waited_for() {
 
     let admin = weir.admin.with("Content-Type", "application/json");
     admin.send("PATCH", "/api/v1/clusters/default/policy", r#"{"approval_required": ["offset_reset"]}"#);
-    admin.send(
-        "PUT",
-        "/api/v1/teams/all",
-        r#"{"grants": [{"role": "operator", "clusters": ["*"], "topics": ["*"], "groups": ["*"]}]}"#,
-    );
-    admin.post("/api/v1/users", &json!({"name": "pipeline", "teams": ["all"]}));
-    let token = admin
-        .post(
-            "/api/v1/tokens",
-            &json!({"name": "ci", "owner": "pipeline", "permissions": ["subscription:seek"]}),
-        )
-        .json();
-    let as_pipeline = |line: &str| {
+    let token = crate::teams::token_of_an_operator(&weir, &["change:approve", "subscription:read"]);
+    let as_reviewer = |line: &str| {
         let mut command = weir.cli(line);
         command.env("WEIR_TOKEN", token["secret"].as_str().unwrap());
         command
     };
     let held: Value =
-        exits(7, as_pipeline("groups reset cli-change --to earliest --yes -o json")).0.parse().unwrap();
+        exits(7, weir.cli("groups reset cli-change --to earliest --yes -o json")).0.parse().unwrap();
     let id = held["id"].as_str().unwrap();
     std::thread::scope(|scope| {
-        scope.spawn(|| exits(0, as_pipeline(&format!("changes wait {id} --timeout 1m"))));
-        exits(0, weir.cli(&format!("changes approve {id} --yes")));
+        scope.spawn(|| exits(0, weir.cli(&format!("changes wait {id} --timeout 1m"))));
+        exits(0, as_reviewer(&format!("changes approve {id} --yes")));
     });
     assert_eq!(KAFKA.committed(name), [0]);
 }

@@ -177,3 +177,8 @@ fn assert_omits(text: impl ToString, words: &[&str]) {
 fn assert_forbidden(answer: Answer, words: &[&str]) {
     crate::assert_mentions(answer.problem(403, "forbidden"), words);
 }
+
+/// Made by that person, so that nobody else has had a hand in it.
+pub fn token_of_an_operator(weir: &Weir, permissions: &[&str]) -> Value {
+    person(weir, "operator", &[everywhere("operator")]).new_token(json!({"permissions": permissions}))
+}

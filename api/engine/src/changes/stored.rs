@@ -157,7 +157,12 @@ impl StoredChange {
             ..self.row.clone()
         };
         let raises_revision = state.has_ended() && row.sent_at.is_some();
-        let plan = row.sent_at.map(|_| to_stored(&self.body)).transpose()?;
+        let mut has_new_body = row.sent_at.is_some();
+        if let (Work::ChangeCredentials(work), true) = (&mut self.body.work, state.has_ended()) {
+            work.erase_passwords();
+            has_new_body = true;
+        }
+        let plan = has_new_body.then(|| to_stored(&self.body)).transpose()?;
         let (written, alongside) = (row.clone(), Alongside { plan, audit, raises_revision });
         let updated =
             self.cluster.database.run(move |store| store.update_change(&written, &alongside)).await?;

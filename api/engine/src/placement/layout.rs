@@ -191,6 +191,22 @@ impl Layout {
                 ),
             );
         }
+        let behind = |it: &Move| {
+            metadata(it).map_or(0, |now| {
+                it.to.iter().filter(|id| it.from.contains(id) && !now.in_sync.contains(id)).count()
+            })
+        };
+        let in_sync = |it: &Move| metadata(it).map_or(0, |now| now.in_sync.len());
+        if let Some(names) =
+            of_moves(&|it| behind(it) > 0 && it.to.len() - behind(it) < least(it).min(in_sync(it)))
+        {
+            findings.block(
+                "too_few_in_sync",
+                format!("Too few replicas that are in sync would be left for {names}."),
+            );
+        } else if let Some(names) = of_moves(&|it| behind(it) > 0) {
+            findings.note("replica_behind", format!("A replica that stays is not in sync for {names}. Kafka may wait for it before it ends the move."));
+        }
         let racks = |ids: &[BrokerId]| {
             BTreeSet::from_iter(ids.iter().filter_map(|id| self.host(*id)?.rack.as_ref())).len()
         };
@@ -212,6 +228,6 @@ impl Layout {
 
 /// Directories on one volume each report all of it.
 fn free_bytes(dirs: &[LogDir]) -> Option<i64> {
-    let volumes = BTreeMap::from_iter(dirs.iter().filter_map(|dir| dir.total_bytes.zip(dir.usable_bytes)));
-    volumes.into_values().reduce(i64::saturating_add)
+    let volumes = BTreeSet::from_iter(dirs.iter().filter_map(|dir| dir.total_bytes.zip(dir.usable_bytes)));
+    volumes.into_iter().map(|(_, free)| free).reduce(i64::saturating_add)
 }

@@ -103,10 +103,31 @@ impl Engine {
                 if let Some(cause) = &sample.outage {
                     return Err(Error::from_kafka("The replicas", cause));
                 }
+                let cluster = self.cluster(&caller.scope, cluster)?;
+                // While it moves, a partition lists its old and its new replicas together.
+                let moving = self
+                    .tasks
+                    .read(async move {
+                        cluster
+                            .client
+                            .reassignments(&cluster.live_budget())
+                            .await
+                            .map_err(|cause| Error::from_kafka("The reassignments", &cause))
+                    })
+                    .await?;
+                let settled = |topic: &str, it: &weir_protocol::PartitionMetadata| match moving
+                    .get(&TopicPartition::new(topic, it.partition))
+                {
+                    Some(moving) => moving.origin(),
+                    None => it.replicas.iter().copied().filter(|id| !it.adding.contains(id)).collect(),
+                };
                 let topics = sample.visible_topics(&caller.scope).map(|topic| &topic.metadata);
                 topics
                     .flat_map(|topic| {
-                        topic.partitions.iter().map(|it| assignment(&topic.name, it.partition, &it.replicas))
+                        topic
+                            .partitions
+                            .iter()
+                            .map(|it| assignment(&topic.name, it.partition, &settled(&topic.name, it)))
                     })
                     .collect()
             }

@@ -198,6 +198,20 @@ impl Reassign {
         self.moves.binary_search_by(|it| (&*it.topic, it.partition).cmp(&(&key.topic, key.partition))).is_ok()
     }
 
+    /// What a drain did not know of, such as topics that were created meanwhile.
+    pub(super) async fn left_on_drained(&self, context: &Context) -> Option<String> {
+        let (Some(Goal::Drain(drained)), None) = (&self.goal, &self.only) else { return None };
+        let metadata = context.client().metadata(&context.budget).await.ok()?;
+        let partitions =
+            metadata.topics.values().flatten().flat_map(|topic| topic.keys().zip(&topic.partitions));
+        let left = listed(
+            partitions
+                .filter(|(key, it)| it.replicas.iter().any(|id| drained.contains(id)) && !self.moves(key))
+                .map(|(key, _)| key),
+        );
+        (!left.is_empty()).then(|| format!("The plan did not include {left}. Drain again for those."))
+    }
+
     fn targets(&self) -> Vec<Assignment> {
         self.moves.iter().map(|it| it.assignment(&it.to)).collect()
     }

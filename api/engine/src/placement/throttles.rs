@@ -104,6 +104,26 @@ impl Written {
         Self(earlier.wanted(0, &[]).collect())
     }
 
+    /// Another tool may have cleared them, as kafka-reassign-partitions --verify does.
+    pub fn doubt_rates(&mut self) {
+        self.0.retain(|owner, _| matches!(owner, ConfigOwner::Topic(_)));
+    }
+
+    /// A rate that is none of Weir's has been set by someone else since, and is to stay.
+    pub async fn spare_others_rates(&mut self, context: &Context, earlier: &Earlier, own_rates: [i64; 2]) {
+        let Ok(now) = Earlier::read(context, earlier.brokers.keys().copied().collect(), [].iter()).await
+        else {
+            return;
+        };
+        for ((id, found), before) in now.brokers.into_iter().zip(earlier.brokers.values()) {
+            let owner = ConfigOwner::Broker(id);
+            let is_own = |rate: &String| own_rates.iter().any(|own| own.to_string() == *rate);
+            if self.0.get(&owner) != Some(&found) && !found.iter().flatten().any(is_own) {
+                self.0.insert(owner, before.clone());
+            }
+        }
+    }
+
     /// Throttles exactly these moves, and gives what could not be set.
     pub async fn cover(
         &mut self,

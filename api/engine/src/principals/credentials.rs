@@ -1,7 +1,8 @@
 //! Creating and deleting SCRAM users, and changing their passwords.
 //!
-//! A password is salted as it arrives, and only that is kept, encrypted. Kafka shows nothing of a credential but
-//! its iterations, so each new one differs from the last in those: that is how it is read back.
+//! A password is salted as it arrives, and only that is kept, encrypted, until the change ends. Kafka shows
+//! nothing of a credential but its iterations, so each new one differs from the last in those: that is how it is
+//! read back.
 
 use std::collections::BTreeMap;
 
@@ -122,8 +123,18 @@ impl ChangeCredentials {
 
     fn password(&self, context: &Context, edit: &Edit) -> Result<Option<SaltedPassword>, String> {
         let Some((iterations, cipher)) = &edit.after else { return Ok(None) };
+        if cipher.1.is_empty() {
+            return Err("its password was erased when it ended, so give it again".into());
+        }
         let (salt, salted) = context.cluster.sealer.decrypt(&self.purpose(context), cipher)?;
         Ok(Some(SaltedPassword { iterations: *iterations, salt, salted }))
+    }
+
+    pub fn erase_passwords(&mut self) {
+        self.edits
+            .iter_mut()
+            .flat_map(|edit| &mut edit.after)
+            .for_each(|(_, cipher)| *cipher = Cipher::default());
     }
 
     fn deletes(&self) -> bool {

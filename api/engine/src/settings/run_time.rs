@@ -15,7 +15,7 @@ use crate::wording::{counted, listed, quoted};
 use crate::{Caller, Engine, Error, Result, Scope, groups};
 
 /// A listener's settings are not described, so their names are all there is to go by.
-const SECRET_WORDS: [&str; 5] = ["password", "secret", "jaas", "keystore.key", "certificate"];
+const SECRET_WORDS: [&str; 5] = ["passw", "secret", "jaas", "keystore.key", "certificate"];
 const DELETING: [&str; 3] = ["log.retention.", "log.local.retention.", "log.cleanup.policy"];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -122,7 +122,7 @@ impl ConfigureAtRunTime {
         for (name, value) in values {
             let entry = entries.iter().find(|entry| entry.name == name);
             let is_secret = entry.map_or_else(
-                || SECRET_WORDS.iter().any(|word| name.contains(word)),
+                || SECRET_WORDS.iter().any(|word| name.to_lowercase().contains(word)),
                 |entry| entry.sensitive && value.is_some(),
             );
             if is_secret {
@@ -134,7 +134,10 @@ impl ConfigureAtRunTime {
                 && !name.starts_with("listener.name.")
                 && !name.ends_with(".throttled.rate")
             {
-                findings.block("rejected", format!("{name} is not a setting that Kafka knows here."));
+                return Err(Error::invalid(format!(
+                    "set and remove: {} is not a setting that Kafka knows here.",
+                    quoted(&name)
+                )));
             }
             let unknown = || Value::new(None, SettingSource::Unknown);
             let fallback = || levels(entry, own).find(|level| level.source() != own).unwrap_or_else(unknown);
@@ -237,6 +240,8 @@ impl Kind for ConfigureAtRunTime {
             let level = levels(entry, own).next();
             Ok(match (level.as_ref().and_then(|level| level.set_at(own)), edit.after.set_at(own)) {
                 (Some(found), Some(wanted)) if is_same_value(found, wanted) => Observed::Made,
+                // For a moment a broker shows the new source with the old value.
+                (Some(found), _) if edit.before.text.as_deref() == Some(found) => Observed::NotMade,
                 (found, wanted) => Observed::comparing(found, edit.before.set_at(own), wanted),
             })
         };

@@ -110,7 +110,18 @@ async fn work(cluster: &Arc<Cluster>, source: &Definition, shelf: &Shelf) -> Res
     }
 }
 
+/// On ClickHouse a large table can take too long to prune, and that must not stop its landing.
 async fn prune(source: &Definition, shelf: &Shelf) -> Result<(), Fault> {
+    match prune_to_limits(source, shelf).await {
+        Err(fault) if source.backend() != Backend::Sqlite => {
+            tracing::warn!(source = source.name, %fault, "a source could not be pruned");
+            Ok(())
+        }
+        pruned => pruned,
+    }
+}
+
+async fn prune_to_limits(source: &Definition, shelf: &Shelf) -> Result<(), Fault> {
     let landed_before = source.keep_ms.map_or(0, |ms| now_ms().saturating_sub(ms).saturating_mul(1000));
     while source.keep_ms.or(source.keep_bytes).is_some()
         && !shelf.table.prune(landed_before, source.keep_bytes.unwrap_or(i64::MAX)).await?

@@ -17,10 +17,10 @@ use weir_store::sources::Row;
 use super::Definition;
 use super::definitions::Start;
 use super::ledger::Ledger;
+use crate::Scope;
 use crate::clusters::Cluster;
 use crate::decoding::Lens;
 use crate::wording::{counted, explained};
-use crate::{Scope, topics};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const BYTES_A_PARTITION: i32 = 1 << 20;
@@ -46,7 +46,9 @@ pub(super) struct Reader {
     rows: Vec<Row>,
     bytes: usize,
     loads: mpsc::Sender<Load>,
-    registry_down_since: Option<Instant>,
+    shrunk_since: Option<Instant>,
+    /// For the keys and for the values of each partition.
+    registry_down_since: HashMap<(i32, RecordPart), Instant>,
     is_landing_undecoded: bool,
 }
 
@@ -63,7 +65,8 @@ impl Reader {
             rows: Vec::new(),
             bytes: 0,
             loads,
-            registry_down_since: None,
+            shrunk_since: None,
+            registry_down_since: HashMap::new(),
             is_landing_undecoded: false,
         }
     }
@@ -97,14 +100,19 @@ impl Reader {
         };
         // After the fetch, since old brokers fetch by name: what came is kept only if it is still the same topic.
         let (name, budget): (Arc<str>, _) = (self.source.topic.as_str().into(), budget.step(PATIENCE));
-        let topic = topics::look_up(&cluster.client, [name.clone()].into(), &budget).await.remove(&name);
-        let topic = topic.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| cause.to_string())?;
-        if cluster
-            .latest_sample()
-            .is_some_and(|sample| cluster.impostor(sample.kafka_id.as_deref()).is_some())
-        {
+        let mut metadata = cluster
+            .client
+            .metadata_of(std::slice::from_ref(&name), &budget)
+            .await
+            .map_err(|cause| cause.to_string())?;
+        if cluster.impostor(metadata.cluster_id.as_deref()).is_some() {
             return Err("another cluster answers at this address".into());
         }
+        let topic = metadata
+            .topics
+            .remove(&name)
+            .unwrap_or(Err(weir_protocol::Error::LeftOut))
+            .map_err(|cause| cause.to_string())?;
         let is_same = self.follow(&topic, &budget).await?;
         *known = Some(topic.clone());
         if !is_same || fetched.is_empty() {
@@ -146,8 +154,14 @@ impl Reader {
 
     /// Begins, starts afresh, or takes in new partitions. Gives whether it is the topic that was being read.
     async fn follow(&mut self, topic: &TopicMetadata, budget: &Budget) -> Result<bool, String> {
-        let is_recreated = self.ledger.topic_id.zip(topic.id).is_some_and(|(known, id)| known != id)
-            || self.ledger.positions.len() > topic.partitions.len();
+        let has_another_id = self.ledger.topic_id.zip(topic.id).map(|(known, id)| known != id);
+        let has_shrunk = has_another_id != Some(true) && self.ledger.positions.len() > topic.partitions.len();
+        self.shrunk_since = has_shrunk.then(|| self.shrunk_since.unwrap_or_else(Instant::now));
+        // A broker may not have heard of the newest partitions yet.
+        if self.shrunk_since.is_some_and(|since| has_another_id.is_some() || since.elapsed() < PATIENCE) {
+            return Err("a broker lists fewer partitions than the topic had".into());
+        }
+        let is_recreated = has_another_id.unwrap_or(has_shrunk);
         let is_same = self.ledger.generation > 0 && !is_recreated;
         if self.ledger.generation == 0 {
             (self.ledger.positions, self.ledger.generation) =
@@ -229,7 +243,7 @@ impl Reader {
                 self.ledger.generation += 1;
                 let generation = self.ledger.generation;
                 let message = format!(
-                    "Partition {partition} went back from offset {position} to {end}, as after an unclean election. What follows lands as generation {generation}."
+                    "Partition {partition} went back from offset {position} to {end}, as after an unclean election. Records written since the cut and before offset {end} have not landed. What follows lands as generation {generation}."
                 );
                 self.ledger.note("log_truncated", message);
             }
@@ -284,8 +298,8 @@ impl Reader {
             offset: record.offset,
             timestamp: record.timestamp.unwrap_or(-1),
             landed_at: 0,
-            decoded_key: self.decoded(lens, RecordPart::Key, record.key)?,
-            decoded_value: self.decoded(lens, RecordPart::Value, record.value)?,
+            decoded_key: self.decoded(lens, partition, RecordPart::Key, record.key)?,
+            decoded_value: self.decoded(lens, partition, RecordPart::Value, record.value)?,
             key: record.key.map(Vec::from),
             value: record.value.map(Vec::from),
             packed_headers: Row::pack_headers(record.header_count, record.headers()),
@@ -298,17 +312,23 @@ impl Reader {
     fn decoded(
         &mut self,
         lens: &Lens,
+        partition: i32,
         part: RecordPart,
         bytes: Option<&[u8]>,
     ) -> Result<Option<String>, String> {
         match bytes.map_or(Ok(None), |bytes| lens.decoded_to_keep(part, bytes)) {
-            Ok(Some(json)) if part == RecordPart::Value => {
-                (self.registry_down_since, self.is_landing_undecoded) = (None, false);
+            Ok(Some(json)) if !self.registry_down_since.is_empty() => {
+                self.registry_down_since.remove(&(partition, part));
+                self.is_landing_undecoded &= !self.registry_down_since.is_empty();
                 Ok(Some(json))
             }
             Ok(decoded) => Ok(decoded),
             Err(cause)
-                if self.registry_down_since.get_or_insert_with(Instant::now).elapsed()
+                if self
+                    .registry_down_since
+                    .entry((partition, part))
+                    .or_insert_with(Instant::now)
+                    .elapsed()
                     < REGISTRY_PATIENCE =>
             {
                 Err(cause)

@@ -73,8 +73,8 @@ impl Assessment {
                 grouped(*by)
             ),
             Finding::Stalled { partition, committed, others } => {
-                let more =
-                    (*others > 0).then(|| format!(" The same goes for {}.", counted(others, "more partition")));
+                let more = (*others > 0)
+                    .then(|| format!(" The same goes for {}.", counted(others, "more partition")));
                 format!(
                     "Its commit on {topic}-{partition} has stood at {committed} for {lasted}, with records waiting.{}",
                     more.unwrap_or_default()

@@ -130,7 +130,7 @@ impl Difference {
 
     fn of_acls(&mut self, desired: &Desired, state: &State, prunes: bool) {
         let Some(real) = state.acls.as_ref().map(BTreeSet::from_iter) else {
-            let is_needed = !desired.acls.is_empty() || !desired.scope.principals.is_empty();
+            let is_needed = !desired.acls.is_empty() || prunes && !desired.scope.principals.is_empty();
             return self.impossible.extend(is_needed.then(|| {
                 "The ACLs can't be read: the cluster has no authorizer, or they are not permitted.".into()
             }));

@@ -86,6 +86,12 @@ fn in_file(path: &Path) -> impl Fn(String) -> super::Failure {
 
 pub fn export(Export { topics, principals }: Export, api: &Api) -> Result {
     let mut state: State = api.get("~/state", &[("topics", Some(topics.join(",")))])?;
+    // A file with that scope and without them would have --prune delete them.
+    let acls_are_withheld =
+        || api.get::<serde_json::Value>("~/acls", &[]).is_err_and(|failure| failure.exit == Exit::Denied);
+    if !principals.is_empty() && (state.quotas.is_none() || state.acls.is_none() && acls_are_withheld()) {
+        return Err(Exit::Denied.because("--principals needs the right to read ACLs and quotas"));
+    }
     let is_kept = |principal: &str| principals.is_empty() || matches_any(&principals, principal);
     state.acls.iter_mut().for_each(|acls| acls.retain(|acl| is_kept(&acl.principal)));
     state.quotas.iter_mut().for_each(|quotas| {
