@@ -99,13 +99,13 @@ shapes! {
     /// The file of kafka-reassign-partitions.
     pub struct Assignments {
         pub version: i32,
-        pub partitions: Vec<Assignment>,
+        pub partitions: Vec<ReplicaAssignment>,
     }
 }
 
 requests! {
     /// A partition's replicas, the preferred leader first.
-    pub struct Assignment {
+    pub struct ReplicaAssignment {
         pub topic: String,
         pub partition: i32,
         pub replicas: Vec<i32>,
@@ -124,7 +124,7 @@ requests! {
         pub spread_onto: Option<Vec<i32>>,
         /// It needs `topics`.
         pub replication_factor: Option<i32>,
-        pub partitions: Option<Vec<Assignment>>,
+        pub partitions: Option<Vec<ReplicaAssignment>>,
         /// Of the file's format: 1.
         pub version: Option<i32>,
         /// Only these topics are moved.

@@ -156,3 +156,17 @@ fn an_enumeration_lists_the_words_that_travel_and_not_rusts_names() {
     assert_eq!(schemas["Target"]["properties"]["type"]["enum"][0], "earliest");
     assert!(!schemas.to_string().contains("OffsetReset\",\"RecordSkip"));
 }
+
+/// The document names a schema after its type alone, so one would stand for both.
+#[test]
+fn no_two_types_of_the_model_share_a_name() {
+    let mut grep = std::process::Command::new("grep");
+    let found = weir_tests::output_of(grep.args([
+        "-rhoE",
+        "pub struct [A-Za-z]+",
+        &format!("{}/api/model/src", super::CHECKOUT),
+    ]));
+    let mut seen = BTreeSet::new();
+    assert_eq!(Vec::from_iter(found.lines().filter(|name| !seen.insert(*name))), [""; 0]);
+    assert!(seen.contains("pub struct Change"));
+}

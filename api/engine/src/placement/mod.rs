@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use weir_model::access::matches;
 use weir_model::placement::{
-    Assignment, AssignmentQuery, Assignments, MovingPartition, OwnReassignment, Reassignments,
+    AssignmentQuery, Assignments, MovingPartition, OwnReassignment, Reassignments, ReplicaAssignment,
 };
 use weir_protocol::{BrokerId, Moving, TopicPartition};
 
@@ -85,7 +85,7 @@ impl Engine {
         cluster: &str,
         query: &AssignmentQuery,
     ) -> Result<Assignments> {
-        let assignment = |topic: &str, partition, replicas: &[i32]| Assignment {
+        let assignment = |topic: &str, partition, replicas: &[i32]| ReplicaAssignment {
             topic: topic.to_owned(),
             partition,
             replicas: replicas.to_vec(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
-use weir_model::placement::{Assignment, DEFAULT_THROTTLE, Reassignment, ReassignmentPreview};
+use weir_model::placement::{DEFAULT_THROTTLE, Reassignment, ReassignmentPreview, ReplicaAssignment};
 use weir_protocol::{BrokerId, TopicPartition};
 
 use super::ids;
@@ -52,8 +52,8 @@ impl Move {
         self.to.iter().copied().filter(|id| !self.from.contains(id))
     }
 
-    fn assignment(&self, replicas: &[BrokerId]) -> Assignment {
-        Assignment {
+    fn assignment(&self, replicas: &[BrokerId]) -> ReplicaAssignment {
+        ReplicaAssignment {
             topic: self.topic.clone(),
             partition: self.partition,
             replicas: replicas.to_vec(),
@@ -120,7 +120,12 @@ impl Engine {
 
 impl Reassign {
     /// Without `given`, the goal decides the moves.
-    async fn plan(&self, context: &Context, given: Option<Vec<Assignment>>, stage: Replan) -> Result<Plan> {
+    async fn plan(
+        &self,
+        context: &Context,
+        given: Option<Vec<ReplicaAssignment>>,
+        stage: Replan,
+    ) -> Result<Plan> {
         let (layout, mut findings) = (Layout::read(context).await?, Findings::default());
         let mut moves = match (given, &self.goal) {
             (None, Some(goal)) => {
@@ -212,14 +217,14 @@ impl Reassign {
         (!left.is_empty()).then(|| format!("The plan did not include {left}. Drain again for those."))
     }
 
-    fn targets(&self) -> Vec<Assignment> {
+    fn targets(&self) -> Vec<ReplicaAssignment> {
         self.moves.iter().map(|it| it.assignment(&it.to)).collect()
     }
 }
 
-fn checked_moves(given: Vec<Assignment>, layout: &Layout) -> Result<Vec<Move>> {
+fn checked_moves(given: Vec<ReplicaAssignment>, layout: &Layout) -> Result<Vec<Move>> {
     let mut moves = BTreeMap::new();
-    for (index, Assignment { topic, partition, replicas, log_dirs }) in given.into_iter().enumerate() {
+    for (index, ReplicaAssignment { topic, partition, replicas, log_dirs }) in given.into_iter().enumerate() {
         let key = TopicPartition::new(&topic, partition);
         let unknown = replicas.iter().find(|id| layout.host(**id).is_none());
         let fault = match (layout.move_of(&key, replicas.clone()), unknown) {

@@ -87,5 +87,5 @@ fn check(cluster: ClusterName) -> AnyView {
             )
         })
     };
-    (question, shown).into_any()
+    view! { <div class="narrow">{question}</div> {shown} }.into_any()
 }
