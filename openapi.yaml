@@ -14385,7 +14385,7 @@ components:
         partitions:
           type: array
           items:
-            $ref: '#/components/schemas/Assignment'
+            $ref: '#/components/schemas/ReplicaAssignment'
     AuditEntry:
       type: object
       description: One attempt to change something.
@@ -18079,7 +18079,7 @@ components:
           - array
           - 'null'
           items:
-            $ref: '#/components/schemas/Assignment'
+            $ref: '#/components/schemas/ReplicaAssignment'
         version:
           type:
           - integer
@@ -18400,6 +18400,32 @@ components:
           description: Whether it is the first of the partition's replicas, which should lead.
         in_sync:
           type: boolean
+    ReplicaAssignment:
+      type: object
+      description: A partition's replicas, the preferred leader first.
+      required:
+      - topic
+      - partition
+      - replicas
+      properties:
+        topic:
+          type: string
+        partition:
+          type: integer
+          format: int32
+        replicas:
+          type: array
+          items:
+            type: integer
+            format: int32
+        log_dirs:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Only `any` is accepted.
+      additionalProperties: false
     ReplicaPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.

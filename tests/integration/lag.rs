@@ -133,12 +133,16 @@ fn a_page_is_live_while_the_list_waits_for_its_sample() {
             .filter(|line| line.starts_with("weir_broker_requests_total"))
             .collect::<String>()
     };
-    let before = requests();
-    assert_eq!(weir.items("/groups?search=lag-live")[0]["lag"], exact(9));
-    for list in ["", "/topics", "/brokers", "/subscriptions", "/quorum", "/groups/lag-live/lag"] {
-        assert!(weir.json(list)["sampled_at"].is_string(), "{list}");
-    }
-    assert_eq!(requests(), before, "a list sent a request to Kafka");
+    let requests_around_lists = || {
+        let before = requests();
+        assert_eq!(weir.items("/groups?search=lag-live")[0]["lag"], exact(9));
+        for list in ["", "/topics", "/brokers", "/subscriptions", "/quorum", "/groups/lag-live/lag"] {
+            assert!(weir.json(list)["sampled_at"].is_string(), "{list}");
+        }
+        (before, requests())
+    };
+    // Time lag is read for a while after the sample.
+    weir_tests::eventually(requests_around_lists, |(before, after)| before == after);
     assert_eq!(
         (weir.json("/groups/lag-live")["lag"].take(), weir.json("/groups/lag-newer")["lag"].take()),
         (exact(2), exact(5))

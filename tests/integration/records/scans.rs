@@ -89,7 +89,20 @@ fn a_limit_on_bytes_slows_a_search_whose_cursor_goes_on_after_its_budget() {
 #[test]
 fn a_ninth_search_is_refused_until_readers_leave_which_stops_their_fetches() {
     heavy_topic("scan-crowd", 12_000);
-    let weir = Weir::watching(&KAFKA.bootstrap);
+    // Each pass fetches for the time lag of other tests' groups, so another Weir's passes tell the time.
+    let weir =
+        Weir::start(&["--bootstrap", &KAFKA.bootstrap, "--sample-interval", "1h", "--live-deadline", "20s"])
+            .sampled();
+    let clock = Weir::watching(&KAFKA.bootstrap);
+    let fetches = || counter(&weir, "weir_broker_requests_total", "\"Fetch\"");
+    let fetches_during_ten_passes = || {
+        let passes = || counter(&clock, "weir_sampling_passes_total", "");
+        let (before, until) = (fetches(), passes() + 10);
+        eventually(passes, |passes| *passes >= until);
+        fetches() - before
+    };
+    eventually(fetches_during_ten_passes, |count| *count == 0);
+    let at_rest = fetches();
     limit_bytes(&weir, Some(1_000_000));
     let streams = [(); 8].map(|()| {
         let mut stream = events(&weir, "/topics/scan-crowd/record-stream?contains=absent");
@@ -102,14 +115,7 @@ fn a_ninth_search_is_refused_until_readers_leave_which_stops_their_fetches() {
 
     drop(streams);
     eventually(ninth, |answer| answer.status == 200);
-    let fetches = || counter(&weir, "weir_broker_requests_total", "\"Fetch\"");
-    let fetches_during_ten_passes = || {
-        let passes = || counter(&weir, "weir_sampling_passes_total", "");
-        let (before, until) = (fetches(), passes() + 10);
-        eventually(passes, |passes| *passes >= until);
-        fetches() - before
-    };
     eventually(fetches_during_ten_passes, |count| *count == 0);
     // To get through, each search would have needed 24.
-    assert!((1..60).contains(&fetches()), "{}", fetches());
+    assert!((1..60).contains(&(fetches() - at_rest)), "{}", fetches() - at_rest);
 }

@@ -171,8 +171,28 @@ fn everything_works_on_a_copy_and_on_a_backup() {
         Caller::admin(&original).ok("POST", "/users", json!({"name": format!("user-{number}")}));
     }
     query(&sqlite, "INSERT INTO cursors VALUES (x'00', x'00', 9000000000000) RETURNING '' AS value");
-    let (counts, audit) = (row_counts(&sqlite), Caller::admin(&original).json("/audit?limit=500"));
-    assert!(counts.values().all(|count| count != "0"), "give every table a row: {counts:?}");
+    Caller::admin(&original).ok(
+        "PUT",
+        "/alert-channels/dead",
+        json!({"type": "slack", "url": "http://127.0.0.1:1/hook"}),
+    );
+    Caller::admin(&original).ok(
+        "PUT",
+        "/alert-rules/late",
+        json!({"measure": "lag", "warning": 1, "groups": [name]}),
+    );
+    // Monitoring goes on adding to these.
+    let row_counts = |url: &str| {
+        let mut counts = row_counts(url);
+        for (_, count) in counts.iter_mut().filter(|(table, count)| {
+            ["history", "alerts", "deliveries"].contains(&table.as_str()) && *count != "0"
+        }) {
+            *count = "some".into();
+        }
+        counts
+    };
+    let counts = eventually(|| row_counts(&sqlite), |counts| counts.values().all(|count| count != "0"));
+    let audit = Caller::admin(&original).json("/audit?limit=500");
 
     let run = |from: &str, arguments: &[&str]| {
         command(dir.path(), &[&["database"], arguments, &["--database-url", from]].concat())
