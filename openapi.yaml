@@ -6845,11 +6845,13 @@ paths:
           type: string
       - name: client_id
         in: query
+        description: What it calls itself.
         required: false
         schema:
           type: string
       - name: ip
         in: query
+        description: Where it connects from.
         required: false
         schema:
           type: string

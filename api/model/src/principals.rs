@@ -102,7 +102,9 @@ queries! {
     pub struct Client {
         /// Without `User:`. A client that does not sign in is `ANONYMOUS`.
         pub user: Option<String>,
+        /// What it calls itself.
         pub client_id: Option<String>,
+        /// Where it connects from.
         pub ip: Option<String>,
     }
 }

@@ -43,7 +43,7 @@ fn row_counts(url: &str) -> BTreeMap<String, String> {
         let count = query(url, &format!("SELECT CAST(count(*) AS TEXT) AS value FROM {table}")).remove(0);
         (table, count)
     };
-    let local = ["__diesel_schema_migrations", "counters", "leases"];
+    let local = ["__diesel_schema_migrations", "channel_attempts", "counters", "leases"];
     tables(url).into_iter().filter(|table| !local.contains(&table.as_str())).map(count).collect()
 }
 

@@ -92,6 +92,14 @@ pub fn plan(hosts: &[Host], partitions: &[Placed], goal: &Goal) -> Result<Vec<Ve
         }
         loads.count(replicas, weight, 1);
     }
+    // The early choices of a leader were made without knowing the later ones.
+    for (replicas, _) in
+        planned.iter_mut().zip(partitions).filter(|(after, before)| **after != before.replicas)
+    {
+        loads.count(replicas, 0, -1);
+        loads.even_leader(replicas);
+        loads.count(replicas, 0, 1);
+    }
     Ok(planned)
 }
 
