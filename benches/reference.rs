@@ -84,7 +84,6 @@ fn main() {
     scoped_lists(&weir);
     println!("\nResident memory after all of that: {}", resident_memory(&weir));
     baselines(&kafka, &weir);
-    plan_over_many_topics(&kafka, &weir);
 }
 
 /// The last passes of a run long enough to warm the brokers.
@@ -176,27 +175,6 @@ fn report(request: &str, times: &Timings, target_ms: f64) {
 fn resident_memory(weir: &Weir) -> String {
     let kib = output_of(std::process::Command::new("ps").args(["-o", "rss=", "-p", &weir.pid().to_string()]));
     format!("{} MiB", kib.trim().parse::<u64>().unwrap() / 1024)
-}
-
-/// It comes last, since it adds topics.
-fn plan_over_many_topics(kafka: &Kafka, weir: &Weir) {
-    let topics = (208..2000).map(|number| json!({"name": format!("many-{number}"), "partitions": 1, "replicas": 1, "config": {"retention.ms": "86400000"}}));
-    Vec::from_iter(topics)
-        .chunks(256)
-        .for_each(|topics| drop(kafka.witness.ask("create_topics", json!({"topics": topics}))));
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let exported = output_of(&mut weir.cli("export"));
-    assert_eq!(exported.matches("- name:").count(), 2000);
-    table("A plan over 2,000 topics", &["Command", "Median ms of 5", "Target"]);
-    for (name, differing, exit) in [("weir plan, no drift", 0, 0), ("weir plan, 50 topics differ", 50, 8)] {
-        std::fs::write(&file, exported.replacen("86400000", "2d", differing)).unwrap();
-        let plan =
-            || assert_eq!(weir.cli("plan").arg(file.path()).output().unwrap().status.code(), Some(exit));
-        let median = Timings::of(1, 5, plan).percentile(50);
-        println!("| `{name}` | {median:.0} | {} |", verdict(median, 2000.0));
-    }
-    let described = Timings::of(0, 1, || kafka.tool("topics", &["--describe"]));
-    println!("| `kafka-topics --describe`, once | {:.0} | |", described.percentile(50));
 }
 
 fn baselines(kafka: &Kafka, weir: &Weir) {

@@ -114,13 +114,15 @@ impl Engine {
         let scope = scope.clone();
         // Tens of thousands of lines take milliseconds, which a thread that answers requests does not have.
         let writing = self.tasks.block(move || {
-            let (mut tables, mut text) =
-                (sampled::Tables::new(), TextEncoder::new().encode_to_string(&families)?);
+            let (mut tables, mut text) = (
+                sampled::Tables::new(),
+                TextEncoder::new().encode_to_string(&families).map_err(Error::internal)?,
+            );
             for cluster in &clusters {
                 tables.add(cluster, &scope.on(&cluster.name).working_under(Permission::MetricsRead));
             }
-            tables.write(&mut text).map(|()| text)
+            tables.write(&mut text).map(|()| text).map_err(Error::internal)
         });
-        writing.await?.map_err(Error::internal)
+        writing.await?
     }
 }

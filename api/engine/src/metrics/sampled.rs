@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use prometheus::TextEncoder;
-use prometheus::proto::{Gauge, LabelPair, Metric, MetricFamily, MetricType};
 use weir_model::clusters::HealthStatus;
 use weir_model::status::GroupStatus;
 
@@ -14,47 +12,53 @@ use crate::sampling::Sample;
 use crate::topics::TopicSnapshot;
 use crate::{Scope, now_ms, status};
 
-/// Families that have the same labels, each a name with its help. The labels are built once, and lent to each in turn.
+/// Families that have the same labels, each a name with its help. The prometheus crate would build and escape
+/// the labels anew for each of tens of thousands of lines.
 struct Table<const N: usize> {
     families: [(&'static str, &'static str); N],
-    rows: Vec<(Metric, [Option<f64>; N])>,
+    labels: String,
+    rows: Vec<(std::ops::Range<usize>, [Option<f64>; N])>,
 }
 
 impl<const N: usize> Table<N> {
     fn new(families: [(&'static str, &'static str); N]) -> Self {
-        Self { families, rows: Vec::new() }
+        Self { families, labels: String::new(), rows: Vec::new() }
     }
 
     fn add(&mut self, labels: &[(&str, &str)], values: [Option<f64>; N]) {
-        let labels = labels.iter().map(|(name, value)| {
-            let mut label = LabelPair::default();
-            label.set_name((*name).to_owned());
-            label.set_value((*value).to_owned());
-            label
-        });
-        self.rows.extend(
-            values.iter().any(Option::is_some).then(|| (Metric::from_label(labels.collect()), values)),
-        );
+        let start = self.labels.len();
+        for (index, (name, value)) in labels.iter().enumerate() {
+            self.labels.extend([if index == 0 { "" } else { "," }, name, "=\""]);
+            match value.bytes().any(|byte| matches!(byte, b'\\' | b'"' | b'\n')) {
+                true => self
+                    .labels
+                    .push_str(&value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n")),
+                false => self.labels.push_str(value),
+            }
+            self.labels.push('"');
+        }
+        self.rows.push((start..self.labels.len(), values));
     }
 
-    fn write(mut self, text: &mut String) -> prometheus::Result<()> {
+    fn write(self, text: &mut String) -> std::fmt::Result {
+        use std::fmt::Write;
         for (column, (name, help)) in self.families.into_iter().enumerate() {
-            let lent = self.rows.iter_mut().filter_map(|(metric, values)| {
-                let mut gauge = Gauge::default();
-                gauge.set_value(values[column]?);
-                metric.set_gauge(gauge);
-                Some(std::mem::take(metric))
-            });
-            let mut family = MetricFamily::default();
-            family.set_name(name.into());
-            family.set_help(help.into());
-            family.set_field_type(MetricType::GAUGE);
-            family.set_metric(lent.collect());
-            if !family.get_metric().is_empty() {
-                TextEncoder::new().encode_utf8(std::slice::from_ref(&family), text)?;
+            let known = self
+                .rows
+                .iter()
+                .filter_map(|(labels, values)| Some((&self.labels[labels.clone()], values[column]?)));
+            for (index, (labels, value)) in known.enumerate() {
+                if index == 0 {
+                    writeln!(text, "# HELP {name} {help}\n# TYPE {name} gauge")?;
+                }
+                text.extend([name, "{", labels, "} "]);
+                // Writing an integer takes a fraction of the time.
+                if value == value as i64 as f64 {
+                    writeln!(text, "{}", value as i64)?
+                } else {
+                    writeln!(text, "{value}")?
+                }
             }
-            let lenders = self.rows.iter_mut().filter(|(_, values)| values[column].is_some());
-            lenders.zip(family.take_metric()).for_each(|((metric, _), lent)| *metric = lent);
         }
         Ok(())
     }
@@ -232,7 +236,7 @@ impl Tables {
         }
     }
 
-    pub fn write(self, text: &mut String) -> prometheus::Result<()> {
+    pub fn write(self, text: &mut String) -> std::fmt::Result {
         self.clusters.write(text)?;
         [self.health, self.brokers, self.reached, self.groups, self.statuses]
             .into_iter()
