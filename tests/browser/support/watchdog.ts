@@ -3,12 +3,14 @@
 import type { BrowserContext } from "@playwright/test";
 
 const FAILED_LOAD = "Failed to load resource";
+/** A page is read live, and may ask for these before the sample has its group or topic. */
+const NOT_SAMPLED_YET = /404.*\/api\/v1\/.*\/(groups|topics)\/[^/]+\/(status|history|retention)\b/;
 
 export class Watchdog {
   readonly faults: string[] = [];
   /** Other sites that a test leads the browser to. */
   readonly elsewhere: string[] = [];
-  private readonly expectedFailures: RegExp[] = [];
+  private readonly expectedFailures: RegExp[] = [NOT_SAMPLED_YET];
 
   /** Every request must be to an address under `home`. */
   constructor(public home: string) {}
@@ -20,10 +22,10 @@ export class Watchdog {
 
   async watch(context: BrowserContext): Promise<void> {
     context.on("console", (message) => {
-      const text = message.text();
+      const text = `${message.text()} (${message.location().url})`;
       const isExpected =
         text.startsWith(FAILED_LOAD) && this.expectedFailures.some((cause) => cause.test(text));
-      if (message.type() === "error" && !isExpected) this.faults.push(`${text} (${message.location().url})`);
+      if (message.type() === "error" && !isExpected) this.faults.push(text);
     });
     context.on("weberror", (error) => this.faults.push(`Uncaught: ${error.error().stack}`));
     context.on("dialog", (dialog) => {
