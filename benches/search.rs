@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use memchr::memmem::Finder;
 use serde_json::Value;
 use weir_benches::orders::{NEEDLE, PARTITIONS, seed};
-use weir_benches::{Timings, table, verdict};
-use weir_benches::{outcome, peak_mebibytes};
+use weir_benches::{Memory, Timings, outcome, table, verdict};
+
 use weir_protocol::{Budget, Client, FetchFrom, Security, Unpacker};
 use weir_tests::{Kafka, Weir, output_of};
 
@@ -90,10 +90,8 @@ fn main() {
             }
         });
         let took = began.elapsed().as_secs_f64();
-        match peak_mebibytes(weir) {
-            Some(peak) => println!("| {codec} | {took:.1} | {peak} | 256 MiB: {} |", outcome(peak < 256)),
-            None => println!("| {codec} | {took:.1} | unknown without /proc | |"),
-        }
+        let peak = Memory::of(weir).peak;
+        println!("| {codec} | {took:.1} | {peak:.0} | 256 MiB: {} |", outcome(peak < 256.0));
     }
 }
 

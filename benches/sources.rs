@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use rusqlite::types::Value as Cell;
 use serde_json::{Value, json};
 use weir_benches::orders::{PARTITIONS, seed};
-use weir_benches::{Timings, outcome, peak_mebibytes, table, verdict};
+use weir_benches::{Memory, Timings, outcome, table, verdict};
 use weir_tests::{ClickHouse, Kafka, Weir};
 
 const RECORDS: usize = 1_000_000;
@@ -54,9 +54,8 @@ fn main() {
             "| Stored | {} MiB | |",
             weir.json(&format!("/sources/{backend}"))["storage_bytes"]["value"].as_i64().unwrap() >> 20
         );
-        peak_mebibytes(&weir).into_iter().for_each(|peak| {
-            println!("| Weir's peak memory | {peak} MiB | 256 MiB: {} |", outcome(peak < 256))
-        });
+        let peak = Memory::of(&weir).peak;
+        println!("| Weir's peak memory | {peak:.0} MiB | 256 MiB: {} |", outcome(peak < 256.0));
     }
 }
 

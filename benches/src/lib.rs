@@ -1,5 +1,6 @@
 //! What the benchmarks share: timing, and the table that they print.
 
+pub mod clusters;
 pub mod orders;
 
 use std::time::{Duration, Instant};
@@ -39,15 +40,28 @@ pub fn table(title: &str, columns: &[&str]) {
 
 /// A missed target is reported, and does not fail the run.
 pub fn verdict(measured_ms: f64, target_ms: f64) -> String {
-    format!("{target_ms} ms: {}", if measured_ms <= target_ms { "met" } else { "MISSED" })
+    format!("{target_ms} ms: {}", outcome(measured_ms <= target_ms))
 }
 
 pub fn outcome(is_met: bool) -> &'static str {
     if is_met { "met" } else { "MISSED" }
 }
 
-pub fn peak_mebibytes(weir: &weir_tests::Weir) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", weir.pid())).ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
-    Some(kibibytes.parse::<u64>().ok()? / 1024)
+/// A process's memory, in MiB.
+pub struct Memory {
+    pub resident: f64,
+    /// The part of it that is not mapped from a file, as the program is.
+    pub heap: f64,
+    pub peak: f64,
+}
+
+impl Memory {
+    pub fn of(weir: &weir_tests::Weir) -> Self {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", weir.pid())).unwrap();
+        let [resident, heap, peak] = ["VmRSS:", "RssAnon:", "VmHWM:"].map(|field| {
+            let kib = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next());
+            kib.unwrap().parse::<f64>().unwrap() / 1024.0
+        });
+        Self { resident, heap, peak }
+    }
 }

@@ -75,6 +75,11 @@ pub fn params(names: &[&'static str]) -> Vec<(&'static str, String)> {
     names.iter().filter_map(|name| Some((*name, param(name)?))).collect()
 }
 
+/// As [`changed`], and back on the first page.
+pub fn refiltered(changes: &[(&str, &str)]) -> String {
+    changed(&[changes, &[("cursor", "")]].concat())
+}
+
 /// The current address with these parameters set, or with an empty value removed.
 pub fn changed(changes: &[(&str, &str)]) -> String {
     let current = CURRENT.read();

@@ -1,6 +1,7 @@
 //! An API answer as signals, read again when its address changes or a live signal says so.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use js_sys::Date;
 use leptos::prelude::*;
@@ -128,6 +129,17 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
         if self.under_way.read_value().is_none() {
             self.status.again.notify();
         }
+    }
+
+    /// Refreshes it this often, while the tab is in sight and `is_wanted` says so.
+    pub fn poll(self, every: Duration, is_wanted: impl Fn() -> bool + 'static) {
+        let look = move || {
+            if is_wanted() && !document().hidden() {
+                self.refresh();
+            }
+        };
+        let timer = set_interval_with_handle(look, every);
+        on_cleanup(move || timer.map_or((), |timer| timer.clear()));
     }
 
     /// Takes a newer answer that came by another request. A read that is under way could be older.

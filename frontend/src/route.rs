@@ -50,6 +50,10 @@ const AREAS: [(Area, &str, &str); 12] = [
 ];
 
 impl Area {
+    pub const OWN: [Self; 3] = [Self::Account, Self::Tokens, Self::Permissions];
+    pub const ADMINISTRATION: [Self; 6] =
+        [Self::Users, Self::Teams, Self::Roles, Self::AlertRules, Self::AlertChannels, Self::Audit];
+
     pub fn title(self) -> &'static str {
         AREAS[self as usize].2
     }
@@ -97,6 +101,11 @@ pub enum TopicTab {
     Retention,
     Promises,
     Settings,
+}
+
+/// One of a cluster's routes that no page shows.
+pub fn under(cluster: &str, route: &str) -> String {
+    format!("{}/{route}", Place::Overview.path(cluster))
 }
 
 impl Route {

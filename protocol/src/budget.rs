@@ -102,6 +102,11 @@ impl Budget {
         may_help && self.remaining() > backoff(attempt) * 2 + FIRST_BACKOFF
     }
 
+    /// What to report when a retry has failed too.
+    pub(crate) fn outcome_of_retry(&self, later: Error, earlier: Option<Error>) -> Error {
+        earlier.filter(|_| self.is_for_writes).into_iter().fold(later, Error::after)
+    }
+
     pub(crate) async fn back_off(&self, attempt: u32) {
         tokio::time::sleep(backoff(attempt).mul_f64(0.5 + fastrand::f64() / 2.0)).await;
     }
@@ -109,4 +114,17 @@ impl Budget {
 
 fn backoff(attempt: u32) -> Duration {
     (FIRST_BACKOFF * (1 << attempt.min(8))).min(LONGEST_BACKOFF)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_retried_write_that_finds_its_own_result_stays_in_doubt() {
+        let (writes, moved) = (Budget::new(Duration::ZERO).for_writes(), Error::from(ErrorCode::NOT_CONTROLLER));
+        let outcome = |later: ErrorCode| writes.outcome_of_retry(later.into(), Some(moved.clone()));
+        assert!(outcome(ErrorCode(36)).may_have_been_made(), "the topic exists");
+        assert!(outcome(ErrorCode::TOPIC_DENIED).is_final_refusal());
+    }
 }

@@ -142,11 +142,14 @@ pub(crate) async fn retrying<T, F>(budget: &Budget, call: impl Fn() -> F) -> Res
 where
     F: Future<Output = Result<T>>,
 {
-    let mut attempt = 1;
+    let (mut attempt, mut earlier) = (1, None);
     loop {
         match call().await {
-            Err(error) if budget.allows_retry(&error, attempt) => budget.back_off(attempt).await,
-            settled => return settled,
+            Err(error) if budget.allows_retry(&error, attempt) => {
+                earlier = earlier.filter(Error::may_have_been_made).or(Some(error));
+                budget.back_off(attempt).await;
+            }
+            settled => return settled.map_err(|error| budget.outcome_of_retry(error, earlier)),
         }
         attempt += 1;
     }

@@ -146,6 +146,12 @@ impl Error {
         }
     }
 
+    /// After a second try at a write. "It exists" or "it is gone" may be the first try's doing, whose doubt then stands.
+    pub(crate) fn after(self, earlier: Self) -> Self {
+        let is_as_if_made = matches!(self, Self::Refused { code: ErrorCode(25 | 36 | 37 | 69 | 91), .. });
+        if is_as_if_made && earlier.may_have_been_made() { earlier } else { self }
+    }
+
     /// The broker said no, and would again.
     pub fn is_final_refusal(&self) -> bool {
         matches!(self, Self::Refused { .. } | Self::Unsupported { .. }) && !self.may_have_been_made()

@@ -3,8 +3,8 @@
 //! Every call takes a [`Budget`] and can be cancelled by dropping it. A call that spans brokers
 //! returns [`Outcomes`], so one dead broker costs only the entries that depend on it.
 //!
-//! A write is sent again only after a refusal that rules out its having been made. After any other
-//! failure, see [`Error::may_have_been_made`].
+//! A write is sent again only when a broker answers that another is in charge now, or is not ready, and never
+//! after silence. After a failure, see [`Error::may_have_been_made`].
 //!
 //! kafka-protocol reserves memory for whatever array length a reply claims. The program must use an
 //! allocator that reserves lazily (Weir uses mimalloc), or a garbled length aborts it.
@@ -19,6 +19,7 @@ mod client;
 mod configs;
 mod controller;
 mod error;
+pub mod fuzzing;
 mod groups;
 mod net;
 mod offsets;

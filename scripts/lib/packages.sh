@@ -48,6 +48,18 @@ need_python() { provide "Python (3.10 or newer, with venv)" "python3 python3-ven
 
 need_postgres() { provide "The PostgreSQL server" postgresql has_postgres; }
 
+# From 1.21 on, Go itself fetches the release that a go.mod asks for. An older one can fetch it as a module.
+need_go() {
+    provide Go golang-go has go
+    [[ $(go env GOVERSION) =~ ^go1\.([0-9]+) ]] && ((BASH_REMATCH[1] < 21)) || return 0
+    local release root
+    release=go$(sed -n 's/^go //p' "$CHECKOUT/benches/kadm/go.mod").$(go env GOOS)-$(go env GOARCH)
+    root=$(go env GOMODCACHE)/golang.org/toolchain@v0.0.1-$release
+    (cd / && go mod download "golang.org/toolchain@v0.0.1-$release")
+    chmod -R +x "$root/bin" "$root/pkg/tool"
+    PATH=$root/bin:$PATH
+}
+
 need_curl() { provide curl curl has curl; }
 
 need_openssl() { provide OpenSSL openssl has openssl; }

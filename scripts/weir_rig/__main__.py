@@ -51,7 +51,7 @@ def build_parser() -> argparse.ArgumentParser:
         action="store_true",
         help="enforce ACLs on resources that have any; with --secured, on all",
     )
-    kafka.add_argument("--proxy", action="store_true", help="add a port behind a proxy that can lose frames")
+    kafka.add_argument("--proxy", action="store_true", help="add a port behind a proxy that can harm frames")
     kafka.add_argument("--optimised", action="store_true", help="start slower and run faster, for benchmarks")
     kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
 
@@ -78,9 +78,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     seed = commands.add_parser("seed-reference", help="fill a cluster for the benchmarks")
     seed.add_argument("--bootstrap", required=True)
-    seed.add_argument(
-        "--groups", type=int, default=reference.GROUP_COUNT, help="in all (default: %(default)s)"
-    )
+    seed.add_argument("--times", type=int, default=1, help="10 gives the tenfold cluster")
+    seed.add_argument("--acls", action="store_true", help=f"add {reference.ACL_COUNT} of them")
 
     tool = commands.add_parser("tool", parents=[versioned], help="run one of Kafka's own tools")
     tool.add_argument("name", choices=TOOLS)
@@ -141,7 +140,7 @@ def run(arguments: list[str]) -> None:
         server.run()
     match given.command:
         case "seed-reference":
-            reference.seed_reference(given.bootstrap, given.groups)
+            reference.seed_reference(given.bootstrap, given.times, given.acls)
         case "fetch":
             with contextlib.closing(Workspace()) as workspace:
                 for version in given.versions:

@@ -1,5 +1,6 @@
 """A throw-away PostgreSQL server."""
 
+import contextlib
 import itertools
 import os
 import pwd
@@ -30,34 +31,57 @@ class Postgres:
         self._binaries = find_binaries()
         self._port = claim_port()
         self._database_numbers = itertools.count(1)
-
-    def start(self) -> None:
         # PostgreSQL refuses to run as root.
-        user = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
-        data = self._workspace.directory / "data"
+        self._user = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
+        self._data = workspace.directory / "data"
+        self._create_files()
+        self.start()
+
+    def _create_files(self) -> None:
+        user, data = self._user, self._data
         data.mkdir(mode=0o700)
         if user:
             self._workspace.directory.chmod(0o711)
             os.chown(data, user.pw_uid, user.pw_gid)
         initdb = [str(self._binaries / "initdb"), f"--pgdata={data}", f"--username={ROLE}", "--auth=trust"]
         self._workspace.run("initdb", [*initdb, "--encoding=UTF8", "--locale=C", "--no-sync"], user=user)
+
+    def start(self) -> None:
         settings = [f"--listen_addresses={HOST}", f"--port={self._port}", "--unix_socket_directories="]
-        server = self._workspace.start(
+        self._server = self._workspace.start(
             "postgres",
             [
                 str(self._binaries / "postgres"),
                 "-D",
-                str(data),
+                str(self._data),
                 *settings,
                 "--fsync=off",
                 "--max_connections=300",
             ],
-            user=user,
+            user=self._user,
             # Unlike SIGKILL, this also ends its workers and frees its shared memory.
             kill_signal=signal.SIGQUIT,
         )
         probe = self._client("pg_isready", "--quiet", "--dbname=postgres")
-        server.wait_until("connections", lambda: subprocess.call(probe, stdin=subprocess.DEVNULL) == 0)
+        self._server.wait_until("connections", lambda: subprocess.call(probe, stdin=subprocess.DEVNULL) == 0)
+
+    def kill(self) -> None:
+        self._server.kill()
+
+    def freeze(self) -> None:
+        self._server.freeze()
+        self._signal_workers(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self._signal_workers(signal.SIGCONT)
+        self._server.thaw()
+
+    def _signal_workers(self, number: signal.Signals) -> None:
+        """Each is in a session of its own."""
+        for status in Path("/proc").glob("[0-9]*/status"):
+            with contextlib.suppress(OSError):
+                if f"\nPPid:\t{self._server.process.pid}\n" in status.read_text():
+                    os.kill(int(status.parent.name), number)
 
     def url(self, database: str) -> dict[str, str]:
         return {"url": f"postgres://{ROLE}@{HOST}:{self._port}/{database}"}
@@ -73,5 +97,4 @@ class Postgres:
 
 def postgres_service(workspace: Workspace) -> Service:
     postgres = Postgres(workspace)
-    postgres.start()
-    return Service(postgres.url("postgres"), by_name(postgres.create_database))
+    return Service(postgres.url("postgres"), by_name(postgres.create_database, postgres.kill, postgres.start, postgres.freeze, postgres.thaw))

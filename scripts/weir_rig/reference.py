@@ -5,27 +5,31 @@ import logging
 import random
 from collections.abc import Iterator
 
+from weir_rig.kafka.acls import Acl, entry
 from weir_rig.kafka.probes import Offsets
+from weir_rig.witness.access import Access
 from weir_rig.witness.connection import Connection
 from weir_rig.witness.groups import Commit, Groups
 from weir_rig.witness.topics import Topics
 from weir_rig.witness.writer import Record, Writer
 
 GROUP_COUNT = 311
+ACL_COUNT = 10_000
 WIDE_GROUP_TOPICS = 40
 RECORD_BYTES = 500
 
 # 208 topics and 3,079 partitions.
-_SIZES = [12, *[3, 6, 12, 12, 24, 32] * 34, 12, 12, 17]
-PARTITIONS = {f"bench-{index:03}": size for index, size in enumerate(_SIZES)}
+SIZES = [12, *[3, 6, 12, 12, 24, 32] * 34, 12, 12, 17]
+
+PartitionCounts = dict[str, int]
 
 
 def records_wanted(topic: str, partition: int) -> int:
     return 250 if topic == "bench-000" else random.Random(f"{topic}/{partition}").randint(10, 40)
 
 
-def partitions_of(topics: list[str]) -> list[tuple[str, int]]:
-    return [(topic, partition) for topic in topics for partition in range(PARTITIONS[topic])]
+def partitions_of(topics: PartitionCounts) -> list[tuple[str, int]]:
+    return [(topic, partition) for topic, count in topics.items() for partition in range(count)]
 
 
 def missing_records(ends: Offsets) -> Iterator[Record]:
@@ -43,7 +47,7 @@ def missing_records(ends: Offsets) -> Iterator[Record]:
             yield Record(topic, key, json.dumps(event).encode(), partition, [("source", b"bench")])
 
 
-def commit_for(group: str, topics: list[str]) -> Commit:
+def commit_for(group: str, topics: PartitionCounts) -> Commit:
     chance = random.Random(group)
     most_behind = chance.choice([0, 0, 0.1, 0.5, 1])
     return {
@@ -59,22 +63,37 @@ def commit_for(group: str, topics: list[str]) -> Commit:
     }
 
 
-def commits(groups: int) -> Iterator[Commit]:
-    names = list(PARTITIONS)
-    yield commit_for("bench-wide", names[:WIDE_GROUP_TOPICS])
+def commits(topics: PartitionCounts, groups: int) -> Iterator[Commit]:
+    counts = list(topics.items())
+    yield commit_for("bench-wide", dict(counts[:WIDE_GROUP_TOPICS]))
     for index in range(groups - 1):
-        yield commit_for(f"bench-group-{index:03}", random.Random(index).sample(names, 1 + index % 3))
+        yield commit_for(f"bench-group-{index:03}", dict(random.Random(index).sample(counts, 1 + index % 3)))
 
 
-def seed_reference(bootstrap: str, groups: int) -> None:
+def grants(topics: list[str]) -> Iterator[Acl]:
+    """Ten for each of a thousand applications."""
+    for index in range(ACL_COUNT):
+        application, place = divmod(index, 10)
+        topic = topics[(application * 7 + place) % len(topics)]
+        yield entry(f"User:app-{application:03}", "allow", "write" if place < 2 else "read", "topic", topic)
+
+
+def seed_reference(bootstrap: str, times: int, with_acls: bool) -> None:
     connection = Connection(bootstrap)
     topics = Topics(connection)
+    wanted = {f"bench-{index:03}": size for index, size in enumerate(SIZES * times)}
     existing = set(topics.list_topics())
-    logging.info("Creating %d topics with %d partitions", len(PARTITIONS), sum(PARTITIONS.values()))
-    topics.create_topics(
-        [{"name": name, "partitions": size} for name, size in PARTITIONS.items() if name not in existing]
-    )
-    logging.info("Writing records")
-    Writer(connection).write(missing_records(topics.ends(partitions_of(list(PARTITIONS)))))
-    logging.info("Committing offsets for %d groups", groups)
-    Groups(connection).commit_many(list(commits(groups)))
+    logging.info("Creating %d topics with %d partitions", len(wanted), sum(wanted.values()))
+    # A share at a time, so that no wait is long.
+    for first in range(0, len(wanted), len(SIZES)):
+        share = dict(list(wanted.items())[first : first + len(SIZES)])
+        topics.create_topics(
+            [{"name": name, "partitions": size} for name, size in share.items() if name not in existing]
+        )
+        Writer(connection).write(missing_records(topics.ends(partitions_of(share))))
+    logging.info("Committing offsets for %d groups", GROUP_COUNT * times)
+    Groups(connection).commit_many(list(commits(wanted, GROUP_COUNT * times)))
+    if with_acls:
+        acls = list(grants(list(wanted)))
+        for first in range(0, len(acls), 2000):
+            Access(connection).create_acls(acls[first : first + 2000])

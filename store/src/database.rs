@@ -8,12 +8,14 @@ use diesel::prelude::*;
 use diesel::r2d2::{self, ConnectionManager, CustomizeConnection, NopErrorHandler, Pool, R2D2Connection};
 
 use crate::schema::{alerts, audit, changes, cursors, deliveries, history, sessions, setup_links};
+use crate::sqlite_file::{self, SqliteFile};
 use crate::{Error, Result, migrations};
 
-const POOL_SIZE: u32 = 4;
-const POOL_PATIENCE: Duration = Duration::from_secs(3);
-const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = \
-                               FULL; PRAGMA foreign_keys = ON;";
+pub(crate) const POOL_SIZE: u32 = 4;
+const POOL_PATIENCE: Duration = Duration::from_secs(5);
+/// Without these, a connection to a server that has vanished is waited on for hours.
+const POSTGRES_DEFAULTS: [(&str, &str); 3] =
+    [("connect_timeout", "5"), ("keepalives_idle", "10"), ("tcp_user_timeout", "15000")];
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Location {
@@ -27,7 +29,7 @@ pub struct Store(pub(crate) Backend);
 
 #[derive(Clone)]
 pub(crate) enum Backend {
-    Sqlite(Pool<ConnectionManager<SqliteConnection>>),
+    Sqlite(SqliteFile),
     Postgres(Pool<ConnectionManager<PgConnection>>),
 }
 
@@ -35,8 +37,8 @@ pub(crate) enum Backend {
 macro_rules! query {
     ($store:expr, |$connection:ident| $body:expr) => {
         match &$store.0 {
-            $crate::database::Backend::Sqlite(pool) => {
-                let $connection = &mut *pool.get()?;
+            $crate::database::Backend::Sqlite(file) => {
+                let $connection = &mut *file.reader()?;
                 $body.map_err($crate::Error::Query)
             }
             $crate::database::Backend::Postgres(pool) => {
@@ -47,12 +49,12 @@ macro_rules! query {
     };
 }
 
-/// Like `query!`, in a transaction. SQLite's takes its lock at once, so the busy timeout applies.
+/// Like `query!`, for writes, in a transaction. SQLite's takes its lock at once, so the busy timeout applies.
 macro_rules! transact {
     ($store:expr, |$connection:ident| $body:expr) => {
         match &$store.0 {
-            $crate::database::Backend::Sqlite(pool) => {
-                pool.get()?.immediate_transaction(|$connection| $body).map_err($crate::Error::Query)
+            $crate::database::Backend::Sqlite(file) => {
+                file.writer()?.immediate_transaction(|$connection| $body).map_err($crate::Error::Query)
             }
             $crate::database::Backend::Postgres(pool) => {
                 pool.get()?.transaction(|$connection| $body).map_err($crate::Error::Query)
@@ -88,9 +90,11 @@ impl Link {
                 is_a_database.map_err(|error| open_error(format!("{text}: {error}")))?;
                 Ok(Self::Sqlite(connection))
             }
-            Location::Postgres(url) => PgConnection::establish(url)
-                .map(Self::Postgres)
-                .map_err(|error| open_error(without_password(&error.to_string(), url))),
+            Location::Postgres(url) => {
+                let url = with_defaults(url);
+                let connected = PgConnection::establish(&url).map(Self::Postgres);
+                connected.map_err(|error| open_error(without_password(&error.to_string(), &url)))
+            }
         }
     }
 
@@ -113,15 +117,20 @@ impl Store {
         link.migrate()?;
         // Only now, since the journal's mode is written to the file, and a newer Weir's must stay untouched.
         if let Link::Sqlite(connection) = &mut link {
-            connection.batch_execute(SQLITE_SETTINGS).map_err(open_error)?;
+            connection.batch_execute(sqlite_file::SETTINGS).map_err(open_error)?;
         }
         Ok(Self(match location {
-            Location::Sqlite(path) => Backend::Sqlite(pool(&path.to_string_lossy(), SQLITE_SETTINGS)),
-            Location::Postgres(url) => Backend::Postgres(pool(url, "SET statement_timeout = '10s'")),
+            Location::Sqlite(path) => Backend::Sqlite(SqliteFile::new(path)),
+            Location::Postgres(url) => {
+                Backend::Postgres(pool(&with_defaults(url), POOL_SIZE, "SET statement_timeout = '10s'"))
+            }
         }))
     }
 
     pub fn ping(&self) -> Result<()> {
+        if let Backend::Sqlite(file) = &self.0 {
+            file.check_in_place()?;
+        }
         query!(self, |connection| connection.batch_execute("SELECT 1 FROM users LIMIT 1"))
     }
 
@@ -142,9 +151,29 @@ impl Store {
     }
 }
 
-fn pool<C: R2D2Connection + 'static>(url: &str, settings: &'static str) -> Pool<ConnectionManager<C>> {
+fn with_defaults(url: &str) -> String {
+    let query = url.rsplit('@').next().and_then(|rest| rest.split_once('?')).map(|(_, query)| query);
+    let unset = POSTGRES_DEFAULTS.iter().filter(|(name, _)| !query.is_some_and(|query| query.contains(name)));
+    unset.fold(url.to_owned(), |url, (name, value)| {
+        let has_query = url.rsplit('@').next().is_some_and(|rest| rest.contains('?'));
+        let joint = if url.ends_with(['?', '&']) {
+            ""
+        } else if has_query {
+            "&"
+        } else {
+            "?"
+        };
+        format!("{url}{joint}{name}={value}")
+    })
+}
+
+pub(crate) fn pool<C: R2D2Connection + 'static>(
+    url: &str,
+    size: u32,
+    settings: &'static str,
+) -> Pool<ConnectionManager<C>> {
     Pool::builder()
-        .max_size(POOL_SIZE)
+        .max_size(size)
         .min_idle(Some(1))
         .connection_timeout(POOL_PATIENCE)
         .error_handler(Box::new(NopErrorHandler))
@@ -183,4 +212,22 @@ fn without_password(message: &str, url: &str) -> String {
 /// Ids made by one process sort in the order in which they were made.
 pub fn new_id() -> String {
     uuid::Uuid::now_v7().to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_keeps_its_own_timeouts() {
+        let rest = "keepalives_idle=10&tcp_user_timeout=15000";
+        assert_eq!(
+            with_defaults("postgres://me:a?b@db/weir"),
+            format!("postgres://me:a?b@db/weir?connect_timeout=5&{rest}")
+        );
+        assert_eq!(
+            with_defaults("postgres://db?connect_timeout=9"),
+            format!("postgres://db?connect_timeout=9&{rest}")
+        );
+    }
 }

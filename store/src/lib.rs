@@ -18,6 +18,7 @@ mod leases;
 mod migrations;
 mod schema;
 pub mod sources;
+mod sqlite_file;
 
 pub use alerts::{AlertRound, AlertRow, AttemptRow, DeliveryRow};
 pub use audit::{AuditFilter, AuditRow, Position};
@@ -37,6 +38,10 @@ pub enum Error {
     Newer(String),
     #[error("the target already holds data of Weir's; copy into an empty database")]
     NotEmpty,
+    #[error("the database did not answer in time")]
+    Silent,
+    #[error("{} has been deleted or replaced; move it back, or restart Weir", .0.display())]
+    Gone(std::path::PathBuf),
     #[error("the database can't be reached: {0}")]
     Unreachable(#[from] diesel::r2d2::PoolError),
     #[error("a database query failed: {0}")]

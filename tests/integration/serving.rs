@@ -146,3 +146,13 @@ fn a_bad_start_names_its_cause_and_prints_no_secret() {
         &["WEIR_ADMIN_TOKEN", "32"],
     );
 }
+
+#[test]
+fn a_relative_database_in_weir_yaml_lies_beside_that_file() {
+    let dir = tempfile::tempdir().unwrap();
+    let config = dir.path().join("weir.yaml");
+    std::fs::write(&config, "database_url: sqlite:state 100%.db").unwrap();
+    let weir = Weir::start(&["--config", config.to_str().unwrap()]);
+    assert_eq!(weir.admin.post("/api/v1/users", &json!({"name": "someone"})).status, 201);
+    assert!(dir.path().join("state 100%.db").exists());
+}

@@ -1,6 +1,7 @@
 //! An HTTP client that sends paths exactly as written.
 
 use std::io::Read;
+use std::time::Duration;
 
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request, Response};
@@ -24,9 +25,12 @@ pub struct Answer {
 
 impl Http {
     pub fn new(url: &str) -> Self {
-        let config =
-            Agent::config_builder().http_status_as_error(false).proxy(None).timeout_global(Some(PATIENCE));
-        Self { agent: config.build().into(), url: url.trim_end_matches('/').to_owned(), headers: Vec::new() }
+        Self { agent: agent(Some(PATIENCE)), url: url.trim_end_matches('/').to_owned(), headers: Vec::new() }
+    }
+
+    /// A client that waits this long for a whole answer, or for good.
+    pub fn with_patience(&self, patience: Option<Duration>) -> Self {
+        Self { agent: agent(patience), ..self.clone() }
     }
 
     /// A client that also sends this header.
@@ -79,6 +83,10 @@ impl Http {
             self.agent.run(request.body(body).unwrap())
         }
     }
+}
+
+fn agent(patience: Option<Duration>) -> Agent {
+    Agent::config_builder().http_status_as_error(false).proxy(None).timeout_global(patience).build().into()
 }
 
 impl Answer {

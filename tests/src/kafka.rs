@@ -25,6 +25,16 @@ impl Kafka {
         Self { bootstrap, witness, cluster, version }
     }
 
+    /// The addresses behind the fault proxy of `--proxy`.
+    pub fn proxied(&self) -> &str {
+        self.cluster.ready["proxied_bootstrap"].as_str().unwrap()
+    }
+
+    /// How many such requests have reached a broker through the proxy.
+    pub fn arrived(&self, api_key: i16) -> i64 {
+        self.cluster.ask("request_count", json!({"api_key": api_key})).as_i64().unwrap()
+    }
+
     /// One of Kafka's own command-line tools, pointed at this cluster.
     pub fn tool_command(&self, name: &str, arguments: &[&str]) -> Command {
         rig(&[&["tool", "--version", self.version, name, "--bootstrap-server", &self.bootstrap], arguments]

@@ -1,5 +1,6 @@
 //! Starts real servers for tests and benchmarks. Whatever goes wrong here panics.
 
+pub mod api_keys;
 mod changes;
 mod clickhouse;
 mod http;

@@ -32,8 +32,14 @@ impl Weir {
 
     /// `weir serve` on a free port, in `dir`, with none of the caller's `WEIR_` variables.
     pub fn command(dir: &Path, arguments: &[&str]) -> Command {
-        let mut command = Command::new(Self::binary());
-        command.arg("serve").args(arguments).current_dir(dir).env_clear();
+        Self::command_under(&[], dir, arguments)
+    }
+
+    fn command_under(wrapper: &[&str], dir: &Path, arguments: &[&str]) -> Command {
+        let binary = Self::binary();
+        let words = [wrapper, &[binary.to_str().unwrap(), "serve"], arguments].concat();
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]).current_dir(dir).env_clear();
         command.env("WEIR_LISTEN", "127.0.0.1:0").env("WEIR_ADMIN_TOKEN", TOKEN);
         command
     }
@@ -51,9 +57,14 @@ impl Weir {
     }
 
     pub fn start_with(arguments: &[&str], variables: &[(&str, &str)]) -> Self {
+        Self::start_under(&[], arguments, variables)
+    }
+
+    /// `wrapper` is a program that replaces itself with the command after it, as `env` does.
+    pub fn start_under(wrapper: &[&str], arguments: &[&str], variables: &[(&str, &str)]) -> Self {
         let dir = TempDir::new().unwrap();
         let log = std::fs::File::create(dir.path().join("log")).unwrap();
-        let mut command = Self::command(dir.path(), arguments);
+        let mut command = Self::command_under(wrapper, dir.path(), arguments);
         let mut process =
             command.envs(variables.iter().copied()).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let printed: Vec<_> =

@@ -1,9 +1,11 @@
 //! The store, for callers that must not block.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
 use weir_store::Store;
 
 use crate::tasks::Tasks;
@@ -11,21 +13,37 @@ use crate::{Error, Result, now_ms};
 
 /// Lists do not wait for a database that is in trouble. No change can be made then either.
 pub(crate) const PATIENCE: Duration = Duration::from_millis(250);
+/// Above PostgreSQL's own limit on a statement, so it is met only when the server is frozen or out of reach.
+const LONGEST_QUERY: Duration = Duration::from_secs(12);
+/// Each takes a blocking thread, which a database in trouble must leave some of.
+const QUERIES_AT_ONCE: usize = 16;
 const PRUNE_EVERY: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
 pub(crate) struct Database {
     pub tasks: Tasks,
     pub store: Store,
+    turns: Arc<Semaphore>,
 }
 
 impl Database {
+    pub fn new(tasks: Tasks, store: Store) -> Self {
+        Self { tasks, store, turns: Arc::new(Semaphore::new(QUERIES_AT_ONCE)) }
+    }
+
+    /// A write that times out may still be made.
     pub async fn run<T: Send + 'static>(
         &self,
         query: impl FnOnce(&Store) -> weir_store::Result<T> + Send + 'static,
     ) -> Result<T> {
         let store = self.store.clone();
-        Ok(self.tasks.block(move || query(&store)).await??)
+        let answer = async {
+            let turn = self.turns.clone().acquire_owned().await;
+            self.tasks.block(move || (query(&store), turn).0).await
+        };
+        Ok(tokio::time::timeout(LONGEST_QUERY, answer)
+            .await
+            .unwrap_or(Ok(Err(weir_store::Error::Silent)))??)
     }
 
     pub async fn keep_pruning(self) {

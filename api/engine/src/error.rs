@@ -41,6 +41,14 @@ impl Error {
         Self::new(ErrorKind::NotFound, code, detail)
     }
 
+    pub(crate) fn busy(detail: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Busy, "busy", detail)
+    }
+
+    pub(crate) fn invalid_filter(cause: impl Display) -> Self {
+        Self::new(ErrorKind::Invalid, "invalid_filter", format!("filter: {cause}"))
+    }
+
     /// `why` is one or more sentences.
     pub(crate) fn stale(why: &str) -> Self {
         let detail = format!("The preview no longer holds, so nothing was changed. {why} Preview it again.");

@@ -72,7 +72,7 @@ impl Engine {
         let (mut read_before, mut committed_at) = (None, None);
         let judge = |_: &Cluster, sample: &Sample, outlook: &Outlook| {
             // A deployment may be about to create it.
-            let Some(group) = sample.groups.get(name).filter(|_| scope.groups.contains(name)) else {
+            let Some(group) = sample.visible_group(scope, name) else {
                 return Ok(vec![Notice::new(GROUP_ABSENT, groups::not_sampled(name).detail)]);
             };
             let topics = outlook
@@ -100,13 +100,7 @@ impl Engine {
     ) -> Result<GatePassed> {
         let (cluster, called) = (self.cluster(scope, cluster)?, Instant::now());
         let (timeout, hold, waived) = checked(&patience)?;
-        let busy = || {
-            Error::new(
-                ErrorKind::Busy,
-                "busy",
-                format!("{GATES_AT_ONCE} callers are waiting at gates already."),
-            )
-        };
+        let busy = || Error::busy(format!("{GATES_AT_ONCE} callers are waiting at gates already."));
         let _place = self.gates.try_acquire().map_err(|_| busy())?;
         let (mut outlooks, mut holding_since) = (cluster.outlook.subscribe(), None);
         loop {

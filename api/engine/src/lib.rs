@@ -16,6 +16,7 @@ mod database;
 mod decoding;
 mod directory;
 mod error;
+pub mod fuzzing;
 mod gates;
 mod groups;
 pub mod history;
@@ -119,7 +120,7 @@ impl Engine {
     pub fn start(options: Options) -> Result<(Self, Runtime)> {
         let runtime = tasks::runtime()?;
         let tasks = Tasks(runtime.handle().clone());
-        let database = Database { tasks: tasks.clone(), store: Store::open(&options.database)? };
+        let database = Database::new(tasks.clone(), Store::open(&options.database)?);
         let estate = Arc::new(Estate {
             keeper: Arc::new(Keeper::load(database.clone())?),
             database: database.clone(),

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use futures_util::future::join_all;
 use weir_model::Notice;
-use weir_model::access::{Permission, matches};
+use weir_model::access::Permission;
 use weir_model::settings::THROTTLED_REPLICAS;
 use weir_model::state::{State, StateQuery, TopicState};
 use weir_protocol::{ConfigEntry, TopicMetadata};
 
+use crate::access::is_among;
 use crate::changes::Context;
 use crate::topics::replication_factor;
 use crate::wording::listed;
@@ -57,12 +58,7 @@ async fn quotas(context: &Context) -> Result<Option<Vec<weir_model::principals::
 async fn topics(context: &Context, query: &StateQuery) -> Result<State> {
     let (client, budget) = (context.client(), &context.budget);
     let metadata = client.metadata(budget).await.map_err(|cause| Error::from_kafka("The topics", &cause))?;
-    let is_wanted = |name: &str| {
-        query
-            .topics
-            .as_ref()
-            .is_none_or(|patterns| patterns.split(',').any(|pattern| matches(pattern.trim(), name)))
-    };
+    let is_wanted = |name: &str| is_among(query.topics.as_deref(), name);
     let mut topics = BTreeMap::new();
     for (name, topic) in
         metadata.topics.into_iter().filter(|(name, _)| context.scope.topics.contains(name) && is_wanted(name))

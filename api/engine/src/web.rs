@@ -6,7 +6,7 @@ use openidconnect::{HttpRequest, HttpResponse};
 use weir_protocol::{Der, Tls};
 
 const PATIENCE: Duration = Duration::from_secs(8);
-const LARGEST_ANSWER: usize = 1 << 20;
+const LARGEST_ANSWER: usize = 8 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Web(pub reqwest::Client);
@@ -30,7 +30,7 @@ impl Web {
         while let Some(chunk) = response.chunk().await? {
             answer.body_mut().extend(chunk);
             if answer.body().len() > LARGEST_ANSWER {
-                return Err(Failure("its answer is larger than 1 MiB".into()));
+                return Err(Failure("its answer is larger than 8 MiB".into()));
             }
         }
         Ok(answer)

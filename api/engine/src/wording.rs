@@ -1,6 +1,7 @@
 //! Small pieces of the sentences in reasons and notices.
 
 use std::fmt::Display;
+pub(crate) use weir_model::sizes::size_text as size;
 
 const NAMES_SHOWN: usize = 5;
 const CAUSES_SHOWN: usize = 3;
@@ -96,16 +97,6 @@ pub(crate) fn roughly(ms: i64) -> String {
 pub(crate) fn grouped(number: i64) -> String {
     let digits = number.max(0).to_string();
     Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy)).join(",")
-}
-
-/// "1.5 GiB".
-pub(crate) fn size(bytes: i64) -> String {
-    let power = bytes.max(1).ilog2() as usize / 10;
-    format!(
-        "{:.1} {}",
-        bytes as f64 / 1024f64.powi(power as i32),
-        ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power]
-    )
 }
 
 /// A name as it is, or in quotes if it would not read as one.

@@ -59,7 +59,8 @@ shapes! {
         /// Null for what concerns Weir itself.
         pub cluster: Option<String>,
         /// For a change, its kind. Otherwise `sign_in`, `user_change`, `team_change`, `role_change`,
-        /// `token_change`, `cluster_change` or `monitoring_change`.
+        /// `token_change`, `cluster_change`, `monitoring_change`, `source_change`, `record_production`
+        /// or `record_export`.
         #[cfg_attr(feature = "openapi", schema(examples("offset_reset")))]
         pub action: String,
         #[cfg_attr(feature = "openapi", schema(examples("Reset billing to the earliest offsets")))]

@@ -71,6 +71,8 @@ shapes! {
         pub started_at: Time,
         #[cfg_attr(feature = "openapi", schema(examples(84)))]
         pub duration_ms: i64,
+        /// How much of that it took to read every group's lag. Sizes and settings are read after it.
+        pub lag_ms: Option<i64>,
         /// Requests sent to Kafka.
         pub requests: i64,
         /// It took longer than the interval, so the next pass began late.

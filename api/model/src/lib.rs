@@ -31,6 +31,7 @@ pub mod search;
 mod secret;
 pub mod settings;
 pub mod signals;
+pub mod sizes;
 pub mod sources;
 pub mod state;
 pub mod status;

@@ -59,3 +59,8 @@ mod tests {
         }
     }
 }
+
+/// Brokers' ids, as in `1, 2, 3`.
+pub fn broker_ids(ids: &[i32]) -> String {
+    Vec::from_iter(ids.iter().map(i32::to_string)).join(", ")
+}

@@ -18,12 +18,6 @@ words! {
     }
 }
 
-impl GroupStatus {
-    pub fn is_fine(self) -> bool {
-        self <= Self::KeepingUp
-    }
-}
-
 shapes! {
     /// A group's status over all of its topics, and on each.
     pub struct GroupReport {

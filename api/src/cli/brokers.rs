@@ -8,7 +8,7 @@ use super::api::Api;
 use super::changes::Consent;
 use super::gates::Patience;
 use super::output::{count, known, size};
-use super::topics::{Edits, show_settings};
+use super::settings::{Edits, show_settings};
 use super::{Listing, Result};
 
 #[derive(Subcommand)]
@@ -17,7 +17,7 @@ pub enum Command {
     List(Listing),
     /// List a broker's replicas, the largest first
     Replicas { id: i32 },
-    /// List a broker's settings
+    /// List a broker's settings that are not Kafka's defaults
     Settings { id: i32 },
     /// Wait until a broker is safe to stop
     Wait {
@@ -79,7 +79,7 @@ pub fn run(command: Command, api: &Api) -> Result {
                     } else if it.in_sync {
                         "in sync"
                     } else {
-                        "behind"
+                        "out of sync"
                     }
                     .into()
                 }),

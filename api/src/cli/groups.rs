@@ -12,7 +12,7 @@ use super::api::Api;
 use super::changes::Consent;
 use super::gates::Patience;
 use super::output::{self, count, known, time};
-use super::topics::{Edits, show_settings};
+use super::settings::{Edits, show_settings};
 use super::{Listing, Result, length_of_time, moment};
 
 #[derive(Subcommand)]
@@ -80,7 +80,7 @@ pub enum Command {
         #[command(flatten)]
         patience: Patience,
     },
-    /// List a group's settings
+    /// List a group's settings that are not Kafka's defaults
     Settings { group: String },
     /// Change a group's settings
     Configure {
@@ -134,7 +134,7 @@ fn target(written: &str) -> std::result::Result<Value, String> {
 }
 
 pub fn path(group: &str, route: &str) -> String {
-    format!("~/groups/{}/{route}", to_segment(group))
+    format!("~/groups/{}{route}", to_segment(group))
 }
 
 pub fn run(command: Command, api: &Api) -> Result {
@@ -157,7 +157,7 @@ pub fn run(command: Command, api: &Api) -> Result {
             ],
         ),
         Command::Show { group } => {
-            let report: GroupReport = api.get(&path(&group, "status"), &[])?;
+            let report: GroupReport = api.get(&path(&group, "/status"), &[])?;
             let rows =
                 if report.topics.is_empty() { std::slice::from_ref(&report.overall) } else { &report.topics };
             api.format.show(&report, || {
@@ -175,7 +175,7 @@ pub fn run(command: Command, api: &Api) -> Result {
             Ok(())
         }
         Command::Lag { group, topic } => api.show_list::<PartitionLag>(
-            &path(&group, "lag"),
+            &path(&group, "/lag"),
             &[("topic", topic)],
             &[
                 ("Topic", |it| it.topic.clone()),
@@ -189,22 +189,22 @@ pub fn run(command: Command, api: &Api) -> Result {
         Command::Reset { group, target: Target { file: Some(file), .. }, create, consent, .. } => consent
             .see_through(
                 api,
-                api.upload(&path(&group, "offset-imports"), &[("create", Some(create.to_string()))], &file)?,
+                api.upload(&path(&group, "/offset-imports"), &[("create", Some(create.to_string()))], &file)?,
             ),
         Command::Reset { group, target, topic, create, consent } => {
             let to = target.to.or(target.to_offset.map(|offset| json!({"type": "offset", "offset": offset})));
             let to = to.unwrap_or_else(|| json!({"type": "shift", "by": target.shift}));
-            consent.submit(api, &path(&group, "offset-resets"), &json!({"to": to, "topics": Some(topic).filter(|topics| !topics.is_empty()), "create": create}))
+            consent.submit(api, &path(&group, "/offset-resets"), &json!({"to": to, "topics": Some(topic).filter(|topics| !topics.is_empty()), "create": create}))
         }
         Command::Skip { group, topic, partition, offset, consent } => consent.submit(
             api,
-            &path(&group, "record-skips"),
+            &path(&group, "/record-skips"),
             &json!({"topic": topic, "partition": partition, "offset": offset}),
         ),
-        Command::Delete { group, consent } => consent.submit(api, &path(&group, "deletions"), &json!({})),
+        Command::Delete { group, consent } => consent.submit(api, &path(&group, "/deletions"), &json!({})),
         Command::Wait { group, conditions, topic, patience } => patience.wait(
             api,
-            &path(&group, "gate"),
+            &path(&group, "/gate"),
             &[
                 ("lag_under", conditions.lag_under.map(|lag| lag.to_string())),
                 ("time_lag_under_ms", conditions.time_lag_under.map(|age| age.as_millis().to_string())),

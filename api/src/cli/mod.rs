@@ -13,6 +13,7 @@ mod principals;
 mod reassignments;
 mod records;
 mod review;
+mod settings;
 mod topics;
 mod transactions;
 

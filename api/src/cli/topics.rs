@@ -1,14 +1,15 @@
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use serde_json::json;
 use weir_model::Time;
 use weir_model::changes::topics::{ConfigChange, TopicCreation};
 use weir_model::names::to_segment;
-use weir_model::settings::{Setting, exact_value};
+
 use weir_model::topics::{Partition, Topic, TopicDetail};
 
 use super::api::Api;
 use super::changes::Consent;
 use super::output::{self, count, known, size};
+use super::settings::{Edits, setting, show_settings};
 use super::{Listing, Result, moment};
 
 #[derive(Subcommand)]
@@ -18,7 +19,8 @@ pub enum Command {
     /// List a topic's partitions
     Show { topic: String },
     /// List a topic's settings that are not Kafka's defaults
-    Config { topic: String },
+    #[command(alias = "config")]
+    Settings { topic: String },
     /// Create a topic
     Create {
         topic: String,
@@ -68,42 +70,8 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
-#[group(required = true)]
-pub struct Edits {
-    /// A new value, with a unit if you like: retention.ms=7d. It may be repeated
-    #[arg(long, value_parser = setting, value_name = "NAME=VALUE")]
-    set: Vec<(String, String)>,
-    /// A value to remove. It may be repeated
-    #[arg(long, value_name = "NAME")]
-    remove: Vec<String>,
-}
-
-impl From<Edits> for ConfigChange {
-    fn from(edits: Edits) -> Self {
-        Self { set: Some(edits.set.into_iter().collect()), remove: Some(edits.remove) }
-    }
-}
-
-fn setting(written: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, value) = written.split_once('=').ok_or("write NAME=VALUE")?;
-    Ok((name.trim().to_owned(), exact_value(name.trim(), value.trim())))
-}
-
 pub fn path(topic: &str, route: &str) -> String {
     format!("~/topics/{}{route}", to_segment(topic))
-}
-
-pub fn show_settings(api: &Api, path: &str) -> Result {
-    api.show_list::<Setting>(
-        path,
-        &[("changed", Some("true".into()))],
-        &[
-            ("Setting", |it| it.name.clone()),
-            ("Source", |it| it.source.as_str().into()),
-            ("Value", |it| if it.sensitive { "(sensitive)".into() } else { known(it.value.as_ref()) }),
-        ],
-    )
 }
 
 pub fn ids(ids: &[i32]) -> String {
@@ -143,7 +111,7 @@ pub fn run(command: Command, api: &Api) -> Result {
             output::notices(&detail.notices);
             Ok(())
         }
-        Command::Config { topic } => show_settings(api, &path(&topic, "/config")),
+        Command::Settings { topic } => show_settings(api, &path(&topic, "/config")),
         Command::Create { topic, partitions, replicas, set, consent } => {
             let creation = TopicCreation {
                 name: topic,

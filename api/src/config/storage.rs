@@ -37,9 +37,13 @@ impl Storage {
             .data_dir
             .or(file.data_dir.take().map(|dir| folder.join(dir.0)))
             .unwrap_or_else(|| "weir-data".into());
-        let database = match flags.database_url.or(file.database_url.take().map(|url| url.0)) {
-            Some(url) => database(&url)?,
-            None => Location::Sqlite(data_dir.join("weir.db")),
+        let database = match (flags.database_url, file.database_url.take()) {
+            (Some(url), _) => database(&url)?,
+            (None, Some(url)) => match database(&url.0)? {
+                Location::Sqlite(path) => Location::Sqlite(folder.join(path)),
+                remote => remote,
+            },
+            (None, None) => Location::Sqlite(data_dir.join("weir.db")),
         };
         Ok(Self { data_dir, database, folder, file })
     }

@@ -18,6 +18,7 @@ use weir_model::names;
 use super::problem::Refusal;
 
 const LARGEST_BODY: usize = 2 << 20;
+const SLOWEST_BODY: std::time::Duration = std::time::Duration::from_secs(120);
 
 /// Part of a query string. A handler may take several: the guard has refused names that none knows.
 pub struct Query<T>(pub T);
@@ -153,7 +154,12 @@ fn read_body(
     let payload = web::Payload::from_request(request, payload);
     async move {
         let cut_off = |cause: actix_web::Error| invalid(format!("The body can't be read: {cause}."));
-        let read = payload.await.map_err(cut_off)?.to_bytes_limited(limit).await.map_err(|_| {
+        let reading = payload.await.map_err(cut_off)?.to_bytes_limited(limit);
+        let read = tokio::time::timeout(SLOWEST_BODY, reading).await.map_err(|_| {
+            let detail = format!("The body did not arrive within {} s.", SLOWEST_BODY.as_secs());
+            Refusal::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", detail)
+        })?;
+        let read = read.map_err(|_| {
             Refusal::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 "body_too_large",

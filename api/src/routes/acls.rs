@@ -4,7 +4,7 @@ use weir_model::acls::{AccessDecision, AccessQuestion, Acl, AclFilter, AclPage};
 use weir_model::{ListQuery, Page};
 
 use super::paths::ClusterPath;
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
 /// List ACL entries.
@@ -24,7 +24,7 @@ use crate::http::extract::Query;
 )]
 pub async fn list_acls(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<AclFilter>,
     query: Query<ListQuery>,
@@ -46,7 +46,7 @@ pub async fn list_acls(
 )]
 pub async fn check_access(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     question: Query<AccessQuestion>,
 ) -> Answer<AccessDecision> {

@@ -10,7 +10,7 @@ use weir_model::alerts::{
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, NamePath, SilencePath};
-use super::{Actor, Answer, Caller, created};
+use super::{Actor, Answer, Scoped, created};
 use crate::http::extract::{Body, Query};
 use crate::http::problem::Refusal;
 
@@ -27,7 +27,7 @@ use crate::http::problem::Refusal;
 )]
 pub async fn list_alerts(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<AlertFilter>,
     query: Query<ListQuery>,
@@ -48,7 +48,7 @@ pub async fn list_alerts(
 )]
 pub async fn list_silences(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Silence>> {

@@ -7,7 +7,7 @@ use weir_model::audit::{AuditEntry, AuditEntryPage, AuditFilter, ExportQuery};
 use weir_model::{ListQuery, Page};
 
 use super::paths::{AuditPath, ClusterPath, IdPath};
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 use crate::http::problem::Refusal;
 
@@ -24,7 +24,7 @@ use crate::http::problem::Refusal;
 )]
 pub async fn list_audit_entries(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<AuditFilter>,
     query: Query<ListQuery>,
@@ -43,7 +43,7 @@ pub async fn list_audit_entries(
 )]
 pub async fn find_audit_entry(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<AuditPath>,
 ) -> Answer<AuditEntry> {
     Ok(Json(engine.find_audit_entry(&caller, Some(&path.cluster), &path.id).await?))
@@ -64,7 +64,7 @@ pub async fn find_audit_entry(
 )]
 pub async fn export_audit(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<AuditFilter>,
     query: Query<ExportQuery>,
@@ -85,7 +85,7 @@ pub async fn export_audit(
 )]
 pub async fn list_all_audit_entries(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     filter: Query<AuditFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<AuditEntry>> {
@@ -103,7 +103,7 @@ pub async fn list_all_audit_entries(
 )]
 pub async fn find_any_audit_entry(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<IdPath>,
 ) -> Answer<AuditEntry> {
     Ok(Json(engine.find_audit_entry(&caller, None, &path.id).await?))
@@ -122,7 +122,7 @@ pub async fn find_any_audit_entry(
 )]
 pub async fn export_all_audit(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     filter: Query<AuditFilter>,
     query: Query<ExportQuery>,
 ) -> Result<HttpResponse, Refusal> {

@@ -5,7 +5,7 @@ use weir_model::settings::{Setting, SettingFilter, SettingPage};
 use weir_model::{ListQuery, Page};
 
 use super::paths::{BrokerPath, ClusterPath};
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
 /// List brokers, including those that are down.
@@ -22,7 +22,7 @@ use crate::http::extract::Query;
 )]
 pub async fn list_brokers(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Broker>> {
@@ -42,7 +42,7 @@ pub async fn list_brokers(
 )]
 pub async fn find_broker(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<BrokerPath>,
 ) -> Answer<BrokerDetail> {
     Ok(Json(engine.find_broker(&caller, &path.cluster, path.id).await?))
@@ -61,7 +61,7 @@ pub async fn find_broker(
 )]
 pub async fn list_broker_settings(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<BrokerPath>,
     filter: Query<SettingFilter>,
     query: Query<ListQuery>,
@@ -80,6 +80,6 @@ pub async fn list_broker_settings(
     params(ClusterPath),
     responses((status = 200, description = "The quorum.", body = Quorum)),
 )]
-pub async fn find_quorum(engine: Data<Engine>, caller: Caller, path: Path<ClusterPath>) -> Answer<Quorum> {
+pub async fn find_quorum(engine: Data<Engine>, caller: Scoped, path: Path<ClusterPath>) -> Answer<Quorum> {
     Ok(Json(engine.find_quorum(&caller, &path.cluster).await?))
 }

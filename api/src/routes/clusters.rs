@@ -5,7 +5,7 @@ use weir_model::clusters::{Cluster, ClusterPage, SamplingPass, SamplingPassPage,
 use weir_model::{ListQuery, Page};
 
 use super::paths::ClusterPath;
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
 /// List clusters with their health.
@@ -21,7 +21,7 @@ use crate::http::extract::Query;
 )]
 pub async fn list_clusters(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     query: Query<ListQuery>,
 ) -> Answer<Page<Cluster>> {
     Ok(Json(engine.list_clusters(&caller, &query).await?))
@@ -36,7 +36,7 @@ pub async fn list_clusters(
     params(ClusterPath),
     responses((status = 200, description = "The cluster, sampled or not.", body = Cluster)),
 )]
-pub async fn find_cluster(engine: Data<Engine>, caller: Caller, path: Path<ClusterPath>) -> Answer<Cluster> {
+pub async fn find_cluster(engine: Data<Engine>, caller: Scoped, path: Path<ClusterPath>) -> Answer<Cluster> {
     Ok(Json(engine.find_cluster(&caller, &path.cluster).await?))
 }
 
@@ -53,7 +53,7 @@ pub async fn find_cluster(engine: Data<Engine>, caller: Caller, path: Path<Clust
 )]
 pub async fn list_capabilities(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Capability>> {
@@ -73,7 +73,7 @@ pub async fn list_capabilities(
 )]
 pub async fn list_sampling_passes(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<SamplingPass>> {
@@ -93,7 +93,7 @@ pub async fn list_sampling_passes(
 )]
 pub async fn search_names(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     query: Query<ListQuery>,
 ) -> Answer<Page<SearchHit>> {
     Ok(Json(engine.search(&caller, &query).await?))

@@ -10,7 +10,7 @@ use weir_model::settings::{Setting, SettingFilter, SettingPage};
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, GroupPath};
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 use crate::http::problem::Refusal;
 
@@ -28,7 +28,7 @@ use crate::http::problem::Refusal;
 )]
 pub async fn list_groups(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<GroupFilter>,
     query: Query<ListQuery>,
@@ -47,7 +47,7 @@ pub async fn list_groups(
     params(GroupPath),
     responses((status = 200, description = "The group.", body = GroupDetail)),
 )]
-pub async fn find_group(engine: Data<Engine>, caller: Caller, path: Path<GroupPath>) -> Answer<GroupDetail> {
+pub async fn find_group(engine: Data<Engine>, caller: Scoped, path: Path<GroupPath>) -> Answer<GroupDetail> {
     Ok(Json(engine.find_group(&caller, &path.cluster, &path.group).await?))
 }
 
@@ -65,7 +65,7 @@ pub async fn find_group(engine: Data<Engine>, caller: Caller, path: Path<GroupPa
 )]
 pub async fn list_group_lag(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<GroupPath>,
     only: Query<OnTopic>,
     query: Query<ListQuery>,
@@ -87,7 +87,7 @@ pub async fn list_group_lag(
 )]
 pub async fn list_subscriptions(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<GroupFilter>,
     only: Query<OnTopic>,
@@ -109,7 +109,7 @@ pub async fn list_subscriptions(
 )]
 pub async fn export_offsets(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<GroupPath>,
     only: Query<OnTopic>,
 ) -> Result<HttpResponse, Refusal> {
@@ -135,7 +135,7 @@ pub async fn export_offsets(
 )]
 pub async fn list_group_settings(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<GroupPath>,
     filter: Query<SettingFilter>,
     query: Query<ListQuery>,

@@ -9,7 +9,7 @@ use weir_model::status::GroupReport;
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, GroupPath, TopicPath};
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
 /// Read a group's status, with its evidence.
@@ -25,7 +25,7 @@ use crate::http::extract::Query;
 )]
 pub async fn find_group_status(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<GroupPath>,
 ) -> Answer<GroupReport> {
     Ok(Json(engine.find_group_status(&caller, &path.cluster, &path.group).await?))
@@ -44,7 +44,7 @@ pub async fn find_group_status(
 )]
 pub async fn find_group_history(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<GroupPath>,
     only: Query<OnTopic>,
     query: Query<HistoryQuery>,
@@ -63,7 +63,7 @@ pub async fn find_group_history(
 )]
 pub async fn find_topic_history(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<TopicPath>,
     query: Query<HistoryQuery>,
 ) -> Answer<History> {
@@ -81,7 +81,7 @@ pub async fn find_topic_history(
 )]
 pub async fn find_cluster_history(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<HistoryQuery>,
 ) -> Answer<History> {
@@ -101,7 +101,7 @@ pub async fn find_cluster_history(
 )]
 pub async fn list_broken_promises(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<PromiseFilter>,
     query: Query<ListQuery>,
@@ -122,7 +122,7 @@ pub async fn list_broken_promises(
 )]
 pub async fn list_concerns(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Concern>> {

@@ -43,7 +43,7 @@ const JSON_LINES: &str = "application/x-ndjson";
 
 type Answer<T> = Result<Json<T>, Refusal>;
 /// The caller's scope, which the guard has put in the request.
-type Caller = ReqData<Scope>;
+type Scoped = ReqData<Scope>;
 /// The caller with their name, for whatever is audited.
 type Actor = ReqData<weir_engine::Caller>;
 

@@ -5,7 +5,7 @@ use actix_web::http::header::ContentType;
 use actix_web::web::Data;
 use weir_engine::Engine;
 
-use super::Caller;
+use super::Scoped;
 use crate::http::Site;
 use crate::http::problem::Refusal;
 
@@ -54,7 +54,7 @@ pub async fn check_ready(engine: Data<Engine>) -> Result<&'static str, Refusal> 
         ),
     ),
 )]
-pub async fn read_metrics(engine: Data<Engine>, caller: Caller) -> Result<HttpResponse, Refusal> {
+pub async fn read_metrics(engine: Data<Engine>, caller: Scoped) -> Result<HttpResponse, Refusal> {
     Ok(HttpResponse::Ok()
         .content_type("text/plain; version=0.0.4; charset=utf-8")
         .body(engine.metrics_text(&caller).await?))

@@ -6,7 +6,7 @@ use weir_model::gates::{GatePassed, GroupGate, Patience};
 use weir_model::state::{State, StateQuery};
 
 use super::paths::{ClusterPath, GroupPath};
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
 /// Wait until a group meets every condition that is given.
@@ -26,7 +26,7 @@ use crate::http::extract::Query;
 )]
 pub async fn wait_for_group(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<GroupPath>,
     Query(gate): Query<GroupGate>,
     Query(patience): Query<Patience>,
@@ -51,7 +51,7 @@ pub async fn wait_for_group(
 )]
 pub async fn wait_for_health(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     Query(patience): Query<Patience>,
 ) -> Answer<GatePassed> {
@@ -69,7 +69,7 @@ pub async fn wait_for_health(
 )]
 pub async fn find_state(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     Query(query): Query<StateQuery>,
 ) -> Answer<State> {

@@ -5,7 +5,7 @@ use weir_model::placement::{AssignmentQuery, Assignments, Reassignments, Replica
 use weir_model::{ListQuery, Page};
 
 use super::paths::{BrokerPath, ClusterPath};
-use super::{Actor, Answer, Caller};
+use super::{Actor, Answer, Scoped};
 use crate::http::extract::Query;
 
 /// List a broker's replicas.
@@ -18,7 +18,7 @@ use crate::http::extract::Query;
 )]
 pub async fn list_replicas(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<BrokerPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Replica>> {
@@ -33,7 +33,7 @@ pub async fn list_replicas(
     security(("bearer" = ["destination:read"])), params(BrokerPath),
     responses((status = 200, description = "The answer, with its reasons.", body = StopCheck)),
 )]
-pub async fn check_stop(engine: Data<Engine>, caller: Caller, path: Path<BrokerPath>) -> Answer<StopCheck> {
+pub async fn check_stop(engine: Data<Engine>, caller: Scoped, path: Path<BrokerPath>) -> Answer<StopCheck> {
     Ok(Json(engine.check_stop(&caller, &path.cluster, path.id).await?))
 }
 
@@ -48,7 +48,7 @@ pub async fn check_stop(engine: Data<Engine>, caller: Caller, path: Path<BrokerP
 )]
 pub async fn wait_for_broker(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<BrokerPath>,
     patience: Query<Patience>,
 ) -> Answer<GatePassed> {
@@ -63,7 +63,7 @@ pub async fn wait_for_broker(
 )]
 pub async fn find_reassignments(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
 ) -> Answer<Reassignments> {
     Ok(Json(engine.find_reassignments(&caller, &path.cluster).await?))

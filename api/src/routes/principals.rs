@@ -6,7 +6,7 @@ use weir_model::principals::{
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, PrincipalPath};
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
 /// List everyone whom a SCRAM credential, a quota or an ACL names.
@@ -19,7 +19,7 @@ use crate::http::extract::Query;
 )]
 pub async fn list_principals(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Principal>> {
@@ -34,7 +34,7 @@ pub async fn list_principals(
 )]
 pub async fn find_principal(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<PrincipalPath>,
 ) -> Answer<PrincipalDetail> {
     Ok(Json(engine.find_principal(&caller, &path.cluster, &path.principal).await?))
@@ -48,7 +48,7 @@ pub async fn find_principal(
 )]
 pub async fn list_quotas(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Quota>> {
@@ -63,7 +63,7 @@ pub async fn list_quotas(
 )]
 pub async fn check_quota(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     client: Query<Client>,
 ) -> Answer<QuotaCheck> {

@@ -18,7 +18,7 @@ use weir_model::search::{Criteria, Extent, StreamEvent, StreamEventType};
 
 use super::paths::TopicPath;
 use super::records::{RecordQueries, record_request};
-use super::{Actor, Caller, JSON_LINES, file};
+use super::{Actor, JSON_LINES, Scoped, file};
 use crate::http::Site;
 use crate::http::credential;
 use crate::http::extract::Query;
@@ -44,7 +44,7 @@ pub async fn stream_records(
     http: HttpRequest,
     engine: Data<Engine>,
     site: Data<Site>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<TopicPath>,
     queries: RecordQueries,
 ) -> Result<HttpResponse, Refusal> {
@@ -79,7 +79,7 @@ pub async fn tail_records(
     http: HttpRequest,
     engine: Data<Engine>,
     site: Data<Site>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<TopicPath>,
     (tail, criteria, presentation): (Query<TailQuery>, Query<Criteria>, Query<Presentation>),
 ) -> Result<HttpResponse, Refusal> {

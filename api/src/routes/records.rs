@@ -10,7 +10,7 @@ use weir_model::records::{BrowseQuery, Record, RecordPart};
 use weir_model::search::{Criteria, Extent, RecordPage};
 
 use super::paths::{OffsetPath, TopicPath};
-use super::{Actor, Answer, Caller};
+use super::{Actor, Answer, Scoped};
 use crate::http::extract::{Body, Query, RawBytes};
 use crate::http::problem::Refusal;
 
@@ -35,7 +35,7 @@ use crate::http::problem::Refusal;
 )]
 pub async fn list_records(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<TopicPath>,
     queries: RecordQueries,
 ) -> Answer<RecordPage> {
@@ -94,7 +94,7 @@ pub async fn produce_records(
 )]
 pub async fn find_record(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     topic: Path<TopicPath>,
     at: Path<OffsetPath>,
     asked: Query<Presentation>,
@@ -133,7 +133,7 @@ pub struct PartPath {
 )]
 pub async fn download_record(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     topic: Path<TopicPath>,
     at: Path<OffsetPath>,
     path: Path<PartPath>,

@@ -6,7 +6,7 @@ use actix_web::web::{Data, Path};
 use weir_engine::Engine;
 use weir_model::capabilities::CapabilityName;
 
-use super::Caller;
+use super::Scoped;
 use super::paths::{OffsetPath, TopicPath};
 use crate::http::problem::Refusal;
 
@@ -28,7 +28,7 @@ macro_rules! refused {
         )]
         pub async fn $handler(
             engine: Data<Engine>,
-            caller: Caller,
+            caller: Scoped,
             topic: Path<TopicPath>,
         ) -> Result<HttpResponse, Refusal> {
             Err(engine.refusal(&caller, &topic.cluster, CapabilityName::$capability).into())

@@ -9,7 +9,7 @@ use weir_model::topics::TopicFilter;
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, TopicPath};
-use super::{Actor, Answer, Caller};
+use super::{Actor, Answer, Scoped};
 use crate::http::extract::{Body, Query};
 
 /// List what each topic keeps.
@@ -26,7 +26,7 @@ use crate::http::extract::{Body, Query};
 )]
 pub async fn list_retentions(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<TopicFilter>,
     query: Query<ListQuery>,
@@ -45,7 +45,7 @@ pub async fn list_retentions(
 )]
 pub async fn find_retention(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<TopicPath>,
     what_if: Query<WhatIf>,
 ) -> Answer<Forecast> {
@@ -84,7 +84,7 @@ pub async fn put_replay_window(
 )]
 pub async fn list_disks(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<DiskForecast>> {

@@ -6,7 +6,7 @@ use weir_model::decoding::{RecordSettings, SchemaVersion, Subject, SubjectPage, 
 use weir_model::{ListQuery, Page};
 
 use super::paths::ClusterPath;
-use super::{Actor, Answer, Caller};
+use super::{Actor, Answer, Scoped};
 use crate::http::extract::{self, Body, Query};
 
 /// List the registry's subjects, and the uploaded schemas.
@@ -20,7 +20,7 @@ use crate::http::extract::{self, Body, Query};
 )]
 pub async fn list_subjects(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Subject>> {
@@ -47,7 +47,7 @@ pub struct SubjectPath {
 )]
 pub async fn find_schema(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     of: Path<SubjectPath>,
     query: Query<VersionQuery>,

@@ -17,7 +17,7 @@ use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, OffsetPath, SourcePath};
 use super::records::PartPath;
-use super::{Actor, Answer, Caller, created};
+use super::{Actor, Answer, Scoped, created};
 use crate::http::extract::RawBytes;
 use crate::http::extract::{Body, Query};
 use crate::http::problem::Refusal;
@@ -40,7 +40,7 @@ fn request(path: Path<SourcePath>, Query(of): Query<OfGeneration>, presentation:
 )]
 pub async fn list_all_sources(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     query: Query<ListQuery>,
 ) -> Answer<Page<Source>> {
     Ok(Json(engine.list_sources(&caller, None, &query).await?))
@@ -59,7 +59,7 @@ pub async fn list_all_sources(
 )]
 pub async fn list_sources(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Source>> {
@@ -97,7 +97,7 @@ pub async fn create_source(
     params(SourcePath),
     responses((status = 200, description = "The source.", body = Source)),
 )]
-pub async fn find_source(engine: Data<Engine>, caller: Caller, path: Path<SourcePath>) -> Answer<Source> {
+pub async fn find_source(engine: Data<Engine>, caller: Scoped, path: Path<SourcePath>) -> Answer<Source> {
     Ok(Json(engine.find_source(&caller, &path.cluster, &path.name).await?))
 }
 
@@ -162,7 +162,7 @@ pub async fn delete_source(
 )]
 pub async fn list_rows(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<SourcePath>,
     (Query(paging), Query(filter), of, Query(presentation)): (
         Query<RowPaging>,
@@ -191,7 +191,7 @@ pub async fn list_rows(
 )]
 pub async fn find_facets(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<SourcePath>,
     (Query(query), Query(filter), of): (Query<FacetQuery>, Query<RowFilter>, Query<OfGeneration>),
 ) -> Answer<Facets> {
@@ -215,7 +215,7 @@ pub async fn find_facets(
 )]
 pub async fn find_row(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     (path, at): (Path<SourcePath>, Path<OffsetPath>),
     (of, Query(presentation)): (Query<OfGeneration>, Query<Presentation>),
 ) -> Answer<Record> {
@@ -239,7 +239,7 @@ pub async fn find_row(
 )]
 pub async fn download_row(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     (path, at, part): (Path<SourcePath>, Path<OffsetPath>, Path<PartPath>),
     of: Query<OfGeneration>,
 ) -> Result<HttpResponse, Refusal> {

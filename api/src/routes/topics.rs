@@ -7,7 +7,7 @@ use weir_model::topics::{Topic, TopicDetail, TopicFilter, TopicPage};
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, TopicPath};
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
 /// List topics.
@@ -25,7 +25,7 @@ use crate::http::extract::Query;
 )]
 pub async fn list_topics(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<TopicFilter>,
     sourced: Query<SourcedFilter>,
@@ -45,7 +45,7 @@ pub async fn list_topics(
     params(TopicPath),
     responses((status = 200, description = "The topic.", body = TopicDetail)),
 )]
-pub async fn find_topic(engine: Data<Engine>, caller: Caller, path: Path<TopicPath>) -> Answer<TopicDetail> {
+pub async fn find_topic(engine: Data<Engine>, caller: Scoped, path: Path<TopicPath>) -> Answer<TopicDetail> {
     Ok(Json(engine.find_topic(&caller, &path.cluster, &path.topic).await?))
 }
 
@@ -62,7 +62,7 @@ pub async fn find_topic(engine: Data<Engine>, caller: Caller, path: Path<TopicPa
 )]
 pub async fn list_topic_settings(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<TopicPath>,
     filter: Query<SettingFilter>,
     query: Query<ListQuery>,
@@ -85,7 +85,7 @@ pub async fn list_topic_settings(
 )]
 pub async fn list_consumers(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<TopicPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Consumer>> {

@@ -7,7 +7,7 @@ use weir_model::transactions::{
 use weir_model::{ListQuery, Page};
 
 use super::paths::ClusterPath;
-use super::{Answer, Caller};
+use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
 /// List the transactional producers that the coordinators know.
@@ -27,7 +27,7 @@ use crate::http::extract::Query;
 )]
 pub async fn list_transactions(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<TransactionFilter>,
     query: Query<ListQuery>,
@@ -53,7 +53,7 @@ pub async fn list_transactions(
 )]
 pub async fn list_hanging_transactions(
     engine: Data<Engine>,
-    caller: Caller,
+    caller: Scoped,
     path: Path<ClusterPath>,
     only: Query<OnTopic>,
     query: Query<ListQuery>,

@@ -11,7 +11,7 @@ use crate::{format, location};
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
 
 fn set(param: &str, value: &str) -> String {
-    location::changed(&[(param, value), ("cursor", "")])
+    location::refiltered(&[(param, value)])
 }
 
 pub fn search(param: &'static str, label: &'static str) -> AnyView {

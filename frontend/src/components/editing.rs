@@ -2,8 +2,10 @@
 
 use gloo_net::http::Method;
 use leptos::prelude::*;
-use serde::Serialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use weir_model::Page;
+use weir_model::names::to_segment;
 
 use super::form::Form;
 use super::{dialog, hold, toast};
@@ -12,6 +14,36 @@ use crate::{api, live, session};
 /// Sends a dialog's form. On success it closes the dialog, says `done`, and has the page read again.
 pub fn save(form: Form, method: Method, path: String, body: impl Serialize + 'static, done: String) {
     form.send(async move { api::call::<IgnoredAny>(method, &path, &body).await }, move |_| saved(done));
+}
+
+/// Like [`save`], for what is kept under its name in `list`. Putting a new one would replace its namesake.
+pub fn put(
+    form: Form,
+    list: &'static str,
+    name: String,
+    is_new: bool,
+    body: impl Serialize + 'static,
+    done: &'static str,
+) {
+    let putting = async move {
+        let segment = to_segment(&name);
+        if is_new {
+            let found = api::get::<Page<Named>>(&format!("{list}?limit=500&search={segment}"), None).await?;
+            if found.items.iter().any(|other| other.name == name) {
+                return Err(api::problem(
+                    "name_taken",
+                    "There already is one of that name. Edit that one.".into(),
+                ));
+            }
+        }
+        api::call::<IgnoredAny>(Method::PUT, &format!("{list}/{segment}"), &body).await
+    };
+    form.send(putting, move |_| saved(done.into()));
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
 }
 
 pub fn saved(done: String) {

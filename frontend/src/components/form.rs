@@ -122,6 +122,12 @@ impl Field {
         ms.ok_or_else(|| self.fault("give a length of time with its unit, such as 90s, 5m or 7d"))
     }
 
+    /// In bytes.
+    pub fn size(self) -> Checked<i64> {
+        let bytes = format::whole_number(&format::exact_setting("bytes", &self.filled()?));
+        bytes.ok_or_else(|| self.fault("give a size, such as 50 MiB"))
+    }
+
     /// None if it is empty.
     pub fn optional<T>(self, read: impl Fn(Self) -> Checked<T>) -> Checked<Option<T>> {
         (!self.text().is_empty()).then(|| read(self)).transpose()

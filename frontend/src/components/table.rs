@@ -212,10 +212,10 @@ fn heading(
         move || sort.with(|sort| (sort.trim_start_matches('-') == field).then(|| sort.starts_with('-')));
     let flip = move |_| {
         let descending = is_descending().map_or(class == "numeric", |descending| !descending);
-        location::go(&location::changed(&[
-            ("sort", &format!("{}{field}", if descending { "-" } else { "" })),
-            ("cursor", ""),
-        ]));
+        location::go(&location::refiltered(&[(
+            "sort",
+            &format!("{}{field}", if descending { "-" } else { "" }),
+        )]));
     };
     view! {
         <th

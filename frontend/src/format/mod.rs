@@ -6,6 +6,7 @@ mod typed;
 
 pub use typed::{parse_runs, time_on_clock, whole_number};
 pub use weir_model::settings::exact_value as exact_setting;
+pub use weir_model::sizes::{size, size_text};
 
 use chrono::FixedOffset;
 use weir_model::Time;
@@ -21,19 +22,6 @@ pub fn count(value: i64) -> String {
 
 pub fn counted(value: i64, noun: &str) -> String {
     format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
-}
-
-/// The number and its unit, apart.
-pub fn size(bytes: i64) -> (String, &'static str) {
-    let units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let power = bytes.unsigned_abs().max(1).ilog2() as usize / 10;
-    let scaled = bytes as f64 / 1024f64.powi(power as i32);
-    (format!("{scaled:.*}", usize::from(power > 0 && scaled.abs() < 100.0)), units[power])
-}
-
-pub fn size_text(bytes: i64) -> String {
-    let (number, unit) = size(bytes);
-    format!("{number} {unit}")
 }
 
 const TIME_UNITS: [(i64, &str); 4] = [(86_400_000, "d"), (3_600_000, "h"), (60_000, "min"), (1000, "s")];

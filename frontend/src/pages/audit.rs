@@ -52,7 +52,7 @@ fn entries(path: String, watch: Watch, actions: Vec<&'static str>) -> AnyView {
             AuditOutcome::ALL.iter().map(|outcome| outcome.as_str()).collect(),
         )}
         {controls::time_filter("since", "Since")}
-        {controls::time_filter("until", "Until")}
+        {controls::time_filter("until", "Before")}
         {controls::narrowed_by(&["actor", "group", "topic", "change_id"])}
     };
     let list = List {
@@ -102,7 +102,8 @@ fn outcome(outcome: AuditOutcome) -> AnyView {
     let word = format::word(outcome.as_str());
     match outcome {
         Applied => badge::badge(Tone::Good, word),
-        Applying | Scheduled | Held | Approved => badge::badge(Tone::Info, word),
+        Held => badge::badge(Tone::Info, "Held for approval"),
+        Applying | Scheduled | Approved => badge::badge(Tone::Info, word),
         Partial | Unknown => badge::badge(Tone::Warning, word),
         Failed => badge::badge(Tone::Bad, word),
         Cancelled | Expired | Rejected => badge::badge(Tone::Neutral, word),

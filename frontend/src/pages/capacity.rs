@@ -11,7 +11,7 @@ use crate::components::list::List;
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{controls, figure, icon, layout, states, text};
 use crate::remote::{Remote, Watch};
-use crate::route::{Place, TopicTab};
+use crate::route::{self, Place, TopicTab};
 use crate::{format, session};
 
 pub const ESTIMATED: &str = "Estimates, from measured throughput, retention and replication. Whole segments expire, and size limits are per partition.";
@@ -68,7 +68,7 @@ fn topics(cluster: ClusterName) -> AnyView {
     let list = List {
         label: "Retention",
         what: "the topics' retention",
-        path: format!("{}/retentions", Place::Overview.path(&cluster.read_value())),
+        path: route::under(&cluster.read_value(), "retentions"),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by topic"),
         filters: &["internal"],

@@ -6,7 +6,7 @@ use super::{ClusterName, group, topic};
 use super::{placement, principals, settings};
 use crate::components::{dialog, keyed};
 use crate::location;
-use crate::route::Place;
+use crate::route::{self, Place};
 
 /// What a form is opened for. Fields that it does not name stay open to choice.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -131,9 +131,8 @@ pub fn outlet(cluster: ClusterName) -> AnyView {
             }
             Kind::Configure => {
                 let broker = subject.name.and_then(|id| id.parse().ok()).map(Place::Broker);
-                let of_all = broker.as_ref().map(|_| {
-                    format!("{}/broker-config-changes", Place::Overview.path(&cluster.read_value()))
-                });
+                let of_all =
+                    broker.as_ref().map(|_| route::under(&cluster.read_value(), "broker-config-changes"));
                 let place = broker.unwrap_or(Place::Group(subject.group.unwrap_or_default()));
                 (
                     "small",

@@ -14,7 +14,7 @@ use crate::components::chart::{self, Chart, Unit};
 use crate::components::table::{Column, Row, Sorted, table};
 use crate::components::{figure, icon, layout, states, when};
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::route::{self, Place};
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let summary = Remote::<Cluster>::new(Watch::Cluster(cluster.get_value()), move || {
@@ -50,7 +50,7 @@ const CHARTS: [Chart; 4] = [
         series: &[
             (SeriesName::UnderReplicated, "Under-replicated"),
             (SeriesName::Offline, "Offline"),
-            (SeriesName::UnreachableBrokers, "Silent brokers"),
+            (SeriesName::UnreachableBrokers, "Brokers not reached"),
         ],
     },
     Chart {
@@ -62,7 +62,7 @@ const CHARTS: [Chart; 4] = [
 ];
 
 fn history(cluster: ClusterName) -> AnyView {
-    let path = move || format!("{}/history", Place::Overview.path(&cluster.read_value()));
+    let path = move || route::under(&cluster.read_value(), "history");
     layout::section(
         "History",
         ().into_any(),

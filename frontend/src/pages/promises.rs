@@ -12,7 +12,7 @@ use crate::components::table::Column;
 use crate::components::{badge, controls, icon, layout, text};
 use crate::location::{self, BASE};
 use crate::remote::Watch;
-use crate::route::Place;
+use crate::route::{self, Place};
 
 pub fn view(cluster: ClusterName) -> AnyView {
     layout::page(
@@ -75,7 +75,7 @@ fn mend(cluster: &str, promise: &BrokenPromise) -> Option<Action> {
             Action::preview(&mend.summary, ChangeKind::ConfigChange, path, change)
         }
         None => {
-            let path = format!("{}/transaction-aborts", Place::Overview.path(cluster));
+            let path = route::under(cluster, "transaction-aborts");
             let body = json!({"transactional_id": mend.transactional_id});
             Action::preview("Abort the transaction", ChangeKind::TransactionAbort, path, body)
         }

@@ -108,7 +108,7 @@ fn source(setting: &Setting) -> AnyView {
 pub fn form(path: String, of_all: Option<String>) -> AnyView {
     let (form, name, value, reach) =
         (Form::new(), Field::new("Setting", ""), Field::new("New value", ""), Field::new("For", "own"));
-    let listed = format!("{path}/config?limit=1000");
+    let listed = format!("{path}/config?limit=500");
     let known = Remote::<Page<Setting>>::new(Watch::Nothing, move || listed.clone());
     states::loaded(known, "the settings", move || {
         let open = untrack(|| {

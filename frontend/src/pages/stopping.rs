@@ -64,7 +64,7 @@ pub fn replicas(cluster: ClusterName, id: i32) -> AnyView {
             Column::new("Size", |it: &Replica| figure::size(&it.size, "Size of the replica")).numeric(),
             Column::new("Role", |it: &Replica| match it {
                 Replica { leads: true, .. } => badge::tag("Leads"),
-                Replica { in_sync: false, .. } => badge::badge(Tone::Warning, "Not in sync"),
+                Replica { in_sync: false, .. } => badge::badge(Tone::Warning, "Out of sync"),
                 Replica { preferred: true, .. } => text::dim("Follows, and should lead"),
                 _ => text::dim("Follows"),
             }),

@@ -26,24 +26,30 @@ pub fn view(cluster: ClusterName) -> AnyView {
             "A row appears when a group commits an offset or is assigned a partition.",
         ),
     };
-    let list = list.view(groups::filters(), move || {
-        let pair = move |row: &Subscription| {
-            let cluster = cluster.read_value();
-            let (group, topic) = (
-                text::link(&cluster, Place::Group(row.group.clone())),
-                text::link(&cluster, Place::topic(&row.topic)),
-            );
-            view! { <span class="cluster">{group}{text::dim(" on ")}{topic}</span> }
-        };
-        let mut columns = vec![
-            Column::new("Group on topic", pair).sort("name"),
-            Column::new("State", |row: &Subscription| badge::group_state(row.state)).sort("state").minor(),
-        ];
-        columns.extend(figures(cluster));
-        columns
-            .push(menu(move |row| Actions::in_list(cluster.get_value(), &row.group, row.kind, row.status)));
-        columns
-    });
+    let list = list.view(
+        (groups::filters(), crate::components::controls::narrowed_by(&["topic"])).into_any(),
+        move || {
+            let pair = move |row: &Subscription| {
+                let cluster = cluster.read_value();
+                let (group, topic) = (
+                    text::link(&cluster, Place::Group(row.group.clone())),
+                    text::link(&cluster, Place::topic(&row.topic)),
+                );
+                view! { <span class="cluster">{group}{text::dim(" on ")}{topic}</span> }
+            };
+            let mut columns = vec![
+                Column::new("Group on topic", pair).sort("name"),
+                Column::new("State", |row: &Subscription| badge::group_state(row.state))
+                    .sort("state")
+                    .minor(),
+            ];
+            columns.extend(figures(cluster));
+            columns.push(menu(move |row| {
+                Actions::in_list(cluster.get_value(), &row.group, row.kind, row.status)
+            }));
+            columns
+        },
+    );
     layout::page(Place::Subscriptions.title(), "One row for each group on each topic that it reads.", list)
 }
 
@@ -57,7 +63,7 @@ pub fn figures(cluster: ClusterName) -> [Column<Subscription>; 6] {
     };
     [
         Column::new("Status", |row: &Subscription| badge::status(row.status)).sort("status"),
-        Column::new("Consumers", |row: &Subscription| text::count(row.member_count))
+        Column::new("Members", |row: &Subscription| text::count(row.member_count))
             .numeric()
             .sort("member_count")
             .minor(),

@@ -65,7 +65,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
 }
 
 fn path(cluster: ClusterName, route: &str) -> String {
-    format!("{}/{route}", Place::Overview.path(&cluster.read_value()))
+    crate::route::under(&cluster.read_value(), route)
 }
 
 pub fn open_columns(cluster: ClusterName) -> Vec<Column<Transaction>> {

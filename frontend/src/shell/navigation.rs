@@ -89,14 +89,14 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
                     || session::lacks_on(Permission::Administer, None, None, None).is_none(),
                     move || area(
                         route,
-                        &[Area::Users, Area::Teams, Area::Roles, Area::AlertRules, Area::AlertChannels, Area::Audit],
+                        &Area::ADMINISTRATION,
                         icon::SHIELD,
                         "Administration".into_any(),
                     ),
                 )}
                 {area(
                     route,
-                    &[Area::Account, Area::Tokens, Area::Permissions],
+                    &Area::OWN,
                     icon::PERSON,
                     "Account and tokens".into_any(),
                 )} <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank">

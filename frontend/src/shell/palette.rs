@@ -198,16 +198,17 @@ fn fixed_entries(clusters: &[Cluster]) -> Vec<Entry> {
     );
     if let Some(cluster) = route.cluster().or_else(|| clusters.first().map(|first| first.name.clone())) {
         let pages = SECTIONS.iter().flat_map(|(_, pages)| *pages);
+        let pages = pages
+            .filter(|(place, _)| session::lacks_on(place.permission(), Some(&cluster), None, None).is_none());
         entries.extend(
             pages.map(|(place, icon)| {
                 entry(*icon, &place.title(), &cluster, Action::Go(place.href(&cluster)))
             }),
         );
     }
-    let areas = [Area::Approvals, Area::Tokens, Area::Permissions].into_iter();
-    let administration = [Area::Users, Area::Teams, Area::Roles, Area::AlertRules, Area::AlertChannels]
-        .into_iter()
-        .filter(|_| session::lacks(Permission::Administer).is_none());
+    let areas = [Area::Approvals].into_iter().chain(Area::OWN);
+    let administration =
+        Area::ADMINISTRATION.into_iter().filter(|_| session::lacks(Permission::Administer).is_none());
     entries.extend(
         areas
             .chain(administration)

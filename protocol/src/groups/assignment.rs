@@ -13,7 +13,7 @@ pub(super) fn partitions_of(topic: &str, partitions: &[i32]) -> Vec<TopicPartiti
 }
 
 /// Later versions only append fields, so any version is read the same way.
-pub(super) fn parse(bytes: Bytes) -> Option<Vec<TopicPartition>> {
+pub(crate) fn parse(bytes: Bytes) -> Option<Vec<TopicPartition>> {
     if bytes.is_empty() {
         return Some(Vec::new());
     }

@@ -1,6 +1,6 @@
 //! Groups of every protocol: listing, describing, and their offsets.
 
-mod assignment;
+pub(crate) mod assignment;
 mod changes;
 mod coordinator;
 mod describe;

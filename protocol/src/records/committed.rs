@@ -41,6 +41,11 @@ pub struct Span {
 }
 
 impl Fetched {
+    /// As if a broker had sent these batches, with no transaction among them.
+    pub(crate) fn of_log(log: Bytes) -> Self {
+        Self { crowded_out: false, last_stable: i64::MAX, log_start: 0, log, aborted: Vec::new() }
+    }
+
     pub fn bytes(&self) -> usize {
         self.log.len()
     }

@@ -10,7 +10,7 @@ use super::Header;
 use crate::wire::{Within, topic_name};
 use crate::{Budget, Client, Error, Outcomes, Result, TopicPartition};
 
-/// From the batch's start to where its checksum begins to cover it.
+/// Where a batch has its checksum, which covers all that follows.
 const CHECKSUM_AT: RangeInclusive<usize> = 17..=20;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -163,11 +163,5 @@ pub fn partition_of_key(key: &[u8], partition_count: usize) -> i32 {
 #[doc(hidden)]
 pub fn as_fetched(records: &[Outgoing]) -> super::Fetched {
     let log = encode(Producer { id: -1, epoch: -1 }, -1, records);
-    super::Fetched {
-        crowded_out: false,
-        last_stable: records.len() as i64,
-        log_start: 0,
-        log,
-        aborted: Vec::new(),
-    }
+    super::Fetched::of_log(log)
 }

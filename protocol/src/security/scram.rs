@@ -62,7 +62,7 @@ impl Scram {
     }
 
     /// The answer to the broker's challenge, and the reply by which it proves that it knows the password too.
-    pub(super) fn final_message(&self, nonce: &str, challenge: &str) -> Option<(String, String)> {
+    pub(crate) fn final_message(&self, nonce: &str, challenge: &str) -> Option<(String, String)> {
         let field = |name: &str| challenge.split(',').find_map(|field| field.strip_prefix(name));
         let joint_nonce = field("r=").filter(|joint| joint.starts_with(nonce))?;
         let iterations = field("i=")?.parse().ok().filter(|count| ITERATIONS.contains(count))?;

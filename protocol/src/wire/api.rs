@@ -88,7 +88,6 @@ macro_rules! apis {
     };
 }
 
-// Metadata below v4 can't be told not to create topics, and ListOffsets below v2 has no isolation.
 /// A request that is sent only at these versions.
 pub(crate) struct Within<A, const LOWEST: i16, const HIGHEST: i16>(pub A);
 
@@ -116,6 +115,7 @@ impl<A: Api, const LOWEST: i16, const HIGHEST: i16> Api for Within<A, LOWEST, HI
     }
 }
 
+// Metadata below v4 can't be told not to create topics, and ListOffsets below v2 has no isolation.
 apis! {
     AlterClientQuotas: AlterClientQuotasRequest from 0 -> AlterClientQuotasResponse, Slow, throttle_time_ms;
     AlterPartitionReassignments: AlterPartitionReassignmentsRequest from 0 -> AlterPartitionReassignmentsResponse, Slow, throttle_time_ms;

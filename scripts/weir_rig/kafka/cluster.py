@@ -108,6 +108,14 @@ class Cluster:
             self._spawn(node)
         self._wait_until_serving(node)
 
+    def start_all(self) -> None:
+        """No node serves until a quorum of them is back."""
+        for node in self._addresses:
+            if not self._child(node).running:
+                self._spawn(node)
+        for node in self._addresses:
+            self.start(node)
+
     def replace(self) -> None:
         """Puts an empty cluster with another id at the same addresses."""
         if self._zookeeper:
@@ -179,10 +187,10 @@ class Cluster:
 def cluster_service(workspace: Workspace, options: ClusterOptions) -> Service:
     cluster = Cluster(workspace, options)
     cluster.launch()
-    operations = dict(by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start, cluster.replace))
+    operations = dict(by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start, cluster.start_all, cluster.replace))
     if options.proxy:
         proxy = cluster.start_proxy()
-        operations |= by_name(proxy.intercept, proxy.await_intercept, proxy.request_count)
+        operations |= by_name(proxy.intercept, proxy.await_intercept, proxy.request_count, proxy.release, proxy.delay, proxy.damage)
     if cluster.security:
         operations |= cluster.security.enrol_users(cluster.bootstrap)
     return Service(cluster.description(), operations)

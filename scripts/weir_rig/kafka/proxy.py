@@ -1,23 +1,41 @@
-"""A loopback proxy that relays Kafka's frames, and can lose one request or its reply."""
+"""A loopback proxy that relays Kafka's frames, and can delay every reply, damage some, or hold or lose one."""
 
 import contextlib
+import random
 import socket
 import threading
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from weir_rig.errors import RigError
 from weir_rig.kafka.wire import endpoint, int32
 from weir_rig.waiting import PATIENCE_SECONDS
 
-MOMENTS = ("request", "reply", "cut")
+MOMENTS = ("request", "hold", "reply", "cut")
+
+
+def framed(frame: bytes) -> bytes:
+    return int32(len(frame)) + frame
+
+
+# What is sent in a reply's place. Those that keep its correlation id get as far as the decoder.
+DAMAGES: dict[str, Callable[[bytes], bytes]] = {
+    "cut_inside": lambda reply: framed(reply)[: 4 + len(reply) // 2],
+    "too_short": lambda reply: framed(reply[: 4 + (len(reply) - 4) // 2]),
+    "garbage": lambda reply: framed(reply[:4] + random.Random(len(reply)).randbytes(len(reply))),
+    "endless_arrays": lambda reply: framed(reply[:4] + bytes(5) + b"\xff\xff\xff\xff\x07" * 8),
+    "another_request": lambda reply: framed(b"\x7f" + reply[1:]),
+    "oversized": lambda reply: int32(2**31 - 1) + reply,
+}
 
 
 @dataclass
 class Intercept:
     api_key: int
     at: str
+    released: threading.Event
     taken: bool = False
     happened: threading.Event = field(default_factory=threading.Event)
 
@@ -27,6 +45,9 @@ class FaultProxy:
         self._lock = threading.Lock()
         self._intercept: Intercept | None = None
         self._forwarded: Counter[int] = Counter()
+        self._released = threading.Event()
+        self.delay_seconds = 0.0
+        self.damages: dict[int, str] = {}
 
     def listen(self, address: str, broker: str) -> None:
         server = socket.create_server(endpoint(address))
@@ -37,7 +58,21 @@ class FaultProxy:
         if at not in MOMENTS:
             raise RigError(f"at is one of {list(MOMENTS)}")
         with self._lock:
-            self._intercept = Intercept(api_key, at)
+            self._intercept = Intercept(api_key, at, self._released)
+
+    def release(self) -> None:
+        """Lets every held request go on to its broker."""
+        released, self._released = self._released, threading.Event()
+        released.set()
+
+    def delay(self, milliseconds: int) -> None:
+        self.delay_seconds = milliseconds / 1000
+
+    def damage(self, api_keys: list[int], how: str) -> None:
+        """Applies to every reply to these requests, until it is called again."""
+        if how not in DAMAGES:
+            raise RigError(f"how is one of {list(DAMAGES)}")
+        self.damages = dict.fromkeys(api_keys, how)
 
     def await_intercept(self) -> None:
         if self._intercept is None:
@@ -80,6 +115,7 @@ class Relay:
         self._client = client
         self._broker = broker
         self._by_correlation_id: dict[bytes, Intercept] = {}
+        self._damages: dict[bytes, str] = {}
         self._silent = False
         for each in (client, broker):
             each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -96,14 +132,21 @@ class Relay:
     def _relay_requests(self) -> None:
         requests = frames(self._client)
         for request in requests:
-            if intercept := self._proxy.admit(int.from_bytes(request[:2], "big")):
+            api_key = int.from_bytes(request[:2], "big")
+            if how := self._proxy.damages.get(api_key):
+                self._damages[request[4:8]] = how
+            if intercept := self._proxy.admit(api_key):
                 if intercept.at == "request":
                     self._silent = True
                     intercept.happened.set()
                     discard(requests)
                     return
-                self._by_correlation_id[request[4:8]] = intercept
-            self._broker.sendall(int32(len(request)) + request)
+                if intercept.at == "hold":
+                    intercept.happened.set()
+                    intercept.released.wait()
+                else:
+                    self._by_correlation_id[request[4:8]] = intercept
+            self._broker.sendall(framed(request))
 
     def _relay_replies(self) -> None:
         replies = frames(self._broker)
@@ -115,8 +158,12 @@ class Relay:
                 intercept.happened.set()
                 discard(replies)
                 return
+            time.sleep(self._proxy.delay_seconds)
+            how = self._damages.pop(reply[:4], None)
             with contextlib.suppress(OSError):
-                self._client.sendall(int32(len(reply)) + reply)
+                self._client.sendall(DAMAGES[how](reply) if how else framed(reply))
+            if how == "cut_inside":
+                break
         if not self._silent:
             shut(self._client, socket.SHUT_RDWR)
 

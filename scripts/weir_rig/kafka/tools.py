@@ -15,6 +15,7 @@ TOOLS = {
     "consumer-groups": "consumer.group.ConsumerGroupCommand",
     "log-dirs": "LogDirsCommand",
     "metadata-quorum": "MetadataQuorumCommand",
+    "reassign-partitions": "reassign.ReassignPartitionsCommand",
     "share-groups": "consumer.group.ShareGroupCommand",
     "streams-groups": "streams.StreamsGroupCommand",
     "topics": "TopicCommand",

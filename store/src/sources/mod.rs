@@ -3,6 +3,7 @@
 
 mod clickhouse;
 mod fields;
+pub mod fuzzing;
 mod predicate;
 mod row;
 mod sqlite;

@@ -13,7 +13,7 @@ test("a stall leads from the front page to its records, its history and a silenc
   const weir = await startWeir({ status_window: "6s" });
   await weir.setUp(page.request);
   await page.goto(`${weir.url}alert-rules`);
-  await button(page, "Define a rule").click();
+  await button(page, "Add a rule").click();
   await textbox(page, "Name").fill("late-orders");
   await textbox(page, "Warning at").fill("300");
   await textbox(page, "Groups").fill("fulfil*");

@@ -17,7 +17,7 @@ test("a source is defined, searched by its facets, replayed from and deleted", a
   });
   await witness.produce("kept.invoices", times(90, invoice));
   await page.goto("/clusters/shop/sources");
-  await button(page, "Define a source").click();
+  await button(page, "Add a source").click();
   await textbox(page, "Topic").fill("kept.invoices");
   await textbox(page, "Keep for").fill("90d");
   await audit(page, "source form");

@@ -123,7 +123,7 @@ test("a role is defined, and a token is shown once and then revoked", async ({
   const weir = await startWeir();
   await weir.setUp(page.request);
   await page.goto(`${weir.url}roles`);
-  await button(page, "Define a role").click();
+  await button(page, "Add a role").click();
   await textbox(page, "Name").fill("reader");
   await checkbox(page, /^record:read/).check();
   await expect(checkbox(page, /^destination:read/)).toBeChecked();
@@ -135,12 +135,12 @@ test("a role is defined, and a token is shown once and then revoked", async ({
 
   await link(sideBar(page), "Account and tokens").click();
   await tab(page, "API tokens").click();
-  await button(page, "Create a token").click();
+  await button(page, "Add a token").click();
   await textbox(page, "Name").fill("deploy");
   await checkbox(page, /^subscription:read/).check();
   await textbox(page, "Groups").fill("fulfil*");
   await audit(page, "token form");
-  await button(page, "Create the token").click();
+  await button(page, "Add the token").click();
   const secret = await page.getByText(/^weir_/).textContent();
   const pipeline = await playwright.request.newContext({
     extraHTTPHeaders: { Authorization: `Bearer ${secret}` },

@@ -93,6 +93,8 @@ fn a_stall_names_its_partition_and_a_hold_its_transaction() {
 fn history_outlives_a_restart_and_marks_what_weir_changed() {
     KAFKA.filled_topic("recorded", 1, 10);
     KAFKA.commit("recorded", &[("recorded", 0, 3)]);
+KAFKA.filled_topic("recorded-partly", 2, 10);
+KAFKA.commit("recorded-partly", &[("recorded-partly", 0, 3)]);
     let database = crate::new_postgres_database();
     let first = start_weir(&["--database-url", &database]);
     let lag_in =
@@ -105,6 +107,8 @@ fn history_outlives_a_restart_and_marks_what_weir_changed() {
         (&history["step_ms"], &history["series"][0]["name"], lag_in(&history)[0]),
         (&json!(60_000), &json!("lag"), None)
     );
+    let partial = first.json("/groups/recorded-partly/history?range=15m");
+    assert_eq!([&history, &partial].map(|history| &history["series"][0]["quality"]), ["exact", "estimate"]);
     let change =
         first.apply(&first.preview("/groups/recorded/offset-resets", json!({"to": {"type": "earliest"}})));
     turns(&first, "recorded", "rewound");

@@ -102,16 +102,13 @@ fn predicates_and_facets(site: &Site) {
         array(&facets["histogram"]["counts"]).iter().step_by(4).filter(|count| **count == 1).count(),
         10
     );
-    for (query, words) in [
-        ("filter=size(value.tags)%3E0", "compare a field"),
-        ("filter=offset%3E1", "parameters of their own"),
-        ("filter=value.a=1", "column"),
-        ("from=offset", "from"),
+    for (query, code, words) in [
+        ("filter=size(value.tags)%3E0", "invalid_filter", "compare a field"),
+        ("filter=offset%3E1", "invalid_request", "parameters of their own"),
+        ("filter=value.a=1", "invalid_filter", "column"),
+        ("from=offset", "invalid_request", "from"),
     ] {
-        assert_mentions(
-            weir.get(&format!("/sources/{name}/records?{query}")).problem(400, "invalid_request"),
-            &[words],
-        );
+        assert_mentions(weir.get(&format!("/sources/{name}/records?{query}")).problem(400, code), &[words]);
     }
 }
 

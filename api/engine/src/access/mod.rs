@@ -13,7 +13,7 @@ mod tokens;
 mod users;
 
 pub(crate) use attempts::Attempts;
-pub(crate) use names::Names;
+pub(crate) use names::{Names, is_among};
 pub(crate) use roles::StoredRole;
 pub(crate) use scope::Reach;
 pub use scope::Scope;

@@ -63,6 +63,13 @@ impl Pattern {
     }
 }
 
+/// Whether a parameter's patterns, which commas separate, match the name. Without any, every name does.
+pub(crate) fn is_among(patterns: Option<&str>, name: &str) -> bool {
+    patterns.is_none_or(|patterns| {
+        patterns.split(',').any(|pattern| weir_model::access::matches(pattern.trim(), name))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

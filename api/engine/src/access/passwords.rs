@@ -7,7 +7,7 @@ use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use weir_model::access::SHORTEST_PASSWORD;
 
-use crate::{Engine, Error, ErrorKind, Result};
+use crate::{Engine, Error, Result};
 
 const LONGEST_PASSWORD: usize = 1024;
 const QUEUE_PATIENCE: Duration = Duration::from_secs(3);
@@ -39,11 +39,7 @@ impl Engine {
         let Ok(Ok(turn)) =
             tokio::time::timeout(QUEUE_PATIENCE, self.password_checks.clone().acquire_owned()).await
         else {
-            return Err(Error::new(
-                ErrorKind::Busy,
-                "busy",
-                "Too many sign-ins are under way. Try again in a moment.",
-            ));
+            return Err(Error::busy("Too many sign-ins are under way. Try again in a moment."));
         };
         self.tasks.block(move || (work(), drop(turn)).0).await
     }

@@ -201,7 +201,7 @@ fn checked_expiry(new: &NewToken) -> Result<i64> {
 
 fn checked_definition(caller: &Caller, new: &NewToken) -> Result<Definition> {
     let name = new.name.trim();
-    if name.is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
+    if name.is_empty() || name.chars().count() > LONGEST_NAME || name.contains(char::is_control) {
         return Err(Error::invalid(format!("name: it must have 1 to {LONGEST_NAME} printable characters.")));
     }
     let checked = |field, patterns: &Option<Vec<String>>| {

@@ -12,7 +12,7 @@ use crate::database::{from_stored, to_stored};
 use crate::directory::{Amendment, Directory};
 use crate::opaque::digest;
 use crate::paging::{self, listed_by_name};
-use crate::wording::{listed, quoted};
+use crate::wording::quoted;
 use crate::{Engine, Error, ErrorKind, Result, now_ms, time_at};
 
 pub(super) const LONGEST_NAME: usize = 128;
@@ -98,7 +98,7 @@ impl Engine {
     pub async fn create_user(&self, caller: &Caller, new: NewUser) -> Result<model::User> {
         let (name, teams) = (new.name.trim(), new.teams.unwrap_or_default());
         if name.is_empty()
-            || name.len() > LONGEST_NAME
+            || name.chars().count() > LONGEST_NAME
             || name.starts_with('(')
             || name.contains(char::is_control)
         {
@@ -119,7 +119,7 @@ impl Engine {
             let deed = Deed::new(Administration::UserChange, format!("Create the user {name}")).step(
                 "teams",
                 None,
-                Some(listed(&teams)),
+                Some(teams.join(", ")),
             );
             Ok(Amendment::new([user.put()].into_iter().chain(joining).collect::<Result<_>>()?, deed))
         });
@@ -159,7 +159,7 @@ impl Engine {
                     "The first administrator can be disabled, but not deleted.",
                 ));
             }
-            let teams = listed(directory.teams_of(user).map(|(name, _)| name));
+            let teams = Vec::from_iter(directory.teams_of(user).map(|(name, _)| name.as_str())).join(", ");
             let deed = Deed::new(
                 Administration::UserChange,
                 format!("Delete the user {}, with their tokens", user.name),

@@ -59,7 +59,7 @@ impl Destination {
         let faults = [
             (
                 !is_sound || url.len() > LONGEST_TEXT || url.contains(char::is_whitespace),
-                "url: give an address that starts with https:// or http://, without spaces.",
+                "url: give an address of up to 2,000 bytes that starts with https:// or http://, without spaces.",
             ),
             (
                 kind == ChannelType::Webhook
@@ -74,7 +74,7 @@ impl Destination {
                 secret.as_ref().is_some_and(|secret| {
                     secret.len() > LONGEST_TEXT || !secret.bytes().all(|byte| (b' '..=b'~').contains(&byte))
                 }),
-                "secret: give one line of ASCII characters.",
+                "secret: give one line of up to 2,000 ASCII characters.",
             ),
             (
                 kind == ChannelType::Webhook

@@ -1,5 +1,6 @@
 //! A request to apply a change: refuse it, hold it, schedule it, or claim it and see it through.
 
+use super::long_running;
 use super::{approval, permit};
 use std::sync::Arc;
 use std::time::Duration;
@@ -67,9 +68,8 @@ impl Engine {
             }
             let change = StoredChange::load(cluster, &caller.scope, id).await?;
             let has_ended = detached.is_none() && change.state() != ChangeState::Applying;
-            let takes_long =
-                matches!(change.body.work, super::Work::Reassign(_)) && !change.body.sent.is_empty();
-            if has_ended || takes_long || Instant::now() >= deadline {
+
+            if has_ended || long_running::is_under_way(&change) || Instant::now() >= deadline {
                 return change.present(caller);
             }
             sleep(LOOK_AGAIN * 5).await;
@@ -195,7 +195,7 @@ pub(super) async fn require_room_to_schedule(change: &StoredChange) -> Result<()
     if waiting.len() as i64 >= MOST_SCHEDULED {
         let detail =
             format!("A cluster can have {MOST_SCHEDULED} scheduled changes. Cancel one, or let one end.");
-        return Err(Error::new(ErrorKind::Busy, "busy", detail));
+        return Err(Error::new(ErrorKind::Conflict, "too_many_scheduled", detail));
     }
     Ok(())
 }
@@ -213,9 +213,5 @@ pub(super) fn queue_deadline() -> Instant {
 }
 
 pub(super) fn resource_busy() -> Error {
-    Error::new(
-        ErrorKind::Busy,
-        "busy",
-        "Another change to the same resource is still being applied. Try again when it has ended.",
-    )
+    Error::busy("Another change to the same resource is still being applied. Try again when it has ended.")
 }

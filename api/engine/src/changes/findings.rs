@@ -14,6 +14,8 @@ const GROUP_NOT_IDLE: [&str; 3] = ["group_has_members", "group_rebalancing", COM
 pub(crate) const COMMITS_MOVING: &str = "commits_moving";
 /// The blocker for what Kafka did not answer.
 pub(crate) const UNREADABLE: &str = "unreadable";
+/// The request holds a secret, so it is not stored.
+pub(crate) const SENSITIVE: &str = "sensitive";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Findings {

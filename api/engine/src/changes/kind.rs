@@ -39,6 +39,11 @@ pub(crate) trait Kind {
 
     async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>>;
 
+    /// Drops what was kept only so that it could be sent, and says whether there was any.
+    fn erase_secrets(&mut self) -> bool {
+        false
+    }
+
     /// Plans the way back from the steps that were, or may have been, `made`.
     async fn undo(&self, _context: &Context, _made: &[bool]) -> Result<Plan> {
         let reason = self.kind().irreversible().unwrap_or_default();
@@ -222,6 +227,10 @@ macro_rules! works {
 
             fn preview(&self, scope: &Scope) -> Preview {
                 match self { $(Self::$variant(work) => work.preview(scope),)* }
+            }
+
+            fn erase_secrets(&mut self) -> bool {
+                match self { $(Self::$variant(work) => work.erase_secrets(),)* }
             }
 
             async fn replan(&self, context: &Context, stage: Replan) -> Result<Plan> {

@@ -38,6 +38,10 @@ pub(crate) async fn running_reassignment(cluster: &std::sync::Arc<Cluster>) -> R
     Ok(Some(Running { id: row.id, summary: head.summary, status: head.status, work }))
 }
 
+pub(super) fn is_under_way(change: &StoredChange) -> bool {
+    matches!(change.body.work, Work::Reassign(_)) && !change.body.sent.is_empty()
+}
+
 /// Returns once the work has ended, which for every other kind it has already.
 pub(super) async fn see_out(change: &mut StoredChange, is_resumed: bool) -> Result<()> {
     let Work::Reassign(work) = change.body.work.clone() else { return Ok(()) };
@@ -60,6 +64,7 @@ pub(super) async fn see_out(change: &mut StoredChange, is_resumed: bool) -> Resu
             now if now != connected_by => return Err(handed_over()),
             _ => {}
         }
+        // Each round sends, so it must first know that the claim is still its own.
         if !cluster.database.run(move |store| store.renew_claim(&id, &owner, ms_from_now(CLAIM))).await? {
             return Err(handed_over());
         }

@@ -1,6 +1,6 @@
 //! The one path by which Weir changes Kafka: preview, apply, read back, audit.
 //!
-//! Each subject has its own [`Kind`]s of change. Nothing here knows one from another.
+//! Each subject has its own [`Kind`]s of change. Only `long_running` knows one of them from another.
 
 mod apply;
 mod approval;
@@ -24,7 +24,7 @@ use weir_model::changes::ChangeState;
 use weir_store::{ChangeRow, Position};
 
 pub(crate) use apply::checked_reason;
-pub(crate) use findings::{COMMITS_MOVING, Findings, UNREADABLE};
+pub(crate) use findings::{COMMITS_MOVING, Findings, SENSITIVE, UNREADABLE};
 pub(crate) use kind::{About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work};
 pub(crate) use lists::marks_since;
 pub(crate) use long_running::running_reassignment;

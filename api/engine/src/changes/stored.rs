@@ -10,7 +10,7 @@ use weir_model::changes::ChangeRequest;
 use weir_model::changes::{ChangeKind, ChangeState};
 use weir_store::{Alongside, AuditRow, ChangeRow, Updated, new_id};
 
-use super::{About, Findings, Kind, Plan, Sent, Work};
+use super::{About, Findings, Kind, Plan, SENSITIVE, Sent, Work};
 use crate::Caller;
 use crate::access::{Actor, Reach};
 use crate::audit::{AuditedStep, Ending, Entry};
@@ -113,7 +113,7 @@ impl StoredChange {
         let request = by
             .request
             .clone()
-            .filter(|_| head.findings.blockers.iter().all(|blocker| blocker.code != "sensitive"))
+            .filter(|_| head.findings.blockers.iter().all(|blocker| blocker.code != SENSITIVE))
             .map(|request| (request.path, request.body));
         let body = Body { work: plan.work, sent: Vec::new(), endings: Vec::new(), request };
         let (added, plan) = (row.clone(), to_stored(&body)?);
@@ -157,11 +157,8 @@ impl StoredChange {
             ..self.row.clone()
         };
         let raises_revision = state.has_ended() && row.sent_at.is_some();
-        let mut has_new_body = row.sent_at.is_some();
-        if let (Work::ChangeCredentials(work), true) = (&mut self.body.work, state.has_ended()) {
-            work.erase_passwords();
-            has_new_body = true;
-        }
+        let has_erased = state.has_ended() && self.body.work.erase_secrets();
+        let has_new_body = has_erased || row.sent_at.is_some();
         let plan = has_new_body.then(|| to_stored(&self.body)).transpose()?;
         let (written, alongside) = (row.clone(), Alongside { plan, audit, raises_revision });
         let updated =

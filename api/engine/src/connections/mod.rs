@@ -4,7 +4,7 @@ mod features;
 mod files;
 mod jaas;
 mod oauth;
-mod properties;
+pub(crate) mod properties;
 mod registry;
 mod resolve;
 mod sealing;

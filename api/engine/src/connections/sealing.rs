@@ -103,10 +103,11 @@ impl Sealer {
 }
 
 /// Whoever can write to the database still can't point a secret elsewhere: it would no longer decrypt.
-fn destination(cluster_id: &str, Route { bootstrap, tls, login, .. }: &Route) -> Vec<u8> {
+fn destination(cluster_id: &str, Route { bootstrap, tls, login, registry, .. }: &Route) -> Vec<u8> {
     let trust = tls.as_ref().map(|tls| (&tls.verification, &tls.trusted));
     let account = login.as_ref().map(|login| (&login.mechanism, &login.token_url));
-    serde_json::to_vec(&(cluster_id, bootstrap, trust, account)).unwrap_or_default()
+    let of_brokers = serde_json::to_vec(&(cluster_id, bootstrap, trust, account));
+    of_brokers.into_iter().chain(registry.iter().flat_map(serde_json::to_vec)).flatten().collect()
 }
 
 /// Whole or not at all, and never over one that another request has just made.
@@ -120,4 +121,21 @@ fn create(path: &Path) -> std::io::Result<()> {
         tracing::warn!(path = %path.display(), "made the key that encrypts stored secrets: back it up, and give it to every instance");
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_is_bound_to_the_registry_too() {
+        let [here, elsewhere] = ["http://registry.test", "http://elsewhere.test"].map(|url| {
+            let written = json!({"bootstrap": ["kafka.test:9092"], "schema_registry": {"url": url}});
+            let (route, _) = super::super::resolve(serde_json::from_value(written).unwrap(), Path::new("")).unwrap();
+            destination("id", &route)
+        });
+        assert_ne!(here, elsewhere);
+    }
 }

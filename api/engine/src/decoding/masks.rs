@@ -25,10 +25,10 @@ pub(super) fn check(path: &str) -> Result<(), &'static str> {
     if !matches!(path.split('.').next(), Some("key" | "value" | "headers")) {
         return Err("it must start with key, value or headers");
     }
-    if path.len() > 200
-        || path.split('.').any(|name| name.is_empty() || name.trim() != name)
-        || path.contains(['[', ']', '$'])
-    {
+    if path.len() > 200 {
+        return Err("it may have 200 bytes at most");
+    }
+    if path.split('.').any(|name| name.is_empty() || name.trim() != name) || path.contains(['[', ']', '$']) {
         return Err("write it with dots alone, as in value.items.price; lists are looked into");
     }
     Ok(())

@@ -125,7 +125,7 @@ impl Lens {
         })
     }
 
-    #[cfg(test)]
+    /// Apart from any cluster, for tests and fuzzing.
     pub fn masking(paths: &[&str]) -> Self {
         let (auto, paths) = (
             Decoder { format: RecordFormat::Auto, uploaded: None },
@@ -342,7 +342,7 @@ pub(crate) fn checked_fields(parameter: &str, listed: &str) -> Result<Vec<String
     };
     if fields.len() > MOST_FIELDS || !fields.iter().all(is_sound) {
         return Err(Error::invalid(format!(
-            "{parameter}: give up to {MOST_FIELDS} paths that start with key, value or headers, such as value.status."
+            "{parameter}: give up to {MOST_FIELDS} paths of up to 200 bytes that start with key, value or headers, such as value.status."
         )));
     }
     Ok(fields)

@@ -15,23 +15,28 @@ use super::{Content, Lens, Reading, json};
 use crate::wording::{prefix, sentence};
 use crate::{Error, Result};
 
-const LONGEST_FIELD: usize = 500;
-
 pub(crate) struct Limits {
     payload_bytes: usize,
     headers: usize,
     header_key_bytes: usize,
     header_value_bytes: usize,
+    field_bytes: usize,
 }
 
 /// Small enough that the worst record, every byte escaped, fits in a page.
-const PREVIEW: Limits =
-    Limits { payload_bytes: 4 << 10, headers: 50, header_key_bytes: 256, header_value_bytes: 1 << 10 };
+const PREVIEW: Limits = Limits {
+    payload_bytes: 4 << 10,
+    headers: 50,
+    header_key_bytes: 256,
+    header_value_bytes: 1 << 10,
+    field_bytes: 500,
+};
 pub(crate) const WHOLE: Limits = Limits {
     payload_bytes: 16 << 20,
     headers: 10_000,
     header_key_bytes: 16 << 20,
     header_value_bytes: 16 << 20,
+    field_bytes: usize::MAX,
 };
 
 impl Lens {
@@ -55,7 +60,7 @@ impl Lens {
         let parts = [(RecordPart::Key, record.key), (RecordPart::Value, record.value)];
         let readings =
             parts.map(|(part, bytes)| bytes.map(|bytes| (bytes, self.read(part, bytes).checked())));
-        let fields = (!self.fields.is_empty()).then(|| self.picked(record, &readings));
+        let fields = (!self.fields.is_empty()).then(|| self.picked(record, &readings, limits.field_bytes));
         let [key, value] = [RecordPart::Key, RecordPart::Value].map(|part| {
             readings[part as usize]
                 .as_ref()
@@ -122,6 +127,7 @@ impl Lens {
         &self,
         record: &RecordView,
         readings: &[Option<(&[u8], Reading)>; 2],
+        limit: usize,
     ) -> BTreeMap<String, String> {
         let pick = |path: &str| {
             let (root, rest) = path.split_once('.').unwrap_or((path, ""));
@@ -139,7 +145,7 @@ impl Lens {
             }
         };
         let cut = |json: String| {
-            if json.len() > LONGEST_FIELD { format!("{}…", prefix(&json, LONGEST_FIELD)) } else { json }
+            if json.len() > limit { format!("{}…", prefix(&json, limit)) } else { json }
         };
         self.fields.iter().filter_map(|path| Some((path.clone(), cut(pick(path)?)))).collect()
     }

@@ -55,7 +55,7 @@ impl Engine {
     ) -> Result<Page<PartitionLag>> {
         let cluster = self.cluster(scope, cluster)?;
         let sample = cluster.sample().await?;
-        if let Some(group) = sample.groups.get(name).filter(|_| scope.groups.contains(name)) {
+        if let Some(group) = sample.visible_group(scope, name) {
             return Ok(sample.stamp(breakdown(
                 Seen { group, scope, outlook: Outlook::empty() },
                 only,

@@ -9,7 +9,9 @@ mod readers;
 mod reading;
 mod snapshot;
 
-pub(crate) use changes::{CommitWatch, DeleteOffsets, MoveOffsets, RemoveMember, why_not_idle};
+pub(crate) use changes::{
+    CommitWatch, DeleteOffsets, MoveOffsets, RemoveMember, read_offset_file, why_not_idle,
+};
 #[cfg(test)]
 pub(crate) use lag::{CountedBy, Observed};
 pub(crate) use lag::{Gap, Lag, Standing, TopicLag, sum};

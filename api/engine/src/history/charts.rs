@@ -18,6 +18,8 @@ const BY_MEAN_SIZE: &str =
     "Offsets written, times the mean size of an offset on disk. Kafka's protocol gives no byte rates.";
 const FROM_HISTORY: &str =
     "Some of it is worked out from history, or leaves out a partition without a commit.";
+const ROUGH_LAG: &str =
+    "Some of it is an upper bound, or leaves out a partition without a commit or with one beyond its end.";
 
 /// The steps of a chart.
 #[derive(Clone)]
@@ -66,11 +68,13 @@ impl Frame {
         let named =
             like.columns.iter().enumerate().filter_map(|(column, (name, _))| Some((column, (*name)?)));
         let series = named.map(|(column, name)| {
-            let has_estimates =
-                || subjects.iter().flat_map(Points::values).any(|values| values.get(6) == Some(&Some(1)));
+            let has_estimates = |mark| {
+                subjects.iter().flat_map(Points::values).any(|values| values.get(mark) == Some(&Some(1)))
+            };
             let reason = match name {
                 SeriesName::BytesProduced | SeriesName::TrafficShare => Some(BY_MEAN_SIZE),
-                SeriesName::TimeLag if has_estimates() => Some(FROM_HISTORY),
+                SeriesName::TimeLag if has_estimates(6) => Some(FROM_HISTORY),
+                SeriesName::Lag if has_estimates(7) => Some(ROUGH_LAG),
                 _ => None,
             };
             Series {
@@ -123,11 +127,7 @@ impl Engine {
     ) -> Result<History> {
         let (cluster, frame) = (self.cluster(scope, cluster)?, Frame::new(query, now_ms())?);
         let sample = cluster.sample().await?;
-        let group = sample
-            .groups
-            .get(name)
-            .filter(|_| scope.groups.contains(name))
-            .ok_or_else(|| groups::not_sampled(name))?;
+        let group = sample.visible_group(scope, name).ok_or_else(|| groups::not_sampled(name))?;
         let names = group.topics.iter().map(|lag| &*lag.topic).filter(|topic| {
             scope.topics.contains(topic) && only.topic.as_deref().is_none_or(|only| only == *topic)
         });
@@ -162,11 +162,7 @@ impl Engine {
     ) -> Result<History> {
         let (cluster, frame) = (self.cluster(scope, cluster)?, Frame::new(query, now_ms())?);
         let sample = cluster.sample().await?;
-        let topic = sample
-            .topics
-            .get(name)
-            .filter(|_| scope.topics.contains(name))
-            .ok_or_else(|| topics::not_found(name))?;
+        let topic = sample.visible_topic(scope, name).ok_or_else(|| topics::not_found(name))?;
         let subject = Subject::topic(&cluster.id, name, topic.metadata.id);
         let series = frame.series(&subject, &frame.read(&cluster, vec![subject.clone()]).await?);
         frame

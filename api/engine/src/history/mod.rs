@@ -38,7 +38,7 @@ enum Roll {
 }
 
 impl Subject {
-    /// The last column is 1 where the time lag is an estimate.
+    /// The last two columns are 1 where the time lag, and the lag, are estimates.
     pub fn subscription(cluster_id: &str, group: &str, topic: &str, topic_id: Option<[u8; 16]>) -> Self {
         use SeriesName::*;
         let columns = &[
@@ -48,6 +48,7 @@ impl Subject {
             (Some(End), Roll::Last),
             (Some(Produced), Roll::Mean),
             (Some(Consumed), Roll::Mean),
+            (None, Roll::Highest),
             (None, Roll::Highest),
         ];
         Self::new(

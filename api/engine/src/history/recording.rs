@@ -54,6 +54,7 @@ impl Recorder {
                     assessment.produced.last_minute(),
                     assessment.consumed.last_minute(),
                     (assessment.time_lag.quality == Quality::Estimate).then_some(1),
+                    (!assessment.is_lag_exact).then_some(1),
                 ];
                 series.push((Subject::subscription(id, name, &topic.name, topic.id), values));
             }

@@ -13,7 +13,7 @@ fn open() -> (Store, Subject, tempfile::TempDir) {
 
 fn point(subject: &Subject, minute: i64, lag: i64) -> Point {
     let values =
-        vec![Some(lag), None, Some(minute), Some(minute + lag), Some(minute % 2 * 10), Some(0), None];
+        vec![Some(lag), None, Some(minute), Some(minute + lag), Some(minute % 2 * 10), Some(0), None, None];
     Point { subject: subject.clone(), at: START + minute * MINUTE + 7000, values }
 }
 
@@ -33,7 +33,7 @@ fn a_minute_has_one_point_and_coarser_ones_keep_its_peak() {
     };
     assert_eq!(lags(0), [(0, 5), (1, 900), (2, 7), (3, 8), (40, 3)]);
     assert_eq!((lags(1), lags(2)), (vec![(0, 900), (30, 3)], vec![(0, 900)]));
-    assert_eq!(of_tier(1)[&START], [Some(900), None, Some(3), Some(11), Some(5), Some(0), None]);
+    assert_eq!(of_tier(1)[&START], [Some(900), None, Some(3), Some(11), Some(5), Some(0), None, None]);
 }
 
 #[test]

@@ -142,7 +142,7 @@ pub(super) fn orders_of(operator: &str) -> Option<&'static [Ordering]> {
     })
 }
 
-fn mirrored(operator: &str) -> &str {
+pub(super) fn mirrored(operator: &str) -> &str {
     match operator {
         LESS => GREATER,
         LESS_EQUALS => GREATER_EQUALS,

@@ -63,9 +63,7 @@ impl Matcher {
         if let Some((_, fault)) = faults.into_iter().find(|(is_so, _)| *is_so) {
             return Err(Error::invalid(fault));
         }
-        let filter = filter.as_deref().map(Filter::compile).transpose().map_err(|cause| {
-            Error::new(crate::ErrorKind::Invalid, "invalid_filter", format!("filter: {cause}"))
-        })?;
+        let filter = filter.as_deref().map(Filter::compile).transpose().map_err(Error::invalid_filter)?;
         Ok(Self {
             text: contains.as_ref().map(|text| (Finder::new(text).into_owned(), *within)),
             keys: key.as_deref().map(|key| lens.key_bytes(key)).transpose()?,

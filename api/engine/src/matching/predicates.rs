@@ -5,27 +5,24 @@ use cel::common::ast::operators::*;
 use cel::common::ast::{Expr, LiteralValue};
 use weir_store::sources::{Leaf, Predicate, Test, is_indexed};
 
-use super::hints::orders_of;
+use super::hints::{mirrored, orders_of};
 use super::syntax::{self, path_of, text_of};
 use crate::decoding::{Lens, masked};
 use crate::wording::quoted;
 use crate::{Error, Result};
 
-const SUPPORTED: &str = "filter: on a source, compare a field with a constant (==, !=, <, <=, >, >=, in, contains, \
+const SUPPORTED: &str = "on a source, compare a field with a constant (==, !=, <, <=, >, >=, in, contains, \
     startsWith, endsWith, has), and join those with &&, || and !. To look into a list, search for text.";
 
 pub(crate) fn predicate_of(source: &str, lens: &Lens) -> Result<Predicate> {
-    translate(
-        &syntax::parse(source).map_err(|fault| Error::invalid(format!("filter: {fault}")))?.expression,
-        lens,
-    )
+    translate(&syntax::parse(source).map_err(Error::invalid_filter)?.expression, lens)
 }
 
 /// Gives the path back if a source can be asked about it by this caller.
 pub(crate) fn queryable(parameter: &str, path: Vec<String>, lens: &Lens) -> Result<Vec<String>> {
     let name = quoted(&path.join("."));
     if !is_indexed(&path) {
-        let mend = "Name one of key or value, up to 16 deep, or a header. Partitions, offsets and times have parameters of their own.";
+        let mend = "Name one of key or value, up to 16 deep and 400 bytes, or a header. Partitions, offsets and times have parameters of their own.";
         return Err(Error::invalid(format!("{parameter}: a source has no field {name}. {mend}")));
     }
     if lens.masks_path(&path) {
@@ -36,7 +33,7 @@ pub(crate) fn queryable(parameter: &str, path: Vec<String>, lens: &Lens) -> Resu
 }
 
 fn translate(node: &IdedExpr, lens: &Lens) -> Result<Predicate> {
-    let unsupported = || Error::invalid(SUPPORTED);
+    let unsupported = || Error::invalid_filter(SUPPORTED);
     let field = |of: &IdedExpr, last: Option<&str>, test: Option<Test>| {
         let path = path_of(of).ok_or_else(unsupported)?.into_iter().chain(last).map(str::to_owned);
         Ok(Predicate::Field(queryable("filter", path.collect(), lens)?, test.ok_or_else(unsupported)?))
@@ -79,16 +76,6 @@ fn translate(node: &IdedExpr, lens: &Lens) -> Result<Predicate> {
             }
         }
         _ => Err(unsupported()),
-    }
-}
-
-fn mirrored(operator: &str) -> &str {
-    match operator {
-        LESS => GREATER,
-        LESS_EQUALS => GREATER_EQUALS,
-        GREATER => LESS,
-        GREATER_EQUALS => LESS_EQUALS,
-        other => other,
     }
 }
 

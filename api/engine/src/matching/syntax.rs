@@ -6,7 +6,7 @@ use cel::IdedExpr;
 use cel::common::ast::{EntryExpr, Expr, LiteralValue, SourceInfo, operators};
 use regex::{Regex, RegexBuilder};
 
-use crate::wording::{listed, quoted};
+use crate::wording::quoted;
 
 const LONGEST: usize = 2000;
 const DEEPEST: usize = 32;
@@ -117,7 +117,7 @@ impl<'a> Checker<'a> {
                 return fault(format!(
                     "there is no function {}. There are {}",
                     quoted(&call.func_name),
-                    listed(FUNCTIONS)
+                    FUNCTIONS.join(", ")
                 ));
             }
             Expr::Call(call) if call.func_name == "matches" => {

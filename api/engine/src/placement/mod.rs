@@ -11,7 +11,6 @@ mod throttles;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use weir_model::access::matches;
 use weir_model::placement::{
     AssignmentQuery, Assignments, MovingPartition, OwnReassignment, Reassignments, ReplicaAssignment,
 };
@@ -23,6 +22,7 @@ pub(crate) use reassignment::Reassign;
 pub(crate) use steering::{Steer, Steering};
 
 use crate::access::Reach;
+use crate::access::is_among;
 use crate::brokers::BrokerSnapshot;
 use crate::changes::{self, Work};
 use crate::sampling::Sample;
@@ -132,12 +132,7 @@ impl Engine {
                     .collect()
             }
         };
-        partitions.retain(|it| {
-            query
-                .topics
-                .as_ref()
-                .is_none_or(|patterns| patterns.split(',').any(|pattern| matches(pattern.trim(), &it.topic)))
-        });
+        partitions.retain(|it| is_among(query.topics.as_deref(), &it.topic));
         Ok(Assignments { version: 1, partitions })
     }
 }
@@ -163,8 +158,4 @@ pub(crate) fn mark_additions(
         }
         topic.keep_additions_of(previous);
     }
-}
-
-fn ids(ids: &[BrokerId]) -> String {
-    Vec::from_iter(ids.iter().map(ToString::to_string)).join(", ")
 }

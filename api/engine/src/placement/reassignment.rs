@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::names::broker_ids;
 use weir_model::placement::{DEFAULT_THROTTLE, Reassignment, ReassignmentPreview, ReplicaAssignment};
 use weir_protocol::{BrokerId, TopicPartition};
 
-use super::ids;
 use super::layout::{Layout, Share};
 use super::planner::Goal;
 use super::throttles::Earlier;
@@ -276,11 +276,15 @@ impl Kind for Reassign {
     }
 
     fn steps(&self) -> Vec<Step> {
-        self.moves.iter().map(|it| Step::new(it.key(), Some(ids(&it.from)), Some(ids(&it.to)))).collect()
+        self.moves
+            .iter()
+            .map(|it| Step::new(it.key(), Some(broker_ids(&it.from)), Some(broker_ids(&it.to))))
+            .collect()
     }
 
     fn facts(&self, _: Replan) -> Facts {
-        let placed = self.moves.iter().map(|it| (format!("the placement of {}", it.key()), ids(&it.from)));
+        let placed =
+            self.moves.iter().map(|it| (format!("the placement of {}", it.key()), broker_ids(&it.from)));
         placed.chain(self.topics.values().map(TopicIdentity::id_fact)).collect()
     }
 
@@ -323,7 +327,11 @@ impl Kind for Reassign {
             Ok(if is_under_way {
                 Observed::NotMade
             } else {
-                Observed::comparing(Some(ids(replicas)), Some(ids(&it.from)), Some(ids(&it.to)))
+                Observed::comparing(
+                    Some(broker_ids(replicas)),
+                    Some(broker_ids(&it.from)),
+                    Some(broker_ids(&it.to)),
+                )
             })
         };
         self.moves.iter().map(observe).collect()

@@ -130,13 +130,6 @@ impl ChangeCredentials {
         Ok(Some(SaltedPassword { iterations: *iterations, salt, salted }))
     }
 
-    pub fn erase_passwords(&mut self) {
-        self.edits
-            .iter_mut()
-            .flat_map(|edit| &mut edit.after)
-            .for_each(|(_, cipher)| *cipher = Cipher::default());
-    }
-
     fn deletes(&self) -> bool {
         self.edits.iter().all(|edit| edit.after.is_none())
     }
@@ -149,6 +142,13 @@ impl Edit {
 }
 
 impl Kind for ChangeCredentials {
+    fn erase_secrets(&mut self) -> bool {
+        for (_, cipher) in self.edits.iter_mut().flat_map(|edit| &mut edit.after) {
+            *cipher = Cipher::default();
+        }
+        true
+    }
+
     fn kind(&self) -> ChangeKind {
         ChangeKind::CredentialChange
     }

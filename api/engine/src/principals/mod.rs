@@ -16,7 +16,6 @@ pub(crate) use quota_change::ChangeQuota;
 
 use crate::changes::Context;
 use crate::paging::{self, Listed, SortValue};
-use crate::wording::quoted;
 use crate::{Engine, Error, Result, Scope, acls};
 
 const MOST_ACLS: usize = 2000;
@@ -91,22 +90,27 @@ impl Engine {
 
     pub async fn find_principal(&self, scope: &Scope, cluster: &str, name: &str) -> Result<PrincipalDetail> {
         if let Some(fault) = acls::fault_in_principal(name) {
-            return Err(Error::invalid(format!("principal: {} {fault}.", quoted(name))));
+            return Err(Error::invalid(fault));
         }
-        let (register, user) = (self.register(scope, cluster).await?, name.strip_prefix("User:"));
+        let (mut register, user) = (self.register(scope, cluster).await?, name.strip_prefix("User:"));
         let is_its = |quota: &Quota| {
             user.is_some() && [user, Some(DEFAULT_ENTITY)].contains(&quota.entity.user.as_deref())
         };
+        let mut acls = register.acls.take();
+        acls.iter_mut().for_each(|acls| acls.retain(|entry| [name, "User:*"].contains(&&*entry.principal)));
+        if let Some(acls) = acls.as_mut().filter(|acls| acls.len() > MOST_ACLS) {
+            let message = format!(
+                "These are {MOST_ACLS} of its {} entries. The list of ACLs has them all.",
+                acls.len()
+            );
+            register.notices.push(Notice::new("acls_cut", message));
+            acls.truncate(MOST_ACLS);
+        }
         Ok(PrincipalDetail {
             name: name.to_owned(),
             credentials: register.mechanisms_of(name),
             quotas: register.quotas.map(|quotas| quotas.into_iter().filter(is_its).collect()),
-            acls: register.acls.map(|acls| {
-                acls.into_iter()
-                    .filter(|entry| [name, "User:*"].contains(&&*entry.principal))
-                    .take(MOST_ACLS)
-                    .collect()
-            }),
+            acls,
             notices: register.notices,
         })
     }

@@ -17,7 +17,7 @@ use crate::{Result, ms_from_now};
 const STORED_LIFETIME: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Browse {
+pub(crate) struct Browse {
     /// Ties the cursor to one topic of one cluster.
     subject: [u8; 8],
     topic_id: Option<[u8; 16]>,

@@ -163,6 +163,7 @@ fn write_csv(part: &mut Vec<u8>, lens: &Lens, hit: &Hit) -> Result<()> {
             None => Some("null"),
             Some(Payload { masked: Some(true), .. }) => Some("masked"),
             Some(Payload { truncated: true, .. }) => Some("cut short"),
+            Some(Payload { decoded: Some(decoded), .. }) if decoded.truncated => Some("cut short"),
             Some(Payload { encoding: Encoding::Base64, .. }) if decoded.is_none() => Some("base64"),
             Some(_) => None,
         };
@@ -177,6 +178,7 @@ fn write_csv(part: &mut Vec<u8>, lens: &Lens, hit: &Hit) -> Result<()> {
             format!("{}={}", header.key, cell(&format!("header {}", header.key), header.value.as_ref()))
         })
         .collect();
+    notes.extend((record.header_count > headers.len() as i64).then(|| "headers cut short".to_owned()));
     let time = record
         .timestamp
         .map(|time| time.to_rfc3339_opts(chrono::SecondsFormat::Millis, true))

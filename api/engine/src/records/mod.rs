@@ -18,7 +18,7 @@ mod walk;
 
 use std::time::Duration;
 
-pub(crate) use cursor::Range;
+pub(crate) use cursor::{Browse, Range};
 pub use feed::Feed;
 pub(crate) use merge::skip_notices;
 pub(crate) use republish::Republish;
@@ -36,7 +36,9 @@ use weir_model::search::RecordPage;
 
 use self::request::Setting;
 use crate::paging::Filling;
-use crate::{Engine, Error, ErrorKind, Result, Scope};
+use crate::{Engine, Error, Result, Scope};
+
+const THROTTLED: &str = "The broker is throttling Weir under a client quota. Try again in a moment.";
 
 /// Each read holds a bounded number of bytes, so this bounds them all.
 pub(crate) const READS_AT_ONCE: usize = 16;
@@ -72,13 +74,9 @@ impl Engine {
     pub(crate) async fn turn_to_read(&self) -> Result<OwnedSemaphorePermit> {
         let turn = tokio::time::timeout(QUEUE_PATIENCE, self.record_reads.clone().acquire_owned()).await;
         turn.ok().and_then(Result::ok).ok_or_else(|| {
-            Error::new(
-                ErrorKind::Busy,
-                "busy",
-                format!(
-                    "Weir is already reading records for {READS_AT_ONCE} requests. Try again in a moment."
-                ),
-            )
+            Error::busy(format!(
+                "Weir is already reading records for {READS_AT_ONCE} requests. Try again in a moment."
+            ))
         })
     }
 }
@@ -90,4 +88,12 @@ pub(crate) fn first_stamp_from(time: weir_model::Time) -> i64 {
 
 fn unreadable(cause: &weir_protocol::Error) -> Error {
     Error::from_kafka("The topic's records", cause)
+}
+
+fn broken_batch(cause: weir_protocol::BatchError) -> Error {
+    Error::new(
+        crate::ErrorKind::Unsupported,
+        "batch_unreadable",
+        format!("The record can't be read: {cause}."),
+    )
 }

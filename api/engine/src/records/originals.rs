@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
 use weir_protocol::{FetchFrom, Outgoing, TopicMetadata};
 
+use crate::Error;
 use crate::changes::Context;
 use crate::sources::{Opened, RowRequest};
 use crate::topics::{TopicIdentity, read_topic, require_partition};
@@ -68,7 +69,7 @@ impl Originals {
                 places
                     .iter()
                     .try_for_each(|(partition, _)| require_partition(topic, *partition, "records"))?;
-                fetch(context, topic, places).await.map_err(|cause| super::unreadable(&cause))
+                fetch(context, topic, places).await
             }
         }
     }
@@ -78,14 +79,14 @@ async fn fetch(
     context: &Context,
     topic: &TopicMetadata,
     places: &[Place],
-) -> weir_protocol::Result<BTreeMap<Place, Outgoing>> {
+) -> Result<BTreeMap<Place, Outgoing>> {
     let (mut found, mut bytes, mut places) =
         (BTreeMap::new(), 0, BTreeSet::from_iter(places.iter().copied()));
     while let Some((partition, offset)) = places.pop_first().filter(|_| bytes <= MOST_BYTES) {
         // The first batch comes whole, however small the limit.
         let (wanted, budget) = (
             [(partition, FetchFrom { offset, max_bytes: 1, uncommitted: false })].into(),
-            Context::new(&context.cluster, &context.scope).budget,
+            context.renewed().budget,
         );
         let fetched = match context
             .client()
@@ -95,10 +96,18 @@ async fn fetch(
             .unwrap_or(Err(weir_protocol::Error::LeftOut))
         {
             Err(cause) if cause.is(weir_protocol::ErrorCode::OFFSET_OUT_OF_RANGE) => continue,
-            fetched => fetched?,
+            fetched => fetched.map_err(|cause| super::unreadable(&cause))?,
         };
-        let batches = fetched.spans().filter_map(|span| block_in_place(|| span.batch.ok()??.records().ok()));
+        if fetched.crowded_out {
+            return Err(Error::busy(super::THROTTLED));
+        }
+        let batches = fetched
+            .spans()
+            .filter_map(|span| span.batch.transpose())
+            .map(|batch| block_in_place(|| batch?.records()));
+        let batches = batches.collect::<Result<Vec<_>, _>>().map_err(super::broken_batch)?;
         for record in batches
+            .into_iter()
             .flatten()
             .flatten()
             .filter(|record| record.offset == offset || places.remove(&(partition, record.offset)))

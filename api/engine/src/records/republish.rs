@@ -222,7 +222,7 @@ impl Republish {
         if !too_large.is_empty() {
             findings.block("too_large", format!("Larger than the max.message.bytes of {to}: {too_large}."));
         }
-        if value("cleanup.policy").is_some_and(|policy| policy.contains("compact"))
+        if value("cleanup.policy").is_some_and(|policy| settings::has_policy(policy, "compact"))
             && records.values().any(|record| record.key.is_none())
         {
             findings.block("key_needed", format!("{to} is compacted, so it refuses records without a key."));

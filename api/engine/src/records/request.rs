@@ -56,6 +56,7 @@ impl RecordRequest {
     }
 
     pub(super) fn matcher(&self, cluster: &Cluster, scope: &Scope) -> Result<Matcher> {
+        self.time_limit(Duration::ZERO)?;
         let Extent { min_offset, max_offset, since, until, current, .. } = self.extent;
         let faults = [
             (

@@ -59,13 +59,9 @@ impl Engine {
             let Setting { topic, browse, matcher, notices } =
                 request.settle(&cluster, &scope, &cluster.live_budget()).await?;
             let busy = || {
-                Error::new(
-                    ErrorKind::Busy,
-                    "busy",
-                    format!(
-                        "Weir is already running {SCANS_AT_ONCE} searches and exports. Try again in a moment."
-                    ),
-                )
+                Error::busy(format!(
+                    "Weir is already running {SCANS_AT_ONCE} searches and exports. Try again in a moment."
+                ))
             };
             let turn = timeout(QUEUE_PATIENCE, turns.acquire_owned())
                 .await

@@ -6,14 +6,15 @@ use bytes::Bytes;
 use tokio::task::block_in_place;
 use weir_model::decoding::Presentation;
 use weir_model::records::{Record, RecordPart, Visibility};
-use weir_protocol::{BatchError, FetchFrom, Fetched, OpenWrite};
+use weir_protocol::{FetchFrom, Fetched, OpenWrite};
 
 use super::bounds::{self, Bounds};
 use super::unreadable;
+use super::{THROTTLED, broken_batch};
 use crate::clusters::Cluster;
 use crate::decoding::{Lens, WHOLE};
 use crate::scanning::visibility;
-use crate::{Engine, Error, ErrorKind, Result, Scope, topics};
+use crate::{Engine, Error, Result, Scope, topics};
 
 /// The leader has just answered within the page's deadline, so a large record may take longer.
 const TRANSFER_TIME: Duration = Duration::from_secs(15);
@@ -108,11 +109,7 @@ async fn fetch(
     let fetched =
         answered(client.fetch(&topic, &wanted, &budget.step(TRANSFER_TIME)).await.remove(&partition))?;
     if fetched.crowded_out {
-        return Err(Error::new(
-            ErrorKind::Busy,
-            "busy",
-            "The broker is throttling Weir under a client quota. Try again in a moment.",
-        ));
+        return Err(Error::busy(THROTTLED));
     }
     if offset < stable {
         return Ok((fetched, None));
@@ -132,14 +129,11 @@ fn pick(
     uncommitted: bool,
     held_by: Option<&[OpenWrite]>,
 ) -> Result<(weir_protocol::Record, Option<Visibility>)> {
-    let broken = |cause: BatchError| {
-        Error::new(ErrorKind::Unsupported, "batch_unreadable", format!("The record can't be read: {cause}."))
-    };
     let compacted = || absent(offset, "compaction has removed it");
     let nothing = || absent(offset, "the broker returned nothing for it, as it does after compaction");
     let span = fetched.spans().find(|span| span.next_offset > offset).ok_or_else(nothing)?;
     let is_aborted = span.aborted.is_some();
-    let Some(batch) = span.batch.map_err(broken)?.or(span.aborted.filter(|_| uncommitted)) else {
+    let Some(batch) = span.batch.map_err(broken_batch)?.or(span.aborted.filter(|_| uncommitted)) else {
         let is_hidden = span.first_offset <= offset;
         return Err(if is_hidden {
             absent(offset, "it holds a transaction's marker, or a record that was aborted")
@@ -149,9 +143,9 @@ fn pick(
     };
     let found = batch
         .records()
-        .map_err(broken)?
+        .map_err(broken_batch)?
         .find(|record| record.as_ref().map_or(true, |record| record.offset == offset));
-    Ok((found.ok_or_else(compacted)?.map_err(broken)?, visibility(&batch, is_aborted, offset, held_by)))
+    Ok((found.ok_or_else(compacted)?.map_err(broken_batch)?, visibility(&batch, is_aborted, offset, held_by)))
 }
 
 fn absent(offset: i64, cause: &str) -> Error {

@@ -49,11 +49,7 @@ impl Engine {
         let (cluster, scope, threads) =
             (self.cluster(scope, &request.cluster)?, scope.clone(), self.scan_threads.clone());
         let busy = |_| {
-            Error::new(
-                ErrorKind::Busy,
-                "busy",
-                format!("Weir is already running {TAILS_AT_ONCE} live tails. Try again in a moment."),
-            )
+            Error::busy(format!("Weir is already running {TAILS_AT_ONCE} live tails. Try again in a moment."))
         };
         let turn = self.tails.clone().try_acquire_owned().map_err(busy)?;
         let opening = async move {

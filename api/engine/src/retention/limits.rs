@@ -37,7 +37,7 @@ impl Limits {
 
     /// None if the value can't be one of this setting's.
     pub fn set(&mut self, name: &str, value: &str) -> Option<()> {
-        let has = |policy| value.split(',').any(|part| part.trim() == policy);
+        let has = |policy| crate::settings::has_policy(value, policy);
         let limit = || value.trim().parse::<i64>().ok().map(|limit| Some(limit).filter(|limit| *limit >= 0));
         match name {
             "cleanup.policy" => (self.deletes, self.compacts) = (has("delete"), has("compact")),

@@ -1,5 +1,5 @@
-//! How far back topics can be replayed, and what that asks of the disks. All of it comes from the sample and from
-//! measured throughput, so all of it is an estimate.
+//! How far back topics can be replayed, and what that asks of the disks. It comes from the sample and from measured
+//! throughput.
 
 mod disks;
 mod limits;
@@ -139,12 +139,7 @@ impl Engine {
         }
         let cluster = self.cluster(scope, cluster)?;
         let survey = Survey::of(&cluster, scope).await?;
-        let topic = survey
-            .sample
-            .topics
-            .get(name)
-            .filter(|_| scope.topics.contains(name))
-            .ok_or_else(|| topics::not_found(name))?;
+        let topic = survey.sample.visible_topic(scope, name).ok_or_else(|| topics::not_found(name))?;
         let or_own = |supposed: Option<i64>, own| {
             supposed.map_or(own, |limit| Some(limit).filter(|limit| *limit >= 0))
         };

@@ -45,6 +45,7 @@ pub(crate) fn sample(topics: impl IntoIterator<Item = TopicSnapshot>) -> Sample 
         taken_at: Default::default(),
         began: std::time::Instant::now(),
         revision: 0,
+        lag_time: Default::default(),
         read_time: Default::default(),
         kafka_id: None,
         brokers: (1..=3).map(broker).collect(),

@@ -67,6 +67,7 @@ async fn sample_once(cluster: Arc<Cluster>) -> SamplingPass {
     let pass = SamplingPass {
         started_at,
         duration_ms: took.as_millis() as i64,
+        lag_ms: read.as_ref().ok().map(|sample| sample.lag_time.as_millis() as i64),
         requests: budget.requests().into(),
         overran: took > cluster.sample_interval,
         error: read.as_ref().err().map(sentence),

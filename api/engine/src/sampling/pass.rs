@@ -34,7 +34,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let patience =
         previous.map_or(LONGEST_STEP, |previous| (previous.read_time * 3).clamp(SHORTEST_STEP, LONGEST_STEP));
     let (started, step) = (Instant::now(), || budget.step(patience));
-    let (aside, brief) = (step().aside(), budget.step(brief).aside());
+
     let names: Vec<_> = metadata.topics.keys().cloned().collect();
 
     let is_any_behind = metadata
@@ -42,14 +42,8 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         .values()
         .flatten()
         .any(|topic| topic.partitions.iter().any(topics::is_under_replicated));
-    let moving = async {
-        if is_any_behind {
-            client.reassignments(&brief).await.unwrap_or_default()
-        } else {
-            Default::default()
-        }
-    };
-    let lag = async {
+
+    let (groups, incomplete, topics) = {
         let (mut listings, incomplete) = groups::list(client, &metadata, &step()).await;
         // A group whose coordinator is silent or moving is not listed, yet exists. Asking settles which.
         for (name, group) in previous.iter().flat_map(|previous| &previous.groups) {
@@ -70,11 +64,21 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         });
         (groups.collect(), incomplete, topics)
     };
+    let lag_time = began.elapsed();
+
+    // Only now, so that the brokers' work on these does not come between the commits and the ends.
+    let (aside, brief) = (step().aside(), budget.step(brief).aside());
+    let moving = async {
+        if is_any_behind {
+            client.reassignments(&brief).await.unwrap_or_default()
+        } else {
+            Default::default()
+        }
+    };
     let fenced = async {
         if offered(Feature::FencedBrokers) { client.fenced_brokers(&brief).await.ok() } else { None }
     };
-    let ((groups, incomplete, topics), policies, log_dirs, quorum, fenced, moving) = tokio::join!(
-        lag,
+    let (policies, log_dirs, quorum, fenced, moving) = tokio::join!(
         topics::read_policies(client, names, &aside),
         client.log_dirs(&aside),
         quorum::read(client, &probes, &brief),
@@ -92,6 +96,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         taken_at,
         began,
         revision: 0,
+        lag_time,
         read_time: started.elapsed(),
         kafka_id: metadata.cluster_id,
         brokers: brokers::roll_call(metadata.brokers, fenced, &topics, previous, probes, log_dirs),

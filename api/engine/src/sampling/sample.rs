@@ -23,6 +23,8 @@ pub(crate) struct Sample {
     /// It shows every change up to this revision of the cluster.
     pub revision: i64,
     pub read_time: Duration,
+    /// From its beginning until every group's lag was known.
+    pub lag_time: Duration,
     pub kafka_id: Option<String>,
     /// In order of their ids.
     pub brokers: Vec<BrokerSnapshot>,
@@ -60,6 +62,14 @@ impl Sample {
             overrun: None,
             ..*self
         }
+    }
+
+    pub fn visible_topic(&self, scope: &Scope, name: &str) -> Option<&TopicSnapshot> {
+        self.topics.get(name).filter(|_| scope.topics.contains(name))
+    }
+
+    pub fn visible_group(&self, scope: &Scope, name: &str) -> Option<&GroupSnapshot> {
+        self.groups.get(name).map(Arc::as_ref).filter(|_| scope.groups.contains(name))
     }
 
     pub fn visible_topics(&self, scope: &Scope) -> impl Iterator<Item = &TopicSnapshot> {

@@ -23,6 +23,8 @@ pub(crate) struct Avro {
 impl Avro {
     pub(super) fn compile(text: &str, references: &References) -> Result<Self, String> {
         apache_avro::util::max_allocation_bytes(LARGEST_PART);
+        // The library counts a named type as a level of its own, and this must read whatever can be written.
+        apache_avro::util::max_decode_recursion_depth(avro_input::DEEPEST * 3 / 2 + 4);
         let unusable =
             |cause: apache_avro::Error| format!("the schema is not sound Avro ({:.300})", cause.to_string());
         let (own, mut schemas) =

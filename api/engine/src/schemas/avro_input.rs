@@ -1,5 +1,6 @@
 //! From JSON, as decoding writes it, to an Avro value. Nothing is rounded or dropped to make it fit.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use apache_avro::schema::{InnerDecimalSchema, RecordSchema};
@@ -13,23 +14,42 @@ use serde_json::value::RawValue;
 use super::avro::Avro;
 use crate::wording::quoted;
 
-const DEEPEST: usize = 64;
+pub(super) const DEEPEST: usize = 64;
+/// Each of a union's variants is tried in full, which in nested unions can double the work at every level.
+const READINGS_OF_A_BYTE: usize = 128;
+const LEAST_ALLOWANCE: usize = 1 << 20;
 
 /// The error starts with the path to what does not fit.
 pub(super) fn read(avro: &Avro, schema: &Schema, json: &str) -> Result<Value, String> {
-    convert(avro, schema, json.trim(), 0)
+    let allowance = Cell::new(LEAST_ALLOWANCE + json.len() * READINGS_OF_A_BYTE);
+    let converted = convert(avro, schema, json.trim(), 0, &allowance);
+    if allowance.get() == 0 {
+        Err("the schema's unions give too many ways to read it".into())
+    } else {
+        converted
+    }
 }
 
 fn parsed<'a, T: Deserialize<'a>>(json: &'a str) -> Option<T> {
     serde_json::from_str(json).ok()
 }
 
-fn convert(avro: &Avro, schema: &Schema, json: &str, depth: usize) -> Result<Value, String> {
+fn convert(
+    avro: &Avro,
+    schema: &Schema,
+    json: &str,
+    depth: usize,
+    allowance: &Cell<usize>,
+) -> Result<Value, String> {
+    allowance.update(|bytes| bytes.saturating_sub(json.len() + 1));
+    if allowance.get() == 0 {
+        return Err(String::new());
+    }
     if depth > DEEPEST {
         return Err(format!("it is nested more than {DEEPEST} deep"));
     }
     let inner = |place: &dyn std::fmt::Display, schema: &Schema, json: &RawValue| {
-        convert(avro, schema, json.get(), depth + 1).map_err(|cause| format!("{place}: {cause}"))
+        convert(avro, schema, json.get(), depth + 1, allowance).map_err(|cause| format!("{place}: {cause}"))
     };
     let schema = avro.resolve(schema);
     let misfit = || format!("{} is not {}", quoted(json), expected(schema));
@@ -37,7 +57,7 @@ fn convert(avro: &Avro, schema: &Schema, json: &str, depth: usize) -> Result<Val
         Schema::Union(union) => {
             let mut last = misfit();
             for (index, variant) in (0..).zip(union.variants()) {
-                match convert(avro, variant, json, depth + 1) {
+                match convert(avro, variant, json, depth + 1, allowance) {
                     Ok(value) => return Ok(Value::Union(index, Box::new(value))),
                     Err(cause) if *variant != Schema::Null => last = cause,
                     Err(_) => {}
@@ -100,7 +120,7 @@ fn scalar(schema: &Schema, json: &str) -> Option<Value> {
             .unwrap_or(json)
             .parse::<BigDecimal>()
             .ok()
-            .filter(|number| json.len() <= 1000 && number.fractional_digit_count().abs() <= 1000)
+            .filter(|number| json.len() <= 1000 && number.fractional_digit_count().unsigned_abs() <= 1000)
     };
     Some(match schema {
         Schema::Null => parsed::<()>(json).map(|()| Value::Null)?,

@@ -2,21 +2,23 @@
 
 mod avro;
 mod avro_input;
+mod depth;
+mod json;
+mod json_schema;
 mod protobuf;
 mod protobuf_input;
 mod registry;
 mod subjects;
-
-use std::collections::HashMap;
-use std::sync::Arc;
 
 pub(crate) use registry::{Miss, Registry};
 use serde_json::Value;
 pub(crate) use subjects::is_visible;
 use weir_model::decoding::{SchemaType, UploadedSchema};
 
-/// A record can claim far more than it holds, such as a list of a billion nulls.
-const LARGEST_JSON: usize = 32 << 20;
+use self::depth::depth_of;
+use self::json::Json;
+use self::json_schema::validator;
+
 const DEEPEST_SCHEMA: usize = 64;
 
 /// A schema, ready for use.
@@ -127,108 +129,43 @@ fn not_json(cause: serde_json::Error) -> String {
     format!("it is not JSON ({cause})")
 }
 
-/// Parsers recurse once for each bracket.
-fn depth_of(text: &str) -> usize {
-    let depths = text.bytes().scan(0usize, |depth, byte| {
-        *depth = depth
-            .saturating_add_signed(isize::from(b"{[".contains(&byte)) - isize::from(b"}]".contains(&byte)));
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
-}
-
-/// Gives the registry's references, and never fetches anything.
-struct Referenced(HashMap<String, Arc<Value>>);
-
-impl jsonschema::Retrieve for Referenced {
-    fn retrieve(
-        &self,
-        uri: &jsonschema::Uri<String>,
-    ) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
-        let found = self
-            .0
-            .iter()
-            .filter(|(name, _)| uri.as_str().ends_with(name.as_str()))
-            .max_by_key(|(name, _)| name.len());
-        Ok(Value::clone(found.ok_or("it is not among the schema's references")?.1))
-    }
-}
-
-fn validator(text: &str, references: &References) -> Result<Box<jsonschema::Validator>, String> {
-    let parsed = references.iter().map(|(name, text)| {
-        Ok((name.trim_start_matches("./").to_owned(), Arc::new(serde_json::from_str(text)?)))
-    });
-    let referenced = Referenced(parsed.collect::<serde_json::Result<_>>().map_err(not_json)?);
-    let built = jsonschema::options()
-        .with_retriever(referenced)
-        .build(&serde_json::from_str(text).map_err(not_json)?);
-    built.map(Box::new).map_err(|fault| format!("the schema can't be used ({:.300})", fault.to_string()))
-}
-
-/// JSON text that is being written.
-#[derive(Default)]
-struct Json(String);
-
-impl Json {
-    fn raw(&mut self, text: impl std::fmt::Display) -> Result<(), String> {
-        std::fmt::Write::write_fmt(&mut self.0, format_args!("{text}")).map_err(|error| error.to_string())?;
-        if self.0.len() > LARGEST_JSON { Err("it decodes to more than 32 MiB".into()) } else { Ok(()) }
-    }
-
-    fn text(&mut self, text: impl Into<String>) -> Result<(), String> {
-        self.raw(Value::String(text.into()))
-    }
-
-    fn bytes(&mut self, bytes: &[u8]) -> Result<(), String> {
-        self.text(base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes))
-    }
-
-    /// JSON has no number for an infinity or a NaN.
-    fn float(&mut self, number: impl std::fmt::Debug, is_finite: bool) -> Result<(), String> {
-        if is_finite { self.raw(format_args!("{number:?}")) } else { self.text(format!("{number:?}")) }
-    }
-
-    /// From its digits without the point, in two's complement.
-    fn decimal(&mut self, unscaled: &[u8], scale: i64) -> Result<(), String> {
-        if unscaled.len() > 1000 || scale.abs() > 1000 {
-            return Err("a decimal in it has more than a thousand digits".into());
-        }
-        self.raw(
-            apache_avro::BigDecimal::new(num_bigint::BigInt::from_signed_bytes_be(unscaled), scale)
-                .to_plain_string(),
-        )
-    }
-
-    fn list<T>(
-        &mut self,
-        brackets: [char; 2],
-        items: impl IntoIterator<Item = T>,
-        mut write: impl FnMut(&mut Self, T) -> Result<(), String>,
-    ) -> Result<(), String> {
-        self.0.push(brackets[0]);
-        for (index, item) in items.into_iter().enumerate() {
-            self.0.extend((index > 0).then_some(','));
-            write(self, item)?;
-        }
-        self.raw(brackets[1])
-    }
-
-    fn object<T>(
-        &mut self,
-        fields: impl IntoIterator<Item = (String, T)>,
-        mut write: impl FnMut(&mut Self, T) -> Result<(), String>,
-    ) -> Result<(), String> {
-        self.list(['{', '}'], fields, |json, (name, value)| {
-            json.text(name)?;
-            json.0.push(':');
-            write(json, value)
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn avro(text: &str) -> Codec {
+        Codec::uploaded(&UploadedSchema { name: "a".into(), text: text.into(), message: None }, &[]).unwrap()
+    }
+
+    #[test]
+    fn a_decimal_with_an_extreme_scale_is_refused() {
+        let codec = avro(r#"{"type": "bytes", "logicalType": "big-decimal"}"#);
+        let least_scale = [&[24, 2, 1][..], &[0xff; 9], &[1]].concat();
+        assert!(codec.decode(&least_scale, false).unwrap_err().contains("thousand digits"));
+        assert!(codec.encode("\"1e9223372036854775808\"", None, None).is_err());
+    }
+
+    #[test]
+    fn whatever_nesting_is_written_can_be_read() {
+        let codec = avro(
+            r#"{"type": "record", "name": "Link", "fields": [{"name": "next", "type": ["null", "Link"]}]}"#,
+        );
+        let chain = |links| format!("{}null{}", r#"{"next":"#.repeat(links), "}".repeat(links));
+        let longest =
+            (1..).take_while(|links| codec.encode(&chain(*links), None, None).is_ok()).last().unwrap();
+        let written = codec.encode(&chain(longest), None, None).unwrap();
+        assert_eq!((longest, codec.decode(&written, false)), (32, Ok(chain(32))));
+    }
+
+    #[test]
+    fn unions_that_look_alike_are_not_tried_for_ever() {
+        let second = r#"{"type": "record", "name": "B", "fields": [{"name": "next", "type": ["A", "B"]}]}"#;
+        let codec = avro(&format!(
+            r#"{{"type": "record", "name": "A", "fields": [{{"name": "next", "type": ["A", {second}]}}]}}"#
+        ));
+        let endless = format!("{}1{}", r#"{"next":"#.repeat(30), "}".repeat(30));
+        assert!(codec.encode(&endless, None, None).unwrap_err().contains("too many ways"));
+    }
 
     #[test]
     fn an_upload_is_known_by_what_follows_its_comments() {

@@ -10,6 +10,7 @@ use weir_protocol::{ConfigSource, Mode};
 
 use super::edits::{self, Edit, Value, Values};
 use super::{TopicSetting, consequences, of_topic};
+use crate::changes::SENSITIVE;
 use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
 use crate::topics::{TopicIdentity, read_topic, replication_factor};
 use crate::wording::{counted, listed, quoted};
@@ -49,8 +50,7 @@ impl Configure {
         for (name, _) in values.extract_if(.., |name, value| {
             value.is_some() && find(name).is_some_and(|known| known.setting.sensitive)
         }) {
-            findings
-                .block("sensitive", format!("{name} is sensitive, and Weir does not handle such values."));
+            findings.block(SENSITIVE, format!("{name} is sensitive, and Weir does not handle such values."));
         }
         let mut edits: Vec<_> =
             values.into_iter().map(|(name, value)| Edit::new(find(&name), name, value)).collect();
@@ -83,7 +83,7 @@ impl Configure {
                 .map_or(before(name), |edit| edit.after.text.as_deref())
         };
         let deletes_records = consequences::note(before, after, replication_factor(&topic), &mut findings);
-        let unforeseen = listed(
+        let unforeseen = Vec::from_iter(
             edits
                 .iter()
                 .filter(|edit| edit.after.source() == SettingSource::Unknown && find(&edit.name).is_some())
@@ -92,10 +92,10 @@ impl Configure {
         if !unforeseen.is_empty() {
             findings.note(
                 "fallback_unknown",
-                format!("Weir could not read what {unforeseen} would fall back to."),
+                format!("Weir could not read what {} would fall back to.", listed(&unforeseen)),
             );
         }
-        let deletes_records = deletes_records || unforeseen.contains("retention");
+        let deletes_records = deletes_records || unforeseen.iter().any(|name| name.contains("retention"));
         if deletes_records && topic.internal {
             findings.block(
                 "internal_topic",

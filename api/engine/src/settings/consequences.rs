@@ -10,9 +10,8 @@ pub(super) fn note<'a>(
     replicas: usize,
     findings: &mut Findings,
 ) -> bool {
-    let has = |policy: Option<&str>, wanted: &str| {
-        policy.is_some_and(|policy| policy.split(',').any(|part| part.trim() == wanted))
-    };
+    let has =
+        |policy: Option<&str>, wanted: &str| policy.is_some_and(|policy| super::has_policy(policy, wanted));
     let gains = |policy| !has(before("cleanup.policy"), policy) && has(after("cleanup.policy"), policy);
     // A negative limit is no limit.
     let limit = |value: Option<&str>| {

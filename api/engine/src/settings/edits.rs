@@ -95,7 +95,7 @@ pub(crate) fn checked_values(
         let (name, value) = (name.trim(), value.trim());
         let cause = match checked.insert(name.to_owned(), value.to_owned()) {
             _ if name.is_empty() || name.len() > LONGEST_NAME => "is no setting's name",
-            _ if value.len() > LONGEST_VALUE => "has a value that is too long",
+            _ if value.len() > LONGEST_VALUE => "has a value that is too long: the limit is 32,000 bytes",
             // Java reads them as numbers, and the warnings here would not.
             _ if value.contains(|letter: char| letter.is_numeric() && !letter.is_ascii()) => {
                 "has digits other than 0 to 9"

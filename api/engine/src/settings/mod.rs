@@ -158,7 +158,7 @@ fn source(source: ConfigSource) -> SettingSource {
 }
 
 /// Brokers describe settings in HTML with bare `<` signs in it, so only the tags they use are removed.
-fn without_markup(html: &str) -> String {
+pub(crate) fn without_markup(html: &str) -> String {
     let mut pieces = html.split('<');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -182,6 +182,11 @@ impl Listed for Setting {
     fn field(&self, _: &str) -> Option<SortValue<'_>> {
         SortValue::number(self.source as i64)
     }
+}
+
+/// Whether a `cleanup.policy` lists `delete`, or `compact`.
+pub(crate) fn has_policy(policy: &str, wanted: &str) -> bool {
+    policy.split(',').any(|part| part.trim() == wanted)
 }
 
 #[cfg(test)]

@@ -116,8 +116,14 @@ impl ConfigureAtRunTime {
             }
             _ => {}
         }
-        let (entries, (for_kafka, own), mut findings) =
-            (owner.entries(context).await.map_err(group_unreadable)?, owner.for_kafka(), Findings::default());
+        let (entries, (for_kafka, own), mut findings) = (
+            owner.entries(context).await.map_err(|cause| match owner {
+                Owner::Group(_) => group_unreadable(cause),
+                _ => Error::from_kafka("The settings", &cause),
+            })?,
+            owner.for_kafka(),
+            Findings::default(),
+        );
         let mut edits = Vec::new();
         for (name, value) in values {
             let entry = entries.iter().find(|entry| entry.name == name);

@@ -100,6 +100,7 @@ pub(crate) struct Assessment {
     pub lag: Option<i64>,
     /// Whether all of them could.
     pub is_whole: bool,
+    pub is_lag_exact: bool,
     pub has_backlog: bool,
     pub time_lag: Figure,
     /// The time lag may be far more.

@@ -139,11 +139,7 @@ impl Engine {
     pub async fn find_group_status(&self, scope: &Scope, cluster: &str, name: &str) -> Result<GroupReport> {
         let cluster = self.cluster(scope, cluster)?;
         let (sample, outlook) = (cluster.sample().await?, cluster.outlook().await);
-        let group = sample
-            .groups
-            .get(name)
-            .filter(|_| scope.groups.contains(name))
-            .ok_or_else(|| groups::not_sampled(name))?;
+        let group = sample.visible_group(scope, name).ok_or_else(|| groups::not_sampled(name))?;
         let reader = Reader { links: Links(&cluster.name), scope, at: outlook.at };
         let mut topics = Vec::from_iter(outlook.of_group(name, scope));
         topics.sort_by_key(|(_, assessment)| concern(assessment));

@@ -115,6 +115,8 @@ impl Track {
             is_settled,
             lag,
             is_whole,
+            is_lag_exact: standings()
+                .all(|standing| matches!(standing.lag, Lag::Exact(_) | Lag::NothingToRead)),
             time_lag,
             is_time_lag_a_floor,
             offsets,

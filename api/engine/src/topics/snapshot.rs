@@ -10,6 +10,7 @@ use weir_protocol::{
 
 use crate::retention::Limits;
 use crate::sampling::Sample;
+use crate::settings::has_policy;
 
 /// Each topic asked about: read, or unknown, or denied.
 pub(crate) type Topics = Outcomes<Arc<str>, TopicSnapshot>;
@@ -54,7 +55,7 @@ pub(crate) fn is_under_replicated(partition: &PartitionMetadata) -> bool {
 
 impl Policy {
     pub fn compacts(&self) -> bool {
-        self.cleanup.as_ref().is_some_and(|policy| policy.contains("compact"))
+        self.cleanup.as_ref().is_some_and(|policy| has_policy(policy, "compact"))
     }
 }
 

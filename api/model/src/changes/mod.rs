@@ -327,7 +327,7 @@ page_schema!(ChangePage, Change);
 
 /// Whether a POST to this path under a cluster only previews a change.
 pub fn is_preview_route(path: &str) -> bool {
-    const ENDINGS: [&str; 13] = [
+    const ENDINGS: [&str; 12] = [
         "-resets",
         "-skips",
         "/purges",
@@ -339,7 +339,6 @@ pub fn is_preview_route(path: &str) -> bool {
         "-creations",
         "-additions",
         "-aborts",
-        "/replays",
         "-elections",
     ];
     let is_plain = path.starts_with('/') && !path.contains(['?', '#', '\\']) && !path.contains("..");

@@ -1,6 +1,7 @@
 //! `export`, `plan` and `apply`. A plan is a list of ordinary previews, so applying it is applying those.
 
 mod difference;
+mod export;
 mod file;
 
 use std::path::{Path, PathBuf};
@@ -104,7 +105,7 @@ pub fn export(Export { topics, principals }: Export, api: &Api) -> Result {
         output::remark("note: ACLs are left out: the cluster has no authorizer, or they are not permitted");
     }
     output::notices(&state.notices);
-    api.format.show(&state, || file::write(&Scope { topics, principals }, &state));
+    api.format.show(&state, || export::write(&Scope { topics, principals }, &state));
     Ok(())
 }
 
@@ -134,9 +135,13 @@ pub fn apply(Applying { file, prune, plan, consent }: Applying, api: &Api) -> Re
         return Err(Exit::Denied.because("nothing was changed: part of the plan is not permitted"));
     }
     let applied = match plan.changes.len() {
-        count if count > 0 && !consent.dry_run => {
-            consent.ask(&format!("Apply these {count}")).and_then(|()| plan.carry_out(api, &consent))
-        }
+        count if count > 0 && !consent.dry_run => consent
+            .ask(&if count == 1 {
+                "Apply this change".into()
+            } else {
+                format!("Apply these {count} changes")
+            })
+            .and_then(|()| plan.carry_out(api, &consent)),
         _ => Ok(()),
     };
     api.format.show(&plan, || plan.report(api.format));

@@ -70,15 +70,7 @@ pub fn history(
     let range = || location::param("range").unwrap_or_else(|| RANGES[1].into());
     let history =
         Remote::<History>::new(Watch::Edits, move || location::with_query(&path(), &[("range", range())]));
-    let timer = set_interval_with_handle(
-        move || {
-            if !document().hidden() {
-                history.refresh()
-            }
-        },
-        LOOK_AGAIN,
-    );
-    on_cleanup(move || timer.map_or((), |timer| timer.clear()));
+    history.poll(LOOK_AGAIN, || true);
     let ranges = RANGES.map(|word| {
         let choose = move || location::replace(&location::changed(&[("range", word)]));
         controls::segment(word, word.into_any(), move || range() == word, choose)

@@ -16,10 +16,6 @@ use crate::components::layout::{self, Tab};
 use crate::components::{badge, text};
 use crate::route::{Area, Route};
 
-const OWN: [Area; 3] = [Area::Account, Area::Tokens, Area::Permissions];
-const EVERYONES: [Area; 6] =
-    [Area::Users, Area::Teams, Area::Roles, Area::AlertRules, Area::AlertChannels, Area::Audit];
-
 pub fn view(area: Area) -> AnyView {
     let (about, content) = match area {
         Area::Tokens => (
@@ -49,7 +45,7 @@ pub fn view(area: Area) -> AnyView {
         }
         _ => ("Who you are to Weir, and what your teams let you do.", account::view()),
     };
-    let siblings = if OWN.contains(&area) { &OWN[..] } else { &EVERYONES[..] };
+    let siblings = if Area::OWN.contains(&area) { &Area::OWN[..] } else { &Area::ADMINISTRATION[..] };
     let tabs = siblings.iter().map(|&tab| Tab {
         label: tab.title(),
         href: Route::Weir(tab).href(),

@@ -22,7 +22,7 @@ pub fn view() -> AnyView {
         key: |role: &Role| role.name.clone(),
         empty: (icon::LOCK, "No roles", ""),
     };
-    list.view(editing::add_button("Define a role", || edit(None)), || {
+    list.view(editing::add_button("Add a role", || edit(None)), || {
         let name = |role: &Role| view! { <div class="two-lines">{text::name(&role.name)}{role.description.clone().map(text::dim)}</div> };
         vec![
             Column::new("Role", name).class("prose").sort("name"),
@@ -52,7 +52,7 @@ fn buttons(role: &Role) -> AnyView {
 }
 
 fn edit(role: Option<Role>) {
-    let title = role.as_ref().map_or("Define a role".into(), |role| format!("Edit the role {}", role.name));
+    let title = role.as_ref().map_or("Add a role".into(), |role| format!("Edit the role {}", role.name));
     editing::open("wide", title, move || {
         let (form, is_new) = (Form::new(), role.is_none());
         let Role { name, description, permissions, .. } = role.clone().unwrap_or(Role {
@@ -66,20 +66,14 @@ fn edit(role: Option<Role>) {
         let chosen = RwSignal::new(permissions);
         let offered = Permission::ALL.iter().copied().filter(|permission| !permission.is_about_weir());
         let fields = (
-            is_new.then(|| name.input("A role that has this name already is replaced.")),
+            is_new.then(|| name.input("")),
             description.input("Optional."),
             permissions::boxes(chosen, offered),
         );
         form.view(fields.into_any(), "Save", move || {
             let definition =
                 RoleDefinition { description: Some(description.text()), permissions: chosen.get() };
-            editing::save(
-                form,
-                Method::PUT,
-                format!("/roles/{}", to_segment(&name.filled()?)),
-                definition,
-                "The role is saved.".into(),
-            );
+            editing::put(form, "/roles", name.filled()?, is_new, definition, "The role is saved.");
             Ok(())
         })
     });

@@ -169,33 +169,12 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
         {mapped.field.input("Whoever single sign-on puts in one of these is a member too.")}
     };
     form.view(fields.into_any(), "Save", move || {
-        let path = format!("/teams/{}", to_segment(&name.filled()?));
         let definition = TeamDefinition {
             members: Some(members.get().into_iter().collect()),
             provider_groups: Some(mapped.read()),
             grants: grants.read().iter().map(GrantFields::read).collect(),
         };
-        form.send(
-            async move {
-                if is_new
-                    && api::get::<Page<Team>>(
-                        &format!("/teams?limit=500&search={}", to_segment(&name.text())),
-                        None,
-                    )
-                    .await?
-                    .items
-                    .iter()
-                    .any(|team| team.name == name.text())
-                {
-                    return Err::<Team, Problem>(api::problem(
-                        "name_taken",
-                        "There already is a team of that name. Edit that one.".into(),
-                    ));
-                }
-                api::call(Method::PUT, &path, &definition).await
-            },
-            |_| editing::saved("The team is saved.".into()),
-        );
+        editing::put(form, "/teams", name.filled()?, is_new, definition, "The team is saved.");
         Ok(())
     })
 }

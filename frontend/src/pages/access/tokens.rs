@@ -31,7 +31,7 @@ pub fn view() -> AnyView {
         ),
     };
     list.view(
-        editing::add_button("Create a token", || editing::open("wide", "Create a token".into(), creation)),
+        editing::add_button("Add a token", || editing::open("wide", "Add a token".into(), creation)),
         || {
             let scope = |Token { scope, .. }: &Token| {
                 let permissions = super::tags(scope.permissions.iter().map(|permission| permission.as_str()));
@@ -103,7 +103,7 @@ fn creation() -> AnyView {
         {form::row(patterns.map(|names| names.field.input("")))}
         <p class="dim">"Patterns have commas between them, and * stands for any text."</p>
     };
-    let asking = form.view(fields.into_any(), "Create the token", move || {
+    let asking = form.view(fields.into_any(), "Add the token", move || {
         let [clusters, topics, groups] = patterns.map(Names::read).map(Some);
         let expires_at = Some(from_now(days.number()?));
         let token = NewToken {

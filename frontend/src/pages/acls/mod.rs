@@ -15,7 +15,7 @@ use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{controls, dialog, icon, keyed, layout, staging, text};
 use crate::remote::Watch;
-use crate::route::Place;
+use crate::route::{self, Place};
 use crate::{format, location, session};
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -122,7 +122,7 @@ fn narrowing(param: &str, value: &str) -> AnyView {
     if !matches!(location::route(), crate::route::Route::In(_, Place::Acls)) {
         return text::name(value);
     }
-    let href = location::changed(&[(param, value), ("cursor", "")]);
+    let href = location::refiltered(&[(param, value)]);
     view! {
         <a class="name narrowing" href=href title=format!("Only entries with {value}")>
             {format::name(value)}
@@ -173,7 +173,7 @@ fn tray(cluster: ClusterName) -> AnyView {
     };
     staging::tray(edits, unstage, move |form| {
         let Staged { add, remove } = staging::read();
-        let path = format!("{}/acl-changes", Place::Overview.path(&cluster.read_value()));
+        let path = route::under(&cluster.read_value(), "acl-changes");
         actions::submit(form, path, AclChange { add: Some(add), remove: Some(remove) });
     })
 }

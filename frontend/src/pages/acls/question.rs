@@ -7,7 +7,7 @@ use super::addition::{Deed, principal};
 use crate::components::form::{self, Field, Form};
 use crate::components::{icon, states, when};
 use crate::pages::ClusterName;
-use crate::route::Place;
+use crate::route;
 use crate::{api, location};
 
 pub fn view(cluster: ClusterName) -> AnyView {
@@ -22,10 +22,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             ("resource_type", deed.resource_type().as_str().to_owned()),
             ("resource_name", if is_named() { name.filled()? } else { String::new() }),
         ];
-        Ok::<_, String>(location::with_query(
-            &format!("{}/acl-decision", Place::Overview.path(&cluster.read_value())),
-            &query,
-        ))
+        Ok::<_, String>(location::with_query(&route::under(&cluster.read_value(), "acl-decision"), &query))
     });
     let answered = RwSignal::new(None::<(String, AccessDecision)>);
     // An answer is shown only beside the question that it answers.

@@ -93,6 +93,7 @@ async fn test(name: String) {
 }
 
 fn edit(channel: Option<Channel>) {
+    let is_new = channel.is_none();
     let title = channel
         .as_ref()
         .map_or("Add a channel".into(), |channel| format!("Edit the channel {}", channel.name));
@@ -121,8 +122,14 @@ fn edit(channel: Option<Channel>) {
         };
         form.view(fields.into_any(), "Save", move || {
             let definition = ChannelDefinition { kind: chosen(), url: url.secret(), secret: secret.secret() };
-            let path = format!("/alert-channels/{}", to_segment(&name.filled()?));
-            editing::save(form, Method::PUT, path, definition, "The channel is saved.".into());
+            editing::put(
+                form,
+                "/alert-channels",
+                name.filled()?,
+                is_new,
+                definition,
+                "The channel is saved.",
+            );
             Ok(())
         })
     });

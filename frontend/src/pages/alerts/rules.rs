@@ -29,7 +29,7 @@ pub fn view() -> AnyView {
         key: |rule: &AlertRule| rule.name.clone(),
         empty: (icon::BELL, "No rules", ""),
     };
-    list.view(editing::add_button("Define a rule", || edit(None)), || {
+    list.view(editing::add_button("Add a rule", || edit(None)), || {
         let name = |rule: &AlertRule| {
             let off = (rule.definition.enabled == Some(false)).then(|| badge::badge(Tone::Neutral, "Off"));
             view! { <span class="cluster">{text::name(&rule.name)}{origin(rule.origin)}{off}</span> }
@@ -118,7 +118,8 @@ fn threshold(field: Field, measure: Measure) -> Checked<Option<i64>> {
 }
 
 fn edit(rule: Option<AlertRule>) {
-    let title = rule.as_ref().map_or("Define a rule".into(), |rule| format!("Edit the rule {}", rule.name));
+    let is_new = rule.is_none();
+    let title = rule.as_ref().map_or("Add a rule".into(), |rule| format!("Edit the rule {}", rule.name));
     editing::open("wide", title, move || {
         let given =
             rule.as_ref().map_or(AlertRuleDefinition::on(Measure::TimeLag), |rule| rule.definition.clone());
@@ -202,8 +203,7 @@ fn edit(rule: Option<AlertRule>) {
                 channels: list(channels, true).or(sends_nothing.then(Vec::new)),
                 enabled: state.is("off").then_some(false),
             };
-            let path = format!("/alert-rules/{}", to_segment(&name.filled()?));
-            editing::save(form, Method::PUT, path, definition, "The rule is saved.".into());
+            editing::put(form, "/alert-rules", name.filled()?, is_new, definition, "The rule is saved.");
             Ok(())
         })
     });

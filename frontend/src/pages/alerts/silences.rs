@@ -12,7 +12,7 @@ use crate::components::table::Column;
 use crate::components::{controls, editing, icon, text};
 use crate::pages::ClusterName;
 use crate::remote::Watch;
-use crate::route::Place;
+use crate::route;
 use crate::{format, session};
 
 const LENGTHS: [(&str, &str); 6] = [
@@ -25,7 +25,7 @@ const LENGTHS: [(&str, &str); 6] = [
 ];
 
 fn path(cluster: &str) -> String {
-    format!("{}/silences", Place::Overview.path(cluster))
+    route::under(cluster, "silences")
 }
 
 pub fn list(cluster: ClusterName) -> AnyView {

@@ -36,15 +36,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
     let path = StoredValue::new(Place::Change(id).path(&cluster.read_value()));
     let change = Remote::<Change>::new(Watch::Nothing, move || path.get_value());
     let is_open = change.part(|change| !change.state.has_ended());
-    let timer = set_interval_with_handle(
-        move || {
-            if is_open.get_untracked() && !document().hidden() {
-                change.refresh()
-            }
-        },
-        LOOK_AGAIN,
-    );
-    on_cleanup(move || timer.map_or((), |timer| timer.clear()));
+    change.poll(LOOK_AGAIN, move || is_open.get_untracked());
 
     let summary = change.part(|change| Some(format::name(&change.summary)));
     let loaded = states::loaded(change, "the change", move || {

@@ -70,7 +70,11 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 key: |change: &Change| change.id.clone(),
                 empty: (icon::EDIT, title, hint),
             };
-            list.view(controls::filter("kind", "Kind", kinds()), move || columns(cluster))
+            list.view(
+                (controls::filter("kind", "Kind", kinds()), controls::narrowed_by(&["group", "topic"]))
+                    .into_any(),
+                move || columns(cluster),
+            )
         },
     );
     layout::page(

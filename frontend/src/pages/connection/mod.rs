@@ -4,6 +4,7 @@ mod fields;
 mod policy;
 mod records;
 mod trial;
+mod upload;
 
 use gloo_net::http::Method;
 use leptos::prelude::*;

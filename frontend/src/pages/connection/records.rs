@@ -10,7 +10,7 @@ use crate::components::{editing, icon, layout, states, text};
 use crate::format;
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::route;
 
 const MIB: f64 = (1 << 20) as f64;
 
@@ -30,7 +30,7 @@ struct Rule {
 }
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let path = StoredValue::new(format!("{}/record-settings", Place::Overview.path(&cluster.read_value())));
+    let path = StoredValue::new(route::under(&cluster.read_value(), "record-settings"));
     let editor = Editor { path, stored: Remote::new(Watch::Edits, move || path.get_value()) };
     let loaded = states::loaded(editor.stored, "the record settings", move || {
         let remove = move |rule: &Rule| {

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use serde_json::json;
+use weir_model::names::broker_ids;
 use weir_model::placement::{Assignments, Reassignment};
 
 use crate::components::actions;
@@ -10,7 +11,7 @@ use crate::components::keyed;
 use crate::format;
 use crate::pages::ClusterName;
 use crate::pages::forms::Subject;
-use crate::route::Place;
+use crate::route::{self, Place};
 
 const GOALS: [(&str, &str); 4] = [
     ("drain", "Drain brokers"),
@@ -22,11 +23,6 @@ const THROTTLE_HINT: &str = "A second, for each broker. It must be above what is
 
 fn words(field: Field) -> Vec<String> {
     field.text().split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
-}
-
-fn rate(field: Field) -> Checked<i64> {
-    format::whole_number(&format::exact_setting("bytes", &field.text()))
-        .ok_or_else(|| field.fault("give a size, as in 50 MiB"))
 }
 
 pub fn reassignment(cluster: ClusterName, subject: Subject, goal: &'static str) -> AnyView {
@@ -65,13 +61,13 @@ pub fn reassignment(cluster: ClusterName, subject: Subject, goal: &'static str) 
         };
         let mut request = Reassignment {
             topics: Some(words(topics)).filter(|names| !names.is_empty() && !goal.is("file")),
-            throttle_bytes_per_second: Some(rate(throttle)?),
+            throttle_bytes_per_second: Some(throttle.size()?),
             batch_size: Some(batch.number()?),
             ..Reassignment::default()
         };
         match goal.text().as_str() {
-            "drain" => request.drain = ids()?,
-            "spread" => request.spread_onto = ids()?,
+            "drain" => request.drain = broker_ids()?,
+            "spread" => request.spread_onto = broker_ids()?,
             "factor" => request.replication_factor = Some(factor.number()?),
             _ => {
                 let read: Assignments = serde_json::from_str(file.text().trim_start_matches('\u{feff}'))
@@ -87,8 +83,8 @@ pub fn reassignment(cluster: ClusterName, subject: Subject, goal: &'static str) 
 pub fn throttle(cluster: ClusterName) -> AnyView {
     let (form, throttle) = (Form::new(), Field::new("Throttle", ""));
     form.view(throttle.input(THROTTLE_HINT), "Preview", move || {
-        let path = format!("{}/reassignment-changes", Place::Overview.path(&cluster.read_value()));
-        actions::submit(form, path, json!({"throttle_bytes_per_second": rate(throttle)?}));
+        let path = route::under(&cluster.read_value(), "reassignment-changes");
+        actions::submit(form, path, json!({"throttle_bytes_per_second": throttle.size()?}));
         Ok(())
     })
 }

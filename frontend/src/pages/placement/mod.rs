@@ -8,6 +8,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use serde_json::json;
 use weir_model::changes::ChangeKind;
+use weir_model::names::broker_ids;
 use weir_model::placement::{MovingPartition, OwnReassignment, Reassignments};
 
 use super::ClusterName;
@@ -17,21 +18,13 @@ use crate::components::table::{Column, Sorted, table};
 use crate::components::{icon, layout, states, text};
 use crate::format;
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::route::{self, Place};
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let base = StoredValue::new(Place::Overview.path(&cluster.read_value()));
     let found =
         Remote::<Reassignments>::new(Watch::Nothing, move || format!("{}/reassignments", base.read_value()));
-    let timer = set_interval_with_handle(
-        move || {
-            if !document().hidden() {
-                found.refresh()
-            }
-        },
-        Duration::from_secs(2),
-    );
-    on_cleanup(move || timer.map_or((), |timer| timer.clear()));
+    found.poll(Duration::from_secs(2), || true);
     let offered = Memo::new(move |_| {
         vec![
             Action::form(
@@ -51,8 +44,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let loaded = states::loaded(found, "the reassignments", move || {
         let columns = vec![
             Column::new("Partition", |it: &MovingPartition| format!("{}-{}", it.topic, it.partition)),
-            Column::new("From", |it: &MovingPartition| ids(&it.before)),
-            Column::new("To", |it: &MovingPartition| ids(&it.after)),
+            Column::new("From", |it: &MovingPartition| broker_ids(&it.before)),
+            Column::new("To", |it: &MovingPartition| broker_ids(&it.after)),
             Column::new("Copied", copied).numeric().hint("As of the latest sample"),
             Column::new("Moved by", |it: &MovingPartition| if it.by_weir { "Weir" } else { "Another tool" }),
         ];
@@ -102,17 +95,12 @@ fn running(cluster: &str, own: OwnReassignment) -> AnyView {
 
 /// What can be done with the reassignment that Weir is running.
 pub fn steering(cluster: &str) -> AnyView {
-    let (kind, path) =
-        (ChangeKind::ReassignmentChange, format!("{}/reassignment-changes", Place::Overview.path(cluster)));
+    let (kind, path) = (ChangeKind::ReassignmentChange, route::under(cluster, "reassignment-changes"));
     let actions = [
         Action::form("Change the throttle", kind, Subject::default().href(Kind::Throttle)),
         Action::preview("Cancel the reassignment", kind, path, json!({"cancel": true})).with_icon(icon::STOP),
     ];
     actions.map(Action::button).into_any()
-}
-
-fn ids(ids: &[i32]) -> String {
-    Vec::from_iter(ids.iter().map(ToString::to_string)).join(", ")
 }
 
 fn copied(it: &MovingPartition) -> AnyView {

@@ -8,7 +8,7 @@ use weir_model::principals::{CredentialChange, QUOTA_KEYS, QuotaChange, QuotaEnt
 use crate::components::actions;
 use crate::components::form::{self, Field, Form};
 use crate::pages::ClusterName;
-use crate::route::Place;
+use crate::route;
 
 pub fn password(cluster: ClusterName, user: Option<String>) -> AnyView {
     let (form, user, password, mechanism) = (
@@ -33,11 +33,7 @@ pub fn password(cluster: ClusterName, user: Option<String>) -> AnyView {
             password,
             delete: None,
         };
-        actions::submit(
-            form,
-            format!("{}/credential-changes", Place::Overview.path(&cluster.read_value())),
-            request,
-        );
+        actions::submit(form, route::under(&cluster.read_value(), "credential-changes"), request);
         Ok(())
     })
 }
@@ -62,11 +58,7 @@ pub fn quota(cluster: ClusterName, user: Option<String>) -> AnyView {
         let (remove, set) =
             (set.is_none().then(|| vec![key.text()]), set.map(|value| BTreeMap::from([(key.text(), value)])));
         let request = QuotaChange { entity: QuotaEntity { user, client_id, ip }, set, remove };
-        actions::submit(
-            form,
-            format!("{}/quota-changes", Place::Overview.path(&cluster.read_value())),
-            request,
-        );
+        actions::submit(form, route::under(&cluster.read_value(), "quota-changes"), request);
         Ok(())
     })
 }

@@ -16,7 +16,7 @@ use crate::components::list::List;
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{badge, icon, layout, states, text};
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::route::{self, Place};
 
 pub fn list(cluster: ClusterName) -> AnyView {
     let list = List {
@@ -73,7 +73,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let offered = Memo::new(move |_| {
         let (subject, kind) =
             (Subject { name: user.clone(), ..Subject::default() }, ChangeKind::CredentialChange);
-        let deletion = format!("{}/credential-changes", Place::Overview.path(&cluster.read_value()));
+        let deletion = route::under(&cluster.read_value(), "credential-changes");
         let actions = [
             Action::form("Set a password", kind, subject.href(Kind::Password)),
             Action::form("Change a quota", ChangeKind::QuotaChange, subject.href(Kind::Quota)),

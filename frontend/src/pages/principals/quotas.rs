@@ -12,7 +12,7 @@ use crate::components::{icon, layout, states};
 use crate::pages::ClusterName;
 use crate::pages::forms::{Kind, Subject};
 use crate::remote::Watch;
-use crate::route::Place;
+use crate::route::{self, Place};
 use crate::{api, format, location};
 
 pub fn view(cluster: ClusterName) -> AnyView {
@@ -64,7 +64,7 @@ fn check(cluster: ClusterName) -> AnyView {
         .map(|(key, label)| (key, Field::new(label, "")));
     let question = form.view(form::row(asked.map(|(_, field)| field.input(""))), "Check", move || {
         let path = location::with_query(
-            &format!("{}/quota-check", Place::Overview.path(&cluster.read_value())),
+            &route::under(&cluster.read_value(), "quota-check"),
             &asked.map(|(key, field)| (key, field.text())),
         );
         form.send(async move { api::get(&path, None).await }, move |found| answer.set(Some(found)));

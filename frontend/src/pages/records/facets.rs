@@ -22,8 +22,7 @@ pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
                 (1..=generations.get()).rev().map(|number| (number.to_string(), number.to_string())),
             )
         };
-        let choose =
-            |number: String| location::go(&location::changed(&[("generation", &number), ("cursor", "")]));
+        let choose = |number: String| location::go(&location::refiltered(&[("generation", &number)]));
         controls::select("Generation", Signal::derive(numbers), move || browse.generation.get(), choose)
     };
     let may_keep = source.part(|source| {
@@ -80,7 +79,7 @@ fn histogram(Histogram { start, step_ms, counts }: &Histogram, sign: &str) -> An
     };
     let bars = counts.iter().enumerate().map(|(index, count)| {
         let [since, until] = [index, index + 1].map(|index| format::rfc_3339(time(index)));
-        let href = location::changed(&[("since", &since), ("until", &until), ("cursor", "")]);
+        let href = location::refiltered(&[("since", &since), ("until", &until)]);
         let label = format!("{sign}{} in {} from {}", format::counted(*count, "row"), format::duration(*step_ms), format::clock(time(index)).0);
         // Ninety stops would bury the rest of the page. The options have the same ranges for a keyboard.
         view! {
@@ -105,7 +104,7 @@ fn facet(Facet { field, values }: &Facet, sign: &str) -> AnyView {
             let condition = format!("{} == {json}", paths::in_cel(&steps));
             let filter = location::param("filter")
                 .map_or(condition.clone(), |current| paths::both(&current, &condition));
-            location::changed(&[("filter", &filter), ("cursor", "")])
+            location::refiltered(&[("filter", &filter)])
         });
         let shown = value
             .json

@@ -22,12 +22,7 @@ const QUARTER_HOUR_MS: f64 = 900_000.0;
 fn begin(from: BrowseFrom, at: &str) {
     let given = |wanted| if from == wanted { at } else { "" };
     let (offset, time) = (given(BrowseFrom::Offset), given(BrowseFrom::Time));
-    location::go(&location::changed(&[
-        ("from", from.as_str()),
-        ("offset", offset),
-        ("time", time),
-        ("cursor", ""),
-    ]));
+    location::go(&location::refiltered(&[("from", from.as_str()), ("offset", offset), ("time", time)]));
 }
 
 pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
@@ -35,8 +30,7 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
         let numbers = (0..partition_count.get()).map(|number| (number.to_string(), number.to_string()));
         [(String::new(), "All".to_owned())].into_iter().chain(numbers).collect()
     });
-    let choose_partition =
-        |number: String| location::go(&location::changed(&[("partition", &number), ("cursor", "")]));
+    let choose_partition = |number: String| location::go(&location::refiltered(&[("partition", &number)]));
     let starts = STARTS.map(|(from, label)| (from.as_str().to_owned(), label.to_owned()));
     let choose_start = |word: String| match BrowseFrom::parse(&word) {
         Some(BrowseFrom::Offset) => begin(BrowseFrom::Offset, "0"),
@@ -57,7 +51,7 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
         )
     };
     let refresh = move |_| match location::param("cursor") {
-        Some(_) => location::go(&location::changed(&[("cursor", "")])),
+        Some(_) => location::go(&location::refiltered(&[])),
         None => browse.again.notify(),
     };
     let start = move || {

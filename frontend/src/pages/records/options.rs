@@ -105,7 +105,7 @@ fn editor(browse: Browse) -> AnyView {
                 .strip_prefix(UPLOADED)
                 .map_or((field.text(), String::new()), |name| (String::new(), name.to_owned()))
         });
-        let href = location::changed(&[
+        let href = location::refiltered(&[
             ("key_format", &key.0),
             ("key_schema", &key.1),
             ("value_format", &value.0),
@@ -118,7 +118,6 @@ fn editor(browse: Browse) -> AnyView {
             ("landed_since", &landed_since?),
             ("landed_until", &landed_until?),
             ("uncommitted", if uncommitted.get() { "true" } else { "" }),
-            ("cursor", ""),
         ]);
         dialog::close();
         location::go(&href);

@@ -37,14 +37,13 @@ pub fn href(mode: &str, text: &str) -> String {
     let within = mode.strip_prefix("in_").filter(|_| !text.is_empty());
     let only = |wanted: &str| if mode == wanted { text } else { "" };
     let of_key = |name| location::param(name).filter(|_| !only("key").is_empty()).unwrap_or_default();
-    location::changed(&[
+    location::refiltered(&[
         ("contains", within.map_or(only("contains"), |_| text)),
         ("within", within.unwrap_or_default()),
         ("key", only("key")),
         ("filter", only("filter")),
         ("key_partition", &of_key("key_partition")),
         ("current", &of_key("current")),
-        ("cursor", ""),
     ])
 }
 

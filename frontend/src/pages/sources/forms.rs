@@ -31,16 +31,12 @@ impl Limits {
     }
 
     fn read(self) -> Checked<(Option<i64>, Option<i64>)> {
-        let size = |field: Field| {
-            format::whole_number(&format::exact_setting("bytes", &field.text()))
-                .ok_or_else(|| field.fault("give a size such as 20 GiB"))
-        };
-        Ok((self.0.optional(Field::duration)?, self.1.optional(size)?))
+        Ok((self.0.optional(Field::duration)?, self.1.optional(Field::size)?))
     }
 }
 
 pub fn define(cluster: String) {
-    editing::open("small", "Define a source".into(), move || {
+    editing::open("small", "Add a source".into(), move || {
         let (form, limits, cluster) = (Form::new(), Limits::new(None, None), cluster.clone());
         let [name, topic, backend, start, time] =
             ["Name", "Topic", "Store", "Start at", "Time"].map(|label| Field::new(label, ""));

@@ -34,7 +34,7 @@ pub fn view(cluster: Option<String>) -> AnyView {
         ),
     };
     let controls = cluster.map(|cluster| {
-        let label = "Define a source";
+        let label = "Add a source";
         let define = match untrack(|| session::lacks(Permission::SourceManage)) {
             Some(reason) => controls::disabled(label.into(), reason),
             None => editing::add_button(label, move || forms::define(cluster.clone())),

@@ -7,7 +7,7 @@ use weir_model::topics::Topic;
 use crate::components::actions::Action;
 use crate::components::icon;
 use crate::pages::forms::{Kind, Subject};
-use crate::route::{Place, TopicTab};
+use crate::route::{self, Place, TopicTab};
 
 pub fn of(cluster: &str, topic: &Topic) -> Vec<Action> {
     let subject = Subject { topic: Some(topic.name.clone()), ..Subject::default() };
@@ -29,7 +29,7 @@ pub fn of(cluster: &str, topic: &Topic) -> Vec<Action> {
         Action::preview(
             "Elect preferred leaders",
             ChangeKind::LeaderElection,
-            format!("{}/leader-elections", Place::Overview.path(cluster)),
+            route::under(cluster, "leader-elections"),
             json!({"topic": topic.name}),
         ),
         Action::preview("Delete the topic", ChangeKind::TopicDeletion, deletions, json!({})).unless(internal),

@@ -32,10 +32,10 @@ pub fn view(cluster: ClusterName, path: String, watch: Watch) -> AnyView {
             })
             .sort("name"),
             Column::new("Partition", |row: &Consumer| row.position.partition).numeric().sort("partition"),
-            Column::new("Consumer id", |row: &Consumer| {
+            Column::new("Member id", |row: &Consumer| {
                 text::or_none(row.position.owners.first().map(|owner| text::identifier(&owner.member_id)))
             }),
-            Column::new("Current offset", |row: &Consumer| lag::committed(&row.position))
+            Column::new("Committed", |row: &Consumer| lag::committed(&row.position))
                 .numeric()
                 .sort("committed"),
             Column::new("End", |row: &Consumer| lag::end(&row.position)).numeric(),

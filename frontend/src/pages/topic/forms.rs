@@ -54,7 +54,10 @@ fn pairs(lines: &str) -> Checked<BTreeMap<String, String>> {
     let mut pairs = BTreeMap::new();
     for line in lines.lines().map(str::trim).filter(|line| !line.is_empty()) {
         let (name, value) = line.split_once('=').ok_or_else(|| format!("\"{line}\" is not name=value"))?;
-        if pairs.insert(name.trim().to_owned(), value.trim().to_owned()).is_some() {
+        if pairs
+            .insert(name.trim().to_owned(), crate::format::exact_setting(name.trim(), value.trim()))
+            .is_some()
+        {
             return Err(format!("{} is given twice", name.trim()));
         }
     }

@@ -1,4 +1,5 @@
 use leptos::prelude::*;
+use weir_model::names::broker_ids;
 use weir_model::topics::{Partition, TopicDetail};
 
 use crate::components::badge::{self, Tone};
@@ -35,7 +36,7 @@ pub fn view(cluster: ClusterName, detail: Remote<TopicDetail>) -> AnyView {
         Column::new("Partition", |row: &Partition| row.partition)
             .sort_by("partition", |row| Value::number(Some(row.partition))),
         Column::new("Leader", leader).sort_by("leader", |row| Value::number(row.leader)),
-        Column::new("Replicas", |row: &Partition| ids(&row.replicas)),
+        Column::new("Replicas", |row: &Partition| broker_ids(&row.replicas)),
         Column::new("In sync", in_sync)
             .sort_by("in_sync", |row| Value::number(Some(row.in_sync.len() as i64))),
         Column::new("Start", |row: &Partition| text::offset(row.start))
@@ -65,16 +66,12 @@ pub fn view(cluster: ClusterName, detail: Remote<TopicDetail>) -> AnyView {
     .into_any()
 }
 
-fn ids(brokers: &[i32]) -> String {
-    brokers.iter().map(i32::to_string).collect::<Vec<_>>().join(", ")
-}
-
 fn in_sync(row: &Partition) -> AnyView {
     let behind: Vec<_> =
         row.replicas.iter().copied().filter(|replica| !row.in_sync.contains(replica)).collect();
-    let behind =
-        (!behind.is_empty()).then(|| badge::badge(Tone::Warning, format!("Out of sync: {}", ids(&behind))));
-    view! { <span class="cluster">{ids(&row.in_sync)}{behind}</span> }.into_any()
+    let behind = (!behind.is_empty())
+        .then(|| badge::badge(Tone::Warning, format!("Out of sync: {}", broker_ids(&behind))));
+    view! { <span class="cluster">{broker_ids(&row.in_sync)}{behind}</span> }.into_any()
 }
 
 fn activity(row: &Partition) -> AnyView {

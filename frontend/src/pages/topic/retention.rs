@@ -114,7 +114,7 @@ fn declaration(path: String, declared: Option<i64>) -> AnyView {
         {window.input("Such as 36h or 7d. Leave it empty to withdraw it.")}
     };
     form.view(fields.into_any(), "Save", move || {
-        let body = ReplayWindow { replay_window_ms: amount(window, "ms")? };
+        let body = ReplayWindow { replay_window_ms: window.optional(Field::duration)? };
         editing::save(
             form,
             Method::PUT,

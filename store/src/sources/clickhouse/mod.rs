@@ -304,7 +304,7 @@ fn encode(rows: &[Row]) -> Vec<u8> {
     out
 }
 
-fn decode(reader: &mut Reader) -> Option<Row> {
+pub(super) fn decode(reader: &mut Reader) -> Option<Row> {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Some(Row {
         timestamp: reader.number()?,

@@ -21,7 +21,7 @@ const JAAS_OPTIONS: [&str; 5] = ["username", "password", "clientId", "clientSecr
 struct Properties(HashMap<&'static str, Line>);
 
 /// `folder` is where a relative path is looked for first.
-pub(super) fn read(text: &str, folder: &Path, notices: &mut Vec<Notice>) -> Result<Connection, String> {
+pub(crate) fn read(text: &str, folder: &Path, notices: &mut Vec<Notice>) -> Result<Connection, String> {
     let (properties, mut unused) = Properties::sort(lines::read(text)?)?;
     let protocol = properties.get("security.protocol").map(str::to_uppercase);
     let (has_tls, has_login) = match protocol.as_deref() {

@@ -30,7 +30,7 @@ struct Columns {
 }
 
 /// The error is a clause.
-pub(super) fn read(
+pub(crate) fn read(
     file: &[u8],
     group: &str,
     only_topic: Option<&str>,

@@ -13,6 +13,7 @@ mod skip;
 mod undo;
 
 pub(crate) use commit_watch::CommitWatch;
+pub(crate) use csv_file::read as read_offset_file;
 pub(crate) use deletion::DeleteOffsets;
 pub(crate) use live_group::why_not_idle;
 pub(crate) use member::RemoveMember;

@@ -130,7 +130,7 @@ impl Truncate {
             settings::cleanup_policy(context, &topic),
             groups::readers_of(context, &topic)
         );
-        if policy?.trim() == "compact" {
+        if !settings::has_policy(&policy?, "delete") {
             let message = format!(
                 "{name} is only compacted, and Kafka truncates a topic only if its cleanup.policy includes delete."
             );

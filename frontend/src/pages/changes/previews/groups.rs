@@ -20,7 +20,7 @@ pub fn offsets(cluster: ClusterName, preview: OffsetsPreview) -> AnyView {
         Column::new("Topic", |row: &OffsetMove| text::name(&row.topic)),
         Column::new("Partition", |row: &OffsetMove| row.partition).numeric(),
         Column::new("Log start", |row: &OffsetMove| text::offset(row.start)).numeric().minor(),
-        Column::new("Log end", |row: &OffsetMove| text::offset(row.end)).numeric().minor(),
+        Column::new("End", |row: &OffsetMove| text::offset(row.end)).numeric().minor(),
         Column::new("Now", |row: &OffsetMove| text::or_none(row.now.map(text::code))).numeric(),
         Column::new("Then", |row: &OffsetMove| text::offset(row.then)).numeric(),
         Column::new("Skipped", move |row: &OffsetMove| amount(row.skipped)).numeric(),

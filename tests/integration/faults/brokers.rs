@@ -170,6 +170,7 @@ fn a_killed_broker_and_then_a_lost_quorum() {
         "a new Weir lists it too"
     );
 
+    let change = weir.preview("/topics/safe/config-changes", json!({"set": {"retention.ms": "8640000000"}}));
     let second = victim % 3 + 1;
     kafka.on_node("kill", second);
     eventually(reasons, |reasons| !said(reasons, "quorum_lost").is_empty());
@@ -177,6 +178,18 @@ fn a_killed_broker_and_then_a_lost_quorum() {
         (weir.json("/quorum")["status"].take(), weir.json("")["health"]["status"].take()),
         (json!("lost"), json!("critical"))
     );
+
+    // Without a quorum nothing can be made, but what was sent may be once it is back.
+    let answer = weir.try_to_apply(&change);
+    assert_ne!(answer.json()["state"], "applied", "{answer:?}");
+    kafka.cluster.ask("start_all", json!({}));
+    wait_until_whole(weir);
+    let state = eventually(|| weir.reread(&change)["state"].take(), |state| state != "applying");
+    let is_made =
+        kafka.tool("configs", &["--describe", "--topic", "safe"]).contains("retention.ms=8640000000");
+    assert_eq!(state == "applied", is_made, "{state}");
+    assert_eq!(weir.audit_of(&change).len(), 1);
+    assert_eq!(weir.items("/topics/spread/records").len(), 30);
 }
 
 #[test]

@@ -1,0 +1,59 @@
+//! The connections to Weir's SQLite file.
+
+use std::path::{Path, PathBuf};
+
+use diesel::SqliteConnection;
+use diesel::r2d2::{ConnectionManager, Pool, PooledConnection};
+
+use crate::database::{POOL_SIZE, pool};
+use crate::{Error, Result};
+
+pub(crate) const SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;";
+
+type Manager = ConnectionManager<SqliteConnection>;
+
+#[derive(Clone)]
+pub(crate) struct SqliteFile {
+    readers: Pool<Manager>,
+    /// Apart, so that writes which wait for a lock leave the reads alone.
+    writer: Pool<Manager>,
+    path: PathBuf,
+    identity: Option<u64>,
+}
+
+impl SqliteFile {
+    pub fn new(path: &Path) -> Self {
+        // With this mode, a file that has gone is not replaced by an empty one.
+        let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+        let url = format!("file:{}{escaped}?mode=rw", if path.has_root() { "//" } else { "" });
+        Self {
+            readers: pool(&url, POOL_SIZE, SETTINGS),
+            writer: pool(&url, 1, SETTINGS),
+            path: path.to_owned(),
+            identity: identity(path),
+        }
+    }
+
+    pub fn reader(&self) -> Result<PooledConnection<Manager>> {
+        Ok(self.readers.get()?)
+    }
+
+    pub fn writer(&self) -> Result<PooledConnection<Manager>> {
+        self.check_in_place()?;
+        Ok(self.writer.get()?)
+    }
+
+    /// SQLite goes on writing to a file that has been deleted, and all of that is lost with the process.
+    pub fn check_in_place(&self) -> Result<()> {
+        if identity(&self.path) == self.identity { Ok(()) } else { Err(Error::Gone(self.path.clone())) }
+    }
+}
+
+/// It must not open the file: closing any handle to it would drop SQLite's locks.
+fn identity(path: &Path) -> Option<u64> {
+    let file = std::fs::metadata(path).ok()?;
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::ino(&file));
+    #[cfg(not(unix))]
+    file.is_file().then_some(0)
+}
