@@ -11,23 +11,38 @@ use weir_tests::{Kafka, TOKEN, Weir, output_of};
 const TARGET_MS: f64 = 34.0;
 
 fn main() {
-    let kafka = Kafka::start(Kafka::NEWEST, &["--optimised", "--set", "log.retention.check.interval.ms=300000"]);
+    let kafka =
+        Kafka::start(Kafka::NEWEST, &["--optimised", "--set", "log.retention.check.interval.ms=300000"]);
     kafka.filled_topic("small", 400, 1);
     kafka.filled_topic("large", 3000, 1);
     let weir = Weir::start(&["--bootstrap", &kafka.bootstrap, "--sample-interval", "5s"]).sampled();
     let chromium = output_of(Command::new("sh").args(["-c", "command -v chromium"]));
 
-    let columns = ["Partitions", "Rows drawn", "First rows ms", "Median frame ms", "95th percentile", "Longest", "Target"];
+    let columns = [
+        "Partitions",
+        "Rows drawn",
+        "First rows ms",
+        "Median frame ms",
+        "95th percentile",
+        "Longest",
+        "Target",
+    ];
     table("Scrolling, without a GPU", &columns);
     for (topic, partitions, rows) in [("small", 400, 400), ("large", 3000, 500), ("large", 3000, 3000)] {
         let mut node = Command::new("node");
         node.args([concat!(env!("CARGO_MANIFEST_DIR"), "/scroll.mjs"), chromium.trim()]);
         node.args([&format!("{}/clusters/default/topics/{topic}", weir.admin.url), TOKEN, &rows.to_string()]);
-        let scrolled: Value = serde_json::from_str(&while_written_to(&kafka, topic, || output_of(&mut node))).unwrap();
+        let scrolled: Value =
+            serde_json::from_str(&while_written_to(&kafka, topic, || output_of(&mut node))).unwrap();
         let frames = scrolled["frames_ms"].as_array().unwrap().iter();
-        let frames: Timings = frames.map(|ms| Duration::from_secs_f64(ms.as_f64().unwrap() / 1000.0)).collect();
-        let ([median, slow, longest], drawn) = ([50, 95, 100].map(|rank| frames.percentile(rank)), scrolled["drawn_ms"].as_f64().unwrap());
-        println!("| {partitions} | {rows} | {drawn:.0} | {median:.0} | {slow:.0} | {longest:.0} | {} |", verdict(slow, TARGET_MS));
+        let frames: Timings =
+            frames.map(|ms| Duration::from_secs_f64(ms.as_f64().unwrap() / 1000.0)).collect();
+        let ([median, slow, longest], drawn) =
+            ([50, 95, 100].map(|rank| frames.percentile(rank)), scrolled["drawn_ms"].as_f64().unwrap());
+        println!(
+            "| {partitions} | {rows} | {drawn:.0} | {median:.0} | {slow:.0} | {longest:.0} | {} |",
+            verdict(slow, TARGET_MS)
+        );
     }
 }
 
@@ -36,7 +51,10 @@ fn while_written_to<T: Send>(kafka: &Kafka, topic: &str, work: impl FnOnce() -> 
     std::thread::scope(|scope| {
         let working = scope.spawn(work);
         while !working.is_finished() {
-            kafka.produce(topic, Value::from_iter((0..100).map(|partition| json!({"partition": partition, "value": "x"}))));
+            kafka.produce(
+                topic,
+                Value::from_iter((0..100).map(|partition| json!({"partition": partition, "value": "x"}))),
+            );
             std::thread::sleep(Duration::from_secs(2));
         }
         working.join().unwrap()

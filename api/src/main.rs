@@ -5,6 +5,7 @@ mod config;
 mod http;
 mod logging;
 mod maintenance;
+mod memory;
 mod routes;
 mod server;
 mod yaml;
@@ -14,10 +15,6 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
-
-/// Besides being quick, it reserves lazily, which the Kafka client relies on: see weir-protocol.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// As clap uses for a bad command line.
 const BAD_CONFIGURATION: u8 = 2;

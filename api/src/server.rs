@@ -13,13 +13,14 @@ use weir_engine::{Engine, Location};
 
 use crate::config::{Config, Serving};
 use crate::http::{self, Site};
-use crate::logging;
+use crate::{logging, memory};
 
 const MOST_WORKERS: usize = 8;
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
     logging::start(config.log_format);
+    memory::keep_giving_back()?;
     let listener = TcpListener::bind(&config.serving.listen).map_err(|error| {
         format!("can't listen on {}: {error}. Choose another address with --listen.", config.serving.listen)
     })?;

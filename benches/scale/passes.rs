@@ -13,7 +13,7 @@ const ROUND_TRIP_MS: u64 = 50;
 
 /// They take turns on warm brokers, so that a slow spell of the machine falls on both. Gives a pass's median.
 pub fn beside_kadm(size: Size, kafka: &Kafka, kadm: &Program) -> f64 {
-    let (warm_up, rounds, interval) = if size.times == 1 { (150, 30, "700ms") } else { (20, 15, "3s") };
+    let (warm_up, rounds, interval) = if size.times == 1 { (200, 30, "1s") } else { (30, 15, "4s") };
     let (passes, kadms): (Vec<_>, Vec<_>) = kadm.with_client(&kafka.bootstrap, |ask| {
         let lag = (0..warm_up).map(|_| ask().lag).last();
         let weir = size.watch(&kafka.bootstrap, interval);
@@ -40,7 +40,7 @@ pub fn beside_kadm(size: Size, kafka: &Kafka, kadm: &Program) -> f64 {
 }
 
 pub fn with_slow_brokers(size: Size, kafka: &Kafka) {
-    let weir = size.watch(kafka.proxied(), "2s");
+    let weir = size.watch(kafka.proxied(), if size.times == 1 { "1500ms" } else { "4s" });
     let [near, far] = [0, ROUND_TRIP_MS].map(|milliseconds| {
         kafka.cluster.ask("delay", json!({"milliseconds": milliseconds}));
         times(&Vec::from_iter((0..9).map(|_| next_pass(&weir)).skip(2)), "duration_ms").percentile(50)
@@ -52,14 +52,27 @@ pub fn with_slow_brokers(size: Size, kafka: &Kafka) {
     );
 }
 
-/// Returns a moment after it has ended, once Weir is idle again.
+/// Returns once Weir is idle again, so that the reads that follow a pass do not slow kadm.
 fn next_pass(weir: &Weir) -> Value {
     let latest = || weir.json("/sampling-passes?limit=1")["items"][0].take();
     let before = latest();
     let pass = eventually(latest, |pass| *pass != before);
     assert!(pass["error"].is_null(), "{pass}");
-    std::thread::sleep(Duration::from_millis(pass["duration_ms"].as_u64().unwrap()));
+    let mut ticks = None;
+    eventually(
+        || {
+            std::thread::sleep(Duration::from_millis(100));
+            let now = Some(processor_ticks(weir));
+            std::mem::replace(&mut ticks, now) == now
+        },
+        |is_idle| *is_idle,
+    );
     pass
+}
+
+fn processor_ticks(weir: &Weir) -> u64 {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", weir.pid())).unwrap();
+    stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
 }
 
 fn times(passes: &[Value], field: &str) -> Timings {

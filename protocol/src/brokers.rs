@@ -89,7 +89,7 @@ impl Client {
 }
 
 fn read_log_dir(dir: &DescribeLogDirsResult) -> LogDir {
-    let mut replicas = Vec::new();
+    let mut replicas = Vec::with_capacity(dir.topics.iter().map(|topic| topic.partitions.len()).sum());
     for topic in &dir.topics {
         let name: Arc<str> = topic.name.as_str().into();
         replicas.extend(topic.partitions.iter().map(|replica| ReplicaSize {

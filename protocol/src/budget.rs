@@ -122,7 +122,8 @@ mod tests {
 
     #[test]
     fn a_retried_write_that_finds_its_own_result_stays_in_doubt() {
-        let (writes, moved) = (Budget::new(Duration::ZERO).for_writes(), Error::from(ErrorCode::NOT_CONTROLLER));
+        let (writes, moved) =
+            (Budget::new(Duration::ZERO).for_writes(), Error::from(ErrorCode::NOT_CONTROLLER));
         let outcome = |later: ErrorCode| writes.outcome_of_retry(later.into(), Some(moved.clone()));
         assert!(outcome(ErrorCode(36)).may_have_been_made(), "the topic exists");
         assert!(outcome(ErrorCode::TOPIC_DENIED).is_final_refusal());

@@ -38,6 +38,25 @@ impl Client {
         self.scatter_attempt(keys, 1, budget, &ask).await.into_iter().collect()
     }
 
+    /// Likewise, for keys whose first attempt has failed.
+    pub(crate) async fn scatter_again<K, V, F>(
+        &self,
+        keys: Vec<K>,
+        budget: &Budget,
+        ask: impl Fn(Arc<Node>, Vec<K>) -> F + Sync,
+    ) -> Outcomes<K, V>
+    where
+        K: Routed,
+        V: Send,
+        F: Future<Output = Result<Outcomes<K, V>>> + Send,
+    {
+        if keys.is_empty() {
+            return Outcomes::new();
+        }
+        budget.back_off(1).await;
+        self.scatter_attempt(keys, 2, budget, &ask).await.into_iter().collect()
+    }
+
     fn scatter_attempt<'a, K, V, F>(
         &'a self,
         keys: Vec<K>,

@@ -8,6 +8,7 @@ mod acls;
 mod alerts;
 mod audit;
 mod brokers;
+mod by_partition;
 mod capabilities;
 mod changes;
 mod clusters;

@@ -2,7 +2,7 @@
 
 use actix_web::http::Method;
 use serde_json::json;
-use utoipa::OpenApi as _;
+
 use utoipa::openapi::path::{Operation, Parameter, ParameterIn, PathItem};
 use utoipa::openapi::security::{
     ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityRequirement, SecurityScheme,
@@ -10,7 +10,7 @@ use utoipa::openapi::security::{
 use utoipa::openapi::{Content, InfoBuilder, OpenApi, Ref, RefOr, ResponseBuilder, Schema};
 
 use super::{SESSION_COOKIE, guard, problem};
-use crate::routes::Annotated;
+use crate::routes;
 
 pub const BEARER: &str = "bearer";
 const COOKIE: &str = "session";
@@ -21,7 +21,7 @@ const INTRODUCTION: &str = "An operations console for Apache Kafka.\n\n- A figur
                             unknown fields or parameters are refused.";
 
 pub fn document() -> OpenApi {
-    let mut document = Annotated::openapi();
+    let mut document = routes::annotated();
     document.info = InfoBuilder::new()
         .title("Weir")
         .version(env!("CARGO_PKG_VERSION"))

@@ -60,9 +60,24 @@ fn file(name: &str, format: ExportFormat) -> HttpResponseBuilder {
 
 macro_rules! routes {
     ($($module:ident: $($handler:ident),+;)+) => {
-        #[derive(utoipa::OpenApi)]
-        #[openapi(paths($($($module::$handler),+),+), components(schemas(weir_model::Problem, weir_model::alerts::Notification)))]
-        pub struct Annotated;
+        /// Put together a module at a time: utoipa builds a schema anew for each use, and holds them all at once.
+        pub fn annotated() -> utoipa::openapi::OpenApi {
+            use utoipa::OpenApi;
+
+            #[derive(OpenApi)]
+            #[openapi(components(schemas(weir_model::Problem, weir_model::alerts::Notification)))]
+            struct Shared;
+
+            let mut document = Shared::openapi();
+            $({
+                #[derive(OpenApi)]
+                #[openapi(paths($($module::$handler),+))]
+                struct Part;
+
+                document.merge(Part::openapi());
+            })+
+            document
+        }
 
         /// Gives `route` the handler of this operation.
         pub fn handled(operation_id: &str, route: Route) -> Route {

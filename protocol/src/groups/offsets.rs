@@ -48,7 +48,8 @@ impl Client {
 macro_rules! read_offsets {
     ($group:expr) => {
         Error::check($group.error_code, None).map(|()| {
-            let mut offsets = Vec::new();
+            let mut offsets =
+                Vec::with_capacity($group.topics.iter().map(|topic| topic.partitions.len()).sum());
             for topic in &$group.topics {
                 let name: Arc<str> = topic.name.as_str().into();
                 offsets.extend(topic.partitions.iter().map(|found| {
@@ -75,7 +76,11 @@ async fn fetch_batched(
     };
     let request = OffsetFetchRequest::default().with_groups(keys.iter().map(group).collect());
     let response = node.call(budget, |_| request).await?;
-    Ok(response.groups.iter().map(|group| (GroupKey::of(&group.group_id), read_offsets!(group))).collect())
+    Ok(response
+        .groups
+        .into_iter()
+        .map(|group| (GroupKey::of(&group.group_id), read_offsets!(group)))
+        .collect())
 }
 
 async fn fetch_one(node: &Node, key: &GroupKey, budget: &Budget) -> Result<Vec<GroupOffset>> {

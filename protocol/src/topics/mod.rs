@@ -104,27 +104,29 @@ impl Client {
             address: Address::advertised(&broker.host, broker.port),
             rack: broker.rack.as_ref().map(ToString::to_string),
         });
-        let metadata = Metadata {
+        let mut metadata = Metadata {
             cluster_id: response.cluster_id.as_ref().map(ToString::to_string),
             controller: Some(response.controller_id.0).filter(|id| *id >= 0),
             brokers: brokers.collect(),
             topics: response.topics.iter().filter_map(read_topic).collect(),
         };
-        self.remember(&metadata, names.is_none());
+        self.remember(&mut metadata, names.is_none());
         Ok(metadata)
     }
 
-    fn remember(&self, metadata: &Metadata, is_everything: bool) {
+    /// A topic that has not changed keeps its one copy.
+    fn remember(&self, metadata: &mut Metadata, is_everything: bool) {
         self.learn_brokers(&metadata.brokers);
         let mut known = self.topics.write();
         if is_everything {
-            known.clear();
+            known.retain(|name, _| metadata.topics.contains_key(name));
         }
-        for (name, topic) in &metadata.topics {
-            match topic {
-                Ok(topic) => known.insert(name.clone(), topic.clone()),
-                Err(_) => known.remove(name),
-            };
+        for (name, topic) in &mut metadata.topics {
+            match (topic, known.get(name)) {
+                (Ok(topic), Some(same)) if topic == same => *topic = same.clone(),
+                (Ok(topic), _) => drop(known.insert(name.clone(), topic.clone())),
+                (Err(_), _) => drop(known.remove(name)),
+            }
         }
     }
 }

@@ -93,8 +93,8 @@ fn a_stall_names_its_partition_and_a_hold_its_transaction() {
 fn history_outlives_a_restart_and_marks_what_weir_changed() {
     KAFKA.filled_topic("recorded", 1, 10);
     KAFKA.commit("recorded", &[("recorded", 0, 3)]);
-KAFKA.filled_topic("recorded-partly", 2, 10);
-KAFKA.commit("recorded-partly", &[("recorded-partly", 0, 3)]);
+    KAFKA.filled_topic("recorded-partly", 2, 10);
+    KAFKA.commit("recorded-partly", &[("recorded-partly", 0, 3)]);
     let database = crate::new_postgres_database();
     let first = start_weir(&["--database-url", &database]);
     let lag_in =

@@ -157,6 +157,11 @@ fn it_shows_and_changes_the_settings_of_a_group() {
     KAFKA.commit("cli-settings", &[("cli-settings", 0, 1)]);
     let weir = Weir::watching(&KAFKA.bootstrap);
     exits(0, weir.cli("groups configure cli-settings --set consumer.session.timeout.ms=50s --yes"));
-    assert_mentions(exits(0, weir.cli("groups settings cli-settings")).0, &["consumer.session.timeout.ms", "50000"]);
-    ["topics settings cli-settings", "brokers settings 1"].into_iter().for_each(|line| drop(exits(0, weir.cli(line))));
+    assert_mentions(
+        exits(0, weir.cli("groups settings cli-settings")).0,
+        &["consumer.session.timeout.ms", "50000"],
+    );
+    ["topics settings cli-settings", "brokers settings 1"]
+        .into_iter()
+        .for_each(|line| drop(exits(0, weir.cli(line))));
 }

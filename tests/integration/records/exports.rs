@@ -74,6 +74,8 @@ fn no_cell_of_a_csv_file_can_run_as_a_formula() {
 fn a_long_field_is_exported_whole() {
     let note = "n".repeat(2000);
     topic_of("export-long-field", [json!({"note": note}).to_string()]);
-    let file = Weir::watching(&KAFKA.bootstrap).get("/topics/export-long-field/record-export?format=csv&fields=value.note").text();
+    let file = Weir::watching(&KAFKA.bootstrap)
+        .get("/topics/export-long-field/record-export?format=csv&fields=value.note")
+        .text();
     assert!(file.ends_with(&format!(",\"{note}\"\r\n")), "{file}");
 }

@@ -133,7 +133,8 @@ mod tests {
     fn a_secret_is_bound_to_the_registry_too() {
         let [here, elsewhere] = ["http://registry.test", "http://elsewhere.test"].map(|url| {
             let written = json!({"bootstrap": ["kafka.test:9092"], "schema_registry": {"url": url}});
-            let (route, _) = super::super::resolve(serde_json::from_value(written).unwrap(), Path::new("")).unwrap();
+            let (route, _) =
+                super::super::resolve(serde_json::from_value(written).unwrap(), Path::new("")).unwrap();
             destination("id", &route)
         });
         assert_ne!(here, elsewhere);

@@ -32,9 +32,14 @@ impl GroupReading {
         self.description.as_ref().is_err_and(|cause| cause.is(ErrorCode::GROUP_NOT_FOUND))
     }
 
+    /// In runs, none of them empty.
+    pub fn offsets_by_topic(&self) -> impl Iterator<Item = &[GroupOffset]> {
+        self.offsets.as_deref().unwrap_or_default().chunk_by(|a, b| Arc::ptr_eq(&a.key.topic, &b.key.topic))
+    }
+
     /// Every topic that the group has, or had, to do with. Names repeat.
     pub fn topics<'a>(&'a self, earlier: Option<&'a GroupSnapshot>) -> impl Iterator<Item = &'a Arc<str>> {
-        let committed = self.offsets.iter().flatten().map(|offset| &offset.key);
+        let committed = self.offsets_by_topic().map(|run| &run[0].key);
         let members = self.description.iter().flat_map(|description| &description.members);
         let assigned = members.flat_map(|member| member.assignment.iter().flatten());
         let earlier = earlier.into_iter().flat_map(GroupSnapshot::recent_topics).map(|lag| &lag.topic);

@@ -8,6 +8,7 @@ use weir_protocol::{Error, GroupDescription, GroupKind, GroupListing, GroupMembe
 
 use super::lag::{CountedBy, Observed, Standing, TopicLag};
 use super::reading::GroupReading;
+use crate::by_partition::ByPartition;
 use crate::topics::Topics;
 
 #[derive(Debug, PartialEq)]
@@ -29,11 +30,26 @@ struct Claim<'a> {
     owners: Vec<usize>,
 }
 
-type Claims<'a> = BTreeMap<&'a Arc<str>, BTreeMap<i32, Claim<'a>>>;
+/// What it says about each of its topics. Every partition that a topic is known to have is there from the start.
+struct Claims<'a> {
+    by_topic: BTreeMap<&'a Arc<str>, ByPartition<Claim<'a>>>,
+    topics: &'a Topics,
+}
+
+impl<'a> Claims<'a> {
+    fn on(&mut self, name: &'a Arc<str>) -> &mut ByPartition<Claim<'a>> {
+        self.by_topic.entry(name).or_insert_with(|| {
+            let known = self.topics.get(name).and_then(|topic| topic.as_ref().ok());
+            let partitions = known.map_or(&[][..], |topic| &topic.metadata.partitions);
+            partitions.iter().map(|partition| (partition.partition, Claim::default())).collect()
+        })
+    }
+}
 
 impl GroupSnapshot {
     pub fn assemble(reading: GroupReading, earlier: Option<&Self>, topics: &Topics) -> Self {
         let lags = claims(&reading, earlier, topics)
+            .by_topic
             .into_iter()
             .map(|(name, claims)| on_topic(&reading, name, claims, topics));
         let topics: Vec<_> = lags.collect();
@@ -75,16 +91,21 @@ impl GroupSnapshot {
     }
 }
 
-fn claims<'a>(reading: &'a GroupReading, earlier: Option<&'a GroupSnapshot>, topics: &Topics) -> Claims<'a> {
-    let mut claims = Claims::new();
-    for offset in reading.offsets.iter().flatten() {
-        claims.entry(&offset.key.topic).or_default().entry(offset.key.partition).or_default().offset =
-            Some(offset);
+fn claims<'a>(
+    reading: &'a GroupReading,
+    earlier: Option<&'a GroupSnapshot>,
+    topics: &'a Topics,
+) -> Claims<'a> {
+    let mut claims = Claims { by_topic: BTreeMap::new(), topics };
+    for run in reading.offsets_by_topic() {
+        let partitions = claims.on(&run[0].key.topic);
+        run.iter()
+            .for_each(|offset| partitions.get_or(offset.key.partition, Claim::default).offset = Some(offset));
     }
     let members = reading.description.iter().flat_map(|description| &description.members);
     for (index, member) in members.enumerate() {
         for key in member.assignment.iter().flatten() {
-            claims.entry(&key.topic).or_default().entry(key.partition).or_default().owners.push(index);
+            claims.on(&key.topic).get_or(key.partition, Claim::default).owners.push(index);
         }
     }
     // Kafka drops a denied topic's offsets without a word, so only memory shows that the sum lacks it.
@@ -95,8 +116,10 @@ fn claims<'a>(reading: &'a GroupReading, earlier: Option<&'a GroupSnapshot>, top
             None => false,
         };
         if may_be_denied || reading.offsets.is_err() {
-            let partitions = claims.entry(&lag.topic).or_default();
-            lag.partitions.iter().for_each(|standing| _ = partitions.entry(standing.partition).or_default());
+            let partitions = claims.on(&lag.topic);
+            lag.partitions
+                .iter()
+                .for_each(|standing| _ = partitions.get_or(standing.partition, Claim::default));
         }
     }
     claims
@@ -105,15 +128,13 @@ fn claims<'a>(reading: &'a GroupReading, earlier: Option<&'a GroupSnapshot>, top
 fn on_topic(
     reading: &GroupReading,
     name: &Arc<str>,
-    mut claims: BTreeMap<i32, Claim>,
+    claims: ByPartition<Claim>,
     topics: &Topics,
 ) -> TopicLag {
     static LEFT_OUT: Result<i64> = Err(Error::LeftOut);
     let topic = topics.get(name).map_or(Err(&Error::LeftOut), Result::as_ref);
-    for partition in topic.iter().flat_map(|topic| &topic.metadata.partitions) {
-        claims.entry(partition.partition).or_default();
-    }
-    let standings = claims.into_iter().map(|(partition, Claim { offset, owners })| {
+
+    let standings = claims.into_entries().into_iter().map(|(partition, Claim { offset, owners })| {
         let observed = Observed {
             committed: match &reading.offsets {
                 Ok(_) => offset.map_or(Ok(None), |offset| offset.offset.clone()),

@@ -28,7 +28,9 @@ const DENIAL_LASTS: i64 = 10 * MINUTE;
 
 #[derive(Default)]
 pub(super) struct Ages {
-    known: HashMap<Spot, Known>,
+    /// With whether a group still stands there.
+    known: HashMap<Spot, (Known, bool)>,
+    /// Where it is not `FIRST_BYTES`.
     batch_bytes: HashMap<TopicPartition, i32>,
     /// Until when each is left alone.
     denied: HashMap<Arc<str>, i64>,
@@ -38,7 +40,7 @@ pub(super) struct Ages {
 }
 
 /// Where a group would read next.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Spot {
     key: TopicPartition,
     topic_id: Option<[u8; 16]>,
@@ -105,7 +107,7 @@ impl Ages {
         let stamped =
             |time: Option<i64>| time.map_or(Backlog::Undated("the record has no timestamp"), Backlog::Since);
         let held_at = hold.map(|hold| hold.offset);
-        match self.known.get(&spot) {
+        match self.known_at(&spot) {
             Some(Known::Record(time)) => (stamped(*time), false),
             Some(Known::Open(offset, time)) if held_at == Some(*offset) => (stamped(*time), true),
             Some(Known::ClearUntil(offset)) if *offset >= end => (Backlog::None, false),
@@ -146,26 +148,34 @@ impl Ages {
         }
     }
 
+    fn known_at(&self, spot: &Spot) -> Option<&Known> {
+        self.known.get(spot).map(|(known, _)| known)
+    }
+
     /// Most urgent first. It forgets whatever no group stands at any more.
     fn wanted(&mut self, sample: &Sample, flows: &Flows) -> Vec<Wanted> {
         let mut wanted = Vec::new();
+        self.known.values_mut().for_each(|(_, is_in_use)| *is_in_use = false);
         for lag in sample.groups.values().flat_map(|group| &group.topics) {
+            let flow = flows.topics.get(&lag.topic);
             let mut spots = Vec::from_iter(
-                lag.partitions
-                    .iter()
-                    .filter_map(|standing| Spot::of(&lag.topic, flows.topics.get(&lag.topic), standing)),
+                lag.partitions.iter().filter_map(|standing| Spot::of(&lag.topic, flow, standing)),
             );
             spots.sort_by_key(|(spot, end)| spot.offset - end);
-            wanted.extend(spots.into_iter().enumerate().map(|(place, (spot, end))| Wanted {
-                rank: (place, Reverse(end - spot.offset)),
-                spot,
-                end,
-            }));
+            for (place, (spot, end)) in spots.into_iter().enumerate() {
+                let known = self.known.get_mut(&spot).map(|(known, is_in_use)| {
+                    *is_in_use = true;
+                    *known
+                });
+                if !matches!(known, Some(Known::Record(_))) {
+                    wanted.push(Wanted { rank: (place, Reverse(end - spot.offset)), spot, end });
+                }
+            }
         }
-        wanted.sort_by_key(|wanted| wanted.rank);
-        let mut spots = HashSet::new();
-        wanted.retain(|wanted| spots.insert(wanted.spot.clone()));
-        self.known.retain(|spot, _| spots.contains(spot));
+        wanted.sort_unstable_by(|a, b| a.spot.cmp(&b.spot).then(a.rank.cmp(&b.rank)));
+        wanted.dedup_by(|a, b| a.spot == b.spot);
+        wanted.sort_unstable_by_key(|wanted| wanted.rank);
+        self.known.retain(|_, (_, is_in_use)| *is_in_use);
         self.batch_bytes.retain(|key, _| sample.topics.contains_key(&key.topic));
         wanted
     }
@@ -179,7 +189,7 @@ impl Ages {
             let TopicPartition { topic: name, partition } = &spot.key;
             let held_at =
                 flows.topics.get(name).and_then(|flow| flow.hold(*partition)).map(|hold| hold.offset);
-            let offset = match self.known.get(spot) {
+            let offset = match self.known_at(spot) {
                 None => spot.offset,
                 Some(Known::ClearUntil(offset)) if offset < end => *offset,
                 Some(Known::Open(offset, _)) if held_at != Some(*offset) => *offset,
@@ -224,11 +234,12 @@ impl Ages {
             }
         };
         self.spent += bytes as i64;
-        self.known.extend(known.map(|known| (spot.clone(), known)));
-        let size = self.batch_bytes.entry(spot.key.clone()).or_insert(FIRST_BYTES);
-        *size = batch_bytes
-            .map_or(*size * 8, |bytes| bytes.min(MOST_BYTES as usize) as i32 / 4 * 5)
-            .clamp(FIRST_BYTES, MOST_BYTES);
+        self.known.extend(known.map(|known| (spot.clone(), (known, true))));
+        let asked = self.batch_bytes.remove(&spot.key).unwrap_or(FIRST_BYTES);
+        let size = batch_bytes
+            .map_or(asked * 8, |bytes| bytes.min(MOST_BYTES as usize) as i32 / 4 * 5)
+            .min(MOST_BYTES);
+        self.batch_bytes.extend((size > FIRST_BYTES).then(|| (spot.key.clone(), size)));
         true
     }
 }

@@ -43,7 +43,7 @@ pub(crate) struct Part {
     pub oldest: Option<(i64, Option<i64>)>,
     /// The end when the last stable offset was read. Only a write can open a transaction.
     pub checked_at_end: Option<i64>,
-    pub hold: Option<Hold>,
+    pub hold: Option<Box<Hold>>,
 }
 
 /// An open transaction, which `read_committed` consumers can't pass.
@@ -84,14 +84,14 @@ impl Flow {
     }
 
     pub fn hold(&self, partition: i32) -> Option<&Hold> {
-        self.part(partition)?.hold.as_ref()
+        self.part(partition)?.hold.as_deref()
     }
 
     /// The one that has stood for longest, with its partition.
     pub fn oldest_hold(&self) -> Option<(i32, &Hold)> {
         (0..)
             .zip(&self.parts)
-            .filter_map(|(partition, part)| Some((partition, part.hold.as_ref()?)))
+            .filter_map(|(partition, part)| Some((partition, part.hold.as_deref()?)))
             .min_by_key(|(_, hold)| hold.since)
     }
 
@@ -195,8 +195,8 @@ impl Flows {
             let Some((part, stable)) = self.part(&key).zip(stable.ok()) else { continue };
             let is_first = std::mem::replace(&mut part.checked_at_end, part.end).is_none();
             let standing = part.hold.take().filter(|hold| hold.offset == stable);
-            part.hold =
-                (Some(stable) < part.end).then(|| standing.unwrap_or(Hold::new(stable, at, is_first)));
+            part.hold = (Some(stable) < part.end)
+                .then(|| standing.unwrap_or_else(|| Hold::new(stable, at, is_first).into()));
         }
         self.name_holders(client, at, timing, &budget.aside()).await;
     }

@@ -3,6 +3,7 @@
 use crate::history::MINUTE;
 
 const TREND_MINUTES: usize = 30;
+const GAP: i64 = i64::MIN;
 
 /// A total that only grows, and its rate.
 #[derive(Debug, Clone, Copy, Default)]
@@ -44,24 +45,31 @@ fn per_minute((began, before): (i64, i64), (ended, after): (i64, i64)) -> Option
 }
 
 /// A value for each of the last minutes, for a sparkline.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Trend {
     newest_minute: i64,
-    values: [Option<i64>; TREND_MINUTES],
+    /// With `GAP` for a minute without one: options would double its size, and there are thousands of these.
+    values: [i64; TREND_MINUTES],
+}
+
+impl Default for Trend {
+    fn default() -> Self {
+        Self { newest_minute: 0, values: [GAP; TREND_MINUTES] }
+    }
 }
 
 impl Trend {
     pub fn note(&mut self, at: i64, value: Option<i64>) {
         let passed = (at / MINUTE - self.newest_minute).clamp(0, TREND_MINUTES as i64) as usize;
-        self.values[..passed].fill(None);
+        self.values[..passed].fill(GAP);
         self.values.rotate_left(passed);
-        (self.newest_minute, self.values[TREND_MINUTES - 1]) = (at / MINUTE, value);
+        (self.newest_minute, self.values[TREND_MINUTES - 1]) = (at / MINUTE, value.unwrap_or(GAP));
     }
 
     /// Their sums, oldest first, from the first minute that all of them have.
     pub fn sum<'a>(trends: impl Iterator<Item = &'a Self>) -> Vec<Option<i64>> {
         let sums = trends
-            .map(|trend| trend.values)
+            .map(|trend| trend.values.map(|value| (value != GAP).then_some(value)))
             .reduce(|a, b| std::array::from_fn(|index| Some(a[index]?.saturating_add(b[index]?))));
         sums.into_iter().flatten().skip_while(Option::is_none).collect()
     }

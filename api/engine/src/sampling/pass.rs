@@ -51,8 +51,10 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         }
         let readings = groups::read(client, listings.into_values().collect(), &step()).await;
         // Kafka leaves deleted and denied topics out alike. Asked by name, it tells them apart.
-        let earlier = |name: &str| previous.and_then(|previous| previous.groups.get(name)).map(Arc::as_ref);
-        let mentioned = readings.iter().flat_map(|reading| reading.topics(earlier(&reading.listing.name)));
+        let earlier = |name: &str| previous.and_then(|previous| previous.groups.get(name));
+        let mentioned = readings
+            .iter()
+            .flat_map(|reading| reading.topics(earlier(&reading.listing.name).map(Arc::as_ref)));
         let unlisted: BTreeSet<_> =
             mentioned.filter(|name| !metadata.topics.contains_key(*name)).cloned().collect();
         metadata.topics.extend(topics::look_up(client, unlisted, &step()).await);
@@ -60,7 +62,11 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         let topics = topics::read_logs(client, std::mem::take(&mut metadata.topics), &step()).await;
         let groups = readings.into_iter().filter(|reading| !reading.is_gone()).map(|reading| {
             let earlier = earlier(&reading.listing.name);
-            (reading.listing.name.clone(), Arc::new(GroupSnapshot::assemble(reading, earlier, &topics)))
+            let fresh = GroupSnapshot::assemble(reading, earlier.map(Arc::as_ref), &topics);
+            // Two samples are alive at once, and share the groups that stand still.
+            let group =
+                earlier.filter(|earlier| ***earlier == fresh).map_or_else(|| Arc::new(fresh), Arc::clone);
+            (group.listing.name.clone(), group)
         });
         (groups.collect(), incomplete, topics)
     };

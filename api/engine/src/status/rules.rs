@@ -22,7 +22,7 @@ pub(super) fn judge(
     let patience = track.patience(timing);
     let is_deserted = matches!(look.readers, Readers::Nobody | Readers::Elsewhere);
     let mut waiting = Vec::from_iter(look.places.iter().filter_map(|place| {
-        let mark = track.marks.get(&place.standing.partition).filter(|_| place.standing.value().is_some())?;
+        let mark = track.marks.get(place.standing.partition).filter(|_| place.standing.value().is_some())?;
         // Records that retention has taken count against nobody who is still reading.
         let counts = if place.backlog == Backlog::None { is_deserted } else { !may_be_a_marker(place) };
         Some(Waiting {

@@ -1,8 +1,9 @@
 //! What is remembered of one group on one topic.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use super::{Assessment, Backlog, Look, Rates, Readers, Timing, rules, time_lag};
+use crate::by_partition::ByPartition;
 use crate::groups::{Gap, Lag};
 use crate::history::MINUTE;
 use crate::monitoring::{Meter, Trend};
@@ -24,7 +25,7 @@ pub(crate) struct Recalled {
 pub(crate) struct Track {
     recalled: Vec<Recalled>,
     pub(super) watched_since: Option<i64>,
-    pub(super) marks: BTreeMap<i32, Mark>,
+    pub(super) marks: ByPartition<Mark>,
     /// Oldest first. The last is the latest whole look, and the others are spaced out.
     pub(super) points: VecDeque<Point>,
     produced: Meter,
@@ -158,11 +159,11 @@ impl Track {
             let Some((committed, end)) = standing.committed.zip(standing.end) else {
                 // Its offsets have been deleted.
                 if standing.committed_known && standing.committed.is_none() {
-                    self.marks.remove(&standing.partition);
+                    self.marks.remove(standing.partition);
                 }
                 continue;
             };
-            let mark = self.marks.entry(standing.partition).or_insert(Mark {
+            let mark = self.marks.get_or(standing.partition, || Mark {
                 committed,
                 end,
                 waiting_since: None,
@@ -183,6 +184,7 @@ impl Track {
                 mark.predates_watch && committed == mark.committed && waiting_since.is_some();
             *mark = Mark { committed, end, waiting_since, predates_watch };
         }
+        self.marks.shrink_to_fit();
         if let Some(waited) = waited {
             self.moves = [
                 Some(Move { at: look.at, had_members: look.readers == Readers::Members, waited }),
@@ -223,6 +225,8 @@ impl Track {
             last.at >= point.at
                 || before_last.is_some_and(|before| last.at - before < timing.window / POINTS_A_WINDOW)
         });
+        // Left to double, it would end with a third to spare, for every group on every topic.
+        self.points.reserve_exact(1);
         self.points.push_back(point);
         while self.points.pop_front_if(|first| point.at - first.at > WINDOWS_KEPT * timing.window).is_some() {
         }

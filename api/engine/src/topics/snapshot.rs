@@ -160,25 +160,21 @@ pub(crate) async fn read_logs(
     topics: Outcomes<Arc<str>, Arc<TopicMetadata>>,
     budget: &Budget,
 ) -> Topics {
-    let led = || {
-        let partitions =
-            topics.values().flatten().flat_map(|topic| topic.partitions.iter().zip(topic.keys()));
-        partitions.filter(|(partition, _)| !is_offline(partition)).map(|(_, key)| key).collect()
-    };
-    let (mut starts, mut ends) = tokio::join!(
-        client.offsets(led(), Position::Start, budget),
-        client.offsets(led(), Position::End, budget)
+    let found = Vec::from_iter(topics.values().flatten().map(Arc::as_ref));
+    let (starts, ends) = tokio::join!(
+        client.offsets_of_topics(&found, Position::Start, budget),
+        client.offsets_of_topics(&found, Position::End, budget)
     );
-    let mut snapshot = |metadata: Arc<TopicMetadata>| {
-        let logs = metadata.keys().map(|key| {
-            Log::new(
-                starts.remove(&key).unwrap_or(Err(Error::NoLeader)),
-                ends.remove(&key).unwrap_or(Err(Error::NoLeader)),
-            )
-        });
-        TopicSnapshot { logs: logs.collect(), metadata, policy: Policy::default() }
+    let mut bounds = starts.into_iter().zip(ends);
+    let mut snapshot = |metadata: &Arc<TopicMetadata>| {
+        let (starts, ends) = bounds.next().unwrap_or_default();
+        let logs = starts.into_iter().zip(ends).map(|(start, end)| Log::new(start, end));
+        TopicSnapshot { logs: logs.collect(), metadata: metadata.clone(), policy: Policy::default() }
     };
-    topics.into_iter().map(|(name, metadata)| (name, metadata.map(&mut snapshot))).collect()
+    topics
+        .iter()
+        .map(|(name, metadata)| (name.clone(), metadata.as_ref().map(&mut snapshot).map_err(Clone::clone)))
+        .collect()
 }
 
 /// The start and the end of each of these partitions.
@@ -241,12 +237,17 @@ pub(crate) fn complete(
             log.advancing = log.has_advanced_from(earlier);
         }
     }
-    let replicas = log_dirs.values().flatten().flatten().flat_map(|dir| &dir.replicas);
-    for replica in replicas.filter(|replica| !replica.is_future) {
-        let Some(topic) = topics.get_mut(&replica.key.topic) else { continue };
-        if let Some(log) = topic.index_of(replica.key.partition).and_then(|index| topic.logs.get_mut(index)) {
-            log.bytes = log.bytes.saturating_add(replica.bytes);
-            log.replicas_sized += 1;
+    let dirs = log_dirs.values().flatten().flatten();
+    for replicas in dirs.flat_map(|dir| dir.replicas.chunk_by(|a, b| Arc::ptr_eq(&a.key.topic, &b.key.topic)))
+    {
+        let Some(topic) = topics.get_mut(&replicas[0].key.topic) else { continue };
+        for replica in replicas.iter().filter(|replica| !replica.is_future) {
+            if let Some(log) =
+                topic.index_of(replica.key.partition).and_then(|index| topic.logs.get_mut(index))
+            {
+                log.bytes = log.bytes.saturating_add(replica.bytes);
+                log.replicas_sized += 1;
+            }
         }
     }
     topics

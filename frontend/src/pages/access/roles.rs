@@ -1,7 +1,5 @@
-use gloo_net::http::Method;
 use leptos::prelude::*;
 use weir_model::access::{Permission, Role, RoleDefinition};
-use weir_model::names::to_segment;
 
 use super::permissions;
 use crate::components::form::{Field, Form};

@@ -1,11 +1,8 @@
-use gloo_net::http::Method;
 use leptos::prelude::*;
+use weir_model::Page;
 use weir_model::access::{EVERY_NAME, Grant, Role, Team, TeamDefinition, User};
-use weir_model::names::to_segment;
-use weir_model::{Page, Problem};
 
 use super::{Names, pattern_fields};
-use crate::api;
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;

@@ -1,10 +1,8 @@
 //! Where alerts are sent, and how each place last answered.
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use weir_model::alerts::{Channel, ChannelDefinition, ChannelTest, ChannelType, Origin};
-use weir_model::names::to_segment;
 
 use crate::components::badge::{self, Tone};
 use crate::components::form::{Field, Form};

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
 use weir_model::alerts::{AlertRule, AlertRuleDefinition, Measure, Origin};
-use weir_model::names::to_segment;
 use weir_model::status::GroupStatus;
 
 use crate::components::badge::{self, Tone};

@@ -3,14 +3,12 @@
 use leptos::prelude::*;
 
 use weir_model::Secret;
-use weir_model::connections::{
-    Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
-};
+use weir_model::connections::{Connection, SaslMechanism, SaslSettings, TlsSettings, TlsVerification};
 use weir_model::decoding::RegistrySettings;
 
 use super::upload::Upload;
 use crate::components::form::{self, Field};
-use crate::components::{controls, keyed, toast, when};
+use crate::components::{keyed, when};
 
 #[derive(Clone, Copy)]
 pub struct Fields {

@@ -2,13 +2,11 @@
 
 use leptos::prelude::*;
 use serde_json::json;
-use weir_model::names::broker_ids;
 use weir_model::placement::{Assignments, Reassignment};
 
 use crate::components::actions;
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::keyed;
-use crate::format;
 use crate::pages::ClusterName;
 use crate::pages::forms::Subject;
 use crate::route::{self, Place};
@@ -66,8 +64,8 @@ pub fn reassignment(cluster: ClusterName, subject: Subject, goal: &'static str) 
             ..Reassignment::default()
         };
         match goal.text().as_str() {
-            "drain" => request.drain = broker_ids()?,
-            "spread" => request.spread_onto = broker_ids()?,
+            "drain" => request.drain = ids()?,
+            "spread" => request.spread_onto = ids()?,
             "factor" => request.replication_factor = Some(factor.number()?),
             _ => {
                 let read: Assignments = serde_json::from_str(file.text().trim_start_matches('\u{feff}'))

@@ -1,0 +1,54 @@
+//! A value for each partition of a topic. There is one of these for every group on every topic, so it is a plain
+//! list: a tree would take twice the memory.
+
+/// In order of their numbers.
+pub(crate) struct ByPartition<T>(Vec<(i32, T)>);
+
+impl<T> ByPartition<T> {
+    pub fn get(&self, partition: i32) -> Option<&T> {
+        Some(&self.0[self.place_of(partition).ok()?].1)
+    }
+
+    pub fn get_or(&mut self, partition: i32, new: impl FnOnce() -> T) -> &mut T {
+        let place = self.place_of(partition).unwrap_or_else(|place| {
+            self.0.insert(place, (partition, new()));
+            place
+        });
+        &mut self.0[place].1
+    }
+
+    pub fn remove(&mut self, partition: i32) {
+        if let Ok(place) = self.place_of(partition) {
+            self.0.remove(place);
+        }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
+    pub fn into_entries(self) -> Vec<(i32, T)> {
+        self.0
+    }
+
+    fn place_of(&self, partition: i32) -> Result<usize, usize> {
+        // Partitions are numbered from 0, and most of the time all of them are here.
+        let usual = usize::try_from(partition)
+            .ok()
+            .filter(|place| self.0.get(*place).is_some_and(|entry| entry.0 == partition));
+        usual.map_or_else(|| self.0.binary_search_by_key(&partition, |entry| entry.0), Ok)
+    }
+}
+
+impl<T> Default for ByPartition<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+/// From entries that are in order.
+impl<T> FromIterator<(i32, T)> for ByPartition<T> {
+    fn from_iter<I: IntoIterator<Item = (i32, T)>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
