@@ -14429,7 +14429,8 @@ components:
           type: string
           description: |-
             For a change, its kind. Otherwise `sign_in`, `user_change`, `team_change`, `role_change`,
-            `token_change`, `cluster_change` or `monitoring_change`.
+            `token_change`, `cluster_change`, `monitoring_change`, `source_change`, `record_production`
+            or `record_export`.
           examples:
           - offset_reset
         summary:
@@ -18731,6 +18732,12 @@ components:
           format: int64
           examples:
           - 84
+        lag_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How much of that it took to read every group's lag. Sizes and settings are read after it.
         requests:
           type: integer
           format: int64

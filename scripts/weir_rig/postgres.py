@@ -97,4 +97,7 @@ class Postgres:
 
 def postgres_service(workspace: Workspace) -> Service:
     postgres = Postgres(workspace)
-    return Service(postgres.url("postgres"), by_name(postgres.create_database, postgres.kill, postgres.start, postgres.freeze, postgres.thaw))
+    return Service(
+        postgres.url("postgres"),
+        by_name(postgres.create_database, postgres.kill, postgres.start, postgres.freeze, postgres.thaw),
+    )

@@ -106,6 +106,7 @@ pub fn pager<T: Row + DeserializeOwned>(page: Remote<Page<T>>) -> AnyView {
         let shown = page.items.len() as i64;
         match page.total {
             Some(total) if total > shown => format!("{} of {}", format::count(shown), format::count(total)),
+            _ if shown == 0 => String::new(),
             _ => format::counted(shown, "row"),
         }
     });

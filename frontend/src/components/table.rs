@@ -125,9 +125,9 @@ pub fn table<T: Row>(
             by_key.read().get(&key).or(last.and_then(Option::as_ref)).cloned()
         });
         let cells = (0..columns.len()).map(|index| {
-            let (columns, Head { class, is_minor, .. }) = (columns.clone(), columns[index].head);
+            let (columns, Head { title, class, is_minor, .. }) = (columns.clone(), columns[index].head);
             view! {
-                <td class=class class:minor=is_minor>
+                <td class=class class:minor=is_minor data-title=title>
                     {move || row.read().as_ref().map(&columns[index].cell)}
                 </td>
             }
@@ -158,6 +158,9 @@ fn frame(
     row: Arc<dyn Fn(String) -> AnyView + Send + Sync>,
     empty: AnyView,
 ) -> AnyView {
+    // On a phone these would not fit, so each row becomes a few lines. A filling column shrinks instead.
+    let has = |class| heads.iter().any(|head| head.class == class);
+    let is_stacked = !has("fill") && (has("prose") || heads.iter().filter(|head| !head.is_minor).count() > 3);
     let shown = RwSignal::new(FIRST_ROWS);
     let drawn = move || keys.read().iter().take(shown.get()).cloned().collect::<Vec<_>>();
     let more = move || {
@@ -180,7 +183,7 @@ fn frame(
                 tabindex="0"
                 hidden=move || keys.read().is_empty()
             >
-                <table aria-label=label>
+                <table aria-label=label class:stacked=is_stacked>
                     <thead>
                         <tr>{heads.into_iter().map(|head| heading(head, sort)).collect_view()}</tr>
                     </thead>

@@ -29,6 +29,10 @@ pub fn view(cluster: ClusterName) -> AnyView {
             Column::new("Requests", |pass: &SamplingPass| format::count(pass.requests))
                 .numeric()
                 .sort("requests"),
+            Column::new("Lag read in", |pass: &SamplingPass| {
+                text::or_none(pass.lag_ms.map(|ms| format::duration(ms).into_any()))
+            })
+            .numeric(),
             Column::new("Duration", |pass: &SamplingPass| format::duration(pass.duration_ms))
                 .numeric()
                 .sort("duration_ms"),

@@ -79,7 +79,7 @@ pub fn written(name: &str, value: &str) -> AnyView {
         _ => None,
     };
     view! {
-        <span class="cluster">
+        <span class="cluster setting">
             {text::identifier(value)}" "{in_units.map(|in_units| text::dim(format!("({in_units})")))}
         </span>
     }
@@ -100,7 +100,7 @@ pub fn origin(source: SettingSource) -> AnyView {
 
 fn source(setting: &Setting) -> AnyView {
     let source = origin(setting.source);
-    view! { <span class="cluster">{source}" "{setting.read_only.then(|| text::dim("· read-only"))}</span> }
+    view! { <span class="cluster setting">{source}" "{setting.read_only.then(|| text::dim("· read-only"))}</span> }
         .into_any()
 }
 

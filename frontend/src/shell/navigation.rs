@@ -91,18 +91,24 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
                         route,
                         &Area::ADMINISTRATION,
                         icon::SHIELD,
-                        "Administration".into_any(),
+                        "Administration",
+                        None,
                     ),
                 )}
                 {area(
                     route,
                     &Area::OWN,
                     icon::PERSON,
-                    "Account and tokens".into_any(),
-                )} <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank">
+                    "Account and tokens",
+                    None,
+                )} <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank" title="API reference">
                     {icon::CODE.view()}
                     "API reference"
-                </a> <button class="entry" on:click=|_| session::sign_out()>
+                </a> <button
+                    class="entry"
+                    title=|| format!("Sign out {}", session::user())
+                    on:click=|_| session::sign_out()
+                >
                     {icon::LEAVE.view()}
                     "Sign out "
                     <span class="dim">{session::user}</span>
@@ -114,12 +120,24 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
 }
 
 /// It leads to the first of `pages`, and is current on any.
-fn area(route: Memo<Route>, pages: &'static [Area], icon: Icon, label: AnyView) -> AnyView {
+fn area(
+    route: Memo<Route>,
+    pages: &'static [Area],
+    icon: Icon,
+    label: &'static str,
+    count: Option<AnyView>,
+) -> AnyView {
     let is_here = move || matches!(&*route.read(), Route::Weir(here) if pages.contains(here));
     view! {
-        <a class="entry" href=Route::Weir(pages[0]).href() aria-current=move || is_here().then_some("page")>
+        <a
+            class="entry"
+            href=Route::Weir(pages[0]).href()
+            title=label
+            aria-current=move || is_here().then_some("page")
+        >
             {icon.view()}
             {label}
+            {count}
         </a>
     }
     .into_any()
@@ -137,7 +155,7 @@ fn approvals(route: Memo<Route>) -> AnyView {
             }
         })
     };
-    area(route, &[Area::Approvals], icon::CHECK, ("Approvals", count).into_any())
+    area(route, &[Area::Approvals], icon::CHECK, "Approvals", Some(count.into_any()))
 }
 
 fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec<Cluster>>) -> AnyView {

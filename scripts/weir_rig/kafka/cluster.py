@@ -187,10 +187,19 @@ class Cluster:
 def cluster_service(workspace: Workspace, options: ClusterOptions) -> Service:
     cluster = Cluster(workspace, options)
     cluster.launch()
-    operations = dict(by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start, cluster.start_all, cluster.replace))
+    operations = dict(
+        by_name(cluster.kill, cluster.freeze, cluster.thaw, cluster.start, cluster.start_all, cluster.replace)
+    )
     if options.proxy:
         proxy = cluster.start_proxy()
-        operations |= by_name(proxy.intercept, proxy.await_intercept, proxy.request_count, proxy.release, proxy.delay, proxy.damage)
+        operations |= by_name(
+            proxy.intercept,
+            proxy.await_intercept,
+            proxy.request_count,
+            proxy.release,
+            proxy.delay,
+            proxy.damage,
+        )
     if cluster.security:
         operations |= cluster.security.enrol_users(cluster.bootstrap)
     return Service(cluster.description(), operations)

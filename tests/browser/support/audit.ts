@@ -20,6 +20,7 @@ export async function audit(page: Page, name: string): Promise<void> {
   await capture(page, `${name} narrow`);
   const width = await page.evaluate(() => document.documentElement.scrollWidth);
   expect(width, "the page's width on a phone").toBeLessThanOrEqual(PHONE.width);
+  expect.soft(await tablesCutOff(page), "tables that scroll sideways on a phone").toEqual([]);
   await page.setViewportSize(desktop);
 }
 
@@ -30,6 +31,14 @@ async function violations(page: Page): Promise<string[]> {
   return violations.flatMap(({ id, nodes }) =>
     nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
   );
+}
+
+function tablesCutOff(page: Page): Promise<(string | null)[]> {
+  return page
+    .locator(".table-scroll:has(.stacked)")
+    .evaluateAll((frames) =>
+      frames.filter((frame) => frame.scrollWidth > frame.clientWidth + 1).map((frame) => frame.ariaLabel),
+    );
 }
 
 async function capture(page: Page, name: string): Promise<void> {

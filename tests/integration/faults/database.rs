@@ -67,8 +67,14 @@ fn no_change_is_made_unaudited_and_weir_recovers() {
     ];
 
     let begun = drills.each_ref().map(|Drill { name, weir, .. }| {
-        let token = weir.admin.post("/api/v1/users", &json!({"name": "robot", "teams": ["administrators"]}));
-        assert_eq!(token.status, 201, "{token:?}");
+        let viewers =
+            json!({"grants": [{"role": "viewer", "clusters": ["*"], "topics": ["*"], "groups": ["*"]}]});
+        weir.admin.with("Content-Type", "application/json").send(
+            "PUT",
+            "/api/v1/teams/viewers",
+            &viewers.to_string(),
+        );
+        weir.admin.post("/api/v1/users", &json!({"name": "robot", "teams": ["viewers"]}));
         let token = json!({"name": "drill", "owner": "robot", "permissions": ["subscription:read"]});
         let token = weir.admin.post("/api/v1/tokens", &token).json();
         let changes =

@@ -38,7 +38,7 @@ fn a_browse_a_search_and_an_apply_follow_the_move() {
     kafka.commit("mover", &[("moving", 0, 4), ("moving", 1, 4), ("moving", 2, 4)]);
     let weir = quiet_weir(&kafka, &[], &[]);
 
-    for (query, offsets) in [("limit=30", 0..10), ("filter=offset%3E6&budget_ms=60000", 7..10)] {
+    for (query, offsets) in [("limit=30", 0..10), ("filter=offset%3E6&max_seconds=80", 7..10)] {
         let path = format!("/api/v1/clusters/default/topics/moving/records?{query}");
         let page =
             move_and_release(&kafka, "moving", held(&kafka, &weir, FETCH, move |client| client.get(&path)));
@@ -63,6 +63,10 @@ fn a_browse_a_search_and_an_apply_follow_the_move() {
     let (reset, commits) = (reset_to(&weir, "mover", "latest"), kafka.arrived(OFFSET_COMMIT));
     move_and_release(&kafka, "__consumer_offsets", held_apply(&kafka, &weir, OFFSET_COMMIT, &reset));
     assert_applied_once(&reset);
-    assert_eq!(kafka.committed("mover"), [10; 3]);
+    // librdkafka can crash when a coordinator that it has asked before has moved.
+    let described = kafka.tool("consumer-groups", &["--describe", "--group", "mover"]);
+    let committed =
+        described.lines().filter(|line| line.starts_with("mover")).map(|line| line.split_whitespace().nth(3));
+    assert_eq!(Vec::from_iter(committed), [Some("10"); 3], "{described}");
     assert!(kafka.arrived(OFFSET_COMMIT) > commits + 1, "the old coordinator refused the first");
 }

@@ -98,6 +98,7 @@ impl Engine {
         };
         let mut acls = register.acls.take();
         acls.iter_mut().for_each(|acls| acls.retain(|entry| [name, "User:*"].contains(&&*entry.principal)));
+        acls.iter_mut().for_each(|acls| acls.sort_unstable());
         if let Some(acls) = acls.as_mut().filter(|acls| acls.len() > MOST_ACLS) {
             let message = format!(
                 "These are {MOST_ACLS} of its {} entries. The list of ACLs has them all.",

@@ -96,6 +96,7 @@ pub(crate) struct Assessment {
     pub findings: Vec<(Finding, i64)>,
     /// False while a worse finding can't be ruled out.
     pub is_settled: bool,
+    pub watched_since: Option<i64>,
     /// Over the partitions that could be read.
     pub lag: Option<i64>,
     /// Whether all of them could.

@@ -41,7 +41,10 @@ pub(super) fn judge(
         .first()
         .map_or(0, |first| at - first.since.max(track.moves[0].map_or(first.since, |last| last.at)));
     let is_alive = !is_deserted || track.commits_without_members(unserved, patience);
-    if is_alive && look.readers != Readers::Unknown {
+    // Members that crash on a record are away for much of the time, and the record is still the trouble.
+    let is_between_crashes = track.deserted_at.is_some_and(|left| at - left < patience)
+        && track.joined_at.is_some_and(|joined| track.has_waited_since(joined));
+    if (is_alive || is_between_crashes) && look.readers != Readers::Unknown {
         findings.extend(held(&waiting, at, timing));
         findings.extend(
             stalled(&waiting, at, patience)

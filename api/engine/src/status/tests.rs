@@ -185,6 +185,22 @@ fn one_stuck_partition_among_moving_ones_is_named() {
 }
 
 #[test]
+fn a_consumer_that_keeps_crashing_on_one_partition_stays_stalled() {
+    let mut timeline = Timeline::healthy();
+    let mut crash_and_return = || {
+        timeline.readers = Readers::Nobody;
+        let away = timeline.run(2, 100, [0; 2]);
+        timeline.readers = Readers::Members;
+        [away, timeline.run(2, 100, [200, 0])]
+    };
+    (0..5).for_each(|_| drop(crash_and_return()));
+    assert_eq!([crash_and_return(), crash_and_return()].concat(), [[Stalled]; 4]);
+    timeline.says(&["orders-1"]);
+    timeline.readers = Readers::Nobody;
+    assert_eq!(timeline.run(20, 100, [0; 2]), [Stalled, Stopped]);
+}
+
+#[test]
 fn a_group_at_an_open_transaction_is_held_and_never_stalled() {
     let mut timeline = Timeline::healthy();
     timeline.hold = Some(Hold::new(4090, timeline.at + STEP, false));

@@ -33,7 +33,7 @@ pub(crate) struct Track {
     trend: Trend,
     /// The last times that commits moved on, latest first.
     pub(super) moves: [Option<Move>; 2],
-    /// When members came to a topic that had none. If they come and go without a commit, the first time counts.
+    /// When members came to a topic that had none. If they come and go while a commit stands, the first time counts.
     pub(super) joined_at: Option<i64>,
     /// When the last of its members left, if none has come since.
     pub(super) deserted_at: Option<i64>,
@@ -114,6 +114,7 @@ impl Track {
         Assessment {
             findings,
             is_settled,
+            watched_since: self.watched_since,
             lag,
             is_whole,
             is_lag_exact: standings()
@@ -208,11 +209,18 @@ impl Track {
             (Some(true), false) => self.deserted_at = Some(look.at),
             (Some(false), true) => {
                 self.deserted_at = None;
-                self.joined_at =
-                    self.joined_at.filter(|joined| !self.has_moved_since(*joined)).or(Some(look.at));
+                self.joined_at = self
+                    .joined_at
+                    .filter(|joined| !self.has_moved_since(*joined) || self.has_waited_since(*joined))
+                    .or(Some(look.at));
             }
             _ => {}
         }
+    }
+
+    /// On some partition, whatever the others did.
+    pub(super) fn has_waited_since(&self, at: i64) -> bool {
+        self.marks.values().any(|mark| mark.waiting_since.is_some_and(|since| since <= at))
     }
 
     pub(super) fn has_moved_since(&self, at: i64) -> bool {

@@ -25,6 +25,8 @@ impl Assessment {
     /// For one of its findings.
     pub fn evidence(&self, (finding, since): &(Finding, i64), topic: &str, at: i64) -> String {
         let (lasted, lag) = (roughly(at - since), grouped(self.lag.unwrap_or(0)));
+        let stood =
+            if self.watched_since == Some(*since) { format!("at least {lasted}") } else { lasted.clone() };
         match finding {
             Finding::CaughtUp(readers) => {
                 let rest = match (self.lag, self.has_backlog) {
@@ -63,10 +65,10 @@ impl Assessment {
                 )
             }
             Finding::Stopped(Readers::Elsewhere) => format!(
-                "None of its members has read {topic} for {lasted}, and it is {lag} behind. If that is meant, delete its offsets there."
+                "None of its members has read {topic} for {stood}, and it is {lag} behind. If that is meant, delete its offsets there."
             ),
             Finding::Stopped(_) => format!(
-                "It has no members and has not committed for {lasted}, and is {lag} behind on {topic}."
+                "It has no members and has not committed for {stood}, and is {lag} behind on {topic}."
             ),
             Finding::Rewound { by } => format!(
                 "Its commits on {topic} went back by {} offsets {lasted} ago, so it reads those again.",
@@ -76,7 +78,7 @@ impl Assessment {
                 let more = (*others > 0)
                     .then(|| format!(" The same goes for {}.", counted(others, "more partition")));
                 format!(
-                    "Its commit on {topic}-{partition} has stood at {committed} for {lasted}, with records waiting.{}",
+                    "Its commit on {topic}-{partition} has stood at {committed} for {stood}, with records waiting.{}",
                     more.unwrap_or_default()
                 )
             }

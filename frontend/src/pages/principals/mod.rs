@@ -5,7 +5,7 @@ pub mod quotas;
 
 use leptos::prelude::*;
 use serde_json::json;
-use weir_model::acls::Acl;
+use weir_model::acls::{Acl, AclPermission};
 use weir_model::changes::ChangeKind;
 use weir_model::principals::{Principal, PrincipalDetail, ScramMechanism};
 
@@ -70,6 +70,11 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let detail = Remote::<PrincipalDetail>::new(Watch::Nothing, move || path.clone());
     let has_credentials =
         detail.part(|detail| detail.credentials.as_ref().is_some_and(|all| !all.is_empty()));
+    // Taking a DENY away would give access, and an entry for everyone is not this principal's alone.
+    let grants = detail.part(|detail| {
+        let is_its_own = |acl: &&Acl| acl.principal == detail.name && acl.permission == AclPermission::Allow;
+        Vec::from_iter(detail.acls.iter().flatten().filter(is_its_own).cloned())
+    });
     let offered = Memo::new(move |_| {
         let (subject, kind) =
             (Subject { name: user.clone(), ..Subject::default() }, ChangeKind::CredentialChange);
@@ -81,9 +86,14 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
                 .with_icon(icon::TRASH)
                 .unless((!has_credentials.get()).then_some("It has none.")),
         ];
-        actions
-            .map(|action| action.unless(user.is_none().then_some("Only a User has credentials and quotas.")))
-            .to_vec()
+        let (path, grants) = (route::under(&cluster.read_value(), "acl-changes"), grants.get());
+        let removal =
+            Action::preview("Take away its access", ChangeKind::AclChange, path, json!({"remove": grants}))
+                .with_icon(icon::TRASH)
+                .unless(grants.is_empty().then_some("No entry allows it anything by name."));
+        let of_users = actions
+            .map(|action| action.unless(user.is_none().then_some("Only a User has credentials and quotas.")));
+        of_users.into_iter().chain([removal]).collect()
     });
     let loaded = states::loaded(detail, "the principal", move || {
         let none = move |what: &'static str, is_read: fn(&PrincipalDetail) -> bool| {
