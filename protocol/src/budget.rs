@@ -12,6 +12,9 @@ use crate::error::Retry;
 use crate::{BrokerId, Error, ErrorCode};
 
 const FEW_ATTEMPTS: u32 = 3;
+/// How long a question for any broker waits for one before it also goes to the next.
+const FIRST_HEDGE: Duration = Duration::from_millis(150);
+pub(crate) const LONGEST_HEDGE: Duration = Duration::from_millis(1200);
 const FIRST_BACKOFF: Duration = Duration::from_millis(20);
 const LONGEST_BACKOFF: Duration = Duration::from_millis(500);
 
@@ -25,6 +28,7 @@ pub struct Budget {
     written_off: Arc<Mutex<HashMap<BrokerId, Error>>>,
     requests: Arc<AtomicU32>,
     is_for_writes: bool,
+    first_hedge: Duration,
 }
 
 impl Budget {
@@ -34,6 +38,7 @@ impl Budget {
             written_off: Arc::default(),
             requests: Arc::default(),
             is_for_writes: false,
+            first_hedge: FIRST_HEDGE,
         }
     }
 
@@ -50,6 +55,15 @@ impl Budget {
     /// The same deadline, for optional work whose timeouts must not count against a broker.
     pub fn aside(&self) -> Self {
         Self { written_off: Arc::new(Mutex::new(self.written_off.lock().clone())), ..self.clone() }
+    }
+
+    /// The same deadline, for a question so costly that a second broker should not soon be asked it too.
+    pub fn unhurried(&self) -> Self {
+        Self { first_hedge: LONGEST_HEDGE, ..self.clone() }
+    }
+
+    pub(crate) fn first_hedge(&self) -> Duration {
+        self.first_hedge
     }
 
     pub fn remaining(&self) -> Duration {

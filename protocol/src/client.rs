@@ -1,6 +1,5 @@
 //! The client of one cluster, and the calls that go to one broker or to any.
 
-use crate::Security;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,12 +8,10 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use parking_lot::{Mutex, RwLock};
 
+use crate::budget::LONGEST_HEDGE;
 use crate::net::Node;
 use crate::wire::Api;
-use crate::{Address, BrokerId, BrokerInfo, Budget, Error, Peer, Result, TopicMetadata};
-
-/// How long one broker has to answer before the same question also goes to the next.
-const FIRST_HEDGE: Duration = Duration::from_millis(150);
+use crate::{Address, BrokerId, BrokerInfo, Budget, Error, Peer, Result, Security, TopicMetadata};
 
 /// Told of every request: its name, its failure if it got no answer, and how long it took.
 pub type CallObserver = Arc<dyn Fn(&'static str, Option<&Error>, Duration) + Send + Sync>;
@@ -97,16 +94,16 @@ impl Client {
     where
         F: Future<Output = Result<T>>,
     {
-        retrying(budget, || self.hedge(&attempt)).await
+        retrying(budget, || self.hedge(&attempt, budget.first_hedge())).await
     }
 
-    async fn hedge<T, F>(&self, attempt: &impl Fn(Arc<Node>) -> F) -> Result<T>
+    async fn hedge<T, F>(&self, attempt: &impl Fn(Arc<Node>) -> F, mut patience: Duration) -> Result<T>
     where
         F: Future<Output = Result<T>>,
     {
         let mut untried = self.candidates().into_iter();
         let mut running = FuturesUnordered::new();
-        let (mut patience, mut first_failure) = (FIRST_HEDGE, None);
+        let mut first_failure = None;
         loop {
             if let Some(node) = untried.next() {
                 running.push(async move { (node.peer.clone(), attempt(node).await) });
@@ -118,7 +115,7 @@ impl Client {
                 }
                 Ok(Some((_, Err(error)))) => drop(first_failure.get_or_insert(error)),
                 Ok(None) => return Err(first_failure.unwrap_or(Error::LeftOut)),
-                Err(_) => patience = patience.saturating_mul(2).min(FIRST_HEDGE * 8),
+                Err(_) => patience = patience.saturating_mul(2).min(LONGEST_HEDGE),
             }
         }
     }

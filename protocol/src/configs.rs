@@ -12,7 +12,7 @@ use kafka_protocol::messages::{
 use crate::client::retrying;
 use crate::routing::match_up;
 use crate::wire::text;
-use crate::{BrokerId, Budget, Client, Error, Mode, Outcomes, Result};
+use crate::{BrokerId, Budget, Client, Error, Mode, Outcomes, Result, TakeOutcome};
 
 const TOPIC: i8 = 2;
 const BROKER: i8 = 4;
@@ -114,15 +114,13 @@ impl Client {
         let name = [Arc::from(id.to_string())];
         let ask =
             || async { self.node(id)?.call(budget, |version| request(BROKER, &name, keys, version)).await };
-        read(retrying(budget, ask).await?).remove(&name[0]).unwrap_or(Err(Error::LeftOut))
+        read(retrying(budget, ask).await?).take_outcome(&name[0])
     }
 
     /// Needs Kafka 4.0.
     pub async fn group_config(&self, group: &str, budget: &Budget) -> Result<Vec<ConfigEntry>> {
         let name = [Arc::from(group)];
-        read(self.ask_any(budget, |version| request(GROUP, &name, None, version)).await?)
-            .remove(group)
-            .unwrap_or(Err(Error::LeftOut))
+        read(self.ask_any(budget, |version| request(GROUP, &name, None, version)).await?).take_outcome(group)
     }
 
     /// Sets each value, or without one removes the override. It is all or nothing, and leaves

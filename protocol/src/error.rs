@@ -1,7 +1,9 @@
 //! What can go wrong, worded as clauses that a caller can put in a sentence.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use kafka_protocol::ResponseError;
@@ -12,6 +14,22 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// One result for each thing asked about.
 pub type Outcomes<K, V> = HashMap<K, Result<V>>;
+
+pub trait TakeOutcome<K, V> {
+    /// A key that the answer does not mention has failed.
+    fn take_outcome<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Result<V>
+    where
+        K: Borrow<Q>;
+}
+
+impl<K: Hash + Eq, V> TakeOutcome<K, V> for Outcomes<K, V> {
+    fn take_outcome<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Result<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.remove(key).unwrap_or(Err(Error::LeftOut))
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

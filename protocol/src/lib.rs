@@ -38,7 +38,7 @@ pub use brokers::{BrokerInfo, LogDir, ReplicaSize};
 pub use budget::Budget;
 pub use client::{CallObserver, Client};
 pub use configs::{ConfigEntry, ConfigOwner, ConfigSource, ConfigSynonym};
-pub use error::{Error, ErrorCode, Fault, Outcomes, Peer, Result};
+pub use error::{Error, ErrorCode, Fault, Outcomes, Peer, Result, TakeOutcome};
 pub use groups::{GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset};
 pub use net::{Address, Feature, Versions};
 pub use offsets::{Isolation, Position};

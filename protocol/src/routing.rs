@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 
 use crate::net::Node;
-use crate::{BrokerId, Budget, Client, Error, Outcomes, Result};
+use crate::{BrokerId, Budget, Client, Error, Outcomes, Result, TakeOutcome};
 
 /// Something that one broker answers for.
 pub(crate) trait Routed: Clone + Eq + Hash + Send + Sync + 'static {
@@ -115,7 +115,7 @@ pub(crate) fn match_up<K: Eq + Hash, V>(
     mut answer: Result<Outcomes<K, V>>,
 ) -> Vec<(K, Result<V>)> {
     let mut outcome = |key: &K| match &mut answer {
-        Ok(outcomes) => outcomes.remove(key).unwrap_or(Err(Error::LeftOut)),
+        Ok(outcomes) => outcomes.take_outcome(key),
         Err(error) => Err(error.clone()),
     };
     keys.into_iter().map(|key| (outcome(&key), key)).map(|(outcome, key)| (key, outcome)).collect()

@@ -73,7 +73,7 @@ pub use placement::planner;
 pub use records::{Feed, RecordAddress, RecordRequest};
 pub use signals::{News, Signals};
 pub use sources::{ClickHouseOptions, RowRequest, SourceOptions};
-pub use web::web_tls;
+pub use web::{web_address, web_tls};
 pub use weir_protocol::Address;
 pub use weir_store::{Location, copy_database};
 

@@ -48,6 +48,11 @@ impl From<reqwest::Error> for Failure {
     }
 }
 
+/// None unless it is an http or https URL.
+pub fn web_address(text: &str) -> Option<reqwest::Url> {
+    reqwest::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 /// Libraries put what went wrong in the causes of their errors.
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
     let causes = std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string);

@@ -46,9 +46,7 @@ impl From<Problem> for Failure {
 impl Api {
     pub fn new(Connection { url, cluster, output }: Connection) -> Result<Self> {
         let url = url.trim().trim_end_matches('/').to_owned();
-        if !reqwest::Url::parse(&url)
-            .is_ok_and(|url| matches!(url.scheme(), "http" | "https") && url.query().is_none())
-        {
+        if weir_engine::web_address(&url).is_none_or(|url| url.query().is_some()) {
             return Err(Exit::Invalid
                 .because("WEIR_URL must be where Weir is served, as in https://ops.example.org/weir"));
         }

@@ -119,9 +119,7 @@ impl ClickHouse {
     fn resolve(self) -> Result<ClickHouseOptions, String> {
         let (url, database) =
             (self.url.0.trim().to_owned(), self.database.map_or("default".into(), |name| name.0));
-        if url.contains('@')
-            || !url.parse().is_ok_and(|uri: Uri| matches!(uri.scheme_str(), Some("http" | "https")))
-        {
+        if url.contains('@') || weir_engine::web_address(&url).is_none() {
             return Err("clickhouse.url: give its HTTP interface, as in http://clickhouse:8123, with the username and password apart".into());
         } else if database.is_empty()
             || !database.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')

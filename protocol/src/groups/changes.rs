@@ -24,7 +24,7 @@ use crate::net::Node;
 use crate::routing::match_up;
 use crate::topics::by_topic;
 use crate::wire::{text, topic_name};
-use crate::{Budget, Client, Error, Outcomes, Result, TopicPartition};
+use crate::{Budget, Client, Error, Outcomes, Result, TakeOutcome, TopicPartition};
 
 type Acknowledgements = Outcomes<TopicPartition, ()>;
 
@@ -166,7 +166,7 @@ impl Client {
         let told = self.ask_coordinators(vec![group.into()], budget, |node, keys| async move {
             Ok(keys.into_iter().zip([tell(node).await]).collect())
         });
-        told.await.remove(group).unwrap_or(Err(Error::LeftOut))
+        told.await.take_outcome(group)
     }
 }
 

@@ -8,7 +8,7 @@ use kafka_protocol::messages::{InitProducerIdRequest, ProduceRequest};
 
 use super::Header;
 use crate::wire::{Within, topic_name};
-use crate::{Budget, Client, Error, Outcomes, Result, TopicPartition};
+use crate::{Budget, Client, Error, Outcomes, Result, TakeOutcome, TopicPartition};
 
 /// Where a batch has its checksum, which covers all that follows.
 const CHECKSUM_AT: RangeInclusive<usize> = 17..=20;
@@ -91,7 +91,7 @@ impl Client {
                 })))
             })
             .await;
-        answers.remove(to).unwrap_or(Err(Error::LeftOut))
+        answers.take_outcome(to)
     }
 }
 

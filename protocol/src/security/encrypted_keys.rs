@@ -11,6 +11,19 @@ use x509_cert::der::Decode;
 use super::Der;
 
 const MOST_ITERATIONS: i32 = 1_000_000;
+/// In blocks of 128 bytes.
+const MOST_SCRYPT_WORK: u64 = 1 << 20;
+
+/// Whether the key asks for minutes of work, or gigabytes, before its password can be tried.
+pub(super) fn is_too_costly(encrypted: &[u8]) -> bool {
+    let Ok(key) = EncryptedPrivateKeyInfoRef::try_from(encrypted) else { return false };
+    let Some(scheme) = key.encryption_algorithm.pbes2() else { return false };
+    scheme.kdf.pbkdf2().is_some_and(|kdf| kdf.iteration_count > MOST_ITERATIONS.unsigned_abs())
+        || scheme.kdf.scrypt().is_some_and(|kdf| {
+            let blocks = u64::from(kdf.block_size) * u64::from(kdf.parallelization);
+            blocks.saturating_mul(kdf.cost_parameter) > MOST_SCRYPT_WORK
+        })
+}
 
 pub(super) fn decrypt(encrypted: &[u8], password: &str) -> Option<Der> {
     let by_pbes2 = EncryptedPrivateKeyInfoRef::try_from(encrypted).and_then(|key| key.decrypt(password));

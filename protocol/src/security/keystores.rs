@@ -8,7 +8,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
-use super::encrypted_keys::decrypt;
+use super::encrypted_keys::{decrypt, is_too_costly};
 
 pub type Der = Vec<u8>;
 
@@ -90,6 +90,11 @@ fn from_pem(text: &str, key_password: Option<&str>) -> Result<KeyMaterial, Strin
                     "its key is encrypted in OpenSSL's old format; convert it with openssl pkcs8 -topk8"
                         .into(),
                 );
+            }
+            ("ENCRYPTED PRIVATE KEY", Some(_)) if is_too_costly(&bytes()?) => {
+                return Err("its key's encryption asks for over a million iterations; \
+                    encrypt it again with openssl pkcs8 -topk8"
+                    .into());
             }
             ("ENCRYPTED PRIVATE KEY", Some(password)) => {
                 let wrong = "its key can't be decrypted: the key's password is wrong or missing, or it is \
@@ -204,6 +209,17 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_key_that_asks_for_eight_million_iterations_is_refused_untried() {
+        let file = "-----BEGIN ENCRYPTED PRIVATE KEY----- \
+            MIGcMFgGCSqGSIb3DQEFDTBLMCoGCSqGSIb3DQEFDDAdBAg1rutpbpIaSQIDf///MAwGCCqGSIb3DQIJ \
+            BQAwHQYJYIZIAWUDBAEqBBAXPYlrSOKCFLEritZSk+DOBEAENQMf1xCiZV2OlaiY4c494nZ9qNiImq/b \
+            O5azidWDr36HZTj8q0+GSzbgwYg2FSaaKrqFqO1xuKENtcqbxNRG \
+            -----END ENCRYPTED PRIVATE KEY-----";
+        let refusal = KeyMaterial::own(file.as_bytes(), Some("secret"), None).err().unwrap();
+        assert!(refusal.contains("over a million iterations"), "{refusal}");
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]

@@ -7,7 +7,7 @@ use kafka_protocol::messages::{DescribeProducersRequest, WriteTxnMarkersRequest}
 
 use crate::topics::by_topic;
 use crate::wire::topic_name;
-use crate::{Budget, Client, Error, Outcomes, Result, TopicPartition};
+use crate::{Budget, Client, Error, Outcomes, Result, TakeOutcome, TopicPartition};
 
 const PARTITIONS_A_REQUEST: usize = 500;
 
@@ -72,7 +72,7 @@ impl Client {
             let response = node.call(budget, request).await?;
             Ok(checked_partitions!(response.markers.first().ok_or(Error::LeftOut)?.topics))
         });
-        written.await.remove(key).unwrap_or(Err(Error::LeftOut))
+        written.await.take_outcome(key)
     }
 }
 

@@ -54,8 +54,7 @@ impl Destination {
             (None, Some(stored)) => (stored.url, secret.or(stored.secret)),
             (None, None) => return Err(Error::invalid("url: it is needed.")),
         };
-        let is_sound = Url::parse(&url)
-            .is_ok_and(|parsed| matches!(parsed.scheme(), "http" | "https") && parsed.has_host());
+        let is_sound = crate::web_address(&url).is_some();
         let faults = [
             (
                 !is_sound || url.len() > LONGEST_TEXT || url.contains(char::is_whitespace),

@@ -70,25 +70,23 @@ fn from_configuration(what: &str) -> Error {
     )
 }
 
-async fn visible(cluster: &Cluster, scope: &Scope, is_past: bool) -> Result<Vec<Alert>> {
+/// And whether older ones were left out.
+async fn visible(cluster: &Cluster, scope: &Scope, is_past: bool) -> Result<(Vec<Alert>, bool)> {
     let (id, directory, now) = (cluster.id.clone(), cluster.keeper.latest(), now_ms());
     let rows = cluster
         .database
         .run(move |store| if is_past { store.past_alerts(&id, PAST_LISTED) } else { store.open_alerts(&id) })
         .await?;
-    let mut alerts = Vec::new();
-    for row in rows {
+    let (mut alerts, is_cut) = (Vec::new(), is_past && rows.len() as i64 == PAST_LISTED);
+ for row in rows {
         let episode: Episode = from_stored(&row.episode)?;
         if scope.has_on(Permission::AlertRead, &episode.about.reach) {
             alerts.push(episode.present(&cluster.name, directory.silenced_until(&cluster.id, &episode, now)));
-        }
-    }
-    Ok(alerts)
-}
+        } } Ok((alerts, is_cut)) }
 
 /// Those that are not silenced.
 pub(crate) async fn firing(cluster: &Cluster, scope: &Scope) -> Result<Vec<Alert>> {
-    let mut alerts = visible(cluster, scope, false).await?;
+    let (mut alerts, _) = visible(cluster, scope, false).await?;
     alerts.retain(|alert| alert.state == AlertState::Firing && alert.silenced_until.is_none());
     Ok(alerts)
 }
@@ -109,13 +107,15 @@ impl Engine {
             })
         });
         let state = state.transpose()?;
-        let mut alerts =
-            visible(&cluster, scope, word == Some(PAST) || state >= Some(AlertState::Resolved)).await?;
+        let (mut alerts, is_cut) = visible(&cluster, scope, word == Some(PAST) || state >= Some(AlertState::Resolved)).await?;
         alerts.retain(|alert| {
             state.is_none_or(|state| state == alert.state)
                 && (filter.group.is_none() || filter.group == alert.group)
         });
-        paging::page(alerts, query, Clone::clone)
+        let mut page = paging::page(alerts, query, Clone::clone)?;
+        let cut = || weir_model::Notice::new("alerts_cut", "Only the cluster's last 2,000 alerts are looked at.");
+        page.notices.extend(is_cut.then(cut));
+        Ok(page)
     }
 }
 

@@ -95,10 +95,7 @@ pub(super) fn checked(
     });
     let is_status = measure == Measure::Status;
     let (statuses, name) = (rule.statuses.as_deref().unwrap_or_default(), measure.as_str());
-    let is_web_address = |url: &str| {
-        reqwest::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
-            && !url.contains(char::is_whitespace)
-    };
+    let is_web_address = |url: &str| crate::web_address(url).is_some() && !url.contains(char::is_whitespace);
     for text in [&mut rule.team, &mut rule.runbook] {
         *text = text.take().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     }

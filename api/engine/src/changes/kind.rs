@@ -8,7 +8,7 @@ use std::hash::Hash;
 use serde::{Deserialize, Serialize};
 use weir_model::changes::{ChangeKind, Preview};
 
-use weir_protocol::Outcomes;
+use weir_protocol::{Outcomes, TakeOutcome};
 
 use super::{Context, Findings};
 use crate::{Error, ErrorKind, Result, Scope, acls, groups, opaque, records, settings, topics, transactions};
@@ -152,7 +152,7 @@ pub(crate) enum Sent {
 impl Sent {
     /// Kafka's answers, in the order of `keys`.
     pub fn each<K: Eq + Hash>(keys: impl Iterator<Item = K>, mut answers: Outcomes<K, ()>) -> Vec<Self> {
-        keys.map(|key| answers.remove(&key).unwrap_or(Err(weir_protocol::Error::LeftOut)).into()).collect()
+        keys.map(|key| answers.take_outcome(&key).into()).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use weir_model::acls::AclOperation::{self, *};
 use weir_model::connections::{Allowance, FeatureAccess};
-use weir_protocol::{Budget, Client, Error, Result, Rights};
+use weir_protocol::{Budget, Client, Error, Result, Rights, TakeOutcome};
 
 use self::Need::*;
 use crate::acls::operation_code;
@@ -65,7 +65,7 @@ pub(super) async fn features(client: &Client, budget: &Budget) -> Vec<FeatureAcc
         client.metadata_of(&log, budget),
     );
     let transaction = transactions.into_values().next().unwrap_or(Err(Error::LeftOut)).map(drop);
-    let log = log.and_then(|mut log| log.topics.remove(TRANSACTION_LOG).unwrap_or(Err(Error::LeftOut)));
+    let log = log.and_then(|mut log| log.topics.take_outcome(TRANSACTION_LOG));
     let answers = Answers { cluster, topics, groups, transaction, transaction_log: log.map(drop) };
     let features = FEATURES.map(|(feature, needs)| {
         let verdicts: Vec<_> = needs.iter().map(|need| answers.judge(*need)).collect();

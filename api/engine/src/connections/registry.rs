@@ -25,12 +25,9 @@ pub(super) fn resolve(
     stored: Option<&Route>,
 ) -> Result<(RouteRegistry, Option<String>), String> {
     let url = written.url.trim().trim_end_matches('/').to_owned();
-    let is_sound = |url: reqwest::Url| {
-        matches!(url.scheme(), "http" | "https")
-            && url.authority().find('@').is_none()
-            && url.query().or(url.fragment()).is_none()
-    };
-    if !reqwest::Url::parse(&url).is_ok_and(is_sound) || url.contains(',') {
+    let is_sound =
+        |url: reqwest::Url| url.authority().find('@').is_none() && url.query().or(url.fragment()).is_none();
+    if !crate::web_address(&url).is_some_and(is_sound) || url.contains(',') {
         return Err("url: it must be one http or https URL, without credentials or a query".into());
     }
     let before = stored.and_then(|stored| stored.registry.as_ref());

@@ -158,10 +158,7 @@ fn resolve_login(sasl: SaslSettings) -> Result<(RouteLogin, Option<String>), Str
         |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     let mechanism = sasl.mechanism.ok_or("sasl.mechanism: it is needed")?;
     let (token_url, extensions) = (given(sasl.token_url), sasl.extensions.unwrap_or_default());
-    let is_web_address = |url: &str| {
-        reqwest::Url::parse(url)
-            .is_ok_and(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none())
-    };
+    let is_web_address = |url: &str| crate::web_address(url).is_some_and(|url| url.password().is_none());
     match &token_url {
         None if mechanism == SaslMechanism::OAuthBearer => {
             return Err("sasl.token_url: OAUTHBEARER needs the token endpoint".into());

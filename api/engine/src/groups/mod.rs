@@ -16,7 +16,7 @@ pub(crate) use changes::{
 pub(crate) use lag::{CountedBy, Observed};
 pub(crate) use lag::{Gap, Lag, Standing, TopicLag, sum};
 pub(crate) use readers::{Reader, readers_of};
-pub(crate) use reading::{list, listing_of, read};
+pub(crate) use reading::{GroupReading, incomplete, list, listing_of, read};
 pub(crate) use snapshot::GroupSnapshot;
 
 use crate::Error;

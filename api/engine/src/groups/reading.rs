@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use weir_protocol::{
     Budget, Client, Error, ErrorCode, GroupDescription, GroupKind, GroupListing, GroupOffset, Metadata,
-    Outcomes, Result,
+    Outcomes, Result, TakeOutcome,
 };
 
 use super::GroupSnapshot;
@@ -53,12 +53,8 @@ pub(crate) struct Incomplete {
     pub cause: Error,
 }
 
-/// Every group that a broker lists, once.
-pub(crate) async fn list(
-    client: &Client,
-    metadata: &Metadata,
-    budget: &Budget,
-) -> (BTreeMap<Arc<str>, GroupListing>, Option<Incomplete>) {
+/// Every group that a broker lists, once, and the failures of the brokers that did not answer.
+pub(crate) async fn list(client: &Client, budget: &Budget) -> (BTreeMap<Arc<str>, GroupListing>, Vec<Error>) {
     let (mut groups, mut failures) = (BTreeMap::new(), Vec::new());
     for listings in BTreeMap::from_iter(client.list_groups(budget).await).into_values() {
         match listings {
@@ -68,6 +64,10 @@ pub(crate) async fn list(
             Err(cause) => failures.push(cause),
         }
     }
+    (groups, failures)
+}
+
+pub(crate) fn incomplete(failures: Vec<Error>, metadata: &Metadata) -> Option<Incomplete> {
     // Nobody coordinates the groups on an offline partition of the offsets topic, so nobody lists them.
     let offsets_topic = metadata.topics.get(OFFSETS_TOPIC).into_iter().flatten();
     let offline =
@@ -75,11 +75,10 @@ pub(crate) async fn list(
     let uncoordinated = (offline > 0)
         .then(|| format!("{OFFSETS_TOPIC} has {} without a leader", counted(offline, "partition")));
     let causes: Vec<_> = failures.iter().map(Error::to_string).chain(uncoordinated).collect();
-    let incomplete = (!causes.is_empty()).then(|| Incomplete {
+    (!causes.is_empty()).then(|| Incomplete {
         message: format!("Groups may be missing: {}.", listed(causes)),
         cause: failures.into_iter().next().unwrap_or(ErrorCode::COORDINATOR_NOT_AVAILABLE.into()),
-    });
-    (groups, incomplete)
+    })
 }
 
 /// Likewise outside a pass, with the cause if some may be missing.
@@ -89,8 +88,8 @@ pub(super) async fn list_now(
 ) -> (BTreeMap<Arc<str>, GroupListing>, Option<Error>) {
     match client.metadata_of(&[OFFSETS_TOPIC.into()], budget).await {
         Ok(metadata) => {
-            let (listings, incomplete) = list(client, &metadata, budget).await;
-            (listings, incomplete.map(|incomplete| incomplete.cause))
+            let (listings, failures) = list(client, budget).await;
+            (listings, incomplete(failures, &metadata).map(|incomplete| incomplete.cause))
         }
         Err(cause) => (BTreeMap::new(), Some(cause)),
     }
@@ -121,8 +120,8 @@ pub(crate) async fn read(client: &Client, listings: Vec<GroupListing>, budget: &
     let mut descriptions: Outcomes<_, _> = descriptions.into_iter().flatten().collect();
     offsets.extend(share_offsets);
     let readings = listings.into_iter().map(|listing| GroupReading {
-        description: descriptions.remove(&listing.name).unwrap_or(Err(Error::LeftOut)),
-        offsets: offsets.remove(&listing.name).unwrap_or(Err(Error::LeftOut)),
+        description: descriptions.take_outcome(&listing.name),
+        offsets: offsets.take_outcome(&listing.name),
         listing,
     });
     readings.collect()

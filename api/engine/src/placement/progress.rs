@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use weir_protocol::ConfigOwner;
-use weir_protocol::{Moving, TopicPartition};
+use weir_protocol::{Moving, TakeOutcome, TopicPartition};
 
 use super::Steering;
 use super::reassignment::{Move, Reassign};
@@ -247,9 +247,5 @@ async fn send(
         .reassign(&targets, &context.renewed().budget)
         .await
         .map_err(|cause| cause.to_string())?;
-    Ok(indexes
-        .iter()
-        .zip(targets)
-        .map(|(index, (key, _))| (*index, answers.remove(&key).unwrap_or(Err(weir_protocol::Error::LeftOut))))
-        .collect())
+    Ok(indexes.iter().zip(targets).map(|(index, (key, _))| (*index, answers.take_outcome(&key))).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use weir_protocol::{Budget, Client, Outcomes, Position, TopicMetadata, TopicPartition};
+use weir_protocol::{Budget, Client, Outcomes, Position, TakeOutcome, TopicMetadata, TopicPartition};
 
 use crate::{Error, Result};
 
@@ -43,8 +43,7 @@ pub(super) async fn read(
     let readable = keys.iter().filter(|key| matches!(ends.get(key), Some(Ok(_)))).cloned().collect();
     let mut stables = client.offsets(readable, Position::LastStable, budget).await;
     let mut bounds = |key: &TopicPartition| {
-        let take =
-            |read: &mut Outcomes<_, i64>| read.remove(key).unwrap_or(Err(weir_protocol::Error::LeftOut));
+        let take = |read: &mut Outcomes<_, i64>| read.take_outcome(key);
         let (end, start) = (take(&mut ends)?, take(&mut starts)?);
         Ok(Bounds { start, stable: take(&mut stables)?.min(end), end })
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
-use weir_protocol::{FetchFrom, Outgoing, TopicMetadata};
+use weir_protocol::{FetchFrom, Outgoing, TakeOutcome, TopicMetadata};
 
 use crate::Error;
 use crate::changes::Context;
@@ -88,13 +88,7 @@ async fn fetch(
             [(partition, FetchFrom { offset, max_bytes: 1, uncommitted: false })].into(),
             context.renewed().budget,
         );
-        let fetched = match context
-            .client()
-            .fetch(topic, &wanted, &budget)
-            .await
-            .remove(&partition)
-            .unwrap_or(Err(weir_protocol::Error::LeftOut))
-        {
+        let fetched = match context.client().fetch(topic, &wanted, &budget).await.take_outcome(&partition) {
             Err(cause) if cause.is(weir_protocol::ErrorCode::OFFSET_OUT_OF_RANGE) => continue,
             fetched => fetched.map_err(|cause| super::unreadable(&cause))?,
         };

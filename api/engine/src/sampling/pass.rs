@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{SubsecRound, Utc};
-use weir_protocol::{Budget, Client, Feature, Result};
+use weir_protocol::{Budget, Client, Error, Feature, Result};
 
 use super::Sample;
 use crate::brokers::{self, quorum};
-use crate::groups::{self, GroupSnapshot};
+use crate::groups::{self, GroupReading, GroupSnapshot};
 use crate::topics;
 
 pub(super) const LONGEST_STEP: Duration = Duration::from_secs(10);
@@ -17,9 +17,9 @@ const SHORTEST_STEP: Duration = Duration::from_secs(2);
 
 pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Budget) -> Result<Sample> {
     let began = Instant::now();
-    let mut metadata = client.metadata(budget).await?;
+    let kafka_id = client.metadata_of(&[], budget).await?.cluster_id;
     // Another cluster behind the same address inherits nothing.
-    let previous = previous.filter(|previous| previous.kafka_id == metadata.cluster_id);
+    let previous = previous.filter(|previous| previous.kafka_id == kafka_id);
     let taken_at = Utc::now().trunc_subsecs(3);
     let brief = previous.map_or(LONGEST_STEP, |_| SHORTEST_STEP);
 
@@ -35,21 +35,20 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         previous.map_or(LONGEST_STEP, |previous| (previous.read_time * 3).clamp(SHORTEST_STEP, LONGEST_STEP));
     let (started, step) = (Instant::now(), || budget.step(patience));
 
+    // Listing every partition keeps one broker busy for about as long as the groups keep all of them.
+    let listing_step = budget.step(LONGEST_STEP).unhurried();
+    let (metadata, (readings, failures)) =
+        tokio::join!(client.metadata(&listing_step), read_groups(client, previous, step));
+    let mut metadata = metadata?;
+    let incomplete = groups::incomplete(failures, &metadata);
     let names: Vec<_> = metadata.topics.keys().cloned().collect();
-
     let is_any_behind = metadata
         .topics
         .values()
         .flatten()
         .any(|topic| topic.partitions.iter().any(topics::is_under_replicated));
 
-    let (groups, incomplete, topics) = {
-        let (mut listings, incomplete) = groups::list(client, &metadata, &step()).await;
-        // A group whose coordinator is silent or moving is not listed, yet exists. Asking settles which.
-        for (name, group) in previous.iter().flat_map(|previous| &previous.groups) {
-            listings.entry(name.clone()).or_insert_with(|| group.remembered_listing());
-        }
-        let readings = groups::read(client, listings.into_values().collect(), &step()).await;
+    let (groups, topics) = {
         // Kafka leaves deleted and denied topics out alike. Asked by name, it tells them apart.
         let earlier = |name: &str| previous.and_then(|previous| previous.groups.get(name));
         let mentioned = readings
@@ -68,7 +67,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
                 earlier.filter(|earlier| ***earlier == fresh).map_or_else(|| Arc::new(fresh), Arc::clone);
             (group.listing.name.clone(), group)
         });
-        (groups.collect(), incomplete, topics)
+        (groups.collect(), topics)
     };
     let lag_time = began.elapsed();
 
@@ -114,4 +113,19 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         outage: None,
         overrun: None,
     })
+}
+
+/// Every group's members and commits, and the failures of brokers that did not list theirs.
+async fn read_groups(
+    client: &Client,
+
+    previous: Option<&Sample>,
+    step: impl Fn() -> Budget,
+) -> (Vec<GroupReading>, Vec<Error>) {
+    let (mut listings, failures) = groups::list(client, &step()).await;
+    // A group whose coordinator is silent or moving is not listed, yet exists. Asking settles which.
+    for (name, group) in previous.iter().flat_map(|previous| &previous.groups) {
+        listings.entry(name.clone()).or_insert_with(|| group.remembered_listing());
+    }
+    (groups::read(client, listings.into_values().collect(), &step()).await, failures)
 }

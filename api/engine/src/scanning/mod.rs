@@ -22,7 +22,7 @@ pub(crate) use throttle::Throttle;
 use tokio::sync::Semaphore;
 use weir_model::search::ScanProgress;
 use weir_model::{Figure, Notice};
-use weir_protocol::{Budget, ErrorCode, Fetched, Outcomes, Position, TopicMetadata};
+use weir_protocol::{Budget, ErrorCode, Fetched, Outcomes, Position, TakeOutcome, TopicMetadata};
 
 use crate::clusters::Cluster;
 use crate::records::{Range, SkipCause, Skipped, skip_notices, unread_notices};
@@ -282,10 +282,7 @@ impl Scan {
 
     fn absorb(&mut self, (lanes, mut answers, mut starts): Answers) {
         for mut lane in lanes {
-            let (partition, answer) = (
-                lane.partition(),
-                answers.remove(&lane.partition()).unwrap_or(Err(weir_protocol::Error::LeftOut)),
-            );
+            let (partition, answer) = (lane.partition(), answers.take_outcome(&lane.partition()));
             self.tally.bytes += answer.as_ref().map_or(0, Fetched::bytes) as i64;
             match lane.absorb(answer, starts.remove(&partition).and_then(Result::ok), self.fetch_bytes) {
                 Ok(pieces) => {

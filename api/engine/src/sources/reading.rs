@@ -10,7 +10,8 @@ use weir_model::decoding::Presentation;
 use weir_model::records::RecordPart;
 use weir_model::sources::Backend;
 use weir_protocol::{
-    Budget, ErrorCode, FetchFrom, Fetched, Isolation, Position, RecordView, TopicMetadata, Unpacker,
+    Budget, ErrorCode, FetchFrom, Fetched, Isolation, Position, RecordView, TakeOutcome, TopicMetadata,
+    Unpacker,
 };
 use weir_store::sources::Row;
 
@@ -108,11 +109,7 @@ impl Reader {
         if cluster.impostor(metadata.cluster_id.as_deref()).is_some() {
             return Err("another cluster answers at this address".into());
         }
-        let topic = metadata
-            .topics
-            .remove(&name)
-            .unwrap_or(Err(weir_protocol::Error::LeftOut))
-            .map_err(|cause| cause.to_string())?;
+        let topic = metadata.topics.take_outcome(&name).map_err(|cause| cause.to_string())?;
         let is_same = self.follow(&topic, &budget).await?;
         *known = Some(topic.clone());
         if !is_same || fetched.is_empty() {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use weir_protocol::{
-    BrokerId, Budget, Client, Error, LogDir, Outcomes, PartitionMetadata, Position, Result, TopicMetadata,
-    TopicPartition,
+    BrokerId, Budget, Client, Error, LogDir, Outcomes, PartitionMetadata, Position, Result, TakeOutcome,
+    TopicMetadata, TopicPartition,
 };
 
 use crate::retention::Limits;
@@ -188,7 +188,7 @@ pub(crate) async fn read_bounds(
         client.offsets(keys.to_vec(), Position::End, budget)
     );
     let bounds = starts.into_iter().map(|(key, start)| {
-        let end = ends.remove(&key).unwrap_or(Err(Error::LeftOut));
+        let end = ends.take_outcome(&key);
         // Read at the same time, a start can have overtaken its end.
         (key, start.and_then(|start| Ok((start, end?.max(start)))))
     });

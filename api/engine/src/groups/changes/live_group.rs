@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use weir_model::groups::GroupState;
-use weir_protocol::{GroupKind, GroupMember, Outcomes, TopicPartition};
+use weir_protocol::{GroupKind, GroupMember, Outcomes, TakeOutcome, TopicPartition};
 
 use super::commit_watch::WINDOW;
 use crate::changes::{COMMITS_MOVING, Context, Findings, Resource, Work};
@@ -137,7 +137,7 @@ pub(super) async fn read_commits(
     } else {
         client.committed_offsets(names, budget).await
     };
-    match read.remove(group).unwrap_or(Err(weir_protocol::Error::LeftOut)) {
+    match read.take_outcome(group) {
         Err(cause) if cause.is(weir_protocol::ErrorCode::GROUP_NOT_FOUND) => Ok(Outcomes::new()),
         offsets => Ok(offsets?.into_iter().map(|offset| (offset.key, offset.offset)).collect()),
     }

@@ -4,7 +4,7 @@ use crate::access::Reach;
 use serde::{Deserialize, Serialize};
 use weir_model::changes::groups::MemberPreview;
 use weir_model::changes::{ChangeKind, Preview};
-use weir_protocol::{ErrorCode, GroupKind, GroupMember, TopicPartition};
+use weir_protocol::{ErrorCode, GroupKind, GroupMember, TakeOutcome, TopicPartition};
 
 use super::live_group::{LiveGroup, in_words};
 use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
@@ -143,7 +143,7 @@ impl Kind for RemoveMember {
         let kind = if self.is_classic { GroupKind::Classic } else { GroupKind::Consumer };
         let mut described =
             context.client().describe_groups(kind, vec![self.group.as_str().into()], &context.budget).await;
-        vec![match described.remove(self.group.as_str()).unwrap_or(Err(weir_protocol::Error::LeftOut)) {
+        vec![match described.take_outcome(self.group.as_str()) {
             Err(cause) if cause.is(ErrorCode::GROUP_NOT_FOUND) => Ok(Observed::Made),
             group => group.map(|group| {
                 Observed::made_if(group.members.iter().all(|member| member.id != self.member_id))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use weir_model::capabilities::CapabilityName;
 use weir_model::changes::groups::OffsetsPreview;
 use weir_model::changes::{ChangeKind, Preview};
-use weir_protocol::{GroupKind, Isolation, TopicPartition};
+use weir_protocol::{GroupKind, Isolation, TakeOutcome, TopicPartition};
 
 use super::live_group::{LiveGroup, read_commits};
 use super::rules::{self, Move, Position, Rule};
@@ -193,7 +193,7 @@ async fn read_positions(
     };
     let positions = selected.partitions.iter().map(|(key, is_named)| {
         let found = at_time.remove(key).unwrap_or_else(|| Ok(given.get(key).copied()));
-        let log = logs.remove(key).unwrap_or(Err(weir_protocol::Error::LeftOut));
+        let log = logs.take_outcome(key);
         Position {
             key: key.clone(),
             now: group.commits.get(key).copied(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use weir_model::changes::topics::{Cut, CutType, PartitionCut, Truncation, TruncationPreview};
 use weir_model::changes::{Change, ChangeKind, Preview};
-use weir_protocol::{Isolation, Position, TopicPartition};
+use weir_protocol::{Isolation, Position, TakeOutcome, TopicPartition};
 
 use super::{TopicIdentity, block_if_internal, read_topic, require_partition};
 use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
@@ -141,8 +141,8 @@ impl Truncate {
         let (mut cuts, mut unread, mut outside, mut emptied) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for key in keys {
-            let found = found.remove(&key).unwrap_or(Err(weir_protocol::Error::LeftOut));
-            let log = logs.remove(&key).unwrap_or(Err(weir_protocol::Error::LeftOut));
+            let found = found.take_outcome(&key);
+            let log = logs.take_outcome(&key);
             let mut cut =
                 LogCut { partition: key.partition, before: found.clone().ok().flatten(), log: None };
             match (log, found) {
@@ -271,7 +271,7 @@ impl Kind for Truncate {
         let keys = self.cuts.iter().map(|cut| self.key(cut)).collect();
         let mut starts = context.client().offsets(keys, Position::Start, &context.budget).await;
         let observe = |cut: &LogCut| {
-            let start = starts.remove(&self.key(cut)).unwrap_or(Err(weir_protocol::Error::LeftOut))?;
+            let start = starts.take_outcome(&self.key(cut))?;
             Ok(Observed::made_if(Some(start) >= cut.then()))
         };
         self.cuts.iter().map(observe).collect()

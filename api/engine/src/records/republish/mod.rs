@@ -3,9 +3,10 @@
 //! The plan holds where the records are, and never their content. They are written under a producer id that is
 //! stored before they are sent, so reading the target shows exactly which of them arrived.
 
+mod writing;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
 use weir_model::access::Permission;
@@ -13,7 +14,7 @@ use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::decoding::Presentation;
 use weir_model::producing::{Republication, RepublicationPreview, RepublishedRecord};
 use weir_protocol::{
-    FetchFrom, Outgoing, Position, Producer, TopicMetadata, TopicPartition, partition_of_key,
+    FetchFrom, Outgoing, Position, Producer, TakeOutcome, TopicMetadata, TopicPartition, partition_of_key,
 };
 
 use super::originals::{MOST_BYTES, Originals, Place, Retained};
@@ -30,7 +31,6 @@ use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, now_ms, settings};
 const MOST_RECORDS: usize = 1000;
 
 const BATCH_HEADER_BYTES: usize = 61;
-const BYTES_A_FETCH: i32 = 1 << 20;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Republish {
@@ -251,99 +251,9 @@ impl Republish {
         Ok(published)
     }
 
-    async fn ready_writer(&self, context: &Context) -> weir_protocol::Result<(i64, i16, BTreeMap<i32, i64>)> {
-        let keys = self
-            .by_partition()
-            .into_keys()
-            .map(|partition| TopicPartition::new(&self.to.name, partition))
-            .collect();
-        let ends = context.client().offsets(keys, Position::End, &context.budget).await;
-        let ends = ends
-            .into_iter()
-            .map(|(key, end)| Ok((key.partition, end?)))
-            .collect::<weir_protocol::Result<_>>()?;
-        context.client().new_producer(&context.budget).await.map(|Producer { id, epoch }| (id, epoch, ends))
-    }
-
     fn name(&self, (partition, offset): Place) -> String {
         format!("offset {offset} of {}-{partition}", self.from.name)
     }
-
-    /// The steps for each partition of the target. A step's place among them is its record's sequence number.
-    fn by_partition(&self) -> BTreeMap<i32, Vec<usize>> {
-        let mut steps = BTreeMap::<_, Vec<_>>::new();
-        self.copies
-            .iter()
-            .enumerate()
-            .for_each(|(index, copy)| steps.entry(copy.to_partition).or_default().push(index));
-        steps
-    }
-
-    async fn send_to(
-        &self,
-        context: &Context,
-        partition: i32,
-        producer: Producer,
-        mut records: &[Outgoing],
-    ) -> Vec<Sent> {
-        let (key, mut sent) = (TopicPartition::new(&self.to.name, partition), Vec::new());
-        while !records.is_empty() && sent.last().is_none_or(|last| *last == Sent::Accepted) {
-            let sizes = records.iter().scan(BATCH_HEADER_BYTES, |sum, record| {
-                Some(std::mem::replace(sum, *sum + record.size()) + record.size())
-            });
-            let (batch, rest) = records
-                .split_at(sizes.take_while(|sum| *sum <= self.largest_batch.min(1_000_000)).count().max(1));
-            let budget = Context::new(&context.cluster, &context.scope).budget;
-            let answer = context.client().produce(&key, producer, sent.len() as i32, batch, &budget).await;
-            sent.extend(vec![Sent::from(answer.map(drop)); batch.len()]);
-            records = rest;
-        }
-        sent.extend(vec![
-            Sent::Refused(
-                "it was not sent, since an earlier record for its partition had not succeeded".into()
-            );
-            records.len()
-        ]);
-        sent
-    }
-}
-
-/// How many records of this producer the partition has, from `offset` on.
-async fn count_written(
-    context: &Context,
-    topic: &TopicMetadata,
-    partition: i32,
-    producer_id: i64,
-    mut offset: i64,
-    expected: usize,
-) -> weir_protocol::Result<usize> {
-    let (key, mut count) = (topic.key(partition), 0);
-    let end = context
-        .client()
-        .offsets(vec![key.clone()], Position::End, &context.budget)
-        .await
-        .remove(&key)
-        .unwrap_or(Err(weir_protocol::Error::LeftOut))?;
-    while offset < end && count < expected {
-        let wanted = [(partition, FetchFrom { offset, max_bytes: BYTES_A_FETCH, uncommitted: true })].into();
-        let fetched = context
-            .client()
-            .fetch(topic, &wanted, &context.budget)
-            .await
-            .remove(&partition)
-            .unwrap_or(Err(weir_protocol::Error::LeftOut))?;
-        let spans: Vec<_> = fetched.spans().collect();
-        offset = spans
-            .last()
-            .map(|span| span.next_offset)
-            .filter(|next| *next > offset)
-            .ok_or(weir_protocol::Error::LeftOut)?;
-        let own = spans
-            .iter()
-            .filter(|span| span.batch.iter().flatten().any(|batch| batch.producer_id() == producer_id));
-        count += own.map(|span| (span.next_offset - span.first_offset) as usize).sum::<usize>();
-    }
-    Ok(count)
 }
 
 impl Kind for Republish {
@@ -427,49 +337,10 @@ impl Kind for Republish {
     }
 
     async fn send(&self, context: &Context) -> Vec<Sent> {
-        let refused = |cause: String| vec![Sent::Refused(cause); self.copies.len()];
-        let places: Vec<_> = self.copies.iter().map(|copy| copy.place).collect();
-        let records = match Originals::open(context, &self.from.name, self.retained.as_ref()).await {
-            Ok(source) if source.identity().id == self.from.id => {
-                source.read(context, &places).await.unwrap_or_default()
-            }
-            _ => BTreeMap::new(),
-        };
-        let (Some((id, epoch, _)), true) = (&self.writer, records.len() == places.len()) else {
-            return refused("the records could not be read any more".into());
-        };
-        let (producer, timestamp) = (Producer { id: *id, epoch: *epoch }, now_ms());
-        let sending = self.by_partition().into_iter().map(async |(partition, steps)| {
-            let records: Vec<_> = steps
-                .iter()
-                .filter_map(|step| Some(Outgoing { timestamp, ..records.get(&places[*step])?.clone() }))
-                .collect();
-            steps.into_iter().zip(self.send_to(context, partition, producer, &records).await)
-        });
-        BTreeMap::from_iter(join_all(sending).await.into_iter().flatten()).into_values().collect()
+        self.write_copies(context).await
     }
 
     async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
-        let name: std::sync::Arc<str> = self.to.name.as_str().into();
-        let target = crate::topics::look_up(context.client(), [name.clone()].into(), &context.budget)
-            .await
-            .remove(&name)
-            .unwrap_or(Err(weir_protocol::Error::LeftOut));
-        let counting = self.by_partition().into_iter().map(async |(partition, steps)| {
-            let count = match (
-                &target,
-                self.writer.as_ref().and_then(|(id, _, ends)| Some((*id, *ends.get(&partition)?))),
-            ) {
-                (Ok(target), Some((id, end))) => {
-                    count_written(context, target, partition, id, end, steps.len()).await
-                }
-                (Err(cause), _) => Err(cause.clone()),
-                (_, None) => Ok(0),
-            };
-            steps.into_iter().enumerate().map(move |(sequence, step)| {
-                (step, count.clone().map(|count| Observed::made_if(sequence < count)))
-            })
-        });
-        BTreeMap::from_iter(join_all(counting).await.into_iter().flatten()).into_values().collect()
+        self.find_copies(context).await
     }
 }
