@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 
 use crate::net::Node;
-use crate::{BrokerId, Budget, Client, Error, Outcomes, Result, TakeOutcome};
+use crate::{BrokerId, Budget, Client, Outcomes, Result, TakeOutcome};
 
 /// Something that one broker answers for.
 pub(crate) trait Routed: Clone + Eq + Hash + Send + Sync + 'static {

@@ -37,6 +37,11 @@ pub fn check_slug(name: &str) -> Result<(), String> {
     Err("use up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit".into())
 }
 
+/// Brokers' ids, as in `1, 2, 3`.
+pub fn broker_ids(ids: &[i32]) -> String {
+    Vec::from_iter(ids.iter().map(i32::to_string)).join(", ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -58,9 +63,4 @@ mod tests {
             assert_eq!(from_segment(segment), name);
         }
     }
-}
-
-/// Brokers' ids, as in `1, 2, 3`.
-pub fn broker_ids(ids: &[i32]) -> String {
-    Vec::from_iter(ids.iter().map(i32::to_string)).join(", ")
 }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use actix_web::http::Uri;
 use serde::Deserialize;
 use weir_engine::{ClickHouseOptions, ClusterOptions, SourceOptions};
 use weir_model::sources::{Backend, NewSource, SourceStart};

@@ -78,11 +78,14 @@ async fn visible(cluster: &Cluster, scope: &Scope, is_past: bool) -> Result<(Vec
         .run(move |store| if is_past { store.past_alerts(&id, PAST_LISTED) } else { store.open_alerts(&id) })
         .await?;
     let (mut alerts, is_cut) = (Vec::new(), is_past && rows.len() as i64 == PAST_LISTED);
- for row in rows {
+    for row in rows {
         let episode: Episode = from_stored(&row.episode)?;
         if scope.has_on(Permission::AlertRead, &episode.about.reach) {
             alerts.push(episode.present(&cluster.name, directory.silenced_until(&cluster.id, &episode, now)));
-        } } Ok((alerts, is_cut)) }
+        }
+    }
+    Ok((alerts, is_cut))
+}
 
 /// Those that are not silenced.
 pub(crate) async fn firing(cluster: &Cluster, scope: &Scope) -> Result<Vec<Alert>> {
@@ -107,13 +110,15 @@ impl Engine {
             })
         });
         let state = state.transpose()?;
-        let (mut alerts, is_cut) = visible(&cluster, scope, word == Some(PAST) || state >= Some(AlertState::Resolved)).await?;
+        let (mut alerts, is_cut) =
+            visible(&cluster, scope, word == Some(PAST) || state >= Some(AlertState::Resolved)).await?;
         alerts.retain(|alert| {
             state.is_none_or(|state| state == alert.state)
                 && (filter.group.is_none() || filter.group == alert.group)
         });
         let mut page = paging::page(alerts, query, Clone::clone)?;
-        let cut = || weir_model::Notice::new("alerts_cut", "Only the cluster's last 2,000 alerts are looked at.");
+        let cut =
+            || weir_model::Notice::new("alerts_cut", "Only the cluster's last 2,000 alerts are looked at.");
         page.notices.extend(is_cut.then(cut));
         Ok(page)
     }

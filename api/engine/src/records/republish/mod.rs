@@ -13,9 +13,7 @@ use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::decoding::Presentation;
 use weir_model::producing::{Republication, RepublicationPreview, RepublishedRecord};
-use weir_protocol::{
-    FetchFrom, Outgoing, Position, Producer, TakeOutcome, TopicMetadata, TopicPartition, partition_of_key,
-};
+use weir_protocol::{Outgoing, TopicMetadata, partition_of_key};
 
 use super::originals::{MOST_BYTES, Originals, Place, Retained};
 use crate::access::Reach;
