@@ -106,7 +106,7 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
                     "API reference"
                 </a> <button
                     class="entry"
-                    title=|| format!("Sign out {}", session::user())
+                    title=|| format!("Sign out {}", session::user().unwrap_or_default())
                     on:click=|_| session::sign_out()
                 >
                     {icon::LEAVE.view()}
