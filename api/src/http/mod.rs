@@ -17,7 +17,7 @@ use actix_web::guard::fn_guard;
 use actix_web::http::{Method, StatusCode, header};
 use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::web::{self, Bytes, Data, ServiceConfig};
-use actix_web::{HttpRequest, HttpResponse, Route};
+use actix_web::{HttpRequest, HttpResponse, Resource, Route};
 pub use guard::{SESSION_COOKIE, credential, csrf_token};
 use tokio::sync::watch;
 use utoipa::openapi::Server;
@@ -27,6 +27,7 @@ use self::guard::Declared;
 use self::problem::Refusal;
 use crate::routes;
 
+const CLUSTER_PATH: &str = "/api/v1/clusters/{cluster}";
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src \
                                        'self'; img-src 'self' data:; connect-src 'self'; base-uri 'self'; \
                                        form-action 'self'; frame-ancestors 'none'";
@@ -70,22 +71,17 @@ pub fn default_headers() -> DefaultHeaders {
 /// Routes are mounted from the OpenAPI document, so a path, its parameters and its permission are
 /// each written once, and what is documented is what is enforced.
 pub fn mount(app: &mut ServiceConfig, site: &Site) {
+    // The router tries patterns one by one, so most routes share one for their common beginning.
+    let mut in_cluster = web::scope(CLUSTER_PATH).default_service(web::to(refuse_path));
     let mut scope = web::scope(&site.base_path).app_data(extract::path_config());
     for on_path in site.operations.chunk_by(|a, b| a.path == b.path) {
-        let allowed =
-            on_path.iter().map(|operation| operation.method.as_str()).collect::<Vec<_>>().join(", ");
-        let wrong_method = move |request, engine| refuse_method(request, engine, allowed.clone());
-        let mut resource = web::resource(&on_path[0].path).default_service(web::to(wrong_method));
-        for operation in on_path {
-            let declared = std::rc::Rc::new(operation.clone());
-            let route = routes::handled(&operation.id, accepting(&operation.method));
-            resource = resource.route(
-                route.wrap(from_fn(move |request, next| guard::check(declared.clone(), request, next))),
-            );
+        match on_path[0].path.strip_prefix(CLUSTER_PATH) {
+            Some(rest) => in_cluster = in_cluster.service(resource(rest, on_path)),
+            None => scope = scope.service(resource(&on_path[0].path, on_path)),
         }
-        scope = scope.service(resource);
     }
     let scope = scope
+        .service(in_cluster)
         .route("/api/docs", accepting(&Method::GET).to(docs::page))
         .route("/api/docs/", accepting(&Method::GET).to(docs::page))
         .route("/api/docs/{file}", accepting(&Method::GET).to(docs::file))
@@ -94,6 +90,18 @@ pub fn mount(app: &mut ServiceConfig, site: &Site) {
         .default_service(web::to(app_files::page));
     app.service(scope)
         .default_service(web::to(async |request: HttpRequest| Err::<HttpResponse, _>(no_route(&request))));
+}
+
+fn resource(path: &str, operations: &[Declared]) -> Resource {
+    let allowed = Vec::from_iter(operations.iter().map(|operation| operation.method.as_str())).join(", ");
+    let wrong_method = move |request, engine| refuse_method(request, engine, allowed.clone());
+    let bare = web::resource(path).default_service(web::to(wrong_method));
+    operations.iter().fold(bare, |resource, operation| {
+        let declared = std::rc::Rc::new(operation.clone());
+        let route = routes::handled(&operation.id, accepting(&operation.method));
+        resource
+            .route(route.wrap(from_fn(move |request, next| guard::check(declared.clone(), request, next))))
+    })
 }
 
 /// Monitors often ask with HEAD.

@@ -11,7 +11,7 @@ pub(crate) use snapshot::{BrokerSnapshot, roll_call};
 use std::sync::Arc;
 use weir_model::brokers::{Broker, BrokerDetail, LogDir, Quorum};
 use weir_model::{Figure, ListQuery, Page};
-use weir_protocol::{BrokerId, PartitionMetadata};
+use weir_protocol::BrokerId;
 
 use crate::paging::{self, Listed, Search, SortValue};
 use crate::sampling::Sample;
@@ -27,13 +27,15 @@ impl Engine {
         query: &ListQuery,
     ) -> Result<Page<Broker>> {
         let sample = self.sample(scope, cluster).await?;
-        let brokers = sample.brokers.iter().map(|broker| present(broker, &sample, scope));
+        let brokers = sample.brokers.iter().zip(tally(&sample.brokers, &sample, scope));
+        let brokers = brokers.map(|(broker, held)| present(broker, held, &sample, scope));
         Ok(sample.stamp(paging::page(brokers, query, Clone::clone)?))
     }
 
     pub async fn find_broker(&self, scope: &Scope, cluster: &str, id: BrokerId) -> Result<BrokerDetail> {
         let sample = self.sample(scope, cluster).await?;
-        let broker = present(sample.broker(id)?, &sample, scope);
+        let broker = sample.broker(id)?;
+        let broker = present(broker, tally(std::slice::from_ref(broker), &sample, scope)[0], &sample, scope);
         Ok(BrokerDetail { broker, sampled_at: sample.taken_at, notices: sample.notices() })
     }
 
@@ -53,12 +55,32 @@ impl Sample {
     }
 }
 
-fn present(broker: &BrokerSnapshot, sample: &Sample, scope: &Scope) -> Broker {
-    let partitions = sample.visible_topics(scope).flat_map(|topic| &topic.metadata.partitions);
-    let held: Vec<_> = partitions.filter(|partition| partition.replicas.contains(&broker.id)).collect();
-    let count = |test: &dyn Fn(&PartitionMetadata) -> bool| {
-        sample.current_count(held.iter().filter(|held| test(held)).count())
-    };
+/// Counts of the partitions that a broker has a replica of.
+#[derive(Clone, Copy, Default)]
+struct Held {
+    replicas: usize,
+    led: usize,
+    under_replicated: usize,
+    offline: usize,
+}
+
+/// One for each of `brokers`, which are in order of their ids, from a single walk over the partitions.
+fn tally(brokers: &[BrokerSnapshot], sample: &Sample, scope: &Scope) -> Vec<Held> {
+    let mut tallies = vec![Held::default(); brokers.len()];
+    for partition in sample.visible_topics(scope).flat_map(|topic| &topic.metadata.partitions) {
+        for id in &partition.replicas {
+            let Ok(index) = brokers.binary_search_by_key(id, |broker| broker.id) else { continue };
+            let held = &mut tallies[index];
+            held.replicas += 1;
+            held.led += usize::from(partition.leader == Some(*id));
+            held.under_replicated += usize::from(is_under_replicated(partition));
+            held.offline += usize::from(is_offline(partition));
+        }
+    }
+    tallies
+}
+
+fn present(broker: &BrokerSnapshot, held: Held, sample: &Sample, scope: &Scope) -> Broker {
     let log_dirs: Vec<_> = broker.log_dirs.iter().flatten().map(|dir| present_log_dir(dir, scope)).collect();
     let offline_dir =
         log_dirs.iter().any(|dir| dir.used.value.is_none()).then_some("Leaves out an offline log directory.");
@@ -69,10 +91,10 @@ fn present(broker: &BrokerSnapshot, sample: &Sample, scope: &Scope) -> Broker {
         rack: broker.rack.clone(),
         reachable: broker.probe.is_ok(),
         reason: broker.probe.as_ref().err().map(sentence),
-        partitions_led: count(&|partition| partition.leader == Some(broker.id)),
-        replicas: sample.count(held.len()),
-        under_replicated_partitions: count(&is_under_replicated),
-        offline_partitions: count(&is_offline),
+        partitions_led: sample.current_count(held.led),
+        replicas: sample.count(held.replicas),
+        under_replicated_partitions: sample.current_count(held.under_replicated),
+        offline_partitions: sample.current_count(held.offline),
         disk_used: match &broker.log_dirs {
             Ok(_) => {
                 Figure::exact(log_dirs.iter().filter_map(|dir| dir.used.value).fold(0, i64::saturating_add))

@@ -91,6 +91,11 @@ pub(crate) fn page<R: Listed, T: Serialize>(
         (Order::parse::<R>(query)?, Search::of(query), Filling::new(query.limit)?);
     let rows: Vec<R> = rows.into_iter().filter(|row| row.matches(&search)).collect();
     let mut sorted: Vec<_> = rows.iter().map(|row| (order.key(row), row)).collect();
+    // Most requests are for a first page, which needs no order among the rows after it.
+    if query.cursor.is_none() && filling.room() < sorted.len() {
+        sorted.select_nth_unstable_by(filling.room(), |(a, _), (b, _)| order.compare(a, b));
+        sorted.truncate(filling.room());
+    }
     sorted.sort_unstable_by(|(a, _), (b, _)| order.compare(a, b));
 
     let (start, is_unmoved) =
@@ -104,7 +109,7 @@ pub(crate) fn page<R: Listed, T: Serialize>(
             .iter()
             .take_while(|(_, row)| filling.room() > 0 && filling.offer(present(row)))
             .count();
-    let next_cursor = (end < sorted.len()).then(|| order.cursor_after(&sorted[..end])).transpose()?;
+    let next_cursor = (end < rows.len()).then(|| order.cursor_after(&sorted[..end])).transpose()?;
     Ok(Page { total: Some(rows.len() as i64), ..filling.finish(next_cursor) })
 }
 

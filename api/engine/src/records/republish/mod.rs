@@ -24,7 +24,7 @@ use crate::decoding::{Lens, masked, writable_time};
 use crate::sources::RowRequest;
 use crate::topics::{TopicIdentity, block_if_internal, read_topic};
 use crate::wording::{counted, listed};
-use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, now_ms, settings};
+use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, settings};
 
 const MOST_RECORDS: usize = 1000;
 
