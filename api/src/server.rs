@@ -16,6 +16,8 @@ use crate::http::{self, Site};
 use crate::{logging, memory};
 
 const MOST_WORKERS: usize = 8;
+/// Longer than proxies and HTTP clients keep an idle connection, or a request could meet its closing.
+const KEEP_ALIVE: Duration = Duration::from_secs(120);
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
@@ -59,6 +61,7 @@ async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) ->
     // Otherwise a read goes on after its caller has left.
     .h1_allow_half_closed(false)
     .tcp_nodelay(true)
+    .keep_alive(KEEP_ALIVE)
     .shutdown_timeout(SHUTDOWN_PATIENCE.as_secs())
     .shutdown_signal(async move {
         asked_to_stop.await;
