@@ -47,7 +47,7 @@ class Reader:
         self._allowance %= 1
 
     def _read_one(self) -> bool:
-        """A slow reader takes the oldest record first. In fetch order it would seem stuck on most partitions."""
+        """A slow reader takes the oldest record first, or it would seem stuck on most partitions."""
         if not self._is_slow:
             return self._consumer.poll(0) is not None
         for message in self._consumer.consume(

@@ -1,4 +1,4 @@
-"""A loopback proxy that relays Kafka's frames, and can delay every reply, damage some, or hold or lose one."""
+"""A loopback proxy for Kafka's frames that can delay every reply, damage some, or hold or lose one."""
 
 import contextlib
 import random
