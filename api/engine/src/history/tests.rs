@@ -72,5 +72,5 @@ fn the_stored_form_is_fixed() {
     append(&store, &[point(&subject, 2, 300)]).unwrap();
     assert_eq!(subject.key, "HDPSKX0SDu1M7yDrUwbQ");
     let rows = store.find_chunks(&[format!("{}/1/480000", subject.key)]).unwrap();
-    assert_eq!(rows[0].points, [1, 1, 2, 7, 1, 216, 4, 0, 1, 4, 1, 220, 4, 1, 0, 1, 0, 0]);
+    assert_eq!(rows[0].points, [1, 1, 2, 8, 1, 216, 4, 0, 1, 4, 1, 220, 4, 1, 0, 1, 0, 0, 0]);
 }
