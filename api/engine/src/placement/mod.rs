@@ -9,7 +9,6 @@ mod steering;
 mod throttles;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
 use weir_model::placement::{
     AssignmentQuery, Assignments, MovingPartition, OwnReassignment, Reassignments, ReplicaAssignment,
@@ -25,8 +24,6 @@ use crate::access::Reach;
 use crate::access::is_among;
 use crate::brokers::BrokerSnapshot;
 use crate::changes::{self, Work};
-use crate::sampling::Sample;
-use crate::topics::TopicSnapshot;
 use crate::{Caller, Engine, Error, Result, Scope};
 
 const MOST_LISTED: usize = 2000;
@@ -140,22 +137,4 @@ impl Engine {
 pub(crate) fn replica_sizes(broker: &BrokerSnapshot) -> HashMap<&TopicPartition, i64> {
     let replicas = broker.log_dirs.iter().flatten().flat_map(|dir| &dir.replicas);
     replicas.filter(|replica| !replica.is_future).map(|replica| (&replica.key, replica.bytes)).collect()
-}
-
-/// Marks the replicas that are still being filled. A move can end between reading the metadata and asking for
-/// the moves, so one that was being added stays so until it is in sync.
-pub(crate) fn mark_additions(
-    topics: &mut BTreeMap<Arc<str>, TopicSnapshot>,
-    moving: &BTreeMap<TopicPartition, Moving>,
-    previous: Option<&Sample>,
-) {
-    for (name, topic) in
-        topics.iter_mut().filter(|(_, topic)| topic.count(crate::topics::is_under_replicated) > 0)
-    {
-        for partition in &mut Arc::make_mut(&mut topic.metadata).partitions {
-            let listed = moving.get(&TopicPartition { topic: name.clone(), partition: partition.partition });
-            partition.adding = listed.map(|moving| moving.adding.clone()).unwrap_or_default();
-        }
-        topic.keep_additions_of(previous);
-    }
 }

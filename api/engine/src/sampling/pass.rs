@@ -92,7 +92,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     );
 
     let mut topics = topics::complete(topics, policies, &log_dirs, previous);
-    crate::placement::mark_additions(&mut topics, &moving, previous);
+    topics.values_mut().for_each(|topic| topic.mark_additions(&moving, previous));
     let voters = match &quorum {
         quorum::Reading::Read(quorum) => quorum.voters.iter().map(|voter| voter.id).collect(),
         _ => previous.map(|previous| previous.voters.clone()).unwrap_or_default(),

@@ -88,13 +88,22 @@ async fn read_live(
     budget: &Budget,
 ) -> Option<(TopicSnapshot, Outcomes<TopicPartition, i64>)> {
     let (name, first_step) = (&metadata.name, budget.half());
-    let (mut topics, mut policies) = tokio::join!(
+    // A move that began after the sample would pass for a lost replica.
+    let moving = async {
+        match metadata.partitions.iter().any(is_under_replicated) {
+            true => client.reassignments(&first_step.aside()).await.unwrap_or_default(),
+            false => Default::default(),
+        }
+    };
+    let (mut topics, mut policies, moving) = tokio::join!(
         read_logs(client, [(name.clone(), Ok(metadata.clone()))].into(), &first_step),
         read_policies(client, vec![name.clone()], &first_step),
+        moving,
     );
     let mut topic = topics.remove(name)?.ok()?;
     topic.policy = policies.remove(name).unwrap_or_default();
     topic.take_sizes_from(sample);
+    topic.mark_additions(&moving, Some(sample));
 
     // After the ends: read before them, it would look like an open transaction on any busy topic.
     let readable =

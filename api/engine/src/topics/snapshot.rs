@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use weir_protocol::{
-    BrokerId, Budget, Client, Error, LogDir, Outcomes, PartitionMetadata, Position, Result, TakeOutcome,
-    TopicMetadata, TopicPartition,
+    BrokerId, Budget, Client, Error, LogDir, Moving, Outcomes, PartitionMetadata, Position, Result,
+    TakeOutcome, TopicMetadata, TopicPartition,
 };
 
 use crate::retention::Limits;
@@ -105,8 +105,22 @@ impl TopicSnapshot {
         }
     }
 
+    /// Marks the replicas that are still being filled. A move can end between reading the metadata and asking for
+    /// the moves, so the sample's marks count too.
+    pub fn mark_additions(&mut self, moving: &BTreeMap<TopicPartition, Moving>, sample: Option<&Sample>) {
+        if self.count(is_under_replicated) == 0 {
+            return;
+        }
+        let TopicMetadata { name, partitions, .. } = Arc::make_mut(&mut self.metadata);
+        for partition in partitions {
+            let listed = moving.get(&TopicPartition { topic: name.clone(), partition: partition.partition });
+            partition.adding = listed.map(|moving| moving.adding.clone()).unwrap_or_default();
+        }
+        self.keep_additions_of(sample);
+    }
+
     /// A replica that was being added still is, until it is in sync or gone.
-    pub fn keep_additions_of(&mut self, sample: Option<&Sample>) {
+    fn keep_additions_of(&mut self, sample: Option<&Sample>) {
         if self.count(|partition| partition.in_sync.len() < partition.replicas.len()) == 0 {
             return;
         }
