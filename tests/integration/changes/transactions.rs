@@ -184,5 +184,8 @@ fn a_healthy_transaction_is_never_taken_for_a_hanging_one() {
             &["can't prove"],
         );
     }
-    assert_eq!((try_to_commit(&kafka, name), readable_offsets(&kafka, name)), (Value::Null, json!([0])));
+    // A commit would prove nothing: the ACLs above bind the producer too, which may have given up.
+    assert_eq!(kafka.watermarks(name, "end"), [1], "no marker was written");
+    assert_eq!(kafka.watermarks(name, "last_stable"), [0], "the transaction is still open");
+    weir.apply(&weir.preview("/transaction-aborts", json!({"transactional_id": name})));
 }
