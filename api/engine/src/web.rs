@@ -48,9 +48,12 @@ impl From<reqwest::Error> for Failure {
     }
 }
 
-/// None unless it is an http or https URL.
+/// None unless it is an http or https URL as it stands. The parser alone would mend `https:host` and drop line breaks.
 pub fn web_address(text: &str) -> Option<reqwest::Url> {
-    reqwest::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+    let (scheme, rest) = text.split_once("://")?;
+    let is_web = ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known));
+    let is_clean = !rest.starts_with('/') && !rest.contains(|it: char| it.is_whitespace() || it.is_control());
+    reqwest::Url::parse(text).ok().filter(|_| is_web && is_clean)
 }
 
 /// Libraries put what went wrong in the causes of their errors.
@@ -68,4 +71,27 @@ pub fn web_tls(is_https: bool) -> Result<rustls::ClientConfig, String> {
         rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
     let builder = builder.with_safe_default_protocol_versions().map_err(|error| error.to_string())?;
     Ok(builder.with_root_certificates(rustls::RootCertStore::empty()).with_no_client_auth())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_taken_only_as_it_stands() {
+        for sound in ["http://wiki", "HTTPS://wiki.example:8443/a%20b?c=http://d"] {
+            assert!(web_address(sound).is_some(), "{sound}");
+        }
+        for mendable in [
+            "https:wiki",
+            "https:///wiki",
+            "https://wi\nki",
+            "https://wiki/a b",
+            " https://wiki",
+            "ftp://wiki",
+            "https://",
+        ] {
+            assert_eq!(web_address(mendable), None, "{mendable:?}");
+        }
+    }
 }

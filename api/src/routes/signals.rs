@@ -17,7 +17,6 @@ const HEARTBEAT: &[u8] = b"event: heartbeat\ndata: {}\n\n";
 struct Listener {
     engine: Data<Engine>,
     credential: Option<Credential>,
-
     signals: Signals,
     stopping: watch::Receiver<bool>,
     next_heartbeat: Instant,
@@ -44,7 +43,6 @@ struct Listener {
 pub async fn stream_signals(request: HttpRequest, engine: Data<Engine>, site: Data<Site>) -> HttpResponse {
     let listener = Listener {
         credential: credential(&request),
-
         signals: engine.signals(),
         stopping: site.stopping.clone(),
         next_heartbeat: Instant::now() + HEARTBEAT_EVERY,

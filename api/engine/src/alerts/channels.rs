@@ -57,7 +57,7 @@ impl Destination {
         let is_sound = crate::web_address(&url).is_some();
         let faults = [
             (
-                !is_sound || url.len() > LONGEST_TEXT || url.contains(char::is_whitespace),
+                !is_sound || url.len() > LONGEST_TEXT,
                 "url: give an address of up to 2,000 bytes that starts with https:// or http://, without spaces.",
             ),
             (

@@ -21,13 +21,13 @@ pub(crate) use rules::StoredRule;
 pub(crate) use silences::StoredSilence;
 use weir_model::access::Permission;
 use weir_model::alerts::{Alert, AlertFilter, AlertRuleDefinition, AlertState, ChannelDefinition};
-use weir_model::{ListQuery, Page};
+use weir_model::{ListQuery, Notice, Page};
 
 use self::episode::Episode;
 use crate::clusters::Cluster;
 use crate::database::from_stored;
 use crate::paging::{self, Listed, SortValue};
-use crate::wording::quoted;
+use crate::wording::{grouped, quoted};
 use crate::{Engine, Error, Result, Scope, now_ms};
 
 const PAST: &str = "past";
@@ -117,8 +117,10 @@ impl Engine {
                 && (filter.group.is_none() || filter.group == alert.group)
         });
         let mut page = paging::page(alerts, query, Clone::clone)?;
-        let cut =
-            || weir_model::Notice::new("alerts_cut", "Only the cluster's last 2,000 alerts are looked at.");
+        let cut = || {
+            let message = format!("Only the cluster's last {} alerts are looked at.", grouped(PAST_LISTED));
+            Notice::new("alerts_cut", message)
+        };
         page.notices.extend(is_cut.then(cut));
         Ok(page)
     }

@@ -95,7 +95,6 @@ pub(super) fn checked(
     });
     let is_status = measure == Measure::Status;
     let (statuses, name) = (rule.statuses.as_deref().unwrap_or_default(), measure.as_str());
-    let is_web_address = |url: &str| crate::web_address(url).is_some() && !url.contains(char::is_whitespace);
     for text in [&mut rule.team, &mut rule.runbook] {
         *text = text.take().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     }
@@ -111,7 +110,7 @@ pub(super) fn checked(
         (rule.groups.is_some() && !measure.is_of_groups(), format!("groups: {name} is not about groups.")),
         (rule.topics.is_some() && !measure.is_of_topics(), format!("topics: {name} is not about topics.")),
         (rule.except.is_some() && !measure.is_of_topics(), format!("except: {name} is about neither groups nor topics.")),
-        (rule.runbook.as_deref().is_some_and(|url| !is_web_address(url)), "runbook: give an address that starts with https:// or http://.".into()),
+        (rule.runbook.as_deref().is_some_and(|url| crate::web_address(url).is_none()), "runbook: give an address that starts with https:// or http://.".into()),
         (rule.team.iter().chain(&rule.runbook).any(|text| text.len() > LONGEST_TEXT || text.contains(char::is_control)), format!("team and runbook: each may be one line of up to {LONGEST_TEXT} bytes.")),
     ];
     if let Some((_, fault)) = faults.into_iter().find(|(is_so, _)| *is_so) {
