@@ -33,7 +33,7 @@ pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
     if config.serving.public_url.is_none() {
         config.engine.public_url = own_url(&listener, &config.serving)?;
     }
-    let (engine, runtime) = Engine::start(config.engine)?;
+    let (engine, runtime) = Engine::start(config.engine, memory::thrifty_threads())?;
     let served = actix_web::rt::System::new().block_on(serve(Data::new(engine), listener, config.serving));
     runtime.shutdown_timeout(Duration::from_secs(1));
     tracing::info!("stopped");
@@ -51,6 +51,7 @@ async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) ->
     let asked_to_stop = stop_request()?;
     let shared = engine.clone();
     let server = HttpServer::new(move || {
+        actix_web::rt::spawn(memory::keep_collecting_this_thread());
         App::new()
             .app_data(shared.clone())
             .app_data(site.clone())

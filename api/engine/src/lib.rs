@@ -50,7 +50,7 @@ mod wording;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{Semaphore, broadcast};
 use weir_store::Store;
 
@@ -117,9 +117,9 @@ pub struct Engine {
 impl Engine {
     /// Opens the store and starts sampling, without waiting for Kafka.
     ///
-    /// The engine's work runs on the runtime that it returns, and stops when that is dropped.
-    pub fn start(options: Options) -> Result<(Self, Runtime)> {
-        let runtime = tasks::runtime()?;
+    /// The engine's work runs on a runtime built from `threads`, which it returns, and stops when that is dropped.
+    pub fn start(options: Options, threads: Builder) -> Result<(Self, Runtime)> {
+        let runtime = tasks::runtime(threads)?;
         let tasks = Tasks(runtime.handle().clone());
         let database = Database::new(tasks.clone(), Store::open(&options.database)?);
         let estate = Arc::new(Estate {

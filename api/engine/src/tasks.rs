@@ -9,8 +9,8 @@ const BLOCKING_THREADS: usize = 32;
 /// Unoptimised, the deepest Avro value that is allowed takes more than the usual 2 MiB to decode.
 const STACK_BYTES: usize = 8 << 20;
 
-pub(crate) fn runtime() -> Result<Runtime> {
-    Builder::new_multi_thread()
+pub(crate) fn runtime(mut threads: Builder) -> Result<Runtime> {
+    threads
         .thread_name("weir-engine")
         .max_blocking_threads(BLOCKING_THREADS)
         .thread_stack_size(STACK_BYTES)

@@ -154,7 +154,7 @@ mod tests {
         let longest =
             (1..).take_while(|links| codec.encode(&chain(*links), None, None).is_ok()).last().unwrap();
         let written = codec.encode(&chain(longest), None, None).unwrap();
-        let runtime = crate::tasks::runtime().unwrap();
+        let runtime = crate::tasks::runtime(tokio::runtime::Builder::new_multi_thread()).unwrap();
         let read = runtime.block_on(runtime.spawn_blocking(move || codec.decode(&written, false))).unwrap();
         assert_eq!((longest, read), (32, Ok(chain(32))));
     }
