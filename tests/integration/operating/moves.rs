@@ -112,10 +112,18 @@ fn a_cluster_is_rearranged_and_a_broker_retired() {
     );
     let (earlier, before) = (throttles(&kafka), placement(&kafka, "heavy"));
     assert_eq!(earlier.len(), 2);
+    let unaware = Weir::start(&["--bootstrap", &kafka.bootstrap, "--sample-interval", "1h"]).sampled();
     let cancelled = start(
         &weir,
         json!({"replication_factor": 3, "topics": ["heavy"], "throttle_bytes_per_second": SLOW}),
     );
+    // Its sample is from before the move, so the page has to ask what the new replicas are.
+    let filling = eventually(
+        || unaware.json("/topics/heavy"),
+        |topic| array(&topic["partitions"]).iter().all(|it| array(&it["replicas"]).len() == 3),
+    );
+    assert_eq!(filling["under_replicated_partitions"]["value"], 0, "{filling}");
+    drop(unaware);
     assert_mentions(
         &weir.preview("/reassignments", json!({"drain": [3]}))["blockers"],
         &["one reassignment at a time"],

@@ -143,13 +143,15 @@ pub(crate) struct TopicLag {
     tally: Tally,
 }
 
-/// Enough to sort by, kept so that a list need not visit every partition.
+/// Enough to sort and to sum by, kept so that a list need not visit every partition.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 struct Tally {
     total: i64,
     measured: bool,
     empty: bool,
     lacking: bool,
+    /// Some partition has a flag, or a lag that is not exact.
+    remarkable: bool,
 }
 
 impl Tally {
@@ -159,6 +161,7 @@ impl Tally {
             measured: self.measured || other.measured,
             empty: self.empty || other.empty,
             lacking: self.lacking || other.lacking,
+            remarkable: self.remarkable || other.remarkable,
         }
     }
 }
@@ -170,8 +173,15 @@ impl TopicLag {
             measured: matches!(standing.lag, Lag::Exact(_) | Lag::AtMost(_) | Lag::BeyondEnd),
             empty: standing.lag == Lag::NothingToRead,
             lacking: matches!(standing.lag, Lag::Unknown(_)),
+            remarkable: !matches!(standing.lag, Lag::Exact(_) | Lag::NothingToRead)
+                || standing.flag().is_some(),
         });
         Self { topic, tally: tallies.fold(Tally::default(), Tally::add), partitions }
+    }
+
+    /// Every partition, or none if all have an exact lag and no flag.
+    pub fn worth_a_look(&self) -> &[Standing] {
+        if self.tally.remarkable { &self.partitions } else { &[] }
     }
 
     pub fn is_gone(&self) -> bool {
@@ -189,7 +199,7 @@ pub(crate) fn total<'a>(topics: impl Iterator<Item = &'a TopicLag>) -> Option<i6
 pub(crate) fn sum<'a>(topics: impl Iterator<Item = &'a TopicLag> + Clone) -> Figure {
     let (mut gaps, mut beyond_end, mut has_bounds, mut has_gone) = (Vec::new(), Vec::new(), false, false);
     for topic in topics.clone() {
-        for standing in &topic.partitions {
+        for standing in topic.worth_a_look() {
             let name = PartitionName(&topic.topic, standing.partition);
             match &standing.lag {
                 Lag::Unknown(gap) => gaps.push((name, gap)),

@@ -51,8 +51,8 @@ impl<'a> Seen<'a> {
     }
 
     pub fn members_on(self, topic: &TopicLag) -> Option<i32> {
-        let owners: BTreeSet<_> = topic.partitions.iter().flat_map(|standing| &standing.owners).collect();
-        self.member_count().map(|_| owners.len() as i32)
+        let owners = || BTreeSet::from_iter(topic.partitions.iter().flat_map(|standing| &standing.owners));
+        self.member_count().map(|members| if members == 0 { 0 } else { owners().len() as i32 })
     }
 
     /// On one of its topics, or on all.
@@ -131,7 +131,7 @@ impl<'a> Seen<'a> {
             lag_trend: self.trend(Some(topic)),
             lag,
             flags: flags([topic].into_iter()),
-            lost: topic.partitions.iter().filter_map(Standing::lost).reduce(i64::saturating_add),
+            lost: topic.worth_a_look().iter().filter_map(Standing::lost).reduce(i64::saturating_add),
         }
     }
 
@@ -188,7 +188,7 @@ impl<'a> Seen<'a> {
 
 pub(super) fn unread_partitions<'a>(topics: impl Iterator<Item = &'a TopicLag>) -> Vec<Notice> {
     let unread = topics.flat_map(|topic| {
-        topic.partitions.iter().filter_map(|standing| match &standing.lag {
+        topic.worth_a_look().iter().filter_map(|standing| match &standing.lag {
             Lag::Unknown(Gap::Unread(cause)) => {
                 Some((PartitionName(&topic.topic, standing.partition), cause))
             }
@@ -203,7 +203,7 @@ pub(super) fn unread_partitions<'a>(topics: impl Iterator<Item = &'a TopicLag>) 
 
 fn flags<'a>(topics: impl Iterator<Item = &'a TopicLag>) -> Vec<OffsetFlag> {
     Vec::from_iter(
-        topics.flat_map(|topic| &topic.partitions).filter_map(Standing::flag).collect::<BTreeSet<_>>(),
+        topics.flat_map(TopicLag::worth_a_look).filter_map(Standing::flag).collect::<BTreeSet<_>>(),
     )
 }
 

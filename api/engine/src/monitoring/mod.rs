@@ -11,6 +11,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 pub(crate) use flows::{Flow, Hold, Holder};
+use foldhash::fast::RandomState;
 pub(crate) use keeping::keep_books;
 pub(crate) use meter::{Meter, Trend};
 use weir_protocol::{BrokerId, Budget};
@@ -36,7 +37,7 @@ pub(crate) struct Outlook {
     pub at: i64,
     /// What it rests on. None while the cluster has never answered.
     pub sample: Option<Arc<Sample>>,
-    pub groups: HashMap<Arc<str>, GroupOutlook>,
+    pub groups: HashMap<Arc<str>, GroupOutlook, RandomState>,
     pub flows: HashMap<Arc<str>, Flow>,
     /// The bytes written to the partitions that each broker leads.
     pub traffic: BTreeMap<BrokerId, Meter>,

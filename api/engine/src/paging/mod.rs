@@ -72,7 +72,9 @@ impl Search {
     }
 
     pub fn finds(&self, name: &str) -> bool {
-        self.0.is_empty() || name.to_lowercase().contains(&self.0)
+        let is_lowercase = || name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        self.0.is_empty()
+            || if is_lowercase() { name.contains(&self.0) } else { name.to_lowercase().contains(&self.0) }
     }
 
     /// 0 for the very name, 1 for its beginning, 2 otherwise.

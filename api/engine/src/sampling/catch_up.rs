@@ -82,8 +82,18 @@ impl Cluster {
         let earlier = |name: &str| sample.groups.get(name).map(Arc::as_ref);
         let of_groups = readings.iter().flat_map(|reading| reading.topics(earlier(&reading.listing.name)));
         let names: BTreeSet<_> = of_groups.chain(&touched.topics).cloned().collect();
-        let (mut topics, mut policies) = tokio::join!(
-            async { topics::read_logs(client, topics::look_up(client, names, &budget).await, &budget).await },
+        let reading_topics = async {
+            let found = topics::look_up(client, names, &budget).await;
+            let changed =
+                Vec::from_iter(touched.topics.iter().filter_map(|name| found.get(name)?.clone().ok()));
+            let brief = budget.half();
+            tokio::join!(
+                topics::read_logs(client, found, &budget),
+                topics::read_moves(client, &changed, &brief)
+            )
+        };
+        let ((mut topics, moving), mut policies) = tokio::join!(
+            reading_topics,
             topics::read_policies(client, touched.topics.iter().cloned().collect(), &budget),
         );
 
@@ -100,6 +110,7 @@ impl Cluster {
                 Some(Ok(mut topic)) => {
                     topic.policy = policies.remove(&name).unwrap_or_default();
                     topic.take_sizes_from(sample);
+                    topic.mark_additions(&moving, Some(sample));
                     sample.topics.insert(name, topic);
                 }
                 Some(Err(cause)) if cause.is_unknown_topic() => drop(sample.topics.remove(&name)),

@@ -42,11 +42,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let mut metadata = metadata?;
     let incomplete = groups::incomplete(failures, &metadata);
     let names: Vec<_> = metadata.topics.keys().cloned().collect();
-    let is_any_behind = metadata
-        .topics
-        .values()
-        .flatten()
-        .any(|topic| topic.partitions.iter().any(topics::is_under_replicated));
+    let listed = Vec::from_iter(metadata.topics.values().flatten().cloned());
 
     let (groups, topics) = {
         // Kafka leaves deleted and denied topics out alike. Asked by name, it tells them apart.
@@ -73,13 +69,6 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
 
     // Only now, so that the brokers' work on these does not come between the commits and the ends.
     let (aside, brief) = (step().aside(), budget.step(brief).aside());
-    let moving = async {
-        if is_any_behind {
-            client.reassignments(&brief).await.unwrap_or_default()
-        } else {
-            Default::default()
-        }
-    };
     let fenced = async {
         if offered(Feature::FencedBrokers) { client.fenced_brokers(&brief).await.ok() } else { None }
     };
@@ -88,8 +77,10 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         client.log_dirs(&aside),
         quorum::read(client, &probes, &brief),
         fenced,
-        moving,
+        topics::read_moves(client, &listed, &brief),
     );
+    // Or marking a topic would copy it.
+    drop(listed);
 
     let mut topics = topics::complete(topics, policies, &log_dirs, previous);
     topics.values_mut().for_each(|topic| topic.mark_additions(&moving, previous));
@@ -118,7 +109,6 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
 /// Every group's members and commits, and the failures of brokers that did not list theirs.
 async fn read_groups(
     client: &Client,
-
     previous: Option<&Sample>,
     step: impl Fn() -> Budget,
 ) -> (Vec<GroupReading>, Vec<Error>) {

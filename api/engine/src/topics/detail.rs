@@ -6,7 +6,9 @@ use weir_model::topics::{Partition, Topic, TopicDetail};
 use weir_model::{Figure, Notice};
 use weir_protocol::{Budget, Client, Outcomes, Position, TopicMetadata, TopicPartition};
 
-use super::{Row, TopicSnapshot, is_offline, is_under_replicated, look_up, read_logs, read_policies};
+use super::{
+    Row, TopicSnapshot, is_offline, is_under_replicated, look_up, read_logs, read_moves, read_policies,
+};
 use crate::clusters::Cluster;
 use crate::monitoring::Outlook;
 use crate::sampling::Sample;
@@ -88,17 +90,10 @@ async fn read_live(
     budget: &Budget,
 ) -> Option<(TopicSnapshot, Outcomes<TopicPartition, i64>)> {
     let (name, first_step) = (&metadata.name, budget.half());
-    // A move that began after the sample would pass for a lost replica.
-    let moving = async {
-        match metadata.partitions.iter().any(is_under_replicated) {
-            true => client.reassignments(&first_step.aside()).await.unwrap_or_default(),
-            false => Default::default(),
-        }
-    };
     let (mut topics, mut policies, moving) = tokio::join!(
         read_logs(client, [(name.clone(), Ok(metadata.clone()))].into(), &first_step),
         read_policies(client, vec![name.clone()], &first_step),
-        moving,
+        read_moves(client, std::slice::from_ref(&metadata), &first_step),
     );
     let mut topic = topics.remove(name)?.ok()?;
     topic.policy = policies.remove(name).unwrap_or_default();
@@ -154,7 +149,7 @@ fn present(
         sample.visible_groups(scope).filter(|group| group.on(&topic.metadata.name).is_some()).count();
     let notices = unread.chain(sample.broker_notices()).collect();
     TopicDetail {
-        topic: Row { topic, sample, groups, flow: outlook.flow_of(topic) }
+        topic: Row { topic, sample, groups, outlook }
             .present(&crate::sources::names_by_topic(cluster, scope)),
         partitions,
         sampled_at: None,

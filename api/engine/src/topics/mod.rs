@@ -6,11 +6,12 @@ mod snapshot;
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
 use weir_model::sources::SourcedFilter;
 use weir_model::topics::{Topic, TopicFilter};
 use weir_model::{Figure, ListQuery, Page};
 
-use crate::monitoring::{Flow, Trend};
+use crate::monitoring::{Outlook, Trend};
 use crate::paging::{self, Listed, SortValue};
 use crate::sampling::Sample;
 use crate::wording::{counted, explained};
@@ -23,7 +24,7 @@ pub(crate) use changes::{
 pub(crate) use detail::{could_exist, not_found, read_metadata};
 pub(crate) use snapshot::{
     Log, Policy, TopicSnapshot, Topics, complete, is_offline, is_under_replicated, look_up, read_bounds,
-    read_logs, read_policies,
+    read_logs, read_moves, read_policies,
 };
 
 const UPPER_BOUND: &str = "An upper bound, not a count: compaction gaps, transaction markers and aborted \
@@ -40,7 +41,8 @@ impl Engine {
     ) -> Result<Page<Topic>> {
         let cluster = self.cluster(scope, cluster)?;
         let (sample, outlook) = (cluster.sample().await?, cluster.outlook().await);
-        let mut groups: HashMap<&str, usize> = HashMap::new();
+        let mut groups =
+            HashMap::<&str, usize, _>::with_capacity_and_hasher(sample.topics.len(), RandomState::default());
         for lag in sample.visible_groups(scope).flat_map(|group| &group.topics) {
             *groups.entry(&lag.topic).or_default() += 1;
         }
@@ -53,7 +55,7 @@ impl Engine {
             .map(|topic| Row {
                 topic,
                 sample: &sample,
-                flow: outlook.flow_of(topic),
+                outlook: &outlook,
                 groups: groups.get(&*topic.metadata.name).copied().unwrap_or(0),
             });
         Ok(sample.stamp(paging::page(rows, query, |row| row.present(&sources))?))
@@ -63,7 +65,7 @@ impl Engine {
 struct Row<'a> {
     topic: &'a TopicSnapshot,
     sample: &'a Sample,
-    flow: Option<&'a Flow>,
+    outlook: &'a Outlook,
     groups: usize,
 }
 
@@ -87,12 +89,12 @@ impl Row<'_> {
                 Figure::exact,
             ),
             sources: sources.get(&*metadata.name).cloned().unwrap_or_default(),
-            rate_trend: Trend::sum(self.flow.map(|flow| &flow.trend).into_iter()),
+            rate_trend: Trend::sum(self.outlook.flow_of(topic).map(|flow| &flow.trend).into_iter()),
         }
     }
 
     fn rate(&self) -> Option<i64> {
-        self.flow?.offsets.rate()
+        self.outlook.flow_of(self.topic)?.offsets.rate()
     }
 
     fn offset_span(&self) -> Figure {

@@ -95,7 +95,6 @@ impl TopicSnapshot {
 
     /// Completes a live reading with what only passes know: sizes, and whether the ends are advancing.
     pub fn take_sizes_from(&mut self, sample: &Sample) {
-        self.keep_additions_of(Some(sample));
         let sampled = sample.same_topic(&self.metadata).into_iter().flat_map(|topic| &topic.logs);
         for (log, sampled) in self.logs.iter_mut().zip(sampled) {
             (log.bytes, log.replicas_sized) = (sampled.bytes, sampled.replicas_sized);
@@ -111,26 +110,14 @@ impl TopicSnapshot {
         if self.count(is_under_replicated) == 0 {
             return;
         }
+        let earlier = sample.and_then(|sample| sample.same_topic(&self.metadata));
         let TopicMetadata { name, partitions, .. } = Arc::make_mut(&mut self.metadata);
         for partition in partitions {
             let listed = moving.get(&TopicPartition { topic: name.clone(), partition: partition.partition });
-            partition.adding = listed.map(|moving| moving.adding.clone()).unwrap_or_default();
-        }
-        self.keep_additions_of(sample);
-    }
-
-    /// A replica that was being added still is, until it is in sync or gone.
-    fn keep_additions_of(&mut self, sample: Option<&Sample>) {
-        if self.count(|partition| partition.in_sync.len() < partition.replicas.len()) == 0 {
-            return;
-        }
-        let earlier = sample.and_then(|sample| sample.same_topic(&self.metadata));
-        for partition in &mut Arc::make_mut(&mut self.metadata).partitions {
-            let before = earlier
-                .and_then(|topic| topic.metadata.partition(partition.partition))
-                .map_or(&[][..], |it| &it.adding);
+            let before = earlier.and_then(|topic| topic.metadata.partition(partition.partition));
+            let marks = [listed.map(|moving| &moving.adding), before.map(|before| &before.adding)];
             let is_filling = |id: &BrokerId| {
-                !partition.in_sync.contains(id) && (partition.adding.contains(id) || before.contains(id))
+                !partition.in_sync.contains(id) && marks.iter().flatten().any(|adding| adding.contains(id))
             };
             partition.adding = partition.replicas.iter().copied().filter(is_filling).collect();
         }
@@ -189,6 +176,18 @@ pub(crate) async fn read_logs(
         .iter()
         .map(|(name, metadata)| (name.clone(), metadata.as_ref().map(&mut snapshot).map_err(Clone::clone)))
         .collect()
+}
+
+/// The running moves, if any of these topics has a replica behind: one that is being added would pass for a lost one.
+pub(crate) async fn read_moves(
+    client: &Client,
+    topics: &[Arc<TopicMetadata>],
+    budget: &Budget,
+) -> BTreeMap<TopicPartition, Moving> {
+    if !topics.iter().flat_map(|topic| &topic.partitions).any(is_under_replicated) {
+        return BTreeMap::new();
+    }
+    client.reassignments(&budget.aside()).await.unwrap_or_default()
 }
 
 /// The start and the end of each of these partitions.
