@@ -1,12 +1,12 @@
 // Scrolls through a table in Chromium with the wheel, and prints how long it took to draw and each frame's length.
 //
-// Usage: node scroll.mjs CHROMIUM URL TOKEN ROWS
+// Usage: node scroll.mjs CHROMIUM URL TOKEN
 
 import { createRequire } from "node:module";
 
 const { chromium } = createRequire(new URL("../tests/browser/", import.meta.url))("@playwright/test");
-const [executablePath, url, token, rows] = process.argv.slice(2);
-const TURNS = 300;
+const [executablePath, url, token] = process.argv.slice(2);
+const TURNS = 1000;
 const PIXELS_A_TURN = 120;
 
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
@@ -18,9 +18,9 @@ const began = performance.now();
 await page.goto(url);
 await page.waitForSelector("tbody tr");
 const drawnMs = performance.now() - began;
-while (await page.evaluate((all) => document.querySelectorAll("tbody tr").length < all, Number(rows))) {
-  await page.click(".table-more button");
-}
+const turnsToTheEnd = Math.ceil(
+  (await page.evaluate(() => document.body.scrollHeight - innerHeight)) / PIXELS_A_TURN,
+);
 
 await page.mouse.move(700, 500);
 await page.evaluate(() => {
@@ -30,7 +30,7 @@ await page.evaluate(() => {
   requestAnimationFrame(note);
 });
 for (let turn = 0; turn < TURNS; turn++) {
-  await page.mouse.wheel(0, Math.floor(turn / 100) % 2 ? -PIXELS_A_TURN : PIXELS_A_TURN);
+  await page.mouse.wheel(0, Math.floor(turn / turnsToTheEnd) % 2 ? -PIXELS_A_TURN : PIXELS_A_TURN);
 }
 const times = await page.evaluate(() => window.frameTimes);
 const framesMs = times.slice(1).map((time, index) => time - times[index]);

@@ -1,4 +1,4 @@
-//! Scrolling through a topic of 3,000 partitions in Chromium, beside one of 400, while they are written to.
+//! Scrolling through a topic of 3,000 partitions in Chromium, beside one of 200, while they are written to.
 
 use std::process::Command;
 use std::time::Duration;
@@ -13,25 +13,17 @@ const TARGET_MS: f64 = 34.0;
 fn main() {
     let kafka =
         Kafka::start(Kafka::NEWEST, &["--optimised", "--set", "log.retention.check.interval.ms=300000"]);
-    kafka.filled_topic("small", 400, 1);
+    kafka.filled_topic("small", 200, 1);
     kafka.filled_topic("large", 3000, 1);
     let weir = Weir::start(&["--bootstrap", &kafka.bootstrap, "--sample-interval", "5s"]).sampled();
     let chromium = output_of(Command::new("sh").args(["-c", "command -v chromium"]));
 
-    let columns = [
-        "Partitions",
-        "Rows drawn",
-        "First rows ms",
-        "Median frame ms",
-        "95th percentile",
-        "Longest",
-        "Target",
-    ];
+    let columns = ["Partitions", "First rows ms", "Median frame ms", "95th percentile", "Longest", "Target"];
     table("Scrolling, without a GPU", &columns);
-    for (topic, partitions, rows) in [("small", 400, 400), ("large", 3000, 500), ("large", 3000, 3000)] {
+    for (topic, partitions) in [("small", 200), ("large", 3000)] {
         let mut node = Command::new("node");
         node.args([concat!(env!("CARGO_MANIFEST_DIR"), "/scroll.mjs"), chromium.trim()]);
-        node.args([&format!("{}/clusters/default/topics/{topic}", weir.admin.url), TOKEN, &rows.to_string()]);
+        node.args([&format!("{}/clusters/default/topics/{topic}", weir.admin.url), TOKEN]);
         let scrolled: Value =
             serde_json::from_str(&while_written_to(&kafka, topic, || output_of(&mut node))).unwrap();
         let frames = scrolled["frames_ms"].as_array().unwrap().iter();
@@ -40,7 +32,7 @@ fn main() {
         let ([median, slow, longest], drawn) =
             ([50, 95, 100].map(|rank| frames.percentile(rank)), scrolled["drawn_ms"].as_f64().unwrap());
         println!(
-            "| {partitions} | {rows} | {drawn:.0} | {median:.0} | {slow:.0} | {longest:.0} | {} |",
+            "| {partitions} | {drawn:.0} | {median:.0} | {slow:.0} | {longest:.0} | {} |",
             verdict(slow, TARGET_MS)
         );
     }

@@ -19,6 +19,7 @@ pub mod list;
 pub mod staging;
 pub mod states;
 pub mod table;
+mod table_body;
 pub mod text;
 pub mod toast;
 

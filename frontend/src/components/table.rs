@@ -6,11 +6,8 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::{icon, when};
-use crate::{format, location};
-
-/// More rows than this are drawn only on request.
-const FIRST_ROWS: usize = 500;
+use super::{icon, table_body, when};
+use crate::location;
 
 pub trait Row: Clone + PartialEq + Send + Sync + 'static {}
 impl<T: Clone + PartialEq + Send + Sync + 'static> Row for T {}
@@ -155,25 +152,12 @@ fn frame(
     heads: Vec<Head>,
     sort: Memo<String>,
     keys: Memo<Vec<String>>,
-    row: Arc<dyn Fn(String) -> AnyView + Send + Sync>,
+    row: table_body::Draw,
     empty: AnyView,
 ) -> AnyView {
     // On a phone these would not fit, so each row becomes a few lines. A filling column shrinks instead.
     let has = |class| heads.iter().any(|head| head.class == class);
     let is_stacked = !has("fill") && (has("prose") || heads.iter().filter(|head| !head.is_minor).count() > 3);
-    let shown = RwSignal::new(FIRST_ROWS);
-    let drawn = move || keys.read().iter().take(shown.get()).cloned().collect::<Vec<_>>();
-    let more = move || {
-        let hidden = keys.read().len().saturating_sub(shown.get()) as i64;
-        (hidden > 0).then(|| {
-            let label = format!("Show more ({} left)", format::count(hidden));
-            view! {
-                <div class="table-more">
-                    <button on:click=move |_| *shown.write() += FIRST_ROWS>{label}</button>
-                </div>
-            }
-        })
-    };
     view! {
         <div class="card">
             <div
@@ -187,12 +171,9 @@ fn frame(
                     <thead>
                         <tr>{heads.into_iter().map(|head| heading(head, sort)).collect_view()}</tr>
                     </thead>
-                    <tbody>
-                        <For each=drawn key=String::clone children=move |key| row(key) />
-                    </tbody>
+                    {table_body::rows(keys, row)}
                 </table>
             </div>
-            {more}
             {empty}
         </div>
     }

@@ -27,7 +27,7 @@ pub fn listen(clusters: Memo<Vec<Cluster>>) {
 
 /// Focuses the first link of the next or the previous row.
 fn move_between_rows(step: isize) {
-    let rows = dom::all("main tbody tr");
+    let rows = dom::all("main tbody tr:not(.blank)");
     let here = rows.iter().position(|row| row.matches(":focus-within").unwrap_or(false));
     let row = rows.get(here.map_or(0, |here| here.saturating_add_signed(step)));
     if let Some(link) = row.and_then(|row| row.query_selector("a, button").ok()?) {

@@ -1,7 +1,7 @@
 import { audit } from "../support/audit.ts";
 import { button, column, combobox, link, rows, textbox } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
-import { expectApplied, hold } from "../support/steps.ts";
+import { act, expectApplied, hold } from "../support/steps.ts";
 
 test("ACLs are added from a preset, questioned, and removed", async ({ page, witness }) => {
   const operations = async () =>
@@ -44,6 +44,14 @@ test("ACLs are added from a preset, questioned, and removed", async ({ page, wit
   await hold(page, "Remove 1 entry");
   await expectApplied(page);
   expect(await operations()).toHaveLength(2);
+
+  await page.goto("/clusters/shop/principals");
+  await link(page, "User:app").click();
+  await act(page, "More actions", "Take away its access");
+  await expect(page.getByRole("list", { name: "Losses" })).toContainText("User:app loses READ on");
+  await hold(page, "Remove 2 entries");
+  await expectApplied(page);
+  expect(await operations()).toEqual([]);
 });
 
 test("an open transaction and a hanging one are told apart, and each aborted", async ({ page, witness }) => {

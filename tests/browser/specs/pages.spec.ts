@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { audit } from "../support/audit.ts";
-import { button, checkbox, dialog, group, lagOf, table, title } from "../support/find.ts";
+import { button, checkbox, dialog, group, lagOf, rows, table, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { searchPalette } from "../support/steps.ts";
 
@@ -70,6 +70,26 @@ for (const [name, open] of Object.entries(OVERLAYS)) {
     await audit(page, name);
   });
 }
+
+test("a long table draws the rows near the screen, wherever that is", async ({ page, witness }) => {
+  await witness.createTopics({ "many-parts": 250 });
+  await page.goto(`${SHOP}/topics/many-parts`);
+  const numbers = rows(page, "Partitions").locator("td:first-child");
+  await expect(numbers.first()).toHaveText("0");
+  await expect(numbers.nth(15)).toHaveText("15");
+  expect(await numbers.count()).toBeLessThan(100);
+  await audit(page, "long table");
+
+  await page.keyboard.press("End");
+  await expect(numbers.last()).toHaveText("249");
+  await expect(numbers.first()).not.toHaveText("0");
+  await page.keyboard.press("Home");
+  await expect(numbers.first()).toHaveText("0");
+  await button(page, "Partition").click();
+  await expect(numbers.first()).toHaveText("249");
+  await page.goto(SHOP);
+  await witness.ask("delete_topic", { topic: "many-parts" });
+});
 
 test("an unknown address says so", async ({ page }) => {
   await page.goto(`${SHOP}/nowhere`);

@@ -75,7 +75,7 @@ fn check(cluster: ClusterName) -> AnyView {
             let columns = vec![
                 Column::new("Limit", |it: &AppliedLimit| it.key.clone()),
                 Column::new("Value", |it: &AppliedLimit| written(&it.key, it.value)).numeric(),
-                Column::new("From the quota of", |it: &AppliedLimit| it.entity.to_string()),
+                Column::new("From the quota of", |it: &AppliedLimit| it.entity.to_string()).class("prose"),
             ];
             table(
                 "Limits that hold",
