@@ -12,6 +12,7 @@ use weir_tests::{Kafka, Weir};
 const MINUTES: u32 = 20;
 const READINGS_A_MINUTE: u32 = 30;
 /// Between the means of the third and the last five minutes. Trends are kept over the first fifteen.
+/// It is the heap that is judged: the system may take back the program's pages, which would hide growth.
 const FLAT_WITHIN: f64 = 1.05;
 const DEFAULT_INTERVAL: &str = "15s";
 const BUSY_TOPICS: [&str; 4] = ["bench-001", "bench-002", "bench-003", "bench-004"];
@@ -73,13 +74,16 @@ fn soak(size: Size) {
     for (minute, [resident, heap, unused]) in (1..).zip(&minutes) {
         println!("| {minute} | {resident:.1} | {heap:.1} | {unused:.1} |");
     }
-    let mean =
-        |minutes: &[[f64; 3]]| minutes.iter().map(|minute| minute[0]).sum::<f64>() / minutes.len() as f64;
-    let (before, last, peak) = (mean(&minutes[10..15]), mean(&minutes[15..]), Memory::of(&weir).peak);
+    let heap =
+        |minutes: &[[f64; 3]]| minutes.iter().map(|minute| minute[1]).sum::<f64>() / minutes.len() as f64;
+    let (before, last, peak) = (heap(&minutes[10..15]), heap(&minutes[15..]), Memory::of(&weir).peak);
     let target = size.memory_target_mib;
     println!("\n{} pages and {} tailed records.", pages.into_inner(), tailed.into_inner());
     println!("Peak: {peak:.0} MiB ({target}: {}).", outcome(peak < target));
-    println!("From {before:.1} to {last:.1} MiB (flat: {}).", outcome(last <= before * FLAT_WITHIN));
+    println!(
+        "The heap goes from {before:.1} to {last:.1} MiB (flat: {}).",
+        outcome(last <= before * FLAT_WITHIN)
+    );
 }
 
 fn make_traffic(kafka: &Kafka, round: i64) {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use weir_protocol::{Budget, Client, Error, FetchFrom, Fetched, Outcomes, TopicMetadata, TopicPartition};
 
+use super::Incarnation;
 use super::flows::{Flow, Flows, Hold};
 use crate::groups::Standing;
 use crate::history::MINUTE;
@@ -28,8 +29,7 @@ const DENIAL_LASTS: i64 = 10 * MINUTE;
 
 #[derive(Default)]
 pub(super) struct Ages {
-    /// With whether a group still stands there.
-    known: HashMap<Spot, (Known, bool)>,
+    known: HashMap<Incarnation, KnownSpots>,
     /// Where it is not `FIRST_BYTES`.
     batch_bytes: HashMap<TopicPartition, i32>,
     /// Until when each is left alone.
@@ -38,6 +38,9 @@ pub(super) struct Ages {
     spent: i64,
     at: i64,
 }
+
+/// By partition and offset, with whether a group still stands there.
+type KnownSpots = HashMap<(i32, i64), (Known, bool)>;
 
 /// Where a group would read next.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -81,6 +84,14 @@ impl Spot {
             offset,
         };
         (offset < end && standing.value() > Some(0)).then_some((spot, end))
+    }
+
+    fn topic(&self) -> Incarnation {
+        (self.key.topic.clone(), self.topic_id)
+    }
+
+    fn place(&self) -> (i32, i64) {
+        (self.key.partition, self.offset)
     }
 }
 
@@ -149,13 +160,13 @@ impl Ages {
     }
 
     fn known_at(&self, spot: &Spot) -> Option<&Known> {
-        self.known.get(spot).map(|(known, _)| known)
+        self.known.get(&spot.topic())?.get(&spot.place()).map(|(known, _)| known)
     }
 
     /// Most urgent first. It forgets whatever no group stands at any more.
     fn wanted(&mut self, sample: &Sample, flows: &Flows) -> Vec<Wanted> {
         let mut wanted = Vec::new();
-        self.known.values_mut().for_each(|(_, is_in_use)| *is_in_use = false);
+        self.known.values_mut().flat_map(HashMap::values_mut).for_each(|(_, is_in_use)| *is_in_use = false);
         for lag in sample.groups.values().flat_map(|group| &group.topics) {
             let flow = flows.topics.get(&lag.topic);
             let mut spots = Vec::from_iter(
@@ -163,7 +174,8 @@ impl Ages {
             );
             spots.sort_by_key(|(spot, end)| spot.offset - end);
             for (place, (spot, end)) in spots.into_iter().enumerate() {
-                let known = self.known.get_mut(&spot).map(|(known, is_in_use)| {
+                let entry = self.known.get_mut(&spot.topic()).and_then(|spots| spots.get_mut(&spot.place()));
+                let known = entry.map(|(known, is_in_use)| {
                     *is_in_use = true;
                     *known
                 });
@@ -175,7 +187,10 @@ impl Ages {
         wanted.sort_unstable_by(|a, b| a.spot.cmp(&b.spot).then(a.rank.cmp(&b.rank)));
         wanted.dedup_by(|a, b| a.spot == b.spot);
         wanted.sort_unstable_by_key(|wanted| wanted.rank);
-        self.known.retain(|_, (_, is_in_use)| *is_in_use);
+        self.known.retain(|_, spots| {
+            spots.retain(|_, (_, is_in_use)| *is_in_use);
+            !spots.is_empty()
+        });
         self.batch_bytes.retain(|key, _| sample.topics.contains_key(&key.topic));
         wanted
     }
@@ -234,7 +249,7 @@ impl Ages {
             }
         };
         self.spent += bytes as i64;
-        self.known.extend(known.map(|known| (spot.clone(), (known, true))));
+        self.known.entry(spot.topic()).or_default().extend(known.map(|known| (spot.place(), (known, true))));
         let asked = self.batch_bytes.remove(&spot.key).unwrap_or(FIRST_BYTES);
         let size = batch_bytes
             .map_or(asked * 8, |bytes| bytes.min(MOST_BYTES as usize) as i32 / 4 * 5)

@@ -115,6 +115,9 @@ pub(crate) async fn keep_monitoring(cluster: Arc<Cluster>) {
     }
 }
 
+/// A topic's name and id.
+type Incarnation = (Arc<str>, Option<[u8; 16]>);
+
 #[derive(Default)]
 struct Monitor {
     ages: Ages,
@@ -126,8 +129,8 @@ struct Monitor {
 #[derive(Default)]
 struct Watched {
     rebalances: Rebalances,
-    /// By the topic's name and id.
-    tracks: HashMap<(Arc<str>, Option<[u8; 16]>), Track>,
+    /// Boxed, since a map has room for three even when it holds one.
+    tracks: HashMap<Incarnation, Box<Track>>,
 }
 
 impl Monitor {
@@ -173,13 +176,14 @@ impl Monitor {
     ) -> GroupOutlook {
         let churn = watched.rebalances.observe(group, at, timing);
         let mut before = std::mem::take(&mut watched.tracks);
-        let topics = group.topics.iter().filter(|lag| !lag.is_gone()).map(|lag| {
+        let mut topics = Vec::with_capacity(group.topics.len());
+        for lag in group.topics.iter().filter(|lag| !lag.is_gone()) {
             let topic = sample.topics.get(&lag.topic);
             let key = (lag.topic.clone(), topic.and_then(|topic| topic.metadata.id));
             let mut track = before.remove(&key).unwrap_or_else(|| {
-                Track::recalling(
+                Box::new(Track::recalling(
                     topic.map_or(&[], |topic| recalled.of_subscription(&group.listing.name, &topic.metadata)),
-                )
+                ))
             });
             let look = Look { at, readers: Readers::of(group, lag), churn, places: self.places(lag) };
             let mut assessment = track.advance(&look, timing);
@@ -187,9 +191,9 @@ impl Monitor {
                 assessment.time_to_loss = retention::time_to_loss(&look, &assessment, topic, flow);
             }
             watched.tracks.insert(key, track);
-            (lag.topic.clone(), assessment)
-        });
-        GroupOutlook { topics: topics.collect(), rebalances: watched.rebalances.total }
+            topics.push((lag.topic.clone(), assessment));
+        }
+        GroupOutlook { topics, rebalances: watched.rebalances.total }
     }
 
     fn places<'a>(&'a self, lag: &'a TopicLag) -> Vec<Place<'a>> {
