@@ -84,7 +84,7 @@ fn topics(cluster: ClusterName) -> AnyView {
             Column::new("Topic", name).sort("name"),
             Column::new("Decided by", limit).sort("limit").minor(),
             Column::new("Replayable now", replayable).numeric().sort("replayable_ms"),
-            Column::new("Limits allow", allowed).numeric().sort("allowed_ms").minor(),
+            Column::new("Limits allow", allowed).numeric().sort("allowed_ms"),
             Column::new("Owners need", window).numeric().sort("replay_window_ms").minor(),
             Column::new("Size", |row: &Retention| figure::size(&row.size, "Size on disk"))
                 .numeric()

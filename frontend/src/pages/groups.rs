@@ -60,11 +60,14 @@ pub fn view(cluster: ClusterName) -> AnyView {
         ]
     });
     let create = Memo::new(|_| {
-        vec![Action::form(
-            "Create a group",
-            ChangeKind::OffsetReset,
-            Subject::default().href(Kind::CreateGroup),
-        )]
+        vec![
+            Action::form(
+                "Create a group",
+                ChangeKind::OffsetReset,
+                Subject::default().href(Kind::CreateGroup),
+            )
+            .with_icon(icon::PLUS),
+        ]
     });
     layout::page_with(
         Place::Groups.title(),

@@ -71,6 +71,17 @@ for (const [name, open] of Object.entries(OVERLAYS)) {
   });
 }
 
+for (const [address, name] of [
+  ["topics", "Topics"],
+  ["groups/fulfilment", "Partitions"],
+]) {
+  test(`the actions of a row of ${address} stand on one line`, async ({ page }) => {
+    await page.goto(`${SHOP}/${address}`);
+    const actions = rows(page, name).first().locator("td.controls > *");
+    expect((await actions.boundingBox())?.height).toBeLessThan(36);
+  });
+}
+
 test("a long table draws the rows near the screen, wherever that is", async ({ page, witness }) => {
   await witness.createTopics({ "many-parts": 250 });
   await page.goto(`${SHOP}/topics/many-parts`);

@@ -14,7 +14,8 @@ pub fn view() -> AnyView {
             Some(SignInMethod::SingleSignOn) => {
                 format!("Through {}", session.single_sign_on.unwrap_or_default()).into_any()
             }
-            _ => view! {
+            None => "With the administrator's token".into_any(),
+            Some(_) => view! {
                 <span class="cluster">
                     "With a password. "
                     <button
@@ -27,9 +28,12 @@ pub fn view() -> AnyView {
             }
             .into_any(),
         };
-        let teams = match session.teams.is_empty() {
-            true => text::dim("None, so you can see no cluster. Ask an administrator to put you in a team."),
-            false => super::tags(session.teams),
+        let teams = match (session.teams.is_empty(), session.sign_in) {
+            (true, None) => text::dim("None. That token may do everything."),
+            (true, Some(_)) => {
+                text::dim("None, so you can see no cluster. Ask an administrator to put you in a team.")
+            }
+            (false, _) => super::tags(session.teams),
         };
         Some(layout::facts([("Name", session.user.into_any()), ("Signs in", signs_in), ("Teams", teams)]))
     };
