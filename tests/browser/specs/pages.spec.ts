@@ -71,10 +71,7 @@ for (const [name, open] of Object.entries(OVERLAYS)) {
   });
 }
 
-for (const [address, name] of [
-  ["topics", "Topics"],
-  ["groups/fulfilment", "Partitions"],
-]) {
+for (const [address, name] of Object.entries({ topics: "Topics", "groups/fulfilment": "Partitions" })) {
   test(`the actions of a row of ${address} stand on one line`, async ({ page }) => {
     await page.goto(`${SHOP}/${address}`);
     const actions = rows(page, name).first().locator("td.controls > *");
