@@ -9,10 +9,10 @@ use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
 use super::encrypted_keys::{decrypt, is_too_costly};
+use super::jks;
 
 pub type Der = Vec<u8>;
 
-const JKS_START: [u8; 4] = [0xfe, 0xed, 0xfe, 0xed];
 const JCEKS_START: [u8; 4] = [0xce, 0xce, 0xce, 0xce];
 const DER_SEQUENCE: u8 = 0x30;
 
@@ -38,7 +38,7 @@ impl KeyMaterial {
     /// The key is read only if there is a `key_password`, which may be empty.
     fn read(file: &[u8], password: Option<&str>, key_password: Option<&str>) -> Result<Self, String> {
         match file {
-            _ if file.starts_with(&JKS_START) => from_jks(file, password, key_password),
+            _ if file.starts_with(&jks::START) => from_jks(file, password, key_password),
             _ if file.starts_with(&JCEKS_START) => {
                 Err("it is a JCEKS store; convert it with keytool -importkeystore -deststoretype PKCS12"
                     .into())
@@ -143,45 +143,24 @@ fn from_pkcs12(file: &[u8], password: Option<&str>, wants_key: bool) -> Result<K
 }
 
 fn from_jks(file: &[u8], password: Option<&str>, key_password: Option<&str>) -> Result<KeyMaterial, String> {
-    // The library takes each byte for a character.
-    let as_latin1 = |password: &str| {
-        password
-            .chars()
-            .map(u8::try_from)
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(|_| "a JKS password beyond Latin-1 can't be used; convert the store to PKCS12")
-    };
-    let mut store = jks::KeyStore::new();
-    match store.load(file, &as_latin1(password.unwrap_or_default())?) {
-        Ok(()) => {}
-        // The password only guards against tampering, and Java too reads a store without it.
-        Err(jks::KeyStoreError::InvalidDigest) if password.is_none() => {}
-        Err(jks::KeyStoreError::InvalidDigest) => return Err(wrong_password("JKS", password)),
-        Err(_) => return Err("it is a damaged JKS store".into()),
+    let store = jks::Store::read(file).map_err(|cause| format!("it is a damaged JKS store ({cause})"))?;
+    // The password only guards against tampering, and Java too reads a store without it.
+    if password.is_some_and(|password| !store.is_sealed_with(password)) {
+        return Err(wrong_password("JKS", password));
     }
-    let (mut keys, mut certificates) = (Vec::new(), Vec::new());
-    for alias in store.aliases() {
-        let chain: Vec<_> = store
-            .get_private_key_entry_certificate_chain(&alias)
-            .into_iter()
-            .flatten()
-            .map(|certificate| certificate.content)
-            .collect();
-        certificates.extend(
-            store
-                .get_trusted_certificate_entry(&alias)
-                .map(|entry| entry.certificate.content)
-                .ok()
-                .or(chain.first().cloned()),
-        );
-        if let Some(password) = key_password.filter(|_| store.is_private_key_entry(&alias)) {
-            let entry = store
-                .get_private_key_entry(&alias, &as_latin1(password)?)
-                .map_err(|_| "the password of its key is wrong or missing")?;
-            keys.push((alias, KeyMaterial { certificates: chain, key: Some(entry.private_key) }));
+    let Some(key_password) = key_password else {
+        let leaves = store.entries.into_iter().filter_map(|entry| entry.certificates.into_iter().next());
+        return Ok(KeyMaterial { certificates: leaves.collect(), key: None });
+    };
+    let mut keys = Vec::new();
+    for jks::Entry { alias, certificates, protected_key } in store.entries {
+        if let Some(protected) = protected_key {
+            let key = jks::unprotect(&protected, key_password)
+                .ok_or("the password of its key is wrong or missing")?;
+            keys.push((alias, KeyMaterial { certificates, key: Some(key) }));
         }
     }
-    if key_password.is_some() { the_only(keys) } else { Ok(KeyMaterial { certificates, key: None }) }
+    the_only(keys)
 }
 
 fn the_only(mut keys: Vec<(String, KeyMaterial)>) -> Result<KeyMaterial, String> {
@@ -209,6 +188,30 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    /// Made by keytool, for `CN=weir`.
+    const JKS: &[u8] = include_bytes!("../../../fuzz/seeds/key_stores/jks_cyrillic_password");
+    const JKS_PASSWORD: Option<&str> = Some("пароль");
+
+    #[test]
+    fn a_jks_password_may_be_in_any_alphabet() {
+        let own = KeyMaterial::own(JKS, JKS_PASSWORD, None).unwrap();
+        assert_eq!(subject_of(&own.certificates[0]), "CN=weir");
+        assert!(pkcs8::PrivateKeyInfoRef::try_from(&own.key.unwrap()[..]).is_ok());
+    }
+
+    #[test]
+    fn a_damaged_jks_store_gives_its_own_key_or_a_refusal() {
+        let key_in = |file: &[u8]| KeyMaterial::own(file, None, JKS_PASSWORD).map(|own| own.key);
+        let key = key_in(JKS).unwrap();
+        for at in jks::START.len()..JKS.len() {
+            assert!(key_in(&JKS[..at]).unwrap_err().contains("damaged JKS store"), "cut at {at}");
+            for byte in [0, 0x7f, 0xff] {
+                let damaged = [&JKS[..at], &[byte], &JKS[at + 1..]].concat();
+                assert!(key_in(&damaged).map_or(true, |found| found == key), "{byte} at {at}");
+            }
+        }
+    }
 
     #[test]
     fn a_key_that_asks_for_eight_million_iterations_is_refused_untried() {

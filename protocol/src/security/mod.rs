@@ -1,6 +1,7 @@
 //! TLS and SASL: what a connection needs before it carries a request.
 
 mod encrypted_keys;
+mod jks;
 mod keystores;
 pub(crate) mod sasl;
 mod scram;
