@@ -1,4 +1,5 @@
-//! Scrolling through a topic of 3,000 partitions in Chromium, beside one of 200, while they are written to.
+//! Scrolling through a topic of 3,000 partitions in Chromium, while they are written to, beside one of 200
+//! and a bare table.
 
 use std::process::Command;
 use std::time::Duration;
@@ -9,6 +10,9 @@ use weir_tests::{Kafka, TOKEN, Weir, output_of};
 
 /// Thirty frames a second, with room for the clock's rounding.
 const TARGET_MS: f64 = 34.0;
+/// What the browser and the machine cost by themselves: as many cells, with no app and hardly a style.
+const BARE_TABLE: &str = "data:text/html,<table style='width:100vw;line-height:35px'><script>\
+    for (let row = 0; row < 3000; row++) document.write('<tr>' + `<td>${row}`.repeat(10))</script>";
 
 fn main() {
     let kafka =
@@ -16,26 +20,29 @@ fn main() {
     kafka.filled_topic("small", 200, 1);
     kafka.filled_topic("large", 3000, 1);
     let weir = Weir::start(&["--bootstrap", &kafka.bootstrap, "--sample-interval", "5s"]).sampled();
-    let chromium = output_of(Command::new("sh").args(["-c", "command -v chromium"]));
 
-    let columns = ["Partitions", "First rows ms", "Median frame ms", "95th percentile", "Longest", "Target"];
+    let columns = ["Rows", "First rows ms", "Median frame ms", "95th percentile", "Longest", "Target"];
     table("Scrolling, without a GPU", &columns);
-    for (topic, partitions) in [("small", 200), ("large", 3000)] {
-        let mut node = Command::new("node");
-        node.args([concat!(env!("CARGO_MANIFEST_DIR"), "/scroll.mjs"), chromium.trim()]);
-        node.args([&format!("{}/clusters/default/topics/{topic}", weir.admin.url), TOKEN]);
-        let scrolled: Value =
-            serde_json::from_str(&while_written_to(&kafka, topic, || output_of(&mut node))).unwrap();
-        let frames = scrolled["frames_ms"].as_array().unwrap().iter();
-        let frames: Timings =
-            frames.map(|ms| Duration::from_secs_f64(ms.as_f64().unwrap() / 1000.0)).collect();
-        let ([median, slow, longest], drawn) =
-            ([50, 95, 100].map(|rank| frames.percentile(rank)), scrolled["drawn_ms"].as_f64().unwrap());
-        println!(
-            "| {partitions} | {drawn:.0} | {median:.0} | {slow:.0} | {longest:.0} | {} |",
-            verdict(slow, TARGET_MS)
-        );
+    while_written_to(&kafka, "large", || scroll("3000 in a bare table", BARE_TABLE));
+    for (topic, rows) in [("small", "200"), ("large", "3000")] {
+        let page = format!("{}/clusters/default/topics/{topic}", weir.admin.url);
+        while_written_to(&kafka, topic, || scroll(rows, &page));
     }
+}
+
+fn scroll(rows: &str, page: &str) {
+    let chromium = output_of(Command::new("sh").args(["-c", "command -v chromium"]));
+    let mut node = Command::new("node");
+    node.args([concat!(env!("CARGO_MANIFEST_DIR"), "/scroll.mjs"), chromium.trim(), page, TOKEN]);
+    let scrolled: Value = serde_json::from_str(&output_of(&mut node)).unwrap();
+    let frames = scrolled["frames_ms"].as_array().unwrap().iter();
+    let frames: Timings = frames.map(|ms| Duration::from_secs_f64(ms.as_f64().unwrap() / 1000.0)).collect();
+    let ([median, slow, longest], drawn) =
+        ([50, 95, 100].map(|rank| frames.percentile(rank)), scrolled["drawn_ms"].as_f64().unwrap());
+    println!(
+        "| {rows} | {drawn:.0} | {median:.0} | {slow:.0} | {longest:.0} | {} |",
+        verdict(slow, TARGET_MS)
+    );
 }
 
 /// So that the page is read again and redrawn after each sample.

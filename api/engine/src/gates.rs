@@ -16,7 +16,6 @@ use crate::status::Assessment;
 use crate::wording::{counted, grouped, quoted, roughly};
 use crate::{Engine, Error, ErrorKind, Result, Scope};
 
-pub(crate) const GATES_AT_ONCE: usize = 200;
 pub(crate) const UNKNOWNS: [&str; 6] = [
     "quorum_unknown",
     "groups_incomplete",
@@ -100,8 +99,7 @@ impl Engine {
     ) -> Result<GatePassed> {
         let (cluster, called) = (self.cluster(scope, cluster)?, Instant::now());
         let (timeout, hold, waived) = checked(&patience)?;
-        let busy = || Error::busy(format!("{GATES_AT_ONCE} callers are waiting at gates already."));
-        let _place = self.gates.try_acquire().map_err(|_| busy())?;
+        let _turn = self.turns.gates.turn().await?;
         let (mut outlooks, mut holding_since) = (cluster.outlook.subscribe(), None);
         loop {
             cluster.hurry.notify_one();

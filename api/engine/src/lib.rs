@@ -44,6 +44,7 @@ mod status;
 mod tasks;
 mod topics;
 mod transactions;
+mod turns;
 mod web;
 mod wording;
 
@@ -61,6 +62,7 @@ use crate::database::Database;
 use crate::directory::Keeper;
 use crate::metrics::Metrics;
 use crate::tasks::Tasks;
+use crate::turns::Turns;
 
 pub use access::{Caller, Credential, Opened, Provider, Scope, SignOn, recovery_token};
 pub use alerts::AlertOptions;
@@ -105,13 +107,9 @@ pub struct Engine {
     provider: Option<Provider>,
     attempts: Attempts,
     admin_token_hash: Option<[u8; 32]>,
-    password_checks: Arc<Semaphore>,
-    record_reads: Arc<Semaphore>,
-    scans: Arc<Semaphore>,
+    turns: Turns,
     /// One for each core, shared by all scans.
     scan_threads: Arc<Semaphore>,
-    tails: Arc<Semaphore>,
-    gates: Semaphore,
 }
 
 impl Engine {
@@ -150,14 +148,10 @@ impl Engine {
             provider: options.provider,
             attempts: Attempts::new(),
             admin_token_hash: options.admin_token.as_deref().map(opaque::digest),
-            password_checks: Arc::new(Semaphore::new(2)),
-            record_reads: Arc::new(Semaphore::new(records::READS_AT_ONCE)),
-            scans: Arc::new(Semaphore::new(records::SCANS_AT_ONCE)),
+            turns: Turns::new(),
             scan_threads: Arc::new(Semaphore::new(
                 std::thread::available_parallelism().map_or(1, usize::from),
             )),
-            tails: Arc::new(Semaphore::new(records::TAILS_AT_ONCE)),
-            gates: Semaphore::new(gates::GATES_AT_ONCE),
         };
         runtime.spawn(engine.database.clone().keep_pruning());
         runtime.spawn(alerts::keep_delivering(engine.estate.clone()));

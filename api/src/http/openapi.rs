@@ -70,6 +70,7 @@ fn complete(operation: &mut Operation) {
     }
     let names_something = parameters(operation).any(|parameter| parameter.parameter_in == ParameterIn::Path);
     let (is_guarded, has_body) = (permission.is_some(), operation.request_body.is_some());
+    let is_preview = operation.operation_id.as_ref().is_some_and(|id| id.starts_with("preview_"));
     let errors = [
         ("400", true, "The input is invalid. The detail names the field."),
         ("401", is_guarded, "The credentials are missing or wrong."),
@@ -77,6 +78,7 @@ fn complete(operation: &mut Operation) {
         ("404", names_something, "It does not exist, or is hidden from the caller."),
         ("413", has_body, "The body is too large."),
         ("415", has_body, "The body is not `application/json`."),
+        ("429", is_preview, "Too many previews are under way."),
         (
             "503",
             is_guarded || has_body,

@@ -65,6 +65,7 @@ pub(super) fn record_request(path: Path<TopicPath>, queries: RecordQueries) -> R
         (status = 200, description = "What became of each. Some may have an error.", body = Produced),
         (status = 409, description = "The cluster is read-only, or the topic is Kafka's own."),
         (status = 422, description = "Kafka refused them all."),
+        (status = 429, description = "Too many requests to produce are under way."),
     ),
 )]
 pub async fn produce_records(

@@ -2,6 +2,7 @@
 //! audit entry, and recovery without a restart.
 
 mod brokers;
+mod crowds;
 mod database;
 mod frames;
 mod moves;

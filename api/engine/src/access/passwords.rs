@@ -1,6 +1,4 @@
-//! Password rules and argon2. Each hash takes 19 MiB, so only a few run at once.
-
-use std::time::Duration;
+//! Password rules and argon2.
 
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
@@ -10,7 +8,6 @@ use weir_model::access::SHORTEST_PASSWORD;
 use crate::{Engine, Error, Result};
 
 const LONGEST_PASSWORD: usize = 1024;
-const QUEUE_PATIENCE: Duration = Duration::from_secs(3);
 
 impl Engine {
     pub(super) async fn hash_new_password(&self, password: String) -> Result<String> {
@@ -36,11 +33,7 @@ impl Engine {
     }
 
     async fn in_turn<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        let Ok(Ok(turn)) =
-            tokio::time::timeout(QUEUE_PATIENCE, self.password_checks.clone().acquire_owned()).await
-        else {
-            return Err(Error::busy("Too many sign-ins are under way. Try again in a moment."));
-        };
+        let turn = self.turns.password_checks.turn().await?;
         self.tasks.block(move || (work(), drop(turn)).0).await
     }
 }

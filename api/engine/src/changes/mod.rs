@@ -99,7 +99,7 @@ impl Engine {
         cluster: &str,
         plan: impl FnOnce(Context) -> F,
     ) -> Result<Change> {
-        let cluster = self.cluster(&caller.scope, cluster)?;
+        let (cluster, _turn) = (self.cluster(&caller.scope, cluster)?, self.turns.previews.turn().await?);
         let mut plan = self.tasks.read(plan(Context::new(&cluster, &caller.scope))).await?;
         caller.scope.require_on(plan.work.kind().permission(), &plan.work.reach())?;
         permit::block_unless_allowed(

@@ -16,18 +16,13 @@ mod tail;
 mod trail;
 mod walk;
 
-use std::time::Duration;
-
 pub(crate) use cursor::{Browse, Range};
 pub use feed::Feed;
 pub(crate) use merge::skip_notices;
 pub(crate) use republish::Republish;
 pub use request::RecordRequest;
-pub(crate) use search::SCANS_AT_ONCE;
 pub use single::RecordAddress;
 pub(crate) use start::unread_notices;
-pub(crate) use tail::TAILS_AT_ONCE;
-use tokio::sync::OwnedSemaphorePermit;
 pub(crate) use trail::{EXPORT, PRODUCTION};
 pub(crate) use walk::{SkipCause, Skipped};
 use weir_model::Page;
@@ -40,10 +35,6 @@ use crate::{Engine, Error, Result, Scope};
 
 const THROTTLED: &str = "The broker is throttling Weir under a client quota. Try again in a moment.";
 
-/// Each read holds a bounded number of bytes, so this bounds them all.
-pub(crate) const READS_AT_ONCE: usize = 16;
-const QUEUE_PATIENCE: Duration = Duration::from_millis(400);
-
 impl Engine {
     pub async fn browse(&self, scope: &Scope, request: RecordRequest) -> Result<RecordPage> {
         if request.browse.selector.is_some() {
@@ -54,7 +45,7 @@ impl Engine {
         }
         let (cluster, mut page) =
             (self.cluster(scope, &request.cluster)?, Filling::new(request.browse.limit)?);
-        let (turn, scope) = (self.turn_to_read().await?, scope.clone());
+        let (turn, scope) = (self.turns.record_reads.turn().await?, scope.clone());
         let read = async move {
             let (_turn, budget) = (turn, cluster.live_budget());
             let Setting { topic, browse, matcher, notices } =
@@ -69,15 +60,6 @@ impl Engine {
             Ok(RecordPage { items, next_cursor, total, sampled_at, notices, scan: None })
         };
         self.tasks.read(read).await
-    }
-
-    pub(crate) async fn turn_to_read(&self) -> Result<OwnedSemaphorePermit> {
-        let turn = tokio::time::timeout(QUEUE_PATIENCE, self.record_reads.clone().acquire_owned()).await;
-        turn.ok().and_then(Result::ok).ok_or_else(|| {
-            Error::busy(format!(
-                "Weir is already reading records for {READS_AT_ONCE} requests. Try again in a moment."
-            ))
-        })
     }
 }
 

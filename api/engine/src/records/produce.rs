@@ -33,15 +33,13 @@ impl Engine {
         if !(1..=MOST_RECORDS).contains(&production.records.len()) {
             return Err(Error::invalid(format!("records: give from 1 to {MOST_RECORDS}.")));
         }
-        let context = Context::new(&self.cluster(&caller.scope, cluster)?, &caller.scope);
+        let (cluster, turn) = (self.cluster(&caller.scope, cluster)?, self.turns.productions.turn().await?);
+        let context = Context::new(&cluster, &caller.scope);
         let summary = format!("Produce {} to {topic}", counted(production.records.len(), "record"));
         let mut trail = Trail::new(&context.cluster, &caller.actor, PRODUCTION, summary, topic);
         trail.reason = changes::checked_reason(production.reason)?;
-        self.tasks
-            .0
-            .spawn(produce(context, topic.to_owned(), production.records, trail))
-            .await
-            .map_err(Error::internal)?
+        let producing = produce(context, topic.to_owned(), production.records, trail);
+        self.tasks.0.spawn(async move { (producing.await, drop(turn)).0 }).await.map_err(Error::internal)?
     }
 }
 

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::OwnedSemaphorePermit;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 use weir_model::Notice;
 use weir_model::records::Record;
 use weir_model::search::{RecordPage, StreamEvent, StreamEventType};
@@ -16,12 +15,10 @@ use super::unreadable;
 use crate::clusters::Cluster;
 use crate::paging::Filling;
 use crate::scanning::{Find, Hit, SCAN_BYTES, Scan, Sieve};
+use crate::turns::Turn;
 use crate::wording::explained;
 use crate::{Engine, Error, ErrorKind, Result, Scope};
 
-/// With [`SCAN_BYTES`], this bounds the memory of them all.
-pub(crate) const SCANS_AT_ONCE: usize = 8;
-const QUEUE_PATIENCE: Duration = Duration::from_secs(2);
 const PAGE_TIME: Duration = Duration::from_secs(10);
 const STREAM_TIME: Duration = Duration::from_secs(300);
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
@@ -39,7 +36,7 @@ pub(super) struct Search {
     is_for_current: bool,
     found: Vec<Find>,
     gather_until: Instant,
-    _turn: OwnedSemaphorePermit,
+    _turn: Turn,
 }
 
 /// Why a search gives no record just now.
@@ -53,21 +50,12 @@ impl Engine {
     pub(super) async fn open_search(&self, scope: &Scope, request: RecordRequest) -> Result<Search> {
         let (cluster, scope, threads) =
             (self.cluster(scope, &request.cluster)?, scope.clone(), self.scan_threads.clone());
-        let turns = self.scans.clone();
+        let scans = self.turns.scans.clone();
         let opening = async move {
             let is_for_current = request.extent.current == Some(true);
             let Setting { topic, browse, matcher, notices } =
                 request.settle(&cluster, &scope, &cluster.live_budget()).await?;
-            let busy = || {
-                Error::busy(format!(
-                    "Weir is already running {SCANS_AT_ONCE} searches and exports. Try again in a moment."
-                ))
-            };
-            let turn = timeout(QUEUE_PATIENCE, turns.acquire_owned())
-                .await
-                .ok()
-                .and_then(Result::ok)
-                .ok_or_else(busy)?;
+            let turn = scans.turn().await?;
             let uncommitted = if request.presentation.uncommitted == Some(true) {
                 Some(browse.open_writes(&cluster, &topic).await)
             } else {

@@ -65,7 +65,7 @@ impl Engine {
         if address.partition < 0 || address.offset < 0 {
             return Err(Error::invalid("partition and offset: each must be 0 or more."));
         }
-        let (turn, scope) = (self.turn_to_read().await?, scope.clone());
+        let (turn, scope) = (self.turns.record_reads.turn().await?, scope.clone());
         let read = async move {
             let _turn = turn;
             let uncommitted = asked.uncommitted == Some(true);

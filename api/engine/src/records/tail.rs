@@ -20,7 +20,6 @@ use crate::scanning::{SCAN_BYTES, Scan, Sieve};
 use crate::wording::{counted, listed};
 use crate::{Engine, Error, ErrorKind, Result, Scope, topics};
 
-pub(crate) const TAILS_AT_ONCE: usize = 32;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// What is not sent within this of being seen is skipped.
 const ROUND_TIME: Duration = Duration::from_secs(3);
@@ -48,10 +47,7 @@ impl Engine {
         }
         let (cluster, scope, threads) =
             (self.cluster(scope, &request.cluster)?, scope.clone(), self.scan_threads.clone());
-        let busy = |_| {
-            Error::busy(format!("Weir is already running {TAILS_AT_ONCE} live tails. Try again in a moment."))
-        };
-        let turn = self.tails.clone().try_acquire_owned().map_err(busy)?;
+        let turn = self.turns.tails.turn().await?;
         let opening = async move {
             let topic = read_topic(&cluster, &scope, &request.topic).await?;
             let (sieve, partitions_at_start) = (

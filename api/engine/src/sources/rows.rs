@@ -271,7 +271,7 @@ impl Engine {
         read: impl FnOnce(Opened) -> F + Send + 'static,
     ) -> Result<T> {
         let (cluster, scope, turn) =
-            (self.cluster(scope, &request.cluster)?, scope.clone(), self.turn_to_read().await?);
+            (self.cluster(scope, &request.cluster)?, scope.clone(), self.turns.record_reads.turn().await?);
         let reading = async move {
             let _turn = turn;
             read(Opened::new(&cluster, &scope, &request)?).await

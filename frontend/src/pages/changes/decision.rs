@@ -7,6 +7,7 @@ use weir_model::changes::{Apply, ApplyWhen, Change, ChangeKind, ChangeState, Rev
 use crate::components::actions::Action;
 use crate::components::form::{Field, Form};
 use crate::components::{controls, hold, icon, keyed, text};
+use crate::pages::placement;
 use crate::remote::Remote;
 use crate::{api, dom, session};
 
@@ -85,14 +86,19 @@ impl Decision {
                 let asked = if can_go_on {
                     self.reason.input("")
                 } else {
-                    view! { <span class="dim grow">"Nothing has changed. Mend what blocks it, and preview it again."</span> }.into_any()
+                    let advice = "Nothing has changed. Mend what blocks it, and preview it again.";
+                    view! { <span class="dim grow">{advice}</span> }.into_any()
                 };
                 (asked, cancel("Discard"), again, self.go_ahead(change)).into_any()
             }
             ChangeState::Held => self.review(change, cancel("Withdraw"), until("It expires at ").into_any()),
             ChangeState::Scheduled => (until("It stops waiting at "), cancel("Cancel the change")).into_any(),
-            ChangeState::Applying if change.kind == ChangeKind::Reassignment => (view! { <span class="dim grow">"It goes on if you leave this page, and if Weir restarts."</span> }, crate::pages::placement::steering(&change.cluster)).into_any(),
-ChangeState::Applying => text::dim("It is being applied, and goes on if you leave this page."),
+            ChangeState::Applying if change.kind == ChangeKind::Reassignment => view! {
+                <span class="dim grow">"It goes on if you leave this page, and if Weir restarts."</span>
+                {placement::steering(&change.cluster)}
+            }
+            .into_any(),
+            ChangeState::Applying => text::dim("It is being applied, and goes on if you leave this page."),
             state if state.has_acted() => view! {
                 <span class="dim grow">
                     {change.kind.irreversible().unwrap_or("An undo is previewed like any other change.")}
