@@ -11,8 +11,8 @@ use weir_tests::{Kafka, TOKEN, Weir, output_of};
 /// Thirty frames a second, with room for the clock's rounding.
 const TARGET_MS: f64 = 34.0;
 /// What the browser and the machine cost by themselves: as many cells, with no app and hardly a style.
-const BARE_TABLE: &str = "data:text/html,<table style='width:100vw;line-height:35px'><script>\
-    for (let row = 0; row < 3000; row++) document.write('<tr>' + `<td>${row}`.repeat(10))</script>";
+const BARE_TABLE: &str = "data:text/html,<table style='width:100vw;line-height:35px'><script>for (let row = \
+                          0; row < 3000; row++) document.write('<tr>' + `<td>${row}`.repeat(10))</script>";
 
 fn main() {
     let kafka =

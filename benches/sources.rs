@@ -43,7 +43,8 @@ fn main() {
         query(&weir, backend);
         if backend == "clickhouse" {
             let sql = format!(
-                "SELECT fields.`value/status`.:String AS status, count() FROM {table} WHERE toFloat64OrNull(fields.`value/total`.:String) > 50000 GROUP BY status"
+                "SELECT fields.`value/status`.:String AS status, count() FROM {table} WHERE \
+                 toFloat64OrNull(fields.`value/total`.:String) > 50000 GROUP BY status"
             );
             println!(
                 "| The same in bare SQL, without FINAL or a histogram | {:.0} ms | |",
@@ -89,7 +90,11 @@ fn insert_on_sqlite(dir: &Path) -> Duration {
     let (rows, mut bare) =
         (Vec::from_iter(rows.unwrap().map(Result::unwrap)), Connection::open(dir.join("bare.db")).unwrap());
     assert_eq!(rows.len(), RECORDS);
-    bare.execute_batch(&format!("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; {schema}")).unwrap();
+    bare.execute_batch(&format!(
+        "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size \
+         = -65536; {schema}"
+    ))
+    .unwrap();
     let began = Instant::now();
     for rows in rows.chunks(ROWS_AN_INSERT) {
         let transaction = bare.transaction().unwrap();

@@ -39,7 +39,8 @@ pub fn run(command: DatabaseCommand) -> Outcome {
         Location::Postgres(_) => copy_database(&from, &to)?,
     };
     let counts: Vec<_> = copied.iter().map(|(table, count)| format!("{table} {count}")).collect();
-    let reminder = "Stored secrets stay encrypted. The copy needs the same WEIR_SECRET_KEY or secret.key, which it does not hold.";
+    let reminder = "Stored secrets stay encrypted. The copy needs the same WEIR_SECRET_KEY or secret.key, \
+                    which it does not hold.";
     Ok(writeln!(std::io::stdout(), "Copied these rows: {}.\n{reminder}", counts.join(", "))?)
 }
 
@@ -68,6 +69,7 @@ pub fn recover_admin(flags: StorageFlags) -> Outcome {
         .into());
     }
     let link = format!("{}/recover#{}", storage.address(), recovery_token(&storage.database)?);
-    let meaning = "It sets the password of admin, and makes admin an administrator again. It works once, within 24 hours.";
+    let meaning = "It sets the password of admin, and makes admin an administrator again. It works once, \
+                   within 24 hours.";
     Ok(writeln!(std::io::stdout(), "Open this link, at the address where Weir runs: {link}\n{meaning}")?)
 }

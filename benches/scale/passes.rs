@@ -47,8 +47,8 @@ pub fn with_slow_brokers(size: Size, kafka: &Kafka) {
     });
     let round_trips = (far - near) / ROUND_TRIP_MS as f64;
     println!(
-        "\nThrough a proxy a pass takes {near:.0} ms, and {far:.0} ms with {ROUND_TRIP_MS} ms added to each reply: \
-         {round_trips:.1} round trips."
+        "\nThrough a proxy a pass takes {near:.0} ms, and {far:.0} ms with {ROUND_TRIP_MS} ms added to each \
+         reply: {round_trips:.1} round trips."
     );
 }
 

@@ -9,8 +9,8 @@ use crate::database::{POOL_SIZE, pool};
 use crate::{Error, Result};
 
 /// Each connection has a cache of its own, and the system's holds the same pages, so it is kept to 256 KiB.
-pub(crate) const SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
-                                   PRAGMA foreign_keys = ON; PRAGMA cache_size = -256;";
+pub(crate) const SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA \
+                                   synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -256;";
 
 type Manager = ConnectionManager<SqliteConnection>;
 

@@ -194,7 +194,9 @@ pub fn run(command: Command, api: &Api) -> Result {
         Command::Reset { group, target, topic, create, consent } => {
             let to = target.to.or(target.to_offset.map(|offset| json!({"type": "offset", "offset": offset})));
             let to = to.unwrap_or_else(|| json!({"type": "shift", "by": target.shift}));
-            consent.submit(api, &path(&group, "/offset-resets"), &json!({"to": to, "topics": Some(topic).filter(|topics| !topics.is_empty()), "create": create}))
+            let topics = Some(topic).filter(|topics| !topics.is_empty());
+            let body = json!({"to": to, "topics": topics, "create": create});
+            consent.submit(api, &path(&group, "/offset-resets"), &body)
         }
         Command::Skip { group, topic, partition, offset, consent } => consent.submit(
             api,

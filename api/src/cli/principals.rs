@@ -137,13 +137,20 @@ pub fn run_quotas(command: QuotaCommand, api: &Api) -> Result {
     match command {
         QuotaCommand::List(listing) => api.show_list("~/quotas", &listing.query(), QUOTA_COLUMNS),
         QuotaCommand::Check(Entity { user, client_id, ip }) => {
-            let found: QuotaCheck = api.get("~/quota-check", &[("user", user), ("client_id", client_id), ("ip", ip)])?;
-            let columns: &[Column<AppliedLimit>] = &[("Limit", |it| it.key.clone()), ("Value", |it| it.value.to_string()), ("From", |it| it.entity.to_string())];
+            let found: QuotaCheck =
+                api.get("~/quota-check", &[("user", user), ("client_id", client_id), ("ip", ip)])?;
+            let columns: &[Column<AppliedLimit>] = &[
+                ("Limit", |it| it.key.clone()),
+                ("Value", |it| it.value.to_string()),
+                ("From", |it| it.entity.to_string()),
+            ];
             api.format.show(&found, || api.format.table(&found.limits, columns));
             Ok(())
         }
         QuotaCommand::Configure { entity: Entity { user, client_id, ip }, set, remove, consent } => {
-            consent.submit(api, "~/quota-changes", &json!({"entity": QuotaEntity { user, client_id, ip }, "set": BTreeMap::from_iter(set), "remove": remove}))
+            let entity = QuotaEntity { user, client_id, ip };
+            let body = json!({"entity": entity, "set": BTreeMap::from_iter(set), "remove": remove});
+            consent.submit(api, "~/quota-changes", &body)
         }
     }
 }

@@ -26,7 +26,8 @@ const SHORTEST_SECRET: usize = 32;
 
 #[derive(clap::Args)]
 #[command(after_help = "WEIR_ADMIN_TOKEN sets an administrator's bearer token, of 32 characters or \
-                        more.\nWEIR_SECRET_KEY sets the key that encrypts stored secrets, likewise.\nWEIR_LOG sets what is logged, as in WEIR_LOG=weir=debug.")]
+                        more.\nWEIR_SECRET_KEY sets the key that encrypts stored secrets, \
+                        likewise.\nWEIR_LOG sets what is logged, as in WEIR_LOG=weir=debug.")]
 pub struct Flags {
     /// A cluster's brokers, separated by commas
     #[arg(long, env = "WEIR_BOOTSTRAP", value_name = "HOST:PORT,…")]
@@ -184,7 +185,8 @@ fn secret_in(variable: &str) -> Result<Option<String>, String> {
             Ok(Some(secret.to_owned()))
         }
         _ => Err(format!(
-            "{variable} must be {SHORTEST_SECRET} or more ASCII characters, without spaces; `openssl rand -hex 24` makes one"
+            "{variable} must be {SHORTEST_SECRET} or more ASCII characters, without spaces; `openssl rand \
+             -hex 24` makes one"
         )),
     }
 }

@@ -93,10 +93,11 @@ impl Source {
                 Some(start) => (start, None),
                 None => {
                     let time = written.parse().map_err(|_| {
-                    format!(
-                        "start: \"{written}\" is not earliest, latest, or a time such as 2026-01-31T10:00:00Z"
-                    )
-                })?;
+                        format!(
+                            "start: \"{written}\" is not earliest, latest, or a time such as \
+                             2026-01-31T10:00:00Z"
+                        )
+                    })?;
                     (SourceStart::Time, Some(time))
                 }
             };
@@ -119,7 +120,9 @@ impl ClickHouse {
         let (url, database) =
             (self.url.0.trim().to_owned(), self.database.map_or("default".into(), |name| name.0));
         if url.contains('@') || weir_engine::web_address(&url).is_none() {
-            return Err("clickhouse.url: give its HTTP interface, as in http://clickhouse:8123, with the username and password apart".into());
+            return Err("clickhouse.url: give its HTTP interface, as in http://clickhouse:8123, with the \
+                        username and password apart"
+                .into());
         } else if database.is_empty()
             || !database.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         {

@@ -22,7 +22,8 @@ pub const DOWN: Icon = Icon("M8 3v10M4.5 9.5 8 13l3.5-3.5");
 pub const DOWNLOAD: Icon = Icon("M8 2.5v8M4.8 7.5 8 10.7l3.2-3.2M2.8 13.5h10.4");
 pub const EDIT: Icon = Icon("m10.6 2.7 2.7 2.7-7.6 7.6-3.2.5.5-3.2zM9 4.3 11.7 7");
 pub const GROUPS: Icon = Icon(
-    "M6 3a2.3 2.3 0 1 0 0 4.6A2.3 2.3 0 0 0 6 3zM1.8 13.3c.3-4.6 8.1-4.6 8.4 0M10.7 3.3c2.2.7 2.2 3.3 0 4M12 10.1c1.3.5 2.1 1.6 2.2 3.2",
+    "M6 3a2.3 2.3 0 1 0 0 4.6A2.3 2.3 0 0 0 6 3zM1.8 13.3c.3-4.6 8.1-4.6 8.4 0M10.7 3.3c2.2.7 2.2 3.3 0 \
+     4M12 10.1c1.3.5 2.1 1.6 2.2 3.2",
 );
 pub const INFO: Icon = Icon("M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 7.5v3.2M8 5.3v.1");
 pub const LEAVE: Icon = Icon("M6.5 2.5h-4v11h4M6.5 8H14M11 5l3 3-3 3");
@@ -36,7 +37,8 @@ pub const PLUS: Icon = Icon("M8 3v10M3 8h10");
 pub const PREVIOUS: Icon = Icon("M10 3.5 5.5 8l4.5 4.5");
 pub const PULSE: Icon = Icon("M1.5 8.5h3l2-5.5 3 10 2-4.5h3");
 pub const QUORUM: Icon = Icon(
-    "M8 2a1.8 1.8 0 1 0 0 3.6A1.8 1.8 0 0 0 8 2zM3.5 10a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6zM12.5 10a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6zM7 5.4 4.4 10.2M9 5.4l2.6 4.8M5.3 11.8h5.4",
+    "M8 2a1.8 1.8 0 1 0 0 3.6A1.8 1.8 0 0 0 8 2zM3.5 10a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6zM12.5 \
+     10a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6zM7 5.4 4.4 10.2M9 5.4l2.6 4.8M5.3 11.8h5.4",
 );
 pub const REFRESH: Icon = Icon("M13.3 9A5.4 5.4 0 1 1 12.5 5M13 2v3.3H9.7");
 pub const SCREEN: Icon = Icon("M2 3h12v8H2zM5.5 13.7h5");
@@ -48,7 +50,8 @@ pub const SLIDERS: Icon = Icon("M2.5 5h11M2.5 11h11M6 3v4M10.5 9v4");
 pub const STOP: Icon = Icon("M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM3.8 3.8l8.4 8.4");
 pub const SUBSCRIPTIONS: Icon = Icon("M2 5h11.5M11 2.5 13.5 5 11 7.5M2 11h7.5M7 8.5 9.5 11 7 13.5");
 pub const SUN: Icon = Icon(
-    "M8 5.3a2.7 2.7 0 1 0 0 5.4 2.7 2.7 0 0 0 0-5.4zM8 1.5v1.3M8 13.2v1.3M1.5 8h1.3M13.2 8h1.3M3.4 3.4l.9.9M11.7 11.7l.9.9M3.4 12.6l.9-.9M11.7 4.3l.9-.9",
+    "M8 5.3a2.7 2.7 0 1 0 0 5.4 2.7 2.7 0 0 0 0-5.4zM8 1.5v1.3M8 13.2v1.3M1.5 8h1.3M13.2 8h1.3M3.4 \
+     3.4l.9.9M11.7 11.7l.9.9M3.4 12.6l.9-.9M11.7 4.3l.9-.9",
 );
 pub const TOPICS: Icon = Icon("M8 2.2 14 5.2 8 8.2 2 5.2zM2 8.2l6 3 6-3M2 11l6 3 6-3");
 pub const TRANSACTIONS: Icon = Icon("M5 2.8H2.8v10.4H5M11 2.8h2.2v10.4H11M5.6 8.2l1.7 1.7 3.1-3.6");

@@ -25,9 +25,13 @@ pub fn view(cluster: ClusterName) -> AnyView {
             let left = page.total.unwrap_or(0) - page.items.len() as i64;
             view! {
                 <div class="card">
-                    <ol class="concerns" aria-label="Needs attention">{page.items.iter().map(concern).collect_view()}</ol>
+                    <ol class="concerns" aria-label="Needs attention">
+                        {page.items.iter().map(concern).collect_view()}
+                    </ol>
                     <div class="table-more" hidden={left <= 0 || limit.get() == 500}>
-                        <button on:click=move |_| limit.set(500)>{format!("Show more ({} left)", format::count(left))}</button>
+                        <button on:click=move |_| limit.set(500)>
+                            {format!("Show more ({} left)", format::count(left))}
+                        </button>
                     </div>
                 </div>
             }

@@ -92,7 +92,12 @@ fn columns() -> Vec<Column<AuditEntry>> {
     vec![
         Column::new("What", summary).class("prose"),
         Column::new("Outcome", |entry: &AuditEntry| outcome(entry.outcome)),
-        Column::new("Who", |entry: &AuditEntry| view! { <span class="cluster">{entry.actor.clone()}{entry.token.clone().map(badge::tag)}</span> }).minor(),
+        Column::new("Who", |entry: &AuditEntry| {
+            view! {
+                <span class="cluster">{entry.actor.clone()}{entry.token.clone().map(badge::tag)}</span>
+            }
+        })
+        .minor(),
         Column::new("When", |entry: &AuditEntry| text::time(entry.at)).minor(),
     ]
 }

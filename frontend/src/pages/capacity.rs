@@ -14,7 +14,8 @@ use crate::remote::{Remote, Watch};
 use crate::route::{self, Place, TopicTab};
 use crate::{format, session};
 
-pub const ESTIMATED: &str = "Estimates, from measured throughput, retention and replication. Whole segments expire, and size limits are per partition.";
+pub const ESTIMATED: &str = "Estimates, from measured throughput, retention and replication. Whole segments \
+                             expire, and size limits are per partition.";
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let page = Remote::<Page<DiskForecast>>::new(Watch::Cluster(cluster.get_value()), move || {

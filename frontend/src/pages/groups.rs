@@ -114,5 +114,8 @@ pub fn kind(group: &Group) -> AnyView {
         .protocol_type
         .as_deref()
         .filter(|protocol| group.kind == GroupType::Classic && *protocol != "consumer");
-    view! { <span class="cluster">{badge::tag(format::word(group.kind.as_str()))}{other.map(badge::tag)}</span> }.into_any()
+    view! {
+        <span class="cluster">{badge::tag(format::word(group.kind.as_str()))}{other.map(badge::tag)}</span>
+    }
+    .into_any()
 }

@@ -52,12 +52,20 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
             let place = row.topic.as_deref().map(Place::topic).or(row.broker.map(Place::Broker));
             text::or_none(place.map(|place| text::link(&cluster.read_value(), place)))
         };
-        let finding = |row: &BrokenPromise| view! { <div class="two-lines">{row.finding.clone()}{text::dim(&row.consequence)}</div> };
+        let finding = |row: &BrokenPromise| {
+            view! {
+                <div class="two-lines">{row.finding.clone()}{text::dim(&row.consequence)}</div>
+            }
+        };
         let columns = [
-            Some(Column::new("Severity", |row: &BrokenPromise| badge::severity(row.severity)).sort("severity")),
+            Some(
+                Column::new("Severity", |row: &BrokenPromise| badge::severity(row.severity)).sort("severity"),
+            ),
             is_of_all.then(|| Column::new("Where", subject).sort("name")),
             Some(Column::new("What no longer holds", finding).class("prose")),
-            Some(Column::unlabelled("Mend", move |row| mend(&cluster.read_value(), row).map(Action::button).into_any())),
+            Some(Column::unlabelled("Mend", move |row| {
+                mend(&cluster.read_value(), row).map(Action::button).into_any()
+            })),
         ];
         columns.into_iter().flatten().collect()
     })

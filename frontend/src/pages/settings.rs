@@ -100,8 +100,10 @@ pub fn origin(source: SettingSource) -> AnyView {
 
 fn source(setting: &Setting) -> AnyView {
     let source = origin(setting.source);
-    view! { <span class="cluster setting">{source}" "{setting.read_only.then(|| text::dim("· read-only"))}</span> }
-        .into_any()
+    view! {
+        <span class="cluster setting">{source}" "{setting.read_only.then(|| text::dim("· read-only"))}</span>
+    }
+    .into_any()
 }
 
 /// For a broker or a group. `path` is its own, and `of_all` is where a change for all of its kind goes.
@@ -123,9 +125,11 @@ pub fn form(path: String, of_all: Option<String>) -> AnyView {
                 })
                 .get()
         });
-        let now = known.show(move |page| view! {
-    {page.items.iter().find(|it| name.is(&it.name)).map(|it| view! { <p class="cluster">"Now "{in_force(&it.name, it.value.as_deref(), false)}{origin(it.source)}</p> })}
-}.into_any());
+        let now = known.show(move |page| {
+            let setting = page.items.iter().find(|it| name.is(&it.name));
+            let now = setting.map(|it| (in_force(&it.name, it.value.as_deref(), false), origin(it.source)));
+            now.map(|now| view! { <p class="cluster">"Now "{now}</p> }).into_any()
+        });
         let fields = (
             name.choice(open.into_iter().map(|name| (name.clone(), name))),
             now,

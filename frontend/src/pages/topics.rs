@@ -140,9 +140,9 @@ pub fn offset_span(topic: &Topic) -> AnyView {
 /// What stands out about a topic.
 pub fn remarks(cluster: &str, topic: &Topic) -> AnyView {
     let sources = topic.sources.iter().map(|name| {
- let label = format!("Source {name}");
- view! { <a class="tag" href=Place::Source(name.clone()).href(cluster) aria-label=label.clone() title=label>"Source"</a> }
-});
+        let (label, href) = (format!("Source {name}"), Place::Source(name.clone()).href(cluster));
+        view! { <a class="tag" href=href aria-label=label.clone() title=label>"Source"</a> }
+    });
     let fault = |count: Option<i64>, tone, what| {
         count.filter(|count| *count > 0).map(|count| badge::badge(tone, format!("{count} {what}")))
     };

@@ -39,10 +39,9 @@ impl KeyMaterial {
     fn read(file: &[u8], password: Option<&str>, key_password: Option<&str>) -> Result<Self, String> {
         match file {
             _ if file.starts_with(&jks::START) => from_jks(file, password, key_password),
-            _ if file.starts_with(&JCEKS_START) => {
-                Err("it is a JCEKS store; convert it with keytool -importkeystore -deststoretype PKCS12"
-                    .into())
-            }
+            _ if file.starts_with(&JCEKS_START) => Err("it is a JCEKS store; convert it with keytool \
+                                                        -importkeystore -deststoretype PKCS12"
+                .into()),
             _ if Certificate::from_der(file).is_ok() => {
                 Ok(Self { certificates: vec![file.to_vec()], key: None })
             }
@@ -86,19 +85,18 @@ fn from_pem(text: &str, key_password: Option<&str>) -> Result<KeyMaterial, Strin
         match (label, key_password) {
             ("CERTIFICATE", _) => material.certificates.push(bytes()?),
             (_, Some(_)) if body.contains("Proc-Type:") => {
-                return Err(
-                    "its key is encrypted in OpenSSL's old format; convert it with openssl pkcs8 -topk8"
-                        .into(),
-                );
+                return Err("its key is encrypted in OpenSSL's old format; convert it with openssl pkcs8 \
+                            -topk8"
+                    .into());
             }
             ("ENCRYPTED PRIVATE KEY", Some(_)) if is_too_costly(&bytes()?) => {
-                return Err("its key's encryption asks for over a million iterations; \
-                    encrypt it again with openssl pkcs8 -topk8"
+                return Err("its key's encryption asks for over a million iterations; encrypt it again \
+                            with openssl pkcs8 -topk8"
                     .into());
             }
             ("ENCRYPTED PRIVATE KEY", Some(password)) => {
                 let wrong = "its key can't be decrypted: the key's password is wrong or missing, or it is \
-                    encrypted with neither PBES2 nor PBE-SHA1-3DES";
+                             encrypted with neither PBES2 nor PBE-SHA1-3DES";
                 material.key = Some(decrypt(&bytes()?, password).ok_or(wrong)?);
             }
             (_, Some(_)) if label.ends_with("PRIVATE KEY") => {
@@ -216,10 +214,9 @@ mod tests {
     #[test]
     fn a_key_that_asks_for_eight_million_iterations_is_refused_untried() {
         let file = "-----BEGIN ENCRYPTED PRIVATE KEY----- \
-            MIGcMFgGCSqGSIb3DQEFDTBLMCoGCSqGSIb3DQEFDDAdBAg1rutpbpIaSQIDf///MAwGCCqGSIb3DQIJ \
-            BQAwHQYJYIZIAWUDBAEqBBAXPYlrSOKCFLEritZSk+DOBEAENQMf1xCiZV2OlaiY4c494nZ9qNiImq/b \
-            O5azidWDr36HZTj8q0+GSzbgwYg2FSaaKrqFqO1xuKENtcqbxNRG \
-            -----END ENCRYPTED PRIVATE KEY-----";
+                    MIGcMFgGCSqGSIb3DQEFDTBLMCoGCSqGSIb3DQEFDDAdBAg1rutpbpIaSQIDf///MAwGCCqGSIb3DQIJ \
+                    BQAwHQYJYIZIAWUDBAEqBBAXPYlrSOKCFLEritZSk+DOBEAENQMf1xCiZV2OlaiY4c494nZ9qNiImq/b \
+                    O5azidWDr36HZTj8q0+GSzbgwYg2FSaaKrqFqO1xuKENtcqbxNRG -----END ENCRYPTED PRIVATE KEY-----";
         let refusal = KeyMaterial::own(file.as_bytes(), Some("secret"), None).err().unwrap();
         assert!(refusal.contains("over a million iterations"), "{refusal}");
     }

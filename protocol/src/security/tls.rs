@@ -85,10 +85,15 @@ fn configure(
     let builder =
         builder.map_err(|error| error.to_string())?.dangerous().with_custom_certificate_verifier(verifier);
     let Some(Identity { chain, key }) = own else { return Ok(builder.with_no_client_auth()) };
-    builder.with_client_auth_cert(chain.into_iter().map(Into::into).collect(), PrivateKeyDer::try_from(key)?).map_err(|error| match error {
-        rustls::Error::InconsistentKeys(_) => "the key does not belong to the certificate".into(),
-        other => format!("the key or its certificate can't be used ({other}); it takes X.509 version 3, and RSA of 2048 bits or more, ECDSA or Ed25519"),
-    })
+    builder
+        .with_client_auth_cert(chain.into_iter().map(Into::into).collect(), PrivateKeyDer::try_from(key)?)
+        .map_err(|error| match error {
+            rustls::Error::InconsistentKeys(_) => "the key does not belong to the certificate".into(),
+            other => format!(
+                "the key or its certificate can't be used ({other}); it takes X.509 version 3, and RSA of \
+                 2048 bits or more, ECDSA or Ed25519"
+            ),
+        })
 }
 
 /// Under TLS 1.3, a refusal of the client's certificate arrives only with the first read.
@@ -101,7 +106,8 @@ pub(crate) fn fault_in(error: &io::Error) -> Option<Fault> {
         }
         rustls::Error::InvalidCertificate(cause @ (NotValidForName | NotValidForNameContext { .. })) => {
             format!(
-                "its certificate is for another host ({cause}); the host must be among its subject alternative names"
+                "its certificate is for another host ({cause}); the host must be among its subject \
+                 alternative names"
             )
         }
         rustls::Error::InvalidCertificate(cause) => format!("its certificate can't be accepted ({cause})"),

@@ -20,7 +20,8 @@ fn a_file_is_planned_applied_exported_and_pruned_within_its_scope() {
     let topics = "topics:
       - {name: wanted-a, partitions: 2, settings: {retention.ms: 1h, min.cleanable.dirty.ratio: 0.50}}
       - {name: wanted-b, partitions: '1', settings: {cleanup.policy: Compact}}\n";
-    let acls = "acls: [{principal: 'User:wanted <b>', operation: Read, resource_type: Group, resource_name: 'wanted: 007'}]";
+    let acls = "acls: [{principal: 'User:wanted <b>', operation: Read, resource_type: Group, resource_name: \
+                'wanted: 007'}]";
     save(&[scope, topics, acls].concat());
     let (markdown, _) = run(8, "plan kafka.yaml --output markdown --out plan.json");
     assert_mentions(

@@ -69,7 +69,8 @@ fn the_pipeline_guide_runs_as_it_is_written() {
     let own = format!(
         "GROUP=guided
         deploy() {{
-            {kcat} -u -G guided -X auto.offset.reset=earliest -X auto.commit.interval.ms=200 -f '%o\\n' guided >{read} 2>&1 &
+            {kcat} -u -G guided -X auto.offset.reset=earliest -X auto.commit.interval.ms=200 -f '%o\\n' \
+         guided >{read} 2>&1 &
             consumer=$!
             (for _ in 1 2 3 4 5 6 7 8; do echo more | {kcat} -P -t guided; sleep 1; done) >/dev/null &
         }}

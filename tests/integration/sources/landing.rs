@@ -150,7 +150,8 @@ fn weir_yaml_defines_a_source_and_a_bad_definition_says_what_to_mend() {
     KAFKA.filled_topic("configured", 1, 3);
     let site = Site::new(
         None,
-        "sources:\n  - {name: configured, topic: configured, backend: SQLite, keep_for: 90d, keep_up_to: 1 GiB}",
+        "sources:\n  - {name: configured, topic: configured, backend: SQLite, keep_for: 90d, keep_up_to: 1 \
+         GiB}",
     );
     let weir = site.start();
     let source = has(&weir, "configured", "rows", 3);

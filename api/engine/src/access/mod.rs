@@ -174,7 +174,12 @@ impl Engine {
             Credential::Token(token) => {
                 let directory = self.estate.directory().await?;
                 let caller = directory.bearer_of(token).and_then(|actor| directory.caller(actor, None));
-                caller.ok_or_else(|| refuse("The token is not valid: it is mistyped, has expired or has been revoked. Send it as \"Authorization: Bearer TOKEN\"."))
+                caller.ok_or_else(|| {
+                    refuse(
+                        "The token is not valid: it is mistyped, has expired or has been revoked. Send it \
+                         as \"Authorization: Bearer TOKEN\".",
+                    )
+                })
             }
             Credential::Session(cookie) => {
                 let hash = digest(cookie);

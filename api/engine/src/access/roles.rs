@@ -58,7 +58,8 @@ fn built_in(name: &str) -> Option<Role> {
     let (description, permissions) = match name {
         "viewer" => ("Sees everything but records and the audit, and changes nothing.", viewer.to_vec()),
         "operator" => (
-            "Also reads and writes records, and makes and approves changes. Lifts no mask, deletes no topic and changes no ACL, password or broker.",
+            "Also reads and writes records, and makes and approves changes. Lifts no mask, deletes no topic \
+             and changes no ACL, password or broker.",
             [&viewer[..], &operator].concat(),
         ),
         ADMINISTRATOR_ROLE => {

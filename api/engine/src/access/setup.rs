@@ -57,7 +57,8 @@ impl Engine {
                 ),
             ))
         });
-        let detail = "This link has been used, has expired, or is incomplete. Sign in, or get a new link from `weir recover-admin`.";
+        let detail = "This link has been used, has expired, or is incomplete. Sign in, or get a new link \
+                      from `weir recover-admin`.";
         amending.await.map_err(|error| match error.kind {
             ErrorKind::Conflict => Error::new(ErrorKind::Unauthenticated, "setup_link_invalid", detail),
             _ => error,

@@ -66,7 +66,8 @@ impl Engine {
                 }
                 if !is_visible(&caller.scope, entry) {
                     let detail = format!(
-                        "{field}[{index}].resource_name: this needs the permission access-rule:write on every name that the entry covers."
+                        "{field}[{index}].resource_name: this needs the permission access-rule:write on \
+                         every name that the entry covers."
                     );
                     return Err(Error::new(ErrorKind::Forbidden, "forbidden", detail));
                 }
@@ -110,7 +111,11 @@ fn fault_in_new(entry: &Acl) -> Option<String> {
         Some("resource_name: it has a space at one end.".into())
     } else if resource_name.ends_with('*') && (resource_name != WILDCARD || *pattern == AclPattern::Prefixed)
     {
-        Some("resource_name: * is a wildcard only as a whole literal name. For a prefix, leave it off and use the pattern prefixed.".into())
+        Some(
+            "resource_name: * is a wildcard only as a whole literal name. For a prefix, leave it off and \
+             use the pattern prefixed."
+                .into(),
+        )
     } else {
         None
     }
@@ -150,7 +155,8 @@ impl ChangeAcls {
         if access.len() > MOST_ROWS {
             let changing = access.iter().filter(|row| row.before != row.after).count();
             let message = format!(
-                "Only {MOST_ROWS} of {} rows of access are shown. {changing} of them change, and those come first.",
+                "Only {MOST_ROWS} of {} rows of access are shown. {changing} of them change, and those come \
+                 first.",
                 access.len()
             );
             findings.note("access_cut", message);

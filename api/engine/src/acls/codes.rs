@@ -80,8 +80,8 @@ mod tests {
         let operations: Vec<_> = (1..=16).map(|code| operation(code).as_str()).collect();
         assert_eq!(
             operations.join(" "),
-            "unknown all read write create delete alter describe cluster_action describe_configs alter_configs \
-             idempotent_write create_tokens describe_tokens two_phase_commit unknown"
+            "unknown all read write create delete alter describe cluster_action describe_configs \
+             alter_configs idempotent_write create_tokens describe_tokens two_phase_commit unknown"
         );
         let types: Vec<_> = (2..=7)
             .filter_map(|code| numbered(AclResourceType::ALL, code))

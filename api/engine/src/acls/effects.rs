@@ -208,7 +208,8 @@ impl<'a> Comparison<'a> {
         if !of_acls.is_empty() {
             let lost = listed(of_acls.iter().map(|operation| operation.as_str().to_uppercase()));
             let message = format!(
-                "Weir would lock itself out. {unless}, it loses {lost} on the cluster, and could not undo this."
+                "Weir would lock itself out. {unless}, it loses {lost} on the cluster, and could not undo \
+                 this."
             );
             findings.note("locks_weir_out", message);
         }

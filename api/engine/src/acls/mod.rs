@@ -78,12 +78,20 @@ impl Engine {
         let (verdict, entry, explanation) = match covering.decide(&principal, &host, operation) {
             Decision::Allowed(allow) => (AccessVerdict::Allowed, Some(allow), format!("Yes: {allow}.")),
             Decision::Denied(deny, None) => (AccessVerdict::Denied, Some(deny), format!("No: {deny}.")),
-            Decision::Denied(deny, Some(allow)) => (AccessVerdict::Denied, Some(deny), format!("No: {deny} overrides {allow}.")),
-            Decision::NotAllowed => (AccessVerdict::NotAllowed, None, "No: there are entries on this resource, and none allows it.".into()),
+            Decision::Denied(deny, Some(allow)) => {
+                (AccessVerdict::Denied, Some(deny), format!("No: {deny} overrides {allow}."))
+            }
+            Decision::NotAllowed => (
+                AccessVerdict::NotAllowed,
+                None,
+                "No: there are entries on this resource, and none allows it.".into(),
+            ),
             Decision::NoAcls => (
                 AccessVerdict::NoAcls,
                 None,
-                "No entry covers this resource. It is refused, unless the brokers set allow.everyone.if.no.acl.found.".into(),
+                "No entry covers this resource. It is refused, unless the brokers set \
+                 allow.everyone.if.no.acl.found."
+                    .into(),
             ),
         };
         let mut notices = vec![Notice::new(

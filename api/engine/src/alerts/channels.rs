@@ -58,12 +58,14 @@ impl Destination {
         let faults = [
             (
                 !is_sound || url.len() > LONGEST_TEXT,
-                "url: give an address of up to 2,000 bytes that starts with https:// or http://, without spaces.",
+                "url: give an address of up to 2,000 bytes that starts with https:// or http://, without \
+                 spaces.",
             ),
             (
                 kind == ChannelType::Webhook
                     && secret.as_ref().is_none_or(|secret| secret.len() < SHORTEST_SECRET),
-                "secret: a webhook is signed, so it needs one of 16 characters or more. A new address needs it again.",
+                "secret: a webhook is signed, so it needs one of 16 characters or more. A new address needs \
+                 it again.",
             ),
             (
                 kind == ChannelType::Slack && secret.is_some(),

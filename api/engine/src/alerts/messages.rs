@@ -138,7 +138,10 @@ fn for_alertmanager(letter: &Letter, public_url: &str, now: i64) -> Vec<Value> {
         (object.as_object_mut().map(|fields| fields.retain(|_, value| !value.is_null())), object).1
     };
     let entry = |severity: Option<Severity>, ends_at: i64| {
-        let labels = json!({"alertname": rule, "source": "weir", "severity": severity, "cluster": cluster, "consumergroup": group, "topic": topic, "broker": broker.map(|id| id.to_string()), "team": team});
+        let labels = json!({
+            "alertname": rule, "source": "weir", "severity": severity, "cluster": cluster,
+            "consumergroup": group, "topic": topic, "broker": broker.map(|id| id.to_string()), "team": team,
+        });
         json!({
             "labels": without_nulls(labels),
             "annotations": without_nulls(json!({"summary": title, "description": detail, "runbook_url": runbook})),

@@ -102,16 +102,42 @@ pub(super) fn checked(
         (warning.is_none() && critical.is_none(), "warning: give it, critical, or both.".to_owned()),
         (is_outside(warning), format!("warning: for {name} it must be {range}.")),
         (is_outside(critical), format!("critical: for {name} it must be {range}.")),
-        (is_backwards, format!("critical: for {name} it must be {} than warning, or the same.", if measure.is_time_left() { "less" } else { "more" })),
-        (rule.duration_seconds.is_some_and(|seconds| !(0..=DAY).contains(&seconds)), "duration_seconds: it must be from 0 to 86400, a day.".into()),
+        (
+            is_backwards,
+            format!(
+                "critical: for {name} it must be {} than warning, or the same.",
+                if measure.is_time_left() { "less" } else { "more" }
+            ),
+        ),
+        (
+            rule.duration_seconds.is_some_and(|seconds| !(0..=DAY).contains(&seconds)),
+            "duration_seconds: it must be from 0 to 86400, a day.".into(),
+        ),
         (is_status && statuses.is_empty(), "statuses: give at least one, such as stalled.".into()),
         (!is_status && rule.statuses.is_some(), "statuses: it goes only with the measure status.".into()),
-        (statuses.iter().any(|status| *status <= GroupStatus::Unknown), "statuses: caught_up and keeping_up are no trouble, and for unknown there is the measure unreadable_groups.".into()),
+        (
+            statuses.iter().any(|status| *status <= GroupStatus::Unknown),
+            "statuses: caught_up and keeping_up are no trouble, and for unknown there is the measure \
+             unreadable_groups."
+                .into(),
+        ),
         (rule.groups.is_some() && !measure.is_of_groups(), format!("groups: {name} is not about groups.")),
         (rule.topics.is_some() && !measure.is_of_topics(), format!("topics: {name} is not about topics.")),
-        (rule.except.is_some() && !measure.is_of_topics(), format!("except: {name} is about neither groups nor topics.")),
-        (rule.runbook.as_deref().is_some_and(|url| crate::web_address(url).is_none()), "runbook: give an address that starts with https:// or http://.".into()),
-        (rule.team.iter().chain(&rule.runbook).any(|text| text.len() > LONGEST_TEXT || text.contains(char::is_control)), format!("team and runbook: each may be one line of up to {LONGEST_TEXT} bytes.")),
+        (
+            rule.except.is_some() && !measure.is_of_topics(),
+            format!("except: {name} is about neither groups nor topics."),
+        ),
+        (
+            rule.runbook.as_deref().is_some_and(|url| crate::web_address(url).is_none()),
+            "runbook: give an address that starts with https:// or http://.".into(),
+        ),
+        (
+            rule.team
+                .iter()
+                .chain(&rule.runbook)
+                .any(|text| text.len() > LONGEST_TEXT || text.contains(char::is_control)),
+            format!("team and runbook: each may be one line of up to {LONGEST_TEXT} bytes."),
+        ),
     ];
     if let Some((_, fault)) = faults.into_iter().find(|(is_so, _)| *is_so) {
         return Err(Error::invalid(fault));

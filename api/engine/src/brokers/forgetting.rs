@@ -114,7 +114,11 @@ impl Kind for ForgetBroker {
             findings.block("broker_up", "Kafka counts it as running. Stop it first.");
         }
         if sample.voters.contains(&id) {
-            findings.note("still_a_voter", "It is a voter too, and the quorum goes on missing it. Remove that with kafka-metadata-quorum.");
+            findings.note(
+                "still_a_voter",
+                "It is a voter too, and the quorum goes on missing it. Remove that with \
+                 kafka-metadata-quorum.",
+            );
         }
         Ok(Plan::new(self.clone(), findings))
     }

@@ -111,7 +111,11 @@ impl Engine {
         if plan.work.about().resource.group().is_some()
             && scheduled(&cluster).await?.iter().any(|other| other.resource == resource)
         {
-            plan.findings.note("another_scheduled", "Another change is scheduled for this group. It runs as soon as the group is empty, whatever this one does.");
+            plan.findings.note(
+                "another_scheduled",
+                "Another change is scheduled for this group. It runs as soon as the group is empty, \
+                 whatever this one does.",
+            );
         }
         if plan.work.steps().len() > MOST_STEPS {
             return Err(Error::invalid(format!(

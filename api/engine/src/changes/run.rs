@@ -167,7 +167,8 @@ mod tests {
                 &facts(&[("the commit on a-0", "5"), ("the commit on a-2", "1"), ("the id", "x")])
             )
             .unwrap(),
-            "The commit on a-0 was 4 and is now 5, the commit on a-1 was 7 and is now absent and the commit on a-2 was absent and is now 1."
+            "The commit on a-0 was 4 and is now 5, the commit on a-1 was 7 and is now absent and the commit \
+             on a-2 was absent and is now 1."
         );
     }
 }

@@ -41,16 +41,16 @@ pub(super) fn resolve(
         trusted.transpose().map_err(|cause| format!("truststore: {cause}"))?.unwrap_or_default();
     trusted.sort();
     let registry = RouteRegistry { url, username: written.username.filter(|name| !name.is_empty()), trusted };
-    let password = match (
-        written.password,
-        stored.and_then(|stored| stored.secrets.registry_password.clone()),
-    ) {
-        (Some(given), _) => Some(given.0).filter(|password| !password.is_empty()),
-        (None, Some(_)) if before != Some(&registry) => {
-            return Err("password: give it again, since the registry's address, name or trust has changed. A stored secret is never sent anywhere new".into());
-        }
-        (None, kept) => kept,
-    };
+    let password =
+        match (written.password, stored.and_then(|stored| stored.secrets.registry_password.clone())) {
+            (Some(given), _) => Some(given.0).filter(|password| !password.is_empty()),
+            (None, Some(_)) if before != Some(&registry) => {
+                return Err("password: give it again, since the registry's address, name or trust has \
+                            changed. A stored secret is never sent anywhere new"
+                    .into());
+            }
+            (None, kept) => kept,
+        };
     Ok((registry, password))
 }
 

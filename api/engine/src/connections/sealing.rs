@@ -72,7 +72,8 @@ impl Sealer {
                 .and_then(|plain| serde_json::from_slice(plain).ok())
                 .ok_or("they were stored under another key".into())
         });
-        let mend = "give this instance the WEIR_SECRET_KEY or secret.key of the one that stored them, or enter them again";
+        let mend = "give this instance the WEIR_SECRET_KEY or secret.key of the one that stored them, or \
+                    enter them again";
         opened.map_err(|cause| format!("its secrets can't be decrypted ({cause}); {mend}"))
     }
 

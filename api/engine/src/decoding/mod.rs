@@ -342,7 +342,8 @@ pub(crate) fn checked_fields(parameter: &str, listed: &str) -> Result<Vec<String
     };
     if fields.len() > MOST_FIELDS || !fields.iter().all(is_sound) {
         return Err(Error::invalid(format!(
-            "{parameter}: give up to {MOST_FIELDS} paths of up to 200 bytes that start with key, value or headers, such as value.status."
+            "{parameter}: give up to {MOST_FIELDS} paths of up to 200 bytes that start with key, value or \
+             headers, such as value.status."
         )));
     }
     Ok(fields)

@@ -138,7 +138,10 @@ pub fn check_record_settings(settings: &RecordSettings) -> Result<(), String> {
                 }
                 None => format != Some(RecordFormat::Uploaded),
             };
-            is_sound.then_some(()).ok_or(format!("formats[{index}].{side}_schema: it must name an uploaded schema, and goes with the format uploaded"))?;
+            is_sound.then_some(()).ok_or(format!(
+                "formats[{index}].{side}_schema: it must name an uploaded schema, and goes with the format \
+                 uploaded"
+            ))?;
         }
     }
     for (index, schema) in schemas.iter().enumerate() {

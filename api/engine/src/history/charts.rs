@@ -196,7 +196,8 @@ impl Engine {
         }));
         series.retain(|series| scope.topics.is_all() || series.name == SeriesName::UnreachableBrokers);
         let mut history = frame.finish(&cluster, scope, series, Vec::new(), |_, _| true).await?;
-        let hidden = "Health, size and traffic are kept over all topics, so only those who may see every topic get their history.";
+        let hidden = "Health, size and traffic are kept over all topics, so only those who may see every \
+                      topic get their history.";
         history.notices.extend((!scope.topics.is_all()).then(|| Notice::new("series_hidden", hidden)));
         Ok(history)
     }

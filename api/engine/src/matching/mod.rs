@@ -124,8 +124,9 @@ impl Matcher {
 
     fn rules_out(&self, partition: i32, record: &RecordView) -> bool {
         self.compiled.as_ref().zip(record.value).is_some_and(|(compiled, value)| {
-matches!(self.lens.read(RecordPart::Value, value).content, Content::Json(json) if compiled.rules_out(&json, partition, record.offset))
-})
+            let content = self.lens.read(RecordPart::Value, value).content;
+            matches!(content, Content::Json(json) if compiled.rules_out(&json, partition, record.offset))
+        })
     }
 
     fn is_framed(&self, bytes: &[u8]) -> bool {

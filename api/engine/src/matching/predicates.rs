@@ -12,7 +12,8 @@ use crate::wording::quoted;
 use crate::{Error, Result};
 
 const SUPPORTED: &str = "on a source, compare a field with a constant (==, !=, <, <=, >, >=, in, contains, \
-    startsWith, endsWith, has), and join those with &&, || and !. To look into a list, search for text.";
+                         startsWith, endsWith, has), and join those with &&, || and !. To look into a list, \
+                         search for text.";
 
 pub(crate) fn predicate_of(source: &str, lens: &Lens) -> Result<Predicate> {
     translate(&syntax::parse(source).map_err(Error::invalid_filter)?.expression, lens)
@@ -22,7 +23,8 @@ pub(crate) fn predicate_of(source: &str, lens: &Lens) -> Result<Predicate> {
 pub(crate) fn queryable(parameter: &str, path: Vec<String>, lens: &Lens) -> Result<Vec<String>> {
     let name = quoted(&path.join("."));
     if !is_indexed(&path) {
-        let mend = "Name one of key or value, up to 16 deep and 400 bytes, or a header. Partitions, offsets and times have parameters of their own.";
+        let mend = "Name one of key or value, up to 16 deep and 400 bytes, or a header. Partitions, offsets \
+                    and times have parameters of their own.";
         return Err(Error::invalid(format!("{parameter}: a source has no field {name}. {mend}")));
     }
     if lens.masks_path(&path) {

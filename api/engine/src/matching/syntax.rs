@@ -142,7 +142,8 @@ impl<'a> Checker<'a> {
                     || matches!(each.accu_init.expr, Expr::List(_))
                 {
                     return fault(format!(
-                        "a filter may use exists, exists_one and all, up to {MOST_LOOPS} times and two deep, but not map or filter"
+                        "a filter may use exists, exists_one and all, up to {MOST_LOOPS} times and two \
+                         deep, but not map or filter"
                     ));
                 }
                 self.check(&each.iter_range, depth + 1)?;

@@ -48,9 +48,11 @@ fn filters_see_every_part_and_whole_integers() {
     let true_of_it = [
         "value.id == 9007199254740993 && value.id > 9007199254740992",
         "value.big == 18446744073709551615u && value.total > 10",
-        "value.lines.exists(line, line.sku.matches('^a-[0-9]$')) && value.lines[0].sku in ['a-1'] && size(value) == 5",
+        "value.lines.exists(line, line.sku.matches('^a-[0-9]$')) && value.lines[0].sku in ['a-1'] && \
+         size(value) == 5",
         "has(value.total) && !has(value.tax) && value['a b'] == null",
-        "key == 'k' && headers.trace == 'k' && partition == 0 && offset == 0 && timestamp == timestamp('1970-01-01T00:00:01Z')",
+        "key == 'k' && headers.trace == 'k' && partition == 0 && offset == 0 && timestamp == \
+         timestamp('1970-01-01T00:00:01Z')",
     ];
     for filter in true_of_it {
         assert_eq!(verdict(filter, value), Verdict::Match, "{filter}");

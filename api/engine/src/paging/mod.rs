@@ -103,7 +103,8 @@ pub(crate) fn page<R: Listed, T: Serialize>(
     let (start, is_unmoved) =
         query.cursor.as_deref().map_or(Ok((0, true)), |cursor| order.resume(cursor, &sorted))?;
     if !is_unmoved {
-        let message = "The order has changed since the page before, so some items may repeat or be missed. In name order none are.";
+        let message = "The order has changed since the page before, so some items may repeat or be missed. \
+                       In name order none are.";
         filling.notices.push(Notice::new("order_changed", message));
     }
     let end = start

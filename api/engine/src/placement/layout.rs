@@ -118,7 +118,11 @@ impl Layout {
             may_move: topics.is_none_or(|topics| topics.iter().any(|name| *name == *key.topic)),
         }));
         let planned = planner::plan(&self.hosts, &placed, goal).map_err(|NoRoom(index)| {
-            format!("Too few brokers are up to hold the replicas of {}. Add a broker, or lower its replication factor.", keys[index].0)
+            format!(
+                "Too few brokers are up to hold the replicas of {}. Add a broker, or lower its replication \
+                 factor.",
+                keys[index].0
+            )
         })?;
         Ok(keys
             .iter()
@@ -205,7 +209,13 @@ impl Layout {
                 format!("Too few replicas that are in sync would be left for {names}."),
             );
         } else if let Some(names) = of_moves(&|it| behind(it) > 0) {
-            findings.note("replica_behind", format!("A replica that stays is not in sync for {names}. Kafka may wait for it before it ends the move."));
+            findings.note(
+                "replica_behind",
+                format!(
+                    "A replica that stays is not in sync for {names}. Kafka may wait for it before it ends \
+                     the move."
+                ),
+            );
         }
         let racks = |ids: &[BrokerId]| {
             BTreeSet::from_iter(ids.iter().filter_map(|id| self.host(*id)?.rack.as_ref())).len()

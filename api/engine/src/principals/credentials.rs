@@ -220,9 +220,17 @@ impl Kind for ChangeCredentials {
             );
         }
         if format!("User:{}", self.user) == context.client().principal() {
-            findings.block("own_account", "Weir itself signs in as this user, and would lock itself out. Give it another account first.");
+            findings.block(
+                "own_account",
+                "Weir itself signs in as this user, and would lock itself out. Give it another account \
+                 first.",
+            );
         } else if !known.is_empty() {
-            findings.note("connections_stay", "Clients that are signed in stay so until they connect or authenticate again. Its ACLs and quotas stay.");
+            findings.note(
+                "connections_stay",
+                "Clients that are signed in stay so until they connect or authenticate again. Its ACLs and \
+                 quotas stay.",
+            );
         }
         Ok(Plan::new(work, findings))
     }

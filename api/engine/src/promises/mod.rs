@@ -52,8 +52,16 @@ fn filling(disk: &Disk, at: i64, links: Links) -> Option<BrokenPromise> {
         severity: if full_in <= 2 * DAY { Severity::Critical } else { Severity::Warning },
         topic: None,
         broker: Some(disk.broker),
-        finding: format!("{} on broker {} is full in about {}, on {:.10}.", dir.path, disk.broker, roughly(full_in), moment(at + full_in)),
-        consequence: "Its logs outgrow it before retention stops them, and a full directory goes offline with every replica on it.".into(),
+        finding: format!(
+            "{} on broker {} is full in about {}, on {:.10}.",
+            dir.path,
+            disk.broker,
+            roughly(full_in),
+            moment(at + full_in)
+        ),
+        consequence: "Its logs outgrow it before retention stops them, and a full directory goes offline \
+                      with every replica on it."
+            .into(),
         mend: None,
         link: links.to("/capacity"),
     })
@@ -84,7 +92,8 @@ impl Engine {
         let unread = crate::wording::listed(unread.map(|topic| &topic.metadata.name));
         let unread = (!unread.is_empty()).then(|| {
             format!(
-                "The settings of {unread} could not be read, so the promises that rest on them are unchecked."
+                "The settings of {unread} could not be read, so the promises that rest on them are \
+                 unchecked."
             )
         });
         page.notices.extend(unread.map(|message| weir_model::Notice::new("settings_unread", message)));

@@ -94,7 +94,8 @@ fn walks_of(cluster: &Cluster, topic: &TopicMetadata, browse: &Browse, limit: us
 fn order_notice(passed_over: BTreeSet<i32>) -> Option<Notice> {
     let partitions = Some(Vec::from_iter(passed_over)).filter(|partitions| !partitions.is_empty())?;
     let message = format!(
-        "This page reached its limit of bytes or time, so records of {} that belong here by their time may come on a later page.",
+        "This page reached its limit of bytes or time, so records of {} that belong here by their time may \
+         come on a later page.",
         named("partition", &partitions)
     );
     Some(Notice::new("order_approximate", message))

@@ -161,7 +161,8 @@ impl RecordRequest {
         if let Some(partitions) = self.key_partitions(matcher, topic) {
             browse.ranges.retain(|range| partitions.contains(&range.partition));
             let message = format!(
-                "Only {} was read, as Java's producer would choose. Other clients, and records from before partitions were added, may have the key elsewhere.",
+                "Only {} was read, as Java's producer would choose. Other clients, and records from before \
+                 partitions were added, may have the key elsewhere.",
                 named("partition", &partitions)
             );
             notices.push(Notice::new("key_partition", message));

@@ -113,7 +113,8 @@ impl Disk<'_> {
             0 if self.unknown > 0 => Figure::unavailable(NOT_MEASURED),
             measured => {
                 let how = format!(
-                    "From the throughput of up to {}. Whole segments expire, and size limits are for each partition.",
+                    "From the throughput of up to {}. Whole segments expire, and size limits are for each \
+                     partition.",
                     roughly(measured)
                 );
                 Figure::estimate(value, how).doubted(unknown.as_deref()).doubted(

@@ -21,11 +21,11 @@ const ASSUMED: [(&str, &str); 5] = [
     ),
     (
         "confluent/meta.proto",
-        "package confluent; import \"google/protobuf/descriptor.proto\"; \
-         message Meta { string doc = 1; map<string, string> params = 2; repeated string tags = 3; } \
-         extend google.protobuf.FileOptions { Meta file_meta = 1088; } extend google.protobuf.MessageOptions { Meta message_meta = 1088; } \
-         extend google.protobuf.FieldOptions { Meta field_meta = 1088; } extend google.protobuf.EnumOptions { Meta enum_meta = 1088; } \
-         extend google.protobuf.EnumValueOptions { Meta enum_value_meta = 1088; }",
+        "package confluent; import \"google/protobuf/descriptor.proto\"; message Meta { string doc = 1; \
+         map<string, string> params = 2; repeated string tags = 3; } extend google.protobuf.FileOptions { \
+         Meta file_meta = 1088; } extend google.protobuf.MessageOptions { Meta message_meta = 1088; } \
+         extend google.protobuf.FieldOptions { Meta field_meta = 1088; } extend google.protobuf.EnumOptions \
+         { Meta enum_meta = 1088; } extend google.protobuf.EnumValueOptions { Meta enum_value_meta = 1088; }",
     ),
     (
         "google/type/date.proto",
@@ -33,7 +33,8 @@ const ASSUMED: [(&str, &str); 5] = [
     ),
     (
         "google/type/timeofday.proto",
-        "package google.type; message TimeOfDay { int32 hours = 1; int32 minutes = 2; int32 seconds = 3; int32 nanos = 4; }",
+        "package google.type; message TimeOfDay { int32 hours = 1; int32 minutes = 2; int32 seconds = 3; \
+         int32 nanos = 4; }",
     ),
     (
         "google/type/money.proto",

@@ -30,7 +30,10 @@ pub(super) fn note<'a>(
             format!("A shorter retention.ms deletes the records older than {}.", length_of_time(ms))
         }));
         losses.extend(lowered("retention.bytes").map(|bytes| {
-            format!("A smaller retention.bytes deletes the oldest records of each partition that holds more than {bytes} bytes.")
+            format!(
+                "A smaller retention.bytes deletes the oldest records of each partition that holds more \
+                 than {bytes} bytes."
+            )
         }));
     }
     if gains("delete") {
@@ -40,7 +43,11 @@ pub(super) fn note<'a>(
         );
     }
     if gains("compact") {
-        losses.push("With compact in cleanup.policy, all but the latest record of each key are deleted, and records without a key are refused.".to_owned());
+        losses.push(
+            "With compact in cleanup.policy, all but the latest record of each key are deleted, and records \
+             without a key are refused."
+                .to_owned(),
+        );
     }
     losses.iter().for_each(|loss| findings.note("deletes_records", loss));
 
@@ -61,7 +68,8 @@ pub(super) fn note<'a>(
 pub(crate) fn note_unreachable_minimum(least: &str, replicas: usize, findings: &mut Findings) {
     if least.parse().is_ok_and(|least: usize| least > replicas) {
         let message = format!(
-            "min.insync.replicas of {least} is above the replica count of {replicas}. That can stop every write with acks=all."
+            "min.insync.replicas of {least} is above the replica count of {replicas}. That can stop every \
+             write with acks=all."
         );
         findings.note("stops_writes", message);
     }

@@ -158,7 +158,11 @@ impl ConfigureAtRunTime {
         edits::ask_for_verdicts(context, &for_kafka, own, &mut edits, &mut findings).await;
         let work = Self { owner, edits };
         if work.may_delete_records() {
-            findings.note("deletes_records", "It holds for every topic without an override of its own, and a shorter retention deletes their records.");
+            findings.note(
+                "deletes_records",
+                "It holds for every topic without an override of its own, and a shorter retention deletes \
+                 their records.",
+            );
         }
         Ok(Plan::new(work, findings))
     }

@@ -178,7 +178,8 @@ impl Reader {
         self.ledger.positions.values_mut().for_each(|position| *position = 0);
         self.ledger.positions.retain(|partition, _| *partition == 0);
         let message = format!(
-            "The topic was deleted and created again. Its records land as generation {}, and the old ones stay.",
+            "The topic was deleted and created again. Its records land as generation {}, and the old ones \
+             stay.",
             self.ledger.generation
         );
         self.ledger.note("topic_recreated", message);
@@ -227,7 +228,8 @@ impl Reader {
                 self.ledger.positions.insert(partition, *start);
                 self.ledger.lost += start - position;
                 let message = format!(
-                    "Retention or a truncation removed offsets {position} to {} of partition {partition} before they landed.",
+                    "Retention or a truncation removed offsets {position} to {} of partition {partition} \
+                     before they landed.",
                     start - 1
                 );
                 self.ledger.note("records_lost", message);
@@ -240,7 +242,9 @@ impl Reader {
                 self.ledger.generation += 1;
                 let generation = self.ledger.generation;
                 let message = format!(
-                    "Partition {partition} went back from offset {position} to {end}, as after an unclean election. Records written since the cut and before offset {end} have not landed. What follows lands as generation {generation}."
+                    "Partition {partition} went back from offset {position} to {end}, as after an unclean \
+                     election. Records written since the cut and before offset {end} have not landed. What \
+                     follows lands as generation {generation}."
                 );
                 self.ledger.note("log_truncated", message);
             }

@@ -149,7 +149,8 @@ impl Opened {
             (BrowseFrom::Earliest | BrowseFrom::Latest, None, None) => {}
             _ => {
                 return Err(Error::invalid(
-                    "from: offset goes with an offset of 0 or more, time with a time, and the others with neither.",
+                    "from: offset goes with an offset of 0 or more, time with a time, and the others with \
+                     neither.",
                 ));
             }
         }

@@ -32,7 +32,8 @@ impl Assessment {
                 let rest = match (self.lag, self.has_backlog) {
                     (Some(0), _) => String::new(),
                     (_, false) => format!(
-                        " Its lag of {lag} is offsets that hold no record to read, such as transaction markers."
+                        " Its lag of {lag} is offsets that hold no record to read, such as transaction \
+                         markers."
                     ),
                     (_, true) => format!(
                         " Its lag of {lag} is one offset a partition, as behind a transaction's marker."
@@ -65,7 +66,8 @@ impl Assessment {
                 )
             }
             Finding::Stopped(Readers::Elsewhere) => format!(
-                "None of its members has read {topic} for {stood}, and it is {lag} behind. If that is meant, delete its offsets there."
+                "None of its members has read {topic} for {stood}, and it is {lag} behind. If that is \
+                 meant, delete its offsets there."
             ),
             Finding::Stopped(_) => format!(
                 "It has no members and has not committed for {stood}, and is {lag} behind on {topic}."
@@ -78,12 +80,14 @@ impl Assessment {
                 let more = (*others > 0)
                     .then(|| format!(" The same goes for {}.", counted(others, "more partition")));
                 format!(
-                    "Its commit on {topic}-{partition} has stood at {committed} for {stood}, with records waiting.{}",
+                    "Its commit on {topic}-{partition} has stood at {committed} for {stood}, with records \
+                     waiting.{}",
                     more.unwrap_or_default()
                 )
             }
             Finding::Held { partition, hold } => format!(
-                "A transaction has been open on {topic}-{partition} for {}, from offset {}. The group has read all that comes before it, and no record is at fault.",
+                "A transaction has been open on {topic}-{partition} for {}, from offset {}. The group has \
+                 read all that comes before it, and no record is at fault.",
                 hold.age_in_words(at),
                 hold.offset,
             ),
@@ -91,7 +95,8 @@ impl Assessment {
                 "One rebalance has been under way for {lasted}. A member may have died without leaving."
             ),
             Finding::Rebalancing { times } => format!(
-                "It has rebalanced {times} times in {lasted}. Members may be restarting, or taking longer than max.poll.interval.ms."
+                "It has rebalanced {times} times in {lasted}. Members may be restarting, or taking longer \
+                 than max.poll.interval.ms."
             ),
         }
     }

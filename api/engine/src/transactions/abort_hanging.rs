@@ -61,25 +61,37 @@ impl AbortHanging {
             hanging::search(context.client(), vec![key.clone()], &context.budget).await;
         match open.into_iter().find(|(_, write, _)| write.producer_id == producer_id) {
             None if !unread.is_empty() => findings.block_unread("The partition's producers", unread),
-            None => findings.block("not_open", format!("Producer {producer_id} has no transaction open on {key}.")),
+            None => findings
+                .block("not_open", format!("Producer {producer_id} has no transaction open on {key}.")),
             Some((_, _, Standing::Healthy(id))) => findings.block(
                 "not_hanging",
                 format!(
-                    "This transaction is not hanging: its coordinator knows it, as {id}. Aborting it on the partition \
-                     would lose its records silently. Abort it as an open transaction instead."
+                    "This transaction is not hanging: its coordinator knows it, as {id}. Aborting it on the \
+                     partition would lose its records silently. Abort it as an open transaction instead."
                 ),
             ),
             Some((_, _, Standing::InDoubt(why))) => {
-                findings.block(UNREADABLE, format!("Weir can't prove that this transaction is hanging: {why}."));
+                findings
+                    .block(UNREADABLE, format!("Weir can't prove that this transaction is hanging: {why}."));
             }
-            Some((_, OpenWrite { producer_epoch, coordinator_epoch, first_offset, last_timestamp_ms, .. }, Standing::Hanging(id))) => {
+            Some((
+                _,
+                OpenWrite { producer_epoch, coordinator_epoch, first_offset, last_timestamp_ms, .. },
+                Standing::Hanging(id),
+            )) => {
                 let message = format!(
-                    "The hanging transaction's records on {key} are discarded, and it no longer holds back read_committed \
-                     consumers at offset {first_offset}."
+                    "The hanging transaction's records on {key} are discarded, and it no longer holds back \
+                     read_committed consumers at offset {first_offset}."
                 );
                 findings.note("partitions_freed", message);
                 let transactional_id = id.map(|id| id.to_string());
-                proven = Some(Proven { producer_epoch, coordinator_epoch, first_offset, last_timestamp_ms, transactional_id });
+                proven = Some(Proven {
+                    producer_epoch,
+                    coordinator_epoch,
+                    first_offset,
+                    last_timestamp_ms,
+                    transactional_id,
+                });
             }
         }
         Ok(Plan::new(Self { topic: TopicIdentity::of(&topic), partition, producer_id, proven }, findings))

@@ -42,8 +42,8 @@ impl Engine {
         let mut page = paging::page(wanted, query, Clone::clone)?;
         if overdue > 0 {
             let message = format!(
-                "Open past the timeout: {}. These are not hanging: their coordinator knows them and will abort them, \
-                 by default within 10 seconds.",
+                "Open past the timeout: {}. These are not hanging: their coordinator knows them and will \
+                 abort them, by default within 10 seconds.",
                 counted(overdue, "transaction")
             );
             page.notices.push(Notice::new("transactions_overdue", message));

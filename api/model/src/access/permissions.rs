@@ -54,7 +54,8 @@ impl Permission {
             Self::DestinationRead => "See topics, with their partitions and settings, but not their records.",
             Self::DestinationCreate => "Create topics.",
             Self::DestinationUpdate => {
-                "Change a topic's settings and replay window, and add partitions. A shorter retention deletes records."
+                "Change a topic's settings and replay window, and add partitions. A shorter retention \
+                 deletes records."
             }
             Self::DestinationTruncate => "Delete a topic's oldest records.",
             Self::DestinationDelete => "Delete topics.",
@@ -100,7 +101,9 @@ impl Permission {
             }
             Self::AccountManage => "Manage one's own password and API tokens. Every person has it.",
             Self::Administer => {
-                "Manage clusters, users, teams, roles, alert rules and channels, and everyone's tokens. Only the administrator role has it, and only when it is granted on every cluster, topic and group."
+                "Manage clusters, users, teams, roles, alert rules and channels, and everyone's tokens. Only \
+                 the administrator role has it, and only when it is granted on every cluster, topic and \
+                 group."
             }
         }
     }

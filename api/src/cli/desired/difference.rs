@@ -35,7 +35,10 @@ impl Difference {
             match real.get(name) {
                 Some(real) => difference.of_topic(wanted, real),
                 None => {
-                    let body = json!({"name": name, "partition_count": wanted.partitions, "replication_factor": wanted.replicas, "settings": wanted.settings});
+                    let body = json!({
+                        "name": name, "partition_count": wanted.partitions,
+                        "replication_factor": wanted.replicas, "settings": wanted.settings,
+                    });
                     difference.add(format!("Create the topic {name}"), "~/topic-creations".into(), body);
                 }
             }
@@ -93,7 +96,10 @@ impl Difference {
             ));
         }
         if let Some(wanted) = wanted.replicas.filter(|wanted| wanted != replicas) {
-            self.impossible.push(format!("{name} has {replicas} replicas, and not {wanted}. Change that with weir reassignments replicas."));
+            self.impossible.push(format!(
+                "{name} has {replicas} replicas, and not {wanted}. Change that with weir reassignments \
+                 replicas."
+            ));
         }
     }
 

@@ -154,7 +154,11 @@ impl Plan {
             .and_then(|bytes| Desired::parse(&bytes))
             .map_err(in_file(path))?;
         if prunes && desired.scope == Scope::default() {
-            return Err(in_file(path)("--prune deletes only within a scope, and it declares none. Add one, as in scope: {topics: [orders*]}".into()));
+            return Err(in_file(path)(
+                "--prune deletes only within a scope, and it declares none. Add one, as in scope: {topics: \
+                 [orders*]}"
+                    .into(),
+            ));
         }
         let state: State = api.get("~/state", &[("topics", Some(desired.scope.topics.join(",")))])?;
         desired.check_settings(&state).map_err(in_file(path))?;

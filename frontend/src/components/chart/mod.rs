@@ -79,7 +79,9 @@ pub fn history(
         let (pointer, cluster) = (RwSignal::new(None), cluster.clone());
         view! {
             {states::notices(history.part(|history| history.notices.clone()))}
-            <div class="charts">{charts.iter().map(|chart| plot::view(chart, history, pointer)).collect_view()}</div>
+            <div class="charts">
+                {charts.iter().map(|chart| plot::view(chart, history, pointer)).collect_view()}
+            </div>
             {history.show(move |history| changes(&cluster, history))}
         }
         .into_any()
@@ -113,7 +115,11 @@ fn changes(cluster: &str, history: &History) -> AnyView {
         }
     }));
     (!lines.is_empty())
-        .then(|| view! { <ul class="card sentences" aria-label="The latest changes in this range">{lines}</ul> })
+        .then(|| {
+            view! {
+                <ul class="card sentences" aria-label="The latest changes in this range">{lines}</ul>
+            }
+        })
         .into_any()
 }
 

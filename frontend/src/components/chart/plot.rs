@@ -128,7 +128,10 @@ fn legend(chart: &Chart, history: &History, step: usize) -> AnyView {
                 </span>
             }
         });
-    view! { <span class="legend">{keys.collect_view()}<span class="dim">{time_of(history, step)}</span></span> }.into_any()
+    view! {
+        <span class="legend">{keys.collect_view()}<span class="dim">{time_of(history, step)}</span></span>
+    }
+    .into_any()
 }
 
 fn step_of(history: &History, at: Time) -> usize {
@@ -172,7 +175,9 @@ fn drawing(chart: &Chart, history: &History) -> AnyView {
             {paths.collect_view()}
         </svg>
         {is_empty.then(|| view! { <p class="nothing dim">"Nothing is recorded for this range yet."</p> })}
-        <div class="times">{[0, last / 2, last].map(|step| view! { <span>{time_of(history, step)}</span> })}</div>
+        <div class="times">
+            {[0, last / 2, last].map(|step| view! { <span>{time_of(history, step)}</span> })}
+        </div>
     }
     .into_any()
 }

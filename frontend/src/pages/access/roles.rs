@@ -21,10 +21,17 @@ pub fn view() -> AnyView {
         empty: (icon::LOCK, "No roles", ""),
     };
     list.view(editing::add_button("Add a role", || edit(None)), || {
-        let name = |role: &Role| view! { <div class="two-lines">{text::name(&role.name)}{role.description.clone().map(text::dim)}</div> };
+        let name = |role: &Role| {
+            view! {
+                <div class="two-lines">{text::name(&role.name)}{role.description.clone().map(text::dim)}</div>
+            }
+        };
         vec![
             Column::new("Role", name).class("prose").sort("name"),
-            Column::new("Permissions", |role: &Role| super::tags(role.permissions.iter().map(|permission| permission.as_str()))).class("prose"),
+            Column::new("Permissions", |role: &Role| {
+                super::tags(role.permissions.iter().map(|permission| permission.as_str()))
+            })
+            .class("prose"),
             Column::unlabelled("Actions", buttons),
         ]
     })

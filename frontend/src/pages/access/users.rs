@@ -64,7 +64,8 @@ fn buttons(user: &User) -> AnyView {
             true,
         )
     });
-    let consequence = "Their tokens go with them. One who uses single sign-on comes back at their next sign-in, so disable them instead.";
+    let consequence = "Their tokens go with them. One who uses single sign-on comes back at their next \
+                       sign-in, so disable them instead.";
     let (title, path) = (format!("Delete {name}"), format!("/users/{}", to_segment(name)));
     let buttons = [
         (user.sign_in != SignInMethod::SingleSignOn)

@@ -45,7 +45,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
         empty: (
             icon::LOCK,
             "No ACLs",
-            "The cluster has an authorizer, and no entries. Only super users pass, unless the brokers allow everyone where there are none.",
+            "The cluster has an authorizer, and no entries. Only super users pass, unless the brokers allow \
+             everyone where there are none.",
         ),
     };
     let list = list

@@ -25,7 +25,11 @@ pub fn view() -> AnyView {
         empty: (icon::BELL, "No channels", "Until there is one, alerts are shown in Weir and sent nowhere."),
     };
     list.view(editing::add_button("Add a channel", || edit(None)), || {
-        let name = |channel: &Channel| view! { <span class="cluster">{text::name(&channel.name)}{super::rules::origin(channel.origin)}</span> };
+        let name = |channel: &Channel| {
+            view! {
+                <span class="cluster">{text::name(&channel.name)}{super::rules::origin(channel.origin)}</span>
+            }
+        };
         vec![
             Column::new("Channel", name).sort("name"),
             Column::new("Type", |channel: &Channel| format::word(channel.kind.as_str())).minor(),

@@ -33,10 +33,19 @@ pub fn view() -> AnyView {
             view! { <span class="cluster">{text::name(&rule.name)}{origin(rule.origin)}{off}</span> }
         };
         let watches = |AlertRule { definition, .. }: &AlertRule| {
-            view! { <div class="two-lines">{definition.measure.description()}{text::dim(narrowing(definition))}</div> }
+            view! {
+                <div class="two-lines">
+                    {definition.measure.description()}
+                    {text::dim(narrowing(definition))}
+                </div>
+            }
         };
         let threshold = |of: fn(&AlertRuleDefinition) -> Option<i64>| {
-            move |rule: &AlertRule| text::or_none(of(&rule.definition).map(|value| written(rule.definition.measure, value).into_any()))
+            move |rule: &AlertRule| {
+                text::or_none(
+                    of(&rule.definition).map(|value| written(rule.definition.measure, value).into_any()),
+                )
+            }
         };
         let lasting = |rule: &AlertRule| {
             let seconds = rule.definition.duration_seconds.filter(|seconds| *seconds > 0);
@@ -174,7 +183,9 @@ fn edit(rule: Option<AlertRule>) {
                 when(move || measure().is_of_groups(), move || groups.field.input("")),
                 when(move || measure().is_of_topics(), move || (topics.field.input(""), except.field.input("")).into_any()),
             ])}
-            <p class="dim">"Patterns have commas between them, and * stands for any text. An empty field matches every name."</p>
+            <p class="dim">
+                "Patterns have commas between them, and * stands for any text. An empty field matches every name."
+            </p>
             {form::row([
                 team.input("By default, the team whose grant fits best."),
                 runbook.input("An http or https address."),

@@ -55,12 +55,25 @@ pub fn list(cluster: ClusterName) -> AnyView {
         let end = move |silence: &Silence| {
             let path = format!("{}/{}", path(&cluster.read_value()), silence.id);
             let end = move || {
-                editing::confirm_deletion("End the silence".into(), "Alerts that are still firing are sent at once.", path.clone(), "The silence has ended.")
+                editing::confirm_deletion(
+                    "End the silence".into(),
+                    "Alerts that are still firing are sent at once.",
+                    path.clone(),
+                    "The silence has ended.",
+                )
             };
-            refusal().map_or_else(|| editing::button("End", &matches(silence), end), |reason| controls::disabled("End".into(), reason))
+            refusal().map_or_else(
+                || editing::button("End", &matches(silence), end),
+                |reason| controls::disabled("End".into(), reason),
+            )
         };
         vec![
-            Column::new("Matches", |silence: &Silence| view! { <div class="two-lines">{matches(silence)}{silence.reason.clone().map(text::dim)}</div> }).class("prose"),
+            Column::new("Matches", |silence: &Silence| {
+                view! {
+                    <div class="two-lines">{matches(silence)}{silence.reason.clone().map(text::dim)}</div>
+                }
+            })
+            .class("prose"),
             Column::new("By", |silence: &Silence| silence.created_by.clone()).minor(),
             Column::new("Ends", |silence: &Silence| text::time(silence.ends_at)).sort("ends_at"),
             Column::unlabelled("Actions", end),
@@ -86,7 +99,9 @@ pub fn open(cluster: String, given: NewSilence) {
         let (form, length, reason, path) =
             (Form::new(), Field::new("For", ""), field("Reason", &given.reason), path(&cluster));
         let fields = view! {
-            <p class="dim">"It matches the alerts that have every name you fill in. They are still shown, and are not sent."</p>
+            <p class="dim">
+                "It matches the alerts that have every name you fill in. They are still shown, and are not sent."
+            </p>
             {form::row([group.input(""), topic.input("")])}
             {form::row([rule.input(""), broker.input("")])}
             {length.choice(LENGTHS)}

@@ -164,7 +164,12 @@ fn findings(change: &Change) -> AnyView {
 fn copying(change: &Change) -> AnyView {
     let url = format!("{}{}", window().location().origin().unwrap_or_default(), *location::BASE);
     let button = |label: &'static str, command: String| {
-        view! { <button class="quiet" on:click=move |_| text::copy("command", command.clone())>{icon::COPY.view()}{label}</button> }
+        view! {
+            <button class="quiet" on:click=move |_| text::copy("command", command.clone())>
+                {icon::COPY.view()}
+                {label}
+            </button>
+        }
     };
     let is_of_use = change.request.is_some() || change.state == ChangeState::Previewed;
     is_of_use
@@ -173,7 +178,11 @@ fn copying(change: &Change) -> AnyView {
                 <div class="toolbar">
                     {button("Copy as curl", commands::as_curl(change, url.trim_end_matches('/')))}
                     {button("Copy as CLI", commands::as_cli(change))}
-            {(change.kind == ChangeKind::Reassignment).then(|| Action::download("Export as JSON", &format!("{}/assignments?change_id={}", Place::Overview.path(&change.cluster), change.id)).button())}
+                    {(change.kind == ChangeKind::Reassignment).then(|| {
+                        let cluster = Place::Overview.path(&change.cluster);
+                        let path = format!("{cluster}/assignments?change_id={}", change.id);
+                        Action::download("Export as JSON", &path).button()
+                    })}
                 </div>
             }
         })

@@ -30,7 +30,8 @@ const TABS: [(&str, &str, &str, &str); 4] = [
         "Pending",
         "pending",
         "Nothing is pending",
-        "A preview waits here until it is applied, discarded or expires. So does a change that needs an approval.",
+        "A preview waits here until it is applied, discarded or expires. So does a change that needs an \
+         approval.",
     ),
     (
         "Scheduled",

@@ -151,7 +151,8 @@ fn removal(cluster: ClusterName) -> AnyView {
     let remove = move |_| {
         let (name, consequence) = (
             cluster.get_value(),
-            "Kafka is not touched, and the audit stays. Its stored secrets are deleted, and its waiting changes never run.",
+            "Kafka is not touched, and the audit stays. Its stored secrets are deleted, and its waiting \
+             changes never run.",
         );
         editing::confirm(format!("Remove the cluster {name}"), consequence, move |form| {
             let path = Place::Overview.path(&name);

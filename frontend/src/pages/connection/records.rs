@@ -152,7 +152,13 @@ impl Editor {
     fn mask(self) {
         editing::open("small", "Mask fields".into(), move || {
             let (topics, fields) = (Field::new("Topics", ""), Field::new("Fields", ""));
-            let inputs = (topics.input("A pattern, in which * stands for any text."), fields.lines("One on each line, such as value.card.number or headers.authorization. The permission record:unmask lifts the mask."));
+            let inputs = (
+                topics.input("A pattern, in which * stands for any text."),
+                fields.lines(
+                    "One on each line, such as value.card.number or headers.authorization. The permission \
+                     record:unmask lifts the mask.",
+                ),
+            );
             self.form(inputs, move |settings| {
                 let paths = fields
                     .filled()?
@@ -207,7 +213,14 @@ impl Editor {
         editing::open("wide", "Upload a schema".into(), move || {
             let (name, text, message) =
                 (Field::new("Name", ""), Field::new("Schema", ""), Field::new("Message", ""));
-            let inputs = (name.input("Such as order.proto, by which another .proto can import it. One of the same name is replaced."), text.lines("Paste an .avsc or a .proto."), message.input("For a .proto: the message's full name. Its first by default."));
+            let inputs = (
+                name.input(
+                    "Such as order.proto, by which another .proto can import it. One of the same name is \
+                     replaced.",
+                ),
+                text.lines("Paste an .avsc or a .proto."),
+                message.input("For a .proto: the message's full name. Its first by default."),
+            );
             self.form(inputs, move |settings| {
                 let schema = UploadedSchema {
                     name: name.filled()?,

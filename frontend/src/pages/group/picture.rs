@@ -155,8 +155,13 @@ impl Drawing {
     fn topics(self, partitions: &[&PartitionLag]) -> AnyView {
         list(partitions.chunk_by(|a, b| a.topic == b.topic).map(|rows| {
             let topic = rows[0].topic.clone();
-            let node = self.node("Topic", &rows[0].topic, Load::of(rows), move |actions| actions.on_topic(&topic));
-            let leaves = self.shows_partitions.then(|| view! { <div class="leaves">{rows.iter().map(|row| self.partition(row)).collect_view()}</div> });
+            let node =
+                self.node("Topic", &rows[0].topic, Load::of(rows), move |actions| actions.on_topic(&topic));
+            let leaves = self.shows_partitions.then(|| {
+                view! {
+                    <div class="leaves">{rows.iter().map(|row| self.partition(row)).collect_view()}</div>
+                }
+            });
             branch(node, leaves.into_any())
         }))
     }

@@ -51,18 +51,26 @@ pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
     view! {
         <section class="card facets" aria-label="Facets" aria-busy=move || facets.status.is_stale.get().to_string()>
             <div class="toolbar">
-                <strong class="cluster">{facets.show(|facets| (figure::count(&facets.matches, "Matching rows"), " matching rows").into_any())}</strong>
+                <strong class="cluster">
+                    {facets.show(|facets| (figure::count(&facets.matches, "Matching rows"), " matching rows").into_any())}
+                </strong>
                 {controls::narrowed_by(&["since", "until", "landed_since", "landed_until"])}
                 <span class="cluster push">
                     {when(move || generations.get() > 1, generation)}
-                    <button class="link" aria-haspopup="dialog" on:click=move |_| options::open(browse)>"Choose fields"</button>
-                    <button class="link" hidden=move || !may_keep.get() on:click=keep>"Keep these columns"</button>
+                    <button class="link" aria-haspopup="dialog" on:click=move |_| options::open(browse)>
+                        "Choose fields"
+                    </button>
+                    <button class="link" hidden=move || !may_keep.get() on:click=keep>
+                        "Keep these columns"
+                    </button>
                 </span>
             </div>
             {form.alert()}
             {failure}
             {facets.show(|facets| facets.histogram.as_ref().map(|bars| histogram(bars, sign(facets))).into_any())}
-            <div class="facet-list">{facets.show(|facets| facets.facets.iter().map(|one| facet(one, sign(facets))).collect_view().into_any())}</div>
+            <div class="facet-list">
+                {facets.show(|facets| facets.facets.iter().map(|one| facet(one, sign(facets))).collect_view().into_any())}
+            </div>
         </section>
     }
     .into_any()

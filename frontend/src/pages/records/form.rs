@@ -82,7 +82,11 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
                 }} <button aria-haspopup="dialog" on:click=move |_| options::open(browse)>
                     {icon::SLIDERS.view()}
                     <span>"Options"{option_count}</span>
-                </button> {move || (!browse.is_retained()).then(|| (actions::export_button(browse), actions::produce_button(browse)))}
+                </button>
+                {move || {
+                    let buttons = || (actions::export_button(browse), actions::produce_button(browse));
+                    (!browse.is_retained()).then(buttons)
+                }}
             </span>
         </div>
     }

@@ -137,12 +137,19 @@ pub fn results(browse: Browse) -> AnyView {
     };
     let control = keyed(
         move || Some((feed.phase.get(), feed.next_cursor.get())),
-        move |state| {
-            match state {
-            (Phase::Running, _) => view! { <button on:click=move |_| feed.stop()>{icon::STOP.view()}"Stop"</button> }.into_any(),
-            (_, Some(cursor)) => view! { <button on:click=move |_| read(cursor.clone())>"Search on"{icon::NEXT.view()}</button> }.into_any(),
-            _ => view! { <button on:click=move |_| browse.again.notify()>{icon::REFRESH.view()}"Search again"</button> }.into_any(),
-        }
+        move |state| match state {
+            (Phase::Running, _) => view! {
+                <button on:click=move |_| feed.stop()>{icon::STOP.view()}"Stop"</button>
+            }
+            .into_any(),
+            (_, Some(cursor)) => view! {
+                <button on:click=move |_| read(cursor.clone())>"Search on"{icon::NEXT.view()}</button>
+            }
+            .into_any(),
+            _ => view! {
+                <button on:click=move |_| browse.again.notify()>{icon::REFRESH.view()}"Search again"</button>
+            }
+            .into_any(),
         },
     );
     let share = move || match feed.scan.read().as_ref() {

@@ -110,10 +110,21 @@ pub fn republish(path: String, positions: Vec<Position>) {
             let (form, to, path) = (Form::new(), Field::new("To the topic", ""), path.clone());
             let records: Vec<_> =
                 positions.iter().map(|&(partition, offset)| PartitionOffset { partition, offset }).collect();
-            form.view(to.input("It must exist. Keys, values and headers are copied byte for byte, and the originals stay."), "Preview", move || {
-            actions::submit(form, path.clone(), Republication { to: to.filled()?, records: records.clone(), repeat: None });
-            Ok(())
-        })
+            form.view(
+                to.input(
+                    "It must exist. Keys, values and headers are copied byte for byte, and the originals \
+                     stay.",
+                ),
+                "Preview",
+                move || {
+                    actions::submit(
+                        form,
+                        path.clone(),
+                        Republication { to: to.filled()?, records: records.clone(), repeat: None },
+                    );
+                    Ok(())
+                },
+            )
         },
     );
 }

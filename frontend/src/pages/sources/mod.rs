@@ -44,7 +44,12 @@ pub fn view(cluster: Option<String>) -> AnyView {
     let list = list.view(controls.into_any(), move || {
         let name = |source: &Source| text::link(&source.cluster, Place::Source(source.name.clone()));
         let topic = move |source: &Source| {
-            view! { <span class="cluster">{text::link(&source.cluster, Place::topic(&source.topic))}{is_of_all.then(|| badge::tag(&source.cluster))}</span> }
+            view! {
+                <span class="cluster">
+                    {text::link(&source.cluster, Place::topic(&source.topic))}
+                    {is_of_all.then(|| badge::tag(&source.cluster))}
+                </span>
+            }
         };
         vec![
             Column::new("Source", name).sort("name"),
@@ -53,8 +58,16 @@ pub fn view(cluster: Option<String>) -> AnyView {
             Column::new("Store", |source: &Source| backend(source.backend)).minor(),
             Column::new("Rows", |source: &Source| text::count(source.rows)).numeric().sort("rows"),
             Column::new("Storage", storage).numeric().sort("storage_bytes").minor(),
-            Column::new("Last arrival", last_arrival).numeric().sort("last_arrival_ms").minor().hint("Since the newest row landed"),
-            Column::new("Kafka lag", kafka_lag).numeric().sort("kafka_lag").minor().hint("High watermarks minus commits"),
+            Column::new("Last arrival", last_arrival)
+                .numeric()
+                .sort("last_arrival_ms")
+                .minor()
+                .hint("Since the newest row landed"),
+            Column::new("Kafka lag", kafka_lag)
+                .numeric()
+                .sort("kafka_lag")
+                .minor()
+                .hint("High watermarks minus commits"),
         ]
     });
     let title = if is_of_all { Area::Sources.title().into() } else { Place::Sources.title() };
@@ -80,7 +93,13 @@ fn state(source: &Source) -> AnyView {
         .lost
         .filter(|lost| *lost > 0)
         .map(|lost| badge::badge(Tone::Bad, format!("{} lost", format::count(lost))));
-    view! { <span class="cluster" title=source.message.clone()>{badge::badge(tone, format::word(source.state.as_str()))}{lost}</span> }.into_any()
+    view! {
+        <span class="cluster" title=source.message.clone()>
+            {badge::badge(tone, format::word(source.state.as_str()))}
+            {lost}
+        </span>
+    }
+    .into_any()
 }
 
 fn storage(source: &Source) -> AnyView {

@@ -76,7 +76,9 @@ fn supposition(path: &str, topic: &str) -> AnyView {
         {states::banner("info", icon::INFO, format!("These figures suppose {words}. Nothing has changed."))}
         <div class="toolbar">
             {review.on(None, Some(topic)).button()}
-            <a class="button" href=location::changed(&SUPPOSED.map(|name| (name, "")))>"Back to its real limits"</a>
+            <a class="button" href=location::changed(&SUPPOSED.map(|name| (name, "")))>
+                "Back to its real limits"
+            </a>
         </div>
     }
     .into_any()
@@ -110,7 +112,9 @@ fn declaration(path: String, declared: Option<i64>) -> AnyView {
     let (form, window) =
         (Form::new(), Field::new("Replay window", declared.map(format::exact_duration).unwrap_or_default()));
     let fields = view! {
-        <p class="dim">"How far back its owners need to be able to replay it. Weir warns when its limits keep less. Nothing changes in Kafka."</p>
+        <p class="dim">
+            "How far back its owners need to be able to replay it. Weir warns when its limits keep less. Nothing changes in Kafka."
+        </p>
         {window.input("Such as 36h or 7d. Leave it empty to withdraw it.")}
     };
     form.view(fields.into_any(), "Save", move || {

@@ -109,7 +109,8 @@ impl Bound {
         match number.parse::<i64>() {
             Ok(whole) if whole.unsigned_abs() >= 1 << 53 => {
                 format!(
-                    "coalesce(toInt128OrNull(if(length({field}) <= 20, {field}, '')) {operator} toInt128({constant}), {roughly})"
+                    "coalesce(toInt128OrNull(if(length({field}) <= 20, {field}, '')) {operator} \
+                     toInt128({constant}), {roughly})"
                 )
             }
             _ => format!("({roughly})"),

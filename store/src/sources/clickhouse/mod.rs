@@ -77,11 +77,14 @@ impl Table {
         // Of equal rows the first to land is kept, so a row never moves out of a cursor's range.
         let create_rows = format!(
             "CREATE TABLE IF NOT EXISTS {name} (
-                generation Int32, `partition` Int32, `offset` Int64 CODEC(Delta, LZ4), `timestamp` Int64 CODEC(Delta, LZ4),
+                generation Int32, `partition` Int32, `offset` Int64 CODEC(Delta, LZ4), `timestamp` Int64 \
+             CODEC(Delta, LZ4),
                 _replay_landed_at DateTime64(6, 'UTC') CODEC(Delta, LZ4), size Int64 CODEC(T64, LZ4),
-                `key` Nullable(String), `value` Nullable(String), decoded_key Nullable(String), decoded_value Nullable(String),
+                `key` Nullable(String), `value` Nullable(String), decoded_key Nullable(String), \
+             decoded_value Nullable(String),
                 headers Array(Tuple(name String, value Nullable(String))), fields JSON,
-                _precedence UInt64 MATERIALIZED 9000000000000000 - toUnixTimestamp64Micro(_replay_landed_at) CODEC(Delta, LZ4),
+                _precedence UInt64 MATERIALIZED 9000000000000000 - toUnixTimestamp64Micro(_replay_landed_at) \
+             CODEC(Delta, LZ4),
                 INDEX by_offset `offset` TYPE minmax GRANULARITY 1
             ) ENGINE = ReplacingMergeTree(_precedence) PARTITION BY toMonday(_replay_landed_at)
             ORDER BY (`timestamp`, `offset`, `partition`, generation) SETTINGS {durable} COMMENT '{stamp}'"
@@ -109,7 +112,8 @@ impl Table {
             let encoding = tokio::task::spawn_blocking(move || encode(&rows));
             let encoded = encoding.await.map_err(|fault| Fault::Failed(fault.to_string()))?;
             let into = format!(
-                "{} (generation, `partition`, `offset`, `timestamp`, _replay_landed_at, size, {COLUMNS}, fields)",
+                "{} (generation, `partition`, `offset`, `timestamp`, _replay_landed_at, size, {COLUMNS}, \
+                 fields)",
                 self.name
             );
             self.server.insert(&into, encoded).await?;
@@ -131,7 +135,8 @@ impl Table {
 
     pub(super) async fn last_offsets(&self, generation: i32) -> Result<Vec<(i32, i64)>> {
         let sql = format!(
-            "SELECT toInt64(`partition`), max(`offset`) FROM {} WHERE generation = {generation} GROUP BY `partition`",
+            "SELECT toInt64(`partition`), max(`offset`) FROM {} WHERE generation = {generation} GROUP BY \
+             `partition`",
             self.name
         );
         Ok(self
@@ -165,7 +170,8 @@ impl Table {
                 "SELECT _replay_landed_at AS at, size FROM {name} FINAL ORDER BY at LIMIT {ROWS_A_PRUNE}"
             );
             let summed = format!(
-                "SELECT at, sum(size) OVER (ORDER BY at ROWS UNBOUNDED PRECEDING) - size AS earlier FROM ({oldest})"
+                "SELECT at, sum(size) OVER (ORDER BY at ROWS UNBOUNDED PRECEDING) - size AS earlier FROM \
+                 ({oldest})"
             );
             let [last, rows] = self
                 .one(&format!("SELECT max(at), count() FROM ({summed}) WHERE earlier < {excess}"), &[])
@@ -224,13 +230,17 @@ impl Table {
         let Buckets { start, step, count } = buckets;
         let end = start.saturating_add(step.saturating_mul(count as i64));
         let bucket = format!(
-            "toInt64(if(`timestamp` >= {start} AND `timestamp` < {end}, intDiv(`timestamp` - {start}, {step}), {count}))"
+            "toInt64(if(`timestamp` >= {start} AND `timestamp` < {end}, intDiv(`timestamp` - {start}, \
+             {step}), {count}))"
         );
         let (selection, bucket) = (&selection, &bucket);
         let counting = (0..paths.len().max(1)).map(|index| {
             let mut bound = Bound::default();
             let field = paths.get(index).map_or("''".into(), |path| bound.field(path));
-            let value = format!("if(length({field}) - startsWith({field}, '\"') <= {LONGEST_FACET_VALUE}, assumeNotNull({field}), '')");
+            let value = format!(
+                "if(length({field}) - startsWith({field}, '\"') <= {LONGEST_FACET_VALUE}, \
+                 assumeNotNull({field}), '')"
+            );
             let sets = if index == 0 { "(bucket), (shown)" } else { "(shown), ()" };
             // Equal rows are equal in all that is tested here, so testing before FINAL is safe.
             let sql = format!(

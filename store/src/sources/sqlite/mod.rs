@@ -253,17 +253,20 @@ impl Shared {
             ));
         }
         connection.execute_batch(&format!(
-            "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+            "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA \
+             synchronous = FULL;
             PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 67108864;
             BEGIN IMMEDIATE;
             CREATE TABLE IF NOT EXISTS {name} (
-                id INTEGER PRIMARY KEY, generation INTEGER NOT NULL, `partition` INTEGER NOT NULL, `offset` INTEGER NOT NULL,
+                id INTEGER PRIMARY KEY, generation INTEGER NOT NULL, `partition` INTEGER NOT NULL, `offset` \
+             INTEGER NOT NULL,
                 timestamp INTEGER NOT NULL, _replay_landed_at INTEGER NOT NULL, size INTEGER NOT NULL,
                 `key` BLOB, headers BLOB NOT NULL, decoded_key TEXT, decoded_value TEXT, value BLOB
             );
             CREATE UNIQUE INDEX IF NOT EXISTS by_offset ON {name} (`offset`, `partition`, generation);
             CREATE INDEX IF NOT EXISTS by_time ON {name} (timestamp, `offset`, `partition`, generation);
-            CREATE TABLE IF NOT EXISTS ledger (id INTEGER PRIMARY KEY, rows INTEGER NOT NULL, bytes INTEGER NOT NULL, notes BLOB);
+            CREATE TABLE IF NOT EXISTS ledger (id INTEGER PRIMARY KEY, rows INTEGER NOT NULL, bytes INTEGER \
+             NOT NULL, notes BLOB);
             INSERT OR IGNORE INTO ledger VALUES (1, 0, 0, NULL);
             PRAGMA user_version = {FORMAT};
             COMMIT"

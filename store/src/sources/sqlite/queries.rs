@@ -13,7 +13,8 @@ use crate::sources::{
     VALUES_A_FACET,
 };
 
-const COLUMNS: &str = "timestamp, `offset`, `partition`, generation, `key`, value, decoded_key, decoded_value, headers, _replay_landed_at";
+const COLUMNS: &str = "timestamp, `offset`, `partition`, generation, `key`, value, decoded_key, \
+                       decoded_value, headers, _replay_landed_at";
 /// After this a page answers with what it has, and a cursor.
 const PAGE_PATIENCE: Duration = Duration::from_secs(5);
 /// After this a tally is scaled up from what it has seen.

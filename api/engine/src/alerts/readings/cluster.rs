@@ -97,8 +97,8 @@ impl<'a> Scene<'a> {
                 About {
                     title: format!("A disk of broker {broker} is full in about {left}"),
                     detail: format!(
-                        "At the measured throughput, {path} is full on {day:.10}, \
-                         before retention stops its logs."
+                        "At the measured throughput, {path} is full on {day:.10}, before retention stops \
+                         its logs."
                     ),
                     reach: Reach::everything(),
                     ..about

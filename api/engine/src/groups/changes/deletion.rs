@@ -52,11 +52,12 @@ impl DeleteOffsets {
             _ => group.block_unless_idle(context, &mut findings).await?,
         }
         if !findings.blockers.is_empty() && findings.lasting_blockers().next().is_none() {
-            let message = "This can be scheduled to run once the group is empty. The audit will hold its offsets as they are then.";
+            let message = "This can be scheduled to run once the group is empty. The audit will hold its \
+                           offsets as they are then.";
             findings.note("can_be_scheduled", message);
         }
-        let message = "A consumer that starts later has no offsets to go on from. Its auto.offset.reset then decides, \
-                       and by default skips to the end.";
+        let message = "A consumer that starts later has no offsets to go on from. Its auto.offset.reset \
+                       then decides, and by default skips to the end.";
         findings.note("position_lost", message);
 
         let names = group.commits.keys().map(|key| key.topic.clone()).collect();

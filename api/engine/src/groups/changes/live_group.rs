@@ -75,14 +75,16 @@ impl LiveGroup {
         );
         match (self.state.is_rebalancing(), self.members.is_empty()) {
             (true, true) => findings.block("group_rebalancing", "The group is rebalancing."),
-            (true, false) => findings.block("group_rebalancing", format!("The group is rebalancing, with {members}.")),
+            (true, false) => {
+                findings.block("group_rebalancing", format!("The group is rebalancing, with {members}."))
+            }
             (false, false) => findings.block("group_has_members", format!("The group has {members}.")),
             (false, true) if self.has_unseen_consumer(context).await? => findings.block(
                 COMMITS_MOVING,
                 format!(
-                    "The group has no members, yet its commits keep moving: more than once in the last {} minutes. \
-                     Something that assigns partitions itself, such as Flink, is reading under its name and would \
-                     overwrite the change.",
+                    "The group has no members, yet its commits keep moving: more than once in the last {} \
+                     minutes. Something that assigns partitions itself, such as Flink, is reading under its \
+                     name and would overwrite the change.",
                     WINDOW.as_secs() / 60
                 ),
             ),

@@ -52,7 +52,8 @@ impl RemoveMember {
             );
         }
         findings.note("group_rebalances", "The group rebalances at once, and may pause while it does.");
-        let message = "If its client is still running, it will rejoin by itself within seconds. Removal lasts only for one that has stopped.";
+        let message = "If its client is still running, it will rejoin by itself within seconds. Removal \
+                       lasts only for one that has stopped.";
         findings.note("client_rejoins", message);
         let is_visible = |key: &&TopicPartition| context.scope.topics.contains(&key.topic);
         let assignment = member.assignment.as_ref().map(|keys| keys.iter().filter(is_visible));

@@ -107,8 +107,8 @@ impl Intent {
             listed(moved.iter().filter(|name| policies.get(**name).is_some_and(topics::Policy::compacts)));
         if !compacted.is_empty() {
             let message = format!(
-                "Compacted: {compacted}. Only the latest record of each key is sure to be there, so fewer records \
-                 than offsets may be skipped or read again."
+                "Compacted: {compacted}. Only the latest record of each key is sure to be there, so fewer \
+                 records than offsets may be skipped or read again."
             );
             findings.note("compacted", message);
         }
@@ -163,13 +163,16 @@ impl Intent {
             if let Some(reason) = capabilities::lacking(CapabilityName::ShareGroupOffsets, &sample) {
                 findings.block("not_supported", reason);
             }
-            let message = "A share group forgets which records it has acknowledged beyond the new start offset. \
-                           The counts here go by its start offset, so they take such records for unread.";
+            let message = "A share group forgets which records it has acknowledged beyond the new start \
+                           offset. The counts here go by its start offset, so they take such records for \
+                           unread.";
             findings.note("share_group", message);
         }
         group.block_unless_idle(context, findings).await?;
         if findings.blockers.is_empty() && !self.is_share && context.cluster.commits.is_young() {
-            let message = "Weir has watched this cluster for under five minutes. A consumer that never joins its group, such as Flink's, may have gone unnoticed, and would overwrite this.";
+            let message = "Weir has watched this cluster for under five minutes. A consumer that never \
+                           joins its group, such as Flink's, may have gone unnoticed, and would overwrite \
+                           this.";
             findings.note("commits_unwatched", message);
         }
         Ok(group)

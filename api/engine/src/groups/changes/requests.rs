@@ -167,7 +167,8 @@ fn intent(purpose: Purpose, group: &str, rule: Rule, create: Option<bool>) -> Re
             || group.len() > LONGEST_GROUP_NAME)
     {
         return Err(Error::invalid(format!(
-            "group: {} is no name for a new group. It is empty, too long, or has a control character or a space at one end.",
+            "group: {} is no name for a new group. It is empty, too long, or has a control character or a \
+             space at one end.",
             quoted(group)
         )));
     }

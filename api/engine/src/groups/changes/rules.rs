@@ -64,16 +64,22 @@ impl Rule {
     pub fn when_scheduled(&self) -> String {
         let worked_out = match self {
             Self::Earliest => "each partition goes to its start as it is then".into(),
-            Self::Latest => "each partition goes to its end as it is then, so records that arrive meanwhile are skipped too".into(),
+            Self::Latest => "each partition goes to its end as it is then, so records that arrive meanwhile \
+                             are skipped too"
+                .into(),
             Self::TimeMs(_) => "the time is looked up again".into(),
             Self::Shift(_) => "the shift counts from the commits as they are then".into(),
             Self::Group(group) => format!("the offsets of {group} are read again"),
-            Self::Offset(_) | Self::Given => "the offsets stay as shown, and the counts of records are worked out again".into(),
-            Self::Past(offset) => format!("it stays pinned to offset {offset}, and is refused if the group has passed that"),
+            Self::Offset(_) | Self::Given => {
+                "the offsets stay as shown, and the counts of records are worked out again".into()
+            }
+            Self::Past(offset) => {
+                format!("it stays pinned to offset {offset}, and is refused if the group has passed that")
+            }
         };
         format!(
-            "This can be scheduled to run once the group is empty. The partitions stay the same, but the figures \
-             here may not: when it runs, {worked_out}. The audit will hold the real values."
+            "This can be scheduled to run once the group is empty. The partitions stay the same, but the \
+             figures here may not: when it runs, {worked_out}. The audit will hold the real values."
         )
     }
 }

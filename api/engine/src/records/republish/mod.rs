@@ -225,7 +225,13 @@ impl Republish {
         {
             findings.block("key_needed", format!("{to} is compacted, so it refuses records without a key."));
         }
-        findings.note("new_records", format!("They become new records, stamped now, and every consumer of {to} reads them. The originals stay."));
+        findings.note(
+            "new_records",
+            format!(
+                "They become new records, stamped now, and every consumer of {to} reads them. The originals \
+                 stay."
+            ),
+        );
         Ok(())
     }
 

@@ -81,7 +81,8 @@ impl CreateTopic {
         }
         if replicas < SUGGESTED_REPLICAS {
             let message = format!(
-                "Three replicas are suggested. With {replicas}, losing one broker stops writes or risks records. The cluster has {live}."
+                "Three replicas are suggested. With {replicas}, losing one broker stops writes or risks \
+                 records. The cluster has {live}."
             );
             findings.note("few_replicas", message);
         }

@@ -67,7 +67,8 @@ impl DeleteTopic {
                 "Some groups read this topic. Their offsets on it are deleted with it.",
             );
         }
-        let message = "If the brokers create topics on demand, a client that still uses this one brings it back, empty.";
+        let message = "If the brokers create topics on demand, a client that still uses this one brings it \
+                       back, empty.";
         findings.note("may_return", message);
         Ok((
             Self {

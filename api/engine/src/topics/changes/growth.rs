@@ -53,10 +53,12 @@ impl AddPartitions {
                 context.client().add_partitions(name, total, Mode::Validate, &context.budget).await,
             );
         }
-        let message = "Keys move: most will go to another partition from now on, while their earlier records stay put. \
-                       Order by key, compaction and joins break across the change, which can't be undone.";
+        let message = "Keys move: most will go to another partition from now on, while their earlier \
+                       records stay put. Order by key, compaction and joins break across the change, which \
+                       can't be undone.";
         findings.note("keys_move", message);
-        let message = "A group whose auto.offset.reset is latest skips what reaches a new partition before it notices it.";
+        let message = "A group whose auto.offset.reset is latest skips what reaches a new partition before \
+                       it notices it.";
         findings.note("new_partitions_unread", message);
         Ok(Plan::new(
             Self { topic: TopicIdentity::of(&topic), total, replicas: replication_factor(&topic) },

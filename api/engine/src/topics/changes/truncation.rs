@@ -132,7 +132,8 @@ impl Truncate {
         );
         if !settings::has_policy(&policy?, "delete") {
             let message = format!(
-                "{name} is only compacted, and Kafka truncates a topic only if its cleanup.policy includes delete."
+                "{name} is only compacted, and Kafka truncates a topic only if its cleanup.policy includes \
+                 delete."
             );
             findings.block("compact_only", message);
         }
@@ -178,8 +179,8 @@ impl Truncate {
         let mut losers = readers.losing(&doomed, &mut findings);
         losers.retain(|loser| loser.unread > 0);
         if !losers.is_empty() {
-            let message = "Some groups lose records that they have not read. Their auto.offset.reset then decides where \
-                           they go on, and by default skips to the end.";
+            let message = "Some groups lose records that they have not read. Their auto.offset.reset then \
+                           decides where they go on, and by default skips to the end.";
             findings.note("unread_records_lost", message);
         }
         Ok((Self { topic: TopicIdentity::of(&topic), time_ms, cuts, losers }, findings))

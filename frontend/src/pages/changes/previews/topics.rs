@@ -108,7 +108,11 @@ pub fn republication(
     ]);
     let source =
         source.map_or(Place::Topic(from, TopicTab::Records), Place::Source).href(&cluster.read_value());
-    let offset = move |row: &RepublishedRecord| view! { <a href=format!("{source}?record={}-{}", row.partition, row.offset)>{text::code(row.offset)}</a> };
+    let offset = move |row: &RepublishedRecord| {
+        view! {
+            <a href=format!("{source}?record={}-{}", row.partition, row.offset)>{text::code(row.offset)}</a>
+        }
+    };
     let columns = vec![
         Column::new("Partition", |row: &RepublishedRecord| row.partition),
         Column::new("Offset", offset).numeric(),
