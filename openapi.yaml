@@ -1535,6 +1535,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -2535,6 +2541,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -2885,6 +2897,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -3066,6 +3084,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -4001,6 +4025,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -4182,6 +4212,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: A change of this kind can't be undone.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -4403,6 +4439,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -4896,6 +4938,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -4980,6 +5028,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -5396,6 +5450,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -5480,6 +5540,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -5655,6 +5721,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -5742,6 +5814,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -5837,6 +5915,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -5921,6 +6005,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -6072,6 +6162,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -6320,6 +6416,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -6811,6 +6913,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -7053,6 +7161,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -7189,6 +7303,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -8954,6 +9074,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -9398,6 +9524,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -9758,6 +9890,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -9944,6 +10082,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -10099,6 +10243,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -11814,6 +11964,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many requests to produce are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -11988,6 +12144,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -12156,6 +12318,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: Kafka or the database does not answer, or the cluster has not been sampled yet.
           content:
@@ -12233,6 +12401,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
