@@ -23,7 +23,9 @@ export async function audit(page: Page, name: string): Promise<void> {
   expect.soft(await tablesCutOff(page), "tables that scroll sideways on a phone").toEqual([]);
   await page.setViewportSize(desktop);
   // What follows may hold a button, which must have stopped moving by then.
-  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+  await page.evaluate(
+    () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
+  );
 }
 
 async function violations(page: Page): Promise<string[]> {
