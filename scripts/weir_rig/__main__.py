@@ -9,7 +9,7 @@ import sys
 
 from confluent_kafka import KafkaException
 
-from weir_rig import java, reference, serving
+from weir_rig import java, reference, serving, standby
 from weir_rig.clickhouse import clickhouse_service
 from weir_rig.demo.service import demo_service
 from weir_rig.errors import RigError
@@ -52,9 +52,11 @@ def build_parser() -> argparse.ArgumentParser:
         help="enforce ACLs on resources that have any; with --secured, on all",
     )
     kafka.add_argument("--proxy", action="store_true", help="add a port behind a proxy that can harm frames")
+    kafka.add_argument("--tiered", action="store_true", help="add tiered storage, in a local directory")
     kafka.add_argument("--optimised", action="store_true", help="start slower and run faster, for benchmarks")
     kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
 
+    commands.add_parser("standby", help="keep the brokers and databases that tests ask for up between runs")
     commands.add_parser("postgres", help="run a PostgreSQL server")
     commands.add_parser("clickhouse", help="run ClickHouse's engine behind an HTTP adaptor")
     commands.add_parser("demo", help="run a Kafka node with a living web shop on it")
@@ -107,6 +109,7 @@ def server_for(given: argparse.Namespace) -> Server | None:
                 secured=given.secured,
                 authorizer=given.authorizer,
                 proxy=given.proxy,
+                tiered=given.tiered,
                 optimised=given.optimised,
                 overrides=dict(given.set),
             )
@@ -136,9 +139,13 @@ def run(arguments: list[str]) -> None:
             command = java.openapi_generator_command(workspace)
         os.execvp(command[0], [*command, *arguments[1:]])
     given = build_parser().parse_args(arguments)
+    if standby.borrow(arguments):
+        return
     if server := server_for(given):
         server.run()
     match given.command:
+        case "standby":
+            standby.stand_by()
         case "seed-reference":
             reference.seed_reference(given.bootstrap, given.times, given.acls)
         case "fetch":

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 from pathlib import Path
 
 from weir_rig.cache import cached
@@ -52,6 +53,18 @@ def kafka_jars(workspace: Workspace, version: str) -> Path:
         run_maven(workspace, "copy-dependencies", directory, rivals, "-f", str(project))
 
     return cached("jars", f"kafka-{version}", download)
+
+
+def tiered_kafka_jars(workspace: Workspace, version: str) -> Path:
+    """Kafka ships no remote storage, but its own tests have one that writes to a directory."""
+    kafka = kafka_jars(workspace, version)
+
+    def download(directory: Path) -> None:
+        shutil.copytree(kafka, directory, dirs_exist_ok=True)
+        artifact = f"-Dartifact=org.apache.kafka:kafka-storage:{version}:jar:test-fixtures"
+        run_maven(workspace, "copy", directory, artifact)
+
+    return cached("jars", f"kafka-{version}-tiered", download)
 
 
 def openapi_generator_command(workspace: Workspace) -> list[str]:

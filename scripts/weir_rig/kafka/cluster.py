@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from weir_rig.errors import RigError
-from weir_rig.java import kafka_jars, properties, server_command
+from weir_rig.java import kafka_jars, properties, server_command, tiered_kafka_jars
 from weir_rig.kafka import probes, settings
 from weir_rig.kafka.proxy import FaultProxy
 from weir_rig.kafka.settings import ClusterOptions
@@ -39,7 +39,7 @@ class Cluster:
             raise RigError("--secured needs a single node of Kafka 4")
         self._workspace = workspace
         self._options = options
-        self._jars = kafka_jars(workspace, options.version)
+        self._jars = (tiered_kafka_jars if options.tiered else kafka_jars)(workspace, options.version)
         self._listeners = {node: settings.plan_listeners(options) for node in range(1, options.nodes + 1)}
         self.security = Security(workspace) if options.secured else None
         if self.security:

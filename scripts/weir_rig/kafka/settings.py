@@ -38,6 +38,7 @@ class ClusterOptions:
     secured: bool = False
     authorizer: bool = False
     proxy: bool = False
+    tiered: bool = False
     optimised: bool = False
     overrides: dict[str, str] = field(default_factory=dict)
 
@@ -102,6 +103,21 @@ def authorizer_settings(options: ClusterOptions) -> dict[str, str]:
     }
 
 
+def tiered_settings(directory: Path) -> dict[str, str]:
+    return {
+        "remote.log.storage.system.enable": "true",
+        "remote.log.storage.manager.class.name": (
+            "org.apache.kafka.server.log.remote.storage.LocalTieredStorage"
+        ),
+        "remote.log.manager.task.interval.ms": "500",
+        "remote.log.metadata.manager.listener.name": "PLAINTEXT",
+        "rsm.config.dir": str(directory / "remote"),
+        "rlmm.config.remote.log.metadata.topic.min.isr": "1",
+        "rlmm.config.remote.log.metadata.topic.num.partitions": "1",
+        "rlmm.config.remote.log.metadata.topic.replication.factor": "1",
+    }
+
+
 def kraft_settings(node: int, controllers: dict[int, str]) -> dict[str, str]:
     return {
         "process.roles": "broker,controller",
@@ -128,4 +144,5 @@ def broker_settings(
         **listener_settings(listeners),
         **(odd_listener_settings(directory) if options.odd_listeners else {}),
         **(authorizer_settings(options) if options.authorizer else {}),
+        **(tiered_settings(directory) if options.tiered else {}),
     }
