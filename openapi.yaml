@@ -155,7 +155,8 @@ paths:
       - alerts
       summary: Define a channel, or replace it.
       description: |-
-        Whatever is waiting for it is tried again at once. A webhook's body is a `Notification`.
+        Whatever is waiting for it is tried again at once. A webhook's body is a `Notification`, or an
+        `ApprovalNotification` if it carries approvals.
 
         Needs the permission `weir:administer`.
       operationId: put_channel
@@ -1208,7 +1209,7 @@ paths:
       - clusters
       summary: List clusters with their health.
       description: |-
-        Sorts by `name` or `health`.
+        Sorts by `name`, `health` or `attention`.
 
         Needs the permission `cluster:read`.
       operationId: list_clusters
@@ -1852,6 +1853,7 @@ paths:
       summary: List a cluster's alerts.
       description: |-
         Sorts by `urgency` (the most urgent, or the last to end, first by default), `rule`, `started_at` or `name`.
+        Notices say when alerts are not being evaluated, or are not reaching a channel.
 
         Needs the permission `alert:read`.
       operationId: list_alerts
@@ -2022,7 +2024,7 @@ paths:
       - monitoring
       summary: List what needs attention, worst first.
       description: |-
-        Health, groups in trouble, broken promises and firing alerts, each thing once.
+        Health, groups in trouble, broken promises and firing alerts, each thing once. Notices name the silences.
 
         Needs the permission `cluster:read`.
       operationId: list_concerns
@@ -3469,8 +3471,8 @@ paths:
       - name: state
         in: query
         description: |-
-          Keeps changes in this state. `pending` covers `previewed`, `held` and `applying`, and `past` every
-          state that has ended.
+          Keeps changes in this state. `pending` covers `previewed`, `held` and `applying`, `waiting` covers `held`
+          and `scheduled`, and `past` every state that has ended.
         required: false
         schema:
           type: string
@@ -4612,9 +4614,9 @@ paths:
           - falling_behind
           - stopped
           - rewound
+          - rebalancing
           - stalled
           - held_by_transaction
-          - rebalancing
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -7643,6 +7645,89 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/silence-matches:
+    get:
+      tags:
+      - alerts
+      summary: See what a silence would match now.
+      description: Needs the permission `alert:read`.
+      operationId: find_silence_matches
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: rule
+        in: query
+        description: A rule's name, or a pattern in which `*` stands for any text.
+        required: false
+        schema:
+          type: string
+      - name: group
+        in: query
+        description: Likewise for a group.
+        required: false
+        schema:
+          type: string
+        example: billing*
+      - name: topic
+        in: query
+        description: Likewise for a topic.
+        required: false
+        schema:
+          type: string
+      - name: broker
+        in: query
+        description: A broker's id.
+        required: false
+        schema:
+          type: integer
+          format: int32
+      responses:
+        '200':
+          description: The alerts and names that it matches.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SilenceMatches'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - alert:read
+      - session:
+        - alert:read
   /api/v1/clusters/{cluster}/silences:
     get:
       tags:
@@ -9374,9 +9459,9 @@ paths:
           - falling_behind
           - stopped
           - rewound
+          - rebalancing
           - stalled
           - held_by_transaction
-          - rebalancing
       - name: topic
         in: query
         description: Keeps this topic only.
@@ -10830,6 +10915,98 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: Its batch is corrupt, too large, or in a format from before Kafka 0.11.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/suspects/{offset}:
+    get:
+      tags:
+      - records
+      summary: Look for the record that a group is stalled on.
+      description: |-
+        Give the group's commit as the offset. Up to 500 records from there on are compared with the 100 before it, as
+        the caller sees them.
+
+        Needs the permission `record:read`.
+      operationId: find_suspects
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: partition
+        in: path
+        description: The record's partition.
+        required: true
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+        example: 0
+      - name: offset
+        in: path
+        description: The record's offset.
+        required: true
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+        example: 4711
+      responses:
+        '200':
+          description: The records that differ from their neighbours.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suspects'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
           content:
             application/problem+json:
               schema:
@@ -14262,10 +14439,15 @@ components:
           - billing is stalled
         detail:
           type: string
+        fired_as:
+          type:
+          - string
+          - 'null'
+          description: Once it is resolved, `title`, `detail` and `value` are the present ones, and this is the title that it had.
         value:
           type: integer
           format: int64
-          description: In the measure's unit, when it was last past a threshold.
+          description: In the measure's unit. For a time left, 315,619,200 (ten years) means that no end is in sight.
         team:
           type:
           - string
@@ -14532,6 +14714,43 @@ components:
           description: For the audit.
           maxLength: 1000
       additionalProperties: false
+    ApprovalNotification:
+      type: object
+      description: The body of a webhook that carries approvals, when a change is held.
+      required:
+      - type
+      - url
+      - cluster
+      - change_id
+      - change_kind
+      - summary
+      - requested_by
+      - expires_at
+      properties:
+        type:
+          type: string
+          description: Always `approval_requested`.
+        url:
+          type: string
+          description: The whole address of the change's page.
+        cluster:
+          type: string
+        change_id:
+          type: string
+        change_kind:
+          $ref: '#/components/schemas/ChangeKind'
+        summary:
+          type: string
+        requested_by:
+          type: string
+        reason:
+          type:
+          - string
+          - 'null'
+        expires_at:
+          type: string
+          format: date-time
+          description: When it stops waiting.
     Assignment:
       type: object
       description: The partitions of one topic that a member holds.
@@ -14562,6 +14781,30 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ReplicaAssignment'
+    Attention:
+      type: object
+      description: 'What `/attention` lists, in sum: groups in trouble, alerts and broken promises as well as health.'
+      required:
+      - critical_count
+      - warning_count
+      properties:
+        severity:
+          oneOf:
+          - $ref: '#/components/schemas/Severity'
+            description: Of the worst. Null if nothing is a warning or worse.
+          - type: 'null'
+        title:
+          type:
+          - string
+          - 'null'
+          examples:
+          - billing has lost unread records
+        critical_count:
+          type: integer
+          format: int64
+        warning_count:
+          type: integer
+          format: int64
     AuditEntry:
       type: object
       description: One attempt to change something.
@@ -15254,6 +15497,7 @@ components:
       - origin
       - host
       - has_secret
+      - carries
       - waiting
       properties:
         name:
@@ -15271,6 +15515,11 @@ components:
           - https://hooks.example.org
         has_secret:
           type: boolean
+        carries:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChannelContent'
+          description: Empty for a heartbeat.
         waiting:
           type: integer
           format: int64
@@ -15285,6 +15534,14 @@ components:
           - string
           - 'null'
           format: date-time
+    ChannelContent:
+      type: string
+      description: 'What a channel is sent. `approvals` tells of each change that is held for a second person. Known values: `alerts`, `approvals`.'
+      examples:
+      - alerts
+      x-extensible-enum:
+      - alerts
+      - approvals
     ChannelDefinition:
       type: object
       description: Neither the address nor the secret is ever shown again. Leave both out to keep them.
@@ -15304,6 +15561,13 @@ components:
           - 'null'
           format: password
           description: A webhook is signed with it. Alertmanager and a heartbeat get it as a bearer token.
+        carries:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ChannelContent'
+          description: For a webhook or Slack. Left out, it stays as it is, which at first is `alerts` alone.
       additionalProperties: false
       examples:
       - secret: a-long-random-text
@@ -15356,7 +15620,7 @@ components:
           - It answered 200 OK.
     ChannelType:
       type: string
-      description: 'A `heartbeat` gets no alerts. It is called every minute for as long as Weir is watching. Known values: `webhook`, `slack`, `alertmanager`, `heartbeat`.'
+      description: 'A `heartbeat` gets no alerts. It is called every minute while alerts are being evaluated and delivered. Known values: `webhook`, `slack`, `alertmanager`, `heartbeat`.'
       examples:
       - webhook
       x-extensible-enum:
@@ -15371,6 +15635,7 @@ components:
       - name
       - bootstrap
       - health
+      - attention
       - policy
       - broker_count
       - reachable_broker_count
@@ -15398,6 +15663,9 @@ components:
           description: Kafka's own id for the cluster.
         health:
           $ref: '#/components/schemas/Health'
+          description: Of its brokers and partitions.
+        attention:
+          $ref: '#/components/schemas/Attention'
         policy:
           $ref: '#/components/schemas/Policy'
         broker_count:
@@ -15484,7 +15752,9 @@ components:
       properties:
         code:
           type: string
-          description: A health reason's code, a group's status, a broken promise's code, or `alert`.
+          description: |-
+            A health reason's code, a group's status, a broken promise's code, `records_lost`, `alert`,
+            `alerts_not_evaluated` or `channel_failing`.
           examples:
           - stalled
         severity:
@@ -16290,7 +16560,7 @@ components:
       type: string
       description: |-
         In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
-        or Weir has not watched it for long enough. Known values: `caught_up`, `keeping_up`, `unknown`, `falling_behind`, `stopped`, `rewound`, `stalled`, `held_by_transaction`, `rebalancing`.
+        or Weir has not watched it for long enough. Known values: `caught_up`, `keeping_up`, `unknown`, `falling_behind`, `stopped`, `rewound`, `rebalancing`, `stalled`, `held_by_transaction`.
       examples:
       - caught_up
       x-extensible-enum:
@@ -16300,9 +16570,9 @@ components:
       - falling_behind
       - stopped
       - rewound
+      - rebalancing
       - stalled
       - held_by_transaction
-      - rebalancing
     GroupType:
       type: string
       description: 'The protocol by which a group''s members share their work. Known values: `classic`, `consumer`, `share`, `streams`, `unknown`.'
@@ -16908,7 +17178,9 @@ components:
       additionalProperties: false
     NewSilence:
       type: object
-      description: Matches the alerts that have all of the names given. With none, it matches all of the cluster's.
+      description: |-
+        Matches the alerts that have all of the names given. With none, it matches all of the cluster's. In the
+        rule, the group and the topic, `*` stands for any text.
       required:
       - duration_seconds
       properties:
@@ -17109,6 +17381,17 @@ components:
       - resolved
       - closed
       - test
+    Oddity:
+      type: string
+      description: 'How a record differs from its neighbours, from the likeliest cause of a stall to the least. Known values: `undecodable`, `other_format`, `other_schema`, `other_shape`, `far_larger`.'
+      examples:
+      - undecodable
+      x-extensible-enum:
+      - undecodable
+      - other_format
+      - other_schema
+      - other_shape
+      - far_larger
     OfTopic:
       type: object
       description: One of a group's topics.
@@ -17994,6 +18277,24 @@ components:
           - 'null'
           format: int32
           description: Where it is stalled or held.
+        offset:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The commit at which it is stalled.
+        restarts:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How often members have restarted while that commit has stood.
+        lost:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Offsets that were deleted before the group read them. Null if there are none.
         transactional_id:
           type:
           - string
@@ -19477,6 +19778,8 @@ components:
       - id
       - created_by
       - ends_at
+      - alert_count
+      - notices
       properties:
         id:
           type: string
@@ -19508,6 +19811,49 @@ components:
         ends_at:
           type: string
           format: date-time
+        alert_count:
+          type: integer
+          format: int64
+          description: The open alerts that it matches now.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: Why it can match nothing as things are, such as a name that no group has.
+    SilenceMatches:
+      type: object
+      description: What a silence would match now.
+      required:
+      - alert_count
+      - alerts
+      - notices
+      properties:
+        alert_count:
+          type: integer
+          format: int64
+          description: Open alerts, pending ones too.
+        alerts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Alert'
+          description: The first 20 of them.
+        group_count:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The groups that `group` matches. Null without it, and until the cluster has answered.
+        topic_count:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Likewise for `topic`.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: Why it can match nothing as things are.
     SilencePage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -20073,6 +20419,48 @@ components:
           - 'null'
           format: date-time
           description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    Suspect:
+      type: object
+      description: A record that differs from its neighbours.
+      required:
+      - offset
+      - oddity
+      - reason
+      properties:
+        offset:
+          type: integer
+          format: int64
+          examples:
+          - 4714
+        oddity:
+          $ref: '#/components/schemas/Oddity'
+        reason:
+          type: string
+          examples:
+          - Its value is plain text, where its neighbours have an object.
+    Suspects:
+      type: object
+      description: |-
+        The records after an offset that differ from their neighbours. It is a suspicion: only a consumer's own log
+        can say what it failed on.
+      required:
+      - items
+      - examined
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Suspect'
+          description: The likeliest first, and up to 20. Of those that differ in the same way, the first three.
+        examined:
+          type: integer
+          format: int64
+          description: How many records were looked at, from the offset on.
         notices:
           type: array
           items:

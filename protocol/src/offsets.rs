@@ -16,6 +16,8 @@ use crate::{BrokerId, Budget, Client, Error, Outcomes, Result, TopicMetadata, To
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Position {
     Start,
+    /// The first offset on the leader's own disk. Tiered storage has the earlier ones.
+    LocalStart,
     /// The high watermark.
     End,
     /// The first offset that an open transaction holds back, or else the end.
@@ -43,7 +45,12 @@ struct Place {
 impl Position {
     /// The time that stands for it, and whether only committed records count.
     fn as_asked(self) -> (i64, bool) {
-        (if self == Self::Start { -2 } else { -1 }, self == Self::LastStable)
+        match self {
+            Self::Start => (-2, false),
+            Self::LocalStart => (-4, false),
+            Self::End => (-1, false),
+            Self::LastStable => (-1, true),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Alerts, and the notifications that are owed for them.
 
-use diesel::dsl::{count_star, min};
+use diesel::dsl::count_star;
 use diesel::prelude::*;
 
 use crate::schema::{alerts, channel_attempts, counters, deliveries};
@@ -47,7 +47,31 @@ fn version_name(cluster_id: &str) -> String {
     format!("alerts of {cluster_id}")
 }
 
+fn evaluation_name(cluster_id: &str) -> String {
+    format!("alerts evaluated in {cluster_id}")
+}
+
 impl Store {
+    /// The time of the last sample that the cluster's rules were read against, by any instance.
+    pub fn alerts_evaluated_at(&self, cluster_id: &str) -> Result<Option<i64>> {
+        let at = counters::table.find(evaluation_name(cluster_id)).select(counters::value);
+        query!(self, |connection| at.first(connection).optional())
+    }
+
+    pub fn note_alerts_evaluated(&self, cluster_id: &str, at: i64) -> Result<()> {
+        let name = evaluation_name(cluster_id);
+        transact!(self, |connection| {
+            let insert = diesel::insert_into(counters::table)
+                .values((counters::name.eq(&name), counters::value.eq(at)));
+            insert
+                .on_conflict(counters::name)
+                .do_update()
+                .set(counters::value.eq(at))
+                .execute(connection)
+                .map(drop)
+        })
+    }
+
     /// How many rounds have been written.
     pub fn alerts_version(&self, cluster_id: &str) -> Result<i64> {
         let version = counters::table.find(version_name(cluster_id)).select(counters::value);
@@ -88,6 +112,14 @@ impl Store {
         query!(self, |connection| open.load(connection))
     }
 
+    /// Those that are open, or have ended since then.
+    pub fn alerts_open_since(&self, cluster_id: &str, since: i64) -> Result<Vec<AlertRow>> {
+        let recent = alerts::table
+            .filter(alerts::cluster_id.eq(cluster_id))
+            .filter(alerts::ended_at.is_null().or(alerts::ended_at.ge(since)));
+        query!(self, |connection| recent.load(connection))
+    }
+
     /// The last to end come first.
     pub fn past_alerts(&self, cluster_id: &str, limit: i64) -> Result<Vec<AlertRow>> {
         let past =
@@ -102,27 +134,34 @@ impl Store {
         query!(self, |connection| owed.load(connection))
     }
 
-    /// Takes the channel's oldest if it is due, and puts the next attempt off until `until`.
-    pub fn claim_delivery(&self, channel: &str, now: i64, until: i64) -> Result<Option<DeliveryRow>> {
-        let oldest = deliveries::table.filter(deliveries::channel.eq(channel)).select(min(deliveries::id));
-        let Some(id) = query!(self, |connection| oldest.first::<Option<String>>(connection))? else {
-            return Ok(None);
-        };
-        let due = deliveries::table.find(&id).filter(deliveries::due_at.le(now));
-        let Some(row) = query!(self, |connection| due.first::<DeliveryRow>(connection).optional())? else {
-            return Ok(None);
-        };
-        let claim = diesel::update(due)
-            .set((deliveries::due_at.eq(until), deliveries::attempts.eq(row.attempts + 1)));
-        Ok((transact!(self, |connection| claim.execute(connection))? == 1).then_some(row))
+    /// Takes up to `most` of the channel's oldest if the first is due, and puts the next attempt off until `until`.
+    /// The first holds back those behind it, so only it is marked.
+    pub fn claim_deliveries(
+        &self,
+        channel: &str,
+        most: i64,
+        now: i64,
+        until: i64,
+    ) -> Result<Vec<DeliveryRow>> {
+        let in_order = deliveries::table.filter(deliveries::channel.eq(channel)).order(deliveries::id);
+        let first = query!(self, |connection| in_order.first::<DeliveryRow>(connection).optional())?;
+        let Some(first) = first.filter(|first| first.due_at <= now) else { return Ok(Vec::new()) };
+        let claim = diesel::update(deliveries::table.find(&first.id).filter(deliveries::due_at.le(now)))
+            .set((deliveries::due_at.eq(until), deliveries::attempts.eq(first.attempts + 1)));
+        if transact!(self, |connection| claim.execute(connection))? == 0 {
+            return Ok(Vec::new());
+        }
+        let behind = in_order.filter(deliveries::id.gt(&first.id)).limit(most - 1);
+        let behind = query!(self, |connection| behind.load::<DeliveryRow>(connection))?;
+        Ok([first].into_iter().chain(behind).collect())
     }
 
-    /// With no time for another attempt, it is done with.
-    pub fn settle_delivery(&self, id: &str, again_at: Option<i64>) -> Result<()> {
-        let row = deliveries::table.find(id);
+    /// With no time for another attempt, they are done with.
+    pub fn settle_deliveries(&self, ids: &[String], again_at: Option<i64>) -> Result<()> {
+        let rows = deliveries::table.filter(deliveries::id.eq_any(ids));
         transact!(self, |connection| match again_at {
-            Some(at) => diesel::update(row).set(deliveries::due_at.eq(at)).execute(connection).map(drop),
-            None => diesel::delete(row).execute(connection).map(drop),
+            Some(at) => diesel::update(rows).set(deliveries::due_at.eq(at)).execute(connection).map(drop),
+            None => diesel::delete(rows).execute(connection).map(drop),
         })
     }
 

@@ -3,8 +3,8 @@
 use diesel::prelude::*;
 use diesel::result::{DatabaseErrorKind, Error::DatabaseError};
 
-use crate::schema::{audit, changes, clusters};
-use crate::{AuditRow, Error, Position, Result, Store};
+use crate::schema::{audit, changes, clusters, deliveries};
+use crate::{AuditRow, DeliveryRow, Error, Position, Result, Store};
 
 /// A change without its plan, which can be large.
 #[derive(Debug, Clone, PartialEq, Eq, Queryable, Selectable, Insertable, AsChangeset)]
@@ -36,6 +36,8 @@ pub struct Alongside {
     pub audit: Option<AuditRow>,
     /// Kafka may have changed, so every instance must read the change's names again.
     pub raises_revision: bool,
+    /// Notifications about it.
+    pub send: Vec<DeliveryRow>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,6 +83,9 @@ impl Store {
             if let Some(entry) = &alongside.audit {
                 let insert = diesel::insert_into(audit::table).values(entry);
                 insert.on_conflict(audit::id).do_update().set(entry).execute(connection)?;
+            }
+            for row in &alongside.send {
+                diesel::insert_into(deliveries::table).values(row).execute(connection)?;
             }
             if alongside.raises_revision {
                 // The update locks the cluster's row, so revisions become visible in their order.

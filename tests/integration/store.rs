@@ -222,7 +222,10 @@ fn an_ending_is_written_with_its_audit_entry_and_revision(location: &Location) {
         let ended = ChangeRow { state: "applied".into(), sent_at: Some(index.into()), ..row.clone() };
         let audit = Some(audit_row(&cluster, &row.id, 0, "applied"));
         store
-            .update_change(&ended, &Alongside { plan: Some(vec![index]), audit, raises_revision: true })
+            .update_change(
+                &ended,
+                &Alongside { plan: Some(vec![index]), audit, raises_revision: true, send: Vec::new() },
+            )
             .unwrap()
     });
     assert_eq!((endings, store.revision(&cluster).unwrap()), (vec![Updated::Done; 4], 4));
@@ -317,9 +320,10 @@ fn an_alert_round_is_written_once_and_its_deliveries_are_claimed_in_order(locati
     });
     assert_eq!(written.iter().filter(|is_written| **is_written).count(), 1);
     assert_eq!(store.owed_deliveries().unwrap(), [("hook".into(), 2)]);
-    let claimed =
-        Vec::from_iter(at_once(|_| store.claim_delivery("hook", 1, 50).unwrap()).into_iter().flatten());
+    let claim = |most, now| store.claim_deliveries("hook", most, now, 50).unwrap();
+    let claimed = at_once(|_| claim(1, 1)).concat();
     assert!(claimed.len() == 1 && claimed[0].id.starts_with('a'), "{claimed:?}");
-    store.settle_delivery(&claimed[0].id, None).unwrap();
-    assert!(store.claim_delivery("hook", 1, 50).unwrap().unwrap().id.starts_with('b'));
+    assert_eq!([claim(9, 49).len(), claim(9, 50).len()], [0, 2]);
+    store.settle_deliveries(&[claimed[0].id.clone()], None).unwrap();
+    assert!(claim(9, 1)[0].id.starts_with('b'));
 }

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use serde_json::Value;
 
@@ -20,6 +21,7 @@ pub struct Call {
     pub body: String,
     /// What it was answered.
     pub status: u16,
+    pub at: Instant,
 }
 
 impl Call {
@@ -29,6 +31,9 @@ impl Call {
 }
 
 impl Receiver {
+    /// What it asks for when it answers 429.
+    pub const RETRY_AFTER_SECONDS: u64 = 4;
+
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/hook", listener.local_addr().unwrap());
@@ -38,8 +43,15 @@ impl Receiver {
             for mut stream in listener.incoming().flatten() {
                 let status = status.load(Ordering::Relaxed);
                 calls.lock().unwrap().extend(read_call(&stream, status));
-                let _ =
-                    write!(stream, "HTTP/1.1 {status} \r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+                let pause = if status == 429 {
+                    format!("Retry-After: {}\r\n", Self::RETRY_AFTER_SECONDS)
+                } else {
+                    String::new()
+                };
+                let _ = write!(
+                    stream,
+                    "HTTP/1.1 {status} \r\n{pause}Content-Length: 0\r\nConnection: close\r\n\r\n"
+                );
             }
         });
         receiver
@@ -62,5 +74,5 @@ fn read_call(stream: &TcpStream, status: u16) -> Option<Call> {
         .collect();
     let mut body = String::new();
     reader.take(headers.get("content-length")?.parse().ok()?).read_to_string(&mut body).ok()?;
-    Some(Call { headers, body, status })
+    Some(Call { headers, body, status, at: Instant::now() })
 }

@@ -65,6 +65,12 @@ impl Error {
         )
     }
 
+    /// It reaches callers who have not signed in, so it leaves out the cause, which can name the database's host.
+    pub(crate) fn database_unavailable() -> Self {
+        let detail = "Weir's database does not answer. Its log has the cause.";
+        Self::new(ErrorKind::Unavailable, "database_unavailable", detail)
+    }
+
     /// A read of `subject` for which there is nothing else to show.
     pub(crate) fn from_kafka(subject: &str, cause: &weir_protocol::Error) -> Self {
         let failed = format!("{subject} could not be read: {cause}.");
@@ -82,14 +88,14 @@ impl Error {
 
 impl From<weir_store::Error> for Error {
     fn from(cause: weir_store::Error) -> Self {
-        let detail = match cause {
-            weir_store::Error::Open(_) | weir_store::Error::Newer(_) => sentence(cause),
-            // These reach callers who have not signed in, and can name the database's host.
+        match cause {
+            weir_store::Error::Open(_) | weir_store::Error::Newer(_) => {
+                Self { detail: sentence(cause), ..Self::database_unavailable() }
+            }
             _ => {
                 tracing::warn!(%cause, "the database failed");
-                "Weir's database does not answer. Its log has the cause.".to_owned()
+                Self::database_unavailable()
             }
-        };
-        Self::new(ErrorKind::Unavailable, "database_unavailable", detail)
+        }
     }
 }

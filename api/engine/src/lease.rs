@@ -16,11 +16,13 @@ pub(crate) struct Lease {
     database: Database,
     asked_at: Option<Instant>,
     is_held: bool,
+    /// The database did not say whose it is, when it was last asked.
+    pub is_in_doubt: bool,
 }
 
 impl Lease {
     pub fn new(name: String, owner: Arc<str>, database: Database) -> Self {
-        Self { name, owner, database, asked_at: None, is_held: false }
+        Self { name, owner, database, asked_at: None, is_held: false, is_in_doubt: false }
     }
 
     /// Takes or renews it when that is due. A holder that stalls may overlap with the next, so the work
@@ -32,7 +34,9 @@ impl Lease {
             let asking = self
                 .database
                 .run(move |store| Ok(store.hold_lease(&name, &owner, now_ms(), ms_from_now(TERM))));
-            let is_held = matches!(asking.await, Ok(Ok(true)));
+            let answer = asking.await.ok().and_then(Result::ok);
+            let is_held = answer == Some(true);
+            self.is_in_doubt = answer.is_none();
             if is_held && !self.is_held {
                 tracing::info!(lease = self.name, "this instance has taken a lease");
             }

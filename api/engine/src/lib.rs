@@ -132,6 +132,7 @@ impl Engine {
             configured: options.clusters,
             timing: status::Timing::new(options.status_window, options.sample_interval),
             alerts: options.alerts,
+            channels: Default::default(),
             shelves: Arc::new(sources::Shelves::new(options.sources)),
             public_url: options.public_url,
             web: Default::default(),

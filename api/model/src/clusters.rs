@@ -1,6 +1,7 @@
 //! The estate: clusters, their health, and how Weir samples them.
 
 use crate::connections::Policy;
+use crate::promises::Severity;
 use crate::{Figure, Time};
 
 words! {
@@ -32,7 +33,9 @@ shapes! {
         pub bootstrap: Vec<String>,
         /// Kafka's own id for the cluster.
         pub kafka_id: Option<String>,
+        /// Of its brokers and partitions.
         pub health: Health,
+        pub attention: Attention,
         pub policy: Policy,
         pub broker_count: Figure,
         pub reachable_broker_count: Figure,
@@ -46,6 +49,17 @@ shapes! {
         /// Null until Kafka has answered once.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
         pub sampled_at: Option<Time>,
+    }
+
+    /// What `/attention` lists, in sum: groups in trouble, alerts and broken promises as well as health.
+    #[derive(Default)]
+    pub struct Attention {
+        /// Of the worst. Null if nothing is a warning or worse.
+        pub severity: Option<Severity>,
+        #[cfg_attr(feature = "openapi", schema(examples("billing has lost unread records")))]
+        pub title: Option<String>,
+        pub critical_count: i64,
+        pub warning_count: i64,
     }
 
     /// The worst of the reasons, or healthy when there are none.

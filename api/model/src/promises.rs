@@ -42,7 +42,8 @@ shapes! {
 
     /// One thing that needs attention.
     pub struct Concern {
-        /// A health reason's code, a group's status, a broken promise's code, or `alert`.
+        /// A health reason's code, a group's status, a broken promise's code, `records_lost`, `alert`,
+        /// `alerts_not_evaluated` or `channel_failing`.
         #[cfg_attr(feature = "openapi", schema(examples("stalled")))]
         pub code: String,
         pub severity: Severity,

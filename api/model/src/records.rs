@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::Time;
 use crate::decoding::Decoded;
+use crate::{Notice, Time};
 
 words! {
     /// How `data` holds the bytes. `utf8` whenever they are valid UTF-8.
@@ -41,7 +41,37 @@ words! {
     }
 }
 
+words! {
+    /// How a record differs from its neighbours, from the likeliest cause of a stall to the least.
+    Oddity {
+        Undecodable = "undecodable",
+        Format = "other_format",
+        Schema = "other_schema",
+        Shape = "other_shape",
+        Size = "far_larger",
+    }
+}
+
 shapes! {
+    /// The records after an offset that differ from their neighbours. It is a suspicion: only a consumer's own log
+    /// can say what it failed on.
+    pub struct Suspects {
+        /// The likeliest first, and up to 20. Of those that differ in the same way, the first three.
+        pub items: Vec<Suspect>,
+        /// How many records were looked at, from the offset on.
+        pub examined: i64,
+        pub notices: Vec<Notice>,
+    }
+
+    /// A record that differs from its neighbours.
+    pub struct Suspect {
+        #[cfg_attr(feature = "openapi", schema(examples(4714)))]
+        pub offset: i64,
+        pub oddity: Oddity,
+        #[cfg_attr(feature = "openapi", schema(examples("Its value is plain text, where its neighbours have an object.")))]
+        pub reason: String,
+    }
+
     /// A record. It is committed unless it has a `visibility`.
     pub struct Record {
         pub partition: i32,

@@ -1,5 +1,6 @@
 //! How a group is doing, in words and with the evidence.
 
+use crate::promises::Severity;
 use crate::{Figure, Notice, Time};
 
 words! {
@@ -12,9 +13,24 @@ words! {
         FallingBehind = "falling_behind",
         Stopped = "stopped",
         Rewound = "rewound",
+        Rebalancing = "rebalancing",
         Stalled = "stalled",
         HeldByTransaction = "held_by_transaction",
-        Rebalancing = "rebalancing",
+    }
+}
+
+impl GroupStatus {
+    /// None unless it is trouble. No status is critical by itself: lost records are, and what a rule says is.
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::CaughtUp | Self::KeepingUp | Self::Unknown => None,
+            Self::Rewound => Some(Severity::Info),
+            Self::FallingBehind
+            | Self::Stopped
+            | Self::Rebalancing
+            | Self::Stalled
+            | Self::HeldByTransaction => Some(Severity::Warning),
+        }
     }
 }
 
@@ -41,6 +57,12 @@ shapes! {
         pub topic: Option<String>,
         /// Where it is stalled or held.
         pub partition: Option<i32>,
+        /// The commit at which it is stalled.
+        pub offset: Option<i64>,
+        /// How often members have restarted while that commit has stood.
+        pub restarts: Option<i64>,
+        /// Offsets that were deleted before the group read them. Null if there are none.
+        pub lost: Option<i64>,
         /// The transaction that holds it. Null if no coordinator owns up to it, or it is hidden from the caller.
         pub transactional_id: Option<String>,
         /// The app's page to look at next, without the base path.

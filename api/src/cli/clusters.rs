@@ -25,6 +25,10 @@ pub fn run(command: Command, api: &Api) -> Result {
             &[
                 ("Cluster", |it| it.name.clone()),
                 ("Health", |it| it.health.status.as_str().into()),
+                ("Needs attention", |it| match (it.attention.severity, &it.attention.title) {
+                    (Some(severity), Some(title)) => format!("{}: {title}", severity.as_str()),
+                    _ => "-".into(),
+                }),
                 ("Brokers", |it| {
                     format!("{}/{}", count(&it.reachable_broker_count), count(&it.broker_count))
                 }),

@@ -3,9 +3,12 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
+use weir_model::Page;
 use weir_model::changes::topics::ConfigChange;
+use weir_model::changes::{Change, WAITING};
 use weir_model::groups::{Group, PartitionLag};
 use weir_model::names::to_segment;
+use weir_model::records::Suspects;
 use weir_model::status::{GroupReport, Progress};
 
 use super::api::Api;
@@ -137,6 +140,28 @@ pub fn path(group: &str, route: &str) -> String {
     format!("~/groups/{}{route}", to_segment(group))
 }
 
+/// Nothing is said to a caller who may not read the records.
+fn remark_on_suspects(api: &Api, progress: &Progress) {
+    let Progress { topic: Some(topic), partition: Some(partition), offset: Some(offset), .. } = progress
+    else {
+        return;
+    };
+    let path = format!("~/topics/{}/partitions/{partition}/suspects/{offset}", to_segment(topic));
+    for suspect in api.get::<Suspects>(&path, &[]).into_iter().flat_map(|suspects| suspects.items) {
+        output::remark(&format!(
+            "suspect: {topic}-{partition} at offset {}. {}",
+            suspect.offset, suspect.reason
+        ));
+    }
+}
+
+fn remark_on_waiting_changes(api: &Api, group: &str) {
+    let query = [("state", Some(WAITING.to_owned())), ("group", Some(group.to_owned()))];
+    for change in api.get::<Page<Change>>("~/changes", &query).into_iter().flat_map(|page| page.items) {
+        output::remark(&format!("{}: {} (change {})", change.state.as_str(), change.summary, change.id));
+    }
+}
+
 pub fn run(command: Command, api: &Api) -> Result {
     match command {
         Command::Settings { group } => show_settings(api, &path(&group, "/config")),
@@ -171,6 +196,8 @@ pub fn run(command: Command, api: &Api) -> Result {
                     ],
                 )
             });
+            rows.iter().for_each(|progress| remark_on_suspects(api, progress));
+            remark_on_waiting_changes(api, &group);
             output::notices(&[report.hints, report.notices].concat());
             Ok(())
         }

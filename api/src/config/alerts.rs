@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use weir_engine::AlertOptions;
 use weir_model::Secret;
-use weir_model::alerts::{AlertRuleDefinition, ChannelDefinition, ChannelType, Measure};
+use weir_model::alerts::{AlertRuleDefinition, ChannelContent, ChannelDefinition, ChannelType, Measure};
 use weir_model::status::GroupStatus;
 
 use super::references::Text;
@@ -24,6 +24,7 @@ struct Channel {
     kind: Word<ChannelType>,
     url: Text,
     secret: Option<Text>,
+    carries: Option<Vec<Word<ChannelContent>>>,
 }
 
 #[derive(Deserialize)]
@@ -48,11 +49,12 @@ struct Rule {
 impl Alerts {
     pub fn resolve(self) -> Result<AlertOptions, String> {
         let mut options = AlertOptions::default();
-        for Channel { name, kind: Word(kind), url, secret } in self.channels.into_iter().flatten() {
+        for Channel { name, kind: Word(kind), url, secret, carries } in self.channels.into_iter().flatten() {
             let definition = ChannelDefinition {
                 kind,
                 url: Some(Secret(url.0)),
                 secret: secret.map(|secret| Secret(secret.0)),
+                carries: carries.map(|words| words.into_iter().map(|Word(content)| content).collect()),
             };
             options
                 .add_channel(&name, definition)

@@ -5,7 +5,7 @@ use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
 use weir_model::alerts::{
     Alert, AlertFilter, AlertPage, AlertRule, AlertRuleDefinition, AlertRulePage, Channel, ChannelDefinition,
-    ChannelPage, ChannelTest, NewSilence, Silence, SilencePage,
+    ChannelPage, ChannelTest, NewSilence, Silence, SilenceMatches, SilencePage, SilenceQuery,
 };
 use weir_model::{ListQuery, Page};
 
@@ -17,6 +17,7 @@ use crate::http::problem::Refusal;
 /// List a cluster's alerts.
 ///
 /// Sorts by `urgency` (the most urgent, or the last to end, first by default), `rule`, `started_at` or `name`.
+/// Notices say when alerts are not being evaluated, or are not reaching a channel.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/alerts",
@@ -53,6 +54,24 @@ pub async fn list_silences(
     query: Query<ListQuery>,
 ) -> Answer<Page<Silence>> {
     Ok(Json(engine.list_silences(&caller, &path.cluster, &query).await?))
+}
+
+/// See what a silence would match now.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/silence-matches",
+    tag = "alerts",
+    security(("bearer" = ["alert:read"])),
+    params(ClusterPath, SilenceQuery),
+    responses((status = 200, description = "The alerts and names that it matches.", body = SilenceMatches)),
+)]
+pub async fn find_silence_matches(
+    engine: Data<Engine>,
+    caller: Scoped,
+    path: Path<ClusterPath>,
+    query: Query<SilenceQuery>,
+) -> Answer<SilenceMatches> {
+    Ok(Json(engine.find_silence_matches(&caller, &path.cluster, query.0).await?))
 }
 
 /// Silence alerts for a while.
@@ -170,7 +189,8 @@ pub async fn list_channels(engine: Data<Engine>, query: Query<ListQuery>) -> Ans
 
 /// Define a channel, or replace it.
 ///
-/// Whatever is waiting for it is tried again at once. A webhook's body is a `Notification`.
+/// Whatever is waiting for it is tried again at once. A webhook's body is a `Notification`, or an
+/// `ApprovalNotification` if it carries approvals.
 #[utoipa::path(
     put,
     path = "/api/v1/alert-channels/{name}",

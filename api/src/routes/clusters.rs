@@ -10,7 +10,7 @@ use crate::http::extract::Query;
 
 /// List clusters with their health.
 ///
-/// Sorts by `name` or `health`.
+/// Sorts by `name`, `health` or `attention`.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters",

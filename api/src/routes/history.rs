@@ -111,7 +111,7 @@ pub async fn list_broken_promises(
 
 /// List what needs attention, worst first.
 ///
-/// Health, groups in trouble, broken promises and firing alerts, each thing once.
+/// Health, groups in trouble, broken promises and firing alerts, each thing once. Notices name the silences.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/attention",

@@ -65,7 +65,7 @@ macro_rules! routes {
             use utoipa::OpenApi;
 
             #[derive(OpenApi)]
-            #[openapi(components(schemas(weir_model::Problem, weir_model::alerts::Notification)))]
+            #[openapi(components(schemas(weir_model::Problem, weir_model::alerts::Notification, weir_model::alerts::ApprovalNotification)))]
             struct Shared;
 
             let mut document = Shared::openapi();
@@ -91,7 +91,7 @@ macro_rules! routes {
 
 routes! {
     acls: list_acls, check_access;
-    alerts: list_alerts, list_silences, create_silence, end_silence, list_alert_rules, put_alert_rule,
+    alerts: list_alerts, list_silences, find_silence_matches, create_silence, end_silence, list_alert_rules, put_alert_rule,
         delete_alert_rule, list_channels, put_channel, delete_channel, test_channel;
     audit: list_audit_entries, find_audit_entry, export_audit, list_all_audit_entries, find_any_audit_entry,
         export_all_audit;
@@ -117,7 +117,7 @@ routes! {
         preview_broker_config_change, preview_all_brokers_config_change, preview_group_config_change,
         preview_credential_change, preview_quota_change;
     record_streams: stream_records, tail_records, export_records;
-    records: list_records, find_record, download_record, produce_records;
+    records: list_records, find_record, find_suspects, download_record, produce_records;
     refusals: move_record, copy_record, retry_record, delete_record;
     retention: list_retentions, find_retention, put_replay_window, list_disks;
     schemas: list_subjects, find_schema, find_record_settings, put_record_settings;

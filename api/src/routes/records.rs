@@ -6,7 +6,7 @@ use utoipa::IntoParams;
 use weir_engine::{Engine, RecordRequest};
 use weir_model::decoding::Presentation;
 use weir_model::producing::{Produced, Production};
-use weir_model::records::{BrowseQuery, Record, RecordPart};
+use weir_model::records::{BrowseQuery, Record, RecordPart, Suspects};
 use weir_model::search::{Criteria, Extent, RecordPage};
 
 use super::paths::{OffsetPath, TopicPath};
@@ -101,6 +101,30 @@ pub async fn find_record(
     asked: Query<Presentation>,
 ) -> Answer<Record> {
     Ok(Json(engine.find_record(&caller, at.on(topic.into_inner()), asked.0).await?))
+}
+
+/// Look for the record that a group is stalled on.
+///
+/// Give the group's commit as the offset. Up to 500 records from there on are compared with the 100 before it, as
+/// the caller sees them.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/partitions/{partition}/suspects/{offset}",
+    tag = "records",
+    security(("bearer" = ["record:read"])),
+    params(TopicPath, OffsetPath),
+    responses(
+        (status = 200, description = "The records that differ from their neighbours.", body = Suspects),
+        (status = 429, description = "Too many reads of records are under way."),
+    ),
+)]
+pub async fn find_suspects(
+    engine: Data<Engine>,
+    caller: Scoped,
+    topic: Path<TopicPath>,
+    at: Path<OffsetPath>,
+) -> Answer<Suspects> {
+    Ok(Json(engine.find_suspects(&caller, at.on(topic.into_inner())).await?))
 }
 
 #[derive(Deserialize, IntoParams)]

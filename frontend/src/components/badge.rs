@@ -1,7 +1,7 @@
 //! States, as a word with a colour.
 
 use leptos::prelude::*;
-use weir_model::clusters::HealthStatus;
+use weir_model::clusters::{Attention, HealthStatus};
 use weir_model::groups::{GroupState, OffsetFlag};
 use weir_model::promises::Severity;
 use weir_model::status::GroupStatus;
@@ -29,12 +29,15 @@ impl Tone {
     }
 
     pub fn of_status(status: GroupStatus) -> Self {
-        match status {
-            GroupStatus::CaughtUp | GroupStatus::KeepingUp => Self::Good,
-            GroupStatus::Unknown => Self::Neutral,
-            GroupStatus::Rewound => Self::Info,
-            GroupStatus::FallingBehind | GroupStatus::Stopped => Self::Warning,
-            GroupStatus::Stalled | GroupStatus::HeldByTransaction | GroupStatus::Rebalancing => Self::Bad,
+        let calm = if status == GroupStatus::Unknown { Self::Neutral } else { Self::Good };
+        status.severity().map_or(calm, Self::of_severity)
+    }
+
+    pub fn of_severity(severity: Severity) -> Self {
+        match severity {
+            Severity::Info => Self::Info,
+            Severity::Warning => Self::Warning,
+            Severity::Critical => Self::Bad,
         }
     }
 
@@ -62,12 +65,17 @@ pub fn health(status: HealthStatus) -> AnyView {
 }
 
 pub fn severity(severity: Severity) -> AnyView {
-    let tone = match severity {
-        Severity::Info => Tone::Neutral,
-        Severity::Warning => Tone::Warning,
-        Severity::Critical => Tone::Bad,
-    };
-    badge(tone, format::word(severity.as_str()))
+    badge(Tone::of_severity(severity), format::word(severity.as_str()))
+}
+
+/// How many things are critical, and how many are warnings.
+pub fn attention(attention: &Attention) -> AnyView {
+    let Attention { critical_count, warning_count, .. } = *attention;
+    let critical =
+        (critical_count > 0).then(|| badge(Tone::Bad, format!("{} critical", format::count(critical_count))));
+    let warnings =
+        (warning_count > 0).then(|| badge(Tone::Warning, format::counted(warning_count, "warning")));
+    (critical, warnings).into_any()
 }
 
 pub fn status(status: Option<GroupStatus>) -> AnyView {

@@ -18,6 +18,7 @@ pub mod layout;
 pub mod list;
 pub mod staging;
 pub mod states;
+pub mod suspects;
 pub mod table;
 mod table_body;
 pub mod text;

@@ -1,15 +1,17 @@
 //! What needs attention in a cluster, worst first.
 
 use leptos::prelude::*;
-use weir_model::Page;
 use weir_model::promises::Concern;
+use weir_model::{Notice, Page};
 
 use super::ClusterName;
 use crate::components::{badge, icon, layout, states};
 use crate::format;
-use crate::location::BASE;
+use crate::location::{self, BASE};
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
+
+const SILENCE: &str = "silence";
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let limit = RwSignal::new(8);
@@ -18,13 +20,13 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     let loaded = states::loaded(page, "what needs attention", move || {
         let list = page.show(move |page| {
-            if page.items.is_empty() {
+            if page.items.is_empty() && page.notices.iter().all(|notice| notice.code != "alerts_unread") {
                 let words = "Nothing. Every broker answers, every partition is led and in sync, and no group is in trouble.";
                 return states::banner("good", icon::CHECK, words.into());
             }
             let left = page.total.unwrap_or(0) - page.items.len() as i64;
             view! {
-                <div class="card">
+                <div class="card" hidden=page.items.is_empty()>
                     <ol class="concerns" aria-label="Needs attention">
                         {page.items.iter().map(concern).collect_view()}
                     </ol>
@@ -37,9 +39,31 @@ pub fn view(cluster: ClusterName) -> AnyView {
             }
             .into_any()
         });
-        (list, states::notices(page.part(|page| page.notices.clone()))).into_any()
+        let silences = page.show(move |page| {
+            let silences = page.notices.iter().filter(|notice| notice.code == SILENCE);
+            silences.map(|notice| silence(cluster, notice)).collect_view().into_any()
+        });
+        // Alerting's own faults are in the list as well.
+        let others = page.part(|page| {
+            let is_shown = |notice: &&Notice| {
+                notice.code == SILENCE || page.items.iter().any(|item| item.code == notice.code)
+            };
+            page.notices.iter().filter(|notice| !is_shown(notice)).cloned().collect()
+        });
+        (silences, list, states::notices(others)).into_any()
     });
     layout::section("Needs attention", ().into_any(), loaded)
+}
+
+fn silence(cluster: ClusterName, notice: &Notice) -> AnyView {
+    let href = location::with_query(&Place::Alerts.href(&cluster.read_value()), &[("tab", "silences")]);
+    view! {
+        <div class="banner neutral" role="status">
+            {icon::BELL.view()}
+            <p>{notice.message.clone()}" "<a href=href>"See the silences"</a></p>
+        </div>
+    }
+    .into_any()
 }
 
 fn concern(concern: &Concern) -> AnyView {

@@ -107,7 +107,7 @@ fn outcome(outcome: AuditOutcome) -> AnyView {
     let word = format::word(outcome.as_str());
     match outcome {
         Applied => badge::badge(Tone::Good, word),
-        Held => badge::badge(Tone::Info, "Held for approval"),
+        Held => badge::badge(Tone::Warning, "Held for approval"),
         Applying | Scheduled | Approved => badge::badge(Tone::Info, word),
         Partial | Unknown => badge::badge(Tone::Warning, word),
         Failed => badge::badge(Tone::Bad, word),

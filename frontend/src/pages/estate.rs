@@ -3,7 +3,7 @@
 use crate::components::actions::{self, Action};
 use leptos::prelude::*;
 use weir_model::access::Permission;
-use weir_model::clusters::{Cluster, HitType, SearchHit};
+use weir_model::clusters::{Cluster, HealthStatus, HitType, SearchHit};
 
 use crate::components::icon::{self, Icon};
 use crate::components::list::List;
@@ -60,7 +60,8 @@ fn clusters() -> AnyView {
     list.view(().into_any(), || {
         vec![
             Column::new("Cluster", name).sort("name"),
-            Column::new("Health", health).sort("health").class("prose"),
+            Column::new("Broker health", health).sort("health").class("prose"),
+            Column::new("Needs attention", attention).sort("attention").class("prose"),
             Column::new("Brokers", brokers).numeric().hint("Reached, of all"),
             Column::new("Topics", |cluster: &Cluster| figure::count(&cluster.topic_count, "Topics"))
                 .numeric(),
@@ -100,6 +101,23 @@ fn health(cluster: &Cluster) -> AnyView {
         reasons.iter().take(REASONS_SHOWN).map(|reason| reason.message.clone()).chain(more).map(text::dim);
     view! { <div class="two-lines">{badge::health(cluster.health.status)}{lines.collect_view()}</div> }
         .into_any()
+}
+
+fn attention(cluster: &Cluster) -> AnyView {
+    let Some(worst) = &cluster.attention.title else {
+        return text::dim(if cluster.health.status == HealthStatus::Unknown {
+            "Not known"
+        } else {
+            "Nothing"
+        });
+    };
+    view! {
+        <div class="two-lines">
+            <span class="cluster">{badge::attention(&cluster.attention)}</span>
+            {text::dim(format::name(worst))}
+        </div>
+    }
+    .into_any()
 }
 
 /// "2 of 3" when some are not reached.

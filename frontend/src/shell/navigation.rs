@@ -167,16 +167,21 @@ fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec
         location::go(&place.href(&cluster));
     };
     let health = move || {
-        let status = clusters
-            .read()
-            .iter()
-            .find(|cluster| Some(&cluster.name) == chosen.read().as_ref())?
-            .health
-            .status;
-        let label = format!("Health: {}", status.as_str());
+        let clusters = clusters.read();
+        let cluster = clusters.iter().find(|cluster| Some(&cluster.name) == chosen.read().as_ref())?;
+        // What needs attention includes the brokers' faults.
+        let (tone, label) = match cluster.attention.severity {
+            Some(severity) => {
+                (Tone::of_severity(severity), format!("Needs attention: {}", severity.as_str()))
+            }
+            None => (
+                Tone::of_health(cluster.health.status),
+                format!("Health: {}", cluster.health.status.as_str()),
+            ),
+        };
         Some(view! {
             <span
-                class=format!("dot {}", Tone::of_health(status).class())
+                class=format!("dot {}", tone.class())
                 role="img"
                 aria-label=label.clone()
                 title=label

@@ -15,6 +15,7 @@ from weir_rig.witness.consumers import IdleMember, ShareMember
 from weir_rig.witness.groups import Groups
 from weir_rig.witness.readers import PartitionReader, Progress
 from weir_rig.witness.topics import Topics
+from weir_rig.witness.workers import SteadyWriter, Worker
 
 STREAMS_APP = Path(__file__).with_name("StreamsApp.java")
 
@@ -83,6 +84,26 @@ class Members:
             return described["state"] == "Stable" and held.get(member.member_id) == member.assignment
 
         wait_until(f"{name} to hold its assignment", holds_its_assignment)
+
+    def start_worker(
+        self,
+        name: str,
+        group: str,
+        topic: str,
+        records_per_second: float = 1000,
+        commit_seconds: float = 0.5,
+        restart_seconds: float = 1,
+    ) -> None:
+        self._require_unused(name)
+        settings = self._connection.settings({"group.id": group, "client.id": name})
+        worker = Worker(settings, topic, records_per_second, commit_seconds, restart_seconds)
+        self._ways_to_leave[name] = worker.leave
+
+    def start_writer(self, name: str, topic: str, records_per_second: float, padding: int = 0) -> None:
+        self._require_unused(name)
+        partitions = len(self._topics.partitions(topic))
+        writer = SteadyWriter(self._connection.settings({}), topic, partitions, records_per_second, padding)
+        self._ways_to_leave[name] = writer.leave
 
     def start_share_consumer(self, name: str, group: str, topic: str) -> None:
         self._require_unused(name)

@@ -49,6 +49,8 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
         groups.list_groups,
         groups.describe_group,
         members.join,
+        members.start_worker,
+        members.start_writer,
         members.start_share_consumer,
         members.start_streams_app,
         members.start_connect_worker,

@@ -1,7 +1,8 @@
 import { audit } from "../support/audit.ts";
-import { button, combobox, dialog, link, rows, tab, table, textbox } from "../support/find.ts";
+import { button, checkbox, combobox, dialog, link, rows, tab, table, textbox } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { closedAddress } from "../support/ports.ts";
+import { times } from "../support/seed.ts";
 import { expectApplied, hold } from "../support/steps.ts";
 
 const SHOP = "clusters/shop";
@@ -27,6 +28,8 @@ test("a stall leads from the front page to its records, its history and a silenc
 
   await page.goto(`${weir.url}${SHOP}`);
   await expect(link(page, "fulfilment is stalled")).toBeVisible();
+  await expect(link(page, "archiver has lost unread records")).toBeVisible();
+  await expect(page.getByRole("main")).toContainText(/\d+ critical.*Brokers: Healthy/);
   await audit(page, "attention");
   await link(page, "fulfilment is stalled").click();
   const status = page.getByRole("region", { name: "Status" });
@@ -46,9 +49,24 @@ test("a stall leads from the front page to its records, its history and a silenc
   await expect(rows(page, "Alerts")).toContainText([/Warning.*fulfilment/]);
   await audit(page, "alerts");
   await button(page, /^Silence fulfilment/).click();
-  await button(dialog(page, "Silence alerts"), "Silence").click();
+  const form = dialog(page, "Silence alerts");
+  await expect(textbox(form, "Topic")).toHaveValue("");
+  await expect(form).toContainText(/It matches 1 alert now.*fulfilment is/);
+  await audit(page, "silence form");
+  await button(form, "Silence").click();
   await expect(rows(page, "Alerts")).toContainText(["Silenced"]);
-  await tab(page, "Silences").click();
+  await page.goto(`${weir.url}${SHOP}`);
+  await expect(page.getByText(/admin has silenced the alerts of the rule "late-orders"/)).toBeVisible();
+  await link(page, "See the silences").click();
+  await button(page, "Silence alerts").click();
+  await textbox(form, "Group").press("Enter");
+  await expect(form.getByRole("alert")).toContainText("Fill in a name, or choose");
+  await textbox(form, "Group").fill("nosuch");
+  await expect(form).toContainText('No group matches "nosuch" now');
+  await checkbox(form, "Silence every alert of this cluster").check();
+  await expect(form).toContainText(/It matches \d+ alerts now/);
+  await page.keyboard.press("Escape");
+  await expect(rows(page, "Silences")).toHaveCount(1);
   await button(page, /^End rule late-orders/).click();
   await hold(page, "End the silence");
   await expect(page.getByText("No silences")).toBeVisible();
@@ -62,6 +80,50 @@ test("a stall leads from the front page to its records, its history and a silenc
   await button(page, "Test chat").click();
   await expect(page.getByText(/Not delivered.*could not be reached/)).toBeVisible();
   await audit(page, "channels");
+  await page.goto(`${weir.url}${SHOP}/alerts`);
+  await expect(page.getByText(/Alerts are not reaching the channel chat/)).toBeVisible();
+});
+
+test("a stalled group's page names the odd record, and the skip that is scheduled for it", async ({
+  page,
+  startWeir,
+  witness,
+}) => {
+  await witness.createTopics({ tainted: 1 });
+  const value = (index: number) => (index === 23 ? "<html>502</html>" : `{"amount":${index}}`);
+  await witness.produce(
+    "tainted",
+    times(40, (index) => ({ value: value(index) })),
+  );
+  await witness.commit("tainted", { tainted: [20] });
+  await witness.ask("join", { name: "tainted", group: "tainted", topics: ["tainted"] });
+  const weir = await startWeir({ status_window: "6s" });
+  await weir.setUp(page.request);
+  const group = `${weir.url}${SHOP}/groups/tainted`;
+  const api = `${weir.url}api/v1/${SHOP}/groups/tainted/status`;
+  await expect.poll(async () => (await (await page.request.get(api)).json()).status).toBe("stalled");
+
+  await page.goto(group);
+  const status = page.getByRole("region", { name: "Status" });
+  await expect(status).toContainText(
+    "Offset 23: Its value is plain text, where its neighbours have an object.",
+  );
+  await audit(page, "suspect");
+  await link(status, "Browse from its commit").click();
+  await expect(rows(page, "Records").filter({ hasText: "Suspect" })).toContainText(["<html>502</html>"]);
+  await page.goBack();
+  await link(status, "Skip a poison record").click();
+  await rows(page, "Records from the commit on").filter({ hasText: "Suspect" }).getByRole("radio").check();
+  await expect(page.getByLabel("Offset of the record to skip")).toHaveValue("23");
+  await button(page, "Preview").click();
+  await hold(page, "SCHEDULE");
+
+  await page.goto(group);
+  await expect(page.getByText(/A change is scheduled: Skip.*as soon as the group is empty/)).toBeVisible();
+  await audit(page, "scheduled on its group");
+  await witness.ask("leave", { name: "tainted" });
+  await expect(page.getByText(/A change is scheduled/)).toBeHidden();
+  expect(await witness.committed("tainted")).toEqual([24]);
 });
 
 test("a replay window that is not kept is mended from its promise", async ({ page, witness }) => {

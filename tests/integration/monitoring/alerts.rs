@@ -4,43 +4,10 @@ use std::process::Command;
 
 use base64::prelude::*;
 use serde_json::{Value, json};
-use weir_tests::{Answer, Call, Http, Receiver, Rig, Weir, eventually, output_of};
+use weir_tests::{Call, Http, Receiver, Rig, Weir, eventually, output_of};
 
-use super::{start_weir, turns};
+use super::{HOUR, SECRET, about, define, is_told, now_ms, put, start_weir, turns, webhook};
 use crate::{KAFKA, array, assert_mentions, each};
-
-const SECRET: &str = "a-secret-for-signing-0123456789abcdef";
-
-fn put(weir: &Weir, path: &str, body: Value) -> Answer {
-    weir.admin.with("Content-Type", "application/json").send(
-        "PUT",
-        &format!("/api/v1{path}"),
-        &body.to_string(),
-    )
-}
-
-#[track_caller]
-fn define(weir: &Weir, path: &str, body: Value) {
-    let answer = put(weir, path, body);
-    assert_eq!(answer.status, 200, "{answer:?}");
-}
-
-fn webhook(receiver: &Receiver) -> Value {
-    json!({"type": "webhook", "url": receiver.url, "secret": SECRET})
-}
-
-/// Other tests' groups can set the built-in rules off.
-fn about(receiver: &Receiver, rule: &str) -> Vec<Call> {
-    receiver.calls().into_iter().filter(|call| call.json()["alert"]["rule"] == rule).collect()
-}
-
-#[track_caller]
-fn is_told(receiver: &Receiver, rule: &str, kinds: &[&str]) -> Vec<Call> {
-    let taken = || Vec::from_iter(about(receiver, rule).into_iter().filter(|call| call.status == 200));
-    let calls = eventually(taken, |calls| calls.len() >= kinds.len());
-    assert_eq!(Vec::from_iter(calls.iter().map(|call| call.json()["type"].take())), kinds);
-    calls
-}
 
 fn assert_signed(Call { headers, body, .. }: &Call) {
     let signed = tempfile::NamedTempFile::new().unwrap();
@@ -118,11 +85,12 @@ fn a_dead_channel_holds_up_only_itself_and_a_silence_holds_up_all() {
     let (weir, [dead, live, slack, heartbeat]) = (start_weir(&[]), [(); 4].map(|()| Receiver::start()));
     let alertmanager = Rig::start(&["alertmanager"]);
     let url = alertmanager.ready["url"].as_str().unwrap();
+    define(&weir, "/alert-channels/pulse", json!({"type": "heartbeat", "url": heartbeat.url}));
+    eventually(|| heartbeat.calls(), |calls| calls.iter().any(|call| call.json()["type"] == "heartbeat"));
     dead.answer_with(503);
     define(&weir, "/alert-channels/dead", webhook(&dead));
     define(&weir, "/alert-channels/live", webhook(&live));
     define(&weir, "/alert-channels/slack", json!({"type": "slack", "url": slack.url}));
-    define(&weir, "/alert-channels/pulse", json!({"type": "heartbeat", "url": heartbeat.url}));
     define(&weir, "/alert-channels/manager", json!({"type": "alertmanager", "url": url}));
     let test =
         |name: &str| weir.admin.post(&format!("/api/v1/alert-channels/{name}/tests"), &json!({})).json();
@@ -153,10 +121,9 @@ fn a_dead_channel_holds_up_only_itself_and_a_silence_holds_up_all() {
     eventually(managed, |labels| each(array(labels), "severity") == json!(["critical"]));
     let said = eventually(
         || String::from_iter(slack.calls().into_iter().map(|call| call.body)),
-        |said| said.contains("noisy"),
+        |said| said.contains("noisy &"),
     );
     assert!(said.contains("noisy &lt;!channel&gt;") && !said.contains("<!channel>"), "{said}");
-    eventually(|| heartbeat.calls(), |calls| calls.iter().any(|call| call.json()["type"] == "heartbeat"));
 
     let listed = weir.admin.get("/api/v1/alert-channels");
     assert_mentions(&listed.json()["items"][0]["failure"], &["503"]);
@@ -166,7 +133,10 @@ fn a_dead_channel_holds_up_only_itself_and_a_silence_holds_up_all() {
     eventually(managed, |labels| labels == &json!([]));
     dead.answer_with(200);
     define(&weir, "/alert-channels/dead", json!({"type": "webhook"}));
-    is_told(&dead, "noisy", &["firing", "escalated", "resolved"]);
+    let recovery = is_told(&dead, "noisy", &["firing", "escalated", "resolved"])[2].json()["alert"].take();
+    assert_eq!(recovery["value"], 0);
+    assert_mentions(&recovery["title"], &["is caught up"]);
+    assert_mentions(&recovery["fired_as"], &["is 16 behind"]);
 }
 
 #[test]
@@ -186,6 +156,39 @@ fn data_that_is_unavailable_is_never_a_recovery() {
 }
 
 #[test]
+fn a_loss_is_critical_at_once_and_is_no_recovery_of_a_time_lag() {
+    KAFKA.create_topic("perishable", 1, json!({}));
+    KAFKA.produce("perishable", vec![json!({"timestamp": now_ms() - HOUR}); 10].into());
+    KAFKA.commit("perishable", &[("perishable", 0, 2)]);
+    let (weir, receiver) = (start_weir(&[]), Receiver::start());
+    define(&weir, "/alert-channels/on-call", webhook(&receiver));
+    define(
+        &weir,
+        "/alert-rules/late",
+        json!({"measure": "time_lag", "warning": 60, "groups": ["perishable"]}),
+    );
+    is_told(&receiver, "late", &["firing"]);
+    let owner = super::member(&weir, "operator", "perishable");
+    let attention = || owner.get("/api/v1/clusters").json()["items"][0].take();
+    assert_eq!(attention()["attention"]["severity"], "warning");
+
+    KAFKA.truncate("perishable", 0, 10);
+    let cluster = eventually(attention, |cluster| cluster["attention"]["severity"] == "critical");
+    assert_eq!(cluster["health"]["status"], "healthy");
+    assert_eq!(cluster["attention"]["title"], "perishable has lost unread records");
+    assert_eq!(weir.json("/groups/perishable/status")["lost"], 8);
+    let alerts = eventually(
+        || weir.items("/alerts?group=perishable&state=firing&sort=rule"),
+        |alerts| each(alerts, "title") == json!(vec!["perishable has lost unread records"; 2]),
+    );
+    assert_eq!(
+        [each(&alerts, "rule"), each(&alerts, "severity")],
+        [json!(["late", "retention-risk"]), json!(["warning", "critical"])]
+    );
+    is_told(&receiver, "late", &["firing"]);
+}
+
+#[test]
 fn an_invalid_rule_or_channel_says_what_to_mend() {
     let weir = Weir::start(&[]);
     for (path, body, words) in [
@@ -197,6 +200,12 @@ fn an_invalid_rule_or_channel_says_what_to_mend() {
         ("rules/a", json!({"measure": "lag", "warning": 1, "channels": ["nowhere"]}), "nowhere"),
         ("channels/a", json!({"type": "slack", "url": "hooks.example.org"}), "url"),
         ("channels/a", json!({"type": "webhook", "url": "http://127.0.0.1:1/"}), "secret"),
+        ("channels/a", json!({"type": "slack", "url": "http://127.0.0.1:1/", "carries": []}), "carries"),
+        (
+            "channels/a",
+            json!({"type": "alertmanager", "url": "http://127.0.0.1:1/", "carries": ["approvals"]}),
+            "carries",
+        ),
     ] {
         assert_mentions(
             put(&weir, &format!("/alert-{path}"), body).problem(400, "invalid_request"),

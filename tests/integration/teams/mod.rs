@@ -19,7 +19,7 @@ const PASSWORD: &str = "correct horse battery";
 
 /// Someone's browser, or a token. Paths are under `/api/v1`, and `~` stands for the cluster `default`.
 #[derive(Clone)]
-struct Caller(Http);
+pub struct Caller(pub Http);
 
 impl Caller {
     fn admin(weir: &Weir) -> Self {
@@ -133,7 +133,7 @@ fn give(weir: &Weir, name: &str, grants: &[Value]) {
 
 /// A new user in a team of their own, signed in.
 #[track_caller]
-fn person(weir: &Weir, name: &str, grants: &[Value]) -> Caller {
+pub fn person(weir: &Weir, name: &str, grants: &[Value]) -> Caller {
     Caller::admin(weir).ok("POST", "/users", json!({"name": name, "password": PASSWORD}));
     give(weir, name, grants);
     Caller::signed_in(weir, &sign_in(&weir.anonymous, name, PASSWORD))

@@ -85,6 +85,7 @@ preview_credential_change credential:write {"user": "NAME", "delete": true}
 preview_quota_change quota:write {"entity": {"user": "NAME"}, "remove": ["producer_byte_rate"]}
 list_alerts nothing
 list_silences nothing
+find_silence_matches nothing ?group=NAME
 create_silence alert:silence {"group": "NAME", "duration_seconds": 60}
 end_silence alert:silence
 put_replay_window destination:update {"replay_window_ms": 60000}
@@ -110,6 +111,7 @@ list_subjects nothing
 find_schema nothing ?uploaded=true
 list_records record:read
 find_record record:read
+find_suspects record:read
 download_record record:read
 stream_records record:read ?contains=key
 tail_records record:read

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
-use weir_model::alerts::{Channel, ChannelDefinition, ChannelTest, ChannelType, Origin};
+use weir_model::alerts::{Channel, ChannelContent, ChannelDefinition, ChannelTest, ChannelType, Origin};
 use weir_model::audit::Administration;
 use weir_model::{ListQuery, Page};
 
-use super::messages::{self, Letter};
-use super::{AlertOptions, check_name, delivery, from_configuration};
+use super::messages::{Letter, webhook};
+use super::{AlertOptions, check_name, delivery, from_configuration, sending};
 use crate::audit::Deed;
 use crate::clusters::Estate;
 use crate::connections::Cipher;
@@ -22,11 +22,21 @@ const MOST_CHANNELS: usize = 50;
 const LONGEST_TEXT: usize = 2000;
 const SHORTEST_SECRET: usize = 16;
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Destination {
     pub kind: ChannelType,
     pub url: String,
     pub secret: Option<String>,
+    #[serde(default = "alerts_alone")]
+    pub carries: Vec<ChannelContent>,
+}
+
+/// What a channel is for.
+#[derive(Clone, Copy)]
+pub(super) struct Role {
+    pub kind: ChannelType,
+    pub takes_alerts: bool,
+    pub takes_approvals: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -34,7 +44,29 @@ pub(crate) struct StoredChannel {
     kind: ChannelType,
     host: String,
     has_secret: bool,
+    #[serde(default = "alerts_alone")]
+    carries: Vec<ChannelContent>,
     destination: Cipher,
+}
+
+fn alerts_alone() -> Vec<ChannelContent> {
+    vec![ChannelContent::Alerts]
+}
+
+impl Role {
+    fn new(kind: ChannelType, carries: &[ChannelContent]) -> Self {
+        let takes = |content| kind != ChannelType::Heartbeat && carries.contains(&content);
+        Self {
+            kind,
+            takes_alerts: takes(ChannelContent::Alerts),
+            takes_approvals: takes(ChannelContent::Approvals),
+        }
+    }
+
+    fn contents(self) -> Vec<ChannelContent> {
+        let alerts = self.takes_alerts.then_some(ChannelContent::Alerts);
+        alerts.into_iter().chain(self.takes_approvals.then_some(ChannelContent::Approvals)).collect()
+    }
 }
 
 impl Defined for StoredChannel {
@@ -44,12 +76,14 @@ impl Defined for StoredChannel {
 impl Destination {
     /// A stored secret is kept only with the stored address.
     pub(super) fn new(
-        ChannelDefinition { kind, url, secret }: ChannelDefinition,
+        ChannelDefinition { kind, url, secret, carries }: ChannelDefinition,
         stored: Option<Self>,
     ) -> Result<Self> {
         let [url, secret] = [url, secret]
             .map(|text| text.map(|text| text.0.trim().to_owned()).filter(|text| !text.is_empty()));
-        let (url, secret) = match (url, stored.filter(|stored| stored.kind == kind)) {
+        let stored = stored.filter(|stored| stored.kind == kind);
+        let carries = carries.or_else(|| Some(stored.as_ref()?.carries.clone())).unwrap_or_else(alerts_alone);
+        let (url, secret) = match (url, stored) {
             (Some(url), _) => (url, secret),
             (None, Some(stored)) => (stored.url, secret.or(stored.secret)),
             (None, None) => return Err(Error::invalid("url: it is needed.")),
@@ -79,14 +113,27 @@ impl Destination {
             ),
             (
                 kind == ChannelType::Webhook
-                    && secret.as_deref().is_some_and(|secret| messages::signing_key(secret).is_none()),
+                    && secret.as_deref().is_some_and(|secret| webhook::keys(secret).is_empty()),
                 "secret: after whsec_ it must be base64.",
+            ),
+            (
+                carries.is_empty() && kind != ChannelType::Heartbeat,
+                "carries: give alerts, approvals, or both.",
+            ),
+            (
+                carries.contains(&ChannelContent::Approvals)
+                    && !matches!(kind, ChannelType::Webhook | ChannelType::Slack),
+                "carries: only a webhook or Slack can be told of approvals.",
             ),
         ];
         faults
             .into_iter()
             .find(|(is_so, _)| *is_so)
-            .map_or(Ok(Self { kind, url, secret }), |(_, fault)| Err(Error::invalid(fault)))
+            .map_or(Ok(Self { kind, url, secret, carries }), |(_, fault)| Err(Error::invalid(fault)))
+    }
+
+    pub(super) fn role(&self) -> Role {
+        Role::new(self.kind, &self.carries)
     }
 
     fn host(&self) -> String {
@@ -94,14 +141,25 @@ impl Destination {
     }
 }
 
+impl StoredChannel {
+    fn role(&self) -> Role {
+        Role::new(self.kind, &self.carries)
+    }
+}
+
 impl AlertOptions {
-    pub(super) fn channel_kinds(&self, directory: &Directory) -> BTreeMap<String, ChannelType> {
-        let stored = directory.alert_channels.iter().map(|(name, channel)| (name.clone(), channel.kind));
-        stored.chain(self.channels.iter().map(|(name, channel)| (name.clone(), channel.kind))).collect()
+    pub(super) fn channel_roles(&self, directory: &Directory) -> BTreeMap<String, Role> {
+        let stored = directory.alert_channels.iter().map(|(name, channel)| (name.clone(), channel.role()));
+        stored.chain(self.channels.iter().map(|(name, channel)| (name.clone(), channel.role()))).collect()
     }
 }
 
 impl Estate {
+    pub fn approval_channels(&self) -> Vec<String> {
+        let roles = self.alerts.channel_roles(&self.keeper.latest());
+        roles.into_iter().filter(|(_, role)| role.takes_approvals).map(|(name, _)| name).collect()
+    }
+
     /// The error is a clause.
     pub(super) fn destination(
         &self,
@@ -127,34 +185,26 @@ impl Engine {
 
     async fn channels(&self) -> Result<BTreeMap<String, Channel>> {
         let directory = self.estate.directory().await?;
-        let (owed, attempts) =
-            self.database.run(|store| Ok((store.owed_deliveries()?, store.channel_attempts()?))).await?;
-        let stored = directory.alert_channels.iter().map(|(name, channel)| {
-            (name, channel.kind, Origin::Stored, channel.host.clone(), channel.has_secret)
-        });
-        let configured = self.estate.alerts.channels.iter().map(|(name, channel)| {
-            (name, channel.kind, Origin::Configuration, channel.host(), channel.secret.is_some())
-        });
-        let channels = stored.chain(configured).map(|(name, kind, origin, host, has_secret)| {
-            let attempt = attempts.iter().find(|attempt| attempt.channel == *name);
-            let waiting = owed.iter().find(|(channel, _)| channel == name).map_or(0, |(_, count)| *count);
-            let (failure, attempted_at) = (
-                attempt.and_then(|attempt| attempt.failure.clone()),
-                attempt.map(|attempt| time_at(attempt.at)),
-            );
-            (
-                name.clone(),
-                Channel {
-                    name: name.clone(),
-                    kind,
-                    origin,
-                    host,
-                    has_secret,
-                    waiting,
-                    failure,
-                    attempted_at,
-                },
-            )
+        let channels = self.estate.channel_states().await?.into_iter().filter_map(|(name, state)| {
+            let (origin, host, has_secret) = match self.estate.alerts.channels.get(&name) {
+                Some(configured) => (Origin::Configuration, configured.host(), configured.secret.is_some()),
+                None => directory
+                    .alert_channels
+                    .get(&name)
+                    .map(|it| (Origin::Stored, it.host.clone(), it.has_secret))?,
+            };
+            let channel = Channel {
+                name: name.clone(),
+                kind: state.role.kind,
+                origin,
+                host,
+                has_secret,
+                carries: state.role.contents(),
+                waiting: state.waiting,
+                failure: state.failure,
+                attempted_at: state.attempted_at.map(time_at),
+            };
+            Some((name, channel))
         });
         Ok(channels.collect())
     }
@@ -175,12 +225,13 @@ impl Engine {
                     format!("Weir keeps {MOST_CHANNELS} channels at most."),
                 ));
             }
-            if definition.kind == ChannelType::Heartbeat {
-                self.refuse_if_routed_to(directory, name)?;
-            }
             let stored = self.estate.destination(directory, name).and_then(Result::ok);
             let destination = Destination::new(definition.clone(), stored.clone())?;
+            if !destination.role().takes_alerts {
+                self.refuse_if_routed_to(directory, name)?;
+            }
             let after = StoredChannel {
+                carries: destination.carries.clone(),
                 kind: destination.kind,
                 host: destination.host(),
                 has_secret: destination.secret.is_some(),
@@ -192,7 +243,11 @@ impl Engine {
             let deed = described(name, before, Some(&after)).step(
                 "address or secret",
                 None,
-                stored.is_some_and(|stored| stored != destination).then_some("(changed)"),
+                stored
+                    .is_some_and(|stored| {
+                        (&stored.url, &stored.secret) != (&destination.url, &destination.secret)
+                    })
+                    .then_some("(changed)"),
             );
             Ok(Amendment::new(vec![StoredChannel::edit(name, Some(&after))?], deed))
         });
@@ -214,18 +269,32 @@ impl Engine {
         self.database.run(move |store| store.forget_channel(&name)).await
     }
 
-    /// Sends a message at once, past the queue.
+    /// Sends a message at once, past the queue. One that gets through ends the channel's failure.
     pub async fn test_channel(&self, name: &str) -> Result<ChannelTest> {
         let destination =
             self.estate.destination(&*self.estate.directory().await?, name).ok_or_else(|| not_found(name))?;
-        let estate = self.estate.clone();
-        let sending = async move {
-            Ok(delivery::send(&estate, destination, &weir_store::new_id(), &[Letter::test(now_ms())]).await)
+        let is_raw_only = destination.as_ref().is_ok_and(|it| {
+            it.kind == ChannelType::Webhook && it.secret.as_deref().and_then(webhook::decoded).is_none()
+        });
+        let advice = if is_raw_only {
+            " Its secret is not base64, so a Standard Webhooks library must be given it as raw bytes."
+        } else {
+            ""
         };
-        Ok(match self.tasks.read(sending).await? {
-            Ok(status) => ChannelTest { delivered: true, detail: format!("It answered {status}.") },
-            Err(failure) => ChannelTest { delivered: false, detail: sentence(failure.cause) },
-        })
+        let (estate, name) = (self.estate.clone(), name.to_owned());
+        let sending = async move {
+            let sent =
+                sending::send(&estate, destination, &weir_store::new_id(), &[Letter::test(now_ms())]).await;
+            if sent.is_ok() {
+                delivery::note_attempt(&estate, &name, None).await;
+            }
+            Ok(sent)
+        };
+        let (delivered, outcome) = match self.tasks.read(sending).await? {
+            Ok(status) => (true, format!("It answered {status}.")),
+            Err(failure) => (false, sentence(failure.cause)),
+        };
+        Ok(ChannelTest { delivered, detail: outcome + advice })
     }
 
     fn stored_channel<'a>(&self, directory: &'a Directory, name: &str) -> Result<Option<&'a StoredChannel>> {
@@ -259,6 +328,8 @@ impl Engine {
 fn described(name: &str, before: Option<&StoredChannel>, after: Option<&StoredChannel>) -> Deed {
     let [had, has] = [before, after]
         .map(|channel| channel.map(|channel| format!("{} at {}", channel.kind.as_str(), channel.host)));
+    let [carried, carries] = [before, after]
+        .map(|channel| channel.map(|channel| listed(channel.role().contents().iter().map(|it| it.as_str()))));
     Deed::about(
         Administration::MonitoringChange,
         &format!("the alert channel {name}"),
@@ -266,6 +337,7 @@ fn described(name: &str, before: Option<&StoredChannel>, after: Option<&StoredCh
         after.is_some(),
     )
     .step("destination", had, has)
+    .step("carries", carried, carries)
 }
 
 fn not_found(name: &str) -> Error {

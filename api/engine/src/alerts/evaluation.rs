@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use weir_model::access::matches_any;
-use weir_model::alerts::{AlertRuleDefinition, ChannelType};
-use weir_store::{AlertRound, AlertRow, DeliveryRow, new_id};
+use weir_model::alerts::AlertRuleDefinition;
+use weir_store::{AlertRound, AlertRow};
 
 use super::episode::Episode;
 use super::messages::Letter;
@@ -18,7 +18,8 @@ use crate::monitoring::Outlook;
 use crate::{Result, now_ms};
 
 const PAST_KEPT: i64 = 30 * DAY;
-const DELIVERY_KEPT: i64 = DAY;
+/// Other instances learn from the store that the rules are being evaluated.
+const NOTE_EVERY: i64 = 10_000;
 
 /// The open episodes by rule and subject, each as it is stored.
 type Book = HashMap<(String, Subject), Episode>;
@@ -30,10 +31,22 @@ pub(crate) struct Evaluator {
     /// The outlook's time and the directory's generation.
     evaluated: (i64, i64),
     reworded_at: i64,
+    noted_at: i64,
 }
 
 impl Evaluator {
-    pub async fn evaluate(&mut self, cluster: &Cluster, estate: &Estate, outlook: &Outlook) -> Result<()> {
+    /// Gives the time of the last outlook that the rules have been read against.
+    pub async fn evaluate(&mut self, cluster: &Cluster, estate: &Estate, outlook: &Outlook) -> Result<i64> {
+        self.write_round(cluster, estate, outlook).await?;
+        let (id, at) = (cluster.id.clone(), self.evaluated.0);
+        if at - self.noted_at >= NOTE_EVERY {
+            cluster.database.run(move |store| store.note_alerts_evaluated(&id, at)).await?;
+            self.noted_at = at;
+        }
+        Ok(at)
+    }
+
+    async fn write_round(&mut self, cluster: &Cluster, estate: &Estate, outlook: &Outlook) -> Result<()> {
         let directory = estate.keeper.latest();
         if self.evaluated == (outlook.at, directory.generation) {
             return Ok(());
@@ -88,13 +101,16 @@ fn round(
     let episodes = advance(book, rules.iter().map(|(name, (_, rule))| (name.as_str(), rule)), scene);
 
     let (channels, now, mut round) =
-        (estate.alerts.channel_kinds(directory), now_ms(), AlertRound::default());
+        (estate.alerts.channel_roles(directory), now_ms(), AlertRound::default());
     for mut episode in episodes {
         let rule = rules.get(&episode.rule).map(|(_, rule)| rule);
         if let Some(rule) = rule.filter(|_| episode.ended_at.is_none()) {
-            episode.team = rule.team.clone().or_else(|| {
-                directory.owner_of(&cluster.name, episode.group(), episode.about.topic.as_deref())
-            });
+            // The team is one of the labels that Alertmanager knows the alert by.
+            if episode.told.is_empty() {
+                episode.team = rule.team.clone().or_else(|| {
+                    directory.owner_of(&cluster.name, episode.group(), episode.about.topic.as_deref())
+                });
+            }
             episode.runbook = rule.runbook.clone();
         }
         let is_routed = |name: &str| {
@@ -103,26 +119,16 @@ fn round(
         };
         let routed = channels
             .iter()
-            .filter(|(name, kind)| **kind != ChannelType::Heartbeat && is_routed(name))
+            .filter(|(name, role)| role.takes_alerts && is_routed(name))
             .map(|(name, _)| name.as_str());
         let is_silenced = directory.silenced_until(&cluster.id, &episode, now).is_some();
-        for owed in
-            episode.owed(routed, is_silenced).into_iter().filter(|owed| channels.contains_key(&owed.channel))
+        for owed in episode
+            .owed(routed, is_silenced, now)
+            .into_iter()
+            .filter(|owed| channels.contains_key(&owed.channel))
         {
-            let letter = Letter {
-                kind: owed.kind,
-                known_as: owed.known_as,
-                cluster: cluster.name.clone(),
-                episode: episode.clone(),
-            };
-            round.send.push(DeliveryRow {
-                id: new_id(),
-                channel: owed.channel,
-                attempts: 0,
-                due_at: now,
-                keep_until: now + DELIVERY_KEPT,
-                notification: to_stored(&letter)?,
-            });
+            let letter = Letter::alert(owed.kind, owed.known_as, &cluster.name, episode.clone());
+            round.send.push(letter.for_channel(owed.channel, now)?);
         }
         let key = (episode.rule.clone(), episode.subject.clone());
         let stored = book.get(&key).filter(|stored| stored.id == episode.id);

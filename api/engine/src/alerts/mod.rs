@@ -5,9 +5,11 @@ mod channels;
 mod delivery;
 mod episode;
 mod evaluation;
+mod health;
 mod messages;
 mod readings;
 mod rules;
+mod sending;
 mod silences;
 #[cfg(test)]
 mod tests;
@@ -17,15 +19,18 @@ use std::collections::BTreeMap;
 pub(crate) use channels::{Destination, StoredChannel};
 pub(crate) use delivery::keep_delivering;
 pub(crate) use evaluation::Evaluator;
+pub(crate) use health::{ChannelStates, Evaluation};
+pub(crate) use messages::ApprovalRequest;
 pub(crate) use rules::StoredRule;
 pub(crate) use silences::StoredSilence;
 use weir_model::access::Permission;
 use weir_model::alerts::{Alert, AlertFilter, AlertRuleDefinition, AlertState, ChannelDefinition};
+use weir_model::promises::Concern;
 use weir_model::{ListQuery, Notice, Page};
 
 use self::episode::Episode;
-use crate::clusters::Cluster;
-use crate::database::from_stored;
+use crate::clusters::{Cluster, Estate};
+use crate::database::{PATIENCE, from_stored};
 use crate::paging::{self, Listed, SortValue};
 use crate::wording::{grouped, quoted};
 use crate::{Engine, Error, Result, Scope, now_ms};
@@ -51,7 +56,9 @@ impl AlertOptions {
     /// Likewise. Its channels must have been added.
     pub fn add_rule(&mut self, name: &str, definition: AlertRuleDefinition) -> Result<()> {
         check_name(name, self.rules.contains_key(name))?;
-        let rule = rules::checked(definition, |channel| self.channels.get(channel).map(|known| known.kind))?;
+        let rule = rules::checked(definition, |channel| {
+            self.channels.get(channel).is_some_and(|known| known.role().takes_alerts)
+        })?;
         self.rules.insert(name.to_owned(), rule);
         Ok(())
     }
@@ -70,28 +77,52 @@ fn from_configuration(what: &str) -> Error {
     )
 }
 
-/// And whether older ones were left out.
-async fn visible(cluster: &Cluster, scope: &Scope, is_past: bool) -> Result<(Vec<Alert>, bool)> {
-    let (id, directory, now) = (cluster.id.clone(), cluster.keeper.latest(), now_ms());
+/// Those that the caller may see, and whether older ones were left out.
+async fn episodes(cluster: &Cluster, scope: &Scope, is_past: bool) -> Result<(Vec<Episode>, bool)> {
+    let id = cluster.id.clone();
     let rows = cluster
         .database
         .run(move |store| if is_past { store.past_alerts(&id, PAST_LISTED) } else { store.open_alerts(&id) })
         .await?;
-    let (mut alerts, is_cut) = (Vec::new(), is_past && rows.len() as i64 == PAST_LISTED);
-    for row in rows {
-        let episode: Episode = from_stored(&row.episode)?;
-        if scope.has_on(Permission::AlertRead, &episode.about.reach) {
-            alerts.push(episode.present(&cluster.name, directory.silenced_until(&cluster.id, &episode, now)));
-        }
-    }
-    Ok((alerts, is_cut))
+    let mut episodes = rows.iter().map(|row| from_stored(&row.episode)).collect::<Result<Vec<Episode>>>()?;
+    episodes.retain(|episode| scope.has_on(Permission::AlertRead, &episode.about.reach));
+    Ok((episodes, is_past && rows.len() as i64 == PAST_LISTED))
 }
 
-/// Those that are not silenced.
-pub(crate) async fn firing(cluster: &Cluster, scope: &Scope) -> Result<Vec<Alert>> {
-    let (mut alerts, _) = visible(cluster, scope, false).await?;
-    alerts.retain(|alert| alert.state == AlertState::Firing && alert.silenced_until.is_none());
-    Ok(alerts)
+async fn open_episodes(cluster: &Cluster, scope: &Scope) -> Result<Vec<Episode>> {
+    Ok(episodes(cluster, scope, false).await?.0)
+}
+
+fn present<'a>(cluster: &Cluster, episodes: impl IntoIterator<Item = &'a Episode>) -> Vec<Alert> {
+    let (directory, now) = (cluster.keeper.latest(), now_ms());
+    let present = |episode: &Episode| {
+        episode.present(&cluster.name, directory.silenced_until(&cluster.id, episode, now))
+    };
+    episodes.into_iter().map(present).collect()
+}
+
+/// What alerting has to say on a cluster's front page.
+pub(crate) struct Overview {
+    /// Those that have fired, have not ended and are not silenced.
+    pub raised: Vec<Alert>,
+    /// Alerting's own.
+    pub faults: Vec<Concern>,
+    /// The faults again, since those may be on another page of a list, and the silences.
+    pub notices: Vec<Notice>,
+}
+
+/// It does not wait for a database that is in trouble.
+pub(crate) async fn overview(estate: &Estate, cluster: &Cluster, scope: &Scope) -> Overview {
+    let open = tokio::time::timeout(PATIENCE, open_episodes(cluster, scope)).await.ok().and_then(Result::ok);
+    let unread = open
+        .is_none()
+        .then(|| Notice::new("alerts_unread", "Weir's database does not answer, so alerts are left out."));
+    let (open, faults) = (open.unwrap_or_default(), health::faults(estate, cluster, scope));
+    let mut raised = present(cluster, open.iter().filter(|episode| episode.has_fired()));
+    raised.retain(|alert| alert.silenced_until.is_none());
+    let notices =
+        faults.iter().map(health::as_notice).chain(unread).chain(silences::notices(cluster, scope, &open));
+    Overview { raised, notices: notices.collect(), faults }
 }
 
 impl Engine {
@@ -110,8 +141,9 @@ impl Engine {
             })
         });
         let state = state.transpose()?;
-        let (mut alerts, is_cut) =
-            visible(&cluster, scope, word == Some(PAST) || state >= Some(AlertState::Resolved)).await?;
+        let (episodes, is_cut) =
+            episodes(&cluster, scope, word == Some(PAST) || state >= Some(AlertState::Resolved)).await?;
+        let mut alerts = present(&cluster, &episodes);
         alerts.retain(|alert| {
             state.is_none_or(|state| state == alert.state)
                 && (filter.group.is_none() || filter.group == alert.group)
@@ -121,7 +153,8 @@ impl Engine {
             let message = format!("Only the cluster's last {} alerts are looked at.", grouped(PAST_LISTED));
             Notice::new("alerts_cut", message)
         };
-        page.notices.extend(is_cut.then(cut));
+        let faults = health::faults(&self.estate, &cluster, scope);
+        page.notices.extend(faults.iter().map(health::as_notice).chain(is_cut.then(cut)));
         Ok(page)
     }
 }
@@ -147,6 +180,10 @@ impl Listed for Alert {
     }
 
     fn matches(&self, search: &paging::Search) -> bool {
-        [&self.title, &self.detail, &self.rule].into_iter().chain(&self.team).any(|text| search.finds(text))
+        [&self.title, &self.detail, &self.rule]
+            .into_iter()
+            .chain(&self.fired_as)
+            .chain(&self.team)
+            .any(|text| search.finds(text))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use weir_model::alerts::{AlertRule, AlertRuleDefinition, ChannelType, Measure, Origin};
+use weir_model::alerts::{AlertRule, AlertRuleDefinition, Measure, Origin};
 use weir_model::audit::Administration;
 use weir_model::status::GroupStatus;
 use weir_model::{ListQuery, Page};
@@ -21,6 +21,8 @@ const LONGEST_TEXT: usize = 500;
 const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
 const DAY: i64 = 24 * HOUR;
+/// The most that a threshold of time can be: ten years.
+pub(super) const LONGEST_TIME: i64 = 3653 * DAY;
 
 /// A request that was once accepted always will be, so the request itself is stored.
 #[derive(Clone, Serialize, Deserialize)]
@@ -77,14 +79,14 @@ impl AlertOptions {
 
 pub(super) fn checked(
     mut rule: AlertRuleDefinition,
-    channel: impl Fn(&str) -> Option<ChannelType>,
+    takes_alerts: impl Fn(&str) -> bool,
 ) -> Result<AlertRuleDefinition> {
     let AlertRuleDefinition { measure, warning, critical, .. } = rule;
     let least = i64::from(!measure.is_time());
     let most = match measure {
         Measure::DiskUsed => 100,
         Measure::ClusterUnreachable => 1,
-        _ if measure.is_time() => 3653 * DAY,
+        _ if measure.is_time() => LONGEST_TIME,
         _ => i64::MAX,
     };
     let is_outside =
@@ -156,12 +158,7 @@ pub(super) fn checked(
         }
         *patterns = patterns.as_deref().map(|patterns| checked_patterns(field, patterns)).transpose()?;
     }
-    match rule
-        .channels
-        .iter()
-        .flatten()
-        .find(|name| channel(name).is_none_or(|kind| kind == ChannelType::Heartbeat))
-    {
+    match rule.channels.iter().flatten().find(|name| !takes_alerts(name)) {
         Some(name) => {
             Err(Error::invalid(format!("channels: there is no channel {} that takes alerts.", quoted(name))))
         }
@@ -223,9 +220,12 @@ impl Engine {
                 }
                 _ => {}
             }
-            let channels = options.channel_kinds(directory);
-            let after =
-                after.map(|rule| checked(rule.clone(), |name| channels.get(name).copied())).transpose()?;
+            let channels = options.channel_roles(directory);
+            let after = after
+                .map(|rule| {
+                    checked(rule.clone(), |name| channels.get(name).is_some_and(|role| role.takes_alerts))
+                })
+                .transpose()?;
             let deed = Deed::about(
                 Administration::MonitoringChange,
                 &format!("the alert rule {name}"),

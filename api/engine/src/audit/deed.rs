@@ -14,11 +14,17 @@ pub(crate) struct Deed {
     pub summary: String,
     pub detail: Option<String>,
     pub steps: Vec<Step>,
+    /// The id of the cluster in whose audit it stands, with the names that it gives away.
+    pub cluster: Option<(String, Reach)>,
 }
 
 impl Deed {
     pub fn new(action: Administration, summary: String) -> Self {
-        Self { action, summary, detail: None, steps: Vec::new() }
+        Self { action, summary, detail: None, steps: Vec::new(), cluster: None }
+    }
+
+    pub fn in_cluster(self, id: &str, names: Reach) -> Self {
+        Self { cluster: Some((id.to_owned(), names)), ..self }
     }
 
     /// Creating, changing or deleting `subject`.
@@ -40,18 +46,22 @@ impl Deed {
     }
 
     pub fn into_row(self, actor: &Actor, outcome: AuditOutcome) -> Result<AuditRow> {
+        let (cluster_id, names) = self.cluster.unzip();
+        let names = names.unwrap_or_else(Reach::everything);
         let entry = Entry {
+            group: names.groups.first().cloned(),
+            topics: names.topics.clone(),
             detail: self.detail,
             steps: self
                 .steps
                 .into_iter()
                 .map(|step| AuditedStep { step, ending: Some(Ending::Applied(None)) })
                 .collect(),
-            ..Entry::new(actor, self.summary, Reach::everything())
+            ..Entry::new(actor, self.summary, names)
         };
         Ok(AuditRow {
             id: new_id(),
-            cluster_id: None,
+            cluster_id,
             at: now_ms(),
             action: self.action.as_str().to_owned(),
             outcome: outcome.as_str().to_owned(),

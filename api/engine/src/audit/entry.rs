@@ -7,7 +7,7 @@ use crate::records::{EXPORT, PRODUCTION};
 use serde::{Deserialize, Serialize};
 use weir_model::Time;
 use weir_model::access::Permission;
-use weir_model::audit::{AuditEntry, AuditOutcome};
+use weir_model::audit::{Administration, AuditEntry, AuditOutcome};
 use weir_model::changes::ChangeKind;
 use weir_model::changes::{self as model, StepOutcome};
 use weir_store::{AuditRow, ChangeRow};
@@ -102,6 +102,9 @@ pub(super) fn present(
         from_stored(&row.entry)?;
     let needed = match row.action.as_str() {
         PRODUCTION | EXPORT => Permission::DestinationRead,
+        action if action == Administration::MonitoringChange.as_str() && row.cluster_id.is_some() => {
+            Permission::AlertRead
+        }
         action => ChangeKind::parse(action).map_or(Permission::Administer, ChangeKind::permission_to_see),
     };
     if !(scope.has(Permission::Administer)

@@ -13,6 +13,7 @@ use weir_store::{Updated, new_id};
 use super::findings::in_words;
 use super::stored::{Attempt, StoredChange};
 use super::{Kind, run};
+use crate::alerts::ApprovalRequest;
 use crate::clusters::Cluster;
 use crate::{Caller, Engine, Error, ErrorKind, Result, ms_from_now};
 
@@ -32,6 +33,8 @@ struct Request {
     /// Set to wait this long for the group to be empty.
     wait: Option<Duration>,
     approval_lifetime: Duration,
+    /// Those that are told if it is held.
+    approval_channels: Vec<String>,
 }
 
 impl Engine {
@@ -43,8 +46,7 @@ impl Engine {
         id: &str,
         apply: Apply,
     ) -> Result<Change> {
-        let (cluster, request) =
-            (self.cluster(&caller.scope, cluster)?, Request::new(caller, apply, self.approval_lifetime)?);
+        let (cluster, request) = (self.cluster(&caller.scope, cluster)?, Request::new(self, caller, apply)?);
         self.see_through(caller, &cluster, id, request.pursue(cluster.clone(), id.to_owned())).await
     }
 
@@ -78,7 +80,7 @@ impl Engine {
 }
 
 impl Request {
-    fn new(caller: &Caller, apply: Apply, approval_lifetime: Duration) -> Result<Self> {
+    fn new(engine: &Engine, caller: &Caller, apply: Apply) -> Result<Self> {
         let wait = match (apply.when, apply.wait_seconds) {
             (Some(ApplyWhen::Empty), seconds) => match seconds.unwrap_or(DEFAULT_WAIT_SECONDS) {
                 seconds @ 1..=LONGEST_WAIT_SECONDS => Some(Duration::from_secs(seconds as u64)),
@@ -93,7 +95,13 @@ impl Request {
             }
             (_, None) => None,
         };
-        Ok(Self { caller: caller.clone(), reason: checked_reason(apply.reason)?, wait, approval_lifetime })
+        Ok(Self {
+            caller: caller.clone(),
+            reason: checked_reason(apply.reason)?,
+            wait,
+            approval_lifetime: engine.approval_lifetime,
+            approval_channels: engine.estate.approval_channels(),
+        })
     }
 
     async fn pursue(self, cluster: Arc<Cluster>, id: String) -> Result<()> {
@@ -178,7 +186,21 @@ impl Request {
         };
         let entry =
             change.head.status.as_deref().map(|status| change.audit_attempt(outcome, status)).transpose()?;
-        change.enter(state, entry).await
+        let channels = if state == ChangeState::Held { &self.approval_channels[..] } else { &[] };
+        let send = self.approval_request(change).for_channels(channels)?;
+        change.enter_and_notify(state, entry, send).await
+    }
+
+    fn approval_request(&self, change: &StoredChange) -> ApprovalRequest {
+        ApprovalRequest {
+            cluster: change.cluster.name.clone(),
+            change_id: change.row.id.clone(),
+            change_kind: change.body.work.kind(),
+            summary: change.head.summary.clone(),
+            requested_by: self.caller.actor.name.clone(),
+            reason: self.reason.clone(),
+            expires_at: change.head.expires_at,
+        }
     }
 }
 

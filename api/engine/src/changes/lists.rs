@@ -1,4 +1,4 @@
-use weir_model::changes::{Change, ChangeFilter, ChangeState, PAST, PENDING};
+use weir_model::changes::{Change, ChangeFilter, ChangeState, PAST, PENDING, WAITING};
 use weir_model::history::{Mark, MarkType};
 use weir_model::{ListQuery, Page};
 use weir_store::{ChangeRow, Position};
@@ -106,6 +106,7 @@ fn states_named(word: Option<&str>) -> Result<Vec<ChangeState>> {
         None => true,
         Some(PAST) => state.has_ended(),
         Some(PENDING) => !state.has_ended() && *state != ChangeState::Scheduled,
+        Some(WAITING) => matches!(state, ChangeState::Held | ChangeState::Scheduled),
         Some(word) => state.as_str() == word,
     };
     let states: Vec<_> = ChangeState::ALL.iter().copied().filter(is_named).collect();
@@ -113,7 +114,7 @@ fn states_named(word: Option<&str>) -> Result<Vec<ChangeState>> {
         let known: Vec<_> = ChangeState::ALL.iter().map(|state| state.as_str()).collect();
         let given = quoted(word.unwrap_or_default());
         return Err(Error::invalid(format!(
-            "state: {given} is not one of {PENDING}, {PAST}, {}.",
+            "state: {given} is not one of {PENDING}, {WAITING}, {PAST}, {}.",
             known.join(", ")
         )));
     }

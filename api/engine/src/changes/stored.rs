@@ -8,7 +8,7 @@ use weir_model::access::Permission;
 use weir_model::audit::AuditOutcome;
 use weir_model::changes::ChangeRequest;
 use weir_model::changes::{ChangeKind, ChangeState};
-use weir_store::{Alongside, AuditRow, ChangeRow, Updated, new_id};
+use weir_store::{Alongside, AuditRow, ChangeRow, DeliveryRow, Updated, new_id};
 
 use super::{About, Findings, Kind, Plan, SENSITIVE, Sent, Work};
 use crate::Caller;
@@ -145,6 +145,15 @@ impl StoredChange {
 
     /// Stores the change in `state`, with `audit` in the same transaction, unless someone else has moved it.
     pub async fn enter(&mut self, state: ChangeState, audit: Option<AuditRow>) -> Result<Updated> {
+        self.enter_and_notify(state, audit, Vec::new()).await
+    }
+
+    pub async fn enter_and_notify(
+        &mut self,
+        state: ChangeState,
+        audit: Option<AuditRow>,
+        send: Vec<DeliveryRow>,
+    ) -> Result<Updated> {
         let is_applying = state == ChangeState::Applying;
         self.head.ended_at = state.has_ended().then(now_ms);
         let row = ChangeRow {
@@ -160,7 +169,7 @@ impl StoredChange {
         let has_erased = state.has_ended() && self.body.work.erase_secrets();
         let has_new_body = has_erased || row.sent_at.is_some();
         let plan = has_new_body.then(|| to_stored(&self.body)).transpose()?;
-        let (written, alongside) = (row.clone(), Alongside { plan, audit, raises_revision });
+        let (written, alongside) = (row.clone(), Alongside { plan, audit, raises_revision, send });
         let updated =
             self.cluster.database.run(move |store| store.update_change(&written, &alongside)).await?;
         if updated == Updated::Done {

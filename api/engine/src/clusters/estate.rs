@@ -1,6 +1,6 @@
 //! Every cluster at a glance.
 
-use weir_model::clusters::{self as model, Health, HealthReason, HealthStatus};
+use weir_model::clusters::{self as model, Attention, Health, HealthReason, HealthStatus};
 use weir_model::{Figure, ListQuery, Page};
 
 use super::Cluster;
@@ -10,21 +10,21 @@ use crate::{Engine, Result, Scope};
 impl Engine {
     pub async fn list_clusters(&self, scope: &Scope, query: &ListQuery) -> Result<Page<model::Cluster>> {
         let clusters = self.visible_clusters(scope).await;
-        paging::page(
-            clusters.iter().map(|cluster| summary(cluster, &scope.on(&cluster.name))),
-            query,
-            Clone::clone,
-        )
+        let summaries = clusters.iter().map(async |cluster| {
+            let scope = scope.on(&cluster.name);
+            summary(cluster, &scope, self.attention(cluster, &scope).await)
+        });
+        paging::page(futures_util::future::join_all(summaries).await, query, Clone::clone)
     }
 
     pub async fn find_cluster(&self, scope: &Scope, name: &str) -> Result<model::Cluster> {
         let cluster = self.cluster(scope, name)?;
         cluster.catch_up().await;
-        Ok(summary(&cluster, scope))
+        Ok(summary(&cluster, scope, self.attention(&cluster, scope).await))
     }
 }
 
-fn summary(cluster: &Cluster, scope: &Scope) -> model::Cluster {
+fn summary(cluster: &Cluster, scope: &Scope, attention: Attention) -> model::Cluster {
     let unknown = Figure::unavailable("The cluster has not been read yet.");
     let status = HealthStatus::Unknown;
     let unread = model::Cluster {
@@ -32,6 +32,7 @@ fn summary(cluster: &Cluster, scope: &Scope) -> model::Cluster {
         bootstrap: cluster.addresses(),
         policy: cluster.policy(),
         kafka_id: None,
+        attention,
         health: Health {
             status,
             reasons: vec![HealthReason {
@@ -68,13 +69,16 @@ fn summary(cluster: &Cluster, scope: &Scope) -> model::Cluster {
 }
 
 impl Listed for model::Cluster {
-    const FIELDS: &[&str] = &["health"];
+    const FIELDS: &[&str] = &["health", "attention"];
 
     fn identity(&self) -> (&str, &str, i32) {
         (&self.name, "", 0)
     }
 
-    fn field(&self, _: &str) -> Option<SortValue<'_>> {
-        SortValue::number(self.health.status as i64)
+    fn field(&self, field: &str) -> Option<SortValue<'_>> {
+        SortValue::number(match field {
+            "health" => self.health.status as i64,
+            _ => self.attention.severity.map_or(0, |severity| severity as i64),
+        })
     }
 }

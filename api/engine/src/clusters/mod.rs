@@ -10,6 +10,7 @@ mod search;
 pub(crate) use listing::Listing;
 pub(crate) use running::Estate;
 
+use crate::alerts::Evaluation;
 use crate::connections::Route;
 use crate::connections::Sealer;
 use crate::directory::Keeper;
@@ -28,7 +29,7 @@ use weir_protocol::Security;
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 use weir_model::clusters::{Health, SamplingPass};
-use weir_protocol::{Address, Budget, Client};
+use weir_protocol::{Address, Budget, Client, TopicMetadata};
 
 use crate::database::Database;
 use crate::groups::CommitWatch;
@@ -57,6 +58,7 @@ pub(crate) struct Cluster {
     pub sampled: watch::Sender<Option<weir_protocol::Result<Arc<Sample>>>>,
     pub outlook: watch::Sender<Arc<Outlook>>,
     pub timing: Timing,
+    pub evaluation: Mutex<Evaluation>,
     /// Asks for the next sample before it is due.
     pub hurry: tokio::sync::Notify,
     /// Newest first.
@@ -107,6 +109,7 @@ impl Cluster {
             passes: Mutex::default(),
             outlook: watch::Sender::new(Outlook::empty().clone()),
             timing: estate.timing,
+            evaluation: Mutex::new(Evaluation::new()),
             hurry: Default::default(),
             publishing: Default::default(),
             commits: CommitWatch::new(),
@@ -122,6 +125,12 @@ impl Cluster {
 
     pub fn health(&self, sample: &Sample, scope: &Scope) -> Health {
         health::assess(sample, scope, self.impostor(sample.kafka_id.as_deref()))
+    }
+
+    /// As far as the sample knows.
+    pub fn is_tiered(&self, topic: &TopicMetadata) -> bool {
+        self.latest_sample()
+            .is_some_and(|sample| sample.same_topic(topic).is_some_and(|topic| topic.policy.tiered))
     }
 
     pub fn latest_sample(&self) -> Option<Arc<Sample>> {

@@ -10,6 +10,7 @@ use tokio::sync::broadcast;
 
 use super::{Cluster, ClusterOptions, Listing};
 use crate::access::Actor;
+use crate::alerts::ChannelStates;
 use crate::connections::{Sealed, Sealer};
 use crate::database::Database;
 use crate::directory::{Amendment, Directory, Keeper};
@@ -39,6 +40,8 @@ pub(crate) struct Estate {
     pub watched: RwLock<Watched>,
     pub timing: Timing,
     pub alerts: AlertOptions,
+    /// At most a second old, while the database answers.
+    pub channels: RwLock<ChannelStates>,
     pub shelves: Arc<Shelves>,
     pub public_url: String,
     /// For notifications. It is made when the first is sent.

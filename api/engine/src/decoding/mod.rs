@@ -5,6 +5,7 @@
 mod inquiry;
 pub(crate) mod json;
 mod masks;
+mod outline;
 mod present;
 mod retained;
 mod settings;
@@ -18,6 +19,7 @@ use weir_model::decoding::RecordSettings;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use inquiry::Inquiry;
 use masks::Masks;
+pub(crate) use outline::Outline;
 pub(crate) use present::{WHOLE, writable_time};
 pub(crate) use retained::steps_of;
 pub(crate) use settings::StoredSettings;

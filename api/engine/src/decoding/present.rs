@@ -152,7 +152,7 @@ impl Lens {
 }
 
 impl Reading<'_> {
-    fn checked(self) -> Self {
+    pub(super) fn checked(self) -> Self {
         let Content::Json(std::borrow::Cow::Borrowed(json)) = &self.content else { return self };
         match serde_json::from_str::<serde::de::IgnoredAny>(json) {
             Ok(_) => self,

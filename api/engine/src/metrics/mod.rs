@@ -22,6 +22,7 @@ pub(crate) struct Metrics {
     broker_seconds: HistogramVec,
     passes: IntCounterVec,
     pass_seconds: HistogramVec,
+    deliveries: IntCounterVec,
 }
 
 impl Metrics {
@@ -63,6 +64,11 @@ impl Metrics {
                 "Time of a sampling pass.",
                 &["cluster"],
             )?,
+            deliveries: counter(
+                "weir_alert_deliveries_total",
+                "Calls to alert channels.",
+                &["channel", "outcome"],
+            )?,
             registry,
         })
     }
@@ -78,6 +84,10 @@ impl Metrics {
             metrics.broker_requests.with_label_values(&[&cluster, api, outcome]).inc();
             metrics.broker_seconds.with_label_values(&[&cluster, api]).observe(took.as_secs_f64());
         })
+    }
+
+    pub fn observe_delivery(&self, channel: &str, outcome: &str) {
+        self.deliveries.with_label_values(&[channel, outcome]).inc();
     }
 
     pub fn observe_pass(&self, cluster: &str, pass: &SamplingPass) {
@@ -111,7 +121,7 @@ impl Engine {
         });
         let mut clusters = self.estate.clusters();
         clusters.retain(|cluster| scope.has_in(Permission::MetricsRead, &cluster.name));
-        let scope = scope.clone();
+        let (scope, channels) = (scope.clone(), self.estate.channels.read().clone());
         // Tens of thousands of lines take milliseconds, which a thread that answers requests does not have.
         let writing = self.tasks.block(move || {
             let (mut tables, mut text) = (
@@ -121,6 +131,7 @@ impl Engine {
             for cluster in &clusters {
                 tables.add(cluster, &scope.on(&cluster.name).working_under(Permission::MetricsRead));
             }
+            tables.add_channels(&channels);
             tables.write(&mut text).map(|()| text).map_err(Error::internal)
         });
         writing.await?

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use weir_model::clusters::HealthStatus;
 use weir_model::status::GroupStatus;
 
+use crate::alerts::ChannelStates;
 use crate::clusters::Cluster;
 use crate::groups::{Gap, GroupSnapshot, Lag};
 use crate::monitoring::Outlook;
@@ -75,6 +76,8 @@ fn seconds(ms: i64) -> f64 {
 pub(super) struct Tables {
     clusters: Table<3>,
     health: Table<1>,
+    evaluations: Table<2>,
+    channels: Table<2>,
     brokers: Table<1>,
     reached: Table<1>,
     disks: Table<2>,
@@ -98,6 +101,20 @@ impl Tables {
                 "weir_cluster_health",
                 "1 for the cluster's health, and 0 for the other statuses.",
             )]),
+            evaluations: Table::new([
+                (
+                    "weir_alert_evaluation_up",
+                    "1 unless something keeps the cluster's alert rules from being evaluated.",
+                ),
+                (
+                    "weir_alert_evaluation_age_seconds",
+                    "The age of the last sample that they were evaluated on.",
+                ),
+            ]),
+            channels: Table::new([
+                ("weir_alert_channel_up", "0 if the last call to the channel failed."),
+                ("weir_alert_notifications_waiting", "Notifications that the channel has not taken yet."),
+            ]),
             brokers: Table::new([("kafka_broker_info", "1 for each broker that answers.")]),
             reached: Table::new([("weir_broker_up", "1 if the broker answers.")]),
             disks: Table::new([
@@ -153,10 +170,18 @@ impl Tables {
         for status in HealthStatus::ALL {
             self.health.add(&[name, ("status", status.as_str())], [number(*status == health)]);
         }
+        let evaluated = cluster.evaluation.lock().at.map(|at| seconds((now_ms() - at).max(0)));
+        self.evaluations.add(&[name], [number(cluster.evaluation_fault().is_none()), evaluated]);
         let Some(sample) = current else { return };
         self.add_brokers(name, sample);
         sample.visible_topics(scope).for_each(|topic| self.add_topic(name, topic, sample, &outlook));
         sample.visible_groups(scope).for_each(|group| self.add_group(name, group, &outlook, scope));
+    }
+
+    pub fn add_channels(&mut self, channels: &ChannelStates) {
+        for (name, state) in channels.iter() {
+            self.channels.add(&[("channel", name)], [number(state.failure.is_none()), number(state.waiting)]);
+        }
     }
 
     fn add_brokers(&mut self, cluster: (&str, &str), sample: &Sample) {
@@ -241,7 +266,9 @@ impl Tables {
         [self.health, self.brokers, self.reached, self.groups, self.statuses]
             .into_iter()
             .try_for_each(|table| table.write(text))?;
-        [self.disks, self.standings].into_iter().try_for_each(|table| table.write(text))?;
+        [self.evaluations, self.channels, self.disks, self.standings]
+            .into_iter()
+            .try_for_each(|table| table.write(text))?;
         self.topics.write(text)?;
         self.partitions.write(text)?;
         self.subscriptions.write(text)

@@ -36,7 +36,10 @@ pub(crate) struct Flow {
 #[derive(Clone, Default)]
 pub(crate) struct Part {
     end: Option<i64>,
-    pub bytes_per_offset: f64,
+    /// As last seen. None until the brokers' disks have held some of its records at a sample.
+    pub bytes_per_offset: Option<f64>,
+    /// Offsets that were written before that. They count once their size is known.
+    unsized_offsets: i64,
     /// The mean of up to a day.
     pub bytes_per_ms: f64,
     /// The log's start, and the time of the first record from there.
@@ -78,9 +81,25 @@ impl Hold {
     }
 }
 
+impl Part {
+    /// How old its first record is.
+    pub fn age(&self, at: i64) -> Option<i64> {
+        Some(at.saturating_sub(self.oldest?.1?))
+    }
+}
+
 impl Flow {
     pub fn part(&self, partition: i32) -> Option<&Part> {
         self.parts.get(usize::try_from(partition).ok()?)
+    }
+
+    /// Whether `bytes_per_ms` counts all that has been written.
+    pub fn is_measured(&self) -> bool {
+        self.measured_ms > 0 && self.is_sized()
+    }
+
+    fn is_sized(&self) -> bool {
+        self.parts.iter().all(|part| part.unsized_offsets == 0)
     }
 
     pub fn hold(&self, partition: i32) -> Option<&Hold> {
@@ -121,13 +140,12 @@ impl Flow {
         self.measured_ms = (self.measured_ms + if is_measured { passed } else { 0 }).min(DAY);
         for ((partition, log), part) in topic.partitions().zip(&mut self.parts) {
             let end = log.end.clone().ok();
-            if let (Ok(start), Some(end), Some(bytes)) = (&log.start, end, log.replica_bytes())
-                && end > *start
-            {
-                part.bytes_per_offset = bytes as f64 / (end - start) as f64;
-            }
+            part.bytes_per_offset = log.bytes_per_offset(topic.policy.tiered).or(part.bytes_per_offset);
             let Some((before, end)) = std::mem::replace(&mut part.end, end).zip(end) else { continue };
-            let bytes = (end - before).max(0) as f64 * part.bytes_per_offset;
+            part.unsized_offsets = part.unsized_offsets.saturating_add((end - before).max(0));
+            let bytes = part
+                .bytes_per_offset
+                .map_or(0.0, |size| size * std::mem::take(&mut part.unsized_offsets) as f64);
             self.offsets.add(end - before);
             self.bytes.add(bytes as i64);
             partition
@@ -140,7 +158,8 @@ impl Flow {
             }
         }
         self.offsets.note(at, is_whole);
-        self.bytes.note(at, is_whole && topic.logs.iter().all(|log| log.replicas_sized > 0));
+        self.bytes
+            .note(at, is_whole && self.is_sized() && topic.logs.iter().all(|log| log.replicas_sized > 0));
         self.trend.note(at, self.offsets.last_minute().or(self.offsets.rate()));
     }
 }

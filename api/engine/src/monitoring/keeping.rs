@@ -25,13 +25,22 @@ pub(crate) async fn keep_books(cluster: Arc<Cluster>, estate: Arc<Estate>) {
             continue;
         }
         let minute = recorder.next_minute(&cluster, &outlook);
-        if !lease.is_held().await {
-            continue;
-        }
+        let is_held = lease.is_held().await;
         // The store logs its failures. Alerts are tried again in a moment, and history gets a gap.
-        let _ = evaluator.evaluate(&cluster, &estate, &outlook).await;
-        if let Some(minute) = minute {
+        let evaluated_at = match is_held {
+            true => evaluator.evaluate(&cluster, &estate, &outlook).await.ok(),
+            false if lease.is_in_doubt => None,
+            false => evaluated_elsewhere(&cluster).await,
+        };
+        cluster.evaluation.lock().note(evaluated_at);
+        if let Some(minute) = minute.filter(|_| is_held) {
             let _ = cluster.database.run(move |store| crate::history::append(store, &minute)).await;
         }
     }
+}
+
+async fn evaluated_elsewhere(cluster: &Cluster) -> Option<i64> {
+    let id = cluster.id.clone();
+    let stored = cluster.database.run(move |store| Ok(store.alerts_evaluated_at(&id))).await;
+    Some(stored.ok()?.ok()?.unwrap_or(0))
 }

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-pub(crate) use flows::{Flow, Hold, Holder};
+pub(crate) use flows::{Flow, Hold, Holder, Part};
 use foldhash::fast::RandomState;
 pub(crate) use keeping::keep_books;
 pub(crate) use meter::{Meter, Trend};
@@ -23,7 +23,7 @@ use crate::groups::{GroupSnapshot, TopicLag};
 use crate::history::Recollection;
 use crate::sampling::Sample;
 use crate::signals::Difference;
-use crate::status::{Assessment, Look, Place, Readers, Rebalances, Timing, Track};
+use crate::status::{Assessment, BusyMembers, Look, Place, Readers, Rebalances, Timing, Track};
 use crate::topics::TopicSnapshot;
 use crate::{Scope, now_ms, retention};
 
@@ -174,24 +174,30 @@ impl Monitor {
         timing: Timing,
         recalled: &Recollection,
     ) -> GroupOutlook {
-        let churn = watched.rebalances.observe(group, at, timing);
+        let membership = watched.rebalances.observe(group, at, timing);
         let mut before = std::mem::take(&mut watched.tracks);
-        let mut topics = Vec::with_capacity(group.topics.len());
-        for lag in group.topics.iter().filter(|lag| !lag.is_gone()) {
+        let mut busy = BusyMembers::default();
+        let looks = Vec::from_iter(group.topics.iter().filter(|lag| !lag.is_gone()).map(|lag| {
             let topic = sample.topics.get(&lag.topic);
             let key = (lag.topic.clone(), topic.and_then(|topic| topic.metadata.id));
-            let mut track = before.remove(&key).unwrap_or_else(|| {
+            let track = before.remove(&key).unwrap_or_else(|| {
                 Box::new(Track::recalling(
                     topic.map_or(&[], |topic| recalled.of_subscription(&group.listing.name, &topic.metadata)),
                 ))
             });
-            let look = Look { at, readers: Readers::of(group, lag), churn, places: self.places(lag) };
-            let mut assessment = track.advance(&look, timing);
-            if let Some((topic, flow)) = topic.zip(self.flows.topics.get(&lag.topic)) {
+            let look = Look { at, readers: Readers::of(group, lag), membership, places: self.places(lag) };
+            track.find_busy(&look, timing, &mut busy);
+            (key, topic, track, look)
+        }));
+        let mut topics = Vec::with_capacity(looks.len());
+        for (key, topic, mut track, look) in looks {
+            let mut assessment = track.advance(&look, &busy, timing);
+            if let Some((topic, flow)) = topic.zip(self.flows.topics.get(&key.0)) {
                 assessment.time_to_loss = retention::time_to_loss(&look, &assessment, topic, flow);
             }
+            watched.rebalances.discount_by(&assessment);
+            topics.push((key.0.clone(), assessment));
             watched.tracks.insert(key, track);
-            topics.push((lag.topic.clone(), assessment));
         }
         GroupOutlook { topics, rebalances: watched.rebalances.total }
     }

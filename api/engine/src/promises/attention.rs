@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use weir_model::alerts::{Alert, Measure};
-use weir_model::clusters::{HealthReason, HealthStatus};
+use weir_model::clusters::{Attention, HealthReason, HealthStatus};
 use weir_model::promises::{BrokenPromise, Concern, Severity};
 use weir_model::status::GroupStatus;
 use weir_model::{ListQuery, Notice, Page};
 
-use crate::database::PATIENCE;
+use crate::clusters::Cluster;
 use crate::history::HOUR;
 use crate::links::Links;
 use crate::paging::{self, Listed, SortValue};
@@ -22,6 +22,7 @@ const IN_HEALTH: [&str; 3] = ["offline_partitions", "below_min_in_sync", "under_
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Source {
+    Alerting,
     Health,
     Group(Reverse<GroupStatus>),
     Alert,
@@ -38,28 +39,45 @@ impl Engine {
         query: &ListQuery,
     ) -> Result<Page<Concern>> {
         let cluster = self.cluster(scope, cluster)?;
-        let (links, survey) = (Links(&cluster.name), Survey::of(&cluster, scope).await?);
-        let firing =
-            tokio::time::timeout(PATIENCE, alerts::firing(&cluster, scope)).await.ok().and_then(Result::ok);
-        let unread = firing.is_none().then(|| {
-            Notice::new("alerts_unread", "Weir's database does not answer, so alerts are left out.")
-        });
-
-        let health = cluster
-            .health(&survey.sample, scope)
-            .reasons
-            .into_iter()
-            .map(|reason| (Source::Health, of_health(reason, links)));
-        let mut concerns = Vec::from_iter(
-            health.chain(of_groups(&survey, links)).chain(of_promises(super::broken(&survey, None), links)),
-        );
-        firing.into_iter().flatten().for_each(|alert| merge(alert, &mut concerns));
-        concerns.sort_by(|(a, first), (b, second)| second.severity.cmp(&first.severity).then(a.cmp(b)));
-
-        let ranked = concerns.into_iter().enumerate().map(|(rank, (_, concern))| Ranked(rank, concern));
+        let survey = Survey::of(&cluster, scope).await?;
+        let (concerns, notices) = self.concerns(&cluster, scope, Some(&survey)).await;
+        let ranked = concerns.into_iter().enumerate().map(|(rank, concern)| Ranked(rank, concern));
         let mut page = paging::page(ranked, query, |ranked| ranked.1.clone())?;
-        page.notices.extend(unread.into_iter().chain(survey.sample.overrun.clone()));
+        page.notices.extend(notices.into_iter().chain(survey.sample.overrun.clone()));
         Ok(Page { sampled_at: Some(survey.sample.taken_at), ..page })
+    }
+
+    /// It does not wait for a sample.
+    pub(crate) async fn attention(&self, cluster: &Cluster, scope: &Scope) -> Attention {
+        let (concerns, _) = self.concerns(cluster, scope, Survey::latest(cluster, scope).as_ref()).await;
+        let count = |severity| concerns.iter().filter(|concern| concern.severity == severity).count() as i64;
+        let worst = concerns.first().filter(|worst| worst.severity > Severity::Info);
+        Attention {
+            severity: worst.map(|worst| worst.severity),
+            title: worst.map(|worst| worst.title.clone()),
+            critical_count: count(Severity::Critical),
+            warning_count: count(Severity::Warning),
+        }
+    }
+
+    /// Worst first. A cluster that has never answered has no survey, and can still have alerts.
+    async fn concerns(
+        &self,
+        cluster: &Cluster,
+        scope: &Scope,
+        survey: Option<&Survey<'_>>,
+    ) -> (Vec<Concern>, Vec<Notice>) {
+        let (links, alerts) = (Links(&cluster.name), alerts::overview(&self.estate, cluster, scope).await);
+        let mut concerns = Vec::from_iter(alerts.faults.into_iter().map(|fault| (Source::Alerting, fault)));
+        if let Some(survey) = survey {
+            let health = cluster.health(&survey.sample, scope).reasons;
+            concerns.extend(health.into_iter().map(|reason| (Source::Health, of_health(reason, links))));
+            concerns.extend(of_groups(survey, links));
+            concerns.extend(of_promises(super::broken(survey, None), links));
+        }
+        alerts.raised.into_iter().for_each(|alert| merge(alert, &mut concerns));
+        concerns.sort_by(|(a, first), (b, second)| second.severity.cmp(&first.severity).then(a.cmp(b)));
+        (concerns.into_iter().map(|(_, concern)| concern).collect(), alerts.notices)
     }
 }
 
@@ -88,25 +106,32 @@ fn of_health(HealthReason { code, status, message }: HealthReason, links: Links)
 /// Among groups of one status, the one that is latest comes first.
 fn of_groups(survey: &Survey, links: Links) -> Vec<(Source, Concern)> {
     let troubled = survey.sample.visible_groups(survey.scope).filter_map(|group| {
-        let topics = survey.outlook.of_group(&group.listing.name, survey.scope);
+        let name = &group.listing.name;
+        let topics = survey.outlook.of_group(name, survey.scope);
         let (topic, worst) =
-            status::worst(topics.clone()).filter(|(_, worst)| worst.status() > GroupStatus::Unknown)?;
-        let time_to_loss = status::time_to_loss(topics).value.filter(|left| *left <= 6 * HOUR);
-        let loss = time_to_loss.map(|left| match left {
-            0 => " Retention has deleted unread records, or may at any moment.".to_owned(),
-            left => format!(" Retention may delete unread records in {}.", roughly(left)),
-        });
-        let concern = Concern {
+            status::worst(topics.clone().filter(|(_, assessment)| assessment.is_troubled()))?;
+        let mut concern = Concern {
             code: worst.status().as_str().into(),
-            severity: match worst.status() {
-                _ if time_to_loss.is_some_and(|left| (1..=HOUR).contains(&left)) => Severity::Critical,
-                GroupStatus::Rewound => Severity::Info,
-                _ => Severity::Warning,
-            },
-            title: status::title(&group.listing.name, worst.status()),
-            detail: worst.evidence(&worst.findings[0], topic, survey.outlook.at) + &loss.unwrap_or_default(),
-            link: links.group(&group.listing.name),
+            severity: worst.status().severity().unwrap_or(Severity::Info),
+            title: status::title(name, worst.status()),
+            detail: worst.evidence(&worst.findings[0], topic, survey.outlook.at),
+            link: links.group(name),
         };
+        let lost = topics.clone().filter_map(|(topic, assessment)| Some((assessment.lost?, topic))).max();
+        match (lost, status::time_to_loss(topics).value) {
+            (Some((lost, topic)), _) => {
+                concern.detail = format!("{} {}", status::loss(lost, topic), concern.detail);
+                concern.code = "records_lost".into();
+                concern.title = status::loss_title(name);
+                concern.severity = Severity::Critical;
+            }
+            (None, Some(left)) if left <= 6 * HOUR => {
+                let when = if left == 0 { "at any moment".into() } else { format!("in {}", roughly(left)) };
+                concern.detail += &format!(" Retention may delete unread records {when}.");
+                concern.severity = if left <= HOUR { Severity::Critical } else { concern.severity };
+            }
+            _ => {}
+        }
         Some((Reverse(worst.time_lag.value), (Source::Group(Reverse(worst.status())), concern)))
     });
     let mut troubled = Vec::from_iter(troubled);

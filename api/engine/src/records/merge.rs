@@ -84,9 +84,7 @@ fn walks_of(cluster: &Cluster, topic: &TopicMetadata, browse: &Browse, limit: us
         newest_first: browse.newest_first,
         wanted: (RECORDS_READY / partitions).max(2).min(limit),
         max_bytes: (FIRST_ROUND_BYTES / partitions).clamp(8 << 10, 256 << 10) as i32,
-        is_tiered: cluster
-            .latest_sample()
-            .is_some_and(|sample| sample.same_topic(topic).is_some_and(|topic| topic.policy.tiered)),
+        is_tiered: cluster.is_tiered(topic),
     };
     browse.ranges.iter().map(|range| Walk::new(*range, pace)).collect()
 }

@@ -1,12 +1,13 @@
 //! One record, whole.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use tokio::task::block_in_place;
 use weir_model::decoding::Presentation;
 use weir_model::records::{Record, RecordPart, Visibility};
-use weir_protocol::{FetchFrom, Fetched, OpenWrite};
+use weir_protocol::{Budget, Client, FetchFrom, Fetched, OpenWrite, TopicMetadata};
 
 use super::bounds::{self, Bounds};
 use super::unreadable;
@@ -25,6 +26,30 @@ pub struct RecordAddress {
     pub topic: String,
     pub partition: i32,
     pub offset: i64,
+}
+
+impl RecordAddress {
+    pub(super) fn check(&self) -> Result<()> {
+        if self.partition < 0 || self.offset < 0 {
+            return Err(Error::invalid("partition and offset: each must be 0 or more."));
+        }
+        Ok(())
+    }
+
+    /// Its topic, and what can be read of its partition.
+    pub(super) async fn look_up(
+        &self,
+        client: &Client,
+        scope: &Scope,
+        budget: &Budget,
+    ) -> Result<(Arc<TopicMetadata>, Bounds)> {
+        let topic = topics::read_metadata(client, scope, &self.topic, budget)
+            .await?
+            .map_err(|cause| unreadable(&cause))?;
+        let mut bounds =
+            bounds::read(client, bounds::partitions(&topic, Some(self.partition))?, budget).await;
+        Ok((topic, answered(bounds.remove(&self.partition))?))
+    }
 }
 
 impl Engine {
@@ -62,9 +87,7 @@ impl Engine {
         take: impl FnOnce(&Lens, weir_protocol::Record, Option<Visibility>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let cluster = self.cluster(scope, &address.cluster)?;
-        if address.partition < 0 || address.offset < 0 {
-            return Err(Error::invalid("partition and offset: each must be 0 or more."));
-        }
+        address.check()?;
         let (turn, scope) = (self.turns.record_reads.turn().await?, scope.clone());
         let read = async move {
             let _turn = turn;
@@ -88,12 +111,7 @@ async fn fetch(
 ) -> Result<(Fetched, Option<Vec<OpenWrite>>)> {
     let (client, budget) = (&cluster.client, cluster.live_budget());
     let RecordAddress { partition, offset, .. } = *address;
-    let topic = topics::read_metadata(client, scope, &address.topic, &budget)
-        .await?
-        .map_err(|cause| unreadable(&cause))?;
-    let bounds =
-        bounds::read(client, bounds::partitions(&topic, Some(partition))?, &budget).await.remove(&partition);
-    let Bounds { start, stable, end } = answered(bounds)?;
+    let (topic, Bounds { start, stable, end }) = address.look_up(client, scope, &budget).await?;
     if offset < start {
         return Err(absent(
             offset,

@@ -49,12 +49,14 @@ pub(crate) fn disks<'a>(
                 .filter(|(name, _)| **name == *replicas[0].key.topic)
                 .map(|(_, limits)| limits)
                 .or(topic.and_then(|topic| topic.policy.limits));
-            let flow = topic.and_then(|topic| outlook.flow_of(topic)).filter(|flow| flow.measured_ms > 0);
+            let flow = topic.and_then(|topic| outlook.flow_of(topic)).filter(|flow| flow.is_measured());
             disk.measured_ms = disk.measured_ms.max(flow.map_or(0, |flow| flow.measured_ms));
             for replica in replicas {
-                let rate =
-                    flow.and_then(|flow| flow.part(replica.key.partition)).map(|part| part.bytes_per_ms);
-                let settled = limits.zip(rate).map(|(limits, rate)| limits.settled_size(replica.bytes, rate));
+                let part = flow.and_then(|flow| flow.part(replica.key.partition));
+                let rate = part.map(|part| part.bytes_per_ms);
+                let settled = limits
+                    .zip(part)
+                    .map(|(limits, part)| limits.projected_size(replica.bytes, part, outlook.at));
                 disk.unknown += usize::from(settled.is_none());
                 disk.used = disk.used.saturating_add(replica.bytes);
                 disk.projected = disk.projected.saturating_add(settled.unwrap_or(replica.bytes));

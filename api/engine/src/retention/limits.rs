@@ -1,7 +1,7 @@
 //! What a topic's settings let one partition hold.
 
 use crate::history::DAY;
-use crate::monitoring::Flow;
+use crate::monitoring::{Flow, Part};
 use crate::status::{Assessment, Backlog, Look, Place};
 use crate::topics::TopicSnapshot;
 
@@ -58,8 +58,13 @@ impl Limits {
         if self.deletes { (self.ms, self.bytes) } else { (None, None) }
     }
 
-    /// The most that a replica of this size comes to hold on disk, at this rate.
-    pub fn settled_size(self, size: i64, bytes_per_ms: f64) -> i64 {
+    /// The most that a replica of this size comes to hold on disk.
+    pub fn projected_size(self, size: i64, part: &Part, at: i64) -> i64 {
+        self.settled_size(size, part.bytes_per_ms, part.age(at))
+    }
+
+    /// `age` is that of its oldest record.
+    pub(super) fn settled_size(self, size: i64, bytes_per_ms: f64, age: Option<i64>) -> i64 {
         let written_in = |ms: i64| (bytes_per_ms * ms as f64) as i64;
         let (ms, bytes) = self.time_and_size();
         let (ms, bytes) =
@@ -67,7 +72,17 @@ impl Limits {
         // Only whole segments expire, and only closed ones are compacted.
         let segment =
             self.segment_bytes.into_iter().chain(self.segment_ms.map(written_in)).min().unwrap_or(0);
-        let kept = [ms.map(written_in), bytes.map(|bytes| bytes.max(0)), self.compacts.then_some(size)]
+        // A quiet spell does not show that a topic is done with, so it is given room for what it now holds of that
+        // time. A tiered topic's oldest record is not on these disks, and says nothing of them.
+        let held_of = |ms: i64| match age.filter(|age| *age > ms && !self.is_tiered) {
+            Some(age) => (size as f64 * ms as f64 / age as f64) as i64,
+            None => size,
+        };
+        let by_time = |ms: i64| match bytes_per_ms > 0.0 && self.is_tiered {
+            true => written_in(ms),
+            false => written_in(ms).max(held_of(ms) - segment),
+        };
+        let kept = [ms.map(by_time), bytes.map(|bytes| bytes.max(0)), self.compacts.then_some(size)]
             .into_iter()
             .flatten()
             .min();
@@ -83,8 +98,7 @@ pub(crate) fn time_to_loss(
     topic: &TopicSnapshot,
     flow: &Flow,
 ) -> Result<Option<i64>, &'static str> {
-    // One lost offset can be a marker.
-    if look.places.iter().any(|place| place.standing.lost() > Some(1)) {
+    if assessment.lost.is_some() {
         return Ok(Some(0));
     }
     if !assessment.has_backlog {
@@ -95,12 +109,15 @@ pub(crate) fn time_to_loss(
     let by_time = ms
         .map(|ms| age.map(|age| ms - age).ok_or("the age of its oldest unread record is not known"))
         .transpose()?;
-    let by_size = |Place { standing, .. }: &Place| {
-        let part = flow.part(standing.partition)?;
-        let room = bytes? as f64 - standing.value()? as f64 * part.bytes_per_offset;
-        (room <= 0.0 || part.bytes_per_ms > 0.0)
-            .then(|| (room / part.bytes_per_ms.max(f64::MIN_POSITIVE)) as i64)
+    let by_size = |bytes: i64, Place { standing, .. }: &Place| {
+        let Some((part, lag)) = flow.part(standing.partition).zip(standing.value()) else { return Ok(None) };
+        let room = bytes as f64
+            - lag as f64 * part.bytes_per_offset.ok_or("the size of its records is not known")?;
+        Ok((room <= 0.0 || part.bytes_per_ms > 0.0)
+            .then(|| (room / part.bytes_per_ms.max(f64::MIN_POSITIVE)) as i64))
     };
     let waiting = look.places.iter().filter(|place| place.backlog != Backlog::None);
-    Ok(waiting.filter_map(by_size).chain(by_time).min().map(|soonest| soonest.max(0)))
+    let by_size =
+        waiting.filter_map(|place| by_size(bytes?, place).transpose()).collect::<Result<Vec<_>, &str>>()?;
+    Ok(by_size.into_iter().chain(by_time).min().map(|soonest| soonest.max(0)))
 }

@@ -49,6 +49,12 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// Of what there is, without waiting.
+    pub fn latest(cluster: &'a Cluster, scope: &'a Scope) -> Option<Self> {
+        let (sample, outlook) = (cluster.latest_sample()?, cluster.latest_outlook());
+        Some(Self { cluster, sample, outlook, scope, directory: cluster.keeper.latest() })
+    }
+
     pub fn window_of(&self, topic: &TopicSnapshot) -> Option<i64> {
         self.directory.replay_window(&self.cluster.id, &topic.metadata.name)
     }
@@ -109,13 +115,7 @@ pub(crate) fn review(
     topic: &str,
     settings: &[SettingChange],
 ) -> Option<Forecast> {
-    let survey = Survey {
-        cluster,
-        sample: cluster.latest_sample()?,
-        outlook: cluster.latest_outlook(),
-        scope,
-        directory: cluster.keeper.latest(),
-    };
+    let survey = Survey::latest(cluster, scope)?;
     let topic = survey.sample.topics.get(topic)?;
     let (mut limits, mut bears) = (topic.policy.limits?, false);
     for setting in settings.iter().filter(|setting| Limits::SETTINGS.contains(&setting.name.as_str())) {

@@ -19,7 +19,7 @@ pub(crate) fn allowed(limits: Option<Limits>, flow: Option<&Flow>) -> (Retention
     let Some(limits) = limits else { return (RetentionLimit::Unknown, None) };
     let (ms, bytes) = limits.time_and_size();
     let busiest = flow
-        .filter(|flow| flow.measured_ms > 0)
+        .filter(|flow| flow.is_measured())
         .map(|flow| flow.parts.iter().map(|part| part.bytes_per_ms).fold(0.0, f64::max));
     let by_size =
         bytes.zip(busiest.filter(|rate| *rate > 0.0)).map(|(bytes, rate)| (bytes as f64 / rate) as i64);
@@ -53,7 +53,7 @@ pub(super) fn present(
 ) -> Retention {
     let (limit, allowed_ms) = allowed(limits, flow);
     let measured =
-        flow.filter(|flow| flow.measured_ms > 0 && topic.logs.iter().all(|log| log.replicas_sized > 0));
+        flow.filter(|flow| flow.is_measured() && topic.logs.iter().all(|log| log.replicas_sized > 0));
     let how = |flow: &Flow| {
         format!("From the throughput of the last {}. {WHOLE_SEGMENTS}", roughly(flow.measured_ms))
     };
@@ -72,7 +72,7 @@ pub(super) fn present(
     let projected = |(flow, limits): (&Flow, Limits)| {
         let each = topic.partitions().zip(&flow.parts).map(|((partition, log), part)| {
             limits
-                .settled_size(log.replica_bytes().unwrap_or(0), part.bytes_per_ms)
+                .projected_size(log.replica_bytes().unwrap_or(0), part, at)
                 .saturating_mul(partition.replicas.len() as i64)
         });
         let horizon = (limit == RetentionLimit::None).then_some("It has no limit, so this is in a year.");

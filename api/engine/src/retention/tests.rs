@@ -4,6 +4,7 @@ use super::*;
 use crate::history::{DAY, HOUR};
 use crate::monitoring::Flow;
 use crate::sampling::fixtures::{flow, topic};
+use crate::topics::Log;
 
 const GIB: i64 = 1 << 30;
 const WEEK: Limits = Limits {
@@ -42,15 +43,41 @@ fn the_first_limit_to_bind_decides_and_is_held_to_the_window() {
 
 #[test]
 fn a_replica_settles_one_segment_above_its_limit() {
-    assert_eq!(WEEK.settled_size(0, 10.0), 10 * 7 * DAY + GIB);
-    assert_eq!(Limits { bytes: Some(GIB), ..WEEK }.settled_size(0, 10.0), 2 * GIB);
+    assert_eq!(WEEK.settled_size(0, 10.0, None), 10 * 7 * DAY + GIB);
+    assert_eq!(Limits { bytes: Some(GIB), ..WEEK }.settled_size(0, 10.0, None), 2 * GIB);
     assert_eq!(
-        Limits { is_tiered: true, local_ms: Some(HOUR), ..WEEK }.settled_size(0, 10.0),
+        Limits { is_tiered: true, local_ms: Some(HOUR), ..WEEK }.settled_size(0, 10.0, None),
         10 * HOUR + GIB
     );
-    assert_eq!(Limits { ms: None, ..WEEK }.settled_size(5, 10.0), 5 + 10 * 365 * DAY);
-    assert_eq!(Limits { ms: None, ..WEEK }.settled_size(5, 0.0), 5);
-    assert_eq!(WEEK.settled_size(5 * GIB, 0.0), 0);
+    assert_eq!(Limits { ms: None, ..WEEK }.settled_size(5, 10.0, None), 5 + 10 * 365 * DAY);
+    assert_eq!(Limits { ms: None, ..WEEK }.settled_size(5, 0.0, None), 5);
+}
+
+#[test]
+fn a_quiet_topic_keeps_room_for_what_its_limits_let_it_hold_now() {
+    assert_eq!([None, Some(DAY)].map(|age| WEEK.settled_size(5 * GIB, 0.0, age)), [5 * GIB; 2]);
+    assert_eq!(Limits { ms: Some(DAY), ..WEEK }.settled_size(5 * GIB, 0.0, Some(5 * DAY)), GIB);
+    assert_eq!(Limits { bytes: Some(GIB), ..WEEK }.settled_size(5 * GIB, 0.0, Some(DAY)), GIB);
+    let tiered = Limits { is_tiered: true, local_ms: Some(HOUR), ..WEEK };
+    assert_eq!(tiered.settled_size(GIB, 0.0, Some(5 * DAY)), GIB);
+}
+
+#[test]
+fn a_tiered_topics_throughput_is_unknown_until_its_local_log_has_shown_a_size() {
+    let mut tiered = topic("orders", Some(1), &[1]);
+    tiered.policy.tiered = true;
+    let mut flow = Flow::default();
+    let mut sample = |at, local_start, end| {
+        let bytes = (end - local_start) * 1000;
+        tiered.logs[0] =
+            Log { bytes, replicas_sized: 1, local_start: Some(local_start), ..Log::new(Ok(0), Ok(end)) };
+        flow.advance(&tiered, at, &mut Default::default());
+        flow.is_measured().then(|| flow.parts[0].bytes_per_ms)
+    };
+    assert_eq!(
+        [sample(0, 9000, 9000), sample(1000, 9010, 9010), sample(2000, 9015, 9020)],
+        [None, None, Some(10.0)]
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use weir_model::audit::Administration;
 use weir_model::retention::ReplayWindow;
 
+use crate::access::Reach;
 use crate::audit::Deed;
 use crate::directory::{Amendment, Defined, Directory};
 use crate::history::{DAY, MINUTE};
@@ -47,7 +48,8 @@ impl Engine {
             let deed = Deed::new(
                 Administration::MonitoringChange,
                 format!("Declare the replay window of {topic} in {}", cluster.name),
-            );
+            )
+            .in_cluster(&cluster.id, Reach::of(None, &[topic.to_owned()]));
             let edit = Window::edit(&format!("{}/{topic}", cluster.id), ms.map(|ms| Window { ms }).as_ref())?;
             Ok(Amendment::new(
                 Vec::from_iter((before != ms).then_some(edit)),

@@ -44,7 +44,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let names: Vec<_> = metadata.topics.keys().cloned().collect();
     let listed = Vec::from_iter(metadata.topics.values().flatten().cloned());
 
-    let (groups, topics) = {
+    let (groups, mut topics) = {
         // Kafka leaves deleted and denied topics out alike. Asked by name, it tells them apart.
         let earlier = |name: &str| previous.and_then(|previous| previous.groups.get(name));
         let mentioned = readings
@@ -72,8 +72,13 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     let fenced = async {
         if offered(Feature::FencedBrokers) { client.fenced_brokers(&brief).await.ok() } else { None }
     };
+    let policies = async {
+        let policies = topics::read_policies(client, names, &aside).await;
+        topics::read_local_starts(client, &mut topics, &policies, &aside).await;
+        policies
+    };
     let (policies, log_dirs, quorum, fenced, moving) = tokio::join!(
-        topics::read_policies(client, names, &aside),
+        policies,
         client.log_dirs(&aside),
         quorum::read(client, &probes, &brief),
         fenced,

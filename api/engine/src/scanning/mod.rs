@@ -97,9 +97,7 @@ impl Scan {
         let (slots, rate) =
             ((leaders.len() * 2).clamp(4, 12), cluster.record_settings().max_bytes_per_second);
         let fetch_bytes = (bytes / slots).min(rate.map_or(usize::MAX, |rate| rate as usize / slots));
-        let is_tiered = cluster
-            .latest_sample()
-            .is_some_and(|sample| sample.same_topic(&topic).is_some_and(|topic| topic.policy.tiered));
+        let is_tiered = cluster.is_tiered(&topic);
         let offsets = ranges.iter().fold(0i64, |sum, range| sum.saturating_add(range.high - range.low));
         Self {
             idle: ranges.iter().map(|range| Lane::new(*range, &sieve, is_tiered)).collect(),

@@ -1,5 +1,8 @@
 //! How each group is doing on each topic: pure rules over what has been seen of it, at times that the caller gives.
 
+mod cadence;
+mod growth;
+mod marks;
 mod rebalances;
 mod report;
 mod rules;
@@ -11,18 +14,21 @@ mod words;
 
 use std::time::Duration;
 
-pub(crate) use rebalances::{Churn, Rebalances};
+pub(crate) use marks::BusyMembers;
+pub(crate) use rebalances::{Churn, Membership, Rebalances};
 pub(crate) use report::{time_lag, time_to_loss, worst};
 pub(crate) use track::{Recalled, Track};
 use weir_model::Figure;
 use weir_model::status::GroupStatus;
-pub(crate) use words::title;
+pub(crate) use words::{loss, loss_title, title};
 
 use crate::groups::{GroupSnapshot, Standing, TopicLag};
 use crate::monitoring::{Hold, Meter, Trend};
 
 /// A trend needs a few samples.
 const LEAST_SAMPLES: u32 = 6;
+/// Covers the commit intervals that clients have by default, of which Kafka Connect's minute is the longest.
+const USUAL_INTERVALS: i64 = 90_000;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Timing {
@@ -39,13 +45,18 @@ impl Timing {
     pub fn patience(self) -> i64 {
         self.window / 2
     }
+
+    /// Likewise for a commit, until Weir knows how often the group commits.
+    fn first_patience(self) -> i64 {
+        self.patience().max(USUAL_INTERVALS.min(self.window * 3 / 2))
+    }
 }
 
 /// A group on a topic, at one moment.
 pub(crate) struct Look<'a> {
     pub at: i64,
     pub readers: Readers,
-    pub churn: Churn,
+    pub membership: Membership,
     pub places: Vec<Place<'a>>,
 }
 
@@ -103,6 +114,8 @@ pub(crate) struct Assessment {
     pub is_whole: bool,
     pub is_lag_exact: bool,
     pub has_backlog: bool,
+    /// Offsets that were deleted before the group read them.
+    pub lost: Option<i64>,
     pub time_lag: Figure,
     /// The time lag may be far more.
     pub is_time_lag_a_floor: bool,
@@ -142,6 +155,9 @@ pub(crate) enum Finding {
         partition: i32,
         committed: i64,
         others: usize,
+        /// While that commit has stood.
+        restarts: u32,
+        has_readers: bool,
     },
     Held {
         partition: i32,
@@ -171,5 +187,10 @@ impl Finding {
 impl Assessment {
     pub fn status(&self) -> GroupStatus {
         self.findings[0].0.status()
+    }
+
+    /// Whether it is in trouble, or has lost records.
+    pub fn is_troubled(&self) -> bool {
+        self.status().severity().is_some() || self.lost.is_some()
     }
 }

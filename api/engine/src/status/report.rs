@@ -107,6 +107,9 @@ impl Reader<'_> {
             evidence: "It has no committed offsets and no assigned partitions.".into(),
             topic: None,
             partition: None,
+            offset: None,
+            restarts: None,
+            lost: each().filter_map(|(_, assessment)| assessment.lost).reduce(i64::saturating_add),
             transactional_id: None,
             link: None,
             time_lag_ms: time_lag(each()),
@@ -120,7 +123,8 @@ impl Reader<'_> {
         progress.evidence = assessment.evidence(&assessment.findings[0], topic, self.at);
         progress.topic = Some(topic.to_owned());
         match &assessment.findings[0].0 {
-            Finding::Stalled { partition, committed, .. } => {
+            Finding::Stalled { partition, committed, restarts, .. } => {
+                (progress.offset, progress.restarts) = (Some(*committed), Some(i64::from(*restarts)));
                 (progress.partition, progress.link) =
                     (Some(*partition), Some(self.links.records_from(topic, *partition, *committed)));
             }

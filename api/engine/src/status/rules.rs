@@ -2,14 +2,29 @@
 
 use std::cmp::Reverse;
 
+use super::growth::Tendency;
+use super::marks::Wait;
 use super::track::Track;
 use super::{Backlog, Churn, Finding, Look, Place, Readers, Timing};
 use crate::groups::{Gap, Lag};
-use crate::history::HOUR;
-use crate::wording::roughly;
+use crate::wording::{grouped, roughly};
 
-/// The part of what is produced that must pile up for a group to be falling behind.
-const LEAST_SHORTFALL: f64 = 0.05;
+/// A partition with records behind its commit.
+struct Waiting<'a> {
+    place: &'a Place<'a>,
+    wait: Wait,
+}
+
+struct Case<'a> {
+    track: &'a Track,
+    look: &'a Look<'a>,
+    timing: Timing,
+    /// The likeliest to be stuck comes first.
+    waiting: Vec<Waiting<'a>>,
+    /// How long this group's commits may stand.
+    patience: i64,
+    tendency: Tendency,
+}
 
 /// With whether every worse finding has been ruled out.
 pub(super) fn judge(
@@ -18,79 +33,44 @@ pub(super) fn judge(
     lag: Option<i64>,
     timing: Timing,
 ) -> (Vec<(Finding, i64)>, bool) {
-    let at = look.at;
-    let patience = track.patience(timing);
-    let is_deserted = matches!(look.readers, Readers::Nobody | Readers::Elsewhere);
-    let mut waiting = Vec::from_iter(look.places.iter().filter_map(|place| {
-        let mark = track.marks.get(place.standing.partition).filter(|_| place.standing.value().is_some())?;
-        // Records that retention has taken count against nobody who is still reading.
-        let counts = if place.backlog == Backlog::None { is_deserted } else { !may_be_a_marker(place) };
-        Some(Waiting {
-            place,
-            since: mark.waiting_since.filter(|_| counts)?,
-            predates_watch: mark.predates_watch,
-        })
-    }));
-    waiting.sort_by_key(|waiting| (waiting.since, Reverse(waiting.place.standing.value())));
+    let case = Case::new(track, look, timing);
+    let is_alive = case.has_readers() || case.is_between_restarts();
+    let is_judged = is_alive && look.readers != Readers::Unknown;
+    let stall = case.stalled().filter(|_| is_judged);
+    let falling = case.falling().filter(|_| is_alive);
+    let findings = [
+        case.held().filter(|_| is_judged),
+        stall.clone(),
+        case.rebalancing().filter(|_| is_alive),
+        case.rewound(),
+        case.stopped().filter(|_| !is_alive),
+        falling.clone(),
+    ];
+    let mut findings = Vec::from_iter(findings.into_iter().flatten());
 
-    let mut findings = Vec::new();
-    if let Churn::Restless { times, since } = look.churn {
-        findings.push((Finding::Rebalancing { times }, since));
-    }
-    let unserved = waiting
-        .first()
-        .map_or(0, |first| at - first.since.max(track.moves[0].map_or(first.since, |last| last.at)));
-    let is_alive = !is_deserted || track.commits_without_members(unserved, patience);
-    // Members that crash on a record are away for much of the time, and the record is still the trouble.
-    let is_between_crashes = track.deserted_at.is_some_and(|left| at - left < patience)
-        && track.joined_at.is_some_and(|joined| track.has_waited_since(joined));
-    if (is_alive || is_between_crashes) && look.readers != Readers::Unknown {
-        findings.extend(held(&waiting, at, timing));
-        findings.extend(
-            stalled(&waiting, at, patience)
-                .filter(|_| track.joined_at.is_none_or(|joined| at - joined >= patience)),
-        );
-    }
-    if let Some((since, by)) =
-        track.rewound.filter(|(since, _)| at - since < timing.window && !waiting.is_empty())
-    {
-        findings.push((Finding::Rewound { by }, since));
-    }
-    if !is_alive {
-        findings.extend(stopped(track, look, &waiting, patience));
-    }
-    let growth = track.growth(at, timing).filter(|_| {
-        is_alive && !waiting.is_empty() && track.rewound.is_none_or(|(since, _)| at - since >= timing.window)
-    });
-    track.falling = growth.map(|_| {
-        let began = at - timing.window;
-        track.falling.unwrap_or_else(|| (began, track.rates_between(began - 2 * timing.window, began)))
-    });
-    findings.extend(
-        growth
-            .zip(track.falling)
-            .map(|(growth, (since, before))| (Finding::FallingBehind { growth, before }, since)),
-    );
-
-    let doubt = doubt(track, look, &waiting, lag, patience);
-    let has_whole_window = track.points.front().is_some_and(|first| at - first.at >= timing.window);
-    let is_settled =
-        doubt.is_none() && look.churn != Churn::Unsure && (waiting.is_empty() || has_whole_window);
+    let doubt = case.unreadable(lag).or_else(|| case.unproven());
+    let has_whole_window = track.points.front().is_some_and(|first| look.at - first.at >= timing.window);
+    let is_settled = doubt.is_none()
+        && look.membership.churn != Churn::Unsure
+        && (case.waiting.is_empty() || has_whole_window);
     if findings.is_empty() {
-        let fine = if waiting.is_empty() {
+        let fine = if case.waiting.is_empty() {
             Finding::CaughtUp(look.readers)
         } else {
             Finding::KeepingUp(look.readers)
         };
-        findings.push((doubt.map_or(fine, Finding::Unknown), at));
+        findings.push((doubt.map_or(fine, Finding::Unknown), look.at));
     }
-    (findings, is_settled)
-}
 
-struct Waiting<'a> {
-    place: &'a Place<'a>,
-    since: i64,
-    predates_watch: bool,
+    track.stalled_on = match stall {
+        Some((Finding::Stalled { partition, .. }, _)) => Some(partition),
+        _ => track.stalled_on.filter(|_| lag.is_none() || look.readers == Readers::Unknown),
+    };
+    track.falling = match falling {
+        Some((Finding::FallingBehind { before, .. }, since)) => Some((since, before)),
+        _ => None,
+    };
+    (findings, is_settled)
 }
 
 /// Consumers that commit each record's offset rest one behind a transaction's marker.
@@ -98,102 +78,207 @@ fn may_be_a_marker(place: &Place) -> bool {
     matches!(place.backlog, Backlog::Undated(_)) && place.standing.value() == Some(1)
 }
 
-fn held(waiting: &[Waiting], at: i64, timing: Timing) -> Option<(Finding, i64)> {
-    waiting.iter().find_map(|waiting| {
-        let hold = waiting.place.hold.filter(|hold| hold.has_lasted(at, timing))?;
-        Some((Finding::Held { partition: waiting.place.standing.partition, hold: hold.clone() }, hold.since))
-    })
+fn is_deserted(look: &Look) -> bool {
+    matches!(look.readers, Readers::Nobody | Readers::Elsewhere)
 }
 
-fn stalled(waiting: &[Waiting], at: i64, patience: i64) -> Option<(Finding, i64)> {
-    let mut stuck =
-        waiting.iter().filter(|waiting| waiting.place.hold.is_none() && at - waiting.since >= patience);
-    let Waiting { place: Place { standing, .. }, since, .. } = stuck.next()?;
-    Some((
-        Finding::Stalled {
+impl<'a> Case<'a> {
+    fn new(track: &'a Track, look: &'a Look<'a>, timing: Timing) -> Self {
+        let mut waiting = Vec::from_iter(look.places.iter().filter_map(|place| {
+            let wait =
+                track.marks.wait_on(place.standing.partition).filter(|_| place.standing.value().is_some())?;
+            // Records that retention has taken count against nobody who is still reading.
+            let counts =
+                if place.backlog == Backlog::None { is_deserted(look) } else { !may_be_a_marker(place) };
+            counts.then_some(Waiting { place, wait })
+        }));
+        // Of those that stopped together, it is the one that was being read, or else the one with the oldest record.
+        waiting.sort_by_key(|Waiting { place, wait }| {
+            let written = if let Backlog::Since(written) = place.backlog { written } else { i64::MAX };
+            let is_named_already = track.stalled_on == Some(place.standing.partition);
+            (
+                !is_named_already,
+                wait.unexplained_since,
+                Reverse(wait.since),
+                written,
+                Reverse(place.standing.value()),
+            )
+        });
+        let patience = track.cadence.patience(timing);
+        Self {
+            track,
+            look,
+            timing,
+            waiting,
+            patience,
+            tendency: track.growth.tendency(look.at, timing, patience),
+        }
+    }
+
+    fn waiting_since(&self) -> Option<i64> {
+        self.waiting.iter().map(|waiting| waiting.wait.since).min()
+    }
+
+    /// Those that no open transaction holds.
+    fn free(&self) -> impl Iterator<Item = &Waiting<'a>> {
+        self.waiting.iter().filter(|waiting| waiting.place.hold.is_none())
+    }
+
+    /// Those whose commit has stood through the members' coming and going.
+    fn crashed_on(&self) -> impl Iterator<Item = &Waiting<'a>> {
+        self.free().filter(|waiting| waiting.wait.turnover_during(self.look).is_crash_loop())
+    }
+
+    /// Members, or clients that commit without being any. One move can be someone's reset, so it takes two. While
+    /// nothing waits for long, they have had no cause to commit.
+    fn has_readers(&self) -> bool {
+        let commits_without_members = || {
+            let [Some(last), Some(second)] = self.track.moves else { return false };
+            !last.had_members
+                && !second.had_members
+                && self.waiting_since().is_none_or(|since| self.look.at - since.max(last.at) < self.patience)
+                && self.track.deserted_at.is_none_or(|left| left < second.at)
+        };
+        !is_deserted(self.look) || commits_without_members()
+    }
+
+    /// Members that crash are away for much of the time, and each time for up to twice as long as the last.
+    fn is_between_restarts(&self) -> bool {
+        let backoff = 2 * self.track.last_absence;
+        let grace = match self.look.membership.churn {
+            _ if self.crashed_on().next().is_some() => backoff.max(self.timing.patience()),
+            _ if self.track.stalled_on.is_some() => self.timing.patience(),
+            Churn::Restless { .. } => backoff,
+            _ => 0,
+        };
+        self.track.deserted_at.is_some_and(|left| self.look.at - left < grace)
+    }
+
+    fn held(&self) -> Option<(Finding, i64)> {
+        let held = self
+            .waiting
+            .iter()
+            .filter_map(|Waiting { place, .. }| Some((place.standing.partition, place.hold?)));
+        let (partition, hold) = held
+            .filter(|(_, hold)| hold.has_lasted(self.look.at, self.timing))
+            .min_by_key(|(_, hold)| hold.since)?;
+        Some((Finding::Held { partition, hold: hold.clone() }, hold.since))
+    }
+
+    fn stalled(&self) -> Option<(Finding, i64)> {
+        let (track, look) = (self.track, self.look);
+        let mut stuck = self.free().filter(|Waiting { place, wait }| {
+            // Members that have just come are given time to commit.
+            let stood = look.at - wait.unexplained_since.max(track.joined_at.unwrap_or(i64::MIN));
+            if track.stalled_on == Some(place.standing.partition) {
+                look.at - wait.unexplained_since >= self.timing.patience()
+            } else if wait.turnover_during(look).is_crash_loop() {
+                stood >= self.patience
+            } else {
+                stood >= track.cadence.patience_for_stall(self.timing)
+                    && look.membership.rebalancing_since.is_none()
+            }
+        });
+        let Waiting { place: Place { standing, .. }, wait } = stuck.next()?;
+        let finding = Finding::Stalled {
             partition: standing.partition,
             committed: standing.committed?,
             others: stuck.count(),
-        },
-        *since,
-    ))
-}
-
-fn stopped(track: &Track, look: &Look, waiting: &[Waiting], patience: i64) -> Option<(Finding, i64)> {
-    let since = waiting.first()?.since;
-    let since =
-        track.deserted_at.map(|left| left.max(since)).or((look.at - since >= patience).then_some(since))?;
-    Some((Finding::Stopped(look.readers), since))
-}
-
-/// Why the group can't be called fine, as a clause.
-fn doubt(track: &Track, look: &Look, waiting: &[Waiting], lag: Option<i64>, patience: i64) -> Option<String> {
-    let unread = look.places.iter().find_map(|place| match &place.standing.lag {
-        Lag::Unknown(Gap::Unread(cause)) => {
-            Some(format!("its lag on partition {} can't be read: {cause}", place.standing.partition))
-        }
-        Lag::BeyondEnd => {
-            Some(format!("its commit on partition {} is beyond the end of the log", place.standing.partition))
-        }
-        _ => None,
-    });
-    let is_recent = |waiting: &Waiting| matches!(waiting.place.backlog, Backlog::Since(written) if look.at - written < patience);
-    let is_suspect = |waiting: &Waiting| match waiting.place.hold {
-        Some(hold) => {
-            look.at - waiting.since >= patience && look.at - hold.since < patience
-                || waiting.predates_watch && !is_recent(waiting)
-        }
-        None => waiting.predates_watch && !is_recent(waiting) && look.at - waiting.since < patience,
-    };
-    match track.watched_since {
-        _ if unread.is_some() => unread,
-        _ if lag.is_none() => Some("it has committed no offset, though there are records".into()),
-        _ if look.readers == Readers::Unknown && !waiting.is_empty() => {
-            Some("its members can't be read".into())
-        }
-        _ if !waiting.is_empty() && track.joined_at.is_some_and(|joined| !track.has_moved_since(joined)) => {
-            Some("it has members again, which have not committed yet".into())
-        }
-        Some(since) if waiting.iter().any(is_suspect) => Some(format!(
-            "records are waiting behind a commit that has not moved, but Weir has watched for only {}",
-            roughly(look.at - since)
-        )),
-        _ => None,
-    }
-}
-
-impl Track {
-    /// A group that commits seldom, such as at each checkpoint, is given two of its own intervals.
-    fn patience(&self, timing: Timing) -> i64 {
-        let [last, second] = self.moves.map(|moved| moved.map(|moved| moved.waited));
-        last.min(second).filter(|usual| *usual <= HOUR).map_or(0, |usual| 2 * usual).max(timing.patience())
-    }
-
-    /// One move can be someone's reset, so it takes two. While nothing waits for long, it has had no cause to commit.
-    fn commits_without_members(&self, longest_wait: i64, patience: i64) -> bool {
-        let [Some(last), Some(second)] = self.moves else { return false };
-        !last.had_members
-            && !second.had_members
-            && longest_wait < patience
-            && self.deserted_at.is_none_or(|left| left < second.at)
-    }
-
-    /// By how much the lag has grown, if it has all through the window. Lag rises and falls between commits, so each
-    /// third is judged by its lowest.
-    fn growth(&self, at: i64, timing: Timing) -> Option<i64> {
-        let began = at - timing.window;
-        self.points.front().filter(|first| first.at <= began)?;
-        let lowest = |third: i64| {
-            let within = began + timing.window * third / 3..=began + timing.window * (third + 1) / 3;
-            self.points.iter().filter(|point| within.contains(&point.at)).min_by_key(|point| point.lag)
+            restarts: wait.turnover_during(look).restarts(),
+            has_readers: self.has_readers(),
         };
-        let (first, middle, last) = (lowest(0)?, lowest(1)?, lowest(2)?);
-        let growth = last.lag - first.lag;
-        // Between two commits the lag only grows.
-        let has_commits = first.consumed < middle.consumed && middle.consumed < last.consumed;
-        let is_growing = first.lag < middle.lag
-            && middle.lag < last.lag
-            && growth as f64 > (last.produced - first.produced) as f64 * LEAST_SHORTFALL;
-        (has_commits && is_growing).then(|| self.points.back().map_or(growth, |now| now.lag - first.lag))
+        Some((finding, wait.unexplained_since))
+    }
+
+    /// Restarts on a commit that stands are the symptom of a stall, and are not named in its place meanwhile.
+    fn rebalancing(&self) -> Option<(Finding, i64)> {
+        let Churn::Restless { times, since } = self.look.membership.churn else { return None };
+        let is_symptom =
+            times > 1 && self.crashed_on().any(|waiting| waiting.wait.unexplained_since <= since);
+        (!is_symptom).then_some((Finding::Rebalancing { times }, since))
+    }
+
+    fn rewound(&self) -> Option<(Finding, i64)> {
+        let (since, by) = self.track.rewound?;
+        (self.look.at - since < self.timing.window && !self.waiting.is_empty())
+            .then_some((Finding::Rewound { by }, since))
+    }
+
+    fn stopped(&self) -> Option<(Finding, i64)> {
+        let since = self.waiting_since()?;
+        let since = (self.track.deserted_at.map(|left| left.max(since)))
+            .or((self.look.at - since >= self.patience).then_some(since))?;
+        Some((Finding::Stopped(self.look.readers), since))
+    }
+
+    fn falling(&self) -> Option<(Finding, i64)> {
+        let Tendency::Growing { by, since } = self.tendency else { return None };
+        let (_, before) = (self.track.falling.filter(|(known, _)| *known == since))
+            .unwrap_or_else(|| (since, self.track.rates_between(since - 2 * self.timing.window, since)));
+        (!self.waiting.is_empty()).then_some((Finding::FallingBehind { growth: by, before }, since))
+    }
+
+    /// What could not be read of it, as a clause.
+    fn unreadable(&self, lag: Option<i64>) -> Option<String> {
+        let unread = self.look.places.iter().find_map(|Place { standing, .. }| match &standing.lag {
+            Lag::Unknown(Gap::Unread(cause)) => {
+                Some(format!("its lag on partition {} can't be read: {cause}", standing.partition))
+            }
+            Lag::BeyondEnd => {
+                Some(format!("its commit on partition {} is beyond the end of the log", standing.partition))
+            }
+            _ => None,
+        });
+        match self.look.readers {
+            _ if unread.is_some() => unread,
+            _ if lag.is_none() => Some("it has committed no offset, though there are records".into()),
+            Readers::Unknown if !self.waiting.is_empty() => Some("its members can't be read".into()),
+            _ => None,
+        }
+    }
+
+    /// Why its commits do not show that it keeps up, as a clause.
+    fn unproven(&self) -> Option<String> {
+        let (track, at) = (self.track, self.look.at);
+        self.waiting.first()?;
+        if let Some(Waiting { place, wait }) = self.crashed_on().next() {
+            return Some(format!(
+                "its members keep restarting, and its commit on partition {} has stood for {}",
+                place.standing.partition,
+                roughly(at - wait.since)
+            ));
+        }
+        if track.joined_at.is_some_and(|joined| !track.has_moved_since(joined)) {
+            return Some("it has members again, which have not committed yet".into());
+        }
+        let is_overdue = |Waiting { place, wait }: &&Waiting| match place.hold {
+            Some(hold) => {
+                let is_recent =
+                    matches!(place.backlog, Backlog::Since(written) if at - written < self.patience);
+                at - wait.since >= self.patience && at - hold.since < self.patience
+                    || wait.predates_watch && !is_recent
+            }
+            None => wait.predates_watch || at - wait.unexplained_since > 2 * track.cadence.usual(),
+        };
+        match (self.tendency, self.waiting.iter().find(is_overdue)) {
+            (Tendency::Risen { by, since }, _) => Some(format!(
+                "its lag has grown by {} in {}. It is too early to tell a burst from falling behind",
+                grouped(by),
+                roughly(at - since)
+            )),
+            (_, Some(Waiting { place, wait })) if wait.predates_watch => Some(format!(
+                "records are waiting on partition {}, and Weir has not seen a commit there yet",
+                place.standing.partition
+            )),
+            (_, Some(Waiting { place, wait })) => Some(format!(
+                "its commit on partition {} has stood for {} with records waiting. It is too early to call that a stall",
+                place.standing.partition,
+                roughly(at - wait.since)
+            )),
+            (Tendency::Unproven, _) => {
+                Some("Weir has not seen enough of its commits to tell whether its lag grows".into())
+            }
+            _ => None,
+        }
     }
 }

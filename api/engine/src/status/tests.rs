@@ -1,9 +1,10 @@
-//! Scripted timelines, sampled every 15 s and judged over five minutes.
+//! Scripted timelines. Unless a test says otherwise, they are sampled every 15 s and judged over five minutes.
 
 use weir_model::Quality;
 use weir_model::status::GroupStatus::{self, *};
 use weir_protocol::Error;
 
+use super::rebalances::Seen;
 use super::*;
 use crate::groups::{CountedBy, Observed};
 use crate::history::MINUTE;
@@ -14,13 +15,17 @@ const TIMING: Timing = Timing { window: 5 * MINUTE };
 /// Two partitions that are written and read at the given offsets a step.
 struct Timeline {
     at: i64,
+    step: i64,
+    timing: Timing,
     track: Track,
     rebalances: Rebalances,
     /// When each offset was written.
     written: [Vec<i64>; 2],
     committed: [i64; 2],
     readers: Readers,
-    membership: u64,
+    /// The id of its one member, while it has any.
+    member: u64,
+    is_rebalancing: bool,
     hold: Option<Hold>,
     ends_in_marker: bool,
     may_read_records: bool,
@@ -33,12 +38,15 @@ impl Timeline {
     fn new() -> Self {
         Self {
             at: 1000 * MINUTE,
+            step: STEP,
+            timing: TIMING,
             track: Track::default(),
             rebalances: Rebalances::default(),
             written: Default::default(),
             committed: [0; 2],
             readers: Readers::Members,
-            membership: 1,
+            member: 1,
+            is_rebalancing: false,
             hold: None,
             ends_in_marker: false,
             may_read_records: true,
@@ -56,16 +64,42 @@ impl Timeline {
         timeline
     }
 
+    /// As the demo is watched: every 5 s, over one minute.
+    fn closely_watched() -> Self {
+        Self { step: 5000, timing: Timing { window: MINUTE }, ..Self::new() }
+    }
+
+    /// Its member is away for so many steps, and a new one then stays for so many.
+    fn crash(&mut self, away: usize, up: usize, consumed: [i64; 2]) -> Vec<GroupStatus> {
+        self.readers = Readers::Nobody;
+        let while_away = self.run(away, 100, [0; 2]);
+        (self.readers, self.member) = (Readers::Members, self.member + 1);
+        stretches([while_away, self.run(up, 100, consumed)])
+    }
+
+    /// Commits once in so many steps.
+    fn commit_every(
+        &mut self,
+        steps: usize,
+        times: usize,
+        produced: i64,
+        consumed: [i64; 2],
+    ) -> Vec<GroupStatus> {
+        stretches(
+            (0..times).flat_map(|_| [self.run(steps - 1, produced, [0; 2]), self.run(1, produced, consumed)]),
+        )
+    }
+
     /// Gives the statuses that it went through.
     fn run(&mut self, steps: usize, produced: i64, consumed: [i64; 2]) -> Vec<GroupStatus> {
         self.seen.clear();
         for _ in 0..steps {
             for (partition, consumed) in consumed.into_iter().enumerate() {
-                self.written[partition].extend((0..produced).map(|nth| self.at + STEP * nth / produced));
+                self.written[partition].extend((0..produced).map(|nth| self.at + self.step * nth / produced));
                 self.committed[partition] =
                     (self.committed[partition] + consumed).min(self.written[partition].len() as i64);
             }
-            self.at += STEP;
+            self.at += self.step;
             self.look();
         }
         self.seen.dedup();
@@ -93,10 +127,17 @@ impl Timeline {
             },
             hold: self.hold.as_ref().filter(|_| standing.partition == 1),
         });
-        let churn = self.rebalances.note(Some((self.membership, false)), self.at, TIMING);
-        let assessment = self
-            .track
-            .advance(&Look { at: self.at, readers: self.readers, churn, places: places.collect() }, TIMING);
+        let seen = Seen {
+            members: Vec::from_iter((self.readers == Readers::Members).then_some(self.member)),
+            assignments: if self.readers == Readers::Members { self.member } else { 0 },
+            is_rebalancing: self.is_rebalancing,
+        };
+        let membership = self.rebalances.note(Some(seen), self.at, self.timing);
+        let look = Look { at: self.at, readers: self.readers, membership, places: places.collect() };
+        let mut busy = BusyMembers::default();
+        self.track.find_busy(&look, self.timing, &mut busy);
+        let assessment = self.track.advance(&look, &busy, self.timing);
+        self.rebalances.discount_by(&assessment);
         self.seen.push(assessment.status());
         self.last = Some(assessment);
     }
@@ -111,9 +152,25 @@ impl Timeline {
         assert!(words.iter().all(|word| evidence.contains(word)), "{evidence}");
     }
 
+    /// Runs for so many minutes, and gives what history would keep of them.
+    fn record(&mut self, minutes: usize, consumed: [i64; 2]) -> Vec<Recalled> {
+        Vec::from_iter((0..minutes).map(|_| {
+            self.run(4, 100, consumed);
+            let (last, at) = (self.last(), self.at);
+            let (committed, end) = last.offsets.unwrap();
+            Recalled { at, lag: last.lag.unwrap(), time_lag: last.time_lag.value, committed, end }
+        }))
+    }
+
     fn restart(&mut self, recalled: &[Recalled]) {
         (self.track, self.rebalances) = (Track::recalling(recalled), Rebalances::default());
     }
+}
+
+fn stretches(runs: impl IntoIterator<Item = Vec<GroupStatus>>) -> Vec<GroupStatus> {
+    let mut seen = Vec::from_iter(runs.into_iter().flatten());
+    seen.dedup();
+    seen
 }
 
 #[test]
@@ -150,12 +207,12 @@ fn a_record_after_a_quiet_day_is_no_stall() {
 #[test]
 fn falling_behind_says_who_changed_pace() {
     let mut faster = Timeline::healthy();
-    assert_eq!(faster.run(80, 200, [100; 2]), [KeepingUp, FallingBehind]);
+    assert_eq!(faster.run(80, 200, [100; 2]), [KeepingUp, Unknown, FallingBehind]);
     faster.says(&["Producers sped up", "to 1,600 a minute", "it reads 800"]);
     assert_eq!(faster.run(60, 100, [200; 2]), [FallingBehind, KeepingUp]);
 
     let mut slower = Timeline::healthy();
-    assert_eq!(slower.run(80, 100, [40; 2]), [KeepingUp, FallingBehind]);
+    assert_eq!(slower.run(80, 100, [40; 2]), [KeepingUp, Unknown, FallingBehind]);
     slower.says(&["Consumers slowed", "to 320 a minute"]);
 
     let mut always = Timeline::new();
@@ -166,18 +223,74 @@ fn falling_behind_says_who_changed_pace() {
 #[test]
 fn lag_that_saws_between_commits_is_not_falling_behind() {
     for every in [2, 4, 7, 9] {
-        let mut timeline = Timeline::healthy();
-        for _ in 0..30 {
-            assert_eq!(timeline.run(every - 1, 100, [0; 2]), [KeepingUp], "every {every}");
-            assert_eq!(timeline.run(1, 100, [100 * every as i64; 2]), [KeepingUp], "every {every}");
+        let (mut timeline, consumed) = (Timeline::healthy(), [100 * every as i64; 2]);
+        let while_learning = timeline.commit_every(every, 2, 100, consumed);
+        assert!(while_learning.iter().all(|status| *status <= Unknown), "every {every}: {while_learning:?}");
+        assert_eq!(timeline.commit_every(every, 30, 100, consumed), [KeepingUp], "every {every}");
+    }
+}
+
+#[test]
+fn a_slow_consumer_falls_behind_for_good_whatever_its_commit_interval_and_its_phase() {
+    for (start, intervals) in [
+        (Timeline::closely_watched as fn() -> Timeline, &[1, 2, 6, 7, 12, 15][..]),
+        (Timeline::new, &[1, 2, 4, 8]),
+    ] {
+        for (every, first) in intervals.iter().flat_map(|every| (1..=*every).map(|first| (*every, first))) {
+            let mut timeline = start();
+            let consumed = [every as i64; 2];
+            let seen = stretches([
+                timeline.commit_every(first, 1, 60, consumed),
+                timeline.commit_every(every, 120 / every, 60, consumed),
+            ]);
+            assert_eq!(seen, [Unknown, FallingBehind], "every {every} steps, first after {first}");
         }
     }
 }
 
 #[test]
+fn a_group_that_commits_once_a_window_and_keeps_up_is_never_in_trouble() {
+    let mut timeline = Timeline::closely_watched();
+    let while_learning = timeline.commit_every(12, 2, 60, [720; 2]);
+    assert!(while_learning.iter().all(|status| *status <= Unknown), "{while_learning:?}");
+    assert_eq!(timeline.commit_every(12, 20, 60, [720; 2]), [KeepingUp, CaughtUp].repeat(20));
+}
+
+#[test]
+fn a_producer_of_batches_outruns_a_consumer_that_gains_between_them() {
+    let mut timeline = Timeline::healthy();
+    let batches = (0..20).flat_map(|_| [timeline.run(1, 2000, [100; 2]), timeline.run(11, 0, [100; 2])]);
+    assert_eq!(stretches(batches), [KeepingUp, Unknown, KeepingUp, Unknown, FallingBehind]);
+}
+
+#[test]
+fn one_burst_is_not_falling_behind() {
+    let mut timeline = Timeline::healthy();
+    let seen = stretches([timeline.run(1, 5000, [100; 2]), timeline.run(40, 100, [200; 2])]);
+    assert_eq!(seen, [KeepingUp, Unknown, KeepingUp]);
+}
+
+#[test]
+fn a_slow_member_that_works_through_one_partition_at_a_time_is_not_stalled_on_the_other() {
+    let mut timeline = Timeline::closely_watched();
+    let turns = [[1, 0], [0, 1], [1, 0]].map(|consumed| timeline.run(100, 30, consumed));
+    assert_eq!(stretches(turns), [Unknown, FallingBehind]);
+    assert_eq!(timeline.run(12, 30, [0; 2]), [FallingBehind, Stalled]);
+    timeline.says(&["orders-0", "1 more partition"]);
+}
+
+#[test]
+fn a_fast_member_with_a_backlog_has_no_excuse_for_a_partition_that_stands() {
+    let mut timeline = Timeline::new();
+    timeline.run(20, 20_000, [10_000; 2]);
+    assert_eq!(timeline.run(25, 10_000, [10_000, 0]).last(), Some(&Stalled));
+    timeline.says(&["orders-1"]);
+}
+
+#[test]
 fn one_stuck_partition_among_moving_ones_is_named() {
     let mut timeline = Timeline::healthy();
-    assert_eq!(timeline.run(9, 100, [100, 0]), [KeepingUp]);
+    assert_eq!(timeline.run(9, 100, [100, 0]), [KeepingUp, Unknown]);
     assert_eq!(timeline.run(1, 100, [100, 0]), [Stalled]);
     timeline.says(&["orders-1", "at 4090", "2.5 minutes"]);
     assert_eq!(timeline.last().time_lag, Figure::exact(10 * STEP + 1500));
@@ -185,19 +298,46 @@ fn one_stuck_partition_among_moving_ones_is_named() {
 }
 
 #[test]
-fn a_consumer_that_keeps_crashing_on_one_partition_stays_stalled() {
-    let mut timeline = Timeline::healthy();
-    let mut crash_and_return = || {
+fn a_consumer_that_keeps_crashing_on_a_record_is_stalled_there_and_never_rebalancing() {
+    // Whether or not a sample finds it away, and whether or not its other partition moves.
+    for (away, consumed, stuck) in
+        [(0, [300, 0], "orders-1"), (1, [300, 0], "orders-1"), (2, [0, 0], "orders-0")]
+    {
+        let mut timeline = Timeline::healthy();
+        let at_first = stretches((0..5).map(|_| timeline.crash(away, 3 - away, consumed)));
+        assert!(!at_first.contains(&Rebalancing) && at_first.ends_with(&[Stalled]), "{at_first:?}");
+        assert_eq!(at_first.iter().filter(|status| **status == Stalled).count(), 1);
+        assert_eq!(stretches((0..20).map(|_| timeline.crash(away, 3 - away, consumed))), [Stalled]);
+        timeline.says(&[stuck, "at 4090", "restarted 25 times"]);
         timeline.readers = Readers::Nobody;
-        let away = timeline.run(2, 100, [0; 2]);
-        timeline.readers = Readers::Members;
-        [away, timeline.run(2, 100, [200, 0])]
-    };
-    (0..5).for_each(|_| drop(crash_and_return()));
-    assert_eq!([crash_and_return(), crash_and_return()].concat(), [[Stalled]; 4]);
-    timeline.says(&["orders-1"]);
+        assert_eq!(timeline.run(40, 100, [0; 2]), [Stalled, Stopped]);
+    }
+}
+
+#[test]
+fn a_stall_holds_while_restarts_back_off_to_five_minutes() {
+    let mut timeline = Timeline::healthy();
+    timeline.run(12, 100, [100, 0]);
+    assert_eq!(stretches([1, 2, 3, 6, 11, 20, 20].map(|away| timeline.crash(away, 1, [5000, 0]))), [Stalled]);
+}
+
+#[test]
+fn after_a_skip_the_partitions_that_stood_with_the_poisoned_one_are_not_blamed() {
+    let mut timeline = Timeline::healthy();
+    (0..8).for_each(|_| drop(timeline.crash(1, 2, [0; 2])));
     timeline.readers = Readers::Nobody;
-    assert_eq!(timeline.run(20, 100, [0; 2]), [Stalled, Stopped]);
+    assert_eq!([timeline.run(1, 100, [0; 2]), timeline.run(1, 100, [4, 0])], [[Stalled], [Stopped]]);
+    let seen = stretches([timeline.crash(0, 2, [0; 2]), timeline.run(20, 100, [300; 2])]);
+    assert_eq!(seen, [Unknown, KeepingUp, CaughtUp]);
+}
+
+#[test]
+fn a_rebalance_that_does_not_end_is_why_the_commits_stand() {
+    let mut timeline = Timeline { is_rebalancing: true, ..Timeline::healthy() };
+    assert_eq!(timeline.run(40, 100, [0; 2]), [KeepingUp, Unknown, Rebalancing]);
+    timeline.says(&["One rebalance"]);
+    timeline.is_rebalancing = false;
+    assert_eq!(timeline.run(2, 100, [0; 2]), [KeepingUp]);
 }
 
 #[test]
@@ -212,14 +352,14 @@ fn a_group_at_an_open_transaction_is_held_and_never_stalled() {
 #[test]
 fn a_group_stops_when_its_members_leave_and_one_reset_does_not_revive_it() {
     let mut timeline = Timeline::healthy();
-    (timeline.readers, timeline.membership) = (Readers::Nobody, 0);
+    timeline.readers = Readers::Nobody;
     assert_eq!(timeline.run(30, 100, [0; 2]), [Stopped]);
     assert_eq!(timeline.run(1, 100, [500; 2]), [Stopped]);
     assert_eq!(timeline.run(1, 100, [-700; 2]), [Rewound]);
     assert!(timeline.last().findings.iter().any(|(finding, _)| finding.status() == Stopped));
     timeline.says(&["1,400 offsets"]);
     assert_eq!(timeline.run(30, 100, [0; 2]), [Rewound, Stopped]);
-    (timeline.readers, timeline.membership) = (Readers::Members, 2);
+    (timeline.readers, timeline.member) = (Readers::Members, 2);
     assert_eq!(timeline.run(2, 100, [9000; 2]), [CaughtUp]);
 }
 
@@ -238,7 +378,7 @@ fn a_group_without_members_whose_commits_move_is_alive_even_at_long_checkpoints(
     let mut steady = Timeline { readers: Readers::Nobody, ..Timeline::new() };
     steady.run(1, 100, [90; 2]);
     assert_eq!(steady.run(60, 100, [100; 2]), [KeepingUp]);
-    assert_eq!(steady.run(20, 100, [0; 2]), [KeepingUp, Stopped]);
+    assert_eq!(steady.run(20, 100, [0; 2]), [KeepingUp, Unknown, Stopped]);
 
     let mut checkpointing = Timeline { readers: Readers::Nobody, ..Timeline::new() };
     checkpointing.run(1, 100, [90; 2]);
@@ -252,18 +392,28 @@ fn a_group_without_members_whose_commits_move_is_alive_even_at_long_checkpoints(
 fn three_rebalances_are_a_status_and_one_is_not() {
     let mut timeline = Timeline::healthy();
     for expected in [KeepingUp, KeepingUp, Rebalancing] {
-        timeline.membership += 1;
+        timeline.member += 1;
         assert_eq!(timeline.run(4, 100, [100; 2]), [expected]);
     }
     timeline.says(&["3 times"]);
     assert_eq!(timeline.run(30, 100, [100; 2]), [Rebalancing, KeepingUp]);
+}
 
-    let mut endless = Rebalances::default();
-    let seen = Vec::from_iter((0..12).map(|step| endless.note(Some((1, true)), step * STEP, TIMING)));
-    assert_eq!(
-        (seen[9], seen[10], endless.total),
-        (Churn::Unsure, Churn::Restless { times: 1, since: 0 }, 1)
-    );
+#[test]
+fn a_group_that_restarts_and_gets_on_keeps_rebalancing_until_its_last_member_has_left() {
+    let mut timeline = Timeline::healthy();
+    (0..3).for_each(|_| drop(timeline.crash(1, 2, [150; 2])));
+    assert_eq!(stretches((0..10).map(|_| timeline.crash(1, 2, [150; 2]))), [Rebalancing]);
+    timeline.readers = Readers::Nobody;
+    assert_eq!(timeline.run(3, 100, [0; 2]), [Rebalancing, Stopped]);
+}
+
+#[test]
+fn falling_behind_outlives_a_restart() {
+    let mut timeline = Timeline::healthy();
+    let recalled = timeline.record(20, [10; 2]);
+    timeline.restart(&recalled);
+    assert_eq!(timeline.run(20, 100, [10; 2]), [FallingBehind]);
 }
 
 #[test]
@@ -280,12 +430,7 @@ fn an_outage_is_unknown_and_a_stall_goes_on_after_it() {
 #[test]
 fn after_a_restart_a_stall_is_known_from_history_or_else_not_called_fine() {
     let mut timeline = Timeline::healthy();
-    let recalled = Vec::from_iter((0..8).map(|_| {
-        timeline.run(4, 100, [0; 2]);
-        let (last, at) = (timeline.last(), timeline.at);
-        let (committed, end) = last.offsets.unwrap();
-        Recalled { at, lag: last.lag.unwrap(), time_lag: last.time_lag.value, committed, end }
-    }));
+    let recalled = timeline.record(8, [0; 2]);
     timeline.restart(&recalled);
     assert_eq!(timeline.run(1, 100, [0; 2]), [Stalled]);
     timeline.restart(&[]);

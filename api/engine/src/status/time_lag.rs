@@ -74,7 +74,7 @@ fn estimate(track: &mut Track, look: &Look, timing: Timing) -> Option<(i64, bool
         .iter()
         .filter(|place| matches!(place.backlog, Backlog::Undated(_)) && place.standing.value() > Some(1));
     let Some(waiting_since) =
-        waiting.filter_map(|place| track.marks.get(place.standing.partition)?.waiting_since).min()
+        waiting.filter_map(|place| Some(track.marks.wait_on(place.standing.partition)?.since)).min()
     else {
         return Some((look.at, false));
     };

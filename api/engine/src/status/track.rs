@@ -2,14 +2,18 @@
 
 use std::collections::VecDeque;
 
+use super::cadence::Cadence;
+use super::growth::{Growth, LagAtCommit};
+use super::marks::{BusyMembers, Marks, Movement};
 use super::{Assessment, Backlog, Look, Rates, Readers, Timing, rules, time_lag};
-use crate::by_partition::ByPartition;
 use crate::groups::{Gap, Lag};
 use crate::history::MINUTE;
 use crate::monitoring::{Meter, Trend};
 
 const POINTS_A_WINDOW: i64 = 15;
 const WINDOWS_KEPT: i64 = 3;
+/// Twice the longest that Kubernetes waits before it restarts a container. After more, members start afresh.
+const LONGEST_RESTART: i64 = 10 * MINUTE;
 
 /// A minute of stored history.
 #[derive(Debug, Clone, Copy)]
@@ -25,19 +29,27 @@ pub(crate) struct Recalled {
 pub(crate) struct Track {
     recalled: Vec<Recalled>,
     pub(super) watched_since: Option<i64>,
-    pub(super) marks: ByPartition<Mark>,
+    pub(super) marks: Marks,
     /// Oldest first. The last is the latest whole look, and the others are spaced out.
     pub(super) points: VecDeque<Point>,
     produced: Meter,
     consumed: Meter,
     trend: Trend,
+    pub(super) cadence: Cadence,
+    pub(super) growth: Growth,
+    /// A look since the last commit was not whole, so Weir may have missed others.
+    has_gap: bool,
     /// The last times that commits moved on, latest first.
     pub(super) moves: [Option<Move>; 2],
     /// When members came to a topic that had none. If they come and go while a commit stands, the first time counts.
     pub(super) joined_at: Option<i64>,
     /// When the last of its members left, if none has come since.
     pub(super) deserted_at: Option<i64>,
+    /// How long it was without members before it last had some again.
+    pub(super) last_absence: i64,
     had_members: Option<bool>,
+    /// The partition that it was stalled on at the last look.
+    pub(super) stalled_on: Option<i32>,
     /// When, and by how many offsets.
     pub(super) rewound: Option<(i64, i64)>,
     /// When it began to fall behind, and the rates before.
@@ -50,17 +62,6 @@ pub(crate) struct Track {
 pub(super) struct Move {
     pub at: i64,
     pub had_members: bool,
-    /// How long records had waited for it.
-    pub waited: i64,
-}
-
-pub(super) struct Mark {
-    committed: i64,
-    end: i64,
-    /// Since when records have waited behind this commit.
-    pub waiting_since: Option<i64>,
-    /// It has been waiting since before Weir first looked.
-    pub predates_watch: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -79,7 +80,12 @@ impl Track {
         Self { recalled: recalled.to_vec(), trend, ..Self::default() }
     }
 
-    pub fn advance(&mut self, look: &Look, timing: Timing) -> Assessment {
+    /// A member can be busy on one topic while another waits, so this goes over all of them before any advances.
+    pub fn find_busy(&self, look: &Look, timing: Timing, busy: &mut BusyMembers) {
+        self.marks.find_busy(look, timing, busy);
+    }
+
+    pub fn advance(&mut self, look: &Look, busy: &BusyMembers, timing: Timing) -> Assessment {
         let standings = || look.places.iter().map(|place| place.standing);
         let is_whole = standings().all(|standing| !matches!(standing.lag, Lag::Unknown(Gap::Unread(_))));
         let committing = || {
@@ -93,11 +99,13 @@ impl Track {
         let lag = lag.or(standings().all(|standing| standing.value() == Some(0)).then_some(0));
         let offsets = offsets.filter(|_| is_whole);
 
-        let stood_since = offsets
-            .filter(|_| self.watched_since.is_none())
-            .and_then(|offsets| self.recall(offsets, look.at));
-        self.note_partitions(look, stood_since);
+        let is_first = self.watched_since.is_none();
+        let stood_since =
+            offsets.filter(|_| is_first).and_then(|offsets| self.recall(offsets, look.at, timing));
+        let movement = self.marks.note(look, busy, is_first, stood_since, timing);
+        self.note_movement(&movement, look, is_whole);
         self.note_readers(look);
+        self.note_excuses(look, &movement, timing);
         self.watched_since = self.watched_since.or(lag.map(|_| look.at));
         self.produced.note(look.at, offsets.is_some());
         self.consumed.note(look.at, offsets.is_some());
@@ -107,6 +115,7 @@ impl Track {
                 Point { at: look.at, lag, produced: self.produced.total, consumed: self.consumed.total },
                 timing,
             );
+            self.note_growth(&movement, look.at, lag, timing);
         }
 
         let (time_lag, is_time_lag_a_floor) = time_lag::of(self, look, timing);
@@ -123,8 +132,12 @@ impl Track {
             is_time_lag_a_floor,
             offsets,
             has_backlog: look.places.iter().any(|place| place.backlog != Backlog::None),
+            // One lost offset can be a marker.
+            lost: standings()
+                .filter_map(|standing| standing.lost().filter(|lost| *lost > 1))
+                .reduce(i64::saturating_add),
             time_to_loss: Err("the topic could not be read"),
-            rates: self.rates_between(look.at - timing.patience(), look.at).filter(|_| is_whole),
+            rates: self.rates_between(look.at - self.cadence.patience(timing), look.at).filter(|_| is_whole),
             produced: self.produced,
             consumed: self.consumed,
             trend: self.trend,
@@ -132,7 +145,7 @@ impl Track {
     }
 
     /// Goes on from stored history. Gives since when the commits have stood, if they have.
-    fn recall(&mut self, (committed, end): (i64, i64), at: i64) -> Option<i64> {
+    fn recall(&mut self, (committed, end): (i64, i64), at: i64, timing: Timing) -> Option<i64> {
         let mut recalled = std::mem::take(&mut self.recalled);
         recalled.retain(|minute| minute.at < at);
         let forwards = recalled.iter().rev().scan((committed, end), |later, minute| {
@@ -147,55 +160,43 @@ impl Track {
                 consumed: minute.committed - committed,
             });
         }
+        for (before, after) in self.points.iter().zip(self.points.iter().skip(1)) {
+            if after.consumed > before.consumed {
+                let least = (after.lag - (after.produced - before.produced)).max(0);
+                let lag = LagAtCommit { at: after.at, least, most: after.lag, produced: after.produced };
+                self.growth.note(
+                    lag,
+                    self.is_gaining(after.at, after.lag, timing),
+                    timing,
+                    timing.patience(),
+                );
+            }
+        }
         let standing =
             recalled.iter().rev().take_while(|minute| minute.committed == committed && minute.lag > 0);
         self.oldest_unread_at = standing.clone().find_map(|minute| Some(minute.at - minute.time_lag?));
         standing.last().map(|minute| minute.at + MINUTE)
     }
 
-    fn note_partitions(&mut self, look: &Look, stood_since: Option<i64>) {
-        let (is_first, mut waited, mut went_back) = (self.watched_since.is_none(), None, 0i64);
-        for place in &look.places {
-            let standing = place.standing;
-            let Some((committed, end)) = standing.committed.zip(standing.end) else {
-                // Its offsets have been deleted.
-                if standing.committed_known && standing.committed.is_none() {
-                    self.marks.remove(standing.partition);
-                }
-                continue;
-            };
-            let mark = self.marks.get_or(standing.partition, || Mark {
-                committed,
-                end,
-                waiting_since: None,
-                predates_watch: is_first,
-            });
-            self.produced.add(end - mark.end);
-            self.consumed.add(committed - mark.committed);
-            waited = waited.max(
-                (committed > mark.committed).then(|| mark.waiting_since.map_or(0, |since| look.at - since)),
-            );
-            went_back = went_back.saturating_add((mark.committed - committed).max(0));
-            let waiting_since = match (place.backlog, stood_since) {
-                (Backlog::None, _) if standing.lost() <= Some(1) => None,
-                (Backlog::Since(written), Some(stood_since)) => Some(stood_since.max(written).min(look.at)),
-                _ => mark.waiting_since.filter(|_| committed == mark.committed).or(Some(look.at)),
-            };
-            let predates_watch =
-                mark.predates_watch && committed == mark.committed && waiting_since.is_some();
-            *mark = Mark { committed, end, waiting_since, predates_watch };
+    fn note_movement(&mut self, movement: &Movement, look: &Look, is_whole: bool) {
+        self.produced.add(movement.produced);
+        self.consumed.add(movement.consumed);
+        self.has_gap |= !is_whole;
+        if let Some(waited) = movement.waited {
+            let had_members = look.readers == Readers::Members;
+            self.moves = [Some(Move { at: look.at, had_members }), self.moves[0]];
+            if movement.was_disturbed && waited > 2 * self.cadence.usual() {
+                self.growth.excuse_absence();
+            }
+            if !std::mem::take(&mut self.has_gap) && !movement.was_disturbed {
+                self.cadence.note(waited, look.at);
+            }
         }
-        self.marks.shrink_to_fit();
-        if let Some(waited) = waited {
-            self.moves = [
-                Some(Move { at: look.at, had_members: look.readers == Readers::Members, waited }),
-                self.moves[0],
-            ];
+        if movement.went_back > 0 {
+            self.rewound = Some((look.at, movement.went_back));
+            self.growth = Growth::default();
         }
-        if went_back > 0 {
-            self.rewound = Some((look.at, went_back));
-        }
-        if waited.is_some() || went_back > 0 {
+        if movement.consumed > 0 || movement.went_back > 0 {
             self.oldest_unread_at = None;
         }
     }
@@ -208,19 +209,57 @@ impl Track {
         match (self.had_members.replace(has_members), has_members) {
             (Some(true), false) => self.deserted_at = Some(look.at),
             (Some(false), true) => {
-                self.deserted_at = None;
+                let absence = self.deserted_at.take().map_or(0, |left| look.at - left);
+                let is_restart = absence <= LONGEST_RESTART;
+                self.last_absence = if is_restart { absence } else { 0 };
                 self.joined_at = self
                     .joined_at
-                    .filter(|joined| !self.has_moved_since(*joined) || self.has_waited_since(*joined))
+                    .filter(|joined| {
+                        is_restart && (!self.has_moved_since(*joined) || self.has_waited_since(*joined))
+                    })
                     .or(Some(look.at));
+                if !is_restart {
+                    self.marks.forgive(look);
+                }
             }
             _ => {}
         }
     }
 
+    /// Nobody can commit during a rebalance. And when members are past the record that crashed them, the other
+    /// partitions stood only because of it.
+    fn note_excuses(&mut self, look: &Look, movement: &Movement, timing: Timing) {
+        let is_past_stall = self.stalled_on.is_some_and(|partition| {
+            movement.was_disturbed && self.marks.wait_on(partition).is_none_or(|wait| wait.since == look.at)
+        });
+        let is_in_long_rebalance = self.stalled_on.is_none()
+            && look.membership.rebalancing_since.is_some_and(|since| look.at - since >= timing.patience())
+            && look.membership.changed_at.is_none_or(|at| look.at - at >= timing.patience());
+        if is_past_stall || is_in_long_rebalance {
+            self.marks.forgive(look);
+            self.stalled_on = None;
+        }
+    }
+
+    fn note_growth(&mut self, movement: &Movement, at: i64, lag: i64, timing: Timing) {
+        let (least, most) = self.marks.lag_at_commits();
+        let now = LagAtCommit { at, least, most, produced: self.produced.total };
+        match movement.waited {
+            Some(_) => {
+                self.growth.note(now, self.is_gaining(at, lag, timing), timing, self.cadence.patience(timing))
+            }
+            None => self.growth.begin(now),
+        }
+    }
+
+    fn is_gaining(&self, at: i64, lag: i64, timing: Timing) -> bool {
+        let mut window = self.points.iter().filter(|point| (at - timing.window..at).contains(&point.at));
+        window.all(|earlier| lag < earlier.lag)
+    }
+
     /// On some partition, whatever the others did.
-    pub(super) fn has_waited_since(&self, at: i64) -> bool {
-        self.marks.values().any(|mark| mark.waiting_since.is_some_and(|since| since <= at))
+    fn has_waited_since(&self, at: i64) -> bool {
+        self.marks.waits().any(|wait| wait.unexplained_since <= at)
     }
 
     pub(super) fn has_moved_since(&self, at: i64) -> bool {
@@ -240,10 +279,13 @@ impl Track {
         }
     }
 
+    fn last_point_by(&self, at: i64) -> Option<&Point> {
+        self.points.iter().rfind(|point| point.at <= at)
+    }
+
     /// From the last point at or before `from`, or else the first, to the last at or before `to`.
     pub(super) fn rates_between(&self, from: i64, to: i64) -> Option<Rates> {
-        let last_by = |at: i64| self.points.iter().rfind(|point| point.at <= at);
-        let (first, last) = (last_by(from).or(self.points.front())?, last_by(to)?);
+        let (first, last) = (self.last_point_by(from).or(self.points.front())?, self.last_point_by(to)?);
         let rate = |of: fn(&Point) -> i64| {
             (of(last) - of(first)) as f64 * MINUTE as f64 / (last.at - first.at) as f64
         };

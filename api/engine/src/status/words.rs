@@ -21,6 +21,15 @@ pub(crate) fn title(group: &str, status: GroupStatus) -> String {
     format!("{} {state}", shown(group))
 }
 
+/// For a group whose unread records have been deleted.
+pub(crate) fn loss_title(group: &str) -> String {
+    format!("{} has lost unread records", shown(group))
+}
+
+pub(crate) fn loss(lost: i64, topic: &str) -> String {
+    format!("{} offsets of {topic} were deleted before it read them.", grouped(lost))
+}
+
 impl Assessment {
     /// For one of its findings.
     pub fn evidence(&self, (finding, since): &(Finding, i64), topic: &str, at: i64) -> String {
@@ -61,7 +70,7 @@ impl Assessment {
             Finding::FallingBehind { growth, before } => {
                 let cause = self.rates.map(|now| cause_of_falling(now, *before)).unwrap_or_default();
                 format!(
-                    "Its lag on {topic} has been growing for {lasted}, lately by {} to {lag}. {cause}",
+                    "Its lag on {topic} has grown by {} in {lasted}, and is now {lag}. {cause}",
                     grouped(*growth)
                 )
             }
@@ -76,12 +85,21 @@ impl Assessment {
                 "Its commits on {topic} went back by {} offsets {lasted} ago, so it reads those again.",
                 grouped(*by)
             ),
-            Finding::Stalled { partition, committed, others } => {
+            Finding::Stalled { partition, committed, others, restarts, has_readers } => {
                 let more = (*others > 0)
                     .then(|| format!(" The same goes for {}.", counted(others, "more partition")));
+                let restarts = match restarts {
+                    0 => String::new(),
+                    1 => " A member has restarted since, without getting past it.".into(),
+                    times => format!(
+                        " Members have restarted {times} times since, without getting past it. A record may \
+                         crash them, or take longer than max.poll.interval.ms."
+                    ),
+                };
+                let absent = if *has_readers { "" } else { " No member is running just now." };
                 format!(
                     "Its commit on {topic}-{partition} has stood at {committed} for {stood}, with records \
-                     waiting.{}",
+                     waiting.{}{restarts}{absent}",
                     more.unwrap_or_default()
                 )
             }

@@ -32,6 +32,8 @@ pub(crate) struct Log {
     /// Summed over the replicas whose size is known.
     pub bytes: i64,
     pub replicas_sized: usize,
+    /// Where the part of the log that `bytes` measures starts, if tiered storage may have the rest.
+    pub local_start: Option<i64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -61,12 +63,19 @@ impl Policy {
 
 impl Log {
     pub fn new(start: Result<i64>, end: Result<i64>) -> Self {
-        Self { start, end, advancing: None, bytes: 0, replicas_sized: 0 }
+        Self { start, end, advancing: None, bytes: 0, replicas_sized: 0, local_start: None }
     }
 
     /// The mean size of a replica.
     pub fn replica_bytes(&self) -> Option<i64> {
         self.bytes.checked_div(self.replicas_sized as i64)
+    }
+
+    /// The mean size of an offset. None while the brokers' disks hold none.
+    pub fn bytes_per_offset(&self, is_tiered: bool) -> Option<f64> {
+        let start = self.local_start.or(self.start.clone().ok().filter(|_| !is_tiered))?;
+        let offsets = self.end.as_ref().ok()? - start;
+        (offsets > 0).then_some(self.replica_bytes().filter(|bytes| *bytes > 0)? as f64 / offsets as f64)
     }
 
     pub fn has_advanced_from(&self, earlier: &Self) -> Option<bool> {
@@ -231,6 +240,23 @@ pub(crate) async fn read_policies(
         Some((name, policy))
     });
     policies.collect()
+}
+
+/// Notes where the local logs start, of the topics that are tiered or whose settings could not be read.
+pub(crate) async fn read_local_starts(
+    client: &Client,
+    topics: &mut Topics,
+    policies: &HashMap<Arc<str>, Policy>,
+    budget: &Budget,
+) {
+    let may_be_tiered =
+        |topic: &&mut TopicSnapshot| policies.get(&topic.metadata.name).is_none_or(|policy| policy.tiered);
+    let topics = Vec::from_iter(topics.values_mut().flatten().filter(may_be_tiered));
+    let metadata = Vec::from_iter(topics.iter().map(|topic| &*topic.metadata));
+    let starts = client.offsets_of_topics(&metadata, Position::LocalStart, budget).await;
+    for (topic, starts) in topics.into_iter().zip(starts) {
+        topic.logs.iter_mut().zip(starts).for_each(|(log, start)| log.local_start = start.ok());
+    }
 }
 
 /// Joins what a pass has read about its topics.

@@ -1,15 +1,24 @@
 //! Where alerts are sent.
 
 use super::{Alert, Origin};
+use crate::changes::ChangeKind;
 use crate::{Secret, Time};
 
 words! {
-    /// A `heartbeat` gets no alerts. It is called every minute for as long as Weir is watching.
+    /// A `heartbeat` gets no alerts. It is called every minute while alerts are being evaluated and delivered.
     ChannelType {
         Webhook = "webhook",
         Slack = "slack",
         Alertmanager = "alertmanager",
         Heartbeat = "heartbeat",
+    }
+}
+
+words! {
+    /// What a channel is sent. `approvals` tells of each change that is held for a second person.
+    ChannelContent {
+        Alerts = "alerts",
+        Approvals = "approvals",
     }
 }
 
@@ -35,6 +44,8 @@ requests! {
         /// A webhook is signed with it. Alertmanager and a heartbeat get it as a bearer token.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
         pub secret: Option<Secret>,
+        /// For a webhook or Slack. Left out, it stays as it is, which at first is `alerts` alone.
+        pub carries: Option<Vec<ChannelContent>>,
     }
 }
 
@@ -50,6 +61,8 @@ shapes! {
         #[cfg_attr(feature = "openapi", schema(examples("https://hooks.example.org")))]
         pub host: String,
         pub has_secret: bool,
+        /// Empty for a heartbeat.
+        pub carries: Vec<ChannelContent>,
         /// Notifications that it has not taken yet.
         pub waiting: i64,
         /// Why the last attempt failed. Null if it did not.
@@ -72,6 +85,24 @@ shapes! {
         /// The whole address of the alert's page.
         pub url: String,
         pub alert: Alert,
+    }
+
+    /// The body of a webhook that carries approvals, when a change is held.
+    pub struct ApprovalNotification {
+        /// Always `approval_requested`.
+        #[serde(rename = "type")]
+        pub kind: String,
+        /// The whole address of the change's page.
+        pub url: String,
+        pub cluster: String,
+        pub change_id: String,
+        pub change_kind: ChangeKind,
+        pub summary: String,
+        pub requested_by: String,
+        pub reason: Option<String>,
+        /// When it stops waiting.
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+        pub expires_at: Time,
     }
 }
 

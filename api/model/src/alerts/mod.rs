@@ -6,8 +6,8 @@ mod rules;
 pub use channels::*;
 pub use rules::*;
 
-use crate::Time;
 use crate::promises::Severity;
+use crate::{Notice, Time};
 
 words! {
     /// `pending` has not lasted for its rule's duration. `no_data` has fired, and can't be measured now.
@@ -39,7 +39,9 @@ shapes! {
         #[cfg_attr(feature = "openapi", schema(examples("billing is stalled")))]
         pub title: String,
         pub detail: String,
-        /// In the measure's unit, when it was last past a threshold.
+        /// Once it is resolved, `title`, `detail` and `value` are the present ones, and this is the title that it had.
+        pub fired_as: Option<String>,
+        /// In the measure's unit. For a time left, 315,619,200 (ten years) means that no end is in sight.
         pub value: i64,
         pub team: Option<String>,
         pub runbook: Option<String>,
@@ -67,11 +69,30 @@ shapes! {
         pub created_by: String,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
         pub ends_at: Time,
+        /// The open alerts that it matches now.
+        pub alert_count: i64,
+        /// Why it can match nothing as things are, such as a name that no group has.
+        pub notices: Vec<Notice>,
+    }
+
+    /// What a silence would match now.
+    pub struct SilenceMatches {
+        /// Open alerts, pending ones too.
+        pub alert_count: i64,
+        /// The first 20 of them.
+        pub alerts: Vec<Alert>,
+        /// The groups that `group` matches. Null without it, and until the cluster has answered.
+        pub group_count: Option<i64>,
+        /// Likewise for `topic`.
+        pub topic_count: Option<i64>,
+        /// Why it can match nothing as things are.
+        pub notices: Vec<Notice>,
     }
 }
 
 requests! {
-    /// Matches the alerts that have all of the names given. With none, it matches all of the cluster's.
+    /// Matches the alerts that have all of the names given. With none, it matches all of the cluster's. In the
+    /// rule, the group and the topic, `*` stands for any text.
     #[derive(Default)]
     #[cfg_attr(feature = "openapi", schema(examples(json!({"group": "billing", "duration_seconds": 3600, "reason": "Replaying an hour"}))))]
     pub struct NewSilence {
@@ -87,6 +108,18 @@ requests! {
 }
 
 queries! {
+    pub struct SilenceQuery {
+        /// A rule's name, or a pattern in which `*` stands for any text.
+        pub rule: Option<String>,
+        /// Likewise for a group.
+        #[cfg_attr(feature = "openapi", param(example = "billing*"))]
+        pub group: Option<String>,
+        /// Likewise for a topic.
+        pub topic: Option<String>,
+        /// A broker's id.
+        pub broker: Option<i32>,
+    }
+
     pub struct AlertFilter {
         /// Keeps those in this state. By default, all that have not ended; `past` keeps the 2,000 that ended last.
         #[cfg_attr(feature = "openapi", param(example = "firing"))]

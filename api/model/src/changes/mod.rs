@@ -305,12 +305,13 @@ requests! {
 
 /// The words for several states at once.
 pub const PENDING: &str = "pending";
+pub const WAITING: &str = "waiting";
 pub const PAST: &str = "past";
 
 queries! {
     pub struct ChangeFilter {
-        /// Keeps changes in this state. `pending` covers `previewed`, `held` and `applying`, and `past` every
-        /// state that has ended.
+        /// Keeps changes in this state. `pending` covers `previewed`, `held` and `applying`, `waiting` covers `held`
+        /// and `scheduled`, and `past` every state that has ended.
         #[cfg_attr(feature = "openapi", param(example = "scheduled"))]
         pub state: Option<String>,
         /// Keeps changes of this kind.

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use weir_model::alerts::{Channel, ChannelDefinition, ChannelTest, ChannelType, Origin};
+use weir_model::alerts::{Channel, ChannelContent, ChannelDefinition, ChannelTest, ChannelType, Origin};
 
 use crate::components::badge::{self, Tone};
 use crate::components::form::{Field, Form};
@@ -11,6 +11,9 @@ use crate::components::table::Column;
 use crate::components::{editing, icon, text, toast};
 use crate::remote::Watch;
 use crate::{api, format, live};
+
+const CONTENTS: [(&str, &str); 3] =
+    [("alerts", "Alerts"), ("approvals", "Changes that await approval"), ("both", "Both")];
 
 pub fn view() -> AnyView {
     let list = List {
@@ -33,6 +36,11 @@ pub fn view() -> AnyView {
         vec![
             Column::new("Channel", name).sort("name"),
             Column::new("Type", |channel: &Channel| format::word(channel.kind.as_str())).minor(),
+            Column::new("Carries", |channel: &Channel| {
+                let each = channel.carries.iter().map(|content| badge::tag(format::word(content.as_str())));
+                view! { <span class="cluster">{each.collect_view()}</span> }
+            })
+            .minor(),
             Column::new("Address", |channel: &Channel| text::identifier(&channel.host)).minor(),
             Column::new("Last attempt", last_attempt).class("prose"),
             Column::new("Waiting", |channel: &Channel| format::count(channel.waiting)).numeric().minor(),
@@ -104,15 +112,24 @@ fn edit(channel: Option<Channel>) {
             channel.as_ref().map_or(("", ""), |channel| (&channel.name, channel.kind.as_str()));
         let (form, name, kind) = (Form::new(), Field::new("Name", name), Field::new("Type", kind));
         let (url, secret) = (Field::new("Address", ""), Field::new("Secret", ""));
+        let carries = Field::new(
+            "Carries",
+            match channel.as_ref().map(|channel| &channel.carries[..]) {
+                Some([ChannelContent::Approvals]) => "approvals",
+                Some([_, _]) => "both",
+                _ => "alerts",
+            },
+        );
         let chosen = move || ChannelType::parse(&kind.text()).unwrap_or(ChannelType::Webhook);
+        let takes_approvals = move || matches!(chosen(), ChannelType::Webhook | ChannelType::Slack);
         let about = move || match chosen() {
             ChannelType::Webhook => {
-                "Gets each alert as JSON, signed with the secret as Standard Webhooks describes."
+                "Gets each alert as JSON, signed as Standard Webhooks describes. For its libraries, make the secret whsec_ and base64."
             }
             ChannelType::Slack => "An incoming webhook of Slack, Mattermost or the like. It needs no secret.",
             ChannelType::Alertmanager => "Alertmanager's own address. A secret is sent as a bearer token.",
             ChannelType::Heartbeat => {
-                "Called every minute while Weir is watching, so that something else notices when it dies."
+                "Called every minute while alerts are evaluated and delivered, so that something else notices when they are not."
             }
         };
         let fields = view! {
@@ -121,9 +138,15 @@ fn edit(channel: Option<Channel>) {
             <p class="dim">{about}</p>
             {url.input(if channel.is_some() { "Leave it and the secret empty to keep both." } else { "It is stored encrypted, and not shown again." })}
             {secret.password("off", "")}
+            <div hidden=move || !takes_approvals()>{carries.choice(CONTENTS)}</div>
         };
         form.view(fields.into_any(), "Save", move || {
-            let definition = ChannelDefinition { kind: chosen(), url: url.secret(), secret: secret.secret() };
+            let carries = takes_approvals().then(|| {
+                ChannelContent::parse(&carries.text())
+                    .map_or(ChannelContent::ALL.to_vec(), |content| vec![content])
+            });
+            let definition =
+                ChannelDefinition { kind: chosen(), url: url.secret(), secret: secret.secret(), carries };
             editing::put(
                 form,
                 "/alert-channels",

@@ -76,6 +76,7 @@ fn list(cluster: ClusterName, state: &str) -> AnyView {
                 <div class="two-lines">
                     <a href=format!("{}{}", *BASE, alert.link)>{format::name(&alert.title)}</a>
                     {text::dim(&alert.detail)}
+                    {alert.fired_as.as_ref().map(|title| text::dim(format!("It had fired as: {}", format::name(title))))}
                 </div>
             }
         };
@@ -114,7 +115,8 @@ fn state_of(alert: &Alert) -> AnyView {
 }
 
 fn silence_button(cluster: ClusterName, alert: &Alert) -> AnyView {
-    let (group, topic) = (alert.group.clone(), alert.topic.clone());
+    // A group's alert names whichever of its topics is worst just now.
+    let (group, topic) = (alert.group.clone(), alert.topic.clone().filter(|_| alert.group.is_none()));
     let refusal = session::lacks_on(
         Permission::AlertSilence,
         Some(&cluster.read_value()),

@@ -1,20 +1,21 @@
 //! Silences: the list, the form, and the offer that comes with a replay.
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
+use weir_model::Notice;
 use weir_model::access::Permission;
-use weir_model::alerts::{NewSilence, Silence};
+use weir_model::alerts::{NewSilence, Silence, SilenceMatches, SilenceQuery};
 use weir_model::changes::{Change, ChangeState};
 
-use crate::components::form::{self, Field, Form};
+use crate::components::form::{self, Checked, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::components::{controls, editing, icon, text};
+use crate::components::{controls, editing, icon, states, text, when};
 use crate::pages::ClusterName;
-use crate::remote::Watch;
-use crate::route;
-use crate::{format, session};
+use crate::remote::{Remote, Watch};
+use crate::{api, format, location, route, session};
 
+const NOTHING_NAMED: &str = "Fill in a name, or choose to silence every alert of this cluster.";
+const TITLES_SHOWN: usize = 4;
 const LENGTHS: [(&str, &str); 6] = [
     ("3600", "1 hour"),
     ("900", "15 minutes"),
@@ -74,6 +75,11 @@ pub fn list(cluster: ClusterName) -> AnyView {
                 }
             })
             .class("prose"),
+            Column::new("Now", |silence: &Silence| match silence.notices.first() {
+                Some(notice) if silence.alert_count == 0 => notice.message.clone(),
+                _ => format::counted(silence.alert_count, "alert"),
+            })
+            .class("prose"),
             Column::new("By", |silence: &Silence| silence.created_by.clone()).minor(),
             Column::new("Ends", |silence: &Silence| text::time(silence.ends_at)).sort("ends_at"),
             Column::unlabelled("Actions", end),
@@ -98,29 +104,98 @@ pub fn open(cluster: String, given: NewSilence) {
         let broker = field("Broker", &given.broker.map(|id| id.to_string()));
         let (form, length, reason, path) =
             (Form::new(), Field::new("For", ""), field("Reason", &given.reason), path(&cluster));
-        let fields = view! {
-            <p class="dim">
-                "It matches the alerts that have every name you fill in. They are still shown, and are not sent."
-            </p>
-            {form::row([group.input(""), topic.input("")])}
-            {form::row([rule.input(""), broker.input("")])}
-            {length.choice(LENGTHS)}
-            {reason.input("Optional.")}
-        };
-        form.view(fields.into_any(), "Silence", move || {
+        let is_for_all = RwSignal::new(false);
+        let names = Memo::new(move |_| {
             let name = |field: Field| Some(field.value.get()).filter(|name| !name.is_empty());
-            let silence = NewSilence {
+            let names = SilenceQuery {
                 rule: name(rule),
                 group: name(group),
                 topic: name(topic),
                 broker: broker.optional(Field::number)?,
-                duration_seconds: length.number()?,
-                reason: name(reason),
             };
-            editing::save(form, Method::POST, path.clone(), silence, "The alerts are silenced.".into());
+            match is_for_all.get() {
+                true => Ok(SilenceQuery::default()),
+                false if names == SilenceQuery::default() => Err(NOTHING_NAMED.to_owned()),
+                false => Ok(names),
+            }
+        });
+        let cluster = cluster.clone();
+        let fields = view! {
+            <p class="dim">
+                "It matches the alerts that have every name you fill in, where * stands for any text. They are still shown, and are not sent."
+            </p>
+            <div class="stack" hidden=is_for_all>
+                {form::row([group.input(""), topic.input("")])}
+                {form::row([rule.input(""), broker.input("")])}
+            </div>
+            <label class="toggle">
+                <input type="checkbox" on:change=move |event| is_for_all.set(event_target_checked(&event)) />
+                "Silence every alert of this cluster"
+            </label>
+            {when(move || names.read().is_ok(), move || preview(cluster.clone(), names))}
+            {length.choice(LENGTHS)}
+            {reason.input("Optional.")}
+        };
+        form.view(fields.into_any(), "Silence", move || {
+            let SilenceQuery { rule, group, topic, broker } = names.get()?;
+            let reason = Some(reason.text()).filter(|reason| !reason.is_empty());
+            let (silence, path) = (
+                NewSilence { rule, group, topic, broker, duration_seconds: length.number()?, reason },
+                path.clone(),
+            );
+            form.send(async move { api::post::<Silence>(&path, &silence).await }, |made| {
+                editing::saved(format!("The silence has begun. {}", effect(made.alert_count, &made.notices)));
+            });
             Ok(())
         })
     });
+}
+
+fn effect(alert_count: i64, notices: &[Notice]) -> String {
+    match (notices.first(), alert_count) {
+        (Some(notice), 0) => notice.message.clone(),
+        (None, 0) => "It matches no alert now, and holds back those that begin later.".into(),
+        (_, count) => format!("It matches {} now.", format::counted(count, "alert")),
+    }
+}
+
+fn preview(cluster: String, names: Memo<Checked<SilenceQuery>>) -> AnyView {
+    let path = Memo::new(move |earlier: Option<&String>| {
+        // While the names are at fault, the preview is on its way out and must not ask about every alert.
+        let Ok(SilenceQuery { rule, group, topic, broker }) = names.get() else {
+            return earlier.cloned().unwrap_or_default();
+        };
+        let query =
+            [("rule", rule), ("group", group), ("topic", topic), ("broker", broker.map(|id| id.to_string()))];
+        location::with_query(
+            &route::under(&cluster, "silence-matches"),
+            &query.map(|(noun, name)| (noun, name.unwrap_or_default())),
+        )
+    });
+    let matches = Remote::<SilenceMatches>::new(Watch::Nothing, move || path.get());
+    let found = matches.show(|SilenceMatches { alert_count, alerts, group_count, notices, .. }| {
+        let groups = group_count
+            .filter(|count| *count > 1)
+            .map(|count| format!(" The pattern fits {}.", format::counted(count, "group")));
+        let titles =
+            alerts.iter().take(TITLES_SHOWN).map(|alert| view! { <li>{format::name(&alert.title)}</li> });
+        let more = (*alert_count > TITLES_SHOWN as i64)
+            .then(|| view! { <li>{format!("and {} more", alert_count - TITLES_SHOWN as i64)}</li> });
+        view! {
+            <div class=if notices.is_empty() { "banner info" } else { "banner warning" }>
+                {icon::BELL.view()}
+                <div>
+                    <p>{effect(*alert_count, notices)}{groups}</p>
+                    <ul hidden=alerts.is_empty()>{titles.collect_view()}{more}</ul>
+                </div>
+            </div>
+        }
+        .into_any()
+    });
+    let failure = move || {
+        matches.status.problem.get().map(|problem| states::banner("warning", icon::ALERT, problem.detail))
+    };
+    view! { <div role="status" aria-label="What it matches">{found}{failure}</div> }.into_any()
 }
 
 pub fn offer_with_replay(change: &Change) -> AnyView {

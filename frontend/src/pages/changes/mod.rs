@@ -5,6 +5,7 @@ pub mod change;
 mod decision;
 mod previews;
 pub mod steps;
+pub mod waiting;
 
 pub use previews::listing;
 
@@ -112,15 +113,20 @@ fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
 }
 
 fn state(change: &Change) -> AnyView {
+    match change.state {
+        ChangeState::Previewed if !change.blockers.is_empty() => badge::badge(Tone::Warning, "Blocked"),
+        ChangeState::Held => badge::badge(tone(change.state), "Awaits approval"),
+        state => badge::badge(tone(state), format::word(state.as_str())),
+    }
+}
+
+fn tone(state: ChangeState) -> Tone {
     use ChangeState::*;
-    let tone = match change.state {
-        Previewed if !change.blockers.is_empty() => return badge::badge(Tone::Warning, "Blocked"),
-        Held => return badge::badge(Tone::Warning, "Awaits approval"),
+    match state {
         Previewed | Scheduled | Applying => Tone::Info,
         Applied => Tone::Good,
-        Partial | Unknown => Tone::Warning,
+        Held | Partial | Unknown => Tone::Warning,
         Failed => Tone::Bad,
         Rejected | Cancelled | Expired => Tone::Neutral,
-    };
-    badge::badge(tone, format::word(change.state.as_str()))
+    }
 }

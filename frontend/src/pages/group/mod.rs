@@ -14,7 +14,7 @@ use weir_model::groups::{GroupDetail, GroupType};
 use weir_model::status::GroupStatus;
 
 use self::actions::Actions;
-use super::{ClusterName, groups};
+use super::{ClusterName, changes, groups};
 use crate::components::layout::{self, Tab};
 use crate::components::{self, badge, controls, keyed, lag, states, text};
 use crate::location;
@@ -32,6 +32,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let path = StoredValue::new(path);
     let detail = Detail::new(Watch::Group(cluster.get_value(), name.clone()), move || path.get_value());
     let offer = offer(cluster, name.clone(), detail);
+    let group = StoredValue::new(name.clone());
     let beside = view! {
         {text::copy_button("group's name", move || name.clone())}
         {detail
@@ -63,6 +64,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
         );
         view! {
             {states::notices(detail.part(|detail| detail.notices.clone()))}
+            {changes::waiting::view(cluster, "group", &group.read_value())}
             {status::panel(cluster, path.get_value(), offer)}
             {detail.show(move |detail| tiles(&cluster.read_value(), detail))}
             {detail.show(move |detail| tabs(&href.read_value(), &tab(), detail))}

@@ -8,6 +8,7 @@ use weir_model::groups::{GroupDetail, PartitionLag};
 use weir_model::records::Record;
 
 use crate::components::form::{Field, Form};
+use crate::components::suspects::{self, Commit};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{actions, badge, controls, icon, keyed, lag, states};
 use crate::pages::forms::Subject;
@@ -71,6 +72,14 @@ fn picker(cluster: ClusterName, group_path: StoredValue<String>, row: PartitionL
         location::with_query(&path, &query)
     });
     let picked = Memo::new(move |_| format::whole_number(&offset.text()));
+    let found = RwSignal::default();
+    let suspects = row.committed.map(|offset| {
+        suspects::view(
+            cluster.get_value(),
+            Commit { topic: row.topic.clone(), partition: row.partition, offset },
+            found,
+        )
+    });
     let listed = states::loaded(page, "the records", move || {
         let pick = move |record: &Record| {
             let at = record.offset;
@@ -86,8 +95,11 @@ fn picker(cluster: ClusterName, group_path: StoredValue<String>, row: PartitionL
             .into_any()
         };
         let fate = move |record: &Record| {
-            (Some(record.offset) <= picked.get())
-                .then(|| badge::badge(badge::Tone::Bad, "Skipped"))
+            let is_skipped = Some(record.offset) <= picked.get();
+            (
+                suspects::mark(found, record.offset),
+                is_skipped.then(|| badge::badge(badge::Tone::Bad, "Skipped")),
+            )
                 .into_any()
         };
         let mut columns = vec![Column::unlabelled("Picked", pick)];
@@ -142,6 +154,7 @@ fn picker(cluster: ClusterName, group_path: StoredValue<String>, row: PartitionL
         <p class="dim">
             "Consumers commit in batches, so the bad record is often not the first. Everything up to the one that you pick is skipped."
         </p>
+        {suspects}
         {listed}
         {offset.input("Pick a record above, or type the offset from the consumer's log.")}
         <div class="toolbar">{copy}</div>

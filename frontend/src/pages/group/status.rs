@@ -9,7 +9,9 @@ use super::actions::Actions;
 use crate::components::actions::Action;
 use crate::components::badge::{self, Tone};
 use crate::components::chart::{self, Chart, Unit};
-use crate::components::{controls, figure, icon, states, text};
+use crate::components::suspects::{self, Commit};
+use crate::components::{controls, figure, icon, keyed, states, text, when};
+use crate::format;
 use crate::location::{self, BASE};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
@@ -38,19 +40,55 @@ pub fn panel(cluster: ClusterName, group_path: String, offer: Memo<Actions>) -> 
         let problem = report.status.problem.get().filter(|problem| problem.status != 404)?;
         Some(states::banner("warning", icon::ALERT, format!("Could not read its status. {}", problem.detail)))
     };
-    let shown = report.show(move |GroupReport { overall, topics, hints, .. }| {
-        let is_troubled = |other: &&Progress| other.topic != overall.topic && other.status > GroupStatus::Unknown;
-        let findings = [overall].into_iter().chain(topics.iter().filter(is_troubled));
+    let panel = move || {
+        let tone = report.part(|GroupReport { overall, .. }| {
+            overall.lost.map_or(Tone::of_status(overall.status), |_| Tone::Bad).class()
+        });
+        let stalled_at = report.part(|GroupReport { overall, .. }| {
+            Some(Commit {
+                topic: overall.topic.clone()?,
+                partition: overall.partition?,
+                offset: overall.offset?,
+            })
+        });
+        let suspects = keyed(
+            move || stalled_at.get(),
+            move |commit| suspects::view(cluster.get_value(), commit, RwSignal::default()),
+        );
         view! {
-            <section class=format!("card status {}", Tone::of_status(overall.status).class()) aria-label="Status">
-                {findings.map(|progress| finding(progress, &offer.read())).collect_view()}
-                {hints.iter().map(|hint| view! { <p class="dim">{hint.message.clone()}</p> }).collect_view()}
-                {(!topics.is_empty()).then(|| outlook(overall))}
+            <section class=move || format!("card status {}", tone.get()) aria-label="Status">
+                {report.show(|report| report.topics.iter().filter_map(loss).collect_view().into_any())}
+                {report.show(move |report| finding(&report.overall, &offer.read()))}
+                {suspects}
+                {report.show(move |report| rest(report, &offer.read()))}
             </section>
         }
         .into_any()
-    });
-    (failure, shown).into_any()
+    };
+    (failure, when(move || report.data.read().is_some(), panel)).into_any()
+}
+
+/// What follows the worst finding.
+fn rest(GroupReport { overall, topics, hints, .. }: &GroupReport, offer: &Actions) -> AnyView {
+    let others =
+        topics.iter().filter(|other| other.topic != overall.topic && other.status.severity().is_some());
+    view! {
+        {others.map(|progress| finding(progress, offer)).collect_view()}
+        {hints.iter().map(|hint| view! { <p class="dim">{hint.message.clone()}</p> }).collect_view()}
+        {(!topics.is_empty()).then(|| outlook(overall))}
+    }
+    .into_any()
+}
+
+fn loss(progress: &Progress) -> Option<AnyView> {
+    let (lost, topic) = progress.lost.zip(progress.topic.as_ref())?;
+    let line = view! {
+        <div class="toolbar">
+            {badge::badge(Tone::Bad, "Records lost")}
+            <p class="grow">{format!("{} of {topic} were deleted before it read them.", format::counted(lost, "offset"))}</p>
+        </div>
+    };
+    Some(line.into_any())
 }
 
 fn finding(progress: &Progress, offer: &Actions) -> AnyView {
@@ -59,7 +97,10 @@ fn finding(progress: &Progress, offer: &Actions) -> AnyView {
         (GroupStatus::HeldByTransaction, None) => "Search for hanging transactions",
         _ => "Browse from its commit",
     };
-    let link = progress.link.as_ref().map(|link| Action::link(label, icon::NEXT, format!("{}{link}", *BASE)));
+    let marks = if progress.status == GroupStatus::Stalled { &suspects::marks()[..] } else { &[] };
+    let link = (progress.link.as_ref()).map(|link| {
+        Action::link(label, icon::NEXT, location::with_query(&format!("{}{link}", *BASE), marks))
+    });
     let stuck =
         progress.topic.as_deref().zip(progress.partition).filter(|_| progress.status == GroupStatus::Stalled);
     let skip = stuck.map(|(topic, partition)| offer.skip(Some(topic), Some(partition)));

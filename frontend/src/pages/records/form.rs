@@ -22,7 +22,12 @@ const QUARTER_HOUR_MS: f64 = 900_000.0;
 fn begin(from: BrowseFrom, at: &str) {
     let given = |wanted| if from == wanted { at } else { "" };
     let (offset, time) = (given(BrowseFrom::Offset), given(BrowseFrom::Time));
-    location::go(&location::refiltered(&[("from", from.as_str()), ("offset", offset), ("time", time)]));
+    location::go(&location::refiltered(&[
+        ("from", from.as_str()),
+        ("offset", offset),
+        ("time", time),
+        ("suspects", ""),
+    ]));
 }
 
 pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {

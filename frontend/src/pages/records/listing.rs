@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use leptos::prelude::*;
-use weir_model::records::{Record, Visibility};
+use weir_model::records::{Record, Suspect, Visibility};
 
 use super::{Browse, actions, address, describe, payload, position, query};
 use crate::components::badge::{self, Tone};
+use crate::components::suspects::{self, Commit};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{keyed, text};
 use crate::{format, location};
@@ -20,6 +21,14 @@ pub fn view(browse: Browse, nothing: impl Fn() -> AnyView + Clone + Send + 'stat
             .write()
             .retain(|selected| rows.read().iter().any(|record| position(record) == *selected))
     });
+    let found = RwSignal::default();
+    let stalled_at = move || {
+        location::param("suspects").filter(|_| !browse.is_retained())?;
+        let (partition, offset) =
+            (location::param("partition")?.parse().ok()?, location::param("offset")?.parse().ok()?);
+        Some(Commit { topic: browse.topic.get_value(), partition, offset })
+    };
+    let suspects = keyed(stalled_at, move |commit| suspects::view(browse.cluster.get_value(), commit, found));
     let listed = keyed(
         || Some(query::fields()),
         move |fields| {
@@ -27,16 +36,16 @@ pub fn view(browse: Browse, nothing: impl Fn() -> AnyView + Clone + Send + 'stat
                 "Records",
                 rows,
                 |record| address(position(record)),
-                columns(browse, fields),
+                columns(browse, fields, found),
                 Sorted::No,
                 nothing.clone(),
             )
         },
     );
-    (listed, actions::selection_bar(browse, rows)).into_any()
+    (suspects, listed, actions::selection_bar(browse, rows)).into_any()
 }
 
-fn columns(browse: Browse, fields: Vec<String>) -> Vec<Column<Record>> {
+fn columns(browse: Browse, fields: Vec<String>, found: RwSignal<Vec<Suspect>>) -> Vec<Column<Record>> {
     let select = move |record: &Record| {
         let position = position(record);
         let toggle = move |_| {
@@ -47,10 +56,11 @@ fn columns(browse: Browse, fields: Vec<String>) -> Vec<Column<Record>> {
         view! { <input type="checkbox" aria-label=label prop:checked=is_selected on:change=toggle /> }
             .into_any()
     };
-    let offset = |record: &Record| {
+    let offset = move |record: &Record| {
         let href = location::changed(&[("record", &address(position(record)))]);
         view! {
             {record.visibility.map(|state| (visibility(state), " "))}
+            {suspects::mark(found, record.offset)}
             <a class="row-link" href=href aria-label=format!("Open {}", describe(position(record)))>
                 {text::code(record.offset)}
             </a>

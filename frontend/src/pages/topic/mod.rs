@@ -11,7 +11,7 @@ use leptos::prelude::*;
 use weir_model::history::SeriesName;
 use weir_model::topics::TopicDetail;
 
-use super::{ClusterName, records, topics};
+use super::{ClusterName, changes, records, topics};
 use crate::components::chart::{self, Chart, Unit};
 use crate::components::layout::{self, Tab};
 use crate::components::{self, figure, keyed, states, text};
@@ -95,6 +95,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             },
         );
         view! {
+            {changes::waiting::view(cluster, "topic", &name.read_value())}
             {detail.show(tiles)}
             {tabs}
             {content}

@@ -24,25 +24,31 @@ impl<'a> Scene<'a> {
                 .all(|(log, part)| log.end.is_ok() && part.checked_at_end == log.end.clone().ok())
         });
         let about = move || {
-            let Some((partition, hold)) = lasting else { return About::default() };
-            About {
-                title: format!("A transaction holds back the readers of {name}"),
-                detail: format!(
-                    "It has been open on partition {partition} for {}, from offset {}.",
-                    hold.age_in_words(at),
-                    hold.offset
+            let (title, detail) = match lasting {
+                Some((partition, hold)) => (
+                    format!("A transaction holds back the readers of {name}"),
+                    format!(
+                        "It has been open on partition {partition} for {}, from offset {}.",
+                        hold.age_in_words(at),
+                        hold.offset
+                    ),
                 ),
+                None => (
+                    format!("No transaction holds back the readers of {name}"),
+                    "The one that did has ended.".into(),
+                ),
+            };
+            About {
+                title,
+                detail,
                 topic: Some(name.to_owned()),
                 reach: reach_of_topics(&[name]),
                 link: self.links.topic(name, "/promises"),
             }
         };
-        Reading {
-            subject: Subject::Topic(name.to_owned()),
-            level: lasting.map_or(Level::Clear, |(_, hold)| Level::Since(hold.since)),
-            is_whole: is_checked && oldest.is_none_or(|(_, hold)| !hold.predates_watch),
-            about: Box::new(about),
-        }
+        let level = lasting.map_or(Level::Clear, |(_, hold)| Level::Since(hold.since));
+        let is_whole = is_checked && oldest.is_none_or(|(_, hold)| !hold.predates_watch);
+        Reading::new(Subject::Topic(name.to_owned()), level, is_whole, about)
     }
 
     /// One alert for all topics, since one broker's failure touches them all.
@@ -57,12 +63,16 @@ impl<'a> Scene<'a> {
         let (names, counts): (Vec<_>, Vec<_>) = counts.filter(|(_, count)| *count > 0).unzip();
         let count = counts.into_iter().sum();
         self.of_cluster(count, move || About {
-            title: format!(
-                "{} {} {condition}",
-                counted(count, "partition"),
-                if count == 1 { "is" } else { "are" }
-            ),
-            detail: format!("In {}.", listed(&names)),
+            title: match count {
+                0 => format!("No partition is {condition}"),
+                1 => format!("1 partition is {condition}"),
+                _ => format!("{count} partitions are {condition}"),
+            },
+            detail: if count == 0 {
+                "That holds for every topic of the rule.".into()
+            } else {
+                format!("In {}.", listed(&names))
+            },
             reach: reach_of_topics(&names),
             link: self.links.to("/promises"),
             topic: None,
@@ -87,8 +97,15 @@ impl<'a> Scene<'a> {
             };
             let broker = disks[0].broker;
             let about = move || {
-                let Some((value, path)) = worst else { return About::default() };
                 let about = About { link: self.links.to("/capacity"), ..About::default() };
+                let Some((value, path)) = worst else {
+                    let title = format!("No disk of broker {broker} is filling");
+                    return About {
+                        title,
+                        detail: "At the measured throughput, none is full within a year.".into(),
+                        ..about
+                    };
+                };
                 if measure == Measure::DiskUsed {
                     let title = format!("A disk of broker {broker} is {value}% full");
                     return About { title, detail: format!("It is the volume of {path}."), ..about };
@@ -105,12 +122,7 @@ impl<'a> Scene<'a> {
                 }
             };
             let level = worst.map_or(Level::Clear, |(value, _)| Level::Value(value));
-            Reading {
-                subject: Subject::Broker(broker),
-                level,
-                is_whole: each().count() == disks.len(),
-                about: Box::new(about),
-            }
+            Reading::new(Subject::Broker(broker), level, each().count() == disks.len(), about)
         });
         readings.collect()
     }
@@ -118,12 +130,15 @@ impl<'a> Scene<'a> {
     pub(super) fn brokers(self, sample: &'a Sample) -> Reading<'a> {
         let causes = Vec::from_iter(sample.brokers.iter().filter_map(|broker| broker.probe.as_ref().err()));
         self.of_cluster(causes.len(), move || About {
-            title: format!(
-                "{} {} not answer",
-                counted(causes.len(), "broker"),
-                if causes.len() == 1 { "does" } else { "do" }
-            ),
-            detail: sentence(listed(&causes)),
+            title: match causes.len() {
+                0 => "Every broker answers".into(),
+                1 => "1 broker does not answer".into(),
+                count => format!("{count} brokers do not answer"),
+            },
+            detail: match causes.len() {
+                0 => format!("Weir reaches {}.", counted(sample.brokers.len(), "broker")),
+                _ => sentence(listed(&causes)),
+            },
             link: self.links.to("/brokers"),
             ..About::default()
         })
@@ -135,14 +150,19 @@ impl<'a> Scene<'a> {
             .sample
             .as_ref()
             .map_or(Some(self.unsampled.to_owned()), |sample| sample.outage.as_ref().map(sentence));
-        self.of_cluster(usize::from(cause.is_some()), move || About {
-            title: format!("The cluster {} does not answer", self.links.0),
-            detail: format!(
-                "{} No other alert can fire or recover until it does.",
-                cause.as_deref().unwrap_or_default()
-            ),
-            link: self.links.to(""),
-            ..About::default()
+        self.of_cluster(usize::from(cause.is_some()), move || {
+            let (state, detail) = match &cause {
+                Some(cause) => {
+                    ("does not answer", format!("{cause} No other alert can fire or recover until it does."))
+                }
+                None => ("answers", "Its other alerts can fire and recover again.".into()),
+            };
+            About {
+                title: format!("The cluster {} {state}", self.links.0),
+                detail,
+                link: self.links.to(""),
+                ..About::default()
+            }
         })
     }
 }

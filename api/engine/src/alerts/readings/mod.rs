@@ -52,8 +52,33 @@ pub(super) struct Reading<'a> {
     pub level: Level,
     /// False if what could not be read may be worse. Such a reading can raise an alert, and can't end one.
     pub is_whole: bool,
-    /// Most readings are never put in words.
-    pub about: Box<dyn Fn() -> About + 'a>,
+    /// The harm is done, so there is no use in waiting to see whether it lasts.
+    pub is_final: bool,
+    /// What is wrong with a group, whether or not the measure counts it, worst first.
+    pub troubles: Vec<Trouble<'a>>,
+    /// Most readings are never put in words. A group's are about the given topic, or else about its worst.
+    pub about: Wording<'a>,
+}
+
+type Wording<'a> = Box<dyn Fn(Option<&str>) -> About + 'a>;
+
+pub(super) struct Trouble<'a> {
+    pub topic: &'a str,
+    /// None if it is not known, or says nothing of the group's other topics.
+    pub since: Option<i64>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(subject: Subject, level: Level, is_whole: bool, about: impl Fn() -> About + 'a) -> Self {
+        Self {
+            subject,
+            level,
+            is_whole,
+            is_final: false,
+            troubles: Vec::new(),
+            about: Box::new(move |_| about()),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -119,12 +144,7 @@ impl<'a> Scene<'a> {
     }
 
     fn of_cluster(self, count: usize, about: impl Fn() -> About + 'a) -> Reading<'a> {
-        Reading {
-            subject: Subject::Cluster,
-            level: Level::Value(count as i64),
-            is_whole: true,
-            about: Box::new(about),
-        }
+        Reading::new(Subject::Cluster, Level::Value(count as i64), true, about)
     }
 }
 

@@ -1,0 +1,140 @@
+//! Looks among the records after a stalled commit for the one that its consumers can't get past.
+
+use tokio::task::block_in_place;
+use weir_model::Notice;
+use weir_model::decoding::Presentation;
+use weir_model::records::{Oddity, RecordPart, Suspect, Suspects};
+use weir_protocol::{Budget, Client, TakeOutcome, TopicMetadata};
+
+use super::cursor::Range;
+use super::oddities::{self, Outlined};
+use super::walk::{BYTES_READ, Pace, SkipCause, Skipped, Walk};
+use super::{RecordAddress, unreadable};
+use crate::decoding::Lens;
+use crate::wording::counted;
+use crate::{Engine, Result, Scope};
+
+/// What Java's consumer takes in one poll by default. Its commit can be that far before the record that it fails on.
+const RECORDS_AFTER: usize = 500;
+const OFFSETS_BEFORE: i64 = 100;
+const MOST_SUSPECTS: usize = 20;
+
+#[derive(Default)]
+struct Stretch {
+    records: Vec<Outlined>,
+    skipped: Vec<Skipped>,
+    /// Time or bytes ran out, or the broker failed.
+    is_cut: bool,
+}
+
+struct Reader<'a> {
+    client: &'a Client,
+    topic: &'a TopicMetadata,
+    lens: Lens,
+    is_tiered: bool,
+}
+
+impl Engine {
+    pub async fn find_suspects(&self, scope: &Scope, address: RecordAddress) -> Result<Suspects> {
+        let cluster = self.cluster(scope, &address.cluster)?;
+        address.check()?;
+        let _turn = self.turns.record_reads.turn().await?;
+        let scope = scope.clone();
+        let read = async move {
+            let (client, budget) = (&cluster.client, cluster.live_budget());
+            let RecordAddress { partition, offset, .. } = address;
+            let (topic, bounds) = address.look_up(client, &scope, &budget).await?;
+            let reader = Reader {
+                client,
+                topic: &topic,
+                lens: block_in_place(|| {
+                    Lens::new(&cluster, &scope, &address.topic, &Presentation::default())
+                })?,
+                is_tiered: cluster.is_tiered(&topic),
+            };
+            let commit = offset.clamp(bounds.start, bounds.stable.max(bounds.start));
+            let after =
+                reader.read(Range::new(partition, commit, bounds.stable), &cluster.live_budget()).await?;
+            let before = Range::new(partition, bounds.start.max(commit - OFFSETS_BEFORE), commit);
+            // Without them, the records after the commit are compared among themselves.
+            let before = reader.read(before, &cluster.live_budget()).await.unwrap_or_default();
+            Ok(block_in_place(|| present(&before, after)))
+        };
+        self.tasks.read(read).await
+    }
+}
+
+impl Reader<'_> {
+    async fn read(&self, range: Option<Range>, budget: &Budget) -> Result<Stretch> {
+        let Some(range) = range else { return Ok(Stretch::default()) };
+        let pace = Pace {
+            newest_first: false,
+            wanted: RECORDS_AFTER,
+            max_bytes: 1 << 20,
+            is_tiered: self.is_tiered,
+        };
+        let (mut walk, mut records, mut bytes) = (Walk::new(range, pace), Vec::new(), 0);
+        let has_room = |records: &Vec<_>, bytes| records.len() < RECORDS_AFTER && bytes < BYTES_READ;
+        while let Some(from) =
+            walk.next_fetch().filter(|_| has_room(&records, bytes) && !budget.remaining().is_zero())
+        {
+            let mut fetched = self.client.fetch(self.topic, &[(range.partition, from)].into(), budget).await;
+            match fetched.take_outcome(&range.partition) {
+                Ok(fetched) => block_in_place(|| {
+                    bytes += walk.absorb(&fetched);
+                    let room = RECORDS_AFTER - records.len();
+                    records.extend(walk.ready.drain(..).take(room).map(|record| self.outlined(&record)));
+                }),
+                Err(cause) => walk.failure = Some(cause),
+            }
+        }
+        match &walk.failure {
+            Some(cause) if records.is_empty() => Err(unreadable(cause)),
+            _ => {
+                let is_cut = records.len() < RECORDS_AFTER && walk.rest().is_some();
+                Ok(Stretch { records, skipped: walk.skipped, is_cut })
+            }
+        }
+    }
+
+    fn outlined(&self, record: &weir_protocol::Record) -> Outlined {
+        let parts = [(RecordPart::Key, &record.key), (RecordPart::Value, &record.value)];
+        Outlined {
+            offset: record.offset,
+            parts: parts.map(|(part, bytes)| self.lens.outline(part, bytes.as_deref())),
+        }
+    }
+}
+
+fn present(before: &Stretch, after: Stretch) -> Suspects {
+    let broken = after.skipped.iter().filter_map(|Skipped { low, cause, .. }| {
+        let SkipCause::Unreadable(cause) = cause else { return None };
+        Some(Suspect {
+            offset: *low,
+            oddity: Oddity::Undecodable,
+            reason: format!("Its batch can't be read: {cause}."),
+        })
+    });
+    let causes = after
+        .records
+        .iter()
+        .filter_map(|record| record.parts[RecordPart::Value as usize].form.as_ref()?.as_ref().err());
+    let causes = Vec::from_iter(causes);
+    let undecoded = causes.first().filter(|_| 2 * causes.len() > after.records.len()).map(|cause| {
+        Notice::new(
+            "not_decoded",
+            format!("Most of these records can't be decoded, so their fields were not compared: {cause}."),
+        )
+    });
+    let cut = after.is_cut.then(|| {
+        Notice::new(
+            "partly_read",
+            format!("Only {} could be read in time.", counted(after.records.len(), "record")),
+        )
+    });
+    Suspects {
+        items: broken.chain(oddities::find(&before.records, &after.records)).take(MOST_SUSPECTS).collect(),
+        examined: after.records.len() as i64,
+        notices: undecoded.into_iter().chain(cut).collect(),
+    }
+}
