@@ -11,7 +11,7 @@ from weir_rig.witness.consumers import POLL_SECONDS, BackgroundMember
 
 
 class Worker(BackgroundMember):
-    """Parses each record as JSON at its own pace, and commits on a timer. A record that is not JSON crashes it."""
+    """Parses records at its own pace, and commits on a timer. One that is not JSON crashes it."""
 
     def __init__(
         self,
@@ -22,6 +22,7 @@ class Worker(BackgroundMember):
         restart_seconds: float,
     ) -> None:
         self._settings = settings | {
+            "enable.auto.commit": commit_seconds > 0,
             "auto.commit.interval.ms": round(1000 * commit_seconds),
             "auto.offset.reset": "earliest",
             "enable.auto.offset.store": False,

@@ -116,7 +116,7 @@ test("a stalled group's page names the odd record, and the skip that is schedule
   await rows(page, "Records from the commit on").filter({ hasText: "Suspect" }).getByRole("radio").check();
   await expect(page.getByLabel("Offset of the record to skip")).toHaveValue("23");
   await button(page, "Preview").click();
-  await hold(page, "SCHEDULE");
+  await hold(page, "Skip 4 records once the group is empty");
 
   await page.goto(group);
   await expect(page.getByText(/A change is scheduled: Skip.*as soon as the group is empty/)).toBeVisible();

@@ -68,6 +68,28 @@ fn a_consumer_that_crashes_on_a_record_is_stalled_there_and_its_death_is_no_reco
 }
 
 #[test]
+fn of_the_partitions_that_stand_through_restarts_the_one_with_the_odd_record_is_named() {
+    KAFKA.create_topic("frozen-wide", 3, json!({}));
+    let poison = json!({"partition": 1, "value": "<html>502 Bad Gateway</html>"});
+    for records in [orders(0, 30), orders(2, 40), [orders(1, 20), vec![poison]].concat()] {
+        KAFKA.produce("frozen-wide", records.into());
+    }
+    KAFKA.commit("frozen-wide", &[("frozen-wide", 0, 0), ("frozen-wide", 1, 17), ("frozen-wide", 2, 0)]);
+    // With no interval it commits nothing, like a consumer that crashes before its first commit.
+    let worker =
+        json!({"name": "frozen-wide", "group": "frozen-wide", "topic": "frozen-wide", "commit_seconds": 0});
+    KAFKA.witness.ask("start_worker", worker);
+    let weir = start_weir(&[]);
+    let stalled = eventually(
+        || weir.json("/groups/frozen-wide/status"),
+        |report| report["restarts"].as_i64() > Some(3),
+    );
+    assert_eq!([&stalled["partition"], &stalled["offset"]], [1, 17]);
+    assert_mentions(&stalled["evidence"], &["2 more partitions"]);
+    KAFKA.leave("frozen-wide");
+}
+
+#[test]
 fn the_odd_record_after_a_commit_is_named_to_those_who_may_read_it() {
     KAFKA.create_topic("oddly", 1, json!({}));
     let odd = [r#"{"id": "7", "card": "4111"}"#, r#"{"id": 8, "card": 4111}"#, r#"{"id": 9, "ca"#];

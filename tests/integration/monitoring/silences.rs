@@ -78,4 +78,5 @@ fn a_silence_holds_when_another_topic_becomes_the_worst() {
     assert_eq!((&alerts[0]["topic"], alerts[0]["silenced_until"].is_string()), (&json!("seesaw-b"), true));
     eventually(|| weir.admin.get("/api/v1/alert-channels").json(), |page| page["items"][0]["waiting"] == 0);
     assert_eq!(about(&receiver, "seesaw").len(), 1);
+    assert_eq!(weir.json("/silence-matches?rule=seesaw&topic=seesaw-a")["alert_count"], 0);
 }

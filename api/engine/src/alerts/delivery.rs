@@ -121,11 +121,25 @@ async fn repeat(estate: &Estate, channel: &str, kind: ChannelType, has_failed: b
     let is_called_anyway = letters.is_empty() && (has_failed || kind == ChannelType::Heartbeat);
     for letters in letters.chunks(LETTERS_AT_ONCE).chain(is_called_anyway.then_some(&[][..])) {
         if let Some(failure) = attempt(estate, channel, &new_id(), letters).await {
-            tokio::time::sleep(Duration::from_millis(failure.retry_after as u64)).await;
+            leave_alone(estate, channel, now_ms() + failure.retry_after).await;
             break;
         }
     }
     Ok(())
+}
+
+/// It ends early once an administrator has changed the channel, or a test has got through.
+async fn leave_alone(estate: &Estate, channel: &str, until: i64) {
+    let address = || estate.destination(&estate.keeper.latest(), channel)?.ok().map(|it| (it.url, it.secret));
+    let refusing = address();
+    while now_ms() < until {
+        tokio::time::sleep(2 * LOOK_EVERY).await;
+        if estate.channels.read().get(channel).is_none_or(|state| state.failure.is_none())
+            || address() != refusing
+        {
+            return;
+        }
+    }
 }
 
 /// Alertmanager forgets its alerts when it restarts, and its replicas do not share them. So it is told again of those

@@ -188,7 +188,7 @@ impl Episode {
         self.earlier_topics.extend(before.topic.filter(|topic| self.about.topic.as_ref() != Some(topic)));
     }
 
-    /// Every topic that it has named.
+    /// Every topic that it has named, the present one first.
     pub fn topics(&self) -> impl Iterator<Item = &str> {
         self.about.topic.iter().chain(&self.earlier_topics).map(String::as_str)
     }

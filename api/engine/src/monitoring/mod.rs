@@ -2,6 +2,7 @@
 //! publishes them as an immutable outlook. It runs beside the sampling, so it never holds a pass up.
 
 mod ages;
+mod culprits;
 mod flows;
 mod keeping;
 mod meter;
@@ -17,13 +18,14 @@ pub(crate) use meter::{Meter, Trend};
 use weir_protocol::{BrokerId, Budget};
 
 use self::ages::Ages;
+use self::culprits::Culprits;
 use self::flows::Flows;
 use crate::clusters::Cluster;
 use crate::groups::{GroupSnapshot, TopicLag};
 use crate::history::Recollection;
 use crate::sampling::Sample;
 use crate::signals::Difference;
-use crate::status::{Assessment, BusyMembers, Look, Place, Readers, Rebalances, Timing, Track};
+use crate::status::{Activity, Assessment, Look, Place, Readers, Rebalances, Timing, Track};
 use crate::topics::TopicSnapshot;
 use crate::{Scope, now_ms, retention};
 
@@ -121,6 +123,7 @@ type Incarnation = (Arc<str>, Option<[u8; 16]>);
 #[derive(Default)]
 struct Monitor {
     ages: Ages,
+    culprits: Culprits,
     flows: Flows,
     groups: HashMap<Arc<str>, Watched>,
     has_begun: bool,
@@ -148,6 +151,7 @@ impl Monitor {
             }
             self.flows.read_logs(&cluster.client, &sample, at, cluster.timing, &budget).await;
             self.ages.read(&cluster.client, &sample, &self.flows, at, &budget.step(PATIENCE)).await;
+            self.culprits.read(cluster, &sample, &Budget::new(PATIENCE)).await;
         }
         let mut before = std::mem::take(&mut self.groups);
         let groups = sample.groups.iter().map(|(name, group)| {
@@ -166,7 +170,7 @@ impl Monitor {
     }
 
     fn assess(
-        &self,
+        &mut self,
         watched: &mut Watched,
         group: &GroupSnapshot,
         sample: &Sample,
@@ -176,7 +180,7 @@ impl Monitor {
     ) -> GroupOutlook {
         let membership = watched.rebalances.observe(group, at, timing);
         let mut before = std::mem::take(&mut watched.tracks);
-        let mut busy = BusyMembers::default();
+        let (mut activity, mut crashed_on) = (Activity::default(), Vec::new());
         let looks = Vec::from_iter(group.topics.iter().filter(|lag| !lag.is_gone()).map(|lag| {
             let topic = sample.topics.get(&lag.topic);
             let key = (lag.topic.clone(), topic.and_then(|topic| topic.metadata.id));
@@ -185,13 +189,20 @@ impl Monitor {
                     topic.map_or(&[], |topic| recalled.of_subscription(&group.listing.name, &topic.metadata)),
                 ))
             });
-            let look = Look { at, readers: Readers::of(group, lag), membership, places: self.places(lag) };
-            track.find_busy(&look, timing, &mut busy);
+            let look = Look {
+                at,
+                readers: Readers::of(group, lag),
+                membership,
+                places: places(lag, &self.flows, &self.ages, &self.culprits),
+            };
+            crashed_on.extend(
+                track.survey(&look, timing, &mut activity).into_iter().map(|standing| (&lag.topic, standing)),
+            );
             (key, topic, track, look)
         }));
         let mut topics = Vec::with_capacity(looks.len());
         for (key, topic, mut track, look) in looks {
-            let mut assessment = track.advance(&look, &busy, timing);
+            let mut assessment = track.advance(&look, &activity, timing);
             if let Some((topic, flow)) = topic.zip(self.flows.topics.get(&key.0)) {
                 assessment.time_to_loss = retention::time_to_loss(&look, &assessment, topic, flow);
             }
@@ -199,16 +210,22 @@ impl Monitor {
             topics.push((key.0.clone(), assessment));
             watched.tracks.insert(key, track);
         }
+        self.culprits.want(&crashed_on);
         GroupOutlook { topics, rebalances: watched.rebalances.total }
     }
+}
 
-    fn places<'a>(&'a self, lag: &'a TopicLag) -> Vec<Place<'a>> {
-        let flow = self.flows.topics.get(&lag.topic);
-        let places = lag.partitions.iter().map(|standing| {
-            let hold = flow.and_then(|flow| flow.hold(standing.partition));
-            let (backlog, is_at_hold) = self.ages.backlog(&lag.topic, flow, standing, hold);
-            Place { standing, backlog, hold: hold.filter(|_| is_at_hold) }
-        });
-        places.collect()
-    }
+fn places<'a>(lag: &'a TopicLag, flows: &'a Flows, ages: &Ages, culprits: &Culprits) -> Vec<Place<'a>> {
+    let flow = flows.topics.get(&lag.topic);
+    let places = lag.partitions.iter().map(|standing| {
+        let hold = flow.and_then(|flow| flow.hold(standing.partition));
+        let (backlog, is_at_hold) = ages.backlog(&lag.topic, flow, standing, hold);
+        Place {
+            standing,
+            backlog,
+            hold: hold.filter(|_| is_at_hold),
+            oddity: culprits.oddity_at(&lag.topic, standing),
+        }
+    });
+    places.collect()
 }

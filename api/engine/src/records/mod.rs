@@ -25,6 +25,7 @@ pub(crate) use republish::Republish;
 pub use request::RecordRequest;
 pub use single::RecordAddress;
 pub(crate) use start::unread_notices;
+pub(crate) use suspects::suspects_at;
 pub(crate) use trail::{EXPORT, PRODUCTION};
 pub(crate) use walk::{SkipCause, Skipped};
 use weir_model::Page;

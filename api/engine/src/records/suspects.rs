@@ -10,6 +10,7 @@ use super::cursor::Range;
 use super::oddities::{self, Outlined};
 use super::walk::{BYTES_READ, Pace, SkipCause, Skipped, Walk};
 use super::{RecordAddress, unreadable};
+use crate::clusters::Cluster;
 use crate::decoding::Lens;
 use crate::wording::counted;
 use crate::{Engine, Result, Scope};
@@ -41,27 +42,42 @@ impl Engine {
         let _turn = self.turns.record_reads.turn().await?;
         let scope = scope.clone();
         let read = async move {
-            let (client, budget) = (&cluster.client, cluster.live_budget());
-            let RecordAddress { partition, offset, .. } = address;
-            let (topic, bounds) = address.look_up(client, &scope, &budget).await?;
-            let reader = Reader {
-                client,
-                topic: &topic,
-                lens: block_in_place(|| {
-                    Lens::new(&cluster, &scope, &address.topic, &Presentation::default())
-                })?,
-                is_tiered: cluster.is_tiered(&topic),
-            };
-            let commit = offset.clamp(bounds.start, bounds.stable.max(bounds.start));
-            let after =
-                reader.read(Range::new(partition, commit, bounds.stable), &cluster.live_budget()).await?;
-            let before = Range::new(partition, bounds.start.max(commit - OFFSETS_BEFORE), commit);
-            // Without them, the records after the commit are compared among themselves.
-            let before = reader.read(before, &cluster.live_budget()).await.unwrap_or_default();
-            Ok(block_in_place(|| present(&before, after)))
+            let (topic, bounds) = address.look_up(&cluster.client, &scope, &cluster.live_budget()).await?;
+            suspects_at(
+                &cluster,
+                &scope,
+                &topic,
+                address.partition,
+                address.offset,
+                bounds.start..bounds.stable,
+            )
+            .await
         };
         self.tasks.read(read).await
     }
+}
+
+/// `scope` decides what is masked.
+pub(crate) async fn suspects_at(
+    cluster: &Cluster,
+    scope: &Scope,
+    topic: &TopicMetadata,
+    partition: i32,
+    commit: i64,
+    readable: std::ops::Range<i64>,
+) -> Result<Suspects> {
+    let reader = Reader {
+        client: &cluster.client,
+        topic,
+        lens: block_in_place(|| Lens::new(cluster, scope, &topic.name, &Presentation::default()))?,
+        is_tiered: cluster.is_tiered(topic),
+    };
+    let commit = commit.min(readable.end).max(readable.start);
+    let after = reader.read(Range::new(partition, commit, readable.end), &cluster.live_budget()).await?;
+    let before = Range::new(partition, readable.start.max(commit - OFFSETS_BEFORE), commit);
+    // Without them, the records after the commit are compared among themselves.
+    let before = reader.read(before, &cluster.live_budget()).await.unwrap_or_default();
+    Ok(block_in_place(|| present(&before, after)))
 }
 
 impl Reader<'_> {

@@ -101,6 +101,11 @@ pub(crate) fn time_to_loss(
     if assessment.lost.is_some() {
         return Ok(Some(0));
     }
+    if assessment.may_have_lost {
+        return Err(
+            "its commit has just been seen below the start of the log, which the next sample must confirm",
+        );
+    }
     if !assessment.has_backlog {
         return if assessment.is_whole { Ok(None) } else { Err("some partitions could not be read") };
     }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::rebalances::Turnover;
-use super::{Backlog, Look, Place, Timing};
+use super::{Backlog, Look, Place, Readers, Timing};
 use crate::by_partition::ByPartition;
+use crate::groups::Standing;
 
 /// Clients work through what they fetched of one partition before the next, and librdkafka holds this many
 /// records at most. A member that has read more of another partition has had this one's in hand.
@@ -15,6 +16,8 @@ pub(super) struct Marks(ByPartition<Mark>);
 
 pub(super) struct Mark {
     committed: i64,
+    /// 0 until it is known.
+    start: i64,
     end: i64,
     /// The least and the most that the lag was just after the last commit.
     lag_at_commit: (i64, i64),
@@ -35,10 +38,23 @@ pub(super) struct Wait {
     passed_over: i64,
 }
 
-/// The members that have just committed and still have old records to read, each with how far it got. They go by
-/// their place in the group, and None stands for clients that assign partitions themselves.
+/// What a group's members are doing, over all of its topics.
 #[derive(Default)]
-pub(crate) struct BusyMembers(HashMap<Option<usize>, i64>);
+pub(crate) struct Activity {
+    /// Those that have just committed. They go by their place in the group, and None stands for clients that assign
+    /// partitions themselves.
+    members: HashMap<Option<usize>, Workload>,
+    /// Since when a commit has stood through the members' coming and going.
+    pub(super) crashing_since: Option<i64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Workload {
+    /// It has read all that a partition had at the sample before.
+    CaughtUp,
+    /// It has read so many offsets of a partition, and old records still wait there.
+    Busy(i64),
+}
 
 /// What has changed since the look before.
 #[derive(Default)]
@@ -50,6 +66,11 @@ pub(super) struct Movement {
     pub waited: Option<i64>,
     /// Members came or went during that wait, so it says nothing of how often they commit.
     pub was_disturbed: bool,
+    /// Offsets that were deleted before the group read them.
+    pub lost: Option<i64>,
+    /// A commit is below the start, which it was not at the sample before. Starts are read after commits, so this
+    /// is also how it looks when an application commits and then deletes what it has read, as Kafka Streams does.
+    pub may_have_lost: bool,
 }
 
 fn member_of(place: &Place) -> Option<usize> {
@@ -66,13 +87,25 @@ impl Wait {
         look.membership.turnover.since(self.turnover)
     }
 
-    /// Members that crash on a record get a little further with the other partitions each time.
-    fn awaits_its_turn(&mut self, read_elsewhere: i64, look: &Look, timing: Timing) -> bool {
-        let has_just_restarted =
-            look.membership.changed_at.is_some_and(|at| look.at - at < timing.patience() / 2);
+    /// Whether its member's work on another partition explains it. `patience` is how long a commit may stand.
+    fn awaits_its_turn(&mut self, workload: Workload, look: &Look, timing: Timing, patience: i64) -> bool {
+        let Workload::Busy(read_elsewhere) = workload else {
+            // Its member had time for it, so no later work excuses it.
+            if look.at - self.unexplained_since >= patience {
+                self.passed_over = i64::MAX;
+            }
+            return false;
+        };
         self.passed_over = self.passed_over.saturating_add(read_elsewhere);
-        self.passed_over <= LONGEST_TURN
-            && !(has_just_restarted && self.turnover_during(look).is_crash_loop())
+        if self.passed_over > LONGEST_TURN {
+            return false;
+        }
+        // Members that crash on a record get a little further with the other partitions each time.
+        if look.membership.changed_at.is_some_and(|at| look.at - at < timing.patience() / 2) {
+            return !self.turnover_during(look).is_crash_loop();
+        }
+        self.turnover = look.membership.turnover;
+        true
     }
 }
 
@@ -98,32 +131,57 @@ impl Marks {
         }
     }
 
-    pub fn find_busy(&self, look: &Look, timing: Timing, busy: &mut BusyMembers) {
-        for place in &look.places {
+    /// Nobody can commit during a rebalance. But members that are killed make each one last for their session's timeout.
+    pub fn excuse_rebalance(&mut self, look: &Look) {
+        let waits = self.0.values_mut().filter_map(|mark| mark.wait.as_mut());
+        waits
+            .filter(|wait| !wait.turnover_during(look).is_crash_loop())
+            .for_each(|wait| wait.unexplained_since = look.at);
+    }
+
+    pub fn survey<'a>(&self, look: &Look<'a>, timing: Timing, activity: &mut Activity) -> Vec<&'a Standing> {
+        let mut crashed_on = Vec::new();
+        for place in look.places.iter().filter(|place| place.hold.is_none()) {
             let Some((mark, committed)) = self.0.get(place.standing.partition).zip(place.standing.committed)
             else {
                 continue;
             };
-            let has_old_records = match place.backlog {
-                Backlog::None => false,
-                Backlog::Since(written) => look.at.saturating_sub(written) >= timing.patience() / 2,
-                Backlog::Undated(_) => true,
-            };
-            if has_old_records && place.hold.is_none() && mark.committed < committed && committed < mark.end {
-                let read = busy.0.entry(member_of(place)).or_default();
-                *read = (committed - mark.committed).max(*read);
+            if committed <= mark.committed {
+                let is_stuck = committed == mark.committed
+                    && place.has_records_waiting()
+                    && look.readers != Readers::Elsewhere;
+                if let Some(wait) =
+                    mark.wait.filter(|wait| is_stuck && wait.turnover_during(look).is_crash_loop())
+                {
+                    let since = activity.crashing_since.get_or_insert(wait.unexplained_since);
+                    *since = wait.unexplained_since.min(*since);
+                    crashed_on.push(place.standing);
+                }
+                continue;
             }
+            let workload = match place.backlog {
+                _ if committed >= mark.end => Workload::CaughtUp,
+                Backlog::None => Workload::CaughtUp,
+                Backlog::Since(written) if look.at.saturating_sub(written) < timing.patience() / 2 => {
+                    continue;
+                }
+                _ => Workload::Busy(committed - mark.committed),
+            };
+            let known = activity.members.entry(member_of(place)).or_insert(workload);
+            *known = workload.max(*known);
         }
+        crashed_on
     }
 
     /// `stood_since` is what history says of commits that Weir sees for the first time.
     pub fn note(
         &mut self,
         look: &Look,
-        busy: &BusyMembers,
+        activity: &Activity,
         is_first: bool,
         stood_since: Option<i64>,
         timing: Timing,
+        patience: i64,
     ) -> Movement {
         let mut movement = Movement::default();
         for place in &look.places {
@@ -138,6 +196,7 @@ impl Marks {
             let lag = (end - committed).max(0);
             let mark = self.0.get_or(standing.partition, || Mark {
                 committed,
+                start: 0,
                 end,
                 lag_at_commit: (0, lag),
                 wait: None,
@@ -146,10 +205,19 @@ impl Marks {
             movement.consumed = movement.consumed.saturating_add((committed - mark.committed).max(0));
             movement.went_back = movement.went_back.saturating_add((mark.committed - committed).max(0));
 
+            // One lost offset can be a marker.
+            match standing.lost().filter(|lost| *lost > 1) {
+                Some(lost) if mark.start - committed > 1 => {
+                    movement.lost = Some(lost.saturating_add(movement.lost.unwrap_or(0)))
+                }
+                Some(_) => movement.may_have_lost = true,
+                None => {}
+            }
+
             let has_moved = committed != mark.committed;
             let awaits_its_turn = !has_moved
-                && (mark.wait.as_mut().zip(busy.0.get(&member_of(place))))
-                    .is_some_and(|(wait, read)| wait.awaits_its_turn(*read, look, timing));
+                && (mark.wait.as_mut().zip(activity.members.get(&member_of(place))))
+                    .is_some_and(|(wait, workload)| wait.awaits_its_turn(*workload, look, timing, patience));
             if has_moved || awaits_its_turn {
                 let is_clear = place.backlog == Backlog::None || place.hold.is_some();
                 mark.lag_at_commit = (if is_clear { 0 } else { (mark.end - committed).clamp(0, lag) }, lag);
@@ -172,7 +240,7 @@ impl Marks {
                 wait.unexplained_since = look.at;
                 wait.predates_watch &= !awaits_its_turn;
             }
-            (mark.committed, mark.end) = (committed, end);
+            (mark.committed, mark.start, mark.end) = (committed, standing.start.unwrap_or(mark.start), end);
         }
         self.0.shrink_to_fit();
         movement

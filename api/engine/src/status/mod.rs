@@ -9,16 +9,20 @@ mod rules;
 #[cfg(test)]
 mod tests;
 mod time_lag;
+#[cfg(test)]
+mod timeline;
 mod track;
 mod words;
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
-pub(crate) use marks::BusyMembers;
+pub(crate) use marks::Activity;
 pub(crate) use rebalances::{Churn, Membership, Rebalances};
 pub(crate) use report::{time_lag, time_to_loss, worst};
 pub(crate) use track::{Recalled, Track};
 use weir_model::Figure;
+use weir_model::records::Oddity;
 use weir_model::status::GroupStatus;
 pub(crate) use words::{loss, loss_title, title};
 
@@ -65,6 +69,19 @@ pub(crate) struct Place<'a> {
     pub backlog: Backlog,
     /// Set if the group has read all that this open transaction lets it.
     pub hold: Option<&'a Hold>,
+    /// Set if members crash, and a record soon after this commit differs from its neighbours.
+    pub oddity: Option<Oddity>,
+}
+
+impl Place<'_> {
+    /// Consumers that commit each record's offset rest one behind a transaction's marker.
+    fn has_records_waiting(&self) -> bool {
+        match self.backlog {
+            Backlog::None => false,
+            Backlog::Since(_) => true,
+            Backlog::Undated(_) => self.standing.value() != Some(1),
+        }
+    }
 }
 
 /// Records that are still to be read. Offsets that hold only markers are none.
@@ -116,6 +133,8 @@ pub(crate) struct Assessment {
     pub has_backlog: bool,
     /// Offsets that were deleted before the group read them.
     pub lost: Option<i64>,
+    /// It takes the next sample to tell.
+    pub may_have_lost: bool,
     pub time_lag: Figure,
     /// The time lag may be far more.
     pub is_time_lag_a_floor: bool,
@@ -158,6 +177,7 @@ pub(crate) enum Finding {
         /// While that commit has stood.
         restarts: u32,
         has_readers: bool,
+        oddity: Option<Oddity>,
     },
     Held {
         partition: i32,
@@ -187,6 +207,12 @@ impl Finding {
 impl Assessment {
     pub fn status(&self) -> GroupStatus {
         self.findings[0].0.status()
+    }
+
+    /// Orders a group's topics, worst last. Of two that are stalled, the one with an odd record is the cause.
+    pub fn gravity(&self) -> (GroupStatus, Option<Reverse<Oddity>>) {
+        let oddity = if let Finding::Stalled { oddity, .. } = self.findings[0].0 { oddity } else { None };
+        (self.status(), oddity.map(Reverse))
     }
 
     /// Whether it is in trouble, or has lost records.

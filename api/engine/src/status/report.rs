@@ -27,8 +27,8 @@ pub(crate) fn worst<'a>(topics: impl Iterator<Item = OnTopic<'a>>) -> Option<OnT
     topics.min_by_key(|(_, assessment)| concern(assessment))
 }
 
-fn concern(assessment: &Assessment) -> Reverse<(GroupStatus, Option<i64>, Option<i64>)> {
-    Reverse((assessment.status(), assessment.time_lag.value, assessment.lag))
+fn concern(assessment: &Assessment) -> impl Ord + use<> {
+    Reverse((assessment.gravity(), assessment.time_lag.value, assessment.lag))
 }
 
 /// The greatest, with the doubts of any.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::growth::Tendency;
-use super::marks::Wait;
+use super::marks::{Activity, Wait};
 use super::track::Track;
 use super::{Backlog, Churn, Finding, Look, Place, Readers, Timing};
 use crate::groups::{Gap, Lag};
@@ -24,16 +24,19 @@ struct Case<'a> {
     /// How long this group's commits may stand.
     patience: i64,
     tendency: Tendency,
+    /// Since when a commit has stood through restarts, on any of the group's topics.
+    crashing_since: Option<i64>,
 }
 
 /// With whether every worse finding has been ruled out.
 pub(super) fn judge(
     track: &mut Track,
     look: &Look,
+    activity: &Activity,
     lag: Option<i64>,
     timing: Timing,
 ) -> (Vec<(Finding, i64)>, bool) {
-    let case = Case::new(track, look, timing);
+    let case = Case::new(track, look, activity, timing);
     let is_alive = case.has_readers() || case.is_between_restarts();
     let is_judged = is_alive && look.readers != Readers::Unknown;
     let stall = case.stalled().filter(|_| is_judged);
@@ -62,6 +65,7 @@ pub(super) fn judge(
         findings.push((doubt.map_or(fine, Finding::Unknown), look.at));
     }
 
+    track.is_stalled_on_an_odd_record = matches!(stall, Some((Finding::Stalled { oddity: Some(_), .. }, _)));
     track.stalled_on = match stall {
         Some((Finding::Stalled { partition, .. }, _)) => Some(partition),
         _ => track.stalled_on.filter(|_| lag.is_none() || look.readers == Readers::Unknown),
@@ -73,30 +77,27 @@ pub(super) fn judge(
     (findings, is_settled)
 }
 
-/// Consumers that commit each record's offset rest one behind a transaction's marker.
-fn may_be_a_marker(place: &Place) -> bool {
-    matches!(place.backlog, Backlog::Undated(_)) && place.standing.value() == Some(1)
-}
-
 fn is_deserted(look: &Look) -> bool {
     matches!(look.readers, Readers::Nobody | Readers::Elsewhere)
 }
 
 impl<'a> Case<'a> {
-    fn new(track: &'a Track, look: &'a Look<'a>, timing: Timing) -> Self {
+    fn new(track: &'a Track, look: &'a Look<'a>, activity: &Activity, timing: Timing) -> Self {
         let mut waiting = Vec::from_iter(look.places.iter().filter_map(|place| {
             let wait =
                 track.marks.wait_on(place.standing.partition).filter(|_| place.standing.value().is_some())?;
             // Records that retention has taken count against nobody who is still reading.
             let counts =
-                if place.backlog == Backlog::None { is_deserted(look) } else { !may_be_a_marker(place) };
+                if place.backlog == Backlog::None { is_deserted(look) } else { place.has_records_waiting() };
             counts.then_some(Waiting { place, wait })
         }));
-        // Of those that stopped together, it is the one that was being read, or else the one with the oldest record.
+        // Of those that stopped together, it is the one with an odd record, or the one that was being read, or else the
+        // one with the oldest record.
         waiting.sort_by_key(|Waiting { place, wait }| {
             let written = if let Backlog::Since(written) = place.backlog { written } else { i64::MAX };
             let is_named_already = track.stalled_on == Some(place.standing.partition);
             (
+                Reverse(place.oddity.map(Reverse)),
                 !is_named_already,
                 wait.unexplained_since,
                 Reverse(wait.since),
@@ -111,6 +112,7 @@ impl<'a> Case<'a> {
             timing,
             waiting,
             patience,
+            crashing_since: activity.crashing_since,
             tendency: track.growth.tendency(look.at, timing, patience),
         }
     }
@@ -146,7 +148,7 @@ impl<'a> Case<'a> {
     fn is_between_restarts(&self) -> bool {
         let backoff = 2 * self.track.last_absence;
         let grace = match self.look.membership.churn {
-            _ if self.crashed_on().next().is_some() => backoff.max(self.timing.patience()),
+            _ if self.crashing_since.is_some() => backoff.max(self.timing.patience()),
             _ if self.track.stalled_on.is_some() => self.timing.patience(),
             Churn::Restless { .. } => backoff,
             _ => 0,
@@ -179,13 +181,14 @@ impl<'a> Case<'a> {
                     && look.membership.rebalancing_since.is_none()
             }
         });
-        let Waiting { place: Place { standing, .. }, wait } = stuck.next()?;
+        let Waiting { place: Place { standing, oddity, .. }, wait } = stuck.next()?;
         let finding = Finding::Stalled {
             partition: standing.partition,
             committed: standing.committed?,
             others: stuck.count(),
             restarts: wait.turnover_during(look).restarts(),
             has_readers: self.has_readers(),
+            oddity: *oddity,
         };
         Some((finding, wait.unexplained_since))
     }
@@ -193,8 +196,7 @@ impl<'a> Case<'a> {
     /// Restarts on a commit that stands are the symptom of a stall, and are not named in its place meanwhile.
     fn rebalancing(&self) -> Option<(Finding, i64)> {
         let Churn::Restless { times, since } = self.look.membership.churn else { return None };
-        let is_symptom =
-            times > 1 && self.crashed_on().any(|waiting| waiting.wait.unexplained_since <= since);
+        let is_symptom = self.crashing_since.is_some_and(|crashing| crashing <= since);
         (!is_symptom).then_some((Finding::Rebalancing { times }, since))
     }
 
@@ -213,8 +215,16 @@ impl<'a> Case<'a> {
 
     fn falling(&self) -> Option<(Finding, i64)> {
         let Tendency::Growing { by, since } = self.tendency else { return None };
-        let (_, before) = (self.track.falling.filter(|(known, _)| *known == since))
-            .unwrap_or_else(|| (since, self.track.rates_between(since - 2 * self.timing.window, since)));
+        // A few seconds do not show a pace.
+        let rates_before = || {
+            self.track.points.front().filter(|first| since - first.at >= self.timing.window / 3)?;
+            self.track.rates_between(since - 2 * self.timing.window, since)
+        };
+        let before = self
+            .track
+            .falling
+            .filter(|(known, _)| *known == since)
+            .map_or_else(rates_before, |(_, before)| before);
         (!self.waiting.is_empty()).then_some((Finding::FallingBehind { growth: by, before }, since))
     }
 
@@ -253,8 +263,7 @@ impl<'a> Case<'a> {
         }
         let is_overdue = |Waiting { place, wait }: &&Waiting| match place.hold {
             Some(hold) => {
-                let is_recent =
-                    matches!(place.backlog, Backlog::Since(written) if at - written < self.patience);
+                let is_recent = matches!(place.backlog, Backlog::Since(written) if at.saturating_sub(written) < self.patience);
                 at - wait.since >= self.patience && at - hold.since < self.patience
                     || wait.predates_watch && !is_recent
             }

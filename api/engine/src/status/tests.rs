@@ -1,177 +1,10 @@
-//! Scripted timelines. Unless a test says otherwise, they are sampled every 15 s and judged over five minutes.
+//! The statuses that scripted timelines go through.
 
 use weir_model::Quality;
-use weir_model::status::GroupStatus::{self, *};
-use weir_protocol::Error;
+use weir_model::status::GroupStatus::*;
 
-use super::rebalances::Seen;
+use super::timeline::{STEP, Timeline, stretches};
 use super::*;
-use crate::groups::{CountedBy, Observed};
-use crate::history::MINUTE;
-
-const STEP: i64 = 15_000;
-const TIMING: Timing = Timing { window: 5 * MINUTE };
-
-/// Two partitions that are written and read at the given offsets a step.
-struct Timeline {
-    at: i64,
-    step: i64,
-    timing: Timing,
-    track: Track,
-    rebalances: Rebalances,
-    /// When each offset was written.
-    written: [Vec<i64>; 2],
-    committed: [i64; 2],
-    readers: Readers,
-    /// The id of its one member, while it has any.
-    member: u64,
-    is_rebalancing: bool,
-    hold: Option<Hold>,
-    ends_in_marker: bool,
-    may_read_records: bool,
-    is_down: bool,
-    seen: Vec<GroupStatus>,
-    last: Option<Assessment>,
-}
-
-impl Timeline {
-    fn new() -> Self {
-        Self {
-            at: 1000 * MINUTE,
-            step: STEP,
-            timing: TIMING,
-            track: Track::default(),
-            rebalances: Rebalances::default(),
-            written: Default::default(),
-            committed: [0; 2],
-            readers: Readers::Members,
-            member: 1,
-            is_rebalancing: false,
-            hold: None,
-            ends_in_marker: false,
-            may_read_records: true,
-            is_down: false,
-            seen: Vec::new(),
-            last: None,
-        }
-    }
-
-    /// Ten minutes of keeping up.
-    fn healthy() -> Self {
-        let mut timeline = Self::new();
-        timeline.run(1, 100, [90; 2]);
-        timeline.run(40, 100, [100; 2]);
-        timeline
-    }
-
-    /// As the demo is watched: every 5 s, over one minute.
-    fn closely_watched() -> Self {
-        Self { step: 5000, timing: Timing { window: MINUTE }, ..Self::new() }
-    }
-
-    /// Its member is away for so many steps, and a new one then stays for so many.
-    fn crash(&mut self, away: usize, up: usize, consumed: [i64; 2]) -> Vec<GroupStatus> {
-        self.readers = Readers::Nobody;
-        let while_away = self.run(away, 100, [0; 2]);
-        (self.readers, self.member) = (Readers::Members, self.member + 1);
-        stretches([while_away, self.run(up, 100, consumed)])
-    }
-
-    /// Commits once in so many steps.
-    fn commit_every(
-        &mut self,
-        steps: usize,
-        times: usize,
-        produced: i64,
-        consumed: [i64; 2],
-    ) -> Vec<GroupStatus> {
-        stretches(
-            (0..times).flat_map(|_| [self.run(steps - 1, produced, [0; 2]), self.run(1, produced, consumed)]),
-        )
-    }
-
-    /// Gives the statuses that it went through.
-    fn run(&mut self, steps: usize, produced: i64, consumed: [i64; 2]) -> Vec<GroupStatus> {
-        self.seen.clear();
-        for _ in 0..steps {
-            for (partition, consumed) in consumed.into_iter().enumerate() {
-                self.written[partition].extend((0..produced).map(|nth| self.at + self.step * nth / produced));
-                self.committed[partition] =
-                    (self.committed[partition] + consumed).min(self.written[partition].len() as i64);
-            }
-            self.at += self.step;
-            self.look();
-        }
-        self.seen.dedup();
-        self.seen.clone()
-    }
-
-    fn look(&mut self) {
-        let standings = [0, 1].map(|partition| {
-            let end =
-                if self.is_down { Err(Error::NoLeader) } else { Ok(self.written[partition].len() as i64) };
-            let observed = Observed {
-                committed: Ok(Some(self.committed[partition])),
-                log: Ok((&Ok(0), &end)),
-                counted_by: CountedBy::Offsets,
-            };
-            Standing::of(partition as i32, observed)
-        });
-        let places = standings.iter().zip(&self.written).map(|(standing, written)| Place {
-            standing,
-            backlog: match standing.value() {
-                None | Some(0) => Backlog::None,
-                Some(_) if !self.may_read_records => Backlog::Undated("it may not read"),
-                Some(1) if self.ends_in_marker => Backlog::None,
-                Some(lag) => Backlog::Since(written[written.len() - lag as usize]),
-            },
-            hold: self.hold.as_ref().filter(|_| standing.partition == 1),
-        });
-        let seen = Seen {
-            members: Vec::from_iter((self.readers == Readers::Members).then_some(self.member)),
-            assignments: if self.readers == Readers::Members { self.member } else { 0 },
-            is_rebalancing: self.is_rebalancing,
-        };
-        let membership = self.rebalances.note(Some(seen), self.at, self.timing);
-        let look = Look { at: self.at, readers: self.readers, membership, places: places.collect() };
-        let mut busy = BusyMembers::default();
-        self.track.find_busy(&look, self.timing, &mut busy);
-        let assessment = self.track.advance(&look, &busy, self.timing);
-        self.rebalances.discount_by(&assessment);
-        self.seen.push(assessment.status());
-        self.last = Some(assessment);
-    }
-
-    fn last(&self) -> &Assessment {
-        self.last.as_ref().unwrap()
-    }
-
-    #[track_caller]
-    fn says(&self, words: &[&str]) {
-        let evidence = self.last().evidence(&self.last().findings[0], "orders", self.at);
-        assert!(words.iter().all(|word| evidence.contains(word)), "{evidence}");
-    }
-
-    /// Runs for so many minutes, and gives what history would keep of them.
-    fn record(&mut self, minutes: usize, consumed: [i64; 2]) -> Vec<Recalled> {
-        Vec::from_iter((0..minutes).map(|_| {
-            self.run(4, 100, consumed);
-            let (last, at) = (self.last(), self.at);
-            let (committed, end) = last.offsets.unwrap();
-            Recalled { at, lag: last.lag.unwrap(), time_lag: last.time_lag.value, committed, end }
-        }))
-    }
-
-    fn restart(&mut self, recalled: &[Recalled]) {
-        (self.track, self.rebalances) = (Track::recalling(recalled), Rebalances::default());
-    }
-}
-
-fn stretches(runs: impl IntoIterator<Item = Vec<GroupStatus>>) -> Vec<GroupStatus> {
-    let mut seen = Vec::from_iter(runs.into_iter().flatten());
-    seen.dedup();
-    seen
-}
 
 #[test]
 fn a_steady_group_keeps_up_and_then_catches_up() {
@@ -315,6 +148,84 @@ fn a_consumer_that_keeps_crashing_on_a_record_is_stalled_there_and_never_rebalan
 }
 
 #[test]
+fn a_crash_loop_on_one_topic_is_neither_rebalancing_nor_a_stop_on_another() {
+    let mut timeline = Timeline::healthy();
+    (0..2).for_each(|_| drop(timeline.crash(1, 1, [190, 0])));
+    timeline.seen_on_other.clear();
+    (0..30).for_each(|_| drop(timeline.crash(1, 1, [190, 0])));
+    assert_eq!(timeline.last().status(), Stalled);
+    assert!(
+        timeline.seen_on_other.iter().all(|status| *status <= FallingBehind),
+        "{:?}",
+        timeline.seen_on_other
+    );
+}
+
+#[test]
+fn a_burst_on_another_partition_does_not_excuse_a_stall() {
+    let mut timeline = Timeline { may_read_records: false, ..Timeline::healthy() };
+    timeline.run(20, 100, [100, 0]);
+    assert_eq!(stretches([timeline.run(1, 5000, [100, 0]), timeline.run(40, 100, [200, 0])]), [Stalled]);
+}
+
+#[test]
+fn outages_do_not_teach_weir_to_wait_for_the_next() {
+    let mut timeline = Timeline::healthy();
+    for _ in 0..3 {
+        assert_eq!(timeline.run(10, 100, [0; 2]), [KeepingUp, Unknown, Stalled]);
+        timeline.run(70, 100, [0; 2]);
+        timeline.run(1, 100, [8100, 0]);
+        timeline.run(1, 100, [100, 8200]);
+        timeline.run(20, 100, [100; 2]);
+    }
+}
+
+#[test]
+fn a_start_that_passes_the_commit_between_two_reads_is_no_loss() {
+    let mut timeline = Timeline::healthy();
+    let mut lost_below = |ahead: i64, consumed| {
+        timeline.start = timeline.committed[0] + ahead;
+        timeline.run(1, 100, [consumed; 2]);
+        timeline.last().lost
+    };
+    assert_eq!([lost_below(105, 100), lost_below(105, 100), lost_below(50, 0)], [None, None, Some(100)]);
+}
+
+#[test]
+fn a_restart_remembers_that_a_group_commits_seldom() {
+    let mut timeline = Timeline::healthy();
+    let mut recalled = Vec::new();
+    for _ in 0..4 {
+        recalled.extend([timeline.record(3, [0; 2]), timeline.record(1, [10; 2])].concat());
+    }
+    recalled.extend(timeline.record(3, [0; 2]));
+    timeline.restart(&recalled);
+    assert_eq!(timeline.run(3, 100, [0; 2]), [FallingBehind]);
+}
+
+#[test]
+fn a_consumer_that_is_killed_and_waits_out_each_session_timeout_is_stalled() {
+    let mut timeline = Timeline::closely_watched();
+    let mut kill = || {
+        timeline.is_rebalancing = true;
+        let rebalancing = timeline.run(9, 100, [0; 2]);
+        timeline.is_rebalancing = false;
+        stretches([rebalancing, timeline.crash(0, 2, [0; 2])])
+    };
+    (0..3).for_each(|_| drop(kill()));
+    assert_eq!(stretches((0..10).map(|_| kill())), [Stalled]);
+}
+
+#[test]
+fn a_stall_goes_on_when_crashing_members_get_further_on_the_partition_that_was_named() {
+    let mut timeline = Timeline::healthy();
+    (0..8).for_each(|_| drop(timeline.crash(1, 2, [0; 2])));
+    timeline.says(&["orders-0"]);
+    assert_eq!(stretches([timeline.crash(1, 1, [50, 0]), timeline.crash(1, 2, [0; 2])]), [Stalled]);
+    timeline.says(&["orders-1"]);
+}
+
+#[test]
 fn a_stall_holds_while_restarts_back_off_to_five_minutes() {
     let mut timeline = Timeline::healthy();
     timeline.run(12, 100, [100, 0]);
@@ -326,7 +237,8 @@ fn after_a_skip_the_partitions_that_stood_with_the_poisoned_one_are_not_blamed()
     let mut timeline = Timeline::healthy();
     (0..8).for_each(|_| drop(timeline.crash(1, 2, [0; 2])));
     timeline.readers = Readers::Nobody;
-    assert_eq!([timeline.run(1, 100, [0; 2]), timeline.run(1, 100, [4, 0])], [[Stalled], [Stopped]]);
+    assert_eq!(timeline.run(1, 100, [0; 2]), [Stalled]);
+    assert_eq!(stretches([timeline.run(1, 100, [4, 0]), timeline.run(2, 100, [0; 2])]), [Unknown, Stopped]);
     let seen = stretches([timeline.crash(0, 2, [0; 2]), timeline.run(20, 100, [300; 2])]);
     assert_eq!(seen, [Unknown, KeepingUp, CaughtUp]);
 }

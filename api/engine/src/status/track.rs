@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use super::cadence::Cadence;
 use super::growth::{Growth, LagAtCommit};
-use super::marks::{BusyMembers, Marks, Movement};
+use super::marks::{Activity, Marks, Movement};
 use super::{Assessment, Backlog, Look, Rates, Readers, Timing, rules, time_lag};
-use crate::groups::{Gap, Lag};
+use crate::groups::{Gap, Lag, Standing};
 use crate::history::MINUTE;
 use crate::monitoring::{Meter, Trend};
 
@@ -50,6 +50,7 @@ pub(crate) struct Track {
     had_members: Option<bool>,
     /// The partition that it was stalled on at the last look.
     pub(super) stalled_on: Option<i32>,
+    pub(super) is_stalled_on_an_odd_record: bool,
     /// When, and by how many offsets.
     pub(super) rewound: Option<(i64, i64)>,
     /// When it began to fall behind, and the rates before.
@@ -80,12 +81,13 @@ impl Track {
         Self { recalled: recalled.to_vec(), trend, ..Self::default() }
     }
 
-    /// A member can be busy on one topic while another waits, so this goes over all of them before any advances.
-    pub fn find_busy(&self, look: &Look, timing: Timing, busy: &mut BusyMembers) {
-        self.marks.find_busy(look, timing, busy);
+    /// What members do on one topic can explain another, so this goes over all of them before any advances. Gives
+    /// the partitions whose commits have stood through a crash loop.
+    pub fn survey<'a>(&self, look: &Look<'a>, timing: Timing, activity: &mut Activity) -> Vec<&'a Standing> {
+        self.marks.survey(look, timing, activity)
     }
 
-    pub fn advance(&mut self, look: &Look, busy: &BusyMembers, timing: Timing) -> Assessment {
+    pub fn advance(&mut self, look: &Look, activity: &Activity, timing: Timing) -> Assessment {
         let standings = || look.places.iter().map(|place| place.standing);
         let is_whole = standings().all(|standing| !matches!(standing.lag, Lag::Unknown(Gap::Unread(_))));
         let committing = || {
@@ -102,10 +104,11 @@ impl Track {
         let is_first = self.watched_since.is_none();
         let stood_since =
             offsets.filter(|_| is_first).and_then(|offsets| self.recall(offsets, look.at, timing));
-        let movement = self.marks.note(look, busy, is_first, stood_since, timing);
-        self.note_movement(&movement, look, is_whole);
+        let movement =
+            self.marks.note(look, activity, is_first, stood_since, timing, self.cadence.patience(timing));
+        self.note_movement(&movement, look, is_whole, timing);
         self.note_readers(look);
-        self.note_excuses(look, &movement, timing);
+        self.note_excuses(look, timing);
         self.watched_since = self.watched_since.or(lag.map(|_| look.at));
         self.produced.note(look.at, offsets.is_some());
         self.consumed.note(look.at, offsets.is_some());
@@ -119,7 +122,7 @@ impl Track {
         }
 
         let (time_lag, is_time_lag_a_floor) = time_lag::of(self, look, timing);
-        let (findings, is_settled) = rules::judge(self, look, lag, timing);
+        let (findings, is_settled) = rules::judge(self, look, activity, lag, timing);
         Assessment {
             findings,
             is_settled,
@@ -132,10 +135,8 @@ impl Track {
             is_time_lag_a_floor,
             offsets,
             has_backlog: look.places.iter().any(|place| place.backlog != Backlog::None),
-            // One lost offset can be a marker.
-            lost: standings()
-                .filter_map(|standing| standing.lost().filter(|lost| *lost > 1))
-                .reduce(i64::saturating_add),
+            lost: movement.lost,
+            may_have_lost: movement.may_have_lost,
             time_to_loss: Err("the topic could not be read"),
             rates: self.rates_between(look.at - self.cadence.patience(timing), look.at).filter(|_| is_whole),
             produced: self.produced,
@@ -160,25 +161,37 @@ impl Track {
                 consumed: minute.committed - committed,
             });
         }
-        for (before, after) in self.points.iter().zip(self.points.iter().skip(1)) {
-            if after.consumed > before.consumed {
-                let least = (after.lag - (after.produced - before.produced)).max(0);
-                let lag = LagAtCommit { at: after.at, least, most: after.lag, produced: after.produced };
-                self.growth.note(
-                    lag,
-                    self.is_gaining(after.at, after.lag, timing),
-                    timing,
-                    timing.patience(),
-                );
-            }
-        }
+        self.replay_commits(timing);
         let standing =
             recalled.iter().rev().take_while(|minute| minute.committed == committed && minute.lag > 0);
         self.oldest_unread_at = standing.clone().find_map(|minute| Some(minute.at - minute.time_lag?));
         standing.last().map(|minute| minute.at + MINUTE)
     }
 
-    fn note_movement(&mut self, movement: &Movement, look: &Look, is_whole: bool) {
+    /// Learns how often it commits, and whether its lag grows, from the points that history gave.
+    fn replay_commits(&mut self, timing: Timing) {
+        let mut waiting_since = None;
+        for (before, after) in self.points.iter().zip(self.points.iter().skip(1)) {
+            let is_unbroken = before.lag > 0 && after.at - before.at <= MINUTE;
+            waiting_since = waiting_since.or(Some(before.at)).filter(|_| is_unbroken);
+            if after.consumed == before.consumed {
+                continue;
+            }
+            if let Some(since) = waiting_since.take() {
+                self.cadence.note(after.at - since, after.at, timing);
+            }
+            let least = (after.lag - (after.produced - before.produced)).max(0);
+            let lag = LagAtCommit { at: after.at, least, most: after.lag, produced: after.produced };
+            self.growth.note(
+                lag,
+                self.is_gaining(after.at, after.lag, timing),
+                timing,
+                self.cadence.patience(timing),
+            );
+        }
+    }
+
+    fn note_movement(&mut self, movement: &Movement, look: &Look, is_whole: bool, timing: Timing) {
         self.produced.add(movement.produced);
         self.consumed.add(movement.consumed);
         self.has_gap |= !is_whole;
@@ -189,7 +202,7 @@ impl Track {
                 self.growth.excuse_absence();
             }
             if !std::mem::take(&mut self.has_gap) && !movement.was_disturbed {
-                self.cadence.note(waited, look.at);
+                self.cadence.note(waited, look.at, timing);
             }
         }
         if movement.went_back > 0 {
@@ -226,18 +239,19 @@ impl Track {
         }
     }
 
-    /// Nobody can commit during a rebalance. And when members are past the record that crashed them, the other
-    /// partitions stood only because of it.
-    fn note_excuses(&mut self, look: &Look, movement: &Movement, timing: Timing) {
-        let is_past_stall = self.stalled_on.is_some_and(|partition| {
-            movement.was_disturbed && self.marks.wait_on(partition).is_none_or(|wait| wait.since == look.at)
-        });
-        let is_in_long_rebalance = self.stalled_on.is_none()
-            && look.membership.rebalancing_since.is_some_and(|since| look.at - since >= timing.patience())
-            && look.membership.changed_at.is_none_or(|at| look.at - at >= timing.patience());
-        if is_past_stall || is_in_long_rebalance {
+    fn note_excuses(&mut self, look: &Look, timing: Timing) {
+        // Once the record that crashed its members is skipped, the other partitions stood only because of it. A commit
+        // that the members moved themselves shows no more than that the record was elsewhere.
+        let was_deserted = self.deserted_at.is_some_and(|left| left < look.at);
+        let has_moved = |partition| self.marks.wait_on(partition).is_none_or(|wait| wait.since == look.at);
+        if self.stalled_on.is_some_and(has_moved) && (was_deserted || self.is_stalled_on_an_odd_record) {
             self.marks.forgive(look);
             self.stalled_on = None;
+        }
+        let is_in_long_rebalance =
+            look.membership.rebalancing_since.is_some_and(|since| look.at - since >= timing.patience());
+        if is_in_long_rebalance && self.stalled_on.is_none() {
+            self.marks.excuse_rebalance(look);
         }
     }
 

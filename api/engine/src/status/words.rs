@@ -85,7 +85,7 @@ impl Assessment {
                 "Its commits on {topic} went back by {} offsets {lasted} ago, so it reads those again.",
                 grouped(*by)
             ),
-            Finding::Stalled { partition, committed, others, restarts, has_readers } => {
+            Finding::Stalled { partition, committed, others, restarts, has_readers, .. } => {
                 let more = (*others > 0)
                     .then(|| format!(" The same goes for {}.", counted(others, "more partition")));
                 let restarts = match restarts {

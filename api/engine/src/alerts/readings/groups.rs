@@ -44,7 +44,10 @@ impl<'a> Scene<'a> {
     ) -> Reading<'a> {
         let (at, each) = (self.outlook.at, || topics.iter().copied());
         let all = |test: fn(&Assessment) -> bool| {
-            is_read && each().all(|(_, assessment)| assessment.is_whole && test(assessment))
+            is_read
+                && each().all(|(_, assessment)| {
+                    assessment.is_whole && !assessment.may_have_lost && test(assessment)
+                })
         };
         let wanted = move |assessment: &'a Assessment| {
             assessment
@@ -71,7 +74,9 @@ impl<'a> Scene<'a> {
             }
             Measure::Status => {
                 let found = || each().filter_map(|topic| Some((wanted(topic.1)?, topic)));
-                let worst = found().min_by_key(|((finding, since), _)| (Reverse(finding.status()), *since));
+                let worst = found().min_by_key(|((finding, since), (_, assessment))| {
+                    (Reverse((finding.status(), assessment.gravity())), *since)
+                });
                 (
                     found().map(|((_, since), _)| *since).min().map(Level::Since),
                     worst.map(|(_, topic)| topic),

@@ -232,3 +232,15 @@ impl Listed for (&String, &StoredSilence) {
         SortValue::number(self.1.ends_at)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::database::{from_stored, to_stored};
+
+    #[test]
+    fn a_released_silence_is_read_whole_and_stored_the_same() {
+        let released = br#"{"v1":{"cluster_id":"c","rule":"late","group":"billing","topic":"orders","broker":2,"reason":"r","created_by":"admin","ends_at":1798591544305}}"#;
+        assert_eq!(to_stored(&from_stored::<StoredSilence>(released).unwrap()).unwrap(), released);
+    }
+}

@@ -33,14 +33,16 @@ impl Selector {
         Ok(Self { rule, group, topic, broker })
     }
 
-    /// A group's alert names the topic that is worst at the moment, so any that it has named counts.
+    /// A group's alert names the topic that is worst at the moment, so for a silence of that group, any that it has
+    /// named counts. A silence of a topic alone must not hold back news of another.
     pub fn matches(&self, episode: &Episode) -> bool {
+        let mut topics = episode.topics().take(if self.group.is_some() { usize::MAX } else { 1 });
         self.rule.as_ref().is_none_or(|rule| matches(rule, &episode.rule))
             && self
                 .group
                 .as_ref()
                 .is_none_or(|group| episode.group().is_some_and(|name| matches(group, name)))
-            && self.topic.as_ref().is_none_or(|topic| episode.topics().any(|name| matches(topic, name)))
+            && self.topic.as_ref().is_none_or(|topic| topics.any(|name| matches(topic, name)))
             && self.broker.is_none_or(|broker| Some(broker) == episode.broker())
     }
 
