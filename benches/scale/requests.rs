@@ -20,8 +20,9 @@ const LISTS: [&str; 7] = [
     "/topics?sort=-size&limit=500",
     "/brokers",
 ];
-const PAGES: [&str; 13] = [
+const PAGES: [&str; 14] = [
     "",
+    "/attention",
     "/groups/bench-wide",
     "/groups/bench-wide/lag",
     "/topics/bench-000",

@@ -3,7 +3,7 @@
 use crate::components::actions::{self, Action};
 use leptos::prelude::*;
 use weir_model::access::Permission;
-use weir_model::clusters::{Cluster, HealthStatus, HitType, SearchHit};
+use weir_model::clusters::{Cluster, HitType, SearchHit};
 
 use crate::components::icon::{self, Icon};
 use crate::components::list::List;
@@ -60,8 +60,7 @@ fn clusters() -> AnyView {
     list.view(().into_any(), || {
         vec![
             Column::new("Cluster", name).sort("name"),
-            Column::new("Broker health", health).sort("health").class("prose"),
-            Column::new("Needs attention", attention).sort("attention").class("prose"),
+            Column::new("Condition", condition).sort("attention").class("prose"),
             Column::new("Brokers", brokers).numeric().hint("Reached, of all"),
             Column::new("Topics", |cluster: &Cluster| figure::count(&cluster.topic_count, "Topics"))
                 .numeric(),
@@ -93,28 +92,26 @@ fn name(cluster: &Cluster) -> AnyView {
     .into_any()
 }
 
-fn health(cluster: &Cluster) -> AnyView {
+/// What needs attention, beside the brokers' health.
+pub fn badges(cluster: &Cluster) -> AnyView {
+    view! {
+        {badge::attention(&cluster.attention)}
+        <span class="cluster">{text::dim("Brokers:")}" "{badge::health(cluster.health.status)}</span>
+    }
+    .into_any()
+}
+
+fn condition(cluster: &Cluster) -> AnyView {
     let reasons = &cluster.health.reasons;
     let more =
         (reasons.len() > REASONS_SHOWN).then(|| format!("And {} more.", reasons.len() - REASONS_SHOWN));
     let lines =
         reasons.iter().take(REASONS_SHOWN).map(|reason| reason.message.clone()).chain(more).map(text::dim);
-    view! { <div class="two-lines">{badge::health(cluster.health.status)}{lines.collect_view()}</div> }
-        .into_any()
-}
-
-fn attention(cluster: &Cluster) -> AnyView {
-    let Some(worst) = &cluster.attention.title else {
-        return text::dim(if cluster.health.status == HealthStatus::Unknown {
-            "Not known"
-        } else {
-            "Nothing"
-        });
-    };
     view! {
         <div class="two-lines">
-            <span class="cluster">{badge::attention(&cluster.attention)}</span>
-            {text::dim(format::name(worst))}
+            <span class="cluster wrapping">{badges(cluster)}</span>
+            {cluster.attention.title.as_deref().map(|worst| view! { <span>{format::name(worst)}</span> })}
+            {lines.collect_view()}
         </div>
     }
     .into_any()

@@ -9,10 +9,10 @@ use weir_model::history::SeriesName;
 use weir_model::topics::Topic;
 
 use super::{ClusterName, estate, groups, topics};
-use crate::components::badge::{self, Tone};
+use crate::components::badge::Tone;
 use crate::components::chart::{self, Chart, Unit};
 use crate::components::table::{Column, Row, Sorted, table};
-use crate::components::{figure, icon, layout, states, text, when};
+use crate::components::{figure, icon, layout, states, when};
 use crate::remote::{Remote, Watch};
 use crate::route::{self, Place};
 
@@ -22,7 +22,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     let sampled_at = summary.part(|summary| summary.sampled_at.map(Some));
     let beside = view! {
-        {summary.show(condition)}
+        {summary.show(estate::badges)}
         {states::freshness(summary.status, sampled_at)}
     };
     let loaded = states::loaded(summary, "the cluster", move || {
@@ -38,14 +38,6 @@ pub fn view(cluster: ClusterName) -> AnyView {
     view! {
         {layout::heading(cluster.get_value(), beside.into_any())}
         {loaded}
-    }
-    .into_any()
-}
-
-fn condition(cluster: &Cluster) -> AnyView {
-    view! {
-        {badge::attention(&cluster.attention)}
-        <span class="cluster">{text::dim("Brokers:")}" "{badge::health(cluster.health.status)}</span>
     }
     .into_any()
 }
