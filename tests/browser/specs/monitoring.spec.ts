@@ -63,6 +63,7 @@ test("a stall leads from the front page to its records, its history and a silenc
   await expect(form.getByRole("alert")).toContainText("Fill in a name, or choose");
   await textbox(form, "Group").fill("nosuch");
   await expect(form).toContainText('No group matches "nosuch" now');
+  await textbox(form, "Broker").fill("not a number");
   await checkbox(form, "Silence every alert of this cluster").check();
   await expect(form).toContainText(/It matches \d+ alerts now/);
   await page.keyboard.press("Escape");

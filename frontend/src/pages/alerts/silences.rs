@@ -106,6 +106,9 @@ pub fn open(cluster: String, given: NewSilence) {
             (Form::new(), Field::new("For", ""), field("Reason", &given.reason), path(&cluster));
         let is_for_all = RwSignal::new(false);
         let names = Memo::new(move |_| {
+            if is_for_all.get() {
+                return Ok(SilenceQuery::default());
+            }
             let name = |field: Field| Some(field.value.get()).filter(|name| !name.is_empty());
             let names = SilenceQuery {
                 rule: name(rule),
@@ -113,11 +116,7 @@ pub fn open(cluster: String, given: NewSilence) {
                 topic: name(topic),
                 broker: broker.optional(Field::number)?,
             };
-            match is_for_all.get() {
-                true => Ok(SilenceQuery::default()),
-                false if names == SilenceQuery::default() => Err(NOTHING_NAMED.to_owned()),
-                false => Ok(names),
-            }
+            if names == SilenceQuery::default() { Err(NOTHING_NAMED.to_owned()) } else { Ok(names) }
         });
         let cluster = cluster.clone();
         let fields = view! {

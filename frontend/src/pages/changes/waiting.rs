@@ -16,6 +16,7 @@ pub fn view(cluster: ClusterName, noun: &'static str, name: &str) -> AnyView {
     if untrack(|| session::lacks(Permission::ChangeRead)).is_some() {
         return ().into_any();
     }
+    // A group's name can be empty, and `with_query` would leave that out.
     let name = String::from_iter(form_urlencoded::byte_serialize(name.as_bytes()));
     let path = format!("{}?state={WAITING}&{noun}={name}", Place::Changes.path(&cluster.read_value()));
     let page = Remote::<Page<Change>>::new(Watch::Cluster(cluster.get_value()), move || path.clone());
