@@ -1,7 +1,8 @@
 //! What Weir says of real consumers that crash or are slow.
 
 use serde_json::{Value, json};
-use weir_tests::{Receiver, Weir, eventually};
+use weir_tests::api_keys::FETCH;
+use weir_tests::{Kafka, Receiver, Weir, eventually};
 
 use super::{define, is_told, member, start_weir, turns, webhook};
 use crate::{KAFKA, array, assert_mentions, each};
@@ -67,26 +68,55 @@ fn a_consumer_that_crashes_on_a_record_is_stalled_there_and_its_death_is_no_reco
     KAFKA.leave("poisoned");
 }
 
-#[test]
-fn of_the_partitions_that_stand_through_restarts_the_one_with_the_odd_record_is_named() {
-    KAFKA.create_topic("frozen-wide", 3, json!({}));
+/// The commits of three partitions stand, and the one at 17 on partition 1 has the record that it crashes on.
+fn start_crash_loop(kafka: &Kafka, name: &str) {
+    kafka.create_topic(name, 3, json!({}));
     let poison = json!({"partition": 1, "value": "<html>502 Bad Gateway</html>"});
     for records in [orders(0, 30), orders(2, 40), [orders(1, 20), vec![poison]].concat()] {
-        KAFKA.produce("frozen-wide", records.into());
+        kafka.produce(name, records.into());
     }
-    KAFKA.commit("frozen-wide", &[("frozen-wide", 0, 0), ("frozen-wide", 1, 17), ("frozen-wide", 2, 0)]);
+    kafka.commit(name, &[(name, 0, 0), (name, 1, 17), (name, 2, 0)]);
     // With no interval it commits nothing, like a consumer that crashes before its first commit.
-    let worker =
-        json!({"name": "frozen-wide", "group": "frozen-wide", "topic": "frozen-wide", "commit_seconds": 0});
-    KAFKA.witness.ask("start_worker", worker);
-    let weir = start_weir(&[]);
-    let stalled = eventually(
-        || weir.json("/groups/frozen-wide/status"),
+    kafka
+        .witness
+        .ask("start_worker", json!({"name": name, "group": name, "topic": name, "commit_seconds": 0}));
+}
+
+fn after_restarts(weir: &Weir, group: &str) -> Value {
+    eventually(
+        || weir.json(&format!("/groups/{group}/status")),
         |report| report["restarts"].as_i64() > Some(3),
-    );
+    )
+}
+
+#[test]
+fn of_the_partitions_that_stand_through_restarts_the_one_with_the_odd_record_is_named() {
+    start_crash_loop(&KAFKA, "frozen-wide");
+    let stalled = after_restarts(&start_weir(&[]), "frozen-wide");
     assert_eq!([&stalled["partition"], &stalled["offset"]], [1, 17]);
     assert_mentions(&stalled["evidence"], &["2 more partitions"]);
     KAFKA.leave("frozen-wide");
+}
+
+#[test]
+fn records_that_could_not_be_read_at_first_are_looked_at_again() {
+    let kafka = Kafka::start(Kafka::NEWEST, &["--proxy"]);
+    let damage =
+        |api_keys: &[i16]| kafka.cluster.ask("damage", json!({"api_keys": api_keys, "how": "garbage"}));
+    start_crash_loop(&kafka, "blurred");
+    damage(&[FETCH]);
+    let options = ["--bootstrap", kafka.proxied(), "--sample-interval", "1s", "--status-window", "6s"];
+    let weir = Weir::start(&options).sampled();
+    let stalled = after_restarts(&weir, "blurred");
+    assert_eq!(stalled["status"], "stalled");
+    assert_ne!(stalled["partition"], 1, "only its records could have told");
+
+    damage(&[]);
+    eventually(
+        || weir.json("/groups/blurred/status"),
+        |report| report["partition"] == 1 && report["offset"] == 17,
+    );
+    kafka.leave("blurred");
 }
 
 #[test]

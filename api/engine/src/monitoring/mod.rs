@@ -151,7 +151,7 @@ impl Monitor {
             }
             self.flows.read_logs(&cluster.client, &sample, at, cluster.timing, &budget).await;
             self.ages.read(&cluster.client, &sample, &self.flows, at, &budget.step(PATIENCE)).await;
-            self.culprits.read(cluster, &sample, &Budget::new(PATIENCE)).await;
+            self.culprits.read(cluster, &sample, at, &budget.step(PATIENCE)).await;
         }
         let mut before = std::mem::take(&mut self.groups);
         let groups = sample.groups.iter().map(|(name, group)| {

@@ -43,15 +43,8 @@ impl Engine {
         let scope = scope.clone();
         let read = async move {
             let (topic, bounds) = address.look_up(&cluster.client, &scope, &cluster.live_budget()).await?;
-            suspects_at(
-                &cluster,
-                &scope,
-                &topic,
-                address.partition,
-                address.offset,
-                bounds.start..bounds.stable,
-            )
-            .await
+            let (readable, budget) = (bounds.start..bounds.stable, cluster.live_budget());
+            suspects_at(&cluster, &scope, &topic, address.partition, address.offset, readable, &budget).await
         };
         self.tasks.read(read).await
     }
@@ -65,6 +58,7 @@ pub(crate) async fn suspects_at(
     partition: i32,
     commit: i64,
     readable: std::ops::Range<i64>,
+    budget: &Budget,
 ) -> Result<Suspects> {
     let reader = Reader {
         client: &cluster.client,
@@ -73,10 +67,12 @@ pub(crate) async fn suspects_at(
         is_tiered: cluster.is_tiered(topic),
     };
     let commit = commit.min(readable.end).max(readable.start);
-    let after = reader.read(Range::new(partition, commit, readable.end), &cluster.live_budget()).await?;
-    let before = Range::new(partition, readable.start.max(commit - OFFSETS_BEFORE), commit);
-    // Without them, the records after the commit are compared among themselves.
-    let before = reader.read(before, &cluster.live_budget()).await.unwrap_or_default();
+    let (after, before) = tokio::join!(
+        reader.read(Range::new(partition, commit, readable.end), budget),
+        reader.read(Range::new(partition, readable.start.max(commit - OFFSETS_BEFORE), commit), budget),
+    );
+    // Without those before it, the records after the commit are compared among themselves.
+    let (after, before) = (after?, before.unwrap_or(Stretch { is_cut: true, ..Stretch::default() }));
     Ok(block_in_place(|| present(&before, after)))
 }
 
@@ -148,9 +144,15 @@ fn present(before: &Stretch, after: Stretch) -> Suspects {
             format!("Only {} could be read in time.", counted(after.records.len(), "record")),
         )
     });
+    let cut_before = before.is_cut.then(|| {
+        Notice::new(
+            "partly_read",
+            "Not all of the records before the commit could be read, so there were fewer to compare with.",
+        )
+    });
     Suspects {
         items: broken.chain(oddities::find(&before.records, &after.records)).take(MOST_SUSPECTS).collect(),
         examined: after.records.len() as i64,
-        notices: undecoded.into_iter().chain(cut).collect(),
+        notices: [undecoded, cut, cut_before].into_iter().flatten().collect(),
     }
 }
