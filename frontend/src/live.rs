@@ -3,7 +3,7 @@
 //! HTTP/1.1 gives a browser six connections, so its tabs share one stream: the last to become
 //! visible holds it and relays it to the rest, and a hidden tab lets go of it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -39,6 +39,9 @@ enum Message {
     Released,
     Heartbeat,
     Signal(Signal),
+    /// A stream that worked is over. A session's end or a proxy does that too, so Weir may still answer.
+    Ended,
+    /// A stream could not be opened.
     Lost,
 }
 
@@ -97,7 +100,11 @@ pub fn start() {
 }
 
 fn tend() {
-    if document().hidden() || untrack(session::user).is_none() {
+    if untrack(session::user).is_none() {
+        release();
+        // The stream may have been refused for want of a session, which is no news to the next user.
+        CONNECTED.set(true);
+    } else if document().hidden() {
         release();
     } else if TAB.with_borrow(|tab| Date::now() >= tab.claim_at) {
         claim();
@@ -106,12 +113,15 @@ fn tend() {
 
 fn claim() {
     let Ok(source) = EventSource::new(&api::url("/signals")) else { return };
-    let handler = Closure::<dyn Fn(Event)>::new(|event: Event| {
+    let has_worked = Cell::new(false);
+    let handler = Closure::<dyn Fn(Event)>::new(move |event: Event| {
         let data = || serde_json::from_str(&event.dyn_ref::<MessageEvent>()?.data().as_string()?).ok();
         let message = match event.type_().as_str() {
+            "error" if has_worked.get() => Message::Ended,
             "error" => Message::Lost,
             _ => data().map_or(Message::Heartbeat, Message::Signal),
         };
+        has_worked.set(true);
         tell(&message);
         hear(message);
     });
@@ -155,7 +165,7 @@ fn hear(message: Message) {
                 (LONGEST_SILENCE_MS, tab.stream.as_ref().is_some_and(|ours| ours.claim < *theirs))
             }
             Message::Released if tab.stream.is_none() => (0.0, false),
-            Message::Lost => (RETRY_MS, true),
+            Message::Ended | Message::Lost => (RETRY_MS, true),
             _ => (LONGEST_SILENCE_MS, false),
         };
         tab.claim_at = Date::now() + wait;
@@ -163,6 +173,7 @@ fn hear(message: Message) {
         tab.stream.take_if(|_| is_over);
     });
     match message {
+        Message::Ended => session::check(),
         Message::Lost => {
             CONNECTED.set(false);
             session::check();

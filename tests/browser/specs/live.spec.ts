@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { Locator, Page, Request } from "@playwright/test";
+import type { Locator, Page, Request, Route } from "@playwright/test";
 import { column, lagOf, link, rows, searchbox } from "../support/find.ts";
 import { test as base, expect } from "../support/fixtures.ts";
 import { numbered, times } from "../support/seed.ts";
 import { expectQuery } from "../support/steps.ts";
+import { PASSWORD } from "../support/weir.ts";
 
 const GROUPS = "clusters/shop/groups";
 /** More rows than fit on the screen. */
@@ -164,4 +165,34 @@ test("the page says when Weir stops, and recovers when it is back", async ({
   await weir.start();
   await expect(lagOf(page, topic)).toHaveText("15");
   await expect(warning).toBeHidden();
+});
+
+test("a stream that ends while Weir answers is opened again without a warning", async ({
+  page,
+  startWeir,
+  witness,
+  topic,
+}) => {
+  await witness.commit(topic, { [topic]: [90] });
+  const weir = await startWeir();
+  await weir.setUp(page.request);
+  const opened = page.waitForResponse("**/signals");
+  await page.goto(`${weir.url}${GROUPS}?search=${topic}`);
+  await opened;
+
+  // Weir ends the stream of a session that is over, here because its user has signed in anew.
+  const asked = new Promise<Route>((hand) => page.route("**/signals", hand, { times: 1 }));
+  const auth = `${weir.url}api/v1/auth`;
+  const old = await (await page.request.get(`${auth}/session`)).json();
+  const cookie = (await page.context().cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
+  const data = { username: "admin", password: PASSWORD };
+  await expect(await page.request.post(`${auth}/sign-in`, { data })).toBeOK();
+  const headers = { Cookie: cookie, "X-CSRF-Token": old.csrf_token };
+  expect((await fetch(`${auth}/sign-out`, { method: "POST", headers })).status).toBe(204);
+
+  const reopening = await asked;
+  expect(await page.getByText("this page is not being updated").count()).toBe(0);
+  await reopening.continue();
+  await witness.fill(topic, 5);
+  await expect(lagOf(page, topic)).toHaveText("15");
 });
