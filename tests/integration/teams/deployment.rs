@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
+use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::sql_types::Text;
 use serde_json::{Value, json};
@@ -24,7 +25,12 @@ struct Row {
 pub fn query(url: &str, sql: &str) -> Vec<String> {
     let sql = diesel::sql_query(sql);
     let rows: QueryResult<Vec<Row>> = match url.strip_prefix("sqlite:") {
-        Some(file) => sql.load(&mut SqliteConnection::establish(file).unwrap()),
+        Some(file) => {
+            let mut database = SqliteConnection::establish(file).unwrap();
+            // A running Weir may be writing just now.
+            database.batch_execute("PRAGMA busy_timeout = 30000").unwrap();
+            sql.load(&mut database)
+        }
         None => sql.load(&mut PgConnection::establish(url).unwrap()),
     };
     rows.unwrap().into_iter().map(|row| row.value).collect()
