@@ -24,8 +24,11 @@ mod sources;
 mod store;
 mod teams;
 
+use std::path::Path;
 use std::sync::LazyLock;
 
+use diesel::connection::SimpleConnection;
+use diesel::{Connection, SqliteConnection};
 use serde_json::{Value, json};
 use weir_tests::{Kafka, Rig};
 
@@ -39,6 +42,13 @@ static POSTGRES: LazyLock<Rig> = LazyLock::new(|| Rig::start(&["postgres"]));
 
 fn new_postgres_database() -> String {
     POSTGRES.ask("create_database", json!({}))["url"].as_str().unwrap().to_owned()
+}
+
+/// It waits for a lock, because a running Weir may be writing just now.
+fn open_sqlite(file: impl AsRef<Path>) -> SqliteConnection {
+    let mut database = SqliteConnection::establish(file.as_ref().to_str().unwrap()).unwrap();
+    database.batch_execute("PRAGMA busy_timeout = 30000").unwrap();
+    database
 }
 
 /// One field of each item.

@@ -7,6 +7,8 @@ use weir_store::{
     Updated, UserRow,
 };
 
+use crate::open_sqlite;
+
 macro_rules! on_both_databases {
     ($($test:ident),*) => {
         mod sqlite {$(
@@ -130,9 +132,7 @@ fn a_newer_database_is_refused(location: &Location) {
     Store::open(location).unwrap();
     let from_the_future = "INSERT INTO __diesel_schema_migrations (version) VALUES ('99999999999999')";
     match location {
-        Location::Sqlite(path) => diesel::SqliteConnection::establish(path.to_str().unwrap())
-            .unwrap()
-            .batch_execute(from_the_future),
+        Location::Sqlite(path) => open_sqlite(path).batch_execute(from_the_future),
         Location::Postgres(url) => {
             diesel::PgConnection::establish(url).unwrap().batch_execute(from_the_future)
         }

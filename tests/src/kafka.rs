@@ -35,6 +35,11 @@ impl Kafka {
         self.cluster.ask("request_count", json!({"api_key": api_key})).as_i64().unwrap()
     }
 
+    /// From now on the proxy damages the replies to these requests, and to no others.
+    pub fn damage(&self, api_keys: &[i16], how: &str) {
+        self.cluster.ask("damage", json!({"api_keys": api_keys, "how": how}));
+    }
+
     /// One of Kafka's own command-line tools, pointed at this cluster.
     pub fn tool_command(&self, name: &str, arguments: &[&str]) -> Command {
         rig(&[&["tool", "--version", self.version, name, "--bootstrap-server", &self.bootstrap], arguments]

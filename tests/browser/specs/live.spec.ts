@@ -4,19 +4,27 @@ import { column, lagOf, link, rows, searchbox } from "../support/find.ts";
 import { test as base, expect } from "../support/fixtures.ts";
 import { numbered, times } from "../support/seed.ts";
 import { expectQuery } from "../support/steps.ts";
-import { PASSWORD } from "../support/weir.ts";
+import { PASSWORD, type Weir } from "../support/weir.ts";
 
 const GROUPS = "clusters/shop/groups";
 /** More rows than fit on the screen. */
 const ROWS = 40;
 
 // `topic` is this test's own, and its groups are named after it.
-const test = base.extend<{ topic: string }>({
+const test = base.extend<{ topic: string; weir: Weir }>({
   topic: async ({ witness }, use) => {
     const topic = `live-${randomUUID().slice(0, 8)}`;
     await witness.createTopics({ [topic]: 1 });
     await witness.fill(topic, 100);
     await use(topic);
+  },
+  // A Weir of the test's own, signed in to, that has sampled a group with a lag of 10.
+  weir: async ({ page, startWeir, witness, topic }, use) => {
+    await witness.commit(topic, { [topic]: [90] });
+    const weir = await startWeir();
+    await weir.setUp(page.request);
+    await expect.poll(async () => (await page.request.get(`${weir.url}api/v1/${GROUPS}`)).status()).toBe(200);
+    await use(weir);
   },
 });
 
@@ -142,14 +150,11 @@ test("eight tabs keep updating, also after the stream's tab closes", async ({ co
 
 test("the page says when Weir stops, and recovers when it is back", async ({
   page,
-  startWeir,
+  weir,
   watchdog,
   witness,
   topic,
 }) => {
-  await witness.commit(topic, { [topic]: [90] });
-  const weir = await startWeir();
-  await weir.setUp(page.request);
   // A Weir that has just started may be asked before its first sample.
   watchdog.expectFailedRequest(/status of 503/);
   await page.goto(`${weir.url}${GROUPS}?search=${topic}`);
@@ -169,13 +174,10 @@ test("the page says when Weir stops, and recovers when it is back", async ({
 
 test("a stream that ends while Weir answers is opened again without a warning", async ({
   page,
-  startWeir,
+  weir,
   witness,
   topic,
 }) => {
-  await witness.commit(topic, { [topic]: [90] });
-  const weir = await startWeir();
-  await weir.setUp(page.request);
   const opened = page.waitForResponse("**/signals");
   await page.goto(`${weir.url}${GROUPS}?search=${topic}`);
   await opened;

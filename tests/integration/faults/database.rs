@@ -4,13 +4,12 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use diesel::connection::SimpleConnection;
-use diesel::{Connection, SqliteConnection};
 use serde_json::json;
 use weir_tests::api_keys::OFFSET_COMMIT;
 use weir_tests::{Kafka, Rig, Weir, eventually, output_of};
 
 use super::{held_apply, quiet_weir, reset_to};
-use crate::{each, exact, text};
+use crate::{each, exact, open_sqlite, text};
 
 struct Drill<'a> {
     name: &'static str,
@@ -42,10 +41,9 @@ fn no_change_is_made_unaudited_and_weir_recovers() {
         .each_ref()
         .map(|server| quiet_weir(&kafka, &[], &["--database-url", text(&server.ready["url"])]));
 
-    let other =
-        Mutex::new(SqliteConnection::establish(dirs[0].path().join("weir.db").to_str().unwrap()).unwrap());
+    let other = Mutex::new(open_sqlite(dirs[0].path().join("weir.db")));
     let lock = |is_on| {
-        let statement = if is_on { "PRAGMA busy_timeout = 30000; BEGIN EXCLUSIVE" } else { "ROLLBACK" };
+        let statement = if is_on { "BEGIN EXCLUSIVE" } else { "ROLLBACK" };
         other.lock().unwrap().batch_execute(statement).unwrap();
     };
     let fill = |is_on| {

@@ -1,6 +1,6 @@
 //! Replies that are cut off, garbled or oversized on their way from a real broker.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use weir_tests::api_keys::{DESCRIBE_GROUPS, FETCH, LIST_GROUPS, LIST_OFFSETS, METADATA, OFFSET_FETCH};
 use weir_tests::{Kafka, Weir, eventually};
 
@@ -29,8 +29,6 @@ fn damaged_replies_are_never_shown_as_figures() {
     kafka.commit("reader", &[("events", 0, 3), ("events", 1, 4)]);
     let options = ["--bootstrap", kafka.proxied(), "--sample-interval", "200ms", "--live-deadline", "700ms"];
     let weir = Weir::start(&options).sampled();
-    let damage =
-        |api_keys: &[i16], how: &str| kafka.cluster.ask("damage", json!({"api_keys": api_keys, "how": how}));
     let listed_lag = || {
         let lag = weir.json("/groups")["items"][0]["lag"].take();
         assert!(lag["quality"] != "exact" || lag == exact(13), "{lag}");
@@ -44,14 +42,14 @@ fn damaged_replies_are_never_shown_as_figures() {
             (&[FETCH], "/topics/events/records"),
             (&[METADATA, LIST_GROUPS, DESCRIBE_GROUPS], "/topics/events"),
         ] {
-            damage(api_keys, how);
+            kafka.damage(api_keys, how);
             assert_owns_up(&weir, path, &format!("{how} in {api_keys:?}"));
             listed_lag();
         }
-        damage(&[LIST_OFFSETS, OFFSET_FETCH], how);
+        kafka.damage(&[LIST_OFFSETS, OFFSET_FETCH], how);
         eventually(listed_lag, |lag| lag["value"] == Value::Null);
 
-        damage(&[], how);
+        kafka.damage(&[], how);
         eventually(listed_lag, |lag| *lag == exact(13));
         eventually(|| weir.get("/groups/reader").json(), |group| group["lag"] == exact(13));
         eventually(

@@ -101,17 +101,15 @@ fn of_the_partitions_that_stand_through_restarts_the_one_with_the_odd_record_is_
 #[test]
 fn records_that_could_not_be_read_at_first_are_looked_at_again() {
     let kafka = Kafka::start(Kafka::NEWEST, &["--proxy"]);
-    let damage =
-        |api_keys: &[i16]| kafka.cluster.ask("damage", json!({"api_keys": api_keys, "how": "garbage"}));
     start_crash_loop(&kafka, "blurred");
-    damage(&[FETCH]);
+    kafka.damage(&[FETCH], "garbage");
     let options = ["--bootstrap", kafka.proxied(), "--sample-interval", "1s", "--status-window", "6s"];
     let weir = Weir::start(&options).sampled();
     let stalled = after_restarts(&weir, "blurred");
     assert_eq!(stalled["status"], "stalled");
     assert_ne!(stalled["partition"], 1, "only its records could have told");
 
-    damage(&[]);
+    kafka.damage(&[], "garbage");
     eventually(
         || weir.json("/groups/blurred/status"),
         |report| report["partition"] == 1 && report["offset"] == 17,

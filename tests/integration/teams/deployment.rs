@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::sql_types::Text;
 use serde_json::{Value, json};
@@ -13,7 +12,7 @@ use super::{
     Caller, PASSWORD, assert_omits, command, gate_resets, grant, person, reading_group, sign_in, start_weir,
     text,
 };
-use crate::{KAFKA, SECURED, assert_mentions, each, new_postgres_database};
+use crate::{KAFKA, SECURED, assert_mentions, each, new_postgres_database, open_sqlite};
 
 #[derive(QueryableByName)]
 struct Row {
@@ -25,12 +24,7 @@ struct Row {
 pub fn query(url: &str, sql: &str) -> Vec<String> {
     let sql = diesel::sql_query(sql);
     let rows: QueryResult<Vec<Row>> = match url.strip_prefix("sqlite:") {
-        Some(file) => {
-            let mut database = SqliteConnection::establish(file).unwrap();
-            // A running Weir may be writing just now.
-            database.batch_execute("PRAGMA busy_timeout = 30000").unwrap();
-            sql.load(&mut database)
-        }
+        Some(file) => sql.load(&mut open_sqlite(file)),
         None => sql.load(&mut PgConnection::establish(url).unwrap()),
     };
     rows.unwrap().into_iter().map(|row| row.value).collect()

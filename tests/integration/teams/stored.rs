@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
-use diesel::Connection;
 use diesel::connection::SimpleConnection;
 use serde_json::{Map, Value, json};
 use weir_model::audit::Administration;
@@ -17,7 +16,7 @@ use weir_tests::{Weir, eventually};
 use super::deployment::{query, tables};
 use super::leaks::Hidden;
 use super::{Caller, PASSWORD, gate_resets, grant, person, reading_group, sign_in, text};
-use crate::{KAFKA, array};
+use crate::{KAFKA, array, open_sqlite};
 
 const FIXTURES: [&str; 1] = ["v1"];
 const WRITING: &str = "v1";
@@ -40,7 +39,7 @@ fn start_in(dir: &Path, bootstrap: &str) -> Weir {
 }
 
 fn open(name: &str, dir: &Path) -> Weir {
-    let mut database = diesel::SqliteConnection::establish(dir.join("weir.db").to_str().unwrap()).unwrap();
+    let mut database = open_sqlite(dir.join("weir.db"));
     database.batch_execute("PRAGMA foreign_keys = OFF").unwrap();
     database.batch_execute(&std::fs::read_to_string(fixture(name, "sql")).unwrap()).unwrap();
     start_in(dir, ADDRESS)
