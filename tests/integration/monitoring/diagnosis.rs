@@ -15,9 +15,17 @@ fn orders(partition: i32, count: usize) -> Vec<Value> {
     )
 }
 
+/// On a busy machine the broker can be too late for a sample, and Weir then rightly says that it does not know.
+fn next_report(weir: &Weir, group: &str) -> Value {
+    let is_unread = |report: &Value| {
+        report["status"] == "unknown" && report["evidence"].as_str().unwrap().contains("can't be read")
+    };
+    eventually(|| weir.json(&format!("/groups/{group}/status")), |report| !is_unread(report))
+}
+
 /// Holds each of the group's reports to `check` until one is the last.
 fn follow(weir: &Weir, group: &str, check: impl Fn(&Value), is_last: impl Fn(&Value) -> bool) -> Value {
-    let read = || Some(weir.json(&format!("/groups/{group}/status"))).inspect(&check).unwrap();
+    let read = || Some(next_report(weir, group)).inspect(&check).unwrap();
     eventually(read, is_last)
 }
 
@@ -167,7 +175,7 @@ fn a_slow_consumer_falls_behind_and_stays_so_whatever_its_commit_interval() {
     let mut seen = groups.each_ref().map(|_| vec![json!("unknown")]);
     let read = || {
         for (group, seen) in groups.iter().zip(&mut seen) {
-            seen.push(weir.json(&format!("/groups/{group}/status"))["status"].take());
+            seen.push(next_report(&weir, group)["status"].take());
             seen.dedup();
         }
         KAFKA.committed(&groups[2]).iter().sum::<i64>()

@@ -1,5 +1,6 @@
 //! How each group is doing on each topic: pure rules over what has been seen of it, at times that the caller gives.
 
+mod absences;
 mod cadence;
 mod growth;
 mod marks;

@@ -139,21 +139,19 @@ impl<'a> Case<'a> {
             !last.had_members
                 && !second.had_members
                 && self.waiting_since().is_none_or(|since| self.look.at - since.max(last.at) < self.patience)
-                && self.track.deserted_at.is_none_or(|left| left < second.at)
+                && self.track.absences.deserted_at.is_none_or(|left| left < second.at)
         };
         !is_deserted(self.look) || commits_without_members()
     }
 
-    /// Members that crash are away for much of the time, and each time for up to twice as long as the last.
+    /// Members that crash are away for much of the time.
     fn is_between_restarts(&self) -> bool {
-        let backoff = 2 * self.track.last_absence;
-        let grace = match self.look.membership.churn {
-            _ if self.crashing_since.is_some() => backoff.max(self.timing.patience()),
-            _ if self.track.stalled_on.is_some() => self.timing.patience(),
-            Churn::Restless { .. } => backoff,
-            _ => 0,
-        };
-        self.track.deserted_at.is_some_and(|left| self.look.at - left < grace)
+        let (absences, at) = (&self.track.absences, self.look.at);
+        let is_crashing = self.crashing_since.is_some();
+        let is_restless = matches!(self.look.membership.churn, Churn::Restless { .. });
+        let is_stalled = self.track.stalled_on.is_some();
+        (is_crashing || is_stalled) && absences.is_too_short_to_tell(at, self.timing)
+            || (is_crashing || is_restless && !is_stalled) && absences.is_like_the_earlier_ones(at)
     }
 
     fn held(&self) -> Option<(Finding, i64)> {
@@ -208,7 +206,7 @@ impl<'a> Case<'a> {
 
     fn stopped(&self) -> Option<(Finding, i64)> {
         let since = self.waiting_since()?;
-        let since = (self.track.deserted_at.map(|left| left.max(since)))
+        let since = (self.track.absences.deserted_at.map(|left| left.max(since)))
             .or((self.look.at - since >= self.patience).then_some(since))?;
         Some((Finding::Stopped(self.look.readers), since))
     }

@@ -233,6 +233,32 @@ fn a_stall_holds_while_restarts_back_off_to_five_minutes() {
 }
 
 #[test]
+fn a_stall_holds_while_samples_miss_a_member_that_is_up_only_briefly() {
+    // The absences are in samples. Each of the long ones hides restarts.
+    let slow_samples = || Timeline { step: 15_000, ..Timeline::closely_watched() };
+    for (start, absences) in
+        [(slow_samples as fn() -> Timeline, [1, 1, 9, 1, 4, 1]), (Timeline::healthy, [8, 1, 15, 1, 2, 28])]
+    {
+        let mut timeline = start();
+        (0..8).for_each(|_| drop(timeline.crash(1, 2, [0; 2])));
+        assert_eq!(
+            stretches(absences.map(|away| timeline.crash(away, 1, [0; 2]))),
+            [Stalled],
+            "{absences:?}"
+        );
+        timeline.readers = Readers::Nobody;
+        assert_eq!(timeline.run(41, 100, [0; 2]), [Stalled, Stopped]);
+    }
+}
+
+#[test]
+fn a_group_keeps_rebalancing_through_absences_of_uneven_length() {
+    let mut timeline = Timeline::healthy();
+    (0..3).for_each(|_| drop(timeline.crash(3, 2, [300; 2])));
+    assert_eq!(stretches([1, 4, 1, 5].map(|away| timeline.crash(away, 2, [400; 2]))), [Rebalancing]);
+}
+
+#[test]
 fn after_a_skip_the_partitions_that_stood_with_the_poisoned_one_are_not_blamed() {
     let mut timeline = Timeline::healthy();
     (0..8).for_each(|_| drop(timeline.crash(1, 2, [0; 2])));

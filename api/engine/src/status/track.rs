@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::absences::{Absences, Return};
 use super::cadence::Cadence;
 use super::growth::{Growth, LagAtCommit};
 use super::marks::{Activity, Marks, Movement};
@@ -12,8 +13,6 @@ use crate::monitoring::{Meter, Trend};
 
 const POINTS_A_WINDOW: i64 = 15;
 const WINDOWS_KEPT: i64 = 3;
-/// Twice the longest that Kubernetes waits before it restarts a container. After more, members start afresh.
-const LONGEST_RESTART: i64 = 10 * MINUTE;
 
 /// A minute of stored history.
 #[derive(Debug, Clone, Copy)]
@@ -43,11 +42,7 @@ pub(crate) struct Track {
     pub(super) moves: [Option<Move>; 2],
     /// When members came to a topic that had none. If they come and go while a commit stands, the first time counts.
     pub(super) joined_at: Option<i64>,
-    /// When the last of its members left, if none has come since.
-    pub(super) deserted_at: Option<i64>,
-    /// How long it was without members before it last had some again.
-    pub(super) last_absence: i64,
-    had_members: Option<bool>,
+    pub(super) absences: Absences,
     /// The partition that it was stalled on at the last look.
     pub(super) stalled_on: Option<i32>,
     pub(super) is_stalled_on_an_odd_record: bool,
@@ -107,7 +102,7 @@ impl Track {
         let movement =
             self.marks.note(look, activity, is_first, stood_since, timing, self.cadence.patience(timing));
         self.note_movement(&movement, look, is_whole, timing);
-        self.note_readers(look);
+        self.note_readers(look, timing);
         self.note_excuses(look, timing);
         self.watched_since = self.watched_since.or(lag.map(|_| look.at));
         self.produced.note(look.at, offsets.is_some());
@@ -214,35 +209,24 @@ impl Track {
         }
     }
 
-    fn note_readers(&mut self, look: &Look) {
+    fn note_readers(&mut self, look: &Look, timing: Timing) {
         if look.readers == Readers::Unknown {
             return;
         }
-        let has_members = look.readers == Readers::Members;
-        match (self.had_members.replace(has_members), has_members) {
-            (Some(true), false) => self.deserted_at = Some(look.at),
-            (Some(false), true) => {
-                let absence = self.deserted_at.take().map_or(0, |left| look.at - left);
-                let is_restart = absence <= LONGEST_RESTART;
-                self.last_absence = if is_restart { absence } else { 0 };
-                self.joined_at = self
-                    .joined_at
-                    .filter(|joined| {
-                        is_restart && (!self.has_moved_since(*joined) || self.has_waited_since(*joined))
-                    })
-                    .or(Some(look.at));
-                if !is_restart {
-                    self.marks.forgive(look);
-                }
-            }
-            _ => {}
+        let Some(how) = self.absences.note(look.readers == Readers::Members, look.at, timing) else { return };
+        let goes_on = |joined: &i64| {
+            how == Return::Restart && (!self.has_moved_since(*joined) || self.has_waited_since(*joined))
+        };
+        self.joined_at = self.joined_at.filter(goes_on).or(Some(look.at));
+        if how == Return::FreshStart {
+            self.marks.forgive(look);
         }
     }
 
     fn note_excuses(&mut self, look: &Look, timing: Timing) {
         // Once the record that crashed its members is skipped, the other partitions stood only because of it. A commit
         // that the members moved themselves shows no more than that the record was elsewhere.
-        let was_deserted = self.deserted_at.is_some_and(|left| left < look.at);
+        let was_deserted = self.absences.deserted_at.is_some_and(|left| left < look.at);
         let has_moved = |partition| self.marks.wait_on(partition).is_none_or(|wait| wait.since == look.at);
         if self.stalled_on.is_some_and(has_moved) && (was_deserted || self.is_stalled_on_an_odd_record) {
             self.marks.forgive(look);
