@@ -147,11 +147,14 @@ impl<'a> Case<'a> {
     /// Members that crash are away for much of the time.
     fn is_between_restarts(&self) -> bool {
         let (absences, at) = (&self.track.absences, self.look.at);
-        let is_crashing = self.crashing_since.is_some();
-        let is_restless = matches!(self.look.membership.churn, Churn::Restless { .. });
-        let is_stalled = self.track.stalled_on.is_some();
-        (is_crashing || is_stalled) && absences.is_too_short_to_tell(at, self.timing)
-            || (is_crashing || is_restless && !is_stalled) && absences.is_like_the_earlier_ones(at)
+        let is_too_short_to_tell = absences.is_too_short_to_tell(at, self.timing);
+        let is_like_the_earlier_ones = absences.is_like_the_earlier_ones(at);
+        match self.look.membership.churn {
+            _ if self.crashing_since.is_some() => is_too_short_to_tell || is_like_the_earlier_ones,
+            _ if self.track.stalled_on.is_some() => is_too_short_to_tell,
+            Churn::Restless { .. } => is_like_the_earlier_ones,
+            _ => false,
+        }
     }
 
     fn held(&self) -> Option<(Finding, i64)> {
