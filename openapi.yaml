@@ -168,6 +168,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -206,7 +212,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It comes from weir.yaml, or there are too many.
+          description: 'It comes from weir.yaml, or there are too many. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -248,6 +254,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: It is gone.
@@ -276,7 +288,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It comes from weir.yaml, or a rule names it.
+          description: 'It comes from weir.yaml, or a rule names it. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -437,6 +449,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -475,7 +493,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It comes from weir.yaml, or there are too many.
+          description: 'It comes from weir.yaml, or there are too many. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -520,6 +538,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: It is gone.
@@ -548,7 +572,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It is built in, or comes from weir.yaml.
+          description: 'It is built in, or comes from weir.yaml. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -1422,6 +1446,12 @@ paths:
         schema:
           type: string
         example: default
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: It is gone.
@@ -1450,7 +1480,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It comes from weir.yaml or a flag.
+          description: 'It comes from weir.yaml or a flag. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -3508,6 +3538,8 @@ paths:
           - group_config_change
           - credential_change
           - quota_change
+          - source_deletion
+          - source_limit_change
       - name: group
         in: query
         description: Keeps changes to this group.
@@ -4309,6 +4341,12 @@ paths:
         schema:
           type: string
         example: default
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -4347,7 +4385,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It comes from weir.yaml or a flag.
+          description: 'It comes from weir.yaml or a flag. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -6439,6 +6477,87 @@ paths:
         - partition:manage
       - session:
         - partition:manage
+  /api/v1/clusters/{cluster}/mask-trials:
+    post:
+      tags:
+      - records
+      summary: Try a mask on recent records, without storing it.
+      description: Needs the permission `weir:administer`.
+      operationId: try_mask
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MaskRule'
+        required: true
+      responses:
+        '200':
+          description: A record as it would be shown.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MaskTrial'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
   /api/v1/clusters/{cluster}/policy:
     patch:
       tags:
@@ -6454,6 +6573,12 @@ paths:
         schema:
           type: string
         example: default
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -6492,7 +6617,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It would loosen what weir.yaml sets.
+          description: 'It would loosen what weir.yaml sets. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -6949,7 +7074,7 @@ paths:
         example: default
       - name: user
         in: query
-        description: Without `User:`. A client that does not sign in is `ANONYMOUS`.
+        description: With or without `User:`. A client that does not sign in is `ANONYMOUS`.
         required: false
         schema:
           type: string
@@ -7347,6 +7472,11 @@ paths:
       responses:
         '200':
           description: The settings.
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: Their version, for `If-Match`.
           content:
             application/json:
               schema:
@@ -7400,6 +7530,12 @@ paths:
         schema:
           type: string
         example: default
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -7433,6 +7569,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -8196,8 +8338,11 @@ paths:
     delete:
       tags:
       - sources
-      summary: Delete a source, with its rows and its consumer group.
-      description: Needs the permission `source:manage`.
+      summary: Delete a source that has no rows, with its consumer group.
+      description: |-
+        For one that has rows, preview its deletion.
+
+        Needs the permission `source:manage`.
       operationId: delete_source
       parameters:
       - name: cluster
@@ -8214,6 +8359,12 @@ paths:
         schema:
           type: string
         example: orders
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: It is gone. Its table follows as soon as its store answers.
@@ -8242,7 +8393,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It comes from weir.yaml.
+          description: 'It comes from weir.yaml, or has rows. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -8261,7 +8412,7 @@ paths:
     patch:
       tags:
       - sources
-      summary: Pause or resume a source, or change what it keeps.
+      summary: Pause or resume a source, choose its columns, or let it keep more.
       description: Needs the permission `source:manage`.
       operationId: update_source
       parameters:
@@ -8279,6 +8430,12 @@ paths:
         schema:
           type: string
         example: orders
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -8317,7 +8474,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: weir.yaml sets that.
+          description: 'weir.yaml sets that, or it would delete rows and so needs a preview. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -8330,6 +8487,100 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '415':
           description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:manage
+      - session:
+        - source:manage
+  /api/v1/clusters/{cluster}/sources/{name}/deletions:
+    post:
+      tags:
+      - sources
+      summary: Preview deleting a source, with its rows and its consumer group.
+      description: Needs the permission `source:manage`.
+      operationId: preview_source_deletion
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
           content:
             application/problem+json:
               schema:
@@ -8519,6 +8770,100 @@ paths:
         - source:read
       - session:
         - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/limit-changes:
+    post:
+      tags:
+      - sources
+      summary: Preview changing how much a source keeps.
+      description: Needs the permission `source:manage`.
+      operationId: preview_source_limit_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SourceLimits'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:manage
+      - session:
+        - source:manage
   /api/v1/clusters/{cluster}/sources/{name}/partitions/{partition}/records/{offset}:
     get:
       tags:
@@ -10543,6 +10888,12 @@ paths:
           format: int64
           minimum: 0
         example: 4711
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       responses:
         '400':
           description: The input is invalid. The detail names the field.
@@ -10564,6 +10915,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -12180,6 +12537,12 @@ paths:
         schema:
           type: string
         example: orders
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -12213,6 +12576,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -12972,6 +13341,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -13010,7 +13385,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It is built in.
+          description: 'It is built in. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -13052,6 +13427,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: It is gone.
@@ -13080,7 +13461,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It is built in, or a team holds it.
+          description: 'It is built in, or a team holds it. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -13178,8 +13559,8 @@ paths:
       - clusters
       summary: Listen for what to read again.
       description: |-
-        Server-sent events: `signal` after each sampling pass, and `heartbeat` every ten seconds. The
-        caller's rights are checked again for each. Signals missed while disconnected are not replayed.
+        Server-sent events: `signal` after each sampling pass, `definitions` after an edit of what Weir stores, and
+        `heartbeat` every ten seconds. The caller's rights are checked again for each. Signals missed while disconnected are not replayed.
 
         Needs the permission `cluster:read`.
       operationId: stream_signals
@@ -13442,6 +13823,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -13480,7 +13867,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It would leave no administrator.
+          description: 'It would leave no administrator. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -13522,6 +13909,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: It is gone.
@@ -13550,7 +13943,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It would leave no administrator.
+          description: 'It would leave no administrator. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -13927,6 +14320,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: They are gone.
@@ -13955,7 +14354,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: They are the first or the last administrator.
+          description: 'They are the first or the last administrator. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -13985,6 +14384,12 @@ paths:
         schema:
           type: string
         example: payments
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -14023,7 +14428,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: It would leave no administrator.
+          description: 'It would leave no administrator. `stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:
@@ -14516,6 +14921,7 @@ components:
       - name
       - origin
       - definition
+      - version
       properties:
         name:
           type: string
@@ -14525,6 +14931,9 @@ components:
           $ref: '#/components/schemas/Origin'
         definition:
           $ref: '#/components/schemas/AlertRuleDefinition'
+        version:
+          type: string
+          description: For `If-Match`.
     AlertRuleDefinition:
       type: object
       description: |-
@@ -14846,8 +15255,8 @@ components:
           type: string
           description: |-
             For a change, its kind. Otherwise `sign_in`, `user_change`, `team_change`, `role_change`,
-            `token_change`, `cluster_change`, `monitoring_change`, `source_change`, `record_production`
-            or `record_export`.
+            `token_change`, `cluster_change`, `monitoring_change`, `source_change`, `record_production`,
+            `record_export` or `record_unmasking`.
           examples:
           - offset_reset
         summary:
@@ -15274,6 +15683,7 @@ components:
       - topics
       - blockers
       - notices
+      - effects
       - preview
       - steps
       - can_schedule
@@ -15316,9 +15726,19 @@ components:
           items:
             $ref: '#/components/schemas/Notice'
           description: What else to know before applying it.
+        effects:
+          type: array
+          items:
+            $ref: '#/components/schemas/Effect'
+          description: What it does, for the cluster's policy.
         preview:
           $ref: '#/components/schemas/Preview'
-          description: Empty in lists.
+          description: The figures that are, or were, confirmed. Empty in lists.
+        as_applied:
+          oneOf:
+          - $ref: '#/components/schemas/Preview'
+            description: The figures when it was sent, if they had moved since the preview.
+          - type: 'null'
         steps:
           type: array
           items:
@@ -15364,6 +15784,11 @@ components:
           - string
           - 'null'
           description: The change that this one undoes.
+        undone_by:
+          type:
+          - string
+          - 'null'
+          description: The last change that undid this one, wholly or in part.
         request:
           oneOf:
           - $ref: '#/components/schemas/ChangeRequest'
@@ -15395,7 +15820,7 @@ components:
           format: date-time
     ChangeKind:
       type: string
-      description: 'What a change does. Known values: `offset_reset`, `record_skip`, `purge`, `member_removal`, `offset_deletion`, `group_deletion`, `config_change`, `truncation`, `topic_creation`, `partition_addition`, `topic_deletion`, `republication`, `acl_change`, `transaction_abort`, `hanging_transaction_abort`, `reassignment`, `reassignment_change`, `leader_election`, `broker_removal`, `broker_config_change`, `group_config_change`, `credential_change`, `quota_change`.'
+      description: 'What a change does. Known values: `offset_reset`, `record_skip`, `purge`, `member_removal`, `offset_deletion`, `group_deletion`, `config_change`, `truncation`, `topic_creation`, `partition_addition`, `topic_deletion`, `republication`, `acl_change`, `transaction_abort`, `hanging_transaction_abort`, `reassignment`, `reassignment_change`, `leader_election`, `broker_removal`, `broker_config_change`, `group_config_change`, `credential_change`, `quota_change`, `source_deletion`, `source_limit_change`.'
       examples:
       - offset_reset
       x-extensible-enum:
@@ -15422,6 +15847,8 @@ components:
       - group_config_change
       - credential_change
       - quota_change
+      - source_deletion
+      - source_limit_change
     ChangePage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -15499,6 +15926,7 @@ components:
       - has_secret
       - carries
       - waiting
+      - version
       properties:
         name:
           type: string
@@ -15534,6 +15962,9 @@ components:
           - string
           - 'null'
           format: date-time
+        version:
+          type: string
+          description: For `If-Match`.
     ChannelContent:
       type: string
       description: 'What a channel is sent. `approvals` tells of each change that is held for a second person. Known values: `alerts`, `approvals`.'
@@ -15827,6 +16258,7 @@ components:
       description: What happens to a topic's settings.
       required:
       - settings
+      - groups
       properties:
         settings:
           type: array
@@ -15837,6 +16269,17 @@ components:
           - $ref: '#/components/schemas/Forecast'
             description: What the topic would keep, and what that does to its disks. Set while a change of retention waits.
           - type: 'null'
+        deleted:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The offsets that are past the new limits already. Null if that does not apply, or is not known.
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/GroupLoss'
+          description: The groups that can lose records which they have not read.
     Connection:
       type: object
       description: How to reach a cluster. Fields win over properties. An answer has no secrets, and sending it back keeps them.
@@ -16125,6 +16568,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    Effect:
+      type: string
+      description: 'Something that a change does. Every change has `changes_anything`. Known values: `deletes_records`, `moves_offsets`, `writes_records`, `aborts_transactions`, `changes_access`, `moves_replicas`, `changes_settings`, `changes_anything`.'
+      examples:
+      - deletes_records
+      x-extensible-enum:
+      - deletes_records
+      - moves_offsets
+      - writes_records
+      - aborts_transactions
+      - changes_access
+      - moves_replicas
+      - changes_settings
+      - changes_anything
     Encoding:
       type: string
       description: 'How `data` holds the bytes. `utf8` whenever they are valid UTF-8. Known values: `utf8`, `base64`.'
@@ -16942,6 +17399,27 @@ components:
               - headers.authorization
           description: Paths from `key`, `value` or `headers`. `*` stands for any field, and lists are looked into.
       additionalProperties: false
+    MaskTrial:
+      type: object
+      description: What a mask would do to recent records.
+      required:
+      - notices
+      properties:
+        topic:
+          type:
+          - string
+          - 'null'
+          description: The topic of `record`.
+        record:
+          oneOf:
+          - $ref: '#/components/schemas/Record'
+            description: A recent record, as someone without `record:unmask` would see it.
+          - type: 'null'
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: '`matches_nothing` names what the mask would not hide.'
     Measure:
       type: string
       description: 'What a rule watches. Times are in seconds. Known values: `lag`, `time_lag`, `status`, `retention_risk`, `open_transaction`, `under_replicated_partitions`, `unwritable_partitions`, `disk_used`, `disk_time_left`, `unreachable_brokers`, `cluster_unreachable`, `unreadable_groups`.'
@@ -17970,10 +18448,16 @@ components:
       description: What Weir may change in a cluster.
       required:
       - read_only
+      - approval_required_for
       - approval_required
+      - version
       properties:
         read_only:
           type: boolean
+        approval_required_for:
+          type: array
+          items:
+            $ref: '#/components/schemas/Effect'
         approval_required:
           type: array
           items:
@@ -17983,6 +18467,9 @@ components:
           - string
           - 'null'
           description: Changes are refused while another cluster answers. Null until one has.
+        version:
+          type: string
+          description: For `If-Match`.
     PolicyUpdate:
       type: object
       description: What is left out stays as it is.
@@ -17992,13 +18479,20 @@ components:
           - boolean
           - 'null'
           description: Refuses every change.
+        approval_required_for:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Effect'
+          description: Another person must approve every change that has one of these effects.
         approval_required:
           type:
           - array
           - 'null'
           items:
             $ref: '#/components/schemas/ChangeKind'
-          description: The kinds of change that another person must approve.
+          description: Likewise for these kinds of change, and for whatever else has their effect.
         kafka_id:
           type:
           - string
@@ -18080,6 +18574,14 @@ components:
         group_config_change:
           oneOf:
           - $ref: '#/components/schemas/ConfigPreview'
+          - type: 'null'
+        source_deletion:
+          oneOf:
+          - $ref: '#/components/schemas/SourcePreview'
+          - type: 'null'
+        source_limit_change:
+          oneOf:
+          - $ref: '#/components/schemas/SourcePreview'
           - type: 'null'
     Principal:
       type: object
@@ -18468,11 +18970,17 @@ components:
       description: What limits a client. A key that is not listed has no limit.
       required:
       - limits
+      - notices
       properties:
         limits:
           type: array
           items:
             $ref: '#/components/schemas/AppliedLimit'
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: With `principals_hidden`, a quota that the caller may not see could hold instead.
     QuotaEntity:
       type: object
       description: Whom a quota is for. A name may be `<default>`.
@@ -18801,6 +19309,7 @@ components:
       required:
       - connection
       - from_configuration
+      - version
       - notices
       properties:
         connection:
@@ -18808,6 +19317,9 @@ components:
         from_configuration:
           type: boolean
           description: It comes from weir.yaml or a flag, and can be changed only there.
+        version:
+          type: string
+          description: For `If-Match`.
         notices:
           type: array
           items:
@@ -18902,7 +19414,7 @@ components:
           - 'null'
           items:
             type: string
-          description: Only `any` is accepted.
+          description: For each replica, `any` or a directory of its broker. A replica is not moved between directories.
       additionalProperties: false
     ReplicaPage:
       type: object
@@ -18958,6 +19470,15 @@ components:
           - boolean
           - 'null'
           description: True also publishes records that an earlier change has already published there.
+        expose:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+            examples:
+            - - value.card.number
+          description: Fields that are masked here and not in the target, whose exposure an administrator accepts.
       additionalProperties: false
     RepublicationPreview:
       type: object
@@ -19018,6 +19539,7 @@ components:
       - limit
       - replayable_ms
       - allowed_ms
+      - replay_window_version
       - bytes_per_minute
       - size
       - projected_size
@@ -19052,6 +19574,9 @@ components:
           - 'null'
           format: int64
           description: What its owners have declared that they need.
+        replay_window_version:
+          type: string
+          description: For `If-Match`, when declaring another.
         keeps_window:
           type:
           - boolean
@@ -19127,6 +19652,7 @@ components:
       - name
       - permissions
       - built_in
+      - version
       properties:
         name:
           type: string
@@ -19143,6 +19669,9 @@ components:
         built_in:
           type: boolean
           description: It can't be changed or deleted.
+        version:
+          type: string
+          description: For `If-Match`.
     RoleDefinition:
       type: object
       description: A role, whole. It gains whatever its permissions include.
@@ -19897,6 +20426,7 @@ components:
       - origin
       - start
       - columns
+      - version
       - paused
       - state
       - table
@@ -19943,6 +20473,9 @@ components:
           type: array
           items:
             type: string
+        version:
+          type: string
+          description: For `If-Match`.
         paused:
           type: boolean
           description: Whether someone has paused it. A full disk pauses it too, until there is room.
@@ -20021,6 +20554,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    SourceLimits:
+      type: object
+      description: What is left out stays as it is.
+      properties:
+        keep_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: -1 lifts the limit.
+        keep_bytes:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Likewise.
+      additionalProperties: false
+      examples:
+      - keep_ms: 86400000
     SourcePage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -20080,6 +20632,26 @@ components:
           format: int64
         kafka_lag:
           $ref: '#/components/schemas/Figure'
+    SourcePreview:
+      type: object
+      description: What a change removes of a source, counted when it was read. Rows that land later count too.
+      required:
+      - source
+      properties:
+        source:
+          type: string
+        rows:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null if its store could not be read.
+        rows_deleted:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Likewise.
     SourceStart:
       type: string
       description: 'Where a new source begins. Known values: `earliest`, `latest`, `time`.'
@@ -20114,7 +20686,7 @@ components:
           - integer
           - 'null'
           format: int64
-          description: -1 lifts the limit. A lower one deletes rows.
+          description: -1 lifts the limit. On a source that has rows, a lower one needs `/limit-changes`.
         keep_bytes:
           type:
           - integer
@@ -20520,6 +21092,7 @@ components:
       - members
       - provider_groups
       - grants
+      - version
       properties:
         name:
           type: string
@@ -20539,6 +21112,9 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Grant'
+        version:
+          type: string
+          description: For `If-Match`.
     TeamDefinition:
       type: object
       description: A team, whole.
@@ -20847,12 +21423,22 @@ components:
       - type: object
         required:
         - partitions
+        - masked_fields
+        - masks_lifted
         - notices
         properties:
           partitions:
             type: array
             items:
               $ref: '#/components/schemas/Partition'
+          masked_fields:
+            type: array
+            items:
+              type: string
+            description: The fields of its records that are masked.
+          masks_lifted:
+            type: boolean
+            description: Whether the caller sees them all the same. Such reads are audited.
           sampled_at:
             type:
             - string
@@ -20954,7 +21540,13 @@ components:
           - integer
           - 'null'
           format: int64
-          description: 'For a deletion: end minus start, an upper bound on the records.'
+          description: 'For a deletion: end minus start, when it was read. Whatever is written later is deleted too.'
+        records:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'For a deletion: the committed records among those offsets, if they were few enough to count.'
         groups:
           type: array
           items:
@@ -21153,6 +21745,7 @@ components:
       - teams
       - provider_groups
       - created_at
+      - version
       properties:
         name:
           type: string
@@ -21175,6 +21768,15 @@ components:
         created_at:
           type: string
           format: date-time
+        provider_groups_until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When the provider's groups stop counting, unless the user signs in again before.
+        version:
+          type: string
+          description: For `If-Match`.
     UserPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.

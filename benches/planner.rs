@@ -5,7 +5,12 @@ use std::time::Instant;
 use weir_engine::planner::{Goal, Host, Placed, plan};
 
 fn main() {
-    let hosts = Vec::from_iter((0..31).map(|id| Host { id, rack: Some((id % 3).to_string()), is_up: true }));
+    let hosts = Vec::from_iter((0..31).map(|id| Host {
+        id,
+        rack: Some((id % 3).to_string()),
+        is_up: true,
+        is_cordoned: false,
+    }));
     let placed = |n: i32| Placed {
         replicas: (n..n + 3).map(|id| id % 30).collect(),
         bytes: i64::from(n * 7919 % 1000) << 20,

@@ -6,6 +6,7 @@ mod http;
 mod logging;
 mod maintenance;
 mod memory;
+mod private_files;
 mod routes;
 mod server;
 mod yaml;

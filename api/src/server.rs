@@ -3,17 +3,16 @@
 use std::error::Error;
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
-use std::path::Path;
 use std::time::Duration;
 
 use actix_web::web::Data;
 use actix_web::{App, HttpServer};
 use tokio::sync::watch;
-use weir_engine::{Engine, Location};
+use weir_engine::Engine;
 
 use crate::config::{Config, Serving};
 use crate::http::{self, Site};
-use crate::{logging, memory};
+use crate::{logging, memory, private_files};
 
 const MOST_WORKERS: usize = 8;
 /// Longer than proxies and HTTP clients keep an idle connection, or a request could meet its closing.
@@ -26,9 +25,7 @@ pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
     let listener = TcpListener::bind(&config.serving.listen).map_err(|error| {
         format!("can't listen on {}: {error}. Choose another address with --listen.", config.serving.listen)
     })?;
-    if let Location::Sqlite(file) = &config.engine.database {
-        create_private_dir(file.parent().unwrap_or(Path::new("")))?;
-    }
+    private_files::arrange(&config.engine)?;
     config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     if config.serving.public_url.is_none() {
         config.engine.public_url = own_url(&listener, &config.serving)?;
@@ -42,10 +39,17 @@ pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
 
 async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) -> Result<(), Box<dyn Error>> {
     let url = format!("{}/", own_url(&listener, &serving)?);
-    let (public_url, setup_token) = (
-        serving.public_url.as_ref().map_or(url.clone(), |url| format!("{url}/")),
-        engine.new_setup_token().await?,
-    );
+    let public_url = serving.public_url.as_ref().map_or(url.clone(), |url| format!("{url}/"));
+    let next_step = match (engine.needs_setup().await?, serving.prints_setup_link) {
+        // In the fragment, the token reaches no proxy.
+        (true, true) => {
+            format!("Set the administrator's password: {public_url}setup#{}", engine.new_setup_token().await?)
+        }
+        (true, false) => {
+            "To set the administrator's password, get a link from `weir recover-admin`.".to_owned()
+        }
+        (false, _) => format!("Sign in: {public_url}"),
+    };
     let (stop, stopping) = watch::channel(false);
     let site = Data::new(Site::new(&serving, stopping)?);
     let asked_to_stop = stop_request()?;
@@ -74,11 +78,6 @@ async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) ->
         None => server.listen(listener),
     }?
     .run();
-    let next_step = match setup_token {
-        // In the fragment, the token reaches no log and no proxy.
-        Some(token) => format!("Set the administrator's password: {public_url}setup#{token}"),
-        None => format!("Sign in: {public_url}"),
-    };
     let _ = writeln!(std::io::stdout(), "Weir is listening on {url}\n{next_step}");
     let served = server.await;
     engine.stop().await;
@@ -114,14 +113,4 @@ fn stop_request() -> std::io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn stop_request() -> std::io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
-}
-
-fn create_private_dir(dir: &Path) -> Result<(), String> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
-        .recursive(true)
-        .create(dir)
-        .map_err(|error| format!("can't create {}: {error}. Choose another with --data-dir.", dir.display()))
 }

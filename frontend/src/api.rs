@@ -16,17 +16,38 @@ pub fn url(path: &str) -> String {
     format!("{}/api/v1{path}", *BASE)
 }
 
+/// What an edit takes for granted. Weir refuses it if that no longer holds.
+#[derive(Clone)]
+pub enum Basis {
+    Version(String),
+    /// Nothing has its name yet.
+    New,
+    /// For what is never edited, such as a token.
+    Unversioned,
+}
+
 pub async fn get<T: DeserializeOwned>(path: &str, abort: Option<&AbortSignal>) -> Result<T, Problem> {
-    read(Request::get(&url(path)).abort_signal(abort).send().await).await
+    get_with_version(path, abort).await.map(|(answer, _)| answer)
+}
+
+/// The version is empty unless it travels beside the answer.
+pub async fn get_with_version<T: DeserializeOwned>(
+    path: &str,
+    abort: Option<&AbortSignal>,
+) -> Result<(T, String), Problem> {
+    let sent = Request::get(&url(path)).abort_signal(abort).send().await;
+    let version = sent.as_ref().ok().and_then(|response| response.headers().get("ETag"));
+    Ok((read(sent).await?, version.unwrap_or_default()))
 }
 
 pub async fn post<T: DeserializeOwned>(path: &str, body: &impl Serialize) -> Result<T, Problem> {
-    call(Method::POST, path, body).await
+    call(Method::POST, path, Basis::Unversioned, body).await
 }
 
 pub async fn call<T: DeserializeOwned>(
     method: Method,
     path: &str,
+    basis: Basis,
     body: &impl Serialize,
 ) -> Result<T, Problem> {
     let body = if method == Method::DELETE {
@@ -34,11 +55,18 @@ pub async fn call<T: DeserializeOwned>(
     } else {
         serde_json::to_string(body).unwrap_or_default().into()
     };
-    send(method, path, "application/json", body).await
+    let request = RequestBuilder::new(&url(path)).method(method).header("Content-Type", "application/json");
+    let request = match basis {
+        Basis::Version(version) if version.ends_with('"') => request.header("If-Match", &version),
+        Basis::Version(version) => request.header("If-Match", &format!("\"{version}\"")),
+        Basis::New => request.header("If-None-Match", "*"),
+        Basis::Unversioned => request,
+    };
+    send(request, body).await
 }
 
 pub async fn upload<T: DeserializeOwned>(path: &str, file: &File) -> Result<T, Problem> {
-    send(Method::POST, path, "application/octet-stream", file.into()).await
+    send(Request::post(&url(path)).header("Content-Type", "application/octet-stream"), file.into()).await
 }
 
 /// Gives each line of a stream of JSON as it arrives.
@@ -67,17 +95,23 @@ pub async fn lines<T: DeserializeOwned>(
     }
 }
 
-async fn send<T: DeserializeOwned>(
-    method: Method,
-    path: &str,
-    media_type: &str,
-    body: JsValue,
-) -> Result<T, Problem> {
-    let request = RequestBuilder::new(&url(path))
-        .method(method)
-        .header(CSRF_HEADER, &session::csrf_token())
-        .header("Content-Type", media_type);
-    read(request.body(body).map_err(|_| unreachable())?.send().await).await
+async fn send<T: DeserializeOwned>(request: RequestBuilder, body: JsValue) -> Result<T, Problem> {
+    let request = request.header(CSRF_HEADER, &session::csrf_token()).body(body);
+    read(request.map_err(|_| unreachable())?.send().await).await.map_err(|failure| match is_lost(&failure) {
+        true => Problem {
+            detail: format!(
+                "{} The request may have been carried out all the same, so look before you repeat it.",
+                failure.detail
+            ),
+            ..failure
+        },
+        false => failure,
+    })
+}
+
+/// Whether no answer of Weir's came, so that nothing is known of the outcome.
+pub fn is_lost(failure: &Problem) -> bool {
+    matches!(failure.code.as_str(), "weir_unreachable" | "unexpected_answer")
 }
 
 async fn read<T: DeserializeOwned>(sent: Result<Response, gloo_net::Error>) -> Result<T, Problem> {

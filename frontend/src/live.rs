@@ -39,6 +39,8 @@ enum Message {
     Released,
     Heartbeat,
     Signal(Signal),
+    /// Someone has edited what Weir stores.
+    Definitions,
     /// A stream that worked is over. A session's end or a proxy does that too, so Weir may still answer.
     Ended,
     /// A stream could not be opened.
@@ -119,13 +121,14 @@ fn claim() {
         let message = match event.type_().as_str() {
             "error" if has_worked.get() => Message::Ended,
             "error" => Message::Lost,
+            "definitions" => Message::Definitions,
             _ => data().map_or(Message::Heartbeat, Message::Signal),
         };
         has_worked.set(true);
         tell(&message);
         hear(message);
     });
-    for name in ["signal", "heartbeat", "error"] {
+    for name in ["signal", "definitions", "heartbeat", "error"] {
         let _ = source.add_event_listener_with_callback(name, handler.as_ref().unchecked_ref());
     }
     let claim = Date::now() + js_sys::Math::random();
@@ -185,6 +188,10 @@ fn hear(message: Message) {
             notify(None);
         }
         Message::Signal(signal) => notify(Some(&signal)),
+        Message::Definitions => {
+            session::check();
+            notify(None);
+        }
         _ => {}
     }
 }

@@ -20,7 +20,7 @@ const OLDEST_LIVE_READ_MS: f64 = 30_000.0;
 #[derive(Clone)]
 pub enum Watch {
     Nothing,
-    /// Only this tab's own edits, and a lost connection.
+    /// Only edits of what Weir stores, and a lost connection.
     Edits,
     Estate,
     Cluster(String),
@@ -50,6 +50,8 @@ pub struct Remote<T: 'static> {
     /// The last good answer. It stays while the next is read, and when that fails for a passing reason.
     pub data: RwSignal<Option<Arc<T>>>,
     pub status: Status,
+    /// Of `data`, if it travels beside it.
+    pub version: StoredValue<String>,
     under_way: StoredValue<Option<Request>, LocalStorage>,
 }
 
@@ -92,8 +94,10 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
             again: Trigger::new(),
         };
         let under_way = StoredValue::new_local(None::<Request>);
-        let (remote, path) =
-            (Self { data: RwSignal::new(None), status, under_way }, Memo::new(move |_| path()));
+        let (remote, path) = (
+            Self { data: RwSignal::new(None), status, version: StoredValue::default(), under_way },
+            Memo::new(move |_| path()),
+        );
         Effect::new(move |earlier: Option<String>| {
             status.again.track();
             let path = path.get();
@@ -104,10 +108,13 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
             let (abort, asked) = (request.as_ref().map(Request::signal), path.clone());
             under_way.set_value(request);
             spawn_local(async move {
-                let answer = api::get(&asked, abort.as_ref()).await;
+                let answer = api::get_with_version(&asked, abort.as_ref()).await;
                 if !abort.is_some_and(|abort| abort.aborted()) && !under_way.is_disposed() {
                     under_way.set_value(None);
-                    remote.settle(answer);
+                    remote.settle(answer.map(|(answer, version)| {
+                        remote.version.set_value(version);
+                        answer
+                    }));
                 }
             });
             path

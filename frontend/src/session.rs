@@ -74,6 +74,18 @@ pub fn lacks_on(
     Some(format!("This needs the permission {}{place}.", permission.as_str()))
 }
 
+/// Whether some topics or groups of the cluster on show may be hidden from the user.
+pub fn has_hidden_names() -> bool {
+    let lacks_all = |permission, group, topic| {
+        location::route()
+            .cluster()
+            .is_some_and(|cluster| lacks_on(permission, Some(&cluster), group, topic).is_some())
+    };
+    // Only the pattern that matches every name matches this one.
+    let any = Some("\0");
+    lacks_all(Permission::DestinationRead, None, any) || lacks_all(Permission::SubscriptionRead, any, None)
+}
+
 /// Why a change of this kind can't be made in the cluster on show.
 pub fn bars(kind: ChangeKind, group: Option<&str>, topic: Option<&str>) -> Option<String> {
     let cluster = location::route().cluster()?;

@@ -142,4 +142,13 @@ mod tests {
         assert!(outcome(ErrorCode(36)).may_have_been_made(), "the topic exists");
         assert!(outcome(ErrorCode::TOPIC_DENIED).is_final_refusal());
     }
+
+    #[test]
+    fn a_retry_that_reaches_no_log_does_not_prove_that_the_first_try_wrote_nothing() {
+        let (writes, not_leader) = (Budget::new(Duration::ZERO).for_writes(), Error::from(ErrorCode(6)));
+        for later in [Error::NoLeader, Error::BrokerDown(1), ErrorCode::NOT_ENOUGH_REPLICAS.into()] {
+            assert!(!later.may_have_been_made(), "{later}");
+            assert!(writes.outcome_of_retry(later, Some(not_leader.clone())).may_have_been_made());
+        }
+    }
 }

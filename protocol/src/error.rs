@@ -89,6 +89,8 @@ impl ErrorCode {
     pub const REQUEST_TIMED_OUT: Self = Self(7);
     pub const COORDINATOR_NOT_AVAILABLE: Self = Self(15);
     pub const INVALID_TOPIC: Self = Self(17);
+    pub const NOT_ENOUGH_REPLICAS: Self = Self(19);
+    pub const NOT_ENOUGH_REPLICAS_AFTER_APPEND: Self = Self(20);
     pub const TOPIC_DENIED: Self = Self(29);
     pub const GROUP_DENIED: Self = Self(30);
     pub const CLUSTER_DENIED: Self = Self(31);
@@ -152,22 +154,29 @@ impl Error {
     /// After a write: whether Kafka may have made it all the same, so that only reading can tell.
     pub fn may_have_been_made(&self) -> bool {
         match self {
-            // 19 and 20 are too few replicas, which a leader can notice after it has appended.
             Self::Refused { code, .. } => {
                 self.retry() != Retry::Never
                     || matches!(
                         *code,
-                        ErrorCode::UNKNOWN_SERVER_ERROR | ErrorCode::REQUEST_TIMED_OUT | ErrorCode(19 | 20)
+                        ErrorCode::UNKNOWN_SERVER_ERROR
+                            | ErrorCode::REQUEST_TIMED_OUT
+                            | ErrorCode::NOT_ENOUGH_REPLICAS_AFTER_APPEND
                     )
             }
             _ => self.is_unanswered(),
         }
     }
 
-    /// After a second try at a write. "It exists" or "it is gone" may be the first try's doing, whose doubt then stands.
+    /// After a second try at a write. The first try's doubt stands, unless the second shows that the first
+    /// would have been refused too. "It exists" or "it is gone" may be the first try's doing.
     pub(crate) fn after(self, earlier: Self) -> Self {
-        let is_as_if_made = matches!(self, Self::Refused { code: ErrorCode(25 | 36 | 37 | 69 | 91), .. });
-        if is_as_if_made && earlier.may_have_been_made() { earlier } else { self }
+        let leaves_it_open = match self {
+            Self::Refused { code, .. } => {
+                matches!(code, ErrorCode::NOT_ENOUGH_REPLICAS | ErrorCode(25 | 36 | 37 | 69 | 91))
+            }
+            _ => !self.may_have_been_made(),
+        };
+        if leaves_it_open && earlier.may_have_been_made() { earlier } else { self }
     }
 
     /// The broker said no, and would again.

@@ -39,7 +39,7 @@ pub use budget::Budget;
 pub use client::{CallObserver, Client};
 pub use configs::{ConfigEntry, ConfigOwner, ConfigSource, ConfigSynonym};
 pub use error::{Error, ErrorCode, Fault, Outcomes, Peer, Result, TakeOutcome};
-pub use groups::{GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset};
+pub use groups::{Attached, GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset};
 pub use net::{Address, Feature, Versions};
 pub use offsets::{Isolation, Position};
 pub use placement::Moving;

@@ -22,6 +22,16 @@ pub enum Position {
     End,
     /// The first offset that an open transaction holds back, or else the end.
     LastStable,
+    /// The end of the leader's own log, with what has not been replicated yet.
+    LogEnd,
+}
+
+/// How far into a log a lookup sees.
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Committed,
+    Replicated,
+    Appended,
 }
 
 /// Whether a lookup sees the records that an open transaction holds back.
@@ -43,13 +53,14 @@ struct Place {
 }
 
 impl Position {
-    /// The time that stands for it, and whether only committed records count.
-    fn as_asked(self) -> (i64, bool) {
+    /// The time that stands for it, and which records count.
+    fn as_asked(self) -> (i64, Sight) {
         match self {
-            Self::Start => (-2, false),
-            Self::LocalStart => (-4, false),
-            Self::End => (-1, false),
-            Self::LastStable => (-1, true),
+            Self::Start => (-2, Sight::Replicated),
+            Self::LocalStart => (-4, Sight::Replicated),
+            Self::End => (-1, Sight::Replicated),
+            Self::LastStable => (-1, Sight::Committed),
+            Self::LogEnd => (-1, Sight::Appended),
         }
     }
 }
@@ -72,8 +83,8 @@ impl Client {
         position: Position,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, i64> {
-        let (timestamp, committed_only) = position.as_asked();
-        let found = self.list_offsets(partitions, timestamp, committed_only, budget).await;
+        let (timestamp, sight) = position.as_asked();
+        let found = self.list_offsets(partitions, timestamp, sight, budget).await;
         found.into_iter().map(|(key, found)| (key, offset_in(found))).collect()
     }
 
@@ -115,9 +126,9 @@ impl Client {
     ) -> Vec<Result<i64>> {
         let number = |place: &Place| topics[place.topic].partitions[place.partition].partition;
         let runs = || share.chunk_by(|a, b| a.topic == b.topic).map(|run| (&*topics[run[0].topic].name, run));
-        let (timestamp, committed_only) = position.as_asked();
+        let (timestamp, sight) = position.as_asked();
         let wanted = runs().map(|(name, run)| (name, run.iter().map(number)));
-        let request = request(wanted, timestamp, committed_only, budget);
+        let request = request(wanted, timestamp, sight, budget);
         let answer = async { self.node(leader)?.call(budget, |_| request).await }.await;
 
         let mut offsets = vec![Err(answer.as_ref().err().cloned().unwrap_or(Error::LeftOut)); share.len()];
@@ -138,7 +149,7 @@ impl Client {
             |offset: &Result<i64>| offset.as_ref().is_err_and(|error| budget.allows_retry(error, 1));
         let failed =
             share.iter().zip(&offsets).filter(|(_, offset)| may_pass(offset)).map(|(place, _)| key(place));
-        let retry = |node, keys| ask(node, keys, timestamp, committed_only, budget);
+        let retry = |node, keys| ask(node, keys, timestamp, sight, budget);
         let mut retried = self.scatter_again(failed.collect(), budget, retry).await;
         if !retried.is_empty() {
             for (place, offset) in share.iter().zip(&mut offsets) {
@@ -156,9 +167,9 @@ impl Client {
         isolation: Isolation,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Option<i64>> {
+        let sight = if isolation == Isolation::Committed { Sight::Committed } else { Sight::Replicated };
         // Negative times are the protocol's names for the start and the end.
-        let found =
-            self.list_offsets(partitions, time_ms.max(0), isolation == Isolation::Committed, budget).await;
+        let found = self.list_offsets(partitions, time_ms.max(0), sight, budget).await;
         found.into_iter().map(|(key, found)| (key, found.map(|found| Some(found?.offset)))).collect()
     }
 
@@ -168,7 +179,7 @@ impl Client {
         partitions: Vec<TopicPartition>,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Option<i64>> {
-        let found = self.list_offsets(partitions, 0, false, budget).await;
+        let found = self.list_offsets(partitions, 0, Sight::Replicated, budget).await;
         found.into_iter().map(|(key, found)| (key, found.map(|found| Some(found?.timestamp)))).collect()
     }
 
@@ -176,11 +187,10 @@ impl Client {
         &self,
         partitions: Vec<TopicPartition>,
         timestamp: i64,
-        committed_only: bool,
+        sight: Sight,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Option<Found>> {
-        self.scatter(partitions, budget, |node, keys| ask(node, keys, timestamp, committed_only, budget))
-            .await
+        self.scatter(partitions, budget, |node, keys| ask(node, keys, timestamp, sight, budget)).await
     }
 }
 
@@ -188,12 +198,12 @@ async fn ask(
     node: Arc<Node>,
     keys: Vec<TopicPartition>,
     timestamp: i64,
-    committed_only: bool,
+    sight: Sight,
     budget: &Budget,
 ) -> Result<Outcomes<TopicPartition, Option<Found>>> {
     let topics =
         by_topic(&keys).into_iter().map(|(name, keys)| (&**name, keys.into_iter().map(|key| key.partition)));
-    let request = request(topics, timestamp, committed_only, budget);
+    let request = request(topics, timestamp, sight, budget);
     let response = node.call(budget, |_| request).await?;
     let mut outcomes = Outcomes::with_capacity(keys.len());
     for topic in &response.topics {
@@ -208,7 +218,7 @@ async fn ask(
 fn request<'a>(
     topics: impl Iterator<Item = (&'a str, impl Iterator<Item = i32>)>,
     timestamp: i64,
-    committed_only: bool,
+    sight: Sight,
     budget: &Budget,
 ) -> ListOffsetsRequest {
     let partition =
@@ -219,9 +229,9 @@ fn request<'a>(
             .with_partitions(numbers.map(partition).collect())
     });
     ListOffsetsRequest::default()
-        // Any other replica id makes the broker ignore isolation and answer with its log end.
-        .with_replica_id((-1).into())
-        .with_isolation_level(committed_only.into())
+        // -1 is a consumer. -2 is Kafka's id for debugging, for which it ignores the high watermark.
+        .with_replica_id(if sight == Sight::Appended { -2 } else { -1 }.into())
+        .with_isolation_level((sight == Sight::Committed).into())
         .with_timeout_ms(budget.remaining().as_millis().try_into().unwrap_or(i32::MAX))
         .with_topics(topics.collect())
 }

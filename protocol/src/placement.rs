@@ -11,6 +11,7 @@ use kafka_protocol::messages::{
 
 use std::collections::BTreeMap;
 
+use crate::routing::unless_rerouted;
 use crate::wire::topic_name;
 use crate::{BrokerId, Budget, Client, Error, ErrorCode, Outcomes, Result, TopicPartition};
 
@@ -126,7 +127,7 @@ impl Client {
                     )
                 })
             });
-            Ok(answers.collect())
+            unless_rerouted(answers.collect())
         })
         .await
     }

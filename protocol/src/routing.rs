@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 
+use crate::error::Retry;
 use crate::net::Node;
 use crate::{BrokerId, Budget, Client, Outcomes, Result, TakeOutcome};
 
@@ -119,4 +120,13 @@ pub(crate) fn match_up<K: Eq + Hash, V>(
         Err(error) => Err(error.clone()),
     };
     keys.into_iter().map(|key| (outcome(&key), key)).map(|(outcome, key)| (key, outcome)).collect()
+}
+
+/// Some requests have no error of their own: having asked the wrong broker shows as one on every partition.
+pub(crate) fn unless_rerouted<K>(answers: Outcomes<K, ()>) -> Result<Outcomes<K, ()>> {
+    let is_passing = |answer: &Result<()>| answer.as_ref().is_err_and(|cause| cause.retry() != Retry::Never);
+    match answers.values().next() {
+        Some(Err(cause)) if answers.values().all(is_passing) => Err(cause.clone()),
+        _ => Ok(answers),
+    }
 }

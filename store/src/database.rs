@@ -7,21 +7,26 @@ use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::r2d2::{self, ConnectionManager, CustomizeConnection, NopErrorHandler, Pool, R2D2Connection};
 
+use crate::postgres_url::{self, with_defaults, without_password};
 use crate::schema::{alerts, audit, changes, cursors, deliveries, history, sessions, setup_links};
 use crate::sqlite_file::{self, SqliteFile};
 use crate::{Error, Result, migrations};
 
 pub(crate) const POOL_SIZE: u32 = 4;
 const POOL_PATIENCE: Duration = Duration::from_secs(5);
-/// Without these, a connection to a server that has vanished is waited on for hours.
-const POSTGRES_DEFAULTS: [(&str, &str); 3] =
-    [("connect_timeout", "5"), ("keepalives_idle", "10"), ("tcp_user_timeout", "15000")];
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Location {
     Sqlite(PathBuf),
     /// A `postgres://` URL, which may hold a password.
     Postgres(String),
+}
+
+impl Location {
+    /// What its user should know about the way there, as a sentence.
+    pub fn weakness(&self) -> Option<&'static str> {
+        if let Self::Postgres(url) = self { postgres_url::weakness(url) } else { None }
+    }
 }
 
 #[derive(Clone)]
@@ -93,7 +98,14 @@ impl Link {
             Location::Postgres(url) => {
                 let url = with_defaults(url);
                 let connected = PgConnection::establish(&url).map(Self::Postgres);
-                connected.map_err(|error| open_error(without_password(&error.to_string(), &url)))
+                connected.map_err(|error| {
+                    let (cause, advice) = (without_password(&error.to_string(), &url), postgres_url::NO_TLS);
+                    open_error(if cause.contains("does not support SSL") {
+                        format!("{cause}. {advice}")
+                    } else {
+                        cause
+                    })
+                })
             }
         }
     }
@@ -151,22 +163,6 @@ impl Store {
     }
 }
 
-fn with_defaults(url: &str) -> String {
-    let query = url.rsplit('@').next().and_then(|rest| rest.split_once('?')).map(|(_, query)| query);
-    let unset = POSTGRES_DEFAULTS.iter().filter(|(name, _)| !query.is_some_and(|query| query.contains(name)));
-    unset.fold(url.to_owned(), |url, (name, value)| {
-        let has_query = url.rsplit('@').next().is_some_and(|rest| rest.contains('?'));
-        let joint = if url.ends_with(['?', '&']) {
-            ""
-        } else if has_query {
-            "&"
-        } else {
-            "?"
-        };
-        format!("{url}{joint}{name}={value}")
-    })
-}
-
 pub(crate) fn pool<C: R2D2Connection + 'static>(
     url: &str,
     size: u32,
@@ -194,40 +190,7 @@ pub(crate) fn open_error(cause: impl ToString) -> Error {
     Error::Open(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-/// libpq quotes the parts of a URL that it can't use, and those may hold the password.
-fn without_password(message: &str, url: &str) -> String {
-    let after_user = url.match_indices(':').nth(1).map(|(at, _)| at + 1).zip(url.rfind('@'));
-    let in_query = url.find("password=").map(|at| (at, url.len()));
-    let overlaps = |at: usize, end: usize| {
-        after_user.into_iter().chain(in_query).any(|secret| at < secret.1 && secret.0 < end)
-    };
-    let is_secret = |quoted: &str| url.match_indices(quoted).any(|(at, _)| overlaps(at, at + quoted.len()));
-    let parts = message
-        .split('"')
-        .enumerate()
-        .map(|(index, part)| if index % 2 == 1 && is_secret(part) { "…" } else { part });
-    parts.collect::<Vec<_>>().join("\"")
-}
-
 /// Ids made by one process sort in the order in which they were made.
 pub fn new_id() -> String {
     uuid::Uuid::now_v7().to_string()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_url_keeps_its_own_timeouts() {
-        let rest = "keepalives_idle=10&tcp_user_timeout=15000";
-        assert_eq!(
-            with_defaults("postgres://me:a?b@db/weir"),
-            format!("postgres://me:a?b@db/weir?connect_timeout=5&{rest}")
-        );
-        assert_eq!(
-            with_defaults("postgres://db?connect_timeout=9"),
-            format!("postgres://db?connect_timeout=9&{rest}")
-        );
-    }
 }

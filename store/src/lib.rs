@@ -16,6 +16,7 @@ mod directory;
 mod history;
 mod leases;
 mod migrations;
+mod postgres_url;
 mod schema;
 pub mod sources;
 mod sqlite_file;

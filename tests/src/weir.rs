@@ -64,7 +64,8 @@ impl Weir {
     pub fn start_under(wrapper: &[&str], arguments: &[&str], variables: &[(&str, &str)]) -> Self {
         let dir = TempDir::new().unwrap();
         let log = std::fs::File::create(dir.path().join("log")).unwrap();
-        let mut command = Self::command_under(wrapper, dir.path(), arguments);
+        let mut command =
+            Self::command_under(wrapper, dir.path(), &[arguments, &["--print-setup-link"]].concat());
         let mut process =
             command.envs(variables.iter().copied()).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let printed: Vec<_> =

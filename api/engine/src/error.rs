@@ -1,5 +1,7 @@
 use std::fmt::Display;
 
+use weir_protocol::ErrorCode;
+
 use crate::wording::sentence;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -73,15 +75,25 @@ impl Error {
 
     /// A read of `subject` for which there is nothing else to show.
     pub(crate) fn from_kafka(subject: &str, cause: &weir_protocol::Error) -> Self {
+        Self::from_kafka_needing("DESCRIBE", subject, cause)
+    }
+
+    /// `operation` is what Kafka's ACLs must allow for it.
+    pub(crate) fn from_kafka_needing(operation: &str, subject: &str, cause: &weir_protocol::Error) -> Self {
         let failed = format!("{subject} could not be read: {cause}.");
-        if cause.is_denied() {
-            Self::new(
-                ErrorKind::Forbidden,
-                "kafka_denied",
-                format!("{failed} Grant it to the account that Weir uses."),
-            )
-        } else {
-            Self::new(ErrorKind::Unavailable, "kafka_unavailable", failed)
+        let resources = [
+            (ErrorCode::TOPIC_DENIED, "topic"),
+            (ErrorCode::GROUP_DENIED, "group"),
+            (ErrorCode::CLUSTER_DENIED, "cluster"),
+            (ErrorCode::TRANSACTION_DENIED, "transactional id"),
+        ];
+        match resources.into_iter().find(|(code, _)| cause.is(*code)) {
+            Some((_, resource)) => {
+                let detail =
+                    format!("{failed} The account that Weir uses needs {operation} on the {resource}.");
+                Self::new(ErrorKind::Forbidden, "kafka_denied", detail)
+            }
+            None => Self::new(ErrorKind::Unavailable, "kafka_unavailable", failed),
         }
     }
 }

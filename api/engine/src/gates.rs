@@ -45,7 +45,10 @@ impl Engine {
                 .reasons
                 .into_iter()
                 .filter(|reason| reason.status != HealthStatus::Healthy);
-            Ok(reasons.map(|reason| Notice::new(&reason.code, reason.message)).collect())
+            Ok(reasons
+                .map(|reason| Notice::new(&reason.code, reason.message))
+                .chain(topics_left_out(sample, scope))
+                .collect())
         };
         self.wait_at_gate(scope, cluster, patience, judge).await
     }
@@ -85,7 +88,8 @@ impl Engine {
             let has_backlog = topics.iter().any(|(_, assessment)| assessment.has_backlog);
             let is_committing =
                 committed_at.is_some_and(|at| !has_backlog || at.elapsed() < LONGEST_STANDSTILL);
-            Ok([of_members(&gate, group, is_committing), of_lag(&gate, group, &topics)].concat())
+            let hidden = Vec::from_iter(of_hidden_topics(&gate, group, sample, scope));
+            Ok([of_members(&gate, group, is_committing), of_lag(&gate, group, &topics), hidden].concat())
         };
         self.wait_at_gate(scope, cluster, patience, judge).await
     }
@@ -194,6 +198,34 @@ fn of_members(gate: &GroupGate, group: &GroupSnapshot, has_committed: bool) -> O
     vec![Notice::new("members", fault)]
 }
 
+/// For a verdict on a whole cluster, if it can't be on the whole.
+pub(crate) fn topics_left_out(sample: &Sample, scope: &Scope) -> Option<Notice> {
+    let why = (!scope.topics.is_all()).then_some("Only the topics that you may see are counted.");
+    why.or(sample.topics_hidden).map(|why| Notice::new("partitions_left_out", why))
+}
+
+/// A lag that lacks a topic would pass for a small one.
+fn of_hidden_topics(
+    gate: &GroupGate,
+    group: &GroupSnapshot,
+    sample: &Sample,
+    scope: &Scope,
+) -> Option<Notice> {
+    gate.lag_under.or(gate.time_lag_under_ms).filter(|_| gate.topic.is_none())?;
+    let why = match (&group.description, sample.topics_hidden) {
+        _ if group.topics.iter().any(|lag| !scope.topics.contains(&lag.topic)) => {
+            "It also reads a topic that you may not see.".to_owned()
+        }
+        (Err(cause), _) if cause.is(weir_protocol::ErrorCode::TOPIC_DENIED) => {
+            "Its members hold a topic that Kafka's ACLs hide from Weir.".to_owned()
+        }
+        // Members' assignments name even hidden topics, but commits do not.
+        (_, Some(why)) if group.members().is_empty() => format!("{why} The group may have offsets on those."),
+        _ => return None,
+    };
+    Some(Notice::new("partitions_left_out", format!("{why} To judge one topic alone, name it.")))
+}
+
 fn of_lag(gate: &GroupGate, group: &GroupSnapshot, topics: &[(&str, &Assessment)]) -> Obstacles {
     let mut obstacles = Obstacles::new();
     if gate.lag_under.or(gate.time_lag_under_ms).is_none() {
@@ -203,14 +235,6 @@ fn of_lag(gate: &GroupGate, group: &GroupSnapshot, topics: &[(&str, &Assessment)
             "lag",
             "It has no lag that can be read: no offset is committed there, or none can be fetched.",
         )];
-    }
-    if group.description.as_ref().is_err_and(|cause| cause.is(weir_protocol::ErrorCode::TOPIC_DENIED))
-        && gate.topic.is_none()
-    {
-        obstacles.push(Notice::new(
-            "partitions_left_out",
-            "Its members hold a topic that Kafka's ACLs hide from Weir.",
-        ));
     }
     for (topic, assessment) in topics {
         let lag = group.on(topic).map(|lag| groups::sum([lag].into_iter()));

@@ -45,6 +45,7 @@ mod tasks;
 mod topics;
 mod transactions;
 mod turns;
+mod versions;
 mod web;
 mod wording;
 
@@ -75,6 +76,7 @@ pub use placement::planner;
 pub use records::{Feed, RecordAddress, RecordRequest};
 pub use signals::{News, Signals};
 pub use sources::{ClickHouseOptions, RowRequest, SourceOptions};
+pub use versions::Precondition;
 pub use web::{web_address, web_tls};
 pub use weir_protocol::Address;
 pub use weir_store::{Location, copy_database};
@@ -139,6 +141,7 @@ impl Engine {
             watched: Default::default(),
         });
         runtime.block_on(estate.start())?;
+        runtime.block_on(access::date_provider_groups(&estate, options.provider.as_ref()))?;
         runtime.block_on(sources::register_configured(&estate))?;
         let engine = Self {
             tasks,

@@ -24,9 +24,15 @@ pub(crate) struct Difference {
     groups: BTreeSet<Arc<str>>,
     topics: BTreeSet<Arc<str>>,
     sampled_at: Option<Time>,
+    /// It is about what Weir stores, and about no cluster.
+    is_of_definitions: bool,
 }
 
 impl Difference {
+    pub fn of_definitions() -> Self {
+        Self { is_of_definitions: true, ..Self::default() }
+    }
+
     pub fn between(cluster: &str, before: Option<&Sample>, after: Option<&Sample>) -> Self {
         let (cluster, sampled_at) = (cluster.to_owned(), after.map(|sample| sample.taken_at));
         let (Some(before), Some(after)) = (before, after) else {
@@ -41,7 +47,14 @@ impl Difference {
         let reached =
             |sample: &Sample| sample.brokers.iter().map(|broker| (broker.id, broker.probe.is_ok())).collect();
         let (reached_before, reached_after): (Vec<_>, Vec<_>) = (reached(before), reached(after));
-        Self { cluster, sampled_at, everything: reached_before != reached_after, groups, topics }
+        Self {
+            cluster,
+            sampled_at,
+            everything: reached_before != reached_after,
+            groups,
+            topics,
+            is_of_definitions: false,
+        }
     }
 
     /// Names nothing: only lists and statuses have more to show.
@@ -91,6 +104,11 @@ fn differing<T: PartialEq>(
 pub struct News(Arc<Difference>);
 
 impl News {
+    /// Someone has edited a team, a policy, a mask or the like.
+    pub fn is_of_definitions(&self) -> bool {
+        self.0.is_of_definitions
+    }
+
     pub fn seen_by(&self, scope: &Scope) -> Option<Signal> {
         scope.sees_cluster(&self.0.cluster).then(|| self.0.signal(&scope.on(&self.0.cluster)))
     }
@@ -119,6 +137,7 @@ impl Signals {
                         .clusters()
                         .iter()
                         .map(|cluster| Arc::new(Difference::between(&cluster.name, None, None)))
+                        .chain([Arc::new(Difference::of_definitions())])
                         .collect();
                 }
                 Err(RecvError::Closed) => return None,

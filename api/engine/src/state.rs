@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use futures_util::future::join_all;
 use weir_model::Notice;
 use weir_model::access::Permission;
+use weir_model::patterns::Named;
 use weir_model::settings::THROTTLED_REPLICAS;
 use weir_model::state::{State, StateQuery, TopicState};
 use weir_protocol::{ConfigEntry, TopicMetadata};
 
-use crate::access::is_among;
+use crate::access::{checked_patterns, is_among};
 use crate::changes::Context;
 use crate::topics::replication_factor;
 use crate::wording::listed;
@@ -19,10 +20,13 @@ const TOPICS_A_REQUEST: usize = 500;
 
 impl Engine {
     pub async fn find_state(&self, scope: &Scope, cluster: &str, query: StateQuery) -> Result<State> {
+        checked_patterns("topics", Named::Plainly, query.topics.as_slice())?;
         let context = Context::new(&self.cluster(scope, cluster)?, scope);
         let reading = async move {
-            let (state, acls, quotas) =
+            let (mut state, acls, quotas) =
                 tokio::try_join!(topics(&context, &query), entries(&context), quotas(&context))?;
+            let (quotas, hidden) = quotas.unzip();
+            state.notices.extend(hidden.flatten());
             Ok(State { acls, quotas, ..state })
         };
         self.tasks.read(reading).await
@@ -45,11 +49,11 @@ async fn entries(context: &Context) -> Result<Option<Vec<weir_model::acls::Acl>>
     }
 }
 
-async fn quotas(context: &Context) -> Result<Option<Vec<weir_model::principals::Quota>>> {
+async fn quotas(context: &Context) -> Result<Option<(Vec<weir_model::principals::Quota>, Option<Notice>)>> {
     if !context.scope.has(Permission::PrincipalRead) {
         return Ok(None);
     }
-    match crate::principals::quotas::read(context).await {
+    match crate::principals::quotas::read_visible(context).await {
         Err(refusal) if refusal.code == "kafka_denied" => Ok(None),
         read => read.map(Some),
     }
@@ -73,8 +77,9 @@ async fn topics(context: &Context, query: &StateQuery) -> Result<State> {
         tokio::join!(overrides, client.topic_configs(Vec::from_iter(names.first().cloned()), None, budget));
     let (mut states, mut sensitive) = (Vec::new(), Vec::new());
     for (name, entries) in BTreeMap::from_iter(overrides.into_iter().flatten()) {
-        let entries =
-            entries.map_err(|cause| Error::from_kafka(&format!("The settings of {name}"), &cause))?;
+        let entries = entries.map_err(|cause| {
+            Error::from_kafka_needing("DESCRIBE_CONFIGS", &format!("The settings of {name}"), &cause)
+        })?;
         sensitive.extend(
             entries.iter().filter(|entry| entry.sensitive).map(|entry| format!("{} of {name}", entry.name)),
         );

@@ -29,8 +29,12 @@ pub(crate) fn length_of_time(ms: i64) -> String {
 
 /// "a, b and c", or "a, b, c, d, e and 7 more".
 pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
+    listed_up_to(NAMES_SHOWN, names)
+}
+
+pub(crate) fn listed_up_to(most: usize, names: impl IntoIterator<Item = impl Display>) -> String {
     let mut names = names.into_iter();
-    let mut shown: Vec<_> = names.by_ref().take(NAMES_SHOWN).map(|name| name.to_string()).collect();
+    let mut shown: Vec<_> = names.by_ref().take(most).map(|name| name.to_string()).collect();
     let last = match names.count() {
         0 => shown.pop().unwrap_or_default(),
         more => format!("{more} more"),

@@ -216,3 +216,14 @@ pub struct AccessQuestion {
 }
 
 page_schema!(AclPage, Acl);
+
+/// An address as Java writes it, and so as Kafka matches it: `::1` is `0:0:0:0:0:0:0:1`. Other text stays as it is.
+pub fn as_java_writes(host: &str) -> String {
+    match host.parse::<std::net::IpAddr>().map(|address| address.to_canonical()) {
+        Ok(std::net::IpAddr::V6(address)) => {
+            address.segments().map(|segment| format!("{segment:x}")).join(":")
+        }
+        Ok(address) => address.to_string(),
+        Err(_) => host.to_owned(),
+    }
+}

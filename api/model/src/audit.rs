@@ -59,8 +59,8 @@ shapes! {
         /// Null for what concerns Weir itself.
         pub cluster: Option<String>,
         /// For a change, its kind. Otherwise `sign_in`, `user_change`, `team_change`, `role_change`,
-        /// `token_change`, `cluster_change`, `monitoring_change`, `source_change`, `record_production`
-        /// or `record_export`.
+        /// `token_change`, `cluster_change`, `monitoring_change`, `source_change`, `record_production`,
+        /// `record_export` or `record_unmasking`.
         #[cfg_attr(feature = "openapi", schema(examples("offset_reset")))]
         pub action: String,
         #[cfg_attr(feature = "openapi", schema(examples("Reset billing to the earliest offsets")))]

@@ -3,7 +3,7 @@
 use crate::decoding::RegistrySettings;
 use std::collections::BTreeMap;
 
-use crate::changes::ChangeKind;
+use crate::changes::{ChangeKind, Effect};
 use crate::{Notice, Secret};
 
 words! {
@@ -128,10 +128,13 @@ requests! {
     }
 
     /// What is left out stays as it is.
+    #[derive(Default)]
     pub struct PolicyUpdate {
         /// Refuses every change.
         pub read_only: Option<bool>,
-        /// The kinds of change that another person must approve.
+        /// Another person must approve every change that has one of these effects.
+        pub approval_required_for: Option<Vec<Effect>>,
+        /// Likewise for these kinds of change, and for whatever else has their effect.
         pub approval_required: Option<Vec<ChangeKind>>,
         /// Accepts the cluster that now answers at the address, by naming its id.
         pub kafka_id: Option<String>,
@@ -143,9 +146,12 @@ shapes! {
     #[derive(Default)]
     pub struct Policy {
         pub read_only: bool,
+        pub approval_required_for: Vec<Effect>,
         pub approval_required: Vec<ChangeKind>,
         /// Changes are refused while another cluster answers. Null until one has.
         pub kafka_id: Option<String>,
+        /// For `If-Match`.
+        pub version: String,
     }
 
     /// A cluster's connection, without its secrets.
@@ -153,6 +159,8 @@ shapes! {
         pub connection: Connection,
         /// It comes from weir.yaml or a flag, and can be changed only there.
         pub from_configuration: bool,
+        /// For `If-Match`.
+        pub version: String,
         pub notices: Vec<Notice>,
     }
 
@@ -182,5 +190,18 @@ shapes! {
         pub allowed: Allowance,
         #[cfg_attr(feature = "openapi", schema(examples("READ on topics: 3 of 10")))]
         pub detail: String,
+    }
+}
+
+impl Policy {
+    /// Whether it is named, or follows from a kind that is.
+    pub fn holds_effect(&self, effect: Effect) -> bool {
+        self.approval_required_for.iter().any(|held| [effect, Effect::ChangesAnything].contains(held))
+            || self.approval_required.iter().any(|kind| kind.effect() == Some(effect))
+    }
+
+    /// Whether such a change needs an approval.
+    pub fn holds(&self, kind: ChangeKind, effects: &[Effect]) -> bool {
+        self.approval_required.contains(&kind) || effects.iter().any(|effect| self.holds_effect(*effect))
     }
 }

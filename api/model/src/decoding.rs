@@ -65,6 +65,16 @@ shapes! {
         pub error: Option<String>,
     }
 
+    /// What a mask would do to recent records.
+    pub struct MaskTrial {
+        /// The topic of `record`.
+        pub topic: Option<String>,
+        /// A recent record, as someone without `record:unmask` would see it.
+        pub record: Option<crate::records::Record>,
+        /// `matches_nothing` names what the mask would not hide.
+        pub notices: Vec<crate::Notice>,
+    }
+
     /// A subject of the schema registry, or an uploaded schema.
     pub struct Subject {
         #[cfg_attr(feature = "openapi", schema(examples("orders-value")))]

@@ -20,6 +20,7 @@ pub mod groups;
 pub mod history;
 pub mod names;
 mod page;
+pub mod patterns;
 pub mod placement;
 pub mod principals;
 mod problem;

@@ -109,7 +109,7 @@ requests! {
         pub topic: String,
         pub partition: i32,
         pub replicas: Vec<i32>,
-        /// Only `any` is accepted.
+        /// For each replica, `any` or a directory of its broker. A replica is not moved between directories.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub log_dirs: Option<Vec<String>>,
     }

@@ -63,6 +63,8 @@ shapes! {
     /// What limits a client. A key that is not listed has no limit.
     pub struct QuotaCheck {
         pub limits: Vec<AppliedLimit>,
+        /// With `principals_hidden`, a quota that the caller may not see could hold instead.
+        pub notices: Vec<crate::Notice>,
     }
 }
 
@@ -100,7 +102,7 @@ requests! {
 
 queries! {
     pub struct Client {
-        /// Without `User:`. A client that does not sign in is `ANONYMOUS`.
+        /// With or without `User:`. A client that does not sign in is `ANONYMOUS`.
         pub user: Option<String>,
         /// What it calls itself.
         pub client_id: Option<String>,

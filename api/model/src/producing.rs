@@ -71,6 +71,9 @@ requests! {
         pub records: Vec<PartitionOffset>,
         /// True also publishes records that an earlier change has already published there.
         pub repeat: Option<bool>,
+        /// Fields that are masked here and not in the target, whose exposure an administrator accepts.
+        #[cfg_attr(feature = "openapi", schema(examples(json!(["value.card.number"]))))]
+        pub expose: Option<Vec<String>>,
     }
 }
 

@@ -29,6 +29,8 @@ shapes! {
         pub allowed_ms: Figure,
         /// What its owners have declared that they need.
         pub replay_window_ms: Option<i64>,
+        /// For `If-Match`, when declaring another.
+        pub replay_window_version: String,
         /// Whether the limits allow that. Null when none is declared, or it can't be told.
         pub keeps_window: Option<bool>,
         /// One replica's bytes, as the mean of up to a day.

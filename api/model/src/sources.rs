@@ -48,15 +48,33 @@ requests! {
     #[derive(Default)]
     pub struct SourceUpdate {
         pub paused: Option<bool>,
-        /// -1 lifts the limit. A lower one deletes rows.
+        /// -1 lifts the limit. On a source that has rows, a lower one needs `/limit-changes`.
         pub keep_ms: Option<i64>,
         /// Likewise.
         pub keep_bytes: Option<i64>,
         pub columns: Option<Vec<String>>,
     }
+
+    /// What is left out stays as it is.
+    #[cfg_attr(feature = "openapi", schema(examples(json!({"keep_ms": 86400000}))))]
+    pub struct SourceLimits {
+        /// -1 lifts the limit.
+        pub keep_ms: Option<i64>,
+        /// Likewise.
+        pub keep_bytes: Option<i64>,
+    }
 }
 
 shapes! {
+    /// What a change removes of a source, counted when it was read. Rows that land later count too.
+    pub struct SourcePreview {
+        pub source: String,
+        /// Null if its store could not be read.
+        pub rows: Option<i64>,
+        /// Likewise.
+        pub rows_deleted: Option<i64>,
+    }
+
     /// A source and its health. Kafka's figures are from the sample.
     pub struct Source {
         #[cfg_attr(feature = "openapi", schema(examples("orders")))]
@@ -71,6 +89,8 @@ shapes! {
         pub keep_ms: Option<i64>,
         pub keep_bytes: Option<i64>,
         pub columns: Vec<String>,
+        /// For `If-Match`.
+        pub version: String,
         /// Whether someone has paused it. A full disk pauses it too, until there is room.
         pub paused: bool,
         pub state: SourceState,

@@ -38,6 +38,10 @@ shapes! {
         #[serde(flatten)]
         pub topic: Topic,
         pub partitions: Vec<Partition>,
+        /// The fields of its records that are masked.
+        pub masked_fields: Vec<String>,
+        /// Whether the caller sees them all the same. Such reads are audited.
+        pub masks_lifted: bool,
         /// Set only when the live read failed and this comes from the sample.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
         pub sampled_at: Option<Time>,

@@ -144,6 +144,7 @@ pub fn run_quotas(command: QuotaCommand, api: &Api) -> Result {
                 ("Value", |it| it.value.to_string()),
                 ("From", |it| it.entity.to_string()),
             ];
+            super::output::notices(&found.notices);
             api.format.show(&found, || api.format.table(&found.limits, columns));
             Ok(())
         }

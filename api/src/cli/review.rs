@@ -46,6 +46,8 @@ pub fn review(change: &Change, format: Format) -> String {
                 ("After", |row| format!("{} ({})", known(row.after.as_ref()), row.after_source.as_str())),
             ],
         );
+        parts.lines(config.deleted.map(|count| format!("{count} offsets are past the new limits now.")));
+        parts.losers(&config.groups);
         config.forecast.iter().for_each(|forecast| parts.forecast(forecast));
     } else if let Some(cut) = &preview.truncation {
         parts.table::<PartitionCut>(
@@ -80,8 +82,17 @@ pub fn review(change: &Change, format: Format) -> String {
         )]);
     }
     if let Some(topic) = &preview.topic_deletion {
-        parts.lines(topic.deleted.map(|count| format!("Up to {count} records are deleted.")));
+        let held = topic.records.map(|count| format!("{count} records"));
+        let held = held.or(topic.deleted.map(|count| format!("{count} offsets")));
+        parts.lines(held.map(|held| format!("It holds {held} now.")));
         parts.losers(&topic.groups);
+    }
+    if let Some(source) = preview.source_deletion.as_ref().or(preview.source_limit_change.as_ref()) {
+        let counts = source.rows_deleted.zip(source.rows);
+        parts
+            .lines(counts.map(|(deleted, rows)| {
+                format!("It deletes {deleted} of the {rows} rows that it holds now.")
+            }));
     }
     parts.lines(preview.acl_change.iter().flat_map(|acls| acls.losses.iter().chain(&acls.gains)).cloned());
     parts.lines(change.notices.iter().map(|notice| format!("Note: {}", notice.message)));

@@ -6,7 +6,7 @@ use weir_model::decoding::{RecordSettings, RegistrySettings};
 use serde::{Deserialize, Deserializer, de};
 use weir_engine::ClusterOptions;
 use weir_model::Notice;
-use weir_model::changes::ChangeKind;
+use weir_model::changes::{ChangeKind, Effect};
 use weir_model::connections::{Connection, Policy, SaslSettings, TlsSettings};
 
 use super::references::{self, Text};
@@ -27,6 +27,8 @@ pub struct Cluster {
     pub records: RecordSettings,
     #[serde(default)]
     pub read_only: bool,
+    #[serde(default)]
+    pub approval_required_for: Vec<Effect>,
     #[serde(default)]
     pub approval_required: Vec<ChangeKind>,
 }
@@ -53,6 +55,7 @@ impl Cluster {
             schema_registry: None,
             records: RecordSettings::default(),
             read_only: false,
+            approval_required_for: Vec::new(),
             approval_required: Vec::new(),
         };
         (cluster.bootstrap.is_some() || cluster.command_config.is_some()).then_some(cluster)
@@ -69,6 +72,7 @@ impl Cluster {
             mut schema_registry,
             mut records,
             read_only,
+            approval_required_for,
             approval_required,
         } = self;
         let resolved = references::expand_security(tls.as_mut(), sasl.as_mut(), schema_registry.as_mut())
@@ -97,7 +101,7 @@ impl Cluster {
                 name,
                 route,
                 records,
-                policy: Policy { read_only, approval_required, kafka_id: None },
+                policy: Policy { read_only, approval_required_for, approval_required, ..Policy::default() },
             },
             notices,
         ))

@@ -39,6 +39,9 @@ pub struct Settings {
     pub clusters: Option<Vec<Cluster>>,
 }
 
+/// Someone who signs in each working day never notices it.
+const GROUPS_VALID_FOR: std::time::Duration = std::time::Duration::from_secs(24 * 3600);
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Oidc {
@@ -48,6 +51,7 @@ pub struct Oidc {
     name: Option<Text>,
     scopes: Option<Vec<String>>,
     groups_claim: Option<String>,
+    groups_valid_for: Option<Period>,
 }
 
 impl From<Oidc> for Provider {
@@ -59,6 +63,7 @@ impl From<Oidc> for Provider {
             client_secret: oidc.client_secret.map(|secret| secret.0),
             scopes: oidc.scopes.unwrap_or_else(|| ["profile", "email", "groups"].map(String::from).into()),
             groups_claim: oidc.groups_claim.unwrap_or_else(|| "groups".into()),
+            groups_valid_for: oidc.groups_valid_for.map_or(GROUPS_VALID_FOR, |period| period.0),
         }
     }
 }

@@ -9,6 +9,7 @@ mod storage;
 mod values;
 pub mod written;
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -79,6 +80,9 @@ pub struct Flags {
     /// The form of log lines [default: text on a terminal, else json]
     #[arg(long, env = "WEIR_LOG_FORMAT", value_name = "FORMAT")]
     log_format: Option<LogFormat>,
+    /// Print the first administrator's link even if standard output is not a terminal, and so may be a log
+    #[arg(long)]
+    print_setup_link: bool,
 }
 
 pub struct Config {
@@ -96,6 +100,7 @@ pub struct Serving {
     pub public_url: Option<String>,
     pub trusted_proxies: Vec<IpNet>,
     pub tls: Option<rustls::ServerConfig>,
+    pub prints_setup_link: bool,
 }
 
 impl Config {
@@ -123,6 +128,7 @@ impl Config {
             flag.or(in_file).map_or(Duration::from_millis(default_ms), |period| period.0)
         };
         let serving = Serving {
+            prints_setup_link: flags.print_setup_link || std::io::stdout().is_terminal(),
             listen: flags.listen.or(file.listen).map_or_else(|| DEFAULT_LISTEN.into(), |listen| listen.0),
             base_path: flags.base_path.or(file.base_path).map(|path| path.0).unwrap_or_default(),
             public_url: flags.public_url.or(file.public_url).map(|url| url.0),
@@ -154,6 +160,17 @@ impl Config {
             data_dir.join("sources"),
             &clusters,
         )?;
+        warnings.extend(database.weakness().map(str::to_owned));
+        if sources
+            .clickhouse
+            .as_ref()
+            .is_some_and(|it| it.password.is_some() && !it.url.to_lowercase().starts_with("https:"))
+        {
+            warnings.push(
+                "ClickHouse is not https, so anyone on the way can read its password, and the sources' rows."
+                    .into(),
+            );
+        }
         let engine = Options {
             database,
             sources,

@@ -11,7 +11,7 @@ use actix_web::web::Data;
 use actix_web::{HttpMessage, HttpRequest};
 use utoipa::openapi::OpenApi;
 use utoipa::openapi::path::{Operation, ParameterIn};
-use weir_engine::{Credential, Engine, Error};
+use weir_engine::{Credential, Engine, Error, Precondition};
 use weir_model::access::{CSRF_HEADER, Permission};
 
 use super::problem::Refusal;
@@ -97,7 +97,9 @@ async fn admit(declared: &Declared, request: &HttpRequest, engine: &Engine) -> R
             caller.check_csrf(csrf_token(request))?;
         }
         let path = request.match_info();
-        let caller = caller.admitted(permission, path.get("cluster"), path.get("topic"))?;
+        let mut caller = caller.admitted(permission, path.get("cluster"), path.get("topic"))?;
+        caller.precondition =
+            precondition(request).filter(|_| openapi::is_versioned(&declared.method, &declared.id));
         request.extensions_mut().insert(caller.scope.clone());
         request.extensions_mut().insert(caller);
     }
@@ -115,6 +117,18 @@ async fn admit(declared: &Declared, request: &HttpRequest, engine: &Engine) -> R
             "{name:.60}: no such parameter. This operation takes {}.",
             declared.query_names.join(", ")
         ))),
+    }
+}
+
+/// A version counts with or without its quotes, and after a proxy has marked it as weak.
+fn precondition(request: &HttpRequest) -> Option<Precondition> {
+    let value = |name| Some(request.headers().get(name)?.to_str().unwrap_or_default().trim());
+    match (value(header::IF_MATCH), value(header::IF_NONE_MATCH)) {
+        (Some("*"), _) => Some(Precondition::Present),
+        (Some(version), _) => {
+            Some(Precondition::Version(version.trim_start_matches("W/").trim_matches('"').to_owned()))
+        }
+        (None, absent) => (absent == Some("*")).then_some(Precondition::Absent),
     }
 }
 

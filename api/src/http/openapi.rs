@@ -3,11 +3,13 @@
 use actix_web::http::Method;
 use serde_json::json;
 
-use utoipa::openapi::path::{Operation, Parameter, ParameterIn, PathItem};
+use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn, PathItem};
 use utoipa::openapi::security::{
     ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityRequirement, SecurityScheme,
 };
-use utoipa::openapi::{Content, InfoBuilder, OpenApi, Ref, RefOr, ResponseBuilder, Schema};
+use utoipa::openapi::{
+    Content, InfoBuilder, ObjectBuilder, OpenApi, Ref, RefOr, Required, ResponseBuilder, Schema, Type,
+};
 
 use super::{SESSION_COOKIE, guard, problem};
 use crate::routes;
@@ -27,7 +29,10 @@ pub fn document() -> OpenApi {
         .version(env!("CARGO_PKG_VERSION"))
         .description(Some(INTRODUCTION))
         .build();
-    for (_, operation) in document.paths.paths.values_mut().flat_map(operations) {
+    for (method, operation) in document.paths.paths.values_mut().flat_map(operations) {
+        if is_versioned(&method, operation.operation_id.as_deref().unwrap_or_default()) {
+            add_precondition(operation);
+        }
         complete(operation);
     }
     let components = document.components.get_or_insert_default();
@@ -58,6 +63,31 @@ pub(super) fn parameters(operation: &Operation) -> impl Iterator<Item = &Paramet
         .iter()
         .flatten()
         .filter_map(|parameter| if let RefOr::T(parameter) = parameter { Some(parameter) } else { None })
+}
+
+/// Whether it replaces, edits or deletes a stored definition. Tokens and silences never change.
+pub(super) fn is_versioned(method: &Method, operation_id: &str) -> bool {
+    [Method::PUT, Method::PATCH, Method::DELETE].contains(method)
+        && !matches!(operation_id, "revoke_token" | "end_silence")
+}
+
+fn add_precondition(operation: &mut Operation) {
+    let if_match = ParameterBuilder::new()
+        .name("If-Match")
+        .parameter_in(ParameterIn::Header)
+        .required(Required::False)
+        .description(Some("The version that was read. If it has changed since, nothing is saved."))
+        .schema(Some(ObjectBuilder::new().schema_type(Type::String)));
+    operation.parameters.get_or_insert_default().push(if_match.build().into());
+    let stale = "`stale`: it has changed since the version in `If-Match`.";
+    let conflict = operation
+        .responses
+        .responses
+        .entry("409".into())
+        .or_insert_with(|| ResponseBuilder::new().build().into());
+    if let RefOr::T(conflict) = conflict {
+        conflict.description = format!("{} {stale}", conflict.description).trim().to_owned();
+    }
 }
 
 /// Adds the operation's permission in words, and the errors that follow from its shape.

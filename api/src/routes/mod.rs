@@ -115,12 +115,12 @@ routes! {
         preview_republication, preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort,
         preview_reassignment, preview_reassignment_change, preview_leader_election, preview_broker_removal,
         preview_broker_config_change, preview_all_brokers_config_change, preview_group_config_change,
-        preview_credential_change, preview_quota_change;
+        preview_credential_change, preview_quota_change, preview_source_deletion, preview_source_limit_change;
     record_streams: stream_records, tail_records, export_records;
     records: list_records, find_record, find_suspects, download_record, produce_records;
     refusals: move_record, copy_record, retry_record, delete_record;
     retention: list_retentions, find_retention, put_replay_window, list_disks;
-    schemas: list_subjects, find_schema, find_record_settings, put_record_settings;
+    schemas: list_subjects, find_schema, find_record_settings, put_record_settings, try_mask;
     sign_on: start_sign_on, finish_sign_on;
     signals: stream_signals;
     sources: list_all_sources, list_sources, create_source, find_source, update_source, delete_source, list_rows,

@@ -12,10 +12,11 @@ use weir_model::changes::{Change, NoFields};
 use weir_model::placement::{LeaderElection, Reassignment, ReassignmentChange};
 use weir_model::principals::{CredentialChange, QuotaChange};
 use weir_model::producing::Republication;
+use weir_model::sources::SourceLimits;
 use weir_model::transactions::{HangingTransactionAbort, TransactionAbort};
 
 use super::paths::BrokerPath;
-use super::paths::{ClusterPath, GroupPath, TopicPath};
+use super::paths::{ClusterPath, GroupPath, SourcePath, TopicPath};
 use super::{Actor, created};
 use crate::http::extract::{Body, Query, RawBytes, Upload};
 use crate::http::problem::Refusal;
@@ -183,6 +184,16 @@ previews! {
     preview_quota_change(ClusterPath, QuotaChange):
         "principals", "quota:write", "/api/v1/clusters/{cluster}/quota-changes",
         |engine, caller, path, body| engine.preview_quota_change(&caller, &path.cluster, body);
+
+    /// Preview deleting a source, with its rows and its consumer group.
+    preview_source_deletion(SourcePath, NoFields):
+        "sources", "source:manage", "/api/v1/clusters/{cluster}/sources/{name}/deletions",
+        |engine, caller, path, _| engine.preview_source_change(&caller, &path.cluster, &path.name, None);
+
+    /// Preview changing how much a source keeps.
+    preview_source_limit_change(SourcePath, SourceLimits):
+        "sources", "source:manage", "/api/v1/clusters/{cluster}/sources/{name}/limit-changes",
+        |engine, caller, path, body| engine.preview_source_change(&caller, &path.cluster, &path.name, Some(body));
 }
 
 /// Preview a reset to the offsets in a file.

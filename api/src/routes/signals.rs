@@ -13,6 +13,7 @@ use crate::http::{Site, credential};
 
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(10);
 const HEARTBEAT: &[u8] = b"event: heartbeat\ndata: {}\n\n";
+const DEFINITIONS: &[u8] = b"event: definitions\ndata: {}\n\n";
 
 struct Listener {
     engine: Data<Engine>,
@@ -24,8 +25,8 @@ struct Listener {
 
 /// Listen for what to read again.
 ///
-/// Server-sent events: `signal` after each sampling pass, and `heartbeat` every ten seconds. The
-/// caller's rights are checked again for each. Signals missed while disconnected are not replayed.
+/// Server-sent events: `signal` after each sampling pass, `definitions` after an edit of what Weir stores, and
+/// `heartbeat` every ten seconds. The caller's rights are checked again for each. Signals missed while disconnected are not replayed.
 #[utoipa::path(
     get,
     path = "/api/v1/signals",
@@ -71,7 +72,9 @@ impl Listener {
                 self.next_heartbeat = Instant::now() + HEARTBEAT_EVERY;
                 return Some(Bytes::from_static(HEARTBEAT));
             };
-            if let Some(signal) = news.seen_by(&scope) {
+            if news.is_of_definitions() {
+                return Some(Bytes::from_static(DEFINITIONS));
+            } else if let Some(signal) = news.seen_by(&scope) {
                 return Some(
                     format!("event: signal\ndata: {}\n\n", serde_json::to_string(&signal).ok()?).into(),
                 );

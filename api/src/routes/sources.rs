@@ -101,7 +101,7 @@ pub async fn find_source(engine: Data<Engine>, caller: Scoped, path: Path<Source
     Ok(Json(engine.find_source(&caller, &path.cluster, &path.name).await?))
 }
 
-/// Pause or resume a source, or change what it keeps.
+/// Pause or resume a source, choose its columns, or let it keep more.
 #[utoipa::path(
     patch,
     path = "/api/v1/clusters/{cluster}/sources/{name}",
@@ -111,7 +111,7 @@ pub async fn find_source(engine: Data<Engine>, caller: Scoped, path: Path<Source
     request_body = SourceUpdate,
     responses(
         (status = 200, description = "The source.", body = Source),
-        (status = 409, description = "weir.yaml sets that."),
+        (status = 409, description = "weir.yaml sets that, or it would delete rows and so needs a preview."),
     ),
 )]
 pub async fn update_source(
@@ -123,7 +123,9 @@ pub async fn update_source(
     Ok(Json(engine.update_source(&caller, &path.cluster, &path.name, update).await?))
 }
 
-/// Delete a source, with its rows and its consumer group.
+/// Delete a source that has no rows, with its consumer group.
+///
+/// For one that has rows, preview its deletion.
 #[utoipa::path(
     delete,
     path = "/api/v1/clusters/{cluster}/sources/{name}",
@@ -132,7 +134,7 @@ pub async fn update_source(
     params(SourcePath),
     responses(
         (status = 204, description = "It is gone. Its table follows as soon as its store answers."),
-        (status = 409, description = "It comes from weir.yaml."),
+        (status = 409, description = "It comes from weir.yaml, or has rows."),
     ),
 )]
 pub async fn delete_source(

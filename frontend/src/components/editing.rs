@@ -2,48 +2,40 @@
 
 use gloo_net::http::Method;
 use leptos::prelude::*;
+use serde::Serialize;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use weir_model::Page;
 use weir_model::names::to_segment;
 
 use super::form::Form;
 use super::{dialog, hold, toast};
-use crate::{api, live, session};
+use crate::api::{self, Basis};
+use crate::{live, session};
 
 /// Sends a dialog's form. On success it closes the dialog, says `done`, and has the page read again.
-pub fn save(form: Form, method: Method, path: String, body: impl Serialize + 'static, done: String) {
-    form.send(async move { api::call::<IgnoredAny>(method, &path, &body).await }, move |_| saved(done));
-}
-
-/// Like [`save`], for what is kept under its name in `list`. Putting a new one would replace its namesake.
-pub fn put(
+pub fn save(
     form: Form,
-    list: &'static str,
-    name: String,
-    is_new: bool,
+    method: Method,
+    path: String,
+    basis: Basis,
     body: impl Serialize + 'static,
     done: &'static str,
 ) {
-    let putting = async move {
-        let segment = to_segment(&name);
-        if is_new {
-            let found = api::get::<Page<Named>>(&format!("{list}?limit=500&search={segment}"), None).await?;
-            if found.items.iter().any(|other| other.name == name) {
-                return Err(api::problem(
-                    "name_taken",
-                    "There already is one of that name. Edit that one.".into(),
-                ));
-            }
-        }
-        api::call::<IgnoredAny>(Method::PUT, &format!("{list}/{segment}"), &body).await
-    };
-    form.send(putting, move |_| saved(done.into()));
+    form.send(async move { api::call::<IgnoredAny>(method, &path, basis, &body).await }, move |_| {
+        saved(done.into())
+    });
 }
 
-#[derive(Deserialize)]
-struct Named {
-    name: String,
+/// Like [`save`], for what is kept under its name in `list`. Without a version it is new.
+pub fn put(
+    form: Form,
+    list: &str,
+    name: &str,
+    version: Option<String>,
+    body: impl Serialize + 'static,
+    done: &'static str,
+) {
+    let basis = version.map_or(Basis::New, Basis::Version);
+    save(form, Method::PUT, format!("{list}/{}", to_segment(name)), basis, body, done);
 }
 
 pub fn saved(done: String) {
@@ -71,8 +63,16 @@ pub fn confirm(title: String, consequence: &'static str, send: impl Fn(Form) + S
     });
 }
 
-pub fn confirm_deletion(title: String, consequence: &'static str, path: String, done: &'static str) {
-    confirm(title, consequence, move |form| save(form, Method::DELETE, path.clone(), (), done.into()));
+pub fn confirm_deletion(
+    title: String,
+    consequence: &'static str,
+    path: String,
+    basis: Basis,
+    done: &'static str,
+) {
+    confirm(title, consequence, move |form| {
+        save(form, Method::DELETE, path.clone(), basis.clone(), (), done)
+    });
 }
 
 pub fn button(label: &'static str, subject: &str, press: impl Fn() + 'static) -> AnyView {

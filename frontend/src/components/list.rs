@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
-use weir_model::Page;
+use weir_model::{Notice, Page};
 
 use super::icon::{self, Icon};
 use super::table::{Column, Row, Sorted, table};
 use super::{controls, states};
 use crate::remote::{Remote, Watch};
-use crate::{format, location};
+use crate::{format, location, session};
 
 pub struct List<T> {
     /// Such as "Topics".
@@ -44,7 +44,7 @@ impl<T: Row + DeserializeOwned> List<T> {
         });
         let notices = page.part(|page| page.notices.clone());
         let loaded = states::loaded(page, what, move || {
-            let nothing = move || (move || nothing(filters, empty, !notices.read().is_empty())).into_any();
+            let nothing = move || (move || nothing(filters, empty, &notices.read())).into_any();
             let rows = table(
                 label,
                 page.part(|page| page.items.clone()),
@@ -71,17 +71,21 @@ impl<T: Row + DeserializeOwned> List<T> {
     }
 }
 
-fn nothing(filters: &[&'static str], (icon, title, hint): (Icon, &str, &str), has_notices: bool) -> AnyView {
+fn nothing(filters: &[&'static str], (icon, title, hint): (Icon, &str, &str), notices: &[Notice]) -> AnyView {
     let narrowing = location::params(&[filters, &["search", "cursor"]].concat());
     if !narrowing.is_empty() {
         return no_match(&narrowing.iter().map(|(name, _)| *name).collect::<Vec<_>>());
     }
-    if has_notices {
+    if notices.iter().any(|notice| !notice.code.ends_with("_hidden")) {
         return states::empty(
             icon::ALERT,
             "Nothing to show",
             "Weir could not read everything, so there may be more. See above.",
         );
+    }
+    if !notices.is_empty() || session::has_hidden_names() {
+        let hint = "Your teams give you only some of this cluster's topics and groups, so there may be more.";
+        return states::empty(icon::LOCK, "Nothing that you may see", hint);
     }
     states::empty(icon, title, hint)
 }

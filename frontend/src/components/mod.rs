@@ -10,6 +10,7 @@ pub mod controls;
 pub mod dialog;
 pub mod editing;
 pub mod figure;
+pub mod following;
 pub mod form;
 pub mod hold;
 pub mod icon;

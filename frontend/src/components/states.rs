@@ -8,8 +8,17 @@ use super::{text, when};
 use crate::remote::{Remote, Status};
 
 /// Notices that explain what is shown. All others warn that something is missing.
-const INFORMATIVE: [&str; 6] =
-    ["limit_cut", "order_approximate", "start_removed", "offset_past_end", "time_past_end", "offsets_empty"];
+const INFORMATIVE: [&str; 9] = [
+    "acls_hidden",
+    "principals_hidden",
+    "transactions_hidden",
+    "limit_cut",
+    "order_approximate",
+    "start_removed",
+    "offset_past_end",
+    "time_past_end",
+    "offsets_empty",
+];
 
 /// Shows `view` once there is an answer, and keeps it through later failures. `what` fits "Could not load …".
 pub fn loaded<T: Send + Sync + 'static>(

@@ -158,5 +158,5 @@ fn particulars(entry: &AuditEntry) -> AnyView {
 
 /// What can be done in a cluster.
 fn actions() -> Vec<&'static str> {
-    [changes::kinds(), vec!["record_production", "record_export"]].concat()
+    [changes::kinds(), vec!["record_production", "record_export", "record_unmasking"]].concat()
 }

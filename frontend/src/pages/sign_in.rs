@@ -63,8 +63,8 @@ pub fn set_up() -> AnyView {
     };
     let content = move || {
         if !has_token.get() {
-            let hint = "No password has been set yet. Open the one-time link that Weir printed when it \
-                        started, or restart Weir for a new one.";
+            let hint = "No password has been set yet. Open the one-time link that Weir printed to its \
+                        terminal, or get one from the command weir recover-admin.";
             return view! { <p class="dim">{hint}</p> }.into_any();
         }
         let fields = view! {

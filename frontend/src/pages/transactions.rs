@@ -160,6 +160,11 @@ fn search(cluster: ClusterName) -> AnyView {
             hanging_columns(cluster).into_iter().chain([Column::unlabelled("Actions", abort)]).collect();
         let nothing = move || {
             page.show(|page| match page.total {
+                Some(_) if !page.notices.is_empty() => states::empty(
+                    icon::CHECK,
+                    "No hanging transactions on your topics",
+                    "Other topics were not searched.",
+                ),
                 Some(_) => {
                     states::empty(icon::CHECK, "No hanging transactions", "Every partition was searched.")
                 }

@@ -19,12 +19,11 @@ use kafka_protocol::messages::{
     LeaveGroupRequest, OffsetCommitRequest, OffsetDeleteRequest,
 };
 
-use crate::error::Retry;
 use crate::net::Node;
-use crate::routing::match_up;
+use crate::routing::{match_up, unless_rerouted};
 use crate::topics::by_topic;
 use crate::wire::{text, topic_name};
-use crate::{Budget, Client, Error, Outcomes, Result, TakeOutcome, TopicPartition};
+use crate::{Attached, Budget, Client, Error, Outcomes, Result, TakeOutcome, TopicPartition};
 
 type Acknowledgements = Outcomes<TopicPartition, ()>;
 
@@ -34,13 +33,17 @@ impl Client {
         &self,
         group: &str,
         offsets: &HashMap<TopicPartition, i64>,
+        attached: &HashMap<TopicPartition, Attached>,
         budget: &Budget,
     ) -> Acknowledgements {
         let (budget, keys) = (&budget.for_writes(), Vec::from_iter(offsets.keys().cloned()));
         let partition = |key: &TopicPartition| {
+            let Attached { metadata, leader_epoch } = attached.get(key).cloned().unwrap_or_default();
             OffsetCommitRequestPartition::default()
                 .with_partition_index(key.partition)
                 .with_committed_offset(offsets[key])
+                .with_committed_metadata(Some(text(&metadata)))
+                .with_committed_leader_epoch(leader_epoch.unwrap_or(-1))
         };
         let topics = by_topic(&keys).into_iter().map(|(name, keys)| {
             OffsetCommitRequestTopic::default()
@@ -172,13 +175,4 @@ impl Client {
 
 fn id(group: &str) -> GroupId {
     GroupId(text(group))
-}
-
-/// OffsetCommit has no error of its own: a moving coordinator shows as the same error on every partition.
-fn unless_rerouted(answers: Acknowledgements) -> Result<Acknowledgements> {
-    let is_passing = |answer: &Result<()>| answer.as_ref().is_err_and(|cause| cause.retry() != Retry::Never);
-    match answers.values().next() {
-        Some(Err(cause)) if answers.values().all(is_passing) => Err(cause.clone()),
-        _ => Ok(answers),
-    }
 }

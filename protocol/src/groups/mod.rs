@@ -61,6 +61,15 @@ pub struct GroupOffset {
     pub offset: Result<Option<i64>>,
     /// Only share groups have a lag that the broker works out, from Kafka 4.2.
     pub lag: Option<i64>,
+    pub attached: Attached,
+}
+
+/// What a consumer has committed beside an offset.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Attached {
+    pub metadata: Box<str>,
+    /// Of the record before the offset.
+    pub leader_epoch: Option<i32>,
 }
 
 impl Client {

@@ -7,7 +7,7 @@ use kafka_protocol::messages::offset_fetch_request::OffsetFetchRequestGroup;
 use kafka_protocol::messages::{GroupId, OffsetFetchRequest};
 
 use super::coordinator::GroupKey;
-use super::{DescribeShareOffsets, GroupOffset};
+use super::{Attached, DescribeShareOffsets, GroupOffset};
 use crate::net::Node;
 use crate::wire::text;
 use crate::{Budget, Client, Error, Outcomes, Result, TopicPartition};
@@ -58,6 +58,10 @@ macro_rules! read_offsets {
                         offset: Error::check(found.error_code, None)
                             .map(|()| Some(found.committed_offset).filter(|at| *at >= 0)),
                         lag: None,
+                        attached: Attached {
+                            metadata: found.metadata.as_deref().unwrap_or_default().into(),
+                            leader_epoch: Some(found.committed_leader_epoch).filter(|epoch| *epoch >= 0),
+                        },
                     }
                 }));
             }

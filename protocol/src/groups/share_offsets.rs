@@ -66,6 +66,7 @@ fn read_topic(reader: &mut Reader, version: i16) -> Result<Vec<GroupOffset>, Mal
         let (partition, start, _leader_epoch) = (reader.i32()?, reader.i64()?, reader.i32()?);
         let lag = if version >= 1 { reader.i64()? } else { -1 };
         Ok(GroupOffset {
+            attached: Default::default(),
             key: TopicPartition { topic: topic.clone(), partition },
             offset: read_error(reader)?.map(|()| Some(start).filter(|at| *at >= 0)),
             lag: Some(lag).filter(|lag| *lag >= 0),

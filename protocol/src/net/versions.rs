@@ -23,20 +23,36 @@ pub enum Feature {
     FencedBrokers,
     ShareGroupOffsets,
     Transactions,
+    AddressRanges,
 }
 
 /// The versions of each request that one broker offered.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Versions(HashMap<i16, RangeInclusive<i16>>);
+pub struct Versions {
+    requests: HashMap<i16, RangeInclusive<i16>>,
+    /// The cluster's metadata.version, as a level. ZooKeeper mode has none.
+    metadata_level: Option<i16>,
+}
+
+/// 4.4-IV1.
+const FIRST_LEVEL_WITH_ADDRESS_RANGES: i16 = 32;
 
 impl Versions {
     pub(crate) fn offered(response: &ApiVersionsResponse) -> Self {
-        Self(response.api_keys.iter().map(|api| (api.api_key, api.min_version..=api.max_version)).collect())
+        let level = response.finalized_features.iter().find(|feature| &*feature.name == "metadata.version");
+        Self {
+            requests: response
+                .api_keys
+                .iter()
+                .map(|api| (api.api_key, api.min_version..=api.max_version))
+                .collect(),
+            metadata_level: level.map(|feature| feature.max_version_level),
+        }
     }
 
     /// The newest version that both sides speak.
     pub(crate) fn best<A: Api>(&self) -> Option<i16> {
-        let theirs = self.0.get(&A::KEY)?;
+        let theirs = self.requests.get(&A::KEY)?;
         let best = *theirs.end().min(A::VERSIONS.end());
         (theirs.contains(&best) && A::VERSIONS.contains(&best)).then_some(best)
     }
@@ -52,6 +68,7 @@ impl Versions {
             Feature::FencedBrokers => self.best::<DescribeClusterRequest>().is_some(),
             Feature::ShareGroupOffsets => self.best::<AlterShareGroupOffsetsRequest>().is_some(),
             Feature::Transactions => self.best::<ListTransactionsRequest>().is_some(),
+            Feature::AddressRanges => self.metadata_level >= Some(FIRST_LEVEL_WITH_ADDRESS_RANGES),
         }
     }
 }

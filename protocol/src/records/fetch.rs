@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::Fetched;
 use super::committed::AbortedTransaction;
 use crate::net::Node;
-use crate::wire::topic_name;
+use crate::wire::{Within, topic_name};
 use crate::{Budget, Client, Error, Outcomes, Result, TopicMetadata, TopicPartition};
 
 /// What one broker is asked to send at most. Its first batch comes whole, whatever its size.
@@ -65,7 +65,11 @@ async fn ask(
             .with_isolation_level(wanted.values().any(|from| !from.uncommitted).into())
             .with_topics(vec![named])
     };
-    let response = node.call(budget, request).await?;
+    // Brokers that still speak an old protocol among themselves offer the newer versions, but give no ids.
+    let response = match topic.id {
+        Some(_) => node.call(budget, request).await?,
+        None => node.call(budget, |version| Within::<_, 4, 12>(request(version))).await?,
+    };
     Error::check(response.error_code, None)?;
 
     let mut outcomes = Outcomes::new();

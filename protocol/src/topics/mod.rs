@@ -15,6 +15,9 @@ use crate::routing::Routed;
 use crate::wire::topic_name;
 use crate::{Address, BrokerId, BrokerInfo, Budget, Client, Error, ErrorCode, Outcomes, Result};
 
+/// Kafka does not flag it as internal, though all tiered records are lost without it.
+const TIERED_STORAGE_INDEX: &str = "__remote_log_metadata";
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TopicPartition {
     pub topic: Arc<str>,
@@ -146,7 +149,8 @@ fn read_topic(topic: &MetadataResponseTopic) -> Option<(Arc<str>, Result<Arc<Top
             .collect();
         partitions.sort_unstable_by_key(|partition| partition.partition);
         let id = Some(topic.topic_id).filter(|id| !id.is_nil()).map(Uuid::into_bytes);
-        Arc::new(TopicMetadata { name: name.clone(), id, internal: topic.is_internal, partitions })
+        let internal = topic.is_internal || *name == *TIERED_STORAGE_INDEX;
+        Arc::new(TopicMetadata { name: name.clone(), id, internal, partitions })
     });
     Some((name, read))
 }

@@ -237,6 +237,11 @@ impl Table {
         on_either!(self.tally(selection, paths, buckets))
     }
 
+    /// How many rows [`Self::prune`] would delete in all.
+    pub async fn count_beyond(&self, landed_before: i64, most_bytes: i64) -> Result<i64> {
+        on_either!(self.count_beyond(landed_before, most_bytes))
+    }
+
     /// Deletes the rows that landed before a time, and the first to land of those beyond a sum of record bytes.
     /// It is false if there is more to delete.
     pub async fn prune(&self, landed_before: i64, most_bytes: i64) -> Result<bool> {

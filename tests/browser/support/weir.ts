@@ -34,7 +34,7 @@ export class Weir {
       JSON.stringify({ clusters, listen, sample_interval: "1s", live_deadline: "10s", ...this.settings }),
     );
 
-    const flags = ["--config", config, "--data-dir", this.directory];
+    const flags = ["--config", config, "--data-dir", this.directory, "--print-setup-link"];
     // A developer's own settings must not point the tests at their cluster or database.
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("WEIR_")));
     this.child = new Child(WEIR, ["serve", ...flags], env);

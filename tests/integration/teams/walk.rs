@@ -102,6 +102,8 @@ find_source nothing
 create_source source:manage {"name": "walk", "topic": "NAME"}
 update_source source:manage {"paused": true}
 delete_source source:manage
+preview_source_deletion source:manage {}
+preview_source_limit_change source:manage {"keep_ms": 60000}
 list_rows record:read
 find_facets record:read
 find_row record:read
@@ -157,6 +159,7 @@ remove_cluster weir:administer
 update_policy weir:administer {"approval_required": []}
 find_record_settings weir:administer
 put_record_settings weir:administer {}
+try_mask weir:administer {"topics": "NAME", "fields": ["value.card"]}
 put_role weir:administer {"permissions": []}
 delete_role weir:administer
 list_teams weir:administer

@@ -13,7 +13,7 @@ mod tokens;
 mod users;
 
 pub(crate) use attempts::Attempts;
-pub(crate) use names::{Names, is_among};
+pub(crate) use names::{Names, checked_patterns, is_among};
 pub(crate) use roles::StoredRole;
 pub(crate) use scope::Reach;
 pub use scope::Scope;
@@ -21,9 +21,10 @@ use serde::{Deserialize, Serialize};
 pub use sessions::Opened;
 use sessions::SESSION_LIFETIME;
 pub use setup::recovery_token;
+pub(crate) use sign_on::date_provider_groups;
 pub use sign_on::{Provider, SignOn};
 use subtle::ConstantTimeEq;
-pub(crate) use teams::{StoredTeam, checked_patterns};
+pub(crate) use teams::StoredTeam;
 pub(crate) use tokens::Token;
 pub(crate) use users::User;
 use weir_model::access::{Permission, Session};
@@ -31,7 +32,7 @@ use weir_model::changes::ChangeRequest;
 
 use crate::directory::Directory;
 use crate::opaque::{digest, to_text};
-use crate::{Engine, Error, ErrorKind, Result, clusters, now_ms};
+use crate::{Engine, Error, ErrorKind, Precondition, Result, clusters, now_ms};
 
 /// The name and the id of the first user. `WEIR_ADMIN_TOKEN` acts in their name, and counts as the same person.
 const ADMINISTRATOR: &str = "admin";
@@ -68,6 +69,7 @@ pub struct Caller {
     cookie: Option<String>,
     /// What a change that it previews is to remember.
     pub request: Option<ChangeRequest>,
+    pub precondition: Option<Precondition>,
 }
 
 impl Actor {
@@ -101,11 +103,11 @@ impl Directory {
             None => None,
         };
         let user = self.users.get(&actor.user_id).filter(|user| !user.profile.is_disabled)?;
-        Some(Scope::new(self.entitlements_of(user), limit))
+        Some(Scope::new(self.entitlements_of(user), limit).held_by(actor))
     }
 
     fn caller(&self, actor: Actor, cookie: Option<String>) -> Option<Caller> {
-        Some(Caller { scope: self.scope_of(&actor)?, actor, cookie, request: None })
+        Some(Caller { scope: self.scope_of(&actor)?, actor, cookie, request: None, precondition: None })
     }
 }
 
@@ -169,11 +171,18 @@ impl Engine {
                     UsedToken { id: ADMIN_TOKEN.into(), name: ADMIN_TOKEN.into(), issued_by: Vec::new() };
                 let actor =
                     Actor { name: ADMINISTRATOR.into(), user_id: ADMINISTRATOR.into(), token: Some(token) };
-                Ok(Caller { actor, scope: Scope::everything(), cookie: None, request: None })
+                let scope = Scope::everything().held_by(&actor);
+                Ok(Caller { actor, scope, cookie: None, request: None, precondition: None })
             }
             Credential::Token(token) => {
                 let directory = self.estate.directory().await?;
                 let caller = directory.bearer_of(token).and_then(|actor| directory.caller(actor, None));
+                if caller.as_ref().is_some_and(|caller| directory.has_only_lapsed_teams(&caller.actor)) {
+                    return Err(refuse(
+                        "The token's owner has their rights from the identity provider, which has not \
+                         confirmed them lately. It works again once they have signed in to Weir.",
+                    ));
+                }
                 caller.ok_or_else(|| {
                     refuse(
                         "The token is not valid: it is mistyped, has expired or has been revoked. Send it \

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use memchr::memmem::Finder;
 use weir_model::access::EVERY_NAME;
+use weir_model::patterns::{self, Named};
+
+use crate::{Error, Result};
 
 /// The names that match one pattern of each list.
 #[derive(Debug, Clone)]
@@ -61,6 +64,10 @@ impl Pattern {
                 })
                 .is_some()
     }
+}
+
+pub(crate) fn checked_patterns(field: &str, named: Named, written: &[String]) -> Result<Vec<String>> {
+    patterns::read(named, written).map_err(|cause| Error::invalid(format!("{field}: {cause}.")))
 }
 
 /// Whether a parameter's patterns, which commas separate, match the name. Without any, every name does.

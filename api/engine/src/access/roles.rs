@@ -9,6 +9,7 @@ use crate::audit::Deed;
 use crate::database::to_stored;
 use crate::directory::{Amendment, Directory};
 use crate::paging::{self, Listed, SortValue, listed_by_name};
+use crate::versions::Contents;
 use crate::wording::{listed, quoted};
 use crate::{Engine, Error, ErrorKind, Result};
 
@@ -20,6 +21,15 @@ const LONGEST_DESCRIPTION: usize = 300;
 pub(crate) struct StoredRole {
     description: Option<String>,
     permissions: Vec<String>,
+}
+
+impl StoredRole {
+    fn contents(&self) -> Contents {
+        Contents::of([
+            ("description", self.description.clone().unwrap_or_default()),
+            ("permissions", self.permissions.join(", ")),
+        ])
+    }
 }
 
 fn built_in(name: &str) -> Option<Role> {
@@ -72,6 +82,7 @@ fn built_in(name: &str) -> Option<Role> {
         description: Some(description.to_owned()),
         permissions: Permission::closed(&permissions),
         built_in: true,
+        version: String::new(),
     })
 }
 
@@ -86,12 +97,13 @@ pub(super) fn words(permissions: &[Permission]) -> Vec<String> {
 impl Directory {
     pub(super) fn role(&self, name: &str) -> Option<Role> {
         built_in(name).or_else(|| {
-            let StoredRole { description, permissions } = self.roles.get(name)?;
+            let stored @ StoredRole { description, permissions } = self.roles.get(name)?;
             Some(Role {
                 name: name.to_owned(),
                 description: description.clone(),
                 permissions: parsed(permissions),
                 built_in: false,
+                version: stored.contents().version(),
             })
         })
     }
@@ -153,6 +165,10 @@ impl Engine {
             permissions: words(&Permission::closed(&permissions)),
         };
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            caller.require_version(
+                &format!("the role {name}"),
+                directory.roles.get(name).map(StoredRole::contents),
+            )?;
             let deed = described(name, directory.roles.get(name), Some(&role));
             Ok(Amendment::new(vec![Edit::PutRole(name.to_owned(), to_stored(&role)?)], deed))
         });
@@ -163,6 +179,7 @@ impl Engine {
         refuse_built_in(name)?;
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let role = directory.roles.get(name).ok_or_else(|| not_found(name))?;
+            caller.require_version(&format!("the role {name}"), Some(role.contents()))?;
             let holders =
                 listed(directory.teams.iter().filter(|(_, team)| team.holds(name)).map(|(name, _)| name));
             if !holders.is_empty() {

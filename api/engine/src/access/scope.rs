@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use weir_model::access::{EVERY_NAME, Entitlement, Permission, matches_any};
 
+use super::Actor;
 use super::names::Names;
 use crate::wording::quoted;
 use crate::{Error, ErrorKind, Result};
@@ -14,6 +15,8 @@ use crate::{Error, ErrorKind, Result};
 pub struct Scope {
     rights: Arc<Rights>,
     cluster: Option<String>,
+    /// None for Weir's own work.
+    pub(crate) holder: Option<Arc<Actor>>,
     pub(crate) topics: Names,
     pub(crate) groups: Names,
 }
@@ -97,11 +100,19 @@ impl Scope {
     fn in_sight(rights: Arc<Rights>, cluster: Option<String>) -> Self {
         let topics = rights.names(Permission::DestinationRead, cluster.as_deref(), |given| &given.topics);
         let groups = rights.names(Permission::SubscriptionRead, cluster.as_deref(), |given| &given.groups);
-        Self { rights, cluster, topics, groups }
+        Self { rights, cluster, holder: None, topics, groups }
     }
 
     pub(crate) fn on(&self, cluster: &str) -> Self {
-        Self::in_sight(self.rights.clone(), Some(cluster.to_owned()))
+        Self { holder: self.holder.clone(), ..Self::in_sight(self.rights.clone(), Some(cluster.to_owned())) }
+    }
+
+    pub(crate) fn held_by(self, actor: &Actor) -> Self {
+        Self { holder: Some(Arc::new(actor.clone())), ..self }
+    }
+
+    pub(crate) fn sees_every_name(&self) -> bool {
+        self.topics.is_all() && self.groups.is_all()
     }
 
     /// For work under `permission`. Whatever is not about topics or groups themselves sees only its own names.
@@ -109,11 +120,14 @@ impl Scope {
         use Permission::*;
         match permission {
             RecordRead | RecordExport | SchemaRead | AccessRuleRead | AccessRuleWrite | TransactionRead
-            | TransactionAbort | MetricsRead => {
+            | TransactionAbort | MetricsRead | PrincipalRead => {
                 let (topics, groups) = self.names(permission);
                 Self { topics, groups, ..self.clone() }
             }
-            _ => Self::in_sight(self.rights.clone(), self.cluster.clone()),
+            _ => Self {
+                holder: self.holder.clone(),
+                ..Self::in_sight(self.rights.clone(), self.cluster.clone())
+            },
         }
     }
 

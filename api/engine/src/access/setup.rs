@@ -25,15 +25,16 @@ pub fn recovery_token(database: &Location) -> Result<String> {
 }
 
 impl Engine {
-    /// None once the administrator's password has been set.
-    pub async fn new_setup_token(&self) -> Result<Option<String>> {
-        if self.estate.directory().await?.users.contains_key(ADMINISTRATOR) {
-            return Ok(None);
-        }
+    /// Until the administrator's password has been set.
+    pub async fn needs_setup(&self) -> Result<bool> {
+        Ok(!self.estate.directory().await?.users.contains_key(ADMINISTRATOR))
+    }
+
+    pub async fn new_setup_token(&self) -> Result<String> {
         let token = new_secret()?;
         let hash = digest(&token);
         self.database.run(move |store| store.add_setup_link(&hash, ms_from_now(LINK_LIFETIME))).await?;
-        Ok(Some(token))
+        Ok(token)
     }
 
     /// Gives `admin` this password and every right, whatever had become of them, and signs them in.

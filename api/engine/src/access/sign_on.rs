@@ -4,6 +4,7 @@
 //! stored for a flow, and any instance can finish one that another began.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use openidconnect::core::{CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreProviderMetadata};
@@ -20,11 +21,12 @@ use weir_model::audit::Administration;
 use super::users::LONGEST_NAME;
 use super::{Actor, Opened, User};
 use crate::audit::Deed;
+use crate::clusters::Estate;
 use crate::directory::{Amendment, Directory};
 use crate::opaque::{claims_in, digest, new_secret, to_text};
 use crate::web::{Web, with_causes};
 use crate::wording::{prefix, quoted, sentence};
-use crate::{Engine, Error, ErrorKind, Result};
+use crate::{Engine, Error, ErrorKind, Result, ms_from_now};
 
 /// Short, since the provider's groups are read only at sign-in.
 const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
@@ -48,6 +50,8 @@ pub struct Provider {
     pub scopes: Vec<String>,
     /// A claim's name, or a path to it with dots.
     pub groups_claim: String,
+    /// How long after a sign-in its groups give rights.
+    pub groups_valid_for: Duration,
 }
 
 /// Where to send the browser, and what it must bring back in a cookie.
@@ -106,7 +110,14 @@ impl Engine {
         };
         let why = match &user {
             Ok(user) if !user.profile.is_disabled => {
-                return self.open_session(user, "by single sign-on", from, SESSION_LIFETIME).await;
+                return self
+                    .open_session(
+                        user,
+                        "by single sign-on",
+                        from,
+                        SESSION_LIFETIME.min(provider.groups_valid_for),
+                    )
+                    .await;
             }
             Ok(_) => "The user is disabled.",
             Err(why) => why,
@@ -128,16 +139,15 @@ impl Engine {
         let known = |directory: &Directory| {
             directory.users.values().find(|user| user.profile.subject == subject).cloned()
         };
-        if let Some(user) =
-            known(&*self.estate.directory().await?).filter(|user| user.profile.provider_groups == groups)
-        {
-            return Ok(user);
-        }
         let actor = Actor::named("(identity provider)");
         let amending = self.estate.amend(Some(&actor), |directory| {
             let before = known(directory);
             let mut user = before.clone().unwrap_or_else(|| User::new(&free_name(directory, claims), None));
             (user.profile.subject, user.profile.provider_groups) = (subject.clone(), groups.clone());
+            user.profile.provider_groups_until = Some(ms_from_now(provider.groups_valid_for));
+            if before.as_ref().is_some_and(|before| before.profile.provider_groups == groups) {
+                return Ok(Amendment::unaudited(vec![user.put()?]));
+            }
             let deed = Deed::about(
                 Administration::UserChange,
                 &format!("the user {}", user.name),
@@ -149,6 +159,23 @@ impl Engine {
         });
         known(&*amending.await?).ok_or_else(|| Error::internal("a user was deleted while signing in"))
     }
+}
+
+/// Groups that were stored without a time to lapse get one from now.
+pub(crate) async fn date_provider_groups(estate: &Arc<Estate>, provider: Option<&Provider>) -> Result<()> {
+    let until = ms_from_now(provider.map_or(Duration::ZERO, |provider| provider.groups_valid_for));
+    let dating = estate.amend(None, |directory| {
+        let undated = directory
+            .users
+            .values()
+            .filter(|user| user.profile.subject.is_some() && user.profile.provider_groups_until.is_none());
+        let dated = undated.cloned().map(|mut user| {
+            user.profile.provider_groups_until = Some(until);
+            user.put()
+        });
+        Ok(Amendment::unaudited(dated.collect::<Result<_>>()?))
+    });
+    dating.await.map(drop)
 }
 
 impl Provider {

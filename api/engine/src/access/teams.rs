@@ -5,23 +5,25 @@ use weir_model::access::{
     EVERY_NAME, Entitlement, Grant, Permission, Team, TeamDefinition, matches, matches_any,
 };
 use weir_model::audit::Administration;
+use weir_model::patterns::{Named, looks_like_a_list};
 use weir_model::{ListQuery, Page, names};
 use weir_store::Edit;
 
 use super::roles::ADMINISTRATOR_ROLE;
 use super::scope::{is_unlimited, unlimited};
-use super::{Caller, User};
+use super::{Actor, Caller, User, checked_patterns};
 use crate::audit::Deed;
 use crate::database::to_stored;
 use crate::directory::{Amendment, Directory};
 use crate::paging::{self, listed_by_name};
+use crate::versions::Contents;
 use crate::wording::quoted;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, now_ms};
 
 const ADMINISTRATORS: &str = "administrators";
 const MOST_GRANTS: usize = 50;
-const MOST_PATTERNS: usize = 100;
-const LONGEST_PATTERN: usize = 255;
+const MOST_PROVIDER_GROUPS: usize = 100;
+const LONGEST_NAME: usize = 255;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct StoredTeam {
@@ -56,25 +58,55 @@ impl StoredTeam {
             .iter()
             .cloned()
             .map(|StoredGrant { role, clusters, topics, groups }| Grant { role, clusters, topics, groups });
-        Team {
+        let team = Team {
             name: name.to_owned(),
             members: members.into_iter().collect(),
             provider_groups: self.provider_groups.clone(),
             grants: grants.collect(),
-        }
+            version: String::new(),
+        };
+        Team { version: Contents::of(parts(&team)).version(), ..team }
     }
+}
+
+fn parts(team: &Team) -> [(&'static str, String); 3] {
+    let grants = team.grants.iter().map(|grant| {
+        format!("{} on {}", grant.role, in_words(&grant.clusters, &grant.topics, &grant.groups))
+    });
+    [
+        ("members", team.members.join(", ")),
+        ("provider groups", team.provider_groups.join(", ")),
+        ("grants", Vec::from_iter(grants).join("; ")),
+    ]
 }
 
 impl Directory {
     pub(super) fn teams_of(&self, user: &User) -> impl Iterator<Item = (&String, &StoredTeam)> {
-        let is_mapped = |team: &StoredTeam| {
-            team.provider_groups.iter().any(|group| user.profile.provider_groups.contains(group))
+        self.teams_at(user, now_ms())
+    }
+
+    /// The provider's groups count only until they lapse. At the time 0 none has.
+    fn teams_at(&self, user: &User, time: i64) -> impl Iterator<Item = (&String, &StoredTeam)> {
+        let is_confirmed = user.profile.provider_groups_until.is_none_or(|until| time < until);
+        let is_mapped = move |team: &StoredTeam| {
+            is_confirmed
+                && team.provider_groups.iter().any(|group| user.profile.provider_groups.contains(group))
         };
         self.teams.iter().filter(move |(_, team)| team.members.contains(&user.id) || is_mapped(team))
     }
 
+    pub(super) fn has_only_lapsed_teams(&self, actor: &Actor) -> bool {
+        let has_lapsed =
+            |user: &User| self.teams_of(user).next().is_none() && self.teams_at(user, 0).next().is_some();
+        self.users.get(&actor.user_id).is_some_and(has_lapsed)
+    }
+
     pub(super) fn entitlements_of(&self, user: &User) -> Vec<Entitlement> {
-        let granted = self.teams_of(user).flat_map(|(_, team)| &team.grants).filter_map(|grant| {
+        self.entitlements_at(user, now_ms())
+    }
+
+    fn entitlements_at(&self, user: &User, time: i64) -> Vec<Entitlement> {
+        let granted = self.teams_at(user, time).flat_map(|(_, team)| &team.grants).filter_map(|grant| {
             let StoredGrant { role, clusters, topics, groups } = grant.clone();
             let mut given =
                 Entitlement { permissions: self.role(&role)?.permissions, clusters, topics, groups };
@@ -120,8 +152,9 @@ impl Directory {
         let can_sign_in = |user: &&User| {
             !user.profile.is_disabled && (user.password_hash.is_some() || user.profile.subject.is_some())
         };
+        // Signing in confirms groups that have lapsed.
         let administers = |user: &User| {
-            self.entitlements_of(user).iter().any(|given| given.gives(Permission::Administer, None))
+            self.entitlements_at(user, 0).iter().any(|given| given.gives(Permission::Administer, None))
         };
         self.users.values().filter(can_sign_in).any(administers)
     }
@@ -176,49 +209,36 @@ impl Directory {
                 self.role(role).ok_or_else(|| {
                     Error::invalid(format!("grants[{index}].role: there is no role {}.", quoted(role)))
                 })?;
-                let checked =
-                    |field, patterns| checked_patterns(&format!("grants[{index}].{field}"), patterns);
+                let checked = |field, named, patterns| {
+                    checked_patterns(&format!("grants[{index}].{field}"), named, patterns)
+                };
                 Ok(StoredGrant {
                     role: role.clone(),
-                    clusters: checked("clusters", clusters)?,
-                    topics: checked("topics", topics)?,
-                    groups: checked("groups", groups)?,
+                    clusters: checked("clusters", Named::Plainly, clusters)?,
+                    topics: checked("topics", Named::Plainly, topics)?,
+                    groups: checked("groups", Named::Freely, groups)?,
                 })
             });
         Ok(StoredTeam {
             members: members.collect::<Result<_>>()?,
-            provider_groups: checked_patterns(
-                "provider_groups",
+            provider_groups: checked_provider_groups(
                 definition.provider_groups.as_deref().unwrap_or_default(),
             )?,
             grants: grants.collect::<Result<_>>()?,
         })
     }
 
+    fn require_team_version(&self, caller: &Caller, name: &str) -> Result<()> {
+        let now = self.teams.get(name).map(|team| Contents::of(parts(&team.present(name, self))));
+        caller.require_version(&format!("the team {name}"), now)
+    }
+
     fn described(&self, name: &str, after: Option<&StoredTeam>) -> Deed {
         let [before, after] =
-            [self.teams.get(name), after].map(|team| team.map(|team| team.present(name, self)));
-        let grants = |team: &Team| {
-            let each = team.grants.iter().map(|grant| {
-                format!("{} on {}", grant.role, in_words(&grant.clusters, &grant.topics, &grant.groups))
-            });
-            each.collect::<Vec<_>>().join("; ")
-        };
-        type InWords<'a> = &'a dyn Fn(&Team) -> String;
-        let parts: [(&str, InWords); 3] = [
-            ("members", &|team| team.members.join(", ")),
-            ("provider groups", &|team| team.provider_groups.join(", ")),
-            ("grants", &grants),
-        ];
-        let deed = Deed::about(
-            Administration::TeamChange,
-            &format!("the team {name}"),
-            before.is_some(),
-            after.is_some(),
-        );
-        parts
-            .into_iter()
-            .fold(deed, |deed, (part, of)| deed.step(part, before.as_ref().map(of), after.as_ref().map(of)))
+            [self.teams.get(name), after].map(|team| Some(parts(&team?.present(name, self))));
+        let subject = format!("the team {name}");
+        Deed::about(Administration::TeamChange, &subject, before.is_some(), after.is_some())
+            .steps(before, after)
     }
 }
 
@@ -231,15 +251,23 @@ pub(super) fn in_words(clusters: &[String], topics: &[String], groups: &[String]
     )
 }
 
-pub(crate) fn checked_patterns(field: &str, patterns: &[String]) -> Result<Vec<String>> {
-    if patterns.len() > MOST_PATTERNS
-        || patterns.iter().any(|pattern| pattern.trim().is_empty() || pattern.len() > LONGEST_PATTERN)
+/// They are compared as they stand, and a directory's names have commas in them.
+fn checked_provider_groups(names: &[String]) -> Result<Vec<String>> {
+    let names = Vec::from_iter(names.iter().map(|name| name.trim().to_owned()));
+    if names.len() > MOST_PROVIDER_GROUPS
+        || names.iter().any(|name| !(1..=LONGEST_NAME).contains(&name.len()))
     {
         return Err(Error::invalid(format!(
-            "{field}: give up to {MOST_PATTERNS}, each of 1 to {LONGEST_PATTERN} bytes."
+            "provider_groups: give up to {MOST_PROVIDER_GROUPS}, each of 1 to {LONGEST_NAME} bytes."
         )));
     }
-    Ok(patterns.iter().map(|pattern| pattern.trim().to_owned()).collect())
+    match names.iter().find(|name| name.contains('*') || (looks_like_a_list(name) && !name.contains('='))) {
+        Some(name) => Err(Error::invalid(format!(
+            "provider_groups: {} would be compared as it stands. Give each group's whole name by itself.",
+            quoted(name)
+        ))),
+        None => Ok(names),
+    }
 }
 
 listed_by_name!(Team);
@@ -262,6 +290,7 @@ impl Engine {
     pub async fn put_team(&self, caller: &Caller, name: &str, definition: TeamDefinition) -> Result<Team> {
         names::check_slug(name).map_err(|mend| Error::invalid(format!("name: {mend}.")))?;
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
+            directory.require_team_version(caller, name)?;
             let team = directory.checked_team(&definition)?;
             Ok(Amendment::new(vec![team.put(name)?], directory.described(name, Some(&team))))
         });
@@ -272,6 +301,7 @@ impl Engine {
     pub async fn delete_team(&self, caller: &Caller, name: &str) -> Result<()> {
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             directory.teams.get(name).ok_or_else(|| not_found(name))?;
+            directory.require_team_version(caller, name)?;
             Ok(Amendment::new(vec![Edit::DeleteTeam(name.to_owned())], directory.described(name, None)))
         });
         amending.await.map(drop)

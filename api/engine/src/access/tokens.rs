@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 use weir_model::access::{self as model, EVERY_NAME, Entitlement, NewToken, Permission};
 use weir_model::audit::Administration;
+use weir_model::patterns::Named;
 use weir_model::{ListQuery, Page, Secret};
 use weir_store::{Edit, TokenRow, new_id};
 
 use super::scope::is_unlimited;
-use super::teams::{checked_patterns, in_words};
-use super::{Actor, Caller, Scope, UsedToken, User, roles};
+use super::teams::in_words;
+use super::{Actor, Caller, Scope, UsedToken, User, checked_patterns, roles};
 use crate::audit::Deed;
 use crate::database::{from_stored, to_stored};
 use crate::directory::{Amendment, Directory};
@@ -204,8 +205,8 @@ fn checked_definition(caller: &Caller, new: &NewToken) -> Result<Definition> {
     if name.is_empty() || name.chars().count() > LONGEST_NAME || name.contains(char::is_control) {
         return Err(Error::invalid(format!("name: it must have 1 to {LONGEST_NAME} printable characters.")));
     }
-    let checked = |field, patterns: &Option<Vec<String>>| {
-        checked_patterns(field, patterns.as_deref().unwrap_or(&[EVERY_NAME.to_owned()]))
+    let checked = |field, named, patterns: &Option<Vec<String>>| {
+        checked_patterns(field, named, patterns.as_deref().unwrap_or(&[EVERY_NAME.to_owned()]))
     };
     Ok(Definition {
         name: name.to_owned(),
@@ -218,9 +219,9 @@ fn checked_definition(caller: &Caller, new: &NewToken) -> Result<Definition> {
             .into_iter()
             .collect(),
         permissions: roles::words(&Permission::closed(&new.permissions)),
-        clusters: checked("clusters", &new.clusters)?,
-        topics: checked("topics", &new.topics)?,
-        groups: checked("groups", &new.groups)?,
+        clusters: checked("clusters", Named::Plainly, &new.clusters)?,
+        topics: checked("topics", Named::Plainly, &new.topics)?,
+        groups: checked("groups", Named::Freely, &new.groups)?,
     })
 }
 

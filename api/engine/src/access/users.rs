@@ -12,6 +12,7 @@ use crate::database::{from_stored, to_stored};
 use crate::directory::{Amendment, Directory};
 use crate::opaque::digest;
 use crate::paging::{self, listed_by_name};
+use crate::versions::Contents;
 use crate::wording::quoted;
 use crate::{Engine, Error, ErrorKind, Result, now_ms, time_at};
 
@@ -32,6 +33,9 @@ pub(crate) struct Profile {
     /// The identity provider, and its id for them.
     pub subject: Option<(String, String)>,
     pub provider_groups: Vec<String>,
+    /// When they lapse.
+    #[serde(default)]
+    pub provider_groups_until: Option<i64>,
 }
 
 impl User {
@@ -65,7 +69,17 @@ impl User {
             teams: directory.teams_of(self).map(|(name, _)| name.clone()).collect(),
             provider_groups: self.profile.provider_groups.clone(),
             created_at: time_at(self.profile.created_at),
+            provider_groups_until: self.profile.provider_groups_until.map(time_at),
+            version: self.contents().version(),
         }
+    }
+
+    fn contents(&self) -> Contents {
+        Contents::of([("disabled", self.profile.is_disabled)]).and_unshown("password", &self.password_hash)
+    }
+
+    fn require_version(&self, caller: &Caller) -> Result<()> {
+        caller.require_version(&format!("the user {}", self.name), Some(self.contents()))
     }
 }
 
@@ -130,6 +144,7 @@ impl Engine {
         let password_hash = self.hash_if_given(update.password).await?;
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let before = directory.find_user(name)?;
+            before.require_version(caller)?;
             if password_hash.is_some() && before.profile.subject.is_some() {
                 return Err(Error::invalid(
                     "password: this user signs in through the identity provider, and has none.",
@@ -152,6 +167,7 @@ impl Engine {
     pub async fn delete_user(&self, caller: &Caller, name: &str) -> Result<()> {
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let user = directory.find_user(name)?;
+            user.require_version(caller)?;
             if user.id == ADMINISTRATOR {
                 return Err(Error::new(
                     ErrorKind::Conflict,

@@ -7,13 +7,15 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 use weir_model::acls::{
     AccessChange, Acl, AclChange, AclOperation, AclPattern, AclPermission, AclPreview, AclResourceType,
-    CLUSTER_RESOURCE, WILDCARD,
+    CLUSTER_RESOURCE, WILDCARD, as_java_writes,
 };
 use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::patterns::looks_like_a_list;
 
 use super::codes::{self, StoredAcl};
 use super::effects::{Comparison, in_words};
-use super::{is_visible, read_all};
+use super::hosts::{Hosts, NO_RANGES};
+use super::{fault_in_name, is_visible, read_all};
 use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
 use crate::wording::{listed, quoted};
 use crate::{Caller, Engine, Error, ErrorKind, Result, Scope};
@@ -48,7 +50,8 @@ impl Engine {
         cluster: &str,
         request: AclChange,
     ) -> Result<Change> {
-        let (add, remove) = (request.add.unwrap_or_default(), request.remove.unwrap_or_default());
+        let (mut add, remove) = (request.add.unwrap_or_default(), request.remove.unwrap_or_default());
+        add.iter_mut().for_each(|entry| entry.host = as_java_writes(&entry.host));
         if !(1..=MOST_ENTRIES).contains(&(add.len() + remove.len())) {
             return Err(Error::invalid(format!(
                 "add: give it or remove, with from 1 to {MOST_ENTRIES} entries in all."
@@ -97,8 +100,10 @@ fn fault_in_new(entry: &Acl) -> Option<String> {
     let is_address = host.parse::<IpAddr>().is_ok() || host.parse::<ipnet::IpNet>().is_ok();
     if let Some(fault) = super::fault_in_principal(principal) {
         Some(fault)
-    } else if principal.ends_with('*') && principal != super::evaluate::EVERYONE {
+    } else if principal.contains('*') && principal != super::evaluate::EVERYONE {
         Some("principal: * is a wildcard only in User:*. Kafka has no prefixes for principals.".into())
+    } else if looks_like_a_list(principal) {
+        Some("principal: it looks like several. Add an entry for each, and write a DN without spaces after its commas.".into())
     } else if host != WILDCARD && !is_address {
         Some(format!("host: {} is not an IP address or *. Kafka never matches a host name.", quoted(host)))
     } else if let Some(fault) =
@@ -117,7 +122,7 @@ fn fault_in_new(entry: &Acl) -> Option<String> {
                 .into(),
         )
     } else {
-        None
+        fault_in_name(*resource_type, resource_name)
     }
 }
 
@@ -139,8 +144,17 @@ impl ChangeAcls {
             findings.block("acl_absent", format!("There is no such entry to remove: {absent}."));
         }
 
+        let hosts = Hosts::of(&context.cluster).await?;
+        let ignored =
+            listed(add.iter().filter(|entry| !hosts.can_match(&entry.host) && entry.host.contains('/')));
+        if !ignored.is_empty() {
+            findings.block(
+                "not_supported",
+                format!("{NO_RANGES}, so this cluster would ignore {ignored}. Give each address by itself."),
+            );
+        }
         let (mut access, relevant, closes_resource) = tokio::task::block_in_place(|| {
-            let comparison = Comparison::new(&current, &add, &remove);
+            let comparison = Comparison::new(&current, &add, &remove, hosts);
             let access = comparison.access();
             comparison.note_lockout(&context.client().principal(), &mut findings);
             let closes_resource = comparison.note_first_and_last(&mut findings);

@@ -8,6 +8,7 @@ use weir_model::acls::{
 };
 
 use super::evaluate::{Decision, EVERYONE, Rules, is_for};
+use super::hosts::Hosts;
 use crate::changes::Findings;
 use crate::wording::listed;
 
@@ -35,13 +36,13 @@ pub(super) fn overlap(a: &Acl, b: &Acl) -> bool {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(current: &'a [Acl], add: &'a [Acl], remove: &'a [Acl]) -> Self {
+    pub fn new(current: &'a [Acl], add: &'a [Acl], remove: &'a [Acl], hosts: Hosts) -> Self {
         let removed: BTreeSet<_> = remove.iter().collect();
         Self {
             entries: current.iter().chain(add).collect(),
             staged: add.iter().chain(remove).collect(),
-            before: Rules::new(current),
-            after: Rules::new(current.iter().filter(|entry| !removed.contains(entry)).chain(add)),
+            before: Rules::new(current, hosts),
+            after: Rules::new(current.iter().filter(|entry| !removed.contains(entry)).chain(add), hosts),
         }
     }
 
@@ -259,7 +260,8 @@ mod tests {
 
     fn effects(current: &[&str], add: &[&str], remove: &[&str]) -> (Vec<String>, Vec<String>) {
         let (current, add, remove) = (entries(current), entries(add), entries(remove));
-        let (comparison, mut findings) = (Comparison::new(&current, &add, &remove), Findings::default());
+        let (comparison, mut findings) =
+            (Comparison::new(&current, &add, &remove, Hosts { has_ranges: true }), Findings::default());
         let access = comparison.access();
         comparison.note_first_and_last(&mut findings);
         comparison.note_overrides(&access, &mut findings);

@@ -1,18 +1,18 @@
 //! What Kafka's standard authorizer decides, as pure functions. Super users are beyond its sight.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
 
-use ipnet::IpNet;
 use weir_model::acls::{Acl, AclOperation, AclPattern, AclPermission, AclResourceType, WILDCARD};
+
+use super::hosts::Hosts;
 
 pub(super) const EVERYONE: &str = "User:*";
 
 /// Entries, found by the resources that they cover.
-pub(super) struct Rules<'a>(HashMap<(AclResourceType, AclPattern, &'a str), Vec<&'a Acl>>);
+pub(super) struct Rules<'a>(HashMap<(AclResourceType, AclPattern, &'a str), Vec<&'a Acl>>, Hosts);
 
 /// The entries that cover one resource, for any principal.
-pub(super) struct Covering<'a>(pub Vec<&'a Acl>);
+pub(super) struct Covering<'a>(pub Vec<&'a Acl>, Hosts);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Decision<'a> {
@@ -24,7 +24,7 @@ pub(super) enum Decision<'a> {
 }
 
 impl<'a> Rules<'a> {
-    pub fn new(entries: impl IntoIterator<Item = &'a Acl>) -> Self {
+    pub fn new(entries: impl IntoIterator<Item = &'a Acl>, hosts: Hosts) -> Self {
         let mut by_resource: HashMap<_, Vec<_>> = HashMap::new();
         for entry in entries {
             by_resource
@@ -32,7 +32,7 @@ impl<'a> Rules<'a> {
                 .or_default()
                 .push(entry);
         }
-        Self(by_resource)
+        Self(by_resource, hosts)
     }
 
     /// For a prefix or the wildcard, those that cover every name that it stands for.
@@ -51,6 +51,7 @@ impl<'a> Rules<'a> {
                 .flatten()
                 .copied()
                 .collect(),
+            self.1,
         )
     }
 }
@@ -63,7 +64,7 @@ impl<'a> Covering<'a> {
                 entry.permission == permission
                     && covers_operation(entry, operation)
                     && is_for(entry, principal)
-                    && covers_host(&entry.host, host)
+                    && self.1.covers(&entry.host, host)
             })
         };
         match (first(AclPermission::Deny), first(AclPermission::Allow)) {
@@ -97,13 +98,4 @@ fn covers_operation(entry: &Acl, wanted: AclOperation) -> bool {
     entry.operation == All
         || entry.operation == wanted
         || (entry.permission == AclPermission::Allow && implied == wanted)
-}
-
-/// Addresses are compared as text, as Kafka does. Ranges came with Kafka 4.4.
-fn covers_host(written: &str, host: &str) -> bool {
-    let in_range = || {
-        let host = host.parse::<IpAddr>().map(IpNet::from).or_else(|_| host.parse()).ok()?;
-        Some(written.parse::<IpNet>().ok()?.contains(&host))
-    };
-    written == WILDCARD || written == host || (written.contains('/') && in_range() == Some(true))
 }

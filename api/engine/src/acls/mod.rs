@@ -4,6 +4,7 @@ mod change;
 mod codes;
 mod effects;
 mod evaluate;
+mod hosts;
 
 use crate::access::Reach;
 use std::net::IpAddr;
@@ -12,12 +13,14 @@ pub(crate) use change::ChangeAcls;
 pub(crate) use codes::operation_code;
 use weir_model::acls::{
     AccessDecision, AccessQuestion, AccessVerdict, Acl, AclFilter, AclOperation, AclPattern, AclResourceType,
-    CLUSTER_RESOURCE, WILDCARD,
+    CLUSTER_RESOURCE, WILDCARD, as_java_writes,
 };
+use weir_model::patterns::{is_topic_letter, looks_like_a_list};
 use weir_model::{ListQuery, Notice, Page};
 use weir_protocol::{Budget, Client, ErrorCode};
 
 use self::evaluate::{Decision, Rules, is_for};
+use self::hosts::{Hosts, NO_RANGES};
 use crate::paging::{self, Listed, Search, SortValue};
 use crate::wording::{listed, quoted};
 use crate::{Engine, Error, ErrorKind, Result, Scope};
@@ -33,17 +36,28 @@ impl Engine {
         fn is<T: PartialEq>(wanted: &Option<T>, value: &T) -> bool {
             wanted.as_ref().is_none_or(|wanted| wanted == value)
         }
-        let entries = self.read_acls(scope, cluster).await?.into_iter().filter(|entry| {
+        let (mut entries, hosts) = self.read_acls(scope, cluster).await?;
+        let principal = filter
+            .principal
+            .as_ref()
+            .map(|name| if name.contains(':') { name.clone() } else { format!("User:{name}") });
+        entries.retain(|entry| {
             is_visible(scope, entry)
-                && is(&filter.principal, &entry.principal)
-                && is(&filter.host, &entry.host)
+                && is(&principal, &entry.principal)
+                && is(&filter.host.as_deref().map(as_java_writes), &as_java_writes(&entry.host))
                 && is(&filter.permission, &entry.permission)
                 && is(&filter.operation, &entry.operation)
                 && is(&filter.resource_type, &entry.resource_type)
                 && is(&filter.resource_name, &entry.resource_name)
                 && is(&filter.pattern, &entry.pattern)
         });
-        paging::page(entries.map(Row::new), query, |row| row.entry.clone())
+        let ignored = ignored_notice(entries.iter(), hosts);
+        let hidden = (!scope.sees_every_name()).then(|| {
+            Notice::new("acls_hidden", "You see only the entries that cover nothing but your topics and groups. There may be others.")
+        });
+        let mut page = paging::page(entries.into_iter().map(Row::new), query, |row| row.entry.clone())?;
+        page.notices.extend(ignored.into_iter().chain(hidden));
+        Ok(page)
     }
 
     pub async fn check_access(
@@ -58,10 +72,13 @@ impl Engine {
             name => name
                 .ok_or_else(|| Error::invalid("resource_name: it is needed for anything but the cluster."))?,
         };
-        if let Some(fault) = fault_in_principal(&principal).or(fault_in_operation(operation, resource_type)) {
+        if let Some(fault) = fault_in_principal(&principal)
+            .or(fault_in_operation(operation, resource_type))
+            .or(fault_in_name(resource_type, &name))
+        {
             return Err(Error::invalid(fault));
         }
-        let host = host.unwrap_or_else(|| WILDCARD.to_owned());
+        let host = as_java_writes(host.as_deref().unwrap_or(WILDCARD));
         if host != WILDCARD && host.parse::<IpAddr>().is_err() {
             return Err(Error::invalid(format!("host: {} is not an IP address.", quoted(&host))));
         }
@@ -73,8 +90,8 @@ impl Engine {
             ));
         }
 
-        let entries = self.read_acls(scope, cluster).await?;
-        let covering = Rules::new(&entries).covering(resource_type, &name, AclPattern::Literal);
+        let (entries, hosts) = self.read_acls(scope, cluster).await?;
+        let covering = Rules::new(&entries, hosts).covering(resource_type, &name, AclPattern::Literal);
         let (verdict, entry, explanation) = match covering.decide(&principal, &host, operation) {
             Decision::Allowed(allow) => (AccessVerdict::Allowed, Some(allow), format!("Yes: {allow}.")),
             Decision::Denied(deny, None) => (AccessVerdict::Denied, Some(deny), format!("No: {deny}.")),
@@ -98,10 +115,10 @@ impl Engine {
             "acls_only",
             "This is according to the ACLs. A super user passes whatever they say.",
         )];
-        let particular = covering
-            .0
-            .iter()
-            .filter(|entry| host == WILDCARD && entry.host != WILDCARD && is_for(entry, &principal));
+        let own = covering.0.iter().copied().filter(|entry| is_for(entry, &principal));
+        notices.extend(ignored_notice(own.clone(), hosts));
+        let particular =
+            own.filter(|entry| host == WILDCARD && entry.host != WILDCARD && hosts.can_match(&entry.host));
         let particular =
             listed(particular.map(|entry| &entry.host).collect::<std::collections::BTreeSet<_>>());
         if !particular.is_empty() {
@@ -113,10 +130,23 @@ impl Engine {
         Ok(AccessDecision { verdict, entry: entry.cloned(), explanation, notices })
     }
 
-    async fn read_acls(&self, scope: &Scope, cluster: &str) -> Result<Vec<Acl>> {
+    async fn read_acls(&self, scope: &Scope, cluster: &str) -> Result<(Vec<Acl>, Hosts)> {
         let cluster = self.cluster(scope, cluster)?;
-        self.tasks.read(async move { read_all(&cluster.client, &cluster.live_budget()).await }).await
+        self.tasks
+            .read(async move {
+                Ok((read_all(&cluster.client, &cluster.live_budget()).await?, Hosts::of(&cluster).await?))
+            })
+            .await
     }
+}
+
+fn ignored_notice<'a>(entries: impl Iterator<Item = &'a Acl>, hosts: Hosts) -> Option<Notice> {
+    let ignored = listed(entries.filter(|entry| !hosts.can_match(&entry.host)));
+    let message = format!(
+        "No client has the host of {ignored}, so that is not in force. {NO_RANGES}, and an IPv6 address only with \
+         all eight of its parts."
+    );
+    (!ignored.is_empty()).then(|| Notice::new("never_matches", message))
 }
 
 pub(crate) async fn read_all(client: &Client, budget: &Budget) -> Result<Vec<Acl>> {
@@ -166,8 +196,7 @@ fn reach_of(kind: AclResourceType, name: &str, pattern: AclPattern) -> Reach {
 
 /// An entry is shown only to someone who has every name that it covers.
 pub(crate) fn is_visible(scope: &Scope, entry: &Acl) -> bool {
-    (scope.topics.is_all() && scope.groups.is_all())
-        || scope.sees(&reach_of(entry.resource_type, &entry.resource_name, entry.pattern))
+    scope.sees_every_name() || scope.sees(&reach_of(entry.resource_type, &entry.resource_name, entry.pattern))
 }
 
 pub(crate) fn fault_in_principal(principal: &str) -> Option<String> {
@@ -178,6 +207,24 @@ pub(crate) fn fault_in_principal(principal: &str) -> Option<String> {
     let fault =
         || format!("principal: {} is not a type and a name, such as User:billing.", quoted(principal));
     (!principal.split_once(':').is_some_and(is_sound)).then(fault)
+}
+
+/// Kafka takes any text, and compares it as it stands.
+fn fault_in_name(kind: AclResourceType, name: &str) -> Option<String> {
+    let cause = match name {
+        WILDCARD => return None,
+        _ if name.contains('*') => {
+            "* is a wildcard only as a whole literal name. For a prefix, use the pattern prefixed"
+        }
+        _ if looks_like_a_list(name) || (kind == AclResourceType::Topic && name.contains(',')) => {
+            "it looks like several names, and an entry has one"
+        }
+        _ if kind == AclResourceType::Topic && !name.chars().all(is_topic_letter) => {
+            "a topic's name has only letters, digits, dots, hyphens and underscores"
+        }
+        _ => return None,
+    };
+    Some(format!("resource_name: {} can never match: {cause}.", quoted(name)))
 }
 
 fn fault_in_operation(operation: AclOperation, kind: AclResourceType) -> Option<String> {

@@ -15,6 +15,7 @@ use crate::clusters::Estate;
 use crate::connections::Cipher;
 use crate::directory::{Amendment, Defined, Directory};
 use crate::paging::{self, listed_by_name};
+use crate::versions::Contents;
 use crate::wording::{listed, quoted, sentence};
 use crate::{Caller, Engine, Error, ErrorKind, Result, now_ms, time_at};
 
@@ -142,6 +143,12 @@ impl Destination {
 }
 
 impl StoredChannel {
+    fn contents(&self) -> Contents {
+        let carries = listed(self.role().contents().iter().map(|content| content.as_str()));
+        Contents::of([("type", self.kind.as_str()), ("host", &self.host), ("carries", &carries)])
+            .and_unshown("its address and secret were saved again", &self.destination)
+    }
+
     fn role(&self) -> Role {
         Role::new(self.kind, &self.carries)
     }
@@ -203,6 +210,11 @@ impl Engine {
                 waiting: state.waiting,
                 failure: state.failure,
                 attempted_at: state.attempted_at.map(time_at),
+                version: directory
+                    .alert_channels
+                    .get(&name)
+                    .map(|it| it.contents().version())
+                    .unwrap_or_default(),
             };
             Some((name, channel))
         });
@@ -218,6 +230,7 @@ impl Engine {
         check_name(name, false)?;
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let before = self.stored_channel(directory, name)?;
+            caller.require_version(&format!("the channel {name}"), before.map(StoredChannel::contents))?;
             if before.is_none() && directory.alert_channels.len() >= MOST_CHANNELS {
                 return Err(Error::new(
                     ErrorKind::Conflict,
@@ -261,6 +274,7 @@ impl Engine {
     pub async fn delete_channel(&self, caller: &Caller, name: &str) -> Result<()> {
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let before = self.stored_channel(directory, name)?.ok_or_else(|| not_found(name))?;
+            caller.require_version(&format!("the channel {name}"), Some(before.contents()))?;
             self.refuse_if_routed_to(directory, name)?;
             Ok(Amendment::new(vec![StoredChannel::edit(name, None)?], described(name, Some(before), None)))
         });

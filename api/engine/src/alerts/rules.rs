@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use weir_model::alerts::{AlertRule, AlertRuleDefinition, Measure, Origin};
 use weir_model::audit::Administration;
+use weir_model::patterns::Named;
 use weir_model::status::GroupStatus;
 use weir_model::{ListQuery, Page};
 
@@ -13,6 +14,7 @@ use crate::access::checked_patterns;
 use crate::audit::Deed;
 use crate::directory::{Amendment, Defined, Directory};
 use crate::paging::{self, listed_by_name};
+use crate::versions::Contents;
 use crate::wording::quoted;
 use crate::{Caller, Engine, Error, ErrorKind, Result};
 
@@ -144,19 +146,20 @@ pub(super) fn checked(
     if let Some((_, fault)) = faults.into_iter().find(|(is_so, _)| *is_so) {
         return Err(Error::invalid(fault));
     }
-    for (field, patterns) in [
-        ("clusters", &mut rule.clusters),
-        ("groups", &mut rule.groups),
-        ("topics", &mut rule.topics),
-        ("except", &mut rule.except),
-        ("channels", &mut rule.channels),
+    for (field, named, patterns) in [
+        ("clusters", Named::Plainly, &mut rule.clusters),
+        ("groups", Named::Freely, &mut rule.groups),
+        ("topics", Named::Plainly, &mut rule.topics),
+        ("except", Named::Freely, &mut rule.except),
+        ("channels", Named::Plainly, &mut rule.channels),
     ] {
         if patterns.as_ref().is_some_and(Vec::is_empty) && !matches!(field, "except" | "channels") {
             return Err(Error::invalid(format!(
                 "{field}: an empty list matches nothing. Leave it out to match every name."
             )));
         }
-        *patterns = patterns.as_deref().map(|patterns| checked_patterns(field, patterns)).transpose()?;
+        *patterns =
+            patterns.as_deref().map(|patterns| checked_patterns(field, named, patterns)).transpose()?;
     }
     match rule.channels.iter().flatten().find(|name| !takes_alerts(name)) {
         Some(name) => {
@@ -166,13 +169,23 @@ pub(super) fn checked(
     }
 }
 
+fn contents(rule: &AlertRuleDefinition) -> Contents {
+    let fields = serde_json::to_value(rule).unwrap_or_default();
+    let shown = |value: &serde_json::Value| if value.is_null() { String::new() } else { value.to_string() };
+    Contents::of(fields.as_object().into_iter().flatten().map(|(name, value)| (name, shown(value))))
+}
+
+fn present(name: String, origin: Origin, definition: AlertRuleDefinition) -> AlertRule {
+    AlertRule { name, origin, version: contents(&definition).version(), definition }
+}
+
 listed_by_name!(AlertRule);
 
 impl Engine {
     pub async fn list_alert_rules(&self, query: &ListQuery) -> Result<Page<AlertRule>> {
         let rules = self.estate.alerts.rules(&*self.estate.directory().await?);
         paging::page(
-            rules.into_iter().map(|(name, (origin, definition))| AlertRule { name, origin, definition }),
+            rules.into_iter().map(|(name, (origin, definition))| present(name, origin, definition)),
             query,
             Clone::clone,
         )
@@ -188,7 +201,7 @@ impl Engine {
         let directory = self.amend_rule(caller, name, Some(&definition)).await?;
         let (origin, definition) =
             self.estate.alerts.rules(&directory).remove(name).ok_or_else(|| not_found(name))?;
-        Ok(AlertRule { name: name.to_owned(), origin, definition })
+        Ok(present(name.to_owned(), origin, definition))
     }
 
     /// A built-in rule that it replaced comes back.
@@ -220,6 +233,10 @@ impl Engine {
                 }
                 _ => {}
             }
+            caller.require_version(
+                &format!("the alert rule {name}"),
+                before.as_ref().map(|(_, rule)| contents(rule)),
+            )?;
             let channels = options.channel_roles(directory);
             let after = after
                 .map(|rule| {

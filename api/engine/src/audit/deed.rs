@@ -45,6 +45,19 @@ impl Deed {
         self
     }
 
+    /// A step for each part that differs. Both have the same parts, in the same order.
+    pub fn steps<const N: usize>(
+        self,
+        before: Option<[(&str, String); N]>,
+        after: Option<[(&str, String); N]>,
+    ) -> Self {
+        let names = before.iter().chain(&after).take(1).flatten().map(|(name, _)| *name);
+        names.enumerate().fold(self, |deed, (index, name)| {
+            let [had, has] = [&before, &after].map(|parts| parts.as_ref().map(|parts| &parts[index].1));
+            deed.step(name, had, has)
+        })
+    }
+
     pub fn into_row(self, actor: &Actor, outcome: AuditOutcome) -> Result<AuditRow> {
         let (cluster_id, names) = self.cluster.unzip();
         let names = names.unwrap_or_else(Reach::everything);

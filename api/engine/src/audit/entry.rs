@@ -2,6 +2,7 @@
 
 use crate::Scope;
 use crate::access::{Actor, Reach};
+use crate::decoding::UNMASKING;
 use crate::directory::Directory;
 use crate::records::{EXPORT, PRODUCTION};
 use serde::{Deserialize, Serialize};
@@ -101,7 +102,7 @@ pub(super) fn present(
     let Entry { actor, token, approved_by, names, summary, reason, detail, group, topics, steps } =
         from_stored(&row.entry)?;
     let needed = match row.action.as_str() {
-        PRODUCTION | EXPORT => Permission::DestinationRead,
+        PRODUCTION | EXPORT | UNMASKING => Permission::DestinationRead,
         action if action == Administration::MonitoringChange.as_str() && row.cluster_id.is_some() => {
             Permission::AlertRead
         }

@@ -86,10 +86,7 @@ fn check(sample: &Sample, scope: &Scope, id: BrokerId) -> Result<StopCheck> {
             format!("The min.insync.replicas of {} can't be read.", listed(unread)),
         )
     }));
-    reasons.extend(
-        (!scope.topics.is_all())
-            .then(|| Notice::new("partitions_left_out", "Only the topics that you may see are counted.")),
-    );
+    reasons.extend(crate::gates::topics_left_out(sample, scope));
     let is_harmful = reasons.iter().any(|reason| !UNKNOWNS.contains(&reason.code.as_str()));
     partitions.truncate(MOST_NAMED);
     Ok(StopCheck {

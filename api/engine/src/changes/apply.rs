@@ -177,7 +177,7 @@ impl Request {
         {
             return Err(self.refuse(change, AuditOutcome::Blocked, refusal).await);
         }
-        let (state, outcome) = if approval::is_needed(&change.cluster, change.body.work.kind()) {
+        let (state, outcome) = if approval::is_needed(&change.cluster, &change.body.work) {
             change.head.expires_at = ms_from_now(self.approval_lifetime);
             change.head.status = Some("Waiting for another person to approve it.".to_owned());
             (ChangeState::Held, AuditOutcome::Held)

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use weir_model::access::Permission;
 use weir_model::audit::AuditOutcome;
-use weir_model::changes::{Change, ChangeKind, ChangeState, Review};
+use weir_model::changes::{Change, ChangeState, Review};
 use weir_store::Updated;
 
 use super::apply::{LOOK_AGAIN, checked_reason};
 use super::follow_ups::wrong_state;
 use super::stored::{Head, StoredChange};
-use super::{permit, run};
+use super::{Kind, Work, permit, run};
 use crate::clusters::Cluster;
 use crate::{Caller, Engine, Error, ErrorKind, Result};
 
@@ -73,8 +73,8 @@ pub(super) fn may_review(caller: &Caller, cluster: &str, head: &Head) -> Result<
     caller.scope.on(cluster).require_on(Permission::ChangeApprove, &head.reach)
 }
 
-pub(super) fn is_needed(cluster: &Cluster, kind: ChangeKind) -> bool {
-    cluster.policy().approval_required.contains(&kind)
+pub(super) fn is_needed(cluster: &Cluster, work: &Work) -> bool {
+    cluster.policy().holds(work.kind(), &work.effects())
 }
 
 async fn for_review(

@@ -5,8 +5,7 @@ use weir_model::changes::{Change, ChangeState};
 use weir_store::Updated;
 
 use super::stored::StoredChange;
-use super::{Kind, Plan, Replan};
-use crate::audit::Ending;
+use super::{Kind, Replan};
 use crate::{Caller, Engine, Error, ErrorKind, Result};
 
 impl Engine {
@@ -43,25 +42,15 @@ impl Engine {
     pub async fn preview_again(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         let StoredChange { head, body, .. } = self.load_change(caller, cluster, id).await?;
         let mut caller = caller.clone().admitted(body.work.kind().permission(), Some(cluster), None)?;
-        caller.request = body.request();
-        self.preview(&caller, cluster, |context| async move {
-            Ok(Plan { undoes: head.undoes, ..body.work.replan(&context, Replan::Again).await? })
-        })
-        .await
-    }
-
-    /// A new preview that leads back to the values before.
-    pub async fn preview_undo(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
-        let change = self.load_change(caller, cluster, id).await?;
-        if !change.state().has_acted() {
-            return Err(wrong_state(change.state(), "It has changed nothing that could be undone."));
+        if let Some(undone) = head.undoes {
+            return self.preview_undo(&caller, cluster, &undone).await;
         }
-        let StoredChange { row, body, .. } = change;
-        let caller = &Caller::working_under(caller, body.work.kind().permission());
-        let made: Vec<_> = body.endings.iter().map(|ending| !matches!(ending, Ending::Failed(_))).collect();
-        self.preview(caller, cluster, |context| async move {
-            Ok(Plan { undoes: Some(row.id), ..body.work.undo(&context, &made).await? })
-        })
+        caller.request = body.request();
+        self.preview(
+            &caller,
+            cluster,
+            |context| async move { body.work.replan(&context, Replan::Again).await },
+        )
         .await
     }
 
@@ -69,7 +58,7 @@ impl Engine {
         Ok(self.load_change(caller, cluster, id).await?.body.work)
     }
 
-    async fn load_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<StoredChange> {
+    pub(super) async fn load_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<StoredChange> {
         StoredChange::load(&self.cluster(&caller.scope, cluster)?, &caller.scope, id).await
     }
 }

@@ -1,22 +1,36 @@
 //! What each kind of change supplies to the common path. The types that implement it are stored.
 
 use crate::access::Reach;
-use crate::{brokers, placement, principals};
+use crate::{brokers, placement, principals, sources};
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
-use weir_model::changes::{ChangeKind, Preview};
+use weir_model::changes::{ChangeKind, Effect, Preview};
 
 use weir_protocol::{Outcomes, TakeOutcome};
 
-use super::{Context, Findings};
+use super::{Context, Destination, Findings};
 use crate::{Error, ErrorKind, Result, Scope, acls, groups, opaque, records, settings, topics, transactions};
 
 pub(crate) trait Kind {
     fn kind(&self) -> ChangeKind;
 
     fn about(&self) -> About<'_>;
+
+    /// What this very change does, besides what every change of its kind does.
+    fn further_effects(&self) -> Vec<Effect> {
+        Vec::new()
+    }
+
+    fn destination(&self) -> Destination {
+        match self.about().resource {
+            Resource::Group(_) => Destination::GroupLogs,
+            Resource::Transaction(_) => Destination::TransactionLog,
+            Resource::Source(_) => Destination::Weir,
+            _ => Destination::Metadata,
+        }
+    }
 
     /// The names on which it needs its permission.
     fn reach(&self) -> Reach {
@@ -46,9 +60,13 @@ pub(crate) trait Kind {
 
     /// Plans the way back from the steps that were, or may have been, `made`.
     async fn undo(&self, _context: &Context, _made: &[bool]) -> Result<Plan> {
-        let reason = self.kind().irreversible().unwrap_or_default();
-        Err(Error::new(ErrorKind::Unsupported, "not_supported", format!("It can't be undone. {reason}")))
+        Err(cannot_be_undone(self.kind()))
     }
+}
+
+pub(crate) fn cannot_be_undone(kind: ChangeKind) -> Error {
+    let reason = kind.irreversible().unwrap_or_default();
+    Error::new(ErrorKind::Unsupported, "not_supported", format!("It can't be undone. {reason}"))
 }
 
 pub(crate) struct Plan {
@@ -56,11 +74,13 @@ pub(crate) struct Plan {
     pub findings: Findings,
     /// The id of the change that it undoes.
     pub undoes: Option<String>,
+    /// What to confirm, if the work itself asks for nothing.
+    pub confirmation: Option<String>,
 }
 
 impl Plan {
     pub fn new(work: impl Into<Work>, findings: Findings) -> Self {
-        Self { work: work.into(), findings, undoes: None }
+        Self { work: work.into(), findings, undoes: None, confirmation: None }
     }
 }
 
@@ -97,6 +117,8 @@ pub(crate) enum Resource<'a> {
     Broker(Option<i32>),
     Credentials(&'a str),
     Quotas,
+    /// By its id.
+    Source(&'a str),
 }
 
 impl<'a> Resource<'a> {
@@ -115,6 +137,7 @@ impl<'a> Resource<'a> {
             Self::Broker(id) => format!("broker {}", id.unwrap_or(-1)),
             Self::Credentials(user) => format!("credentials {user}"),
             Self::Quotas => "quotas".to_owned(),
+            Self::Source(id) => format!("source {id}"),
             Self::Transaction(id) => format!("transaction {id}"),
         };
         opaque::digest(&name).to_vec()
@@ -213,6 +236,14 @@ macro_rules! works {
                 match self { $(Self::$variant(work) => work.about(),)* }
             }
 
+            fn further_effects(&self) -> Vec<Effect> {
+                match self { $(Self::$variant(work) => work.further_effects(),)* }
+            }
+
+            fn destination(&self) -> Destination {
+                match self { $(Self::$variant(work) => work.destination(),)* }
+            }
+
             fn reach(&self) -> Reach {
                 match self { $(Self::$variant(work) => work.reach(),)* }
             }
@@ -272,4 +303,18 @@ works! {
     ConfigureAtRunTime(settings::ConfigureAtRunTime),
     ChangeCredentials(principals::ChangeCredentials),
     ChangeQuota(principals::ChangeQuota),
+    RemoveRows(sources::RemoveRows),
+}
+
+impl Work {
+    pub fn effects(&self) -> Vec<Effect> {
+        all_effects(self.kind(), &self.further_effects())
+    }
+}
+
+pub(super) fn all_effects(kind: ChangeKind, further: &[Effect]) -> Vec<Effect> {
+    let has = |effect: &Effect| {
+        *effect == Effect::ChangesAnything || kind.effect() == Some(*effect) || further.contains(effect)
+    };
+    Effect::ALL.iter().copied().filter(has).collect()
 }

@@ -4,6 +4,7 @@
 
 mod apply;
 mod approval;
+mod destination;
 mod findings;
 mod follow_ups;
 mod kind;
@@ -15,6 +16,7 @@ mod run;
 mod settle;
 mod stored;
 mod sweep;
+mod undo;
 
 use crate::audit::Ending;
 use std::collections::BTreeSet;
@@ -24,8 +26,11 @@ use weir_model::changes::ChangeState;
 use weir_store::{ChangeRow, Position};
 
 pub(crate) use apply::checked_reason;
+pub(crate) use destination::Destination;
 pub(crate) use findings::{COMMITS_MOVING, Findings, SENSITIVE, UNREADABLE};
-pub(crate) use kind::{About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work};
+pub(crate) use kind::{
+    About, Facts, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work, cannot_be_undone,
+};
 pub(crate) use lists::marks_since;
 pub(crate) use long_running::running_reassignment;
 pub(crate) use permit::block_unless_allowed;
@@ -102,11 +107,9 @@ impl Engine {
         let (cluster, _turn) = (self.cluster(&caller.scope, cluster)?, self.turns.previews.turn().await?);
         let mut plan = self.tasks.read(plan(Context::new(&cluster, &caller.scope))).await?;
         caller.scope.require_on(plan.work.kind().permission(), &plan.work.reach())?;
-        permit::block_unless_allowed(
-            &cluster,
-            cluster.latest_sample().and_then(|sample| sample.kafka_id.clone()).as_deref(),
-            &mut plan.findings,
-        );
+        let sample = cluster.latest_sample().filter(|_| plan.work.destination() != Destination::Weir);
+        let answering = sample.and_then(|sample| sample.kafka_id.clone());
+        permit::block_unless_allowed(&cluster, answering.as_deref(), &mut plan.findings);
         let resource = plan.work.about().resource.digest();
         if plan.work.about().resource.group().is_some()
             && scheduled(&cluster).await?.iter().any(|other| other.resource == resource)

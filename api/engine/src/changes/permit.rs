@@ -3,7 +3,7 @@
 use weir_model::access::Permission;
 
 use super::stored::StoredChange;
-use super::{Findings, Kind, approval};
+use super::{Findings, Kind, Work, approval};
 use crate::access::Actor;
 use crate::clusters::Cluster;
 use crate::{Error, ErrorKind, Result, Scope};
@@ -32,9 +32,6 @@ pub(crate) fn block_unless_allowed(cluster: &Cluster, answering: Option<&str>, f
 pub(super) async fn authorise(change: &StoredChange) -> Result<Scope> {
     let (directory, attempt, kind) =
         (change.cluster.keeper.current().await?, change.attempt()?, change.body.work.kind());
-    let lapsed = |detail: String| {
-        Error::new(ErrorKind::Forbidden, "forbidden", format!("Nothing was changed. {detail}"))
-    };
     let entitled = |actor: &Actor, permission: Permission, role: &str| {
         let scope = directory.scope_of(actor).map(|scope| scope.on(&change.cluster.name));
         let scope = scope.filter(|scope| scope.has_on(permission, &change.head.reach));
@@ -47,10 +44,19 @@ pub(super) async fn authorise(change: &StoredChange) -> Result<Scope> {
     }
     match &attempt.approved_by {
         Some(approver) => drop(entitled(approver, Permission::ChangeApprove, "approved")?),
-        None if approval::is_needed(&change.cluster, kind) => {
-            return Err(lapsed("This kind of change now needs an approval. Ask for it again.".into()));
-        }
-        None => {}
+        None => require_approval_if_needed(change, &change.body.work)?,
     }
     Ok(entitled(&attempt.by, kind.permission(), "asked for")?.working_under(kind.permission()))
+}
+
+/// Worked out afresh, `work` can have an effect that the preview did not.
+pub(super) fn require_approval_if_needed(change: &StoredChange, work: &Work) -> Result<()> {
+    if change.attempt()?.approved_by.is_none() && approval::is_needed(&change.cluster, work) {
+        return Err(lapsed("This change now needs an approval. Preview it, and ask for it again.".into()));
+    }
+    Ok(())
+}
+
+fn lapsed(detail: String) -> Error {
+    Error::new(ErrorKind::Forbidden, "forbidden", format!("Nothing was changed. {detail}"))
 }

@@ -1,11 +1,13 @@
 //! A stored change, as one caller sees it.
 
 use weir_model::Notice;
-use weir_model::changes::{Change, ChangeKind, ChangeState, Preview};
+use weir_model::changes::{Change, ChangeKind, ChangeState, Effect, Preview};
 use weir_store::ChangeRow;
 
+use super::kind::all_effects;
 use super::stored::{Head, StoredChange, state_of};
-use super::{Kind, approval};
+use super::undo::Undoing;
+use super::{Destination, Kind, approval};
 use crate::clusters::Cluster;
 use crate::{Caller, Error, Result, time_at};
 
@@ -13,14 +15,20 @@ impl StoredChange {
     pub fn present(&self, caller: &Caller) -> Result<Change> {
         let mut listed = present_head(&self.cluster, &self.row, self.head.clone(), caller)?;
         let scope = caller.scope.working_under(listed.kind.permission_to_see());
-        if matches!(listed.kind, ChangeKind::Truncation | ChangeKind::TopicDeletion) && !scope.groups.is_all()
+        let (work, confirmed) = (&self.body.work, self.body.confirmed.as_ref());
+        listed.effects = work.effects();
+        listed.needs_approval |=
+            listed.state == ChangeState::Previewed && approval::is_needed(&self.cluster, work);
+        if listed.effects.contains(&Effect::DeletesRecords)
+            && work.destination() != Destination::Weir
+            && !scope.groups.is_all()
         {
             listed.notices.push(Notice::new(
                 "groups_hidden",
                 "Only the groups that you may see are listed. Others may read this topic too.",
             ));
         }
-        let mut preview = self.body.work.preview(&scope);
+        let mut preview = confirmed.unwrap_or(work).preview(&scope);
         // It rests on throughput, so it is worked out afresh, and is no part of the plan.
         if let (Some(config), [topic], false) =
             (&mut preview.config_change, &listed.topics[..], listed.state.has_ended())
@@ -29,6 +37,7 @@ impl StoredChange {
         }
         Ok(Change {
             preview,
+            as_applied: confirmed.map(|_| work.preview(&scope)),
             request: self.body.request(),
             steps: self.steps().map(Into::into).collect(),
             ..listed
@@ -46,6 +55,7 @@ pub(super) fn present_head(
     let kind = ChangeKind::parse(&row.kind).ok_or_else(|| Error::internal("a change of an unknown kind"))?;
     let (state, attempt) = (state_of(row), head.attempt.as_ref());
     let approved_by = attempt.and_then(|attempt| Some(attempt.approved_by.as_ref()?.name.clone()));
+    let effects = all_effects(kind, &head.further_effects);
     Ok(Change {
         id: row.id.clone(),
         cluster: cluster.name.clone(),
@@ -56,7 +66,8 @@ pub(super) fn present_head(
             && head.findings.lasting_blockers().next().is_none(),
         needs_approval: state == Held
             || approved_by.is_some()
-            || (state == Previewed && approval::is_needed(cluster, kind)),
+            || (state == Previewed && cluster.policy().holds(kind, &effects)),
+        effects,
         apply_refusal: caller
             .scope
             .on(&cluster.name)
@@ -71,15 +82,22 @@ pub(super) fn present_head(
         applied_by: attempt.map(|attempt| attempt.by.name.clone()),
         reason: attempt.and_then(|attempt| attempt.reason.clone()),
         blockers: head.findings.blockers.iter().map(Notice::from).collect(),
-        notices: head.findings.notices.iter().map(Notice::from).collect(),
+        notices: head
+            .undone
+            .iter()
+            .map(Undoing::notice)
+            .chain(head.findings.notices.iter().map(Notice::from))
+            .collect(),
         summary: head.summary,
         group: head.group,
         topics: head.topics,
         preview: Preview::default(),
+        as_applied: None,
         steps: Vec::new(),
         confirmation: head.confirmation,
         status: head.status,
         undoes: head.undoes,
+        undone_by: head.undone.map(|undoing| undoing.change_id),
         request: None,
         created_by: head.created_by.name,
         created_at: time_at(row.created_at),

@@ -10,7 +10,7 @@ use weir_store::Updated;
 
 use super::findings::in_words;
 use super::stored::{CLAIM, StoredChange};
-use super::{Context, Facts, Findings, Kind, Plan, Replan, UNREADABLE, settle};
+use super::{Context, Destination, Facts, Findings, Kind, Plan, Replan, UNREADABLE, settle};
 use crate::tasks::AbortOnDrop;
 use crate::wording::{listed, sentence};
 use crate::{Error, ErrorKind, Result, Scope, ms_from_now, now_ms};
@@ -52,7 +52,10 @@ pub(super) async fn carry_out(mut change: StoredChange) -> Result<()> {
     if is_scheduled {
         change.head.findings = plan.findings;
     }
-    (change.body.work, change.head.status, change.row.sent_at) = (plan.work, None, Some(now_ms()));
+    let (confirmed, all) = (std::mem::replace(&mut change.body.work, plan.work), Scope::everything());
+    change.body.confirmed =
+        Some(confirmed).filter(|then| then.preview(&all) != change.body.work.preview(&all));
+    (change.head.status, change.row.sent_at) = (None, Some(now_ms()));
     let entry = change.audit_sending(AuditOutcome::Applying)?;
     if change.enter(ChangeState::Applying, Some(entry)).await? != Updated::Done {
         return Err(Error::stale("Checking it took so long that it was given up."));
@@ -72,19 +75,23 @@ async fn check_again(change: &StoredChange, stage: Replan) -> Result<(Plan, Scop
         }
     })?;
     let context = Context::new(&change.cluster, &scope);
-    let (fresh, identity) = tokio::join!(
-        change.body.work.replan(&context, stage),
-        context.client().metadata_of(&[], &context.budget)
-    );
-    let answering = identity
-        .map_err(|cause| Hindrance::Unchecked(Error::from_kafka("The cluster's id", &cause)))?
-        .cluster_id;
+    let identity = async {
+        if change.body.work.destination() == Destination::Weir {
+            return Ok(None);
+        }
+        context.client().metadata_of(&[], &context.budget).await.map(|metadata| metadata.cluster_id)
+    };
+    let (fresh, identity) = tokio::join!(change.body.work.replan(&context, stage), identity);
+    let answering =
+        identity.map_err(|cause| Hindrance::Unchecked(Error::from_kafka("The cluster's id", &cause)))?;
     let mut barred = Findings::default();
     permit::block_unless_allowed(&change.cluster, answering.as_deref(), &mut barred);
     if !barred.blockers.is_empty() {
         return Err(Hindrance::Moved(in_words(&barred.blockers)));
     }
-    Ok((judge(&change.body.work.facts(stage), fresh, stage)?, scope))
+    let plan = judge(&change.body.work.facts(stage), fresh, stage)?;
+    permit::require_approval_if_needed(change, &plan.work).map_err(Hindrance::Forbidden)?;
+    Ok((plan, scope))
 }
 
 fn judge(previewed: &Facts, fresh: Result<Plan>, stage: Replan) -> Result<Plan, Hindrance> {

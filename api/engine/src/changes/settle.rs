@@ -6,15 +6,17 @@ use weir_model::audit::AuditOutcome;
 use weir_model::changes::ChangeState;
 
 use super::stored::StoredChange;
-use super::{Context, Kind, Observed, Sent};
+use super::{Context, Destination, Kind, Observed, Sent, undo};
 use crate::audit::Ending;
 use crate::wording::{counted, sentence};
 use crate::{Result, Scope, now_ms};
 
 /// Brokers learn of a change to metadata one by one.
 const PROPAGATION: Duration = Duration::from_secs(5);
-/// A write that got no answer can still land once a slow replica is dropped, by default after 30 s.
+/// How long a request that got no answer may still be on its way to the log.
 const LATE_ARRIVAL_MS: i64 = 35_000;
+/// By default, a leader goes on without a slow follower within 45 s.
+const SLOW_FOLLOWER_MS: i64 = 50_000;
 const GIVE_UP_MS: i64 = 3_600_000;
 const CUT_OFF: &str = "Weir stopped before Kafka answered";
 
@@ -22,9 +24,18 @@ const CUT_OFF: &str = "Weir stopped before Kafka answered";
 pub(super) async fn read_back(change: &mut StoredChange) -> Result<()> {
     let mut sent = change.body.sent.clone();
     sent.resize(change.body.work.steps().len(), Sent::InDoubt(CUT_OFF.to_owned()));
+    let age_ms = now_ms() - change.row.sent_at.unwrap_or_default();
+    let (destination, context) =
+        (change.body.work.destination(), Context::new(&change.cluster, &Scope::everything()));
+    // Before the reading, so that whatever the log had by now shows in it.
+    let unproven = match age_ms > LATE_ARRIVAL_MS && sent.iter().any(|sent| matches!(sent, Sent::InDoubt(_)))
+    {
+        true => destination.require_replicated(&context).await.err(),
+        false => None,
+    };
     let (started, mut pause) = (Instant::now(), Duration::from_millis(10));
     let observed = loop {
-        let observed = change.body.work.observe(&Context::new(&change.cluster, &Scope::everything())).await;
+        let observed = change.body.work.observe(&context.renewed()).await;
         let is_awaited = |(sent, observed): (&Sent, &weir_protocol::Result<Observed>)| {
             !matches!(sent, Sent::Refused(_)) && *observed == Ok(Observed::NotMade)
         };
@@ -35,14 +46,18 @@ pub(super) async fn read_back(change: &mut StoredChange) -> Result<()> {
         pause = (pause * 2).min(PROPAGATION / 10);
     };
 
-    let age_ms = now_ms() - change.row.sent_at.unwrap_or_default();
-    let endings = sent.iter().zip(observed).map(|(sent, observed)| ending(sent, observed, age_ms));
+    let endings =
+        sent.iter().zip(observed).map(|(sent, observed)| ending(sent, observed, age_ms, unproven.as_deref()));
     let Some(endings) = endings.collect::<Option<Vec<_>>>() else {
         change.head.status =
             Some("Kafka's answer is missing. Weir is reading it to learn what was made.".into());
         return change.enter(ChangeState::Applying, None).await.map(drop);
     };
     let (state, outcome, mut status) = conclusion(&endings);
+    if state == ChangeState::Applied && destination == Destination::Weir {
+        status = "Applied.".into();
+    }
+    status.extend(change_of_figures(change).filter(|_| state.has_acted()));
     status.extend(
         change
             .head
@@ -60,12 +75,25 @@ pub(super) async fn read_back(change: &mut StoredChange) -> Result<()> {
         outcome = outcome.as_str(),
         "a change has ended"
     );
+    undo::record(change, state).await?;
     let entry = change.audit_sending(outcome)?;
     change.enter(state, Some(entry)).await.map(drop)
 }
 
-/// None while it is too early to say.
-fn ending(sent: &Sent, observed: weir_protocol::Result<Observed>, age_ms: i64) -> Option<Ending> {
+fn change_of_figures(change: &StoredChange) -> Option<String> {
+    let (confirmed, sent) =
+        (change.body.confirmed.as_ref()?.about().confirmation?, change.body.work.about().confirmation?);
+    (confirmed != sent)
+        .then(|| format!(" What was confirmed as \"{confirmed}\" had by then become \"{sent}\"."))
+}
+
+/// None while it is too early to say. `unproven` is why a write that does not show may still do so.
+fn ending(
+    sent: &Sent,
+    observed: weir_protocol::Result<Observed>,
+    age_ms: i64,
+    unproven: Option<&str>,
+) -> Option<Ending> {
     Some(match (sent, observed) {
         (Sent::Refused(cause), _) => Ending::Failed(sentence(cause)),
         (_, Ok(Observed::Made)) => Ending::Applied(None),
@@ -81,9 +109,15 @@ fn ending(sent: &Sent, observed: weir_protocol::Result<Observed>, age_ms: i64) -
         (Sent::InDoubt(cause), Ok(Observed::Other(found))) => {
             Ending::Unknown(sentence(format!("{cause}, and {found}")))
         }
-        (Sent::InDoubt(cause), Ok(Observed::NotMade)) if age_ms > LATE_ARRIVAL_MS => {
-            Ending::Failed(sentence(format!("{cause}, and reading Kafka shows that it was not made")))
-        }
+        (Sent::InDoubt(cause), Ok(Observed::NotMade)) if age_ms > LATE_ARRIVAL_MS => match unproven {
+            None => {
+                Ending::Failed(sentence(format!("{cause}, and reading Kafka shows that it was not made")))
+            }
+            Some(why) if age_ms > SLOW_FOLLOWER_MS => {
+                Ending::Unknown(sentence(format!("{cause}. It does not show now, but may later: {why}")))
+            }
+            Some(_) => return None,
+        },
         (Sent::InDoubt(cause), Err(unread)) if age_ms > GIVE_UP_MS || unread.is_denied() => {
             Ending::Unknown(sentence(format!("{cause}, and it could not be read back: {unread}")))
         }
@@ -125,6 +159,10 @@ mod tests {
     #[test]
     fn a_step_in_doubt_is_not_called_failed_while_it_could_still_land() {
         let in_doubt = Sent::InDoubt("no answer came".into());
+        let unreplicated =
+            |age_ms| ending(&in_doubt, Ok(Observed::NotMade), age_ms, Some("a follower is behind"));
+        assert!(matches!([40_000, 60_000].map(unreplicated), [None, Some(Ending::Unknown(_))]));
+        let ending = |sent, observed, age_ms| ending(sent, observed, age_ms, None);
         assert_eq!(ending(&in_doubt, Ok(Observed::Made), 0), Some(Ending::Applied(None)));
         assert_eq!(ending(&in_doubt, Ok(Observed::NotMade), 20_000), None);
         assert!(matches!(ending(&in_doubt, Ok(Observed::NotMade), 40_000), Some(Ending::Failed(_))));
@@ -135,7 +173,7 @@ mod tests {
     #[test]
     fn a_refused_step_has_failed_even_if_someone_else_made_it() {
         assert!(matches!(
-            ending(&Sent::Refused("it exists".into()), Ok(Observed::Made), 0),
+            ending(&Sent::Refused("it exists".into()), Ok(Observed::Made), 0, None),
             Some(Ending::Failed(_))
         ));
     }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
 use weir_model::audit::AuditOutcome;
 use weir_model::changes::ChangeRequest;
-use weir_model::changes::{ChangeKind, ChangeState};
+use weir_model::changes::{ChangeKind, ChangeState, Effect};
 use weir_store::{Alongside, AuditRow, ChangeRow, DeliveryRow, Updated, new_id};
 
+use super::undo::Undoing;
 use super::{About, Findings, Kind, Plan, SENSITIVE, Sent, Work};
 use crate::Caller;
 use crate::access::{Actor, Reach};
@@ -33,7 +34,11 @@ pub(super) struct Head {
     pub topics: Vec<String>,
     pub confirmation: Option<String>,
     pub findings: Findings,
+    #[serde(default)]
+    pub further_effects: Vec<Effect>,
     pub undoes: Option<String>,
+    #[serde(default)]
+    pub undone: Option<Undoing>,
     pub reach: Reach,
     pub created_by: Actor,
     /// Of the preview, or once held or scheduled of the wait.
@@ -58,6 +63,9 @@ pub(super) struct Attempt {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Body {
     pub work: Work,
+    /// The work as it was previewed, if its figures had moved when it was sent.
+    #[serde(default)]
+    pub confirmed: Option<Work>,
     /// Empty until Kafka has answered, and for good if Weir stopped before it did.
     pub sent: Vec<Sent>,
     pub endings: Vec<Ending>,
@@ -86,7 +94,9 @@ impl StoredChange {
             summary,
             group: resource.group().map(str::to_owned),
             topics,
-            confirmation,
+            confirmation: confirmation.or(plan.confirmation),
+            further_effects: plan.work.further_effects(),
+            undone: None,
             findings: plan.findings,
             undoes: plan.undoes,
             reach: plan.work.reach(),
@@ -115,7 +125,7 @@ impl StoredChange {
             .clone()
             .filter(|_| head.findings.blockers.iter().all(|blocker| blocker.code != SENSITIVE))
             .map(|request| (request.path, request.body));
-        let body = Body { work: plan.work, sent: Vec::new(), endings: Vec::new(), request };
+        let body = Body { work: plan.work, confirmed: None, sent: Vec::new(), endings: Vec::new(), request };
         let (added, plan) = (row.clone(), to_stored(&body)?);
         cluster.database.run(move |store| store.add_change(&added, &plan)).await?;
         Ok(Self { cluster, row, head, body })
@@ -176,6 +186,12 @@ impl StoredChange {
             self.row = ChangeRow { version: row.version + 1, ..row };
         }
         Ok(updated)
+    }
+
+    /// Stores what has been added to its head, and leaves its state and its times alone.
+    pub async fn store_head(&self) -> Result<Updated> {
+        let row = ChangeRow { head: to_stored(&self.head)?, ..self.row.clone() };
+        self.cluster.database.run(move |store| store.update_change(&row, &Alongside::default())).await
     }
 
     /// An entry for something that `by` did, or was refused, without Kafka being touched.

@@ -2,7 +2,7 @@
 
 use crate::decoding::StoredSettings;
 use serde::{Deserialize, Serialize};
-use weir_model::changes::ChangeKind;
+use weir_model::changes::{ChangeKind, Effect};
 use weir_model::connections::Policy;
 use weir_store::{ClusterRow, Edit, new_id};
 
@@ -27,7 +27,10 @@ pub(crate) struct Listing {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StoredPolicy {
     pub is_read_only: bool,
+    /// Kinds of change.
     pub approval_required: Vec<String>,
+    #[serde(default)]
+    pub approval_required_for: Vec<Effect>,
     /// Kafka's id for the cluster, and the addresses at which it answered.
     pub known_as: Option<(String, Vec<String>)>,
     #[serde(default)]
@@ -70,18 +73,27 @@ impl Directory {
 impl Cluster {
     /// What is stored, and on top of that what the configuration fixes.
     pub fn policy(&self) -> Policy {
-        let directory = self.keeper.latest();
+        self.policy_in(&self.keeper.latest())
+    }
+
+    pub(super) fn policy_in(&self, directory: &Directory) -> Policy {
         let stored =
             directory.clusters.get(&self.id).map(|listing| listing.policy.clone()).unwrap_or_default();
         let is_gated = |kind: &ChangeKind| {
             self.fixed.approval_required.contains(kind)
                 || stored.approval_required.iter().any(|word| word == kind.as_str())
         };
-        Policy {
+        let is_held = |effect: &Effect| {
+            self.fixed.approval_required_for.contains(effect) || stored.approval_required_for.contains(effect)
+        };
+        let policy = Policy {
+            approval_required_for: Effect::ALL.iter().copied().filter(is_held).collect(),
             read_only: self.fixed.read_only || stored.is_read_only,
             approval_required: ChangeKind::ALL.iter().copied().filter(is_gated).collect(),
             kafka_id: stored.known_as.map(|(id, _)| id),
-        }
+            version: String::new(),
+        };
+        Policy { version: super::policy::contents(&policy).version(), ..policy }
     }
 
     pub fn addresses(&self) -> Vec<String> {

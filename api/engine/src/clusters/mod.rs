@@ -3,6 +3,7 @@
 mod estate;
 mod health;
 mod listing;
+mod policy;
 mod registry;
 mod running;
 mod search;
@@ -13,6 +14,7 @@ pub(crate) use running::Estate;
 use crate::alerts::Evaluation;
 use crate::connections::Route;
 use crate::connections::Sealer;
+use crate::decoding::Liftings;
 use crate::directory::Keeper;
 use crate::monitoring::Outlook;
 use crate::scanning::Throttle;
@@ -73,6 +75,7 @@ pub(crate) struct Cluster {
     /// Compiled schemas by name, each with the generation of the directory that it came from.
     pub uploaded: Mutex<HashMap<String, (i64, Arc<Codec>)>>,
     pub throttle: Throttle,
+    pub liftings: Liftings,
     pub keeper: Arc<Keeper>,
     pub sealer: Arc<Sealer>,
     pub shelves: Arc<Shelves>,
@@ -102,6 +105,7 @@ impl Cluster {
             registry: registry.map(Arc::new),
             uploaded: Mutex::default(),
             throttle: Throttle::default(),
+            liftings: Liftings::default(),
             keeper: estate.keeper.clone(),
             sealer: estate.sealer.clone(),
             shelves: estate.shelves.clone(),

@@ -3,15 +3,12 @@
 use std::path::Path;
 
 use weir_model::audit::Administration;
-use weir_model::changes::ChangeKind;
-use weir_model::connections::{
-    ClusterRegistration, Connection, ConnectionTest, Policy, PolicyUpdate, RegisteredConnection,
-};
+use weir_model::connections::{ClusterRegistration, Connection, ConnectionTest, RegisteredConnection};
 use weir_model::{Notice, names};
 
 use super::{Listing, not_found};
 use crate::audit::Deed;
-use crate::connections::{self, Route};
+use crate::connections::{self, Route, Sealed};
 use crate::directory::{Amendment, Directory};
 use crate::wording::{quoted, sentence};
 use crate::{Caller, Engine, Error, ErrorKind, Result};
@@ -46,16 +43,19 @@ impl Engine {
             listing.connection = Some(self.estate.sealer.seal(&listing.id, &route)?);
             Ok(Amendment::new(vec![listing.put()?], described(&name, None, Some(&route))))
         });
-        amending.await?;
-        Ok(RegisteredConnection { connection: route.present(), from_configuration: false, notices })
+        let version = version_in(&*amending.await?, &name);
+        Ok(RegisteredConnection { connection: route.present(), from_configuration: false, version, notices })
     }
 
     pub async fn find_connection(&self, name: &str) -> Result<RegisteredConnection> {
+        // First, so that it is never newer than what it stands for.
+        let version = version_in(&*self.estate.directory().await?, name);
         let (route, mut notices) = self.route_in_use(name).await?.ok_or_else(|| not_found(name))?;
         route.note_weaknesses(&mut notices);
         Ok(RegisteredConnection {
             connection: route.present(),
             from_configuration: self.estate.configured(name).is_some(),
+            version,
             notices,
         })
     }
@@ -67,6 +67,7 @@ impl Engine {
         connection: Connection,
     ) -> Result<RegisteredConnection> {
         let read = self.registered(&*self.estate.directory().await?, name)?.connection.clone();
+        caller.require_version(&format!("the connection of {name}"), read.as_ref().map(Sealed::contents))?;
         let (before, _) = self.route_in_use(name).await?.ok_or_else(|| not_found(name))?;
         let (route, notices) = self.resolve(connection, Some(before.clone()), "").await?;
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
@@ -89,14 +90,16 @@ impl Engine {
             );
             Ok(Amendment::new(vec![listing.put()?], deed))
         });
-        amending.await?;
-        Ok(RegisteredConnection { connection: route.present(), from_configuration: false, notices })
+        let version = version_in(&*amending.await?, name);
+        Ok(RegisteredConnection { connection: route.present(), from_configuration: false, version, notices })
     }
 
     /// Kafka is not touched. The cluster's scheduled and held changes never run, and its audit stays.
     pub async fn remove_cluster(&self, caller: &Caller, name: &str) -> Result<()> {
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let listing = self.registered(directory, name)?;
+            let now = listing.connection.as_ref().map(Sealed::contents);
+            caller.require_version(&format!("the connection of {name}"), now)?;
             if directory.sources.values().any(|source| source.cluster_id == listing.id && !source.is_deleted)
             {
                 return Err(Error::new(
@@ -148,64 +151,6 @@ impl Engine {
         Ok(test)
     }
 
-    pub async fn update_policy(&self, caller: &Caller, name: &str, update: PolicyUpdate) -> Result<Policy> {
-        let cluster = self.cluster(&caller.scope, name)?;
-        let drops_gate = |kinds: &Vec<ChangeKind>| {
-            cluster.fixed.approval_required.iter().any(|kind| !kinds.contains(kind))
-        };
-        if (cluster.fixed.read_only && update.read_only == Some(false))
-            || update.approval_required.as_ref().is_some_and(drops_gate)
-        {
-            return Err(from_configuration(
-                "read_only and approval_required can be tightened here, but what weir.yaml sets stays.",
-            ));
-        }
-        let answering = cluster.latest_sample().and_then(|sample| sample.kafka_id.clone());
-        if update.kafka_id.is_some()
-            && update.kafka_id != answering
-            && update.kafka_id != cluster.policy().kafka_id
-        {
-            return Err(Error::invalid(format!(
-                "kafka_id: the cluster that answers has the id {}.",
-                answering.as_deref().unwrap_or("(unknown)")
-            )));
-        }
-        let amending = self.estate.amend(Some(&caller.actor), |directory| {
-            let before = directory.clusters.get(&cluster.id).ok_or_else(|| not_found(name))?;
-            let mut listing = before.clone();
-            let policy = &mut listing.policy;
-            policy.is_read_only = update.read_only.unwrap_or(policy.is_read_only);
-            if let Some(kinds) = &update.approval_required {
-                policy.approval_required = ChangeKind::ALL
-                    .iter()
-                    .filter(|kind| kinds.contains(kind))
-                    .map(|kind| kind.as_str().to_owned())
-                    .collect();
-            }
-            let id_of = |listing: &Listing| listing.policy.known_as.clone().map(|(id, _)| id);
-            if let Some(id) = update.kafka_id.clone().filter(|_| update.kafka_id != id_of(before)) {
-                policy.known_as = Some((id, cluster.addresses()));
-            }
-            let deed = Deed::new(Administration::ClusterChange, format!("Change the policy of {name}"))
-                .step("read-only", Some(before.policy.is_read_only), Some(listing.policy.is_read_only))
-                .step(
-                    "approval required",
-                    Some(before.policy.approval_required.join(", ")),
-                    Some(listing.policy.approval_required.join(", ")),
-                )
-                .step("Kafka's id", id_of(before), id_of(&listing));
-            Ok(Amendment::new(
-                (listing.policy != before.policy)
-                    .then(|| listing.put())
-                    .into_iter()
-                    .collect::<Result<_>>()?,
-                deed,
-            ))
-        });
-        amending.await?;
-        Ok(cluster.policy())
-    }
-
     /// With a notice, and without its secrets, if those can't be decrypted.
     async fn route_in_use(&self, name: &str) -> Result<Option<(Route, Vec<Notice>)>> {
         if let Some(configured) = self.estate.configured(name) {
@@ -248,6 +193,12 @@ impl Engine {
     }
 }
 
+/// Empty for a connection that is not stored.
+fn version_in(directory: &Directory, name: &str) -> String {
+    let stored = directory.listing_named(name).and_then(|listing| listing.connection.as_ref());
+    stored.map(|sealed| sealed.contents().version()).unwrap_or_default()
+}
+
 fn described(name: &str, before: Option<&Route>, after: Option<&Route>) -> Deed {
     let verb = match (before, after) {
         (None, _) => "Register",
@@ -264,6 +215,6 @@ fn described(name: &str, before: Option<&Route>, after: Option<&Route>) -> Deed 
     deed
 }
 
-fn from_configuration(detail: &str) -> Error {
+pub(super) fn from_configuration(detail: &str) -> Error {
     Error::new(ErrorKind::Conflict, "from_configuration", detail)
 }

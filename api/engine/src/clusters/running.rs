@@ -133,6 +133,7 @@ impl Estate {
             );
         }
         watched.generation = Some(directory.generation);
+        let _ = self.signals.send(Arc::new(Difference::of_definitions()));
         for name in before.into_keys() {
             let _ = self.signals.send(Arc::new(Difference::between(&name, None, None)));
         }

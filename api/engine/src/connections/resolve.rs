@@ -76,15 +76,26 @@ fn with_properties(
     };
     // An uploaded store stands in for the path in the properties, and takes the password from there.
     let file = |over: Option<KeyFile>, base: Option<KeyFile>| {
-        merged(over, base, |over, base| KeyFile { password: over.password.or(base.password), ..over })
+        merged(over, base, |over, base| match only_keeps(&over) && is_at_hand(&base, folder) {
+            true => base,
+            false => KeyFile { password: over.password.or(base.password), ..over },
+        })
     };
-    let tls = merged(written.tls, base.tls, |over, base| TlsSettings {
-        verification: over.verification.or(base.verification),
-        truststore: file(over.truststore, base.truststore),
-        keystore: file(over.keystore, base.keystore),
-        key: file(over.key, base.key),
-        key_password: over.key_password.or(base.key_password),
-    });
+    // Keeping what is stored is no wish for TLS where the properties have none.
+    let asks_nothing = |tls: &TlsSettings| {
+        let mut files = [&tls.truststore, &tls.keystore, &tls.key].into_iter().flatten().peekable();
+        tls.verification.is_none() && files.peek().is_some() && files.all(only_keeps)
+    };
+    let tls =
+        merged(written.tls.filter(|tls| base.tls.is_some() || !asks_nothing(tls)), base.tls, |over, base| {
+            TlsSettings {
+                verification: over.verification.or(base.verification),
+                truststore: file(over.truststore, base.truststore),
+                keystore: file(over.keystore, base.keystore),
+                key: file(over.key, base.key),
+                key_password: over.key_password.or(base.key_password),
+            }
+        });
     let sasl = merged(written.sasl, base.sasl, |over, base| SaslSettings {
         mechanism: over.mechanism.or(base.mechanism),
         username: over.username.or(base.username),
@@ -94,6 +105,14 @@ fn with_properties(
         extensions: over.extensions.or(base.extensions),
     });
     Ok(Connection { bootstrap: written.bootstrap.or(base.bootstrap), tls, sasl, ..Connection::default() })
+}
+
+fn only_keeps(file: &KeyFile) -> bool {
+    file.stored.is_some() && file.text.is_none() && file.base64.is_none() && file.file.is_none()
+}
+
+fn is_at_hand(file: &KeyFile, folder: &Path) -> bool {
+    file.file.as_ref().is_none_or(|path| folder.join(path).exists())
 }
 
 fn merged<T>(over: Option<T>, base: Option<T>, merge: impl FnOnce(T, T) -> T) -> Option<T> {
@@ -256,6 +275,14 @@ impl Route {
             notices.push(Notice::new(
                 "login_unencrypted",
                 "Without TLS, anyone on the way can read this login.",
+            ));
+        }
+        let is_plain =
+            |registry: &registry::RouteRegistry| !registry.url.to_lowercase().starts_with("https:");
+        if self.registry.as_ref().is_some_and(is_plain) && self.secrets.registry_password.is_some() {
+            notices.push(Notice::new(
+                "registry_unencrypted",
+                "The schema registry is not https, so anyone on the way can read its password.",
             ));
         }
         let token_url = self.login.as_ref().and_then(|login| login.token_url.as_ref());

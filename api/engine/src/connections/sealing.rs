@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Route, Secrets};
 use crate::opaque::{digest, new_secret};
+use crate::versions::Contents;
 use crate::{Error, ErrorKind, Result};
 
 pub enum KeySource {
@@ -29,6 +30,13 @@ pub(crate) struct Sealed {
 
 /// A nonce, and what was encrypted with it.
 pub(crate) type Cipher = ([u8; NONCE_LEN], Vec<u8>);
+
+impl Sealed {
+    pub fn contents(&self) -> Contents {
+        Contents::of(self.route.described().map(|(name, value)| (name, value.unwrap_or_default())))
+            .and_unshown("secrets or other details", self)
+    }
+}
 
 impl Sealer {
     pub fn seal(&self, cluster_id: &str, route: &Route) -> Result<Sealed> {

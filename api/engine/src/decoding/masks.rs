@@ -20,6 +20,41 @@ fn folded(name: &str) -> String {
     name.to_lowercase().replace(['_', '-'], "")
 }
 
+fn starts_a_path(text: &str) -> bool {
+    matches!(text.split(['.', ',', ';', ' ', '\n', '\r', '\t']).next(), Some("key" | "value" | "headers"))
+}
+
+/// People write several paths in one text. A name may have a space in it, so only a space before a path separates.
+pub(crate) fn paths_in<'a>(written: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    let mut paths = Vec::new();
+    for text in written {
+        let is_separator = |letter: char| letter == ',' || letter == ';' || letter.is_whitespace();
+        let (text, mut start) = (text.trim_matches(is_separator), 0);
+        for (at, separator) in text.match_indices(is_separator) {
+            let rest = &text[at + separator.len()..];
+            let is_listed = text[start..at + separator.len()].trim_end_matches(' ').ends_with(is_separator);
+            if starts_a_path(rest)
+                && (is_listed || rest.split(is_separator).next().is_some_and(|next| next.contains('.')))
+            {
+                paths.push(text[start..at].trim_matches(is_separator).to_owned());
+                start = at + separator.len();
+            }
+        }
+        paths.push(text[start..].to_owned());
+    }
+    paths
+}
+
+/// Whether the mask `wide` hides all that `narrow` does.
+pub(super) fn includes(wide: &str, narrow: &str) -> bool {
+    let steps = |path: &str| match path.split_once('.') {
+        Some(("headers", name)) => vec!["headers".to_owned(), folded(name)],
+        _ => path.split('.').map(folded).collect(),
+    };
+    let (wide, narrow) = (steps(wide), steps(narrow));
+    wide.len() <= narrow.len() && wide.iter().zip(&narrow).all(|(pattern, step)| matches(pattern, step))
+}
+
 /// The error is a clause.
 pub(super) fn check(path: &str) -> Result<(), &'static str> {
     if !matches!(path.split('.').next(), Some("key" | "value" | "headers")) {
@@ -30,6 +65,11 @@ pub(super) fn check(path: &str) -> Result<(), &'static str> {
     }
     if path.split('.').any(|name| name.is_empty() || name.trim() != name) || path.contains(['[', ']', '$']) {
         return Err("write it with dots alone, as in value.items.price; lists are looked into");
+    }
+    if path.contains([',', ';', '\n', '\t', '"', '\'']) {
+        return Err(
+            "start each path with key, value or headers, and write * for a comma or a quote in a name",
+        );
     }
     Ok(())
 }
@@ -156,5 +196,36 @@ mod tests {
         }
         assert_eq!(masked("value.lines.*.sku", r#"{"lines":[{"sku":1}]}"#), r#"{"lines":[{"sku":X}]}"#);
         assert_eq!(masked("value", "{}"), "X");
+    }
+
+    #[test]
+    fn several_paths_in_one_text_are_read_as_meant_or_refused() {
+        let read = |text: &str| paths_in(&[text.to_owned()]);
+        for text in [
+            "value.card, value.cvv",
+            "value.card,value.cvv,",
+            "value.card value.cvv",
+            "value.card;\r\n value.cvv",
+        ] {
+            assert_eq!(read(text), ["value.card", "value.cvv"], "{text}");
+        }
+        assert_eq!(read("value.card, key"), ["value.card", "key"]);
+        assert_eq!(read("value.api key"), ["value.api key"]);
+        assert!(check(&read("value.card, cvv")[0]).is_err());
+    }
+
+    #[test]
+    fn a_mask_includes_what_lies_under_it() {
+        for (wide, narrow, expected) in [
+            ("value.card", "value.Card.number", true),
+            ("value.*.number", "value.card.number", true),
+            ("value", "value.card", true),
+            ("value.card.number", "value.card", false),
+            ("value.card", "value.*", false),
+            ("headers.auth", "headers.auth.token", false),
+            ("key", "value.card", false),
+        ] {
+            assert_eq!(includes(wide, narrow), expected, "{wide}, {narrow}");
+        }
     }
 }

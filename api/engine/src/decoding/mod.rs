@@ -4,6 +4,7 @@
 
 mod inquiry;
 pub(crate) mod json;
+mod lifting;
 mod masks;
 mod outline;
 mod present;
@@ -14,16 +15,17 @@ use crate::Engine;
 use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
-use weir_model::decoding::RecordSettings;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use inquiry::Inquiry;
+pub(crate) use lifting::{Liftings, UNMASKING};
 use masks::Masks;
+pub(crate) use masks::paths_in;
 pub(crate) use outline::Outline;
 pub(crate) use present::{WHOLE, writable_time};
 pub(crate) use retained::steps_of;
-pub(crate) use settings::StoredSettings;
 pub use settings::check_record_settings;
+pub(crate) use settings::{StoredSettings, check_mask};
 use weir_model::access::{Permission, matches};
 use weir_model::decoding::{MASK, Presentation, RecordFormat, SchemaType};
 use weir_model::records::RecordPart;
@@ -72,9 +74,30 @@ pub(crate) struct Reading<'a> {
 }
 
 impl Lens {
-    pub fn new(cluster: &Cluster, scope: &Scope, topic: &str, asked: &Presentation) -> Result<Self> {
-        let settings = cluster.record_settings();
-        let masks = Masks::new(&masked_paths(&settings, scope, topic));
+    /// It blocks. If it lifts a mask, the audit says that its holder read `what`, as in "offset 7 of orders-0".
+    pub fn new(
+        cluster: &Cluster,
+        scope: &Scope,
+        topic: &str,
+        asked: &Presentation,
+        what: &str,
+    ) -> Result<Self> {
+        let paths = cluster.masks_of(topic);
+        if paths.is_empty() || !lifts_masks(scope, topic) {
+            return Self::with_masks(cluster, topic, asked, &paths);
+        }
+        let lens = Self::with_masks(cluster, topic, asked, &[])?;
+        lifting::audit(cluster, scope, topic, what, &paths).map(|()| lens)
+    }
+
+    /// Whoever looks through it.
+    pub fn with_masks(
+        cluster: &Cluster,
+        topic: &str,
+        asked: &Presentation,
+        paths: &[String],
+    ) -> Result<Self> {
+        let (settings, masks) = (cluster.record_settings(), Masks::new(paths));
         let rule = settings.formats.iter().find(|rule| matches(&rule.topics, topic));
         let decoder = |part: RecordPart,
                        asked: (Option<RecordFormat>, &Option<String>),
@@ -149,6 +172,18 @@ impl Lens {
 
     pub fn masks(&self, part: RecordPart) -> bool {
         self.masks.cover(part)
+    }
+
+    pub fn hides_some_of(&self, record: &weir_protocol::RecordView) -> bool {
+        let hides = |part, bytes: Option<&[u8]>| match bytes.filter(|_| self.masks(part)) {
+            Some(bytes) => {
+                matches!(self.read(part, bytes).content, Content::Json(json) if json.contains(MASK))
+            }
+            None => false,
+        };
+        hides(RecordPart::Key, record.key)
+            || hides(RecordPart::Value, record.value)
+            || record.headers().any(|(name, _)| self.masks.cover_header(name))
     }
 
     /// A header's value, as this caller may see it.
@@ -293,18 +328,32 @@ impl Lens {
 impl Engine {
     /// What is masked for this caller just now. A stream must end when that changes.
     pub fn masked_paths(&self, scope: &Scope, cluster: &str, topic: &str) -> Result<Vec<String>> {
-        Ok(masked_paths(&self.cluster(scope, cluster)?.record_settings(), scope, topic))
+        let paths = self.cluster(scope, cluster)?.masks_of(topic);
+        Ok(if lifts_masks(scope, topic) { Vec::new() } else { paths })
     }
 }
 
-fn masked_paths(settings: &RecordSettings, scope: &Scope, topic: &str) -> Vec<String> {
-    let is_lifted = scope.has_on(Permission::RecordUnmask, &Reach::of(None, &[topic.to_owned()]));
-    settings
-        .masks
-        .iter()
-        .filter(|rule| !is_lifted && matches(&rule.topics, topic))
-        .flat_map(|rule| rule.fields.clone())
-        .collect()
+impl Cluster {
+    /// The paths that are masked in a topic, whoever may lift them.
+    pub fn masks_of(&self, topic: &str) -> Vec<String> {
+        let rules = self.record_settings().masks;
+        let mut paths =
+            paths_in(rules.iter().filter(|rule| matches(&rule.topics, topic)).flat_map(|rule| &rule.fields));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// What is masked in one topic, and would not be in the other.
+    pub fn masks_lost(&self, from: &str, to: &str) -> Vec<String> {
+        let (mut lost, kept) = (self.masks_of(from), self.masks_of(to));
+        lost.retain(|path| !kept.iter().any(|wide| masks::includes(wide, path)));
+        lost
+    }
+}
+
+pub(crate) fn lifts_masks(scope: &Scope, topic: &str) -> bool {
+    scope.has_on(Permission::RecordUnmask, &Reach::of(None, &[topic.to_owned()]))
 }
 
 fn by_schema<'a>(format: RecordFormat, id: Option<i32>, codec: &Codec, datum: &[u8]) -> Reading<'a> {
@@ -342,6 +391,15 @@ pub(crate) fn checked_fields(parameter: &str, listed: &str) -> Result<Vec<String
     let is_sound = |path: &String| {
         path.len() <= 200 && matches!(path.split('.').next(), Some("key" | "value" | "headers"))
     };
+    if let Some(path) = fields
+        .iter()
+        .find(|path| is_sound(path) && (path.contains(['[', '*']) || paths_in([*path]).len() > 1))
+    {
+        return Err(Error::invalid(format!(
+            "{parameter}: {} would find nothing. Write whole names with dots alone, and commas between paths.",
+            quoted(path)
+        )));
+    }
     if fields.len() > MOST_FIELDS || !fields.iter().all(is_sound) {
         return Err(Error::invalid(format!(
             "{parameter}: give up to {MOST_FIELDS} paths of up to 200 bytes that start with key, value or \

@@ -6,12 +6,15 @@ use serde::{Deserialize, Serialize};
 use weir_model::audit::Administration;
 use weir_model::decoding::{FormatRule, MaskRule, RecordFormat, RecordSettings, UploadedSchema};
 
+use weir_model::patterns::is_topic_letter;
+
 use super::masks;
 use crate::audit::Deed;
 use crate::clusters::{self, Cluster};
 use crate::directory::Amendment;
 use crate::opaque::{digest, to_text};
 use crate::schemas::Codec;
+use crate::versions::Contents;
 use crate::wording::quoted;
 use crate::{Caller, Engine, Error, Result};
 
@@ -44,7 +47,11 @@ impl StoredSettings {
         });
         Self {
             formats: formats.collect(),
-            masks: settings.masks.into_iter().map(|rule| (rule.topics, rule.fields)).collect(),
+            masks: settings
+                .masks
+                .into_iter()
+                .map(|rule| (rule.topics, masks::paths_in(&rule.fields)))
+                .collect(),
             schemas: settings
                 .schemas
                 .into_iter()
@@ -71,6 +78,10 @@ impl StoredSettings {
                 .collect(),
             max_bytes_per_second,
         }
+    }
+
+    fn with_version(&self) -> (RecordSettings, String) {
+        (self.present(), Contents::of(self.described()).version())
     }
 
     fn described(&self) -> [(&'static str, String); 4] {
@@ -112,22 +123,11 @@ pub fn check_record_settings(settings: &RecordSettings) -> Result<(), String> {
     if max_bytes_per_second.is_some_and(|rate| rate < LEAST_RATE) {
         return Err(format!("max_bytes_per_second: it must be {LEAST_RATE} or more"));
     }
-    // A mask under a pattern that no topic can match would protect nothing, and look as if it did.
-    let check_pattern = |field: String, pattern: &str| match !pattern.is_empty()
-        && pattern.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-*".contains(&byte))
-    {
-        true => Ok(()),
-        false => Err(format!("{field}.topics: give one pattern, of a topic's letters and *")),
-    };
     for (index, rule) in masks.iter().enumerate() {
-        check_pattern(format!("masks[{index}]"), &rule.topics)?;
-        rule.fields.first().ok_or(format!("masks[{index}].fields: give at least one"))?;
-        rule.fields.iter().try_for_each(|path| {
-            masks::check(path).map_err(|mend| format!("masks[{index}].fields: {}: {mend}", quoted(path)))
-        })?;
+        check_mask(rule).map_err(|cause| format!("masks[{index}].{cause}"))?;
     }
     for (index, rule) in formats.iter().enumerate() {
-        check_pattern(format!("formats[{index}]"), &rule.topics)?;
+        check_pattern(&rule.topics).map_err(|cause| format!("formats[{index}].{cause}"))?;
         for (side, format, schema) in
             [("key", rule.key_format, &rule.key_schema), ("value", rule.value_format, &rule.value_schema)]
         {
@@ -159,10 +159,30 @@ pub fn check_record_settings(settings: &RecordSettings) -> Result<(), String> {
     Ok(())
 }
 
+/// A mask under a pattern that no topic can match would protect nothing, and look as if it did.
+fn check_pattern(pattern: &str) -> Result<(), String> {
+    match !pattern.is_empty() && pattern.chars().all(|letter| letter == '*' || is_topic_letter(letter)) {
+        true => Ok(()),
+        false => Err("topics: give one pattern, of a topic's letters and *".into()),
+    }
+}
+
+/// The error is a clause that starts with its field.
+pub(crate) fn check_mask(rule: &MaskRule) -> Result<(), String> {
+    check_pattern(&rule.topics)?;
+    let paths = masks::paths_in(&rule.fields);
+    if !(1..=MOST_RULES).contains(&paths.len()) {
+        return Err(format!("fields: give at least one, and up to {MOST_RULES}"));
+    }
+    paths
+        .iter()
+        .try_for_each(|path| masks::check(path).map_err(|mend| format!("fields: {}: {mend}", quoted(path))))
+}
+
 impl Cluster {
     /// What weir.yaml sets comes first, and the lower of two limits holds.
     pub fn record_settings(&self) -> RecordSettings {
-        let (fixed, stored) = (self.fixed_records.clone(), self.stored_record_settings());
+        let (fixed, stored) = (self.fixed_records.clone(), self.stored_record_settings().present());
         RecordSettings {
             formats: [fixed.formats, stored.formats].concat(),
             masks: [fixed.masks, stored.masks].concat(),
@@ -175,12 +195,12 @@ impl Cluster {
         }
     }
 
-    fn stored_record_settings(&self) -> RecordSettings {
+    fn stored_record_settings(&self) -> StoredSettings {
         self.keeper
             .latest()
             .clusters
             .get(&self.id)
-            .map(|listing| listing.policy.records.present())
+            .map(|listing| listing.policy.records.clone())
             .unwrap_or_default()
     }
 
@@ -202,9 +222,9 @@ impl Cluster {
 }
 
 impl Engine {
-    /// Without what weir.yaml sets.
-    pub fn find_record_settings(&self, caller: &Caller, cluster: &str) -> Result<RecordSettings> {
-        Ok(self.cluster(&caller.scope, cluster)?.stored_record_settings())
+    /// Without what weir.yaml sets, and with their version.
+    pub fn find_record_settings(&self, caller: &Caller, cluster: &str) -> Result<(RecordSettings, String)> {
+        Ok(self.cluster(&caller.scope, cluster)?.stored_record_settings().with_version())
     }
 
     pub async fn put_record_settings(
@@ -212,7 +232,7 @@ impl Engine {
         caller: &Caller,
         name: &str,
         settings: RecordSettings,
-    ) -> Result<RecordSettings> {
+    ) -> Result<(RecordSettings, String)> {
         let cluster = self.cluster(&caller.scope, name)?;
         let checked = self
             .tasks
@@ -225,17 +245,17 @@ impl Engine {
             let before = std::mem::replace(&mut listing.policy.records, stored.clone());
             let deed =
                 Deed::new(Administration::ClusterChange, format!("Change the record settings of {name}"));
-            let deed = before
-                .described()
-                .into_iter()
-                .zip(stored.described())
-                .fold(deed, |deed, ((part, had), (_, has))| deed.step(part, Some(had), Some(has)));
+            let deed = deed.steps(Some(before.described()), Some(stored.described()));
+            caller.require_version(
+                &format!("the record settings of {name}"),
+                Some(Contents::of(before.described())),
+            )?;
             Ok(Amendment::new(
                 (before != stored).then(|| listing.put()).into_iter().collect::<Result<_>>()?,
                 deed,
             ))
         });
         amending.await?;
-        Ok(stored.present())
+        Ok(stored.with_version())
     }
 }

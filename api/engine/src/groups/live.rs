@@ -154,7 +154,7 @@ async fn consumers(
     }
     if !sample.topics.contains_key(topic) {
         let found = topics::read_metadata(client, scope, topic, &budget).await?;
-        found.map_err(|cause| Error::from_kafka("The topic", &cause))?;
+        found.map_err(|cause| topics::unreadable(topic, &cause))?;
     }
     let listings = sample
         .visible_groups(scope)

@@ -15,7 +15,7 @@ pub(crate) use changes::{
 #[cfg(test)]
 pub(crate) use lag::{CountedBy, Observed};
 pub(crate) use lag::{Gap, Lag, Standing, TopicLag, sum};
-pub(crate) use readers::{Reader, readers_of};
+pub(crate) use readers::{Doomed, Reader, readers_of};
 pub(crate) use reading::{GroupReading, incomplete, list, listing_of, read};
 pub(crate) use snapshot::GroupSnapshot;
 

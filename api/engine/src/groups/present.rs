@@ -243,6 +243,7 @@ mod tests {
 
     fn group(commits: &[(&str, i64)], earlier: Option<&GroupSnapshot>, topics: &Topics) -> GroupSnapshot {
         let offset = |(topic, offset): &(&str, i64)| GroupOffset {
+            attached: Default::default(),
             key: TopicPartition { topic: (*topic).into(), partition: 0 },
             offset: Ok(Some(*offset)),
             lag: None,

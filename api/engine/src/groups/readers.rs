@@ -1,15 +1,18 @@
-//! Every group that reads a topic, for changes that delete its records. Kafka has no index from a topic
+//! Every group that reads some topics, for changes that delete its records. Kafka has no index from a topic
 //! to its groups, and the sample may lack a new one, so all groups are read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use weir_model::acls::AclOperation;
 use weir_model::changes::topics::GroupLoss;
-use weir_protocol::{Error, TopicMetadata};
+use weir_protocol::{Error, TopicPartition};
 
 use super::reading::{GroupReading, list_now, read};
 use crate::Scope;
+use crate::acls::operation_code;
 use crate::changes::{Context, Findings, UNREADABLE};
 use crate::wording::counted;
 
@@ -23,15 +26,28 @@ pub(crate) struct Reader {
 
 #[derive(Default)]
 pub(crate) struct Readers {
-    /// Each with its commits, by partition.
-    groups: Vec<(Reader, BTreeMap<i32, i64>)>,
+    groups: Vec<(Reader, Positions)>,
     denied: usize,
+    /// Kafka then lists only the groups that Weir may describe.
+    is_cluster_denied: bool,
     failure: Option<Error>,
 }
 
-pub(crate) async fn readers_of(context: &Context, topic: &TopicMetadata) -> Readers {
+struct Positions {
+    /// Those on which it has a commit or an assignment.
+    topics: BTreeSet<Arc<str>>,
+    commits: BTreeMap<TopicPartition, i64>,
+}
+
+/// The offsets that a change deletes.
+pub(crate) type Doomed = BTreeMap<TopicPartition, Range<i64>>;
+
+pub(crate) async fn readers_of(context: &Context, is_wanted: impl Fn(&str) -> bool) -> Readers {
     let (client, budget, mut readers) = (context.client(), &context.budget, Readers::default());
-    let (listings, incomplete) = list_now(client, budget).await;
+    let ((listings, incomplete), rights) =
+        tokio::join!(list_now(client, budget), client.rights_on_cluster(budget));
+    readers.is_cluster_denied =
+        rights.is_ok_and(|rights| !rights.allows(operation_code(AclOperation::Describe)));
     readers.failure = incomplete;
     for reading in read(client, listings.into_values().collect(), budget).await {
         if reading.is_gone() {
@@ -47,17 +63,17 @@ pub(crate) async fn readers_of(context: &Context, topic: &TopicMetadata) -> Read
             Some(cause) => readers.failure = Some(cause.clone()),
             None => {}
         }
-        let on_topic = offsets.iter().flatten().filter(|offset| offset.key.topic == topic.name);
-        let commits: BTreeMap<_, _> = on_topic
-            .filter_map(|offset| Some((offset.key.partition, offset.offset.clone().ok()??)))
-            .collect();
+        let on_topic = offsets.iter().flatten().filter(|offset| is_wanted(&offset.key.topic));
+        let commits: BTreeMap<_, _> =
+            on_topic.filter_map(|offset| Some((offset.key.clone(), offset.offset.clone().ok()??))).collect();
         let members = description.as_ref().ok().map(|description| &description.members);
-        let mut assigned =
-            members.into_iter().flatten().flat_map(|member| member.assignment.iter().flatten());
-        if !commits.is_empty() || assigned.any(|key| key.topic == topic.name) {
+        let assigned = members.into_iter().flatten().flat_map(|member| member.assignment.iter().flatten());
+        let keys = commits.keys().chain(assigned.filter(|key| is_wanted(&key.topic)));
+        let topics = BTreeSet::from_iter(keys.map(|key| key.topic.clone()));
+        if !topics.is_empty() {
             let reader =
                 Reader { group: listing.name.to_string(), unread: 0, member_count: members.map(Vec::len) };
-            readers.groups.push((reader, commits));
+            readers.groups.push((reader, Positions { topics, commits }));
         }
     }
     readers
@@ -65,7 +81,7 @@ pub(crate) async fn readers_of(context: &Context, topic: &TopicMetadata) -> Read
 
 impl Readers {
     /// Each reader, with how much of `doomed` it has not read. Those who lose most come first.
-    pub fn losing(self, doomed: &BTreeMap<i32, Range<i64>>, findings: &mut Findings) -> Vec<Reader> {
+    pub fn losing(self, doomed: &Doomed, findings: &mut Findings) -> Vec<Reader> {
         if let Some(cause) = self.failure {
             findings.block(
                 UNREADABLE,
@@ -78,12 +94,19 @@ impl Readers {
                 counted(self.denied, "group")
             );
             findings.note("groups_incomplete", message);
+        } else if self.is_cluster_denied {
+            let message = "Without DESCRIBE on the cluster, Weir can't tell whether Kafka's ACLs hide groups from \
+                           it. More may lose records.";
+            findings.note("groups_incomplete", message);
         }
-        let readers = self.groups.into_iter().map(|(reader, commits)| {
-            let unread = doomed.iter().map(|(partition, offsets)| {
-                (offsets.end
-                    - commits.get(partition).map_or(offsets.start, |commit| offsets.start.max(*commit)))
-                .max(0)
+        let readers = self.groups.into_iter().map(|(reader, Positions { topics, commits })| {
+            let partitions = topics.into_iter().flat_map(|topic| {
+                let key = |partition| TopicPartition { topic: topic.clone(), partition };
+                doomed.range(key(0)..=key(i32::MAX))
+            });
+            let unread = partitions.map(|(key, offsets)| {
+                (offsets.end - commits.get(key).map_or(offsets.start, |commit| offsets.start.max(*commit)))
+                    .max(0)
             });
             Reader { unread: unread.sum(), ..reader }
         });
@@ -94,6 +117,15 @@ impl Readers {
 }
 
 impl Reader {
+    /// Warns if any of them loses records.
+    pub fn note_losses(readers: &[Self], findings: &mut Findings) {
+        if readers.iter().any(|reader| reader.unread > 0) {
+            let message = "Some groups lose records that they have not read. Their auto.offset.reset then \
+                           decides where they go on, and by default skips to the end.";
+            findings.note("unread_records_lost", message);
+        }
+    }
+
     pub fn present(readers: &[Self], scope: &Scope) -> Vec<GroupLoss> {
         let visible = readers.iter().filter(|reader| scope.groups.contains(&reader.group));
         let loss = |reader: &Self| GroupLoss {

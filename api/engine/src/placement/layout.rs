@@ -1,17 +1,18 @@
 //! The cluster as a reassignment finds it, and what a set of moves would do to it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use weir_model::placement::BrokerShare;
-use weir_protocol::{BrokerId, LogDir, Moving, TopicMetadata, TopicPartition};
+use weir_protocol::{BrokerId, LogDir, Moving, Outcomes, TopicMetadata, TopicPartition};
 
 use super::planner::{self, Goal, Host, NoRoom, Placed};
 use super::reassignment::Move;
 use crate::changes::{Context, Findings};
-use crate::sampling::Sample;
-use crate::wording::{counted, listed, size};
+use crate::topics::Policy;
+use crate::wording::{counted, listed, listed_up_to, size};
 use crate::{Error, Result};
 
 pub(super) struct Layout {
@@ -21,8 +22,12 @@ pub(super) struct Layout {
     /// Of each partition's largest replica.
     sizes: BTreeMap<TopicPartition, i64>,
     free: BTreeMap<BrokerId, i64>,
-    sample: Arc<Sample>,
+    log_dirs: Outcomes<BrokerId, Vec<LogDir>>,
 }
+
+const CORDONED: &str = "cordoned.log.dirs";
+/// Whoever must act on a list needs all of it.
+const MOST_TOPICS_NAMED: usize = 200;
 
 /// A broker's replicas, leaders and bytes, each before and after.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -59,15 +64,24 @@ impl Layout {
         let (moving, log_dirs, sample) =
             tokio::join!(client.reassignments(budget), client.log_dirs(budget), context.cluster.sample());
         let sample = sample?;
-        let mut hosts = BTreeMap::from_iter(
-            sample.brokers.iter().map(|it| (it.id, Host { id: it.id, rack: it.rack.clone(), is_up: false })),
-        );
+        let mut hosts =
+            BTreeMap::from_iter(sample.brokers.iter().map(|it| {
+                (it.id, Host { id: it.id, rack: it.rack.clone(), is_up: false, is_cordoned: false })
+            }));
         for broker in metadata.brokers {
             let is_up = log_dirs
                 .get(&broker.id)
                 .is_some_and(|dirs| dirs.as_ref().err().is_none_or(weir_protocol::Error::is_denied));
-            hosts.insert(broker.id, Host { id: broker.id, rack: broker.rack, is_up });
+            hosts.insert(broker.id, Host { id: broker.id, rack: broker.rack, is_up, is_cordoned: false });
         }
+        let asking = hosts.values_mut().filter(|host| host.is_up).map(async |host| {
+            let settings = client.broker_config(host.id, Some(&[CORDONED]), budget).await.unwrap_or_default();
+            let cordoned =
+                settings.into_iter().find(|entry| entry.name == CORDONED).and_then(|entry| entry.value);
+            let dirs = log_dirs.get(&host.id).and_then(|dirs| dirs.as_deref().ok()).unwrap_or_default();
+            host.is_cordoned = cordons_all(&cordoned.unwrap_or_default(), dirs);
+        });
+        join_all(asking).await;
         let mut sizes = BTreeMap::new();
         for replica in log_dirs.values().flatten().flatten().flat_map(|dir| &dir.replicas) {
             let largest: &mut i64 = sizes.entry(replica.key.clone()).or_default();
@@ -86,7 +100,7 @@ impl Layout {
                 .filter_map(|(id, dirs)| Some((*id, free_bytes(dirs.as_ref().ok()?)?)))
                 .collect(),
             sizes,
-            sample,
+            log_dirs,
         })
     }
 
@@ -117,11 +131,12 @@ impl Layout {
             bytes: self.size(key),
             may_move: topics.is_none_or(|topics| topics.iter().any(|name| *name == *key.topic)),
         }));
-        let planned = planner::plan(&self.hosts, &placed, goal).map_err(|NoRoom(index)| {
+        let planned = planner::plan(&self.hosts, &placed, goal).map_err(|NoRoom(indexes)| {
+            let topics = BTreeSet::from_iter(indexes.iter().map(|index| &keys[*index].0.topic));
             format!(
-                "Too few brokers are up to hold the replicas of {}. Add a broker, or lower its replication \
-                 factor.",
-                keys[index].0
+                "Too few brokers are left, up and not cordoned, to hold the replicas of {}: {}. Add a broker first.",
+                counted(topics.len(), "topic"),
+                listed_up_to(MOST_TOPICS_NAMED, topics)
             )
         })?;
         Ok(keys
@@ -158,7 +173,41 @@ impl Layout {
         shares
     }
 
-    pub fn judge(&self, moves: &[Move], shares: &BTreeMap<BrokerId, Share>, findings: &mut Findings) {
+    /// Whether Kafka chooses the directory after all. The error is a clause.
+    pub fn check_log_dir(
+        &self,
+        key: &TopicPartition,
+        broker: BrokerId,
+        wanted: &str,
+    ) -> Result<bool, String> {
+        let Some(Ok(dirs)) = self.log_dirs.get(&broker).filter(|_| wanted != "any") else {
+            return Ok(wanted != "any");
+        };
+        let is_wanted = |dir: &&LogDir| dir.path.trim_end_matches('/') == wanted.trim_end_matches('/');
+        match dirs
+            .iter()
+            .find(|dir| dir.replicas.iter().any(|replica| replica.key == *key && !replica.is_future))
+        {
+            _ if !dirs.iter().any(|dir| is_wanted(&dir)) => Err(format!(
+                "log_dirs names {wanted:?}, and broker {broker} has only {}",
+                listed(dirs.iter().map(|dir| &dir.path))
+            )),
+            Some(now) if !is_wanted(&now) => Err(format!(
+                "its replica on broker {broker} is in {}, and Weir does not move replicas between directories. \
+                 Write \"any\" in log_dirs to leave it there",
+                now.path
+            )),
+            now => Ok(now.is_none() && dirs.len() > 1),
+        }
+    }
+
+    pub fn judge(
+        &self,
+        moves: &[Move],
+        shares: &BTreeMap<BrokerId, Share>,
+        policies: &HashMap<Arc<str>, Policy>,
+        findings: &mut Findings,
+    ) {
         let of_moves = |test: &dyn Fn(&Move) -> bool| {
             Some(listed(moves.iter().filter(|it| test(it)).map(Move::key))).filter(|names| !names.is_empty())
         };
@@ -168,6 +217,12 @@ impl Layout {
                 _ if self.host(*id).is_none_or(|host| !host.is_up) => {
                     findings.block("broker_down", format!("Broker {id} would get replicas, and it is down."))
                 }
+                _ if self.host(*id).is_some_and(|host| host.is_cordoned) => findings.block(
+                    "broker_cordoned",
+                    format!(
+                        "Broker {id} would get replicas, and its {CORDONED} says that it is to take none."
+                    ),
+                ),
                 Some(free) if share.incoming > *free => findings.block(
                     "no_disk",
                     format!("Broker {id} would get {}, and has {} free.", size(share.incoming), size(*free)),
@@ -184,9 +239,22 @@ impl Layout {
         if let Some(names) = of_moves(&|it| metadata(it).is_some_and(crate::topics::is_offline)) {
             findings.block("offline", format!("There is no leader to copy from for {names}."));
         }
-        let least = |it: &Move| {
-            self.sample.topics.get(&*it.topic).and_then(|topic| topic.policy.min_in_sync).unwrap_or(1)
-        };
+        let least = |it: &Move| policies.get(&*it.topic).and_then(|policy| policy.min_in_sync).unwrap_or(1);
+        let shrinks_to = |it: &Move, count: usize| it.to.len() < it.from.len() && it.to.len() == count;
+        if let Some(names) = of_moves(&|it| shrinks_to(it, least(it)) && it.to.len() > 1) {
+            let message = format!(
+                "There would be only as many replicas as min.insync.replicas for {names}. One broker down, even \
+                 for a restart, then stops writes with acks=all."
+            );
+            findings.note("min_in_sync_tolerates_no_failure", message);
+        }
+        if let Some(names) = of_moves(&|it| shrinks_to(it, 1) && least(it) == 1) {
+            let message = format!(
+                "There would be one replica of {names}. A restart of its broker then stops reads and writes, and \
+                 a lost disk loses the records."
+            );
+            findings.note("one_replica", message);
+        }
         if let Some(names) = of_moves(&|it| it.to.len() < it.from.len() && it.to.len() < least(it)) {
             findings.block(
                 "below_min_in_sync",
@@ -234,6 +302,12 @@ impl Layout {
             );
         }
     }
+}
+
+fn cordons_all(setting: &str, dirs: &[LogDir]) -> bool {
+    let cordoned = Vec::from_iter(setting.split(',').map(|path| path.trim().trim_end_matches('/')));
+    cordoned.contains(&"*")
+        || (!dirs.is_empty() && dirs.iter().all(|dir| cordoned.contains(&dir.path.trim_end_matches('/'))))
 }
 
 /// Directories on one volume each report all of it.

@@ -10,6 +10,7 @@ mod throttles;
 
 use std::collections::{BTreeMap, HashMap};
 
+use weir_model::patterns::Named;
 use weir_model::placement::{
     AssignmentQuery, Assignments, MovingPartition, OwnReassignment, Reassignments, ReplicaAssignment,
 };
@@ -21,7 +22,7 @@ pub(crate) use reassignment::Reassign;
 pub(crate) use steering::{Steer, Steering};
 
 use crate::access::Reach;
-use crate::access::is_among;
+use crate::access::{checked_patterns, is_among};
 use crate::brokers::BrokerSnapshot;
 use crate::changes::{self, Work};
 use crate::{Caller, Engine, Error, Result, Scope};
@@ -82,6 +83,7 @@ impl Engine {
         cluster: &str,
         query: &AssignmentQuery,
     ) -> Result<Assignments> {
+        checked_patterns("topics", Named::Plainly, query.topics.as_slice())?;
         let assignment = |topic: &str, partition, replicas: &[i32]| ReplicaAssignment {
             topic: topic.to_owned(),
             partition,

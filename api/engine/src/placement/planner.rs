@@ -13,6 +13,8 @@ pub struct Host {
     pub id: i32,
     pub rack: Option<String>,
     pub is_up: bool,
+    /// It takes no new replicas.
+    pub is_cordoned: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -32,9 +34,9 @@ pub enum Goal {
     ReplicationFactor(usize),
 }
 
-/// The index of a partition for which too few brokers are left.
+/// The indexes of the partitions for which too few brokers are left.
 #[derive(Debug, PartialEq)]
-pub struct NoRoom(pub usize);
+pub struct NoRoom(pub Vec<usize>);
 
 #[derive(Default, Clone, Copy)]
 struct Load<'a> {
@@ -49,7 +51,7 @@ struct Loads<'a>(BTreeMap<i32, Load<'a>>);
 /// The replicas of each partition afterwards.
 pub fn plan(hosts: &[Host], partitions: &[Placed], goal: &Goal) -> Result<Vec<Vec<i32>>, NoRoom> {
     let is_drained = |id: &i32| matches!(goal, Goal::Drain(ids) if ids.contains(id));
-    let load = |host: &'_ Host| host.is_up && !is_drained(&host.id);
+    let load = |host: &'_ Host| host.is_up && !host.is_cordoned && !is_drained(&host.id);
     let mut loads = Loads(
         hosts
             .iter()
@@ -66,6 +68,7 @@ pub fn plan(hosts: &[Host], partitions: &[Placed], goal: &Goal) -> Result<Vec<Ve
     let mut order = Vec::from_iter((0..partitions.len()).filter(|index| partitions[*index].may_move));
     order.sort_by_key(|index| Reverse(partitions[*index].bytes));
     let mut planned = Vec::from_iter(partitions.iter().map(|partition| partition.replicas.clone()));
+    let mut without_room = Vec::new();
     for index in order {
         let (before, replicas, weight) =
             (&partitions[index].replicas, &mut planned[index], weight(&partitions[index]));
@@ -74,14 +77,18 @@ pub fn plan(hosts: &[Host], partitions: &[Placed], goal: &Goal) -> Result<Vec<Ve
             Goal::Drain(_) => {
                 for slot in (0..before.len()).filter(|slot| is_drained(&before[*slot])) {
                     let staying = Vec::from_iter(replicas.iter().copied().filter(|id| !is_drained(id)));
-                    replicas[slot] = loads.best_beside(&staying).ok_or(NoRoom(index))?;
+                    match loads.best_beside(&staying) {
+                        Some(id) => replicas[slot] = id,
+                        None => without_room.push(index),
+                    }
                 }
             }
             Goal::SpreadOnto(targets) => loads.share(replicas, weight, targets, mean),
             Goal::ReplicationFactor(count) => {
-                while replicas.len() < *count {
-                    replicas.push(loads.best_beside(replicas).ok_or(NoRoom(index))?);
+                while let Some(id) = loads.best_beside(replicas).filter(|_| replicas.len() < *count) {
+                    replicas.push(id);
                 }
+                without_room.extend((replicas.len() < *count).then_some(index));
                 while replicas.len() > *count {
                     replicas.remove(loads.most_spare(replicas));
                 }
@@ -91,6 +98,9 @@ pub fn plan(hosts: &[Host], partitions: &[Placed], goal: &Goal) -> Result<Vec<Ve
             loads.even_leader(replicas);
         }
         loads.count(replicas, weight, 1);
+    }
+    if !without_room.is_empty() {
+        return Err(NoRoom(without_room));
     }
     // The early choices of a leader were made without knowing the later ones.
     for (replicas, _) in
@@ -183,7 +193,9 @@ mod tests {
     use super::*;
 
     fn hosts(count: i32, racks: i32) -> Vec<Host> {
-        (0..count).map(|id| Host { id, rack: Some((id % racks).to_string()), is_up: true }).collect()
+        (0..count)
+            .map(|id| Host { id, rack: Some((id % racks).to_string()), is_up: true, is_cordoned: false })
+            .collect()
     }
 
     /// On brokers 0 to 5.
@@ -267,6 +279,9 @@ mod tests {
                 );
             }
         }
-        assert_eq!(plan(&hosts(2, 1), &before[..1], &Goal::Drain(vec![0])), Err(NoRoom(0)));
+        assert_eq!(plan(&hosts(2, 1), &before[..1], &Goal::Drain(vec![0])), Err(NoRoom(vec![0])));
+        let mut retiring = hosts(4, 1);
+        retiring[3].is_cordoned = true;
+        assert!(plan(&retiring, &before, &Goal::Drain(vec![0])).unwrap().iter().all(|ids| !ids.contains(&3)));
     }
 }

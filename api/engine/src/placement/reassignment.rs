@@ -135,7 +135,7 @@ impl Reassign {
                     Vec::new()
                 })
             }
-            (given, _) => checked_moves(given.unwrap_or_default(), &layout)?,
+            (given, _) => checked_moves(given.unwrap_or_default(), &layout, &mut findings)?,
         };
         if moves.len() > MOST_STEPS {
             findings.note(
@@ -150,7 +150,9 @@ impl Reassign {
             findings.block("nothing_to_do", "No partition needs to move.");
         }
         let shares = layout.shares(&moves);
-        layout.judge(&moves, &shares, &mut findings);
+        let names = BTreeSet::from_iter(moves.iter().map(|it| it.topic.as_str().into()));
+        let policies = topics::read_policies(context.client(), Vec::from_iter(names), &context.budget).await;
+        layout.judge(&moves, &shares, &policies, &mut findings);
         if stage == Replan::Again
             && let Some(other) = changes::running_reassignment(&context.cluster).await?
         {
@@ -166,7 +168,9 @@ impl Reassign {
             host.is_up && moves.iter().any(|it| it.from.contains(&host.id) || it.to.contains(&host.id))
         });
         let earlier = Earlier::read(context, brokers.map(|host| host.id).collect(), topics.keys()).await;
-        let earlier = earlier.map_err(|cause| Error::from_kafka("The throttles that are set now", &cause))?;
+        let earlier = earlier.map_err(|cause| {
+            Error::from_kafka_needing("DESCRIBE_CONFIGS", "The throttles that are set now", &cause)
+        })?;
         if !earlier.is_blank() {
             findings.note(
                 "earlier_throttles",
@@ -222,11 +226,20 @@ impl Reassign {
     }
 }
 
-fn checked_moves(given: Vec<ReplicaAssignment>, layout: &Layout) -> Result<Vec<Move>> {
-    let mut moves = BTreeMap::new();
+fn checked_moves(
+    given: Vec<ReplicaAssignment>,
+    layout: &Layout,
+    findings: &mut Findings,
+) -> Result<Vec<Move>> {
+    let (mut moves, mut undirected) = (BTreeMap::new(), Vec::new());
     for (index, ReplicaAssignment { topic, partition, replicas, log_dirs }) in given.into_iter().enumerate() {
         let key = TopicPartition::new(&topic, partition);
         let unknown = replicas.iter().find(|id| layout.host(**id).is_none());
+        let dirs = replicas
+            .iter()
+            .zip(log_dirs.iter().flatten())
+            .map(|(id, dir)| layout.check_log_dir(&key, *id, dir));
+        let dirs = dirs.collect::<Result<Vec<_>, _>>();
         let fault = match (layout.move_of(&key, replicas.clone()), unknown) {
             (None, _) => "there is no such partition".into(),
             (_, Some(id)) => format!("there is no broker {id}"),
@@ -234,16 +247,25 @@ fn checked_moves(given: Vec<ReplicaAssignment>, layout: &Layout) -> Result<Vec<M
             _ if BTreeSet::from_iter(&replicas).len() < replicas.len() => {
                 "a broker is in its replicas twice".into()
             }
-            _ if log_dirs.iter().flatten().any(|dir| dir != "any") => {
-                "Weir does not move replicas between directories, so each of log_dirs must be \"any\"".into()
+            _ if log_dirs.as_ref().is_some_and(|dirs| dirs.len() != replicas.len()) => {
+                "log_dirs must have one entry for each replica".into()
             }
+            _ if let Err(cause) = &dirs => cause.clone(),
             _ if moves.contains_key(&key) => "it is given twice".into(),
             (Some(sound), _) => {
+                undirected.extend(dirs.iter().flatten().any(|is_open| *is_open).then(|| key.clone()));
                 moves.insert(key, sound);
                 continue;
             }
         };
         return Err(Error::invalid(format!("partitions[{index}], {}: {fault}.", quoted(&key.to_string()))));
+    }
+    if !undirected.is_empty() {
+        let message = format!(
+            "The brokers choose the directories of the new replicas of {}, whatever log_dirs says.",
+            listed(undirected)
+        );
+        findings.note("log_dirs_ignored", message);
     }
     Ok(moves.into_values().filter(|it| it.from != it.to).collect())
 }

@@ -1,6 +1,8 @@
 //! Changing the throttle of a running reassignment, or cancelling it. The wish is stored, and whichever
 //! instance runs the reassignment follows it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
@@ -12,8 +14,8 @@ use crate::changes::{
     self, About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step,
 };
 use crate::directory::{Amendment, Defined, Directory};
-use crate::wording::size;
-use crate::{Caller, Engine, Error, Result, Scope};
+use crate::wording::{listed, size};
+use crate::{Caller, Engine, Error, Result, Scope, topics};
 
 /// Stored under the cluster's id.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -73,6 +75,19 @@ impl Steer {
                 "left_out",
                 "Partitions that have moved stay. Those on the way go back, and lose what has been copied.",
             );
+            let names = running.work.topics.keys().map(|name| name.as_str().into()).collect();
+            let policies = topics::read_policies(context.client(), names, &context.budget).await;
+            let unclean = BTreeSet::from_iter(
+                policies.iter().filter(|(_, it)| it.elects_unclean).map(|(name, _)| name),
+            );
+            if !unclean.is_empty() {
+                let message = format!(
+                    "unclean.leader.election.enable is on for {}. If none of a partition's earlier replicas is in \
+                     sync, cancelling makes one of them the leader, and the records that it lacks are lost.",
+                    listed(unclean)
+                );
+                findings.note("unclean_election", message);
+            }
         }
         let wish = Steering { change_id: running.id, ..wish.clone() };
         Ok(Plan::new(

@@ -3,17 +3,20 @@
 mod credentials;
 mod quota_change;
 pub(crate) mod quotas;
+mod sight;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use weir_model::access::Permission;
 use weir_model::acls::Acl;
+use weir_model::patterns::looks_like_a_list;
 use weir_model::principals::{DEFAULT_ENTITY, Principal, PrincipalDetail, Quota, ScramMechanism};
 use weir_model::{ListQuery, Notice, Page};
 
 pub(crate) use credentials::ChangeCredentials;
 pub(crate) use quota_change::ChangeQuota;
 
+use self::sight::Sight;
 use crate::changes::Context;
 use crate::paging::{self, Listed, SortValue};
 use crate::{Engine, Error, Result, Scope, acls};
@@ -25,6 +28,7 @@ struct Register {
     credentials: Option<BTreeMap<String, BTreeMap<ScramMechanism, i32>>>,
     quotas: Option<Vec<Quota>>,
     acls: Option<Vec<Acl>>,
+    sight: Sight,
     notices: Vec<Notice>,
 }
 
@@ -42,12 +46,24 @@ impl Engine {
                 let entries = acls::read_all(context.client(), &context.budget).await?;
                 Ok(entries.into_iter().filter(|entry| acls::is_visible(&context.scope, entry)).collect())
             };
-            let (credentials, quotas, acls): (_, _, Result<_>) =
-                tokio::join!(credentials::read(&context), quotas::read(&context), acls);
+            let (mut credentials, mut quotas, acls, sight): (_, _, Result<_>, _) =
+                tokio::join!(credentials::read(&context), quotas::read(&context), acls, Sight::of(&context));
+            credentials.iter_mut().for_each(|users| users.retain(|user, _| sight.has_user(user)));
+            quotas.iter_mut().for_each(|quotas| quotas.retain(|quota| sight.has_quota(quota)));
             let failures = [credentials.as_ref().err(), quotas.as_ref().err(), acls.as_ref().err()];
-            let notices =
-                failures.into_iter().flatten().map(|error| Notice::new(error.code, &error.detail)).collect();
-            Ok(Register { credentials: credentials.ok(), quotas: quotas.ok(), acls: acls.ok(), notices })
+            let notices = failures
+                .into_iter()
+                .flatten()
+                .map(|error| Notice::new(error.code, &error.detail))
+                .chain(sight.notice())
+                .collect();
+            Ok(Register {
+                credentials: credentials.ok(),
+                quotas: quotas.ok(),
+                acls: acls.ok(),
+                sight,
+                notices,
+            })
         };
         self.tasks.read(reading).await
     }
@@ -107,10 +123,14 @@ impl Engine {
             register.notices.push(Notice::new("acls_cut", message));
             acls.truncate(MOST_ACLS);
         }
+        let is_seen = user.is_none_or(|user| register.sight.has_user(user));
         Ok(PrincipalDetail {
             name: name.to_owned(),
-            credentials: register.mechanisms_of(name),
-            quotas: register.quotas.map(|quotas| quotas.into_iter().filter(is_its).collect()),
+            credentials: register.mechanisms_of(name).filter(|_| is_seen),
+            quotas: register
+                .quotas
+                .filter(|_| is_seen)
+                .map(|quotas| quotas.into_iter().filter(is_its).collect()),
             acls,
             notices: register.notices,
         })
@@ -151,6 +171,16 @@ fn checked_name(field: &str, name: &str) -> Result<()> {
             "it has a space at its edge, or a control character"
         }
         _ if field == "user" && name.starts_with("User:") => "give it without User:",
+        _ if name.contains('*') => {
+            "Kafka has no wildcards here. A quota for <default> holds for everyone without their own"
+        }
+        _ if looks_like_a_list(name) => "it looks like several names, and Kafka would take it for one",
+        _ if name != DEFAULT_ENTITY
+            && name.trim_matches(['<', '>', '(', ')']).eq_ignore_ascii_case("default")
+            && name != "default" =>
+        {
+            "the default is written <default>"
+        }
         _ => return Ok(()),
     };
     Err(Error::invalid(format!("{field}: {fault}.")))

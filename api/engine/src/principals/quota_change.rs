@@ -38,8 +38,13 @@ impl Engine {
         {
             return Err(Error::invalid(format!("ip: {} is not an IP address.", quoted(ip))));
         }
-        user.iter().try_for_each(|name| checked_name("user", name))?;
-        client_id.iter().try_for_each(|name| checked_name("client_id", name))?;
+        // An odd quota that exists must still be removable.
+        if set.as_ref().is_some_and(|set| !set.is_empty()) {
+            user.iter().try_for_each(|name| checked_name("user", name))?;
+            client_id.iter().try_for_each(|name| checked_name("client_id", name))?;
+        } else if user.iter().chain(&client_id).any(|name| !(1..=255).contains(&name.len())) {
+            return Err(Error::invalid("entity: a name must have from 1 to 255 bytes."));
+        }
         let mut limits = BTreeMap::new();
         for (key, value) in set
             .into_iter()
@@ -122,11 +127,17 @@ impl Kind for ChangeQuota {
 
     async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
         let (found, mut work, mut findings) = (
-            self.found(context).await.map_err(|cause| Error::from_kafka("The quotas", &cause))?,
+            self.found(context)
+                .await
+                .map_err(|cause| Error::from_kafka_needing("DESCRIBE_CONFIGS", "The quotas", &cause))?,
             self.clone(),
             Findings::default(),
         );
         work.limits.iter_mut().for_each(|(key, (before, _))| *before = found.get(key).copied());
+        if work.limits.values().all(|limit| *limit == (None, None)) {
+            findings
+                .note("nothing_to_do", format!("There is no such limit to remove for {}.", self.entity()));
+        }
         findings.block_unless_valid(self.alter(context, Mode::Validate).await);
         let is_weir = self.entity[0]
             .as_ref()

@@ -129,7 +129,9 @@ impl Facts<'_> {
             _ => return None,
         };
         // With two replicas, mending one of these breaks the other.
-        let mend = (replicas >= 3).then(|| setting("min.insync.replicas", better.to_string()));
+        // And while a partition is offline, the change could keep it so.
+        let mend = (replicas >= 3 && self.topic.count(is_offline) == 0)
+            .then(|| setting("min.insync.replicas", better.to_string()));
         Some(BrokenPromise {
             mend,
             ..self.promise(code, if replicas == 2 { Info } else { Warning }, finding, consequence)

@@ -59,7 +59,7 @@ pub(super) async fn fill(
     let failures: Vec<_> =
         walks.iter().filter_map(|walk| Some((walk.partition(), walk.failure.clone()?))).collect();
     if let Some((_, denied)) = failures.iter().find(|(_, cause)| cause.is_denied()) {
-        return Err(unreadable(denied));
+        return Err(unreadable(&topic.name, denied));
     }
     if !ranges.is_empty() && ranges == browse.ranges {
         let detail = format!(

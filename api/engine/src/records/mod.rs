@@ -1,9 +1,11 @@
 //! Reading and writing a topic's records. No read joins a group or commits anything.
 
 mod bounds;
+mod counting;
 mod cursor;
 mod export;
 mod feed;
+mod mask_trial;
 mod merge;
 mod oddities;
 mod originals;
@@ -18,6 +20,7 @@ mod tail;
 mod trail;
 mod walk;
 
+pub(crate) use counting::count_if_few;
 pub(crate) use cursor::{Browse, Range};
 pub use feed::Feed;
 pub(crate) use merge::skip_notices;
@@ -26,7 +29,7 @@ pub use request::RecordRequest;
 pub use single::RecordAddress;
 pub(crate) use start::unread_notices;
 pub(crate) use suspects::suspects_at;
-pub(crate) use trail::{EXPORT, PRODUCTION};
+pub(crate) use trail::{EXPORT, PRODUCTION, Trail};
 pub(crate) use walk::{SkipCause, Skipped};
 use weir_model::Page;
 use weir_model::capabilities::CapabilityName;
@@ -71,8 +74,8 @@ pub(crate) fn first_stamp_from(time: weir_model::Time) -> i64 {
     time.timestamp_millis() + i64::from(!time.timestamp_subsec_nanos().is_multiple_of(1_000_000))
 }
 
-fn unreadable(cause: &weir_protocol::Error) -> Error {
-    Error::from_kafka("The topic's records", cause)
+fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
+    Error::from_kafka_needing("READ", &format!("The records of {topic}"), cause)
 }
 
 fn broken_batch(cause: weir_protocol::BatchError) -> Error {

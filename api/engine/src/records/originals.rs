@@ -90,7 +90,7 @@ async fn fetch(
         );
         let fetched = match context.client().fetch(topic, &wanted, &budget).await.take_outcome(&partition) {
             Err(cause) if cause.is(weir_protocol::ErrorCode::OFFSET_OUT_OF_RANGE) => continue,
-            fetched => fetched.map_err(|cause| super::unreadable(&cause))?,
+            fetched => fetched.map_err(|cause| super::unreadable(&topic.name, &cause))?,
         };
         if fetched.crowded_out {
             return Err(Error::busy(super::THROTTLED));

@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use bytes::Bytes;
 use futures_util::future::join_all;
 use weir_model::audit::AuditOutcome;
+use weir_model::changes::Effect;
 use weir_model::producing::{NewPayload, NewRecord, Produced, ProducedRecord, Production};
 use weir_model::records::Encoding;
 use weir_protocol::{Header, Outgoing, TopicMetadata, partition_of_key};
@@ -52,6 +53,11 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
         .map_err(|cause| Error::from_kafka("The cluster's id", &cause))?;
     changes::block_unless_allowed(&context.cluster, identity.cluster_id.as_deref(), &mut findings);
     block_if_internal(&topic, &mut findings);
+    if context.cluster.policy().holds_effect(Effect::WritesRecords) {
+        let message = "Writing records to this cluster needs an approval. New records can't wait for one, since \
+                       Weir never stores their content.";
+        findings.block("approval_required", message);
+    }
     if let Some(blocker) = findings.blockers.first() {
         trail.write(AuditOutcome::Blocked, Some(blocker.message.clone()), Vec::new()).await?;
         return Err(Error::new(ErrorKind::Conflict, "blocked", &blocker.message));
@@ -71,11 +77,13 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
         batch.push(outgoing);
     }
     let Context { cluster, budget, .. } = Context::new(&context.cluster, &context.scope);
-    let producer = cluster
-        .client
-        .new_producer(&budget)
-        .await
-        .map_err(|cause| Error::from_kafka("An id to produce under", &cause))?;
+    let producer = cluster.client.new_producer(&budget).await.map_err(|cause| {
+        Error::from_kafka_needing(
+            "WRITE on some topic, or IDEMPOTENT_WRITE",
+            "An id to produce under",
+            &cause,
+        )
+    })?;
     let step = |partition: i32, count: usize, ending| AuditedStep {
         step: Step::new(topic.key(partition), None, Some(counted(count, "record"))),
         ending,

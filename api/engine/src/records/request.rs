@@ -80,8 +80,9 @@ impl RecordRequest {
         let times = since
             .or(until)
             .map(|_| since.map_or(i64::MIN, first_stamp_from)..until.map_or(i64::MAX, first_stamp_from));
+        let what = format!("{} of {}", if self.is_search() { "a search" } else { "the records" }, self.topic);
         block_in_place(|| {
-            let mut lens = Lens::new(cluster, scope, &self.topic, &self.presentation)?;
+            let mut lens = Lens::new(cluster, scope, &self.topic, &self.presentation, &what)?;
             if self.criteria.filter.is_some() || self.criteria.contains.is_some() {
                 lens.patience = REGISTRY_PATIENCE;
             }
@@ -101,7 +102,7 @@ impl RecordRequest {
         };
         let topic = topics::read_metadata(&cluster.client, scope, &self.topic, budget)
             .await?
-            .map_err(|cause| unreadable(&cause))?;
+            .map_err(|cause| unreadable(&self.topic, &cause))?;
         let (matcher, mut notices) = (self.matcher(cluster, scope)?, Vec::new());
         let browse = match resumed {
             Some(browse) => browse.checked_against(cluster, &topic, &mut notices)?,

@@ -30,6 +30,7 @@ pub(super) struct Search {
     pub scan: Scan,
     pub sieve: Arc<Sieve>,
     pub browse: Browse,
+    pub topic: Arc<str>,
     pub notices: Vec<Notice>,
     cluster: Arc<Cluster>,
     /// Only the newest match of each partition is wanted.
@@ -62,11 +63,13 @@ impl Engine {
                 None
             };
             let sieve = Arc::new(Sieve::new(matcher, browse.newest_first, uncommitted));
+            let name = topic.name.clone();
             let scan = Scan::new(cluster.clone(), topic, sieve.clone(), &browse.ranges, threads, SCAN_BYTES);
             Ok(Search {
                 scan,
                 sieve,
                 browse,
+                topic: name,
                 notices,
                 cluster,
                 is_for_current,
@@ -206,7 +209,7 @@ impl Search {
         notices.extend(scan.notices());
         drop((scan, turn));
         if let Some((_, denied)) = failures.iter().find(|(_, cause)| cause.is_denied()) {
-            return Err(unreadable(denied));
+            return Err(unreadable(&self.topic, denied));
         }
         if !failures.is_empty() && rest == browse.ranges {
             let detail = format!(

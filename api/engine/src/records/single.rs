@@ -45,10 +45,10 @@ impl RecordAddress {
     ) -> Result<(Arc<TopicMetadata>, Bounds)> {
         let topic = topics::read_metadata(client, scope, &self.topic, budget)
             .await?
-            .map_err(|cause| unreadable(&cause))?;
+            .map_err(|cause| unreadable(&self.topic, &cause))?;
         let mut bounds =
             bounds::read(client, bounds::partitions(&topic, Some(self.partition))?, budget).await;
-        Ok((topic, answered(bounds.remove(&self.partition))?))
+        Ok((topic, answered(&self.topic, bounds.remove(&self.partition))?))
     }
 }
 
@@ -95,7 +95,8 @@ impl Engine {
             let (fetched, held_by) = fetch(&cluster, &scope, &address, uncommitted).await?;
             block_in_place(|| {
                 let (record, visibility) = pick(&fetched, address.offset, uncommitted, held_by.as_deref())?;
-                take(&Lens::new(&cluster, &scope, &address.topic, &asked)?, record, visibility)
+                let what = format!("offset {} of {}-{}", address.offset, address.topic, address.partition);
+                take(&Lens::new(&cluster, &scope, &address.topic, &asked, &what)?, record, visibility)
             })
         };
         self.tasks.read(read).await
@@ -124,8 +125,10 @@ async fn fetch(
     }
     // The first batch comes whole, however small the limit.
     let wanted = [(partition, FetchFrom { offset, max_bytes: 1, uncommitted: offset >= stable })].into();
-    let fetched =
-        answered(client.fetch(&topic, &wanted, &budget.step(TRANSFER_TIME)).await.remove(&partition))?;
+    let fetched = answered(
+        &address.topic,
+        client.fetch(&topic, &wanted, &budget.step(TRANSFER_TIME)).await.remove(&partition),
+    )?;
     if fetched.crowded_out {
         return Err(Error::busy(THROTTLED));
     }
@@ -137,8 +140,8 @@ async fn fetch(
     Ok((fetched, Some(writes.and_then(Result::ok).unwrap_or_default())))
 }
 
-fn answered<T>(answer: Option<weir_protocol::Result<T>>) -> Result<T> {
-    answer.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| unreadable(&cause))
+fn answered<T>(topic: &str, answer: Option<weir_protocol::Result<T>>) -> Result<T> {
+    answer.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| unreadable(topic, &cause))
 }
 
 fn pick(

@@ -60,10 +60,11 @@ pub(crate) async fn suspects_at(
     readable: std::ops::Range<i64>,
     budget: &Budget,
 ) -> Result<Suspects> {
+    let what = format!("the outline of the records of {}", topic.key(partition));
     let reader = Reader {
         client: &cluster.client,
         topic,
-        lens: block_in_place(|| Lens::new(cluster, scope, &topic.name, &Presentation::default()))?,
+        lens: block_in_place(|| Lens::new(cluster, scope, &topic.name, &Presentation::default(), &what))?,
         is_tiered: cluster.is_tiered(topic),
     };
     let commit = commit.min(readable.end).max(readable.start);
@@ -101,7 +102,7 @@ impl Reader<'_> {
             }
         }
         match &walk.failure {
-            Some(cause) if records.is_empty() => Err(unreadable(cause)),
+            Some(cause) if records.is_empty() => Err(unreadable(&self.topic.name, cause)),
             _ => {
                 let is_cut = records.len() < RECORDS_AFTER && walk.rest().is_some();
                 Ok(Stretch { records, skipped: walk.skipped, is_cut })

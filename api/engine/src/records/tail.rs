@@ -76,7 +76,7 @@ impl Engine {
 async fn read_topic(cluster: &Cluster, scope: &Scope, name: &str) -> Result<Arc<TopicMetadata>> {
     topics::read_metadata(&cluster.client, scope, name, &cluster.live_budget())
         .await?
-        .map_err(|cause| unreadable(&cause))
+        .map_err(|cause| unreadable(name, &cause))
 }
 
 impl Tail {
@@ -201,7 +201,7 @@ impl Tail {
         };
         self.is_behind = timeout_at(Instant::now() + ROUND_TIME, sending).await.ok().transpose()?.is_none();
         if let Some((_, denied)) = scan.failures().iter().find(|(_, cause)| cause.is_denied()) {
-            return Err(unreadable(denied));
+            return Err(unreadable(&self.topic.name, denied));
         }
         self.positions.extend(ranges.iter().map(|range| (range.partition, range.high)));
         self.positions.extend(scan.rest().iter().map(|rest| (rest.partition, rest.low)));

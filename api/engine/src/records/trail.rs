@@ -1,4 +1,4 @@
-//! The audit entry for writing or exporting records. It never holds a payload, nor what was searched for.
+//! The audit entry for writing, exporting or unmasking records. It never holds a payload, nor what was searched for.
 
 use weir_model::audit::AuditOutcome;
 use weir_store::{AuditRow, new_id};
@@ -13,7 +13,7 @@ use crate::{Result, ms_from_now, now_ms};
 pub(crate) const PRODUCTION: &str = "record_production";
 pub(crate) const EXPORT: &str = "record_export";
 
-pub(super) struct Trail {
+pub(crate) struct Trail {
     id: String,
     at: i64,
     cluster_id: String,

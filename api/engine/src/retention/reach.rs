@@ -94,6 +94,7 @@ pub(super) fn present(
         replayable_ms: replayable(topic, flow, at),
         allowed_ms,
         replay_window_ms: window,
+        replay_window_version: super::windows::contents(window).version(),
         keeps_window: window.and_then(|window| match shortfall(limits, flow, window) {
             Some(_) => Some(false),
             None => (limit != RetentionLimit::Unknown).then_some(true),

@@ -8,6 +8,7 @@ use crate::access::Reach;
 use crate::audit::Deed;
 use crate::directory::{Amendment, Defined, Directory};
 use crate::history::{DAY, MINUTE};
+use crate::versions::Contents;
 use crate::wording::length_of_time;
 use crate::{Caller, Engine, Error, Result, topics};
 
@@ -24,6 +25,10 @@ impl Directory {
     pub(super) fn replay_window(&self, cluster_id: &str, topic: &str) -> Option<i64> {
         self.replay_windows.get(&format!("{cluster_id}/{topic}")).map(|window| window.ms)
     }
+}
+
+pub(super) fn contents(ms: Option<i64>) -> Contents {
+    Contents::of([("its length", ms.map(length_of_time).unwrap_or_default())])
 }
 
 impl Engine {
@@ -45,6 +50,7 @@ impl Engine {
         }
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let before = directory.replay_window(&cluster.id, topic);
+            caller.require_version(&format!("the replay window of {topic}"), Some(contents(before)))?;
             let deed = Deed::new(
                 Administration::MonitoringChange,
                 format!("Declare the replay window of {topic} in {}", cluster.name),

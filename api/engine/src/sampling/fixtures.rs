@@ -42,6 +42,7 @@ pub(crate) fn sample(topics: impl IntoIterator<Item = TopicSnapshot>) -> Sample 
     let voters =
         (1..=3).map(|id| QuorumReplica { id, log_end: Some(9), last_fetch_ms: Some(60_000) }).collect();
     Sample {
+        topics_hidden: None,
         taken_at: Default::default(),
         began: std::time::Instant::now(),
         revision: 0,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{SubsecRound, Utc};
-use weir_protocol::{Budget, Client, Error, Feature, Result};
+use weir_protocol::{BrokerId, Budget, Client, Error, Feature, LogDir, Outcomes, Result};
 
 use super::Sample;
 use crate::brokers::{self, quorum};
@@ -13,6 +13,7 @@ use crate::groups::{self, GroupReading, GroupSnapshot};
 use crate::topics;
 
 pub(super) const LONGEST_STEP: Duration = Duration::from_secs(10);
+const MOST_PROBED: usize = 100;
 const SHORTEST_STEP: Duration = Duration::from_secs(2);
 
 pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Budget) -> Result<Sample> {
@@ -87,6 +88,7 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
     // Or marking a topic would copy it.
     drop(listed);
 
+    let topics_hidden = why_topics_may_be_hidden(client, &topics, &log_dirs, &brief).await;
     let mut topics = topics::complete(topics, policies, &log_dirs, previous);
     topics.values_mut().for_each(|topic| topic.mark_additions(&moving, previous));
     let voters = match &quorum {
@@ -106,9 +108,34 @@ pub(super) async fn read(client: &Client, previous: Option<&Sample>, budget: &Bu
         topics,
         groups,
         groups_incomplete: incomplete.map(|incomplete| incomplete.message),
+        topics_hidden,
         outage: None,
         overrun: None,
     })
+}
+
+/// Kafka leaves a denied topic out of every answer without a word, except for what is on the brokers' disks.
+async fn why_topics_may_be_hidden(
+    client: &Client,
+    known: &topics::Topics,
+    log_dirs: &Outcomes<BrokerId, Vec<LogDir>>,
+    budget: &Budget,
+) -> Option<&'static str> {
+    if log_dirs.values().any(|dirs| dirs.as_ref().is_err_and(Error::is_denied)) {
+        return Some(
+            "Without DESCRIBE on the cluster, Weir can't tell whether Kafka's ACLs hide topics from it.",
+        );
+    }
+    let dirs = log_dirs.values().flatten().flatten();
+    let on_disk = dirs.flat_map(|dir| dir.replicas.chunk_by(|a, b| Arc::ptr_eq(&a.key.topic, &b.key.topic)));
+    let unlisted =
+        on_disk.map(|run| &run[0].key.topic).filter(|name| !known.get(*name).is_some_and(Result::is_ok));
+    // Such a topic may also have just been created or deleted.
+    let found =
+        topics::look_up(client, unlisted.take(MOST_PROBED).cloned().collect(), &budget.step(SHORTEST_STEP))
+            .await;
+    let is_denied = found.values().any(|topic| topic.as_ref().is_err_and(Error::is_denied));
+    is_denied.then_some("Kafka's ACLs hide some topics from Weir.")
 }
 
 /// Every group's members and commits, and the failures of brokers that did not list theirs.

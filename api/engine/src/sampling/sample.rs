@@ -35,6 +35,8 @@ pub(crate) struct Sample {
     pub groups: BTreeMap<Arc<str>, Arc<GroupSnapshot>>,
     /// Why some groups may not be listed.
     pub groups_incomplete: Option<String>,
+    /// Why Kafka's ACLs may hide some topics from Weir.
+    pub topics_hidden: Option<&'static str>,
     /// Why the passes since this sample have read nothing.
     pub outage: Option<Error>,
     pub overrun: Option<Notice>,

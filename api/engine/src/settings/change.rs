@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use weir_model::changes::topics::ConfigChange;
-use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::settings::SettingSource;
 use weir_model::settings::is_same_value;
 use weir_protocol::ConfigOwner;
 use weir_protocol::{ConfigSource, Mode};
 
 use super::edits::{self, Edit, Value, Values};
-use super::{TopicSetting, consequences, of_topic};
+use super::reckoning::Reckoning;
+use super::{TopicSetting, consequences, minimum, of_topic};
 use crate::changes::SENSITIVE;
 use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
 use crate::topics::{TopicIdentity, read_topic, replication_factor};
@@ -21,6 +22,8 @@ pub(crate) struct Configure {
     topic: TopicIdentity,
     edits: Vec<Edit>,
     deletes_records: bool,
+    #[serde(default)]
+    reckoning: Reckoning,
 }
 
 impl Engine {
@@ -32,17 +35,16 @@ impl Engine {
         request: ConfigChange,
     ) -> Result<Change> {
         let (topic, values) = (topic.to_owned(), edits::values_of(request)?);
-        self.preview(
-            caller,
-            cluster,
-            |context| async move { Configure::plan(&context, &topic, values).await },
-        )
+        self.preview(caller, cluster, |context| async move {
+            let (work, findings) = Configure::plan(&context, &topic, values).await?;
+            Ok(Plan::new(work, findings))
+        })
         .await
     }
 }
 
 impl Configure {
-    async fn plan(context: &Context, name: &str, mut values: Values) -> Result<Plan> {
+    async fn plan(context: &Context, name: &str, mut values: Values) -> Result<(Self, Findings)> {
         let (topic, mut findings) = (read_topic(context, name).await?, Findings::default());
         let current = of_topic(context.client(), &topic, &context.budget).await?;
         let find = |name: &str| current.iter().find(|known| known.setting.name == name);
@@ -82,7 +84,14 @@ impl Configure {
                 .find(|edit| edit.name == name)
                 .map_or(before(name), |edit| edit.after.text.as_deref())
         };
-        let deletes_records = consequences::note(before, after, replication_factor(&topic), &mut findings);
+        let losses = consequences::losses(before, after);
+        let deletes_records = !losses.warnings.is_empty();
+        let reckoning = Reckoning::of(context, &[(topic.clone(), losses)], &mut findings).await;
+        consequences::note_stopped_writes(before, after, replication_factor(&topic), &mut findings);
+        if edits.iter().any(|edit| edit.name == minimum::NAME) {
+            let least = before(minimum::NAME).and_then(|least| least.parse().ok()).unwrap_or(1);
+            minimum::judge(&[(&topic, least)], &mut findings);
+        }
         let unforeseen = Vec::from_iter(
             edits
                 .iter()
@@ -95,7 +104,8 @@ impl Configure {
                 format!("Weir could not read what {} would fall back to.", listed(&unforeseen)),
             );
         }
-        let deletes_records = deletes_records || unforeseen.iter().any(|name| name.contains("retention"));
+        let deletes_records = deletes_records
+            || unforeseen.iter().any(|name| consequences::DELETING.iter().any(|(known, _)| known == name));
         if deletes_records && topic.internal {
             findings.block(
                 "internal_topic",
@@ -104,7 +114,7 @@ impl Configure {
                 ),
             );
         }
-        Ok(Plan::new(Self { topic: TopicIdentity::of(&topic), edits, deletes_records }, findings))
+        Ok((Self { topic: TopicIdentity::of(&topic), edits, deletes_records, reckoning }, findings))
     }
 
     fn values(&self) -> Vec<(&str, Option<&str>)> {
@@ -149,6 +159,10 @@ impl Kind for Configure {
         }
     }
 
+    fn further_effects(&self) -> Vec<Effect> {
+        Vec::from_iter(self.deletes_records.then_some(Effect::DeletesRecords))
+    }
+
     fn steps(&self) -> Vec<Step> {
         self.edits.iter().map(|edit| edit.step(SettingSource::Topic)).collect()
     }
@@ -161,14 +175,19 @@ impl Kind for Configure {
         edits::facts(&self.edits, SettingSource::Topic).chain([harm]).chain(self.topic.facts()).collect()
     }
 
-    fn preview(&self, _: &Scope) -> Preview {
-        Preview { config_change: Some(edits::preview(&self.edits)), ..Preview::default() }
+    fn preview(&self, scope: &Scope) -> Preview {
+        let settings = self.reckoning.add_to(edits::preview(&self.edits), scope);
+        Preview { config_change: Some(settings), ..Preview::default() }
     }
 
-    async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
+    async fn replan(&self, context: &Context, stage: Replan) -> Result<Plan> {
         let values =
             self.values().into_iter().map(|(name, value)| (name.to_owned(), value.map(str::to_owned)));
-        Self::plan(context, &self.topic.name, values.collect()).await
+        let (fresh, mut findings) = Self::plan(context, &self.topic.name, values.collect()).await?;
+        if stage != Replan::Again {
+            fresh.reckoning.block_new_losers(&self.reckoning, &mut findings);
+        }
+        Ok(Plan::new(fresh, findings))
     }
 
     async fn send(&self, context: &Context) -> Vec<Sent> {
@@ -213,7 +232,8 @@ impl Kind for Configure {
         let (sensitive, plain): (Vec<_>, Vec<_>) = edits.partition(|edit| edit.is_sensitive);
         let values =
             plain.iter().map(|edit| (edit.name.clone(), edit.before.as_override().map(str::to_owned)));
-        let mut plan = Self::plan(context, &self.topic.name, values.collect()).await?;
+        let (work, findings) = Self::plan(context, &self.topic.name, values.collect()).await?;
+        let mut plan = Plan::new(work, findings);
         if !self.topic.is(&*read_topic(context, &self.topic.name).await?) {
             plan.findings.block("not_restorable", "The topic has been deleted and created again since.");
         }

@@ -3,66 +3,113 @@
 use crate::changes::Findings;
 use crate::wording::length_of_time;
 
-/// `before` and `after` give each setting's value in force. Says whether records would be deleted.
-pub(super) fn note<'a>(
+/// The settings that [`losses`] reads, each with its name for all of a broker's topics.
+pub(super) const DELETING: [(&str, &str); 6] = [
+    ("cleanup.policy", "log.cleanup.policy"),
+    ("retention.ms", "log.retention.ms"),
+    ("retention.bytes", "log.retention.bytes"),
+    ("min.compaction.lag.ms", "log.cleaner.min.compaction.lag.ms"),
+    ("delete.retention.ms", "log.cleaner.delete.retention.ms"),
+    ("unclean.leader.election.enable", "unclean.leader.election.enable"),
+];
+
+/// Which records a topic's new settings delete.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Losses {
+    pub older_than_ms: Option<i64>,
+    pub beyond_bytes: Option<i64>,
+    pub in_remote_storage: bool,
+    pub by_compaction: bool,
+    /// Empty if nothing can be lost.
+    pub warnings: Vec<String>,
+}
+
+/// A negative limit is no limit.
+fn limit(value: Option<&str>) -> Option<i64> {
+    value?.parse::<i64>().ok().map(|limit| if limit < 0 { i64::MAX } else { limit })
+}
+
+fn lowered(before: Option<&str>, after: Option<&str>) -> Option<i64> {
+    limit(after).filter(|after| limit(before).is_some_and(|before| *after < before))
+}
+
+/// `before` and `after` give each setting's value in force.
+pub(super) fn losses<'a>(
+    before: impl Fn(&str) -> Option<&'a str>,
+    after: impl Fn(&str) -> Option<&'a str>,
+) -> Losses {
+    let has = |policy: Option<&str>, wanted: &str| {
+        policy.is_some_and(|policy| super::has_policy(&policy.to_lowercase(), wanted))
+    };
+    let (deletes, compacts) =
+        (has(after("cleanup.policy"), "delete"), has(after("cleanup.policy"), "compact"));
+    let gains = |policy| !has(before("cleanup.policy"), policy) && has(after("cleanup.policy"), policy);
+    let lowered = |name: &str| lowered(before(name), after(name));
+    let is_on = |value: Option<&str>| value.is_some_and(|value| value.eq_ignore_ascii_case("true"));
+    let mut losses = Losses::default();
+    let mut warn = |warning: &str| losses.warnings.push(warning.to_owned());
+
+    let (mut ms, mut bytes) =
+        (lowered("retention.ms").filter(|_| deletes), lowered("retention.bytes").filter(|_| deletes));
+    if let Some(ms) = ms {
+        warn(&format!("A shorter retention.ms deletes the records older than {}.", length_of_time(ms)));
+    }
+    if let Some(bytes) = bytes {
+        warn(&format!(
+            "A smaller retention.bytes deletes the oldest records of each partition that holds more than \
+             {bytes} bytes."
+        ));
+    }
+    if gains("delete") {
+        warn("With delete in cleanup.policy, retention deletes old records, even the only one of a key.");
+        [ms, bytes] =
+            ["retention.ms", "retention.bytes"].map(|name| limit(after(name)).filter(|it| *it < i64::MAX));
+    }
+    let compacts_sooner = compacts && lowered("min.compaction.lag.ms").is_some();
+    if gains("compact") {
+        warn(
+            "With compact in cleanup.policy, all but the latest record of each key are deleted, and records \
+             without a key are refused.",
+        );
+    } else if compacts_sooner {
+        warn("A shorter min.compaction.lag.ms deletes the earlier records of a key sooner.");
+    }
+    if compacts && lowered("delete.retention.ms").is_some() {
+        warn(
+            "A shorter delete.retention.ms deletes tombstones sooner, so a slow reader can miss a deletion.",
+        );
+    }
+    let in_remote_storage = is_on(before("remote.storage.enable")) && !is_on(after("remote.storage.enable"));
+    if in_remote_storage {
+        warn("Turning remote.storage.enable off deletes every record that is only in remote storage.");
+    }
+    if !is_on(before("unclean.leader.election.enable")) && is_on(after("unclean.leader.election.enable")) {
+        warn(
+            "With unclean.leader.election.enable, a replica that is behind can become the leader, and the \
+             records that it lacks are lost. Kafka elects one for an offline partition within minutes.",
+        );
+    }
+    let by_compaction = gains("compact") || compacts_sooner;
+    Losses { older_than_ms: ms, beyond_bytes: bytes, in_remote_storage, by_compaction, ..losses }
+}
+
+pub(super) fn note_stopped_writes<'a>(
     before: impl Fn(&str) -> Option<&'a str>,
     after: impl Fn(&str) -> Option<&'a str>,
     replicas: usize,
     findings: &mut Findings,
-) -> bool {
-    let has =
-        |policy: Option<&str>, wanted: &str| policy.is_some_and(|policy| super::has_policy(policy, wanted));
-    let gains = |policy| !has(before("cleanup.policy"), policy) && has(after("cleanup.policy"), policy);
-    // A negative limit is no limit.
-    let limit = |value: Option<&str>| {
-        value?.parse::<i64>().ok().map(|limit| if limit < 0 { i64::MAX } else { limit })
-    };
-    let lowered = |name: &str| {
-        limit(before(name))
-            .zip(limit(after(name)))
-            .filter(|(before, after)| after < before)
-            .map(|(_, after)| after)
-    };
-
-    let mut losses = Vec::new();
-    if has(after("cleanup.policy"), "delete") {
-        losses.extend(lowered("retention.ms").map(|ms| {
-            format!("A shorter retention.ms deletes the records older than {}.", length_of_time(ms))
-        }));
-        losses.extend(lowered("retention.bytes").map(|bytes| {
-            format!(
-                "A smaller retention.bytes deletes the oldest records of each partition that holds more \
-                 than {bytes} bytes."
-            )
-        }));
-    }
-    if gains("delete") {
-        losses.push(
-            "With delete in cleanup.policy, retention deletes old records, even the only one of a key."
-                .to_owned(),
-        );
-    }
-    if gains("compact") {
-        losses.push(
-            "With compact in cleanup.policy, all but the latest record of each key are deleted, and records \
-             without a key are refused."
-                .to_owned(),
-        );
-    }
-    losses.iter().for_each(|loss| findings.note("deletes_records", loss));
-
+) {
     if let Some(least) =
         after("min.insync.replicas").filter(|least| Some(*least) != before("min.insync.replicas"))
     {
         note_unreachable_minimum(least, replicas, findings);
     }
-    if let Some(bytes) = lowered("max.message.bytes") {
+    if let Some(bytes) = lowered(before("max.message.bytes"), after("max.message.bytes")) {
         findings.note(
             "stops_writes",
             format!("A smaller max.message.bytes refuses batches above {bytes} bytes."),
         );
     }
-    !losses.is_empty()
 }
 
 pub(crate) fn note_unreachable_minimum(least: &str, replicas: usize, findings: &mut Findings) {
@@ -85,9 +132,10 @@ mod tests {
             pairs.split(' ').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
         }
         let mut findings = Findings::default();
-        let deletes =
-            note(|name| value(base, name), |name| value(edit, name).or(value(base, name)), 3, &mut findings);
-        assert_eq!(deletes, findings.codes().1.contains(&"deletes_records"));
+        let (before, after) =
+            (|name: &str| value(base, name), |name: &str| value(edit, name).or(value(base, name)));
+        losses(before, after).warnings.iter().for_each(|warning| findings.note("deletes_records", warning));
+        note_stopped_writes(before, after, 3, &mut findings);
         findings.codes().1.into_iter().map(str::to_owned).collect()
     }
 
@@ -105,6 +153,16 @@ mod tests {
             (deleting, "cleanup.policy=compact", &["deletes_records"]),
             (compacting, "retention.ms=1", &[]),
             (compacting, "cleanup.policy=compact,delete", &["deletes_records"]),
+            (
+                "cleanup.policy=compact min.compaction.lag.ms=9",
+                "min.compaction.lag.ms=0",
+                &["deletes_records"],
+            ),
+            ("cleanup.policy=delete min.compaction.lag.ms=9", "min.compaction.lag.ms=0", &[]),
+            ("cleanup.policy=compact delete.retention.ms=9", "delete.retention.ms=0", &["deletes_records"]),
+            ("remote.storage.enable=true", "remote.storage.enable=FALSE", &["deletes_records"]),
+            ("remote.storage.enable=false", "remote.storage.enable=true", &[]),
+            (deleting, "unclean.leader.election.enable=True", &["deletes_records"]),
             (deleting, "min.insync.replicas=3", &[]),
             (deleting, "min.insync.replicas=4", &["stops_writes"]),
         ] {

@@ -164,5 +164,5 @@ pub(super) fn preview(edits: &[Edit]) -> ConfigPreview {
         accepted: edit.is_accepted,
         objection: edit.objection.clone(),
     });
-    ConfigPreview { settings: settings.collect(), forecast: None }
+    ConfigPreview { settings: settings.collect(), forecast: None, deleted: None, groups: Vec::new() }
 }

@@ -2,8 +2,11 @@
 
 mod change;
 mod consequences;
+mod defaults;
 mod edits;
 mod inherited;
+mod minimum;
+mod reckoning;
 mod run_time;
 
 pub(crate) use change::Configure;
@@ -30,7 +33,9 @@ impl Engine {
         let (cluster, scope, topic) = (self.cluster(scope, cluster)?, scope.clone(), topic.to_owned());
         let read = async move {
             let (client, budget) = (&cluster.client, cluster.live_budget());
-            let topic = topics::read_metadata(client, &scope, &topic, &budget).await?.map_err(unreadable)?;
+            let topic = topics::read_metadata(client, &scope, &topic, &budget)
+                .await?
+                .map_err(|cause| unreadable(&topic, &cause))?;
             of_topic(client, &topic, &budget).await
         };
         page(
@@ -75,7 +80,9 @@ impl Engine {
             let budget = cluster.live_budget();
             cluster.sample().await?.broker(id)?;
             let entries = cluster.client.broker_config(id, None, &budget).await;
-            entries.map_err(|cause| Error::from_kafka("The broker's settings", &cause))
+            entries.map_err(|cause| {
+                Error::from_kafka_needing("DESCRIBE_CONFIGS", &format!("The settings of broker {id}"), &cause)
+            })
         };
         page(self.tasks.read(read).await?.into_iter().map(present).collect(), filter, query)
     }
@@ -116,11 +123,14 @@ async fn entries_of(
     budget: &Budget,
 ) -> Result<Vec<ConfigEntry>> {
     let mut configs = client.topic_configs(vec![topic.name.clone()], keys, budget).await;
-    configs.remove(&topic.name).ok_or_else(|| topics::not_found(&topic.name))?.map_err(unreadable)
+    configs
+        .remove(&topic.name)
+        .ok_or_else(|| topics::not_found(&topic.name))?
+        .map_err(|cause| unreadable(&topic.name, &cause))
 }
 
-fn unreadable(cause: weir_protocol::Error) -> Error {
-    Error::from_kafka("The topic's settings", &cause)
+fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
+    Error::from_kafka_needing("DESCRIBE_CONFIGS", &format!("The settings of {topic}"), cause)
 }
 
 fn page(settings: Vec<Setting>, filter: &SettingFilter, query: &ListQuery) -> Result<Page<Setting>> {

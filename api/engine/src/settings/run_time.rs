@@ -3,20 +3,22 @@
 use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
 use weir_model::changes::topics::ConfigChange;
-use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::settings::{SettingSource, is_same_value};
 use weir_protocol::{BrokerId, ConfigEntry, ConfigOwner};
 
 use super::edits::{self, Edit, Value, Values};
-use super::source;
+use super::reckoning::Reckoning;
+use super::{defaults, source};
 use crate::access::Reach;
-use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
+use crate::changes::{
+    About, Context, Destination, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step,
+};
 use crate::wording::{counted, listed, quoted};
 use crate::{Caller, Engine, Error, Result, Scope, groups};
 
 /// A listener's settings are not described, so their names are all there is to go by.
 const SECRET_WORDS: [&str; 5] = ["passw", "secret", "jaas", "keystore.key", "certificate"];
-const DELETING: [&str; 3] = ["log.retention.", "log.local.retention.", "log.cleanup.policy"];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,6 +32,8 @@ enum Owner {
 pub(crate) struct ConfigureAtRunTime {
     owner: Owner,
     edits: Vec<Edit>,
+    #[serde(default)]
+    reckoning: Reckoning,
 }
 
 impl Engine {
@@ -103,7 +107,7 @@ pub(super) fn group_unreadable(cause: weir_protocol::Error) -> Error {
         true => {
             Error::new(crate::ErrorKind::Unsupported, "not_supported", "Groups have settings from Kafka 4.0.")
         }
-        false => Error::from_kafka("The settings", &cause),
+        false => Error::from_kafka_needing("DESCRIBE_CONFIGS", "The settings", &cause),
     }
 }
 
@@ -119,7 +123,7 @@ impl ConfigureAtRunTime {
         let (entries, (for_kafka, own), mut findings) = (
             owner.entries(context).await.map_err(|cause| match owner {
                 Owner::Group(_) => group_unreadable(cause),
-                _ => Error::from_kafka("The settings", &cause),
+                _ => Error::from_kafka_needing("DESCRIBE_CONFIGS", "The settings", &cause),
             })?,
             owner.for_kafka(),
             Findings::default(),
@@ -156,19 +160,22 @@ impl ConfigureAtRunTime {
             ));
         }
         edits::ask_for_verdicts(context, &for_kafka, own, &mut edits, &mut findings).await;
-        let work = Self { owner, edits };
+        let reckoning = match owner {
+            Owner::Broker(id) => defaults::judge(context, id, &edits, &mut findings).await?,
+            Owner::Group(_) => Reckoning::default(),
+        };
+        let work = Self { owner, edits, reckoning };
         if work.may_delete_records() {
             findings.note(
                 "deletes_records",
-                "It holds for every topic without an override of its own, and a shorter retention deletes \
-                 their records.",
+                "It holds for every topic without an override of its own, and can delete their records.",
             );
         }
         Ok(Plan::new(work, findings))
     }
 
     fn may_delete_records(&self) -> bool {
-        self.edits.iter().any(|edit| DELETING.iter().any(|start| edit.name.starts_with(start)))
+        self.edits.iter().any(defaults::may_delete_records)
     }
 
     fn level(&self) -> SettingSource {
@@ -203,6 +210,14 @@ impl Kind for ConfigureAtRunTime {
         }
     }
 
+    fn further_effects(&self) -> Vec<Effect> {
+        Vec::from_iter(self.may_delete_records().then_some(Effect::DeletesRecords))
+    }
+
+    fn destination(&self) -> Destination {
+        Destination::Metadata
+    }
+
     fn reach(&self) -> Reach {
         if let Owner::Group(name) = &self.owner { Reach::of(Some(name), &[]) } else { Reach::everything() }
     }
@@ -215,8 +230,8 @@ impl Kind for ConfigureAtRunTime {
         edits::facts(&self.edits, self.level()).collect()
     }
 
-    fn preview(&self, _: &Scope) -> Preview {
-        let settings = Some(edits::preview(&self.edits));
+    fn preview(&self, scope: &Scope) -> Preview {
+        let settings = Some(self.reckoning.add_to(edits::preview(&self.edits), scope));
         match self.owner {
             Owner::Broker(_) => Preview { broker_config_change: settings, ..Preview::default() },
             Owner::Group(_) => Preview { group_config_change: settings, ..Preview::default() },

@@ -2,20 +2,21 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
 use weir_model::audit::Administration;
 use weir_model::sources::{Backend, NewSource, Source, SourceStart, SourceUpdate};
 
+use super::removal;
 use crate::access::Reach;
 use crate::audit::Deed;
 use crate::clusters::{Cluster, Estate};
 use crate::decoding::checked_fields;
 use crate::directory::{Amendment, Defined, Directory};
+use crate::versions::Contents;
 use crate::wording::{length_of_time, quoted, size};
-use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, topics};
+use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, now_ms, topics};
 
 const MOST_SOURCES: usize = 100;
 const LEAST_KEPT_MS: i64 = 1000;
@@ -53,6 +54,20 @@ impl Defined for Definition {
 impl Definition {
     pub(super) fn backend(&self) -> Backend {
         if self.host.is_some() { Backend::Sqlite } else { Backend::ClickHouse }
+    }
+
+    /// The time of landing before which rows go, in microseconds, and the bytes that may stay.
+    pub(super) fn limits(&self) -> (i64, i64) {
+        let landed_before = self.keep_ms.map_or(0, |ms| now_ms().saturating_sub(ms).saturating_mul(1000));
+        (landed_before, self.keep_bytes.unwrap_or(i64::MAX))
+    }
+
+    pub(super) fn keeps_less_than(&self, other: &Self) -> bool {
+        let is_lower =
+            |own: Option<i64>, other: Option<i64>| own.unwrap_or(i64::MAX) < other.unwrap_or(i64::MAX);
+        self.is_deleted
+            || is_lower(self.keep_ms, other.keep_ms)
+            || is_lower(self.keep_bytes, other.keep_bytes)
     }
 
     pub(crate) fn allows(&self, scope: &Scope, permission: Permission) -> Result<()> {
@@ -106,7 +121,7 @@ impl Definition {
         })
     }
 
-    fn updated(self, update: &SourceUpdate) -> Result<Self> {
+    pub(super) fn updated(self, update: &SourceUpdate) -> Result<Self> {
         let limit = |field: &str, asked: Option<i64>, now: Option<i64>, least: i64| match asked {
             None => Ok(now),
             Some(-1) => Ok(None),
@@ -126,26 +141,26 @@ impl Definition {
         })
     }
 
+    fn parts(&self) -> [(&'static str, String); 6] {
+        [
+            ("topic", self.topic.clone()),
+            ("backend", self.backend().as_str().into()),
+            ("paused", self.is_paused.to_string()),
+            ("keeps for", self.keep_ms.map(length_of_time).unwrap_or_default()),
+            ("keeps up to", self.keep_bytes.map(size).unwrap_or_default()),
+            ("columns", self.columns.join(", ")),
+        ]
+    }
+
+    pub(super) fn contents(&self) -> Contents {
+        Contents::of(self.parts())
+    }
+
     fn amendment(&self, before: Option<&Self>) -> Result<Amendment> {
-        let after = Some(self).filter(|after| !after.is_deleted);
-        type Wording = fn(&Definition) -> Option<String>;
-        let fields: [(&str, Wording); 6] = [
-            ("topic", |it| Some(it.topic.clone())),
-            ("backend", |it| Some(it.backend().as_str().into())),
-            ("paused", |it| Some(it.is_paused.to_string())),
-            ("keeps for", |it| it.keep_ms.map(length_of_time)),
-            ("keeps up to", |it| it.keep_bytes.map(size)),
-            ("columns", |it| Some(it.columns.join(", "))),
-        ];
-        let deed = Deed::about(
-            Administration::SourceChange,
-            &format!("the source {}", self.name),
-            before.is_some(),
-            after.is_some(),
-        );
-        let deed = fields
-            .into_iter()
-            .fold(deed, |deed, (name, of)| deed.step(name, before.and_then(of), after.and_then(of)));
+        let (after, subject) =
+            (Some(self).filter(|after| !after.is_deleted), format!("the source {}", self.name));
+        let deed = Deed::about(Administration::SourceChange, &subject, before.is_some(), after.is_some())
+            .steps(before.map(Self::parts), after.map(Self::parts));
         Ok(Amendment::new(
             Vec::from_iter((before != Some(self)).then_some(Self::edit(&self.id, Some(self))?)),
             deed,
@@ -225,7 +240,7 @@ impl super::Shelves {
     }
 }
 
-fn from_configuration() -> Error {
+pub(super) fn from_configuration() -> Error {
     Error::new(
         ErrorKind::Conflict,
         "from_configuration",
@@ -284,7 +299,6 @@ impl Engine {
         self.find_source(&caller.scope, cluster, name).await
     }
 
-    /// It waits a moment for the table to be dropped, so that the name is free.
     pub async fn delete_source(&self, caller: &Caller, cluster: &str, name: &str) -> Result<()> {
         let is_configured = self.estate.shelves.configured(name).is_some();
         self.amend_source(caller, cluster, name, |source| {
@@ -295,18 +309,11 @@ impl Engine {
             }
         })
         .await?;
-        let is_due = |source: &Definition| {
-            source.name == name && source.is_deleted && !self.estate.shelves.is_elsewhere(source)
-        };
-        for _ in 0..60 {
-            if !self.estate.keeper.latest().sources.values().any(is_due) {
-                break;
-            }
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
+        removal::await_erasure(&*self.cluster(&caller.scope, cluster)?, name).await;
         Ok(())
     }
 
+    /// Whatever could remove rows is refused unless there are none.
     async fn amend_source(
         &self,
         caller: &Caller,
@@ -315,10 +322,24 @@ impl Engine {
         change: impl Fn(Definition) -> Result<Definition>,
     ) -> Result<()> {
         let cluster = self.cluster(&caller.scope, cluster)?;
+        let known = self.estate.directory().await?.source(&cluster, &caller.scope, name)?.clone();
+        known.allows(&caller.scope, Permission::SourceManage)?;
+        let is_empty = change(known.clone())?.keeps_less_than(&known)
+            && self.tasks.read(removal::count_rows(cluster.clone(), known)).await == Ok(0);
         let amending = self.estate.amend(Some(&caller.actor), |directory| {
             let before = directory.source(&cluster, &caller.scope, name)?;
             before.allows(&caller.scope, Permission::SourceManage)?;
-            change(before.clone())?.amendment(Some(before))
+            caller.require_version(&format!("the source {name}"), Some(before.contents()))?;
+            let after = change(before.clone())?;
+            if after.keeps_less_than(before) && !is_empty {
+                let route = if after.is_deleted { "deletions" } else { "limit-changes" };
+                let detail = format!(
+                    "That deletes rows, which may be the only copy of their records. Preview it with POST \
+                     /sources/{name}/{route}, and apply that change."
+                );
+                return Err(Error::new(ErrorKind::Conflict, "preview_needed", detail));
+            }
+            after.amendment(Some(before))
         });
         amending.await.map(drop)
     }

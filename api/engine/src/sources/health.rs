@@ -116,6 +116,7 @@ async fn describe(cluster: Arc<Cluster>, source: Definition) -> Source {
     Source {
         cluster: cluster.name.clone(),
         backend: source.backend(),
+        version: source.contents().version(),
         origin: if shelves.configured(&source.name).is_some() {
             Origin::Configuration
         } else {

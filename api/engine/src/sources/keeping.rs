@@ -9,11 +9,11 @@ use weir_protocol::Budget;
 use weir_store::sources::Fault;
 
 use super::{Definition, Shelf, landing, or_empty};
+use crate::Result;
 use crate::clusters::{Cluster, Estate};
 use crate::directory::{Amendment, Defined};
 use crate::lease::Lease;
 use crate::tasks::AbortOnDrop;
-use crate::{Result, now_ms};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
@@ -122,9 +122,9 @@ async fn prune(source: &Definition, shelf: &Shelf) -> Result<(), Fault> {
 }
 
 async fn prune_to_limits(source: &Definition, shelf: &Shelf) -> Result<(), Fault> {
-    let landed_before = source.keep_ms.map_or(0, |ms| now_ms().saturating_sub(ms).saturating_mul(1000));
+    let (landed_before, most_bytes) = source.limits();
     while source.keep_ms.or(source.keep_bytes).is_some()
-        && !shelf.table.prune(landed_before, source.keep_bytes.unwrap_or(i64::MAX)).await?
+        && !shelf.table.prune(landed_before, most_bytes).await?
     {}
     Ok(())
 }

@@ -71,8 +71,9 @@ async fn keep_committing(
             _ if cluster.policy().read_only => Some("the cluster is read-only in Weir".to_owned()),
             _ if impostor.is_some() => Some("another cluster answers at this address".to_owned()),
             _ => {
+                let budget = Budget::new(COMMIT_PATIENCE);
                 let answers =
-                    cluster.client.commit_offsets(&group, &offsets, &Budget::new(COMMIT_PATIENCE)).await;
+                    cluster.client.commit_offsets(&group, &offsets, &Default::default(), &budget).await;
                 answers.into_values().find_map(Result::err).map(|cause| cause.to_string())
             }
         };

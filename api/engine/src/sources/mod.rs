@@ -8,10 +8,12 @@ mod keeping;
 mod landing;
 mod ledger;
 mod reading;
+mod removal;
 mod rows;
 
 pub(crate) use definitions::{Definition, names_by_topic, register_configured};
 pub(crate) use keeping::keep_sources;
+pub(crate) use removal::RemoveRows;
 pub(crate) use rows::Opened;
 pub use rows::RowRequest;
 

@@ -18,7 +18,6 @@ use weir_store::sources::Row;
 use super::Definition;
 use super::definitions::Start;
 use super::ledger::Ledger;
-use crate::Scope;
 use crate::clusters::Cluster;
 use crate::decoding::Lens;
 use crate::wording::{counted, explained};
@@ -115,8 +114,7 @@ impl Reader {
         if !is_same || fetched.is_empty() {
             return Ok((true, None));
         }
-        let scope = Scope::everything().on(&cluster.name);
-        let mut lens = block_in_place(|| Lens::new(&cluster, &scope, &name, &Presentation::default()))
+        let mut lens = block_in_place(|| Lens::with_masks(&cluster, &name, &Presentation::default(), &[]))
             .map_err(|fault| fault.detail)?;
         lens.patience = PATIENCE;
         let (mut setbacks, mut outside, mut is_behind) = (Setbacks::new(), Vec::new(), false);

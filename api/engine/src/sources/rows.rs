@@ -49,7 +49,8 @@ impl Opened {
         if request.presentation.uncommitted == Some(true) {
             return Err(Error::invalid("uncommitted: a source has only committed records."));
         }
-        let lens = block_in_place(|| Lens::new(cluster, scope, &source.topic, &request.presentation))?;
+        let what = format!("the source {}", source.name);
+        let lens = block_in_place(|| Lens::new(cluster, scope, &source.topic, &request.presentation, &what))?;
         Ok(Self { shelf: cluster.shelves.of(&source)?, source, lens, generation: request.generation })
     }
 

@@ -10,6 +10,7 @@ use super::{
     Row, TopicSnapshot, is_offline, is_under_replicated, look_up, read_logs, read_moves, read_policies,
 };
 use crate::clusters::Cluster;
+use crate::decoding::lifts_masks;
 use crate::monitoring::Outlook;
 use crate::sampling::Sample;
 use crate::wording::{by_cause, named, quoted, sentence};
@@ -36,6 +37,10 @@ pub(crate) fn not_found(name: &str) -> Error {
     )
 }
 
+pub(crate) fn unreadable(name: &str, cause: &weir_protocol::Error) -> Error {
+    Error::from_kafka_needing("DESCRIBE, which READ or WRITE includes,", &format!("The topic {name}"), cause)
+}
+
 /// The outer error is final. The inner one says that Kafka could not be asked.
 pub(crate) async fn read_metadata(
     client: &Client,
@@ -48,7 +53,7 @@ pub(crate) async fn read_metadata(
     }
     match look_up(client, [name.into()].into(), budget).await.remove(name).ok_or_else(|| not_found(name))? {
         Err(cause) if cause.is_unknown_topic() => Err(not_found(name)),
-        Err(cause) if cause.is_denied() => Err(Error::from_kafka("The topic", &cause)),
+        Err(cause) if cause.is_denied() => Err(unreadable(name, &cause)),
         read => Ok(read),
     }
 }
@@ -72,7 +77,7 @@ async fn find(cluster: &Arc<Cluster>, scope: &Scope, name: &str) -> Result<Topic
             })
         }
         Err(cause) => {
-            let topic = sample.topics.get(name).ok_or_else(|| Error::from_kafka("The topic", &cause))?;
+            let topic = sample.topics.get(name).ok_or_else(|| unreadable(name, &cause))?;
             let notices = vec![Sample::fallback_notice(&cause)];
             Ok(TopicDetail {
                 sampled_at: Some(sample.taken_at),
@@ -147,11 +152,14 @@ fn present(
     });
     let groups =
         sample.visible_groups(scope).filter(|group| group.on(&topic.metadata.name).is_some()).count();
+    let masked_fields = cluster.masks_of(&topic.metadata.name);
     let notices = unread.chain(sample.broker_notices()).collect();
     TopicDetail {
         topic: Row { topic, sample, groups, outlook }
             .present(&crate::sources::names_by_topic(cluster, scope)),
         partitions,
+        masks_lifted: !masked_fields.is_empty() && lifts_masks(scope, &topic.metadata.name),
+        masked_fields,
         sampled_at: None,
         notices,
     }

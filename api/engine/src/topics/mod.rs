@@ -21,7 +21,7 @@ pub(crate) use changes::{
     AddPartitions, CreateTopic, DeleteTopic, TopicIdentity, Truncate, block_if_internal, read_topic,
     replication_factor, require_partition,
 };
-pub(crate) use detail::{could_exist, not_found, read_metadata};
+pub(crate) use detail::{could_exist, not_found, read_metadata, unreadable};
 pub(crate) use snapshot::{
     Log, Policy, TopicSnapshot, Topics, complete, is_offline, is_under_replicated, look_up, read_bounds,
     read_local_starts, read_logs, read_moves, read_policies,

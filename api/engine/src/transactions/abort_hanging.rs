@@ -8,7 +8,8 @@ use weir_protocol::{OpenWrite, TopicPartition};
 use super::hanging::{self, Search, Standing};
 use super::require_support;
 use crate::changes::{
-    About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step, UNREADABLE,
+    About, Context, Destination, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step,
+    UNREADABLE,
 };
 use crate::topics::{TopicIdentity, read_topic, require_partition};
 use crate::{Caller, Engine, Error, Result, Scope};
@@ -130,6 +131,10 @@ impl Kind for AbortHanging {
             topics: vec![self.topic.name.clone()],
             confirmation: Some("Abort 1 hanging transaction on 1 partition".into()),
         }
+    }
+
+    fn destination(&self) -> Destination {
+        Destination::Partitions(vec![weir_protocol::TopicPartition::new(&self.topic.name, self.partition)])
     }
 
     fn steps(&self) -> Vec<Step> {

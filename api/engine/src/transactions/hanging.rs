@@ -46,6 +46,7 @@ impl Engine {
         only: OnTopic,
         query: &ListQuery,
     ) -> Result<Page<HangingTransaction>> {
+        let is_narrowed = only.topic.is_none() && !scope.topics.is_all();
         let (cluster, scope) = (self.cluster(scope, cluster)?, scope.clone());
         let read = async move {
             let (client, budget) = (&cluster.client, Budget::new(SEARCH_TIME.max(cluster.live_deadline)));
@@ -77,6 +78,9 @@ impl Engine {
             _ => None,
         });
         let mut page = paging::page(hanging, query, Clone::clone)?;
+        page.notices.extend(
+            is_narrowed.then(|| Notice::new("transactions_hidden", "Only your topics were searched.")),
+        );
         let mut gaps = Vec::new();
         if !unread.is_empty() {
             unread.sort_by(|(a, _), (b, _)| a.cmp(b));

@@ -48,6 +48,10 @@ impl Engine {
             );
             page.notices.push(Notice::new("transactions_overdue", message));
         }
+        if !scope.topics.is_all() {
+            let message = "You see only the open transactions that write to nothing but your topics. There may be others.";
+            page.notices.push(Notice::new("transactions_hidden", message));
+        }
         if let Some(gaps) = gaps {
             page.notices.push(Notice::new(
                 "transactions_incomplete",

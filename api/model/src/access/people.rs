@@ -25,9 +25,15 @@ shapes! {
         pub provider_groups: Vec<String>,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
         pub created_at: Time,
+        /// When the provider's groups stop counting, unless the user signs in again before.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub provider_groups_until: Option<Time>,
+        /// For `If-Match`.
+        pub version: String,
     }
 
     /// A named set of permissions.
+    #[derive(Default)]
     pub struct Role {
         #[cfg_attr(feature = "openapi", schema(examples("operator")))]
         pub name: String,
@@ -35,9 +41,12 @@ shapes! {
         pub permissions: Vec<Permission>,
         /// It can't be changed or deleted.
         pub built_in: bool,
+        /// For `If-Match`.
+        pub version: String,
     }
 
     /// People who hold the same roles.
+    #[derive(Default)]
     pub struct Team {
         #[cfg_attr(feature = "openapi", schema(examples("payments")))]
         pub name: String,
@@ -46,6 +55,8 @@ shapes! {
         /// Whoever the identity provider puts in one of these is a member too.
         pub provider_groups: Vec<String>,
         pub grants: Vec<Grant>,
+        /// For `If-Match`.
+        pub version: String,
     }
 
     /// An API token. It can do what both its scope and its owner allow at the moment of use.

@@ -118,7 +118,7 @@ impl Permission {
             }
             CredentialWrite | QuotaWrite => &[ClusterRead, PrincipalRead, ChangeRead],
             SubscriptionRead | RecordRead | SchemaRead | SourceRead => &[ClusterRead, DestinationRead],
-            SourceManage => &[ClusterRead, DestinationRead, RecordRead, SourceRead],
+            SourceManage => &[ClusterRead, DestinationRead, RecordRead, SourceRead, ChangeRead],
             RecordExport | RecordUnmask => &[ClusterRead, DestinationRead, RecordRead],
             DestinationCreate | DestinationUpdate | DestinationTruncate | DestinationDelete
             | RecordProduce | PartitionManage | BrokerManage => &[ClusterRead, DestinationRead, ChangeRead],

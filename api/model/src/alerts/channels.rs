@@ -69,6 +69,8 @@ shapes! {
         pub failure: Option<String>,
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
         pub attempted_at: Option<Time>,
+        /// For `If-Match`.
+        pub version: String,
     }
 
     /// What became of a test message.

@@ -127,6 +127,8 @@ shapes! {
         pub name: String,
         pub origin: Origin,
         pub definition: AlertRuleDefinition,
+        /// For `If-Match`.
+        pub version: String,
     }
 }
 

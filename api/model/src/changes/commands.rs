@@ -40,6 +40,7 @@ fn familiar(request: &ChangeRequest) -> Option<Vec<String>> {
         return None;
     };
     let verb = match *route {
+        _ if !matches!(*list, "groups" | "topics") => return None,
         "offset-resets" => "reset",
         "record-skips" => "skip",
         "config-changes" => "configure",

@@ -1,15 +1,18 @@
 //! Changes: each is previewed, then applied, and every kind has this one shape.
 
 pub mod commands;
+mod effects;
 pub mod groups;
 pub mod topics;
 
+pub use self::effects::Effect;
 use self::groups::{GroupPreview, MemberPreview, OffsetsPreview};
 use self::topics::{ConfigPreview, TopicPreview, TruncationPreview};
 use crate::access::Permission;
 use crate::acls::AclPreview;
 use crate::placement::ReassignmentPreview;
 use crate::producing::RepublicationPreview;
+use crate::sources::SourcePreview;
 use crate::transactions::{HangingTransaction, Transaction};
 use crate::{Notice, Time};
 
@@ -39,6 +42,8 @@ words! {
         GroupConfigChange = "group_config_change",
         CredentialChange = "credential_change",
         QuotaChange = "quota_change",
+        SourceDeletion = "source_deletion",
+        SourceLimitChange = "source_limit_change",
     }
 }
 
@@ -63,6 +68,7 @@ impl ChangeKind {
             Self::GroupConfigChange => Permission::SubscriptionConfigure,
             Self::CredentialChange => Permission::CredentialWrite,
             Self::QuotaChange => Permission::QuotaWrite,
+            Self::SourceDeletion | Self::SourceLimitChange => Permission::SourceManage,
             Self::TransactionAbort | Self::HangingTransactionAbort => Permission::TransactionAbort,
         }
     }
@@ -74,6 +80,7 @@ impl ChangeKind {
             AccessRuleWrite => AccessRuleRead,
             CredentialWrite | QuotaWrite => PrincipalRead,
             TransactionAbort => TransactionRead,
+            SourceManage => SourceRead,
             SubscriptionSeek
             | SubscriptionPurge
             | SubscriptionRemoveMember
@@ -96,6 +103,7 @@ impl ChangeKind {
         match self {
             Self::MemberRemoval => Some("Only the client itself can join the group again."),
             Self::Truncation | Self::TopicDeletion => Some("Kafka can't bring deleted records back."),
+            Self::SourceDeletion => Some("Weir keeps no copy of a source's rows."),
             Self::TopicCreation => Some("The topic may hold records by now. Delete it if it is not wanted."),
             Self::ReassignmentChange => Some("Change the throttle again, or start the reassignment anew."),
             Self::LeaderElection => Some("Kafka elects only the first of a partition's replicas."),
@@ -174,8 +182,12 @@ shapes! {
         pub blockers: Vec<Notice>,
         /// What else to know before applying it.
         pub notices: Vec<Notice>,
-        /// Empty in lists.
+        /// What it does, for the cluster's policy.
+        pub effects: Vec<Effect>,
+        /// The figures that are, or were, confirmed. Empty in lists.
         pub preview: Preview,
+        /// The figures when it was sent, if they had moved since the preview.
+        pub as_applied: Option<Preview>,
         /// Empty in lists.
         pub steps: Vec<Step>,
         /// What a person confirms by holding a button. Null for a change that destroys nothing.
@@ -196,8 +208,10 @@ shapes! {
         pub status: Option<String>,
         /// The change that this one undoes.
         pub undoes: Option<String>,
-/// What previews it anew. Null in lists, and for an undo, a file or a password.
-pub request: Option<ChangeRequest>,
+        /// The last change that undid this one, wholly or in part.
+        pub undone_by: Option<String>,
+        /// What previews it anew. Null in lists, and for an undo, a file or a password.
+        pub request: Option<ChangeRequest>,
         pub created_by: String,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
         pub created_at: Time,
@@ -258,6 +272,10 @@ pub request: Option<ChangeRequest>,
         pub broker_config_change: Option<ConfigPreview>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub group_config_change: Option<ConfigPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub source_deletion: Option<SourcePreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub source_limit_change: Option<SourcePreview>,
     }
 
     /// One part of a change that can succeed or fail by itself.

@@ -74,6 +74,10 @@ shapes! {
         pub settings: Vec<SettingChange>,
         /// What the topic would keep, and what that does to its disks. Set while a change of retention waits.
         pub forecast: Option<Forecast>,
+        /// The offsets that are past the new limits already. Null if that does not apply, or is not known.
+        pub deleted: Option<i64>,
+        /// The groups that can lose records which they have not read.
+        pub groups: Vec<GroupLoss>,
     }
 
     /// One setting, before and after.
@@ -131,8 +135,10 @@ shapes! {
         pub replication_factor: i32,
         /// A new topic's overrides.
         pub settings: BTreeMap<String, String>,
-        /// For a deletion: end minus start, an upper bound on the records.
+        /// For a deletion: end minus start, when it was read. Whatever is written later is deleted too.
         pub deleted: Option<i64>,
+        /// For a deletion: the committed records among those offsets, if they were few enough to count.
+        pub records: Option<i64>,
         /// For a deletion: the groups that read it.
         pub groups: Vec<GroupLoss>,
     }

@@ -33,7 +33,9 @@ impl Difference {
             (Self::default(), BTreeMap::from_iter(state.topics.iter().map(|topic| (&topic.name, topic))));
         for (name, wanted) in &desired.topics {
             match real.get(name) {
-                Some(real) => difference.of_topic(wanted, real),
+                Some(real) => {
+                    difference.of_topic(wanted, real, prunes && matches_any(&desired.scope.topics, name))
+                }
                 None => {
                     let body = json!({
                         "name": name, "partition_count": wanted.partitions,
@@ -63,14 +65,24 @@ impl Difference {
         self.requests.push(Request { summary, path, body });
     }
 
-    fn of_topic(&mut self, wanted: &Topic, TopicState { name, partitions, replicas, settings }: &TopicState) {
+    fn of_topic(
+        &mut self,
+        wanted: &Topic,
+        TopicState { name, partitions, replicas, settings }: &TopicState,
+        prunes: bool,
+    ) {
         let set = BTreeMap::from_iter(
             wanted
                 .settings
                 .iter()
                 .filter(|(key, value)| !settings.get(*key).is_some_and(|real| is_same_value(real, value))),
         );
-        let remove = Vec::from_iter(settings.keys().filter(|key| !wanted.settings.contains_key(*key)));
+        let left_out =
+            settings.keys().filter(|key| wanted.has_settings && !wanted.settings.contains_key(*key));
+        let mut remove = Vec::from_iter(left_out);
+        if !prunes {
+            self.spared.extend(remove.drain(..).map(|key| format!("{key} of {name}")));
+        }
         if !set.is_empty() || !remove.is_empty() {
             let edits = set
                 .iter()
@@ -112,19 +124,21 @@ impl Difference {
         };
         let (real, none) =
             (BTreeMap::from_iter(real.iter().map(|quota| (&quota.entity, &quota.limits))), BTreeMap::new());
-        let in_scope = real.keys().copied().filter(|entity| {
-            holder(entity).is_some_and(|name| matches_any(&desired.scope.principals, &name))
-        });
+        let is_in_scope =
+            |entity| holder(entity).is_some_and(|name| matches_any(&desired.scope.principals, &name));
+        let in_scope = real.keys().copied().filter(|entity| is_in_scope(entity));
         for entity in BTreeSet::from_iter(desired.quotas.keys().chain(in_scope)) {
             let Some(wanted) = desired.quotas.get(entity).or(prunes.then_some(&none)) else {
                 self.spared.push(format!("the quota of {entity}"));
                 continue;
             };
             let real = real.get(entity).copied().unwrap_or(&none);
-            if wanted != real {
-                let set =
-                    BTreeMap::from_iter(wanted.iter().filter(|(key, value)| real.get(*key) != Some(value)));
-                let remove = Vec::from_iter(real.keys().filter(|key| !wanted.contains_key(*key)));
+            let set = BTreeMap::from_iter(wanted.iter().filter(|(key, value)| real.get(*key) != Some(value)));
+            let mut remove = Vec::from_iter(real.keys().filter(|key| !wanted.contains_key(*key)));
+            if !(prunes && is_in_scope(entity)) {
+                self.spared.extend(remove.drain(..).map(|key| format!("{key} of the quota of {entity}")));
+            }
+            if !set.is_empty() || !remove.is_empty() {
                 self.add(
                     format!("Change the quota of {entity}"),
                     "~/quota-changes".into(),

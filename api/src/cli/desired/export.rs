@@ -31,7 +31,7 @@ pub fn write(scope: &Scope, state: &State) -> String {
             Vec::from_iter(patterns.iter().map(|pattern| text(pattern))).join(", ")
         ));
     }
-    lines.push("topics:".into());
+    lines.extend(scope.asks_for_topics().then(|| "topics:".into()));
     for topic in &state.topics {
         lines.push(format!(
             "  - name: {}\n    partitions: {}\n    replicas: {}",
@@ -39,7 +39,7 @@ pub fn write(scope: &Scope, state: &State) -> String {
             topic.partitions,
             topic.replicas
         ));
-        lines.extend((!topic.settings.is_empty()).then(|| "    settings:".into()));
+        lines.push(if topic.settings.is_empty() { "    settings: {}" } else { "    settings:" }.into());
         lines.extend(
             topic.settings.iter().map(|(name, value)| format!("      {}: {}", text(name), text(value))),
         );

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_saphyr::Spanned;
 use weir_model::access::matches_any;
 use weir_model::acls::{
-    Acl, AclOperation, AclPattern, AclPermission, AclResourceType, CLUSTER_RESOURCE, WILDCARD,
+    Acl, AclOperation, AclPattern, AclPermission, AclResourceType, CLUSTER_RESOURCE, WILDCARD, as_java_writes,
 };
+use weir_model::patterns::{self, Named};
 use weir_model::principals::{QUOTA_KEYS, QuotaEntity, limit};
 use weir_model::settings::{THROTTLED_REPLICAS, exact_value};
 use weir_model::state::State;
@@ -42,6 +43,8 @@ pub struct Topic {
     pub partitions: i32,
     pub replicas: Option<i32>,
     pub settings: BTreeMap<String, String>,
+    /// Without the key, even `--prune` leaves its overrides alone.
+    pub has_settings: bool,
 }
 
 #[derive(Deserialize)]
@@ -127,11 +130,40 @@ fn value_of(name: &str, written: &str) -> String {
     }
 }
 
+impl Scope {
+    /// An export without a scope is of everything.
+    pub fn asks_for_topics(&self) -> bool {
+        !self.topics.is_empty() || self.principals.is_empty()
+    }
+
+    pub fn asks_for_principals(&self) -> bool {
+        !self.principals.is_empty() || self.topics.is_empty()
+    }
+
+    /// `within` is what comes before a field's name in the error, which is a clause.
+    pub fn checked(self, within: &str) -> Result<Self, String> {
+        let read = |field, named, written| {
+            patterns::read(named, written).map_err(|cause| format!("{within}{field}: {cause}"))
+        };
+        let principals = read("principals", Named::Freely, &self.principals)?;
+        if let Some(bare) = principals.iter().find(|pattern| {
+            !pattern.contains(':')
+                && !pattern.starts_with('*')
+                && !"User:".starts_with(pattern.trim_end_matches('*'))
+        }) {
+            return Err(format!(
+                "{within}principals: {bare:?} can never match, since it has no type. Write User:{bare}"
+            ));
+        }
+        Ok(Self { topics: read("topics", Named::Plainly, &self.topics)?, principals })
+    }
+}
+
 impl Desired {
     /// The error is a clause with the line.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let Written { scope, topics, acls, quotas } = yaml::parse(bytes)?.ok_or("it is empty")?;
-        let mut desired = Self { scope: scope.unwrap_or_default(), ..Self::default() };
+        let mut desired = Self { scope: scope.unwrap_or_default().checked("scope.")?, ..Self::default() };
         for topic in topics.into_iter().flatten() {
             desired
                 .add_topic(topic.value)
@@ -186,6 +218,7 @@ impl Desired {
             partitions: count("partitions", partitions)?,
             replicas: replicas.map(|it| count("replicas", it)).transpose()?,
             settings: BTreeMap::new(),
+            has_settings: settings.is_some(),
         };
         for (key, value) in settings.into_iter().flatten() {
             let key = key.trim().to_lowercase();
@@ -210,7 +243,7 @@ impl Desired {
         within(&self.scope.principals, &acl.principal, "principals")?;
         self.acls.insert(Acl {
             principal: acl.principal,
-            host: acl.host.unwrap_or(WILDCARD.into()),
+            host: acl.host.map_or(WILDCARD.into(), |host| as_java_writes(&host)),
             permission: acl.permission.map_or(AclPermission::Allow, |Word(word)| word),
             operation,
             resource_type,

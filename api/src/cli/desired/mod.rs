@@ -26,10 +26,10 @@ const PREVIEWS_AT_ONCE: usize = 8;
 
 #[derive(Args)]
 pub struct Export {
-    /// Only topics that match. It may be repeated, and becomes the file's scope
+    /// Only topics that match, and no ACLs or quotas unless --principals asks for them. It may be repeated, and becomes the file's scope
     #[arg(long, value_name = "PATTERN")]
     topics: Vec<String>,
-    /// Only principals that match. It may be repeated, and becomes the file's scope
+    /// Only the ACLs and quotas of principals that match, and no topics unless --topics asks for them. It may be repeated, and becomes the file's scope
     #[arg(long, value_name = "PATTERN")]
     principals: Vec<String>,
 }
@@ -86,14 +86,29 @@ fn in_file(path: &Path) -> impl Fn(String) -> super::Failure {
 }
 
 pub fn export(Export { topics, principals }: Export, api: &Api) -> Result {
-    let mut state: State = api.get("~/state", &[("topics", Some(topics.join(",")))])?;
+    let scope = Scope { topics, principals }.checked("--").map_err(|cause| Exit::Invalid.because(cause))?;
+    let mut state: State = api.get("~/state", &[("topics", Some(scope.topics.join(",")))])?;
+    if !scope.asks_for_topics() {
+        state.topics.clear();
+    }
+    if scope.asks_for_principals() {
+        keep_principals(&mut state, &scope.principals, api)?;
+    } else {
+        (state.acls, state.quotas) = (None, None);
+    }
+    output::notices(&state.notices);
+    api.format.show(&state, || export::write(&scope, &state));
+    Ok(())
+}
+
+fn keep_principals(state: &mut State, principals: &[String], api: &Api) -> Result {
     // A file with that scope and without them would have --prune delete them.
     let acls_are_withheld =
         || api.get::<serde_json::Value>("~/acls", &[]).is_err_and(|failure| failure.exit == Exit::Denied);
     if !principals.is_empty() && (state.quotas.is_none() || state.acls.is_none() && acls_are_withheld()) {
         return Err(Exit::Denied.because("--principals needs the right to read ACLs and quotas"));
     }
-    let is_kept = |principal: &str| principals.is_empty() || matches_any(&principals, principal);
+    let is_kept = |principal: &str| principals.is_empty() || matches_any(principals, principal);
     state.acls.iter_mut().for_each(|acls| acls.retain(|acl| is_kept(&acl.principal)));
     state.quotas.iter_mut().for_each(|quotas| {
         quotas.retain(|quota| file::holder(&quota.entity).is_some_and(|name| is_kept(&name)))
@@ -104,8 +119,6 @@ pub fn export(Export { topics, principals }: Export, api: &Api) -> Result {
     if state.acls.is_none() {
         output::remark("note: ACLs are left out: the cluster has no authorizer, or they are not permitted");
     }
-    output::notices(&state.notices);
-    api.format.show(&state, || export::write(&Scope { topics, principals }, &state));
     Ok(())
 }
 

@@ -3,6 +3,7 @@ use leptos::prelude::*;
 use weir_model::Secret;
 use weir_model::access::{PasswordChange, SignInMethod};
 
+use crate::api::Basis;
 use crate::components::form::{Field, Form};
 use crate::components::{editing, layout, text};
 use crate::session;
@@ -61,8 +62,9 @@ fn password_form() -> AnyView {
             form,
             Method::POST,
             "/account/password".into(),
+            Basis::Unversioned,
             change,
-            "Your password has changed.".into(),
+            "Your password has changed.",
         );
         Ok(())
     })

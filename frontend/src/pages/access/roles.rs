@@ -2,6 +2,7 @@ use leptos::prelude::*;
 use weir_model::access::{Permission, Role, RoleDefinition};
 
 use super::permissions;
+use crate::api::Basis;
 use crate::components::form::{Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
@@ -41,12 +42,13 @@ fn buttons(role: &Role) -> AnyView {
     if role.built_in {
         return badge::tag("Built in");
     }
-    let (edited, name) = (role.clone(), role.name.clone());
+    let (edited, name, version) = (role.clone(), role.name.clone(), role.version.clone());
     let delete = move || {
         editing::confirm_deletion(
             format!("Delete the role {name}"),
             "No team may hold it.",
             format!("/roles/{name}"),
+            Basis::Version(version.clone()),
             "The role is deleted.",
         )
     };
@@ -60,12 +62,7 @@ fn edit(role: Option<Role>) {
     let title = role.as_ref().map_or("Add a role".into(), |role| format!("Edit the role {}", role.name));
     editing::open("wide", title, move || {
         let (form, is_new) = (Form::new(), role.is_none());
-        let Role { name, description, permissions, .. } = role.clone().unwrap_or(Role {
-            name: String::new(),
-            description: None,
-            permissions: Vec::new(),
-            built_in: false,
-        });
+        let Role { name, description, permissions, version, .. } = role.clone().unwrap_or_default();
         let (name, description) =
             (Field::new("Name", name), Field::new("Description", description.unwrap_or_default()));
         let chosen = RwSignal::new(permissions);
@@ -78,7 +75,14 @@ fn edit(role: Option<Role>) {
         form.view(fields.into_any(), "Save", move || {
             let definition =
                 RoleDefinition { description: Some(description.text()), permissions: chosen.get() };
-            editing::put(form, "/roles", name.filled()?, is_new, definition, "The role is saved.");
+            editing::put(
+                form,
+                "/roles",
+                &name.filled()?,
+                (!is_new).then(|| version.clone()),
+                definition,
+                "The role is saved.",
+            );
             Ok(())
         })
     });

@@ -3,6 +3,7 @@ use weir_model::Page;
 use weir_model::access::{EVERY_NAME, Grant, Role, Team, TeamDefinition, User};
 
 use super::{Names, pattern_fields};
+use crate::api::Basis;
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
@@ -45,13 +46,14 @@ pub fn view() -> AnyView {
 }
 
 fn buttons(team: &Team) -> AnyView {
-    let (edited, name) = (team.clone(), team.name.clone());
+    let (edited, name, version) = (team.clone(), team.name.clone(), team.version.clone());
     let consequence = "Its members lose its roles at once, and so do their tokens.";
     let delete = move || {
         editing::confirm_deletion(
             format!("Delete the team {name}"),
             consequence,
             format!("/teams/{name}"),
+            Basis::Version(version.clone()),
             "The team is deleted.",
         )
     };
@@ -111,12 +113,8 @@ fn edit(team: Option<Team>) {
 
 fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
     let (form, is_new, owner) = (Form::new(), team.is_none(), Owner::current().unwrap_or_default());
-    let team = team.unwrap_or(Team {
-        name: String::new(),
-        members: Vec::new(),
-        provider_groups: Vec::new(),
-        grants: Vec::new(),
-    });
+    let team = team.unwrap_or_default();
+    let version = (!is_new).then_some(team.version);
     let (name, mapped) =
         (Field::new("Name", team.name), Names::new("Provider's groups", &team.provider_groups));
     let (members, users) = (
@@ -171,7 +169,7 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
             provider_groups: Some(mapped.read()),
             grants: grants.read().iter().map(GrantFields::read).collect(),
         };
-        editing::put(form, "/teams", name.filled()?, is_new, definition, "The team is saved.");
+        editing::put(form, "/teams", &name.filled()?, version.clone(), definition, "The team is saved.");
         Ok(())
     })
 }

@@ -3,6 +3,7 @@ use weir_model::Time;
 use weir_model::access::{EVERY_NAME, NewToken, Permission, Token};
 
 use super::{Names, pattern_fields, permissions};
+use crate::api::Basis;
 use crate::components::badge::{self, Tone};
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
@@ -56,6 +57,7 @@ pub fn view() -> AnyView {
                         title.clone(),
                         "It stops working at once.",
                         path.clone(),
+                        Basis::Unversioned,
                         "The token is revoked.",
                     )
                 })

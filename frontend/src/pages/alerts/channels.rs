@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use weir_model::alerts::{Channel, ChannelContent, ChannelDefinition, ChannelTest, ChannelType, Origin};
 
+use crate::api::Basis;
 use crate::components::badge::{self, Tone};
 use crate::components::form::{Field, Form};
 use crate::components::list::List;
@@ -68,12 +69,14 @@ fn last_attempt(channel: &Channel) -> AnyView {
 
 fn buttons(channel: &Channel) -> AnyView {
     let (edited, name, tested) = (channel.clone(), channel.name.clone(), channel.name.clone());
+    let version = channel.version.clone();
     let delete = move || {
         let consequence = "Whatever is waiting for it is dropped.";
         editing::confirm_deletion(
             format!("Delete the channel {name}"),
             consequence,
             format!("/alert-channels/{name}"),
+            Basis::Version(version.clone()),
             "The channel is deleted.",
         )
     };
@@ -103,7 +106,6 @@ async fn test(name: String) {
 }
 
 fn edit(channel: Option<Channel>) {
-    let is_new = channel.is_none();
     let title = channel
         .as_ref()
         .map_or("Add a channel".into(), |channel| format!("Edit the channel {}", channel.name));
@@ -140,6 +142,7 @@ fn edit(channel: Option<Channel>) {
             {secret.password("off", "")}
             <div hidden=move || !takes_approvals()>{carries.choice(CONTENTS)}</div>
         };
+        let version = channel.as_ref().map(|channel| channel.version.clone());
         form.view(fields.into_any(), "Save", move || {
             let carries = takes_approvals().then(|| {
                 ChannelContent::parse(&carries.text())
@@ -150,8 +153,8 @@ fn edit(channel: Option<Channel>) {
             editing::put(
                 form,
                 "/alert-channels",
-                name.filled()?,
-                is_new,
+                &name.filled()?,
+                version.clone(),
                 definition,
                 "The channel is saved.",
             );

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use weir_model::alerts::{AlertRule, AlertRuleDefinition, Measure, Origin};
 use weir_model::status::GroupStatus;
 
+use crate::api::Basis;
 use crate::components::badge::{self, Tone};
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::list::List;
@@ -98,13 +99,14 @@ fn narrowing(rule: &AlertRuleDefinition) -> String {
 }
 
 fn buttons(rule: &AlertRule) -> AnyView {
-    let (edited, name) = (rule.clone(), rule.name.clone());
+    let (edited, name, version) = (rule.clone(), rule.name.clone(), rule.version.clone());
     let delete = move || {
         let consequence = "Its open alerts are closed. A built-in rule of this name comes back.";
         editing::confirm_deletion(
             format!("Delete the rule {name}"),
             consequence,
             format!("/alert-rules/{name}"),
+            Basis::Version(version.clone()),
             "The rule is deleted.",
         )
     };
@@ -125,7 +127,6 @@ fn threshold(field: Field, measure: Measure) -> Checked<Option<i64>> {
 }
 
 fn edit(rule: Option<AlertRule>) {
-    let is_new = rule.is_none();
     let title = rule.as_ref().map_or("Add a rule".into(), |rule| format!("Edit the rule {}", rule.name));
     editing::open("wide", title, move || {
         let given =
@@ -192,6 +193,7 @@ fn edit(rule: Option<AlertRule>) {
                 channels.field.input("All of them by default."),
             ])}
         };
+        let version = rule.as_ref().map(|rule| rule.version.clone());
         form.view(fields.into_any(), "Save", move || {
             let measure = measure();
             let list =
@@ -212,7 +214,14 @@ fn edit(rule: Option<AlertRule>) {
                 channels: list(channels, true).or(sends_nothing.then(Vec::new)),
                 enabled: state.is("off").then_some(false),
             };
-            editing::put(form, "/alert-rules", name.filled()?, is_new, definition, "The rule is saved.");
+            editing::put(
+                form,
+                "/alert-rules",
+                &name.filled()?,
+                version.clone(),
+                definition,
+                "The rule is saved.",
+            );
             Ok(())
         })
     });

@@ -6,6 +6,7 @@ use weir_model::access::Permission;
 use weir_model::alerts::{NewSilence, Silence, SilenceMatches, SilenceQuery};
 use weir_model::changes::{Change, ChangeState};
 
+use crate::api::Basis;
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
@@ -60,6 +61,7 @@ pub fn list(cluster: ClusterName) -> AnyView {
                     "End the silence".into(),
                     "Alerts that are still firing are sent at once.",
                     path.clone(),
+                    Basis::Unversioned,
                     "The silence has ended.",
                 )
             };

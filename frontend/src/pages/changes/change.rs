@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use weir_model::Notice;
 use weir_model::access::Permission;
 use weir_model::changes::commands;
-use weir_model::changes::{Change, ChangeKind, ChangeState};
+use weir_model::changes::{Change, ChangeKind, ChangeState, Preview};
 
 use super::{decision, previews, steps};
 use crate::components::actions::Action;
@@ -19,7 +19,8 @@ use crate::{format, location, session};
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const TOPICS_LINKED: usize = 5;
 /// Notices that explain. All others warn.
-const EXPLANATIONS: [&str; 10] = [
+const EXPLANATIONS: [&str; 11] = [
+    "offsets_expire",
     "commits_unwatched",
     "groups_hidden",
     "can_be_scheduled",
@@ -42,7 +43,8 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
     let loaded = states::loaded(change, "the change", move || {
         let rows = change.part(|change| change.steps.clone());
         let has_outcome = move || rows.read().iter().any(|step| step.outcome.is_some());
-        // A scheduled change works its figures out again when it runs.
+        let as_applied = change.part(|change| change.as_applied.clone());
+        let has_moved = Memo::new(move |_| as_applied.read().is_some());
         let preview = change.part(|change| change.preview.clone());
         let shows_steps = move || {
             !has_outcome()
@@ -58,7 +60,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
             {change.show(findings)}
             {change.show(crate::pages::alerts::silences::offer_with_replay)}
             {when(has_outcome, move || layout::section("Outcome", ().into_any(), steps::view(rows)))}
-            {keyed(move || Some(version.get()), move |_| previews::view(cluster, preview.get_untracked()))}
+            {keyed(move || Some((version.get(), has_moved.get())), move |_| figures(cluster, preview.get_untracked(), as_applied.get_untracked()))}
             {when(shows_steps, move || layout::section("Steps", ().into_any(), steps::view(rows)))}
             {decision::view(change, path)}
             {change.show(copying)}
@@ -73,6 +75,20 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
         {loaded}
     }
     .into_any()
+}
+
+/// A change works its figures out again when it is sent. Those that were confirmed stay beside them.
+fn figures(cluster: ClusterName, confirmed: Preview, as_applied: Option<Preview>) -> AnyView {
+    let Some(as_applied) = as_applied else { return previews::view(cluster, confirmed) };
+    let part = |title: &'static str, preview| {
+        view! {
+            <div class="stack" role="group" aria-label=title>
+                <h2>{title}</h2>
+                {previews::view(cluster, preview)}
+            </div>
+        }
+    };
+    (part("As it was confirmed", confirmed), part("As it was when it was applied", as_applied)).into_any()
 }
 
 fn particulars(cluster: &str, change: &Change) -> AnyView {
@@ -90,6 +106,10 @@ fn particulars(cluster: &str, change: &Change) -> AnyView {
         ChangeKind::BrokerRemoval | ChangeKind::BrokerConfigChange => Some(Place::Brokers),
         ChangeKind::CredentialChange => Some(Place::Principals),
         ChangeKind::QuotaChange => Some(Place::Quotas),
+        ChangeKind::SourceDeletion => Some(Place::Sources),
+        ChangeKind::SourceLimitChange => {
+            change.preview.source_limit_change.as_ref().map(|it| Place::Source(it.source.clone()))
+        }
         ChangeKind::TransactionAbort | ChangeKind::HangingTransactionAbort => Some(Place::Transactions),
         _ => None,
     };
@@ -123,6 +143,10 @@ fn particulars(cluster: &str, change: &Change) -> AnyView {
                     view! { <a href=Place::Change(id).href(cluster)>"The change that this undoes"</a> }
                         .into_any(),
                 ))}
+            {change
+                .undone_by
+                .clone()
+                .map(|id| item(view! { <a href=Place::Change(id).href(cluster)>"The change that undid this"</a> }.into_any()))}
             {(change.applied_by.is_some() && session::lacks(Permission::AuditRead).is_none())
                 .then(|| item(view! { <a href=audit>"Audit"</a> }.into_any()))}
         </ul>
@@ -147,7 +171,9 @@ fn findings(change: &Change) -> AnyView {
         blockers.map(|blocker| states::banner("bad", icon::STOP, format!("Blocked. {}", blocker.message)));
     let is_relevant = |notice: &&Notice| notice.code != "can_be_scheduled" || !change.state.has_ended();
     let notices = change.notices.iter().filter(is_relevant).map(|notice| {
-        match change.state.has_ended() || EXPLANATIONS.contains(&notice.code.as_str()) {
+        match notice.code != "undone" && change.state.has_ended()
+            || EXPLANATIONS.contains(&notice.code.as_str())
+        {
             true => states::banner("neutral", icon::INFO, notice.message.clone()),
             false => states::banner("warning", icon::ALERT, notice.message.clone()),
         }

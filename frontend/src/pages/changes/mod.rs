@@ -115,6 +115,7 @@ fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
 fn state(change: &Change) -> AnyView {
     match change.state {
         ChangeState::Previewed if !change.blockers.is_empty() => badge::badge(Tone::Warning, "Blocked"),
+        _ if change.undone_by.is_some() => badge::badge(Tone::Neutral, "Undone"),
         ChangeState::Held => badge::badge(tone(change.state), "Awaits approval"),
         state => badge::badge(tone(state), format::word(state.as_str())),
     }

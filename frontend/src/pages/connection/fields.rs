@@ -15,6 +15,8 @@ pub struct Fields {
     manner: Field,
     properties: Field,
     bootstrap: Field,
+    /// It starts empty, so that the pasted brokers win over the stored ones.
+    other_bootstrap: Field,
     tls: Field,
     truststore: Upload,
     keystore: Upload,
@@ -43,6 +45,7 @@ impl Fields {
             manner: Field::new("Describe it", "fields"),
             properties: Field::new("client.properties", ""),
             bootstrap: Field::new("Brokers", bootstrap.unwrap_or_default().join(", ")),
+            other_bootstrap: Field::new("Brokers", ""),
             tls: Field::new("TLS", tls.verification.map_or("", TlsVerification::as_str)),
             truststore: Upload::new("Truststore or CA", "Truststore's password", tls.truststore),
             keystore: Upload::new("Keystore or certificate", "Keystore's password", tls.keystore),
@@ -92,8 +95,8 @@ impl Fields {
     fn by_properties(self) -> AnyView {
         view! {
             {self.properties.lines("In the style of Java or of librdkafka.")}
-            {self.bootstrap.input("Leave it empty to take bootstrap.servers from the properties.")}
-            <p class="dim">"If it names files that are not on Weir's server, choose them here."</p>
+            {self.other_bootstrap.input("Leave it empty to take bootstrap.servers from the properties.")}
+            <p class="dim">"If it names files that are not on Weir's server, choose them here, or keep the stored ones."</p>
             {self.uploads()}
         }
         .into_any()
@@ -156,7 +159,7 @@ impl Fields {
         let given = |field: Field| Some(field.text()).filter(|text| !text.is_empty());
         let by_fields = self.manner.is("fields");
         let [truststore, keystore, key] =
-            [self.truststore, self.keystore, self.key].map(|upload| upload.read(by_fields));
+            [self.truststore, self.keystore, self.key].map(|upload| upload.read());
         let verification = TlsVerification::parse(&self.tls.text()).filter(|_| by_fields);
         let tls =
             TlsSettings { verification, truststore, keystore, key, key_password: self.key.password.secret() };
@@ -179,7 +182,8 @@ impl Fields {
             }
         });
         Connection {
-            bootstrap: given(self.bootstrap).map(|typed| vec![typed]),
+            bootstrap: given(if by_fields { self.bootstrap } else { self.other_bootstrap })
+                .map(|typed| vec![typed]),
             properties: (!by_fields).then(|| Secret(self.properties.value.get())),
             properties_file: None,
             tls: has_tls.then_some(tls),
@@ -188,7 +192,7 @@ impl Fields {
                 url,
                 username: given(self.registry_username),
                 password: self.registry_password.secret(),
-                truststore: self.registry_truststore.read(true),
+                truststore: self.registry_truststore.read(),
             }),
         }
     }

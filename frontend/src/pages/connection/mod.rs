@@ -1,6 +1,7 @@
 //! Registering a cluster, and a cluster's own connection and policy.
 
 mod fields;
+mod mask;
 mod policy;
 mod records;
 mod trial;
@@ -14,8 +15,10 @@ use weir_model::connections::{ClusterRegistration, Connection, RegisteredConnect
 use self::fields::Fields;
 use self::trial::Trial;
 use super::ClusterName;
+use crate::api::Basis;
+use crate::components::following::Following;
 use crate::components::form::{Field, Form};
-use crate::components::{editing, icon, keyed, layout, states, text};
+use crate::components::{editing, icon, layout, states, text};
 use crate::remote::{Remote, Watch};
 use crate::route::{Area, Place, Route};
 use crate::{api, location};
@@ -57,24 +60,22 @@ fn side_by_side(editor: AnyView, trial: Trial) -> AnyView {
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let path = move || Place::Connection.path(&cluster.read_value());
-    let stored = Remote::<RegisteredConnection>::new(Watch::Nothing, path);
+    let stored = Remote::<RegisteredConnection>::new(Watch::Edits, path);
     let loaded = states::loaded(stored, "the connection", move || {
-        let (saves, trial) = (RwSignal::new(0), Trial::new());
-        // After a save the fields start afresh, without the secrets that were typed.
-        let editor = keyed(
-            move || Some(saves.get()),
-            move |_| match stored.data.get_untracked().as_deref().cloned() {
-                Some(RegisteredConnection { connection, from_configuration: false, .. }) => {
-                    editor(cluster, connection, trial, move |saved| {
-                        stored.replace(saved);
-                        *saves.write() += 1;
-                    })
-                }
-                fixed => fixed.map(|fixed| summary(cluster, fixed.connection, trial)).into_any(),
-            },
-        );
-        let removal =
-            stored.show(move |stored| (!stored.from_configuration).then(|| removal(cluster)).into_any());
+        let (following, trial) = (Following::new(stored.part(|stored| stored.version.clone())), Trial::new());
+        let editor = following.view(move || match stored.data.get_untracked().as_deref().cloned() {
+            Some(RegisteredConnection { connection, from_configuration: false, version, .. }) => {
+                editor(cluster, connection, version, trial, move |saved| {
+                    stored.replace(saved);
+                    // The fields start afresh, without the secrets that were typed.
+                    following.refill();
+                })
+            }
+            fixed => fixed.map(|fixed| summary(cluster, fixed.connection, trial)).into_any(),
+        });
+        let removal = stored.show(move |stored| {
+            (!stored.from_configuration).then(|| removal(cluster, stored.version.clone())).into_any()
+        });
         view! {
             {policy::view(cluster)}
             {records::view(cluster)}
@@ -97,6 +98,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
 fn editor(
     cluster: ClusterName,
     connection: Connection,
+    version: String,
     trial: Trial,
     saved: impl Fn(RegisteredConnection) + Copy + 'static,
 ) -> AnyView {
@@ -106,7 +108,8 @@ fn editor(
     });
     form.view((fields.view(), test).into_any(), "Save the connection", move || {
         let (path, connection) = (Place::Connection.path(&cluster.read_value()), fields.read());
-        form.send(async move { api::call(Method::PUT, &path, &connection).await }, move |stored| {
+        let basis = Basis::Version(version.clone());
+        form.send(async move { api::call(Method::PUT, &path, basis, &connection).await }, move |stored| {
             editing::saved("The connection is saved.".into());
             saved(stored);
         });
@@ -147,19 +150,23 @@ fn summary(
     .into_any()
 }
 
-fn removal(cluster: ClusterName) -> AnyView {
+fn removal(cluster: ClusterName, version: String) -> AnyView {
     let remove = move |_| {
         let (name, consequence) = (
             cluster.get_value(),
             "Kafka is not touched, and the audit stays. Its stored secrets are deleted, and its waiting \
              changes never run.",
         );
+        let version = version.clone();
         editing::confirm(format!("Remove the cluster {name}"), consequence, move |form| {
-            let path = Place::Overview.path(&name);
-            form.send(async move { api::call::<IgnoredAny>(Method::DELETE, &path, &()).await }, |_| {
-                location::go(&Route::Estate.href());
-                request_animation_frame(|| editing::saved("The cluster is removed.".into()));
-            });
+            let (path, basis) = (Place::Overview.path(&name), Basis::Version(version.clone()));
+            form.send(
+                async move { api::call::<IgnoredAny>(Method::DELETE, &path, basis, &()).await },
+                |_| {
+                    location::go(&Route::Estate.href());
+                    request_animation_frame(|| editing::saved("The cluster is removed.".into()));
+                },
+            );
         });
     };
     view! {

@@ -1,15 +1,15 @@
 //! The read-only switch, the approval gate, and accepting a cluster's new id.
 
-use std::collections::BTreeSet;
-
 use gloo_net::http::Method;
 use leptos::prelude::*;
-use weir_model::changes::ChangeKind;
+use weir_model::changes::{ChangeKind, Effect};
 use weir_model::clusters::Cluster;
 use weir_model::connections::{Policy, PolicyUpdate};
 
-use crate::components::form::{self, Form};
-use crate::components::{editing, icon, layout, states};
+use crate::api::{self, Basis};
+use crate::components::following::Following;
+use crate::components::form::Form;
+use crate::components::{controls, editing, icon, layout, states};
 use crate::format;
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
@@ -19,39 +19,92 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let path = move || Place::Overview.path(&cluster.read_value());
     let known = Remote::<Cluster>::new(Watch::Cluster(cluster.get_value()), path);
     let loaded = states::loaded(known, "the policy", move || {
-        let policy = known.data.get_untracked().map(|known| known.policy.clone()).unwrap_or_default();
+        let following = Following::new(known.part(|known| known.policy.version.clone()));
+        let saved = move |policy| {
+            let before = known.data.get_untracked();
+            before
+                .into_iter()
+                .zip([policy])
+                .for_each(|(before, policy)| known.replace(Cluster { policy, ..(*before).clone() }));
+            following.refill();
+        };
+        let editor = following.view(move || {
+            let policy = known.data.get_untracked().map(|known| known.policy.clone()).unwrap_or_default();
+            editor(policy, format!("{}/policy", path()), saved)
+        });
         view! {
             {known.show(move |known| new_id(known, format!("{}/policy", path())))}
-            <div class="card padded">{editor(policy, format!("{}/policy", path()))}</div>
+            <div class="card padded">{editor}</div>
         }
         .into_any()
     });
     layout::section("Changes", ().into_any(), loaded)
 }
 
-fn editor(policy: Policy, path: String) -> AnyView {
-    let label = |kind: &ChangeKind| format::word(kind.as_str());
-    let (form, is_read_only) = (Form::new(), RwSignal::new(policy.read_only));
-    let gated = RwSignal::new(policy.approval_required.iter().map(label).collect::<BTreeSet<_>>());
-    let fields = view! {
-        <label class="toggle">
+fn choice(label: String, meaning: &'static str, is_chosen: RwSignal<bool>) -> AnyView {
+    let (id, hint) = (controls::new_id(), controls::new_id());
+    view! {
+        <div class="choice">
             <input
                 type="checkbox"
-                prop:checked=policy.read_only
-                on:change=move |event| is_read_only.set(event_target_checked(&event))
+                id=id.clone()
+                aria-describedby=hint.clone()
+                prop:checked=is_chosen.get_untracked()
+                on:change=move |event| is_chosen.set(event_target_checked(&event))
             />
-            "Read-only: refuse every change, also those that are already waiting"
-        </label>
-        {form::boxes("Another person must approve", gated, ChangeKind::ALL.iter().map(label))}
+            <label for=id>{label}</label>
+            <small id=hint>{meaning}</small>
+        </div>
+    }
+    .into_any()
+}
+
+fn editor(policy: Policy, path: String, saved: impl Fn(Policy) + Copy + 'static) -> AnyView {
+    let (form, is_read_only) = (Form::new(), RwSignal::new(policy.read_only));
+    let is_named = |effect: Effect| {
+        policy.approval_required_for.contains(&effect)
+            || policy.approval_required.iter().any(|kind| kind.effect() == Some(effect))
+    };
+    let effects = Vec::from_iter(Effect::ALL.iter().map(|&effect| (effect, RwSignal::new(is_named(effect)))));
+    // weir.yaml and the API can also name kinds. Those without an effect of their own get a box here.
+    let kinds = policy.approval_required.iter().map(|&kind| {
+        let of_effect = effects.iter().find(|(effect, _)| kind.effect() == Some(*effect));
+        (kind, of_effect.map_or_else(|| RwSignal::new(true), |(_, is_chosen)| *is_chosen))
+    });
+    let kinds: Vec<(ChangeKind, _)> = kinds.collect();
+    let of_effects = effects
+        .iter()
+        .map(|(effect, is_chosen)| choice(format::word(effect.in_words()), effect.examples(), *is_chosen));
+    let of_kinds = kinds.iter().filter(|(kind, _)| kind.effect().is_none()).map(|(kind, is_chosen)| {
+        choice(
+            format!("Is of the kind {}", kind.as_str()),
+            "It was named in weir.yaml or through the API.",
+            *is_chosen,
+        )
+    });
+    let heading = "Another person must approve a change that";
+    let fields = view! {
+        {choice("Read-only".into(), "Refuses every change, also those that are already waiting.", is_read_only)}
+        <div class="field" role="group" aria-label=heading>
+            <span aria-hidden="true">{heading}</span>
+            <div class="choices">{of_effects.chain(of_kinds).collect_view()}</div>
+        </div>
     };
     form.view(fields.into_any(), "Save the policy", move || {
-        let kinds = ChangeKind::ALL.iter().copied().filter(|kind| gated.read().contains(&label(kind)));
+        fn chosen<T: Copy>(boxes: &[(T, RwSignal<bool>)]) -> Option<Vec<T>> {
+            Some(boxes.iter().filter(|(_, is_chosen)| is_chosen.get()).map(|(value, _)| *value).collect())
+        }
         let update = PolicyUpdate {
             read_only: Some(is_read_only.get()),
-            approval_required: Some(kinds.collect()),
+            approval_required_for: chosen(&effects),
+            approval_required: chosen(&kinds),
             kafka_id: None,
         };
-        editing::save(form, Method::PATCH, path.clone(), update, "The policy is saved.".into());
+        let (path, basis) = (path.clone(), Basis::Version(policy.version.clone()));
+        form.send(async move { api::call(Method::PATCH, &path, basis, &update).await }, move |policy| {
+            saved(policy);
+            editing::saved("The policy is saved.".into());
+        });
         Ok(())
     })
 }
@@ -60,9 +113,10 @@ fn new_id(known: &Cluster, path: String) -> AnyView {
     let Some(reason) = known.health.reasons.iter().find(|reason| reason.code == "cluster_id_changed") else {
         return ().into_any();
     };
-    let update = PolicyUpdate { read_only: None, approval_required: None, kafka_id: known.kafka_id.clone() };
+    let update = PolicyUpdate { kafka_id: known.kafka_id.clone(), ..PolicyUpdate::default() };
+    let basis = Basis::Version(known.policy.version.clone());
     let accept = move |_| {
-        let (path, update) = (path.clone(), update.clone());
+        let (path, basis, update) = (path.clone(), basis.clone(), update.clone());
         editing::confirm(
             "Accept the new id".into(),
             "Weir then makes changes to the cluster that answers now.",
@@ -71,8 +125,9 @@ fn new_id(known: &Cluster, path: String) -> AnyView {
                     form,
                     Method::PATCH,
                     path.clone(),
+                    basis.clone(),
                     update.clone(),
-                    "The new id is accepted.".into(),
+                    "The new id is accepted.",
                 );
             },
         );

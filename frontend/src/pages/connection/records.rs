@@ -2,8 +2,10 @@
 
 use gloo_net::http::Method;
 use leptos::prelude::*;
-use weir_model::decoding::{FormatRule, MaskRule, RecordFormat, RecordSettings, UploadedSchema};
+use weir_model::decoding::{FormatRule, RecordFormat, RecordSettings, UploadedSchema};
 
+use super::mask::MaskFields;
+use crate::api::Basis;
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{editing, icon, layout, states, text};
@@ -16,6 +18,7 @@ const MIB: f64 = (1 << 20) as f64;
 
 #[derive(Clone, Copy)]
 struct Editor {
+    cluster: ClusterName,
     path: StoredValue<String>,
     stored: Remote<RecordSettings>,
 }
@@ -27,19 +30,22 @@ struct Rule {
     effect: String,
     /// What removing it does, and the settings without it.
     removal: (&'static str, RecordSettings),
+    /// Of the settings that it was read from.
+    version: String,
 }
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let path = StoredValue::new(route::under(&cluster.read_value(), "record-settings"));
-    let editor = Editor { path, stored: Remote::new(Watch::Edits, move || path.get_value()) };
+    let editor = Editor { cluster, path, stored: Remote::new(Watch::Edits, move || path.get_value()) };
     let loaded = states::loaded(editor.stored, "the record settings", move || {
         let remove = move |rule: &Rule| {
             let (name, (consequence, rest)) =
                 (format!("the {} for {}", rule.kind.to_lowercase(), rule.subject), rule.removal.clone());
+            let version = rule.version.clone();
             editing::button("Remove", &name.clone(), move || {
-                let rest = rest.clone();
+                let (rest, version) = (rest.clone(), version.clone());
                 editing::confirm(format!("Remove {name}"), consequence, move |form| {
-                    editor.save(form, rest.clone())
+                    editor.save(form, rest.clone(), version.clone())
                 });
             })
         };
@@ -61,7 +67,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             </div>
             {table(
                 "Record settings",
-                editor.stored.part(rules),
+                editor.stored.part(move |all| rules(all, &editor.stored.version.read_value())),
                 |rule| format!("{} {} {}", rule.kind, rule.subject, rule.effect),
                 columns,
                 Sorted::No,
@@ -73,11 +79,17 @@ pub fn view(cluster: ClusterName) -> AnyView {
     layout::section("Records", ().into_any(), loaded)
 }
 
-fn rules(all: &RecordSettings) -> Vec<Rule> {
+fn rules(all: &RecordSettings, version: &str) -> Vec<Rule> {
     let rule = |kind, subject: &str, effect, consequence, remove: &dyn Fn(&mut RecordSettings)| {
         let mut rest = all.clone();
         remove(&mut rest);
-        Rule { kind, subject: subject.to_owned(), effect, removal: (consequence, rest) }
+        Rule {
+            kind,
+            subject: subject.to_owned(),
+            effect,
+            removal: (consequence, rest),
+            version: version.to_owned(),
+        }
     };
     let side = |format: Option<RecordFormat>, schema: &Option<String>| {
         schema.clone().unwrap_or(format.unwrap_or(RecordFormat::Auto).as_str().to_owned())
@@ -127,13 +139,14 @@ impl Editor {
         self.stored.data.get_untracked().as_deref().cloned().unwrap_or_default()
     }
 
-    fn save(self, form: Form, settings: RecordSettings) {
+    fn save(self, form: Form, settings: RecordSettings, version: String) {
         editing::save(
             form,
             Method::PUT,
             self.path.get_value(),
+            Basis::Version(version),
             settings,
-            "The record settings are saved.".into(),
+            "The record settings are saved.",
         );
     }
 
@@ -145,28 +158,15 @@ impl Editor {
         let form = Form::new();
         form.view(fields.into_any(), "Save", move || {
             let mut settings = self.current();
-            edit(&mut settings).map(|()| self.save(form, settings))
+            edit(&mut settings).map(|()| self.save(form, settings, self.stored.version.get_value()))
         })
     }
 
     fn mask(self) {
-        editing::open("small", "Mask fields".into(), move || {
-            let (topics, fields) = (Field::new("Topics", ""), Field::new("Fields", ""));
-            let inputs = (
-                topics.input("A pattern, in which * stands for any text."),
-                fields.lines(
-                    "One on each line, such as value.card.number or headers.authorization. The permission \
-                     record:unmask lifts the mask.",
-                ),
-            );
-            self.form(inputs, move |settings| {
-                let paths = fields
-                    .filled()?
-                    .split([',', '\n'])
-                    .map(|path| path.trim().to_owned())
-                    .filter(|path| !path.is_empty())
-                    .collect();
-                topics.filled().map(|topics| settings.masks.push(MaskRule { topics, fields: paths }))
+        editing::open("wide", "Mask fields".into(), move || {
+            let mask = MaskFields::new();
+            self.form(mask.view(self.cluster), move |settings| {
+                mask.read().map(|rule| settings.masks.push(rule))
             })
         });
     }

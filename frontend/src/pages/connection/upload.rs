@@ -78,16 +78,12 @@ impl Upload {
         form::row([file.into_any(), self.password.password("new-password", "")])
     }
 
-    pub fn read(self, keeps_stored: bool) -> Option<KeyFile> {
+    pub fn read(self) -> Option<KeyFile> {
         let chosen = self.chosen.get().map(|base64| KeyFile {
             base64: Some(base64),
             password: self.password.secret(),
             ..KeyFile::default()
         });
-        chosen.or(self
-            .stored
-            .get()
-            .filter(|_| keeps_stored)
-            .map(|stored| KeyFile { stored: Some(stored), ..KeyFile::default() }))
+        chosen.or(self.stored.get().map(|stored| KeyFile { stored: Some(stored), ..KeyFile::default() }))
     }
 }

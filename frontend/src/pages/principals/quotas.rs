@@ -71,20 +71,29 @@ fn check(cluster: ClusterName) -> AnyView {
         Ok(())
     });
     let shown = move || {
-        answer.get().map(|QuotaCheck { limits }| {
+        answer.get().map(|QuotaCheck { limits, notices }| {
+            let is_whole = notices.is_empty();
             let columns = vec![
                 Column::new("Limit", |it: &AppliedLimit| it.key.clone()),
                 Column::new("Value", |it: &AppliedLimit| written(&it.key, it.value)).numeric(),
                 Column::new("From the quota of", |it: &AppliedLimit| it.entity.to_string()).class("prose"),
             ];
-            table(
+            let limits = table(
                 "Limits that hold",
                 Memo::new(move |_| limits.clone()),
                 |it| it.key.clone(),
                 columns,
                 Sorted::No,
-                || states::empty(icon::CHECK, "No limit", "No quota holds for it."),
-            )
+                move || match is_whole {
+                    true => states::empty(icon::CHECK, "No limit", "No quota holds for it."),
+                    false => states::empty(
+                        icon::LOCK,
+                        "No limit that you may see",
+                        "A hidden quota may hold for it.",
+                    ),
+                },
+            );
+            (states::notices(Memo::new(move |_| notices.clone())), limits)
         })
     };
     view! { <div class="narrow">{question}</div> {shown} }.into_any()

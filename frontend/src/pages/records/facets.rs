@@ -7,6 +7,7 @@ use weir_model::access::Permission;
 use weir_model::sources::{Facet, Facets, Histogram, Source, SourceUpdate};
 
 use super::{Browse, options, paths, query};
+use crate::api::Basis;
 use crate::components::form::Form;
 use crate::components::{controls, editing, figure, states, text, when};
 use crate::remote::{Remote, Watch};
@@ -30,14 +31,16 @@ pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
             && session::lacks_on(Permission::SourceManage, Some(&source.cluster), None, Some(&source.topic))
                 .is_none()
     });
+    let version = source.part(|source| source.version.clone());
     let keep = move |_| {
         let update = SourceUpdate { columns: Some(query::fields()), ..SourceUpdate::default() };
         editing::save(
             form,
             Method::PATCH,
             browse.base.get_value(),
+            Basis::Version(version.get_untracked()),
             update,
-            "The source now opens with these columns.".into(),
+            "The source now opens with these columns.",
         );
     };
     let failure = move || {

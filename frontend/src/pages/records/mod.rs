@@ -31,6 +31,7 @@ use crate::remote::{Remote, Watch};
 use crate::route::Place;
 
 pub use listing::contents;
+pub use record::at_a_glance;
 pub use writing::republish;
 
 /// A record's partition and offset.

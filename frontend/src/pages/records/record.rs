@@ -111,6 +111,18 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
     )
 }
 
+/// Its key, value and headers, with no controls.
+pub fn at_a_glance(record: &Record) -> AnyView {
+    let value = record.value.as_ref().map(|value| {
+        let json = value.decoded.as_ref().and_then(|decoded| decoded.json.clone());
+        let bytes = StoredValue::new(json.map_or_else(|| format::bytes::of(value), String::into_bytes));
+        let view = View::suited_to(&bytes.read_value());
+        payload::whole("Value", move |_| bytes, Memo::new(move |_| view))
+    });
+    let key = layout::facts([("Key", payload::preview(record.key.as_ref(), "Null"))]);
+    (key, value, (!record.headers.is_empty()).then(|| headers(record))).into_any()
+}
+
 fn headers(record: &Record) -> AnyView {
     if record.headers.is_empty() {
         return text::dim("None");

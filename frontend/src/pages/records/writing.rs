@@ -1,6 +1,8 @@
 //! Writing a new record, and publishing records again.
 
 use leptos::prelude::*;
+use weir_model::Problem;
+use weir_model::access::Permission;
 use weir_model::changes::topics::PartitionOffset;
 use weir_model::producing::{NewHeader, NewPayload, NewRecord, Produced, Production, Republication};
 use weir_model::records::Encoding;
@@ -8,7 +10,10 @@ use weir_model::records::Encoding;
 use super::{Browse, Position, describe};
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::{actions, dialog, editing, keyed, toast, when};
-use crate::{api, format};
+use crate::{api, format, session};
+
+const ANSWER_LOST: &str = "No answer came from Weir, so the record may have been written all the same. Look at the \
+                           topic's latest records before you produce it again.";
 
 pub fn produce(browse: Browse) {
     editing::open("wide", format!("Produce to {}", browse.topic.get_value()), move || {
@@ -64,7 +69,13 @@ pub fn produce(browse: Browse) {
                 browse.path("records", &[]),
                 Production { records: vec![record], reason: Some(reason.text()) },
             );
-            form.send(async move { api::post::<Produced>(&path, &body).await }, move |produced| {
+            let producing = async move {
+                api::post::<Produced>(&path, &body).await.map_err(|failure| match api::is_lost(&failure) {
+                    true => Problem { detail: ANSWER_LOST.into(), ..failure },
+                    false => failure,
+                })
+            };
+            form.send(producing, move |produced| {
                 let Some(record) = produced.records.into_iter().next() else { return };
                 let Some(offset) = record.offset else { return form.failure.set(record.error) };
                 dialog::close();
@@ -110,21 +121,26 @@ pub fn republish(path: String, positions: Vec<Position>) {
             let (form, to, path) = (Form::new(), Field::new("To the topic", ""), path.clone());
             let records: Vec<_> =
                 positions.iter().map(|&(partition, offset)| PartitionOffset { partition, offset }).collect();
-            form.view(
-                to.input(
-                    "It must exist. Keys, values and headers are copied byte for byte, and the originals \
-                     stay.",
-                ),
-                "Preview",
-                move || {
-                    actions::submit(
-                        form,
-                        path.clone(),
-                        Republication { to: to.filled()?, records: records.clone(), repeat: None },
-                    );
-                    Ok(())
-                },
-            )
+            let expose = Field::new("Masked fields to expose", "");
+            let fields = (
+                to.input("It must exist. Keys, values and headers are copied byte for byte, and the originals stay."),
+                untrack(|| session::lacks(Permission::Administer)).is_none().then(|| {
+                    expose.input("Only if that topic lacks a mask that this one has. Everyone who reads it then sees them.")
+                }),
+            );
+            form.view(fields.into_any(), "Preview", move || {
+                actions::submit(
+                    form,
+                    path.clone(),
+                    Republication {
+                        to: to.filled()?,
+                        records: records.clone(),
+                        repeat: None,
+                        expose: expose.optional(Field::filled)?.map(|paths| vec![paths]),
+                    },
+                );
+                Ok(())
+            })
         },
     );
 }

@@ -1,11 +1,10 @@
 //! Defining a source, and changing what it keeps.
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
-use weir_model::sources::{Backend, NewSource, Source, SourceStart, SourceUpdate};
+use weir_model::sources::{Backend, NewSource, Source, SourceLimits, SourceStart};
 
 use crate::components::form::{self, Checked, Field, Form};
-use crate::components::{editing, hold, when};
+use crate::components::{actions, editing, when};
 use crate::route::Place;
 use crate::{api, format, location};
 
@@ -76,24 +75,18 @@ pub fn define(cluster: String) {
 pub fn limit(path: String, source: Source) {
     editing::open("small", format!("Change what {} keeps", source.name), move || {
         let (form, limits, path) =
-            (Form::new(), Limits::new(source.keep_ms, source.keep_bytes), StoredValue::new(path.clone()));
-        let save = move || match limits.read() {
-            Ok((ms, bytes)) => {
-                let update = SourceUpdate {
-                    keep_ms: ms.or(Some(-1)),
-                    keep_bytes: bytes.or(Some(-1)),
-                    ..SourceUpdate::default()
-                };
-                editing::save(form, Method::PATCH, path.get_value(), update, "The limits are saved.".into());
+            (Form::new(), Limits::new(source.keep_ms, source.keep_bytes), format!("{path}/limit-changes"));
+        let shown = (source.keep_ms, source.keep_bytes);
+        form.view(limits.view(), "Preview", move || {
+            // Only what was edited, so that the other limit stays as someone else may have set it.
+            let edited = |typed: Option<i64>, shown| (typed != shown).then(|| typed.unwrap_or(-1));
+            let (ms, bytes) = limits.read()?;
+            if (ms, bytes) == shown {
+                return Err("Change one of the limits first.".into());
             }
-            Err(fault) => form.failure.set(Some(fault)),
-        };
-        view! {
-            <p>"Rows beyond these limits are deleted for good, the first to land first."</p>
-            {limits.view()}
-            {form.alert()}
-            <div class="toolbar">{hold::button("Save, and delete what is beyond".into(), save)}</div>
-        }
-        .into_any()
+            let limits = SourceLimits { keep_ms: edited(ms, shown.0), keep_bytes: edited(bytes, shown.1) };
+            actions::submit(form, path.clone(), limits);
+            Ok(())
+        })
     });
 }

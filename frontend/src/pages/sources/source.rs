@@ -4,12 +4,15 @@ use gloo_net::http::Method;
 use leptos::prelude::*;
 use weir_model::access::Permission;
 use weir_model::alerts::Origin;
+use weir_model::changes::{ChangeKind, NoFields};
 use weir_model::sources::{Source, SourceUpdate};
 
 use super::{forms, health};
+use crate::api::Basis;
+use crate::components::actions::Action;
 use crate::components::form::Form;
 use crate::components::layout::{self, Tab};
-use crate::components::{controls, editing, figure, icon, keyed, states, text};
+use crate::components::{controls, figure, icon, keyed, states, text};
 use crate::pages::{ClusterName, records};
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
@@ -72,37 +75,23 @@ fn buttons(shown: &Source, path: StoredValue<String>, source: Remote<Source>, fo
         Some(reason) => controls::disabled(label.into(), reason),
         None => view! { <button on:click=move |_| press()>{label}</button> }.into_any(),
     };
-    let (paused, edited, index, title) = (
-        !shown.paused,
-        shown.clone(),
-        Place::Sources.href(&shown.cluster),
-        format!("Delete the source {}", shown.name),
-    );
+    let (paused, edited, basis) = (!shown.paused, shown.clone(), Basis::Version(shown.version.clone()));
     let pause = move || {
-        let (path, update) =
-            (path.get_value(), SourceUpdate { paused: Some(paused), ..SourceUpdate::default() });
-        form.send(async move { api::call(Method::PATCH, &path, &update).await }, move |updated| {
+        let (path, basis) = (path.get_value(), basis.clone());
+        let update = SourceUpdate { paused: Some(paused), ..SourceUpdate::default() };
+        form.send(async move { api::call(Method::PATCH, &path, basis, &update).await }, move |updated| {
             source.replace(updated)
         });
     };
-    let delete = move || {
-        let (path, index) = (path.get_value(), index.clone());
-        editing::confirm(
-            title.clone(),
-            "Its rows are deleted for good, and Kafka may no longer have those records.",
-            move |form| {
-                let (path, index) = (path.clone(), index.clone());
-                form.send(async move { api::call::<()>(Method::DELETE, &path, &()).await }, move |()| {
-                    location::go(&index)
-                });
-            },
-        )
-    };
+    let fixed = fixed.or_else(|| session::bars(ChangeKind::SourceLimitChange, None, Some(&shown.topic)));
+    let deletions = format!("{}/deletions", path.read_value());
+    let delete =
+        Action::preview("Delete", ChangeKind::SourceDeletion, deletions, NoFields {}).unless(fixed.clone());
     view! {
         <div class="page-actions push">
             {button(if paused { "Pause" } else { "Resume" }, refusal, Box::new(pause))}
-            {button("Change what it keeps", fixed.clone(), Box::new(move || forms::limit(path.get_value(), edited.clone())))}
-            {button("Delete", fixed, Box::new(delete))}
+            {button("Change what it keeps", fixed, Box::new(move || forms::limit(path.get_value(), edited.clone())))}
+            {delete.button()}
         </div>
     }
     .into_any()

@@ -54,6 +54,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let beside = view! {
         {text::copy_button("topic's name", move || name.get_value())}
         {detail.show(move |detail| topics::remarks(&cluster.read_value(), &detail.topic))}
+        {detail.show(masks)}
         {states::freshness(detail.status, detail.part(|detail| Some(detail.sampled_at)))}
         {components::actions::of_page(
             name.get_value(),
@@ -98,6 +99,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             {changes::waiting::view(cluster, "topic", &name.read_value())}
             {detail.show(tiles)}
             {tabs}
+            {components::when(move || current.get() == Some(TopicTab::Records), move || detail.show(mask_notice))}
             {content}
         }
         .into_any()
@@ -118,4 +120,19 @@ fn tiles(TopicDetail { topic, .. }: &TopicDetail) -> AnyView {
         ("Cleanup", topics::cleanup(topic)),
         ("Groups", figure::count(&topic.group_count, "Groups")),
     ])
+}
+
+fn masks(detail: &TopicDetail) -> AnyView {
+    (!detail.masked_fields.is_empty()).then(|| components::badge::tag("Masked")).into_any()
+}
+
+fn mask_notice(detail: &TopicDetail) -> AnyView {
+    let fields = detail.masked_fields.join(", ");
+    let message = match detail.masks_lifted {
+        true => format!(
+            "This topic masks {fields}. You see through the mask, and the audit records each such read."
+        ),
+        false => format!("This topic masks {fields}."),
+    };
+    (!fields.is_empty()).then(|| states::banner("info", components::icon::LOCK, message)).into_any()
 }

@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use weir_model::access::Permission;
 use weir_model::changes::ChangeKind;
 use weir_model::changes::topics::ConfigChange;
-use weir_model::retention::{Forecast, ReplayWindow};
+use weir_model::retention::{Forecast, ReplayWindow, Retention};
 
+use crate::api::Basis;
 use crate::components::actions::Action;
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::{controls, editing, icon, layout, states};
@@ -29,9 +30,8 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
     let declare = match refusal {
         Some(reason) => controls::disabled(label.into(), reason),
         None => editing::add_button(label, move || {
-            let declared =
-                forecast.data.get_untracked().and_then(|forecast| forecast.retention.replay_window_ms);
-            editing::open("small", label.into(), move || declaration(path.get_value(), declared))
+            let Some(shown) = forecast.data.get_untracked() else { return };
+            editing::open("small", label.into(), move || declaration(path.get_value(), &shown.retention))
         }),
     };
     let loaded = states::loaded(forecast, "its retention", move || {
@@ -108,7 +108,9 @@ fn what_if() -> AnyView {
     view! { <div class="narrow">{form}</div> }.into_any()
 }
 
-fn declaration(path: String, declared: Option<i64>) -> AnyView {
+fn declaration(path: String, retention: &Retention) -> AnyView {
+    let (declared, basis) =
+        (retention.replay_window_ms, Basis::Version(retention.replay_window_version.clone()));
     let (form, window) =
         (Form::new(), Field::new("Replay window", declared.map(format::exact_duration).unwrap_or_default()));
     let fields = view! {
@@ -123,8 +125,9 @@ fn declaration(path: String, declared: Option<i64>) -> AnyView {
             form,
             Method::PUT,
             format!("{path}/replay-window"),
+            basis.clone(),
             body,
-            "The replay window is saved.".into(),
+            "The replay window is saved.",
         );
         Ok(())
     })

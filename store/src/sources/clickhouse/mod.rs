@@ -162,6 +162,17 @@ impl Table {
         })
     }
 
+    pub(super) async fn count_beyond(&self, landed_before: i64, most_bytes: i64) -> Result<i64> {
+        let summed = format!(
+            "SELECT _replay_landed_at AS at, sum(size) OVER (ORDER BY at DESC ROWS UNBOUNDED PRECEDING) AS kept
+            FROM {} FINAL",
+            self.name
+        );
+        let is_old = format!("at < fromUnixTimestamp64Micro(toInt64({}))", landed_before.max(0));
+        let sql = format!("SELECT count() FROM ({summed}) WHERE {is_old} OR kept > {most_bytes}");
+        self.one(&sql, &[]).await.map(|[count]| count)
+    }
+
     pub(super) async fn prune(&self, landed_before: i64, most_bytes: i64) -> Result<bool> {
         let excess = if most_bytes == i64::MAX { 0 } else { self.totals().await?.record_bytes - most_bytes };
         let (name, mut cut, mut count) = (&self.name, landed_before, 0);

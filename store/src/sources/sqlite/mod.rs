@@ -169,22 +169,19 @@ impl Table {
         .await
     }
 
+    pub(super) async fn count_beyond(&self, landed_before: i64, most_bytes: i64) -> Result<i64> {
+        self.read(move |connection, name| {
+            Ok(beyond(connection, name, landed_before, most_bytes, i64::MAX)?.count)
+        })
+        .await
+    }
+
     pub(super) async fn prune(&self, landed_before: i64, most_bytes: i64) -> Result<bool> {
         self.write(move |connection, Shared { name, .. }| {
-            let held: i64 = connection.query_row("SELECT bytes FROM ledger", [], |row| row.get(0))?;
-            let mut oldest = connection.prepare(&format!(
-                "SELECT id, _replay_landed_at, size FROM {name} ORDER BY id LIMIT {ROWS_A_PRUNE}"
-            ))?;
-            let (mut last, mut count, mut bytes) = (0i64, 0, 0);
-            for row in oldest.query_map([], |row| <(i64, i64, i64)>::try_from(row))? {
-                let (id, landed_at, size) = row?;
-                if landed_at >= landed_before && held - bytes <= most_bytes {
-                    break;
-                }
-                (last, count, bytes) = (id, count + 1, bytes + size);
-            }
+            let Beyond { last_id, count, bytes } =
+                beyond(connection, name, landed_before, most_bytes, ROWS_A_PRUNE)?;
             if count > 0 {
-                connection.execute(&format!("DELETE FROM {name} WHERE id <= ?"), [last])?;
+                connection.execute(&format!("DELETE FROM {name} WHERE id <= ?"), [last_id])?;
                 connection.execute("UPDATE ledger SET rows = rows - ?, bytes = bytes - ?", [count, bytes])?;
                 connection
                     .prepare("PRAGMA incremental_vacuum")?
@@ -237,6 +234,34 @@ impl Table {
     ) -> Result<Tally> {
         self.read(move |connection, name| queries::tally(connection, name, &selection, &paths, buckets)).await
     }
+}
+
+/// The first rows to land, as far as they lie beyond a source's limits.
+#[derive(Default)]
+struct Beyond {
+    last_id: i64,
+    count: i64,
+    bytes: i64,
+}
+
+fn beyond(
+    connection: &Connection,
+    name: &str,
+    landed_before: i64,
+    most_bytes: i64,
+    most_rows: i64,
+) -> Result<Beyond> {
+    let held: i64 = connection.query_row("SELECT bytes FROM ledger", [], |row| row.get(0))?;
+    let sql = format!("SELECT id, _replay_landed_at, size FROM {name} ORDER BY id LIMIT {most_rows}");
+    let (mut oldest, mut found) = (connection.prepare(&sql)?, Beyond::default());
+    for row in oldest.query_map([], |row| <(i64, i64, i64)>::try_from(row))? {
+        let (id, landed_at, size) = row?;
+        if landed_at >= landed_before && held - found.bytes <= most_bytes {
+            break;
+        }
+        found = Beyond { last_id: id, count: found.count + 1, bytes: found.bytes + size };
+    }
+    Ok(found)
 }
 
 impl Shared {

@@ -71,8 +71,10 @@ impl DeleteOffsets {
         }
         findings.block_unread("Some of the group's topics", unread);
         topics.sort_by(|a, b| a.name.cmp(&b.name));
-        let commits =
-            group.commits.iter().map(|(key, offset)| Move::new(key, Some(*offset), None, None)).collect();
+        let commits = Vec::from_iter(group.commits.iter().map(|(key, offset)| Move {
+            attached: group.attachments.get(key).cloned(),
+            ..Move::new(key, Some(*offset), None, None)
+        }));
         let work =
             Self { group: name.to_owned(), topic: topic.map(str::to_owned), is_share, topics, commits };
         Ok(Plan::new(work, findings))
@@ -164,7 +166,7 @@ impl Kind for DeleteOffsets {
 
     async fn undo(&self, context: &Context, made: &[bool]) -> Result<Plan> {
         let commits = self.commits.iter().zip(made.iter().skip(self.own_steps())).filter(|(_, made)| **made);
-        let earlier = commits.map(|(commit, _)| (commit.key(), commit.now)).collect();
+        let earlier = commits.map(|(commit, _)| (commit.key(), commit)).collect();
         restore(context, &self.group, self.is_share, &self.topics, earlier).await
     }
 }

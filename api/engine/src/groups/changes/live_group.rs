@@ -7,6 +7,7 @@ use std::time::Instant;
 use weir_model::groups::GroupState;
 use weir_protocol::{GroupKind, GroupMember, Outcomes, TakeOutcome, TopicPartition};
 
+use super::attachment::Attachment;
 use super::commit_watch::WINDOW;
 use crate::changes::{COMMITS_MOVING, Context, Findings, Resource, Work};
 use crate::groups::live::read_named;
@@ -21,6 +22,9 @@ pub(super) struct LiveGroup {
     pub state: GroupState,
     pub members: Vec<GroupMember>,
     pub commits: BTreeMap<TopicPartition, i64>,
+    pub attachments: BTreeMap<TopicPartition, Attachment>,
+    /// Kafka then counts the age of its offsets from when its last member left, and not from their commit.
+    pub expires_as_a_whole: bool,
 }
 
 impl LiveGroup {
@@ -29,15 +33,27 @@ impl LiveGroup {
         let reading = read_named(context.client(), &context.scope, &sample, name, &context.budget).await?;
         let unreadable = |cause| Error::from_kafka(&format!("The group {}", quoted(name)), &cause);
         let (description, mut commits) = (reading.description.map_err(unreadable)?, BTreeMap::new());
+        let mut attachments = BTreeMap::new();
         for offset in reading.offsets.map_err(unreadable)? {
+            attachments.extend(Attachment::of(&offset.attached).map(|it| (offset.key.clone(), it)));
             commits.extend(offset.offset.map_err(unreadable)?.map(|at| (offset.key, at)));
         }
+        let expires_as_a_whole =
+            reading.listing.kind == GroupKind::Classic && !reading.listing.protocol_type.is_empty();
         let (name, kind, members) = (reading.listing.name, reading.listing.kind, description.members);
         if kind != GroupKind::Share {
             let unexplained = members.is_empty().then(|| commits.clone().into_iter().collect());
             context.cluster.commits.observe(&name, unexplained, asked_at, Instant::now());
         }
-        Ok(Self { name, kind, state: parse_state(&description.state), members, commits })
+        Ok(Self {
+            name,
+            kind,
+            state: parse_state(&description.state),
+            members,
+            commits,
+            attachments,
+            expires_as_a_whole,
+        })
     }
 
     pub async fn read_if_any(context: &Context, name: &str) -> Result<Option<Self>> {
@@ -57,6 +73,8 @@ impl LiveGroup {
             state: GroupState::Empty,
             members: Vec::new(),
             commits: BTreeMap::new(),
+            attachments: BTreeMap::new(),
+            expires_as_a_whole: false,
         }
     }
 

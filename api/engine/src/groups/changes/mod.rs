@@ -1,5 +1,6 @@
 //! Changes to a group. Kafka checks almost nothing about them, so it is all checked here.
 
+mod attachment;
 mod commit_watch;
 mod csv_file;
 mod deletion;

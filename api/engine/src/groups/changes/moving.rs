@@ -9,6 +9,7 @@ use weir_model::changes::groups::OffsetsPreview;
 use weir_model::changes::{ChangeKind, Preview};
 use weir_protocol::{GroupKind, Isolation, TakeOutcome, TopicPartition};
 
+use super::attachment::Attachment;
 use super::live_group::{LiveGroup, read_commits};
 use super::rules::{self, Move, Position, Rule};
 use super::selection::{Selected, Selection};
@@ -26,6 +27,8 @@ pub(crate) struct MoveOffsets {
     whole_topics: Vec<String>,
     moves: Vec<Move>,
     skipped_offsets: Option<Vec<i64>>,
+    #[serde(default)]
+    is_compacted: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,7 +68,7 @@ impl Intent {
         Ok(Plan::new(work, findings))
     }
 
-    async fn work_out(
+    pub async fn work_out(
         mut self,
         context: &Context,
         selection: Selection,
@@ -91,7 +94,16 @@ impl Intent {
             read_positions(context, &self.rule, &group, &selected, given),
             topics::read_policies(context.client(), names, &context.budget),
         );
-        let moves = rules::work_out(&self.rule, positions, &mut findings);
+        let mut moves = rules::work_out(&self.rule, positions, &mut findings);
+        moves.iter_mut().for_each(|step| step.attached = group.attachments.get(&step.key()).cloned());
+        let loses_stream_time = |step: &Move| {
+            step.then < step.now && step.attached.as_ref().is_some_and(Attachment::has_stream_time)
+        };
+        if self.purpose != Purpose::Undo && moves.iter().any(loses_stream_time) {
+            let message = "Kafka Streams keeps its stream time in these commits. It is cleared where the offset \
+                           moves back, so that records are not dropped as late.";
+            findings.note("stream_time_cleared", message);
+        }
         let moved: BTreeSet<&str> = moves.iter().map(|step| step.topic.as_str()).collect();
         if moves.is_empty() {
             findings.block(
@@ -133,7 +145,14 @@ impl Intent {
             moved.iter().filter_map(|name| selected.topics.get(*name)).map(|topic| TopicIdentity::of(topic));
         let whole_topics = selected.whole_topics.iter().map(ToString::to_string).collect();
         Ok((
-            MoveOffsets { intent: self, topics: topics.collect(), whole_topics, moves, skipped_offsets },
+            MoveOffsets {
+                intent: self,
+                topics: topics.collect(),
+                whole_topics,
+                moves,
+                skipped_offsets,
+                is_compacted: !compacted.is_empty(),
+            },
             findings,
         ))
     }
@@ -169,6 +188,12 @@ impl Intent {
             findings.note("share_group", message);
         }
         group.block_unless_idle(context, findings).await?;
+        if group.expires_as_a_whole && group.members.is_empty() {
+            let message = "Kafka deletes this group's offsets once it has had no members for \
+                           offsets.retention.minutes, which is 7 days by default. This change does not start \
+                           that time again.";
+            findings.note("offsets_expire", message);
+        }
         if findings.blockers.is_empty() && !self.is_share && context.cluster.commits.is_young() {
             let message = "Weir has watched this cluster for under five minutes. A consumer that never \
                            joins its group, such as Flink's, may have gone unnoticed, and would overwrite \
@@ -216,6 +241,7 @@ impl MoveOffsets {
             whole_topics: Vec::new(),
             moves: Vec::new(),
             skipped_offsets: None,
+            is_compacted: false,
         }
     }
 
@@ -223,6 +249,10 @@ impl MoveOffsets {
         self.moves.iter().any(|step| {
             step.then == Some(offset) && step.partition == key.partition && *step.topic == *key.topic
         })
+    }
+
+    pub(super) fn restore_attachments(&mut self, earlier: impl Fn(&TopicPartition) -> Option<Attachment>) {
+        self.moves.iter_mut().for_each(|step| step.restored = earlier(&step.key()));
     }
 
     fn targets(&self) -> Offsets {
@@ -258,7 +288,11 @@ impl Kind for MoveOffsets {
             Purpose::Undo => (format!("Put the offsets of {group}{on} back"), format!("Reset {partitions}")),
             Purpose::Purge => (
                 format!("Purge what {group} has not read{on}"),
-                format!("Purge {} on {partitions}", counted(skipped, "record")),
+                format!(
+                    "Purge {}{} on {partitions}",
+                    if self.is_compacted { "up to " } else { "" },
+                    counted(skipped, "record")
+                ),
             ),
             Purpose::Skip => {
                 let listed_all =
@@ -326,15 +360,19 @@ impl Kind for MoveOffsets {
                 ),
             );
         }
+        let restored: HashMap<_, _> = self.moves.iter().map(|step| (step.key(), &step.restored)).collect();
+        work.restore_attachments(|key| (*restored.get(key)?).clone());
         (work.intent.rule, work.whole_topics) = (self.intent.rule.clone(), self.whole_topics.clone());
         Ok(Plan::new(work, findings))
     }
 
     async fn send(&self, context: &Context) -> Vec<Sent> {
         let (client, group, targets) = (context.client(), &self.intent.group, self.targets());
+        let attached =
+            self.moves.iter().filter_map(|step| Some((step.key(), step.attached_afterwards()?))).collect();
         let answers = match self.intent.is_share {
             true => client.alter_share_offsets(group, &targets, &context.budget).await,
-            false => client.commit_offsets(group, &targets, &context.budget).await,
+            false => client.commit_offsets(group, &targets, &attached, &context.budget).await,
         };
         Sent::each(self.moves.iter().map(Move::key), answers)
     }
@@ -346,7 +384,7 @@ impl Kind for MoveOffsets {
 
     async fn undo(&self, context: &Context, made: &[bool]) -> Result<Plan> {
         let earlier =
-            self.moves.iter().zip(made).filter(|(_, made)| **made).map(|(step, _)| (step.key(), step.now));
+            self.moves.iter().zip(made).filter(|(_, made)| **made).map(|(step, _)| (step.key(), step));
         restore(context, &self.intent.group, self.intent.is_share, &self.topics, earlier.collect()).await
     }
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use weir_model::changes::groups::OffsetMove;
-use weir_protocol::{Outcomes, Result, TopicPartition};
+use weir_protocol::{Attached, Outcomes, Result, TopicPartition};
 
+use super::attachment::Attachment;
 use crate::changes::{Findings, Observed};
 use crate::wording::{listed, moment};
 
@@ -31,6 +32,12 @@ pub(super) struct Move {
     pub then: Option<i64>,
     /// The log's start and end.
     pub log: Option<(i64, i64)>,
+    /// What is committed beside `now`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attached: Option<Attachment>,
+    /// For an undo: what was committed beside `then`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restored: Option<Attachment>,
 }
 
 /// What was read about one partition.
@@ -165,7 +172,22 @@ pub(super) fn work_out(rule: &Rule, positions: Vec<Position>, findings: &mut Fin
 
 impl Move {
     pub fn new(key: &TopicPartition, now: Option<i64>, then: Option<i64>, log: Option<(i64, i64)>) -> Self {
-        Self { topic: key.topic.to_string(), partition: key.partition, now, then, log }
+        Self {
+            topic: key.topic.to_string(),
+            partition: key.partition,
+            now,
+            then,
+            log,
+            attached: None,
+            restored: None,
+        }
+    }
+
+    pub fn attached_afterwards(&self) -> Option<Attached> {
+        match &self.restored {
+            Some(restored) => Some(restored.moved_by(0)),
+            None => Some(self.attached.as_ref()?.moved_by(self.then? - self.now?)),
+        }
     }
 
     pub fn key(&self) -> TopicPartition {

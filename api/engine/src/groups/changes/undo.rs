@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use weir_protocol::TopicPartition;
 
 use super::moving::{Intent, MoveOffsets, Offsets, Presence, Purpose};
-use super::rules::Rule;
+use super::rules::{Move, Rule};
 use super::selection::Selection;
 use crate::Result;
 use crate::changes::{Context, Findings, Plan};
@@ -19,7 +19,7 @@ pub(super) async fn restore(
     group: &str,
     is_share: bool,
     identities: &[TopicIdentity],
-    earlier: BTreeMap<TopicPartition, Option<i64>>,
+    earlier: BTreeMap<TopicPartition, &Move>,
 ) -> Result<Plan> {
     let (client, budget) = (context.client(), &context.budget);
     let topics = topics::look_up(client, earlier.keys().map(|key| key.topic.clone()).collect(), budget).await;
@@ -34,7 +34,7 @@ pub(super) async fn restore(
     let logs = topics::read_bounds(client, &standing, budget).await;
 
     let (mut offsets, mut lost) = (Offsets::new(), Vec::new());
-    for (key, offset) in earlier {
+    for (key, offset) in earlier.iter().map(|(key, step)| (key.clone(), step.now)) {
         match (offset, logs.get(&key)) {
             (_, None) => lost.push((key, "the topic has been deleted since")),
             (None, _) => lost.push((key, "there was no commit before, and a reset can't take one away")),
@@ -65,9 +65,9 @@ pub(super) async fn restore(
         findings.block("nothing_to_do", "None of the earlier offsets can be restored.");
         return Ok(Plan::new(MoveOffsets::nothing(intent), findings));
     }
-    let mut plan = intent
-        .plan(context, Selection::of_partitions("partitions", offsets.keys().cloned()), offsets)
-        .await?;
-    plan.findings.absorb(findings);
-    Ok(plan)
+    let selection = Selection::of_partitions("partitions", offsets.keys().cloned());
+    let (mut work, mut found) = intent.work_out(context, selection, offsets).await?;
+    work.restore_attachments(|key| Some(earlier.get(key)?.attached.clone().unwrap_or_default()));
+    found.absorb(findings);
+    Ok(Plan::new(work, found))
 }

@@ -8,19 +8,17 @@ mod writing;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use tokio::task::block_in_place;
 use weir_model::access::Permission;
-use weir_model::changes::{Change, ChangeKind, Preview};
-use weir_model::decoding::Presentation;
+use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::producing::{Republication, RepublicationPreview, RepublishedRecord};
-use weir_protocol::{Outgoing, TopicMetadata, partition_of_key};
+use weir_protocol::{Outgoing, TopicMetadata, TopicPartition, partition_of_key};
 
 use super::originals::{MOST_BYTES, Originals, Place, Retained};
 use crate::access::Reach;
 use crate::changes::{
-    About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work,
+    About, Context, Destination, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step, Work,
 };
-use crate::decoding::{Lens, masked, writable_time};
+use crate::decoding::{lifts_masks, masked, paths_in, writable_time};
 use crate::sources::RowRequest;
 use crate::topics::{TopicIdentity, block_if_internal, read_topic};
 use crate::wording::{counted, listed};
@@ -37,6 +35,9 @@ pub(crate) struct Republish {
     #[serde(default)]
     retained: Option<Retained>,
     repeats: bool,
+    /// The masked fields that the target does not mask, as an administrator has accepted.
+    #[serde(default)]
+    exposed: Vec<String>,
     copies: Vec<Copy>,
     /// Asked for, but published before.
     left_out: Vec<Place>,
@@ -51,6 +52,11 @@ struct Copy {
     timestamp: Option<i64>,
     bytes: usize,
     to_partition: i32,
+}
+
+struct Wishes {
+    repeats: bool,
+    exposed: Vec<String>,
 }
 
 impl Engine {
@@ -104,9 +110,12 @@ impl Engine {
             )));
         }
         let caller = &caller.working_under(Permission::RecordProduce);
-        let repeats = request.repeat == Some(true);
+        let wishes = Wishes {
+            repeats: request.repeat == Some(true),
+            exposed: paths_in(request.expose.iter().flatten()),
+        };
         self.preview(caller, cluster, |context| async move {
-            Republish::plan(&context, (&from, retained.as_ref()), &request.to, places, repeats, false).await
+            Republish::plan(&context, (&from, retained.as_ref()), &request.to, places, wishes, false).await
         })
         .await
     }
@@ -118,14 +127,12 @@ impl Republish {
         (from, retained): (&str, Option<&Retained>),
         to: &str,
         places: BTreeSet<Place>,
-        repeats: bool,
+        Wishes { repeats, mut exposed }: Wishes,
         is_for_sending: bool,
     ) -> Result<Plan> {
         let (source, mut findings) = (Originals::open(context, from, retained).await?, Findings::default());
         context.scope.require_on(Permission::RecordRead, &Reach::of(None, &[from.to_owned()]))?;
-        if block_in_place(|| Lens::new(&context.cluster, &context.scope, from, &Presentation::default()))?
-            .has_masks()
-        {
+        if !context.cluster.masks_of(from).is_empty() && !lifts_masks(&context.scope, from) {
             return Err(masked("Its records can't be published again"));
         }
         let absent = |error: Error| {
@@ -139,12 +146,29 @@ impl Republish {
 
         block_if_internal(&target, &mut findings);
         findings.mentions.topics.push(from.to_owned());
+        let lost = context.cluster.masks_lost(from, to);
+        exposed.retain(|path| lost.contains(path));
+        if !exposed.is_empty() {
+            context.scope.require(Permission::Administer)?;
+            let message =
+                format!("Everyone who may read {to} will see {}, which {from} masks.", exposed.join(", "));
+            findings.note("masks_lost", message);
+        }
+        let unaccepted = Vec::from_iter(lost.into_iter().filter(|path| !exposed.contains(path))).join(", ");
+        if !unaccepted.is_empty() {
+            let message = format!(
+                "{from} masks {unaccepted}, and {to} does not, so everyone who may read {to} would see that. Give \
+                 {to} the same mask, or have an administrator name each of these fields as one to expose."
+            );
+            findings.block("masks_lost", message);
+        }
 
         let mut work = Self {
             from: source.identity(),
             retained: source.retained(),
             to: TopicIdentity::of(&target),
             repeats,
+            exposed,
             copies: Vec::new(),
             left_out: Vec::new(),
             largest_batch: 0,
@@ -171,7 +195,11 @@ impl Republish {
         work.check(context, &target, &records, &missing, &mut findings).await?;
         if is_for_sending {
             work.writer = Some(work.ready_writer(context).await.map_err(|cause| {
-                Error::from_kafka("Where the topic ends, or an id to produce under,", &cause)
+                Error::from_kafka_needing(
+                    "WRITE on some topic, or IDEMPOTENT_WRITE",
+                    "Where the topic ends, or an id to produce under,",
+                    &cause,
+                )
             })?);
         }
         Ok(Plan::new(work, findings))
@@ -272,13 +300,29 @@ impl Kind for Republish {
             .as_ref()
             .map(|retained| format!(" from the source {}", retained.source))
             .unwrap_or_default();
-        let summary = format!("Publish {records} of {from} again{kept}, to {to}");
+        let exposing = if self.exposed.is_empty() {
+            String::new()
+        } else {
+            format!(", exposing {}", listed(&self.exposed))
+        };
+        let summary = format!("Publish {records} of {from} again{kept}, to {to}{exposing}");
         About {
             summary,
             resource: Resource::Topic(to),
             topics: vec![from.clone(), to.clone()],
-            confirmation: Some(format!("Publish {records}")),
+            confirmation: Some(format!("Publish {records}{exposing}")),
         }
+    }
+
+    fn further_effects(&self) -> Vec<Effect> {
+        Vec::from_iter((!self.exposed.is_empty()).then_some(Effect::ChangesAccess))
+    }
+
+    fn destination(&self) -> Destination {
+        let partitions = BTreeSet::from_iter(self.copies.iter().map(|copy| copy.to_partition));
+        Destination::Partitions(
+            partitions.into_iter().map(|it| TopicPartition::new(&self.to.name, it)).collect(),
+        )
     }
 
     fn reach(&self) -> Reach {
@@ -334,7 +378,7 @@ impl Kind for Republish {
             (&self.from.name, self.retained.as_ref()),
             &self.to.name,
             places,
-            repeats,
+            Wishes { repeats, exposed: self.exposed.clone() },
             stage != Replan::Again,
         )
         .await

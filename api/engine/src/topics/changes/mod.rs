@@ -49,7 +49,7 @@ impl TopicIdentity {
 
 pub(crate) async fn read_topic(context: &Context, name: &str) -> Result<Arc<TopicMetadata>> {
     let read = read_metadata(context.client(), &context.scope, name, &context.budget).await?;
-    read.map_err(|cause| Error::from_kafka("The topic", &cause))
+    read.map_err(|cause| super::unreadable(name, &cause))
 }
 
 /// For reading back.

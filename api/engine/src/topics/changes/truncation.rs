@@ -22,6 +22,8 @@ pub(crate) struct Truncate {
     time_ms: Option<i64>,
     cuts: Vec<LogCut>,
     losers: Vec<Reader>,
+    #[serde(default)]
+    is_compacted: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -128,9 +130,11 @@ impl Truncate {
         let ((mut logs, mut found), policy, readers) = tokio::join!(
             locating,
             settings::cleanup_policy(context, &topic),
-            groups::readers_of(context, &topic)
+            groups::readers_of(context, |other| other == name)
         );
-        if !settings::has_policy(&policy?, "delete") {
+        let policy = policy?;
+        let is_compacted = settings::has_policy(&policy, "compact");
+        if is_compacted && !settings::has_policy(&policy, "delete") {
             let message = format!(
                 "{name} is only compacted, and Kafka truncates a topic only if its cleanup.policy includes \
                  delete."
@@ -175,15 +179,14 @@ impl Truncate {
         if cuts.iter().all(|cut| cut.deleted() == Some(0)) {
             findings.note("nothing_to_do", "The log already starts there, so nothing is deleted.");
         }
-        let doomed = cuts.iter().filter_map(|cut| Some((cut.partition, cut.start()?..cut.then()?))).collect();
+        let doomed = cuts
+            .iter()
+            .filter_map(|cut| Some((topic.key(cut.partition), cut.start()?..cut.then()?)))
+            .collect();
         let mut losers = readers.losing(&doomed, &mut findings);
         losers.retain(|loser| loser.unread > 0);
-        if !losers.is_empty() {
-            let message = "Some groups lose records that they have not read. Their auto.offset.reset then \
-                           decides where they go on, and by default skips to the end.";
-            findings.note("unread_records_lost", message);
-        }
-        Ok((Self { topic: TopicIdentity::of(&topic), time_ms, cuts, losers }, findings))
+        Reader::note_losses(&losers, &mut findings);
+        Ok((Self { topic: TopicIdentity::of(&topic), time_ms, cuts, losers, is_compacted }, findings))
     }
 
     fn key(&self, cut: &LogCut) -> TopicPartition {
@@ -202,6 +205,7 @@ impl Kind for Truncate {
 
     fn about(&self) -> About<'_> {
         let (name, records) = (&self.topic.name, counted(self.deleted(), "record"));
+        let at_most = if self.is_compacted { "up to " } else { "" };
         let cut = counted(self.cuts.iter().filter(|cut| cut.deleted() > Some(0)).count(), "partition");
         About {
             summary: format!(
@@ -210,7 +214,7 @@ impl Kind for Truncate {
             ),
             resource: Resource::Topic(name),
             topics: vec![name.clone()],
-            confirmation: Some(format!("Delete {records} from {cut}")),
+            confirmation: Some(format!("Delete {at_most}{records} from {cut}")),
         }
     }
 

@@ -32,6 +32,7 @@ pub fn view(cluster: ClusterName, preview: Preview) -> AnyView {
             .or(preview.partition_addition)
             .or(preview.topic_deletion)
             .map(|topic| topics::shape(cluster, topic)),
+        preview.source_deletion.or(preview.source_limit_change).map(topics::source),
         preview.republication.map(|copies| topics::republication(cluster, copies)),
         preview.acl_change.map(access::view),
         preview.transaction_abort.map(|open| {

@@ -4,6 +4,7 @@ use weir_model::changes::topics::{
 };
 use weir_model::producing::{RepublicationPreview, RepublishedRecord};
 use weir_model::settings::SettingSource;
+use weir_model::sources::SourcePreview;
 
 use super::listing;
 use crate::components::badge::{self, Tone};
@@ -41,7 +42,22 @@ pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
         );
         layout::section("What it would keep", ().into_any(), content.into_any())
     });
-    (listing("Settings", preview.settings, |row| row.name.clone(), columns), forecast).into_any()
+    let deleted = preview.deleted.map(|deleted| {
+        layout::tiles([
+            ("Offsets past the new limits now", text::count(Some(deleted))),
+            ("Groups that lose unread records", text::count(Some(preview.groups.len() as i64))),
+        ])
+    });
+    let losers = losers(cluster, "Groups that can lose unread records", preview.groups);
+    (listing("Settings", preview.settings, |row| row.name.clone(), columns), deleted, losers, forecast)
+        .into_any()
+}
+
+pub fn source(preview: SourcePreview) -> AnyView {
+    layout::tiles([
+        ("Rows when it was read", text::count(preview.rows)),
+        ("Of those, deleted", text::count(preview.rows_deleted)),
+    ])
 }
 
 pub fn truncation(cluster: ClusterName, preview: TruncationPreview) -> AnyView {
@@ -70,7 +86,9 @@ pub fn shape(cluster: ClusterName, preview: TopicPreview) -> AnyView {
         preview.partition_count_before.map(|count| ("Partitions now", text::count(Some(count)))),
         preview.partition_count_after.map(|count| ("Partitions then", text::count(Some(count)))),
         Some(("Replicas", text::count(Some(preview.replication_factor)))),
-        is_deletion.then(|| ("Records deleted, at most", text::count(preview.deleted))),
+        preview.records.map(|count| ("Records when it was read", text::count(Some(count)))),
+        (is_deletion && preview.records.is_none())
+            .then(|| ("Offsets when it was read", text::count(preview.deleted))),
     ];
     let columns = vec![
         Column::new("Setting", |(name, _): &(String, String)| text::name(name)),

@@ -1,0 +1,103 @@
+//! The way back from a change, with what has happened since.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use weir_model::Notice;
+use weir_model::changes::{Change, ChangeState};
+use weir_model::settings::is_same_value;
+use weir_store::Updated;
+
+use super::follow_ups::wrong_state;
+use super::stored::StoredChange;
+use super::{Kind, Plan, Step};
+use crate::audit::Ending;
+use crate::wording::{counted, listed, moment};
+use crate::{Caller, Engine, ErrorKind, Result, Scope, now_ms};
+
+/// What a change remembers of the one that undid it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Undoing {
+    pub change_id: String,
+    by: String,
+    at: i64,
+    is_whole: bool,
+}
+
+impl Undoing {
+    pub fn notice(&self) -> Notice {
+        let extent = if self.is_whole { "this change" } else { "part of this change" };
+        Notice::new("undone", format!("{} undid {extent} at {}.", self.by, moment(self.at / 1000 * 1000)))
+    }
+}
+
+impl Engine {
+    /// A new preview that leads back to the values before.
+    pub async fn preview_undo(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
+        let change = self.load_change(caller, cluster, id).await?;
+        if !change.state().has_acted() {
+            return Err(wrong_state(change.state(), "It has changed nothing that could be undone."));
+        }
+        let StoredChange { row, head, body, .. } = change;
+        let caller = &Caller::working_under(caller, body.work.kind().permission());
+        let made: Vec<_> = body.endings.iter().map(|ending| !matches!(ending, Ending::Failed(_))).collect();
+        self.preview(caller, cluster, |context| async move {
+            let mut plan = Plan { undoes: Some(row.id), ..body.work.undo(&context, &made).await? };
+            if let Some(undoing) = head.undone {
+                plan.findings.note("undone_before", format!("{} has undone that change before.", undoing.by));
+            }
+            let moved = moved_since(&body.work.steps(), &plan.work.steps());
+            if !moved.is_empty() {
+                let message = format!("Changed since, and this undo overwrites it: {}.", listed(&moved));
+                plan.findings.note("changed_since", message);
+                plan.confirmation = Some(format!("Overwrite {}", counted(moved.len(), "later value")));
+            }
+            Ok(plan)
+        })
+        .await
+    }
+}
+
+/// In words, each value that the way `back` replaces, and that is not what the change left.
+fn moved_since(made: &[Step], back: &[Step]) -> Vec<String> {
+    let left: HashMap<_, _> = made.iter().map(|step| (&step.target, &step.after)).collect();
+    let is_same = |one: &Option<String>, other: &Option<String>| match (one, other) {
+        (Some(one), Some(other)) => is_same_value(one, other),
+        _ => one == other,
+    };
+    let moved = back.iter().filter_map(|Step { target, before: now, after }| {
+        let left = left.get(target).filter(|left| !is_same(left, now) && !is_same(now, after))?;
+        let [left, now] = [left, now].map(|value| value.as_deref().unwrap_or("no value"));
+        Some(format!("{target} (the change left {left}, and it now has {now})"))
+    });
+    moved.collect()
+}
+
+/// Tells the change that `undo` undoes, if any, how that ends. Telling it twice does no harm.
+pub(super) async fn record(undo: &StoredChange, state: ChangeState) -> Result<()> {
+    let Some(id) = undo.head.undoes.as_ref().filter(|_| state.has_acted()) else { return Ok(()) };
+    loop {
+        let mut undone = match StoredChange::load(&undo.cluster, &Scope::everything(), id).await {
+            Err(error) if error.kind == ErrorKind::NotFound => return Ok(()),
+            loaded => loaded?,
+        };
+        let made = undone.steps().filter(|it| !matches!(it.ending, Some(Ending::Failed(_))));
+        let back: HashMap<_, _> =
+            undo.body.work.steps().into_iter().map(|it| (it.target, it.after)).collect();
+        // A deleted group is a step of its own, which comes back with its offsets.
+        let is_group = |step: &Step| {
+            undone.head.group.as_ref().is_some_and(|name| step.target == format!("group {name}"))
+        };
+        let is_whole =
+            made.map(|it| it.step).all(|it| back.get(&it.target) == Some(&it.before) || is_group(&it));
+        undone.head.undone = Some(Undoing {
+            change_id: undo.row.id.clone(),
+            by: undo.attempt()?.by.name.clone(),
+            at: now_ms(),
+            is_whole: is_whole && state == ChangeState::Applied,
+        });
+        if undone.store_head().await? == Updated::Done {
+            return Ok(());
+        }
+    }
+}

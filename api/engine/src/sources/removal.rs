@@ -1,0 +1,230 @@
+//! The changes that remove a source's rows: deleting it, and changing its limits.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use weir_model::access::Permission;
+use weir_model::changes::{Change, ChangeKind, Effect, Preview};
+use weir_model::sources::{SourceLimits, SourcePreview, SourceUpdate};
+
+use super::definitions::from_configuration;
+use super::{Definition, or_empty};
+use crate::changes::{
+    About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step, cannot_be_undone,
+};
+use crate::clusters::Cluster;
+use crate::directory::{Amendment, Defined, Directory};
+use crate::wording::{counted, length_of_time, size};
+use crate::{Caller, Engine, Error, Result, Scope};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RemoveRows {
+    before: Definition,
+    after: Definition,
+    /// Those that it has, and those that go. None if its store could not be read.
+    rows: Option<(i64, i64)>,
+}
+
+impl Engine {
+    /// Without limits, it deletes the source.
+    pub async fn preview_source_change(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        name: &str,
+        limits: Option<SourceLimits>,
+    ) -> Result<Change> {
+        if limits.as_ref().is_some_and(|limits| limits.keep_ms.or(limits.keep_bytes).is_none()) {
+            return Err(Error::invalid("keep_ms: give it, keep_bytes or both."));
+        }
+        let name = name.to_owned();
+        self.preview(
+            caller,
+            cluster,
+            |context| async move { RemoveRows::plan(&context, &name, limits).await },
+        )
+        .await
+    }
+}
+
+impl RemoveRows {
+    async fn plan(context: &Context, name: &str, limits: Option<SourceLimits>) -> Result<Plan> {
+        let (cluster, mut findings) = (&context.cluster, Findings::default());
+        let before = cluster.keeper.current().await?.source(cluster, &context.scope, name)?.clone();
+        before.allows(&context.scope, Permission::SourceManage)?;
+        if cluster.shelves.configured(name).is_some() {
+            return Err(from_configuration());
+        }
+        let after = match limits {
+            Some(SourceLimits { keep_ms, keep_bytes }) => {
+                before.clone().updated(&SourceUpdate { keep_ms, keep_bytes, ..SourceUpdate::default() })?
+            }
+            None => Definition { is_deleted: true, ..before.clone() },
+        };
+        if after == before {
+            findings.block("nothing_to_do", "The source has these limits already.");
+        } else if after.is_deleted {
+            let message = "Its rows are deleted for good, with those that land until then. Kafka may no longer \
+                           have their records.";
+            findings.note("deletes_records", message);
+        } else if after.keeps_less_than(&before) {
+            let message = "Rows beyond the new limits are deleted for good, now and from now on. Kafka may no \
+                           longer have their records.";
+            findings.note("deletes_records", message);
+        }
+        // It does not block: this is also how one gets rid of a source whose store is gone for good.
+        let rows = count_removed(cluster, &after).await.inspect_err(|error| {
+            findings.note("rows_uncounted", format!("Its rows could not be counted. {}", error.detail))
+        });
+        Ok(Plan::new(Self { before, after, rows: rows.ok() }, findings))
+    }
+
+    fn limits_of(source: &Definition) -> SourceLimits {
+        SourceLimits { keep_ms: source.keep_ms.or(Some(-1)), keep_bytes: source.keep_bytes.or(Some(-1)) }
+    }
+
+    /// The source with this change made. A pause or other columns may have come in between.
+    fn made_to(&self, now: &Definition) -> Definition {
+        let Definition { keep_ms, keep_bytes, is_deleted, .. } = self.after;
+        Definition { keep_ms, keep_bytes, is_deleted: is_deleted || now.is_deleted, ..now.clone() }
+    }
+}
+
+pub(super) async fn count_rows(cluster: Arc<Cluster>, source: Definition) -> Result<i64> {
+    Ok(or_empty(cluster.shelves.of(&source)?.table.totals().await)?.rows)
+}
+
+async fn count_removed(cluster: &Arc<Cluster>, after: &Definition) -> Result<(i64, i64)> {
+    let (rows, (landed_before, most_bytes)) =
+        (count_rows(cluster.clone(), after.clone()).await?, after.limits());
+    if after.is_deleted {
+        return Ok((rows, rows));
+    }
+    let beyond = or_empty(cluster.shelves.of(after)?.table.count_beyond(landed_before, most_bytes).await)?;
+    Ok((rows.max(beyond), beyond))
+}
+
+/// Waits a moment for a deleted source's table to be dropped, so that its name is free.
+pub(super) async fn await_erasure(cluster: &Cluster, name: &str) {
+    let is_due = |source: &Definition| {
+        source.name == name && source.is_deleted && !cluster.shelves.is_elsewhere(source)
+    };
+    for _ in 0..60 {
+        if !cluster.keeper.current().await.is_ok_and(|directory| directory.sources.values().any(is_due)) {
+            break;
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+impl Kind for RemoveRows {
+    fn kind(&self) -> ChangeKind {
+        if self.after.is_deleted { ChangeKind::SourceDeletion } else { ChangeKind::SourceLimitChange }
+    }
+
+    fn about(&self) -> About<'_> {
+        let (name, rows) = (&self.before.name, self.rows.map(|(_, deleted)| counted(deleted, "row")));
+        let (summary, confirmation) = match self.after.is_deleted {
+            true => (
+                format!("Delete the source {name}"),
+                format!("Delete the source with {}", rows.as_deref().unwrap_or("all its rows")),
+            ),
+            false => (
+                format!("Change what the source {name} keeps"),
+                format!("Keep less, and delete {}", rows.as_deref().unwrap_or("the rows beyond")),
+            ),
+        };
+        About {
+            summary,
+            resource: Resource::Source(&self.before.id),
+            topics: vec![self.before.topic.clone()],
+            confirmation: self.after.keeps_less_than(&self.before).then_some(confirmation),
+        }
+    }
+
+    fn further_effects(&self) -> Vec<Effect> {
+        Vec::from_iter(self.after.keeps_less_than(&self.before).then_some(Effect::DeletesRecords))
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        let Self { before, after, rows } = self;
+        if after.is_deleted {
+            let held = rows.map_or("present".into(), |(rows, _)| counted(rows, "row"));
+            return vec![Step::new(format!("source {}", before.name), Some(held), None)];
+        }
+        let steps = [
+            Step::new("keeps for", before.keep_ms.map(length_of_time), after.keep_ms.map(length_of_time)),
+            Step::new("keeps up to", before.keep_bytes.map(size), after.keep_bytes.map(size)),
+        ];
+        let is_changed = [before.keep_ms != after.keep_ms, before.keep_bytes != after.keep_bytes];
+        steps
+            .into_iter()
+            .zip(is_changed)
+            .filter_map(|(step, is_changed)| is_changed.then_some(step))
+            .collect()
+    }
+
+    fn facts(&self, _: Replan) -> Facts {
+        let Definition { id, keep_ms, keep_bytes, .. } = &self.before;
+        let limits = [("its keep_ms", keep_ms), ("its keep_bytes", keep_bytes)];
+        let limits =
+            limits.into_iter().filter_map(|(name, limit)| Some((name.to_owned(), (*limit)?.to_string())));
+        limits.chain([("the source's id".to_owned(), id.clone())]).collect()
+    }
+
+    fn preview(&self, _: &Scope) -> Preview {
+        let (rows, rows_deleted) = self.rows.unzip();
+        let preview = Some(SourcePreview { source: self.before.name.clone(), rows, rows_deleted });
+        match self.after.is_deleted {
+            true => Preview { source_deletion: preview, ..Preview::default() },
+            false => Preview { source_limit_change: preview, ..Preview::default() },
+        }
+    }
+
+    async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
+        Self::plan(context, &self.before.name, (!self.after.is_deleted).then(|| Self::limits_of(&self.after)))
+            .await
+    }
+
+    async fn send(&self, context: &Context) -> Vec<Sent> {
+        let edit = |directory: &Directory| {
+            let edit = directory
+                .sources
+                .get(&self.before.id)
+                .map(|now| Definition::edit(&now.id, Some(&self.made_to(now))));
+            Ok(Amendment::unaudited(Vec::from_iter(edit.transpose()?)))
+        };
+        let stored = context.cluster.keeper.amend(None, edit).await;
+        await_erasure(&context.cluster, &self.before.name).await;
+        vec![stored.map_or_else(|error| Sent::InDoubt(error.detail), |()| Sent::Accepted); self.steps().len()]
+    }
+
+    async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
+        let directory = context.cluster.keeper.current().await.map_err(|_| weir_protocol::Error::LeftOut);
+        let observed = directory.map(|directory| {
+            let now = directory.sources.get(&self.before.id);
+            Observed::made_if(now.map_or(self.after.is_deleted, |now| self.made_to(now) == *now))
+        });
+        vec![observed; self.steps().len()]
+    }
+
+    async fn undo(&self, context: &Context, _: &[bool]) -> Result<Plan> {
+        if self.after.is_deleted {
+            return Err(cannot_be_undone(self.kind()));
+        }
+        let (was, before, after) = (Self::limits_of(&self.before), &self.before, &self.after);
+        let limits = SourceLimits {
+            keep_ms: was.keep_ms.filter(|_| before.keep_ms != after.keep_ms),
+            keep_bytes: was.keep_bytes.filter(|_| before.keep_bytes != after.keep_bytes),
+        };
+        let mut plan = Self::plan(context, &before.name, Some(limits)).await?;
+        if !context.cluster.keeper.latest().sources.contains_key(&before.id) {
+            plan.findings.block("not_restorable", "The source has been deleted and defined again since.");
+        } else if after.keeps_less_than(before) {
+            plan.findings
+                .note("not_restorable", "Rows that have been deleted in the meantime do not come back.");
+        }
+        Ok(plan)
+    }
+}

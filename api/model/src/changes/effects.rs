@@ -1,0 +1,78 @@
+//! What changes do, whichever their kind. A cluster's policy goes by this.
+
+use super::ChangeKind;
+
+words! {
+    /// Something that a change does. Every change has `changes_anything`.
+    Effect {
+        DeletesRecords = "deletes_records",
+        MovesOffsets = "moves_offsets",
+        WritesRecords = "writes_records",
+        AbortsTransactions = "aborts_transactions",
+        ChangesAccess = "changes_access",
+        MovesReplicas = "moves_replicas",
+        ChangesSettings = "changes_settings",
+        ChangesAnything = "changes_anything",
+    }
+}
+
+impl Effect {
+    /// It fits "A change that …".
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::DeletesRecords => "deletes records",
+            Self::MovesOffsets => "moves or deletes a group's offsets",
+            Self::WritesRecords => "writes records",
+            Self::AbortsTransactions => "aborts a transaction",
+            Self::ChangesAccess => "changes who has access",
+            Self::MovesReplicas => "moves replicas",
+            Self::ChangesSettings => "changes the settings of topics or brokers",
+            Self::ChangesAnything => "does anything at all",
+        }
+    }
+
+    pub fn examples(self) -> &'static str {
+        match self {
+            Self::DeletesRecords => {
+                "Truncating or deleting a topic, a shorter retention, compaction, and removing a source's rows."
+            }
+            Self::MovesOffsets => "Resets, skips and purges, and deleting a group or a topic that it reads.",
+            Self::WritesRecords => {
+                "Publishing records again. Producing new ones is refused, since Weir does not store them."
+            }
+            Self::AbortsTransactions => "Open and hanging transactions.",
+            Self::ChangesAccess => "ACLs, SCRAM users and their passwords.",
+            Self::MovesReplicas => "Reassignments: draining a broker, spreading, another replication factor.",
+            Self::ChangesSettings => "Any setting, harmless or not.",
+            Self::ChangesAnything => "All of the above, and also new topics, elections, quotas and the rest.",
+        }
+    }
+}
+
+impl ChangeKind {
+    /// What every change of this kind does. A policy that names the kind holds all that has this effect.
+    pub fn effect(self) -> Option<Effect> {
+        match self {
+            Self::Truncation | Self::TopicDeletion | Self::SourceDeletion => Some(Effect::DeletesRecords),
+            Self::OffsetReset
+            | Self::RecordSkip
+            | Self::Purge
+            | Self::OffsetDeletion
+            | Self::GroupDeletion => Some(Effect::MovesOffsets),
+            Self::Republication => Some(Effect::WritesRecords),
+            Self::TransactionAbort | Self::HangingTransactionAbort => Some(Effect::AbortsTransactions),
+            Self::AclChange | Self::CredentialChange => Some(Effect::ChangesAccess),
+            Self::Reassignment => Some(Effect::MovesReplicas),
+            Self::ConfigChange | Self::BrokerConfigChange => Some(Effect::ChangesSettings),
+            Self::MemberRemoval
+            | Self::TopicCreation
+            | Self::PartitionAddition
+            | Self::ReassignmentChange
+            | Self::LeaderElection
+            | Self::BrokerRemoval
+            | Self::GroupConfigChange
+            | Self::QuotaChange
+            | Self::SourceLimitChange => None,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Patterns of names as people type them. One that could never match is refused, since it would look as if it did.
+
+const MOST: usize = 100;
+const LONGEST: usize = 255;
+
+/// What a pattern is matched against.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Named {
+    /// Topics, and the names of what Weir stores.
+    Plainly,
+    /// Groups and principals, whose names can be any text.
+    Freely,
+}
+
+pub fn is_topic_letter(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || "._-".contains(letter)
+}
+
+/// Whether a name of any text is more likely several names in one.
+pub fn looks_like_a_list(name: &str) -> bool {
+    name.contains(", ") || name.contains(['\n', '\t']) || name.contains(",User:")
+}
+
+/// No plain name has a comma, so there a comma separates patterns. The error is a clause.
+pub fn read(named: Named, written: &[String]) -> Result<Vec<String>, String> {
+    let pieces = written.iter().flat_map(|text| {
+        let is_list = named == Named::Plainly && !text.trim_matches([',', ' ']).is_empty();
+        text.split(move |letter| is_list && letter == ',')
+            .map(str::trim)
+            .filter(move |it| !(is_list && it.is_empty()))
+    });
+    let patterns = Vec::from_iter(pieces.map(str::to_owned));
+    if patterns.len() > MOST || patterns.iter().any(|pattern| !(1..=LONGEST).contains(&pattern.len())) {
+        return Err(format!("give up to {MOST}, each of 1 to {LONGEST} bytes"));
+    }
+    for pattern in &patterns {
+        let foreign = pattern.chars().find(|letter| *letter != '*' && !is_topic_letter(*letter));
+        match (named, foreign) {
+            (Named::Plainly, Some(letter)) => {
+                return Err(format!(
+                    "{pattern:?} can never match, since no such name has {letter:?} in it. In a pattern, * stands \
+                     for any text, and nothing else is special"
+                ));
+            }
+            (Named::Freely, _)
+                if looks_like_a_list(pattern) || pattern.contains("*,") || pattern.contains(",*") =>
+            {
+                return Err(format!(
+                    "{pattern:?} looks like several patterns. Give each by itself, or write * for a comma that is \
+                     part of a name"
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(patterns)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_in_one_text_is_read_as_meant_or_refused() {
+        let read = |named, text: &str| read(named, &[text.to_owned()]);
+        assert_eq!(read(Named::Plainly, "pay*, orders.*,").unwrap(), ["pay*", "orders.*"]);
+        assert_eq!(read(Named::Freely, " User:CN=a,OU=b ").unwrap(), ["User:CN=a,OU=b"]);
+        for text in ["", ",", "pay orders", "^pay", "pay|orders", "pay-?", "[a-z]*"] {
+            assert!(read(Named::Plainly, text).is_err(), "{text}");
+        }
+        for text in ["billing, search", "billing*,search*", "User:a,User:b"] {
+            assert!(read(Named::Freely, text).unwrap_err().contains("several"), "{text}");
+        }
+    }
+}

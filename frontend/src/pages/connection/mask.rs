@@ -1,0 +1,83 @@
+//! The fields of a new mask, with a recent record as it would then be shown.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use weir_model::Problem;
+use weir_model::decoding::{MaskRule, MaskTrial};
+
+use crate::components::form::{Checked, Field};
+use crate::components::{icon, states};
+use crate::pages::{ClusterName, records};
+use crate::{api, route};
+
+const PAUSE_IN_TYPING: Duration = Duration::from_millis(400);
+
+#[derive(Clone, Copy)]
+pub struct MaskFields {
+    topics: Field,
+    fields: Field,
+}
+
+impl MaskFields {
+    pub fn new() -> Self {
+        Self { topics: Field::new("Topics", ""), fields: Field::new("Fields", "") }
+    }
+
+    pub fn read(self) -> Checked<MaskRule> {
+        let topics = self.topics.filled()?;
+        let fields = self
+            .fields
+            .filled()?
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .map(str::to_owned)
+            .collect();
+        Ok(MaskRule { topics, fields })
+    }
+
+    pub fn view(self, cluster: ClusterName) -> AnyView {
+        let (trial, rule) = (RwSignal::new(None), Memo::new(move |_| self.read().ok()));
+        Effect::new(move || {
+            trial.set(None);
+            let Some(typed) = rule.get() else { return };
+            let path = route::under(&cluster.read_value(), "mask-trials");
+            let ask = move || {
+                spawn_local(async move {
+                    let answer = api::post::<MaskTrial>(&path, &typed).await;
+                    if rule.try_get_untracked().flatten() == Some(typed) {
+                        trial.set(Some(answer));
+                    }
+                })
+            };
+            let timer = set_timeout_with_handle(ask, PAUSE_IN_TYPING);
+            on_cleanup(move || timer.map_or((), |timer| timer.clear()));
+        });
+        view! {
+            {self.topics.input("A pattern, in which * stands for any text.")}
+            {self.fields.lines(
+                "One on each line, such as value.card.number or headers.authorization. The permission \
+                 record:unmask lifts the mask.",
+            )}
+            <div class="stack" aria-live="polite">{move || trial.get().map(outcome)}</div>
+        }
+        .into_any()
+    }
+}
+
+fn outcome(answer: Result<MaskTrial, Problem>) -> AnyView {
+    let MaskTrial { topic, record, notices } = match answer {
+        Ok(trial) => trial,
+        Err(problem) => return states::banner("warning", icon::ALERT, problem.detail),
+    };
+    let warnings = notices.into_iter().map(|notice| states::banner("warning", icon::ALERT, notice.message));
+    let shown = topic.zip(record).map(|(topic, record)| {
+        view! {
+            <p class="dim">{format!("A recent record of {topic}, as an operator would see it:")}</p>
+            {records::at_a_glance(&record)}
+        }
+    });
+    (warnings.collect_view(), shown).into_any()
+}
