@@ -10888,12 +10888,6 @@ paths:
           format: int64
           minimum: 0
         example: 4711
-      - name: If-Match
-        in: header
-        description: The version that was read. If it has changed since, nothing is saved.
-        required: false
-        schema:
-          type: string
       responses:
         '400':
           description: The input is invalid. The detail names the field.
@@ -10915,12 +10909,6 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: It does not exist, or is hidden from the caller.
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '409':
-          description: '`stale`: it has changed since the version in `If-Match`.'
           content:
             application/problem+json:
               schema:

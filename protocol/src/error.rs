@@ -250,6 +250,9 @@ fn describe_refusal(code: ErrorCode, message: Option<&str>) -> String {
         _ if code.is_denial() => {
             format!("Kafka's ACLs deny it to Weir ({code})")
         }
+        (ErrorCode::NOT_ENOUGH_REPLICAS, None) => {
+            format!("Kafka answered {code}: too few replicas are in sync")
+        }
         (_, Some(message)) => format!("Kafka answered {code}: {}", message.trim_end_matches('.')),
         (_, None) => format!("Kafka answered {code}"),
     }

@@ -156,3 +156,32 @@ fn a_relative_database_in_weir_yaml_lies_beside_that_file() {
     assert_eq!(weir.admin.post("/api/v1/users", &json!({"name": "someone"})).status, 201);
     assert!(dir.path().join("state 100%.db").exists());
 }
+
+#[test]
+fn no_setup_link_reaches_output_that_may_be_a_log_and_a_plain_text_password_is_warned_of() {
+    let dir = tempfile::tempdir().unwrap();
+    let plain = "source_storage: {clickhouse: {url: 'http://127.0.0.1:1', password: hunter2}}
+clusters: [{name: default, bootstrap: '127.0.0.1:1', schema_registry: {url: 'http://127.0.0.1:1', password: hunter2}}]";
+    std::fs::write(dir.path().join("weir.yaml"), plain).unwrap();
+    let log = std::fs::File::create(dir.path().join("log")).unwrap();
+    let mut command = Weir::command(
+        dir.path(),
+        &["--config", "weir.yaml", "--database-url", &crate::new_postgres_database()],
+    );
+    let mut process = command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+    let read = || std::fs::read_to_string(dir.path().join("log")).unwrap();
+    let printed =
+        std::panic::catch_unwind(|| eventually(read, |text| text.contains("administrator's password")));
+    let _ = (process.kill(), process.wait());
+    let printed = printed.unwrap();
+    assert!(!printed.contains("setup#") && !printed.contains("hunter2"), "{printed}");
+    assert_mentions(
+        printed,
+        &[
+            "weir recover-admin",
+            "ClickHouse is not https",
+            "registry is not https",
+            "PostgreSQL is in plain text",
+        ],
+    );
+}

@@ -68,7 +68,7 @@ pub(super) fn parameters(operation: &Operation) -> impl Iterator<Item = &Paramet
 /// Whether it replaces, edits or deletes a stored definition. Tokens and silences never change.
 pub(super) fn is_versioned(method: &Method, operation_id: &str) -> bool {
     [Method::PUT, Method::PATCH, Method::DELETE].contains(method)
-        && !matches!(operation_id, "revoke_token" | "end_silence")
+        && !matches!(operation_id, "revoke_token" | "end_silence" | "delete_record")
 }
 
 fn add_precondition(operation: &mut Operation) {

@@ -80,6 +80,21 @@ class Groups:
             for (topic, partition), offset in sorted(offsets.items())
         ]
 
+    def commit_with_metadata(self, group: str, topic: str, offset: int, metadata: str) -> None:
+        """Commits on partition 0."""
+        request = [ConsumerGroupTopicPartitions(group, [TopicPartition(topic, 0, offset, metadata)])]
+
+        def commit() -> None:
+            answers = self._admin.alter_consumer_group_offsets(request, request_timeout=REQUEST_SECONDS)
+            checked(answers[group].result().topic_partitions)
+
+        eventually("the commit", commit)
+
+    def commit_metadata(self, group: str) -> list[str]:
+        request = [ConsumerGroupTopicPartitions(group)]
+        answers = self._admin.list_consumer_group_offsets(request, request_timeout=REQUEST_SECONDS)
+        return [each.metadata or "" for each in answers[group].result().topic_partitions]
+
     def list_groups(self) -> list[str]:
         # librdkafka's own list leaves out share, streams and Connect groups.
         return sorted(eventually("the groups", self._connection.group_states))

@@ -45,6 +45,8 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
         transactions.hang_transaction,
         groups.commit,
         groups.commit_many,
+        groups.commit_metadata,
+        groups.commit_with_metadata,
         groups.committed,
         groups.list_groups,
         groups.describe_group,

@@ -2,6 +2,7 @@ import type { Page } from "@playwright/test";
 import { audit } from "../support/audit.ts";
 import { button, combobox, link, rows, sideBar, textbox, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
+import { closedAddress } from "../support/ports.ts";
 import { shared } from "../support/shared.ts";
 import { hold } from "../support/steps.ts";
 
@@ -47,6 +48,21 @@ test("a secured cluster is tested step by step, added, edited and removed", asyn
   await expect(page.getByText("The connection is saved.")).toBeVisible();
   await expectSteps(page, ["Passed", "Passed", "Passed", "Passed", "Passed"]);
   await audit(page, "cluster settings");
+
+  // The stored CA is kept, and the pasted brokers count.
+  await combobox(page, "Describe it").selectOption("properties");
+  const login = `username="${users.weir.name}" password="${users.weir.password}"`;
+  const pasted = (address: string) =>
+    textbox(page, "client.properties").fill(
+      `bootstrap.servers=${address}\nsecurity.protocol=SASL_SSL\nsasl.mechanism=SCRAM-SHA-512\n` +
+        `sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required ${login};`,
+    );
+  await pasted(listeners.sasl_ssl);
+  await expectSteps(page, ["Passed", "Passed", "Passed", "Passed", "Passed"]);
+  await pasted(await closedAddress());
+  await expectSteps(page, ["Passed", "Failed", "Skipped", "Skipped", "Skipped"]);
+  await page.reload();
+
   watchdog.expectFailedRequest(/status of 40[04]/);
   await textbox(page, "Brokers").fill(listeners.mtls);
   await button(page, "Save the connection").click();

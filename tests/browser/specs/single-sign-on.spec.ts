@@ -10,6 +10,10 @@ const ACCOUNTS = [
   { username: "admin", password: "not Weir's", groups: [] },
 ];
 
+function settingsFor({ issuer, clientId, clientSecret }: Oidc): Record<string, string> {
+  return { name: "Example ID", issuer, client_id: clientId, client_secret: clientSecret };
+}
+
 async function signOn(page: Page, account: (typeof ACCOUNTS)[number] | undefined): Promise<void> {
   await link(page, "Sign in with Example ID").click();
   await page.getByLabel("Username").fill(account?.username ?? "");
@@ -28,13 +32,7 @@ for (const claimsInIdToken of [true, false]) {
     const listen = await closedAddress();
     const redirectUri = `http://${listen}/weir/api/v1/auth/oidc/callback`;
     const provider = await Oidc.start({ redirectUri, accounts: ACCOUNTS, claimsInIdToken });
-    const oidc = {
-      name: "Example ID",
-      issuer: provider.issuer,
-      client_id: provider.clientId,
-      client_secret: provider.clientSecret,
-    };
-    const weir = await startWeir({ listen, base_path: "/weir", oidc });
+    const weir = await startWeir({ listen, base_path: "/weir", oidc: settingsFor(provider) });
     watchdog.elsewhere.push(provider.issuer);
     await weir.setUp(page.request);
     const { csrf_token } = await (await page.request.get(`${weir.url}api/v1/auth/session`)).json();
@@ -83,3 +81,44 @@ for (const claimsInIdToken of [true, false]) {
     await provider.stop();
   });
 }
+
+test("a token loses the provider's groups until its owner signs in again", async ({
+  page,
+  context,
+  request,
+  startWeir,
+  watchdog,
+}) => {
+  const listen = await closedAddress();
+  const redirectUri = `http://${listen}/api/v1/auth/oidc/callback`;
+  const provider = await Oidc.start({ redirectUri, accounts: ACCOUNTS, claimsInIdToken: true });
+  const weir = await startWeir({ listen, oidc: { ...settingsFor(provider), groups_valid_for: "6s" } });
+  watchdog.elsewhere.push(provider.issuer);
+  watchdog.expectFailedRequest(/status of 401/);
+  const send = async (method: string, path: string, data: unknown) => {
+    const { csrf_token } = await (await page.request.get(`${weir.url}api/v1/auth/session`)).json();
+    const headers = { "X-CSRF-Token": csrf_token };
+    return (await page.request.fetch(`${weir.url}api/v1/${path}`, { method, data, headers })).json();
+  };
+  const signOnAfresh = async () => {
+    await page.goto("about:blank");
+    await context.clearCookies();
+    await page.goto(weir.url);
+    await signOn(page, ACCOUNTS[0]);
+    await expect(button(page, "Sign out grace")).toBeVisible();
+  };
+  await weir.setUp(page.request);
+  const grants = [{ role: "viewer", clusters: ["shop"], topics: ["*"], groups: ["*"] }];
+  await send("PUT", "teams/warehouse", { provider_groups: ["warehouse-staff"], grants });
+  await signOnAfresh();
+  const { secret } = await send("POST", "tokens", { name: "laptop", permissions: ["cluster:read"] });
+  const read = () =>
+    request.get(`${weir.url}api/v1/clusters/shop`, { headers: { Authorization: `Bearer ${secret}` } });
+
+  await expect
+    .poll(async () => (await read()).text(), { timeout: 20_000 })
+    .toContain("not confirmed them lately");
+  await signOnAfresh();
+  await expect(await read()).toBeOK();
+  await provider.stop();
+});

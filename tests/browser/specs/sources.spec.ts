@@ -4,11 +4,7 @@ import { expect, test } from "../support/fixtures.ts";
 import { times } from "../support/seed.ts";
 import { expectApplied, hold } from "../support/steps.ts";
 
-test("a source is defined, searched by its facets, replayed from and deleted", async ({
-  page,
-  watchdog,
-  witness,
-}) => {
+test("a source is defined, searched by its facets, replayed from and deleted", async ({ page, witness }) => {
   await witness.createTopics({ "kept.invoices": 1, "kept.again": 1 });
   const invoice = (index: number) => ({
     key: `invoice-${index}`,
@@ -64,8 +60,9 @@ test("a source is defined, searched by its facets, replayed from and deleted", a
   await audit(page, "sources");
   await link(page, "kept_invoices").click();
   await button(page, "Delete").click();
-  // A refresh can cross the deletion.
-  watchdog.expectFailedRequest(/404.*kept_invoices/);
-  await hold(page, "Delete the source kept_invoices");
+  await audit(page, "source deletion");
+  await hold(page, "Delete the source with 90 rows");
+  await expect(page.getByText("Applied.", { exact: true })).toBeVisible();
+  await page.goto("/sources");
   await expect(page.getByText("No sources")).toBeVisible();
 });

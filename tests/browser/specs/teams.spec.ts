@@ -66,7 +66,7 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await expect(rows(page, "Teams").last()).toContainText("ben");
   await audit(page, "teams");
   await link(sideBar(page), "Cluster settings").click();
-  await checkbox(page, "Offset reset").check();
+  await checkbox(page, "Moves or deletes a group's offsets").check();
   await button(page, "Save the policy").click();
   await expect(page.getByText("The policy is saved.")).toBeVisible();
 

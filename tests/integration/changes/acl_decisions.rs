@@ -95,3 +95,23 @@ fn the_answer_names_the_entry_that_decides() {
     }
     assert_mentions(said(&ask("operation=read")["notices"], "host_matters"), &["10.0.0.7"]);
 }
+
+#[test]
+fn an_address_range_counts_only_on_a_kafka_that_matches_it() {
+    let old = weir_tests::Kafka::start("3.9.1", &["--authorizer"]);
+    for (kafka, has_ranges) in [(&old, false), (&*crate::KAFKA, true)] {
+        kafka.filled_topic("ranged", 1, 1);
+        let denial = acl("deny User:ANONYMOUS read topic ranged 127.0.0.0/8");
+        let weir = start_weir(kafka);
+        let blockers = weir.preview("/acl-changes", json!({"add": [denial]}))["blockers"].take();
+        assert_eq!(crate::said(&blockers, "not_supported").is_empty(), has_ranges, "{blockers}");
+
+        let _entries = PassingAcls::create(kafka, &[acl("allow User:ANONYMOUS all topic ranged"), denial]);
+        let reads = kafka.kcat(&["-C", "-e", "-t", "ranged"]).output().unwrap().status.success();
+        let question =
+            "principal=User:ANONYMOUS&host=127.0.0.1&operation=read&resource_type=topic&resource_name=ranged";
+        let decision = weir.json(&format!("/acl-decision?{question}"));
+        assert_eq!((reads, decision["verdict"] == "allowed"), (!has_ranges, !has_ranges), "{decision}");
+        assert_eq!(crate::said(&decision["notices"], "never_matches").is_empty(), has_ranges);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod acl_decisions;
 mod acls;
+mod attachments;
 mod audit;
 mod bad_input;
 mod groups;
@@ -14,6 +15,7 @@ mod settings;
 mod several_brokers;
 mod skips;
 mod staleness;
+mod tiers;
 mod topics;
 mod transactions;
 mod truncations;

@@ -1,6 +1,7 @@
 //! Changing a topic's settings.
 
 use serde_json::{Value, json};
+use weir_model::Time;
 use weir_tests::{Kafka, Weir};
 
 use super::{assert_blocked, assert_notes, assert_stale, preview_of, rows, start_weir, steps};
@@ -106,6 +107,53 @@ fn what_deletes_records_or_stops_writes_is_warned_of() {
         );
         assert_eq!(change["confirmation"].is_string(), needs_holding, "{set}");
     }
+}
+
+#[test]
+fn a_shorter_retention_names_the_groups_that_a_truncation_to_that_time_names() {
+    let (name, hour) = ("config-losers", 3_600_000);
+    KAFKA.create_topic(name, 1, json!({}));
+    let now = Time::from(std::time::SystemTime::now());
+    let stamps = [[now.timestamp_millis() - 3 * hour; 6], [now.timestamp_millis(); 6]].concat();
+    KAFKA.produce(name, stamps.iter().map(|stamp| json!({"timestamp": stamp})).collect());
+    KAFKA.commit("config-behind", &[(name, 0, 2)]);
+    KAFKA.commit("config-ahead", &[(name, 0, 6)]);
+    let weir = start_weir(&KAFKA);
+    let before = json!({"type": "time", "time": Time::from_timestamp_millis(now.timestamp_millis() - hour)});
+    let truncation = weir.preview("/topics/config-losers/truncations", json!({"before": before}));
+    let shorter = preview(&weir, name, json!({"set": {"retention.ms": hour.to_string()}}));
+    for change in [&truncation, &shorter] {
+        assert_eq!(preview_of(change)["deleted"], 6);
+        assert_eq!(rows(&preview_of(change)["groups"], &["group", "unread"]), json!([["config-behind", 4]]));
+        assert_notes(change, "unread_records_lost", &[]);
+    }
+    let for_all =
+        weir.preview("/broker-config-changes", json!({"set": {"log.retention.ms": hour.to_string()}}));
+    assert!(
+        array(&rows(&preview_of(&for_all)["groups"], &["group", "unread"]))
+            .contains(&json!(["config-behind", 4]))
+    );
+
+    KAFKA.commit("config-latecomer", &[(name, 0, 0)]);
+    assert_stale(&weir, &shorter, &["1 group began to read"]);
+}
+
+#[test]
+fn an_undo_names_what_has_moved_since_and_the_change_says_that_it_was_undone() {
+    let name = "config-undone";
+    KAFKA.create_topic(name, 1, json!({"segment.ms": "600000"}));
+    let weir = start_weir(&KAFKA);
+    let change = weir.apply(&preview(&weir, name, json!({"set": {"segment.ms": "700000"}})));
+    assert_eq!(weir.preview_undo(&change)["notices"], json!([]));
+    KAFKA.witness.ask("set_topic_config", json!({"topic": name, "config": {"segment.ms": "800000"}}));
+    let undo = weir.preview_again(&weir.preview_undo(&change));
+    assert_notes(&undo, "changed_since", &["segment.ms", "left 700000", "now has 800000"]);
+    assert_eq!(undo["confirmation"], "Overwrite 1 later value");
+    weir.apply(&undo);
+    let undone = weir.reread(&change);
+    assert_eq!(undone["undone_by"], undo["id"]);
+    assert_notes(&undone, "undone", &["admin undid this change"]);
+    assert_notes(&weir.preview_undo(&change), "undone_before", &[]);
 }
 
 #[test]

@@ -71,7 +71,8 @@ fn skip_after_the_group_moves(name: &str, left_at: i64) -> (Weir, Value) {
 fn a_scheduled_skip_stays_pinned_to_its_offset() {
     let (weir, ended) = skip_after_the_group_moves("skip-pinned", 4);
     assert_eq!(steps(&weir.audit_of(&ended)[0]), json!([["skip-pinned-0", "4", "6", "applied"]]));
-    assert_eq!(preview_of(&ended)["skipped_offsets"], json!([4, 5]));
+    assert_eq!(preview_of(&ended)["skipped_offsets"], json!([2, 3, 4, 5]));
+    assert_eq!(ended["as_applied"]["record_skip"]["skipped_offsets"], json!([4, 5]));
     assert_eq!(KAFKA.committed("skip-pinned"), [6]);
 }
 

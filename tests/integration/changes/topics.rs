@@ -4,7 +4,7 @@ use serde_json::json;
 use weir_tests::{Kafka, eventually};
 
 use super::{assert_blocked, assert_notes, assert_stale, preview_of, rows, start_weir};
-use crate::KAFKA;
+use crate::{KAFKA, array, assert_mentions, said};
 
 in_both_modes!(a_topic_is_created_grown_and_deleted);
 
@@ -38,6 +38,37 @@ fn a_topic_is_created_grown_and_deleted(kafka: &Kafka) {
     assert!(kafka.has_topic(name));
     weir.apply(&weir.preview_again(&deletion));
     assert!(!kafka.has_topic(name));
+}
+
+#[test]
+fn a_deletion_keeps_the_figures_that_were_confirmed_beside_those_it_ran_with() {
+    KAFKA.filled_topic("topic-busy", 1, 30);
+    let weir = start_weir(&KAFKA);
+    let deletion = weir.preview("/topics/topic-busy/deletions", json!({}));
+    assert_notes(&deletion, "topic_written_to", &["deleted too"]);
+    KAFKA.fill("topic-busy", 500);
+    let ended = weir.apply(&deletion);
+    assert_eq!(
+        [&preview_of(&ended)["records"], &ended["as_applied"]["topic_deletion"]["records"]],
+        [30, 530]
+    );
+    assert_eq!(ended["confirmation"], "Delete 1 partition with 30 records");
+    assert_mentions(&ended["status"], &["with 30 records", "with 530 records"]);
+}
+
+#[test]
+fn a_compacted_topics_records_are_counted_and_not_its_offsets() {
+    let name = "topic-compacted";
+    let config = json!({"cleanup.policy": "compact", "segment.ms": "100", "min.cleanable.dirty.ratio": "0", "retention.ms": "-1"});
+    KAFKA.create_topic(name, 1, config);
+    let record = |key: i64, at: i64| json!({"key": key.to_string(), "value": "v", "timestamp": 1_700_000_000_000 + at});
+    KAFKA.produce(name, (0..1000).map(|number| record(number % 10, 0)).collect());
+    KAFKA.produce(name, json!([record(10, 60_000)]));
+    eventually(|| array(&KAFKA.witness.ask("consume", json!({"topic": name}))).len(), |count| *count == 11);
+    let deletion = start_weir(&KAFKA).preview("/topics/topic-compacted/deletions", json!({}));
+    assert_eq!(deletion["confirmation"], "Delete 1 partition with 11 records");
+    assert_notes(&deletion, "compacted", &[]);
+    assert_eq!(said(&deletion["notices"], "topic_written_to"), "");
 }
 
 #[test]

@@ -107,6 +107,15 @@ fn what_kafka_would_refuse_is_blocked_with_the_reason() {
 }
 
 #[test]
+fn a_topic_without_a_cleanup_policy_can_be_truncated() {
+    KAFKA.create_topic("cut-unkept", 1, json!({"cleanup.policy": ""}));
+    KAFKA.fill("cut-unkept", 10);
+    let weir = start_weir(&KAFKA);
+    weir.apply(&preview(&weir, "cut-unkept", &[3]));
+    assert_eq!(KAFKA.watermarks("cut-unkept", "start"), [3]);
+}
+
+#[test]
 fn a_group_that_would_lose_more_makes_it_stale() {
     let name = "cut-stale";
     reading_group(&KAFKA, name, &[3]);

@@ -52,7 +52,7 @@ fn a_file_is_planned_applied_exported_and_pruned_within_its_scope() {
     assert_eq!(
         overrides,
         [
-            json!({"retention.ms": "3600000", "min.cleanable.dirty.ratio": "0.5"}),
+            json!({"retention.ms": "3600000", "min.cleanable.dirty.ratio": "0.5", "segment.ms": "900000"}),
             json!({"cleanup.policy": "compact"})
         ]
     );
@@ -74,4 +74,41 @@ fn a_file_is_planned_applied_exported_and_pruned_within_its_scope() {
         [false, true, true]
     );
     assert!(!KAFKA.witness.ask("acls", json!({})).to_string().contains("User:wanted"));
+    assert_eq!(KAFKA.witness.ask("topic_overrides", json!({"topic": "wanted-a"}))["segment.ms"], Value::Null);
+}
+
+#[test]
+fn what_is_left_out_is_left_alone_and_an_export_has_only_what_was_asked_for() {
+    let forever = json!({"retention.ms": "-1"});
+    KAFKA.create_topic("spared", 1, forever.clone());
+    let (weir, file) = (Weir::watching(&KAFKA.bootstrap), tempfile::NamedTempFile::new().unwrap());
+    let apply = |flags: &str, text: &str| {
+        std::fs::write(&file, format!("scope: {{topics: [spared], principals: ['User:spared']}}\n{text}"))
+            .unwrap();
+        exits(0, weir.cli(&format!("apply {} --yes {flags}", file.path().display())));
+    };
+    let overrides = || KAFKA.witness.ask("topic_overrides", json!({"topic": "spared"}));
+    let (bare, emptied) =
+        ("topics: [{name: spared, partitions: 1}]", "topics: [{name: spared, partitions: 1, settings: {}}]");
+    for (flags, text) in [("", bare), ("--prune", bare), ("", emptied)] {
+        apply(flags, text);
+        assert_eq!(overrides(), forever, "{flags} {text}");
+    }
+    apply(
+        "",
+        "acls: [{principal: 'User:spared', operation: read, resource_type: group, resource_name: spared}]",
+    );
+    apply("", "quotas: [{user: spared, limits: {producer_byte_rate: 1 MiB}}]");
+    apply("", "quotas: [{user: spared, limits: {consumer_byte_rate: 1 MiB}}]");
+    assert_eq!(array(&weir.json("/quota-check?user=User:spared")["limits"]).len(), 2);
+
+    let keys = |flags: &str| {
+        let (export, _) = exits(0, weir.cli(&format!("export {flags}")));
+        ["topics:", "acls:", "quotas:"].map(|key| export.lines().any(|line| line.starts_with(key)))
+    };
+    assert_eq!(keys("--topics spared"), [true, false, false]);
+    assert_eq!(keys("--principals User:spared"), [false, true, true]);
+    assert_mentions(exits(2, weir.cli("export --principals spared")).1, &["Write User:spared"]);
+    apply("--prune", emptied);
+    assert_eq!(overrides(), json!({}));
 }

@@ -2,7 +2,7 @@ use serde_json::json;
 use weir_tests::{Kafka, Weir};
 
 use super::{CHECKOUT, exits, shell};
-use crate::{KAFKA, ZOOKEEPER_KAFKA, assert_mentions};
+use crate::{ZOOKEEPER_KAFKA, assert_mentions};
 
 /// It samples only when a gate asks it to.
 fn idle_weir(kafka: &Kafka) -> Weir {
@@ -11,19 +11,21 @@ fn idle_weir(kafka: &Kafka) -> Weir {
 
 #[test]
 fn only_what_is_read_after_the_call_and_known_passes_a_gate() {
-    KAFKA.filled_topic("gated", 1, 5);
-    KAFKA.commit("gated", &[("gated", 0, 5)]);
-    let weir = idle_weir(&KAFKA);
+    // Other tests hide topics on the shared cluster.
+    let kafka = Kafka::start(Kafka::NEWEST, &["--authorizer"]);
+    kafka.filled_topic("gated", 1, 5);
+    kafka.commit("gated", &[("gated", 0, 5)]);
+    let weir = idle_weir(&kafka);
     let gate = |query: &str| weir.get(&format!("/groups/gated/gate?timeout_seconds=0&{query}"));
     let shut =
         |query: &str, words: &[&str]| assert_mentions(gate(query).problem(409, "gate_not_passed"), words);
-    KAFKA.produce("gated", json!([{"timestamp": 1_700_000_000_000i64}, {}]));
+    kafka.produce("gated", json!([{"timestamp": 1_700_000_000_000i64}, {}]));
     shut("lag_under=2", &["Its lag is 2"]);
     shut("time_lag_under_ms=3600000", &["oldest unread record"]);
     assert_eq!(gate("lag_under=3&empty=true").status, 200);
 
-    KAFKA.witness.ask("add_partitions", json!({"topic": "gated", "count": 2}));
-    KAFKA.fill("gated", 1);
+    kafka.witness.ask("add_partitions", json!({"topic": "gated", "count": 2}));
+    kafka.fill("gated", 1);
     shut("lag_under=100", &["waive partitions_left_out"]);
     assert_eq!(
         gate("lag_under=100&waive=partitions_left_out").json()["waived"][0]["code"],
@@ -31,16 +33,25 @@ fn only_what_is_read_after_the_call_and_known_passes_a_gate() {
     );
     gate("lag_under=1&waive=lag").problem(400, "invalid_request");
 
-    KAFKA.join("gated", "gated", "gated");
+    kafka.join("gated", "gated", "gated");
     shut("empty=true", &["1 member"]);
     shut("min_members=2", &["of the 2"]);
     assert_mentions(
         exits(6, weir.cli("groups wait gated --members 1 --timeout 2s")).1,
         &["commits have not moved"],
     );
-    KAFKA.leave("gated");
+    kafka.leave("gated");
     assert!(gate("empty=true&for_seconds=2").json()["waited_ms"].as_i64() >= Some(2000));
     exits(4, weir.cli("groups wait gated-typo --empty --timeout 1s"));
+
+    kafka.filled_topic("veiled", 1, 5);
+    kafka.commit("gated", &[("gated", 0, 8), ("gated", 1, 1), ("veiled", 0, 0)]);
+    kafka.witness.ask("deny", json!({"resource_type": "topic", "name": "veiled", "operation": "all"}));
+    let unaware = idle_weir(&kafka);
+    for gate in ["/groups/gated/gate?lag_under=1&", "/gate?", "/brokers/1/gate?"] {
+        let refusal = unaware.get(&format!("{gate}timeout_seconds=0")).problem(409, "gate_not_passed");
+        assert_mentions(refusal, &["hide", "partitions_left_out"]);
+    }
 }
 
 #[test]

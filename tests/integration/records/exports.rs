@@ -79,3 +79,15 @@ fn a_long_field_is_exported_whole() {
         .text();
     assert!(file.ends_with(&format!(",\"{note}\"\r\n")), "{file}");
 }
+
+#[test]
+fn a_read_that_kafka_denies_names_the_topic_and_the_right() {
+    let topic = "export-denied";
+    KAFKA.filled_topic(topic, 1, 3);
+    KAFKA.witness.ask("deny", json!({"resource_type": "topic", "name": topic, "operation": "read"}));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    for path in ["records", "records?contains=a", "partitions/0/records/0", "record-export"] {
+        let refusal = weir.get(&format!("/topics/{topic}/{path}")).problem(403, "kafka_denied");
+        crate::assert_mentions(refusal, &[topic, "READ on the topic"]);
+    }
+}

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use weir_tests::{Answer, Http, Weir};
 
 use super::schemas::{Registry, binary, escaped, put, set, weir_with};
-use crate::{KAFKA, array, assert_mentions, each};
+use crate::{KAFKA, array, assert_mentions, each, said};
 
 const CARD: &str = "4111111111111111";
 const OTHER_CARD: &str = "4222222222222222";
@@ -215,13 +215,83 @@ fn masked_records_cannot_be_moved_to_a_topic_without_masks() {
 
     let change = trusted.republish(open);
     assert_eq!(change.status, 201, "{change:?}");
+    assert_mentions(said(&change.json()["blockers"], "masks_lost"), &["value.card.number", open]);
+    weir.try_to_apply(&change.json()).problem(409, "blocked");
+
+    let exposing =
+        |fields: Value| json!({"to": open, "records": [{"partition": 0, "offset": 0}], "expose": fields});
+    let (path, all) = (format!("/topics/{topic}/republications"), masks(topic)["masks"][0]["fields"].take());
+    assert_eq!(
+        trusted.0.post(&format!("/api/v1/clusters/default{path}"), &exposing(all.clone())).status,
+        403
+    );
+    assert_mentions(&weir.preview(&path, exposing(json!(["key"])))["blockers"], &["headers.authorization"]);
+    assert_eq!(KAFKA.watermarks(open, "end"), [0]);
+
+    set(&weir, masks(open));
+    let while_masked = trusted.republish(open).json();
+    assert_eq!(while_masked["blockers"], json!([]));
     for action in ["apply", "previews"] {
         let path =
-            format!("/api/v1/clusters/default/changes/{}/{action}", change.json()["id"].as_str().unwrap());
+            format!("/api/v1/clusters/default/changes/{}/{action}", while_masked["id"].as_str().unwrap());
         let answer = reader.0.post(&path, &json!({}));
         assert_eq!(answer.status, 403, "{action}: {answer:?}");
     }
-    assert_eq!(KAFKA.watermarks(open, "end"), [0]);
+    set(&weir, json!({}));
+    assert_eq!(weir.try_to_apply(&while_masked).status, 409);
+    assert_mentions(
+        &weir.apply(&weir.preview(&path, exposing(all)))["summary"],
+        &["exposing", "value.card.number"],
+    );
+    assert_eq!(KAFKA.watermarks(open, "end"), [1]);
+}
+
+#[test]
+fn a_topic_says_that_it_is_masked_and_each_read_that_lifts_the_mask_is_audited() {
+    let topic = "masks-audited";
+    let weir = masked_topic(topic);
+    let (reader, trusted) = (Reader::new(&weir, topic, &[]), Reader::new(&weir, topic, &["record:unmask"]));
+    for (who, is_lifted) in [(&reader, false), (&trusted, true)] {
+        let page = who.get("").json();
+        assert_eq!((array(&page["masked_fields"]).len(), &page["masks_lifted"]), (3, &json!(is_lifted)));
+    }
+    let audited = || weir.items("/audit?action=record_unmasking");
+    reader.text("/records");
+    assert_eq!(audited().len(), 0);
+    let reads = [
+        "/records",
+        "/records",
+        "/partitions/0/records/0",
+        "/partitions/0/records/1/value",
+        "/records?contains=north",
+    ];
+    for (path, entries) in reads.into_iter().zip([1, 1, 2, 3, 4]) {
+        trusted.text(path);
+        assert_eq!(audited().len(), entries, "{path}");
+    }
+    let entries = Value::from(audited()).to_string();
+    assert!(entries.contains("reader-1") && entries.contains("value.card.number") && !entries.contains(CARD));
+}
+
+#[test]
+fn a_list_of_paths_hides_each_and_a_trial_shows_what_a_mask_leaves() {
+    let topic = "masks-listed";
+    KAFKA.create_topic(topic, 1, json!({}));
+    KAFKA
+        .produce(topic, json!([{"value": json!({"card": CARD, "cvv": "737", "shop": "north"}).to_string()}]));
+    let weir = weir_with(json!({}));
+    let (rule, hidden) = (
+        |fields| json!({"topics": topic, "fields": [fields]}),
+        r#"{"card":"•••","cvv":"•••","shop":"north"}"#,
+    );
+    let trial = weir.post("/mask-trials", rule("value.card, value.cvv, value.pin")).json();
+    assert_eq!(trial["record"]["value"]["decoded"]["json"], hidden, "{trial}");
+    assert_mentions(said(&trial["notices"], "matches_nothing"), &["Nothing matches value.pin in"]);
+    set(&weir, json!({"masks": [rule("value.card, value.cvv")]}));
+    assert_eq!(
+        Reader::new(&weir, topic, &[]).get("/records").json()["items"][0]["value"]["decoded"]["json"],
+        hidden
+    );
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! What lands, what is said of it, and what is kept.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
 use base64::prelude::*;
 use serde_json::{Value, json};
-use weir_tests::eventually;
+use weir_tests::{Weir, eventually};
 
 use super::{Site, call, has, places};
 use crate::{KAFKA, array, assert_mentions, each, exact};
@@ -113,7 +117,10 @@ fn it_follows_its_topic_and_says_what_it_missed(site: &Site) {
     assert_eq!(weir.json(&format!("{path}/partitions/0/records/5"))["generation"], 2);
 
     let group = has(&weir, name, "kafka_lag", exact(0))["group"].take();
-    assert_eq!(call(&weir, "DELETE", path, Value::Null).status, 204);
+    assert_mentions(call(&weir, "DELETE", path, Value::Null).problem(409, "preview_needed"), &["/deletions"]);
+    let deletion = weir.preview(&format!("{path}/deletions"), json!({}));
+    assert_eq!(deletion["confirmation"], "Delete the source with 26 rows");
+    weir.apply(&deletion);
     weir.get(path).problem(404, "source_not_found");
     eventually(|| KAFKA.has_group(group.as_str().unwrap()), |has_group| !has_group);
     eventually(
@@ -129,20 +136,82 @@ fn it_keeps_no_more_than_its_limits_and_lands_nothing_twice(site: &Site) {
     KAFKA.produce(name, vec![json!({"value": "x".repeat(999)}); 30].into());
     site.define(&weir, name, json!({}));
     has(&weir, name, "record_bytes", exact(30_000));
-    call(&weir, "PATCH", &format!("/sources/{name}"), json!({"keep_bytes": 10_500}));
+    let keep = |limits| weir.preview(&format!("/sources/{name}/limit-changes"), limits);
+    call(&weir, "PATCH", &format!("/sources/{name}"), json!({"keep_bytes": 10_500}))
+        .problem(409, "preview_needed");
+    let smaller = keep(json!({"keep_bytes": 10_500}));
+    assert_eq!(
+        smaller["preview"]["source_limit_change"],
+        json!({"source": name, "rows": 30, "rows_deleted": 20})
+    );
+    weir.apply(&smaller);
     assert_eq!(has(&weir, name, "rows", 10)["oldest"]["offset"], 20);
     eventually(
         || weir.json(&format!("/sources/{name}")),
         |source| source["last_arrival_ms"]["value"].as_i64() > Some(1000),
     );
-    call(&weir, "PATCH", &format!("/sources/{name}"), json!({"keep_ms": 1000}));
+    let shorter = keep(json!({"keep_ms": 1000}));
+    assert_eq!(shorter["confirmation"], "Keep less, and delete 10 rows");
+    weir.apply(&shorter);
     has(&weir, name, "rows", 0);
-    call(&weir, "PATCH", &format!("/sources/{name}"), json!({"keep_ms": -1}));
+    assert_eq!(call(&weir, "PATCH", &format!("/sources/{name}"), json!({"keep_ms": -1})).status, 200);
     drop(weir);
     let weir = site.start();
     KAFKA.fill(name, 1);
     has(&weir, name, "partitions/0/landed", 31);
     assert_eq!(places(&weir, name, ""), [(0, 30)]);
+}
+
+#[test]
+fn rows_are_not_removed_on_a_read_only_cluster_or_without_the_approval() {
+    let (site, name, path) = (Site::new(None, ""), "only_copy", "/sources/only_copy");
+    let weir = site.start();
+    KAFKA.filled_topic(name, 1, 5);
+    site.define(&weir, name, json!({}));
+    has(&weir, name, "rows", 5);
+    let removals = || {
+        [("deletions", json!({})), ("limit-changes", json!({"keep_ms": 1000}))]
+            .map(|(route, body)| weir.preview(&format!("{path}/{route}"), body))
+    };
+    call(&weir, "PATCH", "/policy", json!({"read_only": true}));
+    for change in removals() {
+        assert_eq!(change["blockers"][0]["code"], "read_only");
+        assert_eq!(weir.try_to_apply(&change).status, 409);
+    }
+    call(&weir, "PATCH", "/policy", json!({"read_only": false, "approval_required": ["truncation"]}));
+    for change in removals() {
+        assert_eq!(weir.try_to_apply(&change).json()["state"], "held");
+    }
+    assert_eq!(weir.json(path)["rows"], 5);
+
+    KAFKA.create_topic("no_copy", 1, json!({}));
+    site.define(&weir, "no_copy", json!({}));
+    assert_eq!(call(&weir, "DELETE", "/sources/no_copy", Value::Null).status, 204);
+}
+
+#[test]
+fn only_weirs_user_can_read_its_files_whatever_the_umask_and_the_folder() {
+    let (site, name) = (Site::new(None, ""), "private");
+    let (dir, config) = (site.dir.path(), site.dir.path().join("weir.yaml"));
+    let start = || {
+        let arguments = ["--config", config.to_str().unwrap(), "--bootstrap", &KAFKA.bootstrap];
+        Weir::start_under(&["/bin/sh", "-c", "umask 0 && exec \"$@\"", "sh"], &arguments, &[]).sampled()
+    };
+    let files = || {
+        let paths = [dir.to_owned(), dir.join("sources")].into_iter().flat_map(|it| it.read_dir().unwrap());
+        Vec::from_iter(paths.map(|entry| entry.unwrap().path()).filter(|path| *path != config))
+    };
+    let is_shared = |path: &PathBuf| path.metadata().is_ok_and(|it| it.permissions().mode() & 0o077 != 0);
+    KAFKA.filled_topic(name, 1, 5);
+    let weir = start();
+    site.define(&weir, name, json!({}));
+    has(&weir, name, "rows", 5);
+    assert!(files().len() >= 4 && !files().iter().any(is_shared), "{:?}", files());
+
+    drop(weir);
+    files().iter().for_each(|path| std::fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap());
+    has(&start(), name, "rows", 5);
+    assert!(!files().iter().any(is_shared));
 }
 
 #[test]

@@ -202,3 +202,57 @@ fn changes_name_only_what_may_be_seen() {
     let names = |change: &Value| String::from_utf8_lossy(&decoded).contains(text(&change["id"]));
     assert_eq!([&last, &between].map(names), [true, false]);
 }
+
+#[test]
+fn other_teams_users_and_quotas_are_hidden_and_each_list_says_that_it_hides() {
+    let hidden = Hidden::new("folk");
+    let (weir, outsider) = (&hidden.weir, &hidden.outsider);
+    let own = json!({
+        "permission": "allow", "principal": "User:folk-own", "host": "*", "operation": "read",
+        "resource_type": "group", "resource_name": "folk-own-app", "pattern": "literal",
+    });
+    KAFKA.witness.ask("create_acls", json!({"acls": [own]}));
+    for user in ["folk-own", "folk-secret"] {
+        weir.apply(&weir.preview("/credential-changes", json!({"user": user, "password": super::PASSWORD})));
+        weir.apply(&weir.preview(
+            "/quota-changes",
+            json!({"entity": {"user": user}, "set": {"producer_byte_rate": 4242}}),
+        ));
+    }
+    assert_eq!(outsider.list("~/principals", "name"), json!(["User:folk-own"]));
+    assert_eq!(outsider.json("~/quota-check?user=folk-own")["limits"][0]["value"], 4242.0);
+    for (path, code) in [
+        ("~/principals", "principals_hidden"),
+        ("~/quotas", "principals_hidden"),
+        ("~/state", "principals_hidden"),
+        ("~/acls", "acls_hidden"),
+        ("~/transactions", "transactions_hidden"),
+        ("~/hanging-transactions", "transactions_hidden"),
+    ] {
+        let seen = outsider.json(path);
+        assert_ne!(crate::said(&seen["notices"], code), "", "{path}");
+        assert_omits(seen, &hidden.traces());
+        assert_eq!(crate::said(&Caller::admin(weir).json(path)["notices"], code), "", "{path}");
+    }
+    for path in ["~/principals/User:folk-secret", "~/quota-check?user=folk-secret"] {
+        assert_omits(outsider.json(path), &["4242", "SCRAM"]);
+    }
+}
+
+#[test]
+fn a_gate_does_not_pass_on_the_part_that_a_token_sees() {
+    let hidden = Hidden::new("part");
+    KAFKA.commit("part-own", &[("part-own", 0, 10)]);
+    let gate =
+        |query: &str| hidden.outsider.get(&format!("~/groups/part-own/gate?timeout_seconds=0&{query}"));
+    for query in ["lag_under=1", "time_lag_under_ms=1"] {
+        let refusal = gate(query).problem(409, "gate_not_passed");
+        assert_mentions(&refusal, &["a topic that you may not see", "partitions_left_out"]);
+        assert_omits(refusal, &hidden.traces());
+    }
+    for query in ["lag_under=1&topic=part-own", "lag_under=1&waive=partitions_left_out", "empty=true"] {
+        assert_eq!(gate(query).status, 200, "{query}");
+    }
+    let health = hidden.outsider.get("~/gate?timeout_seconds=0").problem(409, "gate_not_passed");
+    assert_mentions(health, &["Only the topics that you may see"]);
+}

@@ -2,11 +2,14 @@
 
 mod approvals;
 mod deployment;
+mod effects;
 mod grants;
 mod leaks;
 mod people;
 mod stored;
 mod tokens;
+mod unmatched;
+mod versions;
 mod walk;
 
 use serde_json::{Value, json};

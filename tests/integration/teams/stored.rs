@@ -18,8 +18,8 @@ use super::leaks::Hidden;
 use super::{Caller, PASSWORD, gate_resets, grant, person, reading_group, sign_in, text};
 use crate::{KAFKA, array, open_sqlite};
 
-const FIXTURES: [&str; 1] = ["v1"];
-const WRITING: &str = "v1";
+const FIXTURES: [&str; 2] = ["v1", "v2"];
+const WRITING: &str = "v2";
 /// A sealed secret is bound to its address, so this one is fixed. It is below the rig's ports.
 const ADDRESS: &str = "127.0.0.1:19473";
 const NEVER: &str = "9000000000000";
@@ -76,18 +76,21 @@ fn every_kind_of_stored_row_is_still_shown() {
         actions.extend(array(&admin.list("/audit", "action")).iter().map(|action| text(action).to_owned()));
         let connection = admin.json("/clusters/sealed/connection");
         assert_eq!(crate::said(&connection["notices"], "secrets_unreadable"), "");
-        assert_eq!(
-            admin.json("/clusters/sealed")["policy"],
-            json!({"read_only": true, "approval_required": ["truncation"], "kafka_id": null})
+        assert_still_has(
+            &admin.json("/clusters/sealed")["policy"],
+            &json!({"read_only": true, "approval_required": ["truncation"], "kafka_id": null}),
+            "the policy",
         );
         assert_eq!(Caller::bearing(&weir, &token).json("/auth/session")["user"], "ada");
         let ada = Caller::signed_in(&weir, &sign_in(&weir.anonymous, "ada", PASSWORD));
         assert_eq!(ada.list("/approvals", "state"), json!(["held"]));
     }
     let kinds = ChangeKind::ALL.iter().map(|kind| kind.as_str());
-    let all = kinds
-        .chain(Administration::ALL.iter().map(|action| action.as_str()))
-        .chain(["record_production", "record_export"]);
+    let all = kinds.chain(Administration::ALL.iter().map(|action| action.as_str())).chain([
+        "record_production",
+        "record_export",
+        "record_unmasking",
+    ]);
     assert_eq!(actions, all.map(str::to_owned).collect(), "a new kind needs a fixture");
 }
 
@@ -100,10 +103,11 @@ fn make_every_kind_of_change(weir: &Weir) {
     );
     KAFKA.fill(name, 10);
     KAFKA.commit(name, &[(name, 0, 2)]);
-    apply(
+    let configured = apply(
         "/topics/kept/config-changes",
         json!({"set": {"segment.ms": "600000"}, "remove": ["retention.ms"]}),
     );
+    weir.apply(&weir.preview_undo(&configured));
     apply(
         "/topics/kept/truncations",
         json!({"before": {"type": "offsets", "offsets": [{"partition": 0, "offset": 3}]}}),
@@ -137,7 +141,12 @@ fn make_every_kind_of_change(weir: &Weir) {
     assert_eq!(weir.post("/topics/kept/records", json!({"records": [{}]})).status, 200);
     assert_eq!(weir.get("/topics/kept-briefly/record-export").status, 200);
     apply("/topics/kept-briefly/partition-additions", json!({"partition_count": 2}));
-    apply("/topics/kept-briefly/deletions", json!({}));
+    assert_eq!(weir.post("/sources", json!({"name": "brief", "topic": name})).status, 201);
+    apply("/sources/brief/limit-changes", json!({"keep_bytes": 1024}));
+    apply("/sources/brief/deletions", json!({}));
+    let deletion = weir.preview("/topics/kept-briefly/deletions", json!({}));
+    KAFKA.fill("kept-briefly", 1);
+    weir.apply(&deletion);
 }
 
 fn run_a_cluster(weir: &Weir, kafka: &weir_tests::Kafka) {
@@ -224,7 +233,7 @@ fn write_a_fixture() {
     admin.ok(
         "PATCH",
         "/clusters/sealed/policy",
-        json!({"read_only": true, "approval_required": ["truncation"]}),
+        json!({"read_only": true, "approval_required": ["truncation"], "approval_required_for": ["changes_access"]}),
     );
     admin.ok("PUT", "/roles/seeker", json!({"description": "Resets", "permissions": ["subscription:seek"]}));
     let ada = person(&weir, "ada", &[grant("seeker", "kept*")]);
@@ -237,6 +246,7 @@ fn write_a_fixture() {
         "max_bytes_per_second": 1_000_000,
     });
     admin.ok("PUT", "~/record-settings", records);
+    admin.json("~/topics/kept/records");
     admin.ok("PUT", "/alert-channels/dead", json!({"type": "slack", "url": "http://127.0.0.1:1/hook"}));
     admin.ok(
         "PUT",
