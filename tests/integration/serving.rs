@@ -185,3 +185,19 @@ clusters: [{name: default, bootstrap: '127.0.0.1:1', schema_registry: {url: 'htt
         ],
     );
 }
+
+#[test]
+fn a_postgresql_on_another_host_must_offer_tls_unless_the_url_says_otherwise() {
+    // The resolver takes this for 127.0.0.1, and Weir for the name of another host.
+    let (url, dir) =
+        (crate::new_postgres_database().replace("127.0.0.1", "127.1"), tempfile::tempdir().unwrap());
+    let refusal = Weir::command(dir.path(), &["--database-url", &url]).output().unwrap();
+    assert_mentions(
+        String::from_utf8(refusal.stderr).unwrap(),
+        &["server does not support SSL", "sslmode=disable"],
+    );
+    assert_mentions(
+        Weir::start(&["--database-url", &format!("{url}?sslmode=disable")]).log(),
+        &["in plain text"],
+    );
+}

@@ -83,7 +83,9 @@ pub fn truncation(cluster: ClusterName, preview: TruncationPreview) -> AnyView {
 pub fn shape(cluster: ClusterName, preview: TopicPreview) -> AnyView {
     let is_deletion = preview.partition_count_after.is_none();
     let tiles = [
-        preview.partition_count_before.map(|count| ("Partitions now", text::count(Some(count)))),
+        preview.partition_count_before.map(|count| {
+            (if is_deletion { "Partitions" } else { "Partitions now" }, text::count(Some(count)))
+        }),
         preview.partition_count_after.map(|count| ("Partitions then", text::count(Some(count)))),
         Some(("Replicas", text::count(Some(preview.replication_factor)))),
         preview.records.map(|count| ("Records when it was read", text::count(Some(count)))),
