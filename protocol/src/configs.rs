@@ -35,6 +35,8 @@ pub struct ConfigEntry {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ConfigSynonym {
+    /// It can have another unit than the setting, as `log.retention.hours` has.
+    pub name: String,
     pub value: Option<String>,
     pub source: ConfigSource,
 }
@@ -198,6 +200,7 @@ fn read_entry(entry: &DescribeConfigsResourceResult) -> ConfigEntry {
         read_only: entry.read_only,
         synonyms: (entry.synonyms.iter())
             .map(|synonym| ConfigSynonym {
+                name: synonym.name.to_string(),
                 value: shown(synonym.value.as_deref()),
                 source: source(synonym.source),
             })

@@ -16,9 +16,19 @@ pub fn is_topic_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || "._-".contains(letter)
 }
 
-/// Whether a name of any text is more likely several names in one.
+/// Whether a name of any text is more likely several names in one. A certificate's name has commas of its own, as
+/// in `CN=app,O=Acme\, Inc.`.
 pub fn looks_like_a_list(name: &str) -> bool {
-    name.contains(", ") || name.contains(['\n', '\t']) || name.contains(",User:")
+    let name = name.replace("\\,", "");
+    name.contains(", ")
+        || name.contains(['\n', '\t'])
+        || name.contains(",User:")
+        || (name.contains(',') && !name.contains('='))
+}
+
+/// Whether a principal's name has a `*`, other than that of a certificate for `*.example.org`.
+pub fn looks_like_a_pattern(name: &str) -> bool {
+    name.strip_prefix("*.").unwrap_or(name).replace("=*.", "").contains('*')
 }
 
 /// No plain name has a comma, so there a comma separates patterns. The error is a clause.
@@ -42,12 +52,17 @@ pub fn read(named: Named, written: &[String]) -> Result<Vec<String>, String> {
                      for any text, and nothing else is special"
                 ));
             }
-            (Named::Freely, _)
-                if looks_like_a_list(pattern) || pattern.contains("*,") || pattern.contains(",*") =>
-            {
+            (Named::Freely, _) if looks_like_a_list(pattern) => {
                 return Err(format!(
                     "{pattern:?} looks like several patterns. Give each by itself, or write * for a comma that is \
                      part of a name"
+                ));
+            }
+            (Named::Freely, _)
+                if pattern.starts_with('^') || pattern.ends_with('$') || pattern.contains(".+") =>
+            {
+                return Err(format!(
+                    "{pattern:?} looks like a regular expression. In a pattern, * stands for any text, and nothing else is special"
                 ));
             }
             _ => {}
@@ -65,10 +80,14 @@ mod tests {
         let read = |named, text: &str| read(named, &[text.to_owned()]);
         assert_eq!(read(Named::Plainly, "pay*, orders.*,").unwrap(), ["pay*", "orders.*"]);
         assert_eq!(read(Named::Freely, " User:CN=a,OU=b ").unwrap(), ["User:CN=a,OU=b"]);
+        assert!(
+            read(Named::Freely, "User:CN=*,O=Acme\\, Inc.").is_ok()
+                && read(Named::Freely, "^bill.+$").is_err()
+        );
         for text in ["", ",", "pay orders", "^pay", "pay|orders", "pay-?", "[a-z]*"] {
             assert!(read(Named::Plainly, text).is_err(), "{text}");
         }
-        for text in ["billing, search", "billing*,search*", "User:a,User:b"] {
+        for text in ["billing, search", "billing,search", "billing*,search*", "User:a,User:b"] {
             assert!(read(Named::Freely, text).unwrap_err().contains("several"), "{text}");
         }
     }

@@ -154,6 +154,11 @@ fn an_undo_names_what_has_moved_since_and_the_change_says_that_it_was_undone() {
     assert_eq!(undone["undone_by"], undo["id"]);
     assert_notes(&undone, "undone", &["admin undid this change"]);
     assert_notes(&weir.preview_undo(&change), "undone_before", &[]);
+    let redo = weir.apply(&weir.preview_undo(&undo));
+    assert_eq!(
+        [&weir.reread(&change)["undone_by"], &weir.reread(&undo)["undone_by"]],
+        [&Value::Null, &redo["id"]]
+    );
 }
 
 #[test]
@@ -175,4 +180,6 @@ fn a_setting_that_would_delete_kafkas_own_records_is_blocked() {
     let weir = start_weir(&KAFKA);
     let change = preview(&weir, "__consumer_offsets", json!({"set": {"cleanup.policy": "delete"}}));
     assert_eq!(each(array(&change["blockers"]), "code"), json!(["internal_topic"]));
+    let sooner = preview(&weir, "__consumer_offsets", json!({"set": {"min.cleanable.dirty.ratio": "0.1"}}));
+    assert_eq!(sooner["blockers"], json!([]));
 }

@@ -59,13 +59,17 @@ fn a_deletion_keeps_the_figures_that_were_confirmed_beside_those_it_ran_with() {
 #[test]
 fn a_compacted_topics_records_are_counted_and_not_its_offsets() {
     let name = "topic-compacted";
-    let config = json!({"cleanup.policy": "compact", "segment.ms": "100", "min.cleanable.dirty.ratio": "0", "retention.ms": "-1"});
+    let config = json!({"cleanup.policy": "compact,delete", "segment.ms": "100", "min.cleanable.dirty.ratio": "0", "retention.ms": "-1"});
     KAFKA.create_topic(name, 1, config);
     let record = |key: i64, at: i64| json!({"key": key.to_string(), "value": "v", "timestamp": 1_700_000_000_000 + at});
     KAFKA.produce(name, (0..1000).map(|number| record(number % 10, 0)).collect());
     KAFKA.produce(name, json!([record(10, 60_000)]));
     eventually(|| array(&KAFKA.witness.ask("consume", json!({"topic": name}))).len(), |count| *count == 11);
-    let deletion = start_weir(&KAFKA).preview("/topics/topic-compacted/deletions", json!({}));
+    let weir = start_weir(&KAFKA);
+    let before = json!({"type": "offsets", "offsets": [{"partition": 0, "offset": 1000}]});
+    let truncation = weir.preview("/topics/topic-compacted/truncations", json!({"before": before}));
+    assert_eq!(truncation["confirmation"], "Delete 10 records from 1 partition");
+    let deletion = weir.preview("/topics/topic-compacted/deletions", json!({}));
     assert_eq!(deletion["confirmation"], "Delete 1 partition with 11 records");
     assert_notes(&deletion, "compacted", &[]);
     assert_eq!(said(&deletion["notices"], "topic_written_to"), "");

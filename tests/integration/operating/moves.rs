@@ -128,7 +128,17 @@ fn a_cluster_is_rearranged_and_a_broker_retired() {
         &weir.preview("/reassignments", json!({"drain": [3]}))["blockers"],
         &["one reassignment at a time"],
     );
-    weir.apply(&weir.preview("/reassignment-changes", json!({"cancel": true})));
+    let allow_unclean = |value: Value| {
+        kafka.witness.ask(
+            "set_topic_config",
+            json!({"topic": "heavy", "config": {"unclean.leader.election.enable": value}}),
+        );
+        weir.preview("/reassignment-changes", json!({"cancel": true}))
+    };
+    let unclean = allow_unclean(json!("true"));
+    assert_mentions(said(&unclean["notices"], "unclean_election"), &["heavy"]);
+    assert_eq!(unclean["effects"][0], "deletes_records");
+    weir.apply(&allow_unclean(Value::Null));
     assert_mentions(weir.ending_of(&cancelled), &["Cancelled by"]);
     assert_eq!(throttles(&kafka), earlier);
     assert_eq!(placement(&kafka, "heavy"), before);

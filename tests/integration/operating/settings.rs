@@ -1,5 +1,5 @@
 use serde_json::json;
-use weir_tests::{Weir, eventually};
+use weir_tests::{Kafka, Weir, eventually};
 
 use crate::{KAFKA, assert_mentions};
 
@@ -42,4 +42,24 @@ fn a_broker_all_brokers_and_a_group_are_configured_and_put_back() {
         .post("/brokers/1/config-changes", json!({"set": {"listener.name.x.ssl.key.password": "hunter2"}}))
         .problem(400, "invalid_request");
     assert!(refusal.contains("secret") && !refusal.contains("hunter2"), "{refusal}");
+}
+
+#[test]
+fn a_retention_in_hours_is_compared_as_milliseconds_also_beneath_an_override() {
+    let kafka = Kafka::start(Kafka::NEWEST, &[]);
+    let weir = Weir::watching(&kafka.bootstrap);
+    let judged = |path, request| {
+        let change = weir.preview(path, request);
+        let row = &change["preview"]["broker_config_change"]["settings"][0];
+        json!([row["before"], row["after"], change["effects"][0] == "deletes_records"])
+    };
+    let (all, one, week) = ("/broker-config-changes", "/brokers/1/config-changes", "604800000");
+    let set = |ms: &str| json!({"set": {"log.retention.ms": ms}});
+    let removal = json!({"remove": ["log.retention.ms"]});
+    assert_eq!(judged(all, set("999999999")), json!([week, "999999999", false]));
+    weir.apply(&weir.preview(one, set("2592000000")));
+    assert_eq!(judged(all, set("1000")), json!([week, "1000", true]));
+    assert_eq!(judged(one, removal.clone()), json!(["2592000000", week, true]));
+    weir.apply(&weir.preview(all, set("1000")));
+    assert_eq!(judged(all, removal), json!(["1000", week, false]));
 }

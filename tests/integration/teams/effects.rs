@@ -68,3 +68,31 @@ fn every_way_to_an_effect_is_held_and_no_other() {
         Value::from_iter(previews.iter().map(|(change, _)| weir.reread(change)["needs_approval"].take()));
     assert_eq!(held, Value::from(vec![true; previews.len()]));
 }
+
+#[test]
+fn a_compacted_topic_is_not_emptied_by_tombstones_or_by_hastened_compaction() {
+    KAFKA.create_topic("kept-by-key", 1, json!({"cleanup.policy": "compact"}));
+    KAFKA.create_topic("tombstones", 1, json!({}));
+    let weir = start_weir(&[]);
+    set_policy(&weir, json!({"approval_required_for": ["deletes_records"]}));
+    let produce = |topic: &str, value: Value| {
+        weir.post(
+            &format!("/topics/{topic}/records"),
+            json!({"records": [{"key": {"data": "k"}, "value": value}]}),
+        )
+    };
+    assert_mentions(produce("kept-by-key", Value::Null).problem(409, "blocked"), &["tombstone", "approval"]);
+    assert_eq!(
+        [produce("kept-by-key", json!({"data": "v"})).status, produce("tombstones", Value::Null).status],
+        [200; 2]
+    );
+    let copy = json!({"to": "kept-by-key", "records": [{"partition": 0, "offset": 0}]});
+    let settings =
+        ["max.compaction.lag.ms", "segment.ms", "min.cleanable.dirty.ratio"].into_iter().zip(["1", "1", "0"]);
+    let ways =
+        settings.map(|(name, value)| ("/topics/kept-by-key/config-changes", json!({"set": {name: value}})));
+    for (path, body) in ways.chain([("/topics/tombstones/republications", copy)]) {
+        assert_eq!(weir.try_to_apply(&weir.preview(path, body.clone())).json()["state"], "held", "{body}");
+    }
+    assert_eq!(KAFKA.watermarks("kept-by-key", "end"), [1]);
+}

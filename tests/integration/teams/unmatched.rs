@@ -28,6 +28,8 @@ fn every_field_that_takes_a_name_refuses_one_that_can_never_match() {
         (acl("resource_name", "pay ments"), "only letters"),
         (acl("principal", "User:a, User:b"), "several"),
         (acl("principal", "User:svc-*"), "*"),
+        (acl("principal", "User:alice,bob"), "several"),
+        (acl("principal", "User:User:alice"), "twice"),
         (mask("payments", "value.card, cvv"), "start each path"),
         (mask("payments", "value.items[0]"), "value.items[0]"),
         (mask("payments, orders", "value.card"), "one pattern"),
@@ -59,6 +61,11 @@ fn every_field_that_takes_a_name_refuses_one_that_can_never_match() {
         let answer = admin.call(method, path, body.clone());
         assert_eq!(answer.status, 400, "{line} {body}: {answer:?}");
         assert_mentions(answer.problem(400, "invalid_request"), &[cause]);
+    }
+    for certificate in ["CN=app,O=Acme\\, Inc.,C=US", "CN=*.example.org,O=Acme", "*.example.org"] {
+        for (line, body) in [acl("principal", &format!("User:{certificate}")), quota(certificate)] {
+            admin.ok("POST", line.trim_start_matches("POST "), body);
+        }
     }
     let listed = json!({"role": "viewer", "clusters": ["default"], "topics": ["pay*, orders"], "groups": []});
     let team = admin.ok("PUT", "/teams/a", json!({"grants": [listed]}));

@@ -10,7 +10,7 @@ use weir_model::acls::{
     CLUSTER_RESOURCE, WILDCARD, as_java_writes,
 };
 use weir_model::changes::{Change, ChangeKind, Preview};
-use weir_model::patterns::looks_like_a_list;
+use weir_model::patterns::{looks_like_a_list, looks_like_a_pattern};
 
 use super::codes::{self, StoredAcl};
 use super::effects::{Comparison, in_words};
@@ -100,7 +100,11 @@ fn fault_in_new(entry: &Acl) -> Option<String> {
     let is_address = host.parse::<IpAddr>().is_ok() || host.parse::<ipnet::IpNet>().is_ok();
     if let Some(fault) = super::fault_in_principal(principal) {
         Some(fault)
-    } else if principal.contains('*') && principal != super::evaluate::EVERYONE {
+    } else if principal.starts_with("User:User:") {
+        Some("principal: it has User: twice.".into())
+    } else if principal != super::evaluate::EVERYONE
+        && looks_like_a_pattern(principal.trim_start_matches("User:"))
+    {
         Some("principal: * is a wildcard only in User:*. Kafka has no prefixes for principals.".into())
     } else if looks_like_a_list(principal) {
         Some("principal: it looks like several. Add an entry for each, and write a DN without spaces after its commas.".into())
@@ -144,6 +148,14 @@ impl ChangeAcls {
             findings.block("acl_absent", format!("There is no such entry to remove: {absent}."));
         }
 
+        let starred = add.iter().map(|entry| &entry.principal).filter(|name| name.contains("*."));
+        if let starred @ [_, ..] = &Vec::from_iter(BTreeSet::from_iter(starred))[..] {
+            let message = format!(
+                "Kafka compares {} as text, so it matches only a client with that very name, as from a wildcard certificate.",
+                listed(starred)
+            );
+            findings.note("no_wildcard", message);
+        }
         let hosts = Hosts::of(&context.cluster).await?;
         let ignored =
             listed(add.iter().filter(|entry| !hosts.can_match(&entry.host) && entry.host.contains('/')));

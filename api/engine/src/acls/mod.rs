@@ -216,9 +216,7 @@ fn fault_in_name(kind: AclResourceType, name: &str) -> Option<String> {
         _ if name.contains('*') => {
             "* is a wildcard only as a whole literal name. For a prefix, use the pattern prefixed"
         }
-        _ if looks_like_a_list(name) || (kind == AclResourceType::Topic && name.contains(',')) => {
-            "it looks like several names, and an entry has one"
-        }
+        _ if looks_like_a_list(name) => "it looks like several names, and an entry has one",
         _ if kind == AclResourceType::Topic && !name.chars().all(is_topic_letter) => {
             "a topic's name has only letters, digits, dots, hyphens and underscores"
         }

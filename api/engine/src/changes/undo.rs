@@ -76,28 +76,38 @@ fn moved_since(made: &[Step], back: &[Step]) -> Vec<String> {
 /// Tells the change that `undo` undoes, if any, how that ends. Telling it twice does no harm.
 pub(super) async fn record(undo: &StoredChange, state: ChangeState) -> Result<()> {
     let Some(id) = undo.head.undoes.as_ref().filter(|_| state.has_acted()) else { return Ok(()) };
-    loop {
-        let mut undone = match StoredChange::load(&undo.cluster, &Scope::everything(), id).await {
-            Err(error) if error.kind == ErrorKind::NotFound => return Ok(()),
-            loaded => loaded?,
-        };
-        let made = undone.steps().filter(|it| !matches!(it.ending, Some(Ending::Failed(_))));
-        let back: HashMap<_, _> =
-            undo.body.work.steps().into_iter().map(|it| (it.target, it.after)).collect();
-        // A deleted group is a step of its own, which comes back with its offsets.
-        let is_group = |step: &Step| {
-            undone.head.group.as_ref().is_some_and(|name| step.target == format!("group {name}"))
-        };
-        let is_whole =
-            made.map(|it| it.step).all(|it| back.get(&it.target) == Some(&it.before) || is_group(&it));
-        undone.head.undone = Some(Undoing {
-            change_id: undo.row.id.clone(),
-            by: undo.attempt()?.by.name.clone(),
-            at: now_ms(),
-            is_whole: is_whole && state == ChangeState::Applied,
-        });
-        if undone.store_head().await? == Updated::Done {
-            return Ok(());
+    let Some(undone) = find(undo, id).await? else { return Ok(()) };
+    let is_whole = state == ChangeState::Applied && takes_back_all(undo, &undone);
+    let undoing = Undoing {
+        change_id: undo.row.id.clone(),
+        by: undo.attempt()?.by.name.clone(),
+        at: now_ms(),
+        is_whole,
+    };
+    // Undoing an undo puts what that undid in force again, and so on back along the chain.
+    let (mut next, mut mark) = (Some(id.clone()), Some(&undoing));
+    while let Some(id) = &next {
+        let Some(mut earlier) = find(undo, id).await? else { break };
+        earlier.head.undone = mark.cloned();
+        if earlier.store_head().await? == Updated::Done {
+            (next, mark) = (earlier.head.undoes.filter(|_| is_whole), mark.xor(Some(&undoing)));
         }
     }
+    Ok(())
+}
+
+async fn find(undo: &StoredChange, id: &str) -> Result<Option<StoredChange>> {
+    match StoredChange::load(&undo.cluster, &Scope::everything(), id).await {
+        Err(error) if error.kind == ErrorKind::NotFound => Ok(None),
+        loaded => loaded.map(Some),
+    }
+}
+
+fn takes_back_all(undo: &StoredChange, undone: &StoredChange) -> bool {
+    let made = undone.steps().filter(|it| !matches!(it.ending, Some(Ending::Failed(_))));
+    let back: HashMap<_, _> = undo.body.work.steps().into_iter().map(|it| (it.target, it.after)).collect();
+    // A deleted group is a step of its own, which comes back with its offsets.
+    let is_group =
+        |step: &Step| undone.head.group.as_ref().is_some_and(|name| step.target == format!("group {name}"));
+    made.map(|it| it.step).all(|it| back.get(&it.target) == Some(&it.before) || is_group(&it))
 }

@@ -21,14 +21,17 @@ fn folded(name: &str) -> String {
 }
 
 fn starts_a_path(text: &str) -> bool {
-    matches!(text.split(['.', ',', ';', ' ', '\n', '\r', '\t']).next(), Some("key" | "value" | "headers"))
+    matches!(
+        text.split(['.', ',', ';', '|', ' ', '\n', '\r', '\t']).next(),
+        Some("key" | "value" | "headers")
+    )
 }
 
 /// People write several paths in one text. A name may have a space in it, so only a space before a path separates.
 pub(crate) fn paths_in<'a>(written: impl IntoIterator<Item = &'a String>) -> Vec<String> {
     let mut paths = Vec::new();
     for text in written {
-        let is_separator = |letter: char| letter == ',' || letter == ';' || letter.is_whitespace();
+        let is_separator = |letter: char| ",;|".contains(letter) || letter.is_whitespace();
         let (text, mut start) = (text.trim_matches(is_separator), 0);
         for (at, separator) in text.match_indices(is_separator) {
             let rest = &text[at + separator.len()..];
@@ -66,7 +69,7 @@ pub(super) fn check(path: &str) -> Result<(), &'static str> {
     if path.split('.').any(|name| name.is_empty() || name.trim() != name) || path.contains(['[', ']', '$']) {
         return Err("write it with dots alone, as in value.items.price; lists are looked into");
     }
-    if path.contains([',', ';', '\n', '\t', '"', '\'']) {
+    if path.contains([',', ';', '|', '\n', '\t', '"', '\'']) {
         return Err(
             "start each path with key, value or headers, and write * for a comma or a quote in a name",
         );
@@ -205,6 +208,7 @@ mod tests {
             "value.card, value.cvv",
             "value.card,value.cvv,",
             "value.card value.cvv",
+            "value.card|value.cvv",
             "value.card;\r\n value.cvv",
         ] {
             assert_eq!(read(text), ["value.card", "value.cvv"], "{text}");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
-use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::placement::ReassignmentChange;
 
 use super::reassignment::checked_throttle;
@@ -41,6 +41,8 @@ pub(crate) struct Steer {
     summary: String,
     throttle_before: i64,
     wish: Steering,
+    #[serde(default)]
+    may_elect_uncleanly: bool,
 }
 
 impl Engine {
@@ -67,7 +69,7 @@ impl Steer {
             || Error::not_found("reassignment_not_found", "Weir is running no reassignment on this cluster.");
         let running = changes::running_reassignment(&context.cluster).await?.ok_or_else(none)?;
         let now = Steering::of(&*context.cluster.keeper.current().await?, &context.cluster.id, &running.id);
-        let mut findings = Findings::default();
+        let (mut findings, mut may_elect_uncleanly) = (Findings::default(), false);
         if let Some(name) = now.cancelled_by {
             findings.block("cancelled", format!("{name} has cancelled it already."));
         } else if wish.cancelled_by.is_some() {
@@ -80,7 +82,8 @@ impl Steer {
             let unclean = BTreeSet::from_iter(
                 policies.iter().filter(|(_, it)| it.elects_unclean).map(|(name, _)| name),
             );
-            if !unclean.is_empty() {
+            may_elect_uncleanly = !unclean.is_empty();
+            if may_elect_uncleanly {
                 let message = format!(
                     "unclean.leader.election.enable is on for {}. If none of a partition's earlier replicas is in \
                      sync, cancelling makes one of them the leader, and the records that it lacks are lost.",
@@ -95,6 +98,7 @@ impl Steer {
                 summary: running.summary,
                 throttle_before: now.throttle.unwrap_or(running.work.throttle),
                 wish,
+                may_elect_uncleanly,
             },
             findings,
         ))
@@ -112,6 +116,11 @@ impl Kind for Steer {
             None => (format!("Cancel: {}", self.summary), Some("Cancel 1 reassignment".into())),
         };
         About { summary, resource: Resource::Steering, topics: Vec::new(), confirmation }
+    }
+
+    /// Cancelling is the brake on a move, so a policy that holds moves does not hold it.
+    fn further_effects(&self) -> Vec<Effect> {
+        Vec::from_iter(self.may_elect_uncleanly.then_some(Effect::DeletesRecords))
     }
 
     fn reach(&self) -> Reach {

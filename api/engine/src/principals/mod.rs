@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use weir_model::access::Permission;
 use weir_model::acls::Acl;
-use weir_model::patterns::looks_like_a_list;
+use weir_model::patterns::{looks_like_a_list, looks_like_a_pattern};
 use weir_model::principals::{DEFAULT_ENTITY, Principal, PrincipalDetail, Quota, ScramMechanism};
 use weir_model::{ListQuery, Notice, Page};
 
@@ -171,7 +171,7 @@ fn checked_name(field: &str, name: &str) -> Result<()> {
             "it has a space at its edge, or a control character"
         }
         _ if field == "user" && name.starts_with("User:") => "give it without User:",
-        _ if name.contains('*') => {
+        _ if looks_like_a_pattern(name) => {
             "Kafka has no wildcards here. A quota for <default> holds for everyone without their own"
         }
         _ if looks_like_a_list(name) => "it looks like several names, and Kafka would take it for one",

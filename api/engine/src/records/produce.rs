@@ -18,7 +18,7 @@ use crate::changes::{self, Context, Findings, Step};
 use crate::schemas::{self, Codec, Miss};
 use crate::topics::{block_if_internal, read_topic, require_partition};
 use crate::wording::{counted, quoted, sentence};
-use crate::{Caller, Engine, Error, ErrorKind, Result, now_ms};
+use crate::{Caller, Engine, Error, ErrorKind, Result, now_ms, settings};
 
 const MOST_RECORDS: usize = 1000;
 
@@ -44,6 +44,12 @@ impl Engine {
     }
 }
 
+async fn refuse_if_blocked(findings: &Findings, trail: &Trail) -> Result<()> {
+    let Some(blocker) = findings.blockers.first() else { return Ok(()) };
+    trail.write(AuditOutcome::Blocked, Some(blocker.message.clone()), Vec::new()).await?;
+    Err(Error::new(ErrorKind::Conflict, "blocked", &blocker.message))
+}
+
 async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail: Trail) -> Result<Produced> {
     let (topic, mut findings) = (read_topic(&context, &name).await?, Findings::default());
     let identity = context
@@ -58,10 +64,7 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
                        Weir never stores their content.";
         findings.block("approval_required", message);
     }
-    if let Some(blocker) = findings.blockers.first() {
-        trail.write(AuditOutcome::Blocked, Some(blocker.message.clone()), Vec::new()).await?;
-        return Err(Error::new(ErrorKind::Conflict, "blocked", &blocker.message));
-    }
+    refuse_if_blocked(&findings, &trail).await?;
     let (mut batches, mut encoder) = (
         BTreeMap::<i32, (Vec<usize>, Vec<Outgoing>)>::new(),
         Encoder { context: &context, codecs: BTreeMap::new() },
@@ -75,6 +78,15 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
         let (places, batch) = batches.entry(partition).or_default();
         places.push(index);
         batch.push(outgoing);
+    }
+    let outgoing = Vec::from_iter(batches.values().flat_map(|(_, batch)| batch));
+    if context.cluster.policy().holds_effect(Effect::DeletesRecords)
+        && settings::deletes_by_tombstone(&context, &topic, outgoing.into_iter()).await
+    {
+        let message = "A tombstone in a compacted topic deletes the records of its key, and that needs an approval \
+                       on this cluster. Produce it to another topic, and publish it again from there.";
+        findings.block("approval_required", message);
+        refuse_if_blocked(&findings, &trail).await?;
     }
     let Context { cluster, budget, .. } = Context::new(&context.cluster, &context.scope);
     let producer = cluster.client.new_producer(&budget).await.map_err(|cause| {

@@ -85,7 +85,7 @@ impl Configure {
                 .map_or(before(name), |edit| edit.after.text.as_deref())
         };
         let losses = consequences::losses(before, after);
-        let deletes_records = !losses.warnings.is_empty();
+        let (deletes_records, is_only_sooner) = (!losses.warnings.is_empty(), losses.is_only_sooner);
         let reckoning = Reckoning::of(context, &[(topic.clone(), losses)], &mut findings).await;
         consequences::note_stopped_writes(before, after, replication_factor(&topic), &mut findings);
         if edits.iter().any(|edit| edit.name == minimum::NAME) {
@@ -104,9 +104,10 @@ impl Configure {
                 format!("Weir could not read what {} would fall back to.", listed(&unforeseen)),
             );
         }
-        let deletes_records = deletes_records
-            || unforeseen.iter().any(|name| consequences::DELETING.iter().any(|(known, _)| known == name));
-        if deletes_records && topic.internal {
+        let may_delete =
+            unforeseen.iter().any(|name| consequences::DELETING.iter().any(|(known, _)| known == name));
+        let deletes_records = deletes_records || may_delete;
+        if topic.internal && deletes_records && (may_delete || !is_only_sooner) {
             findings.block(
                 "internal_topic",
                 format!(

@@ -1,16 +1,29 @@
 //! What a change of settings does that the broker does not object to, as pure functions.
 
 use crate::changes::Findings;
-use crate::wording::length_of_time;
+use crate::wording::{length_of_time, listed};
 
 /// The settings that [`losses`] reads, each with its name for all of a broker's topics.
-pub(super) const DELETING: [(&str, &str); 6] = [
+pub(super) const DELETING: [(&str, &str); 10] = [
     ("cleanup.policy", "log.cleanup.policy"),
     ("retention.ms", "log.retention.ms"),
     ("retention.bytes", "log.retention.bytes"),
     ("min.compaction.lag.ms", "log.cleaner.min.compaction.lag.ms"),
+    ("max.compaction.lag.ms", "log.cleaner.max.compaction.lag.ms"),
+    ("min.cleanable.dirty.ratio", "log.cleaner.min.cleanable.ratio"),
+    ("segment.ms", "log.roll.ms"),
+    ("segment.bytes", "log.segment.bytes"),
     ("delete.retention.ms", "log.cleaner.delete.retention.ms"),
     ("unclean.leader.election.enable", "unclean.leader.election.enable"),
+];
+
+/// The segment that is being written is never compacted.
+const HOLDING_COMPACTION_BACK: [&str; 5] = [
+    "min.compaction.lag.ms",
+    "max.compaction.lag.ms",
+    "min.cleanable.dirty.ratio",
+    "segment.ms",
+    "segment.bytes",
 ];
 
 /// Which records a topic's new settings delete.
@@ -20,6 +33,8 @@ pub(super) struct Losses {
     pub beyond_bytes: Option<i64>,
     pub in_remote_storage: bool,
     pub by_compaction: bool,
+    /// It deletes only what compaction would have deleted later.
+    pub is_only_sooner: bool,
     /// Empty if nothing can be lost.
     pub warnings: Vec<String>,
 }
@@ -65,14 +80,19 @@ pub(super) fn losses<'a>(
         [ms, bytes] =
             ["retention.ms", "retention.bytes"].map(|name| limit(after(name)).filter(|it| *it < i64::MAX));
     }
-    let compacts_sooner = compacts && lowered("min.compaction.lag.ms").is_some();
+    let is_lower = |name: &&str| {
+        let [before, after] = [before(name), after(name)].map(|value| value?.parse::<f64>().ok());
+        before.zip(after).is_some_and(|(before, after)| after < before)
+    };
+    let hastening = listed(HOLDING_COMPACTION_BACK.into_iter().filter(is_lower));
+    let compacts_sooner = compacts && !hastening.is_empty();
     if gains("compact") {
         warn(
             "With compact in cleanup.policy, all but the latest record of each key are deleted, and records \
              without a key are refused.",
         );
     } else if compacts_sooner {
-        warn("A shorter min.compaction.lag.ms deletes the earlier records of a key sooner.");
+        warn(&format!("With a lower {hastening}, compaction deletes the earlier records of a key sooner."));
     }
     if compacts && lowered("delete.retention.ms").is_some() {
         warn(
@@ -90,7 +110,15 @@ pub(super) fn losses<'a>(
         );
     }
     let by_compaction = gains("compact") || compacts_sooner;
-    Losses { older_than_ms: ms, beyond_bytes: bytes, in_remote_storage, by_compaction, ..losses }
+    let is_only_sooner = compacts_sooner && !gains("compact") && losses.warnings.len() == 1;
+    Losses {
+        is_only_sooner,
+        older_than_ms: ms,
+        beyond_bytes: bytes,
+        in_remote_storage,
+        by_compaction,
+        ..losses
+    }
 }
 
 pub(super) fn note_stopped_writes<'a>(
@@ -158,6 +186,13 @@ mod tests {
                 "min.compaction.lag.ms=0",
                 &["deletes_records"],
             ),
+            (
+                "cleanup.policy=compact min.cleanable.dirty.ratio=0.5",
+                "min.cleanable.dirty.ratio=0",
+                &["deletes_records"],
+            ),
+            ("cleanup.policy=compact segment.ms=9", "segment.ms=1", &["deletes_records"]),
+            ("cleanup.policy=compact segment.ms=9", "segment.ms=10", &[]),
             ("cleanup.policy=delete min.compaction.lag.ms=9", "min.compaction.lag.ms=0", &[]),
             ("cleanup.policy=compact delete.retention.ms=9", "delete.retention.ms=0", &["deletes_records"]),
             ("remote.storage.enable=true", "remote.storage.enable=FALSE", &["deletes_records"]),

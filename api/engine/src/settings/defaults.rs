@@ -27,7 +27,6 @@ pub(super) fn may_delete_records(edit: &Edit) -> bool {
         return false;
     };
     let (Some(before), Some(after)) = (edit.before.text.as_deref(), edit.after.text.as_deref()) else {
-        // log.retention.ms has no value while the hours are set instead.
         return edit.after.text.as_deref() != Some("-1");
     };
     let with = |value| {

@@ -78,13 +78,22 @@ pub(super) fn fallback(
     let Some(set) = known.set_on(of_broker?) else {
         return Some((Some(known.default.to_owned()), SettingSource::Default));
     };
-    let unit_ms = match set.name.rsplit('.').next() {
+    Some((Some(in_ms(&set.name, set.value.as_deref()?)?), super::source(set.source)))
+}
+
+/// The settings that hold, each in a unit of its own, while a broker has no value for this one.
+pub(super) fn standing_in_for(name: &str) -> &'static [&'static str] {
+    INHERITED.iter().find(|known| known.from[0] == name).map_or(&[], |known| &known.from[1..])
+}
+
+/// The value of a length of time, whichever unit its name gives it.
+pub(super) fn in_ms(name: &str, value: &str) -> Option<String> {
+    let unit_ms = match name.rsplit('.').next() {
         Some("hours") => 3_600_000,
         Some("minutes") => 60_000,
         _ => 1,
     };
-    let ms = set.value.as_ref()?.parse::<i64>().ok()?.saturating_mul(unit_ms);
-    Some((Some(ms.max(-1).to_string()), super::source(set.source)))
+    Some(value.parse::<i64>().ok()?.saturating_mul(unit_ms).max(-1).to_string())
 }
 
 fn topic_only_default(name: &str) -> Option<String> {

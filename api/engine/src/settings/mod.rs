@@ -15,7 +15,7 @@ pub(crate) use edits::checked_values;
 pub(crate) use run_time::ConfigureAtRunTime;
 use weir_model::settings::{Setting, SettingFilter, SettingSource};
 use weir_model::{ListQuery, Page};
-use weir_protocol::{BrokerId, Budget, Client, ConfigEntry, ConfigSource, TopicMetadata};
+use weir_protocol::{BrokerId, Budget, Client, ConfigEntry, ConfigSource, Outgoing, TopicMetadata};
 
 use crate::changes::Context;
 use crate::paging::{self, Listed, SortValue};
@@ -114,6 +114,16 @@ pub(crate) async fn of_topic(
 pub(crate) async fn cleanup_policy(context: &Context, topic: &TopicMetadata) -> Result<String> {
     let entries = entries_of(context.client(), topic, Some(&["cleanup.policy"]), &context.budget).await?;
     Ok(entries.into_iter().find_map(|entry| entry.value).unwrap_or_default())
+}
+
+/// Whether writing these deletes the earlier records of a key. A policy that can't be read may do so.
+pub(crate) async fn deletes_by_tombstone<'a>(
+    context: &Context,
+    topic: &TopicMetadata,
+    mut records: impl Iterator<Item = &'a Outgoing>,
+) -> bool {
+    records.any(|record| record.key.is_some() && record.value.is_none())
+        && cleanup_policy(context, topic).await.map_or(true, |policy| has_policy(&policy, "compact"))
 }
 
 async fn entries_of(

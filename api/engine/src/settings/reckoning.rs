@@ -74,8 +74,12 @@ impl Reckoning {
         let mut about_groups = Findings::default();
         let readers = readers.losing(&at_risk, &mut about_groups);
         findings.notices.extend(about_groups.blockers.into_iter().chain(about_groups.notices));
-        if deleted != Some(0) || partitions.values().all(|losses| !losses.by_compaction) {
+        if partitions.values().all(|losses| !losses.by_compaction) || deleted > Some(0) {
             Reader::note_losses(&readers, findings);
+        } else if readers.iter().any(|reader| reader.unread > 0) {
+            let message = "Some groups have not read everything. Of their unread records, they lose those that \
+                           a later one with the same key replaces.";
+            findings.note("unread_records_lost", message);
         }
         Self { deleted, readers }
     }

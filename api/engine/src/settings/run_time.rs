@@ -9,7 +9,7 @@ use weir_protocol::{BrokerId, ConfigEntry, ConfigOwner};
 
 use super::edits::{self, Edit, Value, Values};
 use super::reckoning::Reckoning;
-use super::{defaults, source};
+use super::{defaults, inherited, source};
 use crate::access::Reach;
 use crate::changes::{
     About, Context, Destination, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step,
@@ -91,15 +91,21 @@ impl Owner {
 }
 
 /// Each level that sets it, from `own` downwards.
-fn levels(entry: Option<&ConfigEntry>, own: SettingSource) -> impl Iterator<Item = Value> {
-    let in_force = entry.map(|entry| (entry.value.clone(), source(entry.source)));
-    let synonyms =
-        entry.into_iter().flat_map(|entry| &entry.synonyms).map(|it| (it.value.clone(), source(it.source)));
-    in_force
-        .into_iter()
-        .chain(synonyms)
-        .filter(move |(_, level)| own != SettingSource::ClusterDefault || *level != SettingSource::Broker)
-        .map(|(text, level)| Value::new(text, level))
+fn levels(entries: &[ConfigEntry], name: &str, own: SettingSource) -> Vec<Value> {
+    let (find, stand_ins) =
+        (|name: &str| entries.iter().find(|entry| entry.name == name), inherited::standing_in_for(name));
+    let in_force = find(name).filter(|entry| entry.value.is_some() || stand_ins.is_empty());
+    let others = stand_ins.iter().filter_map(|name| find(name));
+    let synonyms = find(name).into_iter().chain(others).flat_map(|entry| &entry.synonyms).map(|synonym| {
+        match synonym.value.as_deref().filter(|_| !stand_ins.is_empty()) {
+            Some(value) => (inherited::in_ms(&synonym.name, value), synonym.source),
+            None => (synonym.value.clone(), synonym.source),
+        }
+    });
+    (in_force.map(|entry| (entry.value.clone(), entry.source)).into_iter().chain(synonyms))
+        .map(|(text, level)| Value::new(text, source(level)))
+        .filter(|level| own != SettingSource::ClusterDefault || level.source() != SettingSource::Broker)
+        .collect()
 }
 
 pub(super) fn group_unreadable(cause: weir_protocol::Error) -> Error {
@@ -150,11 +156,13 @@ impl ConfigureAtRunTime {
                 )));
             }
             let unknown = || Value::new(None, SettingSource::Unknown);
-            let fallback = || levels(entry, own).find(|level| level.source() != own).unwrap_or_else(unknown);
+            let levels = levels(&entries, &name, own);
+            let fallback =
+                || levels.iter().find(|level| level.source() != own).cloned().unwrap_or_else(unknown);
             let after = value.map_or_else(fallback, |value| Value::new(Some(value), own));
             edits.push(Edit::between(
                 name,
-                levels(entry, own).next().unwrap_or_else(unknown),
+                levels.first().cloned().unwrap_or_else(unknown),
                 after,
                 entry.is_some_and(|entry| entry.sensitive),
             ));
@@ -261,8 +269,7 @@ impl Kind for ConfigureAtRunTime {
     async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {
         let (entries, own) = (self.owner.entries(context).await, self.level());
         let observe = |edit: &Edit| {
-            let entry = entries.as_ref().map_err(Clone::clone)?.iter().find(|entry| entry.name == edit.name);
-            let level = levels(entry, own).next();
+            let level = levels(entries.as_ref().map_err(Clone::clone)?, &edit.name, own).into_iter().next();
             Ok(match (level.as_ref().and_then(|level| level.set_at(own)), edit.after.set_at(own)) {
                 (Some(found), Some(wanted)) if is_same_value(found, wanted) => Observed::Made,
                 // For a moment a broker shows the new source with the old value.

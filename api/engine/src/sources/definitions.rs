@@ -153,7 +153,12 @@ impl Definition {
     }
 
     pub(super) fn contents(&self) -> Contents {
-        Contents::of(self.parts())
+        // A size in words is rounded.
+        let exactly = |bytes| format!("{bytes} bytes");
+        Contents::of(self.parts().map(|(name, value)| match name {
+            "keeps up to" => (name, self.keep_bytes.map(exactly).unwrap_or_default()),
+            _ => (name, value),
+        }))
     }
 
     fn amendment(&self, before: Option<&Self>) -> Result<Amendment> {

@@ -34,7 +34,7 @@ impl Effect {
     pub fn examples(self) -> &'static str {
         match self {
             Self::DeletesRecords => {
-                "Truncating or deleting a topic, a shorter retention, compaction, and removing a source's rows."
+                "Truncating or deleting a topic, a shorter retention, compaction, tombstones, and removing a source's rows."
             }
             Self::MovesOffsets => "Resets, skips and purges, and deleting a group or a topic that it reads.",
             Self::WritesRecords => {

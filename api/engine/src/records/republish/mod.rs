@@ -38,6 +38,9 @@ pub(crate) struct Republish {
     /// The masked fields that the target does not mask, as an administrator has accepted.
     #[serde(default)]
     exposed: Vec<String>,
+    /// It takes tombstones to a compacted topic.
+    #[serde(default)]
+    deletes_records: bool,
     copies: Vec<Copy>,
     /// Asked for, but published before.
     left_out: Vec<Place>,
@@ -147,6 +150,12 @@ impl Republish {
         block_if_internal(&target, &mut findings);
         findings.mentions.topics.push(from.to_owned());
         let lost = context.cluster.masks_lost(from, to);
+        if from != to && lost.len() < context.cluster.masks_of(from).len() {
+            let message = format!(
+                "Whoever has record:unmask on {to} will see what {from} masks, even without access to {from}."
+            );
+            findings.note("masks_of_target", message);
+        }
         exposed.retain(|path| lost.contains(path));
         if !exposed.is_empty() {
             context.scope.require(Permission::Administer)?;
@@ -169,6 +178,7 @@ impl Republish {
             to: TopicIdentity::of(&target),
             repeats,
             exposed,
+            deletes_records: false,
             copies: Vec::new(),
             left_out: Vec::new(),
             largest_batch: 0,
@@ -253,6 +263,13 @@ impl Republish {
         {
             findings.block("key_needed", format!("{to} is compacted, so it refuses records without a key."));
         }
+        self.deletes_records = settings::deletes_by_tombstone(context, target, records.values()).await;
+        if self.deletes_records {
+            findings.note(
+                "deletes_records",
+                format!("If {to} is compacted, each tombstone deletes the records of its key there."),
+            );
+        }
         findings.note(
             "new_records",
             format!(
@@ -315,7 +332,11 @@ impl Kind for Republish {
     }
 
     fn further_effects(&self) -> Vec<Effect> {
-        Vec::from_iter((!self.exposed.is_empty()).then_some(Effect::ChangesAccess))
+        let effects = [
+            (!self.exposed.is_empty()).then_some(Effect::ChangesAccess),
+            self.deletes_records.then_some(Effect::DeletesRecords),
+        ];
+        effects.into_iter().flatten().collect()
     }
 
     fn destination(&self) -> Destination {

@@ -10,7 +10,7 @@ use weir_protocol::{Isolation, Position, TakeOutcome, TopicPartition};
 use super::{TopicIdentity, block_if_internal, read_topic, require_partition};
 use crate::changes::{About, Context, Facts, Findings, Kind, Observed, Plan, Replan, Resource, Sent, Step};
 use crate::groups::{self, Reader};
-use crate::records::first_stamp_from;
+use crate::records::{count_if_few, first_stamp_from};
 use crate::topics::read_bounds;
 use crate::wording::{counted, listed, moment};
 use crate::{Caller, Engine, Error, Result, Scope, settings};
@@ -24,6 +24,9 @@ pub(crate) struct Truncate {
     losers: Vec<Reader>,
     #[serde(default)]
     is_compacted: bool,
+    /// Counted only on a compacted topic, and only if they are few.
+    #[serde(default)]
+    records: Option<i64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -186,7 +189,12 @@ impl Truncate {
         let mut losers = readers.losing(&doomed, &mut findings);
         losers.retain(|loser| loser.unread > 0);
         Reader::note_losses(&losers, &mut findings);
-        Ok((Self { topic: TopicIdentity::of(&topic), time_ms, cuts, losers, is_compacted }, findings))
+        let records =
+            if is_compacted { count_if_few(&context.renewed(), &topic, &doomed).await } else { None };
+        Ok((
+            Self { topic: TopicIdentity::of(&topic), time_ms, cuts, losers, is_compacted, records },
+            findings,
+        ))
     }
 
     fn key(&self, cut: &LogCut) -> TopicPartition {
@@ -204,8 +212,8 @@ impl Kind for Truncate {
     }
 
     fn about(&self) -> About<'_> {
-        let (name, records) = (&self.topic.name, counted(self.deleted(), "record"));
-        let at_most = if self.is_compacted { "up to " } else { "" };
+        let (name, records) = (&self.topic.name, counted(self.records.unwrap_or(self.deleted()), "record"));
+        let at_most = if self.is_compacted && self.records.is_none() { "up to " } else { "" };
         let cut = counted(self.cuts.iter().filter(|cut| cut.deleted() > Some(0)).count(), "partition");
         About {
             summary: format!(
