@@ -36,9 +36,10 @@ fn previews_and_outcomes_are_true_of_brokers_that_are_cordoned_frozen_or_down() 
     let fails = stays % 3 + 1;
     too_few_replicas_are_warned_of(&kafka, &weir);
     kafkas_rollback_file_is_read(&kafka, &weir);
-    a_cordoned_broker_gets_no_replica(&kafka, &weir);
     a_write_behind_a_frozen_follower_is_not_called_failed(&kafka, &weir, [stays, fails]);
     an_offline_partition_is_not_stranded(&kafka, &weir, fails);
+    // Last, since the controller hears of a lifted cordon only some time after the broker.
+    a_cordoned_broker_gets_no_replica(&kafka, &weir);
 }
 
 fn too_few_replicas_are_warned_of(kafka: &Kafka, weir: &Weir) {
@@ -71,13 +72,8 @@ fn kafkas_rollback_file_is_read(kafka: &Kafka, weir: &Weir) {
 }
 
 fn a_cordoned_broker_gets_no_replica(kafka: &Kafka, weir: &Weir) {
-    let cordon = |edit: &str| {
-        kafka.tool(
-            "configs",
-            &Vec::from_iter(format!("--alter --entity-type brokers --entity-name 2 {edit}").split(' ')),
-        )
-    };
-    cordon("--add-config cordoned.log.dirs=*");
+    let cordon = "--alter --entity-type brokers --entity-name 2 --add-config cordoned.log.dirs=*";
+    kafka.tool("configs", &Vec::from_iter(cordon.split(' ')));
     let by_hand = json!({"partitions": [{"topic": "rolled", "partition": 0, "replicas": [2]}]});
     eventually(
         || weir.preview("/reassignments", by_hand.clone())["blockers"].take(),
@@ -86,7 +82,6 @@ fn a_cordoned_broker_gets_no_replica(kafka: &Kafka, weir: &Weir) {
     let wider = weir.preview("/reassignments", json!({"replication_factor": 2, "topics": ["rolled"]}));
     let replicas = text(&wider["steps"][0]["after"]);
     assert!(replicas.contains('3') && !replicas.contains('2'), "{replicas}");
-    cordon("--delete-config cordoned.log.dirs");
 }
 
 fn a_write_behind_a_frozen_follower_is_not_called_failed(
