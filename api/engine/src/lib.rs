@@ -77,7 +77,7 @@ pub use records::{Feed, RecordAddress, RecordRequest};
 pub use signals::{News, Signals};
 pub use sources::{ClickHouseOptions, RowRequest, SourceOptions};
 pub use versions::Precondition;
-pub use web::{web_address, web_tls};
+pub use web::{is_https, web_address, web_tls};
 pub use weir_protocol::Address;
 pub use weir_store::{Location, copy_database};
 

@@ -12,11 +12,10 @@ use weir_protocol::{ConfigEntry, TopicMetadata};
 
 use crate::access::{checked_patterns, is_among};
 use crate::changes::Context;
+use crate::settings::{self, TOPICS_A_REQUEST};
 use crate::topics::replication_factor;
 use crate::wording::listed;
 use crate::{Engine, Error, Result, Scope, acls};
-
-const TOPICS_A_REQUEST: usize = 500;
 
 impl Engine {
     pub async fn find_state(&self, scope: &Scope, cluster: &str, query: StateQuery) -> Result<State> {
@@ -77,9 +76,7 @@ async fn topics(context: &Context, query: &StateQuery) -> Result<State> {
         tokio::join!(overrides, client.topic_configs(Vec::from_iter(names.first().cloned()), None, budget));
     let (mut states, mut sensitive) = (Vec::new(), Vec::new());
     for (name, entries) in BTreeMap::from_iter(overrides.into_iter().flatten()) {
-        let entries = entries.map_err(|cause| {
-            Error::from_kafka_needing("DESCRIBE_CONFIGS", &format!("The settings of {name}"), &cause)
-        })?;
+        let entries = entries.map_err(|cause| settings::unreadable(&name, &cause))?;
         sensitive.extend(
             entries.iter().filter(|entry| entry.sensitive).map(|entry| format!("{} of {name}", entry.name)),
         );

@@ -56,6 +56,10 @@ pub fn web_address(text: &str) -> Option<reqwest::Url> {
     reqwest::Url::parse(text).ok().filter(|_| is_web && is_clean)
 }
 
+pub fn is_https(url: &str) -> bool {
+    url.to_lowercase().starts_with("https:")
+}
+
 /// Libraries put what went wrong in the causes of their errors.
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
     let causes = std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string);

@@ -195,9 +195,13 @@ shapes! {
 
 impl Policy {
     /// Whether it is named, or follows from a kind that is.
-    pub fn holds_effect(&self, effect: Effect) -> bool {
-        self.approval_required_for.iter().any(|held| [effect, Effect::ChangesAnything].contains(held))
+    pub fn names(&self, effect: Effect) -> bool {
+        self.approval_required_for.contains(&effect)
             || self.approval_required.iter().any(|kind| kind.effect() == Some(effect))
+    }
+
+    pub fn holds_effect(&self, effect: Effect) -> bool {
+        self.names(effect) || self.names(Effect::ChangesAnything)
     }
 
     /// Whether such a change needs an approval.

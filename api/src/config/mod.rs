@@ -164,7 +164,7 @@ impl Config {
         if sources
             .clickhouse
             .as_ref()
-            .is_some_and(|it| it.password.is_some() && !it.url.to_lowercase().starts_with("https:"))
+            .is_some_and(|it| it.password.is_some() && !weir_engine::is_https(&it.url))
         {
             warnings.push(
                 "ClickHouse is not https, so anyone on the way can read its password, and the sources' rows."

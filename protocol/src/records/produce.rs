@@ -30,6 +30,11 @@ pub struct Producer {
 }
 
 impl Outgoing {
+    /// In a compacted topic, it deletes the earlier records of its key.
+    pub fn is_tombstone(&self) -> bool {
+        self.key.is_some() && self.value.is_none()
+    }
+
     /// At most what it takes in a batch.
     pub fn size(&self) -> usize {
         let length = |bytes: &Option<Bytes>| bytes.as_ref().map_or(0, Bytes::len);

@@ -149,10 +149,10 @@ impl ChangeAcls {
         }
 
         let starred = add.iter().map(|entry| &entry.principal).filter(|name| name.contains("*."));
-        if let starred @ [_, ..] = &Vec::from_iter(BTreeSet::from_iter(starred))[..] {
+        let starred = listed(BTreeSet::from_iter(starred));
+        if !starred.is_empty() {
             let message = format!(
-                "Kafka compares {} as text, so it matches only a client with that very name, as from a wildcard certificate.",
-                listed(starred)
+                "Kafka compares {starred} as text, so it matches only a client with that very name, as from a wildcard certificate."
             );
             findings.note("no_wildcard", message);
         }

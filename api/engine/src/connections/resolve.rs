@@ -11,6 +11,7 @@ use weir_model::{Notice, Secret};
 use weir_protocol::{Address, KeyMaterial};
 
 use super::{Route, RouteLogin, RouteTls, Secrets, files, properties};
+use crate::is_https;
 
 const MOST_ADDRESSES: usize = 100;
 
@@ -277,16 +278,16 @@ impl Route {
                 "Without TLS, anyone on the way can read this login.",
             ));
         }
-        let is_plain =
-            |registry: &registry::RouteRegistry| !registry.url.to_lowercase().starts_with("https:");
-        if self.registry.as_ref().is_some_and(is_plain) && self.secrets.registry_password.is_some() {
+        if self.registry.as_ref().is_some_and(|registry| !is_https(&registry.url))
+            && self.secrets.registry_password.is_some()
+        {
             notices.push(Notice::new(
                 "registry_unencrypted",
                 "The schema registry is not https, so anyone on the way can read its password.",
             ));
         }
         let token_url = self.login.as_ref().and_then(|login| login.token_url.as_ref());
-        if token_url.is_some_and(|url| !url.to_lowercase().starts_with("https:")) {
+        if token_url.is_some_and(|url| !is_https(url)) {
             notices.push(Notice::new(
                 "token_url_unencrypted",
                 "The token endpoint is not https, so anyone on the way can read the client's secret.",

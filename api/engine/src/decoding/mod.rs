@@ -334,16 +334,6 @@ impl Engine {
 }
 
 impl Cluster {
-    /// The paths that are masked in a topic, whoever may lift them.
-    pub fn masks_of(&self, topic: &str) -> Vec<String> {
-        let rules = self.record_settings().masks;
-        let mut paths =
-            paths_in(rules.iter().filter(|rule| matches(&rule.topics, topic)).flat_map(|rule| &rule.fields));
-        paths.sort();
-        paths.dedup();
-        paths
-    }
-
     /// What is masked in one topic, and would not be in the other.
     pub fn masks_lost(&self, from: &str, to: &str) -> Vec<String> {
         let (mut lost, kept) = (self.masks_of(from), self.masks_of(to));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use weir_model::access::matches;
 use weir_model::audit::Administration;
 use weir_model::decoding::{FormatRule, MaskRule, RecordFormat, RecordSettings, UploadedSchema};
 
@@ -182,7 +183,8 @@ pub(crate) fn check_mask(rule: &MaskRule) -> Result<(), String> {
 impl Cluster {
     /// What weir.yaml sets comes first, and the lower of two limits holds.
     pub fn record_settings(&self) -> RecordSettings {
-        let (fixed, stored) = (self.fixed_records.clone(), self.stored_record_settings().present());
+        let (fixed, stored) =
+            (self.fixed_records.clone(), self.with_stored_settings(StoredSettings::present));
         RecordSettings {
             formats: [fixed.formats, stored.formats].concat(),
             masks: [fixed.masks, stored.masks].concat(),
@@ -195,13 +197,24 @@ impl Cluster {
         }
     }
 
-    fn stored_record_settings(&self) -> StoredSettings {
-        self.keeper
-            .latest()
-            .clusters
-            .get(&self.id)
-            .map(|listing| listing.policy.records.clone())
-            .unwrap_or_default()
+    /// The paths that are masked in a topic, whoever may lift them.
+    pub fn masks_of(&self, topic: &str) -> Vec<String> {
+        let mut paths = self.with_stored_settings(|stored| {
+            let fixed = self.fixed_records.masks.iter().map(|rule| (&rule.topics, &rule.fields));
+            let rules = fixed.chain(stored.masks.iter().map(|(topics, fields)| (topics, fields)));
+            masks::paths_in(rules.filter(|(topics, _)| matches(topics, topic)).flat_map(|(_, fields)| fields))
+        });
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// They are lent, since the texts of their schemas can be large.
+    fn with_stored_settings<T>(&self, read: impl FnOnce(&StoredSettings) -> T) -> T {
+        match self.keeper.latest().clusters.get(&self.id) {
+            Some(listing) => read(&listing.policy.records),
+            None => read(&StoredSettings::default()),
+        }
     }
 
     /// The error is a clause.
@@ -224,7 +237,7 @@ impl Cluster {
 impl Engine {
     /// Without what weir.yaml sets, and with their version.
     pub fn find_record_settings(&self, caller: &Caller, cluster: &str) -> Result<(RecordSettings, String)> {
-        Ok(self.cluster(&caller.scope, cluster)?.stored_record_settings().with_version())
+        Ok(self.cluster(&caller.scope, cluster)?.with_stored_settings(StoredSettings::with_version))
     }
 
     pub async fn put_record_settings(

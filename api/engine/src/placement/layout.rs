@@ -11,7 +11,7 @@ use weir_protocol::{BrokerId, LogDir, Moving, Outcomes, TopicMetadata, TopicPart
 use super::planner::{self, Goal, Host, NoRoom, Placed};
 use super::reassignment::Move;
 use crate::changes::{Context, Findings};
-use crate::topics::Policy;
+use crate::topics::{Policy, largest_replicas};
 use crate::wording::{counted, listed, listed_up_to, size};
 use crate::{Error, Result};
 
@@ -82,11 +82,7 @@ impl Layout {
             host.is_cordoned = cordons_all(&cordoned.unwrap_or_default(), dirs);
         });
         join_all(asking).await;
-        let mut sizes = BTreeMap::new();
-        for replica in log_dirs.values().flatten().flatten().flat_map(|dir| &dir.replicas) {
-            let largest: &mut i64 = sizes.entry(replica.key.clone()).or_default();
-            *largest = replica.bytes.max(*largest);
-        }
+        let sizes = largest_replicas(&log_dirs);
         let topics = metadata
             .topics
             .into_iter()

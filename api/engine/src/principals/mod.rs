@@ -41,13 +41,15 @@ impl Engine {
             scope: scope.working_under(Permission::AccessRuleRead),
         };
         let reading = async move {
-            let acls = async {
-                context.scope.require(Permission::AccessRuleRead)?;
-                let entries = acls::read_all(context.client(), &context.budget).await?;
-                Ok(entries.into_iter().filter(|entry| acls::is_visible(&context.scope, entry)).collect())
-            };
-            let (mut credentials, mut quotas, acls, sight): (_, _, Result<_>, _) =
-                tokio::join!(credentials::read(&context), quotas::read(&context), acls, Sight::of(&context));
+            let (mut credentials, mut quotas, entries) = tokio::join!(
+                credentials::read(&context),
+                quotas::read(&context),
+                acls::read_all(context.client(), &context.budget)
+            );
+            let sight = Sight::given(&context.scope, entries.as_deref().unwrap_or_default());
+            let mut acls = context.scope.require(Permission::AccessRuleRead).and(entries);
+            acls.iter_mut()
+                .for_each(|entries| entries.retain(|entry| acls::is_visible(&context.scope, entry)));
             credentials.iter_mut().for_each(|users| users.retain(|user, _| sight.has_user(user)));
             quotas.iter_mut().for_each(|quotas| quotas.retain(|quota| sight.has_quota(quota)));
             let failures = [credentials.as_ref().err(), quotas.as_ref().err(), acls.as_ref().err()];

@@ -5,22 +5,33 @@ use std::collections::BTreeSet;
 
 use weir_model::Notice;
 use weir_model::access::Permission;
+use weir_model::acls::Acl;
 use weir_model::principals::{DEFAULT_ENTITY, Quota};
 
 use crate::access::Reach;
-use crate::acls;
 use crate::changes::Context;
+use crate::{Scope, acls};
 
 /// Without `User:`. None stands for everyone.
 pub(crate) struct Sight(Option<BTreeSet<String>>);
 
 impl Sight {
+    /// Reads the ACLs only if it needs them.
     pub async fn of(context: &Context) -> Self {
-        if context.scope.has_on(Permission::PrincipalRead, &Reach::everything()) {
+        if sees_everyone(&context.scope) {
             return Self(None);
         }
-        let scope = context.scope.working_under(Permission::PrincipalRead);
-        let entries = acls::read_all(context.client(), &context.budget).await.unwrap_or_default();
+        Self::given(
+            &context.scope,
+            &acls::read_all(context.client(), &context.budget).await.unwrap_or_default(),
+        )
+    }
+
+    pub fn given(scope: &Scope, entries: &[Acl]) -> Self {
+        if sees_everyone(scope) {
+            return Self(None);
+        }
+        let scope = scope.working_under(Permission::PrincipalRead);
         let own = entries.iter().filter(|entry| acls::is_visible(&scope, entry));
         Self(Some(own.filter_map(|entry| Some(entry.principal.strip_prefix("User:")?.to_owned())).collect()))
     }
@@ -43,4 +54,8 @@ impl Sight {
                        the defaults. There may be others.";
         self.0.as_ref().map(|_| Notice::new("principals_hidden", message))
     }
+}
+
+fn sees_everyone(scope: &Scope) -> bool {
+    scope.has_on(Permission::PrincipalRead, &Reach::everything())
 }

@@ -93,9 +93,7 @@ async fn export(
             room -= 1;
         }
         let is_over = room == 0 || matches!(lull, Some(Lull::Ended));
-        if let Some((_, denied)) = search.scan.failures().iter().find(|(_, cause)| cause.is_denied()) {
-            return Err(super::unreadable(&search.topic, denied));
-        }
+        super::refuse_if_denied(&search.topic, &search.scan.failures())?;
         if (is_over || lull.is_some() || part.len() >= PART_BYTES)
             && (!search.scan.failures().is_empty() || search.scan.has_unreadable_batches())
         {

@@ -13,7 +13,6 @@ use weir_protocol::{Budget, Client, ErrorCode, FetchFrom, Position, TopicMetadat
 
 use super::cursor::Browse;
 use super::start::{start_notice, unread_notices};
-use super::unreadable;
 use super::walk::{BYTES_READ, Pace, SkipCause, Skipped, Walk};
 use crate::clusters::Cluster;
 use crate::paging::Filling;
@@ -58,9 +57,7 @@ pub(super) async fn fill(
     let ranges = rest(&walks);
     let failures: Vec<_> =
         walks.iter().filter_map(|walk| Some((walk.partition(), walk.failure.clone()?))).collect();
-    if let Some((_, denied)) = failures.iter().find(|(_, cause)| cause.is_denied()) {
-        return Err(unreadable(&topic.name, denied));
-    }
+    super::refuse_if_denied(&topic.name, &failures)?;
     if !ranges.is_empty() && ranges == browse.ranges {
         let detail = format!(
             "The records could not be read (partition {}). Ask for the same page again.",

@@ -74,6 +74,14 @@ pub(crate) fn first_stamp_from(time: weir_model::Time) -> i64 {
     time.timestamp_millis() + i64::from(!time.timestamp_subsec_nanos().is_multiple_of(1_000_000))
 }
 
+/// A denial is of the whole topic, and so ends a read that other failures only leave incomplete.
+fn refuse_if_denied(topic: &str, failures: &[(i32, weir_protocol::Error)]) -> Result<()> {
+    match failures.iter().find(|(_, cause)| cause.is_denied()) {
+        Some((_, denied)) => Err(unreadable(topic, denied)),
+        None => Ok(()),
+    }
+}
+
 fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
     Error::from_kafka_needing("READ", &format!("The records of {topic}"), cause)
 }

@@ -79,9 +79,12 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
         places.push(index);
         batch.push(outgoing);
     }
-    let outgoing = Vec::from_iter(batches.values().flat_map(|(_, batch)| batch));
-    if context.cluster.policy().holds_effect(Effect::DeletesRecords)
-        && settings::deletes_by_tombstone(&context, &topic, outgoing.into_iter()).await
+    // A policy that can't be read may compact.
+    if batches.values().flat_map(|(_, batch)| batch).any(Outgoing::is_tombstone)
+        && context.cluster.policy().holds_effect(Effect::DeletesRecords)
+        && settings::cleanup_policy(&context, &topic)
+            .await
+            .map_or(true, |policy| settings::has_policy(&policy, "compact"))
     {
         let message = "A tombstone in a compacted topic deletes the records of its key, and that needs an approval \
                        on this cluster. Produce it to another topic, and publish it again from there.";

@@ -11,7 +11,6 @@ use weir_model::search::{RecordPage, StreamEvent, StreamEventType};
 use super::cursor::{Browse, seal_cursor};
 use super::feed::{Feed, Outlet};
 use super::request::{RecordRequest, Setting};
-use super::unreadable;
 use crate::clusters::Cluster;
 use crate::paging::Filling;
 use crate::scanning::{Find, Hit, SCAN_BYTES, Scan, Sieve};
@@ -208,9 +207,7 @@ impl Search {
         let (rest, failures, progress) = (scan.rest(), scan.failures(), scan.progress());
         notices.extend(scan.notices());
         drop((scan, turn));
-        if let Some((_, denied)) = failures.iter().find(|(_, cause)| cause.is_denied()) {
-            return Err(unreadable(&self.topic, denied));
-        }
+        super::refuse_if_denied(&self.topic, &failures)?;
         if !failures.is_empty() && rest == browse.ranges {
             let detail = format!(
                 "The records could not be read (partition {}). Ask for the same page again.",

@@ -200,9 +200,7 @@ impl Tail {
             Ok::<_, Error>(())
         };
         self.is_behind = timeout_at(Instant::now() + ROUND_TIME, sending).await.ok().transpose()?.is_none();
-        if let Some((_, denied)) = scan.failures().iter().find(|(_, cause)| cause.is_denied()) {
-            return Err(unreadable(&self.topic.name, denied));
-        }
+        super::refuse_if_denied(&self.topic.name, &scan.failures())?;
         self.positions.extend(ranges.iter().map(|range| (range.partition, range.high)));
         self.positions.extend(scan.rest().iter().map(|rest| (rest.partition, rest.low)));
         Ok((scan.progress(), scan.notices()))

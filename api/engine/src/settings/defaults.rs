@@ -14,8 +14,6 @@ use crate::topics::replication_factor;
 use crate::wording::listed;
 use crate::{Error, Result};
 
-const TOPICS_A_REQUEST: usize = 500;
-
 struct Topic {
     metadata: Arc<TopicMetadata>,
     settings: Vec<ConfigEntry>,
@@ -94,8 +92,9 @@ async fn read_topics(context: &Context) -> Result<Vec<Topic>> {
     let metadata = client.metadata(budget).await.map_err(|cause| Error::from_kafka("The topics", &cause))?;
     let keys = Vec::from_iter(DELETING.iter().map(|(name, _)| *name).chain([minimum::NAME]));
     let names = Vec::from_iter(metadata.topics.keys().cloned());
-    let reading =
-        names.chunks(TOPICS_A_REQUEST).map(|names| client.topic_configs(names.to_vec(), Some(&keys), budget));
+    let reading = names
+        .chunks(super::TOPICS_A_REQUEST)
+        .map(|names| client.topic_configs(names.to_vec(), Some(&keys), budget));
     let topics = join_all(reading).await.into_iter().flatten().filter_map(|(name, settings)| {
         Some(Topic {
             metadata: metadata.topics.get(&name)?.clone().ok()?,

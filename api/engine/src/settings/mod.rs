@@ -15,11 +15,13 @@ pub(crate) use edits::checked_values;
 pub(crate) use run_time::ConfigureAtRunTime;
 use weir_model::settings::{Setting, SettingFilter, SettingSource};
 use weir_model::{ListQuery, Page};
-use weir_protocol::{BrokerId, Budget, Client, ConfigEntry, ConfigSource, Outgoing, TopicMetadata};
+use weir_protocol::{BrokerId, Budget, Client, ConfigEntry, ConfigSource, TopicMetadata};
 
 use crate::changes::Context;
 use crate::paging::{self, Listed, SortValue};
 use crate::{Engine, Error, Result, Scope, topics};
+
+pub(crate) const TOPICS_A_REQUEST: usize = 500;
 
 impl Engine {
     pub async fn list_topic_settings(
@@ -116,16 +118,6 @@ pub(crate) async fn cleanup_policy(context: &Context, topic: &TopicMetadata) -> 
     Ok(entries.into_iter().find_map(|entry| entry.value).unwrap_or_default())
 }
 
-/// Whether writing these deletes the earlier records of a key. A policy that can't be read may do so.
-pub(crate) async fn deletes_by_tombstone<'a>(
-    context: &Context,
-    topic: &TopicMetadata,
-    mut records: impl Iterator<Item = &'a Outgoing>,
-) -> bool {
-    records.any(|record| record.key.is_some() && record.value.is_none())
-        && cleanup_policy(context, topic).await.map_or(true, |policy| has_policy(&policy, "compact"))
-}
-
 async fn entries_of(
     client: &Client,
     topic: &TopicMetadata,
@@ -139,7 +131,7 @@ async fn entries_of(
         .map_err(|cause| unreadable(&topic.name, &cause))
 }
 
-fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
+pub(crate) fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
     Error::from_kafka_needing("DESCRIBE_CONFIGS", &format!("The settings of {topic}"), cause)
 }
 

@@ -11,7 +11,7 @@ use weir_protocol::{Isolation, Position, TakeOutcome, TopicMetadata, TopicPartit
 use super::consequences::Losses;
 use crate::changes::{Context, Findings};
 use crate::groups::{self, Doomed, Reader};
-use crate::topics::read_bounds;
+use crate::topics::{largest_replicas, read_bounds};
 use crate::wording::explained;
 use crate::{Scope, now_ms};
 
@@ -131,7 +131,9 @@ async fn cuts(
             budget
         ))),
         client.offsets(tiered, Position::LocalStart, budget),
-        async { if sized.is_empty() { HashMap::new() } else { replica_sizes(context).await } },
+        async {
+            if sized.is_empty() { BTreeMap::new() } else { largest_replicas(&client.log_dirs(budget).await) }
+        },
     );
     let mut young = HashMap::from_iter(young.into_iter().flatten());
     let mut cut = |key: &TopicPartition, losses: &Losses| {
@@ -153,14 +155,4 @@ async fn cuts(
         Ok(Cut { start, first_kept: first_kept.clamp(start, end), end })
     };
     partitions.iter().map(|(key, losses)| (key.clone(), cut(key, losses))).collect()
-}
-
-/// Of each partition's largest replica.
-async fn replica_sizes(context: &Context) -> HashMap<TopicPartition, i64> {
-    let (log_dirs, mut sizes) = (context.client().log_dirs(&context.budget).await, HashMap::new());
-    for replica in log_dirs.into_values().flatten().flatten().flat_map(|dir| dir.replicas) {
-        let largest: &mut i64 = sizes.entry(replica.key).or_default();
-        *largest = replica.bytes.max(*largest);
-    }
-    sizes
 }

@@ -23,8 +23,8 @@ pub(crate) use changes::{
 };
 pub(crate) use detail::{could_exist, not_found, read_metadata, unreadable};
 pub(crate) use snapshot::{
-    Log, Policy, TopicSnapshot, Topics, complete, is_offline, is_under_replicated, look_up, read_bounds,
-    read_local_starts, read_logs, read_moves, read_policies,
+    Log, Policy, TopicSnapshot, Topics, complete, is_offline, is_under_replicated, largest_replicas, look_up,
+    read_bounds, read_local_starts, read_logs, read_moves, read_policies,
 };
 
 const UPPER_BOUND: &str = "An upper bound, not a count: compaction gaps, transaction markers and aborted \

@@ -242,6 +242,16 @@ pub(crate) async fn read_policies(
     policies.collect()
 }
 
+/// The bytes of each partition's largest replica.
+pub(crate) fn largest_replicas(log_dirs: &Outcomes<BrokerId, Vec<LogDir>>) -> BTreeMap<TopicPartition, i64> {
+    let mut sizes = BTreeMap::new();
+    for replica in log_dirs.values().flatten().flatten().flat_map(|dir| &dir.replicas) {
+        let largest: &mut i64 = sizes.entry(replica.key.clone()).or_default();
+        *largest = replica.bytes.max(*largest);
+    }
+    sizes
+}
+
 /// Notes where the local logs start, of the topics that are tiered or whose settings could not be read.
 pub(crate) async fn read_local_starts(
     client: &Client,

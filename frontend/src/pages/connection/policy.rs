@@ -21,11 +21,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let loaded = states::loaded(known, "the policy", move || {
         let following = Following::new(known.part(|known| known.policy.version.clone()));
         let saved = move |policy| {
-            let before = known.data.get_untracked();
-            before
-                .into_iter()
-                .zip([policy])
-                .for_each(|(before, policy)| known.replace(Cluster { policy, ..(*before).clone() }));
+            if let Some(before) = known.data.get_untracked() {
+                known.replace(Cluster { policy, ..(*before).clone() });
+            }
             following.refill();
         };
         let editor = following.view(move || {
@@ -61,11 +59,8 @@ fn choice(label: String, meaning: &'static str, is_chosen: RwSignal<bool>) -> An
 
 fn editor(policy: Policy, path: String, saved: impl Fn(Policy) + Copy + 'static) -> AnyView {
     let (form, is_read_only) = (Form::new(), RwSignal::new(policy.read_only));
-    let is_named = |effect: Effect| {
-        policy.approval_required_for.contains(&effect)
-            || policy.approval_required.iter().any(|kind| kind.effect() == Some(effect))
-    };
-    let effects = Vec::from_iter(Effect::ALL.iter().map(|&effect| (effect, RwSignal::new(is_named(effect)))));
+    let effects =
+        Vec::from_iter(Effect::ALL.iter().map(|&effect| (effect, RwSignal::new(policy.names(effect)))));
     // weir.yaml and the API can also name kinds. Those without an effect of their own get a box here.
     let kinds = policy.approval_required.iter().map(|&kind| {
         let of_effect = effects.iter().find(|(effect, _)| kind.effect() == Some(*effect));

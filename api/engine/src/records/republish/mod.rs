@@ -135,7 +135,8 @@ impl Republish {
     ) -> Result<Plan> {
         let (source, mut findings) = (Originals::open(context, from, retained).await?, Findings::default());
         context.scope.require_on(Permission::RecordRead, &Reach::of(None, &[from.to_owned()]))?;
-        if !context.cluster.masks_of(from).is_empty() && !lifts_masks(&context.scope, from) {
+        let masks = context.cluster.masks_of(from);
+        if !masks.is_empty() && !lifts_masks(&context.scope, from) {
             return Err(masked("Its records can't be published again"));
         }
         let absent = |error: Error| {
@@ -150,7 +151,7 @@ impl Republish {
         block_if_internal(&target, &mut findings);
         findings.mentions.topics.push(from.to_owned());
         let lost = context.cluster.masks_lost(from, to);
-        if from != to && lost.len() < context.cluster.masks_of(from).len() {
+        if from != to && lost.len() < masks.len() {
             let message = format!(
                 "Whoever has record:unmask on {to} will see what {from} masks, even without access to {from}."
             );
@@ -258,12 +259,11 @@ impl Republish {
         if !too_large.is_empty() {
             findings.block("too_large", format!("Larger than the max.message.bytes of {to}: {too_large}."));
         }
-        if value("cleanup.policy").is_some_and(|policy| settings::has_policy(policy, "compact"))
-            && records.values().any(|record| record.key.is_none())
-        {
+        let is_compacted = value("cleanup.policy").map(|policy| settings::has_policy(policy, "compact"));
+        if is_compacted == Some(true) && records.values().any(|record| record.key.is_none()) {
             findings.block("key_needed", format!("{to} is compacted, so it refuses records without a key."));
         }
-        self.deletes_records = settings::deletes_by_tombstone(context, target, records.values()).await;
+        self.deletes_records = is_compacted != Some(false) && records.values().any(Outgoing::is_tombstone);
         if self.deletes_records {
             findings.note(
                 "deletes_records",

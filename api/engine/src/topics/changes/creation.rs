@@ -5,6 +5,7 @@ use weir_model::access::Permission;
 use serde::{Deserialize, Serialize};
 use weir_model::changes::topics::{TopicCreation, TopicPreview};
 use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::patterns::is_topic_letter;
 use weir_protocol::{Mode, NewTopic};
 
 use super::{require_partition_count, topic_if_any};
@@ -33,8 +34,7 @@ impl Engine {
         request: TopicCreation,
     ) -> Result<Change> {
         let TopicCreation { name, partition_count, replication_factor, settings } = request;
-        let is_legal = |letter: char| letter.is_ascii_alphanumeric() || ".-_".contains(letter);
-        if !could_exist(&name) || !name.chars().all(is_legal) || name == "." || name == ".." {
+        if !could_exist(&name) || !name.chars().all(is_topic_letter) || name == "." || name == ".." {
             return Err(Error::invalid(format!(
                 "name: {} can't be a topic's. Use up to 249 letters, digits, dots, hyphens and underscores.",
                 quoted(&name)
