@@ -8922,8 +8922,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -8933,6 +8935,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: value_format
         in: query
         description: Likewise.
@@ -8940,8 +8948,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -8951,6 +8961,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -9308,8 +9324,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -9319,6 +9337,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: value_format
         in: query
         description: Likewise.
@@ -9326,8 +9350,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -9337,6 +9363,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -9521,6 +9553,80 @@ paths:
         - source:read
       - session:
         - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/takeovers:
+    post:
+      tags:
+      - sources
+      summary: Take over a source whose rows are out of reach for good.
+      description: |-
+        That is one embedded in an instance that no longer runs, or one whose table ClickHouse has lost. It lands again
+        whatever Kafka still has, unless its file has been put into this instance's data directory. Nothing is deleted.
+
+        Needs the permission `source:manage`.
+      operationId: take_over_source
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      responses:
+        '200':
+          description: The source.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Its rows are within reach, or the instance that has them is running.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:manage
+      - session:
+        - source:manage
   /api/v1/clusters/{cluster}/state:
     get:
       tags:
@@ -10741,8 +10847,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -10752,6 +10860,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: value_format
         in: query
         description: Likewise.
@@ -10759,8 +10873,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -10770,6 +10886,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -11485,13 +11607,13 @@ paths:
           - headers
       - name: key
         in: query
-        description: Keeps records with exactly this key, written in `key_format`.
+        description: Keeps records with exactly this key, written as it is shown.
         required: false
         schema:
           type: string
       - name: key_partition
         in: query
-        description: 'With `key`: reads only the partition to which Java''s producer sends it.'
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
         required: false
         schema:
           type: boolean
@@ -11529,7 +11651,7 @@ paths:
           format: date-time
       - name: until
         in: query
-        description: Keeps records stamped before this time. Each partition is read up to its first record that is not.
+        description: Keeps records stamped before this time, wherever they are in the log.
         required: false
         schema:
           type: string
@@ -11556,8 +11678,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -11567,6 +11691,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: value_format
         in: query
         description: Likewise.
@@ -11574,8 +11704,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -11585,6 +11717,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -11762,13 +11900,13 @@ paths:
           - headers
       - name: key
         in: query
-        description: Keeps records with exactly this key, written in `key_format`.
+        description: Keeps records with exactly this key, written as it is shown.
         required: false
         schema:
           type: string
       - name: key_partition
         in: query
-        description: 'With `key`: reads only the partition to which Java''s producer sends it.'
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
         required: false
         schema:
           type: boolean
@@ -11806,7 +11944,7 @@ paths:
           format: date-time
       - name: until
         in: query
-        description: Keeps records stamped before this time. Each partition is read up to its first record that is not.
+        description: Keeps records stamped before this time, wherever they are in the log.
         required: false
         schema:
           type: string
@@ -11833,8 +11971,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -11844,6 +11984,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: value_format
         in: query
         description: Likewise.
@@ -11851,8 +11997,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -11862,6 +12010,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -11884,6 +12038,12 @@ paths:
       - name: uncommitted
         in: query
         description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      - name: whole
+        in: query
+        description: True gives keys, values and headers up to 16 MiB each, and not cut as in a list.
         required: false
         schema:
           type: boolean
@@ -11988,13 +12148,13 @@ paths:
           - headers
       - name: key
         in: query
-        description: Keeps records with exactly this key, written in `key_format`.
+        description: Keeps records with exactly this key, written as it is shown.
         required: false
         schema:
           type: string
       - name: key_partition
         in: query
-        description: 'With `key`: reads only the partition to which Java''s producer sends it.'
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
         required: false
         schema:
           type: boolean
@@ -12014,8 +12174,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -12025,6 +12187,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: value_format
         in: query
         description: Likewise.
@@ -12032,8 +12200,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -12043,6 +12213,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -12065,6 +12241,12 @@ paths:
       - name: uncommitted
         in: query
         description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      - name: whole
+        in: query
+        description: True gives keys, values and headers up to 16 MiB each, and not cut as in a list.
         required: false
         schema:
           type: boolean
@@ -12221,13 +12403,13 @@ paths:
           - headers
       - name: key
         in: query
-        description: Keeps records with exactly this key, written in `key_format`.
+        description: Keeps records with exactly this key, written as it is shown.
         required: false
         schema:
           type: string
       - name: key_partition
         in: query
-        description: 'With `key`: reads only the partition to which Java''s producer sends it.'
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
         required: false
         schema:
           type: boolean
@@ -12265,7 +12447,7 @@ paths:
           format: date-time
       - name: until
         in: query
-        description: Keeps records stamped before this time. Each partition is read up to its first record that is not.
+        description: Keeps records stamped before this time, wherever they are in the log.
         required: false
         schema:
           type: string
@@ -12292,8 +12474,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -12303,6 +12487,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: value_format
         in: query
         description: Likewise.
@@ -12310,8 +12500,10 @@ paths:
         schema:
           type: string
           description: |-
-            `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-            `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
           enum:
           - auto
           - text
@@ -12321,6 +12513,12 @@ paths:
           - uuid
           - registry
           - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
       - name: key_schema
         in: query
         description: The name of an uploaded schema, for the format `uploaded`.
@@ -12405,8 +12603,8 @@ paths:
       - records
       summary: Write records.
       description: |-
-        Those of one partition are written in order, all or none. The audit has their count and offsets, and no
-        payload. A line of an export can be sent as it is.
+        Those of one partition are written in order, in batches that the topic takes, and none after one that fails. The
+        audit has their count and offsets, and no payload. A line of an export can be sent as it is.
 
         Needs the permission `record:produce`.
       operationId: produce_records
@@ -13573,6 +13771,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many streams of signals are open.
           content:
             application/problem+json:
               schema:
@@ -16461,6 +16665,17 @@ components:
           - integer
           - 'null'
           format: int32
+        schema_guid:
+          type:
+          - string
+          - 'null'
+          description: In place of `schema_id`, where the record names its schema so.
+        schema_global_id:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Likewise, as Apicurio's serializers do.
         schema_type:
           oneOf:
           - $ref: '#/components/schemas/SchemaType'
@@ -16640,6 +16855,8 @@ components:
       required:
       - matches
       - facets
+      - unjudged
+      - notices
       properties:
         matches:
           $ref: '#/components/schemas/Figure'
@@ -16652,6 +16869,14 @@ components:
           - $ref: '#/components/schemas/Histogram'
             description: Null when no row has a time to show.
           - type: 'null'
+        unjudged:
+          type: integer
+          format: int64
+          description: The rows in range that await their schema, or are being decoded again. They may be missing from the counts.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     FeatureAccess:
       type: object
       description: Whether Kafka's ACLs let Weir's account use a feature.
@@ -17410,7 +17635,7 @@ components:
           description: '`matches_nothing` names what the mask would not hide.'
     Measure:
       type: string
-      description: 'What a rule watches. Times are in seconds. Known values: `lag`, `time_lag`, `status`, `retention_risk`, `open_transaction`, `under_replicated_partitions`, `unwritable_partitions`, `disk_used`, `disk_time_left`, `unreachable_brokers`, `cluster_unreachable`, `unreadable_groups`.'
+      description: 'What a rule watches. Times are in seconds. Known values: `lag`, `time_lag`, `status`, `retention_risk`, `open_transaction`, `under_replicated_partitions`, `unwritable_partitions`, `disk_used`, `disk_time_left`, `unreachable_brokers`, `cluster_unreachable`, `unreadable_groups`, `source_losses`.'
       examples:
       - lag
       x-extensible-enum:
@@ -17426,6 +17651,7 @@ components:
       - unreachable_brokers
       - cluster_unreachable
       - unreadable_groups
+      - source_losses
     Member:
       type: object
       description: A member of a group.
@@ -17607,14 +17833,14 @@ components:
           - integer
           - 'null'
           format: int32
-          description: By default the one that Java's producer gives the key, or without a key any.
+          description: By default the one that the topic's producers give the key, or without a key any.
           minimum: 0
         offset:
           type:
           - integer
           - 'null'
           format: int64
-          description: 'Ignored: Kafka gives the offset.'
+          description: Kafka gives the offset. It marks the line of an export, whose timestamp is taken as it is.
         timestamp_ms:
           type:
           - integer
@@ -18333,6 +18559,13 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Decoded'
           - type: 'null'
+        possible_readings:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/PossibleReading'
+          description: Set where nothing says what the bytes are, and they are as long as a number or a UUID.
         masked:
           type:
           - boolean
@@ -18487,6 +18720,19 @@ components:
           - 'null'
           description: Accepts the cluster that now answers at the address, by naming its id.
       additionalProperties: false
+    PossibleReading:
+      type: object
+      description: What bytes would mean in a format for which there is no evidence.
+      required:
+      - format
+      - json
+      properties:
+        format:
+          $ref: '#/components/schemas/RecordFormat'
+        json:
+          type: string
+          examples:
+          - '21.5'
     Preview:
       type: object
       description: What a change will do. Only the field named after its kind is there, and for some kinds the steps say it all.
@@ -18724,7 +18970,7 @@ components:
           description: Why not, and whether it may have been written all the same.
     Production:
       type: object
-      description: Records to append. Those of one partition are written in this order, all or none.
+      description: Records to append. Those of one partition are written in this order, and none after one that failed.
       required:
       - records
       properties:
@@ -19215,8 +19461,10 @@ components:
     RecordFormat:
       type: string
       description: |-
-        `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-        `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema. Known values: `auto`, `text`, `base64`, `json`, `integer`, `uuid`, `registry`, `uploaded`.
+        `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+        bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+        header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+        Streams, and `consumer_offsets` is what Kafka's own topic of that name holds. Known values: `auto`, `text`, `base64`, `json`, `integer`, `uuid`, `registry`, `uploaded`, `float`, `double`, `msgpack`, `windowed`, `session_windowed`, `consumer_offsets`.
       examples:
       - auto
       x-extensible-enum:
@@ -19228,6 +19476,12 @@ components:
       - uuid
       - registry
       - uploaded
+      - float
+      - double
+      - msgpack
+      - windowed
+      - session_windowed
+      - consumer_offsets
     RecordPage:
       type: object
       description: One page of records, under 1 MiB. It may be empty and still have a next.
@@ -19831,6 +20085,7 @@ components:
       - offsets_total
       - matches
       - unevaluable
+      - incomplete
       - elapsed_ms
       properties:
         records:
@@ -19853,6 +20108,11 @@ components:
         unevaluable:
           $ref: '#/components/schemas/Figure'
           description: Records on which the filter could not be evaluated. None of them matches.
+        incomplete:
+          type: boolean
+          description: |-
+            True once a record that may match has been missed or could not be judged, so that going on with the cursor
+            does not give it either. The notices say why.
         elapsed_ms:
           type: integer
           format: int64
@@ -20417,6 +20677,7 @@ components:
       - version
       - paused
       - state
+      - can_be_taken_over
       - table
       - group
       - record_bytes
@@ -20469,6 +20730,9 @@ components:
           description: Whether someone has paused it. A full disk pauses it too, until there is room.
         state:
           $ref: '#/components/schemas/SourceState'
+        can_be_taken_over:
+          type: boolean
+          description: Whether its rows are out of this instance's reach, so that `/takeovers` may apply.
         message:
           type:
           - string

@@ -12,7 +12,7 @@ use serde_json::Value;
 use weir_benches::orders::{NEEDLE, PARTITIONS, seed};
 use weir_benches::{Memory, Timings, outcome, table, verdict};
 
-use weir_protocol::{Budget, Client, FetchFrom, Security, Unpacker};
+use weir_protocol::{Budget, Client, FetchFrom, LARGEST_BATCH, Security, Unpacker};
 use weir_tests::{Kafka, Weir, output_of};
 
 #[global_allocator]
@@ -150,14 +150,18 @@ fn floor(bootstrap: &str, topic: &str, ends: &[i64]) -> usize {
         for (partition, &end) in (0..).zip(ends).skip(first).step_by(2) {
             let mut offset = 0;
             while offset < end {
-                let wanted =
-                    [(partition, FetchFrom { offset, max_bytes: 8 << 20, uncommitted: false })].into();
+                let wanted = [(
+                    partition,
+                    FetchFrom { offset, max_bytes: 8 << 20, uncommitted: false, last_epoch: None },
+                )]
+                .into();
                 for span in
                     client.fetch(&topic, &wanted, &budget).await.remove(&partition).unwrap().unwrap().spans()
                 {
                     offset = span.next_offset;
-                    matches +=
-                        needle.find_iter(unpacker.unpack(&span.batch.unwrap().unwrap()).unwrap()).count();
+                    matches += needle
+                        .find_iter(unpacker.unpack(&span.batch.unwrap(), LARGEST_BATCH).unwrap())
+                        .count();
                 }
             }
         }

@@ -4,13 +4,13 @@ use std::error::Error;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use weir_engine::{Location, copy_database, recovery_token};
+use weir_engine::{Location, copy_database, pack_sources, recovery_token, unpack_sources};
 
 use crate::config::{self, Storage, StorageFlags};
 
 #[derive(clap::Subcommand)]
 pub enum DatabaseCommand {
-    /// Write one moment of the database to a new SQLite file, while Weir runs
+    /// Write the database and the rows of embedded sources to a new SQLite file, while Weir runs
     Backup {
         file: PathBuf,
         #[command(flatten)]
@@ -29,23 +29,47 @@ pub enum DatabaseCommand {
 type Outcome = Result<(), Box<dyn Error>>;
 
 pub fn run(command: DatabaseCommand) -> Outcome {
-    let (from, to) = match command {
-        DatabaseCommand::Backup { file, storage } => (storage, Location::Sqlite(file)),
-        DatabaseCommand::Copy { to, storage } => (storage, config::database(&to)?),
+    let (storage, to, is_backup) = match command {
+        DatabaseCommand::Backup { file, storage } => (storage, Location::Sqlite(file), true),
+        DatabaseCommand::Copy { to, storage } => (storage, config::database(&to)?, false),
     };
-    let from = Storage::resolve(from)?.database;
+    let Storage { database: from, data_dir, .. } = Storage::resolve(storage)?;
+    let (sources, mut said) = (Storage::folder_of_sources(&data_dir), String::new());
+    let pack = |file: &Path| {
+        if is_backup {
+            let packed = pack_sources(&sources, file)
+                .map_err(|fault| format!("the sources can't be backed up: {fault}"))?;
+            said = format!(
+                "It has the rows of the sources that are embedded in {} ({}), and none of ClickHouse's or another instance's.\n",
+                sources.display(),
+                packed.len()
+            );
+        }
+        Ok(())
+    };
     let copied = match &to {
-        Location::Sqlite(file) => into_new_file(&from, file)?,
+        Location::Sqlite(file) => into_new_file(&from, file, pack)?,
         Location::Postgres(_) => copy_database(&from, &to)?,
     };
+    if let (Location::Sqlite(backup), false) = (&from, is_backup)
+        && let Some(files) = unpack_sources(backup, &sources)
+            .map_err(|fault| format!("the sources can't be restored: {fault}"))?
+    {
+        said =
+            format!("The rows of its embedded sources are now in {} ({}).\n", sources.display(), files.len());
+    }
     let counts: Vec<_> = copied.iter().map(|(table, count)| format!("{table} {count}")).collect();
     let reminder = "Stored secrets stay encrypted. The copy needs the same WEIR_SECRET_KEY or secret.key, \
                     which it does not hold.";
-    Ok(writeln!(std::io::stdout(), "Copied these rows: {}.\n{reminder}", counts.join(", "))?)
+    Ok(writeln!(std::io::stdout(), "Copied these rows: {}.\n{said}{reminder}", counts.join(", "))?)
 }
 
 /// The file appears whole or not at all, only its owner can read it, and it replaces nothing.
-fn into_new_file(from: &Location, file: &Path) -> Result<Vec<(&'static str, usize)>, Box<dyn Error>> {
+fn into_new_file(
+    from: &Location,
+    file: &Path,
+    complete: impl FnOnce(&Path) -> Outcome,
+) -> Result<Vec<(&'static str, usize)>, Box<dyn Error>> {
     let unwritable = |error: std::io::Error| format!("can't write {}: {}", file.display(), error.kind());
     if file.exists() {
         return Err(format!("{} exists already; name a new file", file.display()).into());
@@ -53,6 +77,7 @@ fn into_new_file(from: &Location, file: &Path) -> Result<Vec<(&'static str, usiz
     let partial =
         tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new("."))).map_err(unwritable)?;
     let copied = copy_database(from, &Location::Sqlite(partial.path().to_owned()))?;
+    complete(partial.path())?;
     partial.persist_noclobber(file).map_err(|failure| unwritable(failure.error))?;
     Ok(copied)
 }

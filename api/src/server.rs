@@ -17,6 +17,9 @@ use crate::{logging, memory, private_files};
 const MOST_WORKERS: usize = 8;
 /// Longer than proxies and HTTP clients keep an idle connection, or a request could meet its closing.
 const KEEP_ALIVE: Duration = Duration::from_secs(120);
+/// What a reader has not taken counts against the memory for records.
+#[cfg(target_os = "linux")]
+const STALL: Duration = Duration::from_secs(45);
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
@@ -25,6 +28,7 @@ pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
     let listener = TcpListener::bind(&config.serving.listen).map_err(|error| {
         format!("can't listen on {}: {error}. Choose another address with --listen.", config.serving.listen)
     })?;
+    drop_stalled_readers(&listener)?;
     private_files::arrange(&config.engine)?;
     config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     if config.serving.public_url.is_none() {
@@ -82,6 +86,17 @@ async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) ->
     let served = server.await;
     engine.stop().await;
     Ok(served?)
+}
+
+/// Each connection inherits it, and is closed once its peer has taken nothing of what is sent for so long.
+#[cfg(target_os = "linux")]
+fn drop_stalled_readers(listener: &TcpListener) -> std::io::Result<()> {
+    Ok(rustix::net::sockopt::set_tcp_user_timeout(listener, STALL.as_millis() as u32)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn drop_stalled_readers(_: &TcpListener) -> std::io::Result<()> {
+    Ok(())
 }
 
 fn own_url(listener: &TcpListener, serving: &Serving) -> std::io::Result<String> {

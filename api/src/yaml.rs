@@ -17,16 +17,20 @@ pub fn read_file(path: &Path, most_mebibytes: u64) -> Result<Vec<u8>, String> {
 
 /// None for a file with nothing in it. The error is a clause with the line.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, String> {
-    // Text pasted from a web page or a chat has no-break spaces, which YAML does not count as spaces.
-    let pasted = std::str::from_utf8(bytes).map(|text| text.replace('\u{a0}', " "));
-    let bytes = pasted.as_ref().map_or(bytes, String::as_bytes);
+    let text = weir_model::text::of_file(bytes)?;
     // An excerpt in the message could show a database password on a nearby line.
     let options = serde_saphyr::options! {
         with_snippet: false,
         budget: serde_saphyr::budget! { max_nodes: 5_000_000, max_events: 10_000_000 },
     };
-    // The reader form also decodes the UTF-16 that Windows tools write.
-    serde_saphyr::from_reader_with_options(bytes, options).map_err(|error| with_nearest(error.to_string()))
+    serde_saphyr::from_str_with_options(&text, options).map_err(|error| {
+        match (error.to_string(), error.location()) {
+            (said, Some(at)) if said.starts_with("multiple YAML documents") => {
+                format!("a second document starts at line {}; join them into one", at.line())
+            }
+            (said, _) => with_nearest(said),
+        }
+    })
 }
 
 /// serde names an unknown word, and then all the known ones, between backticks.

@@ -24,13 +24,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 pub type Parser = fn(&[u8]);
 
-pub const PARSERS: [(&str, Parser); 14] = [
+pub const PARSERS: [(&str, Parser); 15] = [
     ("addresses_and_challenges", protocol::addresses_and_challenges),
     ("batches", protocol::batches),
     ("client_properties", engine::client_properties),
     ("cursors", engine::cursors),
     ("desired_state", |bytes| drop(desired::Desired::parse(bytes))),
     ("filters", engine::filters),
+    ("formats", engine::formats),
     ("group_replies", protocol::group_replies),
     ("key_stores", protocol::key_stores),
     ("masks", engine::masks),

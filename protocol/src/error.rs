@@ -47,6 +47,13 @@ pub enum Error {
     BrokerDown(BrokerId),
     #[error("the broker left it out of its answer")]
     LeftOut,
+    #[error(
+        "the broker keeps sending nothing for offsets that it has, as it does while remote storage is slow or \
+         over its quota"
+    )]
+    NothingSent,
+    #[error("an open transaction holds some of the records back")]
+    HeldBack,
 }
 
 /// The other end of a connection. A bootstrap address has no id.
@@ -75,6 +82,8 @@ pub enum Fault {
     Closed,
     Timeout,
     Throttled,
+    /// Its answer was dropped, since other readers held the memory for it.
+    NoRoom,
     Malformed(String),
 }
 
@@ -87,6 +96,7 @@ impl ErrorCode {
     pub const OFFSET_OUT_OF_RANGE: Self = Self(1);
     pub const UNKNOWN_TOPIC: Self = Self(3);
     pub const REQUEST_TIMED_OUT: Self = Self(7);
+    pub const MESSAGE_TOO_LARGE: Self = Self(10);
     pub const COORDINATOR_NOT_AVAILABLE: Self = Self(15);
     pub const INVALID_TOPIC: Self = Self(17);
     pub const NOT_ENOUGH_REPLICAS: Self = Self(19);
@@ -195,6 +205,10 @@ impl Error {
         }
     }
 
+    pub fn is_for_lack_of_room(&self) -> bool {
+        matches!(self, Self::Link { fault, .. } if **fault == Fault::NoRoom)
+    }
+
     pub fn is_timeout(&self) -> bool {
         matches!(self, Self::Link { fault, .. }
             if matches!(**fault, Fault::Timeout | Fault::SilentHandshake | Fault::SlowLogin | Fault::Throttled))
@@ -212,7 +226,7 @@ impl Error {
                 _ => Retry::Never,
             },
             Self::NoLeader | Self::BrokerDown(_) => Retry::AFewTimes,
-            Self::Unsupported { .. } | Self::LeftOut => Retry::Never,
+            Self::Unsupported { .. } | Self::LeftOut | Self::NothingSent | Self::HeldBack => Retry::Never,
         }
     }
 }
@@ -285,6 +299,7 @@ fn describe_fault(peer: &Peer, fault: &Fault) -> String {
         (Fault::Closed, _) => format!("{peer} closed the connection"),
         (Fault::Timeout | Fault::SilentHandshake, _) => format!("{peer} did not answer in time"),
         (Fault::Throttled, _) => format!("{peer} is throttling Weir under a client quota"),
+        (Fault::NoRoom, _) => "other readers hold all the memory that Weir has for records".into(),
         (Fault::Malformed(cause), _) => format!("{peer} sent an answer that can't be read ({cause})"),
     }
 }

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::groups::{DescribeShareOffsets, DescribeStreamsGroups, assignment};
 use crate::wire::Api;
-use crate::{Address, Fetched, KeyMaterial, Scram, ScramHash, Unpacker};
+use crate::{Address, Fetched, KeyMaterial, LARGEST_BATCH, Record, Scram, ScramHash, Unpacker};
 
 pub fn group_replies(bytes: &[u8]) {
     let body = Bytes::copy_from_slice(bytes);
@@ -19,13 +19,12 @@ pub fn batches(bytes: &[u8]) {
     let sealed =
         [&[0; 8], &length.to_be_bytes()[..], &[0, 0, 0, 0, 2], &checksum.to_be_bytes(), bytes].concat();
     for log in [bytes.to_vec(), sealed] {
-        for batch in Fetched::of_log(log.into()).spans().filter_map(|span| span.batch.ok()?) {
+        for batch in Fetched::of_log(log.into()).spans().filter_map(|span| span.batch.ok()) {
             let mut unpacker = Unpacker::default();
-            let (Ok(records), Ok(plain)) = (batch.records(), unpacker.unpack(&batch)) else { continue };
-            let owned = records.map_while(Result::ok).map(|record| (record.offset, record.headers().count()));
-            let viewed =
-                batch.views(plain).map_while(Result::ok).map(|view| (view.offset, view.headers().count()));
-            assert!(owned.eq(viewed));
+            let Ok(plain) = unpacker.unpack(&batch, LARGEST_BATCH) else { continue };
+            for view in batch.views(plain).map_while(Result::ok) {
+                assert_eq!(Record::copy_of(&view, Default::default()).headers().count(), view.header_count);
+            }
         }
     }
 }

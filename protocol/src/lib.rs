@@ -21,6 +21,7 @@ mod controller;
 mod error;
 pub mod fuzzing;
 mod groups;
+pub mod memory;
 mod net;
 mod offsets;
 mod placement;
@@ -46,8 +47,8 @@ pub use placement::Moving;
 pub use principals::{QuotaEntity, SaltedPassword};
 pub use quorum::{QuorumInfo, QuorumReplica};
 pub use records::{
-    Batch, BatchError, FetchFrom, Fetched, Header, Outgoing, Producer, Record, RecordView, Records, Span,
-    Unpacker, as_fetched, partition_of_key,
+    Batch, BatchError, EpochEnd, FetchFrom, Fetched, Header, LARGEST_BATCH, Outgoing, Partitioner, Producer,
+    Record, RecordView, Span, SpanKind, Unpacker, as_fetched,
 };
 pub use rights::Rights;
 pub use security::{

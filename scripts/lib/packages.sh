@@ -44,6 +44,14 @@ need_java() {
     provide Maven maven has mvn
 }
 
+has_java_21() {
+    local program
+    for program in java /usr/lib/jvm/*/bin/java; do
+        if [[ $("$program" -version 2>&1) =~ version\ \"([0-9]+) ]] && ((BASH_REMATCH[1] >= 21)); then return; fi
+    done
+    return 1
+}
+
 need_python() { provide "Python (3.10 or newer, with venv)" "python3 python3-venv" has_python; }
 
 need_postgres() { provide "The PostgreSQL server" postgresql has_postgres; }

@@ -11,6 +11,7 @@ from confluent_kafka import KafkaException
 
 from weir_rig import java, reference, serving, standby
 from weir_rig.clickhouse import clickhouse_service
+from weir_rig.codecs.service import codecs_service
 from weir_rig.demo.service import demo_service
 from weir_rig.errors import RigError
 from weir_rig.kafka.cluster import cluster_service
@@ -21,6 +22,7 @@ from weir_rig.oidc import oidc_command
 from weir_rig.postgres import postgres_service
 from weir_rig.processes import Workspace
 from weir_rig.prometheus import alertmanager_service, prometheus_service
+from weir_rig.registry.apicurio import apicurio_service
 from weir_rig.registry.service import registry_service
 from weir_rig.serving import Server
 from weir_rig.witness.service import witness_service
@@ -75,6 +77,10 @@ def build_parser() -> argparse.ArgumentParser:
     registry = commands.add_parser("registry", help="run a Confluent-compatible schema registry")
     registry.add_argument("--tls", action="store_true", help="add a port with TLS")
 
+    commands.add_parser("apicurio", help="run Apicurio Registry, which needs Java 21")
+    codecs = commands.add_parser("codecs", help="make random schemas and values, and judge their decoding")
+    codecs.add_argument("kind", choices=["AVRO", "PROTOBUF"])
+
     witness = commands.add_parser("witness", parents=[versioned], help="run an independent Kafka client")
     witness.add_argument("--bootstrap", required=True)
 
@@ -91,6 +97,7 @@ def build_parser() -> argparse.ArgumentParser:
     fetch.add_argument("versions", nargs="*", default=[java.DEFAULT_KAFKA], metavar="VERSION")
 
     commands.add_parser("java-client-jars", help="download what a generated Java client needs")
+    commands.add_parser("avro-jars", help="download Java's Avro, and print where it is")
     # These two pass every argument on, so they are dispatched before parsing and listed here for the help.
     commands.add_parser("openapi-generator", help="run openapi-generator")
     commands.add_parser("python", help="run Python with the test requirements installed")
@@ -128,6 +135,10 @@ def server_for(given: argparse.Namespace) -> Server | None:
             return Server(postgres_service)
         case "registry":
             return Server(lambda workspace: registry_service(workspace, given.tls))
+        case "apicurio":
+            return Server(apicurio_service)
+        case "codecs":
+            return Server(lambda workspace: codecs_service(workspace, given.kind))
         case "witness":
             return Server(lambda workspace: witness_service(workspace, given.bootstrap, given.version))
     return None
@@ -155,6 +166,9 @@ def run(arguments: list[str]) -> None:
         case "java-client-jars":
             with contextlib.closing(Workspace()) as workspace:
                 print(java.java_client_jars(workspace))
+        case "avro-jars":
+            with contextlib.closing(Workspace()) as workspace:
+                print(java.avro_jars(workspace))
         case "oidc":
             with contextlib.closing(Workspace()) as workspace:
                 command = oidc_command(workspace)

@@ -11,6 +11,7 @@ from weir_rig.processes import Workspace
 
 DEFAULT_KAFKA = "4.4.0"
 OPENAPI_GENERATOR = "7.27.0"
+AVRO = "1.12.2"
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 JAVA_CLIENT_LIBRARIES = [
     "com.fasterxml.jackson.datatype:jackson-datatype-jsr310:2.19.2",
@@ -76,12 +77,20 @@ def openapi_generator_command(workspace: Workspace) -> list[str]:
     return ["java", *QUICK_START, "-jar", str(directory / f"openapi-generator-cli-{OPENAPI_GENERATOR}.jar")]
 
 
-def java_client_jars(workspace: Workspace) -> Path:
+def libraries(workspace: Workspace, name: str, artifacts: list[str]) -> Path:
     def download(directory: Path) -> None:
-        project = workspace.write("pom.xml", pom(JAVA_CLIENT_LIBRARIES))
+        project = workspace.write("pom.xml", pom(artifacts))
         run_maven(workspace, "copy-dependencies", directory, "-f", str(project))
 
-    return cached("jars", f"java-client-{OPENAPI_GENERATOR}", download)
+    return cached("jars", name, download)
+
+
+def java_client_jars(workspace: Workspace) -> Path:
+    return libraries(workspace, f"java-client-{OPENAPI_GENERATOR}", JAVA_CLIENT_LIBRARIES)
+
+
+def avro_jars(workspace: Workspace) -> Path:
+    return libraries(workspace, f"avro-{AVRO}", [f"org.apache.avro:avro:{AVRO}"])
 
 
 def server_command(workspace: Workspace, jars: Path, *main: str, optimised: bool = False) -> list[str]:

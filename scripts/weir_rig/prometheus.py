@@ -2,20 +2,12 @@
 
 import json
 import shutil
-from urllib.request import ProxyHandler, build_opener
 
 from weir_rig.errors import RigError
 from weir_rig.ports import claim_address
 from weir_rig.processes import Workspace
 from weir_rig.serving import Service
-
-
-def is_ready(address: str) -> bool:
-    try:
-        build_opener(ProxyHandler({})).open(f"http://{address}/-/ready", timeout=2).close()
-    except OSError:
-        return False
-    return True
+from weir_rig.waiting import answers
 
 
 def serve(workspace: Workspace, names: list[str], config: object, *flags: str) -> Service:
@@ -25,7 +17,7 @@ def serve(workspace: Workspace, names: list[str], config: object, *flags: str) -
     address = claim_address()
     file = workspace.write("config.yml", json.dumps(config))
     command = [program, f"--config.file={file}", f"--web.listen-address={address}", *flags]
-    workspace.start(names[0], command).wait_until("readiness", lambda: is_ready(address))
+    workspace.start(names[0], command).wait_until("readiness", lambda: answers(f"http://{address}/-/ready"))
     return Service({"url": f"http://{address}"}, {})
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from typing import TypeVar
+from urllib.request import ProxyHandler, build_opener
 
 from confluent_kafka import KafkaError, KafkaException
 
@@ -60,3 +61,11 @@ def wait_until(what: str, holds: Callable[[], bool]) -> None:
             raise NotYet(f"it did not happen in {PATIENCE_SECONDS:.0f} s")
 
     eventually(what, check)
+
+
+def answers(url: str) -> bool:
+    try:
+        build_opener(ProxyHandler({})).open(url, timeout=2).close()
+    except OSError:
+        return False
+    return True

@@ -127,7 +127,7 @@ fn when_batches_are_larger_than_a_fetch() {
 }
 
 #[test]
-fn when_small_batches_inflate_past_a_pages_limit() {
+fn small_batches_that_inflate_a_lot_keep_their_order() {
     KAFKA.create_topic("browse-inflating", 12, json!({}));
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("{}\n", "x".repeat(400_000)).repeat(30)).unwrap();
@@ -137,8 +137,8 @@ fn when_small_batches_inflate_past_a_pages_limit() {
     }
     let weir = Weir::watching(&KAFKA.bootstrap);
     let newest = weir.json("/topics/browse-inflating/records?from=latest");
-    assert_eq!(newest["items"][0]["offset"], 29);
-    assert_mentions(said(&newest["notices"], "order_approximate"), &["partitions"]);
+    assert_eq!([&newest["items"][0]["partition"], &newest["items"][0]["offset"]], [11, 29]);
+    assert_eq!(newest["notices"], json!([]));
     assert_eq!(weir.items("/topics/browse-inflating/records?from=latest&limit=500").len(), 360);
 }
 

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{Answer, Http, eventually, output_of};
@@ -139,6 +139,34 @@ impl Weir {
     #[track_caller]
     pub fn items(&self, path: &str) -> Vec<Value> {
         self.pages(path).iter().flat_map(|page| page["items"].as_array().unwrap()).cloned().collect()
+    }
+
+    /// A new user, signed in, who has on each topic only the permission beside it.
+    #[track_caller]
+    pub fn user_with(&self, name: &str, rights: &[(&str, &str)]) -> Http {
+        let grants = rights.iter().map(|(permission, topic)| {
+            let role = permission.replace(':', "-");
+            self.administer("PUT", &format!("/api/v1/roles/{role}"), json!({"permissions": [permission]}));
+            json!({"role": role, "clusters": ["default"], "topics": [topic], "groups": []})
+        });
+        let (grants, password) = (Value::from_iter(grants), "correct horse battery");
+        self.administer("POST", "/api/v1/users", json!({"name": name, "password": password}));
+        self.administer(
+            "PUT",
+            &format!("/api/v1/teams/{name}"),
+            json!({"members": [name], "grants": grants}),
+        );
+        let session =
+            self.anonymous.post("/api/v1/auth/sign-in", &json!({"username": name, "password": password}));
+        let browser = self.anonymous.with("Cookie", session.header("set-cookie").split(';').next().unwrap());
+        browser.with("X-CSRF-Token", session.json()["csrf_token"].as_str().unwrap())
+    }
+
+    #[track_caller]
+    pub fn administer(&self, method: &str, path: &str, body: Value) {
+        let answer =
+            self.admin.with("Content-Type", "application/json").send(method, path, &body.to_string());
+        assert!((200..300).contains(&answer.status), "{path}: {answer:?}");
     }
 
     pub fn log(&self) -> String {

@@ -42,6 +42,8 @@ pub(crate) struct Directory {
     pub replay_windows: BTreeMap<String, Window>,
     /// By id.
     pub sources: BTreeMap<String, sources::Definition>,
+    /// By the source's id.
+    pub source_standings: BTreeMap<String, sources::Standing>,
     /// By the cluster's id.
     pub steerings: BTreeMap<String, Steering>,
     /// By the cluster's id and the broker's.
@@ -91,8 +93,8 @@ impl Directory {
             alert_channels: Defined::all_in(&rows.definitions)?,
             silences: Defined::all_in(&rows.definitions)?,
             replay_windows: Defined::all_in(&rows.definitions)?,
-
             sources: Defined::all_in(&rows.definitions)?,
+            source_standings: Defined::all_in(&rows.definitions)?,
             steerings: Defined::all_in(&rows.definitions)?,
             forgotten_brokers: Defined::all_in(&rows.definitions)?,
             teams: decoded(rows.teams)?,

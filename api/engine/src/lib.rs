@@ -21,6 +21,7 @@ pub mod fuzzing;
 mod gates;
 mod groups;
 pub mod history;
+mod json;
 mod lease;
 mod links;
 mod matching;
@@ -31,6 +32,7 @@ mod paging;
 mod placement;
 mod principals;
 mod promises;
+mod reading;
 mod records;
 mod retention;
 mod sampling;
@@ -69,16 +71,18 @@ pub use access::{Caller, Credential, Opened, Provider, Scope, SignOn, recovery_t
 pub use alerts::AlertOptions;
 pub use audit::AuditExport;
 pub use clusters::ClusterOptions;
-pub use connections::{KeySource, Route, read_text, resolve as resolve_connection};
+pub use connections::{KeySource, Route, authorities_in, read_text, resolve as resolve_connection};
 pub use decoding::check_record_settings;
 pub use error::{Error, ErrorKind, Result};
 pub use placement::planner;
-pub use records::{Feed, RecordAddress, RecordRequest};
+pub use records::{Feed, Held, RecordAddress, RecordRequest};
 pub use signals::{News, Signals};
 pub use sources::{ClickHouseOptions, RowRequest, SourceOptions};
 pub use versions::Precondition;
 pub use web::{is_https, web_address, web_tls};
 pub use weir_protocol::Address;
+pub use weir_protocol::memory::Share;
+pub use weir_store::sources::{pack_sources, unpack_sources};
 pub use weir_store::{Location, copy_database};
 
 pub struct Options {
@@ -122,6 +126,7 @@ impl Engine {
         let runtime = tasks::runtime(threads)?;
         let tasks = Tasks(runtime.handle().clone());
         let database = Database::new(tasks.clone(), Store::open(&options.database)?);
+        sources::restore_files(&options.database, &options.sources.folder)?;
         let estate = Arc::new(Estate {
             keeper: Arc::new(Keeper::load(database.clone())?),
             database: database.clone(),

@@ -119,6 +119,7 @@ pub struct Signals {
     differences: Receiver<Arc<Difference>>,
     estate: Arc<Estate>,
     owed: Vec<Arc<Difference>>,
+    _turn: crate::turns::Turn,
 }
 
 impl Signals {
@@ -147,12 +148,13 @@ impl Signals {
 }
 
 impl Engine {
-    pub fn signals(&self) -> Signals {
-        Signals {
+    pub async fn signals(&self) -> crate::Result<Signals> {
+        Ok(Signals {
+            _turn: self.turns.signals.turn().await?,
             differences: self.estate.signals.subscribe(),
             estate: self.estate.clone(),
             owed: Vec::new(),
-        }
+        })
     }
 }
 

@@ -5,7 +5,8 @@ use tokio::task::AbortHandle;
 
 use crate::{Error, Result};
 
-const BLOCKING_THREADS: usize = 32;
+/// More than can wait at once for a registry or a sample, whose answers need a thread too.
+const BLOCKING_THREADS: usize = 192;
 /// Unoptimised, the deepest Avro value that is allowed takes more than the usual 2 MiB to decode.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -36,6 +37,15 @@ impl Tasks {
     pub async fn block<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         self.0.spawn_blocking(work).await.map_err(Error::internal)
     }
+}
+
+/// For code that can't await. The work goes on after the wait.
+pub(crate) fn wait_for<T: Send + 'static>(
+    patience: std::time::Duration,
+    work: impl Future<Output = T> + Send + 'static,
+) -> Option<T> {
+    let waiting = async { tokio::time::timeout(patience, tokio::spawn(work)).await.ok()?.ok() };
+    tokio::task::block_in_place(|| Handle::current().block_on(waiting))
 }
 
 pub(crate) struct AbortOnDrop(pub AbortHandle);

@@ -13,11 +13,12 @@ pub(crate) type Turn = OwnedSemaphorePermit;
 pub(crate) struct Turns {
     /// Each hash takes 19 MiB.
     pub password_checks: Queue,
-    /// Reads, scans and productions each hold a bounded number of bytes, so these bound them all.
+    /// These bound the small things that each reader holds. The large ones are counted in `weir_protocol::memory`.
     pub record_reads: Queue,
     pub scans: Queue,
     pub productions: Queue,
     pub tails: Queue,
+    pub signals: Queue,
     pub gates: Queue,
     /// One may read every group of a cluster afresh.
     pub previews: Queue,
@@ -31,6 +32,7 @@ impl Turns {
             scans: Queue::new(8, "searches and exports", Duration::from_secs(2)),
             productions: Queue::new(16, "requests to produce", Duration::from_secs(2)),
             tails: Queue::new(32, "live tails", Duration::ZERO),
+            signals: Queue::new(500, "streams of signals", Duration::ZERO),
             gates: Queue::new(200, "waits at gates", Duration::ZERO),
             previews: Queue::new(32, "previews", Duration::from_secs(2)),
         }

@@ -4,8 +4,10 @@ use crate::Secret;
 use crate::connections::KeyFile;
 
 words! {
-    /// `auto` tells the others apart. `integer` is big-endian, of 2, 4 or 8 bytes, and `uuid` is 16 bytes.
-    /// `registry` is Confluent's framing, with a schema's id. `uploaded` is a bare datum of an uploaded schema.
+    /// `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+    /// bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+    /// header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+    /// Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
     RecordFormat {
         Auto = "auto",
         Text = "text",
@@ -15,6 +17,12 @@ words! {
         Uuid = "uuid",
         Registry = "registry",
         Uploaded = "uploaded",
+        Float = "float",
+        Double = "double",
+        MessagePack = "msgpack",
+        Windowed = "windowed",
+        SessionWindowed = "session_windowed",
+        ConsumerOffsets = "consumer_offsets",
     }
 }
 
@@ -60,9 +68,22 @@ shapes! {
         /// Whether `json` is only the beginning.
         pub truncated: bool,
         pub schema_id: Option<i32>,
+        /// In place of `schema_id`, where the record names its schema so.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub schema_guid: Option<String>,
+        /// Likewise, as Apicurio's serializers do.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub schema_global_id: Option<i64>,
         pub schema_type: Option<SchemaType>,
         /// Why the bytes could not be decoded.
         pub error: Option<String>,
+    }
+
+    /// What bytes would mean in a format for which there is no evidence.
+    pub struct PossibleReading {
+        pub format: RecordFormat,
+        #[cfg_attr(feature = "openapi", schema(examples("21.5")))]
+        pub json: String,
     }
 
     /// What a mask would do to recent records.

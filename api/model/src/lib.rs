@@ -36,6 +36,7 @@ pub mod sizes;
 pub mod sources;
 pub mod state;
 pub mod status;
+pub mod text;
 pub mod topics;
 pub mod transactions;
 

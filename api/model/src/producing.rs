@@ -5,7 +5,7 @@ use crate::changes::topics::PartitionOffset;
 use crate::records::Encoding;
 
 requests! {
-    /// Records to append. Those of one partition are written in this order, all or none.
+    /// Records to append. Those of one partition are written in this order, and none after one that failed.
     pub struct Production {
         pub records: Vec<NewRecord>,
         /// For the audit, which holds no payload.
@@ -15,10 +15,10 @@ requests! {
     /// A record to write. A line of an export is one.
     #[derive(Default)]
     pub struct NewRecord {
-        /// By default the one that Java's producer gives the key, or without a key any.
+        /// By default the one that the topic's producers give the key, or without a key any.
         #[cfg_attr(feature = "openapi", schema(minimum = 0))]
         pub partition: Option<i32>,
-        /// Ignored: Kafka gives the offset.
+        /// Kafka gives the offset. It marks the line of an export, whose timestamp is taken as it is.
         pub offset: Option<i64>,
         /// Milliseconds since 1970, or -1 for none. Now by default.
         pub timestamp_ms: Option<i64>,

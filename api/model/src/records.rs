@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::decoding::Decoded;
+use crate::decoding::{Decoded, PossibleReading};
 use crate::{Notice, Time};
 
 words! {
@@ -113,6 +113,9 @@ shapes! {
         pub truncated: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub decoded: Option<Decoded>,
+        /// Set where nothing says what the bytes are, and they are as long as a number or a UUID.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub possible_readings: Option<Vec<PossibleReading>>,
         /// True if `data` is withheld. `decoded` then has what may be seen, and `size` is that of it.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub masked: Option<bool>,

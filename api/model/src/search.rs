@@ -30,9 +30,9 @@ queries! {
         /// With `contains`: looks only there.
         #[cfg_attr(feature = "openapi", param(inline))]
         pub within: Option<SearchIn>,
-        /// Keeps records with exactly this key, written in `key_format`.
+        /// Keeps records with exactly this key, written as it is shown.
         pub key: Option<String>,
-        /// With `key`: reads only the partition to which Java's producer sends it.
+        /// With `key`: reads only the partition to which the topic's producers send it.
         pub key_partition: Option<bool>,
         /// Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
         /// `offset` and `timestamp`.
@@ -51,7 +51,7 @@ queries! {
         #[serde(default, deserialize_with = "crate::page::time_in_query")]
         #[cfg_attr(feature = "openapi", param(value_type = Option<String>, format = DateTime))]
         pub since: Option<Time>,
-        /// Keeps records stamped before this time. Each partition is read up to its first record that is not.
+        /// Keeps records stamped before this time, wherever they are in the log.
         #[serde(default, deserialize_with = "crate::page::time_in_query")]
         #[cfg_attr(feature = "openapi", param(value_type = Option<String>, format = DateTime))]
         pub until: Option<Time>,
@@ -60,6 +60,11 @@ queries! {
         /// How long a search may take before it answers with a cursor: 10 for a page, and 300 for a stream.
         #[cfg_attr(feature = "openapi", param(minimum = 1, maximum = 600))]
         pub max_seconds: Option<i64>,
+    }
+
+    pub struct Wholeness {
+        /// True gives keys, values and headers up to 16 MiB each, and not cut as in a list.
+        pub whole: Option<bool>,
     }
 }
 
@@ -75,6 +80,9 @@ shapes! {
         pub matches: i64,
         /// Records on which the filter could not be evaluated. None of them matches.
         pub unevaluable: Figure,
+        /// True once a record that may match has been missed or could not be judged, so that going on with the cursor
+        /// does not give it either. The notices say why.
+        pub incomplete: bool,
         pub elapsed_ms: i64,
         /// At the rate so far.
         pub remaining_ms: Option<i64>,

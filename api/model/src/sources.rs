@@ -94,6 +94,8 @@ shapes! {
         /// Whether someone has paused it. A full disk pauses it too, until there is room.
         pub paused: bool,
         pub state: SourceState,
+        /// Whether its rows are out of this instance's reach, so that `/takeovers` may apply.
+        pub can_be_taken_over: bool,
         /// Why it is not landing.
         pub message: Option<String>,
         #[cfg_attr(feature = "openapi", schema(examples("raw__orders")))]
@@ -161,6 +163,9 @@ shapes! {
         pub facets: Vec<Facet>,
         /// Null when no row has a time to show.
         pub histogram: Option<Histogram>,
+        /// The rows in range that await their schema, or are being decoded again. They may be missing from the counts.
+        pub unjudged: i64,
+        pub notices: Vec<Notice>,
     }
 
     /// One field's ten commonest values of up to 200 bytes.

@@ -110,15 +110,17 @@ pub fn run(command: Command, api: &Api) -> Result {
 
 /// As an argument it would be in the shell's history and the list of processes.
 fn piped_password() -> Result<String> {
-    let line = (!std::io::stdin().is_terminal())
-        .then(|| std::io::stdin().lines().next())
-        .flatten()
-        .and_then(std::result::Result::ok);
-    line.ok_or_else(|| {
+    let (mut input, mut bytes) = (std::io::stdin(), Vec::new());
+    if !input.is_terminal() {
+        std::io::Read::read_to_end(&mut input, &mut bytes)
+            .map_err(|error| Exit::Invalid.because(format!("the password can't be read: {error}")))?;
+    }
+    let text = weir_model::text::of_file(&bytes)
+        .map_err(|cause| Exit::Invalid.because(format!("the password can't be read: {cause}")))?;
+    text.lines().next().map(str::to_owned).ok_or_else(|| {
         Exit::Invalid
             .because("pipe the password in, as in: weir principals set-password billing --yes < password.txt")
     })
-    .map(|line| line.trim_start_matches('\u{feff}').to_owned())
 }
 
 fn show(api: &Api, principal: &str) -> Result {

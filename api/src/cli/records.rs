@@ -27,6 +27,9 @@ pub struct Criteria {
     /// Stop after this many records
     #[arg(long, short = 'n', value_parser = clap::value_parser!(u64).range(1..))]
     limit: Option<u64>,
+    /// Why what has been printed is not all.
+    #[arg(skip)]
+    shortfall: Option<&'static str>,
 }
 
 #[derive(Args)]
@@ -63,16 +66,21 @@ pub fn search(Search { mut criteria, since, until, latest }: Search, api: &Api) 
         ];
         cursor = criteria.stream(api, "/record-stream", &query)?;
         if cursor.is_none() {
-            return Ok(());
+            return criteria.verdict();
         }
     }
 }
 
 pub fn tail(Tail { mut criteria }: Tail, api: &Api) -> Result {
-    criteria.stream(api, "/record-tail", &[]).map(drop)
+    criteria.stream(api, "/record-tail", &[])?;
+    criteria.verdict()
 }
 
 impl Criteria {
+    fn verdict(&self) -> Result {
+        self.shortfall.map_or(Ok(()), |cause| Err(Exit::Failed.because(cause)))
+    }
+
     /// Gives the cursor if there is more to search, and more is wanted.
     fn stream(&mut self, api: &Api, route: &str, more: Query) -> Result<Option<String>> {
         let own = [
@@ -80,6 +88,7 @@ impl Criteria {
             ("key", self.key.clone()),
             ("filter", self.filter.clone()),
             ("partition", self.partition.map(|it| it.to_string())),
+            ("whole", (api.format == Format::Json).then(|| "true".into())),
         ];
         let spinner = output::spinner("Reading");
         for event in api.lines::<StreamEvent>(&topics::path(&self.topic, route), &[&own, more].concat())? {
@@ -87,12 +96,18 @@ impl Criteria {
             spinner.suspend(|| output::notices(&event.notices));
             for record in &event.records {
                 spinner.suspend(|| output::print(&line(record, api.format)));
+                if api.format == Format::Json && is_cut(record) {
+                    self.shortfall = Some("a record is too large to be printed whole; download or export it");
+                }
                 self.limit = self.limit.map(|left| left - 1);
                 if self.limit == Some(0) {
                     return Ok(None);
                 }
             }
             if let Some(scan) = &event.scan {
+                if scan.incomplete && route == "/record-stream" {
+                    self.shortfall = Some("the search is incomplete, so records that match may be missing");
+                }
                 let left = scan
                     .remaining_ms
                     .map(|ms| format!(", {} left", output::duration(ms)))
@@ -118,6 +133,12 @@ impl Criteria {
         }
         Err(Exit::Failed.because("Weir ended the stream early"))
     }
+}
+
+fn is_cut(record: &Record) -> bool {
+    let values = record.headers.iter().map(|header| &header.value);
+    record.header_count > record.headers.len() as i64
+        || [&record.key, &record.value].into_iter().chain(values).flatten().any(|payload| payload.truncated)
 }
 
 fn line(record: &Record, format: Format) -> String {

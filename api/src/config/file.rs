@@ -97,7 +97,6 @@ mod tests {
         let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         for saved in [
             CLEAN.into(),
-            CLEAN.replace(' ', "\u{a0}").into_bytes(),
             format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into_bytes(),
             utf16,
             format!("---\n# Ours\n{}", CLEAN.replace("a:1, b:2", "[\"a:1\", 'b:2']").replace("5s", "5 s"))
@@ -105,6 +104,14 @@ mod tests {
         ] {
             assert_eq!(summary(&saved), r#"5s 2024 ["a:1", "b:2"]"#);
         }
+        assert!(parse(b"# Ours\n# K\xf6ln\n").err().unwrap().contains("line 2 is not UTF-8"));
+        assert!(parse(CLEAN.replace(' ', "\u{a0}").as_bytes()).err().unwrap().contains("line 1"));
+        assert!(
+            parse(b"clusters: []\n---\nsources: []\n")
+                .err()
+                .unwrap()
+                .contains("a second document starts at line 3")
+        );
         assert!(parse(b"# nothing yet\n").unwrap().clusters.is_none());
     }
 

@@ -157,7 +157,8 @@ impl Config {
         let sources = sources::resolve(
             file.sources.unwrap_or_default(),
             file.source_storage.unwrap_or_default(),
-            data_dir.join("sources"),
+            Storage::folder_of_sources(&data_dir),
+            &folder,
             &clusters,
         )?;
         warnings.extend(database.weakness().map(str::to_owned));

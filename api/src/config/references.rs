@@ -6,7 +6,7 @@ use weir_model::decoding::RegistrySettings;
 
 use serde::de::{self, Deserialize, Deserializer};
 use weir_model::Secret;
-use weir_model::connections::{SaslSettings, TlsSettings};
+use weir_model::connections::{KeyFile, SaslSettings, TlsSettings};
 
 thread_local! {
     /// serde has no way to pass the file's folder down to its values.
@@ -61,9 +61,6 @@ pub fn expand_security(
     sasl: Option<&mut SaslSettings>,
     registry: Option<&mut RegistrySettings>,
 ) -> Result<(), String> {
-    fn secret(secret: &mut Option<Secret>) -> Option<&mut String> {
-        secret.as_mut().map(|secret| &mut secret.0)
-    }
     let (mut texts, mut files) = (Vec::new(), Vec::new());
     if let Some(TlsSettings { truststore, keystore, key, key_password, .. }) = tls {
         files.extend([truststore, keystore, key]);
@@ -73,18 +70,23 @@ pub fn expand_security(
         files.push(truststore);
         texts.extend([Some(url), username.as_mut(), secret(password)]);
     }
-    for file in files.into_iter().flatten() {
-        texts.extend([
-            secret(&mut file.text),
-            secret(&mut file.base64),
-            file.file.as_mut(),
-            secret(&mut file.password),
-        ]);
-    }
+    files.into_iter().flatten().try_for_each(expand_key_file)?;
     if let Some(SaslSettings { username, password, token_url, scope, extensions, .. }) = sasl {
         texts.extend([username.as_mut(), secret(password), token_url.as_mut(), scope.as_mut()]);
         texts.extend(extensions.iter_mut().flat_map(|extensions| extensions.values_mut()).map(Some));
     }
+    expand_each(texts)
+}
+
+pub fn expand_key_file(KeyFile { text, base64, file, password, .. }: &mut KeyFile) -> Result<(), String> {
+    expand_each(vec![secret(text), secret(base64), file.as_mut(), secret(password)])
+}
+
+fn secret(secret: &mut Option<Secret>) -> Option<&mut String> {
+    secret.as_mut().map(|secret| &mut secret.0)
+}
+
+fn expand_each(texts: Vec<Option<&mut String>>) -> Result<(), String> {
     texts.into_iter().flatten().try_for_each(|text| expand(text).map(|expanded| *text = expanded))
 }
 

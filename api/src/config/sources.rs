@@ -1,12 +1,13 @@
 //! The sources that weir.yaml names, and where sources keep their rows.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use weir_engine::{ClickHouseOptions, ClusterOptions, SourceOptions};
+use weir_model::connections::KeyFile;
 use weir_model::sources::{Backend, NewSource, SourceStart};
 
-use super::references::Text;
+use super::references::{Text, expand_key_file};
 use super::written::{Word, bytes, seconds};
 
 const SPARE_BYTES: i64 = 512 << 20;
@@ -39,12 +40,14 @@ struct ClickHouse {
     database: Option<Text>,
     username: Option<Text>,
     password: Option<Text>,
+    truststore: Option<KeyFile>,
 }
 
 pub fn resolve(
     sources: Vec<Source>,
     storage: Storage,
     folder: PathBuf,
+    paths_from: &Path,
     clusters: &[ClusterOptions],
 ) -> Result<SourceOptions, String> {
     let mut configured = Vec::<(String, NewSource)>::new();
@@ -63,7 +66,11 @@ pub fn resolve(
             .unwrap_or(SPARE_BYTES)
             .unsigned_abs(),
         group_prefix: storage.group_prefix.map_or("weir-source-".into(), |prefix| prefix.0),
-        clickhouse: storage.clickhouse.map(ClickHouse::resolve).transpose().map_err(in_storage)?,
+        clickhouse: storage
+            .clickhouse
+            .map(|server| server.resolve(paths_from))
+            .transpose()
+            .map_err(in_storage)?,
         configured,
     })
 }
@@ -116,7 +123,7 @@ impl Source {
 }
 
 impl ClickHouse {
-    fn resolve(self) -> Result<ClickHouseOptions, String> {
+    fn resolve(self, paths_from: &Path) -> Result<ClickHouseOptions, String> {
         let (url, database) =
             (self.url.0.trim().to_owned(), self.database.map_or("default".into(), |name| name.0));
         if url.contains('@') || weir_engine::web_address(&url).is_none() {
@@ -128,7 +135,14 @@ impl ClickHouse {
         {
             return Err("clickhouse.database: use letters, digits and underscores".into());
         }
+        let trusted = self.truststore.map(|mut file| {
+            expand_key_file(&mut file).and_then(|()| weir_engine::authorities_in(&file, paths_from, None))
+        });
         Ok(ClickHouseOptions {
+            trusted: trusted
+                .transpose()
+                .map_err(|cause| format!("clickhouse.truststore: {cause}"))?
+                .unwrap_or_default(),
             url,
             database,
             username: self.username.map(|name| name.0),

@@ -48,6 +48,10 @@ impl Storage {
         Ok(Self { data_dir, database, folder, file })
     }
 
+    pub fn folder_of_sources(data_dir: &Path) -> PathBuf {
+        data_dir.join("sources")
+    }
+
     /// Where the file says that Weir is served, without a slash at the end.
     pub fn address(&self) -> String {
         let base_path = self.file.base_path.as_ref().map_or("", |BasePath(path)| path);

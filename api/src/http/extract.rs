@@ -111,13 +111,12 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest for Body<T, LIMIT> {
 }
 
 fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    // Windows tools put a byte order mark in front.
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let unreadable = |cause: &dyn ToString| format!("The body can't be read: {:.300}.", cause.to_string());
-    if !bytes.trim_ascii_start().starts_with(b"{") {
+    let text = weir_model::text::of_file(bytes).map_err(|cause| unreadable(&cause))?;
+    if !text.trim_ascii_start().starts_with('{') {
         return Err(unreadable(&"it must be a JSON object, if only {}"));
     }
-    let mut json = serde_json::Deserializer::from_slice(bytes);
+    let mut json = serde_json::Deserializer::from_str(&text);
     let read =
         serde_path_to_error::deserialize(&mut json).map_err(|error| match error.path().iter().next() {
             Some(_) if error.inner().is_data() => {

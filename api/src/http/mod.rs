@@ -4,6 +4,7 @@ mod app_files;
 mod docs;
 pub mod extract;
 mod guard;
+pub mod held;
 pub mod openapi;
 mod origin;
 pub mod problem;

@@ -124,7 +124,7 @@ routes! {
     sign_on: start_sign_on, finish_sign_on;
     signals: stream_signals;
     sources: list_all_sources, list_sources, create_source, find_source, update_source, delete_source, list_rows,
-        find_facets, find_row, download_row, preview_replay;
+        find_facets, find_row, download_row, preview_replay, take_over_source;
     teams: list_permissions, list_roles, put_role, delete_role, list_teams, find_team, put_team, delete_team;
     tokens: list_tokens, create_token, revoke_token;
     topics: list_topics, find_topic, list_topic_settings, list_consumers;

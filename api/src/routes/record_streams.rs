@@ -1,6 +1,5 @@
 //! Records as streams. Each ends when its reader leaves, or loses the right to it.
 
-use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use actix_web::web::{Bytes, Data, Path};
@@ -9,20 +8,20 @@ use futures_util::{Stream, StreamExt, stream};
 use serde::Deserialize;
 use tokio::sync::watch;
 use utoipa::IntoParams;
-use weir_engine::{Credential, Engine, Error, ErrorKind, Feed, RecordRequest, Scope};
+use weir_engine::{Credential, Engine, Error, ErrorKind, Feed, Held, RecordRequest, Scope};
 use weir_model::access::Permission;
 use weir_model::audit::ExportFormat;
 use weir_model::decoding::Presentation;
 use weir_model::records::BrowseQuery;
-use weir_model::search::{Criteria, Extent, StreamEvent, StreamEventType};
+use weir_model::search::{Criteria, Extent, StreamEvent, StreamEventType, Wholeness};
 
 use super::paths::TopicPath;
 use super::records::{RecordQueries, record_request};
 use super::{Actor, JSON_LINES, Scoped, file};
 use crate::http::Site;
-use crate::http::credential;
 use crate::http::extract::Query;
 use crate::http::problem::Refusal;
+use crate::http::{credential, held};
 
 const CHECK_EVERY: Duration = Duration::from_millis(500);
 
@@ -34,7 +33,7 @@ const CHECK_EVERY: Duration = Duration::from_millis(500);
     path = "/api/v1/clusters/{cluster}/topics/{topic}/record-stream",
     tag = "records",
     security(("bearer" = ["record:read"])),
-    params(TopicPath, BrowseQuery, Criteria, Extent, Presentation),
+    params(TopicPath, BrowseQuery, Criteria, Extent, Presentation, Wholeness),
     responses(
         (status = 200, description = "Each line has this shape.", body = StreamEvent, content_type = "application/x-ndjson"),
         (status = 429, description = "Too many searches are under way."),
@@ -47,8 +46,9 @@ pub async fn stream_records(
     caller: Scoped,
     path: Path<TopicPath>,
     queries: RecordQueries,
+    wholeness: Query<Wholeness>,
 ) -> Result<HttpResponse, Refusal> {
-    let request = record_request(path, queries);
+    let request = RecordRequest { is_whole: wholeness.whole == Some(true), ..record_request(path, queries) };
     let reader = Reader::new(&http, &engine, &site, &caller, Permission::RecordRead, &request)?;
     Ok(lines(reader.reading(engine.stream_search(&caller, request).await?)))
 }
@@ -69,7 +69,7 @@ pub struct TailQuery {
     path = "/api/v1/clusters/{cluster}/topics/{topic}/record-tail",
     tag = "records",
     security(("bearer" = ["record:read"])),
-    params(TopicPath, TailQuery, Criteria, Presentation),
+    params(TopicPath, TailQuery, Criteria, Presentation, Wholeness),
     responses(
         (status = 200, description = "Each line has this shape.", body = StreamEvent, content_type = "application/x-ndjson"),
         (status = 429, description = "Too many tails are open."),
@@ -82,9 +82,11 @@ pub async fn tail_records(
     caller: Scoped,
     path: Path<TopicPath>,
     (tail, criteria, presentation): (Query<TailQuery>, Query<Criteria>, Query<Presentation>),
+    wholeness: Query<Wholeness>,
 ) -> Result<HttpResponse, Refusal> {
     let browse = BrowseQuery { partition: tail.partition, ..BrowseQuery::default() };
     let request = record_request(path, (Query(browse), criteria, Query(Extent::default()), presentation));
+    let request = RecordRequest { is_whole: wholeness.whole == Some(true), ..request };
     let reader = Reader::new(&http, &engine, &site, &caller, Permission::RecordRead, &request)?;
     Ok(lines(reader.reading(engine.tail(&caller, request).await?)))
 }
@@ -130,20 +132,18 @@ pub async fn export_records(
     Ok(response.streaming(stream::iter([Ok(first)]).chain(parts).map(|part| part.map(Bytes::from))))
 }
 
-fn lines(events: impl Stream<Item = Result<StreamEvent, Error>> + 'static) -> HttpResponse {
-    let line = |event: Result<StreamEvent, Error>| {
+fn lines(events: impl Stream<Item = Result<Held<StreamEvent>, Error>> + 'static) -> HttpResponse {
+    let line = |event: Result<Held<StreamEvent>, Error>| {
         let failed = |error| StreamEvent {
             error: Some(Refusal::from(error).problem()),
             ..StreamEvent::new(StreamEventType::Error)
         };
-        let mut line = serde_json::to_vec(&event.unwrap_or_else(failed)).unwrap_or_default();
-        line.push(b'\n');
-        Ok::<_, Infallible>(Bytes::from(line))
+        held::pieces(held::as_json(event.unwrap_or_else(|error| failed(error).into()), "\n"))
     };
     HttpResponse::Ok()
         .content_type(JSON_LINES)
         .insert_header(("X-Accel-Buffering", "no"))
-        .streaming(events.map(line))
+        .streaming(events.flat_map(line))
 }
 
 struct Reader {

@@ -1,5 +1,4 @@
 use actix_web::HttpResponse;
-use actix_web::http::header::{ContentDisposition, ContentType};
 use actix_web::web::{Data, Json, Path};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -12,6 +11,7 @@ use weir_model::search::{Criteria, Extent, RecordPage};
 use super::paths::{OffsetPath, TopicPath};
 use super::{Actor, Answer, Scoped};
 use crate::http::extract::{Body, Query, RawBytes};
+use crate::http::held;
 use crate::http::problem::Refusal;
 
 /// Browse or search a topic's records.
@@ -47,13 +47,13 @@ pub(super) type RecordQueries = (Query<BrowseQuery>, Query<Criteria>, Query<Exte
 pub(super) fn record_request(path: Path<TopicPath>, queries: RecordQueries) -> RecordRequest {
     let (TopicPath { cluster, topic }, (Query(browse), Query(criteria), Query(extent), Query(presentation))) =
         (path.into_inner(), queries);
-    RecordRequest { cluster, topic, browse, criteria, extent, presentation }
+    RecordRequest { cluster, topic, browse, criteria, extent, presentation, is_whole: false }
 }
 
 /// Write records.
 ///
-/// Those of one partition are written in order, all or none. The audit has their count and offsets, and no
-/// payload. A line of an export can be sent as it is.
+/// Those of one partition are written in order, in batches that the topic takes, and none after one that fails. The
+/// audit has their count and offsets, and no payload. A line of an export can be sent as it is.
 #[utoipa::path(
     post,
     path = "/api/v1/clusters/{cluster}/topics/{topic}/records",
@@ -99,8 +99,8 @@ pub async fn find_record(
     topic: Path<TopicPath>,
     at: Path<OffsetPath>,
     asked: Query<Presentation>,
-) -> Answer<Record> {
-    Ok(Json(engine.find_record(&caller, at.on(topic.into_inner()), asked.0).await?))
+) -> Result<HttpResponse, Refusal> {
+    Ok(held::json(engine.find_record(&caller, at.on(topic.into_inner()), asked.0).await?))
 }
 
 /// Look for the record that a group is stalled on.
@@ -166,9 +166,5 @@ pub async fn download_record(
     let address = at.on(topic.into_inner());
     let file_name =
         format!("{}-{}-{}-{}.bin", address.topic, address.partition, address.offset, path.part.as_str());
-    let bytes = engine.download_record(&caller, address, path.part).await?;
-    Ok(HttpResponse::Ok()
-        .content_type(ContentType::octet_stream())
-        .insert_header(ContentDisposition::attachment(file_name))
-        .body(bytes))
+    Ok(held::download(engine.download_record(&caller, address, path.part).await?, file_name))
 }

@@ -9,6 +9,7 @@ use tokio::time::{Instant, sleep_until};
 use weir_engine::{Credential, Engine, Signals};
 use weir_model::signals::Signal;
 
+use crate::http::problem::Refusal;
 use crate::http::{Site, credential};
 
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(10);
@@ -39,23 +40,28 @@ struct Listener {
             body = Signal,
             content_type = "text/event-stream",
         ),
+        (status = 429, description = "Too many streams of signals are open."),
     ),
 )]
-pub async fn stream_signals(request: HttpRequest, engine: Data<Engine>, site: Data<Site>) -> HttpResponse {
+pub async fn stream_signals(
+    request: HttpRequest,
+    engine: Data<Engine>,
+    site: Data<Site>,
+) -> Result<HttpResponse, Refusal> {
     let listener = Listener {
         credential: credential(&request),
-        signals: engine.signals(),
+        signals: engine.signals().await?,
         stopping: site.stopping.clone(),
         next_heartbeat: Instant::now() + HEARTBEAT_EVERY,
         engine,
     };
     let events =
         stream::unfold(listener, async |mut listener| Some((listener.next_event().await?, listener)));
-    HttpResponse::Ok()
+    Ok(HttpResponse::Ok()
         .content_type("text/event-stream")
         // Tells nginx not to hold events back.
         .insert_header(("X-Accel-Buffering", "no"))
-        .streaming(stream::iter([Bytes::from_static(HEARTBEAT)]).chain(events).map(Ok::<_, Infallible>))
+        .streaming(stream::iter([Bytes::from_static(HEARTBEAT)]).chain(events).map(Ok::<_, Infallible>)))
 }
 
 impl Listener {

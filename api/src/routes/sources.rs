@@ -1,7 +1,6 @@
 //! Sources, and the rows that they have kept.
 
 use actix_web::HttpResponse;
-use actix_web::http::header::ContentDisposition;
 use actix_web::web::Path;
 use actix_web::web::{Data, Json};
 use weir_engine::{Engine, RowRequest};
@@ -20,6 +19,7 @@ use super::records::PartPath;
 use super::{Actor, Answer, Scoped, created};
 use crate::http::extract::RawBytes;
 use crate::http::extract::{Body, Query};
+use crate::http::held;
 use crate::http::problem::Refusal;
 
 fn request(path: Path<SourcePath>, Query(of): Query<OfGeneration>, presentation: Presentation) -> RowRequest {
@@ -146,6 +146,25 @@ pub async fn delete_source(
     Ok(HttpResponse::NoContent().finish())
 }
 
+/// Take over a source whose rows are out of reach for good.
+///
+/// That is one embedded in an instance that no longer runs, or one whose table ClickHouse has lost. It lands again
+/// whatever Kafka still has, unless its file has been put into this instance's data directory. Nothing is deleted.
+#[utoipa::path(
+    post,
+    path = "/api/v1/clusters/{cluster}/sources/{name}/takeovers",
+    tag = "sources",
+    security(("bearer" = ["source:manage"])),
+    params(SourcePath),
+    responses(
+        (status = 200, description = "The source.", body = Source),
+        (status = 409, description = "Its rows are within reach, or the instance that has them is running."),
+    ),
+)]
+pub async fn take_over_source(engine: Data<Engine>, caller: Actor, path: Path<SourcePath>) -> Answer<Source> {
+    Ok(Json(engine.take_over_source(&caller, &path.cluster, &path.name).await?))
+}
+
 /// Browse or search a source's rows.
 ///
 /// By offset from an offset or within one partition, and otherwise by timestamp. The first page fixes which rows
@@ -220,8 +239,10 @@ pub async fn find_row(
     caller: Scoped,
     (path, at): (Path<SourcePath>, Path<OffsetPath>),
     (of, Query(presentation)): (Query<OfGeneration>, Query<Presentation>),
-) -> Answer<Record> {
-    Ok(Json(engine.find_row(&caller, request(path, of, presentation), (at.partition, at.offset)).await?))
+) -> Result<HttpResponse, Refusal> {
+    Ok(held::json(
+        engine.find_row(&caller, request(path, of, presentation), (at.partition, at.offset)).await?,
+    ))
 }
 
 /// Download the very bytes of a row's key or value.
@@ -254,10 +275,7 @@ pub async fn download_row(
             part.part,
         )
         .await?;
-    Ok(HttpResponse::Ok()
-        .content_type("application/octet-stream")
-        .insert_header(ContentDisposition::attachment(name))
-        .body(bytes))
+    Ok(held::download(bytes, name))
 }
 
 /// Preview publishing a source's rows to a topic, byte for byte.

@@ -4,6 +4,7 @@ use crate::Security;
 use crate::security::{sasl, tls};
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::client::TlsStream;
 
@@ -11,16 +12,19 @@ use bytes::{BufMut, Bytes, BytesMut};
 use kafka_protocol::messages::{ApiVersionsRequest, ApiVersionsResponse};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{Address, Versions};
-use crate::wire::{Api, Malformed, Reader, text};
+use crate::memory::{FETCHED, Share};
+use crate::wire::{Api, Lane, Malformed, Reader, text};
 use crate::{ErrorCode, Fault};
 
 const CLIENT_ID: &str = "weir";
 /// A fetch may exceed its own limit by one whole batch, so this is well above any limit we ask for.
 const LARGEST_REPLY: usize = 128 << 20;
 const LARGEST_HANDSHAKE: usize = 1 << 20;
+/// A fetch that waits for memory may itself hold some, from other brokers, so it soon gives way.
+const ROOM_PATIENCE: Duration = Duration::from_secs(1);
 
 /// After any error, or if a call is dropped half way, the connection must be dropped too.
 pub(crate) struct Connection {
@@ -97,6 +101,16 @@ impl Connection {
     }
 
     pub async fn call<A: Api>(&mut self, request: A, version: i16) -> Result<A::Response, Fault> {
+        self.call_within(request, version, Duration::MAX).await
+    }
+
+    /// It leaves most of `time` to the broker, which is not to be blamed for a wait for memory.
+    pub async fn call_within<A: Api>(
+        &mut self,
+        request: A,
+        version: i16,
+        time: Duration,
+    ) -> Result<A::Response, Fault> {
         let closed =
             if self.answers_since_handshake == 0 { Fault::ClosedAfterHandshake } else { Fault::Closed };
         self.send(request, version, &closed).await?;
@@ -104,7 +118,13 @@ impl Connection {
         if size > LARGEST_REPLY {
             return Err(Fault::Malformed(format!("{size} bytes, above the limit of {LARGEST_REPLY}")));
         }
-        let mut reply = self.receive(size).await?;
+        let share = match A::LANE {
+            Lane::Fetch => {
+                timeout(ROOM_PATIENCE.min(time / 3), FETCHED.take(size)).await.map_err(|_| Fault::NoRoom)?
+            }
+            _ => Share::default(),
+        };
+        let mut reply = Reader(share.attached_to(self.receive(size).await?.0));
         // So that any client can read it, ApiVersions' reply has the oldest header at every version.
         if A::is_flexible(version) && A::KEY != ApiVersionsRequest::KEY {
             reply.structure(|_| Ok(()))?;

@@ -98,7 +98,8 @@ impl Node {
             pool.put(connection);
             return Err(self.unsupported::<A>());
         };
-        let answer = timeout_at(deadline, connection.call(build(version), version)).await;
+        let time = deadline.saturating_duration_since(Instant::now());
+        let answer = timeout_at(deadline, connection.call_within(build(version), version, time)).await;
         let response = answer.unwrap_or(Err(Fault::Timeout)).map_err(fail)?;
         if let Ok(throttle_ms @ 1..) = u64::try_from(A::throttle_ms(&response)) {
             *pool.throttled_until.lock() =

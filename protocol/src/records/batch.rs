@@ -1,10 +1,9 @@
 //! A record batch's header. Its records stay compressed and unchecked until they are asked for.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use bytes::Bytes;
 
-use super::Records;
 use super::compression::{LARGEST_BATCH, Unpacker};
 use crate::wire::{Malformed, Reader};
 
@@ -12,6 +11,7 @@ use crate::wire::{Malformed, Reader};
 const PREFIX_BYTES: usize = 12;
 /// The leader epoch, the format and the checksum, which the checksum does not cover.
 const UNCHECKED_BYTES: usize = 9;
+const LARGEST_MARKER: usize = 4 << 10;
 const CODEC: i16 = 0b111;
 const LOG_APPEND_TIME: i16 = 1 << 3;
 const TRANSACTIONAL: i16 = 1 << 4;
@@ -39,7 +39,9 @@ impl From<Malformed> for BatchError {
 pub struct Batch {
     pub(super) base_offset: i64,
     pub(super) last_offset: i64,
+    leader_epoch: i32,
     pub(super) base_timestamp: i64,
+    max_timestamp: i64,
     /// Set when the broker's clock replaces every record's own time.
     pub(super) append_time: Option<i64>,
     pub(super) producer_id: i64,
@@ -62,7 +64,7 @@ pub(super) fn next_entry(log: &mut Reader) -> Option<(i64, Bytes)> {
 impl Batch {
     pub(super) fn parse(base_offset: i64, entry: Bytes) -> Result<Self, BatchError> {
         let mut reader = Reader(entry.clone());
-        let (_leader_epoch, format) = (reader.i32()?, reader.i8()?);
+        let (leader_epoch, format) = (reader.i32()?, reader.i8()?);
         if format != 2 {
             return Err(BatchError::Format(format));
         }
@@ -72,7 +74,9 @@ impl Batch {
         Ok(Self {
             base_offset,
             last_offset: base_offset.saturating_add(last_offset_delta.max(0).into()),
+            leader_epoch,
             base_timestamp,
+            max_timestamp,
             append_time: (attributes & LOG_APPEND_TIME != 0).then_some(max_timestamp),
             producer_id,
             count,
@@ -81,11 +85,6 @@ impl Batch {
             checked: entry.slice(UNCHECKED_BYTES..),
             body: reader.0,
         })
-    }
-
-    /// Checks the CRC and decompresses. Uncompressed records are slices of the fetched bytes.
-    pub fn records(&self) -> Result<Records, BatchError> {
-        Ok(Records::new(self, Unpacker::default().into_plain(self)?))
     }
 
     /// Its codec and its body, once the CRC is checked.
@@ -104,6 +103,22 @@ impl Batch {
         offsets.contains(&self.base_offset) && offsets.contains(&self.last_offset)
     }
 
+    /// That of the leader which appended it.
+    pub fn leader_epoch(&self) -> Option<i32> {
+        Some(self.leader_epoch).filter(|epoch| *epoch >= 0)
+    }
+
+    /// Every record is stamped within it. The header has the first record's time and the latest, but not the
+    /// earliest. Some producers leave the latest out.
+    pub fn times(&self) -> RangeInclusive<i64> {
+        match self.append_time {
+            Some(time) => time..=time,
+            None if self.max_timestamp < self.base_timestamp.max(0) => i64::MIN..=i64::MAX,
+            None if self.base_offset == self.last_offset => self.base_timestamp..=self.max_timestamp,
+            None => i64::MIN..=self.max_timestamp,
+        }
+    }
+
     pub fn producer_id(&self) -> i64 {
         self.producer_id
     }
@@ -118,7 +133,11 @@ impl Batch {
 
     /// A marker's key is a version, then a type, of which 0 is abort. Compaction can empty the batch.
     pub(super) fn is_abort_marker(&self) -> bool {
-        let key = || self.records().ok()?.next()?.ok()?.key;
-        self.is_control() && key().is_some_and(|key| key.get(2..4) == Some(&[0, 0]))
+        let kind = || {
+            let mut unpacker = Unpacker::default();
+            let plain = unpacker.unpack(self, LARGEST_MARKER).ok()?;
+            self.views(plain).next()?.ok()?.key?.get(2..4)?.first_chunk().copied()
+        };
+        self.is_control() && kind() == Some([0, 0])
     }
 }

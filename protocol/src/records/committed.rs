@@ -17,8 +17,17 @@ pub struct Fetched {
     pub last_stable: i64,
     /// The first batch can still hold records from before it, which are deleted.
     pub log_start: i64,
+    /// Set if the log does not go on from the leader epoch that was last read, as after an unclean election.
+    pub diverging: Option<EpochEnd>,
     pub(super) log: Bytes,
     pub(super) aborted: Vec<AbortedTransaction>,
+}
+
+/// The latest leader epoch that a log may share with its reader, and where that epoch ends in the log.
+#[derive(Debug, Clone, Copy)]
+pub struct EpochEnd {
+    pub epoch: i32,
+    pub end_offset: i64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -33,17 +42,30 @@ pub struct Span {
     pub first_offset: i64,
     /// Where reading goes on, even if compaction has left the batch empty.
     pub next_offset: i64,
-    /// `None` for a transaction's marker or aborted records.
-    pub batch: Result<Option<Batch>, BatchError>,
-    /// The records that `batch` leaves out, for a reader who asks for them.
-    pub aborted: Option<Batch>,
+    pub batch: Result<Batch, BatchError>,
+    pub kind: SpanKind,
     pub bytes: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SpanKind {
+    Records,
+    AbortedRecords,
+    /// It ends a transaction.
+    Marker,
 }
 
 impl Fetched {
     /// As if a broker had sent these batches, with no transaction among them.
     pub(crate) fn of_log(log: Bytes) -> Self {
-        Self { crowded_out: false, last_stable: i64::MAX, log_start: 0, log, aborted: Vec::new() }
+        Self {
+            crowded_out: false,
+            last_stable: i64::MAX,
+            log_start: 0,
+            diverging: None,
+            log,
+            aborted: Vec::new(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -57,26 +79,24 @@ impl Fetched {
         let mut aborting = HashSet::new();
         std::iter::from_fn(move || {
             let (first_offset, entry) = next_entry(&mut log)?;
-            let (bytes, batch, mut hidden) = (entry.len(), Batch::parse(first_offset, entry), None);
+            let (bytes, batch) = (entry.len(), Batch::parse(first_offset, entry));
             let last_offset = batch.as_ref().map_or(first_offset, |batch| batch.last_offset);
             while let Some(begun) = ahead.pop_if(|transaction| transaction.first_offset <= last_offset) {
                 aborting.insert(begun.producer_id);
             }
-            let batch = batch.map(|batch| {
-                if batch.is_abort_marker() {
-                    aborting.remove(&batch.producer_id);
+            let kind = match &batch {
+                Ok(batch) if batch.is_control() => {
+                    if batch.is_abort_marker() {
+                        aborting.remove(&batch.producer_id);
+                    }
+                    SpanKind::Marker
                 }
-                let aborted = batch.is_transactional() && aborting.contains(&batch.producer_id);
-                hidden = (aborted && !batch.is_control()).then(|| batch.clone());
-                (!aborted && !batch.is_control()).then_some(batch)
-            });
-            Some(Span {
-                first_offset,
-                next_offset: last_offset.saturating_add(1),
-                batch,
-                aborted: hidden,
-                bytes,
-            })
+                Ok(batch) if batch.is_transactional() && aborting.contains(&batch.producer_id) => {
+                    SpanKind::AbortedRecords
+                }
+                _ => SpanKind::Records,
+            };
+            Some(Span { first_offset, next_offset: last_offset.saturating_add(1), batch, kind, bytes })
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Kafka's four codecs, each held to one limit on what it may produce.
+//! Kafka's four codecs, each held to a limit on what it may produce.
 
 use std::io::Read;
 
@@ -7,7 +7,7 @@ use bytes::Bytes;
 use super::{Batch, BatchError};
 use crate::wire::Reader;
 
-pub(super) const LARGEST_BATCH: usize = 64 << 20;
+pub const LARGEST_BATCH: usize = 64 << 20;
 /// Java clients wrap snappy blocks in the framing of the xerial library; librdkafka does not.
 const XERIAL_MAGIC: &[u8] = b"\x82SNAPPY\0";
 const XERIAL_HEADER_BYTES: usize = 16;
@@ -22,32 +22,39 @@ pub struct Unpacker {
 }
 
 impl Unpacker {
-    pub fn unpack<'a>(&'a mut self, batch: &'a Batch) -> Result<&'a [u8], BatchError> {
+    /// It is too large if it takes more than `room`. With room for the largest, one that is not compressed never is.
+    pub fn unpack<'a>(&'a mut self, batch: &'a Batch, room: usize) -> Result<&'a [u8], BatchError> {
         match batch.verified()? {
+            (0, body) if body.len() > room && room < LARGEST_BATCH => Err(BatchError::TooLarge),
             (0, body) => Ok(body),
-            (codec, body) => self.decompress(codec, body).map(|()| &self.plain[..]),
+            (codec, body) => self.decompress(codec, body, room).map(|()| &self.plain[..]),
         }
     }
 
-    pub(super) fn into_plain(mut self, batch: &Batch) -> Result<Bytes, BatchError> {
-        match batch.verified()? {
-            (0, body) => Ok(body.clone()),
-            (codec, body) => self.decompress(codec, body).map(|()| self.plain.into()),
+    /// Frees what a large batch has taken.
+    pub fn rest(&mut self) {
+        if self.plain.capacity() > KEPT_BYTES {
+            self.plain = Vec::new();
         }
     }
 
-    fn decompress(&mut self, codec: i16, body: &Bytes) -> Result<(), BatchError> {
+    fn decompress(&mut self, codec: i16, body: &Bytes, room: usize) -> Result<(), BatchError> {
         self.plain.clear();
-        self.plain.shrink_to(KEPT_BYTES);
-        self.plain.reserve(body.len().saturating_mul(4).min(LARGEST_BATCH));
+        // Growing step by step would hold two copies at once. Pages that are not written to cost nothing.
+        self.plain.reserve_exact(if room < LARGEST_BATCH {
+            body.len().saturating_mul(4).min(room)
+        } else {
+            room + 1
+        });
         match codec {
-            1 => self.read_limited(flate2::bufread::MultiGzDecoder::new(&body[..])),
-            2 => snappy(body, &mut self.plain),
-            3 => self.read_limited(lz4_flex::frame::FrameDecoder::new(&body[..])),
+            1 => self.read_limited(flate2::bufread::MultiGzDecoder::new(&body[..]), room),
+            2 => snappy(body, &mut self.plain, room),
+            3 => self.read_limited(lz4_flex::frame::FrameDecoder::new(&body[..]), room),
             4 if self.zstd_at_once(body) => Ok(()),
-            4 => self.read_limited(zstd::Decoder::with_buffer(&body[..]).map_err(corrupt)?),
+            4 => self.read_limited(zstd::Decoder::with_buffer(&body[..]).map_err(corrupt)?, room),
             other => Err(corrupt(format!("unknown compression codec {other}"))),
-        }
+        }?;
+        if self.plain.len() > room { Err(BatchError::TooLarge) } else { Ok(()) }
     }
 
     /// Far faster than a stream, but only for what fits the room at hand.
@@ -55,29 +62,28 @@ impl Unpacker {
         self.zstd.get_or_insert_default().decompress_to_buffer(body, &mut self.plain).is_ok()
     }
 
-    fn read_limited(&mut self, decoder: impl Read) -> Result<(), BatchError> {
+    fn read_limited(&mut self, decoder: impl Read, room: usize) -> Result<(), BatchError> {
         self.plain.clear();
-        decoder.take(LARGEST_BATCH as u64 + 1).read_to_end(&mut self.plain).map_err(corrupt)?;
-        if self.plain.len() > LARGEST_BATCH { Err(BatchError::TooLarge) } else { Ok(()) }
+        decoder.take(room as u64 + 1).read_to_end(&mut self.plain).map(drop).map_err(corrupt)
     }
 }
 
-fn snappy(body: &Bytes, plain: &mut Vec<u8>) -> Result<(), BatchError> {
+fn snappy(body: &Bytes, plain: &mut Vec<u8>, room: usize) -> Result<(), BatchError> {
     if !body.starts_with(XERIAL_MAGIC) {
-        return append_snappy_block(body, plain);
+        return append_snappy_block(body, plain, room);
     }
     let mut blocks = Reader(body.clone());
     blocks.take(XERIAL_HEADER_BYTES)?;
     while !blocks.0.is_empty() {
         let length = blocks.i32()? as u32 as usize;
-        append_snappy_block(&blocks.take(length)?, plain)?;
+        append_snappy_block(&blocks.take(length)?, plain, room)?;
     }
     Ok(())
 }
 
-fn append_snappy_block(block: &[u8], plain: &mut Vec<u8>) -> Result<(), BatchError> {
+fn append_snappy_block(block: &[u8], plain: &mut Vec<u8>, room: usize) -> Result<(), BatchError> {
     let (start, claimed) = (plain.len(), snap::raw::decompress_len(block).map_err(corrupt)?);
-    if claimed > LARGEST_BATCH - start {
+    if claimed > room - start {
         return Err(BatchError::TooLarge);
     }
     plain.resize(start + claimed, 0);

@@ -1,6 +1,6 @@
 //! Reads records without joining a group or opening a fetch session.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use kafka_protocol::messages::FetchRequest;
@@ -8,14 +8,19 @@ use kafka_protocol::messages::fetch_request::{FetchPartition, FetchTopic};
 use kafka_protocol::messages::fetch_response::PartitionData;
 use uuid::Uuid;
 
-use super::Fetched;
 use super::committed::AbortedTransaction;
+use super::{EpochEnd, Fetched};
 use crate::net::Node;
 use crate::wire::{Within, topic_name};
 use crate::{Budget, Client, Error, Outcomes, Result, TopicMetadata, TopicPartition};
 
 /// What one broker is asked to send at most. Its first batch comes whole, whatever its size.
 const BYTES_PER_BROKER: i32 = 16 << 20;
+/// And what all are, since their answers are held until the last has come.
+const BYTES_IN_ALL: i32 = 48 << 20;
+/// Only a read from remote storage waits, since no least size is asked for. Kafka 3.6 and 3.7 give it this long.
+const LONGEST_WAIT_MS: i32 = 2000;
+const FIRST_VERSION_WITH_LAST_EPOCH: i16 = 12;
 const FIRST_VERSION_WITH_TOPIC_IDS: i16 = 13;
 
 #[derive(Debug, Clone, Copy)]
@@ -24,6 +29,8 @@ pub struct FetchFrom {
     pub max_bytes: i32,
     /// Reads past open transactions, and is not told of aborted ones. It must be the same throughout a fetch.
     pub uncommitted: bool,
+    /// The leader epoch of what comes before `offset`. From Kafka 2.7 on, a broker says if its log differs.
+    pub last_epoch: Option<i32>,
 }
 
 impl Client {
@@ -36,7 +43,11 @@ impl Client {
         budget: &Budget,
     ) -> Outcomes<i32, Fetched> {
         let keys = wanted.keys().map(|partition| topic.key(*partition)).collect();
-        let fetched = self.scatter(keys, budget, |node, keys| ask(node, keys, topic, wanted, budget)).await;
+        let leaders =
+            BTreeSet::from_iter(wanted.keys().filter_map(|number| topic.partition(*number)?.leader));
+        let max_bytes = (BYTES_IN_ALL / leaders.len().max(1) as i32).min(BYTES_PER_BROKER);
+        let fetched =
+            self.scatter(keys, budget, |node, keys| ask(node, keys, topic, wanted, max_bytes, budget)).await;
         fetched.into_iter().map(|(key, outcome)| (key.partition, outcome)).collect()
     }
 }
@@ -46,22 +57,30 @@ async fn ask(
     keys: Vec<TopicPartition>,
     topic: &TopicMetadata,
     wanted: &HashMap<i32, FetchFrom>,
+    max_bytes: i32,
     budget: &Budget,
 ) -> Result<Outcomes<TopicPartition, Fetched>> {
-    let partitions = keys.iter().filter_map(|key| {
-        let from = wanted.get(&key.partition)?;
-        let partition = FetchPartition::default().with_partition(key.partition);
-        Some(partition.with_fetch_offset(from.offset).with_partition_max_bytes(from.max_bytes))
-    });
-    let unnamed = FetchTopic::default().with_partitions(partitions.collect());
     let request = |version| {
+        let partitions = keys.iter().filter_map(|key| {
+            let from = wanted.get(&key.partition)?;
+            let last_epoch = from.last_epoch.filter(|_| version >= FIRST_VERSION_WITH_LAST_EPOCH);
+            let partition =
+                FetchPartition::default().with_partition(key.partition).with_fetch_offset(from.offset);
+            Some(
+                partition
+                    .with_partition_max_bytes(from.max_bytes)
+                    .with_last_fetched_epoch(last_epoch.unwrap_or(-1)),
+            )
+        });
+        let unnamed = FetchTopic::default().with_partitions(partitions.collect());
         let named = if version >= FIRST_VERSION_WITH_TOPIC_IDS {
             unnamed.with_topic_id(Uuid::from_bytes(topic.id.unwrap_or_default()))
         } else {
             unnamed.with_topic(topic_name(&topic.name))
         };
         FetchRequest::default()
-            .with_max_bytes(BYTES_PER_BROKER)
+            .with_max_bytes(max_bytes)
+            .with_max_wait_ms(budget.broker_timeout_ms().min(LONGEST_WAIT_MS))
             .with_isolation_level(wanted.values().any(|from| !from.uncommitted).into())
             .with_topics(vec![named])
     };
@@ -74,13 +93,7 @@ async fn ask(
 
     let mut outcomes = Outcomes::new();
     if response.throttle_time_ms > 0 {
-        let nothing = Fetched {
-            crowded_out: true,
-            last_stable: -1,
-            log_start: 0,
-            log: Default::default(),
-            aborted: Vec::new(),
-        };
+        let nothing = Fetched { crowded_out: true, last_stable: -1, ..Fetched::of_log(Default::default()) };
         outcomes.extend(keys.into_iter().map(|key| (key, Ok(nothing.clone()))));
     }
     let mut room_taken = response.throttle_time_ms > 0;
@@ -103,6 +116,9 @@ fn read(answer: PartitionData, room_taken: bool) -> Result<Fetched> {
         crowded_out: room_taken && log.is_empty(),
         last_stable: answer.last_stable_offset,
         log_start: answer.log_start_offset,
+        diverging: Some(answer.diverging_epoch)
+            .filter(|diverging| diverging.end_offset >= 0)
+            .map(|diverging| EpochEnd { epoch: diverging.epoch, end_offset: diverging.end_offset }),
         log,
         aborted: aborted.collect(),
     })

@@ -4,6 +4,7 @@ mod batch;
 mod committed;
 mod compression;
 mod fetch;
+mod partitioner;
 mod produce;
 mod record;
 #[cfg(test)]
@@ -11,9 +12,10 @@ mod tests;
 mod view;
 
 pub use batch::{Batch, BatchError};
-pub use committed::{Fetched, Span};
-pub use compression::Unpacker;
+pub use committed::{EpochEnd, Fetched, Span, SpanKind};
+pub use compression::{LARGEST_BATCH, Unpacker};
 pub use fetch::FetchFrom;
-pub use produce::{Outgoing, Producer, as_fetched, partition_of_key};
-pub use record::{Header, Record, Records};
+pub use partitioner::Partitioner;
+pub use produce::{Outgoing, Producer, as_fetched};
+pub use record::{Header, Record};
 pub use view::RecordView;

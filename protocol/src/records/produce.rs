@@ -148,22 +148,6 @@ fn put_varint(buffer: &mut BytesMut, value: i64) {
     buffer.put_u8(zigzag as u8);
 }
 
-/// The partition to which Java's producer sends a key: its murmur2 hash, made positive.
-pub fn partition_of_key(key: &[u8], partition_count: usize) -> i32 {
-    const MIX: u32 = 0x5bd1_e995;
-    let (words, tail) = key.as_chunks::<4>();
-    let mut hash = words.iter().fold(0x9747_b28c ^ key.len() as u32, |hash: u32, word| {
-        let word = u32::from_le_bytes(*word).wrapping_mul(MIX);
-        hash.wrapping_mul(MIX) ^ (word ^ (word >> 24)).wrapping_mul(MIX)
-    });
-    if !tail.is_empty() {
-        hash =
-            (hash ^ tail.iter().rev().fold(0, |word, byte| word << 8 | u32::from(*byte))).wrapping_mul(MIX);
-    }
-    hash = (hash ^ (hash >> 13)).wrapping_mul(MIX);
-    (((hash ^ (hash >> 15)) & 0x7fff_ffff) as usize % partition_count.max(1)) as i32
-}
-
 /// A fetch's answer with these records, for tests of what reads them.
 #[doc(hidden)]
 pub fn as_fetched(records: &[Outgoing]) -> super::Fetched {

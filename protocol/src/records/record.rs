@@ -5,7 +5,7 @@ use bytes::BytesMut;
 
 use super::produce::{Outgoing, put_bytes};
 use super::view::{RecordView, header};
-use super::{Batch, BatchError};
+use crate::memory::Share;
 
 #[derive(Debug, Clone)]
 pub struct Record {
@@ -26,10 +26,28 @@ pub struct Header {
     pub value: Option<Bytes>,
 }
 
+impl From<Record> for Outgoing {
+    fn from(record: Record) -> Self {
+        Self {
+            timestamp: record.timestamp.unwrap_or(-1),
+            headers: record.headers().collect(),
+            key: record.key,
+            value: record.value,
+        }
+    }
+}
+
 impl Record {
     /// A copy that does not keep the rest of its batch in memory.
-    pub fn copy_of(view: &RecordView) -> Self {
-        Self::over(view, Bytes::copy_from_slice(view.encoded))
+    pub fn copy_of(view: &RecordView, share: Share) -> Self {
+        let encoded = share.attached_to(Bytes::copy_from_slice(view.encoded));
+        let same = |part: &[u8]| {
+            let start = part.as_ptr().addr() - view.encoded.as_ptr().addr();
+            encoded.slice(start..start + part.len())
+        };
+        let RecordView { offset, timestamp, key, value, header_count, headers, .. } = *view;
+        let (key, value, headers) = (key.map(same), value.map(same), same(headers));
+        Self { offset, timestamp, key, value, header_count, headers, encoded }
     }
 
     /// One that was kept elsewhere.
@@ -48,24 +66,6 @@ impl Record {
             header_count: headers.len(),
             headers: packed.freeze(),
             encoded: Bytes::new(),
-        }
-    }
-
-    /// `encoded` has the same bytes as the view's.
-    fn over(view: &RecordView, encoded: Bytes) -> Self {
-        let same = |part: &[u8]| {
-            let start = part.as_ptr().addr() - view.encoded.as_ptr().addr();
-            encoded.slice(start..start + part.len())
-        };
-        let RecordView { offset, timestamp, key, value, header_count, headers, .. } = *view;
-        Self {
-            offset,
-            timestamp,
-            key: key.map(same),
-            value: value.map(same),
-            header_count,
-            headers: same(headers),
-            encoded,
         }
     }
 
@@ -90,40 +90,5 @@ impl Record {
             key: self.headers.slice_ref(key),
             value: value.map(|value| self.headers.slice_ref(value)),
         })
-    }
-}
-
-/// Yields a batch's records one at a time, and stops after the first that is broken.
-#[derive(Debug)]
-pub struct Records {
-    batch: Batch,
-    plain: Bytes,
-    unread: i32,
-}
-
-impl Records {
-    pub(super) fn new(batch: &Batch, plain: Bytes) -> Self {
-        Self { batch: batch.clone(), plain, unread: batch.count }
-    }
-
-    /// The decompressed size of the records not yet read.
-    pub fn bytes(&self) -> usize {
-        self.plain.len()
-    }
-}
-
-impl Iterator for Records {
-    type Item = Result<Record, BatchError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.unread <= 0 {
-            return None;
-        }
-        let mut rest = &self.plain[..];
-        let record =
-            self.batch.read(&mut rest).map(|view| Record::over(&view, self.plain.slice_ref(view.encoded)));
-        self.plain = self.plain.slice(self.plain.len() - rest.len()..);
-        self.unread = if record.is_ok() { self.unread - 1 } else { 0 };
-        Some(record)
     }
 }

@@ -7,7 +7,6 @@ use bytes::{BufMut, Bytes};
 use proptest::prelude::*;
 
 use super::committed::AbortedTransaction;
-use super::compression::LARGEST_BATCH;
 use super::*;
 
 const TRANSACTIONAL: i16 = 0x10;
@@ -51,19 +50,16 @@ fn batch(offset: i64, attributes: i16, producer_id: i64, count: i32, body: &[u8]
 fn fetched(log: Vec<u8>, aborted: &[(i64, i64)]) -> Fetched {
     let aborted =
         aborted.iter().map(|&(producer_id, first_offset)| AbortedTransaction { producer_id, first_offset });
-    Fetched {
-        crowded_out: false,
-        last_stable: i64::MAX,
-        log_start: 0,
-        log: log.into(),
-        aborted: aborted.collect(),
-    }
+    Fetched { aborted: aborted.collect(), ..Fetched::of_log(log.into()) }
 }
 
 fn read(fetched: &Fetched) -> Result<Vec<Record>, BatchError> {
-    let mut records = Vec::new();
-    for batch in fetched.spans().filter_map(|span| span.batch.transpose()) {
-        records.extend(batch?.records()?.collect::<Result<Vec<_>, _>>()?);
+    let (mut records, mut unpacker) = (Vec::new(), Unpacker::default());
+    for span in fetched.spans().filter(|span| span.kind == SpanKind::Records) {
+        let batch = span.batch?;
+        for view in batch.views(unpacker.unpack(&batch, LARGEST_BATCH)?) {
+            records.push(Record::copy_of(&view?, Default::default()));
+        }
     }
     Ok(records)
 }
@@ -125,7 +121,9 @@ fn every_codec_stops_at_the_size_limit() {
 #[test]
 fn uncompressed_keys_are_slices_of_the_reply() {
     let fetched = fetched(batch(0, 0, -1, 1, &record(0, 0, b"key")), &[]);
-    let key = read(&fetched).unwrap().remove(0).key.unwrap();
+    let (batch, mut unpacker) = (fetched.spans().next().unwrap().batch.unwrap(), Unpacker::default());
+    let key =
+        batch.views(unpacker.unpack(&batch, LARGEST_BATCH).unwrap()).next().unwrap().unwrap().key.unwrap();
     assert!(fetched.log.as_ptr_range().contains(&key.as_ptr()));
 }
 

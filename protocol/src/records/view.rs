@@ -36,7 +36,7 @@ impl Batch {
     }
 
     /// Takes the next record off `rest`.
-    pub(super) fn read<'a>(&self, rest: &mut &'a [u8]) -> Result<RecordView<'a>, BatchError> {
+    fn read<'a>(&self, rest: &mut &'a [u8]) -> Result<RecordView<'a>, BatchError> {
         let record = self
             .parse_record(rest)
             .ok_or_else(|| BatchError::Corrupt("a record in it is cut short".into()))?;

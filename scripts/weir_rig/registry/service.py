@@ -10,7 +10,7 @@ from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socket import socket
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from weir_rig.errors import RigError
 from weir_rig.ports import HOST, claim_port
@@ -37,9 +37,14 @@ class Registry:
         self.credentials_seen: set[str] = set()
 
     def register(
-        self, subject: str, schema: str, kind: str = "AVRO", references: list[Json] | None = None
+        self,
+        subject: str,
+        schema: str,
+        kind: str = "AVRO",
+        references: list[Json] | None = None,
+        rules: Json | None = None,
     ) -> int:
-        return self.store.register(subject, Schema(schema, kind, references or []))
+        return self.store.register(subject, Schema(schema, kind, references or [], rules))
 
     def require(self, username: str | None = None, password: str | None = None) -> None:
         """A password alone is a bearer token. With neither, anyone may ask."""
@@ -109,14 +114,14 @@ class Handler(BaseHTTPRequestHandler):
         else:
             steps = [unquote(step) for step in url.path.strip("/").split("/")]
             try:
-                self._send(HTTPStatus.OK, self._route(steps, body, "format=serialized" in url.query))
+                self._send(HTTPStatus.OK, self._route(steps, body, dict(parse_qsl(url.query))))
             except Absent as absent:
                 self._refuse(HTTPStatus.NOT_FOUND, *absent.args)
             except (KeyError, ValueError, RigError) as error:
                 self._refuse(HTTPStatus.UNPROCESSABLE_ENTITY, 42201, str(error))
 
-    def _route(self, steps: list[str], body: Json | None, serialized: bool) -> object:
-        store = self._registry.store
+    def _route(self, steps: list[str], body: Json | None, query: dict[str, str]) -> object:
+        store, serialized = self._registry.store, query.get("format") == "serialized"
         match steps:
             case ["subjects", subject, "versions"] if body:
                 store.register(subject, Schema.of(body))
@@ -128,9 +133,13 @@ class Handler(BaseHTTPRequestHandler):
             case ["subjects", subject, "versions"]:
                 return store.versions(subject)
             case ["subjects", subject, "versions", version]:
-                return store.version(subject, version, serialized)
+                return store.version(subject, version, serialized, query.get("deleted") == "true")
             case ["schemas", "ids", identifier]:
-                return store.by_id(int(identifier), serialized)
+                return store.by_id(int(identifier), query.get("subject", ""), serialized)
+            case ["schemas", "ids", identifier, "versions"]:
+                return store.usages(int(identifier), query.get("subject", ""))
+            case ["schemas", "guids", guid]:
+                return store.by_guid(guid)
         raise Absent(404, "HTTP 404 Not Found")
 
     def _refuse(self, status: HTTPStatus, code: int, message: str) -> None:
@@ -156,4 +165,13 @@ def registry_service(workspace: Workspace, tls: bool) -> Service:
         context.load_cert_chain(pem)
         ready["tls_url"] = registry.serve(context)
         ready |= {name: str(files / CLIENT_FILES[name]) for name in ("ca_pem", "other_ca_pem")}
-    return Service(ready, by_name(registry.register, registry.require, registry.fail, registry.requests))
+    return Service(
+        ready,
+        by_name(
+            registry.register,
+            registry.require,
+            registry.fail,
+            registry.requests,
+            registry.store.delete_softly,
+        ),
+    )

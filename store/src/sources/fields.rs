@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::row::View;
+use super::row::{AWAITING, View};
 
 const ROOTS: [&str; 2] = ["key", "value"];
 const HEADERS: &str = "headers";
@@ -85,6 +85,9 @@ impl<'a> Node<'a> {
     }
 
     fn root(row: View<'a>, part: usize) -> Option<Self> {
+        if row.decoded[part] == Some(AWAITING) {
+            return None;
+        }
         let own = || {
             let text = str::from_utf8(row.bytes[part]?).ok()?.trim_ascii_start();
             (text.starts_with('{')
@@ -127,6 +130,10 @@ fn flatten_each<'a, T: Copy>(
 }
 
 impl<'a> View<'a> {
+    pub fn awaits(self, root: &str) -> bool {
+        ROOTS.iter().zip(self.decoded).any(|(known, decoded)| *known == root && decoded == Some(AWAITING))
+    }
+
     pub fn field(self, path: &[String]) -> Option<Field<'a>> {
         let (root, rest) = path.split_first()?;
         let Some(part) = ROOTS.iter().position(|known| known == root) else {
@@ -138,6 +145,11 @@ impl<'a> View<'a> {
             Node::of_json(members.into_iter().rfind(|(name, _)| name == step)?.1.get())
         });
         found.map(Node::into_field)
+    }
+
+    /// None unless the key decodes to an object.
+    pub fn key_fields(self) -> Option<usize> {
+        if let Node::Object(members) = Node::of_json(self.decoded[0]?)? { Some(members.len()) } else { None }
     }
 
     /// Gives each field once, under its name.

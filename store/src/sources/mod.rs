@@ -1,6 +1,7 @@
 //! A source's rows, on SQLite or ClickHouse. Unlike the rest of this crate it does not block, and dropping a
 //! query stops it.
 
+mod backup;
 mod clickhouse;
 mod fields;
 pub mod fuzzing;
@@ -12,17 +13,19 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use backup::{HOST_FILE, drop_packed_sources, pack_sources, unpack_sources};
 pub use clickhouse::ClickHouse;
 pub use fields::{Leaf, is_indexed};
 pub use predicate::{Part, Predicate, Test};
-pub use row::{Key, Row};
+pub use row::{AWAITING, Key, Row};
 
 /// How long any query may take.
 pub const TIME_LIMIT: Duration = Duration::from_secs(20);
 /// A page stops short once its rows have this much.
-const PAGE_BYTES: usize = 32 << 20;
+pub const PAGE_BYTES: usize = 4 << 20;
 const VALUES_A_FACET: usize = 10;
 const LONGEST_FACET_VALUE: usize = 200;
+const IS_AWAITING: &str = "(decoded_key = '' OR decoded_value = '')";
 
 pub type Result<T> = std::result::Result<T, Fault>;
 
@@ -36,13 +39,18 @@ pub enum Fault {
     /// It has not been created yet.
     #[error("its table does not exist")]
     Absent,
+    #[error(
+        "the ClickHouse node that answered does not have its table. Either that was dropped, or the address leads \
+         to several nodes that do not share their tables"
+    )]
+    Gone,
     #[error("{0}")]
     Failed(String),
 }
 
 pub enum Table {
     Sqlite(sqlite::Table),
-    ClickHouse(clickhouse::Table),
+    ClickHouse(Box<clickhouse::Table>),
 }
 
 /// Which rows a query is about.
@@ -53,6 +61,8 @@ pub struct Selection {
     pub offsets: RangeInclusive<i64>,
     pub times: RangeInclusive<i64>,
     pub landed: RangeInclusive<i64>,
+    /// Keeps the rows whose key, or whose value, awaits its schema. With neither it keeps all.
+    pub awaiting: [bool; 2],
     pub predicate: Option<Predicate>,
 }
 
@@ -107,11 +117,12 @@ impl Selection {
             offsets: all.clone(),
             times: all.clone(),
             landed: all,
+            awaiting: [false; 2],
             predicate: None,
         }
     }
 
-    /// As SQL for both stores. It has nothing in it but numbers.
+    /// As SQL for both stores. It has nothing in it from outside but numbers.
     fn ranges(&self) -> String {
         let only =
             |number: Option<i32>| number.map_or(i64::MIN..=i64::MAX, |number| number.into()..=number.into());
@@ -126,7 +137,14 @@ impl Selection {
             low.into_iter()
                 .chain((*range.end() < i64::MAX).then(|| format!(" AND `{column}` <= {}", range.end())))
         });
-        ["1".to_owned()].into_iter().chain(bounds).collect()
+        let awaiting = match self.awaiting {
+            [false, false] => String::new(),
+            [true, true] => format!(" AND {IS_AWAITING}"),
+            [is_key, _] => {
+                format!(" AND {IS_AWAITING} AND decoded_{} = ''", if is_key { "key" } else { "value" })
+            }
+        };
+        ["1".to_owned()].into_iter().chain(bounds).chain([awaiting]).collect()
     }
 }
 
@@ -179,13 +197,17 @@ impl Table {
     }
 
     /// `id` tells it from a table of the same name that is someone else's.
-    pub fn on_clickhouse(server: ClickHouse, name: &str, id: &str) -> Self {
-        Self::ClickHouse(clickhouse::Table::new(server, name, id))
+    /// With the `uuid` that [`Self::create`] gave, only that very table is used, and it is never created again.
+    pub fn on_clickhouse(server: ClickHouse, name: &str, id: &str, uuid: Option<uuid::Uuid>) -> Self {
+        Self::ClickHouse(clickhouse::Table::new(server, name, id, uuid).into())
     }
 
-    /// Does nothing if it exists.
-    pub async fn create(&self) -> Result<()> {
-        on_either!(self.create())
+    /// Does nothing if it exists. Gives ClickHouse's id for the table.
+    pub async fn create(&self) -> Result<Option<uuid::Uuid>> {
+        match self {
+            Self::Sqlite(table) => table.create().await.map(|()| None),
+            Self::ClickHouse(table) => table.create().await.map(Some),
+        }
     }
 
     pub async fn destroy(&self) -> Result<()> {
@@ -196,6 +218,18 @@ impl Table {
     /// read twice. `landed_at` must rise from each row to the next, over all calls.
     pub async fn append(&self, rows: Vec<Row>, ledger: Vec<u8>) -> Result<()> {
         on_either!(self.append(rows, ledger))
+    }
+
+    /// Replaces what these rows decode to. Queries may see either until [`Self::settle`].
+    pub async fn rewrite(&self, rows: Vec<Row>) -> Result<()> {
+        on_either!(self.rewrite(rows))
+    }
+
+    pub async fn settle(&self) -> Result<()> {
+        match self {
+            Self::Sqlite(_) => Ok(()),
+            Self::ClickHouse(table) => table.settle().await,
+        }
     }
 
     pub async fn ledger(&self) -> Result<Option<Vec<u8>>> {
@@ -221,6 +255,11 @@ impl Table {
 
     pub async fn page(&self, selection: Selection, paging: Paging) -> Result<Found> {
         on_either!(self.page(selection, paging))
+    }
+
+    /// The rows in the selection's ranges.
+    pub async fn count(&self, selection: Selection) -> Result<i64> {
+        on_either!(self.count(selection))
     }
 
     /// The least and the greatest timestamp in the selection's ranges.

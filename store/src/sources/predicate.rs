@@ -18,6 +18,8 @@ pub enum Predicate {
     /// These bytes are somewhere in that part, or in what it decodes to.
     Holds(Part, Vec<u8>),
     KeyIs(Vec<u8>),
+    /// The key decodes to an object with this many fields, whose JSON ends with this text.
+    KeyDecodesTo(usize, String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +42,20 @@ pub enum Test {
 }
 
 impl Predicate {
+    /// Whether it looks at what the key decodes to, and at what the value does.
+    pub fn parts_decoded(&self) -> [bool; 2] {
+        match self {
+            Self::All(sides) | Self::Any(sides) => {
+                sides.iter().map(Self::parts_decoded).fold([false; 2], |a, b| [a[0] || b[0], a[1] || b[1]])
+            }
+            Self::Not(inner) => inner.parts_decoded(),
+            Self::Field(path, _) => ["key", "value"].map(|root| path[0] == root),
+            Self::Holds(part, _) => [Part::Key, Part::Value].map(|decoded| *part == decoded),
+            Self::KeyIs(_) => [false; 2],
+            Self::KeyDecodesTo(..) => [true, false],
+        }
+    }
+
     pub(super) fn truth(&self, row: View) -> Option<bool> {
         let settled_by = |settling: bool, sides: &[Self]| {
             let mut is_sure = true;
@@ -55,6 +71,11 @@ impl Predicate {
             Self::All(sides) => settled_by(false, sides),
             Self::Any(sides) => settled_by(true, sides),
             Self::Not(inner) => inner.truth(row).map(|truth| !truth),
+            Self::Field(path, _) if row.awaits(&path[0]) => None,
+            Self::KeyDecodesTo(fields, ending) => Some(
+                row.decoded[0].is_some_and(|json| json.ends_with(ending))
+                    && row.key_fields() == Some(*fields),
+            ),
             Self::Field(path, Test::Present) => Some(row.field(path).is_some()),
             Self::Field(path, test) => test.truth(&row.field(path)?),
             Self::KeyIs(key) => Some(row.bytes[0] == Some(key)),

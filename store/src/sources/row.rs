@@ -3,6 +3,9 @@
 /// A row's timestamp, offset, partition and generation.
 pub type Key = (i64, i64, i32, i32);
 
+/// Stands for what a key or value decodes to, while its schema can't be had.
+pub const AWAITING: &str = "";
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Row {
     /// Rises each time that the topic's offsets start afresh.
@@ -51,6 +54,11 @@ impl Row {
 
     pub fn size(&self) -> usize {
         self.view().bytes.iter().flatten().map(|bytes| bytes.len()).sum::<usize>() + self.packed_headers.len()
+    }
+
+    /// With what it decodes to.
+    pub fn size_in_memory(&self) -> usize {
+        self.size() + self.view().decoded.iter().flatten().map(|json| json.len()).sum::<usize>()
     }
 
     pub fn sort_key(&self) -> Key {

@@ -14,7 +14,7 @@ const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// What a command printed, to standard output and to standard error.
 #[track_caller]
-fn exits(code: i32, mut command: Command) -> (String, String) {
+pub(crate) fn exits(code: i32, mut command: Command) -> (String, String) {
     let Output { status, stdout, stderr } = command.output().unwrap();
     let [printed, remarked] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(status.code(), Some(code), "{command:?}\n{printed}\n{remarked}");

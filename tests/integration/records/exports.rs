@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use weir_tests::Weir;
 
-use super::{CLUSTER, awkward_records, consumed, places, produce, topic_of, user_with};
+use super::{CLUSTER, awkward_records, consumed, places, produce, topic_of};
 use crate::{KAFKA, assert_mentions, each};
 
 #[track_caller]
@@ -43,7 +43,8 @@ fn a_large_export_is_whole_audited_and_needs_its_own_permission() {
     let entries = weir.items("/audit");
     assert_eq!(each(&entries, "action"), json!(["record_export"]));
     assert!(!entries[0].to_string().contains("padding"));
-    let refusal = user_with(&weir, "reader", &[("record:read", topic)])
+    let refusal = weir
+        .user_with("reader", &[("record:read", topic)])
         .get(&format!("{CLUSTER}/topics/{topic}/record-export"));
     assert_mentions(refusal.problem(403, "forbidden"), &["record:export"]);
 }

@@ -1,21 +1,26 @@
 //! Searching, following, decoding, writing and exporting records.
 
+mod apicurio;
 mod exports;
+mod formats;
 mod masks;
 mod producing;
+mod real_schemas;
 mod registries;
 mod republishing;
 mod scans;
-mod schemas;
+pub(crate) mod schemas;
 mod search;
 mod tails;
+mod wholeness;
+mod witnesses;
 
 use std::io::{BufRead, BufReader, Seek, Write};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
-use weir_tests::{Answer, Http, Weir, output_of};
+use weir_tests::{Answer, Weir, output_of};
 
 use crate::{KAFKA, array};
 
@@ -34,7 +39,7 @@ fn escaped(text: &str) -> String {
         .collect()
 }
 
-fn filter(expression: &str) -> String {
+pub(crate) fn filter(expression: &str) -> String {
     format!("filter={}", escaped(expression))
 }
 
@@ -91,28 +96,6 @@ fn written_by_java(topic: &str, partitions: u32, keys: &[String]) {
     input.rewind().unwrap();
     let arguments = ["--topic", topic, "--property", "parse.key=true"];
     output_of(KAFKA.tool_command("console-producer", &arguments).stdin(input));
-}
-
-#[track_caller]
-fn administer(weir: &Weir, method: &str, path: &str, body: Value) {
-    let answer = weir.admin.with("Content-Type", "application/json").send(method, path, &body.to_string());
-    assert!((200..300).contains(&answer.status), "{path}: {answer:?}");
-}
-
-/// A new user, signed in, who has on each topic only the permission beside it.
-fn user_with(weir: &Weir, name: &str, rights: &[(&str, &str)]) -> Http {
-    let grants = rights.iter().map(|(permission, topic)| {
-        let role = permission.replace(':', "-");
-        administer(weir, "PUT", &format!("/api/v1/roles/{role}"), json!({"permissions": [permission]}));
-        json!({"role": role, "clusters": ["default"], "topics": [topic], "groups": []})
-    });
-    let (grants, password) = (Value::from_iter(grants), "correct horse battery");
-    administer(weir, "POST", "/api/v1/users", json!({"name": name, "password": password}));
-    administer(weir, "PUT", &format!("/api/v1/teams/{name}"), json!({"members": [name], "grants": grants}));
-    let session =
-        weir.anonymous.post("/api/v1/auth/sign-in", &json!({"username": name, "password": password}));
-    let browser = weir.anonymous.with("Cookie", session.header("set-cookie").split(';').next().unwrap());
-    browser.with("X-CSRF-Token", session.json()["csrf_token"].as_str().unwrap())
 }
 
 #[track_caller]

@@ -3,7 +3,7 @@
 use serde_json::json;
 use weir_tests::Weir;
 
-use super::{CLUSTER, administer, consumed, places, produce, try_to_produce, user_with};
+use super::{CLUSTER, consumed, places, produce, try_to_produce};
 use crate::{KAFKA, assert_mentions, each};
 
 #[test]
@@ -62,10 +62,10 @@ fn what_is_refused_writes_nothing_and_creates_no_topic() {
     try_to_produce(&weir, topic, json!([good, {"value": {"data": "no key"}}])).problem(422, "rejected");
     try_to_produce(&weir, topic, json!([{"key": {"data": "x".repeat(2000)}}])).problem(422, "rejected");
 
-    let reader = user_with(&weir, "reader", &[("record:read", topic)]);
+    let reader = weir.user_with("reader", &[("record:read", topic)]);
     let refusal = reader.post(&format!("{CLUSTER}/topics/{topic}/records"), &json!({"records": [good]}));
     assert_mentions(refusal.problem(403, "forbidden"), &["record:produce"]);
-    administer(&weir, "PATCH", &format!("{CLUSTER}/policy"), json!({"read_only": true}));
+    weir.administer("PATCH", &format!("{CLUSTER}/policy"), json!({"read_only": true}));
     assert_mentions(try_to_produce(&weir, topic, json!([good])).problem(409, "blocked"), &["read-only"]);
     assert_eq!(KAFKA.watermarks(topic, "end"), [0]);
 }

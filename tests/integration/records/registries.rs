@@ -35,9 +35,10 @@ fn a_registry_that_is_down_costs_one_request_and_breaks_no_page() {
     write(&weir, topic, json!({"subject": "string", "data": "\"\""})).problem(503, "registry_unavailable");
 
     registry.0.ask("fail", json!({}));
+    // Confluent's serializers write a value that is only bytes without its length.
     eventually(
         || values(&weir, topic),
-        |shown| shown[1]["json"] == "\"Bob\"" && shown[2]["json"] == "\"Qm9i\"",
+        |shown| shown[1]["json"] == "\"Bob\"" && shown[2]["json"] == "\"BkJvYg==\"",
     );
 }
 

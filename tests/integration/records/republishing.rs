@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use weir_tests::Weir;
 
-use super::{CLUSTER, awkward_records, consumed, topic_of, user_with};
+use super::{CLUSTER, awkward_records, consumed, topic_of};
 use crate::{KAFKA, array, assert_mentions, each, said};
 
 fn request(to: &str, offsets: impl IntoIterator<Item = i64>) -> Value {
@@ -72,7 +72,7 @@ fn it_needs_both_topics_the_records_and_a_permission_on_each() {
         ("writer", [("record:produce", from), ("record:produce", to)]),
         ("crossed", [("record:produce", from), ("record:read", to)]),
     ] {
-        let user = user_with(&weir, name, &rights);
+        let user = weir.user_with(name, &rights);
         for answer in [
             user.post(&format!("{CLUSTER}{path}"), &request(to, [0])),
             user.post(&apply(&by_admin), &json!({})),
@@ -82,7 +82,7 @@ fn it_needs_both_topics_the_records_and_a_permission_on_each() {
     }
     assert_eq!(KAFKA.watermarks(to, "end"), [0]);
 
-    let user = user_with(&weir, "both", &[("record:read", from), ("record:produce", to)]);
+    let user = weir.user_with("both", &[("record:read", from), ("record:produce", to)]);
     let change = user.post(&format!("{CLUSTER}{path}"), &request(to, [0]));
     assert_eq!(change.status, 201, "{change:?}");
     let applied = user.post(&apply(&change.json()), &json!({}));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use weir_tests::{Weir, eventually};
 
-use super::{CLUSTER, administer, events, found, places};
+use super::{CLUSTER, events, found, places};
 use crate::{KAFKA, array, said};
 
 const RECORD_BYTES: i64 = 1000;
@@ -15,8 +15,7 @@ fn heavy_topic(name: &str, count: i64) {
 }
 
 fn limit_bytes(weir: &Weir, per_second: Option<i64>) {
-    administer(
-        weir,
+    weir.administer(
         "PUT",
         &format!("{CLUSTER}/record-settings"),
         json!({"max_bytes_per_second": per_second}),

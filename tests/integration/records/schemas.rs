@@ -7,16 +7,16 @@ use weir_tests::{Answer, Rig, Weir, eventually};
 
 use crate::{KAFKA, array, assert_mentions, each};
 
-pub(super) const CUSTOMER_AVRO: &str = r#"{"type": "record", "name": "Customer", "namespace": "shop", "fields": [
+pub(crate) const CUSTOMER_AVRO: &str = r#"{"type": "record", "name": "Customer", "namespace": "shop", "fields": [
     {"name": "name", "type": "string"}]}"#;
-pub(super) const ORDER_AVRO: &str = r#"{"type": "record", "name": "Order", "namespace": "shop", "fields": [
+pub(crate) const ORDER_AVRO: &str = r#"{"type": "record", "name": "Order", "namespace": "shop", "fields": [
     {"name": "id", "type": "long"},
     {"name": "customer", "type": "shop.Customer"},
     {"name": "total", "type": {"type": "bytes", "logicalType": "decimal", "precision": 30, "scale": 2}},
     {"name": "due", "type": {"type": "int", "logicalType": "date"}},
     {"name": "at", "type": ["null", {"type": "long", "logicalType": "timestamp-millis"}], "default": null},
     {"name": "tags", "type": {"type": "map", "values": "int"}, "default": {}}]}"#;
-pub(super) const CUSTOMER_PROTO: &str =
+pub(crate) const CUSTOMER_PROTO: &str =
     r#"syntax = "proto3"; package shop; message Customer { string name = 1; }"#;
 const ORDER_PROTO: &str = r#"syntax = "proto3"; package shop;
     import "shop/customer.proto"; import "google/protobuf/timestamp.proto";
@@ -32,58 +32,58 @@ const ORDER_PROTO: &str = r#"syntax = "proto3"; package shop;
         }
     }"#;
 
-pub(super) struct Registry(pub Rig);
+pub(crate) struct Registry(pub Rig);
 
 impl Registry {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         Self(Rig::start(&["registry"]))
     }
 
-    pub(super) fn url(&self) -> &str {
+    pub(crate) fn url(&self) -> &str {
         self.0.ready["url"].as_str().unwrap()
     }
 
     /// Each name that it `uses` is the first version of a subject of that name.
-    pub(super) fn register(&self, subject: &str, kind: &str, schema: &str, uses: &[&str]) -> i64 {
+    pub(crate) fn register(&self, subject: &str, kind: &str, schema: &str, uses: &[&str]) -> i64 {
         let references = uses.iter().map(|name| json!({"name": name, "subject": name, "version": 1}));
         let fields = json!({"subject": subject, "kind": kind, "schema": schema, "references": Value::from_iter(references)});
         self.0.ask("register", fields).as_i64().unwrap()
     }
 
     /// Creates the topic, and registers its values' schema.
-    pub(super) fn topic(&self, topic: &str, kind: &str, schema: &str, uses: &[&str]) -> i64 {
+    pub(crate) fn topic(&self, topic: &str, kind: &str, schema: &str, uses: &[&str]) -> i64 {
         KAFKA.create_topic(topic, 1, json!({}));
         self.register(&format!("{topic}-value"), kind, schema, uses)
     }
 
-    pub(super) fn avro_topic(&self, topic: &str) -> i64 {
+    pub(crate) fn avro_topic(&self, topic: &str) -> i64 {
         self.register("shop.Customer", "AVRO", CUSTOMER_AVRO, &[]);
         self.topic(topic, "AVRO", ORDER_AVRO, &["shop.Customer"])
     }
 
-    pub(super) fn produce(&self, topic: &str, message: Option<&str>, values: Value) {
+    pub(crate) fn produce(&self, topic: &str, message: Option<&str>, values: Value) {
         let fields = json!({"registry": self.url(), "topic": topic, "message": message, "values": values});
         KAFKA.witness.ask("produce_with_schema", fields);
     }
 
-    fn consume(&self, topic: &str, message: Option<&str>) -> Value {
+    pub(crate) fn consume(&self, topic: &str, message: Option<&str>) -> Value {
         KAFKA
             .witness
             .ask("consume_with_schema", json!({"registry": self.url(), "topic": topic, "message": message}))
     }
 
     /// What it was asked since the last call.
-    pub(super) fn requests(&self) -> Value {
+    pub(crate) fn requests(&self) -> Value {
         self.0.ask("requests", json!({}))
     }
 
-    pub(super) fn weir(&self) -> Weir {
+    pub(crate) fn weir(&self) -> Weir {
         weir_with(json!({"schema_registry": {"url": self.url()}}))
     }
 }
 
 /// `cluster` has more keys for the cluster in its weir.yaml.
-pub(super) fn weir_with(mut cluster: Value) -> Weir {
+pub(crate) fn weir_with(mut cluster: Value) -> Weir {
     (cluster["name"], cluster["bootstrap"]) = ("default".into(), KAFKA.bootstrap.clone().into());
     let (folder, settings) = (
         TempDir::new().unwrap(),
@@ -94,30 +94,30 @@ pub(super) fn weir_with(mut cluster: Value) -> Weir {
     Weir::start(&["--config", file.to_str().unwrap()]).sampled()
 }
 
-pub(super) fn put(weir: &Weir, path: &str, body: &Value) -> Answer {
+pub(crate) fn put(weir: &Weir, path: &str, body: &Value) -> Answer {
     let client = weir.admin.with("Content-Type", "application/json");
     client.send("PUT", &format!("/api/v1/clusters/default{path}"), &body.to_string())
 }
 
 #[track_caller]
-pub(super) fn set(weir: &Weir, settings: Value) {
+pub(crate) fn set(weir: &Weir, settings: Value) {
     let answer = put(weir, "/record-settings", &settings);
     assert_eq!(answer.status, 200, "{answer:?}");
 }
 
-pub(super) fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     text.bytes().map(|byte| format!("%{byte:02X}")).collect()
 }
 
-pub(super) fn binary(bytes: impl AsRef<[u8]>) -> Value {
+pub(crate) fn binary(bytes: impl AsRef<[u8]>) -> Value {
     json!({"base64": BASE64_STANDARD.encode(bytes)})
 }
 
-pub(super) fn framed(id: i64, datum: &[u8]) -> Value {
+pub(crate) fn framed(id: i64, datum: &[u8]) -> Value {
     binary([&id.to_be_bytes()[3..], datum].concat())
 }
 
-pub(super) fn order(id: i64, name: &str, total: &str) -> Value {
+pub(crate) fn order(id: i64, name: &str, total: &str) -> Value {
     json!({
         "id": id, "customer": {"name": name}, "total": {"$decimal": total}, "due": {"$date": "2026-01-31"},
         "at": {"$timestamp": "2026-01-30T10:00:00.250+00:00"}, "tags": {"b": 2, "a": 1},
@@ -126,14 +126,14 @@ pub(super) fn order(id: i64, name: &str, total: &str) -> Value {
 
 /// The `decoded` of each record's key or value.
 #[track_caller]
-pub(super) fn decoded(weir: &Weir, topic: &str, part: &str, query: &str) -> Vec<Value> {
+pub(crate) fn decoded(weir: &Weir, topic: &str, part: &str, query: &str) -> Vec<Value> {
     let records = weir.items(&format!("/topics/{topic}/records?{query}"));
     records.iter().map(|record| record[part]["decoded"].clone()).collect()
 }
 
 /// A page does not wait long for a schema, and on a busy machine the registry is slow.
 #[track_caller]
-pub(super) fn values(weir: &Weir, topic: &str) -> Vec<Value> {
+pub(crate) fn values(weir: &Weir, topic: &str) -> Vec<Value> {
     eventually(
         || decoded(weir, topic, "value", ""),
         |values| !json!(values).to_string().contains("this schema yet"),
@@ -141,11 +141,11 @@ pub(super) fn values(weir: &Weir, topic: &str) -> Vec<Value> {
 }
 
 #[track_caller]
-fn found(weir: &Weir, topic: &str, criterion: &str, text: &str) -> Value {
+pub(crate) fn found(weir: &Weir, topic: &str, criterion: &str, text: &str) -> Value {
     each(&weir.items(&format!("/topics/{topic}/records?{criterion}={}", escaped(text))), "offset")
 }
 
-pub(super) fn write(weir: &Weir, topic: &str, value: Value) -> Answer {
+pub(crate) fn write(weir: &Weir, topic: &str, value: Value) -> Answer {
     weir.post(&format!("/topics/{topic}/records"), json!({"records": [{"value": value}]}))
 }
 
@@ -217,7 +217,13 @@ fn protobuf_is_shown_searched_and_written_as_the_message_that_its_indexes_name()
     }
     assert_eq!(registry.consume(topic, Some(nested)), json!([order, order, order]));
     let written = KAFKA.witness.ask("consume", json!({"topic": topic}));
-    assert_eq!(written[1]["value"], written[0]["value"]);
+    let [by_python, by_weir] =
+        [0, 1].map(|index| BASE64_STANDARD.decode(crate::text(&written[index]["value"])).unwrap());
+    // Python's serializer counts a map among the nested messages, and Java's does not.
+    assert_eq!(
+        (&by_python[5..8], &by_weir[5..8], &by_weir[8..]),
+        (&[4, 2, 4][..], &[4, 2, 2][..], &by_python[8..])
+    );
 
     registry.produce(topic, Some("shop.Ping"), json!([{"count": 3}, {}]));
     registry.produce(topic, Some("shop.Events"), json!([{"counts": {"a": 1}}]));
@@ -268,7 +274,7 @@ fn json_is_read_and_is_checked_against_its_schema_before_it_is_written() {
 }
 
 #[test]
-fn a_format_is_detected_unless_an_administrator_or_the_reader_chooses_one() {
+fn an_administrator_or_the_reader_chooses_a_format() {
     let (topic, id) = ("schemas-formats", "f81d4fae-7dec-11d0-a765-00a0c91e6bf6");
     KAFKA.create_topic(topic, 1, json!({}));
     let uuid = u128::from_str_radix(&id.replace('-', ""), 16).unwrap().to_be_bytes();
@@ -281,9 +287,8 @@ fn a_format_is_detected_unless_an_administrator_or_the_reader_chooses_one() {
     KAFKA.produce(topic, keys.iter().map(|key| json!({"key": key, "value": "{broken"})).collect());
     let weir = weir_with(json!({}));
     let keys = |query| each(&decoded(&weir, topic, "key", query), "json");
-    assert_eq!(keys(""), json!(["-7", "1767225600000", format!("\"{id}\""), null]));
+    assert_eq!(keys(""), json!([null, null, null, null]));
     assert_eq!([found(&weir, topic, "key", "-7"), found(&weir, topic, "key", id)], [json!([0]), json!([2])]);
-    assert_eq!(found(&weir, topic, "filter", "key == 1767225600000"), json!([1]));
     assert_mentions(&decoded(&weir, topic, "value", "")[0]["error"], &["not JSON"]);
     assert_eq!(decoded(&weir, topic, "value", "value_format=text")[0], Value::Null);
     let value =
@@ -295,6 +300,7 @@ fn a_format_is_detected_unless_an_administrator_or_the_reader_chooses_one() {
         json!({"formats": [{"topics": "other", "key_format": "uuid"}, {"topics": "schemas-f*", "key_format": "integer"}]}),
     );
     assert_eq!(keys(""), json!(["-7", "1767225600000", null, "1633837924"]));
+    assert_eq!(found(&weir, topic, "filter", "key == 1767225600000"), json!([1]));
     assert_mentions(&decoded(&weir, topic, "key", "")[2]["error"], &["2, 4 or 8 bytes"]);
     assert_eq!(keys("key_format=uuid"), json!([null, null, format!("\"{id}\""), null]));
 }
@@ -366,8 +372,8 @@ fn a_record_that_does_not_decode_shows_its_bytes_and_why() {
     let cases = [
         (framed(name, b"\x06\xff"), "does not fit"),
         (framed(name, b"\x02a\xff\xff"), "left over"),
-        (framed(chain, &[[2; 3000].as_slice(), b"\xff"].concat()), "does not fit"),
-        (framed(nulls, b"\xfe\xff\xff\xff\x0f\x00"), "does not fit"),
+        (framed(chain, &[[2; 3000].as_slice(), b"\xff"].concat()), "nested more than"),
+        (framed(nulls, b"\xfe\xff\xff\xff\x0f\x00"), "more than 1 MiB"),
         (framed(proto, b"\x02\x08\xff\xff"), "names a message"),
         (framed(unsound, b"\x00\xff"), "not sound Protobuf"),
         (framed(999, b"\xff"), "has no schema 999"),

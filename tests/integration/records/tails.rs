@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use weir_tests::Weir;
 
-use super::{CLUSTER, administer, events, filter, places, user_with};
+use super::{CLUSTER, events, filter, places};
 use crate::{KAFKA, array, said};
 
 /// The values up to and with `last`.
@@ -85,9 +85,9 @@ fn a_tail_ends_when_its_reader_loses_the_permission() {
     let topic = "tail-revoked";
     KAFKA.create_topic(topic, 1, json!({}));
     let weir = Weir::watching(&KAFKA.bootstrap);
-    let reader = user_with(&weir, "leaver", &[("record:read", topic)]);
+    let reader = weir.user_with("leaver", &[("record:read", topic)]);
     let tail = reader.stream(&format!("{CLUSTER}/topics/{topic}/record-tail"));
-    administer(&weir, "PUT", "/api/v1/teams/leaver", json!({"grants": []}));
+    weir.administer("PUT", "/api/v1/teams/leaver", json!({"grants": []}));
     let last: Value =
         serde_json::from_str(std::io::read_to_string(tail).unwrap().lines().last().unwrap()).unwrap();
     assert!([403, 404].contains(&last["error"]["status"].as_i64().unwrap()), "{last}");

@@ -1,7 +1,9 @@
 //! Sources. Whatever does not depend on the store runs on both.
 
+mod decoding;
 mod faults;
 mod landing;
+mod losses;
 mod queries;
 
 use std::sync::LazyLock;

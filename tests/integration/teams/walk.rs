@@ -108,6 +108,7 @@ list_rows record:read
 find_facets record:read
 find_row record:read
 download_row record:read
+take_over_source source:manage
 preview_replay record:produce {"to": "NAME", "records": [{"partition": 0, "offset": 0}]}
 list_subjects nothing
 find_schema nothing ?uploaded=true

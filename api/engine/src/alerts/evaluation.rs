@@ -97,7 +97,16 @@ fn round(
             && rule.clusters.as_ref().is_none_or(|patterns| matches_any(patterns, &cluster.name))
     });
     let unsampled = cluster.why_not_sampled();
-    let scene = Scene { outlook, links: Links(&cluster.name), timing: cluster.timing, unsampled: &unsampled };
+    let sources =
+        directory.sources.values().filter(|source| source.cluster_id == cluster.id && !source.is_deleted);
+    let sources = Vec::from_iter(sources.map(|source| (source, directory.standing_of(source))));
+    let scene = Scene {
+        outlook,
+        links: Links(&cluster.name),
+        timing: cluster.timing,
+        unsampled: &unsampled,
+        sources: &sources,
+    };
     let episodes = advance(book, rules.iter().map(|(name, (_, rule))| (name.as_str(), rule)), scene);
 
     let (channels, now, mut round) =

@@ -61,6 +61,7 @@ pub(super) fn built_in() -> impl Iterator<Item = (&'static str, AlertRuleDefinit
         ("broker-unreachable", rule(Measure::UnreachableBrokers, Some(1), Some(2), 2 * MINUTE)),
         ("cluster-unreachable", rule(Measure::ClusterUnreachable, None, Some(1), MINUTE)),
         ("lag-unreadable", rule(Measure::UnreadableGroups, Some(1), None, 15 * MINUTE)),
+        ("source-lost-records", rule(Measure::SourceLosses, Some(1), None, 0)),
     ];
     rules.into_iter()
 }

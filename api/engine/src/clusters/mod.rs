@@ -17,6 +17,7 @@ use crate::connections::Sealer;
 use crate::decoding::Liftings;
 use crate::directory::Keeper;
 use crate::monitoring::Outlook;
+use crate::records::KnownHabits;
 use crate::scanning::Throttle;
 use crate::schemas::{Codec, Registry};
 use crate::sources::Shelves;
@@ -76,6 +77,7 @@ pub(crate) struct Cluster {
     pub uploaded: Mutex<HashMap<String, (i64, Arc<Codec>)>>,
     pub throttle: Throttle,
     pub liftings: Liftings,
+    pub habits: KnownHabits,
     pub keeper: Arc<Keeper>,
     pub sealer: Arc<Sealer>,
     pub shelves: Arc<Shelves>,
@@ -106,6 +108,7 @@ impl Cluster {
             uploaded: Mutex::default(),
             throttle: Throttle::default(),
             liftings: Liftings::default(),
+            habits: KnownHabits::default(),
             keeper: estate.keeper.clone(),
             sealer: estate.sealer.clone(),
             shelves: estate.shelves.clone(),
@@ -132,9 +135,9 @@ impl Cluster {
     }
 
     /// As far as the sample knows.
-    pub fn is_tiered(&self, topic: &TopicMetadata) -> bool {
+    pub fn is_compacted(&self, topic: &TopicMetadata) -> bool {
         self.latest_sample()
-            .is_some_and(|sample| sample.same_topic(topic).is_some_and(|topic| topic.policy.tiered))
+            .is_some_and(|sample| sample.same_topic(topic).is_some_and(|topic| topic.policy.compacts()))
     }
 
     pub fn latest_sample(&self) -> Option<Arc<Sample>> {

@@ -1,4 +1,4 @@
-//! Files on Weir's server, and text in whatever encoding an editor saved it.
+//! Files on Weir's server.
 
 use std::io::Read;
 use std::path::Path;
@@ -32,16 +32,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, String> {
 }
 
 pub fn read_text(path: &Path) -> Result<String, String> {
-    read(path).map(|bytes| decode(&bytes))
-}
-
-/// A byte order mark overrules the guess.
-pub(crate) fn decode(file: &[u8]) -> String {
-    let encoding = match file {
-        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
-        _ if std::str::from_utf8(file).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    encoding.decode(file).0.into_owned()
+    weir_model::text::of_file(&read(path)?)
+        .map(String::from)
+        .map_err(|cause| format!("{}: {cause}", path.display()))
 }

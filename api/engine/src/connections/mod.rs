@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use weir_model::decoding::RegistrySettings;
 
-pub(crate) use files::decode;
 pub use files::read_text;
+pub use registry::authorities_in;
 pub use resolve::resolve;
 pub(crate) use resolve::resolve_over;
 pub use sealing::KeySource;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use weir_model::connections::KeyFile;
 use weir_model::decoding::RegistrySettings;
 use weir_protocol::{Der, KeyMaterial};
 
@@ -31,12 +32,8 @@ pub(super) fn resolve(
         return Err("url: it must be one http or https URL, without credentials or a query".into());
     }
     let before = stored.and_then(|stored| stored.registry.as_ref());
-    let trusted = written.truststore.map(|file| match bytes_of(&file, folder)? {
-        Some(bytes) => {
-            KeyMaterial::trusted(&bytes, file.password.as_ref().map(|password| password.0.as_str()))
-        }
-        None => before.map(|before| before.trusted.clone()).ok_or("none is stored".into()),
-    });
+    let kept = before.map(|before| &before.trusted[..]);
+    let trusted = written.truststore.map(|file| authorities_in(&file, folder, kept));
     let mut trusted =
         trusted.transpose().map_err(|cause| format!("truststore: {cause}"))?.unwrap_or_default();
     trusted.sort();
@@ -52,6 +49,16 @@ pub(super) fn resolve(
             (None, kept) => kept,
         };
     Ok((registry, password))
+}
+
+/// `kept` is what a file that only says "stored" stands for. The error is a clause.
+pub fn authorities_in(file: &KeyFile, folder: &Path, kept: Option<&[Der]>) -> Result<Vec<Der>, String> {
+    match bytes_of(file, folder)? {
+        Some(bytes) => {
+            KeyMaterial::trusted(&bytes, file.password.as_ref().map(|password| password.0.as_str()))
+        }
+        None => kept.map(Vec::from).ok_or("none is stored".into()),
+    }
 }
 
 impl Route {

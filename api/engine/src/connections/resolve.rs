@@ -28,7 +28,8 @@ pub(crate) fn resolve_over(
 ) -> Result<(Route, Vec<Notice>), String> {
     let mut notices = Vec::new();
     let schema_registry = written.schema_registry.clone();
-    let Connection { bootstrap, tls, sasl, .. } = with_properties(written, folder, &mut notices)?;
+    let Connection { bootstrap, tls, sasl, schema_registry: in_properties, .. } =
+        with_properties(written, folder, &mut notices)?;
     let addresses = bootstrap
         .iter()
         .flatten()
@@ -43,7 +44,14 @@ pub(crate) fn resolve_over(
     }
     let (tls, key) = tls.map(|tls| resolve_tls(tls, folder, stored)).transpose()?.unzip();
     let (login, password) = sasl.map(resolve_login).transpose()?.unzip();
-    let resolved = schema_registry.map(|written| registry::resolve(written, folder, stored)).transpose();
+    let resolved = match schema_registry {
+        Some(written) => registry::resolve(written, folder, stored).map(Some),
+        None => Ok(in_properties.and_then(|written| {
+            registry::resolve(written, folder, stored)
+                .map_err(|cause| notices.push(properties::registry_not_used(&cause)))
+                .ok()
+        })),
+    };
     let (registry, registry_password) = resolved.map_err(|cause| format!("schema_registry.{cause}"))?.unzip();
     let secrets = Secrets {
         key: key.flatten(),
@@ -105,7 +113,13 @@ fn with_properties(
         scope: over.scope.or(base.scope),
         extensions: over.extensions.or(base.extensions),
     });
-    Ok(Connection { bootstrap: written.bootstrap.or(base.bootstrap), tls, sasl, ..Connection::default() })
+    Ok(Connection {
+        bootstrap: written.bootstrap.or(base.bootstrap),
+        tls,
+        sasl,
+        schema_registry: base.schema_registry,
+        ..Connection::default()
+    })
 }
 
 fn only_keeps(file: &KeyFile) -> bool {

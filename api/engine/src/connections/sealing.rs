@@ -97,6 +97,7 @@ impl Sealer {
                         )
                     })?;
                 }
+                // Every character counts, a byte order mark too, or stored secrets would no longer open.
                 let text = std::fs::read_to_string(path).map_err(|error| {
                     format!("the secret key can't be read from {}: {}", path.display(), error.kind())
                 })?;

@@ -1,10 +1,13 @@
 //! Replaces the masked parts of a record. Whatever is in doubt is masked.
 
+use std::ops::Range;
+
+use memchr::memmem::Finder;
 use weir_model::access::matches;
 use weir_model::decoding::MASK;
 use weir_model::records::RecordPart;
 
-use super::json;
+use crate::json::{self, Skimmer, unescaped};
 
 const DEEPEST: usize = 64;
 
@@ -100,6 +103,10 @@ impl Masks {
         !self.parts[part as usize].is_empty()
     }
 
+    pub fn cover_whole(&self, part: RecordPart) -> bool {
+        self.parts[part as usize].iter().any(Vec::is_empty)
+    }
+
     pub fn cover_any_header(&self) -> bool {
         !self.headers.is_empty()
     }
@@ -108,61 +115,115 @@ impl Masks {
         self.headers.iter().any(|pattern| matches(pattern, &folded(&String::from_utf8_lossy(name))))
     }
 
-    /// None if it is not JSON.
-    pub fn apply(&self, part: RecordPart, json: &str) -> Option<String> {
-        let (paths, mut masked): (Vec<_>, _) =
-            (self.parts[part as usize].iter().map(Vec::as_slice).collect(), String::new());
-        write(serde_json::from_str::<&serde_json::value::RawValue>(json).ok()?.get(), &paths, 0, &mut masked);
-        Some(masked)
+    /// None if it is not JSON. `has_any` says that it is Protobuf, whose Any holds a message that may not be open.
+    pub fn apply(&self, part: RecordPart, json: &str, has_any: bool) -> Option<String> {
+        json::check(json).ok()?;
+        let (mut masked, mut shown_from) = (String::with_capacity(json.len()), 0);
+        self.find_hidden(part, json.as_bytes(), has_any, |hidden| {
+            masked.extend([&json[shown_from..hidden.start], "\"", MASK, "\""]);
+            shown_from = hidden.end;
+        })?;
+        Some(masked + &json[shown_from..])
+    }
+
+    pub fn may_show(&self, part: RecordPart, bytes: &[u8], text: &Finder) -> bool {
+        let (mut is_found, mut shown_from) = (false, 0);
+        let skimmed = self.find_hidden(part, bytes, false, |hidden| {
+            is_found |= text.find(&bytes[shown_from..hidden.start]).is_some();
+            shown_from = hidden.end;
+        });
+        // What stands in for a value is in quotes, and text with a quote can reach into it.
+        let may_be_in_mask = || text.needle().contains(&b'"') || text.find(MASK.as_bytes()).is_some();
+        let is_json = skimmed.is_some() && bytes.trim_ascii_start().starts_with(b"{");
+        !is_json || is_found || text.find(&bytes[shown_from..]).is_some() || may_be_in_mask()
+    }
+
+    fn find_hidden(
+        &self,
+        part: RecordPart,
+        json: &[u8],
+        has_any: bool,
+        hide: impl FnMut(Range<usize>),
+    ) -> Option<()> {
+        let paths = Vec::from_iter(self.parts[part as usize].iter().map(Vec::as_slice));
+        Walk { has_any, hide }.value(&mut Skimmer::new(json), &paths, 0)
     }
 }
 
-fn write(json: &str, paths: &[&[String]], depth: usize, masked: &mut String) {
-    let is_whole = depth > DEEPEST || paths.iter().any(|path| path.is_empty());
-    if paths.is_empty() || (json == "null" && !is_whole) {
-        masked.push_str(json);
-    } else if let Some(fields) = (!is_whole).then(|| json::fields(json)).flatten() {
-        masked.push('{');
-        for (index, (name, value)) in fields.iter().enumerate() {
-            masked.push_str(&format!(
-                "{}{}:",
-                if index > 0 { "," } else { "" },
-                serde_json::Value::from(&**name)
-            ));
-            // A name with dots in it takes as many steps of a path.
-            let steps: Vec<_> = name.split('.').map(folded).collect();
-            let leading = paths
-                .iter()
-                .filter(|path| path.iter().zip(&steps).all(|(pattern, step)| matches(pattern, step)));
-            let mut below: Vec<_> = leading.map(|path| path.get(steps.len()..).unwrap_or_default()).collect();
-            below.extend(
-                paths
-                    .iter()
-                    .filter(|path| steps.len() > 1 && matches(&path[0], &folded(name)))
-                    .map(|path| &path[1..]),
-            );
-            write(value.get(), &below, depth + 1, masked);
+struct Walk<F> {
+    has_any: bool,
+    hide: F,
+}
+
+type Path<'a> = &'a [String];
+
+impl<F: FnMut(Range<usize>)> Walk<F> {
+    fn value(&mut self, skimmer: &mut Skimmer, paths: &[Path], depth: usize) -> Option<()> {
+        let is_whole = depth > DEEPEST || paths.iter().any(|path| path.is_empty());
+        match (skimmer.peek()?, is_whole) {
+            _ if paths.is_empty() => skimmer.value().map(drop),
+            (b'n', false) => skimmer.value().map(drop),
+            (b'{', false) => self.object(skimmer, paths, depth),
+            (b'[', false) => {
+                // People also write `items.*.price` and `items.0.price`.
+                let indexed = paths.iter().filter(|path| path[0] == "*" || path[0].parse::<usize>().is_ok());
+                let mut paths = Vec::from_iter(paths.iter().copied().chain(indexed.map(|path| &path[1..])));
+                paths.sort_unstable();
+                paths.dedup();
+                skimmer.list(|skimmer| self.value(skimmer, &paths, depth + 1))
+            }
+            // Text where the path goes on may be more JSON, in quotes.
+            _ => {
+                let start = skimmer.at;
+                skimmer.value().map(|_| (self.hide)(start..skimmer.at))
+            }
         }
-        masked.push('}');
-    } else if let Some(items) = (!is_whole).then(|| json::items(json)).flatten() {
-        // People also write `items.*.price` and `items.0.price`.
-        let indexed = paths
-            .iter()
-            .filter(|path| path[0] == "*" || path[0].parse::<usize>().is_ok())
-            .map(|path| &path[1..]);
-        let mut paths: Vec<_> = paths.iter().copied().chain(indexed).collect();
-        paths.sort_unstable();
-        paths.dedup();
-        masked.push('[');
-        for (index, item) in items.iter().enumerate() {
-            masked.extend((index > 0).then_some(','));
-            write(item.get(), &paths, depth + 1, masked);
-        }
-        masked.push(']');
-    } else {
-        // Text where the path goes on may be more JSON, in quotes.
-        masked.push_str(&format!("\"{MASK}\""));
     }
+
+    fn object<'p>(&mut self, skimmer: &mut Skimmer, paths: &[Path<'p>], depth: usize) -> Option<()> {
+        // Those that go on in every field, and in the one that is named `value`.
+        let (mut in_all, mut in_value) = (Vec::<Path>::new(), &[][..]);
+        skimmer.object(|skimmer, name| {
+            if self.has_any && matches!(name, b"\"@type\"" | b"\"type_url\"") {
+                // An Any's `value` is its message: as bytes if its type is not known, and otherwise spread out here.
+                let held = paths.iter().filter(|path| name == b"\"@type\"" && path[0] == "value");
+                (in_all, in_value) = (held.map(|path| &path[1..]).collect(), paths);
+            }
+            if in_all.is_empty()
+                && in_value.is_empty()
+                && paths.iter().all(|path| is_plainly_not(&path[0], name))
+            {
+                return skimmer.value().map(drop);
+            }
+            let name = unescaped(name)?;
+            let mut below = paths_below(&name, paths);
+            below.extend(
+                in_all.iter().filter(|_| name != "@type").chain(in_value.iter().filter(|_| name == "value")),
+            );
+            self.value(skimmer, &below, depth + 1)
+        })
+    }
+}
+
+/// A quick answer for most names, which differ from a step in their first letter. `name` has its quotes.
+#[inline]
+fn is_plainly_not(step: &str, name: &[u8]) -> bool {
+    matches!((step.as_bytes(), name), ([first, ..], [_, own, ..]) if own.is_ascii_alphanumeric() && *first != b'*' && own.to_ascii_lowercase() != *first)
+}
+
+fn paths_below<'p>(name: &str, paths: &[Path<'p>]) -> Vec<Path<'p>> {
+    let is_folded = name.bytes().all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit());
+    let whole = if is_folded { name.into() } else { std::borrow::Cow::from(folded(name)) };
+    let mut below =
+        Vec::from_iter(paths.iter().filter(|path| matches(&path[0], &whole)).map(|path| &path[1..]));
+    // A name with dots in it takes as many steps of a path.
+    if whole.contains('.') {
+        let leading = paths
+            .iter()
+            .filter(|path| path.iter().zip(whole.split('.')).all(|(pattern, step)| matches(pattern, step)));
+        below.extend(leading.map(|path| path.get(whole.split('.').count()..).unwrap_or_default()));
+    }
+    below
 }
 
 #[cfg(test)]
@@ -170,7 +231,7 @@ mod tests {
     use super::*;
 
     fn masked(path: &str, json: &str) -> String {
-        Masks::new(&[path.to_owned()]).apply(RecordPart::Value, json).unwrap().replace("\"•••\"", "X")
+        Masks::new(&[path.to_owned()]).apply(RecordPart::Value, json, false).unwrap().replace("\"•••\"", "X")
     }
 
     #[test]
@@ -182,7 +243,7 @@ mod tests {
             ),
             (
                 r#"{"c\u0061rd":{"cardNumber":4111,"Card-Number":null}}"#,
-                r#"{"card":{"cardNumber":X,"Card-Number":X}}"#,
+                r#"{"c\u0061rd":{"cardNumber":X,"Card-Number":X}}"#,
             ),
             (
                 r#"{"card":{"card_number":1},"card":[[{"card_number":2}],null]}"#,
@@ -199,6 +260,25 @@ mod tests {
         }
         assert_eq!(masked("value.lines.*.sku", r#"{"lines":[{"sku":1}]}"#), r#"{"lines":[{"sku":X}]}"#);
         assert_eq!(masked("value", "{}"), "X");
+    }
+
+    #[test]
+    fn a_mask_holds_in_an_any_whether_or_not_its_type_is_known() {
+        let masked = |path: &str, json: &str| {
+            Masks::new(&[path.to_owned()])
+                .apply(RecordPart::Value, json, true)
+                .unwrap()
+                .replace("\"•••\"", "X")
+        };
+        let (open, closed) =
+            (r#"{"@type":"a/Paid","card":1,"id":2}"#, r#"{"type_url":"a/Paid","value":"CAE="}"#);
+        assert_eq!(masked("value.card", open), r#"{"@type":"a/Paid","card":X,"id":2}"#);
+        assert_eq!(masked("value.card", closed), r#"{"type_url":"a/Paid","value":X}"#);
+        assert_eq!(masked("value.value", open), r#"{"@type":"a/Paid","card":X,"id":X}"#);
+        assert_eq!(
+            masked("value.card", r#"{"@type":"a/Struct","value":{"card":1}}"#),
+            r#"{"@type":"a/Struct","value":{"card":X}}"#
+        );
     }
 
     #[test]

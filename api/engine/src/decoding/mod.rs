@@ -2,8 +2,11 @@
 //!
 //! Every way to a record's content goes through a [`Lens`], so masks have no way round them.
 
+mod conventions;
+mod decoders;
+mod formats;
 mod inquiry;
-pub(crate) mod json;
+mod keys;
 mod lifting;
 mod masks;
 mod outline;
@@ -11,33 +14,37 @@ mod present;
 mod retained;
 mod settings;
 
-use crate::Engine;
-use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
+pub(crate) use conventions::{Conventions, Examples};
+pub(crate) use decoders::{Content, Form, Reading};
+pub(crate) use inquiry::CODECS_AT_HAND;
 use inquiry::Inquiry;
+pub(crate) use keys::WantedKey;
 pub(crate) use lifting::{Liftings, UNMASKING};
 use masks::Masks;
 pub(crate) use masks::paths_in;
+use memchr::memmem::Finder;
 pub(crate) use outline::Outline;
-pub(crate) use present::{WHOLE, writable_time};
-pub(crate) use retained::steps_of;
+pub(crate) use present::{PREVIEW, WHOLE, writable_time};
+pub(crate) use retained::{Retained, steps_of};
 pub use settings::check_record_settings;
 pub(crate) use settings::{StoredSettings, check_mask};
 use weir_model::access::{Permission, matches};
 use weir_model::decoding::{MASK, Presentation, RecordFormat, SchemaType};
 use weir_model::records::RecordPart;
+use weir_protocol::RecordView;
 
 use crate::access::Reach;
 use crate::clusters::Cluster;
-use crate::schemas::{Codec, Miss, Registry, unframe};
+use crate::schemas::{Codec, Registry};
 use crate::wording::quoted;
-use crate::{Error, ErrorKind, Result, Scope};
+use crate::{Engine, Error, ErrorKind, Result, Scope, records};
 
 const MOST_FIELDS: usize = 12;
 const REGISTRY_PATIENCE: Duration = Duration::from_millis(800);
+const PARTS: [RecordPart; 2] = [RecordPart::Key, RecordPart::Value];
 
 pub(crate) struct Lens {
     /// For the key, and for the value.
@@ -45,8 +52,12 @@ pub(crate) struct Lens {
     masks: Masks,
     fields: Vec<String>,
     registry: Option<Arc<Registry>>,
+    is_apicurios: bool,
     /// One each, so that keys that only look framed do not cost the values their schemas.
-    inquiries: [Inquiry; 2],
+    inquiries: Box<[Inquiry; 2]>,
+    /// The topic is sampled for them when a record first needs that.
+    conventions: OnceLock<Conventions>,
+    topic: Option<(Arc<Cluster>, String)>,
     /// How long to wait for a schema that is not known yet.
     pub patience: Duration,
 }
@@ -57,26 +68,14 @@ struct Decoder {
     uploaded: Option<Arc<Codec>>,
 }
 
-/// What a key or value holds.
-pub(crate) enum Content<'a> {
-    Text(&'a str),
-    /// Straight from the record it has not been checked, and may turn out not to be JSON.
-    Json(Cow<'a, str>),
-    Bytes,
-    /// With why, as a clause.
-    Undecodable(String),
-}
-
-pub(crate) struct Reading<'a> {
-    pub content: Content<'a>,
-    format: RecordFormat,
-    schema: Option<(Option<i32>, Option<SchemaType>)>,
+pub(crate) fn bytes_of<'a>(part: RecordPart, record: &RecordView<'a>) -> Option<&'a [u8]> {
+    if part == RecordPart::Key { record.key } else { record.value }
 }
 
 impl Lens {
     /// It blocks. If it lifts a mask, the audit says that its holder read `what`, as in "offset 7 of orders-0".
     pub fn new(
-        cluster: &Cluster,
+        cluster: &Arc<Cluster>,
         scope: &Scope,
         topic: &str,
         asked: &Presentation,
@@ -92,7 +91,7 @@ impl Lens {
 
     /// Whoever looks through it.
     pub fn with_masks(
-        cluster: &Cluster,
+        cluster: &Arc<Cluster>,
         topic: &str,
         asked: &Presentation,
         paths: &[String],
@@ -105,7 +104,9 @@ impl Lens {
             let chosen = |(format, schema): (Option<RecordFormat>, &Option<String>)| {
                 Some((format.or(schema.as_ref().map(|_| RecordFormat::Uploaded))?, schema.clone()))
             };
-            let usual = usual.and_then(chosen).unwrap_or((RecordFormat::Auto, None));
+            let is_kafkas = topic == formats::consumer_offsets::TOPIC;
+            let by_default = if is_kafkas { RecordFormat::ConsumerOffsets } else { RecordFormat::Auto };
+            let usual = usual.and_then(chosen).unwrap_or((by_default, None));
             let (format, schema) = chosen(asked).unwrap_or(usual.clone());
             // Another schema could give a masked field another name.
             if masks.cover(part) && (format, &schema) != (usual.0, &usual.1) {
@@ -145,25 +146,44 @@ impl Lens {
             masks,
             fields,
             registry: cluster.registry.clone(),
-            inquiries: Default::default(),
+            is_apicurios: cluster.registry.as_ref().is_some_and(|registry| registry.is_apicurio()),
+            inquiries: inquiries_for(topic),
+            conventions: OnceLock::new(),
+            topic: Some((cluster.clone(), topic.to_owned())),
             patience: REGISTRY_PATIENCE,
         })
     }
 
-    /// Apart from any cluster, for tests and fuzzing.
-    pub fn masking(paths: &[&str]) -> Self {
-        let (auto, paths) = (
-            Decoder { format: RecordFormat::Auto, uploaded: None },
-            paths.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        );
+    /// Apart from any cluster, for tests and fuzzing. `values` is the schema of bare values.
+    pub fn apart(paths: &[&str], values: Option<Arc<Codec>>) -> Self {
+        let decoder = |uploaded| Decoder { format: RecordFormat::Auto, uploaded };
         Self {
-            decoders: [auto.clone(), auto],
-            masks: Masks::new(&paths),
+            decoders: [decoder(None), decoder(values)],
+            masks: Masks::new(&Vec::from_iter(paths.iter().map(ToString::to_string))),
             fields: Vec::new(),
             registry: None,
-            inquiries: Default::default(),
+            is_apicurios: false,
+            inquiries: inquiries_for(""),
+            conventions: OnceLock::new(),
+            topic: None,
             patience: REGISTRY_PATIENCE,
         }
+    }
+
+    /// For fuzzing.
+    pub fn in_format(self, format: RecordFormat) -> Self {
+        Self { decoders: PARTS.map(|_| Decoder { format, uploaded: None }), ..self }
+    }
+
+    /// It then does not sample the topic.
+    pub fn knowing(self, conventions: Conventions) -> Self {
+        Self { conventions: conventions.into(), ..self }
+    }
+
+    fn conventions(&self) -> &Conventions {
+        let sampled =
+            |(cluster, topic): &(Arc<Cluster>, String)| records::wait_for_habits(cluster, topic).conventions;
+        self.conventions.get_or_init(|| self.topic.as_ref().map(sampled).unwrap_or_default())
     }
 
     pub fn has_masks(&self) -> bool {
@@ -174,16 +194,13 @@ impl Lens {
         self.masks.cover(part)
     }
 
-    pub fn hides_some_of(&self, record: &weir_protocol::RecordView) -> bool {
-        let hides = |part, bytes: Option<&[u8]>| match bytes.filter(|_| self.masks(part)) {
-            Some(bytes) => {
-                matches!(self.read(part, bytes).content, Content::Json(json) if json.contains(MASK))
-            }
-            None => false,
+    pub fn hides_some_of(&self, record: &RecordView) -> bool {
+        let hides = |part| {
+            let content =
+                self.masks(part).then(|| self.read(part, record)).flatten().map(|reading| reading.content);
+            matches!(content, Some(Content::Json(json)) if json.contains(MASK))
         };
-        hides(RecordPart::Key, record.key)
-            || hides(RecordPart::Value, record.value)
-            || record.headers().any(|(name, _)| self.masks.cover_header(name))
+        PARTS.into_iter().any(hides) || record.headers().any(|(name, _)| self.masks.cover_header(name))
     }
 
     /// A header's value, as this caller may see it.
@@ -195,134 +212,42 @@ impl Lens {
         &self.fields
     }
 
-    /// Whether text that this part decodes to is in its bytes too, unless they are in the registry's framing.
-    pub fn is_literal(&self, part: RecordPart) -> bool {
-        matches!(
-            self.decoders[part as usize].format,
-            RecordFormat::Auto | RecordFormat::Text | RecordFormat::Json
-        )
-    }
-
     pub fn has_registry(&self) -> bool {
         self.registry.is_some()
     }
 
-    /// The bytes that a key which is written so may have.
-    pub fn key_bytes(&self, written: &str) -> Result<Vec<Vec<u8>>> {
-        if self.masks(RecordPart::Key) {
-            return Err(masked("The key can't be searched for"));
-        }
-        let number = written.parse::<i64>().ok();
-        let widths = [
-            number.map(|n| n.to_be_bytes().into()),
-            number.and_then(|n| Some(i32::try_from(n).ok()?.to_be_bytes().into())),
-        ];
-        let (integers, uuid) = (
-            widths.into_iter().flatten(),
-            written.parse::<uuid::Uuid>().ok().map(|id| id.into_bytes().to_vec()),
-        );
-        let format = self.decoders[RecordPart::Key as usize].format;
-        let forms: Vec<_> = match format {
-            RecordFormat::Auto => {
-                [written.as_bytes().to_vec()].into_iter().chain(integers).chain(uuid).collect()
-            }
-            RecordFormat::Text | RecordFormat::Json => vec![written.into()],
-            RecordFormat::Base64 => BASE64_STANDARD.decode(written).into_iter().collect(),
-            RecordFormat::Integer => integers.collect(),
-            RecordFormat::Uuid => uuid.into_iter().collect(),
-            RecordFormat::Registry | RecordFormat::Uploaded => {
-                return Err(Error::invalid(
-                    "key: for a key with a schema, use a filter such as key.id == 7.",
-                ));
-            }
-        };
-        Some(forms)
-            .filter(|forms| !forms.is_empty())
-            .ok_or_else(|| Error::invalid(format!("key: {} is not {}.", quoted(written), format.as_str())))
+    /// None for a null. It may wait for the registry, or for a sample of the topic.
+    pub fn read<'a>(&self, part: RecordPart, record: &RecordView<'a>) -> Option<Reading<'a>> {
+        bytes_of(part, record).map(|bytes| self.masked(part, self.decode(part, record, bytes)))
     }
 
-    /// It may wait for the registry, and so must run where blocking is allowed.
-    pub fn read<'a>(&self, part: RecordPart, bytes: &'a [u8]) -> Reading<'a> {
-        let reading = self.decode(part, bytes);
+    fn masked<'a>(&self, part: RecordPart, reading: Reading<'a>) -> Reading<'a> {
         if !self.masks(part) {
             return reading;
         }
         // What can't be taken apart is masked whole, and so is the reason, which may quote it.
-        let masked =
-            if let Content::Json(json) = &reading.content { self.masks.apply(part, json) } else { None };
+        let has_any = matches!(reading.schema, Some((_, Some(SchemaType::Protobuf))));
+        let masked = if let Content::Json(json) = &reading.content {
+            self.masks.apply(part, json, has_any)
+        } else {
+            None
+        };
         // An id that the registry does not vouch for may be four bytes of the secret.
         let schema = reading.schema.filter(|_| masked.is_some());
+        let awaited = reading.awaited.filter(|_| !self.masks.cover_whole(part));
         let content = Content::Json(masked.unwrap_or_else(|| format!("\"{MASK}\"")).into());
-        Reading { content, schema, ..reading }
+        Reading { content, awaited, schema, ..reading }
     }
 
-    fn decode<'a>(&self, part: RecordPart, bytes: &'a [u8]) -> Reading<'a> {
-        let decoder = &self.decoders[part as usize];
-        let plain = |format, content| Reading { content, format, schema: None };
-        let failed = |cause: &str| plain(decoder.format, Content::Undecodable(cause.to_owned()));
-        let text = || std::str::from_utf8(bytes).ok();
-        match (decoder.format, &decoder.uploaded) {
-            (_, Some(codec)) => by_schema(RecordFormat::Uploaded, None, codec, bytes),
-            (RecordFormat::Text, _) => text().map_or_else(
-                || failed("it is not UTF-8"),
-                |text| plain(RecordFormat::Text, Content::Text(text)),
-            ),
-            (RecordFormat::Json, _) => text().map_or_else(
-                || failed("it is not UTF-8"),
-                |text| plain(RecordFormat::Json, Content::Json(text.into())),
-            ),
-            (RecordFormat::Integer, _) => {
-                integer(bytes).unwrap_or_else(|| failed("an integer has 2, 4 or 8 bytes"))
-            }
-            (RecordFormat::Uuid, _) => uuid(bytes).unwrap_or_else(|| failed("a UUID has 16 bytes")),
-            (RecordFormat::Registry, _) => self
-                .by_registry(part, bytes)
-                .map_or_else(|| failed("it does not start with a schema's id"), |(reading, _)| reading),
-            (RecordFormat::Base64 | RecordFormat::Uploaded, _) => plain(RecordFormat::Base64, Content::Bytes),
-            (RecordFormat::Auto, _) => {
-                let guess = || integer(bytes).filter(|_| bytes.len() > 2).or_else(|| uuid(bytes));
-                match (self.by_registry(part, bytes), text()) {
-                    (Some((reading, is_absent)), _) => guess().filter(|_| is_absent).unwrap_or(reading),
-                    (None, Some(text)) if text.trim_ascii_start().starts_with(['{', '[']) => {
-                        plain(RecordFormat::Json, Content::Json(text.into()))
-                    }
-                    (None, Some(text))
-                        if !text.contains(|letter: char| letter < ' ' && !letter.is_ascii_whitespace()) =>
-                    {
-                        plain(RecordFormat::Text, Content::Text(text))
-                    }
-                    (None, text) => {
-                        guess().unwrap_or(text.map_or(plain(RecordFormat::Base64, Content::Bytes), |text| {
-                            plain(RecordFormat::Text, Content::Text(text))
-                        }))
-                    }
-                }
-            }
-        }
+    /// For a masked part of literal form. It is false only where the text is not in what the caller sees. It never
+    /// looks at what is hidden, since even the time that that takes would tell something.
+    pub fn may_show(&self, part: RecordPart, bytes: &[u8], text: &Finder) -> bool {
+        self.masks.may_show(part, bytes, text)
     }
+}
 
-    /// With whether no registry knows the id, so that the framing may be chance.
-    fn by_registry<'a>(&self, part: RecordPart, bytes: &[u8]) -> Option<(Reading<'a>, bool)> {
-        let (id, datum) = unframe(bytes)?;
-        Some(match self.codec(part, id) {
-            Ok(codec) => (by_schema(RecordFormat::Registry, Some(id), &codec, datum), false),
-            Err(miss) => {
-                let reading = Reading {
-                    content: Content::Undecodable(miss.to_string()),
-                    format: RecordFormat::Registry,
-                    schema: Some((Some(id), None)),
-                };
-                (reading, self.registry.is_none() || matches!(miss, Miss::Absent(_) | Miss::Unasked(_)))
-            }
-        })
-    }
-
-    fn codec(&self, part: RecordPart, id: i32) -> Result<Arc<Codec>, Miss> {
-        let registry = self.registry.as_ref().ok_or_else(|| {
-            Miss::Unusable(format!("it seems to have schema {id}, and this cluster has no schema registry"))
-        })?;
-        registry.cached(id).unwrap_or_else(|| self.inquiries[part as usize].ask(registry, id, self.patience))
-    }
+fn inquiries_for(topic: &str) -> Box<[Inquiry; 2]> {
+    PARTS.map(|part| Inquiry::new(format!("{topic}-{}", part.as_str()))).into()
 }
 
 impl Engine {
@@ -344,35 +269,6 @@ impl Cluster {
 
 pub(crate) fn lifts_masks(scope: &Scope, topic: &str) -> bool {
     scope.has_on(Permission::RecordUnmask, &Reach::of(None, &[topic.to_owned()]))
-}
-
-fn by_schema<'a>(format: RecordFormat, id: Option<i32>, codec: &Codec, datum: &[u8]) -> Reading<'a> {
-    let content = codec
-        .decode(datum, id.is_some())
-        .map_or_else(Content::Undecodable, |json| Content::Json(json.into()));
-    Reading { content, format, schema: Some((id, Some(codec.kind()))) }
-}
-
-fn integer<'a>(bytes: &[u8]) -> Option<Reading<'a>> {
-    let number = match *bytes {
-        [a, b] => i16::from_be_bytes([a, b]).into(),
-        [a, b, c, d] => i32::from_be_bytes([a, b, c, d]).into(),
-        _ => i64::from_be_bytes(bytes.try_into().ok()?),
-    };
-    Some(Reading {
-        content: Content::Json(number.to_string().into()),
-        format: RecordFormat::Integer,
-        schema: None,
-    })
-}
-
-fn uuid<'a>(bytes: &[u8]) -> Option<Reading<'a>> {
-    let id = uuid::Uuid::from_slice(bytes).ok()?;
-    Some(Reading {
-        content: Content::Json(format!("\"{id}\"").into()),
-        format: RecordFormat::Uuid,
-        schema: None,
-    })
 }
 
 pub(crate) fn checked_fields(parameter: &str, listed: &str) -> Result<Vec<String>> {

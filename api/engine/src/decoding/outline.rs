@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use weir_model::records::RecordPart;
+use weir_protocol::RecordView;
 
-use super::{Content, Lens, json};
+use super::{Content, Lens, bytes_of};
+use crate::json;
+use crate::schemas::SchemaId;
 use crate::wording::prefix;
 
 const DEEPEST: usize = 3;
@@ -15,7 +18,7 @@ const LONGEST_NAME: usize = 60;
 pub(crate) struct Outline {
     /// Such as "an object" or "plain text". An error, as a clause, if it does not decode.
     pub form: Option<Result<&'static str, String>>,
-    pub schema_id: Option<i32>,
+    pub schema_id: Option<SchemaId>,
     /// The type of each, by its path.
     pub fields: BTreeMap<String, &'static str>,
     pub size: usize,
@@ -23,9 +26,11 @@ pub(crate) struct Outline {
 
 impl Lens {
     /// Its `form` is None for a null. It may wait for the registry.
-    pub fn outline(&self, part: RecordPart, bytes: Option<&[u8]>) -> Outline {
-        let Some(bytes) = bytes else { return Outline::default() };
-        let reading = self.read(part, bytes).checked();
+    pub fn outline(&self, part: RecordPart, record: &RecordView) -> Outline {
+        let Some((bytes, reading)) = bytes_of(part, record).zip(self.read(part, record)) else {
+            return Outline::default();
+        };
+        let reading = reading.checked();
         let schema_id = reading.schema.and_then(|(id, _)| id);
         let mut outline = Outline { schema_id, size: bytes.len(), ..Outline::default() };
         outline.form = Some(match reading.content {

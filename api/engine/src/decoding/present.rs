@@ -10,10 +10,10 @@ use weir_model::decoding::{Decoded, RecordFormat};
 use weir_model::records::{Encoding, Header, Payload, Record, RecordPart};
 use weir_protocol::RecordView;
 
-use super::masked;
-use super::{Content, Lens, Reading, json};
+use super::{Content, Lens, PARTS, Reading, bytes_of, formats, masked};
+use crate::schemas::SchemaId;
 use crate::wording::{prefix, sentence};
-use crate::{Error, Result};
+use crate::{Error, Result, json};
 
 pub(crate) struct Limits {
     payload_bytes: usize,
@@ -24,7 +24,7 @@ pub(crate) struct Limits {
 }
 
 /// Small enough that the worst record, every byte escaped, fits in a page.
-const PREVIEW: Limits = Limits {
+pub(crate) const PREVIEW: Limits = Limits {
     payload_bytes: 4 << 10,
     headers: 50,
     header_key_bytes: 256,
@@ -40,12 +40,7 @@ pub(crate) const WHOLE: Limits = Limits {
 };
 
 impl Lens {
-    /// For a list. It may wait for the registry.
-    pub fn preview(&self, partition: i32, record: &weir_protocol::Record) -> Record {
-        let present = || self.present(partition, &record.view(), &PREVIEW);
-        if self.has_registry() { tokio::task::block_in_place(present) } else { present() }
-    }
-
+    /// It may wait for the registry.
     pub fn present(&self, partition: i32, record: &RecordView, limits: &Limits) -> Record {
         let headers = record.headers().take(limits.headers).map(|(name, value)| {
             let key = String::from_utf8_lossy(name);
@@ -57,11 +52,10 @@ impl Lens {
                     .map(|value| if self.masks.cover_header(name) { withheld(value.size) } else { value }),
             }
         });
-        let parts = [(RecordPart::Key, record.key), (RecordPart::Value, record.value)];
         let readings =
-            parts.map(|(part, bytes)| bytes.map(|bytes| (bytes, self.read(part, bytes).checked())));
+            PARTS.map(|part| bytes_of(part, record).zip(self.read(part, record).map(Reading::checked)));
         let fields = (!self.fields.is_empty()).then(|| self.picked(record, &readings, limits.field_bytes));
-        let [key, value] = [RecordPart::Key, RecordPart::Value].map(|part| {
+        let [key, value] = PARTS.map(|part| {
             readings[part as usize]
                 .as_ref()
                 .map(|(bytes, reading)| self.payload(part, bytes, reading, limits.payload_bytes))
@@ -96,17 +90,23 @@ impl Lens {
     }
 
     fn payload(&self, part: RecordPart, bytes: &[u8], reading: &Reading, limit: usize) -> Payload {
-        let (schema_id, schema_type) = reading.schema.unwrap_or_default();
+        let (id, schema_type) = reading.schema.unwrap_or_default();
         let bare = Decoded {
             format: reading.format,
             json: None,
             truncated: false,
-            schema_id,
+            schema_id: if let Some(SchemaId::Id(id)) = id { Some(id) } else { None },
+            schema_guid: if let Some(SchemaId::Guid(guid)) = id {
+                Some(uuid::Uuid::from_bytes(guid).to_string())
+            } else {
+                None
+            },
+            schema_global_id: if let Some(SchemaId::Global(id)) = id { Some(id) } else { None },
             schema_type,
             error: None,
         };
         let decoded = match &reading.content {
-            Content::Json(std::borrow::Cow::Owned(json)) => Some(Decoded {
+            Content::Json(json) if !std::ptr::eq(json.as_bytes(), bytes) => Some(Decoded {
                 json: Some(prefix(json, limit).to_owned()),
                 truncated: json.len() > limit,
                 ..bare
@@ -120,7 +120,13 @@ impl Lens {
             _ if self.decoders[part as usize].format == RecordFormat::Base64 => coded(bytes, limit),
             _ => raw(bytes, limit),
         };
-        Payload { decoded, ..payload }
+        let is_open = self.decoders[part as usize].format == RecordFormat::Auto
+            && !matches!(reading.content, Content::Json(_));
+        Payload {
+            decoded,
+            possible_readings: formats::possible_readings(bytes).filter(|_| is_open),
+            ..payload
+        }
     }
 
     fn picked(
@@ -148,16 +154,6 @@ impl Lens {
             if json.len() > limit { format!("{}…", prefix(&json, limit)) } else { json }
         };
         self.fields.iter().filter_map(|path| Some((path.clone(), cut(pick(path)?)))).collect()
-    }
-}
-
-impl Reading<'_> {
-    pub(super) fn checked(self) -> Self {
-        let Content::Json(std::borrow::Cow::Borrowed(json)) = &self.content else { return self };
-        match serde_json::from_str::<serde::de::IgnoredAny>(json) {
-            Ok(_) => self,
-            Err(cause) => Self { content: Content::Undecodable(format!("it is not JSON ({cause})")), ..self },
-        }
     }
 }
 
@@ -198,6 +194,7 @@ fn withheld(size: i64) -> Payload {
         size,
         truncated: false,
         decoded: None,
+        possible_readings: None,
         masked: Some(true),
     }
 }

@@ -1,33 +1,61 @@
 //! What a source needs of a lens. Its store sees the rows unmasked, so masks decide what may be asked of it.
 
+use weir_model::access::matches;
 use weir_model::records::RecordPart;
+use weir_protocol::RecordView;
 
-use super::{Content, Lens};
-use crate::schemas::{Miss, unframe};
+use super::{Content, Conventions, Lens, bytes_of};
+use crate::clusters::Cluster;
+use crate::schemas::SchemaId;
+use crate::{json, opaque};
+
+/// What a source keeps of a key or value, besides its bytes.
+pub(crate) enum Retained {
+    /// They are null, JSON or text themselves, or can't be decoded.
+    Nothing,
+    Json(String),
+    Awaiting(SchemaId),
+}
 
 /// A path with dots as its steps. A header's name is one step, dots and all.
 pub(crate) fn steps_of(path: &str) -> Vec<String> {
     path.splitn(if path.starts_with("headers.") { 2 } else { usize::MAX }, '.').map(str::to_owned).collect()
 }
 
+/// Raise it when the same bytes come to be decoded differently. Sources then decode their rows again.
+const DECODERS_EDITION: u32 = 1;
+
+impl Cluster {
+    /// It changes with anything that could change what a topic's records decode to.
+    pub fn digest_of_decoding(&self, topic: &str, conventions: Conventions) -> String {
+        let settings = self.record_settings();
+        let rule = settings.formats.iter().find(|rule| matches(&rule.topics, topic));
+        let formats =
+            rule.map(|rule| (rule.key_format, &rule.key_schema, rule.value_format, &rule.value_schema));
+        let uploaded =
+            formats.filter(|(_, key, _, value)| key.is_some() || value.is_some()).map(|_| &settings.schemas);
+        let registry = self.registry.as_ref().map(|registry| registry.url());
+        let all = serde_json::json!([DECODERS_EDITION, formats, uploaded, registry, conventions]);
+        opaque::to_text(opaque::digest(&all.to_string()))
+    }
+}
+
 impl Lens {
-    /// JSON, unless the bytes are that or text themselves. It fails, with a clause, only while the registry is down.
-    pub fn decoded_to_keep(&self, part: RecordPart, bytes: &[u8]) -> Result<Option<String>, String> {
-        let reading = self.decode(part, bytes);
-        match reading.content {
-            Content::Json(json) if json.as_bytes() == bytes => {
-                let is_scalar = !json.trim_ascii_start().starts_with(['{', '['])
-                    && serde_json::from_str::<serde::de::IgnoredAny>(&json).is_ok();
-                Ok(is_scalar.then(|| json.into_owned()))
+    pub fn retained(&self, part: RecordPart, record: &RecordView) -> Retained {
+        let Some(bytes) = bytes_of(part, record) else { return Retained::Nothing };
+        let reading = self.decode(part, record, bytes);
+        match (reading.content, reading.awaited) {
+            (_, Some(id)) => Retained::Awaiting(id),
+            (Content::Json(json), _)
+                if json.as_bytes() == bytes && json.trim_ascii_start().starts_with(['{', '[']) =>
+            {
+                Retained::Nothing
             }
-            Content::Json(json) => Ok(Some(json.into_owned())),
-            Content::Undecodable(_) if reading.format == weir_model::decoding::RecordFormat::Registry => {
-                match unframe(bytes).map(|(id, _)| self.codec(part, id)) {
-                    Some(Err(miss @ Miss::Unavailable(_))) => Err(miss.to_string()),
-                    _ => Ok(None),
-                }
+            (Content::Json(std::borrow::Cow::Borrowed(json)), _) if json::check(json).is_err() => {
+                Retained::Nothing
             }
-            _ => Ok(None),
+            (Content::Json(json), _) => Retained::Json(json.into_owned()),
+            _ => Retained::Nothing,
         }
     }
 
@@ -40,10 +68,20 @@ impl Lens {
         let Some(part) = RecordPart::parse(&path[0]) else {
             return self.masks.cover_header(path[1].as_bytes());
         };
-        let probe = path[1..]
-            .iter()
-            .rfold(serde_json::Value::from(0), |inner, step| serde_json::json!({step: inner}))
-            .to_string();
-        self.masks.apply(part, &probe) != Some(probe)
+        // Each object on the way may be an Any, or the key within a windowed one.
+        let has_any = self.has_registry() || self.decoders[part as usize].uploaded.is_some();
+        let is_masked = |steps: &[String]| {
+            let nest = |inner, step: &String| {
+                format!(r#"{{"@type":null,{}:{inner}}}"#, serde_json::Value::from(&**step))
+            };
+            let probe = steps.iter().rfold("4711".to_owned(), nest);
+            self.masks
+                .apply(part, &probe, has_any)
+                .is_none_or(|masked| !masked.trim_end_matches('}').ends_with("4711"))
+        };
+        is_masked(&path[1..])
+            || (part == RecordPart::Key
+                && path.get(1).is_some_and(|step| step == "key")
+                && is_masked(&path[2..]))
     }
 }

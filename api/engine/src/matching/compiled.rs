@@ -1,4 +1,4 @@
-//! The common comparisons on a JSON value, without building anything for the CEL interpreter.
+//! The common comparisons on a value's fields, without building anything for the CEL interpreter.
 //!
 //! It only rules records out. Whatever it finds true, or can't tell, the interpreter decides.
 
@@ -9,16 +9,45 @@ use cel::IdedExpr;
 use cel::common::ast::operators::*;
 use cel::common::ast::{Expr, LiteralValue};
 
+use super::Care;
 use super::hints::orders_of;
-use super::slots::{Found, Slots};
 use super::syntax::path_of;
-
-/// A larger value could be too large for the filter, which only the interpreter reports.
-const LARGEST_JSON: usize = 128 << 10;
+use crate::json::{Found, Picking, Slots};
 
 pub(super) struct Compiled {
     term: Term,
+    fields: Fields,
+}
+
+#[derive(Default)]
+struct Fields {
     slots: Slots,
+    /// Those whose values are looked at.
+    paths: Vec<Vec<String>>,
+    has_presence: bool,
+}
+
+/// Why a record does not match.
+#[derive(Debug, PartialEq)]
+pub(super) enum Outcome {
+    False,
+    /// The interpreter would fail on it.
+    Fails,
+}
+
+/// Why a term has no value.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Doubt {
+    Fails,
+    /// The interpreter might fail, or think otherwise.
+    Unsure,
+}
+
+impl Fields {
+    fn slot(&mut self, path: &[&str]) -> usize {
+        self.paths.push(["value"].iter().chain(path).map(ToString::to_string).collect());
+        self.slots.slot(path)
+    }
 }
 
 enum Term {
@@ -46,25 +75,42 @@ struct Row<'a> {
     fields: &'a [Found<'a>],
     partition: i32,
     offset: i64,
+    care: Care,
 }
 
 impl Compiled {
     /// None if the filter has anything else in it.
     pub fn of(expression: &IdedExpr) -> Option<Self> {
-        let mut slots = Slots::default();
-        Some(Self { term: Term::of(expression, &mut slots)?, slots })
+        let mut fields = Fields::default();
+        let term = Term::of(expression, &mut fields)?;
+        Some(Self { term, fields })
     }
 
-    pub fn rules_out(&self, json: &str, partition: i32, offset: i64) -> bool {
-        let fields =
-            Some(json).filter(|json| json.len() <= LARGEST_JSON).and_then(|json| self.slots.fill(json));
-        fields
-            .is_some_and(|fields| self.term.truth(&Row { fields: &fields, partition, offset }) == Some(false))
+    /// To the interpreter a broken record has no fields, so only one that has been checked can be asked.
+    pub fn asks_for_presence(&self) -> bool {
+        self.fields.has_presence
+    }
+
+    pub fn paths(&self) -> &[Vec<String>] {
+        &self.fields.paths
+    }
+
+    pub fn picking<'a>(&self) -> Picking<'_, 'a> {
+        self.fields.slots.picking()
+    }
+
+    /// None if it may match.
+    pub fn outcome(&self, fields: &[Found], partition: i32, offset: i64, care: Care) -> Option<Outcome> {
+        match self.term.truth(&Row { fields, partition, offset, care }) {
+            Ok(false) => Some(Outcome::False),
+            Err(Doubt::Fails) => Some(Outcome::Fails),
+            _ => None,
+        }
     }
 }
 
 impl Term {
-    fn of(node: &IdedExpr, slots: &mut Slots) -> Option<Self> {
+    fn of(node: &IdedExpr, slots: &mut Fields) -> Option<Self> {
         let call = match (&node.expr, path_of(node).as_deref()) {
             (_, Some(["partition"])) => return Some(Self::Partition),
             (_, Some(["offset"])) => return Some(Self::Offset),
@@ -73,7 +119,8 @@ impl Term {
             (Expr::Select(select), _) if select.test => {
                 let path = path_of(&select.operand).filter(|path| path[0] == "value")?;
                 let field = slots.slot(&[&path[1..], &[&select.field]].concat());
-                return Some(Self::Has { object: slots.slot(&path[1..]), field });
+                slots.has_presence = true;
+                return Some(Self::Has { object: slots.slots.slot(&path[1..]), field });
             }
             (Expr::Call(call), _) => call,
             _ => return None,
@@ -105,60 +152,72 @@ impl Term {
         })
     }
 
-    fn truth(&self, row: &Row) -> Option<bool> {
-        if let Found::Bool(truth) = *self.value(row)? { Some(truth) } else { None }
+    fn truth(&self, row: &Row) -> Result<bool, Doubt> {
+        if let Found::Bool(truth) = *self.value(row)? { Ok(truth) } else { Err(Doubt::Unsure) }
     }
 
-    /// None where the interpreter might fail, or think otherwise.
-    fn value<'a>(&'a self, row: &Row<'a>) -> Option<Cow<'a, Found<'a>>> {
+    fn value<'a>(&'a self, row: &Row<'a>) -> Result<Cow<'a, Found<'a>>, Doubt> {
+        use Doubt::*;
         use Found::*;
-        let both = |[a, b]: &'a [Self; 2]| Some((a.value(row)?, b.value(row)?));
-        Some(Cow::Owned(match self {
-            Self::Literal(literal) => return Some(Cow::Borrowed(literal)),
-            Self::Field(slot) => {
-                return Some(Cow::Borrowed(&row.fields[*slot])).filter(|found| **found != Absent);
+        let both = |[a, b]: &'a [Self; 2]| Ok((a.value(row)?, b.value(row)?));
+        Ok(Cow::Owned(match self {
+            Self::Literal(literal) => return Ok(Cow::Borrowed(literal)),
+            Self::Field(slot) if matches!(row.fields[*slot], Absent) => return Err(Fails),
+            Self::Field(slot) => return Ok(Cow::Borrowed(&row.fields[*slot])),
+            Self::Has { object, field } if row.fields[*object] == Object => {
+                Bool(row.fields[*field] != Absent)
             }
-            Self::Has { object, field } => {
-                (row.fields[*object] == Object).then(|| Bool(row.fields[*field] != Absent))?
-            }
+            Self::Has { .. } => return Err(Unsure),
             Self::Partition => Whole(row.partition.into()),
             Self::Offset => Whole(row.offset),
             Self::Size(of) => match &*of.value(row)? {
                 List(length) => Whole(*length),
                 Text(text) if text.is_ascii() => Whole(text.len() as i64),
-                _ => return None,
+                _ => return Err(Unsure),
             },
             Self::Not(of) => Bool(!of.truth(row)?),
             Self::SettledBy(settling, sides) => {
-                let mut is_sure = true;
-                let mut truths =
-                    sides.iter().map(|side| side.truth(row)).inspect(|truth| is_sure &= truth.is_some());
-                if truths.any(|truth| truth == Some(*settling)) {
-                    Bool(*settling)
-                } else {
-                    is_sure.then_some(Bool(!settling))?
+                let mut doubt = None;
+                for side in sides {
+                    match side.truth(row) {
+                        Ok(truth) if truth == *settling => return Ok(Cow::Owned(Bool(truth))),
+                        Err(own) if Some(own) > doubt => doubt = Some(own),
+                        _ => {}
+                    }
                 }
+                doubt.map_or(Ok(Bool(!settling)), Err)?
             }
             Self::Equal(sides) => {
                 let (a, b) = both(sides)?;
                 Bool(match (&*a, &*b) {
                     (Null, other) | (other, Null) => *other == Null,
                     (Bool(a), Bool(b)) => a == b,
-                    (a, b) => order(a, b)?.is_eq(),
+                    // With full care, the interpreter says that they are of different kinds.
+                    (Text(_), Whole(_) | Fraction(_)) | (Whole(_) | Fraction(_), Text(_))
+                        if row.care == Care::Quick =>
+                    {
+                        false
+                    }
+                    (a, b) => order(a, b).ok_or(Unsure)?.is_eq(),
                 })
             }
             Self::Ordered(orders, sides) => {
                 let (a, b) = both(sides)?;
-                Bool(orders.contains(&order(&a, &b)?))
+                let is_null = |side: &Found| matches!(side, Null);
+                Bool(orders.contains(&order(&a, &b).ok_or(if is_null(&a) != is_null(&b) {
+                    Fails
+                } else {
+                    Unsure
+                })?))
             }
             Self::Sum(work, sides) => {
                 let (a, b) = both(sides)?;
-                let (Whole(a), Whole(b)) = (&*a, &*b) else { return None };
-                Whole(work(*a, *b)?)
+                let (Whole(a), Whole(b)) = (&*a, &*b) else { return Err(Unsure) };
+                Whole(work(*a, *b).ok_or(Unsure)?)
             }
             Self::Text(test, sides) => {
                 let (a, b) = both(sides)?;
-                let (Text(a), Text(b)) = (&*a, &*b) else { return None };
+                let (Text(a), Text(b)) = (&*a, &*b) else { return Err(Unsure) };
                 Bool(test(a, b))
             }
         }))

@@ -15,7 +15,6 @@ use memchr::memmem::Finder;
 use weir_model::records::RecordPart;
 
 use super::syntax::{path_of, text_of};
-use crate::decoding::Lens;
 
 pub(super) enum Hint {
     All(Vec<Hint>),
@@ -51,22 +50,14 @@ pub(super) enum Number {
 }
 
 impl Hint {
-    pub fn of(node: &IdedExpr, lens: &Lens) -> Option<Self> {
-        let path = |node| {
-            path_of(node).filter(|path| {
-                path[0] == "headers" || RecordPart::parse(path[0]).is_some_and(|part| lens.is_literal(part))
-            })
-        };
+    pub fn of(node: &IdedExpr) -> Option<Self> {
+        let path =
+            |node| path_of(node).filter(|path| path[0] == "headers" || RecordPart::parse(path[0]).is_some());
         let field = |path: &[&str], test| {
             (path.len() > 1 && path[0] != "headers")
                 .then(|| Self::Field(Needle::new(&format!("\"{}\"", path[path.len() - 1]), 1), test))
         };
-        let text = |path: &[&str], text: &str| {
-            // Sixteen bytes read as a UUID, and its text is not in them.
-            let may_be_uuid =
-                path.len() == 1 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-            (!text.is_empty() && !may_be_uuid).then(|| Self::Text(Needle::new(text, 0)))
-        };
+        let text = |text: &str| (!text.is_empty()).then(|| Self::Text(Needle::new(text, 0)));
         let call = match &node.expr {
             Expr::Call(call) => call,
             Expr::Select(select) if select.test => {
@@ -77,21 +68,17 @@ impl Hint {
         let compared = |subject, operator: &str, other: &IdedExpr| {
             let (path, Expr::Literal(literal)) = (path(subject)?, &other.expr) else { return None };
             match (literal, operator) {
-                (LiteralValue::String(wanted), EQUALS) => text(&path, wanted.inner()),
+                (LiteralValue::String(wanted), EQUALS) => text(wanted.inner()),
                 _ => field(&path, Test::of(operator, literal)?),
             }
         };
         match (call.func_name.as_str(), call.target.as_deref(), &call.args[..]) {
-            (LOGICAL_AND, None, both) => {
-                Some(both.iter().filter_map(|side| Self::of(side, lens)).collect::<Vec<_>>())
-                    .filter(|hints| !hints.is_empty())
-                    .map(Self::All)
-            }
-            (LOGICAL_OR, None, both) => {
-                both.iter().map(|side| Self::of(side, lens)).collect::<Option<_>>().map(Self::Any)
-            }
+            (LOGICAL_AND, None, both) => Some(both.iter().filter_map(Self::of).collect::<Vec<_>>())
+                .filter(|hints| !hints.is_empty())
+                .map(Self::All),
+            (LOGICAL_OR, None, both) => both.iter().map(Self::of).collect::<Option<_>>().map(Self::Any),
             ("contains" | "startsWith" | "endsWith", Some(subject), [part]) => {
-                text(&path(subject)?, text_of(part)?)
+                path(subject).and(text(text_of(part)?))
             }
             (IN, None, [subject, IdedExpr { expr: Expr::List(list), .. }]) => list
                 .elements

@@ -72,7 +72,7 @@ struct Projection<'a> {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Name<'a>(#[serde(borrow)] pub Cow<'a, str>);
+struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Projection<'_> {
     fn take<E: Error>(self, amount: usize) -> Result<(), E> {

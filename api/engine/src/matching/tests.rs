@@ -1,8 +1,9 @@
 use proptest::prelude::*;
 use proptest::sample::select;
-use weir_protocol::{Header, Outgoing, Unpacker, as_fetched};
+use weir_protocol::{Header, LARGEST_BATCH, Outgoing, Unpacker, as_fetched};
 
 use super::*;
+use crate::schemas::Codec;
 
 fn record(key: &str, value: &str) -> Outgoing {
     let header = Header { key: "trace".into(), value: Some(key.to_owned().into()) };
@@ -15,7 +16,7 @@ fn record(key: &str, value: &str) -> Outgoing {
 }
 
 fn matcher(masks: &[&str], criteria: Criteria) -> Result<Matcher> {
-    Matcher::new(Lens::masking(masks), &criteria, None)
+    Matcher::new(Lens::apart(masks, None), &criteria, None)
 }
 
 fn filtering(filter: &str) -> Criteria {
@@ -25,16 +26,13 @@ fn filtering(filter: &str) -> Criteria {
 /// With every shortcut, or with none.
 fn verdicts(matcher: &Matcher, records: &[Outgoing], is_fast: bool) -> Vec<Verdict> {
     let (batch, mut unpacker) =
-        (as_fetched(records).spans().next().unwrap().batch.unwrap().unwrap(), Unpacker::default());
-    let plain = unpacker.unpack(&batch).unwrap();
-    let is_ruled_out = is_fast && !matcher.may_be_in(plain, true);
+        (as_fetched(records).spans().next().unwrap().batch.unwrap(), Unpacker::default());
+    let plain = unpacker.unpack(&batch, LARGEST_BATCH).unwrap();
+    let care = if is_fast { Care::Quick } else { Care::Full };
+    let is_ruled_out = is_fast && matcher.rules_out(&batch, plain, care);
     batch
         .views(plain)
-        .map(
-            |record| {
-                if is_ruled_out { Verdict::NoMatch } else { matcher.judge(0, &record.unwrap(), is_fast) }
-            },
-        )
+        .map(|record| if is_ruled_out { Verdict::NoMatch } else { matcher.judge(0, &record.unwrap(), care) })
         .collect()
 }
 
@@ -65,6 +63,20 @@ fn filters_see_every_part_and_whole_integers() {
 }
 
 #[test]
+fn a_number_compared_with_text_is_said_to_be_that() {
+    let why = |filter| {
+        if let Verdict::Unevaluable(cause) = verdict(filter, r#"{"id":7,"sku":"7"}"#) {
+            cause
+        } else {
+            String::new()
+        }
+    };
+    assert!(why("value.id == '7'").contains("value.id is a number"));
+    assert!(why("value.sku in [7, 8]").contains("value.sku is text"));
+    assert_eq!(verdict("value.id == '8' || value.id == 8", r#"{"id":7}"#), Verdict::NoMatch);
+}
+
+#[test]
 fn a_mistake_gets_its_place_and_costly_filters_are_refused() {
     let fault = |filter: &str| matcher(&[], filtering(filter)).err().unwrap().detail;
     let expected = [
@@ -83,7 +95,7 @@ fn a_mistake_gets_its_place_and_costly_filters_are_refused() {
     let long = format!("[{}0]", "0,".repeat(5000));
     assert_eq!(
         verdict("value.all(a, value.all(b, a == b))", &long),
-        Verdict::Unevaluable("the record is too large for this filter".into())
+        Verdict::Unjudged("the record is too large for this filter".into())
     );
 }
 
@@ -122,7 +134,10 @@ fn a_right_guess_at_a_masked_value_looks_like_a_wrong_one() {
 #[test]
 fn compiled_comparisons_rule_out_only_what_is_surely_false() {
     let rules_out = |filter: &str, json: &str| {
-        Compiled::of(Filter::compile(filter).unwrap().expression()).unwrap().rules_out(json, 3, 40)
+        let compiled = Compiled::of(Filter::compile(filter).unwrap().expression()).unwrap();
+        let mut picking = compiled.picking();
+        let is_picked = picking.pick_json(0, &mut Skimmer::new(json.as_bytes())).is_some();
+        is_picked && compiled.outcome(&picking.found, 3, 40, Care::Full) == Some(Outcome::False)
     };
     let json = r#"{"a": {"b": 7, "c": "x\u0079"}, "list": [1, 2], "f": 1.5}"#;
     for filter in [
@@ -226,6 +241,159 @@ fn filter() -> impl Strategy<Value = String> {
             inner.prop_map(|a| format!("!({a})"))
         ]
     })
+}
+
+const AVRO: &str = r#"{"type": "record", "name": "R", "fields": [
+    {"name": "skipped", "type": {"type": "array", "items": {"type": "map", "values": ["null", "double"]}}},
+    {"name": "a", "type": ["null", "long", "string", "boolean", "double", "R", {"type": "array", "items": "string"}]},
+    {"name": "size", "type": {"type": "enum", "name": "Size", "symbols": ["x", "large"]}},
+    {"name": "day", "type": {"type": "int", "logicalType": "date"}},
+    {"name": "b", "type": ["float", {"type": "bytes", "logicalType": "decimal", "precision": 4, "scale": 1},
+        {"type": "map", "values": "int"}]}]}"#;
+const PROTOBUF: &str = r#"syntax = "proto3";
+    import "google/protobuf/timestamp.proto";
+    import "google/protobuf/wrappers.proto";
+    message R {
+        oneof choice { R a = 1; string text = 2; }
+        sint64 b = 3;
+        repeated int32 list = 4;
+        map<string, string> map = 5;
+        Size size = 6;
+        google.protobuf.Timestamp day = 7;
+        google.protobuf.StringValue note = 8;
+        bytes raw = 9;
+        enum Size { x = 0; large = 1; }
+    }"#;
+
+fn avro() -> impl Strategy<Value = Vec<u8>> {
+    let pieces = |pieces: &[&[u8]]| select(Vec::from_iter(pieces.iter().map(|piece| piece.to_vec())));
+    let record = move |a: BoxedStrategy<Vec<u8>>| {
+        let skipped = pieces(&[b"\0", b"\x02\x02\x02x\0\0\0", b"\x01\x02\0\0"]);
+        let b = pieces(&[
+            b"\0\0\0\xc0\x3f",
+            b"\0\xcd\xcc\xcc\x3d",
+            b"\x02\x02\x0f",
+            b"\x02\x02\x0a",
+            b"\x04\x02\x02b\x04\0",
+            b"\x04\0",
+            b"\x06",
+        ]);
+        (skipped, a, pieces(&[b"\0\x02", b"\x02\xfe\x7f"]), b)
+            .prop_map(|(skipped, a, middle, b)| [skipped, a, middle, b].concat())
+    };
+    let scalars = pieces(&[
+        b"\0",
+        b"\x02\x02",
+        b"\x02\x04",
+        b"\x04\x02x",
+        b"\x04\x06x/y",
+        b"\x04\0",
+        b"\x04\x02\xff",
+        b"\x04\x04\"\n",
+        b"\x06\x01",
+        b"\x08\0\0\0\0\0\0\xf8\x3f",
+        b"\x08\0\0\0\0\0\0\xf8\x7f",
+        b"\x0c\x02\x02x\0",
+    ]);
+    let nested = record(scalars.clone().boxed()).prop_map(|inner| [vec![0x0a], inner].concat());
+    record(prop_oneof![2 => scalars, 1 => nested].boxed())
+}
+
+/// Fields come in any order, and any number of times.
+fn protobuf() -> impl Strategy<Value = Vec<u8>> {
+    let fields: [&[u8]; 14] = [
+        b"\x12\x01x",
+        b"\x12\x03x/y",
+        b"\x18\x02",
+        b"\x18\x04",
+        b"\x18\0",
+        b"\x20\x01",
+        b"\x22\x02\x01\x02",
+        b"\x2a\x06\x0a\x01b\x12\x01x",
+        b"\x30\x01",
+        b"\x30\x07",
+        b"\x3a\x02\x08\x01",
+        b"\x42\x03\x0a\x01x",
+        b"\x4a\x01\xff",
+        b"\x78\x01",
+    ];
+    let field = select(fields.map(Vec::from).to_vec()).prop_recursive(2, 6, 3, |inner| {
+        prop::collection::vec(inner, 0..3)
+            .prop_map(|fields| [vec![0x0a, fields.concat().len() as u8], fields.concat()].concat())
+    });
+    prop::collection::vec(field, 0..5).prop_map(|fields| fields.concat())
+}
+
+/// The schema of some values, if they have one.
+fn values() -> impl Strategy<Value = (Option<&'static str>, Vec<Vec<u8>>)> {
+    let some = |schema, value: BoxedStrategy<Vec<u8>>| {
+        prop::collection::vec(value, 1..20).prop_map(move |values| (schema, values))
+    };
+    prop_oneof![
+        some(Some(AVRO), avro().boxed()),
+        some(Some(PROTOBUF), protobuf().boxed()),
+        some(None, json().prop_map(Vec::from).boxed())
+    ]
+}
+
+fn lens_for(schema: Option<&'static str>, masks: &[&str]) -> Lens {
+    static CODECS: std::sync::LazyLock<[std::sync::Arc<Codec>; 2]> = std::sync::LazyLock::new(|| {
+        [(SchemaType::Avro, AVRO), (SchemaType::Protobuf, PROTOBUF)]
+            .map(|(kind, text)| Codec::compile(kind, text, &Vec::new()).unwrap().into())
+    });
+    Lens::apart(masks, schema.map(|text| CODECS[usize::from(text == PROTOBUF)].clone()))
+}
+
+fn masks() -> impl Strategy<Value = Vec<&'static str>> {
+    select(vec![vec![], vec![], vec!["value.b"], vec!["value.a.b"], vec!["value.*.a"]])
+}
+
+fn with_values(values: &[Vec<u8>]) -> Vec<Outgoing> {
+    values.iter().map(|value| Outgoing { value: Some(value.clone().into()), ..record("k", "") }).collect()
+}
+
+/// Each alone, since a batch is ruled out as a whole.
+fn matches(matcher: &Matcher, records: &[Outgoing], is_fast: bool) -> Vec<bool> {
+    records
+        .chunks(1)
+        .flat_map(|alone| verdicts(matcher, alone, is_fast))
+        .map(|verdict| verdict == Verdict::Match)
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, ..crate::seeded() })]
+
+    #[test]
+    fn skipping_to_fields_finds_what_decoding_does(
+        filter in filter(), field in select(vec!["b", "b", "size", "day", "list", "map", "note", "text"]), (schema, values) in values(), masks in masks()
+    ) {
+        let (filter, records) = (filter.replace(".b", &format!(".{field}")), with_values(&values));
+        let found = |filter: &str, is_fast| matches(&Matcher::new(lens_for(schema, &masks), &filtering(filter), None).unwrap(), &records, is_fast);
+        prop_assert_eq!(found(&filter, true), found(&format!("({filter}) && [key, value] != []"), false));
+    }
+
+    #[test]
+    fn text_is_found_wherever_it_is_shown(
+        (schema, values) in values(), masks in masks(), (which, from, length) in (any::<prop::sample::Index>(), 0..120usize, 1..9usize)
+    ) {
+        let (lens, records) = (lens_for(schema, &masks), with_values(&values));
+        let shown = Vec::from_iter(records.iter().map(|record| {
+            let record = weir_protocol::Record::at(0, record.clone());
+            lens.present(0, &record.view(), &crate::decoding::WHOLE).value.and_then(|value| value.decoded?.json).unwrap_or_default()
+        }));
+        let source = which.get(&shown);
+        let text = String::from_iter(source.chars().skip(from % source.len().max(1)).take(length));
+        prop_assume!(!text.is_empty());
+        let criteria = Criteria { contains: Some(text.clone()), within: Some(weir_model::search::SearchIn::Value), ..Criteria::default() };
+        let matcher = Matcher::new(lens, &criteria, None).unwrap();
+        let found = matches(&matcher, &records, true);
+        prop_assert_eq!(&found, &matches(&matcher, &records, false));
+        // Half of an escape is no text.
+        for (shown, is_found) in shown.iter().zip(found).filter(|(shown, _)| schema.is_some() && !shown.contains('\\')) {
+            prop_assert!(is_found || !shown.contains(&text), "{text} in {shown}");
+        }
+    }
 }
 
 proptest! {

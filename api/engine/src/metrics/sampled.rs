@@ -78,6 +78,7 @@ pub(super) struct Tables {
     health: Table<1>,
     evaluations: Table<2>,
     channels: Table<2>,
+    sources: Table<1>,
     brokers: Table<1>,
     reached: Table<1>,
     disks: Table<2>,
@@ -115,6 +116,10 @@ impl Tables {
                 ("weir_alert_channel_up", "0 if the last call to the channel failed."),
                 ("weir_alert_notifications_waiting", "Notifications that the channel has not taken yet."),
             ]),
+            sources: Table::new([(
+                "weir_source_lost_offsets",
+                "Offsets that were gone, or unreadable, before the source had landed them.",
+            )]),
             brokers: Table::new([("kafka_broker_info", "1 for each broker that answers.")]),
             reached: Table::new([("weir_broker_up", "1 if the broker answers.")]),
             disks: Table::new([
@@ -172,6 +177,13 @@ impl Tables {
         }
         let evaluated = cluster.evaluation.lock().at.map(|at| seconds((now_ms() - at).max(0)));
         self.evaluations.add(&[name], [number(cluster.evaluation_fault().is_none()), evaluated]);
+        let directory = cluster.keeper.latest();
+        let sources =
+            directory.sources.values().filter(|source| source.cluster_id == cluster.id && !source.is_deleted);
+        for source in sources.filter(|source| scope.topics.contains(&source.topic)) {
+            let lost = directory.source_standings.get(&source.id).and_then(|standing| number(standing.lost));
+            self.sources.add(&[name, ("source", &source.name), ("topic", &source.topic)], [lost]);
+        }
         let Some(sample) = current else { return };
         self.add_brokers(name, sample);
         sample.visible_topics(scope).for_each(|topic| self.add_topic(name, topic, sample, &outlook));
@@ -263,7 +275,7 @@ impl Tables {
 
     pub fn write(self, text: &mut String) -> std::fmt::Result {
         self.clusters.write(text)?;
-        [self.health, self.brokers, self.reached, self.groups, self.statuses]
+        [self.health, self.brokers, self.reached, self.groups, self.statuses, self.sources]
             .into_iter()
             .try_for_each(|table| table.write(text))?;
         [self.evaluations, self.channels, self.disks, self.standings]

@@ -3,15 +3,19 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use futures_util::StreamExt;
-use weir_protocol::{Budget, Client, Error, FetchFrom, Fetched, Outcomes, TopicMetadata, TopicPartition};
+use weir_protocol::{
+    Batch, Budget, Client, Error, FetchFrom, Fetched, Outcomes, Span, TopicMetadata, TopicPartition,
+};
 
 use super::Incarnation;
 use super::flows::{Flow, Flows, Hold};
 use crate::groups::Standing;
 use crate::history::MINUTE;
+use crate::reading::{Choice, Found, Stretch, Visitor};
 use crate::sampling::Sample;
 use crate::status::Backlog;
 
@@ -69,7 +73,7 @@ struct Wanted {
 
 struct Request {
     topic: Arc<TopicMetadata>,
-    is_tiered: bool,
+    is_compacted: bool,
     /// By partition.
     from: HashMap<i32, FetchFrom>,
     spots: Vec<(Spot, i64)>,
@@ -215,6 +219,7 @@ impl Ages {
                 offset,
                 max_bytes,
                 uncommitted: held_at.is_some_and(|held_at| offset >= held_at),
+                last_epoch: None,
             };
             room -= i64::from(max_bytes);
             let Some(topic) = sample.topics.get(name).filter(|_| room >= 0) else { break };
@@ -227,7 +232,7 @@ impl Ages {
                 open.push(requests.len());
                 requests.push(Request {
                     topic: topic.metadata.clone(),
-                    is_tiered: topic.policy.tiered,
+                    is_compacted: topic.policy.compacts(),
                     from: HashMap::new(),
                     spots: Vec::new(),
                 });
@@ -271,43 +276,63 @@ async fn fetch(client: &Client, request: Request, budget: &Budget) -> Vec<(Spot,
         return Vec::new();
     }
     let mut answers: Outcomes<i32, Fetched> = client.fetch(&request.topic, &request.from, budget).await;
-    let read = move || {
-        let findings = request.spots.into_iter().filter_map(|(spot, end)| {
-            let (from, answer) =
-                (request.from.get(&spot.key.partition)?, answers.remove(&spot.key.partition)?);
-            Some((spot, answer.and_then(|fetched| first_record(&fetched, *from, end, request.is_tiered))))
-        });
-        findings.collect()
-    };
-    tokio::task::spawn_blocking(read).await.unwrap_or_default()
+    let mut findings = Vec::new();
+    for (spot, end) in request.spots {
+        let partition = spot.key.partition;
+        let finding = match request.from.get(&partition).zip(answers.remove(&partition)) {
+            Some((from, Ok(fetched))) => {
+                first_record(partition, &fetched, *from, end, request.is_compacted).await
+            }
+            Some((_, Err(cause))) => Err(cause),
+            None => continue,
+        };
+        findings.push((spot, finding));
+    }
+    findings
 }
 
-fn first_record(fetched: &Fetched, from: FetchFrom, end: i64, is_tiered: bool) -> Result<Finding, Error> {
-    let (bytes, mut reached) = (fetched.bytes(), from.offset);
-    for span in fetched.spans() {
-        let records = span.batch.and_then(|batch| batch.map(|batch| batch.records()).transpose());
-        let first = records.and_then(|records| {
-            records
-                .into_iter()
-                .flatten()
-                .find(|record| record.as_ref().map_or(true, |record| record.offset >= from.offset))
-                .transpose()
-        });
+/// Stops at the first record.
+#[derive(Default)]
+struct First {
+    batch_bytes: Option<usize>,
+    time: Option<Option<i64>>,
+}
+
+impl Visitor for First {
+    fn choose(&mut self, span: &Span, _: &Batch, _: bool) -> Choice {
+        self.batch_bytes = Some(span.bytes);
+        Choice::if_committed(span)
+    }
+
+    fn take(&mut self, found: &Found) -> ControlFlow<()> {
+        self.time = Some(found.record.timestamp);
+        ControlFlow::Break(())
+    }
+}
+
+async fn first_record(
+    partition: i32,
+    fetched: &Fetched,
+    from: FetchFrom,
+    end: i64,
+    is_compacted: bool,
+) -> Result<Finding, Error> {
+    let (bytes, spans, mut first) = (fetched.bytes(), Vec::from_iter(fetched.spans()), First::default());
+    let reached = spans.last().map_or(from.offset, |span| span.next_offset.max(from.offset));
+    let mut stretch = Stretch::new(partition, from.offset..reached, spans, false);
+    while !stretch.is_visited() {
         // A batch that can't be read is unread all the same.
-        if let Some(time) = first.map_or(Some(None), |record| record.map(|record| record.timestamp)) {
-            let known = if from.uncommitted && from.offset <= fetched.last_stable {
-                Known::Open(from.offset, time)
-            } else {
-                Known::Record(time)
-            };
-            return Ok(Finding { known: Some(known), bytes, batch_bytes: Some(span.bytes) });
+        let is_broken = !stretch.visit_here(&mut first).await.gaps.is_empty();
+        if let Some(time) = if is_broken { Some(None) } else { first.time } {
+            let is_open = from.uncommitted && from.offset <= fetched.last_stable;
+            let known = if is_open { Known::Open(from.offset, time) } else { Known::Record(time) };
+            return Ok(Finding { known: Some(known), bytes, batch_bytes: first.batch_bytes.or(Some(bytes)) });
         }
-        reached = reached.max(span.next_offset);
     }
     let known = match reached > from.offset {
         true => Some(Known::ClearUntil(reached)),
         false if bytes > 0 || fetched.crowded_out => None,
-        false if is_tiered || fetched.last_stable <= from.offset => return Err(Error::LeftOut),
+        false if !is_compacted || fetched.last_stable <= from.offset => return Err(Error::LeftOut),
         // Compaction has emptied the tail of the log.
         false => Some(Known::ClearUntil(end.min(fetched.last_stable))),
     };

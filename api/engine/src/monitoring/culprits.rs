@@ -49,7 +49,7 @@ impl Culprits {
         if self.known.is_empty() { None } else { self.known.get(&commit_of(topic, standing)?)?.oddity }
     }
 
-    pub async fn read(&mut self, cluster: &Cluster, sample: &Sample, at: i64, budget: &Budget) {
+    pub async fn read(&mut self, cluster: &Arc<Cluster>, sample: &Sample, at: i64, budget: &Budget) {
         let mut wanted = std::mem::take(&mut self.wanted);
         wanted.sort_unstable();
         wanted.dedup();
@@ -99,7 +99,7 @@ impl Inspection {
 /// Everyone who sees the group learns which partition it is, so the records are read with every mask on.
 /// None while the sample lacks the partition's offsets.
 async fn suspects_of(
-    cluster: &Cluster,
+    cluster: &Arc<Cluster>,
     sample: &Sample,
     (name, partition, offset): &Commit,
     budget: &Budget,

@@ -137,7 +137,7 @@ struct Watched {
 }
 
 impl Monitor {
-    async fn round(&mut self, cluster: &Cluster, sample: Arc<Sample>) -> Outlook {
+    async fn round(&mut self, cluster: &Arc<Cluster>, sample: Arc<Sample>) -> Outlook {
         let at = if sample.outage.is_some() { now_ms() } else { sample.taken_at.timestamp_millis() };
         let recalled = match std::mem::replace(&mut self.has_begun, true) {
             false => Recollection::of(cluster, &sample, at).await,

@@ -194,7 +194,7 @@ fn merge(alert: Alert, concerns: &mut Vec<(Source, Concern)>) {
         Measure::ClusterUnreachable => concern.code == "cluster_unreachable",
         Measure::OpenTransaction => concern.code == "transaction_holds_readers",
         Measure::DiskTimeLeft => concern.code == "disk_filling",
-        Measure::DiskUsed | Measure::UnreadableGroups => false,
+        Measure::DiskUsed | Measure::UnreadableGroups | Measure::SourceLosses => false,
         Measure::Lag | Measure::TimeLag | Measure::Status | Measure::RetentionRisk => {
             concern.link == alert.link
         }

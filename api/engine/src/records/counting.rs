@@ -1,43 +1,40 @@
 //! Counting a small topic's records. Its offsets overstate them wherever there is compaction or a transaction.
 
-use std::collections::HashMap;
+use std::ops::ControlFlow;
 
-use weir_protocol::{FetchFrom, TakeOutcome, TopicMetadata};
+use weir_protocol::{Batch, Span, TopicMetadata};
 
 use crate::changes::Context;
 use crate::groups::Doomed;
+use crate::reading::{self, Choice, Found, Range, Reader, Visitor};
 
 const MOST_BYTES: usize = 8 << 20;
-const BYTES_A_FETCH: i32 = 1 << 20;
+
+struct Counter(i64);
+
+impl Visitor for Counter {
+    fn choose(&mut self, span: &Span, batch: &Batch, is_whole: bool) -> Choice {
+        match Choice::if_committed(span) {
+            Choice::Read if is_whole => {
+                self.0 += batch.count();
+                Choice::Pass
+            }
+            choice => choice,
+        }
+    }
+
+    fn take(&mut self, _: &Found) -> ControlFlow<()> {
+        self.0 += 1;
+        ControlFlow::Continue(())
+    }
+}
 
 /// The committed records at these offsets. None if they are many, or can't all be read.
 pub(crate) async fn count_if_few(context: &Context, topic: &TopicMetadata, offsets: &Doomed) -> Option<i64> {
-    let (mut unread, mut count, mut bytes) = (offsets.clone(), 0, 0);
-    loop {
-        unread.retain(|_, offsets| !offsets.is_empty());
-        let from = |offset| FetchFrom { offset, max_bytes: BYTES_A_FETCH, uncommitted: false };
-        let wanted =
-            HashMap::from_iter(unread.iter().map(|(key, offsets)| (key.partition, from(offsets.start))));
-        if wanted.is_empty() {
-            return Some(count);
-        }
-        let (mut fetched, bytes_before) =
-            (context.client().fetch(topic, &wanted, &context.budget).await, bytes);
-        for (key, offsets) in &mut unread {
-            for span in fetched.take_outcome(&key.partition).ok()?.spans() {
-                count += match span.batch.ok()? {
-                    Some(batch) if batch.lies_within(offsets) => batch.count(),
-                    Some(batch) if span.first_offset < offsets.end => {
-                        batch.records().ok()?.flatten().filter(|it| offsets.contains(&it.offset)).count()
-                            as i64
-                    }
-                    _ => 0,
-                };
-                (offsets.start, bytes) = (span.next_offset.max(offsets.start), bytes + span.bytes);
-            }
-        }
-        if bytes == bytes_before || bytes > MOST_BYTES {
-            return None;
-        }
-    }
+    let ranges =
+        offsets.iter().filter_map(|(key, offsets)| Range::new(key.partition, offsets.start, offsets.end));
+    let (readers, mut counter) = (ranges.map(Reader::of).collect(), Counter(0));
+    let account =
+        reading::read_all(&context.cluster, topic, readers, MOST_BYTES, &mut counter, &context.budget).await;
+    account.require_whole().ok().map(|()| counter.0)
 }

@@ -11,6 +11,7 @@ use weir_protocol::{OpenWrite, TopicMetadata};
 
 use crate::clusters::Cluster;
 use crate::opaque::{self, LONGEST_CURSOR, Layout, invalid_cursor};
+use crate::reading::Range;
 use crate::wording::{listed, named};
 use crate::{Result, ms_from_now};
 
@@ -28,24 +29,12 @@ pub(crate) struct Browse {
     pub newest_first: bool,
     /// Offsets not yet given.
     pub ranges: Vec<Range>,
+    /// Offsets to search once those are done, where a match is unlikely.
+    pub later: Vec<Range>,
     /// Offsets that open transactions held back when the browse began.
     pub held: Vec<Range>,
     /// Partitions whose bounds could not be read when it began.
     pub unread: Vec<i32>,
-}
-
-/// From `low`, up to but not including `high`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Range {
-    pub partition: i32,
-    pub low: i64,
-    pub high: i64,
-}
-
-impl Range {
-    pub fn new(partition: i32, low: i64, high: i64) -> Option<Self> {
-        (0 <= low && low < high).then_some(Self { partition, low, high })
-    }
 }
 
 impl Browse {
@@ -61,13 +50,16 @@ impl Browse {
             partition,
             newest_first,
             ranges: vec![],
+            later: vec![],
             held: vec![],
             unread: vec![],
         }
     }
 
-    pub fn continued(self, ranges: Vec<Range>) -> Self {
-        Self { ranges, ..self }
+    /// None if nothing is left.
+    pub fn continued(self, ranges: Vec<Range>, later: Vec<Range>) -> Option<Self> {
+        let (ranges, later) = if ranges.is_empty() { (later, ranges) } else { (ranges, later) };
+        (!ranges.is_empty()).then_some(Self { ranges, later, ..self })
     }
 
     /// A request may repeat the browse's parameters or leave them out, but not change them.
@@ -101,7 +93,10 @@ impl Browse {
         if self.topic_id != expected.topic_id {
             return Err(invalid_cursor("the topic has been deleted and created again"));
         }
-        if !self.ranges.iter().all(is_sound) || !self.ranges.is_sorted_by(|a, b| a.partition < b.partition) {
+        let are_sound = |ranges: &Vec<Range>| {
+            ranges.iter().all(is_sound) && ranges.is_sorted_by(|a, b| a.partition < b.partition)
+        };
+        if ![&self.ranges, &self.later, &self.held].into_iter().all(are_sound) {
             return Err(invalid_cursor("it does not fit this topic's partitions"));
         }
         if !self.unread.is_empty() {

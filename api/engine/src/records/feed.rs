@@ -7,8 +7,8 @@ use tokio::sync::mpsc;
 use crate::tasks::{AbortOnDrop, Tasks};
 use crate::{Error, ErrorKind, Result};
 
-/// A reader that takes nothing for so long loses its place among the few scans.
-const STALL: Duration = Duration::from_secs(30);
+/// A reader that takes nothing for so long loses its place among the few scans and tails.
+pub(super) const STALL: Duration = Duration::from_secs(30);
 
 /// Dropping it stops the work.
 pub struct Feed<T> {
@@ -42,19 +42,19 @@ impl<T: Send + 'static> Feed<T> {
 
 impl<T> Outlet<T> {
     pub async fn send(&self, item: T) -> Result<()> {
-        let stalled = |_| {
-            Error::new(
-                ErrorKind::Busy,
-                "reader_stalled",
-                "Nothing was read of this stream for 30 s, so it was stopped.",
-            )
-        };
-        self.0.send_timeout(Ok(item), STALL).await.map_err(stalled)
+        self.room().await.map(|send| send(item))
     }
 
-    /// Waits for as long as the reader stays.
     pub async fn room(&self) -> Result<impl FnOnce(T)> {
-        let room = self.0.reserve().await.map_err(Error::internal)?;
+        let room = tokio::time::timeout(STALL, self.0.reserve()).await.ok().and_then(Result::ok).ok_or_else(
+            || {
+                Error::new(
+                    ErrorKind::Busy,
+                    "reader_stalled",
+                    "Nothing was read of this stream for 30 s, so it was stopped.",
+                )
+            },
+        )?;
         Ok(|item| room.send(Ok(item)))
     }
 }

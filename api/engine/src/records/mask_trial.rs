@@ -1,23 +1,24 @@
 //! Tries a mask on the latest records of its topics, before it is stored.
 
-use futures_util::future::join_all;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
 use tokio::task::block_in_place;
 use weir_model::Notice;
 use weir_model::access::matches;
 use weir_model::decoding::{MaskRule, MaskTrial, Presentation};
-use weir_protocol::{FetchFrom, Record, TopicMetadata};
+use weir_protocol::TopicMetadata;
 
-use super::bounds;
+use super::latest::visit_latest;
 use super::unreadable;
 use crate::clusters::Cluster;
-use crate::decoding::{Lens, check_mask, paths_in};
+use crate::decoding::{Lens, PREVIEW, check_mask, paths_in};
+use crate::reading::{Found, Kept};
 use crate::wording::{counted, listed};
 use crate::{Engine, Error, Result, Scope};
 
 const MOST_TOPICS: usize = 5;
-const MOST_PARTITIONS: usize = 10;
-const OFFSETS_A_PARTITION: i64 = 20;
-const BYTES_A_PARTITION: i32 = 256 << 10;
+const BYTES_A_TOPIC: usize = 16 << 20;
 
 impl Engine {
     pub async fn try_mask(&self, scope: &Scope, cluster: &str, rule: MaskRule) -> Result<MaskTrial> {
@@ -27,7 +28,7 @@ impl Engine {
     }
 }
 
-async fn try_out(cluster: &Cluster, rule: &MaskRule) -> Result<MaskTrial> {
+async fn try_out(cluster: &Arc<Cluster>, rule: &MaskRule) -> Result<MaskTrial> {
     let metadata = cluster
         .client
         .metadata(&cluster.live_budget())
@@ -41,31 +42,32 @@ async fn try_out(cluster: &Cluster, rule: &MaskRule) -> Result<MaskTrial> {
     let paths = paths_in(&rule.fields);
     let (mut trial, mut unmatched, mut count, mut most_hidden) =
         (MaskTrial { topic: None, record: None, notices: Vec::new() }, paths.clone(), 0, 0);
-    for (topic, records) in
-        topics.iter().zip(join_all(topics.iter().map(|topic| latest(cluster, topic))).await)
-    {
-        let records = records?;
-        count += records.len();
-        block_in_place(|| {
-            let lens =
-                |paths: &[String]| Lens::with_masks(cluster, &topic.name, &Presentation::default(), paths);
-            let each = paths
-                .iter()
-                .map(|path| Ok((path, lens(std::slice::from_ref(path))?)))
-                .collect::<Result<Vec<_>>>()?;
-            let together = lens(&[cluster.masks_of(&topic.name), paths.clone()].concat())?;
-            for (partition, record) in &records {
-                let hiding = each.iter().filter(|(_, lens)| lens.hides_some_of(&record.view()));
-                let hiding = Vec::from_iter(hiding.map(|(path, _)| *path));
+    for topic in &topics {
+        let lens = |paths: &[String]| {
+            block_in_place(|| Lens::with_masks(cluster, &topic.name, &Presentation::default(), paths))
+        };
+        let each = paths
+            .iter()
+            .map(|path| Ok((path, lens(std::slice::from_ref(path))?)))
+            .collect::<Result<Vec<_>>>()?;
+        let together = lens(&[cluster.masks_of(&topic.name), paths.clone()].concat())?;
+        for kept in latest(cluster, topic).await? {
+            count += 1;
+            let trying = kept.open(|record| {
+                let hiding = Vec::from_iter(
+                    each.iter().filter(|(_, lens)| lens.hides_some_of(record)).map(|(path, _)| *path),
+                );
                 unmatched.retain(|path| !hiding.contains(&path));
                 if trial.record.is_none() || hiding.len() > most_hidden {
                     most_hidden = hiding.len();
-                    (trial.topic, trial.record) =
-                        (Some(topic.name.to_string()), Some(together.preview(*partition, record)));
+                    (trial.topic, trial.record) = (
+                        Some(topic.name.to_string()),
+                        Some(together.present(kept.partition, record, &PREVIEW)),
+                    );
                 }
-            }
-            Ok::<_, Error>(())
-        })?;
+            });
+            trying.await?;
+        }
     }
     let names = listed(topics.iter().map(|topic| &topic.name));
     let doubt = match () {
@@ -83,24 +85,14 @@ async fn try_out(cluster: &Cluster, rule: &MaskRule) -> Result<MaskTrial> {
     Ok(trial)
 }
 
-/// Each with its partition.
-async fn latest(cluster: &Cluster, topic: &TopicMetadata) -> Result<Vec<(i32, Record)>> {
-    let logs = bounds::read(&cluster.client, topic.keys().collect(), &cluster.live_budget()).await;
-    let filled = logs.into_iter().filter_map(|(partition, log)| {
-        let log = log.ok().filter(|log| log.start < log.stable)?;
-        let offset = log.start.max(log.stable - OFFSETS_A_PARTITION);
-        Some((partition, FetchFrom { offset, max_bytes: BYTES_A_PARTITION, uncommitted: false }))
-    });
-    let (wanted, mut records) = (filled.take(MOST_PARTITIONS).collect(), Vec::new());
-    for (partition, fetched) in cluster.client.fetch(topic, &wanted, &cluster.live_budget()).await {
-        let fetched = fetched.map_err(|cause| unreadable(&topic.name, &cause))?;
-        block_in_place(|| {
-            let batches = fetched.spans().filter_map(|span| span.batch.ok()??.records().ok());
-            let recent =
-                batches.flatten().flatten().filter(|record| record.offset >= wanted[&partition].offset);
-            records.extend(recent.take(OFFSETS_A_PARTITION as usize).map(|record| (partition, record)));
-        });
-    }
-    records.sort_by_key(|(_, record)| std::cmp::Reverse(record.timestamp));
-    Ok(records)
+/// Newest first.
+async fn latest(cluster: &Cluster, topic: &TopicMetadata) -> Result<Vec<Kept>> {
+    let mut records = Vec::new();
+    let mut keep = |found: &Found| {
+        records.push(found.keep());
+        ControlFlow::Continue(())
+    };
+    let account = visit_latest(cluster, topic, BYTES_A_TOPIC, &mut keep, &cluster.live_budget()).await;
+    records.sort_by_key(|record| std::cmp::Reverse(record.timestamp));
+    account.failures.first().map_or(Ok(records), |(_, cause)| Err(unreadable(&topic.name, cause)))
 }

@@ -3,28 +3,41 @@
 //! Within a partition the order is by offset. Across partitions the next record is the one with the
 //! nearest timestamp, among the partitions that the page's budget allowed fetching.
 
-use crate::decoding::Lens;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, VecDeque};
+use std::ops::ControlFlow;
 
-use tokio::task::block_in_place;
 use weir_model::Notice;
 use weir_model::records::Record;
-use weir_protocol::{Budget, Client, ErrorCode, FetchFrom, Position, TopicMetadata};
+use weir_protocol::{Batch, Budget, Span, TopicMetadata};
 
 use super::cursor::Browse;
 use super::start::{start_notice, unread_notices};
-use super::walk::{BYTES_READ, Pace, SkipCause, Skipped, Walk};
+use crate::Result;
 use crate::clusters::Cluster;
+use crate::decoding::{Lens, PREVIEW};
 use crate::paging::Filling;
-use crate::wording::{by_cause, explained, listed, named};
-use crate::{Error, ErrorKind, Result};
+use crate::reading::{self, Choice, Found, Gap, Kept, Pace, Range, Reader, Stretch, Visitor, gap_notices};
+use crate::wording::named;
 
+/// Decompressed bytes after which a page is filled from what it has.
+const BYTES_READ: usize = 64 << 20;
 /// Records held ready at first, over all partitions.
-pub(super) const RECORDS_READY: usize = 2048;
+const RECORDS_READY: usize = 2048;
+const BYTES_READY: usize = 1 << 20;
 const FIRST_ROUND_BYTES: usize = 2 << 20;
 
-/// Gives what is left of the browse, if anything. A page that gets nowhere is an error, so that its
-/// cursor can be tried again and the browse never seems to have ended.
+/// One partition's way through a browse.
+struct Walk {
+    reader: Reader,
+    newest_first: bool,
+    /// In the order to be given.
+    ready: VecDeque<Kept>,
+    ready_bytes: usize,
+    /// Records to hold ready. It grows as they are taken.
+    wanted: usize,
+}
+
+/// Gives what is left of the browse, if anything.
 pub(super) async fn fill(
     cluster: &Cluster,
     topic: &TopicMetadata,
@@ -33,57 +46,61 @@ pub(super) async fn fill(
     page: &mut Filling<Record>,
     budget: &Budget,
 ) -> Result<Option<Browse>> {
-    let mut walks = walks_of(cluster, topic, &browse, page.room());
+    let (mut walks, mut gaps) = (walks_of(&browse, page.room()), Vec::new());
     let rest = |walks: &[Walk]| walks.iter().filter_map(Walk::rest).collect::<Vec<_>>();
     // A fetch begun just before the deadline would blame a sound broker for timing out.
     let (reserve, mut bytes, mut passed_over) = (budget.remaining() / 3, 0, BTreeSet::new());
     while page.room() > 0 {
-        let fetches: HashMap<_, _> =
-            walks.iter().filter_map(|walk| Some((walk.partition(), walk.next_fetch()?))).collect();
+        let hungry =
+            Vec::from_iter(walks.iter().filter(|walk| walk.is_hungry()).map(|walk| walk.reader.partition()));
         let holds_nothing = page.is_empty() && walks.iter().all(|walk| walk.ready.is_empty());
         if holds_nothing {
             bytes = 0;
         }
         let has_time = budget.remaining() > reserve || (holds_nothing && rest(&walks) == browse.ranges);
-        if !fetches.is_empty() && has_time && bytes < BYTES_READ {
-            fetch_round(&cluster.client, topic, &fetches, &mut walks, &mut bytes, budget).await;
-        } else if give_next(&mut walks, lens, browse.newest_first, page) {
-            passed_over.extend(fetches.into_keys());
+        if !hungry.is_empty() && has_time && bytes < BYTES_READ {
+            fetch_round(cluster, topic, &mut walks, &mut bytes, &mut gaps, budget).await;
+        } else if give_next(&mut walks, lens, browse.newest_first, page).await? {
+            passed_over.extend(hungry);
+            // A large record is decompressed again to be shown.
+            if bytes >= BYTES_READ && budget.remaining().is_zero() {
+                break;
+            }
         } else {
             break;
         }
     }
 
     let ranges = rest(&walks);
-    let failures: Vec<_> =
-        walks.iter().filter_map(|walk| Some((walk.partition(), walk.failure.clone()?))).collect();
+    let failures: Vec<_> = walks
+        .iter()
+        .filter_map(|walk| Some((walk.reader.partition(), walk.reader.failure.clone()?)))
+        .collect();
     super::refuse_if_denied(&topic.name, &failures)?;
     if !ranges.is_empty() && ranges == browse.ranges {
-        let detail = format!(
-            "The records could not be read (partition {}). Ask for the same page again.",
-            explained(failures)
-        );
-        return Err(Error::new(ErrorKind::Unavailable, "kafka_unavailable", detail));
+        return Err(super::got_nowhere(failures));
     }
-    let skipped = walks.iter().flat_map(|walk| walk.skipped.iter().map(|skip| (walk.partition(), skip)));
-    page.notices
-        .extend(unread_notices(failures).chain(skip_notices(skipped)).chain(order_notice(passed_over)));
+    page.notices.extend(unread_notices(failures).chain(gap_notices(&gaps)).chain(order_notice(passed_over)));
     if browse.newest_first {
         let finished = browse.ranges.iter().zip(&walks).filter(|(_, walk)| walk.rest().is_none());
         page.notices.extend(start_notice(finished.map(|(range, _)| (range.partition, range.low))));
     }
-    Ok((!ranges.is_empty()).then(|| browse.continued(ranges)))
+    Ok(browse.continued(ranges, Vec::new()))
 }
 
-fn walks_of(cluster: &Cluster, topic: &TopicMetadata, browse: &Browse, limit: usize) -> Vec<Walk> {
-    let partitions = browse.ranges.len().max(1);
-    let pace = Pace {
-        newest_first: browse.newest_first,
-        wanted: (RECORDS_READY / partitions).max(2).min(limit),
-        max_bytes: (FIRST_ROUND_BYTES / partitions).clamp(8 << 10, 256 << 10) as i32,
-        is_tiered: cluster.is_tiered(topic),
+fn walks_of(browse: &Browse, limit: usize) -> Vec<Walk> {
+    let (partitions, newest_first) = (browse.ranges.len().max(1), browse.newest_first);
+    let wanted = (RECORDS_READY / partitions).max(2).min(limit);
+    let first_bytes = (FIRST_ROUND_BYTES / partitions).clamp(8 << 10, 256 << 10);
+    let pace = Pace { first_bytes, first_window: wanted as i64, usual_bytes: 256 << 10, ..Pace::FEW };
+    let walk = |range: &Range| Walk {
+        reader: Reader::new(*range, newest_first, pace),
+        newest_first,
+        ready: VecDeque::new(),
+        ready_bytes: 0,
+        wanted,
     };
-    browse.ranges.iter().map(|range| Walk::new(*range, pace)).collect()
+    browse.ranges.iter().map(walk).collect()
 }
 
 fn order_notice(passed_over: BTreeSet<i32>) -> Option<Notice> {
@@ -97,70 +114,85 @@ fn order_notice(passed_over: BTreeSet<i32>) -> Option<Notice> {
 }
 
 async fn fetch_round(
-    client: &Client,
+    cluster: &Cluster,
     topic: &TopicMetadata,
-    fetches: &HashMap<i32, FetchFrom>,
     walks: &mut [Walk],
     bytes: &mut usize,
+    gaps: &mut Vec<Gap>,
     budget: &Budget,
 ) {
-    let mut answers = client.fetch(topic, fetches, budget).await;
-    let out_of_range = answers
-        .iter()
-        .filter(|(_, answer)| answer.as_ref().is_err_and(|cause| cause.is(ErrorCode::OFFSET_OUT_OF_RANGE)));
-    let starts = client
-        .offsets(out_of_range.map(|(partition, _)| topic.key(*partition)).collect(), Position::Start, budget)
-        .await;
-    block_in_place(|| {
-        for walk in walks {
-            match answers.remove(&walk.partition()) {
-                Some(Ok(fetched)) if *bytes < BYTES_READ => {
-                    *bytes += walk.absorb(&fetched).max(fetched.bytes())
-                }
-                Some(Err(cause)) => match starts.get(&topic.key(walk.partition())) {
-                    Some(Ok(start)) if walk.skip_to_start(*start) => {}
-                    _ => walk.failure = Some(cause),
-                },
-                _ => {}
-            }
+    let mut hungry =
+        Vec::from_iter(walks.iter_mut().filter(|walk| walk.is_hungry()).map(|walk| &mut walk.reader));
+    let (round, before) = (reading::fetch(cluster, topic, &mut hungry, budget).await, *bytes);
+    for stretch in round.stretches {
+        if let Ok(index) = walks.binary_search_by_key(&stretch.partition, |walk| walk.reader.partition()) {
+            walks[index].absorb(stretch, bytes, gaps).await;
         }
-    });
+    }
+    *bytes = (*bytes).max(before + round.bytes);
 }
 
 /// False when no record is ready, or the page has no room for it.
-fn give_next(walks: &mut [Walk], lens: &Lens, newest_first: bool, page: &mut Filling<Record>) -> bool {
-    let ready = walks.iter_mut().filter(|walk| !walk.ready.is_empty());
-    let time = |walk: &&mut Walk| walk.ready.front().and_then(|record| record.timestamp);
-    let Some(walk) = (if newest_first { ready.max_by_key(time) } else { ready.min_by_key(time) }) else {
-        return false;
+async fn give_next(
+    walks: &mut [Walk],
+    lens: &Lens,
+    newest_first: bool,
+    page: &mut Filling<Record>,
+) -> Result<bool> {
+    let ready = walks.iter_mut().map(|walk| &mut walk.ready).filter(|ready| !ready.is_empty());
+    let time = |ready: &&mut VecDeque<Kept>| ready.front().and_then(|record| record.timestamp);
+    let Some(ready) = (if newest_first { ready.max_by_key(time) } else { ready.min_by_key(time) }) else {
+        return Ok(false);
     };
-    let partition = walk.partition();
-    walk.ready.pop_front_if(|record| page.offer(lens.preview(partition, record))).is_some()
+    let shown = ready[0].open(|record| lens.present(ready[0].partition, record, &PREVIEW)).await?;
+    Ok(page.offer(shown) && ready.pop_front().is_some())
 }
 
-pub(crate) fn skip_notices<'a>(
-    skipped: impl Iterator<Item = (i32, &'a Skipped)>,
-) -> impl Iterator<Item = Notice> {
-    let skipped = skipped.filter(|(_, skip)| skip.low < skip.high).map(|(partition, skip)| {
-        (format!("{} to {} on partition {partition}", skip.low, skip.high - 1), &skip.cause)
-    });
-    by_cause(skipped).into_iter().take(10).map(|(cause, places)| {
-        let places = listed(places);
-        match cause {
-            SkipCause::Unreadable(cause) => {
-                Notice::new("batch_unreadable", format!("Offsets {places} were passed over: {cause}."))
-            }
-            SkipCause::Expired => Notice::new(
-                "start_removed",
-                format!("Retention or a truncation removed offsets {places} during this browse."),
-            ),
-            SkipCause::NothingReturned => Notice::new(
-                "offsets_empty",
-                format!(
-                    "The broker returned nothing for offsets {places}, as it does once compaction has \
-                     removed them."
-                ),
-            ),
+impl Walk {
+    fn is_hungry(&self) -> bool {
+        self.ready.is_empty() && self.reader.has_more()
+    }
+
+    fn is_sated(&self) -> bool {
+        self.ready.len() >= self.wanted || self.ready_bytes >= BYTES_READY
+    }
+
+    /// Offsets not yet given, including those that wait in `ready`.
+    fn rest(&self) -> Option<Range> {
+        let Range { partition, low, high } = self.reader.range();
+        match self.ready.front() {
+            Some(next) if self.newest_first => Range::new(partition, low, next.offset + 1),
+            Some(next) => Range::new(partition, next.offset, high),
+            None => Range::new(partition, low, high),
         }
-    })
+    }
+
+    async fn absorb(&mut self, mut stretch: Stretch, bytes: &mut usize, gaps: &mut Vec<Gap>) {
+        self.ready_bytes = 0;
+        while !stretch.is_visited() && !self.is_sated() && *bytes < BYTES_READ {
+            let visit = stretch.visit_here(self).await;
+            *bytes += visit.unpacked;
+            gaps.extend(visit.gaps);
+        }
+        self.wanted = self.wanted.saturating_mul(2).min(RECORDS_READY);
+        self.reader.take_back(stretch);
+    }
+}
+
+impl Visitor for Walk {
+    fn choose(&mut self, span: &Span, _: &Batch, _: bool) -> Choice {
+        match Choice::if_committed(span) {
+            Choice::Read if self.is_sated() => Choice::Stop,
+            choice => choice,
+        }
+    }
+
+    fn take(&mut self, found: &Found) -> ControlFlow<()> {
+        if self.is_sated() {
+            return ControlFlow::Break(());
+        }
+        self.ready_bytes += found.record.encoded.len();
+        self.ready.push_back(found.keep());
+        ControlFlow::Continue(())
+    }
 }

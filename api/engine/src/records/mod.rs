@@ -1,10 +1,15 @@
 //! Reading and writing a topic's records. No read joins a group or commits anything.
 
+mod answers;
+mod batches;
 mod bounds;
 mod counting;
 mod cursor;
 mod export;
 mod feed;
+mod files;
+mod habits;
+mod latest;
 mod mask_trial;
 mod merge;
 mod oddities;
@@ -18,28 +23,28 @@ mod start;
 mod suspects;
 mod tail;
 mod trail;
-mod walk;
 
+pub use answers::Held;
+pub(crate) use answers::{TIMES_ITS_SIZE, room_for};
 pub(crate) use counting::count_if_few;
-pub(crate) use cursor::{Browse, Range};
+pub(crate) use cursor::Browse;
 pub use feed::Feed;
-pub(crate) use merge::skip_notices;
+pub(crate) use habits::{KnownHabits, habits_of, wait_for_habits};
 pub(crate) use republish::Republish;
 pub use request::RecordRequest;
 pub use single::RecordAddress;
 pub(crate) use start::unread_notices;
+use std::time::Duration;
 pub(crate) use suspects::suspects_at;
 pub(crate) use trail::{EXPORT, PRODUCTION, Trail};
-pub(crate) use walk::{SkipCause, Skipped};
 use weir_model::Page;
 use weir_model::capabilities::CapabilityName;
 use weir_model::search::RecordPage;
 
 use self::request::Setting;
 use crate::paging::Filling;
+use crate::reading::{Account, Cause};
 use crate::{Engine, Error, Result, Scope};
-
-const THROTTLED: &str = "The broker is throttling Weir under a client quota. Try again in a moment.";
 
 impl Engine {
     pub async fn browse(&self, scope: &Scope, request: RecordRequest) -> Result<RecordPage> {
@@ -55,7 +60,7 @@ impl Engine {
         let read = async move {
             let (_turn, budget) = (turn, cluster.live_budget());
             let Setting { topic, browse, matcher, notices } =
-                request.settle(&cluster, &scope, &budget).await?;
+                request.settle(&cluster, &scope, Duration::ZERO, &budget).await?;
             page.notices = notices;
             let cursor =
                 match merge::fill(&cluster, &topic, &matcher.lens, browse, &mut page, &budget).await? {
@@ -82,14 +87,39 @@ fn refuse_if_denied(topic: &str, failures: &[(i32, weir_protocol::Error)]) -> Re
     }
 }
 
-fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
-    Error::from_kafka_needing("READ", &format!("The records of {topic}"), cause)
+/// For a page that got nowhere. It is an error, so that its cursor can be tried again and never seems to have ended.
+fn got_nowhere(failures: Vec<(i32, weir_protocol::Error)>) -> Error {
+    if failures.iter().all(|(_, cause)| cause.is_for_lack_of_room()) {
+        return answers::no_room();
+    }
+    let detail = format!(
+        "The records could not be read (partition {}). Ask for the same page again.",
+        crate::wording::explained(failures)
+    );
+    Error::new(crate::ErrorKind::Unavailable, "kafka_unavailable", detail)
 }
 
-fn broken_batch(cause: weir_protocol::BatchError) -> Error {
-    Error::new(
-        crate::ErrorKind::Unsupported,
-        "batch_unreadable",
-        format!("The record can't be read: {cause}."),
-    )
+/// For a read that is of no use in part. Records that retention has removed are simply not there.
+fn require_readable(topic: &str, account: &Account) -> Result<()> {
+    let broken = account
+        .gaps
+        .iter()
+        .find_map(|gap| if let Cause::Unreadable(cause) = &gap.cause { Some(cause) } else { None });
+    match (account.failures.first(), broken) {
+        (Some((_, cause)), _) => Err(unreadable(topic, cause)),
+        (_, Some(cause)) => Err(Error::new(
+            crate::ErrorKind::Unsupported,
+            "batch_unreadable",
+            format!("The record can't be read: {cause}."),
+        )),
+        _ if account.is_cut => Err(Error::busy("Reading the records took too long. Try again in a moment.")),
+        _ => Ok(()),
+    }
+}
+
+fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
+    if cause.is_for_lack_of_room() {
+        return answers::no_room();
+    }
+    Error::from_kafka_needing("READ", &format!("The records of {topic}"), cause)
 }

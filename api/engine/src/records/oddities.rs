@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use weir_model::records::{Oddity, RecordPart, Suspect};
 
-use crate::decoding::Outline;
+use crate::decoding::{Lens, Outline};
 use crate::wording::{shown, size};
 
 /// With fewer records before the commit, those after it also say what is usual.
@@ -18,6 +18,15 @@ pub(super) struct Outlined {
     pub offset: i64,
     /// Of the key, and of the value.
     pub parts: [Outline; 2],
+}
+
+impl Outlined {
+    pub fn of(record: &weir_protocol::RecordView, lens: &Lens) -> Self {
+        Self {
+            offset: record.offset,
+            parts: [RecordPart::Key, RecordPart::Value].map(|part| lens.outline(part, record)),
+        }
+    }
 }
 
 /// One part of the records around a commit. The group has read those before it, so nothing that they have is odd.
@@ -122,7 +131,7 @@ impl<'a> Neighbours<'a> {
                     .as_ref()
                     .filter(|norm| outline.form.is_some() && norm.is_broken_by(outline.schema_id))?;
                 let [own, usual] = [outline.schema_id, norm.usual]
-                    .map(|id| id.map_or("no schema".into(), |id| format!("schema {id}")));
+                    .map(|id| id.map_or("no schema".into(), |id| id.to_string()));
                 Some((Oddity::Schema, format!("Its {part} has {own}, where its neighbours have {usual}.")))
             };
             let other_shape = || {
@@ -149,20 +158,21 @@ impl<'a> Neighbours<'a> {
 
 #[cfg(test)]
 mod tests {
+    use weir_protocol::{Outgoing, Record};
+
     use super::*;
-    use crate::decoding::Lens;
 
     const USUAL: &str = r#"{"id": 1, "card": {"number": "4111"}}"#;
 
     /// So many usual records before the commit, and these among 20 after it, from its fourth on.
     fn reasons(masked: &[&str], before: &[&str], odd: &[Option<&str>]) -> Vec<(i64, String)> {
-        let lens = Lens::masking(masked);
-        let outlined = |(offset, value): (i64, Option<&str>)| Outlined {
-            offset,
-            parts: [
-                lens.outline(RecordPart::Key, None),
-                lens.outline(RecordPart::Value, value.map(str::as_bytes)),
-            ],
+        let lens = Lens::apart(masked, None);
+        let outlined = |(offset, value): (i64, Option<&str>)| {
+            let value = value.map(|value| value.to_owned().into());
+            Outlined::of(
+                &Record::at(offset, Outgoing { timestamp: 0, key: None, value, headers: Vec::new() }).view(),
+                &lens,
+            )
         };
         let before = Vec::from_iter((-100..).zip(before.iter().copied().map(Some)).map(outlined));
         let after = [&[Some(USUAL); 3], odd, &[Some(USUAL); 17]].concat();

@@ -1,19 +1,22 @@
 //! Where records that are published again come from: their topic, or a source that has kept them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tokio::task::block_in_place;
-use weir_protocol::{FetchFrom, Outgoing, TakeOutcome, TopicMetadata};
+use weir_protocol::memory::FETCHED;
+use weir_protocol::{Outgoing, Record, TopicMetadata};
 
-use crate::Error;
 use crate::changes::Context;
+use crate::reading::{self, Found, Range, Reader};
 use crate::sources::{Opened, RowRequest};
 use crate::topics::{TopicIdentity, read_topic, require_partition};
 use crate::{Result, opaque};
 
 pub(super) const MOST_BYTES: usize = 32 << 20;
+/// Offsets that are no further apart are read in one go.
+const NEAR: i64 = 50;
 
 /// A partition and an offset.
 pub(super) type Place = (i32, i64);
@@ -80,42 +83,38 @@ async fn fetch(
     topic: &TopicMetadata,
     places: &[Place],
 ) -> Result<BTreeMap<Place, Outgoing>> {
-    let (mut found, mut bytes, mut places) =
-        (BTreeMap::new(), 0, BTreeSet::from_iter(places.iter().copied()));
-    while let Some((partition, offset)) = places.pop_first().filter(|_| bytes <= MOST_BYTES) {
-        // The first batch comes whole, however small the limit.
-        let (wanted, budget) = (
-            [(partition, FetchFrom { offset, max_bytes: 1, uncommitted: false })].into(),
-            context.renewed().budget,
-        );
-        let fetched = match context.client().fetch(topic, &wanted, &budget).await.take_outcome(&partition) {
-            Err(cause) if cause.is(weir_protocol::ErrorCode::OFFSET_OUT_OF_RANGE) => continue,
-            fetched => fetched.map_err(|cause| super::unreadable(&topic.name, &cause))?,
+    let places = Vec::from_iter(BTreeSet::from_iter(places.iter().copied()));
+    let (mut found, mut bytes, mut has_room) = (BTreeMap::new(), 0, true);
+    for run in places.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= NEAR) {
+        let Some(range) = Range::new(run[0].0, run[0].1, run[run.len() - 1].1.saturating_add(1))
+            .filter(|_| bytes <= MOST_BYTES)
+        else {
+            continue;
         };
-        if fetched.crowded_out {
-            return Err(Error::busy(super::THROTTLED));
-        }
-        let batches = fetched
-            .spans()
-            .filter_map(|span| span.batch.transpose())
-            .map(|batch| block_in_place(|| batch?.records()));
-        let batches = batches.collect::<Result<Vec<_>, _>>().map_err(super::broken_batch)?;
-        for record in batches
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|record| record.offset == offset || places.remove(&(partition, record.offset)))
-        {
-            let record = weir_protocol::Record::copy_of(&record.view());
-            let outgoing = Outgoing {
-                timestamp: record.timestamp.unwrap_or(-1),
-                key: record.key.clone(),
-                value: record.value.clone(),
-                headers: record.headers().collect(),
-            };
-            bytes += outgoing.size();
-            found.insert((partition, record.offset), outgoing);
-        }
+        let mut copy = |Found { partition, record, .. }: &Found| {
+            if run.binary_search(&(*partition, record.offset)).is_ok() {
+                let share = FETCHED.try_take(record.encoded.len());
+                has_room = share.is_some();
+                let outgoing = share.map(|share| Outgoing::from(Record::copy_of(record, share)));
+                bytes += outgoing.as_ref().map_or(0, Outgoing::size);
+                found.extend(outgoing.map(|outgoing| ((*partition, record.offset), outgoing)));
+            }
+            if has_room && bytes <= MOST_BYTES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let budget = context.renewed().budget;
+        let mut account = reading::read_all(
+            &context.cluster,
+            topic,
+            vec![Reader::of(range)],
+            usize::MAX,
+            &mut copy,
+            &budget,
+        )
+        .await;
+        account.failures.retain(|(_, cause)| *cause != weir_protocol::Error::HeldBack);
+        account.gaps.retain(|gap| run.iter().any(|(_, offset)| gap.offsets.contains(offset)));
+        super::require_readable(&topic.name, &account)?;
+        has_room.then_some(()).ok_or_else(super::answers::no_room)?;
     }
     Ok(found)
 }

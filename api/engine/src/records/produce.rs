@@ -10,17 +10,23 @@ use weir_model::audit::AuditOutcome;
 use weir_model::changes::Effect;
 use weir_model::producing::{NewPayload, NewRecord, Produced, ProducedRecord, Production};
 use weir_model::records::Encoding;
-use weir_protocol::{Header, Outgoing, TopicMetadata, partition_of_key};
+use weir_protocol::{Header, Outgoing, Partitioner, TopicMetadata};
 
+use super::batches::{self, Intake, NOT_SENT};
+use super::habits::habits_of;
 use super::trail::{PRODUCTION, Trail};
 use crate::audit::{AuditedStep, Ending};
 use crate::changes::{self, Context, Findings, Step};
 use crate::schemas::{self, Codec, Miss};
 use crate::topics::{block_if_internal, read_topic, require_partition};
-use crate::wording::{counted, quoted, sentence};
-use crate::{Caller, Engine, Error, ErrorKind, Result, now_ms, settings};
+use crate::wording::{counted, moment, quoted, sentence};
+use crate::{Caller, Engine, Error, ErrorKind, Result, now_ms};
 
 const MOST_RECORDS: usize = 1000;
+/// As milliseconds these are in the first months of 1970, and as seconds in the years 2001 to 2286.
+const LIKELY_SECONDS: std::ops::Range<i64> = 1_000_000_000..10_000_000_000;
+/// As milliseconds, these are after the year 30000.
+const LIKELY_FINER: i64 = 1_000_000_000_000_000;
 
 impl Engine {
     /// It goes on whether or not the caller stays, so that the audit has its outcome.
@@ -65,9 +71,16 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
         findings.block("approval_required", message);
     }
     refuse_if_blocked(&findings, &trail).await?;
+    let needs_partitioner = topic.partitions.len() > 1
+        && records.iter().any(|record| record.partition.is_none() && record.key.is_some());
+    let partitioner = match needs_partitioner {
+        true => habits_of(&context.cluster, &topic, &context.renewed().budget).await.partitioner,
+        false => Partitioner::default(),
+    };
+    let intake = Intake::of(&context.renewed(), &topic).await;
     let (mut batches, mut encoder) = (
         BTreeMap::<i32, (Vec<usize>, Vec<Outgoing>)>::new(),
-        Encoder { context: &context, codecs: BTreeMap::new() },
+        Encoder { context: &context, codecs: BTreeMap::new(), partitioner },
     );
     for (index, record) in records.iter().enumerate() {
         let (partition, outgoing) =
@@ -75,6 +88,14 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
                 ErrorKind::Invalid => Error::invalid(format!("records[{index}].{}", error.detail)),
                 _ => error,
             })?;
+        if intake.is_too_small_for(outgoing.size()) {
+            let detail = format!(
+                "Nothing was written: records[{index}] is larger than the {} bytes of the topic's max.message.bytes, so Kafka would answer MESSAGE_TOO_LARGE.",
+                intake.batch_bytes()
+            );
+            trail.write(AuditOutcome::Failed, Some(detail.clone()), Vec::new()).await?;
+            return Err(Error::new(ErrorKind::Unsupported, "rejected", detail));
+        }
         let (places, batch) = batches.entry(partition).or_default();
         places.push(index);
         batch.push(outgoing);
@@ -82,17 +103,14 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
     // A policy that can't be read may compact.
     if batches.values().flat_map(|(_, batch)| batch).any(Outgoing::is_tombstone)
         && context.cluster.policy().holds_effect(Effect::DeletesRecords)
-        && settings::cleanup_policy(&context, &topic)
-            .await
-            .map_or(true, |policy| settings::has_policy(&policy, "compact"))
+        && intake.is_compacted != Some(false)
     {
         let message = "A tombstone in a compacted topic deletes the records of its key, and that needs an approval \
                        on this cluster. Produce it to another topic, and publish it again from there.";
         findings.block("approval_required", message);
         refuse_if_blocked(&findings, &trail).await?;
     }
-    let Context { cluster, budget, .. } = Context::new(&context.cluster, &context.scope);
-    let producer = cluster.client.new_producer(&budget).await.map_err(|cause| {
+    let producer = context.client().new_producer(&context.renewed().budget).await.map_err(|cause| {
         Error::from_kafka_needing(
             "WRITE on some topic, or IDEMPOTENT_WRITE",
             "An id to produce under",
@@ -113,31 +131,32 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
         )
         .await?;
 
-    let sending = batches.iter().map(async |(partition, (_, batch))| {
-        cluster.client.produce(&topic.key(*partition), producer, 0, batch, &budget).await
+    let sending = batches.iter().map(async |(partition, (_, records))| {
+        batches::write(&context, &topic.key(*partition), producer, records, intake.batch_bytes()).await
     });
     let (mut produced, mut steps) = (BTreeMap::new(), Vec::new());
-    for ((&partition, (places, _)), answer) in batches.iter().zip(join_all(sending).await) {
-        let ending = match &answer {
-            Ok(first) => Ending::Applied(Some(format!("From offset {first}."))),
-            Err(cause) if cause.may_have_been_made() => Ending::Unknown(sentence(format!(
-                "{cause}. It may have been written all the same, so look before sending it again"
-            ))),
-            Err(cause) => Ending::Failed(sentence(format!("it was not written: {cause}"))),
-        };
-        let error = ending.detail().filter(|_| answer.is_err()).map(str::to_owned);
-        let each = (0..).zip(places).map(|(nth, place)| {
-            (
-                *place,
-                ProducedRecord {
-                    partition,
-                    offset: answer.as_ref().ok().map(|first| first + nth),
-                    error: error.clone(),
-                },
-            )
-        });
-        produced.extend(each);
-        steps.push(step(partition, places.len(), Some(ending)));
+    for ((&partition, (places, _)), answers) in batches.iter().zip(join_all(sending).await) {
+        let unsent = places.len() - answers.iter().map(|(count, _)| count).sum::<usize>();
+        let endings = answers
+            .into_iter()
+            .map(|(count, answer)| (count, answer.as_ref().ok().copied(), ending_of(answer)));
+        let mut places = places.iter();
+        for (count, first, ending) in
+            endings.chain((unsent > 0).then(|| (unsent, None, Ending::Failed(sentence(NOT_SENT)))))
+        {
+            let error = ending.detail().filter(|_| first.is_none()).map(str::to_owned);
+            produced.extend((0..count as i64).zip(&mut places).map(|(nth, place)| {
+                (
+                    *place,
+                    ProducedRecord {
+                        partition,
+                        offset: first.map(|first| first + nth),
+                        error: error.clone(),
+                    },
+                )
+            }));
+            steps.push(step(partition, count, Some(ending)));
+        }
     }
     let (_, outcome, status) =
         changes::conclusion(&steps.iter().filter_map(|step| step.ending.clone()).collect::<Vec<_>>());
@@ -149,11 +168,38 @@ async fn produce(context: Context, name: String, records: Vec<NewRecord>, trail:
     }
 }
 
+fn ending_of(answer: weir_protocol::Result<i64>) -> Ending {
+    match answer {
+        Ok(first) => Ending::Applied(Some(format!("From offset {first}."))),
+        Err(cause) if cause.may_have_been_made() => Ending::Unknown(sentence(format!(
+            "{cause}. It may have been written all the same, so look before sending it again"
+        ))),
+        Err(cause) => Ending::Failed(sentence(format!("it was not written: {cause}"))),
+    }
+}
+
+fn timestamp_of(record: &NewRecord) -> Result<i64> {
+    let fault = match record.timestamp_ms {
+        Some(..-1) => "it must be 0 or more, or -1 for none".into(),
+        // The line of an export has what Kafka had, however odd.
+        Some(time) if record.offset.is_none() && LIKELY_SECONDS.contains(&time) => format!(
+            "{time} is {}, and retention would delete the record at once. It seems to be in seconds: give {time}000",
+            moment(time)
+        ),
+        Some(time @ LIKELY_FINER..) if record.offset.is_none() => {
+            format!("{time} seems to be in microseconds or nanoseconds. Give milliseconds")
+        }
+        time => return Ok(time.unwrap_or_else(now_ms)),
+    };
+    Err(Error::invalid(format!("timestamp_ms: {fault}.")))
+}
+
 /// Errors start with their field.
 struct Encoder<'a> {
     context: &'a Context,
     /// By subject and version, with the schema's id.
     codecs: BTreeMap<(String, Option<i32>), (i32, Arc<Codec>)>,
+    partitioner: Partitioner,
 }
 
 impl Encoder<'_> {
@@ -163,9 +209,7 @@ impl Encoder<'_> {
                 "masked: this record is not whole, so writing it would spread masks as data.",
             ));
         }
-        let timestamp = Some(record.timestamp_ms.unwrap_or_else(now_ms)).filter(|time| *time >= -1);
-        let timestamp =
-            timestamp.ok_or_else(|| Error::invalid("timestamp_ms: it must be 0 or more, or -1 for none."))?;
+        let timestamp = timestamp_of(record)?;
         let (key, value) = (
             self.payload("key", record.key.as_ref()).await?,
             self.payload("value", record.value.as_ref()).await?,
@@ -180,7 +224,8 @@ impl Encoder<'_> {
             });
         }
         let partition = record.partition.unwrap_or_else(|| {
-            partition_of_key(key.as_deref().unwrap_or(&now_ms().to_be_bytes()), topic.partitions.len())
+            self.partitioner
+                .partition_of(key.as_deref().unwrap_or(&now_ms().to_be_bytes()), topic.partitions.len())
         });
         require_partition(topic, partition, "partition")?;
         Ok((partition, Outgoing { timestamp, key, value, headers }))

@@ -8,19 +8,24 @@ use weir_model::Notice;
 use weir_model::decoding::Presentation;
 use weir_model::records::{BrowseFrom, BrowseQuery};
 use weir_model::search::{Criteria, Extent};
-use weir_protocol::{Budget, Isolation, TopicMetadata, partition_of_key};
+use weir_protocol::{Budget, Isolation, Position, TopicMetadata};
 
-use super::cursor::{Browse, Range, open_cursor};
+use super::cursor::{Browse, open_cursor};
+use super::habits::{habits_of, name_of};
 use super::start::{Start, unread_notices};
 use super::{first_stamp_from, unreadable};
 use crate::clusters::Cluster;
 use crate::decoding::Lens;
 use crate::matching::Matcher;
+use crate::reading::{Range, offsets_in};
 use crate::wording::named;
 use crate::{Error, Result, Scope, opaque, topics};
 
 /// A search would rather wait for a schema than count its records as unevaluable.
-const REGISTRY_PATIENCE: Duration = Duration::from_secs(8);
+pub(super) const REGISTRY_PATIENCE: Duration = Duration::from_secs(8);
+/// With more offsets than this after the first stamp from `until` on, they are searched last.
+const FEW_OFFSETS: i64 = 50_000;
+const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone, Default)]
 pub struct RecordRequest {
@@ -30,6 +35,8 @@ pub struct RecordRequest {
     pub criteria: Criteria,
     pub extent: Extent,
     pub presentation: Presentation,
+    /// For a stream: its records are not cut as in a list.
+    pub is_whole: bool,
 }
 
 pub(super) struct Setting {
@@ -55,7 +62,7 @@ impl RecordRequest {
         }
     }
 
-    pub(super) fn matcher(&self, cluster: &Cluster, scope: &Scope) -> Result<Matcher> {
+    pub(super) fn matcher(&self, cluster: &Arc<Cluster>, scope: &Scope) -> Result<Matcher> {
         self.time_limit(Duration::ZERO)?;
         let Extent { min_offset, max_offset, since, until, current, .. } = self.extent;
         let faults = [
@@ -83,14 +90,21 @@ impl RecordRequest {
         let what = format!("{} of {}", if self.is_search() { "a search" } else { "the records" }, self.topic);
         block_in_place(|| {
             let mut lens = Lens::new(cluster, scope, &self.topic, &self.presentation, &what)?;
-            if self.criteria.filter.is_some() || self.criteria.contains.is_some() {
+            if self.is_whole || self.criteria != Criteria::default() {
                 lens.patience = REGISTRY_PATIENCE;
             }
             Matcher::new(lens, &self.criteria, times)
         })
     }
 
-    pub(super) async fn settle(&self, cluster: &Cluster, scope: &Scope, budget: &Budget) -> Result<Setting> {
+    /// `patience` is how long transactions that are open now get to end.
+    pub(super) async fn settle(
+        &self,
+        cluster: &Arc<Cluster>,
+        scope: &Scope,
+        patience: Duration,
+        budget: &Budget,
+    ) -> Result<Setting> {
         let from = self.browse.from.or((self.extent.current == Some(true)).then_some(BrowseFrom::Latest));
         let query = BrowseQuery { from, ..self.browse.clone() };
         let start = Start::of(&query)?;
@@ -111,7 +125,15 @@ impl RecordRequest {
                     .locate(cluster, &topic, self.is_uncommitted(), &budget.half(), &mut notices)
                     .await?;
                 browse.criteria = self.fingerprint();
-                self.narrow(&mut browse, &matcher, cluster, &topic, &mut notices).await;
+                self.keep_to_offsets(
+                    &mut browse,
+                    self.key_partitions(&matcher, cluster, &topic, &mut notices).await,
+                );
+                let has_waited = !self.is_uncommitted() && !browse.held.is_empty() && !patience.is_zero();
+                if has_waited {
+                    self.await_transactions(&mut browse, cluster, &topic, patience).await;
+                }
+                self.keep_to_times(&mut browse, has_waited, cluster, &topic, &mut notices).await;
                 browse
             }
         };
@@ -119,7 +141,7 @@ impl RecordRequest {
         Ok(Setting { topic, browse, matcher, notices })
     }
 
-    fn is_uncommitted(&self) -> bool {
+    pub(super) fn is_uncommitted(&self) -> bool {
         self.presentation.uncommitted == Some(true)
     }
 
@@ -143,34 +165,90 @@ impl RecordRequest {
             .unwrap_or_default()
     }
 
-    /// The partitions to which Java's producer sends the key, if only those are to be read.
-    pub(super) fn key_partitions(&self, matcher: &Matcher, topic: &TopicMetadata) -> Option<Vec<i32>> {
-        let forms = matcher.keys.as_ref().filter(|_| self.criteria.key_partition == Some(true))?;
-        let partitions: std::collections::BTreeSet<_> =
-            forms.iter().map(|key| partition_of_key(key, topic.partitions.len())).collect();
-        Some(partitions.into_iter().collect())
+    /// The partitions to which the topic's producers send the key, if only those are to be read.
+    pub(super) async fn key_partitions(
+        &self,
+        matcher: &Matcher,
+        cluster: &Arc<Cluster>,
+        topic: &TopicMetadata,
+        notices: &mut Vec<Notice>,
+    ) -> Option<Vec<i32>> {
+        let forms = &matcher.key.as_ref().filter(|_| self.criteria.key_partition == Some(true))?.forms;
+        let habits = habits_of(cluster, topic, &cluster.live_budget()).await;
+        if forms.is_empty() || (habits.has_encoded_keys && self.presentation.key_format.is_none()) {
+            let message = "Every partition was read, since the partition of an encoded key can't be told from what it shows.";
+            notices.push(Notice::new("key_partition", message));
+            return None;
+        }
+        let partitions = forms.iter().map(|key| habits.partitioner.partition_of(key, topic.partitions.len()));
+        let partitions = Vec::from_iter(std::collections::BTreeSet::from_iter(partitions));
+        let message = format!(
+            "Only {} was read, as {} would choose. Other clients, and records from before partitions were added, may \
+             have the key elsewhere.",
+            named("partition", &partitions),
+            name_of(habits.partitioner)
+        );
+        notices.push(Notice::new("key_partition", message));
+        Some(partitions)
     }
 
-    async fn narrow(
+    fn keep_to_offsets(&self, browse: &mut Browse, partitions: Option<Vec<i32>>) {
+        let (least, end) = (
+            self.extent.min_offset.unwrap_or(0),
+            self.extent.max_offset.map_or(i64::MAX, |max| max.saturating_add(1)),
+        );
+        let is_wanted =
+            |partition: &i32| partitions.as_ref().is_none_or(|partitions| partitions.contains(partition));
+        let narrowed = |range: &Range| {
+            Range::new(range.partition, range.low.max(least), range.high.min(end))
+                .filter(|_| is_wanted(&range.partition))
+        };
+        browse.ranges = browse.ranges.iter().filter_map(narrowed).collect();
+        browse.held.retain(|held| narrowed(held).is_some());
+        browse.unread.retain(is_wanted);
+    }
+
+    /// On a topic that is written in transactions, one is nearly always open, and soon ends.
+    async fn await_transactions(
         &self,
         browse: &mut Browse,
-        matcher: &Matcher,
+        cluster: &Cluster,
+        topic: &TopicMetadata,
+        patience: Duration,
+    ) {
+        let (waiting, end) =
+            (Budget::new(patience), self.extent.max_offset.map_or(i64::MAX, |max| max.saturating_add(1)));
+        let least = self.extent.min_offset.max(self.browse.offset).unwrap_or(0);
+        while !browse.held.is_empty() && !waiting.remaining().is_zero() {
+            tokio::time::sleep(LOOK_EVERY).await;
+            let keys = browse.held.iter().map(|held| topic.key(held.partition)).collect();
+            let stable = cluster.client.offsets(keys, Position::LastStable, &cluster.live_budget()).await;
+            let is_free = |held: &mut Range| matches!(stable.get(&topic.key(held.partition)), Some(Ok(stable)) if *stable >= held.high.min(end));
+            for freed in browse.held.extract_if(.., is_free) {
+                match browse.ranges.binary_search_by_key(&freed.partition, |range| range.partition) {
+                    Ok(index) => browse.ranges[index].high = freed.high.min(end),
+                    Err(index) => {
+                        let range = Range::new(freed.partition, freed.low.max(least), freed.high.min(end));
+                        browse.ranges.splice(index..index, range);
+                    }
+                }
+            }
+        }
+    }
+
+    /// No record before the first that is stamped from `since` on can match. After the first from `until` on few do,
+    /// but any may: stamps need not rise, and a transaction's marker has the broker's time.
+    async fn keep_to_times(
+        &self,
+        browse: &mut Browse,
+        has_waited: bool,
         cluster: &Cluster,
         topic: &TopicMetadata,
         notices: &mut Vec<Notice>,
     ) {
-        if let Some(partitions) = self.key_partitions(matcher, topic) {
-            browse.ranges.retain(|range| partitions.contains(&range.partition));
-            let message = format!(
-                "Only {} was read, as Java's producer would choose. Other clients, and records from before \
-                 partitions were added, may have the key elsewhere.",
-                named("partition", &partitions)
-            );
-            notices.push(Notice::new("key_partition", message));
-        }
         let (budget, keys) = (
-            Budget::new(cluster.live_deadline),
-            browse.ranges.iter().map(|range| topic.key(range.partition)).collect::<Vec<_>>(),
+            cluster.live_budget(),
+            Vec::from_iter(browse.ranges.iter().map(|range| topic.key(range.partition))),
         );
         let look_up = async |time: Option<weir_model::Time>| match time {
             Some(time) => {
@@ -181,23 +259,27 @@ impl RecordRequest {
             }
             None => Default::default(),
         };
-        let (mut since, mut until) = tokio::join!(look_up(self.extent.since), look_up(self.extent.until));
-        let (mut unread, &Extent { min_offset, max_offset, .. }) = (Vec::new(), &self.extent);
-        let narrowed = browse.ranges.iter().filter_map(|&Range { partition, low, high }| {
+        let (mut since, mut until) = tokio::join!(
+            look_up(self.extent.since.max(self.browse.time.filter(|_| has_waited))),
+            look_up(self.extent.until)
+        );
+        let (mut whole, mut likely, mut later, mut unread) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for &Range { partition, low, high } in &browse.ranges {
             let key = topic.key(partition);
-            let found = since
-                .remove(&key)
-                .transpose()
-                .and_then(|since| Ok((since, until.remove(&key).transpose()?.flatten())));
-            let (since, until) = found.map_err(|cause| unread.push((partition, cause))).ok()?;
-            let low = low.max(since.map_or(0, |found| found.unwrap_or(high))).max(min_offset.unwrap_or(0));
-            Range::new(
-                partition,
-                low,
-                high.min(until.unwrap_or(high)).min(max_offset.map_or(high, |max| max.saturating_add(1))),
-            )
-        });
-        browse.ranges = narrowed.collect();
+            let Ok(since) = since.remove(&key).transpose().map_err(|cause| unread.push((partition, cause)))
+            else {
+                continue;
+            };
+            let low = low.max(since.map_or(0, |found| found.unwrap_or(high))).min(high);
+            let cut = until.remove(&key).and_then(Result::ok).flatten().unwrap_or(high).clamp(low, high);
+            whole.extend(Range::new(partition, low, high));
+            likely.extend(Range::new(partition, low, cut));
+            later.extend(Range::new(partition, cut, high));
+        }
+        // A key's current record is its last in the log, so that needs the log's own order.
+        let is_parted =
+            offsets_in(&later) > FEW_OFFSETS && !likely.is_empty() && self.extent.current != Some(true);
+        (browse.ranges, browse.later) = if is_parted { (likely, later) } else { (whole, Vec::new()) };
         browse.unread.extend(unread.iter().map(|(partition, _)| *partition));
         notices.extend(unread_notices(unread));
     }

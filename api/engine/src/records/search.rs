@@ -6,8 +6,9 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 use weir_model::Notice;
 use weir_model::records::Record;
-use weir_model::search::{RecordPage, StreamEvent, StreamEventType};
+use weir_model::search::{RecordPage, ScanProgress, StreamEvent, StreamEventType};
 
+use super::answers::{self, Held, LARGE_RECORD};
 use super::cursor::{Browse, seal_cursor};
 use super::feed::{Feed, Outlet};
 use super::request::{RecordRequest, Setting};
@@ -15,11 +16,12 @@ use crate::clusters::Cluster;
 use crate::paging::Filling;
 use crate::scanning::{Find, Hit, SCAN_BYTES, Scan, Sieve};
 use crate::turns::Turn;
-use crate::wording::explained;
-use crate::{Engine, Error, ErrorKind, Result, Scope};
+use crate::{Engine, Result, Scope};
 
 const PAGE_TIME: Duration = Duration::from_secs(10);
 const STREAM_TIME: Duration = Duration::from_secs(300);
+/// For transactions that are open when a stream begins.
+const STREAM_PATIENCE: Duration = Duration::from_secs(1);
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 /// How long the first matches wait for the other partitions', to be put in order of time with them.
 const GATHERING: Duration = Duration::from_millis(400);
@@ -34,6 +36,10 @@ pub(super) struct Search {
     cluster: Arc<Cluster>,
     /// Only the newest match of each partition is wanted.
     is_for_current: bool,
+    is_whole: bool,
+    is_resumed: bool,
+    /// It began without some of what was asked for.
+    pub began_incomplete: bool,
     found: Vec<Find>,
     gather_until: Instant,
     _turn: Turn,
@@ -42,29 +48,47 @@ pub(super) struct Search {
 /// Why a search gives no record just now.
 pub(super) enum Lull {
     OutOfTime,
+    /// It has been through where matches are likely, and goes on with the rest.
+    Interval,
     Ended,
 }
 
 impl Engine {
-    /// The result runs on the engine's runtime.
-    pub(super) async fn open_search(&self, scope: &Scope, request: RecordRequest) -> Result<Search> {
+    /// The result runs on the engine's runtime. `patience` is how long open transactions get to end.
+    pub(super) async fn open_search(
+        &self,
+        scope: &Scope,
+        request: RecordRequest,
+        patience: Duration,
+    ) -> Result<Search> {
         let (cluster, scope, threads) =
             (self.cluster(scope, &request.cluster)?, scope.clone(), self.scan_threads.clone());
         let scans = self.turns.scans.clone();
         let opening = async move {
             let is_for_current = request.extent.current == Some(true);
             let Setting { topic, browse, matcher, notices } =
-                request.settle(&cluster, &scope, &cluster.live_budget()).await?;
+                request.settle(&cluster, &scope, patience, &cluster.live_budget()).await?;
             let turn = scans.turn().await?;
-            let uncommitted = if request.presentation.uncommitted == Some(true) {
+            let uncommitted = if request.is_uncommitted() {
                 Some(browse.open_writes(&cluster, &topic).await)
             } else {
                 None
             };
             let sieve = Arc::new(Sieve::new(matcher, browse.newest_first, uncommitted));
             let name = topic.name.clone();
-            let scan = Scan::new(cluster.clone(), topic, sieve.clone(), &browse.ranges, threads, SCAN_BYTES);
+            let scan = Scan::new(
+                cluster.clone(),
+                topic,
+                sieve.clone(),
+                [&browse.ranges, &browse.later],
+                threads,
+                SCAN_BYTES,
+            );
             Ok(Search {
+                began_incomplete: !browse.unread.is_empty()
+                    || !(browse.held.is_empty() || request.is_uncommitted()),
+                is_whole: request.is_whole,
+                is_resumed: request.browse.cursor.is_some(),
                 scan,
                 sieve,
                 browse,
@@ -82,10 +106,10 @@ impl Engine {
 
     pub(super) async fn search_page(&self, scope: &Scope, request: RecordRequest) -> Result<RecordPage> {
         let (mut page, time) = (Filling::new(request.browse.limit)?, request.time_limit(PAGE_TIME)?);
-        let mut search = self.open_search(scope, request).await?;
+        let mut search = self.open_search(scope, request, Duration::ZERO).await?;
         let searching = async move {
             let deadline = Instant::now() + time;
-            let lull = search.fill(&mut page, deadline).await?;
+            let lull = search.fill(&mut page, deadline).await?.answer;
             let end = search.end(lull).await?;
             let page = page.finish(end.next_cursor);
             Ok(RecordPage {
@@ -100,9 +124,13 @@ impl Engine {
         self.tasks.read(searching).await
     }
 
-    pub async fn stream_search(&self, scope: &Scope, request: RecordRequest) -> Result<Feed<StreamEvent>> {
+    pub async fn stream_search(
+        &self,
+        scope: &Scope,
+        request: RecordRequest,
+    ) -> Result<Feed<Held<StreamEvent>>> {
         let (first, time) = (Filling::<Record>::new(request.browse.limit)?, request.time_limit(STREAM_TIME)?);
-        let search = self.open_search(scope, request).await?;
+        let search = self.open_search(scope, request, STREAM_PATIENCE).await?;
         Ok(Feed::start(&self.tasks, move |outlet| search.stream(first.room(), Instant::now() + time, outlet)))
     }
 }
@@ -127,7 +155,7 @@ impl Search {
                 Ok(Ok(Some(find))) => self.found.push(find),
                 Ok(Err(error)) => return Err(error),
                 _ if !self.found.is_empty() => break,
-                Ok(Ok(None)) => return Ok(Err(Lull::Ended)),
+                Ok(Ok(None)) => return Ok(Err(if self.scan.go_on() { Lull::Interval } else { Lull::Ended })),
                 Err(_) => return Ok(Err(Lull::OutOfTime)),
             }
             if self.found.iter().all(|find| find.peek().is_none()) && Instant::now() >= deadline {
@@ -142,8 +170,8 @@ impl Search {
         let index = self.nearest()?;
         let hit = self.scan.take(&mut self.found[index])?;
         if self.is_for_current {
-            self.scan.finish(hit.partition);
-            self.found.retain(|find| find.partition() != hit.partition);
+            self.scan.finish(hit.record.partition);
+            self.found.retain(|find| find.partition() != hit.record.partition);
         }
         self.drop_exhausted();
         Some(hit)
@@ -169,63 +197,85 @@ impl Search {
     }
 
     /// None if it stopped because the page was full.
-    async fn fill(&mut self, page: &mut Filling<Record>, deadline: Instant) -> Result<Option<Lull>> {
-        let sieve = self.sieve.clone();
+    async fn fill(&mut self, page: &mut Filling<Record>, deadline: Instant) -> Result<Held<Option<Lull>>> {
+        let (sieve, is_whole) = (self.sieve.clone(), self.is_whole);
         while page.room() > 0 {
             let hit = match self.peek(deadline).await? {
                 Ok(hit) => hit,
-                Err(lull) => return Ok(Some(lull)),
+                Err(Lull::Interval) if page.is_empty() => continue,
+                Err(lull) => return Ok(Some(lull).into()),
             };
-            if !page.offer(present(&sieve, hit)) {
+            let is_large = is_whole && hit.record.size >= LARGE_RECORD;
+            if is_large && !page.is_empty() {
+                break;
+            }
+            let Held { answer, share } = answers::present(hit, &sieve.matcher.lens, is_whole).await?;
+            if !page.offer(answer) {
                 break;
             }
             self.accept();
+            if is_large {
+                return Ok(Held { answer: None, share });
+            } else if Instant::now() > deadline + GATHERING {
+                return Ok(Some(Lull::OutOfTime).into());
+            }
         }
-        Ok(None)
+        Ok(None.into())
     }
 
-    async fn stream(mut self, mut room: usize, deadline: Instant, outlet: Outlet<StreamEvent>) -> Result<()> {
+    async fn stream(
+        mut self,
+        mut room: usize,
+        deadline: Instant,
+        outlet: Outlet<Held<StreamEvent>>,
+    ) -> Result<()> {
         let lull = loop {
-            let mut found = Filling::new(Some(room as i64))?;
-            let lull = self.fill(&mut found, deadline.min(Instant::now() + PROGRESS_EVERY)).await?;
+            let (send, mut found) = (outlet.room().await?, Filling::new(Some(room as i64))?);
+            let Held { answer: lull, share } =
+                self.fill(&mut found, deadline.min(Instant::now() + PROGRESS_EVERY)).await?;
             let records = found.finish(None).items;
             room -= records.len();
             let kind = if records.is_empty() { StreamEventType::Progress } else { StreamEventType::Records };
-            outlet
-                .send(StreamEvent { records, scan: Some(self.scan.progress()), ..StreamEvent::new(kind) })
-                .await?;
+            send(Held {
+                answer: StreamEvent { records, scan: Some(self.progress()), ..StreamEvent::new(kind) },
+                share,
+            });
             if room == 0 || matches!(lull, Some(Lull::Ended)) || Instant::now() >= deadline {
                 break lull;
             }
         };
-        outlet.send(self.end(lull).await?).await
+        outlet.send(self.end(lull).await?.into()).await
     }
 
-    /// A search that gets nowhere is an error, so that it never seems to have ended.
+    fn progress(&self) -> ScanProgress {
+        let progress = self.scan.progress();
+        // Only a search that has seen all of its records can tell that its filter suits none.
+        let is_all_seen = !self.is_resumed && progress.offsets_done == progress.offsets_total;
+        let incomplete =
+            progress.incomplete || self.began_incomplete || (is_all_seen && self.scan.has_evaluated_none());
+        ScanProgress { incomplete, ..progress }
+    }
+
     async fn end(self, lull: Option<Lull>) -> Result<StreamEvent> {
+        let progress = self.progress();
         let Self { scan, browse, mut notices, cluster, _turn: turn, .. } = self;
-        let (rest, failures, progress) = (scan.rest(), scan.failures(), scan.progress());
+        let (rest, later, failures) = (scan.rest(), scan.later(), scan.failures());
         notices.extend(scan.notices());
         drop((scan, turn));
         super::refuse_if_denied(&self.topic, &failures)?;
         if !failures.is_empty() && rest == browse.ranges {
-            let detail = format!(
-                "The records could not be read (partition {}). Ask for the same page again.",
-                explained(failures)
-            );
-            return Err(Error::new(ErrorKind::Unavailable, "kafka_unavailable", detail));
+            return Err(super::got_nowhere(failures));
         }
-        if matches!(lull, Some(Lull::OutOfTime)) && !rest.is_empty() {
+        let next_cursor = match browse.continued(rest, later) {
+            Some(rest) => Some(seal_cursor(&cluster.database, &rest).await?),
+            None => None,
+        };
+        if matches!(lull, Some(Lull::OutOfTime)) && next_cursor.is_some() {
             notices.push(Notice::new(
                 "budget_reached",
                 "The search reached its limit of time. Its cursor goes on from there.",
             ));
         }
-        let next_cursor = if rest.is_empty() {
-            None
-        } else {
-            Some(seal_cursor(&cluster.database, &browse.continued(rest)).await?)
-        };
         Ok(StreamEvent {
             scan: Some(progress),
             notices,
@@ -233,8 +283,4 @@ impl Search {
             ..StreamEvent::new(StreamEventType::End)
         })
     }
-}
-
-pub(super) fn present(sieve: &Sieve, hit: &Hit) -> Record {
-    Record { visibility: hit.visibility, ..sieve.matcher.lens.preview(hit.partition, &hit.record) }
 }

@@ -1,5 +1,6 @@
 //! One record, whole.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,18 +8,22 @@ use bytes::Bytes;
 use tokio::task::block_in_place;
 use weir_model::decoding::Presentation;
 use weir_model::records::{Record, RecordPart, Visibility};
-use weir_protocol::{Budget, Client, FetchFrom, Fetched, OpenWrite, TopicMetadata};
+use weir_protocol::{Batch, Budget, Client, OpenWrite, Span, SpanKind, TakeOutcome, TopicMetadata};
 
+use super::answers::{Held, TIMES_ITS_SIZE, room_for};
 use super::bounds::{self, Bounds};
 use super::unreadable;
-use super::{THROTTLED, broken_batch};
 use crate::clusters::Cluster;
 use crate::decoding::{Lens, WHOLE};
+use crate::reading::{self, Choice, Found, Kept, Pace, Range, Reader, Visitor};
 use crate::scanning::visibility;
 use crate::{Engine, Error, Result, Scope, topics};
 
 /// The leader has just answered within the page's deadline, so a large record may take longer.
 const TRANSFER_TIME: Duration = Duration::from_secs(15);
+const ROOM_PATIENCE: Duration = Duration::from_secs(2);
+/// The first batch comes whole, however small the limit.
+const ONE_BATCH: Pace = Pace { first_bytes: 1, ..Pace::FEW };
 
 #[derive(Debug, Clone)]
 pub struct RecordAddress {
@@ -48,7 +53,8 @@ impl RecordAddress {
             .map_err(|cause| unreadable(&self.topic, &cause))?;
         let mut bounds =
             bounds::read(client, bounds::partitions(&topic, Some(self.partition))?, budget).await;
-        Ok((topic, answered(&self.topic, bounds.remove(&self.partition))?))
+        let bounds = bounds.remove(&self.partition).unwrap_or(Err(weir_protocol::Error::LeftOut));
+        Ok((topic, bounds.map_err(|cause| unreadable(&self.topic, &cause))?))
     }
 }
 
@@ -58,12 +64,12 @@ impl Engine {
         scope: &Scope,
         address: RecordAddress,
         asked: Presentation,
-    ) -> Result<Record> {
+    ) -> Result<Held<Record>> {
         let partition = address.partition;
         let present = move |lens: &Lens, record: weir_protocol::Record, visibility| {
             Ok(Record { visibility, ..lens.present(partition, &record.view(), &WHOLE) })
         };
-        self.with_record(scope, address, asked, present).await
+        self.with_record(scope, address, asked, TIMES_ITS_SIZE, present).await
     }
 
     /// The very bytes of a key or value, whatever their size.
@@ -72,44 +78,68 @@ impl Engine {
         scope: &Scope,
         address: RecordAddress,
         part: RecordPart,
-    ) -> Result<Bytes> {
-        self.with_record(scope, address, Presentation::default(), move |lens, record, _| {
+    ) -> Result<Held<Bytes>> {
+        self.with_record(scope, address, Presentation::default(), 1, move |lens, record, _| {
             lens.download(record, part)
         })
         .await
     }
 
+    /// The answer takes up to `times` the record's size.
     async fn with_record<T: Send + 'static>(
         &self,
         scope: &Scope,
         address: RecordAddress,
         asked: Presentation,
+        times: usize,
         take: impl FnOnce(&Lens, weir_protocol::Record, Option<Visibility>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    ) -> Result<Held<T>> {
         let cluster = self.cluster(scope, &address.cluster)?;
         address.check()?;
         let (turn, scope) = (self.turns.record_reads.turn().await?, scope.clone());
         let read = async move {
             let _turn = turn;
-            let uncommitted = asked.uncommitted == Some(true);
-            let (fetched, held_by) = fetch(&cluster, &scope, &address, uncommitted).await?;
-            block_in_place(|| {
-                let (record, visibility) = pick(&fetched, address.offset, uncommitted, held_by.as_deref())?;
-                let what = format!("offset {} of {}-{}", address.offset, address.topic, address.partition);
+            let (kept, visibility) =
+                find(&cluster, &scope, &address, asked.uncommitted == Some(true)).await?;
+            let share = room_for(kept.size * times, ROOM_PATIENCE).await?;
+            let record = kept.copied().await?;
+            let what = format!("offset {} of {}-{}", address.offset, address.topic, address.partition);
+            let answer = block_in_place(|| {
                 take(&Lens::new(&cluster, &scope, &address.topic, &asked, &what)?, record, visibility)
-            })
+            })?;
+            Ok(Held { answer, share })
         };
         self.tasks.read(read).await
     }
 }
 
-/// With the partition's open writes, if one holds it back. Brokers before 3.0 name none.
-async fn fetch(
+struct Finder {
+    uncommitted: bool,
+    /// The partition's open writes, if one holds the record back. Brokers before 3.0 name none.
+    held_by: Option<Vec<OpenWrite>>,
+    is_hidden: bool,
+    found: Option<(Kept, Option<Visibility>)>,
+}
+
+impl Visitor for Finder {
+    fn choose(&mut self, span: &Span, _: &Batch, _: bool) -> Choice {
+        self.is_hidden =
+            span.kind == SpanKind::Marker || (span.kind == SpanKind::AbortedRecords && !self.uncommitted);
+        if self.is_hidden { Choice::Pass } else { Choice::Read }
+    }
+
+    fn take(&mut self, found: &Found) -> ControlFlow<()> {
+        self.found = Some((found.keep(), visibility(found, self.held_by.as_deref())));
+        ControlFlow::Break(())
+    }
+}
+
+async fn find(
     cluster: &Cluster,
     scope: &Scope,
     address: &RecordAddress,
     uncommitted: bool,
-) -> Result<(Fetched, Option<Vec<OpenWrite>>)> {
+) -> Result<(Kept, Option<Visibility>)> {
     let (client, budget) = (&cluster.client, cluster.live_budget());
     let RecordAddress { partition, offset, .. } = *address;
     let (topic, Bounds { start, stable, end }) = address.look_up(client, scope, &budget).await?;
@@ -123,50 +153,31 @@ async fn fetch(
     } else if offset >= stable && !uncommitted {
         return Err(absent(offset, &format!("an open transaction blocks the view from offset {stable}")));
     }
-    // The first batch comes whole, however small the limit.
-    let wanted = [(partition, FetchFrom { offset, max_bytes: 1, uncommitted: offset >= stable })].into();
-    let fetched = answered(
-        &address.topic,
-        client.fetch(&topic, &wanted, &budget.step(TRANSFER_TIME)).await.remove(&partition),
-    )?;
-    if fetched.crowded_out {
-        return Err(Error::busy(THROTTLED));
+    let mut finder = Finder { uncommitted, held_by: None, is_hidden: false, found: None };
+    if offset >= stable {
+        let key = topic.key(partition);
+        let writes = client.open_writes(vec![key.clone()], &cluster.live_budget()).await.take_outcome(&key);
+        finder.held_by = Some(writes.unwrap_or_default());
     }
-    if offset < stable {
-        return Ok((fetched, None));
-    }
-    let key = topic.key(partition);
-    let writes = client.open_writes(vec![key.clone()], &cluster.live_budget()).await.remove(&key);
-    Ok((fetched, Some(writes.and_then(Result::ok).unwrap_or_default())))
-}
-
-fn answered<T>(topic: &str, answer: Option<weir_protocol::Result<T>>) -> Result<T> {
-    answer.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| unreadable(topic, &cause))
-}
-
-fn pick(
-    fetched: &Fetched,
-    offset: i64,
-    uncommitted: bool,
-    held_by: Option<&[OpenWrite]>,
-) -> Result<(weir_protocol::Record, Option<Visibility>)> {
-    let compacted = || absent(offset, "compaction has removed it");
-    let nothing = || absent(offset, "the broker returned nothing for it, as it does after compaction");
-    let span = fetched.spans().find(|span| span.next_offset > offset).ok_or_else(nothing)?;
-    let is_aborted = span.aborted.is_some();
-    let Some(batch) = span.batch.map_err(broken_batch)?.or(span.aborted.filter(|_| uncommitted)) else {
-        let is_hidden = span.first_offset <= offset;
-        return Err(if is_hidden {
+    let reader = Reader::new(Range { partition, low: offset, high: offset + 1 }, false, ONE_BATCH)
+        .uncommitted_from(stable);
+    let account = reading::read_all(
+        cluster,
+        &topic,
+        vec![reader],
+        usize::MAX,
+        &mut finder,
+        &budget.step(TRANSFER_TIME),
+    )
+    .await;
+    super::require_readable(&address.topic, &account)?;
+    finder.found.ok_or_else(|| match account.gaps.first() {
+        Some(gap) if gap.cause.is_loss() => absent(offset, "it has just been removed from the log"),
+        _ if finder.is_hidden => {
             absent(offset, "it holds a transaction's marker, or a record that was aborted")
-        } else {
-            compacted()
-        });
-    };
-    let found = batch
-        .records()
-        .map_err(broken_batch)?
-        .find(|record| record.as_ref().map_or(true, |record| record.offset == offset));
-    Ok((found.ok_or_else(compacted)?.map_err(broken_batch)?, visibility(&batch, is_aborted, offset, held_by)))
+        }
+        _ => absent(offset, "compaction has removed it"),
+    })
 }
 
 fn absent(offset: i64, cause: &str) -> Error {

@@ -5,8 +5,9 @@ use weir_model::records::{BrowseFrom, BrowseQuery};
 use weir_protocol::{Budget, Isolation, Outcomes, TopicMetadata};
 
 use super::bounds::{self, Bounds};
-use super::cursor::{Browse, Range};
+use super::cursor::Browse;
 use crate::clusters::Cluster;
+use crate::reading::Range;
 use crate::wording::{by_cause, listed, named};
 use crate::{Error, Result};
 

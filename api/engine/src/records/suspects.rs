@@ -1,17 +1,19 @@
 //! Looks among the records after a stalled commit for the one that its consumers can't get past.
 
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
 use tokio::task::block_in_place;
 use weir_model::Notice;
 use weir_model::decoding::Presentation;
 use weir_model::records::{Oddity, RecordPart, Suspect, Suspects};
-use weir_protocol::{Budget, Client, TakeOutcome, TopicMetadata};
+use weir_protocol::{Budget, TopicMetadata};
 
-use super::cursor::Range;
 use super::oddities::{self, Outlined};
-use super::walk::{BYTES_READ, Pace, SkipCause, Skipped, Walk};
 use super::{RecordAddress, unreadable};
 use crate::clusters::Cluster;
 use crate::decoding::Lens;
+use crate::reading::{self, Cause, Found, Gap, Pace, Range, Reader};
 use crate::wording::counted;
 use crate::{Engine, Result, Scope};
 
@@ -19,20 +21,14 @@ use crate::{Engine, Result, Scope};
 const RECORDS_AFTER: usize = 500;
 const OFFSETS_BEFORE: i64 = 100;
 const MOST_SUSPECTS: usize = 20;
+const MOST_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
-struct Stretch {
+struct Outlines {
     records: Vec<Outlined>,
-    skipped: Vec<Skipped>,
+    gaps: Vec<Gap>,
     /// Time or bytes ran out, or the broker failed.
     is_cut: bool,
-}
-
-struct Reader<'a> {
-    client: &'a Client,
-    topic: &'a TopicMetadata,
-    lens: Lens,
-    is_tiered: bool,
 }
 
 impl Engine {
@@ -52,7 +48,7 @@ impl Engine {
 
 /// `scope` decides what is masked.
 pub(crate) async fn suspects_at(
-    cluster: &Cluster,
+    cluster: &Arc<Cluster>,
     scope: &Scope,
     topic: &TopicMetadata,
     partition: i32,
@@ -61,69 +57,45 @@ pub(crate) async fn suspects_at(
     budget: &Budget,
 ) -> Result<Suspects> {
     let what = format!("the outline of the records of {}", topic.key(partition));
-    let reader = Reader {
-        client: &cluster.client,
-        topic,
-        lens: block_in_place(|| Lens::new(cluster, scope, &topic.name, &Presentation::default(), &what))?,
-        is_tiered: cluster.is_tiered(topic),
-    };
+    let lens = block_in_place(|| Lens::new(cluster, scope, &topic.name, &Presentation::default(), &what))?;
+    let read = |range| read(cluster, topic, &lens, range, budget);
     let commit = commit.min(readable.end).max(readable.start);
     let (after, before) = tokio::join!(
-        reader.read(Range::new(partition, commit, readable.end), budget),
-        reader.read(Range::new(partition, readable.start.max(commit - OFFSETS_BEFORE), commit), budget),
+        read(Range::new(partition, commit, readable.end)),
+        read(Range::new(partition, readable.start.max(commit - OFFSETS_BEFORE), commit)),
     );
     // Without those before it, the records after the commit are compared among themselves.
-    let (after, before) = (after?, before.unwrap_or(Stretch { is_cut: true, ..Stretch::default() }));
+    let (after, before) = (after?, before.unwrap_or(Outlines { is_cut: true, ..Outlines::default() }));
     Ok(block_in_place(|| present(&before, after)))
 }
 
-impl Reader<'_> {
-    async fn read(&self, range: Option<Range>, budget: &Budget) -> Result<Stretch> {
-        let Some(range) = range else { return Ok(Stretch::default()) };
-        let pace = Pace {
-            newest_first: false,
-            wanted: RECORDS_AFTER,
-            max_bytes: 1 << 20,
-            is_tiered: self.is_tiered,
-        };
-        let (mut walk, mut records, mut bytes) = (Walk::new(range, pace), Vec::new(), 0);
-        let has_room = |records: &Vec<_>, bytes| records.len() < RECORDS_AFTER && bytes < BYTES_READ;
-        while let Some(from) =
-            walk.next_fetch().filter(|_| has_room(&records, bytes) && !budget.remaining().is_zero())
-        {
-            let mut fetched = self.client.fetch(self.topic, &[(range.partition, from)].into(), budget).await;
-            match fetched.take_outcome(&range.partition) {
-                Ok(fetched) => block_in_place(|| {
-                    bytes += walk.absorb(&fetched);
-                    let room = RECORDS_AFTER - records.len();
-                    records.extend(walk.ready.drain(..).take(room).map(|record| self.outlined(&record)));
-                }),
-                Err(cause) => walk.failure = Some(cause),
-            }
-        }
-        match &walk.failure {
-            Some(cause) if records.is_empty() => Err(unreadable(&self.topic.name, cause)),
-            _ => {
-                let is_cut = records.len() < RECORDS_AFTER && walk.rest().is_some();
-                Ok(Stretch { records, skipped: walk.skipped, is_cut })
-            }
-        }
-    }
-
-    fn outlined(&self, record: &weir_protocol::Record) -> Outlined {
-        let parts = [(RecordPart::Key, &record.key), (RecordPart::Value, &record.value)];
-        Outlined {
-            offset: record.offset,
-            parts: parts.map(|(part, bytes)| self.lens.outline(part, bytes.as_deref())),
-        }
+async fn read(
+    cluster: &Cluster,
+    topic: &TopicMetadata,
+    lens: &Lens,
+    range: Option<Range>,
+    budget: &Budget,
+) -> Result<Outlines> {
+    let mut records = Vec::new();
+    let mut outline = |found: &Found| {
+        records.push(Outlined::of(found.record, lens));
+        if records.len() < RECORDS_AFTER { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let readers = Vec::from_iter(
+        range.map(|range| Reader::new(range, false, Pace { first_bytes: 1 << 20, ..Pace::FEW })),
+    );
+    let account = reading::read_all(cluster, topic, readers, MOST_BYTES, &mut outline, budget).await;
+    match account.failures.first() {
+        Some((_, cause)) if records.is_empty() => Err(unreadable(&topic.name, cause)),
+        failure => Ok(Outlines { is_cut: account.is_cut || failure.is_some(), records, gaps: account.gaps }),
     }
 }
 
-fn present(before: &Stretch, after: Stretch) -> Suspects {
-    let broken = after.skipped.iter().filter_map(|Skipped { low, cause, .. }| {
-        let SkipCause::Unreadable(cause) = cause else { return None };
+fn present(before: &Outlines, after: Outlines) -> Suspects {
+    let broken = after.gaps.iter().filter_map(|Gap { offsets, cause, .. }| {
+        let Cause::Unreadable(cause) = cause else { return None };
         Some(Suspect {
-            offset: *low,
+            offset: offsets.start,
             oddity: Oddity::Undecodable,
             reason: format!("Its batch can't be read: {cause}."),
         })

@@ -1,6 +1,6 @@
 //! Follows the end of a topic. What its reader is too slow for is skipped and named, and never queued.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,13 +10,14 @@ use weir_model::Notice;
 use weir_model::search::{StreamEvent, StreamEventType};
 use weir_protocol::{Position, TopicMetadata};
 
-use super::cursor::Range;
+use super::answers::{self, Held, LARGE_RECORD};
 use super::feed::{Feed, Outlet};
 use super::request::RecordRequest;
 use super::start::unread_notices;
-use super::{bounds, search, unreadable};
+use super::{bounds, unreadable};
 use crate::clusters::Cluster;
-use crate::scanning::{SCAN_BYTES, Scan, Sieve};
+use crate::reading::{Cause, Epochs, Gap, Range, gap_notices, offsets_in};
+use crate::scanning::{Find, SCAN_BYTES, Scan, Sieve};
 use crate::wording::{counted, listed};
 use crate::{Engine, Error, ErrorKind, Result, Scope, topics};
 
@@ -35,14 +36,17 @@ struct Tail {
     threads: Arc<Semaphore>,
     /// For each partition whose end has been read, the next offset to give.
     positions: BTreeMap<i32, i64>,
+    epochs: HashMap<i32, Epochs>,
     partitions_at_start: usize,
+    /// Set if only the partitions of a key are read.
+    key_partitions: Option<Vec<i32>>,
     /// The reader was too slow in the last round.
     is_behind: bool,
 }
 
 impl Engine {
-    pub async fn tail(&self, scope: &Scope, request: RecordRequest) -> Result<Feed<StreamEvent>> {
-        if request.presentation.uncommitted == Some(true) {
+    pub async fn tail(&self, scope: &Scope, request: RecordRequest) -> Result<Feed<Held<StreamEvent>>> {
+        if request.is_uncommitted() {
             return Err(Error::invalid("uncommitted: a tail gives only committed records."));
         }
         let (cluster, scope, threads) =
@@ -55,6 +59,10 @@ impl Engine {
                 topic.partitions.len(),
             );
             let mut tail = Tail {
+                key_partitions: request
+                    .key_partitions(&sieve.matcher, &cluster, &topic, &mut Vec::new())
+                    .await,
+                epochs: HashMap::new(),
                 request,
                 cluster,
                 scope,
@@ -79,8 +87,17 @@ async fn read_topic(cluster: &Cluster, scope: &Scope, name: &str) -> Result<Arc<
         .map_err(|cause| unreadable(name, &cause))
 }
 
+async fn log_end(cluster: &Cluster, key: weir_protocol::TopicPartition) -> Option<i64> {
+    cluster
+        .client
+        .offsets(vec![key.clone()], Position::LogEnd, &cluster.live_budget())
+        .await
+        .remove(&key)?
+        .ok()
+}
+
 impl Tail {
-    async fn follow(mut self, outlet: Outlet<StreamEvent>) -> Result<()> {
+    async fn follow(mut self, outlet: Outlet<Held<StreamEvent>>) -> Result<()> {
         let (mut heartbeat_at, mut said) = (Instant::now(), Vec::new());
         loop {
             // Nothing is held while the reader is away.
@@ -95,21 +112,26 @@ impl Tail {
                 notices.extend(self.skip(std::mem::take(&mut ranges)));
             }
             match is_due || notices.iter().any(|notice| !said.contains(notice)) {
-                true => send(StreamEvent {
-                    notices: notices.clone(),
-                    ..StreamEvent::new(StreamEventType::Progress)
-                }),
+                true => send(
+                    StreamEvent { notices: notices.clone(), ..StreamEvent::new(StreamEventType::Progress) }
+                        .into(),
+                ),
                 false => drop(send),
             }
             said = notices;
             let began = Instant::now();
             let (scan, notices) = self.round(&ranges, &outlet).await?;
             if !notices.is_empty() {
-                outlet.room().await?(StreamEvent {
-                    notices,
-                    scan: Some(scan),
-                    ..StreamEvent::new(StreamEventType::Progress)
-                });
+                outlet
+                    .send(
+                        StreamEvent {
+                            notices,
+                            scan: Some(scan),
+                            ..StreamEvent::new(StreamEventType::Progress)
+                        }
+                        .into(),
+                    )
+                    .await?;
             }
             let waited = Instant::now();
             drop(outlet.room().await?);
@@ -127,7 +149,15 @@ impl Tail {
                     "The topic has been deleted and created again.",
                 ));
             }
-            Ok(topic) => self.topic = topic,
+            Ok(topic) => {
+                if topic.partitions.len() != self.topic.partitions.len() {
+                    self.key_partitions = self
+                        .request
+                        .key_partitions(&self.sieve.matcher, &self.cluster, &topic, &mut Vec::new())
+                        .await;
+                }
+                self.topic = topic;
+            }
             Err(error) if error.kind == ErrorKind::Unavailable => {}
             Err(error) => return Err(error),
         }
@@ -137,29 +167,39 @@ impl Tail {
     /// The offsets that have arrived.
     async fn look(&mut self) -> Result<(Vec<Range>, Vec<Notice>)> {
         let mut keys = bounds::partitions(&self.topic, self.request.browse.partition)?;
-        if let Some(partitions) = self.request.key_partitions(&self.sieve.matcher, &self.topic) {
+        if let Some(partitions) = &self.key_partitions {
             keys.retain(|key| partitions.contains(&key.partition));
         }
-        let (mut ranges, mut unread) = (Vec::new(), Vec::new());
+        let (mut ranges, mut unread, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
         for (key, end) in BTreeMap::from_iter(
             self.cluster.client.offsets(keys, Position::LastStable, &self.cluster.live_budget()).await,
         ) {
             let is_new = key.partition as usize >= self.partitions_at_start;
             match end {
-                Ok(end) => ranges.extend(Range::new(
-                    key.partition,
-                    *self.positions.entry(key.partition).or_insert(if is_new { 0 } else { end }),
-                    end,
-                )),
+                Ok(end) => {
+                    let (partition, position) = (
+                        key.partition,
+                        self.positions.entry(key.partition).or_insert(if is_new { 0 } else { end }),
+                    );
+                    // A new leader can be behind for a moment, so only the end of its own log shows a cut.
+                    if end < *position
+                        && let Some(log_end) =
+                            log_end(&self.cluster, key).await.filter(|log_end| log_end < position)
+                    {
+                        gaps.push(Gap { partition, offsets: log_end..*position, cause: Cause::CutBack });
+                        *position = log_end;
+                    }
+                    ranges.extend(Range::new(partition, *position, end));
+                }
                 Err(cause) => unread.push((key.partition, cause)),
             }
         }
-        Ok((ranges, unread_notices(unread).collect()))
+        Ok((ranges, unread_notices(unread).chain(gap_notices(&gaps)).collect()))
     }
 
     fn skip(&mut self, ranges: Vec<Range>) -> Option<Notice> {
         self.positions.extend(ranges.iter().map(|range| (range.partition, range.high)));
-        let count: i64 = ranges.iter().map(|range| range.high - range.low).sum();
+        let count = offsets_in(&ranges);
         let places =
             listed(ranges.iter().map(|range| {
                 format!("{} to {} on partition {}", range.low, range.high - 1, range.partition)
@@ -175,34 +215,54 @@ impl Tail {
     async fn round(
         &mut self,
         ranges: &[Range],
-        outlet: &Outlet<StreamEvent>,
+        outlet: &Outlet<Held<StreamEvent>>,
     ) -> Result<(weir_model::search::ScanProgress, Vec<Notice>)> {
-        let mut scan = Scan::new(
-            self.cluster.clone(),
-            self.topic.clone(),
-            self.sieve.clone(),
-            ranges,
-            self.threads.clone(),
-            SCAN_BYTES / 8,
-        );
-        let sending = async {
-            while let Some(mut find) = scan.next().await? {
-                while find.peek().is_some() {
-                    let send = outlet.room().await?;
-                    let hits = std::iter::from_fn(|| scan.take(&mut find)).take(RECORDS_A_LINE);
-                    send(StreamEvent {
-                        records: hits.map(|hit| search::present(&self.sieve, &hit)).collect(),
-                        ..StreamEvent::new(StreamEventType::Records)
-                    });
-                }
-                scan.take(&mut find);
-            }
-            Ok::<_, Error>(())
-        };
-        self.is_behind = timeout_at(Instant::now() + ROUND_TIME, sending).await.ok().transpose()?.is_none();
+        let (cluster, topic, sieve) = (self.cluster.clone(), self.topic.clone(), self.sieve.clone());
+        let mut scan = Scan::new(cluster, topic, sieve, [ranges, &[]], self.threads.clone(), SCAN_BYTES / 8)
+            .after(std::mem::take(&mut self.epochs));
+        self.is_behind = !self.send_all(&mut scan, outlet, Instant::now() + ROUND_TIME).await?;
         super::refuse_if_denied(&self.topic.name, &scan.failures())?;
         self.positions.extend(ranges.iter().map(|range| (range.partition, range.high)));
         self.positions.extend(scan.rest().iter().map(|rest| (rest.partition, rest.low)));
+        self.epochs = std::mem::take(&mut scan.epochs);
         Ok((scan.progress(), scan.notices()))
+    }
+
+    /// False if the time ran out. Whatever has been taken from the scan has been sent.
+    async fn send_all(
+        &self,
+        scan: &mut Scan,
+        outlet: &Outlet<Held<StreamEvent>>,
+        deadline: Instant,
+    ) -> Result<bool> {
+        loop {
+            let Ok(next) = timeout_at(deadline, scan.next()).await else { return Ok(false) };
+            let Some(mut find) = next? else { return Ok(true) };
+            while find.peek().is_some() {
+                let Some(send) =
+                    timeout_at(deadline, outlet.room()).await.ok().filter(|_| Instant::now() < deadline)
+                else {
+                    return Ok(false);
+                };
+                send?(self.line(scan, &mut find).await?);
+            }
+            scan.take(&mut find);
+        }
+    }
+
+    async fn line(&self, scan: &mut Scan, find: &mut Find) -> Result<Held<StreamEvent>> {
+        let mut line = Held::from(StreamEvent::new(StreamEventType::Records));
+        while let Some(hit) = find.peek().filter(|_| line.answer.records.len() < RECORDS_A_LINE) {
+            let is_large = hit.record.size >= LARGE_RECORD;
+            let Held { answer, share } =
+                answers::present(hit, &self.sieve.matcher.lens, self.request.is_whole).await?;
+            line.answer.records.push(answer);
+            line.share = share;
+            scan.take(find);
+            if is_large {
+                break;
+            }
+        }
+        Ok(line)
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{References, not_json};
+use super::References;
+use crate::json::not_json;
 
 /// Gives the registry's references, and never fetches anything.
 struct Referenced(HashMap<String, Arc<Value>>);
@@ -25,12 +26,28 @@ impl jsonschema::Retrieve for Referenced {
 }
 
 pub(super) fn validator(text: &str, references: &References) -> Result<Box<jsonschema::Validator>, String> {
-    let parsed = references.iter().map(|(name, text)| {
-        Ok((name.trim_start_matches("./").to_owned(), Arc::new(serde_json::from_str(text)?)))
-    });
+    let parsed = references
+        .iter()
+        .map(|(name, text)| Ok((without_dots(name).to_owned(), Arc::new(serde_json::from_str(text)?))));
     let referenced = Referenced(parsed.collect::<serde_json::Result<_>>().map_err(not_json)?);
-    let built = jsonschema::options()
-        .with_retriever(referenced)
-        .build(&serde_json::from_str(text).map_err(not_json)?);
+    let schema: Value = serde_json::from_str(text).map_err(not_json)?;
+    let options = jsonschema::options().with_retriever(referenced);
+    // Registries take a schema that names no draft for the seventh.
+    let options =
+        if schema.get("$schema").is_none() { options.with_draft(jsonschema::Draft::Draft7) } else { options };
+    let built = options.build(&schema);
     built.map(Box::new).map_err(|fault| format!("the schema can't be used ({:.300})", fault.to_string()))
+}
+
+/// A name is resolved against the schema's own address, which leaves only what follows its dots.
+fn without_dots(name: &str) -> &str {
+    let name = name.split('#').next().unwrap_or(name);
+    name.rsplit_once("./").map_or(name, |(_, rest)| rest)
+}
+
+pub(super) fn checked(validator: &jsonschema::Validator, json: &str) -> Result<Vec<u8>, String> {
+    validator.validate(&serde_json::from_str(json).map_err(not_json)?).map_err(|fault| {
+        format!("it does not fit the schema at \"{}\": {:.300}", fault.instance_path(), fault.to_string())
+    })?;
+    Ok(json.into())
 }

@@ -94,6 +94,12 @@ pub(crate) fn is_visible(scope: &Scope, subject: &str) -> bool {
         || subject
             .strip_suffix("-value")
             .or(subject.strip_suffix("-key"))
+            .map(|topic| {
+                topic
+                    .strip_prefix(":.")
+                    .and_then(|rest| rest.split_once(':'))
+                    .map_or(topic, |(_, topic)| topic)
+            })
             .is_some_and(|topic| scope.topics.contains(topic))
 }
 

@@ -30,6 +30,11 @@ pub(crate) struct Definition {
     pub topic: String,
     /// The instance that has its file. Without one it is on ClickHouse.
     pub(super) host: Option<String>,
+    /// ClickHouse's id for its table, once that has been created.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) table_uuid: Option<uuid::Uuid>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) taken_over_at: Option<i64>,
     pub(super) start: Start,
     pub(super) keep_ms: Option<i64>,
     pub(super) keep_bytes: Option<i64>,
@@ -106,6 +111,8 @@ impl Definition {
             cluster_id: cluster_id.to_owned(),
             topic: asked.topic.clone(),
             host,
+            table_uuid: None,
+            taken_over_at: None,
             start,
             keep_ms: None,
             keep_bytes: None,

@@ -1,10 +1,10 @@
 //! What the matching rows add up to: a count, a histogram, and each field's commonest values.
 
-use weir_model::Figure;
 use weir_model::sources::{Facet, FacetQuery, FacetValue, Facets, Histogram, RowFilter};
-use weir_store::sources::{Buckets, Leaf, Selection};
+use weir_model::{Figure, Notice};
+use weir_store::sources::{Buckets, Leaf, Predicate, Selection};
 
-use super::rows::Opened;
+use super::rows::{Opened, room_for_rows};
 use super::{RowRequest, or_empty};
 use crate::decoding::{checked_fields, steps_of};
 use crate::history::{DAY, HOUR, MINUTE};
@@ -47,13 +47,23 @@ async fn tally(opened: Opened, filter: RowFilter, query: FacetQuery) -> Result<F
     let paths = fields
         .iter()
         .map(|field| matching::queryable("fields", steps_of(field), &opened.lens))
-        .collect::<Result<_>>()?;
+        .collect::<Result<Vec<_>>>()?;
+    let ledger = opened.ledger().await?;
+    let _share = room_for_rows(&ledger, 1).await?;
+    let counted = paths.iter().map(|path| Predicate::Field(path.clone(), weir_store::sources::Test::Present));
+    let parts = Predicate::All(counted.chain(selection.predicate.clone()).collect()).parts_decoded();
+    let unjudged = opened.unjudged(&ledger, &selection, parts).await?;
     // A missing timestamp, or one in microseconds, would squeeze all the others into one bar.
     let sensible = 1.max(*selection.times.start())..=(now_ms() + 365 * DAY).min(*selection.times.end());
     let span =
         or_empty(opened.shelf.table.time_span(Selection { times: sensible, ..selection.clone() }).await)?;
     let buckets = buckets(span.unwrap_or_default());
-    let tally = or_empty(opened.shelf.table.tally(selection, paths, buckets).await)?;
+    let tally = or_empty(opened.shelf.table.tally(selection.clone(), paths, buckets).await)?;
+    let notice = match &unjudged {
+        Some(unjudged) => Some(Notice::new("rows_unjudged", &unjudged.why)),
+        None if tally.matches == 0 => opened.mismatch(&filter, &selection).await?,
+        None => None,
+    };
     let doubt = tally.sampled.map(|share| match share {
         1.0 => "A field has too many values to count them all.".to_owned(),
         _ => format!(
@@ -66,7 +76,11 @@ async fn tally(opened: Opened, filter: RowFilter, query: FacetQuery) -> Result<F
         values: values.into_iter().map(|(value, count)| FacetValue { json: json_of(value), count }).collect(),
     });
     Ok(Facets {
-        matches: Figure::exact(tally.matches).doubted(doubt.as_deref()),
+        matches: Figure::exact(tally.matches)
+            .doubted(doubt.as_deref())
+            .doubted(unjudged.as_ref().map(|unjudged| &*unjudged.why)),
+        unjudged: unjudged.map_or(0, |unjudged| unjudged.rows),
+        notices: Vec::from_iter(notice),
         facets: facets.collect(),
         histogram: span.map(|_| Histogram {
             start: time_at(buckets.start),

@@ -96,6 +96,8 @@ async fn describe(cluster: Arc<Cluster>, source: Definition) -> Source {
             }
         }
     };
+    let can_be_taken_over =
+        state == SourceState::Elsewhere || message == Some(unavailable(Fault::Gone).detail);
     let (sample, group) = (cluster.latest_sample(), shelves.group_of(&source));
     let partitions = partitions(sample.as_deref(), &group, &source.topic, ledger);
     let unread = sample
@@ -132,6 +134,7 @@ async fn describe(cluster: Arc<Cluster>, source: Definition) -> Source {
         start,
         start_time,
         state,
+        can_be_taken_over,
         message,
         group,
         rows: stored(|summary| Some(summary.totals.rows)).value,

@@ -8,10 +8,11 @@ use weir_model::sources::Backend;
 use weir_protocol::Budget;
 use weir_store::sources::Fault;
 
-use super::{Definition, Shelf, landing, or_empty};
+use super::takeover::lease_of_host;
+use super::{Definition, Shelf, Standing, as_fault, decoding, landing, or_empty};
 use crate::Result;
 use crate::clusters::{Cluster, Estate};
-use crate::directory::{Amendment, Defined};
+use crate::directory::{Amendment, Defined, Directory};
 use crate::lease::Lease;
 use crate::tasks::AbortOnDrop;
 
@@ -26,10 +27,17 @@ struct Running {
 
 pub(crate) async fn keep_sources(estate: Arc<Estate>) {
     let mut running = HashMap::<String, Running>::new();
+    let _presence = AbortOnDrop(tokio::spawn(show_presence(estate.clone())).abort_handle());
     loop {
         let (directory, clusters) = (estate.keeper.latest(), estate.clusters());
-        running.retain(|id, _| directory.sources.contains_key(id));
-        estate.shelves.open.lock().retain(|id, _| directory.sources.contains_key(id));
+        let here =
+            |id: &String| directory.sources.get(id).filter(|source| !estate.shelves.is_elsewhere(source));
+        running.retain(|id, _| here(id).is_some());
+        estate
+            .shelves
+            .open
+            .lock()
+            .retain(|(id, uuid), _| here(id).is_some_and(|source| source.table_uuid == *uuid));
         for source in directory.sources.values() {
             let cluster = clusters.iter().find(|cluster| cluster.id == source.cluster_id);
             let is_current = |known: &Running| {
@@ -57,6 +65,17 @@ pub(crate) async fn keep_sources(estate: Arc<Estate>) {
     }
 }
 
+/// Keeps other instances from taking over this one's embedded sources.
+async fn show_presence(estate: Arc<Estate>) {
+    let mut lease = None;
+    loop {
+        if let Some(host) = estate.shelves.host() {
+            lease.get_or_insert_with(|| lease_of_host(&estate, host)).is_held().await;
+        }
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
 async fn look_after(
     estate: Arc<Estate>,
     source: Definition,
@@ -70,10 +89,9 @@ async fn look_after(
     loop {
         let fault = match &cluster {
             _ if !is_in_charge().await => None,
-            _ if source.is_deleted => erase(&estate, &source, cluster.as_deref(), &shelf)
-                .await
-                .err()
-                .map(|error| Fault::Failed(error.detail)),
+            _ if source.is_deleted => {
+                erase(&estate, &source, cluster.as_deref(), &shelf).await.err().map(as_fault)
+            }
             None => None,
             Some(cluster) => tokio::select! {
                 Err(fault) = work(cluster, &source, &shelf) => Some(fault),
@@ -90,7 +108,19 @@ async fn look_after(
 
 /// It ends only by a fault.
 async fn work(cluster: &Arc<Cluster>, source: &Definition, shelf: &Shelf) -> Result<(), Fault> {
-    shelf.table.create().await?;
+    let table_uuid = shelf.table.create().await?;
+    if table_uuid != source.table_uuid {
+        let pin = |directory: &Directory| {
+            let now = directory.sources.get(&source.id).filter(|now| now.table_uuid.is_none());
+            let edit =
+                now.map(|now| Definition::edit(&now.id, Some(&Definition { table_uuid, ..now.clone() })));
+            Ok(Amendment::unaudited(Vec::from_iter(edit.transpose()?)))
+        };
+        cluster.keeper.amend(None, pin).await.map_err(as_fault)?;
+        cluster.keeper.current().await.map_err(as_fault)?;
+        // The new definition gets a task of its own.
+        return std::future::pending().await;
+    }
     // Before landing, so that a lower limit can free a full disk.
     prune(source, shelf).await?;
     let pruning = async {
@@ -100,12 +130,9 @@ async fn work(cluster: &Arc<Cluster>, source: &Definition, shelf: &Shelf) -> Res
             prune(source, shelf).await?;
         }
     };
-    if source.is_paused {
-        *shelf.fault.lock() = None;
-        return pruning.await;
-    }
     tokio::select! {
         fault = pruning => fault,
+        fault = decoding::keep_decoded(cluster, source, shelf) => fault,
         fault = landing::land(cluster, source, shelf) => fault,
     }
 }
@@ -144,7 +171,12 @@ async fn erase(
             cluster.client.delete_group(&estate.shelves.group_of(source), &Budget::new(RETRY_AFTER)).await;
     }
     estate
-        .amend(None, |_| Ok(Amendment::unaudited(vec![Definition::edit(&source.id, None)?])))
+        .amend(None, |_| {
+            Ok(Amendment::unaudited(vec![
+                Definition::edit(&source.id, None)?,
+                Standing::edit(&source.id, None)?,
+            ]))
+        })
         .await
         .map(drop)
 }

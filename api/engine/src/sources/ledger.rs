@@ -7,25 +7,43 @@ use weir_store::sources::{Fault, Table};
 
 use crate::database::from_stored;
 use crate::now_ms;
+use crate::reading::Epochs;
 
 const INCIDENTS_KEPT: usize = 50;
+/// The incidents after which a source lacks records that it should have.
+const LOSSES: [&str; 3] = ["records_lost", "batch_unreadable", "rows_lost"];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Ledger {
     /// 0 until it has begun.
     pub generation: i32,
     pub topic_id: Option<[u8; 16]>,
     /// The next offset to land on each partition.
     pub positions: BTreeMap<i32, i64>,
+    /// Where it began on this topic.
+    pub beginning: BTreeMap<i32, i64>,
+    pub epochs: BTreeMap<i32, Epochs>,
+    /// How far each log was last known to go.
+    pub ends: BTreeMap<i32, i64>,
     /// The newest row's, in microseconds.
     pub landed_at: i64,
     /// The rows that landed in each of the last seconds.
-    arrivals: BTreeMap<i64, i64>,
+    pub arrivals: BTreeMap<i64, i64>,
     pub lost: i64,
     /// Times, codes and sentences, oldest first.
     pub incidents: Vec<(i64, String, String)>,
     /// What keeps some or all of the topic from being read.
     pub trouble: Option<String>,
+    /// A digest of all that decides how rows are decoded.
+    pub decoding: String,
+    /// The rows that landed until then were decoded in another way.
+    pub decoded_otherwise_until: i64,
+    /// When the last row landed that awaited its schema.
+    pub awaiting_until: i64,
+    /// With what it decodes to.
+    pub largest_row: usize,
+    pub taken_over_at: Option<i64>,
 }
 
 impl Ledger {
@@ -36,7 +54,31 @@ impl Ledger {
             .map_err(|_| Fault::Failed("its ledger can't be read".into()))
     }
 
-    pub fn note(&mut self, code: &str, message: String) {
+    /// Times and sentences, oldest first.
+    pub fn losses(&self) -> impl Iterator<Item = (i64, &String)> {
+        self.incidents
+            .iter()
+            .filter(|(_, code, _)| LOSSES.contains(&code.as_str()))
+            .map(|(at, _, message)| (*at, message))
+    }
+
+    pub fn decode_by(&mut self, digest: &str) {
+        if self.decoding != digest && self.landed_at > 0 {
+            // Later each time, so that a change is noticed even if no row has landed since the last.
+            self.decoded_otherwise_until = self.landed_at.max(self.decoded_otherwise_until + 1);
+        }
+        self.decoding = digest.to_owned();
+    }
+
+    /// The offsets that a partition was known to have, and that have not landed.
+    pub fn unread(&self, partition: i32) -> i64 {
+        let [end, position] =
+            [&self.ends, &self.positions].map(|offsets| offsets.get(&partition).copied().unwrap_or(0));
+        (end - position).max(0)
+    }
+
+    pub fn note(&mut self, source: &str, code: &str, message: String) {
+        tracing::warn!(source, code, "{message}");
         self.incidents.push((now_ms(), code.to_owned(), message));
         self.incidents.drain(..self.incidents.len().saturating_sub(INCIDENTS_KEPT));
     }

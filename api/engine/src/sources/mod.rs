@@ -1,29 +1,38 @@
-//! Sources: a topic's records, landed in a table. Their definitions are in Weir's database, and all else about
-//! them is beside their rows.
+//! Sources: a topic's records, landed in a table. Their definitions and standings are in Weir's database, and all else
+//! about them is beside their rows.
 
+mod conditions;
+mod decoding;
 mod definitions;
 mod facets;
 mod health;
 mod keeping;
 mod landing;
 mod ledger;
+mod loading;
 mod reading;
 mod removal;
 mod rows;
+mod standing;
+mod takeover;
 
 pub(crate) use definitions::{Definition, names_by_topic, register_configured};
 pub(crate) use keeping::keep_sources;
 pub(crate) use removal::RemoveRows;
 pub(crate) use rows::Opened;
 pub use rows::RowRequest;
+pub(crate) use standing::Standing;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use uuid::Uuid;
 use weir_model::sources::{Backend, NewSource};
-use weir_store::sources::{ClickHouse, Fault, Table};
+use weir_protocol::Der;
+use weir_store::Location;
+use weir_store::sources::{ClickHouse, Fault, HOST_FILE, Table, drop_packed_sources, unpack_sources};
 
 use crate::web::Web;
 use crate::wording::sentence;
@@ -45,15 +54,19 @@ pub struct ClickHouseOptions {
     pub database: String,
     pub username: Option<String>,
     pub password: Option<String>,
+    /// Besides the system's authorities.
+    pub trusted: Vec<Der>,
 }
+
+/// A source's id, and its table's.
+type Identity = (String, Option<Uuid>);
 
 /// This instance's ways to the sources' tables.
 pub(crate) struct Shelves {
     options: SourceOptions,
     /// Names the folder, and so outlives the process.
     host: OnceLock<String>,
-    /// By the source's id.
-    open: Mutex<HashMap<String, Arc<Shelf>>>,
+    open: Mutex<HashMap<Identity, Arc<Shelf>>>,
 }
 
 pub(crate) struct Shelf {
@@ -62,6 +75,7 @@ pub(crate) struct Shelf {
     fault: Mutex<Option<Fault>>,
     commit_failure: Mutex<Option<String>>,
     summary: health::Memory,
+    redecoding: tokio::sync::Mutex<decoding::Progress>,
 }
 
 impl Shelves {
@@ -71,7 +85,7 @@ impl Shelves {
 
     fn host(&self) -> Option<&String> {
         let stored =
-            || std::fs::read_to_string(self.options.folder.join("host")).ok().filter(|id| !id.is_empty());
+            || std::fs::read_to_string(self.options.folder.join(HOST_FILE)).ok().filter(|id| !id.is_empty());
         self.host.get().or_else(|| stored().map(|id| self.host.get_or_init(|| id.trim().to_owned())))
     }
 
@@ -83,7 +97,7 @@ impl Shelves {
             let file = tempfile::NamedTempFile::new_in(folder)?;
             std::fs::write(&file, weir_store::new_id())?;
             file.as_file().sync_all()?;
-            file.persist_noclobber(folder.join("host")).map(drop).map_err(|refusal| refusal.error)
+            file.persist_noclobber(folder.join(HOST_FILE)).map(drop).map_err(|refusal| refusal.error)
         };
         let made = if self.host().is_none() { make() } else { Ok(()) };
         self.host().cloned().ok_or_else(|| {
@@ -106,8 +120,8 @@ impl Shelves {
                 "Its rows are embedded in another instance of Weir, and only that one can read them.";
             return Err(Error::new(ErrorKind::Conflict, "source_elsewhere", detail));
         }
-        let mut open = self.open.lock();
-        if let Some(shelf) = open.get(&source.id) {
+        let (mut open, identity) = (self.open.lock(), (source.id.clone(), source.table_uuid));
+        if let Some(shelf) = open.get(&identity) {
             return Ok(shelf.clone());
         }
         let table = match source.backend() {
@@ -115,25 +129,28 @@ impl Shelves {
                 let file = self.options.folder.join(format!("{}-{}.db", source.name, source.id));
                 Table::on_sqlite(file, &source.name, self.options.spare_bytes)
             }
-            Backend::ClickHouse => Table::on_clickhouse(self.clickhouse()?, &source.name, &source.id),
+            Backend::ClickHouse => {
+                Table::on_clickhouse(self.clickhouse()?, &source.name, &source.id, source.table_uuid)
+            }
         };
         let shelf = Arc::new(Shelf {
             table,
             fault: Mutex::default(),
             commit_failure: Mutex::default(),
             summary: Default::default(),
+            redecoding: Default::default(),
         });
-        open.insert(source.id.clone(), shelf.clone());
+        open.insert(identity, shelf.clone());
         Ok(shelf)
     }
 
     fn clickhouse(&self) -> Result<ClickHouse> {
-        let ClickHouseOptions { url, database, username, password } = self
+        let ClickHouseOptions { url, database, username, password, trusted } = self
             .options
             .clickhouse
             .as_ref()
             .ok_or_else(|| unavailable("this instance's weir.yaml names no clickhouse"))?;
-        let Web(client) = Web::new(&[]).map_err(unavailable)?;
+        let Web(client) = Web::new(trusted).map_err(unavailable)?;
         Ok(ClickHouse {
             client,
             url: url.clone(),
@@ -142,6 +159,18 @@ impl Shelves {
             password: password.clone(),
         })
     }
+}
+
+/// A database that was a backup has the embedded sources' files in it.
+pub(crate) fn restore_files(database: &Location, folder: &Path) -> Result<()> {
+    let Location::Sqlite(file) = database else { return Ok(()) };
+    let failed =
+        |fault| unavailable(format!("the rows in the backup can't be put in {}: {fault}", folder.display()));
+    if let Some(files) = unpack_sources(file, folder).map_err(failed)? {
+        tracing::info!(?files, "the rows of embedded sources have been restored from the backup");
+        drop_packed_sources(file).map_err(failed)?;
+    }
+    Ok(())
 }
 
 fn unavailable(cause: impl std::fmt::Display) -> Error {
@@ -163,6 +192,10 @@ impl From<Fault> for Error {
             _ => unavailable(fault),
         }
     }
+}
+
+fn as_fault(error: Error) -> Fault {
+    Fault::Failed(error.detail)
 }
 
 /// A table that is still to be created has no rows.

@@ -1,87 +1,77 @@
 //! Reads a source's topic from its positions on, while the load before is being written.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
-use tokio::task::block_in_place;
-use weir_model::decoding::Presentation;
-use weir_model::records::RecordPart;
-use weir_model::sources::Backend;
-use weir_protocol::{
-    Budget, ErrorCode, FetchFrom, Fetched, Isolation, Position, RecordView, TakeOutcome, TopicMetadata,
-    Unpacker,
-};
-use weir_store::sources::Row;
+use weir_protocol::memory::Share;
+use weir_protocol::{Budget, Isolation, Position, TakeOutcome, TopicMetadata};
 
-use super::Definition;
+use super::decoding::Decoding;
 use super::definitions::Start;
 use super::ledger::Ledger;
+use super::loading::{Load, Loader};
+use super::{Definition, standing};
 use crate::clusters::Cluster;
-use crate::decoding::Lens;
+use crate::reading::{self, Cause, Gap, Pace, Reader, Stretch};
+use crate::records::habits_of;
 use crate::wording::{counted, explained};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-const BYTES_A_PARTITION: i32 = 1 << 20;
-const BYTES_A_FETCH: i32 = 12 << 20;
-const BYTES_A_LOAD: usize = 16 << 20;
-/// What a row takes in memory besides its bytes.
-const ROW_OVERHEAD: usize = 250;
-/// The bytes matter more than what they decode to, and retention does not wait.
-const REGISTRY_PATIENCE: Duration = Duration::from_secs(600);
+/// For as long as it waits for its store, it keeps what it has fetched from other readers.
+const STORE_PATIENCE: Duration = Duration::from_secs(3);
+const BYTES_A_PARTITION: usize = 1 << 20;
+const BYTES_A_FETCH: usize = 12 << 20;
 
-/// Rows, with the ledger as it is after them.
-pub(super) struct Load {
-    pub rows: Vec<Row>,
-    pub ledger: Ledger,
-}
-
-pub(super) struct Reader {
+pub(super) struct Intake {
     cluster: Arc<Cluster>,
     source: Definition,
     ledger: Ledger,
     /// As last handed over.
     sent: Ledger,
-    rows: Vec<Row>,
-    bytes: usize,
     loads: mpsc::Sender<Load>,
+    topic: Option<Arc<TopicMetadata>>,
+    /// One that is missing starts at the ledger's position.
+    readers: BTreeMap<i32, Reader>,
+    decoding: Option<Arc<Decoding>>,
     shrunk_since: Option<Instant>,
-    /// For the keys and for the values of each partition.
-    registry_down_since: HashMap<(i32, RecordPart), Instant>,
-    is_landing_undecoded: bool,
 }
 
-/// Partitions with a clause on why each can't go on.
-type Setbacks = Vec<(i32, String)>;
-
-impl Reader {
-    pub fn new(cluster: Arc<Cluster>, source: Definition, ledger: Ledger, loads: mpsc::Sender<Load>) -> Self {
+impl Intake {
+    /// With the ledger as it is stored, and as it is to be.
+    pub fn new(
+        cluster: Arc<Cluster>,
+        source: Definition,
+        [sent, ledger]: [Ledger; 2],
+        loads: mpsc::Sender<Load>,
+    ) -> Self {
         Self {
             cluster,
             source,
-            sent: ledger.clone(),
+            sent,
             ledger,
-            rows: Vec::new(),
-            bytes: 0,
             loads,
+            topic: None,
+            readers: BTreeMap::new(),
+            decoding: None,
             shrunk_since: None,
-            registry_down_since: HashMap::new(),
-            is_landing_undecoded: false,
         }
     }
 
     pub async fn run(mut self) {
         // ClickHouse wants few and large inserts.
-        let pause = Duration::from_millis(if self.source.backend() == Backend::Sqlite { 250 } else { 1000 });
-        let mut topic = None;
+        let pause = Duration::from_millis(if self.source.host.is_some() { 250 } else { 1000 });
         loop {
-            let round = self.round(&mut topic).await;
+            let round = self.round().await;
+            if round.is_err() {
+                self.readers.clear();
+            }
             let (is_behind, trouble) =
                 round.unwrap_or_else(|cause| (false, Some(format!("The topic can't be read: {cause}."))));
             let rest = if trouble.is_some() { pause.max(Duration::from_secs(1)) } else { pause };
             self.ledger.trouble = trouble;
-            block_in_place(|| self.hand_over());
+            self.hand_over_ledger().await;
             if !is_behind {
                 tokio::time::sleep(rest).await;
             }
@@ -89,14 +79,16 @@ impl Reader {
     }
 
     /// Gives whether there is more to read at once, and what is wrong with some partitions.
-    async fn round(
-        &mut self,
-        known: &mut Option<Arc<TopicMetadata>>,
-    ) -> Result<(bool, Option<String>), String> {
+    async fn round(&mut self) -> Result<(bool, Option<String>), String> {
         let (cluster, budget) = (self.cluster.clone(), Budget::new(PATIENCE));
-        let fetched = match known.take() {
-            Some(topic) => cluster.client.fetch(&topic, &self.wanted(), &budget).await,
-            None => HashMap::new(),
+        self.note_sampled_ends();
+        let decoding = self.current_decoding()?;
+        if self.source.is_paused {
+            return Ok((false, None));
+        }
+        let round = match self.topic.take() {
+            Some(topic) => Some(reading::fetch(&cluster, &topic, &mut self.all_readers(), &budget).await),
+            None => None,
         };
         // After the fetch, since old brokers fetch by name: what came is kept only if it is still the same topic.
         let (name, budget): (Arc<str>, _) = (self.source.topic.as_str().into(), budget.step(PATIENCE));
@@ -110,41 +102,63 @@ impl Reader {
         }
         let topic = metadata.topics.take_outcome(&name).map_err(|cause| cause.to_string())?;
         let is_same = self.follow(&topic, &budget).await?;
-        *known = Some(topic.clone());
-        if !is_same || fetched.is_empty() {
-            return Ok((true, None));
+        self.topic = Some(topic);
+        let Some(round) = round.filter(|_| is_same) else { return Ok((true, None)) };
+        let has_moved = !round.stretches.is_empty();
+        self.ledger.ends.extend(
+            self.readers.iter().filter_map(|(partition, reader)| Some((*partition, reader.last_stable?))),
+        );
+        if self.take(round.stretches.into(), &decoding).await.is_none() {
+            self.readers.clear();
+            drop(self.loads.reserve().await);
         }
-        let mut lens = block_in_place(|| Lens::with_masks(&cluster, &name, &Presentation::default(), &[]))
-            .map_err(|fault| fault.detail)?;
-        lens.patience = PATIENCE;
-        let (mut setbacks, mut outside, mut is_behind) = (Setbacks::new(), Vec::new(), false);
-        for (partition, answer) in BTreeMap::from_iter(fetched) {
-            match answer {
-                Ok(fetched) => match block_in_place(|| self.take(partition, &fetched, &lens)) {
-                    Ok(position) => is_behind |= fetched.bytes() > 0 && position < fetched.last_stable,
-                    Err(cause) => setbacks.push((partition, cause)),
-                },
-                Err(cause) if cause.is(ErrorCode::OFFSET_OUT_OF_RANGE) => outside.push(partition),
-                Err(cause) => setbacks.push((partition, cause.to_string())),
-            }
-        }
-        block_in_place(|| self.hand_over());
-        is_behind |= self.reposition(&topic, outside).await;
+        let failed = self.readers.extract_if(.., |_, reader| reader.failure.is_some());
+        let setbacks = Vec::from_iter(
+            failed.filter_map(|(partition, reader)| Some((partition, reader.failure?.to_string()))),
+        );
         let trouble = (!setbacks.is_empty()).then(|| {
             format!("It can't go on with {} ({}).", counted(setbacks.len(), "partition"), explained(setbacks))
         });
-        Ok((is_behind, trouble))
+        Ok((
+            has_moved && self.ledger.positions.keys().any(|partition| self.ledger.unread(*partition) > 0),
+            trouble,
+        ))
     }
 
-    fn wanted(&self) -> HashMap<i32, FetchFrom> {
-        let max_bytes = (BYTES_A_FETCH / self.ledger.positions.len().max(1) as i32).max(BYTES_A_PARTITION);
-        self.ledger
-            .positions
-            .iter()
-            .map(|(partition, offset)| {
-                (*partition, FetchFrom { offset: *offset, max_bytes, uncommitted: false })
-            })
-            .collect()
+    /// So that a topic which is deleted while nothing is fetched still has its unread records counted.
+    fn note_sampled_ends(&mut self) {
+        let Some(sample) =
+            self.cluster.latest_sample().filter(|_| self.readers.len() < self.ledger.positions.len())
+        else {
+            return;
+        };
+        let Some(topic) =
+            sample.topics.get(&*self.source.topic).filter(|topic| topic.metadata.id == self.ledger.topic_id)
+        else {
+            return;
+        };
+        for (partition, log) in topic.partitions() {
+            let known = self.ledger.ends.entry(partition.partition).or_default();
+            *known = log.end.clone().unwrap_or(0).max(*known);
+        }
+    }
+
+    fn current_decoding(&mut self) -> Result<Arc<Decoding>, String> {
+        let decoding = Decoding::current(&self.cluster, &self.source, &mut self.decoding)?;
+        self.ledger.decode_by(&decoding.digest);
+        Ok(decoding)
+    }
+
+    fn all_readers(&mut self) -> Vec<&mut Reader> {
+        let bytes = (BYTES_A_FETCH / self.ledger.positions.len().max(1)).max(BYTES_A_PARTITION);
+        let pace = Pace { first_bytes: BYTES_A_PARTITION, usual_bytes: bytes, ..Pace::FEW };
+        for (&partition, &offset) in &self.ledger.positions {
+            let epochs = || self.ledger.epochs.get(&partition).cloned().unwrap_or_default();
+            self.readers
+                .entry(partition)
+                .or_insert_with(|| Reader::following(partition, offset, epochs(), pace));
+        }
+        self.readers.values_mut().collect()
     }
 
     /// Begins, starts afresh, or takes in new partitions. Gives whether it is the topic that was being read.
@@ -156,31 +170,53 @@ impl Reader {
         if self.shrunk_since.is_some_and(|since| has_another_id.is_some() || since.elapsed() < PATIENCE) {
             return Err("a broker lists fewer partitions than the topic had".into());
         }
-        let is_recreated = has_another_id.unwrap_or(has_shrunk);
-        let is_same = self.ledger.generation > 0 && !is_recreated;
-        if self.ledger.generation == 0 {
-            (self.ledger.positions, self.ledger.generation) =
-                (self.beginning(topic, budget).await.map_err(|cause| cause.to_string())?, 1);
-        } else if is_recreated {
+        let (is_recreated, has_begun) =
+            (has_another_id.unwrap_or(has_shrunk), !self.ledger.positions.is_empty());
+        if is_recreated {
             self.start_afresh();
+        } else if !has_begun {
+            self.ledger.positions = self.beginning(topic, budget).await.map_err(|cause| cause.to_string())?;
+            (self.ledger.beginning, self.ledger.generation) =
+                (self.ledger.positions.clone(), self.ledger.generation.max(1));
+            // Learnt from the rows alone, they would come too late for the first million.
+            let conventions = Some(habits_of(&self.cluster, topic, budget).await.conventions);
+            let learning = |known: super::Standing| super::Standing {
+                conventions: known.conventions.or(conventions),
+                beginning: self.ledger.beginning.clone(),
+                topic_id: topic.id,
+                ..known
+            };
+            let _ = standing::update(&self.cluster, &self.source, learning).await;
         }
         self.ledger.topic_id = topic.id;
         topic.keys().for_each(|key| _ = self.ledger.positions.entry(key.partition).or_default());
         // A generation must be on record before any of its rows is.
-        block_in_place(|| self.hand_over());
-        Ok(is_same)
+        self.hand_over_ledger().await;
+        Ok(has_begun && !is_recreated)
     }
 
     fn start_afresh(&mut self) {
-        self.ledger.generation += 1;
-        self.ledger.positions.values_mut().for_each(|position| *position = 0);
-        self.ledger.positions.retain(|partition, _| *partition == 0);
+        let (ledger, name) = (&mut self.ledger, &self.source.name);
+        let unread: i64 = ledger.ends.keys().map(|partition| ledger.unread(*partition)).sum();
+        if unread > 0 {
+            ledger.lost += unread;
+            ledger.note(
+                name,
+                "records_lost",
+                format!(
+                    "The topic was deleted before at least {} of it had landed.",
+                    counted(unread, "offset")
+                ),
+            );
+        }
+        ledger.generation += 1;
+        (ledger.positions, ledger.beginning) = ([(0, 0)].into(), [(0, 0)].into());
+        (ledger.epochs, ledger.ends, self.readers) = Default::default();
         let message = format!(
-            "The topic was deleted and created again. Its records land as generation {}, and the old ones \
-             stay.",
-            self.ledger.generation
+            "The topic was deleted and created again. Its records land as generation {}, and the old ones stay.",
+            ledger.generation
         );
-        self.ledger.note("topic_recreated", message);
+        ledger.note(name, "topic_recreated", message);
     }
 
     async fn beginning(
@@ -204,157 +240,101 @@ impl Reader {
             .collect()
     }
 
-    /// For positions that the log no longer has. Gives whether any has moved.
-    async fn reposition(&mut self, topic: &TopicMetadata, partitions: Vec<i32>) -> bool {
-        let (keys, budget) = (
-            Vec::from_iter(partitions.into_iter().map(|partition| topic.key(partition))),
-            Budget::new(PATIENCE),
-        );
-        let (client, before) = (&self.cluster.client, self.ledger.positions.clone());
-        let (starts, ends) = tokio::join!(
-            client.offsets(keys.clone(), Position::Start, &budget),
-            client.offsets(keys.clone(), Position::End, &budget)
-        );
-        for key in keys {
-            let (partition, Some(Ok(start)), Some(Ok(end))) =
-                (key.partition, starts.get(&key), ends.get(&key))
-            else {
-                continue;
+    /// None if some of it has to be fetched again.
+    async fn take(&mut self, mut stretches: VecDeque<Stretch>, decoding: &Decoding) -> Option<()> {
+        let (loads, mut needs) = (self.loads.clone(), 0);
+        while !stretches.is_empty() {
+            let preparing = async {
+                (loads.reserve().await, Loader::new(&decoding.lens, self.ledger.generation, needs).await)
             };
-            let position = before.get(&partition).copied().unwrap_or(0);
-            if position < *start {
-                self.ledger.positions.insert(partition, *start);
-                self.ledger.lost += start - position;
-                let message = format!(
-                    "Retention or a truncation removed offsets {position} to {} of partition {partition} \
-                     before they landed.",
-                    start - 1
-                );
-                self.ledger.note("records_lost", message);
-            } else if position > *end && topic.id.is_none() {
-                // Without topic ids, this is all that shows a re-creation.
-                self.start_afresh();
-                break;
-            } else if position > *end {
-                self.ledger.positions.insert(partition, *end);
-                self.ledger.generation += 1;
-                let generation = self.ledger.generation;
-                let message = format!(
-                    "Partition {partition} went back from offset {position} to {end}, as after an unclean \
-                     election. Records written since the cut and before offset {end} have not landed. What \
-                     follows lands as generation {generation}."
-                );
-                self.ledger.note("log_truncated", message);
-            }
-        }
-        self.ledger.positions != before
-    }
-
-    /// Gives the partition's position afterwards.
-    fn take(&mut self, partition: i32, fetched: &Fetched, lens: &Lens) -> Result<i64, String> {
-        let (mut unpacker, mut position) =
-            (Unpacker::default(), self.ledger.positions.get(&partition).copied().unwrap_or(0));
-        let mut outcome = Ok(());
-        for span in fetched.spans() {
-            let taken = span.batch.and_then(|batch| {
-                let Some(batch) = batch else { return Ok(()) };
-                for record in batch.views(unpacker.unpack(&batch)?) {
-                    let record = record?;
-                    if record.offset >= position {
-                        outcome = self.push(partition, &record, lens);
-                        position = record.offset + i64::from(outcome.is_ok());
-                    }
-                    if outcome.is_err() {
-                        break;
-                    } else if self.bytes >= BYTES_A_LOAD {
-                        self.ledger.positions.insert(partition, position);
-                        self.hand_over();
-                    }
-                }
-                Ok(())
-            });
-            if let Some(cause) = taken.err().filter(|_| span.next_offset > position) {
-                self.ledger.lost += span.next_offset - position;
-                let message = format!(
-                    "Offsets {position} to {} of partition {partition} were left out: {cause}.",
-                    span.next_offset - 1
-                );
-                self.ledger.note("batch_unreadable", message);
-            }
-            if outcome.is_err() || self.loads.is_closed() {
-                break;
-            }
-            position = position.max(span.next_offset);
-        }
-        self.ledger.positions.insert(partition, position);
-        outcome.map(|()| position)
-    }
-
-    fn push(&mut self, partition: i32, record: &RecordView, lens: &Lens) -> Result<(), String> {
-        let row = Row {
-            generation: self.ledger.generation,
-            partition,
-            offset: record.offset,
-            timestamp: record.timestamp.unwrap_or(-1),
-            landed_at: 0,
-            decoded_key: self.decoded(lens, partition, RecordPart::Key, record.key)?,
-            decoded_value: self.decoded(lens, partition, RecordPart::Value, record.value)?,
-            key: record.key.map(Vec::from),
-            value: record.value.map(Vec::from),
-            packed_headers: Row::pack_headers(record.header_count, record.headers()),
-        };
-        self.bytes += row.size() + row.decoded_value.as_ref().map_or(0, String::len) + ROW_OVERHEAD;
-        self.rows.push(row);
-        Ok(())
-    }
-
-    fn decoded(
-        &mut self,
-        lens: &Lens,
-        partition: i32,
-        part: RecordPart,
-        bytes: Option<&[u8]>,
-    ) -> Result<Option<String>, String> {
-        match bytes.map_or(Ok(None), |bytes| lens.decoded_to_keep(part, bytes)) {
-            Ok(Some(json)) if !self.registry_down_since.is_empty() => {
-                self.registry_down_since.remove(&(partition, part));
-                self.is_landing_undecoded &= !self.registry_down_since.is_empty();
-                Ok(Some(json))
-            }
-            Ok(decoded) => Ok(decoded),
-            Err(cause)
-                if self
-                    .registry_down_since
-                    .entry((partition, part))
-                    .or_insert_with(Instant::now)
-                    .elapsed()
-                    < REGISTRY_PATIENCE =>
+            let (slot, mut loader) = tokio::time::timeout(STORE_PATIENCE, preparing).await.ok()?;
+            let (slot, mut cuts) = (slot.ok()?, Vec::new());
+            while let Some(stretch) =
+                stretches.front_mut().filter(|_| loader.next_needs.is_none() && cuts.is_empty())
             {
-                Err(cause)
-            }
-            Err(cause) => {
-                if !std::mem::replace(&mut self.is_landing_undecoded, true) {
-                    self.ledger.note(
-                        "not_decoded",
-                        format!("Records land without their decoded fields, since {cause}."),
-                    );
+                for gap in stretch.visit_here(&mut loader).await.gaps {
+                    cuts.extend(self.account_for(gap));
                 }
-                Ok(None)
+                if cuts.is_empty() {
+                    self.advance(stretch.partition, stretch.reached());
+                }
+                stretches.pop_front_if(|stretch| stretch.is_visited());
+            }
+            needs = loader.next_needs.unwrap_or(0);
+            slot.send(loader.finish(&mut self.ledger));
+            self.sent = self.ledger.clone();
+            if let Some(cut) = cuts.pop() {
+                self.go_back(cut);
+                self.hand_over_ledger().await;
+                (!self.readers.is_empty()).then_some(())?;
             }
         }
+        Some(())
     }
 
-    /// It blocks while the writer is busy.
-    fn hand_over(&mut self) {
-        if self.rows.is_empty() && self.ledger == self.sent {
-            return;
+    fn advance(&mut self, partition: i32, position: i64) {
+        self.ledger.positions.insert(partition, position);
+        self.ledger
+            .epochs
+            .extend(self.readers.get(&partition).map(|reader| (partition, reader.epochs.clone())));
+    }
+
+    /// Gives it back if it is a cut, since the rows so far must be handed over before that.
+    fn account_for(&mut self, gap: Gap) -> Option<Gap> {
+        let (first, last, partition) = (gap.offsets.start, gap.offsets.end - 1, gap.partition);
+        let (code, message) = match &gap.cause {
+            Cause::Emptied => return None,
+            Cause::CutBack => return Some(gap),
+            Cause::Expired => (
+                "records_lost",
+                format!(
+                    "Retention or a truncation removed offsets {first} to {last} of partition {partition} before they landed."
+                ),
+            ),
+            Cause::Unreadable(cause) => (
+                "batch_unreadable",
+                format!("Offsets {first} to {last} of partition {partition} were left out: {cause}."),
+            ),
+        };
+        self.ledger.lost += gap.offsets.end - first;
+        self.ledger.note(&self.source.name, code, message);
+        None
+    }
+
+    fn go_back(&mut self, Gap { partition, offsets, .. }: Gap) {
+        // Without topic ids, this is all that shows a re-creation.
+        if self.ledger.topic_id.is_none() {
+            return self.start_afresh();
         }
-        let first = self.ledger.stamp(self.rows.len() as i64, chrono::Utc::now().timestamp_micros());
-        self.rows.iter_mut().zip(first..).for_each(|(row, landed_at)| row.landed_at = landed_at);
-        (self.sent, self.bytes) = (self.ledger.clone(), 0);
-        // If the writer has gone, this task is about to be stopped.
-        let _ = self
-            .loads
-            .blocking_send(Load { rows: std::mem::take(&mut self.rows), ledger: self.ledger.clone() });
+        let (unread, name) = (self.ledger.unread(partition), self.source.name.clone());
+        if unread > 0 {
+            self.ledger.lost += unread;
+            let message = format!(
+                "Partition {partition} was cut back before at least {} of it had landed.",
+                counted(unread, "offset")
+            );
+            self.ledger.note(&name, "records_lost", message);
+        }
+        self.advance(partition, offsets.start);
+        self.ledger.ends.insert(partition, offsets.start);
+        self.ledger.generation += 1;
+        let message = format!(
+            "Partition {partition} went back from offset {} to {}, as after an unclean election. The rows that Kafka has lost \
+             stay, and what follows lands as generation {}.",
+            offsets.end, offsets.start, self.ledger.generation
+        );
+        self.ledger.note(&name, "log_truncated", message);
+    }
+
+    /// It waits while the writer is busy.
+    async fn hand_over_ledger(&mut self) {
+        if self.ledger != self.sent {
+            self.sent = self.ledger.clone();
+            // If the writer has gone, this task is about to be stopped.
+            let _ = self
+                .loads
+                .send(Load { rows: Vec::new(), ledger: self.ledger.clone(), share: Share::default() })
+                .await;
+        }
     }
 }

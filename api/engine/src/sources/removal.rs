@@ -21,7 +21,7 @@ use crate::{Caller, Engine, Error, Result, Scope};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RemoveRows {
     before: Definition,
-    after: Definition,
+    after: Box<Definition>,
     /// Those that it has, and those that go. None if its store could not be read.
     rows: Option<(i64, i64)>,
 }
@@ -77,7 +77,7 @@ impl RemoveRows {
         let rows = count_removed(cluster, &after).await.inspect_err(|error| {
             findings.note("rows_uncounted", format!("Its rows could not be counted. {}", error.detail))
         });
-        Ok(Plan::new(Self { before, after, rows: rows.ok() }, findings))
+        Ok(Plan::new(Self { before, after: after.into(), rows: rows.ok() }, findings))
     }
 
     fn limits_of(source: &Definition) -> SourceLimits {
@@ -86,7 +86,7 @@ impl RemoveRows {
 
     /// The source with this change made. A pause or other columns may have come in between.
     fn made_to(&self, now: &Definition) -> Definition {
-        let Definition { keep_ms, keep_bytes, is_deleted, .. } = self.after;
+        let Definition { keep_ms, keep_bytes, is_deleted, .. } = *self.after;
         Definition { keep_ms, keep_bytes, is_deleted: is_deleted || now.is_deleted, ..now.clone() }
     }
 }

@@ -2,28 +2,30 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use tokio::task::block_in_place;
 use weir_model::access::Permission;
 use weir_model::decoding::Presentation;
 use weir_model::records::{BrowseFrom, Record, RecordPart};
-use weir_model::search::{RecordPage, SearchIn};
+use weir_model::search::RecordPage;
 use weir_model::sources::{RowFilter, RowPaging};
-use weir_model::{Page, Time};
+use weir_model::{Notice, Page, Time};
+use weir_protocol::memory::Share;
 use weir_protocol::{Header, Outgoing};
-use weir_store::sources::{Key, Paging, Part, Predicate, Row, Selection};
+use weir_store::sources::{Key, PAGE_BYTES, Paging, Predicate, Row, Selection};
 
 use super::ledger::Ledger;
-use super::{Definition, Shelf, or_empty};
+use super::{Definition, Shelf, Standing, or_empty};
 use crate::clusters::Cluster;
-use crate::decoding::{Lens, WHOLE, masked};
+use crate::decoding::{Lens, PREVIEW, WHOLE};
 use crate::opaque::{self, Layout};
 use crate::paging::Filling;
-use crate::records::first_stamp_from;
-use crate::{Engine, Error, Result, Scope, matching};
+use crate::records::{Held, TIMES_ITS_SIZE, first_stamp_from, room_for};
+use crate::{Engine, Error, Result, Scope};
 
-const LONGEST_TEXT: usize = 4096;
+const ROOM_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Default)]
 pub struct RowRequest {
@@ -38,12 +40,15 @@ pub(crate) struct Opened {
     pub source: Definition,
     pub(super) shelf: Arc<Shelf>,
     pub lens: Lens,
-    generation: Option<i32>,
+    pub(super) generation: Option<i32>,
+    pub(super) standing: Standing,
+    /// The digest that the ledger has, once the source has noticed the latest settings.
+    pub(super) decoding: String,
 }
 
 impl Opened {
     /// It must run on the engine's runtime.
-    pub fn new(cluster: &Cluster, scope: &Scope, request: &RowRequest) -> Result<Self> {
+    pub fn new(cluster: &Arc<Cluster>, scope: &Scope, request: &RowRequest) -> Result<Self> {
         let source = cluster.keeper.latest().source(cluster, scope, &request.source)?.clone();
         source.allows(scope, Permission::RecordRead)?;
         if request.presentation.uncommitted == Some(true) {
@@ -51,85 +56,28 @@ impl Opened {
         }
         let what = format!("the source {}", source.name);
         let lens = block_in_place(|| Lens::new(cluster, scope, &source.topic, &request.presentation, &what))?;
-        Ok(Self { shelf: cluster.shelves.of(&source)?, source, lens, generation: request.generation })
+        let standing = cluster.keeper.latest().standing_of(&source);
+        let conventions = standing.conventions.unwrap_or_default();
+        Ok(Self {
+            shelf: cluster.shelves.of(&source)?,
+            lens: lens.knowing(conventions),
+            decoding: cluster.digest_of_decoding(&source.topic, conventions),
+            generation: request.generation,
+            source,
+            standing,
+        })
     }
 
     /// The one that an offset means.
     pub async fn generation(&self) -> Result<i32> {
         match self.generation {
             Some(generation) => Ok(generation),
-            None => Ok(or_empty(Ledger::of(&self.shelf.table).await)?.generation),
+            None => Ok(self.ledger().await?.generation),
         }
     }
 
-    pub(super) fn selection(&self, filter: &RowFilter) -> Result<Selection> {
-        let RowFilter { partition, min_offset, max_offset, since, until, landed_since, landed_until, .. } =
-            *filter;
-        let is_empty =
-            |from: Option<Time>, to: Option<Time>| from.zip(to).is_some_and(|(from, to)| from >= to);
-        let faults = [
-            (
-                [partition.map(i64::from), min_offset, max_offset]
-                    .into_iter()
-                    .flatten()
-                    .any(|number| number < 0),
-                "partition, min_offset and max_offset: each must be 0 or more.",
-            ),
-            (
-                min_offset.zip(max_offset).is_some_and(|(min, max)| min > max),
-                "max_offset: it is below min_offset.",
-            ),
-            (is_empty(since, until), "until: it must be after since."),
-            (is_empty(landed_since, landed_until), "landed_until: it must be after landed_since."),
-            (filter.within.is_some() && filter.contains.is_none(), "within: it goes with contains."),
-            (
-                filter.contains.iter().chain(&filter.key).any(|text| text.len() > LONGEST_TEXT),
-                "contains and key: each may have 4096 bytes at most.",
-            ),
-        ];
-        if let Some((_, fault)) = faults.into_iter().find(|(is_so, _)| *is_so) {
-            return Err(Error::invalid(fault));
-        }
-        let span = |from: Option<Time>, to: Option<Time>, unit: fn(Time) -> i64| {
-            from.map_or(i64::MIN, unit)..=to.map_or(i64::MAX, |to| unit(to) - 1)
-        };
-        Ok(Selection {
-            generation: self.generation,
-            partition,
-            offsets: min_offset.unwrap_or(i64::MIN)..=max_offset.unwrap_or(i64::MAX),
-            times: span(since, until, first_stamp_from),
-            landed: span(landed_since, landed_until, |time| time.timestamp_micros()),
-            predicate: self.predicate(filter)?,
-        })
-    }
-
-    /// The store has the rows unmasked, so whatever could show a masked part by matching it is refused.
-    fn predicate(&self, filter: &RowFilter) -> Result<Option<Predicate>> {
-        let mut all = Vec::new();
-        if let Some(text) = filter.contains.as_ref().filter(|text| !text.is_empty()) {
-            let parts = [
-                (SearchIn::Key, Part::Key, self.lens.masks(RecordPart::Key)),
-                (SearchIn::Value, Part::Value, self.lens.masks(RecordPart::Value)),
-                (SearchIn::Headers, Part::Headers, self.lens.masks_headers()),
-            ];
-            let searched =
-                parts.into_iter().filter(|(within, ..)| filter.within.is_none_or(|only| only == *within));
-            let each = searched.map(|(_, part, is_masked)| {
-                if is_masked {
-                    Err(masked("A source can't be searched for text there"))
-                } else {
-                    Ok(Predicate::Holds(part, text.clone().into()))
-                }
-            });
-            all.push(Predicate::Any(each.collect::<Result<_>>()?));
-        }
-        if let Some(key) = &filter.key {
-            all.push(Predicate::Any(self.lens.key_bytes(key)?.into_iter().map(Predicate::KeyIs).collect()));
-        }
-        if let Some(source) = filter.filter.as_ref().filter(|source| !source.trim().is_empty()) {
-            all.push(block_in_place(|| matching::predicate_of(source, &self.lens))?);
-        }
-        Ok((!all.is_empty()).then_some(Predicate::All(all)))
+    pub(super) async fn ledger(&self) -> Result<Ledger> {
+        Ok(or_empty(Ledger::of(&self.shelf.table).await)?)
     }
 
     async fn page(&self, filter: &RowFilter, asked: &RowPaging) -> Result<RecordPage> {
@@ -169,12 +117,19 @@ impl Opened {
         };
         selection.landed = *selection.landed.start()..=landed_by.min(*selection.landed.end());
         let paging = Paging { by_offset, descending: from == BrowseFrom::Latest, after, limit: page.room() };
-        let found = or_empty(self.shelf.table.page(selection, paging).await)?;
-        let shown = found
-            .rows
-            .iter()
-            .take_while(|row| page.offer(labelled(row, self.lens.preview(row.partition, &record_of(row)))))
-            .count();
+        let ledger = self.ledger().await?;
+        let _share = room_for_rows(&ledger, paging.limit).await?;
+        let parts = selection.predicate.as_ref().map(Predicate::parts_decoded).unwrap_or_default();
+        let unjudged = self.unjudged(&ledger, &selection, parts).await?;
+        let found = or_empty(self.shelf.table.page(selection.clone(), paging).await)?;
+        let doubt = match unjudged {
+            Some(unjudged) => Some(Notice::new("rows_unjudged", unjudged.why)),
+            None if found.rows.is_empty() && after.is_none() => self.mismatch(filter, &selection).await?,
+            None => None,
+        };
+        let preview =
+            |row: &Row| labelled(row, self.lens.present(row.partition, &record_of(row).view(), &PREVIEW));
+        let shown = block_in_place(|| found.rows.iter().take_while(|row| page.offer(preview(row))).count());
         let resume_after = if shown < found.rows.len() {
             found.rows[..shown].last().map(Row::sort_key)
         } else {
@@ -183,7 +138,8 @@ impl Opened {
         let cursor = resume_after
             .map(|after| opaque::encode(Layout::Rows, &(fingerprint, landed_by, after)))
             .transpose()?;
-        let Page { items, next_cursor, total, sampled_at, notices } = page.finish(cursor);
+        let Page { items, next_cursor, total, sampled_at, mut notices } = page.finish(cursor);
+        notices.extend(doubt);
         Ok(RecordPage { items, next_cursor, total, sampled_at, notices, scan: None })
     }
 
@@ -209,9 +165,16 @@ impl Opened {
         .rows)
     }
 
-    async fn row(&self, partition: i32, offset: i64) -> Result<Row> {
-        let found = self.rows_at(self.generation().await?, partition, offset..=offset).await?.pop();
-        found.ok_or_else(|| {
+    /// With memory for an answer of up to `times` its size.
+    async fn row(&self, partition: i32, offset: i64, times: usize) -> Result<(Row, Share)> {
+        let ledger = self.ledger().await?;
+        let mut share = room_for(ledger.largest_row.saturating_mul(times.max(3)), ROOM_PATIENCE).await?;
+        let found = self
+            .rows_at(self.generation.unwrap_or(ledger.generation), partition, offset..=offset)
+            .await?
+            .pop();
+        share.shrink_to(found.as_ref().map_or(0, Row::size) * times);
+        found.map(|row| (row, share)).ok_or_else(|| {
             Error::not_found(
                 "record_not_found",
                 format!("The source has no row for offset {offset} of partition {partition}."),
@@ -244,6 +207,12 @@ impl Opened {
     }
 }
 
+/// As the store gives them, and once more as records.
+pub(super) async fn room_for_rows(ledger: &Ledger, count: usize) -> Result<Share> {
+    room_for(3 * ledger.largest_row.saturating_mul(count).min(PAGE_BYTES + ledger.largest_row), ROOM_PATIENCE)
+        .await
+}
+
 fn outgoing(row: &Row) -> Outgoing {
     let headers = row.headers().map(|(name, value)| Header {
         key: Bytes::copy_from_slice(name),
@@ -253,7 +222,7 @@ fn outgoing(row: &Row) -> Outgoing {
     Outgoing { timestamp: row.timestamp, key, value, headers: headers.collect() }
 }
 
-fn record_of(row: &Row) -> weir_protocol::Record {
+pub(super) fn record_of(row: &Row) -> weir_protocol::Record {
     weir_protocol::Record::at(row.offset, outgoing(row))
 }
 
@@ -297,13 +266,11 @@ impl Engine {
         scope: &Scope,
         request: RowRequest,
         (partition, offset): (i32, i64),
-    ) -> Result<Record> {
+    ) -> Result<Held<Record>> {
         let read = move |opened: Opened| async move {
-            let row = opened.row(partition, offset).await?;
-            Ok(labelled(
-                &row,
-                block_in_place(|| opened.lens.present(partition, &record_of(&row).view(), &WHOLE)),
-            ))
+            let (row, share) = opened.row(partition, offset, TIMES_ITS_SIZE).await?;
+            let shown = block_in_place(|| opened.lens.present(partition, &record_of(&row).view(), &WHOLE));
+            Ok(Held { answer: labelled(&row, shown), share })
         };
         self.with_source(scope, request, read).await
     }
@@ -314,9 +281,10 @@ impl Engine {
         request: RowRequest,
         (partition, offset): (i32, i64),
         part: RecordPart,
-    ) -> Result<Bytes> {
+    ) -> Result<Held<Bytes>> {
         let read = move |opened: Opened| async move {
-            opened.lens.download(record_of(&opened.row(partition, offset).await?), part)
+            let (row, share) = opened.row(partition, offset, 1).await?;
+            Ok(Held { answer: opened.lens.download(record_of(&row), part)?, share })
         };
         self.with_source(scope, request, read).await
     }

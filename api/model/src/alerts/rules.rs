@@ -17,6 +17,7 @@ words! {
         UnreachableBrokers = "unreachable_brokers",
         ClusterUnreachable = "cluster_unreachable",
         UnreadableGroups = "unreadable_groups",
+        SourceLosses = "source_losses",
     }
 }
 
@@ -46,6 +47,7 @@ impl Measure {
             Self::UnreachableBrokers => "The brokers that do not answer Weir.",
             Self::ClusterUnreachable => "1 while no broker answers Weir.",
             Self::UnreadableGroups => "The groups whose lag can't be read, though the cluster answers.",
+            Self::SourceLosses => "How often a source has lost records in the last 24 hours.",
         }
     }
 
@@ -67,7 +69,10 @@ impl Measure {
 
     pub fn is_of_topics(self) -> bool {
         self.is_of_groups()
-            || matches!(self, Self::OpenTransaction | Self::UnderReplicated | Self::Unwritable)
+            || matches!(
+                self,
+                Self::OpenTransaction | Self::UnderReplicated | Self::Unwritable | Self::SourceLosses
+            )
     }
 }
 

@@ -18,7 +18,7 @@ pub fn write(scope: &Scope, state: &State) -> String {
         if is_word && !is_special || is_number {
             text.to_owned()
         } else {
-            serde_json::Value::from(text).to_string().replace('\u{a0}', "\\_")
+            serde_json::Value::from(text).to_string()
         }
     };
     let mut lines = Vec::from_iter((*scope != Scope::default()).then(|| "scope:".to_owned()));

@@ -213,7 +213,7 @@ impl Plan {
 
     fn saved_in(api: &Api, path: &Path) -> Result<Self> {
         let parsed = |bytes: Vec<u8>| {
-            serde_json::from_slice(&bytes)
+            serde_json::from_str(&weir_model::text::of_file(&bytes)?)
                 .map_err(|cause| format!("it is not what weir plan --out writes ({cause})"))
         };
         let Saved { changes, not_permitted, impossible } =

@@ -137,7 +137,7 @@ fn picker(cluster: ClusterName, group_path: StoredValue<String>, row: PartitionL
     });
     let (source, partition) = (Place::topic(&row.topic).path(&cluster.read_value()), row.partition);
     let keep = move |_| match offset.number() {
-        Ok(at) => records::republish(format!("{source}/republications"), vec![(partition, at)]),
+        Ok(at) => records::republish(format!("{source}/republications"), vec![(partition, at, None)]),
         Err(fault) => form.failure.set(Some(fault)),
     };
     let copy = match session::bars(ChangeKind::Republication, None, None) {

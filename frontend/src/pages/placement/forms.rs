@@ -68,8 +68,8 @@ pub fn reassignment(cluster: ClusterName, subject: Subject, goal: &'static str) 
             "spread" => request.spread_onto = ids()?,
             "factor" => request.replication_factor = Some(factor.number()?),
             _ => {
-                let read: Assignments = serde_json::from_str(file.text().trim_start_matches('\u{feff}'))
-                    .map_err(|cause| file.fault(&cause.to_string()))?;
+                let read: Assignments =
+                    serde_json::from_str(&file.text()).map_err(|cause| file.fault(&cause.to_string()))?;
                 (request.version, request.partitions) = (Some(read.version), Some(read.partitions));
             }
         }

@@ -9,7 +9,7 @@ use weir_model::records::{Record, RecordPart};
 use super::{Browse, Position, address, describe, position, query, writing};
 use crate::components::actions::{self, Action};
 use crate::components::icon::Icon;
-use crate::components::{controls, dialog, icon, text, when};
+use crate::components::{controls, dialog, icon, text, toast, when};
 use crate::{api, location, session};
 
 const IMPOSSIBLE: [(CapabilityName, &str); 4] = [
@@ -82,7 +82,12 @@ pub fn export_button(browse: Browse) -> AnyView {
 
 fn republish_button(browse: Browse, positions: impl Fn() -> Vec<Position> + 'static) -> AnyView {
     opener("Publish again", icon::COPY, session::bars(ChangeKind::Republication, None, None), move || {
-        writing::republish(browse.path("republications", &[]), positions())
+        let positions = positions();
+        let generation = positions.first().and_then(|(_, _, generation)| *generation);
+        match positions.iter().all(|(_, _, other)| *other == generation) {
+            true => writing::republish(browse.path_in(generation, "republications"), positions),
+            false => toast::show("Select rows of one generation at a time to publish them again.".into()),
+        }
     })
 }
 
@@ -134,7 +139,11 @@ pub fn selection_bar(browse: Browse, rows: Memo<Vec<Record>>) -> AnyView {
         move || !selected.read().is_empty(),
         move || {
             let positions = move || {
-                selected.read().iter().map(|(partition, offset)| format!("{partition},{offset}\n")).collect()
+                selected
+                    .read()
+                    .iter()
+                    .map(|(partition, offset, _)| format!("{partition},{offset}\n"))
+                    .collect()
             };
             view! {
                 <div class="selection-bar" role="group" aria-label="Selection">

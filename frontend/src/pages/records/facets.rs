@@ -19,12 +19,16 @@ pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
     let (form, generations) = (Form::new(), source.part(|source| source.generation.unwrap_or(1)));
     let generation = move || {
         let numbers = move || {
-            Vec::from_iter(
-                (1..=generations.get()).rev().map(|number| (number.to_string(), number.to_string())),
-            )
+            let each = (1..=generations.get()).rev().map(|number| (number.to_string(), number.to_string()));
+            Vec::from_iter([(String::new(), "All".to_owned())].into_iter().chain(each))
         };
         let choose = |number: String| location::go(&location::refiltered(&[("generation", &number)]));
-        controls::select("Generation", Signal::derive(numbers), move || browse.generation.get(), choose)
+        controls::select(
+            "Generation",
+            Signal::derive(numbers),
+            || location::param("generation").unwrap_or_default(),
+            choose,
+        )
     };
     let may_keep = source.part(|source| {
         source.columns != query::fields()
@@ -70,6 +74,7 @@ pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
             </div>
             {form.alert()}
             {failure}
+            {facets.show(|facets| unjudged(facets).into_any())}
             {facets.show(|facets| facets.histogram.as_ref().map(|bars| histogram(bars, sign(facets))).into_any())}
             <div class="facet-list">
                 {facets.show(|facets| facets.facets.iter().map(|one| facet(one, sign(facets))).collect_view().into_any())}
@@ -77,6 +82,14 @@ pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+fn unjudged(facets: &Facets) -> Option<AnyView> {
+    let rows = (facets.unjudged > 0).then(|| format::counted(facets.unjudged, "row"))?;
+    Some(
+        view! { <p class="dim">{format!("These counts may lack {rows} that could not be decoded yet.")}</p> }
+            .into_any(),
+    )
 }
 
 fn sign(facets: &Facets) -> &'static str {

@@ -64,7 +64,7 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
             {controls::select("From", Signal::stored(starts.to_vec()), from, choose_start)}
             {position()}
             {when(
-                move || browse.is_retained() || !query::is_search(),
+                move || browse.is_retained || !query::is_search(),
                 move || view! { <button on:click=refresh>{icon::REFRESH.view()}"Refresh"</button> }.into_any(),
             )}
         }
@@ -79,7 +79,7 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
                 partitions,
                 || location::param("partition").unwrap_or_default(),
                 choose_partition,
-            )} {when(|| !query::is_tail(), start)} {(!browse.is_retained()).then(|| controls::toggle("tail", "Live tail"))}
+            )} {when(|| !query::is_tail(), start)} {(!browse.is_retained).then(|| controls::toggle("tail", "Live tail"))}
             <span class="cluster pushed">
                 {move || {
                     actions::refused(browse, CapabilityName::BrokerSelector)
@@ -90,7 +90,7 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
                 </button>
                 {move || {
                     let buttons = || (actions::export_button(browse), actions::produce_button(browse));
-                    (!browse.is_retained()).then(buttons)
+                    (!browse.is_retained).then(buttons)
                 }}
             </span>
         </div>

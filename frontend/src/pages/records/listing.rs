@@ -23,7 +23,7 @@ pub fn view(browse: Browse, nothing: impl Fn() -> AnyView + Clone + Send + 'stat
     });
     let found = RwSignal::default();
     let stalled_at = move || {
-        location::param("suspects").filter(|_| !browse.is_retained())?;
+        location::param("suspects").filter(|_| !browse.is_retained)?;
         let (partition, offset) =
             (location::param("partition")?.parse().ok()?, location::param("offset")?.parse().ok()?);
         Some(Commit { topic: browse.topic.get_value(), partition, offset })
@@ -56,10 +56,13 @@ fn columns(browse: Browse, fields: Vec<String>, found: RwSignal<Vec<Suspect>>) -
         view! { <input type="checkbox" aria-label=label prop:checked=is_selected on:change=toggle /> }
             .into_any()
     };
+    let has_generations =
+        Memo::new(move |_| browse.rows.read().iter().any(|record| record.generation > Some(1)));
     let offset = move |record: &Record| {
         let href = location::changed(&[("record", &address(position(record)))]);
         view! {
             {record.visibility.map(|state| (visibility(state), " "))}
+            {record.generation.filter(|_| has_generations.get()).map(|number| (text::dim(format!("Generation {number}")), " "))}
             {suspects::mark(found, record.offset)}
             <a class="row-link" href=href aria-label=format!("Open {}", describe(position(record)))>
                 {text::code(record.offset)}

@@ -34,8 +34,8 @@ pub use listing::contents;
 pub use record::at_a_glance;
 pub use writing::republish;
 
-/// A record's partition and offset.
-type Position = (i32, i64);
+/// A record's partition and offset, and for a source's row its generation.
+type Position = (i32, i64, Option<i32>);
 
 /// What the parts of this page share.
 #[derive(Clone, Copy)]
@@ -44,8 +44,8 @@ struct Browse {
     topic: StoredValue<String>,
     /// The API's path for the topic, or for the source.
     base: StoredValue<String>,
-    /// Empty unless the records are a source's.
-    generation: Memo<String>,
+    /// Whether the records are a source's.
+    is_retained: bool,
     capabilities: Memo<Vec<Capability>>,
     rows: RwSignal<Vec<Record>>,
     selected: RwSignal<BTreeSet<Position>>,
@@ -56,13 +56,7 @@ struct Browse {
 }
 
 impl Browse {
-    fn new(
-        cluster: ClusterName,
-        topic: String,
-        base: Place,
-        generation: Memo<String>,
-        capabilities: Memo<Vec<Capability>>,
-    ) -> Self {
+    fn new(cluster: ClusterName, topic: String, base: Place, capabilities: Memo<Vec<Capability>>) -> Self {
         let (rows, sample) = (RwSignal::<Vec<Record>>::default(), RwSignal::<Vec<Record>>::default());
         Effect::new(move || {
             if !rows.read().is_empty() {
@@ -73,7 +67,7 @@ impl Browse {
             cluster,
             topic: StoredValue::new(topic),
             base: StoredValue::new(base.path(&cluster.read_value())),
-            generation,
+            is_retained: matches!(base, Place::Source(_)),
             capabilities,
             rows,
             selected: RwSignal::default(),
@@ -82,19 +76,20 @@ impl Browse {
         }
     }
 
-    fn is_retained(self) -> bool {
-        !self.generation.read_untracked().is_empty()
-    }
-
     fn path(self, route: &str, query: &[(&str, String)]) -> String {
-        location::with_query(
-            &format!("{}/{route}", self.base.read_value()),
-            &[query, &[("generation", self.generation.get())]].concat(),
-        )
+        let generation = location::params(if self.is_retained { &["generation"] } else { &[] });
+        location::with_query(&format!("{}/{route}", self.base.read_value()), &[query, &generation].concat())
     }
 
-    fn record_path(self, (partition, offset): Position, rest: &str) -> String {
-        self.path(&format!("partitions/{partition}/records/{offset}{rest}"), &[])
+    fn path_in(self, generation: Option<i32>, route: &str) -> String {
+        match generation {
+            Some(number) => format!("{}/{route}?generation={number}", self.base.read_value()),
+            None => self.path(route, &[]),
+        }
+    }
+
+    fn record_path(self, (partition, offset, generation): Position, rest: &str) -> String {
+        self.path_in(generation, &format!("partitions/{partition}/records/{offset}{rest}"))
     }
 
     fn subjects(self) -> Remote<Page<Subject>> {
@@ -109,7 +104,7 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
         Place::Capabilities.path(&cluster.read_value())
     });
     let (place, offered) = (Place::topic(&topic), capabilities.part(|page| page.items.clone()));
-    let browse = Browse::new(cluster, topic, place, Memo::new(|_| String::new()), offered);
+    let browse = Browse::new(cluster, topic, place, offered);
     let records = keyed(
         || Some((query::is_tail(), query::is_search() && !query::is_tail())),
         move |mode| match mode {
@@ -121,22 +116,16 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
     around(browse, partition_count, records)
 }
 
-/// A source's rows, of one generation at a time, so that a partition and an offset name one record.
+/// A source's rows, of all its generations unless one is chosen.
 pub fn retained(cluster: ClusterName, source: Remote<Source>) -> AnyView {
     let Some(first) = source.data.get_untracked() else { return ().into_any() };
     if untrack(query::fields).is_empty() && !first.columns.is_empty() {
         untrack(|| location::replace(&location::changed(&[("fields", &first.columns.join(","))])));
     }
-    let generation = Memo::new(move |_| {
-        location::param("generation").unwrap_or_else(|| {
-            source.data.read().as_ref().and_then(|source| source.generation).unwrap_or(1).to_string()
-        })
-    });
     let browse = Browse::new(
         cluster,
         first.topic.clone(),
         Place::Source(first.name.clone()),
-        generation,
         Memo::new(|_| Vec::new()),
     );
     // A page holds still while it is read, but a source that was just defined should show its first rows by itself.
@@ -151,9 +140,13 @@ pub fn retained(cluster: ClusterName, source: Remote<Source>) -> AnyView {
 
 fn around(browse: Browse, partition_count: Memo<i32>, records: AnyView) -> AnyView {
     let open = || {
-        location::param("record")?
-            .split_once('-')
-            .and_then(|(partition, offset)| Some((partition.parse().ok()?, offset.parse().ok()?)))
+        let address = location::param("record")?;
+        let mut numbers = address.split('-');
+        Some((
+            numbers.next()?.parse().ok()?,
+            numbers.next()?.parse().ok()?,
+            numbers.next().and_then(|number| number.parse().ok()),
+        ))
     };
     view! {
         {search::form(browse)}
@@ -168,7 +161,7 @@ fn around(browse: Browse, partition_count: Memo<i32>, records: AnyView) -> AnyVi
 fn paged(browse: Browse) -> AnyView {
     // While another mode takes over, this one keeps its last address.
     let path = Memo::new(move |last: Option<&String>| match last {
-        Some(last) if !browse.is_retained() && (query::is_search() || query::is_tail()) => last.clone(),
+        Some(last) if !browse.is_retained && (query::is_search() || query::is_tail()) => last.clone(),
         _ => browse.path("records", &[query::of_search(), location::params(&["cursor", "limit"])].concat()),
     });
     let page = Remote::<Page<Record>>::new(Watch::Nothing, move || path.get());
@@ -177,7 +170,7 @@ fn paged(browse: Browse) -> AnyView {
     states::loaded(page, "the records", move || {
         let nothing = move || {
             page.show(move |page| match page.next_cursor {
-                None if browse.is_retained() => states::empty(
+                None if browse.is_retained => states::empty(
                     icon::SEARCH,
                     "No rows to show",
                     "None of the rows that have landed matches.",
@@ -208,14 +201,15 @@ fn paged(browse: Browse) -> AnyView {
 }
 
 fn position(record: &Record) -> Position {
-    (record.partition, record.offset)
+    (record.partition, record.offset, record.generation)
 }
 
 /// As the address's `record` holds it.
-fn address((partition, offset): Position) -> String {
-    format!("{partition}-{offset}")
+fn address((partition, offset, generation): Position) -> String {
+    format!("{partition}-{offset}{}", generation.map(|number| format!("-{number}")).unwrap_or_default())
 }
 
-fn describe((partition, offset): Position) -> String {
-    format!("offset {offset} of partition {partition}")
+fn describe((partition, offset, generation): Position) -> String {
+    let generation = generation.filter(|number| *number > 1).map(|number| format!(" in generation {number}"));
+    format!("offset {offset} of partition {partition}{}", generation.unwrap_or_default())
 }

@@ -11,14 +11,20 @@ use crate::components::form::{self, Checked, Field, Form};
 use crate::components::{dialog, editing, keyed};
 use crate::{format, location};
 
-const FORMATS: [(&str, &str); 8] = [
+const FORMATS: [(&str, &str); 14] = [
     ("", "The topic's default"),
     ("auto", "Detect"),
     ("text", "Text"),
     ("json", "JSON"),
     ("base64", "Base64"),
     ("integer", "Integer"),
+    ("float", "Float"),
+    ("double", "Double"),
     ("uuid", "UUID"),
+    ("msgpack", "MessagePack"),
+    ("windowed", "Kafka Streams' windowed key"),
+    ("session_windowed", "Kafka Streams' session key"),
+    ("consumer_offsets", "__consumer_offsets"),
     ("registry", "Schema registry"),
 ];
 const UPLOADED: &str = "uploaded:";
@@ -81,8 +87,8 @@ fn editor(browse: Browse) -> AnyView {
             .then(|| form::boxes("Fields to show as columns", columns, offered))}
         {form::row([least.input(""), most.input("")])}
         {form::row([since.time_input(""), until.time_input("")])}
-        {browse.is_retained().then(|| form::row(landing.map(|field| field.time_input(""))))}
-        <label class="toggle" hidden=browse.is_retained()>
+        {browse.is_retained.then(|| form::row(landing.map(|field| field.time_input(""))))}
+        <label class="toggle" hidden=browse.is_retained>
             <input
                 type="checkbox"
                 prop:checked=uncommitted

@@ -82,8 +82,20 @@ pub fn origin(payload: &Payload) -> Option<&'static str> {
         (Some(SchemaType::Avro), _) => Some("Avro"),
         (Some(SchemaType::Protobuf), _) => Some("Protobuf"),
         (Some(SchemaType::JsonSchema), _) => Some("JSON Schema"),
-        (None, RecordFormat::Integer) => Some("Integer"),
-        (None, RecordFormat::Uuid) => Some("UUID"),
+        (None, format) => name_of(format),
+    }
+}
+
+/// None for those that need no decoding, or have a schema.
+pub fn name_of(format: RecordFormat) -> Option<&'static str> {
+    match format {
+        RecordFormat::Integer => Some("Integer"),
+        RecordFormat::Float => Some("Float"),
+        RecordFormat::Double => Some("Double"),
+        RecordFormat::Uuid => Some("UUID"),
+        RecordFormat::MessagePack => Some("MessagePack"),
+        RecordFormat::Windowed => Some("Window"),
+        RecordFormat::SessionWindowed => Some("Session"),
         _ => None,
     }
 }

@@ -1,6 +1,7 @@
 //! One record, whole, in a drawer.
 
 use leptos::prelude::*;
+use weir_model::decoding::PossibleReading;
 use weir_model::records::{Header, Record, RecordPart};
 
 use super::payload::{self, View};
@@ -55,9 +56,11 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
     // JSON shows what the bytes mean, and the other views the bytes.
     let bytes = move |view: View| json.filter(|_| view == View::Json || is_masked).unwrap_or(raw);
     let origin = payload::origin(payload).map(|origin| {
-        decoded
-            .and_then(|decoded| decoded.schema_id)
-            .map_or(origin.to_owned(), |id| format!("{origin}, schema {id}"))
+        let id = decoded.and_then(|decoded| {
+            let number = decoded.schema_id.map(i64::from).or(decoded.schema_global_id);
+            number.map(|id| id.to_string()).or(decoded.schema_guid.clone())
+        });
+        id.map_or(origin.to_owned(), |id| format!("{origin}, schema {id}"))
     });
     let fault = decoded.and_then(|decoded| decoded.error.as_ref()).map(|cause| {
         states::banner(
@@ -106,9 +109,30 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
             {fault}
             {cut}
             {payload::whole(title, bytes, chosen)}
+            {payload.possible_readings.as_deref().map(|readings| offer(readings, part))}
         }
         .into_any(),
     )
+}
+
+/// Each link shows the whole list in that format.
+fn offer(readings: &[PossibleReading], part: RecordPart) -> AnyView {
+    let rows = readings.iter().map(|PossibleReading { format, json }| {
+        let href = location::changed(&[(&format!("{}_format", part.as_str()), format.as_str())]);
+        view! {
+            <div>
+                <dt>
+                    <a href=href>{payload::name_of(*format).unwrap_or(format.as_str())}</a>
+                </dt>
+                <dd>{text::code(json.clone())}</dd>
+            </div>
+        }
+    });
+    view! {
+        <p class="dim">"Nothing shows which format these bytes are in. They could be read as:"</p>
+        <dl class="card headers">{rows.collect_view()}</dl>
+    }
+    .into_any()
 }
 
 /// Its key, value and headers, with no controls.

@@ -102,7 +102,7 @@ pub fn form(browse: Browse) -> AnyView {
             <button type="button" aria-haspopup="dialog" on:click=move |_| builder::open(browse)>
                 "Build a filter"
             </button>
-            {when(move || location::param("key").is_some() && !browse.is_retained(), of_key)}
+            {when(move || location::param("key").is_some() && !browse.is_retained, of_key)}
         </form>
     }
     .into_any()

@@ -53,7 +53,7 @@ pub fn produce(browse: Browse) {
                 headers.lines("Optional: name=value, one on each line."),
             ])}
             {form::row([
-                partition.input("Left empty, the one that Java's producer gives the key."),
+                partition.input("Left empty, the one that this topic's producers give the key."),
                 reason.input("Optional, for the audit. It holds no payload."),
             ])}
         };
@@ -79,7 +79,7 @@ pub fn produce(browse: Browse) {
                 let Some(record) = produced.records.into_iter().next() else { return };
                 let Some(offset) = record.offset else { return form.failure.set(record.error) };
                 dialog::close();
-                toast::show(format!("It is written, at {}.", describe((record.partition, offset))));
+                toast::show(format!("It is written, at {}.", describe((record.partition, offset, None))));
                 if !super::query::is_tail() {
                     browse.again.notify();
                 }
@@ -119,8 +119,10 @@ pub fn republish(path: String, positions: Vec<Position>) {
         format!("Publish {} again", format::counted(positions.len() as i64, "record")),
         move || {
             let (form, to, path) = (Form::new(), Field::new("To the topic", ""), path.clone());
-            let records: Vec<_> =
-                positions.iter().map(|&(partition, offset)| PartitionOffset { partition, offset }).collect();
+            let records: Vec<_> = positions
+                .iter()
+                .map(|&(partition, offset, _)| PartitionOffset { partition, offset })
+                .collect();
             let expose = Field::new("Masked fields to expose", "");
             let fields = (
                 to.input("It must exist. Keys, values and headers are copied byte for byte, and the originals stay."),

@@ -12,7 +12,7 @@ use crate::api::Basis;
 use crate::components::actions::Action;
 use crate::components::form::Form;
 use crate::components::layout::{self, Tab};
-use crate::components::{controls, figure, icon, keyed, states, text};
+use crate::components::{controls, editing, figure, icon, keyed, states, text};
 use crate::pages::{ClusterName, records};
 use crate::remote::{Remote, Watch};
 use crate::route::Place;
@@ -87,8 +87,17 @@ fn buttons(shown: &Source, path: StoredValue<String>, source: Remote<Source>, fo
     let deletions = format!("{}/deletions", path.read_value());
     let delete =
         Action::preview("Delete", ChangeKind::SourceDeletion, deletions, NoFields {}).unless(fixed.clone());
+    let take_over = move || {
+        let consequence = "Do this only if its rows are gone for good. It lands here whatever Kafka still has, and counts \
+                           the rest as lost. Nothing is deleted.";
+        editing::confirm("Take over the source".into(), consequence, move |form| {
+            let path = format!("{}/takeovers", path.read_value());
+            editing::save(form, Method::POST, path, Basis::Unversioned, (), "The source lands here now.")
+        })
+    };
     view! {
         <div class="page-actions push">
+            {shown.can_be_taken_over.then(|| button("Take over", refusal.clone(), Box::new(take_over)))}
             {button(if paused { "Pause" } else { "Resume" }, refusal, Box::new(pause))}
             {button("Change what it keeps", fixed, Box::new(move || forms::limit(path.get_value(), edited.clone())))}
             {delete.button()}

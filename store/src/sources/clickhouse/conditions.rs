@@ -56,6 +56,10 @@ impl Bound {
             Predicate::Any(sides) => joined(sides, " OR ", "0"),
             Predicate::Not(inner) => format!("not({})", self.predicate(inner)),
             Predicate::KeyIs(key) => format!("coalesce(`key` = {}, 0)", self.bytes(key)),
+            Predicate::KeyDecodesTo(fields, ending) => format!(
+                "coalesce(startsWith(decoded_key, '{{') AND endsWith(decoded_key, {}) AND JSONLength(decoded_key) = {fields}, 0)",
+                self.bytes(ending.as_bytes())
+            ),
             Predicate::Holds(part, text) => {
                 let text = self.bytes(text);
                 let either = |a: &str, b: &str| {
@@ -70,6 +74,11 @@ impl Bound {
                         format!("arrayExists(header -> {}, headers)", either("header.1", "header.2"))
                     }
                 }
+            }
+            // A part that awaits its schema has no field at all, so every other test of it is unknown already.
+            Predicate::Field(path, Test::Present) if path[0] != "headers" => {
+                let part = if path[0] == "key" { "key" } else { "value" };
+                format!("if(decoded_{part} = '', NULL, isNotNull({}))", self.field(path))
             }
             Predicate::Field(path, test) => {
                 let field = self.field(path);

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::sources::{Fault, PAGE_BYTES, Result, TIME_LIMIT};
+use crate::sources::{Fault, Result, TIME_LIMIT};
 
 const WRITE_PATIENCE: Duration = Duration::from_secs(60);
-/// Room for a full page, and then for one row of the largest size.
-const LARGEST_ANSWER: usize = 3 * PAGE_BYTES;
+/// Room for one row of the largest size, with what it decodes to.
+const LARGEST_ANSWER: usize = 256 << 20;
 
 #[derive(Clone)]
 pub struct ClickHouse {
@@ -19,24 +19,33 @@ pub struct ClickHouse {
 }
 
 impl ClickHouse {
-    /// Gives RowBinary, which may be cut short.
-    pub(super) async fn select(&self, sql: &str, parameters: &[String]) -> Result<Vec<u8>> {
+    /// Gives RowBinary, which is cut short once it is enough.
+    pub(super) async fn select(
+        &self,
+        sql: &str,
+        parameters: &[String],
+        is_enough: fn(&[u8]) -> bool,
+    ) -> Result<Vec<u8>> {
         let bound =
             parameters.iter().enumerate().map(|(index, value)| (format!("param_p{index}"), value.as_str()));
         let settings = [("readonly", "2"), ("cancel_http_readonly_queries_on_client_close", "1")];
         let query = settings.map(|(name, value)| (name.to_owned(), value)).into_iter().chain(bound);
-        let sql = format!("{sql} SETTINGS max_execution_time = {} FORMAT RowBinary", TIME_LIMIT.as_secs());
-        self.send(query, sql.into(), TIME_LIMIT + Duration::from_secs(1)).await
+        // Where nodes share their tables, one that is behind would otherwise answer with a part.
+        let sql = format!(
+            "{sql} SETTINGS max_execution_time = {}, select_sequential_consistency = 1 FORMAT RowBinary",
+            TIME_LIMIT.as_secs()
+        );
+        self.send(query, sql.into(), TIME_LIMIT + Duration::from_secs(1), is_enough).await
     }
 
     pub(super) async fn execute(&self, sql: String) -> Result<()> {
-        self.send([].into_iter(), sql.into(), WRITE_PATIENCE).await.map(drop)
+        self.send([].into_iter(), sql.into(), WRITE_PATIENCE, |_| false).await.map(drop)
     }
 
     /// The answer must mean that the rows are in a part, so the server may not buffer them.
     pub(super) async fn insert(&self, into: &str, row_binary: Vec<u8>) -> Result<()> {
         let sql = format!("INSERT INTO {into} SETTINGS async_insert = 0 FORMAT RowBinary");
-        self.send([("query".to_owned(), sql.as_str())].into_iter(), row_binary, WRITE_PATIENCE)
+        self.send([("query".to_owned(), sql.as_str())].into_iter(), row_binary, WRITE_PATIENCE, |_| false)
             .await
             .map(drop)
     }
@@ -46,26 +55,31 @@ impl ClickHouse {
         query: impl Iterator<Item = (String, &str)>,
         body: Vec<u8>,
         patience: Duration,
+        is_enough: fn(&[u8]) -> bool,
     ) -> Result<Vec<u8>> {
         let mut url = reqwest::Url::parse(&self.url)
             .map_err(|cause| Fault::Failed(format!("ClickHouse's address is no URL: {cause}")))?;
-        // Without waiting for the end, a query that fails half way would still be answered 200.
-        url.query_pairs_mut().append_pair("wait_end_of_query", "1").extend_pairs(query);
+        // With the headers sent before the end, a query that fails half way would still be answered 200.
+        let at_the_end = [("wait_end_of_query", "1"), ("send_progress_in_http_headers", "0")];
+        url.query_pairs_mut().extend_pairs(at_the_end).extend_pairs(query);
         let mut request = self.client.post(url).timeout(patience).body(body);
         if self.username.is_some() || self.password.is_some() {
             request =
                 request.basic_auth(self.username.as_deref().unwrap_or("default"), self.password.as_ref());
         }
         let (mut response, mut answer) = (request.send().await?, Vec::new());
-        while let Some(chunk) = response.chunk().await?.filter(|_| answer.len() < LARGEST_ANSWER) {
+        while let Some(chunk) =
+            response.chunk().await?.filter(|_| answer.len() < LARGEST_ANSWER && !is_enough(&answer))
+        {
             answer.extend_from_slice(&chunk);
         }
-        if response.status().is_success() {
+        if response.status().is_success() && !response.headers().contains_key("X-ClickHouse-Exception-Code") {
             return Ok(answer);
         }
         let said = String::from_utf8_lossy(&answer);
         Err(match said.strip_prefix("Code: ").and_then(|rest| rest.split('.').next()) {
             Some("60") => Fault::Absent,
+            Some("395") => Fault::Gone,
             Some("159") => Fault::TimedOut,
             Some("243") => Fault::Full,
             Some(_) => {

@@ -4,22 +4,26 @@
 mod conditions;
 mod http;
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use futures_util::future::try_join_all;
+use parking_lot::Mutex;
+use uuid::Uuid;
 
 use self::conditions::Bound;
 pub use self::http::ClickHouse;
 use super::row::{Reader, put_bytes, put_length, put_nullable};
 use super::{
-    Buckets, Fault, Found, LONGEST_FACET_VALUE, Leaf, Paging, Result, Row, Selection, Tally, Totals,
-    VALUES_A_FACET,
+    Buckets, Fault, Found, LONGEST_FACET_VALUE, Leaf, PAGE_BYTES, Paging, Result, Row, Selection, Tally,
+    Totals, VALUES_A_FACET,
 };
 
 const COLUMNS: &str = "`key`, `value`, decoded_key, decoded_value, headers";
 /// How the binary form of a JSON column says that a value is a string.
 const STRING_TYPE: u8 = 0x15;
 const ROWS_A_PRUNE: i64 = 5_000_000;
+/// Erasing writes whole parts again, so the next waits this many times as long as it took.
+const REST_AFTER_ERASING: u32 = 20;
 
 pub struct Table {
     server: ClickHouse,
@@ -27,6 +31,14 @@ pub struct Table {
     name: String,
     ledgers: String,
     id: String,
+    uuid: Option<Uuid>,
+    erasure: Mutex<Erasure>,
+}
+
+/// A deletion only hides rows, until their parts are written again.
+struct Erasure {
+    is_owed: bool,
+    not_before: Instant,
 }
 
 fn cut_short() -> Fault {
@@ -34,15 +46,30 @@ fn cut_short() -> Fault {
 }
 
 impl Table {
-    pub(super) fn new(server: ClickHouse, name: &str, id: &str) -> Self {
+    pub(super) fn new(server: ClickHouse, name: &str, id: &str, uuid: Option<Uuid>) -> Self {
         let (database, bare_name) = (&server.database, format!("raw__{name}"));
         let (name, ledgers) = (format!("`{database}`.{bare_name}"), format!("`{database}`.weir_ledgers"));
-        Self { server, bare_name, name, ledgers, id: id.to_owned() }
+        let erasure = Mutex::new(Erasure { is_owed: true, not_before: Instant::now() });
+        Self { server, bare_name, name, ledgers, id: id.to_owned(), uuid, erasure }
+    }
+
+    /// A condition that fails the query on a node that has another table of this name, or none.
+    fn guard(&self) -> String {
+        let check = |uuid| self.about_itself(&format!("throwIf(countIf(uuid = '{uuid}') = 0)"));
+        self.uuid.map_or("1".into(), |uuid| format!("({}) = 0", check(uuid)))
+    }
+
+    fn blame(&self, fault: Fault) -> Fault {
+        if fault == Fault::Absent && self.uuid.is_some() { Fault::Gone } else { fault }
+    }
+
+    async fn select(&self, sql: &str, parameters: &[String]) -> Result<Vec<u8>> {
+        self.server.select(sql, parameters, |_| false).await.map_err(|fault| self.blame(fault))
     }
 
     /// Every column must be an integer of 64 bits.
     async fn numbers<const N: usize>(&self, sql: &str, parameters: &[String]) -> Result<Vec<[i64; N]>> {
-        let answer = self.server.select(sql, parameters).await?;
+        let answer = self.select(sql, parameters).await?;
         let (numbers, _) = answer.as_chunks::<8>();
         Ok(numbers.as_chunks::<N>().0.iter().map(|row| row.map(i64::from_le_bytes)).collect())
     }
@@ -62,11 +89,17 @@ impl Table {
         format!("Weir source {}, format 1", self.id)
     }
 
-    async fn is_its_own(&self) -> Result<bool> {
-        Ok(self.one(&self.about_itself("countIf(comment = {p0:String})"), &[self.stamp()]).await? == [1])
+    /// None unless the node has a table that was made for this source.
+    async fn own_uuid(&self) -> Result<Option<Uuid>> {
+        let sql = format!("{} AND comment = {{p0:String}}", self.about_itself("toString(uuid)"));
+        let answer = self.select(&sql, &[self.stamp()]).await?;
+        Ok(Reader(&answer).bytes().and_then(|uuid| Uuid::try_parse_ascii(uuid).ok()))
     }
 
-    pub(super) async fn create(&self) -> Result<()> {
+    pub(super) async fn create(&self) -> Result<Uuid> {
+        if let Some(uuid) = self.uuid {
+            return self.own_uuid().await?.filter(|found| *found == uuid).ok_or(Fault::Gone);
+        }
         let (Self { name, ledgers, .. }, stamp) = (self, self.stamp());
         let durable = "fsync_after_insert = 1, fsync_part_directory = 1";
         let create_ledgers = format!(
@@ -92,52 +125,77 @@ impl Table {
         self.server.execute(create_rows).await?;
         let foreign = || {
             Fault::Failed(format!(
-                "ClickHouse already has a table {}, which is not this source's",
+                "ClickHouse already has a table {} that is not this source's, or its address leads to several nodes",
                 self.bare_name
             ))
         };
-        self.is_its_own().await?.then_some(()).ok_or_else(foreign)
+        self.own_uuid().await?.ok_or_else(foreign)
     }
 
     pub(super) async fn destroy(&self) -> Result<()> {
-        if self.is_its_own().await? {
+        if self.own_uuid().await?.is_some() {
             self.server.execute(format!("DELETE FROM {} WHERE source = '{}'", self.ledgers, self.id)).await?;
             self.server.execute(format!("DROP TABLE IF EXISTS {} SYNC", self.name)).await?;
         }
         Ok(())
     }
 
-    pub(super) async fn append(&self, rows: Vec<Row>, ledger: Vec<u8>) -> Result<()> {
-        if !rows.is_empty() {
-            let encoding = tokio::task::spawn_blocking(move || encode(&rows));
-            let encoded = encoding.await.map_err(|fault| Fault::Failed(fault.to_string()))?;
-            let into = format!(
-                "{} (generation, `partition`, `offset`, `timestamp`, _replay_landed_at, size, {COLUMNS}, \
-                 fields)",
+    pub(super) async fn rewrite(&self, rows: Vec<Row>) -> Result<()> {
+        let Some((timestamp, offset, partition, generation)) = rows.last().map(Row::sort_key) else {
+            return Ok(());
+        };
+        let encoding = tokio::task::spawn_blocking(move || encode(&rows));
+        let encoded = encoding.await.map_err(|fault| Fault::Failed(fault.to_string()))?;
+        let into = format!(
+            "{} (generation, `partition`, `offset`, `timestamp`, _replay_landed_at, size, {COLUMNS}, fields)",
+            self.name
+        );
+        self.server.insert(&into, encoded).await.map_err(|fault| self.blame(fault))?;
+        // An insert can't be guarded, so it may have gone to another node's table.
+        let last = Selection {
+            generation: Some(generation),
+            partition: Some(partition),
+            offsets: offset..=offset,
+            times: timestamp..=timestamp,
+            ..Selection::everything()
+        };
+        let sql = format!("SELECT count() FROM {} WHERE {} AND {}", self.name, last.ranges(), self.guard());
+        if self.one(&sql, &[]).await? == [0] { Err(Fault::Gone) } else { Ok(()) }
+    }
+
+    /// Of equal rows that landed at the same time, a merge keeps the last to be inserted.
+    pub(super) async fn settle(&self) -> Result<()> {
+        self.server
+            .execute(format!(
+                "OPTIMIZE TABLE {} FINAL SETTINGS optimize_skip_merged_partitions = 1",
                 self.name
-            );
-            self.server.insert(&into, encoded).await?;
-        }
+            ))
+            .await
+    }
+
+    pub(super) async fn append(&self, rows: Vec<Row>, ledger: Vec<u8>) -> Result<()> {
+        self.rewrite(rows).await?;
         let (mut notes, now) = (Vec::new(), SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
         put_bytes(&mut notes, self.id.as_bytes());
         notes.extend((now.as_micros() as i64).to_le_bytes());
         put_bytes(&mut notes, &ledger);
-        self.server.insert(&self.ledgers, notes).await
+        self.server.insert(&self.ledgers, notes).await.map_err(|fault| self.blame(fault))
     }
 
     pub(super) async fn ledger(&self) -> Result<Option<Vec<u8>>> {
         let sql = format!(
-            "SELECT notes FROM {} WHERE source = {{p0:String}} ORDER BY written_at DESC LIMIT 1",
-            self.ledgers
+            "SELECT notes FROM {} WHERE source = {{p0:String}} AND {} ORDER BY written_at DESC LIMIT 1",
+            self.ledgers,
+            self.guard()
         );
-        Ok(Reader(&self.server.select(&sql, std::slice::from_ref(&self.id)).await?).bytes().map(Vec::from))
+        Ok(Reader(&self.select(&sql, std::slice::from_ref(&self.id)).await?).bytes().map(Vec::from))
     }
 
     pub(super) async fn last_offsets(&self, generation: i32) -> Result<Vec<(i32, i64)>> {
         let sql = format!(
-            "SELECT toInt64(`partition`), max(`offset`) FROM {} WHERE generation = {generation} GROUP BY \
-             `partition`",
-            self.name
+            "SELECT toInt64(`partition`), max(`offset`) FROM {} WHERE generation = {generation} AND {} GROUP BY `partition`",
+            self.name,
+            self.guard()
         );
         Ok(self
             .numbers(&sql, &[])
@@ -148,13 +206,18 @@ impl Table {
     }
 
     pub(super) async fn last_landed_at(&self) -> Result<i64> {
-        self.one(&format!("SELECT max(_replay_landed_at) FROM {}", self.name), &[]).await.map(|[at]| at)
+        self.one(&format!("SELECT max(_replay_landed_at) FROM {} WHERE {}", self.name, self.guard()), &[])
+            .await
+            .map(|[at]| at)
     }
 
     pub(super) async fn totals(&self) -> Result<Totals> {
         let stored = self.about_itself("sum(total_bytes)");
-        let sql =
-            format!("SELECT count(), sum(size), toInt64(coalesce(({stored}), 0)) FROM {} FINAL", self.name);
+        let sql = format!(
+            "SELECT count(), sum(size), toInt64(coalesce(({stored}), 0)) FROM {} FINAL WHERE {}",
+            self.name,
+            self.guard()
+        );
         self.one(&sql, &[]).await.map(|[rows, record_bytes, stored_bytes]| Totals {
             rows,
             record_bytes,
@@ -165,8 +228,8 @@ impl Table {
     pub(super) async fn count_beyond(&self, landed_before: i64, most_bytes: i64) -> Result<i64> {
         let summed = format!(
             "SELECT _replay_landed_at AS at, sum(size) OVER (ORDER BY at DESC ROWS UNBOUNDED PRECEDING) AS kept
-            FROM {} FINAL",
-            self.name
+            FROM {} FINAL WHERE {}",
+            self.name, self.guard()
         );
         let is_old = format!("at < fromUnixTimestamp64Micro(toInt64({}))", landed_before.max(0));
         let sql = format!("SELECT count() FROM ({summed}) WHERE {is_old} OR kept > {most_bytes}");
@@ -196,8 +259,41 @@ impl Table {
             .is_empty()
         {
             self.server.execute(format!("DELETE FROM {name} WHERE {is_old}")).await?;
+            self.erasure.lock().is_owed = true;
+        }
+        if count < ROWS_A_PRUNE {
+            self.erase().await?;
         }
         Ok(count < ROWS_A_PRUNE)
+    }
+
+    async fn erase(&self) -> Result<()> {
+        let began = Instant::now();
+        if !matches!(*self.erasure.lock(), Erasure { is_owed: true, not_before } if not_before <= began) {
+            return Ok(());
+        }
+        let erased = self
+            .server
+            .execute(format!("ALTER TABLE {} APPLY DELETED MASK SETTINGS mutations_sync = 1", self.name))
+            .await;
+        *self.erasure.lock() =
+            Erasure { is_owed: erased.is_err(), not_before: began + began.elapsed() * REST_AFTER_ERASING };
+        erased
+    }
+
+    pub(super) async fn count(&self, selection: Selection) -> Result<i64> {
+        let sql = format!("SELECT count() FROM {} FINAL WHERE {}", self.name, self.within(selection));
+        self.one(&sql, &[]).await.map(|[count]| count)
+    }
+
+    /// All of the selection but its predicate.
+    fn within(&self, selection: Selection) -> String {
+        let ranges = selection.ranges();
+        format!(
+            "{ranges}{} AND {}",
+            Bound::default().rest_of(&Selection { predicate: None, ..selection }),
+            self.guard()
+        )
     }
 
     pub(super) async fn page(&self, selection: Selection, paging: Paging) -> Result<Found> {
@@ -205,15 +301,17 @@ impl Table {
         let (rest, limit) = (bound.rest_of(&selection), paging.limit + 1);
         let numbers = "`timestamp`, `offset`, toInt64(`partition`), toInt64(generation), _replay_landed_at";
         let sql = format!(
-            "SELECT {numbers}, {COLUMNS} FROM {} WHERE {ranges}{rest} ORDER BY {order} LIMIT {limit}",
-            self.name
+            "SELECT {numbers}, {COLUMNS} FROM {} WHERE {ranges}{rest} AND {} ORDER BY {order} LIMIT {limit}",
+            self.name,
+            self.guard()
         );
-        let answer = self.server.select(&sql, &bound.0).await?;
+        let answer =
+            self.server.select(&sql, &bound.0, fills_page).await.map_err(|fault| self.blame(fault))?;
         let (mut reader, mut whole) = (Reader(&answer), 0);
         let mut rows = Vec::from_iter(std::iter::from_fn(|| {
             decode(&mut reader).inspect(|_| whole = answer.len() - reader.0.len())
         }));
-        let has_more = rows.len() == limit || whole < answer.len();
+        let has_more = rows.len() == limit || whole < answer.len() || fills_page(&answer);
         rows.dedup_by_key(|row| row.sort_key());
         rows.truncate(paging.limit);
         let resume_after =
@@ -222,11 +320,10 @@ impl Table {
     }
 
     pub(super) async fn time_span(&self, selection: Selection) -> Result<Option<(i64, i64)>> {
-        let (ranges, landed) =
-            (selection.ranges(), Bound::default().rest_of(&Selection { predicate: None, ..selection }));
         let sql = format!(
-            "SELECT count(), min(`timestamp`), max(`timestamp`) FROM {} WHERE {ranges}{landed}",
-            self.name
+            "SELECT count(), min(`timestamp`), max(`timestamp`) FROM {} WHERE {}",
+            self.name,
+            self.within(selection)
         );
         self.one(&sql, &[]).await.map(|[count, least, most]| (count > 0).then_some((least, most)))
     }
@@ -256,16 +353,17 @@ impl Table {
             // Equal rows are equal in all that is tested here, so testing before FINAL is safe.
             let sql = format!(
                 "SELECT toInt64(grouping(shown)) AS is_by_time, {bucket}, count() AS found, shown
-                FROM (SELECT {expression} AS bucket, {value} AS shown FROM {} FINAL PREWHERE {}{})
+                FROM (SELECT {expression} AS bucket, {value} AS shown FROM {} FINAL PREWHERE {}{} WHERE {})
                 GROUP BY GROUPING SETS ({sets}) ORDER BY found DESC, shown LIMIT {} BY is_by_time",
                 self.name,
                 selection.ranges().replacen('1', "generation >= 0", 1),
                 bound.rest_of(selection),
+                self.guard(),
                 count.max(VALUES_A_FACET) + 1,
                 expression = bucket,
                 bucket = if index == 0 { "bucket" } else { "toInt64(0)" },
             );
-            async move { self.server.select(&sql, &bound.0).await }
+            async move { self.select(&sql, &bound.0).await }
         });
         let mut tally =
             Tally { histogram: vec![0; count], facets: vec![Vec::new(); paths.len()], ..Tally::default() };
@@ -294,6 +392,17 @@ impl Table {
         }
         Ok(tally)
     }
+}
+
+/// A page has at least one whole row, however large.
+fn fills_page(answer: &[u8]) -> bool {
+    let mut reader = Reader(answer);
+    let mut pass_row = || {
+        (0..5).try_for_each(|_| reader.number().map(drop))?;
+        (0..4).try_for_each(|_| reader.nullable().map(drop))?;
+        reader.packed_headers()
+    };
+    answer.len() >= PAGE_BYTES && pass_row().is_some()
 }
 
 fn encode(rows: &[Row]) -> Vec<u8> {

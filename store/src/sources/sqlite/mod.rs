@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 
-use super::{Buckets, Fault, Found, Paging, Result, Row, Selection, TIME_LIMIT, Tally, Totals};
+use super::{Buckets, Fault, Found, IS_AWAITING, Paging, Result, Row, Selection, TIME_LIMIT, Tally, Totals};
 
 const FORMAT: i64 = 1;
 const ROWS_A_PRUNE: i64 = 20_000;
@@ -77,7 +77,9 @@ impl Table {
     ) -> Result<T> {
         self.block(move |shared| {
             let mut writer = shared.writer.lock();
-            let transaction = writer.as_mut().ok_or(Fault::Absent)?.0.transaction()?;
+            // A file that someone has deleted can still be written to, and nobody could read that.
+            let transaction =
+                writer.as_mut().filter(|_| shared.file.exists()).ok_or(Fault::Absent)?.0.transaction()?;
             let outcome = work(&transaction, shared)?;
             transaction.commit()?;
             Ok(outcome)
@@ -113,7 +115,8 @@ impl Table {
     pub(super) async fn create(&self) -> Result<()> {
         self.block(|shared| {
             let mut writer = shared.writer.lock();
-            if writer.is_none() {
+            if writer.is_none() || !shared.file.exists() {
+                *writer = None;
                 *writer = Some(shared.open()?);
             }
             Ok(())
@@ -167,6 +170,23 @@ impl Table {
             Ok(())
         })
         .await
+    }
+
+    pub(super) async fn rewrite(&self, rows: Vec<Row>) -> Result<()> {
+        self.write(move |connection, Shared { name, .. }| {
+            let mut update = connection.prepare_cached(&format!(
+                "UPDATE {name} SET decoded_key = ?, decoded_value = ? WHERE `offset` = ? AND `partition` = ? AND generation = ?"
+            ))?;
+            for Row { decoded_key, decoded_value, offset, partition, generation, .. } in rows {
+                update.execute(params![decoded_key, decoded_value, offset, partition, generation])?;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub(super) async fn count(&self, selection: Selection) -> Result<i64> {
+        self.read(move |connection, name| queries::count(connection, name, &selection)).await
     }
 
     pub(super) async fn count_beyond(&self, landed_before: i64, most_bytes: i64) -> Result<i64> {
@@ -290,6 +310,8 @@ impl Shared {
             );
             CREATE UNIQUE INDEX IF NOT EXISTS by_offset ON {name} (`offset`, `partition`, generation);
             CREATE INDEX IF NOT EXISTS by_time ON {name} (timestamp, `offset`, `partition`, generation);
+            CREATE INDEX IF NOT EXISTS awaiting ON {name} (timestamp, `offset`, `partition`, generation)
+                WHERE {IS_AWAITING};
             CREATE TABLE IF NOT EXISTS ledger (id INTEGER PRIMARY KEY, rows INTEGER NOT NULL, bytes INTEGER \
              NOT NULL, notes BLOB);
             INSERT OR IGNORE INTO ledger VALUES (1, 0, 0, NULL);

@@ -59,8 +59,12 @@ fn landed_ids(connection: &Connection, name: &str, selection: &Selection) -> Res
     Ok(first_after(selection.landed.start().saturating_sub(1))?..first_after(*selection.landed.end())?)
 }
 
-fn by_index(name: &str, by_offset: bool, ids: &Range<i64>) -> String {
-    let index = if by_offset { "by_offset" } else { "by_time" };
+fn by_index(name: &str, selection: &Selection, by_offset: bool, ids: &Range<i64>) -> String {
+    let index = match by_offset {
+        _ if selection.awaiting.contains(&true) => "awaiting",
+        true => "by_offset",
+        false => "by_time",
+    };
     format!("{name} INDEXED BY {index} WHERE id >= {} AND id < {}", ids.start, ids.end)
 }
 
@@ -71,7 +75,7 @@ pub(super) fn page(
     paging: Paging,
 ) -> Result<Found> {
     let (began, (ranges, order)) = (Instant::now(), paging.clauses(selection));
-    let source = by_index(name, paging.by_offset, &landed_ids(connection, name, selection)?);
+    let source = by_index(name, selection, paging.by_offset, &landed_ids(connection, name, selection)?);
     let mut statement =
         connection.prepare(&format!("SELECT {COLUMNS} FROM {source} AND {ranges} ORDER BY {order}"))?;
     let (mut rows, mut found, mut bytes, mut passed) = (statement.query([])?, Vec::<Row>::new(), 0, None);
@@ -101,11 +105,20 @@ pub(super) fn page(
                 decoded_key,
                 decoded_value,
             };
-            bytes += row.size();
+            bytes += row.size_in_memory();
             found.push(row);
         }
     }
     Ok(Found { rows: found, resume_after: None })
+}
+
+pub(super) fn count(connection: &Connection, name: &str, selection: &Selection) -> Result<i64> {
+    let source = by_index(name, selection, false, &landed_ids(connection, name, selection)?);
+    Ok(connection.query_row(
+        &format!("SELECT count(*) FROM {source} AND {}", selection.ranges()),
+        [],
+        |row| row.get(0),
+    )?)
 }
 
 pub(super) fn time_span(
@@ -113,7 +126,7 @@ pub(super) fn time_span(
     name: &str,
     selection: &Selection,
 ) -> Result<Option<(i64, i64)>> {
-    let source = by_index(name, false, &landed_ids(connection, name, selection)?);
+    let source = by_index(name, selection, false, &landed_ids(connection, name, selection)?);
     let end = |direction: &str| {
         let sql = format!(
             "SELECT timestamp FROM {source} AND {} ORDER BY timestamp {direction} LIMIT 1",
@@ -147,7 +160,7 @@ pub(super) fn tally(
         }
         Ok(())
     };
-    let indexed = by_index(name, selection.times == (i64::MIN..=i64::MAX), &ids);
+    let indexed = by_index(name, selection, selection.times == (i64::MIN..=i64::MAX), &ids);
     let few = format!(
         "SELECT count(*) <= {FEW_ROWS} FROM (SELECT 1 FROM {indexed} AND {ranges} LIMIT {FEW_ROWS} + 1)"
     );

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod groups;
+mod sources;
 
 use serde::{Deserialize, Serialize};
 use weir_model::access::matches_any;
@@ -11,6 +12,7 @@ use weir_protocol::BrokerId;
 use crate::access::{Names, Reach};
 use crate::links::Links;
 use crate::monitoring::Outlook;
+use crate::sources::{Definition, Standing};
 use crate::status::Timing;
 use crate::topics::{TopicSnapshot, is_offline, is_under_replicated};
 
@@ -24,6 +26,7 @@ pub(super) enum Subject {
     Broker(BrokerId),
     Topic(String),
     Group(String),
+    Source(String),
 }
 
 /// An alert in words.
@@ -88,6 +91,7 @@ pub(super) struct Scene<'a> {
     pub timing: Timing,
     /// Why the cluster has never been read.
     pub unsampled: &'a str,
+    pub sources: &'a [(&'a Definition, Standing)],
 }
 
 struct Selection {
@@ -108,7 +112,6 @@ impl<'a> Scene<'a> {
         if rule.measure == Measure::ClusterUnreachable {
             return Some(vec![self.reachability()]);
         }
-        let sample = self.outlook.sample.as_deref().filter(|sample| sample.outage.is_none())?;
         let names = |patterns: &Option<Vec<String>>| {
             Names::matching(patterns.as_ref().map(|patterns| patterns.iter().collect()))
         };
@@ -117,6 +120,11 @@ impl<'a> Scene<'a> {
             topics: names(&rule.topics),
             except: rule.except.clone().unwrap_or_default(),
         };
+        if rule.measure == Measure::SourceLosses {
+            let selected = self.sources.iter().filter(|(source, _)| selection.has_topic(&source.topic));
+            return Some(selected.map(|(source, standing)| self.losses(source, standing)).collect());
+        }
+        let sample = self.outlook.sample.as_deref().filter(|sample| sample.outage.is_none())?;
         let topics = || sample.topics.values().filter(|topic| selection.has_topic(&topic.metadata.name));
         let groups = || self.groups(sample, &selection);
         Some(match rule.measure {

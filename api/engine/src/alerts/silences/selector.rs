@@ -74,7 +74,9 @@ impl Selector {
     fn fits(&self, measure: Measure) -> bool {
         let has_group = measure.is_of_groups() && measure != Measure::UnreadableGroups;
         (self.group.is_none() || has_group)
-            && (self.topic.is_none() || has_group || measure == Measure::OpenTransaction)
+            && (self.topic.is_none()
+                || has_group
+                || matches!(measure, Measure::OpenTransaction | Measure::SourceLosses))
             && (self.broker.is_none() || matches!(measure, Measure::DiskUsed | Measure::DiskTimeLeft))
     }
 

@@ -23,7 +23,8 @@ pub(super) struct Line {
 
 /// The error is a clause.
 pub(super) fn read(text: &str) -> Result<Vec<Line>, String> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
+    let text = weir_model::text::of_file(text.as_bytes())?;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{200b}', '\u{1a}'], "");
     let has_key = |key: &str| text.lines().any(|line| split(line).0 == key);
     if LIBRDKAFKA_KEYS.into_iter().any(has_key) && !has_key("sasl.jaas.config") {
         Ok(as_librdkafka(&text))

@@ -2,12 +2,15 @@
 
 mod keys;
 mod lines;
+mod registry;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use keys::Key;
 use lines::Line;
+pub(super) use registry::registry_not_used;
+use registry::{RegistryLines, is_about_registry};
 use weir_model::connections::{
     Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
 };
@@ -22,7 +25,8 @@ struct Properties(HashMap<&'static str, Line>);
 
 /// `folder` is where a relative path is looked for first.
 pub(crate) fn read(text: &str, folder: &Path, notices: &mut Vec<Notice>) -> Result<Connection, String> {
-    let (properties, mut unused) = Properties::sort(lines::read(text)?)?;
+    let (of_registry, of_brokers) = lines::read(text)?.into_iter().partition(is_about_registry);
+    let (properties, mut unused) = Properties::sort(of_brokers)?;
     let protocol = properties.get("security.protocol").map(str::to_uppercase);
     let (has_tls, has_login) = match protocol.as_deref() {
         None | Some("PLAINTEXT") => (false, false),
@@ -54,12 +58,14 @@ pub(crate) fn read(text: &str, folder: &Path, notices: &mut Vec<Notice>) -> Resu
     }
     // Java allows the listener's name before an address.
     let bare = |address: &str| address.rsplit("://").next().unwrap_or(address).trim().to_owned();
+    let sasl = has_login.then(|| properties.login()).transpose()?;
     Ok(Connection {
         bootstrap: properties
             .get("bootstrap.servers")
             .map(|addresses| addresses.split(',').map(bare).collect()),
         tls: has_tls.then(|| properties.tls(folder)).transpose()?,
-        sasl: has_login.then(|| properties.login()).transpose()?,
+        schema_registry: RegistryLines(of_registry).settings(sasl.as_ref(), folder, notices),
+        sasl,
         ..Connection::default()
     })
 }
@@ -143,10 +149,7 @@ impl Properties {
 
     fn tls(&self, folder: &Path) -> Result<TlsSettings, String> {
         let file = |location: &str, inline: &str, password: &str| {
-            // librdkafka's word for the system's authorities.
-            let path = self.get(location).filter(|path| *path != "probe");
-            let beside = path.map(|path| folder.join(path)).filter(|beside| beside.exists());
-            let file = beside.map(|beside| beside.display().to_string()).or(path.map(str::to_owned));
+            let file = self.get(location).and_then(|path| located(path, folder));
             let (text, password) = (self.secret(inline), self.secret(password));
             (file.is_some() || text.is_some() || password.is_some()).then_some(KeyFile {
                 file,
@@ -230,6 +233,12 @@ impl Properties {
         }
         Ok(login)
     }
+}
+
+/// None for librdkafka's word for the system's authorities.
+fn located(path: &str, folder: &Path) -> Option<String> {
+    let beside = Some(folder.join(path)).filter(|beside| beside.exists());
+    (path != "probe").then(|| beside.map_or(path.to_owned(), |beside| beside.display().to_string()))
 }
 
 /// `${NAME}`, or a config provider's `${file:…}`. As a password, it would only fail to log in.

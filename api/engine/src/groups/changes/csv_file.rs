@@ -87,11 +87,8 @@ fn decode(file: &[u8]) -> Result<String, String> {
     if file.starts_with(b"PK\x03\x04") || file.starts_with(b"\xD0\xCF\x11\xE0") {
         return Err("it is a workbook or an archive; save it as CSV".into());
     }
-    let text = crate::connections::decode(file)
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
-    if text.contains('\0') { Err("it is not text; save it as CSV".into()) } else { Ok(text) }
+    let text = weir_model::text::of_file(file)?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{200b}', '\u{1a}'], ""))
 }
 
 /// Line by line, so that a stray quote can't swallow the rows after it.
@@ -296,10 +293,8 @@ mod tests {
             "Offsets,,,\n,OFFSET,topic,Partition,note\n,\"12,400\",orders,0,mine\n,7,orders,1,\r",
             "orders,0,12400\rorders,1,7.0\rorders,1,7\r# kept for the audit\r",
         ];
-        let others = [
-            utf16("\u{feff}orders\t0\t12400\r\norders\t1\t7\r\n"),
-            b"Gr\xfc\xdfe\norders,0,12400\norders,1,7".into(),
-        ];
+        let others = [utf16("\u{feff}orders\t0\t12400\r\norders\t1\t7\r\n")];
+        assert!(offsets(b"orders,0,12400\n# Gr\xfc\xdfe").unwrap_err().contains("line 2 is not UTF-8"));
         for file in texts.map(|text| text.as_bytes().to_vec()).into_iter().chain(others) {
             assert_eq!(
                 offsets(&file),

@@ -1,16 +1,16 @@
 //! What goes with a poison record. Consumers commit in batches, so the commit is often well before it.
 
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
 
-use weir_protocol::{FetchFrom, TopicMetadata};
+use weir_protocol::TopicMetadata;
 
 use super::rules::Move;
 use crate::changes::{Context, Findings};
+use crate::reading::{self, Found, Range, Reader};
 use crate::wording::counted;
 
 pub(super) const MOST_LISTED: usize = 1000;
-const BYTES_A_FETCH: i32 = 1 << 20;
-const MOST_FETCHES: usize = 16;
+const MOST_BYTES: usize = 128 << 20;
 
 /// Gives the offsets of the records that skipping past `offset` passes over, where they can be read.
 pub(super) async fn check(
@@ -66,31 +66,13 @@ async fn records_in(
     partition: i32,
     range: RangeInclusive<i64>,
 ) -> Result<Vec<i64>, String> {
-    let (mut offsets, mut next) = (Vec::new(), *range.start());
-    for _ in 0..MOST_FETCHES {
-        let wanted =
-            [(partition, FetchFrom { offset: next, max_bytes: BYTES_A_FETCH, uncommitted: false })].into();
-        let fetched = context.client().fetch(topic, &wanted, &context.budget).await.remove(&partition);
-        let fetched =
-            fetched.unwrap_or(Err(weir_protocol::Error::LeftOut)).map_err(|cause| cause.to_string())?;
-        if (0..=*range.end()).contains(&fetched.last_stable) {
-            return Err("an open transaction holds some of them back".into());
-        }
-        for span in fetched.spans() {
-            for batch in span.batch.map_err(|cause| cause.to_string())?.iter() {
-                for record in
-                    tokio::task::block_in_place(|| batch.records()).map_err(|cause| cause.to_string())?
-                {
-                    let offset = record.map_err(|cause| cause.to_string())?.offset;
-                    offsets.extend((offset >= next && range.contains(&offset)).then_some(offset));
-                }
-            }
-            next = next.max(span.next_offset);
-            if next > *range.end() || offsets.len() >= MOST_LISTED {
-                offsets.truncate(MOST_LISTED);
-                return Ok(offsets);
-            }
-        }
-    }
-    Err("they are too much to read for a preview".into())
+    let mut offsets = Vec::new();
+    let mut list = |found: &Found| {
+        offsets.push(found.record.offset);
+        if offsets.len() < MOST_LISTED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let readers = Vec::from_iter(Range::new(partition, *range.start(), range.end() + 1).map(Reader::of));
+    let account =
+        reading::read_all(&context.cluster, topic, readers, MOST_BYTES, &mut list, &context.budget).await;
+    account.require_whole().map(|()| offsets)
 }

@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::producing::{Republication, RepublicationPreview, RepublishedRecord};
-use weir_protocol::{Outgoing, TopicMetadata, TopicPartition, partition_of_key};
+use weir_protocol::{Outgoing, TopicMetadata, TopicPartition};
 
+use super::batches::Intake;
+use super::habits::{habits_of, name_of};
 use super::originals::{MOST_BYTES, Originals, Place, Retained};
 use crate::access::Reach;
 use crate::changes::{
@@ -22,11 +24,9 @@ use crate::decoding::{lifts_masks, masked, paths_in, writable_time};
 use crate::sources::RowRequest;
 use crate::topics::{TopicIdentity, block_if_internal, read_topic};
 use crate::wording::{counted, listed};
-use crate::{Caller, Engine, Error, ErrorKind, Result, Scope, settings};
+use crate::{Caller, Engine, Error, ErrorKind, Result, Scope};
 
 const MOST_RECORDS: usize = 1000;
-
-const BATCH_HEADER_BYTES: usize = 61;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Republish {
@@ -191,10 +191,24 @@ impl Republish {
         let records = source.read(context, &places).await?;
         let missing =
             listed(places.iter().filter(|place| !records.contains_key(place)).map(|place| work.name(*place)));
+        // In its own topic a record goes back to its partition, however its producer chose that.
+        let stays = |partition: i32| from == to && partition < work.to.partition_count;
+        let moves_keys = target.partitions.len() > 1
+            && records.iter().any(|(place, record)| record.key.is_some() && !stays(place.0));
+        let partitioner = match moves_keys {
+            true => habits_of(&context.cluster, &target, &context.renewed().budget).await.partitioner,
+            false => Default::default(),
+        };
+        if moves_keys {
+            let message =
+                format!("Each key goes to the partition of {to} that {} gives it.", name_of(partitioner));
+            findings.note("partitioner", message);
+        }
         for (&place, record) in &records {
-            let to_partition = record.key.as_ref().map_or(place.0 % work.to.partition_count.max(1), |key| {
-                partition_of_key(key, target.partitions.len())
-            });
+            let to_partition = match record.key.as_ref().filter(|_| !stays(place.0)) {
+                Some(key) => partitioner.partition_of(key, target.partitions.len()),
+                None => place.0 % work.to.partition_count.max(1),
+            };
             work.copies.push(Copy {
                 place,
                 timestamp: Some(record.timestamp).filter(|time| *time != -1),
@@ -224,17 +238,13 @@ impl Republish {
         missing: &str,
         findings: &mut Findings,
     ) -> Result<()> {
-        let settings =
-            settings::of_topic(context.client(), target, &context.budget).await.unwrap_or_default();
-        let value =
-            |name: &str| settings.iter().find(|known| known.setting.name == name)?.setting.value.as_deref();
-        self.largest_batch =
-            value("max.message.bytes").and_then(|bytes| bytes.parse().ok()).unwrap_or(1_000_000);
+        let intake = Intake::of(context, target).await;
+        self.largest_batch = intake.batch_bytes();
         let (to, left_out) = (&self.to.name, counted(self.left_out.len(), "record"));
         let too_large = listed(
             self.copies
                 .iter()
-                .filter(|copy| copy.bytes + BATCH_HEADER_BYTES > self.largest_batch + 32)
+                .filter(|copy| intake.is_too_small_for(copy.bytes))
                 .map(|copy| self.name(copy.place)),
         );
         if records.values().map(Outgoing::size).sum::<usize>() > MOST_BYTES {
@@ -259,7 +269,7 @@ impl Republish {
         if !too_large.is_empty() {
             findings.block("too_large", format!("Larger than the max.message.bytes of {to}: {too_large}."));
         }
-        let is_compacted = value("cleanup.policy").map(|policy| settings::has_policy(policy, "compact"));
+        let is_compacted = intake.is_compacted;
         if is_compacted == Some(true) && records.values().any(|record| record.key.is_none()) {
             findings.block("key_needed", format!("{to} is compacted, so it refuses records without a key."));
         }

@@ -1,16 +1,17 @@
 //! Sends the copies, and finds out which of them arrived.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use futures_util::future::join_all;
-use weir_protocol::{FetchFrom, Outgoing, Position, Producer, TakeOutcome, TopicMetadata, TopicPartition};
+use weir_protocol::{Batch, Outgoing, Position, Producer, Span, TakeOutcome, TopicMetadata, TopicPartition};
 
-use super::{BATCH_HEADER_BYTES, Republish};
+use super::Republish;
 use crate::changes::{Context, Observed, Sent};
 use crate::now_ms;
+use crate::reading::{self, Choice, Found, Range, Reader, Visitor};
+use crate::records::batches::{self, NOT_SENT};
 use crate::records::originals::Originals;
-
-const BYTES_A_FETCH: i32 = 1 << 20;
 
 impl Republish {
     pub(super) async fn ready_writer(
@@ -91,27 +92,41 @@ impl Republish {
         context: &Context,
         partition: i32,
         producer: Producer,
-        mut records: &[Outgoing],
+        records: &[Outgoing],
     ) -> Vec<Sent> {
-        let (key, mut sent) = (TopicPartition::new(&self.to.name, partition), Vec::new());
-        while !records.is_empty() && sent.last().is_none_or(|last| *last == Sent::Accepted) {
-            let sizes = records.iter().scan(BATCH_HEADER_BYTES, |sum, record| {
-                Some(std::mem::replace(sum, *sum + record.size()) + record.size())
-            });
-            let (batch, rest) = records
-                .split_at(sizes.take_while(|sum| *sum <= self.largest_batch.min(1_000_000)).count().max(1));
-            let budget = Context::new(&context.cluster, &context.scope).budget;
-            let answer = context.client().produce(&key, producer, sent.len() as i32, batch, &budget).await;
-            sent.extend(vec![Sent::from(answer.map(drop)); batch.len()]);
-            records = rest;
-        }
-        sent.extend(vec![
-            Sent::Refused(
-                "it was not sent, since an earlier record for its partition had not succeeded".into()
-            );
-            records.len()
-        ]);
+        let answers = batches::write(
+            context,
+            &TopicPartition::new(&self.to.name, partition),
+            producer,
+            records,
+            self.largest_batch,
+        )
+        .await;
+        let mut sent = Vec::from_iter(
+            answers.into_iter().flat_map(|(count, answer)| vec![Sent::from(answer.map(drop)); count]),
+        );
+        sent.resize(records.len(), Sent::Refused(NOT_SENT.into()));
         sent
+    }
+}
+
+/// Counts one producer's records by the headers of their batches.
+struct Counter {
+    producer_id: i64,
+    count: usize,
+    expected: usize,
+}
+
+impl Visitor for Counter {
+    fn choose(&mut self, span: &Span, batch: &Batch, _: bool) -> Choice {
+        if batch.producer_id() == self.producer_id {
+            self.count += (span.next_offset - span.first_offset) as usize;
+        }
+        if self.count < self.expected { Choice::Pass } else { Choice::Stop }
+    }
+
+    fn take(&mut self, _: &Found) -> ControlFlow<()> {
+        ControlFlow::Continue(())
     }
 }
 
@@ -121,29 +136,24 @@ async fn count_written(
     topic: &TopicMetadata,
     partition: i32,
     producer_id: i64,
-    mut offset: i64,
+    offset: i64,
     expected: usize,
 ) -> weir_protocol::Result<usize> {
-    let (key, mut count) = (topic.key(partition), 0);
+    let (key, mut counter) = (topic.key(partition), Counter { producer_id, count: 0, expected });
     let end = context
         .client()
         .offsets(vec![key.clone()], Position::End, &context.budget)
         .await
         .take_outcome(&key)?;
-    while offset < end && count < expected {
-        let wanted = [(partition, FetchFrom { offset, max_bytes: BYTES_A_FETCH, uncommitted: true })].into();
-        let fetched =
-            context.client().fetch(topic, &wanted, &context.budget).await.take_outcome(&partition)?;
-        let spans: Vec<_> = fetched.spans().collect();
-        offset = spans
-            .last()
-            .map(|span| span.next_offset)
-            .filter(|next| *next > offset)
-            .ok_or(weir_protocol::Error::LeftOut)?;
-        let own = spans
-            .iter()
-            .filter(|span| span.batch.iter().flatten().any(|batch| batch.producer_id() == producer_id));
-        count += own.map(|span| (span.next_offset - span.first_offset) as usize).sum::<usize>();
+    let readers =
+        Vec::from_iter(Range::new(partition, offset, end).map(|range| Reader::of(range).uncommitted_from(0)));
+    let mut account =
+        reading::read_all(&context.cluster, topic, readers, usize::MAX, &mut counter, &context.budget).await;
+    // What was not read may have had some of them.
+    let has_missed = account.is_cut || account.gaps.iter().any(|gap| gap.cause == reading::Cause::Expired);
+    match account.failures.pop() {
+        Some((_, cause)) => Err(cause),
+        None if has_missed && counter.count < expected => Err(weir_protocol::Error::LeftOut),
+        None => Ok(counter.count),
     }
-    Ok(count)
 }

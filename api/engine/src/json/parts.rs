@@ -14,7 +14,7 @@ pub(crate) fn items(json: &str) -> Option<Vec<&RawValue>> {
 }
 
 /// A number in the path is a place in a list.
-pub(super) fn at<'a, 'p>(json: &'a str, mut path: impl Iterator<Item = &'p str>) -> Option<&'a str> {
+pub(crate) fn at<'a, 'p>(json: &'a str, mut path: impl Iterator<Item = &'p str>) -> Option<&'a str> {
     path.try_fold(json, |json, name| {
         let field =
             fields(json).and_then(|fields| Some(fields.into_iter().rfind(|(known, _)| known == name)?.1));

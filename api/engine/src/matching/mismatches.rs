@@ -1,0 +1,63 @@
+//! In CEL a number never equals text, so `value.id == "4711"` is false of every record and says nothing. This notices.
+
+use cel::common::ast::operators::IN;
+use cel::common::ast::{Expr, LiteralValue};
+use cel::{Context, IdedExpr, Value};
+
+use super::hints::orders_of;
+use super::syntax::{VARIABLES, children, path_of};
+
+/// A field that a filter compares only with text, or only with numbers.
+pub(super) struct Comparison {
+    path: String,
+    field: IdedExpr,
+    is_with_text: bool,
+}
+
+pub(super) fn comparisons_in(expression: &IdedExpr) -> Vec<Comparison> {
+    let (mut all, mut unseen) = (Vec::new(), vec![expression]);
+    while let Some(node) = unseen.pop() {
+        unseen.extend(children(node));
+        let Expr::Call(call) = &node.expr else { continue };
+        match &call.args[..] {
+            [field, IdedExpr { expr: Expr::List(list), .. }] if call.func_name == IN => {
+                all.extend(list.elements.iter().filter_map(|item| Comparison::of(field, item)))
+            }
+            [a, b] if orders_of(&call.func_name).is_some() => {
+                all.extend(Comparison::of(a, b).or_else(|| Comparison::of(b, a)))
+            }
+            _ => {}
+        }
+    }
+    let kinds = Vec::from_iter(all.iter().map(|each| (each.path.clone(), each.is_with_text)));
+    all.retain(|each| !kinds.contains(&(each.path.clone(), !each.is_with_text)));
+    all
+}
+
+impl Comparison {
+    fn of(field: &IdedExpr, constant: &IdedExpr) -> Option<Self> {
+        let is_with_text = match &constant.expr {
+            Expr::Literal(LiteralValue::String(_)) => true,
+            Expr::Literal(LiteralValue::Int(_) | LiteralValue::UInt(_) | LiteralValue::Double(_)) => false,
+            _ => return None,
+        };
+        let path = path_of(field).filter(|path| VARIABLES.contains(&path[0]))?.join(".");
+        Some(Self { path, field: field.clone(), is_with_text })
+    }
+
+    /// A clause, if this record's field is of the other kind.
+    pub fn mismatch(&self, record: &Context) -> Option<String> {
+        let mend = match record.resolve(&self.field).ok()? {
+            Value::Int(_) | Value::UInt(_) | Value::Float(_) if self.is_with_text => {
+                "is a number, and the filter compares it with text. Leave out the quotes"
+            }
+            Value::String(text) if *text == weir_model::decoding::MASK && !self.is_with_text => "is masked",
+            Value::String(_) if !self.is_with_text => {
+                "is text, and the filter compares it with a number. Put that in quotes"
+            }
+            Value::Bytes(_) => "is bytes of no known format. Choose one",
+            _ => return None,
+        };
+        Some(format!("{} {mend}", self.path))
+    }
+}

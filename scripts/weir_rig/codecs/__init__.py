@@ -1,0 +1,1 @@
+"""Random schemas and values, with Java's Avro and Google's Protobuf as the judges."""
