@@ -41,11 +41,7 @@ fn browse(weir: &Weir) -> String {
             .map(|page| page.json()["items"].as_array().unwrap().len()),
     );
     assert!(!answered.is_empty() && pages.iter().all(|page| [200, 429].contains(&page.status)), "{pages:?}");
-    format!(
-        "{} answered with {} records in all, and the rest were refused",
-        answered.len(),
-        answered.iter().sum::<usize>()
-    )
+    format!("{} of them answered, with {} records in all", answered.len(), answered.iter().sum::<usize>())
 }
 
 fn leave_unread(weir: &Weir) -> String {

@@ -28,7 +28,12 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, String> {
             (said, Some(at)) if said.starts_with("multiple YAML documents") => {
                 format!("a second document starts at line {}; join them into one", at.line())
             }
-            (said, _) => with_nearest(said),
+            (said, _) => match text.lines().position(|line| line.contains('\u{a0}')) {
+                Some(index) => {
+                    format!("{said}. Line {} has a no-break space, which is no space in YAML", index + 1)
+                }
+                None => with_nearest(said),
+            },
         }
     })
 }

@@ -16,6 +16,7 @@ from urllib.parse import parse_qsl, urlsplit
 from weir_rig.errors import RigError
 from weir_rig.ports import HOST, claim_port
 from weir_rig.processes import Workspace
+from weir_rig.security.certificates import CLIENT_FILES, SERVER_NAME, certificates, server_context
 from weir_rig.serving import Service, by_name
 
 
@@ -102,6 +103,16 @@ class Handler(BaseHTTPRequestHandler):
 def clickhouse_service(workspace: Workspace) -> Service:
     engine, port = Engine(workspace.directory), claim_port()
     version = engine.run("SELECT version()", {}).decode().strip()
-    server = ThreadingHTTPServer((HOST, port), partial(Handler, engine))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return Service({"url": f"http://{HOST}:{port}", "version": version}, by_name(engine.fail))
+    plain, secured = (
+        ThreadingHTTPServer((HOST, each), partial(Handler, engine)) for each in (port, claim_port())
+    )
+    secured.socket = server_context(workspace).wrap_socket(secured.socket, server_side=True)
+    for server in (plain, secured):
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+    ready = {
+        "url": f"http://{HOST}:{port}",
+        "tls_url": f"https://{SERVER_NAME}:{secured.server_port}",
+        "ca_pem": str(certificates(workspace) / CLIENT_FILES["ca_pem"]),
+        "version": version,
+    }
+    return Service(ready, by_name(engine.fail))

@@ -105,7 +105,12 @@ mod tests {
             assert_eq!(summary(&saved), r#"5s 2024 ["a:1", "b:2"]"#);
         }
         assert!(parse(b"# Ours\n# K\xf6ln\n").err().unwrap().contains("line 2 is not UTF-8"));
-        assert!(parse(CLEAN.replace(' ', "\u{a0}").as_bytes()).err().unwrap().contains("line 1"));
+        assert!(
+            parse(CLEAN.replace(' ', "\u{a0}").as_bytes())
+                .err()
+                .unwrap()
+                .contains("Line 1 has a no-break space")
+        );
         assert!(
             parse(b"clusters: []\n---\nsources: []\n")
                 .err()

@@ -16,13 +16,7 @@ from weir_rig.errors import RigError
 from weir_rig.ports import HOST, claim_port
 from weir_rig.processes import Workspace
 from weir_rig.registry.store import Absent, Json, Schema, Store
-from weir_rig.security.certificates import (
-    BROKER_STORE,
-    CLIENT_FILES,
-    SERVER_NAME,
-    STORE_PASSWORD,
-    certificates,
-)
+from weir_rig.security.certificates import CLIENT_FILES, SERVER_NAME, certificates, server_context
 from weir_rig.serving import Service, by_name
 
 
@@ -158,11 +152,7 @@ def registry_service(workspace: Workspace, tls: bool) -> Service:
     registry = Registry()
     ready = {"url": registry.serve()}
     if tls:
-        files, pem = certificates(workspace), workspace.directory / "server.pem"
-        unpack = ["-in", str(files / BROKER_STORE), "-passin", f"pass:{STORE_PASSWORD}", "-out", str(pem)]
-        workspace.run("openssl", ["openssl", "pkcs12", "-nodes", *unpack])
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(pem)
+        files, context = certificates(workspace), server_context(workspace)
         ready["tls_url"] = registry.serve(context)
         ready |= {name: str(files / CLIENT_FILES[name]) for name in ("ca_pem", "other_ca_pem")}
     return Service(

@@ -1,6 +1,7 @@
 """Certificates, keys and stores, made once with openssl and keytool in the ways that people make them."""
 
 import shutil
+import ssl
 from pathlib import Path
 
 from weir_rig.cache import cached
@@ -107,3 +108,13 @@ class Maker:
 
 def certificates(workspace: Workspace) -> Path:
     return cached("certificates", f"revision-{REVISION}", Maker(workspace).make_all)
+
+
+def server_context(workspace: Workspace) -> ssl.SSLContext:
+    """For a server of the rig's own, under the brokers' certificate."""
+    store, pem = certificates(workspace) / BROKER_STORE, workspace.directory / "server.pem"
+    unpack = ["-in", str(store), "-passin", f"pass:{STORE_PASSWORD}", "-out", str(pem)]
+    workspace.run("openssl", ["openssl", "pkcs12", "-nodes", *unpack])
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    return context

@@ -141,7 +141,7 @@ impl Selection {
             [false, false] => String::new(),
             [true, true] => format!(" AND {IS_AWAITING}"),
             [is_key, _] => {
-                format!(" AND {IS_AWAITING} AND decoded_{} = ''", if is_key { "key" } else { "value" })
+                format!(" AND {IS_AWAITING} AND length(decoded_{}) = 0", if is_key { "key" } else { "value" })
             }
         };
         ["1".to_owned()].into_iter().chain(bounds).chain([awaiting]).collect()

@@ -66,3 +66,41 @@ test("a source is defined, searched by its facets, replayed from and deleted", a
   await page.goto("/sources");
   await expect(page.getByText("No sources")).toBeVisible();
 });
+
+test("a search covers every generation, and a link keeps its row", async ({ page, witness }) => {
+  const reading = { key: "first-life", value: { base64: "QDWAAAAAAAA=" } };
+  await witness.createTopics({ "kept.twice": 1 });
+  await witness.ask("produce", { topic: "kept.twice", records: [reading] });
+  await page.goto("/clusters/shop/sources");
+  await button(page, "Add a source").click();
+  await textbox(page, "Topic").fill("kept.twice");
+  await button(page, "Start landing").click();
+  await link(page, "Open offset 0 of partition 0").click();
+  const drawer = dialog(page, "Offset 0 of partition 0");
+  await expect(drawer).toContainText(/could be read as.*Double\s*21\.5/);
+  await audit(page, "possible readings");
+  const shared = page.url();
+
+  await witness.ask("delete_topic", { topic: "kept.twice" });
+  await witness.createTopics({ "kept.twice": 1 });
+  await witness.produce("kept.twice", [{ key: "second-life", value: "new" }]);
+  await expect(async () => {
+    await page.goto("/clusters/shop/sources/kept_twice?contains=-life");
+    await expect(rows(page, "Records")).toContainText(
+      [/Generation 2.*second-life/, /Generation 1.*first-life/],
+      {
+        timeout: 2000,
+      },
+    );
+  }).toPass();
+  await audit(page, "source generations");
+  await page.goto(shared);
+  await expect(drawer).toContainText("first-life");
+  await link(drawer, "Double").click();
+  await expect(drawer).not.toContainText("could be read as");
+
+  await page.goto("/clusters/shop/sources/kept_twice");
+  await button(page, "Delete").click();
+  await hold(page, "Delete the source with 2 rows");
+  await expect(page.getByText("Applied.", { exact: true })).toBeVisible();
+});

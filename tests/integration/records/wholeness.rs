@@ -170,3 +170,19 @@ fn readers_that_stall_give_up_their_places() {
     );
     drop(stalled);
 }
+
+#[test]
+fn streams_of_signals_are_capped() {
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let is_open = |mut stream: Box<dyn Read>| {
+        let mut first = [0];
+        stream.read_exact(&mut first).unwrap();
+        (first != *b"{").then_some(stream)
+    };
+    let open = || is_open(Box::new(weir.admin.stream("/api/v1/signals")));
+    let mut streams = Vec::from_iter(std::iter::from_fn(open).take(600));
+    assert_eq!(streams.len(), 500);
+    weir.admin.get("/api/v1/signals").problem(429, "busy");
+    streams.clear();
+    eventually(|| open().is_some(), |has_room| *has_room);
+}

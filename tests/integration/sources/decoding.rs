@@ -89,4 +89,11 @@ fn rows_are_decoded_again_in_a_new_format(site: &Site) {
     set(&weir, json!({"formats": [{"topics": name, "value_format": "double"}]}));
     finds("value == 21.5", 2);
     assert_eq!(places(&weir, name, &filter("value == 21.5")).len(), 2);
+
+    // The first key looks as if it named a schema, and what it decoded to before no longer holds.
+    set(&weir, json!({"formats": [{"topics": name, "key_format": "registry"}]}));
+    eventually(
+        || facets(&weir, name, &filter("key > 0")),
+        |counted| counted["unjudged"] == 1 && counted["matches"]["value"] == 0,
+    );
 }

@@ -1,7 +1,7 @@
 //! Each record appears once, whatever dies.
 
 use serde_json::json;
-use weir_tests::{ClickHouse, Kafka, eventually};
+use weir_tests::{ClickHouse, Kafka, Rig, eventually};
 
 use super::{CLICKHOUSE, Site, assert_each_once, has};
 use crate::{KAFKA, assert_mentions};
@@ -88,4 +88,19 @@ fn an_embedded_source_belongs_to_one_instance_and_a_full_disk_pauses_it() {
     drop(weir);
     std::fs::write(own.dir.path().join("weir.yaml"), "data_dir: .").unwrap();
     assert_each_once(&start(&own), name, 1, 5);
+}
+
+#[test]
+fn clickhouse_is_reached_under_a_private_authority() {
+    let (clickhouse, name) = (Rig::start(&["clickhouse"]), "private");
+    KAFKA.filled_topic(name, 1, 5);
+    let start = |truststore| {
+        let storage = json!({"clickhouse": {"url": clickhouse.ready["tls_url"], "truststore": truststore}});
+        let site = Site { backend: "clickhouse", ..Site::new(None, &format!("source_storage: {storage}")) };
+        let weir = site.start();
+        site.define(&weir, name, json!({}));
+        (weir, site)
+    };
+    assert_mentions(&has(&start(json!(null)).0, name, "state", "waiting")["message"], &["certificate"]);
+    assert_each_once(&start(json!({"file": clickhouse.ready["ca_pem"]})).0, name, 1, 5);
 }

@@ -142,6 +142,10 @@ fn an_orphaned_source_is_taken_over_and_a_deleted_file_is_told() {
         (&json!(4), json!(["records_lost", "rows_lost"]))
     );
     assert_mentions(second.admin.get("/api/v1/audit").text(), &["Take over the source orphaned"]);
+    eventually(
+        || second.admin.get("/metrics").text().contains(r#"source="orphaned",topic="orphaned"} 4"#),
+        |is_told| *is_told,
+    );
 
     let files =
         std::fs::read_dir(other.dir.path().join("sources")).unwrap().map(|entry| entry.unwrap().path());

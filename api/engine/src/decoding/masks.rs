@@ -115,11 +115,12 @@ impl Masks {
         self.headers.iter().any(|pattern| matches(pattern, &folded(&String::from_utf8_lossy(name))))
     }
 
-    /// None if it is not JSON. `has_any` says that it is Protobuf, whose Any holds a message that may not be open.
-    pub fn apply(&self, part: RecordPart, json: &str, has_any: bool) -> Option<String> {
+    /// None if it is not JSON. `has_wrappers` says that a decoder wrote it, which puts some values under `value`: those of
+    /// Protobuf's Any, of a branch of an Avro union, and of an extension of MessagePack.
+    pub fn apply(&self, part: RecordPart, json: &str, has_wrappers: bool) -> Option<String> {
         json::check(json).ok()?;
         let (mut masked, mut shown_from) = (String::with_capacity(json.len()), 0);
-        self.find_hidden(part, json.as_bytes(), has_any, |hidden| {
+        self.find_hidden(part, json.as_bytes(), has_wrappers, |hidden| {
             masked.extend([&json[shown_from..hidden.start], "\"", MASK, "\""]);
             shown_from = hidden.end;
         })?;
@@ -142,16 +143,16 @@ impl Masks {
         &self,
         part: RecordPart,
         json: &[u8],
-        has_any: bool,
+        has_wrappers: bool,
         hide: impl FnMut(Range<usize>),
     ) -> Option<()> {
         let paths = Vec::from_iter(self.parts[part as usize].iter().map(Vec::as_slice));
-        Walk { has_any, hide }.value(&mut Skimmer::new(json), &paths, 0)
+        Walk { has_wrappers, hide }.value(&mut Skimmer::new(json), &paths, 0)
     }
 }
 
 struct Walk<F> {
-    has_any: bool,
+    has_wrappers: bool,
     hide: F,
 }
 
@@ -184,7 +185,7 @@ impl<F: FnMut(Range<usize>)> Walk<F> {
         // Those that go on in every field, and in the one that is named `value`.
         let (mut in_all, mut in_value) = (Vec::<Path>::new(), &[][..]);
         skimmer.object(|skimmer, name| {
-            if self.has_any && matches!(name, b"\"@type\"" | b"\"type_url\"") {
+            if self.has_wrappers && matches!(name, b"\"@type\"" | b"\"type_url\"" | b"\"extension\"") {
                 // An Any's `value` is its message: as bytes if its type is not known, and otherwise spread out here.
                 let held = paths.iter().filter(|path| name == b"\"@type\"" && path[0] == "value");
                 (in_all, in_value) = (held.map(|path| &path[1..]).collect(), paths);
@@ -274,6 +275,10 @@ mod tests {
             (r#"{"@type":"a/Paid","card":1,"id":2}"#, r#"{"type_url":"a/Paid","value":"CAE="}"#);
         assert_eq!(masked("value.card", open), r#"{"@type":"a/Paid","card":X,"id":2}"#);
         assert_eq!(masked("value.card", closed), r#"{"type_url":"a/Paid","value":X}"#);
+        assert_eq!(
+            masked("value.card", r#"{"extension":5,"value":"NDExMQ=="}"#),
+            r#"{"extension":5,"value":X}"#
+        );
         assert_eq!(masked("value.value", open), r#"{"@type":"a/Paid","card":X,"id":X}"#);
         assert_eq!(
             masked("value.card", r#"{"@type":"a/Struct","value":{"card":1}}"#),

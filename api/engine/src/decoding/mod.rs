@@ -226,9 +226,10 @@ impl Lens {
             return reading;
         }
         // What can't be taken apart is masked whole, and so is the reason, which may quote it.
-        let has_any = matches!(reading.schema, Some((_, Some(SchemaType::Protobuf))));
+        let has_wrappers = reading.format == RecordFormat::MessagePack
+            || matches!(reading.schema, Some((_, Some(SchemaType::Avro | SchemaType::Protobuf))));
         let masked = if let Content::Json(json) = &reading.content {
-            self.masks.apply(part, json, has_any)
+            self.masks.apply(part, json, has_wrappers)
         } else {
             None
         };

@@ -68,15 +68,14 @@ impl Lens {
         let Some(part) = RecordPart::parse(&path[0]) else {
             return self.masks.cover_header(path[1].as_bytes());
         };
-        // Each object on the way may be an Any, or the key within a windowed one.
-        let has_any = self.has_registry() || self.decoders[part as usize].uploaded.is_some();
+        // Each object on the way may be a decoder's wrapper, or the key within a windowed one.
         let is_masked = |steps: &[String]| {
             let nest = |inner, step: &String| {
                 format!(r#"{{"@type":null,{}:{inner}}}"#, serde_json::Value::from(&**step))
             };
             let probe = steps.iter().rfold("4711".to_owned(), nest);
             self.masks
-                .apply(part, &probe, has_any)
+                .apply(part, &probe, true)
                 .is_none_or(|masked| !masked.trim_end_matches('}').ends_with("4711"))
         };
         is_masked(&path[1..])

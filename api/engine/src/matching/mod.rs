@@ -172,11 +172,13 @@ impl Matcher {
         let all = |test: &dyn Fn(&RecordView) -> bool| {
             batch.views(plain).all(|record| record.is_ok_and(|record| test(&record)))
         };
+        // Even whether a batch is ruled out would tell what is under a mask.
+        if self.lens.has_masks() {
+            return false;
+        }
         let by_text = || {
             self.text.as_ref().is_some_and(|text| {
-                !self.lens.has_masks()
-                    && !text.is_in(plain)
-                    && all(&|record| text.is_settled_by_bytes(&self.lens, record))
+                !text.is_in(plain) && all(&|record| text.is_settled_by_bytes(&self.lens, record))
             })
         };
         let by_key = || {

@@ -125,6 +125,10 @@ fn a_right_guess_at_a_masked_value_looks_like_a_wrong_one() {
         let matcher = matcher(&["value.card", "key", "headers.trace"], criteria).unwrap();
         assert_eq!(verdicts(&matcher, &records("4111"), true), verdicts(&matcher, &records("39"), true));
     }
+    let by_key =
+        matcher(&["value.card"], Criteria { key: Some("4111".into()), ..Criteria::default() }).unwrap();
+    verdicts(&by_key, &[record("k", r#"{"card":"39"}"#)], true);
+    assert!(!by_key.applies_to_none(), "its batch was ruled out by what is masked");
     assert_eq!(
         matcher(&["key"], Criteria { key: Some("4111".into()), ..Criteria::default() }).err().unwrap().code,
         "masked"

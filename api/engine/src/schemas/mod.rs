@@ -153,6 +153,13 @@ pub(crate) fn type_of_upload(text: &str) -> SchemaType {
     }
 }
 
+/// Parsers of times drop such digits without a word.
+fn is_finer_than_nanoseconds(time: &str) -> bool {
+    time.split_once('.').is_some_and(|(_, fraction)| {
+        fraction.bytes().take_while(u8::is_ascii_digit).skip(9).any(|digit| digit != b'0')
+    })
+}
+
 fn fitting<T>(read: Option<T>) -> Result<T, String> {
     read.ok_or_else(|| "it does not fit the schema".to_owned())
 }

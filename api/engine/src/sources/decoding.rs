@@ -25,6 +25,8 @@ const REGISTRY_PATIENCE: Duration = Duration::from_secs(2);
 const ROWS_A_STEP: usize = 20_000;
 const EXAMPLES: usize = 200;
 const LEARN_EVERY: Duration = Duration::from_secs(60);
+/// While some schema is missing, new rows are likely to await the same one.
+const TRY_NEW_EVERY: Duration = Duration::from_secs(20);
 const MOST_WATCHED_SCHEMAS: usize = 16;
 /// Where more schemas are missing than are watched.
 const TRY_ALL_EVERY: Duration = Duration::from_secs(600);
@@ -78,6 +80,7 @@ pub(super) struct Progress {
     tried_until: i64,
     missing: HashSet<(RecordPart, SchemaId)>,
     all_tried_at: Option<Instant>,
+    new_tried_at: Option<Instant>,
     /// When the conventions were last learnt, and from which of how many rows.
     learnt: Option<(Instant, i64, usize)>,
     is_unsettled: bool,
@@ -182,12 +185,15 @@ impl Pass<'_> {
 
     /// Gives whether no row that landed until then awaits its schema any more.
     async fn retry(&mut self, until: i64) -> Result<bool, Fault> {
-        let Progress { missing, all_tried_at, tried_until, .. } = &mut *self.progress;
+        let Progress { missing, all_tried_at, new_tried_at, tried_until, .. } = &mut *self.progress;
         let is_due = all_tried_at
             .is_none_or(|at| missing.len() >= MOST_WATCHED_SCHEMAS && at.elapsed() > TRY_ALL_EVERY);
         if is_due || block_in_place(|| missing.iter().any(|(part, id)| self.lens.codec(*part, *id).is_ok())) {
             (*missing, *all_tried_at, *tried_until) = (HashSet::new(), Some(Instant::now()), 0);
+        } else if !missing.is_empty() && new_tried_at.is_some_and(|at| at.elapsed() < TRY_NEW_EVERY) {
+            return Ok(false);
         }
+        *new_tried_at = Some(Instant::now());
         let selection =
             Selection { landed: *tried_until + 1..=until, awaiting: [true; 2], ..Selection::everything() };
         let mut after = None;
@@ -214,13 +220,17 @@ impl Pass<'_> {
         Ok(found.resume_after)
     }
 
-    /// Gives whether it has changed. What was decoded once is not given up because the registry is away.
+    /// Gives whether it has changed.
     fn decode_anew(&mut self, row: &mut Row) -> bool {
         let mut missed = Vec::new();
         let fresh = decoded(self.lens, &record_of(row).view(), &mut |part, id| missed.push((part, id)));
         let (mut has_changed, mut parts) = (false, [&mut row.decoded_key, &mut row.decoded_value]);
         for (stored, fresh) in parts.iter_mut().zip(fresh) {
-            if **stored != fresh && !(stored.is_some() && fresh.as_deref() == Some(AWAITING)) {
+            // An upgrade must not lose what a schema gave, which the registry may no longer have.
+            let stays = self.ledger.is_upgraded
+                && fresh.as_deref() == Some(AWAITING)
+                && stored.as_ref().is_some_and(|json| json.starts_with('{'));
+            if **stored != fresh && !stays {
                 (**stored, has_changed) = (fresh, true);
             }
         }

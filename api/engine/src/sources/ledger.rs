@@ -24,8 +24,10 @@ pub(super) struct Ledger {
     /// Where it began on this topic.
     pub beginning: BTreeMap<i32, i64>,
     pub epochs: BTreeMap<i32, Epochs>,
-    /// How far each log was last known to go.
+    /// How far each log went at its last fetch.
     pub ends: BTreeMap<i32, i64>,
+    /// Likewise by the sample, for the times when nothing is fetched.
+    pub sampled_ends: BTreeMap<i32, i64>,
     /// The newest row's, in microseconds.
     pub landed_at: i64,
     /// The rows that landed in each of the last seconds.
@@ -39,6 +41,8 @@ pub(super) struct Ledger {
     pub decoding: String,
     /// The rows that landed until then were decoded in another way.
     pub decoded_otherwise_until: i64,
+    /// They were decoded by a release that kept no digest, and no setting has changed since.
+    pub is_upgraded: bool,
     /// When the last row landed that awaited its schema.
     pub awaiting_until: i64,
     /// With what it decodes to.
@@ -64,6 +68,7 @@ impl Ledger {
 
     pub fn decode_by(&mut self, digest: &str) {
         if self.decoding != digest && self.landed_at > 0 {
+            self.is_upgraded = self.decoding.is_empty();
             // Later each time, so that a change is noticed even if no row has landed since the last.
             self.decoded_otherwise_until = self.landed_at.max(self.decoded_otherwise_until + 1);
         }

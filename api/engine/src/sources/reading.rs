@@ -137,10 +137,10 @@ impl Intake {
         else {
             return;
         };
-        for (partition, log) in topic.partitions() {
-            let known = self.ledger.ends.entry(partition.partition).or_default();
-            *known = log.end.clone().unwrap_or(0).max(*known);
-        }
+        let ends = topic
+            .partitions()
+            .filter_map(|(partition, log)| Some((partition.partition, log.end.clone().ok()?)));
+        self.ledger.sampled_ends.extend(ends);
     }
 
     fn current_decoding(&mut self) -> Result<Arc<Decoding>, String> {
@@ -197,6 +197,9 @@ impl Intake {
 
     fn start_afresh(&mut self) {
         let (ledger, name) = (&mut self.ledger, &self.source.name);
+        for (partition, sampled) in std::mem::take(&mut ledger.sampled_ends) {
+            ledger.ends.entry(partition).and_modify(|end| *end = sampled.max(*end)).or_insert(sampled);
+        }
         let unread: i64 = ledger.ends.keys().map(|partition| ledger.unread(*partition)).sum();
         if unread > 0 {
             ledger.lost += unread;
@@ -317,6 +320,7 @@ impl Intake {
         }
         self.advance(partition, offsets.start);
         self.ledger.ends.insert(partition, offsets.start);
+        self.ledger.sampled_ends.remove(&partition);
         self.ledger.generation += 1;
         let message = format!(
             "Partition {partition} went back from offset {} to {}, as after an unclean election. The rows that Kafka has lost \

@@ -310,8 +310,8 @@ impl Shared {
             );
             CREATE UNIQUE INDEX IF NOT EXISTS by_offset ON {name} (`offset`, `partition`, generation);
             CREATE INDEX IF NOT EXISTS by_time ON {name} (timestamp, `offset`, `partition`, generation);
-            CREATE INDEX IF NOT EXISTS awaiting ON {name} (timestamp, `offset`, `partition`, generation)
-                WHERE {IS_AWAITING};
+            CREATE INDEX IF NOT EXISTS awaiting ON {name}
+                (timestamp, `offset`, `partition`, generation, length(decoded_key), length(decoded_value)) WHERE {IS_AWAITING};
             CREATE TABLE IF NOT EXISTS ledger (id INTEGER PRIMARY KEY, rows INTEGER NOT NULL, bytes INTEGER \
              NOT NULL, notes BLOB);
             INSERT OR IGNORE INTO ledger VALUES (1, 0, 0, NULL);

@@ -82,6 +82,14 @@ fn key(rest: &mut &[u8]) -> Result<String, String> {
     if matches!(rest.first(), Some(0x80..=0x9f | 0xdc..=0xdf)) {
         return Err("a key in it is a list or a map".into());
     }
+    // Python writes a name that is bytes so, and a mask must know it by its letters.
+    if let Some((marker @ 0xc4..=0xc6, mut after)) = rest.split_first() {
+        let length = length_after(Marker::from_u8(*marker), &mut after)?;
+        if let Ok(name) = str::from_utf8(take_bytes(&mut after, length)?) {
+            *rest = after;
+            return Ok(name.to_owned());
+        }
+    }
     let mut json = Json::new(0, Strings::Written);
     let json = write(rest, &mut json).and_then(|()| json.finish())?;
     Ok(crate::json::text_in(&json).unwrap_or(json))
@@ -106,4 +114,15 @@ fn write_extension(kind: i8, bytes: &[u8], json: &mut Json) -> Result<(), String
     json.bytes(bytes)?;
     json.close(b'}');
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_binary_key_that_is_text_is_shown_as_that() {
+        assert_eq!(
+            super::decode(b"\x82\xc4\x04card\x07\xc4\x01\xff\xc0").unwrap(),
+            r#"{"card":7,"/w==":null}"#
+        );
+    }
 }

@@ -2,6 +2,8 @@
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, Utc};
 
+use crate::schemas::is_finer_than_nanoseconds;
+
 const SECOND: i128 = 1_000_000_000;
 const DAY: i128 = 86_400 * SECOND;
 
@@ -63,7 +65,8 @@ impl Clock {
             Shows::LocalTime => text.parse::<NaiveDateTime>().ok()?.and_utc(),
         };
         let nanos = i128::from(time.timestamp()) * SECOND + i128::from(time.timestamp_subsec_nanos());
-        (nanos % self.unit == 0).then(|| (nanos / self.unit).try_into().ok())?
+        (nanos % self.unit == 0 && !is_finer_than_nanoseconds(text))
+            .then(|| (nanos / self.unit).try_into().ok())?
     }
 
     pub fn example(self) -> &'static str {

@@ -91,6 +91,9 @@ impl Avro {
         json: &mut Json,
     ) -> Result<(), String> {
         match &self.types[id] {
+            Type::Map(_) if self.starts_like_a_branch(branches, Cursor(cursor.0)) => {
+                self.write_named(id, json, |json| self.write(id, cursor, json))
+            }
             _ if !self.has_rivals(branches) => self.write(id, cursor, json),
             Type::Record(fields) => {
                 self.write_record(fields, self.has_rival_objects(branches).then_some(id), cursor, json)
@@ -129,13 +132,34 @@ impl Avro {
             json.raw(&bare);
             return Ok(());
         }
+        self.write_named(id, json, |json| {
+            json.raw(&bare);
+            Ok(())
+        })
+    }
+
+    fn write_named(
+        &self,
+        id: Id,
+        json: &mut Json,
+        value: impl FnOnce(&mut Json) -> Result<(), String>,
+    ) -> Result<(), String> {
         json.open(b'{')?;
         json.field(BRANCH)?;
         json.text(&self.names[id]);
         json.field("value")?;
-        json.raw(&bare);
+        value(json)?;
         json.close(b'}');
         Ok(())
+    }
+
+    /// Such a map would be taken for a union in Avro's own JSON encoding.
+    fn starts_like_a_branch(&self, branches: &[Id], mut map: Cursor) -> bool {
+        let key = map
+            .has_item(&mut 0)
+            .filter(|has_item| *has_item)
+            .and_then(|_| str::from_utf8(map.bytes(None)?).ok());
+        key.is_some_and(|key| self.branch_named(branches, key).is_some())
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::scalars::{Dialect, encoded, expected, put_bytes};
-use super::{Avro, BRANCH, Cursor, Field, Id, Type};
+use super::{Avro, BRANCH, Cursor, Field, Id, Meaning, Type};
 use crate::json::{self, DEEPEST, text_in};
 use crate::schemas::Framing;
 use crate::schemas::varint::put_signed;
@@ -25,6 +25,8 @@ struct Encoder<'a> {
     depth: usize,
     /// It has met something that only Avro's own JSON encoding has.
     has_met_avros_own: bool,
+    /// Text for a decimal that may be meant as a number, and not as its bytes.
+    doubtful_decimal: Option<String>,
 }
 
 impl Avro {
@@ -32,16 +34,37 @@ impl Avro {
     pub(in crate::schemas) fn encode(&self, json: &str, framing: Framing) -> Result<Vec<u8>, String> {
         // Text for bytes means one thing in each dialect, so the whole of it decides which it is in.
         let bytes = match self.encode_in(Dialect::Avros, json) {
+            Ok(Encoder { has_met_avros_own: true, doubtful_decimal: Some(text), .. }) => {
+                return Err(format!(
+                    "{} may be a number, or a decimal's bytes as Avro's own JSON has them. Write the number without quotes",
+                    quoted(&text)
+                ));
+            }
             Ok(encoder) if encoder.has_met_avros_own => encoder.out,
             _ => self.encode_in(Dialect::Own, json)?.out,
         };
         Ok(if self.is_raw(framing) { Cursor(&bytes).bytes(None).unwrap_or_default().to_vec() } else { bytes })
     }
 
+    /// By its full name, or by a short one that no other has.
+    pub(super) fn branch_named(&self, branches: &[Id], name: &str) -> Option<usize> {
+        let names = || branches.iter().map(|branch| self.names[*branch].as_str()).enumerate();
+        let mut by_short_name = names().filter(|(_, full)| full.rsplit('.').next() == Some(name));
+        let only = by_short_name.next().filter(|_| by_short_name.next().is_none());
+        names().find(|(_, full)| *full == name).or(only).map(|(index, _)| index)
+    }
+
     fn encode_in(&self, dialect: Dialect, json: &str) -> Result<Encoder<'_>, String> {
         let allowance = LEAST_ALLOWANCE + json.len() * READINGS_OF_A_BYTE;
-        let mut encoder =
-            Encoder { avro: self, dialect, out: Vec::new(), allowance, depth: 0, has_met_avros_own: false };
+        let mut encoder = Encoder {
+            avro: self,
+            dialect,
+            out: Vec::new(),
+            allowance,
+            depth: 0,
+            has_met_avros_own: false,
+            doubtful_decimal: None,
+        };
         match encoder.value(self.root, json.trim()) {
             _ if encoder.allowance == 0 => Err("the schema's unions give too many ways to read it".into()),
             written => written.map(|()| encoder),
@@ -86,6 +109,12 @@ impl Encoder<'_> {
                 self.has_met_avros_own |= self.dialect == Dialect::Avros
                     && matches!(of, Type::Bytes { .. })
                     && text_in(json).is_some_and(is_binary);
+                if let (Dialect::Avros, Type::Bytes { meaning: Meaning::Decimal { .. }, .. }) =
+                    (self.dialect, of)
+                {
+                    self.doubtful_decimal =
+                        text_in(json).filter(|text| looks_typed(text)).or(self.doubtful_decimal.take());
+                }
             }
         }
         Ok(())
@@ -130,7 +159,7 @@ impl Encoder<'_> {
         let given = members(json);
         let wrapped = given.as_ref().filter(|given| given.len() == 1).and_then(|given| {
             let (name, value) = given.first_key_value()?;
-            Some((self.branch_named(branches, name)?, value.get()))
+            Some((self.avro.branch_named(branches, name)?, value.get()))
         });
         let bare = match (self.dialect, given) {
             (Dialect::Avros, _) if json != "null" => Err(String::new()),
@@ -149,17 +178,11 @@ impl Encoder<'_> {
         }
     }
 
-    /// By its full name, or by a short one that no other has.
-    fn branch_named(&self, branches: &[Id], name: &str) -> Option<usize> {
-        let names = || branches.iter().map(|branch| self.avro.names[*branch].as_str()).enumerate();
-        let mut by_short_name = names().filter(|(_, full)| full.rsplit('.').next() == Some(name));
-        let only = by_short_name.next().filter(|_| by_short_name.next().is_none());
-        names().find(|(_, full)| *full == name).or(only).map(|(index, _)| index)
-    }
-
     fn named_branch(&mut self, branches: &[Id], mut given: Members, json: &str) -> Result<(), String> {
         let name = given.remove(BRANCH).and_then(|name| text_in(name.get())).unwrap_or_default();
-        let Some(index) = self.branch_named(branches, &name) else { return self.bare_branch(branches, json) };
+        let Some(index) = self.avro.branch_named(branches, &name) else {
+            return self.bare_branch(branches, json);
+        };
         put_signed(&mut self.out, index as i64);
         match (&self.avro.types[branches[index]], given.get("value")) {
             (Type::Record(fields), _) => self.record(fields, given),
@@ -213,6 +236,13 @@ impl Encoder<'_> {
             )),
         }
     }
+}
+
+/// As people write an amount.
+fn looks_typed(text: &str) -> bool {
+    let digits = text.chars().filter(char::is_ascii_digit).count();
+    let is_of_an_amount = |letter: char| letter.is_ascii_digit() || ".,' +-$£¥\u{a0}".contains(letter);
+    2 * digits > text.chars().count() || (digits > 0 && text.chars().all(is_of_an_amount))
 }
 
 fn members(json: &str) -> Option<Members<'_>> {

@@ -78,6 +78,7 @@ impl Avro {
                 Type::Bytes { meaning: Meaning::Duration, .. } => {
                     DURATION_UNITS.iter().for_each(|unit| vocabulary.add_word(unit))
                 }
+                Type::Map(_) => vocabulary.add_word("map"),
                 Type::Enum(symbols) => symbols.iter().for_each(|symbol| vocabulary.add_word(symbol)),
                 Type::Record(fields) => fields.iter().for_each(|field| vocabulary.add_word(&field.name)),
                 Type::Union(branches) if self.has_rivals(branches) => {

@@ -40,7 +40,9 @@ impl<'a> Picker<'a> {
             Type::Record(fields) => return self.pick_fields(fields, slot, is_last, picking),
             Type::Union(branches) => {
                 let branch = *cursor.one_of(branches)?;
-                if avro.types[branch].is_scalar() && avro.has_rivals(branches) {
+                if matches!(avro.types[branch], Type::Map(_))
+                    || (avro.types[branch].is_scalar() && avro.has_rivals(branches))
+                {
                     return picking
                         .pick_written(slot, |json| avro.write_branch(branch, branches, cursor, json));
                 }

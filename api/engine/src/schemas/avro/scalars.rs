@@ -1,6 +1,8 @@
 //! From a JSON scalar to Avro's bytes. Nothing is rounded or dropped to make it fit.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use bigdecimal::BigDecimal;
+use bigdecimal::num_bigint::BigInt;
 
 use super::{Avro, DURATION_UNITS, Id, Meaning, Type};
 use crate::json::{self, decimal_in, double_in, float_in, text_in};
@@ -91,7 +93,11 @@ pub(super) fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
 
 fn bytes_in(json: &str, size: Option<usize>, meaning: Meaning, dialect: Dialect) -> Option<Vec<u8>> {
     if dialect != Dialect::Own {
-        return text_in(json)?.chars().map(|letter| letter.try_into().ok()).collect();
+        let bytes: Vec<u8> =
+            text_in(json)?.chars().map(|letter| letter.try_into().ok()).collect::<Option<_>>()?;
+        let digits = || BigDecimal::from(BigInt::from_signed_bytes_be(&bytes)).digits();
+        let is_too_long = matches!(meaning, Meaning::Decimal { precision, .. } if bytes.len() > 1000 || digits() > precision);
+        return (!is_too_long).then_some(bytes);
     }
     match meaning {
         Meaning::Plain => BASE64_STANDARD.decode(text_in(json)?).ok(),

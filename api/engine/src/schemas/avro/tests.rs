@@ -74,6 +74,27 @@ fn a_number_takes_a_branch_that_holds_it_exactly() {
 }
 
 #[test]
+fn an_amount_in_quotes_is_never_taken_for_its_bytes() {
+    let decimal = r#"{"type": "bytes", "logicalType": "decimal", "precision": 20, "scale": 2}"#;
+    let codec = with_field(&format!(r#"{decimal}}}, {{"name": "note", "type": ["null", "string"]"#));
+    let wrapped = |amount: &str| encode(&codec, &format!(r#"{{"v":"{amount}","note":{{"string":"x"}}}}"#));
+    for amount in ["12.50", "£12.50", "1\u{a0}250", "7"] {
+        assert!(wrapped(amount).unwrap_err().contains("without quotes"), "{amount}");
+    }
+    assert!(wrapped("twelve pounds fifty").is_err());
+    assert_eq!(decode(&codec, &wrapped("\\u0004â").unwrap()).unwrap(), r#"{"v":12.50,"note":"x"}"#);
+}
+
+#[test]
+fn a_map_that_looks_like_a_branch_is_named() {
+    let (codec, bytes) =
+        (with_field(r#"["string", {"type": "map", "values": "string"}]"#), b"\x02\x02\x0cstring\x02x\0");
+    let shown = decode(&codec, bytes).unwrap();
+    assert_eq!(shown, r#"{"v":{"@type":"map","value":{"string":"x"}}}"#);
+    assert_eq!(encode(&codec, &shown).unwrap(), bytes);
+}
+
+#[test]
 fn a_decimals_default_is_its_bytes() {
     let codec = with_field(
         r#"{"type": "bytes", "logicalType": "decimal", "precision": 4, "scale": 2}, "default": "2""#,

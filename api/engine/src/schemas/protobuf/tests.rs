@@ -36,3 +36,11 @@ fn a_message_can_not_be_endlessly_deep() {
     let codec = compile(r#"syntax = "proto2"; message A { optional group G = 1 { optional int32 a = 2; } }"#);
     assert!(decode(&codec, &[&[0][..], &[0x0b; 100_000]].concat()).is_err());
 }
+
+#[test]
+fn a_time_is_not_rounded() {
+    let codec = compile(
+        r#"syntax = "proto3"; import "google/protobuf/duration.proto"; message A { google.protobuf.Duration d = 1; }"#,
+    );
+    assert!(codec.encode(r#"{"d":"1.0000000001s"}"#, None, None).unwrap_err().contains("nanoseconds"));
+}

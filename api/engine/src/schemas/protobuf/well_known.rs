@@ -9,6 +9,7 @@ use super::decoding::Values;
 use super::wire::Wire;
 use super::{Field, Id, Protobuf, Shape};
 use crate::json::{self, Json, decimal_in, text_in};
+use crate::schemas::is_finer_than_nanoseconds;
 use crate::wording::quoted;
 
 /// Names the message that an Any holds.
@@ -162,6 +163,9 @@ impl Protobuf {
                 is_as_known.then(|| self.encode_field(&fields[member], json, &mut out))?.map(|()| out)
             }
             _ if json.starts_with('{') => return None,
+            WellKnown::Timestamp | WellKnown::Duration if is_finer_than_nanoseconds(json) => {
+                Err(misfit("in whole nanoseconds"))
+            }
             WellKnown::Decimal => decimal_in(json).ok_or_else(|| misfit("a decimal")).map(|number| {
                 let (digits, scale) = number.into_bigint_and_exponent();
                 Wire::Bytes(&digits.to_signed_bytes_be()).put_field(1, &mut out);
