@@ -92,7 +92,7 @@ fn an_embedded_source_belongs_to_one_instance_and_a_full_disk_pauses_it() {
 
 #[test]
 fn clickhouse_is_reached_under_a_private_authority() {
-    let (clickhouse, name) = (Rig::start(&["clickhouse"]), "private");
+    let (clickhouse, name) = (Rig::start(&["clickhouse"]), "own_authority");
     KAFKA.filled_topic(name, 1, 5);
     let start = |truststore| {
         let storage = json!({"clickhouse": {"url": clickhouse.ready["tls_url"], "truststore": truststore}});
