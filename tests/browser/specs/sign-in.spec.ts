@@ -15,11 +15,13 @@ async function choosePassword(page: Page, password: string, repeated = password)
 // These tests sign out, which must not end the session that the other specs share.
 test.beforeEach(({ context }) => context.clearCookies());
 
-test("the setup link sets the password, and works once", async ({ page, context, startWeir, watchdog }) => {
+test("the setup link sets the password, and works once", async ({ page, browser, startWeir, watchdog }) => {
   const weir = await startWeir();
   await page.goto(weir.url);
   await expect(page.getByText("Open the one-time link that Weir printed")).toBeVisible();
-  const lateComer = await context.newPage();
+  // Another tab of the same browser would hear of the setup, and leave its form.
+  const elsewhere = await browser.newContext({ storageState: { cookies: [], origins: [] } });
+  const lateComer = await elsewhere.newPage();
   await lateComer.goto(weir.setupLink);
   await expect(lateComer.getByLabel("Repeat the password")).toBeVisible();
   await audit(lateComer, "setup");
@@ -41,6 +43,7 @@ test("the setup link sets the password, and works once", async ({ page, context,
   await expect(lateComer.getByRole("alert")).toContainText(/link/);
   await lateComer.reload();
   await expect(title(lateComer)).toHaveText("Sign in to Weir");
+  await elsewhere.close();
   await signIn(page, "admin");
   await expect(title(page)).toHaveText("Clusters");
 });

@@ -62,7 +62,7 @@ fn columns(browse: Browse, fields: Vec<String>, found: RwSignal<Vec<Suspect>>) -
         let href = location::changed(&[("record", &address(position(record)))]);
         view! {
             {record.visibility.map(|state| (visibility(state), " "))}
-            {record.generation.filter(|_| has_generations.get()).map(|number| (text::dim(format!("Generation {number}")), " "))}
+            {record.generation.filter(|_| has_generations.get()).map(|number| (badge::tag(format!("Generation {number}")), " "))}
             {suspects::mark(found, record.offset)}
             <a class="row-link" href=href aria-label=format!("Open {}", describe(position(record)))>
                 {text::code(record.offset)}

@@ -6,15 +6,21 @@ use weir_model::records::{Header, Record, RecordPart};
 
 use super::payload::{self, View};
 use super::{Browse, Position, actions, describe, listing, query};
-use crate::components::{controls, dialog, icon, layout, states, text};
+use crate::components::{controls, dialog, icon, keyed, layout, states, text};
 use crate::remote::{Remote, Watch};
 use crate::{format, location};
 
 pub fn view(browse: Browse, position: Position) -> AnyView {
+    let body = keyed(|| Some(query::of_record()), move |formats| contents(browse, position, formats));
+    let close = || location::replace(&location::changed(&[("record", "")]));
+    dialog::titled("drawer", format::word(&describe(position)), close, body)
+}
+
+fn contents(browse: Browse, position: Position, formats: Vec<(&'static str, String)>) -> AnyView {
     let record = Remote::<Record>::new(Watch::Nothing, move || {
-        location::with_query(&browse.record_path(position, ""), &query::of_record())
+        location::with_query(&browse.record_path(position, ""), &formats)
     });
-    let body = states::loaded(record, "the record", move || {
+    states::loaded(record, "the record", move || {
         let Some(record) = record.data.get_untracked() else { return ().into_any() };
         let time = record.timestamp;
         view! {
@@ -28,9 +34,7 @@ pub fn view(browse: Browse, position: Position) -> AnyView {
             {layout::section("Headers", ().into_any(), headers(&record))}
         }
         .into_any()
-    });
-    let close = || location::replace(&location::changed(&[("record", "")]));
-    dialog::titled("drawer", format::word(&describe(position)), close, body)
+    })
 }
 
 fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -> AnyView {
