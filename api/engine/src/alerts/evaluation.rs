@@ -98,8 +98,7 @@ fn round(
     });
     let unsampled = cluster.why_not_sampled();
     let sources =
-        directory.sources.values().filter(|source| source.cluster_id == cluster.id && !source.is_deleted);
-    let sources = Vec::from_iter(sources.map(|source| (source, directory.standing_of(source))));
+        Vec::from_iter(directory.sources_of(cluster).map(|source| (source, directory.standing_of(source))));
     let scene = Scene {
         outlook,
         links: Links(&cluster.name),

@@ -178,9 +178,7 @@ impl Tables {
         let evaluated = cluster.evaluation.lock().at.map(|at| seconds((now_ms() - at).max(0)));
         self.evaluations.add(&[name], [number(cluster.evaluation_fault().is_none()), evaluated]);
         let directory = cluster.keeper.latest();
-        let sources =
-            directory.sources.values().filter(|source| source.cluster_id == cluster.id && !source.is_deleted);
-        for source in sources.filter(|source| scope.topics.contains(&source.topic)) {
+        for source in directory.sources_of(cluster).filter(|source| scope.topics.contains(&source.topic)) {
             let lost = directory.source_standings.get(&source.id).and_then(|standing| number(standing.lost));
             self.sources.add(&[name, ("source", &source.name), ("topic", &source.topic)], [lost]);
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
+use weir_model::sources::Backend;
 use weir_protocol::memory::Share;
 use weir_protocol::{Budget, Isolation, Position, TakeOutcome, TopicMetadata};
 
@@ -61,7 +62,7 @@ impl Intake {
 
     pub async fn run(mut self) {
         // ClickHouse wants few and large inserts.
-        let pause = Duration::from_millis(if self.source.host.is_some() { 250 } else { 1000 });
+        let pause = Duration::from_millis(if self.source.backend() == Backend::Sqlite { 250 } else { 1000 });
         loop {
             let round = self.round().await;
             if round.is_err() {

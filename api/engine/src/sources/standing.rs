@@ -51,6 +51,10 @@ impl Standing {
 }
 
 impl Directory {
+    pub(crate) fn sources_of<'a>(&'a self, cluster: &'a Cluster) -> impl Iterator<Item = &'a Definition> {
+        self.sources.values().filter(|source| source.cluster_id == cluster.id && !source.is_deleted)
+    }
+
     pub(crate) fn standing_of(&self, source: &Definition) -> Standing {
         self.source_standings.get(&source.id).cloned().unwrap_or_default()
     }
