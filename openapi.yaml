@@ -905,9 +905,11 @@ paths:
             text/csv:
               schema:
                 type: string
+                format: binary
             application/x-ndjson:
               schema:
                 type: string
+                format: binary
         '400':
           description: The input is invalid. The detail names the field.
           content:
@@ -2401,9 +2403,11 @@ paths:
             text/csv:
               schema:
                 type: string
+                format: binary
             application/x-ndjson:
               schema:
                 type: string
+                format: binary
         '400':
           description: The input is invalid. The detail names the field.
           content:
@@ -7980,7 +7984,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/NewSilence'
+              $ref: '#/components/schemas/SilenceInput'
         required: true
       responses:
         '201':
@@ -8209,7 +8213,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/NewSource'
+              $ref: '#/components/schemas/SourceInput'
         required: true
       responses:
         '201':
@@ -11755,9 +11759,11 @@ paths:
             application/x-ndjson:
               schema:
                 type: string
+                format: binary
             text/csv:
               schema:
                 type: string
+                format: binary
         '400':
           description: The input is invalid. The detail names the field.
           content:
@@ -12049,11 +12055,12 @@ paths:
           type: boolean
       responses:
         '200':
-          description: Each line has this shape.
+          description: Each line is a `StreamEvent`.
           content:
             application/x-ndjson:
               schema:
-                $ref: '#/components/schemas/StreamEvent'
+                type: string
+                format: binary
         '400':
           description: The input is invalid. The detail names the field.
           content:
@@ -12252,11 +12259,12 @@ paths:
           type: boolean
       responses:
         '200':
-          description: Each line has this shape.
+          description: Each line is a `StreamEvent`.
           content:
             application/x-ndjson:
               schema:
-                $ref: '#/components/schemas/StreamEvent'
+                type: string
+                format: binary
         '400':
           description: The input is invalid. The detail names the field.
           content:
@@ -13752,11 +13760,12 @@ paths:
       operationId: stream_signals
       responses:
         '200':
-          description: An endless stream. The data of a `signal` event has this shape.
+          description: An endless stream. The data of a `signal` event is a `Signal`.
           content:
             text/event-stream:
               schema:
-                $ref: '#/components/schemas/Signal'
+                type: string
+                format: binary
         '400':
           description: The input is invalid. The detail names the field.
           content:
@@ -14237,7 +14246,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/NewToken'
+              $ref: '#/components/schemas/TokenInput'
         required: true
       responses:
         '201':
@@ -14432,7 +14441,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/NewUser'
+              $ref: '#/components/schemas/UserInput'
         required: true
       responses:
         '201':
@@ -17364,6 +17373,26 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Payload'
           - type: 'null'
+    HeaderInput:
+      type: object
+      description: A header to write.
+      required:
+      - key
+      properties:
+        key:
+          type: string
+          examples:
+          - trace-id
+        key_encoding:
+          oneOf:
+          - $ref: '#/components/schemas/Encoding'
+            description: '`base64` for a key that is not UTF-8.'
+          - type: 'null'
+        value:
+          oneOf:
+          - $ref: '#/components/schemas/PayloadInput'
+          - type: 'null'
+      additionalProperties: false
     Health:
       type: object
       description: The worst of the reasons, or healthy when there are none.
@@ -17767,266 +17796,6 @@ components:
           description: What the smallest of the new replicas has of it.
         by_weir:
           type: boolean
-    NewHeader:
-      type: object
-      description: A header to write.
-      required:
-      - key
-      properties:
-        key:
-          type: string
-          examples:
-          - trace-id
-        key_encoding:
-          oneOf:
-          - $ref: '#/components/schemas/Encoding'
-            description: '`base64` for a key that is not UTF-8.'
-          - type: 'null'
-        value:
-          oneOf:
-          - $ref: '#/components/schemas/NewPayload'
-          - type: 'null'
-      additionalProperties: false
-    NewPayload:
-      type: object
-      description: Bytes, or with a schema the JSON to encode by it.
-      required:
-      - data
-      properties:
-        data:
-          type: string
-          examples:
-          - '{"order_id":4711}'
-        encoding:
-          oneOf:
-          - $ref: '#/components/schemas/Encoding'
-            description: '`utf8` by default.'
-          - type: 'null'
-        subject:
-          type:
-          - string
-          - 'null'
-          description: The registry's subject.
-        version:
-          type:
-          - integer
-          - 'null'
-          format: int32
-          description: With `subject`. The latest by default.
-        schema:
-          type:
-          - string
-          - 'null'
-          description: The name of an uploaded schema.
-        message:
-          type:
-          - string
-          - 'null'
-          description: 'For Protobuf: the message''s full name. The schema''s first by default.'
-      additionalProperties: false
-    NewRecord:
-      type: object
-      description: A record to write. A line of an export is one.
-      properties:
-        partition:
-          type:
-          - integer
-          - 'null'
-          format: int32
-          description: By default the one that the topic's producers give the key, or without a key any.
-          minimum: 0
-        offset:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: Kafka gives the offset. It marks the line of an export, whose timestamp is taken as it is.
-        timestamp_ms:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: Milliseconds since 1970, or -1 for none. Now by default.
-        key:
-          oneOf:
-          - $ref: '#/components/schemas/NewPayload'
-          - type: 'null'
-        value:
-          oneOf:
-          - $ref: '#/components/schemas/NewPayload'
-            description: Null for a tombstone.
-          - type: 'null'
-        headers:
-          type:
-          - array
-          - 'null'
-          items:
-            $ref: '#/components/schemas/NewHeader'
-        masked:
-          type:
-          - boolean
-          - 'null'
-          description: 'In an export: something in this record is masked, so it can''t be written back.'
-      additionalProperties: false
-    NewSilence:
-      type: object
-      description: |-
-        Matches the alerts that have all of the names given. With none, it matches all of the cluster's. In the
-        rule, the group and the topic, `*` stands for any text.
-      required:
-      - duration_seconds
-      properties:
-        rule:
-          type:
-          - string
-          - 'null'
-        group:
-          type:
-          - string
-          - 'null'
-        topic:
-          type:
-          - string
-          - 'null'
-        broker:
-          type:
-          - integer
-          - 'null'
-          format: int32
-        duration_seconds:
-          type: integer
-          format: int64
-          description: Up to 30 days.
-          maximum: 2592000
-          minimum: 1
-        reason:
-          type:
-          - string
-          - 'null'
-      additionalProperties: false
-      examples:
-      - duration_seconds: 3600
-        group: billing
-        reason: Replaying an hour
-    NewSource:
-      type: object
-      description: A source to define.
-      required:
-      - name
-      - topic
-      properties:
-        name:
-          type: string
-          description: No two have the same, whatever their clusters.
-          pattern: ^[a-z0-9_]{1,48}$
-        topic:
-          type: string
-        backend:
-          oneOf:
-          - $ref: '#/components/schemas/Backend'
-            description: '`sqlite` by default.'
-          - type: 'null'
-        start:
-          oneOf:
-          - $ref: '#/components/schemas/SourceStart'
-            description: '`earliest` by default, or `time` if that is given.'
-          - type: 'null'
-        start_time:
-          type:
-          - string
-          - 'null'
-          format: date-time
-        keep_ms:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: How long a row is kept after it has landed. For ever by default.
-        keep_bytes:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: The most bytes of keys, values and headers to keep. The first rows to land go first.
-        columns:
-          type:
-          - array
-          - 'null'
-          items:
-            type: string
-          description: The fields that the app shows as columns.
-      additionalProperties: false
-      examples:
-      - name: orders
-        topic: orders
-    NewToken:
-      type: object
-      description: A token to create. Patterns that are left out match all that the owner may reach.
-      required:
-      - name
-      - permissions
-      properties:
-        name:
-          type: string
-          examples:
-          - deploy
-        owner:
-          type:
-          - string
-          - 'null'
-          description: The caller by default. Only an administrator can name another user.
-        permissions:
-          type: array
-          items:
-            $ref: '#/components/schemas/Permission'
-        clusters:
-          type:
-          - array
-          - 'null'
-          items:
-            type: string
-        topics:
-          type:
-          - array
-          - 'null'
-          items:
-            type: string
-        groups:
-          type:
-          - array
-          - 'null'
-          items:
-            type: string
-        expires_at:
-          type:
-          - string
-          - 'null'
-          format: date-time
-          description: In 90 days by default, and in 366 at most.
-      additionalProperties: false
-    NewUser:
-      type: object
-      description: A local user.
-      required:
-      - name
-      properties:
-        name:
-          type: string
-          examples:
-          - ada
-        password:
-          type:
-          - string
-          - 'null'
-          format: password
-          description: Without one they can't sign in, and can only own tokens.
-        teams:
-          type:
-          - array
-          - 'null'
-          items:
-            type: string
-      additionalProperties: false
     NoFields:
       type: object
       description: The path says everything.
@@ -18571,6 +18340,43 @@ components:
           - boolean
           - 'null'
           description: True if `data` is withheld. `decoded` then has what may be seen, and `size` is that of it.
+    PayloadInput:
+      type: object
+      description: Bytes, or with a schema the JSON to encode by it.
+      required:
+      - data
+      properties:
+        data:
+          type: string
+          examples:
+          - '{"order_id":4711}'
+        encoding:
+          oneOf:
+          - $ref: '#/components/schemas/Encoding'
+            description: '`utf8` by default.'
+          - type: 'null'
+        subject:
+          type:
+          - string
+          - 'null'
+          description: The registry's subject.
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: With `subject`. The latest by default.
+        schema:
+          type:
+          - string
+          - 'null'
+          description: The name of an uploaded schema.
+        message:
+          type:
+          - string
+          - 'null'
+          description: 'For Protobuf: the message''s full name. The schema''s first by default.'
+      additionalProperties: false
     Permission:
       type: string
       description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `cluster:read`, `destination:read`, `destination:create`, `destination:update`, `destination:truncate`, `destination:delete`, `subscription:read`, `subscription:seek`, `subscription:purge`, `subscription:remove-member`, `subscription:delete`, `subscription:configure`, `record:read`, `record:produce`, `record:export`, `record:unmask`, `schema:read`, `source:read`, `source:manage`, `access-rule:read`, `access-rule:write`, `transaction:read`, `transaction:abort`, `partition:manage`, `broker:manage`, `principal:read`, `credential:write`, `quota:write`, `change:read`, `change:approve`, `audit:read`, `alert:read`, `alert:silence`, `metrics:read`, `account:manage`, `weir:administer`.'
@@ -18977,7 +18783,7 @@ components:
         records:
           type: array
           items:
-            $ref: '#/components/schemas/NewRecord'
+            $ref: '#/components/schemas/RecordInput'
         reason:
           type:
           - string
@@ -19482,6 +19288,50 @@ components:
       - windowed
       - session_windowed
       - consumer_offsets
+    RecordInput:
+      type: object
+      description: A record to write. A line of an export is one.
+      properties:
+        partition:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: By default the one that the topic's producers give the key, or without a key any.
+          minimum: 0
+        offset:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Kafka gives the offset. It marks the line of an export, whose timestamp is taken as it is.
+        timestamp_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Milliseconds since 1970, or -1 for none. Now by default.
+        key:
+          oneOf:
+          - $ref: '#/components/schemas/PayloadInput'
+          - type: 'null'
+        value:
+          oneOf:
+          - $ref: '#/components/schemas/PayloadInput'
+            description: Null for a tombstone.
+          - type: 'null'
+        headers:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/HeaderInput'
+        masked:
+          type:
+          - boolean
+          - 'null'
+          description: 'In an export: something in this record is masked, so it can''t be written back.'
+      additionalProperties: false
     RecordPage:
       type: object
       description: One page of records, under 1 MiB. It may be empty and still have a next.
@@ -20597,6 +20447,46 @@ components:
           items:
             $ref: '#/components/schemas/Notice'
           description: Why it can match nothing as things are, such as a name that no group has.
+    SilenceInput:
+      type: object
+      description: |-
+        Matches the alerts that have all of the names given. With none, it matches all of the cluster's. In the
+        rule, the group and the topic, `*` stands for any text.
+      required:
+      - duration_seconds
+      properties:
+        rule:
+          type:
+          - string
+          - 'null'
+        group:
+          type:
+          - string
+          - 'null'
+        topic:
+          type:
+          - string
+          - 'null'
+        broker:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        duration_seconds:
+          type: integer
+          format: int64
+          description: Up to 30 days.
+          maximum: 2592000
+          minimum: 1
+        reason:
+          type:
+          - string
+          - 'null'
+      additionalProperties: false
+      examples:
+      - duration_seconds: 3600
+        group: billing
+        reason: Replaying an hour
     SilenceMatches:
       type: object
       description: What a silence would match now.
@@ -20806,6 +20696,57 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    SourceInput:
+      type: object
+      description: A source to define.
+      required:
+      - name
+      - topic
+      properties:
+        name:
+          type: string
+          description: No two have the same, whatever their clusters.
+          pattern: ^[a-z0-9_]{1,48}$
+        topic:
+          type: string
+        backend:
+          oneOf:
+          - $ref: '#/components/schemas/Backend'
+            description: '`sqlite` by default.'
+          - type: 'null'
+        start:
+          oneOf:
+          - $ref: '#/components/schemas/SourceStart'
+            description: '`earliest` by default, or `time` if that is given.'
+          - type: 'null'
+        start_time:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        keep_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How long a row is kept after it has landed. For ever by default.
+        keep_bytes:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The most bytes of keys, values and headers to keep. The first rows to land go first.
+        columns:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The fields that the app shows as columns.
+      additionalProperties: false
+      examples:
+      - name: orders
+        topic: orders
     SourceLimits:
       type: object
       description: What is left out stays as it is.
@@ -21528,6 +21469,51 @@ components:
           - string
           - 'null'
           description: The bearer token. Only the answer that creates it has it.
+    TokenInput:
+      type: object
+      description: A token to create. Patterns that are left out match all that the owner may reach.
+      required:
+      - name
+      - permissions
+      properties:
+        name:
+          type: string
+          examples:
+          - deploy
+        owner:
+          type:
+          - string
+          - 'null'
+          description: The caller by default. Only an administrator can name another user.
+        permissions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+        clusters:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        topics:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        groups:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        expires_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: In 90 days by default, and in 366 at most.
+      additionalProperties: false
     TokenPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -22029,6 +22015,29 @@ components:
         version:
           type: string
           description: For `If-Match`.
+    UserInput:
+      type: object
+      description: A local user.
+      required:
+      - name
+      properties:
+        name:
+          type: string
+          examples:
+          - ada
+        password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: Without one they can't sign in, and can only own tokens.
+        teams:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+      additionalProperties: false
     UserPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.

@@ -39,8 +39,9 @@ fn main() {
     for (name, mut answers) in faults {
         answers.sort();
         let times: Timings = answers.iter().map(|(took, _)| *took).collect();
-        let (median, slowest, page) =
-            (times.percentile(50), times.percentile(100), &answers.last().unwrap().1);
+        let median = times.percentile(50);
+        let slowest = times.percentile(100);
+        let page = &answers.last().unwrap().1;
         println!(
             "| {name} | {} | {median:.1} | {slowest:.0} | `{page}` | {} |",
             answers.len(),

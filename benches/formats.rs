@@ -137,7 +137,8 @@ fn seed(kafka: &Kafka, topic: &str, encode: fn(Order) -> Vec<u8>) -> usize {
         "linger.ms=100",
     ]);
     let mut kcat = kcat.stdin(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut bytes) = (BufWriter::with_capacity(1 << 20, kcat.stdin.take().unwrap()), 0);
+    let mut input = BufWriter::with_capacity(1 << 20, kcat.stdin.take().unwrap());
+    let mut bytes = 0;
     for order in orders() {
         write!(input, "order-{}<the-value>", order.id).unwrap();
         let value = encode(order);
@@ -157,11 +158,9 @@ fn search(caller: &Http, topic: &str, query: &str) {
 }
 
 fn main() {
-    let (kafka, registry, folder) = (
-        Kafka::start(Kafka::NEWEST, &["--optimised"]),
-        Rig::start(&["registry"]),
-        tempfile::tempdir().unwrap(),
-    );
+    let kafka = Kafka::start(Kafka::NEWEST, &["--optimised"]);
+    let registry = Rig::start(&["registry"]);
+    let folder = tempfile::tempdir().unwrap();
     for (id, kind, schema) in [(1, "AVRO", AVRO), (2, "PROTOBUF", PROTOBUF)] {
         assert_eq!(registry.ask("register", json!({"subject": kind, "kind": kind, "schema": schema})), id);
     }

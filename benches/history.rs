@@ -5,7 +5,7 @@ use std::time::{Instant, SystemTime, UNIX_EPOCH};
 use base64::prelude::*;
 use serde_json::Value;
 use weir_benches::{Timings, outcome, table, verdict};
-use weir_engine::history::{Point, Subject, append};
+use weir_monitoring::series::{HistoryPoint, SeriesKey, append};
 use weir_store::{Location, Store};
 use weir_tests::{Kafka, Weir, eventually, output_of, rig};
 
@@ -14,13 +14,16 @@ const DAY: i64 = 1440 * MINUTE;
 const DAYS: i64 = 30;
 
 fn main() {
-    let (kafka, dir) = (Kafka::start(Kafka::NEWEST, &["--optimised"]), tempfile::tempdir().unwrap());
+    let kafka = Kafka::start(Kafka::NEWEST, &["--optimised"]);
+    let dir = tempfile::tempdir().unwrap();
     output_of(&mut rig(&["seed-reference", "--bootstrap", &kafka.bootstrap]));
     let start = || {
         Weir::start(&["--bootstrap", &kafka.bootstrap, "--data-dir", dir.path().to_str().unwrap()]).sampled()
     };
-    let (weir, file) = (start(), dir.path().join("weir.db"));
-    let (topics, subscriptions) = (weir.items("/topics?limit=500"), weir.items("/subscriptions?limit=500"));
+    let weir = start();
+    let file = dir.path().join("weir.db");
+    let topics = weir.items("/topics?limit=500");
+    let subscriptions = weir.items("/subscriptions?limit=500");
     drop(weir);
     let began = Instant::now();
     simulate(&Store::open(&Location::Sqlite(file.clone())).unwrap(), &topics, &subscriptions);
@@ -62,7 +65,8 @@ fn main() {
         [("/healthz".into(), None), ("/metrics".into(), Some(20.0))].into_iter().chain(charts)
     {
         let times = Timings::of(50, 300, || assert_eq!(weir.admin.get(&path).status, 200));
-        let (median, slow) = (times.percentile(50), times.percentile(95));
+        let median = times.percentile(50);
+        let slow = times.percentile(95);
         println!(
             "| `{path}` | {median:.1} | {slow:.1} | {} |",
             target.map(|target| verdict(slow, target)).unwrap_or_default()
@@ -72,7 +76,7 @@ fn main() {
 
 /// Every minute of every series is busy and has large offsets, which take the most bytes. It prunes once a day.
 fn simulate(store: &Store, topics: &[Value], subscriptions: &[Value]) {
-    let cluster = store.directory().unwrap().clusters.remove(0).id;
+    let cluster = store.definitions().unwrap().clusters.remove(0).id;
     let text = |row: &Value, field: &str| row[field].as_str().unwrap().to_owned();
     let id_of = |name: &str| {
         BASE64_URL_SAFE_NO_PAD
@@ -84,10 +88,10 @@ fn simulate(store: &Store, topics: &[Value], subscriptions: &[Value]) {
     let of_topics = topics
         .iter()
         .map(|row| text(row, "name"))
-        .map(|name| (Subject::topic(&cluster, &name, id_of(&name)), 3));
+        .map(|name| (SeriesKey::topic(&cluster, &name, id_of(&name)), 3));
     let of_groups = subscriptions.iter().map(|row| {
         (
-            Subject::subscription(
+            SeriesKey::subscription(
                 &cluster,
                 &text(row, "group"),
                 &text(row, "topic"),
@@ -96,14 +100,15 @@ fn simulate(store: &Store, topics: &[Value], subscriptions: &[Value]) {
             6,
         )
     });
-    let (subjects, mut random) = (Vec::from_iter(of_topics.chain(of_groups)), fastrand::Rng::with_seed(7));
+    let keys = Vec::from_iter(of_topics.chain(of_groups));
+    let mut random = fastrand::Rng::with_seed(7);
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as i64;
     for day in (now - DAYS * DAY..now).step_by(DAY as usize) {
-        for subjects in subjects.chunks(50) {
-            let minutes = subjects
+        for keys in keys.chunks(50) {
+            let minutes = keys
                 .iter()
-                .flat_map(|subject| (day..day + DAY).step_by(MINUTE as usize).map(move |at| (subject, at)));
-            let points = minutes.map(|((subject, width), at)| {
+                .flat_map(|key| (day..day + DAY).step_by(MINUTE as usize).map(move |at| (key, at)));
+            let points = minutes.map(|((key, width), at)| {
                 let values = [
                     random.i64(0..1 << 30),
                     random.i64(0..1 << 24),
@@ -112,8 +117,8 @@ fn simulate(store: &Store, topics: &[Value], subscriptions: &[Value]) {
                     random.i64(0..1 << 22),
                     random.i64(0..1 << 22),
                 ];
-                Point {
-                    subject: subject.clone(),
+                HistoryPoint {
+                    key: key.clone(),
                     at,
                     values: values.into_iter().take(*width).map(Some).collect(),
                 }

@@ -2,16 +2,16 @@
 
 use std::time::Instant;
 
-use weir_engine::planner::{Goal, Host, Placed, plan};
+use weir_admin::reassignments::planner::{BrokerState, Goal, PartitionPlacement, plan};
 
 fn main() {
-    let hosts = Vec::from_iter((0..31).map(|id| Host {
+    let hosts = Vec::from_iter((0..31).map(|id| BrokerState {
         id,
         rack: Some((id % 3).to_string()),
         is_up: true,
         is_cordoned: false,
     }));
-    let placed = |n: i32| Placed {
+    let placed = |n: i32| PartitionPlacement {
         replicas: (n..n + 3).map(|id| id % 30).collect(),
         bytes: i64::from(n * 7919 % 1000) << 20,
         may_move: true,

@@ -45,10 +45,11 @@ fn browse(weir: &Weir) -> String {
 }
 
 fn leave_unread(weir: &Weir) -> String {
-    let (caller, path) =
-        (weir.admin.with_patience(None), format!("{TOPICS}/five/partitions/0/records/0/value"));
+    let caller = weir.admin.with_patience(None);
+    let path = format!("{TOPICS}/five/partitions/0/records/0/value");
     let begin = || {
-        let (mut download, mut first) = (caller.stream(&path), [0]);
+        let mut download = caller.stream(&path);
+        let mut first = [0];
         download.read_exact(&mut first).unwrap();
         (first == *b"x").then_some(download)
     };
@@ -71,8 +72,10 @@ fn main() {
     );
     let measure = |name: &str, read: &dyn Fn(&Weir) -> String| {
         let weir = Weir::start(&["--bootstrap", &kafka.bootstrap]).sampled();
-        let (idle, began) = (Memory::of(&weir).peak, Instant::now());
-        let (got, peak) = (read(&weir), Memory::of(&weir).peak);
+        let idle = Memory::of(&weir).peak;
+        let began = Instant::now();
+        let got = read(&weir);
+        let peak = Memory::of(&weir).peak;
         println!(
             "| {name} | {got} | {:.1} | {idle:.0} | {peak:.0} | {TARGET_MIB} MiB: {} |",
             began.elapsed().as_secs_f64(),

@@ -37,8 +37,8 @@ fn scroll(rows: &str, page: &str) {
     let scrolled: Value = serde_json::from_str(&output_of(&mut node)).unwrap();
     let frames = scrolled["frames_ms"].as_array().unwrap().iter();
     let frames: Timings = frames.map(|ms| Duration::from_secs_f64(ms.as_f64().unwrap() / 1000.0)).collect();
-    let ([median, slow, longest], drawn) =
-        ([50, 95, 100].map(|rank| frames.percentile(rank)), scrolled["drawn_ms"].as_f64().unwrap());
+    let [median, slow, longest] = [50, 95, 100].map(|rank| frames.percentile(rank));
+    let drawn = scrolled["drawn_ms"].as_f64().unwrap();
     println!(
         "| {rows} | {drawn:.0} | {median:.0} | {slow:.0} | {longest:.0} | {} |",
         verdict(slow, TARGET_MS)

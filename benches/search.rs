@@ -12,7 +12,7 @@ use serde_json::Value;
 use weir_benches::orders::{NEEDLE, PARTITIONS, seed};
 use weir_benches::{Memory, Timings, outcome, table, verdict};
 
-use weir_protocol::{Budget, Client, FetchFrom, LARGEST_BATCH, Security, Unpacker};
+use weir_protocol::{Budget, Client, FetchFrom, MAX_BATCH_BYTES, Security, Unpacker};
 use weir_tests::{Kafka, Weir, output_of};
 
 #[global_allocator]
@@ -76,14 +76,16 @@ fn main() {
     table("Lists during a search", &["Search", "Requests", "Median ms", "95th percentile ms", "Target"]);
     for (name, query) in [("Text", TEXT), ("Sum", BY_SUM)] {
         let (requests, times) = lists_during(&weir, query, count);
-        let (median, slow) = (times.percentile(50), times.percentile(95));
+        let median = times.percentile(50);
+        let slow = times.percentile(95);
         println!("| {name} | {requests} | {median:.1} | {slow:.1} | {} |", verdict(slow, 50.0));
     }
 
     drop(weir);
     table("Eight searches at once", &["Codec", "Seconds", "Peak MiB", "Target"]);
     for codec in CODECS {
-        let (weir, began) = (&start(), Instant::now());
+        let weir = &start();
+        let began = Instant::now();
         std::thread::scope(|scope| {
             for query in [TEXT, BY_STRING, TEXT, BY_NUMBER].repeat(2) {
                 scope.spawn(move || search(weir, codec, query, count));
@@ -146,7 +148,9 @@ fn floor(bootstrap: &str, topic: &str, ends: &[i64]) -> usize {
             .remove(topic)
             .unwrap()
             .unwrap();
-        let (needle, mut unpacker, mut matches) = (Finder::new(NEEDLE), Unpacker::default(), 0);
+        let needle = Finder::new(NEEDLE);
+        let mut unpacker = Unpacker::default();
+        let mut matches = 0;
         for (partition, &end) in (0..).zip(ends).skip(first).step_by(2) {
             let mut offset = 0;
             while offset < end {
@@ -160,7 +164,7 @@ fn floor(bootstrap: &str, topic: &str, ends: &[i64]) -> usize {
                 {
                     offset = span.next_offset;
                     matches += needle
-                        .find_iter(unpacker.unpack(&span.batch.unwrap(), LARGEST_BATCH).unwrap())
+                        .find_iter(unpacker.unpack(&span.batch.unwrap(), MAX_BATCH_BYTES).unwrap())
                         .count();
                 }
             }

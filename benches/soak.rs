@@ -33,14 +33,18 @@ fn main() {
 fn soak(size: Size) {
     let kafka = size.build();
     let [weir, unused] = [(); 2].map(|()| size.watch(&kafka.bootstrap, DEFAULT_INTERVAL));
-    let (is_over, pages, tailed) = (AtomicBool::new(false), AtomicUsize::new(0), AtomicUsize::new(0));
+    let is_over = AtomicBool::new(false);
+    let pages = AtomicUsize::new(0);
+    let tailed = AtomicUsize::new(0);
     let lines = |path: &str| {
         let lines = BufReader::new(weir.admin.with_patience(None).stream(path)).lines().map(Result::unwrap);
         lines.take_while(|_| !is_over.load(Ordering::Relaxed))
     };
     let minutes = std::thread::scope(|scope| {
         for paths in TABS {
-            let (signals, weir, pages) = (lines("/api/v1/signals"), &weir, &pages);
+            let signals = lines("/api/v1/signals");
+            let weir = &weir;
+            let pages = &pages;
             scope.spawn(move || {
                 for _ in signals.filter(|line| line.starts_with("data:")) {
                     paths.iter().for_each(|path| assert_eq!(weir.get(path).status, 200, "{path}"));
@@ -49,8 +53,8 @@ fn soak(size: Size) {
             });
         }
         for topic in BUSY_TOPICS {
-            let (tail, tailed) =
-                (lines(&format!("/api/v1/clusters/default/topics/{topic}/record-tail")), &tailed);
+            let tail = lines(&format!("/api/v1/clusters/default/topics/{topic}/record-tail"));
+            let tailed = &tailed;
             scope.spawn(move || {
                 tail.for_each(|line| {
                     _ = tailed.fetch_add(line.matches("\"offset\"").count(), Ordering::Relaxed)
@@ -76,7 +80,9 @@ fn soak(size: Size) {
     }
     let heap =
         |minutes: &[[f64; 3]]| minutes.iter().map(|minute| minute[1]).sum::<f64>() / minutes.len() as f64;
-    let (before, last, peak) = (heap(&minutes[10..15]), heap(&minutes[15..]), Memory::of(&weir).peak);
+    let before = heap(&minutes[10..15]);
+    let last = heap(&minutes[15..]);
+    let peak = Memory::of(&weir).peak;
     let target = size.memory_target_mib;
     println!("\n{} pages and {} tailed records.", pages.into_inner(), tailed.into_inner());
     println!("Peak: {peak:.0} MiB ({target}: {}).", outcome(peak < target));
@@ -93,7 +99,8 @@ fn make_traffic(kafka: &Kafka, round: i64) {
 }
 
 fn watch_for_a_minute([weir, unused]: [&Weir; 2]) -> [f64; 3] {
-    let (began, mut means) = (Instant::now(), [0.0; 3]);
+    let began = Instant::now();
+    let mut means = [0.0; 3];
     for reading in 1..=READINGS_A_MINUTE {
         let due = began + Duration::from_secs(60) * reading / READINGS_A_MINUTE;
         std::thread::sleep(due.saturating_duration_since(Instant::now()));

@@ -16,11 +16,12 @@ const TOPIC: &str = "lz4";
 const FILTER: &str = "filter=value.total%3E50000";
 
 fn main() {
-    let (kafka, clickhouse) =
-        (Kafka::start(Kafka::NEWEST, &["--optimised"]), ClickHouse::given_or_embedded());
+    let kafka = Kafka::start(Kafka::NEWEST, &["--optimised"]);
+    let clickhouse = ClickHouse::given_or_embedded();
     let bytes = seed(&kafka, TOPIC, RECORDS) / RECORDS;
     for backend in ["sqlite", "clickhouse"] {
-        let (dir, server) = (tempfile::tempdir().unwrap(), clickhouse.new_database());
+        let dir = tempfile::tempdir().unwrap();
+        let server = clickhouse.new_database();
         let config = dir.path().join("weir.yaml");
         std::fs::write(
             &config,
@@ -62,7 +63,8 @@ fn main() {
 
 /// Until the last row is durable, which its group's commits show.
 fn land(weir: &Weir, kafka: &Kafka, backend: &str) -> Duration {
-    let (began, ends) = (Instant::now(), kafka.watermarks(TOPIC, "end"));
+    let began = Instant::now();
+    let ends = kafka.watermarks(TOPIC, "end");
     assert_eq!(
         weir.post("/sources", json!({"name": backend, "topic": TOPIC, "backend": backend})).status,
         201
@@ -87,8 +89,8 @@ fn insert_on_sqlite(dir: &Path) -> Duration {
     let rows = read.query_map([], |row| {
         (0..width).map(|index| row.get::<_, Cell>(index)).collect::<Result<Vec<_>, _>>()
     });
-    let (rows, mut bare) =
-        (Vec::from_iter(rows.unwrap().map(Result::unwrap)), Connection::open(dir.join("bare.db")).unwrap());
+    let rows = Vec::from_iter(rows.unwrap().map(Result::unwrap));
+    let mut bare = Connection::open(dir.join("bare.db")).unwrap();
     assert_eq!(rows.len(), RECORDS);
     bare.execute_batch(&format!(
         "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size \
@@ -151,7 +153,8 @@ fn query(weir: &Weir, name: &str) {
         );
     }
     let path = format!("/facets?fields=value.status&{FILTER}");
-    let (median, matches) = (Timings::of(2, 9, || read(&path)).percentile(50), read(&path)["matches"].take());
+    let median = Timings::of(2, 9, || read(&path)).percentile(50);
+    let matches = read(&path)["matches"].take();
     let target = verdict(median, if name == "sqlite" { 1000.0 } else { 200.0 });
     println!(
         "| A predicate with a facet, median | {median:.0} ms, {} {} | {target} |",

@@ -1,6 +1,5 @@
 //! Weir: an operations console for Apache Kafka.
 
-mod cli;
 mod config;
 mod http;
 mod logging;
@@ -9,7 +8,6 @@ mod memory;
 mod private_files;
 mod routes;
 mod server;
-mod yaml;
 
 use std::error::Error;
 use std::io::Write;
@@ -21,7 +19,7 @@ use clap::Parser;
 const BAD_CONFIGURATION: u8 = 2;
 
 #[derive(Parser)]
-#[command(name = "weir", version, about, after_help = cli::HELP)]
+#[command(name = "weir", version, about, after_help = weir_cli::HELP)]
 enum Command {
     /// Serve the API and the app
     Serve(Box<config::Flags>),
@@ -35,7 +33,7 @@ enum Command {
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     #[command(flatten)]
-    Client(Box<cli::Command>),
+    Client(Box<weir_cli::Command>),
 }
 
 fn main() -> ExitCode {
@@ -46,7 +44,7 @@ fn main() -> ExitCode {
         },
         Command::Openapi => print_openapi(),
         Command::Completions { shell } => print_completions(shell),
-        Command::Client(command) => return cli::run(*command),
+        Command::Client(command) => return weir_cli::run(*command),
         Command::RecoverAdmin(flags) => maintenance::recover_admin(flags),
         Command::Database(command) => maintenance::run(command),
     };

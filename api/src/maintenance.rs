@@ -34,12 +34,13 @@ pub fn run(command: DatabaseCommand) -> Outcome {
         DatabaseCommand::Copy { to, storage } => (storage, config::database(&to)?, false),
     };
     let Storage { database: from, data_dir, .. } = Storage::resolve(storage)?;
-    let (sources, mut said) = (Storage::folder_of_sources(&data_dir), String::new());
+    let sources = Storage::folder_of_sources(&data_dir);
+    let mut sources_note = String::new();
     let pack = |file: &Path| {
         if is_backup {
             let packed = pack_sources(&sources, file)
-                .map_err(|fault| format!("the sources can't be backed up: {fault}"))?;
-            said = format!(
+                .map_err(|error| format!("the sources can't be backed up: {error}"))?;
+            sources_note = format!(
                 "It has the rows of the sources that are embedded in {} ({}), and none of ClickHouse's or another instance's.\n",
                 sources.display(),
                 packed.len()
@@ -53,15 +54,15 @@ pub fn run(command: DatabaseCommand) -> Outcome {
     };
     if let (Location::Sqlite(backup), false) = (&from, is_backup)
         && let Some(files) = unpack_sources(backup, &sources)
-            .map_err(|fault| format!("the sources can't be restored: {fault}"))?
+            .map_err(|error| format!("the sources can't be restored: {error}"))?
     {
-        said =
+        sources_note =
             format!("The rows of its embedded sources are now in {} ({}).\n", sources.display(), files.len());
     }
     let counts: Vec<_> = copied.iter().map(|(table, count)| format!("{table} {count}")).collect();
     let reminder = "Stored secrets stay encrypted. The copy needs the same WEIR_SECRET_KEY or secret.key, \
                     which it does not hold.";
-    Ok(writeln!(std::io::stdout(), "Copied these rows: {}.\n{said}{reminder}", counts.join(", "))?)
+    Ok(writeln!(std::io::stdout(), "Copied these rows: {}.\n{sources_note}{reminder}", counts.join(", "))?)
 }
 
 /// The file appears whole or not at all, only its owner can read it, and it replaces nothing.

@@ -13,16 +13,16 @@ use tokio::runtime::Builder;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const GIVE_BACK_EVERY: Duration = Duration::from_secs(1);
+const RELEASE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// By itself mimalloc returns freed memory only when it is next busy, so a server would rest at its peak.
-pub fn keep_giving_back() -> std::io::Result<()> {
+pub fn start_releasing_memory() -> std::io::Result<()> {
     // A full page then belongs to no thread, so whichever empties it can release it.
     mimalloc::option_set(mi_option_page_full_retain, 0);
     mimalloc::option_set(mi_option_page_reclaim_on_free, -1);
     let thread = std::thread::Builder::new().name("weir-memory".into()).spawn(|| {
         loop {
-            std::thread::sleep(GIVE_BACK_EVERY);
+            std::thread::sleep(RELEASE_INTERVAL);
             mimalloc::collect(true);
         }
     });
@@ -30,11 +30,11 @@ pub fn keep_giving_back() -> std::io::Result<()> {
 }
 
 /// Workers that collect their heaps between tasks, and blocking threads that end, heap and all, when idle.
-pub fn thrifty_threads() -> Builder {
+pub fn runtime_builder() -> Builder {
     thread_local!(static COLLECTED: Cell<Instant> = Cell::new(Instant::now()));
     let mut threads = Builder::new_multi_thread();
-    threads.thread_keep_alive(GIVE_BACK_EVERY).on_thread_park(|| {
-        if COLLECTED.get().elapsed() >= GIVE_BACK_EVERY {
+    threads.thread_keep_alive(RELEASE_INTERVAL).on_thread_park(|| {
+        if COLLECTED.get().elapsed() >= RELEASE_INTERVAL {
             COLLECTED.set(Instant::now());
             mimalloc::collect(false);
         }
@@ -43,9 +43,9 @@ pub fn thrifty_threads() -> Builder {
 }
 
 /// For the thread of a runtime that is built elsewhere.
-pub async fn keep_collecting_this_thread() {
+pub async fn run_heap_collection() {
     loop {
-        tokio::time::sleep(GIVE_BACK_EVERY).await;
+        tokio::time::sleep(RELEASE_INTERVAL).await;
         mimalloc::collect(false);
     }
 }

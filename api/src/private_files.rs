@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use weir_engine::{Location, Options};
 
-/// Whatever is made from now on is private, and so becomes what is there already.
-pub fn arrange(options: &Options) -> Result<(), String> {
+/// Makes the existing files private, and all that are created from now on.
+pub fn restrict_access(options: &Options) -> Result<(), String> {
     #[cfg(unix)]
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
     let folder = &options.sources.folder;
@@ -20,7 +20,7 @@ pub fn arrange(options: &Options) -> Result<(), String> {
         paths.extend(["", "-wal", "-shm"].map(|ending| PathBuf::from(format!("{}{ending}", file.display()))));
     }
     for path in paths.iter().filter(|path| path.exists()) {
-        if let Err(error) = shut_out_others(path) {
+        if let Err(error) = make_private(path) {
             tracing::warn!("{} can't be made private: {error}", path.display());
         }
     }
@@ -28,7 +28,7 @@ pub fn arrange(options: &Options) -> Result<(), String> {
 }
 
 #[cfg(unix)]
-fn shut_out_others(path: &Path) -> std::io::Result<()> {
+fn make_private(path: &Path) -> std::io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
     match path.metadata()?.permissions().mode() {
         mode if mode & 0o077 == 0 => Ok(()),
@@ -37,6 +37,6 @@ fn shut_out_others(path: &Path) -> std::io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn shut_out_others(_: &Path) -> std::io::Result<()> {
+fn make_private(_: &Path) -> std::io::Result<()> {
     Ok(())
 }

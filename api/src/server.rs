@@ -14,27 +14,27 @@ use crate::config::{Config, Serving};
 use crate::http::{self, Site};
 use crate::{logging, memory, private_files};
 
-const MOST_WORKERS: usize = 8;
+const MAX_WORKERS: usize = 8;
 /// Longer than proxies and HTTP clients keep an idle connection, or a request could meet its closing.
 const KEEP_ALIVE: Duration = Duration::from_secs(120);
 /// What a reader has not taken counts against the memory for records.
 #[cfg(target_os = "linux")]
-const STALL: Duration = Duration::from_secs(45);
-const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
+const STALLED_READER_TIMEOUT: Duration = Duration::from_secs(45);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
     logging::start(config.log_format);
-    memory::keep_giving_back()?;
+    memory::start_releasing_memory()?;
     let listener = TcpListener::bind(&config.serving.listen).map_err(|error| {
         format!("can't listen on {}: {error}. Choose another address with --listen.", config.serving.listen)
     })?;
     drop_stalled_readers(&listener)?;
-    private_files::arrange(&config.engine)?;
+    private_files::restrict_access(&config.engine)?;
     config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     if config.serving.public_url.is_none() {
         config.engine.public_url = own_url(&listener, &config.serving)?;
     }
-    let (engine, runtime) = Engine::start(config.engine, memory::thrifty_threads())?;
+    let (engine, runtime) = Engine::start(config.engine, memory::runtime_builder())?;
     let served = actix_web::rt::System::new().block_on(serve(Data::new(engine), listener, config.serving));
     runtime.shutdown_timeout(Duration::from_secs(1));
     tracing::info!("stopped");
@@ -44,10 +44,13 @@ pub fn run(mut config: Config) -> Result<(), Box<dyn Error>> {
 async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) -> Result<(), Box<dyn Error>> {
     let url = format!("{}/", own_url(&listener, &serving)?);
     let public_url = serving.public_url.as_ref().map_or(url.clone(), |url| format!("{url}/"));
-    let next_step = match (engine.needs_setup().await?, serving.prints_setup_link) {
+    let next_step = match (engine.accounts.needs_setup().await?, serving.prints_setup_link) {
         // In the fragment, the token reaches no proxy.
         (true, true) => {
-            format!("Set the administrator's password: {public_url}setup#{}", engine.new_setup_token().await?)
+            format!(
+                "Set the administrator's password: {public_url}setup#{}",
+                engine.accounts.new_setup_token().await?
+            )
         }
         (true, false) => {
             "To set the administrator's password, get a link from `weir recover-admin`.".to_owned()
@@ -59,19 +62,19 @@ async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) ->
     let asked_to_stop = stop_request()?;
     let shared = engine.clone();
     let server = HttpServer::new(move || {
-        actix_web::rt::spawn(memory::keep_collecting_this_thread());
+        actix_web::rt::spawn(memory::run_heap_collection());
         App::new()
             .app_data(shared.clone())
             .app_data(site.clone())
             .wrap(http::default_headers())
             .configure(|app| http::mount(app, &site))
     })
-    .workers(std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS))
+    .workers(std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS))
     // Otherwise a read goes on after its caller has left.
     .h1_allow_half_closed(false)
     .tcp_nodelay(true)
     .keep_alive(KEEP_ALIVE)
-    .shutdown_timeout(SHUTDOWN_PATIENCE.as_secs())
+    .shutdown_timeout(SHUTDOWN_TIMEOUT.as_secs())
     .shutdown_signal(async move {
         asked_to_stop.await;
         tracing::info!("stopping");
@@ -91,7 +94,7 @@ async fn serve(engine: Data<Engine>, listener: TcpListener, serving: Serving) ->
 /// Each connection inherits it, and is closed once its peer has taken nothing of what is sent for so long.
 #[cfg(target_os = "linux")]
 fn drop_stalled_readers(listener: &TcpListener) -> std::io::Result<()> {
-    Ok(rustix::net::sockopt::set_tcp_user_timeout(listener, STALL.as_millis() as u32)?)
+    Ok(rustix::net::sockopt::set_tcp_user_timeout(listener, STALLED_READER_TIMEOUT.as_millis() as u32)?)
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -116,7 +119,8 @@ fn reachable(bound: SocketAddr) -> SocketAddr {
 #[cfg(unix)]
 fn stop_request() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

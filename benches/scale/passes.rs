@@ -21,8 +21,9 @@ pub fn beside_kadm(size: Size, kafka: &Kafka, kadm: &Program) -> f64 {
         assert_eq!(lags.sum::<Option<i64>>(), lag, "they agree on the lag");
         (0..rounds + 10).map(|_| (next_pass(&weir), ask().took)).skip(10).unzip()
     });
-    let (lag, whole, kadm) =
-        (times(&passes, "lag_ms"), times(&passes, "duration_ms"), Timings::from_iter(kadms));
+    let lag = times(&passes, "lag_ms");
+    let whole = times(&passes, "duration_ms");
+    let kadm = Timings::from_iter(kadms);
 
     table("The lag of all groups", &["", "Median ms", "95th percentile ms"]);
     for (name, times) in

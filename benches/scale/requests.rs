@@ -59,9 +59,11 @@ pub fn measure(size: Size, weir: &Weir) {
 }
 
 fn during_passes(weir: &Weir) -> Timings {
-    let (mut requests, began) = (Vec::new(), Instant::now());
+    let mut requests = Vec::new();
+    let began = Instant::now();
     for path in LISTS.iter().cycle().take_while(|_| began.elapsed() < Duration::from_secs(30)) {
-        let (at, started) = (chrono::Utc::now(), Instant::now());
+        let at = chrono::Utc::now();
+        let started = Instant::now();
         assert_eq!(weir.get(path).status, 200);
         requests.push((at, started.elapsed()));
         std::thread::sleep(Duration::from_millis(2));
@@ -144,7 +146,8 @@ pub fn many_clients(weir: &Weir) {
     };
     // The first statuses end the reading that follows a pass.
     weir_tests::eventually(|| weir.json("/groups"), |groups| groups["items"][0]["status"].is_string());
-    let (before, began) = (asked_of_kafka(), Instant::now());
+    let before = asked_of_kafka();
+    let began = Instant::now();
     std::thread::scope(|scope| {
         for _ in 0..CLIENTS {
             scope.spawn(|| {
@@ -152,7 +155,8 @@ pub fn many_clients(weir: &Weir) {
             });
         }
     });
-    let (rate, added) = ((CLIENTS * 70) as f64 / began.elapsed().as_secs_f64(), asked_of_kafka() - before);
+    let rate = (CLIENTS * 70) as f64 / began.elapsed().as_secs_f64();
+    let added = asked_of_kafka() - before;
     println!(
         "\n{CLIENTS} clients got {rate:.0} lists a second, and added {added} requests to Kafka (0: {}).",
         outcome(added == 0)
@@ -160,6 +164,7 @@ pub fn many_clients(weir: &Weir) {
 }
 
 fn report(request: &str, times: &Timings, target_ms: f64) {
-    let (median, slow) = (times.percentile(50), times.percentile(95));
+    let median = times.percentile(50);
+    let slow = times.percentile(95);
     println!("| `{request}` | {median:.2} | {slow:.2} | {} |", verdict(slow, target_ms));
 }

@@ -11,7 +11,8 @@ pub fn measure(kafka: &Kafka) {
     let start = || Weir::start(&["--bootstrap", &kafka.bootstrap]);
     let (serving, listing): (Timings, Timings) = {
         let runs = (0..5).map(|_| {
-            let (began, weir) = (Instant::now(), start());
+            let began = Instant::now();
+            let weir = start();
             assert_eq!(weir.anonymous.get("/readyz").status, 200);
             let serving = began.elapsed();
             weir.sampled().json("/groups");

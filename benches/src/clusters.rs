@@ -36,7 +36,8 @@ impl Size {
     pub fn build(self) -> Kafka {
         let settings = SETTINGS.iter().flat_map(|setting| ["--set", setting]);
         let options = Vec::from_iter(["--nodes", "3", "--optimised", "--proxy"].into_iter().chain(settings));
-        let (kafka, times) = (Kafka::start(Kafka::NEWEST, &options), self.times.to_string());
+        let kafka = Kafka::start(Kafka::NEWEST, &options);
+        let times = self.times.to_string();
         output_of(&mut rig(&[
             "seed-reference",
             "--bootstrap",

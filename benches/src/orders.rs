@@ -18,7 +18,8 @@ pub fn seed(kafka: &Kafka, codec: &str, count: usize) -> usize {
     let mut kcat = kafka.kcat(&["-P", "-t", codec, "-z", codec, "-K", "\t", "-X", "linger.ms=100"]);
     let mut kcat = kcat.stdin(Stdio::piped()).spawn().unwrap();
     let mut input = BufWriter::with_capacity(1 << 20, kcat.stdin.take().unwrap());
-    let (mut random, mut bytes) = (fastrand::Rng::with_seed(4711), 0);
+    let mut random = fastrand::Rng::with_seed(4711);
+    let mut bytes = 0;
     for order in 1..=count {
         let (reference, total) = match order == count {
             true => (NEEDLE.to_owned(), LARGEST_TOTAL),
@@ -32,10 +33,11 @@ pub fn seed(kafka: &Kafka, codec: &str, count: usize) -> usize {
                 random.u32(100..30_000)
             )
         });
-        let (items, note) =
-            (items.join(","), [(); 18].map(|()| WORDS[random.usize(..WORDS.len())]).join(" "));
-        let (customer, city, trace) =
-            (random.u32(..500_000), CITIES[random.usize(..CITIES.len())], random.u128(..));
+        let items = items.join(",");
+        let note = [(); 18].map(|()| WORDS[random.usize(..WORDS.len())]).join(" ");
+        let customer = random.u32(..500_000);
+        let city = CITIES[random.usize(..CITIES.len())];
+        let trace = random.u128(..);
         let status = ["paid", "open", "sent", "void"][random.usize(..4)];
         let value = format!(
             r#"{{"order_id":{order},"trace":"{trace:032x}","status":"{status}","customer":{{"id":{customer},"email":"customer{customer}@example.org","city":"{city}"}},"items":[{items}],"note":"{note}","payment":{{"method":"card","reference":"{reference}","currency":"EUR"}},"total":{total}}}"#

@@ -1,86 +1,53 @@
-//! The one way to the API. Whatever fails comes back as a problem.
+//! Sends weir-client's calls from the browser. Whatever fails comes back as a problem.
+//!
+//! Only the decoding of an answer is generic, so that each type of answer adds little to the app's size.
 
-use gloo_net::http::{Method, Request, RequestBuilder, Response};
-use serde::Serialize;
+use gloo_net::http::{RequestBuilder, Response};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, File, ReadableStreamDefaultReader, ReadableStreamReadResult};
-use weir_model::Problem;
+use weir_client::{Call, Lines, Method, Request, Upload};
 use weir_model::access::CSRF_HEADER;
+use weir_model::{ListQuery, Page, Problem};
 
 use crate::location::BASE;
 use crate::session;
 
-pub fn url(path: &str) -> String {
-    format!("{}/api/v1{path}", *BASE)
+/// The most items that the API puts on one page.
+pub const MAX_LIMIT: i64 = 500;
+
+/// For a link, a download or an event source.
+pub fn url<R>(call: &Call<R>) -> String {
+    call.url(&BASE)
 }
 
-/// What an edit takes for granted. Weir refuses it if that no longer holds.
-#[derive(Clone)]
-pub enum Basis {
-    Version(String),
-    /// Nothing has its name yet.
-    New,
-    /// For what is never edited, such as a token.
-    Unversioned,
+pub fn with_limit<T>(call: Call<Page<T>>, limit: i64) -> Call<Page<T>> {
+    call.page(&ListQuery { limit: Some(limit), ..ListQuery::default() })
 }
 
-pub async fn get<T: DeserializeOwned>(path: &str, abort: Option<&AbortSignal>) -> Result<T, Problem> {
-    get_with_version(path, abort).await.map(|(answer, _)| answer)
+pub fn with_max_limit<T>(call: Call<Page<T>>) -> Call<Page<T>> {
+    with_limit(call, MAX_LIMIT)
 }
 
-/// The version is empty unless it travels beside the answer.
-pub async fn get_with_version<T: DeserializeOwned>(
-    path: &str,
-    abort: Option<&AbortSignal>,
-) -> Result<(T, String), Problem> {
-    let sent = Request::get(&url(path)).abort_signal(abort).send().await;
-    let version = sent.as_ref().ok().and_then(|response| response.headers().get("ETag"));
-    Ok((read(sent).await?, version.unwrap_or_default()))
+pub async fn send<T: DeserializeOwned>(call: Call<T>) -> Result<T, Problem> {
+    exchange(&call.request, None, None).await?.decode()
 }
 
-pub async fn post<T: DeserializeOwned>(path: &str, body: &impl Serialize) -> Result<T, Problem> {
-    call(Method::POST, path, Basis::Unversioned, body).await
-}
-
-pub async fn call<T: DeserializeOwned>(
-    method: Method,
-    path: &str,
-    basis: Basis,
-    body: &impl Serialize,
-) -> Result<T, Problem> {
-    let body = if method == Method::DELETE {
-        JsValue::NULL
-    } else {
-        serde_json::to_string(body).unwrap_or_default().into()
-    };
-    let request = RequestBuilder::new(&url(path)).method(method).header("Content-Type", "application/json");
-    let request = match basis {
-        Basis::Version(version) if version.ends_with('"') => request.header("If-Match", &version),
-        Basis::Version(version) => request.header("If-Match", &format!("\"{version}\"")),
-        Basis::New => request.header("If-None-Match", "*"),
-        Basis::Unversioned => request,
-    };
-    send(request, body).await
-}
-
-pub async fn upload<T: DeserializeOwned>(path: &str, file: &File) -> Result<T, Problem> {
-    send(Request::post(&url(path)).header("Content-Type", "application/octet-stream"), file.into()).await
+pub async fn upload<T: DeserializeOwned>(call: Call<Upload<T>>, file: File) -> Result<T, Problem> {
+    exchange(&call.request, Some(&file), None).await?.decode()
 }
 
 /// Gives each line of a stream of JSON as it arrives.
 pub async fn lines<T: DeserializeOwned>(
-    path: &str,
+    call: Call<Lines<T>>,
     abort: &AbortSignal,
     mut take: impl FnMut(T),
 ) -> Result<(), Problem> {
-    let sent = Request::get(&url(path)).abort_signal(Some(abort)).send().await;
-    let Some(body) = sent.as_ref().ok().filter(|response| response.ok()).and_then(Response::body) else {
-        return read(sent).await;
-    };
-    let (reader, mut unread) =
-        (body.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
+    let response = fetch(&call.request, None, Some(abort)).await?;
+    let Some(body) = response.body() else { return Ok(()) };
+    let reader = body.get_reader().unchecked_into::<ReadableStreamDefaultReader>();
+    let mut unread = Vec::new();
     loop {
         let part: ReadableStreamReadResult =
             JsFuture::from(reader.read()).await.map_err(|_| unreachable())?.unchecked_into();
@@ -95,18 +62,71 @@ pub async fn lines<T: DeserializeOwned>(
     }
 }
 
-async fn send<T: DeserializeOwned>(request: RequestBuilder, body: JsValue) -> Result<T, Problem> {
-    let request = request.header(CSRF_HEADER, &session::csrf_token()).body(body);
-    read(request.map_err(|_| unreachable())?.send().await).await.map_err(|failure| match is_lost(&failure) {
-        true => Problem {
-            detail: format!(
-                "{} The request may have been carried out all the same, so look before you repeat it.",
-                failure.detail
-            ),
-            ..failure
-        },
-        false => failure,
-    })
+/// A successful response, not yet decoded.
+pub struct Answer {
+    /// Its `ETag`. It is empty if there is none.
+    pub version: String,
+    method: Method,
+    status: u16,
+    body: Vec<u8>,
+}
+
+impl Answer {
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        let json: &[u8] = if self.body.is_empty() { b"null" } else { &self.body };
+        serde_json::from_slice(json).map_err(|_| warn_of_repeating(self.method, unexpected(self.status)))
+    }
+}
+
+/// Sends the request, with the file as its body if there is one, and reads the whole response.
+pub async fn exchange(
+    request: &Request,
+    file: Option<&File>,
+    abort: Option<&AbortSignal>,
+) -> Result<Answer, Problem> {
+    let method = request.method;
+    let response = fetch(request, file, abort).await.map_err(|failure| warn_of_repeating(method, failure))?;
+    let body = response.binary().await.map_err(|_| warn_of_repeating(method, unreachable()))?;
+    let version = response.headers().get("ETag").unwrap_or_default();
+    Ok(Answer { version, method, status: response.status(), body })
+}
+
+/// Gives a successful response, whose body is still unread.
+async fn fetch(
+    request: &Request,
+    file: Option<&File>,
+    abort: Option<&AbortSignal>,
+) -> Result<Response, Problem> {
+    let method = match request.method {
+        Method::Get => gloo_net::http::Method::GET,
+        Method::Post => gloo_net::http::Method::POST,
+        Method::Put => gloo_net::http::Method::PUT,
+        Method::Patch => gloo_net::http::Method::PATCH,
+        Method::Delete => gloo_net::http::Method::DELETE,
+    };
+    let mut builder = RequestBuilder::new(&request.url(&BASE)).method(method).abort_signal(abort);
+    if let Some((name, value)) = &request.precondition {
+        builder = builder.header(name, value);
+    }
+    let built = if request.method == Method::Get {
+        builder.build()
+    } else {
+        let (content_type, body) = match file {
+            Some(file) => ("application/octet-stream", JsValue::from(file)),
+            None => ("application/json", request.body.as_deref().map_or(JsValue::NULL, JsValue::from_str)),
+        };
+        builder.header("Content-Type", content_type).header(CSRF_HEADER, &session::csrf_token()).body(body)
+    };
+    let response = built.map_err(|_| unreachable())?.send().await.map_err(|_| unreachable())?;
+    if response.ok() {
+        return Ok(response);
+    }
+    let body = response.binary().await.map_err(|_| unreachable())?;
+    let problem: Problem = serde_json::from_slice(&body).map_err(|_| unexpected(response.status()))?;
+    if matches!(problem.code.as_str(), "unauthenticated" | "forbidden") {
+        session::check();
+    }
+    Err(problem)
 }
 
 /// Whether no answer of Weir's came, so that nothing is known of the outcome.
@@ -114,18 +134,14 @@ pub fn is_lost(failure: &Problem) -> bool {
     matches!(failure.code.as_str(), "weir_unreachable" | "unexpected_answer")
 }
 
-async fn read<T: DeserializeOwned>(sent: Result<Response, gloo_net::Error>) -> Result<T, Problem> {
-    let response = sent.map_err(|_| unreachable())?;
-    let body = response.binary().await.map_err(|_| unreachable())?;
-    let unexpected = |_| unexpected(response.status());
-    if response.ok() {
-        return serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).map_err(unexpected);
+/// Adds a warning if the request changes something, and its answer was lost.
+fn warn_of_repeating(method: Method, mut failure: Problem) -> Problem {
+    if method != Method::Get && is_lost(&failure) {
+        failure
+            .detail
+            .push_str(" The request may have been carried out all the same, so look before you repeat it.");
     }
-    let problem: Problem = serde_json::from_slice(&body).map_err(unexpected)?;
-    if matches!(problem.code.as_str(), "unauthenticated" | "forbidden") {
-        session::check();
-    }
-    Err(problem)
+    failure
 }
 
 fn unexpected(status: u16) -> Problem {

@@ -40,8 +40,8 @@ pub async fn copy(text: &str) -> bool {
             .is_ok();
     }
     let through_selection = || {
-        let (before, area) =
-            (focused(), document().create_element("textarea").ok()?.unchecked_into::<HtmlTextAreaElement>());
+        let before = focused();
+        let area = document().create_element("textarea").ok()?.unchecked_into::<HtmlTextAreaElement>();
         area.set_value(text);
         area.set_class_name("visually-hidden");
         first("dialog[open]").or_else(|| document().body())?.append_child(&area).ok()?;
@@ -55,7 +55,7 @@ pub async fn copy(text: &str) -> bool {
 }
 
 /// Puts a keyboard or screen reader at the top of the page's content.
-pub fn arrive() {
+pub fn focus_page_heading() {
     window().scroll_to_with_x_and_y(0.0, 0.0);
     first("main h1").inspect(focus_without_scrolling);
 }

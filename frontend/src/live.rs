@@ -1,26 +1,28 @@
 //! The stream of signals that keeps pages current.
 //!
 //! HTTP/1.1 gives a browser six connections, so its tabs share one stream: the last to become
-//! visible holds it and relays it to the rest, and a hidden tab lets go of it.
+//! visible holds it and relays it to the rest, and a hidden tab closes it.
 
 use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use js_sys::Date;
 use leptos::ev;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{BroadcastChannel, Event, EventSource, MessageEvent};
+use weir_client::clusters::stream_signals;
+use weir_model::Time;
 use weir_model::signals::Signal;
 
-use crate::{api, session};
+use crate::{api, clock, session};
 
-/// Two heartbeats and a little.
-const LONGEST_SILENCE_MS: f64 = 25_000.0;
-const RETRY_MS: f64 = 2000.0;
+/// A stream that is silent for a little over two heartbeats is opened again.
+const MAX_SILENCE: Duration = Duration::from_secs(25);
+const RETRY_DELAY: Duration = Duration::from_secs(2);
+const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub static CONNECTED: LazyLock<ArcRwSignal<bool>> = LazyLock::new(|| ArcRwSignal::new(true));
 
@@ -51,9 +53,9 @@ enum Message {
 struct Tab {
     channel: Option<BroadcastChannel>,
     stream: Option<Stream>,
-    /// When to open the stream, unless something is heard first.
-    claim_at: f64,
-    /// The stream has changed hands, and a signal may have fallen between the two.
+    /// When to open the stream, unless a message arrives first. None means at once.
+    claim_at: Option<Time>,
+    /// Another tab has taken the stream over, so a signal may have been missed.
     has_gap: bool,
 }
 
@@ -81,10 +83,10 @@ pub fn listen(listener: impl Fn(Option<&Signal>) + 'static) {
 
 /// Called once. The stream is open whenever somebody is signed in and the tab is visible.
 pub fn start() {
-    let channel = BroadcastChannel::new(&api::url("/signals")).ok();
+    let channel = BroadcastChannel::new(&api::url(&stream_signals())).ok();
     if let Some(channel) = &channel {
         let relayed = |event: MessageEvent| {
-            serde_json::from_str(&event.data().as_string().unwrap_or_default()).map_or((), hear)
+            serde_json::from_str(&event.data().as_string().unwrap_or_default()).map_or((), receive)
         };
         channel.set_onmessage(Some(
             Closure::<dyn Fn(MessageEvent)>::new(relayed).into_js_value().unchecked_ref(),
@@ -93,28 +95,28 @@ pub fn start() {
     TAB.with_borrow_mut(|tab| tab.channel = channel);
     window_event_listener(ev::pagehide, |_| release());
     window_event_listener_untyped("visibilitychange", |_| {
-        tend();
+        check_stream();
         if !document().hidden() {
             notify(None);
         }
     });
-    set_interval(tend, Duration::from_millis(500));
+    set_interval(check_stream, CHECK_INTERVAL);
 }
 
-fn tend() {
+fn check_stream() {
     if untrack(session::user).is_none() {
         release();
-        // The stream may have been refused for want of a session, which is no news to the next user.
+        // The stream may have been refused because nobody is signed in. The next user needs no warning.
         CONNECTED.set(true);
     } else if document().hidden() {
         release();
-    } else if TAB.with_borrow(|tab| Date::now() >= tab.claim_at) {
+    } else if TAB.with_borrow(|tab| tab.claim_at.is_none_or(|time| clock::now() >= time)) {
         claim();
     }
 }
 
 fn claim() {
-    let Ok(source) = EventSource::new(&api::url("/signals")) else { return };
+    let Ok(source) = EventSource::new(&api::url(&stream_signals())) else { return };
     let has_worked = Cell::new(false);
     let handler = Closure::<dyn Fn(Event)>::new(move |event: Event| {
         let data = || serde_json::from_str(&event.dyn_ref::<MessageEvent>()?.data().as_string()?).ok();
@@ -125,53 +127,53 @@ fn claim() {
             _ => data().map_or(Message::Heartbeat, Message::Signal),
         };
         has_worked.set(true);
-        tell(&message);
-        hear(message);
+        broadcast(&message);
+        receive(message);
     });
     for name in ["signal", "definitions", "heartbeat", "error"] {
         let _ = source.add_event_listener_with_callback(name, handler.as_ref().unchecked_ref());
     }
-    let claim = Date::now() + js_sys::Math::random();
+    let claim = js_sys::Date::now() + js_sys::Math::random();
     let was_silent = TAB.with_borrow_mut(|tab| {
-        tab.has_gap |= tab.claim_at > 0.0;
-        tab.claim_at = claim + LONGEST_SILENCE_MS;
+        tab.has_gap |= tab.claim_at.is_some();
+        tab.claim_at = Some(clock::now() + MAX_SILENCE);
         tab.stream.replace(Stream { source, claim, _handler: handler }).is_some()
     });
     if was_silent {
         CONNECTED.set(false);
     }
-    tell(&Message::Claim(claim));
+    broadcast(&Message::Claim(claim));
 }
 
 fn release() {
     let held = TAB.with_borrow_mut(|tab| {
-        tab.claim_at = 0.0;
+        tab.claim_at = None;
         tab.stream.take()
     });
     if held.is_some() {
-        tell(&Message::Released);
+        broadcast(&Message::Released);
     }
 }
 
-fn tell(message: &Message) {
+fn broadcast(message: &Message) {
     let text = serde_json::to_string(message).unwrap_or_default();
     TAB.with_borrow(|tab| tab.channel.as_ref().map(|channel| channel.post_message(&text.into())));
 }
 
-fn hear(message: Message) {
+fn receive(message: Message) {
     if document().hidden() {
         return;
     }
     TAB.with_borrow_mut(|tab| {
         let (wait, is_over) = match &message {
             Message::Claim(theirs) => {
-                (LONGEST_SILENCE_MS, tab.stream.as_ref().is_some_and(|ours| ours.claim < *theirs))
+                (MAX_SILENCE, tab.stream.as_ref().is_some_and(|ours| ours.claim < *theirs))
             }
-            Message::Released if tab.stream.is_none() => (0.0, false),
-            Message::Ended | Message::Lost => (RETRY_MS, true),
-            _ => (LONGEST_SILENCE_MS, false),
+            Message::Released if tab.stream.is_none() => (Duration::ZERO, false),
+            Message::Ended | Message::Lost => (RETRY_DELAY, true),
+            _ => (MAX_SILENCE, false),
         };
-        tab.claim_at = Date::now() + wait;
+        tab.claim_at = Some(clock::now() + wait);
         tab.has_gap |= matches!(message, Message::Claim(_) | Message::Released);
         tab.stream.take_if(|_| is_over);
     });

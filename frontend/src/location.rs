@@ -25,8 +25,8 @@ struct Current {
 
 impl Current {
     fn read() -> Self {
-        let (path, query) =
-            (location().pathname().unwrap_or_default(), location().search().unwrap_or_default());
+        let path = location().pathname().unwrap_or_default();
+        let query = location().search().unwrap_or_default();
         Self {
             route: Route::parse(path.strip_prefix(&*BASE).unwrap_or(&path)),
             query: form_urlencoded::parse(query.trim_start_matches('?').as_bytes()).into_owned().collect(),

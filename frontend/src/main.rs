@@ -1,6 +1,8 @@
 //! Weir's browser app. It is an ordinary client of the API, with its state in the address.
 
 mod api;
+mod change_kinds;
+mod clock;
 mod components;
 mod dom;
 mod format;

@@ -6,13 +6,13 @@ use leptos::prelude::*;
 
 /// Read by assets/theme.js too.
 const THEME_KEY: &str = "weir.theme";
-const SOURCED_KEY: &str = "weir.topics-with-sources";
+const ONLY_WITH_SOURCES_KEY: &str = "weir.topics-with-sources";
 const ZONE_KEY: &str = "weir.zone";
 
 static THEME: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(THEME_KEY, "system"));
 static ZONE: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(ZONE_KEY, "local"));
 
-static SOURCED: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(SOURCED_KEY, ""));
+static ONLY_WITH_SOURCES: LazyLock<ArcRwSignal<String>> = LazyLock::new(|| stored(ONLY_WITH_SOURCES_KEY, ""));
 
 fn stored(key: &str, default: &str) -> ArcRwSignal<String> {
     let value = window().local_storage().ok().flatten().and_then(|storage| storage.get_item(key).ok()?);
@@ -44,10 +44,10 @@ pub fn set_utc(utc: bool) {
     store(ZONE_KEY, &ZONE, if utc { "utc" } else { "local" });
 }
 
-pub fn lists_only_sourced() -> bool {
-    !SOURCED.read().is_empty()
+pub fn lists_only_topics_with_sources() -> bool {
+    !ONLY_WITH_SOURCES.read().is_empty()
 }
 
-pub fn list_only_sourced(only: bool) {
-    store(SOURCED_KEY, &SOURCED, if only { "true" } else { "" });
+pub fn set_only_topics_with_sources(only: bool) {
+    store(ONLY_WITH_SOURCES_KEY, &ONLY_WITH_SOURCES, if only { "true" } else { "" });
 }

@@ -1,20 +1,21 @@
-//! An API answer as signals, read again when its address changes or a live signal says so.
+//! An API answer as signals, read again when its call changes or a live signal says so.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use js_sys::Date;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::de::DeserializeOwned;
 use web_sys::{AbortController, AbortSignal};
+use weir_client::{Call, Request};
 use weir_model::signals::Signal as LiveSignal;
 use weir_model::{Problem, Time};
 
-use crate::{api, dom, live};
+use crate::{api, clock, dom, live};
 
-/// A live read can see what the sample does not, so even an unsignalled page is read now and then.
-const OLDEST_LIVE_READ_MS: f64 = 30_000.0;
+/// A direct read can see what the sample does not. An answer that is this old is read again on
+/// any of its cluster's signals.
+const MAX_AGE: Duration = Duration::from_secs(30);
 
 /// Which signals make an answer out of date.
 #[derive(Clone)]
@@ -22,23 +23,23 @@ pub enum Watch {
     Nothing,
     /// Only edits of what Weir stores, and a lost connection.
     Edits,
-    Estate,
+    AllClusters,
     Cluster(String),
     Group(String, String),
     Topic(String, String),
 }
 
 impl Watch {
-    fn is_due(&self, signal: Option<&LiveSignal>, is_doubtful: bool) -> bool {
+    fn is_due(&self, signal: Option<&LiveSignal>, may_be_outdated: bool) -> bool {
         let names = |cluster: &String, is_named: &dyn Fn(&LiveSignal) -> bool| {
             signal.is_none_or(|signal| {
-                signal.cluster == *cluster && (is_doubtful || signal.everything || is_named(signal))
+                signal.cluster == *cluster && (may_be_outdated || signal.everything || is_named(signal))
             })
         };
         match self {
             Self::Nothing => false,
             Self::Edits => signal.is_none(),
-            Self::Estate => true,
+            Self::AllClusters => true,
             Self::Cluster(cluster) => names(cluster, &|_| true),
             Self::Group(cluster, group) => names(cluster, &|signal| signal.groups.contains(group)),
             Self::Topic(cluster, topic) => names(cluster, &|signal| signal.topics.contains(topic)),
@@ -47,21 +48,21 @@ impl Watch {
 }
 
 pub struct Remote<T: 'static> {
-    /// The last good answer. It stays while the next is read, and when that fails for a passing reason.
+    /// The last good answer. It stays while the next is read, and when that fails for a temporary reason.
     pub data: RwSignal<Option<Arc<T>>>,
     pub status: Status,
-    /// Of `data`, if it travels beside it.
+    /// The `ETag` that came with `data`. It is empty if there was none.
     pub version: StoredValue<String>,
-    under_way: StoredValue<Option<Request>, LocalStorage>,
+    in_flight: StoredValue<Option<AbortOnDrop>, LocalStorage>,
 }
 
 /// The part of a [`Remote`] that does not depend on its type.
 #[derive(Clone, Copy)]
 pub struct Status {
     pub problem: RwSignal<Option<Problem>>,
-    /// True while the data on show answers an earlier address.
+    /// True while the data that is shown answers an earlier call.
     pub is_stale: RwSignal<bool>,
-    read_at_ms: RwSignal<f64>,
+    read_at: RwSignal<Time>,
     again: Trigger,
 }
 
@@ -80,47 +81,56 @@ impl Status {
     }
 
     pub fn read_at(self) -> Time {
-        Time::from_timestamp_millis(self.read_at_ms.get() as i64).unwrap_or_default()
+        self.read_at.get()
     }
 }
 
 impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
-    /// `path` is under `/api/v1`, and may depend on signals.
-    pub fn new(watch: Watch, path: impl Fn() -> String + Send + Sync + 'static) -> Self {
+    /// For a call that never changes.
+    pub fn fixed(watch: Watch, call: Call<T>) -> Self {
+        Self::new(watch, move || call.clone())
+    }
+
+    /// `call` may depend on signals, and is sent again whenever it changes.
+    pub fn new(watch: Watch, call: impl Fn() -> Call<T> + Send + Sync + 'static) -> Self {
+        Self::of_request(watch, Memo::new(move |_| call().request))
+    }
+
+    /// It is apart from `new`, so that it is compiled once for each type of answer and not for each closure.
+    fn of_request(watch: Watch, request: Memo<Request>) -> Self {
         let status = Status {
             problem: RwSignal::new(None),
             is_stale: RwSignal::new(true),
-            read_at_ms: RwSignal::new(0.0),
+            read_at: RwSignal::new(Time::default()),
             again: Trigger::new(),
         };
-        let under_way = StoredValue::new_local(None::<Request>);
-        let (remote, path) = (
-            Self { data: RwSignal::new(None), status, version: StoredValue::default(), under_way },
-            Memo::new(move |_| path()),
-        );
-        Effect::new(move |earlier: Option<String>| {
+        let in_flight = StoredValue::new_local(None::<AbortOnDrop>);
+        let remote = Self { data: RwSignal::new(None), status, version: StoredValue::default(), in_flight };
+        Effect::new(move |earlier: Option<Request>| {
             status.again.track();
-            let path = path.get();
-            if earlier.as_ref() != Some(&path) {
+            let request = request.get();
+            if earlier.as_ref() != Some(&request) {
                 status.is_stale.set(true);
             }
-            let request = Request::new();
-            let (abort, asked) = (request.as_ref().map(Request::signal), path.clone());
-            under_way.set_value(request);
+            let guard = AbortOnDrop::new();
+            let abort = guard.as_ref().map(AbortOnDrop::signal);
+            in_flight.set_value(guard);
+            let sent = request.clone();
             spawn_local(async move {
-                let answer = api::get_with_version(&asked, abort.as_ref()).await;
-                if !abort.is_some_and(|abort| abort.aborted()) && !under_way.is_disposed() {
-                    under_way.set_value(None);
-                    remote.settle(answer.map(|(answer, version)| {
-                        remote.version.set_value(version);
-                        answer
+                let answer = api::exchange(&sent, None, abort.as_ref()).await;
+                if !abort.is_some_and(|abort| abort.aborted()) && !in_flight.is_disposed() {
+                    in_flight.set_value(None);
+                    remote.store_answer(answer.and_then(|answer| {
+                        let decoded = answer.decode::<T>()?;
+                        remote.version.set_value(answer.version);
+                        Ok(decoded)
                     }));
                 }
             });
-            path
+            request
         });
         live::listen(move |signal| {
-            let is_old = Date::now() - status.read_at_ms.get_untracked() > OLDEST_LIVE_READ_MS;
+            let is_old = clock::now() > status.read_at.get_untracked() + MAX_AGE;
             match watch.is_due(signal, is_old || status.problem.read_untracked().is_some()) {
                 // A read that is under way may be from before an edit.
                 true if signal.is_none() => status.again.notify(),
@@ -131,14 +141,14 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
         remote
     }
 
-    /// Reads it again, quietly. Restarting a slow read each time would keep it from ever finishing.
+    /// Reads it again, unless a read is in flight. Restarting a slow read each time would keep it from ever finishing.
     pub fn refresh(self) {
-        if self.under_way.read_value().is_none() {
+        if self.in_flight.read_value().is_none() {
             self.status.again.notify();
         }
     }
 
-    /// Refreshes it this often, while the tab is in sight and `is_wanted` says so.
+    /// Refreshes it this often, while the tab is visible and `is_wanted` says so.
     pub fn poll(self, every: Duration, is_wanted: impl Fn() -> bool + 'static) {
         let look = move || {
             if is_wanted() && !document().hidden() {
@@ -151,18 +161,18 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
 
     /// Takes a newer answer that came by another request. A read that is under way could be older.
     pub fn replace(self, answer: T) {
-        self.under_way.set_value(None);
-        self.settle(Ok(answer));
+        self.in_flight.set_value(None);
+        self.store_answer(Ok(answer));
     }
 
-    fn settle(self, answer: Result<T, Problem>) {
+    fn store_answer(self, answer: Result<T, Problem>) {
         let Self { data, status, .. } = self;
         dom::restore_focus_to(dom::focused());
         status.problem.set(answer.as_ref().err().cloned());
         match answer {
             Ok(answer) => {
                 data.set(Some(Arc::new(answer)));
-                status.read_at_ms.set(Date::now());
+                status.read_at.set(clock::now());
             }
             Err(problem) if status.is_stale.get_untracked() || matches!(problem.status, 403 | 404) => {
                 data.set(None)
@@ -187,9 +197,9 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Remote<T> {
 }
 
 /// Dropping it aborts the request, which also stops the server's read.
-pub struct Request(AbortController);
+pub struct AbortOnDrop(AbortController);
 
-impl Request {
+impl AbortOnDrop {
     pub fn new() -> Option<Self> {
         AbortController::new().ok().map(Self)
     }
@@ -199,7 +209,7 @@ impl Request {
     }
 }
 
-impl Drop for Request {
+impl Drop for AbortOnDrop {
     fn drop(&mut self) {
         self.0.abort();
     }

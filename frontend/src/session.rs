@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use weir_client::auth;
 use weir_model::Problem;
 use weir_model::access::{Permission, Session, matches_any};
 use weir_model::changes::ChangeKind;
@@ -20,8 +21,8 @@ pub static READ_ONLY: LazyLock<ArcRwSignal<Vec<String>>> = LazyLock::new(ArcRwSi
 
 pub fn check() {
     spawn_local(async {
-        let answer = api::get("/auth/session", None).await;
-        // A moment without Weir must not close the page that is open.
+        let answer = api::send(auth::find_session()).await;
+        // A short outage of Weir must not close the page that is open.
         if (answer.is_ok() || untrack(user).is_none()) && SESSION.read_untracked().as_ref() != Some(&answer) {
             SESSION.set(Some(answer));
         }
@@ -36,12 +37,12 @@ pub fn current() -> Option<Session> {
     SESSION.get()?.ok()
 }
 
-/// What to tell someone who does not have this permission in the cluster on show.
-pub fn lacks(permission: Permission) -> Option<String> {
-    lacks_on(permission, location::route().cluster().as_deref(), None, None)
+/// What to tell someone who does not have this permission in the current cluster.
+pub fn permission_refusal(permission: Permission) -> Option<String> {
+    permission_refusal_on(permission, location::route().cluster().as_deref(), None, None)
 }
 
-pub fn lacks_on(
+pub fn permission_refusal_on(
     permission: Permission,
     cluster: Option<&str>,
     group: Option<&str>,
@@ -55,7 +56,7 @@ pub fn lacks_on(
             .flat_map(|session| &session.entitlements)
             .filter(|given| given.gives(permission, cluster))
     };
-    let place = match (group, topic) {
+    let scope = match (group, topic) {
         _ if given().next().is_none() => String::new(),
         (Some(group), _) if !given().any(|given| matches_any(&given.groups, group)) => {
             " on this group".into()
@@ -71,26 +72,26 @@ pub fn lacks_on(
         }
         _ => return None,
     };
-    Some(format!("This needs the permission {}{place}.", permission.as_str()))
+    Some(format!("This needs the permission {}{scope}.", permission.as_str()))
 }
 
-/// Whether some topics or groups of the cluster on show may be hidden from the user.
+/// Whether some topics or groups of the current cluster may be hidden from the user.
 pub fn has_hidden_names() -> bool {
     let lacks_all = |permission, group, topic| {
         location::route()
             .cluster()
-            .is_some_and(|cluster| lacks_on(permission, Some(&cluster), group, topic).is_some())
+            .is_some_and(|cluster| permission_refusal_on(permission, Some(&cluster), group, topic).is_some())
     };
     // Only the pattern that matches every name matches this one.
     let any = Some("\0");
     lacks_all(Permission::DestinationRead, None, any) || lacks_all(Permission::SubscriptionRead, any, None)
 }
 
-/// Why a change of this kind can't be made in the cluster on show.
-pub fn bars(kind: ChangeKind, group: Option<&str>, topic: Option<&str>) -> Option<String> {
+/// Why a change of this kind can't be made in the current cluster.
+pub fn change_refusal(kind: ChangeKind, group: Option<&str>, topic: Option<&str>) -> Option<String> {
     let cluster = location::route().cluster()?;
     let is_read_only = READ_ONLY.read().contains(&cluster);
-    lacks_on(kind.permission(), Some(&cluster), group, topic)
+    permission_refusal_on(kind.permission(), Some(&cluster), group, topic)
         .or(is_read_only.then(|| "This cluster is read-only in Weir.".into()))
 }
 
@@ -100,7 +101,7 @@ pub fn csrf_token() -> String {
 
 pub fn sign_out() {
     spawn_local(async {
-        if let Err(problem) = api::post::<()>("/auth/sign-out", &()).await {
+        if let Err(problem) = api::send(auth::sign_out()).await {
             toast::show(format!("You are still signed in. {}", problem.detail));
         }
         check();

@@ -1,21 +1,14 @@
 //! Every parser that Weir has of its own, under the name of its folder in `seeds/`.
 //!
-//! The CLI and the app are programs and not libraries, so their parsers are compiled in from their files.
-#![expect(dead_code, reason = "those files also hold what only their programs use")]
+//! The server is a program and not a library, so its one parser is compiled in from its file.
 
-#[path = "../../api/src/config"]
-mod config {
-    pub mod references;
-    pub mod written;
-}
-#[path = "../../api/src/cli/desired/file.rs"]
-mod desired;
-#[path = "../../frontend/src/format/json.rs"]
-mod json;
-#[path = "../../api/src/yaml.rs"]
-mod yaml;
+#[path = "../../api/src/config/references.rs"]
+#[expect(dead_code, reason = "the file also holds what only the server uses")]
+mod references;
 
+use weir_display::json;
 use weir_engine::fuzzing as engine;
+use weir_model::amounts;
 use weir_protocol::fuzzing as protocol;
 
 /// As in Weir itself: libraries reserve whatever a length claims, and this one does so lazily.
@@ -29,7 +22,7 @@ pub const PARSERS: [(&str, Parser); 15] = [
     ("batches", protocol::batches),
     ("client_properties", engine::client_properties),
     ("cursors", engine::cursors),
-    ("desired_state", |bytes| drop(desired::Desired::parse(bytes))),
+    ("desired_state", |bytes| drop(weir_cli::Desired::parse(bytes))),
     ("filters", engine::filters),
     ("formats", engine::formats),
     ("group_replies", protocol::group_replies),
@@ -44,9 +37,13 @@ pub const PARSERS: [(&str, Parser); 15] = [
 
 fn typed_text(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let _ = (config::written::seconds(&text), config::written::bytes(&text));
+    let _ = amounts::duration_in_whole_seconds(&text);
+    let _ = amounts::milliseconds(&text);
+    let _ = amounts::size(&text);
+    let _ = amounts::whole_number(&text);
+    let _ = amounts::number(&text);
     if !text.contains("file:") {
-        drop(config::references::expand(&text));
+        drop(references::expand(&text));
     }
     let indented: String = json::indent(&text).map(|(_, piece)| piece).collect();
     let bare = |text: &str| text.replace(char::is_whitespace, "");

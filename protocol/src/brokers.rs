@@ -61,7 +61,7 @@ impl Client {
         self.on_each(budget, |node| async move {
             let response = node.call(budget, |_| DescribeLogDirsRequest::default().with_topics(None)).await?;
             Error::check(response.error_code, None)?;
-            // A broker has at least one directory. Before v3, none is how it says "denied".
+            // A broker has at least one directory. Before v3, an empty list means "denied".
             if response.results.is_empty() {
                 return Err(ErrorCode::CLUSTER_DENIED.into());
             }

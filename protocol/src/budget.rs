@@ -13,10 +13,10 @@ use crate::{BrokerId, Error, ErrorCode};
 
 const FEW_ATTEMPTS: u32 = 3;
 /// How long a question for any broker waits for one before it also goes to the next.
-const FIRST_HEDGE: Duration = Duration::from_millis(150);
-pub(crate) const LONGEST_HEDGE: Duration = Duration::from_millis(1200);
+const FIRST_HEDGE_DELAY: Duration = Duration::from_millis(150);
+pub(crate) const MAX_HEDGE_DELAY: Duration = Duration::from_millis(1200);
 const FIRST_BACKOFF: Duration = Duration::from_millis(20);
-const LONGEST_BACKOFF: Duration = Duration::from_millis(500);
+const MAX_BACKOFF: Duration = Duration::from_millis(500);
 
 /// A deadline for one step of an operation.
 ///
@@ -38,7 +38,7 @@ impl Budget {
             written_off: Arc::default(),
             requests: Arc::default(),
             is_for_writes: false,
-            first_hedge: FIRST_HEDGE,
+            first_hedge: FIRST_HEDGE_DELAY,
         }
     }
 
@@ -59,7 +59,7 @@ impl Budget {
 
     /// The same deadline, for a question so costly that a second broker should not soon be asked it too.
     pub fn unhurried(&self) -> Self {
-        Self { first_hedge: LONGEST_HEDGE, ..self.clone() }
+        Self { first_hedge: MAX_HEDGE_DELAY, ..self.clone() }
     }
 
     pub(crate) fn first_hedge(&self) -> Duration {
@@ -127,7 +127,7 @@ impl Budget {
 }
 
 fn backoff(attempt: u32) -> Duration {
-    (FIRST_BACKOFF * (1 << attempt.min(8))).min(LONGEST_BACKOFF)
+    (FIRST_BACKOFF * (1 << attempt.min(8))).min(MAX_BACKOFF)
 }
 
 #[cfg(test)]
@@ -136,8 +136,8 @@ mod tests {
 
     #[test]
     fn a_retried_write_that_finds_its_own_result_stays_in_doubt() {
-        let (writes, moved) =
-            (Budget::new(Duration::ZERO).for_writes(), Error::from(ErrorCode::NOT_CONTROLLER));
+        let writes = Budget::new(Duration::ZERO).for_writes();
+        let moved = Error::from(ErrorCode::NOT_CONTROLLER);
         let outcome = |later: ErrorCode| writes.outcome_of_retry(later.into(), Some(moved.clone()));
         assert!(outcome(ErrorCode(36)).may_have_been_made(), "the topic exists");
         assert!(outcome(ErrorCode::TOPIC_DENIED).is_final_refusal());
@@ -145,7 +145,8 @@ mod tests {
 
     #[test]
     fn a_retry_that_reaches_no_log_does_not_prove_that_the_first_try_wrote_nothing() {
-        let (writes, not_leader) = (Budget::new(Duration::ZERO).for_writes(), Error::from(ErrorCode(6)));
+        let writes = Budget::new(Duration::ZERO).for_writes();
+        let not_leader = Error::from(ErrorCode(6));
         for later in [Error::NoLeader, Error::BrokerDown(1), ErrorCode::NOT_ENOUGH_REPLICAS.into()] {
             assert!(!later.may_have_been_made(), "{later}");
             assert!(writes.outcome_of_retry(later, Some(not_leader.clone())).may_have_been_made());

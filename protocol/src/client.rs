@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use parking_lot::{Mutex, RwLock};
 
-use crate::budget::LONGEST_HEDGE;
+use crate::budget::MAX_HEDGE_DELAY;
 use crate::net::Node;
 use crate::wire::Api;
 use crate::{Address, BrokerId, BrokerInfo, Budget, Error, Peer, Result, Security, TopicMetadata};
@@ -44,12 +44,12 @@ impl Client {
         }
     }
 
-    /// Who Kafka takes this client for, unless its brokers map names.
+    /// This client's Kafka principal, unless the brokers have principal mapping rules.
     pub fn principal(&self) -> String {
         self.security.principal()
     }
 
-    /// The broker that last answered a question put to any.
+    /// The broker that last answered a request that any broker can serve.
     pub fn responsive_broker(&self) -> Option<BrokerId> {
         self.candidates().iter().find_map(|node| node.peer.id)
     }
@@ -97,7 +97,7 @@ impl Client {
         retrying(budget, || self.hedge(&attempt, budget.first_hedge())).await
     }
 
-    async fn hedge<T, F>(&self, attempt: &impl Fn(Arc<Node>) -> F, mut patience: Duration) -> Result<T>
+    async fn hedge<T, F>(&self, attempt: &impl Fn(Arc<Node>) -> F, mut hedge_delay: Duration) -> Result<T>
     where
         F: Future<Output = Result<T>>,
     {
@@ -108,14 +108,14 @@ impl Client {
             if let Some(node) = untried.next() {
                 running.push(async move { (node.peer.clone(), attempt(node).await) });
             }
-            match tokio::time::timeout(patience, running.next()).await {
+            match tokio::time::timeout(hedge_delay, running.next()).await {
                 Ok(Some((peer, Ok(answer)))) => {
                     *self.last_to_answer.lock() = Some(peer.address.clone());
                     return Ok(answer);
                 }
                 Ok(Some((_, Err(error)))) => drop(first_failure.get_or_insert(error)),
                 Ok(None) => return Err(first_failure.unwrap_or(Error::LeftOut)),
-                Err(_) => patience = patience.saturating_mul(2).min(LONGEST_HEDGE),
+                Err(_) => hedge_delay = hedge_delay.saturating_mul(2).min(MAX_HEDGE_DELAY),
             }
         }
     }
@@ -139,7 +139,8 @@ pub(crate) async fn retrying<T, F>(budget: &Budget, call: impl Fn() -> F) -> Res
 where
     F: Future<Output = Result<T>>,
 {
-    let (mut attempt, mut earlier) = (1, None);
+    let mut attempt = 1;
+    let mut earlier = None;
     loop {
         match call().await {
             Err(error) if budget.allows_retry(&error, attempt) => {

@@ -1,4 +1,4 @@
-//! What can go wrong, worded as clauses that a caller can put in a sentence.
+//! The client's errors. Their messages are phrases that a caller can put inside a sentence.
 
 use std::borrow::Borrow;
 use std::collections::HashMap;

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::groups::{DescribeShareOffsets, DescribeStreamsGroups, assignment};
 use crate::wire::Api;
-use crate::{Address, Fetched, KeyMaterial, LARGEST_BATCH, Record, Scram, ScramHash, Unpacker};
+use crate::{Address, Fetched, KeyMaterial, MAX_BATCH_BYTES, Record, Scram, ScramHash, Unpacker};
 
 pub fn group_replies(bytes: &[u8]) {
     let body = Bytes::copy_from_slice(bytes);
@@ -15,13 +15,14 @@ pub fn group_replies(bytes: &[u8]) {
 
 /// As a log, and then as what one batch's checksum covers, since no fuzzer guesses a checksum.
 pub fn batches(bytes: &[u8]) {
-    let (length, checksum) = (bytes.len() as u32 + 9, crc32c::crc32c(bytes));
+    let length = bytes.len() as u32 + 9;
+    let checksum = crc32c::crc32c(bytes);
     let sealed =
         [&[0; 8], &length.to_be_bytes()[..], &[0, 0, 0, 0, 2], &checksum.to_be_bytes(), bytes].concat();
     for log in [bytes.to_vec(), sealed] {
         for batch in Fetched::of_log(log.into()).spans().filter_map(|span| span.batch.ok()) {
             let mut unpacker = Unpacker::default();
-            let Ok(plain) = unpacker.unpack(&batch, LARGEST_BATCH) else { continue };
+            let Ok(plain) = unpacker.unpack(&batch, MAX_BATCH_BYTES) else { continue };
             for view in batch.views(plain).map_while(Result::ok) {
                 assert_eq!(Record::copy_of(&view, Default::default()).headers().count(), view.header_count);
             }

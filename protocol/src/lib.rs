@@ -47,8 +47,8 @@ pub use placement::Moving;
 pub use principals::{QuotaEntity, SaltedPassword};
 pub use quorum::{QuorumInfo, QuorumReplica};
 pub use records::{
-    Batch, BatchError, EpochEnd, FetchFrom, Fetched, Header, LARGEST_BATCH, Outgoing, Partitioner, Producer,
-    Record, RecordView, Span, SpanKind, Unpacker, as_fetched,
+    Batch, BatchError, EpochEnd, FetchFrom, Fetched, Header, MAX_BATCH_BYTES, Outgoing, Partitioner,
+    Producer, Record, RecordView, Span, SpanKind, Unpacker, as_fetched,
 };
 pub use rights::Rights;
 pub use security::{

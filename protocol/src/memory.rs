@@ -15,7 +15,7 @@ pub static OUTGOING: Pool = Pool::new(80 << 20);
 /// Decompressed batches. Its holders are at work, and wait for no reader.
 pub static UNPACKED: Pool = Pool::new(128 << 20);
 
-/// Nobody waits for so little. The number of readers bounds the sum of it.
+/// Amounts this small are granted without waiting. The number of readers bounds their total.
 const NEVER_AWAITED: usize = 64 << 10;
 const NEVER_COUNTED: usize = 4 << 10;
 
@@ -33,7 +33,7 @@ impl Pool {
         Self { free: Semaphore::const_new(bytes), bytes }
     }
 
-    /// In order of arrival. Whoever needs more than there is gets all of it, and so is alone.
+    /// Callers are served in order. One that needs more than the pool holds gets all of it, and runs alone.
     pub async fn take(&'static self, bytes: usize) -> Share {
         match bytes <= NEVER_AWAITED {
             true => self.try_take(bytes).unwrap_or_default(),

@@ -28,7 +28,7 @@ pub enum Position {
 
 /// How far into a log a lookup sees.
 #[derive(Clone, Copy, PartialEq)]
-enum Sight {
+enum Visibility {
     Committed,
     Replicated,
     Appended,
@@ -53,14 +53,14 @@ struct Place {
 }
 
 impl Position {
-    /// The time that stands for it, and which records count.
-    fn as_asked(self) -> (i64, Sight) {
+    /// The ListOffsets timestamp for this position, and which records count.
+    fn as_asked(self) -> (i64, Visibility) {
         match self {
-            Self::Start => (-2, Sight::Replicated),
-            Self::LocalStart => (-4, Sight::Replicated),
-            Self::End => (-1, Sight::Replicated),
-            Self::LastStable => (-1, Sight::Committed),
-            Self::LogEnd => (-1, Sight::Appended),
+            Self::Start => (-2, Visibility::Replicated),
+            Self::LocalStart => (-4, Visibility::Replicated),
+            Self::End => (-1, Visibility::Replicated),
+            Self::LastStable => (-1, Visibility::Committed),
+            Self::LogEnd => (-1, Visibility::Appended),
         }
     }
 }
@@ -167,7 +167,8 @@ impl Client {
         isolation: Isolation,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Option<i64>> {
-        let sight = if isolation == Isolation::Committed { Sight::Committed } else { Sight::Replicated };
+        let sight =
+            if isolation == Isolation::Committed { Visibility::Committed } else { Visibility::Replicated };
         // Negative times are the protocol's names for the start and the end.
         let found = self.list_offsets(partitions, time_ms.max(0), sight, budget).await;
         found.into_iter().map(|(key, found)| (key, found.map(|found| Some(found?.offset)))).collect()
@@ -179,7 +180,7 @@ impl Client {
         partitions: Vec<TopicPartition>,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Option<i64>> {
-        let found = self.list_offsets(partitions, 0, Sight::Replicated, budget).await;
+        let found = self.list_offsets(partitions, 0, Visibility::Replicated, budget).await;
         found.into_iter().map(|(key, found)| (key, found.map(|found| Some(found?.timestamp)))).collect()
     }
 
@@ -187,7 +188,7 @@ impl Client {
         &self,
         partitions: Vec<TopicPartition>,
         timestamp: i64,
-        sight: Sight,
+        sight: Visibility,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Option<Found>> {
         self.scatter(partitions, budget, |node, keys| ask(node, keys, timestamp, sight, budget)).await
@@ -198,7 +199,7 @@ async fn ask(
     node: Arc<Node>,
     keys: Vec<TopicPartition>,
     timestamp: i64,
-    sight: Sight,
+    sight: Visibility,
     budget: &Budget,
 ) -> Result<Outcomes<TopicPartition, Option<Found>>> {
     let topics =
@@ -218,7 +219,7 @@ async fn ask(
 fn request<'a>(
     topics: impl Iterator<Item = (&'a str, impl Iterator<Item = i32>)>,
     timestamp: i64,
-    sight: Sight,
+    sight: Visibility,
     budget: &Budget,
 ) -> ListOffsetsRequest {
     let partition =
@@ -230,8 +231,8 @@ fn request<'a>(
     });
     ListOffsetsRequest::default()
         // -1 is a consumer. -2 is Kafka's id for debugging, for which it ignores the high watermark.
-        .with_replica_id(if sight == Sight::Appended { -2 } else { -1 }.into())
-        .with_isolation_level((sight == Sight::Committed).into())
+        .with_replica_id(if sight == Visibility::Appended { -2 } else { -1 }.into())
+        .with_isolation_level((sight == Visibility::Committed).into())
         .with_timeout_ms(budget.remaining().as_millis().try_into().unwrap_or(i32::MAX))
         .with_topics(topics.collect())
 }

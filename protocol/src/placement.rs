@@ -15,7 +15,7 @@ use crate::routing::unless_rerouted;
 use crate::wire::topic_name;
 use crate::{BrokerId, Budget, Client, Error, ErrorCode, Outcomes, Result, TopicPartition};
 
-const CONTROLLERS_PATIENCE_MS: i32 = 30_000;
+const CONTROLLER_TIMEOUT_MS: i32 = 30_000;
 const ELECTION_NOT_NEEDED: ErrorCode = ErrorCode(84);
 
 /// A partition that is being reassigned.
@@ -41,7 +41,7 @@ impl Client {
     pub async fn reassignments(&self, budget: &Budget) -> Result<BTreeMap<TopicPartition, Moving>> {
         let request = |_| {
             ListPartitionReassignmentsRequest::default()
-                .with_timeout_ms(CONTROLLERS_PATIENCE_MS)
+                .with_timeout_ms(CONTROLLER_TIMEOUT_MS)
                 .with_topics(None)
         };
         self.ask_controller(budget, request, |response| {
@@ -82,7 +82,7 @@ impl Client {
                     .with_partitions(partitions.collect())
             });
             AlterPartitionReassignmentsRequest::default()
-                .with_timeout_ms(CONTROLLERS_PATIENCE_MS)
+                .with_timeout_ms(CONTROLLER_TIMEOUT_MS)
                 .with_topics(topics.collect())
         };
         self.ask_controller(&budget.for_writes(), request, |response| {
@@ -113,7 +113,7 @@ impl Client {
                     .with_partitions(keys.iter().map(|key| key.partition).collect())
             });
             ElectLeadersRequest::default()
-                .with_timeout_ms(CONTROLLERS_PATIENCE_MS)
+                .with_timeout_ms(CONTROLLER_TIMEOUT_MS)
                 .with_topic_partitions(Some(topics.collect()))
         };
         self.ask_controller(&budget.for_writes(), request, |response| {

@@ -76,8 +76,8 @@ impl Client {
             );
             if !again.is_empty() {
                 budget.back_off(attempt).await;
-                let (keys, mut earlier) =
-                    (again.iter().map(|(key, _)| key.clone()).collect(), Outcomes::from_iter(again));
+                let keys = again.iter().map(|(key, _)| key.clone()).collect();
+                let mut earlier = Outcomes::from_iter(again);
                 let retried = self.scatter_attempt(keys, attempt + 1, budget, ask).await;
                 settled.extend(retried.into_iter().map(|(key, outcome)| {
                     let earlier = earlier.remove(&key).and_then(Result::err);

@@ -1,4 +1,4 @@
-//! Alerts, and the notifications that are owed for them.
+//! Alerts, and their pending notifications.
 
 use diesel::dsl::count_star;
 use diesel::prelude::*;
@@ -58,7 +58,7 @@ impl Store {
         query!(self, |connection| at.first(connection).optional())
     }
 
-    pub fn note_alerts_evaluated(&self, cluster_id: &str, at: i64) -> Result<()> {
+    pub fn set_alerts_evaluated_at(&self, cluster_id: &str, at: i64) -> Result<()> {
         let name = evaluation_name(cluster_id);
         transact!(self, |connection| {
             let insert = diesel::insert_into(counters::table)
@@ -78,7 +78,7 @@ impl Store {
         Ok(query!(self, |connection| version.first(connection).optional())?.unwrap_or(0))
     }
 
-    /// Writes all of it, unless another round has been written since `version`. So no notification is owed twice.
+    /// Writes the round unless another has been written since `version`, so no notification is queued twice.
     pub fn write_alert_round(&self, cluster_id: &str, version: i64, round: &AlertRound) -> Result<bool> {
         let name = version_name(cluster_id);
         transact!(self, |connection| {
@@ -127,19 +127,19 @@ impl Store {
         query!(self, |connection| past.order(alerts::ended_at.desc()).limit(limit).load(connection))
     }
 
-    /// Each channel that is owed something, with how much.
-    pub fn owed_deliveries(&self) -> Result<Vec<(String, i64)>> {
-        let owed =
+    /// Each channel that has pending notifications, with their count.
+    pub fn pending_delivery_counts(&self) -> Result<Vec<(String, i64)>> {
+        let pending =
             deliveries::table.group_by(deliveries::channel).select((deliveries::channel, count_star()));
-        query!(self, |connection| owed.load(connection))
+        query!(self, |connection| pending.load(connection))
     }
 
-    /// Takes up to `most` of the channel's oldest if the first is due, and puts the next attempt off until `until`.
+    /// Takes up to `limit` of the channel's oldest if the first is due, and defers the retry to `until`.
     /// The first holds back those behind it, so only it is marked.
     pub fn claim_deliveries(
         &self,
         channel: &str,
-        most: i64,
+        limit: i64,
         now: i64,
         until: i64,
     ) -> Result<Vec<DeliveryRow>> {
@@ -151,12 +151,12 @@ impl Store {
         if transact!(self, |connection| claim.execute(connection))? == 0 {
             return Ok(Vec::new());
         }
-        let behind = in_order.filter(deliveries::id.gt(&first.id)).limit(most - 1);
+        let behind = in_order.filter(deliveries::id.gt(&first.id)).limit(limit - 1);
         let behind = query!(self, |connection| behind.load::<DeliveryRow>(connection))?;
         Ok([first].into_iter().chain(behind).collect())
     }
 
-    /// With no time for another attempt, they are done with.
+    /// Schedules the deliveries for a retry at `again_at`, or deletes them if it is `None`.
     pub fn settle_deliveries(&self, ids: &[String], again_at: Option<i64>) -> Result<()> {
         let rows = deliveries::table.filter(deliveries::id.eq_any(ids));
         transact!(self, |connection| match again_at {
@@ -166,7 +166,7 @@ impl Store {
     }
 
     /// Makes whatever waits for this channel due at once.
-    pub fn hasten_deliveries(&self, channel: &str, now: i64) -> Result<()> {
+    pub fn make_deliveries_due(&self, channel: &str, now: i64) -> Result<()> {
         let waiting = deliveries::table.filter(deliveries::channel.eq(channel));
         transact!(self, |connection| diesel::update(waiting)
             .set(deliveries::due_at.eq(now))
@@ -181,7 +181,7 @@ impl Store {
         })
     }
 
-    pub fn note_attempt(&self, attempt: &AttemptRow) -> Result<()> {
+    pub fn save_channel_attempt(&self, attempt: &AttemptRow) -> Result<()> {
         transact!(self, |connection| {
             let insert = diesel::insert_into(channel_attempts::table).values(attempt);
             insert

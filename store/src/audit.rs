@@ -1,4 +1,4 @@
-//! Who did what. An entry outlives the change that it tells of.
+//! The audit log. An entry outlives the change that it records.
 
 use diesel::prelude::*;
 

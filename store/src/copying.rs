@@ -11,7 +11,7 @@ use crate::schema::{
 use crate::{Error, Location, Result, migrations};
 
 /// Few, since a change's row can have a megabyte.
-const ROWS_A_BATCH: i64 = 100;
+const ROWS_PER_BATCH: i64 = 100;
 
 /// Each table has its key first, and comes after those that it refers to. Leases, counters and attempts
 /// are of no use elsewhere.
@@ -31,9 +31,10 @@ macro_rules! tables {
                     return Err(Error::NotEmpty);
                 })*
                 $({
-                    let (mut after, mut count) = (<$key_type>::default(), 0);
+                    let mut after = <$key_type>::default();
+let mut count = 0;
                     loop {
-                        let next = $table::table.filter($table::$key.gt(&after)).order($table::$key).limit(ROWS_A_BATCH);
+                        let next = $table::table.filter($table::$key.gt(&after)).order($table::$key).limit(ROWS_PER_BATCH);
                         let rows: Vec<$row> = next.load($from)?;
                         let Some(last) = rows.last() else { break };
                         count += diesel::insert_into($table::table).values(&rows).execute($to)?;
@@ -80,7 +81,8 @@ pub fn copy_database(from: &Location, to: &Location) -> Result<Vec<(&'static str
     {
         return Err(open_error(format!("there is no file {}", file.display())));
     }
-    let (mut source, mut target) = (Link::connect(from)?, Link::connect(to)?);
+    let mut source = Link::connect(from)?;
+    let mut target = Link::connect(to)?;
     on_link!(source, |connection| migrations::require_current(connection))?;
     target.migrate()?;
     // SQLite's transactions see one moment without being asked.

@@ -7,13 +7,12 @@ use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::r2d2::{self, ConnectionManager, CustomizeConnection, NopErrorHandler, Pool, R2D2Connection};
 
-use crate::postgres_url::{self, with_defaults, without_password};
 use crate::schema::{alerts, audit, changes, cursors, deliveries, history, sessions, setup_links};
 use crate::sqlite_file::{self, SqliteFile};
-use crate::{Error, Result, migrations};
+use crate::{Error, Result, migrations, postgres_url};
 
 pub(crate) const POOL_SIZE: u32 = 4;
-const POOL_PATIENCE: Duration = Duration::from_secs(5);
+const POOL_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Location {
@@ -23,7 +22,7 @@ pub enum Location {
 }
 
 impl Location {
-    /// What its user should know about the way there, as a sentence.
+    /// A warning for the user if the connection to the database is insecure, as a sentence.
     pub fn weakness(&self) -> Option<&'static str> {
         if let Self::Postgres(url) = self { postgres_url::weakness(url) } else { None }
     }
@@ -35,6 +34,7 @@ pub struct Store(pub(crate) Backend);
 #[derive(Clone)]
 pub(crate) enum Backend {
     Sqlite(SqliteFile),
+    #[cfg(feature = "postgres")]
     Postgres(Pool<ConnectionManager<PgConnection>>),
 }
 
@@ -46,6 +46,7 @@ macro_rules! query {
                 let $connection = &mut *file.reader()?;
                 $body.map_err($crate::Error::Query)
             }
+            #[cfg(feature = "postgres")]
             $crate::database::Backend::Postgres(pool) => {
                 let $connection = &mut *pool.get()?;
                 $body.map_err($crate::Error::Query)
@@ -61,6 +62,7 @@ macro_rules! transact {
             $crate::database::Backend::Sqlite(file) => {
                 file.writer()?.immediate_transaction(|$connection| $body).map_err($crate::Error::Query)
             }
+            #[cfg(feature = "postgres")]
             $crate::database::Backend::Postgres(pool) => {
                 pool.get()?.transaction(|$connection| $body).map_err($crate::Error::Query)
             }
@@ -71,6 +73,7 @@ macro_rules! transact {
 /// One connection, outside any pool.
 pub(crate) enum Link {
     Sqlite(SqliteConnection),
+    #[cfg(feature = "postgres")]
     Postgres(PgConnection),
 }
 
@@ -78,6 +81,7 @@ macro_rules! on_link {
     ($link:expr, |$connection:ident| $body:expr) => {
         match &mut $link {
             $crate::database::Link::Sqlite($connection) => $body,
+            #[cfg(feature = "postgres")]
             $crate::database::Link::Postgres($connection) => $body,
         }
     };
@@ -95,25 +99,22 @@ impl Link {
                 is_a_database.map_err(|error| open_error(format!("{text}: {error}")))?;
                 Ok(Self::Sqlite(connection))
             }
+            #[cfg(feature = "postgres")]
             Location::Postgres(url) => {
-                let url = with_defaults(url);
+                let url = postgres_url::with_defaults(url);
                 let connected = PgConnection::establish(&url).map(Self::Postgres);
-                connected.map_err(|error| {
-                    let (cause, advice) = (without_password(&error.to_string(), &url), postgres_url::NO_TLS);
-                    open_error(if cause.contains("does not support SSL") {
-                        format!("{cause}. {advice}")
-                    } else {
-                        cause
-                    })
-                })
+                connected.map_err(|error| open_error(postgres_url::explain_failure(&error.to_string(), &url)))
             }
+            #[cfg(not(feature = "postgres"))]
+            Location::Postgres(_) => Err(built_without_postgres()),
         }
     }
 
-    /// Instances that start together take turns.
+    /// Instances that start together migrate one after another.
     pub fn migrate(&mut self) -> Result<()> {
         match self {
             Self::Sqlite(connection) => connection.exclusive_transaction(migrations::run),
+            #[cfg(feature = "postgres")]
             Self::Postgres(connection) => connection.transaction(|connection| {
                 connection.batch_execute("SELECT pg_advisory_xact_lock(1464158546)")?;
                 migrations::run(connection)
@@ -133,9 +134,14 @@ impl Store {
         }
         Ok(Self(match location {
             Location::Sqlite(path) => Backend::Sqlite(SqliteFile::new(path)),
-            Location::Postgres(url) => {
-                Backend::Postgres(pool(&with_defaults(url), POOL_SIZE, "SET statement_timeout = '10s'"))
-            }
+            #[cfg(feature = "postgres")]
+            Location::Postgres(url) => Backend::Postgres(pool(
+                &postgres_url::with_defaults(url),
+                POOL_SIZE,
+                "SET statement_timeout = '10s'",
+            )),
+            #[cfg(not(feature = "postgres"))]
+            Location::Postgres(_) => return Err(built_without_postgres()),
         }))
     }
 
@@ -171,7 +177,7 @@ pub(crate) fn pool<C: R2D2Connection + 'static>(
     Pool::builder()
         .max_size(size)
         .min_idle(Some(1))
-        .connection_timeout(POOL_PATIENCE)
+        .connection_timeout(POOL_TIMEOUT)
         .error_handler(Box::new(NopErrorHandler))
         .connection_customizer(Box::new(Settings(settings)))
         .build_unchecked(ConnectionManager::new(url))
@@ -184,6 +190,11 @@ impl<C: SimpleConnection> CustomizeConnection<C, r2d2::Error> for Settings {
     fn on_acquire(&self, connection: &mut C) -> Result<(), r2d2::Error> {
         connection.batch_execute(self.0).map_err(r2d2::Error::QueryError)
     }
+}
+
+#[cfg(not(feature = "postgres"))]
+fn built_without_postgres() -> Error {
+    open_error("this Weir was built without PostgreSQL; build it again with its default features")
 }
 
 pub(crate) fn open_error(cause: impl ToString) -> Error {

@@ -6,7 +6,7 @@ use diesel::upsert::excluded;
 use crate::schema::history;
 use crate::{Result, Store};
 
-const NAMES_A_QUERY: usize = 500;
+const NAMES_PER_QUERY: usize = 500;
 
 #[derive(Debug, Clone, PartialEq, Eq, Queryable, Insertable)]
 #[diesel(table_name = history, treat_none_as_default_value = false)]
@@ -17,10 +17,10 @@ pub struct ChunkRow {
 }
 
 impl Store {
-    /// Those of them that exist, in any order.
+    /// Returns the requested chunks that exist, in any order.
     pub fn find_chunks(&self, names: &[String]) -> Result<Vec<ChunkRow>> {
         let mut found = Vec::new();
-        for names in names.chunks(NAMES_A_QUERY) {
+        for names in names.chunks(NAMES_PER_QUERY) {
             let wanted = history::table.filter(history::chunk.eq_any(names));
             found.extend(query!(self, |connection| wanted.load::<ChunkRow>(connection))?);
         }
@@ -29,7 +29,7 @@ impl Store {
 
     pub fn put_chunks(&self, chunks: &[ChunkRow]) -> Result<()> {
         transact!(self, |connection| {
-            chunks.chunks(NAMES_A_QUERY).try_for_each(|chunks| {
+            chunks.chunks(NAMES_PER_QUERY).try_for_each(|chunks| {
                 let insert = diesel::insert_into(history::table).values(chunks).on_conflict(history::chunk);
                 insert
                     .do_update()

@@ -3,6 +3,8 @@
 //!
 //! Every call blocks. Times are milliseconds since 1970, and the caller says what time it is.
 
+#![cfg_attr(not(feature = "postgres"), allow(irrefutable_let_patterns, dead_code))]
+
 #[macro_use]
 mod database;
 
@@ -12,7 +14,7 @@ mod audit;
 mod changes;
 mod copying;
 mod cursors;
-mod directory;
+mod definitions;
 mod history;
 mod leases;
 mod migrations;
@@ -26,7 +28,7 @@ pub use audit::{AuditFilter, AuditRow, Position};
 pub use changes::{Alongside, ChangeRow, Updated};
 pub use copying::copy_database;
 pub use database::{Location, Store, new_id};
-pub use directory::{ClusterRow, DirectoryRows, Edit, Edited, TokenRow, UserRow};
+pub use definitions::{ClusterRow, DefinitionRows, Edit, Edited, TokenRow, UserRow};
 pub use history::ChunkRow;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

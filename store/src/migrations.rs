@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
 
-/// Applies what is missing, unless a newer Weir has been here.
+/// Applies what is missing, unless a newer Weir has migrated the database.
 pub(crate) fn run<B: Backend, C: MigrationHarness<B>>(connection: &mut C) -> Result<()> {
     refuse_newer(connection)?;
     connection.run_pending_migrations(MIGRATIONS).map(drop).map_err(open_error)

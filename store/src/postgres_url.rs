@@ -5,7 +5,7 @@ use std::net::IpAddr;
 /// Without these, a connection to a server that has vanished is waited on for hours.
 const TIMEOUTS: [(&str, &str); 3] =
     [("connect_timeout", "5"), ("keepalives_idle", "10"), ("tcp_user_timeout", "15000")];
-pub(crate) const NO_TLS: &str = "To connect in plain text all the same, add sslmode=disable to the URL";
+const NO_TLS: &str = "To connect in plain text all the same, add sslmode=disable to the URL";
 
 /// What follows the user and the password: the hosts, and the query.
 fn parts(url: &str) -> (&str, Option<&str>) {
@@ -18,7 +18,7 @@ fn parameter<'a>(url: &'a str, name: &str) -> Option<&'a str> {
     parts(url).1?.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
 }
 
-/// Without their ports. A socket's directory is none.
+/// The hosts without their ports. A Unix socket's directory does not count as a host.
 fn network_hosts(url: &str) -> Vec<String> {
     let given = parameter(url, "hostaddr")
         .or(parameter(url, "host"))
@@ -75,8 +75,14 @@ pub(crate) fn weakness(url: &str) -> Option<&'static str> {
     }
 }
 
+/// libpq's message about a failed connection, without the password, and with advice if the server has no TLS.
+pub(crate) fn explain_failure(message: &str, url: &str) -> String {
+    let cause = without_password(message, url);
+    if cause.contains("does not support SSL") { format!("{cause}. {NO_TLS}") } else { cause }
+}
+
 /// libpq quotes the parts of a URL that it can't use, and those may hold the password.
-pub(crate) fn without_password(message: &str, url: &str) -> String {
+fn without_password(message: &str, url: &str) -> String {
     let after_user = url.match_indices(':').nth(1).map(|(at, _)| at + 1).zip(url.rfind('@'));
     let in_query = url.find("password=").map(|at| (at, url.len()));
     let overlaps = |at: usize, end: usize| {

@@ -17,7 +17,7 @@ type Manager = ConnectionManager<SqliteConnection>;
 #[derive(Clone)]
 pub(crate) struct SqliteFile {
     readers: Pool<Manager>,
-    /// Apart, so that writes which wait for a lock leave the reads alone.
+    /// Kept separate, so that writes which wait for a lock do not block reads.
     writer: Pool<Manager>,
     path: PathBuf,
     identity: Option<u64>,

@@ -31,6 +31,16 @@ def apply(change):
         return refusal.data.code
 
 
+def stream_events(lines):
+    return [weir.StreamEvent.from_json(line) for line in lines.splitlines()]
+
+
+def first_line(endless):
+    line = endless.readline()
+    endless.close()
+    return line
+
+
 group = groups.list_groups("default", search=name, type="classic").items[0]
 overtaken = reset("earliest")
 seen = {
@@ -39,6 +49,10 @@ seen = {
     "applied": apply(reset("latest")),
     "refusal": apply(overtaken),
     "download": list(records.download_record("default", name, 0, 2, "value")),
+    "exported": len(records.export_records("default", name, var_from="earliest").splitlines()),
+    "audit": weir.AuditApi(client).export_audit("default", format="jsonl").count(b'"outcome":"applied"') > 0,
+    "streamed": sum(len(event.records) for event in stream_events(records.stream_records("default", name))),
+    "tailed": len(stream_events(first_line(records.tail_records_without_preload_content("default", name)))),
     "new_state": weir.Group.from_dict({**group.to_dict(), "state": "a_state_from_the_future"}).state,
 }
 print(json.dumps(seen))

@@ -125,7 +125,8 @@ fn first_start_to_sign_out_on_postgres() {
 
 #[test]
 fn bodies_must_be_small_json_with_known_fields() {
-    let (weir, path) = (Weir::start(&[]), "/api/v1/auth/sign-in");
+    let weir = Weir::start(&[]);
+    let path = "/api/v1/auth/sign-in";
     weir.anonymous
         .with("Content-Type", "text/plain")
         .send("POST", path, "{}")

@@ -27,7 +27,8 @@ pub fn rows_of(table: &str, group: &str) -> Vec<Vec<String>> {
 }
 
 fn lag_and_members(kafka: &Kafka) {
-    let (group, topics) = ("agree-readers", ["agree-a", "agree-b"]);
+    let group = "agree-readers";
+    let topics = ["agree-a", "agree-b"];
     kafka.filled_topic("agree-a", 3, 40);
     kafka.filled_topic("agree-b", 1, 7);
     kafka.commit(group, &[("agree-a", 0, 0), ("agree-a", 1, 25), ("agree-a", 2, 40), ("agree-b", 0, 3)]);
@@ -41,7 +42,8 @@ fn lag_and_members(kafka: &Kafka) {
     );
 
     let ours = array(&detail["partitions"]).iter().map(|row| {
-        let (owner, word) = (&row["owners"][0], |value: &Value| value.to_string().replace('"', ""));
+        let owner = &row["owners"][0];
+        let word = |value: &Value| value.to_string().replace('"', "");
         let host = json!(format!("/{}", word(&owner["host"])));
         [
             &json!(group),
@@ -188,7 +190,8 @@ fn records_in_every_codec(kafka: &Kafka) {
 #[test]
 fn the_quorum_is_the_one_that_kafkas_tool_describes() {
     let weir = Weir::watching(&KAFKA.bootstrap);
-    let (quorum, status) = (weir.json("/quorum"), KAFKA.tool("metadata-quorum", &["describe", "--status"]));
+    let quorum = weir.json("/quorum");
+    let status = KAFKA.tool("metadata-quorum", &["describe", "--status"]);
     let reported = |field: &str| rows_of(&status, field)[0][1].clone();
     assert_eq!(
         [&quorum["leader_id"], &quorum["leader_epoch"]].map(Value::to_string),

@@ -36,7 +36,8 @@ fn transact(topic: &str, id: &str, end: &str, records: impl IntoIterator<Item = 
 
 #[test]
 fn through_interleaved_transactions() {
-    let (topic, mut random) = ("browse-transactions", fastrand::Rng::with_seed(7));
+    let topic = "browse-transactions";
+    let mut random = fastrand::Rng::with_seed(7);
     KAFKA.create_topic(topic, 3, json!({}));
     for round in 0..8 {
         let mut some = |label: &str| {
@@ -219,7 +220,8 @@ fn a_cursor_keeps_its_ends_and_notices_what_happens_to_the_log() {
             .unwrap()
             .to_owned()
     };
-    let (forwards, backwards) = (cursor("earliest"), cursor("latest"));
+    let forwards = cursor("earliest");
+    let backwards = cursor("latest");
     KAFKA.fill(topic, 5);
     KAFKA.truncate(topic, 0, 6);
 

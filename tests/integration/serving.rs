@@ -106,7 +106,8 @@ fn the_app_and_the_docs_are_served_from_the_binary_under_the_base_path() {
 
 #[test]
 fn a_bad_start_names_its_cause_and_prints_no_secret() {
-    let (dir, running) = (tempfile::tempdir().unwrap(), Weir::start(&[]));
+    let dir = tempfile::tempdir().unwrap();
+    let running = Weir::start(&[]);
     std::fs::write(
         dir.path().join("twice.yaml"),
         "clusters:\n- {name: a, bootstrap: 'k:1'}\n- {name: a, bootstrap: 'k:2'}\n",
@@ -189,8 +190,8 @@ clusters: [{name: default, bootstrap: '127.0.0.1:1', schema_registry: {url: 'htt
 #[test]
 fn a_postgresql_on_another_host_must_offer_tls_unless_the_url_says_otherwise() {
     // The resolver takes this for 127.0.0.1, and Weir for the name of another host.
-    let (url, dir) =
-        (crate::new_postgres_database().replace("127.0.0.1", "127.1"), tempfile::tempdir().unwrap());
+    let url = crate::new_postgres_database().replace("127.0.0.1", "127.1");
+    let dir = tempfile::tempdir().unwrap();
     let refusal = Weir::command(dir.path(), &["--database-url", &url]).output().unwrap();
     assert_mentions(
         String::from_utf8(refusal.stderr).unwrap(),

@@ -48,7 +48,7 @@ fn at_once<T: Send>(work: impl Fn(u8) -> T + Sync) -> Vec<T> {
 }
 
 fn edit(store: &Store, edits: &[Edit]) -> Edited {
-    store.edit_directory(store.directory_generation().unwrap(), edits, None, |_| true).unwrap()
+    store.edit_definitions(store.definitions_generation().unwrap(), edits, None, |_| true).unwrap()
 }
 
 fn user(id: &str) -> Edit {
@@ -71,9 +71,12 @@ fn cluster_id(store: &Store, name: &str) -> String {
 
 fn of_instances_that_start_and_edit_together_one_wins(location: &Location) {
     let edited = at_once(|index| {
-        Store::open(location).unwrap().edit_directory(0, &[user(&index.to_string())], None, |_| true).unwrap()
+        Store::open(location)
+            .unwrap()
+            .edit_definitions(0, &[user(&index.to_string())], None, |_| true)
+            .unwrap()
     });
-    let rows = Store::open(location).unwrap().directory().unwrap();
+    let rows = Store::open(location).unwrap().definitions().unwrap();
     assert_eq!(edited.iter().filter(|edited| **edited == Edited::Overtaken).count(), 3);
     assert_eq!((rows.generation, rows.users.len()), (1, 1));
 }
@@ -84,10 +87,10 @@ fn a_refused_edit_leaves_nothing_and_a_link_works_once(location: &Location) {
     let redeem = |link, now| edit(&store, &[user("admin"), Edit::SpendSetupLink(vec![link], now)]);
     assert_eq!(redeem(0, 100), Edited::Refused);
     assert_eq!(
-        store.edit_directory(0, &[user("ada")], None, |after| after.users.is_empty()).unwrap(),
+        store.edit_definitions(0, &[user("ada")], None, |after| after.users.is_empty()).unwrap(),
         Edited::Refused
     );
-    assert!(store.directory().unwrap().users.is_empty() && store.directory_generation().unwrap() == 0);
+    assert!(store.definitions().unwrap().users.is_empty() && store.definitions_generation().unwrap() == 0);
     assert_eq!(
         [redeem(0, 99), redeem(0, 99), redeem(1, 99)],
         [Edited::Done, Edited::Refused, Edited::Refused]
@@ -319,7 +322,7 @@ fn an_alert_round_is_written_once_and_its_deliveries_are_claimed_in_order(locati
         store.write_alert_round("cluster", 0, &weir_store::AlertRound { send, ..Default::default() }).unwrap()
     });
     assert_eq!(written.iter().filter(|is_written| **is_written).count(), 1);
-    assert_eq!(store.owed_deliveries().unwrap(), [("hook".into(), 2)]);
+    assert_eq!(store.pending_delivery_counts().unwrap(), [("hook".into(), 2)]);
     let claim = |most, now| store.claim_deliveries("hook", most, now, 50).unwrap();
     let claimed = at_once(|_| claim(1, 1)).concat();
     assert!(claimed.len() == 1 && claimed[0].id.starts_with('a'), "{claimed:?}");

@@ -38,7 +38,8 @@ impl Receiver {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/hook", listener.local_addr().unwrap());
         let receiver = Self { url, status: Arc::new(200.into()), calls: Arc::default() };
-        let (status, calls) = (receiver.status.clone(), receiver.calls.clone());
+        let status = receiver.status.clone();
+        let calls = receiver.calls.clone();
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let status = status.load(Ordering::Relaxed);

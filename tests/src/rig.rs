@@ -22,8 +22,8 @@ pub fn rig(arguments: &[&str]) -> Command {
 /// Runs a command that must succeed, and gives what it printed.
 pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let (printed, complaint) =
-        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let complaint = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{command:?} failed:\n{printed}\n{complaint}");
     printed.into_owned()
 }

@@ -149,7 +149,8 @@ impl Weir {
             self.administer("PUT", &format!("/api/v1/roles/{role}"), json!({"permissions": [permission]}));
             json!({"role": role, "clusters": ["default"], "topics": [topic], "groups": []})
         });
-        let (grants, password) = (Value::from_iter(grants), "correct horse battery");
+        let grants = Value::from_iter(grants);
+        let password = "correct horse battery";
         self.administer("POST", "/api/v1/users", json!({"name": name, "password": password}));
         self.administer(
             "PUT",

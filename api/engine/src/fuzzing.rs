@@ -1,22 +1,25 @@
-//! This crate's parsers, for `fuzz/`. Each takes any bytes, and panics only if something is wrong.
+//! Entry points to this crate's parsers, for `fuzz/`. Each takes any bytes, and panics only on a bug.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use weir_admin::{acls, groups};
+use weir_base::opaque::{self, CursorLayout};
+use weir_base::{listed_by_name, paging};
+use weir_cluster::connections;
+use weir_cluster::samples::RetentionConfig;
+use weir_cluster::topic_settings::without_markup;
+use weir_formats::decoding::{RecordDecoder, WHOLE};
+use weir_formats::matching::{MatchMode, MatchResult, Matcher, predicate_of};
+use weir_formats::schemas::{Codec, Datum, Framing};
 use weir_model::ListQuery;
 use weir_model::decoding::{RecordFormat, UploadedSchema};
 use weir_model::search::Criteria;
-use weir_protocol::{LARGEST_BATCH, Outgoing, Unpacker, as_fetched};
+use weir_protocol::{MAX_BATCH_BYTES, Outgoing, Unpacker, as_fetched};
+use weir_records::records::Browse;
 
-use crate::connections::properties;
-use crate::decoding::{Lens, WHOLE};
-use crate::matching::{Care, Matcher, Verdict, predicate_of};
-use crate::opaque::{self, Layout};
-use crate::schemas::{Codec, Datum, Framing};
-use crate::{groups, paging, records, settings};
-
-/// What comes before the first line of `---`, as text, and the rest.
-fn halves(bytes: &[u8]) -> (String, &[u8]) {
+/// Splits the input at the first line of `---`, into text and the remaining bytes.
+fn split_input(bytes: &[u8]) -> (String, &[u8]) {
     let at = memchr::memmem::find(bytes, b"\n---\n");
     let (first, second) = at.map_or((bytes, &[][..]), |at| (&bytes[..at], &bytes[at + 5..]));
     (String::from_utf8_lossy(first).into_owned(), second)
@@ -24,7 +27,8 @@ fn halves(bytes: &[u8]) -> (String, &[u8]) {
 
 pub fn client_properties(bytes: &[u8]) {
     drop(
-        weir_model::text::of_file(bytes).map(|text| properties::read(&text, Path::new(""), &mut Vec::new())),
+        weir_model::text::of_file(bytes)
+            .map(|text| connections::read_properties(&text, Path::new(""), &mut Vec::new())),
     );
 }
 
@@ -34,37 +38,38 @@ pub fn offset_files(bytes: &[u8]) {
         .for_each(|topic| drop(groups::read_offset_file(bytes, "billing", topic)));
 }
 
-/// A filter and a record. The shortcuts must find exactly what the interpreter does.
+/// The input is a filter and a record. The fast paths must match exactly what the interpreter matches.
 pub fn filters(bytes: &[u8]) {
-    let (filter, value) = halves(bytes);
-    drop(predicate_of(&filter, &Lens::apart(&[], None)));
+    let (filter, value) = split_input(bytes);
+    drop(predicate_of(&filter, &RecordDecoder::standalone(&[], None)));
     compare_paths(&filter, value, None);
 }
 
 fn compare_paths(filter: &str, value: &[u8], schema: Option<&Arc<Codec>>) {
-    let matches = |filter: String, care: Care| {
+    let matches = |filter: String, mode: MatchMode| {
         let criteria = Criteria { filter: Some(filter), ..Criteria::default() };
-        let matcher = Matcher::new(Lens::apart(&[], schema.cloned()), &criteria, None).ok()?;
-        with_record(value, |batch, plain, record| match matcher.judge(0, record, care) {
-            Verdict::Unevaluable(_) => None,
-            verdict => Some(verdict == Verdict::Match && !matcher.rules_out(batch, plain, care)),
+        let matcher = Matcher::new(RecordDecoder::standalone(&[], schema.cloned()), &criteria, None).ok()?;
+        with_record(value, |batch, plain, record| match matcher.evaluate(0, record, mode) {
+            MatchResult::Unevaluable(_) => None,
+            result => Some(result == MatchResult::Match && !matcher.rules_out(batch, plain, mode)),
         })?
     };
-    // Naming the whole of both parts leaves the plain path no shortcut.
-    if let Some(fast) = matches(filter.to_owned(), Care::Quick) {
-        let plain = matches(format!("({filter}\n) && [key, value] != []"), Care::Full);
+    // A filter that uses the whole key and value disables every fast path.
+    if let Some(fast) = matches(filter.to_owned(), MatchMode::Quick) {
+        let plain = matches(format!("({filter}\n) && [key, value] != []"), MatchMode::Full);
         assert!(plain.is_none_or(|plain| plain == fast), "{filter}");
     }
 }
 
-/// A key or value in each format that needs no schema. Whatever it decodes to must be JSON.
+/// Decodes a key and a value in each format that needs no schema. The result must be valid JSON.
 pub fn formats(bytes: &[u8]) {
     let (key, value) =
         bytes.split_at(bytes.first().map_or(0, |length| usize::from(*length).min(bytes.len())));
     let [key, value] = [key.get(1..).unwrap_or_default(), value].map(|part| Some(part.to_vec().into()));
     let record = weir_protocol::Record::at(0, Outgoing { timestamp: 0, key, value, headers: Vec::new() });
     for format in RecordFormat::ALL {
-        let shown = Lens::apart(&[], None).in_format(*format).present(0, &record.view(), &WHOLE);
+        let shown =
+            RecordDecoder::standalone(&[], None).in_format(*format).present(0, &record.view(), &WHOLE);
         let decoded = [shown.key, shown.value]
             .into_iter()
             .filter_map(|part| part?.decoded.filter(|decoded| !decoded.truncated)?.json);
@@ -76,11 +81,11 @@ fn require_json(json: &str) {
     assert!(serde_json::from_str::<&serde_json::value::RawValue>(json).is_ok(), "{json}");
 }
 
-/// Paths to mask, and a record.
+/// The input is the paths to mask, and a record.
 pub fn masks(bytes: &[u8]) {
-    let (paths, value) = halves(bytes);
-    let lens = Lens::apart(&Vec::from_iter(paths.lines()), None);
-    drop(with_record(value, |_, _, record| lens.present(0, record, &WHOLE)));
+    let (paths, value) = split_input(bytes);
+    let decoder = RecordDecoder::standalone(&Vec::from_iter(paths.lines()), None);
+    drop(with_record(value, |_, _, record| decoder.present(0, record, &WHOLE)));
 }
 
 fn with_record<T>(
@@ -93,14 +98,15 @@ fn with_record<T>(
         value: Some(value.to_vec().into()),
         headers: Vec::new(),
     };
-    let (batch, mut unpacker) = (as_fetched(&[record]).spans().next()?.batch.ok()?, Unpacker::default());
-    let plain = unpacker.unpack(&batch, LARGEST_BATCH).ok()?;
+    let batch = as_fetched(&[record]).spans().next()?.batch.ok()?;
+    let mut unpacker = Unpacker::default();
+    let plain = unpacker.unpack(&batch, MAX_BATCH_BYTES).ok()?;
     Some(work(&batch, plain, &batch.views(plain).next()?.ok()?))
 }
 
-/// A schema, and either a record or JSON to write. Whatever is written must be readable.
+/// The input is a schema, and either a record to decode or JSON to encode. Whatever is encoded must decode.
 pub fn schemas(bytes: &[u8]) {
-    let (text, payload) = halves(bytes);
+    let (text, payload) = split_input(bytes);
     let Ok(codec) = Codec::uploaded(&UploadedSchema { name: "a".into(), text, message: None }, &[]) else {
         return;
     };
@@ -114,7 +120,7 @@ pub fn schemas(bytes: &[u8]) {
     let datum = written.as_deref().unwrap_or(payload);
     let Ok(json) = decoded(datum, Framing::Bare) else { return };
     require_json(&json);
-    // Skipping to a field must find what decoding all of it shows.
+    // Extracting one field must give the same value as decoding the whole record.
     let fields = serde_json::from_str::<serde_json::Map<_, _>>(&json).unwrap_or_default();
     for (name, value) in fields.into_iter().take(8) {
         compare_paths(&format!("value[{}] == {value}", serde_json::Value::from(name)), datum, Some(&codec));
@@ -123,7 +129,7 @@ pub fn schemas(bytes: &[u8]) {
 
 pub fn cursors(bytes: &[u8]) {
     let cursor = opaque::to_text(bytes);
-    drop(opaque::decode::<records::Browse>(Layout::Browse, &cursor));
+    drop(opaque::decode::<Browse>(CursorLayout::Browse, &cursor));
     let query = ListQuery { cursor: Some(cursor), ..ListQuery::default() };
     drop(paging::page([Named { name: "a" }, Named { name: "b" }], &query, |row| row.name));
 }
@@ -131,15 +137,15 @@ pub fn cursors(bytes: &[u8]) {
 struct Named {
     name: &'static str,
 }
-paging::listed_by_name!(Named);
+listed_by_name!((): Named);
 
 pub fn words(bytes: &[u8]) {
-    let (first, second) = halves(bytes);
+    let (first, second) = split_input(bytes);
     let second = String::from_utf8_lossy(second);
-    settings::without_markup(&first);
-    opaque::claims_in(&first);
-    crate::acls::fault_in_principal(&first);
-    crate::retention::Limits::default().set(&first, &second);
+    without_markup(&first);
+    opaque::unverified_jwt_claims(&first);
+    acls::problem_with_principal(&first);
+    RetentionConfig::default().set(&first, &second);
     weir_model::access::matches(&first, &second);
     weir_model::settings::exact_value(&first, &second);
     drop(weir_model::principals::limit(&first, &second));

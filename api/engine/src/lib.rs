@@ -1,87 +1,69 @@
-//! What Weir does, apart from HTTP. This crate is internal: its interface changes with Weir's needs.
+//! What Weir does, apart from HTTP. This crate only builds the subjects, registers them with the shared mechanisms, and
+//! starts their tasks. It is internal: its interface changes with Weir's needs.
 //!
-//! Each subject is a module that adds its methods to [`Engine`]. Every read takes the caller's
-//! [`Scope`], and works out totals only after filtering by it.
+//! Every read takes the caller's [`Scope`], and works out totals only after filtering by it.
 
-mod access;
-mod acls;
-mod alerts;
-mod audit;
-mod brokers;
-mod by_partition;
-mod capabilities;
-mod changes;
-mod clusters;
-mod connections;
-mod database;
-mod decoding;
-mod directory;
-mod error;
 pub mod fuzzing;
-mod gates;
-mod groups;
-pub mod history;
-mod json;
-mod lease;
-mod links;
-mod matching;
-mod metrics;
-mod monitoring;
-mod opaque;
-mod paging;
-mod placement;
-mod principals;
-mod promises;
-mod reading;
-mod records;
-mod retention;
-mod sampling;
-mod scanning;
-mod schemas;
-mod settings;
-mod signals;
-mod sources;
-mod state;
-mod status;
-mod tasks;
-mod topics;
-mod transactions;
-mod turns;
-mod versions;
-mod web;
-mod wording;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
-use tokio::sync::{Semaphore, broadcast};
-use weir_store::Store;
-
-use crate::access::Attempts;
-use crate::clusters::Estate;
-use crate::connections::Sealer;
-use crate::database::Database;
-use crate::directory::Keeper;
-use crate::metrics::Metrics;
-use crate::tasks::Tasks;
-use crate::turns::Turns;
-
-pub use access::{Caller, Credential, Opened, Provider, Scope, SignOn, recovery_token};
-pub use alerts::AlertOptions;
-pub use audit::AuditExport;
-pub use clusters::ClusterOptions;
-pub use connections::{KeySource, Route, authorities_in, read_text, resolve as resolve_connection};
-pub use decoding::check_record_settings;
-pub use error::{Error, ErrorKind, Result};
-pub use placement::planner;
-pub use records::{Feed, Held, RecordAddress, RecordRequest};
-pub use signals::{News, Signals};
-pub use sources::{ClickHouseOptions, RowRequest, SourceOptions};
-pub use versions::Precondition;
-pub use web::{is_https, web_address, web_tls};
+use weir_accounts::{Accounts, TeamAuthority};
+pub use weir_accounts::{Credential, NewSession, Provider, SignOn, recovery_token};
+use weir_admin::acls::AclService;
+use weir_admin::brokers::BrokerService;
+use weir_admin::groups::GroupService;
+use weir_admin::principals::PrincipalService;
+use weir_admin::reassignments::ReassignmentService;
+use weir_admin::settings::SettingService;
+use weir_admin::state::StateService;
+use weir_admin::topics::{TopicAnnotations, TopicService};
+use weir_admin::transactions::TransactionService;
+pub use weir_alerts::AlertOptions;
+use weir_alerts::{Alerts, MeasureSource, run_delivery};
+use weir_base::Instance;
+pub use weir_base::access::Precondition;
+use weir_base::definitions::DefinitionKinds;
+pub use weir_base::sealing::KeySource;
+pub use weir_base::signals::UnfilteredSignal;
+use weir_base::tasks::{self, Tasks};
+pub use weir_base::{Caller, Error, ErrorKind, Result, Scope};
+pub use weir_changes::AuditExport;
+use weir_changes::{AuditLog, ChangeOptions, Changes, OperationKinds};
+pub use weir_cluster::clusters::ClusterOptions;
+use weir_cluster::clusters::Clusters;
+pub use weir_cluster::connections::{
+    ConnectionConfig, read_trusted_certificates, resolve as resolve_connection,
+};
+use weir_cluster::exporter::{GaugeSource, MetricsExporter};
+use weir_cluster::live_signals::LiveSignals;
+pub use weir_cluster::live_signals::Signals;
+use weir_cluster::registration::ClusterRegistry;
+use weir_cluster::supervision::{ClusterSubject, ClusterSupervisor};
+pub use weir_formats::decoding::check_record_settings;
+use weir_formats::decoding::{FormatService, masks_of, may_unmask};
+use weir_formats::subjects::SubjectService;
+use weir_monitoring::diagnosis::DiagnosisService;
+use weir_monitoring::gates::GateService;
+use weir_monitoring::gauges::KafkaGauges;
+use weir_monitoring::history::HistoryService;
+use weir_monitoring::measures::KafkaMeasures;
+use weir_monitoring::monitor::MonitoringService;
+use weir_monitoring::overview::OverviewService;
+use weir_monitoring::retention::RetentionService;
+use weir_monitoring::risks::RiskService;
 pub use weir_protocol::Address;
 pub use weir_protocol::memory::Share;
+pub use weir_records::records::{Feed, RecordAddress, RecordRequest};
+use weir_records::records::{RecordService, suspects_at};
+use weir_records::republishing::RepublicationService;
+pub use weir_records::responses::WithMemory;
+use weir_records::sources::{self, SourceMeasures, SourceService, names_by_topic};
+pub use weir_records::sources::{ClickHouseOptions, RowRequest, SourceOptions};
+use weir_store::Store;
 pub use weir_store::sources::{pack_sources, unpack_sources};
 pub use weir_store::{Location, copy_database};
 
@@ -105,17 +87,58 @@ pub struct Options {
 }
 
 pub struct Engine {
-    tasks: Tasks,
-    database: Database,
-    estate: Arc<Estate>,
-    preview_lifetime: Duration,
-    approval_lifetime: Duration,
-    provider: Option<Provider>,
-    attempts: Attempts,
-    admin_token_hash: Option<[u8; 32]>,
-    turns: Turns,
-    /// One for each core, shared by all scans.
-    scan_threads: Arc<Semaphore>,
+    instance: Arc<Instance>,
+    supervisor: Arc<ClusterSupervisor>,
+    pub accounts: Accounts,
+    pub acls: AclService,
+    pub alerts: Arc<Alerts>,
+    pub audit: AuditLog,
+    pub brokers: Arc<BrokerService>,
+    pub changes: Arc<Changes>,
+    pub cluster_registry: ClusterRegistry,
+    pub clusters: Arc<Clusters>,
+    pub diagnosis: DiagnosisService,
+    pub formats: Arc<FormatService>,
+    pub gates: Arc<GateService>,
+    pub groups: Arc<GroupService>,
+    pub history: HistoryService,
+    pub metrics: MetricsExporter,
+    pub overview: OverviewService,
+    pub principals: PrincipalService,
+    pub reassignments: ReassignmentService,
+    pub records: Arc<RecordService>,
+    pub republications: RepublicationService,
+    pub retention: RetentionService,
+    pub risks: RiskService,
+    pub settings: SettingService,
+    pub signals: LiveSignals,
+    pub sources: Arc<SourceService>,
+    pub state: StateService,
+    pub subjects: SubjectService,
+    pub topics: TopicService,
+    pub transactions: TransactionService,
+}
+
+fn definition_kinds() -> DefinitionKinds {
+    let mut kinds = DefinitionKinds::default();
+    weir_accounts::add_definitions(&mut kinds);
+    weir_admin::add_definitions(&mut kinds);
+    weir_alerts::add_definitions(&mut kinds);
+    weir_cluster::clusters::add_definitions(&mut kinds);
+    weir_monitoring::retention::add_definitions(&mut kinds);
+    weir_records::add_definitions(&mut kinds);
+    kinds
+}
+
+fn operation_kinds() -> OperationKinds {
+    let mut kinds = OperationKinds::default();
+    weir_admin::add_operations(&mut kinds);
+    weir_records::add_operations(&mut kinds);
+    kinds
+}
+
+fn measure_sources() -> Vec<Box<dyn MeasureSource>> {
+    vec![Box::new(KafkaMeasures), Box::new(SourceMeasures)]
 }
 
 impl Engine {
@@ -124,84 +147,112 @@ impl Engine {
     /// The engine's work runs on a runtime built from `threads`, which it returns, and stops when that is dropped.
     pub fn start(options: Options, threads: Builder) -> Result<(Self, Runtime)> {
         let runtime = tasks::runtime(threads)?;
-        let tasks = Tasks(runtime.handle().clone());
-        let database = Database::new(tasks.clone(), Store::open(&options.database)?);
+        let store = Store::open(&options.database)?;
         sources::restore_files(&options.database, &options.sources.folder)?;
-        let estate = Arc::new(Estate {
-            keeper: Arc::new(Keeper::load(database.clone())?),
-            database: database.clone(),
-            sealer: Arc::new(Sealer(options.secret_key)),
-            instance: weir_store::new_id().into(),
-            metrics: Arc::new(Metrics::new().map_err(Error::internal)?),
-            signals: broadcast::Sender::new(256),
-            sample_interval: options.sample_interval,
-            live_deadline: options.live_deadline,
-            configured: options.clusters,
-            timing: status::Timing::new(options.status_window, options.sample_interval),
-            alerts: options.alerts,
-            channels: Default::default(),
-            shelves: Arc::new(sources::Shelves::new(options.sources)),
-            public_url: options.public_url,
-            web: Default::default(),
-            watched: Default::default(),
-        });
-        runtime.block_on(estate.start())?;
-        runtime.block_on(access::date_provider_groups(&estate, options.provider.as_ref()))?;
-        runtime.block_on(sources::register_configured(&estate))?;
-        let engine = Self {
-            tasks,
-            database,
-            estate,
+        let engine = runtime.block_on(Self::build(options, store, Tasks(runtime.handle().clone())))?;
+        runtime.spawn(engine.instance.database.clone().run_pruning());
+        runtime.spawn(run_delivery(engine.alerts.clone()));
+        runtime.spawn(sources::run_sources(engine.sources.clone()));
+        Ok((engine, runtime))
+    }
+
+    async fn build(options: Options, store: Store, tasks: Tasks) -> Result<Self> {
+        let instance =
+            Arc::new(Instance::new(tasks, store, definition_kinds(), options.secret_key, TeamAuthority)?);
+        let clusters = Arc::new(Clusters::new(
+            &instance,
+            options.clusters,
+            options.sample_interval,
+            options.live_deadline,
+        ));
+        let alerts = Arc::new(Alerts::new(&clusters, options.alerts, measure_sources(), options.public_url)?);
+        let lifetimes = ChangeOptions {
             preview_lifetime: options.preview_lifetime,
             approval_lifetime: options.approval_lifetime,
-            provider: options.provider,
-            attempts: Attempts::new(),
-            admin_token_hash: options.admin_token.as_deref().map(opaque::digest),
-            turns: Turns::new(),
-            scan_threads: Arc::new(Semaphore::new(
-                std::thread::available_parallelism().map_or(1, usize::from),
-            )),
         };
-        runtime.spawn(engine.database.clone().keep_pruning());
-        runtime.spawn(alerts::keep_delivering(engine.estate.clone()));
-        runtime.spawn(sources::keep_sources(engine.estate.clone()));
-        Ok((engine, runtime))
+        let changes = Arc::new(Changes::new(&clusters, &alerts, operation_kinds(), lifetimes));
+
+        let formats = Arc::new(FormatService::new(&clusters));
+        let gates = Arc::new(GateService::new(&clusters));
+        let groups = Arc::new(GroupService::new(&clusters, &changes));
+        let brokers = Arc::new(BrokerService::new(&clusters, &changes, &gates));
+        let records = Arc::new(RecordService::new(&clusters));
+        let sources =
+            Arc::new(SourceService::new(&clusters, &changes, options.sources, records.record_reads.clone()));
+        let monitoring = Arc::new(MonitoringService::new(
+            &alerts,
+            options.status_window,
+            |cluster, scope, topic, partition, commit, readable, budget| {
+                Box::pin(suspects_at(cluster, scope, topic, partition, commit, readable, budget))
+            },
+        ));
+        let annotations = TopicAnnotations { sources: names_by_topic, masked_fields: masks_of, may_unmask };
+
+        let cluster_subjects: Vec<Arc<dyn ClusterSubject>> = vec![
+            alerts.clone(),
+            brokers.clone(),
+            changes.clone(),
+            formats.clone(),
+            groups.clone(),
+            monitoring,
+            records.clone(),
+            sources.clone(),
+        ];
+        let gauges: Vec<Arc<dyn GaugeSource>> = vec![Arc::new(KafkaGauges), alerts.clone(), sources.clone()];
+        let supervisor = ClusterSupervisor::start(&clusters, cluster_subjects).await?;
+        let accounts = Accounts::start(&instance, options.admin_token.as_deref(), options.provider).await?;
+        sources::register_configured(&sources).await?;
+
+        Ok(Self {
+            acls: AclService::new(&clusters, &changes),
+            audit: AuditLog::new(&clusters, weir_records::AUDITED_ACTIONS.into()),
+            cluster_registry: ClusterRegistry::new(&supervisor),
+            diagnosis: DiagnosisService::new(&clusters),
+            history: HistoryService::new(&clusters),
+            metrics: MetricsExporter::new(&clusters, gauges)?,
+            overview: OverviewService::new(&clusters, &alerts),
+            principals: PrincipalService::new(&clusters, &changes),
+            reassignments: ReassignmentService::new(&clusters, &changes),
+            republications: RepublicationService::new(&clusters, &changes),
+            retention: RetentionService::new(&clusters),
+            risks: RiskService::new(&clusters),
+            settings: SettingService::new(&clusters, &changes),
+            signals: LiveSignals::new(&clusters),
+            state: StateService::new(&clusters),
+            subjects: SubjectService::new(&clusters),
+            topics: TopicService::new(&clusters, &changes, annotations),
+            transactions: TransactionService::new(&clusters, &changes),
+            accounts,
+            alerts,
+            brokers,
+            changes,
+            clusters,
+            formats,
+            gates,
+            groups,
+            instance,
+            records,
+            sources,
+            supervisor,
+        })
+    }
+
+    /// This reads the current definitions, so a cluster that another instance has just registered is running afterwards.
+    pub async fn authenticate(&self, credential: Option<&Credential>) -> Result<Caller> {
+        let caller = self.accounts.authenticate(credential).await;
+        self.supervisor.reconcile();
+        caller
     }
 
     /// Lets another instance take over the background work at once.
     pub async fn stop(&self) {
-        let instance = self.estate.instance.clone();
-        let _ = tokio::time::timeout(
-            Duration::from_secs(1),
-            self.database.run(move |store| store.release_leases(&instance)),
-        )
-        .await;
+        let id = self.instance.id.clone();
+        let releasing = self.instance.database.run(move |store| store.release_leases(&id));
+        let _ = tokio::time::timeout(Duration::from_secs(1), releasing).await;
     }
 
     /// Whether the store answers. Kafka plays no part.
     pub async fn check_ready(&self) -> Result<()> {
-        self.database.run(Store::ping).await
-    }
-}
-
-fn now_ms() -> i64 {
-    chrono::Utc::now().timestamp_millis()
-}
-
-fn time_at(ms: i64) -> weir_model::Time {
-    weir_model::Time::from_timestamp_millis(ms).unwrap_or_default()
-}
-
-fn ms_from_now(later: Duration) -> i64 {
-    (chrono::Utc::now() + later).timestamp_millis()
-}
-
-/// Property tests replay the same cases on every run.
-#[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(0x5745_4952),
-        failure_persistence: None,
-        ..Default::default()
+        self.instance.database.run(Store::ping).await
     }
 }

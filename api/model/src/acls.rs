@@ -1,6 +1,6 @@
 //! Kafka's access control entries, and what follows from them.
 
-use crate::Notice;
+use crate::{Notice, Open};
 
 words! {
     /// Whether an entry gives or withholds.
@@ -110,16 +110,63 @@ requests! {
     }
 }
 
-/// "topic orders", "topics starting with ord", "every topic", "the cluster".
-pub fn resource_in_words(kind: AclResourceType, name: &str, pattern: AclPattern) -> String {
-    let noun = kind.as_str().replace('_', " ");
-    match pattern {
-        AclPattern::Prefixed => format!("{noun}s starting with {name}"),
-        AclPattern::Literal if kind == AclResourceType::Cluster && name == CLUSTER_RESOURCE => {
-            "the cluster".into()
+/// An [`Acl`] in a response, where its words may be newer than this version. Its schema is that of `Acl`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub struct OpenAcl {
+    pub principal: String,
+    pub host: String,
+    pub permission: Open<AclPermission>,
+    pub operation: Open<AclOperation>,
+    pub resource_type: Open<AclResourceType>,
+    pub resource_name: String,
+    pub pattern: Open<AclPattern>,
+}
+
+impl OpenAcl {
+    /// The entry, if all of its words are known.
+    pub fn known(&self) -> Option<Acl> {
+        Some(Acl {
+            principal: self.principal.clone(),
+            host: self.host.clone(),
+            permission: self.permission.known()?,
+            operation: self.operation.known()?,
+            resource_type: self.resource_type.known()?,
+            resource_name: self.resource_name.clone(),
+            pattern: self.pattern.known()?,
+        })
+    }
+}
+
+impl From<Acl> for OpenAcl {
+    fn from(acl: Acl) -> Self {
+        Self {
+            principal: acl.principal,
+            host: acl.host,
+            permission: acl.permission.into(),
+            operation: acl.operation.into(),
+            resource_type: acl.resource_type.into(),
+            resource_name: acl.resource_name,
+            pattern: acl.pattern.into(),
         }
-        AclPattern::Literal if name == WILDCARD => format!("every {noun}"),
-        AclPattern::Literal => format!("{noun} {name}"),
+    }
+}
+
+/// "topic orders", "topics starting with ord", "every topic", "the cluster".
+pub fn resource_in_words(
+    kind: impl Into<Open<AclResourceType>>,
+    name: &str,
+    pattern: impl Into<Open<AclPattern>>,
+) -> String {
+    let kind: Open<AclResourceType> = kind.into();
+    let pattern: Open<AclPattern> = pattern.into();
+    let noun = kind.as_str().replace('_', " ");
+    let is_cluster = kind == AclResourceType::Cluster && name == CLUSTER_RESOURCE;
+    match pattern {
+        Open::Known(AclPattern::Prefixed) => format!("{noun}s starting with {name}"),
+        Open::Known(AclPattern::Literal) if is_cluster => "the cluster".into(),
+        Open::Known(AclPattern::Literal) if name == WILDCARD => format!("every {noun}"),
+        Open::Known(AclPattern::Literal) => format!("{noun} {name}"),
+        Open::Other(word) => format!("{noun} {name} ({word})"),
     }
 }
 
@@ -129,21 +176,29 @@ pub fn host_in_words(host: &str) -> String {
 }
 
 /// "ALLOW User:billing READ on topic orders from 10.0.0.7".
-impl std::fmt::Display for Acl {
+impl std::fmt::Display for OpenAcl {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [permission, operation] =
-            [self.permission.as_str(), self.operation.as_str()].map(str::to_uppercase);
+        let permission = self.permission.as_str().to_uppercase();
+        let operation = self.operation.as_str().to_uppercase();
         let resource = resource_in_words(self.resource_type, &self.resource_name, self.pattern);
         write!(f, "{permission} {} {operation} on {resource}{}", self.principal, host_in_words(&self.host))
+    }
+}
+
+impl std::fmt::Display for Acl {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(&OpenAcl::from(self.clone()), f)
     }
 }
 
 shapes! {
     /// What the entries say. Super users pass whatever they say, and Kafka does not tell who those are.
     pub struct AccessDecision {
-        pub verdict: AccessVerdict,
+        #[cfg_attr(feature = "openapi", schema(value_type = AccessVerdict))]
+        pub verdict: Open<AccessVerdict>,
         /// The entry that decides, for `allowed` and `denied`.
-        pub entry: Option<Acl>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Acl>))]
+        pub entry: Option<OpenAcl>,
         #[cfg_attr(feature = "openapi", schema(examples("Yes: ALLOW User:billing READ on topic orders.")))]
         pub explanation: String,
         pub notices: Vec<Notice>,
@@ -151,8 +206,10 @@ shapes! {
 
     /// What a change of entries does to access, according to the entries alone.
     pub struct AclPreview {
-        pub add: Vec<Acl>,
-        pub remove: Vec<Acl>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<Acl>))]
+        pub add: Vec<OpenAcl>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<Acl>))]
+        pub remove: Vec<OpenAcl>,
         /// Such as "User:app loses READ on topic orders".
         pub losses: Vec<String>,
         pub gains: Vec<String>,
@@ -165,11 +222,15 @@ shapes! {
         #[cfg_attr(feature = "openapi", schema(examples("User:billing")))]
         pub principal: String,
         pub host: String,
-        pub resource_type: AclResourceType,
+        #[cfg_attr(feature = "openapi", schema(value_type = AclResourceType))]
+        pub resource_type: Open<AclResourceType>,
         pub resource_name: String,
-        pub pattern: AclPattern,
-        pub before: Vec<AclOperation>,
-        pub after: Vec<AclOperation>,
+        #[cfg_attr(feature = "openapi", schema(value_type = AclPattern))]
+        pub pattern: Open<AclPattern>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<AclOperation>))]
+        pub before: Vec<Open<AclOperation>>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<AclOperation>))]
+        pub after: Vec<Open<AclOperation>>,
     }
 }
 
@@ -196,7 +257,7 @@ queries! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct AccessQuestion {
     /// Who asks.

@@ -1,8 +1,8 @@
-//! The estate: clusters, their health, and how Weir samples them.
+//! Clusters, their health, and how Weir samples them.
 
 use crate::connections::Policy;
 use crate::promises::Severity;
-use crate::{Figure, Time};
+use crate::{Figure, Open, Time};
 
 words! {
     /// One scale for every cluster. `unknown` means that nothing is known to be wrong, but something
@@ -55,7 +55,8 @@ shapes! {
     #[derive(Default)]
     pub struct Attention {
         /// Of the worst. Null if nothing is a warning or worse.
-        pub severity: Option<Severity>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Severity>))]
+        pub severity: Option<Open<Severity>>,
         #[cfg_attr(feature = "openapi", schema(examples("billing has lost unread records")))]
         pub title: Option<String>,
         pub critical_count: i64,
@@ -64,7 +65,8 @@ shapes! {
 
     /// The worst of the reasons, or healthy when there are none.
     pub struct Health {
-        pub status: HealthStatus,
+        #[cfg_attr(feature = "openapi", schema(value_type = HealthStatus))]
+        pub status: Open<HealthStatus>,
         /// Worst first.
         pub reasons: Vec<HealthReason>,
     }
@@ -74,7 +76,8 @@ shapes! {
         /// Stable, for programs.
         #[cfg_attr(feature = "openapi", schema(examples("under_replicated_partitions")))]
         pub code: String,
-        pub status: HealthStatus,
+        #[cfg_attr(feature = "openapi", schema(value_type = HealthStatus))]
+        pub status: Open<HealthStatus>,
         #[cfg_attr(feature = "openapi", schema(examples("6 partitions are under-replicated, in orders.")))]
         pub message: String,
     }

@@ -4,7 +4,7 @@ use crate::decoding::RegistrySettings;
 use std::collections::BTreeMap;
 
 use crate::changes::{ChangeKind, Effect};
-use crate::{Notice, Secret};
+use crate::{Notice, Open, Secret};
 
 words! {
     /// What is checked of a broker's certificate: its issuer and its host name, its issuer alone, or nothing.
@@ -146,8 +146,10 @@ shapes! {
     #[derive(Default)]
     pub struct Policy {
         pub read_only: bool,
-        pub approval_required_for: Vec<Effect>,
-        pub approval_required: Vec<ChangeKind>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<Effect>))]
+        pub approval_required_for: Vec<Open<Effect>>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<ChangeKind>))]
+        pub approval_required: Vec<Open<ChangeKind>>,
         /// Changes are refused while another cluster answers. Null until one has.
         pub kafka_id: Option<String>,
         /// For `If-Match`.
@@ -196,8 +198,11 @@ shapes! {
 impl Policy {
     /// Whether it is named, or follows from a kind that is.
     pub fn names(&self, effect: Effect) -> bool {
-        self.approval_required_for.contains(&effect)
-            || self.approval_required.iter().any(|kind| kind.effect() == Some(effect))
+        self.approval_required_for.contains(&Open::Known(effect))
+            || self
+                .approval_required
+                .iter()
+                .any(|kind| kind.known().and_then(ChangeKind::effect) == Some(effect))
     }
 
     pub fn holds_effect(&self, effect: Effect) -> bool {
@@ -206,6 +211,7 @@ impl Policy {
 
     /// Whether such a change needs an approval.
     pub fn holds(&self, kind: ChangeKind, effects: &[Effect]) -> bool {
-        self.approval_required.contains(&kind) || effects.iter().any(|effect| self.holds_effect(*effect))
+        self.approval_required.contains(&Open::Known(kind))
+            || effects.iter().any(|effect| self.holds_effect(*effect))
     }
 }

@@ -1,7 +1,7 @@
 //! How bytes are read as data, which of it is masked, and the schemas for that.
 
-use crate::Secret;
 use crate::connections::KeyFile;
+use crate::{Open, Secret};
 
 words! {
     /// `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
@@ -61,7 +61,8 @@ queries! {
 shapes! {
     /// What bytes mean. It is left out where they are plain text or JSON, which `data` already shows.
     pub struct Decoded {
-        pub format: RecordFormat,
+        #[cfg_attr(feature = "openapi", schema(value_type = RecordFormat))]
+        pub format: Open<RecordFormat>,
         /// With every digit kept. Null if there is an `error`.
         #[cfg_attr(feature = "openapi", schema(examples("{\"order_id\":4711}")))]
         pub json: Option<String>,
@@ -74,14 +75,16 @@ shapes! {
         /// Likewise, as Apicurio's serializers do.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub schema_global_id: Option<i64>,
-        pub schema_type: Option<SchemaType>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<SchemaType>))]
+        pub schema_type: Option<Open<SchemaType>>,
         /// Why the bytes could not be decoded.
         pub error: Option<String>,
     }
 
     /// What bytes would mean in a format for which there is no evidence.
     pub struct PossibleReading {
-        pub format: RecordFormat,
+        #[cfg_attr(feature = "openapi", schema(value_type = RecordFormat))]
+        pub format: Open<RecordFormat>,
         #[cfg_attr(feature = "openapi", schema(examples("21.5")))]
         pub json: String,
     }

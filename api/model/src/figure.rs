@@ -1,5 +1,7 @@
 //! Numbers that say how good they are.
 
+use crate::Open;
+
 words! {
     /// How far a figure can be trusted.
     Quality {
@@ -15,7 +17,8 @@ shapes! {
     pub struct Figure {
         /// Null when unavailable.
         pub value: Option<i64>,
-        pub quality: Quality,
+        #[cfg_attr(feature = "openapi", schema(value_type = Quality))]
+        pub quality: Open<Quality>,
         /// Why it is an estimate or unavailable.
         pub reason: Option<String>,
     }
@@ -23,15 +26,15 @@ shapes! {
 
 impl Figure {
     pub fn exact(value: i64) -> Self {
-        Self { value: Some(value), quality: Quality::Exact, reason: None }
+        Self { value: Some(value), quality: Quality::Exact.into(), reason: None }
     }
 
     pub fn estimate(value: i64, reason: impl Into<String>) -> Self {
-        Self { value: Some(value), quality: Quality::Estimate, reason: Some(reason.into()) }
+        Self { value: Some(value), quality: Quality::Estimate.into(), reason: Some(reason.into()) }
     }
 
     pub fn unavailable(reason: impl Into<String>) -> Self {
-        Self { value: None, quality: Quality::Unavailable, reason: Some(reason.into()) }
+        Self { value: None, quality: Quality::Unavailable.into(), reason: Some(reason.into()) }
     }
 
     /// Adds a cause for doubt, if there is one. An exact figure becomes an estimate.

@@ -3,7 +3,7 @@
 use crate::{Notice, Time};
 
 /// The longest that one call waits, and the longest that it asks something to hold.
-pub const LONGEST_WAIT_SECONDS: i64 = 3600;
+pub const MAX_WAIT_SECONDS: i64 = 3600;
 
 shapes! {
     /// A gate that has been passed.
@@ -18,7 +18,7 @@ shapes! {
 }
 
 queries! {
-    pub struct Patience {
+    pub struct WaitOptions {
         /// By when it must begin to hold: 30 by default. With 0, one fresh reading decides.
         #[cfg_attr(feature = "openapi", param(minimum = 0, maximum = 3600, example = 0))]
         pub timeout_seconds: Option<i64>,

@@ -1,7 +1,7 @@
 //! Groups, their lag, and their subscriptions.
 
 use crate::status::GroupStatus;
-use crate::{Figure, Notice, Time};
+use crate::{Figure, Notice, Open, Time};
 
 words! {
     /// The protocol by which a group's members share their work.
@@ -56,8 +56,10 @@ shapes! {
         #[cfg_attr(feature = "openapi", schema(examples("billing")))]
         pub name: String,
         #[serde(rename = "type")]
-        pub kind: GroupType,
-        pub state: GroupState,
+        #[cfg_attr(feature = "openapi", schema(value_type = GroupType))]
+        pub kind: Open<GroupType>,
+        #[cfg_attr(feature = "openapi", schema(value_type = GroupState))]
+        pub state: Open<GroupState>,
         /// `consumer`, `connect` and so on. Null for a group that only commits offsets.
         pub protocol_type: Option<String>,
         /// Null when the group could not be described.
@@ -67,13 +69,15 @@ shapes! {
         pub coordinator: Option<i32>,
         pub lag: Figure,
         /// Null for a group on no topic, and until Weir has looked at it.
-        pub status: Option<GroupStatus>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<GroupStatus>))]
+        pub status: Option<Open<GroupStatus>>,
         /// The age of the oldest unread record, as of the latest sample.
         pub time_lag_ms: Figure,
         /// The lag in each of up to 30 minutes, oldest first.
         pub lag_trend: Vec<Option<i64>>,
         /// Those of any partition.
-        pub flags: Vec<OffsetFlag>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<OffsetFlag>))]
+        pub flags: Vec<Open<OffsetFlag>>,
     }
 
     /// A group with its members and partitions.
@@ -131,7 +135,8 @@ shapes! {
         pub end: Option<i64>,
         /// `end` minus `committed`, never negative. For a share group, the broker's own count.
         pub lag: Figure,
-        pub flags: Vec<OffsetFlag>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<OffsetFlag>))]
+        pub flags: Vec<Open<OffsetFlag>>,
         /// With `below_start`: the part of the lag that retention has removed.
         pub lost: Option<i64>,
         /// With `below_start`: the part that can still be read.

@@ -1,4 +1,4 @@
-//! The JSON types of Weir's API, shared by the server and the browser app. This crate is internal:
+//! The JSON types of Weir's API, shared by the server, the CLI and the browser app. This crate is internal:
 //! the published contract is `openapi.yaml`, which takes its descriptions from these doc comments.
 
 #[macro_use]
@@ -7,6 +7,7 @@ mod macros;
 pub mod access;
 pub mod acls;
 pub mod alerts;
+pub mod amounts;
 pub mod audit;
 pub mod brokers;
 pub mod capabilities;
@@ -19,6 +20,7 @@ pub mod gates;
 pub mod groups;
 pub mod history;
 pub mod names;
+mod open;
 mod page;
 pub mod patterns;
 pub mod placement;
@@ -41,6 +43,7 @@ pub mod topics;
 pub mod transactions;
 
 pub use figure::{Figure, Quality};
+pub use open::{Enumeration, Open};
 pub use page::{ListQuery, Notice, Page};
 pub use problem::Problem;
 pub use secret::Secret;

@@ -20,7 +20,7 @@ macro_rules! requests {
 /// Gives each struct the derives of a query string.
 macro_rules! queries {
     ($($query:item)*) => {$(
-        #[derive(Debug, Clone, Default, PartialEq, serde::Deserialize)]
+        #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
         $query
     )*};
@@ -47,6 +47,16 @@ macro_rules! words {
 
             pub fn parse(word: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|known| known.as_str() == word)
+            }
+        }
+
+        impl $crate::Enumeration for $name {
+            fn to_word(self) -> &'static str {
+                self.as_str()
+            }
+
+            fn from_word(word: &str) -> Option<Self> {
+                Self::parse(word)
             }
         }
     };

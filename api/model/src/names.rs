@@ -28,7 +28,7 @@ pub fn from_decoded_segment(segment: &str) -> &str {
     segment.strip_prefix('~').filter(|name| needs_tilde(name)).unwrap_or(segment)
 }
 
-/// Whether it can name a cluster, team or role. The error is a clause.
+/// Whether it can name a cluster, team or role. The error says what a name may contain.
 pub fn check_slug(name: &str) -> Result<(), String> {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
     if name.len() <= 64 && name.starts_with(|first: char| first.is_ascii_alphanumeric()) && is_plain {

@@ -1,7 +1,7 @@
 //! Patterns of names as people type them. One that could never match is refused, since it would look as if it did.
 
-const MOST: usize = 100;
-const LONGEST: usize = 255;
+const MAX_PATTERNS: usize = 100;
+const MAX_PATTERN_BYTES: usize = 255;
 
 /// What a pattern is matched against.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub fn looks_like_a_pattern(name: &str) -> bool {
     name.strip_prefix("*.").unwrap_or(name).replace("=*.", "").contains('*')
 }
 
-/// No plain name has a comma, so there a comma separates patterns. The error is a clause.
+/// No plain name has a comma, so there a comma separates patterns.
 pub fn read(named: Named, written: &[String]) -> Result<Vec<String>, String> {
     let pieces = written.iter().flat_map(|text| {
         let is_list = named == Named::Plainly && !text.trim_matches([',', ' ']).is_empty();
@@ -40,8 +40,9 @@ pub fn read(named: Named, written: &[String]) -> Result<Vec<String>, String> {
             .filter(move |it| !(is_list && it.is_empty()))
     });
     let patterns = Vec::from_iter(pieces.map(str::to_owned));
-    if patterns.len() > MOST || patterns.iter().any(|pattern| !(1..=LONGEST).contains(&pattern.len())) {
-        return Err(format!("give up to {MOST}, each of 1 to {LONGEST} bytes"));
+    let has_valid_length = |pattern: &String| (1..=MAX_PATTERN_BYTES).contains(&pattern.len());
+    if patterns.len() > MAX_PATTERNS || !patterns.iter().all(has_valid_length) {
+        return Err(format!("give up to {MAX_PATTERNS}, each of 1 to {MAX_PATTERN_BYTES} bytes"));
     }
     for pattern in &patterns {
         let foreign = pattern.chars().find(|letter| *letter != '*' && !is_topic_letter(*letter));

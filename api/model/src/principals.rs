@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+#[cfg(feature = "openapi")]
 use crate::acls::Acl;
-use crate::{Notice, Secret};
+use crate::acls::OpenAcl;
+use crate::amounts::{self, AmountError};
+use crate::{Notice, Open, Secret};
 
 /// In place of a name: everyone who has no quota of their own.
 pub const DEFAULT_ENTITY: &str = "<default>";
@@ -29,7 +32,8 @@ shapes! {
         #[cfg_attr(feature = "openapi", schema(examples("User:billing")))]
         pub name: String,
         /// Null when they can't be read, as for the next two.
-        pub credentials: Option<Vec<ScramMechanism>>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<ScramMechanism>>))]
+        pub credentials: Option<Vec<Open<ScramMechanism>>>,
         pub quota_count: Option<i64>,
         pub acl_count: Option<i64>,
     }
@@ -37,11 +41,13 @@ shapes! {
     /// All that a cluster has on one principal. What can't be read is null, with a notice.
     pub struct PrincipalDetail {
         pub name: String,
-        pub credentials: Option<Vec<ScramMechanism>>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<ScramMechanism>>))]
+        pub credentials: Option<Vec<Open<ScramMechanism>>>,
         /// Its own, and those of the default user.
         pub quotas: Option<Vec<Quota>>,
         /// The first 2,000 of its own and those for everyone.
-        pub acls: Option<Vec<Acl>>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<Acl>>))]
+        pub acls: Option<Vec<OpenAcl>>,
         pub notices: Vec<Notice>,
     }
 
@@ -121,15 +127,16 @@ impl std::fmt::Display for QuotaEntity {
 
 /// A limit as people write it, such as `5 MiB` for a rate of bytes.
 pub fn limit(key: &str, written: &str) -> Result<f64, String> {
-    let exact = crate::settings::exact_value(
-        if key.ends_with("byte_rate") { "bytes" } else { "" },
-        written.trim().trim_end_matches("/s"),
-    );
-    exact
-        .parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite() && *value > 0.0)
-        .ok_or_else(|| format!("{key} must be a number above 0, or for bytes a size such as 5 MiB"))
+    let amount = written.trim().trim_end_matches("/s");
+    let value = match amounts::number(amount) {
+        Err(_) if key.ends_with("byte_rate") => amounts::size(amount).map(|bytes| bytes as f64),
+        value => value,
+    };
+    match value {
+        Ok(value) if value > 0.0 => Ok(value),
+        Err(error @ AmountError::AmbiguousComma) => Err(format!("{key}: \"{amount}\" is not {error}")),
+        _ => Err(format!("{key} must be a number above 0, or for bytes a size such as 5 MiB")),
+    }
 }
 
 page_schema!(PrincipalPage, Principal);

@@ -7,14 +7,14 @@ use crate::records::Encoding;
 requests! {
     /// Records to append. Those of one partition are written in this order, and none after one that failed.
     pub struct Production {
-        pub records: Vec<NewRecord>,
+        pub records: Vec<RecordInput>,
         /// For the audit, which holds no payload.
         pub reason: Option<String>,
     }
 
     /// A record to write. A line of an export is one.
     #[derive(Default)]
-    pub struct NewRecord {
+    pub struct RecordInput {
         /// By default the one that the topic's producers give the key, or without a key any.
         #[cfg_attr(feature = "openapi", schema(minimum = 0))]
         pub partition: Option<i32>,
@@ -22,10 +22,10 @@ requests! {
         pub offset: Option<i64>,
         /// Milliseconds since 1970, or -1 for none. Now by default.
         pub timestamp_ms: Option<i64>,
-        pub key: Option<NewPayload>,
+        pub key: Option<PayloadInput>,
         /// Null for a tombstone.
-        pub value: Option<NewPayload>,
-        pub headers: Option<Vec<NewHeader>>,
+        pub value: Option<PayloadInput>,
+        pub headers: Option<Vec<HeaderInput>>,
         /// In an export: something in this record is masked, so it can't be written back.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub masked: Option<bool>,
@@ -33,7 +33,7 @@ requests! {
 
     /// Bytes, or with a schema the JSON to encode by it.
     #[derive(Default)]
-    pub struct NewPayload {
+    pub struct PayloadInput {
         #[cfg_attr(feature = "openapi", schema(examples("{\"order_id\":4711}")))]
         pub data: String,
         /// `utf8` by default.
@@ -53,13 +53,13 @@ requests! {
     }
 
     /// A header to write.
-    pub struct NewHeader {
+    pub struct HeaderInput {
         #[cfg_attr(feature = "openapi", schema(examples("trace-id")))]
         pub key: String,
         /// `base64` for a key that is not UTF-8.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub key_encoding: Option<Encoding>,
-        pub value: Option<NewPayload>,
+        pub value: Option<PayloadInput>,
     }
 
     /// Records to publish again, with their keys, values and headers byte for byte.

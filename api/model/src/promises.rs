@@ -1,5 +1,6 @@
 //! What a cluster no longer guarantees, and what needs attention.
 
+use crate::Open;
 use crate::changes::topics::ConfigChange;
 
 words! {
@@ -46,7 +47,8 @@ shapes! {
         /// `alerts_not_evaluated` or `channel_failing`.
         #[cfg_attr(feature = "openapi", schema(examples("stalled")))]
         pub code: String,
-        pub severity: Severity,
+        #[cfg_attr(feature = "openapi", schema(value_type = Severity))]
+        pub severity: Open<Severity>,
         #[cfg_attr(feature = "openapi", schema(examples("billing is stalled")))]
         pub title: String,
         pub detail: String,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::decoding::{Decoded, PossibleReading};
-use crate::{Notice, Time};
+use crate::{Notice, Open, Time};
 
 words! {
     /// How `data` holds the bytes. `utf8` whenever they are valid UTF-8.
@@ -67,7 +67,8 @@ shapes! {
     pub struct Suspect {
         #[cfg_attr(feature = "openapi", schema(examples(4714)))]
         pub offset: i64,
-        pub oddity: Oddity,
+        #[cfg_attr(feature = "openapi", schema(value_type = Oddity))]
+        pub oddity: Open<Oddity>,
         #[cfg_attr(feature = "openapi", schema(examples("Its value is plain text, where its neighbours have an object.")))]
         pub reason: String,
     }
@@ -91,7 +92,8 @@ shapes! {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub fields: Option<BTreeMap<String, String>>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        pub visibility: Option<Visibility>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Visibility>))]
+        pub visibility: Option<Open<Visibility>>,
         /// From a source: which of the topics that have had this name it is from, counted from 1.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub generation: Option<i32>,
@@ -103,7 +105,8 @@ shapes! {
 
     /// A key's, value's or header's bytes.
     pub struct Payload {
-        pub encoding: Encoding,
+        #[cfg_attr(feature = "openapi", schema(value_type = Encoding))]
+        pub encoding: Open<Encoding>,
         /// The bytes as they are in Kafka, never parsed and printed again.
         #[cfg_attr(feature = "openapi", schema(examples("{\"order_id\":4711}")))]
         pub data: Option<String>,

@@ -1,6 +1,6 @@
 //! How far back a topic can be replayed, and how much disk that takes.
 
-use crate::{Figure, Notice, Time};
+use crate::{Figure, Notice, Open, Time};
 
 words! {
     /// Which limit decides how far back a topic's records go. `none` keeps them for ever.
@@ -18,7 +18,8 @@ shapes! {
     pub struct Retention {
         #[cfg_attr(feature = "openapi", schema(examples("orders")))]
         pub topic: String,
-        pub limit: RetentionLimit,
+        #[cfg_attr(feature = "openapi", schema(value_type = RetentionLimit))]
+        pub limit: Open<RetentionLimit>,
         /// Null when there is no such limit, or it could not be read.
         pub retention_ms: Option<i64>,
         /// For each partition.

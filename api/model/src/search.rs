@@ -1,7 +1,8 @@
 //! Searching and following a topic: what is asked, and what comes back on the way.
 
+use crate::audit::ExportFormat;
 use crate::records::Record;
-use crate::{Figure, Notice, Problem, Time};
+use crate::{Figure, Notice, Open, Problem, Time};
 
 words! {
     /// The part of a record in which to look for text.
@@ -62,6 +63,18 @@ queries! {
         pub max_seconds: Option<i64>,
     }
 
+    pub struct TailQuery {
+        /// All partitions when left out.
+        #[cfg_attr(feature = "openapi", param(minimum = 0))]
+        pub partition: Option<i32>,
+    }
+
+    pub struct FormatQuery {
+        /// `jsonl` by default.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub format: Option<ExportFormat>,
+    }
+
     pub struct Wholeness {
         /// True gives keys, values and headers up to 16 MiB each, and not cut as in a list.
         pub whole: Option<bool>,
@@ -107,7 +120,8 @@ shapes! {
     /// One line of a stream.
     pub struct StreamEvent {
         #[serde(rename = "type")]
-        pub kind: StreamEventType,
+        #[cfg_attr(feature = "openapi", schema(value_type = StreamEventType))]
+        pub kind: Open<StreamEventType>,
         pub records: Vec<Record>,
         pub scan: Option<ScanProgress>,
         pub notices: Vec<Notice>,
@@ -119,6 +133,7 @@ shapes! {
 
 impl StreamEvent {
     pub fn new(kind: StreamEventType) -> Self {
+        let kind = kind.into();
         Self { kind, records: Vec::new(), scan: None, notices: Vec::new(), next_cursor: None, error: None }
     }
 }

@@ -1,5 +1,8 @@
 //! The settings of topics and brokers.
 
+use crate::Open;
+use crate::amounts::{self, AmountError};
+
 words! {
     /// Where the value in force is set: on this topic or group, on one broker or on all at run time, in the
     /// broker's file, or nowhere.
@@ -22,7 +25,8 @@ shapes! {
         /// Null when unset or sensitive.
         #[cfg_attr(feature = "openapi", schema(examples("86400000")))]
         pub value: Option<String>,
-        pub source: SettingSource,
+        #[cfg_attr(feature = "openapi", schema(value_type = SettingSource))]
+        pub source: Open<SettingSource>,
         /// Kafka's built-in value. Null when there is none, or the broker does not tell.
         pub default: Option<String>,
         pub sensitive: bool,
@@ -47,26 +51,21 @@ pub const THROTTLED_REPLICAS: [&str; 2] =
 
 /// A setting's value as Kafka takes it: "7d" or "512 MiB" becomes a number, and anything else stays.
 pub fn exact_value(name: &str, typed: &str) -> String {
-    let units: &[(&str, i64)] = match name.rsplit('.').next() {
-        Some("ms") => &[
-            ("ms", 1),
-            ("s", 1000),
-            ("m", 60_000),
-            ("min", 60_000),
-            ("h", 3_600_000),
-            ("d", 86_400_000),
-            ("w", 604_800_000),
-        ],
-        Some("bytes") => &[("b", 1), ("kib", 1 << 10), ("mib", 1 << 20), ("gib", 1 << 30), ("tib", 1 << 40)],
-        _ => &[],
+    checked_value(name, typed).unwrap_or_else(|_| typed.to_owned())
+}
+
+/// Like [`exact_value`], but it refuses an ambiguous comma in a duration or a size. The broker judges the rest.
+pub fn checked_value(name: &str, typed: &str) -> Result<String, AmountError> {
+    let with_unit: fn(&str) -> Result<i64, AmountError> = match name.rsplit('.').next() {
+        Some("ms") => amounts::milliseconds,
+        Some("bytes") => amounts::size,
+        _ => return Ok(typed.to_owned()),
     };
-    let scaled = || {
-        let (number, unit) = typed.split_at(typed.find(char::is_alphabetic)?);
-        let (_, size) = units.iter().find(|(known, _)| known.eq_ignore_ascii_case(unit) && unit != "M")?;
-        let exact = number.trim().parse::<f64>().ok()? * *size as f64;
-        (0.0..9e15).contains(&exact).then(|| format!("{exact:.0}"))
-    };
-    scaled().unwrap_or_else(|| typed.to_owned())
+    match amounts::whole_number(typed).or_else(|_| with_unit(typed)) {
+        Ok(number) => Ok(number.to_string()),
+        Err(AmountError::AmbiguousComma) => Err(AmountError::AmbiguousComma),
+        Err(_) => Ok(typed.to_owned()),
+    }
 }
 
 /// A broker writes a value back in its own way: `0.5` for `0.50`, `true` for `TRUE`.
@@ -87,12 +86,18 @@ mod tests {
         assert_eq!(exact_value("retention.ms", "7d"), "604800000");
         assert_eq!(exact_value("retention.ms", "1.5 h"), "5400000");
         assert_eq!(exact_value("retention.bytes", "512 MiB"), "536870912");
+        assert_eq!(exact_value("retention.bytes", "1 GB"), "1000000000");
+        assert_eq!(exact_value("retention.ms", "7 days"), "604800000");
+        assert_eq!(exact_value("retention.ms", "10,000"), "10000");
+        assert_eq!(checked_value("retention.ms", "1,5h"), Err(AmountError::AmbiguousComma));
         for (name, kept) in [
             ("retention.ms", "-1"),
             ("retention.ms", "1M"),
             ("retention.ms", "9223372036854775807"),
-            ("retention.bytes", "1 GB"),
+            ("retention.bytes", "1G"),
+            ("retention.bytes", "1,5GB"),
             ("cleanup.policy", "1d"),
+            ("some.list", "1,000"),
         ] {
             assert_eq!(exact_value(name, kept), kept);
         }

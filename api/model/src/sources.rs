@@ -25,7 +25,7 @@ requests! {
     /// A source to define.
     #[derive(Default)]
     #[cfg_attr(feature = "openapi", schema(examples(json!({"name": "orders", "topic": "orders"}))))]
-    pub struct NewSource {
+    pub struct SourceInput {
         /// No two have the same, whatever their clusters.
         #[cfg_attr(feature = "openapi", schema(pattern = "^[a-z0-9_]{1,48}$"))]
         pub name: String,

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::Notice;
+#[cfg(feature = "openapi")]
 use crate::acls::Acl;
+use crate::acls::OpenAcl;
 use crate::principals::Quota;
 
 shapes! {
@@ -12,7 +14,8 @@ shapes! {
         /// In order of name, without Kafka's own.
         pub topics: Vec<TopicState>,
         /// Null if the cluster has no authorizer, or the caller may not see them.
-        pub acls: Option<Vec<Acl>>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<Acl>>))]
+        pub acls: Option<Vec<OpenAcl>>,
         /// Null if the caller or Weir may not see them.
         pub quotas: Option<Vec<Quota>>,
         /// The settings that a topic can have here. Empty if there is no topic to ask.

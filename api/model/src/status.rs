@@ -1,7 +1,7 @@
 //! How a group is doing, in words and with the evidence.
 
 use crate::promises::Severity;
-use crate::{Figure, Notice, Time};
+use crate::{Figure, Notice, Open, Time};
 
 words! {
     /// In order of concern. A group has the worst status of its topics. `unknown` when its lag can't be read,
@@ -50,7 +50,8 @@ shapes! {
 
     /// How a group is getting on.
     pub struct Progress {
-        pub status: GroupStatus,
+        #[cfg_attr(feature = "openapi", schema(value_type = GroupStatus))]
+        pub status: Open<GroupStatus>,
         #[cfg_attr(feature = "openapi", schema(examples("Its commit on orders-3 has stood at 4711 for 6 minutes.")))]
         pub evidence: String,
         /// What the evidence is about.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-/// It is UTF-8, unless a byte order mark says UTF-16. The error is a clause that names the line.
+/// It is UTF-8, unless a byte order mark says UTF-16. The error names the line.
 pub fn of_file(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     match text.find(|letter| letter == '\0' || (is_malformed && letter == char::REPLACEMENT_CHARACTER)) {

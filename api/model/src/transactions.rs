@@ -1,6 +1,6 @@
 //! Transactions: those that a coordinator knows, and hanging ones, which it does not.
 
-use crate::Time;
+use crate::{Open, Time};
 
 words! {
     /// The coordinator's state of a transactional id.
@@ -21,7 +21,8 @@ shapes! {
     pub struct Transaction {
         #[cfg_attr(feature = "openapi", schema(examples("ledger-writer-1")))]
         pub transactional_id: String,
-        pub state: TransactionState,
+        #[cfg_attr(feature = "openapi", schema(value_type = TransactionState))]
+        pub state: Open<TransactionState>,
         pub producer_id: i64,
         pub producer_epoch: i32,
         pub coordinator: i32,

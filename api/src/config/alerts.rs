@@ -4,10 +4,12 @@ use serde::Deserialize;
 use weir_engine::AlertOptions;
 use weir_model::Secret;
 use weir_model::alerts::{AlertRuleDefinition, ChannelContent, ChannelDefinition, ChannelType, Measure};
+use weir_model::amounts::whole_number;
 use weir_model::status::GroupStatus;
+use weir_yaml::Word;
 
+use super::amounts::{Parser, amount, percent, seconds};
 use super::references::Text;
-use super::written::{Word, seconds};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,15 +60,15 @@ impl Alerts {
             };
             options
                 .add_channel(&name, definition)
-                .map_err(|fault| format!("the alert channel {name}: {fault}"))?;
+                .map_err(|error| format!("the alert channel {name}: {error}"))?;
         }
         for rule in self.rules.into_iter().flatten() {
             let name = rule.name.clone();
             let added = rule
                 .definition()
-                .and_then(|rule| options.add_rule(&name, rule).map_err(|fault| fault.detail));
-            added.map_err(|fault| {
-                format!("the alert rule {name}: {}", fault.replace("duration_seconds", "duration"))
+                .and_then(|rule| options.add_rule(&name, rule).map_err(|error| error.detail));
+            added.map_err(|error| {
+                format!("the alert rule {name}: {}", error.replace("duration_seconds", "duration"))
             })?;
         }
         Ok(options)
@@ -76,17 +78,12 @@ impl Alerts {
 impl Rule {
     fn definition(self) -> Result<AlertRuleDefinition, String> {
         let Word(measure) = self.measure;
-        let amount = |field: &str, written: Option<Text>, read: fn(&str) -> Result<i64, &'static str>| {
-            written
-                .map(|Text(written)| {
-                    read(written.trim()).map_err(|mend| format!("{field}: \"{written}\" is not {mend}"))
-                })
-                .transpose()
-        };
-        let threshold = match measure {
-            _ if measure.is_time() => seconds,
-            Measure::DiskUsed => |written: &str| count(written.trim_end_matches(['%', ' '])),
-            _ => count,
+        let threshold: Parser = if measure.is_time() {
+            seconds
+        } else if measure.unit() == weir_model::alerts::MeasureUnit::Percent {
+            percent
+        } else {
+            whole_number
         };
         Ok(AlertRuleDefinition {
             measure,
@@ -106,18 +103,12 @@ impl Rule {
     }
 }
 
-fn count(written: &str) -> Result<i64, &'static str> {
-    written.replace('_', "").parse().map_err(|_| "a whole number: write only digits, as in 10000")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn rule(fields: &str) -> Result<AlertRuleDefinition, String> {
-        serde_saphyr::from_str::<Rule>(&format!("{{name: late, {fields}}}"))
-            .map_err(|fault| fault.to_string())?
-            .definition()
+        weir_yaml::parse::<Rule>(format!("{{name: late, {fields}}}").as_bytes())?.unwrap().definition()
     }
 
     #[test]
@@ -129,10 +120,12 @@ mod tests {
         );
         assert_eq!(rule("measure: disk_used, warning: 80%").unwrap().warning, Some(80));
         assert_eq!(rule("measure: lag, warning: 10_000, critical: '50000'").unwrap().critical, Some(50_000));
+        assert_eq!(rule("measure: lag, warning: '10,000'").unwrap().warning, Some(10_000));
         for (fields, words) in [
             ("measure: time_lag, warning: 300", "with their unit"),
             ("measure: time_lag, warning: 5M", "with their unit"),
             ("measure: lag, warning: 5m", "whole number"),
+            ("measure: lag, warning: '1,5'", "decimals or thousands"),
             ("measure: lagg", "time_lag"),
         ] {
             assert!(rule(fields).unwrap_err().contains(words), "{:?}", rule(fields));

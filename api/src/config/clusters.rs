@@ -93,15 +93,20 @@ impl Cluster {
                 };
                 weir_engine::resolve_connection(connection, folder)
             });
-        let (route, notices) = resolved.map_err(|cause| {
+        let (connection, notices) = resolved.map_err(|cause| {
             format!("the cluster {name}: {}", cause.trim_start_matches("properties_file: "))
         })?;
         Ok((
             ClusterOptions {
                 name,
-                route,
+                connection,
                 records,
-                policy: Policy { read_only, approval_required_for, approval_required, ..Policy::default() },
+                policy: Policy {
+                    read_only,
+                    approval_required_for: approval_required_for.into_iter().map(Into::into).collect(),
+                    approval_required: approval_required.into_iter().map(Into::into).collect(),
+                    ..Policy::default()
+                },
             },
             notices,
         ))

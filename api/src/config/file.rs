@@ -12,7 +12,6 @@ use super::references::{self, Text};
 use super::sources;
 use super::values::{BasePath, Listen, Period, Proxies, PublicUrl};
 use crate::logging::LogFormat;
-use crate::yaml;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,8 +38,8 @@ pub struct Settings {
     pub clusters: Option<Vec<Cluster>>,
 }
 
-/// Someone who signs in each working day never notices it.
-const GROUPS_VALID_FOR: std::time::Duration = std::time::Duration::from_secs(24 * 3600);
+/// It is long enough that someone who signs in each working day never notices it.
+const GROUPS_VALID_FOR: std::time::Duration = std::time::Duration::from_hours(24);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,12 +70,12 @@ impl From<Oidc> for Provider {
 /// Paths in it start from `folder`, so that it means the same from any working directory.
 pub fn read(path: &Path, folder: &Path) -> Result<Settings, String> {
     references::start_from(folder);
-    let settings = yaml::read_file(path, 1).and_then(|bytes| parse(&bytes));
+    let settings = weir_yaml::read_file(path, 1).and_then(|bytes| parse(&bytes));
     settings.map_err(|cause| format!("{}: {cause}", path.display()))
 }
 
 fn parse(bytes: &[u8]) -> Result<Settings, String> {
-    yaml::parse(bytes).map(Option::unwrap_or_default)
+    weir_yaml::parse(bytes).map(Option::unwrap_or_default)
 }
 
 #[cfg(test)]

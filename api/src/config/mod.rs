@@ -1,13 +1,13 @@
 //! What `weir serve` runs with. A flag wins over its variable, and that over weir.yaml.
 
 mod alerts;
+mod amounts;
 mod clusters;
 mod file;
 mod references;
 mod sources;
 mod storage;
 mod values;
-pub mod written;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,12 @@ use crate::http;
 use crate::logging::LogFormat;
 
 const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
-const SHORTEST_SECRET: usize = 32;
+const DEFAULT_SAMPLE_INTERVAL: Duration = Duration::from_secs(15);
+const DEFAULT_STATUS_WINDOW: Duration = Duration::from_mins(5);
+const DEFAULT_LIVE_DEADLINE: Duration = Duration::from_millis(1500);
+const DEFAULT_PREVIEW_LIFETIME: Duration = Duration::from_mins(15);
+const DEFAULT_APPROVAL_LIFETIME: Duration = Duration::from_hours(4);
+const MIN_SECRET_LENGTH: usize = 32;
 
 #[derive(clap::Args)]
 #[command(after_help = "WEIR_ADMIN_TOKEN sets an administrator's bearer token, of 32 characters or \
@@ -109,7 +114,8 @@ impl Config {
         let in_file = file.clusters.into_iter().flatten().map(|cluster| (cluster, folder.as_path()));
         let flagged = Cluster::flagged(flags.cluster_name, flags.bootstrap, flags.command_config)
             .map(|cluster| (cluster, Path::new("")));
-        let (mut clusters, mut warnings) = (Vec::<ClusterOptions>::new(), Vec::new());
+        let mut clusters = Vec::<ClusterOptions>::new();
+        let mut warnings = Vec::new();
         for (cluster, folder) in in_file.chain(flagged) {
             let (cluster, notices) = cluster.resolve(folder)?;
             if clusters.iter().any(|known| known.name == cluster.name) {
@@ -124,8 +130,8 @@ impl Config {
         let path = |flag: Option<PathBuf>, in_file: Option<references::Text>| {
             flag.or(in_file.map(|path| folder.join(path.0)))
         };
-        let period = |flag: Option<Period>, in_file, default_ms| {
-            flag.or(in_file).map_or(Duration::from_millis(default_ms), |period| period.0)
+        let period = |flag: Option<Period>, in_file, default: Duration| {
+            flag.or(in_file).map_or(default, |period| period.0)
         };
         let serving = Serving {
             prints_setup_link: flags.print_setup_link || std::io::stdout().is_terminal(),
@@ -165,7 +171,7 @@ impl Config {
         if sources
             .clickhouse
             .as_ref()
-            .is_some_and(|it| it.password.is_some() && !weir_engine::is_https(&it.url))
+            .is_some_and(|it| it.password.is_some() && !weir_base::web::is_https(&it.url))
         {
             warnings.push(
                 "ClickHouse is not https, so anyone on the way can read its password, and the sources' rows."
@@ -176,13 +182,17 @@ impl Config {
             database,
             sources,
             clusters,
-            sample_interval: period(flags.sample_interval, file.sample_interval, 15_000),
-            status_window: period(flags.status_window, file.status_window, 300_000),
+            sample_interval: period(flags.sample_interval, file.sample_interval, DEFAULT_SAMPLE_INTERVAL),
+            status_window: period(flags.status_window, file.status_window, DEFAULT_STATUS_WINDOW),
             alerts: file.alerts.unwrap_or_default().resolve()?,
             public_url: serving.public_url.clone().unwrap_or_default(),
-            live_deadline: period(flags.live_deadline, file.live_deadline, 1500),
-            preview_lifetime: period(flags.preview_lifetime, file.preview_lifetime, 900_000),
-            approval_lifetime: period(flags.approval_lifetime, file.approval_lifetime, 14_400_000),
+            live_deadline: period(flags.live_deadline, file.live_deadline, DEFAULT_LIVE_DEADLINE),
+            preview_lifetime: period(flags.preview_lifetime, file.preview_lifetime, DEFAULT_PREVIEW_LIFETIME),
+            approval_lifetime: period(
+                flags.approval_lifetime,
+                file.approval_lifetime,
+                DEFAULT_APPROVAL_LIFETIME,
+            ),
             admin_token: secret_in("WEIR_ADMIN_TOKEN")?,
             secret_key: secret_in("WEIR_SECRET_KEY")?.map_or(KeySource::File(key_file), KeySource::Given),
             provider: file.oidc.map(Into::into),
@@ -198,12 +208,12 @@ fn secret_in(variable: &str) -> Result<Option<String>, String> {
     };
     match secret.to_str().map(str::trim) {
         Some(secret)
-            if secret.len() >= SHORTEST_SECRET && secret.bytes().all(|byte| byte.is_ascii_graphic()) =>
+            if secret.len() >= MIN_SECRET_LENGTH && secret.bytes().all(|byte| byte.is_ascii_graphic()) =>
         {
             Ok(Some(secret.to_owned()))
         }
         _ => Err(format!(
-            "{variable} must be {SHORTEST_SECRET} or more ASCII characters, without spaces; `openssl rand \
+            "{variable} must be {MIN_SECRET_LENGTH} or more ASCII characters, without spaces; `openssl rand \
              -hex 24` makes one"
         )),
     }

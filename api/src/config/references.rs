@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use weir_model::decoding::RegistrySettings;
 
 use serde::de::{self, Deserialize, Deserializer};
 use weir_model::Secret;
 use weir_model::connections::{KeyFile, SaslSettings, TlsSettings};
+use weir_model::decoding::RegistrySettings;
 
 thread_local! {
     /// serde has no way to pass the file's folder down to its values.
@@ -27,17 +27,20 @@ pub fn start_from(folder: &Path) {
     FOLDER.set(folder.to_owned());
 }
 
-/// What a reference gives is never searched for more.
+/// The text that replaces a reference is not searched for further references.
 pub fn expand(written: &str) -> Result<String, String> {
-    let (mut expanded, mut rest) = (String::new(), written);
+    let mut expanded = String::new();
+    let mut rest = written;
     while let Some((before, after)) = rest.split_once("${") {
         if let Some(before) = before.strip_suffix('$') {
-            (expanded, rest) = (format!("{expanded}{before}${{"), after);
+            expanded = format!("{expanded}{before}${{");
+            rest = after;
             continue;
         }
         let (reference, after) =
             after.split_once('}').ok_or("a ${ is never closed; write $${ for those two characters")?;
-        (expanded, rest) = (format!("{expanded}{before}{}", look_up(reference)?), after);
+        expanded = format!("{expanded}{before}{}", look_up(reference)?);
+        rest = after;
     }
     Ok(expanded + rest)
 }
@@ -45,7 +48,7 @@ pub fn expand(written: &str) -> Result<String, String> {
 fn look_up(reference: &str) -> Result<String, String> {
     if let Some(path) = reference.strip_prefix("file:") {
         let path = FOLDER.with_borrow(|folder| folder.join(path.trim()));
-        let text = weir_engine::read_text(&path)?;
+        let text = weir_base::files::read_text(&path)?;
         // Editors end a file with a line break, which is no part of a password.
         return Ok(text.trim_end_matches(['\r', '\n']).to_owned());
     }
@@ -61,7 +64,8 @@ pub fn expand_security(
     sasl: Option<&mut SaslSettings>,
     registry: Option<&mut RegistrySettings>,
 ) -> Result<(), String> {
-    let (mut texts, mut files) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
+    let mut files = Vec::new();
     if let Some(TlsSettings { truststore, keystore, key, key_password, .. }) = tls {
         files.extend([truststore, keystore, key]);
         texts.push(secret(key_password));

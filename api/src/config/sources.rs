@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use weir_engine::{ClickHouseOptions, ClusterOptions, SourceOptions};
+use weir_model::amounts::size;
 use weir_model::connections::KeyFile;
-use weir_model::sources::{Backend, NewSource, SourceStart};
+use weir_model::sources::{Backend, SourceInput, SourceStart};
+use weir_yaml::Word;
 
+use super::amounts::{amount, milliseconds};
 use super::references::{Text, expand_key_file};
-use super::written::{Word, bytes, seconds};
 
-const SPARE_BYTES: i64 = 512 << 20;
+const DEFAULT_MIN_FREE_DISK_BYTES: i64 = 512 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,20 +52,20 @@ pub fn resolve(
     paths_from: &Path,
     clusters: &[ClusterOptions],
 ) -> Result<SourceOptions, String> {
-    let mut configured = Vec::<(String, NewSource)>::new();
+    let mut configured = Vec::<(String, SourceInput)>::new();
     for source in sources {
         let name = source.name.0.clone();
         let is_repeated = configured.iter().any(|(_, known)| known.name == name);
         let resolved =
             if is_repeated { Err("name: it is given twice".into()) } else { source.resolve(clusters) };
-        configured.push(resolved.map_err(|fault| format!("the source {name}: {fault}"))?);
+        configured.push(resolved.map_err(|error| format!("the source {name}: {error}"))?);
     }
-    let in_storage = |fault| format!("source_storage: {fault}");
+    let in_storage = |error| format!("source_storage: {error}");
     Ok(SourceOptions {
         folder,
-        spare_bytes: amount("min_free_disk", storage.min_free_disk, bytes)
+        spare_bytes: amount("min_free_disk", storage.min_free_disk, size)
             .map_err(in_storage)?
-            .unwrap_or(SPARE_BYTES)
+            .unwrap_or(DEFAULT_MIN_FREE_DISK_BYTES)
             .unsigned_abs(),
         group_prefix: storage.group_prefix.map_or("weir-source-".into(), |prefix| prefix.0),
         clickhouse: storage
@@ -75,20 +77,8 @@ pub fn resolve(
     })
 }
 
-fn amount(
-    field: &str,
-    written: Option<Text>,
-    read: fn(&str) -> Result<i64, &'static str>,
-) -> Result<Option<i64>, String> {
-    written
-        .map(|Text(written)| {
-            read(written.trim()).map_err(|mend| format!("{field}: \"{written}\" is not {mend}"))
-        })
-        .transpose()
-}
-
 impl Source {
-    fn resolve(self, clusters: &[ClusterOptions]) -> Result<(String, NewSource), String> {
+    fn resolve(self, clusters: &[ClusterOptions]) -> Result<(String, SourceInput), String> {
         let cluster = match (self.cluster, clusters) {
             (Some(Text(name)), _) => name,
             (None, [only]) => only.name.clone(),
@@ -108,14 +98,14 @@ impl Source {
                     (SourceStart::Time, Some(time))
                 }
             };
-        let source = NewSource {
+        let source = SourceInput {
             name: self.name.0,
             topic: self.topic.0,
             backend: self.backend.map(|Word(backend)| backend),
             start: Some(start),
             start_time,
-            keep_ms: amount("keep_for", self.keep_for, seconds)?.map(|seconds| seconds.saturating_mul(1000)),
-            keep_bytes: amount("keep_up_to", self.keep_up_to, bytes)?,
+            keep_ms: amount("keep_for", self.keep_for, milliseconds)?,
+            keep_bytes: amount("keep_up_to", self.keep_up_to, size)?,
             columns: self.columns,
         };
         Ok((cluster, source))
@@ -124,9 +114,9 @@ impl Source {
 
 impl ClickHouse {
     fn resolve(self, paths_from: &Path) -> Result<ClickHouseOptions, String> {
-        let (url, database) =
-            (self.url.0.trim().to_owned(), self.database.map_or("default".into(), |name| name.0));
-        if url.contains('@') || weir_engine::web_address(&url).is_none() {
+        let url = self.url.0.trim().to_owned();
+        let database = self.database.map_or("default".into(), |name| name.0);
+        if url.contains('@') || weir_base::web::web_address(&url).is_none() {
             return Err("clickhouse.url: give its HTTP interface, as in http://clickhouse:8123, with the \
                         username and password apart"
                 .into());
@@ -136,7 +126,8 @@ impl ClickHouse {
             return Err("clickhouse.database: use letters, digits and underscores".into());
         }
         let trusted = self.truststore.map(|mut file| {
-            expand_key_file(&mut file).and_then(|()| weir_engine::authorities_in(&file, paths_from, None))
+            expand_key_file(&mut file)
+                .and_then(|()| weir_engine::read_trusted_certificates(&file, paths_from, None))
         });
         Ok(ClickHouseOptions {
             trusted: trusted

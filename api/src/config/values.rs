@@ -9,12 +9,11 @@ use actix_web::http::Uri;
 use ipnet::IpNet;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use weir_engine::Address;
-use weir_model::names;
+use weir_model::{amounts, names};
 
 use super::references;
 
-const PERIODS: std::ops::RangeInclusive<Duration> =
-    Duration::from_millis(10)..=Duration::from_secs(24 * 3600);
+const PERIODS: std::ops::RangeInclusive<Duration> = Duration::from_millis(10)..=Duration::from_hours(24);
 
 #[derive(Clone)]
 pub struct Bootstrap(pub Vec<Address>);
@@ -59,7 +58,7 @@ impl FromStr for ClusterName {
         let name = written.trim();
         names::check_slug(name)
             .map(|()| Self(name.to_owned()))
-            .map_err(|mend| format!("\"{name}\" can't name a cluster: {mend}"))
+            .map_err(|cause| format!("\"{name}\" can't name a cluster: {cause}"))
     }
 }
 
@@ -68,17 +67,17 @@ impl FromStr for PublicUrl {
 
     fn from_str(written: &str) -> Result<Self, String> {
         let url = written.trim().trim_end_matches('/');
-        let is_sound = |uri: Uri| {
+        let is_valid = |uri: Uri| {
             matches!(uri.scheme_str(), Some("http" | "https"))
                 && uri.query().is_none()
                 && !url.contains(['@', '#'])
         };
-        let unsound = || {
+        let invalid = || {
             format!(
                 "\"{written}\" is not where browsers find Weir: write it as in https://ops.example.org/weir"
             )
         };
-        url.parse().is_ok_and(is_sound).then(|| Self(url.to_owned())).ok_or_else(unsound)
+        url.parse().is_ok_and(is_valid).then(|| Self(url.to_owned())).ok_or_else(invalid)
     }
 }
 
@@ -129,12 +128,10 @@ impl FromStr for Period {
     type Err = String;
 
     fn from_str(written: &str) -> Result<Self, String> {
-        match humantime::parse_duration(written.trim()) {
+        match amounts::duration(written) {
             Ok(period) if PERIODS.contains(&period) => Ok(Self(period)),
             Ok(_) => Err(format!("\"{written}\" is out of range: it must be from 10ms to 24h")),
-            Err(_) => Err(format!(
-                "\"{written}\" is not a duration: write a number with its unit, as in 500ms, 15s or 2m"
-            )),
+            Err(error) => Err(format!("\"{written}\" is not {error}")),
         }
     }
 }

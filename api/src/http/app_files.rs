@@ -1,39 +1,35 @@
-//! The browser app, which build.rs embeds.
+//! The browser app, from the files of weir-assets.
 
 use actix_web::http::header::{self, AcceptEncoding, ContentType, Encoding};
 use actix_web::web::{Data, Path};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
+use weir_assets::Assets;
+use weir_engine::Error;
 
 use super::problem::Refusal;
 use super::{Site, is_read, no_route};
-
-struct File {
-    name: &'static str,
-    plain: &'static [u8],
-    gzip: &'static [u8],
-}
-
-include!(concat!(env!("OUT_DIR"), "/app_files.rs"));
 
 /// Every path that is not the API's belongs to the app's own router.
 pub async fn page(request: HttpRequest, site: Data<Site>) -> Result<HttpResponse, Refusal> {
     if !is_read(request.method()) {
         return Err(no_route(&request));
     }
-    Ok(html(include_str!("../../../frontend/index.html"), &site))
+    html(weir_assets::PAGE, &site)
 }
 
 /// Fills in where a page's links start from, and where the app's files are.
-pub(super) fn html(template: &str, site: &Site) -> HttpResponse {
-    let page = template.replace("%BASE%", &site.base_path).replace("%ASSETS%", &format!("assets/{HASH}"));
-    HttpResponse::Ok().content_type(ContentType::html()).body(page)
+pub(super) fn html(template: &str, site: &Site) -> Result<HttpResponse, Refusal> {
+    let folder = format!("assets/{}", Assets::current().map_err(Error::internal)?.hash());
+    let page = template.replace("%BASE%", &site.base_path).replace("%ASSETS%", &folder);
+    Ok(HttpResponse::Ok().content_type(ContentType::html()).body(page))
 }
 
 /// The path holds a hash of the content, so a browser may keep a file for good.
 pub async fn file(request: HttpRequest, path: Path<(String, String)>) -> Result<HttpResponse, Refusal> {
     let (hash, name) = &*path;
-    let file =
-        FILES.iter().find(|file| file.name == name && hash == HASH).ok_or_else(|| no_route(&request))?;
+    let assets = Assets::current().map_err(Error::internal)?;
+    let is_current = *hash == assets.hash();
+    let file = assets.take(name).filter(|_| is_current).ok_or_else(|| no_route(&request))?;
     let mut response = HttpResponse::Ok();
     response
         .content_type(match name.rsplit('.').next() {
@@ -48,9 +44,8 @@ pub async fn file(request: HttpRequest, path: Path<(String, String)>) -> Result<
     let offered = [Encoding::gzip(), Encoding::identity()];
     let chosen =
         request.get_header::<AcceptEncoding>().and_then(|accepted| accepted.negotiate(offered.iter()));
-    Ok(if chosen == Some(Encoding::gzip()) {
-        response.insert_header((header::CONTENT_ENCODING, "gzip")).body(file.gzip)
-    } else {
-        response.body(file.plain)
+    Ok(match file.gzip.filter(|_| chosen == Some(Encoding::gzip())) {
+        Some(packed) => response.insert_header((header::CONTENT_ENCODING, "gzip")).body(packed),
+        None => response.body(file.plain),
     })
 }

@@ -9,7 +9,7 @@ use utoipa_swagger_ui::Config;
 use super::problem::Refusal;
 use super::{Site, app_files, no_route};
 
-pub async fn page(site: Data<Site>) -> HttpResponse {
+pub async fn page(site: Data<Site>) -> Result<HttpResponse, Refusal> {
     app_files::html(include_str!("docs.html"), &site)
 }
 

@@ -17,8 +17,8 @@ use weir_model::names;
 
 use super::problem::Refusal;
 
-const LARGEST_BODY: usize = 2 << 20;
-const SLOWEST_BODY: std::time::Duration = std::time::Duration::from_secs(120);
+const MAX_BODY_BYTES: usize = 2 << 20;
+const BODY_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(120);
 
 /// Part of a query string. A handler may take several: the guard has refused names that none knows.
 pub struct Query<T>(pub T);
@@ -46,13 +46,13 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
             let cause = error.inner().to_string();
             match cause.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`')) {
                 Some(name) => invalid(format!("{name}: it is needed.")),
-                None => invalid(format!("{}: {:.300}.", error.path(), plainly(&cause))),
+                None => invalid(format!("{}: {:.300}.", error.path(), in_plain_words(&cause))),
             }
         }))
     }
 }
 
-fn plainly(cause: &str) -> &str {
+fn in_plain_words(cause: &str) -> &str {
     match cause {
         _ if cause.starts_with("invalid digit") => "it must be a whole number",
         _ if cause.starts_with("number too") => "the number is out of range",
@@ -84,7 +84,7 @@ pub fn path_config() -> PathConfig {
 }
 
 /// A JSON body. Requiring its media type also keeps other sites' forms from posting here.
-pub struct Body<T, const LIMIT: usize = LARGEST_BODY>(pub T);
+pub struct Body<T, const LIMIT: usize = MAX_BODY_BYTES>(pub T);
 
 /// For callers who have not signed in.
 pub type SmallBody<T> = Body<T, { 64 << 10 }>;
@@ -120,7 +120,11 @@ fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let read =
         serde_path_to_error::deserialize(&mut json).map_err(|error| match error.path().iter().next() {
             Some(_) if error.inner().is_data() => {
-                format!("{:.200}: {:.300}.", error.path().to_string(), plainly(&error.inner().to_string()))
+                format!(
+                    "{:.200}: {:.300}.",
+                    error.path().to_string(),
+                    in_plain_words(&error.inner().to_string())
+                )
             }
             _ => unreadable(error.inner()),
         })?;
@@ -140,7 +144,7 @@ impl FromRequest for Upload {
     type Future = LocalBoxFuture<'static, Result<Self, Refusal>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let bytes = read_body(request, payload, LARGEST_BODY);
+        let bytes = read_body(request, payload, MAX_BODY_BYTES);
         Box::pin(async { bytes.await.map(Self) })
     }
 }
@@ -154,8 +158,8 @@ fn read_body(
     async move {
         let cut_off = |cause: actix_web::Error| invalid(format!("The body can't be read: {cause}."));
         let reading = payload.await.map_err(cut_off)?.to_bytes_limited(limit);
-        let read = tokio::time::timeout(SLOWEST_BODY, reading).await.map_err(|_| {
-            let detail = format!("The body did not arrive within {} s.", SLOWEST_BODY.as_secs());
+        let read = tokio::time::timeout(BODY_TIMEOUT, reading).await.map_err(|_| {
+            let detail = format!("The body did not arrive within {} s.", BODY_TIMEOUT.as_secs());
             Refusal::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", detail)
         })?;
         let read = read.map_err(|_| {

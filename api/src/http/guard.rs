@@ -1,4 +1,4 @@
-//! Stands before every operation: who is calling, whether they may, and what is logged about it.
+//! Runs before every operation: it authenticates the caller, checks their permission, and logs the request.
 
 use std::rc::Rc;
 use std::time::Instant;
@@ -79,13 +79,16 @@ pub async fn check(
     mut request: ServiceRequest,
     next: Next<BoxBody>,
 ) -> actix_web::Result<ServiceResponse> {
-    let (started, engine) = (Instant::now(), request.extract::<Data<Engine>>().await?);
+    let started = Instant::now();
+    let engine = request.extract::<Data<Engine>>().await?;
     let response = match admit(&declared, request.request(), &engine).await {
         Ok(()) => next.call(request).await?,
         Err(error) => request.error_response(Refusal::from(error)),
     };
-    let (operation, status, took) = (&declared.id, response.status(), started.elapsed());
-    engine.observe_request(operation, status.as_str(), took);
+    let operation = &declared.id;
+    let status = response.status();
+    let took = started.elapsed();
+    engine.metrics.observe_request(operation, status.as_str(), took);
     tracing::debug!(operation, status = status.as_u16(), duration_ms = took.as_millis() as u64, "request");
     Ok(response)
 }
@@ -162,7 +165,8 @@ mod tests {
         for security in
             [None, Some(vec![]), Some(vec![SecurityRequirement::new(openapi::BEARER, ["record:raed"])])]
         {
-            let (mut document, mut operation) = (OpenApi::default(), Operation::new());
+            let mut document = OpenApi::default();
+            let mut operation = Operation::new();
             operation.security = security;
             document.paths.paths.insert("/new".into(), PathItem::new(HttpMethod::Get, operation));
             assert!(Declared::all_in(&document).err().unwrap().starts_with("GET /new declares"));

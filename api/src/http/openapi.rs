@@ -99,7 +99,8 @@ fn complete(operation: &mut Operation) {
         operation.security.get_or_insert_default().push(SecurityRequirement::new(COOKIE, [permission]));
     }
     let names_something = parameters(operation).any(|parameter| parameter.parameter_in == ParameterIn::Path);
-    let (is_guarded, has_body) = (permission.is_some(), operation.request_body.is_some());
+    let is_guarded = permission.is_some();
+    let has_body = operation.request_body.is_some();
     let is_preview = operation.operation_id.as_ref().is_some_and(|id| id.starts_with("preview_"));
     let errors = [
         ("400", true, "The input is invalid. The detail names the field."),

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use weir_base::files::read_text;
 
 pub fn configure(certificate: &Path, key: &Path) -> Result<ServerConfig, String> {
-    let [chain_text, key_text] = [certificate, key].map(weir_engine::read_text);
+    let chain_text = read_text(certificate);
+    let key_text = read_text(key);
     let chain = CertificateDer::pem_slice_iter(chain_text?.as_bytes())
         .collect::<Result<Vec<_>, _>>()
         .ok()

@@ -29,7 +29,7 @@ pub async fn list_acls(
     filter: Query<AclFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Acl>> {
-    Ok(Json(engine.list_acls(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.acls.list_acls(&caller, &path.cluster, &filter, &query).await?))
 }
 
 /// Ask whether a principal may do something, and which entry decides.
@@ -50,5 +50,5 @@ pub async fn check_access(
     path: Path<ClusterPath>,
     question: Query<AccessQuestion>,
 ) -> Answer<AccessDecision> {
-    Ok(Json(engine.check_access(&caller, &path.cluster, question.0).await?))
+    Ok(Json(engine.acls.check_access(&caller, &path.cluster, question.0).await?))
 }

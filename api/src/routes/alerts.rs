@@ -5,7 +5,7 @@ use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
 use weir_model::alerts::{
     Alert, AlertFilter, AlertPage, AlertRule, AlertRuleDefinition, AlertRulePage, Channel, ChannelDefinition,
-    ChannelPage, ChannelTest, NewSilence, Silence, SilenceMatches, SilencePage, SilenceQuery,
+    ChannelPage, ChannelTest, Silence, SilenceInput, SilenceMatches, SilencePage, SilenceQuery,
 };
 use weir_model::{ListQuery, Page};
 
@@ -33,7 +33,7 @@ pub async fn list_alerts(
     filter: Query<AlertFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Alert>> {
-    Ok(Json(engine.list_alerts(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.alerts.list_alerts(&caller, &path.cluster, &filter, &query).await?))
 }
 
 /// List the silences that have not ended.
@@ -53,7 +53,7 @@ pub async fn list_silences(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Silence>> {
-    Ok(Json(engine.list_silences(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.alerts.list_silences(&caller, &path.cluster, &query).await?))
 }
 
 /// See what a silence would match now.
@@ -71,7 +71,7 @@ pub async fn find_silence_matches(
     path: Path<ClusterPath>,
     query: Query<SilenceQuery>,
 ) -> Answer<SilenceMatches> {
-    Ok(Json(engine.find_silence_matches(&caller, &path.cluster, query.0).await?))
+    Ok(Json(engine.alerts.find_silence_matches(&caller, &path.cluster, query.0).await?))
 }
 
 /// Silence alerts for a while.
@@ -83,7 +83,7 @@ pub async fn find_silence_matches(
     tag = "alerts",
     security(("bearer" = ["alert:silence"])),
     params(ClusterPath),
-    request_body = NewSilence,
+    request_body = SilenceInput,
     responses(
         (status = 201, description = "The silence.", body = Silence),
         (status = 409, description = "The cluster has too many."),
@@ -93,9 +93,9 @@ pub async fn create_silence(
     engine: Data<Engine>,
     caller: Actor,
     path: Path<ClusterPath>,
-    Body(silence): Body<NewSilence>,
+    Body(silence): Body<SilenceInput>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.create_silence(&caller, &path.cluster, silence).await?))
+    Ok(created(engine.alerts.create_silence(&caller, &path.cluster, silence).await?))
 }
 
 /// End a silence now.
@@ -112,7 +112,7 @@ pub async fn end_silence(
     caller: Actor,
     path: Path<SilencePath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.end_silence(&caller, &path.cluster, &path.id).await?;
+    engine.alerts.end_silence(&caller, &path.cluster, &path.id).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -126,7 +126,7 @@ pub async fn end_silence(
     responses((status = 200, description = "A page of rules.", body = AlertRulePage)),
 )]
 pub async fn list_alert_rules(engine: Data<Engine>, query: Query<ListQuery>) -> Answer<Page<AlertRule>> {
-    Ok(Json(engine.list_alert_rules(&query).await?))
+    Ok(Json(engine.alerts.list_alert_rules(&query).await?))
 }
 
 /// Define an alert rule, or replace it.
@@ -148,7 +148,7 @@ pub async fn put_alert_rule(
     path: Path<NamePath>,
     Body(rule): Body<AlertRuleDefinition>,
 ) -> Answer<AlertRule> {
-    Ok(Json(engine.put_alert_rule(&caller, &path.name, rule).await?))
+    Ok(Json(engine.alerts.put_alert_rule(&caller, &path.name, rule).await?))
 }
 
 /// Delete an alert rule.
@@ -170,7 +170,7 @@ pub async fn delete_alert_rule(
     caller: Actor,
     path: Path<NamePath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.delete_alert_rule(&caller, &path.name).await?;
+    engine.alerts.delete_alert_rule(&caller, &path.name).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -184,7 +184,7 @@ pub async fn delete_alert_rule(
     responses((status = 200, description = "A page of channels.", body = ChannelPage)),
 )]
 pub async fn list_channels(engine: Data<Engine>, query: Query<ListQuery>) -> Answer<Page<Channel>> {
-    Ok(Json(engine.list_channels(&query).await?))
+    Ok(Json(engine.alerts.list_channels(&query).await?))
 }
 
 /// Define a channel, or replace it.
@@ -209,7 +209,7 @@ pub async fn put_channel(
     path: Path<NamePath>,
     Body(channel): Body<ChannelDefinition>,
 ) -> Answer<Channel> {
-    Ok(Json(engine.put_channel(&caller, &path.name, channel).await?))
+    Ok(Json(engine.alerts.put_channel(&caller, &path.name, channel).await?))
 }
 
 /// Delete a channel, with whatever is waiting for it.
@@ -229,7 +229,7 @@ pub async fn delete_channel(
     caller: Actor,
     path: Path<NamePath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.delete_channel(&caller, &path.name).await?;
+    engine.alerts.delete_channel(&caller, &path.name).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -243,5 +243,5 @@ pub async fn delete_channel(
     responses((status = 200, description = "Whether it was delivered.", body = ChannelTest)),
 )]
 pub async fn test_channel(engine: Data<Engine>, path: Path<NamePath>) -> Answer<ChannelTest> {
-    Ok(Json(engine.test_channel(&path.name).await?))
+    Ok(Json(engine.alerts.test_channel(&path.name).await?))
 }

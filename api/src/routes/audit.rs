@@ -8,7 +8,7 @@ use weir_model::{ListQuery, Page};
 
 use super::paths::{AuditPath, ClusterPath, IdPath};
 use super::{Answer, Scoped};
-use crate::http::extract::Query;
+use crate::http::extract::{Query, RawBytes};
 use crate::http::problem::Refusal;
 
 /// List the audit, newest first.
@@ -29,7 +29,7 @@ pub async fn list_audit_entries(
     filter: Query<AuditFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<AuditEntry>> {
-    Ok(Json(engine.list_audit_entries(&caller, Some(&path.cluster), &filter, &query).await?))
+    Ok(Json(engine.audit.list_audit_entries(&caller, Some(&path.cluster), &filter, &query).await?))
 }
 
 /// Read one audit entry, with all of its steps.
@@ -46,7 +46,7 @@ pub async fn find_audit_entry(
     caller: Scoped,
     path: Path<AuditPath>,
 ) -> Answer<AuditEntry> {
-    Ok(Json(engine.find_audit_entry(&caller, Some(&path.cluster), &path.id).await?))
+    Ok(Json(engine.audit.find_audit_entry(&caller, Some(&path.cluster), &path.id).await?))
 }
 
 /// Download the audit, newest first.
@@ -59,7 +59,7 @@ pub async fn find_audit_entry(
     security(("bearer" = ["audit:read"])),
     params(ClusterPath, AuditFilter, ExportQuery),
     responses(
-        (status = 200, description = "The file.", content((String = "text/csv"), (String = "application/x-ndjson"))),
+        (status = 200, description = "The file.", content((inline(RawBytes) = "text/csv"), (inline(RawBytes) = "application/x-ndjson"))),
     ),
 )]
 pub async fn export_audit(
@@ -89,7 +89,7 @@ pub async fn list_all_audit_entries(
     filter: Query<AuditFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<AuditEntry>> {
-    Ok(Json(engine.list_audit_entries(&caller, None, &filter, &query).await?))
+    Ok(Json(engine.audit.list_audit_entries(&caller, None, &filter, &query).await?))
 }
 
 /// Read any audit entry, with all of its steps.
@@ -106,7 +106,7 @@ pub async fn find_any_audit_entry(
     caller: Scoped,
     path: Path<IdPath>,
 ) -> Answer<AuditEntry> {
-    Ok(Json(engine.find_audit_entry(&caller, None, &path.id).await?))
+    Ok(Json(engine.audit.find_audit_entry(&caller, None, &path.id).await?))
 }
 
 /// Download the whole audit, newest first.
@@ -117,7 +117,7 @@ pub async fn find_any_audit_entry(
     security(("bearer" = ["weir:administer"])),
     params(AuditFilter, ExportQuery),
     responses(
-        (status = 200, description = "The file.", content((String = "text/csv"), (String = "application/x-ndjson"))),
+        (status = 200, description = "The file.", content((inline(RawBytes) = "text/csv"), (inline(RawBytes) = "application/x-ndjson"))),
     ),
 )]
 pub async fn export_all_audit(
@@ -135,10 +135,10 @@ async fn download(
     subject: &str,
 ) -> Result<HttpResponse, Refusal> {
     // Read ahead, so that what fails at once gets its status. A later failure breaks off the download.
-    let first = export.next(&engine).await?.unwrap_or_default();
+    let first = export.next(&engine.audit).await?.unwrap_or_default();
     let format = export.format;
     let rest = stream::try_unfold((export, engine), async |(mut export, engine)| {
-        export.next(&engine).await.map(|bytes| bytes.map(|bytes| (bytes, (export, engine))))
+        export.next(&engine.audit).await.map(|bytes| bytes.map(|bytes| (bytes, (export, engine))))
     });
     Ok(file(&format!("audit-{subject}"), format)
         .streaming(stream::iter([Ok(first)]).chain(rest).map(|bytes| bytes.map(Bytes::from))))

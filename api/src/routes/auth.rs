@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use actix_web::web::{Data, Json};
 use actix_web::{HttpRequest, HttpResponse};
-use weir_engine::{Credential, Engine, ErrorKind, Opened};
+use weir_engine::{Credential, Engine, ErrorKind, NewSession};
 use weir_model::access::{Session, Setup, SignIn};
 
 use super::Answer;
@@ -22,7 +22,7 @@ use crate::http::{SESSION_COOKIE, Site, credential, csrf_token};
     ),
 )]
 pub async fn find_session(request: HttpRequest, engine: Data<Engine>) -> Answer<Session> {
-    Ok(Json(engine.session(credential(&request).as_ref()).await?))
+    Ok(Json(engine.accounts.session(credential(&request).as_ref()).await?))
 }
 
 /// Set the administrator's password.
@@ -46,7 +46,7 @@ pub async fn set_up(
     site: Data<Site>,
     body: SmallBody<Setup>,
 ) -> Result<HttpResponse, Refusal> {
-    signed_in(engine.set_up(body.0, site.sender(&request)).await?, &engine, &request, &site).await
+    signed_in(engine.accounts.set_up(body.0, site.sender(&request)).await?, &engine, &request, &site).await
 }
 
 /// Sign in with a password.
@@ -68,7 +68,7 @@ pub async fn sign_in(
     site: Data<Site>,
     body: SmallBody<SignIn>,
 ) -> Result<HttpResponse, Refusal> {
-    signed_in(engine.sign_in(body.0, site.sender(&request)).await?, &engine, &request, &site).await
+    signed_in(engine.accounts.sign_in(body.0, site.sender(&request)).await?, &engine, &request, &site).await
 }
 
 /// End the browser's session.
@@ -94,7 +94,7 @@ pub async fn sign_out(
             Err(error) if error.kind == ErrorKind::Unauthenticated => {}
             Err(error) => return Err(error.into()),
         }
-        engine.sign_out(value).await?;
+        engine.accounts.sign_out(value).await?;
     }
     let mut removal = site.cookie(&request, SESSION_COOKIE, String::new(), Duration::ZERO);
     removal.make_removal();
@@ -102,12 +102,12 @@ pub async fn sign_out(
 }
 
 async fn signed_in(
-    opened: Opened,
+    opened: NewSession,
     engine: &Engine,
     request: &HttpRequest,
     site: &Site,
 ) -> Result<HttpResponse, Refusal> {
-    let session = engine.session(Some(&Credential::Session(opened.cookie.clone()))).await?;
+    let session = engine.accounts.session(Some(&Credential::Session(opened.cookie.clone()))).await?;
     Ok(HttpResponse::Ok()
         .cookie(site.cookie(request, SESSION_COOKIE, opened.cookie, opened.lifetime))
         .json(session))

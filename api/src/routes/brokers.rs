@@ -26,7 +26,7 @@ pub async fn list_brokers(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Broker>> {
-    Ok(Json(engine.list_brokers(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.brokers.list_brokers(&caller, &path.cluster, &query).await?))
 }
 
 /// Read one broker.
@@ -45,7 +45,7 @@ pub async fn find_broker(
     caller: Scoped,
     path: Path<BrokerPath>,
 ) -> Answer<BrokerDetail> {
-    Ok(Json(engine.find_broker(&caller, &path.cluster, path.id).await?))
+    Ok(Json(engine.brokers.find_broker(&caller, &path.cluster, path.id).await?))
 }
 
 /// List a broker's settings.
@@ -66,7 +66,7 @@ pub async fn list_broker_settings(
     filter: Query<SettingFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Setting>> {
-    Ok(Json(engine.list_broker_settings(&caller, &path.cluster, path.id, &filter, &query).await?))
+    Ok(Json(engine.settings.list_broker_settings(&caller, &path.cluster, path.id, &filter, &query).await?))
 }
 
 /// Read the KRaft quorum.
@@ -81,5 +81,5 @@ pub async fn list_broker_settings(
     responses((status = 200, description = "The quorum.", body = Quorum)),
 )]
 pub async fn find_quorum(engine: Data<Engine>, caller: Scoped, path: Path<ClusterPath>) -> Answer<Quorum> {
-    Ok(Json(engine.find_quorum(&caller, &path.cluster).await?))
+    Ok(Json(engine.brokers.find_quorum(&caller, &path.cluster).await?))
 }

@@ -27,7 +27,7 @@ pub async fn list_changes(
     filter: Query<ChangeFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Change>> {
-    Ok(Json(engine.list_changes(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.changes.list_changes(&caller, &path.cluster, &filter, &query).await?))
 }
 
 /// Read one change, with its preview and steps.
@@ -40,7 +40,7 @@ pub async fn list_changes(
     responses((status = 200, description = "The change.", body = Change)),
 )]
 pub async fn find_change(engine: Data<Engine>, caller: Actor, path: Path<ChangePath>) -> Answer<Change> {
-    Ok(Json(engine.find_change(&caller, &path.cluster, &path.id).await?))
+    Ok(Json(engine.changes.find_change(&caller, &path.cluster, &path.id).await?))
 }
 
 /// Apply a change, or schedule it.
@@ -67,7 +67,7 @@ pub async fn apply_change(
     path: Path<ChangePath>,
     Body(apply): Body<Apply>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(progress(engine.apply_change(&caller, &path.cluster, &path.id, apply).await?))
+    Ok(progress(engine.changes.apply_change(&caller, &path.cluster, &path.id, apply).await?))
 }
 
 /// Cancel a previewed, held or scheduled change.
@@ -91,7 +91,7 @@ pub async fn cancel_change(
     path: Path<ChangePath>,
     _: Body<NoFields>,
 ) -> Answer<Change> {
-    Ok(Json(engine.cancel_change(&caller, &path.cluster, &path.id).await?))
+    Ok(Json(engine.changes.cancel_change(&caller, &path.cluster, &path.id).await?))
 }
 
 /// Preview the same change again, as things stand now.
@@ -112,7 +112,7 @@ pub async fn preview_again(
     path: Path<ChangePath>,
     _: Body<NoFields>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.preview_again(&caller, &path.cluster, &path.id).await?))
+    Ok(created(engine.changes.preview_again(&caller, &path.cluster, &path.id).await?))
 }
 
 /// Preview the way back from a change of offsets, settings or ACLs.
@@ -137,7 +137,7 @@ pub async fn preview_undo(
     path: Path<ChangePath>,
     _: Body<NoFields>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.preview_undo(&caller, &path.cluster, &path.id).await?))
+    Ok(created(engine.changes.preview_undo(&caller, &path.cluster, &path.id).await?))
 }
 
 /// List the changes that wait for an approval, in every cluster, newest first.
@@ -156,7 +156,7 @@ pub async fn list_approvals(
     caller: Actor,
     query: Query<ListQuery>,
 ) -> Answer<Page<Change>> {
-    Ok(Json(engine.list_approvals(&caller, &query).await?))
+    Ok(Json(engine.changes.list_approvals(&caller, &query).await?))
 }
 
 /// Approve another person's held change.
@@ -182,7 +182,7 @@ pub async fn approve_change(
     path: Path<ChangePath>,
     Body(review): Body<Review>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(progress(engine.approve_change(&caller, &path.cluster, &path.id, review).await?))
+    Ok(progress(engine.changes.approve_change(&caller, &path.cluster, &path.id, review).await?))
 }
 
 /// Reject another person's held change.
@@ -204,9 +204,14 @@ pub async fn reject_change(
     path: Path<ChangePath>,
     Body(review): Body<Review>,
 ) -> Answer<Change> {
-    Ok(Json(engine.reject_change(&caller, &path.cluster, &path.id, review).await?))
+    Ok(Json(engine.changes.reject_change(&caller, &path.cluster, &path.id, review).await?))
 }
 
 fn progress(change: Change) -> HttpResponse {
-    if change.state.has_ended() { HttpResponse::Ok() } else { HttpResponse::Accepted() }.json(change)
+    if change.state.is_known_and(weir_model::changes::ChangeState::has_ended) {
+        HttpResponse::Ok()
+    } else {
+        HttpResponse::Accepted()
+    }
+    .json(change)
 }

@@ -24,7 +24,7 @@ pub async fn list_clusters(
     caller: Scoped,
     query: Query<ListQuery>,
 ) -> Answer<Page<Cluster>> {
-    Ok(Json(engine.list_clusters(&caller, &query).await?))
+    Ok(Json(engine.overview.list_clusters(&caller, &query).await?))
 }
 
 /// Read one cluster's health and totals.
@@ -37,7 +37,7 @@ pub async fn list_clusters(
     responses((status = 200, description = "The cluster, sampled or not.", body = Cluster)),
 )]
 pub async fn find_cluster(engine: Data<Engine>, caller: Scoped, path: Path<ClusterPath>) -> Answer<Cluster> {
-    Ok(Json(engine.find_cluster(&caller, &path.cluster).await?))
+    Ok(Json(engine.overview.find_cluster(&caller, &path.cluster).await?))
 }
 
 /// List what can and can't be done with a cluster.
@@ -57,7 +57,7 @@ pub async fn list_capabilities(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Capability>> {
-    Ok(Json(engine.list_capabilities(&caller, &path.cluster, &query)?))
+    Ok(Json(engine.clusters.list_capabilities(&caller, &path.cluster, &query)?))
 }
 
 /// List this instance's last 120 sampling passes.
@@ -77,7 +77,7 @@ pub async fn list_sampling_passes(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<SamplingPass>> {
-    Ok(Json(engine.list_sampling_passes(&caller, &path.cluster, &query)?))
+    Ok(Json(engine.clusters.list_sampling_passes(&caller, &path.cluster, &query)?))
 }
 
 /// Find groups and topics by name, in every cluster.
@@ -96,5 +96,5 @@ pub async fn search_names(
     caller: Scoped,
     query: Query<ListQuery>,
 ) -> Answer<Page<SearchHit>> {
-    Ok(Json(engine.search(&caller, &query).await?))
+    Ok(Json(engine.clusters.search(&caller, &query).await?))
 }

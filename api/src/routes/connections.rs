@@ -31,7 +31,7 @@ pub async fn register_cluster(
     caller: Actor,
     Body(registration): Body<ClusterRegistration>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.register_cluster(&caller, registration).await?))
+    Ok(created(engine.cluster_registry.register_cluster(&caller, registration).await?))
 }
 
 /// Remove a cluster from Weir.
@@ -53,7 +53,7 @@ pub async fn remove_cluster(
     caller: Actor,
     path: Path<ClusterPath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.remove_cluster(&caller, &path.cluster).await?;
+    engine.cluster_registry.remove_cluster(&caller, &path.cluster).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -67,7 +67,7 @@ pub async fn remove_cluster(
     responses((status = 200, description = "It, without secrets.", body = RegisteredConnection)),
 )]
 pub async fn find_connection(engine: Data<Engine>, path: Path<ClusterPath>) -> Answer<RegisteredConnection> {
-    Ok(Json(engine.find_connection(&path.cluster).await?))
+    Ok(Json(engine.cluster_registry.find_connection(&path.cluster).await?))
 }
 
 /// Replace a cluster's connection.
@@ -91,7 +91,7 @@ pub async fn put_connection(
     path: Path<ClusterPath>,
     Body(connection): Body<Connection>,
 ) -> Answer<RegisteredConnection> {
-    Ok(Json(engine.put_connection(&caller, &path.cluster, connection).await?))
+    Ok(Json(engine.cluster_registry.put_connection(&caller, &path.cluster, connection).await?))
 }
 
 /// Test a connection, step by step.
@@ -113,7 +113,7 @@ pub async fn test_connection(
     engine: Data<Engine>,
     Body(registration): Body<ClusterRegistration>,
 ) -> Answer<ConnectionTest> {
-    Ok(Json(engine.test_connection(registration).await?))
+    Ok(Json(engine.cluster_registry.test_connection(registration).await?))
 }
 
 /// Make a cluster read-only, require approvals, or accept its new id.
@@ -135,5 +135,5 @@ pub async fn update_policy(
     path: Path<ClusterPath>,
     Body(update): Body<PolicyUpdate>,
 ) -> Answer<Policy> {
-    Ok(Json(engine.update_policy(&caller, &path.cluster, update).await?))
+    Ok(Json(engine.cluster_registry.update_policy(&caller, &path.cluster, update).await?))
 }

@@ -33,7 +33,7 @@ pub async fn list_groups(
     filter: Query<GroupFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Group>> {
-    Ok(Json(engine.list_groups(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.groups.list_groups(&caller, &path.cluster, &filter, &query).await?))
 }
 
 /// Read one group's members, offsets and lag.
@@ -48,7 +48,7 @@ pub async fn list_groups(
     responses((status = 200, description = "The group.", body = GroupDetail)),
 )]
 pub async fn find_group(engine: Data<Engine>, caller: Scoped, path: Path<GroupPath>) -> Answer<GroupDetail> {
-    Ok(Json(engine.find_group(&caller, &path.cluster, &path.group).await?))
+    Ok(Json(engine.groups.find_group(&caller, &path.cluster, &path.group).await?))
 }
 
 /// Break a group's lag down by partition.
@@ -70,7 +70,7 @@ pub async fn list_group_lag(
     only: Query<OnTopic>,
     query: Query<ListQuery>,
 ) -> Answer<Page<PartitionLag>> {
-    Ok(Json(engine.list_group_lag(&caller, &path.cluster, &path.group, &only, &query).await?))
+    Ok(Json(engine.groups.list_group_lag(&caller, &path.cluster, &path.group, &only, &query).await?))
 }
 
 /// List each group on each of its topics.
@@ -93,7 +93,7 @@ pub async fn list_subscriptions(
     only: Query<OnTopic>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Subscription>> {
-    Ok(Json(engine.list_subscriptions(&caller, &path.cluster, &filter, &only, &query).await?))
+    Ok(Json(engine.groups.list_subscriptions(&caller, &path.cluster, &filter, &only, &query).await?))
 }
 
 /// Download a group's offsets, as `kafka-consumer-groups --export` writes them.
@@ -113,7 +113,7 @@ pub async fn export_offsets(
     path: Path<GroupPath>,
     only: Query<OnTopic>,
 ) -> Result<HttpResponse, Refusal> {
-    let file = engine.export_offsets(&caller, &path.cluster, &path.group, only.0).await?;
+    let file = engine.groups.export_offsets(&caller, &path.cluster, &path.group, only.0).await?;
     let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
     let name: String = path.group.chars().take(100).map(plain).collect();
     Ok(HttpResponse::Ok()
@@ -140,5 +140,5 @@ pub async fn list_group_settings(
     filter: Query<SettingFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Setting>> {
-    Ok(Json(engine.list_group_settings(&caller, &path.cluster, &path.group, &filter, &query).await?))
+    Ok(Json(engine.settings.list_group_settings(&caller, &path.cluster, &path.group, &filter, &query).await?))
 }

@@ -28,7 +28,7 @@ pub async fn find_group_status(
     caller: Scoped,
     path: Path<GroupPath>,
 ) -> Answer<GroupReport> {
-    Ok(Json(engine.find_group_status(&caller, &path.cluster, &path.group).await?))
+    Ok(Json(engine.diagnosis.find_group_status(&caller, &path.cluster, &path.group).await?))
 }
 
 /// Read a group's history: lag, time lag, offsets and rates.
@@ -49,7 +49,7 @@ pub async fn find_group_history(
     only: Query<OnTopic>,
     query: Query<HistoryQuery>,
 ) -> Answer<History> {
-    Ok(Json(engine.find_group_history(&caller, &path.cluster, &path.group, &only, &query).await?))
+    Ok(Json(engine.history.find_group_history(&caller, &path.cluster, &path.group, &only, &query).await?))
 }
 
 /// Read a topic's history: size and rates.
@@ -67,7 +67,7 @@ pub async fn find_topic_history(
     path: Path<TopicPath>,
     query: Query<HistoryQuery>,
 ) -> Answer<History> {
-    Ok(Json(engine.find_topic_history(&caller, &path.cluster, &path.topic, &query).await?))
+    Ok(Json(engine.history.find_topic_history(&caller, &path.cluster, &path.topic, &query).await?))
 }
 
 /// Read a cluster's history: health, size, and each broker's share of the traffic.
@@ -85,7 +85,7 @@ pub async fn find_cluster_history(
     path: Path<ClusterPath>,
     query: Query<HistoryQuery>,
 ) -> Answer<History> {
-    Ok(Json(engine.find_cluster_history(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.history.find_cluster_history(&caller, &path.cluster, &query).await?))
 }
 
 /// List the promises that no longer hold.
@@ -106,7 +106,7 @@ pub async fn list_broken_promises(
     filter: Query<PromiseFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<BrokenPromise>> {
-    Ok(Json(engine.list_broken_promises(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.risks.list_broken_promises(&caller, &path.cluster, &filter, &query).await?))
 }
 
 /// List what needs attention, worst first.
@@ -126,5 +126,5 @@ pub async fn list_concerns(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Concern>> {
-    Ok(Json(engine.list_concerns(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.overview.list_concerns(&caller, &path.cluster, &query).await?))
 }

@@ -65,7 +65,13 @@ macro_rules! routes {
             use utoipa::OpenApi;
 
             #[derive(OpenApi)]
-            #[openapi(components(schemas(weir_model::Problem, weir_model::alerts::Notification, weir_model::alerts::ApprovalNotification)))]
+            #[openapi(components(schemas(
+                weir_model::Problem,
+                weir_model::alerts::Notification,
+                weir_model::alerts::ApprovalNotification,
+                weir_model::search::StreamEvent,
+                weir_model::signals::Signal,
+            )))]
             struct Shared;
 
             let mut document = Shared::openapi();

@@ -57,7 +57,7 @@ pub async fn check_ready(engine: Data<Engine>) -> Result<&'static str, Refusal> 
 pub async fn read_metrics(engine: Data<Engine>, caller: Scoped) -> Result<HttpResponse, Refusal> {
     Ok(HttpResponse::Ok()
         .content_type("text/plain; version=0.0.4; charset=utf-8")
-        .body(engine.metrics_text(&caller).await?))
+        .body(engine.metrics.metrics_text(&caller).await?))
 }
 
 /// Read this document.

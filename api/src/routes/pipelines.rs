@@ -2,7 +2,7 @@
 
 use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
-use weir_model::gates::{GatePassed, GroupGate, Patience};
+use weir_model::gates::{GatePassed, GroupGate, WaitOptions};
 use weir_model::state::{State, StateQuery};
 
 use super::paths::{ClusterPath, GroupPath};
@@ -17,7 +17,7 @@ use crate::http::extract::Query;
     path = "/api/v1/clusters/{cluster}/groups/{group}/gate",
     tag = "pipelines",
     security(("bearer" = ["subscription:read"])),
-    params(GroupPath, GroupGate, Patience),
+    params(GroupPath, GroupGate, WaitOptions),
     responses(
         (status = 200, description = "It holds.", body = GatePassed),
         (status = 409, description = "It did not hold in time. The detail says what was still wrong."),
@@ -29,9 +29,9 @@ pub async fn wait_for_group(
     caller: Scoped,
     path: Path<GroupPath>,
     Query(gate): Query<GroupGate>,
-    Query(patience): Query<Patience>,
+    Query(wait): Query<WaitOptions>,
 ) -> Answer<GatePassed> {
-    Ok(Json(engine.wait_for_group(&caller, &path.cluster, &path.group, gate, patience).await?))
+    Ok(Json(engine.gates.wait_for_group(&caller, &path.cluster, &path.group, gate, wait).await?))
 }
 
 /// Wait until a cluster is healthy.
@@ -42,7 +42,7 @@ pub async fn wait_for_group(
     path = "/api/v1/clusters/{cluster}/gate",
     tag = "pipelines",
     security(("bearer" = ["cluster:read"])),
-    params(ClusterPath, Patience),
+    params(ClusterPath, WaitOptions),
     responses(
         (status = 200, description = "It is healthy.", body = GatePassed),
         (status = 409, description = "It was not healthy in time. The detail says what was still wrong."),
@@ -53,9 +53,9 @@ pub async fn wait_for_health(
     engine: Data<Engine>,
     caller: Scoped,
     path: Path<ClusterPath>,
-    Query(patience): Query<Patience>,
+    Query(wait): Query<WaitOptions>,
 ) -> Answer<GatePassed> {
-    Ok(Json(engine.wait_for_health(&caller, &path.cluster, patience).await?))
+    Ok(Json(engine.gates.wait_for_health(&caller, &path.cluster, wait).await?))
 }
 
 /// Read what a cluster is set up with, as `weir export` and `weir plan` do.
@@ -73,5 +73,5 @@ pub async fn find_state(
     path: Path<ClusterPath>,
     Query(query): Query<StateQuery>,
 ) -> Answer<State> {
-    Ok(Json(engine.find_state(&caller, &path.cluster, query).await?))
+    Ok(Json(engine.state.find_state(&caller, &path.cluster, query).await?))
 }

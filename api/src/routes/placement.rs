@@ -1,6 +1,6 @@
 use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
-use weir_model::gates::{GatePassed, Patience};
+use weir_model::gates::{GatePassed, WaitOptions};
 use weir_model::placement::{AssignmentQuery, Assignments, Reassignments, Replica, ReplicaPage, StopCheck};
 use weir_model::{ListQuery, Page};
 
@@ -22,7 +22,7 @@ pub async fn list_replicas(
     path: Path<BrokerPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Replica>> {
-    Ok(Json(engine.list_replicas(&caller, &path.cluster, path.id, &query).await?))
+    Ok(Json(engine.brokers.list_replicas(&caller, &path.cluster, path.id, &query).await?))
 }
 
 /// Say whether a broker is safe to stop.
@@ -34,13 +34,13 @@ pub async fn list_replicas(
     responses((status = 200, description = "The answer, with its reasons.", body = StopCheck)),
 )]
 pub async fn check_stop(engine: Data<Engine>, caller: Scoped, path: Path<BrokerPath>) -> Answer<StopCheck> {
-    Ok(Json(engine.check_stop(&caller, &path.cluster, path.id).await?))
+    Ok(Json(engine.brokers.check_stop(&caller, &path.cluster, path.id).await?))
 }
 
 /// Wait until a broker is safe to stop.
 #[utoipa::path(
     get, path = "/api/v1/clusters/{cluster}/brokers/{id}/gate", tag = "brokers",
-    security(("bearer" = ["destination:read"])), params(BrokerPath, Patience),
+    security(("bearer" = ["destination:read"])), params(BrokerPath, WaitOptions),
     responses(
         (status = 200, description = "It is safe to stop.", body = GatePassed),
         (status = 409, description = "The time is up. The detail says what is still wrong."),
@@ -50,9 +50,9 @@ pub async fn wait_for_broker(
     engine: Data<Engine>,
     caller: Scoped,
     path: Path<BrokerPath>,
-    patience: Query<Patience>,
+    wait: Query<WaitOptions>,
 ) -> Answer<GatePassed> {
-    Ok(Json(engine.wait_for_broker(&caller, &path.cluster, path.id, patience.0).await?))
+    Ok(Json(engine.brokers.wait_for_broker(&caller, &path.cluster, path.id, wait.0).await?))
 }
 
 /// Read what is being reassigned, by Weir or by anyone.
@@ -66,7 +66,7 @@ pub async fn find_reassignments(
     caller: Scoped,
     path: Path<ClusterPath>,
 ) -> Answer<Reassignments> {
-    Ok(Json(engine.find_reassignments(&caller, &path.cluster).await?))
+    Ok(Json(engine.reassignments.find_reassignments(&caller, &path.cluster).await?))
 }
 
 /// Export replica assignments, in the JSON of kafka-reassign-partitions.
@@ -81,5 +81,5 @@ pub async fn export_assignments(
     path: Path<ClusterPath>,
     query: Query<AssignmentQuery>,
 ) -> Answer<Assignments> {
-    Ok(Json(engine.export_assignments(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.reassignments.export_assignments(&caller, &path.cluster, &query).await?))
 }

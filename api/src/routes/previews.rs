@@ -47,7 +47,8 @@ macro_rules! previews {
             request: HttpRequest,
             Body(body): Body<$body_type>,
         ) -> Result<HttpResponse, Refusal> {
-            let ($caller, $body) = (asking(caller, &request, &body), body);
+            let $caller = asking(caller, &request, &body);
+let $body = body;
             Ok(created($preview.await?))
         }
     )*};
@@ -59,44 +60,44 @@ previews! {
     /// An offset outside its log is a blocker, and is never clamped.
     preview_offset_reset(GroupPath, OffsetReset):
     "groups", "subscription:seek", "/api/v1/clusters/{cluster}/groups/{group}/offset-resets",
-    |engine, caller, path, body| engine.preview_offset_reset(&caller, &path.cluster, &path.group, body);
+    |engine, caller, path, body| engine.groups.preview_offset_reset(&caller, &path.cluster, &path.group, body);
 
     /// Preview skipping one record, and whatever lies between the commit and it.
     preview_record_skip(GroupPath, TopicOffset):
     "groups", "subscription:seek", "/api/v1/clusters/{cluster}/groups/{group}/record-skips",
-    |engine, caller, path, body| engine.preview_record_skip(&caller, &path.cluster, &path.group, body);
+    |engine, caller, path, body| engine.groups.preview_record_skip(&caller, &path.cluster, &path.group, body);
 
     /// Preview purging what a group has not read of a topic.
     ///
     /// The group goes to the end. The records stay, for other groups.
     preview_purge(GroupPath, OfTopic):
     "groups", "subscription:purge", "/api/v1/clusters/{cluster}/groups/{group}/purges",
-    |engine, caller, path, body| engine.preview_purge(&caller, &path.cluster, &path.group, body);
+    |engine, caller, path, body| engine.groups.preview_purge(&caller, &path.cluster, &path.group, body);
 
     /// Preview removing a member from a group.
     preview_member_removal(GroupPath, MemberRemoval):
     "groups", "subscription:remove-member", "/api/v1/clusters/{cluster}/groups/{group}/member-removals",
-    |engine, caller, path, body| engine.preview_member_removal(&caller, &path.cluster, &path.group, body);
+    |engine, caller, path, body| engine.groups.preview_member_removal(&caller, &path.cluster, &path.group, body);
 
     /// Preview deleting a group's offsets for a topic.
     preview_offset_deletion(GroupPath, OfTopic):
     "groups", "subscription:delete", "/api/v1/clusters/{cluster}/groups/{group}/offset-deletions",
-    |engine, caller, path, body| engine.preview_group_deletion(&caller, &path.cluster, &path.group, Some(body.topic));
+    |engine, caller, path, body| engine.groups.preview_group_deletion(&caller, &path.cluster, &path.group, Some(body.topic));
 
     /// Preview deleting a group.
     preview_group_deletion(GroupPath, NoFields):
     "groups", "subscription:delete", "/api/v1/clusters/{cluster}/groups/{group}/deletions",
-    |engine, caller, path, _| engine.preview_group_deletion(&caller, &path.cluster, &path.group, None);
+    |engine, caller, path, _| engine.groups.preview_group_deletion(&caller, &path.cluster, &path.group, None);
 
     /// Preview a change to a topic's settings.
     preview_config_change(TopicPath, ConfigChange):
     "topics", "destination:update", "/api/v1/clusters/{cluster}/topics/{topic}/config-changes",
-    |engine, caller, path, body| engine.preview_config_change(&caller, &path.cluster, &path.topic, body);
+    |engine, caller, path, body| engine.settings.preview_config_change(&caller, &path.cluster, &path.topic, body);
 
     /// Preview deleting the start of a topic's log.
     preview_truncation(TopicPath, Truncation):
     "topics", "destination:truncate", "/api/v1/clusters/{cluster}/topics/{topic}/truncations",
-    |engine, caller, path, body| engine.preview_truncation(&caller, &path.cluster, &path.topic, body);
+    |engine, caller, path, body| engine.topics.preview_truncation(&caller, &path.cluster, &path.topic, body);
 
     /// Preview publishing records of this topic again, to another.
     ///
@@ -104,96 +105,96 @@ previews! {
     /// are left out.
     preview_republication(TopicPath, Republication):
     "records", "record:read", "/api/v1/clusters/{cluster}/topics/{topic}/republications",
-    |engine, caller, path, body| engine.preview_republication(&caller, &path.cluster, &path.topic, body);
+    |engine, caller, path, body| engine.republications.preview_republication(&caller, &path.cluster, &path.topic, body);
 
     /// Preview creating a topic.
     preview_topic_creation(ClusterPath, TopicCreation):
     "topics", "destination:create", "/api/v1/clusters/{cluster}/topic-creations",
-    |engine, caller, path, body| engine.preview_topic_creation(&caller, &path.cluster, body);
+    |engine, caller, path, body| engine.topics.preview_topic_creation(&caller, &path.cluster, body);
 
     /// Preview adding partitions to a topic.
     preview_partition_addition(TopicPath, PartitionAddition):
     "topics", "destination:update", "/api/v1/clusters/{cluster}/topics/{topic}/partition-additions",
-    |engine, caller, path, body| engine.preview_partition_addition(&caller, &path.cluster, &path.topic, body);
+    |engine, caller, path, body| engine.topics.preview_partition_addition(&caller, &path.cluster, &path.topic, body);
 
     /// Preview deleting a topic.
     preview_topic_deletion(TopicPath, NoFields):
     "topics", "destination:delete", "/api/v1/clusters/{cluster}/topics/{topic}/deletions",
-    |engine, caller, path, _| engine.preview_topic_deletion(&caller, &path.cluster, &path.topic);
+    |engine, caller, path, _| engine.topics.preview_topic_deletion(&caller, &path.cluster, &path.topic);
 
     /// Preview adding and removing ACL entries.
     preview_acl_change(ClusterPath, AclChange):
     "acls", "access-rule:write", "/api/v1/clusters/{cluster}/acl-changes",
-    |engine, caller, path, body| engine.preview_acl_change(&caller, &path.cluster, body);
+    |engine, caller, path, body| engine.acls.preview_acl_change(&caller, &path.cluster, body);
 
     /// Preview aborting a transaction that its coordinator knows.
     preview_transaction_abort(ClusterPath, TransactionAbort):
     "transactions", "transaction:abort", "/api/v1/clusters/{cluster}/transaction-aborts",
-    |engine, caller, path, body| engine.preview_transaction_abort(&caller, &path.cluster, body);
+    |engine, caller, path, body| engine.transactions.preview_transaction_abort(&caller, &path.cluster, body);
 
     /// Preview aborting a hanging transaction.
     ///
     /// It is blocked unless Weir can prove that no coordinator has the transaction.
     preview_hanging_transaction_abort(ClusterPath, HangingTransactionAbort):
     "transactions", "transaction:abort", "/api/v1/clusters/{cluster}/hanging-transaction-aborts",
-    |engine, caller, path, body| engine.preview_hanging_abort(&caller, &path.cluster, body);
+    |engine, caller, path, body| engine.transactions.preview_hanging_abort(&caller, &path.cluster, body);
 
     /// Preview moving partitions.
     ///
     /// Once applied, the change stays `applying` for as long as they move.
     preview_reassignment(ClusterPath, Reassignment):
         "brokers", "partition:manage", "/api/v1/clusters/{cluster}/reassignments",
-        |engine, caller, path, body| engine.preview_reassignment(&caller, &path.cluster, body);
+        |engine, caller, path, body| engine.reassignments.preview_reassignment(&caller, &path.cluster, body);
 
     /// Preview another throttle for Weir's running reassignment, or cancelling it.
     preview_reassignment_change(ClusterPath, ReassignmentChange):
         "brokers", "partition:manage", "/api/v1/clusters/{cluster}/reassignment-changes",
-        |engine, caller, path, body| engine.preview_reassignment_change(&caller, &path.cluster, body);
+        |engine, caller, path, body| engine.reassignments.preview_reassignment_change(&caller, &path.cluster, body);
 
     /// Preview electing preferred leaders.
     preview_leader_election(ClusterPath, LeaderElection):
         "brokers", "partition:manage", "/api/v1/clusters/{cluster}/leader-elections",
-        |engine, caller, path, body| engine.preview_leader_election(&caller, &path.cluster, body);
+        |engine, caller, path, body| engine.reassignments.preview_leader_election(&caller, &path.cluster, body);
 
     /// Preview forgetting a broker that is down and holds nothing.
     preview_broker_removal(BrokerPath, NoFields):
         "brokers", "broker:manage", "/api/v1/clusters/{cluster}/brokers/{id}/removals",
-        |engine, caller, path, _| engine.preview_broker_removal(&caller, &path.cluster, path.id);
+        |engine, caller, path, _| engine.brokers.preview_broker_removal(&caller, &path.cluster, path.id);
 
     /// Preview a change to one broker's settings.
     preview_broker_config_change(BrokerPath, ConfigChange):
         "brokers", "broker:manage", "/api/v1/clusters/{cluster}/brokers/{id}/config-changes",
-        |engine, caller, path, body| engine.preview_broker_config_change(&caller, &path.cluster, Some(path.id), body);
+        |engine, caller, path, body| engine.settings.preview_broker_config_change(&caller, &path.cluster, Some(path.id), body);
 
     /// Preview a change to the settings of all brokers.
     preview_all_brokers_config_change(ClusterPath, ConfigChange):
         "brokers", "broker:manage", "/api/v1/clusters/{cluster}/broker-config-changes",
-        |engine, caller, path, body| engine.preview_broker_config_change(&caller, &path.cluster, None, body);
+        |engine, caller, path, body| engine.settings.preview_broker_config_change(&caller, &path.cluster, None, body);
 
     /// Preview a change to a group's settings.
     preview_group_config_change(GroupPath, ConfigChange):
         "groups", "subscription:configure", "/api/v1/clusters/{cluster}/groups/{group}/config-changes",
-        |engine, caller, path, body| engine.preview_group_config_change(&caller, &path.cluster, &path.group, body);
+        |engine, caller, path, body| engine.settings.preview_group_config_change(&caller, &path.cluster, &path.group, body);
 
     /// Preview creating or deleting a SCRAM user, or changing its password.
     preview_credential_change(ClusterPath, CredentialChange):
         "principals", "credential:write", "/api/v1/clusters/{cluster}/credential-changes",
-        |engine, caller, path, body| engine.preview_credential_change(&caller, &path.cluster, body);
+        |engine, caller, path, body| engine.principals.preview_credential_change(&caller, &path.cluster, body);
 
     /// Preview a change to a quota.
     preview_quota_change(ClusterPath, QuotaChange):
         "principals", "quota:write", "/api/v1/clusters/{cluster}/quota-changes",
-        |engine, caller, path, body| engine.preview_quota_change(&caller, &path.cluster, body);
+        |engine, caller, path, body| engine.principals.preview_quota_change(&caller, &path.cluster, body);
 
     /// Preview deleting a source, with its rows and its consumer group.
     preview_source_deletion(SourcePath, NoFields):
         "sources", "source:manage", "/api/v1/clusters/{cluster}/sources/{name}/deletions",
-        |engine, caller, path, _| engine.preview_source_change(&caller, &path.cluster, &path.name, None);
+        |engine, caller, path, _| engine.sources.preview_source_change(&caller, &path.cluster, &path.name, None);
 
     /// Preview changing how much a source keeps.
     preview_source_limit_change(SourcePath, SourceLimits):
         "sources", "source:manage", "/api/v1/clusters/{cluster}/sources/{name}/limit-changes",
-        |engine, caller, path, body| engine.preview_source_change(&caller, &path.cluster, &path.name, Some(body));
+        |engine, caller, path, body| engine.sources.preview_source_change(&caller, &path.cluster, &path.name, Some(body));
 }
 
 /// Preview a reset to the offsets in a file.
@@ -215,7 +216,9 @@ pub async fn preview_offset_import(
     query: Query<ImportQuery>,
     file: Upload,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.preview_offset_import(&caller, &path.cluster, &path.group, query.0, file.0).await?))
+    Ok(created(
+        engine.groups.preview_offset_import(&caller, &path.cluster, &path.group, query.0, file.0).await?,
+    ))
 }
 
 /// The caller, with their request as the change is to remember it.

@@ -23,7 +23,7 @@ pub async fn list_principals(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Principal>> {
-    Ok(Json(engine.list_principals(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.principals.list_principals(&caller, &path.cluster, &query).await?))
 }
 
 /// Read a principal's credentials, quotas and ACLs.
@@ -37,7 +37,7 @@ pub async fn find_principal(
     caller: Scoped,
     path: Path<PrincipalPath>,
 ) -> Answer<PrincipalDetail> {
-    Ok(Json(engine.find_principal(&caller, &path.cluster, &path.principal).await?))
+    Ok(Json(engine.principals.find_principal(&caller, &path.cluster, &path.principal).await?))
 }
 
 /// List quotas.
@@ -52,7 +52,7 @@ pub async fn list_quotas(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Quota>> {
-    Ok(Json(engine.list_quotas(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.principals.list_quotas(&caller, &path.cluster, &query).await?))
 }
 
 /// Say which quotas hold for a client.
@@ -67,5 +67,5 @@ pub async fn check_quota(
     path: Path<ClusterPath>,
     client: Query<Client>,
 ) -> Answer<QuotaCheck> {
-    Ok(Json(engine.check_quota(&caller, &path.cluster, &client).await?))
+    Ok(Json(engine.principals.check_quota(&caller, &path.cluster, &client).await?))
 }

@@ -5,25 +5,23 @@ use std::time::{Duration, Instant};
 use actix_web::web::{Bytes, Data, Path};
 use actix_web::{HttpRequest, HttpResponse};
 use futures_util::{Stream, StreamExt, stream};
-use serde::Deserialize;
 use tokio::sync::watch;
-use utoipa::IntoParams;
-use weir_engine::{Credential, Engine, Error, ErrorKind, Feed, Held, RecordRequest, Scope};
+use weir_engine::{Credential, Engine, Error, ErrorKind, Feed, RecordRequest, Scope, WithMemory};
 use weir_model::access::Permission;
 use weir_model::audit::ExportFormat;
 use weir_model::decoding::Presentation;
 use weir_model::records::BrowseQuery;
-use weir_model::search::{Criteria, Extent, StreamEvent, StreamEventType, Wholeness};
+use weir_model::search::{Criteria, Extent, FormatQuery, StreamEvent, StreamEventType, TailQuery, Wholeness};
 
 use super::paths::TopicPath;
 use super::records::{RecordQueries, record_request};
 use super::{Actor, JSON_LINES, Scoped, file};
 use crate::http::Site;
-use crate::http::extract::Query;
+use crate::http::extract::{Query, RawBytes};
 use crate::http::problem::Refusal;
 use crate::http::{credential, held};
 
-const CHECK_EVERY: Duration = Duration::from_millis(500);
+const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Search a topic, with matches and progress as they come.
 ///
@@ -35,7 +33,7 @@ const CHECK_EVERY: Duration = Duration::from_millis(500);
     security(("bearer" = ["record:read"])),
     params(TopicPath, BrowseQuery, Criteria, Extent, Presentation, Wholeness),
     responses(
-        (status = 200, description = "Each line has this shape.", body = StreamEvent, content_type = "application/x-ndjson"),
+        (status = 200, description = "Each line is a `StreamEvent`.", body = inline(RawBytes), content_type = "application/x-ndjson"),
         (status = 429, description = "Too many searches are under way."),
     ),
 )]
@@ -50,15 +48,7 @@ pub async fn stream_records(
 ) -> Result<HttpResponse, Refusal> {
     let request = RecordRequest { is_whole: wholeness.whole == Some(true), ..record_request(path, queries) };
     let reader = Reader::new(&http, &engine, &site, &caller, Permission::RecordRead, &request)?;
-    Ok(lines(reader.reading(engine.stream_search(&caller, request).await?)))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct TailQuery {
-    /// All partitions when left out.
-    #[param(minimum = 0)]
-    partition: Option<i32>,
+    Ok(lines(reader.reading(engine.records.stream_search(&caller, request).await?)))
 }
 
 /// Follow a topic from its end.
@@ -71,7 +61,7 @@ pub struct TailQuery {
     security(("bearer" = ["record:read"])),
     params(TopicPath, TailQuery, Criteria, Presentation, Wholeness),
     responses(
-        (status = 200, description = "Each line has this shape.", body = StreamEvent, content_type = "application/x-ndjson"),
+        (status = 200, description = "Each line is a `StreamEvent`.", body = inline(RawBytes), content_type = "application/x-ndjson"),
         (status = 429, description = "Too many tails are open."),
     ),
 )]
@@ -88,15 +78,7 @@ pub async fn tail_records(
     let request = record_request(path, (Query(browse), criteria, Query(Extent::default()), presentation));
     let request = RecordRequest { is_whole: wholeness.whole == Some(true), ..request };
     let reader = Reader::new(&http, &engine, &site, &caller, Permission::RecordRead, &request)?;
-    Ok(lines(reader.reading(engine.tail(&caller, request).await?)))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct FormatQuery {
-    /// `jsonl` by default.
-    #[param(inline)]
-    format: Option<ExportFormat>,
+    Ok(lines(reader.reading(engine.records.tail(&caller, request).await?)))
 }
 
 /// Download the records of a browse or a search.
@@ -110,7 +92,7 @@ pub struct FormatQuery {
     security(("bearer" = ["record:export"])),
     params(TopicPath, FormatQuery, BrowseQuery, Criteria, Extent, Presentation),
     responses(
-        (status = 200, description = "The file.", content((String = "application/x-ndjson"), (String = "text/csv"))),
+        (status = 200, description = "The file.", content((inline(RawBytes) = "application/x-ndjson"), (inline(RawBytes) = "text/csv"))),
         (status = 429, description = "Too many searches are under way."),
     ),
 )]
@@ -123,17 +105,18 @@ pub async fn export_records(
     query: Query<FormatQuery>,
     queries: RecordQueries,
 ) -> Result<HttpResponse, Refusal> {
-    let (request, format) = (record_request(path, queries), query.format.unwrap_or(ExportFormat::JsonLines));
+    let request = record_request(path, queries);
+    let format = query.format.unwrap_or(ExportFormat::JsonLines);
     let reader = Reader::new(&http, &engine, &site, &caller.scope, Permission::RecordExport, &request)?;
     let mut response = file(&request.topic, format);
-    let mut parts = Box::pin(reader.reading(engine.export_records(&caller, request, format).await?));
+    let mut parts = Box::pin(reader.reading(engine.records.export_records(&caller, request, format).await?));
     // Read ahead, so that what fails at once gets its status.
     let first = parts.next().await.transpose()?.unwrap_or_default();
     Ok(response.streaming(stream::iter([Ok(first)]).chain(parts).map(|part| part.map(Bytes::from))))
 }
 
-fn lines(events: impl Stream<Item = Result<Held<StreamEvent>, Error>> + 'static) -> HttpResponse {
-    let line = |event: Result<Held<StreamEvent>, Error>| {
+fn lines(events: impl Stream<Item = Result<WithMemory<StreamEvent>, Error>> + 'static) -> HttpResponse {
+    let line = |event: Result<WithMemory<StreamEvent>, Error>| {
         let failed = |error| StreamEvent {
             error: Some(Refusal::from(error).problem()),
             ..StreamEvent::new(StreamEventType::Error)
@@ -173,7 +156,7 @@ impl Reader {
             permission,
             cluster: request.cluster.clone(),
             topic: request.topic.clone(),
-            masked: engine.masked_paths(scope, &request.cluster, &request.topic)?,
+            masked: engine.formats.masked_paths(scope, &request.cluster, &request.topic)?,
             scope: scope.clone(),
             checked_at: Instant::now(),
             stopping: site.stopping.clone(),
@@ -195,12 +178,12 @@ impl Reader {
         if *self.stopping.borrow() {
             return Err(Error::new(ErrorKind::Unavailable, "stopping", "Weir is stopping."));
         }
-        if self.checked_at.elapsed() >= CHECK_EVERY {
+        if self.checked_at.elapsed() >= CHECK_INTERVAL {
             let caller = self.engine.authenticate(self.credential.as_ref()).await?;
             self.scope = caller.admitted(self.permission, Some(&self.cluster), Some(&self.topic))?.scope;
             self.checked_at = Instant::now();
         }
-        if self.engine.masked_paths(&self.scope, &self.cluster, &self.topic)? != self.masked {
+        if self.engine.formats.masked_paths(&self.scope, &self.cluster, &self.topic)? != self.masked {
             return Err(Error::new(
                 ErrorKind::Forbidden,
                 "masked",

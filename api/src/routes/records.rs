@@ -39,14 +39,14 @@ pub async fn list_records(
     path: Path<TopicPath>,
     queries: RecordQueries,
 ) -> Answer<RecordPage> {
-    Ok(Json(engine.browse(&caller, record_request(path, queries)).await?))
+    Ok(Json(engine.records.browse(&caller, record_request(path, queries)).await?))
 }
 
 pub(super) type RecordQueries = (Query<BrowseQuery>, Query<Criteria>, Query<Extent>, Query<Presentation>);
 
 pub(super) fn record_request(path: Path<TopicPath>, queries: RecordQueries) -> RecordRequest {
-    let (TopicPath { cluster, topic }, (Query(browse), Query(criteria), Query(extent), Query(presentation))) =
-        (path.into_inner(), queries);
+    let TopicPath { cluster, topic } = path.into_inner();
+    let (Query(browse), Query(criteria), Query(extent), Query(presentation)) = queries;
     RecordRequest { cluster, topic, browse, criteria, extent, presentation, is_whole: false }
 }
 
@@ -74,7 +74,7 @@ pub async fn produce_records(
     path: Path<TopicPath>,
     body: Body<Production, { 24 << 20 }>,
 ) -> Answer<Produced> {
-    Ok(Json(engine.produce(&caller, &path.cluster, &path.topic, body.0).await?))
+    Ok(Json(engine.records.produce(&caller, &path.cluster, &path.topic, body.0).await?))
 }
 
 /// Read one record, with its key and value whole up to 16 MiB.
@@ -100,7 +100,7 @@ pub async fn find_record(
     at: Path<OffsetPath>,
     asked: Query<Presentation>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(held::json(engine.find_record(&caller, at.on(topic.into_inner()), asked.0).await?))
+    Ok(held::json(engine.records.find_record(&caller, at.on(topic.into_inner()), asked.0).await?))
 }
 
 /// Look for the record that a group is stalled on.
@@ -124,7 +124,7 @@ pub async fn find_suspects(
     topic: Path<TopicPath>,
     at: Path<OffsetPath>,
 ) -> Answer<Suspects> {
-    Ok(Json(engine.find_suspects(&caller, at.on(topic.into_inner())).await?))
+    Ok(Json(engine.records.find_suspects(&caller, at.on(topic.into_inner())).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -166,5 +166,5 @@ pub async fn download_record(
     let address = at.on(topic.into_inner());
     let file_name =
         format!("{}-{}-{}-{}.bin", address.topic, address.partition, address.offset, path.part.as_str());
-    Ok(held::download(engine.download_record(&caller, address, path.part).await?, file_name))
+    Ok(held::download(engine.records.download_record(&caller, address, path.part).await?, file_name))
 }

@@ -31,7 +31,7 @@ macro_rules! refused {
             caller: Scoped,
             topic: Path<TopicPath>,
         ) -> Result<HttpResponse, Refusal> {
-            Err(engine.refusal(&caller, &topic.cluster, CapabilityName::$capability).into())
+            Err(engine.clusters.refusal(&caller, &topic.cluster, CapabilityName::$capability).into())
         }
     )*};
 }

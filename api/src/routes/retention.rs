@@ -31,7 +31,7 @@ pub async fn list_retentions(
     filter: Query<TopicFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Retention>> {
-    Ok(Json(engine.list_retentions(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.retention.list_retentions(&caller, &path.cluster, &filter, &query).await?))
 }
 
 /// Read what a topic keeps, or would keep with other limits, and what that does to its disks.
@@ -49,7 +49,7 @@ pub async fn find_retention(
     path: Path<TopicPath>,
     what_if: Query<WhatIf>,
 ) -> Answer<Forecast> {
-    Ok(Json(engine.find_retention(&caller, &path.cluster, &path.topic, &what_if).await?))
+    Ok(Json(engine.retention.find_retention(&caller, &path.cluster, &path.topic, &what_if).await?))
 }
 
 /// Declare how far back a topic must be replayable, or withdraw that.
@@ -68,7 +68,7 @@ pub async fn put_replay_window(
     path: Path<TopicPath>,
     Body(window): Body<ReplayWindow>,
 ) -> Answer<ReplayWindow> {
-    Ok(Json(engine.put_replay_window(&caller, &path.cluster, &path.topic, window).await?))
+    Ok(Json(engine.retention.put_replay_window(&caller, &path.cluster, &path.topic, window).await?))
 }
 
 /// List each broker's disks, with where they are heading.
@@ -88,5 +88,5 @@ pub async fn list_disks(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<DiskForecast>> {
-    Ok(Json(engine.list_disks(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.retention.list_disks(&caller, &path.cluster, &query).await?))
 }

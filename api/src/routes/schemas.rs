@@ -29,7 +29,7 @@ pub async fn list_subjects(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Subject>> {
-    Ok(Json(engine.list_subjects(&caller, &path.cluster, &query).await?))
+    Ok(Json(engine.subjects.list_subjects(&caller, &path.cluster, &query).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -57,7 +57,7 @@ pub async fn find_schema(
     of: Path<SubjectPath>,
     query: Query<VersionQuery>,
 ) -> Answer<SchemaVersion> {
-    Ok(Json(engine.find_schema(&caller, &path.cluster, &of.subject, query.0).await?))
+    Ok(Json(engine.subjects.find_schema(&caller, &path.cluster, &of.subject, query.0).await?))
 }
 
 /// Read a cluster's default formats, masks, uploaded schemas and limit on scans.
@@ -81,7 +81,7 @@ pub async fn find_record_settings(
     caller: Actor,
     path: Path<ClusterPath>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(versioned(engine.find_record_settings(&caller, &path.cluster)?))
+    Ok(versioned(engine.formats.find_record_settings(&caller, &path.cluster)?))
 }
 
 /// Replace a cluster's default formats, masks, uploaded schemas and limit on scans.
@@ -100,7 +100,7 @@ pub async fn put_record_settings(
     path: Path<ClusterPath>,
     body: Body<RecordSettings>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(versioned(engine.put_record_settings(&caller, &path.cluster, body.0).await?))
+    Ok(versioned(engine.formats.put_record_settings(&caller, &path.cluster, body.0).await?))
 }
 
 /// The settings are sent back as they are read, so their version travels beside them.
@@ -127,5 +127,5 @@ pub async fn try_mask(
     path: Path<ClusterPath>,
     body: Body<MaskRule>,
 ) -> Answer<MaskTrial> {
-    Ok(Json(engine.try_mask(&caller, &path.cluster, body.0).await?))
+    Ok(Json(engine.records.try_mask(&caller, &path.cluster, body.0).await?))
 }

@@ -14,7 +14,7 @@ use crate::http::{SESSION_COOKIE, Site};
 
 const FLOW_COOKIE: &str = "weir_sign_on";
 const FLOW_LIFETIME: Duration = Duration::from_secs(600);
-const LONGEST_NEXT: usize = 2000;
+const MAX_NEXT_LENGTH: usize = 2000;
 
 /// Go to the identity provider.
 #[utoipa::path(
@@ -32,7 +32,7 @@ pub async fn start_sign_on(
     query: Query<SignOnStart>,
 ) -> HttpResponse {
     let next = own_page(query.next.as_deref());
-    match engine.start_sign_on(&callback(&site, &request), site.sender(&request)).await {
+    match engine.accounts.start_sign_on(&callback(&site, &request), site.sender(&request)).await {
         Ok(sign_on) => {
             let value =
                 form_urlencoded::Serializer::new(String::new()).append_pair(&sign_on.secret, next).finish();
@@ -67,6 +67,7 @@ pub async fn finish_sign_on(
     let (secret, next) = flow.as_ref().and_then(|flow| flow.value().split_once('=')).unzip();
     let next = own_page(next);
     let mut response = match engine
+        .accounts
         .finish_sign_on(&callback(&site, &request), secret, answer.0, site.sender(&request))
         .await
     {
@@ -87,7 +88,7 @@ fn callback(site: &Site, request: &HttpRequest) -> String {
 /// Anything that could lead to another site, or out of the base path, becomes the front page.
 fn own_page(next: Option<&str>) -> &str {
     let is_plain = |next: &str| {
-        next.len() <= LONGEST_NEXT
+        next.len() <= MAX_NEXT_LENGTH
             && next.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\#".contains(&byte))
     };
     let climbs = |next: &str| {

@@ -7,12 +7,12 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use weir_engine::{Credential, Engine, Signals};
-use weir_model::signals::Signal;
 
+use crate::http::extract::RawBytes;
 use crate::http::problem::Refusal;
 use crate::http::{Site, credential};
 
-const HEARTBEAT_EVERY: Duration = Duration::from_secs(10);
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(10);
 const HEARTBEAT: &[u8] = b"event: heartbeat\ndata: {}\n\n";
 const DEFINITIONS: &[u8] = b"event: definitions\ndata: {}\n\n";
 
@@ -36,8 +36,8 @@ struct Listener {
     responses(
         (
             status = 200,
-            description = "An endless stream. The data of a `signal` event has this shape.",
-            body = Signal,
+            description = "An endless stream. The data of a `signal` event is a `Signal`.",
+            body = inline(RawBytes),
             content_type = "text/event-stream",
         ),
         (status = 429, description = "Too many streams of signals are open."),
@@ -50,9 +50,9 @@ pub async fn stream_signals(
 ) -> Result<HttpResponse, Refusal> {
     let listener = Listener {
         credential: credential(&request),
-        signals: engine.signals().await?,
+        signals: engine.signals.subscribe().await?,
         stopping: site.stopping.clone(),
-        next_heartbeat: Instant::now() + HEARTBEAT_EVERY,
+        next_heartbeat: Instant::now() + HEARTBEAT_INTERVAL,
         engine,
     };
     let events =
@@ -75,12 +75,12 @@ impl Listener {
             };
             let scope = self.engine.authenticate(self.credential.as_ref()).await.ok()?.scope;
             let Some(news) = news else {
-                self.next_heartbeat = Instant::now() + HEARTBEAT_EVERY;
+                self.next_heartbeat = Instant::now() + HEARTBEAT_INTERVAL;
                 return Some(Bytes::from_static(HEARTBEAT));
             };
-            if news.is_of_definitions() {
+            if news.is_about_definitions() {
                 return Some(Bytes::from_static(DEFINITIONS));
-            } else if let Some(signal) = news.seen_by(&scope) {
+            } else if let Some(signal) = news.filtered_for(&scope) {
                 return Some(
                     format!("event: signal\ndata: {}\n\n", serde_json::to_string(&signal).ok()?).into(),
                 );

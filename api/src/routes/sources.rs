@@ -10,7 +10,7 @@ use weir_model::producing::Republication;
 use weir_model::records::Record;
 use weir_model::search::RecordPage;
 use weir_model::sources::{
-    FacetQuery, Facets, NewSource, OfGeneration, RowFilter, RowPaging, Source, SourcePage, SourceUpdate,
+    FacetQuery, Facets, OfGeneration, RowFilter, RowPaging, Source, SourceInput, SourcePage, SourceUpdate,
 };
 use weir_model::{ListQuery, Page};
 
@@ -43,7 +43,7 @@ pub async fn list_all_sources(
     caller: Scoped,
     query: Query<ListQuery>,
 ) -> Answer<Page<Source>> {
-    Ok(Json(engine.list_sources(&caller, None, &query).await?))
+    Ok(Json(engine.sources.list_sources(&caller, None, &query).await?))
 }
 
 /// List a cluster's sources.
@@ -63,7 +63,7 @@ pub async fn list_sources(
     path: Path<ClusterPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Source>> {
-    Ok(Json(engine.list_sources(&caller, Some(&path.cluster), &query).await?))
+    Ok(Json(engine.sources.list_sources(&caller, Some(&path.cluster), &query).await?))
 }
 
 /// Define a source. It starts landing at once.
@@ -73,7 +73,7 @@ pub async fn list_sources(
     tag = "sources",
     security(("bearer" = ["source:manage"])),
     params(ClusterPath),
-    request_body = NewSource,
+    request_body = SourceInput,
     responses(
         (status = 201, description = "The source.", body = Source),
         (status = 409, description = "The name is taken, or there are too many."),
@@ -83,9 +83,9 @@ pub async fn create_source(
     engine: Data<Engine>,
     caller: Actor,
     path: Path<ClusterPath>,
-    Body(source): Body<NewSource>,
+    Body(source): Body<SourceInput>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.create_source(&caller, &path.cluster, source).await?))
+    Ok(created(engine.sources.create_source(&caller, &path.cluster, source).await?))
 }
 
 /// Read a source, with its health on each partition.
@@ -98,7 +98,7 @@ pub async fn create_source(
     responses((status = 200, description = "The source.", body = Source)),
 )]
 pub async fn find_source(engine: Data<Engine>, caller: Scoped, path: Path<SourcePath>) -> Answer<Source> {
-    Ok(Json(engine.find_source(&caller, &path.cluster, &path.name).await?))
+    Ok(Json(engine.sources.find_source(&caller, &path.cluster, &path.name).await?))
 }
 
 /// Pause or resume a source, choose its columns, or let it keep more.
@@ -120,7 +120,7 @@ pub async fn update_source(
     path: Path<SourcePath>,
     Body(update): Body<SourceUpdate>,
 ) -> Answer<Source> {
-    Ok(Json(engine.update_source(&caller, &path.cluster, &path.name, update).await?))
+    Ok(Json(engine.sources.update_source(&caller, &path.cluster, &path.name, update).await?))
 }
 
 /// Delete a source that has no rows, with its consumer group.
@@ -142,7 +142,7 @@ pub async fn delete_source(
     caller: Actor,
     path: Path<SourcePath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.delete_source(&caller, &path.cluster, &path.name).await?;
+    engine.sources.delete_source(&caller, &path.cluster, &path.name).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -162,7 +162,7 @@ pub async fn delete_source(
     ),
 )]
 pub async fn take_over_source(engine: Data<Engine>, caller: Actor, path: Path<SourcePath>) -> Answer<Source> {
-    Ok(Json(engine.take_over_source(&caller, &path.cluster, &path.name).await?))
+    Ok(Json(engine.sources.take_over_source(&caller, &path.cluster, &path.name).await?))
 }
 
 /// Browse or search a source's rows.
@@ -192,7 +192,7 @@ pub async fn list_rows(
         Query<Presentation>,
     ),
 ) -> Answer<RecordPage> {
-    Ok(Json(engine.list_rows(&caller, request(path, of, presentation), filter, paging).await?))
+    Ok(Json(engine.sources.list_rows(&caller, request(path, of, presentation), filter, paging).await?))
 }
 
 /// Count a source's matching rows, by time and by the values of some fields.
@@ -216,7 +216,12 @@ pub async fn find_facets(
     path: Path<SourcePath>,
     (Query(query), Query(filter), of): (Query<FacetQuery>, Query<RowFilter>, Query<OfGeneration>),
 ) -> Answer<Facets> {
-    Ok(Json(engine.find_facets(&caller, request(path, of, Presentation::default()), filter, query).await?))
+    Ok(Json(
+        engine
+            .sources
+            .find_facets(&caller, request(path, of, Presentation::default()), filter, query)
+            .await?,
+    ))
 }
 
 /// Read one row of a source, with up to 16 MiB of each part.
@@ -241,7 +246,7 @@ pub async fn find_row(
     (of, Query(presentation)): (Query<OfGeneration>, Query<Presentation>),
 ) -> Result<HttpResponse, Refusal> {
     Ok(held::json(
-        engine.find_row(&caller, request(path, of, presentation), (at.partition, at.offset)).await?,
+        engine.sources.find_row(&caller, request(path, of, presentation), (at.partition, at.offset)).await?,
     ))
 }
 
@@ -268,6 +273,7 @@ pub async fn download_row(
 ) -> Result<HttpResponse, Refusal> {
     let name = format!("{}-{}-{}-{}.bin", path.name, at.partition, at.offset, part.part.as_str());
     let bytes = engine
+        .sources
         .download_row(
             &caller,
             request(path, of, Presentation::default()),
@@ -300,5 +306,10 @@ pub async fn preview_replay(
     of: Query<OfGeneration>,
     Body(body): Body<Republication>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.preview_replay(&caller, request(path, of, Presentation::default()), body).await?))
+    Ok(created(
+        engine
+            .republications
+            .preview_replay(&caller, request(path, of, Presentation::default()), body)
+            .await?,
+    ))
 }

@@ -25,7 +25,7 @@ use crate::http::problem::Refusal;
     responses((status = 200, description = "A page of permissions.", body = PermissionInfoPage)),
 )]
 pub async fn list_permissions(engine: Data<Engine>, query: Query<ListQuery>) -> Answer<Page<PermissionInfo>> {
-    Ok(Json(engine.list_permissions(&query)?))
+    Ok(Json(engine.accounts.list_permissions(&query)?))
 }
 
 /// List roles, the built-in ones too.
@@ -38,7 +38,7 @@ pub async fn list_permissions(engine: Data<Engine>, query: Query<ListQuery>) -> 
     responses((status = 200, description = "A page of roles.", body = RolePage)),
 )]
 pub async fn list_roles(engine: Data<Engine>, query: Query<ListQuery>) -> Answer<Page<Role>> {
-    Ok(Json(engine.list_roles(&query).await?))
+    Ok(Json(engine.accounts.list_roles(&query).await?))
 }
 
 /// Define a role, or replace it.
@@ -60,7 +60,7 @@ pub async fn put_role(
     path: Path<NamePath>,
     Body(role): Body<RoleDefinition>,
 ) -> Answer<Role> {
-    Ok(Json(engine.put_role(&caller, &path.name, role).await?))
+    Ok(Json(engine.accounts.put_role(&caller, &path.name, role).await?))
 }
 
 /// Delete a role.
@@ -80,7 +80,7 @@ pub async fn delete_role(
     caller: Actor,
     path: Path<NamePath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.delete_role(&caller, &path.name).await?;
+    engine.accounts.delete_role(&caller, &path.name).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -94,7 +94,7 @@ pub async fn delete_role(
     responses((status = 200, description = "A page of teams.", body = TeamPage)),
 )]
 pub async fn list_teams(engine: Data<Engine>, query: Query<ListQuery>) -> Answer<Page<Team>> {
-    Ok(Json(engine.list_teams(&query).await?))
+    Ok(Json(engine.accounts.list_teams(&query).await?))
 }
 
 /// Read one team.
@@ -107,7 +107,7 @@ pub async fn list_teams(engine: Data<Engine>, query: Query<ListQuery>) -> Answer
     responses((status = 200, description = "The team.", body = Team)),
 )]
 pub async fn find_team(engine: Data<Engine>, path: Path<NamePath>) -> Answer<Team> {
-    Ok(Json(engine.find_team(&path.name).await?))
+    Ok(Json(engine.accounts.find_team(&path.name).await?))
 }
 
 /// Define a team, or replace it.
@@ -131,7 +131,7 @@ pub async fn put_team(
     path: Path<NamePath>,
     Body(team): Body<TeamDefinition>,
 ) -> Answer<Team> {
-    Ok(Json(engine.put_team(&caller, &path.name, team).await?))
+    Ok(Json(engine.accounts.put_team(&caller, &path.name, team).await?))
 }
 
 /// Delete a team.
@@ -151,6 +151,6 @@ pub async fn delete_team(
     caller: Actor,
     path: Path<NamePath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.delete_team(&caller, &path.name).await?;
+    engine.accounts.delete_team(&caller, &path.name).await?;
     Ok(HttpResponse::NoContent().finish())
 }

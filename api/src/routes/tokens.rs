@@ -1,7 +1,7 @@
 use actix_web::HttpResponse;
 use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
-use weir_model::access::{NewToken, Token, TokenPage};
+use weir_model::access::{Token, TokenInput, TokenPage};
 use weir_model::{ListQuery, Page};
 
 use super::paths::IdPath;
@@ -25,7 +25,7 @@ pub async fn list_tokens(
     caller: Actor,
     query: Query<ListQuery>,
 ) -> Answer<Page<Token>> {
-    Ok(Json(engine.list_tokens(&caller, &query).await?))
+    Ok(Json(engine.accounts.list_tokens(&caller, &query).await?))
 }
 
 /// Create an API token.
@@ -34,7 +34,7 @@ pub async fn list_tokens(
     path = "/api/v1/tokens",
     tag = "access",
     security(("bearer" = ["account:manage"])),
-    request_body = NewToken,
+    request_body = TokenInput,
     responses(
         (status = 201, description = "The token. Its secret is never shown again.", body = Token),
         (status = 409, description = "The owner has too many."),
@@ -43,9 +43,9 @@ pub async fn list_tokens(
 pub async fn create_token(
     engine: Data<Engine>,
     caller: Actor,
-    Body(new): Body<NewToken>,
+    Body(new): Body<TokenInput>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.create_token(&caller, new).await?))
+    Ok(created(engine.accounts.create_token(&caller, new).await?))
 }
 
 /// Revoke an API token.
@@ -64,6 +64,6 @@ pub async fn revoke_token(
     caller: Actor,
     path: Path<IdPath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.revoke_token(&caller, &path.id).await?;
+    engine.accounts.revoke_token(&caller, &path.id).await?;
     Ok(HttpResponse::NoContent().finish())
 }

@@ -31,7 +31,7 @@ pub async fn list_topics(
     sourced: Query<SourcedFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Topic>> {
-    Ok(Json(engine.list_topics(&caller, &path.cluster, &filter, &sourced, &query).await?))
+    Ok(Json(engine.topics.list_topics(&caller, &path.cluster, &filter, &sourced, &query).await?))
 }
 
 /// Read one topic's partitions and offsets.
@@ -46,7 +46,7 @@ pub async fn list_topics(
     responses((status = 200, description = "The topic.", body = TopicDetail)),
 )]
 pub async fn find_topic(engine: Data<Engine>, caller: Scoped, path: Path<TopicPath>) -> Answer<TopicDetail> {
-    Ok(Json(engine.find_topic(&caller, &path.cluster, &path.topic).await?))
+    Ok(Json(engine.topics.find_topic(&caller, &path.cluster, &path.topic).await?))
 }
 
 /// List a topic's settings.
@@ -67,7 +67,7 @@ pub async fn list_topic_settings(
     filter: Query<SettingFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Setting>> {
-    Ok(Json(engine.list_topic_settings(&caller, &path.cluster, &path.topic, &filter, &query).await?))
+    Ok(Json(engine.settings.list_topic_settings(&caller, &path.cluster, &path.topic, &filter, &query).await?))
 }
 
 /// List where each group stands on each partition of a topic.
@@ -89,5 +89,5 @@ pub async fn list_consumers(
     path: Path<TopicPath>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Consumer>> {
-    Ok(Json(engine.list_consumers(&caller, &path.cluster, &path.topic, query.0).await?))
+    Ok(Json(engine.groups.list_consumers(&caller, &path.cluster, &path.topic, query.0).await?))
 }

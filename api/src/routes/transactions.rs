@@ -32,7 +32,7 @@ pub async fn list_transactions(
     filter: Query<TransactionFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Transaction>> {
-    Ok(Json(engine.list_transactions(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.transactions.list_transactions(&caller, &path.cluster, &filter, &query).await?))
 }
 
 /// Search for hanging transactions.
@@ -58,5 +58,5 @@ pub async fn list_hanging_transactions(
     only: Query<OnTopic>,
     query: Query<ListQuery>,
 ) -> Answer<Page<HangingTransaction>> {
-    Ok(Json(engine.list_hanging_transactions(&caller, &path.cluster, only.0, &query).await?))
+    Ok(Json(engine.transactions.list_hanging_transactions(&caller, &path.cluster, only.0, &query).await?))
 }

@@ -1,7 +1,7 @@
 use actix_web::web::{Data, Json, Path};
 use actix_web::{HttpRequest, HttpResponse};
 use weir_engine::Engine;
-use weir_model::access::{NewUser, PasswordChange, User, UserPage, UserUpdate};
+use weir_model::access::{PasswordChange, User, UserInput, UserPage, UserUpdate};
 use weir_model::{ListQuery, Page};
 
 use super::paths::NamePath;
@@ -20,7 +20,7 @@ use crate::http::problem::Refusal;
     responses((status = 200, description = "A page of users.", body = UserPage)),
 )]
 pub async fn list_users(engine: Data<Engine>, query: Query<ListQuery>) -> Answer<Page<User>> {
-    Ok(Json(engine.list_users(&query).await?))
+    Ok(Json(engine.accounts.list_users(&query).await?))
 }
 
 /// Create a local user.
@@ -29,7 +29,7 @@ pub async fn list_users(engine: Data<Engine>, query: Query<ListQuery>) -> Answer
     path = "/api/v1/users",
     tag = "access",
     security(("bearer" = ["weir:administer"])),
-    request_body = NewUser,
+    request_body = UserInput,
     responses(
         (status = 201, description = "The user.", body = User),
         (status = 409, description = "The name is taken."),
@@ -39,9 +39,9 @@ pub async fn list_users(engine: Data<Engine>, query: Query<ListQuery>) -> Answer
 pub async fn create_user(
     engine: Data<Engine>,
     caller: Actor,
-    Body(new): Body<NewUser>,
+    Body(new): Body<UserInput>,
 ) -> Result<HttpResponse, Refusal> {
-    Ok(created(engine.create_user(&caller, new).await?))
+    Ok(created(engine.accounts.create_user(&caller, new).await?))
 }
 
 /// Set a user's password, or disable or enable them.
@@ -64,7 +64,7 @@ pub async fn update_user(
     path: Path<NamePath>,
     Body(update): Body<UserUpdate>,
 ) -> Answer<User> {
-    Ok(Json(engine.update_user(&caller, &path.name, update).await?))
+    Ok(Json(engine.accounts.update_user(&caller, &path.name, update).await?))
 }
 
 /// Delete a user, with their sessions and tokens.
@@ -86,7 +86,7 @@ pub async fn delete_user(
     caller: Actor,
     path: Path<NamePath>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.delete_user(&caller, &path.name).await?;
+    engine.accounts.delete_user(&caller, &path.name).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -111,6 +111,6 @@ pub async fn change_password(
     site: Data<Site>,
     Body(change): Body<PasswordChange>,
 ) -> Result<HttpResponse, Refusal> {
-    engine.change_password(&caller, change, site.sender(&request)).await?;
+    engine.accounts.change_password(&caller, change, site.sender(&request)).await?;
     Ok(HttpResponse::NoContent().finish())
 }

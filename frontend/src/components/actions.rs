@@ -1,18 +1,18 @@
-//! What can be done with a thing, as buttons or a menu. An action that can't be taken stays, and says why.
+//! Actions, as buttons or as a menu. One that can't be taken is shown disabled, with the reason.
 
 use std::sync::LazyLock;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use serde::Serialize;
+use weir_client::Call;
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind};
 
 use super::form::Form;
 use super::icon::{self, Icon};
 use super::{controls, dialog, toast};
-use crate::route::Place;
-use crate::{api, location, session};
+use crate::route::ClusterPage;
+use crate::{api, change_kinds, location, session};
 
 #[derive(Clone, PartialEq)]
 pub struct Action {
@@ -27,7 +27,7 @@ pub struct Action {
 enum Step {
     Go(String),
     Download(String),
-    Preview { path: String, body: serde_json::Value },
+    Preview(Call<Change>),
 }
 
 impl Action {
@@ -35,20 +35,18 @@ impl Action {
         Self { label: label.to_owned(), icon, step: Step::Go(href), kind: None, refusal: None }
     }
 
-    /// `path` is under `/api/v1`.
-    pub fn download(label: &str, path: &str) -> Self {
-        Self { step: Step::Download(api::url(path)), ..Self::link(label, icon::DOWNLOAD, String::new()) }
+    pub fn download<R>(label: &str, call: Call<R>) -> Self {
+        Self { step: Step::Download(api::url(&call)), ..Self::link(label, icon::DOWNLOAD, String::new()) }
     }
 
     /// Opens the form that ends in a preview.
     pub fn form(label: &str, kind: ChangeKind, href: String) -> Self {
-        Self { kind: Some(kind), ..Self::link(label, icon_of(kind), href) }.on(None, None)
+        Self { kind: Some(kind), ..Self::link(label, change_kinds::of(kind).icon, href) }.on(None, None)
     }
 
     /// Goes straight to the preview, since there is nothing to ask.
-    pub fn preview(label: &str, kind: ChangeKind, path: String, body: impl Serialize) -> Self {
-        let step = Step::Preview { path, body: serde_json::to_value(body).unwrap_or_default() };
-        Self { step, ..Self::form(label, kind, String::new()) }
+    pub fn preview(label: &str, kind: ChangeKind, call: Call<Change>) -> Self {
+        Self { step: Step::Preview(call), ..Self::form(label, kind, String::new()) }
     }
 
     pub fn with_icon(self, icon: Icon) -> Self {
@@ -57,12 +55,12 @@ impl Action {
 
     /// Says which names the change needs its permission on.
     pub fn on(self, group: Option<&str>, topic: Option<&str>) -> Self {
-        let bar = self.kind.and_then(|kind| session::bars(kind, group, topic));
+        let bar = self.kind.and_then(|kind| session::change_refusal(kind, group, topic));
         self.unless(bar)
     }
 
     pub fn needs(self, permission: Permission) -> Self {
-        self.unless(session::lacks(permission))
+        self.unless(session::permission_refusal(permission))
     }
 
     pub fn unless(self, refusal: Option<impl Into<String>>) -> Self {
@@ -73,10 +71,10 @@ impl Action {
         match self.step.clone() {
             Step::Go(href) => location::go(&href),
             Step::Download(href) => drop(leptos::prelude::location().assign(&href)),
-            Step::Preview { path, body } => {
+            Step::Preview(call) => {
                 let from = untrack(location::route);
                 spawn_local(async move {
-                    match api::post(&path, &body).await {
+                    match api::send(call).await {
                         Ok(change) if untrack(location::route) == from => open(change),
                         Ok(_) => {}
                         Err(problem) => toast::show(problem.detail),
@@ -93,7 +91,8 @@ impl Action {
     }
 
     fn control(&self, class: &'static str) -> AnyView {
-        let (action, content) = (self.clone(), (self.icon.view(), self.label.clone()));
+        let action = self.clone();
+        let content = (self.icon.view(), self.label.clone());
         match &self.step {
             Step::Go(href) => view! {
                 <a class=class href=href.clone()>
@@ -107,7 +106,7 @@ impl Action {
                 </a>
             }
             .into_any(),
-            Step::Preview { .. } => view! {
+            Step::Preview(_) => view! {
                 <button type="button" on:click=move |_| action.take()>
                     {content}
                 </button>
@@ -129,33 +128,14 @@ impl Action {
     }
 }
 
-fn icon_of(kind: ChangeKind) -> Icon {
-    use ChangeKind::*;
-    match kind {
-        OffsetReset => icon::UNDO,
-        RecordSkip | Purge => icon::SKIP,
-        MemberRemoval => icon::LEAVE,
-        OffsetDeletion | GroupDeletion | TopicDeletion | SourceDeletion => icon::TRASH,
-        ConfigChange | AclChange | BrokerConfigChange | GroupConfigChange => icon::EDIT,
-        Reassignment | LeaderElection => icon::REFRESH,
-        ReassignmentChange | QuotaChange | SourceLimitChange => icon::SLIDERS,
-        BrokerRemoval => icon::TRASH,
-        CredentialChange => icon::LOCK,
-        Truncation => icon::CUT,
-        Republication => icon::COPY,
-        TopicCreation | PartitionAddition => icon::PLUS,
-        TransactionAbort | HangingTransactionAbort => icon::STOP,
-    }
-}
-
 /// Goes to the page of a change.
 pub fn open(change: Change) {
-    location::go(&Place::Change(change.id).href(&change.cluster));
+    location::go(&ClusterPage::Change(change.id).href(&change.cluster));
 }
 
 /// Sends a form's request, and goes to its preview.
-pub fn submit(form: Form, path: String, body: impl Serialize + 'static) {
-    form.send(async move { api::post(&path, &body).await }, open);
+pub fn submit(form: Form, call: Call<Change>) {
+    form.send(call, open);
 }
 
 pub fn open_menu(title: String, actions: Vec<Action>) {
@@ -186,16 +166,16 @@ pub fn menu_button(subject: &str, actions: impl Fn() -> Vec<Action> + 'static) -
     .into_any()
 }
 
-static AT_HAND: LazyLock<ArcRwSignal<Option<Memo<Vec<Action>>>>> = LazyLock::new(ArcRwSignal::default);
+static PAGE_ACTIONS: LazyLock<ArcRwSignal<Option<Memo<Vec<Action>>>>> = LazyLock::new(ArcRwSignal::default);
 
-/// The actions of the page on show. Their memo goes with the page.
-pub fn at_hand() -> Vec<Action> {
-    AT_HAND.get().and_then(|actions| actions.try_get()).unwrap_or_default()
+/// The actions of the current page. Their memo is disposed of when the page is.
+pub fn page_actions() -> Vec<Action> {
+    PAGE_ACTIONS.get().and_then(|actions| actions.try_get()).unwrap_or_default()
 }
 
 /// A page's own actions, beside its heading: the first as a button, and all of them in a menu.
 pub fn of_page(subject: String, actions: Memo<Vec<Action>>) -> AnyView {
-    AT_HAND.set(Some(actions));
+    PAGE_ACTIONS.set(Some(actions));
     let first = Memo::new(move |_| actions.read().first().cloned());
     let more = move || {
         let title = format!("Actions for {subject}");

@@ -1,6 +1,7 @@
 //! States, as a word with a colour.
 
 use leptos::prelude::*;
+use weir_model::Open;
 use weir_model::clusters::{Attention, HealthStatus};
 use weir_model::groups::{GroupState, OffsetFlag};
 use weir_model::promises::Severity;
@@ -28,25 +29,27 @@ impl Tone {
         }
     }
 
-    pub fn of_status(status: GroupStatus) -> Self {
+    pub fn of_status(status: Open<GroupStatus>) -> Self {
+        let Some(status) = status.known() else { return Self::Neutral };
         let calm = if status == GroupStatus::Unknown { Self::Neutral } else { Self::Good };
-        status.severity().map_or(calm, Self::of_severity)
+        status.severity().map_or(calm, |severity| Self::of_severity(Open::Known(severity)))
     }
 
-    pub fn of_severity(severity: Severity) -> Self {
-        match severity {
-            Severity::Info => Self::Info,
-            Severity::Warning => Self::Warning,
-            Severity::Critical => Self::Bad,
+    pub fn of_severity(severity: Open<Severity>) -> Self {
+        match severity.known() {
+            Some(Severity::Info) => Self::Info,
+            Some(Severity::Warning) => Self::Warning,
+            Some(Severity::Critical) => Self::Bad,
+            None => Self::Neutral,
         }
     }
 
-    pub fn of_health(status: HealthStatus) -> Self {
-        match status {
-            HealthStatus::Healthy => Self::Good,
-            HealthStatus::Unknown => Self::Neutral,
-            HealthStatus::Degraded => Self::Warning,
-            HealthStatus::Critical => Self::Bad,
+    pub fn of_health(status: Open<HealthStatus>) -> Self {
+        match status.known() {
+            Some(HealthStatus::Healthy) => Self::Good,
+            Some(HealthStatus::Unknown) | None => Self::Neutral,
+            Some(HealthStatus::Degraded) => Self::Warning,
+            Some(HealthStatus::Critical) => Self::Bad,
         }
     }
 }
@@ -55,16 +58,17 @@ pub fn badge(tone: Tone, text: impl Into<String>) -> AnyView {
     view! { <span class=format!("badge {}", tone.class())>{text.into()}</span> }.into_any()
 }
 
-/// A label that is no judgement, such as a type.
+/// A neutral label, such as a type.
 pub fn tag(text: impl Into<String>) -> AnyView {
     view! { <span class="tag">{text.into()}</span> }.into_any()
 }
 
-pub fn health(status: HealthStatus) -> AnyView {
+pub fn health(status: Open<HealthStatus>) -> AnyView {
     badge(Tone::of_health(status), format::word(status.as_str()))
 }
 
-pub fn severity(severity: Severity) -> AnyView {
+pub fn severity(severity: impl Into<Open<Severity>>) -> AnyView {
+    let severity: Open<Severity> = severity.into();
     badge(Tone::of_severity(severity), format::word(severity.as_str()))
 }
 
@@ -78,33 +82,37 @@ pub fn attention(attention: &Attention) -> AnyView {
     (critical, warnings).into_any()
 }
 
-pub fn status(status: Option<GroupStatus>) -> AnyView {
+pub fn status(status: Option<impl Into<Open<GroupStatus>>>) -> AnyView {
     super::text::or_none(status.map(|status| {
+        let status: Open<GroupStatus> = status.into();
         let word = if status == GroupStatus::Rebalancing { "keeps_rebalancing" } else { status.as_str() };
         badge(Tone::of_status(status), format::word(word))
     }))
 }
 
-pub fn group_state(state: GroupState) -> AnyView {
-    let tone = match state {
-        GroupState::Stable => Tone::Good,
-        _ if state.is_rebalancing() => Tone::Warning,
+pub fn group_state(state: impl Into<Open<GroupState>>) -> AnyView {
+    let state: Open<GroupState> = state.into();
+    let tone = match state.known() {
+        Some(GroupState::Stable) => Tone::Good,
+        Some(known) if known.is_rebalancing() => Tone::Warning,
         _ => Tone::Neutral,
     };
     badge(tone, format::word(state.as_str()))
 }
 
-/// `lost` is how many records retention has taken, where that is known.
-pub fn flags(flags: &[OffsetFlag], lost: Option<i64>) -> AnyView {
+/// `lost` is how many unread records retention has deleted, where that is known.
+pub fn flags(flags: &[impl Copy + Into<Open<OffsetFlag>>], lost: Option<i64>) -> AnyView {
     let flags = flags.iter().map(|flag| {
+        let flag: Open<OffsetFlag> = (*flag).into();
         let (tone, text, meaning) = match (flag, lost) {
-            (OffsetFlag::BeyondEnd, _) => {
+            (Open::Other(word), _) => (Tone::Neutral, format::word(word), ""),
+            (Open::Known(OffsetFlag::BeyondEnd), _) => {
                 (Tone::Warning, "Beyond the end".into(), "A commit is past the end of the log.")
             }
-            (OffsetFlag::Gone, _) => {
+            (Open::Known(OffsetFlag::Gone), _) => {
                 (Tone::Neutral, "Gone".into(), "The group has offsets for a topic that has been deleted.")
             }
-            (OffsetFlag::BelowStart, lost) => (
+            (Open::Known(OffsetFlag::BelowStart), lost) => (
                 Tone::Bad,
                 lost.map_or("Records lost".into(), |lost| format!("{} lost", format::count(lost))),
                 "A commit is below the log start: retention removed records before the group read them.",

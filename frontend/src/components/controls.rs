@@ -15,10 +15,8 @@ fn set(param: &str, value: &str) -> String {
 }
 
 pub fn search(param: &'static str, label: &'static str) -> AnyView {
-    let (in_address, pending) = (
-        Memo::new(move |_| location::param(param).unwrap_or_default()),
-        StoredValue::new(None::<TimeoutHandle>),
-    );
+    let in_address = Memo::new(move |_| location::param(param).unwrap_or_default());
+    let pending = StoredValue::new(None::<TimeoutHandle>);
     let cancel = move || pending.try_get_value().flatten().map_or((), |timer| timer.clear());
     on_cleanup(cancel);
     let typed = move |event| {
@@ -45,7 +43,7 @@ pub fn search(param: &'static str, label: &'static str) -> AnyView {
     .into_any()
 }
 
-/// A choice among the API's words, or none.
+/// A filter on one of the API's enumerations.
 pub fn filter(param: &'static str, label: &'static str, words: Vec<&'static str>) -> AnyView {
     let options = words.into_iter().map(|word| (word.to_owned(), format::word(word)));
     let options: Vec<_> = [(String::new(), "All".to_owned())].into_iter().chain(options).collect();
@@ -118,7 +116,7 @@ pub fn time_filter(param: &'static str, label: &'static str) -> AnyView {
 }
 
 /// Shows those of these filters that a link has set, each with a way to drop it.
-pub fn narrowed_by(params: &'static [&'static str]) -> AnyView {
+pub fn active_filters(params: &'static [&'static str]) -> AnyView {
     let chip = |(param, value): (&str, String)| {
         let text = format!("{}: {}", format::word(param), format::name(&value));
         view! {

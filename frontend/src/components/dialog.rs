@@ -35,7 +35,8 @@ pub fn outlet() -> AnyView {
 
 /// Open for as long as it is in the page. `on_close` must take it out.
 pub fn modal(class: &'static str, label: String, on_close: fn(), content: AnyView) -> AnyView {
-    let (dialog, opener) = (NodeRef::<Dialog>::new(), StoredValue::new_local(dom::focused()));
+    let dialog = NodeRef::<Dialog>::new();
+    let opener = StoredValue::new_local(dom::focused());
     Effect::new(move || drop(dialog.get().map(|dialog| dialog.show_modal())));
     on_cleanup(move || dom::restore_focus_to(opener.try_get_value().flatten()));
     let on_backdrop = move |press: MouseEvent| {

@@ -1,41 +1,29 @@
-//! Editing Weir's own users, teams and the like. These changes have no preview: they hold at once.
+//! Editing Weir's own users, teams and the like. These changes have no preview: they take effect at once.
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
-use serde::Serialize;
 use serde::de::IgnoredAny;
-use weir_model::names::to_segment;
+use weir_client::Call;
 
 use super::form::Form;
 use super::{dialog, hold, toast};
-use crate::api::{self, Basis};
 use crate::{live, session};
 
 /// Sends a dialog's form. On success it closes the dialog, says `done`, and has the page read again.
-pub fn save(
-    form: Form,
-    method: Method,
-    path: String,
-    basis: Basis,
-    body: impl Serialize + 'static,
-    done: &'static str,
-) {
-    form.send(async move { api::call::<IgnoredAny>(method, &path, basis, &body).await }, move |_| {
-        saved(done.into())
-    });
+pub fn save<R>(form: Form, call: Call<R>, done: &'static str) {
+    send_and_close(form, call.read_as(), done);
 }
 
-/// Like [`save`], for what is kept under its name in `list`. Without a version it is new.
-pub fn put(
-    form: Form,
-    list: &str,
-    name: &str,
-    version: Option<String>,
-    body: impl Serialize + 'static,
-    done: &'static str,
-) {
-    let basis = version.map_or(Basis::New, Basis::Version);
-    save(form, Method::PUT, format!("{list}/{}", to_segment(name)), basis, body, done);
+fn send_and_close(form: Form, call: Call<IgnoredAny>, done: &'static str) {
+    form.send(call, move |_| saved(done.into()));
+}
+
+/// Like [`save`], for a PUT under a name. Without a version, the name must not be taken yet.
+pub fn put<R>(form: Form, call: Call<R>, version: Option<&str>, done: &'static str) {
+    let call = match version {
+        Some(version) => call.if_match(version),
+        None => call.if_absent(),
+    };
+    save(form, call, done);
 }
 
 pub fn saved(done: String) {
@@ -49,11 +37,13 @@ pub fn open(size: &'static str, title: String, body: impl Fn() -> AnyView + Send
     dialog::open(move || dialog::titled(size, title.clone(), dialog::close, body()));
 }
 
-/// Says what follows, and does it on a hold. `title` is the button's label too.
+/// Says what will happen, and sends it once the button has been held down. `title` is the button's label too.
 pub fn confirm(title: String, consequence: &'static str, send: impl Fn(Form) + Send + Sync + 'static) {
-    let (send, label) = (std::sync::Arc::new(send), title.clone());
+    let send = std::sync::Arc::new(send);
+    let label = title.clone();
     open("small", title, move || {
-        let (form, send) = (Form::new(), StoredValue::new(send.clone()));
+        let form = Form::new();
+        let send = StoredValue::new(send.clone());
         view! {
             <p>{consequence}</p>
             {form.alert()}
@@ -63,16 +53,8 @@ pub fn confirm(title: String, consequence: &'static str, send: impl Fn(Form) + S
     });
 }
 
-pub fn confirm_deletion(
-    title: String,
-    consequence: &'static str,
-    path: String,
-    basis: Basis,
-    done: &'static str,
-) {
-    confirm(title, consequence, move |form| {
-        save(form, Method::DELETE, path.clone(), basis.clone(), (), done)
-    });
+pub fn confirm_deletion(title: String, consequence: &'static str, call: Call<()>, done: &'static str) {
+    confirm(title, consequence, move |form| save(form, call.clone(), done));
 }
 
 pub fn button(label: &'static str, subject: &str, press: impl Fn() + 'static) -> AnyView {

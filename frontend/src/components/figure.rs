@@ -1,7 +1,7 @@
-//! A figure, with its quality in sight: "12 400", "≈ 12 400" or "Unavailable".
+//! A figure, written so that its quality shows: "12 400", "≈ 12 400" or "Unavailable".
 
 use leptos::prelude::*;
-use weir_model::{Figure, Quality};
+use weir_model::{Figure, Open, Quality};
 
 use super::badge::{Tone, badge};
 use super::dialog;
@@ -39,7 +39,7 @@ fn explained(
     sign: &str,
     written: Option<(String, &'static str)>,
 ) -> AnyView {
-    if let (Quality::Exact, Some((number, unit))) = (figure.quality, &written) {
+    if let (Open::Known(Quality::Exact), Some((number, unit))) = (figure.quality, &written) {
         let exactly = figure.value.filter(|_| !unit.is_empty()).map(|bytes| format::counted(bytes, "byte"));
         return view! {
             <span class="figure" title=exactly>
@@ -64,7 +64,7 @@ pub fn button(
     open: impl Fn() + 'static,
 ) -> AnyView {
     let (number, unit, quality) = match (figure.quality, written) {
-        (Quality::Exact, Some((number, unit))) => (number, unit, ""),
+        (Open::Known(Quality::Exact), Some((number, unit))) => (number, unit, ""),
         (_, Some((number, unit))) => (format!("{sign} {number}"), unit, ", estimate"),
         (_, None) => ("Unavailable".to_owned(), "", ""),
     };

@@ -1,16 +1,23 @@
 //! Forms: their fields, and what happens between pressing the button and the answer.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use serde::de::DeserializeOwned;
+use weir_client::Call;
+use weir_model::amounts::{self, AmountError};
 use weir_model::{Problem, Secret, Time};
 
 use super::controls;
-use crate::{format, preferences};
+use crate::{api, format, preferences};
 
-/// What a form's fields add up to, or what is wrong with them.
+pub const NUMBER_ADVICE: &str = "give a whole number";
+const DURATION_ADVICE: &str = "give a length of time with its unit, such as 90s, 5m or 7d";
+
+/// The value that a form's fields give, or what is wrong with them.
 pub type Checked<T> = Result<T, String>;
 
 #[derive(Clone, Copy)]
@@ -24,8 +31,12 @@ impl Form {
         Self { failure: RwSignal::new(None), is_sending: RwSignal::new(false) }
     }
 
+    pub fn send<T: DeserializeOwned + 'static>(self, call: Call<T>, then: impl FnOnce(T) + 'static) {
+        self.wait_for(api::send(call), then);
+    }
+
     /// An answer that comes after the form has been closed is dropped.
-    pub fn send<T>(
+    pub fn wait_for<T>(
         self,
         request: impl Future<Output = Result<T, Problem>> + 'static,
         then: impl FnOnce(T) + 'static,
@@ -109,23 +120,33 @@ impl Field {
         Some(self.text()).filter(|text| !text.is_empty()).ok_or_else(|| self.fault("fill it in"))
     }
 
-    pub fn number<N: TryFrom<i64>>(self) -> Checked<N> {
-        let number = format::whole_number(&self.filled()?).and_then(|number| number.try_into().ok());
-        number.ok_or_else(|| self.fault("give a whole number"))
+    /// Reads it with one of the model's parsers. `advice` says what to type instead of what it refuses.
+    pub fn amount<T>(self, parse: impl Fn(&str) -> Result<T, AmountError>, advice: &str) -> Checked<T> {
+        let typed = self.filled()?;
+        parse(&typed).map_err(|error| match error {
+            AmountError::AmbiguousComma => self.fault(&format!("\"{typed}\" is not {error}")),
+            _ => self.fault(advice),
+        })
     }
 
-    /// In milliseconds. It takes a unit, since a bare number could mean any.
-    pub fn duration(self) -> Checked<i64> {
-        let typed = self.filled()?;
-        let ms = format::whole_number(&format::exact_setting("ms", &typed))
-            .filter(|ms| *ms == 0 || format::whole_number(&typed).is_none());
-        ms.ok_or_else(|| self.fault("give a length of time with its unit, such as 90s, 5m or 7d"))
+    pub fn number<N: TryFrom<i64>>(self) -> Checked<N> {
+        let number = self.amount(amounts::whole_number, NUMBER_ADVICE)?;
+        N::try_from(number).map_err(|_| self.fault(NUMBER_ADVICE))
+    }
+
+    /// It takes a unit, since a bare number could mean any.
+    pub fn duration(self) -> Checked<Duration> {
+        self.amount(amounts::duration, DURATION_ADVICE)
+    }
+
+    /// A length of time, for a field of the API that is in milliseconds.
+    pub fn milliseconds(self) -> Checked<i64> {
+        self.amount(amounts::milliseconds, DURATION_ADVICE)
     }
 
     /// In bytes.
     pub fn size(self) -> Checked<i64> {
-        let bytes = format::whole_number(&format::exact_setting("bytes", &self.filled()?));
-        bytes.ok_or_else(|| self.fault("give a size, such as 50 MiB"))
+        self.amount(amounts::size, "give a size, such as 50 MiB")
     }
 
     /// None if it is empty.
@@ -137,8 +158,8 @@ impl Field {
         format::time_on_clock(&self.filled()?).ok_or_else(|| self.fault("give a date and a time"))
     }
 
-    pub fn fault(self, mend: &str) -> String {
-        format!("{}: {mend}.", self.label)
+    pub fn fault(self, advice: &str) -> String {
+        format!("{}: {advice}.", self.label)
     }
 
     pub fn input(self, hint: &'static str) -> AnyView {
@@ -192,7 +213,7 @@ impl Field {
         })
     }
 
-    /// `options` are values with their labels. A value that is not among them gives way to the first.
+    /// `options` are values with their labels. A value that is not among them is replaced by the first.
     pub fn choice<T: Into<String>>(self, options: impl IntoIterator<Item = (T, T)>) -> AnyView {
         let options: Vec<(String, String)> =
             options.into_iter().map(|(value, label)| (value.into(), label.into())).collect();
@@ -222,7 +243,8 @@ impl Field {
     }
 
     fn labelled(self, hint: String, control: impl FnOnce(String, Option<String>) -> AnyView) -> AnyView {
-        let (id, hint_id) = (controls::new_id(), (!hint.is_empty()).then(controls::new_id));
+        let id = controls::new_id();
+        let hint_id = (!hint.is_empty()).then(controls::new_id);
         view! {
             <div class="field">
                 <label for=id.clone()>{self.label}</label>
@@ -249,7 +271,8 @@ pub fn boxes(
     let besides: Vec<_> = chosen.get_untracked().into_iter().filter(|name| !names.contains(name)).collect();
     names.extend(besides);
     let boxes = names.into_iter().map(|name| {
-        let (is_checked, text) = (chosen.read_untracked().contains(&name), name.clone());
+        let is_checked = chosen.read_untracked().contains(&name);
+        let text = name.clone();
         let toggle = move |_| chosen.update(|chosen| _ = chosen.remove(&name) || chosen.insert(name.clone()));
         view! {
             <label class="toggle">

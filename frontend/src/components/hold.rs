@@ -14,7 +14,8 @@ const HOLD: Duration = Duration::from_millis(1200);
 ///
 /// Screen readers and switches can click but not hold, so a short press offers a second button instead.
 pub fn button(label: String, confirm: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
-    let (timer, was_short) = (RwSignal::new(None::<TimeoutHandle>), RwSignal::new(false));
+    let timer = RwSignal::new(None::<TimeoutHandle>);
+    let was_short = RwSignal::new(false);
     let has_fired = StoredValue::new(false);
     let press = move || {
         if timer.read_untracked().is_none() {
@@ -47,7 +48,8 @@ pub fn button(label: String, confirm: impl Fn() + Copy + Send + Sync + 'static) 
             confirm()
         }
     };
-    let (hint, second_label) = (controls::new_id(), format!("Confirm: {label}"));
+    let hint = controls::new_id();
+    let second_label = format!("Confirm: {label}");
     let another_way = move || {
         was_short.get().then(|| {
             view! {

@@ -1,17 +1,18 @@
 //! Lag: the sum that opens into its partitions, and the columns that tables of partitions share.
 
 use leptos::prelude::*;
-use weir_model::groups::{OffsetFlag, PartitionLag};
-use weir_model::{Figure, Page};
+use weir_client::groups::list_group_lag;
+use weir_model::groups::{OffsetFlag, OnTopic, PartitionLag};
+use weir_model::{Figure, Open};
 
 use super::table::{Column, Sorted, table};
 use super::{badge, dialog, figure, icon, states, text};
-use crate::format;
 use crate::location::with_query;
 use crate::remote::{Remote, Watch};
-use crate::route::{Place, TopicTab};
+use crate::route::{ClusterPage, TopicTab};
+use crate::{api, format};
 
-const PARTITIONS_SHOWN: &str = "100";
+const PARTITIONS_SHOWN: i64 = 100;
 
 /// The lag of a group, on one topic or on all.
 pub fn sum(cluster: &str, group: &str, topic: Option<&str>, lag: &Figure) -> AnyView {
@@ -37,10 +38,10 @@ pub fn sum(cluster: &str, group: &str, topic: Option<&str>, lag: &Figure) -> Any
 
 /// It does not follow live signals, so it goes on explaining the figure that was opened.
 fn breakdown(cluster: &str, group: &str, topic: &str, lag: &Figure) -> AnyView {
-    let path = format!("{}/lag", Place::Group(group.to_owned()).path(cluster));
-    let path = with_query(&path, &[("topic", topic), ("limit", PARTITIONS_SHOWN)]);
-    let (page, cluster) =
-        (Remote::<Page<PartitionLag>>::new(Watch::Nothing, move || path.clone()), cluster.to_owned());
+    let on_topic = OnTopic { topic: (!topic.is_empty()).then(|| topic.to_owned()) };
+    let call = api::with_limit(list_group_lag(cluster, group, &on_topic), PARTITIONS_SHOWN);
+    let page = Remote::fixed(Watch::Nothing, call);
+    let cluster = cluster.to_owned();
     let loaded = states::loaded(page, "the partitions", move || {
         let columns = vec![
             Column::new("Topic", |row: &PartitionLag| row.topic.clone()),
@@ -51,7 +52,8 @@ fn breakdown(cluster: &str, group: &str, topic: &str, lag: &Figure) -> AnyView {
             Column::unlabelled("Records", browse_link(&cluster)),
         ];
         let summary = page.show(|page| {
-            let (shown, total) = (page.items.len() as i64, page.total.unwrap_or_default());
+            let shown = page.items.len() as i64;
+            let total = page.total.unwrap_or_default();
             let all = format::counted(total, "partition");
             let scope = if shown < total {
                 format!("The slowest {shown} of {all}.")
@@ -118,7 +120,7 @@ fn plain(lag: &Figure) -> AnyView {
     .into_any()
 }
 
-pub fn with_flags(lag: AnyView, flags: &[OffsetFlag], lost: Option<i64>) -> AnyView {
+pub fn with_flags(lag: AnyView, flags: &[impl Copy + Into<Open<OffsetFlag>>], lost: Option<i64>) -> AnyView {
     view! { <span class="cluster-end">{badge::flags(flags, lost)}{lag}</span> }.into_any()
 }
 
@@ -127,11 +129,11 @@ pub fn browse_link(cluster: &str) -> impl Fn(&PartitionLag) -> AnyView + use<> {
     let cluster = cluster.to_owned();
     move |row| {
         let href = with_query(
-            &Place::Topic(row.topic.clone(), TopicTab::Records).href(&cluster),
+            &ClusterPage::Topic(row.topic.clone(), TopicTab::Records).href(&cluster),
             &position(row.partition, row.committed),
         );
         let label = format!("Browse {}-{} from the group's position", row.topic, row.partition);
-        (!row.flags.contains(&OffsetFlag::Gone))
+        (!row.flags.contains(&Open::Known(OffsetFlag::Gone)))
             .then(|| {
                 view! {
                     <a class="row-action" href=href aria-label=label>

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
+use weir_client::Call;
 use weir_model::{Notice, Page};
 
 use super::icon::{self, Icon};
@@ -15,7 +16,8 @@ pub struct List<T> {
     pub label: &'static str,
     /// Such as "the topics".
     pub what: &'static str,
-    pub path: String,
+    /// The filters, search, sort and page of the address are added to it.
+    pub call: Call<Page<T>>,
     pub watch: Watch,
     /// The search box's label, if it has one.
     pub search: Option<&'static str>,
@@ -23,7 +25,7 @@ pub struct List<T> {
     pub filters: &'static [&'static str],
     pub sort: &'static str,
     pub key: fn(&T) -> String,
-    /// What to say when there is nothing, and no filter is to blame.
+    /// What to say when there is nothing, and no filter is set.
     pub empty: (Icon, &'static str, &'static str),
 }
 
@@ -33,14 +35,12 @@ impl<T: Row + DeserializeOwned> List<T> {
         filter_controls: AnyView,
         columns: impl Fn() -> Vec<Column<T>> + Clone + Send + 'static,
     ) -> AnyView {
-        let Self { label, what, path, watch, search, filters, sort, key, empty } = self;
+        let Self { label, what, call, watch, search, filters, sort, key, empty } = self;
         let page = Remote::<Page<T>>::new(watch, move || {
             let order = ("sort", location::param("sort").unwrap_or_else(|| sort.into()));
-            location::with_query(
-                &path,
-                &[location::params(filters), location::params(&["search", "cursor", "limit"]), vec![order]]
-                    .concat(),
-            )
+            let params =
+                [location::params(filters), location::params(&["search", "cursor", "limit"]), vec![order]];
+            call.clone().params(&params.concat())
         });
         let notices = page.part(|page| page.notices.clone());
         let loaded = states::loaded(page, what, move || {
@@ -72,9 +72,9 @@ impl<T: Row + DeserializeOwned> List<T> {
 }
 
 fn nothing(filters: &[&'static str], (icon, title, hint): (Icon, &str, &str), notices: &[Notice]) -> AnyView {
-    let narrowing = location::params(&[filters, &["search", "cursor"]].concat());
-    if !narrowing.is_empty() {
-        return no_match(&narrowing.iter().map(|(name, _)| *name).collect::<Vec<_>>());
+    let in_effect = location::params(&[filters, &["search", "cursor"]].concat());
+    if !in_effect.is_empty() {
+        return no_match(&in_effect.iter().map(|(name, _)| *name).collect::<Vec<_>>());
     }
     if notices.iter().any(|notice| !notice.code.ends_with("_hidden")) {
         return states::empty(
@@ -119,17 +119,17 @@ pub fn pager<T: Row + DeserializeOwned>(page: Remote<Page<T>>) -> AnyView {
 
 fn pager_controls(summary: Memo<String>, next: Memo<Option<String>>, is_stale: RwSignal<bool>) -> AnyView {
     // Cursors only lead forwards, so the way back is remembered. After a reload it leads to the first page.
-    let trail = RwSignal::new(std::collections::HashMap::<String, String>::new());
-    let back = move || location::param("cursor").map(|here| trail.read().get(&here).cloned());
-    let turn = |cursor: &str| {
+    let previous_cursors = RwSignal::new(std::collections::HashMap::<String, String>::new());
+    let back = move || location::param("cursor").map(|here| previous_cursors.read().get(&here).cloned());
+    let go_to = |cursor: &str| {
         location::go(&location::changed(&[("cursor", cursor)]));
         window().scroll_to_with_x_and_y(0.0, 0.0);
     };
-    let go_back = move |_| back().map_or((), |earlier| turn(&earlier.unwrap_or_default()));
+    let go_back = move |_| back().map_or((), |earlier| go_to(&earlier.unwrap_or_default()));
     let go_on = move |_| {
         if let Some(next) = next.get().filter(|_| !is_stale.get()) {
-            trail.write().insert(next.clone(), location::param("cursor").unwrap_or_default());
-            turn(&next);
+            previous_cursors.write().insert(next.clone(), location::param("cursor").unwrap_or_default());
+            go_to(&next);
         }
     };
     let sizes = ["50", "100", "200", "500"].map(|size| (size.to_owned(), size.to_owned()));

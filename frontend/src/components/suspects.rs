@@ -1,18 +1,19 @@
 //! The records after a stalled commit that differ from their neighbours.
 
 use leptos::prelude::*;
+use weir_client::records::find_suspects;
 use weir_model::access::Permission;
 use weir_model::records::{Suspect, Suspects};
 
 use super::badge::{self, Tone};
 use super::{states, text};
 use crate::remote::{Remote, Watch};
-use crate::route::{Place, TopicTab};
+use crate::route::{ClusterPage, TopicTab};
 use crate::{format, location, session};
 
 const SHOWN: usize = 3;
 
-/// Where a group's commit stands.
+/// A group's committed offset on one partition.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Commit {
     pub topic: String,
@@ -23,16 +24,17 @@ pub struct Commit {
 /// Shows nothing to someone who may not read the records. `found` gets them, for a table to mark.
 pub fn view(cluster: String, commit: Commit, found: RwSignal<Vec<Suspect>>) -> AnyView {
     let Commit { topic, partition, offset } = commit;
-    if untrack(|| session::lacks_on(Permission::RecordRead, Some(&cluster), None, Some(&topic))).is_some() {
+    if untrack(|| session::permission_refusal_on(Permission::RecordRead, Some(&cluster), None, Some(&topic)))
+        .is_some()
+    {
         return ().into_any();
     }
-    let path = format!("{}/partitions/{partition}/suspects/{offset}", Place::topic(&topic).path(&cluster));
-    let suspects = Remote::<Suspects>::new(Watch::Nothing, move || path.clone());
+    let suspects = Remote::fixed(Watch::Nothing, find_suspects(&cluster, &topic, partition, offset));
     let items = suspects.part(|suspects| suspects.items.clone());
     Effect::new(move || found.set(items.get()));
     on_cleanup(move || _ = found.try_set(Vec::new()));
 
-    let records = Place::Topic(topic, TopicTab::Records).href(&cluster);
+    let records = ClusterPage::Topic(topic, TopicTab::Records).href(&cluster);
     let line = move |suspect: &Suspect| {
         let query = [
             &super::lag::position(partition, Some(offset))[..],
@@ -71,7 +73,7 @@ pub fn view(cluster: String, commit: Commit, found: RwSignal<Vec<Suspect>>) -> A
     (listed, failure, states::notices(suspects.part(|suspects| suspects.notices.clone()))).into_any()
 }
 
-/// What makes a topic's page of records look for suspects from its offset on.
+/// The parameter that has a topic's page of records look for suspects from its offset on.
 pub fn marks() -> [(&'static str, String); 1] {
     [("suspects", "true".into())]
 }

@@ -12,7 +12,7 @@ use crate::location;
 pub trait Row: Clone + PartialEq + Send + Sync + 'static {}
 impl<T: Clone + PartialEq + Send + Sync + 'static> Row for T {}
 
-/// Who orders the rows by the address's `sort`, and what applies when it has none.
+/// Where the rows are sorted by the address's `sort`, with the default for an address that has none.
 #[derive(Clone, Copy)]
 pub enum Sorted {
     No,
@@ -76,7 +76,7 @@ impl<T> Column<T> {
         self.class("numeric")
     }
 
-    /// Left out on a phone, so that the column that matters is in sight.
+    /// Left out on a phone, so that the column that matters is visible.
     pub fn minor(self) -> Self {
         Self { head: Head { is_minor: true, ..self.head }, ..self }
     }
@@ -104,7 +104,8 @@ pub fn table<T: Row>(
     sorted: Sorted,
     empty: impl Fn() -> AnyView + Clone + Send + 'static,
 ) -> AnyView {
-    let (heads, columns) = (columns.iter().map(|column| column.head).collect(), Arc::new(columns));
+    let heads = columns.iter().map(|column| column.head).collect();
+    let columns = Arc::new(columns);
     let sort = Memo::new(move |_| match sorted {
         Sorted::No => String::new(),
         Sorted::ByServer(default) | Sorted::Here(default) => {
@@ -122,7 +123,8 @@ pub fn table<T: Row>(
             by_key.read().get(&key).or(last.and_then(Option::as_ref)).cloned()
         });
         let cells = (0..columns.len()).map(|index| {
-            let (columns, Head { title, class, is_minor, .. }) = (columns.clone(), columns[index].head);
+            let Head { title, class, is_minor, .. } = columns[index].head;
+            let columns = columns.clone();
             view! {
                 <td class=class class:minor=is_minor data-title=title>
                     {move || row.read().as_ref().map(&columns[index].cell)}

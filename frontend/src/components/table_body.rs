@@ -13,7 +13,7 @@ use super::{keyed, when};
 /// Up to this many rows are all drawn, so that the browser's own search finds them.
 const SHORT_ROWS: usize = 200;
 const BLOCK_ROWS: usize = 10;
-/// Stands in until a block has been drawn once.
+/// The height that is assumed until a block has been drawn once.
 const ROW_PIXELS: f64 = 39.0;
 const NEAR: &str = "600px 0px";
 
@@ -44,8 +44,10 @@ fn block(index: usize, keys: Memo<Vec<String>>, draw: Draw) -> AnyView {
     let keys = Memo::new(move |_| {
         Vec::from_iter(keys.read().iter().skip(index * BLOCK_ROWS).take(BLOCK_ROWS).cloned())
     });
-    let (is_drawn, row_pixels) = (RwSignal::new(index == 0), RwSignal::new(ROW_PIXELS));
-    let (body, watch) = (NodeRef::<Tbody>::new(), StoredValue::new_local(None));
+    let is_drawn = RwSignal::new(index == 0);
+    let row_pixels = RwSignal::new(ROW_PIXELS);
+    let body = NodeRef::<Tbody>::new();
+    let watch = StoredValue::new_local(None);
     let on_crossing = move |crossing: IntersectionObserverEntry| {
         let height = crossing.bounding_client_rect().height();
         if height > 0.0 {
@@ -53,7 +55,7 @@ fn block(index: usize, keys: Memo<Vec<String>>, draw: Draw) -> AnyView {
         }
         is_drawn.set(crossing.is_intersecting() || crossing.target().matches(":focus-within") == Ok(true));
     };
-    body.on_load(move |body| watch.set_value(Watch::start(&body, on_crossing)));
+    body.on_load(move |body| watch.set_value(VisibilityObserver::start(&body, on_crossing)));
     let blank = move || {
         let height = move || format!("{}px", row_pixels.get() * keys.read().len() as f64);
         view! { <tr class="blank" aria-hidden="true" style:height=height></tr> }.into_any()
@@ -68,12 +70,12 @@ fn block(index: usize, keys: Memo<Vec<String>>, draw: Draw) -> AnyView {
 }
 
 /// Reports when an element comes near the screen or leaves it, until it is dropped.
-struct Watch {
+struct VisibilityObserver {
     observer: IntersectionObserver,
     _listener: Closure<dyn Fn(js_sys::Array)>,
 }
 
-impl Watch {
+impl VisibilityObserver {
     fn start(element: &Element, on_crossing: impl Fn(IntersectionObserverEntry) + 'static) -> Option<Self> {
         let listener = Closure::<dyn Fn(js_sys::Array)>::new(move |crossings: js_sys::Array| {
             on_crossing(crossings.at(-1).unchecked_into());
@@ -87,7 +89,7 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
+impl Drop for VisibilityObserver {
     fn drop(&mut self) {
         self.observer.disconnect();
     }

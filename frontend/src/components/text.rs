@@ -4,32 +4,31 @@ use std::fmt::Display;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use js_sys::Date;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use weir_model::Time;
 
 use super::{icon, toast};
-use crate::route::Place;
-use crate::{dom, format};
+use crate::route::ClusterPage;
+use crate::{clock, dom, format};
 
 /// Ticks every second, for ages.
-static NOW_MS: LazyLock<ArcRwSignal<f64>> = LazyLock::new(|| {
-    set_interval(|| NOW_MS.set(Date::now()), Duration::from_secs(1));
-    ArcRwSignal::new(Date::now())
+static NOW: LazyLock<ArcRwSignal<Time>> = LazyLock::new(|| {
+    set_interval(|| NOW.set(clock::now()), Duration::from_secs(1));
+    ArcRwSignal::new(clock::now())
 });
 
 /// A link to a page, under that page's title.
-pub fn link(cluster: &str, place: Place) -> AnyView {
+pub fn link(cluster: &str, page: ClusterPage) -> AnyView {
     view! {
-        <a class="name" href=place.href(cluster) title=place.title()>
-            {place.title()}
+        <a class="name" href=page.href(cluster) title=page.title()>
+            {page.title()}
         </a>
     }
     .into_any()
 }
 
-/// A name that leads nowhere.
+/// A name that is not a link.
 pub fn name(name: &str) -> AnyView {
     view! {
         <span class="name" title=name.to_owned()>
@@ -43,8 +42,8 @@ pub fn name(name: &str) -> AnyView {
 pub fn partitions_of(cluster: &str, topic: &str, numbers: &[i32]) -> AnyView {
     view! {
         <span class="cluster">
-            {link(cluster, Place::topic(topic))}" "
-            {dim(if numbers.len() == 1 { "partition " } else { "partitions " })}{format::runs(numbers)}
+            {link(cluster, ClusterPage::topic(topic))}" "
+            {dim(if numbers.len() == 1 { "partition " } else { "partitions " })}{format::ranges(numbers)}
         </span>
     }
     .into_any()
@@ -56,7 +55,7 @@ pub fn offset(offset: Option<i64>) -> AnyView {
 
 pub fn broker_link(cluster: &str, id: i32) -> AnyView {
     view! {
-        <a href=Place::Broker(id).href(cluster) aria-label=format!("Broker {id}")>
+        <a href=ClusterPage::Broker(id).href(cluster) aria-label=format!("Broker {id}")>
             {id}
         </a>
     }
@@ -109,9 +108,12 @@ pub fn time(time: Time) -> AnyView {
 
 /// "4 s ago". Call it where a change of signals redraws it, and it keeps counting.
 pub fn age(time: Time) -> AnyView {
-    let seconds = (NOW_MS.get() as i64 - time.timestamp_millis()) / 1000;
-    let text =
-        if seconds < 1 { "just now".into() } else { format!("{} ago", format::duration(seconds * 1000)) };
+    let seconds = (NOW.get() - time).num_seconds();
+    let text = if seconds < 1 {
+        "just now".into()
+    } else {
+        format!("{} ago", format::duration(chrono::TimeDelta::seconds(seconds).num_milliseconds()))
+    };
     let (clock, zone) = format::clock(time);
     view! {
         <time datetime=time.to_rfc3339() title=format!("{clock} {zone}")>

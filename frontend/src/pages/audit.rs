@@ -1,7 +1,12 @@
 //! Who did what, refusals included.
 
 use leptos::prelude::*;
-use weir_model::audit::{Administration, AuditEntry, AuditOutcome};
+use weir_client::audit::{
+    export_all_audit, export_audit, find_any_audit_entry, find_audit_entry, list_all_audit_entries,
+    list_audit_entries,
+};
+use weir_client::{Call, Download};
+use weir_model::audit::{Administration, AuditEntry, AuditFilter, AuditOutcome, ExportFormat, ExportQuery};
 use weir_model::changes::ChangeKind;
 
 use super::{ClusterName, changes};
@@ -11,38 +16,35 @@ use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{controls, dialog, icon, keyed, layout, states, text};
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::route::ClusterPage;
 use crate::{format, location};
 
 const FILTERS: &[&str] = &["action", "outcome", "actor", "group", "topic", "change_id", "since", "until"];
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let content =
-        entries(Place::Audit.path(&cluster.read_value()), Watch::Cluster(cluster.get_value()), actions());
+    let content = entries(Some(cluster), actions());
     layout::page(
-        Place::Audit.title(),
+        ClusterPage::Audit.title(),
         "Who changed what, with the values before and after. Refusals are here too.",
         content,
     )
 }
 
-pub fn of_everything() -> AnyView {
+pub fn of_all_clusters() -> AnyView {
     let own = Administration::ALL.iter().map(|action| action.as_str());
-    entries("/audit".into(), Watch::Estate, own.chain(actions()).collect())
+    entries(None, own.chain(actions()).collect())
 }
 
-fn entries(path: String, watch: Watch, actions: Vec<&'static str>) -> AnyView {
-    let entry_path = StoredValue::new(path.clone());
-    let export = format!("{path}-export");
+/// Without a cluster, it lists the entries of every cluster and of Weir itself.
+fn entries(cluster: Option<ClusterName>, actions: Vec<&'static str>) -> AnyView {
+    let filter = AuditFilter::default();
+    let (call, watch) = match cluster.map(|cluster| cluster.get_value()) {
+        Some(cluster) => (list_audit_entries(&cluster, &filter), Watch::Cluster(cluster)),
+        None => (list_all_audit_entries(&filter), Watch::AllClusters),
+    };
     let downloads = move || {
-        [("Export CSV", "csv"), ("Export JSON Lines", "jsonl")].map(|(label, format)| {
-            let query = [
-                location::params(FILTERS),
-                location::params(&["search"]),
-                vec![("format", format.to_owned())],
-            ];
-            Action::download(label, &location::with_query(&export, &query.concat())).button()
-        })
+        [("Export CSV", ExportFormat::Csv), ("Export JSON Lines", ExportFormat::JsonLines)]
+            .map(|(label, format)| Action::download(label, export(cluster, format)).button())
     };
     let filters = view! {
         {controls::filter("action", "Action", actions)}
@@ -53,12 +55,12 @@ fn entries(path: String, watch: Watch, actions: Vec<&'static str>) -> AnyView {
         )}
         {controls::time_filter("since", "Since")}
         {controls::time_filter("until", "Before")}
-        {controls::narrowed_by(&["actor", "group", "topic", "change_id"])}
+        {controls::active_filters(&["actor", "group", "topic", "change_id"])}
     };
     let list = List {
         label: "Audit",
         what: "the audit",
-        path,
+        call,
         watch,
         search: Some("Filter by summary, reason or user"),
         filters: FILTERS,
@@ -73,9 +75,19 @@ fn entries(path: String, watch: Watch, actions: Vec<&'static str>) -> AnyView {
     view! {
         {list.view(filters.into_any(), columns)}
         <div class="toolbar">{downloads}</div>
-        {keyed(|| location::param("entry"), move |id| drawer(&entry_path.read_value(), id))}
+        {keyed(|| location::param("entry"), move |id| drawer(cluster, &id))}
     }
     .into_any()
+}
+
+fn export(cluster: Option<ClusterName>, format: ExportFormat) -> Call<Download> {
+    let filter = AuditFilter::default();
+    let query = ExportQuery { format: Some(format), search: location::param("search") };
+    let call = match cluster {
+        Some(cluster) => export_audit(&cluster.read_value(), &filter, &query),
+        None => export_all_audit(&filter, &query),
+    };
+    call.params(&location::params(FILTERS))
 }
 
 fn columns() -> Vec<Column<AuditEntry>> {
@@ -116,11 +128,14 @@ fn outcome(outcome: AuditOutcome) -> AnyView {
     }
 }
 
-fn drawer(path: &str, id: String) -> AnyView {
-    let path = format!("{path}/{}", weir_model::names::to_segment(&id));
-    let entry = Remote::<AuditEntry>::new(Watch::Nothing, move || path.clone());
+fn drawer(cluster: Option<ClusterName>, id: &str) -> AnyView {
+    let call = match cluster {
+        Some(cluster) => find_audit_entry(&cluster.read_value(), id),
+        None => find_any_audit_entry(id),
+    };
+    let entry = Remote::fixed(Watch::Nothing, call);
     let body = states::loaded(entry, "the entry", move || {
-        (entry.show(particulars), changes::steps::view(entry.part(|entry| entry.steps.clone()))).into_any()
+        (entry.show(details), changes::steps::view(entry.part(|entry| entry.steps.clone()))).into_any()
     });
     dialog::titled(
         "drawer",
@@ -130,7 +145,7 @@ fn drawer(path: &str, id: String) -> AnyView {
     )
 }
 
-fn particulars(entry: &AuditEntry) -> AnyView {
+fn details(entry: &AuditEntry) -> AnyView {
     let cluster = entry.cluster.as_deref().unwrap_or_default();
     let facts = [
         Some(("What", format::name(&entry.summary).into_any())),
@@ -145,11 +160,13 @@ fn particulars(entry: &AuditEntry) -> AnyView {
     ];
     let has_acted =
         matches!(entry.outcome, AuditOutcome::Applied | AuditOutcome::Partial | AuditOutcome::Unknown);
-    let follow_ups = entry.change_id.clone().map(Place::Change).zip(ChangeKind::parse(&entry.action)).map(|(change, kind)| {
-        let undo = changes::undo(&change.path(cluster), kind).unless((!has_acted).then_some("This attempt changed nothing."));
+    let follow_ups = entry.change_id.clone().zip(ChangeKind::parse(&entry.action)).map(|(id, kind)| {
+        let undo =
+            changes::undo(cluster, &id, kind).unless((!has_acted).then_some("This attempt changed nothing."));
+        let href = ClusterPage::Change(id).href(cluster);
         view! {
             <div class="toolbar">
-                {Action::link("Open the change", icon::NEXT, change.href(cluster)).button()}{undo.button()}
+                {Action::link("Open the change", icon::NEXT, href).button()}{undo.button()}
             </div>
         }
     });

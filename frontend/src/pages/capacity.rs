@@ -1,9 +1,11 @@
-//! Where the disks are heading, and how far back each topic can be replayed.
+//! How full the disks will become, and how far back each topic can be replayed.
 
 use leptos::prelude::*;
-use weir_model::Page;
+use weir_client::retention::{list_disks, list_retentions};
+use weir_model::Open;
 use weir_model::access::Permission;
 use weir_model::retention::{DiskForecast, Forecast, Retention, RetentionLimit};
+use weir_model::topics::TopicFilter;
 
 use super::ClusterName;
 use crate::components::badge::{self, Tone};
@@ -11,16 +13,15 @@ use crate::components::list::List;
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{controls, figure, icon, layout, states, text};
 use crate::remote::{Remote, Watch};
-use crate::route::{self, Place, TopicTab};
-use crate::{format, session};
+use crate::route::{ClusterPage, TopicTab};
+use crate::{api, format, session};
 
 pub const ESTIMATED: &str = "Estimates, from measured throughput, retention and replication. Whole segments \
                              expire, and size limits are per partition.";
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let page = Remote::<Page<DiskForecast>>::new(Watch::Cluster(cluster.get_value()), move || {
-        format!("{}?limit=500", Place::Capacity.path(&cluster.read_value()))
-    });
+    let call = api::with_max_limit(list_disks(&cluster.read_value()));
+    let page = Remote::fixed(Watch::Cluster(cluster.get_value()), call);
     let disks = states::loaded(page, "the disks", move || {
         (
             states::notices(page.part(|page| page.notices.clone())),
@@ -28,10 +29,10 @@ pub fn view(cluster: ClusterName) -> AnyView {
         )
             .into_any()
     });
-    let may_see_topics = untrack(|| session::lacks(Permission::DestinationRead)).is_none();
+    let may_see_topics = untrack(|| session::permission_refusal(Permission::DestinationRead)).is_none();
     let topics =
         may_see_topics.then(|| layout::section("What each topic keeps", ().into_any(), topics(cluster)));
-    layout::page(Place::Capacity.title(), ESTIMATED, (disks, topics).into_any())
+    layout::page(ClusterPage::Capacity.title(), ESTIMATED, (disks, topics).into_any())
 }
 
 pub fn disks(cluster: ClusterName, rows: Memo<Vec<DiskForecast>>) -> AnyView {
@@ -69,7 +70,7 @@ fn topics(cluster: ClusterName) -> AnyView {
     let list = List {
         label: "Retention",
         what: "the topics' retention",
-        path: route::under(&cluster.read_value(), "retentions"),
+        call: list_retentions(&cluster.read_value(), &TopicFilter::default()),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by topic"),
         filters: &["internal"],
@@ -79,7 +80,7 @@ fn topics(cluster: ClusterName) -> AnyView {
     };
     list.view(controls::toggle("internal", "Show internal topics"), move || {
         let name = move |row: &Retention| {
-            text::link(&cluster.read_value(), Place::Topic(row.topic.clone(), TopicTab::Retention))
+            text::link(&cluster.read_value(), ClusterPage::Topic(row.topic.clone(), TopicTab::Retention))
         };
         vec![
             Column::new("Topic", name).sort("name"),
@@ -98,9 +99,11 @@ fn topics(cluster: ClusterName) -> AnyView {
 
 fn limit(row: &Retention) -> AnyView {
     let words = match (row.limit, row.retention_ms, row.retention_bytes) {
-        (RetentionLimit::Time, Some(ms), _) => format!("Time, {}", format::duration(ms)),
-        (RetentionLimit::Size, _, Some(bytes)) => format!("Size, {} a partition", format::size_text(bytes)),
-        (RetentionLimit::None, ..) => "No limit".into(),
+        (Open::Known(RetentionLimit::Time), Some(ms), _) => format!("Time, {}", format::duration(ms)),
+        (Open::Known(RetentionLimit::Size), _, Some(bytes)) => {
+            format!("Size, {} a partition", format::size_text(bytes))
+        }
+        (Open::Known(RetentionLimit::None), ..) => "No limit".into(),
         (other, ..) => format::word(other.as_str()),
     };
     words.into_any()
@@ -112,7 +115,7 @@ fn replayable(row: &Retention) -> AnyView {
 
 fn allowed(row: &Retention) -> AnyView {
     match row.limit {
-        RetentionLimit::None => "For ever".into_any(),
+        Open::Known(RetentionLimit::None) => "For ever".into_any(),
         _ => figure::duration(&row.allowed_ms, "How far back its limits let it go"),
     }
 }

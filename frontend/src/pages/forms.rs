@@ -2,15 +2,13 @@
 
 use leptos::prelude::*;
 
-use super::{ClusterName, group, topic};
-use super::{placement, principals, settings};
+use super::{ClusterName, groups, principals, reassignments, settings, topics};
 use crate::components::{dialog, keyed};
-use crate::location;
-use crate::route::{self, Place};
+use crate::{format, location};
 
 /// What a form is opened for. Fields that it does not name stay open to choice.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Subject {
+pub struct FormTarget {
     pub group: Option<String>,
     pub topic: Option<String>,
     pub partition: Option<i32>,
@@ -20,40 +18,126 @@ pub struct Subject {
     pub name: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Reset,
-    Import,
-    CreateGroup,
-    Skip,
-    Truncate,
-    CreateTopic,
-    AddPartitions,
-    Reassign,
-    Spread,
-    Throttle,
-    Configure,
-    Password,
-    Quota,
+struct Definition {
+    /// The value of `form` in the address.
+    word: &'static str,
+    /// The dialog's class.
+    size: &'static str,
+    title: fn(&FormTarget) -> String,
+    view: fn(ClusterName, FormTarget) -> AnyView,
 }
 
-const WORDS: [(Kind, &str); 13] = [
-    (Kind::Reset, "reset"),
-    (Kind::Import, "import"),
-    (Kind::CreateGroup, "create-group"),
-    (Kind::Skip, "skip"),
-    (Kind::Truncate, "truncate"),
-    (Kind::CreateTopic, "create-topic"),
-    (Kind::AddPartitions, "add-partitions"),
-    (Kind::Reassign, "reassign"),
-    (Kind::Spread, "spread"),
-    (Kind::Throttle, "throttle"),
-    (Kind::Configure, "configure"),
-    (Kind::Password, "password"),
-    (Kind::Quota, "quota"),
-];
+/// Declares `FormKind`, with a variant for each form.
+macro_rules! forms {
+    ($($kind:ident => $definition:expr,)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum FormKind {
+            $($kind,)*
+        }
 
-impl Subject {
+        impl FormKind {
+            const ALL: &'static [Self] = &[$(Self::$kind),*];
+
+            fn definition(self) -> Definition {
+                match self {
+                    $(Self::$kind => $definition,)*
+                }
+            }
+        }
+    };
+}
+
+forms! {
+    Reset => Definition {
+        word: "reset",
+        size: "small",
+        title: |target| format!("Reset the offsets of {}", target.group_name()),
+        view: |cluster, target| groups::reset::form(cluster, target, "earliest"),
+    },
+    Import => Definition {
+        word: "import",
+        size: "small",
+        title: |target| format!("Reset the offsets of {}", target.group_name()),
+        view: |cluster, target| groups::reset::form(cluster, target, "file"),
+    },
+    CreateGroup => Definition {
+        word: "create-group",
+        size: "small",
+        title: |_| "Create a group".into(),
+        view: |cluster, _| groups::reset::creation_form(cluster),
+    },
+    Skip => Definition {
+        word: "skip",
+        size: "wide",
+        title: |target| format!("Skip a record for {}", target.group_name()),
+        view: groups::skip::form,
+    },
+    Truncate => Definition {
+        word: "truncate",
+        size: "small",
+        title: |target| format!("Truncate {}", target.topic_name()),
+        view: |cluster, target| topics::forms::truncation(cluster, target.topic_name()),
+    },
+    CreateTopic => Definition {
+        word: "create-topic",
+        size: "small",
+        title: |_| "Create a topic".into(),
+        view: |cluster, _| topics::forms::creation(cluster),
+    },
+    AddPartitions => Definition {
+        word: "add-partitions",
+        size: "small",
+        title: |target| format!("Add partitions to {}", target.topic_name()),
+        view: |cluster, target| topics::forms::partition_addition(cluster, target.topic_name()),
+    },
+    Reassign => Definition {
+        word: "reassign",
+        size: "small",
+        title: |_| "Move partitions".into(),
+        view: |cluster, target| reassignments::forms::reassignment(cluster, target, "drain"),
+    },
+    Spread => Definition {
+        word: "spread",
+        size: "small",
+        title: |_| "Move partitions".into(),
+        view: |cluster, target| reassignments::forms::reassignment(cluster, target, "spread"),
+    },
+    Throttle => Definition {
+        word: "throttle",
+        size: "small",
+        title: |_| "Change the throttle".into(),
+        view: |cluster, _| reassignments::forms::throttle(cluster),
+    },
+    Configure => Definition {
+        word: "configure",
+        size: "small",
+        title: |target| format!("Configure {}", settings::Resource::of(target).title()),
+        view: |cluster, target| settings::form(cluster, settings::Resource::of(&target)),
+    },
+    Password => Definition {
+        word: "password",
+        size: "small",
+        title: |_| "Set a password".into(),
+        view: |cluster, target| principals::forms::password(cluster, target.name),
+    },
+    Quota => Definition {
+        word: "quota",
+        size: "small",
+        title: |_| "Change a quota".into(),
+        view: |cluster, target| principals::forms::quota(cluster, target.name),
+    },
+}
+
+impl FormTarget {
+    /// The group's name, as it is shown.
+    fn group_name(&self) -> String {
+        format::name(self.group.as_deref().unwrap_or_default())
+    }
+
+    fn topic_name(&self) -> &str {
+        self.topic.as_deref().unwrap_or_default()
+    }
+
     fn in_address() -> Self {
         Self {
             group: location::param("for_group")
@@ -67,8 +151,8 @@ impl Subject {
     }
 
     /// The current address, with this form open.
-    pub fn href(&self, kind: Kind) -> String {
-        self.address(WORDS.iter().find(|(known, _)| *known == kind).map_or("", |(_, word)| word))
+    pub fn href(&self, kind: FormKind) -> String {
+        self.address(kind.definition().word)
     }
 
     fn address(&self, form: &str) -> String {
@@ -93,58 +177,12 @@ impl Subject {
 pub fn outlet(cluster: ClusterName) -> AnyView {
     let open = || {
         let word = location::param("form")?;
-        Some((WORDS.iter().find(|(_, known)| *known == word)?.0, Subject::in_address()))
+        let kind = FormKind::ALL.iter().copied().find(|kind| kind.definition().word == word)?;
+        Some((kind, FormTarget::in_address()))
     };
-    keyed(open, move |(kind, subject): (Kind, Subject)| {
-        let group = crate::format::name(subject.group.as_deref().unwrap_or_default());
-        let topic = subject.topic.clone().unwrap_or_default();
-        let (size, title, body) = match kind {
-            Kind::Reset => (
-                "small",
-                format!("Reset the offsets of {group}"),
-                group::reset::form(cluster, subject, "earliest"),
-            ),
-            Kind::Import => (
-                "small",
-                format!("Reset the offsets of {group}"),
-                group::reset::form(cluster, subject, "file"),
-            ),
-            Kind::CreateGroup => ("small", "Create a group".into(), group::reset::creation_form(cluster)),
-            Kind::Skip => ("wide", format!("Skip a record for {group}"), group::skip::form(cluster, subject)),
-            Kind::Truncate => {
-                ("small", format!("Truncate {topic}"), topic::forms::truncation(cluster, topic))
-            }
-            Kind::Reassign => {
-                ("small", "Move partitions".into(), placement::forms::reassignment(cluster, subject, "drain"))
-            }
-            Kind::Spread => (
-                "small",
-                "Move partitions".into(),
-                placement::forms::reassignment(cluster, subject, "spread"),
-            ),
-            Kind::Throttle => ("small", "Change the throttle".into(), placement::forms::throttle(cluster)),
-            Kind::Password => {
-                ("small", "Set a password".into(), principals::forms::password(cluster, subject.name))
-            }
-            Kind::Quota => {
-                ("small", "Change a quota".into(), principals::forms::quota(cluster, subject.name))
-            }
-            Kind::Configure => {
-                let broker = subject.name.and_then(|id| id.parse().ok()).map(Place::Broker);
-                let of_all =
-                    broker.as_ref().map(|_| route::under(&cluster.read_value(), "broker-config-changes"));
-                let place = broker.unwrap_or(Place::Group(subject.group.unwrap_or_default()));
-                (
-                    "small",
-                    format!("Configure {}", place.title()),
-                    settings::form(place.path(&cluster.read_value()), of_all),
-                )
-            }
-            Kind::CreateTopic => ("small", "Create a topic".into(), topic::forms::creation(cluster)),
-            Kind::AddPartitions => {
-                ("small", format!("Add partitions to {topic}"), topic::forms::growth(cluster, topic))
-            }
-        };
-        dialog::titled(size, title, || location::replace(&Subject::default().address("")), body)
+    keyed(open, move |(kind, target): (FormKind, FormTarget)| {
+        let Definition { size, title, view, .. } = kind.definition();
+        let close = || location::replace(&FormTarget::default().address(""));
+        dialog::titled(size, title(&target), close, view(cluster, target))
     })
 }

@@ -1,101 +1,73 @@
-//! The pages, a file a subject.
+//! The pages, by subject. `route/table.rs` gives each its address and its place in the navigation.
+//!
+//! A subject with several pages is a folder: `mod.rs` has its list, and `detail.rs` the page of one item.
 
-mod access;
-mod acls;
-mod alerts;
-mod attention;
-mod audit;
-mod broker;
-mod brokers;
-mod capabilities;
-mod capacity;
-mod changes;
-mod connection;
-pub mod estate;
+pub mod access;
+pub mod acls;
+pub mod alerts;
+pub mod audit;
+pub mod brokers;
+pub mod capacity;
+pub mod changes;
+pub mod clusters;
+pub mod connection;
 mod forms;
-mod group;
-mod groups;
-mod overview;
-mod placement;
-mod principals;
-mod promises;
-mod quorum;
+pub mod groups;
+pub mod principals;
+pub mod promises;
+pub mod reassignments;
 mod records;
-mod sampling;
-mod schemas;
+pub mod schemas;
 mod settings;
 pub mod sign_in;
-mod sources;
-mod stopping;
-mod subscriptions;
-mod topic;
-mod topics;
-mod transactions;
+pub mod sources;
+pub mod topics;
+pub mod transactions;
 
 use leptos::prelude::*;
 
 use crate::components::{icon, keyed, layout, states};
-use crate::route::{Area, Place, Route};
+use crate::route::navigation::GlobalEntry;
+use crate::route::{ClusterPage, GlobalPage, Route};
 
 /// A cluster's name in a form that any number of closures can hold.
-type ClusterName = StoredValue<String>;
+pub type ClusterName = StoredValue<String>;
 
 pub fn view(route: Memo<Route>) -> AnyView {
     // A topic's page stays, with its heading, while its tabs change.
     let page = move || match route.get() {
-        Route::In(cluster, Place::Topic(topic, _)) => Some(Route::In(cluster, Place::topic(&topic))),
+        Route::Cluster(cluster, ClusterPage::Topic(topic, _)) => {
+            Some(Route::Cluster(cluster, ClusterPage::topic(&topic)))
+        }
         other => Some(other),
     };
     keyed(page, |route| match route {
-        Route::Estate | Route::Setup | Route::Recovery => estate::view(),
-        Route::Weir(Area::Approvals) => changes::approvals::view(),
-        Route::Weir(Area::NewCluster) => connection::registration(),
-        Route::Weir(Area::Sources) => sources::view(None),
-        Route::Weir(area) => access::view(area),
-        Route::In(cluster, place) => {
+        Route::AllClusters | Route::Setup | Route::Recovery => clusters::view(),
+        Route::Global(page) => global_page(page),
+        Route::Cluster(cluster, page) => {
             let cluster = StoredValue::new(cluster);
-            (in_cluster(cluster, place), forms::outlet(cluster)).into_any()
+            (page.view(cluster), forms::outlet(cluster)).into_any()
         }
         Route::Unknown => not_found(),
     })
 }
 
-fn in_cluster(cluster: ClusterName, place: Place) -> AnyView {
-    match place {
-        Place::Overview => overview::view(cluster),
-        Place::Alerts => alerts::view(cluster),
-        Place::Promises => promises::view(cluster),
-        Place::Capacity => capacity::view(cluster),
-        Place::Groups => groups::view(cluster),
-        Place::Group(name) => group::view(cluster, name),
-        Place::Subscriptions => subscriptions::view(cluster),
-        Place::Topics => topics::view(cluster),
-        Place::Topic(name, _) => topic::view(cluster, name),
-        Place::Schemas => schemas::view(cluster),
-        Place::Schema(name) => schemas::subject(cluster, name),
-        Place::Sources => sources::view(Some(cluster.get_value())),
-        Place::Source(name) => sources::source::view(cluster, name),
-        Place::Brokers => brokers::view(cluster),
-        Place::Broker(id) => broker::view(cluster, id),
-        Place::Quorum => quorum::view(cluster),
-        Place::Capabilities => capabilities::view(cluster),
-        Place::Sampling => sampling::view(cluster),
-        Place::Acls => acls::view(cluster),
-        Place::Reassignments => placement::view(cluster),
-        Place::Principals => principals::list(cluster),
-        Place::Principal(name) => principals::view(cluster, name),
-        Place::Quotas => principals::quotas::view(cluster),
-        Place::Transactions => transactions::view(cluster),
-        Place::Changes => changes::view(cluster),
-        Place::Change(id) => changes::change::view(cluster, id),
-        Place::Connection => connection::view(cluster),
-        Place::Audit => audit::view(cluster),
-    }
+/// A page that is a tab gets its heading and the other tabs of its group here.
+fn global_page(page: GlobalPage) -> AnyView {
+    let content = page.view();
+    let GlobalEntry::Tab(group, about) = page.navigation() else { return content };
+    let tabs = group.pages().into_iter().map(|tab| layout::Tab {
+        label: tab.title(),
+        href: Route::Global(tab).href(),
+        is_current: tab == page,
+        count: None,
+    });
+    layout::page(page.title().into(), about, (layout::tabs(tabs), content).into_any())
 }
 
 fn not_found() -> AnyView {
     let home = view! {
-        <a class="button" href=Route::Estate.href()>
+        <a class="button" href=Route::AllClusters.href()>
             "All clusters"
         </a>
     };

@@ -1,22 +1,26 @@
-//! What topics no longer guarantee, each with its mend where Weir has one.
+//! The risks to topics' durability and availability, each with a fix if Weir has one. The API calls them
+//! broken promises.
 
 use leptos::prelude::*;
-use serde_json::json;
+use weir_client::retention::list_broken_promises;
+use weir_client::topics::preview_config_change;
+use weir_client::transactions::preview_transaction_abort;
 use weir_model::changes::ChangeKind;
-use weir_model::promises::{BrokenPromise, Severity};
+use weir_model::promises::{BrokenPromise, PromiseFilter, Severity};
+use weir_model::transactions::TransactionAbort;
 
 use super::ClusterName;
 use crate::components::actions::Action;
 use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{badge, controls, icon, layout, text};
-use crate::location::{self, BASE};
+use crate::location::BASE;
 use crate::remote::Watch;
-use crate::route::{self, Place};
+use crate::route::ClusterPage;
 
 pub fn view(cluster: ClusterName) -> AnyView {
     layout::page(
-        Place::Promises.title(),
+        ClusterPage::Promises.title(),
         "What the users of a topic count on, and no longer have. A mend is previewed like any other change.",
         list(cluster, None),
     )
@@ -28,9 +32,9 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
     let list = List {
         label: "Broken promises",
         what: "the promises",
-        path: location::with_query(
-            &Place::Promises.path(&cluster.read_value()),
-            &[("topic", topic.unwrap_or_default())],
+        call: list_broken_promises(
+            &cluster.read_value(),
+            &PromiseFilter { topic, ..PromiseFilter::default() },
         ),
         watch: Watch::Cluster(cluster.get_value()),
         search: is_of_all.then_some("Filter by topic"),
@@ -46,11 +50,11 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
         ),
     };
     let severities = Severity::ALL.iter().rev().map(|severity| severity.as_str()).collect();
-    let filters = (controls::filter("severity", "Severity", severities), controls::narrowed_by(&["code"]));
+    let filters = (controls::filter("severity", "Severity", severities), controls::active_filters(&["code"]));
     list.view(filters.into_any(), move || {
         let subject = move |row: &BrokenPromise| {
-            let place = row.topic.as_deref().map(Place::topic).or(row.broker.map(Place::Broker));
-            text::or_none(place.map(|place| text::link(&cluster.read_value(), place)))
+            let page = row.topic.as_deref().map(ClusterPage::topic).or(row.broker.map(ClusterPage::Broker));
+            text::or_none(page.map(|page| text::link(&cluster.read_value(), page)))
         };
         let finding = |row: &BrokenPromise| {
             view! {
@@ -64,14 +68,14 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
             is_of_all.then(|| Column::new("Where", subject).sort("name")),
             Some(Column::new("What no longer holds", finding).class("prose")),
             Some(Column::unlabelled("Mend", move |row| {
-                mend(&cluster.read_value(), row).map(Action::button).into_any()
+                fix_action(&cluster.read_value(), row).map(Action::button).into_any()
             })),
         ];
         columns.into_iter().flatten().collect()
     })
 }
 
-fn mend(cluster: &str, promise: &BrokenPromise) -> Option<Action> {
+fn fix_action(cluster: &str, promise: &BrokenPromise) -> Option<Action> {
     let Some((mend, topic)) = promise.mend.as_ref().zip(promise.topic.as_deref()) else {
         let leads_on = !promise.link.ends_with("/promises");
         return leads_on
@@ -79,13 +83,13 @@ fn mend(cluster: &str, promise: &BrokenPromise) -> Option<Action> {
     };
     let action = match &mend.config_change {
         Some(change) => {
-            let path = format!("{}/config-changes", Place::topic(topic).path(cluster));
-            Action::preview(&mend.summary, ChangeKind::ConfigChange, path, change)
+            let call = preview_config_change(cluster, topic, change);
+            Action::preview(&mend.summary, ChangeKind::ConfigChange, call)
         }
         None => {
-            let path = route::under(cluster, "transaction-aborts");
-            let body = json!({"transactional_id": mend.transactional_id});
-            Action::preview("Abort the transaction", ChangeKind::TransactionAbort, path, body)
+            let abort = TransactionAbort { transactional_id: mend.transactional_id.clone()? };
+            let call = preview_transaction_abort(cluster, &abort);
+            Action::preview("Abort the transaction", ChangeKind::TransactionAbort, call)
         }
     };
     Some(action.on(None, Some(topic)))

@@ -1,24 +1,35 @@
 //! The settings of a topic, a broker or a group.
 
 use leptos::prelude::*;
-use serde_json::json;
-use weir_model::Page;
-use weir_model::settings::{Setting, SettingSource};
+use weir_client::Call;
+use weir_client::brokers::{
+    list_broker_settings, preview_all_brokers_config_change, preview_broker_config_change,
+};
+use weir_client::groups::{list_group_settings, preview_group_config_change};
+use weir_model::changes::Change;
+use weir_model::changes::topics::ConfigChange;
+use weir_model::settings::{Setting, SettingFilter, SettingSource};
+use weir_model::{Open, Page};
 
 use crate::components::form::{Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::components::{actions, states};
-use crate::components::{badge, controls, dialog, icon, text};
-use crate::format;
-use crate::remote::Remote;
-use crate::remote::Watch;
+use crate::components::{actions, badge, controls, dialog, icon, states, text};
+use crate::pages::ClusterName;
+use crate::pages::forms::FormTarget;
+use crate::remote::{Remote, Watch};
+use crate::route::ClusterPage;
+use crate::{api, format};
 
-pub fn view(path: String, watch: Watch, last_column: fn() -> Option<Column<Setting>>) -> AnyView {
+pub fn view(
+    call: Call<Page<Setting>>,
+    watch: Watch,
+    last_column: fn() -> Option<Column<Setting>>,
+) -> AnyView {
     let list = List {
         label: "Settings",
         what: "the settings",
-        path,
+        call,
         watch,
         search: Some("Filter by name"),
         filters: &["changed"],
@@ -86,7 +97,8 @@ pub fn written(name: &str, value: &str) -> AnyView {
     .into_any()
 }
 
-pub fn origin(source: SettingSource) -> AnyView {
+pub fn origin(source: Open<SettingSource>) -> AnyView {
+    let Open::Known(source) = source else { return badge::tag(format::word(source.as_str())) };
     match source {
         SettingSource::Topic => badge::tag("This topic"),
         SettingSource::Group => badge::tag("This group"),
@@ -106,12 +118,51 @@ fn source(setting: &Setting) -> AnyView {
     .into_any()
 }
 
-/// For a broker or a group. `path` is its own, and `of_all` is where a change for all of its kind goes.
-pub fn form(path: String, of_all: Option<String>) -> AnyView {
-    let (form, name, value, reach) =
-        (Form::new(), Field::new("Setting", ""), Field::new("New value", ""), Field::new("For", "own"));
-    let listed = format!("{path}/config?limit=500");
-    let known = Remote::<Page<Setting>>::new(Watch::Nothing, move || listed.clone());
+/// What the form changes a setting of. A topic's settings are staged on its own page instead.
+#[derive(Clone)]
+pub enum Resource {
+    Broker(i32),
+    Group(String),
+}
+
+impl Resource {
+    pub fn of(target: &FormTarget) -> Self {
+        match target.name.as_ref().and_then(|id| id.parse().ok()) {
+            Some(id) => Self::Broker(id),
+            None => Self::Group(target.group.clone().unwrap_or_default()),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        match self {
+            Self::Broker(id) => ClusterPage::Broker(*id).title(),
+            Self::Group(name) => ClusterPage::Group(name.clone()).title(),
+        }
+    }
+
+    fn list(&self, cluster: &str) -> Call<Page<Setting>> {
+        match self {
+            Self::Broker(id) => list_broker_settings(cluster, *id, &SettingFilter::default()),
+            Self::Group(name) => list_group_settings(cluster, name, &SettingFilter::default()),
+        }
+    }
+
+    fn preview(&self, cluster: &str, change: &ConfigChange, for_all_brokers: bool) -> Call<Change> {
+        match self {
+            Self::Broker(_) if for_all_brokers => preview_all_brokers_config_change(cluster, change),
+            Self::Broker(id) => preview_broker_config_change(cluster, *id, change),
+            Self::Group(name) => preview_group_config_change(cluster, name, change),
+        }
+    }
+}
+
+pub fn form(cluster: ClusterName, resource: Resource) -> AnyView {
+    let form = Form::new();
+    let name = Field::new("Setting", "");
+    let value = Field::new("New value", "");
+    let applies_to = Field::new("For", "own");
+    let known = Remote::fixed(Watch::Nothing, api::with_max_limit(resource.list(&cluster.read_value())));
+    let is_broker = matches!(resource, Resource::Broker(_));
     states::loaded(known, "the settings", move || {
         let open = untrack(|| {
             known
@@ -134,21 +185,19 @@ pub fn form(path: String, of_all: Option<String>) -> AnyView {
             name.choice(open.into_iter().map(|name| (name.clone(), name))),
             now,
             value.input("Units work, as in 7d. Leave it empty to remove the value that was set at run time."),
-            of_all.is_some().then(|| reach.choice([("own", "This broker"), ("all", "All brokers")])),
+            is_broker.then(|| applies_to.choice([("own", "This broker"), ("all", "All brokers")])),
         );
-        let (own, of_all) = (format!("{path}/config-changes"), of_all.clone());
+        let resource = resource.clone();
         form.view(fields.into_any(), "Preview", move || {
-            let (name, value) = (name.filled()?, value.text());
-            let request = if value.is_empty() {
-                json!({"remove": [name]})
+            let name = name.filled()?;
+            let value = value.text();
+            let change = if value.is_empty() {
+                ConfigChange { set: None, remove: Some(vec![name]) }
             } else {
-                json!({"set": {&name: format::exact_setting(&name, &value)}})
+                let value = format::exact_setting(&name, &value);
+                ConfigChange { set: Some([(name, value)].into()), remove: None }
             };
-            actions::submit(
-                form,
-                of_all.clone().filter(|_| reach.is("all")).unwrap_or_else(|| own.clone()),
-                request,
-            );
+            actions::submit(form, resource.preview(&cluster.read_value(), &change, applies_to.is("all")));
             Ok(())
         })
     })

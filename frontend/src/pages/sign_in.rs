@@ -1,24 +1,25 @@
 //! Before the app: the first password, signing in, and a Weir that does not answer.
 
-use crate::route::Route;
 use leptos::prelude::*;
-use serde::Serialize;
-use weir_model::access::{SHORTEST_PASSWORD, Setup, SignIn};
+use weir_client::{Call, auth};
+use weir_model::access::{MIN_PASSWORD_LENGTH, Session, Setup, SignIn, SignOnStart};
 
 use crate::components::form::{Checked, Form};
 use crate::components::{icon, states};
+use crate::route::Route;
 use crate::session::{self, SESSION};
 use crate::{api, dom};
 
 pub fn sign_in() -> AnyView {
-    let (form, username, password) =
-        (Form::new(), RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let form = Form::new();
+    let username = RwSignal::new(String::new());
+    let password = RwSignal::new(String::new());
     let fields = view! {
         {field("User name", "text", "username", username)}
         {field("Password", "password", "current-password", password)}
     };
     let submit =
-        move || send(form, "/auth/sign-in", SignIn { username: username.get(), password: password.get() });
+        move || send(form, auth::sign_in(&SignIn { username: username.get(), password: password.get() }));
     let fragment = location().hash().unwrap_or_default();
     let failure = form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes())
         .find(|(name, _)| name == "sign_in_failed");
@@ -29,10 +30,9 @@ pub fn sign_in() -> AnyView {
 fn single_sign_on() -> Option<AnyView> {
     let provider = untrack(session::current)?.single_sign_on?;
     let here = format!("{}{}", location().pathname().ok()?, location().search().ok()?);
-    let href = crate::location::with_query(
-        &api::url("/auth/oidc/start"),
-        &[("next", here.strip_prefix(&*crate::location::BASE)?)],
-    );
+    let next = here.strip_prefix(&*crate::location::BASE)?;
+    let href =
+        api::url(&auth::start_sign_on(&SignOnStart { next: (!next.is_empty()).then(|| next.to_owned()) }));
     // A target keeps the app from taking it for a page of its own.
     Some(
         view! {
@@ -52,14 +52,15 @@ pub fn set_up() -> AnyView {
     let listener = window_event_listener(leptos::ev::hashchange, move |_| has_token.set(!token().is_empty()));
     on_cleanup(move || listener.remove());
 
-    let (form, password, repeated) =
-        (Form::new(), RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let form = Form::new();
+    let password = RwSignal::new(String::new());
+    let repeated = RwSignal::new(String::new());
     let submit = move || match password.get() {
         password if password != repeated.get() => Err("The two passwords differ.".into()),
-        password if password.chars().count() < SHORTEST_PASSWORD => {
-            Err(format!("Use {SHORTEST_PASSWORD} characters or more."))
+        password if password.chars().count() < MIN_PASSWORD_LENGTH => {
+            Err(format!("Use {MIN_PASSWORD_LENGTH} characters or more."))
         }
-        password => send(form, "/auth/setup", Setup { token: token(), password }),
+        password => send(form, auth::set_up(&Setup { token: token(), password })),
     };
     let content = move || {
         if !has_token.get() {
@@ -69,7 +70,7 @@ pub fn set_up() -> AnyView {
         }
         let fields = view! {
             <p class="dim">
-                "Choose a password of "{SHORTEST_PASSWORD}" characters or more. You will sign in as "
+                "Choose a password of "{MIN_PASSWORD_LENGTH}" characters or more. You will sign in as "
                 <strong>"admin"</strong>"."
             </p>
             <input hidden autocomplete="username" value="admin" />
@@ -118,13 +119,13 @@ fn field(
     .into_any()
 }
 
-fn send(form: Form, path: &'static str, body: impl Serialize + 'static) -> Checked<()> {
-    form.send(async move { api::post(path, &body).await }, |session| {
+fn send(form: Form, call: Call<Session>) -> Checked<()> {
+    form.send(call, |session| {
         let is_link = matches!(untrack(crate::location::route), Route::Setup | Route::Recovery);
         SESSION.set(Some(Ok(session)));
         // The address loses the link's token, or the cause of an earlier failure.
         crate::location::replace(&if is_link {
-            Route::Estate.href()
+            Route::AllClusters.href()
         } else {
             untrack(|| crate::location::changed(&[]))
         });

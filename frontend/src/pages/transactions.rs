@@ -1,10 +1,16 @@
 //! Transactions that their coordinator knows, and below them hanging ones, which it does not.
 
 use leptos::prelude::*;
-use serde_json::json;
-use weir_model::Page;
+use weir_client::transactions::{
+    list_hanging_transactions, list_transactions, preview_hanging_transaction_abort,
+    preview_transaction_abort,
+};
 use weir_model::changes::ChangeKind;
-use weir_model::transactions::{HangingTransaction, Transaction, TransactionState};
+use weir_model::groups::OnTopic;
+use weir_model::transactions::{
+    HangingTransaction, HangingTransactionAbort, Transaction, TransactionAbort, TransactionFilter,
+    TransactionState,
+};
 
 use super::ClusterName;
 use crate::components::actions::Action;
@@ -12,15 +18,15 @@ use crate::components::badge::{self, Tone};
 use crate::components::list::List;
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{controls, icon, keyed, layout, states, text};
-use crate::format;
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::route::ClusterPage;
+use crate::{api, format};
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
         label: "Transactional producers",
         what: "the transactions",
-        path: Place::Transactions.path(&cluster.read_value()),
+        call: list_transactions(&cluster.read_value(), &TransactionFilter::default()),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by transactional id"),
         filters: &["state"],
@@ -38,12 +44,11 @@ pub fn view(cluster: ClusterName) -> AnyView {
         .map(|state| state.as_str());
     let list = list.view(controls::filter("state", "State", states.collect()), move || {
         let abort = move |row: &Transaction| {
-            let body = json!({"transactional_id": row.transactional_id});
+            let body = TransactionAbort { transactional_id: row.transactional_id.clone() };
             let action = Action::preview(
                 "Abort",
                 ChangeKind::TransactionAbort,
-                path(cluster, "transaction-aborts"),
-                body,
+                preview_transaction_abort(&cluster.read_value(), &body),
             );
             action
                 .unless((row.state != TransactionState::Ongoing).then_some("It has no open transaction."))
@@ -58,14 +63,10 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let content =
         (layout::section("Known to their coordinator", ().into_any(), known.into_any()), hanging(cluster));
     layout::page(
-        Place::Transactions.title(),
+        ClusterPage::Transactions.title(),
         "While a transaction is open, read_committed consumers see nothing after its first record.",
         content.into_any(),
     )
-}
-
-fn path(cluster: ClusterName, route: &str) -> String {
-    crate::route::under(&cluster.read_value(), route)
 }
 
 pub fn open_columns(cluster: ClusterName) -> Vec<Column<Transaction>> {
@@ -141,18 +142,19 @@ fn hanging(cluster: ClusterName) -> AnyView {
 }
 
 fn search(cluster: ClusterName) -> AnyView {
-    let page = Remote::<Page<HangingTransaction>>::new(Watch::Nothing, move || {
-        path(cluster, "hanging-transactions?limit=500")
-    });
+    let call = api::with_max_limit(list_hanging_transactions(&cluster.read_value(), &OnTopic::default()));
+    let page = Remote::fixed(Watch::Nothing, call);
     states::loaded(page, "the hanging transactions", move || {
         let abort = move |row: &HangingTransaction| {
-            let body =
-                json!({"topic": row.topic, "partition": row.partition, "producer_id": row.producer_id});
+            let body = HangingTransactionAbort {
+                topic: row.topic.clone(),
+                partition: row.partition,
+                producer_id: row.producer_id,
+            };
             Action::preview(
                 "Abort",
                 ChangeKind::HangingTransactionAbort,
-                path(cluster, "hanging-transaction-aborts"),
-                body,
+                preview_hanging_transaction_abort(&cluster.read_value(), &body),
             )
             .button()
         };

@@ -6,14 +6,13 @@ mod palette;
 mod top_bar;
 
 use leptos::prelude::*;
-use weir_model::Page;
-use weir_model::clusters::Cluster;
+use weir_client::clusters::list_clusters;
 
 use crate::components::{dialog, icon, keyed, states, toast, when};
 use crate::remote::{Remote, Watch};
 use crate::route::Route;
 use crate::session::{self, SESSION};
-use crate::{dom, live, location, pages};
+use crate::{api, dom, live, location, pages};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Stage {
@@ -49,8 +48,9 @@ pub fn app() -> AnyView {
 }
 
 fn signed_in() -> AnyView {
-    let (route, is_menu_open) = (Memo::new(|_| location::route()), RwSignal::new(false));
-    let clusters = Remote::<Page<Cluster>>::new(Watch::Estate, || "/clusters?limit=500".into())
+    let route = Memo::new(|_| location::route());
+    let is_menu_open = RwSignal::new(false);
+    let clusters = Remote::fixed(Watch::AllClusters, api::with_max_limit(list_clusters()))
         .part(|page| page.items.clone());
     keyboard::listen(clusters);
     let read_only = Memo::new(move |_| {
@@ -71,10 +71,10 @@ fn signed_in() -> AnyView {
         }
         document().set_title(&format!("{} · Weir", now.title()));
         match &now {
-            Route::Setup => location::replace(&Route::Estate.href()),
+            Route::Setup => location::replace(&Route::AllClusters.href()),
             // A tab of the same topic has the same title, and keeps the focus.
             _ if earlier.is_some_and(|earlier| earlier.title() != now.title()) => {
-                request_animation_frame(dom::arrive)
+                request_animation_frame(dom::focus_page_heading)
             }
             _ => {}
         }
@@ -88,7 +88,7 @@ fn signed_in() -> AnyView {
         )
     };
     view! {
-        <button class="skip-link" on:click=|_| dom::arrive()>
+        <button class="skip-link" on:click=|_| dom::focus_page_heading()>
             "Skip to the content"
         </button>
         <div class="shell" class:menu-open=is_menu_open>

@@ -1,9 +1,8 @@
 //! The side bar.
 
 use leptos::prelude::*;
-use weir_model::Page;
+use weir_client::changes::list_approvals;
 use weir_model::access::Permission;
-use weir_model::changes::Change;
 use weir_model::clusters::Cluster;
 
 use crate::components::badge::Tone;
@@ -11,51 +10,12 @@ use crate::components::icon::{self, Icon};
 use crate::components::{controls, keyed, when};
 use crate::location::{self, BASE};
 use crate::remote::{Remote, Watch};
-use crate::route::{Area, Place, Route};
+use crate::route::navigation::{Section, TabGroup};
+use crate::route::{ClusterPage, GlobalPage, Route};
 use crate::session;
 
-pub const SECTIONS: [(&str, &[(Place, Icon)]); 4] = [
-    (
-        "Observe",
-        &[
-            (Place::Overview, icon::PULSE),
-            (Place::Alerts, icon::BELL),
-            (Place::Promises, icon::SHIELD),
-            (Place::Capacity, icon::DISK),
-            (Place::Quorum, icon::QUORUM),
-        ],
-    ),
-    (
-        "Messaging",
-        &[
-            (Place::Groups, icon::GROUPS),
-            (Place::Subscriptions, icon::SUBSCRIPTIONS),
-            (Place::Topics, icon::TOPICS),
-            (Place::Sources, icon::ARCHIVE),
-            (Place::Schemas, icon::CODE),
-            (Place::Transactions, icon::TRANSACTIONS),
-        ],
-    ),
-    (
-        "Configuration",
-        &[
-            (Place::Brokers, icon::BROKERS),
-            (Place::Reassignments, icon::REFRESH),
-            (Place::Acls, icon::LOCK),
-            (Place::Principals, icon::PERSON),
-            (Place::Quotas, icon::SLIDERS),
-            (Place::Capabilities, icon::CHECKLIST),
-            (Place::Connection, icon::SLIDERS),
-        ],
-    ),
-    (
-        "Activity",
-        &[(Place::Changes, icon::EDIT), (Place::Audit, icon::SCROLL), (Place::Sampling, icon::CLOCK)],
-    ),
-];
-
 pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
-    // Away from any cluster's pages, the last one visited stays at hand.
+    // On a page that belongs to no cluster, the side bar keeps the cluster that was last visited.
     let chosen = Memo::new(move |last: Option<&Option<String>>| {
         route
             .read()
@@ -66,42 +26,28 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
     let sections = keyed(move || chosen.get(), move |cluster| sections(&cluster, route));
     view! {
         <nav class="side-bar" id="navigation" aria-label="Main">
-            <a class="brand" href=Route::Estate.href()>
+            <a class="brand" href=Route::AllClusters.href()>
                 {icon::logo()}
                 "Weir"
             </a>
             <a
                 class="entry"
-                href=Route::Estate.href()
-                aria-current=move || (*route.read() == Route::Estate).then_some("page")
+                href=Route::AllClusters.href()
+                aria-current=move || (*route.read() == Route::AllClusters).then_some("page")
             >
                 {icon::CLUSTERS.view()}
                 "All clusters"
             </a>
             {when(
-                || session::lacks_on(Permission::ChangeRead, None, None, None).is_none(),
+                || session::permission_refusal_on(Permission::ChangeRead, None, None, None).is_none(),
                 move || approvals(route),
             )}
             {switcher(route, chosen, clusters)}
             {sections}
             <div class="side-foot">
-                {when(
-                    || session::lacks_on(Permission::Administer, None, None, None).is_none(),
-                    move || area(
-                        route,
-                        &Area::ADMINISTRATION,
-                        icon::SHIELD,
-                        "Administration",
-                        None,
-                    ),
-                )}
-                {area(
-                    route,
-                    &Area::OWN,
-                    icon::PERSON,
-                    "Account and tokens",
-                    None,
-                )} <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank" title="API reference">
+                {tab_group(route, TabGroup::Administration, icon::SHIELD, "Administration")}
+                {tab_group(route, TabGroup::Account, icon::PERSON, "Account and tokens")}
+                <a class="entry" href=format!("{}/api/docs", *BASE) target="_blank" title="API reference">
                     {icon::CODE.view()}
                     "API reference"
                 </a> <button
@@ -119,19 +65,33 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
     .into_any()
 }
 
-/// It leads to the first of `pages`, and is current on any.
-fn area(
+/// The entry for a group of tabs. It is shown to someone who may open the first of them.
+fn tab_group(route: Memo<Route>, group: TabGroup, icon: Icon, label: &'static str) -> AnyView {
+    let needed = group.pages().first().and_then(|first| first.permission());
+    when(
+        move || {
+            needed.is_none_or(|permission| {
+                session::permission_refusal_on(permission, None, None, None).is_none()
+            })
+        },
+        move || global_entry(route, group.pages(), icon, label, None),
+    )
+}
+
+/// It leads to the first of `pages`, and is marked as current on any of them.
+fn global_entry(
     route: Memo<Route>,
-    pages: &'static [Area],
+    pages: Vec<GlobalPage>,
     icon: Icon,
     label: &'static str,
     count: Option<AnyView>,
 ) -> AnyView {
-    let is_here = move || matches!(&*route.read(), Route::Weir(here) if pages.contains(here));
+    let href = pages.first().map(|first| Route::Global(*first).href());
+    let is_here = move || matches!(&*route.read(), Route::Global(here) if pages.contains(here));
     view! {
         <a
             class="entry"
-            href=Route::Weir(pages[0]).href()
+            href=href
             title=label
             aria-current=move || is_here().then_some("page")
         >
@@ -144,7 +104,7 @@ fn area(
 }
 
 fn approvals(route: Memo<Route>) -> AnyView {
-    let held = Remote::<Page<Change>>::new(Watch::Estate, || "/approvals".into());
+    let held = Remote::fixed(Watch::AllClusters, list_approvals());
     let yours =
         held.part(|page| page.items.iter().filter(|change| change.approval_refusal.is_none()).count());
     let count = move || {
@@ -155,7 +115,7 @@ fn approvals(route: Memo<Route>) -> AnyView {
             }
         })
     };
-    area(route, &[Area::Approvals], icon::CHECK, "Approvals", Some(count.into_any()))
+    global_entry(route, vec![GlobalPage::Approvals], icon::CHECK, "Approvals", Some(count.into_any()))
 }
 
 fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec<Cluster>>) -> AnyView {
@@ -163,8 +123,12 @@ fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec
         clusters.read().iter().map(|cluster| (cluster.name.clone(), cluster.name.clone())).collect()
     });
     let switch = move |cluster: String| {
-        let place = if let Route::In(_, place) = route.get() { place.section() } else { Place::Overview };
-        location::go(&place.href(&cluster));
+        let page = if let Route::Cluster(_, page) = route.get() {
+            page.listed_page()
+        } else {
+            ClusterPage::Overview
+        };
+        location::go(&page.href(&cluster));
     };
     let health = move || {
         let clusters = clusters.read();
@@ -198,31 +162,36 @@ fn switcher(route: Memo<Route>, chosen: Memo<Option<String>>, clusters: Memo<Vec
 }
 
 fn sections(cluster: &str, route: Memo<Route>) -> AnyView {
-    let entry = |(place, icon): &'static (Place, Icon)| {
-        let is_here = move || matches!(&*route.read(), Route::In(_, here) if here.section() == *place);
+    let entry = |(page, icon): (ClusterPage, Icon)| {
+        let listed = page.clone();
+        let is_here = Memo::new(
+            move |_| matches!(&*route.read(), Route::Cluster(_, here) if here.listed_page() == listed),
+        );
         let cluster = cluster.to_owned();
-        move || match session::lacks_on(place.permission(), Some(&cluster), None, None) {
+        move || {
+            match session::permission_refusal_on(page.permission(), Some(&cluster), None, None) {
             Some(reason) => view! {
                 <button class="entry" aria-disabled="true" title=reason>
                     {icon.view()}
-                    {place.title()}
+                    {page.title()}
                 </button>
             }
             .into_any(),
             None => view! {
-                <a class="entry" href=place.href(&cluster) aria-current=move || is_here().then_some("page")>
+                <a class="entry" href=page.href(&cluster) aria-current=move || is_here.get().then_some("page")>
                     {icon.view()}
-                    {place.title()}
+                    {page.title()}
                 </a>
             }
             .into_any(),
         }
+        }
     };
-    let sections = SECTIONS.map(|(title, entries)| {
+    let sections = Section::ALL.map(|(section, title)| {
         view! {
             <div role="group" aria-label=title>
                 <p class="side-title">{title}</p>
-                {entries.iter().map(entry).collect_view()}
+                {section.pages().into_iter().map(entry).collect_view()}
             </div>
         }
     });

@@ -1,19 +1,20 @@
-//! Ctrl/Cmd+K: any group, topic or page, and the actions at hand.
+//! Ctrl/Cmd+K: any group, topic or page, and the current page's actions.
 
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, ScrollIntoViewOptions, ScrollLogicalPosition};
-use weir_model::Page;
-use weir_model::access::Permission;
+use weir_client::clusters::search_names;
 use weir_model::clusters::{Cluster, SearchHit};
 
-use super::navigation::SECTIONS;
 use super::top_bar::{THEMES, ZONES};
 use crate::components::icon::{self, Icon};
 use crate::components::{actions, dialog, text};
-use crate::pages::estate::destination;
+use crate::pages::clusters::page_of_hit;
 use crate::remote::{Remote, Watch};
-use crate::route::{Area, Place, Route, TopicTab};
-use crate::{dom, location, preferences, session};
+use crate::route::navigation::{GlobalEntry, Section};
+use crate::route::{ClusterPage, GlobalPage, Route, TopicTab};
+use crate::{api, dom, location, preferences, session};
+
+const MAX_HITS: i64 = 12;
 
 #[derive(Clone)]
 struct Entry {
@@ -40,13 +41,11 @@ pub fn open(clusters: Memo<Vec<Cluster>>) {
 }
 
 fn view(clusters: Memo<Vec<Cluster>>) -> AnyView {
-    let (typed, active, is_waiting) =
-        (RwSignal::new(String::new()), RwSignal::new(0usize), RwSignal::new(false));
-    let hits = Remote::<Page<SearchHit>>::new(Watch::Nothing, move || {
-        location::with_query(
-            "/search",
-            &[("search", typed.read().trim_matches('"').to_owned()), ("limit", "12".into())],
-        )
+    let typed = RwSignal::new(String::new());
+    let active = RwSignal::new(0usize);
+    let is_waiting = RwSignal::new(false);
+    let hits = Remote::new(Watch::Nothing, move || {
+        api::with_limit(search_names().param("search", typed.read().trim_matches('"')), MAX_HITS)
     });
     let fixed = untrack(|| fixed_entries(&clusters.read()));
     let entries = Signal::derive(move || {
@@ -58,7 +57,7 @@ fn view(clusters: Memo<Vec<Cluster>>) -> AnyView {
             .filter(|entry| entry.title.to_lowercase().contains(&wanted))
             .collect::<Vec<_>>()
     });
-    // Enter acts on the results for what was typed, and not on those still on show.
+    // Enter acts on the results for what was typed, and not on those that are still shown.
     Effect::new(move || {
         if is_waiting.get() && !hits.status.is_stale.get() {
             is_waiting.set(false);
@@ -171,9 +170,9 @@ fn scroll_to_option(index: usize) {
 }
 
 fn hit_entry(hit: &SearchHit) -> Entry {
-    let (place, icon) = destination(hit);
+    let (page, icon) = page_of_hit(hit);
     let detail = format!("{} in {}", crate::format::word(hit.kind.as_str()), hit.cluster);
-    Entry { icon, title: place.title(), detail, action: Action::Go(place.href(&hit.cluster)) }
+    Entry { icon, title: page.title(), detail, action: Action::Go(page.href(&hit.cluster)) }
 }
 
 fn fixed_entries(clusters: &[Cluster]) -> Vec<Entry> {
@@ -183,40 +182,41 @@ fn fixed_entries(clusters: &[Cluster]) -> Vec<Entry> {
         detail: detail.to_owned(),
         action,
     };
-    let (route, mut entries) = (location::route(), Vec::new());
-    if let Route::In(cluster, Place::Topic(topic, _)) = &route {
+    let route = location::route();
+    let mut entries = Vec::new();
+    if let Route::Cluster(cluster, ClusterPage::Topic(topic, _)) = &route {
         entries.push(entry(
             icon::TOPICS,
             "Browse records",
             topic,
-            Action::Go(Place::Topic(topic.clone(), TopicTab::Records).href(cluster)),
+            Action::Go(ClusterPage::Topic(topic.clone(), TopicTab::Records).href(cluster)),
         ));
     }
-    let at_hand = actions::at_hand().into_iter().filter(|action| action.refusal.is_none());
+    let page_actions = actions::page_actions().into_iter().filter(|action| action.refusal.is_none());
     entries.extend(
-        at_hand.map(|action| entry(action.icon, &action.label, "This page", Action::Take(action.clone()))),
+        page_actions
+            .map(|action| entry(action.icon, &action.label, "This page", Action::Take(action.clone()))),
     );
     if let Some(cluster) = route.cluster().or_else(|| clusters.first().map(|first| first.name.clone())) {
-        let pages = SECTIONS.iter().flat_map(|(_, pages)| *pages);
-        let pages = pages
-            .filter(|(place, _)| session::lacks_on(place.permission(), Some(&cluster), None, None).is_none());
+        let pages = Section::ALL.into_iter().flat_map(|(section, _)| section.pages());
+        let pages = pages.filter(|(page, _)| {
+            session::permission_refusal_on(page.permission(), Some(&cluster), None, None).is_none()
+        });
         entries.extend(
-            pages.map(|(place, icon)| {
-                entry(*icon, &place.title(), &cluster, Action::Go(place.href(&cluster)))
-            }),
+            pages.map(|(page, icon)| entry(icon, &page.title(), &cluster, Action::Go(page.href(&cluster)))),
         );
     }
-    let areas = [Area::Approvals].into_iter().chain(Area::OWN);
-    let administration =
-        Area::ADMINISTRATION.into_iter().filter(|_| session::lacks(Permission::Administer).is_none());
+    let is_offered = |page: &GlobalPage| {
+        page.navigation() != GlobalEntry::Unlisted
+            && page.permission().and_then(session::permission_refusal).is_none()
+    };
+    let offered = GlobalPage::ALL.iter().copied().filter(is_offered);
     entries.extend(
-        areas
-            .chain(administration)
-            .map(|area| entry(icon::SHIELD, area.title(), "", Action::Go(Route::Weir(area).href()))),
+        offered.map(|page| entry(icon::SHIELD, page.title(), "", Action::Go(Route::Global(page).href()))),
     );
-    entries.push(entry(icon::CLUSTERS, "All clusters", "", Action::Go(Route::Estate.href())));
+    entries.push(entry(icon::CLUSTERS, "All clusters", "", Action::Go(Route::AllClusters.href())));
     entries.extend(clusters.iter().map(|cluster| {
-        entry(icon::CLUSTERS, &cluster.name, "Cluster", Action::Go(Place::Overview.href(&cluster.name)))
+        entry(icon::CLUSTERS, &cluster.name, "Cluster", Action::Go(ClusterPage::Overview.href(&cluster.name)))
     }));
     entries.push(entry(icon::COPY, "Copy a link to this page", "", Action::CopyLink));
     entries.extend(THEMES.map(|(theme, title, icon)| entry(icon, title, "", Action::Theme(theme))));

@@ -1,15 +1,14 @@
 //! Where you are, the search, and the preferences.
 
-use crate::components::badge;
-use crate::session;
 use leptos::prelude::*;
 use weir_model::clusters::Cluster;
 
 use super::palette;
+use crate::components::badge;
 use crate::components::controls::segment;
 use crate::components::icon::{self, Icon};
-use crate::preferences;
-use crate::route::{Place, Route};
+use crate::route::{ClusterPage, Route};
+use crate::{preferences, session};
 
 pub const THEMES: [(&str, &str, Icon); 3] = [
     ("light", "Light theme", icon::SUN),
@@ -83,16 +82,16 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>, is_menu_open: RwSi
 }
 
 fn crumbs(route: &Route) -> AnyView {
-    let mut above = vec![("Clusters".to_owned(), Route::Estate.href())];
+    let mut above = vec![("Clusters".to_owned(), Route::AllClusters.href())];
     let here = match route {
-        Route::In(cluster, place) => {
-            above.push((cluster.clone(), Place::Overview.href(cluster)));
+        Route::Cluster(cluster, page) => {
+            above.push((cluster.clone(), ClusterPage::Overview.href(cluster)));
             above.extend(
-                Some(place.section())
-                    .filter(|section| section != place)
+                Some(page.listed_page())
+                    .filter(|section| section != page)
                     .map(|section| (section.title(), section.href(cluster))),
             );
-            place.title()
+            page.title()
         }
         _ => {
             above.clear();

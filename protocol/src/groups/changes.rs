@@ -36,7 +36,8 @@ impl Client {
         attached: &HashMap<TopicPartition, Attached>,
         budget: &Budget,
     ) -> Acknowledgements {
-        let (budget, keys) = (&budget.for_writes(), Vec::from_iter(offsets.keys().cloned()));
+        let budget = &budget.for_writes();
+        let keys = Vec::from_iter(offsets.keys().cloned());
         let partition = |key: &TopicPartition| {
             let Attached { metadata, leader_epoch } = attached.get(key).cloned().unwrap_or_default();
             OffsetCommitRequestPartition::default()
@@ -64,7 +65,8 @@ impl Client {
         offsets: &HashMap<TopicPartition, i64>,
         budget: &Budget,
     ) -> Acknowledgements {
-        let (budget, keys) = (&budget.for_writes(), Vec::from_iter(offsets.keys().cloned()));
+        let budget = &budget.for_writes();
+        let keys = Vec::from_iter(offsets.keys().cloned());
         let partition = |key: &TopicPartition| {
             AlterShareGroupOffsetsRequestPartition::default()
                 .with_partition_index(key.partition)

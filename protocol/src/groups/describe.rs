@@ -71,7 +71,8 @@ macro_rules! read_server_assigned {
                     ),
                 }
             });
-            let (code, message) = (group.error_code, group.error_message.as_deref());
+            let code = group.error_code;
+            let message = group.error_message.as_deref();
             let description =
                 described(code, message, &group.group_state, &group.assignor_name, members.collect());
             (GroupKey::of(&group.group_id), description)
@@ -100,7 +101,8 @@ async fn classic(node: &Node, ids: Vec<GroupId>, budget: &Budget) -> Result<Desc
             host: member.client_host.to_string(),
             assignment: has_consumers.then(|| assignment::parse(member.member_assignment.clone())).flatten(),
         });
-        let (code, message) = (group.error_code, group.error_message.as_deref());
+        let code = group.error_code;
+        let message = group.error_message.as_deref();
         let description =
             described(code, message, &group.group_state, &group.protocol_data, members.collect());
         (GroupKey::of(&group.group_id), description)

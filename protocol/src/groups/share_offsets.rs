@@ -63,7 +63,9 @@ fn read_topic(reader: &mut Reader, version: i16) -> Result<Vec<GroupOffset>, Mal
     let topic: Arc<str> = reader.compact_string()?.into();
     let _topic_id = reader.take(16)?;
     reader.structures(|reader| {
-        let (partition, start, _leader_epoch) = (reader.i32()?, reader.i64()?, reader.i32()?);
+        let partition = reader.i32()?;
+        let start = reader.i64()?;
+        let _leader_epoch = reader.i32()?;
         let lag = if version >= 1 { reader.i64()? } else { -1 };
         Ok(GroupOffset {
             attached: Default::default(),

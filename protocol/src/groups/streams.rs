@@ -54,8 +54,10 @@ impl Api for DescribeStreamsGroups {
 }
 
 fn read_group(reader: &mut Reader) -> Result<(GroupKey, crate::Result<GroupDescription>), Malformed> {
-    let (code, message) = (reader.i16()?, reader.compact_nullable_string()?);
-    let (name, state) = (reader.compact_string()?, reader.compact_string()?);
+    let code = reader.i16()?;
+    let message = reader.compact_nullable_string()?;
+    let name = reader.compact_string()?;
+    let state = reader.compact_string()?;
     let _epochs = (reader.i32()?, reader.i32()?);
     let topology = reader.nullable_structure(|topology| {
         let _epoch = topology.i32()?;
@@ -77,16 +79,22 @@ fn read_subtopology(reader: &mut Reader) -> Result<Subtopology, Malformed> {
 }
 
 fn read_internal_topic(reader: &mut Reader) -> Result<String, Malformed> {
-    let (name, _partitions, _replication) = (reader.compact_string()?, reader.i32()?, reader.i16()?);
+    let name = reader.compact_string()?;
+    let _partitions = reader.i32()?;
+    let _replication = reader.i16()?;
     skip_key_values(reader)?;
     Ok(name)
 }
 
 fn read_member(reader: &mut Reader, topology: &[Subtopology]) -> Result<GroupMember, Malformed> {
-    let (id, _epoch) = (reader.compact_string()?, reader.i32()?);
-    let (instance_id, _rack) = (reader.compact_nullable_string()?, reader.compact_nullable_string()?);
-    let (client_id, host) = (reader.compact_string()?, reader.compact_string()?);
-    let (_topology_epoch, _process_id) = (reader.i32()?, reader.compact_string()?);
+    let id = reader.compact_string()?;
+    let _epoch = reader.i32()?;
+    let instance_id = reader.compact_nullable_string()?;
+    let _rack = reader.compact_nullable_string()?;
+    let client_id = reader.compact_string()?;
+    let host = reader.compact_string()?;
+    let _topology_epoch = reader.i32()?;
+    let _process_id = reader.compact_string()?;
     let _endpoint =
         reader.nullable_structure(|endpoint| Ok((endpoint.compact_string()?, endpoint.i16()?)))?;
     skip_key_values(reader)?;
@@ -94,7 +102,8 @@ fn read_member(reader: &mut Reader, topology: &[Subtopology]) -> Result<GroupMem
         reader.structures(|task| Ok((task.compact_string()?, task.i32()?, task.i64()?)))?;
     }
     let active = reader.structure(read_active_tasks)?;
-    let (_target, _is_classic) = (reader.structure(read_active_tasks)?, reader.i8()?);
+    let _target = reader.structure(read_active_tasks)?;
+    let _is_classic = reader.i8()?;
     let assignment = active.iter().flat_map(|(subtopology, partitions)| {
         let inputs =
             topology.iter().filter(move |known| known.id == *subtopology).flat_map(|known| &known.inputs);
@@ -106,7 +115,9 @@ fn read_member(reader: &mut Reader, topology: &[Subtopology]) -> Result<GroupMem
 fn read_active_tasks(reader: &mut Reader) -> Result<Vec<(String, Vec<i32>)>, Malformed> {
     let mut tasks =
         || reader.structures(|task| Ok((task.compact_string()?, task.compact_array(Reader::i32)?)));
-    let (active, _standby, _warmup) = (tasks()?, tasks()?, tasks()?);
+    let active = tasks()?;
+    let _standby = tasks()?;
+    let _warmup = tasks()?;
     Ok(active)
 }
 

@@ -21,10 +21,10 @@ use crate::{ErrorCode, Fault};
 
 const CLIENT_ID: &str = "weir";
 /// A fetch may exceed its own limit by one whole batch, so this is well above any limit we ask for.
-const LARGEST_REPLY: usize = 128 << 20;
-const LARGEST_HANDSHAKE: usize = 1 << 20;
+const MAX_REPLY_BYTES: usize = 128 << 20;
+const MAX_HANDSHAKE_BYTES: usize = 1 << 20;
 /// A fetch that waits for memory may itself hold some, from other brokers, so it soon gives way.
-const ROOM_PATIENCE: Duration = Duration::from_secs(1);
+const MEMORY_WAIT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// After any error, or if a call is dropped half way, the connection must be dropped too.
 pub(crate) struct Connection {
@@ -115,13 +115,13 @@ impl Connection {
             if self.answers_since_handshake == 0 { Fault::ClosedAfterHandshake } else { Fault::Closed };
         self.send(request, version, &closed).await?;
         let size = self.stream.read_u32().await.map_err(|_| closed)? as usize;
-        if size > LARGEST_REPLY {
-            return Err(Fault::Malformed(format!("{size} bytes, above the limit of {LARGEST_REPLY}")));
+        if size > MAX_REPLY_BYTES {
+            return Err(Fault::Malformed(format!("{size} bytes, above the limit of {MAX_REPLY_BYTES}")));
         }
         let share = match A::LANE {
-            Lane::Fetch => {
-                timeout(ROOM_PATIENCE.min(time / 3), FETCHED.take(size)).await.map_err(|_| Fault::NoRoom)?
-            }
+            Lane::Fetch => timeout(MEMORY_WAIT_TIMEOUT.min(time / 3), FETCHED.take(size))
+                .await
+                .map_err(|_| Fault::NoRoom)?,
             _ => Share::default(),
         };
         let mut reply = Reader(share.attached_to(self.receive(size).await?.0));
@@ -161,7 +161,7 @@ impl Connection {
         let not_kafka = || Fault::NotKafka(format!("\"{}\"", start.escape_ascii()));
         match (start, u32::from_be_bytes(start) as usize) {
             ([0x15 | 0x16, 0x03, ..], _) => Err(Fault::Tls),
-            (_, size @ 6..=LARGEST_HANDSHAKE) => Ok(self.receive(size).await.map_err(|_| not_kafka())?.0),
+            (_, size @ 6..=MAX_HANDSHAKE_BYTES) => Ok(self.receive(size).await.map_err(|_| not_kafka())?.0),
             _ => Err(not_kafka()),
         }
     }

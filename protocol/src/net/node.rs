@@ -17,8 +17,8 @@ use crate::wire::{Api, Lane};
 use crate::{Budget, CallObserver, Error, Fault, Peer, Result};
 
 /// Under the broker's ten minutes, and under the idle limits of common load balancers.
-const LONGEST_IDLE: Duration = Duration::from_secs(200);
-const LONGEST_THROTTLE: Duration = Duration::from_secs(60);
+const MAX_IDLE: Duration = Duration::from_secs(200);
+const MAX_THROTTLE: Duration = Duration::from_secs(60);
 
 pub(crate) struct Node {
     pub peer: Arc<Peer>,
@@ -103,7 +103,7 @@ impl Node {
         let response = answer.unwrap_or(Err(Fault::Timeout)).map_err(fail)?;
         if let Ok(throttle_ms @ 1..) = u64::try_from(A::throttle_ms(&response)) {
             *pool.throttled_until.lock() =
-                Instant::now() + Duration::from_millis(throttle_ms).min(LONGEST_THROTTLE);
+                Instant::now() + Duration::from_millis(throttle_ms).min(MAX_THROTTLE);
         }
         pool.put(connection);
         Ok(response)
@@ -125,7 +125,7 @@ impl Pool {
 
     fn take(&self) -> Option<Connection> {
         let mut idle = self.idle.lock();
-        idle.retain(|(connection, since)| since.elapsed() < LONGEST_IDLE && connection.is_usable());
+        idle.retain(|(connection, since)| since.elapsed() < MAX_IDLE && connection.is_usable());
         idle.pop().map(|(connection, _)| connection)
     }
 

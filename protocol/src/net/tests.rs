@@ -29,7 +29,8 @@ struct Scripted {
 async fn serve(script: impl Fn(i16, i16) -> Reply + Send + Sync + 'static) -> Scripted {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = Address { host: "127.0.0.1".into(), port: listener.local_addr().unwrap().port() };
-    let (script, connections) = (Arc::new(script), Arc::new(AtomicUsize::new(0)));
+    let script = Arc::new(script);
+    let connections = Arc::new(AtomicUsize::new(0));
     let counter = connections.clone();
     tokio::spawn(async move {
         while let Ok((mut stream, _)) = listener.accept().await {
@@ -75,13 +76,13 @@ fn no_groups(throttle_ms: i32) -> Reply {
     Reply::Body([&throttle_ms.to_be_bytes()[..], &[0; 6]].concat())
 }
 
-async fn list(node: &Node, patience_ms: u64) -> Result<usize> {
-    let budget = Budget::new(Duration::from_millis(patience_ms));
+async fn list(node: &Node, timeout_ms: u64) -> Result<usize> {
+    let budget = Budget::new(Duration::from_millis(timeout_ms));
     node.call(&budget, |_| ListGroupsRequest::default()).await.map(|reply| reply.groups.len())
 }
 
-async fn fault(scripted: Scripted, patience_ms: u64) -> Fault {
-    match list(&scripted.node, patience_ms).await {
+async fn fault(scripted: Scripted, timeout_ms: u64) -> Fault {
+    match list(&scripted.node, timeout_ms).await {
         Err(Error::Link { fault, .. }) => (*fault).clone(),
         other => panic!("expected a fault, got {other:?}"),
     }
@@ -115,7 +116,8 @@ async fn refuses_broken_frames() {
 
 #[tokio::test]
 async fn a_cancelled_call_does_not_disturb_the_next() {
-    let (calls, heard) = (AtomicUsize::new(0), Arc::new(Notify::new()));
+    let calls = AtomicUsize::new(0);
+    let heard = Arc::new(Notify::new());
     let tell = heard.clone();
     let broker = old_broker(move || {
         tell.notify_one();

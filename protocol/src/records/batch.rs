@@ -4,14 +4,14 @@ use std::ops::{Range, RangeInclusive};
 
 use bytes::Bytes;
 
-use super::compression::{LARGEST_BATCH, Unpacker};
+use super::compression::{MAX_BATCH_BYTES, Unpacker};
 use crate::wire::{Malformed, Reader};
 
 /// The base offset and the length, which every format starts with.
 const PREFIX_BYTES: usize = 12;
 /// The leader epoch, the format and the checksum, which the checksum does not cover.
 const UNCHECKED_BYTES: usize = 9;
-const LARGEST_MARKER: usize = 4 << 10;
+const MAX_MARKER_BYTES: usize = 4 << 10;
 const CODEC: i16 = 0b111;
 const LOG_APPEND_TIME: i16 = 1 << 3;
 const TRANSACTIONAL: i16 = 1 << 4;
@@ -23,7 +23,7 @@ pub enum BatchError {
     Format(i8),
     #[error("the batch fails its checksum")]
     Checksum,
-    #[error("the batch decompresses to more than {} MiB", LARGEST_BATCH >> 20)]
+    #[error("the batch decompresses to more than {} MiB", MAX_BATCH_BYTES >> 20)]
     TooLarge,
     #[error("the batch is corrupt: {0}")]
     Corrupt(String),
@@ -57,20 +57,28 @@ pub(super) fn next_entry(log: &mut Reader) -> Option<(i64, Bytes)> {
     if log.0.len() < PREFIX_BYTES {
         return None;
     }
-    let (offset, length) = (log.i64().ok()?, log.i32().ok()?);
+    let offset = log.i64().ok()?;
+    let length = log.i32().ok()?;
     Some((offset, log.take(length.try_into().ok()?).ok()?))
 }
 
 impl Batch {
     pub(super) fn parse(base_offset: i64, entry: Bytes) -> Result<Self, BatchError> {
         let mut reader = Reader(entry.clone());
-        let (leader_epoch, format) = (reader.i32()?, reader.i8()?);
+        let leader_epoch = reader.i32()?;
+        let format = reader.i8()?;
         if format != 2 {
             return Err(BatchError::Format(format));
         }
-        let (checksum, attributes, last_offset_delta) = (reader.i32()? as u32, reader.i16()?, reader.i32()?);
-        let (base_timestamp, max_timestamp, producer_id) = (reader.i64()?, reader.i64()?, reader.i64()?);
-        let (_producer_epoch, _base_sequence, count) = (reader.i16()?, reader.i32()?, reader.i32()?);
+        let checksum = reader.i32()? as u32;
+        let attributes = reader.i16()?;
+        let last_offset_delta = reader.i32()?;
+        let base_timestamp = reader.i64()?;
+        let max_timestamp = reader.i64()?;
+        let producer_id = reader.i64()?;
+        let _producer_epoch = reader.i16()?;
+        let _base_sequence = reader.i32()?;
+        let count = reader.i32()?;
         Ok(Self {
             base_offset,
             last_offset: base_offset.saturating_add(last_offset_delta.max(0).into()),
@@ -103,7 +111,7 @@ impl Batch {
         offsets.contains(&self.base_offset) && offsets.contains(&self.last_offset)
     }
 
-    /// That of the leader which appended it.
+    /// The epoch of the leader that appended the batch.
     pub fn leader_epoch(&self) -> Option<i32> {
         Some(self.leader_epoch).filter(|epoch| *epoch >= 0)
     }
@@ -135,7 +143,7 @@ impl Batch {
     pub(super) fn is_abort_marker(&self) -> bool {
         let kind = || {
             let mut unpacker = Unpacker::default();
-            let plain = unpacker.unpack(self, LARGEST_MARKER).ok()?;
+            let plain = unpacker.unpack(self, MAX_MARKER_BYTES).ok()?;
             self.views(plain).next()?.ok()?.key?.get(2..4)?.first_chunk().copied()
         };
         self.is_control() && kind() == Some([0, 0])

@@ -79,7 +79,8 @@ impl Fetched {
         let mut aborting = HashSet::new();
         std::iter::from_fn(move || {
             let (first_offset, entry) = next_entry(&mut log)?;
-            let (bytes, batch) = (entry.len(), Batch::parse(first_offset, entry));
+            let bytes = entry.len();
+            let batch = Batch::parse(first_offset, entry);
             let last_offset = batch.as_ref().map_or(first_offset, |batch| batch.last_offset);
             while let Some(begun) = ahead.pop_if(|transaction| transaction.first_offset <= last_offset) {
                 aborting.insert(begun.producer_id);

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use super::{Batch, BatchError};
 use crate::wire::Reader;
 
-pub const LARGEST_BATCH: usize = 64 << 20;
+pub const MAX_BATCH_BYTES: usize = 64 << 20;
 /// Java clients wrap snappy blocks in the framing of the xerial library; librdkafka does not.
 const XERIAL_MAGIC: &[u8] = b"\x82SNAPPY\0";
 const XERIAL_HEADER_BYTES: usize = 16;
@@ -22,10 +22,10 @@ pub struct Unpacker {
 }
 
 impl Unpacker {
-    /// It is too large if it takes more than `room`. With room for the largest, one that is not compressed never is.
+    /// Fails if the batch needs more than `room`. At the maximum `room`, an uncompressed batch always fits.
     pub fn unpack<'a>(&'a mut self, batch: &'a Batch, room: usize) -> Result<&'a [u8], BatchError> {
         match batch.verified()? {
-            (0, body) if body.len() > room && room < LARGEST_BATCH => Err(BatchError::TooLarge),
+            (0, body) if body.len() > room && room < MAX_BATCH_BYTES => Err(BatchError::TooLarge),
             (0, body) => Ok(body),
             (codec, body) => self.decompress(codec, body, room).map(|()| &self.plain[..]),
         }
@@ -41,7 +41,7 @@ impl Unpacker {
     fn decompress(&mut self, codec: i16, body: &Bytes, room: usize) -> Result<(), BatchError> {
         self.plain.clear();
         // Growing step by step would hold two copies at once. Pages that are not written to cost nothing.
-        self.plain.reserve_exact(if room < LARGEST_BATCH {
+        self.plain.reserve_exact(if room < MAX_BATCH_BYTES {
             body.len().saturating_mul(4).min(room)
         } else {
             room + 1
@@ -82,7 +82,8 @@ fn snappy(body: &Bytes, plain: &mut Vec<u8>, room: usize) -> Result<(), BatchErr
 }
 
 fn append_snappy_block(block: &[u8], plain: &mut Vec<u8>, room: usize) -> Result<(), BatchError> {
-    let (start, claimed) = (plain.len(), snap::raw::decompress_len(block).map_err(corrupt)?);
+    let start = plain.len();
+    let claimed = snap::raw::decompress_len(block).map_err(corrupt)?;
     if claimed > room - start {
         return Err(BatchError::TooLarge);
     }

@@ -16,10 +16,10 @@ use crate::{Budget, Client, Error, Outcomes, Result, TopicMetadata, TopicPartiti
 
 /// What one broker is asked to send at most. Its first batch comes whole, whatever its size.
 const BYTES_PER_BROKER: i32 = 16 << 20;
-/// And what all are, since their answers are held until the last has come.
+/// The limit for all brokers together, since their responses are held until the last has arrived.
 const BYTES_IN_ALL: i32 = 48 << 20;
-/// Only a read from remote storage waits, since no least size is asked for. Kafka 3.6 and 3.7 give it this long.
-const LONGEST_WAIT_MS: i32 = 2000;
+/// Only a read from remote storage waits, since no minimum size is set. Kafka 3.6 and 3.7 allow it this long.
+const MAX_WAIT_MS: i32 = 2000;
 const FIRST_VERSION_WITH_LAST_EPOCH: i16 = 12;
 const FIRST_VERSION_WITH_TOPIC_IDS: i16 = 13;
 
@@ -80,7 +80,7 @@ async fn ask(
         };
         FetchRequest::default()
             .with_max_bytes(max_bytes)
-            .with_max_wait_ms(budget.broker_timeout_ms().min(LONGEST_WAIT_MS))
+            .with_max_wait_ms(budget.broker_timeout_ms().min(MAX_WAIT_MS))
             .with_isolation_level(wanted.values().any(|from| !from.uncommitted).into())
             .with_topics(vec![named])
     };
@@ -98,7 +98,8 @@ async fn ask(
     }
     let mut room_taken = response.throttle_time_ms > 0;
     for answer in response.responses.into_iter().flat_map(|topic| topic.partitions) {
-        let (key, fetched) = (topic.key(answer.partition_index), read(answer, room_taken));
+        let key = topic.key(answer.partition_index);
+        let fetched = read(answer, room_taken);
         room_taken |= fetched.as_ref().is_ok_and(|fetched| fetched.bytes() > 0);
         outcomes.insert(key, fetched);
     }

@@ -13,7 +13,7 @@ mod view;
 
 pub use batch::{Batch, BatchError};
 pub use committed::{EpochEnd, Fetched, Span, SpanKind};
-pub use compression::{LARGEST_BATCH, Unpacker};
+pub use compression::{MAX_BATCH_BYTES, Unpacker};
 pub use fetch::FetchFrom;
 pub use partitioner::Partitioner;
 pub use produce::{Outgoing, Producer, as_fetched};

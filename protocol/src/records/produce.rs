@@ -35,7 +35,7 @@ impl Outgoing {
         self.key.is_some() && self.value.is_none()
     }
 
-    /// At most what it takes in a batch.
+    /// An upper bound on its size in a batch.
     pub fn size(&self) -> usize {
         let length = |bytes: &Option<Bytes>| bytes.as_ref().map_or(0, Bytes::len);
         let headers: usize =
@@ -72,7 +72,8 @@ impl Client {
             .with_records(Some(encode(producer, sequence, records)));
         let topic =
             TopicProduceData::default().with_name(topic_name(&to.topic)).with_partition_data(vec![data]);
-        let (topic, budget) = (&topic, &budget.for_writes());
+        let topic = &topic;
+        let budget = &budget.for_writes();
         let mut answers = self
             .scatter(vec![to.clone()], budget, |node, _| async move {
                 let request = ProduceRequest::default()
@@ -102,7 +103,8 @@ impl Client {
 
 /// kafka-protocol's encoder keeps only the last of repeated headers.
 fn encode(producer: Producer, sequence: i32, records: &[Outgoing]) -> Bytes {
-    let (count, first_time) = (records.len() as i32, records.first().map_or(-1, |record| record.timestamp));
+    let count = records.len() as i32;
+    let first_time = records.first().map_or(-1, |record| record.timestamp);
     let mut batch = BytesMut::new();
     batch.put_bytes(0, 12);
     batch.put_i32(-1);
@@ -128,7 +130,8 @@ fn encode(producer: Producer, sequence: i32, records: &[Outgoing]) -> Bytes {
         }
         put_bytes(&mut batch, Some(&fields));
     }
-    let (length, checksum) = (batch.len() as i32 - 12, crc32c::crc32c(&batch[CHECKSUM_AT.end() + 1..]));
+    let length = batch.len() as i32 - 12;
+    let checksum = crc32c::crc32c(&batch[CHECKSUM_AT.end() + 1..]);
     batch[8..12].copy_from_slice(&length.to_be_bytes());
     batch[CHECKSUM_AT].copy_from_slice(&checksum.to_be_bytes());
     batch.freeze()

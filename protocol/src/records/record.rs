@@ -46,11 +46,13 @@ impl Record {
             encoded.slice(start..start + part.len())
         };
         let RecordView { offset, timestamp, key, value, header_count, headers, .. } = *view;
-        let (key, value, headers) = (key.map(same), value.map(same), same(headers));
+        let key = key.map(same);
+        let value = value.map(same);
+        let headers = same(headers);
         Self { offset, timestamp, key, value, header_count, headers, encoded }
     }
 
-    /// One that was kept elsewhere.
+    /// Builds a record from parts that were stored elsewhere.
     pub fn at(offset: i64, Outgoing { timestamp, key, value, headers }: Outgoing) -> Self {
         let mut packed = BytesMut::new();
         for header in &headers {

@@ -13,7 +13,8 @@ const TRANSACTIONAL: i16 = 0x10;
 const MARKER: i16 = 0x30;
 
 fn varint(value: i64) -> Vec<u8> {
-    let (mut zigzag, mut bytes) = (((value << 1) ^ (value >> 63)) as u64, Vec::new());
+    let mut zigzag = ((value << 1) ^ (value >> 63)) as u64;
+    let mut bytes = Vec::new();
     while zigzag >= 0x80 {
         bytes.push(zigzag as u8 | 0x80);
         zigzag >>= 7;
@@ -54,10 +55,11 @@ fn fetched(log: Vec<u8>, aborted: &[(i64, i64)]) -> Fetched {
 }
 
 fn read(fetched: &Fetched) -> Result<Vec<Record>, BatchError> {
-    let (mut records, mut unpacker) = (Vec::new(), Unpacker::default());
+    let mut records = Vec::new();
+    let mut unpacker = Unpacker::default();
     for span in fetched.spans().filter(|span| span.kind == SpanKind::Records) {
         let batch = span.batch?;
-        for view in batch.views(unpacker.unpack(&batch, LARGEST_BATCH)?) {
+        for view in batch.views(unpacker.unpack(&batch, MAX_BATCH_BYTES)?) {
             records.push(Record::copy_of(&view?, Default::default()));
         }
     }
@@ -113,7 +115,7 @@ fn reads_every_codec_and_framing() {
 
 #[test]
 fn every_codec_stops_at_the_size_limit() {
-    for (codec, body) in every_codec(&vec![0; LARGEST_BATCH + 1]) {
+    for (codec, body) in every_codec(&vec![0; MAX_BATCH_BYTES + 1]) {
         assert_eq!(read(&fetched(batch(0, codec, -1, 1, &body), &[])).unwrap_err(), BatchError::TooLarge);
     }
 }
@@ -121,9 +123,10 @@ fn every_codec_stops_at_the_size_limit() {
 #[test]
 fn uncompressed_keys_are_slices_of_the_reply() {
     let fetched = fetched(batch(0, 0, -1, 1, &record(0, 0, b"key")), &[]);
-    let (batch, mut unpacker) = (fetched.spans().next().unwrap().batch.unwrap(), Unpacker::default());
+    let batch = fetched.spans().next().unwrap().batch.unwrap();
+    let mut unpacker = Unpacker::default();
     let key =
-        batch.views(unpacker.unpack(&batch, LARGEST_BATCH).unwrap()).next().unwrap().unwrap().key.unwrap();
+        batch.views(unpacker.unpack(&batch, MAX_BATCH_BYTES).unwrap()).next().unwrap().unwrap().key.unwrap();
     assert!(fetched.log.as_ptr_range().contains(&key.as_ptr()));
 }
 

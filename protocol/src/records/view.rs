@@ -52,9 +52,12 @@ impl Batch {
     fn parse_record<'a>(&self, rest: &mut &'a [u8]) -> Option<RecordView<'a>> {
         let encoded = bytes(rest)??;
         let (_attributes, mut fields) = encoded.split_first()?;
-        let (time_delta, offset_delta) = (varint(&mut fields)?, varint(&mut fields)?);
-        let (key, value) = (bytes(&mut fields)?, bytes(&mut fields)?);
-        let (header_count, headers) = (usize::try_from(varint(&mut fields)?).unwrap_or(0), fields);
+        let time_delta = varint(&mut fields)?;
+        let offset_delta = varint(&mut fields)?;
+        let key = bytes(&mut fields)?;
+        let value = bytes(&mut fields)?;
+        let header_count = usize::try_from(varint(&mut fields)?).unwrap_or(0);
+        let headers = fields;
         // Checked here so that reading them later can't fail.
         (0..header_count).try_for_each(|_| header(&mut fields).map(drop))?;
         let timestamp =

@@ -10,18 +10,18 @@ use x509_cert::der::Decode;
 
 use super::Der;
 
-const MOST_ITERATIONS: i32 = 1_000_000;
+const MAX_ITERATIONS: i32 = 1_000_000;
 /// In blocks of 128 bytes.
-const MOST_SCRYPT_WORK: u64 = 1 << 20;
+const MAX_SCRYPT_WORK: u64 = 1 << 20;
 
 /// Whether the key asks for minutes of work, or gigabytes, before its password can be tried.
 pub(super) fn is_too_costly(encrypted: &[u8]) -> bool {
     let Ok(key) = EncryptedPrivateKeyInfoRef::try_from(encrypted) else { return false };
     let Some(scheme) = key.encryption_algorithm.pbes2() else { return false };
-    scheme.kdf.pbkdf2().is_some_and(|kdf| kdf.iteration_count > MOST_ITERATIONS.unsigned_abs())
+    scheme.kdf.pbkdf2().is_some_and(|kdf| kdf.iteration_count > MAX_ITERATIONS.unsigned_abs())
         || scheme.kdf.scrypt().is_some_and(|kdf| {
             let blocks = u64::from(kdf.block_size) * u64::from(kdf.parallelization);
-            blocks.saturating_mul(kdf.cost_parameter) > MOST_SCRYPT_WORK
+            blocks.saturating_mul(kdf.cost_parameter) > MAX_SCRYPT_WORK
         })
 }
 
@@ -35,12 +35,13 @@ fn by_triple_des(encrypted: &[u8], password: &str) -> Option<Der> {
     let EncryptedPrivateKeyInfo { encryption_algorithm: algorithm, encrypted_data } =
         EncryptedPrivateKeyInfo::from_der(encrypted).ok()?;
     let Pkcs12PbeParams { salt, iterations } = algorithm.parameters?.decode_as().ok()?;
-    if algorithm.oid != TRIPLE_DES || !(1..=MOST_ITERATIONS).contains(&iterations) {
+    if algorithm.oid != TRIPLE_DES || !(1..=MAX_ITERATIONS).contains(&iterations) {
         return None;
     }
     let derive =
         |part, size| derive_key_utf8::<sha1::Sha1>(password, salt.as_bytes(), part, iterations, size).ok();
-    let (key, iv) = (derive(Pkcs12KeyType::EncryptionKey, 24)?, derive(Pkcs12KeyType::Iv, 8)?);
+    let key = derive(Pkcs12KeyType::EncryptionKey, 24)?;
+    let iv = derive(Pkcs12KeyType::Iv, 8)?;
     let cipher = cbc::Decryptor::<des::TdesEde3>::new_from_slices(&key, &iv).ok()?;
     let plain = cipher.decrypt_padded_vec::<Pkcs7>(encrypted_data.as_bytes()).ok()?;
     // Now and then a wrong password leaves sound padding.

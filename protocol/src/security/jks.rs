@@ -53,7 +53,9 @@ fn entry(reader: &mut Reader, version: i32) -> Result<Entry, Malformed> {
         }
         sized(reader).map(Der::from)
     };
-    let (kind, alias, _created_at) = (reader.i32()?, reader.string()?, reader.i64()?);
+    let kind = reader.i32()?;
+    let alias = reader.string()?;
+    let _created_at = reader.i64()?;
     let (protected_key, certificates) = match kind {
         KEY_ENTRY => (Some(sized(reader)?), reader.array(certificate)?),
         CERTIFICATE_ENTRY => (None, vec![certificate(reader)?]),

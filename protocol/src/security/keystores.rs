@@ -1,6 +1,6 @@
 //! Certificates and keys, from the files that people have them in: PEM, DER, PKCS12 and JKS.
 //!
-//! Errors are clauses, and never repeat a file's content.
+//! Error messages are phrases to put inside a sentence, and never repeat a file's content.
 
 use p12_keystore::{KeyStoreEntry, Pkcs12ImportPolicy};
 use rustls::pki_types::pem::PemObject;
@@ -122,7 +122,8 @@ fn from_pkcs12(file: &[u8], password: Option<&str>, wants_key: bool) -> Result<K
                 other => format!("it can't be read as PKCS12 ({other})"),
             }
         })?;
-    let (mut keys, mut certificates) = (Vec::new(), Vec::new());
+    let mut keys = Vec::new();
+    let mut certificates = Vec::new();
     for (alias, entry) in store.entries() {
         match entry {
             KeyStoreEntry::PrivateKeyChain(chain) => {

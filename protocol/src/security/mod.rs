@@ -19,7 +19,7 @@ pub use tls::{Identity, Tls, Verification};
 pub struct Security {
     pub tls: Option<Tls>,
     pub login: Option<Login>,
-    /// Why no connection can be made, as a clause. It is set when the credentials are beyond reach.
+    /// Why no connection can be made, as a phrase for a message. Set when the credentials are unavailable.
     pub unusable: Option<String>,
 }
 
@@ -31,16 +31,16 @@ pub enum Login {
 
 /// Gives OAUTHBEARER its tokens, and renews them in time.
 pub trait TokenSource: Send + Sync {
-    /// The error is a clause.
+    /// The error is a phrase to put inside a sentence.
     fn token(self: Arc<Self>) -> BoxFuture<'static, Result<String, String>>;
-    /// A broker has refused this one.
+    /// Reports that a broker has refused this token.
     fn forget(&self, token: &str);
-    /// Whom the tokens name.
+    /// The principal that the tokens name.
     fn subject(&self) -> String;
 }
 
 impl Security {
-    /// Who Kafka takes this client for, unless its brokers map names.
+    /// This client's Kafka principal, unless the brokers have principal mapping rules.
     pub fn principal(&self) -> String {
         let name = match &self.login {
             Some(Login::Plain { username, .. }) => username.clone(),

@@ -83,7 +83,8 @@ impl Scram {
     }
 
     fn salted_password(&self, salt: Vec<u8>, iterations: NonZeroU32) -> Vec<u8> {
-        let (inputs, mut known) = ((salt, iterations.get()), self.salted.lock());
+        let inputs = (salt, iterations.get());
+        let mut known = self.salted.lock();
         known.take_if(|(known_inputs, _)| *known_inputs != inputs);
         let derive = || (inputs.clone(), self.hash.salted(&self.password, &inputs.0, inputs.1));
         known.get_or_insert_with(derive).1.clone()

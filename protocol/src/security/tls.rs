@@ -40,7 +40,7 @@ pub struct Tls {
 }
 
 impl Tls {
-    /// With nobody `trusted`, the system's authorities are. The error is a clause.
+    /// If `trusted` is empty, the system's CAs are trusted. The error is a phrase to put inside a sentence.
     pub fn new(verification: Verification, trusted: &[Der], own: Option<Identity>) -> Result<Self, String> {
         let own_subject = own.as_ref().and_then(|own| own.chain.first()).map(|leaf| subject_of(leaf));
         Ok(Self { config: Arc::new(configure(verification, trusted, trusted.is_empty(), own)?), own_subject })

@@ -9,7 +9,7 @@ use crate::topics::by_topic;
 use crate::wire::topic_name;
 use crate::{Budget, Client, Error, Outcomes, Result, TakeOutcome, TopicPartition};
 
-const PARTITIONS_A_REQUEST: usize = 500;
+const PARTITIONS_PER_REQUEST: usize = 500;
 
 /// A transaction that a producer has begun on a partition, and no marker has ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,7 @@ impl Client {
     ) -> Outcomes<TopicPartition, Vec<OpenWrite>> {
         self.scatter(partitions, budget, |node, keys| async move {
             let mut outcomes = Outcomes::new();
-            for keys in keys.chunks(PARTITIONS_A_REQUEST) {
+            for keys in keys.chunks(PARTITIONS_PER_REQUEST) {
                 let topics = by_topic(keys).into_iter().map(|(name, keys)| {
                     TopicRequest::default()
                         .with_name(topic_name(name))

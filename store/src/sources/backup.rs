@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::{Fault, Result};
 
-const BYTES_A_PIECE: u64 = 16 << 20;
+const BYTES_PER_PIECE: u64 = 16 << 20;
 /// It names the folder, and each embedded source's definition has that name.
 pub const HOST_FILE: &str = "host";
 
@@ -18,7 +18,8 @@ pub fn pack_sources(folder: &Path, backup: &Path) -> Result<Vec<String>> {
     if !folder.join(HOST_FILE).exists() {
         return Ok(Vec::new());
     }
-    let (connection, mut names) = (Connection::open(backup)?, Vec::new());
+    let connection = Connection::open(backup)?;
+    let mut names = Vec::new();
     connection.execute_batch(
         "PRAGMA journal_mode = DELETE;
         CREATE TABLE source_files (name TEXT NOT NULL, piece INTEGER NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (name, piece))",
@@ -39,10 +40,11 @@ pub fn pack_sources(folder: &Path, backup: &Path) -> Result<Vec<String>> {
 }
 
 fn pack(connection: &Connection, name: &str, file: &Path) -> Result<()> {
-    let (file, mut bytes) = (File::open(file)?, Vec::new());
+    let file = File::open(file)?;
+    let mut bytes = Vec::new();
     for piece in 0.. {
         bytes.clear();
-        if (&file).take(BYTES_A_PIECE).read_to_end(&mut bytes)? == 0 {
+        if (&file).take(BYTES_PER_PIECE).read_to_end(&mut bytes)? == 0 {
             break;
         }
         connection.execute("INSERT INTO source_files VALUES (?, ?, ?)", params![name, piece, bytes])?;

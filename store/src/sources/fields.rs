@@ -11,8 +11,8 @@ use super::row::{AWAITING, View};
 
 const ROOTS: [&str; 2] = ["key", "value"];
 const HEADERS: &str = "headers";
-const DEEPEST: usize = 16;
-const LONGEST_PATH: usize = 400;
+const MAX_PATH_DEPTH: usize = 16;
+const MAX_PATH_BYTES: usize = 400;
 
 /// A field's value.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,7 +42,7 @@ impl Field<'_> {
 pub fn is_indexed(path: &[String]) -> bool {
     let is_rooted =
         path.first().is_some_and(|root| ROOTS.contains(&&**root) || root == HEADERS && path.len() == 2);
-    is_rooted && path.len() <= DEEPEST && name_of(path).len() <= LONGEST_PATH
+    is_rooted && path.len() <= MAX_PATH_DEPTH && name_of(path).len() <= MAX_PATH_BYTES
 }
 
 /// Its steps between slashes, with all but letters, digits and underscores percent-encoded.
@@ -54,7 +54,7 @@ pub(super) fn name_of(path: &[String]) -> String {
 
 fn push_step(name: &mut String, step: &str) {
     name.extend((!name.is_empty()).then_some('/'));
-    for byte in step.bytes().take(LONGEST_PATH) {
+    for byte in step.bytes().take(MAX_PATH_BYTES) {
         match byte.is_ascii_alphanumeric() || byte == b'_' {
             true => name.push(byte.into()),
             false => name.push_str(&format!("%{byte:02X}")),
@@ -102,7 +102,7 @@ impl<'a> Node<'a> {
     }
 
     fn flatten(self, name: &mut String, depth: usize, take: &mut impl FnMut(&str, Field)) {
-        if let (Self::Object(members), true) = (&self, depth < DEEPEST) {
+        if let (Self::Object(members), true) = (&self, depth < MAX_PATH_DEPTH) {
             let children = members.iter().map(|(step, json)| (step.clone(), json.get()));
             flatten_each(children.collect(), Self::of_json, name, depth, take);
         }
@@ -122,7 +122,7 @@ fn flatten_each<'a, T: Copy>(
     for (step, content) in children.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last) {
         let length = name.len();
         push_step(name, step);
-        if let Some(node) = read(*content).filter(|_| name.len() <= LONGEST_PATH) {
+        if let Some(node) = read(*content).filter(|_| name.len() <= MAX_PATH_BYTES) {
             node.flatten(name, depth + 1, take);
         }
         name.truncate(length);

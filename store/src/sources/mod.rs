@@ -23,13 +23,13 @@ pub use row::{AWAITING, Key, Row};
 pub const TIME_LIMIT: Duration = Duration::from_secs(20);
 /// A page stops short once its rows have this much.
 pub const PAGE_BYTES: usize = 4 << 20;
-const VALUES_A_FACET: usize = 10;
-const LONGEST_FACET_VALUE: usize = 200;
+const VALUES_PER_FACET: usize = 10;
+const MAX_FACET_VALUE_BYTES: usize = 200;
 const IS_AWAITING: &str = "(decoded_key = '' OR decoded_value = '')";
 
 pub type Result<T> = std::result::Result<T, Fault>;
 
-/// Each is a clause.
+/// Each message is a phrase to put inside a sentence.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("the disk is full")]
@@ -214,10 +214,10 @@ impl Table {
         on_either!(self.destroy())
     }
 
-    /// Makes the rows durable, all or none, and then the writer's own notes. A row that is there already is never
+    /// Makes the rows durable, all or none, and then the checkpoint. A row that is there already is never
     /// read twice. `landed_at` must rise from each row to the next, over all calls.
-    pub async fn append(&self, rows: Vec<Row>, ledger: Vec<u8>) -> Result<()> {
-        on_either!(self.append(rows, ledger))
+    pub async fn append(&self, rows: Vec<Row>, checkpoint: Vec<u8>) -> Result<()> {
+        on_either!(self.append(rows, checkpoint))
     }
 
     /// Replaces what these rows decode to. Queries may see either until [`Self::settle`].
@@ -232,11 +232,11 @@ impl Table {
         }
     }
 
-    pub async fn ledger(&self) -> Result<Option<Vec<u8>>> {
-        on_either!(self.ledger())
+    pub async fn checkpoint(&self) -> Result<Option<Vec<u8>>> {
+        on_either!(self.checkpoint())
     }
 
-    /// Each partition's last offset, where the rows can be ahead of the ledger.
+    /// Each partition's last offset, where the rows can be ahead of the checkpoint.
     pub async fn last_offsets(&self, generation: i32) -> Result<Vec<(i32, i64)>> {
         match self {
             Self::Sqlite(_) => Ok(Vec::new()),
@@ -277,13 +277,13 @@ impl Table {
     }
 
     /// How many rows [`Self::prune`] would delete in all.
-    pub async fn count_beyond(&self, landed_before: i64, most_bytes: i64) -> Result<i64> {
-        on_either!(self.count_beyond(landed_before, most_bytes))
+    pub async fn count_beyond(&self, landed_before: i64, max_bytes: i64) -> Result<i64> {
+        on_either!(self.count_beyond(landed_before, max_bytes))
     }
 
     /// Deletes the rows that landed before a time, and the first to land of those beyond a sum of record bytes.
     /// It is false if there is more to delete.
-    pub async fn prune(&self, landed_before: i64, most_bytes: i64) -> Result<bool> {
-        on_either!(self.prune(landed_before, most_bytes))
+    pub async fn prune(&self, landed_before: i64, max_bytes: i64) -> Result<bool> {
+        on_either!(self.prune(landed_before, max_bytes))
     }
 }

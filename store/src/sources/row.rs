@@ -25,7 +25,7 @@ pub struct Row {
     pub decoded_value: Option<String>,
 }
 
-/// The same, borrowed.
+/// A borrowed [`Row`].
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     /// The key, and the value.

@@ -40,7 +40,8 @@ fn the_answers_are_the_brokers_over_random_sets_of_entries() {
         kafka.create_topic(name, 1, json!({}));
         kafka.commit(name, &[(name, 0, 0)]);
     }
-    let (weir, mut verdicts) = (start_weir(&kafka), BTreeMap::<String, usize>::new());
+    let weir = start_weir(&kafka);
+    let mut verdicts = BTreeMap::<String, usize>::new();
     for seed in 0..25 {
         let mut rng = Rng::with_seed(seed);
         let entries = Vec::from_iter((0..rng.usize(2..20)).map(|_| random_entry(&mut rng)));

@@ -8,7 +8,8 @@ use crate::{KAFKA, said};
 
 #[test]
 fn a_commits_metadata_outlives_a_reset_and_a_stream_time_comes_back_with_the_undo() {
-    let (noted, streamed) = ("noted", "streamed");
+    let noted = "noted";
+    let streamed = "streamed";
     [noted, streamed].into_iter().for_each(|name| KAFKA.filled_topic(name, 1, 5));
     let commit = |name| (KAFKA.committed(name), KAFKA.witness.ask("commit_metadata", json!({"group": name})));
     KAFKA.witness.ask(

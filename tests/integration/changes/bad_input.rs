@@ -18,7 +18,8 @@ fn assert_invalid(weir: &Weir, path: &str, cases: &[(Value, &str)]) {
 
 #[test]
 fn about_a_group() {
-    let (name, too_long) = ("bad-group", "x".repeat(40_000));
+    let name = "bad-group";
+    let too_long = "x".repeat(40_000);
     reading_group(&KAFKA, name, &[4]);
     let weir = start_weir(&KAFKA);
     let at = |partition: i64, offset: i64| json!({"topic": name, "partition": partition, "offset": offset});

@@ -50,7 +50,8 @@ fn a_running_member_is_removed_and_rejoins() {
     let name = "member-running";
     reading_group(&KAFKA, name, &[4, 4]);
     KAFKA.join(name, name, name);
-    let (weir, id) = (start_weir(&KAFKA), member_ids(&KAFKA, name)[0].take());
+    let weir = start_weir(&KAFKA);
+    let id = member_ids(&KAFKA, name)[0].take();
     let [removal, late] =
         [(); 2].map(|()| weir.preview("/groups/member-running/member-removals", json!({"member_id": id})));
     assert_notes(&removal, "group_rebalances", &["at once"]);
@@ -85,7 +86,8 @@ fn a_rebalancing_group_is_blocked() {
 }
 
 fn offsets_and_then_the_group_are_deleted(kafka: &Kafka) {
-    let (name, retired) = ("deleted-group", "deleted-group-retired");
+    let name = "deleted-group";
+    let retired = "deleted-group-retired";
     reading_group(kafka, name, &[3, 4]);
     kafka.filled_topic(retired, 1, 10);
     kafka.commit(name, &[(retired, 0, 9)]);

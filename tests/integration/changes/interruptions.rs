@@ -23,7 +23,8 @@ fn reset_and_kill(kafka: &Kafka, dir: &Path, name: &str, moments: &[(i16, &str)]
     let intercept =
         |(api_key, at): &(i16, &str)| kafka.cluster.ask("intercept", json!({"api_key": api_key, "at": at}));
     intercept(&moments[0]);
-    let (client, id) = (weir.admin.clone(), change["id"].as_str().unwrap());
+    let client = weir.admin.clone();
+    let id = change["id"].as_str().unwrap();
     let path = format!("/api/v1/clusters/default/changes/{id}/apply");
     let applying = std::thread::spawn(move || client.post_unanswered(&path, &json!({"reason": "drill"})));
     kafka.cluster.ask("await_intercept", json!({}));
@@ -87,7 +88,8 @@ fn kill_9_during_an_apply_is_settled_afterwards() {
 
 #[test]
 fn a_reply_that_is_cut_off_or_never_comes_is_made_up_for_by_reading() {
-    let (kafka, name) = (private_kafka(), "cut-off");
+    let kafka = private_kafka();
+    let name = "cut-off";
     reading_group(&kafka, name, &[4]);
     let weir = Weir::start(&["--bootstrap", kafka.proxied(), "--live-deadline", "5s"]).sampled();
     let cut = json!({"before": {"type": "offsets", "offsets": [{"partition": 0, "offset": 2}]}});
@@ -96,7 +98,8 @@ fn a_reply_that_is_cut_off_or_never_comes_is_made_up_for_by_reading() {
         ("/groups/cut-off/purges", json!({"topic": name}), OFFSET_COMMIT, "cut", "cut-off-0"),
         ("/groups/cut-off/deletions", json!({}), DELETE_GROUPS, "reply", "group cut-off"),
     ] {
-        let (change, before) = (weir.preview(path, body), kafka.arrived(api_key));
+        let change = weir.preview(path, body);
+        let before = kafka.arrived(api_key);
         kafka.cluster.ask("intercept", json!({"api_key": api_key, "at": at}));
         let step = steps(&weir.apply(&change))[0].take();
         kafka.cluster.ask("await_intercept", json!({}));

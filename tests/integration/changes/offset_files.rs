@@ -7,7 +7,8 @@ use crate::{KAFKA, assert_mentions};
 
 #[test]
 fn files_go_both_ways_with_kafkas_tool() {
-    let (name, copy) = ("csv-tool", "csv-tool-copy");
+    let name = "csv-tool";
+    let copy = "csv-tool-copy";
     reading_group(&KAFKA, name, &[3, 7]);
     KAFKA.commit(copy, &[(name, 0, 0), (name, 1, 0)]);
     let weir = start_weir(&KAFKA);

@@ -51,7 +51,8 @@ fn every_target_is_previewed_and_then_written(kafka: &Kafka) {
 
 #[test]
 fn a_scope_leaves_the_other_partitions_alone() {
-    let (name, other) = ("reset-scopes", "reset-scopes-b");
+    let name = "reset-scopes";
+    let other = "reset-scopes-b";
     reading_group(&KAFKA, name, &[5, 5]);
     KAFKA.filled_topic(other, 2, 10);
     KAFKA.commit(name, &[(other, 0, 5)]);
@@ -79,7 +80,8 @@ fn a_scope_leaves_the_other_partitions_alone() {
 
 #[test]
 fn what_a_host_or_member_holds_is_fixed_at_the_preview() {
-    let (name, unheld) = ("reset-holders", "reset-holders-b");
+    let name = "reset-holders";
+    let unheld = "reset-holders-b";
     reading_group(&KAFKA, name, &[5, 5]);
     KAFKA.filled_topic(unheld, 1, 10);
     KAFKA.commit(name, &[(unheld, 0, 5)]);
@@ -171,8 +173,8 @@ fn a_group_is_created_only_on_purpose() {
     let name = "reset-created";
     KAFKA.filled_topic(name, 2, 10);
     let weir = start_weir(&KAFKA);
-    let (path, mut request) =
-        ("/groups/reset-created/offset-resets", json!({"to": latest(), "topics": [name]}));
+    let path = "/groups/reset-created/offset-resets";
+    let mut request = json!({"to": latest(), "topics": [name]});
     weir.post(path, request.clone()).problem(404, "group_not_found");
     weir.post("/groups/reset-created/purges", json!({"topic": name})).problem(404, "group_not_found");
     weir.upload("/groups/reset-created/offset-imports", "reset-created,0,1").problem(404, "group_not_found");
@@ -214,7 +216,8 @@ fn an_undo_goes_back_and_names_what_it_cannot_restore() {
 
 #[test]
 fn a_partition_that_kafka_refuses_makes_the_reset_partial() {
-    let (name, denied) = ("reset-partial", "reset-partial-denied");
+    let name = "reset-partial";
+    let denied = "reset-partial-denied";
     reading_group(&KAFKA, name, &[4]);
     KAFKA.filled_topic(denied, 1, 10);
     KAFKA.commit(name, &[(denied, 0, 7)]);
@@ -223,7 +226,8 @@ fn a_partition_that_kafka_refuses_makes_the_reset_partial() {
     let change = preview_reset(&weir, name, earliest());
     weir.try_to_apply(&change);
 
-    let (ended, entry) = (weir.ending_of(&change), weir.audit_of(&change).remove(0));
+    let ended = weir.ending_of(&change);
+    let entry = weir.audit_of(&change).remove(0);
     assert_eq!([&ended["state"], &entry["outcome"]], ["partial"; 2]);
     assert_eq!(
         steps(&entry),

@@ -89,7 +89,8 @@ fn one_rejected_value_blocks_them_all() {
 
 #[test]
 fn what_deletes_records_or_stops_writes_is_warned_of() {
-    let (deleting, compacted) = ("config-deleting", "config-compacted");
+    let deleting = "config-deleting";
+    let compacted = "config-compacted";
     KAFKA.create_topic(deleting, 1, json!({}));
     KAFKA.create_topic(compacted, 1, json!({"cleanup.policy": "compact"}));
     let weir = start_weir(&KAFKA);
@@ -111,7 +112,8 @@ fn what_deletes_records_or_stops_writes_is_warned_of() {
 
 #[test]
 fn a_shorter_retention_names_the_groups_that_a_truncation_to_that_time_names() {
-    let (name, hour) = ("config-losers", 3_600_000);
+    let name = "config-losers";
+    let hour = 3_600_000;
     KAFKA.create_topic(name, 1, json!({}));
     let now = Time::from(std::time::SystemTime::now());
     let stamps = [[now.timestamp_millis() - 3 * hour; 6], [now.timestamp_millis(); 6]].concat();

@@ -8,7 +8,8 @@ use crate::{array, assert_mentions, said};
 
 #[test]
 fn a_change_needs_every_broker_that_it_rests_on() {
-    let (kafka, name) = (Kafka::start(Kafka::NEWEST, &["--nodes", "3"]), "spread");
+    let kafka = Kafka::start(Kafka::NEWEST, &["--nodes", "3"]);
+    let name = "spread";
     let weir = Weir::start(&["--bootstrap", &kafka.bootstrap, "--live-deadline", "5s"]).sampled();
     let creation =
         weir.apply(&weir.preview("/topic-creations", json!({"name": "safe", "partition_count": 1})));

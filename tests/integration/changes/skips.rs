@@ -86,7 +86,8 @@ fn a_scheduled_skip_is_refused_once_the_group_has_passed_it() {
 
 #[test]
 fn a_purge_moves_one_group_and_keeps_the_records() {
-    let (name, other) = ("purge-one", "purge-one-b");
+    let name = "purge-one";
+    let other = "purge-one-b";
     reading_group(&KAFKA, name, &[3, 9]);
     KAFKA.filled_topic(other, 1, 10);
     KAFKA.commit(name, &[(other, 0, 1)]);

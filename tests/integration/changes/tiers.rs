@@ -7,7 +7,8 @@ use super::{assert_blocked, assert_notes, preview_of, start_weir};
 
 #[test]
 fn turning_remote_storage_off_counts_what_it_deletes_and_its_index_is_guarded() {
-    let (kafka, name) = (Kafka::start(Kafka::NEWEST, &["--tiered"]), "archived");
+    let kafka = Kafka::start(Kafka::NEWEST, &["--tiered"]);
+    let name = "archived";
     let mib = (1 << 20).to_string();
     kafka.create_topic(
         name,

@@ -9,7 +9,8 @@ use crate::{KAFKA, array, assert_mentions, said};
 in_both_modes!(a_topic_is_created_grown_and_deleted);
 
 fn a_topic_is_created_grown_and_deleted(kafka: &Kafka) {
-    let (name, weir) = ("topic-life", start_weir(kafka));
+    let name = "topic-life";
+    let weir = start_weir(kafka);
     let settings = json!({"retention.ms": "86400000"});
     let creation =
         weir.preview("/topic-creations", json!({"name": name, "partition_count": 2, "settings": settings}));
@@ -78,7 +79,8 @@ fn a_compacted_topics_records_are_counted_and_not_its_offsets() {
 #[test]
 fn what_cannot_work_is_blocked() {
     KAFKA.create_topic("topic-tak.en", 2, json!({}));
-    let (weir, new) = (start_weir(&KAFKA), "topic-never");
+    let weir = start_weir(&KAFKA);
+    let new = "topic-never";
     let creation = "/topic-creations";
     for (path, request, code, words) in [
         (creation, json!({"name": "topic-tak.en", "partition_count": 1}), "topic_exists", "topic-tak.en"),
@@ -117,7 +119,8 @@ fn what_cannot_work_is_blocked() {
 
 #[test]
 fn a_topic_that_appears_meanwhile_makes_its_creation_stale() {
-    let (name, weir) = ("topic-raced", start_weir(&KAFKA));
+    let name = "topic-raced";
+    let weir = start_weir(&KAFKA);
     let creation = weir.preview("/topic-creations", json!({"name": name, "partition_count": 2}));
     KAFKA.create_topic(name, 2, json!({}));
     assert_stale(&weir, &creation, &["already is a topic topic-raced"]);

@@ -95,7 +95,8 @@ fn an_abort_spares_the_producers_next_transaction() {
 
 #[test]
 fn transactions_past_their_timeout_come_first() {
-    let (kafka, name) = (private_kafka(), "txn-late");
+    let kafka = private_kafka();
+    let name = "txn-late";
     kafka.create_topic(name, 1, json!({}));
     for (id, end, timeout) in
         [("txn-late-c", "open", 4000), ("txn-late-b", "open", 600_000), ("txn-late-a", "commit", 600_000)]
@@ -155,7 +156,8 @@ fn a_hanging_transaction_blocks_a_reader_until_it_is_aborted(kafka: &Kafka) {
 
 #[test]
 fn a_healthy_transaction_is_never_taken_for_a_hanging_one() {
-    let (kafka, name) = (private_kafka(), "txn-healthy");
+    let kafka = private_kafka();
+    let name = "txn-healthy";
     kafka.create_topic(name, 1, json!({}));
     let producer_id = open_transaction(&kafka, name, &[0]);
     let weir = start_weir(&kafka);

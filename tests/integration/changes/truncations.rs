@@ -52,7 +52,8 @@ fn a_truncation_names_every_group_that_loses_records(kafka: &Kafka) {
 
 #[test]
 fn a_group_with_the_empty_name_is_among_the_losers() {
-    let (kafka, name) = (private_kafka(), "cut-nameless");
+    let kafka = private_kafka();
+    let name = "cut-nameless";
     kafka.filled_topic(name, 1, 10);
     kafka.commit("", &[(name, 0, 2)]);
     let weir = start_weir(&kafka);

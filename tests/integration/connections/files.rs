@@ -63,7 +63,8 @@ fn both_styles_work_from_the_flag_from_weir_yaml_and_pasted() {
             assert_connects_as(&weir, &Value::Null, &awkward());
         }
 
-        let (weir, pasted) = (Weir::start(&[]), json!({"properties": text}));
+        let weir = Weir::start(&[]);
+        let pasted = json!({"properties": text});
         let refusal = try_to_test(&weir, &pasted).problem(400, "invalid_request");
         assert_mentions(refusal, &["tls.truststore", "can't be read on Weir's server"]);
         assert_connects_as(&weir, &with(pasted, "/tls/truststore", uploaded(store)), &awkward());

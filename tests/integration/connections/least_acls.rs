@@ -107,7 +107,8 @@ fn producing() {
 
 #[test]
 fn publishing_again() {
-    let (source, target) = (fixture("least-originals"), fixture("least-copies"));
+    let source = fixture("least-originals");
+    let target = fixture("least-copies");
     let weir = weir_for("Publish records again", target);
     allow(target, &[format!("read topic {source}")]);
     let request = json!({"to": target, "records": [{"partition": 0, "offset": 3}]});

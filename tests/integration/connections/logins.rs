@@ -32,7 +32,8 @@ fn mutual(keystore: &str, key: Option<&str>, password: Option<&str>, key_passwor
 #[test]
 fn mutual_tls_takes_a_key_in_any_format() {
     let weir = Weir::start(&[]);
-    let (store, key) = (Some(secured("store_password")), Some(secured("key_password")));
+    let store = Some(secured("store_password"));
+    let key = Some(secured("key_password"));
     for connection in [
         mutual("client_cert_pem", Some("client_key_pkcs8"), None, None),
         mutual("client_cert_pem", Some("client_key_pkcs1"), None, None),
@@ -51,7 +52,8 @@ fn mutual_tls_takes_a_key_in_any_format() {
 #[test]
 fn a_key_that_cannot_be_used_is_refused_with_its_cause() {
     let weir = Weir::start(&[]);
-    let (store, wrong) = (Some(secured("store_password")), Some("wrong"));
+    let store = Some(secured("store_password"));
+    let wrong = Some("wrong");
     for (connection, cause) in [
         (mutual("client_p12", None, wrong, None), "PKCS12 store is wrong"),
         (mutual("client_p12", None, None, None), "needs its password"),
@@ -121,7 +123,8 @@ fn tokens_issued(id: &str) -> u64 {
 #[test]
 fn tokens_and_sessions_are_renewed_without_a_failed_request() {
     let weir = Weir::start(&BRISK);
-    let (connection, began) = (oauth_client("renewing", 4), Instant::now());
+    let connection = oauth_client("renewing", 4);
+    let began = Instant::now();
     register(&weir, "default", &connection);
     register(&weir, "scram", &login_of("weir", "reauth", "SCRAM-SHA-256"));
     eventually(|| tokens_issued("renewing"), |issued| *issued >= 6);
@@ -132,7 +135,8 @@ fn tokens_and_sessions_are_renewed_without_a_failed_request() {
 
 #[test]
 fn a_token_endpoint_that_is_down_is_ridden_out_then_named_then_forgiven() {
-    let (weir, id) = (Weir::start(&BRISK), "outage");
+    let weir = Weir::start(&BRISK);
+    let id = "outage";
     let fail_with =
         |status: Value| SECURED.cluster.ask("set_token_failure", json!({"client_id": id, "status": status}));
     let connection = oauth_client(id, 12);
@@ -154,7 +158,8 @@ fn a_token_endpoint_that_is_down_is_ridden_out_then_named_then_forgiven() {
 
 #[test]
 fn changed_and_revoked_credentials_are_named_and_recover() {
-    let (weir, name) = (Weir::start(&BRISK), "rotating");
+    let weir = Weir::start(&BRISK);
+    let name = "rotating";
     set_scram_user(name, "first");
     register(&weir, "default", &login("reauth", "SCRAM-SHA-512", name, "first"));
     wait_until_reached(&weir, "default");

@@ -22,7 +22,8 @@ fn produce_as(user: &str, password: &str, size: usize) -> Value {
 
 #[test]
 fn a_user_made_in_weir_signs_in_and_is_held_to_its_quota() {
-    let (user, dir) = ("made-in-weir", tempfile::tempdir().unwrap());
+    let user = "made-in-weir";
+    let dir = tempfile::tempdir().unwrap();
     SECURED.create_topic(user, 1, json!({}));
     let weir = Weir::start(&[
         "--bootstrap",

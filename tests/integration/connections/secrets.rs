@@ -61,7 +61,8 @@ fn no_response_log_audit_entry_or_file_holds_a_secret() {
     let data = TempDir::new().unwrap();
     let arguments = [&BRISK[..], &["--data-dir", data.path().to_str().unwrap()]].concat();
     let weir = Weir::start_with(&arguments, &[("WEIR_LOG", "weir=debug")]);
-    let (password, wrong) = (secured("users/weir/password"), "a-wrong-password");
+    let password = secured("users/weir/password");
+    let wrong = "a-wrong-password";
     let store = with(uploaded("client_p12"), "/password", secured("store_password"));
     let mut seen = vec![register(&weir, "default", &over_tls("ssl")).to_string()];
     for connection in [

@@ -89,7 +89,8 @@ fn a_secret_that_would_travel_in_the_clear_is_pointed_out() {
 
 #[test]
 fn the_features_that_an_account_lacks_are_named() {
-    let (weir, name) = (Weir::start(&[]), "trial-rights");
+    let weir = Weir::start(&[]);
+    let name = "trial-rights";
     SECURED.filled_topic(name, 1, 1);
     SECURED.create_topic("trial-seen", 1, json!({}));
     SECURED.commit(name, &[(name, 0, 1)]);

@@ -48,7 +48,8 @@ impl Trio {
     /// What holds however the victim is lost. `cause` is in every explanation.
     fn assert_only_the_victim_is_missing(&self, cause: &str) {
         let Self { weir, victim, elsewhere, .. } = self;
-        let (lost, name) = (victim - 1, format!("roker {victim}"));
+        let lost = victim - 1;
+        let name = format!("roker {victim}");
         let brokers = eventually(
             || weir.items("/brokers"),
             |brokers| brokers.iter().filter(|broker| broker["reachable"] == true).count() == 2,
@@ -202,7 +203,9 @@ fn a_quota_slows_a_browse_and_loses_nothing() {
     kafka.tool("configs", &["--alter", "--client", "weir", "--add-config", "consumer_byte_rate=300000"]);
     let weir = Weir::start(&["--bootstrap", &kafka.bootstrap, "--live-deadline", "300ms"]).sampled();
 
-    let (mut offsets, mut cursor, mut refusals) = (Vec::new(), Some(String::new()), String::new());
+    let mut offsets = Vec::new();
+    let mut cursor = Some(String::new());
+    let mut refusals = String::new();
     while let Some(next) = cursor {
         let mut ask = || {
             let answer = weir.get(&format!("/topics/metered/records?limit=200&cursor={next}"));

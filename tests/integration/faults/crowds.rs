@@ -18,7 +18,8 @@ fn previews_and_productions_past_their_limits_are_refused_and_the_rest_go_throug
         ("groups/reader/offset-resets", json!({"to": {"type": "earliest"}}), 32, 201),
         ("topics/events/records", json!({"records": [{"value": {"data": "one more"}}]}), 16, 200),
     ] {
-        let (path, (sender, answers)) = (format!("/api/v1/clusters/default/{path}"), mpsc::channel());
+        let path = format!("/api/v1/clusters/default/{path}");
+        let (sender, answers) = mpsc::channel();
         kafka.on_node("freeze", 1);
         let refused = std::thread::scope(|scope| {
             for _ in 0..=at_once {

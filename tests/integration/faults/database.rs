@@ -31,8 +31,8 @@ fn no_change_is_made_unaudited_and_weir_recovers() {
     {
         kafka.commit(&group, &[("events", 0, 4)]);
     }
-    let (dirs, servers) =
-        ([(); 3].map(|()| tempfile::tempdir().unwrap()), [(); 2].map(|()| Rig::start(&["postgres"])));
+    let dirs = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let servers = [(); 2].map(|()| Rig::start(&["postgres"]));
     // Past its limit on file sizes a process's writes fail as on a full disk, if it ignores the signal.
     let [locked, full, deleted] = dirs.each_ref().map(|dir| {
         quiet_weir(&kafka, &["env", "--ignore-signal=XFSZ"], &["--data-dir", dir.path().to_str().unwrap()])
@@ -51,7 +51,8 @@ fn no_change_is_made_unaudited_and_weir_recovers() {
         output_of(Command::new("prlimit").args([limit, "--pid", &full.pid().to_string()]));
     };
     let delete = |is_on| {
-        let (file, away) = (dirs[2].path().join("weir.db"), dirs[2].path().join("away"));
+        let file = dirs[2].path().join("weir.db");
+        let away = dirs[2].path().join("away");
         if is_on { std::fs::rename(file, away) } else { std::fs::rename(away, file) }.unwrap();
     };
     let freeze = |is_on| drop(servers[0].ask(if is_on { "freeze" } else { "thaw" }, json!({})));

@@ -60,7 +60,8 @@ fn a_browse_a_search_and_an_apply_follow_the_move() {
     assert_applied_once(&truncation);
     assert_eq!(kafka.watermarks("moving", "start"), [2, 0, 0]);
 
-    let (reset, commits) = (reset_to(&weir, "mover", "latest"), kafka.arrived(OFFSET_COMMIT));
+    let reset = reset_to(&weir, "mover", "latest");
+    let commits = kafka.arrived(OFFSET_COMMIT);
     move_and_release(&kafka, "__consumer_offsets", held_apply(&kafka, &weir, OFFSET_COMMIT, &reset));
     assert_applied_once(&reset);
     // librdkafka can crash when a coordinator that it has asked before has moved.

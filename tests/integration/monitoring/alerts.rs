@@ -25,7 +25,8 @@ fn a_consumer_stops_and_returns_and_is_told_of_once_across_instances_and_a_resta
     KAFKA.filled_topic("watched", 1, 5);
     KAFKA.commit("watched", &[("watched", 0, 5)]);
     KAFKA.join("watched", "watched", "watched");
-    let (receiver, database) = (Receiver::start(), crate::new_postgres_database());
+    let receiver = Receiver::start();
+    let database = crate::new_postgres_database();
     let instance = || {
         let options = [
             "--bootstrap",
@@ -39,7 +40,8 @@ fn a_consumer_stops_and_returns_and_is_told_of_once_across_instances_and_a_resta
         ];
         Weir::start_with(&options, &[("WEIR_SECRET_KEY", SECRET)]).sampled()
     };
-    let (mut first, mut second) = (instance(), instance());
+    let mut first = instance();
+    let mut second = instance();
     define(&first, "/alert-channels/on-call", webhook(&receiver));
     define(
         &first,
@@ -82,7 +84,8 @@ fn a_consumer_stops_and_returns_and_is_told_of_once_across_instances_and_a_resta
 fn a_dead_channel_holds_up_only_itself_and_a_silence_holds_up_all() {
     KAFKA.filled_topic("noisy", 1, 10);
     KAFKA.commit("noisy <!channel>", &[("noisy", 0, 4)]);
-    let (weir, [dead, live, slack, heartbeat]) = (start_weir(&[]), [(); 4].map(|()| Receiver::start()));
+    let weir = start_weir(&[]);
+    let [dead, live, slack, heartbeat] = [(); 4].map(|()| Receiver::start());
     let alertmanager = Rig::start(&["alertmanager"]);
     let url = alertmanager.ready["url"].as_str().unwrap();
     define(&weir, "/alert-channels/pulse", json!({"type": "heartbeat", "url": heartbeat.url}));
@@ -143,7 +146,8 @@ fn a_dead_channel_holds_up_only_itself_and_a_silence_holds_up_all() {
 fn data_that_is_unavailable_is_never_a_recovery() {
     KAFKA.filled_topic("veiled", 1, 10);
     KAFKA.commit("veiled", &[("veiled", 0, 0)]);
-    let (weir, receiver) = (start_weir(&[]), Receiver::start());
+    let weir = start_weir(&[]);
+    let receiver = Receiver::start();
     define(&weir, "/alert-channels/on-call", webhook(&receiver));
     define(&weir, "/alert-rules/veiled", json!({"measure": "lag", "critical": 5, "groups": ["veiled"]}));
     is_told(&receiver, "veiled", &["firing"]);
@@ -160,7 +164,8 @@ fn a_loss_is_critical_at_once_and_is_no_recovery_of_a_time_lag() {
     KAFKA.create_topic("perishable", 1, json!({}));
     KAFKA.produce("perishable", vec![json!({"timestamp": now_ms() - HOUR}); 10].into());
     KAFKA.commit("perishable", &[("perishable", 0, 2)]);
-    let (weir, receiver) = (start_weir(&[]), Receiver::start());
+    let weir = start_weir(&[]);
+    let receiver = Receiver::start();
     define(&weir, "/alert-channels/on-call", webhook(&receiver));
     define(
         &weir,

@@ -43,7 +43,8 @@ fn a_storm_is_one_message_for_people_and_waits_as_long_as_slack_asks() {
     kafka.filled_topic("storm", 1, 10);
     let commit = |number| json!({"group": format!("storm-{number}"), "offsets": [{"topic": "storm", "partition": 0, "offset": 0}]});
     kafka.witness.ask("commit_many", json!({"commits": Vec::from_iter((0..300).map(commit))}));
-    let (weir, slack) = (Weir::watching(&kafka.bootstrap), Receiver::start());
+    let weir = Weir::watching(&kafka.bootstrap);
+    let slack = Receiver::start();
     slack.answer_with(429);
     define(&weir, "/alert-channels/slack", json!({"type": "slack", "url": slack.url}));
     eventually(|| weir.json("/groups/storm-0/status"), |report| report["topic"] == "storm");
@@ -65,7 +66,8 @@ fn a_storm_is_one_message_for_people_and_waits_as_long_as_slack_asks() {
 #[test]
 fn a_failing_channel_is_shown_to_everyone_and_stops_the_heartbeat() {
     behind("unheard");
-    let (weir, [hook, heartbeat]) = (start_calm_weir(&[]), [(); 2].map(|()| Receiver::start()));
+    let weir = start_calm_weir(&[]);
+    let [hook, heartbeat] = [(); 2].map(|()| Receiver::start());
     let viewer = member(&weir, "viewer", "unheard");
     let notice = |page: &str| {
         said(&viewer.get(&format!("/api/v1/clusters/default/{page}")).json()["notices"], "channel_failing")
@@ -126,7 +128,8 @@ fn a_full_disk_does_not_look_like_peace() {
 #[test]
 fn a_replica_of_alertmanager_that_missed_a_recovery_hears_of_it_and_a_new_team_makes_no_twin() {
     behind("replicated");
-    let (replicas, data) = ([(); 2].map(|()| Rig::start(&["alertmanager"])), tempfile::tempdir().unwrap());
+    let replicas = [(); 2].map(|()| Rig::start(&["alertmanager"]));
+    let data = tempfile::tempdir().unwrap();
     let urls = replicas.each_ref().map(|replica| text(&replica.ready["url"]));
     let teams_at = |url| {
         let alerts = Http::new(url).get("/api/v2/alerts?filter=alertname%3Dreplicated").json();
@@ -160,7 +163,8 @@ fn a_replica_of_alertmanager_that_missed_a_recovery_hears_of_it_and_a_new_team_m
 fn the_standard_webhooks_library_verifies_every_secret_that_it_can_read() {
     const VERIFY: &str = "import json, sys, standardwebhooks; _, secret, body, headers = sys.argv; \
                           print(standardwebhooks.Webhook(secret).verify(body, json.loads(headers))['type'])";
-    let (weir, receiver) = (Weir::start(&[]), Receiver::start());
+    let weir = Weir::start(&[]);
+    let receiver = Receiver::start();
     for secret in [
         "whsec_c2lnbmluZy1rZXktb2YtMjQtYnl0ZXMh",
         "whsec_c2lnbmluZy1rZXktdW5wYWRkZWQ",
@@ -185,7 +189,8 @@ fn the_standard_webhooks_library_verifies_every_secret_that_it_can_read() {
 #[test]
 fn a_held_change_is_told_to_the_channels_that_carry_approvals() {
     behind("awaited");
-    let (weir, [hook, slack, alerts]) = (start_calm_weir(&[]), [(); 3].map(|()| Receiver::start()));
+    let weir = start_calm_weir(&[]);
+    let [hook, slack, alerts] = [(); 3].map(|()| Receiver::start());
     let mut approvers = webhook(&hook);
     approvers["carries"] = json!(["approvals"]);
     define(&weir, "/alert-channels/approvers", approvers);

@@ -35,7 +35,8 @@ fn a_consumer_that_crashes_on_a_record_is_stalled_there_and_its_death_is_no_reco
     let poison = json!({"partition": 1, "value": "<html>502 Bad Gateway</html>"});
     KAFKA.produce("poisoned", [orders(0, 30), orders(1, 23), vec![poison], orders(1, 10)].concat().into());
     KAFKA.commit("poisoned", &[("poisoned", 0, 30), ("poisoned", 1, 20)]);
-    let (weir, receiver) = (start_weir(&[]), Receiver::start());
+    let weir = start_weir(&[]);
+    let receiver = Receiver::start();
     define(&weir, "/alert-channels/on-call", webhook(&receiver));
     let rule = json!({"measure": "status", "statuses": ["stalled", "rebalancing"], "warning": 1, "groups": ["poisoned"]});
     define(&weir, "/alert-rules/stuck", rule);
@@ -131,7 +132,8 @@ fn the_odd_record_after_a_commit_is_named_to_those_who_may_read_it() {
     let odd = [r#"{"id": "7", "card": "4111"}"#, r#"{"id": 8, "card": 4111}"#, r#"{"id": 9, "ca"#];
     let odd = Vec::from(odd.map(|value| json!({"value": value})));
     KAFKA.produce("oddly", [orders(0, 901), odd, orders(0, 600)].concat().into());
-    let (weir, path) = (start_weir(&[]), "/topics/oddly/partitions/0/suspects");
+    let weir = start_weir(&[]);
+    let path = "/topics/oddly/partitions/0/suspects";
     let suspects = weir.json(&format!("{path}/898"));
     assert_eq!(suspects["examined"], 500);
     assert_eq!(each(array(&suspects["items"]), "offset"), json!([903, 901, 902]));

@@ -34,8 +34,8 @@ fn prometheus_scrapes_the_exporters_series_and_nothing_that_is_unknown() {
         Vec::from_iter(array(&answer["data"]["result"]).iter().map(|series| series["value"][1].clone()))
     };
     eventually(|| values("kafka_brokers"), |brokers| brokers == &["1"]);
-    let (group, topic) =
-        (r#"{cluster="default",consumergroup="scraped"}"#, r#"{cluster="default",topic="scraped"}"#);
+    let group = r#"{cluster="default",consumergroup="scraped"}"#;
+    let topic = r#"{cluster="default",topic="scraped"}"#;
     for (query, expected) in [
         (format!("kafka_consumergroup_lag{group}"), json!(["1", "6"])),
         (format!("kafka_consumergroup_current_offset{group}"), json!(["4", "9"])),

@@ -59,7 +59,8 @@ fn a_silence_holds_when_another_topic_becomes_the_worst() {
     KAFKA.filled_topic("seesaw-a", 1, 20);
     KAFKA.filled_topic("seesaw-b", 1, 10);
     KAFKA.commit("seesaw", &[("seesaw-a", 0, 0), ("seesaw-b", 0, 0)]);
-    let (weir, receiver) = (start_weir(&[]), Receiver::start());
+    let weir = start_weir(&[]);
+    let receiver = Receiver::start();
     define(&weir, "/alert-channels/on-call", webhook(&receiver));
     define(
         &weir,

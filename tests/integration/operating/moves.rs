@@ -110,7 +110,8 @@ fn a_cluster_is_rearranged_and_a_broker_retired() {
         "set_topic_config",
         json!({"topic": "heavy", "config": {"leader.replication.throttled.replicas": "3:1"}}),
     );
-    let (earlier, before) = (throttles(&kafka), placement(&kafka, "heavy"));
+    let earlier = throttles(&kafka);
+    let before = placement(&kafka, "heavy");
     assert_eq!(earlier.len(), 2);
     let unaware = Weir::start(&["--bootstrap", &kafka.bootstrap, "--sample-interval", "1h"]).sampled();
     let cancelled = start(

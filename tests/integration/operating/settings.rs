@@ -53,7 +53,9 @@ fn a_retention_in_hours_is_compared_as_milliseconds_also_beneath_an_override() {
         let row = &change["preview"]["broker_config_change"]["settings"][0];
         json!([row["before"], row["after"], change["effects"][0] == "deletes_records"])
     };
-    let (all, one, week) = ("/broker-config-changes", "/brokers/1/config-changes", "604800000");
+    let all = "/broker-config-changes";
+    let one = "/brokers/1/config-changes";
+    let week = "604800000";
     let set = |ms: &str| json!({"set": {"log.retention.ms": ms}});
     let removal = json!({"remove": ["log.retention.ms"]});
     assert_eq!(judged(all, set("999999999")), json!([week, "999999999", false]));

@@ -18,7 +18,8 @@ fn goes_through_its_paces(generator: &str, properties: &str, build: impl Fn(&Pat
         json!([{"value": "one", "headers": [["h", null]]}, {"key": "k"}, {"value": {"base64": "/w=="}}]),
     );
     KAFKA.commit(&format!("{name}/a%2Fb"), &[(&name, 0, 1)]);
-    let (weir, dir) = (Weir::watching(&KAFKA.bootstrap), tempfile::tempdir().unwrap());
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let dir = tempfile::tempdir().unwrap();
     let options = [
         "-g",
         generator,
@@ -46,6 +47,28 @@ fn python() {
         script
     });
     assert_eq!([&seen["download"], &seen["new_state"]], [&json!([255]), &json!("a_state_from_the_future")]);
+    assert_eq!([&seen["exported"], &seen["streamed"], &seen["tailed"]], [3, 3, 1]);
+    assert_eq!(seen["audit"], true);
+}
+
+#[test]
+fn go() {
+    let properties = "packageName=weir,withGoMod=false";
+    let seen = goes_through_its_paces("go", properties, |folder| {
+        let package = folder.join("weir");
+        std::fs::create_dir(&package).unwrap();
+        for file in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if file.extension().is_some_and(|extension| extension == "go") {
+                std::fs::rename(&file, package.join(file.file_name().unwrap())).unwrap();
+            }
+        }
+        std::fs::write(folder.join("go.mod"), "module example.com/generated\n\ngo 1.21\n").unwrap();
+        std::fs::copy(format!("{CHECKOUT}/tests/clients/use_from_go.go"), folder.join("main.go")).unwrap();
+        output_of(Command::new("go").args(["vet", "-buildvcs=false", "./..."]).current_dir(folder));
+        output_of(Command::new("go").args(["build", "-buildvcs=false", "-o", "use"]).current_dir(folder));
+        Command::new(folder.join("use"))
+    });
+    assert_eq!(seen["exported"], 3);
 }
 
 #[test]
@@ -116,8 +139,8 @@ fn schemathesis_finds_no_server_error_and_no_answer_outside_the_document() {
     let kafka = Kafka::start(Kafka::NEWEST, &["--authorizer"]);
     kafka.filled_topic("orders", 2, 20);
     kafka.commit("billing", &[("orders", 0, 5)]);
-    let (weir, dir) =
-        (Weir::start(&["--bootstrap", &kafka.bootstrap]).sampled(), tempfile::tempdir().unwrap());
+    let weir = Weir::start(&["--bootstrap", &kafka.bootstrap]).sampled();
+    let dir = tempfile::tempdir().unwrap();
     assert_eq!(weir.post("/sources", json!({"name": "orders", "topic": "orders"})).status, 201);
     let mut run = rig(&[
         "python",

@@ -55,10 +55,8 @@ fn facts_of_schema(name: &str, schema: &Value, facts: &mut BTreeSet<String>) {
             .chain(items(&schema["enum"]))
             .map(|value| format!("{name} can be {value}")),
     );
-    let (required, is_request) = (
-        Vec::from_iter(items(&schema["required"]).filter_map(Value::as_str)),
-        schema["additionalProperties"] == false,
-    );
+    let required = Vec::from_iter(items(&schema["required"]).filter_map(Value::as_str));
+    let is_request = schema["additionalProperties"] == false;
     for (field, property) in fields(&schema["properties"]) {
         let always = if required.contains(&field.as_str()) && !is_request { ", always" } else { "" };
         facts.insert(format!("{name}.{field} is {}{always}", kind(property)));
@@ -73,8 +71,8 @@ fn facts(document: &Value) -> BTreeSet<String> {
     for (path, (method, operation)) in fields(&document["paths"])
         .flat_map(|(path, item)| fields(item).map(move |operation| (path, operation)))
     {
-        let (id, parameters) =
-            (operation["operationId"].as_str().unwrap(), || items(&operation["parameters"]));
+        let id = operation["operationId"].as_str().unwrap();
+        let parameters = || items(&operation["parameters"]);
         facts.insert(format!("{id} is {method} {path}, for {}", operation["security"][0]["bearer"][0]));
         for parameter in parameters().filter(|parameter| parameter["in"] == "query") {
             facts.insert(format!(
@@ -121,7 +119,8 @@ fn broken<'a>(released: impl Iterator<Item = &'a str>, now: &BTreeSet<String>) -
 
 #[test]
 fn no_released_client_is_broken() {
-    let (released, document) = (std::fs::read_to_string(released()).unwrap(), current());
+    let released = std::fs::read_to_string(released()).unwrap();
+    let document = current();
     assert_eq!(broken(released.lines(), &facts(&document)), [""; 0]);
 
     for (pointer, value, fact) in [

@@ -9,7 +9,8 @@ fn a_file_is_planned_applied_exported_and_pruned_within_its_scope() {
     KAFKA.create_topic("wanted-old", 1, json!({}));
     KAFKA.create_topic("wanted-a", 1, json!({"segment.ms": "900000"}));
     KAFKA.create_topic("unwanted", 1, json!({}));
-    let (weir, dir) = (Weir::watching(&KAFKA.bootstrap), tempfile::tempdir().unwrap());
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let dir = tempfile::tempdir().unwrap();
     let run = |code, line: &str| {
         let mut command = weir.cli(line);
         command.current_dir(dir.path());
@@ -81,15 +82,16 @@ fn a_file_is_planned_applied_exported_and_pruned_within_its_scope() {
 fn what_is_left_out_is_left_alone_and_an_export_has_only_what_was_asked_for() {
     let forever = json!({"retention.ms": "-1"});
     KAFKA.create_topic("spared", 1, forever.clone());
-    let (weir, file) = (Weir::watching(&KAFKA.bootstrap), tempfile::NamedTempFile::new().unwrap());
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let file = tempfile::NamedTempFile::new().unwrap();
     let apply = |flags: &str, text: &str| {
         std::fs::write(&file, format!("scope: {{topics: [spared], principals: ['User:spared']}}\n{text}"))
             .unwrap();
         exits(0, weir.cli(&format!("apply {} --yes {flags}", file.path().display())));
     };
     let overrides = || KAFKA.witness.ask("topic_overrides", json!({"topic": "spared"}));
-    let (bare, emptied) =
-        ("topics: [{name: spared, partitions: 1}]", "topics: [{name: spared, partitions: 1, settings: {}}]");
+    let bare = "topics: [{name: spared, partitions: 1}]";
+    let emptied = "topics: [{name: spared, partitions: 1, settings: {}}]";
     for (flags, text) in [("", bare), ("--prune", bare), ("", emptied)] {
         apply(flags, text);
         assert_eq!(overrides(), forever, "{flags} {text}");

@@ -73,7 +73,8 @@ fn the_pipeline_guide_runs_as_it_is_written() {
     // Its first line needs a healthy cluster, which other tests do not leave a shared one.
     let kafka = Kafka::start(Kafka::NEWEST, &[]);
     kafka.filled_topic("guided", 2, 20);
-    let (weir, read) = (idle_weir(&kafka), tempfile::NamedTempFile::new().unwrap());
+    let weir = idle_weir(&kafka);
+    let read = tempfile::NamedTempFile::new().unwrap();
     let guide = std::fs::read_to_string(format!("{CHECKOUT}/docs/pipelines.md")).unwrap();
     let lines = guide.split("```").nth(1).unwrap().trim_start_matches("sh");
     let kcat = format!("kcat -q -b {}", kafka.bootstrap);

@@ -99,7 +99,8 @@ fn masked_topic(topic: &str) -> Weir {
 fn no_view_or_file_has_a_masked_value_unless_the_reader_may_unmask() {
     let topic = "masks-views";
     let weir = masked_topic(topic);
-    let (reader, trusted) = (Reader::new(&weir, topic, &[]), Reader::new(&weir, topic, &["record:unmask"]));
+    let reader = Reader::new(&weir, topic, &[]);
+    let trusted = Reader::new(&weir, topic, &["record:unmask"]);
     let fields = "fields=key,value,value.card,value.card.number,headers.Authorization";
     for path in [
         "/records?",
@@ -138,7 +139,8 @@ fn no_view_or_file_has_a_masked_value_unless_the_reader_may_unmask() {
 fn a_right_guess_is_answered_as_a_wrong_one() {
     let topic = "masks-guesses";
     let weir = masked_topic(topic);
-    let (reader, trusted) = (Reader::new(&weir, topic, &[]), Reader::new(&weir, topic, &["record:unmask"]));
+    let reader = Reader::new(&weir, topic, &[]);
+    let trusted = Reader::new(&weir, topic, &["record:unmask"]);
     for (criterion, guess) in [
         ("contains", "#"),
         ("within=key&contains", "#"),
@@ -184,7 +186,8 @@ fn a_right_guess_is_answered_as_a_wrong_one() {
 
 #[test]
 fn a_mask_holds_in_a_record_with_a_schema_and_in_one_that_only_seems_to_have_one() {
-    let (registry, topic) = (Registry::start(), "masks-avro");
+    let registry = Registry::start();
+    let topic = "masks-avro";
     let card = json!({"type": "record", "name": "Card", "fields": [{"name": "number", "type": "string"}]});
     let schema = json!({"type": "record", "name": "Payment", "fields": [{"name": "card", "type": card}, {"name": "shop", "type": "string"}]});
     registry.topic(topic, "AVRO", &schema.to_string(), &[]);
@@ -204,10 +207,12 @@ fn a_mask_holds_in_a_record_with_a_schema_and_in_one_that_only_seems_to_have_one
 
 #[test]
 fn masked_records_cannot_be_moved_to_a_topic_without_masks() {
-    let (topic, open) = ("masks-source", "masks-target");
+    let topic = "masks-source";
+    let open = "masks-target";
     let weir = masked_topic(topic);
     KAFKA.create_topic(open, 1, json!({}));
-    let (reader, trusted) = (Reader::new(&weir, topic, &[]), Reader::new(&weir, topic, &["record:unmask"]));
+    let reader = Reader::new(&weir, topic, &[]);
+    let trusted = Reader::new(&weir, topic, &["record:unmask"]);
     reader.republish(open).problem(403, "masked");
     let line: Value = serde_json::from_str(&reader.text("/record-export?limit=1")).unwrap();
     let restored = weir.post(&format!("/topics/{open}/records"), json!({"records": [line]}));
@@ -220,7 +225,8 @@ fn masked_records_cannot_be_moved_to_a_topic_without_masks() {
 
     let exposing =
         |fields: Value| json!({"to": open, "records": [{"partition": 0, "offset": 0}], "expose": fields});
-    let (path, all) = (format!("/topics/{topic}/republications"), masks(topic)["masks"][0]["fields"].take());
+    let path = format!("/topics/{topic}/republications");
+    let all = masks(topic)["masks"][0]["fields"].take();
     assert_eq!(
         trusted.0.post(&format!("/api/v1/clusters/default{path}"), &exposing(all.clone())).status,
         403
@@ -250,7 +256,8 @@ fn masked_records_cannot_be_moved_to_a_topic_without_masks() {
 fn a_topic_says_that_it_is_masked_and_each_read_that_lifts_the_mask_is_audited() {
     let topic = "masks-audited";
     let weir = masked_topic(topic);
-    let (reader, trusted) = (Reader::new(&weir, topic, &[]), Reader::new(&weir, topic, &["record:unmask"]));
+    let reader = Reader::new(&weir, topic, &[]);
+    let trusted = Reader::new(&weir, topic, &["record:unmask"]);
     for (who, is_lifted) in [(&reader, false), (&trusted, true)] {
         let page = who.get("").json();
         assert_eq!((array(&page["masked_fields"]).len(), &page["masks_lifted"]), (3, &json!(is_lifted)));
@@ -280,10 +287,8 @@ fn a_list_of_paths_hides_each_and_a_trial_shows_what_a_mask_leaves() {
     KAFKA
         .produce(topic, json!([{"value": json!({"card": CARD, "cvv": "737", "shop": "north"}).to_string()}]));
     let weir = weir_with(json!({}));
-    let (rule, hidden) = (
-        |fields| json!({"topics": topic, "fields": [fields]}),
-        r#"{"card":"•••","cvv":"•••","shop":"north"}"#,
-    );
+    let rule = |fields| json!({"topics": topic, "fields": [fields]});
+    let hidden = r#"{"card":"•••","cvv":"•••","shop":"north"}"#;
     let trial = weir.post("/mask-trials", rule("value.card, value.cvv, value.pin")).json();
     assert_eq!(trial["record"]["value"]["decoded"]["json"], hidden, "{trial}");
     assert_mentions(said(&trial["notices"], "matches_nothing"), &["Nothing matches value.pin in"]);
@@ -304,7 +309,8 @@ fn a_tail_is_masked_and_ends_when_the_masks_change() {
     set(&weir, masks(topic));
     assert_eq!(before.last().unwrap()["error"]["code"], "masked");
 
-    let (mut plain, mut guessing) = (reader.tail(""), reader.tail(&format!("contains={CARD}")));
+    let mut plain = reader.tail("");
+    let mut guessing = reader.tail(&format!("contains={CARD}"));
     KAFKA.produce(topic, json!([payment(), {"headers": [["trace", CARD]]}]));
     let event = plain.find(|event| event["type"] == "records").unwrap();
     assert_eq!(event["records"][0]["value"]["decoded"]["json"], MASKED);

@@ -22,7 +22,8 @@ fn records_arrive_as_given_and_the_audit_has_no_payload() {
         ]),
     );
     assert_eq!(places(&written), [(1, 0), (0, 0), (1, 1)]);
-    let (records, private) = (consumed(topic), "cHJpdmF0ZQ==");
+    let records = consumed(topic);
+    let private = "cHJpdmF0ZQ==";
     assert_eq!(
         (each(&records, "key"), each(&records, "value")),
         (json!([null, private, "AP8="]), json!([private, null, ""]))

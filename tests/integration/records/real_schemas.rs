@@ -32,8 +32,8 @@ fn shown(weir: &Weir, topic: &str) -> Value {
 /// Each file has schemas to register, datums with what they read as, and JSON with the datum that it must give.
 #[test]
 fn each_known_case_is_read_and_written_as_java_does() {
-    let (registry, folder) =
-        (Registry::start(), concat!(env!("CARGO_MANIFEST_DIR"), "/integration/records/cases"));
+    let registry = Registry::start();
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/integration/records/cases");
     let weir = registry.weir();
     let files = Vec::from_iter(std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
     assert!(files.len() >= 8);
@@ -70,7 +70,8 @@ fn each_known_case_is_read_and_written_as_java_does() {
 
 #[test]
 fn an_id_means_the_schema_in_the_context_of_the_topics_subject_with_its_references() {
-    let (registry, topic) = (Registry::start(), "real-contexts");
+    let registry = Registry::start();
+    let topic = "real-contexts";
     KAFKA.create_topic(topic, 1, json!({}));
     let subject = format!(":.team:{topic}-value");
     assert_eq!(
@@ -98,7 +99,8 @@ fn an_id_means_the_schema_in_the_context_of_the_topics_subject_with_its_referenc
 
 #[test]
 fn a_schema_is_found_by_a_header_and_a_key_by_what_it_shows() {
-    let (registry, topic) = (Registry::start(), "real-headers");
+    let registry = Registry::start();
+    let topic = "real-headers";
     let id = registry.topic(topic, "AVRO", ORDER, &[]);
     let word = registry.register(&format!("{topic}-key"), "AVRO", r#""string""#, &[]);
     let guid = Http::new(registry.url()).get(&format!("/schemas/ids/{id}")).json()["guid"].take();
@@ -129,7 +131,8 @@ fn a_schema_is_found_by_a_header_and_a_key_by_what_it_shows() {
 
 #[test]
 fn a_mask_holds_inside_an_any() {
-    let (registry, topic) = (Registry::start(), "real-any");
+    let registry = Registry::start();
+    let topic = "real-any";
     let proto = r#"syntax = "proto3"; package shop; import "google/protobuf/any.proto";
         message Event { google.protobuf.Any body = 1; } message Paid { string card = 1; int32 total = 2; }"#;
     let id = registry.topic(topic, "PROTOBUF", proto, &[]);
@@ -143,14 +146,16 @@ fn a_mask_holds_inside_an_any() {
     set(&weir, json!({"masks": [{"topics": topic, "fields": ["value.body.card"]}]}));
     let reader = weir.user_with("reader", &[("record:read", topic)]);
     let read = |query: &str| reader.get(&format!("{CLUSTER}/topics/{topic}/records?{query}"));
-    let (page, encoded) = (read("").text(), BASE64_STANDARD.encode(b"\x0a\x06411111\x10\x07"));
+    let page = read("").text();
+    let encoded = BASE64_STANDARD.encode(b"\x0a\x06411111\x10\x07");
     assert!(page.contains("total") && !page.contains("411111") && !page.contains(&encoded), "{page}");
     assert_eq!(read("contains=411111").json()["items"], json!([]));
 }
 
 #[test]
 fn a_subject_whose_rules_encrypt_is_not_written_in_clear() {
-    let (registry, topic) = (Registry::start(), "real-encrypted");
+    let registry = Registry::start();
+    let topic = "real-encrypted";
     registry.topic(topic, "AVRO", ORDER, &[]);
     let rules = json!({"domainRules": [{"name": "pii", "kind": "TRANSFORM", "type": "ENCRYPT", "mode": "WRITEREAD", "tags": ["PII"]}]});
     let subject = format!("{topic}-value");
@@ -166,7 +171,8 @@ fn a_subject_whose_rules_encrypt_is_not_written_in_clear() {
 
 #[test]
 fn the_registry_of_a_client_properties_is_used() {
-    let (registry, topic) = (Registry::start(), "real-properties");
+    let registry = Registry::start();
+    let topic = "real-properties";
     let id = registry.topic(topic, "AVRO", ORDER, &[]);
     KAFKA.produce(topic, json!([{"value": framed(id, b"\x54")}]));
     registry.0.ask("require", json!({"username": "KEY", "password": "sr/secret+1"}));

@@ -9,7 +9,8 @@ use crate::{KAFKA, assert_mentions, each, said};
 
 #[test]
 fn a_registry_that_is_down_costs_one_request_and_breaks_no_page() {
-    let (registry, topic) = (Registry::start(), "schemas-outage");
+    let registry = Registry::start();
+    let topic = "schemas-outage";
     let known = registry.topic(topic, "AVRO", CUSTOMER_AVRO, &[]);
     KAFKA.produce(topic, json!([{"value": framed(known, b"\x06Ada")}]));
     let weir = registry.weir();
@@ -68,7 +69,8 @@ fn subjects_and_their_versions_can_be_read() {
 
 #[test]
 fn a_registrys_password_goes_only_where_it_was_given_for() {
-    let (registry, password) = (Registry(Rig::start(&["registry", "--tls"])), "registry-secret");
+    let registry = Registry(Rig::start(&["registry", "--tls"]));
+    let password = "registry-secret";
     let ready = &registry.0.ready;
     registry.register("guarded", "AVRO", CUSTOMER_AVRO, &[]);
     registry.0.ask("require", json!({"username": "weir", "password": password}));
@@ -127,11 +129,13 @@ fn a_registrys_password_goes_only_where_it_was_given_for() {
 
 #[test]
 fn weir_yaml_takes_the_registrys_password_and_schemas_from_files() {
-    let (registry, folder) = (Registry::start(), TempDir::new().unwrap());
+    let registry = Registry::start();
+    let folder = TempDir::new().unwrap();
     registry.register("guarded", "AVRO", CUSTOMER_AVRO, &[]);
     registry.0.ask("require", json!({"username": "weir", "password": "from-a-file"}));
     let settings = |mask: &str| {
-        let (bootstrap, url) = (&KAFKA.bootstrap, registry.url());
+        let bootstrap = &KAFKA.bootstrap;
+        let url = registry.url();
         format!(
             "clusters:
               - name: default
@@ -147,7 +151,8 @@ fn weir_yaml_takes_the_registrys_password_and_schemas_from_files() {
                       text: ${{file:customer.avsc}}"
         )
     };
-    let (sound, mistaken) = (settings("value.card"), settings("card"));
+    let sound = settings("value.card");
+    let mistaken = settings("card");
     for (name, text) in [
         ("password", "from-a-file\n"),
         ("customer.avsc", CUSTOMER_AVRO),

@@ -16,7 +16,9 @@ fn blockers(change: &Value) -> Value {
 
 #[test]
 fn records_are_copied_byte_for_byte_and_a_retry_adds_none() {
-    let (from, to, path) = ("again-from", "again-to", "/topics/again-from/republications");
+    let from = "again-from";
+    let to = "again-to";
+    let path = "/topics/again-from/republications";
     KAFKA.create_topic(from, 1, json!({"retention.ms": "-1"}));
     KAFKA.create_topic(to, 1, json!({}));
     KAFKA.witness.ask("produce", json!({"topic": from, "records": awkward_records(), "codec": "zstd"}));
@@ -57,7 +59,9 @@ fn many_records_are_split_into_batches_that_the_target_takes() {
 
 #[test]
 fn it_needs_both_topics_the_records_and_a_permission_on_each() {
-    let (from, to, path) = ("again-guarded", "again-guarded-to", "/topics/again-guarded/republications");
+    let from = "again-guarded";
+    let to = "again-guarded-to";
+    let path = "/topics/again-guarded/republications";
     topic_of(from, ["poison"]);
     KAFKA.create_topic(to, 1, json!({}));
     let weir = Weir::watching(&KAFKA.bootstrap);

@@ -64,10 +64,8 @@ fn a_stream_reports_its_progress_and_ends_with_the_whole_count() {
 fn a_limit_on_bytes_slows_a_search_whose_cursor_goes_on_after_its_budget() {
     heavy_topic("scan-budget", 6000);
     let weir = Weir::watching(&KAFKA.bootstrap);
-    let (path, expected) = (
-        "/topics/scan-budget/records?contains=key-5&within=key&limit=500",
-        found(&weir, "scan-budget", "contains=key-5&limit=500"),
-    );
+    let path = "/topics/scan-budget/records?contains=key-5&within=key&limit=500";
+    let expected = found(&weir, "scan-budget", "contains=key-5&limit=500");
     assert_eq!(expected.len(), 2 * 1111);
     limit_bytes(&weir, Some(100_000));
     let first = weir.json(&format!("{path}&max_seconds=1"));
@@ -76,7 +74,8 @@ fn a_limit_on_bytes_slows_a_search_whose_cursor_goes_on_after_its_budget() {
     assert!(first["scan"]["bytes"].as_i64().unwrap() < 2_300_000, "{}", first["scan"]);
 
     limit_bytes(&weir, None);
-    let (mut matches, mut page) = (places(array(&first["items"])), first);
+    let mut matches = places(array(&first["items"]));
+    let mut page = first;
     while let Some(cursor) = page["next_cursor"].as_str() {
         page = weir.json(&format!("{path}&cursor={cursor}"));
         matches.extend(places(array(&page["items"])));
@@ -96,7 +95,8 @@ fn a_ninth_search_is_refused_until_readers_leave_which_stops_their_fetches() {
     let fetches = || counter(&weir, "weir_broker_requests_total", "\"Fetch\"");
     let fetches_during_ten_passes = || {
         let passes = || counter(&clock, "weir_sampling_passes_total", "");
-        let (before, until) = (fetches(), passes() + 10);
+        let before = fetches();
+        let until = passes() + 10;
         eventually(passes, |passes| *passes >= until);
         fetches() - before
     };

@@ -84,11 +84,10 @@ impl Registry {
 
 /// `cluster` has more keys for the cluster in its weir.yaml.
 pub(crate) fn weir_with(mut cluster: Value) -> Weir {
-    (cluster["name"], cluster["bootstrap"]) = ("default".into(), KAFKA.bootstrap.clone().into());
-    let (folder, settings) = (
-        TempDir::new().unwrap(),
-        json!({"clusters": [cluster], "sample_interval": "1h", "live_deadline": "20s"}),
-    );
+    cluster["name"] = "default".into();
+    cluster["bootstrap"] = KAFKA.bootstrap.clone().into();
+    let folder = TempDir::new().unwrap();
+    let settings = json!({"clusters": [cluster], "sample_interval": "1h", "live_deadline": "20s"});
     let file = folder.path().join("weir.yaml");
     std::fs::write(&file, settings.to_string()).unwrap();
     Weir::start(&["--config", file.to_str().unwrap()]).sampled()
@@ -151,7 +150,8 @@ pub(crate) fn write(weir: &Weir, topic: &str, value: Value) -> Answer {
 
 #[test]
 fn avro_is_shown_searched_and_written_with_its_references_and_logical_types() {
-    let (registry, topic) = (Registry::start(), "schemas-avro");
+    let registry = Registry::start();
+    let topic = "schemas-avro";
     let id = registry.avro_topic(topic);
     let orders = [
         order(9_007_199_254_740_993, "Zoë", "-12345678901234567890.10"),
@@ -195,7 +195,9 @@ fn avro_is_shown_searched_and_written_with_its_references_and_logical_types() {
 
 #[test]
 fn protobuf_is_shown_searched_and_written_as_the_message_that_its_indexes_name() {
-    let (registry, topic, nested) = (Registry::start(), "schemas-protobuf", "shop.Events.Order");
+    let registry = Registry::start();
+    let topic = "schemas-protobuf";
+    let nested = "shop.Events.Order";
     registry.register("shop/customer.proto", "PROTOBUF", CUSTOMER_PROTO, &[]);
     registry.topic(topic, "PROTOBUF", ORDER_PROTO, &["shop/customer.proto"]);
     let order = json!({
@@ -239,7 +241,8 @@ fn protobuf_is_shown_searched_and_written_as_the_message_that_its_indexes_name()
 
 #[test]
 fn protobuf_that_its_serializer_registered_in_compiled_form_is_read() {
-    let (registry, topic) = (Registry::start(), "schemas-compiled");
+    let registry = Registry::start();
+    let topic = "schemas-compiled";
     KAFKA.create_topic(topic, 1, json!({}));
     let proto = r#"syntax = "proto3"; import "google/protobuf/timestamp.proto"; import "google/type/money.proto";
         message Sale { google.protobuf.Timestamp at = 1; google.type.Money price = 2; optional string note = 3; }"#;
@@ -254,7 +257,8 @@ fn protobuf_that_its_serializer_registered_in_compiled_form_is_read() {
 
 #[test]
 fn json_is_read_and_is_checked_against_its_schema_before_it_is_written() {
-    let (registry, topic) = (Registry::start(), "schemas-json");
+    let registry = Registry::start();
+    let topic = "schemas-json";
     let customer =
         json!({"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}});
     let schema =
@@ -263,7 +267,8 @@ fn json_is_read_and_is_checked_against_its_schema_before_it_is_written() {
     registry.topic(topic, "JSON", &schema.to_string(), &["customer.json"]);
     let [first, second] = ["Zoë", "Ada"].map(|name| json!({"customer": {"name": name}}));
     registry.produce(topic, None, json!([first]));
-    let (weir, subject) = (registry.weir(), format!("{topic}-value"));
+    let weir = registry.weir();
+    let subject = format!("{topic}-value");
 
     let misfit = write(&weir, topic, json!({"subject": subject, "data": r#"{"customer":{"name":7}}"#}));
     assert_mentions(misfit.problem(400, "invalid_request"), &["/customer/name"]);
@@ -275,7 +280,8 @@ fn json_is_read_and_is_checked_against_its_schema_before_it_is_written() {
 
 #[test]
 fn an_administrator_or_the_reader_chooses_a_format() {
-    let (topic, id) = ("schemas-formats", "f81d4fae-7dec-11d0-a765-00a0c91e6bf6");
+    let topic = "schemas-formats";
+    let id = "f81d4fae-7dec-11d0-a765-00a0c91e6bf6";
     KAFKA.create_topic(topic, 1, json!({}));
     let uuid = u128::from_str_radix(&id.replace('-', ""), 16).unwrap().to_be_bytes();
     let keys = [
@@ -307,7 +313,8 @@ fn an_administrator_or_the_reader_chooses_a_format() {
 
 #[test]
 fn keys_that_only_look_framed_stay_integers_and_do_not_flood_the_registry() {
-    let (registry, topic) = (Registry::start(), "schemas-long-keys");
+    let registry = Registry::start();
+    let topic = "schemas-long-keys";
     let id = registry.topic(topic, "AVRO", r#""string""#, &[]);
     let keys: Vec<i64> = (0..45).map(|day| 1_767_225_600_000 + day * 86_400_000).collect();
     KAFKA.produce(topic, keys.iter().map(|key| json!({"key": binary(key.to_be_bytes())})).collect());
@@ -335,7 +342,8 @@ fn uploaded_schemas_read_and_write_bare_records() {
     let schemas = json!([order, {"name": "shop/customer.proto", "text": CUSTOMER_PROTO}]);
     set(&weir, json!({"schemas": schemas, "formats": [{"topics": topic, "value_schema": "order.proto"}]}));
 
-    let (key, value) = (r#"{"name":"Ada"}"#, r#"{"order_id":4711,"customer":{"name":"Ada"},"state":"NEW"}"#);
+    let key = r#"{"name":"Ada"}"#;
+    let value = r#"{"order_id":4711,"customer":{"name":"Ada"},"state":"NEW"}"#;
     assert_eq!(decoded(&weir, topic, "key", "key_schema=customer.avsc")[0]["json"], key);
     assert_eq!(values(&weir, topic)[0]["json"], value);
     assert_eq!(found(&weir, topic, "filter", r#"value.state == "NEW""#), json!([0]));
@@ -361,7 +369,8 @@ fn uploaded_schemas_read_and_write_bare_records() {
 
 #[test]
 fn a_record_that_does_not_decode_shows_its_bytes_and_why() {
-    let (registry, topic) = (Registry::start(), "schemas-undecodable");
+    let registry = Registry::start();
+    let topic = "schemas-undecodable";
     let name = registry.topic(topic, "AVRO", CUSTOMER_AVRO, &[]);
     let chain =
         r#"{"type": "record", "name": "Link", "fields": [{"name": "next", "type": ["null", "Link"]}]}"#;

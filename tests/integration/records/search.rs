@@ -68,7 +68,8 @@ fn a_key_is_looked_for_and_written_where_javas_producer_puts_it() {
     let keys = Vec::from_iter((0..24).map(|number| format!("k{}{number}", "x".repeat(number % 9))));
     written_by_java("search-java", 7, &keys);
     KAFKA.create_topic("search-java-twin", 7, json!({}));
-    let (weir, records) = (Weir::watching(&KAFKA.bootstrap), consumed("search-java"));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let records = consumed("search-java");
     assert_eq!(records.len(), keys.len());
     let ends = KAFKA.watermarks("search-java", "end");
     for record in &records {
@@ -235,14 +236,16 @@ fn a_string_is_found_however_json_escapes_it() {
         KAFKA.produce(topic, json!([{"value": spelling}, {"value": r#"{"reference":"no","note":"no"}"#}]));
     }
     KAFKA.produce(topic, plain(11_000).map(|value| json!({"value": value})).collect());
-    let (weir, query) = (Weir::watching(&KAFKA.bootstrap), filter(r#"value.reference == "R/é1""#));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let query = filter(r#"value.reference == "R/é1""#);
     assert_finds(&weir, topic, &query, &[11_000, 11_002, 11_004, 11_006]);
     assert_finds(&weir, topic, &format!("{query}&from=latest"), &[11_006, 11_004, 11_002, 11_000]);
 }
 
 #[test]
 fn paging_gives_each_match_once_in_every_codec_and_both_directions() {
-    let (topic, mut random) = ("search-codecs", fastrand::Rng::with_seed(6));
+    let topic = "search-codecs";
+    let mut random = fastrand::Rng::with_seed(6);
     KAFKA.create_topic(topic, 4, json!({}));
     for codec in ["none", "gzip", "snappy", "lz4", "zstd"] {
         for end in ["commit", "abort"] {
@@ -254,7 +257,8 @@ fn paging_gives_each_match_once_in_every_codec_and_both_directions() {
             KAFKA.witness.ask("produce", json!({"topic": topic, "records": records, "codec": codec, "transactional_id": topic, "end": end}));
         }
     }
-    let (weir, all) = (Weir::watching(&KAFKA.bootstrap), consumed(topic));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let all = consumed(topic);
     let having = |text: &str| places(all.iter().filter(|record| text_of(&record["value"]).contains(text)));
     for (query, limit, mut expected) in [
         ("contains=rare".to_owned(), 13, having("rare")),

@@ -65,7 +65,8 @@ fn a_stalled_reader_is_told_exactly_what_was_skipped() {
     // Another tail's heartbeats show that Weir's patience has run out.
     events(&weir, "/topics/tail-stalled/record-tail").nth(4).unwrap();
 
-    let (mut accounted, mut skipped) = (Vec::new(), 0);
+    let mut accounted = Vec::new();
+    let mut skipped = 0;
     for line in stalled {
         accounted.extend(places(array(&line["records"])).iter().map(|(_, offset)| *offset));
         if let Some((_, stretch)) = said(&line["notices"], "records_skipped").split_once(": ") {

@@ -13,7 +13,8 @@ use crate::{KAFKA, array, assert_mentions, each, said};
 
 #[test]
 fn without_its_registry_an_export_fails_and_so_does_the_command() {
-    let (registry, topic) = (Registry::start(), "whole-registry");
+    let registry = Registry::start();
+    let topic = "whole-registry";
     registry.avro_topic(topic);
     registry.produce(topic, None, json!([order(7, "Ada", "1.00")]));
     registry.0.ask("fail", json!({"how": "error"}));
@@ -68,7 +69,9 @@ fn an_export_does_not_end_at_an_open_transaction() {
 
 #[test]
 fn all_of_a_tiered_topic_is_exported() {
-    let (kafka, topic, mib) = (Kafka::start(Kafka::NEWEST, &["--tiered"]), "tiered", (1 << 20).to_string());
+    let kafka = Kafka::start(Kafka::NEWEST, &["--tiered"]);
+    let topic = "tiered";
+    let mib = (1 << 20).to_string();
     let config = json!({"remote.storage.enable": "true", "segment.bytes": mib, "local.retention.bytes": mib, "file.delete.delay.ms": "100"});
     kafka.create_topic(topic, 4, config);
     kafka.witness.ask("fill", json!({"topics": [topic], "count": 5000, "size": 1000}));
@@ -87,8 +90,8 @@ fn all_of_a_tiered_topic_is_exported() {
 
 #[test]
 fn until_hides_nothing_behind_a_late_stamp_or_a_marker() {
-    let (topic, now) =
-        ("whole-until", SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as i64);
+    let topic = "whole-until";
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as i64;
     KAFKA.create_topic(topic, 1, json!({"retention.ms": "-1"}));
     let stamped = |ms: i64| json!({"value": "v", "timestamp": ms});
     KAFKA.produce(topic, json!([stamped(1_700_000_000_000), stamped(now), stamped(1_700_000_000_001)]));
@@ -114,7 +117,8 @@ fn until_hides_nothing_behind_a_late_stamp_or_a_marker() {
 fn many_records_for_one_partition_go_in_batches_that_the_topic_takes() {
     let topic = "whole-batches";
     KAFKA.create_topic(topic, 1, json!({"max.message.bytes": "300000"}));
-    let (weir, mut random) = (Weir::watching(&KAFKA.bootstrap), fastrand::Rng::with_seed(8));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let mut random = fastrand::Rng::with_seed(8);
     let values =
         Vec::from_iter((0..1000).map(|_| String::from_iter((0..2000).map(|_| random.alphanumeric()))));
     let written =
@@ -128,11 +132,13 @@ fn many_records_for_one_partition_go_in_batches_that_the_topic_takes() {
 
 #[test]
 fn keys_stay_where_librdkafka_puts_them() {
-    let (topic, file) = ("whole-librdkafka", tempfile::NamedTempFile::new().unwrap());
+    let topic = "whole-librdkafka";
+    let file = tempfile::NamedTempFile::new().unwrap();
     KAFKA.create_topic(topic, 6, json!({}));
     std::fs::write(&file, String::from_iter((0..20).map(|key| format!("key-{key}:v\n")))).unwrap();
     output_of(KAFKA.kcat(&["-P", "-t", topic, "-K:", "-l"]).arg(file.path()));
-    let (weir, originals) = (Weir::watching(&KAFKA.bootstrap), consumed(topic));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let originals = consumed(topic);
     assert_eq!(weir.post("/sources", json!({"name": "librdkafka", "topic": topic})).status, 201);
     eventually(|| weir.json("/sources/librdkafka")["rows"].take(), |rows| rows == 20);
     let places = Value::from_iter(
@@ -157,8 +163,8 @@ fn keys_stay_where_librdkafka_puts_them() {
 fn readers_that_stall_give_up_their_places() {
     let topic = "whole-stalled";
     KAFKA.create_topic(topic, 1, json!({}));
-    let (weir, path) =
-        (Weir::watching(&KAFKA.bootstrap), format!("{CLUSTER}/topics/{topic}/record-tail?whole=true"));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let path = format!("{CLUSTER}/topics/{topic}/record-tail?whole=true");
     let patient = weir.admin.with_patience(None);
     let stalled = Vec::from_iter((0..32).map(|_| patient.stream(&path)));
     // Its turn comes before the look at the partition, which the topic lacks.

@@ -11,8 +11,9 @@ use crate::{KAFKA, array, text};
 const SEED: u64 = 18;
 
 fn agree(kind: &str, schemas: usize, values: usize) {
-    let (registry, judge, topic) =
-        (Registry::start(), Rig::start(&["codecs", kind]), &format!("witness-{kind}"));
+    let registry = Registry::start();
+    let judge = Rig::start(&["codecs", kind]);
+    let topic = &format!("witness-{kind}");
     let seed = std::env::var("WEIR_TEST_SEED").map_or(SEED, |seed| seed.parse().unwrap());
     let cases = judge.ask("cases", json!({"seed": seed, "schemas": schemas, "values": values}));
     let subject = |index: usize| format!("random-{}", index / values);

@@ -19,14 +19,17 @@ fn facets(weir: &Weir, name: &str, query: &str) -> Value {
 }
 
 fn rows_are_decoded_once_their_schema_can_be_had(site: &Site) {
-    let (registry, name) = (Registry::start(), &site.name("undecoded"));
-    let (id, key) = (registry.topic(name, "AVRO", PAYMENT, &[]), registry.register("key", "AVRO", KEY, &[]));
+    let registry = Registry::start();
+    let name = &site.name("undecoded");
+    let id = registry.topic(name, "AVRO", PAYMENT, &[]);
+    let key = registry.register("key", "AVRO", KEY, &[]);
     let payment = |number: u8, id, status: &[u8]| json!({"key": framed(key, &[2 * number]), "value": framed(id, status)});
     KAFKA.produce(
         name,
         json!([payment(7, id, b"\x08paid"), payment(8, id, b"\x08open"), {"value": r#"{"status":"paid"}"#}]),
     );
-    let (weir, paid) = (site.start(), filter(r#"value.status == "paid""#));
+    let weir = site.start();
+    let paid = filter(r#"value.status == "paid""#);
     site.define(&weir, name, json!({}));
     has(&weir, name, "rows", 3);
     let counted = eventually(|| facets(&weir, name, &paid), |counted| counted["unjudged"] == 2);

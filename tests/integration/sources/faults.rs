@@ -9,7 +9,8 @@ use crate::{KAFKA, assert_mentions};
 super::on_both_stores!(weir_is_killed_again_and_again_while_rows_land);
 
 fn weir_is_killed_again_and_again_while_rows_land(site: &Site) {
-    let (name, mut random) = (&site.name("killed"), fastrand::Rng::with_seed(8));
+    let name = &site.name("killed");
+    let mut random = fastrand::Rng::with_seed(8);
     KAFKA.create_topic(name, 3, json!({}));
     site.define(&site.start(), name, json!({}));
     let rounds = if site.backend == "sqlite" { 8 } else { 4 };
@@ -28,7 +29,8 @@ fn a_broker_restart_loses_nothing_on_either_store() {
     let kafka = Kafka::start(Kafka::NEWEST, &[]);
     let sites = [Site::new(None, ""), Site::new(Some(&CLICKHOUSE), "")];
     let watching = sites.each_ref().map(|site| {
-        let (weir, name) = (site.start_with(&kafka.bootstrap, &[]), site.name("restarted"));
+        let weir = site.start_with(&kafka.bootstrap, &[]);
+        let name = site.name("restarted");
         kafka.filled_topic(&name, 2, 50);
         site.define(&weir, &name, json!({}));
         has(&weir, &name, "rows", 100);
@@ -45,10 +47,12 @@ fn a_broker_restart_loses_nothing_on_either_store() {
 
 #[test]
 fn clickhouse_loses_answers_and_goes_down_and_another_instance_takes_over() {
-    let (clickhouse, database) = (ClickHouse::embedded(), crate::new_postgres_database());
+    let clickhouse = ClickHouse::embedded();
+    let database = crate::new_postgres_database();
     let site = Site::new(Some(&clickhouse), "");
     let instance = || site.start_with(&KAFKA.bootstrap, &["--database-url", &database]).sampled();
-    let (first, name) = (instance(), "outage");
+    let first = instance();
+    let name = "outage";
     KAFKA.filled_topic(name, 2, 20);
     site.define(&first, name, json!({}));
     has(&first, name, "rows", 40);
@@ -75,7 +79,8 @@ fn an_embedded_source_belongs_to_one_instance_and_a_full_disk_pauses_it() {
     let database = crate::new_postgres_database();
     let [own, other] = [Site::new(None, "source_storage: {min_free_disk: 900 PB}"), Site::new(None, "")];
     let start = |site: &Site| site.start_with(&KAFKA.bootstrap, &["--database-url", &database]);
-    let (weir, name) = (start(&own), "cramped");
+    let weir = start(&own);
+    let name = "cramped";
     KAFKA.filled_topic(name, 1, 5);
     own.define(&weir, name, json!({}));
     let source = has(&weir, name, "state", "paused");
@@ -92,7 +97,8 @@ fn an_embedded_source_belongs_to_one_instance_and_a_full_disk_pauses_it() {
 
 #[test]
 fn clickhouse_is_reached_under_a_private_authority() {
-    let (clickhouse, name) = (Rig::start(&["clickhouse"]), "own_authority");
+    let clickhouse = Rig::start(&["clickhouse"]);
+    let name = "own_authority";
     KAFKA.filled_topic(name, 1, 5);
     let start = |truststore| {
         let storage = json!({"clickhouse": {"url": clickhouse.ready["tls_url"], "truststore": truststore}});

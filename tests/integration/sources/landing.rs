@@ -22,7 +22,8 @@ fn contents(records: &Value) -> Vec<[Value; 3]> {
 }
 
 fn committed_records_land_byte_for_byte_and_are_replayed_so(site: &Site) {
-    let (name, copy) = (&site.name("landed"), &site.name("landed_copy"));
+    let name = &site.name("landed");
+    let copy = &site.name("landed_copy");
     [name, copy].into_iter().for_each(|topic| KAFKA.create_topic(topic, 1, json!({})));
     let every_byte = json!({"base64": BASE64_STANDARD.encode(Vec::from_iter(0..=255))});
     let odd = json!([
@@ -87,7 +88,8 @@ fn committed_records_land_byte_for_byte_and_are_replayed_so(site: &Site) {
 
 fn it_follows_its_topic_and_says_what_it_missed(site: &Site) {
     let name = &site.name("followed");
-    let (weir, path) = (site.start(), &format!("/sources/{name}"));
+    let weir = site.start();
+    let path = &format!("/sources/{name}");
     KAFKA.filled_topic(name, 1, 5);
     site.define(&weir, name, json!({"start": "latest"}));
     has(&weir, name, "partitions/0/landed", 5);
@@ -131,7 +133,8 @@ fn it_follows_its_topic_and_says_what_it_missed(site: &Site) {
 }
 
 fn it_keeps_no_more_than_its_limits_and_lands_nothing_twice(site: &Site) {
-    let (name, weir) = (&site.name("limited"), site.start());
+    let name = &site.name("limited");
+    let weir = site.start();
     KAFKA.create_topic(name, 1, json!({}));
     KAFKA.produce(name, vec![json!({"value": "x".repeat(999)}); 30].into());
     site.define(&weir, name, json!({}));
@@ -164,7 +167,9 @@ fn it_keeps_no_more_than_its_limits_and_lands_nothing_twice(site: &Site) {
 
 #[test]
 fn rows_are_not_removed_on_a_read_only_cluster_or_without_the_approval() {
-    let (site, name, path) = (Site::new(None, ""), "only_copy", "/sources/only_copy");
+    let site = Site::new(None, "");
+    let name = "only_copy";
+    let path = "/sources/only_copy";
     let weir = site.start();
     KAFKA.filled_topic(name, 1, 5);
     site.define(&weir, name, json!({}));
@@ -191,8 +196,10 @@ fn rows_are_not_removed_on_a_read_only_cluster_or_without_the_approval() {
 
 #[test]
 fn only_weirs_user_can_read_its_files_whatever_the_umask_and_the_folder() {
-    let (site, name) = (Site::new(None, ""), "private");
-    let (dir, config) = (site.dir.path(), site.dir.path().join("weir.yaml"));
+    let site = Site::new(None, "");
+    let name = "private";
+    let dir = site.dir.path();
+    let config = site.dir.path().join("weir.yaml");
     let start = || {
         let arguments = ["--config", config.to_str().unwrap(), "--bootstrap", &KAFKA.bootstrap];
         Weir::start_under(&["/bin/sh", "-c", "umask 0 && exec \"$@\"", "sh"], &arguments, &[]).sampled()

@@ -15,7 +15,8 @@ fn take_over(weir: &Weir, name: &str) -> weir_tests::Answer {
 }
 
 fn records_unread_when_a_topic_is_made_again_are_told_as_lost(site: &Site) {
-    let (weir, name) = (site.start(), &site.name("unread"));
+    let weir = site.start();
+    let name = &site.name("unread");
     let pause = |paused: bool| {
         assert_eq!(call(&weir, "PATCH", &format!("/sources/{name}"), json!({"paused": paused})).status, 200)
     };
@@ -102,7 +103,9 @@ fn after_an_unclean_election_all_that_the_new_leader_has_lands() {
 
 #[test]
 fn a_backup_has_the_rows() {
-    let (site, restored, name) = (Site::new(None, ""), Site::new(None, ""), "backed_up");
+    let site = Site::new(None, "");
+    let restored = Site::new(None, "");
+    let name = "backed_up";
     KAFKA.filled_topic(name, 2, 10);
     let weir = site.start();
     site.define(&weir, name, json!({}));
@@ -121,10 +124,12 @@ fn a_backup_has_the_rows() {
 
 #[test]
 fn an_orphaned_source_is_taken_over_and_a_deleted_file_is_told() {
-    let (database, [own, other], name) =
-        (crate::new_postgres_database(), [(); 2].map(|()| Site::new(None, "")), "orphaned");
+    let database = crate::new_postgres_database();
+    let [own, other] = [(); 2].map(|()| Site::new(None, ""));
+    let name = "orphaned";
     let start = |site: &Site| site.start_with(&KAFKA.bootstrap, &["--database-url", &database]);
-    let (first, second) = (start(&own), start(&other));
+    let first = start(&own);
+    let second = start(&other);
     KAFKA.filled_topic(name, 1, 10);
     own.define(&first, name, json!({}));
     has(&first, name, "rows", 10);
@@ -156,7 +161,8 @@ fn an_orphaned_source_is_taken_over_and_a_deleted_file_is_told() {
 
 #[test]
 fn on_clickhouse_old_rows_are_erased_and_another_table_is_never_taken_for_its_own() {
-    let (clickhouse, name) = (ClickHouse::embedded(), "erased");
+    let clickhouse = ClickHouse::embedded();
+    let name = "erased";
     let site = Site::new(Some(&clickhouse), "");
     KAFKA.create_topic(name, 1, json!({}));
     KAFKA.witness.ask("fill", json!({"topics": [name], "count": 100, "size": 1000}));

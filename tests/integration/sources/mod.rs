@@ -79,8 +79,9 @@ impl Site {
 
     #[track_caller]
     fn define(&self, weir: &Weir, name: &str, mut fields: Value) {
-        (fields["name"], fields["topic"], fields["backend"]) =
-            (name.into(), name.into(), self.backend.into());
+        fields["name"] = name.into();
+        fields["topic"] = name.into();
+        fields["backend"] = self.backend.into();
         let answer = weir.post("/sources", fields);
         assert_eq!(answer.status, 201, "{answer:?}");
     }

@@ -154,10 +154,9 @@ fn masks_and_permissions_hold(site: &Site) {
                 &json!({"name": "reader", "owner": "reader", "permissions": permissions, "topics": [topics]}),
             )
             .json();
-        let (client, base) = (
-            weir.anonymous.with("Authorization", &format!("Bearer {}", token["secret"].as_str().unwrap())),
-            format!("/api/v1/clusters/default/sources/{name}"),
-        );
+        let client =
+            weir.anonymous.with("Authorization", &format!("Bearer {}", token["secret"].as_str().unwrap()));
+        let base = format!("/api/v1/clusters/default/sources/{name}");
         move |rest: &str| client.get(&format!("{base}{rest}"))
     };
     let reader = bearer(json!(["source:read", "record:read"]), "*");

@@ -90,7 +90,8 @@ fn nobody_approves_their_own() {
         Caller::bearing(&weir, &issuer.new_token(json!({"owner": owner, "permissions": permissions})))
     };
     let both = ["subscription:seek", "change:approve"];
-    let (adas, bobs_from_root) = (token(&ada, "ada", &both), token(&root, "bob", &both));
+    let adas = token(&ada, "ada", &both);
+    let bobs_from_root = token(&root, "bob", &both);
     let by_way_of_a_token = token(&token(&root, "admin", &["weir:administer"]), "bob", &both);
     for (one, same) in [
         (&ada, &ada),
@@ -121,8 +122,8 @@ fn state_and_permission_are_checked_again_at_the_approval() {
     assert_mentions(bob.approve(&stale).problem(409, "stale"), &["was 2 and is now 5"]);
 
     let token = ada.new_token(json!({"permissions": ["subscription:seek"]}));
-    let (by_token, in_person) =
-        (Caller::bearing(&weir, &token).ask(name, json!({})), ada.ask(name, json!({})));
+    let by_token = Caller::bearing(&weir, &token).ask(name, json!({}));
+    let in_person = ada.ask(name, json!({}));
     ada.ok("DELETE", &format!("/tokens/{}", text(&token["id"])), Value::Null);
     assert_forbidden(bob.approve(&by_token), &["ada, who asked for it, no longer has subscription:seek"]);
     give(&weir, "ada", &[grant("viewer", name)]);
@@ -178,10 +179,11 @@ fn a_schedule_starts_at_its_approval_and_is_checked_again_when_it_runs() {
 
 #[test]
 fn approvals_that_meet_act_once() {
-    let (name, database) = ("gate-race", new_postgres_database());
+    let name = "gate-race";
+    let database = new_postgres_database();
     let (first, ada, bob) = gated(name, &["--database-url", &database]);
-    let (second, cy) =
-        (start_weir(&["--database-url", &database]), person(&first, "cy", &[grant("operator", name)]));
+    let second = start_weir(&["--database-url", &database]);
+    let cy = person(&first, "cy", &[grant("operator", name)]);
     let change = &ada.ask(name, json!({}));
     std::thread::scope(|scope| {
         for approver in [bob.at(&second), cy.at(&second), bob, cy] {
@@ -197,7 +199,8 @@ fn approvals_that_meet_act_once() {
 fn read_only_also_stops_what_is_already_waiting() {
     let name = "gate-frozen";
     let (weir, ada, bob) = gated(name, &[]);
-    let (previewed, held) = (ada.shift(name), ada.ask(name, json!({})));
+    let previewed = ada.shift(name);
+    let held = ada.ask(name, json!({}));
     KAFKA.join(name, name, name);
     let scheduled = bob.approve(&ada.ask(name, when_empty())).json();
     set_policy(&weir, json!({"read_only": true}));
@@ -216,7 +219,8 @@ fn read_only_also_stops_what_is_already_waiting() {
 
 #[test]
 fn what_weir_yaml_sets_cannot_be_loosened() {
-    let (name, dir) = ("gate-file", tempfile::tempdir().unwrap());
+    let name = "gate-file";
+    let dir = tempfile::tempdir().unwrap();
     reading_group(&KAFKA, name);
     let file = dir.path().join("weir.yaml");
     let cluster = format!("name: default, bootstrap: '{}'", KAFKA.bootstrap);

@@ -74,7 +74,9 @@ fn register_secured(weir: &Weir) {
 
 #[test]
 fn one_asks_another_approves_it_runs_once_and_a_third_finds_no_trace() {
-    let (name, database, dir) = ("payments-ledger", new_postgres_database(), tempfile::tempdir().unwrap());
+    let name = "payments-ledger";
+    let database = new_postgres_database();
+    let dir = tempfile::tempdir().unwrap();
     [name, "search-clicks"].into_iter().for_each(|name| reading_group(&SECURED, name));
     let instances = [(); 2].map(|()| start_secured(&database, &dir.path().join("secret.key")));
     register_secured(&instances[0]);
@@ -131,7 +133,8 @@ fn one_asks_another_approves_it_runs_once_and_a_third_finds_no_trace() {
 
 #[test]
 fn another_instance_takes_the_lease_when_its_holder_is_killed() {
-    let (name, database) = ("lease-passes", new_postgres_database());
+    let name = "lease-passes";
+    let database = new_postgres_database();
     reading_group(&KAFKA, name);
     KAFKA.join(name, name, name);
     let has_taken_it = |weir: &Weir| weir.log().contains("has taken a lease");
@@ -152,11 +155,13 @@ fn another_instance_takes_the_lease_when_its_holder_is_killed() {
 
 #[test]
 fn everything_works_on_a_copy_and_on_a_backup() {
-    let (name, dir) = ("copied", tempfile::tempdir().unwrap());
+    let name = "copied";
+    let dir = tempfile::tempdir().unwrap();
     reading_group(&SECURED, name);
-    let (key, in_dir) =
-        (dir.path().join("secret.key"), |file| format!("sqlite:{}/{file}", dir.path().display()));
-    let (sqlite, postgres) = (in_dir("weir.db"), new_postgres_database());
+    let key = dir.path().join("secret.key");
+    let in_dir = |file| format!("sqlite:{}/{file}", dir.path().display());
+    let sqlite = in_dir("weir.db");
+    let postgres = new_postgres_database();
     let original = start_secured(&sqlite, &key);
     register_secured(&original);
     let original = original.sampled();

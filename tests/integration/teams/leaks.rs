@@ -80,7 +80,8 @@ impl Drop for Hidden {
 #[test]
 fn lists_totals_and_signals_count_only_what_may_be_seen() {
     let hidden = Hidden::new("sums");
-    let (outsider, admin) = (&hidden.outsider, Caller::admin(&hidden.weir));
+    let outsider = &hidden.outsider;
+    let admin = Caller::admin(&hidden.weir);
     let clusters = outsider.json("/clusters");
     let cluster = &clusters["items"][0];
     assert_eq!(
@@ -104,7 +105,8 @@ fn lists_totals_and_signals_count_only_what_may_be_seen() {
         ("~/acls", 0),
         ("~/transactions", 0),
     ] {
-        let (seen, all) = (outsider.json(path), admin.json(path));
+        let seen = outsider.json(path);
+        let all = admin.json(path);
         assert_eq!((&seen["total"], array(&seen["items"]).len()), (&json!(total), total), "{path}: {seen}");
         assert!(array(&all["items"]).len() > total, "{path} has nothing to hide: {all}");
         assert_omits(seen, &hidden.traces());
@@ -140,7 +142,8 @@ fn lists_totals_and_signals_count_only_what_may_be_seen() {
 #[test]
 fn changes_name_only_what_may_be_seen() {
     let hidden = Hidden::new("plans");
-    let (weir, outsider) = (&hidden.weir, &hidden.outsider);
+    let weir = &hidden.weir;
+    let outsider = &hidden.outsider;
     let topics = ["plans-own", "plans-secret"];
     let member = json!({"name": "plans", "group": "plans-own", "topics": topics, "instance_id": "pod-0"});
     KAFKA.witness.ask("join", member);
@@ -206,7 +209,8 @@ fn changes_name_only_what_may_be_seen() {
 #[test]
 fn other_teams_users_and_quotas_are_hidden_and_each_list_says_that_it_hides() {
     let hidden = Hidden::new("folk");
-    let (weir, outsider) = (&hidden.weir, &hidden.outsider);
+    let weir = &hidden.weir;
+    let outsider = &hidden.outsider;
     let own = json!({
         "permission": "allow", "principal": "User:folk-own", "host": "*", "operation": "read",
         "resource_type": "group", "resource_name": "folk-own-app", "pattern": "literal",

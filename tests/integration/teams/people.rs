@@ -15,9 +15,11 @@ fn assert_signed_out(caller: &Caller) {
 #[test]
 fn a_new_password_or_disabling_ends_sessions() {
     let weir = Weir::start(&[]);
-    let (admin, ada) = (Caller::admin(&weir), person(&weir, "ada", &[grant("viewer", "*")]));
+    let admin = Caller::admin(&weir);
+    let ada = person(&weir, "ada", &[grant("viewer", "*")]);
     let open = |password| Caller::signed_in(&weir, &sign_in(&weir.anonymous, " Ada", password));
-    let (elsewhere, token) = (open(PASSWORD), ada.new_token(json!({"permissions": ["cluster:read"]})));
+    let elsewhere = open(PASSWORD);
+    let token = ada.new_token(json!({"permissions": ["cluster:read"]}));
     let pipeline = Caller::bearing(&weir, &token);
     let change = |current| {
         ada.call("POST", "/account/password", json!({"current_password": current, "password": NEW_PASSWORD}))
@@ -70,7 +72,8 @@ fn the_last_administrator_stays() {
     }
     assert_eq!(root.list("/audit?actor=root&action=team_change", "id"), json!([]));
 
-    let (other, admin) = (person(&weir, "other", &[everywhere("administrator")]), Caller::admin(&weir));
+    let other = person(&weir, "other", &[everywhere("administrator")]);
+    let admin = Caller::admin(&weir);
     let mut statuses = std::thread::scope(|scope| {
         ["/users/root", "/users/other"]
             .map(|path| scope.spawn(|| admin.call("DELETE", path, Value::Null).status))

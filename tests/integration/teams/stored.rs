@@ -62,7 +62,8 @@ fn assert_still_has(now: &Value, then: &Value, place: &str) {
 
 #[test]
 fn every_kind_of_stored_row_is_still_shown() {
-    let (_broker, mut actions) = (mute_broker(), BTreeSet::new());
+    let _broker = mute_broker();
+    let mut actions = BTreeSet::new();
     for name in FIXTURES {
         let dir = tempfile::tempdir().unwrap();
         let weir = open(name, dir.path());
@@ -212,7 +213,8 @@ fn dump(url: &str) -> String {
 #[test]
 #[ignore = "it writes a fixture"]
 fn write_a_fixture() {
-    let (_broker, [dir, reopened]) = (mute_broker(), [(); 2].map(|()| tempfile::tempdir().unwrap()));
+    let _broker = mute_broker();
+    let [dir, reopened] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let three = weir_tests::Kafka::start(
         weir_tests::Kafka::NEWEST,
         &[

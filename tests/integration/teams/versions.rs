@@ -118,7 +118,8 @@ fn a_stale_save_or_deletion_is_a_conflict_that_says_what_changed() {
     weir_tests::eventually(|| admin.get("/clusters/versioned/brokers"), |answer| answer.status == 200);
     admin.ok("POST", "/clusters/versioned/sources", json!({"name": "versioned", "topic": "versioned"}));
 
-    let (operations, definitions) = (overwriting(&admin.json("/openapi.json")), definitions());
+    let operations = overwriting(&admin.json("/openapi.json"));
+    let definitions = definitions();
     assert_eq!(
         BTreeSet::from_iter(operations.iter().map(|[id, ..]| id.as_str())),
         definitions.iter().flat_map(|it| it.operations).chain(&UNVERSIONED).copied().collect(),

@@ -263,8 +263,10 @@ impl Operation {
 #[test]
 fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
     let hidden = Hidden::new("walk");
-    let (weir, outsider) = (&hidden.weir, &hidden.outsider);
-    let (nobody, viewer) = (Caller(weir.anonymous.clone()), person(weir, "viewer", &[everywhere("viewer")]));
+    let weir = &hidden.weir;
+    let outsider = &hidden.outsider;
+    let nobody = Caller(weir.anonymous.clone());
+    let viewer = person(weir, "viewer", &[everywhere("viewer")]);
     assert_eq!(weir.post("/sources", json!({"name": "walk_secret", "topic": "walk-secret"})).status, 201);
     let entry = weir.audit_of(&hidden.applied).remove(0);
     let token = hidden.insider.new_token(json!({"permissions": ["cluster:read"]}));

@@ -8,7 +8,7 @@ pub use permissions::*;
 
 /// The request header that carries [`Session::csrf_token`].
 pub const CSRF_HEADER: &str = "X-CSRF-Token";
-pub const SHORTEST_PASSWORD: usize = 12;
+pub const MIN_PASSWORD_LENGTH: usize = 12;
 
 shapes! {
     /// Who is calling.

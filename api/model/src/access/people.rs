@@ -90,7 +90,7 @@ requests! {
     }
 
     /// A local user.
-    pub struct NewUser {
+    pub struct UserInput {
         #[cfg_attr(feature = "openapi", schema(examples("ada")))]
         pub name: String,
         /// Without one they can't sign in, and can only own tokens.
@@ -128,7 +128,7 @@ requests! {
     }
 
     /// A token to create. Patterns that are left out match all that the owner may reach.
-    pub struct NewToken {
+    pub struct TokenInput {
         #[cfg_attr(feature = "openapi", schema(examples("deploy")))]
         pub name: String,
         /// The caller by default. Only an administrator can name another user.

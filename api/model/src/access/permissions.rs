@@ -136,6 +136,42 @@ impl Permission {
         }
     }
 
+    /// Whether work under it sees the names on which it is granted, in place of those that the caller may list.
+    pub fn limits_visible_names(self) -> bool {
+        use Permission::*;
+        match self {
+            RecordRead | RecordExport | SchemaRead | AccessRuleRead | AccessRuleWrite | TransactionRead
+            | TransactionAbort | MetricsRead | PrincipalRead => true,
+            ClusterRead
+            | DestinationRead
+            | DestinationCreate
+            | DestinationUpdate
+            | DestinationTruncate
+            | DestinationDelete
+            | SubscriptionRead
+            | SubscriptionSeek
+            | SubscriptionPurge
+            | SubscriptionRemoveMember
+            | SubscriptionDelete
+            | SubscriptionConfigure
+            | RecordProduce
+            | RecordUnmask
+            | SourceRead
+            | SourceManage
+            | PartitionManage
+            | BrokerManage
+            | CredentialWrite
+            | QuotaWrite
+            | ChangeRead
+            | ChangeApprove
+            | AuditRead
+            | AlertRead
+            | AlertSilence
+            | AccountManage
+            | Administer => false,
+        }
+    }
+
     /// These and all that they include, in order.
     pub fn closed(given: &[Self]) -> Vec<Self> {
         let is_given =
@@ -145,7 +181,43 @@ impl Permission {
 
     /// Whether it is about Weir itself, and so can't be put in a role.
     pub fn is_about_weir(self) -> bool {
-        matches!(self, Self::AccountManage | Self::Administer)
+        match self {
+            Self::AccountManage | Self::Administer => true,
+            Self::ClusterRead
+            | Self::DestinationRead
+            | Self::DestinationCreate
+            | Self::DestinationUpdate
+            | Self::DestinationTruncate
+            | Self::DestinationDelete
+            | Self::SubscriptionRead
+            | Self::SubscriptionSeek
+            | Self::SubscriptionPurge
+            | Self::SubscriptionRemoveMember
+            | Self::SubscriptionDelete
+            | Self::SubscriptionConfigure
+            | Self::RecordRead
+            | Self::RecordProduce
+            | Self::RecordExport
+            | Self::RecordUnmask
+            | Self::SchemaRead
+            | Self::SourceRead
+            | Self::SourceManage
+            | Self::AccessRuleRead
+            | Self::AccessRuleWrite
+            | Self::TransactionRead
+            | Self::TransactionAbort
+            | Self::PartitionManage
+            | Self::BrokerManage
+            | Self::PrincipalRead
+            | Self::CredentialWrite
+            | Self::QuotaWrite
+            | Self::ChangeRead
+            | Self::ChangeApprove
+            | Self::AuditRead
+            | Self::AlertRead
+            | Self::AlertSilence
+            | Self::MetricsRead => false,
+        }
     }
 }
 

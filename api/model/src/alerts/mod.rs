@@ -95,7 +95,7 @@ requests! {
     /// rule, the group and the topic, `*` stands for any text.
     #[derive(Default)]
     #[cfg_attr(feature = "openapi", schema(examples(json!({"group": "billing", "duration_seconds": 3600, "reason": "Replaying an hour"}))))]
-    pub struct NewSilence {
+    pub struct SilenceInput {
         pub rule: Option<String>,
         pub group: Option<String>,
         pub topic: Option<String>,

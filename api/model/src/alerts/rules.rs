@@ -51,29 +51,68 @@ impl Measure {
         }
     }
 
-    pub fn is_time(self) -> bool {
-        matches!(self, Self::TimeLag | Self::Status | Self::OpenTransaction) || self.is_time_left()
+    fn traits(self) -> (MeasureUnit, MeasureTarget) {
+        match self {
+            Self::Lag => (MeasureUnit::Count, MeasureTarget::EachGroup),
+            Self::TimeLag | Self::Status => (MeasureUnit::Time, MeasureTarget::EachGroup),
+            Self::RetentionRisk => (MeasureUnit::TimeLeft, MeasureTarget::EachGroup),
+            Self::OpenTransaction => (MeasureUnit::Time, MeasureTarget::EachTopic),
+            Self::UnderReplicated | Self::Unwritable => (MeasureUnit::Count, MeasureTarget::AllTopics),
+            Self::DiskUsed => (MeasureUnit::Percent, MeasureTarget::EachBroker),
+            Self::DiskTimeLeft => (MeasureUnit::TimeLeft, MeasureTarget::EachBroker),
+            Self::UnreachableBrokers => (MeasureUnit::Count, MeasureTarget::Cluster),
+            Self::ClusterUnreachable => (MeasureUnit::Flag, MeasureTarget::Cluster),
+            Self::UnreadableGroups => (MeasureUnit::Count, MeasureTarget::AllGroups),
+            Self::SourceLosses => (MeasureUnit::Count, MeasureTarget::EachTopic),
+        }
     }
 
-    /// For these, less is worse.
+    pub fn unit(self) -> MeasureUnit {
+        self.traits().0
+    }
+
+    pub fn target(self) -> MeasureTarget {
+        self.traits().1
+    }
+
+    pub fn is_time(self) -> bool {
+        matches!(self.unit(), MeasureUnit::Time | MeasureUnit::TimeLeft)
+    }
+
     pub fn is_time_left(self) -> bool {
-        matches!(self, Self::RetentionRisk | Self::DiskTimeLeft)
+        self.unit() == MeasureUnit::TimeLeft
     }
 
     pub fn is_of_groups(self) -> bool {
-        matches!(
-            self,
-            Self::Lag | Self::TimeLag | Self::Status | Self::RetentionRisk | Self::UnreadableGroups
-        )
+        matches!(self.target(), MeasureTarget::EachGroup | MeasureTarget::AllGroups)
     }
 
     pub fn is_of_topics(self) -> bool {
-        self.is_of_groups()
-            || matches!(
-                self,
-                Self::OpenTransaction | Self::UnderReplicated | Self::Unwritable | Self::SourceLosses
-            )
+        self.is_of_groups() || matches!(self.target(), MeasureTarget::EachTopic | MeasureTarget::AllTopics)
     }
+}
+
+/// What a measure's thresholds count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MeasureUnit {
+    Count,
+    Percent,
+    /// The measure is 0 or 1.
+    Flag,
+    Time,
+    /// For this one, less is worse.
+    TimeLeft,
+}
+
+/// What a measure's alerts are about: one for each thing of a kind, or one for all of them together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MeasureTarget {
+    Cluster,
+    EachBroker,
+    EachGroup,
+    AllGroups,
+    EachTopic,
+    AllTopics,
 }
 
 requests! {

@@ -24,7 +24,7 @@ pub fn as_curl(change: &Change, url: &str) -> String {
 
 pub fn as_cli(change: &Change) -> String {
     let words = match &change.request {
-        Some(request) => familiar(request)
+        Some(request) => dedicated_command(request)
             .unwrap_or_else(|| ["changes", "submit", &request.path, &request.body].map(String::from).into()),
         None => ["changes", "apply", &change.id].map(String::from).into(),
     };
@@ -32,13 +32,11 @@ pub fn as_cli(change: &Change) -> String {
     format!("weir {}", Vec::from_iter(words.map(quoted)).join(" "))
 }
 
-/// The command of its own that a request has, if every part of it has a flag.
-fn familiar(request: &ChangeRequest) -> Option<Vec<String>> {
+/// The CLI's own command for the request, if every field of the request has a flag.
+fn dedicated_command(request: &ChangeRequest) -> Option<Vec<String>> {
     let segments = Vec::from_iter(request.path.split('/').skip(1));
-    let ([list, name, route], Ok(Value::Object(body))) = (&segments[..], serde_json::from_str(&request.body))
-    else {
-        return None;
-    };
+    let [list, name, route] = &segments[..] else { return None };
+    let Ok(Value::Object(body)) = serde_json::from_str::<Value>(&request.body) else { return None };
     let verb = match *route {
         _ if !matches!(*list, "groups" | "topics") => return None,
         "offset-resets" => "reset",

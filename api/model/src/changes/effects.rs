@@ -1,7 +1,5 @@
 //! What changes do, whichever their kind. A cluster's policy goes by this.
 
-use super::ChangeKind;
-
 words! {
     /// Something that a change does. Every change has `changes_anything`.
     Effect {
@@ -45,34 +43,6 @@ impl Effect {
             Self::MovesReplicas => "Reassignments: draining a broker, spreading, another replication factor.",
             Self::ChangesSettings => "Any setting, harmless or not.",
             Self::ChangesAnything => "All of the above, and also new topics, elections, quotas and the rest.",
-        }
-    }
-}
-
-impl ChangeKind {
-    /// What every change of this kind does. A policy that names the kind holds all that has this effect.
-    pub fn effect(self) -> Option<Effect> {
-        match self {
-            Self::Truncation | Self::TopicDeletion | Self::SourceDeletion => Some(Effect::DeletesRecords),
-            Self::OffsetReset
-            | Self::RecordSkip
-            | Self::Purge
-            | Self::OffsetDeletion
-            | Self::GroupDeletion => Some(Effect::MovesOffsets),
-            Self::Republication => Some(Effect::WritesRecords),
-            Self::TransactionAbort | Self::HangingTransactionAbort => Some(Effect::AbortsTransactions),
-            Self::AclChange | Self::CredentialChange => Some(Effect::ChangesAccess),
-            Self::Reassignment => Some(Effect::MovesReplicas),
-            Self::ConfigChange | Self::BrokerConfigChange => Some(Effect::ChangesSettings),
-            Self::MemberRemoval
-            | Self::TopicCreation
-            | Self::PartitionAddition
-            | Self::ReassignmentChange
-            | Self::LeaderElection
-            | Self::BrokerRemoval
-            | Self::GroupConfigChange
-            | Self::QuotaChange
-            | Self::SourceLimitChange => None,
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::placement::ReassignmentPreview;
 use crate::producing::RepublicationPreview;
 use crate::sources::SourcePreview;
 use crate::transactions::{HangingTransaction, Transaction};
-use crate::{Notice, Time};
+use crate::{Notice, Open, Time};
 
 words! {
     /// What a change does.
@@ -75,27 +75,87 @@ impl ChangeKind {
 
     /// What seeing it needs, besides `change:read` or `audit:read`.
     pub fn permission_to_see(self) -> Permission {
-        use Permission::*;
-        match self.permission() {
-            AccessRuleWrite => AccessRuleRead,
-            CredentialWrite | QuotaWrite => PrincipalRead,
-            TransactionAbort => TransactionRead,
-            SourceManage => SourceRead,
-            SubscriptionSeek
-            | SubscriptionPurge
-            | SubscriptionRemoveMember
-            | SubscriptionDelete
-            | SubscriptionConfigure => SubscriptionRead,
-            _ => DestinationRead,
+        match self {
+            Self::OffsetReset
+            | Self::RecordSkip
+            | Self::Purge
+            | Self::MemberRemoval
+            | Self::OffsetDeletion
+            | Self::GroupDeletion
+            | Self::GroupConfigChange => Permission::SubscriptionRead,
+            Self::ConfigChange
+            | Self::Truncation
+            | Self::TopicCreation
+            | Self::PartitionAddition
+            | Self::TopicDeletion
+            | Self::Republication
+            | Self::Reassignment
+            | Self::ReassignmentChange
+            | Self::LeaderElection
+            | Self::BrokerRemoval
+            | Self::BrokerConfigChange => Permission::DestinationRead,
+            Self::AclChange => Permission::AccessRuleRead,
+            Self::CredentialChange | Self::QuotaChange => Permission::PrincipalRead,
+            Self::TransactionAbort | Self::HangingTransactionAbort => Permission::TransactionRead,
+            Self::SourceDeletion | Self::SourceLimitChange => Permission::SourceRead,
+        }
+    }
+
+    /// What every change of this kind does. A policy that names the kind holds all that has this effect.
+    pub fn effect(self) -> Option<Effect> {
+        match self {
+            Self::Truncation | Self::TopicDeletion | Self::SourceDeletion => Some(Effect::DeletesRecords),
+            Self::OffsetReset
+            | Self::RecordSkip
+            | Self::Purge
+            | Self::OffsetDeletion
+            | Self::GroupDeletion => Some(Effect::MovesOffsets),
+            Self::Republication => Some(Effect::WritesRecords),
+            Self::TransactionAbort | Self::HangingTransactionAbort => Some(Effect::AbortsTransactions),
+            Self::AclChange | Self::CredentialChange => Some(Effect::ChangesAccess),
+            Self::Reassignment => Some(Effect::MovesReplicas),
+            Self::ConfigChange | Self::BrokerConfigChange => Some(Effect::ChangesSettings),
+            Self::MemberRemoval
+            | Self::TopicCreation
+            | Self::PartitionAddition
+            | Self::ReassignmentChange
+            | Self::LeaderElection
+            | Self::BrokerRemoval
+            | Self::GroupConfigChange
+            | Self::QuotaChange
+            | Self::SourceLimitChange => None,
         }
     }
 
     /// Whether it can wait for its group to be empty.
     pub fn can_wait(self) -> bool {
-        matches!(
-            self,
-            Self::OffsetReset | Self::RecordSkip | Self::Purge | Self::OffsetDeletion | Self::GroupDeletion
-        )
+        match self {
+            Self::OffsetReset
+            | Self::RecordSkip
+            | Self::Purge
+            | Self::OffsetDeletion
+            | Self::GroupDeletion => true,
+            Self::MemberRemoval
+            | Self::ConfigChange
+            | Self::Truncation
+            | Self::TopicCreation
+            | Self::PartitionAddition
+            | Self::TopicDeletion
+            | Self::Republication
+            | Self::AclChange
+            | Self::TransactionAbort
+            | Self::HangingTransactionAbort
+            | Self::Reassignment
+            | Self::ReassignmentChange
+            | Self::LeaderElection
+            | Self::BrokerRemoval
+            | Self::BrokerConfigChange
+            | Self::GroupConfigChange
+            | Self::CredentialChange
+            | Self::QuotaChange
+            | Self::SourceDeletion
+            | Self::SourceLimitChange => false,
+        }
     }
 
     /// Why it can't be undone, if it can't.
@@ -114,7 +174,18 @@ impl ChangeKind {
             Self::TransactionAbort | Self::HangingTransactionAbort => {
                 Some("An aborted transaction stays aborted.")
             }
-            _ => None,
+            Self::OffsetReset
+            | Self::RecordSkip
+            | Self::Purge
+            | Self::OffsetDeletion
+            | Self::GroupDeletion
+            | Self::ConfigChange
+            | Self::AclChange
+            | Self::Reassignment
+            | Self::BrokerConfigChange
+            | Self::GroupConfigChange
+            | Self::QuotaChange
+            | Self::SourceLimitChange => None,
         }
     }
 }
@@ -139,12 +210,31 @@ words! {
 
 impl ChangeState {
     pub fn has_ended(self) -> bool {
-        !matches!(self, Self::Previewed | Self::Held | Self::Scheduled | Self::Applying)
+        match self {
+            Self::Applied
+            | Self::Partial
+            | Self::Failed
+            | Self::Unknown
+            | Self::Rejected
+            | Self::Cancelled
+            | Self::Expired => true,
+            Self::Previewed | Self::Held | Self::Scheduled | Self::Applying => false,
+        }
     }
 
-    /// Whether it has ended, and Kafka may be the different for it.
+    /// Whether it has ended, and may have changed something in Kafka.
     pub fn has_acted(self) -> bool {
-        matches!(self, Self::Applied | Self::Partial | Self::Unknown)
+        match self {
+            Self::Applied | Self::Partial | Self::Unknown => true,
+            Self::Previewed
+            | Self::Held
+            | Self::Scheduled
+            | Self::Applying
+            | Self::Failed
+            | Self::Rejected
+            | Self::Cancelled
+            | Self::Expired => false,
+        }
     }
 }
 
@@ -172,8 +262,10 @@ shapes! {
         pub id: String,
         #[cfg_attr(feature = "openapi", schema(examples("production")))]
         pub cluster: String,
-        pub kind: ChangeKind,
-        pub state: ChangeState,
+        #[cfg_attr(feature = "openapi", schema(value_type = ChangeKind))]
+        pub kind: Open<ChangeKind>,
+        #[cfg_attr(feature = "openapi", schema(value_type = ChangeState))]
+        pub state: Open<ChangeState>,
         #[cfg_attr(feature = "openapi", schema(examples("Reset billing to the earliest offsets")))]
         pub summary: String,
         pub group: Option<String>,
@@ -183,7 +275,8 @@ shapes! {
         /// What else to know before applying it.
         pub notices: Vec<Notice>,
         /// What it does, for the cluster's policy.
-        pub effects: Vec<Effect>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<Effect>))]
+        pub effects: Vec<Open<Effect>>,
         /// The figures that are, or were, confirmed. Empty in lists.
         pub preview: Preview,
         /// The figures when it was sent, if they had moved since the preview.
@@ -290,7 +383,8 @@ shapes! {
         #[cfg_attr(feature = "openapi", schema(examples("0")))]
         pub after: Option<String>,
         /// Null until the change has ended, and if it was never sent.
-        pub outcome: Option<StepOutcome>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<StepOutcome>))]
+        pub outcome: Option<Open<StepOutcome>>,
         /// Why it failed or is unknown, with what was read.
         pub detail: Option<String>,
     }

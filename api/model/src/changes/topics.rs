@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::Time;
 use crate::retention::Forecast;
 use crate::settings::SettingSource;
+use crate::{Open, Time};
 
 words! {
     /// How a truncation says where to cut.
@@ -86,11 +86,13 @@ shapes! {
         pub name: String,
         /// Null when unset or sensitive.
         pub before: Option<String>,
-        pub before_source: SettingSource,
+        #[cfg_attr(feature = "openapi", schema(value_type = SettingSource))]
+        pub before_source: Open<SettingSource>,
         /// For a removed override, what it falls back to. Null when that is sensitive or not known.
         pub after: Option<String>,
         /// `topic`, unless the override is removed.
-        pub after_source: SettingSource,
+        #[cfg_attr(feature = "openapi", schema(value_type = SettingSource))]
+        pub after_source: Open<SettingSource>,
         pub sensitive: bool,
         /// The broker's verdict. Null if it gave none on this value alone.
         pub accepted: Option<bool>,

@@ -1,22 +1,23 @@
 //! History as charts that share one pointer, and sparklines.
 
-mod geometry;
 mod plot;
 
 use std::time::Duration;
 
 use leptos::prelude::*;
-use weir_model::history::{History, MarkType, SeriesName};
+use weir_client::Call;
+use weir_display::chart::{self as geometry, Scale};
+use weir_display::text::time_units;
+use weir_model::history::{History, HistoryQuery, MarkType, SeriesName};
 
-use self::geometry::Scale;
 use super::{controls, states, text};
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::route::ClusterPage;
 use crate::{format, location};
 
 const RANGES: [&str; 6] = ["15m", "1h", "6h", "24h", "7d", "30d"];
 /// History gains a point a minute.
-const LOOK_AGAIN: Duration = Duration::from_secs(20);
+const POLL_INTERVAL: Duration = Duration::from_secs(20);
 const CHANGES_LISTED: usize = 10;
 
 pub struct Chart {
@@ -48,35 +49,38 @@ impl Unit {
     }
 
     fn scale(self, values: impl Iterator<Item = i64> + Clone) -> Scale {
-        let most = values.clone().max().unwrap_or(0);
+        let largest = values.clone().max().unwrap_or(0);
         match self {
             Self::Offset => Scale::around(values),
             Self::Health => Scale { low: 0, high: 3 },
             Self::PerMille => Scale { low: 0, high: 1000 },
-            Self::Count => Scale::from_zero(most, &[1]),
-            Self::Time => Scale::from_zero(most.max(1000), &[1, 1000, 60_000, 3_600_000, 86_400_000]),
-            Self::Bytes => Scale::from_zero(most, &[1, 1 << 10, 1 << 20, 1 << 30, 1 << 40]),
+            Self::Count => Scale::from_zero(largest, &[1]),
+            Self::Time => {
+                let [day, hour, minute, second] = time_units().map(|(ms, _)| ms);
+                Scale::from_zero(largest.max(second), &[1, second, minute, hour, day])
+            }
+            Self::Bytes => Scale::from_zero(largest, &[1, 1 << 10, 1 << 20, 1 << 30, 1 << 40]),
         }
     }
 }
 
-/// `path` gives the history's route, without its range.
+/// `call` asks for the history over a range. It may depend on signals.
 pub fn history(
     cluster: String,
-    path: impl Fn() -> String + Send + Sync + 'static,
+    call: impl Fn(&HistoryQuery) -> Call<History> + Send + Sync + 'static,
     charts: &'static [Chart],
     filters: AnyView,
 ) -> AnyView {
     let range = || location::param("range").unwrap_or_else(|| RANGES[1].into());
-    let history =
-        Remote::<History>::new(Watch::Edits, move || location::with_query(&path(), &[("range", range())]));
-    history.poll(LOOK_AGAIN, || true);
+    let history = Remote::new(Watch::Edits, move || call(&HistoryQuery { range: Some(range()) }));
+    history.poll(POLL_INTERVAL, || true);
     let ranges = RANGES.map(|word| {
         let choose = move || location::replace(&location::changed(&[("range", word)]));
         controls::segment(word, word.into_any(), move || range() == word, choose)
     });
     let loaded = states::loaded(history, "the history", move || {
-        let (pointer, cluster) = (RwSignal::new(None), cluster.clone());
+        let pointer = RwSignal::new(None);
+        let cluster = cluster.clone();
         view! {
             {states::notices(history.part(|history| history.notices.clone()))}
             <div class="charts">
@@ -105,7 +109,7 @@ pub fn history(
 fn changes(cluster: &str, history: &History) -> AnyView {
     let made = history.marks.iter().rev().filter(|mark| mark.kind == MarkType::Change).take(CHANGES_LISTED);
     let lines = Vec::from_iter(made.map(|mark| {
-        let href = mark.change_id.clone().map(|id| Place::Change(id).href(cluster));
+        let href = mark.change_id.clone().map(|id| ClusterPage::Change(id).href(cluster));
         view! {
             <li>
                 <span class="dim">{text::time(mark.at)}</span>
@@ -123,7 +127,7 @@ fn changes(cluster: &str, history: &History) -> AnyView {
         .into_any()
 }
 
-/// A minute a value, ending now.
+/// Each value is one minute, and the last is the present one.
 pub fn sparkline(values: &[Option<i64>], what: &str) -> AnyView {
     let known = || values.iter().flatten().copied();
     let Some((first, last)) = known().next().zip(known().next_back()).filter(|_| known().count() > 1) else {

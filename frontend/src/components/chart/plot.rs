@@ -1,18 +1,22 @@
 //! One chart. Its legend gives the values under the pointer, or else the latest.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent, PointerEvent};
+use weir_display::chart::{self as geometry, WIDTH};
 use weir_model::Time;
 use weir_model::history::{History, Series};
 
-use super::geometry::{self, WIDTH};
 use super::{Chart, Unit};
 use crate::components::when;
 use crate::format;
 use crate::remote::Remote;
 
 const COLOURS: usize = 6;
+/// A chart that covers more than this gives the date with each time.
+const MAX_SPAN_WITHOUT_DATES: Duration = Duration::from_hours(24);
 
 fn lines<'a>(chart: &'a Chart, history: &'a History) -> impl Iterator<Item = (String, &'a Series)> + Clone {
     chart.series.iter().flat_map(|(name, label)| {
@@ -28,12 +32,12 @@ fn steps(history: &History) -> usize {
 fn time_of(history: &History, index: usize) -> String {
     let time = Time::from_timestamp_millis(history.start.timestamp_millis() + index as i64 * history.step_ms);
     let (clock, _) = format::clock(time.unwrap_or_default());
-    let is_long = history.step_ms * steps(history) as i64 > 86_400_000;
+    let is_long = history.step_ms * steps(history) as i64 > MAX_SPAN_WITHOUT_DATES.as_millis() as i64;
     clock.get(if is_long { 5 } else { 11 }..16).unwrap_or_default().to_owned()
 }
 
 /// The pointer's step, or the last that has a value.
-fn step_on_show(chart: &Chart, history: &History, pointer: Option<usize>) -> usize {
+fn shown_step(chart: &Chart, history: &History, pointer: Option<usize>) -> usize {
     let latest =
         lines(chart, history).filter_map(|(_, series)| series.values.iter().rposition(Option::is_some));
     pointer.or(latest.max()).unwrap_or(usize::MAX).min(steps(history).saturating_sub(1))
@@ -53,12 +57,12 @@ fn readings(chart: &Chart, history: &History, step: usize) -> Vec<(String, Strin
 }
 
 pub fn view(chart: &'static Chart, history: Remote<History>, pointer: RwSignal<Option<usize>>) -> AnyView {
-    let (count, has_lines) =
-        (history.part(steps), history.part(|history| lines(chart, history).next().is_some()));
+    let count = history.part(steps);
+    let has_lines = history.part(|history| lines(chart, history).next().is_some());
     when(
         move || has_lines.get(),
         move || {
-            let step = history.part(move |history| step_on_show(chart, history, pointer.get()));
+            let step = history.part(move |history| shown_step(chart, history, pointer.get()));
             let spoken = history.part(move |history| {
                 let values = readings(chart, history, step.get())
                     .into_iter()
@@ -147,9 +151,11 @@ fn marks_at(history: &History, pointer: Option<usize>) -> AnyView {
 }
 
 fn drawing(chart: &Chart, history: &History) -> AnyView {
-    let (lines, count) = (lines(chart, history), steps(history));
+    let lines = lines(chart, history);
+    let count = steps(history);
     let known = lines.clone().flat_map(|(_, series)| series.values.iter().flatten().copied());
-    let (scale, is_filled) = (chart.unit.scale(known.clone()), lines.clone().count() == 1);
+    let scale = chart.unit.scale(known.clone());
+    let is_filled = lines.clone().count() == 1;
     let paths = lines.enumerate().map(|(index, (_, series))| {
         let (line, area) = geometry::paths(&series.values, scale);
         view! {

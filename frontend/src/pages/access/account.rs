@@ -1,9 +1,10 @@
-use gloo_net::http::Method;
+//! The signed-in user's own account.
+
 use leptos::prelude::*;
+use weir_client::auth::change_password;
 use weir_model::Secret;
 use weir_model::access::{PasswordChange, SignInMethod};
 
-use crate::api::Basis;
 use crate::components::form::{Field, Form};
 use crate::components::{editing, layout, text};
 use crate::session;
@@ -42,8 +43,9 @@ pub fn view() -> AnyView {
 }
 
 fn password_form() -> AnyView {
-    let (form, current, new) =
-        (Form::new(), Field::new("Current password", ""), Field::new("New password", ""));
+    let form = Form::new();
+    let current = Field::new("Current password", "");
+    let new = Field::new("New password", "");
     let repeated = Field::new("Repeat the new password", "");
     let fields = (
         current.password("current-password", ""),
@@ -58,14 +60,7 @@ fn password_form() -> AnyView {
             current_password: Secret(current.value.get()),
             password: Secret(new.value.get()),
         };
-        editing::save(
-            form,
-            Method::POST,
-            "/account/password".into(),
-            Basis::Unversioned,
-            change,
-            "Your password has changed.",
-        );
+        editing::save(form, change_password(&change), "Your password has changed.");
         Ok(())
     })
 }

@@ -1,59 +1,17 @@
 //! One's own account, and for an administrator everyone's.
 
-mod account;
-mod permissions;
-mod roles;
-mod teams;
-mod tokens;
-mod users;
+pub mod account;
+pub mod permissions;
+pub mod roles;
+pub mod teams;
+pub mod tokens;
+pub mod users;
 
 use leptos::prelude::*;
 use weir_model::access::EVERY_NAME;
 
-use super::audit;
 use crate::components::form::Field;
-use crate::components::layout::{self, Tab};
 use crate::components::{badge, text};
-use crate::route::{Area, Route};
-
-pub fn view(area: Area) -> AnyView {
-    let (about, content) = match area {
-        Area::Tokens => (
-            "For scripts and pipelines. A token can never do more than its owner can at that moment.",
-            tokens::view(),
-        ),
-        Area::Permissions => ("What each permission allows, and where you have it.", permissions::view()),
-        Area::Users => (
-            "Everyone who can sign in or own a token. What they may do comes from their teams.",
-            users::view(),
-        ),
-        Area::Teams => (
-            "A team holds roles, each on the clusters, topics and groups that its patterns match.",
-            teams::view(),
-        ),
-        Area::Roles => ("A role is a set of permissions.", roles::view()),
-        Area::AlertRules => (
-            "A rule fires once its measure has been at or past a threshold for its duration.",
-            super::alerts::rules::view(),
-        ),
-        Area::AlertChannels => (
-            "Where alerts are sent. A message that fails is tried again for a day.",
-            super::alerts::channels::view(),
-        ),
-        Area::Audit => {
-            ("Sign-ins, changes to Weir itself, and the changes to every cluster.", audit::of_everything())
-        }
-        _ => ("Who you are to Weir, and what your teams let you do.", account::view()),
-    };
-    let siblings = if Area::OWN.contains(&area) { &Area::OWN[..] } else { &Area::ADMINISTRATION[..] };
-    let tabs = siblings.iter().map(|&tab| Tab {
-        label: tab.title(),
-        href: Route::Weir(tab).href(),
-        is_current: tab == area,
-        count: None,
-    });
-    layout::page(area.title().into(), about, (layout::tabs(tabs), content).into_any())
-}
 
 fn tags(names: impl IntoIterator<Item = impl Into<String>>) -> AnyView {
     let tags: Vec<_> = names.into_iter().map(badge::tag).collect();
@@ -61,7 +19,7 @@ fn tags(names: impl IntoIterator<Item = impl Into<String>>) -> AnyView {
 }
 
 /// "everywhere", or "clusters prod · topics pay.*".
-fn reach(clusters: &[String], topics: &[String], groups: &[String]) -> String {
+fn describe_scope(clusters: &[String], topics: &[String], groups: &[String]) -> String {
     let narrowed = [("clusters", clusters), ("topics", topics), ("groups", groups)]
         .into_iter()
         .filter(|(_, patterns)| !patterns.iter().any(|pattern| pattern == EVERY_NAME));
@@ -87,7 +45,8 @@ impl Names {
     }
 
     pub fn read(self) -> Vec<String> {
-        let (typed, given) = (self.field.text(), self.given.get_value());
+        let typed = self.field.text();
+        let given = self.given.get_value();
         if typed == given.join(", ") {
             given
         } else {

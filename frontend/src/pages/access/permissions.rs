@@ -38,7 +38,7 @@ fn held(permission: &Permission) -> AnyView {
         given.permissions.contains(permission) && (!given.clusters.is_empty() || permission.is_about_weir())
     });
     let places: BTreeSet<_> =
-        given.map(|given| super::reach(&given.clusters, &given.topics, &given.groups)).collect();
+        given.map(|given| super::describe_scope(&given.clusters, &given.topics, &given.groups)).collect();
     match places.is_empty() {
         true => text::dim("No"),
         false if permission.is_about_weir() || places.contains("everywhere") => {

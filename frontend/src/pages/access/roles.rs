@@ -1,8 +1,10 @@
+//! The roles, and the form that edits one.
+
 use leptos::prelude::*;
+use weir_client::access::{delete_role, list_roles, put_role};
 use weir_model::access::{Permission, Role, RoleDefinition};
 
 use super::permissions;
-use crate::api::Basis;
 use crate::components::form::{Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
@@ -13,7 +15,7 @@ pub fn view() -> AnyView {
     let list = List {
         label: "Roles",
         what: "the roles",
-        path: "/roles".into(),
+        call: list_roles(),
         watch: Watch::Edits,
         search: Some("Filter by name"),
         filters: &[],
@@ -42,13 +44,14 @@ fn buttons(role: &Role) -> AnyView {
     if role.built_in {
         return badge::tag("Built in");
     }
-    let (edited, name, version) = (role.clone(), role.name.clone(), role.version.clone());
+    let edited = role.clone();
+    let name = role.name.clone();
+    let version = role.version.clone();
     let delete = move || {
         editing::confirm_deletion(
             format!("Delete the role {name}"),
             "No team may hold it.",
-            format!("/roles/{name}"),
-            Basis::Version(version.clone()),
+            delete_role(&name).if_match(&version),
             "The role is deleted.",
         )
     };
@@ -61,10 +64,11 @@ fn buttons(role: &Role) -> AnyView {
 fn edit(role: Option<Role>) {
     let title = role.as_ref().map_or("Add a role".into(), |role| format!("Edit the role {}", role.name));
     editing::open("wide", title, move || {
-        let (form, is_new) = (Form::new(), role.is_none());
+        let form = Form::new();
+        let is_new = role.is_none();
         let Role { name, description, permissions, version, .. } = role.clone().unwrap_or_default();
-        let (name, description) =
-            (Field::new("Name", name), Field::new("Description", description.unwrap_or_default()));
+        let name = Field::new("Name", name);
+        let description = Field::new("Description", description.unwrap_or_default());
         let chosen = RwSignal::new(permissions);
         let offered = Permission::ALL.iter().copied().filter(|permission| !permission.is_about_weir());
         let fields = (
@@ -75,14 +79,8 @@ fn edit(role: Option<Role>) {
         form.view(fields.into_any(), "Save", move || {
             let definition =
                 RoleDefinition { description: Some(description.text()), permissions: chosen.get() };
-            editing::put(
-                form,
-                "/roles",
-                &name.filled()?,
-                (!is_new).then(|| version.clone()),
-                definition,
-                "The role is saved.",
-            );
+            let call = put_role(&name.filled()?, &definition);
+            editing::put(form, call, (!is_new).then_some(version.as_str()), "The role is saved.");
             Ok(())
         })
     });

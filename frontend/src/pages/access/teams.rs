@@ -1,9 +1,11 @@
+//! The teams, and the form that edits one.
+
 use leptos::prelude::*;
-use weir_model::Page;
-use weir_model::access::{EVERY_NAME, Grant, Role, Team, TeamDefinition, User};
+use weir_client::access::{delete_team, list_roles, list_teams, list_users, put_team};
+use weir_model::access::{EVERY_NAME, Grant, Team, TeamDefinition};
 
 use super::{Names, pattern_fields};
-use crate::api::Basis;
+use crate::api;
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
@@ -14,7 +16,7 @@ pub fn view() -> AnyView {
     let list = List {
         label: "Teams",
         what: "the teams",
-        path: "/teams".into(),
+        call: list_teams(),
         watch: Watch::Edits,
         search: Some("Filter by name"),
         filters: &[],
@@ -29,7 +31,7 @@ pub fn view() -> AnyView {
                     <span>
                         <strong>{grant.role.clone()}</strong>
                         " "
-                        {text::dim(super::reach(&grant.clusters, &grant.topics, &grant.groups))}
+                        {text::dim(super::describe_scope(&grant.clusters, &grant.topics, &grant.groups))}
                     </span>
                 }
             });
@@ -46,14 +48,15 @@ pub fn view() -> AnyView {
 }
 
 fn buttons(team: &Team) -> AnyView {
-    let (edited, name, version) = (team.clone(), team.name.clone(), team.version.clone());
+    let edited = team.clone();
+    let name = team.name.clone();
+    let version = team.version.clone();
     let consequence = "Its members lose its roles at once, and so do their tokens.";
     let delete = move || {
         editing::confirm_deletion(
             format!("Delete the team {name}"),
             consequence,
-            format!("/teams/{name}"),
-            Basis::Version(version.clone()),
+            delete_team(&name).if_match(&version),
             "The team is deleted.",
         )
     };
@@ -96,8 +99,8 @@ impl GrantFields {
 fn edit(team: Option<Team>) {
     let title = team.as_ref().map_or("Add a team".into(), |team| format!("Edit the team {}", team.name));
     editing::open("wide", title, move || {
-        let (roles, team) =
-            (Remote::<Page<Role>>::new(Watch::Nothing, || "/roles?limit=500".into()), team.clone());
+        let roles = Remote::fixed(Watch::Nothing, api::with_max_limit(list_roles()));
+        let team = team.clone();
         states::loaded(roles, "the roles", move || {
             let names = roles
                 .data
@@ -112,15 +115,15 @@ fn edit(team: Option<Team>) {
 }
 
 fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
-    let (form, is_new, owner) = (Form::new(), team.is_none(), Owner::current().unwrap_or_default());
+    let form = Form::new();
+    let is_new = team.is_none();
+    let owner = Owner::current().unwrap_or_default();
     let team = team.unwrap_or_default();
     let version = (!is_new).then_some(team.version);
-    let (name, mapped) =
-        (Field::new("Name", team.name), Names::new("Provider's groups", &team.provider_groups));
-    let (members, users) = (
-        RwSignal::new(team.members.into_iter().collect()),
-        Remote::<Page<User>>::new(Watch::Nothing, || "/users?limit=500".into()),
-    );
+    let name = Field::new("Name", team.name);
+    let mapped = Names::new("Provider's groups", &team.provider_groups);
+    let members = RwSignal::new(team.members.into_iter().collect());
+    let users = Remote::fixed(Watch::Nothing, api::with_max_limit(list_users()));
     let grants = RwSignal::new(
         team.grants.iter().map(GrantFields::new).chain(is_new.then(GrantFields::fresh)).collect::<Vec<_>>(),
     );
@@ -169,7 +172,7 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
             provider_groups: Some(mapped.read()),
             grants: grants.read().iter().map(GrantFields::read).collect(),
         };
-        editing::put(form, "/teams", &name.filled()?, version.clone(), definition, "The team is saved.");
+        editing::put(form, put_team(&name.filled()?, &definition), version.as_deref(), "The team is saved.");
         Ok(())
     })
 }

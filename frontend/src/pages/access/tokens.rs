@@ -1,16 +1,20 @@
+//! The API tokens, and the form that adds one.
+
+use std::time::Duration;
+
+use chrono::SubsecRound;
 use leptos::prelude::*;
-use weir_model::Time;
-use weir_model::access::{EVERY_NAME, NewToken, Permission, Token};
+use weir_client::access::{create_token, list_tokens, revoke_token};
+use weir_model::access::{EVERY_NAME, Permission, Token, TokenInput};
 
 use super::{Names, pattern_fields, permissions};
-use crate::api::Basis;
 use crate::components::badge::{self, Tone};
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{editing, icon, states, text};
 use crate::remote::Watch;
-use crate::{api, live, session};
+use crate::{clock, live, session};
 
 const LIFETIMES: [(&str, &str); 5] =
     [("90", "90 days"), ("1", "1 day"), ("7", "7 days"), ("30", "30 days"), ("365", "1 year")];
@@ -19,7 +23,7 @@ pub fn view() -> AnyView {
     let list = List {
         label: "API tokens",
         what: "the tokens",
-        path: "/tokens".into(),
+        call: list_tokens(),
         watch: Watch::Edits,
         search: Some("Filter by name or owner"),
         filters: &[],
@@ -38,26 +42,25 @@ pub fn view() -> AnyView {
                 let permissions = super::tags(scope.permissions.iter().map(|permission| permission.as_str()));
                 view! {
                     <div class="two-lines">
-                        {permissions}{text::dim(super::reach(&scope.clusters, &scope.topics, &scope.groups))}
+                        {permissions}{text::dim(super::describe_scope(&scope.clusters, &scope.topics, &scope.groups))}
                     </div>
                 }
             };
             let expiry = |token: &Token| {
-                if token.expires_at <= from_now(0) {
+                if token.expires_at <= clock::now() {
                     badge::badge(Tone::Neutral, "Expired")
                 } else {
                     text::time(token.expires_at)
                 }
             };
             let revoke = |token: &Token| {
-                let (title, path) =
-                    (format!("Revoke the token {}", token.name), format!("/tokens/{}", token.id));
+                let title = format!("Revoke the token {}", token.name);
+                let call = revoke_token(&token.id);
                 editing::button("Revoke", &token.name, move || {
                     editing::confirm_deletion(
                         title.clone(),
                         "It stops working at once.",
-                        path.clone(),
-                        Basis::Unversioned,
+                        call.clone(),
                         "The token is revoked.",
                     )
                 })
@@ -73,24 +76,16 @@ pub fn view() -> AnyView {
     )
 }
 
-fn from_now(days: i64) -> Time {
-    Time::from_timestamp(js_sys::Date::now() as i64 / 1000 + days * 86_400, 0).unwrap_or_default()
-}
-
 fn creation() -> AnyView {
     let every = [EVERY_NAME.to_owned()];
-    let (form, name, days, patterns) = (
-        Form::new(),
-        Field::new("Name", ""),
-        Field::new("Expires in", ""),
-        pattern_fields(&every, &every, &every),
-    );
+    let form = Form::new();
+    let name = Field::new("Name", "");
+    let days = Field::new("Expires in", "");
+    let patterns = pattern_fields(&every, &every, &every);
     let session = untrack(session::current).unwrap_or_default();
-    let (owner, chosen, secret) = (
-        Field::new("Owner", session.user.unwrap_or_default()),
-        RwSignal::new(Vec::new()),
-        RwSignal::new(None::<String>),
-    );
+    let owner = Field::new("Owner", session.user.unwrap_or_default());
+    let chosen = RwSignal::new(Vec::new());
+    let secret = RwSignal::new(None::<String>);
     let may_choose_owner = session.permissions.contains(&Permission::Administer);
     let fields = view! {
         {form::row(
@@ -107,8 +102,9 @@ fn creation() -> AnyView {
     };
     let asking = form.view(fields.into_any(), "Add the token", move || {
         let [clusters, topics, groups] = patterns.map(Names::read).map(Some);
-        let expires_at = Some(from_now(days.number()?));
-        let token = NewToken {
+        let expires_at =
+            Some(clock::now().trunc_subsecs(0) + Duration::from_hours(24) * days.number::<u32>()?);
+        let token = TokenInput {
             name: name.filled()?,
             owner: Some(owner.filled()?),
             permissions: chosen.get(),
@@ -117,7 +113,7 @@ fn creation() -> AnyView {
             groups,
             expires_at,
         };
-        form.send(async move { api::post::<Token>("/tokens", &token).await }, move |token| {
+        form.send(create_token(&token), move |token| {
             secret.set(token.secret.map(|secret| secret.0));
             live::refresh_all();
         });

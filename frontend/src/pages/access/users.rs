@@ -1,22 +1,23 @@
-use gloo_net::http::Method;
-use leptos::prelude::*;
-use weir_model::access::{NewUser, SignInMethod, Team, User, UserUpdate};
-use weir_model::names::to_segment;
-use weir_model::{Page, Secret};
+//! The users, and the forms that add and edit one.
 
-use crate::api::Basis;
+use leptos::prelude::*;
+use weir_client::access::{create_user, delete_user, list_teams, list_users, update_user};
+use weir_model::Secret;
+use weir_model::access::{SignInMethod, User, UserInput, UserUpdate};
+
 use crate::components::badge::{self, Tone};
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{editing, icon, text};
 use crate::remote::{Remote, Watch};
+use crate::{api, clock};
 
 pub fn view() -> AnyView {
     let list = List {
         label: "Users",
         what: "the users",
-        path: "/users".into(),
+        call: list_users(),
         watch: Watch::Edits,
         search: Some("Filter by name"),
         filters: &[],
@@ -47,94 +48,79 @@ pub fn view() -> AnyView {
 
 fn provider_groups(user: &User) -> AnyView {
     let has_lapsed = !user.provider_groups.is_empty()
-        && user
-            .provider_groups_until
-            .is_some_and(|until| (until.timestamp_millis() as f64) < js_sys::Date::now());
+        && user.provider_groups_until.is_some_and(|until| until < clock::now());
     let lapse = has_lapsed.then(|| text::dim("They count again after the next sign-in."));
     view! { <div class="two-lines">{super::tags(user.provider_groups.clone())}{lapse}</div> }.into_any()
 }
 
 fn buttons(user: &User) -> AnyView {
-    let (name, is_disabled) = (&user.name, user.disabled);
-    let target = |act: fn(String, (String, Basis))| {
-        let (name, path) = (name.clone(), format!("/users/{}", to_segment(name)));
-        let basis = Basis::Version(user.version.clone());
-        move || act(name.clone(), (path.clone(), basis.clone()))
+    let name = &user.name;
+    let is_disabled = user.disabled;
+    let on_press = |open: fn(User)| {
+        let user = user.clone();
+        move || open(user.clone())
     };
-    let password = target(|name, stored| {
-        editing::open("small", format!("Set the password of {name}"), move || password_form(stored.clone()))
-    });
-    let enable = target(|name, stored| {
-        switch(
-            format!("Enable {name}"),
-            "They can sign in again, and their tokens work again.",
-            stored,
-            false,
-        )
-    });
-    let disable = target(|name, stored| {
-        switch(
-            format!("Disable {name}"),
-            "Their sessions end and their tokens stop working, at once.",
-            stored,
-            true,
-        )
-    });
-    let consequence = "Their tokens go with them. One who uses single sign-on comes back at their next \
-                       sign-in, so disable them instead.";
-    let (title, path) = (format!("Delete {name}"), format!("/users/{}", to_segment(name)));
-    let basis = Basis::Version(user.version.clone());
     let buttons = [
         (user.sign_in != SignInMethod::SingleSignOn)
-            .then(|| editing::button("Set password", &format!("of {name}"), password)),
+            .then(|| editing::button("Set password", &format!("of {name}"), on_press(set_password))),
         Some(if is_disabled {
-            editing::button("Enable", name, enable)
+            editing::button("Enable", name, on_press(enable))
         } else {
-            editing::button("Disable", name, disable)
+            editing::button("Disable", name, on_press(disable))
         }),
-        Some(editing::button("Delete", name, move || {
-            editing::confirm_deletion(
-                title.clone(),
-                consequence,
-                path.clone(),
-                basis.clone(),
-                "The user is deleted.",
-            )
-        })),
+        Some(editing::button("Delete", name, on_press(delete))),
     ];
     editing::row_buttons(buttons.into_iter().flatten())
 }
 
-fn switch(title: String, consequence: &'static str, (path, basis): (String, Basis), disabled: bool) {
-    editing::confirm(title, consequence, move |form| {
-        editing::save(
-            form,
-            Method::PATCH,
-            path.clone(),
-            basis.clone(),
-            UserUpdate { password: None, disabled: Some(disabled) },
-            "The user is saved.",
-        );
-    });
+fn set_password(user: User) {
+    editing::open("small", format!("Set the password of {}", user.name), move || password_form(user.clone()));
 }
 
-fn password_form((path, basis): (String, Basis)) -> AnyView {
-    let (form, password) = (Form::new(), Field::new("New password", ""));
+fn enable(user: User) {
+    let consequence = "They can sign in again, and their tokens work again.";
+    confirm_disabled(format!("Enable {}", user.name), consequence, &user, false);
+}
+
+fn disable(user: User) {
+    let consequence = "Their sessions end and their tokens stop working, at once.";
+    confirm_disabled(format!("Disable {}", user.name), consequence, &user, true);
+}
+
+fn confirm_disabled(title: String, consequence: &'static str, user: &User, disabled: bool) {
+    let update = UserUpdate { password: None, disabled: Some(disabled) };
+    let call = update_user(&user.name, &update).if_match(&user.version);
+    editing::confirm(title, consequence, move |form| editing::save(form, call.clone(), "The user is saved."));
+}
+
+fn delete(user: User) {
+    let consequence = "Their tokens go with them. One who uses single sign-on comes back at their next \
+                       sign-in, so disable them instead.";
+    let call = delete_user(&user.name).if_match(&user.version);
+    editing::confirm_deletion(format!("Delete {}", user.name), consequence, call, "The user is deleted.");
+}
+
+fn password_form(user: User) -> AnyView {
+    let form = Form::new();
+    let password = Field::new("New password", "");
     form.view(
         password.password("new-password", "12 characters or more. Their sessions end."),
         "Save",
         move || {
             let update = UserUpdate { password: Some(Secret(password.value.get())), disabled: None };
-            editing::save(form, Method::PATCH, path.clone(), basis.clone(), update, "The password is set.");
+            let call = update_user(&user.name, &update).if_match(&user.version);
+            editing::save(form, call, "The password is set.");
             Ok(())
         },
     )
 }
 
 fn creation() -> AnyView {
-    let (form, name, password, chosen) =
-        (Form::new(), Field::new("Name", ""), Field::new("Password", ""), RwSignal::default());
-    let teams = Remote::<Page<Team>>::new(Watch::Nothing, || "/teams?limit=500".into());
+    let form = Form::new();
+    let name = Field::new("Name", "");
+    let password = Field::new("Password", "");
+    let chosen = RwSignal::default();
+    let teams = Remote::fixed(Watch::Nothing, api::with_max_limit(list_teams()));
     let fields = (
         name.input(""),
         password.password(
@@ -144,12 +130,12 @@ fn creation() -> AnyView {
         teams.show(move |page| form::boxes("Teams", chosen, page.items.iter().map(|team| team.name.clone()))),
     );
     form.view(fields.into_any(), "Add the user", move || {
-        let user = NewUser {
+        let user = UserInput {
             name: name.filled()?,
             password: password.secret(),
             teams: Some(chosen.get().into_iter().collect()),
         };
-        editing::save(form, Method::POST, "/users".into(), Basis::Unversioned, user, "The user is added.");
+        editing::save(form, create_user(&user), "The user is added.");
         Ok(())
     })
 }

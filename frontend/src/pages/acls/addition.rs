@@ -32,12 +32,12 @@ fn needs(preset: &str) -> &'static [(AclResourceType, AclOperation)] {
 
 /// A resource's name, and how it matches.
 #[derive(Clone, Copy)]
-struct Named {
+struct ResourceFields {
     name: Field,
     pattern: Field,
 }
 
-impl Named {
+impl ResourceFields {
     fn new(name: &'static str, pattern: &'static str) -> Self {
         Self { name: Field::new(name, ""), pattern: Field::new(pattern, "") }
     }
@@ -54,14 +54,14 @@ impl Named {
     }
 }
 
-/// The fields that name an operation and what it is done to.
+/// The fields that choose a type of resource and an operation on it.
 #[derive(Clone, Copy)]
-pub struct Deed {
+pub struct OperationFields {
     resource_type: Field,
     operation: Field,
 }
 
-impl Deed {
+impl OperationFields {
     pub fn new() -> Self {
         Self { resource_type: Field::new("Resource", "topic"), operation: Field::new("Operation", "read") }
     }
@@ -93,12 +93,16 @@ pub fn principal(field: Field) -> Checked<String> {
 }
 
 pub fn view() -> AnyView {
-    let (preset, who, host) =
-        (Field::new("For", "consumer"), Field::new("Principal", ""), Field::new("Host", WILDCARD));
-    let (topic, group) = (Named::new("Topic", "Match the topic"), Named::new("Group", "Match the group"));
-    let (id, any) = (Named::new("Transactional id", "Match the id"), Named::new("Name", "Match the name"));
-    let (permission, deed) = (Field::new("Permission", "allow"), Deed::new());
-    let particulars = keyed(
+    let preset = Field::new("For", "consumer");
+    let who = Field::new("Principal", "");
+    let host = Field::new("Host", WILDCARD);
+    let topic = ResourceFields::new("Topic", "Match the topic");
+    let group = ResourceFields::new("Group", "Match the group");
+    let id = ResourceFields::new("Transactional id", "Match the id");
+    let any = ResourceFields::new("Name", "Match the name");
+    let permission = Field::new("Permission", "allow");
+    let operation_fields = OperationFields::new();
+    let details = keyed(
         move || Some(preset.text()),
         move |preset| match preset.as_str() {
             "consumer" => (topic.view(), group.view()).into_any(),
@@ -106,8 +110,11 @@ pub fn view() -> AnyView {
             "transactional" => (topic.view(), id.view()).into_any(),
             _ => (
                 permission.word_choice(["allow", "deny"]),
-                deed.view(&[AclOperation::All]),
-                when(move || deed.resource_type() != AclResourceType::Cluster, move || any.view()),
+                operation_fields.view(&[AclOperation::All]),
+                when(
+                    move || operation_fields.resource_type() != AclResourceType::Cluster,
+                    move || any.view(),
+                ),
             )
                 .into_any(),
         },
@@ -115,10 +122,11 @@ pub fn view() -> AnyView {
     let fields = (
         preset.choice(PRESETS),
         form::row([who.input("Such as User:billing"), host.input("An IP address, or * for any")]),
-        particulars,
+        details,
     );
     Form::new().view(fields.into_any(), "Stage", move || {
-        let (principal, host) = (principal(who)?, host.filled()?);
+        let principal = principal(who)?;
+        let host = host.filled()?;
         let entry = |permission, resource_type, operation, (resource_name, pattern)| Acl {
             principal: principal.clone(),
             host: host.clone(),
@@ -129,14 +137,14 @@ pub fn view() -> AnyView {
             pattern,
         };
         let entries = if preset.is("one") {
-            let kind = deed.resource_type();
+            let kind = operation_fields.resource_type();
             let named = if kind == AclResourceType::Cluster {
                 (CLUSTER_RESOURCE.to_owned(), AclPattern::Literal)
             } else {
                 any.read()?
             };
             let permission = if permission.is("deny") { AclPermission::Deny } else { AclPermission::Allow };
-            vec![entry(permission, kind, deed.operation(), named)]
+            vec![entry(permission, kind, operation_fields.operation(), named)]
         } else {
             let entries = needs(&preset.text()).iter().map(|&(kind, operation)| {
                 let named = match kind {

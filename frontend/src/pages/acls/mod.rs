@@ -5,7 +5,11 @@ mod question;
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use weir_model::acls::{Acl, AclChange, AclOperation, AclPattern, AclPermission, AclResourceType};
+use weir_client::acls::{list_acls, preview_acl_change};
+use weir_model::Open;
+use weir_model::acls::{
+    Acl, AclChange, AclFilter, AclOperation, AclPattern, AclPermission, AclResourceType, OpenAcl,
+};
 use weir_model::changes::ChangeKind;
 
 use super::ClusterName;
@@ -15,7 +19,7 @@ use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{controls, dialog, icon, keyed, layout, staging, text};
 use crate::remote::Watch;
-use crate::route::{self, Place};
+use crate::route::ClusterPage;
 use crate::{format, location, session};
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -28,7 +32,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
         label: "ACLs",
         what: "the ACLs",
-        path: Place::Acls.path(&cluster.read_value()),
+        call: list_acls(&cluster.read_value(), &AclFilter::default()),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by principal or name"),
         filters: &[
@@ -41,7 +45,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             "pattern",
         ],
         sort: "name",
-        key: Acl::to_string,
+        key: OpenAcl::to_string,
         empty: (
             icon::LOCK,
             "No ACLs",
@@ -71,7 +75,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let beside = view! { <div class="page-actions">{buttons}</div> };
     let about = "Who may do what in Kafka. A DENY wins over any ALLOW, and a super user passes both.";
     layout::page_with(
-        Place::Acls.title(),
+        ClusterPage::Acls.title(),
         about,
         beside.into_any(),
         (list, tray(cluster), dialogs).into_any(),
@@ -97,30 +101,34 @@ fn filters() -> AnyView {
         {controls::filter("operation", "Operation", operations.map(|word| word.as_str()).collect())}
         {controls::filter("resource_type", "Resource", known_types().collect())}
         {controls::filter("pattern", "Pattern", AclPattern::ALL.iter().map(|word| word.as_str()).collect())}
-        {controls::narrowed_by(&["principal", "resource_name", "host"])}
+        {controls::active_filters(&["principal", "resource_name", "host"])}
     }
     .into_any()
 }
 
-pub fn columns() -> Vec<Column<Acl>> {
-    let permission = |acl: &Acl| match acl.permission {
-        AclPermission::Allow => badge::badge(Tone::Good, "Allow"),
-        AclPermission::Deny => badge::badge(Tone::Bad, "Deny"),
+pub fn columns() -> Vec<Column<OpenAcl>> {
+    let permission = |acl: &OpenAcl| match acl.permission {
+        Open::Known(AclPermission::Allow) => badge::badge(Tone::Good, "Allow"),
+        Open::Known(AclPermission::Deny) => badge::badge(Tone::Bad, "Deny"),
+        Open::Other(word) => badge::badge(Tone::Neutral, format::word(word)),
     };
     vec![
-        Column::new("Principal", |acl: &Acl| narrowing("principal", &acl.principal)).sort("name"),
+        Column::new("Principal", |acl: &OpenAcl| filter_link("principal", &acl.principal)).sort("name"),
         Column::new("Permission", permission).sort("permission"),
-        Column::new("Operation", |acl: &Acl| format::word(acl.operation.as_str())).sort("operation"),
-        Column::new("Resource", |acl: &Acl| format::word(acl.resource_type.as_str())).sort("resource_type"),
-        Column::new("Name", |acl: &Acl| narrowing("resource_name", &acl.resource_name)).sort("resource_name"),
-        Column::new("Pattern", |acl: &Acl| badge::tag(format::word(acl.pattern.as_str()))).sort("pattern"),
-        Column::new("Host", |acl: &Acl| narrowing("host", &acl.host)).sort("host"),
+        Column::new("Operation", |acl: &OpenAcl| format::word(acl.operation.as_str())).sort("operation"),
+        Column::new("Resource", |acl: &OpenAcl| format::word(acl.resource_type.as_str()))
+            .sort("resource_type"),
+        Column::new("Name", |acl: &OpenAcl| filter_link("resource_name", &acl.resource_name))
+            .sort("resource_name"),
+        Column::new("Pattern", |acl: &OpenAcl| badge::tag(format::word(acl.pattern.as_str())))
+            .sort("pattern"),
+        Column::new("Host", |acl: &OpenAcl| filter_link("host", &acl.host)).sort("host"),
     ]
 }
 
 /// In the list, a value is a link to the entries that have it.
-fn narrowing(param: &str, value: &str) -> AnyView {
-    if !matches!(location::route(), crate::route::Route::In(_, Place::Acls)) {
+fn filter_link(param: &str, value: &str) -> AnyView {
+    if !matches!(location::route(), crate::route::Route::Cluster(_, ClusterPage::Acls)) {
         return text::name(value);
     }
     let href = location::refiltered(&[(param, value)]);
@@ -132,11 +140,13 @@ fn narrowing(param: &str, value: &str) -> AnyView {
     .into_any()
 }
 
-fn removal(acl: &Acl) -> AnyView {
-    if let Some(reason) = session::bars(ChangeKind::AclChange, None, None) {
+fn removal(acl: &OpenAcl) -> AnyView {
+    if let Some(reason) = session::change_refusal(ChangeKind::AclChange, None, None) {
         return controls::disabled("Remove".into(), reason);
     }
-    let (is_staged, entry) = (staging::read::<Staged>().remove.contains(acl), acl.clone());
+    // A request can name only the words that this version knows.
+    let Some(entry) = acl.known() else { return ().into_any() };
+    let is_staged = staging::read::<Staged>().remove.contains(&entry);
     let toggle = move |_| {
         staging::update(|staged: &mut Staged| {
             staged.add.retain(|added| *added != entry);
@@ -174,7 +184,7 @@ fn tray(cluster: ClusterName) -> AnyView {
     };
     staging::tray(edits, unstage, move |form| {
         let Staged { add, remove } = staging::read();
-        let path = route::under(&cluster.read_value(), "acl-changes");
-        actions::submit(form, path, AclChange { add: Some(add), remove: Some(remove) });
+        let change = AclChange { add: Some(add), remove: Some(remove) };
+        actions::submit(form, preview_acl_change(&cluster.read_value(), &change));
     })
 }

@@ -1,30 +1,34 @@
 //! Whether a principal may do something, with the entry that decides.
 
 use leptos::prelude::*;
-use weir_model::acls::{AccessDecision, AccessVerdict, AclResourceType};
+use weir_client::Call;
+use weir_client::acls::check_access;
+use weir_model::acls::{AccessDecision, AccessQuestion, AccessVerdict, AclResourceType};
 
-use super::addition::{Deed, principal};
+use super::addition::{OperationFields, principal};
 use crate::components::form::{self, Field, Form};
 use crate::components::{icon, states, when};
+use crate::location;
 use crate::pages::ClusterName;
-use crate::route;
-use crate::{api, location};
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let who = Field::new("Principal", untrack(|| location::param("principal")).unwrap_or_default());
-    let (form, host, name, deed) = (Form::new(), Field::new("Host", ""), Field::new("Name", ""), Deed::new());
-    let is_named = move || deed.resource_type() != AclResourceType::Cluster;
+    let form = Form::new();
+    let host = Field::new("Host", "");
+    let name = Field::new("Name", "");
+    let operation_fields = OperationFields::new();
+    let is_named = move || operation_fields.resource_type() != AclResourceType::Cluster;
     let question = Memo::new(move |_| {
-        let query = [
-            ("principal", principal(who)?),
-            ("host", host.text()),
-            ("operation", deed.operation().as_str().to_owned()),
-            ("resource_type", deed.resource_type().as_str().to_owned()),
-            ("resource_name", if is_named() { name.filled()? } else { String::new() }),
-        ];
-        Ok::<_, String>(location::with_query(&route::under(&cluster.read_value(), "acl-decision"), &query))
+        let question = AccessQuestion {
+            principal: principal(who)?,
+            host: host.filled().ok(),
+            operation: operation_fields.operation(),
+            resource_type: operation_fields.resource_type(),
+            resource_name: is_named().then(|| name.filled()).transpose()?,
+        };
+        Ok::<_, String>(check_access(&cluster.read_value(), &question))
     });
-    let answered = RwSignal::new(None::<(String, AccessDecision)>);
+    let answered = RwSignal::new(None::<(Call<AccessDecision>, AccessDecision)>);
     // An answer is shown only beside the question that it answers.
     let answer = move || {
         answered
@@ -34,14 +38,12 @@ pub fn view(cluster: ClusterName) -> AnyView {
     };
     let fields = view! {
         {form::row([who.input("Such as User:billing"), host.input("Optional: the client's IP address")])}
-        {deed.view(&[])}
+        {operation_fields.view(&[])}
         {when(is_named, move || name.input(""))}
     };
     let asking = form.view(fields.into_any(), "Ask", move || {
-        let (path, asked) = (question.get()?, question.get()?);
-        form.send(async move { api::get(&path, None).await }, move |decision| {
-            answered.set(Some((asked, decision)))
-        });
+        let asked = question.get()?;
+        form.send(asked.clone(), move |decision| answered.set(Some((asked, decision))));
         Ok(())
     });
     view! {
@@ -54,10 +56,10 @@ pub fn view(cluster: ClusterName) -> AnyView {
 }
 
 fn verdict(decision: AccessDecision) -> AnyView {
-    let (tone, icon) = match decision.verdict {
-        AccessVerdict::Allowed => ("good", icon::CHECK),
-        AccessVerdict::Denied | AccessVerdict::NotAllowed => ("bad", icon::STOP),
-        AccessVerdict::NoAcls => ("warning", icon::ALERT),
+    let (tone, icon) = match decision.verdict.known() {
+        Some(AccessVerdict::Allowed) => ("good", icon::CHECK),
+        Some(AccessVerdict::Denied | AccessVerdict::NotAllowed) => ("bad", icon::STOP),
+        Some(AccessVerdict::NoAcls) | None => ("warning", icon::ALERT),
     };
     let notices = decision.notices.into_iter().map(|notice| view! { <p class="dim">{notice.message}</p> });
     (states::banner(tone, icon, decision.explanation), notices.collect_view()).into_any()

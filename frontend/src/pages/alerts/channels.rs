@@ -1,10 +1,10 @@
-//! Where alerts are sent, and how each place last answered.
+//! Where alerts are sent, and how each channel last answered.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use weir_model::alerts::{Channel, ChannelContent, ChannelDefinition, ChannelTest, ChannelType, Origin};
+use weir_client::alerts::{delete_channel, list_channels, put_channel, test_channel};
+use weir_model::alerts::{Channel, ChannelContent, ChannelDefinition, ChannelType, Origin};
 
-use crate::api::Basis;
 use crate::components::badge::{self, Tone};
 use crate::components::form::{Field, Form};
 use crate::components::list::List;
@@ -20,8 +20,8 @@ pub fn view() -> AnyView {
     let list = List {
         label: "Alert channels",
         what: "the channels",
-        path: "/alert-channels".into(),
-        watch: Watch::Estate,
+        call: list_channels(),
+        watch: Watch::AllClusters,
         search: None,
         filters: &[],
         sort: "name",
@@ -68,15 +68,16 @@ fn last_attempt(channel: &Channel) -> AnyView {
 }
 
 fn buttons(channel: &Channel) -> AnyView {
-    let (edited, name, tested) = (channel.clone(), channel.name.clone(), channel.name.clone());
+    let edited = channel.clone();
+    let name = channel.name.clone();
+    let tested = channel.name.clone();
     let version = channel.version.clone();
     let delete = move || {
         let consequence = "Whatever is waiting for it is dropped.";
         editing::confirm_deletion(
             format!("Delete the channel {name}"),
             consequence,
-            format!("/alert-channels/{name}"),
-            Basis::Version(version.clone()),
+            delete_channel(&name).if_match(&version),
             "The channel is deleted.",
         )
     };
@@ -96,7 +97,7 @@ fn buttons(channel: &Channel) -> AnyView {
 
 async fn test(name: String) {
     toast::show(format!("Sending a test message to {name}…"));
-    toast::show(match api::post::<ChannelTest>(&format!("/alert-channels/{name}/tests"), &()).await {
+    toast::show(match api::send(test_channel(&name)).await {
         Ok(test) => {
             format!("{} {}", if test.delivered { "Delivered." } else { "Not delivered." }, test.detail)
         }
@@ -112,8 +113,11 @@ fn edit(channel: Option<Channel>) {
     editing::open("small", title, move || {
         let (name, kind) =
             channel.as_ref().map_or(("", ""), |channel| (&channel.name, channel.kind.as_str()));
-        let (form, name, kind) = (Form::new(), Field::new("Name", name), Field::new("Type", kind));
-        let (url, secret) = (Field::new("Address", ""), Field::new("Secret", ""));
+        let form = Form::new();
+        let name = Field::new("Name", name);
+        let kind = Field::new("Type", kind);
+        let url = Field::new("Address", "");
+        let secret = Field::new("Secret", "");
         let carries = Field::new(
             "Carries",
             match channel.as_ref().map(|channel| &channel.carries[..]) {
@@ -150,14 +154,8 @@ fn edit(channel: Option<Channel>) {
             });
             let definition =
                 ChannelDefinition { kind: chosen(), url: url.secret(), secret: secret.secret(), carries };
-            editing::put(
-                form,
-                "/alert-channels",
-                &name.filled()?,
-                version.clone(),
-                definition,
-                "The channel is saved.",
-            );
+            let call = put_channel(&name.filled()?, &definition);
+            editing::put(form, call, version.as_deref(), "The channel is saved.");
             Ok(())
         })
     });

@@ -5,8 +5,9 @@ pub mod rules;
 pub mod silences;
 
 use leptos::prelude::*;
+use weir_client::alerts::list_alerts;
 use weir_model::access::Permission;
-use weir_model::alerts::{Alert, AlertState, NewSilence};
+use weir_model::alerts::{Alert, AlertFilter, AlertState, SilenceInput};
 
 use super::ClusterName;
 use crate::components::actions::{self, Action};
@@ -17,7 +18,7 @@ use crate::components::table::Column;
 use crate::components::{controls, editing, icon, keyed, text};
 use crate::location::{self, BASE};
 use crate::remote::Watch;
-use crate::route::{Area, Place, Route};
+use crate::route::{ClusterPage, GlobalPage, Route};
 use crate::{format, session};
 
 const TABS: [(&str, &str); 3] = [("Open", ""), ("Past", "past"), ("Silences", "silences")];
@@ -29,7 +30,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let tabs = move || {
         layout::tabs(TABS.map(|(label, tab)| Tab {
             label,
-            href: location::with_query(&Place::Alerts.href(&cluster.read_value()), &[("tab", tab)]),
+            href: location::with_query(&ClusterPage::Alerts.href(&cluster.read_value()), &[("tab", tab)]),
             is_current: current() == tab,
             count: None,
         }))
@@ -43,14 +44,14 @@ pub fn view(cluster: ClusterName) -> AnyView {
     );
     let rules = Memo::new(|_| {
         vec![
-            Action::link("Rules and channels", icon::SLIDERS, Route::Weir(Area::AlertRules).href())
+            Action::link("Rules and channels", icon::SLIDERS, Route::Global(GlobalPage::AlertRules).href())
                 .needs(Permission::Administer),
         ]
     });
     layout::page_with(
-        Place::Alerts.title(),
+        ClusterPage::Alerts.title(),
         "Each is sent once when it fires, and once when it recovers. Missing data is never a recovery.",
-        actions::of_page(Place::Alerts.title(), rules),
+        actions::of_page(ClusterPage::Alerts.title(), rules),
         (tabs, content).into_any(),
     )
 }
@@ -59,7 +60,7 @@ fn list(cluster: ClusterName, state: &str) -> AnyView {
     let list = List {
         label: "Alerts",
         what: "the alerts",
-        path: location::with_query(&Place::Alerts.path(&cluster.read_value()), &[("state", state)]),
+        call: list_alerts(&cluster.read_value(), &AlertFilter::default()).param("state", state),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by name"),
         filters: &["group"],
@@ -70,7 +71,7 @@ fn list(cluster: ClusterName, state: &str) -> AnyView {
             _ => (icon::CLOCK, "No past alerts", "Those that have ended are kept for 30 days."),
         },
     };
-    list.view(controls::narrowed_by(&["group"]), move || {
+    list.view(controls::active_filters(&["group"]), move || {
         let title = |alert: &Alert| {
             view! {
                 <div class="two-lines">
@@ -116,19 +117,20 @@ fn state_of(alert: &Alert) -> AnyView {
 
 fn silence_button(cluster: ClusterName, alert: &Alert) -> AnyView {
     // A group's alert names whichever of its topics is worst just now.
-    let (group, topic) = (alert.group.clone(), alert.topic.clone().filter(|_| alert.group.is_none()));
-    let refusal = session::lacks_on(
+    let group = alert.group.clone();
+    let topic = alert.topic.clone().filter(|_| alert.group.is_none());
+    let refusal = session::permission_refusal_on(
         Permission::AlertSilence,
         Some(&cluster.read_value()),
         group.as_deref(),
         topic.as_deref(),
     );
-    let silence = NewSilence {
+    let silence = SilenceInput {
         rule: Some(alert.rule.clone()),
         group,
         topic,
         broker: alert.broker,
-        ..NewSilence::default()
+        ..SilenceInput::default()
     };
     match refusal {
         _ if alert.ended_at.is_some() || alert.silenced_until.is_some() => ().into_any(),

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use weir_model::alerts::{AlertRule, AlertRuleDefinition, Measure, Origin};
+use weir_client::alerts::{delete_alert_rule, list_alert_rules, put_alert_rule};
+use weir_model::alerts::{AlertRule, AlertRuleDefinition, Measure, MeasureUnit, Origin};
+use weir_model::amounts;
 use weir_model::status::GroupStatus;
 
-use crate::api::Basis;
 use crate::components::badge::{self, Tone};
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::list::List;
@@ -20,7 +21,7 @@ pub fn view() -> AnyView {
     let list = List {
         label: "Alert rules",
         what: "the rules",
-        path: "/alert-rules".into(),
+        call: list_alert_rules(),
         watch: Watch::Edits,
         search: Some("Filter by name"),
         filters: &[],
@@ -37,7 +38,7 @@ pub fn view() -> AnyView {
             view! {
                 <div class="two-lines">
                     {definition.measure.description()}
-                    {text::dim(narrowing(definition))}
+                    {text::dim(describe_scope(definition))}
                 </div>
             }
         };
@@ -48,7 +49,7 @@ pub fn view() -> AnyView {
                 )
             }
         };
-        let lasting = |rule: &AlertRule| {
+        let min_duration = |rule: &AlertRule| {
             let seconds = rule.definition.duration_seconds.filter(|seconds| *seconds > 0);
             text::or_none(seconds.map(|seconds| written(Measure::TimeLag, seconds).into_any()))
         };
@@ -57,7 +58,7 @@ pub fn view() -> AnyView {
             Column::new("Watches", watches).class("prose"),
             Column::new("Warning", threshold(|rule| rule.warning)).numeric(),
             Column::new("Critical", threshold(|rule| rule.critical)).numeric(),
-            Column::new("For", lasting).numeric().minor(),
+            Column::new("For", min_duration).numeric().minor(),
             Column::unlabelled("Actions", buttons),
         ]
     })
@@ -72,14 +73,14 @@ pub fn origin(origin: Origin) -> Option<AnyView> {
 }
 
 fn written(measure: Measure, value: i64) -> String {
-    match measure {
-        _ if measure.is_time() => format::exact_duration(value.saturating_mul(1000)),
-        Measure::DiskUsed => format!("{value}%"),
-        _ => format::count(value),
+    match measure.unit() {
+        MeasureUnit::Time | MeasureUnit::TimeLeft => format::exact_duration(value.saturating_mul(1000)),
+        MeasureUnit::Percent => format!("{value}%"),
+        MeasureUnit::Count | MeasureUnit::Flag => format::count(value),
     }
 }
 
-fn narrowing(rule: &AlertRuleDefinition) -> String {
+fn describe_scope(rule: &AlertRuleDefinition) -> String {
     let statuses = rule
         .statuses
         .as_ref()
@@ -99,14 +100,15 @@ fn narrowing(rule: &AlertRuleDefinition) -> String {
 }
 
 fn buttons(rule: &AlertRule) -> AnyView {
-    let (edited, name, version) = (rule.clone(), rule.name.clone(), rule.version.clone());
+    let edited = rule.clone();
+    let name = rule.name.clone();
+    let version = rule.version.clone();
     let delete = move || {
         let consequence = "Its open alerts are closed. A built-in rule of this name comes back.";
         editing::confirm_deletion(
             format!("Delete the rule {name}"),
             consequence,
-            format!("/alert-rules/{name}"),
-            Basis::Version(version.clone()),
+            delete_alert_rule(&name).if_match(&version),
             "The rule is deleted.",
         )
     };
@@ -120,9 +122,10 @@ fn buttons(rule: &AlertRule) -> AnyView {
 
 fn threshold(field: Field, measure: Measure) -> Checked<Option<i64>> {
     field.optional(|field| match measure.is_time() {
-        true => field.duration().map(|ms| ms / 1000),
-        false => format::whole_number(field.text().trim_end_matches('%'))
-            .ok_or_else(|| field.fault("give a whole number")),
+        true => field.duration().map(|length| i64::try_from(length.as_secs()).unwrap_or(i64::MAX)),
+        false => {
+            field.amount(|typed| amounts::whole_number(typed.trim_end_matches('%')), form::NUMBER_ADVICE)
+        }
     })
 }
 
@@ -136,17 +139,14 @@ fn edit(rule: Option<AlertRule>) {
             |label, measure, value: Option<i64>| text(label, value.map(|value| written(measure, value)));
         let names =
             |label, given: &Option<Vec<String>>| Names::new(label, given.as_deref().unwrap_or_default());
-        let (form, name) = (Form::new(), text("Name", rule.as_ref().map(|rule| rule.name.clone())));
-        let (chosen, warning, critical) = (
-            Field::new("Measure", given.measure.as_str()),
-            amount("Warning at", given.measure, given.warning),
-            amount("Critical at", given.measure, given.critical),
-        );
-        let (lasting, team, runbook) = (
-            amount("For", Measure::TimeLag, given.duration_seconds),
-            text("Team", given.team),
-            text("Runbook", given.runbook),
-        );
+        let form = Form::new();
+        let name = text("Name", rule.as_ref().map(|rule| rule.name.clone()));
+        let chosen = Field::new("Measure", given.measure.as_str());
+        let warning = amount("Warning at", given.measure, given.warning);
+        let critical = amount("Critical at", given.measure, given.critical);
+        let min_duration = amount("For", Measure::TimeLag, given.duration_seconds);
+        let team = text("Team", given.team);
+        let runbook = text("Runbook", given.runbook);
         let [clusters, groups, topics, except, channels] = [
             names("Clusters", &given.clusters),
             names("Groups", &given.groups),
@@ -154,15 +154,13 @@ fn edit(rule: Option<AlertRule>) {
             names("Except", &given.except),
             names("Channels", &given.channels),
         ];
-        let (state, sends_nothing) = (
-            Field::new("State", if given.enabled == Some(false) { "off" } else { "on" }),
-            given.channels == Some(Vec::new()),
-        );
+        let state = Field::new("State", if given.enabled == Some(false) { "off" } else { "on" });
+        let sends_nothing = given.channels == Some(Vec::new());
         let statuses = RwSignal::new(BTreeSet::from_iter(
             given.statuses.iter().flatten().map(|status| status.as_str().to_owned()),
         ));
         let measure = move || Measure::parse(&chosen.text()).unwrap_or(Measure::TimeLag);
-        let troubles = || {
+        let unhealthy_statuses = || {
             GroupStatus::ALL
                 .iter()
                 .filter(|status| **status > GroupStatus::Unknown)
@@ -177,8 +175,8 @@ fn edit(rule: Option<AlertRule>) {
                 {move || measure().description()}
                 {move || measure().is_time().then_some(" Write thresholds with their unit, as in 90s or 5m.")}
             </p>
-            {when(move || measure() == Measure::Status, move || form::boxes("Statuses", statuses, troubles()))}
-            {form::row([warning.input(""), critical.input(""), lasting.input("How long it must last, such as 5m.")])}
+            {when(move || measure() == Measure::Status, move || form::boxes("Statuses", statuses, unhealthy_statuses()))}
+            {form::row([warning.input(""), critical.input(""), min_duration.input("How long it must last, such as 5m.")])}
             {form::row([
                 clusters.field.input(""),
                 when(move || measure().is_of_groups(), move || groups.field.input("")),
@@ -202,7 +200,7 @@ fn edit(rule: Option<AlertRule>) {
                 measure,
                 warning: threshold(warning, measure)?,
                 critical: threshold(critical, measure)?,
-                duration_seconds: threshold(lasting, Measure::TimeLag)?,
+                duration_seconds: threshold(min_duration, Measure::TimeLag)?,
                 statuses: (measure == Measure::Status)
                     .then(|| statuses.read().iter().filter_map(|word| GroupStatus::parse(word)).collect()),
                 clusters: list(clusters, true),
@@ -214,14 +212,8 @@ fn edit(rule: Option<AlertRule>) {
                 channels: list(channels, true).or(sends_nothing.then(Vec::new)),
                 enabled: state.is("off").then_some(false),
             };
-            editing::put(
-                form,
-                "/alert-rules",
-                &name.filled()?,
-                version.clone(),
-                definition,
-                "The rule is saved.",
-            );
+            let call = put_alert_rule(&name.filled()?, &definition);
+            editing::put(form, call, version.as_deref(), "The rule is saved.");
             Ok(())
         })
     });

@@ -1,19 +1,19 @@
 //! Silences: the list, the form, and the offer that comes with a replay.
 
 use leptos::prelude::*;
+use weir_client::alerts::{create_silence, end_silence, find_silence_matches, list_silences};
 use weir_model::Notice;
 use weir_model::access::Permission;
-use weir_model::alerts::{NewSilence, Silence, SilenceMatches, SilenceQuery};
+use weir_model::alerts::{Silence, SilenceInput, SilenceMatches, SilenceQuery};
 use weir_model::changes::{Change, ChangeState};
 
-use crate::api::Basis;
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{controls, editing, icon, states, text, when};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
-use crate::{api, format, location, route, session};
+use crate::{format, session};
 
 const NOTHING_NAMED: &str = "Fill in a name, or choose to silence every alert of this cluster.";
 const TITLES_SHOWN: usize = 4;
@@ -26,15 +26,11 @@ const LENGTHS: [(&str, &str); 6] = [
     ("2592000", "30 days"),
 ];
 
-fn path(cluster: &str) -> String {
-    route::under(cluster, "silences")
-}
-
 pub fn list(cluster: ClusterName) -> AnyView {
     let list = List {
         label: "Silences",
         what: "the silences",
-        path: path(&cluster.read_value()),
+        call: list_silences(&cluster.read_value()),
         watch: Watch::Cluster(cluster.get_value()),
         search: None,
         filters: &[],
@@ -46,22 +42,21 @@ pub fn list(cluster: ClusterName) -> AnyView {
             "While one lasts, the alerts that it matches are shown and not sent.",
         ),
     };
-    let refusal = || session::lacks(Permission::AlertSilence);
+    let refusal = || session::permission_refusal(Permission::AlertSilence);
     let add = match untrack(refusal) {
         Some(reason) => controls::disabled("Silence alerts".into(), reason),
         None => {
-            editing::add_button("Silence alerts", move || open(cluster.get_value(), NewSilence::default()))
+            editing::add_button("Silence alerts", move || open(cluster.get_value(), SilenceInput::default()))
         }
     };
     list.view(add, move || {
         let end = move |silence: &Silence| {
-            let path = format!("{}/{}", path(&cluster.read_value()), silence.id);
+            let call = end_silence(&cluster.read_value(), &silence.id);
             let end = move || {
                 editing::confirm_deletion(
                     "End the silence".into(),
                     "Alerts that are still firing are sent at once.",
-                    path.clone(),
-                    Basis::Unversioned,
+                    call.clone(),
                     "The silence has ended.",
                 )
             };
@@ -98,14 +93,16 @@ fn matches(silence: &Silence) -> String {
     given.reduce(|a, b| format!("{a}, {b}")).unwrap_or_else(|| "Every alert of this cluster".into())
 }
 
-pub fn open(cluster: String, given: NewSilence) {
+pub fn open(cluster: String, given: SilenceInput) {
     editing::open("small", "Silence alerts".into(), move || {
         let field = |label, value: &Option<String>| Field::new(label, value.clone().unwrap_or_default());
-        let (rule, group, topic) =
-            (field("Rule", &given.rule), field("Group", &given.group), field("Topic", &given.topic));
+        let rule = field("Rule", &given.rule);
+        let group = field("Group", &given.group);
+        let topic = field("Topic", &given.topic);
         let broker = field("Broker", &given.broker.map(|id| id.to_string()));
-        let (form, length, reason, path) =
-            (Form::new(), Field::new("For", ""), field("Reason", &given.reason), path(&cluster));
+        let form = Form::new();
+        let length = Field::new("For", "");
+        let reason = field("Reason", &given.reason);
         let is_for_all = RwSignal::new(false);
         let names = Memo::new(move |_| {
             if is_for_all.get() {
@@ -120,7 +117,7 @@ pub fn open(cluster: String, given: NewSilence) {
             };
             if names == SilenceQuery::default() { Err(NOTHING_NAMED.to_owned()) } else { Ok(names) }
         });
-        let cluster = cluster.clone();
+        let cluster = StoredValue::new(cluster.clone());
         let fields = view! {
             <p class="dim">
                 "It matches the alerts that have every name you fill in, where * stands for any text. They are still shown, and are not sent."
@@ -133,18 +130,16 @@ pub fn open(cluster: String, given: NewSilence) {
                 <input type="checkbox" on:change=move |event| is_for_all.set(event_target_checked(&event)) />
                 "Silence every alert of this cluster"
             </label>
-            {when(move || names.read().is_ok(), move || preview(cluster.clone(), names))}
+            {when(move || names.read().is_ok(), move || preview(cluster.get_value(), names))}
             {length.choice(LENGTHS)}
             {reason.input("Optional.")}
         };
         form.view(fields.into_any(), "Silence", move || {
             let SilenceQuery { rule, group, topic, broker } = names.get()?;
             let reason = Some(reason.text()).filter(|reason| !reason.is_empty());
-            let (silence, path) = (
-                NewSilence { rule, group, topic, broker, duration_seconds: length.number()?, reason },
-                path.clone(),
-            );
-            form.send(async move { api::post::<Silence>(&path, &silence).await }, |made| {
+            let duration_seconds = length.number()?;
+            let silence = SilenceInput { rule, group, topic, broker, duration_seconds, reason };
+            form.send(create_silence(&cluster.read_value(), &silence), |made| {
                 editing::saved(format!("The silence has begun. {}", effect(made.alert_count, &made.notices)));
             });
             Ok(())
@@ -161,19 +156,11 @@ fn effect(alert_count: i64, notices: &[Notice]) -> String {
 }
 
 fn preview(cluster: String, names: Memo<Checked<SilenceQuery>>) -> AnyView {
-    let path = Memo::new(move |earlier: Option<&String>| {
-        // While the names are at fault, the preview is on its way out and must not ask about every alert.
-        let Ok(SilenceQuery { rule, group, topic, broker }) = names.get() else {
-            return earlier.cloned().unwrap_or_default();
-        };
-        let query =
-            [("rule", rule), ("group", group), ("topic", topic), ("broker", broker.map(|id| id.to_string()))];
-        location::with_query(
-            &route::under(&cluster, "silence-matches"),
-            &query.map(|(noun, name)| (noun, name.unwrap_or_default())),
-        )
+    // While the names are invalid, the preview is about to be removed and must not ask about every alert.
+    let query = Memo::new(move |earlier: Option<&SilenceQuery>| {
+        names.get().unwrap_or_else(|_| earlier.cloned().unwrap_or_default())
     });
-    let matches = Remote::<SilenceMatches>::new(Watch::Nothing, move || path.get());
+    let matches = Remote::new(Watch::Nothing, move || find_silence_matches(&cluster, &query.get()));
     let found = matches.show(|SilenceMatches { alert_count, alerts, group_count, notices, .. }| {
         let groups = group_count
             .filter(|count| *count > 1)
@@ -202,12 +189,13 @@ fn preview(cluster: String, names: Memo<Checked<SilenceQuery>>) -> AnyView {
 pub fn offer_with_replay(change: &Change) -> AnyView {
     use ChangeState::*;
     let is_replay = change.preview.offset_reset.as_ref().is_some_and(|moves| moves.read_again > 0);
-    let is_due = is_replay && matches!(change.state, Previewed | Held | Scheduled | Applied);
+    let is_due = is_replay && matches!(change.state.known(), Some(Previewed | Held | Scheduled | Applied));
     let may = |group: &String| {
-        session::lacks_on(Permission::AlertSilence, Some(&change.cluster), Some(group), None).is_none()
+        session::permission_refusal_on(Permission::AlertSilence, Some(&change.cluster), Some(group), None)
+            .is_none()
     };
     let offer = change.group.clone().filter(|group| is_due && may(group)).map(|group| {
-        let silence = NewSilence { group: Some(group), reason: Some(change.summary.clone()), ..NewSilence::default() };
+        let silence = SilenceInput { group: Some(group), reason: Some(change.summary.clone()), ..SilenceInput::default() };
         let cluster = change.cluster.clone();
         view! {
             <div class="banner neutral">

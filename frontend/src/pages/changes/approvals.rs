@@ -1,6 +1,7 @@
-//! The inbox: the changes that wait for a second person, in every cluster.
+//! The changes that wait for a second person, in every cluster.
 
 use leptos::prelude::*;
+use weir_client::changes::list_approvals;
 use weir_model::changes::Change;
 
 use crate::components::badge::{self, Tone};
@@ -9,14 +10,14 @@ use crate::components::table::Column;
 use crate::components::{icon, layout, text};
 use crate::format;
 use crate::remote::Watch;
-use crate::route::{Area, Place};
+use crate::route::{ClusterPage, GlobalPage};
 
 pub fn view() -> AnyView {
     let list = List {
         label: "Approvals",
         what: "the approvals",
-        path: "/approvals".into(),
-        watch: Watch::Estate,
+        call: list_approvals(),
+        watch: Watch::AllClusters,
         search: Some("Filter by summary"),
         filters: &[],
         sort: "-created_at",
@@ -29,7 +30,7 @@ pub fn view() -> AnyView {
     };
     let list = list.view(().into_any(), || {
         let summary = |change: &Change| {
-            let href = Place::Change(change.id.clone()).href(&change.cluster);
+            let href = ClusterPage::Change(change.id.clone()).href(&change.cluster);
             view! {
                 <div class="two-lines">
                     <a href=href>{format::name(&change.summary)}</a>
@@ -37,7 +38,7 @@ pub fn view() -> AnyView {
                 </div>
             }
         };
-        let turn = |change: &Change| match change.approval_refusal {
+        let who_decides = |change: &Change| match change.approval_refusal {
             None => badge::badge(Tone::Warning, "You can approve it"),
             Some(_) => badge::badge(Tone::Neutral, "For someone else"),
         };
@@ -45,12 +46,12 @@ pub fn view() -> AnyView {
             Column::new("Change", summary).class("prose"),
             Column::new("Cluster", |change: &Change| change.cluster.clone()).minor(),
             Column::new("Asked by", |change: &Change| change.applied_by.clone()).minor(),
-            Column::new("Waits", turn),
+            Column::new("Waits", who_decides),
             Column::new("Expires", |change: &Change| change.expires_at.map(text::time)).minor(),
         ]
     });
     layout::page(
-        Area::Approvals.title().into(),
+        GlobalPage::Approvals.title().into(),
         "These changes run only when another person approves them.",
         list,
     )

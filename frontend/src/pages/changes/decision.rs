@@ -1,34 +1,40 @@
-//! The bar at the foot of a change: apply it, schedule it, drop it, or go on from it.
+//! The bar at the foot of a change: its buttons apply, schedule, approve, discard or undo it.
 
 use leptos::prelude::*;
-use serde_json::json;
-use weir_model::changes::{Apply, ApplyWhen, Change, ChangeKind, ChangeState, Review};
+use weir_client::Call;
+use weir_client::changes::{
+    apply_change, approve_change, cancel_change, preview_again, preview_undo, reject_change,
+};
+use weir_model::changes::{Apply, ApplyWhen, Change, ChangeKind, ChangeState, NoFields, Review};
 
 use crate::components::actions::Action;
 use crate::components::form::{Field, Form};
 use crate::components::{controls, hold, icon, keyed, text};
-use crate::pages::placement;
+use crate::pages::ClusterName;
 use crate::remote::Remote;
-use crate::{api, dom, session};
+use crate::{change_kinds, dom, session};
 
 const WAITS: [(&str, &str); 4] =
     [("900", "15 minutes"), ("3600", "1 hour"), ("14400", "4 hours"), ("86400", "24 hours")];
 
 #[derive(Clone, Copy)]
 struct Decision {
+    cluster: ClusterName,
+    id: StoredValue<String>,
     change: Remote<Change>,
-    path: StoredValue<String>,
     form: Form,
     reason: Field,
     remark: Field,
     wait: Field,
 }
 
-pub fn view(change: Remote<Change>, path: StoredValue<String>) -> AnyView {
-    let (reason, wait) = (Field::new("Reason, for the audit (optional)", ""), Field::new("Wait up to", ""));
+pub fn view(cluster: ClusterName, id: StoredValue<String>, change: Remote<Change>) -> AnyView {
+    let reason = Field::new("Reason, for the audit (optional)", "");
+    let wait = Field::new("Wait up to", "");
     let decision = Decision {
+        cluster,
+        id,
         change,
-        path,
         form: Form::new(),
         reason,
         remark: Field::new("Your reason (needed to reject)", ""),
@@ -36,7 +42,7 @@ pub fn view(change: Remote<Change>, path: StoredValue<String>) -> AnyView {
     };
     let stage = change.part(|change| Some((change.state, change.status.is_some())));
     let status = change.part(|change| change.status.clone());
-    // A refusal that the change has recorded is on show above.
+    // A refusal that the change has recorded is shown above.
     let alert = move || (*decision.form.failure.read() != *status.read()).then(|| decision.form.alert());
     let controls = keyed(
         move || stage.get(),
@@ -55,32 +61,31 @@ pub fn view(change: Remote<Change>, path: StoredValue<String>) -> AnyView {
     .into_any()
 }
 
-/// `path` is the change's own.
-pub fn undo(path: &str, kind: ChangeKind) -> Action {
-    Action::preview("Undo", kind, format!("{path}/undos"), json!({}))
+pub fn undo(cluster: &str, id: &str, kind: ChangeKind) -> Action {
+    Action::preview("Undo", kind, preview_undo(cluster, id, &NoFields {}))
         .with_icon(icon::UNDO)
         .unless(kind.irreversible())
 }
 
 impl Decision {
     fn controls(self, change: &Change) -> AnyView {
-        let again = Action::preview(
-            "Preview again",
-            change.kind,
-            format!("{}/previews", self.path.read_value()),
-            json!({}),
-        );
+        let (Some(kind), Some(state)) = (change.kind.known(), change.state.known()) else {
+            return text::dim("Weir has been upgraded. Reload the page to go on with this change.");
+        };
+        let again =
+            Action::preview("Preview again", kind, preview_again(&change.cluster, &change.id, &NoFields {}));
         let again = again.with_icon(icon::REFRESH).unless(change.apply_refusal.clone()).button();
         let cancel = |label: &'static str| match change.apply_refusal.clone() {
             Some(reason) => controls::disabled(label.into(), reason),
             None => {
-                view! { <button on:click=move |_| self.send("cancel", json!({}))>{label}</button> }.into_any()
+                view! { <button on:click=move |_| self.send(cancel_change, &NoFields {})>{label}</button> }
+                    .into_any()
             }
         };
         let until = |words: &'static str| {
             change.expires_at.map(|time| view! { <span class="dim grow">{words}{text::time(time)}</span> })
         };
-        match change.state {
+        match state {
             ChangeState::Previewed => {
                 let can_go_on = change.blockers.is_empty() || change.can_schedule;
                 let asked = if can_go_on {
@@ -89,21 +94,23 @@ impl Decision {
                     let advice = "Nothing has changed. Mend what blocks it, and preview it again.";
                     view! { <span class="dim grow">{advice}</span> }.into_any()
                 };
-                (asked, cancel("Discard"), again, self.go_ahead(change)).into_any()
+                (asked, cancel("Discard"), again, self.apply_button(change, kind)).into_any()
             }
             ChangeState::Held => self.review(change, cancel("Withdraw"), until("It expires at ").into_any()),
             ChangeState::Scheduled => (until("It stops waiting at "), cancel("Cancel the change")).into_any(),
-            ChangeState::Applying if change.kind == ChangeKind::Reassignment => view! {
-                <span class="dim grow">"It goes on if you leave this page, and if Weir restarts."</span>
-                {placement::steering(&change.cluster)}
-            }
-            .into_any(),
-            ChangeState::Applying => text::dim("It is being applied, and goes on if you leave this page."),
+            ChangeState::Applying => match change_kinds::of(kind).running_controls {
+                Some(running_controls) => view! {
+                    <span class="dim grow">"It goes on if you leave this page, and if Weir restarts."</span>
+                    {running_controls(&change.cluster)}
+                }
+                .into_any(),
+                None => text::dim("It is being applied, and goes on if you leave this page."),
+            },
             state if state.has_acted() => view! {
                 <span class="dim grow">
-                    {change.kind.irreversible().unwrap_or("An undo is previewed like any other change.")}
+                    {kind.irreversible().unwrap_or("An undo is previewed like any other change.")}
                 </span>
-                {undo(&self.path.read_value(), change.kind).unless(change.apply_refusal.clone()).button()}
+                {undo(&change.cluster, &change.id, kind).unless(change.apply_refusal.clone()).button()}
             }
             .into_any(),
             _ => view! {
@@ -114,13 +121,13 @@ impl Decision {
         }
     }
 
-    fn go_ahead(self, change: &Change) -> AnyView {
+    fn apply_button(self, change: &Change, kind: ChangeKind) -> AnyView {
         let label = change.confirmation.clone();
         let refused = |reason: &str| {
             controls::disabled(label.clone().unwrap_or_else(|| "Apply".into()), reason.to_owned())
         };
         if let Some(reason) =
-            change.apply_refusal.clone().or_else(|| untrack(|| session::bars(change.kind, None, None)))
+            change.apply_refusal.clone().or_else(|| untrack(|| session::change_refusal(kind, None, None)))
         {
             return refused(&reason);
         }
@@ -161,11 +168,11 @@ impl Decision {
         if let Some(reason) = change.approval_refusal.clone() {
             return (until, withdraw, controls::disabled("Approve".into(), reason)).into_any();
         }
-        let decide = move |verb| self.send(verb, Review { reason: Some(self.remark.text()) });
+        let review = move || Review { reason: Some(self.remark.text()) };
         let approve = match change.confirmation {
-            Some(_) => hold::button(label, move || decide("approve")),
+            Some(_) => hold::button(label, move || self.send(approve_change, &review())),
             None => view! {
-                <button class="primary" on:click=move |_| decide("approve")>
+                <button class="primary" on:click=move |_| self.send(approve_change, &review())>
                     {label}
                 </button>
             }
@@ -173,22 +180,23 @@ impl Decision {
         };
         (
             self.remark.input(""),
-            view! { <button on:click=move |_| decide("reject")>"Reject"</button> },
+            view! { <button on:click=move |_| self.send(reject_change, &review())>"Reject"</button> },
             approve,
         )
             .into_any()
     }
 
     fn apply(self, when: Option<ApplyWhen>, wait_seconds: Option<i64>) {
-        self.send("apply", Apply { when, wait_seconds, reason: Some(self.reason.text()) });
+        self.send(apply_change, &Apply { when, wait_seconds, reason: Some(self.reason.text()) });
     }
 
-    fn send(self, verb: &str, body: impl serde::Serialize + 'static) {
-        let path = format!("{}/{verb}", self.path.read_value());
-        self.form.send(async move { api::post::<Change>(&path, &body).await }, move |change| {
+    /// `endpoint` takes the cluster, the change's id and the body.
+    fn send<B>(self, endpoint: fn(&str, &str, &B) -> Call<Change>, body: &B) {
+        let call = endpoint(&self.cluster.read_value(), &self.id.read_value(), body);
+        self.form.send(call, move |change| {
             self.change.replace(change);
             // The button that had the focus is gone, and the outcome is at the top.
-            dom::arrive();
+            dom::focus_page_heading();
         });
     }
 }

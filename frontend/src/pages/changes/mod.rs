@@ -1,9 +1,9 @@
 //! Changes: their lists, and the page on which one is reviewed, applied and followed.
 
 pub mod approvals;
-pub mod change;
 mod decision;
-mod previews;
+pub mod detail;
+pub mod previews;
 pub mod steps;
 pub mod waiting;
 
@@ -12,7 +12,9 @@ pub use previews::listing;
 pub use decision::undo;
 
 use leptos::prelude::*;
-use weir_model::changes::{Change, ChangeKind, ChangeState};
+use weir_client::changes::list_changes;
+use weir_model::Open;
+use weir_model::changes::{Change, ChangeFilter, ChangeKind, ChangeState};
 
 use super::ClusterName;
 use crate::components::badge::{self, Tone};
@@ -21,7 +23,7 @@ use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{controls, icon, keyed, text};
 use crate::remote::Watch;
-use crate::route::Place;
+use crate::route::ClusterPage;
 use crate::{format, location};
 
 /// A label, the API's word for those states, and what to say when there are none.
@@ -50,7 +52,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             .unwrap_or(TABS[0])
     };
     let tabs = move || {
-        let href = Place::Changes.href(&cluster.read_value());
+        let href = ClusterPage::Changes.href(&cluster.read_value());
         layout::tabs(TABS.map(|tab| Tab {
             label: tab.0,
             href: location::with_query(&href, &[("tab", tab.1)]),
@@ -64,7 +66,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             let list = List {
                 label: "Changes",
                 what: "the changes",
-                path: location::with_query(&Place::Changes.path(&cluster.read_value()), &[("state", state)]),
+                call: list_changes(&cluster.read_value(), &ChangeFilter::default()).param("state", state),
                 watch: Watch::Cluster(cluster.get_value()),
                 search: Some("Filter by summary"),
                 filters: &["kind", "group", "topic"],
@@ -73,14 +75,14 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 empty: (icon::EDIT, title, hint),
             };
             list.view(
-                (controls::filter("kind", "Kind", kinds()), controls::narrowed_by(&["group", "topic"]))
+                (controls::filter("kind", "Kind", kinds()), controls::active_filters(&["group", "topic"]))
                     .into_any(),
                 move || columns(cluster),
             )
         },
     );
     layout::page(
-        Place::Changes.title(),
+        ClusterPage::Changes.title(),
         "Every change is previewed first, and refused if its preview no longer holds.",
         (tabs, list).into_any(),
     )
@@ -95,7 +97,7 @@ fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
         let waiting = change.status.clone().filter(|_| change.state == ChangeState::Scheduled);
         view! {
             <div class="two-lines">
-                <a href=Place::Change(change.id.clone())
+                <a href=ClusterPage::Change(change.id.clone())
                     .href(&cluster.read_value())>{format::name(&change.summary)}</a>
                 {waiting.map(text::dim)}
             </div>
@@ -114,15 +116,18 @@ fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
 
 fn state(change: &Change) -> AnyView {
     match change.state {
-        ChangeState::Previewed if !change.blockers.is_empty() => badge::badge(Tone::Warning, "Blocked"),
+        Open::Known(ChangeState::Previewed) if !change.blockers.is_empty() => {
+            badge::badge(Tone::Warning, "Blocked")
+        }
         _ if change.undone_by.is_some() => badge::badge(Tone::Neutral, "Undone"),
-        ChangeState::Held => badge::badge(tone(change.state), "Awaits approval"),
+        Open::Known(ChangeState::Held) => badge::badge(tone(change.state), "Awaits approval"),
         state => badge::badge(tone(state), format::word(state.as_str())),
     }
 }
 
-fn tone(state: ChangeState) -> Tone {
+fn tone(state: Open<ChangeState>) -> Tone {
     use ChangeState::*;
+    let Some(state) = state.known() else { return Tone::Neutral };
     match state {
         Previewed | Scheduled | Applying => Tone::Info,
         Applied => Tone::Good,

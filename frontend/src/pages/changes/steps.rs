@@ -1,6 +1,7 @@
 //! The steps of a change, with their values before and after.
 
 use leptos::prelude::*;
+use weir_model::Open;
 use weir_model::changes::{Step, StepOutcome};
 
 use crate::components::badge::{self, Tone};
@@ -28,9 +29,10 @@ pub fn view(steps: Memo<Vec<Step>>) -> AnyView {
 
 fn outcome(step: &Step) -> AnyView {
     let badge = match step.outcome {
-        Some(StepOutcome::Applied) => badge::badge(Tone::Good, "Applied"),
-        Some(StepOutcome::Failed) => badge::badge(Tone::Bad, "Failed"),
-        Some(StepOutcome::Unknown) => badge::badge(Tone::Warning, "Unknown"),
+        Some(Open::Known(StepOutcome::Applied)) => badge::badge(Tone::Good, "Applied"),
+        Some(Open::Known(StepOutcome::Failed)) => badge::badge(Tone::Bad, "Failed"),
+        Some(Open::Known(StepOutcome::Unknown)) => badge::badge(Tone::Warning, "Unknown"),
+        Some(Open::Other(word)) => badge::badge(Tone::Neutral, format::word(word)),
         None => text::or_none(None),
     };
     view! { <div class="two-lines">{badge}{step.detail.clone().map(text::dim)}</div> }.into_any()

@@ -1,25 +1,25 @@
 //! The held and scheduled changes, on the page of what they will change.
 
 use leptos::prelude::*;
-use weir_model::Page;
+use weir_client::changes::list_changes;
+use weir_model::Open;
 use weir_model::access::Permission;
-use weir_model::changes::{Change, ChangeState, WAITING};
+use weir_model::changes::{Change, ChangeFilter, ChangeState, WAITING};
 
 use crate::components::{icon, states};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::route::ClusterPage;
 use crate::{format, session};
 
-/// `noun` is `group` or `topic`.
-pub fn view(cluster: ClusterName, noun: &'static str, name: &str) -> AnyView {
-    if untrack(|| session::lacks(Permission::ChangeRead)).is_some() {
+/// `filter` names the group or the topic.
+pub fn view(cluster: ClusterName, filter: ChangeFilter) -> AnyView {
+    if untrack(|| session::permission_refusal(Permission::ChangeRead)).is_some() {
         return ().into_any();
     }
-    // A group's name can be empty, and `with_query` would leave that out.
-    let name = String::from_iter(form_urlencoded::byte_serialize(name.as_bytes()));
-    let path = format!("{}?state={WAITING}&{noun}={name}", Place::Changes.path(&cluster.read_value()));
-    let page = Remote::<Page<Change>>::new(Watch::Cluster(cluster.get_value()), move || path.clone());
+    let filter = ChangeFilter { state: Some(WAITING.into()), ..filter };
+    let page =
+        Remote::fixed(Watch::Cluster(cluster.get_value()), list_changes(&cluster.read_value(), &filter));
     let failure = move || {
         let problem = page.status.problem.get()?;
         Some(states::banner(
@@ -36,8 +36,10 @@ pub fn view(cluster: ClusterName, noun: &'static str, name: &str) -> AnyView {
 fn banner(cluster: ClusterName, change: &Change) -> AnyView {
     let asker = change.applied_by.as_ref().unwrap_or(&change.created_by);
     let (lead, when) = match (change.state, change.waits) {
-        (ChangeState::Held, false) => ("A change awaits approval: ", "it is approved"),
-        (ChangeState::Held, true) => ("A change awaits approval: ", "it is approved and the group is empty"),
+        (Open::Known(ChangeState::Held), false) => ("A change awaits approval: ", "it is approved"),
+        (Open::Known(ChangeState::Held), true) => {
+            ("A change awaits approval: ", "it is approved and the group is empty")
+        }
         _ => ("A change is scheduled: ", "the group is empty"),
     };
     view! {
@@ -45,7 +47,7 @@ fn banner(cluster: ClusterName, change: &Change) -> AnyView {
             {icon::CLOCK.view()}
             <p>
                 {lead}
-                <a href=Place::Change(change.id.clone()).href(&cluster.read_value())>{format::name(&change.summary)}</a>
+                <a href=ClusterPage::Change(change.id.clone()).href(&cluster.read_value())>{format::name(&change.summary)}</a>
                 {format!(". {asker} asked for it, and it runs as soon as {when}.")}
             </p>
         </div>

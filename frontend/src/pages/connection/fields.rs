@@ -1,7 +1,6 @@
 //! The fields of a connection. A secret that is left empty, or a file that is not chosen, stays as it is stored.
 
 use leptos::prelude::*;
-
 use weir_model::Secret;
 use weir_model::connections::{Connection, SaslMechanism, SaslSettings, TlsSettings, TlsVerification};
 use weir_model::decoding::RegistrySettings;
@@ -12,7 +11,7 @@ use crate::components::{keyed, when};
 
 #[derive(Clone, Copy)]
 pub struct Fields {
-    manner: Field,
+    mode: Field,
     properties: Field,
     bootstrap: Field,
     /// It starts empty, so that the pasted brokers win over the stored ones.
@@ -38,11 +37,12 @@ impl Fields {
     pub fn new(Connection { bootstrap, tls, sasl, schema_registry, .. }: Connection) -> Self {
         let registry = schema_registry.unwrap_or_default();
         let has_stored_password = sasl.is_some();
-        let (tls, sasl) = (tls.unwrap_or_default(), sasl.unwrap_or_default());
+        let tls = tls.unwrap_or_default();
+        let sasl = sasl.unwrap_or_default();
         let extensions: Vec<_> =
             sasl.extensions.into_iter().flatten().map(|(name, value)| format!("{name}={value}")).collect();
         Self {
-            manner: Field::new("Describe it", "fields"),
+            mode: Field::new("Describe it", "fields"),
             properties: Field::new("client.properties", ""),
             bootstrap: Field::new("Brokers", bootstrap.unwrap_or_default().join(", ")),
             other_bootstrap: Field::new("Brokers", ""),
@@ -70,10 +70,10 @@ impl Fields {
 
     pub fn view(self) -> AnyView {
         let choice = self
-            .manner
+            .mode
             .choice([("fields", "Field by field"), ("properties", "By pasting a client.properties")]);
         let rest = keyed(
-            move || Some(self.manner.is("fields")),
+            move || Some(self.mode.is("fields")),
             move |by_fields| if by_fields { self.by_fields() } else { self.by_properties() },
         );
         let registry = move || {
@@ -157,7 +157,7 @@ impl Fields {
 
     pub fn read(self) -> Connection {
         let given = |field: Field| Some(field.text()).filter(|text| !text.is_empty());
-        let by_fields = self.manner.is("fields");
+        let by_fields = self.mode.is("fields");
         let [truststore, keystore, key] =
             [self.truststore, self.keystore, self.key].map(|upload| upload.read());
         let verification = TlsVerification::parse(&self.tls.text()).filter(|_| by_fields);

@@ -4,15 +4,16 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use weir_client::schemas::try_mask;
 use weir_model::Problem;
 use weir_model::decoding::{MaskRule, MaskTrial};
 
+use crate::api;
 use crate::components::form::{Checked, Field};
 use crate::components::{icon, states};
 use crate::pages::{ClusterName, records};
-use crate::{api, route};
 
-const PAUSE_IN_TYPING: Duration = Duration::from_millis(400);
+const TYPING_PAUSE: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy)]
 pub struct MaskFields {
@@ -39,20 +40,21 @@ impl MaskFields {
     }
 
     pub fn view(self, cluster: ClusterName) -> AnyView {
-        let (trial, rule) = (RwSignal::new(None), Memo::new(move |_| self.read().ok()));
+        let preview = RwSignal::new(None);
+        let rule = Memo::new(move |_| self.read().ok());
         Effect::new(move || {
-            trial.set(None);
+            preview.set(None);
             let Some(typed) = rule.get() else { return };
-            let path = route::under(&cluster.read_value(), "mask-trials");
+            let call = try_mask(&cluster.read_value(), &typed);
             let ask = move || {
                 spawn_local(async move {
-                    let answer = api::post::<MaskTrial>(&path, &typed).await;
+                    let answer = api::send(call).await;
                     if rule.try_get_untracked().flatten() == Some(typed) {
-                        trial.set(Some(answer));
+                        preview.set(Some(answer));
                     }
                 })
             };
-            let timer = set_timeout_with_handle(ask, PAUSE_IN_TYPING);
+            let timer = set_timeout_with_handle(ask, TYPING_PAUSE);
             on_cleanup(move || timer.map_or((), |timer| timer.clear()));
         });
         view! {
@@ -61,7 +63,7 @@ impl MaskFields {
                 "One on each line, such as value.card.number or headers.authorization. The permission \
                  record:unmask lifts the mask.",
             )}
-            <div class="stack" aria-live="polite">{move || trial.get().map(outcome)}</div>
+            <div class="stack" aria-live="polite">{move || preview.get().map(outcome)}</div>
         }
         .into_any()
     }
@@ -69,14 +71,14 @@ impl MaskFields {
 
 fn outcome(answer: Result<MaskTrial, Problem>) -> AnyView {
     let MaskTrial { topic, record, notices } = match answer {
-        Ok(trial) => trial,
+        Ok(preview) => preview,
         Err(problem) => return states::banner("warning", icon::ALERT, problem.detail),
     };
     let warnings = notices.into_iter().map(|notice| states::banner("warning", icon::ALERT, notice.message));
     let shown = topic.zip(record).map(|(topic, record)| {
         view! {
             <p class="dim">{format!("A recent record of {topic}, as an operator would see it:")}</p>
-            {records::at_a_glance(&record)}
+            {records::overview(&record)}
         }
     });
     (warnings.collect_view(), shown).into_any()

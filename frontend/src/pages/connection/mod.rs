@@ -4,74 +4,74 @@ mod fields;
 mod mask;
 mod policy;
 mod records;
-mod trial;
+mod tester;
 mod upload;
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
-use serde::de::IgnoredAny;
+use weir_client::connections::{find_connection, put_connection, register_cluster, remove_cluster};
 use weir_model::connections::{ClusterRegistration, Connection, RegisteredConnection};
 
 use self::fields::Fields;
-use self::trial::Trial;
+use self::tester::ConnectionTester;
 use super::ClusterName;
-use crate::api::Basis;
-use crate::components::following::Following;
 use crate::components::form::{Field, Form};
+use crate::components::live_form::LiveForm;
 use crate::components::{editing, icon, layout, states, text};
+use crate::location;
 use crate::remote::{Remote, Watch};
-use crate::route::{Area, Place, Route};
-use crate::{api, location};
+use crate::route::{ClusterPage, GlobalPage, Route};
 
 pub fn registration() -> AnyView {
-    let (form, name, fields, trial) =
-        (Form::new(), Field::new("Name", ""), Fields::new(Connection::default()), Trial::new());
+    let form = Form::new();
+    let name = Field::new("Name", "");
+    let fields = Fields::new(Connection::default());
+    let tester = ConnectionTester::new();
     let request = move || Ok(ClusterRegistration { name: name.filled()?, connection: Some(fields.read()) });
     let inputs = (
         name.input("For the app and the API's paths: letters, digits, dots, hyphens and underscores."),
         fields.view(),
-        trial.button(request),
+        tester.button(request),
     );
     let editor = form.view(inputs.into_any(), "Add the cluster", move || {
         let request = request()?;
-        let href = Place::Overview.href(&request.name);
-        form.send(async move { api::post::<IgnoredAny>("/clusters", &request).await }, move |_| {
+        let href = ClusterPage::Overview.href(&request.name);
+        form.send(register_cluster(&request), move |_| {
             editing::saved("The cluster is added.".into());
             location::go(&href);
         });
         Ok(())
     });
     layout::page(
-        Area::NewCluster.title().into(),
+        GlobalPage::NewCluster.title().into(),
         "Secrets are stored encrypted, and never shown again.",
-        side_by_side(editor, trial),
+        side_by_side(editor, tester),
     )
 }
 
-fn side_by_side(editor: AnyView, trial: Trial) -> AnyView {
+fn side_by_side(editor: AnyView, tester: ConnectionTester) -> AnyView {
     view! {
         <div class="columns">
             <div class="card padded">{editor}</div>
-            {trial.view()}
+            {tester.view()}
         </div>
     }
     .into_any()
 }
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let path = move || Place::Connection.path(&cluster.read_value());
-    let stored = Remote::<RegisteredConnection>::new(Watch::Edits, path);
+    let stored = Remote::fixed(Watch::Edits, find_connection(&cluster.read_value()));
     let loaded = states::loaded(stored, "the connection", move || {
-        let (following, trial) = (Following::new(stored.part(|stored| stored.version.clone())), Trial::new());
-        let editor = following.view(move || match stored.data.get_untracked().as_deref().cloned() {
+        let live_form = LiveForm::new(stored.part(|stored| stored.version.clone()));
+        let tester = ConnectionTester::new();
+        let editor = live_form.view(move || match stored.data.get_untracked().as_deref().cloned() {
             Some(RegisteredConnection { connection, from_configuration: false, version, .. }) => {
-                editor(cluster, connection, version, trial, move |saved| {
+                editor(cluster, connection, version, tester, move |saved| {
                     stored.replace(saved);
                     // The fields start afresh, without the secrets that were typed.
-                    following.refill();
+                    live_form.refill();
                 })
             }
-            fixed => fixed.map(|fixed| summary(cluster, fixed.connection, trial)).into_any(),
+            fixed => fixed.map(|fixed| summary(cluster, fixed.connection, tester)).into_any(),
         });
         let removal = stored.show(move |stored| {
             (!stored.from_configuration).then(|| removal(cluster, stored.version.clone())).into_any()
@@ -82,14 +82,14 @@ pub fn view(cluster: ClusterName) -> AnyView {
             {layout::section(
                 "Connection",
                 removal,
-                (states::notices(stored.part(|stored| stored.notices.clone())), side_by_side(editor, trial))
+                (states::notices(stored.part(|stored| stored.notices.clone())), side_by_side(editor, tester))
                     .into_any(),
             )}
         }
         .into_any()
     });
     layout::page(
-        Place::Connection.title(),
+        ClusterPage::Connection.title(),
         "What Weir may change in this cluster, and how it gets there.",
         loaded,
     )
@@ -99,17 +99,17 @@ fn editor(
     cluster: ClusterName,
     connection: Connection,
     version: String,
-    trial: Trial,
+    tester: ConnectionTester,
     saved: impl Fn(RegisteredConnection) + Copy + 'static,
 ) -> AnyView {
-    let (form, fields) = (Form::new(), Fields::new(connection));
-    let test = trial.button(move || {
+    let form = Form::new();
+    let fields = Fields::new(connection);
+    let test = tester.button(move || {
         Ok(ClusterRegistration { name: cluster.get_value(), connection: Some(fields.read()) })
     });
     form.view((fields.view(), test).into_any(), "Save the connection", move || {
-        let (path, connection) = (Place::Connection.path(&cluster.read_value()), fields.read());
-        let basis = Basis::Version(version.clone());
-        form.send(async move { api::call(Method::PUT, &path, basis, &connection).await }, move |stored| {
+        let call = put_connection(&cluster.read_value(), &fields.read()).if_match(&version);
+        form.send(call, move |stored| {
             editing::saved("The connection is saved.".into());
             saved(stored);
         });
@@ -120,7 +120,7 @@ fn editor(
 fn summary(
     cluster: ClusterName,
     Connection { bootstrap, tls, sasl, schema_registry, .. }: Connection,
-    trial: Trial,
+    tester: ConnectionTester,
 ) -> AnyView {
     let login = sasl.map(|sasl| {
         format!(
@@ -140,7 +140,7 @@ fn summary(
         <div class="stack">
             {layout::facts(facts)}
             <p class="dim">"It comes from weir.yaml or a flag, and can be changed only there."</p>
-            {trial
+            {tester
                 .button(move || Ok(ClusterRegistration {
                     name: cluster.get_value(),
                     connection: None,
@@ -152,21 +152,15 @@ fn summary(
 
 fn removal(cluster: ClusterName, version: String) -> AnyView {
     let remove = move |_| {
-        let (name, consequence) = (
-            cluster.get_value(),
-            "Kafka is not touched, and the audit stays. Its stored secrets are deleted, and its waiting \
-             changes never run.",
-        );
+        let name = cluster.get_value();
+        let consequence = "Kafka is not touched, and the audit stays. Its stored secrets are deleted, and its waiting \
+             changes never run.";
         let version = version.clone();
         editing::confirm(format!("Remove the cluster {name}"), consequence, move |form| {
-            let (path, basis) = (Place::Overview.path(&name), Basis::Version(version.clone()));
-            form.send(
-                async move { api::call::<IgnoredAny>(Method::DELETE, &path, basis, &()).await },
-                |_| {
-                    location::go(&Route::Estate.href());
-                    request_animation_frame(|| editing::saved("The cluster is removed.".into()));
-                },
-            );
+            form.send(remove_cluster(&name).if_match(&version), |()| {
+                location::go(&Route::AllClusters.href());
+                request_animation_frame(|| editing::saved("The cluster is removed.".into()));
+            });
         });
     };
     view! {

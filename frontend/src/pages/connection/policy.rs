@@ -1,37 +1,35 @@
-//! The read-only switch, the approval gate, and accepting a cluster's new id.
+//! The read-only switch, which changes need an approval, and accepting a cluster's new id.
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
+use weir_client::clusters::find_cluster;
+use weir_client::connections::update_policy;
 use weir_model::changes::{ChangeKind, Effect};
 use weir_model::clusters::Cluster;
 use weir_model::connections::{Policy, PolicyUpdate};
 
-use crate::api::{self, Basis};
-use crate::components::following::Following;
 use crate::components::form::Form;
+use crate::components::live_form::LiveForm;
 use crate::components::{controls, editing, icon, layout, states};
 use crate::format;
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let path = move || Place::Overview.path(&cluster.read_value());
-    let known = Remote::<Cluster>::new(Watch::Cluster(cluster.get_value()), path);
+    let known = Remote::fixed(Watch::Cluster(cluster.get_value()), find_cluster(&cluster.read_value()));
     let loaded = states::loaded(known, "the policy", move || {
-        let following = Following::new(known.part(|known| known.policy.version.clone()));
+        let live_form = LiveForm::new(known.part(|known| known.policy.version.clone()));
         let saved = move |policy| {
             if let Some(before) = known.data.get_untracked() {
                 known.replace(Cluster { policy, ..(*before).clone() });
             }
-            following.refill();
+            live_form.refill();
         };
-        let editor = following.view(move || {
+        let editor = live_form.view(move || {
             let policy = known.data.get_untracked().map(|known| known.policy.clone()).unwrap_or_default();
-            editor(policy, format!("{}/policy", path()), saved)
+            editor(cluster, policy, saved)
         });
         view! {
-            {known.show(move |known| new_id(known, format!("{}/policy", path())))}
+            {known.show(new_id)}
             <div class="card padded">{editor}</div>
         }
         .into_any()
@@ -40,7 +38,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
 }
 
 fn choice(label: String, meaning: &'static str, is_chosen: RwSignal<bool>) -> AnyView {
-    let (id, hint) = (controls::new_id(), controls::new_id());
+    let id = controls::new_id();
+    let hint = controls::new_id();
     view! {
         <div class="choice">
             <input
@@ -57,12 +56,13 @@ fn choice(label: String, meaning: &'static str, is_chosen: RwSignal<bool>) -> An
     .into_any()
 }
 
-fn editor(policy: Policy, path: String, saved: impl Fn(Policy) + Copy + 'static) -> AnyView {
-    let (form, is_read_only) = (Form::new(), RwSignal::new(policy.read_only));
+fn editor(cluster: ClusterName, policy: Policy, saved: impl Fn(Policy) + Copy + 'static) -> AnyView {
+    let form = Form::new();
+    let is_read_only = RwSignal::new(policy.read_only);
     let effects =
         Vec::from_iter(Effect::ALL.iter().map(|&effect| (effect, RwSignal::new(policy.names(effect)))));
     // weir.yaml and the API can also name kinds. Those without an effect of their own get a box here.
-    let kinds = policy.approval_required.iter().map(|&kind| {
+    let kinds = policy.approval_required.iter().filter_map(|kind| kind.known()).map(|kind| {
         let of_effect = effects.iter().find(|(effect, _)| kind.effect() == Some(*effect));
         (kind, of_effect.map_or_else(|| RwSignal::new(true), |(_, is_chosen)| *is_chosen))
     });
@@ -85,7 +85,13 @@ fn editor(policy: Policy, path: String, saved: impl Fn(Policy) + Copy + 'static)
             <div class="choices">{of_effects.chain(of_kinds).collect_view()}</div>
         </div>
     };
+    // A request can't repeat a word that this version does not know, so saving would drop that requirement.
+    let has_unknown_words = kinds.len() < policy.approval_required.len()
+        || policy.approval_required_for.iter().any(|effect| effect.known().is_none());
     form.view(fields.into_any(), "Save the policy", move || {
+        if has_unknown_words {
+            return Err("Weir has been upgraded. Reload the page before you change the policy.".into());
+        }
         fn chosen<T: Copy>(boxes: &[(T, RwSignal<bool>)]) -> Option<Vec<T>> {
             Some(boxes.iter().filter(|(_, is_chosen)| is_chosen.get()).map(|(value, _)| *value).collect())
         }
@@ -95,8 +101,8 @@ fn editor(policy: Policy, path: String, saved: impl Fn(Policy) + Copy + 'static)
             approval_required: chosen(&kinds),
             kafka_id: None,
         };
-        let (path, basis) = (path.clone(), Basis::Version(policy.version.clone()));
-        form.send(async move { api::call(Method::PATCH, &path, basis, &update).await }, move |policy| {
+        let call = update_policy(&cluster.read_value(), &update).if_match(&policy.version);
+        form.send(call, move |policy| {
             saved(policy);
             editing::saved("The policy is saved.".into());
         });
@@ -104,27 +110,18 @@ fn editor(policy: Policy, path: String, saved: impl Fn(Policy) + Copy + 'static)
     })
 }
 
-fn new_id(known: &Cluster, path: String) -> AnyView {
+fn new_id(known: &Cluster) -> AnyView {
     let Some(reason) = known.health.reasons.iter().find(|reason| reason.code == "cluster_id_changed") else {
         return ().into_any();
     };
     let update = PolicyUpdate { kafka_id: known.kafka_id.clone(), ..PolicyUpdate::default() };
-    let basis = Basis::Version(known.policy.version.clone());
+    let call = update_policy(&known.name, &update).if_match(&known.policy.version);
     let accept = move |_| {
-        let (path, basis, update) = (path.clone(), basis.clone(), update.clone());
+        let call = call.clone();
         editing::confirm(
             "Accept the new id".into(),
             "Weir then makes changes to the cluster that answers now.",
-            move |form| {
-                editing::save(
-                    form,
-                    Method::PATCH,
-                    path.clone(),
-                    basis.clone(),
-                    update.clone(),
-                    "The new id is accepted.",
-                );
-            },
+            move |form| editing::save(form, call.clone(), "The new id is accepted."),
         );
     };
     view! {

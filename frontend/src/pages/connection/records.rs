@@ -1,25 +1,23 @@
 //! A cluster's masks, default formats, uploaded schemas and limit on scans.
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
+use weir_client::schemas::{find_record_settings, put_record_settings};
+use weir_model::amounts::{self, AmountError};
 use weir_model::decoding::{FormatRule, RecordFormat, RecordSettings, UploadedSchema};
 
 use super::mask::MaskFields;
-use crate::api::Basis;
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{editing, icon, layout, states, text};
 use crate::format;
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
-use crate::route;
 
 const MIB: f64 = (1 << 20) as f64;
 
 #[derive(Clone, Copy)]
 struct Editor {
     cluster: ClusterName,
-    path: StoredValue<String>,
     stored: Remote<RecordSettings>,
 }
 
@@ -30,20 +28,21 @@ struct Rule {
     effect: String,
     /// What removing it does, and the settings without it.
     removal: (&'static str, RecordSettings),
-    /// Of the settings that it was read from.
+    /// The version of the settings that it was read from.
     version: String,
 }
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let path = StoredValue::new(route::under(&cluster.read_value(), "record-settings"));
-    let editor = Editor { cluster, path, stored: Remote::new(Watch::Edits, move || path.get_value()) };
+    let stored = Remote::fixed(Watch::Edits, find_record_settings(&cluster.read_value()));
+    let editor = Editor { cluster, stored };
     let loaded = states::loaded(editor.stored, "the record settings", move || {
         let remove = move |rule: &Rule| {
-            let (name, (consequence, rest)) =
-                (format!("the {} for {}", rule.kind.to_lowercase(), rule.subject), rule.removal.clone());
+            let name = format!("the {} for {}", rule.kind.to_lowercase(), rule.subject);
+            let (consequence, rest) = rule.removal.clone();
             let version = rule.version.clone();
             editing::button("Remove", &name.clone(), move || {
-                let (rest, version) = (rest.clone(), version.clone());
+                let rest = rest.clone();
+                let version = version.clone();
                 editing::confirm(format!("Remove {name}"), consequence, move |form| {
                     editor.save(form, rest.clone(), version.clone())
                 });
@@ -134,20 +133,19 @@ fn rules(all: &RecordSettings, version: &str) -> Vec<Rule> {
     masks.chain(formats).chain(schemas).chain(limit).collect()
 }
 
+/// Gives bytes. A bare number is in MiB, as the field's label says.
+fn parse_rate(typed: &str) -> Result<i64, AmountError> {
+    amounts::number(typed).map(|mib| (mib * MIB) as i64).or_else(|_| amounts::size(typed))
+}
+
 impl Editor {
     fn current(self) -> RecordSettings {
         self.stored.data.get_untracked().as_deref().cloned().unwrap_or_default()
     }
 
     fn save(self, form: Form, settings: RecordSettings, version: String) {
-        editing::save(
-            form,
-            Method::PUT,
-            self.path.get_value(),
-            Basis::Version(version),
-            settings,
-            "The record settings are saved.",
-        );
+        let call = put_record_settings(&self.cluster.read_value(), &settings).if_match(&version);
+        editing::save(form, call, "The record settings are saved.");
     }
 
     fn form(
@@ -173,8 +171,9 @@ impl Editor {
 
     fn format(self) {
         editing::open("small", "Set a default format".into(), move || {
-            let (topics, key, value) =
-                (Field::new("Topics", ""), Field::new("Key", ""), Field::new("Value", ""));
+            let topics = Field::new("Topics", "");
+            let key = Field::new("Key", "");
+            let value = Field::new("Value", "");
             let words = RecordFormat::ALL
                 .iter()
                 .filter(|format| **format != RecordFormat::Uploaded)
@@ -211,8 +210,9 @@ impl Editor {
 
     fn schema(self) {
         editing::open("wide", "Upload a schema".into(), move || {
-            let (name, text, message) =
-                (Field::new("Name", ""), Field::new("Schema", ""), Field::new("Message", ""));
+            let name = Field::new("Name", "");
+            let text = Field::new("Schema", "");
+            let message = Field::new("Message", "");
             let inputs = (
                 name.input(
                     "Such as order.proto, by which another .proto can import it. One of the same name is \
@@ -246,8 +246,7 @@ impl Editor {
             self.form(
                 rate.input("For all searches, tails and exports of one instance together."),
                 move |settings| {
-                    let mib: f64 = rate.filled()?.parse().map_err(|_| rate.fault("give a number"))?;
-                    settings.max_bytes_per_second = Some((mib * MIB) as i64);
+                    settings.max_bytes_per_second = Some(rate.amount(parse_rate, "give a number")?);
                     Ok(())
                 },
             )

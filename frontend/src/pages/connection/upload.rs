@@ -10,7 +10,7 @@ use weir_model::connections::KeyFile;
 use crate::components::form::{self, Field};
 use crate::components::{controls, toast};
 
-const LARGEST_FILE: f64 = 500_000.0;
+const MAX_FILE_BYTES: f64 = 500_000.0;
 
 #[derive(Clone, Copy)]
 pub struct Upload {
@@ -37,7 +37,7 @@ impl Upload {
             let input = event_target::<HtmlInputElement>(&event);
             self.chosen.set(None);
             match input.files().and_then(|files| files.get(0)) {
-                Some(file) if file.size() > LARGEST_FILE => {
+                Some(file) if file.size() > MAX_FILE_BYTES => {
                     input.set_value("");
                     toast::show("That file is too large to be a certificate or a key.".into());
                 }

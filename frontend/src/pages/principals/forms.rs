@@ -3,20 +3,18 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
+use weir_client::principals::{preview_credential_change, preview_quota_change};
 use weir_model::principals::{CredentialChange, QUOTA_KEYS, QuotaChange, QuotaEntity, ScramMechanism, limit};
 
 use crate::components::actions;
 use crate::components::form::{self, Field, Form};
 use crate::pages::ClusterName;
-use crate::route;
 
 pub fn password(cluster: ClusterName, user: Option<String>) -> AnyView {
-    let (form, user, password, mechanism) = (
-        Form::new(),
-        Field::new("User", user.unwrap_or_default()),
-        Field::new("Password", ""),
-        Field::new("Mechanism", ""),
-    );
+    let form = Form::new();
+    let user = Field::new("User", user.unwrap_or_default());
+    let password = Field::new("Password", "");
+    let mechanism = Field::new("Mechanism", "");
     let choices = [("", "Those that it has, or SCRAM-SHA-512")]
         .into_iter()
         .chain(ScramMechanism::ALL.iter().map(|it| (it.as_str(), it.as_str())));
@@ -33,7 +31,7 @@ pub fn password(cluster: ClusterName, user: Option<String>) -> AnyView {
             password,
             delete: None,
         };
-        actions::submit(form, route::under(&cluster.read_value(), "credential-changes"), request);
+        actions::submit(form, preview_credential_change(&cluster.read_value(), &request));
         Ok(())
     })
 }
@@ -44,7 +42,9 @@ pub fn quota(cluster: ClusterName, user: Option<String>) -> AnyView {
         Field::new("Client id", ""),
         Field::new("Address", ""),
     ];
-    let (form, key, value) = (Form::new(), Field::new("Limit", QUOTA_KEYS[0]), Field::new("Value", ""));
+    let form = Form::new();
+    let key = Field::new("Limit", QUOTA_KEYS[0]);
+    let value = Field::new("Value", "");
     let fields = view! {
         <p class="dim">"Give a user, a client id or both, or else an address. Any may be <default>."</p>
         {form::row(entity.map(|field| field.input("")))}
@@ -53,12 +53,12 @@ pub fn quota(cluster: ClusterName, user: Option<String>) -> AnyView {
     };
     form.view(fields.into_any(), "Preview", move || {
         let [user, client_id, ip] = entity.map(|field| Some(field.text()).filter(|name| !name.is_empty()));
-        let set =
-            value.optional(|value| limit(&key.text(), &value.text()).map_err(|mend| value.fault(&mend)))?;
-        let (remove, set) =
-            (set.is_none().then(|| vec![key.text()]), set.map(|value| BTreeMap::from([(key.text(), value)])));
+        let set = value
+            .optional(|value| limit(&key.text(), &value.text()).map_err(|advice| value.fault(&advice)))?;
+        let remove = set.is_none().then(|| vec![key.text()]);
+        let set = set.map(|value| BTreeMap::from([(key.text(), value)]));
         let request = QuotaChange { entity: QuotaEntity { user, client_id, ip }, set, remove };
-        actions::submit(form, route::under(&cluster.read_value(), "quota-changes"), request);
+        actions::submit(form, preview_quota_change(&cluster.read_value(), &request));
         Ok(())
     })
 }

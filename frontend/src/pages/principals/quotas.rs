@@ -1,25 +1,26 @@
 //! The quotas, and which of them holds for a client.
 
 use leptos::prelude::*;
+use weir_client::principals::{check_quota, list_quotas};
 use weir_model::changes::ChangeKind;
-use weir_model::principals::{AppliedLimit, Quota, QuotaCheck};
+use weir_model::principals::{AppliedLimit, Client, Quota, QuotaCheck};
 
 use crate::components::actions::{self, Action};
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{icon, layout, states};
+use crate::format;
 use crate::pages::ClusterName;
-use crate::pages::forms::{Kind, Subject};
+use crate::pages::forms::{FormKind, FormTarget};
 use crate::remote::Watch;
-use crate::route::{self, Place};
-use crate::{api, format, location};
+use crate::route::ClusterPage;
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
         label: "Quotas",
         what: "the quotas",
-        path: Place::Quotas.path(&cluster.read_value()),
+        call: list_quotas(&cluster.read_value()),
         watch: Watch::Nothing,
         search: Some("Filter by user, client or address"),
         filters: &[],
@@ -28,14 +29,18 @@ pub fn view(cluster: ClusterName) -> AnyView {
         empty: (icon::SLIDERS, "No quotas", "No client is limited."),
     };
     let offered = Memo::new(|_| {
-        vec![Action::form("Change a quota", ChangeKind::QuotaChange, Subject::default().href(Kind::Quota))]
+        vec![Action::form(
+            "Change a quota",
+            ChangeKind::QuotaChange,
+            FormTarget::default().href(FormKind::Quota),
+        )]
     });
     let content = (
         list.view(().into_any(), columns),
         layout::section("Which quota holds for a client?", ().into_any(), check(cluster)),
     );
     layout::page_with(
-        Place::Quotas.title(),
+        ClusterPage::Quotas.title(),
         "Limits for users, client ids and addresses. Each holds on each broker.",
         actions::of_page("quotas".into(), offered),
         content.into_any(),
@@ -59,15 +64,13 @@ fn written(key: &str, value: f64) -> String {
 }
 
 fn check(cluster: ClusterName) -> AnyView {
-    let (form, answer) = (Form::new(), RwSignal::new(None::<QuotaCheck>));
-    let asked = [("user", "The client's user"), ("client_id", "Its client id"), ("ip", "Its address")]
-        .map(|(key, label)| (key, Field::new(label, "")));
-    let question = form.view(form::row(asked.map(|(_, field)| field.input(""))), "Check", move || {
-        let path = location::with_query(
-            &route::under(&cluster.read_value(), "quota-check"),
-            &asked.map(|(key, field)| (key, field.text())),
-        );
-        form.send(async move { api::get(&path, None).await }, move |found| answer.set(Some(found)));
+    let form = Form::new();
+    let answer = RwSignal::new(None::<QuotaCheck>);
+    let asked = ["The client's user", "Its client id", "Its address"].map(|label| Field::new(label, ""));
+    let question = form.view(form::row(asked.map(|field| field.input(""))), "Check", move || {
+        let [user, client_id, ip] = asked.map(|field| field.filled().ok());
+        let call = check_quota(&cluster.read_value(), &Client { user, client_id, ip });
+        form.send(call, move |found| answer.set(Some(found)));
         Ok(())
     });
     let shown = move || {

@@ -2,14 +2,15 @@
 
 use leptos::prelude::*;
 use weir_model::access::Permission;
+use weir_model::audit::ExportFormat;
 use weir_model::capabilities::CapabilityName;
 use weir_model::changes::ChangeKind;
 use weir_model::records::{Record, RecordPart};
 
-use super::{Browse, Position, address, describe, position, query, writing};
+use super::{Position, RecordBrowser, address, describe, position, query, writing};
 use crate::components::actions::{self, Action};
-use crate::components::icon::Icon;
-use crate::components::{controls, dialog, icon, text, toast, when};
+use crate::components::icon::{self, Icon};
+use crate::components::{controls, dialog, text, toast, when};
 use crate::{api, location, session};
 
 const IMPOSSIBLE: [(CapabilityName, &str); 4] = [
@@ -20,17 +21,17 @@ const IMPOSSIBLE: [(CapabilityName, &str); 4] = [
 ];
 
 /// The capability's title, and why the cluster lacks it.
-pub fn refused(browse: Browse, name: CapabilityName) -> Option<(String, String)> {
-    let capability = browse.capabilities.read().iter().find(|capability| capability.name == name)?.clone();
+pub fn refused(browser: RecordBrowser, name: CapabilityName) -> Option<(String, String)> {
+    let capability = browser.capabilities.read().iter().find(|capability| capability.name == name)?.clone();
     Some((capability.title, capability.reason?))
 }
 
-fn impossible(browse: Browse) -> impl Iterator<Item = (&'static str, String)> {
-    IMPOSSIBLE.into_iter().filter_map(move |(name, verb)| Some((verb, refused(browse, name)?.1)))
+fn impossible(browser: RecordBrowser) -> impl Iterator<Item = (&'static str, String)> {
+    IMPOSSIBLE.into_iter().filter_map(move |(name, verb)| Some((verb, refused(browser, name)?.1)))
 }
 
-pub fn download_url(browse: Browse, position: Position, part: RecordPart) -> String {
-    api::url(&browse.record_path(position, &format!("/{}", part.as_str())))
+pub fn download_url(browser: RecordBrowser, position: Position, part: RecordPart) -> String {
+    api::url(&browser.download_call(position, part))
 }
 
 fn opener(label: &'static str, icon: Icon, refusal: Option<String>, open: impl Fn() + 'static) -> AnyView {
@@ -46,60 +47,57 @@ fn opener(label: &'static str, icon: Icon, refusal: Option<String>, open: impl F
     }
 }
 
-pub fn produce_button(browse: Browse) -> AnyView {
-    let refusal = session::bars(ChangeKind::Republication, None, Some(&browse.topic.read_value()));
-    opener("Produce", icon::PLUS, refusal, move || writing::produce(browse))
+pub fn produce_button(browser: RecordBrowser) -> AnyView {
+    let refusal = session::change_refusal(ChangeKind::Republication, None, Some(&browser.topic.read_value()));
+    opener("Produce", icon::PLUS, refusal, move || writing::produce(browser))
 }
 
-pub fn export_button(browse: Browse) -> AnyView {
-    let refusal = session::lacks_on(
+pub fn export_button(browser: RecordBrowser) -> AnyView {
+    let refusal = session::permission_refusal_on(
         Permission::RecordExport,
-        Some(&browse.cluster.read_value()),
+        Some(&browser.cluster.read_value()),
         None,
-        Some(&browse.topic.read_value()),
+        Some(&browser.topic.read_value()),
     );
     opener("Export", icon::DOWNLOAD, refusal, move || {
-        // Oldest first, so that producing the file again keeps the order.
-        let asked: Vec<_> = query::of_search()
-            .into_iter()
-            .filter(|(name, value)| (*name, value.as_str()) != ("from", "latest"))
-            .collect();
-        let file = |label, format: &str| {
-            Action::download(
-                label,
-                &browse.path("record-export", &[&asked[..], &[("format", format.to_owned())]].concat()),
-            )
-        };
-        let exact = file("JSON Lines, exact", "jsonl").unless(
+        let file = |label: &str, format| Action::download(label, browser.export_call(format));
+        let exact = file("JSON Lines, exact", ExportFormat::JsonLines).unless(
             location::param("uncommitted")
                 .map(|_| "It can be written back, so it has only committed records."),
         );
         let title =
             if query::is_search() { "Export every match" } else { "Export every record from this position" };
-        actions::open_menu(title.into(), vec![exact, file("CSV, decoded", "csv")]);
+        actions::open_menu(title.into(), vec![exact, file("CSV, decoded", ExportFormat::Csv)]);
     })
 }
 
-fn republish_button(browse: Browse, positions: impl Fn() -> Vec<Position> + 'static) -> AnyView {
-    opener("Publish again", icon::COPY, session::bars(ChangeKind::Republication, None, None), move || {
-        let positions = positions();
-        let generation = positions.first().and_then(|(_, _, generation)| *generation);
-        match positions.iter().all(|(_, _, other)| *other == generation) {
-            true => writing::republish(browse.path_in(generation, "republications"), positions),
-            false => toast::show("Select rows of one generation at a time to publish them again.".into()),
-        }
-    })
+fn republish_button(browser: RecordBrowser, positions: impl Fn() -> Vec<Position> + 'static) -> AnyView {
+    opener(
+        "Publish again",
+        icon::COPY,
+        session::change_refusal(ChangeKind::Republication, None, None),
+        move || {
+            let positions = positions();
+            let generation = positions.first().and_then(|(_, _, generation)| *generation);
+            match positions.iter().all(|(_, _, other)| *other == generation) {
+                true => {
+                    writing::republish(positions, move |body| browser.republication_call(generation, body))
+                }
+                false => toast::show("Select rows of one generation at a time to publish them again.".into()),
+            }
+        },
+    )
 }
 
-pub fn row_button(browse: Browse, record: &Record) -> AnyView {
-    let (position, has_value) =
-        (position(record), record.value.as_ref().is_some_and(|value| value.masked.is_none()));
+pub fn row_button(browser: RecordBrowser, record: &Record) -> AnyView {
+    let position = position(record);
+    let has_value = record.value.as_ref().is_some_and(|value| value.masked.is_none());
     let label = format!("Actions for {}", describe(position));
     let title = label.clone();
     let open = move |_| {
         let title = title.clone();
         dialog::open(move || {
-            dialog::titled("small", title.clone(), dialog::close, menu(browse, position, has_value))
+            dialog::titled("small", title.clone(), dialog::close, menu(browser, position, has_value))
         });
     };
     view! {
@@ -110,12 +108,13 @@ pub fn row_button(browse: Browse, record: &Record) -> AnyView {
     .into_any()
 }
 
-fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
+fn menu(browser: RecordBrowser, position: Position, has_value: bool) -> AnyView {
     let href = location::changed(&[("record", &address(position))]);
     let link = format!("{}{href}", leptos::prelude::location().origin().unwrap_or_default());
-    let download = has_value
-        .then(|| Action::download("Download the value", &browse.record_path(position, "/value")).menu_item());
-    let disabled = impossible(browse)
+    let download = has_value.then(|| {
+        Action::download("Download the value", browser.download_call(position, RecordPart::Value)).menu_item()
+    });
+    let disabled = impossible(browser)
         .map(|(verb, reason)| Action::link(verb, icon::LOCK, String::new()).unless(Some(reason)).menu_item());
     view! {
         <div class="menu">
@@ -125,7 +124,7 @@ fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
                 "link",
                 link.clone(),
             )>{icon::COPY.view()}"Copy a link"</button>
-            {republish_button(browse, move || vec![position])}
+            {republish_button(browser, move || vec![position])}
             <hr />
             {disabled.collect_view()}
         </div>
@@ -133,8 +132,8 @@ fn menu(browse: Browse, position: Position, has_value: bool) -> AnyView {
     .into_any()
 }
 
-pub fn selection_bar(browse: Browse, rows: Memo<Vec<Record>>) -> AnyView {
-    let selected = browse.selected;
+pub fn selection_bar(browser: RecordBrowser, rows: Memo<Vec<Record>>) -> AnyView {
+    let selected = browser.selected;
     when(
         move || !selected.read().is_empty(),
         move || {
@@ -152,9 +151,9 @@ pub fn selection_bar(browse: Browse, rows: Memo<Vec<Record>>) -> AnyView {
                         "partitions and offsets",
                         positions(),
                     )>"Copy offsets"</button>
-                    {republish_button(browse, move || selected.get().into_iter().collect())}
+                    {republish_button(browser, move || selected.get().into_iter().collect())}
                     {move || {
-                        impossible(browse)
+                        impossible(browser)
                             .map(|(verb, reason)| controls::disabled(verb.into(), reason))
                             .collect_view()
                     }}

@@ -1,22 +1,25 @@
-//! What a source's matching rows add up to. Each bar and each value narrows the search.
+//! Counts of a source's matching rows, by time and by field. Each bar and each value narrows the search.
 
-use gloo_net::http::Method;
 use leptos::prelude::*;
+use weir_client::sources::update_source;
+use weir_display::filters;
 use weir_model::Time;
 use weir_model::access::Permission;
 use weir_model::sources::{Facet, Facets, Histogram, Source, SourceUpdate};
 
-use super::{Browse, options, paths, query};
-use crate::api::Basis;
+use super::{RecordBrowser, calls, options, query};
 use crate::components::form::Form;
 use crate::components::{controls, editing, figure, states, text, when};
 use crate::remote::{Remote, Watch};
 use crate::{format, location, session};
 
-pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
-    let facets = Remote::<Facets>::new(Watch::Nothing, move || browse.path("facets", &query::of_facets()));
-    Effect::watch(move || browse.again.track(), move |_, _, _| facets.status.reload(), false);
-    let (form, generations) = (Form::new(), source.part(|source| source.generation.unwrap_or(1)));
+pub fn view(browser: RecordBrowser, name: String, source: Remote<Source>) -> AnyView {
+    let name = StoredValue::new(name);
+    let facets =
+        Remote::new(Watch::Nothing, move || calls::facets(&browser.cluster.read_value(), &name.read_value()));
+    Effect::watch(move || browser.again.track(), move |_, _, _| facets.status.reload(), false);
+    let form = Form::new();
+    let generations = source.part(|source| source.generation.unwrap_or(1));
     let generation = move || {
         let numbers = move || {
             let each = (1..=generations.get()).rev().map(|number| (number.to_string(), number.to_string()));
@@ -30,25 +33,28 @@ pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
             choose,
         )
     };
-    let may_keep = source.part(|source| {
+    let may_save_columns = source.part(|source| {
         source.columns != query::fields()
-            && session::lacks_on(Permission::SourceManage, Some(&source.cluster), None, Some(&source.topic))
-                .is_none()
+            && session::permission_refusal_on(
+                Permission::SourceManage,
+                Some(&source.cluster),
+                None,
+                Some(&source.topic),
+            )
+            .is_none()
     });
     let version = source.part(|source| source.version.clone());
     let keep = move |_| {
         let update = SourceUpdate { columns: Some(query::fields()), ..SourceUpdate::default() };
+        let call = update_source(&browser.cluster.read_value(), &name.read_value(), &update);
         editing::save(
             form,
-            Method::PATCH,
-            browse.base.get_value(),
-            Basis::Version(version.get_untracked()),
-            update,
+            call.if_match(&version.get_untracked()),
             "The source now opens with these columns.",
         );
     };
     let failure = move || {
-        let problem = facets.status.problem.get().filter(|_| !browse.rows.read().is_empty())?;
+        let problem = facets.status.problem.get().filter(|_| !browser.rows.read().is_empty())?;
         Some(states::banner(
             "warning",
             crate::components::icon::ALERT,
@@ -61,13 +67,13 @@ pub fn view(browse: Browse, source: Remote<Source>) -> AnyView {
                 <strong class="cluster">
                     {facets.show(|facets| (figure::count(&facets.matches, "Matching rows"), " matching rows").into_any())}
                 </strong>
-                {controls::narrowed_by(&["since", "until", "landed_since", "landed_until"])}
+                {controls::active_filters(&["since", "until", "landed_since", "landed_until"])}
                 <span class="cluster push">
                     {when(move || generations.get() > 1, generation)}
-                    <button class="link" aria-haspopup="dialog" on:click=move |_| options::open(browse)>
+                    <button class="link" aria-haspopup="dialog" on:click=move |_| options::open(browser)>
                         "Choose fields"
                     </button>
-                    <button class="link" hidden=move || !may_keep.get() on:click=keep>
+                    <button class="link" hidden=move || !may_save_columns.get() on:click=keep>
                         "Keep these columns"
                     </button>
                 </span>
@@ -97,7 +103,7 @@ fn sign(facets: &Facets) -> &'static str {
 }
 
 fn histogram(Histogram { start, step_ms, counts }: &Histogram, sign: &str) -> AnyView {
-    let most = counts.iter().copied().max().unwrap_or(0).max(1);
+    let max = counts.iter().copied().max().unwrap_or(0).max(1);
     let time = |index: usize| {
         Time::from_timestamp_millis(start.timestamp_millis() + index as i64 * step_ms).unwrap_or_default()
     };
@@ -105,10 +111,10 @@ fn histogram(Histogram { start, step_ms, counts }: &Histogram, sign: &str) -> An
         let [since, until] = [index, index + 1].map(|index| format::rfc_3339(time(index)));
         let href = location::refiltered(&[("since", &since), ("until", &until)]);
         let label = format!("{sign}{} in {} from {}", format::counted(*count, "row"), format::duration(*step_ms), format::clock(time(index)).0);
-        // Ninety stops would bury the rest of the page. The options have the same ranges for a keyboard.
+        // Ninety tab stops would be in the way. The options have the same ranges for a keyboard.
         view! {
             <a href=href tabindex="-1" title=label>
-                <i class:empty=*count == 0 style:height=format!("{}%", *count as f64 * 100.0 / most as f64)></i>
+                <i class:empty=*count == 0 style:height=format!("{}%", *count as f64 * 100.0 / max as f64)></i>
             </a>
         }
     });
@@ -125,9 +131,9 @@ fn facet(Facet { field, values }: &Facet, sign: &str) -> AnyView {
     );
     let values = values.iter().map(|value| {
         let href = value.json.as_ref().map(|json| {
-            let condition = format!("{} == {json}", paths::in_cel(&steps));
+            let condition = format!("{} == {json}", filters::in_cel(&steps));
             let filter = location::param("filter")
-                .map_or(condition.clone(), |current| paths::both(&current, &condition));
+                .map_or(condition.clone(), |current| filters::both(&current, &condition));
             location::refiltered(&[("filter", &filter)])
         });
         let shown = value

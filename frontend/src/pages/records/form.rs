@@ -1,15 +1,17 @@
 //! Chooses where a browse begins, or to follow the end.
 
+use std::time::Duration;
+
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use weir_model::Time;
+use weir_model::amounts;
 use weir_model::capabilities::CapabilityName;
 use weir_model::records::BrowseFrom;
 
 use super::query::{self, from};
-use super::{Browse, actions, options};
+use super::{RecordBrowser, actions, options};
 use crate::components::{controls, icon, keyed, when};
-use crate::{format, location};
+use crate::{clock, format, location};
 
 const STARTS: [(BrowseFrom, &str); 4] = [
     (BrowseFrom::Latest, "Latest"),
@@ -17,11 +19,13 @@ const STARTS: [(BrowseFrom, &str); 4] = [
     (BrowseFrom::Offset, "An offset"),
     (BrowseFrom::Time, "A time"),
 ];
-const QUARTER_HOUR_MS: f64 = 900_000.0;
+/// How far back a browse from a time begins, until another time is chosen.
+const DEFAULT_LOOKBACK: Duration = Duration::from_mins(15);
 
 fn begin(from: BrowseFrom, at: &str) {
     let given = |wanted| if from == wanted { at } else { "" };
-    let (offset, time) = (given(BrowseFrom::Offset), given(BrowseFrom::Time));
+    let offset = given(BrowseFrom::Offset);
+    let time = given(BrowseFrom::Time);
     location::go(&location::refiltered(&[
         ("from", from.as_str()),
         ("offset", offset),
@@ -30,7 +34,7 @@ fn begin(from: BrowseFrom, at: &str) {
     ]));
 }
 
-pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
+pub fn view(browser: RecordBrowser, partition_count: Memo<i32>) -> AnyView {
     let partitions = Signal::derive(move || {
         let numbers = (0..partition_count.get()).map(|number| (number.to_string(), number.to_string()));
         [(String::new(), "All".to_owned())].into_iter().chain(numbers).collect()
@@ -39,10 +43,9 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
     let starts = STARTS.map(|(from, label)| (from.as_str().to_owned(), label.to_owned()));
     let choose_start = |word: String| match BrowseFrom::parse(&word) {
         Some(BrowseFrom::Offset) => begin(BrowseFrom::Offset, "0"),
-        Some(BrowseFrom::Time) => begin(
-            BrowseFrom::Time,
-            &in_address(((js_sys::Date::now() - QUARTER_HOUR_MS) / 60_000.0).floor() * 60_000.0),
-        ),
+        Some(BrowseFrom::Time) => {
+            begin(BrowseFrom::Time, &format::rfc_3339(clock::minute_before(DEFAULT_LOOKBACK)))
+        }
         other => begin(other.unwrap_or(BrowseFrom::Latest), ""),
     };
     let position = move || {
@@ -57,14 +60,14 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
     };
     let refresh = move |_| match location::param("cursor") {
         Some(_) => location::go(&location::refiltered(&[])),
-        None => browse.again.notify(),
+        None => browser.again.notify(),
     };
     let start = move || {
         view! {
             {controls::select("From", Signal::stored(starts.to_vec()), from, choose_start)}
             {position()}
             {when(
-                move || browse.is_retained || !query::is_search(),
+                move || browser.is_source() || !query::is_search(),
                 move || view! { <button on:click=refresh>{icon::REFRESH.view()}"Refresh"</button> }.into_any(),
             )}
         }
@@ -79,18 +82,18 @@ pub fn view(browse: Browse, partition_count: Memo<i32>) -> AnyView {
                 partitions,
                 || location::param("partition").unwrap_or_default(),
                 choose_partition,
-            )} {when(|| !query::is_tail(), start)} {(!browse.is_retained).then(|| controls::toggle("tail", "Live tail"))}
+            )} {when(|| !query::is_tail(), start)} {(!browser.is_source()).then(|| controls::toggle("tail", "Live tail"))}
             <span class="cluster pushed">
                 {move || {
-                    actions::refused(browse, CapabilityName::BrokerSelector)
+                    actions::refused(browser, CapabilityName::BrokerSelector)
                         .map(|(title, reason)| controls::disabled(title, reason))
-                }} <button aria-haspopup="dialog" on:click=move |_| options::open(browse)>
+                }} <button aria-haspopup="dialog" on:click=move |_| options::open(browser)>
                     {icon::SLIDERS.view()}
                     <span>"Options"{option_count}</span>
                 </button>
                 {move || {
-                    let buttons = || (actions::export_button(browse), actions::produce_button(browse));
-                    (!browse.is_retained).then(buttons)
+                    let buttons = || (actions::export_button(browser), actions::produce_button(browser));
+                    (!browser.is_source()).then(buttons)
                 }}
             </span>
         </div>
@@ -105,13 +108,17 @@ fn offset_form() -> AnyView {
             name="at"
             required
             inputmode="numeric"
-            pattern="[0-9 ]+"
+            pattern="[0-9 ,_]+"
             title="A whole number"
             aria-label="Offset"
             prop:value=shown
         />
     };
-    form(input.into_any(), |typed| begin(BrowseFrom::Offset, &typed.replace(' ', "")))
+    form(input.into_any(), |typed| {
+        // What is no number goes to the server as it was typed, so that its refusal is shown.
+        let offset = amounts::whole_number(&typed).map_or(typed.clone(), |offset| offset.to_string());
+        begin(BrowseFrom::Offset, &offset)
+    })
 }
 
 fn time_form() -> AnyView {
@@ -132,10 +139,6 @@ fn time_form() -> AnyView {
     form(input.into_any(), |typed| {
         begin(BrowseFrom::Time, &format::rfc_3339(format::time_on_clock(&typed).unwrap_or_default()))
     })
-}
-
-fn in_address(ms: f64) -> String {
-    format::rfc_3339(Time::from_timestamp_millis(ms as i64).unwrap_or_default())
 }
 
 fn form(input: AnyView, submit: fn(String)) -> AnyView {

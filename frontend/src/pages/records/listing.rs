@@ -4,31 +4,33 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use leptos::prelude::*;
+use weir_model::Open;
 use weir_model::records::{Record, Suspect, Visibility};
 
-use super::{Browse, actions, address, describe, payload, position, query};
+use super::{RecordBrowser, actions, address, describe, payload, position, query};
 use crate::components::badge::{self, Tone};
 use crate::components::suspects::{self, Commit};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{keyed, text};
 use crate::{format, location};
 
-pub fn view(browse: Browse, nothing: impl Fn() -> AnyView + Clone + Send + 'static) -> AnyView {
-    let rows = Memo::new(move |_| browse.rows.get());
+pub fn view(browser: RecordBrowser, nothing: impl Fn() -> AnyView + Clone + Send + 'static) -> AnyView {
+    let rows = Memo::new(move |_| browser.rows.get());
     Effect::new(move || {
-        browse
+        browser
             .selected
             .write()
             .retain(|selected| rows.read().iter().any(|record| position(record) == *selected))
     });
     let found = RwSignal::default();
     let stalled_at = move || {
-        location::param("suspects").filter(|_| !browse.is_retained)?;
-        let (partition, offset) =
-            (location::param("partition")?.parse().ok()?, location::param("offset")?.parse().ok()?);
-        Some(Commit { topic: browse.topic.get_value(), partition, offset })
+        location::param("suspects").filter(|_| !browser.is_source())?;
+        let partition = location::param("partition")?.parse().ok()?;
+        let offset = location::param("offset")?.parse().ok()?;
+        Some(Commit { topic: browser.topic.get_value(), partition, offset })
     };
-    let suspects = keyed(stalled_at, move |commit| suspects::view(browse.cluster.get_value(), commit, found));
+    let suspects =
+        keyed(stalled_at, move |commit| suspects::view(browser.cluster.get_value(), commit, found));
     let listed = keyed(
         || Some(query::fields()),
         move |fields| {
@@ -36,28 +38,32 @@ pub fn view(browse: Browse, nothing: impl Fn() -> AnyView + Clone + Send + 'stat
                 "Records",
                 rows,
                 |record| address(position(record)),
-                columns(browse, fields, found),
+                columns(browser, fields, found),
                 Sorted::No,
                 nothing.clone(),
             )
         },
     );
-    (suspects, listed, actions::selection_bar(browse, rows)).into_any()
+    (suspects, listed, actions::selection_bar(browser, rows)).into_any()
 }
 
-fn columns(browse: Browse, fields: Vec<String>, found: RwSignal<Vec<Suspect>>) -> Vec<Column<Record>> {
+fn columns(
+    browser: RecordBrowser,
+    fields: Vec<String>,
+    found: RwSignal<Vec<Suspect>>,
+) -> Vec<Column<Record>> {
     let select = move |record: &Record| {
         let position = position(record);
         let toggle = move |_| {
-            browse.selected.update(|selected| _ = selected.remove(&position) || selected.insert(position))
+            browser.selected.update(|selected| _ = selected.remove(&position) || selected.insert(position))
         };
-        let (label, is_selected) =
-            (format!("Select {}", describe(position)), browse.selected.read().contains(&position));
+        let label = format!("Select {}", describe(position));
+        let is_selected = browser.selected.read().contains(&position);
         view! { <input type="checkbox" aria-label=label prop:checked=is_selected on:change=toggle /> }
             .into_any()
     };
     let has_generations =
-        Memo::new(move |_| browse.rows.read().iter().any(|record| record.generation > Some(1)));
+        Memo::new(move |_| browser.rows.read().iter().any(|record| record.generation > Some(1)));
     let offset = move |record: &Record| {
         let href = location::changed(&[("record", &address(position(record)))]);
         view! {
@@ -89,7 +95,7 @@ fn columns(browse: Browse, fields: Vec<String>, found: RwSignal<Vec<Suspect>>) -
     let last = [
         value,
         Column::new("Size", size).numeric().minor(),
-        Column::unlabelled("Actions", move |record: &Record| actions::row_button(browse, record)),
+        Column::unlabelled("Actions", move |record: &Record| actions::row_button(browser, record)),
     ];
     first.into_iter().chain(fields.into_iter().map(field)).chain(last).collect()
 }
@@ -118,11 +124,12 @@ fn interned(title: &str) -> &'static str {
     kept
 }
 
-pub fn visibility(visibility: Visibility) -> AnyView {
+pub fn visibility(visibility: Open<Visibility>) -> AnyView {
     match visibility {
-        Visibility::Aborted => badge::badge(Tone::Bad, "Aborted"),
-        Visibility::Open => badge::badge(Tone::Warning, "In an open transaction"),
-        Visibility::Held => badge::badge(Tone::Warning, "Held by a transaction"),
+        Open::Known(Visibility::Aborted) => badge::badge(Tone::Bad, "Aborted"),
+        Open::Known(Visibility::Open) => badge::badge(Tone::Warning, "In an open transaction"),
+        Open::Known(Visibility::Held) => badge::badge(Tone::Warning, "Held by a transaction"),
+        Open::Other(word) => badge::badge(Tone::Neutral, format::word(word)),
     }
 }
 

@@ -2,22 +2,26 @@
 
 mod actions;
 mod builder;
+mod calls;
 mod facets;
-mod feed;
 mod form;
 mod listing;
 mod options;
-mod paths;
 mod payload;
 mod query;
 mod record;
 mod search;
+mod stream;
 mod tail;
 mod writing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::prelude::*;
+use weir_client::Call;
+use weir_client::clusters::list_capabilities;
+use weir_client::schemas::list_subjects;
+use weir_display::filters;
 use weir_model::Page;
 use weir_model::capabilities::Capability;
 use weir_model::decoding::Subject;
@@ -26,12 +30,12 @@ use weir_model::sources::Source;
 
 use super::ClusterName;
 use crate::components::{icon, keyed, list, states, text};
-use crate::location;
 use crate::remote::{Remote, Watch};
-use crate::route::Place;
+use crate::{api, location};
 
+pub use calls::of_topic;
 pub use listing::contents;
-pub use record::at_a_glance;
+pub use record::overview;
 pub use writing::republish;
 
 /// A record's partition and offset, and for a source's row its generation.
@@ -39,25 +43,29 @@ type Position = (i32, i64, Option<i32>);
 
 /// What the parts of this page share.
 #[derive(Clone, Copy)]
-struct Browse {
+struct RecordBrowser {
     cluster: ClusterName,
     topic: StoredValue<String>,
-    /// The API's path for the topic, or for the source.
-    base: StoredValue<String>,
-    /// Whether the records are a source's.
-    is_retained: bool,
+    /// The source's name, if the records come from one and not from the topic itself.
+    source: Option<StoredValue<String>>,
     capabilities: Memo<Vec<Capability>>,
     rows: RwSignal<Vec<Record>>,
     selected: RwSignal<BTreeSet<Position>>,
-    /// The fields of the last records on show. They outlast a search that finds none.
+    /// The fields of the records that were last shown. They are kept when a search finds none.
     paths: Memo<BTreeMap<Vec<String>, serde_json::Value>>,
     /// Reads the records afresh.
     again: Trigger,
 }
 
-impl Browse {
-    fn new(cluster: ClusterName, topic: String, base: Place, capabilities: Memo<Vec<Capability>>) -> Self {
-        let (rows, sample) = (RwSignal::<Vec<Record>>::default(), RwSignal::<Vec<Record>>::default());
+impl RecordBrowser {
+    fn new(
+        cluster: ClusterName,
+        topic: String,
+        source: Option<String>,
+        capabilities: Memo<Vec<Capability>>,
+    ) -> Self {
+        let rows = RwSignal::<Vec<Record>>::default();
+        let sample = RwSignal::<Vec<Record>>::default();
         Effect::new(move || {
             if !rows.read().is_empty() {
                 sample.set(rows.read().iter().take(50).cloned().collect());
@@ -66,79 +74,57 @@ impl Browse {
         Self {
             cluster,
             topic: StoredValue::new(topic),
-            base: StoredValue::new(base.path(&cluster.read_value())),
-            is_retained: matches!(base, Place::Source(_)),
+            source: source.map(StoredValue::new),
             capabilities,
             rows,
             selected: RwSignal::default(),
-            paths: Memo::new(move |_| paths::found_in(&sample.read())),
+            paths: Memo::new(move |_| filters::found_in(&sample.read())),
             again: Trigger::new(),
         }
     }
 
-    fn path(self, route: &str, query: &[(&str, String)]) -> String {
-        let generation = location::params(if self.is_retained { &["generation"] } else { &[] });
-        location::with_query(&format!("{}/{route}", self.base.read_value()), &[query, &generation].concat())
-    }
-
-    fn path_in(self, generation: Option<i32>, route: &str) -> String {
-        match generation {
-            Some(number) => format!("{}/{route}?generation={number}", self.base.read_value()),
-            None => self.path(route, &[]),
-        }
-    }
-
-    fn record_path(self, (partition, offset, generation): Position, rest: &str) -> String {
-        self.path_in(generation, &format!("partitions/{partition}/records/{offset}{rest}"))
+    fn is_source(self) -> bool {
+        self.source.is_some()
     }
 
     fn subjects(self) -> Remote<Page<Subject>> {
-        Remote::new(Watch::Nothing, move || {
-            format!("{}?limit=500", Place::Schemas.path(&self.cluster.read_value()))
-        })
+        Remote::fixed(Watch::Nothing, api::with_max_limit(list_subjects(&self.cluster.read_value())))
     }
 }
 
 pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> AnyView {
-    let capabilities = Remote::<Page<Capability>>::new(Watch::Nothing, move || {
-        Place::Capabilities.path(&cluster.read_value())
-    });
-    let (place, offered) = (Place::topic(&topic), capabilities.part(|page| page.items.clone()));
-    let browse = Browse::new(cluster, topic, place, offered);
+    let capabilities = Remote::fixed(Watch::Nothing, list_capabilities(&cluster.read_value()));
+    let browser = RecordBrowser::new(cluster, topic, None, capabilities.part(|page| page.items.clone()));
     let records = keyed(
         || Some((query::is_tail(), query::is_search() && !query::is_tail())),
         move |mode| match mode {
-            (true, _) => tail::view(browse),
-            (_, true) => search::results(browse),
-            _ => paged(browse),
+            (true, _) => tail::view(browser),
+            (_, true) => search::results(browser),
+            _ => paged(browser),
         },
     );
-    around(browse, partition_count, records)
+    with_controls(browser, partition_count, records)
 }
 
 /// A source's rows, of all its generations unless one is chosen.
-pub fn retained(cluster: ClusterName, source: Remote<Source>) -> AnyView {
+pub fn of_source(cluster: ClusterName, source: Remote<Source>) -> AnyView {
     let Some(first) = source.data.get_untracked() else { return ().into_any() };
     if untrack(query::fields).is_empty() && !first.columns.is_empty() {
         untrack(|| location::replace(&location::changed(&[("fields", &first.columns.join(","))])));
     }
-    let browse = Browse::new(
-        cluster,
-        first.topic.clone(),
-        Place::Source(first.name.clone()),
-        Memo::new(|_| Vec::new()),
-    );
-    // A page holds still while it is read, but a source that was just defined should show its first rows by itself.
+    let browser =
+        RecordBrowser::new(cluster, first.topic.clone(), Some(first.name.clone()), Memo::new(|_| Vec::new()));
+    // A page is not reloaded by itself, except that a new source shows its first rows when they land.
     let has_rows = source.part(|source| source.rows > Some(0));
-    Effect::watch(move || has_rows.get(), move |_, _, _| browse.again.notify(), false);
-    around(
-        browse,
+    Effect::watch(move || has_rows.get(), move |_, _, _| browser.again.notify(), false);
+    with_controls(
+        browser,
         source.part(|source| source.partitions.len() as i32),
-        (facets::view(browse, source), paged(browse)).into_any(),
+        (facets::view(browser, first.name.clone(), source), paged(browser)).into_any(),
     )
 }
 
-fn around(browse: Browse, partition_count: Memo<i32>, records: AnyView) -> AnyView {
+fn with_controls(browser: RecordBrowser, partition_count: Memo<i32>, records: AnyView) -> AnyView {
     let open = || {
         let address = location::param("record")?;
         let mut numbers = address.split('-');
@@ -149,28 +135,28 @@ fn around(browse: Browse, partition_count: Memo<i32>, records: AnyView) -> AnyVi
         ))
     };
     view! {
-        {search::form(browse)}
-        {form::view(browse, partition_count)}
+        {search::form(browser)}
+        {form::view(browser, partition_count)}
         {records}
-        {keyed(open, move |position| record::view(browse, position))}
+        {keyed(open, move |position| record::view(browser, position))}
     }
     .into_any()
 }
 
-/// A page of records holds still while it is read: only Refresh reads it again.
-fn paged(browse: Browse) -> AnyView {
-    // While another mode takes over, this one keeps its last address.
-    let path = Memo::new(move |last: Option<&String>| match last {
-        Some(last) if !browse.is_retained && (query::is_search() || query::is_tail()) => last.clone(),
-        _ => browse.path("records", &[query::of_search(), location::params(&["cursor", "limit"])].concat()),
+/// A page of records does not change while someone reads it. Only Refresh loads it again.
+fn paged(browser: RecordBrowser) -> AnyView {
+    // While another mode takes over, this one keeps its last call.
+    let call = Memo::new(move |last: Option<&Call<Page<Record>>>| match last {
+        Some(last) if !browser.is_source() && (query::is_search() || query::is_tail()) => last.clone(),
+        _ => browser.page_call(),
     });
-    let page = Remote::<Page<Record>>::new(Watch::Nothing, move || path.get());
-    Effect::watch(move || browse.again.track(), move |_, _, _| page.status.reload(), false);
-    Effect::new(move || browse.rows.set(page.data.get().map(|page| page.items.clone()).unwrap_or_default()));
+    let page = Remote::new(Watch::Nothing, move || call.get());
+    Effect::watch(move || browser.again.track(), move |_, _, _| page.status.reload(), false);
+    Effect::new(move || browser.rows.set(page.data.get().map(|page| page.items.clone()).unwrap_or_default()));
     states::loaded(page, "the records", move || {
         let nothing = move || {
             page.show(move |page| match page.next_cursor {
-                None if browse.is_retained => states::empty(
+                None if browser.is_source() => states::empty(
                     icon::SEARCH,
                     "No rows to show",
                     "None of the rows that have landed matches.",
@@ -189,7 +175,7 @@ fn paged(browse: Browse) -> AnyView {
         };
         view! {
             {states::notices(page.part(|page| page.notices.clone()))}
-            {listing::view(browse, nothing)}
+            {listing::view(browser, nothing)}
             {list::pager(page)}
             <p class="dim">
                 {|| if query::from() == "latest" { "Newest first" } else { "Oldest first" }}" · Read "

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use weir_model::Page;
 use weir_model::decoding::Subject;
 
-use super::{Browse, query};
+use super::{RecordBrowser, query};
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::{dialog, editing, keyed};
 use crate::{format, location};
@@ -34,31 +34,28 @@ pub fn count() -> usize {
     location::params(&[&query::RANGES[..], &query::FORMATS, &["fields", "uncommitted"]].concat()).len()
 }
 
-pub fn open(browse: Browse) {
-    editing::open("wide", "Options".into(), move || untrack(|| editor(browse)));
+pub fn open(browser: RecordBrowser) {
+    editing::open("wide", "Options".into(), move || untrack(|| editor(browser)));
 }
 
-fn editor(browse: Browse) -> AnyView {
+fn editor(browser: RecordBrowser) -> AnyView {
     let given = |name| location::param(name).unwrap_or_default();
     let decoder = |label, format, schema| {
         Field::new(label, location::param(schema).map_or(given(format), |name| format!("{UPLOADED}{name}")))
     };
     let time =
         |label, name| Field::new(label, given(name).parse().map(format::clock_input).unwrap_or_default());
-    let (key, value) = (
-        decoder("Key's format", "key_format", "key_schema"),
-        decoder("Value's format", "value_format", "value_schema"),
-    );
-    let (least, most) =
-        (Field::new("Lowest offset", given("min_offset")), Field::new("Highest offset", given("max_offset")));
-    let (since, until) = (time("Since", "since"), time("Before", "until"));
+    let key = decoder("Key's format", "key_format", "key_schema");
+    let value = decoder("Value's format", "value_format", "value_schema");
+    let lowest = Field::new("Lowest offset", given("min_offset"));
+    let highest = Field::new("Highest offset", given("max_offset"));
+    let since = time("Since", "since");
+    let until = time("Before", "until");
     let landing = [time("Landed since", "landed_since"), time("Landed before", "landed_until")];
-    let (columns, uncommitted) = (
-        RwSignal::new(BTreeSet::from_iter(query::fields())),
-        RwSignal::new(!given("uncommitted").is_empty()),
-    );
+    let columns = RwSignal::new(BTreeSet::from_iter(query::fields()));
+    let uncommitted = RwSignal::new(!given("uncommitted").is_empty());
 
-    let subjects = browse.subjects();
+    let subjects = browser.subjects();
     let uploads = subjects.part(|page: &Page<Subject>| {
         page.items
             .iter()
@@ -80,15 +77,15 @@ fn editor(browse: Browse) -> AnyView {
     let is_writable = |path: &Vec<String>| {
         path.iter().all(|step| !step.contains(',') && (path[0] == "headers" || !step.contains('.')))
     };
-    let offered = browse.paths.get().into_keys().filter(is_writable).map(|path| path.join("."));
+    let offered = browser.paths.get().into_keys().filter(is_writable).map(|path| path.join("."));
     let fields = view! {
         {formats}
-        {(!browse.paths.read().is_empty() || !columns.read().is_empty())
+        {(!browser.paths.read().is_empty() || !columns.read().is_empty())
             .then(|| form::boxes("Fields to show as columns", columns, offered))}
-        {form::row([least.input(""), most.input("")])}
+        {form::row([lowest.input(""), highest.input("")])}
         {form::row([since.time_input(""), until.time_input("")])}
-        {browse.is_retained.then(|| form::row(landing.map(|field| field.time_input(""))))}
-        <label class="toggle" hidden=browse.is_retained>
+        {browser.is_source().then(|| form::row(landing.map(|field| field.time_input(""))))}
+        <label class="toggle" hidden=browser.is_source()>
             <input
                 type="checkbox"
                 prop:checked=uncommitted
@@ -101,7 +98,7 @@ fn editor(browse: Browse) -> AnyView {
         let optional = |field: Field, read: fn(Field) -> Checked<String>| {
             if field.text().is_empty() { Ok(String::new()) } else { read(field) }
         };
-        let [least, most] = [least, most]
+        let [lowest, highest] = [lowest, highest]
             .map(|field| optional(field, |field| field.number::<u64>().map(|offset| offset.to_string())));
         let [since, until, landed_since, landed_until] = [since, until, landing[0], landing[1]]
             .map(|field| optional(field, |field| field.time().map(format::rfc_3339)));
@@ -117,8 +114,8 @@ fn editor(browse: Browse) -> AnyView {
             ("value_format", &value.0),
             ("value_schema", &value.1),
             ("fields", &Vec::from_iter(columns.get()).join(",")),
-            ("min_offset", &least?),
-            ("max_offset", &most?),
+            ("min_offset", &lowest?),
+            ("max_offset", &highest?),
             ("since", &since?),
             ("until", &until?),
             ("landed_since", &landed_since?),

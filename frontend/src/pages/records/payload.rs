@@ -1,6 +1,7 @@
 //! A key's or value's bytes: previewed in a row, or whole in one of four views.
 
 use leptos::prelude::*;
+use weir_model::Open;
 use weir_model::decoding::{Decoded, RecordFormat, SchemaType};
 use weir_model::records::{Encoding, Payload};
 
@@ -79,16 +80,17 @@ pub fn origin(payload: &Payload) -> Option<&'static str> {
     let decoded = payload.decoded.as_ref()?;
     match (decoded.schema_type, decoded.format) {
         _ if payload.masked.is_some() => Some("Masked"),
-        (Some(SchemaType::Avro), _) => Some("Avro"),
-        (Some(SchemaType::Protobuf), _) => Some("Protobuf"),
-        (Some(SchemaType::JsonSchema), _) => Some("JSON Schema"),
+        (Some(Open::Known(SchemaType::Avro)), _) => Some("Avro"),
+        (Some(Open::Known(SchemaType::Protobuf)), _) => Some("Protobuf"),
+        (Some(Open::Known(SchemaType::JsonSchema)), _) => Some("JSON Schema"),
+        (Some(Open::Other(word)), _) => Some(word),
         (None, format) => name_of(format),
     }
 }
 
 /// None for those that need no decoding, or have a schema.
-pub fn name_of(format: RecordFormat) -> Option<&'static str> {
-    match format {
+pub fn name_of(format: Open<RecordFormat>) -> Option<&'static str> {
+    match format.known()? {
         RecordFormat::Integer => Some("Integer"),
         RecordFormat::Float => Some("Float"),
         RecordFormat::Double => Some("Double"),
@@ -100,11 +102,11 @@ pub fn name_of(format: RecordFormat) -> Option<&'static str> {
     }
 }
 
-fn one_line(payload: Option<&Payload>, null: &'static str, most_chars: usize, most_bytes: usize) -> AnyView {
+fn one_line(payload: Option<&Payload>, null: &'static str, max_chars: usize, max_bytes: usize) -> AnyView {
     let Some(payload) = payload else { return badge::tag(null) };
     if let Some(Decoded { json: Some(json), .. }) = &payload.decoded {
-        let (shown, is_cut) =
-            (json.chars().take(most_chars).collect::<String>(), json.chars().nth(most_chars).is_some());
+        let shown = json.chars().take(max_chars).collect::<String>();
+        let is_cut = json.chars().nth(max_chars).is_some();
         return view! {
             <span class="preview">
                 {origin(payload).map(badge::tag)}<code>{shown}{is_cut.then_some("…")}</code>
@@ -118,14 +120,10 @@ fn one_line(payload: Option<&Payload>, null: &'static str, most_chars: usize, mo
     let text = payload.data.as_deref().filter(|text| payload.encoding == Encoding::Utf8 && !is_binary(text));
     let (mark, shown, is_cut) = match text {
         Some("") => return badge::tag("Empty"),
-        Some(text) => (None, text.chars().take(most_chars).collect(), text.chars().nth(most_chars).is_some()),
+        Some(text) => (None, text.chars().take(max_chars).collect(), text.chars().nth(max_chars).is_some()),
         None => {
             let all = bytes::of(payload);
-            (
-                Some(badge::tag("Binary")),
-                bytes::hex(&all[..all.len().min(most_bytes)]),
-                all.len() > most_bytes,
-            )
+            (Some(badge::tag("Binary")), bytes::hex(&all[..all.len().min(max_bytes)]), all.len() > max_bytes)
         }
     };
     let partial = payload.truncated.then(|| badge::tag("Preview"));
@@ -146,8 +144,8 @@ pub fn whole(
             if bytes.is_empty() {
                 return badge::tag("Empty");
             }
-            let (json, is_large) =
-                (as_json(&bytes).filter(|_| view == View::Json), bytes.len() > FIRST_BYTES);
+            let json = as_json(&bytes).filter(|_| view == View::Json);
+            let is_large = bytes.len() > FIRST_BYTES;
             let remark = match view {
                 View::Json if json.is_none() => Some("This is not JSON, so it is shown as text."),
                 View::Text if std::str::from_utf8(&bytes).is_err() => {

@@ -5,21 +5,19 @@ use weir_model::decoding::PossibleReading;
 use weir_model::records::{Header, Record, RecordPart};
 
 use super::payload::{self, View};
-use super::{Browse, Position, actions, describe, listing, query};
+use super::{Position, RecordBrowser, actions, describe, listing, query};
 use crate::components::{controls, dialog, icon, keyed, layout, states, text};
 use crate::remote::{Remote, Watch};
 use crate::{format, location};
 
-pub fn view(browse: Browse, position: Position) -> AnyView {
-    let body = keyed(|| Some(query::of_record()), move |formats| contents(browse, position, formats));
+pub fn view(browser: RecordBrowser, position: Position) -> AnyView {
+    let body = keyed(|| Some(query::of_record()), move |formats| contents(browser, position, formats));
     let close = || location::replace(&location::changed(&[("record", "")]));
     dialog::titled("drawer", format::word(&describe(position)), close, body)
 }
 
-fn contents(browse: Browse, position: Position, formats: Vec<(&'static str, String)>) -> AnyView {
-    let record = Remote::<Record>::new(Watch::Nothing, move || {
-        location::with_query(&browse.record_path(position, ""), &formats)
-    });
+fn contents(browser: RecordBrowser, position: Position, formats: Vec<(&'static str, String)>) -> AnyView {
+    let record = Remote::new(Watch::Nothing, move || browser.record_call(position).params(&formats));
     states::loaded(record, "the record", move || {
         let Some(record) = record.data.get_untracked() else { return ().into_any() };
         let time = record.timestamp;
@@ -29,15 +27,15 @@ fn contents(browse: Browse, position: Position, formats: Vec<(&'static str, Stri
                 {record.visibility.map(listing::visibility)}
                 {record.landed_at.map(|time| view! { <span class="dim">"· Landed "{text::time(time)}</span> })}
             </p>
-            {part(browse, position, &record, RecordPart::Key)}
-            {part(browse, position, &record, RecordPart::Value)}
+            {part(browser, position, &record, RecordPart::Key)}
+            {part(browser, position, &record, RecordPart::Value)}
             {layout::section("Headers", ().into_any(), headers(&record))}
         }
         .into_any()
     })
 }
 
-fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -> AnyView {
+fn part(browser: RecordBrowser, position: Position, record: &Record, part: RecordPart) -> AnyView {
     let (title, param, payload, null) = match part {
         RecordPart::Key => ("Key", "key_view", &record.key, "The key is null."),
         RecordPart::Value => {
@@ -55,7 +53,8 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
     let decoded = payload.decoded.as_ref();
     let json =
         decoded.and_then(|decoded| decoded.json.clone()).map(|json| StoredValue::new(json.into_bytes()));
-    let (raw, is_masked) = (StoredValue::new(format::bytes::of(payload)), payload.masked.is_some());
+    let raw = StoredValue::new(format::bytes::of(payload));
+    let is_masked = payload.masked.is_some();
     let suited = json.map_or(View::suited_to(&raw.read_value()), |_| View::Json);
     // JSON shows what the bytes mean, and the other views the bytes.
     let bytes = move |view: View| json.filter(|_| view == View::Json || is_masked).unwrap_or(raw);
@@ -90,7 +89,7 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
         {text::copy_button(part.as_str(), move || chosen.get().write(&bytes(chosen.get()).read_value()))}
         <a
             class="button quiet square"
-            href=actions::download_url(browse, position, part)
+            href=actions::download_url(browser, position, part)
             download
             hidden=is_masked
             aria-label=download.clone()
@@ -113,14 +112,14 @@ fn part(browse: Browse, position: Position, record: &Record, part: RecordPart) -
             {fault}
             {cut}
             {payload::whole(title, bytes, chosen)}
-            {payload.possible_readings.as_deref().map(|readings| offer(readings, part))}
+            {payload.possible_readings.as_deref().map(|readings| possible_formats(readings, part))}
         }
         .into_any(),
     )
 }
 
 /// Each link shows the whole list in that format.
-fn offer(readings: &[PossibleReading], part: RecordPart) -> AnyView {
+fn possible_formats(readings: &[PossibleReading], part: RecordPart) -> AnyView {
     let rows = readings.iter().map(|PossibleReading { format, json }| {
         let href = location::changed(&[(&format!("{}_format", part.as_str()), format.as_str())]);
         view! {
@@ -140,7 +139,7 @@ fn offer(readings: &[PossibleReading], part: RecordPart) -> AnyView {
 }
 
 /// Its key, value and headers, with no controls.
-pub fn at_a_glance(record: &Record) -> AnyView {
+pub fn overview(record: &Record) -> AnyView {
     let value = record.value.as_ref().map(|value| {
         let json = value.decoded.as_ref().and_then(|decoded| decoded.json.clone());
         let bytes = StoredValue::new(json.map_or_else(|| format::bytes::of(value), String::into_bytes));

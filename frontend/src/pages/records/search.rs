@@ -4,12 +4,12 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use weir_model::search::ScanProgress;
 
-use super::feed::{Feed, Phase};
-use super::{Browse, builder, listing, query};
+use super::stream::{Phase, RecordStream};
+use super::{RecordBrowser, builder, listing, query};
 use crate::components::{controls, figure, icon, keyed, states, when};
 use crate::{format, location};
 
-const MATCHES_AT_A_TIME: &str = "100";
+const MATCHES_AT_A_TIME: i64 = 100;
 /// Each with its label, and an example.
 const MODES: [(&str, &str, &str); 6] = [
     ("contains", "Text anywhere", "4711"),
@@ -47,9 +47,10 @@ pub fn href(mode: &str, text: &str) -> String {
     ])
 }
 
-pub fn form(browse: Browse) -> AnyView {
-    let (asked, mode, typed) =
-        (Memo::new(|_| in_address()), RwSignal::new(String::new()), RwSignal::new(String::new()));
+pub fn form(browser: RecordBrowser) -> AnyView {
+    let asked = Memo::new(|_| in_address());
+    let mode = RwSignal::new(String::new());
+    let typed = RwSignal::new(String::new());
     Effect::new(move || {
         mode.set(asked.get().0);
         typed.set(asked.get().1);
@@ -57,7 +58,7 @@ pub fn form(browse: Browse) -> AnyView {
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         match asked.get() == (mode.get(), typed.get()) {
-            true => browse.again.notify(),
+            true => browser.again.notify(),
             false => location::go(&href(&mode.get(), &typed.get())),
         }
     };
@@ -99,36 +100,33 @@ pub fn form(browse: Browse) -> AnyView {
                         .into_any()
                 },
             )}
-            <button type="button" aria-haspopup="dialog" on:click=move |_| builder::open(browse)>
+            <button type="button" aria-haspopup="dialog" on:click=move |_| builder::open(browser)>
                 "Build a filter"
             </button>
-            {when(move || location::param("key").is_some() && !browse.is_retained, of_key)}
+            {when(move || location::param("key").is_some() && !browser.is_source(), of_key)}
         </form>
     }
     .into_any()
 }
 
-pub fn results(browse: Browse) -> AnyView {
-    let feed = Feed::new();
-    let path = Memo::new(move |_| {
-        browse
-            .path("record-stream", &[query::of_search(), vec![("limit", MATCHES_AT_A_TIME.into())]].concat())
-    });
+pub fn results(browser: RecordBrowser) -> AnyView {
+    let stream = RecordStream::new();
+    let call = Memo::new(move |_| browser.search_call(MATCHES_AT_A_TIME));
     let read = move |cursor: String| {
-        feed.read(location::with_query(&path.get_untracked(), &[("cursor", cursor)]), move |found| {
-            browse.rows.write().extend(found)
+        stream.read(call.get_untracked().param("cursor", &cursor), move |found| {
+            browser.rows.write().extend(found)
         })
     };
     Effect::new(move || {
-        path.track();
-        browse.again.track();
-        browse.rows.set(Vec::new());
+        call.track();
+        browser.again.track();
+        browser.rows.set(Vec::new());
         read(String::new());
     });
-    let is_whole = move || feed.phase.get() == Phase::Ended && feed.next_cursor.read().is_none();
+    let is_whole = move || stream.phase.get() == Phase::Ended && stream.next_cursor.read().is_none();
     let verdict = move || {
-        let matches = format::counted(browse.rows.read().len() as i64, "record");
-        match feed.phase.get() {
+        let matches = format::counted(browser.rows.read().len() as i64, "record");
+        match stream.phase.get() {
             Phase::Running => "Searching…".to_owned(),
             Phase::Stopped => format!("Stopped, with {matches} found"),
             Phase::Ended if is_whole() => format!("Found {matches}"),
@@ -136,10 +134,10 @@ pub fn results(browse: Browse) -> AnyView {
         }
     };
     let control = keyed(
-        move || Some((feed.phase.get(), feed.next_cursor.get())),
+        move || Some((stream.phase.get(), stream.next_cursor.get())),
         move |state| match state {
             (Phase::Running, _) => view! {
-                <button on:click=move |_| feed.stop()>{icon::STOP.view()}"Stop"</button>
+                <button on:click=move |_| stream.stop()>{icon::STOP.view()}"Stop"</button>
             }
             .into_any(),
             (_, Some(cursor)) => view! {
@@ -147,12 +145,12 @@ pub fn results(browse: Browse) -> AnyView {
             }
             .into_any(),
             _ => view! {
-                <button on:click=move |_| browse.again.notify()>{icon::REFRESH.view()}"Search again"</button>
+                <button on:click=move |_| browser.again.notify()>{icon::REFRESH.view()}"Search again"</button>
             }
             .into_any(),
         },
     );
-    let share = move || match feed.scan.read().as_ref() {
+    let share = move || match stream.scan.read().as_ref() {
         _ if is_whole() => 1.0,
         scan => scan.map_or(0.0, |scan| scan.offsets_done as f64 / scan.offsets_total.max(1) as f64),
     };
@@ -170,19 +168,19 @@ pub fn results(browse: Browse) -> AnyView {
         .into_any()
     };
     let scanned =
-        move || feed.scan.read().as_ref().map(|scan| figures(scan, feed.phase.get() == Phase::Running));
+        move || stream.scan.read().as_ref().map(|scan| figures(scan, stream.phase.get() == Phase::Running));
     view! {
-            {feed.problem_banner()}
-    <div class="scan" hidden=move || feed.problem.read().is_some() && feed.scan.read().is_none()>
+            {stream.problem_banner()}
+    <div class="scan" hidden=move || stream.problem.read().is_some() && stream.scan.read().is_none()>
                 <strong role="status">{verdict}</strong>
                 <progress aria-label="Offsets searched" value=share></progress>
                 <span class="dim">{scanned}</span>
                 {control}
             </div>
-            {states::notices(Memo::new(move |_| feed.notices.get()))}
+            {states::notices(Memo::new(move |_| stream.notices.get()))}
             {when(
-                move || feed.problem.read().is_none() || !browse.rows.read().is_empty(),
-                move || listing::view(browse, nothing),
+                move || stream.problem.read().is_none() || !browser.rows.read().is_empty(),
+                move || listing::view(browser, nothing),
             )}
         }
     .into_any()

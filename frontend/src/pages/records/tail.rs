@@ -1,27 +1,29 @@
-//! Following a topic. The page keeps only the newest records, and says how many it has let go.
+//! Following a topic. The page keeps only the newest records, and says how many have arrived.
 
 use leptos::prelude::*;
 use weir_model::records::Record;
 
-use super::feed::{Feed, Phase};
-use super::{Browse, listing, query};
+use super::stream::{Phase, RecordStream};
+use super::{RecordBrowser, listing};
 use crate::components::{badge, icon, states};
 use crate::format;
 
 const KEPT: usize = 200;
 
-pub fn view(browse: Browse) -> AnyView {
-    let (feed, is_paused) = (Feed::new(), RwSignal::new(false));
-    let (newest, received, shown_up_to) =
-        (RwSignal::new(Vec::<Record>::new()), RwSignal::new(0), RwSignal::new(0));
-    let path = Memo::new(move |_| browse.path("record-tail", &query::of_tail()));
+pub fn view(browser: RecordBrowser) -> AnyView {
+    let stream = RecordStream::new();
+    let is_paused = RwSignal::new(false);
+    let newest = RwSignal::new(Vec::<Record>::new());
+    let received = RwSignal::new(0);
+    let shown_up_to = RwSignal::new(0);
+    let call = Memo::new(move |_| browser.tail_call());
     Effect::new(move || {
-        path.track();
-        browse.again.track();
+        call.track();
+        browser.again.track();
         newest.set(Vec::new());
         received.set(0);
         is_paused.set(false);
-        feed.read(path.get_untracked(), move |arrived| {
+        stream.read(call.get_untracked(), move |arrived| {
             *received.write() += arrived.len() as i64;
             newest.update(|newest| {
                 *newest = arrived.into_iter().rev().chain(newest.drain(..)).take(KEPT).collect()
@@ -30,18 +32,19 @@ pub fn view(browse: Browse) -> AnyView {
     });
     Effect::new(move || {
         if !is_paused.get() {
-            browse.rows.set(newest.get());
+            browser.rows.set(newest.get());
             shown_up_to.set(received.get_untracked());
         }
     });
-    let is_running = move || feed.phase.get() == Phase::Running;
+    let is_running = move || stream.phase.get() == Phase::Running;
     let state = move || match (is_running(), is_paused.get()) {
         (false, _) => badge::badge(badge::Tone::Bad, "Stopped"),
         (true, true) => badge::badge(badge::Tone::Warning, "Paused"),
         (true, false) => badge::badge(badge::Tone::Good, "Following"),
     };
-    let tally = move || {
-        let (received, waiting) = (received.get(), received.get() - shown_up_to.get());
+    let counts = move || {
+        let waiting = received.get() - shown_up_to.get();
+        let received = received.get();
         let waiting =
             (is_paused.get()).then(|| format!(", {} of them since the pause", format::count(waiting)));
         let kept = (received > KEPT as i64).then(|| format!(". The page keeps the newest {KEPT}."));
@@ -52,7 +55,8 @@ pub fn view(browse: Browse) -> AnyView {
             kept.unwrap_or_default()
         )
     };
-    let press = move |_| if is_running() { is_paused.update(|is| *is = !*is) } else { browse.again.notify() };
+    let press =
+        move |_| if is_running() { is_paused.update(|is| *is = !*is) } else { browser.again.notify() };
     let label = move || match (is_running(), is_paused.get()) {
         (false, _) => "Follow again",
         (true, true) => "Resume",
@@ -66,14 +70,14 @@ pub fn view(browse: Browse) -> AnyView {
         )
     };
     view! {
-            {feed.problem_banner()}
+            {stream.problem_banner()}
     <div class="scan">
                 <span role="status">{state}</span>
-                <span class="dim grow">{tally}</span>
+                <span class="dim grow">{counts}</span>
                 <button on:click=press>{label}</button>
             </div>
-            {states::notices(Memo::new(move |_| feed.notices.get()))}
-            {listing::view(browse, nothing)}
+            {states::notices(Memo::new(move |_| stream.notices.get()))}
+            {listing::view(browser, nothing)}
         }
     .into_any()
 }

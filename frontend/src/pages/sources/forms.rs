@@ -1,12 +1,13 @@
 //! Defining a source, and changing what it keeps.
 
 use leptos::prelude::*;
-use weir_model::sources::{Backend, NewSource, Source, SourceLimits, SourceStart};
+use weir_client::sources::{create_source, preview_source_limit_change};
+use weir_model::sources::{Backend, Source, SourceInput, SourceLimits, SourceStart};
 
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::{actions, editing, when};
-use crate::route::Place;
-use crate::{api, format, location};
+use crate::route::ClusterPage;
+use crate::{format, location};
 
 #[derive(Clone, Copy)]
 struct Limits(Field, Field);
@@ -30,13 +31,15 @@ impl Limits {
     }
 
     fn read(self) -> Checked<(Option<i64>, Option<i64>)> {
-        Ok((self.0.optional(Field::duration)?, self.1.optional(Field::size)?))
+        Ok((self.0.optional(Field::milliseconds)?, self.1.optional(Field::size)?))
     }
 }
 
 pub fn define(cluster: String) {
     editing::open("small", "Add a source".into(), move || {
-        let (form, limits, cluster) = (Form::new(), Limits::new(None, None), cluster.clone());
+        let form = Form::new();
+        let limits = Limits::new(None, None);
+        let cluster = cluster.clone();
         let [name, topic, backend, start, time] =
             ["Name", "Topic", "Store", "Start at", "Time"].map(|label| Field::new(label, ""));
         let fields = view! {
@@ -50,8 +53,9 @@ pub fn define(cluster: String) {
             {limits.view()}
         };
         form.view(fields.into_any(), "Start landing", move || {
-            let ((keep_ms, keep_bytes), topic) = (limits.read()?, topic.filled()?);
-            let source = NewSource {
+            let (keep_ms, keep_bytes) = limits.read()?;
+            let topic = topic.filled()?;
+            let source = SourceInput {
                 name: name
                     .filled()
                     .unwrap_or_else(|_| format!("{:.48}", topic.to_lowercase().replace(['.', '-'], "_"))),
@@ -63,19 +67,20 @@ pub fn define(cluster: String) {
                 keep_bytes,
                 columns: None,
             };
-            let path = Place::Sources.path(&cluster);
-            form.send(async move { api::post::<Source>(&path, &source).await }, |source| {
-                location::go(&Place::Source(source.name).href(&source.cluster))
+            form.send(create_source(&cluster, &source), |source| {
+                location::go(&ClusterPage::Source(source.name).href(&source.cluster))
             });
             Ok(())
         })
     });
 }
 
-pub fn limit(path: String, source: Source) {
+pub fn limit(source: Source) {
     editing::open("small", format!("Change what {} keeps", source.name), move || {
-        let (form, limits, path) =
-            (Form::new(), Limits::new(source.keep_ms, source.keep_bytes), format!("{path}/limit-changes"));
+        let form = Form::new();
+        let limits = Limits::new(source.keep_ms, source.keep_bytes);
+        let cluster = source.cluster.clone();
+        let name = source.name.clone();
         let shown = (source.keep_ms, source.keep_bytes);
         form.view(limits.view(), "Preview", move || {
             // Only what was edited, so that the other limit stays as someone else may have set it.
@@ -85,7 +90,7 @@ pub fn limit(path: String, source: Source) {
                 return Err("Change one of the limits first.".into());
             }
             let limits = SourceLimits { keep_ms: edited(ms, shown.0), keep_bytes: edited(bytes, shown.1) };
-            actions::submit(form, path.clone(), limits);
+            actions::submit(form, preview_source_limit_change(&cluster, &name, &limits));
             Ok(())
         })
     });

@@ -1,4 +1,4 @@
-//! What a source holds, where it stands on each partition, and what has happened to it.
+//! What a source holds, its position on each partition, and what has happened to it.
 
 use leptos::prelude::*;
 use weir_model::sources::{Boundary, Incident, Source, SourcePartition};
@@ -7,7 +7,7 @@ use crate::components::table::{Column, Sorted, table};
 use crate::components::{figure, icon, layout, states, text};
 use crate::format;
 use crate::remote::Remote;
-use crate::route::Place;
+use crate::route::ClusterPage;
 
 pub fn view(source: Remote<Source>) -> AnyView {
     let columns = vec![
@@ -91,6 +91,6 @@ fn facts(source: &Source) -> AnyView {
                 .map_or_else(|| format!("The {} record", source.start.as_str()).into_any(), text::time),
         ),
         ("Table", (text::code(&source.table), " on ", super::backend(source.backend)).into_any()),
-        ("Consumer group", text::link(&source.cluster, Place::Group(source.group.clone()))),
+        ("Consumer group", text::link(&source.cluster, ClusterPage::Group(source.group.clone()))),
     ])
 }

@@ -1,10 +1,11 @@
 //! The index of sources, of one cluster or of all.
 
+pub mod detail;
 mod forms;
 mod health;
-pub mod source;
 
 use leptos::prelude::*;
+use weir_client::sources::{list_all_sources, list_sources};
 use weir_model::access::Permission;
 use weir_model::sources::{Backend, Source, SourceState};
 
@@ -13,7 +14,7 @@ use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{controls, editing, figure, icon, layout, text};
 use crate::remote::Watch;
-use crate::route::{Area, Place, Route};
+use crate::route::{ClusterPage, GlobalPage, Route};
 use crate::{format, session};
 
 pub fn view(cluster: Option<String>) -> AnyView {
@@ -21,8 +22,8 @@ pub fn view(cluster: Option<String>) -> AnyView {
     let list = List {
         label: "Sources",
         what: "the sources",
-        path: cluster.as_ref().map_or("/sources".into(), |cluster| Place::Sources.path(cluster)),
-        watch: Watch::Estate,
+        call: cluster.as_deref().map_or_else(list_all_sources, list_sources),
+        watch: Watch::AllClusters,
         search: Some("Filter by name or topic"),
         filters: &[],
         sort: "name",
@@ -35,18 +36,21 @@ pub fn view(cluster: Option<String>) -> AnyView {
     };
     let controls = cluster.map(|cluster| {
         let label = "Add a source";
-        let define = match untrack(|| session::lacks(Permission::SourceManage)) {
+        let define = match untrack(|| session::permission_refusal(Permission::SourceManage)) {
             Some(reason) => controls::disabled(label.into(), reason),
             None => editing::add_button(label, move || forms::define(cluster.clone())),
         };
-        (define, view! { <a class="button" href=Route::Weir(Area::Sources).href()>"Of all clusters"</a> })
+        (
+            define,
+            view! { <a class="button" href=Route::Global(GlobalPage::Sources).href()>"Of all clusters"</a> },
+        )
     });
     let list = list.view(controls.into_any(), move || {
-        let name = |source: &Source| text::link(&source.cluster, Place::Source(source.name.clone()));
+        let name = |source: &Source| text::link(&source.cluster, ClusterPage::Source(source.name.clone()));
         let topic = move |source: &Source| {
             view! {
                 <span class="cluster">
-                    {text::link(&source.cluster, Place::topic(&source.topic))}
+                    {text::link(&source.cluster, ClusterPage::topic(&source.topic))}
                     {is_of_all.then(|| badge::tag(&source.cluster))}
                 </span>
             }
@@ -70,7 +74,7 @@ pub fn view(cluster: Option<String>) -> AnyView {
                 .hint("High watermarks minus commits"),
         ]
     });
-    let title = if is_of_all { Area::Sources.title().into() } else { Place::Sources.title() };
+    let title = if is_of_all { GlobalPage::Sources.title().into() } else { ClusterPage::Sources.title() };
     layout::page(
         title,
         "Records kept beyond retention, to search and replay without touching a broker.",

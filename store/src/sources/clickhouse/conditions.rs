@@ -31,7 +31,8 @@ impl Bound {
 
     /// All of the selection but its ranges.
     pub fn rest_of(&mut self, selection: &Selection) -> String {
-        let (from, to) = (*selection.landed.start(), *selection.landed.end());
+        let from = *selection.landed.start();
+        let to = *selection.landed.end();
         let moment = |micros: i64| {
             format!("fromUnixTimestamp64Micro(toInt64({}))", micros.clamp(0, 9_000_000_000_000_000))
         };

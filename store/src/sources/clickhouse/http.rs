@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use crate::sources::{Fault, Result, TIME_LIMIT};
 
-const WRITE_PATIENCE: Duration = Duration::from_secs(60);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(60);
 /// Room for one row of the largest size, with what it decodes to.
-const LARGEST_ANSWER: usize = 256 << 20;
+const MAX_RESPONSE_BYTES: usize = 256 << 20;
 
 #[derive(Clone)]
 pub struct ClickHouse {
@@ -39,13 +39,13 @@ impl ClickHouse {
     }
 
     pub(super) async fn execute(&self, sql: String) -> Result<()> {
-        self.send([].into_iter(), sql.into(), WRITE_PATIENCE, |_| false).await.map(drop)
+        self.send([].into_iter(), sql.into(), WRITE_TIMEOUT, |_| false).await.map(drop)
     }
 
     /// The answer must mean that the rows are in a part, so the server may not buffer them.
     pub(super) async fn insert(&self, into: &str, row_binary: Vec<u8>) -> Result<()> {
         let sql = format!("INSERT INTO {into} SETTINGS async_insert = 0 FORMAT RowBinary");
-        self.send([("query".to_owned(), sql.as_str())].into_iter(), row_binary, WRITE_PATIENCE, |_| false)
+        self.send([("query".to_owned(), sql.as_str())].into_iter(), row_binary, WRITE_TIMEOUT, |_| false)
             .await
             .map(drop)
     }
@@ -54,7 +54,7 @@ impl ClickHouse {
         &self,
         query: impl Iterator<Item = (String, &str)>,
         body: Vec<u8>,
-        patience: Duration,
+        timeout: Duration,
         is_enough: fn(&[u8]) -> bool,
     ) -> Result<Vec<u8>> {
         let mut url = reqwest::Url::parse(&self.url)
@@ -62,14 +62,15 @@ impl ClickHouse {
         // With the headers sent before the end, a query that fails half way would still be answered 200.
         let at_the_end = [("wait_end_of_query", "1"), ("send_progress_in_http_headers", "0")];
         url.query_pairs_mut().extend_pairs(at_the_end).extend_pairs(query);
-        let mut request = self.client.post(url).timeout(patience).body(body);
+        let mut request = self.client.post(url).timeout(timeout).body(body);
         if self.username.is_some() || self.password.is_some() {
             request =
                 request.basic_auth(self.username.as_deref().unwrap_or("default"), self.password.as_ref());
         }
-        let (mut response, mut answer) = (request.send().await?, Vec::new());
+        let mut response = request.send().await?;
+        let mut answer = Vec::new();
         while let Some(chunk) =
-            response.chunk().await?.filter(|_| answer.len() < LARGEST_ANSWER && !is_enough(&answer))
+            response.chunk().await?.filter(|_| answer.len() < MAX_RESPONSE_BYTES && !is_enough(&answer))
         {
             answer.extend_from_slice(&chunk);
         }

@@ -14,14 +14,14 @@ use self::conditions::Bound;
 pub use self::http::ClickHouse;
 use super::row::{Reader, put_bytes, put_length, put_nullable};
 use super::{
-    Buckets, Fault, Found, LONGEST_FACET_VALUE, Leaf, PAGE_BYTES, Paging, Result, Row, Selection, Tally,
-    Totals, VALUES_A_FACET,
+    Buckets, Fault, Found, Leaf, MAX_FACET_VALUE_BYTES, PAGE_BYTES, Paging, Result, Row, Selection, Tally,
+    Totals, VALUES_PER_FACET,
 };
 
 const COLUMNS: &str = "`key`, `value`, decoded_key, decoded_value, headers";
 /// How the binary form of a JSON column says that a value is a string.
 const STRING_TYPE: u8 = 0x15;
-const ROWS_A_PRUNE: i64 = 5_000_000;
+const ROWS_PER_PRUNE: i64 = 5_000_000;
 /// Erasing writes whole parts again, so the next waits this many times as long as it took.
 const REST_AFTER_ERASING: u32 = 20;
 
@@ -47,8 +47,10 @@ fn cut_short() -> Fault {
 
 impl Table {
     pub(super) fn new(server: ClickHouse, name: &str, id: &str, uuid: Option<Uuid>) -> Self {
-        let (database, bare_name) = (&server.database, format!("raw__{name}"));
-        let (name, ledgers) = (format!("`{database}`.{bare_name}"), format!("`{database}`.weir_ledgers"));
+        let database = &server.database;
+        let bare_name = format!("raw__{name}");
+        let name = format!("`{database}`.{bare_name}");
+        let ledgers = format!("`{database}`.weir_ledgers");
         let erasure = Mutex::new(Erasure { is_owed: true, not_before: Instant::now() });
         Self { server, bare_name, name, ledgers, id: id.to_owned(), uuid, erasure }
     }
@@ -100,7 +102,8 @@ impl Table {
         if let Some(uuid) = self.uuid {
             return self.own_uuid().await?.filter(|found| *found == uuid).ok_or(Fault::Gone);
         }
-        let (Self { name, ledgers, .. }, stamp) = (self, self.stamp());
+        let Self { name, ledgers, .. } = self;
+        let stamp = self.stamp();
         let durable = "fsync_after_insert = 1, fsync_part_directory = 1";
         let create_ledgers = format!(
             "CREATE TABLE IF NOT EXISTS {ledgers} (source String, written_at Int64, notes String)
@@ -173,16 +176,17 @@ impl Table {
             .await
     }
 
-    pub(super) async fn append(&self, rows: Vec<Row>, ledger: Vec<u8>) -> Result<()> {
+    pub(super) async fn append(&self, rows: Vec<Row>, checkpoint: Vec<u8>) -> Result<()> {
         self.rewrite(rows).await?;
-        let (mut notes, now) = (Vec::new(), SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
+        let mut notes = Vec::new();
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         put_bytes(&mut notes, self.id.as_bytes());
         notes.extend((now.as_micros() as i64).to_le_bytes());
-        put_bytes(&mut notes, &ledger);
+        put_bytes(&mut notes, &checkpoint);
         self.server.insert(&self.ledgers, notes).await.map_err(|fault| self.blame(fault))
     }
 
-    pub(super) async fn ledger(&self) -> Result<Option<Vec<u8>>> {
+    pub(super) async fn checkpoint(&self) -> Result<Option<Vec<u8>>> {
         let sql = format!(
             "SELECT notes FROM {} WHERE source = {{p0:String}} AND {} ORDER BY written_at DESC LIMIT 1",
             self.ledgers,
@@ -225,23 +229,25 @@ impl Table {
         })
     }
 
-    pub(super) async fn count_beyond(&self, landed_before: i64, most_bytes: i64) -> Result<i64> {
+    pub(super) async fn count_beyond(&self, landed_before: i64, max_bytes: i64) -> Result<i64> {
         let summed = format!(
             "SELECT _replay_landed_at AS at, sum(size) OVER (ORDER BY at DESC ROWS UNBOUNDED PRECEDING) AS kept
             FROM {} FINAL WHERE {}",
             self.name, self.guard()
         );
         let is_old = format!("at < fromUnixTimestamp64Micro(toInt64({}))", landed_before.max(0));
-        let sql = format!("SELECT count() FROM ({summed}) WHERE {is_old} OR kept > {most_bytes}");
+        let sql = format!("SELECT count() FROM ({summed}) WHERE {is_old} OR kept > {max_bytes}");
         self.one(&sql, &[]).await.map(|[count]| count)
     }
 
-    pub(super) async fn prune(&self, landed_before: i64, most_bytes: i64) -> Result<bool> {
-        let excess = if most_bytes == i64::MAX { 0 } else { self.totals().await?.record_bytes - most_bytes };
-        let (name, mut cut, mut count) = (&self.name, landed_before, 0);
+    pub(super) async fn prune(&self, landed_before: i64, max_bytes: i64) -> Result<bool> {
+        let excess = if max_bytes == i64::MAX { 0 } else { self.totals().await?.record_bytes - max_bytes };
+        let name = &self.name;
+        let mut cut = landed_before;
+        let mut count = 0;
         if excess > 0 {
             let oldest = format!(
-                "SELECT _replay_landed_at AS at, size FROM {name} FINAL ORDER BY at LIMIT {ROWS_A_PRUNE}"
+                "SELECT _replay_landed_at AS at, size FROM {name} FINAL ORDER BY at LIMIT {ROWS_PER_PRUNE}"
             );
             let summed = format!(
                 "SELECT at, sum(size) OVER (ORDER BY at ROWS UNBOUNDED PRECEDING) - size AS earlier FROM \
@@ -250,7 +256,8 @@ impl Table {
             let [last, rows] = self
                 .one(&format!("SELECT max(at), count() FROM ({summed}) WHERE earlier < {excess}"), &[])
                 .await?;
-            (cut, count) = (cut.max(last + 1), rows);
+            cut = cut.max(last + 1);
+            count = rows;
         }
         let is_old = format!("_replay_landed_at < fromUnixTimestamp64Micro(toInt64({}))", cut.max(0));
         if !self
@@ -261,10 +268,10 @@ impl Table {
             self.server.execute(format!("DELETE FROM {name} WHERE {is_old}")).await?;
             self.erasure.lock().is_owed = true;
         }
-        if count < ROWS_A_PRUNE {
+        if count < ROWS_PER_PRUNE {
             self.erase().await?;
         }
-        Ok(count < ROWS_A_PRUNE)
+        Ok(count < ROWS_PER_PRUNE)
     }
 
     async fn erase(&self) -> Result<()> {
@@ -297,8 +304,10 @@ impl Table {
     }
 
     pub(super) async fn page(&self, selection: Selection, paging: Paging) -> Result<Found> {
-        let (mut bound, (ranges, order)) = (Bound::default(), paging.clauses(&selection));
-        let (rest, limit) = (bound.rest_of(&selection), paging.limit + 1);
+        let mut bound = Bound::default();
+        let (ranges, order) = paging.clauses(&selection);
+        let rest = bound.rest_of(&selection);
+        let limit = paging.limit + 1;
         let numbers = "`timestamp`, `offset`, toInt64(`partition`), toInt64(generation), _replay_landed_at";
         let sql = format!(
             "SELECT {numbers}, {COLUMNS} FROM {} WHERE {ranges}{rest} AND {} ORDER BY {order} LIMIT {limit}",
@@ -307,7 +316,8 @@ impl Table {
         );
         let answer =
             self.server.select(&sql, &bound.0, fills_page).await.map_err(|fault| self.blame(fault))?;
-        let (mut reader, mut whole) = (Reader(&answer), 0);
+        let mut reader = Reader(&answer);
+        let mut whole = 0;
         let mut rows = Vec::from_iter(std::iter::from_fn(|| {
             decode(&mut reader).inspect(|_| whole = answer.len() - reader.0.len())
         }));
@@ -341,12 +351,13 @@ impl Table {
             "toInt64(if(`timestamp` >= {start} AND `timestamp` < {end}, intDiv(`timestamp` - {start}, \
              {step}), {count}))"
         );
-        let (selection, bucket) = (&selection, &bucket);
+        let selection = &selection;
+        let bucket = &bucket;
         let counting = (0..paths.len().max(1)).map(|index| {
             let mut bound = Bound::default();
             let field = paths.get(index).map_or("''".into(), |path| bound.field(path));
             let value = format!(
-                "if(length({field}) - startsWith({field}, '\"') <= {LONGEST_FACET_VALUE}, \
+                "if(length({field}) - startsWith({field}, '\"') <= {MAX_FACET_VALUE_BYTES}, \
                  assumeNotNull({field}), '')"
             );
             let sets = if index == 0 { "(bucket), (shown)" } else { "(shown), ()" };
@@ -359,7 +370,7 @@ impl Table {
                 selection.ranges().replacen('1', "generation >= 0", 1),
                 bound.rest_of(selection),
                 self.guard(),
-                count.max(VALUES_A_FACET) + 1,
+                count.max(VALUES_PER_FACET) + 1,
                 expression = bucket,
                 bucket = if index == 0 { "bucket" } else { "toInt64(0)" },
             );
@@ -378,7 +389,7 @@ impl Table {
                 } else if let Some(facet) = tally
                     .facets
                     .get_mut(index)
-                    .filter(|facet| !shown.is_empty() && facet.len() < VALUES_A_FACET)
+                    .filter(|facet| !shown.is_empty() && facet.len() < VALUES_PER_FACET)
                 {
                     let shown = String::from_utf8_lossy(shown);
                     facet.push((
@@ -406,14 +417,15 @@ fn fills_page(answer: &[u8]) -> bool {
 }
 
 fn encode(rows: &[Row]) -> Vec<u8> {
-    let (mut out, mut fields) =
-        (Vec::with_capacity(rows.iter().map(|row| 2 * row.size() + 100).sum()), Vec::new());
+    let mut out = Vec::with_capacity(rows.iter().map(|row| 2 * row.size() + 100).sum());
+    let mut fields = Vec::new();
     for row in rows {
         [row.generation, row.partition].into_iter().for_each(|number| out.extend(number.to_le_bytes()));
         [row.offset, row.timestamp, row.landed_at, row.size() as i64]
             .into_iter()
             .for_each(|number| out.extend(number.to_le_bytes()));
-        let (view, mut count) = (row.view(), 0);
+        let view = row.view();
+        let mut count = 0;
         view.bytes
             .into_iter()
             .chain(view.decoded.map(|json| json.map(str::as_bytes)))

@@ -1,5 +1,5 @@
-//! A source in a file of its own. Rows are numbered in the order of landing, and the ledger is written in their
-//! transaction.
+//! A source in a file of its own. Rows are numbered in the order of landing, and the checkpoint is written
+//! in their transaction.
 
 mod queries;
 
@@ -15,7 +15,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 use super::{Buckets, Fault, Found, IS_AWAITING, Paging, Result, Row, Selection, TIME_LIMIT, Tally, Totals};
 
 const FORMAT: i64 = 1;
-const ROWS_A_PRUNE: i64 = 20_000;
+const ROWS_PER_PRUNE: i64 = 20_000;
 
 pub struct Table(Arc<Shared>);
 
@@ -92,7 +92,8 @@ impl Table {
         &self,
         query: impl FnOnce(&Connection, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (left, deadline) = (RaiseOnDrop(Arc::default()), Instant::now() + TIME_LIMIT);
+        let left = RaiseOnDrop(Arc::default());
+        let deadline = Instant::now() + TIME_LIMIT;
         let has_left = left.0.clone();
         self.block(move |shared| {
             if !shared.file.exists() {
@@ -134,7 +135,7 @@ impl Table {
         .await
     }
 
-    pub(super) async fn append(&self, rows: Vec<Row>, ledger: Vec<u8>) -> Result<()> {
+    pub(super) async fn append(&self, rows: Vec<Row>, checkpoint: Vec<u8>) -> Result<()> {
         self.write(move |connection, shared| {
             if !rows.is_empty() && free_bytes(&shared.file).is_some_and(|free| free < shared.spare_bytes) {
                 return Err(Fault::Full);
@@ -143,7 +144,9 @@ impl Table {
                 "INSERT OR IGNORE INTO {} VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 shared.name
             );
-            let (mut insert, mut count, mut bytes) = (connection.prepare_cached(&sql)?, 0, 0);
+            let mut insert = connection.prepare_cached(&sql)?;
+            let mut count = 0;
+            let mut bytes = 0;
             for row in &rows {
                 let Row { generation, partition, offset, timestamp, landed_at, key, value, .. } = row;
                 let size = row.size() as i64;
@@ -161,11 +164,12 @@ impl Table {
                     value
                 ];
                 let added = insert.execute(values)? as i64;
-                (count, bytes) = (count + added, bytes + added * size);
+                count += added;
+                bytes += added * size;
             }
             connection.execute(
                 "UPDATE ledger SET rows = rows + ?, bytes = bytes + ?, notes = ?",
-                params![count, bytes, ledger],
+                params![count, bytes, checkpoint],
             )?;
             Ok(())
         })
@@ -189,17 +193,17 @@ impl Table {
         self.read(move |connection, name| queries::count(connection, name, &selection)).await
     }
 
-    pub(super) async fn count_beyond(&self, landed_before: i64, most_bytes: i64) -> Result<i64> {
+    pub(super) async fn count_beyond(&self, landed_before: i64, max_bytes: i64) -> Result<i64> {
         self.read(move |connection, name| {
-            Ok(beyond(connection, name, landed_before, most_bytes, i64::MAX)?.count)
+            Ok(beyond(connection, name, landed_before, max_bytes, i64::MAX)?.count)
         })
         .await
     }
 
-    pub(super) async fn prune(&self, landed_before: i64, most_bytes: i64) -> Result<bool> {
+    pub(super) async fn prune(&self, landed_before: i64, max_bytes: i64) -> Result<bool> {
         self.write(move |connection, Shared { name, .. }| {
             let Beyond { last_id, count, bytes } =
-                beyond(connection, name, landed_before, most_bytes, ROWS_A_PRUNE)?;
+                beyond(connection, name, landed_before, max_bytes, ROWS_PER_PRUNE)?;
             if count > 0 {
                 connection.execute(&format!("DELETE FROM {name} WHERE id <= ?"), [last_id])?;
                 connection.execute("UPDATE ledger SET rows = rows - ?, bytes = bytes - ?", [count, bytes])?;
@@ -208,12 +212,12 @@ impl Table {
                     .query_map([], |_| Ok(()))?
                     .try_for_each(|step| step)?;
             }
-            Ok(count < ROWS_A_PRUNE)
+            Ok(count < ROWS_PER_PRUNE)
         })
         .await
     }
 
-    pub(super) async fn ledger(&self) -> Result<Option<Vec<u8>>> {
+    pub(super) async fn checkpoint(&self) -> Result<Option<Vec<u8>>> {
         self.read(|connection, _| Ok(connection.query_row("SELECT notes FROM ledger", [], |row| row.get(0))?))
             .await
     }
@@ -268,15 +272,16 @@ fn beyond(
     connection: &Connection,
     name: &str,
     landed_before: i64,
-    most_bytes: i64,
-    most_rows: i64,
+    max_bytes: i64,
+    max_rows: i64,
 ) -> Result<Beyond> {
     let held: i64 = connection.query_row("SELECT bytes FROM ledger", [], |row| row.get(0))?;
-    let sql = format!("SELECT id, _replay_landed_at, size FROM {name} ORDER BY id LIMIT {most_rows}");
-    let (mut oldest, mut found) = (connection.prepare(&sql)?, Beyond::default());
+    let sql = format!("SELECT id, _replay_landed_at, size FROM {name} ORDER BY id LIMIT {max_rows}");
+    let mut oldest = connection.prepare(&sql)?;
+    let mut found = Beyond::default();
     for row in oldest.query_map([], |row| <(i64, i64, i64)>::try_from(row))? {
         let (id, landed_at, size) = row?;
-        if landed_at >= landed_before && held - found.bytes <= most_bytes {
+        if landed_at >= landed_before && held - found.bytes <= max_bytes {
             break;
         }
         found = Beyond { last_id: id, count: found.count + 1, bytes: found.bytes + size };
@@ -289,7 +294,8 @@ impl Shared {
         std::fs::create_dir_all(self.file.parent().unwrap_or(Path::new(".")))?;
         let lock = File::create(self.file.with_extension("lock"))?;
         lock.try_lock().map_err(|_| Fault::Failed("another process is writing its file".into()))?;
-        let (connection, name) = (Connection::open(&self.file)?, &self.name);
+        let connection = Connection::open(&self.file)?;
+        let name = &self.name;
         connection.busy_timeout(Duration::from_secs(5))?;
         let format: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
         if format > FORMAT {

@@ -9,20 +9,20 @@ use rusqlite::{Connection, OptionalExtension};
 
 use crate::sources::row::View;
 use crate::sources::{
-    Buckets, Found, Key, LONGEST_FACET_VALUE, Leaf, PAGE_BYTES, Paging, Result, Row, Selection, Tally,
-    VALUES_A_FACET,
+    Buckets, Found, Key, Leaf, MAX_FACET_VALUE_BYTES, PAGE_BYTES, Paging, Result, Row, Selection, Tally,
+    VALUES_PER_FACET,
 };
 
 const COLUMNS: &str = "timestamp, `offset`, `partition`, generation, `key`, value, decoded_key, \
                        decoded_value, headers, _replay_landed_at";
 /// After this a page answers with what it has, and a cursor.
-const PAGE_PATIENCE: Duration = Duration::from_secs(5);
+const PAGE_TIME_BUDGET: Duration = Duration::from_secs(5);
 /// After this a tally is scaled up from what it has seen.
-const TALLY_PATIENCE: Duration = Duration::from_millis(600);
-const ROWS_A_STRIPE: i64 = 128;
+const TALLY_TIME_BUDGET: Duration = Duration::from_millis(600);
+const ROWS_PER_STRIPE: i64 = 128;
 /// A range of time or offsets with no more rows than this is tallied whole.
 const FEW_ROWS: i64 = 50_000;
-const MOST_DISTINCT: usize = 100_000;
+const MAX_DISTINCT_VALUES: usize = 100_000;
 
 fn view<'a>(row: &'a rusqlite::Row) -> rusqlite::Result<View<'a>> {
     Ok(View {
@@ -74,24 +74,27 @@ pub(super) fn page(
     selection: &Selection,
     paging: Paging,
 ) -> Result<Found> {
-    let (began, (ranges, order)) = (Instant::now(), paging.clauses(selection));
+    let began = Instant::now();
+    let (ranges, order) = paging.clauses(selection);
     let source = by_index(name, selection, paging.by_offset, &landed_ids(connection, name, selection)?);
     let mut statement =
         connection.prepare(&format!("SELECT {COLUMNS} FROM {source} AND {ranges} ORDER BY {order}"))?;
-    let (mut rows, mut found, mut bytes, mut passed) = (statement.query([])?, Vec::<Row>::new(), 0, None);
+    let mut rows = statement.query([])?;
+    let mut found = Vec::<Row>::new();
+    let mut bytes = 0;
+    let mut passed = None;
     while let Some(row) = rows.next()? {
-        let (key, view): (Key, _) = (row.try_into()?, view(row)?);
+        let key: Key = row.try_into()?;
+        let view = view(row)?;
         let is_full = found.len() >= paging.limit || bytes > PAGE_BYTES;
-        if passed.is_some() && (is_full || began.elapsed() > PAGE_PATIENCE) {
+        if passed.is_some() && (is_full || began.elapsed() > PAGE_TIME_BUDGET) {
             return Ok(Found { rows: found, resume_after: passed });
         }
         passed = Some(key);
         if is_wanted(selection, view) {
             let (timestamp, offset, partition, generation) = key;
-            let ([key, value], [decoded_key, decoded_value]) = (
-                view.bytes.map(|bytes| bytes.map(Vec::from)),
-                view.decoded.map(|json| json.map(String::from)),
-            );
+            let [key, value] = view.bytes.map(|bytes| bytes.map(Vec::from));
+            let [decoded_key, decoded_value] = view.decoded.map(|json| json.map(String::from));
             let packed_headers = view.packed_headers.into();
             let row = Row {
                 generation,
@@ -144,7 +147,9 @@ pub(super) fn tally(
     paths: &[Vec<String>],
     buckets: Buckets,
 ) -> Result<Tally> {
-    let (began, ids, ranges) = (Instant::now(), landed_ids(connection, name, selection)?, selection.ranges());
+    let began = Instant::now();
+    let ids = landed_ids(connection, name, selection)?;
+    let ranges = selection.ranges();
     let mut counts = Counts {
         matches: 0,
         histogram: vec![0; buckets.count],
@@ -171,14 +176,15 @@ pub(super) fn tally(
     let mut stripe = connection.prepare(&format!(
         "SELECT {COLUMNS} FROM {name} NOT INDEXED WHERE id >= ? AND id < ? AND {ranges}"
     ))?;
-    let (total, mut seen) = ((ids.end - ids.start).max(0), 0);
-    for first in spread(total.unsigned_abs().div_ceil(ROWS_A_STRIPE as u64))
-        .map(|number| ids.start + number as i64 * ROWS_A_STRIPE)
+    let total = (ids.end - ids.start).max(0);
+    let mut seen = 0;
+    for first in spread(total.unsigned_abs().div_ceil(ROWS_PER_STRIPE as u64))
+        .map(|number| ids.start + number as i64 * ROWS_PER_STRIPE)
     {
-        let end = (first + ROWS_A_STRIPE).min(ids.end);
+        let end = (first + ROWS_PER_STRIPE).min(ids.end);
         take(stripe.query([first, end])?)?;
         seen += end - first;
-        if began.elapsed() > TALLY_PATIENCE && total > FEW_ROWS {
+        if began.elapsed() > TALLY_TIME_BUDGET && total > FEW_ROWS {
             break;
         }
     }
@@ -206,12 +212,12 @@ impl Counts {
         self.matches += 1;
         bucket.into_iter().for_each(|bucket| self.histogram[bucket] += 1);
         for (path, values) in paths.iter().zip(&mut self.values) {
-            let Some(value) = row.field(path).filter(|field| field.written().len() <= LONGEST_FACET_VALUE)
+            let Some(value) = row.field(path).filter(|field| field.written().len() <= MAX_FACET_VALUE_BYTES)
             else {
                 continue;
             };
             let value = value.owned();
-            match values.len() < MOST_DISTINCT || values.contains_key(&value) {
+            match values.len() < MAX_DISTINCT_VALUES || values.contains_key(&value) {
                 true => *values.entry(value).or_default() += 1,
                 false => self.is_cut = true,
             }
@@ -228,7 +234,7 @@ impl Counts {
                     .map(|(value, count)| (Reverse(if count == 1 { 1 } else { scale(count) }), value)),
             );
             values.sort_unstable();
-            values.into_iter().take(VALUES_A_FACET).map(|(Reverse(count), value)| (value, count)).collect()
+            values.into_iter().take(VALUES_PER_FACET).map(|(Reverse(count), value)| (value, count)).collect()
         });
         Tally {
             matches: scale(self.matches),

@@ -1,5 +1,8 @@
+//! The preview of a change to ACLs.
+
 use leptos::prelude::*;
-use weir_model::acls::{AccessChange, Acl, AclOperation, AclPreview, host_in_words, resource_in_words};
+use weir_model::Open;
+use weir_model::acls::{AccessChange, AclOperation, AclPreview, OpenAcl, host_in_words, resource_in_words};
 
 use super::listing;
 use crate::components::badge::{self, Tone};
@@ -37,8 +40,8 @@ pub fn view(preview: AclPreview) -> AnyView {
             {sentences("Losses", "Nobody whom an entry names loses access.", preview.losses)}
             {sentences("Gains", "Nobody whom an entry names gains access.", preview.gains)}
         </div>
-        {listing("Entries removed", preview.remove, Acl::to_string, acls::columns())}
-        {listing("Entries added", preview.add, Acl::to_string, acls::columns())}
+        {listing("Entries removed", preview.remove, OpenAcl::to_string, acls::columns())}
+        {listing("Entries added", preview.add, OpenAcl::to_string, acls::columns())}
         {listing(
             "Effective access, according to the ACLs",
             preview.access,
@@ -54,7 +57,7 @@ fn resource(row: &AccessChange) -> String {
 }
 
 /// Those that `other` lacks stand out.
-fn operations(these: &[AclOperation], other: &[AclOperation], tone: Tone, mark: &str) -> AnyView {
+fn operations(these: &[Open<AclOperation>], other: &[Open<AclOperation>], tone: Tone, mark: &str) -> AnyView {
     let operations =
         these.iter().map(|operation| match (format::word(operation.as_str()), other.contains(operation)) {
             (word, true) => badge::tag(word),

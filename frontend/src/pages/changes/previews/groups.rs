@@ -1,15 +1,15 @@
+//! The previews of changes to a consumer group.
+
 use leptos::prelude::*;
-use weir_model::Page;
 use weir_model::changes::groups::{DeletedOffset, GroupPreview, MemberPreview, OffsetMove, OffsetsPreview};
-use weir_model::records::Record;
+use weir_model::records::BrowseQuery;
 
 use super::listing;
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{icon, layout, states, text};
-use crate::pages::{ClusterName, group, records};
+use crate::pages::{ClusterName, groups, records};
 use crate::remote::{Remote, Watch};
-use crate::route::{Place, TopicTab};
-use crate::{format, location};
+use crate::{api, format};
 
 pub fn offsets(cluster: ClusterName, preview: OffsetsPreview) -> AnyView {
     let amount = |amount: Option<i64>| match amount {
@@ -56,17 +56,15 @@ pub fn offsets(cluster: ClusterName, preview: OffsetsPreview) -> AnyView {
 /// The change holds only their offsets, so the records are read as any others are, under that permission.
 fn skipped_records(cluster: ClusterName, row: &OffsetMove, offsets: Vec<i64>) -> AnyView {
     let Some(first) = offsets.first() else { return ().into_any() };
-    let query = [
-        ("partition", row.partition.to_string()),
-        ("offset", first.to_string()),
-        ("limit", offsets.len().min(500).to_string()),
-    ];
-    let path = location::with_query(
-        &Place::Topic(row.topic.clone(), TopicTab::Records).path(&cluster.read_value()),
-        &query,
-    );
-    let page = Remote::<Page<Record>>::new(Watch::Nothing, move || path.clone());
-    let all = format!("{}, at {}.", format::counted(offsets.len() as i64, "record"), format::runs(&offsets));
+    let query = BrowseQuery {
+        partition: Some(row.partition),
+        offset: Some(*first),
+        limit: Some((offsets.len() as i64).min(api::MAX_LIMIT)),
+        ..BrowseQuery::default()
+    };
+    let page = Remote::fixed(Watch::Nothing, records::of_topic(&cluster.read_value(), &row.topic, &query));
+    let all =
+        format!("{}, at {}.", format::counted(offsets.len() as i64, "record"), format::ranges(&offsets));
     let rows = page.part(move |page| {
         page.items.iter().filter(|record| offsets.contains(&record.offset)).cloned().collect::<Vec<_>>()
     });
@@ -105,7 +103,7 @@ pub fn member(cluster: ClusterName, preview: MemberPreview) -> AnyView {
             "Removed member",
             vec![preview.member],
             |member| member.id.clone(),
-            group::member_columns(cluster),
+            groups::tables::member_columns(cluster),
         ),
     )
         .into_any()

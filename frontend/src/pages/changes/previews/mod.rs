@@ -1,53 +1,26 @@
-//! What each kind of change shows before it is applied.
+//! The figures that changes show before they are applied. `change_kinds.rs` chooses among them.
 
-mod access;
-mod groups;
-mod topics;
+pub mod access;
+pub mod groups;
+pub mod reassignments;
+pub mod topics;
+pub mod transactions;
 
 use leptos::prelude::*;
-use weir_model::changes::Preview;
+use weir_model::changes::{ChangeKind, Preview};
 
+use crate::change_kinds::{self, PreviewView};
 use crate::components::layout;
 use crate::components::table::{Column, Row, Sorted, table};
-use crate::pages::{ClusterName, transactions};
+use crate::pages::ClusterName;
 
-pub fn view(cluster: ClusterName, preview: Preview) -> AnyView {
-    let parts = [
-        preview
-            .offset_reset
-            .or(preview.record_skip)
-            .or(preview.purge)
-            .map(|moves| groups::offsets(cluster, moves)),
-        preview.offset_deletion.or(preview.group_deletion).map(groups::deletion),
-        preview.member_removal.map(|removal| groups::member(cluster, removal)),
-        preview.reassignment.map(|moves| crate::pages::placement::review::view(cluster, moves)),
-        preview
-            .config_change
-            .or(preview.broker_config_change)
-            .or(preview.group_config_change)
-            .map(|settings| topics::settings(cluster, settings)),
-        preview.truncation.map(|cut| topics::truncation(cluster, cut)),
-        preview
-            .topic_creation
-            .or(preview.partition_addition)
-            .or(preview.topic_deletion)
-            .map(|topic| topics::shape(cluster, topic)),
-        preview.source_deletion.or(preview.source_limit_change).map(topics::source),
-        preview.republication.map(|copies| topics::republication(cluster, copies)),
-        preview.acl_change.map(access::view),
-        preview.transaction_abort.map(|open| {
-            listing("Open transaction", vec![open], |_| String::new(), transactions::open_columns(cluster))
-        }),
-        preview.hanging_transaction_abort.map(|hanging| {
-            listing(
-                "Hanging transaction",
-                vec![hanging],
-                |_| String::new(),
-                transactions::hanging_columns(cluster),
-            )
-        }),
-    ];
-    parts.into_iter().flatten().collect_view().into_any()
+pub fn view(cluster: ClusterName, kind: ChangeKind, preview: Preview) -> AnyView {
+    match change_kinds::of(kind).preview {
+        PreviewView::Steps => ().into_any(),
+        PreviewView::Figures(figures) | PreviewView::FiguresAndSteps(figures) => {
+            figures(cluster, preview).into_any()
+        }
+    }
 }
 
 /// A titled table of rows that do not change. Without rows there is nothing.

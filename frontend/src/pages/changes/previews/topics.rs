@@ -1,4 +1,7 @@
+//! The previews of changes to a topic, its settings or a source.
+
 use leptos::prelude::*;
+use weir_model::Open;
 use weir_model::changes::topics::{
     ConfigPreview, GroupLoss, PartitionCut, SettingChange, TopicPreview, TruncationPreview,
 };
@@ -11,10 +14,10 @@ use crate::components::badge::{self, Tone};
 use crate::components::table::Column;
 use crate::components::{layout, text};
 use crate::pages::{ClusterName, capacity, settings};
-use crate::route::{Place, TopicTab};
+use crate::route::{ClusterPage, TopicTab};
 
 pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
-    let side = |row: &SettingChange, value: &Option<String>, source: SettingSource| {
+    let side = |row: &SettingChange, value: &Option<String>, source: Open<SettingSource>| {
         let value = (source != SettingSource::Unknown)
             .then(|| settings::in_force(&row.name, value.as_deref(), row.sensitive));
         view! { <span class="cluster">{value}" "{settings::origin(source)}</span> }
@@ -48,8 +51,14 @@ pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
             ("Groups that lose unread records", text::count(Some(preview.groups.len() as i64))),
         ])
     });
-    let losers = losers(cluster, "Groups that can lose unread records", preview.groups);
-    (listing("Settings", preview.settings, |row| row.name.clone(), columns), deleted, losers, forecast)
+    let groups_with_losses =
+        groups_with_losses(cluster, "Groups that can lose unread records", preview.groups);
+    (
+        listing("Settings", preview.settings, |row| row.name.clone(), columns),
+        deleted,
+        groups_with_losses,
+        forecast,
+    )
         .into_any()
 }
 
@@ -77,10 +86,10 @@ pub fn truncation(cluster: ClusterName, preview: TruncationPreview) -> AnyView {
         Column::new("Deleted", |row: &PartitionCut| text::count(row.deleted)).numeric(),
     ];
     let cuts = listing("Partitions", preview.partitions, |row| row.partition.to_string(), columns);
-    (tiles, losers(cluster, "Groups that lose unread records", preview.groups), cuts).into_any()
+    (tiles, groups_with_losses(cluster, "Groups that lose unread records", preview.groups), cuts).into_any()
 }
 
-pub fn shape(cluster: ClusterName, preview: TopicPreview) -> AnyView {
+pub fn partitions_and_settings(cluster: ClusterName, preview: TopicPreview) -> AnyView {
     let is_deletion = preview.partition_count_after.is_none();
     let tiles = [
         preview.partition_count_before.map(|count| {
@@ -101,15 +110,15 @@ pub fn shape(cluster: ClusterName, preview: TopicPreview) -> AnyView {
     (
         layout::tiles(tiles.into_iter().flatten()),
         overrides,
-        losers(cluster, "Groups that read it", preview.groups),
+        groups_with_losses(cluster, "Groups that read it", preview.groups),
     )
         .into_any()
 }
 
-fn losers(cluster: ClusterName, title: &'static str, groups: Vec<GroupLoss>) -> AnyView {
+fn groups_with_losses(cluster: ClusterName, title: &'static str, groups: Vec<GroupLoss>) -> AnyView {
     let columns = vec![
         Column::new("Group", move |row: &GroupLoss| {
-            text::link(&cluster.read_value(), Place::Group(row.group.clone()))
+            text::link(&cluster.read_value(), ClusterPage::Group(row.group.clone()))
         }),
         Column::new("Members", |row: &GroupLoss| text::count(row.member_count)).numeric(),
         Column::new("Unread records lost", |row: &GroupLoss| text::count(Some(row.unread))).numeric(),
@@ -124,10 +133,11 @@ pub fn republication(
     let tiles = layout::tiles([
         ("Records", text::count(Some(records.len() as i64))),
         ("Size, at most", crate::format::size_text(bytes).into_any()),
-        ("To", text::link(&cluster.read_value(), Place::topic(&to))),
+        ("To", text::link(&cluster.read_value(), ClusterPage::topic(&to))),
     ]);
-    let source =
-        source.map_or(Place::Topic(from, TopicTab::Records), Place::Source).href(&cluster.read_value());
+    let source = source
+        .map_or(ClusterPage::Topic(from, TopicTab::Records), ClusterPage::Source)
+        .href(&cluster.read_value());
     let offset = move |row: &RepublishedRecord| {
         view! {
             <a href=format!("{source}?record={}-{}", row.partition, row.offset)>{text::code(row.offset)}</a>

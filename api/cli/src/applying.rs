@@ -1,0 +1,160 @@
+//! Takes a change through its steps: print its preview, ask, apply, and wait.
+
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use weir_client::{Call, changes};
+use weir_model::Open;
+use weir_model::changes::{Apply, ApplyWhen, Change, ChangeState};
+
+use crate::api::Api;
+use crate::arguments::parse_duration;
+use crate::exit::{Exit, Result};
+use crate::output::{self, Format};
+use crate::review;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// How long a change that is being applied is waited for without `--wait`.
+const DEFAULT_APPLY_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Args)]
+#[command(next_help_heading = "Applying")]
+pub struct ApplyFlags {
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Only preview it
+    #[arg(long, conflicts_with = "yes")]
+    pub dry_run: bool,
+    /// For the audit
+    #[arg(long)]
+    pub reason: Option<String>,
+    /// Apply it once its group has no members, waiting up to this long
+    #[arg(long, value_parser = parse_duration, value_name = "DURATION")]
+    when_empty: Option<Duration>,
+    /// Wait up to this long for a change that is held, scheduled or under way
+    #[arg(long, value_parser = parse_duration, value_name = "DURATION")]
+    wait: Option<Duration>,
+}
+
+impl ApplyFlags {
+    /// Previews a change, and goes on to apply it.
+    pub fn submit(&self, api: &Api, preview: Call<Change>) -> Result {
+        self.confirm_and_apply(api, api.send(preview)?)
+    }
+
+    pub fn confirm_and_apply(&self, api: &Api, change: Change) -> Result {
+        let question = change.confirmation.as_deref().unwrap_or("Apply it");
+        if self.confirm(api, &change, question)? {
+            self.report_outcome(api, self.apply(api, &change)?)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Prints the review, and asks. It returns false for a dry run.
+    pub fn confirm(&self, api: &Api, change: &Change, question: &str) -> Result<bool> {
+        let is_blocked = change.state == ChangeState::Previewed
+            && !change.blockers.is_empty()
+            && !(self.when_empty.is_some() && change.can_schedule);
+        if self.dry_run || is_blocked {
+            api.format.show(change, || review::review(change, api.format));
+            return if is_blocked {
+                Err(Exit::Refused.because("it is blocked, and nothing was changed"))
+            } else {
+                Ok(false)
+            };
+        }
+        announce(api, &review::review(change, api.format));
+        self.ask(question).map(|()| true)
+    }
+
+    pub fn ask(&self, question: &str) -> Result {
+        if self.yes {
+            return Ok(());
+        } else if !std::io::stdin().is_terminal() {
+            return Err(Exit::Refused
+                .because("nothing was changed: there is no terminal to ask on, so confirm with --yes"));
+        }
+        let _ = write!(std::io::stderr(), "{}? Type yes to go on: ", output::plain(question));
+        let mut answer = String::new();
+        let _ = std::io::stdin().read_line(&mut answer);
+        if answer.trim().eq_ignore_ascii_case("yes") {
+            Ok(())
+        } else {
+            Err(Exit::Refused.because("nothing was changed"))
+        }
+    }
+
+    pub fn apply(&self, api: &Api, change: &Change) -> Result<Change> {
+        let apply = Apply {
+            when: self.when_empty.map(|_| ApplyWhen::Empty),
+            wait_seconds: self.when_empty.map(|wait| wait.as_secs() as i64),
+            reason: self.reason.clone(),
+        };
+        let _spinner = output::spinner(&change.summary);
+        api.send(changes::apply_change(api.cluster()?, &change.id, &apply))
+    }
+
+    /// Waits for the change to end, for as long as the flags say.
+    pub fn wait_as_asked(&self, api: &Api, change: Change) -> Result<Change> {
+        let default =
+            if change.state == ChangeState::Applying { DEFAULT_APPLY_TIMEOUT } else { Duration::ZERO };
+        wait_until_ended(api, change, self.wait.or(self.when_empty).unwrap_or(default))
+    }
+
+    pub fn report_outcome(&self, api: &Api, change: Change) -> Result {
+        let change = self.wait_as_asked(api, change)?;
+        api.format.show(&change, || review::outcome(&change, api.format));
+        require_applied(&change)
+    }
+}
+
+/// Prints what comes before the result. With JSON, standard output has only the result.
+pub fn announce(api: &Api, text: &str) {
+    if api.format == Format::Json {
+        text.lines().for_each(output::remark)
+    } else {
+        output::print(&format!("{text}\n"))
+    }
+}
+
+/// A state that this version does not know may be a passing one, so the wait goes on.
+pub fn wait_until_ended(api: &Api, mut change: Change, timeout: Duration) -> Result<Change> {
+    let cluster = api.cluster()?;
+    let began = Instant::now();
+    let spinner = output::spinner("");
+    if change.state == ChangeState::Held {
+        let page = api.change_page(cluster, &change.id);
+        spinner.suspend(|| output::remark(&format!("It can be approved at {page}")));
+    }
+    while !change.state.is_known_and(ChangeState::has_ended) && began.elapsed() < timeout {
+        spinner.set_message(output::plain(change.status.as_deref().unwrap_or(&change.summary)));
+        std::thread::sleep(POLL_INTERVAL);
+        match api.send(changes::find_change(cluster, &change.id)) {
+            Ok(now) => change = now,
+            // The change outlives a restart of Weir, and so does the wait.
+            Err(failure) if failure.exit == Exit::Failed => spinner.set_message(failure.message),
+            Err(refusal) => return Err(refusal),
+        }
+    }
+    Ok(change)
+}
+
+/// Turns the change's state into the exit code. Only `applied` is a success.
+pub fn require_applied(change: &Change) -> Result {
+    use ChangeState::*;
+    match change.state {
+        Open::Known(Applied) => Ok(()),
+        Open::Known(Previewed | Held | Scheduled | Applying) => {
+            Err(Exit::Pending.because(format!("to wait for it: weir changes wait {}", change.id)))
+        }
+        Open::Known(Rejected | Cancelled | Expired) => Err(Exit::Refused.because("")),
+        Open::Known(Partial | Failed | Unknown) => Err(Exit::Failed.because("")),
+        Open::Other(word) => Err(Exit::Failed.because(format!(
+            "this weir does not know the state {word}, and so can't tell whether the change was applied. \
+             Use a weir as new as the server."
+        ))),
+    }
+}

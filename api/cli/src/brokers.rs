@@ -1,0 +1,113 @@
+//! `weir brokers`.
+
+use clap::Subcommand;
+use weir_client::{brokers, placement};
+use weir_model::brokers::Broker;
+use weir_model::changes::NoFields;
+use weir_model::changes::topics::ConfigChange;
+use weir_model::placement::{LeaderElection, Replica};
+
+use crate::api::Api;
+use crate::applying::ApplyFlags;
+use crate::arguments::ListFlags;
+use crate::exit::Result;
+use crate::gates::WaitFlags;
+use crate::output::{count, known, size};
+use crate::settings::{CHANGED_ONLY, Edits, show_settings};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the brokers
+    List(ListFlags),
+    /// List a broker's replicas, the largest first
+    Replicas { id: i32 },
+    /// List a broker's settings that are not Kafka's defaults
+    Settings { id: i32 },
+    /// Wait until a broker is safe to stop
+    Wait {
+        id: i32,
+        #[command(flatten)]
+        waiting: WaitFlags,
+    },
+    /// Change settings at run time
+    Configure {
+        /// [default: all brokers]
+        id: Option<i32>,
+        #[command(flatten)]
+        edits: Edits,
+        #[command(flatten)]
+        applying: ApplyFlags,
+    },
+    /// Give partitions back to their preferred leaders
+    Elect {
+        /// Only those that prefer this broker
+        id: Option<i32>,
+        /// Only those of this topic
+        #[arg(long)]
+        topic: Option<String>,
+        #[command(flatten)]
+        applying: ApplyFlags,
+    },
+    /// Forget a broker that is down and holds nothing
+    Forget {
+        id: i32,
+        #[command(flatten)]
+        applying: ApplyFlags,
+    },
+}
+
+pub fn run(command: Command, api: &Api) -> Result {
+    let cluster = api.cluster()?;
+    match command {
+        Command::List(listing) => api.show_list::<Broker>(
+            brokers::list_brokers(cluster).page(&listing.query()),
+            &[
+                ("Broker", |it| it.id.to_string()),
+                ("Status", |it| if it.reachable { "reached" } else { "not reached" }.into()),
+                ("Host", |it| known(it.host.as_ref())),
+                ("Rack", |it| known(it.rack.as_ref())),
+                ("Leads", |it| count(&it.partitions_led)),
+                ("Replicas", |it| count(&it.replicas)),
+                ("Disk used", |it| size(&it.disk_used)),
+            ],
+        ),
+        Command::Replicas { id } => api.show_list::<Replica>(
+            brokers::list_replicas(cluster, id),
+            &[
+                ("Partition", |it| format!("{}-{}", it.topic, it.partition)),
+                ("Size", |it| size(&it.size)),
+                ("Role", |it| {
+                    if it.leads {
+                        "leads"
+                    } else if it.in_sync {
+                        "in sync"
+                    } else {
+                        "out of sync"
+                    }
+                    .into()
+                }),
+            ],
+        ),
+        Command::Settings { id } => {
+            show_settings(api, brokers::list_broker_settings(cluster, id, &CHANGED_ONLY))
+        }
+        Command::Wait { id, waiting } => {
+            waiting.wait(api, |wait| brokers::wait_for_broker(cluster, id, wait))
+        }
+        Command::Configure { id, edits, applying } => {
+            let change = ConfigChange::from(edits);
+            let preview = match id {
+                Some(id) => brokers::preview_broker_config_change(cluster, id, &change),
+                None => brokers::preview_all_brokers_config_change(cluster, &change),
+            };
+            applying.submit(api, preview)
+        }
+        Command::Elect { id, topic, applying } => {
+            let election = LeaderElection { topic, broker: id };
+            applying.submit(api, placement::preview_leader_election(cluster, &election))
+        }
+        Command::Forget { id, applying } => {
+            applying.submit(api, brokers::preview_broker_removal(cluster, id, &NoFields {}))
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! `weir search` and `weir tail`. Records are printed as they come, one to a line.
+
+use clap::Args;
+use weir_client::{Call, Lines, records};
+use weir_model::Time;
+use weir_model::decoding::Presentation;
+use weir_model::records::{BrowseFrom, BrowseQuery, Encoding, Payload, Record};
+use weir_model::search::{Criteria, Extent, StreamEvent, StreamEventType, TailQuery, Wholeness};
+
+use crate::api::{Api, MAX_PAGE_SIZE};
+use crate::arguments::parse_time;
+use crate::exit::{Exit, Result};
+use crate::output::{self, Format, known, plain};
+
+#[derive(Args)]
+pub struct RecordFlags {
+    topic: String,
+    /// Records with this very text in their key, value or headers
+    #[arg(long)]
+    contains: Option<String>,
+    /// Records with exactly this key
+    #[arg(long)]
+    key: Option<String>,
+    /// Records for which this CEL expression is true
+    #[arg(long)]
+    filter: Option<String>,
+    /// Only this partition
+    #[arg(long)]
+    partition: Option<i32>,
+    /// Stop after this many records
+    #[arg(long, short = 'n', value_parser = clap::value_parser!(u64).range(1..))]
+    limit: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Search {
+    #[command(flatten)]
+    flags: RecordFlags,
+    /// From this time on, or from this long ago
+    #[arg(long, value_parser = parse_time)]
+    since: Option<Time>,
+    /// Before this time, or before this long ago
+    #[arg(long, value_parser = parse_time)]
+    until: Option<Time>,
+    /// Read the newest first
+    #[arg(long)]
+    latest: bool,
+}
+
+#[derive(Args)]
+pub struct Tail {
+    #[command(flatten)]
+    flags: RecordFlags,
+}
+
+impl RecordFlags {
+    fn criteria(&self) -> Criteria {
+        Criteria {
+            contains: self.contains.clone(),
+            key: self.key.clone(),
+            filter: self.filter.clone(),
+            ..Criteria::default()
+        }
+    }
+}
+
+/// Scripts get whole records, and people get them cut as in a list.
+fn wholeness(api: &Api) -> Wholeness {
+    Wholeness { whole: (api.format == Format::Json).then_some(true) }
+}
+
+pub fn search(Search { flags, since, until, latest }: Search, api: &Api) -> Result {
+    let extent = Extent { since, until, ..Extent::default() };
+    let mut printer = Printer { remaining: flags.limit, is_search: true, incomplete_reason: None };
+    let mut cursor = None;
+    loop {
+        let limit = printer.remaining.unwrap_or(u64::MAX).min(MAX_PAGE_SIZE as u64);
+        let browse = BrowseQuery {
+            partition: flags.partition,
+            from: latest.then_some(BrowseFrom::Latest),
+            limit: Some(limit as i64),
+            cursor,
+            ..BrowseQuery::default()
+        };
+        let call = records::stream_records(
+            api.cluster()?,
+            &flags.topic,
+            &browse,
+            &flags.criteria(),
+            &extent,
+            &Presentation::default(),
+            &wholeness(api),
+        );
+        cursor = printer.print_stream(api, call)?;
+        if cursor.is_none() {
+            return printer.require_complete();
+        }
+    }
+}
+
+pub fn tail(Tail { flags }: Tail, api: &Api) -> Result {
+    let call = records::tail_records(
+        api.cluster()?,
+        &flags.topic,
+        &TailQuery { partition: flags.partition },
+        &flags.criteria(),
+        &Presentation::default(),
+        &wholeness(api),
+    );
+    let mut printer = Printer { remaining: flags.limit, is_search: false, incomplete_reason: None };
+    printer.print_stream(api, call)?;
+    printer.require_complete()
+}
+
+struct Printer {
+    /// How many more records `--limit` allows.
+    remaining: Option<u64>,
+    /// A search fails if it has missed records, and a tail does not.
+    is_search: bool,
+    /// Why the output lacks something, if it does.
+    incomplete_reason: Option<&'static str>,
+}
+
+impl Printer {
+    fn require_complete(&self) -> Result {
+        self.incomplete_reason.map_or(Ok(()), |cause| Err(Exit::Failed.because(cause)))
+    }
+
+    /// Returns the cursor if there is more to search, and more is wanted.
+    fn print_stream(&mut self, api: &Api, call: Call<Lines<StreamEvent>>) -> Result<Option<String>> {
+        let spinner = output::spinner("Reading");
+        for event in api.lines(call)? {
+            let event = event?;
+            spinner.suspend(|| output::notices(&event.notices));
+            for record in &event.records {
+                spinner.suspend(|| output::print(&line(record, api.format)));
+                if api.format == Format::Json && is_cut(record) {
+                    self.incomplete_reason =
+                        Some("a record is too large to be printed whole; download or export it");
+                }
+                self.remaining = self.remaining.map(|left| left - 1);
+                if self.remaining == Some(0) {
+                    return Ok(None);
+                }
+            }
+            if let Some(scan) = &event.scan {
+                if scan.incomplete && self.is_search {
+                    self.incomplete_reason =
+                        Some("the search is incomplete, so records that match may be missing");
+                }
+                let left = scan
+                    .remaining_ms
+                    .map(|ms| format!(", {} left", output::duration(ms)))
+                    .unwrap_or_default();
+                spinner.set_message(format!("{} records, {}{left}", scan.records, output::bytes(scan.bytes)));
+            }
+            if let Some(problem) = event.error {
+                return Err(problem.into());
+            }
+            if event.kind == StreamEventType::End {
+                drop(spinner);
+                if let Some(scan) = event.scan.filter(|scan| scan.unevaluable.value > Some(0)) {
+                    let count = output::count(&scan.unevaluable);
+                    output::remark(&format!("note: the filter could not be evaluated on {count} records"));
+                }
+                return Ok(event.next_cursor);
+            }
+        }
+        Err(Exit::Failed.because("Weir ended the stream early"))
+    }
+}
+
+fn is_cut(record: &Record) -> bool {
+    let values = record.headers.iter().map(|header| &header.value);
+    record.header_count > record.headers.len() as i64
+        || [&record.key, &record.value].into_iter().chain(values).flatten().any(|payload| payload.truncated)
+}
+
+fn line(record: &Record, format: Format) -> String {
+    if format == Format::Json {
+        return serde_json::to_string(record).unwrap_or_default();
+    }
+    let shown = |payload: &Option<Payload>| {
+        let Some(payload) = payload else { return "null".to_owned() };
+        let decoded = payload.decoded.as_ref().and_then(|decoded| decoded.json.as_deref());
+        let cut = if payload.truncated { "…" } else { "" };
+        let is_text = decoded.is_some() || payload.encoding == Encoding::Utf8;
+        let label = if is_text { String::new() } else { format!("{}:", plain(payload.encoding.as_str())) };
+        format!("{label}{}{cut}", plain(decoded.or(payload.data.as_deref()).unwrap_or("(masked)")))
+    };
+    let time = known(record.timestamp.map(|time| time.format("%FT%T%.3fZ")));
+    format!(
+        "{}\t{}\t{time}\t{}\t{}",
+        record.partition,
+        record.offset,
+        shown(&record.key),
+        shown(&record.value)
+    )
+}

@@ -1,0 +1,178 @@
+//! A change as the app's review shows it, in text.
+
+use weir_model::changes::groups::OffsetMove;
+use weir_model::changes::topics::{GroupLoss, PartitionCut, SettingChange};
+use weir_model::changes::{Change, Step};
+use weir_model::placement::BrokerShare;
+use weir_model::retention::{DiskForecast, Forecast};
+
+use crate::output::{self, Column, Format, known};
+
+const MAX_ROWS: usize = 40;
+
+pub fn review(change: &Change, format: Format) -> String {
+    let preview = &change.preview;
+    let mut parts = Parts { format, parts: Vec::new() };
+    let title = format.text(&change.summary);
+    parts.parts.push(if format == Format::Markdown { format!("### {title}") } else { title });
+    if let Some(moves) =
+        preview.offset_reset.as_ref().or(preview.record_skip.as_ref()).or(preview.purge.as_ref())
+    {
+        parts.table::<OffsetMove>(
+            &moves.partitions,
+            &[
+                ("Partition", |row| format!("{}-{}", row.topic, row.partition)),
+                ("Now", |row| known(row.now)),
+                ("Then", |row| known(row.then)),
+                ("End", |row| known(row.end)),
+                ("Skipped", |row| known(row.skipped)),
+                ("Read again", |row| known(row.read_again)),
+            ],
+        );
+        parts.lines([format!(
+            "In all, {} offsets are skipped and {} read again.",
+            moves.skipped, moves.read_again
+        )]);
+    } else if let Some(config) = preview
+        .config_change
+        .as_ref()
+        .or(preview.broker_config_change.as_ref())
+        .or(preview.group_config_change.as_ref())
+    {
+        parts.table::<SettingChange>(
+            &config.settings,
+            &[
+                ("Setting", |row| row.name.clone()),
+                ("Before", |row| format!("{} ({})", known(row.before.as_ref()), row.before_source.as_str())),
+                ("After", |row| format!("{} ({})", known(row.after.as_ref()), row.after_source.as_str())),
+            ],
+        );
+        parts.lines(config.deleted.map(|count| format!("{count} offsets are past the new limits now.")));
+        parts.group_losses(&config.groups);
+        config.forecast.iter().for_each(|forecast| parts.forecast(forecast));
+    } else if let Some(cut) = &preview.truncation {
+        parts.table::<PartitionCut>(
+            &cut.partitions,
+            &[
+                ("Partition", |row| row.partition.to_string()),
+                ("Start now", |row| known(row.start)),
+                ("Start then", |row| known(row.then)),
+                ("Deleted", |row| known(row.deleted)),
+            ],
+        );
+        parts.group_losses(&cut.groups);
+    } else {
+        parts.steps(&change.steps);
+    }
+    if let Some(moves) = &preview.reassignment {
+        parts.table::<BrokerShare>(
+            &moves.brokers,
+            &[
+                ("Broker", |it| it.broker.to_string()),
+                ("Replicas", |it| format!("{} to {}", it.replicas_before, it.replicas_after)),
+                ("Leaders", |it| format!("{} to {}", it.leaders_before, it.leaders_after)),
+                ("Size", |it| {
+                    format!("{} to {}", output::bytes(it.bytes_before), output::bytes(it.bytes_after))
+                }),
+            ],
+        );
+        let bytes = output::bytes(moves.bytes_to_move);
+        let rate = output::bytes(moves.throttle_bytes_per_second);
+        parts.lines([format!(
+            "It copies {bytes}, which at {rate} a second takes at least {}.",
+            output::duration(moves.duration_ms)
+        )]);
+    }
+    if let Some(topic) = &preview.topic_deletion {
+        let held = topic.records.map(|count| format!("{count} records"));
+        let held = held.or(topic.deleted.map(|count| format!("{count} offsets")));
+        parts.lines(held.map(|held| format!("It holds {held} now.")));
+        parts.group_losses(&topic.groups);
+    }
+    if let Some(source) = preview.source_deletion.as_ref().or(preview.source_limit_change.as_ref()) {
+        let counts = source.rows_deleted.zip(source.rows);
+        parts
+            .lines(counts.map(|(deleted, rows)| {
+                format!("It deletes {deleted} of the {rows} rows that it holds now.")
+            }));
+    }
+    parts.lines(preview.acl_change.iter().flat_map(|acls| acls.losses.iter().chain(&acls.gains)).cloned());
+    parts.lines(change.notices.iter().map(|notice| format!("Note: {}", notice.message)));
+    parts.lines(change.blockers.iter().map(|blocker| format!("Blocked: {}", blocker.message)));
+    parts.lines(
+        (change.needs_approval && change.approved_by.is_none())
+            .then(|| "It needs another person's approval.".into()),
+    );
+    parts.parts.join("\n\n")
+}
+
+/// The state of the change, with each step that did not succeed.
+pub fn outcome(change: &Change, format: Format) -> String {
+    let failed =
+        change.steps.iter().filter_map(|step| Some(format!("{}: {}", step.target, step.detail.as_ref()?)));
+    let state = format!(
+        "{} is {}. {}",
+        change.id,
+        change.state.as_str(),
+        change.status.as_deref().unwrap_or_default()
+    );
+    Vec::from_iter([state].into_iter().chain(failed.take(MAX_ROWS)).map(|line| format.text(line.trim())))
+        .join("\n")
+}
+
+struct Parts {
+    format: Format,
+    parts: Vec<String>,
+}
+
+impl Parts {
+    fn table<T>(&mut self, rows: &[T], columns: &[Column<T>]) {
+        let shown = &rows[..rows.len().min(MAX_ROWS)];
+        self.parts.extend((!rows.is_empty()).then(|| self.format.table(shown, columns)));
+        self.lines(
+            (rows.len() > MAX_ROWS)
+                .then(|| format!("And {} more, which --output json lists.", rows.len() - MAX_ROWS)),
+        );
+    }
+
+    fn lines(&mut self, lines: impl IntoIterator<Item = String>) {
+        let bullet = if self.format == Format::Markdown { "- " } else { "" };
+        let lines =
+            Vec::from_iter(lines.into_iter().map(|line| format!("{bullet}{}", self.format.text(&line))));
+        self.parts.extend((!lines.is_empty()).then(|| lines.join("\n")));
+    }
+
+    fn steps(&mut self, steps: &[Step]) {
+        self.table(
+            steps,
+            &[
+                ("What", |step| step.target.clone()),
+                ("Before", |step| known(step.before.as_ref())),
+                ("After", |step| known(step.after.as_ref())),
+            ],
+        );
+    }
+
+    fn group_losses(&mut self, groups: &[GroupLoss]) {
+        self.table(
+            groups,
+            &[
+                ("Group", |row| row.group.clone()),
+                ("Members", |row| known(row.member_count)),
+                ("Unread records lost", |row| row.unread.to_string()),
+            ],
+        );
+    }
+
+    fn forecast(&mut self, Forecast { retention, disks, .. }: &Forecast) {
+        let window = retention.replay_window_ms.filter(|_| retention.keeps_window == Some(false));
+        self.lines([format!("Its size at these limits: {}.", output::size(&retention.projected_size))]);
+        self.lines(window.map(|ms| {
+            format!("That is less than the {} which its owners need to replay.", output::duration(ms))
+        }));
+        self.table::<DiskForecast>(
+            disks,
+            &[("Broker", |disk| disk.broker.to_string()), ("Headroom", |disk| output::size(&disk.headroom))],
+        );
+    }
+}

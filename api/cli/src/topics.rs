@@ -1,0 +1,141 @@
+//! `weir topics`.
+
+use clap::Subcommand;
+use weir_client::topics;
+use weir_model::Time;
+use weir_model::changes::NoFields;
+use weir_model::changes::topics::{ConfigChange, Cut, CutType, PartitionAddition, TopicCreation, Truncation};
+use weir_model::sources::SourcedFilter;
+use weir_model::topics::{Partition, Topic, TopicFilter};
+
+use crate::api::Api;
+use crate::applying::ApplyFlags;
+use crate::arguments::{ListFlags, parse_time};
+use crate::exit::Result;
+use crate::output::{self, count, known, size};
+use crate::settings::{CHANGED_ONLY, Edits, parse_setting, show_settings};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the topics
+    List(ListFlags),
+    /// List a topic's partitions
+    Show { topic: String },
+    /// List a topic's settings that are not Kafka's defaults
+    #[command(alias = "config")]
+    Settings { topic: String },
+    /// Create a topic
+    Create {
+        topic: String,
+        /// How many partitions
+        #[arg(long)]
+        partitions: i32,
+        /// How many replicas [default: 3, or as many as there are brokers]
+        #[arg(long)]
+        replicas: Option<i32>,
+        /// An override. It may be repeated
+        #[arg(long, value_parser = parse_setting, value_name = "NAME=VALUE")]
+        set: Vec<(String, String)>,
+        #[command(flatten)]
+        applying: ApplyFlags,
+    },
+    /// Set or remove a topic's overrides
+    Configure {
+        topic: String,
+        #[command(flatten)]
+        edits: Edits,
+        #[command(flatten)]
+        applying: ApplyFlags,
+    },
+    /// Give a topic more partitions
+    AddPartitions {
+        topic: String,
+        /// How many it has afterwards
+        #[arg(long)]
+        total: i32,
+        #[command(flatten)]
+        applying: ApplyFlags,
+    },
+    /// Delete a topic's oldest records
+    Truncate {
+        topic: String,
+        /// A time with its zone, or how long ago, such as 7d
+        #[arg(long, value_parser = parse_time)]
+        before: Time,
+        #[command(flatten)]
+        applying: ApplyFlags,
+    },
+    /// Delete a topic
+    Delete {
+        topic: String,
+        #[command(flatten)]
+        applying: ApplyFlags,
+    },
+}
+
+pub fn ids(ids: &[i32]) -> String {
+    Vec::from_iter(ids.iter().map(i32::to_string)).join(",")
+}
+
+pub fn run(command: Command, api: &Api) -> Result {
+    let cluster = api.cluster()?;
+    match command {
+        Command::List(listing) => api.show_list::<Topic>(
+            topics::list_topics(cluster, &TopicFilter::default(), &SourcedFilter::default())
+                .page(&listing.query()),
+            &[
+                ("Topic", |it| it.name.clone()),
+                ("Partitions", |it| it.partition_count.to_string()),
+                ("Replicas", |it| it.replication_factor.to_string()),
+                ("Cleanup", |it| known(it.cleanup_policy.as_ref())),
+                ("Groups", |it| count(&it.group_count)),
+                ("Size", |it| size(&it.size)),
+            ],
+        ),
+        Command::Show { topic } => {
+            let detail = api.send(topics::find_topic(cluster, &topic))?;
+            api.format.show(&detail, || {
+                api.format.table::<Partition>(
+                    &detail.partitions,
+                    &[
+                        ("Partition", |it| it.partition.to_string()),
+                        ("Leader", |it| known(it.leader)),
+                        ("Replicas", |it| ids(&it.replicas)),
+                        ("In sync", |it| ids(&it.in_sync)),
+                        ("Start", |it| known(it.start)),
+                        ("End", |it| known(it.end)),
+                        ("Size", |it| size(&it.size)),
+                    ],
+                )
+            });
+            output::notices(&detail.notices);
+            Ok(())
+        }
+        Command::Settings { topic } => {
+            show_settings(api, topics::list_topic_settings(cluster, &topic, &CHANGED_ONLY))
+        }
+        Command::Create { topic, partitions, replicas, set, applying } => {
+            let creation = TopicCreation {
+                name: topic,
+                partition_count: partitions,
+                replication_factor: replicas,
+                settings: Some(set.into_iter().collect()),
+            };
+            applying.submit(api, topics::preview_topic_creation(cluster, &creation))
+        }
+        Command::Configure { topic, edits, applying } => {
+            applying.submit(api, topics::preview_config_change(cluster, &topic, &ConfigChange::from(edits)))
+        }
+        Command::AddPartitions { topic, total, applying } => {
+            let addition = PartitionAddition { partition_count: total };
+            applying.submit(api, topics::preview_partition_addition(cluster, &topic, &addition))
+        }
+        Command::Truncate { topic, before, applying } => {
+            let before = Cut { kind: CutType::Time, time: Some(before), offsets: None };
+            applying.submit(api, topics::preview_truncation(cluster, &topic, &Truncation { before }))
+        }
+        Command::Delete { topic, applying } => {
+            applying.submit(api, topics::preview_topic_deletion(cluster, &topic, &NoFields {}))
+        }
+    }
+}

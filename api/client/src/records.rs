@@ -1,0 +1,58 @@
+//! Reading and producing a topic's records.
+
+use weir_model::changes::Change;
+use weir_model::decoding::Presentation;
+use weir_model::producing::{Produced, Production, Republication};
+use weir_model::records::{BrowseQuery, Record, RecordPart, Suspects};
+use weir_model::search::{Criteria, Extent, FormatQuery, RecordPage, StreamEvent, TailQuery, Wholeness};
+
+use crate::{Download, Lines};
+
+endpoints! {
+    Get "/clusters/{cluster}/topics/{topic}/records"
+    list_records(cluster, topic)
+        query(browse: BrowseQuery, criteria: Criteria, extent: Extent, presentation: Presentation)
+        -> RecordPage;
+
+    Get "/clusters/{cluster}/topics/{topic}/record-stream"
+    stream_records(cluster, topic)
+        query(
+            browse: BrowseQuery,
+            criteria: Criteria,
+            extent: Extent,
+            presentation: Presentation,
+            wholeness: Wholeness
+        )
+        -> Lines<StreamEvent>;
+
+    Get "/clusters/{cluster}/topics/{topic}/record-tail"
+    tail_records(cluster, topic)
+        query(tail: TailQuery, criteria: Criteria, presentation: Presentation, wholeness: Wholeness)
+        -> Lines<StreamEvent>;
+
+    Get "/clusters/{cluster}/topics/{topic}/record-export"
+    export_records(cluster, topic)
+        query(
+            format: FormatQuery,
+            browse: BrowseQuery,
+            criteria: Criteria,
+            extent: Extent,
+            presentation: Presentation
+        )
+        -> Download;
+
+    Get "/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}"
+    find_record(cluster, topic, partition: i32, offset: i64) query(presentation: Presentation) -> Record;
+
+    Get "/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}/{part}"
+    download_record(cluster, topic, partition: i32, offset: i64, part: RecordPart) -> Download;
+
+    Get "/clusters/{cluster}/topics/{topic}/partitions/{partition}/suspects/{offset}"
+    find_suspects(cluster, topic, partition: i32, offset: i64) -> Suspects;
+
+    Post "/clusters/{cluster}/topics/{topic}/records"
+    produce_records(cluster, topic) body(Production) -> Produced;
+
+    Post "/clusters/{cluster}/topics/{topic}/republications"
+    preview_republication(cluster, topic) body(Republication) -> Change;
+}

@@ -1,0 +1,91 @@
+//! Makes one HTTP request to a channel, and interprets the response.
+
+use std::time::Duration;
+
+use reqwest::StatusCode;
+use reqwest::header::{CONNECTION, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use weir_base::time::{duration_of_ms, now_ms};
+use weir_base::wording::prefix;
+
+use crate::channels::ChannelDestination;
+use crate::messages::{self, QueuedNotification};
+use crate::service::Alerts;
+
+/// Standard Webhooks asks for 15 to 30 s.
+pub(crate) const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_RETRY_AFTER: Duration = Duration::from_hours(24);
+
+pub(crate) struct DeliveryFailure {
+    /// What went wrong, in lower case and without a full stop.
+    pub cause: String,
+    /// The same message would be refused again, and must not block those behind it.
+    pub is_permanent: bool,
+    /// How long the channel has asked Weir to wait before the next request.
+    pub retry_after: Duration,
+}
+
+pub(crate) async fn send(
+    service: &Alerts,
+    destination: Result<ChannelDestination, String>,
+    id: &str,
+    notifications: &[QueuedNotification],
+) -> Result<StatusCode, DeliveryFailure> {
+    let retriable = |cause| DeliveryFailure { cause, is_permanent: false, retry_after: Duration::ZERO };
+    let destination = destination.map_err(retriable)?;
+    let web = service.web().map_err(retriable)?;
+    let message = messages::compose(&destination, id, notifications, &service.public_url, now_ms());
+    // Each request has its own connection, so that repeats eventually reach every replica behind one address.
+    let request =
+        web.0.post(message.url).header(CONNECTION, "close").header(CONTENT_TYPE, "application/json");
+    let request =
+        message.headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
+    let response = web
+        .send(request.timeout(REQUEST_TIMEOUT).body(message.body).build())
+        .await
+        .map_err(|cause| retriable(format!("it could not be reached: {cause}")))?;
+    let status = response.status();
+    if status.is_success() {
+        return Ok(status);
+    }
+    // An HTML error page may quote the URL, which is a secret. So the body is shown only if it looks like a
+    // service's own short error message.
+    let body = String::from_utf8_lossy(response.body());
+    let body = Some(body.trim())
+        .filter(|body| !body.is_empty() && !body.contains(['/', '<']) && !body.contains(char::is_control))
+        .map(|body| format!(" ({})", prefix(body, 200)));
+    Err(DeliveryFailure {
+        cause: format!("it answered {status}{}", body.unwrap_or_default()),
+        is_permanent: matches!(status.as_u16(), 400 | 413 | 422),
+        retry_after: retry_after(response.headers(), now_ms()).unwrap_or_default(),
+    })
+}
+
+/// The header holds a number of seconds, or a date.
+fn retry_after(headers: &HeaderMap, now: i64) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    let until_date = || Some(chrono::DateTime::parse_from_rfc2822(value).ok()?.timestamp_millis() - now);
+    let ms = value.parse::<f64>().ok().map(|seconds| (seconds * 1000.0) as i64).or_else(until_date)?;
+    Some(duration_of_ms(ms).min(MAX_RETRY_AFTER))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date_and_at_most_a_day() {
+        let read =
+            |value: &str| retry_after(&HeaderMap::from_iter([(RETRY_AFTER, value.parse().unwrap())]), 60_000);
+        assert_eq!(
+            ["30", "0.5", "Thu, 01 Jan 1970 00:03:00 GMT", "-1", "99999999999999999999", "soon"].map(read),
+            [
+                Some(Duration::from_secs(30)),
+                Some(Duration::from_millis(500)),
+                Some(Duration::from_mins(2)),
+                Some(Duration::ZERO),
+                Some(Duration::from_hours(24)),
+                None
+            ]
+        );
+    }
+}

@@ -1,0 +1,130 @@
+//! Lists changes, pending approvals, and the marks that changes leave on charts.
+
+use weir_base::database::from_stored;
+use weir_base::paging::{NewestFirst, Search};
+use weir_base::time::time_at;
+use weir_base::wording::quoted;
+use weir_base::{Caller, Error, Result, Scope};
+use weir_cluster::clusters::Cluster;
+use weir_model::changes::{Change, ChangeFilter, ChangeState, PAST, PENDING, WAITING};
+use weir_model::history::{Mark, MarkType};
+use weir_model::{ListQuery, Page};
+use weir_store::{ChangeRow, Position};
+
+use crate::present::present_header;
+use crate::service::Changes;
+use crate::stored::ChangeHeader;
+
+const MAX_MARKS: usize = 1000;
+
+impl Changes {
+    pub async fn list_changes(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        filter: &ChangeFilter,
+        query: &ListQuery,
+    ) -> Result<Page<Change>> {
+        let cluster = self.clusters.find(&caller.scope, cluster)?;
+        let id = cluster.id.clone();
+        let search = Search::of(query);
+        let states = states_named(filter.state.as_deref())?;
+        let words: Vec<_> = states.iter().map(|state| state.as_str()).collect();
+        let read = move |store: &weir_store::Store, before: &Position, limit| {
+            store.list_changes(&id, &words, before, limit)
+        };
+
+        let present = |row: &ChangeRow| {
+            let Some(change) = listed(&cluster, row, caller)? else { return Ok(None) };
+            let is_wanted = states.iter().any(|state| change.state == *state)
+                && filter.kind.is_none_or(|kind| change.kind == kind)
+                && (filter.group.is_none() || filter.group == change.group)
+                && filter.topic.as_ref().is_none_or(|topic| change.topics.contains(topic))
+                && search.finds(&change.summary);
+            Ok(is_wanted.then_some(change))
+        };
+        NewestFirst::new(query, "-created_at", None)?
+            .page(&self.instance.database, read, position, present)
+            .await
+    }
+
+    /// The held changes of every cluster.
+    pub async fn list_approvals(&self, caller: &Caller, query: &ListQuery) -> Result<Page<Change>> {
+        let clusters = self.clusters.all();
+        let search = Search::of(query);
+        let present = |row: &ChangeRow| {
+            let Some(cluster) = clusters.iter().find(|cluster| cluster.id == row.cluster_id) else {
+                return Ok(None);
+            };
+            Ok(listed(cluster, row, caller)?
+                .filter(|change| change.state == ChangeState::Held && search.finds(&change.summary)))
+        };
+        NewestFirst::new(query, "-created_at", None)?
+            .page(&self.instance.database, weir_store::Store::held_changes, position, present)
+            .await
+    }
+}
+
+/// Returns chart marks for the visible changes that took effect since then, and whether the list is complete.
+pub async fn marks_since(
+    cluster: &Cluster,
+    scope: &Scope,
+    since: i64,
+    concerns: impl Fn(Option<&str>, &[String]) -> bool,
+) -> Result<(Vec<Mark>, bool)> {
+    let id = cluster.id.clone();
+    let acted =
+        Vec::from_iter(ChangeState::ALL.iter().filter(|state| state.has_acted()).map(|state| state.as_str()));
+    let rows = cluster
+        .instance
+        .database
+        .run(move |store| store.changes_sent_since(&id, &acted, since, MAX_MARKS as i64))
+        .await?;
+    let mut marks = Vec::new();
+    for row in &rows {
+        let header: ChangeHeader = from_stored(&row.head)?;
+        if header.is_visible(row, scope) && concerns(header.group.as_deref(), &header.topics) {
+            let at = time_at(row.sent_at.unwrap_or(row.created_at));
+            marks.push(Mark {
+                kind: MarkType::Change,
+                at,
+                summary: header.summary,
+                change_id: Some(row.id.clone()),
+            });
+        }
+    }
+    Ok((marks, rows.len() < MAX_MARKS))
+}
+
+fn position(row: &ChangeRow) -> Position {
+    Position { at: row.created_at, id: row.id.clone() }
+}
+
+/// Returns None if the change is hidden from the caller.
+fn listed(cluster: &Cluster, row: &ChangeRow, caller: &Caller) -> Result<Option<Change>> {
+    let header: ChangeHeader = from_stored(&row.head)?;
+    header
+        .is_visible(row, &caller.scope.on(&cluster.name))
+        .then(|| present_header(cluster, row, header, caller))
+        .transpose()
+}
+
+fn states_named(word: Option<&str>) -> Result<Vec<ChangeState>> {
+    let is_named = |state: &ChangeState| match word {
+        None => true,
+        Some(PAST) => state.has_ended(),
+        Some(PENDING) => !state.has_ended() && *state != ChangeState::Scheduled,
+        Some(WAITING) => matches!(state, ChangeState::Held | ChangeState::Scheduled),
+        Some(word) => state.as_str() == word,
+    };
+    let states: Vec<_> = ChangeState::ALL.iter().copied().filter(is_named).collect();
+    if states.is_empty() {
+        let known: Vec<_> = ChangeState::ALL.iter().map(|state| state.as_str()).collect();
+        let given = quoted(word.unwrap_or_default());
+        return Err(Error::invalid(format!(
+            "state: {given} is not one of {PENDING}, {WAITING}, {PAST}, {}.",
+            known.join(", ")
+        )));
+    }
+    Ok(states)
+}

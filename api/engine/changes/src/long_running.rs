@@ -1,0 +1,135 @@
+//! Runs changes that continue after they are sent, such as reassignments. They stay claimed and `applying`
+//! until they end.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use weir_base::definitions::Definitions;
+use weir_base::time::ms_from_now;
+use weir_base::{Error, ErrorKind, Result, Scope};
+use weir_cluster::clusters::{Cluster, StoredClusters};
+use weir_model::changes::{ChangeKind, ChangeState};
+use weir_store::{Position, Updated};
+
+use crate::context::Context;
+use crate::operation::{Operation, Sent};
+use crate::service::LEFT_BEHIND;
+use crate::stored::{CLAIM_DURATION, StoredChange};
+
+const ROUND_INTERVAL: Duration = Duration::from_millis(500);
+
+/// Takes a long change forward. Each round must start from what the system reports, so that any instance can
+/// take over.
+pub trait Runner: Send {
+    /// Returns true once the change has ended.
+    fn advance<'a>(&'a mut self, round: Round<'a>) -> futures_util::future::BoxFuture<'a, bool>;
+
+    /// The progress, as text for the user. After the end, it describes anything that was left undone.
+    fn status(&self) -> Option<String>;
+}
+
+pub struct Round<'a> {
+    pub context: &'a Context,
+    pub change_id: &'a str,
+    pub definitions: &'a Definitions,
+    pub is_cluster_removed: bool,
+    /// The answer to each step. It is stored between rounds.
+    pub sent: &'a mut Vec<Sent>,
+}
+
+pub struct RunningChange<T> {
+    pub id: String,
+    pub summary: String,
+    pub status: Option<String>,
+    pub operation: T,
+}
+
+/// The newest change of this kind that is being applied.
+pub async fn running_change<T: Operation>(
+    cluster: &Arc<Cluster>,
+    kind: ChangeKind,
+) -> Result<Option<RunningChange<T>>> {
+    let id = cluster.id.clone();
+    let newest = Position::before(i64::MAX);
+    let applying = cluster
+        .instance
+        .database
+        .run(move |store| store.list_changes(&id, &[ChangeState::Applying.as_str()], &newest, 1000))
+        .await?;
+    let Some(row) = applying.iter().find(|row| row.kind == kind.as_str()) else {
+        return Ok(None);
+    };
+    let StoredChange { row, header, body, .. } =
+        StoredChange::load(cluster, &Scope::everything(), &row.id).await?;
+    let Some(operation) = body.operation.downcast::<T>().cloned() else { return Ok(None) };
+    Ok(Some(RunningChange { id: row.id, summary: header.summary, status: header.status, operation }))
+}
+
+pub(crate) fn is_under_way(change: &StoredChange) -> bool {
+    !change.body.sent.is_empty() && change.body.operation.runner(true).is_some()
+}
+
+/// Returns at once for a change that has no runner.
+pub(crate) async fn run_to_completion(change: &mut StoredChange, is_resumed: bool) -> Result<()> {
+    let operation = change.body.operation.duplicate();
+    let Some(mut runner) = operation.runner(is_resumed) else { return Ok(()) };
+    let cluster = change.cluster.clone();
+    let connection = |definitions: &Definitions| {
+        definitions
+            .set::<StoredClusters>()
+            .get(&cluster.id)
+            .filter(|stored_cluster| stored_cluster.name == cluster.name)
+            .map(|stored_cluster| stored_cluster.connection.clone())
+    };
+    let connected_by = connection(&cluster.instance.definition_cache.latest());
+    loop {
+        let definitions = cluster.instance.definition_cache.current().await?;
+        let id = change.row.id.clone();
+        let owner = cluster.instance.id.clone();
+        let connected_now = connection(&definitions);
+        if connected_now.is_some() && connected_now != connected_by {
+            // The claim will expire, and the sweeper of the new connection will take the change over.
+            return Err(handed_over());
+        }
+        // Each round sends, so it must first know that the claim is still its own.
+        if !cluster
+            .instance
+            .database
+            .run(move |store| store.renew_claim(&id, &owner, ms_from_now(CLAIM_DURATION)))
+            .await?
+        {
+            return Err(handed_over());
+        }
+        let context = Context::new(&change.cluster, &Scope::everything());
+        let sent_before = change.body.sent.clone();
+        let round = Round {
+            context: &context,
+            change_id: &change.row.id,
+            definitions: &definitions,
+            is_cluster_removed: connected_now.is_none(),
+            sent: &mut change.body.sent,
+        };
+        if runner.advance(round).await {
+            break;
+        }
+        if change.header.status != runner.status() || change.body.sent != sent_before {
+            change.header.status = runner.status();
+            if change.enter(ChangeState::Applying, None).await? != Updated::Done {
+                return Err(handed_over());
+            }
+        }
+        tokio::time::sleep(ROUND_INTERVAL).await;
+    }
+    if let Some(left_behind) = runner.status() {
+        change.header.findings.note(LEFT_BEHIND, left_behind);
+    }
+    Ok(())
+}
+
+fn handed_over() -> Error {
+    Error::new(
+        ErrorKind::Conflict,
+        "wrong_state",
+        "It goes on in another instance of Weir, or on a new connection.",
+    )
+}

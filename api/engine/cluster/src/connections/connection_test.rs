@@ -1,0 +1,98 @@
+//! Tests a connection step by step: DNS, TCP, TLS, SASL, and the brokers' advertised addresses.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use weir_base::wording::{counted, listed, sentence};
+use weir_model::Notice;
+use weir_model::connections::{ConnectionTest, TestOutcome, TestStep, TestStepName};
+use weir_protocol::{Address, Budget, Client, Error, Fault};
+
+use super::ConnectionConfig;
+use super::features::features;
+
+const STEP_TIMEOUT: Duration = Duration::from_secs(6);
+
+pub(crate) async fn run_connection_test(
+    config: &ConnectionConfig,
+    notices: Vec<Notice>,
+) -> Result<ConnectionTest, String> {
+    use TestStepName::*;
+    let (found, unknown) = resolve_hosts(config.addresses()).await;
+    let client = Client::new(&found, config.security()?, Arc::new(|_, _, _| {}));
+    let mut test = ConnectionTest {
+        passed: false,
+        steps: Vec::new(),
+        kafka_id: None,
+        principal: None,
+        features: Vec::new(),
+        notices,
+    };
+    let unknown = (!unknown.is_empty()).then(|| format!("No address is known for {}.", listed(unknown)));
+    let mut reached = String::new();
+    let failure;
+    if found.is_empty() {
+        failure = unknown.clone().map(|detail| (Name, detail));
+    } else {
+        match client.metadata_of(&[], &Budget::new(STEP_TIMEOUT)).await {
+            Err(cause) => failure = Some((failed_step(&cause), sentence(cause))),
+            Ok(metadata) => {
+                let budget = Budget::new(STEP_TIMEOUT);
+                let unreachable: Vec<_> =
+                    client.probe_brokers(&budget).await.into_values().filter_map(Result::err).collect();
+                failure =
+                    (!unreachable.is_empty()).then(|| (AdvertisedAddresses, sentence(listed(unreachable))));
+                reached = format!(
+                    "Reached {}: {}.",
+                    counted(metadata.brokers.len(), "broker"),
+                    listed(metadata.brokers.iter().map(|broker| &broker.address))
+                );
+                test.kafka_id = metadata.cluster_id;
+                test.principal = Some(client.principal());
+                test.features = features(&client, &budget.step(STEP_TIMEOUT)).await;
+            }
+        }
+    }
+    let success_details = [
+        (Name, Some(unknown.unwrap_or_else(|| "Every host has an address.".into()))),
+        (Connection, Some("The port accepted a connection.".into())),
+        (Tls, config.tls.as_ref().map(|_| "The connection is encrypted.".into())),
+        (Login, config.login.as_ref().map(|login| format!("Logged in by {}.", login.mechanism))),
+        (AdvertisedAddresses, Some(reached)),
+    ];
+    let steps = success_details.into_iter().map(|(name, passed)| {
+        let (outcome, detail) = match (&failure, passed) {
+            (Some((failed, detail)), _) if *failed == name => (TestOutcome::Failed, detail.clone()),
+            (Some((failed, _)), _) if *failed < name => {
+                (TestOutcome::Skipped, "An earlier step failed.".into())
+            }
+            (_, Some(detail)) => (TestOutcome::Passed, detail),
+            (_, None) => (TestOutcome::Skipped, "It is not configured.".into()),
+        };
+        TestStep { name, outcome, detail }
+    });
+    Ok(ConnectionTest { passed: failure.is_none(), steps: steps.collect(), ..test })
+}
+
+async fn resolve_hosts(addresses: Vec<Address>) -> (Vec<Address>, Vec<String>) {
+    let lookups = addresses.iter().map(|address| {
+        tokio::time::timeout(STEP_TIMEOUT, tokio::net::lookup_host((address.host.as_str(), address.port)))
+    });
+    let known: Vec<_> = join_all(lookups).await.into_iter().map(|found| matches!(found, Ok(Ok(_)))).collect();
+    let (found, unknown): (Vec<_>, Vec<_>) =
+        addresses.into_iter().zip(known).partition(|(_, is_known)| *is_known);
+    (
+        found.into_iter().map(|(address, _)| address).collect(),
+        unknown.into_iter().map(|(address, _)| address.host).collect(),
+    )
+}
+
+fn failed_step(cause: &Error) -> TestStepName {
+    let Error::Link { fault, .. } = cause else { return TestStepName::Connection };
+    match **fault {
+        Fault::Tls | Fault::TlsFailed(_) => TestStepName::Tls,
+        Fault::Login(_) | Fault::SlowLogin | Fault::ClosedAfterHandshake => TestStepName::Login,
+        _ => TestStepName::Connection,
+    }
+}

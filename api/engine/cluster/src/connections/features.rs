@@ -1,0 +1,158 @@
+//! Works out which features Kafka's ACLs allow Weir's principal. docs/kafka-acls.md has the same table.
+
+use Requirement::*;
+use weir_model::acls::AclOperation::*;
+use weir_model::acls::AclOperation::{self};
+use weir_model::connections::{Allowance, FeatureAccess};
+use weir_protocol::{Budget, Client, Error, Result, Rights, TakeOutcome};
+
+use crate::acl_codes::operation_code;
+
+const MAX_GROUPS_PER_BROKER: usize = 500;
+const TRANSACTION_LOG: &str = "__transaction_state";
+
+#[derive(Clone, Copy)]
+enum Requirement {
+    OnCluster(AclOperation),
+    OnTopics(AclOperation),
+    OnGroups(AclOperation),
+    Creation,
+    EveryTransaction,
+    TransactionLog,
+}
+
+const FEATURES: [(&str, &[Requirement]); 20] = [
+    ("See topics", &[OnTopics(Describe)]),
+    ("See topics' settings", &[OnTopics(DescribeConfigs)]),
+    ("Browse records", &[OnTopics(Read)]),
+    ("Produce records", &[OnTopics(Write)]),
+    ("Change topics' settings", &[OnTopics(AlterConfigs)]),
+    ("Create topics", &[Creation]),
+    ("Add partitions", &[OnTopics(Alter)]),
+    ("Truncate topics", &[OnTopics(Delete), OnTopics(DescribeConfigs)]),
+    ("Delete topics", &[OnTopics(Delete)]),
+    ("See groups and lag", &[OnGroups(Describe)]),
+    ("Reset offsets", &[OnGroups(Read), OnTopics(Read)]),
+    ("Remove members", &[OnGroups(Read)]),
+    ("Delete groups", &[OnGroups(Delete)]),
+    ("See sizes on disk and the quorum", &[OnCluster(Describe)]),
+    ("See ACLs", &[OnCluster(Describe)]),
+    ("See brokers' settings", &[OnCluster(DescribeConfigs)]),
+    ("Change ACLs", &[OnCluster(Alter)]),
+    ("See every transaction", &[EveryTransaction, TransactionLog]),
+    ("Find hanging transactions", &[EveryTransaction, TransactionLog, OnTopics(Read), OnCluster(Describe)]),
+    ("Abort hanging transactions", &[EveryTransaction, TransactionLog, OnTopics(Read), OnCluster(Alter)]),
+];
+
+/// What the brokers report about the principal's rights.
+struct PrincipalRights {
+    cluster: Result<Rights>,
+    topics: Result<Vec<Rights>>,
+    groups: Result<Vec<Rights>>,
+    /// The result of describing a transactional id that does not exist.
+    transaction: Result<()>,
+    transaction_log: Result<()>,
+}
+
+type Verdict = (Allowance, String);
+
+pub(super) async fn features(client: &Client, budget: &Budget) -> Vec<FeatureAccess> {
+    let unused_id = vec![weir_store::new_id().into()];
+    let log = [TRANSACTION_LOG.into()];
+    let (cluster, topics, groups, transactions, log) = tokio::join!(
+        client.rights_on_cluster(budget),
+        client.rights_on_topics(budget),
+        rights_on_groups(client, budget),
+        client.describe_transactions(client.responsive_broker().unwrap_or(-1), unused_id, budget),
+        client.metadata_of(&log, budget),
+    );
+    let transaction = transactions.into_values().next().unwrap_or(Err(Error::LeftOut)).map(drop);
+    let log = log.and_then(|mut log| log.topics.take_outcome(TRANSACTION_LOG));
+    let rights = PrincipalRights { cluster, topics, groups, transaction, transaction_log: log.map(drop) };
+    let features = FEATURES.map(|(feature, needs)| {
+        let verdicts: Vec<_> = needs.iter().map(|requirement| rights.check(*requirement)).collect();
+        let mut worst_first = [Allowance::None, Allowance::Unknown, Allowance::Some].into_iter();
+        let worst = worst_first.find(|worst| verdicts.iter().any(|(allowed, _)| allowed == worst));
+        let allowed = worst.unwrap_or(Allowance::All);
+        let deciding = verdicts.into_iter().filter(|verdict| verdict.0 == allowed).map(|(_, detail)| detail);
+        FeatureAccess { feature: feature.to_owned(), allowed, detail: Vec::from_iter(deciding).join("; ") }
+    });
+    features.into()
+}
+
+impl PrincipalRights {
+    fn check(&self, requirement: Requirement) -> Verdict {
+        match requirement {
+            OnCluster(operation) => self.on_cluster(operation),
+            OnTopics(operation) => on_each(&self.topics, operation, "topics"),
+            OnGroups(operation) => on_each(&self.groups, operation, "groups"),
+            Creation => match self.on_cluster(Create) {
+                verdict @ (Allowance::All, _) => verdict,
+                _ => self.check(OnTopics(Create)),
+            },
+            EveryTransaction if matches!(self.transaction, Err(Error::Unsupported { .. })) => {
+                (Allowance::None, "It needs Kafka 3.0".into())
+            }
+            EveryTransaction => verdict_from_probe(&self.transaction, "every transactional id"),
+            TransactionLog => verdict_from_probe(&self.transaction_log, TRANSACTION_LOG),
+        }
+    }
+
+    fn on_cluster(&self, operation: AclOperation) -> Verdict {
+        let needs = describe_acl(operation, "the cluster");
+        match &self.cluster {
+            Err(cause) => (Allowance::Unknown, format!("{needs}: {cause}")),
+            Ok(rights) if rights.allows(operation_code(operation)) => (Allowance::All, needs),
+            // ALTER would imply DESCRIBE.
+            Ok(rights)
+                if matches!(operation, Describe | Alter) || rights.allows(operation_code(Describe)) =>
+            {
+                (Allowance::None, needs)
+            }
+            Ok(_) => {
+                (Allowance::Unknown, format!("{needs}: Kafka tells only an account that has DESCRIBE there"))
+            }
+        }
+    }
+}
+
+fn on_each(rights: &Result<Vec<Rights>>, operation: AclOperation, resource: &str) -> Verdict {
+    let needs = describe_acl(operation, resource);
+    match rights.as_deref() {
+        Err(cause) => (Allowance::Unknown, format!("{needs}: {cause}")),
+        Ok([]) => (Allowance::Unknown, format!("{needs}: there are none, or Weir may describe none")),
+        Ok(rights) => {
+            let count = rights.iter().filter(|rights| rights.allows(operation_code(operation))).count();
+            let allowed = match count {
+                0 => Allowance::None,
+                _ if count == rights.len() => Allowance::All,
+                _ => Allowance::Some,
+            };
+            (allowed, format!("{needs}: {count} of the {} that Weir can see", rights.len()))
+        }
+    }
+}
+
+/// Kafka checks its ACLs first, so any error code other than a denial means that they allow the request.
+fn verdict_from_probe(result: &Result<()>, resource: &str) -> Verdict {
+    let needs = describe_acl(Describe, resource);
+    match result {
+        Err(cause) if cause.is_denied() => (Allowance::None, needs),
+        Ok(()) | Err(Error::Refused { .. }) => (Allowance::All, needs),
+        Err(cause) => (Allowance::Unknown, format!("{needs}: {cause}")),
+    }
+}
+
+fn describe_acl(operation: AclOperation, resource: &str) -> String {
+    format!("{} on {resource}", operation.as_str().to_uppercase())
+}
+
+async fn rights_on_groups(client: &Client, budget: &Budget) -> Result<Vec<Rights>> {
+    let mut rights = Vec::new();
+    for (coordinator, listed) in client.list_groups(budget).await {
+        let names: Vec<_> =
+            listed?.into_iter().take(MAX_GROUPS_PER_BROKER).map(|listing| listing.name).collect();
+        rights.extend(client.rights_on_groups(coordinator, &names, budget).await?);
+    }
+    Ok(rights)
+}

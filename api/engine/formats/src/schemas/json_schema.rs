@@ -1,0 +1,54 @@
+//! Validates JSON against a JSON Schema before it is produced.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::References;
+use crate::json::not_json;
+
+/// Resolves `$ref` from the schema's references in the registry. It never fetches a URL.
+struct Referenced(HashMap<String, Arc<Value>>);
+
+impl jsonschema::Retrieve for Referenced {
+    fn retrieve(
+        &self,
+        uri: &jsonschema::Uri<String>,
+    ) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+        let found = self
+            .0
+            .iter()
+            .filter(|(name, _)| uri.as_str().ends_with(name.as_str()))
+            .max_by_key(|(name, _)| name.len());
+        Ok(Value::clone(found.ok_or("it is not among the schema's references")?.1))
+    }
+}
+
+pub(super) fn validator(text: &str, references: &References) -> Result<Box<jsonschema::Validator>, String> {
+    let parsed = references
+        .iter()
+        .map(|(name, text)| Ok((without_dots(name).to_owned(), Arc::new(serde_json::from_str(text)?))));
+    let referenced = Referenced(parsed.collect::<serde_json::Result<_>>().map_err(not_json)?);
+    let schema: Value = serde_json::from_str(text).map_err(not_json)?;
+    let options = jsonschema::options().with_retriever(referenced);
+    // Registries assume draft 7 if a schema names no draft.
+    let options =
+        if schema.get("$schema").is_none() { options.with_draft(jsonschema::Draft::Draft7) } else { options };
+    let built = options.build(&schema);
+    built.map(Box::new).map_err(|error| format!("the schema can't be used ({:.300})", error.to_string()))
+}
+
+/// A reference is resolved against the schema's base URI, so only what follows its `./` or `../` can be
+/// compared.
+fn without_dots(name: &str) -> &str {
+    let name = name.split('#').next().unwrap_or(name);
+    name.rsplit_once("./").map_or(name, |(_, rest)| rest)
+}
+
+pub(super) fn checked(validator: &jsonschema::Validator, json: &str) -> Result<Vec<u8>, String> {
+    validator.validate(&serde_json::from_str(json).map_err(not_json)?).map_err(|error| {
+        format!("it does not fit the schema at \"{}\": {:.300}", error.instance_path(), error.to_string())
+    })?;
+    Ok(json.into())
+}

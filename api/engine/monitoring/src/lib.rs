@@ -1,0 +1,16 @@
+//! What only time shows: rates, time lags, statuses, history and forecasts, and the alert measures, gauges and gates
+//! that rest on them. This crate is internal.
+
+pub mod diagnosis;
+pub mod gates;
+pub mod gauges;
+pub mod history;
+pub mod measures;
+pub mod monitor;
+pub mod overview;
+pub mod rates;
+pub mod retention;
+pub mod risks;
+pub mod series;
+pub mod snapshots;
+pub mod status;

@@ -1,0 +1,149 @@
+//! Exports the records of a browse or a search as a file. An export that would be incomplete fails instead.
+
+use std::io::Write;
+use std::time::Duration;
+
+use tokio::runtime::Handle;
+use tokio::task::block_in_place;
+use tokio::time::Instant;
+use weir_base::wording::counted;
+use weir_base::{Caller, Error, ErrorKind, Result};
+use weir_cluster::reading::offsets_in;
+use weir_cluster::record_audit::RecordAudit;
+use weir_model::Notice;
+use weir_model::audit::{AuditOutcome, ExportFormat};
+
+use super::feed::{Feed, FeedSender, STALL_TIMEOUT};
+use super::request::RecordRequest;
+use super::search::{IdleReason, Search};
+use super::{EXPORT, RecordService, files, refuse_if_denied};
+use crate::responses::{RESPONSE_MEMORY_FACTOR, reserve_memory};
+
+const PART_BYTES: usize = 256 << 10;
+const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
+/// How long an export waits for transactions that are open when it begins.
+const TRANSACTION_WAIT: Duration = Duration::from_secs(5);
+
+impl RecordService {
+    /// A part of the file may be empty, while the search finds nothing.
+    pub async fn export_records(
+        &self,
+        caller: &Caller,
+        request: RecordRequest,
+        format: ExportFormat,
+    ) -> Result<Feed<Vec<u8>>> {
+        let limit = request.browse.limit.map_or(Ok(u64::MAX), u64::try_from).ok().filter(|limit| *limit > 0);
+        let limit = limit.ok_or_else(|| Error::invalid("limit: it must be 1 or more."))?;
+        if request.is_uncommitted() && format == ExportFormat::JsonLines {
+            return Err(Error::invalid(
+                "uncommitted: JSON Lines can be written back, so it has only committed records. Export CSV.",
+            ));
+        }
+        let cluster = self.clusters.find(&caller.scope, &request.cluster)?;
+        let topic = request.topic.clone();
+        let search = self
+            .open_search(&caller.scope, RecordRequest { is_whole: true, ..request }, TRANSACTION_WAIT)
+            .await?;
+        if search.began_incomplete {
+            let causes = search
+                .notices
+                .iter()
+                .filter(|notice| ["partitions_unread", "open_transaction"].contains(&&*notice.code));
+            let remedy = Notice::new("", "Wait, or leave those out with partition or max_offset.");
+            return Err(incomplete(causes.chain([&remedy])));
+        }
+        let offsets = offsets_in(search.browse.ranges.iter().chain(&search.browse.later));
+        let audit = RecordAudit::new(
+            &cluster,
+            &caller.actor,
+            EXPORT,
+            format!("Export records of {topic} as {}", format.as_str()),
+            &topic,
+        );
+        let started = format!("It was started, over {}.", counted(offsets, "offset"));
+        audit.write(AuditOutcome::Applied, Some(started.clone()), Vec::new()).await?;
+        Ok(Feed::start(&self.instance.tasks, async move |output| {
+            let mut file = ExportWriter { output, part: Vec::new(), records: 0, failure: None };
+            let ended = file.export(search, limit, format).await;
+            // The cause may quote what was searched for, which the audit never holds.
+            if let Err(error) = &ended {
+                let detail = format!(
+                    "{started} It broke off after {} at most ({}).",
+                    counted(file.records, "record"),
+                    error.code
+                );
+                let _ = audit.write(AuditOutcome::Failed, Some(detail), Vec::new()).await;
+            }
+            ended
+        }))
+    }
+}
+
+/// Writing to it blocks while the client is behind.
+struct ExportWriter {
+    output: FeedSender<Vec<u8>>,
+    part: Vec<u8>,
+    records: u64,
+    failure: Option<Error>,
+}
+
+impl ExportWriter {
+    async fn export(&mut self, mut search: Search, limit: u64, format: ExportFormat) -> Result<()> {
+        let filter = search.filter.clone();
+        let is_csv = format == ExportFormat::Csv;
+        let decoder = &filter.matcher.decoder;
+        if is_csv {
+            files::write_csv_head(self, decoder).map_err(Error::internal)?;
+        }
+        loop {
+            let idle_reason = search.peek(Instant::now() + FLUSH_INTERVAL).await?.err();
+            let hit = idle_reason.is_none().then(|| search.accept()).flatten();
+            let failures = search.scan.failures();
+            let has_ended = matches!(idle_reason, Some(IdleReason::Ended));
+            refuse_if_denied(&search.topic, &failures)?;
+            if !failures.is_empty()
+                || search.scan.is_incomplete()
+                || (has_ended && search.scan.has_evaluated_none())
+            {
+                return Err(incomplete(&search.scan.notices()));
+            }
+            if let Some(hit) = hit {
+                let times = if is_csv || decoder.has_masks() { RESPONSE_MEMORY_FACTOR } else { 1 };
+                let _share = reserve_memory(hit.record.size * times, 2 * STALL_TIMEOUT).await?;
+                let record = hit.record.copied().await?;
+                let write = if is_csv { files::write_csv } else { files::write_line };
+                write(self, decoder, &hit, &record.view())
+                    .map_err(|cause| self.failure.take().unwrap_or_else(|| Error::internal(cause)))?;
+                self.records += 1;
+            }
+            if idle_reason.is_some() || self.records == limit || self.part.len() >= PART_BYTES {
+                self.output.send(std::mem::take(&mut self.part)).await?;
+            }
+            if has_ended || self.records == limit {
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl Write for ExportWriter {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        // Only a large record gets this far before the part is sent.
+        if self.part.len() >= 2 * PART_BYTES && self.failure.is_none() {
+            let sending = self.output.send(std::mem::take(&mut self.part));
+            self.failure = block_in_place(|| Handle::current().block_on(sending)).err();
+        }
+        let taken = &bytes[..bytes.len().min(PART_BYTES)];
+        self.part.extend_from_slice(taken);
+        if self.failure.is_some() { Err(std::io::ErrorKind::BrokenPipe.into()) } else { Ok(taken.len()) }
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+fn incomplete<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Error {
+    let why = Vec::from_iter(notices.into_iter().map(|notice| notice.message.as_str())).join(" ");
+    Error::new(ErrorKind::Unavailable, "kafka_unavailable", format!("The export would not be whole. {why}"))
+}

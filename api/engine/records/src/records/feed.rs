@@ -1,0 +1,61 @@
+//! Carries a stream from the engine's runtime to a client. Little is queued, so a slow client slows the work.
+
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use weir_base::tasks::{AbortOnDrop, Tasks};
+use weir_base::{Error, ErrorKind, Result};
+
+/// A client that reads nothing for this long is cut off, since only a few scans and tails can run at once.
+pub(crate) const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Dropping it stops the work.
+pub struct Feed<T> {
+    items: mpsc::Receiver<Result<T>>,
+    _work: AbortOnDrop,
+}
+
+pub(super) struct FeedSender<T>(mpsc::Sender<Result<T>>);
+
+impl<T: Send + 'static> Feed<T> {
+    pub(super) fn start<F: Future<Output = Result<()>> + Send + 'static>(
+        tasks: &Tasks,
+        work: impl FnOnce(FeedSender<T>) -> F,
+    ) -> Self {
+        let (sender, items) = mpsc::channel(1);
+        let work = work(FeedSender(sender.clone()));
+        let task = tasks.0.spawn(async move {
+            // Even after a panic, the stream must not seem to have ended well.
+            let ended = futures_util::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(work)).await;
+            if let Err(error) = ended.unwrap_or_else(|_| Err(Error::internal("a stream panicked"))) {
+                let _ = sender.send(Err(error)).await;
+            }
+        });
+        Self { items, _work: AbortOnDrop(task.abort_handle()) }
+    }
+
+    pub async fn next(&mut self) -> Option<Result<T>> {
+        self.items.recv().await
+    }
+}
+
+impl<T> FeedSender<T> {
+    pub async fn send(&self, item: T) -> Result<()> {
+        self.reserve().await.map(|send| send(item))
+    }
+
+    pub async fn reserve(&self) -> Result<impl FnOnce(T)> {
+        let room = tokio::time::timeout(STALL_TIMEOUT, self.0.reserve())
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .ok_or_else(|| {
+                Error::new(
+                    ErrorKind::Busy,
+                    "reader_stalled",
+                    "Nothing was read of this stream for 30 s, so it was stopped.",
+                )
+            })?;
+        Ok(|item| room.send(Ok(item)))
+    }
+}

@@ -1,0 +1,311 @@
+//! Produces new records to a topic.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use bytes::Bytes;
+use futures_util::future::join_all;
+use weir_base::audit::{AuditedStep, Step, StepResult, checked_reason};
+use weir_base::time::now_ms;
+use weir_base::wording::{counted, moment, quoted, sentence};
+use weir_base::{Caller, Error, ErrorKind, Result};
+use weir_changes::{Context, Findings, block_if_internal, block_unless_allowed, overall_outcome, read_topic};
+use weir_cluster::record_audit::RecordAudit;
+use weir_cluster::samples::require_partition;
+use weir_formats::decoding::{producer_profile, schema_registry, uploaded_codec};
+use weir_formats::schemas::{Codec, SchemaError};
+use weir_formats::subjects::is_visible;
+use weir_model::audit::AuditOutcome;
+use weir_model::changes::Effect;
+use weir_model::producing::{PayloadInput, Produced, ProducedRecord, Production, RecordInput};
+use weir_model::records::Encoding;
+use weir_protocol::{Header, Outgoing, Partitioner, TopicMetadata};
+
+use super::batches::{self, NOT_SENT, ProduceSettings};
+use super::{PRODUCTION, RecordService};
+
+const MAX_RECORDS: usize = 1000;
+/// As milliseconds these are in the first months of 1970, and as seconds in the years 2001 to 2286.
+const LIKELY_SECONDS: std::ops::Range<i64> = 1_000_000_000..10_000_000_000;
+/// As milliseconds, these are after the year 30000.
+const LIKELY_MICROSECONDS: i64 = 1_000_000_000_000_000;
+
+impl RecordService {
+    /// The work continues even if the caller disconnects, so that the audit has its outcome.
+    pub async fn produce(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        topic: &str,
+        production: Production,
+    ) -> Result<Produced> {
+        if !(1..=MAX_RECORDS).contains(&production.records.len()) {
+            return Err(Error::invalid(format!("records: give from 1 to {MAX_RECORDS}.")));
+        }
+        let cluster = self.clusters.find(&caller.scope, cluster)?;
+        let permit = self.productions.acquire().await?;
+        let context = Context::new(&cluster, &caller.scope);
+        let summary = format!("Produce {} to {topic}", counted(production.records.len(), "record"));
+        let mut audit = RecordAudit::new(&context.cluster, &caller.actor, PRODUCTION, summary, topic);
+        audit.reason = checked_reason(production.reason)?;
+        let producing = produce(context, topic.to_owned(), production.records, audit);
+        self.instance
+            .tasks
+            .0
+            .spawn(async move { (producing.await, drop(permit)).0 })
+            .await
+            .map_err(Error::internal)?
+    }
+}
+
+async fn refuse_if_blocked(findings: &Findings, audit: &RecordAudit) -> Result<()> {
+    let Some(blocker) = findings.blockers.first() else { return Ok(()) };
+    audit.write(AuditOutcome::Blocked, Some(blocker.message.clone()), Vec::new()).await?;
+    Err(Error::new(ErrorKind::Conflict, "blocked", &blocker.message))
+}
+
+async fn produce(
+    context: Context,
+    name: String,
+    records: Vec<RecordInput>,
+    audit: RecordAudit,
+) -> Result<Produced> {
+    let topic = read_topic(&context, &name).await?;
+    let mut findings = Findings::default();
+    let identity = context
+        .client()
+        .metadata_of(&[], &context.budget)
+        .await
+        .map_err(|cause| Error::from_kafka("The cluster's id", &cause))?;
+    block_unless_allowed(&context.cluster, identity.cluster_id.as_deref(), &mut findings);
+    block_if_internal(&topic, &mut findings);
+    if context.cluster.policy().holds_effect(Effect::WritesRecords) {
+        let message = "Writing records to this cluster needs an approval. New records can't wait for one, since \
+                       Weir never stores their content.";
+        findings.block("approval_required", message);
+    }
+    refuse_if_blocked(&findings, &audit).await?;
+    let needs_partitioner = topic.partitions.len() > 1
+        && records.iter().any(|record| record.partition.is_none() && record.key.is_some());
+    let partitioner = match needs_partitioner {
+        true => producer_profile(&context.cluster, &topic, &context.renewed().budget).await.partitioner,
+        false => Partitioner::default(),
+    };
+    let produce_settings = ProduceSettings::of(&context.renewed(), &topic).await;
+    let mut batches = BTreeMap::<i32, (Vec<usize>, Vec<Outgoing>)>::new();
+    let mut encoder = Encoder { context: &context, codecs: BTreeMap::new(), partitioner };
+    for (index, record) in records.iter().enumerate() {
+        let (partition, outgoing) =
+            encoder.record(&topic, record).await.map_err(|error| match error.kind {
+                ErrorKind::Invalid => Error::invalid(format!("records[{index}].{}", error.detail)),
+                _ => error,
+            })?;
+        if produce_settings.is_too_small_for(outgoing.size()) {
+            let detail = format!(
+                "Nothing was written: records[{index}] is larger than the {} bytes of the topic's max.message.bytes, so Kafka would answer MESSAGE_TOO_LARGE.",
+                produce_settings.batch_bytes()
+            );
+            audit.write(AuditOutcome::Failed, Some(detail.clone()), Vec::new()).await?;
+            return Err(Error::new(ErrorKind::Unsupported, "rejected", detail));
+        }
+        let (places, batch) = batches.entry(partition).or_default();
+        places.push(index);
+        batch.push(outgoing);
+    }
+    // If cleanup.policy can't be read, the topic may be compacted.
+    if batches.values().flat_map(|(_, batch)| batch).any(Outgoing::is_tombstone)
+        && context.cluster.policy().holds_effect(Effect::DeletesRecords)
+        && produce_settings.is_compacted != Some(false)
+    {
+        let message = "A tombstone in a compacted topic deletes the records of its key, and that needs an approval \
+                       on this cluster. Produce it to another topic, and publish it again from there.";
+        findings.block("approval_required", message);
+        refuse_if_blocked(&findings, &audit).await?;
+    }
+    let producer = context.client().new_producer(&context.renewed().budget).await.map_err(|cause| {
+        Error::from_kafka_needing(
+            "WRITE on some topic, or IDEMPOTENT_WRITE",
+            "An id to produce under",
+            &cause,
+        )
+    })?;
+    let step = |partition: i32, count: usize, ending| AuditedStep {
+        step: Step::new(topic.key(partition), None, Some(counted(count, "record"))),
+        ending,
+    };
+    let pending_steps =
+        batches.iter().map(|(partition, (places, _))| step(*partition, places.len(), None)).collect();
+    audit
+        .write(
+            AuditOutcome::Unknown,
+            Some("It was being sent. Kafka's answer is not on record.".into()),
+            pending_steps,
+        )
+        .await?;
+
+    let sending = batches.iter().map(async |(partition, (_, records))| {
+        batches::write_batches(
+            &context,
+            &topic.key(*partition),
+            producer,
+            records,
+            produce_settings.batch_bytes(),
+        )
+        .await
+    });
+    let mut produced = BTreeMap::new();
+    let mut steps = Vec::new();
+    for ((&partition, (places, _)), answers) in batches.iter().zip(join_all(sending).await) {
+        let unsent = places.len() - answers.iter().map(|(count, _)| count).sum::<usize>();
+        let endings = answers
+            .into_iter()
+            .map(|(count, answer)| (count, answer.as_ref().ok().copied(), ending_of(answer)));
+        let mut places = places.iter();
+        for (count, first, ending) in
+            endings.chain((unsent > 0).then(|| (unsent, None, StepResult::Failed(sentence(NOT_SENT)))))
+        {
+            let error = ending.detail().filter(|_| first.is_none()).map(str::to_owned);
+            produced.extend((0..count as i64).zip(&mut places).map(|(nth, place)| {
+                (
+                    *place,
+                    ProducedRecord {
+                        partition,
+                        offset: first.map(|first| first + nth),
+                        error: error.clone(),
+                    },
+                )
+            }));
+            steps.push(step(partition, count, Some(ending)));
+        }
+    }
+    let (_, outcome, status) =
+        overall_outcome(&steps.iter().filter_map(|step| step.ending.clone()).collect::<Vec<_>>(), "Kafka");
+    // The records are written, and their caller must hear so even if the audit can't be completed.
+    let _ = audit.write(outcome, (outcome != AuditOutcome::Applied).then(|| status.clone()), steps).await;
+    match outcome {
+        AuditOutcome::Failed => Err(Error::new(ErrorKind::Unsupported, "rejected", status)),
+        _ => Ok(Produced { records: produced.into_values().collect() }),
+    }
+}
+
+fn ending_of(answer: weir_protocol::Result<i64>) -> StepResult {
+    match answer {
+        Ok(first) => StepResult::Applied(Some(format!("From offset {first}."))),
+        Err(cause) if cause.may_have_been_made() => StepResult::Unknown(sentence(format!(
+            "{cause}. It may have been written all the same, so look before sending it again"
+        ))),
+        Err(cause) => StepResult::Failed(sentence(format!("it was not written: {cause}"))),
+    }
+}
+
+fn timestamp_of(record: &RecordInput) -> Result<i64> {
+    let fault = match record.timestamp_ms {
+        Some(..-1) => "it must be 0 or more, or -1 for none".into(),
+        // A line of an export, which has an offset, carries the timestamp that Kafka had, however odd.
+        Some(time) if record.offset.is_none() && LIKELY_SECONDS.contains(&time) => format!(
+            "{time} is {}, and retention would delete the record at once. It seems to be in seconds: give {time}000",
+            moment(time)
+        ),
+        Some(time @ LIKELY_MICROSECONDS..) if record.offset.is_none() => {
+            format!("{time} seems to be in microseconds or nanoseconds. Give milliseconds")
+        }
+        time => return Ok(time.unwrap_or_else(now_ms)),
+    };
+    Err(Error::invalid(format!("timestamp_ms: {fault}.")))
+}
+
+/// Turns the API's records into Kafka's. Each error message starts with the name of the field at fault.
+struct Encoder<'a> {
+    context: &'a Context,
+    /// The schema's id and its codec, by subject and version.
+    codecs: BTreeMap<(String, Option<i32>), (i32, Arc<Codec>)>,
+    partitioner: Partitioner,
+}
+
+impl Encoder<'_> {
+    async fn record(&mut self, topic: &TopicMetadata, record: &RecordInput) -> Result<(i32, Outgoing)> {
+        if record.masked == Some(true) {
+            return Err(Error::invalid(
+                "masked: this record is not whole, so writing it would spread masks as data.",
+            ));
+        }
+        let timestamp = timestamp_of(record)?;
+        let key = self.payload("key", record.key.as_ref()).await?;
+        let value = self.payload("value", record.value.as_ref()).await?;
+        let mut headers = Vec::new();
+        for (index, header) in record.headers.iter().flatten().enumerate() {
+            let key = bytes_of(&header.key, header.key_encoding)
+                .ok_or_else(|| Error::invalid(format!("headers[{index}].key: it is not base64.")))?;
+            headers.push(Header {
+                key,
+                value: self.payload(&format!("headers[{index}].value"), header.value.as_ref()).await?,
+            });
+        }
+        let partition = record.partition.unwrap_or_else(|| {
+            self.partitioner
+                .partition_of(key.as_deref().unwrap_or(&now_ms().to_be_bytes()), topic.partitions.len())
+        });
+        require_partition(topic, partition, "partition")?;
+        Ok((partition, Outgoing { timestamp, key, value, headers }))
+    }
+
+    async fn payload(&mut self, field: &str, payload: Option<&PayloadInput>) -> Result<Option<Bytes>> {
+        let Some(PayloadInput { data, encoding, subject, version, schema, message }) = payload else {
+            return Ok(None);
+        };
+        let invalid = |cause: String| Error::invalid(format!("{field}: {cause}."));
+        let (id, codec) = match (subject, schema, encoding) {
+            (None, None, _) if version.is_none() && message.is_none() => {
+                return bytes_of(data, *encoding).map(Some).ok_or_else(|| invalid("it is not base64".into()));
+            }
+            (None, Some(name), None | Some(Encoding::Utf8)) if version.is_none() => {
+                (None, uploaded_codec(&self.context.cluster, name).map_err(invalid)?)
+            }
+            (Some(subject), None, None | Some(Encoding::Utf8)) => {
+                let found = self.registered(subject, *version).await;
+                found.map(|(id, codec)| (Some(id), codec)).map_err(|error| {
+                    if let SchemaError::Unavailable(_) = error {
+                        error.into()
+                    } else {
+                        invalid(error.to_string())
+                    }
+                })?
+            }
+            _ => {
+                return Err(invalid(
+                    "give JSON with either a subject or an uploaded schema, or bytes with neither".into(),
+                ));
+            }
+        };
+        tokio::task::block_in_place(|| codec.encode(data, id, message.as_deref()))
+            .map(|bytes| Some(bytes.into()))
+            .map_err(invalid)
+    }
+
+    async fn registered(
+        &mut self,
+        subject: &str,
+        version: Option<i32>,
+    ) -> Result<(i32, Arc<Codec>), SchemaError> {
+        let registry = schema_registry(&self.context.cluster)
+            .ok_or(SchemaError::Unusable("this cluster has no schema registry".into()))?;
+        if !is_visible(&self.context.scope, subject) {
+            return Err(SchemaError::NotFound(format!("subject {}", quoted(subject))));
+        }
+        let key = (subject.to_owned(), version);
+        let known = match self.codecs.remove(&key) {
+            Some(known) => known,
+            None => registry.codec_for_producing(subject, version).await?,
+        };
+        Ok(self.codecs.entry(key).or_insert(known).clone())
+    }
+}
+
+fn bytes_of(data: &str, encoding: Option<Encoding>) -> Option<Bytes> {
+    if encoding == Some(Encoding::Base64) {
+        BASE64_STANDARD.decode(data.trim()).ok().map(Bytes::from)
+    } else {
+        Some(data.to_owned().into())
+    }
+}

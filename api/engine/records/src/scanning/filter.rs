@@ -1,0 +1,194 @@
+//! The CPU-bound part of a scan: it checks, decompresses and filters the fetched batches.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicI64, AtomicU32, Ordering};
+
+use weir_cluster::reading::{
+    BufferedRecord, Choice, DecompressionBuffer, FetchedChunk, OffsetGap, VisitedRecord, Visitor,
+};
+use weir_formats::matching::{MatchMode, MatchResult, Matcher};
+use weir_model::records::Visibility;
+use weir_protocol::{Batch, OpenWrite, Span, SpanKind};
+
+const MAX_HITS: usize = 500;
+const MAX_HIT_BYTES: usize = 512 << 10;
+/// The first so many records are all parsed, so that a filter which applies to none is noticed and counted.
+const PARSED_IN_FULL: i64 = 10_000;
+
+/// The filter and the options that all chunks of one search share.
+pub(crate) struct ScanFilter {
+    pub matcher: Matcher,
+    pub newest_first: bool,
+    /// It is set to include aborted and uncommitted records. For each partition with open transactions, it
+    /// has the offset from which they hold records back, and their writes.
+    uncommitted: Option<HashMap<i32, (i64, Vec<OpenWrite>)>>,
+    seen: AtomicI64,
+    /// It is incremented when a scan ends, so that the filtering of that scan's chunks stops.
+    pub(super) generation: AtomicU32,
+}
+
+pub(crate) struct Hit {
+    pub record: BufferedRecord,
+    pub visibility: Option<Visibility>,
+    /// The counts from the start of its chunk, up to and including this record.
+    pub(super) counts: RecordCounts,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct RecordCounts {
+    pub records: i64,
+    pub unevaluable: i64,
+    pub unjudged: i64,
+}
+
+/// For each way in which the filter can fail on a record, the first case: where it was, and why.
+#[derive(Default)]
+pub(super) struct FailureExamples {
+    pub unevaluable: Option<String>,
+    pub unjudged: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct FilteredChunk {
+    pub partition: i32,
+    /// These are in the order in which they are to be returned.
+    pub hits: VecDeque<Hit>,
+    /// The boundary between the offsets that have been filtered and those that have not.
+    pub reached: i64,
+    pub counts: RecordCounts,
+    /// The part of `counts` that the scan has already added to its totals.
+    pub counted: RecordCounts,
+    pub examples: FailureExamples,
+    pub gaps: Vec<OffsetGap>,
+    pub unfiltered: Option<FetchedChunk>,
+}
+
+struct FilterVisitor<'a> {
+    filter: &'a ScanFilter,
+    filtered: FilteredChunk,
+    hit_bytes: usize,
+    generation: u32,
+    match_mode: MatchMode,
+}
+
+impl ScanFilter {
+    pub fn new(
+        matcher: Matcher,
+        newest_first: bool,
+        uncommitted: Option<HashMap<i32, (i64, Vec<OpenWrite>)>>,
+    ) -> Self {
+        Self { matcher, newest_first, uncommitted, seen: AtomicI64::new(0), generation: AtomicU32::new(0) }
+    }
+
+    pub(super) fn held_from(&self, partition: i32) -> i64 {
+        self.uncommitted.as_ref().and_then(|held| held.get(&partition)).map_or(i64::MAX, |(from, _)| *from)
+    }
+
+    pub(super) fn match_mode(&self) -> MatchMode {
+        if self.seen.load(Ordering::Relaxed) > PARSED_IN_FULL { MatchMode::Quick } else { MatchMode::Full }
+    }
+
+    pub(super) fn filter_chunk(
+        &self,
+        mut chunk: FetchedChunk,
+        buffer: &mut DecompressionBuffer,
+    ) -> FilteredChunk {
+        let filtered = FilteredChunk { partition: chunk.partition, ..FilteredChunk::default() };
+        let generation = self.generation.load(Ordering::Relaxed);
+        let mut visitor =
+            FilterVisitor { filter: self, filtered, hit_bytes: 0, generation, match_mode: self.match_mode() };
+        let gaps = chunk.visit(buffer, &mut visitor).gaps;
+        FilteredChunk {
+            gaps,
+            reached: chunk.reached(),
+            unfiltered: Some(chunk).filter(|rest| !rest.is_visited()),
+            ..visitor.filtered
+        }
+    }
+}
+
+impl FilterVisitor<'_> {
+    fn must_stop(&self) -> bool {
+        self.filtered.hits.len() >= MAX_HITS
+            || self.hit_bytes >= MAX_HIT_BYTES
+            || self.filter.generation.load(Ordering::Relaxed) != self.generation
+    }
+}
+
+impl Visitor for FilterVisitor<'_> {
+    fn choose(&mut self, span: &Span, batch: &Batch, is_whole: bool) -> Choice {
+        match span.kind {
+            _ if self.must_stop() => Choice::Stop,
+            SpanKind::Marker => Choice::Pass,
+            SpanKind::AbortedRecords if self.filter.uncommitted.is_none() => Choice::Pass,
+            _ if is_whole && self.filter.matcher.is_outside_time_range(batch) => {
+                self.filtered.counts.records += batch.count();
+                Choice::Pass
+            }
+            _ => Choice::Read,
+        }
+    }
+
+    fn rules_out(&mut self, batch: &Batch, plain: &[u8]) -> bool {
+        let is_ruled_out = self.filter.matcher.rules_out(batch, plain, self.match_mode);
+        self.filtered.counts.records += if is_ruled_out { batch.count() } else { 0 };
+        is_ruled_out
+    }
+
+    fn take(&mut self, found: &VisitedRecord) -> ControlFlow<()> {
+        if self.must_stop() {
+            return ControlFlow::Break(());
+        }
+        if self.match_mode == MatchMode::Full {
+            self.filter.seen.fetch_add(1, Ordering::Relaxed);
+            self.match_mode = self.filter.match_mode();
+        }
+        let FilteredChunk { hits, counts, examples, .. } = &mut self.filtered;
+        let partition = found.partition;
+        let offset = found.record.offset;
+        let placed = |cause| format!("offset {offset} of partition {partition}, {cause}");
+        counts.records += 1;
+        match self.filter.matcher.evaluate(partition, found.record, self.match_mode) {
+            MatchResult::NoMatch => {}
+            MatchResult::Match => {
+                let held = self
+                    .filter
+                    .uncommitted
+                    .as_ref()
+                    .and_then(|held| held.get(&partition))
+                    .filter(|(from, _)| offset >= *from);
+                self.hit_bytes += found.record.encoded.len();
+                hits.push_back(Hit {
+                    record: found.to_buffered(),
+                    visibility: visibility(found, held.map(|(_, writes)| &writes[..])),
+                    counts: *counts,
+                });
+            }
+            MatchResult::Unevaluable(cause) => {
+                counts.unevaluable += 1;
+                examples.unevaluable.get_or_insert_with(|| placed(cause));
+            }
+            MatchResult::Unjudged(cause) => {
+                counts.unjudged += 1;
+                examples.unjudged.get_or_insert_with(|| placed(cause));
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// `held_by` has the partition's open writes, if the record lies behind the first of them.
+pub(crate) fn visibility(found: &VisitedRecord, held_by: Option<&[OpenWrite]>) -> Option<Visibility> {
+    let is_its_own = |write: &OpenWrite| {
+        found.batch.is_transactional()
+            && write.producer_id == found.batch.producer_id()
+            && write.first_offset <= found.record.offset
+    };
+    match held_by {
+        _ if found.is_aborted => Some(Visibility::Aborted),
+        Some(writes) if writes.iter().any(is_its_own) => Some(Visibility::Open),
+        Some(_) => Some(Visibility::Held),
+        None => None,
+    }
+}

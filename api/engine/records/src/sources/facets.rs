@@ -1,0 +1,113 @@
+//! Aggregates a source's matching rows: a count, a histogram, and each field's commonest values.
+
+use std::time::Duration;
+
+use weir_base::time::{millis, ms_from_now, time_at};
+use weir_base::{Result, Scope};
+use weir_formats::decoding::{checked_fields, split_field_path};
+use weir_formats::matching;
+use weir_model::sources::{Facet, FacetQuery, FacetValue, Facets, Histogram, RowFilter};
+use weir_model::{Figure, Notice};
+use weir_store::sources::{Buckets, Leaf, Predicate, Selection};
+
+use super::or_empty;
+use super::rows::{OpenSource, RowRequest, reserve_memory_for_rows};
+use super::service::SourceService;
+
+const MAX_BUCKETS: i64 = 90;
+const YEAR: Duration = Duration::from_hours(365 * 24);
+const BUCKET_WIDTHS: [Duration; 15] = [
+    Duration::from_millis(10),
+    Duration::from_millis(100),
+    Duration::from_secs(1),
+    Duration::from_secs(5),
+    Duration::from_secs(15),
+    Duration::from_mins(1),
+    Duration::from_mins(5),
+    Duration::from_mins(15),
+    Duration::from_hours(1),
+    Duration::from_hours(3),
+    Duration::from_hours(12),
+    Duration::from_hours(24),
+    Duration::from_hours(7 * 24),
+    Duration::from_hours(30 * 24),
+    YEAR,
+];
+
+fn buckets((earliest, latest): (i64, i64)) -> Buckets {
+    let step = BUCKET_WIDTHS
+        .into_iter()
+        .map(millis)
+        .find(|step| latest / step - earliest / step < MAX_BUCKETS)
+        .unwrap_or(millis(YEAR));
+    Buckets { start: earliest / step * step, step, count: (latest / step - earliest / step + 1) as usize }
+}
+
+fn json_of(value: Leaf) -> Option<String> {
+    match value {
+        Leaf::Text(text) => Some(serde_json::Value::from(text).to_string()),
+        Leaf::Other(written) => Some(written).filter(|written| !matches!(&**written, "{" | "[")),
+    }
+}
+
+async fn aggregate(open_source: OpenSource, filter: RowFilter, query: FacetQuery) -> Result<Facets> {
+    let selection = open_source.selection(&filter)?;
+    let fields = checked_fields("fields", query.fields.as_deref().unwrap_or_default())?;
+    let paths = fields
+        .iter()
+        .map(|field| matching::queryable("fields", split_field_path(field), &open_source.decoder))
+        .collect::<Result<Vec<_>>>()?;
+    let checkpoint = open_source.checkpoint().await?;
+    let _share = reserve_memory_for_rows(&checkpoint, 1).await?;
+    let counted = paths.iter().map(|path| Predicate::Field(path.clone(), weir_store::sources::Test::Present));
+    let parts = Predicate::All(counted.chain(selection.predicate.clone()).collect()).parts_decoded();
+    let unjudged = open_source.unjudged(&checkpoint, &selection, parts).await?;
+    // A missing timestamp, or one in microseconds, would squeeze all the others into one bar.
+    let sensible = 1.max(*selection.times.start())..=ms_from_now(YEAR).min(*selection.times.end());
+    let span = or_empty(
+        open_source.source_table.table.time_span(Selection { times: sensible, ..selection.clone() }).await,
+    )?;
+    let buckets = buckets(span.unwrap_or_default());
+    let tally = or_empty(open_source.source_table.table.tally(selection.clone(), paths, buckets).await)?;
+    let notice = match &unjudged {
+        Some(unjudged) => Some(Notice::new("rows_unjudged", &unjudged.why)),
+        None if tally.matches == 0 => open_source.explain_no_match(&filter, &selection).await?,
+        None => None,
+    };
+    let doubt = tally.sampled.map(|share| match share {
+        1.0 => "A field has too many values to count them all.".to_owned(),
+        _ => format!(
+            "Scaled up from {:.1}% of the rows, spread evenly. A narrower range is counted whole.",
+            share * 100.0
+        ),
+    });
+    let facets = fields.into_iter().zip(tally.facets).map(|(field, values)| Facet {
+        field,
+        values: values.into_iter().map(|(value, count)| FacetValue { json: json_of(value), count }).collect(),
+    });
+    Ok(Facets {
+        matches: Figure::exact(tally.matches)
+            .doubted(doubt.as_deref())
+            .doubted(unjudged.as_ref().map(|unjudged| &*unjudged.why)),
+        unjudged: unjudged.map_or(0, |unjudged| unjudged.rows),
+        notices: Vec::from_iter(notice),
+        facets: facets.collect(),
+        histogram: span.map(|_| Histogram {
+            start: time_at(buckets.start),
+            step_ms: buckets.step,
+            counts: tally.histogram,
+        }),
+    })
+}
+
+impl SourceService {
+    pub async fn find_facets(
+        &self,
+        scope: &Scope,
+        request: RowRequest,
+        filter: RowFilter,
+        query: FacetQuery,
+    ) -> Result<Facets> {
+        self.with_source(scope, request, move |open_source| aggregate(open_source, filter, query)).await
+    }
+}

@@ -1,0 +1,177 @@
+//! Picking the record that a group is stuck on. Its commit is often some records before that one.
+
+use leptos::prelude::*;
+use weir_client::groups::{find_group, preview_record_skip};
+use weir_client::records::preview_republication;
+use weir_model::amounts;
+use weir_model::changes::ChangeKind;
+use weir_model::changes::groups::TopicOffset;
+use weir_model::groups::PartitionLag;
+use weir_model::producing::Republication;
+use weir_model::records::{BrowseFrom, BrowseQuery, Record};
+
+use crate::components::form::{Field, Form};
+use crate::components::suspects::{self, Commit};
+use crate::components::table::{Column, Sorted, table};
+use crate::components::{actions, badge, controls, icon, keyed, lag, states};
+use crate::pages::forms::FormTarget;
+use crate::pages::{ClusterName, records};
+use crate::remote::{Remote, Watch};
+use crate::{api, format, session};
+
+const FIRST_RECORDS: i64 = 20;
+const KEEP_A_COPY: &str = "First publish it to another topic";
+
+pub fn form(cluster: ClusterName, target: FormTarget) -> AnyView {
+    let group = StoredValue::new(target.group.clone().unwrap_or_default());
+    let detail = Remote::fixed(Watch::Nothing, find_group(&cluster.read_value(), &group.read_value()));
+    states::loaded(detail, "the group", move || {
+        let mut partitions =
+            detail.data.get_untracked().map(|detail| detail.partitions.clone()).unwrap_or_default();
+        partitions.retain(|row| {
+            target.topic.as_ref().is_none_or(|topic| *topic == row.topic)
+                && target.partition.is_none_or(|number| number == row.partition)
+        });
+        if partitions.is_empty() {
+            return states::empty(
+                icon::TOPICS,
+                "Nothing to skip",
+                "The group has no offsets and no assignments here.",
+            );
+        }
+        partitions.sort_by_key(|row| std::cmp::Reverse(row.lag.value));
+        let chosen = Field::new("Partition", "");
+        let choice = chosen.choice(partitions.iter().map(|row| {
+            let behind = row
+                .lag
+                .value
+                .map_or("lag unavailable".into(), |lag| format!("{} behind", format::count(lag)));
+            (lag::key(row), format!("{}-{}, {behind}", row.topic, row.partition))
+        }));
+        let picker = keyed(
+            move || Some(chosen.text()),
+            move |key| {
+                partitions
+                    .iter()
+                    .find(|row| lag::key(row) == key)
+                    .map(|row| picker(cluster, group, row.clone()))
+                    .into_any()
+            },
+        );
+        (choice, picker).into_any()
+    })
+}
+
+fn picker(cluster: ClusterName, group: StoredValue<String>, row: PartitionLag) -> AnyView {
+    let form = Form::new();
+    let offset = Field::new("Offset of the record to skip", "");
+    let limit = RwSignal::new(FIRST_RECORDS);
+    let topic = StoredValue::new(row.topic.clone());
+    let partition = row.partition;
+    let committed = row.committed;
+    let page = Remote::new(Watch::Nothing, move || {
+        let query = BrowseQuery {
+            partition: Some(partition),
+            from: Some(if committed.is_some() { BrowseFrom::Offset } else { BrowseFrom::Earliest }),
+            offset: committed,
+            limit: Some(limit.get()),
+            ..BrowseQuery::default()
+        };
+        records::of_topic(&cluster.read_value(), &topic.read_value(), &query)
+    });
+    let picked = Memo::new(move |_| amounts::whole_number(&offset.text()).ok());
+    let found = RwSignal::default();
+    let suspects = row.committed.map(|offset| {
+        suspects::view(
+            cluster.get_value(),
+            Commit { topic: row.topic.clone(), partition: row.partition, offset },
+            found,
+        )
+    });
+    let listed = states::loaded(page, "the records", move || {
+        let pick = move |record: &Record| {
+            let at = record.offset;
+            view! {
+                <input
+                    type="radio"
+                    name="record"
+                    aria-label=format!("Offset {at}")
+                    prop:checked=picked.get() == Some(at)
+                    on:change=move |_| offset.value.set(at.to_string())
+                />
+            }
+            .into_any()
+        };
+        let marks = move |record: &Record| {
+            let is_skipped = Some(record.offset) <= picked.get();
+            (
+                suspects::mark(found, record.offset),
+                is_skipped.then(|| badge::badge(badge::Tone::Bad, "Skipped")),
+            )
+                .into_any()
+        };
+        let mut columns = vec![Column::unlabelled("Picked", pick)];
+        columns.extend(records::contents());
+        columns.push(Column::unlabelled("Fate", marks));
+        let nothing = || {
+            states::empty(
+                icon::CHECK,
+                "No records from the commit on",
+                "The group has read all that is committed here.",
+            )
+        };
+        let has_more = page.part(|page| page.next_cursor.is_some());
+        view! {
+            {states::notices(page.part(|page| page.notices.clone()))}
+            <div class="scrolling">
+                {table(
+                    "Records from the commit on",
+                    page.part(|page| page.items.clone()),
+                    |record| record.offset.to_string(),
+                    columns,
+                    Sorted::No,
+                    nothing,
+                )} <div class="table-more" hidden=move || { !has_more.get() || limit.get() == api::MAX_LIMIT }>
+                    <button
+                        type="button"
+                        on:click=move |_| limit.update(|limit| *limit = (*limit * 5).min(api::MAX_LIMIT))
+                    >
+                        "Show more"
+                    </button>
+                </div>
+            </div>
+        }
+        .into_any()
+    });
+    let preview_copy =
+        move |body: &Republication| preview_republication(&cluster.read_value(), &topic.read_value(), body);
+    let keep = move |_| match offset.number() {
+        Ok(at) => records::republish(vec![(partition, at, None)], preview_copy),
+        Err(fault) => form.failure.set(Some(fault)),
+    };
+    let copy = match session::change_refusal(ChangeKind::Republication, None, None) {
+        Some(reason) => controls::disabled(KEEP_A_COPY.into(), reason),
+        None => view! {
+            <button type="button" aria-haspopup="dialog" on:click=keep>
+                {icon::COPY.view()}
+                {KEEP_A_COPY}
+            </button>
+        }
+        .into_any(),
+    };
+    let fields = view! {
+        <p class="dim">
+            "Consumers commit in batches, so the bad record is often not the first. Everything up to the one that you pick is skipped."
+        </p>
+        {suspects}
+        {listed}
+        {offset.input("Pick a record above, or type the offset from the consumer's log.")}
+        <div class="toolbar">{copy}</div>
+    };
+    form.view(fields.into_any(), "Preview", move || {
+        let record =
+            TopicOffset { topic: row.topic.clone(), partition: row.partition, offset: offset.number()? };
+        actions::submit(form, preview_record_skip(&cluster.read_value(), &group.read_value(), &record));
+        Ok(())
+    })
+}

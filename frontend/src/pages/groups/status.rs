@@ -1,0 +1,151 @@
+//! A group's status with its evidence, and its history.
+
+use leptos::prelude::*;
+use weir_client::groups::{find_group_history, find_group_status};
+use weir_model::Open;
+use weir_model::groups::OnTopic;
+use weir_model::history::{HistoryQuery, SeriesName};
+use weir_model::status::{GroupReport, GroupStatus, Progress};
+
+use super::actions::Actions;
+use super::detail::Detail;
+use crate::components::actions::Action;
+use crate::components::badge::{self, Tone};
+use crate::components::chart::{self, Chart, Unit};
+use crate::components::suspects::{self, Commit};
+use crate::components::{controls, figure, icon, keyed, states, text, when};
+use crate::format;
+use crate::location::{self, BASE};
+use crate::pages::ClusterName;
+use crate::remote::{Remote, Watch};
+
+const CHARTS: [Chart; 4] = [
+    Chart { title: "Lag", unit: Unit::Count, series: &[(SeriesName::Lag, "Offsets")] },
+    Chart { title: "Time lag", unit: Unit::Time, series: &[(SeriesName::TimeLag, "Oldest unread")] },
+    Chart {
+        title: "Offsets a minute",
+        unit: Unit::Count,
+        series: &[(SeriesName::Produced, "Written"), (SeriesName::Consumed, "Read")],
+    },
+    Chart {
+        title: "Offsets, summed",
+        unit: Unit::Offset,
+        series: &[(SeriesName::End, "End"), (SeriesName::Committed, "Committed")],
+    },
+];
+
+pub fn panel(cluster: ClusterName, group: &str, group_actions: Memo<Actions>) -> AnyView {
+    let call = find_group_status(&cluster.read_value(), group);
+    let report = Remote::fixed(Watch::Cluster(cluster.get_value()), call);
+    // A group that the sample does not have yet has no status, which is no failure of the page.
+    let failure = move || {
+        let problem = report.status.problem.get().filter(|problem| problem.status != 404)?;
+        Some(states::banner("warning", icon::ALERT, format!("Could not read its status. {}", problem.detail)))
+    };
+    let panel = move || {
+        let tone = report.part(|GroupReport { overall, .. }| {
+            overall.lost.map_or(Tone::of_status(overall.status), |_| Tone::Bad).class()
+        });
+        let stalled_at = report.part(|GroupReport { overall, .. }| {
+            Some(Commit {
+                topic: overall.topic.clone()?,
+                partition: overall.partition?,
+                offset: overall.offset?,
+            })
+        });
+        let suspects = keyed(
+            move || stalled_at.get(),
+            move |commit| suspects::view(cluster.get_value(), commit, RwSignal::default()),
+        );
+        view! {
+            <section class=move || format!("card status {}", tone.get()) aria-label="Status">
+                {report.show(|report| report.topics.iter().filter_map(loss).collect_view().into_any())}
+                {report.show(move |report| finding(&report.overall, &group_actions.read()))}
+                {suspects}
+                {report.show(move |report| rest(report, &group_actions.read()))}
+            </section>
+        }
+        .into_any()
+    };
+    (failure, when(move || report.data.read().is_some(), panel)).into_any()
+}
+
+/// The other findings, the hints and the estimates, which follow the worst finding.
+fn rest(GroupReport { overall, topics, hints, .. }: &GroupReport, group_actions: &Actions) -> AnyView {
+    let others = topics.iter().filter(|other| {
+        other.topic != overall.topic && other.status.is_known_and(|status| status.severity().is_some())
+    });
+    view! {
+        {others.map(|progress| finding(progress, group_actions)).collect_view()}
+        {hints.iter().map(|hint| view! { <p class="dim">{hint.message.clone()}</p> }).collect_view()}
+        {(!topics.is_empty()).then(|| estimates(overall))}
+    }
+    .into_any()
+}
+
+fn loss(progress: &Progress) -> Option<AnyView> {
+    let (lost, topic) = progress.lost.zip(progress.topic.as_ref())?;
+    let line = view! {
+        <div class="toolbar">
+            {badge::badge(Tone::Bad, "Records lost")}
+            <p class="grow">{format!("{} of {topic} were deleted before it read them.", format::counted(lost, "offset"))}</p>
+        </div>
+    };
+    Some(line.into_any())
+}
+
+fn finding(progress: &Progress, group_actions: &Actions) -> AnyView {
+    let label = match (progress.status, &progress.transactional_id) {
+        (Open::Known(GroupStatus::HeldByTransaction), Some(_)) => "See the transaction",
+        (Open::Known(GroupStatus::HeldByTransaction), None) => "Search for hanging transactions",
+        _ => "Browse from its commit",
+    };
+    let marks = if progress.status == GroupStatus::Stalled { &suspects::marks()[..] } else { &[] };
+    let link = (progress.link.as_ref()).map(|link| {
+        Action::link(label, icon::NEXT, location::with_query(&format!("{}{link}", *BASE), marks))
+    });
+    let stuck =
+        progress.topic.as_deref().zip(progress.partition).filter(|_| progress.status == GroupStatus::Stalled);
+    let skip = stuck.map(|(topic, partition)| group_actions.skip(Some(topic), Some(partition)));
+    view! {
+        <div class="toolbar">
+            {badge::status(Some(progress.status))}
+            <p class="grow">{progress.evidence.clone()}</p>
+            {link.into_iter().chain(skip).map(Action::button).collect_view()}
+        </div>
+    }
+    .into_any()
+}
+
+fn estimates(progress: &Progress) -> AnyView {
+    let figures = [
+        ("Time lag", figure::duration(&progress.time_lag_ms, "Time lag")),
+        ("Catches up in", figure::duration(&progress.time_to_catch_up_ms, "Time to catch up")),
+        (
+            "Unread records expire in",
+            figure::duration(&progress.time_to_loss_ms, "Time until retention deletes unread records"),
+        ),
+        ("Written a minute", figure::count(&progress.produced_per_minute, "Offsets written a minute")),
+        ("Read a minute", figure::count(&progress.consumed_per_minute, "Offsets read a minute")),
+    ];
+    let figures =
+        figures.map(|(label, value)| view! { <li class="cluster">{text::dim(label)}" "{value}</li> });
+    view! { <ul class="estimates">{figures}</ul> }.into_any()
+}
+
+pub fn history(cluster: ClusterName, group: String, detail: Detail) -> AnyView {
+    let topics = detail.part(|detail| {
+        let each = detail.subscriptions.iter().map(|row| (row.topic.clone(), row.topic.clone()));
+        Vec::from_iter([(String::new(), "All".to_owned())].into_iter().chain(each))
+    });
+    let topic = controls::select(
+        "Topic",
+        topics.into(),
+        || location::param("topic").unwrap_or_default(),
+        |topic| location::replace(&location::changed(&[("topic", &topic)])),
+    );
+    let call = move |range: &HistoryQuery| {
+        find_group_history(&cluster.read_value(), &group, &OnTopic { topic: location::param("topic") }, range)
+    };
+    chart::history(cluster.get_value(), call, &CHARTS, topic)
+}

@@ -1,0 +1,88 @@
+//! The forms that start and throttle a reassignment.
+
+use leptos::prelude::*;
+use weir_client::placement::{preview_reassignment, preview_reassignment_change};
+use weir_model::placement::{Assignments, Reassignment, ReassignmentChange};
+
+use crate::components::form::{self, Checked, Field, Form};
+use crate::components::{actions, keyed};
+use crate::pages::ClusterName;
+use crate::pages::forms::FormTarget;
+
+const GOALS: [(&str, &str); 4] = [
+    ("drain", "Drain brokers"),
+    ("spread", "Spread partitions onto brokers"),
+    ("factor", "Change a replication factor"),
+    ("file", "Apply a file of kafka-reassign-partitions"),
+];
+const THROTTLE_HINT: &str = "A second, for each broker. It must be above what is produced.";
+
+fn words(field: Field) -> Vec<String> {
+    field.text().split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+pub fn reassignment(cluster: ClusterName, target: FormTarget, goal: &'static str) -> AnyView {
+    let form = Form::new();
+    let goal = Field::new("Goal", if target.topic.is_some() { "factor" } else { goal });
+    let brokers = Field::new("Brokers", target.name.unwrap_or_default());
+    let topics = Field::new("Topics", target.topic.unwrap_or_default());
+    let factor = Field::new("Replicas", "3");
+    let file = Field::new("The file's JSON", "");
+    let throttle = Field::new("Throttle", "50 MiB");
+    let batch = Field::new("Partitions at once", "10");
+    let details = keyed(
+        move || Some(goal.text()),
+        move |goal| match goal.as_str() {
+            "file" => file.lines("Paste it whole."),
+            "factor" => (topics.input("Names, with commas between them."), factor.input("")).into_any(),
+            _ => (
+                brokers.input("Ids, with commas between them."),
+                topics.input("Optional. Only these are moved."),
+            )
+                .into_any(),
+        },
+    );
+    let fields = (
+        goal.choice(GOALS),
+        details,
+        form::row([throttle.input(THROTTLE_HINT), batch.input("From 1 to 200.")]),
+    );
+    form.view(fields.into_any(), "Preview", move || {
+        let ids = || {
+            words(brokers)
+                .iter()
+                .map(|word| word.parse().map_err(|_| brokers.fault("give ids, as in 1, 2")))
+                .collect::<Checked<_>>()
+                .map(Some)
+        };
+        let mut request = Reassignment {
+            topics: Some(words(topics)).filter(|names| !names.is_empty() && !goal.is("file")),
+            throttle_bytes_per_second: Some(throttle.size()?),
+            batch_size: Some(batch.number()?),
+            ..Reassignment::default()
+        };
+        match goal.text().as_str() {
+            "drain" => request.drain = ids()?,
+            "spread" => request.spread_onto = ids()?,
+            "factor" => request.replication_factor = Some(factor.number()?),
+            _ => {
+                let read: Assignments =
+                    serde_json::from_str(&file.text()).map_err(|cause| file.fault(&cause.to_string()))?;
+                request.version = Some(read.version);
+                request.partitions = Some(read.partitions);
+            }
+        }
+        actions::submit(form, preview_reassignment(&cluster.read_value(), &request));
+        Ok(())
+    })
+}
+
+pub fn throttle(cluster: ClusterName) -> AnyView {
+    let form = Form::new();
+    let throttle = Field::new("Throttle", "");
+    form.view(throttle.input(THROTTLE_HINT), "Preview", move || {
+        let change = ReassignmentChange { throttle_bytes_per_second: Some(throttle.size()?), cancel: None };
+        actions::submit(form, preview_reassignment_change(&cluster.read_value(), &change));
+        Ok(())
+    })
+}

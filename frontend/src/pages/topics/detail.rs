@@ -1,0 +1,116 @@
+//! One topic, and the tabs of its page.
+
+use leptos::prelude::*;
+use weir_client::topics::{find_topic, find_topic_history};
+use weir_model::changes::ChangeFilter;
+use weir_model::history::SeriesName;
+use weir_model::topics::TopicDetail;
+
+use super::{actions, configuration, consumers, partitions, retention};
+use crate::components::chart::{self, Chart, Unit};
+use crate::components::layout::{self, Tab};
+use crate::components::{self, figure, keyed, states, text};
+use crate::location;
+use crate::pages::{ClusterName, changes, promises, records, topics};
+use crate::remote::{Remote, Watch};
+use crate::route::{ClusterPage, Route, TopicTab};
+
+const CHARTS: [Chart; 3] = [
+    Chart { title: "Offsets a minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
+    Chart {
+        title: "Bytes a minute (an estimate)",
+        unit: Unit::Bytes,
+        series: &[(SeriesName::BytesProduced, "Written")],
+    },
+    Chart { title: "Size on disk", unit: Unit::Bytes, series: &[(SeriesName::Size, "All replicas")] },
+];
+
+pub fn view(cluster: ClusterName, name: String) -> AnyView {
+    let name = StoredValue::new(name);
+    let page = move |tab| ClusterPage::Topic(name.get_value(), tab);
+    let watch = move || Watch::Topic(cluster.get_value(), name.get_value());
+    let detail = Remote::fixed(watch(), find_topic(&cluster.read_value(), &name.read_value()));
+    let current = Memo::new(|_| {
+        if let Route::Cluster(_, ClusterPage::Topic(_, tab)) = location::route() { Some(tab) } else { None }
+    });
+    let beside = view! {
+        {text::copy_button("topic's name", move || name.get_value())}
+        {detail.show(move |detail| topics::remarks(&cluster.read_value(), &detail.topic))}
+        {detail.show(masks)}
+        {states::freshness(detail.status, detail.part(|detail| Some(detail.sampled_at)))}
+        {components::actions::of_page(
+            name.get_value(),
+            detail.part(move |detail| actions::of(&cluster.read_value(), &detail.topic)),
+        )}
+    };
+    let loaded = states::loaded(detail, "the topic", move || {
+        let tabs = move || {
+            layout::tabs(TopicTab::ALL.map(|(tab, label, _)| Tab {
+                label,
+                href: page(tab).href(&cluster.read_value()),
+                is_current: current.get() == Some(tab),
+                count: None,
+            }))
+        };
+        let content = keyed(
+            move || current.get(),
+            move |tab| match tab {
+                TopicTab::Partitions => partitions::view(cluster, detail),
+                TopicTab::Records => records::view(
+                    cluster,
+                    name.get_value(),
+                    detail.part(|detail| detail.topic.partition_count),
+                ),
+                TopicTab::Consumers => consumers::view(cluster, &name.get_value(), watch()),
+                TopicTab::History => chart::history(
+                    cluster.get_value(),
+                    move |range| find_topic_history(&cluster.read_value(), &name.read_value(), range),
+                    &CHARTS,
+                    ().into_any(),
+                ),
+                TopicTab::Retention => retention::view(cluster, name.get_value()),
+                TopicTab::Promises => promises::list(cluster, Some(name.get_value())),
+                TopicTab::Settings => configuration::view(cluster, name.get_value(), watch()),
+            },
+        );
+        view! {
+            {changes::waiting::view(cluster, ChangeFilter { topic: Some(name.get_value()), ..ChangeFilter::default() })}
+            {detail.show(tiles)}
+            {tabs}
+            {components::when(move || current.get() == Some(TopicTab::Records), move || detail.show(mask_notice))}
+            {content}
+        }
+        .into_any()
+    });
+    view! {
+        {layout::heading(page(TopicTab::Partitions).title(), beside.into_any())}
+        {loaded}
+    }
+    .into_any()
+}
+
+fn tiles(TopicDetail { topic, .. }: &TopicDetail) -> AnyView {
+    layout::tiles([
+        ("Partitions", text::count(Some(topic.partition_count))),
+        ("Replicas", text::count(Some(topic.replication_factor))),
+        ("Offset span (upper bound)", topics::offset_span(topic)),
+        ("Size on disk", figure::size(&topic.size, "Size on disk")),
+        ("Cleanup", topics::cleanup(topic)),
+        ("Groups", figure::count(&topic.group_count, "Groups")),
+    ])
+}
+
+fn masks(detail: &TopicDetail) -> AnyView {
+    (!detail.masked_fields.is_empty()).then(|| components::badge::tag("Masked")).into_any()
+}
+
+fn mask_notice(detail: &TopicDetail) -> AnyView {
+    let fields = detail.masked_fields.join(", ");
+    let message = match detail.masks_lifted {
+        true => format!(
+            "This topic masks {fields}. You see through the mask, and the audit records each such read."
+        ),
+        false => format!("This topic masks {fields}."),
+    };
+    (!fields.is_empty()).then(|| states::banner("info", components::icon::LOCK, message)).into_any()
+}
