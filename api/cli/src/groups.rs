@@ -107,7 +107,7 @@ pub struct TargetFlags {
     #[arg(long, value_parser = parse_whole_number)]
     to_offset: Option<i64>,
     /// This far from the commit. Negative goes back
-    #[arg(long, value_parser = parse_whole_number, allow_negative_numbers = true)]
+    #[arg(long, value_parser = parse_whole_number, allow_hyphen_values = true)]
     shift: Option<i64>,
     /// The offsets in a CSV file, as kafka-consumer-groups writes it
     #[arg(long)]

@@ -41,7 +41,7 @@ impl std::error::Error for AmountError {}
 ///
 /// `5M` is refused: humantime reads it as five months, where its writer most likely meant minutes.
 pub fn duration(written: &str) -> Result<Duration, AmountError> {
-    let text = without_commas(written, AmountError::NotDuration)?;
+    let text = without_thousands_separators(written, AmountError::NotDuration)?;
     if whole_number(&text) == Ok(0) {
         return Ok(Duration::ZERO);
     }
@@ -55,7 +55,21 @@ pub fn duration(written: &str) -> Result<Duration, AmountError> {
         let unit = humantime::parse_duration(&format!("1{unit}")).ok()?;
         Duration::try_from_secs_f64(number * unit.as_secs_f64()).ok()
     };
-    humantime::parse_duration(&text).ok().or_else(fraction).ok_or(AmountError::NotDuration)
+    sum_of_terms(&text).or_else(fraction).ok_or(AmountError::NotDuration)
+}
+
+/// humantime can panic when a sum overflows, so it is given one term at a time.
+fn sum_of_terms(text: &str) -> Option<Duration> {
+    let mut sum = None;
+    let mut rest = text;
+    while !rest.is_empty() {
+        let unit_start = rest.find(char::is_alphabetic)?;
+        let unit_length = rest[unit_start..].find(|letter: char| !letter.is_alphabetic());
+        let (term, after) = rest.split_at(unit_length.map_or(rest.len(), |length| unit_start + length));
+        sum = Some(humantime::parse_duration(term).ok()?.checked_add(sum.unwrap_or_default())?);
+        rest = after;
+    }
+    sum
 }
 
 /// Reads a [`duration`] for something that counts in seconds. Its seconds fit an `i64`.
@@ -69,15 +83,17 @@ pub fn duration_in_whole_seconds(written: &str) -> Result<Duration, AmountError>
 
 /// Reads a [`duration`] as Kafka and the API take it, to the nearest millisecond.
 pub fn milliseconds(written: &str) -> Result<i64, AmountError> {
-    let rounded = duration(written)?.saturating_add(Duration::from_micros(500));
-    i64::try_from(rounded.as_millis()).map_err(|_| AmountError::NotDuration)
+    let exact = duration(written)?;
+    let rounded = i64::try_from(exact.saturating_add(Duration::from_micros(500)).as_millis());
+    // To Kafka, 0 often has a meaning of its own, such as keeping nothing.
+    rounded.ok().filter(|ms| *ms > 0 || exact.is_zero()).ok_or(AmountError::NotDuration)
 }
 
 /// Reads `10MB`, `10 MiB`, `2Gi` or a bare number as bytes, in any letter case. A MB is 1,000,000 bytes.
 ///
 /// `512M` is refused, since it could be either of two sizes.
 pub fn size(written: &str) -> Result<i64, AmountError> {
-    let text = without_commas(written, AmountError::NotSize)?.to_ascii_lowercase();
+    let text = without_thousands_separators(written, AmountError::NotSize)?.to_ascii_lowercase();
     let bytes = if text.ends_with(['b', 'i']) {
         bytes_with_unit(&text)
     } else {
@@ -117,14 +133,21 @@ fn split_unit(text: &str) -> Option<(f64, &str)> {
     (number >= 0.0 && unit.chars().all(char::is_alphabetic)).then_some((number, unit))
 }
 
-/// The app itself writes a space between thousands, and U+2212 for a minus.
+/// The app itself writes U+2212 for a minus.
 fn without_separators(written: &str, error: AmountError) -> Result<String, AmountError> {
-    let text = written.replace(|letter: char| letter.is_whitespace() || letter == '_', "");
-    without_commas(&text.replace('−', "-"), error)
+    let text = without_thousands_separators(&written.replace('_', "").replace('−', "-"), error)?;
+    Ok(text.replace(char::is_whitespace, ""))
 }
 
-/// Trims the text, and removes the commas between thousands. A comma that is not within a number is `error`.
-fn without_commas(written: &str, error: AmountError) -> Result<String, AmountError> {
+/// Trims the text, and removes the commas between thousands. A comma that is not within a number is `error`,
+/// and so is a space between digits that do not form thousands, as in `1 5`.
+fn without_thousands_separators(written: &str, error: AmountError) -> Result<String, AmountError> {
+    let spaced =
+        written.split(|letter: char| !letter.is_ascii_digit() && !letter.is_whitespace() && letter != '.');
+    let mut groups = spaced.map(|number| number.split_whitespace().collect::<Vec<_>>());
+    if groups.any(|groups| groups.len() > 1 && !is_grouped_in_thousands(&groups.join(","))) {
+        return Err(error);
+    }
     let numbers = written.split(|letter: char| !letter.is_ascii_digit() && letter != ',' && letter != '.');
     for number in numbers.filter(|number| number.contains(',')) {
         if !number.trim_matches(',').contains(',') {
@@ -150,6 +173,16 @@ fn is_grouped_in_thousands(number: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_slip_is_refused_and_not_read_as_another_amount() {
+        for written in ["1 5d", "100us", "5ns", "18446744073709551615s 1000ms"] {
+            assert_eq!(milliseconds(written), Err(AmountError::NotDuration), "{written}");
+        }
+        assert_eq!(whole_number("1 5"), Err(AmountError::NotWholeNumber));
+        assert_eq!(size("1 5GB"), Err(AmountError::NotSize));
+        assert_eq!(whole_number("1 500 000"), Ok(1_500_000));
+    }
 
     #[test]
     fn a_duration_needs_its_unit() {

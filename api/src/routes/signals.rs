@@ -68,19 +68,19 @@ impl Listener {
     /// The credentials are checked before each event, so nothing is sent on rights that have been taken away.
     async fn next_event(&mut self) -> Option<Bytes> {
         loop {
-            let news = tokio::select! {
+            let received = tokio::select! {
                 _ = self.stopping.wait_for(|stopping| *stopping) => return None,
-                news = self.signals.next() => Some(news?),
+                received = self.signals.next() => Some(received?),
                 () = sleep_until(self.next_heartbeat) => None,
             };
             let scope = self.engine.authenticate(self.credential.as_ref()).await.ok()?.scope;
-            let Some(news) = news else {
+            let Some(received) = received else {
                 self.next_heartbeat = Instant::now() + HEARTBEAT_INTERVAL;
                 return Some(Bytes::from_static(HEARTBEAT));
             };
-            if news.is_about_definitions() {
+            if received.is_about_definitions() {
                 return Some(Bytes::from_static(DEFINITIONS));
-            } else if let Some(signal) = news.filtered_for(&scope) {
+            } else if let Some(signal) = received.filtered_for(&scope) {
                 return Some(
                     format!("event: signal\ndata: {}\n\n", serde_json::to_string(&signal).ok()?).into(),
                 );

@@ -141,6 +141,19 @@ fn a_shorter_retention_names_the_groups_that_a_truncation_to_that_time_names() {
 }
 
 #[test]
+fn a_shorter_retention_for_all_brokers_is_stale_once_another_group_would_lose_records() {
+    // Were the change applied, it would delete the old records of every test on a shared broker.
+    let kafka = weir_tests::Kafka::start(weir_tests::Kafka::NEWEST, &[]);
+    let three_hours_ago = Time::from(std::time::SystemTime::now()).timestamp_millis() - 3 * 3_600_000;
+    kafka.create_topic("orders", 1, json!({}));
+    kafka.produce("orders", json!([{"timestamp": three_hours_ago}, {"timestamp": three_hours_ago}]));
+    let weir = start_weir(&kafka);
+    let shorter = weir.preview("/broker-config-changes", json!({"set": {"log.retention.ms": "3600000"}}));
+    kafka.commit("latecomer", &[("orders", 0, 0)]);
+    assert_stale(&weir, &shorter, &["1 group began to read"]);
+}
+
+#[test]
 fn an_undo_names_what_has_moved_since_and_the_change_says_that_it_was_undone() {
     let name = "config-undone";
     KAFKA.create_topic(name, 1, json!({"segment.ms": "600000"}));

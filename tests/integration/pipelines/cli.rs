@@ -337,8 +337,11 @@ fn an_unknown_word_is_never_taken_for_success() {
         command.arg(&file);
         command
     };
-    assert_mentions(exits(0, plan("")).0, &["kept without --prune", "new_resource"]);
-    assert_mentions(exits(5, plan("--prune")).0, &["can't be removed", "new_resource"]);
+    assert_mentions(exits(0, plan("")).0, &["kept without --prune", "NEW_OPERATION on new resource orders"]);
+    assert_mentions(
+        exits(5, plan("--prune")).0,
+        &["can't be removed", "NEW_OPERATION on new resource orders"],
+    );
 
     let weir = NewerWeir::serving(vec![
         ("/topics/orders/deletions", newer_change("previewed")),

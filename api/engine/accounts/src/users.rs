@@ -221,10 +221,7 @@ impl Accounts {
 }
 
 fn end_other_sessions(user: &User, caller: &Caller) -> Edit {
-    Edit::EndSessions(
-        user.id.clone(),
-        caller.cookie.as_deref().map(digest).map(Vec::from).unwrap_or_default(),
-    )
+    Edit::EndSessions(user.id.clone(), caller.cookie().map(digest).map(Vec::from).unwrap_or_default())
 }
 
 pub(crate) fn actor_of(user: &User) -> Actor {

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
+use weir_base::metrics::seconds;
 
 use weir_base::links::Links;
 use weir_base::metrics::{GaugeTable, number};
@@ -173,7 +174,7 @@ impl GaugeSource for Alerts {
             ("weir_alert_evaluation_age_seconds", "The age of the last sample that they were evaluated on."),
         ]);
         for (cluster, _) in clusters {
-            let age = evaluation_status(cluster).at.map(|at| between(at, now_ms()).as_secs_f64());
+            let age = evaluation_status(cluster).at.map(|at| seconds(between(at, now_ms())));
             evaluations
                 .add(&[("cluster", &cluster.name)], [number(evaluation_fault(cluster).is_none()), age]);
         }

@@ -1,8 +1,10 @@
 //! The registry of Prometheus counters and histograms, and a quick writer of gauges. Metrics' names and labels are part
 //! of Weir's public interface.
 
+use crate::time::millis;
 use prometheus::proto::MetricFamily;
 use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry};
+use std::time::Duration;
 
 use crate::{Error, Result};
 
@@ -85,4 +87,9 @@ impl<const N: usize> GaugeTable<N> {
 
 pub fn number(value: impl TryInto<i64>) -> Option<f64> {
     value.try_into().ok().map(|value| value as f64)
+}
+
+/// A gauge's value for a length of time, to the millisecond. `as_secs_f64` would give 1.1179999999999999 for 1.118.
+pub fn seconds(duration: Duration) -> f64 {
+    millis(duration) as f64 / 1000.0
 }

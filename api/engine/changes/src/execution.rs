@@ -142,7 +142,7 @@ fn differences(before: &Facts, now: &Facts) -> Option<String> {
 /// Returns an unsent change to a state from which it can be retried, or fails it if it can't be.
 async fn release_claim(mut change: StoredChange, failure: RecheckFailure) -> Result<()> {
     let attempt = change.attempt()?.clone();
-    let may_pass = matches!(failure, RecheckFailure::GroupNotIdle(_) | RecheckFailure::Unchecked(_));
+    let is_temporary = matches!(failure, RecheckFailure::GroupNotIdle(_) | RecheckFailure::Unchecked(_));
     let (outcome, refusal) = match failure {
         RecheckFailure::GroupNotIdle(why) | RecheckFailure::Unchecked(Error { detail: why, .. })
             if attempt.wait_seconds.is_some() =>
@@ -162,7 +162,7 @@ async fn release_claim(mut change: StoredChange, failure: RecheckFailure) -> Res
     let entry = change.audit_attempt(outcome, &refusal.detail)?;
     let (state, attempt) = match attempt {
         Attempt { approved_by: None, wait_seconds: None, .. } => (ChangeState::Previewed, None),
-        Attempt { wait_seconds: None, .. } if may_pass => {
+        Attempt { wait_seconds: None, .. } if is_temporary => {
             (ChangeState::Held, Some(Attempt { approved_by: None, ..attempt }))
         }
         _ => (ChangeState::Failed, Some(attempt)),

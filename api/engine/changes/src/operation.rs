@@ -64,7 +64,7 @@ pub trait Operation: Clone + Serialize + DeserializeOwned + Send + Sync + 'stati
         _context: &Context,
         _earlier: &Findings,
     ) -> impl Future<Output = Result<Findings>> + Send {
-        async { Ok(Findings::default()) }
+        async { Err(Error::internal("this kind of change can't be scheduled")) }
     }
 
     fn send(&self, context: &Context) -> impl Future<Output = Vec<Sent>> + Send;

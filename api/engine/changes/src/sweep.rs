@@ -55,23 +55,31 @@ pub(crate) async fn run_sweeper(cluster: Arc<Cluster>) {
 }
 
 async fn process_due_change(cluster: Arc<Cluster>, id: String) {
-    let processing = async {
-        let change = StoredChange::load(&cluster, &Scope::everything(), &id).await?;
-        if cluster.latest_sample().is_none() && change.body.operation.destination().is_kafka() {
-            return Ok(());
+    let processed = match StoredChange::load(&cluster, &Scope::everything(), &id).await {
+        Ok(change) if cluster.latest_sample().is_none() && change.body.operation.destination().is_kafka() => {
+            // While this task waits, the change is not loaded again. The wait ends too if the cluster is dropped.
+            let mut sampled = cluster.sampled.subscribe();
+            drop((change, cluster));
+            let _ = sampled.wait_for(|sample| matches!(sample, Some(Ok(_)))).await;
+            return;
         }
-        let is_overdue = change.row.deadline.is_some_and(|deadline| deadline <= now_ms());
-        match ChangeState::parse(&change.row.state) {
-            Some(ChangeState::Scheduled) if !is_overdue => run_if_idle(change).await,
-            Some(ChangeState::Previewed | ChangeState::Held | ChangeState::Scheduled) if is_overdue => {
-                expire(change).await
-            }
-            Some(ChangeState::Applying) if is_overdue => take_over(change).await,
-            _ => Ok(()),
-        }
+        Ok(change) => advance(change).await,
+        Err(error) => Err(error),
     };
-    if let Err(error) = processing.await {
+    if let Err(error) = processed {
         tracing::warn!(cluster = cluster.name, id, %error, "a change could not be attended to");
+    }
+}
+
+async fn advance(change: StoredChange) -> Result<()> {
+    let is_overdue = change.row.deadline.is_some_and(|deadline| deadline <= now_ms());
+    match ChangeState::parse(&change.row.state) {
+        Some(ChangeState::Scheduled) if !is_overdue => run_if_idle(change).await,
+        Some(ChangeState::Previewed | ChangeState::Held | ChangeState::Scheduled) if is_overdue => {
+            expire(change).await
+        }
+        Some(ChangeState::Applying) if is_overdue => take_over(change).await,
+        _ => Ok(()),
     }
 }
 
@@ -79,20 +87,20 @@ async fn run_if_idle(mut change: StoredChange) -> Result<()> {
     // This only reads the change's own group. The requester's rights are checked when it runs.
     let scope = Scope::everything();
     let context = Context::new(&change.cluster, &scope);
-    let failure = match change.body.operation.awaited_blockers(&context, &change.header.findings).await {
+    let waiting_for = match change.body.operation.awaited_blockers(&context, &change.header.findings).await {
         Ok(findings) => {
             change.header.findings.blockers = findings.blockers;
             in_words(&change.header.findings.blockers)
         }
         Err(error) => error.detail,
     };
-    if failure.is_empty() {
+    if waiting_for.is_empty() {
         return match change.enter(ChangeState::Applying, None).await? {
             Updated::Done => execution::execute(change).await,
             _ => Ok(()),
         };
     }
-    let status = Some(format!("Waiting. {failure}"));
+    let status = Some(format!("Waiting. {waiting_for}"));
     if change.header.status != status {
         change.header.status = status;
         change.enter(ChangeState::Scheduled, None).await?;

@@ -2,6 +2,8 @@
 //! left out.
 
 use std::sync::Arc;
+use weir_base::metrics::seconds;
+use weir_base::time::duration_of_ms;
 
 use weir_base::Scope;
 use weir_base::metrics::{GaugeTable, number};
@@ -14,10 +16,6 @@ use weir_model::status::GroupStatus;
 
 use crate::diagnosis;
 use crate::snapshots::{MonitoringSnapshot, latest_monitoring};
-
-fn seconds(ms: i64) -> f64 {
-    ms as f64 / 1000.0
-}
 
 pub struct KafkaGauges;
 
@@ -104,7 +102,7 @@ impl GaugeTables {
         let answering =
             current.map(|sample| sample.brokers.iter().filter(|broker| broker.probe.is_ok()).count());
         let age =
-            sample.as_ref().map(|sample| between(sample.taken_at.timestamp_millis(), now_ms()).as_secs_f64());
+            sample.as_ref().map(|sample| seconds(between(sample.taken_at.timestamp_millis(), now_ms())));
         self.clusters.add(&[name], [answering.and_then(number), number(current.is_some()), age]);
         let health = sample
             .as_ref()
@@ -146,7 +144,7 @@ impl GaugeTables {
         let open_transaction_age = monitoring
             .stats_of(topic)
             .and_then(|topic_stats| topic_stats.oldest_open_transaction())
-            .map(|(_, transaction)| seconds(monitoring.at - transaction.since));
+            .map(|(_, transaction)| seconds(between(transaction.since, monitoring.at)));
         self.topics.add(
             &[cluster, name],
             [
@@ -206,7 +204,7 @@ impl GaugeTables {
                 .and_then(|assessment| assessment.time_lag.value);
             let time_to_loss = assessment.and_then(|assessment| assessment.time_to_loss.ok()?);
             let values =
-                [sums[0], sums[1], time_lag.map(seconds), time_to_loss.map(|left| left.as_secs_f64())];
+                [sums[0], sums[1], time_lag.map(duration_of_ms).map(seconds), time_to_loss.map(seconds)];
             self.subscriptions
                 .add(&[cluster, name, topic], values.map(|value| value.filter(|_| is_complete)));
         }

@@ -17,7 +17,7 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct MonitoringService {
     alerts: Arc<Alerts>,
-    /// What a group's trend is judged over.
+    /// The period over which a group's trend is evaluated.
     status_window: Duration,
     inspect_records: InspectRecords,
 }
@@ -52,18 +52,19 @@ async fn record_history_and_alerts(cluster: Arc<Cluster>, alerts: Arc<Alerts>) {
     let mut evaluator = Evaluator::default();
     loop {
         let _ = tokio::time::timeout(CHECK_INTERVAL, snapshots.changed()).await;
-        let monitoring = snapshots.borrow_and_update().clone();
-        if monitoring.at == 0 {
+        if snapshots.borrow().at == 0 {
             continue;
         }
-        let readings = ClusterReadings::take(&alerts, &cluster, monitoring.at);
-        let minute = recorder.next_minute(&cluster, &monitoring);
         let is_held = lease.is_held().await;
+        // Nothing is awaited between this and the readings, so both are of the same snapshot.
+        let monitoring = snapshots.borrow_and_update().clone();
+        let readings = is_held.then(|| ClusterReadings::take(&alerts, &cluster, monitoring.at));
+        let minute = recorder.next_minute(&cluster, &monitoring);
         // The store logs its failures. Alerts are tried again in a moment, and history gets a gap.
-        let evaluated_at = match is_held {
-            true => evaluator.evaluate(&cluster, &alerts, &readings).await.ok(),
-            false if lease.is_in_doubt => None,
-            false => evaluated_elsewhere(&cluster).await,
+        let evaluated_at = match readings {
+            Some(readings) => evaluator.evaluate(&cluster, &alerts, &readings).await.ok(),
+            None if lease.is_in_doubt => None,
+            None => evaluated_elsewhere(&cluster).await,
         };
         evaluation_status(&cluster).record(evaluated_at);
         if let Some(minute) = minute.filter(|_| is_held) {

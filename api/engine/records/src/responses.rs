@@ -7,9 +7,10 @@ use weir_formats::decoding::{PREVIEW, RecordDecoder, WHOLE};
 use weir_model::records::Record;
 use weir_protocol::memory::{OUTGOING, Share};
 
-use crate::records::STALL_TIMEOUT;
 use crate::scanning::Hit;
 
+/// A client that reads nothing for this long is cut off, since only a few scans and tails can run at once.
+pub(crate) const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// Showing a record takes its bytes and what they decode to, and then both again as JSON, with escapes.
 pub(crate) const RESPONSE_MEMORY_FACTOR: usize = 8;
 /// From this size on, a whole record has a line of a stream to itself.

@@ -13,7 +13,7 @@ use super::TOPICS_PER_REQUEST;
 use super::consequences::{self, DELETION_SETTINGS, Losses};
 use super::edits::SettingEdit;
 use super::loss_estimate::LossEstimate;
-use super::min_in_sync::{self, NAME};
+use super::min_in_sync::{self, MIN_IN_SYNC_REPLICAS};
 
 struct TopicWithSettings {
     metadata: Arc<TopicMetadata>,
@@ -44,7 +44,7 @@ pub(super) async fn check_topics(
     edits: &[SettingEdit],
     findings: &mut Findings,
 ) -> Result<LossEstimate> {
-    let new_minimum = edits.iter().find(|edit| edit.name == NAME);
+    let new_minimum = edits.iter().find(|edit| edit.name == MIN_IN_SYNC_REPLICAS);
     if new_minimum.is_none() && !edits.iter().any(may_delete_records) {
         return Ok(LossEstimate::default());
     }
@@ -54,15 +54,16 @@ pub(super) async fn check_topics(
     });
     if let Some(edit) = new_minimum {
         let min_isr = |topic: &TopicWithSettings| {
-            topic.value(NAME).and_then(|min_isr| min_isr.parse().ok()).unwrap_or(1)
+            topic.value(MIN_IN_SYNC_REPLICAS).and_then(|min_isr| min_isr.parse().ok()).unwrap_or(1)
         };
         min_in_sync::check(
             &Vec::from_iter(topics.iter().map(|topic| (&topic.metadata, min_isr(topic)))),
             findings,
         );
         let min_isr = edit.after.text.as_deref().and_then(|min_isr| min_isr.parse().ok()).unwrap_or(1);
-        let short =
-            topics.iter().filter(|it| it.inherits(NAME) && replication_factor(&it.metadata) < min_isr);
+        let short = topics
+            .iter()
+            .filter(|it| it.inherits(MIN_IN_SYNC_REPLICAS) && replication_factor(&it.metadata) < min_isr);
         let short = listed(short.map(|topic| &topic.metadata.name));
         if !short.is_empty() {
             let message = format!(
@@ -99,7 +100,7 @@ async fn read_topics(context: &Context) -> Result<Vec<TopicWithSettings>> {
     let client = context.client();
     let budget = &context.budget;
     let metadata = client.metadata(budget).await.map_err(|cause| Error::from_kafka("The topics", &cause))?;
-    let keys = Vec::from_iter(DELETION_SETTINGS.iter().map(|(name, _)| *name).chain([NAME]));
+    let keys = Vec::from_iter(DELETION_SETTINGS.iter().map(|(name, _)| *name).chain([MIN_IN_SYNC_REPLICAS]));
     let names = Vec::from_iter(metadata.topics.keys().cloned());
     let reading = names
         .chunks(TOPICS_PER_REQUEST)

@@ -21,7 +21,7 @@ use super::SettingService;
 use super::consequences::{self, DELETION_SETTINGS};
 use super::edits::{self, RequestedValues, SettingEdit, SourcedValue};
 use super::loss_estimate::LossEstimate;
-use super::min_in_sync::{self, NAME};
+use super::min_in_sync::{self, MIN_IN_SYNC_REPLICAS};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ConfigureTopic {
@@ -98,8 +98,8 @@ impl ConfigureTopic {
         let is_only_sooner = losses.is_only_sooner;
         let loss_estimate = LossEstimate::of(context, &[(topic.clone(), losses)], &mut findings).await;
         consequences::note_stopped_writes(before, after, replication_factor(&topic), &mut findings);
-        if edits.iter().any(|edit| edit.name == NAME) {
-            let min_isr = before(NAME).and_then(|min_isr| min_isr.parse().ok()).unwrap_or(1);
+        if edits.iter().any(|edit| edit.name == MIN_IN_SYNC_REPLICAS) {
+            let min_isr = before(MIN_IN_SYNC_REPLICAS).and_then(|min_isr| min_isr.parse().ok()).unwrap_or(1);
             min_in_sync::check(&[(&topic, min_isr)], &mut findings);
         }
         let unknown_fallbacks = Vec::from_iter(

@@ -11,7 +11,7 @@ use weir_changes::Findings;
 use weir_cluster::samples::{is_offline, is_under_replicated};
 use weir_protocol::{PartitionMetadata, TopicMetadata};
 
-pub(super) const NAME: &str = "min.insync.replicas";
+pub(super) const MIN_IN_SYNC_REPLICAS: &str = "min.insync.replicas";
 
 /// `topics` are those whose eligible leader replicas would be forgotten, each with its current minimum.
 pub(super) fn check(topics: &[(&Arc<TopicMetadata>, usize)], findings: &mut Findings) {
@@ -26,13 +26,13 @@ pub(super) fn check(topics: &[(&Arc<TopicMetadata>, usize)], findings: &mut Find
     let short = partitions_where(&|it, min_isr| is_under_replicated(it) && it.in_sync.len() < min_isr);
     if !leaderless.is_empty() {
         let message = format!(
-            "There is no leader for {leaderless}. Changing {NAME} now makes Kafka forget which replicas may lead, \
+            "There is no leader for {leaderless}. Changing {MIN_IN_SYNC_REPLICAS} now makes Kafka forget which replicas may lead, \
              and they would stay offline after their brokers return. Bring a broker back first."
         );
         findings.block("partitions_offline", message);
     } else if !short.is_empty() {
         let message = format!(
-            "There are fewer replicas in sync than {NAME} for {short}. From Kafka 4.1, changing it makes Kafka \
+            "There are fewer replicas in sync than {MIN_IN_SYNC_REPLICAS} for {short}. From Kafka 4.1, changing it makes Kafka \
              forget which other replicas may lead, so only those now in sync can, until the others catch up."
         );
         findings.note("below_min_in_sync", message);

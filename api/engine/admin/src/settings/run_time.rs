@@ -260,12 +260,16 @@ impl Operation for ConfigureAtRunTime {
         }
     }
 
-    async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
+    async fn replan(&self, context: &Context, stage: Replan) -> Result<Plan> {
         let values = self
             .edits
             .iter()
             .map(|edit| (edit.name.clone(), edit.after.set_at(self.level()).map(str::to_owned)));
-        Self::plan(context, self.owner.clone(), values.collect()).await
+        let mut plan = Self::plan(context, self.owner.clone(), values.collect()).await?;
+        if let Some(fresh) = plan.operation.downcast::<Self>().filter(|_| stage != Replan::Again) {
+            fresh.loss_estimate.block_newly_affected_groups(&self.loss_estimate, &mut plan.findings);
+        }
+        Ok(plan)
     }
 
     async fn send(&self, context: &Context) -> Vec<Sent> {

@@ -32,7 +32,7 @@ pub struct Caller {
     pub actor: Actor,
     pub scope: Scope,
     /// Only a browser has one. Bearer tokens are never sent automatically, so they need no CSRF check.
-    pub cookie: Option<String>,
+    cookie: Option<String>,
     /// The API request, which is stored with any change that it previews.
     pub request: Option<ChangeRequest>,
     pub precondition: Option<Precondition>,
@@ -62,6 +62,10 @@ impl Caller {
     /// For a request that holds a secret.
     pub fn without_request(&self) -> Self {
         Self { request: None, ..self.clone() }
+    }
+
+    pub fn cookie(&self) -> Option<&str> {
+        self.cookie.as_deref()
     }
 
     /// Guards a request that changes something.

@@ -3,6 +3,7 @@
 //! Each request first asks the store whether the copy is current. So a revocation holds at once, on every
 //! instance.
 
+use crate::{Error, ErrorKind};
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -99,7 +100,16 @@ impl DefinitionCache {
             });
             match editing.await? {
                 (Edited::Overtaken, _) => {}
-                (Edited::Done | Edited::Refused, verdict) => return verdict,
+                (Edited::Done, _) => return Ok(()),
+                (Edited::Refused, Err(refusal)) => return Err(refusal),
+                // The store refuses by itself to spend a setup link that is not there.
+                (Edited::Refused, Ok(())) => {
+                    return Err(Error::new(
+                        ErrorKind::Conflict,
+                        "stale",
+                        "Nothing was saved: what it rests on is gone.",
+                    ));
+                }
             }
         }
     }

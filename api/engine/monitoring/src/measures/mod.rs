@@ -125,7 +125,7 @@ impl<'a> RuleInput<'a> {
             Measure::Lag | Measure::TimeLag | Measure::Status | Measure::RetentionRisk => {
                 groups().map(|(name, topics, is_read)| self.group(rule, name, topics, is_read)).collect()
             }
-            // Another source's measure is not guessed at.
+            // The other measures belong to other subjects.
             _ => return None,
         })
     }

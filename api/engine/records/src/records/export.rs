@@ -1,5 +1,6 @@
 //! Exports the records of a browse or a search as a file. An export that would be incomplete fails instead.
 
+use crate::responses::STALL_TIMEOUT;
 use std::io::Write;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use weir_cluster::record_audit::RecordAudit;
 use weir_model::Notice;
 use weir_model::audit::{AuditOutcome, ExportFormat};
 
-use super::feed::{Feed, FeedSender, STALL_TIMEOUT};
+use super::feed::{Feed, FeedSender};
 use super::request::RecordRequest;
 use super::search::{IdleReason, Search};
 use super::{EXPORT, RecordService, files, refuse_if_denied};

@@ -1,13 +1,10 @@
 //! Carries a stream from the engine's runtime to a client. Little is queued, so a slow client slows the work.
 
-use std::time::Duration;
+use crate::responses::STALL_TIMEOUT;
 
 use tokio::sync::mpsc;
 use weir_base::tasks::{AbortOnDrop, Tasks};
 use weir_base::{Error, ErrorKind, Result};
-
-/// A client that reads nothing for this long is cut off, since only a few scans and tails can run at once.
-pub(crate) const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Dropping it stops the work.
 pub struct Feed<T> {

@@ -33,7 +33,6 @@ use weir_model::search::RecordPage;
 pub(crate) use self::batches::{NOT_SENT, ProduceSettings, write_batches};
 pub use self::cursor::Browse;
 pub use self::feed::Feed;
-pub(crate) use self::feed::STALL_TIMEOUT;
 pub use self::request::RecordRequest;
 use self::request::ResolvedRequest;
 pub use self::single::RecordAddress;

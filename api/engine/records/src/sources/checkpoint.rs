@@ -81,6 +81,15 @@ impl Checkpoint {
         (end - position).max(0)
     }
 
+    /// A sampling pass asks for ends by the topic's name. If the topic is re-created during the pass, the sample has the
+    /// old id with the new topic's ends, and those must not hide what was unread.
+    pub fn raise_sampled_ends(&mut self, ends: impl IntoIterator<Item = (i32, i64)>) {
+        for (partition, end) in ends {
+            let known = self.sampled_ends.entry(partition).or_default();
+            *known = end.max(*known);
+        }
+    }
+
     pub fn add_incident(&mut self, source: &str, code: &str, message: String) {
         tracing::warn!(source, code, "{message}");
         self.incidents.push((now_ms(), code.to_owned(), message));
@@ -116,5 +125,13 @@ mod tests {
             [90_000_000, 90_000_003]
         );
         assert_eq!([100_000, 150_000].map(|now| checkpoint.rows_last_minute(now)), [3, 0]);
+    }
+
+    #[test]
+    fn the_ends_of_a_topic_that_was_re_created_during_a_pass_do_not_lower_the_old_ones() {
+        let mut checkpoint = Checkpoint::default();
+        checkpoint.raise_sampled_ends([(0, 109), (1, 100)]);
+        checkpoint.raise_sampled_ends([(0, 3), (1, 109)]);
+        assert_eq!(checkpoint.sampled_ends, [(0, 109), (1, 109)].into());
     }
 }

@@ -150,7 +150,7 @@ impl SourceConsumer {
         let ends = topic
             .partitions()
             .filter_map(|(partition, log)| Some((partition.partition, log.end.clone().ok()?)));
-        self.checkpoint.sampled_ends.extend(ends);
+        self.checkpoint.raise_sampled_ends(ends);
     }
 
     fn current_decoding(&mut self) -> Result<Arc<SourceDecoder>, String> {

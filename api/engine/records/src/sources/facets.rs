@@ -68,26 +68,26 @@ async fn aggregate(open_source: OpenSource, filter: RowFilter, query: FacetQuery
         open_source.source_table.table.time_span(Selection { times: sensible, ..selection.clone() }).await,
     )?;
     let buckets = buckets(span.unwrap_or_default());
-    let tally = or_empty(open_source.source_table.table.tally(selection.clone(), paths, buckets).await)?;
+    let aggregates = or_empty(open_source.source_table.table.tally(selection.clone(), paths, buckets).await)?;
     let notice = match &unjudged {
         Some(unjudged) => Some(Notice::new("rows_unjudged", &unjudged.why)),
-        None if tally.matches == 0 => open_source.explain_no_match(&filter, &selection).await?,
+        None if aggregates.matches == 0 => open_source.explain_no_match(&filter, &selection).await?,
         None => None,
     };
-    let doubt = tally.sampled.map(|share| match share {
+    let caveat = aggregates.sampled.map(|share| match share {
         1.0 => "A field has too many values to count them all.".to_owned(),
         _ => format!(
             "Scaled up from {:.1}% of the rows, spread evenly. A narrower range is counted whole.",
             share * 100.0
         ),
     });
-    let facets = fields.into_iter().zip(tally.facets).map(|(field, values)| Facet {
+    let facets = fields.into_iter().zip(aggregates.facets).map(|(field, values)| Facet {
         field,
         values: values.into_iter().map(|(value, count)| FacetValue { json: json_of(value), count }).collect(),
     });
     Ok(Facets {
-        matches: Figure::exact(tally.matches)
-            .doubted(doubt.as_deref())
+        matches: Figure::exact(aggregates.matches)
+            .doubted(caveat.as_deref())
             .doubted(unjudged.as_ref().map(|unjudged| &*unjudged.why)),
         unjudged: unjudged.map_or(0, |unjudged| unjudged.rows),
         notices: Vec::from_iter(notice),
@@ -95,7 +95,7 @@ async fn aggregate(open_source: OpenSource, filter: RowFilter, query: FacetQuery
         histogram: span.map(|_| Histogram {
             start: time_at(buckets.start),
             step_ms: buckets.step,
-            counts: tally.histogram,
+            counts: aggregates.histogram,
         }),
     })
 }
