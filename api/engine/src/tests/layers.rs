@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
+/// The aim is about 12,000, so that an edit reaches its unit tests within half a minute.
 const MAX_LINES: usize = 12_500;
 /// Each of these is one subject, whose files may use each other as the files of a folder do.
 const SINGLE_SUBJECTS: [&str; 3] = ["accounts", "alerts", "changes"];
