@@ -106,6 +106,8 @@ test("a token loses the provider's groups until its owner signs in again", async
     await page.goto(weir.url);
     await signOn(page, ACCOUNTS[0]);
     await expect(button(page, "Sign out grace")).toBeVisible();
+    // An open page would be refused what it reloads once the groups have expired.
+    await page.goto("about:blank");
   };
   await weir.setUp(page.request);
   const grants = [{ role: "viewer", clusters: ["shop"], topics: ["*"], groups: ["*"] }];
