@@ -15,9 +15,12 @@ test("a source is defined, searched by its facets, replayed from and deleted", a
   await page.goto("/clusters/shop/sources");
   await button(page, "Add a source").click();
   await textbox(page, "Topic").fill("kept.invoices");
-  await textbox(page, "Keep for").fill("90d");
+  await textbox(page, "Keep for").fill("90 days");
+  await textbox(page, "Keep up to").fill("10,000MB");
   await audit(page, "source form");
+  const sent = page.waitForRequest((request) => request.method() === "POST");
   await button(page, "Start landing").click();
+  expect((await sent).postDataJSON()).toMatchObject({ keep_ms: 7_776_000_000, keep_bytes: 10_000_000_000 });
   await expect(title(page)).toHaveText("kept_invoices");
   await expect(rows(page, "Records")).toHaveCount(50);
   await witness.ask("delete_records", { topic: "kept.invoices", partition: 0, offset: 90 });
