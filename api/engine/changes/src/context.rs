@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use weir_base::access::ResourceNames;
 use weir_base::audit::StepResult;
+use weir_base::definitions::{DefinitionUpdate, Definitions};
 use weir_base::{Error, Result, Scope};
 use weir_cluster::clusters::{Cluster, Clusters};
 use weir_model::access::Permission;
 use weir_protocol::{Budget, Client};
 
 use crate::any_operation::{AnyOperation, OperationKinds};
-use crate::operation::Resource;
+use crate::operation::{Resource, Sent};
 use crate::stored::ChangeBody;
 
 const MIN_TIMEOUT: Duration = Duration::from_secs(5);
@@ -56,6 +57,12 @@ impl Context {
         let scope = self.scope.on(name);
         scope.require_on(permission, names)?;
         Ok(Self::new(&cluster, &scope.working_under(permission)))
+    }
+
+    /// Sends a step that edits Weir's own definitions. A write that fails may still have been made.
+    pub async fn send_to_definitions(&self, plan: impl Fn(&Definitions) -> Result<DefinitionUpdate>) -> Sent {
+        let stored = self.cluster.instance.definition_cache.update_definitions(None, plan).await;
+        stored.map_or_else(|error| Sent::InDoubt(error.detail), |()| Sent::Accepted)
     }
 
     pub fn client(&self) -> &Client {

@@ -166,15 +166,7 @@ impl Operation for ForgetBroker {
                 Some(&ForgottenBroker { at: now_ms() }),
             )?]))
         };
-        vec![
-            context
-                .cluster
-                .instance
-                .definition_cache
-                .update_definitions(None, update)
-                .await
-                .map_or_else(|error| Sent::InDoubt(error.detail), |()| Sent::Accepted),
-        ]
+        vec![context.send_to_definitions(update).await]
     }
 
     async fn observe(&self, context: &Context) -> Vec<weir_protocol::Result<Observed>> {

@@ -190,15 +190,7 @@ impl Operation for ControlReassignment {
                 Some(&self.requested),
             )?]))
         };
-        vec![
-            context
-                .cluster
-                .instance
-                .definition_cache
-                .update_definitions(None, edit)
-                .await
-                .map_or_else(|error| Sent::InDoubt(error.detail), |()| Sent::Accepted),
-        ]
+        vec![context.send_to_definitions(edit).await]
     }
 
     async fn observe(&self, context: &Context) -> Vec<Result<Observed>> {

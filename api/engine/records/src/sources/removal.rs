@@ -230,9 +230,9 @@ impl Operation for RemoveRows {
                 .map(|now| SourceDefinition::edit(&now.id, Some(&self.applied_to(now))));
             Ok(DefinitionUpdate::unaudited(Vec::from_iter(edit.transpose()?)))
         };
-        let stored = context.cluster.instance.definition_cache.update_definitions(None, edit).await;
+        let sent = context.send_to_definitions(edit).await;
         await_table_drop(&context.cluster, &self.before.name).await;
-        vec![stored.map_or_else(|error| Sent::InDoubt(error.detail), |()| Sent::Accepted); self.steps().len()]
+        vec![sent; self.steps().len()]
     }
 
     async fn observe(&self, context: &Context) -> Vec<Result<Observed>> {
