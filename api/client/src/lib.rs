@@ -15,6 +15,7 @@ pub mod brokers;
 mod call;
 pub mod changes;
 pub mod clusters;
+pub mod connect;
 pub mod connections;
 #[cfg(test)]
 mod contract;

@@ -1,9 +1,9 @@
 //! How Weir reaches a cluster, and what it may change there.
 
-use crate::decoding::RegistrySettings;
 use std::collections::BTreeMap;
 
 use crate::changes::{ChangeKind, Effect};
+pub use crate::services::{ConnectSettings, RegistrySettings, ServiceSettings};
 use crate::{Notice, Open, Secret};
 
 words! {

@@ -1,7 +1,6 @@
-//! How bytes are read as data, which of it is masked, and the schemas for that.
+//! How bytes are read as data, which of it is masked, and the schemas that are uploaded for that.
 
-use crate::connections::KeyFile;
-use crate::{Open, Secret};
+use crate::Open;
 
 words! {
     /// `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
@@ -98,34 +97,6 @@ shapes! {
         /// `matches_nothing` names what the mask would not hide.
         pub notices: Vec<crate::Notice>,
     }
-
-    /// A subject of the schema registry, or an uploaded schema.
-    pub struct Subject {
-        #[cfg_attr(feature = "openapi", schema(examples("orders-value")))]
-        pub name: String,
-        pub uploaded: bool,
-    }
-
-    /// One version of a subject.
-    pub struct SchemaVersion {
-        #[cfg_attr(feature = "openapi", schema(examples("orders-value")))]
-        pub subject: String,
-        pub version: i32,
-        /// Every version of the subject.
-        pub versions: Vec<i32>,
-        /// Null for an uploaded schema.
-        pub id: Option<i32>,
-        pub schema_type: SchemaType,
-        pub text: String,
-        pub references: Vec<SchemaReference>,
-    }
-
-    /// Another schema that this one uses.
-    pub struct SchemaReference {
-        pub name: String,
-        pub subject: String,
-        pub version: i32,
-    }
 }
 
 requests! {
@@ -174,30 +145,4 @@ requests! {
         /// For a .proto: the message's full name. The file's first by default.
         pub message: Option<String>,
     }
-
-    /// A Confluent-compatible schema registry.
-    #[derive(Default)]
-    pub struct RegistrySettings {
-        #[cfg_attr(feature = "openapi", schema(examples("https://registry.example.org")))]
-        pub url: String,
-        /// Without it, the password is sent as a bearer token.
-        pub username: Option<String>,
-        /// Left out, the stored one is kept while the rest is the same. Empty, it is dropped.
-        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
-        pub password: Option<Secret>,
-        /// Whom to trust, besides the system's authorities.
-        pub truststore: Option<KeyFile>,
-    }
 }
-
-queries! {
-    pub struct VersionQuery {
-        /// The latest by default.
-        #[cfg_attr(feature = "openapi", param(minimum = 1))]
-        pub version: Option<i32>,
-        /// True reads the uploaded schema of that name.
-        pub uploaded: Option<bool>,
-    }
-}
-
-page_schema!(SubjectPage, Subject);

@@ -20,6 +20,13 @@ words! {
         RecordExport = "record:export",
         RecordUnmask = "record:unmask",
         SchemaRead = "schema:read",
+        SchemaWrite = "schema:write",
+        SchemaDelete = "schema:delete",
+        ConnectorRead = "connector:read",
+        ConnectorOperate = "connector:operate",
+        ConnectorSeek = "connector:seek",
+        ConnectorWrite = "connector:write",
+        ConnectorDelete = "connector:delete",
         SourceRead = "source:read",
         SourceManage = "source:manage",
         AccessRuleRead = "access-rule:read",
@@ -68,7 +75,17 @@ impl Permission {
             Self::RecordProduce => "Write records to a topic, new ones or ones that are published again.",
             Self::RecordExport => "Export records as a file.",
             Self::RecordUnmask => "See the fields that masks hide.",
-            Self::SchemaRead => "See schemas.",
+            Self::SchemaRead => "See schemas, and check a new one without registering it.",
+            Self::SchemaWrite => "Register schemas, and set compatibility levels.",
+            Self::SchemaDelete => "Delete versions and subjects, softly or for good.",
+            Self::ConnectorRead => "See connectors, with their tasks, offsets and configuration, but not their secrets.",
+            Self::ConnectorOperate => "Pause, resume, stop and restart connectors.",
+            Self::ConnectorSeek => "Change or reset a connector's offsets.",
+            Self::ConnectorWrite => {
+                "Create connectors, and edit their configuration. A connector can read any file, topic and host that \
+                 its worker can."
+            }
+            Self::ConnectorDelete => "Delete connectors.",
             Self::SourceRead => {
                 "See the sources of a topic, and their health. Their rows also need record:read."
             }
@@ -116,6 +133,11 @@ impl Permission {
             DestinationRead | AccessRuleRead | TransactionRead | ChangeRead | AuditRead | PrincipalRead => {
                 &[ClusterRead]
             }
+            ConnectorRead => &[ClusterRead],
+            ConnectorOperate | ConnectorSeek | ConnectorWrite | ConnectorDelete => {
+                &[ClusterRead, ConnectorRead, ChangeRead]
+            }
+            SchemaWrite | SchemaDelete => &[ClusterRead, DestinationRead, SchemaRead, ChangeRead],
             CredentialWrite | QuotaWrite => &[ClusterRead, PrincipalRead, ChangeRead],
             SubscriptionRead | RecordRead | SchemaRead | SourceRead => &[ClusterRead, DestinationRead],
             SourceManage => &[ClusterRead, DestinationRead, RecordRead, SourceRead, ChangeRead],
@@ -168,7 +190,7 @@ impl Permission {
             | AlertRead
             | AlertSilence
             | AccountManage
-            | Administer => false,
+            | SchemaWrite | SchemaDelete | ConnectorRead | ConnectorOperate | ConnectorSeek | ConnectorWrite | ConnectorDelete | Administer => false,
         }
     }
 
@@ -199,7 +221,7 @@ impl Permission {
             | Self::RecordProduce
             | Self::RecordExport
             | Self::RecordUnmask
-            | Self::SchemaRead
+            | Self::SchemaRead | Self::SchemaWrite | Self::SchemaDelete | Self::ConnectorRead | Self::ConnectorOperate | Self::ConnectorSeek | Self::ConnectorWrite | Self::ConnectorDelete
             | Self::SourceRead
             | Self::SourceManage
             | Self::AccessRuleRead

@@ -18,6 +18,8 @@ words! {
         ClusterUnreachable = "cluster_unreachable",
         UnreadableGroups = "unreadable_groups",
         SourceLosses = "source_losses",
+        ConnectorFailures = "connector_failures",
+        ConnectUnreachable = "connect_unreachable",
     }
 }
 
@@ -48,6 +50,8 @@ impl Measure {
             Self::ClusterUnreachable => "1 while no broker answers Weir.",
             Self::UnreadableGroups => "The groups whose lag can't be read, though the cluster answers.",
             Self::SourceLosses => "How often a source has lost records in the last 24 hours.",
+Self::ConnectorFailures => "A connector's failed tasks, and 1 more if the connector itself has failed.",
+Self::ConnectUnreachable => "1 while a Connect cluster does not answer Weir.",
         }
     }
 
@@ -64,6 +68,8 @@ impl Measure {
             Self::ClusterUnreachable => (MeasureUnit::Flag, MeasureTarget::Cluster),
             Self::UnreadableGroups => (MeasureUnit::Count, MeasureTarget::AllGroups),
             Self::SourceLosses => (MeasureUnit::Count, MeasureTarget::EachTopic),
+Self::ConnectorFailures => (MeasureUnit::Count, MeasureTarget::EachConnector),
+Self::ConnectUnreachable => (MeasureUnit::Flag, MeasureTarget::EachConnectCluster),
         }
     }
 
@@ -113,6 +119,8 @@ pub enum MeasureTarget {
     AllGroups,
     EachTopic,
     AllTopics,
+    EachConnector,
+    EachConnectCluster,
 }
 
 requests! {

@@ -10,6 +10,8 @@ words! {
         ChangesAccess = "changes_access",
         MovesReplicas = "moves_replicas",
         ChangesSettings = "changes_settings",
+        ChangesConnectors = "changes_connectors",
+        ChangesSchemas = "changes_schemas",
         ChangesAnything = "changes_anything",
     }
 }
@@ -25,7 +27,9 @@ impl Effect {
             Self::ChangesAccess => "changes who has access",
             Self::MovesReplicas => "moves replicas",
             Self::ChangesSettings => "changes the settings of topics or brokers",
-            Self::ChangesAnything => "does anything at all",
+            Self::ChangesConnectors => "creates, edits or deletes a connector",
+Self::ChangesSchemas => "changes the schema registry",
+Self::ChangesAnything => "does anything at all",
         }
     }
 
@@ -34,15 +38,17 @@ impl Effect {
             Self::DeletesRecords => {
                 "Truncating or deleting a topic, a shorter retention, compaction, tombstones, and removing a source's rows."
             }
-            Self::MovesOffsets => "Resets, skips and purges, and deleting a group or a topic that it reads.",
+            Self::MovesOffsets => "Resets, skips and purges, changing a connector's offsets, and deleting a group or a topic that it reads.",
             Self::WritesRecords => {
-                "Publishing records again. Producing new ones is refused, since Weir does not store them."
+                "Publishing records again, and setting up or rewinding a source connector. Producing new ones is refused, since Weir does not store them."
             }
             Self::AbortsTransactions => "Open and hanging transactions.",
             Self::ChangesAccess => "ACLs, SCRAM users and their passwords.",
             Self::MovesReplicas => "Reassignments: draining a broker, spreading, another replication factor.",
             Self::ChangesSettings => "Any setting, harmless or not.",
-            Self::ChangesAnything => "All of the above, and also new topics, elections, quotas and the rest.",
+            Self::ChangesConnectors => "Pausing, resuming, stopping and restarting are not among these.",
+Self::ChangesSchemas => "Registering and deleting schemas, and setting compatibility levels.",
+Self::ChangesAnything => "All of the above, and also new topics, elections, quotas and the rest.",
         }
     }
 }

@@ -3,192 +3,21 @@
 pub mod commands;
 mod effects;
 pub mod groups;
+mod kinds;
 pub mod topics;
 
 pub use self::effects::Effect;
+pub use self::kinds::ChangeKind;
 use self::groups::{GroupPreview, MemberPreview, OffsetsPreview};
 use self::topics::{ConfigPreview, TopicPreview, TruncationPreview};
-use crate::access::Permission;
 use crate::acls::AclPreview;
+use crate::connect::ConnectorPreview;
+use crate::schemas::{CompatibilityPreview, SchemaCheck, SchemaDeletionPreview};
 use crate::placement::ReassignmentPreview;
 use crate::producing::RepublicationPreview;
 use crate::sources::SourcePreview;
 use crate::transactions::{HangingTransaction, Transaction};
 use crate::{Notice, Open, Time};
-
-words! {
-    /// What a change does.
-    ChangeKind {
-        OffsetReset = "offset_reset",
-        RecordSkip = "record_skip",
-        Purge = "purge",
-        MemberRemoval = "member_removal",
-        OffsetDeletion = "offset_deletion",
-        GroupDeletion = "group_deletion",
-        ConfigChange = "config_change",
-        Truncation = "truncation",
-        TopicCreation = "topic_creation",
-        PartitionAddition = "partition_addition",
-        TopicDeletion = "topic_deletion",
-        Republication = "republication",
-        AclChange = "acl_change",
-        TransactionAbort = "transaction_abort",
-        HangingTransactionAbort = "hanging_transaction_abort",
-        Reassignment = "reassignment",
-        ReassignmentChange = "reassignment_change",
-        LeaderElection = "leader_election",
-        BrokerRemoval = "broker_removal",
-        BrokerConfigChange = "broker_config_change",
-        GroupConfigChange = "group_config_change",
-        CredentialChange = "credential_change",
-        QuotaChange = "quota_change",
-        SourceDeletion = "source_deletion",
-        SourceLimitChange = "source_limit_change",
-    }
-}
-
-impl ChangeKind {
-    /// What previewing, applying and cancelling it needs.
-    pub fn permission(self) -> Permission {
-        match self {
-            Self::OffsetReset | Self::RecordSkip => Permission::SubscriptionSeek,
-            Self::Purge => Permission::SubscriptionPurge,
-            Self::MemberRemoval => Permission::SubscriptionRemoveMember,
-            Self::OffsetDeletion | Self::GroupDeletion => Permission::SubscriptionDelete,
-            Self::ConfigChange | Self::PartitionAddition => Permission::DestinationUpdate,
-            Self::Truncation => Permission::DestinationTruncate,
-            Self::TopicCreation => Permission::DestinationCreate,
-            Self::TopicDeletion => Permission::DestinationDelete,
-            Self::Republication => Permission::RecordProduce,
-            Self::AclChange => Permission::AccessRuleWrite,
-            Self::Reassignment | Self::ReassignmentChange | Self::LeaderElection => {
-                Permission::PartitionManage
-            }
-            Self::BrokerRemoval | Self::BrokerConfigChange => Permission::BrokerManage,
-            Self::GroupConfigChange => Permission::SubscriptionConfigure,
-            Self::CredentialChange => Permission::CredentialWrite,
-            Self::QuotaChange => Permission::QuotaWrite,
-            Self::SourceDeletion | Self::SourceLimitChange => Permission::SourceManage,
-            Self::TransactionAbort | Self::HangingTransactionAbort => Permission::TransactionAbort,
-        }
-    }
-
-    /// What seeing it needs, besides `change:read` or `audit:read`.
-    pub fn permission_to_see(self) -> Permission {
-        match self {
-            Self::OffsetReset
-            | Self::RecordSkip
-            | Self::Purge
-            | Self::MemberRemoval
-            | Self::OffsetDeletion
-            | Self::GroupDeletion
-            | Self::GroupConfigChange => Permission::SubscriptionRead,
-            Self::ConfigChange
-            | Self::Truncation
-            | Self::TopicCreation
-            | Self::PartitionAddition
-            | Self::TopicDeletion
-            | Self::Republication
-            | Self::Reassignment
-            | Self::ReassignmentChange
-            | Self::LeaderElection
-            | Self::BrokerRemoval
-            | Self::BrokerConfigChange => Permission::DestinationRead,
-            Self::AclChange => Permission::AccessRuleRead,
-            Self::CredentialChange | Self::QuotaChange => Permission::PrincipalRead,
-            Self::TransactionAbort | Self::HangingTransactionAbort => Permission::TransactionRead,
-            Self::SourceDeletion | Self::SourceLimitChange => Permission::SourceRead,
-        }
-    }
-
-    /// What every change of this kind does. A policy that names the kind holds all that has this effect.
-    pub fn effect(self) -> Option<Effect> {
-        match self {
-            Self::Truncation | Self::TopicDeletion | Self::SourceDeletion => Some(Effect::DeletesRecords),
-            Self::OffsetReset
-            | Self::RecordSkip
-            | Self::Purge
-            | Self::OffsetDeletion
-            | Self::GroupDeletion => Some(Effect::MovesOffsets),
-            Self::Republication => Some(Effect::WritesRecords),
-            Self::TransactionAbort | Self::HangingTransactionAbort => Some(Effect::AbortsTransactions),
-            Self::AclChange | Self::CredentialChange => Some(Effect::ChangesAccess),
-            Self::Reassignment => Some(Effect::MovesReplicas),
-            Self::ConfigChange | Self::BrokerConfigChange => Some(Effect::ChangesSettings),
-            Self::MemberRemoval
-            | Self::TopicCreation
-            | Self::PartitionAddition
-            | Self::ReassignmentChange
-            | Self::LeaderElection
-            | Self::BrokerRemoval
-            | Self::GroupConfigChange
-            | Self::QuotaChange
-            | Self::SourceLimitChange => None,
-        }
-    }
-
-    /// Whether it can wait for its group to be empty.
-    pub fn can_wait(self) -> bool {
-        match self {
-            Self::OffsetReset
-            | Self::RecordSkip
-            | Self::Purge
-            | Self::OffsetDeletion
-            | Self::GroupDeletion => true,
-            Self::MemberRemoval
-            | Self::ConfigChange
-            | Self::Truncation
-            | Self::TopicCreation
-            | Self::PartitionAddition
-            | Self::TopicDeletion
-            | Self::Republication
-            | Self::AclChange
-            | Self::TransactionAbort
-            | Self::HangingTransactionAbort
-            | Self::Reassignment
-            | Self::ReassignmentChange
-            | Self::LeaderElection
-            | Self::BrokerRemoval
-            | Self::BrokerConfigChange
-            | Self::GroupConfigChange
-            | Self::CredentialChange
-            | Self::QuotaChange
-            | Self::SourceDeletion
-            | Self::SourceLimitChange => false,
-        }
-    }
-
-    /// Why it can't be undone, if it can't.
-    pub fn irreversible(self) -> Option<&'static str> {
-        match self {
-            Self::MemberRemoval => Some("Only the client itself can join the group again."),
-            Self::Truncation | Self::TopicDeletion => Some("Kafka can't bring deleted records back."),
-            Self::SourceDeletion => Some("Weir keeps no copy of a source's rows."),
-            Self::TopicCreation => Some("The topic may hold records by now. Delete it if it is not wanted."),
-            Self::ReassignmentChange => Some("Change the throttle again, or start the reassignment anew."),
-            Self::LeaderElection => Some("Kafka elects only the first of a partition's replicas."),
-            Self::BrokerRemoval => Some("The broker registers again when it is started."),
-            Self::CredentialChange => Some("Kafka does not give a password back."),
-            Self::Republication => Some("Kafka can't take records out of a topic."),
-            Self::PartitionAddition => Some("Kafka can't take partitions away from a topic."),
-            Self::TransactionAbort | Self::HangingTransactionAbort => {
-                Some("An aborted transaction stays aborted.")
-            }
-            Self::OffsetReset
-            | Self::RecordSkip
-            | Self::Purge
-            | Self::OffsetDeletion
-            | Self::GroupDeletion
-            | Self::ConfigChange
-            | Self::AclChange
-            | Self::Reassignment
-            | Self::BrokerConfigChange
-            | Self::GroupConfigChange
-            | Self::QuotaChange
-            | Self::SourceLimitChange => None,
-        }
-    }
-}
 
 words! {
     /// Where a change stands. `partial` means that some steps were made and some were not; `unknown`, that
@@ -369,6 +198,24 @@ shapes! {
         pub source_deletion: Option<SourcePreview>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub source_limit_change: Option<SourcePreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub connector_creation: Option<ConnectorPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub connector_config_change: Option<ConnectorPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub connector_state_change: Option<ConnectorPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub connector_restart: Option<ConnectorPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub connector_offset_change: Option<ConnectorPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub connector_deletion: Option<ConnectorPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub schema_registration: Option<SchemaCheck>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub compatibility_change: Option<CompatibilityPreview>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub schema_deletion: Option<SchemaDeletionPreview>,
     }
 
     /// One part of a change that can succeed or fail by itself.
@@ -436,11 +283,26 @@ queries! {
     }
 }
 
+impl Preview {
+    /// The preview of any kind of change to a connector.
+    pub fn of_connector(&self) -> Option<&ConnectorPreview> {
+        let of_each_kind = [
+            &self.connector_creation,
+            &self.connector_config_change,
+            &self.connector_state_change,
+            &self.connector_restart,
+            &self.connector_offset_change,
+            &self.connector_deletion,
+        ];
+        of_each_kind.into_iter().find_map(Option::as_ref)
+    }
+}
+
 page_schema!(ChangePage, Change);
 
 /// Whether a POST to this path under a cluster only previews a change.
 pub fn is_preview_route(path: &str) -> bool {
-    const ENDINGS: [&str; 12] = [
+    const ENDINGS: [&str; 14] = [
         "-resets",
         "-skips",
         "/purges",
@@ -452,7 +314,7 @@ pub fn is_preview_route(path: &str) -> bool {
         "-creations",
         "-additions",
         "-aborts",
-        "-elections",
+        "-elections", "/restarts", "/registrations",
     ];
     let is_plain = path.starts_with('/') && !path.contains(['?', '#', '\\']) && !path.contains("..");
     is_plain && (path == "/reassignments" || ENDINGS.iter().any(|ending| path.ends_with(ending)))
