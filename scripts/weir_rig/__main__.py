@@ -12,6 +12,9 @@ from confluent_kafka import KafkaException
 from weir_rig import java, reference, serving, standby
 from weir_rig.clickhouse import clickhouse_service
 from weir_rig.codecs.service import codecs_service
+from weir_rig.connect.jars import connect_jars, debezium_plugins
+from weir_rig.connect.service import connect_service
+from weir_rig.connect.worker import WorkerOptions
 from weir_rig.demo.service import demo_service
 from weir_rig.errors import RigError
 from weir_rig.kafka.cluster import cluster_service
@@ -26,6 +29,13 @@ from weir_rig.registry.apicurio import apicurio_service
 from weir_rig.registry.service import registry_service
 from weir_rig.serving import Server
 from weir_rig.witness.service import witness_service
+
+DOWNLOADS = {
+    "avro-jars": java.avro_jars,
+    "connect-jars": connect_jars,
+    "debezium-jars": debezium_plugins,
+    "java-client-jars": java.java_client_jars,
+}
 
 
 def setting(text: str) -> tuple[str, str]:
@@ -58,8 +68,19 @@ def build_parser() -> argparse.ArgumentParser:
     kafka.add_argument("--optimised", action="store_true", help="start slower and run faster, for benchmarks")
     kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
 
+    connect = commands.add_parser("connect", help="run a Kafka Connect worker")
+    connect.add_argument("--bootstrap", required=True)
+    connect.add_argument("--group", help="its group, which its topics are named after (default: a new one)")
+    connect.add_argument("--basic", action="store_true", help="ask for a username and password")
+    connect.add_argument("--tls", action="store_true", help="add a port with TLS")
+    connect.add_argument("--mutual-tls", action="store_true", help="as --tls, asking for a certificate")
+    connect.add_argument("--file-provider", action="store_true", help="resolve ${file:PATH:KEY} in settings")
+    connect.add_argument("--debezium", action="store_true", help="add Debezium's connector for PostgreSQL")
+    connect.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
+
     commands.add_parser("standby", help="keep the brokers and databases that tests ask for up between runs")
-    commands.add_parser("postgres", help="run a PostgreSQL server")
+    postgres = commands.add_parser("postgres", help="run a PostgreSQL server")
+    postgres.add_argument("--logical", action="store_true", help="allow logical replication, for Debezium")
     commands.add_parser("clickhouse", help="run ClickHouse's engine behind an HTTP adaptor")
     commands.add_parser("demo", help="run a Kafka node with a living web shop on it")
 
@@ -98,6 +119,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     commands.add_parser("java-client-jars", help="download what a generated Java client needs")
     commands.add_parser("avro-jars", help="download Java's Avro, and print where it is")
+    commands.add_parser("connect-jars", help="download Kafka Connect, and print where it is")
+    commands.add_parser("debezium-jars", help="download Debezium for PostgreSQL, and print where it is")
     # These two pass every argument on, so they are dispatched before parsing and listed here for the help.
     commands.add_parser("openapi-generator", help="run openapi-generator")
     commands.add_parser("python", help="run Python with the test requirements installed")
@@ -121,6 +144,18 @@ def server_for(given: argparse.Namespace) -> Server | None:
                 overrides=dict(given.set),
             )
             return Server(lambda workspace: cluster_service(workspace, options))
+        case "connect":
+            worker = WorkerOptions(
+                bootstrap=given.bootstrap,
+                group=given.group,
+                basic=given.basic,
+                tls=given.tls,
+                mutual_tls=given.mutual_tls,
+                file_provider=given.file_provider,
+                debezium=given.debezium,
+                overrides=dict(given.set),
+            )
+            return Server(lambda workspace: connect_service(workspace, worker))
         case "clickhouse":
             return Server(clickhouse_service)
         case "demo":
@@ -132,7 +167,7 @@ def server_for(given: argparse.Namespace) -> Server | None:
         case "alertmanager":
             return Server(alertmanager_service)
         case "postgres":
-            return Server(postgres_service)
+            return Server(lambda workspace: postgres_service(workspace, given.logical))
         case "registry":
             return Server(lambda workspace: registry_service(workspace, given.tls))
         case "apicurio":
@@ -163,12 +198,9 @@ def run(arguments: list[str]) -> None:
             with contextlib.closing(Workspace()) as workspace:
                 for version in given.versions:
                     print(java.kafka_jars(workspace, version))
-        case "java-client-jars":
+        case download if download in DOWNLOADS:
             with contextlib.closing(Workspace()) as workspace:
-                print(java.java_client_jars(workspace))
-        case "avro-jars":
-            with contextlib.closing(Workspace()) as workspace:
-                print(java.avro_jars(workspace))
+                print(DOWNLOADS[download](workspace))
         case "oidc":
             with contextlib.closing(Workspace()) as workspace:
                 command = oidc_command(workspace)

@@ -13,6 +13,7 @@ DEFAULT_KAFKA = "4.4.0"
 OPENAPI_GENERATOR = "7.27.0"
 AVRO = "1.12.2"
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+LOGGER = "org.slf4j:slf4j-simple:1.7.36"
 JAVA_CLIENT_LIBRARIES = [
     "com.fasterxml.jackson.datatype:jackson-datatype-jsr310:2.19.2",
     "com.google.code.findbugs:jsr305:3.0.2",
@@ -40,6 +41,12 @@ def run_maven(workspace: Workspace, goal: str, output: Path, *arguments: str) ->
     workspace.run("maven", command)
 
 
+def resolve(workspace: Workspace, artifacts: list[str], output: Path, *arguments: str) -> None:
+    """Downloads them with their dependencies."""
+    project = workspace.write("pom.xml", pom(artifacts))
+    run_maven(workspace, "copy-dependencies", output, *arguments, "-f", str(project))
+
+
 def kafka_jars(workspace: Workspace, version: str) -> Path:
     if not re.fullmatch(r"\d+\.\d+\.\d+", version):
         raise RigError(f"{version!r} is not a Kafka version such as {DEFAULT_KAFKA}")
@@ -48,10 +55,9 @@ def kafka_jars(workspace: Workspace, version: str) -> Path:
         kafka = [
             f"org.apache.kafka:{name}:{version}" for name in ("kafka_2.13", "kafka-tools", "kafka-streams")
         ]
-        project = workspace.write("pom.xml", pom([*kafka, "org.slf4j:slf4j-simple:1.7.36"]))
         # Any of these can win over slf4j-simple, and then even a fatal error prints nothing.
         rivals = "-DexcludeArtifactIds=slf4j-log4j12,slf4j-reload4j,log4j-slf4j-impl"
-        run_maven(workspace, "copy-dependencies", directory, rivals, "-f", str(project))
+        resolve(workspace, [*kafka, LOGGER], directory, rivals)
 
     return cached("jars", f"kafka-{version}", download)
 
@@ -78,11 +84,7 @@ def openapi_generator_command(workspace: Workspace) -> list[str]:
 
 
 def libraries(workspace: Workspace, name: str, artifacts: list[str]) -> Path:
-    def download(directory: Path) -> None:
-        project = workspace.write("pom.xml", pom(artifacts))
-        run_maven(workspace, "copy-dependencies", directory, "-f", str(project))
-
-    return cached("jars", name, download)
+    return cached("jars", name, lambda directory: resolve(workspace, artifacts, directory))
 
 
 def java_client_jars(workspace: Workspace) -> Path:

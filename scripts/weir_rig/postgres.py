@@ -26,8 +26,9 @@ def find_binaries() -> Path:
 
 
 class Postgres:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, logical: bool) -> None:
         self._workspace = workspace
+        self._wal_level = "logical" if logical else "replica"
         self._binaries = find_binaries()
         self._port = claim_port()
         self._database_numbers = itertools.count(1)
@@ -57,6 +58,7 @@ class Postgres:
                 *settings,
                 "--fsync=off",
                 "--max_connections=300",
+                f"--wal_level={self._wal_level}",
             ],
             user=self._user,
             # Unlike SIGKILL, this also ends its workers and frees its shared memory.
@@ -83,21 +85,37 @@ class Postgres:
                 if f"\nPPid:\t{self._server.process.pid}\n" in status.read_text():
                     os.kill(int(status.parent.name), number)
 
-    def url(self, database: str) -> dict[str, str]:
-        return {"url": f"postgres://{ROLE}@{HOST}:{self._port}/{database}"}
+    def description(self, database: str) -> dict[str, str]:
+        parts = {"user": ROLE, "host": HOST, "port": str(self._port), "database": database}
+        return {"url": f"postgres://{ROLE}@{HOST}:{self._port}/{database}", **parts}
 
     def create_database(self) -> dict[str, str]:
         name = f"weir_{next(self._database_numbers)}"
         self._workspace.run("createdb", self._client("createdb", name))
-        return self.url(name)
+        return self.description(name)
+
+    def query(self, sql: str, database: str = "postgres") -> list[str]:
+        """Gives the rows as psql prints them, with a bar between columns."""
+        command = self._client("psql", "--no-psqlrc", "--quiet", "--tuples-only", "--no-align", database)
+        result = subprocess.run([*command, "--command", sql], input="", capture_output=True, text=True)
+        if result.returncode:
+            raise RigError(f"psql failed: {result.stderr}")
+        return result.stdout.splitlines()
 
     def _client(self, program: str, *arguments: str) -> list[str]:
         return [str(self._binaries / program), "-h", HOST, "-p", str(self._port), "-U", ROLE, *arguments]
 
 
-def postgres_service(workspace: Workspace) -> Service:
-    postgres = Postgres(workspace)
+def postgres_service(workspace: Workspace, logical: bool) -> Service:
+    postgres = Postgres(workspace, logical)
     return Service(
-        postgres.url("postgres"),
-        by_name(postgres.create_database, postgres.kill, postgres.start, postgres.freeze, postgres.thaw),
+        postgres.description("postgres"),
+        by_name(
+            postgres.create_database,
+            postgres.query,
+            postgres.kill,
+            postgres.start,
+            postgres.freeze,
+            postgres.thaw,
+        ),
     )

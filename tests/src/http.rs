@@ -85,6 +85,14 @@ impl Http {
     }
 }
 
+/// A name as one step of a URL's path.
+pub fn path_segment(name: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
+    name.bytes()
+        .map(|byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .collect()
+}
+
 fn agent(patience: Option<Duration>) -> Agent {
     Agent::config_builder().http_status_as_error(false).proxy(None).timeout_global(patience).build().into()
 }

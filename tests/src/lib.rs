@@ -3,6 +3,8 @@
 pub mod api_keys;
 mod changes;
 mod clickhouse;
+mod connect;
+mod connectors;
 mod http;
 mod kafka;
 mod receiver;
@@ -12,7 +14,8 @@ mod weir;
 use std::time::{Duration, Instant};
 
 pub use clickhouse::ClickHouse;
-pub use http::{Answer, Http};
+pub use connect::{Connect, ConnectFront};
+pub use http::{Answer, Http, path_segment};
 pub use kafka::Kafka;
 pub use receiver::{Call, Receiver};
 pub use rig::{Rig, output_of, rig};

@@ -110,11 +110,21 @@ def certificates(workspace: Workspace) -> Path:
     return cached("certificates", f"revision-{REVISION}", Maker(workspace).make_all)
 
 
-def server_context(workspace: Workspace) -> ssl.SSLContext:
+def client_pem_files(workspace: Workspace) -> dict[str, str]:
+    """What the client of an HTTP server may be given: authorities and identities, both right and wrong."""
+    authorities = ("ca_pem", "other_ca_pem")
+    identities = ("client_cert_pem", "client_key_pkcs8", "stranger_cert_pem", "stranger_key_pkcs8")
+    return {name: str(certificates(workspace) / CLIENT_FILES[name]) for name in authorities + identities}
+
+
+def server_context(workspace: Workspace, mutual: bool = False) -> ssl.SSLContext:
     """For a server of the rig's own, under the brokers' certificate."""
     store, pem = certificates(workspace) / BROKER_STORE, workspace.directory / "server.pem"
     unpack = ["-in", str(store), "-passin", f"pass:{STORE_PASSWORD}", "-out", str(pem)]
     workspace.run("openssl", ["openssl", "pkcs12", "-nodes", *unpack])
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
+    if mutual:
+        context.verify_mode = ssl.CERT_REQUIRED
+        context.load_verify_locations(certificates(workspace) / CLIENT_FILES["ca_pem"])
     return context

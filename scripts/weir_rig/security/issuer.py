@@ -36,6 +36,7 @@ class Issuer:
         self.key_set = jwt.key_set(key)
         self._key = key
         self._clients = {name: Client(password) for name, password in ACCOUNTS.values()}
+        self._expiries: dict[str, int] = {}
         self._lock = threading.Lock()
 
     def set_oauth_client(self, client_id: str, secret: str, required_scope: str | None = None) -> None:
@@ -58,6 +59,13 @@ class Issuer:
 
     def tokens_issued(self, client_id: str | None = None) -> int:
         return sum(client.issued for client in self._chosen(client_id))
+
+    def is_valid(self, token: str) -> bool:
+        return time.time() < self._expiries.get(token, 0)
+
+    def revoke_tokens(self) -> None:
+        """Only the rig's HTTP servers notice. Kafka checks a token's signature, and never asks."""
+        self._expiries.clear()
 
     def grant(self, readings: list[Account], grant_type: str | None, scope: str | None) -> Answer:
         """`readings` are the ways in which the request's credentials can be understood."""
@@ -86,6 +94,7 @@ class Issuer:
         token = jwt.sign(self._key, claims)
         with self._lock:
             client.issued += 1
+            self._expiries[token] = times["exp"]
         return {"access_token": token, "token_type": "Bearer", "expires_in": lifetime, **scoped}
 
     def _chosen(self, client_id: str | None) -> list[Client]:
