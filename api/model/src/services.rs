@@ -16,7 +16,7 @@ macro_rules! service_settings {
                 pub url: String,
                 /// Without it, the password is sent as a bearer token. With `token_url`, it is the OAuth client's id.
                 pub username: Option<String>,
-                /// Left out, the stored one is kept while the rest is the same. Empty, it is dropped.
+                /// Left out, the stored one is kept, unless it would then go somewhere new. Empty, it is dropped.
                 #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
                 pub password: Option<Secret>,
                 /// Where the username and password are exchanged for a bearer token, as OAuth client credentials.
@@ -51,3 +51,27 @@ service_settings! {
 
 /// What the engine reads both as.
 pub type ServiceSettings = RegistrySettings;
+
+macro_rules! conversion {
+    ($from:ident => $to:ident) => {
+        impl From<$from> for $to {
+            fn from(settings: $from) -> Self {
+                Self {
+                    url: settings.url,
+                    username: settings.username,
+                    password: settings.password,
+                    token_url: settings.token_url,
+                    scope: settings.scope,
+                    extensions: settings.extensions,
+                    truststore: settings.truststore,
+                    keystore: settings.keystore,
+                    key: settings.key,
+                    key_password: settings.key_password,
+                }
+            }
+        }
+    };
+}
+
+conversion!(ConnectSettings => ServiceSettings);
+conversion!(ServiceSettings => ConnectSettings);

@@ -47,8 +47,31 @@ impl Tls {
     }
 
     /// For HTTPS to other services, which the system's authorities or these may have signed.
-    pub fn for_https(also_trusted: &[Der]) -> Result<ClientConfig, String> {
-        configure(Verification::IssuerAndName, also_trusted, true, None)
+    pub fn for_https(also_trusted: &[Der], own: Option<Identity>) -> Result<ClientConfig, String> {
+        configure(Verification::IssuerAndName, also_trusted, true, own)
+    }
+
+    /// What a failure means for Weir's settings, as a phrase to put inside a sentence.
+    pub fn explain(failure: &rustls::Error) -> String {
+        use CertificateError::*;
+        match failure {
+            rustls::Error::InvalidCertificate(UnknownIssuer | BadSignature) => {
+                "its certificate is not signed by an authority that Weir trusts; give that one as the truststore"
+                    .into()
+            }
+            rustls::Error::InvalidCertificate(cause @ (NotValidForName | NotValidForNameContext { .. })) => {
+                format!(
+                    "its certificate is for another host ({cause}); the host must be among its subject \
+                     alternative names"
+                )
+            }
+            rustls::Error::InvalidCertificate(cause) => format!("its certificate can't be accepted ({cause})"),
+            rustls::Error::AlertReceived(alert) => format!(
+                "it refused Weir ({alert:?}); it may need a client certificate, or not trust the one given"
+            ),
+            rustls::Error::InvalidMessage(_) => "it does not speak TLS".into(),
+            other => other.to_string(),
+        }
     }
 
     pub(crate) async fn connect(&self, host: &str, stream: TcpStream) -> Result<TlsStream<TcpStream>, Fault> {
@@ -98,26 +121,7 @@ fn configure(
 
 /// Under TLS 1.3, a refusal of the client's certificate arrives only with the first read.
 pub(crate) fn fault_in(error: &io::Error) -> Option<Fault> {
-    use CertificateError::*;
-    let cause = match error.get_ref()?.downcast_ref::<rustls::Error>()? {
-        rustls::Error::InvalidCertificate(UnknownIssuer | BadSignature) => {
-            "its certificate is not signed by an authority that Weir trusts; give that one as the truststore"
-                .into()
-        }
-        rustls::Error::InvalidCertificate(cause @ (NotValidForName | NotValidForNameContext { .. })) => {
-            format!(
-                "its certificate is for another host ({cause}); the host must be among its subject \
-                 alternative names"
-            )
-        }
-        rustls::Error::InvalidCertificate(cause) => format!("its certificate can't be accepted ({cause})"),
-        rustls::Error::AlertReceived(alert) => format!(
-            "it refused Weir ({alert:?}); it may need a client certificate, or not trust the one given"
-        ),
-        rustls::Error::InvalidMessage(_) => "it does not speak TLS".into(),
-        other => other.to_string(),
-    };
-    Some(Fault::TlsFailed(cause))
+    Some(Fault::TlsFailed(Tls::explain(error.get_ref()?.downcast_ref::<rustls::Error>()?)))
 }
 
 #[derive(Debug)]

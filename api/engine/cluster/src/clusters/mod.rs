@@ -23,7 +23,7 @@ pub use self::record_settings::StoredSettings;
 pub use self::service::{ClusterOptions, Clusters};
 pub(crate) use self::stored::{StoredCluster, StoredPolicy, policy_contents};
 pub use self::stored::{StoredClusters, add_definitions};
-use crate::connections::RegistryConnection;
+use crate::connections::ServiceConnection;
 use crate::samples::{Sample, assess_health};
 
 pub struct Cluster {
@@ -33,7 +33,7 @@ pub struct Cluster {
     pub instance: Arc<Instance>,
     pub bootstrap: Vec<Address>,
     pub client: Client,
-    pub schema_registry: Option<RegistryConnection>,
+    pub schema_registry: Option<ServiceConnection>,
     pub sample_interval: Duration,
     pub live_deadline: Duration,
     /// It is None until the first pass ends, and an error until one succeeds.
@@ -56,7 +56,7 @@ impl Cluster {
         stored: &StoredCluster,
         bootstrap: Vec<Address>,
         client: Client,
-        schema_registry: Option<RegistryConnection>,
+        schema_registry: Option<ServiceConnection>,
         clusters: &Clusters,
     ) -> Self {
         let configured = clusters.configured(&stored.name);

@@ -86,6 +86,11 @@ impl StoredClusters {
         self.0.get(id)
     }
 
+    /// Whether the cluster is listed, and has not been removed.
+    pub fn is_present(&self, id: &str) -> bool {
+        self.get(id).is_some_and(|stored| !stored.name.contains(REMOVED))
+    }
+
     pub fn named(&self, name: &str) -> Option<&StoredCluster> {
         self.values().find(|stored| stored.name == name)
     }

@@ -4,33 +4,36 @@
 mod connection_test;
 mod features;
 mod jaas;
+mod key_files;
 mod oauth;
 mod properties;
 mod resolve;
-mod schema_registry;
+mod resolve_service;
 mod sealed;
+mod service_config;
+mod service_connection;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use weir_base::wording::listed;
-use weir_model::connections::{
-    Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
-};
-use weir_model::decoding::RegistrySettings;
-use weir_protocol::{
-    Address, Der, Identity, Login, Scram, ScramHash, Security, Tls, Verification, subject_of,
-};
+use weir_base::web::HttpClient;
+use weir_model::connections::{Connection, SaslMechanism, SaslSettings, TlsSettings, TlsVerification};
+use weir_protocol::{Address, Der, Identity, Login, Scram, ScramHash, Security, Tls, Verification};
 
 pub(crate) use self::connection_test::run_connection_test;
-use self::oauth::ClientCredentials;
+use self::key_files::present_certificates;
+pub use self::key_files::read_trusted_certificates;
+use self::oauth::{ClientCredentials, OAuthClient};
 pub use self::properties::read_properties;
 pub use self::resolve::resolve;
 pub(crate) use self::resolve::resolve_with_stored;
-use self::schema_registry::RegistryConfig;
-pub use self::schema_registry::{RegistryConnection, read_trusted_certificates};
+pub use self::resolve_service::resolve_service;
 pub(crate) use self::sealed::SealedConnection;
+pub use self::sealed::SealedService;
+pub use self::service_config::{ServiceConfig, ServiceKind};
+use self::service_config::{ServiceEndpoint, ServiceSecrets};
+pub use self::service_connection::ServiceConnection;
 
 /// Connection settings with their files read and defaults applied. The secrets are stored separately.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -39,7 +42,7 @@ pub struct ConnectionConfig {
     tls: Option<TlsConfig>,
     login: Option<SaslConfig>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    registry: Option<RegistryConfig>,
+    registry: Option<ServiceEndpoint>,
     #[serde(skip)]
     secrets: Secrets,
 }
@@ -65,6 +68,8 @@ struct Secrets {
     key: Option<Der>,
     password: Option<String>,
     registry_password: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    registry_key: Option<Der>,
 }
 
 impl ConnectionConfig {
@@ -99,11 +104,12 @@ impl ConnectionConfig {
                         Login::Scram(Scram::new(ScramHash::Sha512, username, password))
                     }
                     SaslMechanism::OAuthBearer => {
-                        let tokens = ClientCredentials::new(
-                            login.clone(),
-                            password,
-                            self.tls.as_ref().map_or(&[], |tls| &tls.trusted),
-                        )?;
+                        let token_url = login.token_url.clone().unwrap_or_default();
+                        let trusted = self.tls.as_ref().map(|tls| &tls.trusted[..]).unwrap_or_default();
+                        let web = HttpClient::for_url(&token_url, trusted, None)?;
+                        let scope = login.scope.clone();
+                        let client = OAuthClient { token_url, id: username, secret: password, scope };
+                        let tokens = ClientCredentials::new(client, web);
                         Login::Bearer { tokens: Arc::new(tokens), extensions: login.extensions.clone() }
                     }
                 },
@@ -112,18 +118,25 @@ impl ConnectionConfig {
         Ok(Security { tls: tls.transpose()?, login: login.transpose()?, unusable: None })
     }
 
+    fn registry_config(&self) -> Option<ServiceConfig> {
+        let secrets = ServiceSecrets {
+            password: self.secrets.registry_password.clone(),
+            key: self.secrets.registry_key.clone(),
+        };
+        Some(ServiceConfig { endpoint: self.registry.clone()?, secrets })
+    }
+
+    /// The error is a sentence fragment.
+    pub(crate) fn registry(&self) -> Result<Option<ServiceConnection>, String> {
+        self.registry_config().as_ref().map(ServiceConfig::connection).transpose()
+    }
+
     /// The settings as the API shows them, without secrets.
     pub(crate) fn present(&self) -> Connection {
-        let stored = |certificates: &[Der]| {
-            (!certificates.is_empty()).then(|| KeyFile {
-                stored: Some(listed(certificates.iter().map(|der| subject_of(der)))),
-                ..KeyFile::default()
-            })
-        };
         let tls = self.tls.as_ref().map(|tls| TlsSettings {
             verification: TlsVerification::parse(&tls.verification),
-            truststore: stored(&tls.trusted),
-            keystore: stored(tls.own_chain.get(..1).unwrap_or_default()),
+            truststore: present_certificates(&tls.trusted),
+            keystore: present_certificates(tls.own_chain.get(..1).unwrap_or_default()),
             ..TlsSettings::default()
         });
         let sasl =
@@ -137,17 +150,11 @@ impl ConnectionConfig {
                     extensions: Some(extensions).filter(|extensions| !extensions.is_empty()),
                 }
             });
-        let schema_registry = self.registry.as_ref().map(|registry| RegistrySettings {
-            url: registry.url.clone(),
-            username: registry.username.clone(),
-            password: None,
-            truststore: stored(&registry.trusted),
-        });
         Connection {
             bootstrap: Some(self.bootstrap.clone()),
             tls,
             sasl,
-            schema_registry,
+            schema_registry: self.registry.as_ref().map(ServiceEndpoint::present),
             ..Connection::default()
         }
     }
@@ -170,7 +177,7 @@ impl ConnectionConfig {
             ("trusted", truststore.and_then(|file| file.stored)),
             ("own certificate", keystore.and_then(|file| file.stored)),
             ("login", login),
-            ("schema registry", self.registry.as_ref().map(|registry| registry.url.clone())),
+            ("schema registry", self.registry.as_ref().map(ServiceEndpoint::summary)),
         ]
     }
 

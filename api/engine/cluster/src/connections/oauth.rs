@@ -1,4 +1,5 @@
-//! Fetches tokens for OAUTHBEARER with OAuth's client credentials grant. Errors are sentence fragments.
+//! Fetches tokens with OAuth's client credentials grant, for OAUTHBEARER and for HTTP services. Errors are sentence
+//! fragments.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,10 +10,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use weir_base::opaque::unverified_jwt_claims;
 use weir_base::time::{between, now_ms};
-use weir_base::web::HttpClient;
-use weir_protocol::{Der, TokenSource};
-
-use super::SaslConfig;
+use weir_base::web::{HttpClient, web_address};
+use weir_protocol::TokenSource;
 
 const DEFAULT_LIFETIME: Duration = Duration::from_mins(5);
 const MAX_LIFETIME: Duration = Duration::from_hours(24);
@@ -21,9 +20,15 @@ const FAILURE_BACKOFF: Duration = Duration::from_secs(1);
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
 const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'*');
 
+pub(super) struct OAuthClient {
+    pub token_url: String,
+    pub id: String,
+    pub secret: String,
+    pub scope: Option<String>,
+}
+
 pub(super) struct ClientCredentials {
-    login: SaslConfig,
-    secret: String,
+    client: OAuthClient,
     web: HttpClient,
     cached: Mutex<Option<CachedToken>>,
     /// It is locked while a token is being fetched, and holds the last failure.
@@ -38,15 +43,17 @@ struct CachedToken {
     usable_until: Instant,
 }
 
+pub(super) fn check_token_url(url: &str) -> Result<(), &'static str> {
+    match web_address(url) {
+        Some(url) if url.password().is_none() => Ok(()),
+        _ => Err("it must be an http or https URL, without a password"),
+    }
+}
+
 impl ClientCredentials {
-    pub fn new(login: SaslConfig, secret: String, also_trusted: &[Der]) -> Result<Self, String> {
-        Ok(Self {
-            login,
-            secret,
-            web: HttpClient::new(also_trusted)?,
-            cached: Mutex::default(),
-            fetching: Default::default(),
-        })
+    /// `web` is the client of the token endpoint.
+    pub fn new(client: OAuthClient, web: HttpClient) -> Self {
+        Self { client, web, cached: Mutex::default(), fetching: Default::default() }
     }
 
     async fn renew(self: Arc<Self>) -> Result<String, String> {
@@ -64,11 +71,11 @@ impl ClientCredentials {
 
     async fn fetch(&self) -> Result<CachedToken, String> {
         let requested_at = Instant::now();
-        let encoded = [&self.login.username, &self.secret]
-            .map(|text| utf8_percent_encode(text, UNRESERVED).to_string());
-        let mut response = self.request_with_retries(&self.login.username, &self.secret).await?;
+        let OAuthClient { id, secret, .. } = &self.client;
+        let encoded = [id, secret].map(|text| utf8_percent_encode(text, UNRESERVED).to_string());
+        let mut response = self.request_with_retries(id, secret).await?;
         // Kafka's Java client sends credentials unencoded. The standard and some endpoints require encoding.
-        if matches!(response.0, 400 | 401) && encoded != [self.login.username.as_str(), &self.secret] {
+        if matches!(response.0, 400 | 401) && encoded != [id.as_str(), secret.as_str()] {
             response = self.request_with_retries(&encoded[0], &encoded[1]).await?;
         }
         let (status, body) = response;
@@ -117,10 +124,9 @@ impl ClientCredentials {
     }
 
     async fn request_once(&self, id: &str, secret: &str) -> Result<(u16, Value), String> {
-        let scope = self.login.scope.as_deref().map(|scope| ("scope", scope));
+        let scope = self.client.scope.as_deref().map(|scope| ("scope", scope));
         let form: Vec<_> = [("grant_type", "client_credentials")].into_iter().chain(scope).collect();
-        let request =
-            self.web.0.post(self.login.token_url.as_deref().unwrap_or_default()).basic_auth(id, Some(secret));
+        let request = self.web.0.post(&self.client.token_url).basic_auth(id, Some(secret));
         let response = self.web.send(request.header("Accept", "application/json").form(&form).build()).await;
         let response = response.map_err(|cause| format!("the token endpoint can't be reached ({cause})"))?;
         Ok((response.status().as_u16(), serde_json::from_slice(response.body()).unwrap_or_default()))
@@ -152,6 +158,6 @@ impl TokenSource for ClientCredentials {
             self.cached.lock().as_ref().and_then(|cached| {
                 Some(unverified_jwt_claims(&cached.token)?.get("sub")?.as_str()?.to_owned())
             });
-        named.unwrap_or_else(|| self.login.username.clone())
+        named.unwrap_or_else(|| self.client.id.clone())
     }
 }

@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use weir_base::files;
-use weir_base::web::{is_https, web_address};
+use weir_base::web::is_https;
 use weir_model::connections::{
     Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
 };
 use weir_model::{Notice, Secret};
-use weir_protocol::{Address, KeyMaterial};
+use weir_protocol::Address;
 
-use super::{ConnectionConfig, SaslConfig, Secrets, TlsConfig, properties, schema_registry};
+use super::key_files::{TlsMaterial, read_tls_files};
+use super::oauth::check_token_url;
+use super::resolve_service::resolve_service;
+use super::{ConnectionConfig, SaslConfig, Secrets, ServiceKind, TlsConfig, properties};
 
 const MAX_BOOTSTRAP_ADDRESSES: usize = 100;
 
@@ -44,19 +46,23 @@ pub(crate) fn resolve_with_stored(
     }
     let (tls, key) = tls.map(|tls| resolve_tls(tls, folder, stored)).transpose()?.unzip();
     let (login, password) = sasl.map(resolve_login).transpose()?.unzip();
+    let stored_registry = stored.and_then(ConnectionConfig::registry_config);
     let resolved = match schema_registry {
-        Some(written) => schema_registry::resolve(written, folder, stored).map(Some),
+        Some(written) => resolve_service(written, folder, stored_registry.as_ref()).map(Some),
         None => Ok(in_properties.and_then(|written| {
-            schema_registry::resolve(written, folder, stored)
+            resolve_service(written, folder, stored_registry.as_ref())
                 .map_err(|cause| notices.push(properties::registry_not_used(&cause)))
                 .ok()
         })),
     };
-    let (registry, registry_password) = resolved.map_err(|cause| format!("schema_registry.{cause}"))?.unzip();
+    let registry = resolved.map_err(|cause| format!("schema_registry.{cause}"))?;
+    let (registry, of_registry) = registry.map(|registry| (registry.endpoint, registry.secrets)).unzip();
+    let of_registry = of_registry.unwrap_or_default();
     let secrets = Secrets {
         key: key.flatten(),
         password: password.flatten(),
-        registry_password: registry_password.flatten(),
+        registry_password: of_registry.password,
+        registry_key: of_registry.key,
     };
     let mut config = ConnectionConfig { bootstrap, tls, login, registry, secrets };
     config.reuse_stored_secrets(stored)?;
@@ -139,54 +145,18 @@ fn merged<T>(explicit: Option<T>, base: Option<T>, merge: impl FnOnce(T, T) -> T
     }
 }
 
-/// Returns `None` if `file` only asks to keep what is already stored.
-pub(super) fn bytes_of(file: &KeyFile, folder: &Path) -> Result<Option<Vec<u8>>, String> {
-    match (&file.text, &file.base64, &file.file) {
-        (Some(Secret(text)), None, None) => Ok(Some(text.clone().into_bytes())),
-        (None, Some(Secret(encoded)), None) => BASE64_STANDARD
-            .decode(encoded.replace(char::is_whitespace, ""))
-            .map(Some)
-            .map_err(|_| "its base64 is damaged".into()),
-        (None, None, Some(path)) => files::read_file(&folder.join(path)).map(Some),
-        (None, None, None) if file.stored.is_some() => Ok(None),
-        _ => Err("give its content in one way: as text, as base64 or as a file".into()),
-    }
-}
-
 fn resolve_tls(
     tls: TlsSettings,
     folder: &Path,
     stored: Option<&ConnectionConfig>,
 ) -> Result<(TlsConfig, Option<Vec<u8>>), String> {
     let stored = stored.and_then(|stored| stored.tls.as_ref());
-    let text = |secret: &Option<Secret>| secret.as_ref().map(|secret| secret.0.clone());
-    let read = |field: &str, file: &Option<KeyFile>, kept: Option<&Vec<Vec<u8>>>, is_keystore: bool| {
-        let Some(file) = file else { return Ok(KeyMaterial::default()) };
-        let password = text(&file.password);
-        let material = bytes_of(file, folder).and_then(|bytes| match bytes {
-            Some(bytes) if is_keystore => {
-                KeyMaterial::own(&bytes, password.as_deref(), text(&tls.key_password).as_deref())
-            }
-            Some(bytes) => KeyMaterial::trusted(&bytes, password.as_deref())
-                .map(|certificates| KeyMaterial { certificates, key: None }),
-            None => kept
-                .filter(|kept| !kept.is_empty())
-                .map(|kept| KeyMaterial { certificates: kept.clone(), key: None })
-                .ok_or("none is stored".into()),
-        });
-        material.map_err(|cause| format!("tls.{field}: {cause}"))
-    };
-    let mut trusted =
-        read("truststore", &tls.truststore, stored.map(|stored| &stored.trusted), false)?.certificates;
-    // A truststore's entries come in no fixed order, and uploading it again must not count as a change.
-    trusted.sort();
-    let own = read("keystore", &tls.keystore, stored.map(|stored| &stored.own_chain), true)?;
-    let key = read("key", &tls.key, None, true)?.key.or(own.key);
-    if own.certificates.is_empty() && (tls.keystore.is_some() || tls.key.is_some()) {
-        return Err("tls.keystore: mutual TLS needs a certificate there".into());
-    }
+    let (stored_trusted, stored_chain) =
+        stored.map(|stored| (&stored.trusted[..], &stored.own_chain[..])).unwrap_or_default();
+    let TlsMaterial { trusted, own_chain, key } =
+        read_tls_files(&tls, folder, stored_trusted, stored_chain).map_err(|cause| format!("tls.{cause}"))?;
     let verification = tls.verification.unwrap_or(TlsVerification::Full).as_str().to_owned();
-    Ok((TlsConfig { verification, trusted, own_chain: own.certificates }, key))
+    Ok((TlsConfig { verification, trusted, own_chain }, key))
 }
 
 fn resolve_login(sasl: SaslSettings) -> Result<(SaslConfig, Option<String>), String> {
@@ -195,7 +165,6 @@ fn resolve_login(sasl: SaslSettings) -> Result<(SaslConfig, Option<String>), Str
     let mechanism = sasl.mechanism.ok_or("sasl.mechanism: it is needed")?;
     let token_url = given(sasl.token_url);
     let extensions = sasl.extensions.unwrap_or_default();
-    let is_web_address = |url: &str| web_address(url).is_some_and(|url| url.password().is_none());
     match &token_url {
         None if mechanism == SaslMechanism::OAuthBearer => {
             return Err("sasl.token_url: OAUTHBEARER needs the token endpoint".into());
@@ -203,10 +172,8 @@ fn resolve_login(sasl: SaslSettings) -> Result<(SaslConfig, Option<String>), Str
         Some(_) if mechanism != SaslMechanism::OAuthBearer => {
             return Err("sasl.token_url: only OAUTHBEARER takes one".into());
         }
-        Some(url) if !is_web_address(url) => {
-            return Err("sasl.token_url: it must be an http or https URL, without a password".into());
-        }
-        _ => {}
+        Some(url) => check_token_url(url).map_err(|cause| format!("sasl.token_url: {cause}"))?,
+        None => {}
     }
     let is_valid = |(name, value): (&String, &String)| {
         name != "auth"
@@ -299,13 +266,8 @@ impl ConnectionConfig {
                 "Without TLS, anyone on the way can read this login.",
             ));
         }
-        if self.registry.as_ref().is_some_and(|registry| !is_https(&registry.url))
-            && self.secrets.registry_password.is_some()
-        {
-            notices.push(Notice::new(
-                "registry_unencrypted",
-                "The schema registry is not https, so anyone on the way can read its password.",
-            ));
+        if let Some(registry) = self.registry_config() {
+            notices.extend(registry.security_notices(ServiceKind::SchemaRegistry));
         }
         let token_url = self.login.as_ref().and_then(|login| login.token_url.as_ref());
         if token_url.is_some_and(|url| !is_https(url)) {

@@ -136,12 +136,13 @@ impl ClusterRegistry {
             let stored_cluster = self.registered(definitions, name)?;
             let now = stored_cluster.connection.as_ref().map(SealedConnection::contents);
             caller.require_version(&format!("the connection of {name}"), now)?;
-            self.supervisor
-                .subjects
-                .iter()
-                .try_for_each(|subject| subject.check_removal(definitions, &stored_cluster.id))?;
+            let mut edits = vec![stored_cluster.removed().put()?];
+            for subject in self.supervisor.subjects.iter() {
+                subject.check_removal(definitions, &stored_cluster.id)?;
+                edits.extend(subject.edits_on_removal(definitions, &stored_cluster.id)?);
+            }
             Ok(DefinitionUpdate::new(
-                vec![stored_cluster.removed().put()?],
+                edits,
                 described(name, stored_cluster.connection.as_ref().map(|sealed| &sealed.config), None),
             ))
         });

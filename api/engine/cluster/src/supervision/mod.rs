@@ -14,6 +14,7 @@ use weir_base::definitions::{DefinitionUpdate, Definitions};
 use weir_base::signals::Invalidation;
 use weir_base::tasks::AbortOnDrop;
 use weir_protocol::{Client, Security};
+use weir_store::Edit;
 
 use self::metrics::KafkaMetrics;
 use self::sampler::run_sampler;
@@ -41,6 +42,11 @@ pub trait ClusterSubject: Send + Sync {
     /// Refuses the removal of a cluster that the subject still needs.
     fn check_removal(&self, _definitions: &Definitions, _cluster_id: &str) -> Result<()> {
         Ok(())
+    }
+
+    /// Deletes the subject's definitions that belong to a cluster, in the transaction that removes the cluster.
+    fn edits_on_removal(&self, _definitions: &Definitions, _cluster_id: &str) -> Result<Vec<Edit>> {
+        Ok(Vec::new())
     }
 }
 
