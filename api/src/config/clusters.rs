@@ -1,14 +1,15 @@
 //! The clusters that weir.yaml and the flags name.
 
 use std::path::{Path, PathBuf};
-use weir_model::decoding::{RecordSettings, RegistrySettings};
 
 use serde::{Deserialize, Deserializer, de};
-use weir_engine::ClusterOptions;
+use weir_engine::{ClusterOptions, ConnectOptions};
 use weir_model::Notice;
 use weir_model::changes::{ChangeKind, Effect};
-use weir_model::connections::{Connection, Policy, SaslSettings, TlsSettings};
+use weir_model::connections::{Connection, Policy, RegistrySettings, SaslSettings, TlsSettings};
+use weir_model::decoding::RecordSettings;
 
+use super::connect::{self, ConnectCluster};
 use super::references::{self, Text};
 use super::values::{Bootstrap, ClusterName};
 
@@ -23,6 +24,7 @@ pub struct Cluster {
     #[serde(default, deserialize_with = "not_blank")]
     pub sasl: Option<SaslSettings>,
     pub schema_registry: Option<RegistrySettings>,
+    pub connect: Option<Vec<ConnectCluster>>,
     #[serde(default)]
     pub records: RecordSettings,
     #[serde(default)]
@@ -53,6 +55,7 @@ impl Cluster {
             tls: None,
             sasl: None,
             schema_registry: None,
+            connect: None,
             records: RecordSettings::default(),
             read_only: false,
             approval_required_for: Vec::new(),
@@ -62,7 +65,10 @@ impl Cluster {
     }
 
     /// Relative paths start from `folder`.
-    pub fn resolve(self, folder: &Path) -> Result<(ClusterOptions, Vec<Notice>), String> {
+    pub fn resolve(
+        self,
+        folder: &Path,
+    ) -> Result<(ClusterOptions, Vec<ConnectOptions>, Vec<Notice>), String> {
         let Self {
             name: ClusterName(name),
             bootstrap,
@@ -70,6 +76,7 @@ impl Cluster {
             mut tls,
             mut sasl,
             mut schema_registry,
+            connect: connect_clusters,
             mut records,
             read_only,
             approval_required_for,
@@ -96,6 +103,7 @@ impl Cluster {
         let (connection, notices) = resolved.map_err(|cause| {
             format!("the cluster {name}: {}", cause.trim_start_matches("properties_file: "))
         })?;
+        let connect_clusters = connect::resolve(connect_clusters.unwrap_or_default(), &name, folder)?;
         Ok((
             ClusterOptions {
                 name,
@@ -108,6 +116,7 @@ impl Cluster {
                     ..Policy::default()
                 },
             },
+            connect_clusters,
             notices,
         ))
     }

@@ -3,6 +3,7 @@
 mod alerts;
 mod amounts;
 mod clusters;
+mod connect;
 mod file;
 mod references;
 mod sources;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 use ipnet::IpNet;
 use weir_engine::{ClusterOptions, KeySource, Options};
+use weir_model::Notice;
 
 use self::clusters::Cluster;
 pub use self::storage::{Storage, StorageFlags, database};
@@ -115,9 +117,10 @@ impl Config {
         let flagged = Cluster::flagged(flags.cluster_name, flags.bootstrap, flags.command_config)
             .map(|cluster| (cluster, Path::new("")));
         let mut clusters = Vec::<ClusterOptions>::new();
+        let mut connect = Vec::new();
         let mut warnings = Vec::new();
         for (cluster, folder) in in_file.chain(flagged) {
-            let (cluster, notices) = cluster.resolve(folder)?;
+            let (cluster, connect_clusters, notices) = cluster.resolve(folder)?;
             if clusters.iter().any(|known| known.name == cluster.name) {
                 return Err(format!(
                     "two clusters are named \"{}\"; give each a name of its own",
@@ -125,6 +128,12 @@ impl Config {
                 ));
             }
             warnings.extend(notices.iter().map(|notice| format!("{}: {}", cluster.name, notice.message)));
+            for options in connect_clusters {
+                let warning =
+                    |notice: Notice| format!("{}/{}: {}", cluster.name, options.name, notice.message);
+                warnings.extend(options.security_notices().into_iter().map(warning));
+                connect.push(options);
+            }
             clusters.push(cluster);
         }
         let path = |flag: Option<PathBuf>, in_file: Option<references::Text>| {
@@ -182,6 +191,7 @@ impl Config {
             database,
             sources,
             clusters,
+            connect,
             sample_interval: period(flags.sample_interval, file.sample_interval, DEFAULT_SAMPLE_INTERVAL),
             status_window: period(flags.status_window, file.status_window, DEFAULT_STATUS_WINDOW),
             alerts: file.alerts.unwrap_or_default().resolve()?,

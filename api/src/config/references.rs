@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::{self, Deserialize, Deserializer};
 use weir_model::Secret;
-use weir_model::connections::{KeyFile, SaslSettings, TlsSettings};
-use weir_model::decoding::RegistrySettings;
+use weir_model::connections::{KeyFile, SaslSettings, ServiceSettings, TlsSettings};
 
 thread_local! {
     /// serde has no way to pass the file's folder down to its values.
@@ -62,7 +61,7 @@ fn look_up(reference: &str) -> Result<String, String> {
 pub fn expand_security(
     tls: Option<&mut TlsSettings>,
     sasl: Option<&mut SaslSettings>,
-    registry: Option<&mut RegistrySettings>,
+    registry: Option<&mut ServiceSettings>,
 ) -> Result<(), String> {
     let mut texts = Vec::new();
     let mut files = Vec::new();
@@ -70,15 +69,38 @@ pub fn expand_security(
         files.extend([truststore, keystore, key]);
         texts.push(secret(key_password));
     }
-    if let Some(RegistrySettings { url, username, password, truststore }) = registry {
-        files.push(truststore);
-        texts.extend([Some(url), username.as_mut(), secret(password)]);
-    }
     files.into_iter().flatten().try_for_each(expand_key_file)?;
     if let Some(SaslSettings { username, password, token_url, scope, extensions, .. }) = sasl {
         texts.extend([username.as_mut(), secret(password), token_url.as_mut(), scope.as_mut()]);
         texts.extend(extensions.iter_mut().flat_map(|extensions| extensions.values_mut()).map(Some));
     }
+    expand_each(texts)?;
+    registry.map_or(Ok(()), expand_service)
+}
+
+pub fn expand_service(settings: &mut ServiceSettings) -> Result<(), String> {
+    let ServiceSettings {
+        url,
+        username,
+        password,
+        token_url,
+        scope,
+        extensions,
+        truststore,
+        keystore,
+        key,
+        key_password,
+    } = settings;
+    [truststore, keystore, key].into_iter().flatten().try_for_each(expand_key_file)?;
+    let mut texts = vec![
+        Some(url),
+        username.as_mut(),
+        secret(password),
+        token_url.as_mut(),
+        scope.as_mut(),
+        secret(key_password),
+    ];
+    texts.extend(extensions.iter_mut().flat_map(|extensions| extensions.values_mut()).map(Some));
     expand_each(texts)
 }
 
