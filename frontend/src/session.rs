@@ -75,6 +75,24 @@ pub fn permission_refusal_on(
     Some(format!("This needs the permission {}{scope}.", permission.as_str()))
 }
 
+/// What to tell someone who does not have this permission on a connector of the current cluster.
+pub fn connector_permission_refusal(permission: Permission, name: &str) -> Option<String> {
+    let cluster = location::route().cluster();
+    let is_given = SESSION
+        .read()
+        .iter()
+        .flatten()
+        .flat_map(|session| &session.entitlements)
+        .any(|given| given.gives(permission, cluster.as_deref()) && matches_any(&given.connectors, name));
+    permission_refusal(permission).or_else(|| {
+        (!is_given).then(|| format!("This needs the permission {} on this connector.", permission.as_str()))
+    })
+}
+
+pub fn may_on_connector(permission: Permission, name: &str) -> bool {
+    connector_permission_refusal(permission, name).is_none()
+}
+
 /// Whether some topics or groups of the current cluster may be hidden from the user.
 pub fn has_hidden_names() -> bool {
     let lacks_all = |permission, group, topic| {

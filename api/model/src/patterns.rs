@@ -8,7 +8,7 @@ const MAX_PATTERN_BYTES: usize = 255;
 pub enum Named {
     /// Topics, and the names of what Weir stores.
     Plainly,
-    /// Groups and principals, whose names can be any text.
+    /// Groups, connectors and principals, whose names can be any text.
     Freely,
 }
 

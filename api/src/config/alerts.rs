@@ -41,6 +41,7 @@ struct Rule {
     clusters: Option<Vec<String>>,
     groups: Option<Vec<String>>,
     topics: Option<Vec<String>>,
+    connectors: Option<Vec<String>>,
     except: Option<Vec<String>>,
     team: Option<Text>,
     runbook: Option<Text>,
@@ -94,6 +95,7 @@ impl Rule {
             clusters: self.clusters,
             groups: self.groups,
             topics: self.topics,
+            connectors: self.connectors,
             except: self.except,
             team: self.team.map(|team| team.0),
             runbook: self.runbook.map(|url| url.0),
@@ -109,6 +111,12 @@ mod tests {
 
     fn rule(fields: &str) -> Result<AlertRuleDefinition, String> {
         weir_yaml::parse::<Rule>(format!("{{name: late, {fields}}}").as_bytes())?.unwrap().definition()
+    }
+
+    #[test]
+    fn a_rule_can_name_connectors() {
+        let failed = rule("measure: connector_failures, critical: 1, connectors: [pay-*]").unwrap();
+        assert_eq!(failed.connectors, Some(vec!["pay-*".to_owned()]));
     }
 
     #[test]

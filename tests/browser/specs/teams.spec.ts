@@ -51,13 +51,16 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await combobox(page, "Role").selectOption("operator");
   await textbox(page, "Topics").fill("pay.*");
   await textbox(page, "Groups").fill("pay-*");
+  await textbox(page, "Connectors").fill("pay-sink-*");
   await button(page, "Grant another role").click();
   const second = group(page, "Grant").last();
   await textbox(second, "Topics").fill("orders");
   await textbox(second, "Groups").fill("fulfilment");
   await audit(page, "team form");
   await button(page, "Save").click();
-  await expect(rows(page, "Teams").last()).toContainText("operator topics pay.* · groups pay-*");
+  await expect(rows(page, "Teams").last()).toContainText(
+    "operator topics pay.* · groups pay-* · connectors pay-sink-*",
+  );
   await tab(page, "Users").click();
   await addUser(page, "ada", "payments");
   await addUser(page, "ben", "payments");
@@ -83,6 +86,9 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await tab(page, "Permissions").click();
   await expect(rows(page, "Permissions").filter({ hasText: /^record:read/ })).toContainText(
     /In part\s*topics pay\.\*/,
+  );
+  await expect(rows(page, "Permissions").filter({ hasText: /^connector:operate/ })).toContainText(
+    /In part\s*connectors pay-sink-\*/,
   );
   await audit(page, "permissions");
 

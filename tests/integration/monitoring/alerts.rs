@@ -218,5 +218,5 @@ fn an_invalid_rule_or_channel_says_what_to_mend() {
         );
     }
     let rules = weir.admin.get("/api/v1/alert-rules").json();
-    assert!(array(&rules["items"]).iter().all(|rule| rule["origin"] == "built_in") && rules["total"] == 13);
+    assert!(array(&rules["items"]).iter().all(|rule| rule["origin"] == "built_in") && rules["total"] == 15);
 }

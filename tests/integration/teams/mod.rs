@@ -1,6 +1,7 @@
 //! People and pipelines: what each may see and do, approvals, and Weir as a team deploys it.
 
 mod approvals;
+mod connector_grants;
 mod deployment;
 mod effects;
 mod grants;

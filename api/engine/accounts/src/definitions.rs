@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
 
 use serde::de::DeserializeOwned;
-use weir_base::access::Actor;
+use weir_base::access::{Actor, NameKind};
 use weir_base::database::from_stored;
 use weir_base::definitions::{DefinitionKinds, DefinitionSet, Definitions};
 use weir_base::instance::Authority;
@@ -70,9 +70,9 @@ impl Authority for TeamAuthority {
         &self,
         definitions: &Definitions,
         cluster: &str,
-        group: Option<&str>,
-        topic: Option<&str>,
+        kind: NameKind,
+        name: &str,
     ) -> Option<String> {
-        definitions.set::<AccountDefinitions>().owner_of(cluster, group, topic)
+        definitions.set::<AccountDefinitions>().owner_of(cluster, kind, name)
     }
 }

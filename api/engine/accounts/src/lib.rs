@@ -3,6 +3,7 @@
 
 mod attempts;
 mod definitions;
+mod grants;
 mod passwords;
 mod roles;
 mod service;

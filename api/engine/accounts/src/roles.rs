@@ -47,6 +47,7 @@ fn built_in(name: &str) -> Option<Role> {
         SourceRead,
         AlertRead,
         PrincipalRead,
+        ConnectorRead,
     ];
     let operator = [
         RecordRead,
@@ -67,17 +68,25 @@ fn built_in(name: &str) -> Option<Role> {
         SubscriptionConfigure,
         PartitionManage,
         QuotaWrite,
+        ConnectorOperate,
+        ConnectorSeek,
     ];
     let (description, permissions) = match name {
-        "viewer" => ("Sees everything but records and the audit, and changes nothing.", viewer.to_vec()),
+        "viewer" => (
+            "Sees topics, groups, schemas, connectors and all else but records and the audit. Changes nothing.",
+            viewer.to_vec(),
+        ),
         "operator" => (
-            "Also reads and writes records, and makes and approves changes. Lifts no mask, deletes no topic \
-             and changes no ACL, password or broker.",
+            "Also reads and writes records, operates connectors, and makes and approves changes. Lifts no mask, \
+             deletes no topic, creates, edits or deletes no connector, and changes no schema, ACL, password or \
+             broker.",
             [&viewer[..], &operator].concat(),
         ),
-        ADMINISTRATOR_ROLE => {
-            ("Does everything. Granted on every name, it also manages Weir itself.", Permission::ALL.to_vec())
-        }
+        ADMINISTRATOR_ROLE => (
+            "Does everything. Granted on every cluster, topic and group, it also covers every connector \
+             and manages Weir itself.",
+            Permission::ALL.to_vec(),
+        ),
         _ => return None,
     };
     Some(Role {
@@ -227,4 +236,23 @@ fn refuse_built_in(name: &str) -> Result<()> {
 
 fn not_found(name: &str) -> Error {
     Error::not_found("role_not_found", format!("There is no role {}.", quoted(name)))
+}
+
+#[cfg(test)]
+mod tests {
+    use Permission::*;
+
+    use super::*;
+
+    #[test]
+    fn only_the_administrator_writes_or_deletes_connectors_and_schemas() {
+        let holders =
+            |permission| BUILT_IN.map(|name| built_in(name).unwrap().permissions.contains(&permission));
+        assert_eq!(holders(ConnectorRead), [true, true, true]);
+        assert_eq!([ConnectorOperate, ConnectorSeek].map(holders), [[false, true, true]; 2]);
+        assert_eq!(
+            [ConnectorWrite, ConnectorDelete, SchemaWrite, SchemaDelete].map(holders),
+            [[false, false, true]; 4]
+        );
+    }
 }

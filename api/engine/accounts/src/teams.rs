@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use weir_base::access::{Actor, checked_patterns, is_unlimited, unlimited};
+use weir_base::access::{Actor, NameKind, unlimited};
 use weir_base::audit::AuditEvent;
 use weir_base::database::to_stored;
 use weir_base::definitions::DefinitionUpdate;
@@ -11,16 +11,14 @@ use weir_base::time::now_ms;
 use weir_base::versions::VersionedContents;
 use weir_base::wording::quoted;
 use weir_base::{Caller, Error, Result, listed_by_name, paging};
-use weir_model::access::{
-    EVERY_NAME, Entitlement, Grant, Permission, Team, TeamDefinition, matches, matches_any,
-};
+use weir_model::access::{Entitlement, Grant, Permission, Team, TeamDefinition, matches, matches_any};
 use weir_model::audit::Administration;
-use weir_model::patterns::{Named, looks_like_a_list};
+use weir_model::patterns::looks_like_a_list;
 use weir_model::{ListQuery, Page, names};
 use weir_store::Edit;
 
 use crate::definitions::AccountDefinitions;
-use crate::roles::ADMINISTRATOR_ROLE;
+use crate::grants::{StoredGrant, describe_patterns};
 use crate::service::Accounts;
 use crate::users::User;
 
@@ -37,14 +35,6 @@ pub(crate) struct StoredTeam {
     grants: Vec<StoredGrant>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct StoredGrant {
-    role: String,
-    clusters: Vec<String>,
-    topics: Vec<String>,
-    groups: Vec<String>,
-}
-
 impl StoredTeam {
     pub(super) fn has_role(&self, role: &str) -> bool {
         self.grants.iter().any(|grant| grant.role == role)
@@ -57,16 +47,11 @@ impl StoredTeam {
     fn present(&self, name: &str, definitions: &AccountDefinitions) -> Team {
         let members: BTreeSet<_> =
             self.members.iter().filter_map(|id| Some(definitions.users.get(id)?.name.clone())).collect();
-        let grants = self
-            .grants
-            .iter()
-            .cloned()
-            .map(|StoredGrant { role, clusters, topics, groups }| Grant { role, clusters, topics, groups });
         let team = Team {
             name: name.to_owned(),
             members: members.into_iter().collect(),
             provider_groups: self.provider_groups.clone(),
-            grants: grants.collect(),
+            grants: self.grants.iter().map(StoredGrant::present).collect(),
             version: String::new(),
         };
         Team { version: VersionedContents::of(team_fields(&team)).version(), ..team }
@@ -74,8 +59,8 @@ impl StoredTeam {
 }
 
 fn team_fields(team: &Team) -> [(&'static str, String); 3] {
-    let grants = team.grants.iter().map(|grant| {
-        format!("{} on {}", grant.role, describe_patterns(&grant.clusters, &grant.topics, &grant.groups))
+    let grants = team.grants.iter().map(|Grant { role, clusters, topics, groups, connectors }| {
+        format!("{role} on {}", describe_patterns(clusters, topics, groups, connectors))
     });
     [
         ("members", team.members.join(", ")),
@@ -110,16 +95,10 @@ impl AccountDefinitions {
     }
 
     fn entitlements_at(&self, user: &User, time: i64) -> Vec<Entitlement> {
-        let granted = self.teams_at(user, time).flat_map(|(_, team)| &team.grants).filter_map(|grant| {
-            let StoredGrant { role, clusters, topics, groups } = grant.clone();
-            let mut entitlement =
-                Entitlement { permissions: self.role(&role)?.permissions, clusters, topics, groups };
-            // Whoever manages Weir can grant themselves any name, so a limited grant can't include that.
-            if !is_unlimited(&entitlement) {
-                entitlement.permissions.retain(|permission| !permission.is_about_weir());
-            }
-            Some(entitlement)
-        });
+        let granted = self
+            .teams_at(user, time)
+            .flat_map(|(_, team)| &team.grants)
+            .filter_map(|grant| Some(grant.entitlement(self.role(&grant.role)?.permissions)));
         // A user who is in no team sees an empty list of clusters rather than an error.
         let baseline = Entitlement {
             clusters: Vec::new(),
@@ -128,11 +107,13 @@ impl AccountDefinitions {
         granted.chain([baseline]).collect()
     }
 
-    /// The team that may change this group (or, without one, this topic). The most specific pattern wins.
-    pub(crate) fn owner_of(&self, cluster: &str, group: Option<&str>, topic: Option<&str>) -> Option<String> {
-        let (name, permission) = group
-            .map(|name| (name, Permission::SubscriptionSeek))
-            .or(topic.map(|name| (name, Permission::DestinationUpdate)))?;
+    /// The team that may change what has this name. The most specific pattern wins.
+    pub(crate) fn owner_of(&self, cluster: &str, kind: NameKind, name: &str) -> Option<String> {
+        let permission = match kind {
+            NameKind::Topic => Permission::DestinationUpdate,
+            NameKind::Group => Permission::SubscriptionSeek,
+            NameKind::Connector => Permission::ConnectorOperate,
+        };
         let grants =
             self.teams.iter().flat_map(|(team, stored)| stored.grants.iter().map(move |grant| (team, grant)));
         let grants = grants.filter(|(_, grant)| {
@@ -140,8 +121,8 @@ impl AccountDefinitions {
                 && self.role(&grant.role).is_some_and(|role| role.permissions.contains(&permission))
         });
         let matching = grants.flat_map(|(team, grant)| {
-            let patterns = if group.is_some() { &grant.groups } else { &grant.topics };
-            patterns
+            grant
+                .patterns(kind)
                 .iter()
                 .filter(|pattern| matches(pattern, name))
                 .map(move |pattern| (pattern.bytes().filter(|byte| *byte != b'*').count(), team))
@@ -178,25 +159,17 @@ impl AccountDefinitions {
     /// Adds the user to the administrators' team. If that team no longer has the full grant, a numbered team
     /// is used instead, so that the existing members gain no rights.
     pub(super) fn make_administrator(&self, user_id: &str) -> Result<Edit> {
-        let every = vec![EVERY_NAME.to_owned()];
-        let grant = StoredGrant {
-            role: ADMINISTRATOR_ROLE.into(),
-            clusters: every.clone(),
-            topics: every.clone(),
-            groups: every,
-        };
         let mut name = ADMINISTRATORS.to_owned();
         for attempt in 2.. {
-            if self.teams.get(&name).is_none_or(|team| team.grants.contains(&grant)) {
+            if self.teams.get(&name).is_none_or(|team| team.grants.iter().any(StoredGrant::administers)) {
                 break;
             }
             name = format!("{ADMINISTRATORS}-{attempt}");
         }
-        let mut team = self
-            .teams
-            .get(&name)
-            .cloned()
-            .unwrap_or(StoredTeam { grants: vec![grant], ..StoredTeam::default() });
+        let mut team = self.teams.get(&name).cloned().unwrap_or(StoredTeam {
+            grants: vec![StoredGrant::of_administrators()],
+            ..StoredTeam::default()
+        });
         team.members.insert(user_id.to_owned());
         team.put(&name)
     }
@@ -211,21 +184,12 @@ impl AccountDefinitions {
                 .ok_or_else(|| Error::invalid(format!("members: there is no user {}.", quoted(name))));
             Ok(user?.id.clone())
         });
-        let grants =
-            definition.grants.iter().enumerate().map(|(index, Grant { role, clusters, topics, groups })| {
-                self.role(role).ok_or_else(|| {
-                    Error::invalid(format!("grants[{index}].role: there is no role {}.", quoted(role)))
-                })?;
-                let checked = |field, named, patterns| {
-                    checked_patterns(&format!("grants[{index}].{field}"), named, patterns)
-                };
-                Ok(StoredGrant {
-                    role: role.clone(),
-                    clusters: checked("clusters", Named::Plainly, clusters)?,
-                    topics: checked("topics", Named::Plainly, topics)?,
-                    groups: checked("groups", Named::Freely, groups)?,
-                })
-            });
+        let grants = definition.grants.iter().enumerate().map(|(index, grant)| {
+            self.role(&grant.role).ok_or_else(|| {
+                Error::invalid(format!("grants[{index}].role: there is no role {}.", quoted(&grant.role)))
+            })?;
+            StoredGrant::checked(index, grant)
+        });
         Ok(StoredTeam {
             members: members.collect::<Result<_>>()?,
             provider_groups: checked_provider_groups(
@@ -248,15 +212,6 @@ impl AccountDefinitions {
         AuditEvent::about(Administration::TeamChange, &subject, before.is_some(), after.is_some())
             .steps(before, after)
     }
-}
-
-pub(crate) fn describe_patterns(clusters: &[String], topics: &[String], groups: &[String]) -> String {
-    format!(
-        "clusters [{}], topics [{}], groups [{}]",
-        clusters.join(", "),
-        topics.join(", "),
-        groups.join(", ")
-    )
 }
 
 /// Group names are compared literally. Commas are allowed with `=`, since LDAP names contain both.

@@ -19,9 +19,9 @@ use weir_model::{ListQuery, Page, Secret, access as model};
 use weir_store::{Edit, TokenRow, new_id};
 
 use crate::definitions::AccountDefinitions;
+use crate::grants::describe_patterns;
 use crate::roles;
 use crate::service::Accounts;
-use crate::teams::describe_patterns;
 use crate::users::{User, actor_of};
 
 /// The prefix lets secret scanners recognise a token.
@@ -49,6 +49,8 @@ struct TokenDefinition {
     clusters: Vec<String>,
     topics: Vec<String>,
     groups: Vec<String>,
+    #[serde(default)]
+    connectors: Vec<String>,
 }
 
 impl Token {
@@ -57,8 +59,15 @@ impl Token {
     }
 
     pub(super) fn scope(&self) -> Entitlement {
-        let TokenDefinition { permissions, clusters, topics, groups, .. } = self.definition.clone();
-        Entitlement { permissions: roles::parse_permissions(&permissions), clusters, topics, groups }
+        let TokenDefinition { permissions, clusters, topics, groups, connectors, .. } =
+            self.definition.clone();
+        Entitlement {
+            permissions: roles::parse_permissions(&permissions),
+            clusters,
+            topics,
+            groups,
+            connectors,
+        }
     }
 
     fn present(&self, definitions: &AccountDefinitions) -> model::Token {
@@ -88,7 +97,15 @@ impl Token {
         );
         let parts = [
             ("permissions", definition.permissions.join(", ")),
-            ("names", describe_patterns(&definition.clusters, &definition.topics, &definition.groups)),
+            (
+                "names",
+                describe_patterns(
+                    &definition.clusters,
+                    &definition.topics,
+                    &definition.groups,
+                    &definition.connectors,
+                ),
+            ),
             ("expiry", moment(self.expires_at)),
         ];
         parts.into_iter().fold(
@@ -238,15 +255,20 @@ fn checked_definition(caller: &Caller, new: &TokenInput) -> Result<TokenDefiniti
         clusters: checked("clusters", Named::Plainly, &new.clusters)?,
         topics: checked("topics", Named::Plainly, &new.topics)?,
         groups: checked("groups", Named::Freely, &new.groups)?,
+        connectors: checked("connectors", Named::Freely, &new.connectors)?,
     })
 }
 
 fn check_scope(wanted: &Entitlement, owner_scope: &Scope, owner: &str) -> Result<()> {
     let administers = wanted.gives(Permission::Administer, None);
+    let has_every_connector = wanted.connectors.iter().any(|pattern| pattern == EVERY_NAME);
     let problem = match wanted.permissions.iter().rev().find(|permission| !owner_scope.has(**permission)) {
         Some(missing) => format!("{owner} does not have {}, so their token can't", missing.as_str()),
         None if wanted.permissions.is_empty() => "give at least one".into(),
-        None if administers && !is_unlimited(wanted) => {
+        None if wanted.connectors.is_empty() && wanted.permissions.contains(&Permission::ConnectorRead) => {
+            "connector:read needs at least one pattern in connectors".into()
+        }
+        None if administers && !(is_unlimited(wanted) && has_every_connector) => {
             "weir:administer can't be limited to some names".into()
         }
         None if !administers && wanted.gives(Permission::AccountManage, None) => {

@@ -130,12 +130,8 @@ fn evaluate_rules(
             // The team is one of the labels that Alertmanager knows the alert by.
             if alert.notified.is_empty() {
                 alert.team = rule.team.clone().or_else(|| {
-                    service.instance.authority.owner_of(
-                        definitions,
-                        &cluster.name,
-                        alert.group(),
-                        alert.description.topic.as_deref(),
-                    )
+                    let (kind, name) = alert.owned_name()?;
+                    service.instance.authority.owner_of(definitions, &cluster.name, kind, name)
                 });
             }
             alert.runbook = rule.runbook.clone();

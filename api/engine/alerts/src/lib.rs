@@ -3,6 +3,8 @@
 //! crate is internal.
 
 mod channels;
+#[cfg(test)]
+mod connector_tests;
 mod delivery;
 mod evaluation;
 mod health;

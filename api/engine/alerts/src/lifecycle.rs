@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use weir_base::access::NameKind;
 use weir_base::time::{between, duration_of_seconds, millis, time_at, whole_seconds};
 use weir_model::alerts::{Alert, AlertRuleDefinition, AlertState, Measure, NotificationType};
 use weir_model::promises::Severity;
@@ -304,6 +305,13 @@ impl StoredAlert {
         if let AlertSubject::Broker(id) = self.subject { Some(id) } else { None }
     }
 
+    /// The name whose team the alert belongs to, unless its rule gives a team.
+    pub fn owned_name(&self) -> Option<(NameKind, &str)> {
+        let connector = self.subject.connector_name().map(|name| (NameKind::Connector, name));
+        let group = self.group().map(|name| (NameKind::Group, name));
+        connector.or(group).or(self.description.topic.as_deref().map(|name| (NameKind::Topic, name)))
+    }
+
     pub fn present(&self, cluster: &str, silenced_until: Option<i64>) -> Alert {
         let AlertDescription { title, detail, topic, link, .. } = self.description.clone();
         Alert {
@@ -315,6 +323,8 @@ impl StoredAlert {
             severity: self.severity,
             group: self.group().map(str::to_owned),
             broker: self.broker(),
+            connect: self.subject.connect_name().map(str::to_owned),
+            connector: self.subject.connector_name().map(str::to_owned),
             topic,
             title,
             detail,

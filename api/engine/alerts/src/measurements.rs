@@ -13,6 +13,8 @@ use crate::service::Alerts;
 
 /// An alert about more topics than this is shown only to users who may see every topic.
 const MAX_TOPIC_NAMES: usize = 200;
+const CONNECT: &str = "connect";
+const CONNECTOR: &str = "connector";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,7 +23,7 @@ pub enum AlertSubject {
     Broker(BrokerId),
     Topic(String),
     Group(String),
-    /// Anything else, as one entry from its kind to its name.
+    /// Anything else, as entries from a kind of name to the name.
     #[serde(untagged)]
     Named(std::collections::BTreeMap<String, String>),
 }
@@ -30,6 +32,29 @@ impl AlertSubject {
     /// `kind` is stored with the alert, so it must never change.
     pub fn named(kind: &str, name: &str) -> Self {
         Self::Named([(kind.to_owned(), name.to_owned())].into())
+    }
+
+    pub fn connect_cluster(name: &str) -> Self {
+        Self::named(CONNECT, name)
+    }
+
+    pub fn connector(connect: &str, name: &str) -> Self {
+        Self::Named(
+            [(CONNECT.to_owned(), connect.to_owned()), (CONNECTOR.to_owned(), name.to_owned())].into(),
+        )
+    }
+
+    /// The Connect cluster itself, or the one that the connector runs in.
+    pub fn connect_name(&self) -> Option<&str> {
+        self.name_of(CONNECT)
+    }
+
+    pub fn connector_name(&self) -> Option<&str> {
+        self.name_of(CONNECTOR)
+    }
+
+    pub(crate) fn name_of(&self, kind: &str) -> Option<&str> {
+        if let Self::Named(names) = self { names.get(kind).map(String::as_str) } else { None }
     }
 }
 
@@ -143,6 +168,7 @@ impl<'a> Measurement<'a> {
 pub struct RuleSelection {
     groups: NameSet,
     topics: NameSet,
+    connectors: NameSet,
     except: Vec<String>,
 }
 
@@ -154,6 +180,7 @@ impl RuleSelection {
         Self {
             groups: names(&rule.groups),
             topics: names(&rule.topics),
+            connectors: names(&rule.connectors),
             except: rule.except.clone().unwrap_or_default(),
         }
     }
@@ -164,6 +191,10 @@ impl RuleSelection {
 
     pub fn has_topic(&self, name: &str) -> bool {
         self.topics.contains(name) && !matches_any(&self.except, name)
+    }
+
+    pub fn has_connector(&self, name: &str) -> bool {
+        self.connectors.contains(name) && !matches_any(&self.except, name)
     }
 }
 

@@ -108,8 +108,12 @@ pub fn checked_rule(
         (rule.groups.is_some() && !measure.is_of_groups(), format!("groups: {name} is not about groups.")),
         (rule.topics.is_some() && !measure.is_of_topics(), format!("topics: {name} is not about topics.")),
         (
-            rule.except.is_some() && !measure.is_of_topics(),
-            format!("except: {name} is about neither groups nor topics."),
+            rule.connectors.is_some() && !measure.is_of_connectors(),
+            format!("connectors: {name} is not about single connectors."),
+        ),
+        (
+            rule.except.is_some() && !measure.is_of_names(),
+            format!("except: {name} is not about groups, topics or single connectors."),
         ),
         (
             rule.runbook.as_deref().is_some_and(|url| web_address(url).is_none()),
@@ -130,6 +134,7 @@ pub fn checked_rule(
         ("clusters", Named::Plainly, &mut rule.clusters),
         ("groups", Named::Freely, &mut rule.groups),
         ("topics", Named::Plainly, &mut rule.topics),
+        ("connectors", Named::Freely, &mut rule.connectors),
         ("except", Named::Freely, &mut rule.except),
         ("channels", Named::Plainly, &mut rule.channels),
     ] {
@@ -149,8 +154,12 @@ pub fn checked_rule(
     }
 }
 
+/// Only a rule about connectors has a part for them, so the versions of other rules are as they were released.
 fn contents(rule: &AlertRuleDefinition) -> VersionedContents {
-    let fields = serde_json::to_value(rule).unwrap_or_default();
+    let mut fields = serde_json::to_value(rule).unwrap_or_default();
+    if let Some(fields) = fields.as_object_mut().filter(|_| rule.measure.is_of_connectors()) {
+        fields.entry("connectors").or_insert(serde_json::Value::Null);
+    }
     let shown = |value: &serde_json::Value| if value.is_null() { String::new() } else { value.to_string() };
     VersionedContents::of(fields.as_object().into_iter().flatten().map(|(name, value)| (name, shown(value))))
 }

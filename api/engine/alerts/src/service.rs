@@ -244,6 +244,7 @@ impl Listed<Alerts> for Alert {
             .into_iter()
             .chain(&self.fired_as)
             .chain(&self.team)
+            .chain(&self.connect)
             .any(|text| search.finds(text))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use weir_store::Store;
 
-use crate::access::Actor;
+use crate::access::{Actor, NameKind};
 use crate::database::Database;
 use crate::definitions::{DefinitionCache, DefinitionKinds, DefinitionUpdate, Definitions};
 use crate::metrics::Metrics;
@@ -18,13 +18,13 @@ pub trait Authority: Send + Sync {
     /// What the actor may do now. It is None if their user or their token is gone, disabled or expired.
     fn scope_of(&self, definitions: &Definitions, actor: &Actor) -> Option<Scope>;
 
-    /// The team that may change this group, or without a group this topic.
+    /// The team that may change this group, topic or connector.
     fn owner_of(
         &self,
         definitions: &Definitions,
         cluster: &str,
-        group: Option<&str>,
-        topic: Option<&str>,
+        kind: NameKind,
+        name: &str,
     ) -> Option<String>;
 }
 

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use weir_alerts::Alerts;
-use weir_base::access::{Actor, ResourceNames};
+use weir_base::access::{Actor, NameKind, ResourceNames};
 use weir_base::audit::Step;
 use weir_base::definitions::Definitions;
 use weir_base::instance::Authority;
@@ -125,6 +125,7 @@ fn scope_with(in_source: &[Permission]) -> Scope {
         clusters: vec![cluster.into()],
         topics: vec!["*".into()],
         groups: vec!["*".into()],
+        connectors: Vec::new(),
     };
     let grants =
         vec![grant("target", Permission::ALL.to_vec()), grant("source", Permission::closed(in_source))];
@@ -143,7 +144,7 @@ impl Authority for RightsNow {
         Some(scope_with(self.0))
     }
 
-    fn owner_of(&self, _: &Definitions, _: &str, _: Option<&str>, _: Option<&str>) -> Option<String> {
+    fn owner_of(&self, _: &Definitions, _: &str, _: NameKind, _: &str) -> Option<String> {
         None
     }
 }

@@ -84,9 +84,16 @@ requests! {
         #[cfg_attr(feature = "openapi", schema(examples(json!(["production"]))))]
         pub clusters: Vec<String>,
         #[cfg_attr(feature = "openapi", schema(examples(json!(["payments.*"]))))]
+        #[serde(default)]
         pub topics: Vec<String>,
         #[cfg_attr(feature = "openapi", schema(examples(json!(["payments-*"]))))]
+        #[serde(default)]
         pub groups: Vec<String>,
+        /// Without any, the grant gives no permission on connectors. The administrator role on every cluster, topic
+        /// and group covers every connector, whatever is given here.
+        #[cfg_attr(feature = "openapi", schema(examples(json!(["payments-*"]))))]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub connectors: Vec<String>,
     }
 
     /// A local user.
@@ -137,6 +144,7 @@ requests! {
         pub clusters: Option<Vec<String>>,
         pub topics: Option<Vec<String>>,
         pub groups: Option<Vec<String>>,
+        pub connectors: Option<Vec<String>>,
         /// In 90 days by default, and in 366 at most.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
         pub expires_at: Option<Time>,

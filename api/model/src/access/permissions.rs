@@ -78,7 +78,9 @@ impl Permission {
             Self::SchemaRead => "See schemas, and check a new one without registering it.",
             Self::SchemaWrite => "Register schemas, and set compatibility levels.",
             Self::SchemaDelete => "Delete versions and subjects, softly or for good.",
-            Self::ConnectorRead => "See connectors, with their tasks, offsets and configuration, but not their secrets.",
+            Self::ConnectorRead => {
+                "See connectors, with their tasks, offsets and configuration, but not their secrets."
+            }
             Self::ConnectorOperate => "Pause, resume, stop and restart connectors.",
             Self::ConnectorSeek => "Change or reset a connector's offsets.",
             Self::ConnectorWrite => {
@@ -114,7 +116,7 @@ impl Permission {
             Self::AlertRead => "See alerts and silences.",
             Self::AlertSilence => "Silence alerts, and end silences.",
             Self::MetricsRead => {
-                "Read /metrics, with the offsets and lag of the topics and groups that the grant matches."
+                "Read /metrics, with the figures of the topics, groups and connectors that the grant matches."
             }
             Self::AccountManage => "Manage one's own password and API tokens. Every person has it.",
             Self::Administer => {
@@ -190,7 +192,14 @@ impl Permission {
             | AlertRead
             | AlertSilence
             | AccountManage
-            | SchemaWrite | SchemaDelete | ConnectorRead | ConnectorOperate | ConnectorSeek | ConnectorWrite | ConnectorDelete | Administer => false,
+            | SchemaWrite
+            | SchemaDelete
+            | ConnectorRead
+            | ConnectorOperate
+            | ConnectorSeek
+            | ConnectorWrite
+            | ConnectorDelete
+            | Administer => false,
         }
     }
 
@@ -199,6 +208,11 @@ impl Permission {
         let is_given =
             |wanted: &Self| given.iter().any(|given| given == wanted || given.includes().contains(wanted));
         Self::ALL.iter().copied().filter(is_given).collect()
+    }
+
+    /// Whether it is about connectors alone, and so is given only together with patterns for them.
+    pub fn is_about_connectors(self) -> bool {
+        self == Self::ConnectorRead || self.includes().contains(&Self::ConnectorRead)
     }
 
     /// Whether it is about Weir itself, and so can't be put in a role.
@@ -221,7 +235,14 @@ impl Permission {
             | Self::RecordProduce
             | Self::RecordExport
             | Self::RecordUnmask
-            | Self::SchemaRead | Self::SchemaWrite | Self::SchemaDelete | Self::ConnectorRead | Self::ConnectorOperate | Self::ConnectorSeek | Self::ConnectorWrite | Self::ConnectorDelete
+            | Self::SchemaRead
+            | Self::SchemaWrite
+            | Self::SchemaDelete
+            | Self::ConnectorRead
+            | Self::ConnectorOperate
+            | Self::ConnectorSeek
+            | Self::ConnectorWrite
+            | Self::ConnectorDelete
             | Self::SourceRead
             | Self::SourceManage
             | Self::AccessRuleRead
@@ -262,6 +283,7 @@ shapes! {
         pub clusters: Vec<String>,
         pub topics: Vec<String>,
         pub groups: Vec<String>,
+        pub connectors: Vec<String>,
     }
 
     /// What a permission means.
@@ -278,6 +300,7 @@ impl Entitlement {
     /// With no cluster named, any will do.
     pub fn gives(&self, permission: Permission, cluster: Option<&str>) -> bool {
         self.permissions.contains(&permission)
+            && !(self.connectors.is_empty() && permission.is_about_connectors())
             && cluster.is_none_or(|cluster| matches_any(&self.clusters, cluster))
     }
 }
@@ -310,6 +333,13 @@ mod tests {
             ("", "a"),
         ] {
             assert!(!matches(pattern, name), "{pattern} {name}");
+        }
+    }
+
+    #[test]
+    fn the_permissions_about_connectors_are_those_named_so() {
+        for permission in Permission::ALL {
+            assert_eq!(permission.is_about_connectors(), permission.as_str().starts_with("connector:"));
         }
     }
 

@@ -22,7 +22,7 @@ words! {
 }
 
 shapes! {
-    /// One rule on one group, topic, broker or cluster, from when it began until it ends.
+    /// One rule on one group, topic, connector, broker or cluster, from when it began until it ends.
     pub struct Alert {
         pub id: String,
         #[cfg_attr(feature = "openapi", schema(examples("production")))]
@@ -36,6 +36,9 @@ shapes! {
         pub group: Option<String>,
         pub topic: Option<String>,
         pub broker: Option<i32>,
+        /// The Connect cluster that it is about, or the one that its connector runs in.
+        pub connect: Option<String>,
+        pub connector: Option<String>,
         #[cfg_attr(feature = "openapi", schema(examples("billing is stalled")))]
         pub title: String,
         pub detail: String,
@@ -64,6 +67,9 @@ shapes! {
         pub group: Option<String>,
         pub topic: Option<String>,
         pub broker: Option<i32>,
+        pub connector: Option<String>,
+        /// True if it leaves the alerts of connectors alone, because its maker could not silence every connector.
+        pub spares_connectors: bool,
         pub reason: Option<String>,
         #[cfg_attr(feature = "openapi", schema(examples("admin")))]
         pub created_by: String,
@@ -92,7 +98,7 @@ shapes! {
 
 requests! {
     /// Matches the alerts that have all of the names given. With none, it matches all of the cluster's. In the
-    /// rule, the group and the topic, `*` stands for any text.
+    /// rule, the group, the topic and the connector, `*` stands for any text.
     #[derive(Default)]
     #[cfg_attr(feature = "openapi", schema(examples(json!({"group": "billing", "duration_seconds": 3600, "reason": "Replaying an hour"}))))]
     pub struct SilenceInput {
@@ -100,6 +106,7 @@ requests! {
         pub group: Option<String>,
         pub topic: Option<String>,
         pub broker: Option<i32>,
+        pub connector: Option<String>,
         /// Up to 30 days.
         #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 2592000))]
         pub duration_seconds: i64,
@@ -116,6 +123,8 @@ queries! {
         pub group: Option<String>,
         /// Likewise for a topic.
         pub topic: Option<String>,
+        /// Likewise for a connector, in any of the cluster's Connect clusters.
+        pub connector: Option<String>,
         /// A broker's id.
         pub broker: Option<i32>,
     }

@@ -50,8 +50,10 @@ impl Measure {
             Self::ClusterUnreachable => "1 while no broker answers Weir.",
             Self::UnreadableGroups => "The groups whose lag can't be read, though the cluster answers.",
             Self::SourceLosses => "How often a source has lost records in the last 24 hours.",
-Self::ConnectorFailures => "A connector's failed tasks, and 1 more if the connector itself has failed.",
-Self::ConnectUnreachable => "1 while a Connect cluster does not answer Weir.",
+            Self::ConnectorFailures => {
+                "A connector's failed tasks, and 1 more if the connector itself has failed."
+            }
+            Self::ConnectUnreachable => "1 while a Connect cluster does not answer Weir.",
         }
     }
 
@@ -68,8 +70,8 @@ Self::ConnectUnreachable => "1 while a Connect cluster does not answer Weir.",
             Self::ClusterUnreachable => (MeasureUnit::Flag, MeasureTarget::Cluster),
             Self::UnreadableGroups => (MeasureUnit::Count, MeasureTarget::AllGroups),
             Self::SourceLosses => (MeasureUnit::Count, MeasureTarget::EachTopic),
-Self::ConnectorFailures => (MeasureUnit::Count, MeasureTarget::EachConnector),
-Self::ConnectUnreachable => (MeasureUnit::Flag, MeasureTarget::EachConnectCluster),
+            Self::ConnectorFailures => (MeasureUnit::Count, MeasureTarget::EachConnector),
+            Self::ConnectUnreachable => (MeasureUnit::Flag, MeasureTarget::EachConnectCluster),
         }
     }
 
@@ -95,6 +97,15 @@ Self::ConnectUnreachable => (MeasureUnit::Flag, MeasureTarget::EachConnectCluste
 
     pub fn is_of_topics(self) -> bool {
         self.is_of_groups() || matches!(self.target(), MeasureTarget::EachTopic | MeasureTarget::AllTopics)
+    }
+
+    pub fn is_of_connectors(self) -> bool {
+        self.target() == MeasureTarget::EachConnector
+    }
+
+    /// Whether a rule can choose by name what it measures, and so can leave names out.
+    pub fn is_of_names(self) -> bool {
+        self.is_of_topics() || self.is_of_connectors()
     }
 }
 
@@ -138,9 +149,12 @@ requests! {
         pub clusters: Option<Vec<String>>,
         pub groups: Option<Vec<String>>,
         pub topics: Option<Vec<String>>,
-        /// Groups and topics to leave out.
+        /// For the measure `connector_failures`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub connectors: Option<Vec<String>>,
+        /// Groups, topics and connectors to leave out.
         pub except: Option<Vec<String>>,
-        /// By default, the team whose grant names the group or topic most closely.
+        /// By default, the team whose grant names the group, topic or connector most closely.
         pub team: Option<String>,
         /// An http or https address.
         pub runbook: Option<String>,
@@ -163,6 +177,7 @@ impl AlertRuleDefinition {
             clusters: None,
             groups: None,
             topics: None,
+            connectors: None,
             except: None,
             team: None,
             runbook: None,

@@ -37,8 +37,7 @@ fn held(permission: &Permission) -> AnyView {
     let given = entitlements.iter().filter(|given| {
         given.permissions.contains(permission) && (!given.clusters.is_empty() || permission.is_about_weir())
     });
-    let places: BTreeSet<_> =
-        given.map(|given| super::describe_scope(&given.clusters, &given.topics, &given.groups)).collect();
+    let places: BTreeSet<_> = given.map(|given| super::describe_entitlement(given, &[*permission])).collect();
     match places.is_empty() {
         true => text::dim("No"),
         false if permission.is_about_weir() || places.contains("everywhere") => {

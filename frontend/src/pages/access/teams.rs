@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use weir_client::access::{delete_team, list_roles, list_teams, list_users, put_team};
 use weir_model::access::{EVERY_NAME, Grant, Team, TeamDefinition};
 
-use super::{Names, pattern_fields};
+use super::{Names, describe_scope, has_every_name, pattern_fields};
 use crate::api;
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
@@ -31,7 +31,7 @@ pub fn view() -> AnyView {
                     <span>
                         <strong>{grant.role.clone()}</strong>
                         " "
-                        {text::dim(super::describe_scope(&grant.clusters, &grant.topics, &grant.groups))}
+                        {text::dim(describe_grant(grant))}
                     </span>
                 }
             });
@@ -45,6 +45,13 @@ pub fn view() -> AnyView {
             Column::unlabelled("Actions", buttons),
         ]
     })
+}
+
+fn describe_grant(Grant { role, clusters, topics, groups, connectors }: &Grant) -> String {
+    // Such a grant covers every connector, whatever its patterns for them are.
+    let administers = role == "administrator"
+        && [clusters, topics, groups].into_iter().all(|patterns| has_every_name(patterns));
+    describe_scope(clusters, topics, groups, (!administers).then_some(connectors.as_slice()))
 }
 
 fn buttons(team: &Team) -> AnyView {
@@ -69,14 +76,14 @@ fn buttons(team: &Team) -> AnyView {
 #[derive(Clone, Copy)]
 struct GrantFields {
     role: Field,
-    patterns: [Names; 3],
+    patterns: [Names; 4],
 }
 
 impl GrantFields {
     fn new(grant: &Grant) -> Self {
         Self {
             role: Field::new("Role", grant.role.clone()),
-            patterns: pattern_fields(&grant.clusters, &grant.topics, &grant.groups),
+            patterns: pattern_fields(&grant.clusters, &grant.topics, &grant.groups, &grant.connectors),
         }
     }
 
@@ -86,13 +93,14 @@ impl GrantFields {
             role: "viewer".into(),
             clusters: every.clone(),
             topics: every.clone(),
-            groups: every,
+            groups: every.clone(),
+            connectors: every,
         })
     }
 
     fn read(&self) -> Grant {
-        let [clusters, topics, groups] = self.patterns.map(Names::read);
-        Grant { role: self.role.text(), clusters, topics, groups }
+        let [clusters, topics, groups, connectors] = self.patterns.map(Names::read);
+        Grant { role: self.role.text(), clusters, topics, groups, connectors }
     }
 }
 
@@ -149,7 +157,7 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
         {is_new.then(|| name.input(""))}
         <For each=move || grants.get() key=|grant| grant.role.value children=row />
         <p class="dim">
-            "Patterns have commas between them, and * stands for any text. "
+            "Patterns have commas between them, and * stands for any text. An empty field matches nothing. "
             <button
                 type="button"
                 class="link"

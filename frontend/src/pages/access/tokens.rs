@@ -42,7 +42,7 @@ pub fn view() -> AnyView {
                 let permissions = super::tags(scope.permissions.iter().map(|permission| permission.as_str()));
                 view! {
                     <div class="two-lines">
-                        {permissions}{text::dim(super::describe_scope(&scope.clusters, &scope.topics, &scope.groups))}
+                        {permissions}{text::dim(super::describe_entitlement(scope, &scope.permissions))}
                     </div>
                 }
             };
@@ -81,7 +81,7 @@ fn creation() -> AnyView {
     let form = Form::new();
     let name = Field::new("Name", "");
     let days = Field::new("Expires in", "");
-    let patterns = pattern_fields(&every, &every, &every);
+    let patterns = pattern_fields(&every, &every, &every, &every);
     let session = untrack(session::current).unwrap_or_default();
     let owner = Field::new("Owner", session.user.unwrap_or_default());
     let chosen = RwSignal::new(Vec::new());
@@ -101,7 +101,7 @@ fn creation() -> AnyView {
         <p class="dim">"Patterns have commas between them, and * stands for any text."</p>
     };
     let asking = form.view(fields.into_any(), "Add the token", move || {
-        let [clusters, topics, groups] = patterns.map(Names::read).map(Some);
+        let [clusters, topics, groups, connectors] = patterns.map(Names::read).map(Some);
         let expires_at =
             Some(clock::now().trunc_subsecs(0) + Duration::from_hours(24) * days.number::<u32>()?);
         let token = TokenInput {
@@ -111,6 +111,7 @@ fn creation() -> AnyView {
             clusters,
             topics,
             groups,
+            connectors,
             expires_at,
         };
         form.send(create_token(&token), move |token| {

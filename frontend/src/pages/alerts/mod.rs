@@ -73,10 +73,13 @@ fn list(cluster: ClusterName, state: &str) -> AnyView {
     };
     list.view(controls::active_filters(&["group"]), move || {
         let title = |alert: &Alert| {
+            // Connectors in two Connect clusters can have the same name.
+            let connect = alert.connect.clone().filter(|_| alert.connector.is_some());
             view! {
                 <div class="two-lines">
                     <a href=format!("{}{}", *BASE, alert.link)>{format::name(&alert.title)}</a>
                     {text::dim(&alert.detail)}
+                    {connect.map(|name| text::dim(format!("In the Connect cluster {name}")))}
                     {alert.fired_as.as_ref().map(|title| text::dim(format!("It had fired as: {}", format::name(title))))}
                 </div>
             }
@@ -118,18 +121,22 @@ fn state_of(alert: &Alert) -> AnyView {
 fn silence_button(cluster: ClusterName, alert: &Alert) -> AnyView {
     // A group's alert names whichever of its topics is worst just now.
     let group = alert.group.clone();
-    let topic = alert.topic.clone().filter(|_| alert.group.is_none());
-    let refusal = session::permission_refusal_on(
-        Permission::AlertSilence,
-        Some(&cluster.read_value()),
-        group.as_deref(),
-        topic.as_deref(),
-    );
+    let topic = alert.topic.clone().filter(|_| alert.group.is_none() && alert.connector.is_none());
+    let refusal = match &alert.connector {
+        Some(name) => session::connector_permission_refusal(Permission::AlertSilence, name),
+        None => session::permission_refusal_on(
+            Permission::AlertSilence,
+            Some(&cluster.read_value()),
+            group.as_deref(),
+            topic.as_deref(),
+        ),
+    };
     let silence = SilenceInput {
         rule: Some(alert.rule.clone()),
         group,
         topic,
         broker: alert.broker,
+        connector: alert.connector.clone(),
         ..SilenceInput::default()
     };
     match refusal {

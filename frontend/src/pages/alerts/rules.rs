@@ -90,6 +90,7 @@ fn describe_scope(rule: &AlertRuleDefinition) -> String {
         ("clusters ", &rule.clusters),
         ("groups ", &rule.groups),
         ("topics ", &rule.topics),
+        ("connectors ", &rule.connectors),
         ("except ", &rule.except),
         ("to ", &rule.channels),
     ];
@@ -147,10 +148,11 @@ fn edit(rule: Option<AlertRule>) {
         let min_duration = amount("For", Measure::TimeLag, given.duration_seconds);
         let team = text("Team", given.team);
         let runbook = text("Runbook", given.runbook);
-        let [clusters, groups, topics, except, channels] = [
+        let [clusters, groups, topics, connectors, except, channels] = [
             names("Clusters", &given.clusters),
             names("Groups", &given.groups),
             names("Topics", &given.topics),
+            names("Connectors", &given.connectors),
             names("Except", &given.except),
             names("Channels", &given.channels),
         ];
@@ -180,7 +182,9 @@ fn edit(rule: Option<AlertRule>) {
             {form::row([
                 clusters.field.input(""),
                 when(move || measure().is_of_groups(), move || groups.field.input("")),
-                when(move || measure().is_of_topics(), move || (topics.field.input(""), except.field.input("")).into_any()),
+                when(move || measure().is_of_topics(), move || topics.field.input("")),
+                when(move || measure().is_of_connectors(), move || connectors.field.input("")),
+                when(move || measure().is_of_names(), move || except.field.input("")),
             ])}
             <p class="dim">
                 "Patterns have commas between them, and * stands for any text. An empty field matches every name."
@@ -206,7 +210,8 @@ fn edit(rule: Option<AlertRule>) {
                 clusters: list(clusters, true),
                 groups: list(groups, measure.is_of_groups()),
                 topics: list(topics, measure.is_of_topics()),
-                except: list(except, measure.is_of_topics()),
+                connectors: list(connectors, measure.is_of_connectors()),
+                except: list(except, measure.is_of_names()),
                 team: team.optional(Field::filled)?,
                 runbook: runbook.optional(Field::filled)?,
                 channels: list(channels, true).or(sends_nothing.then(Vec::new)),

@@ -86,11 +86,18 @@ pub fn list(cluster: ClusterName) -> AnyView {
 
 fn matches(silence: &Silence) -> String {
     let broker = silence.broker.map(|id| id.to_string());
-    let names =
-        [("rule", &silence.rule), ("group", &silence.group), ("topic", &silence.topic), ("broker", &broker)];
+    let names = [
+        ("rule", &silence.rule),
+        ("group", &silence.group),
+        ("topic", &silence.topic),
+        ("connector", &silence.connector),
+        ("broker", &broker),
+    ];
     let given =
         names.into_iter().filter_map(|(noun, name)| Some(format!("{noun} {}", format::name(name.as_ref()?))));
-    given.reduce(|a, b| format!("{a}, {b}")).unwrap_or_else(|| "Every alert of this cluster".into())
+    let matched =
+        given.reduce(|a, b| format!("{a}, {b}")).unwrap_or_else(|| "Every alert of this cluster".into());
+    if silence.spares_connectors { format!("{matched} (except those of connectors)") } else { matched }
 }
 
 pub fn open(cluster: String, given: SilenceInput) {
@@ -99,6 +106,7 @@ pub fn open(cluster: String, given: SilenceInput) {
         let rule = field("Rule", &given.rule);
         let group = field("Group", &given.group);
         let topic = field("Topic", &given.topic);
+        let connector = field("Connector", &given.connector);
         let broker = field("Broker", &given.broker.map(|id| id.to_string()));
         let form = Form::new();
         let length = Field::new("For", "");
@@ -113,6 +121,7 @@ pub fn open(cluster: String, given: SilenceInput) {
                 rule: name(rule),
                 group: name(group),
                 topic: name(topic),
+                connector: name(connector),
                 broker: broker.optional(Field::number)?,
             };
             if names == SilenceQuery::default() { Err(NOTHING_NAMED.to_owned()) } else { Ok(names) }
@@ -124,7 +133,8 @@ pub fn open(cluster: String, given: SilenceInput) {
             </p>
             <div class="stack" hidden=is_for_all>
                 {form::row([group.input(""), topic.input("")])}
-                {form::row([rule.input(""), broker.input("")])}
+                {form::row([connector.input(""), broker.input("")])}
+                {rule.input("")}
             </div>
             <label class="toggle">
                 <input type="checkbox" on:change=move |event| is_for_all.set(event_target_checked(&event)) />
@@ -135,10 +145,10 @@ pub fn open(cluster: String, given: SilenceInput) {
             {reason.input("Optional.")}
         };
         form.view(fields.into_any(), "Silence", move || {
-            let SilenceQuery { rule, group, topic, broker } = names.get()?;
+            let SilenceQuery { rule, group, topic, broker, connector } = names.get()?;
             let reason = Some(reason.text()).filter(|reason| !reason.is_empty());
             let duration_seconds = length.number()?;
-            let silence = SilenceInput { rule, group, topic, broker, duration_seconds, reason };
+            let silence = SilenceInput { rule, group, topic, broker, connector, duration_seconds, reason };
             form.send(create_silence(&cluster.read_value(), &silence), |made| {
                 editing::saved(format!("The silence has begun. {}", effect(made.alert_count, &made.notices)));
             });

@@ -26,12 +26,15 @@ pub(super) fn url(address: &str) -> String {
 
 pub(super) fn entries(notification: &AlertNotification, public_url: &str, now: i64) -> Vec<Value> {
     let Notification { kind, url, alert } = notification.payload(public_url);
-    let Alert { rule, cluster, group, broker, team, runbook, title, detail, .. } = &alert;
+    let Alert { rule, cluster, group, broker, connect, connector, team, runbook, title, detail, .. } = &alert;
     let topic = alert.topic.as_ref().filter(|_| group.is_none());
+    // Several sources can read one topic. The label `source` is taken: it says that the alert is Weir's.
+    let weir_source = notification.alert.subject.name_of("source");
     let entry = |severity: Option<Severity>, ends_at: i64| {
         let labels = json!({
             "alertname": rule, "source": "weir", "severity": severity, "cluster": cluster,
             "consumergroup": group, "topic": topic, "broker": broker.map(|id| id.to_string()), "team": team,
+            "connect": connect, "connector": connector, "weir_source": weir_source,
         });
         json!({
             "labels": without_nulls(labels),

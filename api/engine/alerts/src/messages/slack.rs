@@ -57,6 +57,7 @@ fn format_alert(notification: &AlertNotification, public_url: &str) -> String {
     let place = if alert.cluster.is_empty() { String::new() } else { format!(" in {}", alert.cluster) };
     let footer = [
         (kind != NotificationType::Test).then(|| format!("Rule: {}", alert.rule)),
+        alert.connect.as_deref().map(|name| format!("Connect cluster: {}", escape(name))),
         alert.team.as_deref().map(|team| format!("Team: {}", escape(team))),
         alert.runbook.as_deref().map(|url| link(url, "Runbook")),
         Some(link(&url, "Open in Weir")),

@@ -58,7 +58,7 @@ impl StoredSilence {
 
     fn present(&self, id: &str, now: SilenceMatches) -> Silence {
         let Self {
-            selector: SilenceSelector { rule, group, topic, broker },
+            selector: SilenceSelector { rule, group, topic, broker, connector, spares_connectors },
             reason,
             created_by,
             ends_at,
@@ -70,6 +70,8 @@ impl StoredSilence {
             group,
             topic,
             broker,
+            connector,
+            spares_connectors,
             reason,
             created_by,
             ends_at: time_at(ends_at),
@@ -120,7 +122,7 @@ pub(crate) fn notices(cluster: &Cluster, scope: &Scope, open: &[StoredAlert]) ->
         let StoredSilence { selector, reason, created_by, ends_at, .. } = silence;
         let held = open.iter().filter(|alert| alert.has_fired() && selector.matches(alert)).count();
         let left = roughly(between(now, *ends_at));
-        let is_everything = *selector == SilenceSelector::default();
+        let is_everything = selector.is_of_the_whole_cluster();
         let what = match scope.has_on(Permission::AlertRead, &selector.affected_names()) {
             true => {
                 let reason = reason.as_deref().map(|reason| format!(" The reason: {}", sentence(reason)));
@@ -129,6 +131,9 @@ pub(crate) fn notices(cluster: &Cluster, scope: &Scope, open: &[StoredAlert]) ->
                     selector.in_words(),
                     reason.unwrap_or_default()
                 )
+            }
+            false if is_everything && selector.spares_connectors => {
+                format!("Every alert is silenced for another {left}, except those of connectors.")
             }
             false if is_everything => format!("Every alert is silenced for another {left}."),
             false if held > 0 => format!("A silence of more than you may see lasts for another {left}."),
@@ -168,7 +173,7 @@ impl Alerts {
         query: SilenceQuery,
     ) -> Result<SilenceMatches> {
         let cluster = self.clusters.find(scope, cluster)?;
-        let selector = SilenceSelector::checked(query)?;
+        let selector = SilenceSelector::checked(query, scope)?;
         scope.require_on(Permission::AlertRead, &selector.affected_names())?;
         Ok(selector.matches_now(&load_open_alerts(&cluster, scope).await?, self, &cluster, scope))
     }
@@ -177,7 +182,7 @@ impl Alerts {
         let cluster = self.clusters.find(&caller.scope, cluster)?;
         let now = now_ms();
         let id = new_id();
-        let SilenceInput { rule, group, topic, broker, duration_seconds, reason } = new;
+        let SilenceInput { rule, group, topic, broker, connector, duration_seconds, reason } = new;
         let max_seconds = whole_seconds(MAX_DURATION);
         if !(1..=max_seconds).contains(&duration_seconds) {
             return Err(Error::invalid(format!(
@@ -186,7 +191,10 @@ impl Alerts {
         }
         let silence = StoredSilence {
             cluster_id: cluster.id.clone(),
-            selector: SilenceSelector::checked(SilenceQuery { rule, group, topic, broker })?,
+            selector: SilenceSelector::checked(
+                SilenceQuery { rule, group, topic, broker, connector },
+                &caller.scope,
+            )?,
             reason: checked_reason(reason)?,
             created_by: caller.actor.name.clone(),
             ends_at: now + millis(duration_of_seconds(duration_seconds)),
@@ -245,8 +253,8 @@ impl Listed<Alerts> for (&String, &StoredSilence) {
     const DEFAULT_SORT: &'static str = "ends_at";
 
     fn identity(&self) -> (&str, &str, i32) {
-        let SilenceSelector { group, topic, .. } = &self.1.selector;
-        (group.as_deref().or(topic.as_deref()).unwrap_or_default(), self.0, 0)
+        let SilenceSelector { group, topic, connector, .. } = &self.1.selector;
+        (group.as_deref().or(topic.as_deref()).or(connector.as_deref()).unwrap_or_default(), self.0, 0)
     }
 
     fn field(&self, _: &str) -> Option<SortValue<'_>> {

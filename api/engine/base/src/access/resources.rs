@@ -15,15 +15,17 @@ use crate::wording::quoted;
 pub enum NameKind {
     Topic,
     Group,
+    Connector,
 }
 
 impl NameKind {
-    pub const ALL: [Self; 2] = [Self::Topic, Self::Group];
+    pub const ALL: [Self; 3] = [Self::Topic, Self::Group, Self::Connector];
 
     pub(super) fn noun(self) -> &'static str {
         match self {
             Self::Topic => "topic",
             Self::Group => "group",
+            Self::Connector => "connector",
         }
     }
 
@@ -32,6 +34,7 @@ impl NameKind {
         match self {
             Self::Topic => Permission::DestinationRead,
             Self::Group => Permission::SubscriptionRead,
+            Self::Connector => Permission::ConnectorRead,
         }
     }
 
@@ -39,6 +42,7 @@ impl NameKind {
         match self {
             Self::Topic => &entitlement.topics,
             Self::Group => &entitlement.groups,
+            Self::Connector => &entitlement.connectors,
         }
     }
 }
@@ -51,13 +55,18 @@ pub struct ResourceNames {
     pub groups: Vec<String>,
     pub topic_prefixes: Vec<String>,
     pub group_prefixes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub connectors: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub connector_prefixes: Vec<String>,
     /// Names in other clusters, by the cluster's name, as when a change reads one cluster and writes another.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub other_clusters: BTreeMap<String, Self>,
 }
 
 impl ResourceNames {
-    /// For what belongs to no topic or group, and so is only for those who have them all.
+    /// For what belongs to no topic or group, and so is only for those who have them all. It asks
+    /// for no right on connectors.
     pub fn everything() -> Self {
         Self { topic_prefixes: vec![String::new()], group_prefixes: vec![String::new()], ..Self::default() }
     }
@@ -70,11 +79,20 @@ impl ResourceNames {
         }
     }
 
+    pub fn of_connector(name: &str) -> Self {
+        Self { connectors: vec![name.to_owned()], ..Self::default() }
+    }
+
+    pub fn every_connector() -> Self {
+        Self { connector_prefixes: vec![String::new()], ..Self::default() }
+    }
+
     /// The whole names of one kind, and the prefixes that stand for every name that starts with them.
     fn of_kind(&self, kind: NameKind) -> (&[String], &[String]) {
         match kind {
             NameKind::Topic => (&self.topics, &self.topic_prefixes),
             NameKind::Group => (&self.groups, &self.group_prefixes),
+            NameKind::Connector => (&self.connectors, &self.connector_prefixes),
         }
     }
 
@@ -93,7 +111,15 @@ impl ResourceNames {
     }
 
     pub fn absorb(&mut self, other: Self) {
-        let Self { topics, groups, topic_prefixes, group_prefixes, other_clusters } = self;
+        let Self {
+            topics,
+            groups,
+            topic_prefixes,
+            group_prefixes,
+            connectors,
+            connector_prefixes,
+            other_clusters,
+        } = self;
         for (cluster, names) in other.other_clusters {
             other_clusters.entry(cluster).or_default().absorb(names);
         }
@@ -102,6 +128,8 @@ impl ResourceNames {
             (groups, other.groups),
             (topic_prefixes, other.topic_prefixes),
             (group_prefixes, other.group_prefixes),
+            (connectors, other.connectors),
+            (connector_prefixes, other.connector_prefixes),
         ];
         for (names, more) in pairs {
             names.extend(more);

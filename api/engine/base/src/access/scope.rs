@@ -19,6 +19,7 @@ pub struct Scope {
     pub holder: Option<Arc<Actor>>,
     pub topics: NameSet,
     pub groups: NameSet,
+    pub connectors: NameSet,
 }
 
 #[derive(Debug)]
@@ -42,7 +43,8 @@ impl Scope {
         let visible = |kind: NameKind| rights.names(kind.permission_to_see(), cluster.as_deref(), kind);
         let topics = visible(NameKind::Topic);
         let groups = visible(NameKind::Group);
-        Self { rights, cluster, holder: None, topics, groups }
+        let connectors = visible(NameKind::Connector);
+        Self { rights, cluster, holder: None, topics, groups, connectors }
     }
 
     pub fn on(&self, cluster: &str) -> Self {
@@ -56,6 +58,7 @@ impl Scope {
         Self { holder: Some(Arc::new(actor.clone())), ..self }
     }
 
+    /// Whether every topic and group shows. Connectors do not count.
     pub fn sees_every_name(&self) -> bool {
         self.topics.is_all() && self.groups.is_all()
     }
@@ -66,7 +69,13 @@ impl Scope {
         if permission.limits_visible_names() {
             let topics = self.names_with(permission, NameKind::Topic);
             let groups = self.names_with(permission, NameKind::Group);
-            Self { topics, groups, ..self.clone() }
+            // Of these permissions, only metrics:read is about connectors too.
+            let shows_connectors = match permission {
+                Permission::MetricsRead => permission,
+                _ => Permission::ConnectorRead,
+            };
+            let connectors = self.names_with(shows_connectors, NameKind::Connector);
+            Self { topics, groups, connectors, ..self.clone() }
         } else {
             Self {
                 holder: self.holder.clone(),
@@ -156,6 +165,7 @@ impl Scope {
         match kind {
             NameKind::Topic => &self.topics,
             NameKind::Group => &self.groups,
+            NameKind::Connector => &self.connectors,
         }
     }
 
@@ -193,9 +203,16 @@ impl Rights {
 
 pub fn unlimited(permissions: Vec<Permission>) -> Entitlement {
     let every = vec![EVERY_NAME.to_owned()];
-    Entitlement { permissions, clusters: every.clone(), topics: every.clone(), groups: every }
+    Entitlement {
+        permissions,
+        clusters: every.clone(),
+        topics: every.clone(),
+        groups: every.clone(),
+        connectors: every,
+    }
 }
 
+/// Whether it is on every cluster, topic and group, which is what weir:administer needs.
 pub fn is_unlimited(given: &Entitlement) -> bool {
     [&given.clusters, &given.topics, &given.groups].into_iter().all(|patterns| has_every_name(patterns))
 }
@@ -218,7 +235,22 @@ mod tests {
 
     fn given(permission: Permission, cluster: &str, names: &str) -> Entitlement {
         let [clusters, topics, groups] = [cluster, names, names].map(|pattern| vec![pattern.to_owned()]);
-        Entitlement { permissions: Permission::closed(&[permission]), clusters, topics, groups }
+        Entitlement {
+            permissions: Permission::closed(&[permission]),
+            clusters,
+            topics,
+            groups,
+            connectors: Vec::new(),
+        }
+    }
+
+    fn on_connectors(permission: Permission, pattern: &str) -> Entitlement {
+        Entitlement {
+            topics: Vec::new(),
+            groups: Vec::new(),
+            connectors: vec![pattern.to_owned()],
+            ..unlimited(Permission::closed(&[permission]))
+        }
     }
 
     fn may_seek(scope: &Scope, cluster: &str, group: &str, topic: &str) -> bool {
@@ -252,6 +284,40 @@ mod tests {
             !Scope::new(vec![unlimited(Permission::ALL.to_vec())], Some(given(SubscriptionRead, "*", "*")))
                 .has(SubscriptionSeek)
         );
+    }
+
+    #[test]
+    fn a_grant_without_connector_patterns_gives_nothing_on_connectors_and_loses_nothing_else() {
+        let without = Entitlement { connectors: Vec::new(), ..unlimited(Permission::ALL.to_vec()) };
+        let scope = Scope::new(vec![without], None).on("prod");
+        assert!(Permission::ALL.iter().all(|it| scope.has(*it) != it.is_about_connectors()));
+        assert!(scope.sees_every_name() && scope.has_on(BrokerManage, &ResourceNames::everything()));
+        let sink = ResourceNames::of_connector("sink");
+        assert!(!scope.sees(&sink) && !scope.working_under(MetricsRead).sees(&sink));
+        assert!([ChangeRead, ChangeApprove, AuditRead, AlertRead].iter().all(|it| !scope.has_on(*it, &sink)));
+    }
+
+    #[test]
+    fn rights_on_connectors_need_no_topic_or_group() {
+        let grants = vec![on_connectors(ConnectorRead, "*"), on_connectors(ConnectorOperate, "pay *")];
+        let scope = Scope::new(grants.clone(), None).on("prod");
+        assert!(scope.connectors.is_all() && !scope.topics.contains("pay"));
+        assert!(scope.has_on(ConnectorOperate, &ResourceNames::of_connector("pay sink/é")));
+        let refusal = scope.require_on(ConnectorOperate, &ResourceNames::of_connector("search")).unwrap_err();
+        assert!(refusal.detail.contains("connector:operate on the connector \"search\""));
+        assert!(!scope.has_on(ConnectorOperate, &ResourceNames::every_connector()));
+
+        let token = Scope::new(grants, Some(on_connectors(ConnectorRead, "*-eu")));
+        assert!(token.connectors.contains("pay-eu") && !token.connectors.contains("pay-us"));
+    }
+
+    #[test]
+    fn only_metrics_show_connectors_without_the_right_to_read_them() {
+        let grants = vec![on_connectors(MetricsRead, "pay-*"), on_connectors(SchemaRead, "*")];
+        let scope = Scope::new(grants, None);
+        let in_metrics = scope.working_under(MetricsRead).connectors;
+        assert!(in_metrics.contains("pay-sink") && !in_metrics.contains("search-sink"));
+        assert!(!scope.working_under(SchemaRead).connectors.contains("pay-sink"));
     }
 
     #[test]
