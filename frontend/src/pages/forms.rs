@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{ClusterName, groups, principals, reassignments, settings, topics};
+use super::{ClusterName, groups, principals, reassignments, schemas, settings, topics};
 use crate::components::{dialog, keyed};
 use crate::{format, location};
 
@@ -14,7 +14,7 @@ pub struct FormTarget {
     pub partition: Option<i32>,
     pub host: Option<String>,
     pub member: Option<String>,
-    /// A broker's id, or a user.
+    /// A broker's id, a user or a subject.
     pub name: Option<String>,
 }
 
@@ -114,6 +114,36 @@ forms! {
         title: |target| format!("Configure {}", settings::Resource::of(target).title()),
         view: |cluster, target| settings::form(cluster, settings::Resource::of(&target)),
     },
+    RegisterSchema => Definition {
+        word: "register-schema",
+        size: "wide",
+        title: |target| match &target.name {
+            Some(subject) => format!("Register a version of {}", format::name(subject)),
+            None => "Register a schema".into(),
+        },
+        view: |cluster, target| schemas::registration::form(cluster, target.name),
+    },
+    SetCompatibility => Definition {
+        word: "set-compatibility",
+        size: "small",
+        title: |target| match &target.name {
+            Some(subject) => format!("Set the compatibility level of {}", format::name(subject)),
+            None => "Change the global compatibility level".into(),
+        },
+        view: |cluster, target| schemas::forms::compatibility(cluster, target.name),
+    },
+    DeleteSchemaVersion => Definition {
+        word: "delete-version",
+        size: "small",
+        title: |target| format!("Delete a version of {}", format::name(target.subject_name())),
+        view: |cluster, target| schemas::forms::version_deletion(cluster, target.subject_name()),
+    },
+    DeleteSubject => Definition {
+        word: "delete-subject",
+        size: "small",
+        title: |target| format!("Delete {}", format::name(target.subject_name())),
+        view: |cluster, target| schemas::forms::subject_deletion(cluster, target.subject_name()),
+    },
     Password => Definition {
         word: "password",
         size: "small",
@@ -136,6 +166,10 @@ impl FormTarget {
 
     fn topic_name(&self) -> &str {
         self.topic.as_deref().unwrap_or_default()
+    }
+
+    fn subject_name(&self) -> &str {
+        self.name.as_deref().unwrap_or_default()
     }
 
     fn in_address() -> Self {

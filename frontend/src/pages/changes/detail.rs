@@ -61,6 +61,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
             {change.show(move |change| details(&cluster.read_value(), change))}
             {change.show(banners)}
             {change.show(crate::pages::alerts::silences::offer_with_replay)}
+            {crate::pages::schemas::registration::offer_to_edit(change)}
             {when(has_outcome, move || layout::section("Outcome", ().into_any(), steps::view(rows)))}
             {keyed(move || Some((kind.get()?, version.get(), has_moved.get())), move |(kind, ..): (ChangeKind, u32, bool)| figures(cluster, kind, preview.get_untracked(), as_applied.get_untracked()))}
             {when(shows_steps, move || layout::section("Steps", ().into_any(), steps::view(rows)))}

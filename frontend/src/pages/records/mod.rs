@@ -24,8 +24,8 @@ use weir_client::schemas::list_subjects;
 use weir_display::filters;
 use weir_model::Page;
 use weir_model::capabilities::Capability;
-use weir_model::decoding::Subject;
 use weir_model::records::Record;
+use weir_model::schemas::{Subject, SubjectFilter};
 use weir_model::sources::Source;
 
 use super::ClusterName;
@@ -88,7 +88,8 @@ impl RecordBrowser {
     }
 
     fn subjects(self) -> Remote<Page<Subject>> {
-        Remote::fixed(Watch::Nothing, api::with_max_limit(list_subjects(&self.cluster.read_value())))
+        let call = list_subjects(&self.cluster.read_value(), &SubjectFilter::default());
+        Remote::fixed(Watch::Nothing, api::with_max_limit(call))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 use weir_model::Page;
-use weir_model::decoding::Subject;
+use weir_model::schemas::Subject;
 
 use super::{RecordBrowser, query};
 use crate::components::form::{self, Checked, Field, Form};

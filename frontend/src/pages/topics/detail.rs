@@ -37,6 +37,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
         {text::copy_button("topic's name", move || name.get_value())}
         {detail.show(move |detail| topics::remarks(&cluster.read_value(), &detail.topic))}
         {detail.show(masks)}
+        {crate::pages::schemas::links::subjects_of_topic(cluster, name.get_value())}
         {states::freshness(detail.status, detail.part(|detail| Some(detail.sampled_at)))}
         {components::actions::of_page(
             name.get_value(),

@@ -3,6 +3,7 @@
 pub mod access;
 pub mod groups;
 pub mod reassignments;
+pub mod schemas;
 pub mod topics;
 pub mod transactions;
 
