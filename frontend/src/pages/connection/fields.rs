@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use weir_model::Secret;
 use weir_model::connections::{Connection, SaslMechanism, SaslSettings, TlsSettings, TlsVerification};
-use weir_model::decoding::RegistrySettings;
 
+use super::service_fields::ServiceFields;
 use super::upload::Upload;
-use crate::components::form::{self, Field};
+use crate::components::form::{self, Checked, Field};
 use crate::components::{keyed, when};
 
 #[derive(Clone, Copy)]
@@ -28,9 +28,7 @@ pub struct Fields {
     extensions: Field,
     has_stored_password: bool,
     registry_url: Field,
-    registry_username: Field,
-    registry_password: Field,
-    registry_truststore: Upload,
+    registry: ServiceFields,
 }
 
 impl Fields {
@@ -57,14 +55,8 @@ impl Fields {
             scope: Field::new("Scope", sasl.scope.unwrap_or_default()),
             extensions: Field::new("Extensions", extensions.join(", ")),
             has_stored_password,
-            registry_url: Field::new("Schema registry", registry.url),
-            registry_username: Field::new("Registry user", registry.username.unwrap_or_default()),
-            registry_password: Field::new("Registry secret", ""),
-            registry_truststore: Upload::new(
-                "Registry's authority",
-                "Its store's passphrase",
-                registry.truststore,
-            ),
+            registry_url: Field::new("Schema registry", registry.url.clone()),
+            registry: ServiceFields::of_registry(registry),
         }
     }
 
@@ -76,18 +68,11 @@ impl Fields {
             move || Some(self.mode.is("fields")),
             move |by_fields| if by_fields { self.by_fields() } else { self.by_properties() },
         );
-        let registry = move || {
-            let login = [
-                self.registry_username.input("Without one, the secret is a bearer token."),
-                self.registry_password.password("new-password", "Left empty, a stored one is kept."),
-            ];
-            (form::row(login), self.registry_truststore.view("Only for a private authority.")).into_any()
-        };
         (
             choice,
             rest,
             self.registry_url.input("Optional: the URL of a Confluent-compatible one."),
-            when(move || !self.registry_url.is(""), registry),
+            when(move || !self.registry_url.is(""), move || self.registry.view()),
         )
             .into_any()
     }
@@ -155,7 +140,7 @@ impl Fields {
             .into_any()
     }
 
-    pub fn read(self) -> Connection {
+    pub fn read(self) -> Checked<Connection> {
         let given = |field: Field| Some(field.text()).filter(|text| !text.is_empty());
         let by_fields = self.mode.is("fields");
         let [truststore, keystore, key] =
@@ -181,19 +166,14 @@ impl Fields {
                     .map(|typed| typed.split(',').filter(|pair| !pair.trim().is_empty()).map(pair).collect()),
             }
         });
-        Connection {
+        Ok(Connection {
             bootstrap: given(if by_fields { self.bootstrap } else { self.other_bootstrap })
                 .map(|typed| vec![typed]),
             properties: (!by_fields).then(|| Secret(self.properties.value.get())),
             properties_file: None,
             tls: has_tls.then_some(tls),
             sasl,
-            schema_registry: given(self.registry_url).map(|url| RegistrySettings {
-                url,
-                username: given(self.registry_username),
-                password: self.registry_password.secret(),
-                truststore: self.registry_truststore.read(),
-            }),
-        }
+            schema_registry: given(self.registry_url).map(|url| self.registry.read(url)).transpose()?,
+        })
     }
 }

@@ -1,9 +1,11 @@
 //! Registering a cluster, and a cluster's own connection and policy.
 
+mod connect;
 mod fields;
 mod mask;
 mod policy;
 mod records;
+mod service_fields;
 mod tester;
 mod upload;
 
@@ -26,7 +28,7 @@ pub fn registration() -> AnyView {
     let name = Field::new("Name", "");
     let fields = Fields::new(Connection::default());
     let tester = ConnectionTester::new();
-    let request = move || Ok(ClusterRegistration { name: name.filled()?, connection: Some(fields.read()) });
+    let request = move || Ok(ClusterRegistration { name: name.filled()?, connection: Some(fields.read()?) });
     let inputs = (
         name.input("For the app and the API's paths: letters, digits, dots, hyphens and underscores."),
         fields.view(),
@@ -85,6 +87,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 (states::notices(stored.part(|stored| stored.notices.clone())), side_by_side(editor, tester))
                     .into_any(),
             )}
+            {connect::view(cluster)}
         }
         .into_any()
     });
@@ -105,10 +108,10 @@ fn editor(
     let form = Form::new();
     let fields = Fields::new(connection);
     let test = tester.button(move || {
-        Ok(ClusterRegistration { name: cluster.get_value(), connection: Some(fields.read()) })
+        Ok(ClusterRegistration { name: cluster.get_value(), connection: Some(fields.read()?) })
     });
     form.view((fields.view(), test).into_any(), "Save the connection", move || {
-        let call = put_connection(&cluster.read_value(), &fields.read()).if_match(&version);
+        let call = put_connection(&cluster.read_value(), &fields.read()?).if_match(&version);
         form.send(call, move |stored| {
             editing::saved("The connection is saved.".into());
             saved(stored);
