@@ -97,6 +97,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     registry = commands.add_parser("registry", help="run a Confluent-compatible schema registry")
     registry.add_argument("--tls", action="store_true", help="add a port with TLS")
+    registry.add_argument("--mutual-tls", action="store_true", help="as --tls, asking for a certificate")
+    registry.add_argument("--oauth", action="store_true", help="ask for a token from the rig's OAuth issuer")
 
     commands.add_parser("apicurio", help="run Apicurio Registry, which needs Java 21")
     codecs = commands.add_parser("codecs", help="make random schemas and values, and judge their decoding")
@@ -169,7 +171,9 @@ def server_for(given: argparse.Namespace) -> Server | None:
         case "postgres":
             return Server(lambda workspace: postgres_service(workspace, given.logical))
         case "registry":
-            return Server(lambda workspace: registry_service(workspace, given.tls))
+            return Server(
+                lambda workspace: registry_service(workspace, given.tls, given.mutual_tls, given.oauth)
+            )
         case "apicurio":
             return Server(apicurio_service)
         case "codecs":

@@ -1,4 +1,4 @@
-"""Serves a function over HTTP, behind a gate that checks logins, counts what is asked, and fails on request."""
+"""Serves a function over HTTP, behind a gate that checks logins, counts requests, and fails when told to."""
 
 import contextlib
 import json

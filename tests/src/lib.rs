@@ -8,6 +8,7 @@ mod connectors;
 mod http;
 mod kafka;
 mod receiver;
+mod registry;
 mod rig;
 mod weir;
 
@@ -18,6 +19,7 @@ pub use connect::{Connect, ConnectFront};
 pub use http::{Answer, Http, path_segment};
 pub use kafka::Kafka;
 pub use receiver::{Call, Receiver};
+pub use registry::SchemaRegistry;
 pub use rig::{Rig, output_of, rig};
 pub use weir::{TOKEN, Weir};
 

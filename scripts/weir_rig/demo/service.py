@@ -162,5 +162,5 @@ def demo_service(workspace: Workspace) -> Service:
     cluster.launch()
     Demo(cluster.bootstrap).open_shop()
     registry = Registry()
-    shipments.register(registry.store)
-    return Service({"bootstrap": cluster.bootstrap, "registry": registry.serve()})
+    shipments.register(registry)
+    return Service({"bootstrap": cluster.bootstrap, "registry": registry.new_gate().serve()})

@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from weir_rig.demo import shop
-from weir_rig.registry.store import Schema, Store
+from weir_rig.registry.service import Registry
 
 SUBJECT = "shipments-value"
 UPGRADED_AT_MS = (time.time() - 30 * 60) * 1000
@@ -29,10 +29,10 @@ VERSIONS: list[dict[str, Any]] = [
 ]
 
 
-def register(store: Store) -> None:
-    """The store must be empty, so that each version's id is its number."""
+def register(registry: Registry) -> None:
+    """The registry must be empty, so that each version's id is its number."""
     for version in VERSIONS:
-        store.register(SUBJECT, Schema(json.dumps(version), "AVRO", []))
+        registry.register(SUBJECT, json.dumps(version))
 
 
 def shipment(millis: int) -> shop.Event:

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -20,10 +20,22 @@ DECIMAL = (
 )
 
 
+def read_compiled(text: str) -> Any:  # noqa: ANN401
+    """Gives the descriptor of a compiled file in base64. Protobuf's package has no type hints."""
+    protobuf = import_module("google.protobuf.message")
+    try:
+        return import_module("google.protobuf.descriptor_pb2").FileDescriptorProto.FromString(b64decode(text))
+    except (ValueError, protobuf.DecodeError) as error:
+        raise RigError(f"this is neither a .proto nor a compiled one: {error}") from error
+
+
+def compile_to_base64(text: str, imports: Mapping[str, str]) -> str:
+    return b64encode(compile_files(text, imports)[-1].SerializeToString()).decode()
+
+
 def are_alike(first: str, second: str) -> bool:
     """Whether two compiled files, in base64, differ in no more than their names."""
-    kind = import_module("google.protobuf.descriptor_pb2").FileDescriptorProto
-    one, other = (kind.FromString(b64decode(text)) for text in (first, second))
+    one, other = read_compiled(first), read_compiled(second)
     one.name = other.name
     return bool(one == other)
 

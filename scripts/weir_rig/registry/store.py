@@ -1,40 +1,25 @@
-"""Subjects and their versions, in memory. Nothing is checked for compatibility."""
+"""Subjects and their versions, in memory. It takes whatever it is given; `rules` has the checks."""
 
-import threading
-from base64 import b64encode
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
-from uuid import NAMESPACE_OID, uuid5
 
-from weir_rig.registry.protoc import are_alike, compile_files
+from weir_rig.registry.refusals import Code, Refusal, no_subject
+from weir_rig.registry.schema import Reference, Schema
 
-Json = dict[str, Any]
-
-
-class Absent(Exception):
-    """With Confluent's error code and message."""
+LATEST = -1
+ALL_CONTEXTS = ":*:"
 
 
-@dataclass(frozen=True)
-class Schema:
-    text: str
-    kind: str
-    # Each has a name, a subject and a version.
-    references: list[Json]
-    rules: Json | None = None
-
-    @property
-    def guid(self) -> str:
-        return str(uuid5(NAMESPACE_OID, self.text))
-
-    @property
-    def is_compiled(self) -> bool:
-        """Python's serializer sends a .proto compiled, in base64, which has no semicolon."""
-        return self.kind == "PROTOBUF" and ";" not in self.text
-
-    @staticmethod
-    def of(body: Json) -> "Schema":
-        return Schema(body["schema"], body.get("schemaType") or "AVRO", body.get("references") or [])
+@dataclass
+class Version:
+    subject: str
+    number: int
+    identifier: int
+    schema: Schema
+    # Softly. One that is deleted for good is not kept.
+    deleted: bool = False
 
 
 def context_of(subject: str) -> str:
@@ -42,101 +27,120 @@ def context_of(subject: str) -> str:
     return subject[: subject.find(":", 1) + 1] if subject.startswith(":.") else ""
 
 
+def referenced_subject(referrer: str, reference: Reference) -> str:
+    """A reference that names no context means that of its referrer."""
+    return reference.subject if context_of(reference.subject) else context_of(referrer) + reference.subject
+
+
+def has_prefix(subject: str, prefix: str) -> bool:
+    if prefix.startswith(ALL_CONTEXTS):
+        return subject.removeprefix(context_of(subject)).startswith(prefix.removeprefix(ALL_CONTEXTS))
+    return context_of(subject) == context_of(prefix) and subject.startswith(prefix)
+
+
+class Context:
+    """Each counts its ids by itself, from 1. A schema has the same one under every subject."""
+
+    def __init__(self) -> None:
+        self.users: dict[int, list[Version]] = {}
+        self._identifiers: dict[str, int] = {}
+        self._unused = itertools.count(1)
+
+    def add(self, subject: str, number: int, schema: Schema) -> Version:
+        identity = schema.identity
+        if identity not in self._identifiers:
+            self._identifiers[identity] = next(self._unused)
+        version = Version(subject, number, self._identifiers[identity], schema)
+        self.users.setdefault(version.identifier, []).append(version)
+        return version
+
+    def remove(self, version: Version) -> None:
+        """An id goes with the last version that has it."""
+        self.users[version.identifier].remove(version)
+        if not self.users[version.identifier]:
+            del self.users[version.identifier], self._identifiers[version.schema.identity]
+
+
 class Store:
     def __init__(self) -> None:
-        # Each context counts its ids by itself.
-        self._contexts: dict[str, list[Schema]] = {"": []}
-        self._deleted: set[str] = set()
-        self._subjects: dict[str, list[int]] = {}
-        self._writing = threading.Lock()
+        self._contexts: defaultdict[str, Context] = defaultdict(Context, {"": Context()})
+        self._subjects: dict[str, list[Version]] = {}
 
-    def register(self, subject: str, schema: Schema) -> int:
-        """Gives its id. They count from 1, and the same schema has the same one under every subject."""
-        with self._writing:
-            schemas = self._contexts.setdefault(context_of(subject), [])
-            if schema not in schemas:
-                schemas.append(schema)
-            identifier = schemas.index(schema) + 1
-            if identifier not in self._subjects.setdefault(subject, []):
-                self._subjects[subject].append(identifier)
-            return identifier
+    def register(self, subject: str, schema: Schema) -> Version:
+        """The same schema again makes no new version. One that was deleted softly gets a new number."""
+        versions, identity = self.versions(subject, deleted=True), schema.identity
+        same = next((each for each in versions if each.schema.identity == identity), None)
+        if same and not same.deleted:
+            return same
+        number = versions[-1].number + 1 if versions else 1
+        version = self._contexts[context_of(subject)].add(subject, number, schema)
+        self._subjects.setdefault(subject, []).append(version)
+        if same:
+            self.remove(same)
+        return version
 
-    def subjects(self) -> list[str]:
-        return sorted(set(self._subjects) - self._deleted)
+    def remove(self, version: Version) -> None:
+        self._contexts[context_of(version.subject)].remove(version)
+        self._subjects[version.subject].remove(version)
+        if not self._subjects[version.subject]:
+            del self._subjects[version.subject]
 
-    def delete_softly(self, subject: str) -> None:
-        self._deleted.add(subject)
+    def subjects(self, prefix: str = ALL_CONTEXTS, deleted: bool = False) -> Iterator[str]:
+        names = (name for name in sorted(self._subjects) if has_prefix(name, prefix))
+        return (name for name in names if self.versions(name, deleted))
 
-    def versions(self, subject: str, deleted: bool = False) -> list[int]:
-        if subject not in self._subjects or (subject in self._deleted and not deleted):
-            raise Absent(40401, f"Subject '{subject}' not found.")
-        return list(range(1, len(self._subjects[subject]) + 1))
+    def versions(self, subject: str, deleted: bool = False) -> list[Version]:
+        """Oldest first. With `deleted`, also those that were deleted softly."""
+        return [each for each in self._subjects.get(subject, []) if deleted or not each.deleted]
 
-    def version(self, subject: str, version: str, serialized: bool = False, deleted: bool = False) -> Json:
-        versions = self.versions(subject, deleted)
-        number = versions[-1] if version in ("latest", "-1") else int(version)
-        if number not in versions:
-            raise Absent(40402, f"Version {version} not found.")
-        identifier = self._subjects[subject][number - 1]
-        described = self._describe(self._contexts[context_of(subject)][identifier - 1], serialized)
-        return {"subject": subject, "version": number, "id": identifier, **described}
+    def existing_versions(self, subject: str, deleted: bool = False) -> list[Version]:
+        if versions := self.versions(subject, deleted):
+            return versions
+        raise no_subject(subject)
 
-    def look_up(self, subject: str, schema: Schema) -> Json:
-        for number in self.versions(subject):
-            if self._matches(
-                self._contexts[context_of(subject)][self._subjects[subject][number - 1] - 1], schema
-            ):
-                return self.version(subject, str(number))
-        raise Absent(40403, "Schema not found")
+    def version(self, subject: str, number: int, deleted: bool = False) -> Version:
+        versions = self.existing_versions(subject, deleted)
+        if number == LATEST:
+            # A version that was deleted is the latest only if there is no other.
+            return (self.versions(subject) or versions)[-1]
+        if found := next((each for each in versions if each.number == number), None):
+            return found
+        raise Refusal(Code.NO_VERSION, f"Version {number} not found.")
 
-    def usages(self, identifier: int, subject: str) -> list[Json]:
-        context = self._context_with(identifier, subject)
-        return [
-            {"subject": name, "version": ids.index(identifier) + 1}
-            for name, ids in self._subjects.items()
-            if context_of(name) == context and identifier in ids
-        ]
+    def users_of(self, identifier: int, subject: str) -> list[Version]:
+        """In the first context where this subject has this id, or else in the subject's own."""
+        having = (
+            name
+            for name, context in self._contexts.items()
+            if any(each.subject == name + subject for each in context.users.get(identifier, []))
+        )
+        if users := self._contexts[context_of(subject) or next(having, "")].users.get(identifier):
+            return users
+        raise Refusal(Code.NO_SCHEMA, f"Schema {identifier} not found")
 
-    def by_id(self, identifier: int, subject: str, serialized: bool) -> Json:
-        schemas = self._contexts.get(self._context_with(identifier, subject), [])
-        if not 1 <= identifier <= len(schemas):
-            raise Absent(40403, f"Schema {identifier} not found")
-        return self._describe(schemas[identifier - 1], serialized)
+    def by_guid(self, guid: str) -> Version:
+        if found := next((each for each in self._everything() if each.schema.guid == guid), None):
+            return found
+        raise Refusal(Code.NO_SCHEMA, f"Schema {guid} not found")
 
-    def by_guid(self, guid: str) -> Json:
-        for schema in (schema for schemas in self._contexts.values() for schema in schemas):
-            if schema.guid == guid:
-                return self._describe(schema, False)
-        raise Absent(40403, f"Schema {guid} not found")
+    def referrers(self, version: Version) -> list[int]:
+        """Their ids. One that was deleted softly does not count."""
+        target = (version.subject, version.number)
+        found = {
+            each.identifier
+            for each in self._everything()
+            for reference in each.schema.references
+            if not each.deleted and (referenced_subject(each.subject, reference), reference.version) == target
+        }
+        return sorted(found)
 
-    def _context_with(self, identifier: int, subject: str) -> str:
-        """The first in which this subject has this id, or else the subject's own."""
-        having = (each for each in self._contexts if identifier in self._subjects.get(each + subject, []))
-        return context_of(subject) or next(having, "")
+    def imports(self, subject: str, schema: Schema) -> dict[str, Schema]:
+        """What it refers to at any depth, by name, each after what that refers to."""
+        found: dict[str, Schema] = {}
+        for reference in schema.references:
+            version = self.version(referenced_subject(subject, reference), reference.version, deleted=True)
+            found |= self.imports(version.subject, version.schema) | {reference.name: version.schema}
+        return found
 
-    def _describe(self, schema: Schema, serialized: bool) -> Json:
-        answer: Json = {"schema": schema.text, "guid": schema.guid}
-        if serialized and schema.kind == "PROTOBUF" and not schema.is_compiled:
-            compiled = compile_files(schema.text, self._imports(schema.references))[-1]
-            answer["schema"] = b64encode(compiled.SerializeToString()).decode()
-        # Confluent leaves out what has its default.
-        if schema.kind != "AVRO":
-            answer["schemaType"] = schema.kind
-        if schema.references:
-            answer["references"] = schema.references
-        if schema.rules:
-            answer["ruleSet"] = schema.rules
-        return answer
-
-    def _matches(self, known: Schema, schema: Schema) -> bool:
-        if schema.is_compiled and known.kind == schema.kind:
-            return are_alike(self._describe(known, serialized=True)["schema"], schema.text)
-        return known == schema
-
-    def _imports(self, references: list[Json]) -> dict[str, str]:
-        texts = {}
-        for reference in references:
-            found = self.version(reference["subject"], str(reference["version"]))
-            texts[reference["name"]] = found["schema"]
-            texts |= self._imports(found.get("references", []))
-        return texts
+    def _everything(self) -> Iterator[Version]:
+        return itertools.chain.from_iterable(self._subjects.values())
