@@ -1,11 +1,13 @@
 //! Secured clusters, the registry of clusters, and old brokers.
 
+mod connect_clusters;
 mod files;
 mod least_acls;
 mod logins;
 mod old_brokers;
 mod principals;
 mod registry;
+mod registry_logins;
 mod secrets;
 mod trials;
 

@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader};
 use serde_json::{Value, json};
 
 use super::{Caller, everywhere, start_weir, text};
+use crate::reaching::closed_port;
 use crate::{KAFKA, assert_mentions};
 
 /// What these end has nothing in it to edit.
@@ -26,6 +27,7 @@ fn definitions() -> Vec<Definition> {
     let definition = |operations, read_at, saves, shows| Definition { operations, read_at, saves, shows };
     let team = |members: Value| json!({"members": members, "grants": [everywhere("viewer")]});
     let channel = |port: u16| json!({"type": "slack", "url": format!("http://127.0.0.1:{port}/hook")});
+    let connect_url = format!("http://{}", closed_port());
     vec![
         definition(
             &["put_team", "delete_team"],
@@ -82,6 +84,12 @@ fn definitions() -> Vec<Definition> {
             "read-only (now on)",
         ),
         definition(
+            &["put_connect_cluster", "remove_connect_cluster"],
+            ("/clusters/versioned/connect/versioned", "/version"),
+            [json!({"url": connect_url}), json!({"url": connect_url, "username": "ada"})],
+            "user name (now ada)",
+        ),
+        definition(
             &["put_connection", "remove_cluster"],
             ("/clusters/versioned/connection", "/version"),
             [json!({"bootstrap": [KAFKA.bootstrap]}), json!({"bootstrap": [KAFKA.bootstrap, "127.0.0.1:1"]})],
@@ -94,7 +102,7 @@ fn definitions() -> Vec<Definition> {
 fn overwriting(document: &Value) -> Vec<[String; 3]> {
     let items = document["paths"].as_object().unwrap().iter();
     let operations = items.flat_map(|(path, item)| {
-        let path = ["{cluster}", "{name}", "{topic}"]
+        let path = ["{cluster}", "{connect}", "{name}", "{topic}"]
             .iter()
             .fold(path.replace("/api/v1", ""), |path, blank| path.replace(blank, "versioned"));
         ["put", "patch", "delete"].into_iter().filter_map(move |method| {
