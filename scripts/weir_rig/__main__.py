@@ -82,7 +82,7 @@ def build_parser() -> argparse.ArgumentParser:
     postgres = commands.add_parser("postgres", help="run a PostgreSQL server")
     postgres.add_argument("--logical", action="store_true", help="allow logical replication, for Debezium")
     commands.add_parser("clickhouse", help="run ClickHouse's engine behind an HTTP adaptor")
-    commands.add_parser("demo", help="run a Kafka node with a living web shop on it")
+    commands.add_parser("demo", help="run Kafka, Connect and a registry with a living web shop on them")
 
     nginx = commands.add_parser("nginx", help="run nginx in front of one path of a server")
     nginx.add_argument("--prefix", required=True, metavar="/PATH")

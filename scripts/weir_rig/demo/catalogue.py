@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from weir_rig.demo import shipments, shop
+from weir_rig.demo import logistics, shop
 
 MINUTE_MS = 60_000
 HISTORY_MINUTES = 60
@@ -81,7 +81,8 @@ TOPICS = [
     Topic("inventory-updates", 4, shop.inventory_update, per_second=1, codec="snappy"),
     Topic("clickstream", 8, shop.click, per_second=8, codec="zstd", config=SHORT_LIVED),
     Topic("shipment-labels", 2, shop.shipment_label, per_second=0.3),
-    Topic("shipments", 3, shipments.shipment, per_second=0.5),
+    Topic("shipments", 3, logistics.shipment, per_second=0.5),
+    Topic("deliveries", 2, logistics.delivery, per_second=0.2),
     Topic("card-authorisations", 3, shop.card_authorisation, per_second=1),
     Topic("refunds", 1, shop.refund, per_second=0.05),
     Topic(

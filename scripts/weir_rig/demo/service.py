@@ -7,10 +7,11 @@ from functools import partial
 
 from confluent_kafka import KafkaException
 
-from weir_rig.demo import access, catalogue, shipments
+from weir_rig.demo import access, catalogue, logistics
 from weir_rig.demo.catalogue import HISTORY_MINUTES, MINUTE_MS, PoisonedGroup
 from weir_rig.demo.consumers import Reader
 from weir_rig.demo.crashing import CrashingMember
+from weir_rig.demo.pipelines import Pipelines
 from weir_rig.demo.producers import Feed, as_record
 from weir_rig.errors import RigError
 from weir_rig.kafka.cluster import Cluster
@@ -60,6 +61,8 @@ class Demo:
         self._place_groups()
         self._start_members()
         threading.Thread(target=self._trade, daemon=True).start()
+
+    def wait_until_settled(self) -> None:
         wait_until("the groups to form", self._groups_are_stable)
         for topic in catalogue.TOPICS:
             if (
@@ -160,7 +163,13 @@ class Demo:
 def demo_service(workspace: Workspace) -> Service:
     cluster = Cluster(workspace, ClusterOptions(authorizer=True))
     cluster.launch()
-    Demo(cluster.bootstrap).open_shop()
+    demo = Demo(cluster.bootstrap)
+    demo.open_shop()
+    # From here on the rest mostly waits, so the start of the worker does not hold it up.
+    pipelines = Pipelines(workspace, cluster.bootstrap)
+    demo.wait_until_settled()
     registry = Registry()
-    shipments.register(registry)
-    return Service({"bootstrap": cluster.bootstrap, "registry": registry.new_gate().serve()})
+    logistics.register(registry)
+    return Service(
+        {"bootstrap": cluster.bootstrap, "registry": registry.new_gate().serve(), "connect": pipelines.url}
+    )
