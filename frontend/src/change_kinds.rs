@@ -2,12 +2,14 @@
 
 use leptos::prelude::*;
 use weir_client::placement::export_assignments;
-use weir_model::changes::{Change, ChangeKind, Preview};
+use weir_model::changes::{Change, ChangeKind, ChangeState, Preview};
 use weir_model::placement::AssignmentQuery;
 
 use crate::components::actions::Action;
 use crate::components::icon::{self, Icon};
-use crate::pages::changes::previews::{access, groups, reassignments, topics, transactions};
+use crate::pages::changes::previews::{
+    access, connectors, groups, reassignments, schemas, topics, transactions,
+};
 use crate::pages::{self, ClusterName};
 use crate::route::ClusterPage;
 
@@ -137,6 +139,34 @@ pub fn of(kind: ChangeKind) -> KindView {
         ChangeKind::QuotaChange => {
             KindView { related_page: |_| Some(ClusterPage::Quotas), ..KindView::steps(icon::SLIDERS) }
         }
+        ChangeKind::ConnectorCreation => KindView::of_connector(icon::PLUS),
+        ChangeKind::ConnectorConfigChange => KindView::of_connector(icon::EDIT),
+        ChangeKind::ConnectorStateChange => KindView::of_connector(icon::PAUSE),
+        ChangeKind::ConnectorRestart => KindView::of_connector(icon::REFRESH),
+        ChangeKind::ConnectorOffsetChange => KindView::of_connector(icon::UNDO),
+        ChangeKind::ConnectorDeletion => KindView::of_connector(icon::TRASH),
+        ChangeKind::SchemaRegistration => KindView {
+            related_page: |change| {
+                let check = change.preview.schema_registration.as_ref()?;
+                let exists = check.compared_version.is_some() || change.state == ChangeState::Applied;
+                Some(if exists { ClusterPage::Schema(check.subject.clone()) } else { ClusterPage::Schemas })
+            },
+            ..KindView::figures(icon::PLUS, |cluster, preview| {
+                Some(schemas::registration(cluster, preview.schema_registration?))
+            })
+        },
+        ChangeKind::CompatibilityChange => KindView {
+            related_page: |_| Some(ClusterPage::Schemas),
+            ..KindView::figures(icon::SLIDERS, |cluster, preview| {
+                Some(schemas::compatibility(cluster, preview.compatibility_change?))
+            })
+        },
+        ChangeKind::SchemaDeletion => KindView {
+            related_page: |_| Some(ClusterPage::Schemas),
+            ..KindView::figures(icon::TRASH, |cluster, preview| {
+                Some(schemas::deletion(cluster, preview.schema_deletion?))
+            })
+        },
         ChangeKind::SourceDeletion => KindView {
             related_page: |_| Some(ClusterPage::Sources),
             ..KindView::figures(icon::TRASH, |_, preview| Some(topics::source(preview.source_deletion?)))
@@ -168,6 +198,11 @@ impl KindView {
 
     fn figures(icon: Icon, figures: Figures) -> Self {
         Self::new(icon, PreviewView::Figures(figures))
+    }
+
+    fn of_connector(icon: Icon) -> Self {
+        let preview = PreviewView::FiguresAndSteps(connectors::view);
+        Self { related_page: connectors::related_page, ..Self::new(icon, preview) }
     }
 }
 

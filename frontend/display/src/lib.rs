@@ -3,6 +3,7 @@
 pub mod address;
 pub mod bytes;
 pub mod chart;
+pub mod connectors;
 pub mod filters;
 pub mod json;
 pub mod ranges;

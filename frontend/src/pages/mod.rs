@@ -11,6 +11,7 @@ pub mod capacity;
 pub mod changes;
 pub mod clusters;
 pub mod connection;
+pub mod connectors;
 mod forms;
 pub mod groups;
 pub mod principals;
@@ -34,6 +35,7 @@ use crate::route::{ClusterPage, GlobalPage, Route};
 pub type ClusterName = StoredValue<String>;
 
 pub fn view(route: Memo<Route>) -> AnyView {
+    on_cleanup(connectors::editor::kept::forget);
     // A topic's page stays, with its heading, while its tabs change.
     let page = move || match route.get() {
         Route::Cluster(cluster, ClusterPage::Topic(topic, _)) => {

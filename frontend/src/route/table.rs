@@ -85,6 +85,41 @@ cluster_pages! {
         navigation: Entry::Under(ClusterPage::Topics),
         view: |cluster, name, _| pages::topics::detail::view(cluster, name),
     }
+    Connectors {
+        path: "/connectors",
+        title: "Connectors",
+        permission: Permission::ConnectorRead,
+        navigation: Entry::SideBar(Section::Messaging, icon::PLUG),
+        view: pages::connectors::view,
+    }
+    NewConnector {
+        path: "/new-connector",
+        title: "Create a connector",
+        permission: Permission::ConnectorWrite,
+        navigation: Entry::Under(ClusterPage::Connectors),
+        view: pages::connectors::editor::creation,
+    }
+    Connector(connect: String, name: String) {
+        path: "/connectors/{connect}/{name}",
+        title: format::name(name),
+        permission: Permission::ConnectorRead,
+        navigation: Entry::Under(ClusterPage::Connectors),
+        view: pages::connectors::detail::view,
+    }
+    ConnectorEditor(connect: String, name: String) {
+        path: "/connectors/{connect}/{name}/edit",
+        title: format!("Edit {}", format::name(name)),
+        permission: Permission::ConnectorWrite,
+        navigation: Entry::Under(ClusterPage::Connectors),
+        view: pages::connectors::editor::edit,
+    }
+    ConnectorOffsets(connect: String, name: String) {
+        path: "/connectors/{connect}/{name}/change-offsets",
+        title: format!("Change the offsets of {}", format::name(name)),
+        permission: Permission::ConnectorSeek,
+        navigation: Entry::Under(ClusterPage::Connectors),
+        view: pages::connectors::offset_form::view,
+    }
     Sources {
         path: "/sources",
         title: "Sources",

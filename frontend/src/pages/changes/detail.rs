@@ -19,7 +19,7 @@ use crate::{format, location, session};
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const TOPICS_LINKED: usize = 5;
 /// Notices that explain. All others warn.
-const EXPLANATIONS: [&str; 11] = [
+const EXPLANATIONS: [&str; 15] = [
     "offsets_expire",
     "commits_unwatched",
     "groups_hidden",
@@ -31,6 +31,10 @@ const EXPLANATIONS: [&str; 11] = [
     "nothing_to_do",
     "left_out",
     "compacted",
+    "resumes",
+    "restarts",
+    "reads_from",
+    "offsets_stay",
 ];
 
 pub fn view(cluster: ClusterName, id: String) -> AnyView {
@@ -50,7 +54,9 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
         // A change without figures is described by its steps.
         let wants_steps = change.part(|change| {
             let view = change_kinds::of_change(change).map(|kind| kind.preview);
-            !matches!(view, Some(PreviewView::Figures(_))) || change.preview == Preview::default()
+            let has_all = matches!(view, Some(PreviewView::Figures(_)))
+                || previews::connectors::lists_partitions(&change.preview);
+            !has_all || change.preview == Preview::default()
         });
         let shows_steps = move || !has_outcome() && !rows.read().is_empty() && wants_steps.get();
         let version = Memo::new(move |last: Option<&u32>| {
@@ -74,6 +80,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
         <div class="page-head">
             <h1 tabindex="-1">{move || summary.get().unwrap_or_else(|| "Change".into())}</h1>
             {change.show(super::state)}
+            {crate::pages::connectors::editor::kept::way_back(change)}
         </div>
         {loaded}
     }
@@ -116,7 +123,7 @@ fn details(cluster: &str, change: &Change) -> AnyView {
     let topics = change.topics.iter().filter(|_| topics_exist).take(TOPICS_LINKED);
     let pages = kind
         .and_then(|kind| (kind.related_page)(change))
-        .map(|page| ("", page))
+        .map(|page| (if matches!(page, ClusterPage::Connector(..)) { "Connector " } else { "" }, page))
         .into_iter()
         .chain(group.map(|page| ("Group ", page)))
         .chain(topics.map(|name| ("Topic ", ClusterPage::topic(name))));

@@ -9,8 +9,11 @@ use crate::components::table::{Column, Sorted, table};
 use crate::components::{icon, states, text};
 use crate::format;
 
+/// A value of more characters than this is wrapped, since its end may be the part that differs.
+const SHORT_VALUE: usize = 28;
+
 pub fn view(steps: Memo<Vec<Step>>) -> AnyView {
-    let value = |value: &Option<String>| text::or_none(value.as_deref().map(text::identifier));
+    let value = |value: &Option<String>| text::or_none(value.as_deref().map(whole_value));
     let columns = vec![
         Column::new("Step", |step: &Step| format::name(&step.target)).class("prose"),
         Column::new("Before", move |step: &Step| value(&step.before)),
@@ -25,6 +28,13 @@ pub fn view(steps: Memo<Vec<Step>>) -> AnyView {
         Sorted::No,
         || states::empty(icon::INFO, "No steps", "There was nothing to do."),
     )
+}
+
+fn whole_value(value: &str) -> AnyView {
+    if value.chars().count() <= SHORT_VALUE {
+        return text::identifier(value);
+    }
+    view! { <code class="verbatim long-value">{format::name(value)}</code> }.into_any()
 }
 
 fn outcome(step: &Step) -> AnyView {

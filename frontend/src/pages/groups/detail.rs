@@ -14,7 +14,7 @@ use super::{status, tables, tree};
 use crate::components::layout::{self, Tab};
 use crate::components::{self, badge, controls, keyed, lag, states, text};
 use crate::location;
-use crate::pages::{ClusterName, changes, groups};
+use crate::pages::{ClusterName, changes, connectors, groups};
 use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
 
@@ -57,6 +57,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             },
         );
         view! {
+            {connectors::links::of_group(cluster, group.get_value())}
             {states::notices(detail.part(|detail| detail.notices.clone()))}
             {changes::waiting::view(cluster, ChangeFilter { group: Some(group.get_value()), ..ChangeFilter::default() })}
             {status::panel(cluster, &group.read_value(), group_actions)}

@@ -27,9 +27,9 @@ const TARGETS: [(&str, &str); 7] = [
     (FILE, "The offsets in a file"),
 ];
 
-/// Where the offsets go.
+/// Where the offsets go. A sink connector's form has these fields too.
 #[derive(Clone, Copy)]
-struct TargetFields {
+pub struct TargetFields {
     kind: Field,
     time: Field,
     offset: Field,
@@ -103,7 +103,7 @@ fn unscoped(to: Target) -> OffsetReset {
 }
 
 impl TargetFields {
-    fn new(kind: &str) -> Self {
+    pub fn new(kind: &str) -> Self {
         Self {
             kind: Field::new("Move to", kind),
             time: Field::new("Time", untrack(an_hour_ago)),
@@ -114,7 +114,7 @@ impl TargetFields {
         }
     }
 
-    fn view(self, targets: &[(&'static str, &'static str)]) -> AnyView {
+    pub fn view(self, targets: &[(&'static str, &'static str)]) -> AnyView {
         let detail = keyed(
             move || Some(self.kind.text()),
             move |kind| match kind.as_str() {
@@ -137,6 +137,19 @@ impl TargetFields {
         (self.kind.choice(targets.iter().copied()), detail).into_any()
     }
 
+    /// None if what is chosen is no type of target, as a file is not.
+    pub fn target(self) -> Checked<Option<Target>> {
+        let Some(kind) = TargetType::parse(&self.kind.text()) else { return Ok(None) };
+        Ok(Some(Target {
+            kind,
+            time: (kind == TargetType::Time).then(|| self.time.time()).transpose()?,
+            offset: (kind == TargetType::Offset).then(|| self.offset.number()).transpose()?,
+            by: (kind == TargetType::Shift).then(|| self.shift.number()).transpose()?,
+            group: (kind == TargetType::Group).then(|| self.group.filled()).transpose()?,
+            offsets: None,
+        }))
+    }
+
     fn send(
         self,
         form: Form,
@@ -145,7 +158,7 @@ impl TargetFields {
         creates: bool,
         request: impl FnOnce(Target) -> Checked<OffsetReset>,
     ) -> Checked<()> {
-        let Some(kind) = TargetType::parse(&self.kind.text()) else {
+        let Some(target) = self.target()? else {
             let file = self
                 .file
                 .get_untracked()
@@ -155,14 +168,6 @@ impl TargetFields {
             let call = preview_offset_import(&cluster.read_value(), group, &query);
             form.wait_for(api::upload(call, file), actions::open);
             return Ok(());
-        };
-        let target = Target {
-            kind,
-            time: (kind == TargetType::Time).then(|| self.time.time()).transpose()?,
-            offset: (kind == TargetType::Offset).then(|| self.offset.number()).transpose()?,
-            by: (kind == TargetType::Shift).then(|| self.shift.number()).transpose()?,
-            group: (kind == TargetType::Group).then(|| self.group.filled()).transpose()?,
-            offsets: None,
         };
         actions::submit(form, preview_offset_reset(&cluster.read_value(), group, &request(target)?));
         Ok(())

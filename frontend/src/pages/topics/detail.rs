@@ -11,7 +11,7 @@ use crate::components::chart::{self, Chart, Unit};
 use crate::components::layout::{self, Tab};
 use crate::components::{self, figure, keyed, states, text};
 use crate::location;
-use crate::pages::{ClusterName, changes, promises, records, topics};
+use crate::pages::{ClusterName, changes, connectors, promises, records, topics};
 use crate::remote::{Remote, Watch};
 use crate::route::{ClusterPage, Route, TopicTab};
 
@@ -75,6 +75,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             },
         );
         view! {
+            {connectors::links::of_topic(cluster, name.get_value())}
             {changes::waiting::view(cluster, ChangeFilter { topic: Some(name.get_value()), ..ChangeFilter::default() })}
             {detail.show(tiles)}
             {tabs}

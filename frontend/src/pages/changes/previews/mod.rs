@@ -1,6 +1,7 @@
 //! The figures that changes show before they are applied. `change_kinds.rs` chooses among them.
 
 pub mod access;
+pub mod connectors;
 pub mod groups;
 pub mod reassignments;
 pub mod schemas;
