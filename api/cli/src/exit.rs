@@ -29,6 +29,13 @@ impl Exit {
     }
 }
 
+impl Failure {
+    /// Whether Weir answered with a problem of this code.
+    pub fn has_code(&self, code: &str) -> bool {
+        self.message.ends_with(&format!("({code})"))
+    }
+}
+
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
         let exit = match problem.status {

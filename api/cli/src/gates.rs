@@ -57,7 +57,8 @@ impl WaitFlags {
                 Err(failure) if began.elapsed() >= self.timeout => return Err(failure),
                 Err(failure)
                     if matches!(failure.exit, Exit::GateNotPassed | Exit::Failed)
-                        || failure.message.ends_with("(group_not_found)") =>
+                        || failure.has_code("group_not_found")
+                        || failure.has_code("connector_not_found") =>
                 {
                     if last_message != failure.message {
                         spinner.suspend(|| output::remark(&format!("Waiting: {}", failure.message)));

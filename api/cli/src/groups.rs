@@ -131,11 +131,11 @@ pub struct Conditions {
     members: Option<i32>,
 }
 
-fn target_of(kind: TargetType) -> Target {
+pub fn target_of(kind: TargetType) -> Target {
     Target { kind, time: None, offset: None, by: None, group: None, offsets: None }
 }
 
-fn parse_target(written: &str) -> std::result::Result<Target, String> {
+pub fn parse_target(written: &str) -> std::result::Result<Target, String> {
     match written.to_lowercase().as_str() {
         "earliest" => Ok(target_of(TargetType::Earliest)),
         "latest" => Ok(target_of(TargetType::Latest)),

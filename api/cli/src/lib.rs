@@ -7,16 +7,21 @@ mod arguments;
 mod brokers;
 mod changes;
 mod clusters;
+mod connectors;
 mod desired;
 mod exit;
+mod files;
 mod gates;
 mod groups;
 mod output;
+mod parallel;
+mod parts;
 mod principals;
 mod quotas;
 mod reassignments;
 mod records;
 mod review;
+mod schemas;
 mod settings;
 mod topics;
 mod transactions;
@@ -35,7 +40,7 @@ The commands that talk to a running Weir take its address from WEIR_URL and a to
 
 Exit codes:
   0  Done                        5  A change was blocked, stale or not confirmed
-  1  Failed                      6  A gate was not passed
+  1  Failed                      6  A gate or a check was not passed
   2  Bad usage or input          7  A change is held or scheduled
   3  Not permitted               8  The plan has changes
   4  Not found";
@@ -93,6 +98,16 @@ pub enum Command {
     /// Follow a topic's new records
     #[command(after_help = "Example:\n  weir tail orders --filter 'value.status == \"failed\"'")]
     Tail(WithArguments<records::Tail>),
+    /// See, check, register and delete the schemas of the schema registry
+    #[command(
+        after_help = "Examples:\n  weir schemas check order.avsc --subject orders-value\n  weir schemas register order.avsc --subject orders-value\n  weir schemas compatibility orders-value --level full"
+    )]
+    Schemas(WithSubcommand<schemas::Command>),
+    /// See and operate Kafka Connect's connectors, and wait for them
+    #[command(
+        after_help = "Examples:\n  weir connectors list --status failed\n  weir connectors create sink.json --set-env connection.password=DB_PASSWORD\n  weir connectors wait orders-sink --for 30s"
+    )]
+    Connectors(WithSubcommand<connectors::Command>),
     /// See and change Kafka's ACLs
     #[command(
         after_help = "Examples:\n  weir acls add User:billing read topic orders\n  weir acls check User:billing write topic orders"
@@ -153,6 +168,8 @@ pub fn run(command: Command) -> ExitCode {
         Command::Topics(it) => with(it.connection, it.verb, topics::run),
         Command::Search(it) => with(it.connection, it.arguments, records::search),
         Command::Tail(it) => with(it.connection, it.arguments, records::tail),
+        Command::Schemas(it) => with(it.connection, it.verb, schemas::run),
+        Command::Connectors(it) => with(it.connection, it.verb, connectors::run),
         Command::Acls(it) => with(it.connection, it.verb, acls::run),
         Command::Transactions(it) => with(it.connection, it.verb, transactions::run),
         Command::Brokers(it) => with(it.connection, it.verb, brokers::run),
@@ -169,4 +186,14 @@ pub fn run(command: Command) -> ExitCode {
         output::remark(&format!("weir: {message}"));
     }
     ExitCode::from(exit as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_flags_of_every_command_fit_together() {
+        Command::augment_subcommands(clap::Command::new("weir")).debug_assert();
+    }
 }

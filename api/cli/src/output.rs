@@ -100,6 +100,18 @@ impl Format {
         if self == Self::Markdown { plain(text).chars().map(escaped).collect() } else { plain(text) }
     }
 
+    /// Like `text`, for a schema or a stack trace, whose line breaks and tabs are kept.
+    pub fn block(self, text: &str) -> String {
+        let lines = text.lines().map(|line| Vec::from_iter(line.split('\t').map(plain)).join("\t"));
+        let lines = Vec::from_iter(lines).join("\n");
+        if self != Self::Markdown {
+            return lines;
+        }
+        let longest_run = lines.split(|letter| letter != '`').map(str::len).max().unwrap_or_default();
+        let fence = "`".repeat(longest_run.max(2) + 1);
+        format!("{fence}\n{lines}\n{fence}")
+    }
+
     pub fn table<T>(self, rows: &[T], columns: &[Column<T>]) -> String {
         let head = Vec::from_iter(columns.iter().map(|(title, _)| (*title).to_owned()));
         let body =
@@ -134,5 +146,17 @@ impl Api {
         self.format.show(&page, || self.format.table(&page.items, columns));
         notices(&page.notices);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_keeps_its_layout_and_can_control_neither_a_terminal_nor_markdown() {
+        assert_eq!(Format::Table.block("a\r\n\tb\x1b[2J\n"), "a\n\tb\\u{1b}[2J");
+        assert_eq!(Format::Markdown.block("a"), "```\na\n```");
+        assert_eq!(Format::Markdown.block("```\n# a"), "````\n```\n# a\n````");
     }
 }

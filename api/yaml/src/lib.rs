@@ -13,12 +13,18 @@ use serde::de::DeserializeOwned;
 pub use self::word::Word;
 
 pub fn read_file(path: &Path, max_mib: u64) -> Result<Vec<u8>, String> {
+    read_all(File::open(path).map_err(unreadable)?, max_mib)
+}
+
+pub fn read_all(source: impl Read, max_mib: u64) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let max_bytes = max_mib << 20;
-    File::open(path)
-        .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("it can't be read: {error}"))?;
+    source.take(max_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > max_bytes { Err(format!("it is larger than {max_mib} MiB")) } else { Ok(bytes) }
+}
+
+fn unreadable(error: std::io::Error) -> String {
+    format!("it can't be read: {error}")
 }
 
 /// It returns None for a file with nothing in it. The error names the line.

@@ -283,6 +283,8 @@ fn it_prints_the_unknown_words_of_a_newer_weir_as_they_came() {
         ("/changes", page_of(newer_change("new_state"))),
         ("/changes/7", newer_change("new_state")),
         ("/state", json!({"topics": [], "acls": [newer_acl()], "setting_names": [], "notices": []})),
+        ("/subject-states", json!({"items": [], "notices": []})),
+        ("/connect", json!({"items": [], "notices": []})),
         ("/topics/orders/record-stream", json!({"type": "new_event", "records": [record], "notices": []})),
         ("/topics/orders/record-stream", json!({"type": "end", "records": [], "notices": []})),
     ]);

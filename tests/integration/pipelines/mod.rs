@@ -2,12 +2,16 @@
 
 mod cli;
 mod clients;
+mod connectors;
 mod contract;
 mod desired;
 mod gates;
+mod schemas;
 
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
+use tempfile::TempDir;
 use weir_tests::{Weir, output_of};
 
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
@@ -19,6 +23,35 @@ pub(crate) fn exits(code: i32, mut command: Command) -> (String, String) {
     let [printed, remarked] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(status.code(), Some(code), "{command:?}\n{printed}\n{remarked}");
     (printed, remarked)
+}
+
+/// A folder of files, in which commands are run.
+struct Workspace<'a> {
+    weir: &'a Weir,
+    folder: TempDir,
+}
+
+impl<'a> Workspace<'a> {
+    fn new(weir: &'a Weir) -> Self {
+        Self { weir, folder: TempDir::new().unwrap() }
+    }
+
+    fn save(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = self.weir.cli(line);
+        command.current_dir(self.folder.path());
+        command
+    }
+
+    #[track_caller]
+    fn run(&self, code: i32, line: &str) -> (String, String) {
+        exits(code, self.command(line))
+    }
 }
 
 /// Runs a script in which `weir` is at hand.

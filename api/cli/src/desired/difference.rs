@@ -11,24 +11,45 @@ use weir_model::principals::QuotaChange;
 use weir_model::settings::is_same_value;
 use weir_model::state::{State, TopicState};
 
+use super::connectors::ReferencedSettings;
 use super::file::{Desired, Topic, principal_of};
+use crate::exit::{Exit, Failure, Result};
 
 #[derive(Default)]
 pub struct Difference {
-    /// In an order in which none makes a later one stale, with deletions last.
+    /// In an order in which none makes a later one stale.
     pub requests: Vec<Request>,
+    /// They come after all other changes.
+    pub deletions: Vec<Request>,
+    /// What can be previewed only after some of the requests have been applied.
+    pub later: Vec<String>,
+    /// The deletions that can be previewed only after others have been applied.
+    pub later_deletions: Vec<String>,
     /// What no change can bring about.
     pub impossible: Vec<String>,
     /// What only `--prune` would delete.
     pub not_pruned: Vec<String>,
+    pub notes: Vec<String>,
+    pub referenced_settings: Vec<ReferencedSettings>,
 }
 
 pub struct Request {
     pub summary: String,
     pub preview: Call<Change>,
+    /// Only the server knows whether there is a difference, as for a secret.
+    pub may_change_nothing: bool,
+    /// For each secret that is kept because its variable is not set, the setting and that variable.
+    pub unset_variables: BTreeMap<String, String>,
+}
+
+impl Request {
+    pub fn new(summary: String, preview: Call<Change>) -> Self {
+        Self { summary, preview, may_change_nothing: false, unset_variables: BTreeMap::new() }
+    }
 }
 
 impl Difference {
+    /// It covers topics, ACLs and quotas.
     pub fn between(cluster: &str, desired: &Desired, state: &State, prunes: bool) -> Self {
         let mut difference = Self::default();
         let real = BTreeMap::from_iter(state.topics.iter().map(|topic| (&topic.name, topic)));
@@ -55,7 +76,7 @@ impl Difference {
         {
             if prunes {
                 let preview = topics::preview_topic_deletion(cluster, name, &NoFields {});
-                difference.add(format!("Delete the topic {name}"), preview);
+                difference.delete(format!("Delete the topic {name}"), preview);
             } else {
                 difference.not_pruned.push(format!("the topic {name}"));
             }
@@ -63,8 +84,49 @@ impl Difference {
         difference
     }
 
-    fn add(&mut self, summary: String, preview: Call<Change>) {
-        self.requests.push(Request { summary, preview });
+    /// A section that is absent or not permitted blocks a plan that needs it. Any other failure is passed on.
+    pub fn unreadable(section: &str, failure: Failure, is_needed: bool) -> Result<Self> {
+        if !matches!(failure.exit, Exit::Denied | Exit::NotFound) {
+            return Err(failure);
+        }
+        let line = format!(
+            "The {section} can't be read: {}. To plan the rest, add --without {section}.",
+            failure.message
+        );
+        let mut difference = Self::default();
+        let list = if is_needed { &mut difference.impossible } else { &mut difference.notes };
+        list.push(line);
+        Ok(difference)
+    }
+
+    /// Adds a section that builds on this one, and so is created after it and deleted before it.
+    pub fn append(&mut self, next: Self) {
+        self.requests.extend(next.requests);
+        let earlier = std::mem::replace(&mut self.deletions, next.deletions);
+        self.deletions.extend(earlier);
+        self.later.extend(next.later);
+        self.later_deletions.extend(next.later_deletions);
+        self.impossible.extend(next.impossible);
+        self.not_pruned.extend(next.not_pruned);
+        self.notes.extend(next.notes);
+        self.referenced_settings.extend(next.referenced_settings);
+    }
+
+    /// Puts the deletions at the end of the requests, or of what is left for later if there is any such thing.
+    pub fn put_deletions_last(&mut self) {
+        if self.later.is_empty() {
+            self.requests.append(&mut self.deletions);
+        }
+        self.later.extend(self.deletions.drain(..).map(|deletion| deletion.summary));
+        self.later.append(&mut self.later_deletions);
+    }
+
+    pub fn add(&mut self, summary: String, preview: Call<Change>) {
+        self.requests.push(Request::new(summary, preview));
+    }
+
+    pub fn delete(&mut self, summary: String, preview: Call<Change>) {
+        self.deletions.push(Request::new(summary, preview));
     }
 
     fn of_topic(
@@ -175,5 +237,35 @@ impl Difference {
             let change = AclChange { add: Some(add), remove: Some(remove) };
             self.add(summary, acls::preview_acl_change(cluster, &change));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn section(name: &str) -> Difference {
+        let preview = || topics::preview_topic_deletion("eu", name, &NoFields {});
+        let mut difference = Difference::default();
+        difference.add(format!("create {name}"), preview());
+        difference.delete(format!("delete {name}"), preview());
+        difference
+    }
+
+    #[test]
+    fn nothing_is_deleted_until_everything_else_is_there() {
+        let ordered = |later: &[&str]| {
+            let mut all = section("topic");
+            all.append(section("connector"));
+            all.later.extend(later.iter().map(|line| (*line).to_owned()));
+            all.put_deletions_last();
+            let now = Vec::from_iter(all.requests.into_iter().map(|request| request.summary));
+            format!("{}; {}", now.join(", "), all.later.join(", "))
+        };
+        assert_eq!(ordered(&[]), "create topic, create connector, delete connector, delete topic; ");
+        assert_eq!(
+            ordered(&["register"]),
+            "create topic, create connector; register, delete connector, delete topic"
+        );
     }
 }

@@ -7,7 +7,20 @@ use weir_model::acls::{AclPattern, AclPermission, OpenAcl, WILDCARD};
 use weir_model::principals::Quota;
 use weir_model::state::{State, TopicState};
 
-use super::file::Scope;
+use super::connectors::ConnectorEntry;
+use super::scope::Scope;
+use super::subjects::SubjectEntry;
+
+/// A part that was not asked for, or is left out, is None.
+#[derive(Default, Serialize)]
+pub struct Exported {
+    #[serde(flatten)]
+    pub kafka: Option<State>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subjects: Option<Vec<SubjectEntry>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub connectors: Option<Vec<ConnectorEntry>>,
+}
 
 #[derive(Serialize)]
 struct File<'a> {
@@ -19,6 +32,10 @@ struct File<'a> {
     acls: Option<Vec<AclEntry<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     quotas: Vec<QuotaEntry<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subjects: Option<&'a [SubjectEntry]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    connectors: Option<&'a [ConnectorEntry]>,
 }
 
 #[derive(Serialize)]
@@ -65,14 +82,20 @@ enum Value<'a> {
 }
 
 /// The text has no line break at its end.
-pub fn to_yaml(scope: &Scope, state: &State) -> Result<String, serde_saphyr::SerializeError> {
+pub fn to_yaml(scope: &Scope, exported: &Exported) -> Result<String, serde_saphyr::SerializeError> {
+    let state = exported.kafka.as_ref();
+    let topics = state.filter(|_| scope.asks_for_topics()).map(|state| &state.topics);
+    let acls = state.and_then(|state| state.acls.as_ref());
+    let quotas = state.and_then(|state| state.quotas.as_ref());
     let file = File {
-        scope: (*scope != Scope::default()).then_some(scope),
-        topics: scope.asks_for_topics().then(|| state.topics.iter().map(topic_entry).collect()),
-        acls: state.acls.as_ref().map(|acls| acls.iter().map(acl_entry).collect()),
-        quotas: state.quotas.iter().flatten().map(quota_entry).collect(),
+        scope: (!scope.is_empty()).then_some(scope),
+        topics: topics.map(|topics| topics.iter().map(topic_entry).collect()),
+        acls: acls.map(|acls| acls.iter().map(acl_entry).collect()),
+        quotas: quotas.into_iter().flatten().map(quota_entry).collect(),
+        subjects: exported.subjects.as_deref(),
+        connectors: exported.connectors.as_deref(),
     };
-    // Without block scalars each value is on one line, however long it is.
+    // Without block scalars each setting is on one line, however long it is.
     let options = serde_saphyr::ser_options! { compact_list_indent: false, prefer_block_scalars: false };
     let yaml = serde_saphyr::to_string_with_options(&file, options)?;
     Ok(yaml.trim_end_matches('\n').to_owned())
@@ -154,9 +177,13 @@ mod tests {
         }
     }
 
+    fn yaml_of(scope: &Scope, state: State) -> String {
+        to_yaml(scope, &Exported { kafka: Some(state), ..Exported::default() }).unwrap()
+    }
+
     fn assert_reads_back(topic: &str, value: &str, name: &str) {
         let state = state(topic, value, name);
-        let yaml = to_yaml(&Scope::default(), &state).unwrap();
+        let yaml = yaml_of(&Scope::default(), state.clone());
         let read = Desired::parse(yaml.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{yaml}"));
         let quota = &state.quotas.as_ref().unwrap()[0];
         assert_eq!(read.topics[topic].settings, state.topics[0].settings, "{yaml}");
@@ -186,8 +213,9 @@ mod tests {
 
     #[test]
     fn the_scope_is_kept_and_defaults_and_needless_quotes_are_left_out() {
-        let scope = Scope { topics: vec!["orders*".into()], principals: vec!["*".into()] };
-        let yaml = to_yaml(&scope, &state("orders", "604800000", "billing")).unwrap();
+        let scope =
+            Scope { topics: vec!["orders*".into()], principals: vec!["*".into()], ..Scope::default() };
+        let yaml = yaml_of(&scope, state("orders", "604800000", "billing"));
         assert_eq!(Desired::parse(yaml.as_bytes()).unwrap().scope, scope);
         let lines = Vec::from_iter(yaml.lines().map(str::trim));
         for line in ["- name: orders", "some.setting: 604800000", "producer_byte_rate: 10240"] {

@@ -3,29 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
-use serde::{Deserialize, Serialize};
 use serde_saphyr::Spanned;
-use weir_model::access::matches_any;
 use weir_model::acls::{
     Acl, AclOperation, AclPattern, AclPermission, AclResourceType, CLUSTER_RESOURCE, WILDCARD, as_java_writes,
 };
 use weir_model::amounts::{self, AmountError};
-use weir_model::patterns::{self, Named};
 use weir_model::principals::{QUOTA_KEYS, QuotaEntity, limit};
 use weir_model::settings::{THROTTLED_REPLICAS, checked_value};
 use weir_model::state::State;
 use weir_yaml::Word;
 
-/// The topics and principals that the file manages. `--prune` deletes only within them.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Scope {
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub topics: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub principals: Vec<String>,
-}
+use super::connectors::{DesiredConnector, WrittenConnector};
+use super::scope::{Scope, within};
+use super::subjects::{DesiredSubject, WrittenSubject};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Desired {
@@ -33,6 +25,10 @@ pub struct Desired {
     pub topics: BTreeMap<String, Topic>,
     pub acls: BTreeSet<Acl>,
     pub quotas: BTreeMap<QuotaEntity, BTreeMap<String, f64>>,
+    /// None if the file leaves the section out, and then no subject is read or changed.
+    pub subjects: Option<BTreeMap<String, DesiredSubject>>,
+    /// Likewise.
+    pub connectors: Option<Vec<DesiredConnector>>,
     /// The first line that has each setting.
     pub setting_lines: BTreeMap<String, u64>,
 }
@@ -53,6 +49,8 @@ struct Written {
     topics: Option<Vec<Spanned<WrittenTopic>>>,
     acls: Option<Vec<Spanned<WrittenAcl>>>,
     quotas: Option<Vec<Spanned<WrittenQuota>>>,
+    subjects: Option<Vec<Spanned<WrittenSubject>>>,
+    connectors: Option<Vec<Spanned<WrittenConnector>>>,
 }
 
 #[derive(Deserialize)]
@@ -130,54 +128,44 @@ fn value_of(name: &str, written: &str) -> Result<String, String> {
     }
 }
 
-impl Scope {
-    /// An export without a scope is of everything.
-    pub fn asks_for_topics(&self) -> bool {
-        !self.topics.is_empty() || self.principals.is_empty()
-    }
-
-    pub fn asks_for_principals(&self) -> bool {
-        !self.principals.is_empty() || self.topics.is_empty()
-    }
-
-    /// An error starts with `within`, and then the field's name.
-    pub fn checked(self, within: &str) -> Result<Self, String> {
-        let read = |field, named, written| {
-            patterns::read(named, written).map_err(|cause| format!("{within}{field}: {cause}"))
-        };
-        let principals = read("principals", Named::Freely, &self.principals)?;
-        if let Some(bare) = principals.iter().find(|pattern| {
-            !pattern.contains(':')
-                && !pattern.starts_with('*')
-                && !"User:".starts_with(pattern.trim_end_matches('*'))
-        }) {
-            return Err(format!(
-                "{within}principals: {bare:?} can never match, since it has no type. Write User:{bare}"
-            ));
-        }
-        Ok(Self { topics: read("topics", Named::Plainly, &self.topics)?, principals })
-    }
-}
-
 impl Desired {
-    /// The error names the line.
+    /// The error names the line. It reads none of the files and variables that the file refers to.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let Written { scope, topics, acls, quotas } = weir_yaml::parse(bytes)?.ok_or("it is empty")?;
-        let mut desired = Self { scope: scope.unwrap_or_default().checked("scope.")?, ..Self::default() };
-        for topic in topics.into_iter().flatten() {
-            desired
-                .add_topic(topic.value)
-                .map_err(|error| format!("line {}: {error}", topic.referenced.line()))?;
-        }
-        for acl in acls.into_iter().flatten() {
-            desired.add_acl(acl.value).map_err(|error| format!("line {}: {error}", acl.referenced.line()))?;
-        }
-        for quota in quotas.into_iter().flatten() {
-            desired
-                .add_quota(quota.value)
-                .map_err(|error| format!("line {}: {error}", quota.referenced.line()))?;
-        }
+        let text = weir_model::text::of_file(bytes)?;
+        // The parser skips a further mark, and its positions must be those of this text.
+        let source = text.trim_start_matches('\u{feff}');
+        let Written { scope, topics, acls, quotas, subjects, connectors } =
+            weir_yaml::parse(source.as_bytes())?.ok_or("it is empty")?;
+        let mut desired = Self {
+            scope: scope.unwrap_or_default().checked("scope.")?,
+            subjects: subjects.is_some().then(BTreeMap::new),
+            connectors: connectors.is_some().then(Vec::new),
+            ..Self::default()
+        };
+        add_each(topics, |topic| desired.add_topic(topic))?;
+        add_each(acls, |acl| desired.add_acl(acl))?;
+        add_each(quotas, |quota| desired.add_quota(quota))?;
+        add_each(subjects, |subject| desired.add_subject(subject))?;
+        add_each(connectors, |connector| desired.add_connector(connector, source))?;
         Ok(desired)
+    }
+
+    /// A file with only subjects and connectors can be applied while the brokers are down.
+    pub fn concerns_kafka(&self) -> bool {
+        let has_entries = !self.topics.is_empty() || !self.acls.is_empty() || !self.quotas.is_empty();
+        has_entries || !self.scope.topics.is_empty() || !self.scope.principals.is_empty()
+    }
+
+    fn add_subject(&mut self, written: WrittenSubject) -> Result<(), String> {
+        let (name, subject) = written.checked(&self.scope)?;
+        let earlier = self.subjects.get_or_insert_default().insert(name.clone(), subject);
+        earlier.map_or(Ok(()), |_| Err(format!("the subject {name} is given twice")))
+    }
+
+    fn add_connector(&mut self, written: WrittenConnector, source: &str) -> Result<(), String> {
+        let connector = written.checked(&self.scope, source)?;
+        self.connectors.get_or_insert_default().push(connector);
+        Ok(())
     }
 
     fn add_quota(
@@ -276,12 +264,13 @@ pub fn principal_of(QuotaEntity { user, client_id, ip }: &QuotaEntity) -> Option
         .find_map(|(kind, name)| Some(format!("{kind}:{}", name.as_ref()?)))
 }
 
-fn within(patterns: &[String], name: &str, key: &str) -> Result<(), String> {
-    if patterns.is_empty() || matches_any(patterns, name) {
-        Ok(())
-    } else {
-        Err(format!("{name} is outside scope.{key}"))
-    }
+fn add_each<T>(
+    entries: Option<Vec<Spanned<T>>>,
+    mut add: impl FnMut(T) -> Result<(), String>,
+) -> Result<(), String> {
+    entries.into_iter().flatten().try_for_each(|Spanned { value, referenced, .. }| {
+        add(value).map_err(|error| format!("line {}: {error}", referenced.line()))
+    })
 }
 
 #[cfg(test)]

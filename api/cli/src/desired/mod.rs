@@ -1,34 +1,70 @@
 //! `weir export`, `weir plan` and `weir apply`.
 
+mod applying;
+mod connectors;
 mod difference;
 mod export;
 mod file;
 mod plan;
+mod scope;
+mod subjects;
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use weir_client::{acls, clusters};
+use weir_model::Page;
 use weir_model::access::matches_any;
 use weir_model::acls::AclFilter;
 use weir_model::state::{State, StateQuery};
 
+pub use self::applying::{Applying, apply};
+use self::export::Exported;
 pub use self::file::Desired;
-use self::file::Scope;
 use self::plan::Plan;
+use self::scope::Scope;
 use crate::api::Api;
-use crate::applying::{ApplyFlags, announce};
-use crate::exit::{Exit, Result};
+use crate::exit::{Exit, Failure, Result};
 use crate::output;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Section {
+    Subjects,
+    Connectors,
+}
+
+#[derive(Args)]
+pub struct Without {
+    /// Leave these sections out, and ask nothing about them
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',', value_name = "SECTIONS")]
+    without: Vec<Section>,
+}
+
+impl Without {
+    fn keeps(&self, section: Section) -> bool {
+        !self.without.contains(&section)
+    }
+}
 
 #[derive(Args)]
 pub struct Export {
-    /// Only topics that match, and no ACLs or quotas unless --principals asks for them. It may be repeated, and becomes the file's scope
+    /// Topics that match, and nothing that no other pattern asks for. It may be repeated, and becomes the file's scope
     #[arg(long, value_name = "PATTERN")]
     topics: Vec<String>,
-    /// Only the ACLs and quotas of principals that match, and no topics unless --topics asks for them. It may be repeated, and becomes the file's scope
+    /// Likewise for the ACLs and quotas of principals that match
     #[arg(long, value_name = "PATTERN")]
     principals: Vec<String>,
+    /// Likewise for the subjects of the schema registry
+    #[arg(long, value_name = "PATTERN")]
+    subjects: Vec<String>,
+    /// Likewise for connectors
+    #[arg(long, value_name = "PATTERN")]
+    connectors: Vec<String>,
+    /// Likewise for the connectors of the Connect clusters that match
+    #[arg(long, value_name = "PATTERN")]
+    connect: Vec<String>,
+    #[command(flatten)]
+    sections: Without,
 }
 
 #[derive(Args)]
@@ -40,25 +76,31 @@ pub struct Planning {
     /// Save the plan, for weir apply --plan
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Applying {
-    #[arg(required_unless_present = "plan")]
-    file: Option<PathBuf>,
-    /// Also delete what is in the file's scope and not in the file
-    #[arg(long)]
-    prune: bool,
-    /// Apply exactly this saved plan
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "prune"])]
-    plan: Option<PathBuf>,
     #[command(flatten)]
-    applying: ApplyFlags,
+    sections: Without,
 }
 
-pub fn export(Export { topics, principals }: Export, api: &Api) -> Result {
-    let scope = Scope { topics, principals }.checked("--").map_err(|cause| Exit::Invalid.because(cause))?;
-    let mut state = find_state(api, &scope)?;
+pub fn export(flags: Export, api: &Api) -> Result {
+    let Export { topics, principals, subjects, connectors, connect, sections } = flags;
+    let scope = Scope { topics, principals, subjects, connectors, connect };
+    let scope = scope.checked("--").map_err(|cause| Exit::Invalid.because(cause))?;
+    let mut exported = Exported::default();
+    if scope.asks_for_topics() || scope.asks_for_principals() {
+        exported.kafka = Some(export_kafka(api, &scope)?);
+    }
+    if scope.asks_for_subjects() && sections.keeps(Section::Subjects) {
+        exported.subjects = subjects::export(api, &scope)?;
+    }
+    if scope.asks_for_connectors() && sections.keeps(Section::Connectors) {
+        exported.connectors = connectors::export(api, &scope)?;
+    }
+    let yaml = export::to_yaml(&scope, &exported).map_err(|cause| Exit::Failed.because(cause.to_string()))?;
+    api.format.show(&exported, || yaml);
+    Ok(())
+}
+
+fn export_kafka(api: &Api, scope: &Scope) -> Result<State> {
+    let mut state = find_state(api, scope)?;
     if !scope.asks_for_topics() {
         state.topics.clear();
     }
@@ -69,9 +111,31 @@ pub fn export(Export { topics, principals }: Export, api: &Api) -> Result {
         state.quotas = None;
     }
     output::notices(&state.notices);
-    let yaml = export::to_yaml(&scope, &state).map_err(|cause| Exit::Failed.because(cause.to_string()))?;
-    api.format.show(&state, || yaml);
-    Ok(())
+    Ok(state)
+}
+
+/// An export of everything goes on without a section that is absent or not permitted. Any other export fails.
+fn left_out<T>(section: &str, scope: &Scope, failure: Failure) -> Result<Option<T>> {
+    if !scope.is_empty() || !matches!(failure.exit, Exit::Denied | Exit::NotFound) {
+        return Err(export_failure(section, failure));
+    }
+    output::remark(&format!("note: {section} are left out: {}", failure.message));
+    Ok(None)
+}
+
+fn export_failure(section: &str, Failure { exit, message }: Failure) -> Failure {
+    exit.because(format!(
+        "the {section} can't be read: {message}. To export the rest, add --without {section}"
+    ))
+}
+
+/// A file has no place for a notice, so a list that lacks something is a failure.
+fn whole<T>(page: Page<T>) -> Result<Vec<T>> {
+    if let Some(notice) = page.notices.iter().find(|notice| notice.code.ends_with("_incomplete")) {
+        return Err(Exit::Failed.because(format!("{} ({})", notice.message, notice.code)));
+    }
+    output::notices(&page.notices);
+    Ok(page.items)
 }
 
 fn find_state(api: &Api, scope: &Scope) -> Result<State> {
@@ -102,8 +166,8 @@ fn keep_principals(state: &mut State, principals: &[String], api: &Api) -> Resul
     Ok(())
 }
 
-pub fn plan(Planning { file, prune, out }: Planning, api: &Api) -> Result {
-    let plan = Plan::of_file(api, &file, prune)?;
+pub fn plan(Planning { file, prune, out, sections }: Planning, api: &Api) -> Result {
+    let plan = Plan::of_file(api, &file, prune, &sections)?;
     api.format.show(&plan, || plan.review(api.format));
     if let Some(out) = out {
         std::fs::write(&out, serde_json::to_vec_pretty(&plan).unwrap_or_default())
@@ -115,28 +179,4 @@ pub fn plan(Planning { file, prune, out }: Planning, api: &Api) -> Result {
     } else {
         Err(Exit::Drift.because(""))
     }
-}
-
-pub fn apply(Applying { file, prune, plan, applying }: Applying, api: &Api) -> Result {
-    let mut plan = match plan {
-        Some(saved) => Plan::saved_in(api, &saved)?,
-        None => Plan::of_file(api, &file.unwrap_or_default(), prune)?,
-    };
-    announce(api, &plan.review(api.format));
-    plan.require_unblocked()?;
-    if !plan.not_permitted.is_empty() {
-        return Err(Exit::Denied.because("nothing was changed: part of the plan is not permitted"));
-    }
-    let applied = match plan.changes.len() {
-        count if count > 0 && !applying.dry_run => applying
-            .ask(&if count == 1 {
-                "Apply this change".into()
-            } else {
-                format!("Apply these {count} changes")
-            })
-            .and_then(|()| plan.apply_in_order(api, &applying)),
-        _ => Ok(()),
-    };
-    api.format.show(&plan, || plan.report(api.format));
-    applied
 }

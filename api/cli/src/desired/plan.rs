@@ -1,31 +1,37 @@
 //! A plan is a list of ordinary previews, so applying it is applying those.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 use weir_client::changes::{find_change, list_changes};
+use weir_model::Notice;
 use weir_model::changes::{Change, ChangeFilter, ChangeState};
 
+use super::connectors::{self, ReferencedSettings};
 use super::difference::{Difference, Request};
-use super::file::{Desired, Scope};
-use super::find_state;
+use super::file::Desired;
+use super::{Section, Without, find_state, subjects};
 use crate::api::Api;
 use crate::applying::{ApplyFlags, require_applied};
 use crate::exit::{Exit, Failure, Result};
+use crate::files::in_file;
 use crate::output::{self, Format};
+use crate::parallel::in_parallel;
 use crate::review;
 
 const MAX_FILE_MIB: u64 = 32;
-const MAX_CONCURRENT_PREVIEWS: usize = 8;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Plan {
     pub changes: Vec<Change>,
     /// Differences that this token may see and not preview.
     pub not_permitted: Vec<String>,
+    /// Differences that can be previewed only after `changes` have been applied.
+    pub later: Vec<String>,
     impossible: Vec<String>,
     not_pruned: Vec<String>,
+    notes: Vec<String>,
+    referenced_settings: Vec<ReferencedSettings>,
 }
 
 /// Of a saved plan only the ids count. Everything else is read from Weir again.
@@ -34,6 +40,10 @@ struct Saved {
     changes: Vec<SavedChange>,
     not_permitted: Vec<String>,
     impossible: Vec<String>,
+    #[serde(default)]
+    later: Vec<String>,
+    #[serde(default)]
+    referenced_settings: Vec<ReferencedSettings>,
 }
 
 #[derive(Deserialize)]
@@ -41,30 +51,45 @@ struct SavedChange {
     id: String,
 }
 
-fn in_file(path: &Path) -> impl Fn(String) -> Failure {
-    move |cause| Exit::Invalid.because(format!("{}: {cause}", path.display()))
+/// Nothing is asked about a section that the file does not have.
+fn difference_from(api: &Api, path: &Path, prunes: bool, sections: &Without) -> Result<Difference> {
+    let desired = weir_yaml::read_file(path, MAX_FILE_MIB)
+        .and_then(|bytes| Desired::parse(&bytes))
+        .map_err(in_file(path))?;
+    let scope = &desired.scope;
+    if prunes && !scope.allows_pruning() {
+        return Err(in_file(path)(
+            "--prune deletes only within a scope, and it declares none. Add one, as in scope: {topics: \
+             [orders*]}"
+                .into(),
+        ));
+    }
+    let mut difference = Difference::default();
+    if desired.concerns_kafka() {
+        let state = find_state(api, scope)?;
+        desired.check_settings(&state).map_err(in_file(path))?;
+        difference = Difference::between(api.cluster()?, &desired, &state, prunes);
+    }
+    let folder = path.parent().unwrap_or(path);
+    if let Some(wanted) = desired.subjects.as_ref().filter(|_| sections.keeps(Section::Subjects)) {
+        difference.append(subjects::difference(api, wanted, scope, folder, prunes)?);
+    }
+    if let Some(wanted) = desired.connectors.as_ref().filter(|_| sections.keeps(Section::Connectors)) {
+        difference.append(connectors::difference(api, wanted, scope, folder, prunes)?);
+    }
+    difference.put_deletions_last();
+    Ok(difference)
 }
 
 impl Plan {
-    pub fn of_file(api: &Api, path: &Path, prunes: bool) -> Result<Self> {
-        let desired = weir_yaml::read_file(path, MAX_FILE_MIB)
-            .and_then(|bytes| Desired::parse(&bytes))
-            .map_err(in_file(path))?;
-        if prunes && desired.scope == Scope::default() {
-            return Err(in_file(path)(
-                "--prune deletes only within a scope, and it declares none. Add one, as in scope: {topics: \
-                 [orders*]}"
-                    .into(),
-            ));
-        }
-        let state = find_state(api, &desired.scope)?;
-        desired.check_settings(&state).map_err(in_file(path))?;
-        let Difference { requests, impossible, not_pruned } =
-            Difference::between(api.cluster()?, &desired, &state, prunes);
-        let mut plan = Self { impossible, not_pruned, ..Self::default() };
-        for (request, previewed) in requests.iter().zip(preview_all(api, &requests)) {
+    pub fn of_file(api: &Api, path: &Path, prunes: bool, sections: &Without) -> Result<Self> {
+        let Difference { requests, later, impossible, not_pruned, notes, referenced_settings, .. } =
+            difference_from(api, path, prunes, sections)?;
+        let mut plan = Self { later, impossible, not_pruned, notes, referenced_settings, ..Self::default() };
+        let previews = in_parallel(&requests, |request| api.send(request.preview.clone()));
+        for (request, previewed) in requests.iter().zip(previews) {
             match previewed {
-                Ok(change) => plan.changes.push(change),
+                Ok(change) => plan.add(request, change),
                 Err(failure) if failure.exit == Exit::Denied => {
                     plan.not_permitted.push(format!("{}. {}", request.summary, failure.message))
                 }
@@ -75,8 +100,37 @@ impl Plan {
                 }
             }
         }
+        if plan.changes.is_empty() && plan.not_permitted.is_empty() && plan.impossible.is_empty() {
+            let stuck =
+                plan.later.drain(..).map(|line| format!("{line}. Nothing in the file brings that about."));
+            plan.impossible.extend(stuck);
+        }
         plan.adopt_held(api)?;
+        plan.conceal_referenced_values();
         Ok(plan)
+    }
+
+    fn add(&mut self, request: &Request, mut change: Change) {
+        let is_blocked_by = |code: &str| change.blockers.iter().any(|blocker| blocker.code == code);
+        if request.may_change_nothing && is_blocked_by("nothing_to_do") {
+            return;
+        }
+        if is_blocked_by("secret_needed") {
+            let errors = change.preview.of_connector().map(|preview| &preview.errors);
+            for (setting, variable) in &request.unset_variables {
+                if errors.is_some_and(|errors| errors.contains_key(setting)) {
+                    let message = format!("Set the variable {variable}, which gives {setting}.");
+                    change.blockers.push(Notice::new("variable_needed", message));
+                }
+            }
+        }
+        self.changes.push(change);
+    }
+
+    fn conceal_referenced_values(&mut self) {
+        for change in &mut self.changes {
+            self.referenced_settings.iter().for_each(|settings| settings.conceal_in(change));
+        }
     }
 
     /// Reuses the changes that an earlier run left held, so that approval is not asked for twice.
@@ -92,7 +146,7 @@ impl Plan {
                 continue;
             };
             let held = api.send(find_change(cluster, &held.id))?;
-            if held.steps == change.steps {
+            if is_same_change(&held, change) {
                 *change = held;
             }
         }
@@ -104,11 +158,14 @@ impl Plan {
             serde_json::from_str(&weir_model::text::of_file(&bytes)?)
                 .map_err(|cause| format!("it is not what weir plan --out writes ({cause})"))
         };
-        let Saved { changes, not_permitted, impossible } =
+        let Saved { changes, not_permitted, impossible, later, referenced_settings } =
             weir_yaml::read_file(path, 8 * MAX_FILE_MIB).and_then(parsed).map_err(in_file(path))?;
         let changes = changes.iter().map(|saved| api.send(find_change(api.cluster()?, &saved.id)));
         let changes = changes.collect::<Result<_>>()?;
-        Ok(Self { changes, not_permitted, impossible, not_pruned: Vec::new() })
+        let mut plan =
+            Self { changes, not_permitted, later, impossible, referenced_settings, ..Self::default() };
+        plan.conceal_referenced_values();
+        Ok(plan)
     }
 
     pub fn require_unblocked(&self) -> Result {
@@ -136,6 +193,7 @@ impl Plan {
                 .apply(api, change)
                 .and_then(|sent| applying.wait_as_asked(api, sent))
                 .map_err(stopped)?;
+            self.referenced_settings.iter().for_each(|settings| settings.conceal_in(change));
             match require_applied(change) {
                 Err(failure) if failure.exit == Exit::Pending => {
                     pending =
@@ -152,17 +210,20 @@ impl Plan {
         let lists = [
             ("Blocked", &self.impossible),
             ("Differs, and this token may not preview it", &self.not_permitted),
+            ("Left for a further round, since it can be previewed only after these changes", &self.later),
             ("Not in the file, and kept without --prune", &self.not_pruned),
+            ("Notes", &self.notes),
         ];
         let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
         let lists = lists.map(|(title, lines)| {
             lines.iter().fold(format!("{title}:\n"), |list, line| format!("{list}\n- {}", format.text(line)))
         });
-        let total = match self.changes.len() + self.not_permitted.len() + self.impossible.len() {
-            0 => "No changes: the cluster is as the file says.".to_owned(),
-            1 => "1 difference.".to_owned(),
-            count => format!("{count} differences."),
-        };
+        let total =
+            match self.changes.len() + self.not_permitted.len() + self.later.len() + self.impossible.len() {
+                0 => "No changes: the cluster is as the file says.".to_owned(),
+                1 => "1 difference.".to_owned(),
+                count => format!("{count} differences."),
+            };
         Vec::from_iter(
             self.changes.iter().map(|change| review::review(change, format)).chain(lists).chain([total]),
         )
@@ -191,28 +252,9 @@ impl Plan {
     }
 }
 
-/// Previews several at a time, and returns the results in the order of the requests.
-fn preview_all(api: &Api, requests: &[Request]) -> Vec<Result<Change>> {
-    let next = AtomicUsize::new(0);
-    let progress = indicatif::ProgressBar::new(requests.len() as u64);
-    let work = || {
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-            .map_while(|index| Some((index, requests.get(index)?)));
-        Vec::from_iter(
-            taken
-                .map(|(index, request)| (index, api.send(request.preview.clone())))
-                .inspect(|_| progress.inc(1)),
-        )
-    };
-    let mut previews = std::thread::scope(|scope| {
-        let workers = [(); MAX_CONCURRENT_PREVIEWS].map(|()| scope.spawn(work));
-        Vec::from_iter(
-            workers
-                .into_iter()
-                .flat_map(|worker| worker.join().unwrap_or_else(|error| std::panic::resume_unwind(error))),
-        )
-    });
-    progress.finish_and_clear();
-    previews.sort_by_key(|(index, _)| *index);
-    previews.into_iter().map(|(_, preview)| preview).collect()
+/// The steps name no Connect cluster, and need not hold a whole schema.
+fn is_same_change(held: &Change, new: &Change) -> bool {
+    held.steps == new.steps
+        && held.preview.of_connector() == new.preview.of_connector()
+        && (new.preview.schema_registration.is_none() || held.request == new.request)
 }

@@ -1,20 +1,22 @@
 //! A change as the app's review shows it, in text.
 
+mod connectors;
+mod schemas;
+
 use weir_model::changes::groups::OffsetMove;
 use weir_model::changes::topics::{GroupLoss, PartitionCut, SettingChange};
 use weir_model::changes::{Change, Step};
 use weir_model::placement::BrokerShare;
 use weir_model::retention::{DiskForecast, Forecast};
 
-use crate::output::{self, Column, Format, known};
-
-const MAX_ROWS: usize = 40;
+pub use self::schemas::{DIFFERENCE_COLUMNS, level, schema_check};
+use crate::output::{self, Format, known};
+use crate::parts::{MAX_ROWS, Parts};
 
 pub fn review(change: &Change, format: Format) -> String {
     let preview = &change.preview;
-    let mut parts = Parts { format, parts: Vec::new() };
-    let title = format.text(&change.summary);
-    parts.parts.push(if format == Format::Markdown { format!("### {title}") } else { title });
+    let mut parts = Parts::new(format);
+    parts.title(&change.summary);
     if let Some(moves) =
         preview.offset_reset.as_ref().or(preview.record_skip.as_ref()).or(preview.purge.as_ref())
     {
@@ -48,8 +50,8 @@ pub fn review(change: &Change, format: Format) -> String {
             ],
         );
         parts.lines(config.deleted.map(|count| format!("{count} offsets are past the new limits now.")));
-        parts.group_losses(&config.groups);
-        config.forecast.iter().for_each(|forecast| parts.forecast(forecast));
+        group_losses(&mut parts, &config.groups);
+        config.forecast.iter().for_each(|it| forecast(&mut parts, it));
     } else if let Some(cut) = &preview.truncation {
         parts.table::<PartitionCut>(
             &cut.partitions,
@@ -60,9 +62,19 @@ pub fn review(change: &Change, format: Format) -> String {
                 ("Deleted", |row| known(row.deleted)),
             ],
         );
-        parts.group_losses(&cut.groups);
+        group_losses(&mut parts, &cut.groups);
+    } else if let Some(connector) = preview.of_connector() {
+        connectors::connector_change(&mut parts, connector, &change.steps);
+    } else if let Some(check) = &preview.schema_registration {
+        schema_check(&mut parts, check);
+        let own = check.notices.iter().filter(|notice| !change.notices.contains(notice));
+        parts.lines(own.map(|notice| format!("Note: {}", notice.message)));
+    } else if let Some(deletion) = &preview.schema_deletion {
+        schemas::schema_deletion(&mut parts, deletion);
+    } else if let Some(levels) = &preview.compatibility_change {
+        schemas::compatibility_change(&mut parts, levels);
     } else {
-        parts.steps(&change.steps);
+        steps(&mut parts, &change.steps);
     }
     if let Some(moves) = &preview.reassignment {
         parts.table::<BrokerShare>(
@@ -87,7 +99,7 @@ pub fn review(change: &Change, format: Format) -> String {
         let held = topic.records.map(|count| format!("{count} records"));
         let held = held.or(topic.deleted.map(|count| format!("{count} offsets")));
         parts.lines(held.map(|held| format!("It holds {held} now.")));
-        parts.group_losses(&topic.groups);
+        group_losses(&mut parts, &topic.groups);
     }
     if let Some(source) = preview.source_deletion.as_ref().or(preview.source_limit_change.as_ref()) {
         let counts = source.rows_deleted.zip(source.rows);
@@ -103,7 +115,7 @@ pub fn review(change: &Change, format: Format) -> String {
         (change.needs_approval && change.approved_by.is_none())
             .then(|| "It needs another person's approval.".into()),
     );
-    parts.parts.join("\n\n")
+    parts.into_text()
 }
 
 /// The state of the change, with each step that did not succeed.
@@ -120,59 +132,36 @@ pub fn outcome(change: &Change, format: Format) -> String {
         .join("\n")
 }
 
-struct Parts {
-    format: Format,
-    parts: Vec<String>,
+fn steps(parts: &mut Parts, steps: &[Step]) {
+    parts.table(
+        steps,
+        &[
+            ("What", |step| step.target.clone()),
+            ("Before", |step| known(step.before.as_ref())),
+            ("After", |step| known(step.after.as_ref())),
+        ],
+    );
 }
 
-impl Parts {
-    fn table<T>(&mut self, rows: &[T], columns: &[Column<T>]) {
-        let shown = &rows[..rows.len().min(MAX_ROWS)];
-        self.parts.extend((!rows.is_empty()).then(|| self.format.table(shown, columns)));
-        self.lines(
-            (rows.len() > MAX_ROWS)
-                .then(|| format!("And {} more, which --output json lists.", rows.len() - MAX_ROWS)),
-        );
-    }
+fn group_losses(parts: &mut Parts, groups: &[GroupLoss]) {
+    parts.table(
+        groups,
+        &[
+            ("Group", |row| row.group.clone()),
+            ("Members", |row| known(row.member_count)),
+            ("Unread records lost", |row| row.unread.to_string()),
+        ],
+    );
+}
 
-    fn lines(&mut self, lines: impl IntoIterator<Item = String>) {
-        let bullet = if self.format == Format::Markdown { "- " } else { "" };
-        let lines =
-            Vec::from_iter(lines.into_iter().map(|line| format!("{bullet}{}", self.format.text(&line))));
-        self.parts.extend((!lines.is_empty()).then(|| lines.join("\n")));
-    }
-
-    fn steps(&mut self, steps: &[Step]) {
-        self.table(
-            steps,
-            &[
-                ("What", |step| step.target.clone()),
-                ("Before", |step| known(step.before.as_ref())),
-                ("After", |step| known(step.after.as_ref())),
-            ],
-        );
-    }
-
-    fn group_losses(&mut self, groups: &[GroupLoss]) {
-        self.table(
-            groups,
-            &[
-                ("Group", |row| row.group.clone()),
-                ("Members", |row| known(row.member_count)),
-                ("Unread records lost", |row| row.unread.to_string()),
-            ],
-        );
-    }
-
-    fn forecast(&mut self, Forecast { retention, disks, .. }: &Forecast) {
-        let window = retention.replay_window_ms.filter(|_| retention.keeps_window == Some(false));
-        self.lines([format!("Its size at these limits: {}.", output::size(&retention.projected_size))]);
-        self.lines(window.map(|ms| {
-            format!("That is less than the {} which its owners need to replay.", output::duration(ms))
-        }));
-        self.table::<DiskForecast>(
-            disks,
-            &[("Broker", |disk| disk.broker.to_string()), ("Headroom", |disk| output::size(&disk.headroom))],
-        );
-    }
+fn forecast(parts: &mut Parts, Forecast { retention, disks, .. }: &Forecast) {
+    let window = retention.replay_window_ms.filter(|_| retention.keeps_window == Some(false));
+    parts.lines([format!("Its size at these limits: {}.", output::size(&retention.projected_size))]);
+    parts.lines(window.map(|ms| {
+        format!("That is less than the {} which its owners need to replay.", output::duration(ms))
+    }));
+    parts.table::<DiskForecast>(
+        disks,
+        &[("Broker", |disk| disk.broker.to_string()), ("Headroom", |disk| output::size(&disk.headroom))],
+    );
 }
