@@ -1,64 +1,13 @@
 use actix_web::HttpResponse;
 use actix_web::http::header;
 use actix_web::web::{Data, Json, Path};
-use serde::Deserialize;
-use utoipa::IntoParams;
 use weir_engine::Engine;
-use weir_model::decoding::{
-    MaskRule, MaskTrial, RecordSettings, SchemaVersion, Subject, SubjectPage, VersionQuery,
-};
-use weir_model::{ListQuery, Page};
+use weir_model::decoding::{MaskRule, MaskTrial, RecordSettings};
 
 use super::paths::ClusterPath;
 use super::{Actor, Answer, Scoped};
-use crate::http::extract::{self, Body, Query};
+use crate::http::extract::Body;
 use crate::http::problem::Refusal;
-
-/// List the registry's subjects, and the uploaded schemas.
-#[utoipa::path(
-    get,
-    path = "/api/v1/clusters/{cluster}/subjects",
-    tag = "records",
-    security(("bearer" = ["schema:read"])),
-    params(ClusterPath, ListQuery),
-    responses((status = 200, description = "A page of subjects.", body = SubjectPage)),
-)]
-pub async fn list_subjects(
-    engine: Data<Engine>,
-    caller: Scoped,
-    path: Path<ClusterPath>,
-    query: Query<ListQuery>,
-) -> Answer<Page<Subject>> {
-    Ok(Json(engine.subjects.list_subjects(&caller, &path.cluster, &query).await?))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Path)]
-pub struct SubjectPath {
-    /// The subject's name.
-    #[serde(deserialize_with = "extract::name")]
-    #[param(example = "orders-value")]
-    subject: String,
-}
-
-/// Read one version of a subject.
-#[utoipa::path(
-    get,
-    path = "/api/v1/clusters/{cluster}/subjects/{subject}",
-    tag = "records",
-    security(("bearer" = ["schema:read"])),
-    params(ClusterPath, SubjectPath, VersionQuery),
-    responses((status = 200, description = "The schema.", body = SchemaVersion)),
-)]
-pub async fn find_schema(
-    engine: Data<Engine>,
-    caller: Scoped,
-    path: Path<ClusterPath>,
-    of: Path<SubjectPath>,
-    query: Query<VersionQuery>,
-) -> Answer<SchemaVersion> {
-    Ok(Json(engine.subjects.find_schema(&caller, &path.cluster, &of.subject, query.0).await?))
-}
 
 /// Read a cluster's default formats, masks, uploaded schemas and limit on scans.
 ///

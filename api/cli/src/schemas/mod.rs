@@ -105,7 +105,7 @@ pub fn run(command: Command, api: &Api) -> Result {
     let cluster = api.cluster()?;
     match command {
         Command::List { topic, deleted, listing } => {
-            let filter = SubjectFilter { deleted: deleted.then_some(true), topic };
+            let filter = SubjectFilter { deleted: deleted.then_some(true), topic, details: Some(true) };
             api.show_list(schemas::list_subjects(cluster, &filter).page(&listing.query()), SUBJECT_COLUMNS)
         }
         Command::Show { subject, version, uploaded } => {

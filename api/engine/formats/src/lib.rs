@@ -4,4 +4,3 @@ pub mod decoding;
 mod json;
 pub mod matching;
 pub mod schemas;
-pub mod subjects;

@@ -137,6 +137,9 @@ queries! {
         pub deleted: Option<bool>,
         /// Keeps the subjects that are named after this topic.
         pub topic: Option<String>,
+        /// True waits a few seconds for each subject's type, versions and level, and false leaves them out. By
+        /// default, those that Weir has not read of a large registry are null, and a notice says so.
+        pub details: Option<bool>,
     }
 
     pub struct VersionQuery {

@@ -88,7 +88,8 @@ impl RecordBrowser {
     }
 
     fn subjects(self) -> Remote<Page<Subject>> {
-        let call = list_subjects(&self.cluster.read_value(), &SubjectFilter::default());
+        let names_only = SubjectFilter { details: Some(false), ..SubjectFilter::default() };
+        let call = list_subjects(&self.cluster.read_value(), &names_only);
         Remote::fixed(Watch::Nothing, api::with_max_limit(call))
     }
 }

@@ -46,7 +46,7 @@ pub fn subjects_of_topic(cluster: ClusterName, topic: String) -> AnyView {
     if refusal.is_some() {
         return ().into_any();
     }
-    let filter = SubjectFilter { topic: Some(topic), ..SubjectFilter::default() };
+    let filter = SubjectFilter { topic: Some(topic), details: Some(false), ..SubjectFilter::default() };
     let tag = move |subject: &Subject| {
         let page = ClusterPage::Schema(subject.name.clone());
         let href = page.href(&cluster.read_value());

@@ -25,7 +25,8 @@ use crate::route::ClusterPage;
 use crate::{api, location};
 
 pub fn view(cluster: ClusterName) -> AnyView {
-    let call = list_subjects(&cluster.read_value(), &SubjectFilter::default());
+    let with_details = SubjectFilter { details: Some(true), ..SubjectFilter::default() };
+    let call = list_subjects(&cluster.read_value(), &with_details);
     // Only the list's notices tell whether the cluster has a registry. It is None until they have come.
     let has_registry = Remote::fixed(Watch::Edits, api::with_limit(call.clone(), 1))
         .part(|page| Some(page.notices.iter().all(|notice| notice.code != "no_registry")));

@@ -47,7 +47,7 @@ pub enum PartEncoding<'a> {
     Other,
 }
 
-enum FormatChoice<'a> {
+pub(super) enum FormatChoice<'a> {
     /// Text, JSON or binary, depending on the bytes.
     Literal,
     MaybeMessagePack,
@@ -103,7 +103,12 @@ impl RecordDecoder {
     }
 
     #[inline]
-    fn choose<'a>(&self, part: RecordPart, record: &RecordView<'a>, bytes: &'a [u8]) -> FormatChoice<'a> {
+    pub(super) fn choose<'a>(
+        &self,
+        part: RecordPart,
+        record: &RecordView<'a>,
+        bytes: &'a [u8],
+    ) -> FormatChoice<'a> {
         let format = self.decoders[part as usize].format;
         if !matches!(format, RecordFormat::Auto | RecordFormat::Registry) {
             return FormatChoice::Format(format);

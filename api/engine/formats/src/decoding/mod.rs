@@ -11,6 +11,7 @@ mod outline;
 mod present;
 mod producer_profile;
 mod schema_lookup;
+mod schema_trial;
 mod service;
 mod settings;
 mod storage;
@@ -41,9 +42,11 @@ pub use self::present::{PREVIEW, WHOLE};
 pub use self::producer_profile::{partitioner_name, producer_profile};
 pub(crate) use self::schema_lookup::MAX_CACHED_CODECS;
 use self::schema_lookup::SchemaLookup;
+pub use self::schema_trial::schema_id_of;
 pub use self::service::{FormatService, schema_registry};
-pub(crate) use self::settings::record_settings;
-pub use self::settings::{check_mask, check_record_settings, masks_of, scan_rate_limit, uploaded_codec};
+pub use self::settings::{
+    check_mask, check_record_settings, has_masks, masks_of, record_settings, scan_rate_limit, uploaded_codec,
+};
 pub use self::storage::{StoredDecoding, digest_of_decoding, split_field_path};
 pub use self::unmasking::UNMASKING;
 use crate::schemas::{Codec, Registry};

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use weir_base::Instance;
 use weir_cluster::clusters::{Cluster, Clusters};
-use weir_cluster::connections::RegistryConnection;
 use weir_cluster::supervision::ClusterSubject;
 
 use super::producer_profile::ProducerProfileCache;
@@ -34,10 +33,7 @@ pub fn schema_registry(cluster: &Cluster) -> Option<Arc<Registry>> {
 
 impl ClusterSubject for FormatService {
     fn add_state(&self, cluster: &mut Cluster) {
-        let registry =
-            cluster.schema_registry.clone().map(|RegistryConnection { url, username, password, http }| {
-                Arc::new(Registry::new(&url, username, password, http))
-            });
+        let registry = cluster.schema_registry.clone().map(|connection| Arc::new(Registry::new(connection)));
         cluster.add_state(FormatState {
             registry,
             uploaded: Mutex::default(),

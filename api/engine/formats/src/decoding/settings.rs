@@ -97,7 +97,7 @@ pub fn check_mask(rule: &MaskRule) -> Result<(), String> {
 
 /// Merges weir.yaml's settings with the stored ones. Its rules come first, and the lower rate limit
 /// applies.
-pub(crate) fn record_settings(cluster: &Cluster) -> RecordSettings {
+pub fn record_settings(cluster: &Cluster) -> RecordSettings {
     let configured = cluster.configured_records.clone();
     let stored = with_stored_settings(cluster, StoredSettings::present);
     RecordSettings {
@@ -118,6 +118,11 @@ pub fn masks_of(cluster: &Cluster, topic: &str) -> Vec<String> {
     paths.sort();
     paths.dedup();
     paths
+}
+
+pub fn has_masks(cluster: &Cluster) -> bool {
+    !cluster.configured_records.masks.is_empty()
+        || with_stored_settings(cluster, |stored| !stored.masks.is_empty())
 }
 
 /// The first format rule that matches a topic. The uploaded schemas are copied only if that rule names

@@ -1,10 +1,13 @@
-//! Converts between bytes and JSON text with Avro, Protobuf and JSON Schema. Errors are lowercase phrases,
-//! for callers to put in their own messages.
+//! Converts between bytes and JSON text with Avro, Protobuf and JSON Schema, and compares schemas. Errors are
+//! lowercase phrases, for callers to put in their own messages.
 
 mod avro;
 mod depth;
+mod differences;
 mod framing;
 mod json_schema;
+mod misfit;
+mod parsed;
 mod protobuf;
 mod registry;
 mod varint;
@@ -16,11 +19,13 @@ use weir_model::decoding::{SchemaType, UploadedSchema};
 
 use self::avro::Avro;
 use self::depth::depth_of;
+pub use self::differences::{Difference, Differences};
 pub use self::framing::{Datum, Framing, SchemaId};
 pub(crate) use self::framing::{in_headers, in_prefix};
+pub use self::parsed::{ParsedSchema, Readability, type_in_words};
 use self::protobuf::Protobuf;
-pub use self::registry::SchemaError;
-pub(crate) use self::registry::{Registry, split_context};
+pub use self::registry::names::{in_context_of, is_visible, segment_of, split_context, topic_of};
+pub use self::registry::{ACCEPTED, RegisteredSchema, Registry, SchemaError};
 pub(crate) use self::varint::take;
 pub(crate) use self::vocabulary::TextLocation;
 use self::vocabulary::Vocabulary;
@@ -152,7 +157,7 @@ impl Codec {
 
 /// Tells Avro from Protobuf. It skips comments, since Java's parser allows them in an .avsc and many start
 /// with a licence.
-pub(crate) fn type_of_upload(text: &str) -> SchemaType {
+pub fn type_of_upload(text: &str) -> SchemaType {
     let stripped = std::io::BufReader::with_capacity(1, json_comments::StripComments::new(text.as_bytes()));
     match stripped.bytes().map_while(Result::ok).find(u8::is_ascii_graphic) {
         Some(b'{' | b'[' | b'"') => SchemaType::Avro,

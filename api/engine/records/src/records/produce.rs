@@ -14,8 +14,7 @@ use weir_changes::{Context, Findings, block_if_internal, block_unless_allowed, o
 use weir_cluster::record_audit::RecordAudit;
 use weir_cluster::samples::require_partition;
 use weir_formats::decoding::{producer_profile, schema_registry, uploaded_codec};
-use weir_formats::schemas::{Codec, SchemaError};
-use weir_formats::subjects::is_visible;
+use weir_formats::schemas::{Codec, SchemaError, is_visible};
 use weir_model::audit::AuditOutcome;
 use weir_model::changes::Effect;
 use weir_model::producing::{PayloadInput, Produced, ProducedRecord, Production, RecordInput};

@@ -2,13 +2,19 @@
 //! identify the branch. Decimals, dates and times are shown in readable form.
 
 mod decoding;
+mod differences;
 mod encoding;
+#[cfg(test)]
+mod evolution_tests;
 mod extraction;
 mod parsing;
+mod resolution;
 mod scalars;
+mod strictness;
 #[cfg(test)]
 mod tests;
 mod time_types;
+mod trial;
 
 use self::time_types::TimeType;
 use super::framing::Framing;
@@ -26,7 +32,20 @@ pub(crate) struct Avro {
     types: Vec<AvroType>,
     /// Each type's full name, or its kind if it is unnamed. Avro's JSON encoding names branches this way.
     names: Vec<String>,
+    notes: Vec<TypeNotes>,
     root: TypeIndex,
+}
+
+/// What a schema says of a type that only matters beside another schema.
+#[derive(Default)]
+struct TypeNotes {
+    /// They are full names.
+    aliases: Vec<String>,
+    doc: Option<String>,
+    /// As it is written, and for a decimal with its precision and scale.
+    logical_type: Option<String>,
+    /// What an enum reads in place of a symbol that it lacks.
+    default_symbol: Option<String>,
 }
 
 enum AvroType {
@@ -63,8 +82,10 @@ enum BytesType {
 struct AvroField {
     name: String,
     type_index: TypeIndex,
-    /// The default value as JSON. Only encoding uses it.
+    /// The default value as JSON.
     default: Option<String>,
+    aliases: Vec<String>,
+    doc: Option<String>,
 }
 
 impl Avro {

@@ -8,12 +8,13 @@ use weir_base::wording::quoted;
 
 use super::super::References;
 use super::time_types::TimeType;
-use super::{Avro, AvroField, AvroType, BytesType, TypeIndex};
+use super::{Avro, AvroField, AvroType, BytesType, TypeIndex, TypeNotes};
 
 #[derive(Default)]
 struct Parser {
     types: Vec<AvroType>,
     names: Vec<String>,
+    notes: Vec<TypeNotes>,
     by_name: HashMap<String, TypeIndex>,
     /// The types that have been referred to but not defined yet.
     undefined: BTreeSet<TypeIndex>,
@@ -29,7 +30,7 @@ impl Avro {
                 None => Ok(root),
             });
         let root = root.map_err(|cause| format!("the schema is not sound Avro ({cause:.300})"))?;
-        Ok(Self { types: parser.types, names: parser.names, root })
+        Ok(Self { types: parser.types, names: parser.names, notes: parser.notes, root })
     }
 }
 
@@ -90,7 +91,9 @@ impl Parser {
             "bytes" => bytes(schema, None),
             _ => return None,
         };
-        Some(self.add(kind, avro_type))
+        let id = self.add(kind, avro_type);
+        self.notes[id].logical_type = logical_type_in_full(schema);
+        Some(id)
     }
 
     fn named(
@@ -106,6 +109,16 @@ impl Parser {
         let id = undefined.unwrap_or_else(|| self.reserve(&name));
         let lacks = |part: &str| format!("{} lacks its {part}", quoted(&name));
         let list = |part: &str| schema.get(part).and_then(Value::as_array).ok_or_else(|| lacks(part));
+        let namespace = name.rsplit_once('.').map_or("", |(namespace, _)| namespace);
+        self.notes[id] = TypeNotes {
+            aliases: texts_in(schema.get("aliases"))
+                .iter()
+                .map(|alias| full_name(alias, namespace))
+                .collect(),
+            doc: text_in(schema.get("doc")),
+            logical_type: logical_type_in_full(schema),
+            default_symbol: text_in(schema.get("default")),
+        };
         self.types[id] = match kind {
             "enum" => {
                 let symbols = list("symbols")?.iter().map(|symbol| symbol.as_str().map(str::to_owned));
@@ -117,13 +130,19 @@ impl Parser {
                 bytes(schema, Some(size.ok_or_else(|| lacks("size"))? as usize))
             }
             _ => {
-                let namespace = name.rsplit_once('.').map_or("", |(namespace, _)| namespace);
                 let field = |field: &Value| {
                     let name = field["name"].as_str().ok_or_else(|| lacks("name for a field"))?.to_owned();
                     let avro_type =
                         field.get("type").ok_or_else(|| lacks(&format!("type for {}", quoted(&name))))?;
                     let default = field.get("default").map(Value::to_string);
-                    Ok(AvroField { type_index: self.parse(avro_type, namespace)?, name, default })
+                    let (aliases, doc) = (texts_in(field.get("aliases")), text_in(field.get("doc")));
+                    Ok(AvroField {
+                        type_index: self.parse(avro_type, namespace)?,
+                        name,
+                        default,
+                        aliases,
+                        doc,
+                    })
                 };
                 AvroType::Record(list("fields")?.iter().map(field).collect::<Result<_, String>>()?)
             }
@@ -149,6 +168,7 @@ impl Parser {
 
     fn add(&mut self, name: &str, avro_type: AvroType) -> TypeIndex {
         self.names.push(name.to_owned());
+        self.notes.push(TypeNotes::default());
         self.types.push(avro_type);
         self.types.len() - 1
     }
@@ -163,6 +183,25 @@ fn full_name(name: &str, namespace: &str) -> String {
 
 fn logical_type(schema: &Map<String, Value>) -> &str {
     schema.get("logicalType").and_then(Value::as_str).unwrap_or_default()
+}
+
+fn logical_type_in_full(schema: &Map<String, Value>) -> Option<String> {
+    let number = |name: &str| schema.get(name).and_then(Value::as_i64).unwrap_or(0);
+    match logical_type(schema) {
+        "" => None,
+        "decimal" => {
+            Some(format!("decimal with precision {} and scale {}", number("precision"), number("scale")))
+        }
+        other => Some(other.to_owned()),
+    }
+}
+
+fn text_in(value: Option<&Value>) -> Option<String> {
+    value?.as_str().map(str::to_owned)
+}
+
+fn texts_in(list: Option<&Value>) -> Vec<String> {
+    list.and_then(Value::as_array).into_iter().flatten().filter_map(|item| text_in(Some(item))).collect()
 }
 
 fn bytes(schema: &Map<String, Value>, size: Option<usize>) -> AvroType {

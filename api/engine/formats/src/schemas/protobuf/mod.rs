@@ -2,11 +2,16 @@
 
 mod built_in;
 mod decoding;
+mod differences;
 mod encoding;
+mod evolution;
+#[cfg(test)]
+mod evolution_tests;
 mod extraction;
 mod files;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod well_known;
 mod wire;
 

@@ -34,8 +34,8 @@ impl Registry {
     }
 
     /// Apicurio 3 still serves the v2 API.
-    fn apicurio_api(&self) -> Option<String> {
-        self.url.rsplit_once("/apis/ccompat/").map(|(root, _)| format!("{root}/apis/registry/v2"))
+    pub fn apicurio_api(&self) -> Option<String> {
+        self.url().rsplit_once("/apis/ccompat/").map(|(root, _)| format!("{root}/apis/registry/v2"))
     }
 
     pub(super) async fn read_apicurio_codec(&self, global: i64, id: SchemaId) -> Result<Codec, SchemaError> {

@@ -1,6 +1,7 @@
 //! The client for a Confluent-compatible schema registry. It caches schemas, and caches failures briefly.
 
 mod apicurio;
+pub(super) mod names;
 mod rules;
 
 use std::collections::HashMap;
@@ -9,16 +10,23 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Method;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use weir_base::web::{HttpClient, HttpResponse};
-use weir_base::wording::quoted;
-use weir_model::decoding::{SchemaReference, SchemaType};
+use weir_base::web::HttpResponse;
+use weir_base::wording::{quoted, sentence};
+use weir_base::{Error, ErrorKind};
+use weir_cluster::connections::ServiceConnection;
+use weir_model::decoding::SchemaType;
+use weir_model::schemas::SchemaReference;
 
+use self::names::{in_context_of, segment_of};
 use self::rules::RuleSet;
 use super::framing::SchemaId;
-use super::{Codec, References};
+use super::{Codec, ParsedSchema, References};
 
+/// The `Accept` header of every request to a registry.
+pub const ACCEPTED: &str = "application/vnd.schemaregistry.v1+json, application/json, */*;q=0.1";
 const FAILURE_TTL: Duration = Duration::from_secs(10);
 const MAX_CACHED_SCHEMAS: usize = 2000;
 const MAX_REFERENCES: usize = 100;
@@ -26,11 +34,7 @@ const MAX_REFERENCES: usize = 100;
 type CodecResult = Result<Arc<Codec>, SchemaError>;
 
 pub struct Registry {
-    /// It has no trailing slash.
-    url: String,
-    username: Option<String>,
-    password: Option<String>,
-    web: HttpClient,
+    connection: ServiceConnection,
     /// The key includes the subject, since each context of a registry has its own sequence of ids.
     cache: Mutex<HashMap<(SchemaId, String), (Instant, CodecResult)>>,
     /// The latest outage. It is remembered so that a registry that is down costs one timeout, not one for
@@ -53,13 +57,23 @@ pub enum SchemaError {
     Unusable(String),
 }
 
+impl From<SchemaError> for Error {
+    fn from(error: SchemaError) -> Self {
+        match error {
+            SchemaError::NotFound(_) => Self::not_found("subject_not_found", sentence(error)),
+            _ => Self::new(ErrorKind::Unavailable, "registry_unavailable", sentence(error)),
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct RegisteredSchema {
+pub struct RegisteredSchema {
     pub schema: String,
     schema_type: Option<String>,
     pub references: Option<Vec<SchemaReference>>,
     pub id: Option<i32>,
+    pub guid: Option<String>,
     pub version: Option<i32>,
     subject: Option<String>,
     rule_set: Option<RuleSet>,
@@ -85,13 +99,23 @@ fn type_named(name: Option<&str>) -> SchemaType {
 }
 
 impl Registry {
-    pub fn new(url: &str, username: Option<String>, password: Option<String>, web: HttpClient) -> Self {
+    pub fn new(connection: ServiceConnection) -> Self {
         let (cache, outage, fetch_lock) = Default::default();
-        Self { url: url.trim_end_matches('/').to_owned(), username, password, web, cache, outage, fetch_lock }
+        Self { connection, cache, outage, fetch_lock }
     }
 
+    /// It has no trailing slash.
     pub fn url(&self) -> &str {
-        &self.url
+        self.connection.url()
+    }
+
+    pub fn connection(&self) -> &ServiceConnection {
+        &self.connection
+    }
+
+    /// After a version is registered or deleted, an id may have gained or lost its schema.
+    pub fn forget_schemas(&self) {
+        self.cache.lock().clear();
     }
 
     /// The cached result for this id, without a request. `subject` is the one derived from the record's
@@ -129,21 +153,9 @@ impl Registry {
         codec
     }
 
-    pub(crate) async fn subjects(&self) -> Result<Vec<String>, SchemaError> {
-        self.get("subjects", || "list of subjects; its URL may be wrong".into()).await
-    }
-
-    pub(crate) async fn versions(&self, subject: &str) -> Result<Vec<i32>, SchemaError> {
-        self.get(&format!("{}/versions", path_of(subject)?), || format!("subject {}", quoted(subject))).await
-    }
-
-    pub(crate) async fn version(
-        &self,
-        subject: &str,
-        version: Option<i32>,
-    ) -> Result<RegisteredSchema, SchemaError> {
+    async fn version(&self, subject: &str, version: Option<i32>) -> Result<RegisteredSchema, SchemaError> {
         let version = version.map_or("latest".into(), |version| version.to_string());
-        self.get(&format!("{}/versions/{version}", path_of(subject)?), || {
+        self.get(&format!("subjects/{}/versions/{version}", segment_of(subject)?), || {
             format!("version {version} of the subject {}", quoted(subject))
         })
         .await
@@ -192,55 +204,71 @@ impl Registry {
 
     async fn compile(&self, registered: &RegisteredSchema, subject: &str) -> Result<Codec, SchemaError> {
         let mut references = References::new();
-        self.collect_references(registered, subject, &mut references, &mut Vec::new()).await?;
+        let direct = registered.references.as_deref().unwrap_or_default();
+        self.collect_references(direct, subject, &mut references, &mut Vec::new()).await?;
         compiled(registered.kind(), &registered.schema, &references)
+    }
+
+    /// Parses a schema of `subject`, with all that it refers to. The inner error says why it is no schema of its
+    /// type, and the outer one why a reference could not be read.
+    pub async fn parse(
+        &self,
+        subject: &str,
+        kind: SchemaType,
+        text: &str,
+        direct: &[SchemaReference],
+    ) -> Result<Result<ParsedSchema, String>, SchemaError> {
+        let mut references = References::new();
+        self.collect_references(direct, subject, &mut references, &mut Vec::new()).await?;
+        Ok(tokio::task::block_in_place(|| ParsedSchema::parse(kind, text, references)))
     }
 
     /// Adds the referenced schemas, dependencies first.
     async fn collect_references(
         &self,
-        of: &RegisteredSchema,
+        direct: &[SchemaReference],
         own_subject: &str,
         references: &mut References,
         seen: &mut Vec<String>,
     ) -> Result<(), SchemaError> {
-        for SchemaReference { name, subject, version } in of.references.iter().flatten() {
+        for SchemaReference { name, subject, version } in direct {
             if is_new(name, seen)? {
                 let subject = in_context_of(own_subject, subject);
                 // Records outlive their schemas, and a soft-deleted version can still decode them.
-                let path = format!("{}/versions/{version}?deleted=true", path_of(&subject)?);
+                let path = format!("subjects/{}/versions/{version}?deleted=true", segment_of(&subject)?);
                 let referenced: RegisteredSchema = self
                     .get(&path, || format!("version {version} of the subject {}", quoted(&subject)))
                     .await?;
-                Box::pin(self.collect_references(&referenced, &subject, references, seen)).await?;
+                let further = referenced.references.as_deref().unwrap_or_default();
+                Box::pin(self.collect_references(further, &subject, references, seen)).await?;
                 references.push((name.clone(), referenced.schema));
             }
         }
         Ok(())
     }
 
-    async fn get<T: DeserializeOwned>(
+    /// `what` names the thing for an error, as in "subject x".
+    pub async fn get<T: DeserializeOwned>(
         &self,
         path: &str,
         what: impl Fn() -> String,
     ) -> Result<T, SchemaError> {
-        parsed(self.fetch(format!("{}/{path}", self.url), what).await?.body())
+        self.get_url(format!("{}/{path}", self.url()), what).await
+    }
+
+    pub async fn get_url<T: DeserializeOwned>(
+        &self,
+        url: String,
+        what: impl Fn() -> String,
+    ) -> Result<T, SchemaError> {
+        parsed(self.fetch(url, what).await?.body())
     }
 
     async fn fetch(&self, url: String, what: impl Fn() -> String) -> Result<HttpResponse, SchemaError> {
-        let request = self
-            .web
-            .0
-            .get(url)
-            .header("Accept", "application/vnd.schemaregistry.v1+json, application/json, */*;q=0.1");
-        let request = match (&self.username, &self.password) {
-            (Some(username), password) => request.basic_auth(username, password.as_ref()),
-            (None, Some(token)) => request.bearer_auth(token),
-            (None, None) => request,
-        };
+        let request = self.connection.request(Method::GET, &url).header("Accept", ACCEPTED);
         let answer = self
-            .web
-            .send(request.build())
+            .connection
+            .send(request)
             .await
             .map_err(|cause| SchemaError::Unavailable(format!("can't be reached ({cause})")))?;
         match answer.status().as_u16() {
@@ -274,25 +302,4 @@ fn is_new(name: &str, seen: &mut Vec<String>) -> Result<bool, SchemaError> {
     }
     seen.push(name.to_owned());
     Ok(true)
-}
-
-/// Splits `:.context:subject` into its context and its subject. Returns None if it names no context.
-pub(crate) fn split_context(subject: &str) -> Option<(&str, &str)> {
-    subject.strip_prefix(":.")?.split_once(':')
-}
-
-/// Puts a subject in its parent's context, unless it names a context itself.
-fn in_context_of(parent: &str, subject: &str) -> String {
-    match split_context(parent) {
-        Some((context, _)) if !subject.starts_with(":.") => format!(":.{context}:{subject}"),
-        _ => subject.to_owned(),
-    }
-}
-
-/// `.` and `..` are refused, because a URL resolves such segments even when they are percent-encoded.
-fn path_of(subject: &str) -> Result<String, SchemaError> {
-    match subject {
-        "" | "." | ".." => Err(SchemaError::NotFound(format!("subject {}", quoted(subject)))),
-        _ => Ok(format!("subjects/{}", utf8_percent_encode(subject, NON_ALPHANUMERIC))),
-    }
 }

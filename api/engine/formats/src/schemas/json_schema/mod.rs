@@ -1,10 +1,20 @@
-//! Validates JSON against a JSON Schema before it is produced.
+//! Validates JSON against a JSON Schema, and compares two of them.
+
+mod constraints;
+mod differences;
+mod documents;
+#[cfg(test)]
+mod tests;
+mod trial;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 
+pub(super) use self::differences::add_differences;
+pub(super) use self::documents::Documents;
+pub(super) use self::trial::try_reading;
 use super::References;
 use crate::json::not_json;
 

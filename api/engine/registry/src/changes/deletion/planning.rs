@@ -1,0 +1,229 @@
+//! Works out what a deletion takes away, and which retained records still need it.
+
+use weir_base::wording::{listed, quoted};
+use weir_base::{Error, Result, Scope};
+use weir_changes::{Context, Findings, Plan, UNREADABLE};
+use weir_formats::schemas::{SchemaError, SchemaId, split_context};
+use weir_model::access::Permission;
+
+use super::super::{NOTHING_TO_DO, check_mode, subject_client};
+use super::references::check_references;
+use super::{DeleteSchema, DeletedVersion, Target};
+use crate::client::{History, SubjectClient, read_each, within_deadline};
+use crate::rights::{self, subject_not_found};
+use crate::topics::{SubjectTopic, find_usage, groups_reading, records};
+
+const MAX_VERSIONS: usize = 2000;
+const SEARCH_INCOMPLETE: &str = "search_incomplete";
+
+/// `previewed` is set when the change is about to be applied.
+pub(super) async fn plan(
+    context: &Context,
+    target: Target,
+    previewed: Option<&DeleteSchema>,
+) -> Result<Plan> {
+    rights::require(&context.scope, Permission::SchemaDelete, &target.subject)?;
+    let subject = subject_client(context, &target.subject)?;
+    let mut findings = Findings::default();
+    let (mut versions, ids) =
+        within_deadline(read_registry(&subject, &context.scope, &target, &mut findings)).await?;
+    // No record can block a soft deletion, so it is not searched for twice.
+    if let Some(previewed) = previewed.filter(|_| !target.is_permanent) {
+        for (version, was) in versions.iter_mut().zip(&previewed.versions) {
+            version.usage = was.usage.clone();
+        }
+        return Ok(Plan::new(DeleteSchema { versions, ..previewed.clone() }, findings));
+    }
+    let found = SubjectTopic::find(&context.cluster, &target.subject).await;
+    let topic = found.existing(&context.cluster, &target.subject);
+    let groups = groups_reading(&context.cluster, &context.scope, topic.as_deref(), &mut findings);
+    let mut deletion =
+        DeleteSchema { target, versions, topic, coverage: None, is_search_complete: false, groups };
+    match &found {
+        SubjectTopic::Found(topic) => {
+            let (usages, coverage) = find_usage(&context.cluster, &subject, topic, &ids).await;
+            if coverage.examined > 0 || coverage.failure.is_none() {
+                for (version, usage) in deletion.versions.iter_mut().zip(usages) {
+                    version.usage = Some(usage);
+                }
+            }
+            match &coverage.failure {
+                Some(failure) => deletion.report_unreadable(&topic.name, failure, &mut findings),
+                None if !coverage.is_complete => deletion.report_unsearched(
+                    &format!("Not every record was looked at. {}", coverage.description),
+                    &mut findings,
+                ),
+                None => {}
+            }
+            deletion.is_search_complete = coverage.is_complete;
+            deletion.coverage = Some(coverage);
+            deletion.report_usage(&subject, &topic.name, &mut findings).await?;
+        }
+        SubjectTopic::Absent(name) => {
+            findings.note(
+                "no_topic",
+                format!(
+                    "There is no topic {name}, so no records were looked at. Other topics are not searched."
+                ),
+            );
+            deletion.is_search_complete = true;
+        }
+        SubjectTopic::Unnamed => deletion.report_unsearched(
+            "The subject is not named after a topic, so no records were looked at.",
+            &mut findings,
+        ),
+        SubjectTopic::Unreadable { name, cause } => deletion.report_unreadable(name, cause, &mut findings),
+    }
+    if previewed.is_some_and(|previewed| previewed.is_search_complete) && !deletion.is_search_complete {
+        findings.block(
+            SEARCH_INCOMPLETE,
+            "The preview looked at every record of the topic, and this time Weir could not.",
+        );
+    }
+    Ok(Plan::new(deletion, findings))
+}
+
+/// Returns the versions that would be deleted, and the ids of each.
+async fn read_registry(
+    subject: &SubjectClient,
+    scope: &Scope,
+    target: &Target,
+    findings: &mut Findings,
+) -> Result<(Vec<DeletedVersion>, Vec<Vec<SchemaId>>)> {
+    let (history, mode) = tokio::join!(subject.history(), subject.mode());
+    let history = history?;
+    let numbers = chosen_versions(subject, &history, target)?;
+    check_mode(&subject.client, mode, false, findings);
+    let remaining = history.live.iter().copied().rfind(|number| numbers.binary_search(number).is_err());
+    if !target.is_permanent && !numbers.iter().any(|number| history.live.contains(number)) {
+        findings.block(NOTHING_TO_DO, "It is already deleted softly. It can still be deleted for good.");
+    } else if history.live.last().copied() != remaining {
+        let message = match remaining {
+            Some(number) => {
+                format!("Version {number} becomes the latest, and new versions are checked against it.")
+            }
+            None => {
+                "The subject is left without a version, so its next schema is checked against nothing. The \
+                     registry may also forget the subject's own level."
+                    .to_owned()
+            }
+        };
+        findings.note("latest_version_changes", message);
+    }
+    check_references(subject, scope, &numbers, target.is_permanent, findings).await?;
+    let reads = Vec::from_iter(
+        numbers.iter().map(|number| read_version(subject, *number, history.live.contains(number))),
+    );
+    Ok(read_each(reads).await?.into_iter().unzip())
+}
+
+fn chosen_versions(subject: &SubjectClient, history: &History, target: &Target) -> Result<Vec<i32>> {
+    let all = history.all();
+    let numbers = match target.version {
+        _ if all.is_empty() => return Err(subject_not_found(&subject.name)),
+        Some(number) if all.contains(&number) => vec![number],
+        Some(number) => return Err(SchemaError::NotFound(subject.describe(number)).into()),
+        None if target.is_permanent || history.live.is_empty() => all,
+        None => history.live.clone(),
+    };
+    if numbers.len() > MAX_VERSIONS {
+        return Err(Error::invalid(format!(
+            "{} has more than {MAX_VERSIONS} versions, which is more than Weir checks at once. Delete some first.",
+            quoted(&subject.name)
+        )));
+    }
+    Ok(numbers)
+}
+
+async fn read_version(
+    subject: &SubjectClient,
+    number: i32,
+    is_live: bool,
+) -> Result<(DeletedVersion, Vec<SchemaId>), SchemaError> {
+    let version = subject.version(number).await?;
+    // Without it, a search would find nothing and look complete.
+    version.id.ok_or_else(|| SchemaError::Unavailable("gave a schema without its id".into()))?;
+    Ok((DeletedVersion { number, id: version.id, is_live, usage: None }, subject.ids_of(&version).await?))
+}
+
+impl DeleteSchema {
+    fn report_unreadable(&self, topic: &str, cause: &str, findings: &mut Findings) {
+        let message = format!(
+            "The topic {topic} can't be read ({cause}), so Weir can't tell whether records still use it."
+        );
+        match self.target.is_permanent {
+            true => findings.block(UNREADABLE, message),
+            false => findings.note(SEARCH_INCOMPLETE, message),
+        }
+    }
+
+    fn report_unsearched(&self, why: &str, findings: &mut Findings) {
+        let risk = match self.target.is_permanent {
+            true => "Any record that uses what is deleted can never be read again, by any consumer.",
+            false => "Records that use it stay readable after a soft deletion.",
+        };
+        findings.note(SEARCH_INCOMPLETE, format!("{why} {risk}"));
+    }
+
+    async fn report_usage(
+        &self,
+        subject: &SubjectClient,
+        topic: &str,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let mut used = Vec::new();
+        for version in &self.versions {
+            used.extend(version.usage.as_ref().filter(|usage| usage.count > 0).map(|usage| (version, usage)));
+        }
+        let mut reads = Vec::new();
+        for (version, _) in &used {
+            reads.push(self.keeps_its_id(subject, version));
+        }
+        let keep_their_ids = read_each(reads).await?;
+        let (mut stranded, mut safe) = (Vec::new(), Vec::new());
+        for ((version, usage), keeps_its_id) in used.into_iter().zip(keep_their_ids) {
+            let is_stranded = self.target.is_permanent && (!keeps_its_id || usage.by_global_id > 0);
+            let list = if is_stranded { &mut stranded } else { &mut safe };
+            list.push(format!("version {} ({})", version.number, records(usage.count)));
+        }
+        if !stranded.is_empty() {
+            let message = format!(
+                "Retained records of {topic} use {}, and could never be read again. Wait until they have expired, or \
+                 delete it softly.",
+                listed(&stranded)
+            );
+            findings.block("records_use_schema", message);
+        }
+        if !safe.is_empty() {
+            let outlook = match self.target.is_permanent {
+                true => {
+                    "They stay readable, because the same id stays registered as another version or under another subject."
+                }
+                false => {
+                    "They stay readable, but a producer that still uses it will fail or register it again."
+                }
+            };
+            findings.note(
+                "records_use_schema",
+                format!("Retained records of {topic} use {}. {outlook}", listed(&safe)),
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether the registry still has the version's id afterwards. A soft deletion always leaves it.
+    async fn keeps_its_id(
+        &self,
+        subject: &SubjectClient,
+        version: &DeletedVersion,
+    ) -> Result<bool, SchemaError> {
+        let Some(id) = version.id.filter(|_| self.target.is_permanent) else { return Ok(true) };
+        let usages = subject.usages_of(id, true).await?;
+        // A registry may name the subject with or without its context.
+        let bare = |name: &str| split_context(name).map_or(name, |(_, bare)| bare).to_owned();
+        Ok(usages.iter().any(|usage| {
+            bare(&usage.subject) != bare(&subject.name)
+                || self.versions.iter().all(|it| it.number != usage.version)
+        }))
+    }
+}

@@ -1,0 +1,142 @@
+//! Checks a new schema against its subject, and against the records of the subject's topic. A registration's
+//! preview is this check.
+
+mod judgement;
+mod verdict;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use weir_base::wording::quoted;
+use weir_base::{Error, Result, Scope};
+use weir_changes::Findings;
+use weir_cluster::clusters::Cluster;
+use weir_model::Notice;
+use weir_model::access::Permission;
+use weir_model::schemas::{SchemaCheck, SchemaDifference, SchemaRegistration};
+
+use self::judgement::{Judgement, judge};
+use crate::client::{Candidate, RegistryClient, SubjectClient, within_deadline};
+use crate::rights;
+use crate::service::SubjectService;
+use crate::topics::{SubjectTopic, Trial, groups_reading, records, try_on_records, visible_groups};
+
+const MAX_SUBJECT_BYTES: usize = 1000;
+
+/// It is stored with a change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Check {
+    pub subject: String,
+    pub candidate: Candidate,
+    pub judgement: Judgement,
+    pub topic: Option<String>,
+    groups: Vec<String>,
+    /// The error is a phrase that says why no records were tried.
+    trial: Result<Trial, String>,
+}
+
+impl SubjectService {
+    /// It stores nothing, and needs no right to register.
+    pub async fn check_schema(
+        &self,
+        scope: &Scope,
+        cluster: &str,
+        subject: &str,
+        request: SchemaRegistration,
+    ) -> Result<SchemaCheck> {
+        let cluster = self.clusters.find(scope, cluster)?;
+        rights::require(scope, Permission::SchemaRead, subject)?;
+        let candidate = Candidate::of(request)?;
+        let subject = subject_to_write(&cluster, subject)?;
+        let scope = scope.clone();
+        let _permit = self.long_reads.acquire().await?;
+        let checking = async move {
+            let mut findings = Findings::default();
+            let check = Check::run(&cluster, &scope, &subject, candidate, &mut findings).await?;
+            let mut shown = check.present(&scope);
+            shown.notices.extend(findings.notices.iter().map(Notice::from));
+            Ok(shown)
+        };
+        self.instance.tasks.read(checking).await
+    }
+}
+
+/// A subject that may not exist yet, and so must have a name that a registry can take.
+pub(crate) fn subject_to_write(cluster: &Cluster, name: &str) -> Result<SubjectClient> {
+    let client = RegistryClient::of(cluster)?;
+    let is_fit = name.len() <= MAX_SUBJECT_BYTES && !name.contains(char::is_control);
+    client.subject(name).ok().filter(|_| is_fit).ok_or_else(|| {
+        Error::invalid(format!(
+            "subject: {} can't be used. A name has 1 to {MAX_SUBJECT_BYTES} bytes and no control characters, and is \
+             not . or ..",
+            quoted(name)
+        ))
+    })
+}
+
+impl Check {
+    pub async fn run(
+        cluster: &Arc<Cluster>,
+        scope: &Scope,
+        subject: &SubjectClient,
+        candidate: Candidate,
+        findings: &mut Findings,
+    ) -> Result<Self> {
+        let judging = within_deadline(judge(subject, scope, &candidate, findings));
+        let (judged, topic) = tokio::join!(judging, SubjectTopic::find(cluster, &subject.name));
+        let (judgement, schema) = judged?;
+        let trial = match &schema {
+            Some(schema) => try_on_records(cluster, scope, subject, &topic, schema).await,
+            None => Err("the schema is invalid".to_owned()),
+        };
+        let topic = topic.existing(cluster, &subject.name);
+        let groups = groups_reading(cluster, scope, topic.as_deref(), findings);
+        Ok(Self { subject: subject.name.clone(), candidate, judgement, topic, groups, trial })
+    }
+
+    /// Asks the registry again, and keeps what was read from Kafka.
+    pub async fn judged_again(
+        &self,
+        subject: &SubjectClient,
+        scope: &Scope,
+        findings: &mut Findings,
+    ) -> Result<Self> {
+        let (judgement, _) = within_deadline(judge(subject, scope, &self.candidate, findings)).await?;
+        Ok(Self { judgement, ..self.clone() })
+    }
+
+    /// Its notices are those about the trial, which depend on who is looking.
+    pub fn present(&self, scope: &Scope) -> SchemaCheck {
+        let (trial, notice) = match self.trial.as_ref().map(|trial| trial.present(scope)) {
+            Err(why) => (None, Some(Notice::new("no_trial", format!("No records were tried, since {why}.")))),
+            Ok(Err(why)) => (
+                None,
+                Some(Notice::new("trial_hidden", format!("The trial on records is not shown, since {why}."))),
+            ),
+            Ok(Ok(trial)) => {
+                let message = format!(
+                    "A consumer with this schema can't read {} of the {} that were tried.",
+                    trial.unreadable,
+                    records(trial.readable + trial.unreadable)
+                );
+                let notice = (trial.unreadable > 0).then(|| Notice::new("records_unreadable", message));
+                (Some(trial), notice)
+            }
+        };
+        let judgement = &self.judgement;
+        SchemaCheck {
+            subject: self.subject.clone(),
+            schema_type: self.candidate.kind.into(),
+            verdict: judgement.verdict.into(),
+            explanation: judgement.explanation.clone(),
+            registry_messages: judgement.registry_messages.clone(),
+            compatibility: judgement.levels.present(),
+            compared_version: judgement.compared_version,
+            differences: judgement.differences.iter().map(SchemaDifference::from).collect(),
+            trial,
+            topic: self.topic.clone(),
+            groups: visible_groups(scope, self.topic.as_deref(), &self.groups),
+            notices: Vec::from_iter(notice),
+        }
+    }
+}

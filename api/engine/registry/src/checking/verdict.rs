@@ -1,0 +1,191 @@
+//! Decides a verdict from what the registry says and what Weir's own comparison finds, and explains it.
+
+use weir_changes::Findings;
+use weir_formats::schemas::{Difference, Differences};
+use weir_model::schemas::{CompatibilityLevel, SchemaVerdict};
+
+use crate::client::RegistryVerdict;
+use crate::levels::Requirements;
+
+const MAX_REASONS: usize = 3;
+
+/// The new schema beside one of the subject's versions.
+pub(super) struct Comparison {
+    pub version: i32,
+    pub id: Option<i32>,
+    pub is_same_text: bool,
+    /// Apicurio fails on such a pair, and then calls the new schema invalid.
+    pub is_beyond_apicurio: bool,
+    /// The error says why they can't be compared.
+    pub differences: Result<Differences, String>,
+}
+
+pub(super) struct Evidence<'a> {
+    pub level: CompatibilityLevel,
+    pub is_apicurio: bool,
+    /// The latest version comes first. It is empty for a new subject.
+    pub comparisons: &'a [Comparison],
+    /// Whether these are all the versions that the level is held against.
+    pub has_every_version: bool,
+}
+
+impl Comparison {
+    fn all(&self) -> &[Difference] {
+        self.differences.as_ref().map_or(&[], |differences| differences.found.as_slice())
+    }
+
+    pub fn breaks(&self, level: CompatibilityLevel) -> bool {
+        self.all().iter().any(|difference| Requirements::of(level).forbid(difference))
+    }
+
+    fn is_fully_judged(&self) -> bool {
+        self.differences
+            .as_ref()
+            .is_ok_and(|it| !it.is_cut && it.found.iter().all(|difference| difference.is_judged))
+    }
+
+    /// The first few differences that `level` forbids, as sentences.
+    fn reasons(&self, level: CompatibilityLevel) -> String {
+        let forbidden = self.all().iter().filter(|difference| Requirements::of(level).forbid(difference));
+        let messages = Vec::from_iter(forbidden.map(|difference| difference.message.as_str()));
+        let shown = &messages[..messages.len().min(MAX_REASONS)];
+        let more = if shown.len() < messages.len() { " There are more." } else { "" };
+        format!("Compared with version {}: {}{more}", self.version, shown.join(" "))
+    }
+}
+
+impl Evidence<'_> {
+    /// Returns the verdict, its explanation and the registry's messages.
+    pub fn decide(
+        &self,
+        said: RegistryVerdict,
+        findings: &mut Findings,
+    ) -> (SchemaVerdict, String, Vec<String>) {
+        let level = self.level.as_str();
+        let is_beyond_registry = self.is_apicurio && self.comparisons.iter().any(|it| it.is_beyond_apicurio);
+        let said = match said {
+            RegistryVerdict::Invalid(_) if is_beyond_registry => RegistryVerdict::NotGiven,
+            // Its check ignores the level none, though registering does not.
+            RegistryVerdict::Incompatible(_)
+                if self.is_apicurio && self.level == CompatibilityLevel::None =>
+            {
+                RegistryVerdict::NotGiven
+            }
+            said => said,
+        };
+        let reasons = self.reasons(self.level);
+        let (verdict, explanation) = match (said, reasons) {
+            (RegistryVerdict::Invalid(message), _) => {
+                let explanation = format!("The registry says that the schema is invalid: {message}");
+                return (SchemaVerdict::Invalid, explanation, vec![message]);
+            }
+            (RegistryVerdict::Incompatible(messages), reasons) => {
+                let reasons = reasons.unwrap_or_else(|| match messages.first() {
+                    Some(message) => {
+                        format!("Weir's own comparison finds no cause. The registry's is: {message}")
+                    }
+                    None => "It gives no reason, and Weir's own comparison finds none.".to_owned(),
+                });
+                let explanation =
+                    format!("The registry says that it does not meet the level {level}. {reasons}");
+                return (SchemaVerdict::Incompatible, explanation, messages);
+            }
+            _ if self.comparisons.is_empty() => {
+                (SchemaVerdict::Compatible, "The subject has no version yet that it could break.".to_owned())
+            }
+            _ if self.level == CompatibilityLevel::None => {
+                if let Some(reasons) = self.reasons(CompatibilityLevel::Full) {
+                    findings.note(
+                        "breaks_consumers",
+                        format!("Nothing protects the consumers from this. {reasons}"),
+                    );
+                }
+                (
+                    SchemaVerdict::Compatible,
+                    "The level is none, so the registry accepts any valid schema.".to_owned(),
+                )
+            }
+            (RegistryVerdict::Compatible, reasons) => {
+                if let Some(reasons) = reasons {
+                    findings.note(
+                        "breaks_consumers",
+                        format!("The registry accepts it, but Weir finds a risk. {reasons}"),
+                    );
+                }
+                (SchemaVerdict::Compatible, format!("The registry says that it meets the level {level}."))
+            }
+            (RegistryVerdict::NotGiven, reasons) => self.own_verdict(reasons),
+        };
+        (verdict, explanation, Vec::new())
+    }
+
+    fn reasons(&self, level: CompatibilityLevel) -> Option<String> {
+        self.comparisons.iter().find(|it| it.breaks(level)).map(|it| it.reasons(level))
+    }
+
+    fn own_verdict(&self, reasons: Option<String>) -> (SchemaVerdict, String) {
+        let level = self.level.as_str();
+        let (verdict, finding) = match reasons {
+            Some(reasons) => (
+                SchemaVerdict::Incompatible,
+                format!("finds that it does not meet the level {level}. {reasons}"),
+            ),
+            None if self.has_every_version && self.comparisons.iter().all(Comparison::is_fully_judged) => {
+                (SchemaVerdict::Compatible, format!("finds that it meets the level {level}."))
+            }
+            None => (
+                SchemaVerdict::Unknown,
+                format!(
+                    "can't settle whether it meets the level {level}. The registry decides when it is registered."
+                ),
+            ),
+        };
+        (verdict, format!("The registry gives no verdict on this schema. Weir's own comparison {finding}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use weir_formats::schemas::ParsedSchema;
+    use weir_model::decoding::SchemaType;
+
+    use super::*;
+
+    fn comparison(kind: SchemaType, before: &str, after: &str) -> Comparison {
+        let [old, new] = [before, after].map(|text| ParsedSchema::parse(kind, text, Vec::new()).unwrap());
+        let differences = new.differences_from(&old);
+        Comparison { version: 1, id: None, is_same_text: false, is_beyond_apicurio: true, differences }
+    }
+
+    #[test]
+    fn weir_judges_only_where_the_registry_does_not() {
+        let narrowed = [comparison(SchemaType::Avro, r#""long""#, r#""int""#)];
+        let decide = |level, is_apicurio, comparisons: &[Comparison], said| {
+            let mut findings = Findings::default();
+            let evidence = Evidence { level, is_apicurio, comparisons, has_every_version: true };
+            let (verdict, explanation, _) = evidence.decide(said, &mut findings);
+            (verdict, explanation.contains("Weir's own"), findings.notices.len())
+        };
+        let invalid = || RegistryVerdict::Invalid("Syntax violation".into());
+        let refused = || RegistryVerdict::Incompatible(Vec::new());
+        let (backward, forward) = (CompatibilityLevel::Backward, CompatibilityLevel::Forward);
+        assert_eq!(decide(backward, false, &narrowed, invalid()), (SchemaVerdict::Invalid, false, 0));
+        assert_eq!(decide(backward, true, &narrowed, invalid()), (SchemaVerdict::Incompatible, true, 0));
+        assert_eq!(decide(forward, true, &narrowed, invalid()), (SchemaVerdict::Compatible, true, 0));
+        assert_eq!(decide(backward, true, &narrowed, refused()), (SchemaVerdict::Incompatible, false, 0));
+        assert_eq!(
+            decide(CompatibilityLevel::None, true, &narrowed, refused()),
+            (SchemaVerdict::Compatible, false, 1)
+        );
+        assert_eq!(
+            decide(backward, false, &narrowed, RegistryVerdict::Compatible),
+            (SchemaVerdict::Compatible, false, 1)
+        );
+
+        let unjudged = [comparison(SchemaType::JsonSchema, r#"{"pattern": "a"}"#, r#"{"pattern": "b"}"#)];
+        assert_eq!(
+            decide(backward, false, &unjudged, RegistryVerdict::NotGiven),
+            (SchemaVerdict::Unknown, true, 0)
+        );
+    }
+}
