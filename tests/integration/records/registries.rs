@@ -58,8 +58,12 @@ fn subjects_and_their_versions_can_be_read() {
     let latest = json!({
         "subject": "orders-value", "version": 2, "versions": [1, 2], "id": id, "schema_type": "avro", "text": ORDER_AVRO,
         "references": [{"name": "shop.Customer", "subject": "shop.Customer", "version": 1}],
+        "deleted_versions": [], "compatibility": {"level": "backward", "inherited": true}, "topic": null,
     });
-    assert_eq!(weir.json("/subjects/orders-value"), latest);
+    let mut shown = weir.json("/subjects/orders-value");
+    // Another test may have made a topic of that name.
+    shown["topic"] = Value::Null;
+    assert_eq!(shown, latest);
     assert_eq!(weir.json("/subjects/orders-value?version=1")["text"], r#""string""#);
     assert_eq!(weir.json("/subjects/a%2Fb%20c%3F")["schema_type"], "protobuf");
     for absent in ["/subjects/orders-value?version=3", "/subjects/nobody"] {

@@ -112,6 +112,14 @@ take_over_source source:manage
 preview_replay record:produce {"to": "NAME", "records": [{"partition": 0, "offset": 0}]}
 list_subjects nothing
 find_schema nothing ?uploaded=true
+compare_schemas nothing
+list_subject_states nothing
+find_registry nothing
+check_schema nothing {"type": "avro", "schema": "[]"}
+preview_schema_registration schema:write {"type": "avro", "schema": "[]"}
+preview_compatibility_change schema:write {"level": "full"}
+preview_global_compatibility_change schema:write {"level": "full"}
+preview_schema_deletion schema:delete {}
 list_records record:read
 find_record record:read
 find_suspects record:read
@@ -294,6 +302,10 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
         match (operation.lacks, id) {
             ("nothing", "change_password") => assert_eq!(answer.status, 400),
             ("nothing", "revoke_token" | "find_schema") => assert_eq!(answer.status, 404),
+            ("nothing", "compare_schemas") => assert_eq!(answer.status, 404),
+            ("nothing", "list_subject_states" | "find_registry" | "check_schema") => {
+                answer.problem(422, "no_registry");
+            }
             ("nothing", "wait_for_health" | "wait_for_broker") => {
                 assert!([200, 409].contains(&answer.status), "{answer:?}")
             }
@@ -309,8 +321,9 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
 
         if operation.request(secret) == operation.request(absent) {
             let answer = operation.call(outsider, secret);
-            let needs_every_name =
-                ["weir:administer", "partition:manage", "broker:manage"].contains(&operation.lacks);
+            let needs_every_name = ["weir:administer", "partition:manage", "broker:manage"]
+                .contains(&operation.lacks)
+                || id == "preview_global_compatibility_change";
             assert_eq!(answer.status == 403, needs_every_name, "{id}: {answer:?}");
             assert_omits(format!("{id}: {}", answer.text()), &hidden.traces());
         } else {
