@@ -3544,6 +3544,15 @@ paths:
           - quota_change
           - source_deletion
           - source_limit_change
+          - connector_creation
+          - connector_config_change
+          - connector_state_change
+          - connector_restart
+          - connector_offset_change
+          - connector_deletion
+          - schema_registration
+          - compatibility_change
+          - schema_deletion
       - name: group
         in: query
         description: Keeps changes to this group.
@@ -4271,6 +4280,1507 @@ paths:
         - change:read
       - session:
         - change:read
+  /api/v1/clusters/{cluster}/connect:
+    get:
+      tags:
+      - connect
+      summary: List a cluster's Connect clusters, with whether each answers.
+      description: Needs the permission `connector:read`.
+      operationId: list_connect_clusters
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of Connect clusters.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConnectClusterPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:read
+      - session:
+        - connector:read
+  /api/v1/clusters/{cluster}/connect/{connect}:
+    get:
+      tags:
+      - connect
+      summary: Read how Weir reaches a Connect cluster.
+      description: Needs the permission `weir:administer`.
+      operationId: find_connect_cluster
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      responses:
+        '200':
+          description: Its settings, without secrets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RegisteredConnect'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    put:
+      tags:
+      - connect
+      summary: Add a Connect cluster, or replace its settings.
+      description: |-
+        Secrets are stored encrypted. Those that are left out are kept, unless they would then go somewhere new. It is saved
+        even if no worker answers, and a notice then says why.
+
+        Needs the permission `weir:administer`.
+      operationId: put_connect_cluster
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConnectSettings'
+        required: true
+      responses:
+        '200':
+          description: Its settings, without secrets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RegisteredConnect'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: 'It comes from weir.yaml, or the cluster has 50 Connect clusters already. `stale`: it has changed since the version in `If-Match`.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+    delete:
+      tags:
+      - connect
+      summary: Remove a Connect cluster from Weir.
+      description: |-
+        Its workers and its connectors are not touched, and the audit stays.
+
+        Needs the permission `weir:administer`.
+      operationId: remove_connect_cluster
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: If-Match
+        in: header
+        description: The version that was read. If it has changed since, nothing is saved.
+        required: false
+        schema:
+          type: string
+      responses:
+        '204':
+          description: It is gone.
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: 'It comes from weir.yaml. `stale`: it has changed since the version in `If-Match`.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - weir:administer
+      - session:
+        - weir:administer
+  /api/v1/clusters/{cluster}/connect/{connect}/configurations:
+    get:
+      tags:
+      - connect
+      summary: Read the configurations of a Connect cluster's connectors, as `weir export` and `weir plan` do.
+      description: Needs the permission `connector:read`.
+      operationId: list_connector_configurations
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of configurations.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConnectorConfigurationPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:read
+      - session:
+        - connector:read
+  /api/v1/clusters/{cluster}/connect/{connect}/connector-creations:
+    post:
+      tags:
+      - connect
+      summary: Preview creating a connector.
+      description: |-
+        The worker validates the configuration, for which a plugin may connect to the systems that it names.
+
+        Needs the permission `connector:write`.
+      operationId: preview_connector_creation
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConnectorCreation'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:write
+      - session:
+        - connector:write
+  /api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}:
+    get:
+      tags:
+      - connect
+      summary: Read a connector, with its tasks and its configuration.
+      description: Needs the permission `connector:read`.
+      operationId: find_connector
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: name
+        in: path
+        description: The connector's name.
+        required: true
+        schema:
+          type: string
+        example: orders-to-warehouse
+      responses:
+        '200':
+          description: The connector.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConnectorDetail'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:read
+      - session:
+        - connector:read
+  /api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/config-changes:
+    post:
+      tags:
+      - connect
+      summary: Preview a change to a connector's configuration.
+      description: Needs the permission `connector:write`.
+      operationId: preview_connector_config_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: name
+        in: path
+        description: The connector's name.
+        required: true
+        schema:
+          type: string
+        example: orders-to-warehouse
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConnectorConfigChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:write
+      - session:
+        - connector:write
+  /api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/deletions:
+    post:
+      tags:
+      - connect
+      summary: Preview deleting a connector.
+      description: Needs the permission `connector:delete`.
+      operationId: preview_connector_deletion
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: name
+        in: path
+        description: The connector's name.
+        required: true
+        schema:
+          type: string
+        example: orders-to-warehouse
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:delete
+      - session:
+        - connector:delete
+  /api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/gate:
+    get:
+      tags:
+      - connect
+      summary: Wait until a connector and all its tasks are in a state.
+      description: |-
+        A connector that does not exist yet is waited for.
+
+        Needs the permission `connector:read`.
+      operationId: wait_for_connector
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: name
+        in: path
+        description: The connector's name.
+        required: true
+        schema:
+          type: string
+        example: orders-to-warehouse
+      - name: state
+        in: query
+        description: The state that the connector and all of its tasks must have. `running` by default.
+        required: false
+        schema:
+          type: string
+          description: The state that a connector is asked to be in. A paused connector keeps its tasks, and a stopped one has none.
+          enum:
+          - running
+          - paused
+          - stopped
+      - name: min_tasks
+        in: query
+        description: With `running`, the least number of tasks. 1 by default.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: timeout_seconds
+        in: query
+        description: 'By when it must begin to hold: 30 by default. With 0, one fresh reading decides.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 3600
+          minimum: 0
+        example: 0
+      - name: for_seconds
+        in: query
+        description: How long it must then go on holding.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 3600
+          minimum: 0
+      - name: waive
+        in: query
+        description: Unknowns to let through, with commas between them. A failure names those that it met.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: It holds.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GatePassed'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It did not hold in time. The detail says what was still wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many callers are waiting.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:read
+      - session:
+        - connector:read
+  /api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/offset-changes:
+    post:
+      tags:
+      - connect
+      summary: Preview changing or resetting a connector's offsets.
+      description: Needs the permission `connector:seek`.
+      operationId: preview_connector_offset_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: name
+        in: path
+        description: The connector's name.
+        required: true
+        schema:
+          type: string
+        example: orders-to-warehouse
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConnectorOffsetChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:seek
+      - session:
+        - connector:seek
+  /api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/offsets:
+    get:
+      tags:
+      - connect
+      summary: List a connector's offsets.
+      description: Needs the permission `connector:read`.
+      operationId: list_connector_offsets
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: name
+        in: path
+        description: The connector's name.
+        required: true
+        schema:
+          type: string
+        example: orders-to-warehouse
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of offsets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConnectorOffsetPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Its workers are older than Connect 3.5.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:read
+      - session:
+        - connector:read
+  /api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/restarts:
+    post:
+      tags:
+      - connect
+      summary: Preview restarting a connector's failed tasks, or all of it.
+      description: Needs the permission `connector:operate`.
+      operationId: preview_connector_restart
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: name
+        in: path
+        description: The connector's name.
+        required: true
+        schema:
+          type: string
+        example: orders-to-warehouse
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConnectorRestart'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:operate
+      - session:
+        - connector:operate
+  /api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/state-changes:
+    post:
+      tags:
+      - connect
+      summary: Preview pausing, resuming or stopping a connector.
+      description: Needs the permission `connector:operate`.
+      operationId: preview_connector_state_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: name
+        in: path
+        description: The connector's name.
+        required: true
+        schema:
+          type: string
+        example: orders-to-warehouse
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConnectorStateChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:operate
+      - session:
+        - connector:operate
+  /api/v1/clusters/{cluster}/connect/{connect}/plugins:
+    get:
+      tags:
+      - connect
+      summary: List the connector plugins that a Connect cluster has installed.
+      description: Needs the permission `connector:read`.
+      operationId: list_connector_plugins
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of plugins.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConnectorPluginPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:read
+      - session:
+        - connector:read
+  /api/v1/clusters/{cluster}/connect/{connect}/validations:
+    post:
+      tags:
+      - connect
+      summary: Have the worker check a configuration, and describe its plugin's settings.
+      description: |-
+        It stores nothing. A plugin may connect to the systems that the configuration names.
+
+        Needs the permission `connector:write`.
+      operationId: validate_connector
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: path
+        description: The Connect cluster's name.
+        required: true
+        schema:
+          type: string
+        example: pipelines
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConnectorDraft'
+        required: true
+      responses:
+        '200':
+          description: The settings, with their errors.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConnectorValidation'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:write
+      - session:
+        - connector:write
   /api/v1/clusters/{cluster}/connection:
     get:
       tags:
@@ -4417,6 +5927,144 @@ paths:
         - weir:administer
       - session:
         - weir:administer
+  /api/v1/clusters/{cluster}/connectors:
+    get:
+      tags:
+      - connect
+      summary: List the connectors of all of a cluster's Connect clusters.
+      description: |-
+        It comes from Weir's last poll of each. Sorts by `connect`, `type`, `status`, `failed_tasks` or `lag`, and by default
+        the worst status comes first.
+
+        Needs the permission `connector:read`.
+      operationId: list_connectors
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: connect
+        in: query
+        description: Keeps the connectors of this Connect cluster.
+        required: false
+        schema:
+          type: string
+      - name: type
+        in: query
+        description: Keeps those of this type.
+        required: false
+        schema:
+          type: string
+          description: A source writes to Kafka, and a sink reads from it.
+          enum:
+          - source
+          - sink
+          - unknown
+      - name: status
+        in: query
+        description: Keeps those with this status. `failed` also keeps `tasks_failed`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            How a connector and its tasks are doing together, from best to worst. Connect calls a connector running
+            even if all of its tasks have failed. Here, `running` means that it has tasks and that all of them run.
+            `starting` means that it or one of its tasks is unassigned, is restarting or has not resumed yet.
+          enum:
+          - running
+          - paused
+          - stopped
+          - starting
+          - no_tasks
+          - unknown
+          - tasks_failed
+          - failed
+      - name: topic
+        in: query
+        description: Keeps those that read or write this topic, or have it as their dead-letter topic.
+        required: false
+        schema:
+          type: string
+      - name: group
+        in: query
+        description: Keeps the sinks that have this consumer group.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of connectors.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConnectorPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - connector:read
+      - session:
+        - connector:read
   /api/v1/clusters/{cluster}/credential-changes:
     post:
       tags:
@@ -7791,6 +9439,159 @@ paths:
         - cluster:read
       - session:
         - cluster:read
+  /api/v1/clusters/{cluster}/schema-registry:
+    get:
+      tags:
+      - schemas
+      summary: Read the registry's global compatibility level.
+      description: Needs the permission `schema:read`.
+      operationId: find_registry
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      responses:
+        '200':
+          description: The registry's settings.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RegistryState'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster has no schema registry.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:read
+      - session:
+        - schema:read
+  /api/v1/clusters/{cluster}/schema-registry/compatibility-changes:
+    post:
+      tags:
+      - schemas
+      summary: Preview setting the registry's global compatibility level.
+      description: |-
+        It needs its permission on every topic.
+
+        Needs the permission `schema:write`.
+      operationId: preview_global_compatibility_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompatibilityChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster has no schema registry.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:write
+      - session:
+        - schema:write
   /api/v1/clusters/{cluster}/silence-matches:
     get:
       tags:
@@ -7822,6 +9623,12 @@ paths:
       - name: topic
         in: query
         description: Likewise for a topic.
+        required: false
+        schema:
+          type: string
+      - name: connector
+        in: query
+        description: Likewise for a connector, in any of the cluster's Connect clusters.
         required: false
         schema:
           type: string
@@ -9695,12 +11502,123 @@ paths:
         - destination:read
       - session:
         - destination:read
+  /api/v1/clusters/{cluster}/subject-states:
+    get:
+      tags:
+      - schemas
+      summary: List each subject's latest version and its own level.
+      description: |-
+        It is read from the registry for this request. If any subject can't be read, the request fails.
+
+        Needs the permission `schema:read`.
+      operationId: list_subject_states
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      - name: subjects
+        in: query
+        description: Keeps the subjects that match one of these patterns, with commas between them.
+        required: false
+        schema:
+          type: string
+        example: orders*
+      responses:
+        '200':
+          description: A page of subjects.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SubjectStatePage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster has no schema registry.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many checks and comparisons are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:read
+      - session:
+        - schema:read
   /api/v1/clusters/{cluster}/subjects:
     get:
       tags:
       - records
       summary: List the registry's subjects, and the uploaded schemas.
-      description: Needs the permission `schema:read`.
+      description: |-
+        A registry of more than 1,000 subjects is listed from what Weir last read of it, and `sampled_at` says when that was.
+
+        Needs the permission `schema:read`.
       operationId: list_subjects
       parameters:
       - name: cluster
@@ -9739,6 +11657,26 @@ paths:
         required: false
         schema:
           type: string
+      - name: deleted
+        in: query
+        description: True lists the subjects that are deleted softly, in place of the others.
+        required: false
+        schema:
+          type: boolean
+      - name: topic
+        in: query
+        description: Keeps the subjects that are named after this topic.
+        required: false
+        schema:
+          type: string
+      - name: details
+        in: query
+        description: |-
+          True waits a few seconds for each subject's type, versions and level, and false leaves them out. By
+          default, those that Weir has not read of a large registry are null, and a notice says so.
+        required: false
+        schema:
+          type: boolean
       responses:
         '200':
           description: A page of subjects.
@@ -9805,7 +11743,7 @@ paths:
         example: orders-value
       - name: version
         in: query
-        description: The latest by default.
+        description: The latest by default. It may be one that is deleted softly.
         required: false
         schema:
           type: integer
@@ -9859,6 +11797,479 @@ paths:
         - schema:read
       - session:
         - schema:read
+  /api/v1/clusters/{cluster}/subjects/{subject}/checks:
+    post:
+      tags:
+      - schemas
+      summary: Check a schema against a subject and its topic's records, without registering it.
+      description: |-
+        The schema may have 1 MiB. Records are tried only for a caller who has `record:read` on the topic, and
+        `record:unmask` if it has masks.
+
+        Needs the permission `schema:read`.
+      operationId: check_schema
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: subject
+        in: path
+        description: The subject's name.
+        required: true
+        schema:
+          type: string
+        example: orders-value
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SchemaRegistration'
+        required: true
+      responses:
+        '200':
+          description: The verdict, whichever it is.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SchemaCheck'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster has no schema registry.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many checks and comparisons are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:read
+      - session:
+        - schema:read
+  /api/v1/clusters/{cluster}/subjects/{subject}/compatibility-changes:
+    post:
+      tags:
+      - schemas
+      summary: Preview setting or removing a subject's own compatibility level.
+      description: Needs the permission `schema:write`.
+      operationId: preview_compatibility_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: subject
+        in: path
+        description: The subject's name.
+        required: true
+        schema:
+          type: string
+        example: orders-value
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompatibilityChange'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster has no schema registry.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:write
+      - session:
+        - schema:write
+  /api/v1/clusters/{cluster}/subjects/{subject}/deletions:
+    post:
+      tags:
+      - schemas
+      summary: Preview deleting a version or a subject, softly or for good.
+      description: |-
+        It is blocked if another schema refers to it. A permanent deletion is also blocked if retained records of the
+        subject's topic are found to use it.
+
+        Needs the permission `schema:delete`.
+      operationId: preview_schema_deletion
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: subject
+        in: path
+        description: The subject's name.
+        required: true
+        schema:
+          type: string
+        example: orders-value
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SchemaDeletion'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster has no schema registry.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:delete
+      - session:
+        - schema:delete
+  /api/v1/clusters/{cluster}/subjects/{subject}/differences:
+    get:
+      tags:
+      - schemas
+      summary: Compare two versions of a subject, field by field.
+      description: Needs the permission `schema:read`.
+      operationId: compare_schemas
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: subject
+        in: path
+        description: The subject's name.
+        required: true
+        schema:
+          type: string
+        example: orders-value
+      - name: from
+        in: query
+        description: By default, the version before `to`.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: to
+        in: query
+        description: The latest by default.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      responses:
+        '200':
+          description: The differences.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SchemaComparison'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many checks and comparisons are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:read
+      - session:
+        - schema:read
+  /api/v1/clusters/{cluster}/subjects/{subject}/registrations:
+    post:
+      tags:
+      - schemas
+      summary: Preview registering a new version of a subject.
+      description: |-
+        It is blocked if the schema is invalid, does not meet the subject's level, or is already registered.
+
+        Needs the permission `schema:write`.
+      operationId: preview_schema_registration
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: subject
+        in: path
+        description: The subject's name.
+        required: true
+        schema:
+          type: string
+        example: orders-value
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SchemaRegistration'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster has no schema registry.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - schema:write
+      - session:
+        - schema:write
   /api/v1/clusters/{cluster}/subscriptions:
     get:
       tags:
@@ -14994,7 +17405,7 @@ components:
       - unknown
     Alert:
       type: object
-      description: One rule on one group, topic, broker or cluster, from when it began until it ends.
+      description: One rule on one group, topic, connector, broker or cluster, from when it began until it ends.
       required:
       - id
       - cluster
@@ -15039,6 +17450,15 @@ components:
           - integer
           - 'null'
           format: int32
+        connect:
+          type:
+          - string
+          - 'null'
+          description: The Connect cluster that it is about, or the one that its connector runs in.
+        connector:
+          type:
+          - string
+          - 'null'
         title:
           type: string
           examples:
@@ -15186,18 +17606,25 @@ components:
           - 'null'
           items:
             type: string
+        connectors:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: For the measure `connector_failures`.
         except:
           type:
           - array
           - 'null'
           items:
             type: string
-          description: Groups and topics to leave out.
+          description: Groups, topics and connectors to leave out.
         team:
           type:
           - string
           - 'null'
-          description: By default, the team whose grant names the group or topic most closely.
+          description: By default, the team whose grant names the group, topic or connector most closely.
         runbook:
           type:
           - string
@@ -16021,7 +18448,7 @@ components:
           format: date-time
     ChangeKind:
       type: string
-      description: 'What a change does. Known values: `offset_reset`, `record_skip`, `purge`, `member_removal`, `offset_deletion`, `group_deletion`, `config_change`, `truncation`, `topic_creation`, `partition_addition`, `topic_deletion`, `republication`, `acl_change`, `transaction_abort`, `hanging_transaction_abort`, `reassignment`, `reassignment_change`, `leader_election`, `broker_removal`, `broker_config_change`, `group_config_change`, `credential_change`, `quota_change`, `source_deletion`, `source_limit_change`.'
+      description: 'What a change does. Known values: `offset_reset`, `record_skip`, `purge`, `member_removal`, `offset_deletion`, `group_deletion`, `config_change`, `truncation`, `topic_creation`, `partition_addition`, `topic_deletion`, `republication`, `acl_change`, `transaction_abort`, `hanging_transaction_abort`, `reassignment`, `reassignment_change`, `leader_election`, `broker_removal`, `broker_config_change`, `group_config_change`, `credential_change`, `quota_change`, `source_deletion`, `source_limit_change`, `connector_creation`, `connector_config_change`, `connector_state_change`, `connector_restart`, `connector_offset_change`, `connector_deletion`, `schema_registration`, `compatibility_change`, `schema_deletion`.'
       examples:
       - offset_reset
       x-extensible-enum:
@@ -16050,6 +18477,15 @@ components:
       - quota_change
       - source_deletion
       - source_limit_change
+      - connector_creation
+      - connector_config_change
+      - connector_state_change
+      - connector_restart
+      - connector_offset_change
+      - connector_deletion
+      - schema_registration
+      - compatibility_change
+      - schema_deletion
     ChangePage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -16372,6 +18808,72 @@ components:
             description: For a test, leave it out to try the connection in use.
           - type: 'null'
       additionalProperties: false
+    Compatibility:
+      type: object
+      description: The level that holds for a subject.
+      required:
+      - level
+      - inherited
+      properties:
+        level:
+          $ref: '#/components/schemas/CompatibilityLevel'
+        inherited:
+          type: boolean
+          description: True if it is the registry's global level, and false if it is the subject's own.
+    CompatibilityChange:
+      type: object
+      description: Give `level` or `inherit`.
+      properties:
+        level:
+          oneOf:
+          - $ref: '#/components/schemas/CompatibilityLevel'
+          - type: 'null'
+        inherit:
+          type:
+          - boolean
+          - 'null'
+          description: True removes a subject's own level, so that the registry's global one holds.
+      additionalProperties: false
+      examples:
+      - level: full
+    CompatibilityLevel:
+      type: string
+      description: |-
+        What a subject requires of a new version. `backward` means that it can read records of the version before, and
+        `forward` that the version before can read its records. `full` is both. A transitive level holds against
+        every earlier version. Known values: `none`, `backward`, `backward_transitive`, `forward`, `forward_transitive`, `full`, `full_transitive`.
+      examples:
+      - none
+      x-extensible-enum:
+      - none
+      - backward
+      - backward_transitive
+      - forward
+      - forward_transitive
+      - full
+      - full_transitive
+    CompatibilityPreview:
+      type: object
+      description: A change to the level of a subject, or of the whole registry.
+      required:
+      - before
+      - after
+      - groups
+      properties:
+        subject:
+          type:
+          - string
+          - 'null'
+          description: Null for the registry's global level.
+        before:
+          $ref: '#/components/schemas/Compatibility'
+        after:
+          $ref: '#/components/schemas/Compatibility'
+        groups:
+          type: array
+          items:
+            type: string
+          description: The groups that read the subject's topic, and that the caller may see.
     Concern:
       type: object
       description: One thing that needs attention.
@@ -16386,7 +18888,7 @@ components:
           type: string
           description: |-
             A health reason's code, a group's status, a broken promise's code, `records_lost`, `alert`,
-            `alerts_not_evaluated` or `channel_failing`.
+            `connector_failed`, `connect_unreachable`, `alerts_not_evaluated` or `channel_failing`.
           examples:
           - stalled
         severity:
@@ -16481,6 +18983,144 @@ components:
           items:
             $ref: '#/components/schemas/GroupLoss'
           description: The groups that can lose records which they have not read.
+    ConnectCluster:
+      type: object
+      description: A Kafka Connect cluster.
+      required:
+      - name
+      - connector_count
+      - failed_connector_count
+      - notices
+      properties:
+        name:
+          type: string
+          examples:
+          - pipelines
+        reachable:
+          type:
+          - boolean
+          - 'null'
+          description: Null until the first poll has ended.
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why the last poll failed.
+        worker_version:
+          type:
+          - string
+          - 'null'
+          description: The version of Kafka Connect that its worker runs.
+        connector_count:
+          $ref: '#/components/schemas/Figure'
+          description: The connectors that the caller may see.
+        failed_connector_count:
+          $ref: '#/components/schemas/Figure'
+          description: Those of them that have failed, or have a failed task.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When it last answered.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    ConnectClusterPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/ConnectCluster'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    ConnectSettings:
+      type: object
+      description: The REST API of a Kafka Connect cluster.
+      required:
+      - url
+      properties:
+        url:
+          type: string
+          examples:
+          - https://connect.example.org:8083
+        username:
+          type:
+          - string
+          - 'null'
+          description: Without it, the password is sent as a bearer token. With `token_url`, it is the OAuth client's id.
+        password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: Left out, the stored one is kept, unless it would then go somewhere new. Empty, it is dropped.
+        token_url:
+          type:
+          - string
+          - 'null'
+          description: Where the username and password are exchanged for a bearer token, as OAuth client credentials.
+        scope:
+          type:
+          - string
+          - 'null'
+          description: The scope that is asked for at `token_url`.
+        extensions:
+          type:
+          - object
+          - 'null'
+          description: Confluent Cloud's `logicalCluster` and `identityPoolId`, which are sent beside a token.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        truststore:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: Whom to trust, besides the system's authorities.
+          - type: 'null'
+        keystore:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: 'For mutual TLS: Weir''s own certificate, with its key unless `key` has that.'
+          - type: 'null'
+        key:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: A PEM key by itself.
+          - type: 'null'
+        key_password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: If it differs from the keystore's.
+      additionalProperties: false
     Connection:
       type: object
       description: How to reach a cluster. Fields win over properties. An answer has no secrets, and sending it back keeps them.
@@ -16551,6 +19191,665 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    Connector:
+      type: object
+      description: A connector, as lists show it.
+      required:
+      - connect
+      - name
+      - type
+      - class
+      - state
+      - status
+      - topics
+      - topic_count
+      properties:
+        connect:
+          type: string
+          description: The name of its Connect cluster.
+          examples:
+          - pipelines
+        name:
+          type: string
+          examples:
+          - orders-to-warehouse
+        type:
+          $ref: '#/components/schemas/ConnectorType'
+        class:
+          type: string
+          description: Its `connector.class`.
+        state:
+          $ref: '#/components/schemas/ConnectorState'
+          description: The state of the connector itself. Go by `status`, which also covers its tasks.
+        status:
+          $ref: '#/components/schemas/ConnectorStatus'
+        task_count:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Null while its Connect cluster does not answer.
+        failed_tasks:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Null while its Connect cluster does not answer.
+        cause:
+          type:
+          - string
+          - 'null'
+          description: The root cause of its failure, or else of its first failed task's.
+        topics:
+          type: array
+          items:
+            type: string
+          description: |-
+            The topics that it reads or writes, as far as its configuration tells and the caller may see them.
+            A list gives the first 20.
+        topic_count:
+          type: integer
+          format: int32
+          description: How many such topics there are.
+        dead_letter_topic:
+          type:
+          - string
+          - 'null'
+          description: Where a sink puts the records that it can't process.
+        group:
+          type:
+          - string
+          - 'null'
+          description: A sink's consumer group, if the caller may see it.
+        lag:
+          oneOf:
+          - $ref: '#/components/schemas/Figure'
+            description: The lag of a sink's group. Null for a source.
+          - type: 'null'
+        group_status:
+          oneOf:
+          - $ref: '#/components/schemas/GroupStatus'
+          - type: 'null'
+    ConnectorConfigChange:
+      type: object
+      description: |-
+        Give either the whole `config`, or `set` and `remove`. A secret that is left as it is shown is kept, unless a
+        setting changes that decides where it is sent.
+      properties:
+        config:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        set:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        remove:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        version:
+          type:
+          - string
+          - 'null'
+          description: The `version` of the configuration that was edited. If that has changed since, the request is refused.
+      additionalProperties: false
+      examples:
+      - set:
+          tasks.max: '2'
+    ConnectorConfiguration:
+      type: object
+      description: A connector's configuration, for comparing it with a file.
+      required:
+      - name
+      - config
+      - state
+      properties:
+        name:
+          type: string
+        config:
+          type: object
+          description: Each secret is replaced by `•••`.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        state:
+          $ref: '#/components/schemas/ConnectorState'
+    ConnectorConfigurationPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/ConnectorConfiguration'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    ConnectorCreation:
+      type: object
+      description: A new connector.
+      required:
+      - name
+      - config
+      properties:
+        name:
+          type: string
+        config:
+          type: object
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        state:
+          oneOf:
+          - $ref: '#/components/schemas/TargetState'
+            description: '`running` by default. The others need Connect 3.7.'
+          - type: 'null'
+      additionalProperties: false
+      examples:
+      - config:
+          connector.class: FileStreamSink
+          file: /data/orders.txt
+          topics: orders
+        name: orders-to-file
+    ConnectorDetail:
+      allOf:
+      - $ref: '#/components/schemas/Connector'
+      - type: object
+        required:
+        - tasks
+        - config
+        - version
+        - notices
+        properties:
+          worker:
+            type:
+            - string
+            - 'null'
+            description: The worker that runs the connector itself.
+          trace:
+            type:
+            - string
+            - 'null'
+            description: The stack trace, if the connector itself has failed.
+          tasks:
+            type: array
+            items:
+              $ref: '#/components/schemas/ConnectorTask'
+            description: Failed tasks come first.
+          config:
+            type: object
+            description: Each secret is replaced by `•••`. A value that is sent back as it is here keeps its secret.
+            additionalProperties:
+              type: string
+            propertyNames:
+              type: string
+          version:
+            type: string
+            description: Identifies this configuration, for a change's `version`.
+          mirror:
+            oneOf:
+            - $ref: '#/components/schemas/Mirror'
+              description: Only for a MirrorSourceConnector.
+            - type: 'null'
+          notices:
+            type: array
+            items:
+              $ref: '#/components/schemas/Notice'
+      description: A connector, as its Connect cluster reports it now.
+    ConnectorDraft:
+      type: object
+      description: A configuration for the worker to check. A plugin may connect to the systems that it names.
+      required:
+      - name
+      - config
+      properties:
+        name:
+          type: string
+          description: The connector's name, or empty if it has none yet. If it exists, values with `•••` stand for its present secrets.
+        config:
+          type: object
+          description: It needs at least `connector.class`.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+      additionalProperties: false
+      examples:
+      - config:
+          connector.class: FileStreamSink
+        name: orders-to-file
+    ConnectorOffset:
+      type: object
+      description: How far a connector has got in one partition. What a source calls a partition is up to its plugin.
+      required:
+      - partition
+      - offset
+      properties:
+        partition:
+          type: string
+          description: JSON, as text.
+          examples:
+          - '{"filename":"orders.txt"}'
+        offset:
+          type: string
+          description: JSON, as text.
+          examples:
+          - '{"position":14}'
+        kafka:
+          oneOf:
+          - $ref: '#/components/schemas/TopicOffset'
+            description: For a sink, the same in Kafka's terms.
+          - type: 'null'
+    ConnectorOffsetChange:
+      type: object
+      description: Give one of the fields. The connector must be stopped.
+      properties:
+        reset:
+          type:
+          - boolean
+          - 'null'
+          description: True removes all of its offsets, so that it starts as a new connector would.
+        to:
+          oneOf:
+          - $ref: '#/components/schemas/Target'
+            description: For a sink, moves every partition of its topics. The types `group` and `offsets` are not taken.
+          - type: 'null'
+        offsets:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ConnectorOffsetInput'
+          description: Changes these partitions, and leaves the others alone.
+      additionalProperties: false
+      examples:
+      - reset: true
+    ConnectorOffsetInput:
+      type: object
+      description: A partition and its new offset, in the form in which the connector's offsets are listed.
+      required:
+      - partition
+      properties:
+        partition:
+          type: string
+          description: JSON, as text.
+          examples:
+          - '{"filename":"orders.txt"}'
+        offset:
+          type:
+          - string
+          - 'null'
+          description: JSON, as text. Null removes the partition's offset.
+          examples:
+          - '{"position":0}'
+      additionalProperties: false
+    ConnectorOffsetPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/ConnectorOffset'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    ConnectorPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Connector'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    ConnectorPlugin:
+      type: object
+      description: A connector class that a Connect cluster has installed.
+      required:
+      - class
+      - type
+      properties:
+        class:
+          type: string
+          examples:
+          - org.apache.kafka.connect.file.FileStreamSinkConnector
+        type:
+          $ref: '#/components/schemas/ConnectorType'
+        version:
+          type:
+          - string
+          - 'null'
+    ConnectorPluginPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/ConnectorPlugin'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    ConnectorPreview:
+      type: object
+      description: What a change to a connector concerns. The change's steps are its difference, and its notices say what follows.
+      required:
+      - connect
+      - connector
+      - type
+      - class
+      - config
+      - errors
+      - partitions
+      properties:
+        connect:
+          type: string
+        connector:
+          type: string
+        type:
+          $ref: '#/components/schemas/ConnectorType'
+        class:
+          type: string
+        config:
+          type: object
+          description: |-
+            For a creation or an edit, the whole configuration afterwards. For a deletion, the one that is deleted. Each
+            secret is replaced by `•••`.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        errors:
+          type: object
+          description: What is wrong with the configuration, by setting.
+          additionalProperties:
+            type: array
+            items:
+              type: string
+          propertyNames:
+            type: string
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/SinkOffsetMove'
+          description: For a change to a sink's offsets, its partitions.
+        repeated:
+          oneOf:
+          - $ref: '#/components/schemas/Figure'
+            description: For a change to a sink's offsets, the offsets that it will write again.
+          - type: 'null'
+        skipped:
+          oneOf:
+          - $ref: '#/components/schemas/Figure'
+            description: For a change to a sink's offsets, the offsets that it will never write.
+          - type: 'null'
+    ConnectorRestart:
+      type: object
+      description: 'By default it restarts whatever has failed: the connector itself, and its tasks.'
+      properties:
+        all:
+          type:
+          - boolean
+          - 'null'
+          description: True restarts the connector and all of its tasks, failed or not.
+      additionalProperties: false
+    ConnectorSetting:
+      type: object
+      description: One setting of a plugin.
+      required:
+      - name
+      - label
+      - type
+      - importance
+      - required
+      - documentation
+      - recommended
+      - visible
+      - secret
+      - errors
+      properties:
+        name:
+          type: string
+          examples:
+          - tasks.max
+        label:
+          type: string
+        type:
+          type: string
+          description: |-
+            Connect's type in lower case: `string`, `int`, `short`, `long`, `double`, `boolean`, `list`, `class` or
+            `password`.
+        group:
+          type:
+          - string
+          - 'null'
+        importance:
+          $ref: '#/components/schemas/SettingImportance'
+        required:
+          type: boolean
+        default:
+          type:
+          - string
+          - 'null'
+        documentation:
+          type: string
+        recommended:
+          type: array
+          items:
+            type: string
+          description: The values that the plugin suggests.
+        visible:
+          type: boolean
+          description: False if the plugin says that it does not apply with the other values.
+        secret:
+          type: boolean
+          description: Its whole value is a secret.
+        errors:
+          type: array
+          items:
+            type: string
+    ConnectorState:
+      type: string
+      description: 'The state of a connector or a task, as Connect reports it. It is `unknown` while Connect does not answer. Known values: `running`, `paused`, `stopped`, `restarting`, `unassigned`, `failed`, `unknown`.'
+      examples:
+      - running
+      x-extensible-enum:
+      - running
+      - paused
+      - stopped
+      - restarting
+      - unassigned
+      - failed
+      - unknown
+    ConnectorStateChange:
+      type: object
+      description: Pauses, resumes or stops a connector.
+      required:
+      - to
+      properties:
+        to:
+          type: string
+          description: The state that a connector is asked to be in. A paused connector keeps its tasks, and a stopped one has none.
+          enum:
+          - running
+          - paused
+          - stopped
+      additionalProperties: false
+    ConnectorStatus:
+      type: string
+      description: |-
+        How a connector and its tasks are doing together, from best to worst. Connect calls a connector running
+        even if all of its tasks have failed. Here, `running` means that it has tasks and that all of them run.
+        `starting` means that it or one of its tasks is unassigned, is restarting or has not resumed yet. Known values: `running`, `paused`, `stopped`, `starting`, `no_tasks`, `unknown`, `tasks_failed`, `failed`.
+      examples:
+      - running
+      x-extensible-enum:
+      - running
+      - paused
+      - stopped
+      - starting
+      - no_tasks
+      - unknown
+      - tasks_failed
+      - failed
+    ConnectorTask:
+      type: object
+      description: One of a connector's tasks.
+      required:
+      - id
+      - state
+      properties:
+        id:
+          type: integer
+          format: int32
+        state:
+          $ref: '#/components/schemas/ConnectorState'
+        worker:
+          type:
+          - string
+          - 'null'
+        cause:
+          type:
+          - string
+          - 'null'
+          description: For a failed task, the innermost exception of its trace.
+          examples:
+          - 'JsonParseException: Unrecognized token ''not'''
+        trace:
+          type:
+          - string
+          - 'null'
+    ConnectorType:
+      type: string
+      description: 'A source writes to Kafka, and a sink reads from it. Known values: `source`, `sink`, `unknown`.'
+      examples:
+      - source
+      x-extensible-enum:
+      - source
+      - sink
+      - unknown
+    ConnectorValidation:
+      type: object
+      description: The plugin's definition of its settings, with what is wrong with each in a draft.
+      required:
+      - error_count
+      - settings
+      - notices
+      properties:
+        error_count:
+          type: integer
+          format: int32
+          description: How many settings have errors.
+        settings:
+          type: array
+          items:
+            $ref: '#/components/schemas/ConnectorSetting'
+          description: In the plugin's own order, group by group. The connector's name is not among them.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: What is wrong with the draft as a whole.
     Consumer:
       allOf:
       - $ref: '#/components/schemas/PartitionLag'
@@ -16712,6 +20011,15 @@ components:
         committed:
           type: integer
           format: int64
+    DifferenceKind:
+      type: string
+      description: 'What has happened to a field, or to another part of a schema. Known values: `added`, `removed`, `changed`.'
+      examples:
+      - added
+      x-extensible-enum:
+      - added
+      - removed
+      - changed
     DiskForecast:
       type: object
       description: Where one of a broker's log directories is heading. Sizes are bytes.
@@ -16782,7 +20090,7 @@ components:
             $ref: '#/components/schemas/Notice'
     Effect:
       type: string
-      description: 'Something that a change does. Every change has `changes_anything`. Known values: `deletes_records`, `moves_offsets`, `writes_records`, `aborts_transactions`, `changes_access`, `moves_replicas`, `changes_settings`, `changes_anything`.'
+      description: 'Something that a change does. Every change has `changes_anything`. Known values: `deletes_records`, `moves_offsets`, `writes_records`, `aborts_transactions`, `changes_access`, `moves_replicas`, `changes_settings`, `changes_connectors`, `changes_schemas`, `changes_anything`.'
       examples:
       - deletes_records
       x-extensible-enum:
@@ -16793,6 +20101,8 @@ components:
       - changes_access
       - moves_replicas
       - changes_settings
+      - changes_connectors
+      - changes_schemas
       - changes_anything
     Encoding:
       type: string
@@ -16810,6 +20120,7 @@ components:
       - clusters
       - topics
       - groups
+      - connectors
       properties:
         permissions:
           type: array
@@ -16824,6 +20135,10 @@ components:
           items:
             type: string
         groups:
+          type: array
+          items:
+            type: string
+        connectors:
           type: array
           items:
             type: string
@@ -17002,8 +20317,6 @@ components:
       required:
       - role
       - clusters
-      - topics
-      - groups
       properties:
         role:
           type: string
@@ -17027,6 +20340,15 @@ components:
             type: string
             examples:
             - - payments-*
+        connectors:
+          type: array
+          items:
+            type: string
+            examples:
+            - - payments-*
+          description: |-
+            Without any, the grant gives no permission on connectors. The administrator role on every cluster, topic
+            and group covers every connector, whatever is given here.
       additionalProperties: false
     Group:
       type: object
@@ -17664,7 +20986,7 @@ components:
           description: '`matches_nothing` names what the mask would not hide.'
     Measure:
       type: string
-      description: 'What a rule watches. Times are in seconds. Known values: `lag`, `time_lag`, `status`, `retention_risk`, `open_transaction`, `under_replicated_partitions`, `unwritable_partitions`, `disk_used`, `disk_time_left`, `unreachable_brokers`, `cluster_unreachable`, `unreadable_groups`, `source_losses`.'
+      description: 'What a rule watches. Times are in seconds. Known values: `lag`, `time_lag`, `status`, `retention_risk`, `open_transaction`, `under_replicated_partitions`, `unwritable_partitions`, `disk_used`, `disk_time_left`, `unreachable_brokers`, `cluster_unreachable`, `unreadable_groups`, `source_losses`, `connector_failures`, `connect_unreachable`.'
       examples:
       - lag
       x-extensible-enum:
@@ -17681,6 +21003,8 @@ components:
       - cluster_unreachable
       - unreadable_groups
       - source_losses
+      - connector_failures
+      - connect_unreachable
     Member:
       type: object
       description: A member of a group.
@@ -17757,6 +21081,37 @@ components:
           - string
           - 'null'
           description: The id for `transaction-aborts`.
+    Mirror:
+      type: object
+      description: How far a MirrorMaker 2 copy is behind its source.
+      required:
+      - lag
+      - topics
+      properties:
+        source_cluster:
+          type:
+          - string
+          - 'null'
+          description: The source's name in Weir. Null if Weir does not know that cluster, or the caller may not see it.
+        lag:
+          $ref: '#/components/schemas/Figure'
+          description: The offsets that have not been copied yet.
+        topics:
+          type: array
+          items:
+            $ref: '#/components/schemas/MirroredTopic'
+          description: The 100 topics that are furthest behind, worst first.
+    MirroredTopic:
+      type: object
+      description: A topic of the source cluster that is copied.
+      required:
+      - topic
+      - lag
+      properties:
+        topic:
+          type: string
+        lag:
+          $ref: '#/components/schemas/Figure'
     MovingPartition:
       type: object
       description: A partition on its way to other brokers.
@@ -18379,7 +21734,7 @@ components:
       additionalProperties: false
     Permission:
       type: string
-      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `cluster:read`, `destination:read`, `destination:create`, `destination:update`, `destination:truncate`, `destination:delete`, `subscription:read`, `subscription:seek`, `subscription:purge`, `subscription:remove-member`, `subscription:delete`, `subscription:configure`, `record:read`, `record:produce`, `record:export`, `record:unmask`, `schema:read`, `source:read`, `source:manage`, `access-rule:read`, `access-rule:write`, `transaction:read`, `transaction:abort`, `partition:manage`, `broker:manage`, `principal:read`, `credential:write`, `quota:write`, `change:read`, `change:approve`, `audit:read`, `alert:read`, `alert:silence`, `metrics:read`, `account:manage`, `weir:administer`.'
+      description: 'The right to do one thing. A destination is a topic, and a subscription is a group''s reading of one. Known values: `cluster:read`, `destination:read`, `destination:create`, `destination:update`, `destination:truncate`, `destination:delete`, `subscription:read`, `subscription:seek`, `subscription:purge`, `subscription:remove-member`, `subscription:delete`, `subscription:configure`, `record:read`, `record:produce`, `record:export`, `record:unmask`, `schema:read`, `schema:write`, `schema:delete`, `connector:read`, `connector:operate`, `connector:seek`, `connector:write`, `connector:delete`, `source:read`, `source:manage`, `access-rule:read`, `access-rule:write`, `transaction:read`, `transaction:abort`, `partition:manage`, `broker:manage`, `principal:read`, `credential:write`, `quota:write`, `change:read`, `change:approve`, `audit:read`, `alert:read`, `alert:silence`, `metrics:read`, `account:manage`, `weir:administer`.'
       examples:
       - cluster:read
       x-extensible-enum:
@@ -18400,6 +21755,13 @@ components:
       - record:export
       - record:unmask
       - schema:read
+      - schema:write
+      - schema:delete
+      - connector:read
+      - connector:operate
+      - connector:seek
+      - connector:write
+      - connector:delete
       - source:read
       - source:manage
       - access-rule:read
@@ -18622,6 +21984,42 @@ components:
         source_limit_change:
           oneOf:
           - $ref: '#/components/schemas/SourcePreview'
+          - type: 'null'
+        connector_creation:
+          oneOf:
+          - $ref: '#/components/schemas/ConnectorPreview'
+          - type: 'null'
+        connector_config_change:
+          oneOf:
+          - $ref: '#/components/schemas/ConnectorPreview'
+          - type: 'null'
+        connector_state_change:
+          oneOf:
+          - $ref: '#/components/schemas/ConnectorPreview'
+          - type: 'null'
+        connector_restart:
+          oneOf:
+          - $ref: '#/components/schemas/ConnectorPreview'
+          - type: 'null'
+        connector_offset_change:
+          oneOf:
+          - $ref: '#/components/schemas/ConnectorPreview'
+          - type: 'null'
+        connector_deletion:
+          oneOf:
+          - $ref: '#/components/schemas/ConnectorPreview'
+          - type: 'null'
+        schema_registration:
+          oneOf:
+          - $ref: '#/components/schemas/SchemaCheck'
+          - type: 'null'
+        compatibility_change:
+          oneOf:
+          - $ref: '#/components/schemas/CompatibilityPreview'
+          - type: 'null'
+        schema_deletion:
+          oneOf:
+          - $ref: '#/components/schemas/SchemaDeletionPreview'
           - type: 'null'
     Principal:
       type: object
@@ -19264,6 +22662,33 @@ components:
           - 'null'
           format: date-time
           description: 'From a source: when it landed.'
+    RecordCoverage:
+      type: object
+      description: How much of a topic was looked at.
+      required:
+      - topic
+      - examined
+      - complete
+      - description
+      properties:
+        topic:
+          type: string
+        examined:
+          type: integer
+          format: int64
+          description: The records that were read.
+        retained:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The offsets that the topic retains. Null if that could not be read.
+        complete:
+          type: boolean
+          description: Whether every retained record was read.
+        description:
+          type: string
+          description: The same in a sentence.
     RecordFormat:
       type: string
       description: |-
@@ -19395,6 +22820,33 @@ components:
           description: For all searches, tails and exports of one instance together. Null for no limit.
           minimum: 65536
       additionalProperties: false
+    RegisteredConnect:
+      type: object
+      description: How Weir reaches a Connect cluster, without its secrets.
+      required:
+      - name
+      - connection
+      - from_configuration
+      - version
+      - notices
+      properties:
+        name:
+          type: string
+          examples:
+          - pipelines
+        connection:
+          $ref: '#/components/schemas/ConnectSettings'
+        from_configuration:
+          type: boolean
+          description: It comes from weir.yaml, and can be changed only there.
+        version:
+          type: string
+          description: For `If-Match`.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: What is unsafe about it, and after saving it whether it answers.
     RegisteredConnection:
       type: object
       description: A cluster's connection, without its secrets.
@@ -19430,19 +22882,63 @@ components:
           type:
           - string
           - 'null'
-          description: Without it, the password is sent as a bearer token.
+          description: Without it, the password is sent as a bearer token. With `token_url`, it is the OAuth client's id.
         password:
           type:
           - string
           - 'null'
           format: password
-          description: Left out, the stored one is kept while the rest is the same. Empty, it is dropped.
+          description: Left out, the stored one is kept, unless it would then go somewhere new. Empty, it is dropped.
+        token_url:
+          type:
+          - string
+          - 'null'
+          description: Where the username and password are exchanged for a bearer token, as OAuth client credentials.
+        scope:
+          type:
+          - string
+          - 'null'
+          description: The scope that is asked for at `token_url`.
+        extensions:
+          type:
+          - object
+          - 'null'
+          description: Confluent Cloud's `logicalCluster` and `identityPoolId`, which are sent beside a token.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
         truststore:
           oneOf:
           - $ref: '#/components/schemas/KeyFile'
             description: Whom to trust, besides the system's authorities.
           - type: 'null'
+        keystore:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: 'For mutual TLS: Weir''s own certificate, with its key unless `key` has that.'
+          - type: 'null'
+        key:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+            description: A PEM key by itself.
+          - type: 'null'
+        key_password:
+          type:
+          - string
+          - 'null'
+          format: password
+          description: If it differs from the keystore's.
       additionalProperties: false
+    RegistryState:
+      type: object
+      description: The settings of a schema registry as a whole.
+      required:
+      - compatibility
+      properties:
+        compatibility:
+          $ref: '#/components/schemas/CompatibilityLevel'
+          description: It holds for every subject that has no level of its own.
     ReplayWindow:
       type: object
       description: How far back a topic's owners need to be able to replay it. It changes nothing in Kafka.
@@ -19972,6 +23468,173 @@ components:
           - 'null'
           format: int64
           description: At the rate so far.
+    SchemaCheck:
+      type: object
+      description: How a schema fits a subject, and the records of the subject's topic.
+      required:
+      - subject
+      - schema_type
+      - verdict
+      - explanation
+      - registry_messages
+      - compatibility
+      - differences
+      - groups
+      - notices
+      properties:
+        subject:
+          type: string
+        schema_type:
+          $ref: '#/components/schemas/SchemaType'
+        verdict:
+          $ref: '#/components/schemas/SchemaVerdict'
+        explanation:
+          type: string
+          description: The verdict in one or more sentences, with who gave it.
+        registry_messages:
+          type: array
+          items:
+            type: string
+          description: The registry's own reasons, if it gave any.
+        compatibility:
+          $ref: '#/components/schemas/Compatibility'
+        compared_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The version that `differences` are from, or that already has this schema. Null for a new subject.
+        differences:
+          type: array
+          items:
+            $ref: '#/components/schemas/SchemaDifference'
+          description: Those that break something come first.
+        trial:
+          oneOf:
+          - $ref: '#/components/schemas/SchemaTrial'
+            description: Null if no records were tried. A notice then says why.
+          - type: 'null'
+        topic:
+          type:
+          - string
+          - 'null'
+          description: The existing topic that the subject is named after.
+        groups:
+          type: array
+          items:
+            type: string
+          description: The groups that read that topic, and that the caller may see.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    SchemaComparison:
+      type: object
+      description: What differs between two versions of a subject.
+      required:
+      - from
+      - to
+      - differences
+      - notices
+      properties:
+        from:
+          type: integer
+          format: int32
+        to:
+          type: integer
+          format: int32
+        differences:
+          type: array
+          items:
+            $ref: '#/components/schemas/SchemaDifference'
+          description: Those that break something come first.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: What could not be compared.
+    SchemaDeletion:
+      type: object
+      description: Deletes one version, or the whole subject.
+      properties:
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Without it, every version is deleted.
+          minimum: 1
+        permanent:
+          type:
+          - boolean
+          - 'null'
+          description: True deletes it for good, after which no record that uses it can be read. By default it is deleted softly.
+      additionalProperties: false
+    SchemaDeletionPreview:
+      type: object
+      description: What a deletion takes away, and what still uses it.
+      required:
+      - subject
+      - permanent
+      - versions
+      - coverage
+      - groups
+      properties:
+        subject:
+          type: string
+        permanent:
+          type: boolean
+        versions:
+          type: array
+          items:
+            $ref: '#/components/schemas/VersionUsage'
+        coverage:
+          type: array
+          items:
+            $ref: '#/components/schemas/RecordCoverage'
+          description: One for each topic that was searched for such records. A notice says why if there is none.
+        groups:
+          type: array
+          items:
+            type: string
+          description: The groups that read those topics, and that the caller may see.
+    SchemaDifference:
+      type: object
+      description: One difference between an older schema and a newer one.
+      required:
+      - path
+      - kind
+      - breaks_backward
+      - breaks_forward
+      - message
+      properties:
+        path:
+          type: string
+          description: The field's names, with dots between them. It is empty for the schema as a whole.
+          examples:
+          - address.country
+        kind:
+          $ref: '#/components/schemas/DifferenceKind'
+        before:
+          type:
+          - string
+          - 'null'
+          description: What it was, such as its type. Null if it is new.
+        after:
+          type:
+          - string
+          - 'null'
+          description: What it is now. Null if it is gone.
+        breaks_backward:
+          type: boolean
+          description: The newer schema can't read some records of the older.
+        breaks_forward:
+          type: boolean
+          description: The older schema can't read some records of the newer.
+        message:
+          type: string
+          examples:
+          - '`country` is new and has no default, so old records can''t be read.'
     SchemaReference:
       type: object
       description: Another schema that this one uses.
@@ -19987,6 +23650,57 @@ components:
         version:
           type: integer
           format: int32
+    SchemaRegistration:
+      type: object
+      description: A schema to register, or to check.
+      required:
+      - type
+      - schema
+      properties:
+        type:
+          $ref: '#/components/schemas/SchemaType'
+        schema:
+          type: string
+          description: The text of the .avsc, the .proto or the JSON Schema.
+        references:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/SchemaReference'
+      additionalProperties: false
+      examples:
+      - schema: '{"type":"string"}'
+        type: avro
+    SchemaTrial:
+      type: object
+      description: What a new schema made of a sample of the topic's records.
+      required:
+      - coverage
+      - readable
+      - unreadable
+      - not_judged
+      - failures
+      properties:
+        coverage:
+          $ref: '#/components/schemas/RecordCoverage'
+        readable:
+          type: integer
+          format: int64
+          description: The records that it can read.
+        unreadable:
+          type: integer
+          format: int64
+          description: The records that it can't read.
+        not_judged:
+          type: integer
+          format: int64
+          description: The records that say nothing about it, such as tombstones and those without a known schema.
+        failures:
+          type: array
+          items:
+            $ref: '#/components/schemas/TrialFailure'
+          description: The commonest reasons first. They never repeat a record's content.
     SchemaType:
       type: string
       description: 'The language of a schema. Known values: `avro`, `protobuf`, `json_schema`.'
@@ -19996,6 +23710,19 @@ components:
       - avro
       - protobuf
       - json_schema
+    SchemaVerdict:
+      type: string
+      description: |-
+        Whether a schema meets its subject's level. `registered` means that the subject already has it, and `invalid`
+        that it is no schema of its type. Known values: `compatible`, `registered`, `incompatible`, `invalid`, `unknown`.
+      examples:
+      - compatible
+      x-extensible-enum:
+      - compatible
+      - registered
+      - incompatible
+      - invalid
+      - unknown
     SchemaVersion:
       type: object
       description: One version of a subject.
@@ -20003,6 +23730,7 @@ components:
       - subject
       - version
       - versions
+      - deleted_versions
       - schema_type
       - text
       - references
@@ -20019,7 +23747,13 @@ components:
           items:
             type: integer
             format: int32
-          description: Every version of the subject.
+          description: Every version of the subject that is not deleted.
+        deleted_versions:
+          type: array
+          items:
+            type: integer
+            format: int32
+          description: The versions that are deleted softly. Records that use them can still be read.
         id:
           type:
           - integer
@@ -20034,6 +23768,16 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/SchemaReference'
+        compatibility:
+          oneOf:
+          - $ref: '#/components/schemas/Compatibility'
+            description: Null for an uploaded schema, and if it could not be read.
+          - type: 'null'
+        topic:
+          type:
+          - string
+          - 'null'
+          description: The existing topic that the subject is named after.
     ScramMechanism:
       type: string
       description: 'How a password is kept and proved. Known values: `SCRAM-SHA-256`, `SCRAM-SHA-512`.'
@@ -20269,6 +24013,15 @@ components:
           - string
           - 'null'
           description: The broker's reason for rejecting it.
+    SettingImportance:
+      type: string
+      description: 'How much a setting matters, according to its plugin. Known values: `high`, `medium`, `low`.'
+      examples:
+      - high
+      x-extensible-enum:
+      - high
+      - medium
+      - low
     SettingPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -20403,6 +24156,7 @@ components:
       description: While it lasts, the alerts that it matches are shown and not sent.
       required:
       - id
+      - spares_connectors
       - created_by
       - ends_at
       - alert_count
@@ -20427,6 +24181,13 @@ components:
           - integer
           - 'null'
           format: int32
+        connector:
+          type:
+          - string
+          - 'null'
+        spares_connectors:
+          type: boolean
+          description: True if it leaves the alerts of connectors alone, because its maker could not silence every connector.
         reason:
           type:
           - string
@@ -20451,7 +24212,7 @@ components:
       type: object
       description: |-
         Matches the alerts that have all of the names given. With none, it matches all of the cluster's. In the
-        rule, the group and the topic, `*` stands for any text.
+        rule, the group, the topic and the connector, `*` stands for any text.
       required:
       - duration_seconds
       properties:
@@ -20472,6 +24233,10 @@ components:
           - integer
           - 'null'
           format: int32
+        connector:
+          type:
+          - string
+          - 'null'
         duration_seconds:
           type: integer
           format: int64
@@ -20553,6 +24318,42 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    SinkOffsetMove:
+      type: object
+      description: Where a sink goes on reading one partition.
+      required:
+      - topic
+      - partition
+      properties:
+        topic:
+          type: string
+        partition:
+          type: integer
+          format: int32
+        before:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null if it has no offset now.
+        after:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null if its offset is removed.
+        start:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The start of the log. Null if it could not be read.
+        end:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The end of the log. Null if it could not be read.
     Source:
       type: object
       description: A source and its health. Kafka's figures are from the sample.
@@ -21061,6 +24862,32 @@ components:
           - orders-value
         uploaded:
           type: boolean
+        schema_type:
+          oneOf:
+          - $ref: '#/components/schemas/SchemaType'
+            description: The type of its latest version. Null if that could not be read.
+          - type: 'null'
+        version_count:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Without those that are deleted. Null if they could not be read.
+        latest_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        compatibility:
+          oneOf:
+          - $ref: '#/components/schemas/Compatibility'
+            description: Null for an uploaded schema, and if it could not be read.
+          - type: 'null'
+        topic:
+          type:
+          - string
+          - 'null'
+          description: The existing topic that it is named after.
     SubjectPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -21072,6 +24899,62 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Subject'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    SubjectState:
+      type: object
+      description: A subject's latest version and its own level, for comparing it with a file.
+      required:
+      - name
+      - type
+      - schema
+      - references
+      properties:
+        name:
+          type: string
+        type:
+          $ref: '#/components/schemas/SchemaType'
+        schema:
+          type: string
+        references:
+          type: array
+          items:
+            $ref: '#/components/schemas/SchemaReference'
+        compatibility:
+          oneOf:
+          - $ref: '#/components/schemas/CompatibilityLevel'
+            description: Null if the subject has no level of its own.
+          - type: 'null'
+    SubjectStatePage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/SubjectState'
         next_cursor:
           type:
           - string
@@ -21277,6 +25160,15 @@ components:
           items:
             $ref: '#/components/schemas/TopicOffset'
       additionalProperties: false
+    TargetState:
+      type: string
+      description: 'The state that a connector is asked to be in. A paused connector keeps its tasks, and a stopped one has none. Known values: `running`, `paused`, `stopped`.'
+      examples:
+      - running
+      x-extensible-enum:
+      - running
+      - paused
+      - stopped
     Team:
       type: object
       description: People who hold the same roles.
@@ -21502,6 +25394,12 @@ components:
           items:
             type: string
         groups:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        connectors:
           type:
           - array
           - 'null'
@@ -21921,6 +25819,26 @@ components:
       - complete_abort
       - empty
       - unknown
+    TrialFailure:
+      type: object
+      description: One reason why records can't be read, with the first such record.
+      required:
+      - reason
+      - count
+      - partition
+      - offset
+      properties:
+        reason:
+          type: string
+        count:
+          type: integer
+          format: int64
+        partition:
+          type: integer
+          format: int32
+        offset:
+          type: integer
+          format: int64
     Truncation:
       type: object
       description: Deletes the start of a topic's log.
@@ -22084,6 +26002,31 @@ components:
           - boolean
           - 'null'
       additionalProperties: false
+    VersionUsage:
+      type: object
+      description: A version, and the retained records that were found to use it.
+      required:
+      - version
+      properties:
+        version:
+          type: integer
+          format: int32
+        id:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        record_count:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null if no records were looked at.
+        example:
+          oneOf:
+          - $ref: '#/components/schemas/TopicOffset'
+            description: One such record.
+          - type: 'null'
     Visibility:
       type: string
       description: |-

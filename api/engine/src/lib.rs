@@ -36,16 +36,20 @@ use weir_changes::{AuditLog, ChangeOptions, Changes, OperationKinds};
 pub use weir_cluster::clusters::ClusterOptions;
 use weir_cluster::clusters::Clusters;
 pub use weir_cluster::connections::{
-    ConnectionConfig, read_trusted_certificates, resolve as resolve_connection,
+    ConnectionConfig, read_trusted_certificates, resolve as resolve_connection, resolve_service,
 };
 use weir_cluster::exporter::{GaugeSource, MetricsExporter};
 use weir_cluster::live_signals::LiveSignals;
 pub use weir_cluster::live_signals::Signals;
 use weir_cluster::registration::ClusterRegistry;
 use weir_cluster::supervision::{ClusterSubject, ClusterSupervisor};
+pub use weir_connect::ConnectorAddress;
+use weir_connect::ConnectorService;
+use weir_connect::monitoring::{ConnectGauges, ConnectMeasures};
+pub use weir_connect::registration::ConnectOptions;
+use weir_connect::registration::ConnectRegistry;
 pub use weir_formats::decoding::check_record_settings;
 use weir_formats::decoding::{FormatService, masks_of, may_unmask};
-use weir_formats::subjects::SubjectService;
 use weir_monitoring::diagnosis::DiagnosisService;
 use weir_monitoring::gates::GateService;
 use weir_monitoring::gauges::KafkaGauges;
@@ -63,6 +67,7 @@ use weir_records::republishing::RepublicationService;
 pub use weir_records::responses::WithMemory;
 use weir_records::sources::{self, SourceMeasures, SourceService, names_by_topic};
 pub use weir_records::sources::{ClickHouseOptions, RowRequest, SourceOptions};
+use weir_registry::SubjectService;
 use weir_store::Store;
 pub use weir_store::sources::{pack_sources, unpack_sources};
 pub use weir_store::{Location, copy_database};
@@ -70,6 +75,7 @@ pub use weir_store::{Location, copy_database};
 pub struct Options {
     pub database: Location,
     pub clusters: Vec<ClusterOptions>,
+    pub connect: Vec<ConnectOptions>,
     pub sample_interval: Duration,
     /// How long a page waits for the brokers before it answers with what it has.
     pub live_deadline: Duration,
@@ -97,6 +103,8 @@ pub struct Engine {
     pub changes: Arc<Changes>,
     pub cluster_registry: ClusterRegistry,
     pub clusters: Arc<Clusters>,
+    pub connect_clusters: Arc<ConnectRegistry>,
+    pub connectors: Arc<ConnectorService>,
     pub diagnosis: DiagnosisService,
     pub formats: Arc<FormatService>,
     pub gates: Arc<GateService>,
@@ -114,7 +122,7 @@ pub struct Engine {
     pub signals: LiveSignals,
     pub sources: Arc<SourceService>,
     pub state: StateService,
-    pub subjects: SubjectService,
+    pub subjects: Arc<SubjectService>,
     pub topics: TopicService,
     pub transactions: TransactionService,
 }
@@ -125,6 +133,7 @@ fn definition_kinds() -> DefinitionKinds {
     weir_admin::add_definitions(&mut kinds);
     weir_alerts::add_definitions(&mut kinds);
     weir_cluster::clusters::add_definitions(&mut kinds);
+    weir_connect::registration::add_definitions(&mut kinds);
     weir_monitoring::retention::add_definitions(&mut kinds);
     weir_records::add_definitions(&mut kinds);
     kinds
@@ -133,12 +142,14 @@ fn definition_kinds() -> DefinitionKinds {
 fn operation_kinds() -> OperationKinds {
     let mut kinds = OperationKinds::default();
     weir_admin::add_operations(&mut kinds);
+    weir_connect::add_operations(&mut kinds);
     weir_records::add_operations(&mut kinds);
+    weir_registry::add_operations(&mut kinds);
     kinds
 }
 
 fn measure_sources() -> Vec<Box<dyn MeasureSource>> {
-    vec![Box::new(KafkaMeasures), Box::new(SourceMeasures)]
+    vec![Box::new(KafkaMeasures), Box::new(SourceMeasures), Box::new(ConnectMeasures)]
 }
 
 impl Engine {
@@ -172,6 +183,9 @@ impl Engine {
         };
         let changes = Arc::new(Changes::new(&clusters, &alerts, operation_kinds(), lifetimes));
 
+        let connect_clusters = Arc::new(ConnectRegistry::new(&clusters, options.connect));
+        let connectors = Arc::new(ConnectorService::new(&clusters, &changes, &connect_clusters));
+        let subjects = Arc::new(SubjectService::new(&clusters, &changes));
         let formats = Arc::new(FormatService::new(&clusters));
         let gates = Arc::new(GateService::new(&clusters));
         let groups = Arc::new(GroupService::new(&clusters, &changes));
@@ -192,13 +206,17 @@ impl Engine {
             alerts.clone(),
             brokers.clone(),
             changes.clone(),
+            connect_clusters.clone(),
+            connectors.clone(),
             formats.clone(),
             groups.clone(),
             monitoring,
             records.clone(),
             sources.clone(),
+            subjects.clone(),
         ];
-        let gauges: Vec<Arc<dyn GaugeSource>> = vec![Arc::new(KafkaGauges), alerts.clone(), sources.clone()];
+        let gauges: Vec<Arc<dyn GaugeSource>> =
+            vec![Arc::new(KafkaGauges), alerts.clone(), sources.clone(), Arc::new(ConnectGauges)];
         let supervisor = ClusterSupervisor::start(&clusters, cluster_subjects).await?;
         let accounts = Accounts::start(&instance, options.admin_token.as_deref(), options.provider).await?;
         sources::register_configured(&sources).await?;
@@ -210,7 +228,7 @@ impl Engine {
             diagnosis: DiagnosisService::new(&clusters),
             history: HistoryService::new(&clusters),
             metrics: MetricsExporter::new(&clusters, gauges)?,
-            overview: OverviewService::new(&clusters, &alerts),
+            overview: OverviewService::new(&clusters, &alerts, weir_connect::monitoring::concerns),
             principals: PrincipalService::new(&clusters, &changes),
             reassignments: ReassignmentService::new(&clusters, &changes),
             republications: RepublicationService::new(&clusters, &changes),
@@ -219,7 +237,7 @@ impl Engine {
             settings: SettingService::new(&clusters, &changes),
             signals: LiveSignals::new(&clusters),
             state: StateService::new(&clusters),
-            subjects: SubjectService::new(&clusters),
+
             topics: TopicService::new(&clusters, &changes, annotations),
             transactions: TransactionService::new(&clusters, &changes),
             accounts,
@@ -227,12 +245,15 @@ impl Engine {
             brokers,
             changes,
             clusters,
+            connect_clusters,
+            connectors,
             formats,
             gates,
             groups,
             instance,
             records,
             sources,
+            subjects,
             supervisor,
         })
     }

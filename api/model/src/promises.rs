@@ -44,7 +44,7 @@ shapes! {
     /// One thing that needs attention.
     pub struct Concern {
         /// A health reason's code, a group's status, a broken promise's code, `records_lost`, `alert`,
-        /// `alerts_not_evaluated` or `channel_failing`.
+        /// `connector_failed`, `connect_unreachable`, `alerts_not_evaluated` or `channel_failing`.
         #[cfg_attr(feature = "openapi", schema(examples("stalled")))]
         pub code: String,
         #[cfg_attr(feature = "openapi", schema(value_type = Severity))]

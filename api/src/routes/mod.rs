@@ -7,7 +7,9 @@ mod auth;
 mod brokers;
 mod changes;
 mod clusters;
+mod connect_clusters;
 mod connections;
+mod connectors;
 mod groups;
 mod history;
 mod operations;
@@ -24,6 +26,7 @@ mod schemas;
 mod sign_on;
 mod signals;
 mod sources;
+mod subjects;
 mod teams;
 mod tokens;
 mod topics;
@@ -106,8 +109,11 @@ routes! {
     changes: list_changes, find_change, apply_change, cancel_change, preview_again, preview_undo,
         list_approvals, approve_change, reject_change;
     clusters: list_clusters, find_cluster, list_capabilities, list_sampling_passes, search_names;
+    connect_clusters: find_connect_cluster, put_connect_cluster, remove_connect_cluster;
     connections: register_cluster, remove_cluster, find_connection, put_connection, test_connection,
         update_policy;
+    connectors: list_connect_clusters, list_connectors, find_connector, list_connector_offsets, wait_for_connector,
+        list_connector_plugins, list_connector_configurations, validate_connector;
     groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets, list_group_settings;
     history: find_group_status, find_group_history, find_topic_history, find_cluster_history,
         list_broken_promises, list_concerns;
@@ -121,16 +127,21 @@ routes! {
         preview_republication, preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort,
         preview_reassignment, preview_reassignment_change, preview_leader_election, preview_broker_removal,
         preview_broker_config_change, preview_all_brokers_config_change, preview_group_config_change,
-        preview_credential_change, preview_quota_change, preview_source_deletion, preview_source_limit_change;
+        preview_credential_change, preview_quota_change, preview_source_deletion, preview_source_limit_change,
+        preview_connector_creation, preview_connector_config_change, preview_connector_state_change,
+        preview_connector_restart, preview_connector_offset_change, preview_connector_deletion;
     record_streams: stream_records, tail_records, export_records;
     records: list_records, find_record, find_suspects, download_record, produce_records;
     refusals: move_record, copy_record, retry_record, delete_record;
     retention: list_retentions, find_retention, put_replay_window, list_disks;
-    schemas: list_subjects, find_schema, find_record_settings, put_record_settings, try_mask;
+    schemas: find_record_settings, put_record_settings, try_mask;
     sign_on: start_sign_on, finish_sign_on;
     signals: stream_signals;
     sources: list_all_sources, list_sources, create_source, find_source, update_source, delete_source, list_rows,
         find_facets, find_row, download_row, preview_replay, take_over_source;
+    subjects: list_subjects, find_schema, compare_schemas, list_subject_states, find_registry, check_schema,
+        preview_schema_registration, preview_compatibility_change, preview_global_compatibility_change,
+        preview_schema_deletion;
     teams: list_permissions, list_roles, put_role, delete_role, list_teams, find_team, put_team, delete_team;
     tokens: list_tokens, create_token, revoke_token;
     topics: list_topics, find_topic, list_topic_settings, list_consumers;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use utoipa::IntoParams;
-use weir_engine::RecordAddress;
+use weir_engine::{ConnectorAddress, RecordAddress};
 
 use crate::http::extract::name;
 
@@ -33,6 +33,20 @@ in_cluster! {
         /// The change's id.
         #[param(example = "019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10")]
         pub id: String,
+    }
+    ConnectPath {
+        /// The Connect cluster's name.
+        #[param(example = "pipelines")]
+        pub connect: String,
+    }
+    ConnectorPath {
+        /// The Connect cluster's name.
+        #[param(example = "pipelines")]
+        pub connect: String,
+        /// The connector's name.
+        #[param(example = "orders-to-warehouse")]
+        #[serde(deserialize_with = "name")]
+        pub name: String,
     }
     PrincipalPath {
         /// With its type.
@@ -68,6 +82,16 @@ in_cluster! {
         #[param(example = "orders")]
         #[serde(deserialize_with = "name")]
         pub topic: String,
+    }
+}
+
+impl ConnectorPath {
+    pub fn address(&self) -> ConnectorAddress {
+        ConnectorAddress {
+            cluster: self.cluster.clone(),
+            connect: self.connect.clone(),
+            name: self.name.clone(),
+        }
     }
 }
 

@@ -9,6 +9,9 @@ use weir_model::changes::ChangeRequest;
 use weir_model::changes::groups::{ImportQuery, MemberRemoval, OfTopic, OffsetReset, TopicOffset};
 use weir_model::changes::topics::{ConfigChange, PartitionAddition, TopicCreation, Truncation};
 use weir_model::changes::{Change, NoFields};
+use weir_model::connect::{
+    ConnectorConfigChange, ConnectorCreation, ConnectorOffsetChange, ConnectorRestart, ConnectorStateChange,
+};
 use weir_model::placement::{LeaderElection, Reassignment, ReassignmentChange};
 use weir_model::principals::{CredentialChange, QuotaChange};
 use weir_model::producing::Republication;
@@ -16,7 +19,7 @@ use weir_model::sources::SourceLimits;
 use weir_model::transactions::{HangingTransactionAbort, TransactionAbort};
 
 use super::paths::BrokerPath;
-use super::paths::{ClusterPath, GroupPath, SourcePath, TopicPath};
+use super::paths::{ClusterPath, ConnectPath, ConnectorPath, GroupPath, SourcePath, TopicPath};
 use super::{Actor, created};
 use crate::http::extract::{Body, Query, RawBytes, Upload};
 use crate::http::problem::Refusal;
@@ -195,6 +198,38 @@ previews! {
     preview_source_limit_change(SourcePath, SourceLimits):
         "sources", "source:manage", "/api/v1/clusters/{cluster}/sources/{name}/limit-changes",
         |engine, caller, path, body| engine.sources.preview_source_change(&caller, &path.cluster, &path.name, Some(body));
+
+    /// Preview creating a connector.
+    ///
+    /// The worker validates the configuration, for which a plugin may connect to the systems that it names.
+    preview_connector_creation(ConnectPath, ConnectorCreation): "connect", "connector:write",
+    "/api/v1/clusters/{cluster}/connect/{connect}/connector-creations",
+    |engine, caller, path, body| engine.connectors.preview_connector_creation(&caller, &path.cluster, &path.connect, body);
+
+    /// Preview a change to a connector's configuration.
+    preview_connector_config_change(ConnectorPath, ConnectorConfigChange): "connect", "connector:write",
+    "/api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/config-changes",
+    |engine, caller, path, body| engine.connectors.preview_connector_config_change(&caller, path.address(), body);
+
+    /// Preview pausing, resuming or stopping a connector.
+    preview_connector_state_change(ConnectorPath, ConnectorStateChange): "connect", "connector:operate",
+    "/api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/state-changes",
+    |engine, caller, path, body| engine.connectors.preview_connector_state_change(&caller, path.address(), body);
+
+    /// Preview restarting a connector's failed tasks, or all of it.
+    preview_connector_restart(ConnectorPath, ConnectorRestart): "connect", "connector:operate",
+    "/api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/restarts",
+    |engine, caller, path, body| engine.connectors.preview_connector_restart(&caller, path.address(), body);
+
+    /// Preview changing or resetting a connector's offsets.
+    preview_connector_offset_change(ConnectorPath, ConnectorOffsetChange): "connect", "connector:seek",
+    "/api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/offset-changes",
+    |engine, caller, path, body| engine.connectors.preview_connector_offset_change(&caller, path.address(), body);
+
+    /// Preview deleting a connector.
+    preview_connector_deletion(ConnectorPath, NoFields): "connect", "connector:delete",
+    "/api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/deletions",
+    |engine, caller, path, _| engine.connectors.preview_connector_deletion(&caller, path.address());
 }
 
 /// Preview a reset to the offsets in a file.
@@ -222,7 +257,11 @@ pub async fn preview_offset_import(
 }
 
 /// The caller, with their request as the change is to remember it.
-fn asking(caller: Actor, request: &HttpRequest, body: &impl serde::Serialize) -> weir_engine::Caller {
+pub(super) fn asking(
+    caller: Actor,
+    request: &HttpRequest,
+    body: &impl serde::Serialize,
+) -> weir_engine::Caller {
     let mut caller = caller.into_inner();
     let under_cluster =
         request.uri().path().split_once("/api/v1/clusters/").and_then(|(_, rest)| rest.split_once('/'));

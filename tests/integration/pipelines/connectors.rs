@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use weir_tests::{Connect, eventually};
 
 use super::{Workspace, exits};
-use crate::records::schemas::weir_with;
+use crate::records::schemas::weir_sampling_every;
 use crate::{KAFKA, assert_mentions};
 
 #[test]
@@ -15,7 +15,7 @@ fn a_sink_is_created_rewound_broken_mended_and_deleted() {
     let name = "cli-sink";
     KAFKA.create_topic(name, 1, json!({}));
     KAFKA.produce(name, json!([{"value": "one"}, {"value": "two"}]));
-    let weir = weir_with(json!({"connect": [{"name": "main", "url": connect.url}]}));
+    let weir = weir_sampling_every("1s", json!({"connect": [{"name": "main", "url": connect.url}]}));
     let workspace = Workspace::new(&weir);
     let run = |code, line: &str| workspace.run(code, &format!("connectors {line}"));
     assert_mentions(run(0, "clusters").0, &["main"]);
@@ -87,7 +87,7 @@ fn connectors_are_exported_planned_and_applied_with_their_secrets_as_references(
     let (name, variable) = ("filed-sink", "CONNECTOR_FILED_SINK_DB_PASSWORD");
     let other = connect.front();
     let connects = json!([{"name": "main", "url": connect.url}, {"name": "other", "url": other.url}]);
-    let weir = weir_with(json!({"connect": connects}));
+    let weir = weir_sampling_every("1s", json!({"connect": connects}));
     let workspace = Workspace::new(&weir);
     let run_with = |code, line: &str, password: &str| {
         let mut command = workspace.command(line);

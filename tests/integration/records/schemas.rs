@@ -83,11 +83,15 @@ impl Registry {
 }
 
 /// `cluster` has more keys for the cluster in its weir.yaml.
-pub(crate) fn weir_with(mut cluster: Value) -> Weir {
+pub(crate) fn weir_with(cluster: Value) -> Weir {
+    weir_sampling_every("1h", cluster)
+}
+
+pub(crate) fn weir_sampling_every(interval: &str, mut cluster: Value) -> Weir {
     cluster["name"] = "default".into();
     cluster["bootstrap"] = KAFKA.bootstrap.clone().into();
     let folder = TempDir::new().unwrap();
-    let settings = json!({"clusters": [cluster], "sample_interval": "1h", "live_deadline": "20s"});
+    let settings = json!({"clusters": [cluster], "sample_interval": interval, "live_deadline": "20s"});
     let file = folder.path().join("weir.yaml");
     std::fs::write(&file, settings.to_string()).unwrap();
     Weir::start(&["--config", file.to_str().unwrap()]).sampled()

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};
+use weir_tests::Connect;
 
 use super::leaks::Hidden;
-use super::{Caller, assert_forbidden, assert_omits, everywhere, person, text};
+use super::{Caller, assert_forbidden, assert_omits, everywhere, give, grant, person, text};
 
-/// An operation, what a viewer lacks for it, and its body or query. `NAME` is a topic and a group.
+/// An operation, what a viewer lacks for it, and its body or query. `NAME` is a topic, a group and a connector.
 const OPERATIONS: &str = r#"
 check_health public
 check_ready public
@@ -110,6 +111,23 @@ find_row record:read
 download_row record:read
 take_over_source source:manage
 preview_replay record:produce {"to": "NAME", "records": [{"partition": 0, "offset": 0}]}
+list_connect_clusters nothing
+find_connect_cluster weir:administer
+put_connect_cluster weir:administer {"url": "http://127.0.0.1:1"}
+remove_connect_cluster weir:administer
+list_connectors nothing
+find_connector nothing
+list_connector_offsets nothing
+wait_for_connector nothing ?timeout_seconds=0
+list_connector_plugins nothing
+list_connector_configurations nothing
+validate_connector connector:write {"name": "NAME", "config": {"connector.class": "FileStreamSource"}}
+preview_connector_creation connector:write {"name": "NAME", "config": {"connector.class": "FileStreamSource"}}
+preview_connector_config_change connector:write {"set": {"tasks.max": "2"}}
+preview_connector_state_change connector:operate {"to": "paused"}
+preview_connector_restart connector:operate {}
+preview_connector_offset_change connector:seek {"reset": true}
+preview_connector_deletion connector:delete {}
 list_subjects nothing
 find_schema nothing ?uploaded=true
 compare_schemas nothing
@@ -242,6 +260,7 @@ impl Operation {
             "{id}" => id.unwrap_or("1"),
             "{partition}" | "{offset}" => "0",
             "{part}" => "value",
+            "{connect}" => "main",
             "{principal}" => "User:a",
             _ if segment.starts_with('{') => panic!("{} has a new blank, {segment}", self.id),
             _ => segment,
@@ -274,7 +293,15 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
     let weir = &hidden.weir;
     let outsider = &hidden.outsider;
     let nobody = Caller(weir.anonymous.clone());
-    let viewer = person(weir, "viewer", &[everywhere("viewer")]);
+    let with_connectors = |mut grant: Value, pattern: &str| {
+        grant["connectors"] = json!([pattern]);
+        [grant]
+    };
+    let viewer = person(weir, "viewer", &with_connectors(everywhere("viewer"), "*"));
+    give(weir, "outsider", &with_connectors(grant("administrator", "walk-own*"), "walk-own*"));
+    let worker = Connect::shared(&crate::KAFKA);
+    worker.create("walk-secret", &worker.file_source("walk.in", "walk-secret"));
+    assert_eq!(weir.put("/connect/main", json!({"url": worker.url})).status, 200);
     assert_eq!(weir.post("/sources", json!({"name": "walk_secret", "topic": "walk-secret"})).status, 201);
     let entry = weir.audit_of(&hidden.applied).remove(0);
     let token = hidden.insider.new_token(json!({"permissions": ["cluster:read"]}));
@@ -335,4 +362,6 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
         }
     }
     assert_eq!(crate::KAFKA.committed("walk-secret"), [1, 3]);
+    worker.wait_for("walk-secret", "RUNNING", "RUNNING");
+    worker.delete("walk-secret");
 }

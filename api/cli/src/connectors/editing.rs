@@ -76,7 +76,7 @@ pub fn creation(file: &Path, name: Option<String>, flags: SettingFlags) -> Resul
     let name = name
         .or(config.remove(NAME))
         .ok_or_else(|| in_file(file)("it has no name, so give one with --name".into()))?;
-    Ok(ConnectorCreation { name, config: ConnectorSettings(config) })
+    Ok(ConnectorCreation { name, config: ConnectorSettings(config), state: None })
 }
 
 pub fn config_change(

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use aws_lc_rs::hmac;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::opaque::{digest, new_secret};
+use crate::opaque::{digest, new_secret, to_text};
 use crate::{Error, ErrorKind, Result, wording};
 
 pub enum KeySource {
@@ -24,8 +25,6 @@ pub type Ciphertext = ([u8; NONCE_LEN], Vec<u8>);
 impl Sealer {
     /// `purpose` is the associated data: the result can be decrypted only with the same bytes.
     pub fn encrypt(&self, purpose: &[u8], secrets: &impl Serialize) -> Result<Ciphertext> {
-        let unusable =
-            |cause| Error::new(ErrorKind::Unavailable, "secret_key_unavailable", wording::sentence(cause));
         let key = self.key(true).map_err(unusable)?;
         let mut nonce = [0; NONCE_LEN];
         getrandom::fill(&mut nonce).map_err(Error::internal)?;
@@ -51,8 +50,21 @@ impl Sealer {
         decrypted.map_err(|cause| format!("its secrets can't be decrypted ({cause}); {remedy}"))
     }
 
+    /// A short digest that shows whether secrets have changed. Without the key, they can't be guessed from it.
+    pub fn fingerprint(&self, secrets: &impl Serialize) -> Result<String> {
+        let key = digest(&format!("fingerprint {}", self.key_text(true).map_err(unusable)?.trim()));
+        let bytes = serde_json::to_vec(secrets).map_err(Error::internal)?;
+        Ok(to_text(&hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), &bytes).as_ref()[..9]))
+    }
+
     fn key(&self, may_create: bool) -> Result<LessSafeKey, String> {
-        let text = match &self.0 {
+        UnboundKey::new(&AES_256_GCM, &digest(self.key_text(may_create)?.trim()))
+            .map(LessSafeKey::new)
+            .map_err(|error| error.to_string())
+    }
+
+    fn key_text(&self, may_create: bool) -> Result<String, String> {
+        Ok(match &self.0 {
             KeySource::Given(text) => text.clone(),
             KeySource::File(path) => {
                 if may_create && !path.exists() {
@@ -71,11 +83,12 @@ impl Sealer {
                     format!("the secret key in {} has fewer than 32 characters", path.display())
                 })?
             }
-        };
-        UnboundKey::new(&AES_256_GCM, &digest(text.trim()))
-            .map(LessSafeKey::new)
-            .map_err(|error| error.to_string())
+        })
     }
+}
+
+fn unusable(cause: String) -> Error {
+    Error::new(ErrorKind::Unavailable, "secret_key_unavailable", wording::sentence(cause))
 }
 
 /// Writes the file atomically, and never overwrites a key that another request has just created.

@@ -145,7 +145,7 @@ pub fn is_https(url: &str) -> bool {
 
 /// Formats the whole chain of errors, since libraries often put the real problem in a source error.
 pub fn with_causes(error: &dyn Error) -> String {
-    let causes = std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string);
+    let causes = std::iter::successors(Some(error), |error| (*error).source()).map(ToString::to_string);
     format!("{:.400}", causes.collect::<Vec<_>>().join(": "))
 }
 

@@ -208,6 +208,9 @@ pub enum Observed {
     NotMade,
     /// The value is neither the old nor the intended one. The text is written to be part of a sentence.
     Other(String),
+    /// What is read can't show whether it was made, as after a restart, so only the answer can tell. The text says what
+    /// else is wrong, and is written to be part of a sentence.
+    Untraceable(Option<String>),
 }
 
 impl Observed {

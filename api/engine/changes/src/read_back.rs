@@ -60,8 +60,9 @@ pub(crate) async fn read_back(change: &mut StoredChange) -> Result<()> {
         .zip(observed)
         .map(|(sent, observed)| step_result(sent, observed, age, unproven.as_deref(), system));
     let Some(step_results) = step_results.collect::<Option<Vec<_>>>() else {
-        change.header.status =
-            Some(format!("{system}'s answer is missing. Weir is reading it to learn what was made."));
+        change.header.status = Some(sentence(format!(
+            "{system}'s answer is missing. Weir is reading it to learn what was made"
+        )));
         return change.enter(ChangeState::Applying, None).await.map(drop);
     };
     let (state, outcome, mut status) = overall_outcome(&step_results, system);
@@ -111,15 +112,22 @@ fn step_result(
     Some(match (sent, observed) {
         (Sent::Refused(cause), _) => StepResult::Failed(sentence(cause)),
         (_, Ok(Observed::Made)) => StepResult::Applied(None),
-        (Sent::Accepted, Ok(Observed::NotMade)) => {
-            StepResult::Unknown(format!("{system} accepted it, but reading it back does not show it."))
-        }
-        (Sent::Accepted, Ok(Observed::Other(found))) => StepResult::Unknown(format!(
-            "{system} accepted it, but {found}: something else has changed it too."
-        )),
-        (Sent::Accepted, Err(ReadFailure { cause, .. })) => StepResult::Applied(Some(format!(
-            "{system} accepted it, but it could not be read back: {cause}."
+        (Sent::Accepted, Ok(Observed::Untraceable(trouble))) => StepResult::Applied(Some(match trouble {
+            Some(trouble) => sentence(format!("{system} accepted it, but {trouble}")),
+            None => sentence(format!("{system} accepted it")),
+        })),
+        (Sent::InDoubt(cause), Ok(Observed::Untraceable(_))) => StepResult::Unknown(sentence(format!(
+            "{cause}, and reading {system} can't show whether it was made"
         ))),
+        (Sent::Accepted, Ok(Observed::NotMade)) => StepResult::Unknown(sentence(format!(
+            "{system} accepted it, but reading it back does not show it"
+        ))),
+        (Sent::Accepted, Ok(Observed::Other(found))) => StepResult::Unknown(sentence(format!(
+            "{system} accepted it, but {found}: something else has changed it too"
+        ))),
+        (Sent::Accepted, Err(ReadFailure { cause, .. })) => StepResult::Applied(Some(sentence(format!(
+            "{system} accepted it, but it could not be read back: {cause}"
+        )))),
         (Sent::InDoubt(cause), Ok(Observed::Other(found))) => {
             StepResult::Unknown(sentence(format!("{cause}, and {found}")))
         }
@@ -160,7 +168,9 @@ pub fn overall_outcome(step_results: &[StepResult], system: &str) -> (ChangeStat
             (ChangeState::Failed, AuditOutcome::Failed, format!("Nothing was changed. {why}"))
         }
         (None, None) => {
-            let status = match first(|step_result| step_result.detail().is_some()) {
+            // The longest has the most to say, such as that one of many restarted tasks has failed again.
+            let details = step_results.iter().rev().filter_map(StepResult::detail);
+            let status = match details.max_by_key(|detail| detail.len()) {
                 Some(detail) => detail.to_owned(),
                 None => format!("Applied, and read back from {system}."),
             };

@@ -121,7 +121,7 @@ impl GateService {
     ) -> Result<GatePassed> {
         let cluster = self.clusters.find(scope, cluster)?;
         let called = Instant::now();
-        let (timeout, hold_for, waived) = checked(&options)?;
+        let (timeout, hold_for, waived) = checked_wait(&options)?;
         let _permit = self.gates.acquire().await?;
         let mut snapshots = MonitoringState::of(&cluster).snapshots.subscribe();
         let mut holding_since = None;
@@ -158,7 +158,8 @@ impl GateService {
     }
 }
 
-fn checked(options: &WaitOptions) -> Result<(Duration, Duration, Vec<&str>)> {
+/// Returns the timeout, how long the condition must hold, and the codes that are waived.
+pub fn checked_wait(options: &WaitOptions) -> Result<(Duration, Duration, Vec<&str>)> {
     let seconds = |field: &str, seconds: i64| match seconds {
         0..=MAX_WAIT_SECONDS => Ok(Duration::from_secs(seconds as u64)),
         _ => Err(Error::invalid(format!("{field}: it must be from 0 to {MAX_WAIT_SECONDS}."))),

@@ -28,8 +28,8 @@ impl Effect {
             Self::MovesReplicas => "moves replicas",
             Self::ChangesSettings => "changes the settings of topics or brokers",
             Self::ChangesConnectors => "creates, edits or deletes a connector",
-Self::ChangesSchemas => "changes the schema registry",
-Self::ChangesAnything => "does anything at all",
+            Self::ChangesSchemas => "changes the schema registry",
+            Self::ChangesAnything => "does anything at all",
         }
     }
 
@@ -38,7 +38,9 @@ Self::ChangesAnything => "does anything at all",
             Self::DeletesRecords => {
                 "Truncating or deleting a topic, a shorter retention, compaction, tombstones, and removing a source's rows."
             }
-            Self::MovesOffsets => "Resets, skips and purges, changing a connector's offsets, and deleting a group or a topic that it reads.",
+            Self::MovesOffsets => {
+                "Resets, skips and purges, changing a connector's offsets, and deleting a group or a topic that it reads."
+            }
             Self::WritesRecords => {
                 "Publishing records again, and setting up or rewinding a source connector. Producing new ones is refused, since Weir does not store them."
             }
@@ -47,8 +49,8 @@ Self::ChangesAnything => "does anything at all",
             Self::MovesReplicas => "Reassignments: draining a broker, spreading, another replication factor.",
             Self::ChangesSettings => "Any setting, harmless or not.",
             Self::ChangesConnectors => "Pausing, resuming, stopping and restarting are not among these.",
-Self::ChangesSchemas => "Registering and deleting schemas, and setting compatibility levels.",
-Self::ChangesAnything => "All of the above, and also new topics, elections, quotas and the rest.",
+            Self::ChangesSchemas => "Registering and deleting schemas, and setting compatibility levels.",
+            Self::ChangesAnything => "All of the above, and also new topics, elections, quotas and the rest.",
         }
     }
 }

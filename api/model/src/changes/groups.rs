@@ -137,3 +137,26 @@ shapes! {
         pub remaining_members: i32,
     }
 }
+
+impl Target {
+    /// The error is a sentence that starts with the field's name.
+    pub fn check_fields(&self) -> Result<(), String> {
+        let fields = [
+            (TargetType::Time, "time", self.time.is_some()),
+            (TargetType::Offset, "offset", self.offset.is_some()),
+            (TargetType::Shift, "by", self.by.is_some()),
+            (TargetType::Group, "group", self.group.is_some()),
+            (TargetType::Offsets, "offsets", self.offsets.is_some()),
+        ];
+        match fields.into_iter().find(|(kind, _, is_given)| (*kind == self.kind) != *is_given) {
+            Some((_, field, is_given)) => {
+                let rule = if is_given { "it does not go" } else { "it is needed" };
+                Err(format!("to.{field}: {rule} with the type {}.", self.kind.as_str()))
+            }
+            None if self.offset.is_some_and(i64::is_negative) => {
+                Err("to.offset: it must be 0 or more.".into())
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -100,8 +100,15 @@ impl ChangeKind {
             Self::CredentialChange | Self::QuotaChange => Permission::PrincipalRead,
             Self::TransactionAbort | Self::HangingTransactionAbort => Permission::TransactionRead,
             Self::SourceDeletion | Self::SourceLimitChange => Permission::SourceRead,
-Self::ConnectorCreation | Self::ConnectorConfigChange | Self::ConnectorStateChange | Self::ConnectorRestart | Self::ConnectorOffsetChange | Self::ConnectorDeletion => Permission::ConnectorRead,
-Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => Permission::SchemaRead,
+            Self::ConnectorCreation
+            | Self::ConnectorConfigChange
+            | Self::ConnectorStateChange
+            | Self::ConnectorRestart
+            | Self::ConnectorOffsetChange
+            | Self::ConnectorDeletion => Permission::ConnectorRead,
+            Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => {
+                Permission::SchemaRead
+            }
         }
     }
 
@@ -113,9 +120,14 @@ Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => P
             | Self::RecordSkip
             | Self::Purge
             | Self::OffsetDeletion
-            | Self::GroupDeletion | Self::ConnectorOffsetChange => Some(Effect::MovesOffsets),
-Self::ConnectorCreation | Self::ConnectorConfigChange | Self::ConnectorDeletion => Some(Effect::ChangesConnectors),
-Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => Some(Effect::ChangesSchemas),
+            | Self::GroupDeletion
+            | Self::ConnectorOffsetChange => Some(Effect::MovesOffsets),
+            Self::ConnectorCreation | Self::ConnectorConfigChange | Self::ConnectorDeletion => {
+                Some(Effect::ChangesConnectors)
+            }
+            Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => {
+                Some(Effect::ChangesSchemas)
+            }
             Self::Republication => Some(Effect::WritesRecords),
             Self::TransactionAbort | Self::HangingTransactionAbort => Some(Effect::AbortsTransactions),
             Self::AclChange | Self::CredentialChange => Some(Effect::ChangesAccess),
@@ -129,7 +141,9 @@ Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => S
             | Self::BrokerRemoval
             | Self::GroupConfigChange
             | Self::QuotaChange
-            | Self::SourceLimitChange | Self::ConnectorStateChange | Self::ConnectorRestart => None,
+            | Self::SourceLimitChange
+            | Self::ConnectorStateChange
+            | Self::ConnectorRestart => None,
         }
     }
 
@@ -160,7 +174,16 @@ Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => S
             | Self::CredentialChange
             | Self::QuotaChange
             | Self::SourceDeletion
-            | Self::SourceLimitChange | Self::ConnectorCreation | Self::ConnectorConfigChange | Self::ConnectorStateChange | Self::ConnectorRestart | Self::ConnectorOffsetChange | Self::ConnectorDeletion | Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => false,
+            | Self::SourceLimitChange
+            | Self::ConnectorCreation
+            | Self::ConnectorConfigChange
+            | Self::ConnectorStateChange
+            | Self::ConnectorRestart
+            | Self::ConnectorOffsetChange
+            | Self::ConnectorDeletion
+            | Self::SchemaRegistration
+            | Self::CompatibilityChange
+            | Self::SchemaDeletion => false,
         }
     }
 
@@ -172,12 +195,18 @@ Self::SchemaRegistration | Self::CompatibilityChange | Self::SchemaDeletion => S
             Self::SourceDeletion => Some("Weir keeps no copy of a source's rows."),
             Self::TopicCreation => Some("The topic may hold records by now. Delete it if it is not wanted."),
             Self::ReassignmentChange => Some("Change the throttle again, or start the reassignment anew."),
-            Self::ConnectorCreation => Some("The connector may have moved records by now. Delete it if it is not wanted."),
-Self::ConnectorRestart => Some("A restart changes no setting that could be put back."),
-Self::ConnectorDeletion => Some("Weir keeps no copy of a connector's secrets. Create it again from the configuration in this change."),
-Self::SchemaRegistration => Some("Producers may use the version by now. Delete it if it is not wanted."),
-Self::SchemaDeletion => Some("A schema that is registered again becomes a new version."),
-Self::LeaderElection => Some("Kafka elects only the first of a partition's replicas."),
+            Self::ConnectorCreation => {
+                Some("The connector may have moved records by now. Delete it if it is not wanted.")
+            }
+            Self::ConnectorRestart => Some("A restart changes no setting that could be put back."),
+            Self::ConnectorDeletion => Some(
+                "Weir keeps no copy of a connector's secrets. Create it again from the configuration in this change.",
+            ),
+            Self::SchemaRegistration => {
+                Some("Producers may use the version by now. Delete it if it is not wanted.")
+            }
+            Self::SchemaDeletion => Some("A schema that is registered again becomes a new version."),
+            Self::LeaderElection => Some("Kafka elects only the first of a partition's replicas."),
             Self::BrokerRemoval => Some("The broker registers again when it is started."),
             Self::CredentialChange => Some("Kafka does not give a password back."),
             Self::Republication => Some("Kafka can't take records out of a topic."),
@@ -196,7 +225,11 @@ Self::LeaderElection => Some("Kafka elects only the first of a partition's repli
             | Self::BrokerConfigChange
             | Self::GroupConfigChange
             | Self::QuotaChange
-            | Self::SourceLimitChange | Self::ConnectorConfigChange | Self::ConnectorStateChange | Self::ConnectorOffsetChange | Self::CompatibilityChange => None,
+            | Self::SourceLimitChange
+            | Self::ConnectorConfigChange
+            | Self::ConnectorStateChange
+            | Self::ConnectorOffsetChange
+            | Self::CompatibilityChange => None,
         }
     }
 }

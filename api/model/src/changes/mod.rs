@@ -7,14 +7,14 @@ mod kinds;
 pub mod topics;
 
 pub use self::effects::Effect;
-pub use self::kinds::ChangeKind;
 use self::groups::{GroupPreview, MemberPreview, OffsetsPreview};
+pub use self::kinds::ChangeKind;
 use self::topics::{ConfigPreview, TopicPreview, TruncationPreview};
 use crate::acls::AclPreview;
 use crate::connect::ConnectorPreview;
-use crate::schemas::{CompatibilityPreview, SchemaCheck, SchemaDeletionPreview};
 use crate::placement::ReassignmentPreview;
 use crate::producing::RepublicationPreview;
+use crate::schemas::{CompatibilityPreview, SchemaCheck, SchemaDeletionPreview};
 use crate::sources::SourcePreview;
 use crate::transactions::{HangingTransaction, Transaction};
 use crate::{Notice, Open, Time};
@@ -314,7 +314,9 @@ pub fn is_preview_route(path: &str) -> bool {
         "-creations",
         "-additions",
         "-aborts",
-        "-elections", "/restarts", "/registrations",
+        "-elections",
+        "/restarts",
+        "/registrations",
     ];
     let is_plain = path.starts_with('/') && !path.contains(['?', '#', '\\']) && !path.contains("..");
     is_plain && (path == "/reassignments" || ENDINGS.iter().any(|ending| path.ends_with(ending)))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{ConnectorSettings, ConnectorType};
+use super::{ConnectorSettings, ConnectorState, ConnectorType};
 use crate::changes::groups::Target;
 use crate::{Figure, Open};
 
@@ -15,6 +15,16 @@ words! {
     }
 }
 
+impl From<TargetState> for ConnectorState {
+    fn from(target: TargetState) -> Self {
+        match target {
+            TargetState::Running => Self::Running,
+            TargetState::Paused => Self::Paused,
+            TargetState::Stopped => Self::Stopped,
+        }
+    }
+}
+
 requests! {
     /// A new connector.
     #[cfg_attr(feature = "openapi", schema(examples(json!({"name": "orders-to-file", "config": {"connector.class": "FileStreamSink", "topics": "orders", "file": "/data/orders.txt"}}))))]
@@ -22,6 +32,8 @@ requests! {
         pub name: String,
         #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, String>))]
         pub config: ConnectorSettings,
+        /// `running` by default. The others need Connect 3.7.
+        pub state: Option<TargetState>,
     }
 
     /// Give either the whole `config`, or `set` and `remove`. A secret that is left as it is shown is kept, unless a
@@ -88,7 +100,7 @@ shapes! {
         pub config: BTreeMap<String, String>,
         /// What is wrong with the configuration, by setting.
         pub errors: BTreeMap<String, Vec<String>>,
-        /// For a change to a sink's offsets, its partitions that the caller may see.
+        /// For a change to a sink's offsets, its partitions.
         pub partitions: Vec<SinkOffsetMove>,
         /// For a change to a sink's offsets, the offsets that it will write again.
         pub repeated: Option<Figure>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::{Deserialize, Deserializer, Error};
 use serde_json::Value;
 
-use super::ConnectorType;
+use super::{ConnectorState, ConnectorType};
 use crate::{Notice, Open};
 
 /// Settings by name, as someone has written them. They can hold passwords, so they print as dots.
@@ -51,7 +51,7 @@ requests! {
     /// A configuration for the worker to check. A plugin may connect to the systems that it names.
     #[cfg_attr(feature = "openapi", schema(examples(json!({"name": "orders-to-file", "config": {"connector.class": "FileStreamSink"}}))))]
     pub struct ConnectorDraft {
-        /// The connector's name. If it exists, values with `•••` stand for its present secrets.
+        /// The connector's name, or empty if it has none yet. If it exists, values with `•••` stand for its present secrets.
         pub name: String,
         /// It needs at least `connector.class`.
         #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, String>))]
@@ -109,6 +109,8 @@ shapes! {
         pub name: String,
         /// Each secret is replaced by `•••`.
         pub config: BTreeMap<String, String>,
+        #[cfg_attr(feature = "openapi", schema(value_type = ConnectorState))]
+        pub state: Open<ConnectorState>,
     }
 }
 

@@ -42,8 +42,7 @@ pub fn difference(
     if scope.connectors.is_empty() {
         connect_clusters.retain(|name| wanted.keys().any(|(connect, _)| connect == name));
     }
-    let has_state = |key: &Key| wanted.get(key).is_some_and(|connector| connector.state.is_some());
-    let real = read_connectors(api, &connect_clusters, scope, has_state)?;
+    let real = read_connectors(api, &connect_clusters, scope)?;
     let comparison =
         Comparison { cluster: api.cluster()?, scope, folder, prunes, read_variable: files::read_variable };
     comparison.of_all(&wanted, &real)
@@ -144,18 +143,15 @@ impl Comparison<'_> {
         }
         match (real, wanted.state) {
             _ if !is_complete => {}
-            (None, Some(state @ (TargetState::Paused | TargetState::Stopped))) => {
-                difference.impossible.push(format!(
-                    "{name} is new, and a new connector starts at once, so it can't be created {}. Leave its \
-                     state out until it exists.",
-                    state.as_str()
-                ));
-            }
-            (None, _) => {
-                let creation =
-                    ConnectorCreation { name: name.clone(), config: ConnectorSettings(resolved.values) };
+            (None, state) => {
+                let creation = ConnectorCreation {
+                    name: name.clone(),
+                    config: ConnectorSettings(resolved.values),
+                    state,
+                };
                 let preview = preview_connector_creation(self.cluster, connect, &creation);
-                difference.add(format!("Create the connector {name} in {connect}"), preview);
+                let as_state = state.map(|state| format!(", {}", state.as_str())).unwrap_or_default();
+                difference.add(format!("Create the connector {name} in {connect}{as_state}"), preview);
             }
             (Some(real), state) => {
                 let edit = self.edit(difference, key, wanted, resolved, real);
@@ -224,7 +220,7 @@ impl Comparison<'_> {
 
     /// A connector that has failed or is starting has been asked to run, so a resume would not help it.
     fn state_change(&self, (connect, name): &Key, to: TargetState, real: &RealConnector) -> Option<Request> {
-        let present = match real.state.and_then(|state| state.known()) {
+        let present = match real.state.known() {
             Some(ConnectorState::Paused) => Some(TargetState::Paused),
             Some(ConnectorState::Stopped) => Some(TargetState::Stopped),
             Some(ConnectorState::Unknown) | None => None,
@@ -250,8 +246,7 @@ mod tests {
         let real = BTreeMap::from(["sink", "old"].map(|name| {
             let config =
                 [("topics", "a"), ("password", MASK)].map(|(key, it)| (key.to_owned(), it.to_owned()));
-            let connector =
-                RealConnector { config: config.into(), state: Some(ConnectorState::Running.into()) };
+            let connector = RealConnector { config: config.into(), state: ConnectorState::Running.into() };
             (("main".to_owned(), name.to_owned()), connector)
         }));
         let comparison = Comparison {
@@ -312,6 +307,6 @@ mod tests {
             ["Set the connector sink of main to paused", "On the connector sink of main, set topics"]
         );
         let new = compare("connectors: [{name: new, state: stopped, config: {}}]", false);
-        assert!(new.requests.is_empty() && new.impossible[0].contains("can't be created stopped"));
+        assert_eq!(summaries(&new.requests), ["Create the connector new in main, stopped"]);
     }
 }

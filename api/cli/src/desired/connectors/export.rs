@@ -36,7 +36,7 @@ pub fn export(api: &Api, scope: &Scope) -> Result<Option<Vec<ConnectorEntry>>> {
         Ok(names) => names,
         Err(failure) => return left_out("connectors", scope, failure),
     };
-    let real = read_connectors(api, &connect_clusters, scope, |_| true)
+    let real = read_connectors(api, &connect_clusters, scope)
         .map_err(|failure| export_failure("connectors", failure))?;
     entries(real).map(Some)
 }
@@ -45,7 +45,7 @@ fn entries(real: BTreeMap<Key, RealConnector>) -> Result<Vec<ConnectorEntry>> {
     let mut variables = VariableNames::among(&real);
     let mut entries = Vec::new();
     for ((connect, name), RealConnector { config: shown, state }) in real {
-        let state = match state.and_then(|state| state.known()) {
+        let state = match state.known() {
             Some(ConnectorState::Paused) => Some(TargetState::Paused.as_str()),
             Some(ConnectorState::Stopped) => Some(TargetState::Stopped.as_str()),
             Some(ConnectorState::Unknown) | None => {
@@ -121,7 +121,7 @@ mod tests {
     fn read_back(connectors: &[(&str, &str, &str)]) -> Vec<Value> {
         let real = connectors.iter().map(|&(connect, name, shown)| {
             let config = BTreeMap::from([("db.url".to_owned(), shown.to_owned())]);
-            let state = Some(ConnectorState::Paused.into());
+            let state = ConnectorState::Paused.into();
             ((connect.to_owned(), name.to_owned()), RealConnector { config, state })
         });
         let exported = Exported { connectors: Some(entries(real.collect()).unwrap()), ..Exported::default() };

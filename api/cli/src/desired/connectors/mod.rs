@@ -7,7 +7,7 @@ mod references;
 
 use std::collections::BTreeMap;
 
-use weir_client::connect::{find_connector, list_connector_configurations};
+use weir_client::connect::list_connector_configurations;
 use weir_model::Open;
 use weir_model::connect::ConnectorState;
 
@@ -19,7 +19,6 @@ use super::scope::{Scope, admits};
 use crate::api::Api;
 use crate::connectors::{NAME, connect_cluster_names};
 use crate::exit::{Exit, Result};
-use crate::parallel::in_parallel;
 
 /// The names of a Connect cluster and of a connector in it.
 type Key = (String, String);
@@ -27,8 +26,7 @@ type Key = (String, String);
 struct RealConnector {
     /// Without its name, and with each secret masked.
     config: BTreeMap<String, String>,
-    /// None unless it was asked for.
-    state: Option<Open<ConnectorState>>,
+    state: Open<ConnectorState>,
 }
 
 /// It fails as not found if there is none.
@@ -50,7 +48,6 @@ fn read_connectors(
     api: &Api,
     connect_clusters: &[String],
     scope: &Scope,
-    needs_state: impl Fn(&Key) -> bool,
 ) -> Result<BTreeMap<Key, RealConnector>> {
     let cluster = api.cluster()?;
     let mut real: BTreeMap<Key, RealConnector> = BTreeMap::new();
@@ -60,17 +57,8 @@ fn read_connectors(
             connector.config.remove(NAME);
             real.insert(
                 (connect.clone(), connector.name),
-                RealConnector { config: connector.config, state: None },
+                RealConnector { config: connector.config, state: connector.state },
             );
-        }
-    }
-    let keys = Vec::from_iter(real.keys().filter(|key| needs_state(key)).cloned());
-    let states = in_parallel(&keys, |(connect, name)| {
-        api.send(find_connector(cluster, connect, name)).map(|detail| detail.summary.state)
-    });
-    for (key, state) in keys.iter().zip(states) {
-        if let Some(connector) = real.get_mut(key) {
-            connector.state = Some(state?);
         }
     }
     Ok(real)

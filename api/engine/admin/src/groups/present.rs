@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use weir_base::Scope;
 use weir_base::wording::{by_cause, listed};
-use weir_cluster::samples::{self, GroupSnapshot, Lag, PartitionName, TopicLag, UnknownLag, sum_of_lag};
+use weir_cluster::samples::{self, GroupSnapshot, Lag, PartitionName, TopicLag, UnknownLag};
 use weir_model::groups::{
     Assignment, Group, GroupType, Member, OffsetFlag, Owner, PartitionLag, Subscription,
 };
@@ -99,7 +99,7 @@ impl<'a> GroupView<'a> {
                 "This is a {} group, which commits no offsets.",
                 listing.protocol_type
             )),
-            _ => self.lag(self.topics()),
+            _ => self.group.lag_over(self.topics()),
         };
         let lag =
             lag.doubted(hides_topic.then_some("Its members hold a topic that Kafka's ACLs hide from Weir."));
@@ -120,7 +120,7 @@ impl<'a> GroupView<'a> {
     }
 
     pub fn subscription(self, topic: &'a TopicLag) -> Subscription {
-        let lag = self.lag([topic].into_iter());
+        let lag = self.group.lag_over([topic].into_iter());
         Subscription {
             group: self.name().to_owned(),
             topic: topic.topic.to_string(),
@@ -184,13 +184,6 @@ impl<'a> GroupView<'a> {
             None => unread_partitions(self.topics()),
         };
         members.into_iter().chain(unread).collect()
-    }
-
-    fn lag(self, topics: impl Iterator<Item = &'a TopicLag> + Clone) -> Figure {
-        match &self.group.offsets_failure {
-            Some(cause) => Figure::unavailable(format!("The group's offsets could not be read: {cause}.")),
-            None => sum_of_lag(topics),
-        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use weir_base::by_partition::ByPartition;
+use weir_model::Figure;
 use weir_model::groups::GroupState;
 use weir_protocol::{Error, GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset, Result};
 
@@ -87,6 +88,14 @@ impl GroupSnapshot {
     /// The group's current topics, and those of the previous snapshot.
     pub(super) fn recent_topics(&self) -> impl Iterator<Item = &TopicLag> {
         self.topics.iter().chain(&self.dropped_topics)
+    }
+
+    /// The lag over some of its topics.
+    pub fn lag_over<'a>(&self, topics: impl Iterator<Item = &'a TopicLag> + Clone) -> Figure {
+        match &self.offsets_failure {
+            Some(cause) => Figure::unavailable(format!("The group's offsets could not be read: {cause}.")),
+            None => super::lag::sum_of_lag(topics),
+        }
     }
 
     pub fn members(&self) -> &[GroupMember] {

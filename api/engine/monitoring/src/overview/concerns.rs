@@ -32,6 +32,7 @@ const TIME_TO_LOSS_CRITICAL: Duration = Duration::from_hours(1);
 enum ConcernSource {
     Alerting,
     Health,
+    Further,
     Group(Reverse<GroupStatus>),
     Alert,
     Risk,
@@ -89,6 +90,8 @@ impl OverviewService {
             concerns.extend(group_concerns(input, links));
             concerns.extend(risk_concerns(find_risks(input, None), links));
         }
+        let further = (self.further_concerns)(cluster, scope);
+        concerns.extend(further.into_iter().map(|concern| (ConcernSource::Further, concern)));
         alerts.raised.into_iter().for_each(|alert| merge_alert(alert, &mut concerns));
         concerns.sort_by(|(a, first), (b, second)| second.severity.cmp(&first.severity).then(a.cmp(b)));
         (concerns.into_iter().map(|(_, concern)| concern).collect(), alerts.notices)
@@ -211,9 +214,12 @@ fn merge_alert(alert: Alert, concerns: &mut Vec<(ConcernSource, Concern)>) {
         Measure::OpenTransaction => concern.code == "transaction_holds_readers",
         Measure::DiskTimeLeft => concern.code == "disk_filling",
         Measure::DiskUsed | Measure::UnreadableGroups | Measure::SourceLosses => false,
-        Measure::Lag | Measure::TimeLag | Measure::Status | Measure::RetentionRisk => {
-            concern.link == alert.link
-        }
+        Measure::Lag
+        | Measure::TimeLag
+        | Measure::Status
+        | Measure::RetentionRisk
+        | Measure::ConnectorFailures
+        | Measure::ConnectUnreachable => concern.link == alert.link,
     };
     match concerns.iter_mut().find(|(_, concern)| is_same(concern)) {
         Some((_, concern)) => concern.severity = concern.severity.max(severity.into()),

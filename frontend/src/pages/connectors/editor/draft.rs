@@ -156,7 +156,11 @@ impl Draft {
         let (cluster, connect) = (self.cluster.get_value(), self.connect.get());
         let (name, config) = (self.name(), self.settings());
         if self.is_new() {
-            return preview_connector_creation(&cluster, &connect, &ConnectorCreation { name, config });
+            return preview_connector_creation(
+                &cluster,
+                &connect,
+                &ConnectorCreation { name, config, state: None },
+            );
         }
         let change = ConnectorConfigChange {
             config: Some(config),

@@ -188,24 +188,11 @@ fn intent(purpose: Purpose, group: &str, rule: ResetRule, create: Option<bool>) 
 
 fn rule_of(to: &Target) -> Result<(ResetRule, Offsets)> {
     use TargetType::*;
-    let fields = [
-        (Time, "time", to.time.is_some()),
-        (Offset, "offset", to.offset.is_some()),
-        (Shift, "by", to.by.is_some()),
-        (Group, "group", to.group.is_some()),
-        (Offsets, "offsets", to.offsets.is_some()),
-    ];
-    if let Some((_, field, is_given)) =
-        fields.into_iter().find(|(kind, _, is_given)| (*kind == to.kind) != *is_given)
-    {
-        let rule = if is_given { "it does not go" } else { "it is needed" };
-        return Err(Error::invalid(format!("to.{field}: {rule} with the type {}.", to.kind.as_str())));
-    }
+    to.check_fields().map_err(Error::invalid)?;
     let rule = match to.kind {
         Earliest => ResetRule::Earliest,
         Latest => ResetRule::Latest,
         Time => ResetRule::TimeMs(timestamp_at_or_after(to.time.unwrap_or_default())),
-        Offset if to.offset < Some(0) => return Err(Error::invalid("to.offset: it must be 0 or more.")),
         Offset => ResetRule::Offset(to.offset.unwrap_or_default()),
         Shift => ResetRule::Shift(to.by.unwrap_or_default()),
         Group => ResetRule::Group(to.group.clone().unwrap_or_default()),

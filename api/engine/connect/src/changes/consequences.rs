@@ -1,0 +1,177 @@
+//! What follows from a change to a connector, in words for its preview.
+
+use weir_base::wording::{grouped, listed, quoted};
+use weir_changes::Findings;
+use weir_cluster::samples::Sample;
+use weir_model::connect::{ConnectorState, ConnectorType, TargetState};
+
+use crate::configuration::{
+    CLASS, Config, Endpoints, is_debezium, is_mirror, lasting_replication_slot, setting,
+};
+use crate::polling::LiveConnector;
+
+/// Debezium's offsets are stored under these, so with another value it finds none.
+const OFFSET_KEYS: [&str; 2] = ["topic.prefix", "database.server.name"];
+
+pub(super) fn of_standing_still(connector: &LiveConnector, state: TargetState, findings: &mut Findings) {
+    let message = match connector.kind {
+        ConnectorType::Sink => {
+            "Its lag grows until it is resumed, and retention may delete records that it has not written yet."
+        }
+        _ => "Its topics get no new records from it until it is resumed.",
+    };
+    findings.note("stands_still", message);
+    if let Some(slot) = lasting_replication_slot(&connector.config) {
+        let message = format!(
+            "While it is {}, its replication slot {} makes PostgreSQL keep all new write-ahead log, which can fill the \
+             database's disk.",
+            state.as_str(),
+            quoted(slot)
+        );
+        findings.note("replication_slot", message);
+    }
+}
+
+pub(super) fn of_deletion(connector: &LiveConnector, findings: &mut Findings) {
+    if let Some(slot) = lasting_replication_slot(&connector.config) {
+        let message = format!(
+            "Debezium leaves its replication slot {} behind. PostgreSQL keeps all new write-ahead log for it, which can \
+             fill the database's disk, until you drop it with pg_drop_replication_slot.",
+            quoted(slot)
+        );
+        findings.note("replication_slot", message);
+    }
+    let kept = connector
+        .endpoints
+        .group
+        .as_ref()
+        .map_or("offsets stay".into(), |group| format!("consumer group {group} stays"));
+    let message = format!(
+        "Its topics are not touched, and its {kept}. A new connector of the same name would go on where this one ends. To \
+         avoid that, stop it and reset its offsets first."
+    );
+    findings.note("offsets_stay", message);
+    if connector.shown_config() != connector.config {
+        findings.note("secrets_not_kept", "This change keeps its configuration, but not its secrets.");
+    }
+}
+
+/// What a source does when it starts without offsets.
+pub(super) fn of_starting_afresh(config: &Config) -> String {
+    let takes_no_snapshot =
+        matches!(setting(config, "snapshot.mode"), Some("never" | "no_data" | "schema_only"));
+    let message = if is_debezium(config) && takes_no_snapshot {
+        "Its snapshot.mode copies no rows, so Debezium starts where the database's log now begins or ends. It can miss \
+         changes, or repeat them."
+    } else if is_debezium(config) {
+        "Debezium takes its snapshot again. It reads every row of the captured tables and writes each to Kafka again."
+    } else if is_mirror(config) {
+        "MirrorMaker copies its topics again from their start, so the copies get every retained record a second time."
+    } else {
+        "It starts from the beginning of its source, or takes its snapshot again, and writes those records to Kafka again."
+    };
+    message.into()
+}
+
+pub(super) fn of_edit(current: &LiveConnector, after: &Config, findings: &mut Findings) {
+    let has_changed = |name: &str| setting(&current.config, name) != setting(after, name);
+    let message = match current.status.connector.state {
+        ConnectorState::Paused | ConnectorState::Stopped => {
+            "It uses the new configuration once it is resumed."
+        }
+        _ => {
+            "Its tasks are restarted. They go on from their last stored offsets, so they may write some records a second time."
+        }
+    };
+    findings.note("restarts", message);
+    if has_changed(CLASS) {
+        findings.note(
+            "class_changed",
+            "The new plugin gets the offsets of the old one, and may not understand them.",
+        );
+    }
+    if let Some(name) = OFFSET_KEYS.iter().find(|name| is_debezium(after) && has_changed(name)) {
+        let message =
+            format!("Its offsets are stored under {name}, so it finds none. {}", of_starting_afresh(after));
+        findings.note("starts_afresh", message);
+    }
+    let slots = [&current.config, after].map(lasting_replication_slot);
+    if let [Some(slot), _] = slots
+        && has_changed("slot.name")
+    {
+        let message = format!(
+            "The replication slot {} is left behind, and makes PostgreSQL keep its write-ahead log.",
+            quoted(slot)
+        );
+        findings.note("replication_slot", message);
+    }
+}
+
+/// `before` is None for a new sink.
+pub(super) fn of_sink_topics(
+    before: Option<&Endpoints>,
+    after: &Endpoints,
+    config: &Config,
+    sample: &Sample,
+    findings: &mut Findings,
+) {
+    let Some(name) = &after.group else { return };
+    let group = sample.groups.get(name.as_str());
+    let has_same_group = before.is_some_and(|before| before.group == after.group);
+    let added = after
+        .topics
+        .iter()
+        .filter(|topic| !(has_same_group && before.is_some_and(|before| before.topics.contains(topic))));
+    let (resumed, fresh): (Vec<_>, Vec<_>) =
+        added.partition(|topic| group.is_some_and(|group| group.on(topic).is_some()));
+    let (existing, absent): (Vec<_>, Vec<_>) =
+        fresh.into_iter().partition(|topic| sample.topics.contains_key(topic.as_str()));
+    if !has_same_group && group.is_some_and(|group| !group.members().is_empty()) {
+        let message = format!(
+            "The group {name} already has members. The sink would take partitions from them, and move their offsets."
+        );
+        findings.note("group_in_use", message);
+    }
+    if !resumed.is_empty() {
+        findings.note(
+            "group_has_offsets",
+            format!(
+                "The group {name} already has offsets on {}, and it goes on from those.",
+                listed(resumed)
+            ),
+        );
+    }
+    if !existing.is_empty() {
+        let logs = existing
+            .iter()
+            .filter_map(|topic| sample.topics.get(topic.as_str()))
+            .flat_map(|topic| &topic.logs);
+        let retained: Option<i64> =
+            logs.map(|log| Some(log.end.as_ref().ok()? - log.start.as_ref().ok()?)).sum();
+        let start = match (starts_at_end(config), retained) {
+            (true, _) => "the end, and so writes only new records".to_owned(),
+            (false, Some(count)) => {
+                format!("the start, and so first writes the up to {} records that are there", grouped(count))
+            }
+            (false, None) => "the start, and so first writes all the records that are there".to_owned(),
+        };
+        findings.note("reads_from", format!("It reads {} from {start}.", listed(existing)));
+    }
+    if !absent.is_empty() {
+        findings.note(
+            "topics_absent",
+            format!("Weir sees no topic named {}. Check the spelling.", listed(absent)),
+        );
+    }
+    let dropped =
+        listed(before.iter().flat_map(|before| &before.topics).filter(|topic| !after.topics.contains(topic)));
+    if !dropped.is_empty() && !after.has_unknown_topics {
+        findings.note("topics_dropped", format!("It no longer reads {dropped}."));
+    }
+}
+
+/// Connect has sinks start at the earliest offsets, unless the connector or its worker overrides that.
+pub(super) fn starts_at_end(config: &Config) -> bool {
+    setting(config, "consumer.override.auto.offset.reset")
+        .is_some_and(|value| value.eq_ignore_ascii_case("latest"))
+}

@@ -1,0 +1,186 @@
+//! How far a MirrorMaker 2 copy is behind. It joins no group on its source, so this compares the connector's own
+//! offsets with the ends of the source's logs.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use weir_base::Scope;
+use weir_base::wording::{counted, explained};
+use weir_cluster::clusters::{Cluster, Clusters};
+use weir_cluster::samples::read_bounds;
+use weir_model::Figure;
+use weir_model::connect::{Mirror, MirroredTopic};
+use weir_protocol::{TakeOutcome, TopicPartition};
+
+use crate::configuration::{Config, has_address_among, has_broker_among, setting, whole_name_pattern};
+use crate::polling::{ConnectCluster, LiveConnector};
+use crate::worker::PartitionOffset;
+
+const MAX_TOPICS: usize = 100;
+const FLUSH_CAVEAT: &str = "At most this. Connect stores its offsets once a minute by default, and a transaction's marker \
+                            counts although it is never copied.";
+
+pub(super) async fn read_mirror(
+    clusters: &Clusters,
+    scope: &Scope,
+    connect: &ConnectCluster,
+    connector: &LiveConnector,
+) -> Mirror {
+    let unknown = |source_cluster, why: String| Mirror {
+        source_cluster,
+        lag: Figure::unavailable(why),
+        topics: Vec::new(),
+    };
+    let Some(source) = find_source(clusters, scope, &connector.config) else {
+        let why =
+            "None of the clusters that you see in Weir has the address in source.cluster.bootstrap.servers.";
+        return unknown(None, why.into());
+    };
+    let source_cluster = Some(source.name.clone());
+    let Some(sample) = source.latest_sample() else {
+        return unknown(source_cluster, source.why_not_sampled());
+    };
+    let copied = match connect.read_offsets(connector).await {
+        Ok(offsets) => HashMap::<_, _>::from_iter(offsets.iter().filter_map(next_to_copy)),
+        Err(error) => return unknown(source_cluster, error.detail),
+    };
+
+    let filter = TopicFilter::of(&connector.config);
+    let is_mirrored = |topic: &str| match &filter {
+        Some(filter) => filter.passes(topic),
+        None => copied.keys().any(|key: &TopicPartition| *key.topic == *topic),
+    };
+    let scope = scope.on(&source.name);
+    let (visible, hidden): (Vec<_>, Vec<_>) = (sample.topics.values().map(|topic| &topic.metadata))
+        .filter(|topic| is_mirrored(&topic.name))
+        .partition(|topic| scope.topics.contains(&topic.name));
+    if visible.is_empty() {
+        return unknown(
+            source_cluster,
+            format!("It copies none of the topics that you see in {}.", source.name),
+        );
+    }
+    let keys = Vec::from_iter(visible.iter().flat_map(|topic| topic.keys()));
+    let mut bounds = read_bounds(&source.client, &keys, &source.live_budget()).await;
+    let lags = Vec::from_iter(keys.into_iter().map(|key| {
+        let next = copied.get(&key).copied().unwrap_or(0);
+        // An offset past the end means that the topic was created again, and the mirror starts from its beginning.
+        let lag = bounds
+            .take_outcome(&key)
+            .map(|(start, end)| end - if next > end { start } else { next.max(start) });
+        (key, lag)
+    }));
+
+    let mut by_topic = BTreeMap::<_, Vec<_>>::new();
+    lags.iter().for_each(|lag| by_topic.entry(&*lag.0.topic).or_default().push(lag));
+    let mut topics = Vec::from_iter(
+        by_topic.into_iter().map(|(topic, lags)| MirroredTopic { topic: topic.to_owned(), lag: sum(&lags) }),
+    );
+    topics.sort_by_key(|topic| Reverse(topic.lag.value));
+    topics.truncate(MAX_TOPICS);
+    let lag = sum(&Vec::from_iter(&lags))
+        .doubted((!hidden.is_empty()).then_some("It leaves out topics that you may not see."))
+        .doubted(filter.is_none().then_some("It leaves out topics of which nothing has been copied yet."))
+        .doubted(sample.topics_hidden);
+    Mirror { source_cluster, lag, topics }
+}
+
+fn find_source(clusters: &Clusters, scope: &Scope, config: &Config) -> Option<Arc<Cluster>> {
+    let names = ["source.consumer.bootstrap.servers", "source.cluster.bootstrap.servers"];
+    let servers = names.iter().find_map(|name| setting(config, name))?;
+    clusters.all().into_iter().filter(|cluster| scope.sees_cluster(&cluster.name)).find(|cluster| {
+        has_address_among(cluster.bootstrap.iter(), servers)
+            || cluster.latest_sample().is_some_and(|sample| has_broker_among(&sample, servers))
+    })
+}
+
+/// The connector stores the last offset that it has copied.
+fn next_to_copy(entry: &PartitionOffset) -> Option<(TopicPartition, i64)> {
+    let partition = entry.partition.as_ref()?;
+    let key = TopicPartition {
+        topic: partition.get("topic")?.as_str()?.into(),
+        partition: partition.get("partition")?.as_i64()?.try_into().ok()?,
+    };
+    Some((key, entry.offset.as_ref()?.get("offset")?.as_i64()?.saturating_add(1)))
+}
+
+fn sum(lags: &[&(TopicPartition, weir_protocol::Result<i64>)]) -> Figure {
+    let unread = Vec::from_iter(lags.iter().filter_map(|(key, lag)| Some((key, lag.as_ref().err()?))));
+    let doubt = format!(
+        "It leaves out {} ({}).",
+        counted(unread.len(), "partition"),
+        explained(unread.iter().copied())
+    );
+    let total = lags.iter().filter_map(|(_, lag)| lag.as_ref().ok().copied()).reduce(i64::saturating_add);
+    match total {
+        None => Figure::unavailable(doubt),
+        Some(total) => Figure::exact(total)
+            .doubted((total > 0).then_some(FLUSH_CAVEAT))
+            .doubted((!unread.is_empty()).then_some(&doubt)),
+    }
+}
+
+/// The topics that MirrorMaker's own filter and replication policy let through.
+struct TopicFilter {
+    included: regex::Regex,
+    excluded: Option<regex::Regex>,
+    /// A topic that came from the target is not copied back to it.
+    target_prefix: Option<String>,
+}
+
+impl TopicFilter {
+    /// It is None for a filter of the user's own, and for patterns that only Java reads.
+    fn of(config: &Config) -> Option<Self> {
+        if setting(config, "topic.filter.class").is_some_and(|class| !class.ends_with("DefaultTopicFilter")) {
+            return None;
+        }
+        let excluded = match setting(config, "topics.exclude").or(setting(config, "topics.blacklist")) {
+            None if config.contains_key("topics.exclude") => None,
+            patterns => Some(whole_name_pattern(patterns.unwrap_or(r".*\.replica").split(','))?),
+        };
+        let separator = setting(config, "replication.policy.separator").unwrap_or(".");
+        let is_renamed =
+            !setting(config, "replication.policy.class").is_some_and(|class| class.contains("Identity"));
+        Some(Self {
+            included: whole_name_pattern(setting(config, "topics").unwrap_or(".*").split(','))?,
+            excluded,
+            target_prefix: is_renamed.then(|| {
+                format!("{}{separator}", setting(config, "target.cluster.alias").unwrap_or("target"))
+            }),
+        })
+    }
+
+    fn passes(&self, topic: &str) -> bool {
+        let is_own =
+            topic.ends_with(".internal") && (topic.starts_with("mm2") || topic.contains(".checkpoints."));
+        let is_left_out = is_own
+            || topic.starts_with("__")
+            || topic.starts_with('.')
+            || self.excluded.as_ref().is_some_and(|excluded| excluded.is_match(topic))
+            || self.target_prefix.as_ref().is_some_and(|prefix| topic.starts_with(prefix));
+        self.included.is_match(topic) && !is_left_out
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::configuration::config_of;
+
+    #[test]
+    fn the_filter_leaves_out_what_mirror_maker_never_copies() {
+        let filter = TopicFilter::of(&config_of(&[("target.cluster.alias", "b")])).unwrap();
+        let topics =
+            ["orders", "b.orders", "__consumer_offsets", "mm2-offset-syncs.b.internal", "orders.replica"];
+        assert_eq!(topics.map(|topic| filter.passes(topic)), [true, false, false, false, false]);
+
+        let filter =
+            TopicFilter::of(&config_of(&[("topics", "orders, pay.*"), ("topics.exclude", "pay-test")]))
+                .unwrap();
+        assert_eq!(
+            ["orders-2", "payments", "pay-test"].map(|topic| filter.passes(topic)),
+            [false, true, false]
+        );
+    }
+}
