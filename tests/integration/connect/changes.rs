@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use weir_tests::eventually;
 
 use super::{blockers, path_of, produce_lines, set_state, start_weir, with_settings, worker};
-use crate::{KAFKA, array, assert_mentions, each, exact, said};
+use crate::{KAFKA, array, assert_mentions, each, said};
 
 const CREATIONS: &str = "/connect/main/connector-creations";
 
@@ -108,7 +108,7 @@ fn a_sink_writes_again_what_its_preview_said() {
     let other = json!({"partition": r#"{"kafka_topic":"other","kafka_partition":0}"#, "offset": r#"{"kafka_offset":0}"#});
     assert_eq!(blockers(&weir.preview(&offsets, json!({"offsets": [other]}))), json!(["not_its_topic"]));
     let reset = weir.preview(&offsets, json!({"reset": true}));
-    assert_eq!(reset["preview"]["connector_offset_change"]["repeated"], exact(5));
+    assert_eq!(reset["preview"]["connector_offset_change"]["repeated"]["value"], 5);
     let reset = weir.apply(&reset);
     assert_eq!(worker().offsets(name), json!([]));
     weir.apply(&weir.preview_undo(&reset));
@@ -155,7 +155,10 @@ fn a_sources_offsets_are_changed_and_reset_and_a_refusal_is_its_plugins() {
     assert_eq!(reset["effects"], json!(["moves_offsets", "writes_records", "changes_anything"]));
     assert_mentions(said(&reset["notices"], "starts_afresh"), &["snapshot again"]);
     weir.apply(&reset);
-    set_state(&weir, name, "running");
+    assert_mentions(
+        said(&set_state(&weir, name, "running")["notices"], "starts_afresh"),
+        &["has no offsets"],
+    );
     eventually(|| KAFKA.watermarks("connect-reread", "end"), |ends| *ends == [4]);
     worker().delete(name);
 }

@@ -87,6 +87,11 @@ fn connectors_are_listed_and_changed_while_kafka_can_not_be_read() {
         with_connect(Weir::start(&["--bootstrap", &closed_port(), "--sample-interval", "1s"]), &worker().url);
     weir.get("/topics").problem(503, "not_sampled");
 
+    add_connect(&weir, "down", &format!("http://{}", closed_port()));
+    let attention =
+        eventually(|| weir.get("/attention?search=down"), |answer| answer.text().contains("cluster down"));
+    assert!(!said(&attention.json()["notices"], "not_sampled").is_empty());
+
     let row = listed(&weir, name, |row| row["status"] == "running");
     assert_eq!(row["lag"]["quality"], "unavailable");
     set_state(&weir, name, "stopped");

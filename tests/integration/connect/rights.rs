@@ -70,6 +70,13 @@ fn a_team_has_its_own_connectors_and_no_way_round_masks_or_approvals() {
     let pause = post(&operator, &path_of(name, "/state-changes"), json!({"to": "paused"})).json();
     post(&operator, &format!("/changes/{}/apply", crate::text(&pause["id"])), json!({}));
     assert_eq!(weir.ending_of(&pause)["state"], "applied");
+    let changes_to = |connector: &str| each(&weir.items(&format!("/changes?connector={connector}")), "id");
+    assert_eq!(changes_to("main/team-sink"), json!([pause["id"]]));
+    assert_eq!(changes_to("other/team-sink"), json!([]));
+    assert_mentions(
+        get(&operator, "/changes?connector=team-sink").problem(422, "invalid_request"),
+        &["a slash"],
+    );
     let elsewhere = json!({"name": "other", "config": worker().file_sink("connect-team", "other.out")});
     for route in ["connector-creations", "validations"] {
         post(&builder, &format!("/connect/main/{route}"), elsewhere.clone()).problem(403, "forbidden");

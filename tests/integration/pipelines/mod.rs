@@ -26,17 +26,17 @@ pub(crate) fn exits(code: i32, mut command: Command) -> (String, String) {
 }
 
 /// A folder of files, in which commands are run.
-struct Workspace<'a> {
+pub(crate) struct Workspace<'a> {
     weir: &'a Weir,
     folder: TempDir,
 }
 
 impl<'a> Workspace<'a> {
-    fn new(weir: &'a Weir) -> Self {
+    pub(crate) fn new(weir: &'a Weir) -> Self {
         Self { weir, folder: TempDir::new().unwrap() }
     }
 
-    fn save(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+    pub(crate) fn save(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.folder.path().join(name);
         std::fs::write(&path, content).unwrap();
         path
@@ -49,7 +49,7 @@ impl<'a> Workspace<'a> {
     }
 
     #[track_caller]
-    fn run(&self, code: i32, line: &str) -> (String, String) {
+    pub(crate) fn run(&self, code: i32, line: &str) -> (String, String) {
         exits(code, self.command(line))
     }
 }

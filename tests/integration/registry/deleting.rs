@@ -64,7 +64,12 @@ fn a_version_is_deleted_for_good_only_if_no_retained_record_needs_it() {
     assert_eq!(blockers(&delete(json!({"version": 1, "permanent": true}))), json!(["records_use_schema"]));
     assert_eq!(registry.register("deleting-archive-value", "AVRO", &order_with(&[]), &[]), first);
     let shared = delete(json!({"version": 1, "permanent": true}));
-    assert_mentions(said(&shared["notices"], "records_use_schema"), &["same id stays registered"]);
+    assert_eq!(blockers(&shared), json!(["records_use_schema"]));
+    let topicless =
+        weir.preview(&path_of("deleting-archive-value", "/deletions"), json!({"permanent": true}));
+    assert_mentions(&topicless["effects"], &["deletes_records"]);
+    KAFKA.truncate(topic, 0, KAFKA.watermarks(topic, "end")[0]);
+    let shared = weir.preview_again(&shared);
     assert_eq!(array(&weir.apply(&shared)["steps"]).len(), 1);
     assert_eq!(registry.versions_with_deleted(subject), [2, 3]);
     weir.post(&path_of(subject, "/deletions"), json!({"version": 1})).problem(404, "subject_not_found");
@@ -96,6 +101,7 @@ fn references_block_a_deletion_and_an_unsearched_one_counts_as_deleting_records(
     weir.apply(&delete(subject, false));
     assert_eq!(each(&weir.items("/subjects"), "name"), json!(["shop.Customer"]));
     assert_eq!(each(&weir.items("/subjects?deleted=true"), "name"), json!([subject]));
+    assert_mentions(said(&delete("shop.Customer", true)["blockers"], "referenced"), &["deleted softly"]);
     assert_eq!(record_counts(&delete(subject, true)), json!([1]));
     KAFKA.truncate(topic, 0, 1);
     weir.apply(&delete(subject, true));

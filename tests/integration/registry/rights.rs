@@ -52,6 +52,13 @@ fn a_subject_has_its_topics_rights_and_a_trial_needs_the_right_to_every_value() 
         &post(&writer, &path_of(subject, "/checks"), &borrowing).json()["explanation"],
         &["may not see"],
     );
+    registry.register("shop.Money", "AVRO", &record("Money", &[field("cents", "long")]), &[]);
+    let priced = record("Price", &[field("amount", "Money")]);
+    registry.register("schema-team-prices-value", "AVRO", &priced, &[("Money", "shop.Money", 1)]);
+    let mut sharing = avro(&priced);
+    sharing["references"] = json!([{"name": "Money", "subject": "shop.Money", "version": 1}]);
+    let shared = post(&writer, &path_of("schema-team-prices-value", "/checks"), &sharing).json();
+    assert_eq!(shared["verdict"], "registered");
     let deletion = post(&writer, &path_of(subject, "/deletions"), &json!({}));
     assert_mentions(said(&deletion.json()["blockers"], "referenced"), &["1 other schema"]);
     assert!(!deletion.text().contains("rival"), "{deletion:?}");
@@ -65,6 +72,9 @@ fn a_subject_has_its_topics_rights_and_a_trial_needs_the_right_to_every_value() 
     assert_mentions(said(&checked_by(&writer)["notices"], "no_trial"), &["record:read"]);
     let change = weir.preview(&path_of(subject, "/registrations"), body.clone());
     assert_eq!(counts(&shown_to(&reader, &change)), json!([1, 0, 0]));
+    let changes_to = |subject: &str| each(&weir.items(&format!("/changes?subject={subject}")), "kind");
+    assert_eq!(changes_to(subject), json!(["schema_registration", "schema_deletion"]));
+    assert_eq!(changes_to(rival), json!([]));
     let shown = shown_to(&writer, &change);
     assert_eq!(json!([shown["verdict"], shown["trial"], shown["groups"]]), json!(["compatible", null, []]));
 

@@ -7,6 +7,7 @@ use tempfile::TempDir;
 use weir_tests::{SchemaRegistry, Weir};
 
 use super::{avro, blockers, check, counts, field, order_with, path_of, produce, record, start_weir};
+use crate::pipelines::Workspace;
 use crate::{KAFKA, array, assert_mentions, each, said};
 
 fn reasons(check: &Value) -> Value {
@@ -106,6 +107,14 @@ fn while_kafka_is_down_a_schema_can_be_registered_but_not_deleted_for_good() {
         said(&change["preview"]["schema_registration"]["notices"], "no_trial"),
         &["orders can't be read"],
     );
+    assert_eq!(change["preview"]["schema_registration"]["trial_hindered"], true);
+    let workspace = Workspace::new(&weir);
+    workspace.save("order.avsc", order_with(&[]));
+    assert_mentions(
+        workspace.run(1, "schemas check order.avsc --subject orders-value").1,
+        &["--trial-optional"],
+    );
+    workspace.run(0, "schemas check order.avsc --subject orders-value --trial-optional");
     weir.apply(&change);
     assert_eq!(registry.versions("orders-value"), [1]);
     let deletion = weir.preview(&path_of("orders-value", "/deletions"), json!({"permanent": true}));

@@ -3,7 +3,7 @@
 use clap::Args;
 use weir_client::connect::{list_connect_clusters, list_connectors};
 use weir_model::ListQuery;
-use weir_model::connect::ConnectorFilter;
+use weir_model::connect::{ConnectCluster, ConnectorFilter};
 
 use crate::api::Api;
 use crate::exit::{Exit, Result};
@@ -40,8 +40,10 @@ impl ConnectorName {
         if let Some(connect) = connect {
             return Ok((connect, connector));
         }
-        let all = connect_cluster_names(api)?;
-        if all.len() < 2 {
+        let listed = connect_clusters(api)?;
+        let all = Vec::from_iter(listed.iter().map(|connect| connect.name.clone()));
+        // One that has never answered may have a connector of the same name.
+        if all.len() < 2 || listed.iter().any(|connect| connect.sampled_at.is_none()) {
             return Ok((only_one(&all)?, connector));
         }
         let search = ListQuery { search: Some(connector.clone()), ..ListQuery::default() };
@@ -60,13 +62,17 @@ impl ConnectorName {
     }
 }
 
-/// It fails as not found if there is none.
 pub fn connect_cluster_names(api: &Api) -> Result<Vec<String>> {
+    Ok(connect_clusters(api)?.into_iter().map(|connect| connect.name).collect())
+}
+
+/// It fails as not found if there is none.
+fn connect_clusters(api: &Api) -> Result<Vec<ConnectCluster>> {
     let listed = api.list(list_connect_clusters(api.cluster()?))?.items;
     if listed.is_empty() {
         return Err(Exit::NotFound.because("this cluster has no Connect cluster"));
     }
-    Ok(listed.into_iter().map(|connect| connect.name).collect())
+    Ok(listed)
 }
 
 fn only_one(names: &[String]) -> Result<String> {

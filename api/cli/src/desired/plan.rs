@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use weir_client::changes::{find_change, list_changes};
 use weir_model::Notice;
 use weir_model::changes::{Change, ChangeFilter, ChangeState};
+use weir_model::decoding::MASK;
 
 use super::connectors::{self, ReferencedSettings};
 use super::difference::{Difference, Request};
@@ -252,9 +253,12 @@ impl Plan {
     }
 }
 
-/// The steps name no Connect cluster, and need not hold a whole schema.
+/// The steps name no Connect cluster, need not hold a whole schema, and show any two secrets alike.
 fn is_same_change(held: &Change, new: &Change) -> bool {
-    held.steps == new.steps
+    let sets_a_secret = new.preview.of_connector().is_some()
+        && new.steps.iter().filter_map(|step| step.after.as_ref()).any(|value| value.contains(MASK));
+    !sets_a_secret
+        && held.steps == new.steps
         && held.preview.of_connector() == new.preview.of_connector()
         && (new.preview.schema_registration.is_none() || held.request == new.request)
 }

@@ -20,7 +20,8 @@ fn broken_directions(difference: &SchemaDifference) -> &'static str {
         (true, true) => "both",
         (true, false) => "backward",
         (false, true) => "forward",
-        (false, false) => "-",
+        (false, false) if difference.judged => "-",
+        (false, false) => "unknown",
     }
 }
 

@@ -10,7 +10,7 @@ use crate::output;
 use crate::parts::Parts;
 use crate::review;
 
-pub fn check(api: &Api, subject: &str, schema: &SchemaRegistration) -> Result {
+pub fn check(api: &Api, subject: &str, schema: &SchemaRegistration, is_trial_optional: bool) -> Result {
     let check = api.send(check_schema(api.cluster()?, subject, schema))?;
     api.format.show(&check, || {
         let mut parts = Parts::new(api.format);
@@ -22,6 +22,13 @@ pub fn check(api: &Api, subject: &str, schema: &SchemaRegistration) -> Result {
     let unreadable = check.trial.as_ref().map_or(0, |trial| trial.unreadable);
     if let Some(warning) = judge(check.verdict, check.compatibility.level, unreadable)? {
         output::remark(&format!("warning: {warning}"));
+    }
+    let needs_trial = check.compatibility.level.known().is_none_or(promises_to_read_old_records);
+    if check.trial_hindered && needs_trial && !is_trial_optional {
+        return Err(Exit::Failed.because(
+            "the schema could not be tried on the topic's records. To go by the registry's verdict in that case, \
+             add --trial-optional",
+        ));
     }
     Ok(())
 }

@@ -54,7 +54,13 @@ pub enum Command {
         to: Option<i32>,
     },
     /// Check a schema against a subject and its topic's records, and store nothing. It exits with 6 if it does not fit
-    Check(SchemaFlags),
+    Check {
+        #[command(flatten)]
+        schema: SchemaFlags,
+        /// Pass even if the topic's records can't be read, for lack of rights or since Kafka is down
+        #[arg(long)]
+        trial_optional: bool,
+    },
     /// Register a schema as a subject's next version
     Register {
         #[command(flatten)]
@@ -112,7 +118,9 @@ pub fn run(command: Command, api: &Api) -> Result {
             show_schema(api, &subject, &VersionQuery { version, uploaded: uploaded.then_some(true) })
         }
         Command::Diff { subject, from, to } => show_differences(api, &subject, &ComparisonQuery { from, to }),
-        Command::Check(schema) => checking::check(api, &schema.subject, &schema.read()?),
+        Command::Check { schema, trial_optional } => {
+            checking::check(api, &schema.subject, &schema.read()?, trial_optional)
+        }
         Command::Register { schema, applying } => applying
             .submit(api, schemas::preview_schema_registration(cluster, &schema.subject, &schema.read()?)),
         Command::Compatibility { subject, level: None, inherit: false, .. } => {

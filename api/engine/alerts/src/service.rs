@@ -82,6 +82,8 @@ async fn load_alerts(cluster: &Cluster, scope: &Scope, is_past: bool) -> Result<
     let mut alerts =
         rows.iter().map(|row| from_stored(&row.episode)).collect::<Result<Vec<StoredAlert>>>()?;
     alerts.retain(|alert| scope.has_on(Permission::AlertRead, &alert.description.affected_names));
+    // An alert about a whole Connect cluster names no connector that could hide it.
+    alerts.retain(|alert| alert.subject.connect_name().is_none() || scope.has(Permission::ConnectorRead));
     Ok((alerts, is_past && rows.len() as i64 == MAX_PAST_ALERTS))
 }
 

@@ -45,7 +45,8 @@ impl Destination {
     /// sentence.
     pub async fn require_replicated(&self, context: &Context) -> Result<(), String> {
         let replicated = match self {
-            Self::Weir | Self::Service(_) => Ok(true),
+            Self::Weir => Ok(true),
+            Self::Service(name) => return Err(format!("{name} may still be working on the request")),
             Self::Metadata => is_metadata_replicated(context).await,
             Self::GroupLogs => {
                 are_topics_replicated(context, &["__consumer_offsets", "__share_group_state"]).await

@@ -11,6 +11,7 @@ use weir_model::history::{Mark, MarkType};
 use weir_model::{ListQuery, Page};
 use weir_store::{ChangeRow, Position};
 
+use crate::operation::Resource;
 use crate::present::present_header;
 use crate::service::Changes;
 use crate::stored::ChangeHeader;
@@ -29,6 +30,7 @@ impl Changes {
         let id = cluster.id.clone();
         let search = Search::of(query);
         let states = states_named(filter.state.as_deref())?;
+        let resources = resources_named(filter)?;
         let words: Vec<_> = states.iter().map(|state| state.as_str()).collect();
         let read = move |store: &weir_store::Store, before: &Position, limit| {
             store.list_changes(&id, &words, before, limit)
@@ -40,6 +42,7 @@ impl Changes {
                 && filter.kind.is_none_or(|kind| change.kind == kind)
                 && (filter.group.is_none() || filter.group == change.group)
                 && filter.topic.as_ref().is_none_or(|topic| change.topics.contains(topic))
+                && resources.iter().all(|digest| *digest == row.resource)
                 && search.finds(&change.summary);
             Ok(is_wanted.then_some(change))
         };
@@ -107,6 +110,19 @@ fn listed(cluster: &Cluster, row: &ChangeRow, caller: &Caller) -> Result<Option<
         .is_visible(row, &caller.scope.on(&cluster.name))
         .then(|| present_header(cluster, row, header, caller))
         .transpose()
+}
+
+/// The digests of the connector and the subject that a filter names.
+fn resources_named(filter: &ChangeFilter) -> Result<Vec<Vec<u8>>> {
+    let connector = filter.connector.as_deref().map(|given| match given.split_once('/') {
+        Some((connect, name)) => Ok(Resource::Connector(connect, name)),
+        None => Err(Error::invalid(format!(
+            "connector: {} is not a Connect cluster, a slash and a connector's name.",
+            quoted(given)
+        ))),
+    });
+    let resources = [connector.transpose()?, filter.subject.as_deref().map(Resource::Subject)];
+    Ok(resources.iter().flatten().map(Resource::digest).collect())
 }
 
 fn states_named(word: Option<&str>) -> Result<Vec<ChangeState>> {

@@ -150,6 +150,9 @@ pub struct ChangeDescription<'a> {
 pub enum Resource<'a> {
     Group(&'a str),
     Topic(&'a str),
+    /// A Connect cluster's name, and the connector's.
+    Connector(&'a str, &'a str),
+    Subject(&'a str),
     /// Anything else, under a name that starts with its kind. Its digest is stored, so the name must never
     /// change.
     Named(String),
@@ -164,6 +167,8 @@ impl<'a> Resource<'a> {
         let name = match self {
             Self::Group(name) => &format!("group {name}"),
             Self::Topic(name) => &format!("topic {name}"),
+            Self::Connector(connect, name) => &format!("connector {connect} {name}"),
+            Self::Subject(name) => &format!("subject {name}"),
             Self::Named(name) => name,
         };
         opaque::digest(name).to_vec()
@@ -205,6 +210,8 @@ impl From<weir_protocol::Result<()>> for Sent {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Observed {
     Made,
+    /// It was made, and something has then gone wrong. The text is written to be part of a sentence.
+    MadeWithTrouble(String),
     NotMade,
     /// The value is neither the old nor the intended one. The text is written to be part of a sentence.
     Other(String),

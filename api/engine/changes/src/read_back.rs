@@ -112,6 +112,9 @@ fn step_result(
     Some(match (sent, observed) {
         (Sent::Refused(cause), _) => StepResult::Failed(sentence(cause)),
         (_, Ok(Observed::Made)) => StepResult::Applied(None),
+        (_, Ok(Observed::MadeWithTrouble(trouble))) => {
+            StepResult::Applied(Some(sentence(format!("it was applied, but {trouble}"))))
+        }
         (Sent::Accepted, Ok(Observed::Untraceable(trouble))) => StepResult::Applied(Some(match trouble {
             Some(trouble) => sentence(format!("{system} accepted it, but {trouble}")),
             None => sentence(format!("{system} accepted it")),

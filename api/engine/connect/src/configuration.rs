@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::Regex;
 use weir_base::opaque::{digest, to_text};
+use weir_cluster::clusters::Cluster;
 use weir_cluster::samples::Sample;
+use weir_model::changes::Effect;
 use weir_model::connect::ConnectorType;
 use weir_model::patterns::is_topic_letter;
 
@@ -28,8 +30,28 @@ pub fn digest_of(config: &Config) -> String {
     to_text(&digest(&serde_json::json!(config).to_string())[..9])
 }
 
+/// Connect also takes a class's simple name, with or without its ending.
+fn short_class_of(config: &Config) -> &str {
+    class_of(config).rsplit('.').next().unwrap_or_default().trim_end_matches("Connector")
+}
+
 pub fn is_mirror(config: &Config) -> bool {
-    matches!(class_of(config).rsplit('.').next(), Some("MirrorSourceConnector" | "MirrorSource"))
+    short_class_of(config) == "MirrorSource"
+}
+
+/// What MirrorMaker changes in its target besides writing records.
+pub fn mirrored_effects(config: &Config) -> Vec<Effect> {
+    let switches: &[(&str, bool, Effect)] = match short_class_of(config) {
+        "MirrorCheckpoint" => &[("sync.group.offsets.enabled", false, Effect::MovesOffsets)],
+        "MirrorSource" => &[
+            ("sync.topic.acls.enabled", true, Effect::ChangesAccess),
+            ("sync.topic.configs.enabled", true, Effect::ChangesSettings),
+        ],
+        _ => &[],
+    };
+    let is_on =
+        |name, default| setting(config, name).map_or(default, |value| !value.eq_ignore_ascii_case("false"));
+    switches.iter().filter(|(name, default, _)| is_on(name, *default)).map(|(.., effect)| *effect).collect()
 }
 
 /// Compiles Java's regular expressions, which must match a whole name. It is None if one uses what only Java has,
@@ -63,14 +85,6 @@ impl Endpoints {
             finder.add_source_topics(config);
             finder.is_incomplete |= finder.found.is_empty();
         }
-        let servers = setting(
-            config,
-            if is_sink {
-                "consumer.override.bootstrap.servers"
-            } else {
-                "producer.override.bootstrap.servers"
-            },
-        );
         Self {
             topics: Vec::from_iter(finder.found),
             has_unknown_topics: finder.is_incomplete,
@@ -78,9 +92,7 @@ impl Endpoints {
                 .filter(|topic| is_sink && is_topic_name(topic))
                 .map(String::from),
             group,
-            uses_other_cluster: servers
-                .zip(sample)
-                .is_some_and(|(servers, sample)| !has_broker_among(sample, servers)),
+            uses_other_cluster: false,
         }
     }
 
@@ -89,18 +101,20 @@ impl Endpoints {
     }
 }
 
-/// `servers` is a value of `bootstrap.servers`.
-pub fn has_broker_among(sample: &Sample, servers: &str) -> bool {
-    has_address_among(sample.brokers.iter().filter_map(|broker| broker.address.as_ref()), servers)
+/// The bootstrap servers that a connector uses in place of its worker's.
+pub fn overriding_servers(kind: ConnectorType, config: &Config) -> Option<&str> {
+    let client = if kind == ConnectorType::Sink { "consumer" } else { "producer" };
+    setting(config, &format!("{client}.override.bootstrap.servers"))
 }
 
-pub fn has_address_among<'a>(
-    mut known: impl Iterator<Item = &'a weir_protocol::Address>,
-    servers: &str,
-) -> bool {
+/// Whether a value of `bootstrap.servers` has one of the cluster's bootstrap addresses or brokers.
+pub fn is_among(cluster: &Cluster, servers: &str) -> bool {
     let given: Vec<weir_protocol::Address> =
         servers.split(',').filter_map(|server| server.trim().parse().ok()).collect();
-    known.any(|known| {
+    let sample = cluster.latest_sample();
+    let brokers =
+        sample.iter().flat_map(|sample| sample.brokers.iter()).filter_map(|broker| broker.address.as_ref());
+    cluster.bootstrap.iter().chain(brokers).any(|known| {
         given.iter().any(|given| given.port == known.port && given.host.eq_ignore_ascii_case(&known.host))
     })
 }
@@ -144,6 +158,10 @@ impl TopicFinder<'_> {
                 original.is_some_and(|name| pattern.is_match(name) && !name.ends_with(".internal"))
             });
         }
+        // The `topics` of MirrorMaker's other connectors are in its source, and they write to none of them.
+        if matches!(short_class_of(config), "MirrorCheckpoint" | "MirrorHeartbeat") {
+            return;
+        }
         ["topic", "kafka.topic", "topics"].iter().for_each(|name| self.add_list(setting(config, name)));
         if let Some(prefix) = setting(config, "topic.prefix") {
             let start = if is_debezium(config) { format!("{prefix}.") } else { prefix.to_owned() };
@@ -172,18 +190,22 @@ impl TopicFinder<'_> {
 }
 
 pub fn is_debezium(config: &Config) -> bool {
-    class_of(config).starts_with("io.debezium.") || has_replication_slot(config)
+    class_of(config).starts_with("io.debezium.") || replication_slot(config).is_some()
 }
 
-fn has_replication_slot(config: &Config) -> bool {
-    matches!(class_of(config).rsplit('.').next(), Some("PostgresConnector" | "Postgres"))
+/// The slot that Debezium's connector for PostgreSQL has in the database.
+pub struct ReplicationSlot<'a> {
+    pub name: &'a str,
+    /// Whenever its task stops, as it also does for a restart or an edit.
+    pub is_dropped_on_stop: bool,
 }
 
-/// The slot that Debezium's connector for PostgreSQL leaves in the database when it is not running.
-pub fn lasting_replication_slot(config: &Config) -> Option<&str> {
-    let is_dropped =
-        setting(config, "slot.drop.on.stop").is_some_and(|value| value.eq_ignore_ascii_case("true"));
-    (has_replication_slot(config) && !is_dropped).then(|| setting(config, "slot.name").unwrap_or("debezium"))
+pub fn replication_slot(config: &Config) -> Option<ReplicationSlot<'_>> {
+    (short_class_of(config) == "Postgres").then(|| ReplicationSlot {
+        name: setting(config, "slot.name").unwrap_or("debezium"),
+        is_dropped_on_stop: setting(config, "slot.drop.on.stop")
+            .is_some_and(|value| value.eq_ignore_ascii_case("true")),
+    })
 }
 
 #[cfg(test)]
@@ -203,6 +225,19 @@ mod tests {
         assert_eq!(endpoints.topics, ["orders", "payments"]);
         assert_eq!(endpoints.group.as_deref(), Some("connect-archive"));
         assert!(endpoints.has_topic("dead") && !endpoints.has_unknown_topics);
+    }
+
+    #[test]
+    fn mirror_maker_has_the_effects_of_what_it_syncs() {
+        let source = [(CLASS, "MirrorSourceConnector"), ("sync.topic.acls.enabled", "FALSE")];
+        assert_eq!(mirrored_effects(&config_of(&source)), [Effect::ChangesSettings]);
+        let checkpoint = config_of(&[
+            (CLASS, "MirrorCheckpoint"),
+            ("sync.group.offsets.enabled", "true"),
+            ("topics", "orders"),
+        ]);
+        assert_eq!(mirrored_effects(&checkpoint), [Effect::MovesOffsets]);
+        assert!(Endpoints::of("checkpoints", ConnectorType::Source, &checkpoint, None).topics.is_empty());
     }
 
     #[test]

@@ -36,13 +36,13 @@ impl Effect {
     pub fn examples(self) -> &'static str {
         match self {
             Self::DeletesRecords => {
-                "Truncating or deleting a topic, a shorter retention, compaction, tombstones, and removing a source's rows."
+                "Truncating or deleting a topic, a shorter retention, compaction, tombstones, removing a source's rows, and deleting a schema for good that records may still use."
             }
             Self::MovesOffsets => {
-                "Resets, skips and purges, changing a connector's offsets, and deleting a group or a topic that it reads."
+                "Resets, skips and purges, changing a connector's offsets or its group, and deleting a group or a topic that it reads."
             }
             Self::WritesRecords => {
-                "Publishing records again, and setting up or rewinding a source connector. Producing new ones is refused, since Weir does not store them."
+                "Publishing records again, and setting up or rewinding a connector that writes to Kafka. Producing new ones is refused, since Weir does not store them."
             }
             Self::AbortsTransactions => "Open and hanging transactions.",
             Self::ChangesAccess => "ACLs, SCRAM users and their passwords.",

@@ -280,6 +280,11 @@ queries! {
         pub group: Option<String>,
         /// Keeps changes that concern this topic.
         pub topic: Option<String>,
+        /// Keeps changes to this connector, which is written as its Connect cluster, a slash and its name.
+        #[cfg_attr(feature = "openapi", param(example = "pipelines/order-archive"))]
+        pub connector: Option<String>,
+        /// Keeps changes to this subject of the schema registry.
+        pub subject: Option<String>,
     }
 }
 

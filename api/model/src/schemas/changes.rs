@@ -66,6 +66,8 @@ shapes! {
         pub differences: Vec<SchemaDifference>,
         /// Null if no records were tried. A notice then says why.
         pub trial: Option<SchemaTrial>,
+        /// True if there may be records to try, and rights or a failure kept some or all of the sample from being tried.
+        pub trial_hindered: bool,
         /// The existing topic that the subject is named after.
         pub topic: Option<String>,
         /// The groups that read that topic, and that the caller may see.

@@ -108,6 +108,8 @@ shapes! {
         pub breaks_backward: bool,
         /// The older schema can't read some records of the newer.
         pub breaks_forward: bool,
+        /// False if Weir can't tell whether it breaks anything. Both of the above are then false.
+        pub judged: bool,
         #[cfg_attr(feature = "openapi", schema(examples("`country` is new and has no default, so old records can't be read.")))]
         pub message: String,
     }

@@ -12,7 +12,7 @@ use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
 use crate::{format, session};
 
-/// `filter` names the group or the topic.
+/// `filter` names the group, topic, connector or subject.
 pub fn view(cluster: ClusterName, filter: ChangeFilter) -> AnyView {
     if untrack(|| session::permission_refusal(Permission::ChangeRead)).is_some() {
         return ().into_any();

@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 use weir_client::connect::find_connector;
+use weir_model::changes::ChangeFilter;
 use weir_model::connect::{Connector, ConnectorDetail, ConnectorState, ConnectorType, MirroredTopic};
 
 use super::{POLL_INTERVAL, actions, configuration, offsets, status, tasks};
 use crate::components::layout::{self, Tab};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{self, badge, figure, icon, keyed, states, text};
-use crate::pages::ClusterName;
+use crate::pages::{ClusterName, changes};
 use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
 use crate::{format, location};
@@ -28,6 +29,7 @@ pub fn read(cluster: ClusterName, connect: &str, name: &str) -> Detail {
 
 pub fn view(cluster: ClusterName, connect: String, name: String) -> AnyView {
     let detail = read(cluster, &connect, &name);
+    let changed = ChangeFilter { connector: Some(format!("{connect}/{name}")), ..ChangeFilter::default() };
     let page = ClusterPage::Connector(connect, name.clone());
     let href = StoredValue::new(page.href(&cluster.read_value()));
     let beside = (
@@ -60,6 +62,7 @@ pub fn view(cluster: ClusterName, connect: String, name: String) -> AnyView {
         );
         view! {
             {states::notices(detail.part(|detail| detail.notices.clone()))}
+            {changes::waiting::view(cluster, changed.clone())}
             {detail.show(tasks::failure)}
             {detail.show(move |detail| tiles(&cluster.read_value(), detail))}
             {detail.show(move |detail| facts(&cluster.read_value(), detail))}

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use weir_client::schemas::find_schema;
+use weir_model::changes::ChangeFilter;
 use weir_model::schemas::{SchemaVersion, VersionQuery};
 
 use super::{actions, comparison, labels, links};
@@ -9,7 +10,7 @@ use crate::components::actions::of_page;
 use crate::components::{badge, controls, icon, keyed, layout, states, text};
 use crate::format::{self, json};
 use crate::location;
-use crate::pages::ClusterName;
+use crate::pages::{ClusterName, changes};
 use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
 
@@ -38,6 +39,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             },
         );
         view! {
+            {changes::waiting::view(cluster, ChangeFilter { subject: Some(name.get_value()), ..ChangeFilter::default() })}
             {shown.show(deletion_notice)}
             {version_choices(shown, compared)}
             {shown.show(move |schema| facts(&cluster.read_value(), schema))}

@@ -49,7 +49,9 @@ fn meaning(difference: &SchemaDifference) -> AnyView {
 }
 
 fn effect(difference: &SchemaDifference) -> AnyView {
-    if !difference.breaks_backward && !difference.breaks_forward {
+    if !difference.judged {
+        return badge::badge(Tone::Neutral, "Not known");
+    } else if !difference.breaks_backward && !difference.breaks_forward {
         return text::dim("Breaks nothing");
     }
     view! {

@@ -1,17 +1,74 @@
 //! What follows from a change to a connector, in words for its preview.
 
+use serde::{Deserialize, Serialize};
 use weir_base::wording::{grouped, listed, quoted};
 use weir_changes::Findings;
 use weir_cluster::samples::Sample;
 use weir_model::connect::{ConnectorState, ConnectorType, TargetState};
 
 use crate::configuration::{
-    CLASS, Config, Endpoints, is_debezium, is_mirror, lasting_replication_slot, setting,
+    CLASS, Config, Endpoints, GROUP_OVERRIDE, is_debezium, is_mirror, replication_slot, setting,
 };
 use crate::polling::LiveConnector;
 
-/// Debezium's offsets are stored under these, so with another value it finds none.
-const OFFSET_KEYS: [&str; 2] = ["topic.prefix", "database.server.name"];
+/// The settings under whose values a connector's offsets are stored.
+fn offset_keys(kind: ConnectorType, config: &Config) -> &'static [&'static str] {
+    match kind {
+        ConnectorType::Sink => &[GROUP_OVERRIDE],
+        _ if is_debezium(config) => &["topic.prefix", "database.server.name"],
+        _ if is_mirror(config) => &["source.cluster.alias"],
+        _ => &[],
+    }
+}
+
+fn lasting_replication_slot(config: &Config) -> Option<&str> {
+    replication_slot(config).filter(|slot| !slot.is_dropped_on_stop).map(|slot| slot.name)
+}
+
+pub(super) fn of_stopping_tasks(config: &Config, findings: &mut Findings) {
+    if let Some(slot) = replication_slot(config).filter(|slot| slot.is_dropped_on_stop) {
+        let message = format!(
+            "With slot.drop.on.stop, its replication slot {} is dropped when its task stops. What changes in the \
+             database until the task runs again may never reach Kafka.",
+            quoted(slot.name)
+        );
+        findings.note("replication_slot", message);
+    }
+}
+
+pub(super) fn of_resuming(connector: &LiveConnector, has_no_offsets: bool, findings: &mut Findings) {
+    match has_no_offsets {
+        true => findings.note(
+            "starts_afresh",
+            format!("It has no offsets. {}", of_starting_without_offsets(connector.kind, &connector.config)),
+        ),
+        false => findings.note("resumes", "It goes on from the offsets that it has stored."),
+    }
+}
+
+pub(super) fn of_new_source(config: &Config, findings: &mut Findings) {
+    let start = if is_debezium(config) && !takes_no_snapshot(config) {
+        "Debezium first takes a snapshot, for which it reads every row of the captured tables."
+    } else if is_mirror(config) {
+        "MirrorMaker copies its topics from their start."
+    } else {
+        "It starts where its plugin starts without offsets, which may be the beginning of its source."
+    };
+    let message =
+        format!("{start} But if a deleted connector had this name, it goes on from that one's offsets.");
+    findings.note("reads_from", message);
+}
+
+fn of_starting_without_offsets(kind: ConnectorType, config: &Config) -> String {
+    match kind {
+        ConnectorType::Sink => start_of_sink(config).in_words().to_owned(),
+        _ => of_starting_afresh(config),
+    }
+}
+
+fn takes_no_snapshot(config: &Config) -> bool {
+    matches!(setting(config, "snapshot.mode"), Some("never" | "no_data" | "schema_only"))
+}
 
 pub(super) fn of_standing_still(connector: &LiveConnector, state: TargetState, findings: &mut Findings) {
     let message = match connector.kind {
@@ -21,12 +78,18 @@ pub(super) fn of_standing_still(connector: &LiveConnector, state: TargetState, f
         _ => "Its topics get no new records from it until it is resumed.",
     };
     findings.note("stands_still", message);
-    if let Some(slot) = lasting_replication_slot(&connector.config) {
+    let is_stopping = state == TargetState::Stopped;
+    if is_stopping {
+        of_stopping_tasks(&connector.config, findings);
+    }
+    if let Some(slot) =
+        replication_slot(&connector.config).filter(|slot| !(is_stopping && slot.is_dropped_on_stop))
+    {
         let message = format!(
             "While it is {}, its replication slot {} makes PostgreSQL keep all new write-ahead log, which can fill the \
              database's disk.",
             state.as_str(),
-            quoted(slot)
+            quoted(slot.name)
         );
         findings.note("replication_slot", message);
     }
@@ -58,9 +121,7 @@ pub(super) fn of_deletion(connector: &LiveConnector, findings: &mut Findings) {
 
 /// What a source does when it starts without offsets.
 pub(super) fn of_starting_afresh(config: &Config) -> String {
-    let takes_no_snapshot =
-        matches!(setting(config, "snapshot.mode"), Some("never" | "no_data" | "schema_only"));
-    let message = if is_debezium(config) && takes_no_snapshot {
+    let message = if is_debezium(config) && takes_no_snapshot(config) {
         "Its snapshot.mode copies no rows, so Debezium starts where the database's log now begins or ends. It can miss \
          changes, or repeat them."
     } else if is_debezium(config) {
@@ -75,28 +136,35 @@ pub(super) fn of_starting_afresh(config: &Config) -> String {
 
 pub(super) fn of_edit(current: &LiveConnector, after: &Config, findings: &mut Findings) {
     let has_changed = |name: &str| setting(&current.config, name) != setting(after, name);
+    let offset_key = offset_keys(current.kind, after).iter().find(|name| has_changed(name));
     let message = match current.status.connector.state {
         ConnectorState::Paused | ConnectorState::Stopped => {
             "It uses the new configuration once it is resumed."
         }
+        _ if offset_key.is_some() => "Its tasks are restarted.",
         _ => {
             "Its tasks are restarted. They go on from their last stored offsets, so they may write some records a second time."
         }
     };
     findings.note("restarts", message);
+    if current.status.connector.state != ConnectorState::Stopped {
+        of_stopping_tasks(&current.config, findings);
+    }
     if has_changed(CLASS) {
         findings.note(
             "class_changed",
             "The new plugin gets the offsets of the old one, and may not understand them.",
         );
     }
-    if let Some(name) = OFFSET_KEYS.iter().find(|name| is_debezium(after) && has_changed(name)) {
-        let message =
-            format!("Its offsets are stored under {name}, so it finds none. {}", of_starting_afresh(after));
+    if let Some(name) = offset_key {
+        let message = format!(
+            "Its offsets are stored under {name}, so it leaves them behind. If the new value has offsets from an \
+             earlier use, it goes on from those, and otherwise it has none. {}",
+            of_starting_without_offsets(current.kind, after)
+        );
         findings.note("starts_afresh", message);
     }
-    let slots = [&current.config, after].map(lasting_replication_slot);
-    if let [Some(slot), _] = slots
+    if let Some(slot) = lasting_replication_slot(&current.config)
         && has_changed("slot.name")
     {
         let message = format!(
@@ -148,7 +216,7 @@ pub(super) fn of_sink_topics(
             .flat_map(|topic| &topic.logs);
         let retained: Option<i64> =
             logs.map(|log| Some(log.end.as_ref().ok()? - log.start.as_ref().ok()?)).sum();
-        let start = match (starts_at_end(config), retained) {
+        let start = match (start_of_sink(config) == SinkStart::End, retained) {
             (true, _) => "the end, and so writes only new records".to_owned(),
             (false, Some(count)) => {
                 format!("the start, and so first writes the up to {} records that are there", grouped(count))
@@ -170,8 +238,33 @@ pub(super) fn of_sink_topics(
     }
 }
 
-/// Connect has sinks start at the earliest offsets, unless the connector or its worker overrides that.
-pub(super) fn starts_at_end(config: &Config) -> bool {
-    setting(config, "consumer.override.auto.offset.reset")
-        .is_some_and(|value| value.eq_ignore_ascii_case("latest"))
+/// Where a sink reads a partition from if it has no offset there.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum SinkStart {
+    Start,
+    End,
+    /// Its worker decides, whose settings Weir can't read. By default that is the start.
+    AsItsWorker,
+}
+
+pub(super) fn start_of_sink(config: &Config) -> SinkStart {
+    match setting(config, "consumer.override.auto.offset.reset") {
+        Some(value) if value.eq_ignore_ascii_case("latest") => SinkStart::End,
+        Some(value) if value.eq_ignore_ascii_case("earliest") => SinkStart::Start,
+        _ => SinkStart::AsItsWorker,
+    }
+}
+
+impl SinkStart {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Start => "Without an offset, it reads a partition from its start.",
+            Self::End => "Without an offset, it reads a partition from its end.",
+            Self::AsItsWorker => {
+                "Without an offset, it reads a partition from its start, unless its worker sets \
+                 consumer.auto.offset.reset."
+            }
+        }
+    }
 }

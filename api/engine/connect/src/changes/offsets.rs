@@ -29,7 +29,7 @@ pub(super) struct ChangeConnectorOffsets {
     rule: OffsetRule,
     moves: Vec<OffsetMove>,
     /// Where a sink starts on a partition without an offset.
-    starts_at_end: bool,
+    sink_start: consequences::SinkStart,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -145,7 +145,7 @@ async fn plan(
         log: None,
     });
     let mut moves = Vec::from_iter(moves.filter(|it| it.before != it.after));
-    let starts_at_end = consequences::starts_at_end(&connector.config);
+    let sink_start = consequences::start_of_sink(&connector.config);
 
     let state = connector.status.connector.state;
     if state != ConnectorState::Stopped {
@@ -177,7 +177,7 @@ async fn plan(
         note_for_source(connector, &moves, &mut findings);
     }
     Ok(Plan::new(
-        ChangeConnectorOffsets { target: Target::of(connect, connector), rule, moves, starts_at_end },
+        ChangeConnectorOffsets { target: Target::of(connect, connector), rule, moves, sink_start },
         findings,
     ))
 }
@@ -302,7 +302,7 @@ impl Operation for ChangeConnectorOffsets {
     fn preview(&self, _: &Scope) -> Preview {
         let mut preview = self.target.preview();
         if self.target.kind == ConnectorType::Sink {
-            sink_offsets::add_figures(&self.moves, self.starts_at_end, &mut preview);
+            sink_offsets::add_figures(&self.moves, self.sink_start, &mut preview);
         }
         Preview { connector_offset_change: Some(preview), ..Preview::default() }
     }

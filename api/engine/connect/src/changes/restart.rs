@@ -1,6 +1,6 @@
 //! Restarts a connector's failed tasks, or all of it.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
@@ -13,15 +13,12 @@ use weir_changes::{
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::connect::{ConnectorRestart, ConnectorState, ConnectorType};
 
-use super::ConnectorAddress;
 use super::target::{CONNECT, Target, each_or_error, for_every_step};
+use super::{ConnectorAddress, consequences};
 use crate::polling::{ConnectCluster, LiveConnector};
 use crate::secrets::Trace;
 use crate::service::ConnectorService;
-use crate::worker::{InstanceStatus, StatusReport};
-
-/// A task whose cause has not been mended runs for a moment before it fails again.
-const WATCH_TIME: Duration = Duration::from_secs(3);
+use crate::worker::{InstanceStatus, StatusReport, WATCH_TIME};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct RestartConnector {
@@ -78,6 +75,7 @@ fn plan(connect: &ConnectCluster, connector: &LiveConnector, is_all: bool) -> Pl
             "A task goes on from its last stored offsets, so it may write some records {place} a second time."
         );
         findings.note("may_repeat", message);
+        consequences::of_stopping_tasks(&connector.config, &mut findings);
     }
     if let Some(cause) = status.first_trace().and_then(|trace| Trace::without_messages(trace).cause()) {
         let message = format!(

@@ -15,7 +15,7 @@ use weir_model::changes::groups::{Target, TargetType};
 use weir_model::connect::{ConnectorPreview, SinkOffsetMove};
 use weir_protocol::{Isolation, TakeOutcome, TopicPartition};
 
-use super::consequences::starts_at_end;
+use super::consequences::{SinkStart, start_of_sink};
 use crate::connectors::offsets::{sink_offset, sink_offset_text, sink_partition, sink_partition_text};
 use crate::polling::LiveConnector;
 
@@ -197,15 +197,14 @@ pub(super) async fn judge(
     if !outside.is_empty() {
         findings.block("out_of_range", format!("Out of range: {}.", listed(outside)));
     }
-    note_figures(moves, starts_at_end(&connector.config), findings);
+    note_figures(moves, start_of_sink(&connector.config), findings);
     Ok(())
 }
 
-fn note_figures(moves: &[OffsetMove], starts_at_end: bool, findings: &mut Findings) {
-    let [repeated, skipped] = distances(moves, starts_at_end);
+fn note_figures(moves: &[OffsetMove], start: SinkStart, findings: &mut Findings) {
+    let [repeated, skipped] = distances(moves, start);
     if moves.iter().any(|it| it.after.is_none()) {
-        let place = if starts_at_end { "end" } else { "start" };
-        findings.note("starts_afresh", format!("Without an offset, it reads a partition from its {place}."));
+        findings.note("starts_afresh", start.in_words());
     }
     if let Some(count) = repeated.value.filter(|count| *count > 0) {
         let message = format!(
@@ -226,26 +225,31 @@ fn note_figures(moves: &[OffsetMove], starts_at_end: bool, findings: &mut Findin
     }
 }
 
-pub(super) fn add_figures(moves: &[OffsetMove], starts_at_end: bool, preview: &mut ConnectorPreview) {
-    [preview.repeated, preview.skipped] = distances(moves, starts_at_end).map(Some);
+pub(super) fn add_figures(moves: &[OffsetMove], start: SinkStart, preview: &mut ConnectorPreview) {
+    [preview.repeated, preview.skipped] = distances(moves, start).map(Some);
     preview.partitions = moves.iter().filter_map(OffsetMove::of_sink).collect();
     preview.partitions.sort_by(|a, b| (&a.topic, a.partition).cmp(&(&b.topic, b.partition)));
 }
 
 /// How many offsets it goes back over, and forward over.
-fn distances(moves: &[OffsetMove], starts_at_end: bool) -> [Figure; 2] {
+fn distances(moves: &[OffsetMove], start: SinkStart) -> [Figure; 2] {
     let each = Vec::from_iter(moves.iter().filter_map(OffsetMove::of_sink).map(|it| {
         let position = |offset: Option<i64>| {
-            let offset = offset.or(if starts_at_end { it.end } else { it.start })?;
+            let offset = offset.or(if start == SinkStart::End { it.end } else { it.start })?;
             Some(offset.max(it.start.unwrap_or(0)))
         };
         position(it.after)?.checked_sub(position(it.before)?)
     }));
     let unread = "The logs of some partitions could not be read.";
+    let is_assumed =
+        start == SinkStart::AsItsWorker && moves.iter().any(|it| it.before.is_none() || it.after.is_none());
+    let assumption = is_assumed.then_some(start.in_words());
     [-1, 1].map(|direction: i64| {
         match each.iter().flatten().map(|by| (by * direction).max(0)).reduce(i64::saturating_add) {
             None if !each.is_empty() => Figure::unavailable(unread),
-            total => Figure::exact(total.unwrap_or(0)).doubted(each.contains(&None).then_some(unread)),
+            total => Figure::exact(total.unwrap_or(0))
+                .doubted(each.contains(&None).then_some(unread))
+                .doubted(assumption),
         }
     })
 }
@@ -269,14 +273,16 @@ mod tests {
         let log = Some((10, 100));
         let moves =
             [planned(Some(50), None, log), planned(Some(5), Some(30), log), planned(None, Some(100), log)];
-        assert_eq!(distances(&moves, false), [Figure::exact(40), Figure::exact(110)]);
-        assert_eq!(distances(&moves, true), [Figure::exact(0), Figure::exact(70)]);
+        assert_eq!(distances(&moves, SinkStart::Start), [Figure::exact(40), Figure::exact(110)]);
+        assert_eq!(distances(&moves, SinkStart::End), [Figure::exact(0), Figure::exact(70)]);
+        let [repeated, _] = distances(&moves, SinkStart::AsItsWorker);
+        assert_eq!((repeated.value, repeated.reason.is_some()), (Some(40), true));
     }
 
     #[test]
     fn a_reset_without_the_logs_bounds_has_no_figure() {
         assert_eq!(
-            distances(&[planned(Some(50), None, None)], false).map(|figure| figure.value),
+            distances(&[planned(Some(50), None, None)], SinkStart::Start).map(|figure| figure.value),
             [None, None]
         );
     }

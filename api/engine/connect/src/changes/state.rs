@@ -1,5 +1,7 @@
 //! Pauses, resumes or stops a connector.
 
+use std::time::Instant;
+
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
 use weir_base::audit::Step;
@@ -15,7 +17,7 @@ use super::target::{CONNECT, Target, for_every_step};
 use super::{ConnectorAddress, consequences};
 use crate::polling::{ConnectCluster, LiveConnector};
 use crate::service::ConnectorService;
-use crate::worker::StatusReport;
+use crate::worker::{StatusReport, WATCH_TIME};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct ChangeConnectorState {
@@ -33,13 +35,13 @@ impl ConnectorService {
     ) -> Result<Change> {
         let kind = ChangeKind::ConnectorStateChange;
         let previewing = self.preview(caller, address, kind, |context, connect, name| async move {
-            Ok(plan(&connect, &connect.read_connector(&context.scope, &name).await?, request.to))
+            Ok(plan(&connect, &connect.read_connector(&context.scope, &name).await?, request.to).await)
         });
         previewing.await
     }
 }
 
-fn plan(connect: &ConnectCluster, connector: &LiveConnector, to: TargetState) -> Plan {
+async fn plan(connect: &ConnectCluster, connector: &LiveConnector, to: TargetState) -> Plan {
     let before = connector.status.connector.state;
     let failed = connector.status.failed_tasks().count();
     let mut findings = Findings::default();
@@ -56,7 +58,10 @@ fn plan(connect: &ConnectCluster, connector: &LiveConnector, to: TargetState) ->
             "The connector has failed, and stays so until it is restarted or stopped.",
         );
     } else if to == TargetState::Running {
-        findings.note("resumes", "It goes on from the offsets that it has stored.");
+        // A paused task keeps its place in memory, whatever is stored.
+        let has_no_offsets = before == ConnectorState::Stopped
+            && connect.read_offsets(connector).await.is_ok_and(|offsets| offsets.is_empty());
+        consequences::of_resuming(connector, has_no_offsets, &mut findings);
     } else {
         consequences::of_standing_still(connector, to, &mut findings);
     }
@@ -75,6 +80,17 @@ impl ChangeConnectorState {
             _ => status.tasks.iter().all(|task| task.state == wanted || task.has_failed()),
         };
         (status.connector.state == wanted && tasks_follow) || self.has_newly_failed(status)
+    }
+
+    /// A task that is blocked in its plugin goes on running, although its connector is paused.
+    fn trouble_in(&self, status: &StatusReport) -> Option<String> {
+        match self.to {
+            _ if !self.has_settled(status) => {
+                Some(format!("not all of its tasks are {} yet", self.to.as_str()))
+            }
+            TargetState::Running => status.failure(),
+            _ => None,
+        }
     }
 
     fn has_newly_failed(&self, status: &StatusReport) -> bool {
@@ -121,15 +137,19 @@ impl Operation for ChangeConnectorState {
 
     async fn replan(&self, context: &Context, _: Replan) -> Result<Plan> {
         let (connect, connector) = self.target.read(context).await?;
-        Ok(plan(&connect, &connector, self.to))
+        Ok(plan(&connect, &connector, self.to).await)
     }
 
     async fn send(&self, context: &Context) -> Vec<Sent> {
         let sending = async {
             let connect = self.target.connect_cluster(context)?;
             let answer = connect.worker.set_state(&self.target.name, self.to).await;
-            let has_settled =
-                |status: Option<&StatusReport>| status.is_none_or(|status| self.has_settled(status));
+            let answered = Instant::now();
+            let starts_tasks = self.before == ConnectorState::Stopped && self.to == TargetState::Running;
+            let has_settled = |status: Option<&StatusReport>| {
+                (!starts_tasks || answered.elapsed() >= WATCH_TIME)
+                    && status.is_none_or(|status| self.has_settled(status))
+            };
             Ok(self.target.settle(&connect, answer, &Default::default(), has_settled).await)
         };
         for_every_step(1, sending.await)
@@ -140,6 +160,9 @@ impl Operation for ChangeConnectorState {
             Ok(match self.target.connect_cluster(context)?.find_status(&self.target.name).await? {
                 Some(status) if self.has_newly_failed(&status) => {
                     Observed::Untraceable(Some("the connector has then failed".into()))
+                }
+                Some(status) if status.connector.state == self.to.into() => {
+                    self.trouble_in(&status).map_or(Observed::Made, Observed::MadeWithTrouble)
                 }
                 Some(status) if status.connector.state == ConnectorState::Unassigned => Observed::NotMade,
                 status => {
@@ -157,6 +180,7 @@ impl Operation for ChangeConnectorState {
             &connect,
             &connector,
             TargetState::parse(self.before.as_str()).unwrap_or(TargetState::Running),
-        ))
+        )
+        .await)
     }
 }

@@ -52,10 +52,10 @@ impl Target {
     }
 
     /// `summary` has `{}` where the connector is named.
-    pub fn about(&self, summary: &str, confirmation: Option<String>) -> ChangeDescription<'static> {
+    pub fn about(&self, summary: &str, confirmation: Option<String>) -> ChangeDescription<'_> {
         ChangeDescription {
             summary: summary.replacen("{}", &format!("the connector {} in {}", self.name, self.connect), 1),
-            resource: Resource::Named(format!("connector {} {}", self.connect, self.name)),
+            resource: Resource::Connector(&self.connect, &self.name),
             topics: Vec::new(),
             confirmation,
         }

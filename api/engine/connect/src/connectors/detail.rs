@@ -125,7 +125,7 @@ fn notices(connector: &LiveConnector, scope: &Scope, is_local: bool, shows_messa
              hides them all."
                 .to_owned(),
         ),
-        (!is_local, "other_kafka_cluster", "Its topics are in another Kafka cluster, so they are not listed.".to_owned()),
+        (!is_local, "other_kafka_cluster", "It uses brokers that Weir does not know as this cluster's, so its topics are not listed.".to_owned()),
         (
             is_local && endpoints.topics.iter().any(|topic| !scope.topics.contains(topic)),
             "topics_hidden",

@@ -12,7 +12,7 @@ use weir_monitoring::gates::checked_wait;
 use crate::polling::{ConnectClusters, connector_not_found};
 use crate::secrets::Trace;
 use crate::service::ConnectorService;
-use crate::worker::StatusReport;
+use crate::worker::{StatusReport, WATCH_TIME};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -30,6 +30,7 @@ impl ConnectorService {
         let called = Instant::now();
         let (timeout, hold_for, _) = checked_wait(&options)?;
         let state = gate.state.unwrap_or(TargetState::Running);
+        let hold_for = if state == TargetState::Running { hold_for.max(WATCH_TIME) } else { hold_for };
         let min_tasks = match (gate.min_tasks.map(usize::try_from), state) {
             (Some(Ok(count)), TargetState::Running) => count,
             (Some(_), _) => {
@@ -45,10 +46,11 @@ impl ConnectorService {
             let connect = ConnectClusters::find(&self.clusters.find(scope, cluster)?, connect)?;
             let not_found = connector_not_found(&connect.name, name);
             let (is_visible, name) = (scope.connectors.contains(name), name.to_owned());
-            let reading = async move { if is_visible { connect.find_status(&name).await } else { Ok(None) } };
+            let reading =
+                async move { if is_visible { connect.find_connector(&name).await } else { Ok(None) } };
             let not_passed = |detail| Error::new(ErrorKind::Conflict, "gate_not_passed", detail);
             let obstacle = match self.clusters.instance.tasks.read(reading).await {
-                Ok(Some(status)) => obstacle(&status, state.into(), min_tasks).map(not_passed),
+                Ok(Some(connector)) => obstacle(&connector.status, state.into(), min_tasks).map(not_passed),
                 Ok(None) => Some(not_found),
                 Err(error) => Some(not_passed(error.detail)),
             };

@@ -13,7 +13,7 @@ use weir_model::Figure;
 use weir_model::connect::{Mirror, MirroredTopic};
 use weir_protocol::{TakeOutcome, TopicPartition};
 
-use crate::configuration::{Config, has_address_among, has_broker_among, setting, whole_name_pattern};
+use crate::configuration::{Config, is_among, setting, whole_name_pattern};
 use crate::polling::{ConnectCluster, LiveConnector};
 use crate::worker::PartitionOffset;
 
@@ -41,8 +41,11 @@ pub(super) async fn read_mirror(
     let Some(sample) = source.latest_sample() else {
         return unknown(source_cluster, source.why_not_sampled());
     };
+    let alias = setting(&connector.config, "source.cluster.alias").unwrap_or("source");
     let copied = match connect.read_offsets(connector).await {
-        Ok(offsets) => HashMap::<_, _>::from_iter(offsets.iter().filter_map(next_to_copy)),
+        Ok(offsets) => {
+            HashMap::<_, _>::from_iter(offsets.iter().filter_map(|entry| next_to_copy(entry, alias)))
+        }
         Err(error) => return unknown(source_cluster, error.detail),
     };
 
@@ -89,15 +92,18 @@ pub(super) async fn read_mirror(
 fn find_source(clusters: &Clusters, scope: &Scope, config: &Config) -> Option<Arc<Cluster>> {
     let names = ["source.consumer.bootstrap.servers", "source.cluster.bootstrap.servers"];
     let servers = names.iter().find_map(|name| setting(config, name))?;
-    clusters.all().into_iter().filter(|cluster| scope.sees_cluster(&cluster.name)).find(|cluster| {
-        has_address_among(cluster.bootstrap.iter(), servers)
-            || cluster.latest_sample().is_some_and(|sample| has_broker_among(&sample, servers))
-    })
+    clusters
+        .all()
+        .into_iter()
+        .filter(|cluster| scope.sees_cluster(&cluster.name))
+        .find(|cluster| is_among(cluster, servers))
 }
 
-/// The connector stores the last offset that it has copied.
-fn next_to_copy(entry: &PartitionOffset) -> Option<(TopicPartition, i64)> {
-    let partition = entry.partition.as_ref()?;
+/// The connector stores the last offset that it has copied. Those under an earlier alias of its source are kept, and
+/// not used.
+fn next_to_copy(entry: &PartitionOffset, alias: &str) -> Option<(TopicPartition, i64)> {
+    let partition =
+        entry.partition.as_ref().filter(|it| it.get("cluster").is_some_and(|cluster| cluster == alias))?;
     let key = TopicPartition {
         topic: partition.get("topic")?.as_str()?.into(),
         partition: partition.get("partition")?.as_i64()?.try_into().ok()?,
@@ -167,6 +173,13 @@ impl TopicFilter {
 mod tests {
     use super::*;
     use crate::configuration::config_of;
+
+    #[test]
+    fn offsets_under_another_alias_are_no_progress() {
+        let entry = serde_json::json!({"partition": {"cluster": "a", "topic": "t", "partition": 0}, "offset": {"offset": 4}});
+        let entry = serde_json::from_value(entry).unwrap();
+        assert_eq!(["a", "b"].map(|alias| next_to_copy(&entry, alias).map(|it| it.1)), [Some(5), None]);
+    }
 
     #[test]
     fn the_filter_leaves_out_what_mirror_maker_never_copies() {

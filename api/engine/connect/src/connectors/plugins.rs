@@ -38,7 +38,7 @@ impl ConnectorService {
     ) -> Result<Page<ConnectorConfiguration>> {
         let query = query.clone();
         let reading = self.read(scope, cluster, connect, |_, connect, scope| async move {
-            let listed = connect.worker.expanded_connectors().await.and_then(|list| list.parse());
+            let listed = connect.worker.all_connectors().await;
             let mut configurations = Vec::new();
             for (name, info, status) in listed.map_err(|error| connect.unavailable(error))? {
                 if scope.connectors.contains(&name) {

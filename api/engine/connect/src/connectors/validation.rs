@@ -13,12 +13,16 @@ use weir_model::connect::{
 
 use crate::configuration::{CLASS, Config, NAME, class_of, setting};
 use crate::polling::{ConnectCluster, LiveConnector};
-use crate::secrets::{FilledConfig, PasswordSettings, Secrets, fill_in_kept_secrets, names_a_secret};
+use crate::secrets::{
+    FilledConfig, PasswordSettings, Secrets, fill_in_kept_secrets, has_reference, names_a_secret,
+};
 use crate::service::ConnectorService;
 use crate::worker::{SettingDefinition, SettingVerdict, ValidatedSetting, is_addressable};
 
 const MAX_SETTINGS: usize = 1000;
 const MAX_NAME_BYTES: usize = 255;
+const RESOLVED_VALUE_REFUSED: &str = "The worker refuses it. Its message is left out, since it can quote what the \
+                                      config provider gave for the reference.";
 
 /// A requested configuration, and what is known about it without having it validated.
 pub struct Draft {
@@ -163,7 +167,12 @@ impl Draft {
             }
             Err(error) => return Err(error.into_error(&connect.name, &secrets)),
         };
-        for setting in validated.into_iter().filter_map(|setting| present(setting, &secrets)) {
+        for mut setting in validated.into_iter().filter_map(|setting| present(setting, &secrets)) {
+            if !setting.errors.is_empty()
+                && config.get(&setting.name).is_some_and(|value| has_reference(value))
+            {
+                setting.errors = vec![RESOLVED_VALUE_REFUSED.to_owned()];
+            }
             // A plugin may define a setting that Connect defines too.
             match verdict.settings.iter_mut().find(|known| known.name == setting.name) {
                 Some(known) if known.errors.is_empty() => known.errors = setting.errors,

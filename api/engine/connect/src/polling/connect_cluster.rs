@@ -14,7 +14,7 @@ use weir_model::connect::ConnectorType;
 
 use super::passwords::PasswordCache;
 use super::poll::Poll;
-use crate::configuration::{Config, Endpoints, digest_of};
+use crate::configuration::{Config, Endpoints, digest_of, is_among, overriding_servers};
 use crate::registration::ConnectTarget;
 use crate::secrets::{PasswordSettings, Secrets};
 use crate::worker::{PartitionOffset, StatusReport, Worker, WorkerError};
@@ -116,13 +116,12 @@ impl ConnectCluster {
             Err(error) if error.is_not_found() => return Ok(None),
             info => info.map_err(|error| self.unavailable(error))?,
         };
-        let sample = self.cluster.upgrade().and_then(|cluster| cluster.latest_sample());
         Ok(Some(LiveConnector {
             name: name.to_owned(),
             kind: info.kind(),
             passwords: self.password_settings(&info.config).await.map_err(|error| self.unavailable(error))?,
-            status: status?.unwrap_or_default(),
-            endpoints: Endpoints::of(name, info.kind(), &info.config, sample.as_deref()),
+            status: status?.unwrap_or_default().with_tasks_of(&info),
+            endpoints: self.endpoints_of(name, info.kind(), &info.config),
             config: info.config,
         }))
     }
@@ -147,6 +146,17 @@ impl ConnectCluster {
             ),
             false => error.into_error(&self.name, &connector.secrets()),
         })
+    }
+
+    pub fn endpoints_of(&self, name: &str, kind: ConnectorType, config: &Config) -> Endpoints {
+        let cluster = self.cluster.upgrade();
+        let sample = cluster.as_ref().and_then(|cluster| cluster.latest_sample());
+        let is_elsewhere =
+            |servers| cluster.as_ref().is_some_and(|cluster| sample.is_some() && !is_among(cluster, servers));
+        Endpoints {
+            uses_other_cluster: overriding_servers(kind, config).is_some_and(is_elsewhere),
+            ..Endpoints::of(name, kind, config, sample.as_deref())
+        }
     }
 
     /// Whether the connector's topics and group are those of the Kafka cluster that this belongs to.

@@ -151,10 +151,9 @@ impl ConnectCluster {
 
     async fn read_connectors(&self) -> WorkerResult<Vec<PolledConnector>> {
         let list = self.worker.expanded_connectors().await?;
-        let sample = self.cluster.upgrade().and_then(|cluster| cluster.latest_sample());
         let parsed = tokio::task::block_in_place(|| {
             let connectors = list.parse()?.into_iter().map(|(name, info, status)| {
-                let endpoints = Endpoints::of(&name, info.kind(), &info.config, sample.as_deref());
+                let endpoints = self.endpoints_of(&name, info.kind(), &info.config);
                 (
                     PolledConnector::new(name, info.kind(), class_of(&info.config), &status, endpoints),
                     info,

@@ -41,8 +41,8 @@ fn problem_in(status: u16, body: &[u8], kafka_id: Option<&str>) -> Option<Notice
             Some(Notice::new(
                 "connect_of_another_cluster",
                 format!(
-                    "Its workers use the Kafka cluster with the id {}, and this one has the id {}. Weir looks for its \
-                     connectors' topics and groups in this one.",
+                    "Its workers use the Kafka cluster with the id {}, and this one has the id {}. So its connectors' \
+                     topics, groups and lag are not shown.",
                     quoted(&kafka_cluster_id),
                     quoted(kafka_id)
                 ),

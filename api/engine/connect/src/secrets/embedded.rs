@@ -10,8 +10,12 @@ use super::names::labels_a_secret;
 
 /// In each, the first group is the secret. People write `@` and `/` in a URL's password without escaping them, so a
 /// password runs to the last `@`.
-const FORMS: [&str; 5] = [
-    r#"(?i)[a-z0-9]://[^\s/:@?;]*:(\S*)@"#,
+const FORMS: [&str; 9] = [
+    r#"(?i)[a-z0-9]://(?:\{[^}]*\}|[^\s/:?;{])*:(\S*)@"#,
+    r#"(?i)[?&](?:key|code|auth)=([^\s&"']+)"#,
+    r#"(?i)(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|webhook\.office\.com/\w+)/([^\s"']+)"#,
+    r#"(?i)authorization[ \t]*[=:][ \t]*[a-z][\w-]*[ \t]+([^\s,;|"']+)"#,
+    r"\bBearer[ \t]+([\w.~+/=-]{8,})",
     r#"(?i)\bhttps?://([^\s/:@?;]+)@"#,
     r#"(?i)\bjdbc:oracle:\w+:[^\s/@:]+/(\S+)@"#,
     r#"^[\w.-]+:(\S+)@(?:tcp|unix)\("#,
@@ -22,6 +26,8 @@ struct Patterns {
     forms: Vec<Regex>,
     label: Regex,
     port: Regex,
+    next_url: Regex,
+    next_pair: Regex,
     reference: Regex,
 }
 
@@ -30,10 +36,29 @@ static PATTERNS: LazyLock<Result<Patterns, regex::Error>> = LazyLock::new(|| {
     Ok(Patterns {
         forms: FORMS.into_iter().map(Regex::new).collect::<Result<_, _>>()?,
         label: Regex::new(r#"([A-Za-z][\w.-]*)\\?["']?[ \t]*[=:][ \t]*(?:(?i:bearer|basic|token)[ \t]+)?"#)?,
-        port: Regex::new(r"^\d{1,5}[/?;,][^@]*[?;,&=][^@]*$")?,
+        port: Regex::new(r"^\d{1,5}[/?;,][^@]*[?;,&=]")?,
+        next_url: Regex::new(r", *[a-z][a-z0-9+.-]*://")?,
+        next_pair: Regex::new(r"[|,][A-Za-z][\w.-]*[:=]")?,
         reference: Regex::new(r"^\$\{[\w.-]+:[^}]+\}$")?,
     })
 });
+
+impl Patterns {
+    /// Each URL of a list is searched by itself, or the first password would run to the last URL's `@`.
+    fn written_in_a_form(&self, text: &str) -> Vec<Range<usize>> {
+        let mut places = Vec::new();
+        let mut start = 0;
+        for end in self.next_url.find_iter(text).map(|next| next.start()).chain([text.len()]) {
+            let found = self.forms.iter().flat_map(|form| form.captures_iter(&text[start..end]));
+            // In `host:8080/path?to=a@b`, what looks like a password is a port and a query.
+            let secrets =
+                found.filter_map(|found| found.get(1)).filter(|it| !self.port.is_match(it.as_str()));
+            places.extend(secrets.map(|secret| start + secret.start()..start + secret.end()));
+            start = end;
+        }
+        places
+    }
+}
 
 /// Whether it is a reference to one of Connect's config providers, which only says where a secret is kept.
 pub fn is_reference(value: &str) -> bool {
@@ -43,14 +68,20 @@ pub fn is_reference(value: &str) -> bool {
 /// The places of the secrets in order, without overlaps.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let Ok(patterns) = &*PATTERNS else { return Vec::from_iter(Some(0..text.len())) };
-    let of_forms =
-        patterns.forms.iter().flat_map(|form| form.captures_iter(text)).filter_map(|found| found.get(1));
-    // In `host:8080/path?to=a@b`, what looks like a password is a port and a query.
-    let of_forms =
-        of_forms.filter(|secret| !patterns.port.is_match(secret.as_str())).map(|secret| secret.range());
+    let of_forms = patterns.written_in_a_form(text).into_iter();
     let labelled = patterns.label.captures_iter(text).filter_map(|found| {
-        let label = found.get(1).filter(|label| labels_a_secret(label.as_str()))?;
-        Some(value_at(text, found.get(0)?.end(), text[..label.start()].chars().next_back()))
+        let (whole, label) = (found.get(0)?, found.get(1).filter(|label| labels_a_secret(label.as_str()))?);
+        let before_label = text[..label.start()].chars().next_back();
+        let mut value = value_at(text, whole.end(), before_label);
+        // A mask over the rest of a list would have its other entries deleted when the secret is replaced.
+        let is_in_list = whole.as_str().contains(':') || matches!(before_label, Some(',' | '|'));
+        if is_in_list && value.start == whole.end() {
+            value.end = patterns
+                .next_pair
+                .find(&text[value.clone()])
+                .map_or(value.end, |next| value.start + next.start());
+        }
+        Some(value)
     });
     let references = references_in(text);
     let is_in_reference = |place: &Range<usize>| {
@@ -75,6 +106,10 @@ pub fn hide(text: &str) -> String {
     let mut hidden = text.to_owned();
     find(text).into_iter().rev().for_each(|place| hidden.replace_range(place, MASK));
     hidden
+}
+
+pub fn has_reference(text: &str) -> bool {
+    !references_in(text).is_empty()
 }
 
 fn references_in(text: &str) -> Vec<Range<usize>> {
@@ -160,6 +195,17 @@ mod tests {
                 "-----BEGIN PRIVATE KEY-----•••-----END PRIVATE KEY-----",
             ),
             ("password=\"never closed", "password=\"•••"),
+            ("postgresql://admin@srv:S3cret@srv/db", "postgresql://admin@srv:•••@srv/db"),
+            ("https://ann@corp.com:S3cret@es:9200", "https://•••@corp.com:•••@es:9200"),
+            ("mongodb://${file:/s:user}:S3cret@db", "mongodb://${file:/s:user}:•••@db"),
+            ("https://u:p@es1:9200,https://u:q@es2:9200", "https://u:•••@es1:9200,https://u:•••@es2:9200"),
+            ("jdbc:mysql://db:3306/x?user=a@b&password=c@d", "jdbc:mysql://db:3306/x?user=a@b&password=•••"),
+            ("Authorization: ApiKey S3cret", "Authorization: ••• •••"),
+            ("Authorization:Bearer abc|X-Tenant:eu", "Authorization:Bearer •••|X-Tenant:eu"),
+            ("X-Auth: Bearer abc.def.ghi", "X-Auth: Bearer •••"),
+            ("password=a,b=c", "password=•••"),
+            ("https://api.example.org/v1?key=S3cret&a=1", "https://api.example.org/v1?key=•••&a=1"),
+            ("https://hooks.slack.com/services/T0/B0/S3cret", "https://hooks.slack.com/services/•••"),
         ];
         for (text, expected) in cases {
             assert_eq!(hide(text), expected);
@@ -173,6 +219,9 @@ mod tests {
             "abfss://container@account.example.org/path",
             "jdbc:postgresql://db/shop?password=${file:/etc/secret:password}",
             "${vault:database/secret:password}",
+            "mongodb://${file:/s:user}:${file:/s:password}@db",
+            "customer_key:int64,amount:float64",
+            "SELECT * FROM t JOIN d ON t.customer_key = d.customer_key",
             "org.example.InvalidTokenException: it has expired",
             "Unrecognized token 'not': was expecting a value",
         ];

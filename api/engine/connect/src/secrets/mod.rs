@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use weir_model::decoding::MASK;
 
+pub use self::embedded::has_reference;
 pub use self::keeping::{FilledConfig, fill_in_kept_secrets};
 pub use self::names::names_a_secret;
 pub use self::traces::{Cause, Trace};

@@ -24,7 +24,7 @@ const SECRET_WORDS: [&str; 18] = [
 const SECRET_ENDINGS: [&str; 8] =
     ["password", "passwd", "secret", "token", "accesskey", "secretkey", "privatekey", "accountkey"];
 /// After a secret word, these show that the setting is only about a secret, as in `credentials.provider.class`.
-const DESCRIPTIVE_ENDINGS: [&str; 23] = [
+const DESCRIPTIVE_ENDINGS: [&str; 24] = [
     "class",
     "provider",
     "source",
@@ -47,10 +47,32 @@ const DESCRIPTIVE_ENDINGS: [&str; 23] = [
     "enable",
     "enabled",
     "algorithm",
-    "header",
+    "arn",
+    "property",
+];
+/// Before `key`, these show that it is a secret, whatever follows.
+const SECRET_KEY_WORDS: [&str; 18] = [
+    "access",
+    "account",
+    "admin",
+    "api",
+    "app",
+    "application",
+    "auth",
+    "client",
+    "encryption",
+    "functions",
+    "license",
+    "master",
+    "private",
+    "secret",
+    "shared",
+    "signing",
+    "storage",
+    "subscription",
 ];
 /// Before `key`, these show that it is a record's key or a table's.
-const DATA_KEY_WORDS: [&str; 16] = [
+const DATA_KEY_WORDS: [&str; 19] = [
     "primary",
     "partition",
     "message",
@@ -67,9 +89,12 @@ const DATA_KEY_WORDS: [&str; 16] = [
     "extract",
     "unique",
     "foreign",
+    "format",
+    "schema",
+    "event",
 ];
 /// Words for the place that a secret is sent to, the way there, and the code that sends it.
-const DESTINATION_WORDS: [&str; 52] = [
+const DESTINATION_WORDS: [&str; 55] = [
     "url",
     "urls",
     "uri",
@@ -97,6 +122,9 @@ const DESTINATION_WORDS: [&str; 52] = [
     "nodes",
     "seeds",
     "domain",
+    "subdomain",
+    "site",
+    "namespace",
     "instance",
     "account",
     "tenant",
@@ -156,19 +184,31 @@ fn ends_like_a_secret(words: &[String]) -> bool {
     }
 }
 
+fn is_secret_key(pair: &[String]) -> bool {
+    matches!(pair, [before, key] if key == "key" && SECRET_KEY_WORDS.contains(&before.as_str()))
+}
+
 /// For the name of a setting. In doubt, it is a secret's.
 pub fn names_a_secret(name: &str) -> bool {
     let words = words_of(name);
     let is_descriptive = words.last().is_some_and(|last| DESCRIPTIVE_ENDINGS.contains(&last.as_str()));
+    let is_about_a_key = words
+        .last()
+        .is_some_and(|last| matches!(last.as_str(), "id" | "converter" | "serializer" | "deserializer"));
     // A webhook's URL is its password, and Google's `keyfile` is often the key itself.
     ends_like_a_secret(&words)
         || words.iter().any(|word| word == "webhook" || word == "keyfile")
         || (!is_descriptive && words.iter().any(|word| is_secret_word(word)))
+        || (!is_descriptive && !is_about_a_key && words.windows(2).any(is_secret_key))
 }
 
-/// For a name inside a text, where only its last word counts, so that `InvalidTokenException:` is none.
+/// For a name inside a text, where only its last word counts, so that `InvalidTokenException:` is none. Most
+/// keys there are columns, as in a query.
 pub fn labels_a_secret(name: &str) -> bool {
-    ends_like_a_secret(&words_of(name))
+    match words_of(name).as_slice() {
+        words @ [.., _, last] if last == "key" => is_secret_key(&words[words.len() - 2..]),
+        words => ends_like_a_secret(words),
+    }
 }
 
 pub fn names_a_destination(name: &str) -> bool {
@@ -190,12 +230,14 @@ mod tests {
     fn secrets_are_told_from_settings_about_them() {
         let secrets = "database.password aws.secret.access.key sasl.jaas.config basic.auth.user.info apiKey \
             ssl.keystore.key snowflake.private.key splunk.hec.token slack.webhook.url DB_PASSWORD2 \
-            gcs.credentials.json azblob.account.key sslpassword keyfile vault.secret.id";
+            gcs.credentials.json azblob.account.key sslpassword keyfile vault.secret.id \
+            http.authorization.header IotHub.AccessKeyValue private.key.base64";
         for name in secrets.split_whitespace() {
             assert!(names_a_secret(name), "{name}");
         }
         let others = "key.converter topics basic.auth.credentials.source oauth.token.endpoint.url primary.key \
-            message.key.columns ssl.keystore.location passthrough s3.credentials.provider.class database.user";
+            message.key.columns ssl.keystore.location passthrough s3.credentials.provider.class database.user \
+            output.format.key transforms.outbox.table.field.event.key aws.access.key.id oauth2.token.property";
         for name in others.split_whitespace() {
             assert!(!names_a_secret(name), "{name}");
         }
@@ -204,7 +246,8 @@ mod tests {
     #[test]
     fn destinations_are_told_from_tuning() {
         let destinations = "connection.url database.hostname database.port contactPoints database.sslmode \
-            connector.class http.proxy.host source.cluster.bootstrap.servers driver.socketFactory database.user";
+            connector.class http.proxy.host source.cluster.bootstrap.servers driver.socketFactory database.user \
+            datadog.site";
         for name in destinations.split_whitespace() {
             assert!(names_a_destination(name), "{name}");
         }

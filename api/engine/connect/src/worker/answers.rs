@@ -1,9 +1,10 @@
 //! What a worker's REST API answers. These types hold secrets in clear, so none of them can be printed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use weir_base::wording::named;
 use weir_model::connect::{ConnectorState, ConnectorStatus, ConnectorType};
 
 use crate::configuration::Config;
@@ -27,6 +28,13 @@ pub struct ConnectorInfo {
     pub config: Config,
     #[serde(rename = "type")]
     kind: Option<String>,
+    #[serde(default)]
+    tasks: Vec<TaskId>,
+}
+
+#[derive(Deserialize)]
+struct TaskId {
+    task: i32,
 }
 
 #[derive(Default, Deserialize)]
@@ -151,6 +159,27 @@ impl InstanceStatus {
 }
 
 impl StatusReport {
+    /// A status lists only the tasks that have reported, so the others are added as unassigned.
+    pub fn with_tasks_of(mut self, info: &ConnectorInfo) -> Self {
+        let reported = HashSet::<i32>::from_iter(self.tasks.iter().map(|task| task.id));
+        let is_stopped = self.connector.state == ConnectorState::Stopped;
+        let silent = info.tasks.iter().filter(|id| !is_stopped && !reported.contains(&id.task));
+        self.tasks.extend(silent.map(|id| InstanceStatus { id: id.task, ..InstanceStatus::default() }));
+        self
+    }
+
+    /// What has failed, as a sentence fragment.
+    pub fn failure(&self) -> Option<String> {
+        let failed = Vec::from_iter(self.failed_tasks().map(|task| task.id));
+        match failed.len() {
+            _ if self.connector.has_failed() => Some("the connector has failed".into()),
+            0 => None,
+            count => {
+                Some(format!("{} {} failed", named("task", &failed), if count == 1 { "has" } else { "have" }))
+            }
+        }
+    }
+
     pub fn failed_tasks(&self) -> impl Iterator<Item = &InstanceStatus> {
         self.tasks.iter().filter(|task| task.has_failed())
     }
@@ -218,5 +247,14 @@ mod tests {
         assert_eq!(overall("RUNNING", &[]), ConnectorStatus::NoTasks);
         assert_eq!(overall("FAILED", &["RUNNING"]), ConnectorStatus::Failed);
         assert_eq!(overall("PROVISIONING", &[]), ConnectorStatus::Unknown);
+    }
+
+    #[test]
+    fn a_task_that_has_not_reported_is_not_running() {
+        let info = json!({"config": {}, "tasks": [{"task": 0}, {"task": 1}]});
+        let status = json!({"connector": {"state": "RUNNING"}, "tasks": [{"id": 0, "state": "RUNNING"}]});
+        let status = serde_json::from_value::<StatusReport>(status).unwrap();
+        let status = status.with_tasks_of(&serde_json::from_value(info).unwrap());
+        assert_eq!((status.tasks.len(), status.overall()), (2, ConnectorStatus::Starting));
     }
 }

@@ -18,6 +18,8 @@ pub use self::answers::*;
 pub use self::error::WorkerError;
 use crate::configuration::Config;
 
+/// A task that is bound to fail is running for a moment first.
+pub const WATCH_TIME: Duration = Duration::from_secs(3);
 const READ_TIMEOUT: Duration = Duration::from_secs(8);
 /// Before it stores a configuration, a worker has the plugin validate it, which may wait for a database.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -26,6 +28,7 @@ const REBALANCE_PAUSE: Duration = Duration::from_millis(300);
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 pub type WorkerResult<T> = Result<T, WorkerError>;
+type ExpandedConnectors = BTreeMap<String, ExpandedConnector>;
 
 /// The error is why its connection can't be used at all.
 pub struct Worker(pub Result<ServiceConnection, String>);
@@ -39,6 +42,18 @@ impl Worker {
     pub async fn expanded_connectors(&self) -> WorkerResult<ExpandedList> {
         let response = self.send(Method::GET, "connectors?expand=status&expand=info", None).await?;
         Ok(ExpandedList(response))
+    }
+
+    /// Unlike `expanded_connectors`, it also has those without a status, which Connect leaves out of any list of statuses.
+    pub async fn all_connectors(&self) -> WorkerResult<Vec<(String, ConnectorInfo, StatusReport)>> {
+        let list = |part: &str| format!("connectors?expand={part}");
+        let (of_infos, of_statuses) = (list("info"), list("status"));
+        let (mut by_name, statuses): (ExpandedConnectors, ExpandedConnectors) =
+            tokio::try_join!(self.get(&of_infos), self.get(&of_statuses))?;
+        for (name, found) in statuses {
+            by_name.entry(name).and_modify(|connector| connector.status = found.status);
+        }
+        Ok(whole_connectors(by_name))
     }
 
     pub async fn connector(&self, name: &str) -> WorkerResult<ConnectorInfo> {
@@ -167,14 +182,18 @@ impl Worker {
 pub struct ExpandedList(HttpResponse);
 
 impl ExpandedList {
-    /// Leaves out a connector that was deleted while the worker put the list together.
     pub fn parse(&self) -> WorkerResult<Vec<(String, ConnectorInfo, StatusReport)>> {
-        let by_name: BTreeMap<String, ExpandedConnector> = parsed(&self.0)?;
-        let whole = by_name.into_iter().filter_map(|(name, ExpandedConnector { info, status })| {
-            Some((name, info?, status.unwrap_or_default()))
-        });
-        Ok(whole.collect())
+        parsed(&self.0).map(whole_connectors)
     }
+}
+
+/// Leaves out a connector that was deleted while the worker put the list together.
+fn whole_connectors(by_name: ExpandedConnectors) -> Vec<(String, ConnectorInfo, StatusReport)> {
+    let whole = by_name.into_iter().filter_map(|(name, ExpandedConnector { info, status })| {
+        let status = status.unwrap_or_default().with_tasks_of(info.as_ref()?);
+        Some((name, info?, status))
+    });
+    whole.collect()
 }
 
 /// The parser's own message is left out, since it can quote a secret.

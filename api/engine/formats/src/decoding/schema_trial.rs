@@ -6,7 +6,9 @@ use weir_protocol::RecordView;
 
 use super::decoders::{Content, FormatChoice};
 use super::{RecordDecoder, bytes_of};
-use crate::schemas::{Datum, Framing, ParsedSchema, Readability, SchemaId, in_headers, in_prefix};
+use crate::schemas::{
+    Datum, Framing, ParsedSchema, Readability, SchemaError, SchemaId, in_headers, in_prefix,
+};
 
 /// The id in a record's headers or else before its key or value, whatever format the topic is set to be read in.
 pub fn schema_id_of(part: RecordPart, record: &RecordView, is_apicurio: bool) -> Option<SchemaId> {
@@ -30,6 +32,9 @@ impl RecordDecoder {
         match self.choose(part, record, bytes) {
             FormatChoice::Framed(id, datum) => match self.codec(part, id) {
                 Ok(writer) => schema.try_datum(&writer, datum),
+                Err(outage @ SchemaError::Unavailable(_)) => {
+                    Readability::SchemaUnavailable(outage.to_string())
+                }
                 Err(_) => Readability::NotJudged,
             },
             FormatChoice::Literal | FormatChoice::Format(RecordFormat::Json) => {

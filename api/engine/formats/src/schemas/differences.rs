@@ -39,6 +39,8 @@ pub(super) enum Harm {
     Always(bool, bool),
     /// It depends on what a record holds.
     Sometimes(bool, bool),
+    /// Both sides read the other's values without an error, and take them for other values.
+    Misread,
     Unknown,
 }
 
@@ -58,6 +60,7 @@ impl Harm {
                 ", so some old records may be unreadable, and consumers with the old schema may fail on some \
                  new ones"
             }
+            Self::Misread => ", so each schema takes the other's values for different ones, without an error",
             Self::Unknown => ". Weir can't judge what that does to records",
         }
     }
@@ -118,6 +121,7 @@ impl Differences {
         let harm = if self.is_in_doubt && harm != Harm::None { Harm::Unknown } else { harm };
         let (breaks_backward, breaks_forward) = match harm {
             Harm::Always(backward, forward) | Harm::Sometimes(backward, forward) => (backward, forward),
+            Harm::Misread => (true, true),
             Harm::None | Harm::Unknown => (false, false),
         };
         let [before, after] = values.map(|value| value.map(|value| format!("{value:.200}")));
@@ -142,8 +146,17 @@ pub(super) fn field_path(path: &str, name: &str) -> String {
 
 impl From<&Difference> for SchemaDifference {
     fn from(difference: &Difference) -> Self {
-        let Difference { path, kind, before, after, breaks_backward, breaks_forward, message, .. } =
+        let Difference { path, kind, before, after, breaks_backward, breaks_forward, is_judged, message } =
             difference.clone();
-        Self { path, kind: kind.into(), before, after, breaks_backward, breaks_forward, message }
+        Self {
+            path,
+            kind: kind.into(),
+            before,
+            after,
+            breaks_backward,
+            breaks_forward,
+            judged: is_judged,
+            message,
+        }
     }
 }

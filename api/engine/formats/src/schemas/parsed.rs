@@ -22,6 +22,8 @@ pub enum Readability {
     Unreadable(String),
     /// The record says nothing about the schema, as when it is damaged or its own schema is not known.
     NotJudged,
+    /// The registry did not give the record's own schema. The cause is a lowercase phrase.
+    SchemaUnavailable(String),
 }
 
 /// The name of a type of schema, as it is written in a sentence.
@@ -49,6 +51,11 @@ impl ParsedSchema {
             Language::Protobuf(_) | Language::JsonSchema(Ok(_)) => Ok(()),
             Language::JsonSchema(Err(cause)) => Err(cause.clone()),
         }
+    }
+
+    /// Confluent's registry accepts such a default unless it is set to validate them. It is a lowercase phrase.
+    pub fn unsound_default(&self) -> Option<String> {
+        if let Language::Avro(avro) = &self.codec.language { avro.unsound_default() } else { None }
     }
 
     /// The error is a lowercase phrase.
@@ -127,7 +134,7 @@ impl ParsedSchema {
         match self.try_datum(&writer.codec, Datum { bytes: &bytes, framing: super::Framing::Bare }) {
             Readability::Readable => None,
             Readability::Unreadable(reason) => Some(reason),
-            Readability::NotJudged => panic!("{json} was not judged"),
+            _ => panic!("{json} was not judged"),
         }
     }
 }

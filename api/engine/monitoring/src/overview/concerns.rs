@@ -48,12 +48,23 @@ impl OverviewService {
         query: &ListQuery,
     ) -> Result<Page<Concern>> {
         let cluster = self.clusters.find(scope, cluster)?;
-        let input = ForecastInput::of(&cluster, scope).await?;
-        let (concerns, notices) = self.concerns(&cluster, scope, Some(&input)).await;
+        // What has failed beside Kafka is listed even if Kafka has never answered.
+        let input = match ForecastInput::of(&cluster, scope).await {
+            Err(error) if (self.further_concerns)(&cluster, scope).is_empty() => return Err(error),
+            input => input,
+        };
+        let (concerns, notices) = self.concerns(&cluster, scope, input.as_ref().ok()).await;
         let ranked = concerns.into_iter().enumerate().map(|(rank, concern)| RankedConcern(rank, concern));
         let mut page = paging::page(ranked, query, |ranked| ranked.1.clone())?;
-        page.notices.extend(notices.into_iter().chain(input.sample.overrun.clone()));
-        Ok(Page { sampled_at: Some(input.sample.taken_at), ..page })
+        page.notices.extend(notices);
+        match input {
+            Ok(input) => {
+                page.notices.extend(input.sample.overrun.clone());
+                page.sampled_at = Some(input.sample.taken_at);
+            }
+            Err(error) => page.notices.push(Notice::new("not_sampled", error.detail)),
+        }
+        Ok(page)
     }
 
     /// This uses the latest sample, and does not wait for one.

@@ -13,7 +13,7 @@ use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::schemas::{CompatibilityChange, CompatibilityLevel, CompatibilityPreview};
 
-use super::{DESTINATION, NOTHING_TO_DO, check_mode, subject_client, subject_resource, unsent};
+use super::{DESTINATION, NOTHING_TO_DO, check_mode, subject_client, unsent};
 use crate::checking::subject_to_write;
 use crate::client::RegistryClient;
 use crate::levels::{Levels, newly_accepted};
@@ -177,7 +177,7 @@ impl Operation for ChangeCompatibility {
             resource: self
                 .subject
                 .as_deref()
-                .map_or_else(|| Resource::Named("schema registry".into()), subject_resource),
+                .map_or_else(|| Resource::Named("schema registry".into()), Resource::Subject),
             topics: Vec::from_iter(self.topic.clone()),
             confirmation: None,
         }

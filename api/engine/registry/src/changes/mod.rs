@@ -5,7 +5,7 @@ mod deletion;
 mod registration;
 
 use weir_base::wording::quoted;
-use weir_changes::{Context, Destination, Findings, OperationKinds, Resource, Sent};
+use weir_changes::{Context, Destination, Findings, OperationKinds, Sent};
 
 use self::compatibility::ChangeCompatibility;
 use self::deletion::DeleteSchema;
@@ -19,10 +19,6 @@ pub fn add_operations(kinds: &mut OperationKinds) {
     kinds.add::<RegisterSchema>();
     kinds.add::<ChangeCompatibility>();
     kinds.add::<DeleteSchema>();
-}
-
-fn subject_resource(subject: &str) -> Resource<'static> {
-    Resource::Named(format!("subject {subject}"))
 }
 
 fn subject_client(context: &Context, name: &str) -> weir_base::Result<SubjectClient> {

@@ -6,14 +6,15 @@ use weir_base::audit::Step;
 use weir_base::wording::{counted, shown};
 use weir_base::{Caller, Error, Result, Scope};
 use weir_changes::{
-    ChangeDescription, Context, Destination, Facts, Findings, Observed, Operation, Plan, Replan, Sent,
+    ChangeDescription, Context, Destination, Facts, Findings, Observed, Operation, Plan, Replan, Resource,
+    Sent,
 };
 use weir_formats::schemas::type_in_words;
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::schemas::{SchemaRegistration, SchemaVerdict};
 
-use super::{DESTINATION, NOTHING_TO_DO, check_mode, subject_client, subject_resource, unsent};
+use super::{DESTINATION, NOTHING_TO_DO, check_mode, subject_client, unsent};
 use crate::checking::{Check, subject_to_write};
 use crate::client::{Candidate, SubjectClient};
 use crate::rights;
@@ -85,7 +86,7 @@ impl Operation for RegisterSchema {
             if self.check.judgement.latest_version.is_some() { "a new version" } else { "the first version" };
         ChangeDescription {
             summary: format!("Register {version} of the subject {}", shown(&self.check.subject)),
-            resource: subject_resource(&self.check.subject),
+            resource: Resource::Subject(&self.check.subject),
             topics: Vec::from_iter(self.check.topic.clone()),
             confirmation: None,
         }

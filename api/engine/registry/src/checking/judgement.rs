@@ -62,7 +62,9 @@ pub(crate) async fn judge(
         compared_version: None,
         differences: Vec::new(),
     };
-    if let Some(missing) = missing_reference(subject, scope, &candidate.references, findings).await? {
+    if let Some(missing) =
+        missing_reference(subject, scope, latest_version, &candidate.references, findings).await?
+    {
         return Ok((Judgement { explanation: sentence(missing), ..judgement }, None));
     }
     let parsed = match subject
@@ -96,6 +98,13 @@ pub(crate) async fn judge(
         Err(cause) => return Ok((Judgement { explanation: sentence(cause), ..judgement }, None)),
     };
 
+    if let Some(flaw) = tokio::task::block_in_place(|| schema.unsound_default()) {
+        findings.note(
+            "unsound_default",
+            sentence(format!("{flaw:.300}, so a consumer that needs that default fails")),
+        );
+    }
+
     let level = levels.in_force();
     let is_transitive = Requirements::of(level).transitive;
     let compared = versions.iter().rev().take(if is_transitive { MAX_COMPARED_VERSIONS } else { 1 });
@@ -121,16 +130,26 @@ pub(crate) async fn judge(
     Ok((judgement, Some(schema)))
 }
 
-/// A reference to a hidden subject gets the same answer as one to a subject that does not exist.
+/// A reference to a hidden subject gets the same answer as one to a subject that does not exist, unless the subject's
+/// latest version already refers to it. A shared type is part of each schema that uses it.
 async fn missing_reference(
     subject: &SubjectClient,
     scope: &Scope,
+    latest_version: Option<i32>,
     references: &[SchemaReference],
     findings: &mut Findings,
 ) -> Result<Option<String>, SchemaError> {
     let names =
         Vec::from_iter(references.iter().map(|reference| in_context_of(&subject.name, &reference.subject)));
-    let reads = Vec::from_iter(names.iter().map(|name| visible_versions(subject, scope, name)));
+    let in_use = match latest_version.filter(|_| !references.is_empty()) {
+        Some(number) => subject.version(number).await?.references,
+        None => Vec::new(),
+    };
+    let is_in_use =
+        |name: &str| in_use.iter().any(|used| in_context_of(&subject.name, &used.subject) == name);
+    let reads = Vec::from_iter(
+        names.iter().map(|name| live_versions(subject, name, is_in_use(name) || may_see(scope, name))),
+    );
     let versions = read_each(reads).await?;
     for ((reference, name), versions) in references.iter().zip(&names).zip(versions) {
         if !versions.contains(&reference.version) {
@@ -141,14 +160,16 @@ async fn missing_reference(
             )));
         }
         // The differences show the fields of what is referred to.
-        findings.mentions.absorb(names_of(name));
+        if !is_in_use(name) {
+            findings.mentions.absorb(names_of(name));
+        }
     }
     Ok(None)
 }
 
-async fn visible_versions(own: &SubjectClient, scope: &Scope, name: &str) -> Result<Vec<i32>, SchemaError> {
+async fn live_versions(own: &SubjectClient, name: &str, is_visible: bool) -> Result<Vec<i32>, SchemaError> {
     match own.client.subject(name) {
-        Ok(referenced) if may_see(scope, name) => referenced.live_versions().await,
+        Ok(referenced) if is_visible => referenced.live_versions().await,
         _ => Ok(Vec::new()),
     }
 }

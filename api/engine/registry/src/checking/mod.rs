@@ -19,7 +19,7 @@ use self::judgement::{Judgement, judge};
 use crate::client::{Candidate, RegistryClient, SubjectClient, within_deadline};
 use crate::rights;
 use crate::service::SubjectService;
-use crate::topics::{SubjectTopic, Trial, groups_reading, records, try_on_records, visible_groups};
+use crate::topics::{NoTrial, SubjectTopic, Trial, groups_reading, records, try_on_records, visible_groups};
 
 const MAX_SUBJECT_BYTES: usize = 1000;
 
@@ -31,8 +31,7 @@ pub(crate) struct Check {
     pub judgement: Judgement,
     pub topic: Option<String>,
     groups: Vec<String>,
-    /// The error is a phrase that says why no records were tried.
-    trial: Result<Trial, String>,
+    trial: Result<Trial, NoTrial>,
 }
 
 impl SubjectService {
@@ -87,7 +86,7 @@ impl Check {
         let (judgement, schema) = judged?;
         let trial = match &schema {
             Some(schema) => try_on_records(cluster, scope, subject, &topic, schema).await,
-            None => Err("the schema is invalid".to_owned()),
+            None => Err(NoTrial::NothingToTry("the schema is invalid".to_owned())),
         };
         let topic = topic.existing(cluster, &subject.name);
         let groups = groups_reading(cluster, scope, topic.as_deref(), findings);
@@ -107,22 +106,37 @@ impl Check {
 
     /// Its notices are those about the trial, which depend on who is looking.
     pub fn present(&self, scope: &Scope) -> SchemaCheck {
-        let (trial, notice) = match self.trial.as_ref().map(|trial| trial.present(scope)) {
-            Err(why) => (None, Some(Notice::new("no_trial", format!("No records were tried, since {why}.")))),
-            Ok(Err(why)) => (
-                None,
-                Some(Notice::new("trial_hidden", format!("The trial on records is not shown, since {why}."))),
-            ),
-            Ok(Ok(trial)) => {
-                let message = format!(
-                    "A consumer with this schema can't read {} of the {} that were tried.",
-                    trial.unreadable,
-                    records(trial.readable + trial.unreadable)
-                );
-                let notice = (trial.unreadable > 0).then(|| Notice::new("records_unreadable", message));
-                (Some(trial), notice)
-            }
-        };
+        let mut notices = Vec::new();
+        let (trial, trial_hindered) =
+            match self.trial.as_ref().map(|trial| (trial.present(scope), &trial.hindrance)) {
+                Err(no_trial @ (NoTrial::NothingToTry(why) | NoTrial::Hindered(why))) => {
+                    notices.push(Notice::new("no_trial", format!("No records were tried, since {why}.")));
+                    (None, matches!(no_trial, NoTrial::Hindered(_)))
+                }
+                Ok((Err(why), _)) => {
+                    notices.push(Notice::new(
+                        "trial_hidden",
+                        format!("The trial on records is not shown, since {why}."),
+                    ));
+                    (None, true)
+                }
+                Ok((Ok(trial), hindrance)) => {
+                    let message = format!(
+                        "A consumer with this schema can't read {} of the {} that were tried.",
+                        trial.unreadable,
+                        records(trial.readable + trial.unreadable)
+                    );
+                    notices
+                        .extend((trial.unreadable > 0).then(|| Notice::new("records_unreadable", message)));
+                    notices.extend(hindrance.iter().map(|why| {
+                        Notice::new(
+                            "trial_incomplete",
+                            format!("Some of the sample could not be tried, since {why}."),
+                        )
+                    }));
+                    (Some(trial), hindrance.is_some())
+                }
+            };
         let judgement = &self.judgement;
         SchemaCheck {
             subject: self.subject.clone(),
@@ -136,7 +150,8 @@ impl Check {
             trial,
             topic: self.topic.clone(),
             groups: visible_groups(scope, self.topic.as_deref(), &self.groups),
-            notices: Vec::from_iter(notice),
+            trial_hindered,
+            notices,
         }
     }
 }

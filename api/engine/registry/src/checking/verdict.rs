@@ -2,7 +2,7 @@
 
 use weir_changes::Findings;
 use weir_formats::schemas::{Difference, Differences};
-use weir_model::schemas::{CompatibilityLevel, SchemaVerdict};
+use weir_model::schemas::{CompatibilityLevel, DifferenceKind, SchemaVerdict};
 
 use crate::client::RegistryVerdict;
 use crate::levels::Requirements;
@@ -46,8 +46,13 @@ impl Comparison {
 
     /// The first few differences that `level` forbids, as sentences.
     fn reasons(&self, level: CompatibilityLevel) -> String {
-        let forbidden = self.all().iter().filter(|difference| Requirements::of(level).forbid(difference));
-        let messages = Vec::from_iter(forbidden.map(|difference| difference.message.as_str()));
+        self.in_words(
+            self.all().iter().filter(|difference| Requirements::of(level).forbid(difference)).collect(),
+        )
+    }
+
+    fn in_words(&self, differences: Vec<&Difference>) -> String {
+        let messages = Vec::from_iter(differences.iter().map(|difference| difference.message.as_str()));
         let shown = &messages[..messages.len().min(MAX_REASONS)];
         let more = if shown.len() < messages.len() { " There are more." } else { "" };
         format!("Compared with version {}: {}{more}", self.version, shown.join(" "))
@@ -84,7 +89,7 @@ impl Evidence<'_> {
                     Some(message) => {
                         format!("Weir's own comparison finds no cause. The registry's is: {message}")
                     }
-                    None => "It gives no reason, and Weir's own comparison finds none.".to_owned(),
+                    None => self.suspected_reasons(),
                 });
                 let explanation =
                     format!("The registry says that it does not meet the level {level}. {reasons}");
@@ -123,6 +128,23 @@ impl Evidence<'_> {
         self.comparisons.iter().find(|it| it.breaks(level)).map(|it| it.reasons(level))
     }
 
+    /// Apicurio refuses more than what breaks a record, such as a Protobuf field that is renamed, or that is removed
+    /// without its number being reserved.
+    fn suspected_reasons(&self) -> String {
+        let suspects = |comparison: &Comparison| {
+            let mut found = Vec::from_iter(comparison.all());
+            found.sort_by_key(|difference| difference.kind == DifferenceKind::Added);
+            (!found.is_empty()).then(|| comparison.in_words(found))
+        };
+        match self.comparisons.iter().find_map(suspects) {
+            Some(suspects) => format!(
+                "It gives no reason. Weir finds nothing that is sure to break a record, but a registry may be \
+                 stricter. {suspects}"
+            ),
+            None => "It gives no reason, and Weir's own comparison finds none.".to_owned(),
+        }
+    }
+
     fn own_verdict(&self, reasons: Option<String>) -> (SchemaVerdict, String) {
         let level = self.level.as_str();
         let (verdict, finding) = match reasons {
@@ -155,6 +177,22 @@ mod tests {
         let [old, new] = [before, after].map(|text| ParsedSchema::parse(kind, text, Vec::new()).unwrap());
         let differences = new.differences_from(&old);
         Comparison { version: 1, id: None, is_same_text: false, is_beyond_apicurio: true, differences }
+    }
+
+    #[test]
+    fn a_refusal_without_a_reason_names_what_differs() {
+        let [before, after] =
+            ["id", "key"].map(|name| format!("syntax = \"proto3\"; message A {{ int32 {name} = 1; }}"));
+        let comparisons = &[comparison(SchemaType::Protobuf, &before, &after)];
+        let evidence = Evidence {
+            level: CompatibilityLevel::Backward,
+            is_apicurio: true,
+            comparisons,
+            has_every_version: true,
+        };
+        let (_, explanation, _) =
+            evidence.decide(RegistryVerdict::Incompatible(Vec::new()), &mut Findings::default());
+        assert!(explanation.contains("`A.key` was named `id`"), "{explanation}");
     }
 
     #[test]

@@ -71,9 +71,7 @@ impl RegistryClient {
         let (mut names, mut offset, mut shortest_full_page) = (BTreeSet::new(), 0, SMALLEST_CAP);
         loop {
             let path = format!("subjects?offset={offset}&limit={}{deleted}", MAX_SUBJECTS + 1);
-            let request = self.request(Method::GET, &path);
-            let answer = self.registry.connection().send_large(request).await;
-            let page: Vec<String> = match Reply(answer.map_err(out_of_reach)?) {
+            let page: Vec<String> = match self.get_large(&path).await? {
                 reply if reply.status() == 200 => reply.json()?,
                 reply if reply.status() == 404 => return Err(lacking("list of subjects")),
                 reply => return Err(reply.failure()),
@@ -87,6 +85,25 @@ impl RegistryClient {
             offset += length;
             shortest_full_page = length;
         }
+    }
+
+    /// It is None if the registry has no such route, or does not let Weir use it.
+    async fn read_large<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, SchemaError> {
+        let reply = self.get_large(path).await?;
+        match reply.status() {
+            200 => reply.json().map(Some),
+            403..=405 | 501 => Ok(None),
+            _ => Err(reply.failure()),
+        }
+    }
+
+    async fn get_large(&self, path: &str) -> Result<Reply, SchemaError> {
+        self.registry
+            .connection()
+            .send_large(self.request(Method::GET, path))
+            .await
+            .map(Reply)
+            .map_err(out_of_reach)
     }
 
     fn request(&self, method: Method, path: &str) -> reqwest::RequestBuilder {

@@ -4,11 +4,16 @@ use reqwest::Method;
 use serde::Deserialize;
 use weir_base::wording::quoted;
 use weir_changes::Sent;
-use weir_formats::schemas::{ParsedSchema, RegisteredSchema, SchemaError, SchemaId, split_context};
+use weir_formats::schemas::{
+    ParsedSchema, RegisteredSchema, SchemaError, SchemaId, in_context_of, segment_of, split_context,
+};
 use weir_model::decoding::SchemaType;
 use weir_model::schemas::SchemaReference;
 
 use super::{RegistryClient, if_found};
+
+const SCHEMAS_PER_PAGE: usize = 1000;
+const MAX_LISTED_SCHEMAS: usize = 50_000;
 
 #[derive(Clone)]
 pub(crate) struct SubjectClient {
@@ -164,6 +169,34 @@ impl SubjectClient {
         let path = format!("subjects/{}/versions/{number}/referencedby", self.segment);
         let what = || format!("references to {}", self.describe(number));
         Ok(if_found(self.client.registry.get::<Vec<i32>>(&path, what).await)?.unwrap_or_default())
+    }
+
+    /// Confluent's `referencedby` forgets a schema once that is deleted softly, so this goes through all the schemas
+    /// of the subject's context. It is None if the registry has too many, or does not list them.
+    pub async fn referrers_among_all_schemas(
+        &self,
+        numbers: &[i32],
+    ) -> Result<Option<Vec<i32>>, SchemaError> {
+        let context =
+            split_context(&self.name).map_or("", |(_, bare)| &self.name[..self.name.len() - bare.len()]);
+        let prefix = if context.is_empty() { String::new() } else { segment_of(context)? };
+        let is_to_this = |reference: &SchemaReference| {
+            numbers.contains(&reference.version) && in_context_of(&self.name, &reference.subject) == self.name
+        };
+        let (mut ids, mut offset) = (Vec::new(), 0);
+        while offset < MAX_LISTED_SCHEMAS {
+            let path = format!(
+                "schemas?deleted=true&subjectPrefix={prefix}&offset={offset}&limit={SCHEMAS_PER_PAGE}"
+            );
+            let Some(page) = self.client.read_large::<Vec<RegisteredSchema>>(&path).await? else { break };
+            if page.is_empty() {
+                return Ok(Some(ids));
+            }
+            offset += page.len();
+            let referring = page.iter().filter(|schema| schema.references.iter().flatten().any(is_to_this));
+            ids.extend(referring.filter_map(|schema| schema.id));
+        }
+        Ok((!ids.is_empty()).then_some(ids))
     }
 
     /// Where an id of this subject's context is registered.

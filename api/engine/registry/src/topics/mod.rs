@@ -17,7 +17,7 @@ use weir_model::access::Permission;
 use weir_protocol::{Budget, TopicMetadata};
 
 pub(crate) use self::spread::{Coverage, records};
-pub(crate) use self::trial::{Trial, try_on_records};
+pub(crate) use self::trial::{NoTrial, Trial, try_on_records};
 pub(crate) use self::usage::{RecordUsage, find_usage};
 
 const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(3);

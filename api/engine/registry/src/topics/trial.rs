@@ -15,6 +15,7 @@ use weir_model::access::Permission;
 use weir_model::decoding::Presentation;
 use weir_model::records::RecordPart;
 use weir_model::schemas::{SchemaTrial, TrialFailure};
+use weir_protocol::TopicMetadata;
 
 use super::SubjectTopic;
 use super::spread::{Coverage, ReadLimits, read_spread};
@@ -34,6 +35,16 @@ pub(crate) struct Trial {
     failures: Vec<Failure>,
     /// The topic had masks, which whoever asked could lift.
     was_masked: bool,
+    /// Why a part of the sample could not be tried, as a lowercase phrase.
+    pub hindrance: Option<String>,
+}
+
+/// Why no records were tried, as a lowercase phrase.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum NoTrial {
+    NothingToTry(String),
+    Hindered(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,22 +55,32 @@ struct Failure {
     offset: i64,
 }
 
-/// The error is a lowercase phrase that says why no records were tried.
 pub(crate) async fn try_on_records(
     cluster: &Arc<Cluster>,
     scope: &Scope,
     subject: &SubjectClient,
     topic: &SubjectTopic,
     schema: &ParsedSchema,
-) -> Result<Trial, String> {
-    let topic = match topic {
-        SubjectTopic::Found(topic) => topic,
-        SubjectTopic::Unnamed => return Err("the subject is not named after a topic".into()),
-        SubjectTopic::Absent(name) => return Err(format!("there is no topic {name}")),
-        SubjectTopic::Unreadable { name, cause } => {
-            return Err(format!("the topic {name} can't be read: {cause}"));
+) -> Result<Trial, NoTrial> {
+    match topic {
+        SubjectTopic::Found(topic) => {
+            try_on_topic(cluster, scope, subject, topic, schema).await.map_err(NoTrial::Hindered)
         }
-    };
+        SubjectTopic::Unnamed => Err(NoTrial::NothingToTry("the subject is not named after a topic".into())),
+        SubjectTopic::Absent(name) => Err(NoTrial::NothingToTry(format!("there is no topic {name}"))),
+        SubjectTopic::Unreadable { name, cause } => {
+            Err(NoTrial::Hindered(format!("the topic {name} can't be read: {cause}")))
+        }
+    }
+}
+
+async fn try_on_topic(
+    cluster: &Arc<Cluster>,
+    scope: &Scope,
+    subject: &SubjectClient,
+    topic: &TopicMetadata,
+    schema: &ParsedSchema,
+) -> Result<Trial, String> {
     let was_masked = !masks_of(cluster, &topic.name).is_empty();
     require_rights(scope, &topic.name, was_masked)?;
     // A topic with a subject for each record name has records of other subjects too.
@@ -77,7 +98,7 @@ pub(crate) async fn try_on_records(
     decoder.registry_timeout = REGISTRY_TIMEOUT;
 
     let is_apicurio = subject.client.registry.is_apicurio();
-    let mut readable = 0;
+    let (mut readable, mut outage) = (0, None);
     let mut by_reason: BTreeMap<String, Failure> = BTreeMap::new();
     let coverage = read_spread(cluster, topic, LIMITS, |found: &VisitedRecord| {
         let is_own = |ids: &HashSet<SchemaId>| {
@@ -100,6 +121,7 @@ pub(crate) async fn try_on_records(
                 (failure.partition, failure.offset) =
                     (failure.partition, failure.offset).min((partition, offset));
             }
+            Readability::SchemaUnavailable(cause) => outage = Some(cause),
             Readability::NotJudged => {}
         }
     })
@@ -111,7 +133,9 @@ pub(crate) async fn try_on_records(
     let unreadable = failures.iter().map(|failure| failure.count).sum();
     failures.sort_by_key(|failure| std::cmp::Reverse(failure.count));
     failures.truncate(MAX_REASONS);
-    Ok(Trial { coverage, readable, unreadable, failures, was_masked })
+    let hindrance = outage
+        .or(coverage.failure.as_ref().map(|failure| format!("some partitions can't be read ({failure})")));
+    Ok(Trial { coverage, readable, unreadable, failures, was_masked, hindrance })
 }
 
 /// A schema can be written so that the counts tell a value, such as with an enum that leaves one symbol out. So

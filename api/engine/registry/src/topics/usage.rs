@@ -20,8 +20,6 @@ const LIMITS: ReadLimits = ReadLimits { records: None, bytes: 512 << 20, time: D
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecordUsage {
     pub count: i64,
-    /// Those that have Apicurio's global id, which no other version shares.
-    pub by_global_id: i64,
     /// The partition and offset of the first.
     pub example: Option<(i32, i64)>,
 }
@@ -54,7 +52,6 @@ pub(crate) async fn find_usage(
             for index in versions_by_id.get(&id).into_iter().flatten() {
                 let usage = &mut usages[*index];
                 usage.count += 1;
-                usage.by_global_id += i64::from(matches!(id, SchemaId::Global(_)));
                 usage.example = Some(usage.example.map_or(place, |first| first.min(place)));
             }
         }

@@ -6,6 +6,7 @@
 mod planning;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
@@ -15,7 +16,7 @@ use weir_base::wording::{listed, sentence};
 use weir_base::{Error, ErrorKind, Result, Scope};
 use weir_changes::{ChangeDescription, Context, Destination, Facts, Observed, Operation, Plan, Replan, Sent};
 use weir_model::changes::{ChangeKind, Effect, Preview};
-use weir_model::connect::{ConnectorPreview, TargetState};
+use weir_model::connect::{ConnectorPreview, ConnectorState, TargetState};
 use weir_model::decoding::MASK;
 
 use self::planning::{Base, plan};
@@ -23,6 +24,7 @@ use super::target::{CONNECT, Target, each_or_error, facts_of, for_every_step};
 use crate::configuration::Config;
 use crate::connectors::validation::Draft;
 use crate::polling::{ConnectCluster, LiveConnector};
+use crate::worker::{StatusReport, WATCH_TIME};
 
 const NEW_SECRET: &str = " (a new secret)";
 
@@ -144,18 +146,23 @@ impl ConfigureConnector {
                 listed(filled.missing.keys())
             )));
         }
+        let restarts_tasks =
+            current.as_ref().is_some_and(|it| it.status.connector.state == ConnectorState::Running);
         let answer = match current {
             Some(_) => connect.worker.configure(&self.target.name, &filled.config).await,
             None => connect.worker.create(&self.target.name, &filled.config, self.initial_state).await,
         };
-        Ok(self
-            .target
-            .settle(&connect, answer, &passwords.secrets_in(&filled.config), |status| status.is_some())
-            .await)
+        // At first the status is still that of the tasks with the old configuration.
+        let answered = Instant::now();
+        let has_settled = |status: Option<&StatusReport>| {
+            status.is_some() && (!restarts_tasks || answered.elapsed() >= WATCH_TIME)
+        };
+        Ok(self.target.settle(&connect, answer, &passwords.secrets_in(&filled.config), has_settled).await)
     }
 
     async fn observe_settings(&self, context: &Context) -> Result<Vec<Observed>> {
         let found = self.target.connect_cluster(context)?.find_connector(&self.target.name).await?;
+        let failure = found.as_ref().and_then(|found| found.status.failure());
         let (clear, shown) =
             found.map(|found| (found.config.clone(), found.shown_config())).unwrap_or_default();
         let entered = self.entered_secrets(context)?;
@@ -163,7 +170,11 @@ impl ConfigureConnector {
             Some(secret) => Observed::made_if(clear.get(name) == Some(secret)),
             None => Observed::comparing(shown.get(name), self.value_before(name), self.after.get(name)),
         });
-        Ok(observed.collect())
+        let mut observed = Vec::from_iter(observed);
+        if let (Some(first @ Observed::Made), Some(failure)) = (observed.first_mut(), failure) {
+            *first = Observed::MadeWithTrouble(failure);
+        }
+        Ok(observed)
     }
 }
 

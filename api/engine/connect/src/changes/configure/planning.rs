@@ -12,7 +12,7 @@ use weir_model::decoding::MASK;
 use super::super::target::Target;
 use super::super::{ConnectorAddress, consequences};
 use super::{ConfigureConnector, fingerprint, purpose};
-use crate::configuration::{Config, Endpoints, GROUP_OVERRIDE, class_of, setting};
+use crate::configuration::{Config, GROUP_OVERRIDE, class_of, mirrored_effects, setting};
 use crate::connectors::exposed_masks;
 use crate::connectors::validation::{Draft, check_new_name, checked_config};
 use crate::polling::{ConnectCluster, LiveConnector};
@@ -171,7 +171,7 @@ impl ConfigureConnector {
         findings: &mut Findings,
     ) {
         let sample = context.cluster.latest_sample();
-        let endpoints = Endpoints::of(&self.target.name, self.target.kind, config, sample.as_deref());
+        let endpoints = connect.endpoints_of(&self.target.name, self.target.kind, config);
         let is_sink = self.target.kind == ConnectorType::Sink;
         if let Some(topics) = exposed_masks(&context.cluster, &context.scope, &endpoints).filter(|_| is_sink)
         {
@@ -180,8 +180,12 @@ impl ConfigureConnector {
             );
             findings.block("masks_lost", message);
         }
-        if let Some(current) = current {
-            consequences::of_edit(current, config, findings);
+        match current {
+            Some(current) => consequences::of_edit(current, config, findings),
+            None if self.target.kind == ConnectorType::Source => {
+                consequences::of_new_source(config, findings)
+            }
+            None => {}
         }
         if let Some(sample) = sample.filter(|_| connect.is_local(&endpoints)) {
             let scope = &context.scope;
@@ -202,5 +206,6 @@ impl ConfigureConnector {
         self.further_effects.extend((is_sink && has_other_group).then_some(Effect::MovesOffsets));
         self.further_effects
             .extend((!is_sink || endpoints.dead_letter_topic.is_some()).then_some(Effect::WritesRecords));
+        self.further_effects.extend(mirrored_effects(config));
     }
 }

@@ -79,7 +79,9 @@ impl Comparison<'_> {
             let harm = Harm::Always(!new.answers_to(old), !old.answers_to(new));
             self.found.changed(path, old.name(), new.name(), &clause, harm);
         }
-        if old.notes().logical_type != new.notes().logical_type {
+        if new.misreads(old) {
+            self.retyped(path, (old, new), "", Harm::Misread);
+        } else if old.notes().logical_type != new.notes().logical_type {
             let remark = ". Old values keep their bytes, and may be taken to mean something else";
             self.retyped(path, (old, new), remark, Harm::None);
         }

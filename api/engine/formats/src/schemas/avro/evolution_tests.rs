@@ -64,6 +64,18 @@ fn a_change_of_type_breaks_what_resolution_says() {
 }
 
 #[test]
+fn another_unit_changes_every_value() {
+    let decimal = |precision: u8, scale: u8| {
+        with_type(json!({"type": "bytes", "logicalType": "decimal", "precision": precision, "scale": scale}))
+    };
+    let time = |unit: &str| with_type(json!({"type": "long", "logicalType": format!("timestamp-{unit}")}));
+    assert_eq!(decimal(9, 2).outline_from(&decimal(6, 2)), ["v:"]);
+    assert_eq!(decimal(6, 4).outline_from(&decimal(6, 2)), ["v:bf"]);
+    assert_eq!(time("micros").outline_from(&time("millis")), ["v:bf"]);
+    assert!(time("micros").misfit_of(&time("millis"), r#"{"v":1}"#).unwrap().contains("misread"));
+}
+
+#[test]
 fn aliases_defaults_and_docs_are_told_apart() {
     let old =
         order(json!([{"name": "zip", "type": "string"}, {"name": "note", "type": "string", "default": ""}]));
@@ -122,8 +134,13 @@ fn only_what_a_record_holds_can_fail_its_trial() {
 #[test]
 fn a_new_version_is_held_to_the_rules_of_javas_parser() {
     let flaw = |fields: Value| order(fields).check_as_new().err().unwrap_or_default();
-    assert_eq!(flaw(json!([{"name": "a", "type": ["string", "null"], "default": null}])), "");
-    assert!(flaw(json!([{"name": "a", "type": "string", "default": null}])).contains("default of \"a\""));
+    let with_null_default =
+        |avro_type: Value| order(json!([{"name": "a", "type": avro_type, "default": null}]));
+    assert_eq!(with_null_default(json!(["string", "null"])).unsound_default(), None);
+    let unsound = with_null_default(json!("string"));
+    assert!(
+        unsound.check_as_new().is_ok() && unsound.unsound_default().unwrap().contains("default of \"a\"")
+    );
     assert!(flaw(json!([{"name": "a", "type": "int"}, {"name": "a", "type": "int"}])).contains("twice"));
     assert!(flaw(json!([{"name": "a-b", "type": "int"}])).contains("only letters"));
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::mem::discriminant;
 
-use super::{Avro, AvroField, AvroType, TypeIndex, TypeNotes};
+use super::{Avro, AvroField, AvroType, BytesType, TypeIndex, TypeNotes};
 
 /// A type, with the schema that it is a part of.
 #[derive(Clone, Copy)]
@@ -74,6 +74,16 @@ impl<'a> TypeRef<'a> {
             .find(|branch| branch.name() == writer.name())
             .or_else(|| alike().find(|branch| branch.answers_to(writer)))
             .or_else(|| branches.iter().copied().find(|branch| is_promoted(writer.get(), branch.get())))
+    }
+
+    /// Whether both count in a unit, such as milliseconds or hundredths, and not in the same one.
+    pub fn misreads(self, written: Self) -> bool {
+        let unit = |of: Self| match of.get() {
+            AvroType::Integer { .. } => of.notes().logical_type.clone(),
+            AvroType::Bytes { bytes_type: BytesType::Decimal { scale, .. }, .. } => Some(scale.to_string()),
+            _ => None,
+        };
+        unit(self).zip(unit(written)).is_some_and(|(read, written)| read != written)
     }
 
     /// The type in a few words, such as "null or long (timestamp-millis)".

@@ -15,26 +15,11 @@ const MAX_STEPS: usize = 1_000_000;
 impl Avro {
     /// The error is a lowercase phrase.
     pub(in crate::schemas) fn check_as_new(&self) -> Result<(), String> {
-        let mut steps_left = MAX_STEPS;
         for index in 0..self.types.len() {
             let own = TypeRef { avro: self, index };
             match own.get() {
                 AvroType::Record(fields) => {
-                    check_names("field", fields.iter().map(|field| field.name.as_str()))?;
-                    for field in fields {
-                        let default = field
-                            .default
-                            .as_deref()
-                            .and_then(|json| serde_json::from_str::<Value>(json).ok());
-                        let wanted = own.at(field.type_index);
-                        if default.is_some_and(|default| !fits(&default, wanted, 0, &mut steps_left)) {
-                            return Err(format!(
-                                "the default of {} is not {}",
-                                quoted(&field.name),
-                                wanted.label()
-                            ));
-                        }
-                    }
+                    check_names("field", fields.iter().map(|field| field.name.as_str()))?
                 }
                 AvroType::Enum(symbols) => {
                     check_names("symbol", symbols.iter().map(String::as_str))?;
@@ -54,6 +39,21 @@ impl Avro {
             }
         }
         Ok(())
+    }
+
+    /// The first default that is not of its field's type, as a lowercase phrase.
+    pub(in crate::schemas) fn unsound_default(&self) -> Option<String> {
+        let mut steps_left = MAX_STEPS;
+        let records = self
+            .types
+            .iter()
+            .filter_map(|it| if let AvroType::Record(fields) = it { Some(fields) } else { None });
+        records.flatten().find_map(|field| {
+            let default = serde_json::from_str::<Value>(field.default.as_deref()?).ok()?;
+            let wanted = TypeRef { avro: self, index: field.type_index };
+            (!fits(&default, wanted, 0, &mut steps_left))
+                .then(|| format!("the default of {} is not {}", quoted(&field.name), wanted.label()))
+        })
     }
 }
 

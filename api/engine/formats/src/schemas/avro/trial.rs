@@ -58,6 +58,11 @@ impl Reading<'_> {
                 let bytes = self.cursor.bytes(None).ok_or_else(Misfit::damaged)?;
                 str::from_utf8(bytes).map(drop).map_err(|_| Misfit::new("has bytes that are not UTF-8 text"))
             }
+            _ if reader.misreads(writer) => Err(Misfit::new(format!(
+                "was written as {}, and would be misread as {}",
+                writer.label(),
+                reader.label()
+            ))),
             _ => self.skip(writer),
         }
     }

@@ -87,3 +87,13 @@ fn a_failed_trial_repeats_nothing_of_the_record() {
         Readability::Unreadable("`cards.*.state` has a value that the new schema does not list.".into())
     );
 }
+
+#[test]
+fn a_long_chain_of_references_does_not_overflow_the_stack() {
+    let links =
+        (0..20_000).map(|index| (index.to_string(), json!({"$ref": format!("#/$defs/{}", index + 1)})));
+    let mut definitions = serde_json::Map::from_iter(links);
+    definitions.insert("20000".into(), json!({"type": "string"}));
+    let schema = parse(&json!({"$ref": "#/$defs/0", "$defs": definitions}));
+    assert!(matches!(schema.try_json(b"1"), Readability::Unreadable(_)));
+}

@@ -83,7 +83,13 @@ impl Comparison<'_> {
         let oneofs = OneofSizes::of(before, after);
         for field in &after.fields {
             let path = field_path(path, &field.name);
-            let moved_from = old_numbers.get(field.name.as_str()).filter(|number| **number != field.number);
+            // If its old number lives on under a new name, this is a new field that has taken the old name.
+            let lives_on = |number: u32| {
+                after.field(number).is_some_and(|it| !old_numbers.contains_key(it.name.as_str()))
+            };
+            let moved_from = old_numbers
+                .get(field.name.as_str())
+                .filter(|number| **number != field.number && !lives_on(**number));
             if let Some(number) = moved_from {
                 let numbers = [number.to_string(), field.number.to_string()];
                 let values = [Some(numbers[0].as_str()), Some(numbers[1].as_str())];

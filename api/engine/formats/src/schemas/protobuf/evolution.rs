@@ -51,6 +51,10 @@ impl ProtoField {
 }
 
 impl Message {
+    pub(super) fn has_field_named(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| field.name == name)
+    }
+
     pub(super) fn field(&self, number: u32) -> Option<&ProtoField> {
         self.fields.binary_search_by_key(&number, |field| field.number).ok().map(|index| &self.fields[index])
     }

@@ -24,6 +24,7 @@ fn fields_are_compared_by_their_numbers() {
         ("int32 a = 1;", "int64 a = 1;", vec!["A.a:"]),
         ("int32 a = 1;", "sint32 a = 1;", vec!["A.a:bf"]),
         ("int32 a = 1;", "int32 a = 2;", vec!["A.a:bf"]),
+        ("int32 a = 1;", "int32 old_a = 1; string a = 2;", vec!["A.old_a:", "A.a:"]),
         ("int32 a = 1;", "repeated int32 a = 1;", vec!["A.a:f"]),
         ("string a = 1;", "repeated string a = 1;", vec!["A.a:"]),
         ("int32 a = 1; int32 b = 2;", "oneof x { int32 a = 1; int32 b = 2; }", vec!["A.a:b", "A.b:b"]),
@@ -61,6 +62,9 @@ fn messages_are_followed_when_they_move_or_are_renamed() {
 fn only_a_value_that_would_be_lost_or_changed_fails_its_trial() {
     let old = message("int64 id = 1; string note = 2; repeated int64 sizes = 3; string gone = 4;");
     let new = message("int32 id = 1; int32 note = 2; repeated int32 sizes = 3;");
+    let read_as = |fields: &str| message(fields).misfit_of(&old, r#"{"id":7}"#);
+    assert_eq!(read_as("int64 old_id = 1; string id = 5;"), None);
+    assert!(read_as("int64 gone = 1; int64 id = 4;").unwrap().contains("another number"));
     let misfit = |json: &str| new.misfit_of(&old, json).unwrap_or_default();
     assert_eq!(misfit(r#"{"id":7,"sizes":[1,-1],"gone":"x"}"#), "");
     assert_eq!(misfit(r#"{"id":5000000000}"#), "`A.id` has a value that does not fit int32.");

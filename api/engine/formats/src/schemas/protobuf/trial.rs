@@ -55,8 +55,8 @@ impl Reading<'_> {
             let Some(was) = written.field(number).filter(|was| was.accepts(wire)) else { continue };
             let wanted = read.field(number);
             if is_first
-                && wanted.is_none_or(|field| field.name != was.name)
-                && read.fields.iter().any(|field| field.name == was.name)
+                && wanted.is_none_or(|field| field.name != was.name && written.has_field_named(&field.name))
+                && read.has_field_named(&was.name)
             {
                 return Err(Misfit::new("has another number, so its value is lost").within(&was.name));
             }

@@ -8,12 +8,14 @@ use weir_base::access::ResourceNames;
 use weir_base::audit::Step;
 use weir_base::wording::{counted, shown};
 use weir_base::{Caller, Error, Result, Scope};
-use weir_changes::{ChangeDescription, Context, Destination, Facts, Observed, Operation, Plan, Replan, Sent};
+use weir_changes::{
+    ChangeDescription, Context, Destination, Facts, Observed, Operation, Plan, Replan, Resource, Sent,
+};
 use weir_model::changes::groups::TopicOffset;
 use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::schemas::{SchemaDeletion, SchemaDeletionPreview, VersionUsage};
 
-use super::{DESTINATION, subject_client, subject_resource, unsent};
+use super::{DESTINATION, subject_client, unsent};
 use crate::client::History;
 use crate::rights;
 use crate::service::SubjectService;
@@ -108,7 +110,7 @@ impl Operation for DeleteSchema {
         let how = if self.target.is_permanent { "for good" } else { "softly" };
         ChangeDescription {
             summary: format!("Delete {} {how}", self.target.name()),
-            resource: subject_resource(&self.target.subject),
+            resource: Resource::Subject(&self.target.subject),
             topics: Vec::from_iter(self.topic.clone()),
             confirmation: Some(format!("Delete {} {how}", counted(self.versions.len(), "version"))),
         }

@@ -3,7 +3,7 @@
 use weir_base::wording::{listed, quoted};
 use weir_base::{Error, Result, Scope};
 use weir_changes::{Context, Findings, Plan, UNREADABLE};
-use weir_formats::schemas::{SchemaError, SchemaId, split_context};
+use weir_formats::schemas::{SchemaError, SchemaId};
 use weir_model::access::Permission;
 
 use super::super::{NOTHING_TO_DO, check_mode, subject_client};
@@ -57,17 +57,15 @@ pub(super) async fn plan(
             }
             deletion.is_search_complete = coverage.is_complete;
             deletion.coverage = Some(coverage);
-            deletion.report_usage(&subject, &topic.name, &mut findings).await?;
+            deletion.report_usage(&topic.name, &mut findings);
         }
-        SubjectTopic::Absent(name) => {
-            findings.note(
-                "no_topic",
-                format!(
-                    "There is no topic {name}, so no records were looked at. Other topics are not searched."
-                ),
-            );
-            deletion.is_search_complete = true;
-        }
+        SubjectTopic::Absent(name) => deletion.report_unsearched(
+            &format!(
+                "This cluster has no topic {name}, so no records were looked at. They may be in another topic, or on \
+                 another cluster that has this registry."
+            ),
+            &mut findings,
+        ),
         SubjectTopic::Unnamed => deletion.report_unsearched(
             "The subject is not named after a topic, so no records were looked at.",
             &mut findings,
@@ -165,65 +163,36 @@ impl DeleteSchema {
         findings.note(SEARCH_INCOMPLETE, format!("{why} {risk}"));
     }
 
-    async fn report_usage(
-        &self,
-        subject: &SubjectClient,
-        topic: &str,
-        findings: &mut Findings,
-    ) -> Result<()> {
-        let mut used = Vec::new();
-        for version in &self.versions {
-            used.extend(version.usage.as_ref().filter(|usage| usage.count > 0).map(|usage| (version, usage)));
-        }
-        let mut reads = Vec::new();
-        for (version, _) in &used {
-            reads.push(self.keeps_its_id(subject, version));
-        }
-        let keep_their_ids = read_each(reads).await?;
-        let (mut stranded, mut safe) = (Vec::new(), Vec::new());
-        for ((version, usage), keeps_its_id) in used.into_iter().zip(keep_their_ids) {
-            let is_stranded = self.target.is_permanent && (!keeps_its_id || usage.by_global_id > 0);
-            let list = if is_stranded { &mut stranded } else { &mut safe };
-            list.push(format!("version {} ({})", version.number, records(usage.count)));
-        }
-        if !stranded.is_empty() {
-            let message = format!(
-                "Retained records of {topic} use {}, and could never be read again. Wait until they have expired, or \
-                 delete it softly.",
-                listed(&stranded)
-            );
-            findings.block("records_use_schema", message);
-        }
-        if !safe.is_empty() {
-            let outlook = match self.target.is_permanent {
-                true => {
-                    "They stay readable, because the same id stays registered as another version or under another subject."
-                }
-                false => {
-                    "They stay readable, but a producer that still uses it will fail or register it again."
-                }
-            };
-            findings.note(
+    /// It blocks even if another subject has the same id, since that one could be deleted next without a look at
+    /// this topic.
+    fn report_usage(&self, topic: &str, findings: &mut Findings) {
+        let used = listed(self.versions.iter().filter_map(|version| {
+            let usage = version.usage.as_ref().filter(|usage| usage.count > 0)?;
+            Some(format!("version {} ({})", version.number, records(usage.count)))
+        }));
+        match (used.is_empty(), self.target.is_permanent) {
+            (true, true) => findings.note(
+                "other_topics_unsearched",
+                format!(
+                    "Only {topic} was searched. A copy of its records needs the schema too, such as one in a \
+                     dead-letter topic, or on another cluster that has this registry."
+                ),
+            ),
+            (true, false) => {}
+            (false, true) => findings.block(
                 "records_use_schema",
-                format!("Retained records of {topic} use {}. {outlook}", listed(&safe)),
-            );
+                format!(
+                    "Retained records of {topic} use {used}, and could never be read again. Wait until they have \
+                     expired, or delete it softly."
+                ),
+            ),
+            (false, false) => findings.note(
+                "records_use_schema",
+                format!(
+                    "Retained records of {topic} use {used}. They stay readable, but a producer that still uses it \
+                     will fail or register it again."
+                ),
+            ),
         }
-        Ok(())
-    }
-
-    /// Whether the registry still has the version's id afterwards. A soft deletion always leaves it.
-    async fn keeps_its_id(
-        &self,
-        subject: &SubjectClient,
-        version: &DeletedVersion,
-    ) -> Result<bool, SchemaError> {
-        let Some(id) = version.id.filter(|_| self.target.is_permanent) else { return Ok(true) };
-        let usages = subject.usages_of(id, true).await?;
-        // A registry may name the subject with or without its context.
-        let bare = |name: &str| split_context(name).map_or(name, |(_, bare)| bare).to_owned();
-        Ok(usages.iter().any(|usage| {
-            bare(&usage.subject) != bare(&subject.name)
-                || self.versions.iter().all(|it| it.number != usage.version)
-        }))
     }
 }

@@ -16,7 +16,6 @@ const MAX_LOOKED_UP: usize = 20;
 /// A schema that refers to what is to be deleted.
 struct Referrer {
     places: Vec<Usage>,
-    /// Apicurio also reports those that are deleted softly.
     is_live: bool,
 }
 
@@ -28,7 +27,16 @@ pub(super) async fn check_references(
     findings: &mut Findings,
 ) -> Result<(), SchemaError> {
     let reads = Vec::from_iter(numbers.iter().map(|number| subject.referrers(*number)));
-    let ids: BTreeSet<i32> = read_each(reads).await?.into_iter().flatten().collect();
+    let mut ids: BTreeSet<i32> = read_each(reads).await?.into_iter().flatten().collect();
+    if is_permanent && ids.is_empty() && !subject.client.registry.is_apicurio() {
+        match subject.referrers_among_all_schemas(numbers).await? {
+            Some(found) => ids.extend(found),
+            None => findings.note(
+                "references_incomplete",
+                "Weir could not list all the registry's schemas, so one that is deleted softly may still refer to it.",
+            ),
+        }
+    }
     let reads = Vec::from_iter(ids.iter().take(MAX_LOOKED_UP).map(|id| read_referrer(subject, *id)));
     let mut referrers = read_each(reads).await?;
     let mut unnamed = ids.len() - referrers.len();
