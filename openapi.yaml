@@ -3565,6 +3565,19 @@ paths:
         required: false
         schema:
           type: string
+      - name: connector
+        in: query
+        description: Keeps changes to this connector, which is written as its Connect cluster, a slash and its name.
+        required: false
+        schema:
+          type: string
+        example: pipelines/order-archive
+      - name: subject
+        in: query
+        description: Keeps changes to this subject of the schema registry.
+        required: false
+        schema:
+          type: string
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -23479,6 +23492,7 @@ components:
       - registry_messages
       - compatibility
       - differences
+      - trial_hindered
       - groups
       - notices
       properties:
@@ -23514,6 +23528,9 @@ components:
           - $ref: '#/components/schemas/SchemaTrial'
             description: Null if no records were tried. A notice then says why.
           - type: 'null'
+        trial_hindered:
+          type: boolean
+          description: True if there may be records to try, and rights or a failure kept some or all of the sample from being tried.
         topic:
           type:
           - string
@@ -23606,6 +23623,7 @@ components:
       - kind
       - breaks_backward
       - breaks_forward
+      - judged
       - message
       properties:
         path:
@@ -23631,6 +23649,9 @@ components:
         breaks_forward:
           type: boolean
           description: The older schema can't read some records of the newer.
+        judged:
+          type: boolean
+          description: False if Weir can't tell whether it breaks anything. Both of the above are then false.
         message:
           type: string
           examples:

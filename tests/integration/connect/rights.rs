@@ -74,7 +74,7 @@ fn a_team_has_its_own_connectors_and_no_way_round_masks_or_approvals() {
     assert_eq!(changes_to("main/team-sink"), json!([pause["id"]]));
     assert_eq!(changes_to("other/team-sink"), json!([]));
     assert_mentions(
-        get(&operator, "/changes?connector=team-sink").problem(422, "invalid_request"),
+        get(&operator, "/changes?connector=team-sink").problem(400, "invalid_request"),
         &["a slash"],
     );
     let elsewhere = json!({"name": "other", "config": worker().file_sink("connect-team", "other.out")});

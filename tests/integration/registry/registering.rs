@@ -58,7 +58,7 @@ fn a_version_is_registered_only_as_it_was_previewed() {
     registry.requests();
     let applied = weir.apply(&again);
     assert_eq!(applied["as_applied"], Value::Null, "the records are not tried again");
-    assert_eq!(registry.requests()["writes"][format!("POST /subjects/{subject}/versions")], 1);
+    assert_eq!(registry.requests()["writes"]["POST /subjects/registry%2Dorders%2Dvalue/versions"], 1);
     assert_mentions(&registry.version(subject, 3)["schema"], &["note"]);
     assert_eq!(weir.audit_of(&applied)[0]["outcome"], "applied");
     let compared = weir.json(&path_of(subject, "/differences"));

@@ -31,7 +31,11 @@ fn parse_json(text: &str) -> Result<Settings, String> {
         return settings_of(members_of(text)?);
     };
     let mut settings = settings_of(members_of(inner.get())?)?;
-    if let Some(stray) = outer.keys().find(|key| key.contains('.') || key.starts_with("topic")) {
+    // What `weir connectors show` prints also has `topics`, as a list.
+    let is_setting = |(key, value): &(&String, &Box<RawValue>)| {
+        key.contains('.') || (key.starts_with("topic") && value.get().starts_with('"'))
+    };
+    if let Some((stray, _)) = outer.iter().find(is_setting) {
         return Err(format!("{stray} is beside config, and belongs in it"));
     }
     if let Some(state) = outer.get("initial_state")

@@ -42,6 +42,12 @@ impl Documents {
     pub(super) fn root(&self) -> Node<'_> {
         Node { documents: self, document: &self.root, value: &self.root }
     }
+
+    /// Its own, and that of each schema that it refers to.
+    pub(super) fn roots(&self) -> impl Iterator<Item = Node<'_>> {
+        let all = [&self.root].into_iter().chain(self.referenced.iter().map(|(_, document)| document));
+        all.map(|document| Node { documents: self, document, value: document })
+    }
 }
 
 impl<'a> Node<'a> {

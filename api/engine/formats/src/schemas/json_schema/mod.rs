@@ -1,5 +1,6 @@
 //! Validates JSON against a JSON Schema, and compares two of them.
 
+mod chains;
 mod constraints;
 mod differences;
 mod documents;
@@ -41,6 +42,8 @@ pub(super) fn validator(text: &str, references: &References) -> Result<Box<jsons
         .map(|(name, text)| Ok((without_dots(name).to_owned(), Arc::new(serde_json::from_str(text)?))));
     let referenced = Referenced(parsed.collect::<serde_json::Result<_>>().map_err(not_json)?);
     let schema: Value = serde_json::from_str(text).map_err(not_json)?;
+    chains::check_chains(&Documents::parse(text, references)?)
+        .map_err(|cause| format!("the schema can't be used ({cause})"))?;
     let options = jsonschema::options().with_retriever(referenced);
     // Registries assume draft 7 if a schema names no draft.
     let options =

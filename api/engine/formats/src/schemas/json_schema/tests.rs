@@ -89,11 +89,24 @@ fn a_failed_trial_repeats_nothing_of_the_record() {
 }
 
 #[test]
-fn a_long_chain_of_references_does_not_overflow_the_stack() {
-    let links =
-        (0..20_000).map(|index| (index.to_string(), json!({"$ref": format!("#/$defs/{}", index + 1)})));
-    let mut definitions = serde_json::Map::from_iter(links);
-    definitions.insert("20000".into(), json!({"type": "string"}));
-    let schema = parse(&json!({"$ref": "#/$defs/0", "$defs": definitions}));
-    assert!(matches!(schema.try_json(b"1"), Readability::Unreadable(_)));
+fn references_that_would_overflow_the_stack_or_never_end_are_refused() {
+    let chain = |length: usize, link: fn(usize) -> Value| {
+        let mut definitions =
+            serde_json::Map::from_iter((0..length).map(|index| (index.to_string(), link(index + 1))));
+        definitions.insert(length.to_string(), json!({"$id": format!("#n{length}"), "type": "string"}));
+        parse(&json!({"allOf": [{"$ref": "#/definitions/0"}], "definitions": definitions}))
+    };
+    fn by_pointer(next: usize) -> Value {
+        json!({"$ref": format!("#/definitions/{next}")})
+    }
+    let by_name = |next| json!({"$id": format!("#n{}", next - 1), "allOf": [{"$ref": format!("#n{next}")}]});
+    let doubling = |next| json!({"allOf": [by_pointer(next), by_pointer(next)]});
+    for refused in [chain(20_000, by_pointer), chain(5000, by_name), chain(25, doubling)] {
+        assert!(refused.check_as_new().unwrap_err().contains("its references lead"));
+        assert_eq!(refused.try_json(b"1"), Readability::NotJudged);
+    }
+    for accepted in [chain(20, by_pointer), chain(20, by_name)] {
+        assert!(matches!(accepted.try_json(b"1"), Readability::Unreadable(_)));
+    }
+    assert!(parse(&json!({"properties": {"next": {"$ref": "#"}}})).check_as_new().is_ok());
 }
