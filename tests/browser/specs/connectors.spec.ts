@@ -16,7 +16,7 @@ import {
 import { test as base, expect } from "../support/fixtures.ts";
 import { closedAddress } from "../support/ports.ts";
 import { shared } from "../support/shared.ts";
-import { act, expectQuery } from "../support/steps.ts";
+import { act, expectQuery, hold } from "../support/steps.ts";
 
 const SECRET = "otters-hold-hands";
 /** Longer than a button has to be held. */
@@ -154,7 +154,7 @@ test("a connector is created in its plugin's form, and an edit keeps its passwor
 
   await link(page, "waybills-out").click();
   await tab(page, "Configuration").click();
-  await expect(group(page, "Configuration")).toContainText(/archive\.password\s*•••/);
+  await expect(group(page, "Settings")).toContainText(/archive\.password\s*•••/);
   await audit(page, "connector configuration");
   await link(page, "Edit the configuration").click();
   await expect(field(page, "archive.password")).toHaveValue("");
@@ -211,8 +211,27 @@ test("a sink is stopped and its offsets are reset while Weir can't reach Kafka",
   expect(await witness.committed("connect-pallets-out")).toEqual([]);
 });
 
-test("a cluster without a Connect cluster shows how to add one", async ({ page }) => {
-  await page.goto("/clusters/shop/connectors");
-  await expect(link(page, "Add a Connect cluster")).toHaveAttribute("href", "/clusters/shop/connection");
+test("a Connect cluster is added in the cluster's settings, and removed", async ({
+  page,
+  connect,
+  startWeir,
+}) => {
+  const weir = await startWeir({ clusters: [{ name: "shop", bootstrap: shared().bootstrap }] });
+  await weir.setUp(page.request);
+  await page.goto(`${weir.url}clusters/shop/connectors`);
+  await expect(link(page, "Add a Connect cluster")).toBeVisible();
   await audit(page, "connectors without connect");
+  await link(page, "Add a Connect cluster").click();
+  await button(page, "Add a Connect cluster").click();
+  const form = dialog(page, "Add a Connect cluster");
+  await textbox(form, "Name").fill("pipelines");
+  await textbox(form, "URL").fill(connect.url);
+  await audit(page, "connect cluster form");
+  await button(form, "Save").click();
+  await expect(rows(page, "Connect clusters")).toHaveText([/^pipelines\s*Reachable/]);
+
+  await button(page, "Settings of pipelines").click();
+  await button(page, "Remove from Weir").click();
+  await hold(page, "Remove the Connect cluster pipelines");
+  await expect(page.getByText("No Connect clusters")).toBeVisible();
 });

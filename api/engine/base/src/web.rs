@@ -111,7 +111,10 @@ impl From<reqwest::Error> for HttpError {
         Self {
             cause: match tls_failure {
                 Some(failure) => format!("TLS failed: {}", Tls::explain(failure)),
-                None => with_causes(&error),
+                // The two outer errors say only that a request could not be sent.
+                None => with_causes(
+                    error.source().and_then(Error::source).filter(|_| error.is_connect()).unwrap_or(&error),
+                ),
             },
             may_have_arrived: !(error.is_builder() || error.is_connect() || is_certificate_refused),
             is_timeout: error.is_timeout(),

@@ -39,7 +39,7 @@ pub fn view(config: Memo<Settings>, beside: AnyView) -> AnyView {
                 {beside}
             </div>
         </div>
-        <div class="card" role="group" aria-label="Configuration">
+        <div class="card" role="group" aria-label="Settings">
             <dl class="headers connector-config">{move || config.get().into_iter().map(setting).collect_view()}</dl>
         </div>
     }

@@ -223,6 +223,10 @@ fn present(
     };
     let mut errors = Vec::from_iter(errors.into_iter().flatten().map(|error| secrets.scrub(&error)));
     errors.dedup();
+    // After a value that it can't parse, Connect also complains that there is none.
+    if errors.len() > 1 && errors.last().is_some_and(|error| error.starts_with("Invalid value null ")) {
+        errors.pop();
+    }
     let setting =
         definition.map(defined_setting).or_else(|| (!errors.is_empty()).then(|| undefined_setting(&name)))?;
     let recommended = recommended_values.into_iter().flatten().filter(|_| !setting.secret).collect();

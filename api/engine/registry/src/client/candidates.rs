@@ -118,7 +118,13 @@ impl SubjectClient {
         Ok(match reply.status() {
             200 => {
                 let CompatibilityAnswer { is_compatible, messages } = reply.json()?;
-                let messages = messages.iter().flatten().take(MAX_MESSAGES);
+                // After its reasons, Confluent's registry repeats the old schema and its own settings.
+                let is_reason = |message: &&String| {
+                    !["{oldSchema:", "{compatibility:", "{validateFields:"]
+                        .iter()
+                        .any(|start| message.starts_with(start))
+                };
+                let messages = messages.iter().flatten().filter(is_reason).take(MAX_MESSAGES);
                 let messages = Vec::from_iter(messages.map(|message| shortened(message)));
                 // Asked for its reasons, Confluent's registry calls an invalid schema incompatible.
                 match messages.first().filter(|message| message.starts_with("Invalid ")).cloned() {
