@@ -219,7 +219,10 @@ pub(super) fn of_sink_topics(
         let start = match (start_of_sink(config) == SinkStart::End, retained) {
             (true, _) => "the end, and so writes only new records".to_owned(),
             (false, Some(count)) => {
-                format!("the start, and so first writes the up to {} records that are there", grouped(count))
+                format!(
+                    "the start, and so first writes what is there, which is up to {} records",
+                    grouped(count)
+                )
             }
             (false, None) => "the start, and so first writes all the records that are there".to_owned(),
         };

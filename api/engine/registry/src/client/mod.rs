@@ -107,8 +107,11 @@ impl RegistryClient {
     }
 
     fn request(&self, method: Method, path: &str) -> reqwest::RequestBuilder {
-        let url = format!("{}/{path}", self.registry.url());
-        self.registry.connection().request(method, &url).header("Accept", ACCEPTED)
+        self.request_to(method, &format!("{}/{path}", self.registry.url()))
+    }
+
+    fn request_to(&self, method: Method, url: &str) -> reqwest::RequestBuilder {
+        self.registry.connection().request(method, url).header("Accept", ACCEPTED)
     }
 
     async fn send(&self, method: Method, path: &str, body: Option<Value>) -> Result<Reply, HttpError> {
@@ -121,9 +124,20 @@ impl RegistryClient {
         self.registry.connection().send(request).await.map(Reply)
     }
 
-    /// After a server's error it is not known whether the write was made: the registry may have stored it first.
     async fn write(&self, method: Method, path: &str, body: Option<Value>) -> Sent {
-        match self.send(method, path, body).await {
+        Self::outcome_of_write(self.send(method, path, body).await)
+    }
+
+    /// For Apicurio's own API, which is not under the registry's URL.
+    async fn delete_at(&self, url: &str) -> Sent {
+        Self::outcome_of_write(
+            self.registry.connection().send(self.request_to(Method::DELETE, url)).await.map(Reply),
+        )
+    }
+
+    /// After a server's error it is not known whether the write was made: the registry may have stored it first.
+    fn outcome_of_write(answer: Result<Reply, HttpError>) -> Sent {
+        match answer {
             Ok(reply) if (200..300).contains(&reply.status()) => Sent::Accepted,
             Ok(reply) if reply.status() >= 500 || reply.status() == 408 => {
                 Sent::InDoubt(reply.failure().to_string())

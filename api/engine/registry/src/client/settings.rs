@@ -101,9 +101,11 @@ impl SubjectClient {
     /// None removes its own level.
     pub async fn set_level(&self, level: Option<CompatibilityLevel>) -> Sent {
         let path = format!("config/{}", self.segment);
-        match level {
-            Some(level) => self.client.set_level_at(&path, level).await,
-            None => self.client.write(Method::DELETE, &path, None).await,
+        match (level, self.apicurio_artifact()) {
+            (Some(level), _) => self.client.set_level_at(&path, level).await,
+            // Its Confluent API reports success, and leaves a level of none in force.
+            (None, Some(artifact)) => self.client.delete_at(&format!("{artifact}/rules/COMPATIBILITY")).await,
+            (None, None) => self.client.write(Method::DELETE, &path, None).await,
         }
     }
 
