@@ -32,10 +32,10 @@ fn parse_json(text: &str) -> Result<Settings, String> {
     };
     let mut settings = settings_of(members_of(inner.get())?)?;
     // What `weir connectors show` prints also has `topics`, as a list.
-    let is_setting = |(key, value): &(&String, &Box<RawValue>)| {
+    let is_setting = |key: &str, value: &RawValue| {
         key.contains('.') || (key.starts_with("topic") && value.get().starts_with('"'))
     };
-    if let Some((stray, _)) = outer.iter().find(is_setting) {
+    if let Some((stray, _)) = outer.iter().find(|(key, value)| is_setting(key, value)) {
         return Err(format!("{stray} is beside config, and belongs in it"));
     }
     if let Some(state) = outer.get("initial_state")
