@@ -54,6 +54,10 @@ fn main() {
         weir.json(&format!("{page}&details=true"));
     }
     measure(&weir, "The same pages, warm", &pages);
+    let middle = weir.pages("/subjects?details=false").into_iter().skip(80).take(40);
+    let detailed =
+        middle.map(|page| format!("/subjects?details=true&cursor={}", page["next_cursor"].as_str().unwrap()));
+    measure(&weir, "Paging through 40 pages with `details=true`, cold", &Vec::from_iter(detailed));
     println!("\nWeir's peak memory was {:.0} MiB.", Memory::of(&weir).peak);
 }
 
