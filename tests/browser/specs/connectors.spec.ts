@@ -1,5 +1,6 @@
 import type { Locator, Page } from "@playwright/test";
 import { audit } from "../support/audit.ts";
+import { Connect } from "../support/connect.ts";
 import {
   button,
   column,
@@ -15,12 +16,16 @@ import {
 } from "../support/find.ts";
 import { test as base, expect } from "../support/fixtures.ts";
 import { closedAddress } from "../support/ports.ts";
-import { shared } from "../support/shared.ts";
+import { Rig, Witness } from "../support/rig.ts";
 import { act, expectQuery, hold } from "../support/steps.ts";
 
 const SECRET = "otters-hold-hands";
 /** Longer than a button has to be held. */
 const PRESS_MS = 1500;
+
+let kafka: Rig<{ bootstrap: string }>;
+let witness: Witness;
+let connect: Connect;
 
 interface Fixtures {
   /** Starts a Weir that knows the worker as `pipelines`, signs in, and gives the address of its cluster. */
@@ -28,8 +33,8 @@ interface Fixtures {
 }
 
 const test = base.extend<Fixtures>({
-  startWithConnect: ({ page, connect, startWeir }, use) =>
-    use(async ({ bootstrap = shared().bootstrap, others = [] } = {}) => {
+  startWithConnect: ({ page, startWeir }, use) =>
+    use(async ({ bootstrap = kafka.ready.bootstrap, others = [] } = {}) => {
       const cluster = {
         name: "shop",
         bootstrap,
@@ -39,6 +44,19 @@ const test = base.extend<Fixtures>({
       await weir.setUp(page.request);
       return `${weir.url}clusters/shop`;
     }),
+});
+
+// Connect has a Kafka of its own, since its groups and topics would show in the other tests' lists.
+test.beforeAll(async () => {
+  test.setTimeout(180_000);
+  kafka = await Rig.start("kafka");
+  const { bootstrap } = kafka.ready;
+  [witness, connect] = await Promise.all([Witness.start(bootstrap), Connect.start(bootstrap)]);
+});
+
+test.afterAll(async () => {
+  await Promise.all([witness.stop(), connect.stop()]);
+  await kafka.stop();
 });
 
 function field(page: Page, name: string): Locator {
@@ -57,8 +75,6 @@ async function apply(page: Page): Promise<void> {
 
 test("a failed task shows its cause and trace, its pages link both ways, and it is paused", async ({
   page,
-  connect,
-  witness,
   startWithConnect,
 }) => {
   const name = "manifests-to-a-file-with-a-name-that-is-too-long-for-its-column";
@@ -112,8 +128,6 @@ test("a failed task shows its cause and trace, its pages link both ways, and it 
 
 test("a connector is created in its plugin's form, and an edit keeps its password unseen", async ({
   page,
-  connect,
-  witness,
   startWithConnect,
 }) => {
   await witness.createTopics({ waybills: 1 });
@@ -181,8 +195,6 @@ test("a connector is created in its plugin's form, and an edit keeps its passwor
 
 test("a sink is stopped and its offsets are reset while Weir can't reach Kafka", async ({
   page,
-  connect,
-  witness,
   startWithConnect,
 }) => {
   await witness.createTopics({ pallets: 1 });
@@ -211,12 +223,8 @@ test("a sink is stopped and its offsets are reset while Weir can't reach Kafka",
   expect(await witness.committed("connect-pallets-out")).toEqual([]);
 });
 
-test("a Connect cluster is added in the cluster's settings, and removed", async ({
-  page,
-  connect,
-  startWeir,
-}) => {
-  const weir = await startWeir({ clusters: [{ name: "shop", bootstrap: shared().bootstrap }] });
+test("a Connect cluster is added in the cluster's settings, and removed", async ({ page, startWeir }) => {
+  const weir = await startWeir({ clusters: [{ name: "shop", bootstrap: kafka.ready.bootstrap }] });
   await weir.setUp(page.request);
   await page.goto(`${weir.url}clusters/shop/connectors`);
   await expect(link(page, "Add a Connect cluster")).toBeVisible();

@@ -151,6 +151,7 @@ test("an incompatible version is explained and blocked, then mended, registered 
   // Neither closing the editor nor reloading the page costs the typing.
   await page.keyboard.press("Escape");
   await expect(editor).toHaveCount(0);
+  await expect(page).toHaveURL(subjectPage);
   await page.reload();
   await link(page, "Register a version").click();
   await expect(textbox(editor, "Schema")).toHaveValue(incompatible);

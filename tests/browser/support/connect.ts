@@ -1,9 +1,8 @@
-// A real Kafka Connect worker on the shared Kafka, with a witness that speaks to its REST API directly.
+// A real Kafka Connect worker, with a witness that speaks to its REST API directly.
 
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { Rig } from "./rig.ts";
-import { shared } from "./shared.ts";
 
 type Config = Record<string, string>;
 
@@ -12,8 +11,8 @@ const PATIENCE = { timeout: 60_000 };
 export class Connect {
   private constructor(private readonly rig: Rig<{ url: string; files: string }>) {}
 
-  static async start(): Promise<Connect> {
-    return new Connect(await Rig.start("connect", "--bootstrap", shared().bootstrap));
+  static async start(bootstrap: string): Promise<Connect> {
+    return new Connect(await Rig.start("connect", "--bootstrap", bootstrap));
   }
 
   get url(): string {

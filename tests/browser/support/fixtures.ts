@@ -1,7 +1,6 @@
 // The `test` that every spec uses: signed in to the shared Weir, and under the watchdog.
 
 import { test as base, expect } from "@playwright/test";
-import { Connect } from "./connect.ts";
 import { Witness } from "./rig.ts";
 import { shared } from "./shared.ts";
 import { Watchdog } from "./watchdog.ts";
@@ -13,7 +12,7 @@ interface TestFixtures {
   startWeir: (settings?: Record<string, unknown>) => Promise<Weir>;
 }
 
-export const test = base.extend<TestFixtures, { witness: Witness; connect: Connect }>({
+export const test = base.extend<TestFixtures, { witness: Witness }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   baseURL: ({}, use) => use(shared().url),
 
@@ -56,17 +55,6 @@ export const test = base.extend<TestFixtures, { witness: Witness; connect: Conne
       await witness.stop();
     },
     { scope: "worker" },
-  ],
-
-  // It starts when a test first asks for it, and the later ones share it.
-  connect: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-    async ({}, use) => {
-      const connect = await Connect.start();
-      await use(connect);
-      await connect.stop();
-    },
-    { scope: "worker", timeout: 120_000 },
   ],
 });
 
