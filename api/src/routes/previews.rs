@@ -28,6 +28,7 @@ macro_rules! previews {
     ($(
         $(#[doc = $doc:tt])*
         $handler:ident($path_type:ident, $body_type:ident): $tag:tt, $permission:tt, $route:tt,
+        $(conflict: $conflict:tt,)?
         |$engine:ident, $caller:ident, $path:ident, $body:tt| $preview:expr;
     )*) => {$(
         $(#[doc = $doc])*
@@ -40,6 +41,7 @@ macro_rules! previews {
             request_body = $body_type,
             responses(
                 (status = 201, description = "The change, previewed. It may have blockers.", body = Change),
+                $((status = 409, description = $conflict),)?
                 (status = 422, description = "This cluster can't do it at all."),
             ),
         )]
@@ -209,6 +211,7 @@ previews! {
     /// Preview a change to a connector's configuration.
     preview_connector_config_change(ConnectorPath, ConnectorConfigChange): "connect", "connector:write",
     "/api/v1/clusters/{cluster}/connect/{connect}/connectors/{name}/config-changes",
+    conflict: "`stale`: the configuration has changed since `version` was read.",
     |engine, caller, path, body| engine.connectors.preview_connector_config_change(&caller, path.address(), body);
 
     /// Preview pausing, resuming or stopping a connector.

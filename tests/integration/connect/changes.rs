@@ -85,6 +85,7 @@ fn a_connector_is_validated_created_edited_and_deleted() {
     weir.apply(&deletion);
     assert!(!worker().has(name) && weir.items("/connectors?search=life").is_empty());
     weir.get(&path_of(name, "")).problem(404, "connector_not_found");
+    assert_mentions(weir.get(&path_of("a%1F", "")).problem(400, "invalid_request"), &["refuses every URL"]);
 }
 
 #[test]

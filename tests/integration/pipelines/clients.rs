@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use weir_tests::{Kafka, TOKEN, Weir, output_of, rig};
+use weir_tests::{Connect, Kafka, SchemaRegistry, TOKEN, Weir, output_of, rig};
 
 use super::CHECKOUT;
 use crate::KAFKA;
@@ -139,8 +139,18 @@ fn schemathesis_finds_no_server_error_and_no_answer_outside_the_document() {
     let kafka = Kafka::start(Kafka::NEWEST, &["--authorizer"]);
     kafka.filled_topic("orders", 2, 20);
     kafka.commit("billing", &[("orders", 0, 5)]);
-    let weir = Weir::start(&["--bootstrap", &kafka.bootstrap]).sampled();
+    let (connect, registry) = (Connect::start(&kafka, &[]), SchemaRegistry::start(&[]));
+    connect.create("orders-to-file", &connect.file_sink("orders", "orders.out"));
+    registry.register("orders-value", "AVRO", r#""string""#, &[]);
+    // What is in this file can't be pointed at a made-up address through the API.
+    let cluster = json!({
+        "name": "default", "bootstrap": kafka.bootstrap, "schema_registry": {"url": registry.url},
+        "connect": [{"name": "pipelines", "url": connect.url}],
+    });
     let dir = tempfile::tempdir().unwrap();
+    let file = dir.path().join("weir.yaml");
+    std::fs::write(&file, json!({"clusters": [cluster]}).to_string()).unwrap();
+    let weir = Weir::start(&["--config", file.to_str().unwrap()]).sampled();
     assert_eq!(weir.post("/sources", json!({"name": "orders", "topic": "orders"})).status, 201);
     let mut run = rig(&[
         "python",

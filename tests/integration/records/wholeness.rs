@@ -30,6 +30,13 @@ fn without_its_registry_an_export_fails_and_so_does_the_command() {
 }
 
 #[test]
+fn an_export_whose_filter_fits_no_record_is_the_callers_mistake() {
+    topic_of("whole-misspelt", [r#"{"total": 1}"#.to_owned()]);
+    let path = format!("/topics/whole-misspelt/record-export?{}", filter("value.totl > 0"));
+    assert_mentions(Weir::watching(&KAFKA.bootstrap).get(&path).problem(400, "invalid_filter"), &["totl"]);
+}
+
+#[test]
 fn the_command_prints_json_whole() {
     topic_of("whole-printed", ["é".repeat(200_000)]);
     let (printed, _) = exits(0, Weir::watching(&KAFKA.bootstrap).cli("search whole-printed -o json"));

@@ -52,6 +52,7 @@ impl ConnectorService {
             let obstacle = match self.clusters.instance.tasks.read(reading).await {
                 Ok(Some(connector)) => obstacle(&connector.status, state.into(), min_tasks).map(not_passed),
                 Ok(None) => Some(not_found),
+                Err(error) if error.kind == ErrorKind::Invalid => return Err(error),
                 Err(error) => Some(not_passed(error.detail)),
             };
             match obstacle {

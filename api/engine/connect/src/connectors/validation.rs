@@ -17,7 +17,9 @@ use crate::secrets::{
     FilledConfig, PasswordSettings, Secrets, fill_in_kept_secrets, has_reference, names_a_secret,
 };
 use crate::service::ConnectorService;
-use crate::worker::{SettingDefinition, SettingVerdict, ValidatedSetting, is_addressable};
+use crate::worker::{
+    SettingDefinition, SettingVerdict, ValidatedSetting, is_addressable, is_refused_in_urls,
+};
 
 const MAX_SETTINGS: usize = 1000;
 const MAX_NAME_BYTES: usize = 255;
@@ -84,9 +86,7 @@ impl ConnectorService {
 }
 
 pub fn check_new_name(name: &str) -> Result<()> {
-    // Connect would create such a connector, but its web server then refuses every URL with that name in it.
-    let is_refused = |letter: char| letter.is_control() || "/\\%".contains(letter);
-    let is_clean = name.trim() == name && !name.contains(is_refused) && is_addressable(name);
+    let is_clean = name.trim() == name && !name.contains(is_refused_in_urls) && is_addressable(name);
     match is_clean && name.len() <= MAX_NAME_BYTES {
         true => Ok(()),
         false => Err(Error::invalid(format!(

@@ -17,7 +17,7 @@ use super::poll::Poll;
 use crate::configuration::{Config, Endpoints, digest_of, is_among, overriding_servers};
 use crate::registration::ConnectTarget;
 use crate::secrets::{PasswordSettings, Secrets};
-use crate::worker::{PartitionOffset, StatusReport, Worker, WorkerError};
+use crate::worker::{PartitionOffset, StatusReport, Worker, WorkerError, is_refused_in_urls};
 
 /// Just after a start, a list waits this long for the first poll.
 const FIRST_POLL_WAIT: Duration = Duration::from_millis(1500);
@@ -114,6 +114,13 @@ impl ConnectCluster {
         let (info, status) = tokio::join!(self.worker.connector(name), self.find_status(name));
         let info = match info {
             Err(error) if error.is_not_found() => return Ok(None),
+            Err(WorkerError::Refused { status: 400, .. }) if name.contains(is_refused_in_urls) => {
+                return Err(Error::invalid(format!(
+                    "name: Connect's web server refuses every URL with {} in it, as it does for any name with /, \\, % \
+                     or a control character.",
+                    quoted(name)
+                )));
+            }
             info => info.map_err(|error| self.unavailable(error))?,
         };
         Ok(Some(LiveConnector {

@@ -213,6 +213,11 @@ pub fn is_addressable(name: &str) -> bool {
     !matches!(name, "" | "." | "..")
 }
 
+/// Connect would create a connector with such a letter in its name, but its web server then refuses its URLs.
+pub fn is_refused_in_urls(letter: char) -> bool {
+    letter.is_control() || "/\\%".contains(letter)
+}
+
 fn segment(name: &str) -> WorkerResult<String> {
     match is_addressable(name) {
         true => Ok(utf8_percent_encode(name, RESERVED).to_string()),

@@ -102,11 +102,13 @@ impl ExportWriter {
             let failures = search.scan.failures();
             let has_ended = matches!(idle_reason, Some(IdleReason::Ended));
             refuse_if_denied(&search.topic, &failures)?;
-            if !failures.is_empty()
-                || search.scan.is_incomplete()
-                || (has_ended && search.scan.has_evaluated_none())
-            {
+            if !failures.is_empty() || search.scan.is_incomplete() {
                 return Err(incomplete(&search.scan.notices()));
+            } else if has_ended && search.scan.has_evaluated_none() {
+                return Err(Error::invalid_filter(format!(
+                    "it fits no record. {}",
+                    messages_of(&search.scan.notices())
+                )));
             }
             if let Some(hit) = hit {
                 let times = if is_csv || decoder.has_masks() { RESPONSE_MEMORY_FACTOR } else { 1 };
@@ -145,6 +147,10 @@ impl Write for ExportWriter {
 }
 
 fn incomplete<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Error {
-    let why = Vec::from_iter(notices.into_iter().map(|notice| notice.message.as_str())).join(" ");
+    let why = messages_of(notices);
     Error::new(ErrorKind::Unavailable, "kafka_unavailable", format!("The export would not be whole. {why}"))
+}
+
+fn messages_of<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> String {
+    Vec::from_iter(notices.into_iter().map(|notice| notice.message.as_str())).join(" ")
 }
