@@ -3,18 +3,12 @@
 use std::time::Duration;
 
 use reqwest::Method;
-use serde::Deserialize;
+use serde_json::Value;
 use weir_base::wording::quoted;
 use weir_cluster::connections::ServiceConfig;
 use weir_model::Notice;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
-
-/// A worker's answer to `GET /`.
-#[derive(Deserialize)]
-struct WorkerInfo {
-    kafka_cluster_id: String,
-}
 
 /// Returns what is wrong, if anything is. `kafka_id` is the id of the Kafka cluster that it was saved in.
 pub(super) async fn probe(config: &ServiceConfig, kafka_id: Option<&str>) -> Option<Notice> {
@@ -35,15 +29,16 @@ fn cannot_be_reached(cause: &str) -> Notice {
 }
 
 fn problem_in(status: u16, body: &[u8], kafka_id: Option<&str>) -> Option<Notice> {
-    match (status, serde_json::from_slice::<WorkerInfo>(body)) {
-        (200, Ok(WorkerInfo { kafka_cluster_id })) => {
-            let kafka_id = kafka_id.filter(|id| *id != kafka_cluster_id.as_str())?;
+    let answer = serde_json::from_slice::<Value>(body).unwrap_or_default();
+    match (status, answer["kafka_cluster_id"].as_str()) {
+        (200, Some(kafka_cluster_id)) => {
+            let kafka_id = kafka_id.filter(|id| *id != kafka_cluster_id)?;
             Some(Notice::new(
                 "connect_of_another_cluster",
                 format!(
                     "Its workers use the Kafka cluster with the id {}, and this one has the id {}. So its connectors' \
                      topics, groups and lag are not shown.",
-                    quoted(&kafka_cluster_id),
+                    quoted(kafka_cluster_id),
                     quoted(kafka_id)
                 ),
             ))
@@ -77,6 +72,7 @@ mod tests {
             (401, "User cannot access the resource.", None, Some("connect_login_refused")),
             (502, "<html>", None, Some("connect_unreachable")),
             (200, "{}", None, Some("not_a_connect_worker")),
+            (200, r#"["a-connector"]"#, Some("ours"), Some("not_a_connect_worker")),
             (404, "<html>", None, Some("not_a_connect_worker")),
         ] {
             let code = problem_in(status, body.as_bytes(), kafka_id).map(|notice| notice.code);

@@ -26,9 +26,21 @@ impl WorkerError {
         matches!(self, Self::Refused { status: 404, .. })
     }
 
+    /// While its workers rebalance, Connect refuses a request before it does anything about it.
+    pub fn is_rebalancing(&self) -> bool {
+        match self {
+            Self::Refused { status: 409, message: Some(message) } => !message.contains("already exists"),
+            Self::Refused { status: 500, message: Some(message) } => {
+                message.contains("a rebalance is expected")
+            }
+            _ => false,
+        }
+    }
+
     /// Whether the worker itself has judged the request. A proxy's error or a timeout says nothing about it.
     pub fn is_verdict(&self) -> bool {
         match self {
+            _ if self.is_rebalancing() => false,
             Self::Refused { status: 400 | 404 | 422, .. } => true,
             Self::Refused { status: 500, message: Some(message) } => {
                 let message = message.to_lowercase();
@@ -56,6 +68,7 @@ impl WorkerError {
     pub fn into_sent(self, secrets: &Secrets) -> Sent {
         let cause = format!("Connect did not accept it: {}", self.describe(secrets));
         match self {
+            _ if self.is_rebalancing() => Sent::Refused(cause),
             Self::NoAnswer { may_have_arrived: true, .. } | Self::Refused { status: 500.., .. } => {
                 Sent::InDoubt(format!("Connect did not confirm it: {}", self.describe(secrets)))
             }
@@ -67,5 +80,25 @@ impl WorkerError {
         let detail =
             sentence(format!("the Connect cluster {connect} can't be used: {}", self.describe(secrets)));
         Error::new(ErrorKind::Unavailable, "connect_unavailable", detail)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rebalance_is_no_verdict_and_leaves_no_doubt_whichever_status_reports_it() {
+        let refused =
+            |status, message: &str| WorkerError::Refused { status, message: Some(message.to_owned()) };
+        for error in [
+            refused(409, "Cannot complete request momentarily due to stale configuration"),
+            refused(500, "Request cannot be completed because a rebalance is expected"),
+        ] {
+            assert!(error.is_rebalancing() && !error.is_verdict());
+            assert!(matches!(error.into_sent(&Secrets::default()), Sent::Refused(_)));
+        }
+        assert!(!refused(409, "Connector a already exists").is_rebalancing());
+        assert!(!refused(500, "Request timed out").is_rebalancing());
     }
 }

@@ -23,7 +23,7 @@ pub const WATCH_TIME: Duration = Duration::from_secs(3);
 const READ_TIMEOUT: Duration = Duration::from_secs(8);
 /// Before it stores a configuration, a worker has the plugin validate it, which may wait for a database.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
-const REBALANCE_RETRIES: u32 = 10;
+const REBALANCE_RETRIES: u32 = 25;
 const REBALANCE_PAUSE: Duration = Duration::from_millis(300);
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -135,15 +135,10 @@ impl Worker {
         parsed(&self.send(Method::GET, path, None).await?)
     }
 
-    /// While its workers rebalance, Connect refuses requests before it does anything, so they are sent again.
     async fn send(&self, method: Method, path: &str, body: Option<Value>) -> WorkerResult<HttpResponse> {
         for _ in 0..REBALANCE_RETRIES {
             match self.send_once(method.clone(), path, body.as_ref()).await {
-                Err(WorkerError::Refused { status: 409, message: Some(message) })
-                    if !message.contains("already exists") =>
-                {
-                    tokio::time::sleep(REBALANCE_PAUSE).await
-                }
+                Err(error) if error.is_rebalancing() => tokio::time::sleep(REBALANCE_PAUSE).await,
                 answer => return answer,
             }
         }
