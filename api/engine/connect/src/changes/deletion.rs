@@ -92,7 +92,7 @@ impl Operation for DeleteConnector {
         let sending = async {
             let connect = self.target.connect_cluster(context)?;
             let answer = connect.worker.delete(&self.target.name).await;
-            Ok(self.target.settle(&connect, answer, &Default::default(), |_| true).await)
+            Ok(self.target.settle(&connect, answer, &Default::default(), false, |_| true).await)
         };
         for_every_step(1, sending.await)
     }

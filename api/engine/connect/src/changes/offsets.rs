@@ -240,7 +240,7 @@ impl ChangeConnectorOffsets {
             return Ok(Sent::Refused(format!("Connect did not accept it: {}", refusal.describe(&secrets))));
         }
         context.cluster.sample_requested.notify_one();
-        Ok(self.target.settle(&connect, answer, &secrets, |_| true).await)
+        Ok(self.target.settle(&connect, answer, &secrets, false, |_| true).await)
     }
 
     async fn observe_offsets(&self, context: &Context) -> Result<Vec<Observed>> {

@@ -1,7 +1,5 @@
 //! Restarts a connector's failed tasks, or all of it.
 
-use std::time::Instant;
-
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
 use weir_base::audit::Step;
@@ -18,7 +16,7 @@ use super::{ConnectorAddress, consequences};
 use crate::polling::{ConnectCluster, LiveConnector};
 use crate::secrets::Trace;
 use crate::service::ConnectorService;
-use crate::worker::{InstanceStatus, StatusReport, WATCH_TIME};
+use crate::worker::{InstanceStatus, StatusReport};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct RestartConnector {
@@ -168,15 +166,12 @@ impl Operation for RestartConnector {
         let sending = async {
             let connect = self.target.connect_cluster(context)?;
             let answer = connect.worker.restart(&self.target.name, !self.is_all).await;
-            let answered = Instant::now();
             let has_settled = |status: Option<&StatusReport>| {
                 let mut states =
                     self.instances.iter().filter_map(|it| it.status_in(status?)).map(|it| it.state);
-                answered.elapsed() >= WATCH_TIME
-                    && !states
-                        .any(|state| matches!(state, ConnectorState::Restarting | ConnectorState::Unassigned))
+                !states.any(|state| matches!(state, ConnectorState::Restarting | ConnectorState::Unassigned))
             };
-            Ok(self.target.settle(&connect, answer, &Default::default(), has_settled).await)
+            Ok(self.target.settle(&connect, answer, &Default::default(), true, has_settled).await)
         };
         for_every_step(self.instances.len(), sending.await)
     }

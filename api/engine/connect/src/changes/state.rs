@@ -1,7 +1,5 @@
 //! Pauses, resumes or stops a connector.
 
-use std::time::Instant;
-
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
 use weir_base::audit::Step;
@@ -17,7 +15,7 @@ use super::target::{CONNECT, Target, for_every_step};
 use super::{ConnectorAddress, consequences};
 use crate::polling::{ConnectCluster, LiveConnector};
 use crate::service::ConnectorService;
-use crate::worker::{StatusReport, WATCH_TIME};
+use crate::worker::StatusReport;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct ChangeConnectorState {
@@ -144,13 +142,10 @@ impl Operation for ChangeConnectorState {
         let sending = async {
             let connect = self.target.connect_cluster(context)?;
             let answer = connect.worker.set_state(&self.target.name, self.to).await;
-            let answered = Instant::now();
             let starts_tasks = self.before == ConnectorState::Stopped && self.to == TargetState::Running;
-            let has_settled = |status: Option<&StatusReport>| {
-                (!starts_tasks || answered.elapsed() >= WATCH_TIME)
-                    && status.is_none_or(|status| self.has_settled(status))
-            };
-            Ok(self.target.settle(&connect, answer, &Default::default(), has_settled).await)
+            let has_settled =
+                |status: Option<&StatusReport>| status.is_none_or(|status| self.has_settled(status));
+            Ok(self.target.settle(&connect, answer, &Default::default(), starts_tasks, has_settled).await)
         };
         for_every_step(1, sending.await)
     }

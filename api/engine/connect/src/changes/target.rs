@@ -12,7 +12,7 @@ use weir_model::connect::{ConnectorPreview, ConnectorType};
 use crate::configuration::{Config, class_of};
 use crate::polling::{ConnectCluster, ConnectClusters, LiveConnector};
 use crate::secrets::Secrets;
-use crate::worker::{StatusReport, WorkerResult};
+use crate::worker::{StatusReport, WATCH_TIME, WorkerResult};
 
 pub(super) const CONNECT: Destination = Destination::Service("Kafka Connect");
 /// Starting or stopping tasks takes a rebalance of the workers.
@@ -84,18 +84,23 @@ impl Target {
         }
     }
 
-    /// Waits until the workers have acted on an accepted request, and until Weir's lists show that.
+    /// Waits until the workers have acted on an accepted request, and until Weir's lists show that. If the request
+    /// starts tasks, it watches them for a moment, since their first status does not show whether they will fail.
     pub async fn settle(
         &self,
         connect: &ConnectCluster,
         answer: WorkerResult<()>,
         secrets: &Secrets,
+        starts_tasks: bool,
         mut has_settled: impl FnMut(Option<&StatusReport>) -> bool,
     ) -> Sent {
         let started = Instant::now();
+        let is_watching = || starts_tasks && started.elapsed() < WATCH_TIME;
         while answer.is_ok() && started.elapsed() < SETTLING_TIMEOUT {
             match connect.find_status(&self.name).await {
-                Ok(status) if !has_settled(status.as_ref()) => tokio::time::sleep(SETTLING_INTERVAL).await,
+                Ok(status) if is_watching() || !has_settled(status.as_ref()) => {
+                    tokio::time::sleep(SETTLING_INTERVAL).await
+                }
                 _ => break,
             }
         }

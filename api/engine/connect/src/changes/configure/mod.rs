@@ -6,7 +6,6 @@
 mod planning;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
@@ -24,7 +23,6 @@ use super::target::{CONNECT, Target, each_or_error, facts_of, for_every_step};
 use crate::configuration::Config;
 use crate::connectors::validation::Draft;
 use crate::polling::{ConnectCluster, LiveConnector};
-use crate::worker::{StatusReport, WATCH_TIME};
 
 const NEW_SECRET: &str = " (a new secret)";
 
@@ -152,12 +150,8 @@ impl ConfigureConnector {
             Some(_) => connect.worker.configure(&self.target.name, &filled.config).await,
             None => connect.worker.create(&self.target.name, &filled.config, self.initial_state).await,
         };
-        // At first the status is still that of the tasks with the old configuration.
-        let answered = Instant::now();
-        let has_settled = |status: Option<&StatusReport>| {
-            status.is_some() && (!restarts_tasks || answered.elapsed() >= WATCH_TIME)
-        };
-        Ok(self.target.settle(&connect, answer, &passwords.secrets_in(&filled.config), has_settled).await)
+        let secrets = passwords.secrets_in(&filled.config);
+        Ok(self.target.settle(&connect, answer, &secrets, restarts_tasks, |status| status.is_some()).await)
     }
 
     async fn observe_settings(&self, context: &Context) -> Result<Vec<Observed>> {
