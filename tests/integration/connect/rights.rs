@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use weir_tests::Http;
 
-use super::{blockers, listed, path_of, start_weir, worker};
+use super::{blockers, listed, path_of, start_weir, with_settings, worker};
 use crate::teams::person;
 use crate::{KAFKA, array, assert_mentions, each, said};
 
@@ -94,6 +94,22 @@ fn a_team_has_its_own_connectors_and_no_way_round_masks_or_approvals() {
     assert_eq!(
         blockers(&post(&builder, &path_of(name, "/config-changes"), set.clone()).json()),
         json!(["masks_lost"])
+    );
+
+    let mirror_of = |topics: &str, servers: &str| {
+        let config = worker().mirror_source(&KAFKA, "west", topics);
+        let config = with_settings(config, json!({"source.cluster.bootstrap.servers": servers}));
+        let creation = json!({"name": "team-mirror", "config": config});
+        blockers(&post(&builder, "/connect/main/connector-creations", creation).json())
+    };
+    let by_another_name = KAFKA.bootstrap.replace("127.0.0.1", "localhost");
+    assert_eq!(
+        [
+            mirror_of("connect-te.*", &KAFKA.bootstrap),
+            mirror_of("connect-team", &by_another_name),
+            mirror_of("connect-rival", &KAFKA.bootstrap)
+        ],
+        [json!(["masks_lost"]), json!(["masks_lost"]), json!([])]
     );
 
     let policy = json!({"approval_required_for": ["moves_offsets", "writes_records"]});

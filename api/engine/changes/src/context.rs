@@ -52,11 +52,15 @@ impl Context {
     /// the apply. The names also belong in `ResourceNames::other_clusters`, so that the change is hidden from
     /// those who may not see them.
     pub fn in_cluster(&self, name: &str, permission: Permission, names: &ResourceNames) -> Result<Self> {
-        let clusters = self.cluster.state::<ChangeEnvironment>().clusters.upgrade();
-        let cluster = clusters.ok_or_else(|| Error::busy("Weir is stopping."))?.find(&self.scope, name)?;
+        let cluster = self.clusters()?.find(&self.scope, name)?;
         let scope = self.scope.on(name);
         scope.require_on(permission, names)?;
         Ok(Self::new(&cluster, &scope.working_under(permission)))
+    }
+
+    pub fn clusters(&self) -> Result<Arc<Clusters>> {
+        let clusters = self.cluster.state::<ChangeEnvironment>().clusters.upgrade();
+        clusters.ok_or_else(|| Error::busy("Weir is stopping."))
     }
 
     /// Sends a step that edits Weir's own definitions. A write that fails may still have been made.

@@ -119,6 +119,10 @@ pub fn is_among(cluster: &Cluster, servers: &str) -> bool {
     })
 }
 
+pub fn are_all_among(cluster: &Cluster, servers: &str) -> bool {
+    servers.split(',').all(|server| is_among(cluster, server))
+}
+
 fn is_topic_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(is_topic_letter)
 }

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use weir_base::Scope;
 use weir_base::wording::{counted, explained};
 use weir_cluster::clusters::{Cluster, Clusters};
-use weir_cluster::samples::read_bounds;
+use weir_cluster::samples::{Sample, read_bounds};
 use weir_model::Figure;
 use weir_model::connect::{Mirror, MirroredTopic};
 use weir_protocol::{TakeOutcome, TopicPartition};
 
-use crate::configuration::{Config, is_among, setting, whole_name_pattern};
+use crate::configuration::{Config, Endpoints, is_among, setting, whole_name_pattern};
 use crate::polling::{ConnectCluster, LiveConnector};
 use crate::worker::PartitionOffset;
 
@@ -89,9 +89,29 @@ pub(super) async fn read_mirror(
     Mirror { source_cluster, lag, topics }
 }
 
+/// MirrorMaker gives its consumer the first of these that is set.
+pub fn source_servers(config: &Config) -> Option<&str> {
+    let names = [
+        "source.consumer.bootstrap.servers",
+        "consumer.bootstrap.servers",
+        "source.cluster.bootstrap.servers",
+    ];
+    names.iter().find_map(|name| setting(config, name))
+}
+
+/// The topics that a mirror would read, if its source were the cluster of this sample.
+pub fn copied_topics(config: &Config, sample: Option<&Sample>) -> Endpoints {
+    let Some((filter, sample)) = TopicFilter::of(config).zip(sample) else {
+        return Endpoints { has_unknown_topics: true, ..Endpoints::default() };
+    };
+    let names = sample.topics.values().map(|topic| topic.metadata.name.to_string());
+    // The cycle that a mirror avoids depends on its replication policy, which may be a class of the user's own.
+    let filter = TopicFilter { target_prefix: None, ..filter };
+    Endpoints { topics: names.filter(|name| filter.passes(name)).collect(), ..Endpoints::default() }
+}
+
 fn find_source(clusters: &Clusters, scope: &Scope, config: &Config) -> Option<Arc<Cluster>> {
-    let names = ["source.consumer.bootstrap.servers", "source.cluster.bootstrap.servers"];
-    let servers = names.iter().find_map(|name| setting(config, name))?;
+    let servers = source_servers(config)?;
     clusters
         .all()
         .into_iter()

@@ -3,7 +3,7 @@
 mod detail;
 mod gate;
 mod lists;
-mod mirror;
+pub mod mirror;
 pub mod offsets;
 mod plugins;
 pub mod validation;

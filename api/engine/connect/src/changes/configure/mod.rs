@@ -3,6 +3,7 @@
 //! The plan holds both configurations as they are shown. A secret that was entered is kept encrypted until the change
 //! ends. One that stays as it is never leaves the worker's answer: it is read again at the moment of sending.
 
+mod masks;
 mod planning;
 
 use std::collections::{BTreeMap, BTreeSet};

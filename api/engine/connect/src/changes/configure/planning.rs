@@ -11,9 +11,9 @@ use weir_model::decoding::MASK;
 
 use super::super::target::Target;
 use super::super::{ConnectorAddress, consequences};
+use super::masks::check_masks;
 use super::{ConfigureConnector, fingerprint, purpose};
 use crate::configuration::{Config, GROUP_OVERRIDE, class_of, mirrored_effects, setting};
-use crate::connectors::exposed_masks;
 use crate::connectors::validation::{Draft, check_new_name, checked_config};
 use crate::polling::{ConnectCluster, LiveConnector};
 use crate::service::ConnectorService;
@@ -157,6 +157,7 @@ pub(super) async fn plan(
     let wrong = operation.errors.iter().filter(|(name, _)| !missing.contains_key(*name));
     let wrong = wrong.take(10).map(|(name, errors)| format!("{name}: {}", sentence(errors.join(" "))));
     verdict.refusal.into_iter().chain(wrong).for_each(|message| findings.block("rejected", message));
+    check_masks(context, connect, &operation.target, &draft.filled.config, &mut findings)?;
     operation.add_consequences(context, connect, current, &draft.filled.config, &mut findings);
     Ok(Plan::new(operation, findings))
 }
@@ -173,13 +174,6 @@ impl ConfigureConnector {
         let sample = context.cluster.latest_sample();
         let endpoints = connect.endpoints_of(&self.target.name, self.target.kind, config);
         let is_sink = self.target.kind == ConnectorType::Sink;
-        if let Some(topics) = exposed_masks(&context.cluster, &context.scope, &endpoints).filter(|_| is_sink)
-        {
-            let message = format!(
-                "A sink copies records without Weir's masks, so this needs record:unmask on {topics}."
-            );
-            findings.block("masks_lost", message);
-        }
         match current {
             Some(current) => consequences::of_edit(current, config, findings),
             None if self.target.kind == ConnectorType::Source => {
