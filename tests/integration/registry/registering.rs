@@ -1,7 +1,7 @@
 //! Registering versions and setting levels.
 
 use serde_json::{Value, json};
-use weir_tests::SchemaRegistry;
+use weir_tests::{SchemaRegistry, Weir};
 
 use super::{
     avro, blockers, check, counts, field, order_needing_country, order_with, path_of, produce, record,
@@ -123,4 +123,30 @@ fn references_and_levels_work_under_any_name() {
     assert_eq!(weir.json("/schema-registry"), json!({"compatibility": "full_transitive"}));
     weir.apply(&weir.preview_undo(&global));
     assert_eq!(registry.level(None).as_deref(), Some("BACKWARD"));
+}
+
+#[test]
+fn a_change_is_not_applied_to_a_registry_that_has_taken_the_place_of_the_previewed_one() {
+    let subject = "replaced-value";
+    let [previewed, other] = [(); 2].map(|()| SchemaRegistry::start(&[]));
+    for registry in [&previewed, &other] {
+        registry.register(subject, "AVRO", &order_with(&[]), &[]);
+    }
+    let weir = Weir::start(&["--live-deadline", "20s"]);
+    let connection = |url: &str| json!({"bootstrap": [KAFKA.bootstrap], "schema_registry": {"url": url}});
+    let cluster = json!({"name": "default", "connection": connection(&previewed.url)});
+    weir.administer("POST", "/api/v1/clusters", cluster);
+    let weir = weir.sampled();
+    let changes = [
+        weir.preview(&path_of(subject, "/registrations"), avro(&order_with(&["note"]))),
+        weir.preview(&path_of(subject, "/compatibility-changes"), json!({"level": "none"})),
+        weir.preview(&path_of(subject, "/deletions"), json!({})),
+    ];
+
+    weir.administer("PUT", "/api/v1/clusters/default/connection", connection(&other.url));
+    let weir = weir.sampled();
+    for change in &changes {
+        assert_mentions(weir.try_to_apply(change).problem(409, "stale"), &["the registry's URL"]);
+    }
+    assert_eq!((other.versions(subject), other.level(Some(subject))), (vec![1], None));
 }

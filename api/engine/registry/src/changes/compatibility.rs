@@ -13,7 +13,7 @@ use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::schemas::{CompatibilityChange, CompatibilityLevel, CompatibilityPreview};
 
-use super::{DESTINATION, NOTHING_TO_DO, check_mode, subject_client, unsent};
+use super::{DESTINATION, NOTHING_TO_DO, RegistryAddress, check_mode, subject_client, unsent};
 use crate::checking::subject_to_write;
 use crate::client::RegistryClient;
 use crate::levels::{Levels, newly_accepted};
@@ -23,6 +23,7 @@ use crate::topics::{groups_reading, sampled_topic, visible_groups};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct ChangeCompatibility {
+    address: RegistryAddress,
     /// None for the global level, which counts as the registry's own.
     subject: Option<String>,
     before: Levels,
@@ -71,7 +72,8 @@ impl ChangeCompatibility {
             .as_deref()
             .and_then(|name| sampled_topic(context.cluster.latest_sample().as_deref(), name));
         let groups = groups_reading(&context.cluster, &context.scope, topic.as_deref(), &mut findings);
-        let change = Self { subject, before, level, topic, groups };
+        let address = RegistryAddress::of(&RegistryClient::of(&context.cluster)?);
+        let change = Self { address, subject, before, level, topic, groups };
         change.note_effects(&mut findings);
         Ok(Plan::new(change, findings))
     }
@@ -202,7 +204,7 @@ impl Operation for ChangeCompatibility {
         let is_inherited = self.before.own.is_none() || self.level.is_none();
         let inherited =
             is_inherited.then(|| ("the global level".to_owned(), self.before.inherited.as_str().to_owned()));
-        own.into_iter().chain(inherited).collect()
+        own.into_iter().chain(inherited).chain([self.address.fact()]).collect()
     }
 
     fn preview(&self, scope: &Scope) -> Preview {

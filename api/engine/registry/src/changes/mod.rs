@@ -4,6 +4,8 @@ mod compatibility;
 mod deletion;
 mod registration;
 
+use serde::{Deserialize, Serialize};
+use weir_base::opaque::{digest, to_text};
 use weir_base::wording::quoted;
 use weir_changes::{Context, Destination, Findings, OperationKinds, Sent};
 
@@ -19,6 +21,20 @@ pub fn add_operations(kinds: &mut OperationKinds) {
     kinds.add::<RegisterSchema>();
     kinds.add::<ChangeCompatibility>();
     kinds.add::<DeleteSchema>();
+}
+
+/// A digest of the registry's URL, so that a change is not applied to another registry that has taken its place.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct RegistryAddress(String);
+
+impl RegistryAddress {
+    fn of(client: &RegistryClient) -> Self {
+        Self(to_text(&digest(client.registry.url())[..6]))
+    }
+
+    fn fact(&self) -> (String, String) {
+        ("the digest of the registry's URL".to_owned(), self.0.clone())
+    }
 }
 
 fn subject_client(context: &Context, name: &str) -> weir_base::Result<SubjectClient> {

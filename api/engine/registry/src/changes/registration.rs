@@ -14,7 +14,7 @@ use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::schemas::{SchemaRegistration, SchemaVerdict};
 
-use super::{DESTINATION, NOTHING_TO_DO, check_mode, subject_client, unsent};
+use super::{DESTINATION, NOTHING_TO_DO, RegistryAddress, check_mode, subject_client, unsent};
 use crate::checking::{Check, subject_to_write};
 use crate::client::{Candidate, SubjectClient};
 use crate::rights;
@@ -22,6 +22,7 @@ use crate::service::SubjectService;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct RegisterSchema {
+    address: RegistryAddress,
     check: Check,
 }
 
@@ -63,7 +64,7 @@ impl RegisterSchema {
             let mode = subject.mode().await;
             check_mode(&subject.client, mode, true, &mut findings);
         }
-        Plan::new(Self { check }, findings)
+        Plan::new(Self { address: RegistryAddress::of(&subject.client), check }, findings)
     }
 
     async fn is_registered(&self, context: &Context) -> Result<bool> {
@@ -113,10 +114,10 @@ impl Operation for RegisterSchema {
 
     fn facts(&self, _: Replan) -> Facts {
         let judgement = &self.check.judgement;
-        let mut facts = Facts::from([(
-            "the compatibility level".to_owned(),
-            judgement.levels.in_force().as_str().to_owned(),
-        )]);
+        let mut facts = Facts::from([
+            self.address.fact(),
+            ("the compatibility level".to_owned(), judgement.levels.in_force().as_str().to_owned()),
+        ]);
         facts.extend(judgement.latest_version.map(|number| {
             let id = judgement.latest_id.map(|id| format!(" (schema {id})")).unwrap_or_default();
             ("the latest version".to_owned(), format!("{number}{id}"))

@@ -15,7 +15,7 @@ use weir_model::changes::groups::TopicOffset;
 use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::schemas::{SchemaDeletion, SchemaDeletionPreview, VersionUsage};
 
-use super::{DESTINATION, subject_client, unsent};
+use super::{DESTINATION, RegistryAddress, subject_client, unsent};
 use crate::client::History;
 use crate::rights;
 use crate::service::SubjectService;
@@ -25,6 +25,7 @@ const SOFTLY_DELETED: &str = "deleted softly";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct DeleteSchema {
+    address: RegistryAddress,
     target: Target,
     versions: Vec<DeletedVersion>,
     topic: Option<String>,
@@ -147,7 +148,7 @@ impl Operation for DeleteSchema {
             let id = version.id.map(|id| format!(" (schema {id})")).unwrap_or_default();
             (format!("version {}", version.number), format!("{state}{id}"))
         };
-        self.versions.iter().map(fact).collect()
+        self.versions.iter().map(fact).chain([self.address.fact()]).collect()
     }
 
     fn preview(&self, scope: &Scope) -> Preview {

@@ -6,7 +6,7 @@ use weir_changes::{Context, Findings, Plan, UNREADABLE};
 use weir_formats::schemas::{SchemaError, SchemaId};
 use weir_model::access::Permission;
 
-use super::super::{NOTHING_TO_DO, check_mode, subject_client};
+use super::super::{NOTHING_TO_DO, RegistryAddress, check_mode, subject_client};
 use super::references::check_references;
 use super::{DeleteSchema, DeletedVersion, Target};
 use crate::client::{History, SubjectClient, read_each, within_deadline};
@@ -24,6 +24,7 @@ pub(super) async fn plan(
 ) -> Result<Plan> {
     rights::require(&context.scope, Permission::SchemaDelete, &target.subject)?;
     let subject = subject_client(context, &target.subject)?;
+    let address = RegistryAddress::of(&subject.client);
     let mut findings = Findings::default();
     let (mut versions, ids) =
         within_deadline(read_registry(&subject, &context.scope, &target, &mut findings)).await?;
@@ -32,13 +33,13 @@ pub(super) async fn plan(
         for (version, was) in versions.iter_mut().zip(&previewed.versions) {
             version.usage = was.usage.clone();
         }
-        return Ok(Plan::new(DeleteSchema { versions, ..previewed.clone() }, findings));
+        return Ok(Plan::new(DeleteSchema { address, versions, ..previewed.clone() }, findings));
     }
     let found = SubjectTopic::find(&context.cluster, &target.subject).await;
     let topic = found.existing(&context.cluster, &target.subject);
     let groups = groups_reading(&context.cluster, &context.scope, topic.as_deref(), &mut findings);
     let mut deletion =
-        DeleteSchema { target, versions, topic, coverage: None, is_search_complete: false, groups };
+        DeleteSchema { address, target, versions, topic, coverage: None, is_search_complete: false, groups };
     match &found {
         SubjectTopic::Found(topic) => {
             let (usages, coverage) = find_usage(&context.cluster, &subject, topic, &ids).await;
