@@ -12,7 +12,9 @@ fn a_running_connector_with_a_failed_task_shows_as_failed_everywhere_until_it_is
     let reported = worker().create_failing_sink(&KAFKA, name, "connect-broken");
     let weir = start_weir();
     let receiver = Receiver::start();
-    weir.administer("PUT", "/api/v1/alert-channels/hook", json!({"type": "slack", "url": receiver.url}));
+    // Other tests' groups fire alerts too, and Slack would get them all as one digest of titles.
+    let channel = json!({"type": "webhook", "url": receiver.url, "secret": "a-secret-for-the-test"});
+    weir.administer("PUT", "/api/v1/alert-channels/hook", channel);
     let rule = json!({"measure": "connector_failures", "critical": 1, "connectors": ["broken*"]});
     weir.administer("PUT", "/api/v1/alert-rules/at-once", rule);
 
@@ -35,15 +37,9 @@ fn a_running_connector_with_a_failed_task_shows_as_failed_everywhere_until_it_is
         [each(&concerns, "code"), each(&concerns, "link")],
         [json!(["connector_failed"]), json!([alert["link"]])]
     );
-    let sent = eventually(
-        || receiver.calls().into_iter().find(|call| call.body.contains("broken sink")),
-        Option::is_some,
-    );
-    assert!(
-        sent.is_some_and(
-            |call| call.body.contains("JsonParseException") && !call.body.contains("Unrecognized")
-        )
-    );
+    let own_call = || receiver.calls().into_iter().find(|call| call.json()["alert"]["id"] == alert["id"]);
+    let sent = eventually(own_call, Option::is_some).unwrap().body;
+    assert!(sent.contains("JsonParseException") && !sent.contains("Unrecognized"), "{sent}");
     let labels = format!(r#"{{cluster="default",connect="main",connector="{name}"}}"#);
     let gauges = [
         &format!("weir_connector_failed_tasks{labels} 1"),
