@@ -18,8 +18,8 @@ const MAX_HOPS: usize = 20;
 static ANYTHING: Value = Value::Bool(true);
 
 pub(in crate::schemas) struct Documents {
-    root: Value,
-    referenced: Vec<(String, Value)>,
+    pub(super) root: Value,
+    pub(super) referenced: Vec<(String, Value)>,
 }
 
 /// A part of a schema, with the document that its references start from.

@@ -9,7 +9,6 @@ mod tests;
 mod trial;
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -20,7 +19,7 @@ use super::References;
 use crate::json::not_json;
 
 /// Resolves `$ref` from the schema's references in the registry. It never fetches a URL.
-struct Referenced(HashMap<String, Arc<Value>>);
+struct Referenced(HashMap<String, Value>);
 
 impl jsonschema::Retrieve for Referenced {
     fn retrieve(
@@ -37,14 +36,10 @@ impl jsonschema::Retrieve for Referenced {
 }
 
 pub(super) fn validator(text: &str, references: &References) -> Result<Box<jsonschema::Validator>, String> {
-    let parsed = references
-        .iter()
-        .map(|(name, text)| Ok((without_dots(name).to_owned(), Arc::new(serde_json::from_str(text)?))));
-    let referenced = Referenced(parsed.collect::<serde_json::Result<_>>().map_err(not_json)?);
-    let schema: Value = serde_json::from_str(text).map_err(not_json)?;
-    chains::check_chains(&Documents::parse(text, references)?)
-        .map_err(|cause| format!("the schema can't be used ({cause})"))?;
-    let options = jsonschema::options().with_retriever(referenced);
+    let documents = Documents::parse(text, references)?;
+    chains::check_chains(&documents).map_err(|cause| format!("the schema can't be used ({cause})"))?;
+    let Documents { root: schema, referenced } = documents;
+    let options = jsonschema::options().with_retriever(Referenced(HashMap::from_iter(referenced)));
     // Registries assume draft 7 if a schema names no draft.
     let options =
         if schema.get("$schema").is_none() { options.with_draft(jsonschema::Draft::Draft7) } else { options };
