@@ -48,6 +48,11 @@ pub fn digest(text: &str) -> [u8; 32] {
     Sha256::digest(text).into()
 }
 
+/// It is long enough to tell that a text has changed. Plans store it, so it must stay as it is.
+pub fn short_digest(text: &str) -> String {
+    to_text(&digest(text)[..6])
+}
+
 pub fn to_text(bytes: impl AsRef<[u8]>) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(bytes)
 }

@@ -6,7 +6,7 @@
 use std::fmt::Display;
 
 use crate::access::Precondition;
-use crate::opaque::{digest, to_text};
+use crate::opaque::short_digest;
 use crate::wording::{listed, prefix};
 use crate::{Caller, Error, ErrorKind, Result};
 
@@ -44,10 +44,6 @@ impl VersionedContents {
             Some(value) => format!("{name} (now {value})"),
         }))
     }
-}
-
-fn short_digest(text: &str) -> String {
-    to_text(&digest(text)[..6])
 }
 
 impl Caller {

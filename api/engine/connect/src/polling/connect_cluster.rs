@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 use weir_base::limits::ConcurrencyLimit;
-use weir_base::opaque::{digest, to_text};
+use weir_base::opaque::short_digest;
 use weir_base::wording::quoted;
 use weir_base::{Error, ErrorKind, Result, Scope};
 use weir_cluster::clusters::Cluster;
@@ -72,7 +72,7 @@ impl ConnectCluster {
         Self {
             name: target.name.clone(),
             version: target.version.clone(),
-            address: to_text(&digest(connection.as_ref().map_or("", |connection| connection.url()))[..6]),
+            address: short_digest(connection.as_ref().map_or("", |connection| connection.url())),
             worker: Worker(connection),
             previews: ConcurrencyLimit::new(8, "previews for this Connect cluster", Duration::from_secs(2)),
             live_reads: ConcurrencyLimit::new(32, "reads of this Connect cluster", Duration::from_secs(2)),

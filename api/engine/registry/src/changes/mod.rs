@@ -5,7 +5,7 @@ mod deletion;
 mod registration;
 
 use serde::{Deserialize, Serialize};
-use weir_base::opaque::{digest, to_text};
+use weir_base::opaque::short_digest;
 use weir_base::wording::quoted;
 use weir_changes::{Context, Destination, Findings, OperationKinds, Sent};
 
@@ -29,7 +29,7 @@ struct RegistryAddress(String);
 
 impl RegistryAddress {
     fn of(client: &RegistryClient) -> Self {
-        Self(to_text(&digest(client.registry.url())[..6]))
+        Self(short_digest(client.registry.url()))
     }
 
     fn fact(&self) -> (String, String) {
