@@ -32,8 +32,6 @@ has_jdk() {
 
 has_postgres() { compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || has initdb; }
 
-has_nginx() { has nginx || [[ -x /usr/sbin/nginx ]]; }
-
 has_python() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
 
 need_java() {
@@ -72,7 +70,22 @@ need_curl() { provide curl curl has curl; }
 
 need_openssl() { provide OpenSSL openssl has openssl; }
 
-need_nginx() { provide nginx nginx has_nginx; }
+need_nginx() { provide nginx nginx has_server nginx; }
+
+# Debian keeps servers in /usr/sbin, which only root has on its path.
+has_server() { has "$1" || [[ -x /usr/sbin/$1 ]]; }
+
+has_kerberos() { has_server krb5kdc && has_server kadmin.local && has kinit; }
+
+need_kerberos() {
+    provide "MIT Kerberos, with its KDC" "krb5-kdc krb5-admin-server krb5-user" has_kerberos
+}
+
+has_slapd() { has_server slapd && has ldapadd; }
+
+need_slapd() { provide OpenLDAP "slapd ldap-utils" has_slapd; }
+
+need_pgbouncer() { provide PgBouncer pgbouncer has_server pgbouncer; }
 
 has_alertmanager() { has prometheus-alertmanager || has alertmanager; }
 

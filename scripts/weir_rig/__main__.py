@@ -12,6 +12,7 @@ from confluent_kafka import KafkaException
 from weir_rig import java, reference, serving, standby
 from weir_rig.clickhouse import clickhouse_service
 from weir_rig.codecs.service import codecs_service
+from weir_rig.company import commands as company
 from weir_rig.connect.jars import connect_jars, debezium_plugins
 from weir_rig.connect.service import connect_service
 from weir_rig.connect.worker import WorkerOptions
@@ -100,6 +101,8 @@ def build_parser() -> argparse.ArgumentParser:
     registry.add_argument("--mutual-tls", action="store_true", help="as --tls, asking for a certificate")
     registry.add_argument("--oauth", action="store_true", help="ask for a token from the rig's OAuth issuer")
 
+    company.add_commands(commands.add_parser)
+
     commands.add_parser("apicurio", help="run Apicurio Registry, which needs Java 21")
     codecs = commands.add_parser("codecs", help="make random schemas and values, and judge their decoding")
     codecs.add_argument("kind", choices=["AVRO", "PROTOBUF"])
@@ -180,7 +183,7 @@ def server_for(given: argparse.Namespace) -> Server | None:
             return Server(lambda workspace: codecs_service(workspace, given.kind))
         case "witness":
             return Server(lambda workspace: witness_service(workspace, given.bootstrap, given.version))
-    return None
+    return company.server_for(given)
 
 
 def run(arguments: list[str]) -> None:
