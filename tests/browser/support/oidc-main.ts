@@ -8,10 +8,49 @@ console.info = console.error;
 
 const oidc = await Oidc.start({ redirectUri: process.argv[2] ?? "", accounts: [] });
 
-function perform({ op, groups, ...account }: Account & { op: string }): void {
-  if (op === "set_account") oidc.setAccount({ ...account, groups: groups ?? [] });
-  else if (op === "set_groups") oidc.setGroups(account.username, groups);
-  else throw new Error(`unknown op ${op}; there are: set_account, set_groups`);
+/** The fields of every op. Each reads only its own. */
+interface Command extends Omit<Account, "omitGroups"> {
+  op: string;
+  omit_groups?: boolean;
+  enabled: boolean;
+  secret: string;
+  granted: boolean;
+}
+
+const OPERATIONS: Record<string, (command: Command) => void> = {
+  set_account: ({ username, password, groups, email, claims, omit_groups }) =>
+    oidc.setAccount({
+      username,
+      password,
+      groups: groups ?? [],
+      email: email ?? undefined,
+      claims,
+      omitGroups: omit_groups,
+    }),
+  set_groups: ({ username, groups }) => oidc.setGroups(username, groups),
+  set_claims: ({ username, claims }) => oidc.setClaims(username, claims ?? {}),
+  set_groups_scope: ({ enabled }) => {
+    oidc.groupsScope = required("enabled", enabled);
+  },
+  set_client_secret: ({ secret }) => {
+    oidc.clientSecret = required("secret", secret);
+  },
+  set_graph_permission: ({ granted }) => {
+    oidc.graph.permitted = required("granted", granted);
+  },
+};
+
+/** A misspelt field would otherwise switch something off unnoticed. */
+function required<Value>(name: string, value: Value | undefined): Value {
+  if (value === undefined) throw new Error(`${name} is missing`);
+  return value;
+}
+
+function perform(command: Command): void {
+  const operation = OPERATIONS[command.op];
+  if (!operation)
+    throw new Error(`unknown op ${command.op}; there are: ${Object.keys(OPERATIONS).join(", ")}`);
+  operation(command);
 }
 
 function answer(line: string): object {
@@ -23,7 +62,12 @@ function answer(line: string): object {
   }
 }
 
-const ready = { issuer: oidc.issuer, client_id: oidc.clientId, client_secret: oidc.clientSecret };
+const ready = {
+  issuer: oidc.issuer,
+  client_id: oidc.clientId,
+  client_secret: oidc.clientSecret,
+  graph_url: `${oidc.issuer}/v1.0`,
+};
 console.log(JSON.stringify(ready));
 for await (const line of createInterface({ input: process.stdin })) {
   if (line.trim()) console.log(JSON.stringify(answer(line)));
