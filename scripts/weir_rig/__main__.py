@@ -21,6 +21,7 @@ from weir_rig.errors import RigError
 from weir_rig.kafka.cluster import cluster_service
 from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.kafka.tools import TOOLS, tool_command
+from weir_rig.kfake.service import kfake_service
 from weir_rig.nginx import nginx_service
 from weir_rig.oidc import oidc_command
 from weir_rig.postgres import postgres_service
@@ -36,6 +37,7 @@ DOWNLOADS = {
     "connect-jars": connect_jars,
     "debezium-jars": debezium_plugins,
     "java-client-jars": java.java_client_jars,
+    "msk-jars": java.msk_jars,
 }
 
 
@@ -59,6 +61,8 @@ def build_parser() -> argparse.ArgumentParser:
     kafka.add_argument("--zookeeper", action="store_true", help="use ZooKeeper instead of KRaft (Kafka 3)")
     kafka.add_argument("--odd-listeners", action="store_true", help="add TLS, SASL and misadvertised ports")
     kafka.add_argument("--secured", action="store_true", help="add a port for each kind of TLS and SASL")
+    kafka.add_argument("--kerberos", action="store_true", help="add a KDC, and a port with GSSAPI")
+    kafka.add_argument("--msk", action="store_true", help="add a port like MSK's for IAM, and mocks of AWS")
     kafka.add_argument(
         "--authorizer",
         action="store_true",
@@ -68,6 +72,8 @@ def build_parser() -> argparse.ArgumentParser:
     kafka.add_argument("--tiered", action="store_true", help="add tiered storage, in a local directory")
     kafka.add_argument("--optimised", action="store_true", help="start slower and run faster, for benchmarks")
     kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
+
+    commands.add_parser("kfake", help="run three brokers of franz-go's in-memory Kafka")
 
     connect = commands.add_parser("connect", help="run a Kafka Connect worker")
     connect.add_argument("--bootstrap", required=True)
@@ -126,6 +132,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands.add_parser("avro-jars", help="download Java's Avro, and print where it is")
     commands.add_parser("connect-jars", help="download Kafka Connect, and print where it is")
     commands.add_parser("debezium-jars", help="download Debezium for PostgreSQL, and print where it is")
+    commands.add_parser("msk-jars", help="download AWS's Java login for MSK, and print where it is")
     # These two pass every argument on, so they are dispatched before parsing and listed here for the help.
     commands.add_parser("openapi-generator", help="run openapi-generator")
     commands.add_parser("python", help="run Python with the test requirements installed")
@@ -142,6 +149,8 @@ def server_for(given: argparse.Namespace) -> Server | None:
                 zookeeper=given.zookeeper or given.version.startswith("2."),
                 odd_listeners=given.odd_listeners,
                 secured=given.secured,
+                kerberos=given.kerberos,
+                msk=given.msk,
                 authorizer=given.authorizer,
                 proxy=given.proxy,
                 tiered=given.tiered,
@@ -149,6 +158,8 @@ def server_for(given: argparse.Namespace) -> Server | None:
                 overrides=dict(given.set),
             )
             return Server(lambda workspace: cluster_service(workspace, options))
+        case "kfake":
+            return Server(kfake_service)
         case "connect":
             worker = WorkerOptions(
                 bootstrap=given.bootstrap,

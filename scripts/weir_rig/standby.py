@@ -23,6 +23,7 @@ SLOW_TO_START = ("kafka", "postgres")
 MOST_SPARES = 5
 STARTED_BY_STANDBY = "WEIR_RIG_SPARE"
 
+# The interpreter comes first, since some options need packages that the standby's own lacks.
 Arguments = tuple[str, ...]
 
 
@@ -42,7 +43,7 @@ def connect() -> socket.socket | None:
 
 def start(arguments: Arguments) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-m", "weir_rig", *arguments],
+        [arguments[0], "-m", "weir_rig", *arguments[1:]],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {STARTED_BY_STANDBY: "1"},
@@ -104,7 +105,7 @@ def borrow(arguments: list[str]) -> bool:
     if arguments[0] not in SLOW_TO_START or STARTED_BY_STANDBY in os.environ or not (connection := connect()):
         return False
     with connection, connection.makefile("rb") as answers:
-        request = json.dumps(arguments)
+        request = json.dumps([sys.executable, *arguments])
         while request:
             connection.sendall(f"{request}\n".encode())
             if not (answer := answers.readline()):

@@ -7,6 +7,7 @@ import uuid
 from base64 import urlsafe_b64encode
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from weir_rig.errors import RigError
 from weir_rig.java import kafka_jars, properties, server_command, tiered_kafka_jars
@@ -15,8 +16,12 @@ from weir_rig.kafka.proxy import FaultProxy
 from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.kafka.zookeeper import ZooKeeper
 from weir_rig.processes import Child, Workspace, finish, raise_open_file_limit
+from weir_rig.security.kerberos import Kerberos
 from weir_rig.security.setup import Security
 from weir_rig.serving import Service, by_name
+
+if TYPE_CHECKING:
+    from weir_rig.msk.setup import Msk
 
 OFFSETS_TOPIC = "__consumer_offsets"
 
@@ -24,6 +29,13 @@ OFFSETS_TOPIC = "__consumer_offsets"
 def new_cluster_id() -> str:
     # A leading dash would be taken for an option.
     return "W" + urlsafe_b64encode(uuid.uuid4().bytes).decode()[1:22]
+
+
+def start_msk(workspace: Workspace) -> "Msk":
+    # It needs botocore, which only the test requirements have.
+    from weir_rig.msk.setup import Msk
+
+    return Msk(workspace)
 
 
 class Cluster:
@@ -37,13 +49,18 @@ class Cluster:
             raise RigError(f"Kafka {options.version} has no ZooKeeper mode; try --version 3.9.1")
         if options.secured and (options.nodes > 1 or options.version.startswith(("2.", "3."))):
             raise RigError("--secured needs a single node of Kafka 4")
+        if (options.kerberos or options.msk) and options.nodes > 1:
+            raise RigError("--kerberos and --msk need a single node")
         self._workspace = workspace
         self._options = options
         self._jars = (tiered_kafka_jars if options.tiered else kafka_jars)(workspace, options.version)
         self._listeners = {node: settings.plan_listeners(options) for node in range(1, options.nodes + 1)}
         self.security = Security(workspace) if options.secured else None
-        if self.security:
-            self._listeners[1] |= self.security.listeners
+        self.kerberos = Kerberos(workspace) if options.kerberos else None
+        self.msk = start_msk(workspace) if options.msk else None
+        for addition in (self.security, self.kerberos, self.msk):
+            if addition:
+                self._listeners[1] |= addition.listeners
         self._addresses = {node: named["PLAINTEXT"].address for node, named in self._listeners.items()}
         self._children: dict[int, Child] = {}
         self._zookeeper: ZooKeeper | None = None
@@ -63,6 +80,10 @@ class Cluster:
             description["proxied_bootstrap"] = ",".join(proxied)
         if self.security:
             description["secured"] = self.security.description()
+        if self.kerberos:
+            description["kerberos"] = self.kerberos.description()
+        if self.msk:
+            description["msk"] = self.msk.description()
         return description
 
     def start_proxy(self) -> FaultProxy:
@@ -139,8 +160,9 @@ class Cluster:
         broker = settings.broker_settings(
             self._options, node, self._listeners[node], self._workspace.directory
         )
-        if self.security:
-            broker |= self.security.settings
+        for addition in (self.security, self.kerberos):
+            if addition:
+                broker |= addition.settings
         return self._workspace.write(
             f"node-{node}.properties", properties(mode | broker | self._options.overrides)
         )
@@ -161,7 +183,7 @@ class Cluster:
             finish(formatter)
 
     def _spawn(self, node: int) -> None:
-        java_options = [self.security.java_option] if self.security else []
+        java_options = [addition.java_option for addition in (self.security, self.kerberos) if addition]
         main = (*java_options, "kafka.Kafka", str(self._write_settings(node)))
         command = server_command(self._workspace, self._jars, *main, optimised=self._options.optimised)
         self._children[node] = self._workspace.start(f"kafka-{node}", command)
@@ -199,7 +221,12 @@ def cluster_service(workspace: Workspace, options: ClusterOptions) -> Service:
             proxy.release,
             proxy.delay,
             proxy.damage,
+            proxy.hide_apis,
+            proxy.hidden_api_requests,
         )
     if cluster.security:
         operations |= cluster.security.enrol_users(cluster.bootstrap)
+    for addition in (cluster.kerberos, cluster.msk):
+        if addition:
+            operations |= addition.operations()
     return Service(cluster.description(), operations)

@@ -1,4 +1,4 @@
-"""A loopback proxy for Kafka's frames that can delay every reply, damage some, or hold or lose one."""
+"""A loopback proxy for Kafka's frames that can delay, damage, hold or lose replies, and hide APIs."""
 
 import contextlib
 import random
@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from weir_rig.errors import RigError
-from weir_rig.kafka.wire import endpoint, int32
+from weir_rig.kafka.hiding import HiddenApis
+from weir_rig.kafka.wire import API_VERSIONS, endpoint, header_of, int32
 from weir_rig.waiting import PATIENCE_SECONDS
 
 MOMENTS = ("request", "hold", "reply", "cut")
@@ -46,6 +47,8 @@ class FaultProxy:
         self._intercept: Intercept | None = None
         self._forwarded: Counter[int] = Counter()
         self._released = threading.Event()
+        self._hidden = HiddenApis()
+        self._relays: set[Relay] = set()
         self.delay_seconds = 0.0
         self.damages: dict[int, str] = {}
 
@@ -73,6 +76,17 @@ class FaultProxy:
         if how not in DAMAGES:
             raise RigError(f"how is one of {list(DAMAGES)}")
         self.damages = dict.fromkeys(api_keys, how)
+
+    def hide_apis(self, keys: list[int]) -> None:
+        """Replaces the hidden keys. Closes every connection, since its client remembers what was offered."""
+        with self._lock:
+            self._hidden = HiddenApis(frozenset(keys))
+            for relay in self._relays:
+                relay.cut()
+
+    def hidden_api_requests(self) -> list[int]:
+        """The keys that were used all the same since they were hidden, each once."""
+        return sorted(self._hidden.requested)
 
     def await_intercept(self) -> None:
         if self._intercept is None:
@@ -104,16 +118,28 @@ class FaultProxy:
 
     def _serve(self, client: socket.socket, broker: str) -> None:
         with contextlib.suppress(OSError), client, socket.create_connection(endpoint(broker)) as upstream:
-            Relay(self, client, upstream).run()
+            with self._lock:
+                # A relay keeps these, so a request from before a key was hidden is never counted.
+                relay = Relay(self, client, upstream, self._hidden)
+                self._relays.add(relay)
+            try:
+                relay.run()
+            finally:
+                with self._lock:
+                    self._relays.remove(relay)
 
 
 class Relay:
     """One client's connection. Replies come in order, so none can follow one that was lost."""
 
-    def __init__(self, proxy: FaultProxy, client: socket.socket, broker: socket.socket) -> None:
+    def __init__(
+        self, proxy: FaultProxy, client: socket.socket, broker: socket.socket, hidden: HiddenApis
+    ) -> None:
         self._proxy = proxy
         self._client = client
         self._broker = broker
+        self._hidden = hidden
+        self._api_versions_asked: dict[bytes, int] = {}
         self._by_correlation_id: dict[bytes, Intercept] = {}
         self._damages: dict[bytes, str] = {}
         self._silent = False
@@ -129,12 +155,22 @@ class Relay:
         shut(self._broker, socket.SHUT_WR)
         replies.join()
 
+    def cut(self) -> None:
+        for each in (self._broker, self._client):
+            shut(each, socket.SHUT_RDWR)
+
     def _relay_requests(self) -> None:
         requests = frames(self._client)
         for request in requests:
-            api_key = int.from_bytes(request[:2], "big")
+            api_key, version, correlation_id = header_of(request)
+            if api_key in self._hidden.keys:
+                self._hidden.requested.add(api_key)
+                self.cut()
+                return
+            if api_key == API_VERSIONS:
+                self._api_versions_asked[correlation_id] = version
             if how := self._proxy.damages.get(api_key):
-                self._damages[request[4:8]] = how
+                self._damages[correlation_id] = how
             if intercept := self._proxy.admit(api_key):
                 if intercept.at == "request":
                     self._silent = True
@@ -145,7 +181,7 @@ class Relay:
                     intercept.happened.set()
                     intercept.released.wait()
                 else:
-                    self._by_correlation_id[request[4:8]] = intercept
+                    self._by_correlation_id[correlation_id] = intercept
             self._broker.sendall(framed(request))
 
     def _relay_replies(self) -> None:
@@ -159,6 +195,8 @@ class Relay:
                 discard(replies)
                 return
             time.sleep(self._proxy.delay_seconds)
+            if (version := self._api_versions_asked.pop(reply[:4], None)) is not None:
+                reply = self._hidden.censor(reply, version)
             how = self._damages.pop(reply[:4], None)
             with contextlib.suppress(OSError):
                 self._client.sendall(DAMAGES[how](reply) if how else framed(reply))

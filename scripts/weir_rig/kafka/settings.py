@@ -36,6 +36,8 @@ class ClusterOptions:
     zookeeper: bool = False
     odd_listeners: bool = False
     secured: bool = False
+    kerberos: bool = False
+    msk: bool = False
     authorizer: bool = False
     proxy: bool = False
     tiered: bool = False

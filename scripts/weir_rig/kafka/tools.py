@@ -48,6 +48,7 @@ def tool_class(jars: Path, name: str, version: str) -> str:
     raise RigError(f"Kafka {version} has no {name} tool")
 
 
-def tool_command(jars: Path, name: str, version: str) -> list[str]:
+def tool_command(jars: Path, name: str, version: str, *plugins: Path) -> list[str]:
     quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
-    return ["java", *QUICK_START, quiet, "-cp", f"{jars}/*", tool_class(jars, name, version)]
+    class_path = ":".join(f"{directory}/*" for directory in (jars, *plugins))
+    return ["java", *QUICK_START, quiet, "-cp", class_path, tool_class(jars, name, version)]

@@ -3,11 +3,13 @@
 import io
 import socket
 import struct
+from typing import NamedTuple
 
 from confluent_kafka import KafkaError, KafkaException
 
 from weir_rig.errors import NotYet
 
+API_VERSIONS = 18
 TIMEOUT_SECONDS = 3
 NULL_ARRAY = struct.pack(">i", -1)
 
@@ -55,6 +57,9 @@ class Reply:
     def skip(self, size: int) -> None:
         self._body.read(size)
 
+    def take(self, size: int) -> bytes:
+        return self._body.read(size)
+
     def integer(self, size: int) -> int:
         return int.from_bytes(self._body.read(size), "big", signed=True)
 
@@ -71,6 +76,14 @@ class Reply:
     def compact_string(self) -> str:
         return self._body.read(max(self.varint() - 1, 0)).decode()
 
+    def tags(self) -> bytes:
+        """The tagged fields, still encoded."""
+        encoded = varint(count := self.varint())
+        for _ in range(count):
+            tag, size = self.varint(), self.varint()
+            encoded += varint(tag) + varint(size) + self.take(size)
+        return encoded
+
     def rest(self) -> bytes:
         return self._body.read()
 
@@ -83,6 +96,25 @@ class Reply:
 
     def raise_explained_error(self) -> None:
         raise_code(self.integer(2), self.string())
+
+
+class RequestHeader(NamedTuple):
+    api_key: int
+    version: int
+    correlation_id: bytes
+
+
+def header_of(request: bytes) -> RequestHeader:
+    return RequestHeader(
+        int.from_bytes(request[:2], "big"), int.from_bytes(request[2:4], "big"), request[4:8]
+    )
+
+
+def body_of(request: bytes) -> Reply:
+    """What follows the client id. In a flexible version, that starts with the header's tags."""
+    body = Reply(request[8:])
+    body.string()
+    return body
 
 
 def ask(address: str, api_key: int, version: int, body: bytes) -> Reply:

@@ -1,0 +1,1 @@
+"""franz-go's kfake, a broker that shares no code with Apache Kafka."""
