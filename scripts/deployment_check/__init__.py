@@ -1,0 +1,1 @@
+"""Checks what is in deploy/. See `scripts/check-deployment --help`."""
