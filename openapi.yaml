@@ -1022,6 +1022,12 @@ paths:
         required: false
         schema:
           type: string
+      - name: error_description
+        in: query
+        description: From the identity provider, if it refused.
+        required: false
+        schema:
+          type: string
       responses:
         '303':
           description: 'To the app: signed in, or with the cause in `#sign_in_failed=`.'
@@ -1148,6 +1154,7 @@ paths:
       tags:
       - auth
       summary: Sign in with a password.
+      description: It is checked by the LDAP directory, if there is one, unless a local user with a password has the name.
       operationId: sign_in
       requestBody:
         content:
@@ -1193,7 +1200,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          description: The directory or the database can't be used.
           content:
             application/problem+json:
               schema:
@@ -17994,6 +18001,40 @@ components:
       - blocked
       - stale
       - forbidden
+    AwsSettings:
+      type: object
+      description: Who Weir is to Amazon MSK. By default, the credentials come from AWS's standard chain on Weir's server.
+      properties:
+        region:
+          type:
+          - string
+          - 'null'
+          description: By default it is in the broker's host name, or else in AWS's own configuration.
+        profile:
+          type:
+          - string
+          - 'null'
+          description: A profile in AWS's configuration files, in place of the chain.
+        role_arn:
+          type:
+          - string
+          - 'null'
+          description: A role to assume with those credentials.
+        role_session_name:
+          type:
+          - string
+          - 'null'
+          description: '`weir` by default.'
+        external_id:
+          type:
+          - string
+          - 'null'
+        sts_region:
+          type:
+          - string
+          - 'null'
+          description: Where the role is assumed, if not in `region`.
+      additionalProperties: false
     Backend:
       type: string
       description: 'Where a source''s rows are. Known values: `sqlite`, `clickhouse`.'
@@ -18213,8 +18254,6 @@ components:
       - replicas_after
       - leaders_before
       - leaders_after
-      - bytes_before
-      - bytes_after
       properties:
         broker:
           type: integer
@@ -18236,10 +18275,14 @@ components:
           type: integer
           format: int64
         bytes_before:
-          type: integer
+          type:
+          - integer
+          - 'null'
           format: int64
         bytes_after:
-          type: integer
+          type:
+          - integer
+          - 'null'
           format: int64
     Capability:
       type: object
@@ -18268,7 +18311,7 @@ components:
       type: string
       description: |-
         The first five are things that queue brokers do and Kafka does not. The rest depend on the
-        brokers' version. Known values: `move_record`, `copy_record`, `retry_record`, `delete_record`, `broker_selector`, `quorum`, `consumer_protocol_groups`, `share_groups`, `share_group_lag`, `share_group_offsets`, `transactions`, `streams_groups`, `disk_capacity`, `fenced_brokers`.
+        brokers' version, and on what a managed service offers. Known values: `move_record`, `copy_record`, `retry_record`, `delete_record`, `broker_selector`, `quorum`, `consumer_protocol_groups`, `share_groups`, `share_group_lag`, `share_group_offsets`, `transactions`, `streams_groups`, `disk_capacity`, `fenced_brokers`, `sizes`, `settings`, `setting_changes`, `topic_changes`, `truncation`, `producing`, `group_changes`, `acls`, `quotas`, `scram_credentials`, `reassignments`, `hanging_transactions`.
       examples:
       - move_record
       x-extensible-enum:
@@ -18286,6 +18329,18 @@ components:
       - streams_groups
       - disk_capacity
       - fenced_brokers
+      - sizes
+      - settings
+      - setting_changes
+      - topic_changes
+      - truncation
+      - producing
+      - group_changes
+      - acls
+      - quotas
+      - scram_credentials
+      - reassignments
+      - hanging_transactions
     CapabilityPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -18599,6 +18654,10 @@ components:
           - https://hooks.example.org
         has_secret:
           type: boolean
+        email:
+          oneOf:
+          - $ref: '#/components/schemas/EmailSettings'
+          - type: 'null'
         carries:
           type: array
           items:
@@ -18642,19 +18701,27 @@ components:
           - string
           - 'null'
           format: password
+          description: For email, `smtp://HOST` with STARTTLS or `smtps://HOST`. PagerDuty needs one only outside its US region.
         secret:
           type:
           - string
           - 'null'
           format: password
-          description: A webhook is signed with it. Alertmanager and a heartbeat get it as a bearer token.
+          description: |-
+            A webhook is signed with it. Alertmanager and a heartbeat get it as a bearer token. For PagerDuty it is the
+            integration key, and for email the password.
+        email:
+          oneOf:
+          - $ref: '#/components/schemas/EmailSettings'
+            description: For email. Left out, it stays as it is.
+          - type: 'null'
         carries:
           type:
           - array
           - 'null'
           items:
             $ref: '#/components/schemas/ChannelContent'
-          description: For a webhook or Slack. Left out, it stays as it is, which at first is `alerts` alone.
+          description: For a webhook, Slack, Teams or email. Left out, it stays as it is, which at first is `alerts` alone.
       additionalProperties: false
       examples:
       - secret: a-long-random-text
@@ -18707,7 +18774,7 @@ components:
           - It answered 200 OK.
     ChannelType:
       type: string
-      description: 'A `heartbeat` gets no alerts. It is called every minute while alerts are being evaluated and delivered. Known values: `webhook`, `slack`, `alertmanager`, `heartbeat`.'
+      description: 'A `heartbeat` gets no alerts. It is called every minute while alerts are being evaluated and delivered. Known values: `webhook`, `slack`, `alertmanager`, `heartbeat`, `pagerduty`, `email`, `teams`.'
       examples:
       - webhook
       x-extensible-enum:
@@ -18715,6 +18782,9 @@ components:
       - slack
       - alertmanager
       - heartbeat
+      - pagerduty
+      - email
+      - teams
     Cluster:
       type: object
       description: A Kafka cluster that Weir watches.
@@ -19159,7 +19229,7 @@ components:
           type:
           - string
           - 'null'
-          description: The path of one on Weir's server. It is read when the connection is saved.
+          description: The path of one on Weir's server. Its certificates and its login are read again when it changes.
         tls:
           oneOf:
           - $ref: '#/components/schemas/TlsSettings'
@@ -20123,6 +20193,33 @@ components:
       - changes_connectors
       - changes_schemas
       - changes_anything
+    EmailSettings:
+      type: object
+      description: Who an email channel writes as, and to whom.
+      required:
+      - from
+      - to
+      properties:
+        from:
+          type: string
+          examples:
+          - Weir <weir@example.org>
+        to:
+          type: array
+          items:
+            type: string
+          description: Up to 100 addresses.
+        username:
+          type:
+          - string
+          - 'null'
+          description: The login at the mail server, whose password is the channel's secret.
+        unencrypted:
+          type:
+          - boolean
+          - 'null'
+          description: For a relay that has no TLS and takes no login.
+      additionalProperties: false
     Encoding:
       type: string
       description: 'How `data` holds the bytes. `utf8` whenever they are valid UTF-8. Known values: `utf8`, `base64`.'
@@ -20222,7 +20319,7 @@ components:
             $ref: '#/components/schemas/Notice'
     FeatureAccess:
       type: object
-      description: Whether Kafka's ACLs let Weir's account use a feature.
+      description: Whether Kafka's ACLs let Weir's account use a feature, and the brokers offer it.
       required:
       - feature
       - allowed
@@ -20869,9 +20966,28 @@ components:
           - records_lost
         message:
           type: string
+    KerberosSettings:
+      type: object
+      description: Where Kerberos tickets come from. By default it is the default ticket cache on Weir's server.
+      properties:
+        keytab:
+          oneOf:
+          - $ref: '#/components/schemas/KeyFile'
+          - type: 'null'
+        ticket_cache:
+          type:
+          - string
+          - 'null'
+          description: A path on Weir's server, or a name such as `KEYRING:persistent:1000`.
+        service_name:
+          type:
+          - string
+          - 'null'
+          description: The first part of the brokers' principals. `kafka` by default.
+      additionalProperties: false
     KeyFile:
       type: object
-      description: PEM, PKCS12 or JKS, told apart by content. Give one of `text`, `base64` and `file`.
+      description: PEM, PKCS12 or JKS, told apart by content, or a keytab. Give one of `text`, `base64` and `file`.
       properties:
         text:
           type:
@@ -20885,7 +21001,7 @@ components:
           type:
           - string
           - 'null'
-          description: A path on Weir's server. It is read when the connection is saved.
+          description: A path on Weir's server. It is read again when it changes.
         password:
           type:
           - string
@@ -22374,7 +22490,7 @@ components:
           format: date-time
     QuorumStatus:
       type: string
-      description: '`unknown` in ZooKeeper mode, and when the quorum''s leader does not answer. Known values: `healthy`, `degraded`, `lost`, `unknown`.'
+      description: '`unknown` in ZooKeeper mode, where a managed service hides the quorum, and when the quorum''s leader does not answer. Known values: `healthy`, `degraded`, `lost`, `unknown`.'
       examples:
       - healthy
       x-extensible-enum:
@@ -22573,9 +22689,7 @@ components:
       description: What a reassignment moves. Its steps are the partitions.
       required:
       - brokers
-      - bytes_to_move
       - throttle_bytes_per_second
-      - duration_ms
       - batch_size
       properties:
         brokers:
@@ -22583,13 +22697,18 @@ components:
           items:
             $ref: '#/components/schemas/BrokerShare'
         bytes_to_move:
-          type: integer
+          type:
+          - integer
+          - 'null'
           format: int64
+          description: Null if the brokers give no sizes, as are the duration and each broker's bytes.
         throttle_bytes_per_second:
           type: integer
           format: int64
         duration_ms:
-          type: integer
+          type:
+          - integer
+          - 'null'
           format: int64
           description: For the busiest broker at that throttle, without what is produced meanwhile.
         batch_size:
@@ -23276,6 +23395,9 @@ components:
         built_in:
           type: boolean
           description: It can't be changed or deleted.
+        from_configuration:
+          type: boolean
+          description: It comes from weir.yaml, and can be changed only there.
         version:
           type: string
           description: For `If-Match`.
@@ -23395,7 +23517,7 @@ components:
             $ref: '#/components/schemas/Notice'
     SaslMechanism:
       type: string
-      description: 'How Weir logs in, under Kafka''s name for it. Known values: `PLAIN`, `SCRAM-SHA-256`, `SCRAM-SHA-512`, `OAUTHBEARER`.'
+      description: 'How Weir logs in, under Kafka''s name for it. Known values: `PLAIN`, `SCRAM-SHA-256`, `SCRAM-SHA-512`, `OAUTHBEARER`, `AWS_MSK_IAM`, `GSSAPI`.'
       examples:
       - PLAIN
       x-extensible-enum:
@@ -23403,9 +23525,13 @@ components:
       - SCRAM-SHA-256
       - SCRAM-SHA-512
       - OAUTHBEARER
+      - AWS_MSK_IAM
+      - GSSAPI
     SaslSettings:
       type: object
-      description: A login. OAUTHBEARER takes the client's id and secret as `username` and `password`.
+      description: |-
+        A login. OAUTHBEARER takes the client's id and secret as `username` and `password`, GSSAPI the principal as
+        `username`, and AWS IAM an access key's id and secret, if it is not to use AWS's credential chain.
       properties:
         mechanism:
           oneOf:
@@ -23439,6 +23565,16 @@ components:
             type: string
           propertyNames:
             type: string
+        aws:
+          oneOf:
+          - $ref: '#/components/schemas/AwsSettings'
+            description: For AWS_MSK_IAM. With OAUTHBEARER, even an empty object makes the token an IAM signature.
+          - type: 'null'
+        kerberos:
+          oneOf:
+          - $ref: '#/components/schemas/KerberosSettings'
+            description: For GSSAPI.
+          - type: 'null'
       additionalProperties: false
     ScanProgress:
       type: object
@@ -23953,9 +24089,12 @@ components:
           - string
           - 'null'
           description: The identity provider's name, if there is one. `/api/v1/auth/oidc/start` leads to it.
+        has_directory:
+          type: boolean
+          description: Whether people can sign in with their name and password in an LDAP directory.
         can_sign_in:
           type: boolean
-          description: False while there is no user and no identity provider.
+          description: False while there is no user, no identity provider and no directory.
         csrf_token:
           type:
           - string
@@ -24140,12 +24279,13 @@ components:
       additionalProperties: false
     SignInMethod:
       type: string
-      description: 'How a user signs in. One who can''t is an owner for a pipeline''s tokens. Known values: `password`, `single_sign_on`, `none`.'
+      description: 'How a user signs in. One who can''t is an owner for a pipeline''s tokens. Known values: `password`, `single_sign_on`, `directory`, `none`.'
       examples:
       - password
       x-extensible-enum:
       - password
       - single_sign_on
+      - directory
       - none
     Signal:
       type: object
@@ -24740,14 +24880,14 @@ components:
           - 'null'
           items:
             $ref: '#/components/schemas/Acl'
-          description: Null if the cluster has no authorizer, or the caller may not see them.
+          description: Null if the cluster has no authorizer or does not offer them, or the caller may not see them.
         quotas:
           type:
           - array
           - 'null'
           items:
             $ref: '#/components/schemas/Quota'
-          description: Null if the caller or Weir may not see them.
+          description: Null if the cluster does not offer them, or the caller or Weir may not see them.
         setting_names:
           type: array
           items:
@@ -25219,11 +25359,14 @@ components:
           type: array
           items:
             type: string
-          description: Whoever the identity provider puts in one of these is a member too.
+          description: Whoever the identity provider or the directory puts in one of these is a member too.
         grants:
           type: array
           items:
             $ref: '#/components/schemas/Grant'
+        from_configuration:
+          type: boolean
+          description: It comes from weir.yaml, and can be changed only there.
         version:
           type: string
           description: For `If-Match`.
@@ -25307,13 +25450,14 @@ components:
           type: string
     TestStepName:
       type: string
-      description: 'One step on the way to a cluster. Known values: `name`, `connection`, `tls`, `login`, `advertised_addresses`.'
+      description: 'One step on the way to a cluster. Only a login by AWS IAM or Kerberos has the step `credentials`. Known values: `name`, `connection`, `tls`, `credentials`, `login`, `advertised_addresses`.'
       examples:
       - name
       x-extensible-enum:
       - name
       - connection
       - tls
+      - credentials
       - login
       - advertised_addresses
     TlsSettings:
@@ -25947,7 +26091,7 @@ components:
           type: array
           items:
             type: string
-          description: As the identity provider gave them at the last sign-in.
+          description: As the identity provider or the directory gave them at the last sign-in.
         created_at:
           type: string
           format: date-time

@@ -138,7 +138,8 @@ fn through_kcat(kafka: &Kafka, topic: &str, sieve: &str) {
 /// Counts the matches with two threads, each with a connection and every second partition.
 fn floor(bootstrap: &str, topic: &str, ends: &[i64]) -> usize {
     let half = async |first: usize| {
-        let client = Client::new(&[bootstrap.parse().unwrap()], Security::default(), Arc::new(|_, _, _| {}));
+        let client =
+            Client::new(&[bootstrap.parse().unwrap()], Security::default().fixed(), Arc::new(|_, _, _| {}));
         let budget = Budget::new(Duration::from_secs(120));
         let topic = client
             .metadata_of(&[topic.into()], &budget)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use weir_engine::{Location, Options};
+use weir_engine::{KeySource, Location, Options};
 
 /// Makes the existing files private, and all that are created from now on.
 pub fn restrict_access(options: &Options) -> Result<(), String> {
@@ -12,6 +12,12 @@ pub fn restrict_access(options: &Options) -> Result<(), String> {
     let mut paths =
         Vec::from_iter(folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
     paths.push(folder.clone());
+    // A key that is kept elsewhere is the administrator's to protect, and may be on a read-only mount.
+    if let KeySource::File(key) = &options.secret_key
+        && key.parent() == folder.parent()
+    {
+        paths.push(key.clone());
+    }
     if let Location::Sqlite(file) = &options.database {
         let dir = file.parent().unwrap_or(Path::new(""));
         std::fs::create_dir_all(dir).map_err(|error| {

@@ -11,7 +11,7 @@ use parking_lot::{Mutex, RwLock};
 use crate::budget::MAX_HEDGE_DELAY;
 use crate::net::Node;
 use crate::wire::Api;
-use crate::{Address, BrokerId, BrokerInfo, Budget, Error, Peer, Result, Security, TopicMetadata};
+use crate::{Address, BrokerId, BrokerInfo, Budget, Error, Peer, Result, SecuritySource, TopicMetadata};
 
 /// Told of every request: its name, its failure if it got no answer, and how long it took.
 pub type CallObserver = Arc<dyn Fn(&'static str, Option<&Error>, Duration) + Send + Sync>;
@@ -19,7 +19,7 @@ pub type CallObserver = Arc<dyn Fn(&'static str, Option<&Error>, Duration) + Sen
 /// Connects lazily, so making one never fails. Its calls must all run on one tokio runtime.
 pub struct Client {
     observer: CallObserver,
-    security: Arc<Security>,
+    security: SecuritySource,
     seeds: Vec<Arc<Node>>,
     brokers: RwLock<BTreeMap<BrokerId, Arc<Node>>>,
     last_to_answer: Mutex<Option<Address>>,
@@ -28,8 +28,7 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(bootstrap: &[Address], security: Security, observer: CallObserver) -> Self {
-        let security = Arc::new(security);
+    pub fn new(bootstrap: &[Address], security: SecuritySource, observer: CallObserver) -> Self {
         let seed = |address: &Address| {
             Node::new(Peer { id: None, address: address.clone() }, security.clone(), observer.clone())
         };
@@ -46,7 +45,7 @@ impl Client {
 
     /// This client's Kafka principal, unless the brokers have principal mapping rules.
     pub fn principal(&self) -> String {
-        self.security.principal()
+        (self.security)().principal()
     }
 
     /// The broker that last answered a request that any broker can serve.

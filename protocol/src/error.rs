@@ -71,8 +71,13 @@ pub enum Fault {
     /// It is a TLS port, and TLS is not configured.
     Tls,
     TlsFailed(String),
+    /// It does not take this kind of login.
+    Mechanism(String),
     Login(String),
     SlowLogin,
+    /// A token, a ticket or a key for the login could not be had from whoever issues them.
+    Credentials(String),
+    SlowCredentials,
     /// The client's own settings can't be used.
     Unusable(String),
     SilentHandshake,
@@ -156,6 +161,11 @@ impl Error {
             .any(|code| self.is(*code))
     }
 
+    /// The broker does not have the request at all.
+    pub fn is_unsupported(&self) -> bool {
+        matches!(self, Self::Unsupported { .. })
+    }
+
     /// Kafka's ACLs refuse it to this client.
     pub fn is_denied(&self) -> bool {
         matches!(self, Self::Refused { code, .. } if code.is_denial())
@@ -211,7 +221,7 @@ impl Error {
 
     pub fn is_timeout(&self) -> bool {
         matches!(self, Self::Link { fault, .. }
-            if matches!(**fault, Fault::Timeout | Fault::SilentHandshake | Fault::SlowLogin | Fault::Throttled))
+            if matches!(**fault, Fault::Timeout | Fault::SilentHandshake | Fault::SlowLogin | Fault::SlowCredentials | Fault::Throttled))
     }
 
     pub(crate) fn retry(&self) -> Retry {
@@ -283,8 +293,13 @@ fn describe_fault(peer: &Peer, fault: &Fault) -> String {
         (Fault::NotKafka(start), _) => format!("{peer} is not a Kafka broker: its answer began {start}"),
         (Fault::Tls, _) => format!("{peer} is a TLS port, and Weir connected without TLS"),
         (Fault::TlsFailed(cause), _) => format!("TLS with {peer} failed: {cause}"),
-        (Fault::Login(cause), _) => format!("the login to {peer} failed: {cause}"),
+        (Fault::Mechanism(cause) | Fault::Login(cause) | Fault::Credentials(cause), _) => {
+            format!("the login to {peer} failed: {cause}")
+        }
         (Fault::SlowLogin, _) => format!("the login to {peer} did not end in time"),
+        (Fault::SlowCredentials, _) => format!(
+            "the login to {peer} did not end in time: whoever issues its token, ticket or keys has not answered"
+        ),
         (Fault::Unusable(cause), _) => cause.clone(),
         (Fault::SilentHandshake, None) => format!(
             "{peer} accepted the connection but did not answer; it is not a Kafka broker, or it is frozen"

@@ -41,7 +41,7 @@ pub use client::{CallObserver, Client};
 pub use configs::{ConfigEntry, ConfigOwner, ConfigSource, ConfigSynonym};
 pub use error::{Error, ErrorCode, Fault, Outcomes, Peer, Result, TakeOutcome};
 pub use groups::{Attached, GroupDescription, GroupKind, GroupListing, GroupMember, GroupOffset};
-pub use net::{Address, Feature, Versions};
+pub use net::{Address, Feature, OptionalApi, Versions};
 pub use offsets::{Isolation, Position};
 pub use placement::Moving;
 pub use principals::{QuotaEntity, SaltedPassword};
@@ -52,7 +52,8 @@ pub use records::{
 };
 pub use rights::Rights;
 pub use security::{
-    Der, Identity, KeyMaterial, Login, Scram, ScramHash, Security, Tls, TokenSource, Verification, subject_of,
+    Der, Identity, Kerberos, KeyMaterial, Login, Scram, ScramHash, Security, SecuritySource, TicketSource,
+    Tls, TokenSource, Verification, subject_of,
 };
 pub use topics::{Metadata, NewTopic, PartitionMetadata, TopicMetadata, TopicPartition};
 pub use transactions::{OpenWrite, TransactionDescription, TransactionListing};

@@ -25,7 +25,7 @@ pub struct QuorumReplica {
 }
 
 impl Client {
-    /// Unsupported in ZooKeeper mode. Without a majority the broker stays silent until the deadline.
+    /// Unsupported in ZooKeeper mode, and by many managed services. Without a majority the broker stays silent until the deadline.
     pub async fn quorum(&self, budget: &Budget) -> Result<QuorumInfo> {
         let log = TopicData::default()
             .with_topic_name(topic_name("__cluster_metadata"))

@@ -1,12 +1,15 @@
 //! Opens either database, and lets each query be written once for both.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
-use diesel::r2d2::{self, ConnectionManager, CustomizeConnection, NopErrorHandler, Pool, R2D2Connection};
+use diesel::r2d2::{Builder, ManageConnection, NopErrorHandler, Pool};
 
+#[cfg(feature = "postgres")]
+use crate::postgres::{self, Postgres};
 use crate::schema::{alerts, audit, changes, cursors, deliveries, history, sessions, setup_links};
 use crate::sqlite_file::{self, SqliteFile};
 use crate::{Error, Result, migrations, postgres_url};
@@ -21,7 +24,20 @@ pub enum Location {
     Postgres(String),
 }
 
+/// Gives a PostgreSQL URL as it is now.
+pub type UrlSource = Arc<dyn Fn() -> Arc<String> + Send + Sync>;
+
 impl Location {
+    /// Whether they name the same database, whoever logs in to it.
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Postgres(one), Self::Postgres(other)) => {
+                postgres_url::place(one) == postgres_url::place(other)
+            }
+            _ => self == other,
+        }
+    }
+
     /// A warning for the user if the connection to the database is insecure, as a sentence.
     pub fn weakness(&self) -> Option<&'static str> {
         if let Self::Postgres(url) = self { postgres_url::weakness(url) } else { None }
@@ -35,7 +51,7 @@ pub struct Store(pub(crate) Backend);
 pub(crate) enum Backend {
     Sqlite(SqliteFile),
     #[cfg(feature = "postgres")]
-    Postgres(Pool<ConnectionManager<PgConnection>>),
+    Postgres(Postgres),
 }
 
 /// Expands `$body` once for each kind of connection: diesel's `MultiConnection` has no `ON CONFLICT`.
@@ -47,10 +63,7 @@ macro_rules! query {
                 $body.map_err($crate::Error::Query)
             }
             #[cfg(feature = "postgres")]
-            $crate::database::Backend::Postgres(pool) => {
-                let $connection = &mut *pool.get()?;
-                $body.map_err($crate::Error::Query)
-            }
+            $crate::database::Backend::Postgres(server) => server.transaction(|$connection| $body),
         }
     };
 }
@@ -63,9 +76,7 @@ macro_rules! transact {
                 file.writer()?.immediate_transaction(|$connection| $body).map_err($crate::Error::Query)
             }
             #[cfg(feature = "postgres")]
-            $crate::database::Backend::Postgres(pool) => {
-                pool.get()?.transaction(|$connection| $body).map_err($crate::Error::Query)
-            }
+            $crate::database::Backend::Postgres(server) => server.transaction(|$connection| $body),
         }
     };
 }
@@ -101,8 +112,8 @@ impl Link {
             }
             #[cfg(feature = "postgres")]
             Location::Postgres(url) => {
+                let connected = postgres::connect(url).map(Self::Postgres);
                 let url = postgres_url::with_defaults(url);
-                let connected = PgConnection::establish(&url).map(Self::Postgres);
                 connected.map_err(|error| open_error(postgres_url::explain_failure(&error.to_string(), &url)))
             }
             #[cfg(not(feature = "postgres"))]
@@ -126,6 +137,12 @@ impl Link {
 impl Store {
     /// Opens the database and brings its tables up to date.
     pub fn open(location: &Location) -> Result<Self> {
+        Self::open_following(location, None)
+    }
+
+    /// `later_url` gives the URL for each later connection to PostgreSQL, whose login may be replaced.
+    #[cfg_attr(not(feature = "postgres"), allow(unused_variables))]
+    pub fn open_following(location: &Location, later_url: Option<UrlSource>) -> Result<Self> {
         let mut link = Link::connect(location)?;
         link.migrate()?;
         // Only now, since the journal's mode is written to the file, and a newer Weir's must stay untouched.
@@ -135,11 +152,10 @@ impl Store {
         Ok(Self(match location {
             Location::Sqlite(path) => Backend::Sqlite(SqliteFile::new(path)),
             #[cfg(feature = "postgres")]
-            Location::Postgres(url) => Backend::Postgres(pool(
-                &postgres_url::with_defaults(url),
-                POOL_SIZE,
-                "SET statement_timeout = '10s'",
-            )),
+            Location::Postgres(url) => {
+                let url = Arc::new(url.clone());
+                Backend::Postgres(Postgres::new(later_url.unwrap_or_else(|| Arc::new(move || url.clone()))))
+            }
             #[cfg(not(feature = "postgres"))]
             Location::Postgres(_) => return Err(built_without_postgres()),
         }))
@@ -169,27 +185,9 @@ impl Store {
     }
 }
 
-pub(crate) fn pool<C: R2D2Connection + 'static>(
-    url: &str,
-    size: u32,
-    settings: &'static str,
-) -> Pool<ConnectionManager<C>> {
-    Pool::builder()
-        .max_size(size)
-        .min_idle(Some(1))
-        .connection_timeout(POOL_TIMEOUT)
-        .error_handler(Box::new(NopErrorHandler))
-        .connection_customizer(Box::new(Settings(settings)))
-        .build_unchecked(ConnectionManager::new(url))
-}
-
-#[derive(Debug)]
-struct Settings(&'static str);
-
-impl<C: SimpleConnection> CustomizeConnection<C, r2d2::Error> for Settings {
-    fn on_acquire(&self, connection: &mut C) -> Result<(), r2d2::Error> {
-        connection.batch_execute(self.0).map_err(r2d2::Error::QueryError)
-    }
+pub(crate) fn pool_builder<M: ManageConnection>(size: u32) -> Builder<M> {
+    let builder = Pool::builder().max_size(size).min_idle(Some(1));
+    builder.connection_timeout(POOL_TIMEOUT).error_handler(Box::new(NopErrorHandler))
 }
 
 #[cfg(not(feature = "postgres"))]

@@ -18,6 +18,8 @@ mod definitions;
 mod history;
 mod leases;
 mod migrations;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod postgres_url;
 mod schema;
 pub mod sources;
@@ -27,7 +29,7 @@ pub use alerts::{AlertRound, AlertRow, AttemptRow, DeliveryRow};
 pub use audit::{AuditFilter, AuditRow, Position};
 pub use changes::{Alongside, ChangeRow, Updated};
 pub use copying::copy_database;
-pub use database::{Location, Store, new_id};
+pub use database::{Location, Store, UrlSource, new_id};
 pub use definitions::{ClusterRow, DefinitionRows, Edit, Edited, TokenRow, UserRow};
 pub use history::ChunkRow;
 

@@ -14,6 +14,12 @@ fn parts(url: &str) -> (&str, Option<&str>) {
     (place.split('/').next().unwrap_or_default(), query)
 }
 
+/// The hosts and the database's name.
+pub(crate) fn place(url: &str) -> [Option<&str>; 4] {
+    let rest = url.rsplit_once('@').or(url.split_once("//")).map_or(url, |(_, rest)| rest);
+    [rest.split('?').next(), parameter(url, "host"), parameter(url, "port"), parameter(url, "dbname")]
+}
+
 fn parameter<'a>(url: &'a str, name: &str) -> Option<&'a str> {
     parts(url).1?.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
 }

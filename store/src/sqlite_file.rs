@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use diesel::SqliteConnection;
-use diesel::r2d2::{ConnectionManager, Pool, PooledConnection};
+use diesel::connection::SimpleConnection;
+use diesel::r2d2::{self, ConnectionManager, CustomizeConnection, Pool, PooledConnection};
 
-use crate::database::{POOL_SIZE, pool};
+use crate::database::{POOL_SIZE, pool_builder};
 use crate::{Error, Result};
 
 /// Each connection has a cache of its own, and the system's holds the same pages, so it is kept to 256 KiB.
@@ -29,8 +30,8 @@ impl SqliteFile {
         let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
         let url = format!("file:{}{escaped}?mode=rw", if path.has_root() { "//" } else { "" });
         Self {
-            readers: pool(&url, POOL_SIZE, SETTINGS),
-            writer: pool(&url, 1, SETTINGS),
+            readers: pool(&url, POOL_SIZE),
+            writer: pool(&url, 1),
             path: path.to_owned(),
             identity: identity(path),
         }
@@ -48,6 +49,19 @@ impl SqliteFile {
     /// SQLite goes on writing to a file that has been deleted, and all of that is lost with the process.
     pub fn check_in_place(&self) -> Result<()> {
         if identity(&self.path) == self.identity { Ok(()) } else { Err(Error::Gone(self.path.clone())) }
+    }
+}
+
+fn pool(url: &str, size: u32) -> Pool<Manager> {
+    pool_builder(size).connection_customizer(Box::new(Settings)).build_unchecked(ConnectionManager::new(url))
+}
+
+#[derive(Debug)]
+struct Settings;
+
+impl CustomizeConnection<SqliteConnection, r2d2::Error> for Settings {
+    fn on_acquire(&self, connection: &mut SqliteConnection) -> Result<(), r2d2::Error> {
+        connection.batch_execute(SETTINGS).map_err(r2d2::Error::QueryError)
     }
 }
 

@@ -7,6 +7,7 @@ mod access;
 mod agreement;
 mod browsing;
 mod changes;
+mod company;
 mod connect;
 mod connections;
 mod faults;

@@ -41,6 +41,7 @@ impl Weir {
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).current_dir(dir).env_clear();
         command.env("WEIR_LISTEN", "127.0.0.1:0").env("WEIR_ADMIN_TOKEN", TOKEN);
+        command.env("AWS_EC2_METADATA_DISABLED", "true");
         command
     }
 

@@ -72,6 +72,11 @@ impl Api {
         }
     }
 
+    /// It has no slash at its end.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
     /// The address of a change's page in the app.
     pub fn change_page(&self, cluster: &str, id: &str) -> String {
         format!("{}/clusters/{}/changes/{}", self.url, to_segment(cluster), to_segment(id))

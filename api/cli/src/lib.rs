@@ -13,6 +13,7 @@ mod exit;
 mod files;
 mod gates;
 mod groups;
+mod mcp;
 mod output;
 mod parallel;
 mod parts;
@@ -156,6 +157,11 @@ pub enum Command {
     /// Make the cluster as a file says
     #[command(after_help = "Examples:\n  weir apply kafka.yaml\n  weir apply --plan plan.json --yes")]
     Apply(WithArguments<desired::Applying>),
+    /// Let a coding assistant read and preview, as an MCP server on standard input and output
+    #[command(
+        after_help = "Have the assistant start `weir mcp`, with WEIR_URL and WEIR_TOKEN in its environment."
+    )]
+    Mcp(WithArguments<mcp::Serve>),
 }
 
 pub fn run(command: Command) -> ExitCode {
@@ -180,6 +186,7 @@ pub fn run(command: Command) -> ExitCode {
         Command::Export(it) => with(it.connection, it.arguments, desired::export),
         Command::Plan(it) => with(it.connection, it.arguments, desired::plan),
         Command::Apply(it) => with(it.connection, it.arguments, desired::apply),
+        Command::Mcp(it) => Api::new(it.connection).and_then(mcp::serve),
     };
     let Err(Failure { exit, message }) = outcome else { return ExitCode::SUCCESS };
     if !message.is_empty() {

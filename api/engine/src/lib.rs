@@ -12,7 +12,9 @@ use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
 use weir_accounts::{Accounts, TeamAuthority};
-pub use weir_accounts::{Credential, NewSession, Provider, SignOn, recovery_token};
+pub use weir_accounts::{
+    ConfiguredAccess, Credential, Directory, DirectorySettings, NewSession, Provider, SignOn, recovery_token,
+};
 use weir_admin::acls::AclService;
 use weir_admin::brokers::BrokerService;
 use weir_admin::groups::GroupService;
@@ -66,14 +68,16 @@ use weir_records::records::{RecordService, suspects_at};
 use weir_records::republishing::RepublicationService;
 pub use weir_records::responses::WithMemory;
 use weir_records::sources::{self, SourceMeasures, SourceService, names_by_topic};
-pub use weir_records::sources::{ClickHouseOptions, RowRequest, SourceOptions};
+pub use weir_records::sources::{RowRequest, SourceOptions};
 use weir_registry::SubjectService;
 use weir_store::Store;
-pub use weir_store::sources::{pack_sources, unpack_sources};
-pub use weir_store::{Location, copy_database};
+pub use weir_store::sources::{ClickHouse, ClickHouseAccess, pack_sources, unpack_sources};
+pub use weir_store::{Location, UrlSource, copy_database};
 
 pub struct Options {
     pub database: Location,
+    /// For a PostgreSQL whose URL comes from a file.
+    pub later_database_url: Option<UrlSource>,
     pub clusters: Vec<ClusterOptions>,
     pub connect: Vec<ConnectOptions>,
     pub sample_interval: Duration,
@@ -90,6 +94,8 @@ pub struct Options {
     pub admin_token: Option<String>,
     pub secret_key: KeySource,
     pub provider: Option<Provider>,
+    pub directory: Option<Directory>,
+    pub access: ConfiguredAccess,
 }
 
 pub struct Engine {
@@ -127,9 +133,9 @@ pub struct Engine {
     pub transactions: TransactionService,
 }
 
-fn definition_kinds() -> DefinitionKinds {
+fn definition_kinds(access: ConfiguredAccess) -> DefinitionKinds {
     let mut kinds = DefinitionKinds::default();
-    weir_accounts::add_definitions(&mut kinds);
+    weir_accounts::add_definitions(&mut kinds, access);
     weir_admin::add_definitions(&mut kinds);
     weir_alerts::add_definitions(&mut kinds);
     weir_cluster::clusters::add_definitions(&mut kinds);
@@ -158,7 +164,7 @@ impl Engine {
     /// The engine's work runs on a runtime built from `threads`, which it returns, and stops when that is dropped.
     pub fn start(options: Options, threads: Builder) -> Result<(Self, Runtime)> {
         let runtime = tasks::runtime(threads)?;
-        let store = Store::open(&options.database)?;
+        let store = Store::open_following(&options.database, options.later_database_url.clone())?;
         sources::restore_files(&options.database, &options.sources.folder)?;
         let engine = runtime.block_on(Self::build(options, store, Tasks(runtime.handle().clone())))?;
         runtime.spawn(engine.instance.database.clone().run_pruning());
@@ -168,8 +174,13 @@ impl Engine {
     }
 
     async fn build(options: Options, store: Store, tasks: Tasks) -> Result<Self> {
-        let instance =
-            Arc::new(Instance::new(tasks, store, definition_kinds(), options.secret_key, TeamAuthority)?);
+        let instance = Arc::new(Instance::new(
+            tasks,
+            store,
+            definition_kinds(options.access),
+            options.secret_key,
+            TeamAuthority,
+        )?);
         let clusters = Arc::new(Clusters::new(
             &instance,
             options.clusters,
@@ -218,7 +229,9 @@ impl Engine {
         let gauges: Vec<Arc<dyn GaugeSource>> =
             vec![Arc::new(KafkaGauges), alerts.clone(), sources.clone(), Arc::new(ConnectGauges)];
         let supervisor = ClusterSupervisor::start(&clusters, cluster_subjects).await?;
-        let accounts = Accounts::start(&instance, options.admin_token.as_deref(), options.provider).await?;
+        let accounts =
+            Accounts::start(&instance, options.admin_token.as_deref(), options.provider, options.directory)
+                .await?;
         sources::register_configured(&sources).await?;
 
         Ok(Self {

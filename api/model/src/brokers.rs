@@ -3,7 +3,7 @@
 use crate::{Figure, Notice, Time};
 
 words! {
-    /// `unknown` in ZooKeeper mode, and when the quorum's leader does not answer.
+    /// `unknown` in ZooKeeper mode, where a managed service hides the quorum, and when the quorum's leader does not answer.
     QuorumStatus {
         Healthy = "healthy",
         Degraded = "degraded",

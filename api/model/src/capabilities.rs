@@ -2,7 +2,7 @@
 
 words! {
     /// The first five are things that queue brokers do and Kafka does not. The rest depend on the
-    /// brokers' version.
+    /// brokers' version, and on what a managed service offers.
     CapabilityName {
         MoveRecord = "move_record",
         CopyRecord = "copy_record",
@@ -18,6 +18,18 @@ words! {
         StreamsGroups = "streams_groups",
         DiskCapacity = "disk_capacity",
         FencedBrokers = "fenced_brokers",
+        Sizes = "sizes",
+        Settings = "settings",
+        SettingChanges = "setting_changes",
+        TopicChanges = "topic_changes",
+        Truncation = "truncation",
+        Producing = "producing",
+        GroupChanges = "group_changes",
+        Acls = "acls",
+        Quotas = "quotas",
+        ScramCredentials = "scram_credentials",
+        Reassignments = "reassignments",
+        HangingTransactions = "hanging_transactions",
     }
 }
 

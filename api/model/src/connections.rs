@@ -22,15 +22,18 @@ words! {
         ScramSha256 = "SCRAM-SHA-256",
         ScramSha512 = "SCRAM-SHA-512",
         OAuthBearer = "OAUTHBEARER",
+        AwsMskIam = "AWS_MSK_IAM",
+        Gssapi = "GSSAPI",
     }
 }
 
 words! {
-    /// One step on the way to a cluster.
+    /// One step on the way to a cluster. Only a login by AWS IAM or Kerberos has the step `credentials`.
     TestStepName {
         Name = "name",
         Connection = "connection",
         Tls = "tls",
+        Credentials = "credentials",
         Login = "login",
         AdvertisedAddresses = "advertised_addresses",
     }
@@ -64,7 +67,7 @@ requests! {
         /// The text of a client.properties, in the style of Java or of librdkafka.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
         pub properties: Option<Secret>,
-        /// The path of one on Weir's server. It is read when the connection is saved.
+        /// The path of one on Weir's server. Its certificates and its login are read again when it changes.
         pub properties_file: Option<String>,
         /// Even an empty object turns TLS on.
         pub tls: Option<TlsSettings>,
@@ -88,14 +91,14 @@ requests! {
         pub key_password: Option<Secret>,
     }
 
-    /// PEM, PKCS12 or JKS, told apart by content. Give one of `text`, `base64` and `file`.
+    /// PEM, PKCS12 or JKS, told apart by content, or a keytab. Give one of `text`, `base64` and `file`.
     #[derive(Default)]
     pub struct KeyFile {
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
         pub text: Option<Secret>,
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
         pub base64: Option<Secret>,
-        /// A path on Weir's server. It is read when the connection is saved.
+        /// A path on Weir's server. It is read again when it changes.
         pub file: Option<String>,
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
         pub password: Option<Secret>,
@@ -103,7 +106,8 @@ requests! {
         pub stored: Option<String>,
     }
 
-    /// A login. OAUTHBEARER takes the client's id and secret as `username` and `password`.
+    /// A login. OAUTHBEARER takes the client's id and secret as `username` and `password`, GSSAPI the principal as
+    /// `username`, and AWS IAM an access key's id and secret, if it is not to use AWS's credential chain.
     #[derive(Default)]
     pub struct SaslSettings {
         pub mechanism: Option<SaslMechanism>,
@@ -116,6 +120,36 @@ requests! {
         pub scope: Option<String>,
         /// For OAUTHBEARER: what is sent beside the token, such as `logicalCluster`.
         pub extensions: Option<BTreeMap<String, String>>,
+        /// For AWS_MSK_IAM. With OAUTHBEARER, even an empty object makes the token an IAM signature.
+        pub aws: Option<AwsSettings>,
+        /// For GSSAPI.
+        pub kerberos: Option<KerberosSettings>,
+    }
+
+    /// Who Weir is to Amazon MSK. By default, the credentials come from AWS's standard chain on Weir's server.
+    #[derive(Default)]
+    pub struct AwsSettings {
+        /// By default it is in the broker's host name, or else in AWS's own configuration.
+        pub region: Option<String>,
+        /// A profile in AWS's configuration files, in place of the chain.
+        pub profile: Option<String>,
+        /// A role to assume with those credentials.
+        pub role_arn: Option<String>,
+        /// `weir` by default.
+        pub role_session_name: Option<String>,
+        pub external_id: Option<String>,
+        /// Where the role is assumed, if not in `region`.
+        pub sts_region: Option<String>,
+    }
+
+    /// Where Kerberos tickets come from. By default it is the default ticket cache on Weir's server.
+    #[derive(Default)]
+    pub struct KerberosSettings {
+        pub keytab: Option<KeyFile>,
+        /// A path on Weir's server, or a name such as `KEYRING:persistent:1000`.
+        pub ticket_cache: Option<String>,
+        /// The first part of the brokers' principals. `kafka` by default.
+        pub service_name: Option<String>,
     }
 
     /// A cluster to register, or to test.
@@ -185,7 +219,7 @@ shapes! {
         pub detail: String,
     }
 
-    /// Whether Kafka's ACLs let Weir's account use a feature.
+    /// Whether Kafka's ACLs let Weir's account use a feature, and the brokers offer it.
     pub struct FeatureAccess {
         #[cfg_attr(feature = "openapi", schema(examples("Browse records")))]
         pub feature: String,

@@ -77,10 +77,11 @@ shapes! {
     /// What a reassignment moves. Its steps are the partitions.
     pub struct ReassignmentPreview {
         pub brokers: Vec<BrokerShare>,
-        pub bytes_to_move: i64,
+        /// Null if the brokers give no sizes, as are the duration and each broker's bytes.
+        pub bytes_to_move: Option<i64>,
         pub throttle_bytes_per_second: i64,
         /// For the busiest broker at that throttle, without what is produced meanwhile.
-        pub duration_ms: i64,
+        pub duration_ms: Option<i64>,
         pub batch_size: i32,
     }
 
@@ -92,8 +93,8 @@ shapes! {
         pub replicas_after: i64,
         pub leaders_before: i64,
         pub leaders_after: i64,
-        pub bytes_before: i64,
-        pub bytes_after: i64,
+        pub bytes_before: Option<i64>,
+        pub bytes_after: Option<i64>,
     }
 
     /// The file of kafka-reassign-partitions.

@@ -13,10 +13,10 @@ shapes! {
     pub struct State {
         /// In order of name, without Kafka's own.
         pub topics: Vec<TopicState>,
-        /// Null if the cluster has no authorizer, or the caller may not see them.
+        /// Null if the cluster has no authorizer or does not offer them, or the caller may not see them.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<Acl>>))]
         pub acls: Option<Vec<OpenAcl>>,
-        /// Null if the caller or Weir may not see them.
+        /// Null if the cluster does not offer them, or the caller or Weir may not see them.
         pub quotas: Option<Vec<Quota>>,
         /// The settings that a topic can have here. Empty if there is no topic to ask.
         pub setting_names: Vec<String>,

@@ -3,13 +3,15 @@
 use serde::Deserialize;
 use weir_engine::AlertOptions;
 use weir_model::Secret;
-use weir_model::alerts::{AlertRuleDefinition, ChannelContent, ChannelDefinition, ChannelType, Measure};
+use weir_model::alerts::{
+    AlertRuleDefinition, ChannelContent, ChannelDefinition, ChannelType, EmailSettings, Measure,
+};
 use weir_model::amounts::whole_number;
 use weir_model::status::GroupStatus;
 use weir_yaml::Word;
 
 use super::amounts::{Parser, amount, percent, seconds};
-use super::references::Text;
+use super::references::{LiveText, Text, read_if_given};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,9 +26,19 @@ struct Channel {
     name: String,
     #[serde(rename = "type")]
     kind: Word<ChannelType>,
-    url: Text,
-    secret: Option<Text>,
+    url: Option<LiveText>,
+    secret: Option<LiveText>,
+    email: Option<Email>,
     carries: Option<Vec<Word<ChannelContent>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Email {
+    from: Text,
+    to: Vec<Text>,
+    username: Option<LiveText>,
+    unencrypted: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -52,16 +64,10 @@ struct Rule {
 impl Alerts {
     pub fn resolve(self) -> Result<AlertOptions, String> {
         let mut options = AlertOptions::default();
-        for Channel { name, kind: Word(kind), url, secret, carries } in self.channels.into_iter().flatten() {
-            let definition = ChannelDefinition {
-                kind,
-                url: Some(Secret(url.0)),
-                secret: secret.map(|secret| Secret(secret.0)),
-                carries: carries.map(|words| words.into_iter().map(|Word(content)| content).collect()),
-            };
-            options
-                .add_channel(&name, definition)
-                .map_err(|error| format!("the alert channel {name}: {error}"))?;
+        for channel in self.channels.into_iter().flatten() {
+            let name = channel.name.clone();
+            let added = options.add_channel(&name, move || channel.definition());
+            added.map_err(|error| format!("the alert channel {name}: {error}"))?;
         }
         for rule in self.rules.into_iter().flatten() {
             let name = rule.name.clone();
@@ -73,6 +79,26 @@ impl Alerts {
             })?;
         }
         Ok(options)
+    }
+}
+
+impl Channel {
+    fn definition(&self) -> Result<ChannelDefinition, String> {
+        let email = self.email.as_ref().map(|email| {
+            Ok::<_, String>(EmailSettings {
+                from: email.from.0.clone(),
+                to: email.to.iter().map(|address| address.0.clone()).collect(),
+                username: read_if_given(&email.username)?,
+                unencrypted: email.unencrypted,
+            })
+        });
+        Ok(ChannelDefinition {
+            kind: self.kind.0,
+            url: read_if_given(&self.url)?.map(Secret),
+            secret: read_if_given(&self.secret)?.map(Secret),
+            email: email.transpose()?,
+            carries: self.carries.as_ref().map(|words| words.iter().map(|Word(content)| *content).collect()),
+        })
     }
 }
 

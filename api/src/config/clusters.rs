@@ -73,33 +73,38 @@ impl Cluster {
             name: ClusterName(name),
             bootstrap,
             command_config,
-            mut tls,
-            mut sasl,
-            mut schema_registry,
+            tls,
+            sasl,
+            schema_registry,
             connect: connect_clusters,
             mut records,
             read_only,
             approval_required_for,
             approval_required,
         } = self;
-        let resolved = references::expand_security(tls.as_mut(), sasl.as_mut(), schema_registry.as_mut())
-            .and_then(|()| {
-                for schema in &mut records.schemas {
-                    schema.text = references::expand(&schema.text)?;
-                }
-                weir_engine::check_record_settings(&records).map_err(|cause| format!("records.{cause}"))?;
-                let bootstrap =
-                    bootstrap.map(|bootstrap| bootstrap.0.iter().map(ToString::to_string).collect());
-                let connection = Connection {
-                    bootstrap,
-                    properties: None,
-                    properties_file: command_config.map(|path| path.0),
-                    tls,
-                    sasl,
-                    schema_registry,
-                };
-                weir_engine::resolve_connection(connection, folder)
-            });
+        let written = Connection {
+            bootstrap: bootstrap.map(|bootstrap| bootstrap.0.iter().map(ToString::to_string).collect()),
+            properties: None,
+            properties_file: command_config.map(|path| path.0),
+            tls,
+            sasl,
+            schema_registry,
+        };
+        let own_folder = folder.to_owned();
+        let read = move || {
+            let mut connection = written.clone();
+            let Connection { tls, sasl, schema_registry, .. } = &mut connection;
+            references::start_from(&own_folder);
+            references::expand_security(tls.as_mut(), sasl.as_mut(), schema_registry.as_mut())?;
+            weir_engine::resolve_connection(connection, &own_folder)
+        };
+        let resolved = read().and_then(|(connection, notices)| {
+            for schema in &mut records.schemas {
+                schema.text = references::expand(&schema.text)?;
+            }
+            weir_engine::check_record_settings(&records).map_err(|cause| format!("records.{cause}"))?;
+            Ok((connection.reread_by(move || Ok(read()?.0)), notices))
+        });
         let (connection, notices) = resolved.map_err(|cause| {
             format!("the cluster {name}: {}", cause.trim_start_matches("properties_file: "))
         })?;

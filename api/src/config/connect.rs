@@ -65,10 +65,16 @@ pub fn resolve(
                 "the cluster {cluster} has two Connect clusters named \"{name}\"; give each a name of its own"
             ));
         }
-        let mut settings = connect.into_settings();
-        let connection = references::expand_service(&mut settings)
-            .and_then(|()| weir_engine::resolve_service(settings, folder, None))
-            .map_err(|cause| format!("the Connect cluster {name} of {cluster}: {cause}"))?;
+        let (written, folder) = (connect.into_settings(), folder.to_owned());
+        let read = move || {
+            let mut settings = written.clone();
+            references::start_from(&folder);
+            references::expand_service(&mut settings)?;
+            weir_engine::resolve_service(settings, &folder)
+        };
+        let connection =
+            read().map_err(|cause| format!("the Connect cluster {name} of {cluster}: {cause}"))?;
+        let connection = connection.reread_by(read);
         resolved.push(ConnectOptions { cluster: cluster.to_owned(), name, connection });
     }
     Ok(resolved)

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use weir_engine::Provider;
-
+use super::access::{Ldap, Oidc, Role, Team};
 use super::alerts::Alerts;
 use super::clusters::Cluster;
-use super::references::{self, Text};
+use super::references::{self, LiveText, Text};
 use super::sources;
 use super::values::{BasePath, Listen, Period, Proxies, PublicUrl};
 use crate::logging::LogFormat;
@@ -18,7 +17,7 @@ use crate::logging::LogFormat;
 pub struct Settings {
     pub listen: Option<Listen>,
     pub data_dir: Option<Text>,
-    pub database_url: Option<Text>,
+    pub database_url: Option<LiveText>,
     pub secret_key_file: Option<Text>,
     pub tls_certificate: Option<Text>,
     pub tls_key: Option<Text>,
@@ -26,6 +25,9 @@ pub struct Settings {
     pub trusted_proxies: Option<Proxies>,
     pub approval_lifetime: Option<Period>,
     pub oidc: Option<Oidc>,
+    pub ldap: Option<Ldap>,
+    pub roles: Option<Vec<Role>>,
+    pub teams: Option<Vec<Team>>,
     pub sample_interval: Option<Period>,
     pub status_window: Option<Period>,
     pub alerts: Option<Alerts>,
@@ -36,35 +38,6 @@ pub struct Settings {
     pub base_path: Option<BasePath>,
     pub log_format: Option<LogFormat>,
     pub clusters: Option<Vec<Cluster>>,
-}
-
-/// It is long enough that someone who signs in each working day never notices it.
-const GROUPS_VALID_FOR: std::time::Duration = std::time::Duration::from_hours(24);
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Oidc {
-    issuer: Text,
-    client_id: Text,
-    client_secret: Option<Text>,
-    name: Option<Text>,
-    scopes: Option<Vec<String>>,
-    groups_claim: Option<String>,
-    groups_valid_for: Option<Period>,
-}
-
-impl From<Oidc> for Provider {
-    fn from(oidc: Oidc) -> Self {
-        Self {
-            name: oidc.name.map_or_else(|| "single sign-on".into(), |name| name.0),
-            issuer: oidc.issuer.0,
-            client_id: oidc.client_id.0,
-            client_secret: oidc.client_secret.map(|secret| secret.0),
-            scopes: oidc.scopes.unwrap_or_else(|| ["profile", "email", "groups"].map(String::from).into()),
-            groups_claim: oidc.groups_claim.unwrap_or_else(|| "groups".into()),
-            groups_valid_for: oidc.groups_valid_for.map_or(GROUPS_VALID_FOR, |period| period.0),
-        }
-    }
 }
 
 /// Paths in it start from `folder`, so that it means the same from any working directory.

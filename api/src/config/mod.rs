@@ -1,5 +1,6 @@
 //! What `weir serve` runs with. A flag wins over its variable, and that over weir.yaml.
 
+mod access;
 mod alerts;
 mod amounts;
 mod clusters;
@@ -112,7 +113,8 @@ pub struct Serving {
 
 impl Config {
     pub fn resolve(flags: Flags) -> Result<Self, String> {
-        let Storage { data_dir, database, folder, file } = Storage::resolve(flags.storage)?;
+        let Storage { data_dir, database, later_database_url, folder, file } =
+            Storage::resolve(flags.storage)?;
         let in_file = file.clusters.into_iter().flatten().map(|cluster| (cluster, folder.as_path()));
         let flagged = Cluster::flagged(flags.cluster_name, flags.bootstrap, flags.command_config)
             .map(|cluster| (cluster, Path::new("")));
@@ -154,7 +156,7 @@ impl Config {
                 .unwrap_or_default(),
             tls: match (path(flags.tls_certificate, file.tls_certificate), path(flags.tls_key, file.tls_key))
             {
-                (Some(certificate), Some(key)) => Some(http::tls::configure(&certificate, &key)?),
+                (Some(certificate), Some(key)) => Some(http::tls::configure(certificate, key)?),
                 (None, None) => None,
                 _ => return Err("HTTPS needs both --tls-certificate and --tls-key".into()),
             },
@@ -180,7 +182,7 @@ impl Config {
         if sources
             .clickhouse
             .as_ref()
-            .is_some_and(|it| it.password.is_some() && !weir_base::web::is_https(&it.url))
+            .is_some_and(|it| (it.access)().password.is_some() && !weir_base::web::is_https(&it.url))
         {
             warnings.push(
                 "ClickHouse is not https, so anyone on the way can read its password, and the sources' rows."
@@ -189,6 +191,7 @@ impl Config {
         }
         let engine = Options {
             database,
+            later_database_url,
             sources,
             clusters,
             connect,
@@ -205,7 +208,9 @@ impl Config {
             ),
             admin_token: secret_in("WEIR_ADMIN_TOKEN")?,
             secret_key: secret_in("WEIR_SECRET_KEY")?.map_or(KeySource::File(key_file), KeySource::Given),
-            provider: file.oidc.map(Into::into),
+            provider: file.oidc.map(access::Oidc::resolve).transpose()?,
+            directory: file.ldap.map(|ldap| ldap.resolve(&folder)).transpose()?,
+            access: access::resolve(file.roles.unwrap_or_default(), file.teams.unwrap_or_default())?,
         };
         Ok(Self { serving, log_format: flags.log_format.or(file.log_format), warnings, engine })
     }

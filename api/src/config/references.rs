@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::de::{self, Deserialize, Deserializer};
 use weir_model::Secret;
-use weir_model::connections::{KeyFile, SaslSettings, ServiceSettings, TlsSettings};
+use weir_model::connections::{
+    AwsSettings, KerberosSettings, KeyFile, SaslSettings, ServiceSettings, TlsSettings,
+};
 
 thread_local! {
     /// serde has no way to pass the file's folder down to its values.
@@ -19,6 +21,33 @@ impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         expand(&String::deserialize(deserializer)?).map(Self).map_err(de::Error::custom)
     }
+}
+
+/// Text whose references are replaced anew at each reading, since a file may have changed.
+#[derive(Clone)]
+pub struct LiveText {
+    written: String,
+    folder: PathBuf,
+}
+
+impl<'de> Deserialize<'de> for LiveText {
+    /// A bad reference is found here, where the error gets its line.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let written = String::deserialize(deserializer)?;
+        expand(&written).map_err(de::Error::custom)?;
+        Ok(Self { written, folder: FOLDER.with_borrow(Clone::clone) })
+    }
+}
+
+impl LiveText {
+    pub fn read(&self) -> Result<String, String> {
+        start_from(&self.folder);
+        expand(&self.written)
+    }
+}
+
+pub fn read_if_given(text: &Option<LiveText>) -> Result<Option<String>, String> {
+    text.as_ref().map(LiveText::read).transpose()
 }
 
 /// Relative paths in references start from `folder` from now on.
@@ -70,7 +99,18 @@ pub fn expand_security(
         texts.push(secret(key_password));
     }
     files.into_iter().flatten().try_for_each(expand_key_file)?;
-    if let Some(SaslSettings { username, password, token_url, scope, extensions, .. }) = sasl {
+    if let Some(SaslSettings { username, password, token_url, scope, extensions, aws, kerberos, .. }) = sasl {
+        if let Some(AwsSettings { region, profile, role_arn, role_session_name, external_id, sts_region }) =
+            aws
+        {
+            texts.extend(
+                [region, profile, role_arn, role_session_name, external_id, sts_region].map(Option::as_mut),
+            );
+        }
+        if let Some(KerberosSettings { keytab, ticket_cache, service_name }) = kerberos {
+            keytab.iter_mut().try_for_each(expand_key_file)?;
+            texts.extend([ticket_cache.as_mut(), service_name.as_mut()]);
+        }
         texts.extend([username.as_mut(), secret(password), token_url.as_mut(), scope.as_mut()]);
         texts.extend(extensions.iter_mut().flat_map(|extensions| extensions.values_mut()).map(Some));
     }
@@ -104,7 +144,16 @@ pub fn expand_service(settings: &mut ServiceSettings) -> Result<(), String> {
     expand_each(texts)
 }
 
-pub fn expand_key_file(KeyFile { text, base64, file, password, .. }: &mut KeyFile) -> Result<(), String> {
+/// Relative paths start from `folder`.
+pub fn read_truststore(file: Option<KeyFile>, folder: &Path) -> Result<Vec<Vec<u8>>, String> {
+    let Some(mut file) = file else { return Ok(Vec::new()) };
+    start_from(folder);
+    let trusted =
+        expand_key_file(&mut file).and_then(|()| weir_engine::read_trusted_certificates(&file, folder));
+    trusted.map_err(|cause| format!("truststore: {cause}"))
+}
+
+fn expand_key_file(KeyFile { text, base64, file, password, .. }: &mut KeyFile) -> Result<(), String> {
     expand_each(vec![secret(text), secret(base64), file.as_mut(), secret(password)])
 }
 

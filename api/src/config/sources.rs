@@ -1,16 +1,19 @@
 //! The sources that weir.yaml names, and where sources keep their rows.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
-use weir_engine::{ClickHouseOptions, ClusterOptions, SourceOptions};
+use weir_base::rotation::Rotating;
+use weir_base::web::HttpClient;
+use weir_engine::{ClickHouseAccess, ClusterOptions, SourceOptions};
 use weir_model::amounts::size;
 use weir_model::connections::KeyFile;
 use weir_model::sources::{Backend, SourceInput, SourceStart};
 use weir_yaml::Word;
 
 use super::amounts::{amount, milliseconds};
-use super::references::{Text, expand_key_file};
+use super::references::{LiveText, Text, read_if_given, read_truststore};
 
 const DEFAULT_MIN_FREE_DISK_BYTES: i64 = 512 << 20;
 
@@ -40,8 +43,8 @@ pub struct Storage {
 struct ClickHouse {
     url: Text,
     database: Option<Text>,
-    username: Option<Text>,
-    password: Option<Text>,
+    username: Option<LiveText>,
+    password: Option<LiveText>,
     truststore: Option<KeyFile>,
 }
 
@@ -113,7 +116,7 @@ impl Source {
 }
 
 impl ClickHouse {
-    fn resolve(self, paths_from: &Path) -> Result<ClickHouseOptions, String> {
+    fn resolve(self, paths_from: &Path) -> Result<weir_engine::ClickHouse, String> {
         let url = self.url.0.trim().to_owned();
         let database = self.database.map_or("default".into(), |name| name.0);
         if url.contains('@') || weir_base::web::web_address(&url).is_none() {
@@ -125,19 +128,16 @@ impl ClickHouse {
         {
             return Err("clickhouse.database: use letters, digits and underscores".into());
         }
-        let trusted = self.truststore.map(|mut file| {
-            expand_key_file(&mut file)
-                .and_then(|()| weir_engine::read_trusted_certificates(&file, paths_from, None))
+        let (address, folder) = (url.clone(), paths_from.to_owned());
+        let access = Rotating::new(move || {
+            let trusted = read_truststore(self.truststore.clone(), &folder)?;
+            Ok(ClickHouseAccess {
+                client: HttpClient::for_url(&address, &trusted, None)?.0,
+                username: read_if_given(&self.username)?,
+                password: read_if_given(&self.password)?,
+            })
         });
-        Ok(ClickHouseOptions {
-            trusted: trusted
-                .transpose()
-                .map_err(|cause| format!("clickhouse.truststore: {cause}"))?
-                .unwrap_or_default(),
-            url,
-            database,
-            username: self.username.map(|name| name.0),
-            password: self.password.map(|password| password.0),
-        })
+        let access = access.map_err(|cause| format!("clickhouse.{cause}"))?;
+        Ok(weir_engine::ClickHouse { url, database, access: Arc::new(move || access.current()) })
     }
 }

@@ -1,10 +1,13 @@
 //! Where Weir's state is, for every command that opens it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use weir_engine::Location;
+use weir_base::rotation::Rotating;
+use weir_engine::{Location, UrlSource};
 
 use super::file::{self, Settings};
+use super::references::LiveText;
 use super::values::BasePath;
 
 #[derive(clap::Args)]
@@ -23,6 +26,7 @@ pub struct StorageFlags {
 pub struct Storage {
     pub data_dir: PathBuf,
     pub database: Location,
+    pub later_database_url: Option<UrlSource>,
     /// That of weir.yaml, from which its paths start.
     pub folder: PathBuf,
     pub file: Settings,
@@ -37,15 +41,19 @@ impl Storage {
             .data_dir
             .or(file.data_dir.take().map(|dir| folder.join(dir.0)))
             .unwrap_or_else(|| "weir-data".into());
+        let mut later_database_url = None;
         let database = match (flags.database_url, file.database_url.take()) {
             (Some(url), _) => database(&url)?,
-            (None, Some(url)) => match database(&url.0)? {
+            (None, Some(url)) => match database(&url.read()?)? {
                 Location::Sqlite(path) => Location::Sqlite(folder.join(path)),
-                remote => remote,
+                remote => {
+                    later_database_url = Some(followed(url, remote.clone())?);
+                    remote
+                }
             },
             (None, None) => Location::Sqlite(data_dir.join("weir.db")),
         };
-        Ok(Self { data_dir, database, folder, file })
+        Ok(Self { data_dir, database, later_database_url, folder, file })
     }
 
     pub fn folder_of_sources(data_dir: &Path) -> PathBuf {
@@ -68,6 +76,18 @@ impl Storage {
             .map_or_else(|| format!("{scheme}://{listen}{base_path}"), |url| url.0.clone())
     }
 }
+
+/// A file may bring a new login, and never another database.
+fn followed(url: LiveText, first: Location) -> Result<UrlSource, String> {
+    let url = Rotating::new(move || match database(&url.read()?)? {
+        location @ Location::Postgres(_) if !location.is_same_place(&first) => Err(ANOTHER_DATABASE.into()),
+        Location::Postgres(url) => Ok(url),
+        Location::Sqlite(_) => Err(ANOTHER_DATABASE.into()),
+    })?;
+    Ok(Arc::new(move || url.current()))
+}
+
+const ANOTHER_DATABASE: &str = "the database URL now names another database, which takes a restart";
 
 /// The URL may hold a password, so no message repeats it.
 pub fn database(url: &str) -> Result<Location, String> {

@@ -62,16 +62,15 @@ pub(super) fn permission(operation: &Operation) -> Result<Option<Permission>, &'
     named.and_then(Permission::parse).map(Some).ok_or("declares a permission that does not exist")
 }
 
-/// A token wins over a cookie. A header of any other form counts as a wrong token.
+/// An `Authorization` header of any other form than a bearer token's counts as an empty token.
 pub fn credential(request: &HttpRequest) -> Option<Credential> {
-    let Some(authorization) = request.headers().get(header::AUTHORIZATION) else {
-        return request.cookie(SESSION_COOKIE).map(|cookie| Credential::Session(cookie.value().to_owned()));
-    };
-    let scheme_and_token = authorization.to_str().unwrap_or_default().split_once(' ');
-    let token = scheme_and_token
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map(|(_, token)| token.trim());
-    Some(Credential::Token(token.unwrap_or_default().to_owned()))
+    let token = request.headers().get(header::AUTHORIZATION).map(|authorization| {
+        let scheme_and_token = authorization.to_str().unwrap_or_default().split_once(' ');
+        let token = scheme_and_token.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        token.map(|(_, token)| token.trim().to_owned()).unwrap_or_default()
+    });
+    let cookie = request.cookie(SESSION_COOKIE).map(|cookie| cookie.value().to_owned());
+    request.app_data::<Data<Engine>>()?.accounts.credential_among(token, cookie)
 }
 
 pub async fn check(

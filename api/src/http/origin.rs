@@ -1,6 +1,6 @@
 //! Where a request comes from, and where its sender takes Weir to be.
 
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use actix_web::HttpRequest;
 use actix_web::cookie::{Cookie, SameSite};
@@ -20,7 +20,7 @@ impl Site {
         for earlier in lists.iter().flat_map(|list| list.split(',')).rev() {
             let is_trusted =
                 sender.is_loopback() || self.trusted_proxies.iter().any(|proxies| proxies.contains(&sender));
-            let Some(earlier) = earlier.trim().parse().ok().filter(|_| is_trusted) else { break };
+            let Some(earlier) = forwarded_address(earlier.trim()).filter(|_| is_trusted) else { break };
             sender = earlier;
         }
         sender
@@ -49,5 +49,34 @@ impl Site {
             .secure(self.url(request).starts_with("https:"))
             .max_age(lifetime.try_into().unwrap_or_default())
             .finish()
+    }
+}
+
+/// Azure's Application Gateway adds the port, and some proxies put brackets around an IPv6 address without one.
+fn forwarded_address(text: &str) -> Option<IpAddr> {
+    let with_port = text.parse::<SocketAddr>().map(|address| address.ip());
+    with_port
+        .or_else(|_| text.trim_matches(['[', ']']).parse())
+        .ok()
+        .map(|address: IpAddr| address.to_canonical())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_forwarded_address_may_have_a_port() {
+        for (written, address) in [
+            ("203.0.113.7", "203.0.113.7"),
+            ("203.0.113.7:51234", "203.0.113.7"),
+            ("::ffff:203.0.113.7", "203.0.113.7"),
+            ("2001:db8::1", "2001:db8::1"),
+            ("[2001:db8::1]", "2001:db8::1"),
+            ("[2001:db8::1]:443", "2001:db8::1"),
+        ] {
+            assert_eq!(forwarded_address(written), Some(address.parse().unwrap()), "{written}");
+        }
+        assert_eq!(forwarded_address("unknown"), None);
     }
 }

@@ -50,6 +50,8 @@ pub async fn set_up(
 }
 
 /// Sign in with a password.
+///
+/// It is checked by the LDAP directory, if there is one, unless a local user with a password has the name.
 #[utoipa::path(
     post,
     path = "/api/v1/auth/sign-in",
@@ -60,6 +62,7 @@ pub async fn set_up(
         (status = 200, description = "Signed in. The session is in a cookie.", body = Session),
         (status = 401, description = "The name or the password is wrong."),
         (status = 429, description = "There have been too many attempts."),
+        (status = 503, description = "The directory or the database can't be used."),
     ),
 )]
 pub async fn sign_in(

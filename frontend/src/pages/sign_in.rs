@@ -14,7 +14,9 @@ pub fn sign_in() -> AnyView {
     let form = Form::new();
     let username = RwSignal::new(String::new());
     let password = RwSignal::new(String::new());
+    let has_directory = untrack(session::current).is_some_and(|session| session.has_directory);
     let fields = view! {
+        {has_directory.then(|| view! { <p class="dim">"Use your name and password in the company's directory."</p> })}
         {field("User name", "text", "username", username)}
         {field("Password", "password", "current-password", password)}
     };

@@ -27,13 +27,21 @@ impl Client {
             let ids = keys.iter().map(|key| GroupId(text(&key.0))).collect();
             match kind {
                 GroupKind::Classic => classic(&node, ids, budget).await,
-                GroupKind::Consumer => consumer(&node, ids, budget).await,
-                GroupKind::Share => share(&node, ids, budget).await,
+                GroupKind::Consumer => consumer(self, &node, ids, budget).await,
+                GroupKind::Share => share(self, &node, ids, budget).await,
                 GroupKind::Streams => Ok(node.call(budget, |_| DescribeStreamsGroups(ids)).await?.groups),
                 GroupKind::Unknown => Err(ErrorCode::UNSUPPORTED_VERSION.into()),
             }
         })
         .await
+    }
+
+    /// Some compatible services give only the topic's id.
+    fn name_of_assigned(&self, name: &str, id: &[u8; 16]) -> Option<Arc<str>> {
+        if !name.is_empty() {
+            return Some(name.into());
+        }
+        self.topics.read().values().find(|topic| topic.id == Some(*id)).map(|topic| topic.name.clone())
     }
 }
 
@@ -55,20 +63,19 @@ pub(super) fn described(
 
 /// The replies for consumer and share groups are distinct types with the same fields.
 macro_rules! read_server_assigned {
-    ($response:expr, |$member:ident| $instance_id:expr) => {
+    ($client:expr, $response:expr, |$member:ident| $instance_id:expr) => {
         $response.groups.iter().map(|group| {
             let members = group.members.iter().map(|$member| {
-                let topics = $member.assignment.topic_partitions.iter();
+                let topics = $member.assignment.topic_partitions.iter().map(|topic| {
+                    let name = $client.name_of_assigned(&topic.topic_name, topic.topic_id.as_bytes())?;
+                    Some(Vec::from_iter(partitions_of(&name, &topic.partitions)))
+                });
                 GroupMember {
                     id: $member.member_id.to_string(),
                     instance_id: $instance_id,
                     client_id: $member.client_id.to_string(),
                     host: $member.client_host.to_string(),
-                    assignment: Some(
-                        topics
-                            .flat_map(|topic| partitions_of(&topic.topic_name, &topic.partitions))
-                            .collect(),
-                    ),
+                    assignment: topics.collect::<Option<Vec<_>>>().map(|topics| topics.concat()),
                 }
             });
             let code = group.error_code;
@@ -80,14 +87,15 @@ macro_rules! read_server_assigned {
     };
 }
 
-async fn consumer(node: &Node, ids: Vec<GroupId>, budget: &Budget) -> Result<Descriptions> {
+async fn consumer(client: &Client, node: &Node, ids: Vec<GroupId>, budget: &Budget) -> Result<Descriptions> {
     let response = node.call(budget, |_| ConsumerGroupDescribeRequest::default().with_group_ids(ids)).await?;
-    Ok(read_server_assigned!(response, |member| member.instance_id.as_deref().map(str::to_owned)).collect())
+    Ok(read_server_assigned!(client, response, |member| member.instance_id.as_deref().map(str::to_owned))
+        .collect())
 }
 
-async fn share(node: &Node, ids: Vec<GroupId>, budget: &Budget) -> Result<Descriptions> {
+async fn share(client: &Client, node: &Node, ids: Vec<GroupId>, budget: &Budget) -> Result<Descriptions> {
     let response = node.call(budget, |_| ShareGroupDescribeRequest::default().with_group_ids(ids)).await?;
-    Ok(read_server_assigned!(response, |member| None).collect())
+    Ok(read_server_assigned!(client, response, |member| None).collect())
 }
 
 async fn classic(node: &Node, ids: Vec<GroupId>, budget: &Budget) -> Result<Descriptions> {

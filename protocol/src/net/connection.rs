@@ -9,6 +9,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::client::TlsStream;
 
 use bytes::{BufMut, Bytes, BytesMut};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use kafka_protocol::messages::{ApiVersionsRequest, ApiVersionsResponse};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -20,6 +22,8 @@ use crate::wire::{Api, Lane, Malformed, Reader, text};
 use crate::{ErrorCode, Fault};
 
 const CLIENT_ID: &str = "weir";
+/// As RFC 8305 recommends.
+const NEXT_ADDRESS_DELAY: Duration = Duration::from_millis(250);
 /// A fetch may exceed its own limit by one whole batch, so this is well above any limit we ask for.
 const MAX_REPLY_BYTES: usize = 128 << 20;
 const MAX_HANDSHAKE_BYTES: usize = 1 << 20;
@@ -58,7 +62,7 @@ impl Connection {
             return Err(Fault::Unusable(cause.clone()));
         }
 
-        let stream = timeout_at(deadline, TcpStream::connect((address.host.as_str(), address.port)))
+        let stream = timeout_at(deadline, dial(address))
             .await
             .map_err(|_| Fault::Connect("no answer in time".into()))?
             .and_then(|stream| stream.set_nodelay(true).map(|()| stream))
@@ -82,9 +86,10 @@ impl Connection {
         connection.versions = Arc::new(Versions::offered(&offer?));
         if let Some(login) = &security.login {
             let began = Instant::now();
-            let lifetime = timeout_at(deadline, sasl::log_in(&mut connection, login))
-                .await
-                .map_err(|_| Fault::SlowLogin)??;
+            let lifetime =
+                timeout_at(deadline, sasl::log_in(&mut connection, login, &address.host, deadline))
+                    .await
+                    .map_err(|_| Fault::SlowLogin)??;
             connection.retire_at = lifetime.and_then(|lifetime| began.checked_add(lifetime / 4 * 3));
         }
         Ok(connection)
@@ -198,6 +203,22 @@ impl Connection {
             return Err(Fault::Malformed("it answers another request".into()));
         }
         Ok(reply)
+    }
+}
+
+/// Each of a name's addresses starts a moment after the one before, so one that drops packets does not hide the rest.
+async fn dial(address: &Address) -> io::Result<TcpStream> {
+    let mut untried = tokio::net::lookup_host((address.host.as_str(), address.port)).await?;
+    let mut dialling = FuturesUnordered::new();
+    let mut failure = io::Error::other("its name has no address");
+    loop {
+        dialling.extend(untried.next().map(TcpStream::connect));
+        match timeout(NEXT_ADDRESS_DELAY, dialling.next()).await {
+            Ok(Some(Ok(stream))) => return Ok(stream),
+            Ok(Some(Err(error))) => failure = error,
+            Ok(None) => return Err(failure),
+            Err(_) => {}
+        }
     }
 }
 

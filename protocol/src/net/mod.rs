@@ -10,4 +10,4 @@ mod versions;
 pub use address::Address;
 pub(crate) use connection::Connection;
 pub(crate) use node::Node;
-pub use versions::{Feature, Versions};
+pub use versions::{Feature, OptionalApi, Versions};

@@ -3,7 +3,7 @@
 //! A call takes a connection out of its pool and puts it back only after a whole answer. So a call
 //! that is cancelled, or times out, closes its connection and can't leave half a frame for the next.
 
-use crate::Security;
+use crate::SecuritySource;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ const MAX_THROTTLE: Duration = Duration::from_secs(60);
 
 pub(crate) struct Node {
     pub peer: Arc<Peer>,
-    security: Arc<Security>,
+    security: SecuritySource,
     observer: CallObserver,
     control: Pool,
     fetch: Pool,
@@ -37,7 +37,7 @@ struct Pool {
 }
 
 impl Node {
-    pub fn new(peer: Peer, security: Arc<Security>, observer: CallObserver) -> Self {
+    pub fn new(peer: Peer, security: SecuritySource, observer: CallObserver) -> Self {
         Self {
             peer: Arc::new(peer),
             security,
@@ -92,7 +92,7 @@ impl Node {
         let _slot = timeout_at(deadline, pool.slots.acquire()).await.map_err(|_| fail(Fault::Timeout))?;
         let mut connection = match pool.take() {
             Some(connection) => connection,
-            None => Connection::open(&self.peer.address, &self.security, deadline).await.map_err(fail)?,
+            None => Connection::open(&self.peer.address, &(self.security)(), deadline).await.map_err(fail)?,
         };
         let Some(version) = connection.versions().best::<A>() else {
             pool.put(connection);

@@ -2,6 +2,7 @@
 
 mod encrypted_keys;
 mod jks;
+mod kerberos;
 mod keystores;
 pub(crate) mod sasl;
 mod scram;
@@ -11,9 +12,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+pub use kerberos::Kerberos;
 pub use keystores::{Der, KeyMaterial, subject_of};
 pub use scram::{Scram, ScramHash};
 pub use tls::{Identity, Tls, Verification};
+pub use weir_kerberos::TicketSource;
+
+/// Asked for each new connection, so that certificates and passwords can be replaced while a client runs.
+pub type SecuritySource = Arc<dyn Fn() -> Arc<Security> + Send + Sync>;
 
 #[derive(Default)]
 pub struct Security {
@@ -24,15 +30,24 @@ pub struct Security {
 }
 
 pub enum Login {
-    Plain { username: String, password: String },
+    Plain {
+        username: String,
+        password: String,
+    },
     Scram(Scram),
-    Bearer { tokens: Arc<dyn TokenSource>, extensions: BTreeMap<String, String> },
+    Bearer {
+        tokens: Arc<dyn TokenSource>,
+        extensions: BTreeMap<String, String>,
+    },
+    /// Its token is the signed request, in JSON.
+    AwsMskIam(Arc<dyn TokenSource>),
+    Kerberos(Kerberos),
 }
 
-/// Gives OAUTHBEARER its tokens, and renews them in time.
+/// Gives a login its tokens, and renews them in time.
 pub trait TokenSource: Send + Sync {
-    /// The error is a phrase to put inside a sentence.
-    fn token(self: Arc<Self>) -> BoxFuture<'static, Result<String, String>>;
+    /// A token for the broker on that host. The error is a phrase to put inside a sentence.
+    fn token(self: Arc<Self>, host: &str) -> BoxFuture<'static, Result<String, String>>;
     /// Reports that a broker has refused this token.
     fn forget(&self, token: &str);
     /// The principal that the tokens name.
@@ -40,12 +55,19 @@ pub trait TokenSource: Send + Sync {
 }
 
 impl Security {
+    /// For settings that never change.
+    pub fn fixed(self) -> SecuritySource {
+        let security = Arc::new(self);
+        Arc::new(move || security.clone())
+    }
+
     /// This client's Kafka principal, unless the brokers have principal mapping rules.
     pub fn principal(&self) -> String {
         let name = match &self.login {
             Some(Login::Plain { username, .. }) => username.clone(),
             Some(Login::Scram(scram)) => scram.username.clone(),
-            Some(Login::Bearer { tokens, .. }) => tokens.subject(),
+            Some(Login::Bearer { tokens, .. } | Login::AwsMskIam(tokens)) => tokens.subject(),
+            Some(Login::Kerberos(kerberos)) => kerberos.short_name(),
             None => self
                 .tls
                 .as_ref()

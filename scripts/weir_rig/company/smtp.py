@@ -25,15 +25,18 @@ class Mailbox:
     def __init__(self) -> None:
         self._password = PASSWORD
         self._refusal = 0
+        self._refused_recipient: str | None = None
         self._accepted: list[tuple[dict[str, object], bytes]] = []
 
     def messages(self) -> list[dict[str, object]]:
         return [delivery | describe(raw) for delivery, raw in self._accepted]
 
-    def refuse(self, code: int) -> None:
+    def refuse(self, code: int, recipient: str | None = None) -> None:
+        """Without a recipient, it refuses every one."""
         if code and code not in range(400, 600):
             raise RigError("code is from 400 to 599, or 0 to accept mail again")
         self._refusal = code
+        self._refused_recipient = recipient
 
     def set_password(self, password: str) -> None:
         self._password = password
@@ -49,7 +52,7 @@ class Mailbox:
     async def handle_RCPT(
         self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
     ) -> str:
-        if self._refusal:
+        if self._refusal and self._refused_recipient in (None, address):
             return f"{self._refusal} {'Try again later' if self._refusal < 500 else 'Mailbox unavailable'}"
         envelope.rcpt_tos.append(address)
         return "250 OK"

@@ -1,7 +1,7 @@
 """Everything that --msk adds to a node."""
 
 from weir_rig.kafka.settings import Listener
-from weir_rig.msk import account, front, hosts, sts, web
+from weir_rig.msk import account, container, front, sts, web
 from weir_rig.msk.judge import Judge
 from weir_rig.msk.witnesses import Witnesses
 from weir_rig.ports import HOST, claim_address, claim_port
@@ -24,8 +24,7 @@ class Msk:
         front.listen(f"{HOST}:{port}", self._listener.address, server_context(workspace), self._judge)
         self._urls = {
             "sts_url": web.serve(sts.TokenService(issuer).answer),
-            "container_url": web.serve(hosts.ContainerEndpoint(issuer).answer) + hosts.CONTAINER_PATH,
-            "imds_url": web.serve(hosts.InstanceMetadata(issuer).answer),
+            "container_url": web.serve(container.ContainerEndpoint(issuer).answer) + container.CONTAINER_PATH,
         }
 
     def description(self) -> dict[str, object]:
@@ -36,7 +35,7 @@ class Msk:
             "access_key_id": account.WEIR.access_key_id,
             "secret_access_key": account.WEIR.secret_access_key,
             **self._urls,
-            "container_token": hosts.CONTAINER_TOKEN,
+            "container_token": container.CONTAINER_TOKEN,
             "web_identity_token": sts.WEB_IDENTITY_TOKEN,
             "role_arn": account.ROLE_ARN,
             "brief_role_arn": account.BRIEF_ROLE_ARN,

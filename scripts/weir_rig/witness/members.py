@@ -57,6 +57,7 @@ class Members:
         protocol: str = "classic",
         client_id: str | None = None,
         instance_id: str | None = None,
+        waits: bool = True,
     ) -> None:
         self._require_unused(name)
         settings: ClientSettings = {
@@ -83,7 +84,8 @@ class Members:
             held = {each["id"]: each["assignment"] for each in described["members"]}
             return described["state"] == "Stable" and held.get(member.member_id) == member.assignment
 
-        wait_until(f"{name} to hold its assignment", holds_its_assignment)
+        if waits:
+            wait_until(f"{name} to hold its assignment", holds_its_assignment)
 
     def start_worker(
         self,

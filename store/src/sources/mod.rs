@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use backup::{HOST_FILE, drop_packed_sources, pack_sources, unpack_sources};
-pub use clickhouse::ClickHouse;
+pub use clickhouse::{ClickHouse, ClickHouseAccess};
 pub use fields::{Leaf, is_indexed};
 pub use predicate::{Part, Predicate, Test};
 pub use row::{AWAITING, Key, Row};

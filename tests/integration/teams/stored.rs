@@ -11,14 +11,14 @@ use diesel::connection::SimpleConnection;
 use serde_json::{Map, Value, json};
 use weir_model::audit::Administration;
 use weir_model::changes::ChangeKind;
-use weir_tests::{Connect, SchemaRegistry, Weir, eventually};
+use weir_tests::{Weir, eventually};
 
 use super::deployment::{query, tables};
 use super::{Caller, PASSWORD, sign_in, text};
-use crate::{KAFKA, array, open_sqlite};
+use crate::{array, open_sqlite};
 
-const FIXTURES: [&str; 3] = ["v1", "v2", "v3"];
-const WRITING: &str = "v3";
+const FIXTURES: [&str; 4] = ["v1", "v2", "v3", "v4"];
+const WRITING: &str = "v4";
 /// A sealed secret is bound to its address, so this one is fixed. It is below the rig's ports.
 const ADDRESS: &str = "127.0.0.1:19473";
 const NEVER: &str = "9000000000000";
@@ -103,49 +103,25 @@ fn every_kind_of_stored_row_is_still_shown() {
 /// Makes the kinds of row that the earlier fixtures lack, and gives the paths that show them, besides the changes.
 fn make_the_new_rows(weir: &Weir) -> Vec<&'static str> {
     let admin = Caller::admin(weir);
-    let worker = Connect::shared(&KAFKA);
-    let registry = SchemaRegistry::start(&[]);
-    KAFKA.filled_topic("kept", 1, 10);
-    let connection = json!({"bootstrap": [KAFKA.bootstrap], "schema_registry": {"url": registry.url}});
-    admin.ok("POST", "/clusters", json!({"name": "default", "connection": connection}));
-    admin.ok("PUT", "~/connect/main", json!({"url": worker.url}));
-    admin.ok(
-        "PUT",
-        "~/connect/sealed",
-        json!({"url": format!("http://{ADDRESS}"), "password": "a sealed token"}),
-    );
-    let grant = json!({"role": "operator", "clusters": ["default"], "connectors": ["kept*"]});
-    admin.ok("PUT", "/teams/pipelines", json!({"grants": [grant]}));
-    admin.ok(
-        "PUT",
-        "/alert-rules/kept",
-        json!({"measure": "connector_failures", "warning": 1, "connectors": ["kept"]}),
-    );
-    eventually(|| weir.get("/topics/kept"), |answer| answer.status == 200);
-
-    let apply = |path: &str, body| weir.apply(&weir.preview(path, body));
-    let mut config = worker.file_sink("kept", "kept.out");
-    config["connection.password"] = "a sealed password".into();
-    apply("/connect/main/connector-creations", json!({"name": "kept", "config": config}));
-    eventually(|| KAFKA.committed("connect-kept"), |offsets| *offsets == [10]);
-    for (route, body) in [
-        ("config-changes", json!({"set": {"errors.tolerance": "all"}})),
-        ("restarts", json!({"all": true})),
-        ("state-changes", json!({"to": "stopped"})),
-        ("offset-changes", json!({"to": {"type": "shift", "by": -2}})),
-        ("deletions", json!({})),
+    let folder = tempfile::tempdir().unwrap();
+    let keytab = folder.path().join("weir.keytab");
+    std::fs::write(&keytab, [5, 2, 0, 0, 0, 0]).unwrap();
+    let aws = json!({"region": "eu-west-1", "role_arn": "arn:aws:iam::123456789012:role/weir", "external_id": "kept"});
+    for (name, sasl) in [
+        ("kerberos", json!({"mechanism": "GSSAPI", "username": "weir", "kerberos": {"keytab": {"file": keytab}}})),
+        ("amazon", json!({"mechanism": "AWS_MSK_IAM", "username": "AKIDMADEUP", "password": "made-up", "aws": aws})),
     ] {
-        apply(&format!("/connect/main/connectors/kept/{route}"), body);
+        admin.ok("POST", "/clusters", json!({"name": name, "connection": {"bootstrap": [ADDRESS], "sasl": sasl}}));
     }
-    for (route, body) in [
-        ("registrations", json!({"type": "avro", "schema": "\"int\""})),
-        ("registrations", json!({"type": "avro", "schema": "\"long\""})),
-        ("compatibility-changes", json!({"level": "full"})),
-        ("deletions", json!({"version": 1, "permanent": true})),
+    let email = json!({"from": "weir@example.org", "to": ["ops@example.org"], "username": "weir"});
+    for channel in [
+        json!({"type": "email", "url": format!("smtp://{ADDRESS}"), "secret": "a sealed password", "email": email}),
+        json!({"type": "pagerduty", "url": format!("http://{ADDRESS}"), "secret": "0123456789abcdef0123456789abcdef"}),
+        json!({"type": "teams", "url": format!("http://{ADDRESS}"), "carries": ["approvals"]}),
     ] {
-        apply(&format!("/subjects/kept-value/{route}"), body);
+        admin.ok("PUT", &format!("/alert-channels/{}", text(&channel["type"])), channel.clone());
     }
-    vec!["/audit", "/teams", "/alert-rules?search=kept", "~/connect/sealed"]
+    vec!["/audit", "/alert-channels", "/clusters/amazon/connection", "/clusters/kerberos/connection"]
 }
 
 /// SQL that makes the database again, with nothing in it that expires.

@@ -179,9 +179,9 @@ impl Difference {
     fn of_quotas(&mut self, cluster: &str, desired: &Desired, state: &State, prunes: bool) {
         let Some(real) = &state.quotas else {
             let is_needed = !desired.quotas.is_empty() || prunes && !desired.scope.principals.is_empty();
-            return self
-                .impossible
-                .extend(is_needed.then(|| "The quotas can't be read: they are not permitted.".into()));
+            return self.impossible.extend(is_needed.then(|| {
+                "The quotas can't be read: they are not permitted, or the brokers do not offer them.".into()
+            }));
         };
         let real = BTreeMap::from_iter(real.iter().map(|quota| (&quota.entity, &quota.limits)));
         let none = BTreeMap::new();
@@ -212,7 +212,7 @@ impl Difference {
         let Some(real) = state.acls.as_ref().map(BTreeSet::<&OpenAcl>::from_iter) else {
             let is_needed = !desired.acls.is_empty() || prunes && !desired.scope.principals.is_empty();
             return self.impossible.extend(is_needed.then(|| {
-                "The ACLs can't be read: the cluster has no authorizer, or they are not permitted.".into()
+                "The ACLs can't be read: the cluster has no authorizer, or they are not permitted or not offered.".into()
             }));
         };
         let known = BTreeSet::from_iter(real.iter().copied().filter_map(OpenAcl::known));

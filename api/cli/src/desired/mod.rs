@@ -147,10 +147,11 @@ fn keep_principals(state: &mut State, principals: &[String], api: &Api) -> Resul
     let cluster = api.cluster()?;
     let acls_are_withheld = || {
         let listed = api.send(acls::list_acls(cluster, &AclFilter::default()));
-        listed.is_err_and(|failure| failure.exit == Exit::Denied)
+        listed.is_err_and(|failure| failure.exit == Exit::Denied || failure.has_code("not_supported"))
     };
     if !principals.is_empty() && (state.quotas.is_none() || state.acls.is_none() && acls_are_withheld()) {
-        return Err(Exit::Denied.because("--principals needs the right to read ACLs and quotas"));
+        return Err(Exit::Denied
+            .because("--principals needs the right to read ACLs and quotas, and brokers that offer both"));
     }
     let is_kept = |principal: &str| principals.is_empty() || matches_any(principals, principal);
     state.acls.iter_mut().for_each(|acls| acls.retain(|acl| is_kept(&acl.principal)));
@@ -158,10 +159,12 @@ fn keep_principals(state: &mut State, principals: &[String], api: &Api) -> Resul
         quotas.retain(|quota| file::principal_of(&quota.entity).is_some_and(|name| is_kept(&name)))
     });
     if state.quotas.is_none() {
-        output::remark("note: quotas are left out: they are not permitted");
+        output::remark("note: quotas are left out: they are not permitted, or the brokers do not offer them");
     }
     if state.acls.is_none() {
-        output::remark("note: ACLs are left out: the cluster has no authorizer, or they are not permitted");
+        output::remark(
+            "note: ACLs are left out: the cluster has no authorizer, or they are not permitted or not offered",
+        );
     }
     Ok(())
 }

@@ -84,16 +84,22 @@ pub fn review(change: &Change, format: Format) -> String {
                 ("Replicas", |it| format!("{} to {}", it.replicas_before, it.replicas_after)),
                 ("Leaders", |it| format!("{} to {}", it.leaders_before, it.leaders_after)),
                 ("Size", |it| {
-                    format!("{} to {}", output::bytes(it.bytes_before), output::bytes(it.bytes_after))
+                    let sizes = it.bytes_before.zip(it.bytes_after);
+                    sizes.map_or("unknown".into(), |(before, after)| {
+                        format!("{} to {}", output::bytes(before), output::bytes(after))
+                    })
                 }),
             ],
         );
-        let bytes = output::bytes(moves.bytes_to_move);
         let rate = output::bytes(moves.throttle_bytes_per_second);
-        parts.lines([format!(
-            "It copies {bytes}, which at {rate} a second takes at least {}.",
-            output::duration(moves.duration_ms)
-        )]);
+        parts.lines([
+            match moves.bytes_to_move.map(output::bytes).zip(moves.duration_ms.map(output::duration)) {
+                Some((bytes, time)) => {
+                    format!("It copies {bytes}, which at {rate} a second takes at least {time}.")
+                }
+                None => format!("It copies at {rate} a second. The brokers do not say how much there is."),
+            },
+        ]);
     }
     if let Some(topic) = &preview.topic_deletion {
         let held = topic.records.map(|count| format!("{count} records"));

@@ -11,11 +11,13 @@ use weir_base::instance::Authority;
 use weir_base::{Error, ErrorKind, Result, Scope};
 use weir_store::DefinitionRows;
 
+use crate::configured::ConfiguredAccess;
 use crate::roles::StoredRole;
 use crate::teams::StoredTeam;
 use crate::tokens::Token;
 use crate::users::User;
 
+#[derive(Default)]
 pub(crate) struct AccountDefinitions {
     /// By id.
     pub users: HashMap<String, User>,
@@ -27,8 +29,8 @@ pub(crate) struct AccountDefinitions {
     pub token_ids: HashMap<Vec<u8>, String>,
 }
 
-pub fn add_definitions(kinds: &mut DefinitionKinds) {
-    kinds.add_set::<AccountDefinitions>();
+pub fn add_definitions(kinds: &mut DefinitionKinds, configured: ConfiguredAccess) {
+    kinds.add_completed_set(move |stored| configured.laid_over(stored));
 }
 
 impl DefinitionSet for AccountDefinitions {

@@ -2,8 +2,12 @@
 //! signs nobody in. This crate is internal.
 
 mod attempts;
+mod claims;
+mod configured;
 mod definitions;
+mod directory;
 mod grants;
+mod outside_users;
 mod passwords;
 mod roles;
 mod service;
@@ -14,7 +18,9 @@ mod teams;
 mod tokens;
 mod users;
 
+pub use self::configured::ConfiguredAccess;
 pub use self::definitions::{TeamAuthority, add_definitions};
+pub use self::directory::{Directory, DirectorySettings};
 pub use self::service::{Accounts, Credential};
 pub use self::sessions::NewSession;
 pub use self::setup::recovery_token;

@@ -13,6 +13,7 @@ use weir_model::audit::Administration;
 use weir_model::{ListQuery, Page, names};
 use weir_store::Edit;
 
+use crate::configured::refuse_if_configured;
 use crate::definitions::AccountDefinitions;
 use crate::service::Accounts;
 
@@ -22,11 +23,35 @@ const MAX_DESCRIPTION_LENGTH: usize = 300;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct StoredRole {
-    description: Option<String>,
-    permissions: Vec<String>,
+    pub description: Option<String>,
+    pub permissions: Vec<String>,
+    #[serde(skip)]
+    pub is_configured: bool,
 }
 
 impl StoredRole {
+    pub fn checked(name: &str, RoleDefinition { description, permissions }: RoleDefinition) -> Result<Self> {
+        names::check_slug(name).map_err(|cause| Error::invalid(format!("name: {cause}.")))?;
+        refuse_built_in(name)?;
+        if let Some(reserved) = permissions.iter().find(|permission| permission.is_about_weir()) {
+            return Err(Error::invalid(format!(
+                "permissions: {} can't be put in a role. {}",
+                reserved.as_str(),
+                reserved.description()
+            )));
+        }
+        if description.as_ref().is_some_and(|text| text.chars().count() > MAX_DESCRIPTION_LENGTH) {
+            return Err(Error::invalid(format!(
+                "description: it may have {MAX_DESCRIPTION_LENGTH} characters at most."
+            )));
+        }
+        Ok(Self {
+            description: description.filter(|text| !text.trim().is_empty()),
+            permissions: permission_names(&Permission::closed(&permissions)),
+            is_configured: false,
+        })
+    }
+
     fn contents(&self) -> VersionedContents {
         VersionedContents::of([
             ("description", self.description.clone().unwrap_or_default()),
@@ -94,6 +119,7 @@ fn built_in(name: &str) -> Option<Role> {
         description: Some(description.to_owned()),
         permissions: Permission::closed(&permissions),
         built_in: true,
+        from_configuration: false,
         version: String::new(),
     })
 }
@@ -109,12 +135,13 @@ pub(crate) fn permission_names(permissions: &[Permission]) -> Vec<String> {
 impl AccountDefinitions {
     pub(super) fn role(&self, name: &str) -> Option<Role> {
         built_in(name).or_else(|| {
-            let stored @ StoredRole { description, permissions } = self.roles.get(name)?;
+            let stored @ StoredRole { description, permissions, is_configured } = self.roles.get(name)?;
             Some(Role {
                 name: name.to_owned(),
                 description: description.clone(),
                 permissions: parse_permissions(permissions),
                 built_in: false,
+                from_configuration: *is_configured,
                 version: stored.contents().version(),
             })
         })
@@ -152,31 +179,14 @@ impl Accounts {
         paging::page(names.filter_map(|name| definitions.role(name)), query, Clone::clone)
     }
 
-    pub async fn put_role(
-        &self,
-        caller: &Caller,
-        name: &str,
-        RoleDefinition { description, permissions }: RoleDefinition,
-    ) -> Result<Role> {
-        names::check_slug(name).map_err(|cause| Error::invalid(format!("name: {cause}.")))?;
-        refuse_built_in(name)?;
-        if let Some(reserved) = permissions.iter().find(|permission| permission.is_about_weir()) {
-            return Err(Error::invalid(format!(
-                "permissions: {} can't be put in a role. {}",
-                reserved.as_str(),
-                reserved.description()
-            )));
-        }
-        if description.as_ref().is_some_and(|text| text.chars().count() > MAX_DESCRIPTION_LENGTH) {
-            return Err(Error::invalid(format!(
-                "description: it may have {MAX_DESCRIPTION_LENGTH} characters at most."
-            )));
-        }
-        let role = StoredRole {
-            description: description.filter(|text| !text.trim().is_empty()),
-            permissions: permission_names(&Permission::closed(&permissions)),
-        };
+    pub async fn put_role(&self, caller: &Caller, name: &str, definition: RoleDefinition) -> Result<Role> {
+        let role = StoredRole::checked(name, definition)?;
         let updating = self.update_definitions(Some(&caller.actor), |definitions| {
+            refuse_if_configured(
+                definitions.roles.get(name).is_some_and(|role| role.is_configured),
+                "role",
+                name,
+            )?;
             caller.require_version(
                 &format!("the role {name}"),
                 definitions.roles.get(name).map(StoredRole::contents),
@@ -191,6 +201,7 @@ impl Accounts {
         refuse_built_in(name)?;
         let updating = self.update_definitions(Some(&caller.actor), |definitions| {
             let role = definitions.roles.get(name).ok_or_else(|| not_found(name))?;
+            refuse_if_configured(role.is_configured, "role", name)?;
             caller.require_version(&format!("the role {name}"), Some(role.contents()))?;
             let holders = listed(
                 definitions.teams.iter().filter(|(_, team)| team.has_role(name)).map(|(name, _)| name),

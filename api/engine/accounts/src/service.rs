@@ -15,7 +15,9 @@ use weir_model::access::{Permission, Session};
 
 use crate::attempts::SignInAttempts;
 use crate::definitions::AccountDefinitions;
-use crate::sign_on::{Provider, backfill_provider_group_expiry};
+use crate::directory::Directory;
+use crate::sign_on::Provider;
+use crate::tokens;
 use crate::users::actor_of;
 
 /// The name and the id of the first user. `WEIR_ADMIN_TOKEN` acts in their name, and counts as the same person.
@@ -52,6 +54,7 @@ impl AccountDefinitions {
 pub struct Accounts {
     pub(crate) instance: Arc<Instance>,
     pub(crate) provider: Option<Provider>,
+    pub(crate) directory: Option<Directory>,
     pub(crate) attempts: SignInAttempts,
     /// Each hash takes 19 MiB.
     pub(crate) password_checks: ConcurrencyLimit,
@@ -63,15 +66,17 @@ impl Accounts {
         instance: &Arc<Instance>,
         admin_token: Option<&str>,
         provider: Option<Provider>,
+        directory: Option<Directory>,
     ) -> Result<Self> {
         let accounts = Self {
             instance: instance.clone(),
             provider,
+            directory,
             attempts: SignInAttempts::new(),
             password_checks: ConcurrencyLimit::new(2, "password checks", Duration::from_secs(3)),
             admin_token_hash: admin_token.map(digest),
         };
-        backfill_provider_group_expiry(&accounts, accounts.provider.as_ref()).await?;
+        accounts.backfill_provider_group_expiry().await?;
         Ok(accounts)
     }
 
@@ -88,14 +93,28 @@ impl Accounts {
         Ok(self.instance.update_definitions(actor, |definitions| plan(definitions.set())).await?.shared_set())
     }
 
+    /// A token of Weir's wins over a cookie, even if it is no longer valid. Any other `Authorization` header may be a
+    /// proxy's own, and counts as a wrong token only where there is no cookie.
+    pub fn credential_among(&self, token: Option<String>, cookie: Option<String>) -> Option<Credential> {
+        match (token, cookie) {
+            (Some(token), None) => Some(Credential::Token(token)),
+            (Some(token), _) if token.starts_with(tokens::PREFIX) || self.is_admin_token(&token) => {
+                Some(Credential::Token(token))
+            }
+            (_, cookie) => cookie.map(Credential::Session),
+        }
+    }
+
+    fn is_admin_token(&self, token: &str) -> bool {
+        self.admin_token_hash.is_some_and(|known| known.ct_eq(&digest(token)).into())
+    }
+
     pub async fn authenticate(&self, credential: Option<&Credential>) -> Result<Caller> {
         let refuse = |detail| Error::new(ErrorKind::Unauthenticated, "unauthenticated", detail);
         match credential
             .ok_or_else(|| refuse("Sign in, or send a token as \"Authorization: Bearer TOKEN\"."))?
         {
-            Credential::Token(token)
-                if self.admin_token_hash.is_some_and(|known| known.ct_eq(&digest(token)).into()) =>
-            {
+            Credential::Token(token) if self.is_admin_token(token) => {
                 // This token needs no database, so it still shows Kafka while that is down.
                 let _ = tokio::time::timeout(LIST_QUERY_TIMEOUT, self.definitions()).await;
                 let token =
@@ -111,8 +130,8 @@ impl Accounts {
                     definitions.actor_for_token(token).and_then(|actor| definitions.caller(actor, None));
                 if caller.as_ref().is_some_and(|caller| definitions.has_only_expired_teams(&caller.actor)) {
                     return Err(refuse(
-                        "The token's owner has their rights from the identity provider, which has not \
-                         confirmed them lately. It works again once they have signed in to Weir.",
+                        "The token's owner has their rights from the identity provider or the directory, which \
+                         has not confirmed them lately. It works again once they have signed in to Weir.",
                     ));
                 }
                 caller.ok_or_else(|| {
@@ -145,7 +164,8 @@ impl Accounts {
         let anyone = Session {
             setup_required: !definitions.users.contains_key(ADMINISTRATOR),
             single_sign_on: self.provider.as_ref().map(|provider| provider.name.clone()),
-            can_sign_in: self.provider.is_some() || !definitions.users.is_empty(),
+            has_directory: self.directory.is_some(),
+            can_sign_in: self.provider.is_some() || self.directory.is_some() || !definitions.users.is_empty(),
             ..Session::default()
         };
         let Some(caller) = caller else { return Ok(anyone) };

@@ -15,6 +15,7 @@ use crate::service::Accounts;
 use crate::users::{User, actor_of};
 
 pub(crate) const SESSION_LIFETIME: Duration = Duration::from_hours(7 * 24);
+pub(crate) const WRONG_NAME_OR_PASSWORD: &str = "The user name or the password is wrong.";
 
 /// A browser's new session.
 pub struct NewSession {
@@ -27,16 +28,17 @@ impl Accounts {
         self.attempts.record(from, Some(&username))?;
         let definitions = self.definitions().await?;
         let user = definitions.user_named(username.trim());
-        let matches =
-            self.password_matches(password, user.and_then(|user| user.password_hash.clone())).await?;
+        let password_hash = user.and_then(|user| user.password_hash.clone());
+        // The password of a local user never goes to the directory, even when it is mistyped.
+        if let Some(directory) = self.directory.as_ref().filter(|_| password_hash.is_none()) {
+            return self.sign_in_at_directory(directory, username.trim().to_owned(), password, from).await;
+        }
+        let matches = self.password_matches(password, password_hash).await?;
         if let Some(user) = user.filter(|user| matches && !user.profile.is_disabled) {
             return self.open_session(user, "with a password", from, SESSION_LIFETIME).await;
         }
-        // An unknown user name is not audited, since it may be a password typed in the wrong field.
-        let reason =
-            if matches { "The user is disabled." } else { "The user name or the password is wrong." };
-        self.audit_failed_sign_in(user, from, reason).await?;
-        Err(Error::new(ErrorKind::Unauthenticated, "sign_in_failed", reason))
+        let reason = if matches { "The user is disabled." } else { WRONG_NAME_OR_PASSWORD };
+        Err(self.refuse_sign_in(user, from, reason).await)
     }
 
     pub async fn sign_out(&self, cookie: &str) -> Result<()> {
@@ -63,18 +65,21 @@ impl Accounts {
         self.instance.database.run(add).await.map(|()| NewSession { cookie, lifetime })
     }
 
-    pub(super) async fn audit_failed_sign_in(
-        &self,
-        user: Option<&User>,
-        from: IpAddr,
-        reason: &str,
-    ) -> Result<()> {
+    /// Audits the failure, and gives the error to answer with. An unknown user name is not audited, since it may be a
+    /// password typed in the wrong field.
+    pub(super) async fn refuse_sign_in(&self, user: Option<&User>, from: IpAddr, reason: &str) -> Error {
         let event = AuditEvent {
             detail: Some(reason.to_owned()),
             ..AuditEvent::new(Administration::SignIn, format!("Sign in from {from}"))
         };
-        let entry = event
-            .into_row(&user.map_or_else(|| Actor::named("(unknown)"), actor_of), AuditOutcome::Failed)?;
-        self.instance.database.run(move |store| store.add_audit_entry(&entry)).await
+        let auditing = async {
+            let actor = user.map_or_else(|| Actor::named("(unknown)"), actor_of);
+            let entry = event.into_row(&actor, AuditOutcome::Failed)?;
+            self.instance.database.run(move |store| store.add_audit_entry(&entry)).await
+        };
+        auditing
+            .await
+            .err()
+            .unwrap_or_else(|| Error::new(ErrorKind::Unauthenticated, "sign_in_failed", reason))
     }
 }

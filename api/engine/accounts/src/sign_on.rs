@@ -8,31 +8,26 @@ use std::time::Duration;
 
 use openidconnect::core::{CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreProviderMetadata};
 use openidconnect::{
-    AdditionalClaims, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,
-    EndpointSet, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl,
-    Scope, TokenResponse, UserInfoClaims,
+    AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet, EndpointSet,
+    IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope,
+    TokenResponse, UserInfoClaims,
 };
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use weir_base::access::Actor;
-use weir_base::audit::AuditEvent;
-use weir_base::definitions::DefinitionUpdate;
+use serde_json::Value;
 use weir_base::opaque::{digest, new_secret, to_text, unverified_jwt_claims};
-use weir_base::time::ms_from_now;
+use weir_base::rotation::Rotating;
 use weir_base::web::{HttpClient, with_causes};
 use weir_base::wording::{prefix, quoted, sentence};
 use weir_base::{Error, ErrorKind, Result};
 use weir_model::access::SignOnReturn;
-use weir_model::audit::Administration;
 
-use crate::definitions::AccountDefinitions;
+use crate::claims::{Claims, groups_from_graph};
+use crate::outside_users::Vouched;
 use crate::service::Accounts;
 use crate::sessions::NewSession;
-use crate::users::{MAX_USER_NAME_LENGTH, User};
 
-/// It is short because the provider's groups are read only at sign-in.
-const SESSION_LIFETIME: Duration = Duration::from_hours(12);
-const MAX_GROUPS: usize = 1000;
+const USUAL_SCOPES: [&str; 2] = ["profile", "email"];
+/// Okta and Dex give groups only for this scope. Entra, Google and Keycloak refuse a request that has it.
+const GROUPS_SCOPE: &str = "groups";
 
 type Client = CoreClient<
     EndpointSet,
@@ -48,8 +43,9 @@ pub struct Provider {
     pub name: String,
     pub issuer: String,
     pub client_id: String,
-    pub client_secret: Option<String>,
-    pub scopes: Vec<String>,
+    pub client_secret: Option<Rotating<String>>,
+    /// Without them, Weir asks for the usual ones, and for groups if the provider has that scope.
+    pub scopes: Option<Vec<String>>,
     /// The claim that lists the user's groups: its name, or a dotted path to it.
     pub groups_claim: String,
     /// How long the groups read at a sign-in continue to give rights.
@@ -62,18 +58,13 @@ pub struct SignOn {
     pub secret: String,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-struct Claims(Map<String, Value>);
-
-impl AdditionalClaims for Claims {}
-
 impl Accounts {
     /// Its future, like that of [`Self::finish_sign_on`], runs on the caller's runtime.
     pub async fn start_sign_on(&self, callback: &str, from: IpAddr) -> Result<SignOn> {
         self.attempts.record(from, None)?;
         let provider = self.require_provider()?;
         let secret = new_secret()?;
-        let client = provider
+        let (client, scopes) = provider
             .discover(&HttpClient::new(&[]).map_err(Error::internal)?, callback)
             .await
             .map_err(unavailable)?;
@@ -82,7 +73,7 @@ impl Accounts {
         let challenge = PkceCodeChallenge::from_code_verifier_sha256(&PkceCodeVerifier::new(
             derive_from_secret("verifier", &secret),
         ));
-        let scopes = provider.scopes.iter().filter(|scope| *scope != "openid").cloned().map(Scope::new);
+        let scopes = scopes.into_iter().filter(|scope| scope != "openid").map(Scope::new);
         let request = client.authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce);
         Ok(SignOn { url: request.add_scopes(scopes).set_pkce_challenge(challenge).url().0.into(), secret })
     }
@@ -96,38 +87,27 @@ impl Accounts {
     ) -> Result<NewSession> {
         self.attempts.record(from, None)?;
         let provider = self.require_provider()?;
-        let verified_claims = match (
+        let vouched = match (
             secret.filter(|secret| response.state == Some(derive_from_secret("state", secret))),
             response.code,
         ) {
             (None, _) => {
                 Err("this browser did not start that sign-in, or took more than ten minutes".to_owned())
             }
-            (Some(secret), Some(code)) => provider.claims_for_code(callback, secret, code).await,
+            (Some(secret), Some(code)) => provider.vouch_for_code(callback, secret, code).await,
             (Some(_), None) => {
-                Err(format!("the identity provider answered {}", quoted(&response.error.unwrap_or_default())))
+                let error = quoted(&response.error.unwrap_or_default());
+                let description =
+                    response.error_description.unwrap_or_default().replace(char::is_control, " ");
+                Err(format!("the identity provider answered {error}: {}", prefix(&description, 400))
+                    .trim_end_matches([':', ' '])
+                    .to_owned())
             }
         };
-        let user = match verified_claims {
-            Ok(claims) => Ok(self.upsert_provider_user(provider, &claims).await?),
-            Err(cause) => Err(sentence(cause)),
-        };
-        let reason = match &user {
-            Ok(user) if !user.profile.is_disabled => {
-                return self
-                    .open_session(
-                        user,
-                        "by single sign-on",
-                        from,
-                        SESSION_LIFETIME.min(provider.groups_valid_for),
-                    )
-                    .await;
-            }
-            Ok(_) => "The user is disabled.",
-            Err(reason) => reason,
-        };
-        self.audit_failed_sign_in(user.as_ref().ok(), from, reason).await?;
-        Err(Error::new(ErrorKind::Unauthenticated, "sign_in_failed", reason))
+        match vouched {
+            Ok(vouched) => self.admit(&vouched, "(identity provider)", "by single sign-on", from).await,
+            Err(cause) => Err(self.refuse_sign_in(None, from, &sentence(cause)).await),
+        }
     }
 
     fn require_provider(&self) -> Result<&Provider> {
@@ -135,85 +115,38 @@ impl Accounts {
             Error::not_found("sign_on_not_configured", "Single sign-on is not set up. See oidc in weir.yaml.")
         })
     }
-
-    /// Users are matched by the provider's id, never by name, so a sign-in can't take over an existing user.
-    async fn upsert_provider_user(&self, provider: &Provider, claims: &Claims) -> Result<User> {
-        let subject = Some((provider.issuer.clone(), claims.text("sub").unwrap_or_default().to_owned()));
-        let groups = claims.groups(&provider.groups_claim).unwrap_or_default();
-        let find_existing = |definitions: &AccountDefinitions| {
-            definitions.users.values().find(|user| user.profile.subject == subject).cloned()
-        };
-        let actor = Actor::named("(identity provider)");
-        let updating = self.update_definitions(Some(&actor), |definitions| {
-            let before = find_existing(definitions);
-            let mut user =
-                before.clone().unwrap_or_else(|| User::new(&unused_user_name(definitions, claims), None));
-            user.profile.subject = subject.clone();
-            user.profile.provider_groups = groups.clone();
-            user.profile.provider_groups_until = Some(ms_from_now(provider.groups_valid_for));
-            if before.as_ref().is_some_and(|before| before.profile.provider_groups == groups) {
-                return Ok(DefinitionUpdate::unaudited(vec![user.put()?]));
-            }
-            let event = AuditEvent::about(
-                Administration::UserChange,
-                &format!("the user {}", user.name),
-                before.is_some(),
-                true,
-            );
-            let groups_before = before.map(|before| before.profile.provider_groups.join(", "));
-            Ok(DefinitionUpdate::new(
-                vec![user.put()?],
-                event.step("provider groups", groups_before, Some(groups.join(", "))),
-            ))
-        });
-        find_existing(&*updating.await?).ok_or_else(|| Error::internal("a user was deleted while signing in"))
-    }
-}
-
-/// Gives an expiry time, counted from now, to provider groups that were stored without one.
-pub(crate) async fn backfill_provider_group_expiry(
-    accounts: &Accounts,
-    provider: Option<&Provider>,
-) -> Result<()> {
-    let until = ms_from_now(provider.map_or(Duration::ZERO, |provider| provider.groups_valid_for));
-    let updating = accounts.update_definitions(None, |definitions| {
-        let without_expiry = definitions
-            .users
-            .values()
-            .filter(|user| user.profile.subject.is_some() && user.profile.provider_groups_until.is_none());
-        let edits = without_expiry.cloned().map(|mut user| {
-            user.profile.provider_groups_until = Some(until);
-            user.put()
-        });
-        Ok(DefinitionUpdate::unaudited(edits.collect::<Result<_>>()?))
-    });
-    updating.await.map(drop)
 }
 
 impl Provider {
-    /// Runs at every sign-in, so that rotated keys need no restart. The error is a sentence fragment.
-    async fn discover(&self, web: &HttpClient, callback: &str) -> Result<Client, String> {
+    /// Runs at every sign-in, so that rotated keys need no restart. Also gives the scopes to ask for. The error is a
+    /// sentence fragment.
+    async fn discover(&self, web: &HttpClient, callback: &str) -> Result<(Client, Vec<String>), String> {
         let issuer = IssuerUrl::new(self.issuer.clone())
             .map_err(|error| format!("the issuer is not a URL ({error})"))?;
         let found =
             CoreProviderMetadata::discover_async(issuer, &|request| web.clone().exchange(request)).await;
         let found = found
             .map_err(|error| format!("the identity provider can't be used ({})", with_causes(&error)))?;
+        let scopes = self.scopes.clone().unwrap_or_else(|| {
+            let has_groups = found
+                .scopes_supported()
+                .is_none_or(|known| known.iter().any(|scope| **scope == GROUPS_SCOPE));
+            USUAL_SCOPES.into_iter().chain(has_groups.then_some(GROUPS_SCOPE)).map(String::from).collect()
+        });
         let client = CoreClient::from_provider_metadata(
             found,
             ClientId::new(self.client_id.clone()),
-            self.client_secret.clone().map(ClientSecret::new),
+            self.client_secret.as_ref().map(|secret| ClientSecret::new(secret.current().to_string())),
         );
-        Ok(client.set_redirect_uri(
-            RedirectUrl::new(callback.to_owned())
-                .map_err(|error| format!("Weir's own address is not a URL ({error})"))?,
-        ))
+        let callback = RedirectUrl::new(callback.to_owned())
+            .map_err(|error| format!("Weir's own address is not a URL ({error})"))?;
+        Ok((client.set_redirect_uri(callback), scopes))
     }
 
-    /// Returns the verified ID token's claims, completed from userinfo if the name or groups are missing.
-    async fn claims_for_code(&self, callback: &str, secret: &str, code: String) -> Result<Claims, String> {
+    /// Goes by the verified ID token's claims, completed from userinfo if the name or groups are missing.
+    async fn vouch_for_code(&self, callback: &str, secret: &str, code: String) -> Result<Vouched, String> {
         let web = HttpClient::new(&[])?;
-        let client = self.discover(&web, callback).await?;
+        let (client, _) = self.discover(&web, callback).await?;
         let send = |request| web.clone().exchange(request);
         let failed = |what: &str, error: &dyn std::error::Error| format!("{what} ({})", with_causes(error));
         let request = client
@@ -226,54 +159,45 @@ impl Provider {
         let tokens =
             tokens.map_err(|error| failed("the identity provider did not accept the code", &error))?;
         let id_token = tokens.id_token().ok_or("the identity provider gave no ID token")?;
-        let verified =
-            id_token.claims(&client.id_token_verifier(), &Nonce::new(derive_from_secret("nonce", secret)));
-        let subject =
-            verified.map_err(|error| failed("the ID token is not valid", &error))?.subject().clone();
+        // Zitadel always names a second audience, and Keycloak often does.
+        let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+        let verified = id_token.claims(&verifier, &Nonce::new(derive_from_secret("nonce", secret)));
+        let verified = verified.map_err(|error| failed("the ID token is not valid", &error))?;
+        let other_party = verified.authorized_party().filter(|party| ***party != self.client_id);
+        if let Some(party) = other_party.filter(|_| verified.audiences().len() > 1) {
+            return Err(format!("the ID token was issued to another client, {}", quoted(party)));
+        }
+        let subject = verified.subject().clone();
 
         let mut claims = Claims(unverified_jwt_claims(&id_token.to_string()).unwrap_or_default());
-        let is_complete = claims.groups(&self.groups_claim).is_some() && claims.name().is_some();
-        if !is_complete && let Ok(request) = client.user_info(tokens.access_token().clone(), Some(subject)) {
+        let mut groups = claims.groups(&self.groups_claim);
+        if groups.is_none() && claims.has_groups_elsewhere(&self.groups_claim) {
+            let user_info = client.user_info_url().map(|url| url.url());
+            groups = Some(groups_from_graph(&web, user_info, tokens.access_token().secret()).await?);
+        }
+        if (groups.is_none() || claims.name().is_none())
+            && let Ok(request) = client.user_info(tokens.access_token().clone(), Some(subject.clone()))
+        {
             let info: UserInfoClaims<Claims, CoreGenderClaim> = request
                 .request_async(&send)
                 .await
                 .map_err(|error| failed("the user's groups can't be read", &error))?;
-            let Ok(Value::Object(more)) = serde_json::to_value(info) else { return Ok(claims) };
-            more.into_iter().for_each(|(name, value)| _ = claims.0.entry(name).or_insert(value));
+            if let Ok(Value::Object(more)) = serde_json::to_value(info) {
+                more.into_iter().for_each(|(name, value)| _ = claims.0.entry(name).or_insert(value));
+            }
         }
-        Ok(claims)
+        let name = claims.name().unwrap_or(&subject).to_owned();
+        let groups = groups.or_else(|| claims.groups(&self.groups_claim)).unwrap_or_else(|| {
+            tracing::warn!(
+                user = name,
+                claim = self.groups_claim,
+                "the identity provider gave no claim with groups"
+            );
+            Default::default()
+        });
+        let subject = (self.issuer.clone(), subject.into());
+        Ok(Vouched { subject, name, groups, groups_valid_for: self.groups_valid_for })
     }
-}
-
-impl Claims {
-    fn text(&self, name: &str) -> Option<&str> {
-        self.0.get(name)?.as_str().filter(|text| !text.trim().is_empty())
-    }
-
-    fn name(&self) -> Option<&str> {
-        self.text("preferred_username").or(self.text("email"))
-    }
-
-    fn groups(&self, claim: &str) -> Option<Vec<String>> {
-        let nested = || {
-            claim.split_once('.').and_then(|(first, rest)| {
-                rest.split('.').try_fold(self.0.get(first)?, |value, name| value.get(name))
-            })
-        };
-        let value = self.0.get(claim).or_else(nested)?;
-        let listed = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        let names: std::collections::BTreeSet<_> =
-            listed.iter().filter_map(Value::as_str).map(str::to_owned).collect();
-        Some(names.into_iter().take(MAX_GROUPS).collect())
-    }
-}
-
-fn unused_user_name(definitions: &AccountDefinitions, claims: &Claims) -> String {
-    let wanted = claims.name().or(claims.text("sub")).unwrap_or("user").replace(char::is_control, "");
-    let wanted = prefix(wanted.trim().trim_start_matches('('), MAX_USER_NAME_LENGTH - 8);
-    let mut candidates =
-        [wanted.to_owned()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
-    candidates.find(|name| !name.is_empty() && !definitions.is_name_taken(name)).unwrap_or_default()
 }
 
 fn derive_from_secret(purpose: &str, secret: &str) -> String {

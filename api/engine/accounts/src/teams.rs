@@ -17,6 +17,7 @@ use weir_model::patterns::looks_like_a_list;
 use weir_model::{ListQuery, Page, names};
 use weir_store::Edit;
 
+use crate::configured::refuse_if_configured;
 use crate::definitions::AccountDefinitions;
 use crate::grants::{StoredGrant, describe_patterns};
 use crate::service::Accounts;
@@ -30,9 +31,11 @@ const MAX_PROVIDER_GROUP_BYTES: usize = 255;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct StoredTeam {
     /// These are ids, so that a new user with a deleted user's name does not inherit the membership.
-    members: BTreeSet<String>,
-    provider_groups: Vec<String>,
-    grants: Vec<StoredGrant>,
+    pub members: BTreeSet<String>,
+    pub provider_groups: Vec<String>,
+    pub grants: Vec<StoredGrant>,
+    #[serde(skip)]
+    pub is_configured: bool,
 }
 
 impl StoredTeam {
@@ -41,6 +44,7 @@ impl StoredTeam {
     }
 
     fn put(&self, name: &str) -> Result<Edit> {
+        refuse_if_configured(self.is_configured, "team", name)?;
         Ok(Edit::PutTeam(name.to_owned(), to_stored(self)?))
     }
 
@@ -52,6 +56,7 @@ impl StoredTeam {
             members: members.into_iter().collect(),
             provider_groups: self.provider_groups.clone(),
             grants: self.grants.iter().map(StoredGrant::present).collect(),
+            from_configuration: self.is_configured,
             version: String::new(),
         };
         Team { version: VersionedContents::of(team_fields(&team)).version(), ..team }
@@ -78,8 +83,7 @@ impl AccountDefinitions {
     fn teams_at(&self, user: &User, time: i64) -> impl Iterator<Item = (&String, &StoredTeam)> {
         let is_confirmed = user.profile.provider_groups_until.is_none_or(|until| time < until);
         let is_mapped = move |team: &StoredTeam| {
-            is_confirmed
-                && team.provider_groups.iter().any(|group| user.profile.provider_groups.contains(group))
+            is_confirmed && team.provider_groups.iter().any(|group| user.is_in_provider_group(group))
         };
         self.teams.iter().filter(move |(_, team)| team.members.contains(&user.id) || is_mapped(team))
     }
@@ -156,12 +160,14 @@ impl AccountDefinitions {
         team.put(name)
     }
 
-    /// Adds the user to the administrators' team. If that team no longer has the full grant, a numbered team
-    /// is used instead, so that the existing members gain no rights.
+    /// Adds the user to the administrators' team. If that team no longer has the full grant, or comes from
+    /// weir.yaml, a numbered team is used instead, so that the existing members gain no rights.
     pub(super) fn make_administrator(&self, user_id: &str) -> Result<Edit> {
         let mut name = ADMINISTRATORS.to_owned();
         for attempt in 2.. {
-            if self.teams.get(&name).is_none_or(|team| team.grants.iter().any(StoredGrant::administers)) {
+            let fits =
+                |team: &StoredTeam| !team.is_configured && team.grants.iter().any(StoredGrant::administers);
+            if self.teams.get(&name).is_none_or(fits) {
                 break;
             }
             name = format!("{ADMINISTRATORS}-{attempt}");
@@ -174,7 +180,7 @@ impl AccountDefinitions {
         team.put(&name)
     }
 
-    fn checked_team(&self, definition: &TeamDefinition) -> Result<StoredTeam> {
+    pub(super) fn checked_team(&self, definition: &TeamDefinition) -> Result<StoredTeam> {
         if definition.grants.len() > MAX_GRANTS {
             return Err(Error::invalid(format!("grants: a team may have {MAX_GRANTS} at most.")));
         }
@@ -196,10 +202,12 @@ impl AccountDefinitions {
                 definition.provider_groups.as_deref().unwrap_or_default(),
             )?,
             grants: grants.collect::<Result<_>>()?,
+            is_configured: false,
         })
     }
 
-    fn require_team_version(&self, caller: &Caller, name: &str) -> Result<()> {
+    fn require_editable_team(&self, caller: &Caller, name: &str) -> Result<()> {
+        refuse_if_configured(self.teams.get(name).is_some_and(|team| team.is_configured), "team", name)?;
         let current =
             self.teams.get(name).map(|team| VersionedContents::of(team_fields(&team.present(name, self))));
         caller.require_version(&format!("the team {name}"), current)
@@ -257,7 +265,7 @@ impl Accounts {
     pub async fn put_team(&self, caller: &Caller, name: &str, definition: TeamDefinition) -> Result<Team> {
         names::check_slug(name).map_err(|cause| Error::invalid(format!("name: {cause}.")))?;
         let updating = self.update_definitions(Some(&caller.actor), |definitions| {
-            definitions.require_team_version(caller, name)?;
+            definitions.require_editable_team(caller, name)?;
             let team = definitions.checked_team(&definition)?;
             Ok(DefinitionUpdate::new(vec![team.put(name)?], definitions.team_audit_event(name, Some(&team))))
         });
@@ -268,7 +276,7 @@ impl Accounts {
     pub async fn delete_team(&self, caller: &Caller, name: &str) -> Result<()> {
         let updating = self.update_definitions(Some(&caller.actor), |definitions| {
             definitions.teams.get(name).ok_or_else(|| not_found(name))?;
-            definitions.require_team_version(caller, name)?;
+            definitions.require_editable_team(caller, name)?;
             Ok(DefinitionUpdate::new(
                 vec![Edit::DeleteTeam(name.to_owned())],
                 definitions.team_audit_event(name, None),

@@ -25,7 +25,7 @@ use crate::service::Accounts;
 use crate::users::{User, actor_of};
 
 /// The prefix lets secret scanners recognise a token.
-const PREFIX: &str = "weir_";
+pub(crate) const PREFIX: &str = "weir_";
 const DEFAULT_LIFETIME: Duration = Duration::from_hours(90 * 24);
 const MAX_LIFETIME: Duration = Duration::from_hours(366 * 24);
 const MAX_TOKENS_PER_USER: usize = 100;

@@ -18,6 +18,7 @@ use weir_model::{ListQuery, Page, Secret, access as model};
 use weir_store::{Edit, UserRow, new_id};
 
 use crate::definitions::AccountDefinitions;
+use crate::directory;
 use crate::service::{ADMINISTRATOR, Accounts};
 
 pub(crate) const MAX_USER_NAME_LENGTH: usize = 128;
@@ -34,7 +35,7 @@ pub(crate) struct User {
 pub(crate) struct Profile {
     pub created_at: i64,
     pub is_disabled: bool,
-    /// The identity provider's issuer URL, and its id for this user.
+    /// The identity provider's issuer URL or the word for the directory, and its id for this user.
     pub subject: Option<(String, String)>,
     pub provider_groups: Vec<String>,
     /// When `provider_groups` expire.
@@ -65,6 +66,7 @@ impl User {
         model::User {
             name: self.name.clone(),
             sign_in: match (&self.profile.subject, &self.password_hash) {
+                _ if self.is_from_directory() => SignInMethod::Directory,
                 (Some(_), _) => SignInMethod::SingleSignOn,
                 (None, Some(_)) => SignInMethod::Password,
                 (None, None) => SignInMethod::None,
@@ -75,6 +77,19 @@ impl User {
             created_at: time_at(self.profile.created_at),
             provider_groups_until: self.profile.provider_groups_until.map(time_at),
             version: self.contents().version(),
+        }
+    }
+
+    fn is_from_directory(&self) -> bool {
+        self.profile.subject.as_ref().is_some_and(|(issuer, _)| issuer == directory::ISSUER)
+    }
+
+    /// A provider's names are compared exactly, and a directory's as it compares them itself.
+    pub fn is_in_provider_group(&self, group: &str) -> bool {
+        let groups = &self.profile.provider_groups;
+        match self.is_from_directory() {
+            true => groups.iter().any(|own| directory::is_same_name(own, group)),
+            false => groups.iter().any(|own| own == group),
         }
     }
 
@@ -153,7 +168,7 @@ impl Accounts {
             before.require_version(caller)?;
             if password_hash.is_some() && before.profile.subject.is_some() {
                 return Err(Error::invalid(
-                    "password: this user signs in through the identity provider, and has none.",
+                    "password: this user signs in through the identity provider or the directory, and has none.",
                 ));
             }
             let mut user = before.clone();

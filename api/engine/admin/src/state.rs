@@ -58,7 +58,9 @@ async fn read_acls(context: &Context) -> Result<Option<Vec<weir_model::acls::Acl
             entries.sort_unstable();
             Ok(Some(entries))
         }
-        Err(refusal) if matches!(refusal.code, "no_authorizer" | "kafka_denied") => Ok(None),
+        Err(refusal) if matches!(refusal.code, "no_authorizer" | "kafka_denied" | "not_supported") => {
+            Ok(None)
+        }
         Err(failure) => Err(failure),
     }
 }
@@ -70,7 +72,7 @@ async fn read_quotas(
         return Ok(None);
     }
     match read_visible(context).await {
-        Err(refusal) if refusal.code == "kafka_denied" => Ok(None),
+        Err(refusal) if matches!(refusal.code, "kafka_denied" | "not_supported") => Ok(None),
         read => read.map(Some),
     }
 }

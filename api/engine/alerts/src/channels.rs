@@ -4,36 +4,25 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use weir_base::audit::AuditEvent;
 use weir_base::definitions::{DefinitionUpdate, Definitions, StoredDefinition};
 use weir_base::sealing::Ciphertext;
 use weir_base::time::{now_ms, time_at};
 use weir_base::versions::VersionedContents;
-use weir_base::web::web_address;
 use weir_base::wording::{listed, quoted, sentence};
 use weir_base::{Caller, Error, ErrorKind, Result, listed_by_name, paging};
 use weir_model::alerts::{Channel, ChannelContent, ChannelDefinition, ChannelTest, ChannelType, Origin};
 use weir_model::audit::Administration;
 use weir_model::{ListQuery, Page};
 
+use crate::destination::{ChannelDestination, alerts_only};
+use crate::email::EmailConfig;
 use crate::messages::{self, QueuedNotification};
 use crate::service::{AlertOptions, Alerts, check_name, from_configuration};
 use crate::{delivery, sending};
 
 const MAX_CHANNELS: usize = 50;
-const MAX_TEXT_BYTES: usize = 2000;
-const MIN_SECRET_BYTES: usize = 16;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct ChannelDestination {
-    pub kind: ChannelType,
-    pub url: String,
-    pub secret: Option<String>,
-    #[serde(default = "alerts_only")]
-    pub carries: Vec<ChannelContent>,
-}
 
 /// What a channel is for.
 #[derive(Clone, Copy)]
@@ -50,11 +39,9 @@ pub(crate) struct StoredChannel {
     has_secret: bool,
     #[serde(default = "alerts_only")]
     carries: Vec<ChannelContent>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    email: Option<EmailConfig>,
     destination: Ciphertext,
-}
-
-fn alerts_only() -> Vec<ChannelContent> {
-    vec![ChannelContent::Alerts]
 }
 
 impl ChannelRole {
@@ -78,70 +65,8 @@ impl StoredDefinition for StoredChannel {
 }
 
 impl ChannelDestination {
-    /// The stored secret is reused only if the stored URL is, so that it is never sent to a new address.
-    pub(super) fn new(
-        ChannelDefinition { kind, url, secret, carries }: ChannelDefinition,
-        stored: Option<Self>,
-    ) -> Result<Self> {
-        let [url, secret] = [url, secret]
-            .map(|text| text.map(|text| text.0.trim().to_owned()).filter(|text| !text.is_empty()));
-        let stored = stored.filter(|stored| stored.kind == kind);
-        let carries = carries.or_else(|| Some(stored.as_ref()?.carries.clone())).unwrap_or_else(alerts_only);
-        let (url, secret) = match (url, stored) {
-            (Some(url), _) => (url, secret),
-            (None, Some(stored)) => (stored.url, secret.or(stored.secret)),
-            (None, None) => return Err(Error::invalid("url: it is needed.")),
-        };
-        let is_valid_url = web_address(&url).is_some();
-        let faults = [
-            (
-                !is_valid_url || url.len() > MAX_TEXT_BYTES,
-                "url: give an address of up to 2,000 bytes that starts with https:// or http://, without \
-                 spaces.",
-            ),
-            (
-                kind == ChannelType::Webhook
-                    && secret.as_ref().is_none_or(|secret| secret.len() < MIN_SECRET_BYTES),
-                "secret: a webhook is signed, so it needs one of 16 characters or more. A new address needs \
-                 it again.",
-            ),
-            (
-                kind == ChannelType::Slack && secret.is_some(),
-                "secret: a Slack address is its own secret, and takes no other.",
-            ),
-            (
-                secret.as_ref().is_some_and(|secret| {
-                    secret.len() > MAX_TEXT_BYTES || !secret.bytes().all(|byte| (b' '..=b'~').contains(&byte))
-                }),
-                "secret: give one line of up to 2,000 ASCII characters.",
-            ),
-            (
-                kind == ChannelType::Webhook
-                    && secret.as_deref().is_some_and(|secret| messages::signing_keys(secret).is_empty()),
-                "secret: after whsec_ it must be base64.",
-            ),
-            (
-                carries.is_empty() && kind != ChannelType::Heartbeat,
-                "carries: give alerts, approvals, or both.",
-            ),
-            (
-                carries.contains(&ChannelContent::Approvals)
-                    && !matches!(kind, ChannelType::Webhook | ChannelType::Slack),
-                "carries: only a webhook or Slack can be told of approvals.",
-            ),
-        ];
-        faults
-            .into_iter()
-            .find(|(applies, _)| *applies)
-            .map_or(Ok(Self { kind, url, secret, carries }), |(_, fault)| Err(Error::invalid(fault)))
-    }
-
     pub(super) fn role(&self) -> ChannelRole {
         ChannelRole::new(self.kind, &self.carries)
-    }
-
-    fn host(&self) -> String {
-        Url::parse(&self.url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
     }
 }
 
@@ -161,7 +86,9 @@ impl AlertOptions {
     pub(super) fn channel_roles(&self, definitions: &Definitions) -> BTreeMap<String, ChannelRole> {
         let stored =
             definitions.all::<StoredChannel>().iter().map(|(name, channel)| (name.clone(), channel.role()));
-        stored.chain(self.channels.iter().map(|(name, channel)| (name.clone(), channel.role()))).collect()
+        stored
+            .chain(self.channels.iter().map(|(name, channel)| (name.clone(), channel.current().role())))
+            .collect()
     }
 }
 
@@ -184,7 +111,7 @@ impl Alerts {
                 &definitions.all::<StoredChannel>().get(name)?.destination,
             ))
         };
-        self.options.channels.get(name).cloned().map(Ok).or_else(stored)
+        self.options.channels.get(name).map(|channel| Ok((*channel.current()).clone())).or_else(stored)
     }
 }
 
@@ -198,19 +125,21 @@ impl Alerts {
     async fn channels(&self) -> Result<BTreeMap<String, Channel>> {
         let definitions = self.instance.definitions().await?;
         let channels = self.channel_states().await?.into_iter().filter_map(|(name, state)| {
-            let (origin, host, has_secret) = match self.options.channels.get(&name) {
-                Some(configured) => (Origin::Configuration, configured.host(), configured.secret.is_some()),
-                None => definitions
-                    .all::<StoredChannel>()
-                    .get(&name)
-                    .map(|it| (Origin::Stored, it.host.clone(), it.has_secret))?,
-            };
+            let (origin, host, has_secret, email) =
+                match self.options.channels.get(&name).map(|it| it.current()) {
+                    Some(it) => (Origin::Configuration, it.host(), it.secret.is_some(), it.email.clone()),
+                    None => definitions
+                        .all::<StoredChannel>()
+                        .get(&name)
+                        .map(|it| (Origin::Stored, it.host.clone(), it.has_secret, it.email.clone()))?,
+                };
             let channel = Channel {
                 name: name.clone(),
                 kind: state.role.kind,
                 origin,
                 host,
                 has_secret,
+                email: email.map(Into::into),
                 carries: state.role.contents(),
                 waiting: state.waiting,
                 failure: state.failure,
@@ -253,6 +182,7 @@ impl Alerts {
                 kind: destination.kind,
                 host: destination.host(),
                 has_secret: destination.secret.is_some(),
+                email: destination.email.clone(),
                 destination: self
                     .instance
                     .sealer
@@ -364,6 +294,7 @@ fn audit_event(name: &str, before: Option<&StoredChannel>, after: Option<&Stored
         .map(|channel| channel.map(|channel| format!("{} at {}", channel.kind.as_str(), channel.host)));
     let [carried, carries] = [before, after]
         .map(|channel| channel.map(|channel| listed(channel.role().contents().iter().map(|it| it.as_str()))));
+    let [wrote_to, writes_to] = [before, after].map(|channel| Some(channel?.email.as_ref()?.to.join(", ")));
     AuditEvent::about(
         Administration::MonitoringChange,
         &format!("the alert channel {name}"),
@@ -371,6 +302,7 @@ fn audit_event(name: &str, before: Option<&StoredChannel>, after: Option<&Stored
         after.is_some(),
     )
     .step("destination", had, has)
+    .step("recipients", wrote_to, writes_to)
     .step("carries", carried, carries)
 }
 

@@ -5,7 +5,7 @@ use weir_base::access::NameKind;
 use weir_base::database::{from_stored, to_stored};
 use weir_model::alerts::{AlertRuleDefinition, ChannelType, Measure, NotificationType};
 
-use crate::channels::ChannelDestination;
+use crate::destination::ChannelDestination;
 use crate::lifecycle::StoredAlert;
 use crate::measurements::{AlertSubject, RuleSelection};
 use crate::messages::{QueuedNotification, compose};
@@ -16,8 +16,13 @@ fn alert(subject: AlertSubject) -> StoredAlert {
 }
 
 fn sent_to(kind: ChannelType, subject: AlertSubject) -> Value {
-    let channel =
-        ChannelDestination { kind, url: "https://channel.example".into(), secret: None, carries: vec![] };
+    let channel = ChannelDestination {
+        kind,
+        url: "https://channel.example".into(),
+        secret: None,
+        carries: vec![],
+        email: None,
+    };
     let notification = QueuedNotification::alert(NotificationType::Firing, None, "shop", alert(subject));
     serde_json::from_str(&compose(&channel, "id", &[notification], "https://weir.example", 0).body).unwrap()
 }

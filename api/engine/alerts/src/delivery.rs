@@ -48,10 +48,15 @@ impl ApprovalRequest {
     }
 }
 
-/// How many notifications go in one message, and the pause after it. Slack takes one message a second.
+/// How many notifications go in one message, and the pause after it, by each service's limits: Slack takes one message
+/// a second, a Teams workflow 25 in five minutes, PagerDuty 120 events a minute for a key, and Exchange Online 30
+/// emails a minute.
 fn batch_size_and_pause(kind: ChannelType) -> (usize, Duration) {
     match kind {
         ChannelType::Slack => (MAX_BATCH_SIZE, Duration::from_secs(1)),
+        ChannelType::Teams => (MAX_BATCH_SIZE, Duration::from_secs(12)),
+        ChannelType::Email => (MAX_BATCH_SIZE, Duration::from_secs(2)),
+        ChannelType::PagerDuty => (1, Duration::from_millis(500)),
         ChannelType::Alertmanager => (MAX_BATCH_SIZE, Duration::from_millis(100)),
         ChannelType::Webhook | ChannelType::Heartbeat => (1, Duration::from_millis(100)),
     }
@@ -76,7 +81,7 @@ pub async fn run_delivery(service: Arc<Alerts>) {
             let repeats = match kind {
                 ChannelType::Alertmanager => true,
                 ChannelType::Heartbeat => health::is_healthy(&service),
-                ChannelType::Slack | ChannelType::Webhook => false,
+                _ => false,
             };
             let is_due = has_queued
                 || repeats && repeated_at.get(name).is_none_or(|at| between(*at, now) >= REPEAT_INTERVAL);

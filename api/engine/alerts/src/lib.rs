@@ -6,6 +6,8 @@ mod channels;
 #[cfg(test)]
 mod connector_tests;
 mod delivery;
+mod destination;
+mod email;
 mod evaluation;
 mod health;
 mod lifecycle;

@@ -1,14 +1,14 @@
-//! Makes one HTTP request to a channel, and interprets the response.
+//! Sends one message to a channel, and interprets the response.
 
 use std::time::Duration;
 
-use reqwest::StatusCode;
 use reqwest::header::{CONNECTION, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
 use weir_base::time::{duration_of_ms, now_ms};
 use weir_base::wording::prefix;
+use weir_model::alerts::ChannelType;
 
-use crate::channels::ChannelDestination;
-use crate::messages::{self, QueuedNotification};
+use crate::destination::ChannelDestination;
+use crate::messages::{self, HttpMessage, QueuedNotification};
 use crate::service::Alerts;
 
 /// Standard Webhooks asks for 15 to 30 s.
@@ -24,38 +24,62 @@ pub(crate) struct DeliveryFailure {
     pub retry_after: Duration,
 }
 
+impl DeliveryFailure {
+    pub fn passing(cause: String) -> Self {
+        Self { cause, is_permanent: false, retry_after: Duration::ZERO }
+    }
+}
+
+/// Gives the channel's answer, such as `200 OK`.
 pub(crate) async fn send(
     service: &Alerts,
     destination: Result<ChannelDestination, String>,
     id: &str,
     notifications: &[QueuedNotification],
-) -> Result<StatusCode, DeliveryFailure> {
-    let retriable = |cause| DeliveryFailure { cause, is_permanent: false, retry_after: Duration::ZERO };
-    let destination = destination.map_err(retriable)?;
-    let web = service.web().map_err(retriable)?;
-    let message = messages::compose(&destination, id, notifications, &service.public_url, now_ms());
+) -> Result<String, DeliveryFailure> {
+    let destination = destination.map_err(DeliveryFailure::passing)?;
+    if let Some(email) = &destination.email {
+        let letter = messages::letter(notifications, &service.public_url, now_ms());
+        return email.send(&destination.url, destination.secret.as_deref(), id, letter).await;
+    }
+    let mut message = messages::compose(&destination, id, notifications, &service.public_url, now_ms());
+    let answer = post(service, destination.kind, &message).await?;
+    if let Some(body) = message.next_body.take() {
+        post(service, destination.kind, &HttpMessage { body, ..message }).await?;
+    }
+    Ok(answer)
+}
+
+async fn post(service: &Alerts, kind: ChannelType, message: &HttpMessage) -> Result<String, DeliveryFailure> {
+    let web = service.web().map_err(DeliveryFailure::passing)?;
     // Each request has its own connection, so that repeats eventually reach every replica behind one address.
     let request =
-        web.0.post(message.url).header(CONNECTION, "close").header(CONTENT_TYPE, "application/json");
-    let request =
-        message.headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
+        web.0.post(&message.url).header(CONNECTION, "close").header(CONTENT_TYPE, "application/json");
+    let request = message.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
     let response = web
-        .send(request.timeout(REQUEST_TIMEOUT).body(message.body).build())
+        .send(request.timeout(REQUEST_TIMEOUT).body(message.body.clone()).build())
         .await
-        .map_err(|cause| retriable(format!("it could not be reached: {cause}")))?;
+        .map_err(|cause| DeliveryFailure::passing(format!("it could not be reached: {cause}")))?;
     let status = response.status();
-    if status.is_success() {
-        return Ok(status);
+    let body = String::from_utf8_lossy(response.body());
+    // The older connectors of Teams answer 200, and say in the body that they have dropped the message.
+    if kind == ChannelType::Teams && status.is_success() && body.contains("returned HTTP error") {
+        return Err(DeliveryFailure::passing("Teams dropped the message, as it does over its limits".into()));
     }
+    if status.is_success() {
+        return Ok(status.to_string());
+    }
+    // PagerDuty answers 400 to a wrong key too, and the page must wait for the right one.
+    let has_wrong_key =
+        kind == ChannelType::PagerDuty && body.to_lowercase().replace('_', " ").contains("routing key");
     // An HTML error page may quote the URL, which is a secret. So the body is shown only if it looks like a
     // service's own short error message.
-    let body = String::from_utf8_lossy(response.body());
     let body = Some(body.trim())
         .filter(|body| !body.is_empty() && !body.contains(['/', '<']) && !body.contains(char::is_control))
         .map(|body| format!(" ({})", prefix(body, 200)));
     Err(DeliveryFailure {
         cause: format!("it answered {status}{}", body.unwrap_or_default()),
-        is_permanent: matches!(status.as_u16(), 400 | 413 | 422),
+        is_permanent: matches!(status.as_u16(), 400 | 413 | 422) && !has_wrong_key,
         retry_after: retry_after(response.headers(), now_ms()).unwrap_or_default(),
     })
 }

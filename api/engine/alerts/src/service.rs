@@ -6,6 +6,7 @@ use std::sync::Arc;
 use weir_base::database::{LIST_QUERY_TIMEOUT, from_stored};
 use weir_base::definitions::DefinitionKinds;
 use weir_base::paging::{self, Listed, Search, SortValue};
+use weir_base::rotation::Rotating;
 use weir_base::time::now_ms;
 use weir_base::web::HttpClient;
 use weir_base::wording::{grouped, quoted};
@@ -17,7 +18,8 @@ use weir_model::alerts::{Alert, AlertFilter, AlertRuleDefinition, AlertState, Ch
 use weir_model::promises::Concern;
 use weir_model::{ListQuery, Notice, Page};
 
-use crate::channels::{ChannelDestination, StoredChannel};
+use crate::channels::StoredChannel;
+use crate::destination::ChannelDestination;
 use crate::health::{self, ChannelStates, EvaluationStatus};
 use crate::lifecycle::StoredAlert;
 use crate::measurements::MeasureSource;
@@ -31,14 +33,21 @@ const MAX_PAST_ALERTS: i64 = 2000;
 #[derive(Default)]
 pub struct AlertOptions {
     pub(crate) rules: BTreeMap<String, AlertRuleDefinition>,
-    pub(crate) channels: BTreeMap<String, ChannelDestination>,
+    pub(crate) channels: BTreeMap<String, Rotating<ChannelDestination>>,
 }
 
 impl AlertOptions {
     /// The error's message starts with the name of the invalid field.
-    pub fn add_channel(&mut self, name: &str, definition: ChannelDefinition) -> Result<()> {
+    /// `read` is called again whenever a file that it has read changes.
+    pub fn add_channel(
+        &mut self,
+        name: &str,
+        read: impl Fn() -> Result<ChannelDefinition, String> + Send + Sync + 'static,
+    ) -> Result<()> {
         check_name(name, self.channels.contains_key(name))?;
-        self.channels.insert(name.to_owned(), ChannelDestination::new(definition, None)?);
+        let channel =
+            Rotating::new(move || ChannelDestination::new(read()?, None).map_err(|error| error.detail));
+        self.channels.insert(name.to_owned(), channel.map_err(Error::invalid)?);
         Ok(())
     }
 
@@ -47,7 +56,7 @@ impl AlertOptions {
     pub fn add_rule(&mut self, name: &str, definition: AlertRuleDefinition) -> Result<()> {
         check_name(name, self.rules.contains_key(name))?;
         let rule = rules::checked_rule(definition, |channel| {
-            self.channels.get(channel).is_some_and(|known| known.role().takes_alerts)
+            self.channels.get(channel).is_some_and(|known| known.current().role().takes_alerts)
         })?;
         self.rules.insert(name.to_owned(), rule);
         Ok(())

@@ -8,7 +8,7 @@ use weir_model::alerts::{Alert, AlertRuleDefinition, AlertState, ChannelType, Me
 use weir_model::promises::Severity;
 use weir_model::status::GroupStatus;
 
-use crate::channels::ChannelDestination;
+use crate::destination::ChannelDestination;
 use crate::lifecycle::StoredAlert;
 use crate::measurements::{AlertDescription, AlertSubject, GroupProblem, MeasuredLevel, Measurement};
 use crate::messages::{QueuedNotification, compose};
@@ -287,6 +287,7 @@ fn in_slack(notifications: &[QueuedNotification]) -> String {
         url: "https://slack.example".into(),
         secret: None,
         carries: vec![],
+        email: None,
     };
     let body: serde_json::Value =
         serde_json::from_str(&compose(&slack, "id", notifications, "https://weir.example", 0).body).unwrap();

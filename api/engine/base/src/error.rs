@@ -103,6 +103,7 @@ impl Error {
                     format!("{failed} The account that Weir uses needs {operation} on the {resource}.");
                 Self::new(ErrorKind::Forbidden, "kafka_denied", detail)
             }
+            None if cause.is_unsupported() => Self::new(ErrorKind::Unsupported, "not_supported", failed),
             None => Self::new(ErrorKind::Unavailable, "kafka_unavailable", failed),
         }
     }

@@ -122,7 +122,7 @@ impl From<reqwest::Error> for HttpError {
     }
 }
 
-fn tls_failure_in<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a rustls::Error> {
+pub fn tls_failure_in<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a rustls::Error> {
     if let Some(failure) = error.downcast_ref::<rustls::Error>() {
         return Some(failure);
     }

@@ -13,6 +13,7 @@ use weir_base::audit::Step;
 use weir_base::{Error, Result, Scope};
 use weir_cluster::clusters::Cluster;
 use weir_model::changes::{ChangeKind, Effect, Preview};
+use weir_protocol::OptionalApi;
 
 use crate::context::Context;
 use crate::destination::Destination;
@@ -104,6 +105,7 @@ pub trait DynOperation: Send + Sync {
     fn about(&self) -> ChangeDescription<'_>;
     fn destination(&self) -> Destination;
     fn further_effects(&self) -> Vec<Effect>;
+    fn requests(&self) -> Vec<OptionalApi>;
     fn affected_names(&self) -> ResourceNames;
     fn steps(&self) -> Vec<Step>;
     fn facts(&self, stage: Replan) -> Facts;
@@ -143,6 +145,10 @@ impl<T: Operation> DynOperation for Erased<T> {
 
     fn further_effects(&self) -> Vec<Effect> {
         self.0.further_effects()
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        self.0.requests()
     }
 
     fn affected_names(&self) -> ResourceNames {

@@ -4,6 +4,7 @@
 
 use std::time::Duration;
 
+use weir_cluster::samples::QuorumSnapshot;
 use weir_cluster::samples::look_up_topics;
 use weir_protocol::{Error, Position, TakeOutcome, TopicPartition};
 
@@ -65,9 +66,13 @@ impl Destination {
 }
 
 async fn is_metadata_replicated(context: &Context) -> Result<bool, Error> {
+    let has_zookeeper = context
+        .cluster
+        .latest_sample()
+        .is_some_and(|sample| matches!(sample.quorum, QuorumSnapshot::ZooKeeper));
     let quorum = match context.client().quorum(&context.budget).await {
         // A ZooKeeper cluster has no metadata log that could lag.
-        Err(Error::Unsupported { .. }) => return Ok(true),
+        Err(Error::Unsupported { .. }) if has_zookeeper => return Ok(true),
         quorum => quorum?,
     };
     let leader = quorum.voters.iter().find(|voter| Some(voter.id) == quorum.leader);

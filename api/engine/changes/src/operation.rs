@@ -10,7 +10,7 @@ use weir_base::audit::Step;
 use weir_base::{Error, ErrorKind, Result, Scope, opaque};
 use weir_cluster::clusters::Cluster;
 use weir_model::changes::{ChangeKind, Effect, Preview};
-use weir_protocol::{Outcomes, TakeOutcome};
+use weir_protocol::{OptionalApi, Outcomes, TakeOutcome};
 
 use crate::any_operation::AnyOperation;
 use crate::context::Context;
@@ -34,6 +34,11 @@ pub trait Operation: Clone + Serialize + DeserializeOwned + Send + Sync + 'stati
 
     /// What this very change does, besides what every change of its kind does.
     fn further_effects(&self) -> Vec<Effect> {
+        Vec::new()
+    }
+
+    /// The requests that it is sent by, unless its preview tries them out. A cluster that lacks one blocks it.
+    fn requests(&self) -> Vec<OptionalApi> {
         Vec::new()
     }
 

@@ -82,6 +82,10 @@ impl Changes {
         let mut plan = self.instance.tasks.read(plan(Context::new(&cluster, &caller.scope))).await?;
         caller.scope.require_on(plan.operation.kind().permission(), &plan.operation.affected_names())?;
         let sample = cluster.latest_sample().filter(|_| plan.operation.destination().is_kafka());
+        if let Some(cause) = sample.as_ref().and_then(|sample| sample.not_offered(&plan.operation.requests()))
+        {
+            plan.findings.block("not_supported", format!("This cluster can't make the change: {cause}."));
+        }
         let answering = sample.and_then(|sample| sample.kafka_id.clone());
         block_unless_allowed(&cluster, answering.as_deref(), &mut plan.findings);
         let resource = plan.operation.about().resource.digest();

@@ -1,11 +1,11 @@
 //! What Kafka, or a given cluster, can't do and why. The app and the API's errors both give these reasons.
 
 use weir_base::paging::{self, Listed, SortValue};
-use weir_base::wording::named;
+use weir_base::wording::{listed, named, sentence};
 use weir_base::{Error, ErrorKind, Result, Scope};
 use weir_model::capabilities::{Capability, CapabilityName};
 use weir_model::{ListQuery, Page};
-use weir_protocol::Feature;
+use weir_protocol::{Feature, OptionalApi, Versions};
 
 use crate::clusters::Clusters;
 use crate::samples::Sample;
@@ -14,10 +14,12 @@ enum Support {
     Never(&'static str),
     /// The feature that the brokers must support, and the Kafka version or mode that provides it.
     Needs(Feature, &'static str),
+    Requests(&'static [OptionalApi]),
 }
 
 fn title_and_support(name: CapabilityName) -> (&'static str, Support) {
     use CapabilityName::*;
+    use OptionalApi::*;
     use Support::*;
     match name {
         MoveRecord => (
@@ -55,17 +57,43 @@ fn title_and_support(name: CapabilityName) -> (&'static str, Support) {
                  in the reader.",
             ),
         ),
-        Quorum => ("KRaft quorum", Needs(Feature::Quorum, "KRaft mode, not ZooKeeper")),
+        Quorum => ("KRaft quorum", Needs(Feature::Quorum, "KRaft mode, as DescribeQuorum")),
         ConsumerProtocolGroups => {
             ("Consumer-protocol groups", Needs(Feature::ConsumerProtocolGroups, "Kafka 4.0"))
         }
         ShareGroups => ("Share groups", Needs(Feature::ShareGroups, "Kafka 4.1")),
         ShareGroupLag => ("Exact lag of share groups", Needs(Feature::ShareGroupLag, "Kafka 4.2")),
         ShareGroupOffsets => ("Resetting share groups", Needs(Feature::ShareGroupOffsets, "Kafka 4.1")),
-        Transactions => ("Listing transactions", Needs(Feature::Transactions, "Kafka 3.0")),
+        Transactions => (
+            "Listing transactions",
+            Needs(Feature::Transactions, "Kafka 3.0, as ListTransactions and DescribeTransactions"),
+        ),
         StreamsGroups => ("Streams groups", Needs(Feature::StreamsGroups, "Kafka 4.2")),
         DiskCapacity => ("Disk capacity", Needs(Feature::DiskCapacity, "Kafka 3.3")),
         FencedBrokers => ("Addresses of fenced brokers", Needs(Feature::FencedBrokers, "Kafka 4.0")),
+        Sizes => ("Sizes on disk, and alerts on disks", Requests(&[DescribeLogDirs])),
+        Settings => ("Reading settings", Requests(&[DescribeConfigs])),
+        SettingChanges => ("Changing settings", Requests(&[IncrementalAlterConfigs])),
+        TopicChanges => (
+            "Creating, growing and deleting topics",
+            Requests(&[CreateTopics, CreatePartitions, DeleteTopics]),
+        ),
+        Truncation => ("Truncating topics", Requests(&[DeleteRecords])),
+        Producing => ("Producing records", Requests(&[Produce, InitProducerId])),
+        GroupChanges => (
+            "Changing offsets, members and groups",
+            Requests(&[OffsetCommit, OffsetDelete, LeaveGroup, DeleteGroups]),
+        ),
+        Acls => ("ACLs", Requests(&[DescribeAcls, CreateAcls, DeleteAcls])),
+        Quotas => ("Quotas", Requests(&[DescribeClientQuotas, AlterClientQuotas])),
+        ScramCredentials => {
+            ("SCRAM credentials", Requests(&[DescribeUserScramCredentials, AlterUserScramCredentials]))
+        }
+        Reassignments => (
+            "Reassignments and elections",
+            Requests(&[ListPartitionReassignments, AlterPartitionReassignments, ElectLeaders]),
+        ),
+        HangingTransactions => ("Hanging transactions", Requests(&[DescribeProducers, WriteTxnMarkers])),
     }
 }
 
@@ -76,16 +104,38 @@ fn capability(name: CapabilityName, sample: Option<&Sample>) -> Capability {
         .collect();
     let (available, reason) = match support {
         Support::Never(reason) => (Some(false), Some(reason.to_owned())),
-        Support::Needs(..) if reachable.is_empty() => (None, Some("No broker could be asked.".to_owned())),
+        _ if reachable.is_empty() => (None, Some("No broker could be asked.".to_owned())),
         Support::Needs(feature, requirement) => {
             let without_feature: Vec<_> =
                 reachable.iter().filter(|(_, versions)| !versions.has(feature)).map(|(id, _)| id).collect();
-            let reason =
-                format!("Not offered by {}. It needs {requirement}.", named("broker", &without_feature));
+            let reason = format!(
+                "Not offered by {}. It came with {requirement}, and a managed service may leave it out.",
+                named("broker", &without_feature)
+            );
             (Some(without_feature.is_empty()), (!without_feature.is_empty()).then_some(reason))
+        }
+        Support::Requests(apis) => {
+            let reason = not_offered(apis, reachable.iter().map(|(_, versions)| *versions));
+            (Some(reason.is_none()), reason.map(sentence))
         }
     };
     Capability { name, title: title.to_owned(), available, reason }
+}
+
+/// Names those of the requests that any of the brokers lacks, in a sentence fragment.
+pub fn not_offered<'a>(
+    apis: &[OptionalApi],
+    brokers: impl Iterator<Item = &'a Versions> + Clone,
+) -> Option<String> {
+    let missing = listed(apis.iter().filter(|api| brokers.clone().any(|versions| !versions.offers(**api))));
+    (!missing.is_empty()).then(|| format!("the brokers do not offer {missing}"))
+}
+
+impl Sample {
+    /// As [`not_offered`], for the brokers that answered.
+    pub fn not_offered(&self, apis: &[OptionalApi]) -> Option<String> {
+        not_offered(apis, self.brokers.iter().filter_map(|broker| broker.probe.as_ref().ok()))
+    }
 }
 
 /// Returns the reason if the cluster is known to lack the capability.

@@ -162,7 +162,13 @@ impl TestEngine {
         let silent_broker = TcpListener::bind("127.0.0.1:0").unwrap();
         let store = Store::open(&Location::Sqlite(folder.path().join("weir.db"))).unwrap();
         let key = KeySource::File(folder.path().join("secret.key"));
-        let instance = Instance::new(Tasks(Handle::current()), store, crate::definition_kinds(), key, rights);
+        let instance = Instance::new(
+            Tasks(Handle::current()),
+            store,
+            crate::definition_kinds(Default::default()),
+            key,
+            rights,
+        );
         let configured = ["source", "target"].map(|name| {
             let written = json!({"bootstrap": [silent_broker.local_addr().unwrap().to_string()]});
             let (connection, _) =

@@ -25,7 +25,10 @@ shapes! {
         pub sign_in: Option<SignInMethod>,
         /// The identity provider's name, if there is one. `/api/v1/auth/oidc/start` leads to it.
         pub single_sign_on: Option<String>,
-        /// False while there is no user and no identity provider.
+        /// Whether people can sign in with their name and password in an LDAP directory.
+        #[serde(default)]
+        pub has_directory: bool,
+        /// False while there is no user, no identity provider and no directory.
         pub can_sign_in: bool,
         /// A browser sends it as `X-CSRF-Token` with every request other than GET.
         pub csrf_token: Option<String>,
@@ -71,5 +74,7 @@ queries! {
         pub state: Option<String>,
         /// From the identity provider, if it refused.
         pub error: Option<String>,
+        /// From the identity provider, if it refused.
+        pub error_description: Option<String>,
     }
 }

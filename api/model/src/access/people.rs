@@ -8,6 +8,7 @@ words! {
     SignInMethod {
         Password = "password",
         SingleSignOn = "single_sign_on",
+        Directory = "directory",
         None = "none",
     }
 }
@@ -21,7 +22,7 @@ shapes! {
         /// A disabled user can't sign in, and their tokens do not work.
         pub disabled: bool,
         pub teams: Vec<String>,
-        /// As the identity provider gave them at the last sign-in.
+        /// As the identity provider or the directory gave them at the last sign-in.
         pub provider_groups: Vec<String>,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
         pub created_at: Time,
@@ -41,6 +42,9 @@ shapes! {
         pub permissions: Vec<Permission>,
         /// It can't be changed or deleted.
         pub built_in: bool,
+        /// It comes from weir.yaml, and can be changed only there.
+        #[serde(default)]
+        pub from_configuration: bool,
         /// For `If-Match`.
         pub version: String,
     }
@@ -52,9 +56,12 @@ shapes! {
         pub name: String,
         /// Users' names.
         pub members: Vec<String>,
-        /// Whoever the identity provider puts in one of these is a member too.
+        /// Whoever the identity provider or the directory puts in one of these is a member too.
         pub provider_groups: Vec<String>,
         pub grants: Vec<Grant>,
+        /// It comes from weir.yaml, and can be changed only there.
+        #[serde(default)]
+        pub from_configuration: bool,
         /// For `If-Match`.
         pub version: String,
     }

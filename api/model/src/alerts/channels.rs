@@ -11,6 +11,16 @@ words! {
         Slack = "slack",
         Alertmanager = "alertmanager",
         Heartbeat = "heartbeat",
+        PagerDuty = "pagerduty",
+        Email = "email",
+        Teams = "teams",
+    }
+}
+
+impl ChannelType {
+    /// The others page someone or watch Weir, and a held change is no incident.
+    pub fn can_carry_approvals(self) -> bool {
+        matches!(self, Self::Webhook | Self::Slack | Self::Email | Self::Teams)
     }
 }
 
@@ -39,13 +49,31 @@ requests! {
     pub struct ChannelDefinition {
         #[serde(rename = "type")]
         pub kind: ChannelType,
+        /// For email, `smtp://HOST` with STARTTLS or `smtps://HOST`. PagerDuty needs one only outside its US region.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
         pub url: Option<Secret>,
-        /// A webhook is signed with it. Alertmanager and a heartbeat get it as a bearer token.
+        /// A webhook is signed with it. Alertmanager and a heartbeat get it as a bearer token. For PagerDuty it is the
+        /// integration key, and for email the password.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = Password))]
         pub secret: Option<Secret>,
-        /// For a webhook or Slack. Left out, it stays as it is, which at first is `alerts` alone.
+        /// For email. Left out, it stays as it is.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub email: Option<EmailSettings>,
+        /// For a webhook, Slack, Teams or email. Left out, it stays as it is, which at first is `alerts` alone.
         pub carries: Option<Vec<ChannelContent>>,
+    }
+
+    /// Who an email channel writes as, and to whom.
+    #[derive(Default)]
+    pub struct EmailSettings {
+        #[cfg_attr(feature = "openapi", schema(examples("Weir <weir@example.org>")))]
+        pub from: String,
+        /// Up to 100 addresses.
+        pub to: Vec<String>,
+        /// The login at the mail server, whose password is the channel's secret.
+        pub username: Option<String>,
+        /// For a relay that has no TLS and takes no login.
+        pub unencrypted: Option<bool>,
     }
 }
 
@@ -61,6 +89,7 @@ shapes! {
         #[cfg_attr(feature = "openapi", schema(examples("https://hooks.example.org")))]
         pub host: String,
         pub has_secret: bool,
+        pub email: Option<EmailSettings>,
         /// Empty for a heartbeat.
         pub carries: Vec<ChannelContent>,
         /// Notifications that it has not taken yet.

@@ -16,6 +16,7 @@ pub fn view() -> AnyView {
             Some(SignInMethod::SingleSignOn) => {
                 format!("Through {}", session.single_sign_on.unwrap_or_default()).into_any()
             }
+            Some(SignInMethod::Directory) => "With your password in the directory".into_any(),
             None => "With the administrator's token".into_any(),
             Some(_) => view! {
                 <span class="cluster">

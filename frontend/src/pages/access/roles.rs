@@ -44,6 +44,9 @@ fn buttons(role: &Role) -> AnyView {
     if role.built_in {
         return badge::tag("Built in");
     }
+    if role.from_configuration {
+        return badge::tag("weir.yaml");
+    }
     let edited = role.clone();
     let name = role.name.clone();
     let version = role.version.clone();

@@ -9,7 +9,7 @@ use crate::api;
 use crate::components::form::{self, Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::components::{editing, icon, states, text};
+use crate::components::{badge, editing, icon, states, text};
 use crate::remote::{Remote, Watch};
 
 pub fn view() -> AnyView {
@@ -55,6 +55,9 @@ fn describe_grant(Grant { role, clusters, topics, groups, connectors }: &Grant) 
 }
 
 fn buttons(team: &Team) -> AnyView {
+    if team.from_configuration {
+        return badge::tag("weir.yaml");
+    }
     let edited = team.clone();
     let name = team.name.clone();
     let version = team.version.clone();
@@ -129,7 +132,7 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
     let team = team.unwrap_or_default();
     let version = (!is_new).then_some(team.version);
     let name = Field::new("Name", team.name);
-    let mapped = Names::new("Provider's groups", &team.provider_groups);
+    let mapped = Field::new("Provider's groups", team.provider_groups.join("\n"));
     let members = RwSignal::new(team.members.into_iter().collect());
     let users = Remote::fixed(Watch::Nothing, api::with_max_limit(list_users()));
     let grants = RwSignal::new(
@@ -172,15 +175,22 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
                 members,
                 page.items.iter().map(|user| user.name.clone()),
             ))}
-        {mapped.field.input("Whoever single sign-on puts in one of these is a member too.")}
+        {mapped.lines("One on each line. Whoever single sign-on or the directory puts in one of these is a member too.")}
     };
     form.view(fields.into_any(), "Save", move || {
         let definition = TeamDefinition {
             members: Some(members.get().into_iter().collect()),
-            provider_groups: Some(mapped.read()),
+            provider_groups: Some(provider_groups(&mapped.text())),
             grants: grants.read().iter().map(GrantFields::read).collect(),
         };
         editing::put(form, put_team(&name.filled()?, &definition), version.as_deref(), "The team is saved.");
         Ok(())
     })
+}
+
+/// A directory's name for a group has commas itself, and only such a name has an equals sign.
+fn provider_groups(typed: &str) -> Vec<String> {
+    let names =
+        typed.lines().flat_map(|line| line.splitn(if line.contains('=') { 1 } else { usize::MAX }, ','));
+    names.map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }

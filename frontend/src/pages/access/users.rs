@@ -34,6 +34,7 @@ pub fn view() -> AnyView {
         let method = |user: &User| match user.sign_in {
             SignInMethod::Password => "With a password".into_any(),
             SignInMethod::SingleSignOn => "By single sign-on".into_any(),
+            SignInMethod::Directory => "Through the directory".into_any(),
             SignInMethod::None => text::dim("Only owns tokens"),
         };
         vec![
@@ -61,7 +62,7 @@ fn buttons(user: &User) -> AnyView {
         move || open(user.clone())
     };
     let buttons = [
-        (user.sign_in != SignInMethod::SingleSignOn)
+        matches!(user.sign_in, SignInMethod::Password | SignInMethod::None)
             .then(|| editing::button("Set password", &format!("of {name}"), on_press(set_password))),
         Some(if is_disabled {
             editing::button("Enable", name, on_press(enable))
@@ -127,7 +128,10 @@ fn creation() -> AnyView {
             "new-password",
             "12 characters or more. Leave it empty for a pipeline's account, which only owns tokens.",
         ),
-        teams.show(move |page| form::boxes("Teams", chosen, page.items.iter().map(|team| team.name.clone()))),
+        teams.show(move |page| {
+            let open = page.items.iter().filter(|team| !team.from_configuration);
+            form::boxes("Teams", chosen, open.map(|team| team.name.clone()))
+        }),
     );
     form.view(fields.into_any(), "Add the user", move || {
         let user = UserInput {

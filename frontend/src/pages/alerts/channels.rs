@@ -2,19 +2,16 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use weir_client::alerts::{delete_channel, list_channels, put_channel, test_channel};
-use weir_model::alerts::{Channel, ChannelContent, ChannelDefinition, ChannelType, Origin};
+use weir_client::alerts::{delete_channel, list_channels, test_channel};
+use weir_model::alerts::{Channel, Origin};
 
+use super::channel_form::{edit, title_of};
 use crate::components::badge::{self, Tone};
-use crate::components::form::{Field, Form};
 use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{editing, icon, text, toast};
 use crate::remote::Watch;
 use crate::{api, format, live};
-
-const CONTENTS: [(&str, &str); 3] =
-    [("alerts", "Alerts"), ("approvals", "Changes that await approval"), ("both", "Both")];
 
 pub fn view() -> AnyView {
     let list = List {
@@ -36,13 +33,18 @@ pub fn view() -> AnyView {
         };
         vec![
             Column::new("Channel", name).sort("name"),
-            Column::new("Type", |channel: &Channel| format::word(channel.kind.as_str())).minor(),
+            Column::new("Type", |channel: &Channel| title_of(channel.kind)).minor(),
             Column::new("Carries", |channel: &Channel| {
                 let each = channel.carries.iter().map(|content| badge::tag(format::word(content.as_str())));
                 view! { <span class="cluster">{each.collect_view()}</span> }
             })
             .minor(),
-            Column::new("Address", |channel: &Channel| text::identifier(&channel.host)).minor(),
+            Column::new("Address", |channel: &Channel| {
+                let recipients =
+                    channel.email.as_ref().map(|email| text::dim(format!("To {}", email.to.join(", "))));
+                view! { <div class="two-lines">{text::identifier(&channel.host)}{recipients}</div> }
+            })
+            .minor(),
             Column::new("Last attempt", last_attempt).class("prose"),
             Column::new("Waiting", |channel: &Channel| format::count(channel.waiting)).numeric().minor(),
             Column::unlabelled("Actions", buttons),
@@ -104,59 +106,4 @@ async fn test(name: String) {
         Err(problem) => problem.detail,
     });
     live::refresh_all();
-}
-
-fn edit(channel: Option<Channel>) {
-    let title = channel
-        .as_ref()
-        .map_or("Add a channel".into(), |channel| format!("Edit the channel {}", channel.name));
-    editing::open("small", title, move || {
-        let (name, kind) =
-            channel.as_ref().map_or(("", ""), |channel| (&channel.name, channel.kind.as_str()));
-        let form = Form::new();
-        let name = Field::new("Name", name);
-        let kind = Field::new("Type", kind);
-        let url = Field::new("Address", "");
-        let secret = Field::new("Secret", "");
-        let carries = Field::new(
-            "Carries",
-            match channel.as_ref().map(|channel| &channel.carries[..]) {
-                Some([ChannelContent::Approvals]) => "approvals",
-                Some([_, _]) => "both",
-                _ => "alerts",
-            },
-        );
-        let chosen = move || ChannelType::parse(&kind.text()).unwrap_or(ChannelType::Webhook);
-        let takes_approvals = move || matches!(chosen(), ChannelType::Webhook | ChannelType::Slack);
-        let about = move || match chosen() {
-            ChannelType::Webhook => {
-                "Gets each alert as JSON, signed as Standard Webhooks describes. For its libraries, make the secret whsec_ and base64."
-            }
-            ChannelType::Slack => "An incoming webhook of Slack, Mattermost or the like. It needs no secret.",
-            ChannelType::Alertmanager => "Alertmanager's own address. A secret is sent as a bearer token.",
-            ChannelType::Heartbeat => {
-                "Called every minute while alerts are evaluated and delivered, so that something else notices when they are not."
-            }
-        };
-        let fields = view! {
-            {channel.is_none().then(|| name.input(""))}
-            {kind.word_choice(ChannelType::ALL.iter().map(|kind| kind.as_str()))}
-            <p class="dim">{about}</p>
-            {url.input(if channel.is_some() { "Leave it and the secret empty to keep both." } else { "It is stored encrypted, and not shown again." })}
-            {secret.password("off", "")}
-            <div hidden=move || !takes_approvals()>{carries.choice(CONTENTS)}</div>
-        };
-        let version = channel.as_ref().map(|channel| channel.version.clone());
-        form.view(fields.into_any(), "Save", move || {
-            let carries = takes_approvals().then(|| {
-                ChannelContent::parse(&carries.text())
-                    .map_or(ChannelContent::ALL.to_vec(), |content| vec![content])
-            });
-            let definition =
-                ChannelDefinition { kind: chosen(), url: url.secret(), secret: secret.secret(), carries };
-            let call = put_channel(&name.filled()?, &definition);
-            editing::put(form, call, version.as_deref(), "The channel is saved.");
-            Ok(())
-        })
-    });
 }

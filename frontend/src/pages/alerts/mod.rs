@@ -1,5 +1,6 @@
 //! A cluster's alerts and silences. Rules and channels belong to no cluster.
 
+mod channel_form;
 pub mod channels;
 pub mod rules;
 pub mod silences;

@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 use weir_model::Secret;
-use weir_model::connections::{Connection, SaslMechanism, SaslSettings, TlsSettings, TlsVerification};
+use weir_model::connections::{Connection, KerberosSettings, SaslSettings, TlsSettings, TlsVerification};
 
+use super::login_fields::LoginFields;
 use super::service_fields::ServiceFields;
 use super::upload::Upload;
-use crate::components::form::{self, Checked, Field};
+use crate::components::form::{Checked, Field};
 use crate::components::{keyed, when};
 
 #[derive(Clone, Copy)]
@@ -20,13 +21,7 @@ pub struct Fields {
     truststore: Upload,
     keystore: Upload,
     key: Upload,
-    mechanism: Field,
-    username: Field,
-    password: Field,
-    token_url: Field,
-    scope: Field,
-    extensions: Field,
-    has_stored_password: bool,
+    login: LoginFields,
     registry_url: Field,
     registry: ServiceFields,
 }
@@ -34,11 +29,7 @@ pub struct Fields {
 impl Fields {
     pub fn new(Connection { bootstrap, tls, sasl, schema_registry, .. }: Connection) -> Self {
         let registry = schema_registry.unwrap_or_default();
-        let has_stored_password = sasl.is_some();
         let tls = tls.unwrap_or_default();
-        let sasl = sasl.unwrap_or_default();
-        let extensions: Vec<_> =
-            sasl.extensions.into_iter().flatten().map(|(name, value)| format!("{name}={value}")).collect();
         Self {
             mode: Field::new("Describe it", "fields"),
             properties: Field::new("client.properties", ""),
@@ -48,13 +39,7 @@ impl Fields {
             truststore: Upload::new("Truststore or CA", "Truststore's password", tls.truststore),
             keystore: Upload::new("Keystore or certificate", "Keystore's password", tls.keystore),
             key: Upload::new("Key, if it is apart", "Key's password", None),
-            mechanism: Field::new("Login", sasl.mechanism.map_or("", SaslMechanism::as_str)),
-            username: Field::new("User name or client id", sasl.username.unwrap_or_default()),
-            password: Field::new("Password or client secret", ""),
-            token_url: Field::new("Token endpoint", sasl.token_url.unwrap_or_default()),
-            scope: Field::new("Scope", sasl.scope.unwrap_or_default()),
-            extensions: Field::new("Extensions", extensions.join(", ")),
-            has_stored_password,
+            login: LoginFields::new(sasl.unwrap_or_default()),
             registry_url: Field::new("Schema registry", registry.url.clone()),
             registry: ServiceFields::of_registry(registry),
         }
@@ -83,8 +68,13 @@ impl Fields {
             {self.other_bootstrap.input("Leave it empty to take bootstrap.servers from the properties.")}
             <p class="dim">"If it names files that are not on Weir's server, choose them here, or keep the stored ones."</p>
             {self.uploads()}
+            {when(move || self.pastes_keytab(), move || self.login.keytab().file_input(""))}
         }
         .into_any()
+    }
+
+    fn pastes_keytab(self) -> bool {
+        self.properties.text().to_lowercase().contains("keytab")
     }
 
     fn by_fields(self) -> AnyView {
@@ -94,36 +84,13 @@ impl Fields {
             ("issuer", "On, without checking host names"),
             ("none", "On, without checking certificates"),
         ];
-        let mechanisms = SaslMechanism::ALL.iter().map(|mechanism| (mechanism.as_str(), mechanism.as_str()));
-        let hint = if self.has_stored_password { "Leave it empty to keep the stored one." } else { "" };
         view! {
             {self.bootstrap.input("HOST:PORT, with commas between them.")}
             {self.tls.choice(levels)}
             {when(move || !self.tls.is(""), move || self.uploads())}
-            {self.mechanism.choice([("", "None")].into_iter().chain(mechanisms))}
-            {when(
-                move || !self.mechanism.is(""),
-                move || form::row([self.username.input(""), self.password.password("new-password", hint)]),
-            )}
-            {when(
-                move || self.is_oauth(),
-                move || {
-                    (
-                        self.token_url.input(""),
-                        form::row([
-                            self.scope.input("Optional."),
-                            self.extensions.input("Optional: name=value, with commas between."),
-                        ]),
-                    )
-                        .into_any()
-                },
-            )}
+            {self.login.view()}
         }
         .into_any()
-    }
-
-    fn is_oauth(self) -> bool {
-        self.mechanism.is(SaslMechanism::OAuthBearer.as_str())
     }
 
     fn uploads(self) -> AnyView {
@@ -149,23 +116,14 @@ impl Fields {
         let tls =
             TlsSettings { verification, truststore, keystore, key, key_password: self.key.password.secret() };
         let has_tls = if by_fields { verification.is_some() } else { tls != TlsSettings::default() };
-        let pair = |pair: &str| {
-            pair.split_once('=').map_or((pair.trim().to_owned() + "=", String::new()), |(name, value)| {
-                (name.trim().to_owned(), value.trim().to_owned())
-            })
+        let sasl = if by_fields {
+            self.login.read()
+        } else {
+            let keytab = self.login.keytab().read().filter(|_| self.pastes_keytab());
+            let kerberos =
+                keytab.map(|keytab| KerberosSettings { keytab: Some(keytab), ..Default::default() });
+            kerberos.map(|kerberos| SaslSettings { kerberos: Some(kerberos), ..Default::default() })
         };
-        let of_oauth = |field| given(field).filter(|_| self.is_oauth());
-        let sasl = SaslMechanism::parse(&self.mechanism.text()).filter(|_| by_fields).map(|mechanism| {
-            SaslSettings {
-                mechanism: Some(mechanism),
-                username: given(self.username),
-                password: self.password.secret(),
-                token_url: of_oauth(self.token_url),
-                scope: of_oauth(self.scope),
-                extensions: of_oauth(self.extensions)
-                    .map(|typed| typed.split(',').filter(|pair| !pair.trim().is_empty()).map(pair).collect()),
-            }
-        });
         Ok(Connection {
             bootstrap: given(if by_fields { self.bootstrap } else { self.other_bootstrap })
                 .map(|typed| vec![typed]),

@@ -2,6 +2,7 @@
 
 mod connect;
 mod fields;
+mod login_fields;
 mod mask;
 mod policy;
 mod records;

@@ -48,7 +48,7 @@ impl ConnectionTester {
             (None, false) => states::empty(
                 icon::PULSE,
                 "Not tested",
-                "A test says which step fails, and what Kafka's ACLs leave out. It changes nothing.",
+                "A test says which step fails, and what the cluster leaves out. It changes nothing.",
             ),
         };
         view! {
@@ -87,7 +87,7 @@ fn outcome(test: ConnectionTest) -> AnyView {
         let badge = match feature.allowed {
             Allowance::All => return None,
             Allowance::Some => badge::badge(Tone::Warning, "In part"),
-            Allowance::None => badge::badge(Tone::Bad, "Denied"),
+            Allowance::None => badge::badge(Tone::Bad, "Left out"),
             Allowance::Unknown => badge::badge(Tone::Neutral, "Unknown"),
         };
         Some(line(badge, feature.feature, feature.detail))
@@ -96,7 +96,7 @@ fn outcome(test: ConnectionTest) -> AnyView {
     let limits = was_asked.then(|| match limits.is_empty() {
         true => states::banner("good", icon::CHECK, "Kafka's ACLs leave no feature out.".into()),
         false => view! {
-            <h2>"What Kafka's ACLs leave out"</h2>
+            <h2>"What Kafka's ACLs or the brokers leave out"</h2>
             <ul class="checks" aria-label="Features left out">
                 {limits}
             </ul>

@@ -31,6 +31,10 @@ impl Upload {
     }
 
     pub fn view(self, hint: &'static str) -> AnyView {
+        form::row([self.file_input(hint), self.password.password("new-password", "")])
+    }
+
+    pub fn file_input(self, hint: &'static str) -> AnyView {
         // A file input that is drawn anew shows no file, so none must be sent.
         self.chosen.set(None);
         let choose = move |event| {
@@ -68,14 +72,14 @@ impl Upload {
             None => hint.into_any(),
         };
         let id = controls::new_id();
-        let file = view! {
+        view! {
             <div class="field">
                 <label for=id.clone()>{self.label}</label>
                 <input id=id type="file" class="slim" on:change=choose />
                 <small>{status}</small>
             </div>
-        };
-        form::row([file.into_any(), self.password.password("new-password", "")])
+        }
+        .into_any()
     }
 
     pub fn read(self) -> Option<KeyFile> {

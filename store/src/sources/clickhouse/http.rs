@@ -1,5 +1,6 @@
 //! ClickHouse's HTTP interface.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::sources::{Fault, Result, TIME_LIMIT};
@@ -10,10 +11,15 @@ const MAX_RESPONSE_BYTES: usize = 256 << 20;
 
 #[derive(Clone)]
 pub struct ClickHouse {
-    pub client: reqwest::Client,
     pub url: String,
     /// It must match `[A-Za-z0-9_]+`.
     pub database: String,
+    /// Asked for each request, since certificates and passwords may be replaced.
+    pub access: Arc<dyn Fn() -> Arc<ClickHouseAccess> + Send + Sync>,
+}
+
+pub struct ClickHouseAccess {
+    pub client: reqwest::Client,
     pub username: Option<String>,
     pub password: Option<String>,
 }
@@ -62,10 +68,11 @@ impl ClickHouse {
         // With the headers sent before the end, a query that fails half way would still be answered 200.
         let at_the_end = [("wait_end_of_query", "1"), ("send_progress_in_http_headers", "0")];
         url.query_pairs_mut().extend_pairs(at_the_end).extend_pairs(query);
-        let mut request = self.client.post(url).timeout(timeout).body(body);
-        if self.username.is_some() || self.password.is_some() {
+        let access = (self.access)();
+        let mut request = access.client.post(url).timeout(timeout).body(body);
+        if access.username.is_some() || access.password.is_some() {
             request =
-                request.basic_auth(self.username.as_deref().unwrap_or("default"), self.password.as_ref());
+                request.basic_auth(access.username.as_deref().unwrap_or("default"), access.password.as_ref());
         }
         let mut response = request.send().await?;
         let mut answer = Vec::new();

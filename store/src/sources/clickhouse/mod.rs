@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use uuid::Uuid;
 
 use self::conditions::Bound;
-pub use self::http::ClickHouse;
+pub use self::http::{ClickHouse, ClickHouseAccess};
 use super::row::{Reader, put_bytes, put_length, put_nullable};
 use super::{
     Buckets, Fault, Found, Leaf, MAX_FACET_VALUE_BYTES, PAGE_BYTES, Paging, Result, Row, Selection, Tally,

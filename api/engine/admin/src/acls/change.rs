@@ -20,6 +20,7 @@ use weir_model::acls::{
 };
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::patterns::{looks_like_a_list, looks_like_a_pattern};
+use weir_protocol::OptionalApi;
 
 use super::effects::{AccessDifference, AclComparison, describe_difference};
 use super::evaluate::EVERYONE;
@@ -289,6 +290,11 @@ impl Operation for ChangeAcls {
             affected_names.absorb(names_covered_by(entry.resource_type, &entry.resource_name, entry.pattern));
         }
         affected_names
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        let each = [(&self.add, OptionalApi::CreateAcls), (&self.remove, OptionalApi::DeleteAcls)];
+        each.into_iter().filter(|(entries, _)| !entries.is_empty()).map(|(_, api)| api).collect()
     }
 
     fn destination(&self) -> Destination {

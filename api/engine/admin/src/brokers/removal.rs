@@ -18,7 +18,7 @@ use weir_cluster::samples::Sample;
 use weir_cluster::supervision::ClusterSubject;
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
-use weir_protocol::{BrokerId, ErrorCode};
+use weir_protocol::{BrokerId, ErrorCode, OptionalApi};
 
 use super::BrokerService;
 
@@ -143,6 +143,14 @@ impl Operation for ForgetBroker {
         }
         if metadata.brokers.iter().any(|broker| broker.id == id) {
             findings.block("broker_up", "Kafka counts it as running. Stop it first.");
+        }
+        if let Some(cause) = sample.not_offered(&[OptionalApi::UnregisterBroker]) {
+            let fenced = context.client().fenced_brokers(&context.budget).await.unwrap_or_default();
+            if fenced.iter().any(|broker| broker.id == id) {
+                findings.block("not_supported", format!("Kafka lists it as fenced, and {cause}."));
+            } else {
+                findings.note("only_in_weir", format!("Only Weir forgets it, since {cause}."));
+            }
         }
         if sample.voters.contains(&id) {
             findings.note(

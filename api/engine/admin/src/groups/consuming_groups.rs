@@ -29,6 +29,8 @@ pub(crate) struct ConsumingGroups {
     denied: usize,
     /// Without DESCRIBE on the cluster, Kafka lists only the groups that Weir may describe.
     is_cluster_denied: bool,
+    /// Why some groups, or Weir's rights to them, can never be read from these brokers.
+    unsupported: Option<Error>,
     failure: Option<Error>,
 }
 
@@ -50,6 +52,7 @@ pub(crate) async fn consuming_groups_of(
     let mut found = ConsumingGroups::default();
     let ((listings, incomplete), rights) =
         tokio::join!(list_groups_now(client, budget), client.rights_on_cluster(budget));
+    found.unsupported = rights.as_ref().err().filter(|cause| cause.is_unsupported()).cloned();
     found.is_cluster_denied =
         rights.is_ok_and(|rights| !rights.allows(operation_code(AclOperation::Describe)));
     found.failure = incomplete;
@@ -64,6 +67,7 @@ pub(crate) async fn consuming_groups_of(
             .next()
         {
             Some(cause) if cause.is_denied() => found.denied += 1,
+            Some(cause) if cause.is_unsupported() => found.unsupported = Some(cause.clone()),
             Some(cause) => found.failure = Some(cause.clone()),
             None => {}
         }
@@ -104,6 +108,10 @@ impl ConsumingGroups {
         } else if self.is_cluster_denied {
             let message = "Without DESCRIBE on the cluster, Weir can't tell whether Kafka's ACLs hide groups from \
                            it. More may lose records.";
+            findings.note("groups_incomplete", message);
+        } else if let Some(cause) = self.unsupported {
+            let message =
+                format!("Weir can't tell whether it sees every group, so more may lose records: {cause}.");
             findings.note("groups_incomplete", message);
         }
         let groups = self.groups.into_iter().map(|(group, GroupPositions { topics, commits })| {

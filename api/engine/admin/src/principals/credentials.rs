@@ -19,7 +19,7 @@ use weir_changes::{
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::principals::{CredentialChange, ScramMechanism};
-use weir_protocol::{SaltedPassword, ScramHash};
+use weir_protocol::{OptionalApi, SaltedPassword, ScramHash};
 
 use super::{PrincipalService, checked_name};
 
@@ -185,6 +185,10 @@ impl Operation for ChangeCredentials {
 
     fn affected_names(&self) -> ResourceNames {
         ResourceNames::everything()
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![OptionalApi::AlterUserScramCredentials]
     }
 
     fn destination(&self) -> Destination {

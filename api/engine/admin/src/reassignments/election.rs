@@ -15,7 +15,7 @@ use weir_cluster::samples::look_up_topics;
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::placement::LeaderElection;
-use weir_protocol::{BrokerId, TopicPartition};
+use weir_protocol::{BrokerId, OptionalApi, TopicPartition};
 
 use super::ReassignmentService;
 
@@ -85,6 +85,10 @@ impl Operation for ElectLeaders {
         self.topic.as_ref().map_or_else(ResourceNames::everything, |name| {
             ResourceNames::of(None, std::slice::from_ref(name))
         })
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![OptionalApi::ElectLeaders]
     }
 
     fn destination(&self) -> Destination {

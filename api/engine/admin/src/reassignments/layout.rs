@@ -38,6 +38,9 @@ pub(super) struct StoredBrokerShare {
     after: [i64; 3],
     pub incoming: i64,
     pub outgoing: i64,
+    /// No size at all could be read, so its bytes mean nothing.
+    #[serde(default)]
+    pub has_no_sizes: bool,
 }
 
 impl StoredBrokerShare {
@@ -51,8 +54,8 @@ impl StoredBrokerShare {
             replicas_after,
             leaders_before,
             leaders_after,
-            bytes_before,
-            bytes_after,
+            bytes_before: (!self.has_no_sizes).then_some(bytes_before),
+            bytes_after: (!self.has_no_sizes).then_some(bytes_after),
         }
     }
 }
@@ -70,9 +73,9 @@ impl ClusterLayout {
             (it.id, BrokerState { id: it.id, rack: it.rack.clone(), is_up: false, is_cordoned: false })
         }));
         for broker in metadata.brokers {
-            let is_up = log_dirs
-                .get(&broker.id)
-                .is_some_and(|dirs| dirs.as_ref().err().is_none_or(weir_protocol::Error::is_denied));
+            let is_up = log_dirs.get(&broker.id).is_some_and(|dirs| {
+                dirs.as_ref().err().is_none_or(|cause| cause.is_denied() || cause.is_unsupported())
+            });
             brokers.insert(
                 broker.id,
                 BrokerState { id: broker.id, rack: broker.rack, is_up, is_cordoned: false },
@@ -150,7 +153,14 @@ impl ClusterLayout {
 
     pub fn shares(&self, moves: &[Move]) -> BTreeMap<BrokerId, StoredBrokerShare> {
         let mut shares = BTreeMap::from_iter(self.brokers.iter().map(|broker| {
-            (broker.id, StoredBrokerShare { rack: broker.rack.clone(), ..StoredBrokerShare::default() })
+            (
+                broker.id,
+                StoredBrokerShare {
+                    rack: broker.rack.clone(),
+                    has_no_sizes: self.sizes.is_empty(),
+                    ..StoredBrokerShare::default()
+                },
+            )
         }));
         let targets = BTreeMap::from_iter(moves.iter().map(|it| (it.key(), &it.to[..])));
         for (key, from) in self.partitions() {

@@ -120,16 +120,20 @@ impl ReassignmentService {
                     return Err(Error::from_kafka("The replicas", cause));
                 }
                 let cluster = self.clusters.find(&caller.scope, cluster)?;
+                let is_all_in_sync = cluster.latest_sample().is_some_and(|sample| {
+                    let mut partitions = sample.topics.values().flat_map(|topic| &topic.metadata.partitions);
+                    partitions.all(|partition| partition.in_sync.len() == partition.replicas.len())
+                });
                 // During a reassignment, a partition lists its old and its new replicas together.
                 let moving = self
                     .instance
                     .tasks
                     .read(async move {
-                        cluster
-                            .client
-                            .reassignments(&cluster.live_budget())
-                            .await
-                            .map_err(|cause| Error::from_kafka("The reassignments", &cause))
+                        match cluster.client.reassignments(&cluster.live_budget()).await {
+                            // A replica that is being added is not in sync, so there is none.
+                            Err(cause) if cause.is_unsupported() && is_all_in_sync => Ok(Default::default()),
+                            moving => moving.map_err(|cause| Error::from_kafka("The reassignments", &cause)),
+                        }
                     })
                     .await?;
                 let original_replicas = |topic: &str, it: &weir_protocol::PartitionMetadata| match moving

@@ -16,7 +16,7 @@ use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::names::broker_ids;
 use weir_model::placement::{DEFAULT_THROTTLE, Reassignment, ReassignmentPreview, ReplicaAssignment};
-use weir_protocol::{BrokerId, TopicPartition};
+use weir_protocol::{BrokerId, OptionalApi, TopicPartition};
 
 use super::ReassignmentService;
 use super::layout::{ClusterLayout, StoredBrokerShare};
@@ -314,6 +314,11 @@ impl Operation for Reassign {
         ResourceNames::everything()
     }
 
+    fn requests(&self) -> Vec<OptionalApi> {
+        // The second sets the throttle.
+        vec![OptionalApi::AlterPartitionReassignments, OptionalApi::IncrementalAlterConfigs]
+    }
+
     fn destination(&self) -> Destination {
         Destination::Metadata
     }
@@ -334,11 +339,13 @@ impl Operation for Reassign {
     fn preview(&self, _: &Scope) -> Preview {
         let busiest =
             self.shares.values().map(|share| share.incoming.max(share.outgoing)).max().unwrap_or_default();
+        let has_sizes = self.shares.values().all(|share| !share.has_no_sizes);
         let reassignment = ReassignmentPreview {
             brokers: self.shares.iter().map(|(id, share)| share.present(*id)).collect(),
-            bytes_to_move: self.shares.values().map(|share| share.incoming).fold(0, i64::saturating_add),
+            bytes_to_move: has_sizes
+                .then(|| self.shares.values().map(|share| share.incoming).fold(0, i64::saturating_add)),
             throttle_bytes_per_second: self.throttle,
-            duration_ms: busiest.saturating_mul(1000) / self.throttle,
+            duration_ms: has_sizes.then(|| busiest.saturating_mul(1000) / self.throttle),
             batch_size: self.batch_size as i32,
         };
         Preview { reassignment: Some(reassignment), ..Preview::default() }

@@ -130,7 +130,7 @@ async fn cuts(
         by_age.entry(now.saturating_sub(millis(age))).or_default().push(key.clone());
     }
     let mut logs = read_bounds(client, &all, budget).await;
-    let (first_recent, mut local_starts, sizes) = tokio::join!(
+    let (first_recent, mut local_starts, log_dirs) = tokio::join!(
         join_all(by_age.into_iter().map(|(time, keys)| client.offsets_at_time(
             keys,
             time,
@@ -138,10 +138,10 @@ async fn cuts(
             budget
         ))),
         client.offsets(tiered, Position::LocalStart, budget),
-        async {
-            if sized.is_empty() { BTreeMap::new() } else { largest_replicas(&client.log_dirs(budget).await) }
-        },
+        async { if sized.is_empty() { Default::default() } else { client.log_dirs(budget).await } },
     );
+    let sizes = largest_replicas(&log_dirs);
+    let why_no_size = log_dirs.into_values().find_map(Result::err).unwrap_or(weir_protocol::Error::LeftOut);
     let mut first_recent = HashMap::from_iter(first_recent.into_iter().flatten());
     let mut cut = |key: &TopicPartition, losses: &Losses| {
         let (start, end) = logs.take_outcome(key)?;
@@ -152,7 +152,7 @@ async fn cuts(
             first_kept = first_kept.max(first_recent.take_outcome(key)?.unwrap_or(end));
         }
         if let Some(limit) = losses.beyond_bytes {
-            let size = *sizes.get(key).ok_or(weir_protocol::Error::LeftOut)?;
+            let size = *sizes.get(key).ok_or_else(|| why_no_size.clone())?;
             let local_offsets = end - local_start.unwrap_or(start);
             if size > 0 {
                 first_kept = first_kept

@@ -15,7 +15,7 @@ use weir_changes::{
 use weir_cluster::transactions::{KnownTransaction, read_transactions};
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::transactions::{TransactionAbort, TransactionState};
-use weir_protocol::{BrokerId, ErrorCode, TopicPartition, TransactionDescription};
+use weir_protocol::{BrokerId, ErrorCode, OptionalApi, TopicPartition, TransactionDescription};
 
 use super::{TransactionService, is_visible, present, require_support, state_of};
 
@@ -150,6 +150,10 @@ impl Operation for AbortTransaction {
         } else {
             ResourceNames::of(None, &self.about().topics)
         }
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![OptionalApi::InitProducerId]
     }
 
     fn destination(&self) -> Destination {

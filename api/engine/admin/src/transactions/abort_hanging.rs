@@ -10,7 +10,7 @@ use weir_changes::{
 use weir_cluster::samples::require_partition;
 use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_model::transactions::HangingTransactionAbort;
-use weir_protocol::{OpenWrite, TopicPartition};
+use weir_protocol::{OpenWrite, OptionalApi, TopicPartition};
 
 use super::hanging::{self, HangingSearch, HangingStatus};
 use super::{TransactionService, require_support};
@@ -139,6 +139,10 @@ impl Operation for AbortHanging {
             topics: vec![self.topic.name.clone()],
             confirmation: Some("Abort 1 hanging transaction on 1 partition".into()),
         }
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![OptionalApi::WriteTxnMarkers]
     }
 
     fn destination(&self) -> Destination {

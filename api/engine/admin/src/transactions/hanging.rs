@@ -75,6 +75,9 @@ impl TransactionService {
             Ok(search(client, keys.collect(), &budget).await)
         };
         let HangingSearch { open, mut unread } = self.instance.tasks.read(read).await?;
+        if let Some((_, cause)) = unread.iter().find(|(_, cause)| cause.is_unsupported()) {
+            return Err(weir_base::Error::from_kafka("The partitions' producers", cause));
+        }
 
         let hanging = open.iter().filter_map(|(key, write, status)| match status {
             HangingStatus::Hanging(id) => Some(present(key, write, id.as_deref())),

@@ -9,7 +9,7 @@ use weir_base::wording::moment;
 use weir_model::alerts::{Alert, Notification, NotificationType};
 use weir_model::promises::Severity;
 
-use super::AlertNotification;
+use super::{AlertNotification, without_nulls};
 
 const PATH: &str = "/api/v2/alerts";
 const ALERT_EXPIRY: Duration = Duration::from_hours(24);
@@ -54,11 +54,4 @@ pub(super) fn entries(notification: &AlertNotification, public_url: &str, now: i
             vec![entry(notification.notified_severity, now)]
         }
     }
-}
-
-fn without_nulls(mut object: Value) -> Value {
-    if let Some(fields) = object.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
-    }
-    object
 }

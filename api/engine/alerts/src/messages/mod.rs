@@ -1,11 +1,15 @@
-//! Builds the HTTP message for each type of channel.
+//! Builds the message for each type of channel.
 
 mod alertmanager;
+mod letter;
+mod pagerduty;
 mod slack;
+mod summary;
+mod teams;
 mod webhook;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use weir_base::links::Links;
 use weir_base::time::time_at;
 use weir_base::wording::moment;
@@ -15,8 +19,9 @@ use weir_model::alerts::{
 use weir_model::changes::ChangeKind;
 use weir_model::promises::Severity;
 
+pub(crate) use self::letter::Letter;
 pub(crate) use self::webhook::{decode_secret, signing_keys};
-use crate::channels::ChannelDestination;
+use crate::destination::ChannelDestination;
 use crate::lifecycle::StoredAlert;
 use crate::measurements::AlertSubject;
 
@@ -55,6 +60,8 @@ pub(super) struct HttpMessage {
     pub url: String,
     pub headers: Vec<(&'static str, String)>,
     pub body: String,
+    /// A second request to the same address.
+    pub next_body: Option<String>,
 }
 
 impl QueuedNotification {
@@ -107,7 +114,7 @@ impl ApprovalRequest {
     }
 }
 
-/// A webhook takes one notification at a time, and a heartbeat takes none.
+/// For every type of channel but email. A webhook and PagerDuty take one notification at a time, and a heartbeat takes none.
 pub(crate) fn compose(
     destination: &ChannelDestination,
     id: &str,
@@ -115,6 +122,9 @@ pub(crate) fn compose(
     public_url: &str,
     now: i64,
 ) -> HttpMessage {
+    let secret = destination.secret.as_deref();
+    let parts = || summary::parts(notifications, public_url, now);
+    let mut next_body = None;
     let body = match (destination.kind, notifications.first()) {
         (ChannelType::Webhook, Some(QueuedNotification::Alert(notification))) => {
             json!(notification.payload(public_url))
@@ -122,16 +132,23 @@ pub(crate) fn compose(
         (ChannelType::Webhook, Some(QueuedNotification::Approval(request))) => {
             json!(request.payload(public_url))
         }
-        (ChannelType::Slack, _) => {
-            json!({"text": slack::text(notifications, public_url, now), "unfurl_links": false})
+        (ChannelType::PagerDuty, Some(QueuedNotification::Alert(notification))) => {
+            let key = secret.unwrap_or_default();
+            // A test leaves no incident open.
+            next_body = (notification.kind == NotificationType::Test)
+                .then(|| pagerduty::resolution(notification, key).to_string());
+            pagerduty::event(notification, key, public_url)
         }
+        (ChannelType::Slack, _) => json!({"text": slack::text(&parts()), "unfurl_links": false}),
+        (ChannelType::Teams, _) => teams::message(parts(), public_url),
         (ChannelType::Alertmanager, _) => (notifications.iter().filter_map(QueuedNotification::as_alert))
             .flat_map(|notification| alertmanager::entries(notification, public_url, now))
             .collect(),
-        (ChannelType::Heartbeat | ChannelType::Webhook, _) => json!({"type": "heartbeat", "at": moment(now)}),
+        _ => json!({"type": "heartbeat", "at": moment(now)}),
     };
     let body = body.to_string();
-    let headers = match (destination.kind, destination.secret.as_deref()) {
+    let headers = match (destination.kind, secret) {
+        (ChannelType::PagerDuty, _) => Vec::new(),
         (ChannelType::Webhook, secret) => webhook::headers(secret.unwrap_or_default(), id, now / 1000, &body),
         (_, secret) => Vec::from_iter(secret.map(|token| ("authorization", format!("Bearer {token}")))),
     };
@@ -139,5 +156,16 @@ pub(crate) fn compose(
         ChannelType::Alertmanager => alertmanager::url(&destination.url),
         _ => destination.url.clone(),
     };
-    HttpMessage { url, headers, body }
+    HttpMessage { url, headers, body, next_body }
+}
+
+pub(crate) fn letter(notifications: &[QueuedNotification], public_url: &str, now: i64) -> Letter {
+    letter::letter(&summary::parts(notifications, public_url, now))
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
 }

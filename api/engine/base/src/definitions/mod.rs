@@ -51,9 +51,11 @@ impl<T: StoredDefinition> DefinitionSet for BTreeMap<String, T> {
     }
 }
 
+type Decoder = Box<dyn Fn(&mut DefinitionRows) -> Result<Arc<dyn Any + Send + Sync>> + Send + Sync>;
+
 struct RegisteredSet {
     id: TypeId,
-    decode: fn(&mut DefinitionRows) -> Result<Arc<dyn Any + Send + Sync>>,
+    decode: Decoder,
     check_edit: fn(&Definitions, &Definitions) -> Result<()>,
 }
 
@@ -66,9 +68,14 @@ impl DefinitionKinds {
     }
 
     pub fn add_set<S: DefinitionSet>(&mut self) {
+        self.add_completed_set::<S>(|stored| stored);
+    }
+
+    /// `complete` adds to what is stored, such as what weir.yaml defines.
+    pub fn add_completed_set<S: DefinitionSet>(&mut self, complete: impl Fn(S) -> S + Send + Sync + 'static) {
         self.0.push(RegisteredSet {
             id: TypeId::of::<S>(),
-            decode: |rows| Ok(Arc::new(S::decode(rows)?)),
+            decode: Box::new(move |rows| Ok(Arc::new(complete(S::decode(rows)?)))),
             check_edit: |before, after| S::check_edit(before.set(), after.set()),
         });
     }

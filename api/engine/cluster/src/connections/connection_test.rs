@@ -20,7 +20,7 @@ pub(crate) async fn run_connection_test(
 ) -> Result<ConnectionTest, String> {
     use TestStepName::*;
     let (found, unknown) = resolve_hosts(config.addresses()).await;
-    let client = Client::new(&found, config.security()?, Arc::new(|_, _, _| {}));
+    let client = Client::new(&found, config.security()?.fixed(), Arc::new(|_, _, _| {}));
     let mut test = ConnectionTest {
         passed: false,
         steps: Vec::new(),
@@ -30,17 +30,27 @@ pub(crate) async fn run_connection_test(
         notices,
     };
     let unknown = (!unknown.is_empty()).then(|| format!("No address is known for {}.", listed(unknown)));
+    let credentials = config.login.as_ref().and_then(|login| match (&login.aws, &login.kerberos) {
+        (Some(_), _) => Some("AWS gave credentials."),
+        (_, Some(_)) => Some("Kerberos gave a ticket for the broker."),
+        _ => None,
+    });
     let mut reached = String::new();
+    let mut has_asked_for_credentials = true;
     let failure;
     if found.is_empty() {
         failure = unknown.clone().map(|detail| (Name, detail));
     } else {
         match client.metadata_of(&[], &Budget::new(STEP_TIMEOUT)).await {
-            Err(cause) => failure = Some((failed_step(&cause), sentence(cause))),
+            Err(cause) => {
+                has_asked_for_credentials =
+                    !matches!(&cause, Error::Link { fault, .. } if matches!(**fault, Fault::Mechanism(_)));
+                failure = Some((failed_step(&cause, credentials.is_some()), sentence(cause)));
+            }
             Ok(metadata) => {
                 let budget = Budget::new(STEP_TIMEOUT);
-                let unreachable: Vec<_> =
-                    client.probe_brokers(&budget).await.into_values().filter_map(Result::err).collect();
+                let probes = client.probe_brokers(&budget).await;
+                let unreachable = Vec::from_iter(probes.values().filter_map(|probe| probe.as_ref().err()));
                 failure =
                     (!unreachable.is_empty()).then(|| (AdvertisedAddresses, sentence(listed(unreachable))));
                 reached = format!(
@@ -49,8 +59,12 @@ pub(crate) async fn run_connection_test(
                     listed(metadata.brokers.iter().map(|broker| &broker.address))
                 );
                 test.kafka_id = metadata.cluster_id;
-                test.principal = Some(client.principal());
-                test.features = features(&client, &budget.step(STEP_TIMEOUT)).await;
+                // MSK judges by IAM policies, and its principal for Weir is not known here.
+                let is_aws = config.login.as_ref().is_some_and(|login| login.aws.is_some());
+                test.principal = (!is_aws).then(|| client.principal());
+                test.features =
+                    features(&client, probes.into_values().flatten().collect(), &budget.step(STEP_TIMEOUT))
+                        .await;
             }
         }
     }
@@ -58,11 +72,16 @@ pub(crate) async fn run_connection_test(
         (Name, Some(unknown.unwrap_or_else(|| "Every host has an address.".into()))),
         (Connection, Some("The port accepted a connection.".into())),
         (Tls, config.tls.as_ref().map(|_| "The connection is encrypted.".into())),
+        (Credentials, credentials.map(str::to_owned)),
         (Login, config.login.as_ref().map(|login| format!("Logged in by {}.", login.mechanism))),
         (AdvertisedAddresses, Some(reached)),
     ];
-    let steps = success_details.into_iter().map(|(name, passed)| {
+    let steps = success_details.into_iter().filter(|(name, passed)| *name != Credentials || passed.is_some());
+    let steps = steps.map(|(name, passed)| {
         let (outcome, detail) = match (&failure, passed) {
+            (Some((Login, _)), _) if name == Credentials && !has_asked_for_credentials => {
+                (TestOutcome::Skipped, "The broker refused the mechanism first.".into())
+            }
             (Some((failed, detail)), _) if *failed == name => (TestOutcome::Failed, detail.clone()),
             (Some((failed, _)), _) if *failed < name => {
                 (TestOutcome::Skipped, "An earlier step failed.".into())
@@ -88,11 +107,17 @@ async fn resolve_hosts(addresses: Vec<Address>) -> (Vec<Address>, Vec<String>) {
     )
 }
 
-fn failed_step(cause: &Error) -> TestStepName {
+fn failed_step(cause: &Error, has_credentials_step: bool) -> TestStepName {
     let Error::Link { fault, .. } = cause else { return TestStepName::Connection };
     match **fault {
         Fault::Tls | Fault::TlsFailed(_) => TestStepName::Tls,
-        Fault::Login(_) | Fault::SlowLogin | Fault::ClosedAfterHandshake => TestStepName::Login,
+        Fault::Credentials(_) | Fault::SlowCredentials if has_credentials_step => TestStepName::Credentials,
+        Fault::Credentials(_)
+        | Fault::SlowCredentials
+        | Fault::Mechanism(_)
+        | Fault::Login(_)
+        | Fault::SlowLogin
+        | Fault::ClosedAfterHandshake => TestStepName::Login,
         _ => TestStepName::Connection,
     }
 }

@@ -1,12 +1,14 @@
-//! Works out which features Kafka's ACLs allow Weir's principal. docs/kafka-acls.md has the same table.
+//! Works out which features Kafka's ACLs allow Weir's principal, and the brokers offer. docs/kafka-acls.md has the same table.
 
 use Requirement::*;
+use weir_base::wording::sentence;
 use weir_model::acls::AclOperation::*;
 use weir_model::acls::AclOperation::{self};
 use weir_model::connections::{Allowance, FeatureAccess};
-use weir_protocol::{Budget, Client, Error, Result, Rights, TakeOutcome};
+use weir_protocol::{Budget, Client, Error, OptionalApi, Result, Rights, TakeOutcome, Versions};
 
 use crate::acl_codes::operation_code;
+use crate::capabilities::not_offered;
 
 const MAX_GROUPS_PER_BROKER: usize = 500;
 const TRANSACTION_LOG: &str = "__transaction_state";
@@ -19,29 +21,67 @@ enum Requirement {
     Creation,
     EveryTransaction,
     TransactionLog,
+    Offered(&'static [OptionalApi]),
 }
 
 const FEATURES: [(&str, &[Requirement]); 20] = [
     ("See topics", &[OnTopics(Describe)]),
-    ("See topics' settings", &[OnTopics(DescribeConfigs)]),
+    ("See topics' settings", &[OnTopics(DescribeConfigs), Offered(&[OptionalApi::DescribeConfigs])]),
     ("Browse records", &[OnTopics(Read)]),
-    ("Produce records", &[OnTopics(Write)]),
-    ("Change topics' settings", &[OnTopics(AlterConfigs)]),
-    ("Create topics", &[Creation]),
-    ("Add partitions", &[OnTopics(Alter)]),
-    ("Truncate topics", &[OnTopics(Delete), OnTopics(DescribeConfigs)]),
-    ("Delete topics", &[OnTopics(Delete)]),
+    ("Produce records", &[OnTopics(Write), Offered(&[OptionalApi::Produce, OptionalApi::InitProducerId])]),
+    (
+        "Change topics' settings",
+        &[
+            OnTopics(AlterConfigs),
+            Offered(&[OptionalApi::DescribeConfigs, OptionalApi::IncrementalAlterConfigs]),
+        ],
+    ),
+    ("Create topics", &[Creation, Offered(&[OptionalApi::CreateTopics])]),
+    ("Add partitions", &[OnTopics(Alter), Offered(&[OptionalApi::CreatePartitions])]),
+    (
+        "Truncate topics",
+        &[
+            OnTopics(Delete),
+            OnTopics(DescribeConfigs),
+            Offered(&[OptionalApi::DeleteRecords, OptionalApi::DescribeConfigs]),
+        ],
+    ),
+    ("Delete topics", &[OnTopics(Delete), Offered(&[OptionalApi::DeleteTopics])]),
     ("See groups and lag", &[OnGroups(Describe)]),
-    ("Reset offsets", &[OnGroups(Read), OnTopics(Read)]),
-    ("Remove members", &[OnGroups(Read)]),
-    ("Delete groups", &[OnGroups(Delete)]),
-    ("See sizes on disk and the quorum", &[OnCluster(Describe)]),
-    ("See ACLs", &[OnCluster(Describe)]),
-    ("See brokers' settings", &[OnCluster(DescribeConfigs)]),
-    ("Change ACLs", &[OnCluster(Alter)]),
-    ("See every transaction", &[EveryTransaction, TransactionLog]),
-    ("Find hanging transactions", &[EveryTransaction, TransactionLog, OnTopics(Read), OnCluster(Describe)]),
-    ("Abort hanging transactions", &[EveryTransaction, TransactionLog, OnTopics(Read), OnCluster(Alter)]),
+    ("Reset offsets", &[OnGroups(Read), OnTopics(Read), Offered(&[OptionalApi::OffsetCommit])]),
+    ("Remove members", &[OnGroups(Read), Offered(&[OptionalApi::LeaveGroup])]),
+    ("Delete groups", &[OnGroups(Delete), Offered(&[OptionalApi::DeleteGroups])]),
+    ("See sizes on disk and the quorum", &[OnCluster(Describe), Offered(&[OptionalApi::DescribeLogDirs])]),
+    ("See ACLs", &[OnCluster(Describe), Offered(&[OptionalApi::DescribeAcls])]),
+    ("See brokers' settings", &[OnCluster(DescribeConfigs), Offered(&[OptionalApi::DescribeConfigs])]),
+    (
+        "Change ACLs",
+        &[
+            OnCluster(Alter),
+            Offered(&[OptionalApi::DescribeAcls, OptionalApi::CreateAcls, OptionalApi::DeleteAcls]),
+        ],
+    ),
+    ("See every transaction", &[EveryTransaction, TransactionLog, Offered(&[OptionalApi::ListTransactions])]),
+    (
+        "Find hanging transactions",
+        &[
+            EveryTransaction,
+            TransactionLog,
+            OnTopics(Read),
+            OnCluster(Describe),
+            Offered(&[OptionalApi::DescribeProducers]),
+        ],
+    ),
+    (
+        "Abort hanging transactions",
+        &[
+            EveryTransaction,
+            TransactionLog,
+            OnTopics(Read),
+            OnCluster(Alter),
+            Offered(&[OptionalApi::DescribeProducers, OptionalApi::WriteTxnMarkers]),
+        ],
+    ),
 ];
 
 /// What the brokers report about the principal's rights.
@@ -52,11 +92,12 @@ struct PrincipalRights {
     /// The result of describing a transactional id that does not exist.
     transaction: Result<()>,
     transaction_log: Result<()>,
+    brokers: Vec<Versions>,
 }
 
 type Verdict = (Allowance, String);
 
-pub(super) async fn features(client: &Client, budget: &Budget) -> Vec<FeatureAccess> {
+pub(super) async fn features(client: &Client, brokers: Vec<Versions>, budget: &Budget) -> Vec<FeatureAccess> {
     let unused_id = vec![weir_store::new_id().into()];
     let log = [TRANSACTION_LOG.into()];
     let (cluster, topics, groups, transactions, log) = tokio::join!(
@@ -68,13 +109,17 @@ pub(super) async fn features(client: &Client, budget: &Budget) -> Vec<FeatureAcc
     );
     let transaction = transactions.into_values().next().unwrap_or(Err(Error::LeftOut)).map(drop);
     let log = log.and_then(|mut log| log.topics.take_outcome(TRANSACTION_LOG));
-    let rights = PrincipalRights { cluster, topics, groups, transaction, transaction_log: log.map(drop) };
+    let rights =
+        PrincipalRights { cluster, topics, groups, transaction, transaction_log: log.map(drop), brokers };
     let features = FEATURES.map(|(feature, needs)| {
         let verdicts: Vec<_> = needs.iter().map(|requirement| rights.check(*requirement)).collect();
         let mut worst_first = [Allowance::None, Allowance::Unknown, Allowance::Some].into_iter();
         let worst = worst_first.find(|worst| verdicts.iter().any(|(allowed, _)| allowed == worst));
         let allowed = worst.unwrap_or(Allowance::All);
-        let deciding = verdicts.into_iter().filter(|verdict| verdict.0 == allowed).map(|(_, detail)| detail);
+        let deciding = verdicts
+            .into_iter()
+            .filter(|verdict| verdict.0 == allowed && !verdict.1.is_empty())
+            .map(|(_, detail)| detail);
         FeatureAccess { feature: feature.to_owned(), allowed, detail: Vec::from_iter(deciding).join("; ") }
     });
     features.into()
@@ -91,9 +136,13 @@ impl PrincipalRights {
                 _ => self.check(OnTopics(Create)),
             },
             EveryTransaction if matches!(self.transaction, Err(Error::Unsupported { .. })) => {
-                (Allowance::None, "It needs Kafka 3.0".into())
+                (Allowance::None, "It needs DescribeTransactions, which came with Kafka 3.0".into())
             }
             EveryTransaction => verdict_from_probe(&self.transaction, "every transactional id"),
+            Offered(apis) => match not_offered(apis, self.brokers.iter()) {
+                Some(cause) => (Allowance::None, sentence(cause).trim_end_matches('.').to_owned()),
+                None => (Allowance::All, String::new()),
+            },
             TransactionLog => verdict_from_probe(&self.transaction_log, TRANSACTION_LOG),
         }
     }

@@ -47,16 +47,8 @@ pub(super) fn read_tls_files(
     Ok(TlsMaterial { trusted, own_chain: own.certificates, key })
 }
 
-/// Returns `kept` if `file` only asks to keep what is already stored.
-pub fn read_trusted_certificates(
-    file: &KeyFile,
-    folder: &Path,
-    kept: Option<&[Der]>,
-) -> Result<Vec<Der>, String> {
-    match bytes_of(file, folder)? {
-        Some(bytes) => KeyMaterial::trusted(&bytes, text_of(&file.password)),
-        None => kept.map(Vec::from).ok_or("none is stored".into()),
-    }
+pub fn read_trusted_certificates(file: &KeyFile, folder: &Path) -> Result<Vec<Der>, String> {
+    KeyMaterial::trusted(&bytes_of(file, folder)?.ok_or("none is stored")?, text_of(&file.password))
 }
 
 /// Stored certificates as an answer shows them.
@@ -68,7 +60,7 @@ pub(super) fn present_certificates(certificates: &[Der]) -> Option<KeyFile> {
 }
 
 /// Returns `None` if `file` only asks to keep what is already stored.
-fn bytes_of(file: &KeyFile, folder: &Path) -> Result<Option<Vec<u8>>, String> {
+pub(super) fn bytes_of(file: &KeyFile, folder: &Path) -> Result<Option<Vec<u8>>, String> {
     match (&file.text, &file.base64, &file.file) {
         (Some(Secret(text)), None, None) => Ok(Some(text.clone().into_bytes())),
         (None, Some(Secret(encoded)), None) => BASE64_STANDARD

@@ -1,34 +1,37 @@
 //! A cluster's connection settings: reading what users write, storing it, and building the client's TLS and
 //! SASL setup from it.
 
+mod aws;
 mod connection_test;
 mod features;
 mod jaas;
+mod kerberos;
 mod key_files;
+mod login;
 mod oauth;
 mod properties;
+mod renewal;
 mod resolve;
 mod resolve_service;
+mod rotation;
 mod sealed;
 mod service_config;
 mod service_connection;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
-use weir_base::web::HttpClient;
-use weir_model::connections::{Connection, SaslMechanism, SaslSettings, TlsSettings, TlsVerification};
-use weir_protocol::{Address, Der, Identity, Login, Scram, ScramHash, Security, Tls, Verification};
+use weir_model::connections::{Connection, TlsSettings, TlsVerification};
+use weir_protocol::{Address, Der, Identity, Security, Tls, Verification};
 
 pub(crate) use self::connection_test::run_connection_test;
 use self::key_files::present_certificates;
 pub use self::key_files::read_trusted_certificates;
-use self::oauth::{ClientCredentials, OAuthClient};
+use self::login::SaslConfig;
 pub use self::properties::read_properties;
 pub use self::resolve::resolve;
 pub(crate) use self::resolve::resolve_with_stored;
-pub use self::resolve_service::resolve_service;
+pub use self::resolve_service::{resolve_service, resolve_service_with_stored};
+pub use self::rotation::FromFiles;
+use self::rotation::Rereader;
 pub(crate) use self::sealed::SealedConnection;
 pub use self::sealed::SealedService;
 pub use self::service_config::{ServiceConfig, ServiceKind};
@@ -45,6 +48,8 @@ pub struct ConnectionConfig {
     registry: Option<ServiceEndpoint>,
     #[serde(skip)]
     secrets: Secrets,
+    #[serde(skip)]
+    rereader: Rereader<Self>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -54,15 +59,6 @@ struct TlsConfig {
     own_chain: Vec<Der>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct SaslConfig {
-    mechanism: String,
-    username: String,
-    token_url: Option<String>,
-    scope: Option<String>,
-    extensions: BTreeMap<String, String>,
-}
-
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Secrets {
     key: Option<Der>,
@@ -70,6 +66,11 @@ struct Secrets {
     registry_password: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     registry_key: Option<Der>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    keytab: Option<Vec<u8>>,
+    /// The settings as they were saved through the API, if they name files that are to be read again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    written: Option<Connection>,
 }
 
 impl ConnectionConfig {
@@ -91,30 +92,8 @@ impl ConnectionConfig {
                 self.secrets.key.clone().map(|key| Identity { chain: tls.own_chain.clone(), key }),
             )
         });
-        let login = self.login.as_ref().map(|login| {
-            let username = login.username.clone();
-            let password = self.secrets.password.clone().unwrap_or_default();
-            Ok::<_, String>(
-                match SaslMechanism::parse(&login.mechanism).ok_or("the stored mechanism is not known")? {
-                    SaslMechanism::Plain => Login::Plain { username, password },
-                    SaslMechanism::ScramSha256 => {
-                        Login::Scram(Scram::new(ScramHash::Sha256, username, password))
-                    }
-                    SaslMechanism::ScramSha512 => {
-                        Login::Scram(Scram::new(ScramHash::Sha512, username, password))
-                    }
-                    SaslMechanism::OAuthBearer => {
-                        let token_url = login.token_url.clone().unwrap_or_default();
-                        let trusted = self.tls.as_ref().map(|tls| &tls.trusted[..]).unwrap_or_default();
-                        let web = HttpClient::for_url(&token_url, trusted, None)?;
-                        let scope = login.scope.clone();
-                        let client = OAuthClient { token_url, id: username, secret: password, scope };
-                        let tokens = ClientCredentials::new(client, web);
-                        Login::Bearer { tokens: Arc::new(tokens), extensions: login.extensions.clone() }
-                    }
-                },
-            )
-        });
+        let trusted = self.tls.as_ref().map(|tls| &tls.trusted[..]).unwrap_or_default();
+        let login = self.login.as_ref().map(|login| login.login(&self.secrets, &self.addresses(), trusted));
         Ok(Security { tls: tls.transpose()?, login: login.transpose()?, unusable: None })
     }
 
@@ -122,13 +101,17 @@ impl ConnectionConfig {
         let secrets = ServiceSecrets {
             password: self.secrets.registry_password.clone(),
             key: self.secrets.registry_key.clone(),
+            written: None,
         };
-        Some(ServiceConfig { endpoint: self.registry.clone()?, secrets })
+        Some(ServiceConfig::new(self.registry.clone()?, secrets))
     }
 
     /// The error is a sentence fragment.
     pub(crate) fn registry(&self) -> Result<Option<ServiceConnection>, String> {
-        self.registry_config().as_ref().map(ServiceConfig::connection).transpose()
+        let Some(ServiceEndpoint { url, .. }) = &self.registry else { return Ok(None) };
+        let access =
+            self.rotating(|config| config.registry_config().ok_or("there is no registry")?.access())?;
+        Ok(Some(ServiceConnection::new(url, access)))
     }
 
     /// The settings as the API shows them, without secrets.
@@ -139,21 +122,10 @@ impl ConnectionConfig {
             keystore: present_certificates(tls.own_chain.get(..1).unwrap_or_default()),
             ..TlsSettings::default()
         });
-        let sasl =
-            self.login.clone().map(|SaslConfig { mechanism, username, token_url, scope, extensions }| {
-                SaslSettings {
-                    mechanism: SaslMechanism::parse(&mechanism),
-                    username: Some(username),
-                    password: None,
-                    token_url,
-                    scope,
-                    extensions: Some(extensions).filter(|extensions| !extensions.is_empty()),
-                }
-            });
         Connection {
             bootstrap: Some(self.bootstrap.clone()),
             tls,
-            sasl,
+            sasl: self.login.as_ref().map(SaslConfig::present),
             schema_registry: self.registry.as_ref().map(ServiceEndpoint::present),
             ..Connection::default()
         }
@@ -161,27 +133,18 @@ impl ConnectionConfig {
 
     /// Each setting as text for the audit log, without secrets.
     pub(crate) fn described(&self) -> [(&'static str, Option<String>); 6] {
-        let Connection { tls, sasl, .. } = self.present();
-        let TlsSettings { verification, truststore, keystore, .. } = tls.unwrap_or_default();
-        let login = sasl.map(|sasl| {
-            let words = [
-                sasl.mechanism.map(|mechanism| mechanism.as_str().to_owned()),
-                sasl.username,
-                sasl.token_url,
-            ];
-            words.into_iter().flatten().collect::<Vec<_>>().join(" ")
-        });
+        let TlsSettings { verification, truststore, keystore, .. } = self.present().tls.unwrap_or_default();
         [
             ("bootstrap", Some(self.bootstrap.join(", "))),
             ("TLS verification", verification.map(|verification| verification.as_str().to_owned())),
             ("trusted", truststore.and_then(|file| file.stored)),
             ("own certificate", keystore.and_then(|file| file.stored)),
-            ("login", login),
+            ("login", self.login.as_ref().map(SaslConfig::described)),
             ("schema registry", self.registry.as_ref().map(ServiceEndpoint::summary)),
         ]
     }
 
     pub(crate) fn has_same_secrets(&self, other: &Self) -> bool {
-        self.secrets == other.secrets
+        Secrets { written: other.secrets.written.clone(), ..self.secrets.clone() } == other.secrets
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
-use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use weir_base::opaque::unverified_jwt_claims;
@@ -13,10 +12,8 @@ use weir_base::time::{between, now_ms};
 use weir_base::web::{HttpClient, web_address};
 use weir_protocol::TokenSource;
 
-const DEFAULT_LIFETIME: Duration = Duration::from_mins(5);
-const MAX_LIFETIME: Duration = Duration::from_hours(24);
-/// Without this, every connection in a sampling pass would call a token endpoint that is down.
-const FAILURE_BACKOFF: Duration = Duration::from_secs(1);
+use super::renewal::{FAILURE_BACKOFF, Issuer, Renewing};
+
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
 const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'*');
 
@@ -25,23 +22,11 @@ pub(super) struct OAuthClient {
     pub id: String,
     pub secret: String,
     pub scope: Option<String>,
+    /// The client of the token endpoint.
+    pub web: HttpClient,
 }
 
-pub(super) struct ClientCredentials {
-    client: OAuthClient,
-    web: HttpClient,
-    cached: Mutex<Option<CachedToken>>,
-    /// It is locked while a token is being fetched, and holds the last failure.
-    fetching: tokio::sync::Mutex<Option<(Instant, String)>>,
-}
-
-#[derive(Clone)]
-struct CachedToken {
-    token: String,
-    renew_at: Instant,
-    /// This is a little before the token expires, so that a login with it outlasts the request that follows.
-    usable_until: Instant,
-}
+pub(super) type ClientCredentials = Renewing<OAuthClient>;
 
 pub(super) fn check_token_url(url: &str) -> Result<(), &'static str> {
     match web_address(url) {
@@ -50,28 +35,11 @@ pub(super) fn check_token_url(url: &str) -> Result<(), &'static str> {
     }
 }
 
-impl ClientCredentials {
-    /// `web` is the client of the token endpoint.
-    pub fn new(client: OAuthClient, web: HttpClient) -> Self {
-        Self { client, web, cached: Mutex::default(), fetching: Default::default() }
-    }
+impl Issuer for OAuthClient {
+    type Issued = String;
 
-    async fn renew(self: Arc<Self>) -> Result<String, String> {
-        let mut failure = self.fetching.lock().await;
-        if let Some(cached) = self.cached.lock().clone().filter(|cached| Instant::now() < cached.renew_at) {
-            return Ok(cached.token);
-        }
-        if let Some((_, cause)) = failure.as_ref().filter(|(at, _)| at.elapsed() < FAILURE_BACKOFF) {
-            return Err(cause.clone());
-        }
-        let cached =
-            self.fetch().await.inspect_err(|cause| *failure = Some((Instant::now(), cause.clone())))?;
-        Ok(self.cached.lock().insert(cached).token.clone())
-    }
-
-    async fn fetch(&self) -> Result<CachedToken, String> {
-        let requested_at = Instant::now();
-        let OAuthClient { id, secret, .. } = &self.client;
+    async fn issue(&self) -> Result<(String, Option<Duration>), String> {
+        let Self { id, secret, .. } = self;
         let encoded = [id, secret].map(|text| utf8_percent_encode(text, UNRESERVED).to_string());
         let mut response = self.request_with_retries(id, secret).await?;
         // Kafka's Java client sends credentials unencoded. The standard and some endpoints require encoding.
@@ -100,15 +68,11 @@ impl ClientCredentials {
             let now = now_ms();
             (expires_at >= now).then(|| between(now, expires_at))
         });
-        let lifetime =
-            from_response.into_iter().chain(from_claims).min().unwrap_or(DEFAULT_LIFETIME).min(MAX_LIFETIME);
-        Ok(CachedToken {
-            token: token.to_owned(),
-            renew_at: requested_at + lifetime / 2,
-            usable_until: requested_at + lifetime / 5 * 4,
-        })
+        Ok((token.to_owned(), from_response.into_iter().chain(from_claims).min()))
     }
+}
 
+impl OAuthClient {
     /// A connection may be waiting for this token, and should not fail because of one transient error.
     async fn request_with_retries(&self, id: &str, secret: &str) -> Result<(u16, Value), String> {
         for delay in RETRY_DELAYS {
@@ -124,9 +88,9 @@ impl ClientCredentials {
     }
 
     async fn request_once(&self, id: &str, secret: &str) -> Result<(u16, Value), String> {
-        let scope = self.client.scope.as_deref().map(|scope| ("scope", scope));
+        let scope = self.scope.as_deref().map(|scope| ("scope", scope));
         let form: Vec<_> = [("grant_type", "client_credentials")].into_iter().chain(scope).collect();
-        let request = self.web.0.post(&self.client.token_url).basic_auth(id, Some(secret));
+        let request = self.web.0.post(&self.token_url).basic_auth(id, Some(secret));
         let response = self.web.send(request.header("Accept", "application/json").form(&form).build()).await;
         let response = response.map_err(|cause| format!("the token endpoint can't be reached ({cause})"))?;
         Ok((response.status().as_u16(), serde_json::from_slice(response.body()).unwrap_or_default()))
@@ -134,30 +98,18 @@ impl ClientCredentials {
 }
 
 impl TokenSource for ClientCredentials {
-    /// Renewal runs in its own task, so it continues past the deadline of the call that started it.
-    fn token(self: Arc<Self>) -> BoxFuture<'static, Result<String, String>> {
-        let cached = self.cached.lock().clone();
-        let now = Instant::now();
-        let renewal =
-            cached.as_ref().is_none_or(|cached| now >= cached.renew_at).then(|| tokio::spawn(self.renew()));
-        Box::pin(async move {
-            match (cached.filter(|cached| now < cached.usable_until), renewal) {
-                (Some(cached), _) => Ok(cached.token),
-                (None, Some(renewal)) => renewal.await.map_err(|error| error.to_string())?,
-                (None, None) => Err("there is no token".into()),
-            }
-        })
+    fn token(self: Arc<Self>, _host: &str) -> BoxFuture<'static, Result<String, String>> {
+        Box::pin(self.current())
     }
 
     fn forget(&self, token: &str) {
-        self.cached.lock().take_if(|cached| cached.token == token);
+        self.forget_if(|cached| cached == token);
     }
 
     fn subject(&self) -> String {
-        let named =
-            self.cached.lock().as_ref().and_then(|cached| {
-                Some(unverified_jwt_claims(&cached.token)?.get("sub")?.as_str()?.to_owned())
-            });
-        named.unwrap_or_else(|| self.client.id.clone())
+        let named = self
+            .latest()
+            .and_then(|token| Some(unverified_jwt_claims(&token)?.get("sub")?.as_str()?.to_owned()));
+        named.unwrap_or_else(|| self.issuer.id.clone())
     }
 }

@@ -5,25 +5,36 @@ use std::path::Path;
 use weir_base::files;
 use weir_base::web::is_https;
 use weir_model::connections::{
-    Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
+    AwsSettings, Connection, KerberosSettings, KeyFile, SaslSettings, TlsSettings, TlsVerification,
 };
 use weir_model::{Notice, Secret};
 use weir_protocol::Address;
 
 use super::key_files::{TlsMaterial, read_tls_files};
-use super::oauth::check_token_url;
-use super::resolve_service::resolve_service;
+use super::resolve_service::{give_again, resolve_service_for};
+use super::rotation::{Occasion, Rereader, connection_to_follow};
 use super::{ConnectionConfig, SaslConfig, Secrets, ServiceKind, TlsConfig, properties};
 
 const MAX_BOOTSTRAP_ADDRESSES: usize = 100;
 
 /// Relative paths start from `folder`. The error is a sentence fragment that starts with the field's name.
 pub fn resolve(written: Connection, folder: &Path) -> Result<(ConnectionConfig, Vec<Notice>), String> {
-    resolve_with_stored(written, folder, None)
+    resolve_for(Occasion::Saving, written, folder, None)
 }
 
-/// Fills in what `written` leaves out from the `stored` config, where that is safe.
+/// For settings that are to be stored. What `written` leaves out comes from the `stored` config, where that is safe.
 pub(crate) fn resolve_with_stored(
+    written: Connection,
+    stored: Option<&ConnectionConfig>,
+) -> Result<(ConnectionConfig, Vec<Notice>), String> {
+    let (mut config, notices) = resolve_for(Occasion::Saving, written.clone(), Path::new(""), stored)?;
+    config.secrets.written =
+        connection_to_follow(written, stored.and_then(|stored| stored.secrets.written.as_ref()));
+    Ok((config, notices))
+}
+
+pub(super) fn resolve_for(
+    occasion: Occasion,
     written: Connection,
     folder: &Path,
     stored: Option<&ConnectionConfig>,
@@ -45,12 +56,13 @@ pub(crate) fn resolve_with_stored(
         return Err(format!("bootstrap: give from 1 to {MAX_BOOTSTRAP_ADDRESSES} brokers, as HOST:PORT"));
     }
     let (tls, key) = tls.map(|tls| resolve_tls(tls, folder, stored)).transpose()?.unzip();
-    let (login, password) = sasl.map(resolve_login).transpose()?.unzip();
+    let login = sasl.map(|sasl| SaslConfig::resolve(sasl, folder)).transpose();
+    let (login, of_login) = login.map_err(|cause| format!("sasl.{cause}"))?.unzip();
     let stored_registry = stored.and_then(ConnectionConfig::registry_config);
     let resolved = match schema_registry {
-        Some(written) => resolve_service(written, folder, stored_registry.as_ref()).map(Some),
+        Some(written) => resolve_service_for(occasion, written, folder, stored_registry.as_ref()).map(Some),
         None => Ok(in_properties.and_then(|written| {
-            resolve_service(written, folder, stored_registry.as_ref())
+            resolve_service_for(occasion, written, folder, stored_registry.as_ref())
                 .map_err(|cause| notices.push(properties::registry_not_used(&cause)))
                 .ok()
         })),
@@ -60,18 +72,19 @@ pub(crate) fn resolve_with_stored(
     let of_registry = of_registry.unwrap_or_default();
     let secrets = Secrets {
         key: key.flatten(),
-        password: password.flatten(),
         registry_password: of_registry.password,
         registry_key: of_registry.key,
+        ..of_login.unwrap_or_default()
     };
-    let mut config = ConnectionConfig { bootstrap, tls, login, registry, secrets };
-    config.reuse_stored_secrets(stored)?;
+    let mut config =
+        ConnectionConfig { bootstrap, tls, login, registry, secrets, rereader: Rereader::default() };
+    config.reuse_stored_secrets(occasion, stored)?;
     config.security().map_err(|cause| format!("tls: {cause}"))?;
     config.add_security_notices(&mut notices);
     Ok((config, notices))
 }
 
-fn with_properties(
+pub(super) fn with_properties(
     written: Connection,
     folder: &Path,
     notices: &mut Vec<Notice>,
@@ -120,6 +133,22 @@ fn with_properties(
         token_url: explicit.token_url.or(base.token_url),
         scope: explicit.scope.or(base.scope),
         extensions: explicit.extensions.or(base.extensions),
+        aws: merged(explicit.aws, base.aws, |explicit, base| AwsSettings {
+            region: explicit.region.or(base.region),
+            profile: explicit.profile.or(base.profile),
+            role_arn: explicit.role_arn.or(base.role_arn),
+            role_session_name: explicit.role_session_name.or(base.role_session_name),
+            external_id: explicit.external_id.or(base.external_id),
+            sts_region: explicit.sts_region.or(base.sts_region),
+        }),
+        kerberos: merged(explicit.kerberos, base.kerberos, |explicit, base| KerberosSettings {
+            ticket_cache: explicit
+                .ticket_cache
+                .clone()
+                .or(base.ticket_cache.filter(|_| explicit.keytab.is_none())),
+            keytab: file(explicit.keytab, base.keytab.filter(|_| explicit.ticket_cache.is_none())),
+            service_name: explicit.service_name.or(base.service_name),
+        }),
     });
     Ok(Connection {
         bootstrap: written.bootstrap.or(base.bootstrap),
@@ -130,7 +159,7 @@ fn with_properties(
     })
 }
 
-fn only_keeps_stored(file: &KeyFile) -> bool {
+pub(super) fn only_keeps_stored(file: &KeyFile) -> bool {
     file.stored.is_some() && file.text.is_none() && file.base64.is_none() && file.file.is_none()
 }
 
@@ -159,87 +188,38 @@ fn resolve_tls(
     Ok((TlsConfig { verification, trusted, own_chain }, key))
 }
 
-fn resolve_login(sasl: SaslSettings) -> Result<(SaslConfig, Option<String>), String> {
-    let given =
-        |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
-    let mechanism = sasl.mechanism.ok_or("sasl.mechanism: it is needed")?;
-    let token_url = given(sasl.token_url);
-    let extensions = sasl.extensions.unwrap_or_default();
-    match &token_url {
-        None if mechanism == SaslMechanism::OAuthBearer => {
-            return Err("sasl.token_url: OAUTHBEARER needs the token endpoint".into());
-        }
-        Some(_) if mechanism != SaslMechanism::OAuthBearer => {
-            return Err("sasl.token_url: only OAUTHBEARER takes one".into());
-        }
-        Some(url) => check_token_url(url).map_err(|cause| format!("sasl.token_url: {cause}"))?,
-        None => {}
-    }
-    let is_valid = |(name, value): (&String, &String)| {
-        name != "auth"
-            && !name.is_empty()
-            && name.bytes().all(|byte| byte.is_ascii_alphabetic())
-            && !value.contains(char::is_control)
-    };
-    if !extensions.iter().all(is_valid) {
-        return Err("sasl.extensions: a name must be letters, and a value printable".into());
-    }
-    let username = given(sasl.username)
-        .filter(|name| !name.contains('\0'))
-        .ok_or("sasl.username: it is needed (for OAUTHBEARER, the client's id)")?;
-    let login = SaslConfig {
-        mechanism: mechanism.as_str().to_owned(),
-        username,
-        token_url,
-        scope: given(sasl.scope),
-        extensions,
-    };
-    Ok((login, sasl.password.map(|password| password.0).filter(|password| !password.is_empty())))
-}
-
 impl ConnectionConfig {
-    fn reuse_stored_secrets(&mut self, stored: Option<&ConnectionConfig>) -> Result<(), String> {
-        let change = stored.and_then(|stored| self.destination_change(stored));
-        let missing_secret = |field: &str, is_stored: bool| match change.filter(|_| is_stored) {
-            Some(change) => {
-                format!("{field}: give it again, since {change}. A stored secret is never sent anywhere new")
-            }
-            None => format!("{field}: it is needed"),
-        };
-        if self.login.is_some() && self.secrets.password.is_none() {
-            let kept = stored.and_then(|stored| stored.secrets.password.clone());
-            self.secrets.password = Some(
-                kept.clone()
-                    .filter(|_| change.is_none())
-                    .ok_or_else(|| missing_secret("sasl.password", kept.is_some()))?,
-            );
+    fn reuse_stored_secrets(
+        &mut self,
+        occasion: Occasion,
+        stored: Option<&ConnectionConfig>,
+    ) -> Result<(), String> {
+        let change = stored.and_then(|stored| self.destination_change(occasion, stored));
+        let kept = stored.map(|stored| stored.secrets.clone()).unwrap_or_default();
+        if self.login.as_ref().is_some_and(SaslConfig::needs_password) && self.secrets.password.is_none() {
+            self.secrets.password = Some(reused("sasl.password", kept.password, change)?);
         }
-        if let Some(chain) = self
-            .tls
-            .as_ref()
-            .map(|tls| &tls.own_chain)
-            .filter(|chain| !chain.is_empty() && self.secrets.key.is_none())
-        {
-            let is_same =
-                |stored: &&ConnectionConfig| stored.tls.as_ref().is_some_and(|tls| tls.own_chain == *chain);
-            let kept = stored.filter(is_same).and_then(|stored| stored.secrets.key.clone());
-            let field = if kept.is_some() { "tls.keystore" } else { "tls.key" };
-            self.secrets.key = Some(
-                kept.clone()
-                    .filter(|_| change.is_none())
-                    .ok_or_else(|| missing_secret(field, kept.is_some()))?,
-            );
+        if self.login.as_ref().is_some_and(SaslConfig::needs_keytab) && self.secrets.keytab.is_none() {
+            self.secrets.keytab = Some(reused("sasl.kerberos.keytab", kept.keytab, change)?);
+        }
+        let chain_of = |config: &ConnectionConfig| config.tls.as_ref().map(|tls| tls.own_chain.clone());
+        if chain_of(self).is_some_and(|chain| !chain.is_empty()) && self.secrets.key.is_none() {
+            let key = kept.key.filter(|_| stored.and_then(chain_of) == chain_of(self));
+            self.secrets.key =
+                Some(reused(if key.is_some() { "tls.keystore" } else { "tls.key" }, key, change)?);
         }
         Ok(())
     }
 
     /// Describes the change, if there is one, that could send a stored secret to a different recipient.
-    fn destination_change(&self, stored: &ConnectionConfig) -> Option<&'static str> {
+    fn destination_change(&self, occasion: Occasion, stored: &ConnectionConfig) -> Option<&'static str> {
         let trust = |config: &ConnectionConfig| {
-            config.tls.as_ref().map(|tls| (tls.verification.clone(), tls.trusted.clone()))
+            config.tls.as_ref().map(|tls| {
+                (tls.verification.clone(), (occasion == Occasion::Saving).then(|| tls.trusted.clone()))
+            })
         };
         let account = |config: &ConnectionConfig| {
-            config.login.clone().map(|login| (login.mechanism, login.username, login.token_url))
+            config.login.clone().map(|login| (login.mechanism, login.username, login.token_url, login.aws))
         };
         if self.bootstrap.iter().any(|address| !stored.bootstrap.contains(address)) {
             Some("the address has changed")
@@ -259,8 +239,7 @@ impl ConnectionConfig {
                 "The brokers' certificates are not checked, so anyone on the way could pose as them.",
             ));
         }
-        let is_cleartext = |login: &SaslConfig| !login.mechanism.starts_with("SCRAM");
-        if self.tls.is_none() && self.login.as_ref().is_some_and(is_cleartext) {
+        if self.tls.is_none() && self.login.as_ref().is_some_and(SaslConfig::is_readable_without_tls) {
             notices.push(Notice::new(
                 "login_unencrypted",
                 "Without TLS, anyone on the way can read this login.",
@@ -276,5 +255,13 @@ impl ConnectionConfig {
                 "The token endpoint is not https, so anyone on the way can read the client's secret.",
             ));
         }
+    }
+}
+
+fn reused<T>(field: &str, stored: Option<T>, change: Option<&str>) -> Result<T, String> {
+    match (stored, change) {
+        (None, _) => Err(format!("{field}: it is needed")),
+        (Some(_), Some(change)) => Err(give_again(field, change)),
+        (Some(secret), None) => Ok(secret),
     }
 }

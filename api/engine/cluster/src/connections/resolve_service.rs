@@ -7,14 +7,31 @@ use weir_base::wording::quoted;
 use weir_model::connections::{ServiceSettings, TlsSettings};
 
 use super::key_files::{TlsMaterial, read_tls_files};
+use super::login::given;
 use super::oauth::check_token_url;
+use super::rotation::{Occasion, service_to_follow};
 use super::service_config::{
     EXTENSION_HEADERS, IDENTITY_POOL, LOGICAL_CLUSTER, ServiceConfig, ServiceEndpoint, ServiceSecrets,
 };
 
-/// Relative paths start from `folder`. Secrets that `written` leaves out come from `stored`, where that is safe.
-/// The error is a sentence fragment that starts with the field's name.
-pub fn resolve_service(
+/// Relative paths start from `folder`. The error is a sentence fragment that starts with the field's name.
+pub fn resolve_service(written: ServiceSettings, folder: &Path) -> Result<ServiceConfig, String> {
+    resolve_service_for(Occasion::Saving, written, folder, None)
+}
+
+/// For settings that are to be stored. Secrets that `written` leaves out come from `stored`, where that is safe.
+pub fn resolve_service_with_stored(
+    written: ServiceSettings,
+    stored: Option<&ServiceConfig>,
+) -> Result<ServiceConfig, String> {
+    let mut config = resolve_service_for(Occasion::Saving, written.clone(), Path::new(""), stored)?;
+    config.secrets.written =
+        service_to_follow(written, stored.and_then(|stored| stored.secrets.written.as_ref()));
+    Ok(config)
+}
+
+pub(super) fn resolve_service_for(
+    occasion: Occasion,
     written: ServiceSettings,
     folder: &Path,
     stored: Option<&ServiceConfig>,
@@ -41,8 +58,6 @@ pub fn resolve_service(
     if !own_chain.is_empty() && !is_https(&url) {
         return Err("keystore: mutual TLS needs an https URL".into());
     }
-    let given =
-        |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     let endpoint = ServiceEndpoint {
         url,
         username: username.filter(|name| !name.is_empty()),
@@ -55,16 +70,16 @@ pub fn resolve_service(
     check_login(&endpoint)?;
     let password = match password {
         Some(given) => Some(given.0).filter(|password| !password.is_empty()),
-        None => stored_password(&endpoint, stored)?,
+        None => stored_password(occasion, &endpoint, stored)?,
     };
     check_password(&endpoint, password.as_deref())?;
     let key = match key {
-        None if !endpoint.own_chain.is_empty() => Some(stored_key(&endpoint, stored)?),
+        None if !endpoint.own_chain.is_empty() => Some(stored_key(occasion, &endpoint, stored)?),
         given => given,
     };
-    let config = ServiceConfig { endpoint, secrets: ServiceSecrets { password, key } };
+    let config = ServiceConfig::new(endpoint, ServiceSecrets { password, key, written: None });
     let field = if config.secrets.key.is_some() { "keystore" } else { "truststore" };
-    config.connection().map_err(|cause| format!("{field}: {cause}"))?;
+    config.access().map_err(|cause| format!("{field}: {cause}"))?;
     Ok(config)
 }
 
@@ -115,6 +130,7 @@ fn check_password(endpoint: &ServiceEndpoint, password: Option<&str>) -> Result<
 }
 
 fn stored_password(
+    occasion: Occasion,
     endpoint: &ServiceEndpoint,
     stored: Option<&ServiceConfig>,
 ) -> Result<Option<String>, String> {
@@ -122,37 +138,47 @@ fn stored_password(
     let before = &stored.endpoint;
     let is_same_account = endpoint.username == before.username && endpoint.token_url == before.token_url;
     let account_change = (!is_same_account).then_some("the user name or the token endpoint has changed");
-    match server_change(endpoint, before).or(account_change) {
+    match server_change(occasion, endpoint, before).or(account_change) {
         Some(change) => Err(give_again("password", change)),
         None => Ok(stored.secrets.password.clone()),
     }
 }
 
-fn stored_key(endpoint: &ServiceEndpoint, stored: Option<&ServiceConfig>) -> Result<Vec<u8>, String> {
+fn stored_key(
+    occasion: Occasion,
+    endpoint: &ServiceEndpoint,
+    stored: Option<&ServiceConfig>,
+) -> Result<Vec<u8>, String> {
     let (before, key) = stored
         .filter(|stored| stored.endpoint.own_chain == endpoint.own_chain)
         .and_then(|stored| Some((&stored.endpoint, stored.secrets.key.clone()?)))
         .ok_or("key: it is needed, since the keystore has none")?;
     // Weir shows its certificate to the token endpoint too.
     let has_new_token_url = endpoint.token_url.is_some() && endpoint.token_url != before.token_url;
-    match server_change(endpoint, before).or(has_new_token_url.then_some("the token endpoint has changed")) {
+    match server_change(occasion, endpoint, before)
+        .or(has_new_token_url.then_some("the token endpoint has changed"))
+    {
         Some(change) => Err(give_again("keystore", change)),
         None => Ok(key),
     }
 }
 
 /// Describes the change, if there is one, after which another server could answer.
-fn server_change(endpoint: &ServiceEndpoint, before: &ServiceEndpoint) -> Option<&'static str> {
+fn server_change(
+    occasion: Occasion,
+    endpoint: &ServiceEndpoint,
+    before: &ServiceEndpoint,
+) -> Option<&'static str> {
     if endpoint.url != before.url {
         Some("the address has changed")
-    } else if endpoint.trusted != before.trusted {
+    } else if occasion == Occasion::Saving && endpoint.trusted != before.trusted {
         Some("whom Weir trusts at that address has changed")
     } else {
         None
     }
 }
 
-fn give_again(field: &str, change: &str) -> String {
+pub(super) fn give_again(field: &str, change: &str) -> String {
     format!("{field}: give it again, since {change}. A stored secret is never sent anywhere new")
 }
 
@@ -164,7 +190,7 @@ mod tests {
     use super::*;
 
     fn resolved(written: Value, stored: Option<&ServiceConfig>) -> Result<ServiceConfig, String> {
-        resolve_service(serde_json::from_value(written).unwrap(), Path::new(""), stored)
+        resolve_service_with_stored(serde_json::from_value(written).unwrap(), stored)
     }
 
     /// An OAuth client, with `changes` made to it.

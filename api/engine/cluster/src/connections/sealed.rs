@@ -76,11 +76,11 @@ impl SealedService {
     pub fn open(&self, sealer: &Sealer, cluster_id: &str, name: &str) -> Result<ServiceConfig, String> {
         let Some(ciphertext) = &self.secrets else { return Ok(self.without_secrets()) };
         let secrets = sealer.decrypt(&self.associated_data(cluster_id, name), ciphertext)?;
-        Ok(ServiceConfig { endpoint: self.endpoint.clone(), secrets })
+        Ok(ServiceConfig::new(self.endpoint.clone(), secrets))
     }
 
     pub fn without_secrets(&self) -> ServiceConfig {
-        ServiceConfig { endpoint: self.endpoint.clone(), secrets: ServiceSecrets::default() }
+        ServiceConfig::new(self.endpoint.clone(), ServiceSecrets::default())
     }
 
     pub fn contents(&self) -> VersionedContents {
@@ -143,7 +143,7 @@ mod tests {
     fn a_service_opens_only_in_its_cluster_under_its_name_and_at_its_url() {
         let sealer = Sealer(KeySource::Given("k".repeat(32)));
         let written = serde_json::from_value(json!({"url": "http://connect.test", "password": "hunter2"}));
-        let config = resolve_service(written.unwrap(), Path::new(""), None).unwrap();
+        let config = resolve_service(written.unwrap(), Path::new("")).unwrap();
         let mut sealed = SealedService::seal(&sealer, "id", "pipelines", &config).unwrap();
         assert!(!serde_json::to_string(&sealed).unwrap().contains("hunter2"));
         assert!(sealed.open(&sealer, "id", "pipelines").unwrap() == config);

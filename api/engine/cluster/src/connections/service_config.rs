@@ -9,6 +9,7 @@ use weir_model::connections::ServiceSettings;
 use weir_protocol::Der;
 
 use super::key_files::present_certificates;
+use super::rotation::Rereader;
 
 /// Confluent Cloud's extensions, each with the header in which its clients send it.
 pub(super) const EXTENSION_HEADERS: [(&str, &str); 2] =
@@ -21,6 +22,7 @@ pub(super) const IDENTITY_POOL: &str = "identityPoolId";
 pub struct ServiceConfig {
     pub(super) endpoint: ServiceEndpoint,
     pub(super) secrets: ServiceSecrets,
+    pub(super) rereader: Rereader<Self>,
 }
 
 /// Everything but the secrets. Its JSON is part of their associated data, so a field that was added later must be
@@ -46,6 +48,9 @@ pub(super) struct ServiceSecrets {
     /// A password, a bearer token or an OAuth client's secret.
     pub password: Option<String>,
     pub key: Option<Der>,
+    /// The settings as they were saved through the API, if they name files that are to be read again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written: Option<ServiceSettings>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +99,10 @@ impl ServiceEndpoint {
 }
 
 impl ServiceConfig {
+    pub(super) fn new(endpoint: ServiceEndpoint, secrets: ServiceSecrets) -> Self {
+        Self { endpoint, secrets, rereader: Rereader::default() }
+    }
+
     /// The settings as the API shows them, without secrets.
     pub fn present(&self) -> ServiceSettings {
         self.endpoint.present()
@@ -105,7 +114,7 @@ impl ServiceConfig {
     }
 
     pub fn has_same_secrets(&self, other: &Self) -> bool {
-        self.secrets == other.secrets
+        (&self.secrets.password, &self.secrets.key) == (&other.secrets.password, &other.secrets.key)
     }
 
     pub fn security_notices(&self, kind: ServiceKind) -> Vec<Notice> {

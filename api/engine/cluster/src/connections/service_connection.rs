@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use reqwest::{Method, Request, RequestBuilder, StatusCode, Url};
 use tokio::time::{Instant, timeout_at};
+use weir_base::rotation::Rotating;
 use weir_base::web::{HttpClient, HttpError, HttpResponse, MAX_RESPONSE_MIB, REQUEST_TIMEOUT};
 use weir_protocol::{Identity, TokenSource};
 
 use super::oauth::{ClientCredentials, OAuthClient};
+use super::rotation::FromFiles;
 use super::service_config::{EXTENSION_HEADERS, ServiceConfig, ServiceEndpoint};
 
 const MAX_LARGE_RESPONSE_MIB: usize = 64;
@@ -16,13 +18,17 @@ const MAX_LARGE_RESPONSE_MIB: usize = 64;
 #[derive(Clone)]
 pub struct ServiceConnection {
     url: String,
+    access: Rotating<ServiceAccess>,
+}
+
+/// What is made of a service's certificates and secrets.
+pub(super) struct ServiceAccess {
     web: HttpClient,
     login: ServiceLogin,
     /// What is sent beside a bearer token.
     token_headers: Vec<(&'static str, String)>,
 }
 
-#[derive(Clone)]
 enum ServiceLogin {
     Anonymous,
     Basic { username: String, password: Option<String> },
@@ -33,6 +39,10 @@ enum ServiceLogin {
 impl ServiceConfig {
     /// It sends nothing yet. The error is a sentence fragment.
     pub fn connection(&self) -> Result<ServiceConnection, String> {
+        Ok(ServiceConnection::new(&self.endpoint.url, self.rotating(Self::access)?))
+    }
+
+    pub(super) fn access(&self) -> Result<ServiceAccess, String> {
         let ServiceEndpoint { url, username, trusted, token_url, scope, extensions, own_chain } =
             &self.endpoint;
         let client_of = |url: &str| {
@@ -46,8 +56,9 @@ impl ServiceConfig {
                     id: id.unwrap_or_default(),
                     secret: secret.unwrap_or_default(),
                     scope: scope.clone(),
+                    web: client_of(token_url)?,
                 };
-                ServiceLogin::OAuth(Arc::new(ClientCredentials::new(client, client_of(token_url)?)))
+                ServiceLogin::OAuth(Arc::new(ClientCredentials::new(client)))
             }
             (None, Some(username), password) => ServiceLogin::Basic { username, password },
             (None, None, Some(token)) => ServiceLogin::Bearer(token),
@@ -57,11 +68,15 @@ impl ServiceConfig {
             .into_iter()
             .filter_map(|(name, header)| Some((header, extensions.get(name)?.clone())))
             .collect();
-        Ok(ServiceConnection { url: url.clone(), web: client_of(url)?, login, token_headers })
+        Ok(ServiceAccess { web: client_of(url)?, login, token_headers })
     }
 }
 
 impl ServiceConnection {
+    pub(super) fn new(url: &str, access: Rotating<ServiceAccess>) -> Self {
+        Self { url: url.to_owned(), access }
+    }
+
     /// It has no trailing slash.
     pub fn url(&self) -> &str {
         &self.url
@@ -70,7 +85,7 @@ impl ServiceConnection {
     /// `url` is a whole URL on the service's server. A timeout that is set on the request replaces the default one,
     /// and includes the wait for a token.
     pub fn request(&self, method: Method, url: &str) -> RequestBuilder {
-        self.web.0.request(method, url)
+        self.access.current().web.0.request(method, url)
     }
 
     /// Any status is an answer. Its body may have 8 MiB.
@@ -88,6 +103,12 @@ impl ServiceConnection {
         if !Url::parse(&self.url).is_ok_and(|own| own.origin() == request.url().origin()) {
             return Err(HttpError::not_sent("the request is for another server than the configured one"));
         }
+        self.access.current().send(max_mib, request).await
+    }
+}
+
+impl ServiceAccess {
+    async fn send(&self, max_mib: usize, request: Request) -> Result<HttpResponse, HttpError> {
         let deadline = Instant::now() + request.timeout().copied().unwrap_or(REQUEST_TIMEOUT);
         let request = RequestBuilder::from_parts(self.web.0.clone(), request);
         let request = match &self.login {
@@ -115,7 +136,7 @@ impl ServiceConnection {
         request: RequestBuilder,
         deadline: Instant,
     ) -> Result<HttpResponse, HttpError> {
-        let token = match timeout_at(deadline, tokens.clone().token()).await {
+        let token = match timeout_at(deadline, tokens.clone().current()).await {
             Ok(token) => token.map_err(HttpError::not_sent)?,
             Err(_) => {
                 return Err(HttpError::timed_out_before_sending("the token endpoint did not answer in time"));
@@ -198,7 +219,7 @@ mod tests {
     }
 
     fn connection(written: Value) -> ServiceConnection {
-        let config = resolve_service(serde_json::from_value(written).unwrap(), Path::new(""), None);
+        let config = resolve_service(serde_json::from_value(written).unwrap(), Path::new(""));
         config.unwrap().connection().unwrap()
     }
 

@@ -2,7 +2,6 @@
 
 mod policy;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use weir_base::access::cluster_not_found;
@@ -15,7 +14,7 @@ use weir_model::connections::{ClusterRegistration, Connection, ConnectionTest, R
 use weir_model::{Notice, names};
 
 use crate::clusters::{Clusters, StoredCluster, StoredClusters};
-use crate::connections::{self, ConnectionConfig, SealedConnection};
+use crate::connections::{self, ConnectionConfig, FromFiles, SealedConnection};
 use crate::supervision::ClusterSupervisor;
 
 const MAX_CLUSTERS: usize = 200;
@@ -157,7 +156,9 @@ impl ClusterRegistry {
             (Some(connection), in_use) => {
                 self.resolve(connection, in_use.map(|(config, _)| config), "connection.").await?
             }
-            (None, Some((_, notices))) if !notices.is_empty() => {
+            (None, Some((_, notices)))
+                if notices.first().is_some_and(|it| it.code == "secrets_unreadable") =>
+            {
                 return Err(Error::new(ErrorKind::Conflict, "secrets_unreadable", &notices[0].message));
             }
             (None, in_use) => in_use.ok_or_else(|| cluster_not_found(&name))?,
@@ -187,8 +188,14 @@ impl ClusterRegistry {
         Ok(test)
     }
 
-    /// If the secrets can't be decrypted, the configuration comes without them and with a notice.
+    /// Its files are as they are now.
     async fn config_in_use(&self, name: &str) -> Result<Option<(ConnectionConfig, Vec<Notice>)>> {
+        let saved = self.saved_config(name).await?;
+        self.instance.tasks.block(move || saved.map(|(config, notices)| config.as_of_now(notices))).await
+    }
+
+    /// If the secrets can't be decrypted, the configuration comes without them and with a notice.
+    async fn saved_config(&self, name: &str) -> Result<Option<(ConnectionConfig, Vec<Notice>)>> {
         if let Some(configured) = self.clusters.configured(name) {
             return Ok(Some((configured.connection.clone(), Vec::new())));
         }
@@ -224,7 +231,7 @@ impl ClusterRegistry {
         let resolved = self
             .instance
             .tasks
-            .block(move || connections::resolve_with_stored(connection, Path::new(""), stored.as_ref()))
+            .block(move || connections::resolve_with_stored(connection, stored.as_ref()))
             .await?;
         resolved.map_err(|cause| {
             Error::invalid(format!("{within}{cause}{}", if cause.ends_with('?') { "" } else { "." }))

@@ -28,7 +28,7 @@ pub use self::lookup::{
     topic_not_found, topic_unreadable,
 };
 pub(crate) use self::pass::{MAX_STEP_TIMEOUT, read_sample};
-pub use self::quorum::present_quorum;
+pub use self::quorum::{QuorumSnapshot, present_quorum};
 pub use self::retention::{FORECAST_HORIZON, RetentionConfig, has_policy};
 pub use self::sample::Sample;
 pub use self::topics::{

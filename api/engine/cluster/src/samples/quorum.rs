@@ -19,6 +19,8 @@ const MAX_FETCH_AGE: Duration = Duration::from_secs(5);
 pub enum QuorumSnapshot {
     Read(QuorumInfo),
     ZooKeeper,
+    /// The brokers do not say how the cluster is coordinated.
+    NotOffered,
     Failed(Error),
 }
 
@@ -29,7 +31,8 @@ pub(crate) async fn read_quorum(
 ) -> QuorumSnapshot {
     let mut broker_versions = probes.values().flatten().peekable();
     if broker_versions.peek().is_some() && !broker_versions.any(|versions| versions.has(Feature::Quorum)) {
-        return QuorumSnapshot::ZooKeeper;
+        let has_zookeeper = probes.values().flatten().any(|versions| versions.has(Feature::ZooKeeperMode));
+        return if has_zookeeper { QuorumSnapshot::ZooKeeper } else { QuorumSnapshot::NotOffered };
     }
     client.quorum(budget).await.map_or_else(QuorumSnapshot::Failed, QuorumSnapshot::Read)
 }
@@ -53,6 +56,9 @@ pub fn present_quorum(sample: &Sample) -> Quorum {
             "The quorum is unknown: this cluster runs in ZooKeeper mode, and brokers do not report on \
              ZooKeeper."
                 .into(),
+        ),
+        QuorumSnapshot::NotOffered => unknown(
+            "The quorum is unknown: the brokers do not offer DescribeQuorum, as is usual for a managed service.".into(),
         ),
         QuorumSnapshot::Failed(cause) => {
             let is_down = |id: &&BrokerId| sample.broker(**id).is_ok_and(|broker| broker.probe.is_err());

@@ -11,6 +11,7 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use weir_base::Result;
 use weir_base::definitions::{DefinitionUpdate, Definitions};
+use weir_base::rotation::Rotating;
 use weir_base::signals::Invalidation;
 use weir_base::tasks::AbortOnDrop;
 use weir_protocol::{Client, Security};
@@ -19,7 +20,7 @@ use weir_store::Edit;
 use self::metrics::KafkaMetrics;
 use self::sampler::run_sampler;
 use crate::clusters::{Cluster, Clusters, StoredCluster, StoredClusters};
-use crate::connections::SealedConnection;
+use crate::connections::{ConnectionConfig, FromFiles, SealedConnection};
 use crate::samples::Sample;
 
 const REFRESH_INTERVAL: Duration = Duration::from_secs(1);
@@ -141,9 +142,12 @@ impl ClusterSupervisor {
             (None, Some(sealed)) => (&sealed.config, sealed.open(&instance.sealer, &stored.id)),
             (None, None) => return None,
         };
-        let usable = opened.and_then(|config| Ok((config.security()?, config.registry()?)));
-        let (security, registry) =
-            usable.unwrap_or_else(|cause| (Security { unusable: Some(cause), ..Default::default() }, None));
+        let usable =
+            opened.and_then(|config| Ok((config.rotating(ConnectionConfig::security)?, config.registry()?)));
+        let (security, registry) = usable.unwrap_or_else(|cause| {
+            (Rotating::fixed(Security { unusable: Some(cause), ..Default::default() }), None)
+        });
+        let security = Arc::new(move || security.current());
         let bootstrap = config.addresses();
         let client = Client::new(&bootstrap, security, self.metrics.broker_observer(&stored.name));
         let mut cluster = Cluster::new(stored, bootstrap, client, registry, &self.clusters);

@@ -3,7 +3,6 @@
 mod definition;
 mod probe;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use weir_base::access::cluster_not_found;
@@ -12,7 +11,9 @@ use weir_base::definitions::{DefinitionUpdate, Definitions, StoredDefinition};
 use weir_base::wording::{quoted, sentence};
 use weir_base::{Caller, Error, ErrorKind, Result, Scope};
 use weir_cluster::clusters::{Cluster, Clusters, StoredClusters};
-use weir_cluster::connections::{SealedService, ServiceConfig, ServiceKind, resolve_service};
+use weir_cluster::connections::{
+    FromFiles, SealedService, ServiceConfig, ServiceKind, resolve_service_with_stored,
+};
 use weir_cluster::supervision::ClusterSubject;
 use weir_model::audit::Administration;
 use weir_model::connect::RegisteredConnect;
@@ -63,7 +64,8 @@ impl ConnectRegistry {
     ) -> Result<RegisteredConnect> {
         let cluster = self.clusters.find(scope, cluster)?;
         if let Some(configured) = self.configured(&cluster, name) {
-            return Ok(present(name, &configured.connection, None, None));
+            let (config, mut notices) = configured.connection.clone().as_of_now(Vec::new());
+            return Ok(present(name, &config, None, notices.pop()));
         }
         let definitions = cluster.instance.definitions().await?;
         let stored = StoredConnect::find(&definitions, &cluster.id, name).ok_or_else(|| not_found(name))?;
@@ -88,7 +90,7 @@ impl ConnectRegistry {
         let (before, unreadable) = read.as_ref().map(|stored| open(&cluster, name, stored)).unzip();
         let kept = before.clone();
         let resolving =
-            instance.tasks.block(move || resolve_service(settings.into(), Path::new(""), kept.as_ref()));
+            instance.tasks.block(move || resolve_service_with_stored(settings.into(), kept.as_ref()));
         let config = resolving.await?.map_err(|cause| Error::invalid(format!("{cause}.")))?;
 
         let is_unchanged = before.as_ref() == Some(&config) && unreadable.flatten().is_none();
@@ -172,7 +174,10 @@ impl ConnectRegistry {
 /// If the secrets can't be decrypted, the settings come without them and with a notice.
 fn open(cluster: &Cluster, name: &str, stored: &StoredConnect) -> (ServiceConfig, Option<Notice>) {
     match stored.connection.open(&cluster.instance.sealer, &cluster.id, name) {
-        Ok(config) => (config, None),
+        Ok(config) => {
+            let (config, mut notices) = config.as_of_now(Vec::new());
+            (config, notices.pop())
+        }
         Err(cause) => {
             (stored.connection.without_secrets(), Some(Notice::new("secrets_unreadable", sentence(cause))))
         }

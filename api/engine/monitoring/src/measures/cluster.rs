@@ -86,6 +86,9 @@ impl<'a> RuleInput<'a> {
     pub(super) fn disks(self, sample: &'a Sample, measure: Measure) -> Vec<Measurement<'a>> {
         let at = self.monitoring.at;
         let disks = retention::disks(sample, self.monitoring, &Scope::everything(), None);
+        // Without any topic's limits no log is projected to grow, which is no reason for an all-clear.
+        let has_limits =
+            sample.topics.is_empty() || sample.topics.values().any(|topic| topic.policy.limits.is_some());
         let measurements = disks.chunk_by(|a, b| a.broker == b.broker).map(|disks| {
             let is_measured =
                 |disk: &&Disk| measure == Measure::DiskUsed || disk.measured_for >= MIN_MEASURED_TIME;
@@ -133,7 +136,8 @@ impl<'a> RuleInput<'a> {
                 }
             };
             let level = worst.map_or(MeasuredLevel::Clear, |(value, _)| MeasuredLevel::Value(value));
-            Measurement::new(AlertSubject::Broker(broker), level, each().count() == disks.len(), describe)
+            let is_complete = each().count() == disks.len() && (measure == Measure::DiskUsed || has_limits);
+            Measurement::new(AlertSubject::Broker(broker), level, is_complete, describe)
         });
         measurements.collect()
     }

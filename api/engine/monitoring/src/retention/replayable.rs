@@ -60,6 +60,10 @@ pub(super) fn present(
     sample: &Sample,
     at: i64,
 ) -> Retention {
+    let size = sample.size_of(topic.partitions());
+    // Bytes are measured by the logs' sizes.
+    let not_measured = size.reason.clone().filter(|_| size.value.is_none());
+    let not_measured = not_measured.as_deref().unwrap_or(NOT_MEASURED);
     let (limit, retained) = effective_limit(limits, topic_stats);
     let allowed_ms = retained.map(millis);
     let measured = topic_stats.filter(|topic_stats| {
@@ -78,7 +82,7 @@ pub(super) fn present(
             Figure::unavailable("Nothing is being written, so its size limit is not reached.")
         }
         (RetentionLimit::None, ..) => Figure::unavailable("It has no limit."),
-        _ => Figure::unavailable(if limits.is_some() { NOT_MEASURED } else { NO_SETTINGS }),
+        _ => Figure::unavailable(if limits.is_some() { not_measured } else { NO_SETTINGS }),
     };
     let projected = |(topic_stats, limits): (&TopicStats, RetentionConfig)| {
         let each =
@@ -116,10 +120,10 @@ pub(super) fn present(
             Some(_) => Some(false),
             None => (limit != RetentionLimit::Unknown).then_some(true),
         }),
-        bytes_per_minute: measured.map_or(Figure::unavailable(NOT_MEASURED), rate),
-        size: sample.size_of(topic.partitions()),
+        bytes_per_minute: measured.map_or(Figure::unavailable(not_measured), rate),
+        size,
         projected_size: measured.zip(limits).map_or(
-            Figure::unavailable(if limits.is_some() { NOT_MEASURED } else { NO_SETTINGS }),
+            Figure::unavailable(if limits.is_some() { not_measured } else { NO_SETTINGS }),
             projected,
         ),
     }

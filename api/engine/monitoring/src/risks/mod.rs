@@ -115,6 +115,14 @@ impl RiskService {
             )
         });
         page.notices.extend(unread.map(|message| weir_model::Notice::new("settings_unread", message)));
+        page.notices.extend(input.sample.not_offered(&[weir_protocol::OptionalApi::DescribeLogDirs]).map(
+            |cause| {
+                weir_model::Notice::new(
+                    "disks_unread",
+                    format!("No disk is checked, and none can set off an alert: {cause}."),
+                )
+            },
+        ));
         Ok(page)
     }
 }

@@ -26,7 +26,7 @@ use weir_formats::decoding::{
 use weir_model::access::Permission;
 use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::producing::{Republication, RepublicationPreview, RepublishedRecord};
-use weir_protocol::{Outgoing, TopicMetadata, TopicPartition};
+use weir_protocol::{OptionalApi, Outgoing, TopicMetadata, TopicPartition};
 
 use self::originals::{MAX_BYTES, Originals, PartitionOffset, SourceGeneration};
 use crate::records::ProduceSettings;
@@ -384,6 +384,10 @@ impl Operation for Republish {
             self.deletes_records.then_some(Effect::DeletesRecords),
         ];
         effects.into_iter().flatten().collect()
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![OptionalApi::Produce, OptionalApi::InitProducerId]
     }
 
     fn destination(&self) -> Destination {

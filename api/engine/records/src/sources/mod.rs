@@ -24,11 +24,9 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use uuid::Uuid;
-use weir_base::web::HttpClient;
 use weir_base::{Error, ErrorKind, Result};
 use weir_cluster::clusters::Cluster;
 use weir_model::sources::{Backend, SourceInput};
-use weir_protocol::Der;
 use weir_store::Location;
 use weir_store::sources::{ClickHouse, Fault, HOST_FILE, Table, drop_packed_sources, unpack_sources};
 
@@ -49,19 +47,9 @@ pub struct SourceOptions {
     pub folder: PathBuf,
     pub spare_bytes: u64,
     pub group_prefix: String,
-    pub clickhouse: Option<ClickHouseOptions>,
+    pub clickhouse: Option<ClickHouse>,
     /// The sources defined in weir.yaml, each with its cluster's name.
     pub configured: Vec<(String, SourceInput)>,
-}
-
-pub struct ClickHouseOptions {
-    pub url: String,
-    /// It must match `[A-Za-z0-9_]+`.
-    pub database: String,
-    pub username: Option<String>,
-    pub password: Option<String>,
-    /// The certificate authorities to trust besides the system's.
-    pub trusted: Vec<Der>,
 }
 
 /// A source's id, and its table's.
@@ -156,19 +144,8 @@ impl SourceTables {
     }
 
     fn clickhouse(&self) -> Result<ClickHouse> {
-        let ClickHouseOptions { url, database, username, password, trusted } = self
-            .options
-            .clickhouse
-            .as_ref()
-            .ok_or_else(|| Error::source_unavailable("this instance's weir.yaml names no clickhouse"))?;
-        let HttpClient(client) = HttpClient::new(trusted).map_err(Error::source_unavailable)?;
-        Ok(ClickHouse {
-            client,
-            url: url.clone(),
-            database: database.clone(),
-            username: username.clone(),
-            password: password.clone(),
-        })
+        let server = self.options.clickhouse.clone();
+        server.ok_or_else(|| Error::source_unavailable("this instance's weir.yaml names no clickhouse"))
     }
 }
 

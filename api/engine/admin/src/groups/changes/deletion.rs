@@ -11,7 +11,7 @@ use weir_changes::{
 use weir_cluster::samples::{listing_of, look_up_topics};
 use weir_model::changes::groups::{DeletedOffset, GroupPreview};
 use weir_model::changes::{ChangeKind, Preview};
-use weir_protocol::{GroupKind, TopicPartition};
+use weir_protocol::{GroupKind, OptionalApi, TopicPartition};
 
 use super::live_group::{LiveGroup, describe_member, idle_blockers, read_commits};
 use super::rules::PartitionMove;
@@ -122,6 +122,14 @@ impl Operation for DeleteOffsets {
             topics,
             confirmation: Some(confirmation),
         }
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![match self.topic {
+            None => OptionalApi::DeleteGroups,
+            Some(_) if self.is_share => OptionalApi::DeleteShareGroupOffsets,
+            Some(_) => OptionalApi::OffsetDelete,
+        }]
     }
 
     fn destination(&self) -> Destination {

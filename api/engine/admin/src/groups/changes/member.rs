@@ -11,7 +11,7 @@ use weir_changes::{
 };
 use weir_model::changes::groups::MemberPreview;
 use weir_model::changes::{ChangeKind, Preview};
-use weir_protocol::{ErrorCode, GroupKind, GroupMember, TakeOutcome, TopicPartition};
+use weir_protocol::{ErrorCode, GroupKind, GroupMember, OptionalApi, TakeOutcome, TopicPartition};
 
 use super::super::present::present_member;
 use super::live_group::{LiveGroup, describe_member};
@@ -110,6 +110,10 @@ impl Operation for RemoveMember {
             topics: Vec::new(),
             confirmation: Some(format!("Remove 1 member, which holds {held}")),
         }
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![OptionalApi::LeaveGroup]
     }
 
     fn destination(&self) -> Destination {

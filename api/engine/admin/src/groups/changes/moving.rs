@@ -16,7 +16,7 @@ use weir_cluster::samples::{TopicPolicy, read_bounds, read_policies};
 use weir_model::capabilities::CapabilityName;
 use weir_model::changes::groups::OffsetsPreview;
 use weir_model::changes::{ChangeKind, Preview};
-use weir_protocol::{GroupKind, Isolation, TakeOutcome, TopicPartition};
+use weir_protocol::{GroupKind, Isolation, OptionalApi, TakeOutcome, TopicPartition};
 
 use super::commit_metadata::CommitMetadata;
 use super::commit_watch::CommitWatch;
@@ -330,6 +330,10 @@ impl Operation for MoveOffsets {
             topics,
             confirmation: Some(confirmation),
         }
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        Vec::from_iter((!self.intent.is_share).then_some(OptionalApi::OffsetCommit))
     }
 
     fn destination(&self) -> Destination {

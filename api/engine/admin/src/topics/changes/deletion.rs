@@ -15,7 +15,7 @@ use weir_changes::{
 use weir_cluster::samples::{TopicPolicy, read_bounds, read_policies, replication_factor};
 use weir_model::changes::topics::TopicPreview;
 use weir_model::changes::{Change, ChangeKind, Effect, Preview};
-use weir_protocol::{Isolation, TopicMetadata};
+use weir_protocol::{Isolation, OptionalApi, TopicMetadata};
 
 use super::super::TopicService;
 use super::counting::count_if_few;
@@ -92,8 +92,13 @@ impl DeleteTopic {
             Some(_) => count_if_few(&context.renewed(), &topic, &to_delete).await,
             None => None,
         };
-        let is_compacted = policies.values().any(TopicPolicy::compacts);
-        if is_compacted {
+        // Its offsets are not given as a count of records unless it is known not to be compacted.
+        let is_compacted = policies.is_empty() || policies.values().any(TopicPolicy::compacts);
+        if policies.is_empty() {
+            let message =
+                "Its settings can't be read. If it is compacted, it has fewer records than offsets.";
+            findings.note("settings_unread", message);
+        } else if is_compacted {
             let message =
                 "It is compacted, so it has fewer records than offsets, and so have the groups' backlogs.";
             findings.note("compacted", message);
@@ -172,6 +177,10 @@ impl Operation for DeleteTopic {
 
     fn further_effects(&self) -> Vec<Effect> {
         Vec::from_iter((!self.readers.is_empty()).then_some(Effect::MovesOffsets))
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![OptionalApi::DeleteTopics]
     }
 
     fn destination(&self) -> Destination {

@@ -14,7 +14,7 @@ use weir_changes::{
 use weir_cluster::samples::{has_policy, read_bounds, require_partition};
 use weir_model::changes::topics::{Cut, CutType, PartitionCut, Truncation, TruncationPreview};
 use weir_model::changes::{Change, ChangeKind, Preview};
-use weir_protocol::{Isolation, Position, TakeOutcome, TopicPartition};
+use weir_protocol::{Isolation, OptionalApi, Position, TakeOutcome, TopicPartition};
 
 use super::super::TopicService;
 use super::counting::count_if_few;
@@ -244,6 +244,10 @@ impl Operation for Truncate {
             topics: vec![name.clone()],
             confirmation: Some(format!("Delete {at_most}{records} from {cut}")),
         }
+    }
+
+    fn requests(&self) -> Vec<OptionalApi> {
+        vec![OptionalApi::DeleteRecords]
     }
 
     fn destination(&self) -> Destination {

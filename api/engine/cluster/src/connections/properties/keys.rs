@@ -3,7 +3,7 @@
 use weir_base::wording;
 
 /// The keys that Weir uses. An alias is paired with its canonical key.
-const USED: [(&str, Option<&str>); 35] = [
+const USED: [(&str, Option<&str>); 39] = [
     ("bootstrap.servers", None),
     ("metadata.broker.list", Some("bootstrap.servers")),
     ("security.protocol", None),
@@ -13,6 +13,10 @@ const USED: [(&str, Option<&str>); 35] = [
     ("sasl.username", None),
     ("sasl.password", None),
     ("sasl.login.callback.handler.class", None),
+    ("sasl.client.callback.handler.class", None),
+    ("sasl.kerberos.service.name", None),
+    ("sasl.kerberos.principal", None),
+    ("sasl.kerberos.keytab", None),
     ("sasl.oauthbearer.method", None),
     ("sasl.oauthbearer.token.endpoint.url", None),
     ("sasl.oauthbearer.client.id", Some("sasl.username")),

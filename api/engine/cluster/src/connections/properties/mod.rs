@@ -2,24 +2,21 @@
 
 mod keys;
 mod lines;
+mod login;
 mod registry;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
 use weir_base::wording::{listed, quoted};
-use weir_model::connections::{
-    Connection, KeyFile, SaslMechanism, SaslSettings, TlsSettings, TlsVerification,
-};
+use weir_model::connections::{Connection, KeyFile, SaslMechanism, TlsSettings, TlsVerification};
 use weir_model::{Notice, Secret};
 
 use self::keys::KeyClass;
 use self::lines::Line;
+use self::login::is_jaas_option;
 pub(crate) use self::registry::registry_not_used;
 use self::registry::{RegistryLines, is_about_registry};
-use super::jaas::{self, Jaas};
-
-const JAAS_OPTIONS: [&str; 5] = ["username", "password", "clientId", "clientSecret", "scope"];
 
 struct Properties(HashMap<&'static str, Line>);
 
@@ -40,11 +37,15 @@ pub fn read_properties(text: &str, folder: &Path, notices: &mut Vec<Notice>) -> 
             ));
         }
     };
-    let has_no_effect =
-        |key: &str| (key.contains("ssl.") && !has_tls) || (key.starts_with("sasl.") && !has_login);
+    let has_kerberos = has_login && properties.mechanism() == Ok(SaslMechanism::Gssapi);
+    let has_no_effect = |key: &str| {
+        (key.contains("ssl.") && !has_tls)
+            || (key.starts_with("sasl.") && !has_login)
+            || (key.starts_with("sasl.kerberos.") && !has_kerberos)
+    };
     let ineffective: std::collections::BTreeSet<_> =
         properties.0.values().filter(|line| has_no_effect(&line.key)).map(|line| line.key.clone()).collect();
-    if protocol.is_none() && !ineffective.is_empty() {
+    if protocol.is_none() && ineffective.iter().any(|key| !key.starts_with("sasl.kerberos.")) {
         return Err(format!(
             "it has {} but no security.protocol, so they would have no effect",
             listed(ineffective)
@@ -59,13 +60,15 @@ pub fn read_properties(text: &str, folder: &Path, notices: &mut Vec<Notice>) -> 
     }
     // Java allows the listener's name before an address.
     let without_listener = |address: &str| address.rsplit("://").next().unwrap_or(address).trim().to_owned();
-    let sasl = has_login.then(|| properties.login()).transpose()?;
+    let sasl = has_login.then(|| properties.login(folder)).transpose()?;
+    // The registry can inherit a password or OAuth client credentials, and never an AWS key.
+    let inheritable = sasl.as_ref().filter(|sasl| sasl.aws.is_none() && sasl.kerberos.is_none());
     Ok(Connection {
         bootstrap: properties
             .get("bootstrap.servers")
             .map(|addresses| addresses.split(',').map(without_listener).collect()),
         tls: has_tls.then(|| properties.tls(folder)).transpose()?,
-        schema_registry: RegistryLines(registry_lines).settings(sasl.as_ref(), folder, notices),
+        schema_registry: RegistryLines(registry_lines).settings(inheritable, folder, notices),
         sasl,
         ..Connection::default()
     })
@@ -105,7 +108,7 @@ impl Properties {
                 }
                 KeyClass::Unknown(None) => unsupported = unsupported.or(Some(line)),
                 KeyClass::PrefixedProtocol => prefixed = prefixed.or(Some(line)),
-                KeyClass::Unrelated if JAAS_OPTIONS.contains(&key) || key.starts_with("extension_") => {
+                KeyClass::Unrelated if is_jaas_option(key) => {
                     return Err(format!(
                         "line {number} looks like the rest of sasl.jaas.config; end the line before it with a backslash"
                     ));
@@ -194,52 +197,6 @@ impl Properties {
             key_password: self.secret("ssl.key.password"),
         })
     }
-
-    fn mechanism(&self) -> Result<SaslMechanism, String> {
-        let supported = || listed(SaslMechanism::ALL.iter().map(|mechanism| mechanism.as_str()));
-        let named = self.get("sasl.mechanism").ok_or_else(|| {
-            format!(
-                "sasl.mechanism is missing, and its default, GSSAPI, is not supported; Weir has {}",
-                supported()
-            )
-        })?;
-        let mechanism = SaslMechanism::parse(&named.to_uppercase());
-        mechanism.ok_or_else(|| {
-            self.error_at(
-                "sasl.mechanism",
-                &format!("{} is not supported; Weir has {}", quoted(named), supported()),
-            )
-        })
-    }
-
-    fn login(&self) -> Result<SaslSettings, String> {
-        let mechanism = self.mechanism()?;
-        let handler = "sasl.login.callback.handler.class";
-        if self.get(handler).is_some_and(|class| !class.ends_with(".OAuthBearerLoginCallbackHandler")) {
-            return Err(self.error_at(
-                handler,
-                "Weir can't run a Java class; it has OAuth's client credentials built in",
-            ));
-        }
-        let pairs = self.get("sasl.oauthbearer.extensions").into_iter().flat_map(|pairs| pairs.split(','));
-        let pairs = pairs.map(|pair| {
-            pair.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
-        });
-        let mut login = SaslSettings {
-            mechanism: Some(mechanism),
-            username: self.get("sasl.username").map(str::to_owned),
-            password: self.secret("sasl.password"),
-            token_url: self.get("sasl.oauthbearer.token.endpoint.url").map(str::to_owned),
-            scope: self.get("sasl.oauthbearer.scope").map(str::to_owned),
-            extensions: Some(pairs.collect::<Option<BTreeMap<_, _>>>().ok_or_else(|| {
-                self.error_at("sasl.oauthbearer.extensions", "write name=value, with commas between")
-            })?),
-        };
-        if let Some(line) = self.get("sasl.jaas.config") {
-            apply_jaas(line, &mut login).map_err(|cause| self.error_at("sasl.jaas.config", &cause))?;
-        }
-        Ok(login)
-    }
 }
 
 /// Returns `None` for "probe", which in librdkafka means the system's certificate authorities.
@@ -252,29 +209,6 @@ fn resolve_path(path: &str, folder: &Path) -> Option<String> {
 fn has_placeholder(value: &str) -> bool {
     let mut inner = value.split("${").skip(1).filter_map(|rest| rest.split_once('}')?.0.split(':').next());
     inner.any(|name| name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
-}
-
-fn apply_jaas(line: &str, login: &mut SaslSettings) -> Result<(), String> {
-    let Jaas { module, options } = jaas::parse(line)?;
-    if !["PlainLoginModule", "ScramLoginModule", "OAuthBearerLoginModule"].contains(&module.as_str()) {
-        return Err(format!(
-            "the module {} is not supported; Weir has PlainLoginModule, ScramLoginModule and OAuthBearerLoginModule",
-            quoted(&module)
-        ));
-    }
-    for (name, value) in options {
-        match (name.as_str(), name.strip_prefix("extension_")) {
-            ("username" | "clientId", _) => login.username = Some(value),
-            ("password" | "clientSecret", _) => login.password = Some(Secret(value)),
-            ("scope", _) => login.scope = Some(value),
-            ("serviceName", _) => {}
-            (_, Some(extension)) => drop(login.extensions.get_or_insert_default().insert(extension.to_owned(), value)),
-            // After a stray quote, what looks like a name is part of the password.
-            _ if login.password.is_some() => return Err("an option after the password is not one that Weir supports; put a backslash before a quote in a value".into()),
-            _ => return Err(format!("the option {} is not one that Weir supports", quoted(&name))),
-        }
-    }
-    Ok(())
 }
 
 #[cfg(test)]
@@ -314,7 +248,8 @@ mod tests {
                 "line 1: \"secuirty.protocol\" is not a setting; is it security.protocol?",
             ),
             (JAVA.replace("sasl.mechanism", "SASL_MECHANISM"), "is it sasl.mechanism?"),
-            (JAVA.replace("SCRAM-SHA-512", "GSSAPI"), "line 2, sasl.mechanism: \"GSSAPI\" is not supported"),
+            (JAVA.replace("SCRAM-SHA-512", "NTLM"), "line 2, sasl.mechanism: \"NTLM\" is not supported"),
+            (JAVA.replace("sasl.mechanism=SCRAM-SHA-512", ""), "sasl.mechanism is missing"),
             (JAVA.replace("security.protocol=SASL_SSL", ""), "no security.protocol"),
             (JAVA.replace(" \\\n", "\n"), "line 4 looks like the rest of sasl.jaas.config"),
             (JAVA.replace("\";", ";"), "a quote in it is never closed"),

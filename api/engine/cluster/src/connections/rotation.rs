@@ -1,0 +1,211 @@
+//! Reads a connection's settings again when the files that they name have changed. Errors are sentence fragments.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use weir_base::rotation::Rotating;
+use weir_model::Notice;
+use weir_model::connections::{Connection, KeyFile, ServiceSettings, TlsSettings};
+
+use super::resolve::{only_keeps_stored, resolve_for, with_properties};
+use super::resolve_service::resolve_service_for;
+use super::{ConnectionConfig, ServiceConfig};
+
+/// Why settings are being resolved.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Occasion {
+    /// Someone has sent them, and must not get a stored secret sent to a server of their choice.
+    Saving,
+    /// They are those that were saved, and a file has changed. A new authority in it may have the stored secrets.
+    Rotation,
+}
+
+/// How to read settings from weir.yaml again. It is no part of their value.
+pub(super) struct Rereader<T>(Option<Arc<dyn Fn() -> Result<T, String> + Send + Sync>>);
+
+impl<T> Default for Rereader<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> Clone for Rereader<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Rereader<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// Settings whose certificates and secrets may come from files.
+pub trait FromFiles: Clone + Send + Sync + 'static {
+    /// The settings with their files as they are now. Only what logs in and what is trusted may have changed.
+    fn reread(&self) -> Result<Self, String>;
+
+    /// If the files can't be used, it gives these settings, and adds a notice.
+    fn as_of_now(self, mut notices: Vec<Notice>) -> (Self, Vec<Notice>) {
+        let settings = self.reread().unwrap_or_else(|cause| {
+            let message =
+                format!("Its files can't be used now: {cause}. Weir goes on with what they held before.");
+            notices.push(Notice::new("files_unusable", message));
+            self
+        });
+        (settings, notices)
+    }
+
+    /// Builds something from the settings, and again whenever their files change. Another instance may lack the files,
+    /// and then works with what was saved.
+    fn rotating<T: 'static>(&self, build: fn(&Self) -> Result<T, String>) -> Result<Rotating<T>, String> {
+        let settings = self.clone();
+        Rotating::or_else(
+            move || build(&settings.reread()?),
+            |cause| {
+                let built = build(self)?;
+                tracing::warn!(
+                    cause,
+                    "a connection's files can't be used, so Weir uses what they held before"
+                );
+                Ok(built)
+            },
+        )
+    }
+}
+
+impl ConnectionConfig {
+    pub fn reread_by(self, read: impl Fn() -> Result<Self, String> + Send + Sync + 'static) -> Self {
+        Self { rereader: Rereader(Some(Arc::new(read))), ..self }
+    }
+}
+
+impl FromFiles for ConnectionConfig {
+    fn reread(&self) -> Result<Self, String> {
+        let mut fresh = match (&self.rereader.0, &self.secrets.written) {
+            (Some(read), _) => read()?,
+            (None, Some(written)) => {
+                resolve_for(Occasion::Rotation, written.clone(), Path::new(""), Some(self))?.0
+            }
+            (None, None) => return Ok(self.clone()),
+        };
+        let shape = |config: &Self| {
+            let registry = config.registry.as_ref().map(|registry| registry.url.clone());
+            (config.tls.is_some(), config.login.is_some(), registry)
+        };
+        if shape(&fresh) != shape(self)
+            || !fresh.bootstrap.iter().any(|address| self.bootstrap.contains(address))
+        {
+            return Err(ELSEWHERE.into());
+        }
+        fresh.bootstrap = self.bootstrap.clone();
+        fresh.secrets.written = self.secrets.written.clone();
+        Ok(Self { rereader: self.rereader.clone(), ..fresh })
+    }
+}
+
+impl ServiceConfig {
+    pub fn reread_by(self, read: impl Fn() -> Result<Self, String> + Send + Sync + 'static) -> Self {
+        Self { rereader: Rereader(Some(Arc::new(read))), ..self }
+    }
+}
+
+impl FromFiles for ServiceConfig {
+    fn reread(&self) -> Result<Self, String> {
+        let mut fresh = match (&self.rereader.0, &self.secrets.written) {
+            (Some(read), _) => read()?,
+            (None, Some(written)) => {
+                resolve_service_for(Occasion::Rotation, written.clone(), Path::new(""), Some(self))?
+            }
+            (None, None) => return Ok(self.clone()),
+        };
+        if fresh.endpoint.url != self.endpoint.url {
+            return Err(ELSEWHERE.into());
+        }
+        fresh.secrets.written = self.secrets.written.clone();
+        Ok(Self { rereader: self.rereader.clone(), ..fresh })
+    }
+}
+
+const ELSEWHERE: &str =
+    "they now name another address or protocol, which takes a restart or saving the connection";
+
+/// What to store of settings that were saved through the API: all of them if they name a file, and otherwise nothing.
+/// A file that they only ask to keep is still followed.
+pub(super) fn connection_to_follow(
+    mut written: Connection,
+    before: Option<&Connection>,
+) -> Option<Connection> {
+    let flattened =
+        |connection: &Connection| with_properties(connection.clone(), Path::new(""), &mut Vec::new()).ok();
+    if written.properties_file.is_some() {
+        return Some(written);
+    }
+    let mut before = before.and_then(flattened).unwrap_or_default();
+    // Pasted properties name their own files.
+    if written.properties.is_none() {
+        if let (Some(tls), Some(before)) = (&mut written.tls, before.tls.take()) {
+            keep_following(tls, before);
+        }
+        if let (Some(keytab), Some(before)) = (keytab_of(&mut written), keytab_of(&mut before)) {
+            keep_file(keytab, before.take());
+        }
+    }
+    written.schema_registry =
+        written.schema_registry.map(|registry| keep_service(registry, before.schema_registry));
+    let mut whole = flattened(&written)?;
+    let registry = written.schema_registry.as_ref().or(whole.schema_registry.as_ref());
+    let names_file = registry.is_some_and(|registry| has_file(&files_of(registry)))
+        || whole.tls.as_ref().is_some_and(has_file)
+        || keytab_of(&mut whole).is_some_and(|keytab| is_file(keytab));
+    names_file.then_some(written)
+}
+
+/// Likewise for a service.
+pub(super) fn service_to_follow(
+    written: ServiceSettings,
+    before: Option<&ServiceSettings>,
+) -> Option<ServiceSettings> {
+    Some(keep_service(written, before.cloned())).filter(|written| has_file(&files_of(written)))
+}
+
+fn keep_service(written: ServiceSettings, before: Option<ServiceSettings>) -> ServiceSettings {
+    let mut files = files_of(&written);
+    keep_following(&mut files, before.as_ref().map(files_of).unwrap_or_default());
+    let TlsSettings { truststore, keystore, key, key_password, .. } = files;
+    ServiceSettings { truststore, keystore, key, key_password, ..written }
+}
+
+fn keep_following(tls: &mut TlsSettings, before: TlsSettings) {
+    keep_file(&mut tls.truststore, before.truststore);
+    // A certificate and its key change together.
+    if tls.key.is_none() && keep_file(&mut tls.keystore, before.keystore) {
+        (tls.key, tls.key_password) = (before.key, before.key_password);
+    }
+}
+
+fn keep_file(file: &mut Option<KeyFile>, before: Option<KeyFile>) -> bool {
+    let is_kept = file.as_ref().is_some_and(only_keeps_stored) && is_file(&before);
+    if is_kept {
+        *file = before;
+    }
+    is_kept
+}
+
+fn keytab_of(connection: &mut Connection) -> Option<&mut Option<KeyFile>> {
+    Some(&mut connection.sasl.as_mut()?.kerberos.as_mut()?.keytab)
+}
+
+fn files_of(service: &ServiceSettings) -> TlsSettings {
+    let ServiceSettings { truststore, keystore, key, key_password, .. } = service.clone();
+    TlsSettings { verification: None, truststore, keystore, key, key_password }
+}
+
+fn has_file(tls: &TlsSettings) -> bool {
+    [&tls.truststore, &tls.keystore, &tls.key].into_iter().any(is_file)
+}
+
+fn is_file(file: &Option<KeyFile>) -> bool {
+    file.as_ref().is_some_and(|file| file.file.is_some())
+}
