@@ -1,15 +1,9 @@
-import type { Page } from "@playwright/test";
 import { audit } from "../support/audit.ts";
 import { button, combobox, link, rows, sideBar, textbox, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { closedAddress } from "../support/ports.ts";
 import { shared } from "../support/shared.ts";
-import { hold } from "../support/steps.ts";
-
-async function expectSteps(page: Page, outcomes: string[]): Promise<void> {
-  await button(page, "Test the connection").click();
-  await expect(page.getByRole("list", { name: "Steps" }).locator(".badge")).toHaveText(outcomes);
-}
+import { expectSteps, hold } from "../support/steps.ts";
 
 test("a secured cluster is tested step by step, added, edited and removed", async ({
   page,
@@ -33,7 +27,7 @@ test("a secured cluster is tested step by step, added, edited and removed", asyn
   await expectSteps(page, ["Passed", "Passed", "Passed", "Failed", "Skipped"]);
   await password.fill(users.limited.password);
   await expectSteps(page, ["Passed", "Passed", "Passed", "Passed", "Passed"]);
-  await expect(page.getByRole("list", { name: "Features left out" })).toContainText(/Denied\s*See ACLs/);
+  await expect(page.getByRole("list", { name: "Features left out" })).toContainText(/Left out\s*See ACLs/);
   await audit(page, "new cluster");
 
   await textbox(page, "User name or client id").fill(users.weir.name);

@@ -9,7 +9,7 @@ import { Weir } from "./weir.ts";
 interface TestFixtures {
   watchdog: Watchdog;
   /** Starts a Weir with no password yet, for a test that can't share one. */
-  startWeir: (settings?: Record<string, unknown>) => Promise<Weir>;
+  startWeir: (settings?: Record<string, unknown>, variables?: Record<string, string>) => Promise<Weir>;
 }
 
 export const test = base.extend<TestFixtures, { witness: Witness }>({
@@ -33,8 +33,8 @@ export const test = base.extend<TestFixtures, { witness: Witness }>({
 
   startWeir: async ({ context, watchdog }, use) => {
     const started: Weir[] = [];
-    await use(async (settings) => {
-      const weir = new Weir({ shop: shared().bootstrap }, settings);
+    await use(async (settings, variables) => {
+      const weir = new Weir({ shop: shared().bootstrap }, settings, variables);
       started.push(weir);
       await weir.start();
       // Cookies ignore ports, so the shared Weir's would be sent to this one.

@@ -43,3 +43,9 @@ export async function signIn(page: Page, name: string, password = PASSWORD): Pro
   await page.getByLabel("Password").fill(password);
   await button(page, "Sign in").click();
 }
+
+/** Tests the connection in the form. */
+export async function expectSteps(page: Page, outcomes: string[]): Promise<void> {
+  await button(page, "Test the connection").click();
+  await expect(page.getByRole("list", { name: "Steps" }).locator(".badge")).toHaveText(outcomes);
+}

@@ -22,6 +22,7 @@ export class Weir {
     private readonly clusters: Record<string, string>,
     /** More keys for its weir.yaml. */
     private readonly settings: Record<string, unknown> = {},
+    private readonly variables: Record<string, string> = {},
   ) {}
 
   /** After a stop, it comes back on the same port. */
@@ -36,7 +37,8 @@ export class Weir {
 
     const flags = ["--config", config, "--data-dir", this.directory, "--print-setup-link"];
     // A developer's own settings must not point the tests at their cluster or database.
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("WEIR_")));
+    const inherited = Object.entries(process.env).filter(([name]) => !/^(WEIR|AWS)_/.test(name));
+    const env = { ...Object.fromEntries(inherited), AWS_EC2_METADATA_DISABLED: "true", ...this.variables };
     this.child = new Child(WEIR, ["serve", ...flags], env);
     this.url = linkIn(await this.child.readLine());
     this.setupLink = linkIn(await this.child.readLine());

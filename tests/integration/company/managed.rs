@@ -21,8 +21,8 @@ const OPTIONAL: [(&str, i16, &[&str]); 35] = [
     ("DescribeAcls", 29, &["/acls", "acl-changes", "/principals"]),
     ("CreateAcls", 30, &["acl-changes"]),
     ("DeleteAcls", 31, &[]),
-    ("DescribeConfigs", 32, &["/config", "/state", "config-changes", "truncations", "republications"]),
-    ("DescribeLogDirs", 35, &[]),
+    ("DescribeConfigs", 32, &["/config", "/state", "config-changes", "truncations"]),
+    ("DescribeLogDirs", 35, &["/promises"]),
     ("CreatePartitions", 37, &["partition-additions"]),
     ("DeleteGroups", 42, &["reader/deletions"]),
     ("ElectLeaders", 43, &["leader-elections"]),
@@ -83,7 +83,7 @@ fn previews(broker: i64) -> [(&'static str, Value); 13] {
     ]
 }
 
-/// What stands in the way on each route: its problem, or its preview's blockers.
+/// What stands in the way on each route: its problem, its notices of what is missing, or its preview's blockers.
 fn obstacles(weir: &Weir, broker: i64) -> BTreeMap<String, String> {
     let pages = PAGES.split_whitespace().map(|page| page.replace("BROKER", &broker.to_string()));
     let pages = pages.map(|page| (weir.get(&page), page));
@@ -91,7 +91,11 @@ fn obstacles(weir: &Weir, broker: i64) -> BTreeMap<String, String> {
     let each = pages.chain(previews).map(|(answer, route)| {
         assert!(!answer.text().contains("ZooKeeper mode"), "{route}: {answer:?}");
         let obstacle = match answer.status {
-            200 => String::new(),
+            200 => {
+                let notices = answer.json()["notices"].as_array().cloned().unwrap_or_default();
+                let messages = notices.iter().map(|notice| text(&notice["message"]));
+                messages.filter(|it| it.contains("not support") || it.contains("not offer")).collect()
+            }
             201 => {
                 array(&answer.json()["blockers"]).iter().map(|blocker| text(&blocker["message"])).collect()
             }
@@ -130,6 +134,7 @@ fn with_each_optional_request_hidden_only_what_needs_it_fails_and_names_it() {
     eventually(|| weir.get("/groups/reader/status").status, |status| *status == 200);
     let with_everything = obstacles(&weir, 1);
 
+    let mut surprises = Vec::new();
     for (api, key, needed_by) in OPTIONAL {
         kafka.cluster.ask("hide_apis", json!({"keys": [key]}));
         wait_for_a_whole_pass(&weir);
@@ -141,17 +146,18 @@ fn with_each_optional_request_hidden_only_what_needs_it_fails_and_names_it() {
         let health = if api == "DescribeQuorum" { "unknown" } else { "healthy" };
         assert_eq!(cluster["health"]["status"], health, "{api}: {}", cluster["health"]);
         for (route, obstacle) in obstacles(&weir, 1) {
-            if needed_by.iter().any(|ending| route.ends_with(ending)) {
-                assert!(obstacle.contains(api), "without {api}, {route} says: {obstacle}");
-            } else {
-                assert_eq!(obstacle, with_everything[&route], "without {api}, {route}");
-            }
+            let is_right = match needed_by.iter().any(|ending| route.ends_with(ending)) {
+                true => obstacle.contains(api),
+                false => obstacle == with_everything[&route],
+            };
+            surprises.extend((!is_right).then(|| format!("without {api}, {route} says: {obstacle}")));
         }
         let missing =
             Vec::from_iter(weir.items("/capabilities").into_iter().filter(|it| it["available"] == false));
         assert!(missing.len() > 5 || api == "UnregisterBroker", "no capability needs {api}");
         assert_eq!(kafka.cluster.ask("hidden_api_requests", json!({})), json!([]), "{api}");
     }
+    assert!(surprises.is_empty(), "{surprises:#?}");
 
     kafka.cluster.ask("hide_apis", json!({"keys": [35, 55]}));
     wait_for_a_whole_pass(&weir);
@@ -173,7 +179,10 @@ fn kfake_is_read_and_changed_and_what_it_lacks_is_named() {
     let kfake = Rig::start(&["kfake"]);
     let bootstrap = text(&kfake.ready["bootstrap"]);
     let witness = Rig::start(&["witness", "--bootstrap", bootstrap]);
-    witness.ask("create_topics", json!({"topics": [{"name": "events", "partitions": 2}, {"name": "copies", "partitions": 1}]}));
+    witness.ask(
+        "create_topics",
+        json!({"topics": [{"name": "events", "partitions": 2}, {"name": "copies", "partitions": 1}]}),
+    );
     witness.ask("fill", json!({"topics": ["events"], "count": 10}));
     let offsets = [3, 4].map(|offset| json!({"topic": "events", "partition": offset - 3, "offset": offset}));
     witness.ask("commit", json!({"group": "reader", "offsets": offsets}));

@@ -103,15 +103,24 @@ fn every_kind_of_stored_row_is_still_shown() {
 /// Makes the kinds of row that the earlier fixtures lack, and gives the paths that show them, besides the changes.
 fn make_the_new_rows(weir: &Weir) -> Vec<&'static str> {
     let admin = Caller::admin(weir);
-    let folder = tempfile::tempdir().unwrap();
-    let keytab = folder.path().join("weir.keytab");
-    std::fs::write(&keytab, [5, 2, 0, 0, 0, 0]).unwrap();
+    let keytab = "weir.keytab";
+    std::fs::write(format!("/proc/{}/cwd/{keytab}", weir.pid()), [5, 2, 0, 0, 0, 0]).unwrap();
     let aws = json!({"region": "eu-west-1", "role_arn": "arn:aws:iam::123456789012:role/weir", "external_id": "kept"});
     for (name, sasl) in [
-        ("kerberos", json!({"mechanism": "GSSAPI", "username": "weir", "kerberos": {"keytab": {"file": keytab}}})),
-        ("amazon", json!({"mechanism": "AWS_MSK_IAM", "username": "AKIDMADEUP", "password": "made-up", "aws": aws})),
+        (
+            "kerberos",
+            json!({"mechanism": "GSSAPI", "username": "weir", "kerberos": {"keytab": {"file": keytab}}}),
+        ),
+        (
+            "amazon",
+            json!({"mechanism": "AWS_MSK_IAM", "username": "AKIDMADEUP", "password": "made-up", "aws": aws}),
+        ),
     ] {
-        admin.ok("POST", "/clusters", json!({"name": name, "connection": {"bootstrap": [ADDRESS], "sasl": sasl}}));
+        admin.ok(
+            "POST",
+            "/clusters",
+            json!({"name": name, "connection": {"bootstrap": [ADDRESS], "sasl": sasl}}),
+        );
     }
     let email = json!({"from": "weir@example.org", "to": ["ops@example.org"], "username": "weir"});
     for channel in [
