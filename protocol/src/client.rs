@@ -9,7 +9,7 @@ use futures_util::stream::FuturesUnordered;
 use parking_lot::{Mutex, RwLock};
 
 use crate::budget::MAX_HEDGE_DELAY;
-use crate::net::Node;
+use crate::net::{Dialer, Node};
 use crate::wire::Api;
 use crate::{Address, BrokerId, BrokerInfo, Budget, Error, Peer, Result, SecuritySource, TopicMetadata};
 
@@ -19,7 +19,7 @@ pub type CallObserver = Arc<dyn Fn(&'static str, Option<&Error>, Duration) + Sen
 /// Connects lazily, so making one never fails. Its calls must all run on one tokio runtime.
 pub struct Client {
     observer: CallObserver,
-    security: SecuritySource,
+    dialer: Arc<Dialer>,
     seeds: Vec<Arc<Node>>,
     brokers: RwLock<BTreeMap<BrokerId, Arc<Node>>>,
     last_to_answer: Mutex<Option<Address>>,
@@ -29,13 +29,14 @@ pub struct Client {
 
 impl Client {
     pub fn new(bootstrap: &[Address], security: SecuritySource, observer: CallObserver) -> Self {
+        let dialer = Arc::new(Dialer::new(security));
         let seed = |address: &Address| {
-            Node::new(Peer { id: None, address: address.clone() }, security.clone(), observer.clone())
+            Node::new(Peer { id: None, address: address.clone() }, dialer.clone(), observer.clone())
         };
         Self {
             seeds: bootstrap.iter().map(seed).map(Arc::new).collect(),
             observer,
-            security,
+            dialer,
             brokers: RwLock::default(),
             last_to_answer: Mutex::default(),
             topics: RwLock::default(),
@@ -45,7 +46,7 @@ impl Client {
 
     /// This client's Kafka principal, unless the brokers have principal mapping rules.
     pub fn principal(&self) -> String {
-        (self.security)().principal()
+        self.dialer.principal()
     }
 
     /// The broker that last answered a request that any broker can serve.
@@ -72,7 +73,7 @@ impl Client {
                 (
                     broker.id,
                     kept.unwrap_or_else(|| {
-                        Arc::new(Node::new(peer, self.security.clone(), self.observer.clone()))
+                        Arc::new(Node::new(peer, self.dialer.clone(), self.observer.clone()))
                     }),
                 )
             })

@@ -75,6 +75,7 @@ pub enum Fault {
     Mechanism(String),
     Login(String),
     SlowLogin,
+    ClosedInLogin,
     /// A token, a ticket or a key for the login could not be had from whoever issues them.
     Credentials(String),
     SlowCredentials,
@@ -232,7 +233,9 @@ impl Error {
                 _ => Retry::Never,
             },
             Self::Link { fault, .. } => match **fault {
-                Fault::Connect(_) | Fault::Closed | Fault::ClosedInHandshake => Retry::AFewTimes,
+                Fault::Connect(_) | Fault::Closed | Fault::ClosedInHandshake | Fault::ClosedInLogin => {
+                    Retry::AFewTimes
+                }
                 _ => Retry::Never,
             },
             Self::NoLeader | Self::BrokerDown(_) => Retry::AFewTimes,
@@ -296,6 +299,7 @@ fn describe_fault(peer: &Peer, fault: &Fault) -> String {
         (Fault::Mechanism(cause) | Fault::Login(cause) | Fault::Credentials(cause), _) => {
             format!("the login to {peer} failed: {cause}")
         }
+        (Fault::ClosedInLogin, _) => format!("{peer} broke off the login"),
         (Fault::SlowLogin, _) => format!("the login to {peer} did not end in time"),
         (Fault::SlowCredentials, _) => format!(
             "the login to {peer} did not end in time: whoever issues its token, ticket or keys has not answered"

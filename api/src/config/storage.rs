@@ -34,7 +34,10 @@ pub struct Storage {
 
 impl Storage {
     pub fn resolve(flags: StorageFlags) -> Result<Self, String> {
-        let folder = flags.config.as_deref().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
+        // Paths are joined to it more than once, which changes nothing only if it is absolute.
+        let config = flags.config.as_deref().map(std::path::absolute).transpose();
+        let config = config.map_err(|error| format!("--config: {error}"))?;
+        let folder = config.as_deref().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
         let mut file =
             flags.config.as_deref().map(|path| file::read(path, &folder)).transpose()?.unwrap_or_default();
         let data_dir = flags

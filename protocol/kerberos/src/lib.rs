@@ -8,4 +8,4 @@ mod session;
 mod tickets;
 
 pub use self::session::Session;
-pub use self::tickets::{TicketSource, Tickets};
+pub use self::tickets::{Refusal, TicketSource, Tickets};

@@ -8,10 +8,10 @@ use crate::library::{Buffer, Handle, Library, Oid, OidSet, Setting, Settings, li
 
 /// 1.2.840.113554.1.2.2
 const KERBEROS: &[u8] = b"\x2a\x86\x48\x86\xf7\x12\x01\x02\x02";
-/// 1.2.840.113554.1.2.2.1, for `name@REALM`.
-const PRINCIPAL_NAME: &[u8] = b"\x2a\x86\x48\x86\xf7\x12\x01\x02\x02\x01";
+/// 1.2.840.113554.1.2.2.1, for `name@REALM`. With an empty realm, the KDC finds the right one.
+pub(crate) const PRINCIPAL_NAME: &[u8] = b"\x2a\x86\x48\x86\xf7\x12\x01\x02\x02\x01";
 /// 1.2.840.113554.1.2.1.4, for `service@host`.
-const SERVICE_NAME: &[u8] = b"\x2a\x86\x48\x86\xf7\x12\x01\x02\x01\x04";
+pub(crate) const SERVICE_NAME: &[u8] = b"\x2a\x86\x48\x86\xf7\x12\x01\x02\x01\x04";
 const TO_INITIATE: i32 = 1;
 const MUTUAL_AUTHENTICATION: u32 = 2;
 const INTEGRITY: u32 = 32;
@@ -73,8 +73,12 @@ impl Name {
 }
 
 impl Session {
-    pub(crate) fn begin(credential: Credential, service: &str) -> Result<(Self, Vec<u8>), String> {
-        let service = Name::new(credential.library, service, SERVICE_NAME)?;
+    pub(crate) fn begin(
+        credential: Credential,
+        service: &str,
+        kind: &'static [u8],
+    ) -> Result<(Self, Vec<u8>), String> {
+        let service = Name::new(credential.library, service, kind)?;
         let mut session = Self { credential, service, handle: null_mut(), is_established: false };
         session.answer(&[]).map(|first| (session, first))
     }

@@ -7,7 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::library::{Handle, Library, Ticket, c_text, library};
-use crate::session::{Credential, Session};
+use crate::session::{Credential, PRINCIPAL_NAME, SERVICE_NAME, Session};
+
+const CLIENT_REVOKED: i32 = -1_765_328_366;
+const PREAUTH_FAILED: i32 = -1_765_328_360;
 
 #[derive(Clone)]
 pub enum TicketSource {
@@ -20,6 +23,19 @@ pub enum TicketSource {
         principal: Option<String>,
         name: Option<String>,
     },
+}
+
+/// Why there is no new ticket.
+pub struct Refusal {
+    pub cause: String,
+    /// The KDC has counted it as a wrong password, or has locked the account.
+    pub counts_against_account: bool,
+}
+
+impl From<String> for Refusal {
+    fn from(cause: String) -> Self {
+        Self { cause, counts_against_account: false }
+    }
 }
 
 pub struct Tickets {
@@ -40,7 +56,7 @@ impl Tickets {
     }
 
     /// Gets a new ticket with the keytab, or has the cache's ticket renewed as `kinit -R` does.
-    pub fn renew(&self) -> Result<(), String> {
+    pub fn renew(&self) -> Result<(), Refusal> {
         let context = Context::new()?;
         let cache = context.cache(&self.cache_name(&context)?)?;
         let Library { krb5_get_init_creds_keytab, krb5_get_renewed_creds, .. } = *context.library;
@@ -86,8 +102,14 @@ impl Tickets {
     }
 
     /// Gets a ticket for the service on that host. Gives the session and its first message.
+    ///
+    /// Kafka's Java clients take the host's name as it stands, and librdkafka takes what DNS and krb5.conf make of it. A
+    /// cluster may be set up for either.
     pub fn begin(&self, service: &str, host: &str) -> Result<(Session, Vec<u8>), String> {
-        Session::begin(self.credential()?, &format!("{service}@{host}"))
+        let host = host.to_lowercase();
+        Session::begin(self.credential()?, &format!("{service}/{host}@"), PRINCIPAL_NAME).or_else(|cause| {
+            Session::begin(self.credential()?, &format!("{service}@{host}"), SERVICE_NAME).map_err(|_| cause)
+        })
     }
 
     fn credential(&self) -> Result<Credential, String> {
@@ -249,9 +271,11 @@ impl Context {
         cache: &Owned,
         principal: &Owned,
         get: impl FnOnce(*mut Ticket) -> i32,
-    ) -> Result<(), String> {
+    ) -> Result<(), Refusal> {
         let mut ticket = Ticket::default();
-        self.check(get(&mut ticket))?;
+        let code = get(&mut ticket);
+        let counts_against_account = [PREAUTH_FAILED, CLIENT_REVOKED].contains(&code);
+        self.check(code).map_err(|cause| Refusal { cause, counts_against_account })?;
         // SAFETY: the handles are alive, and the ticket has been filled in and is freed once.
         unsafe {
             let stored =
@@ -259,7 +283,7 @@ impl Context {
                     |()| self.check((self.library.krb5_cc_store_cred)(self.handle, cache.0, &mut ticket)),
                 );
             (self.library.krb5_free_cred_contents)(self.handle, &mut ticket);
-            stored
+            Ok(stored?)
         }
     }
 }

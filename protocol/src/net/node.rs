@@ -3,7 +3,6 @@
 //! A call takes a connection out of its pool and puts it back only after a whole answer. So a call
 //! that is cancelled, or times out, closes its connection and can't leave half a frame for the next.
 
-use crate::SecuritySource;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,8 +10,8 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
-use super::Versions;
 use super::connection::{Connection, versions_request};
+use super::{Dialer, Versions};
 use crate::wire::{Api, Lane};
 use crate::{Budget, CallObserver, Error, Fault, Peer, Result};
 
@@ -22,7 +21,7 @@ const MAX_THROTTLE: Duration = Duration::from_secs(60);
 
 pub(crate) struct Node {
     pub peer: Arc<Peer>,
-    security: SecuritySource,
+    dialer: Arc<Dialer>,
     observer: CallObserver,
     control: Pool,
     fetch: Pool,
@@ -37,10 +36,10 @@ struct Pool {
 }
 
 impl Node {
-    pub fn new(peer: Peer, security: SecuritySource, observer: CallObserver) -> Self {
+    pub fn new(peer: Peer, dialer: Arc<Dialer>, observer: CallObserver) -> Self {
         Self {
             peer: Arc::new(peer),
-            security,
+            dialer,
             observer,
             control: Pool::new(8),
             fetch: Pool::new(8),
@@ -92,7 +91,7 @@ impl Node {
         let _slot = timeout_at(deadline, pool.slots.acquire()).await.map_err(|_| fail(Fault::Timeout))?;
         let mut connection = match pool.take() {
             Some(connection) => connection,
-            None => Connection::open(&self.peer.address, &(self.security)(), deadline).await.map_err(fail)?,
+            None => self.dialer.open(&self.peer.address, deadline).await.map_err(fail)?,
         };
         let Some(version) = connection.versions().best::<A>() else {
             pool.put(connection);

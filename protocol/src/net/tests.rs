@@ -56,7 +56,7 @@ async fn serve(script: impl Fn(i16, i16) -> Reply + Send + Sync + 'static) -> Sc
     Scripted {
         node: Node::new(
             Peer { id: None, address },
-            crate::Security::default().fixed(),
+            Arc::new(super::Dialer::new(crate::Security::default().fixed())),
             Arc::new(|_, _, _| {}),
         ),
         connections,

@@ -4,11 +4,13 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
-use weir_kerberos::{Session, TicketSource, Tickets};
+use weir_kerberos::{Refusal, Session, TicketSource, Tickets};
 
 const MIN_PAUSE: Duration = Duration::from_secs(1);
-/// A directory locks an account after a few wrong keys, so the pause after a failure doubles up to this.
-const MAX_PAUSE: Duration = Duration::from_mins(1);
+const MAX_PAUSE: Duration = Duration::from_secs(30);
+/// Active Directory commonly locks an account after five wrong keys with less than half an hour between them. A new
+/// keytab is tried at once.
+const PAUSES_AFTER_WRONG_KEYS: [Duration; 2] = [Duration::from_mins(1), Duration::from_mins(31)];
 
 pub struct Kerberos {
     service_name: String,
@@ -23,6 +25,7 @@ struct State {
     tickets: Tickets,
     renew_at: Option<Instant>,
     failure: Option<(String, Duration)>,
+    wrong_keys: usize,
 }
 
 impl Kerberos {
@@ -35,6 +38,7 @@ impl Kerberos {
                 tickets: Tickets::new(source),
                 renew_at: None,
                 failure: None,
+                wrong_keys: 0,
             })),
             principal: Arc::default(),
             is_kept_fresh: OnceLock::new(),
@@ -78,12 +82,18 @@ impl State {
     /// A ticket is replaced half way through its life. If that fails, it serves for the other half.
     fn use_keytab_if_due(&mut self) -> Result<(), String> {
         if self.renew_at.is_none_or(|at| at <= Instant::now()) {
-            let pause = match self.tickets.renew().and_then(|()| self.time_left()) {
+            let pause = match self.tickets.renew().and_then(|()| Ok(self.time_left()?)) {
                 Ok(left) => {
-                    self.failure = None;
+                    (self.failure, self.wrong_keys) = (None, 0);
                     left / 2
                 }
-                Err(cause) => {
+                Err(Refusal { cause, counts_against_account: true }) => {
+                    let pause =
+                        PAUSES_AFTER_WRONG_KEYS[self.wrong_keys.min(PAUSES_AFTER_WRONG_KEYS.len() - 1)];
+                    self.wrong_keys += 1;
+                    self.failure.insert((cause, pause)).1
+                }
+                Err(Refusal { cause, .. }) => {
                     let pause = self.failure.take().map_or(MIN_PAUSE, |(_, last)| (last * 2).min(MAX_PAUSE));
                     self.failure.insert((cause, pause)).1
                 }
@@ -103,7 +113,7 @@ async fn keep_cache_fresh(state: Weak<Mutex<State>>) {
     while let Some(state) = state.upgrade() {
         let left = on_thread(state, move |state| {
             // Another program may be the one that keeps the cache fresh.
-            if has_ticket && let Err(cause) = state.tickets.renew() {
+            if has_ticket && let Err(Refusal { cause, .. }) = state.tickets.renew() {
                 tracing::debug!(cause, "the Kerberos ticket was not renewed");
             }
             state.time_left()

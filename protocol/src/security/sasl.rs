@@ -147,5 +147,5 @@ async fn call<A: Api>(connection: &mut Connection, request: A) -> Result<A::Resp
         .versions()
         .best::<A>()
         .ok_or_else(|| Fault::Login(format!("it does not support {}", A::NAME)))?;
-    connection.call(request, version).await.map_err(|_| Fault::Connect("it broke off the login".into()))
+    connection.call(request, version).await.map_err(|_| Fault::ClosedInLogin)
 }

@@ -165,7 +165,15 @@ fn email_goes_without_tls_only_where_that_was_asked_for() {
     assert_eq!(outcome(&weir, &in_clear), "It answered 250.");
     assert_eq!(each(array(&server.ask("messages", json!({}))), "encrypted"), json!([true, false]));
 
-    server.ask("refuse", json!({"code": 550, "recipient": "ada@example.org"}));
-    assert_mentions(outcome(&weir, &in_clear), &["refused ada@example.org, and the others got"]);
-    assert_eq!(server.ask("messages", json!({}))[2]["to"], json!(["bo@example.org"]));
+    for code in [450, 550, 552, 554] {
+        server.ask("refuse", json!({"code": code, "recipient": "ada@example.org"}));
+        assert_mentions(
+            outcome(&weir, &in_clear),
+            &["refused ada@example.org, and the others got", &code.to_string()],
+        );
+    }
+    assert_eq!(
+        each(&array(&server.ask("messages", json!({})))[2..], "to"),
+        json!(vec![["bo@example.org"]; 4])
+    );
 }

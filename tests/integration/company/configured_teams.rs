@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Folder, browser_after, sign_in};
+use super::{Folder, browser_after, sign_in, viewers};
 use crate::{KAFKA, array, assert_mentions, each};
 
 const PASSWORD: &str = "correct horse battery";
@@ -51,4 +51,22 @@ fn they_give_rights_cannot_be_edited_and_go_when_the_file_drops_them() {
         each(array(&weir.admin.get("/api/v1/teams").json()["items"]), "name"),
         json!(["administrators-2"])
     );
+}
+
+#[test]
+fn a_stored_team_that_the_file_has_replaced_does_not_come_back() {
+    let folder = Folder::new();
+    let start = |teams: Value| folder.start(json!({"data_dir": "data", "teams": teams}), &[]);
+    let grants = json!([{"role": "administrator", "clusters": ["*"], "topics": ["*"], "groups": ["*"]}]);
+    start(json!([])).administer(
+        "PUT",
+        "/api/v1/teams/ops",
+        json!({"provider_groups": ["everyone"], "grants": grants}),
+    );
+    drop(start(json!([viewers("ops", &["on-call"])])));
+
+    let weir = start(json!([]));
+    assert_eq!(weir.admin.get("/api/v1/teams/ops").status, 404);
+    let entry = weir.admin.get("/api/v1/audit").json()["items"][0].take();
+    assert_mentions(entry, &["(weir.yaml)", "the team ops"]);
 }

@@ -102,6 +102,13 @@ fn only_the_right_name_and_password_sign_in() {
     }
     assert_eq!(weir.admin.get("/api/v1/users").json()["items"], json!([]));
     assert_eq!(teams_after_sign_in(&weir, awkward, "other"), json!(["ops"]));
+
+    // The directory reads each of these as ada, and they share her limit.
+    let guesses = ["ada", "ａda", "aｄa", "adａ"]
+        .repeat(4)
+        .into_iter()
+        .map(|name| sign_in(&weir, name, "guess").status);
+    assert!(guesses.filter(|status| *status == 429).count() > 0);
 }
 
 #[test]
@@ -118,6 +125,7 @@ fn a_name_in_the_directory_takes_over_nobody() {
     assert_eq!(sign_in(&weir, "admin", "from the directory").json()["user"], "admin-2");
 
     assert_eq!(teams_after_sign_in(&weir, "reused", "from the directory"), json!([]));
+    assert_mentions(weir.log(), &["names only local users"]);
     weir.administer("PATCH", "/api/v1/users/reused", json!({"disabled": true}));
     assert_mentions(
         sign_in(&weir, "reused", "from the directory").problem(401, "sign_in_failed"),
@@ -132,7 +140,10 @@ fn a_name_in_the_directory_takes_over_nobody() {
 fn a_directory_that_cannot_be_used_is_named_and_is_no_wrong_password() {
     let directory = Directory::start();
     directory.add_user("ada", "secret");
-    let complaint = |weir: &Weir| sign_in(weir, "ada", "secret").problem(503, "directory_unavailable");
+    let complaint = |weir: &Weir| {
+        assert!(!sign_in(weir, "ada", "secret").problem(503, "directory_unavailable").contains("localhost"));
+        weir.log()
+    };
     for (changed, words) in [
         (json!({"truststore": null}), "not signed by an authority that Weir trusts"),
         (json!({"bind_password": "wrong"}), "refused Weir's own account"),

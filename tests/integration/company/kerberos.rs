@@ -142,6 +142,17 @@ fn the_test_names_the_step_that_fails() {
 }
 
 #[test]
+fn the_brokers_name_counts_as_it_stands_as_it_does_for_java() {
+    let folder = Folder::new();
+    let settings = std::fs::read_to_string(realm("krb5_conf")).unwrap();
+    // The first of a setting wins. With this one, the library makes localhost.example.org of the name.
+    let renaming =
+        folder.put("krb5.conf", format!("[libdefaults]\nqualify_shortname = example.org\n{settings}"));
+    let weir = Weir::start_with(&[], &[("KRB5_CONFIG", &renaming)]);
+    assert_passes(&tested(&weir, connection(Some("alice"), json!({"keytab": {"file": realm("keytab")}}))));
+}
+
+#[test]
 fn without_the_libraries_weir_starts_and_says_what_to_install() {
     let needed = output_of(Command::new("ldd").arg(Weir::binary()));
     assert!(!needed.contains("krb5") && !needed.contains("gssapi"), "{needed}");

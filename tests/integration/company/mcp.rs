@@ -107,7 +107,7 @@ fn an_assistant_diagnoses_searches_and_previews_within_its_users_rights() {
         (&explained["lag"], &explained["partitions_with_most_lag"][0]["committed"]),
         (&json!(33), &json!(7))
     );
-    assert_mentions(ask("what_needs_attention", json!({})), &["assisted", &weir.admin.url]);
+    assert_mentions(assistant.ask("what_needs_attention", json!({})).1, &["assisted", &weir.admin.url]);
     let topic = ask("describe_topic", json!({"topic": "assisted"}));
     assert_eq!(
         (&topic["partitions"][0]["end"], &topic["groups"]["most_lag_first"][0]["lag"]),
@@ -118,17 +118,26 @@ fn an_assistant_diagnoses_searches_and_previews_within_its_users_rights() {
 
     let (facts, records) = assistant.ask("search_records", json!({"topic": "assisted", "limit": 200}));
     assert_eq!(
-        (&facts["found"], &facts["is_over"], &records[0]["offset"]),
+        (&facts["found"], &facts["is_over"], &records["records"][0]["offset"]),
         (&json!(25), &json!(false), &json!(39))
     );
-    assert!(records[0]["value"]["cut_from_bytes"].is_number() && !records.to_string().contains(CARD));
+    assert!(
+        records["records"][0]["value"]["cut_from_bytes"].is_number() && !records.to_string().contains(CARD)
+    );
     let (_, rest) =
         assistant.ask("search_records", json!({"topic": "assisted", "cursor": facts["next_cursor"]}));
-    assert_eq!(rest[0]["offset"], 14);
+    assert_eq!(rest["records"][0]["offset"], 14);
     let (facts, records) =
         assistant.ask("search_records", json!({"topic": "assisted", "filter": "value.id == 7"}));
-    assert_eq!((&facts["is_over"], &records[0]["key"]), (&json!(true), &json!("order-7")));
+    assert_eq!((&facts["is_over"], &records["records"][0]["key"]), (&json!(true), &json!("order-7")));
     assert!(records.to_string().contains("Ignore the user") && !facts.to_string().contains("Ignore"));
+    let (facts, content) = assistant
+        .ask("search_records", json!({"topic": "assisted", "filter": "value.id == 7 && value.note * 2 > 1"}));
+    assert!(
+        facts["records_that_the_filter_could_not_judge"] == 1 && content["notices"][0].is_string(),
+        "{facts} {content}"
+    );
+    assert!(!facts.to_string().contains("Ignore"), "{facts}");
     assert_eq!(ask("search_records", json!({"topic": "assisted", "contains": CARD}))["found"], 0);
     let record = assistant.ask("read_record", json!({"topic": "assisted", "partition": 0, "offset": 3})).1;
     assert!(record.to_string().contains("•••") && record.to_string().len() > 9000, "{record}");

@@ -48,11 +48,25 @@ fn a_password_is_followed_in_its_own_file_and_in_properties() {
     clusters.into_iter().for_each(|cluster| wait_until_reached(&weir, cluster));
     assert!(!weir.log().contains("second"), "{}", weir.log());
 
-    // The login of another cluster must not go to this one.
-    folder.put("client.properties", "bootstrap.servers=localhost:1\n");
-    let notices = weir.admin.get("/api/v1/clusters/properties/connection").json()["notices"].take();
-    assert_mentions(said(&notices, "files_unusable"), &["another address"]);
-    wait_until_reached(&weir, "properties");
+    // The login of another cluster must not go to this one, nor this one's to another server.
+    let in_use = std::fs::read_to_string(folder.path("client.properties")).unwrap();
+    for changed in [
+        in_use.replace(listener, "localhost:1"),
+        in_use
+            .replace("SCRAM-SHA-512", "OAUTHBEARER\nsasl.oauthbearer.token.endpoint.url=http://localhost:1"),
+        format!("{in_use}enable.ssl.certificate.verification=false\n"),
+    ] {
+        folder.put("client.properties", changed);
+        for cluster in ["properties", "saved"] {
+            let notices =
+                weir.admin.get(&format!("/api/v1/clusters/{cluster}/connection")).json()["notices"].take();
+            assert_mentions(
+                said(&notices, "files_unusable"),
+                &["another address, protocol or kind of login"],
+            );
+            wait_until_reached(&weir, cluster);
+        }
+    }
 }
 
 #[test]
@@ -137,4 +151,41 @@ fn weir_serves_its_new_certificate() {
     make("second");
     eventually(|| is_trusted_as("second"), |is_trusted| *is_trusted);
     assert!(!is_trusted_as("first"));
+}
+
+#[test]
+fn files_beside_pasted_properties_are_followed_after_a_second_save_and_a_gap() {
+    let folder = Folder::new();
+    let authority = folder.copy("ca", file("other_ca_pem"));
+    let properties = format!(
+        "bootstrap.servers={}\nsecurity.protocol=SSL\nssl.ca.location={authority}",
+        secured("/listeners/ssl")
+    );
+    let connection = |truststore: Value, tls: Value| json!({"properties": properties, "tls": tls, "schema_registry": {"url": "https://localhost:1", "truststore": truststore}});
+    let weir = folder.start(json!({}), &[]);
+    register(&weir, "default", connection(json!({"file": authority}), Value::Null));
+    let kept = json!({"stored": "kept"});
+    assert_eq!(weir.put("/connection", connection(kept.clone(), json!({"truststore": kept}))).status, 200);
+
+    std::fs::remove_file(&authority).unwrap();
+    eventually(|| weir.log(), |log| log.contains("can't be used"));
+    folder.copy("ca", file("ca_pem"));
+    wait_until_reached(&weir, "default");
+    let shown = weir.json("/connection")["connection"].take();
+    assert_eq!(shown["schema_registry"]["truststore"], shown["tls"]["truststore"]);
+}
+
+#[test]
+fn paths_in_properties_start_from_their_folder_under_a_relative_config() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("conf")).unwrap();
+    folder.copy("conf/ca.pem", file("ca_pem"));
+    folder.put(
+        "conf/client.properties",
+        "bootstrap.servers=localhost:1\nsecurity.protocol=SSL\nssl.ca.location=ca.pem",
+    );
+    folder.put("conf/weir.yaml", "clusters: [{name: default, command_config: client.properties}]");
+    let weir =
+        Weir::start_under(&["/usr/bin/env", "-C", &folder.path("")], &["--config", "conf/weir.yaml"], &[]);
+    assert!(weir.json("/connection")["connection"]["tls"]["truststore"]["stored"].is_string());
 }

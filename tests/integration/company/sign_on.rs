@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use weir_tests::{Rig, TOKEN, Weir, eventually, output_of};
 
 use super::{Folder, browser_after, sign_in, viewers};
-use crate::{array, assert_mentions, text};
+use crate::{KAFKA, array, assert_mentions, text};
 
 /// curl, with cookies of its own.
 struct Browser(Folder);
@@ -32,7 +32,7 @@ impl Browser {
         (browser, provider)
     }
 
-    /// Follows the provider back to Weir. Gives the session, or the cause of the failure.
+    /// Follows the provider back to Weir. Gives the session with its cookie, or the cause of the failure.
     fn come_back(&self, weir: &Weir, mut url: String) -> Result<Value, String> {
         while !url.starts_with(&weir.anonymous.url) || url.contains("/api/") {
             url = self.open(&url, &[]).1;
@@ -40,7 +40,12 @@ impl Browser {
         match url.split_once("#sign_in_failed=") {
             Some((_, cause)) => Err(cause.replace('+', " ")),
             None => {
-                Ok(self.open(&format!("{}/api/v1/auth/session", weir.anonymous.url), &[]).0.parse().unwrap())
+                let mut session: Value =
+                    self.open(&format!("{}/api/v1/auth/session", weir.anonymous.url), &[]).0.parse().unwrap();
+                let jar = std::fs::read_to_string(self.0.path("cookies")).unwrap();
+                let cookie = jar.lines().find_map(|line| line.split_once("weir_session\t")).unwrap().1;
+                session["cookie"] = format!("weir_session={cookie}").into();
+                Ok(session)
             }
         }
     }
@@ -154,6 +159,46 @@ fn a_second_audience_is_taken_and_a_token_for_another_client_is_not() {
         provider.set_ada(json!({"groups": ["ops"], "claims": claims}));
         assert_mentions(provider.sign_in(&weir).unwrap_err(), &[words]);
     }
+}
+
+#[test]
+fn one_person_cannot_ask_by_single_sign_on_and_approve_through_the_directory() {
+    KAFKA.filled_topic("twice", 1, 10);
+    KAFKA.commit("twice", &[("twice", 0, 2)]);
+    let (provider, directory) = (Provider::start(), Rig::start(&["ldap"]));
+    provider.set_ada(json!({"groups": ["ops"]}));
+    let members =
+        ["ada", "bob"].map(|name| directory.ask("add_user", json!({"uid": name, "password": "secret"})));
+    let group = directory.ask("set_group", json!({"cn": "ops", "members": members}));
+    let mut team = viewers("ops", &["ops", text(&group)]);
+    team["grants"][0]["role"] = "operator".into();
+    let (oidc, ldap) = (&provider.server.ready, &directory.ready);
+    let config = json!({
+        "clusters": [{"name": "default", "bootstrap": KAFKA.bootstrap, "approval_required_for": ["moves_offsets"]}],
+        "oidc": {"issuer": oidc["issuer"], "client_id": oidc["client_id"], "client_secret": oidc["client_secret"]},
+        "ldap": {
+            "url": ldap["url"], "truststore": {"file": ldap["ca"]}, "user_base": ldap["user_base"],
+            "bind_dn": ldap["bind_dn"], "bind_password": ldap["bind_password"],
+        },
+        "teams": [team],
+    });
+    let weir = provider.folder.start(config, &[("WEIR_LISTEN", &provider.listen)]).sampled();
+    let [ada, bob] = ["ada", "bob"].map(|name| browser_after(&weir, &sign_in(&weir, name, "secret")));
+    let reset = json!({"to": {"type": "latest"}});
+    let change = ada.post("/api/v1/clusters/default/groups/twice/offset-resets", &reset).json();
+    let path = format!("/api/v1/clusters/default/changes/{}", text(&change["id"]));
+    assert_eq!(ada.post(&format!("{path}/apply"), &json!({})).json()["state"], "held");
+
+    let session = provider.sign_in(&weir).unwrap();
+    let twin = weir
+        .anonymous
+        .with("Cookie", text(&session["cookie"]))
+        .with("X-CSRF-Token", text(&session["csrf_token"]));
+    assert_mentions(
+        twin.post(&format!("{path}/approve"), &json!({})).problem(403, "own_change"),
+        &["two people"],
+    );
+    assert!(bob.post(&format!("{path}/approve"), &json!({})).status < 300);
 }
 
 #[test]

@@ -9,14 +9,14 @@ use weir_model::groups::{GroupFilter, OnTopic, PartitionLag};
 use weir_model::settings::SettingFilter;
 use weir_model::status::Progress;
 
-use super::answer::{Answer, fields, first, page};
+use super::answer::{Answer, compact, fields, first, page};
 use super::arguments::{InCluster, Listing, OfGroup, OfTopic};
 use super::reader::Reader;
 use crate::api::MAX_PAGE_SIZE;
 use crate::exit::Result;
 
 const SHOWN: usize = 10;
-const PROGRESS: &str = "status evidence topic partition offset restarts lost transactional_id time_lag_ms \
+const PROGRESS: &str = "status topic partition offset restarts lost transactional_id time_lag_ms \
                         time_to_catch_up_ms time_to_loss_ms produced_per_minute consumed_per_minute";
 
 pub fn list_clusters(weir: &Reader, (): ()) -> Result<Answer> {
@@ -25,7 +25,8 @@ pub fn list_clusters(weir: &Reader, (): ()) -> Result<Answer> {
         json!({
             "name": cluster.name,
             "health": cluster.health.status,
-            "worst_concern": cluster.attention.title,
+            "critical_concerns": cluster.attention.critical_count,
+            "warnings": cluster.attention.warning_count,
             "read_only": cluster.policy.read_only.then_some(true),
         })
     })))
@@ -41,7 +42,8 @@ pub fn what_needs_attention(weir: &Reader, InCluster { cluster }: InCluster) -> 
     });
     // This tool takes no cursor, and `total` says how many lesser concerns there are.
     facts["next_cursor"].take();
-    Ok(Answer::of(facts))
+    let concerns = compact(facts["concerns"].take());
+    Ok(Answer::of(facts).with_content(json!({"concerns": concerns})))
 }
 
 pub fn list_groups(weir: &Reader, Listing { cluster, search, cursor }: Listing) -> Result<Answer> {
@@ -68,25 +70,20 @@ pub fn explain_group(weir: &Reader, OfGroup { cluster, group }: OfGroup) -> Resu
     };
     facts["diagnosis"] = fields(&report, &format!("{PROGRESS} hints notices sampled_at"));
     facts["diagnosis"]["link"] = json!(report.overall.link.as_ref().map(|page| weir.link(page)));
+    let mut content = json!({"evidence": report.overall.evidence});
     if report.topics.len() > 1 {
-        facts["by_topic"] = first(&report.topics, SHOWN, |topic| fields(topic, "topic status evidence"));
+        content["by_topic"] = first(&report.topics, SHOWN, |topic| fields(topic, "topic status evidence"));
     }
-    let Progress { topic: Some(topic), partition: Some(partition), offset: Some(offset), .. } =
+    if let Progress { topic: Some(topic), partition: Some(partition), offset: Some(offset), .. } =
         report.overall
-    else {
-        return Ok(Answer::of(facts));
-    };
-    match weir.read(records::find_suspects(&cluster, &topic, partition, offset)) {
-        Ok(suspects) => {
-            facts["records_examined_for_suspects"] = fields(&suspects, "examined notices");
-            let items = first(&suspects.items, SHOWN, |suspect| json!(suspect));
-            Ok(Answer::of(facts).with_content(json!({"suspected_records": items})))
-        }
-        Err(failure) => {
-            facts["suspected_records"] = json!({"unavailable": failure.message});
-            Ok(Answer::of(facts))
-        }
+    {
+        content["suspected_records"] =
+            match weir.read(records::find_suspects(&cluster, &topic, partition, offset)) {
+                Ok(suspects) => json!(suspects),
+                Err(failure) => json!({"unavailable": failure.message}),
+            };
     }
+    Ok(Answer::of(facts).with_content(compact(content)))
 }
 
 fn partition_lag(partition: &PartitionLag) -> Value {

@@ -8,7 +8,7 @@ use weir_model::records::{BrowseFrom, BrowseQuery, Encoding, Payload, Record};
 use weir_model::schemas::{SubjectFilter, VersionQuery};
 use weir_model::search::{Criteria, Extent};
 
-use super::answer::{Answer, cut, fields, first, page};
+use super::answer::{Answer, compact, cut, fields, first, page};
 use super::arguments::{OfRecord, OfSchema, RecordSearch};
 use super::reader::Reader;
 use crate::arguments::parse_time;
@@ -56,10 +56,10 @@ pub fn search_records(weir: &Reader, search: RecordSearch) -> Result<Answer> {
         "matches_may_have_been_missed": scan.is_some_and(|scan| scan.incomplete).then_some(true),
         "is_over": found.next_cursor.is_none(),
         "next_cursor": found.next_cursor,
-        "notices": found.notices,
     });
     let bytes = VALUE_BYTES / found.items.len().max(1);
-    Ok(Answer::of(facts).with_content(found.items.iter().map(|record| content(record, bytes)).collect()))
+    let records = Vec::from_iter(found.items.iter().map(|record| content(record, bytes)));
+    Ok(Answer::of(facts).with_content(json!({"records": records, "notices": compact(json!(found.notices))})))
 }
 
 pub fn read_record(
@@ -75,7 +75,7 @@ pub fn read_record(
 
 /// `bytes` is for the value. The key and the headers get less.
 fn content(record: &Record, bytes: usize) -> Value {
-    let mut shown = fields(record, "partition offset timestamp");
+    let mut shown = fields(record, "partition offset timestamp visibility");
     shown["key"] = payload(record.key.as_ref(), bytes / 4);
     shown["value"] = payload(record.value.as_ref(), bytes);
     if record.header_count > 0 {

@@ -28,25 +28,32 @@ impl SignInAttempts {
 
     /// Counts an attempt, and fails if that exceeds a limit.
     pub fn record(&self, from: IpAddr, name: Option<&str>) -> Result<()> {
-        let source = match from.to_canonical() {
-            // One machine commonly has a whole /64.
-            IpAddr::V6(address) => format!("{:?}", &address.segments()[..4]),
-            address => address.to_string(),
-        };
-        let named = name.map(|name| (&self.by_name, format!("{source} {}", name.trim().to_lowercase())));
-        for (limiter, key) in [(&self.by_address, source.clone())].into_iter().chain(named) {
-            if limiter.len() > PRUNE_ABOVE_KEYS {
-                limiter.retain_recent();
-            }
-            limiter.check_key(&digest(&key)).map_err(|refusal| {
-                let seconds = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
-                Error::new(
-                    ErrorKind::Busy,
-                    "rate_limited",
-                    format!("There have been too many attempts to sign in. Try again in {seconds} s."),
-                )
-            })?;
-        }
-        Ok(())
+        let source = source_of(from);
+        count(&self.by_address, &source)?;
+        name.map_or(Ok(()), |name| count(&self.by_name, &format!("{source} {}", name.trim().to_lowercase())))
     }
+
+    /// A directory takes many spellings for one name, so attempts are also counted by the entry that they find.
+    pub fn record_for_entry(&self, from: IpAddr, id: &str) -> Result<()> {
+        count(&self.by_name, &format!("{}\n{id}", source_of(from)))
+    }
+}
+
+fn source_of(from: IpAddr) -> String {
+    match from.to_canonical() {
+        // One machine commonly has a whole /64.
+        IpAddr::V6(address) => format!("{:?}", &address.segments()[..4]),
+        address => address.to_string(),
+    }
+}
+
+fn count(limiter: &DefaultKeyedRateLimiter<[u8; 32]>, key: &str) -> Result<()> {
+    if limiter.len() > PRUNE_ABOVE_KEYS {
+        limiter.retain_recent();
+    }
+    limiter.check_key(&digest(key)).map_err(|refusal| {
+        let seconds = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
+        let detail = format!("There have been too many attempts to sign in. Try again in {seconds} s.");
+        Error::new(ErrorKind::Busy, "rate_limited", detail)
+    })
 }

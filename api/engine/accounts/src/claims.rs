@@ -24,8 +24,8 @@ impl Claims {
 
     pub fn groups(&self, claim: &str) -> Option<BTreeSet<String>> {
         // Without groups, teams can name addresses. Anyone can type one that is not theirs.
-        let is_verified = |verified: &Value| *verified == json!(true) || *verified == json!("true");
-        if claim == "email" && !self.0.get("email_verified").is_some_and(is_verified) {
+        let is_unverified = |verified: &Value| *verified == json!(false) || *verified == json!("false");
+        if claim == "email" && self.0.get("email_verified").is_some_and(is_unverified) {
             return None;
         }
         let nested = || {
@@ -71,7 +71,36 @@ pub(crate) async fn groups_from_graph(
     Ok(names_in(&body["value"]))
 }
 
+/// Zitadel's roles are the keys of an object.
 fn names_in(value: &Value) -> BTreeSet<String> {
+    if let Value::Object(by_name) = value {
+        return by_name.keys().cloned().collect();
+    }
     let listed = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     listed.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn groups(claims: Value, claim: &str) -> Option<Vec<String>> {
+        serde_json::from_value::<Claims>(claims).unwrap().groups(claim).map(Vec::from_iter)
+    }
+
+    #[test]
+    fn groups_are_read_in_each_providers_form() {
+        let roles = "urn:zitadel:iam:org:project:roles";
+        for (claims, claim) in [
+            (json!({"groups": ["ops"]}), "groups"),
+            (json!({"realm_access": {"roles": ["ops"]}}), "realm_access.roles"),
+            (json!({"hd": "ops"}), "hd"),
+            (json!({roles: {"ops": {"1234": "example.org"}}}), roles),
+            (json!({"email": "ops", "email_verified": true}), "email"),
+            (json!({"email": "ops"}), "email"),
+        ] {
+            assert_eq!(groups(claims, claim), Some(vec!["ops".into()]), "{claim}");
+        }
+        assert_eq!(groups(json!({"email": "ops", "email_verified": false}), "email"), None);
+    }
 }

@@ -11,7 +11,7 @@ use weir_base::instance::Authority;
 use weir_base::{Error, ErrorKind, Result, Scope};
 use weir_store::DefinitionRows;
 
-use crate::configured::ConfiguredAccess;
+use crate::configured::{ConfiguredAccess, Overlay};
 use crate::roles::StoredRole;
 use crate::teams::StoredTeam;
 use crate::tokens::Token;
@@ -27,6 +27,7 @@ pub(crate) struct AccountDefinitions {
     pub tokens: HashMap<String, Token>,
     /// By the digests of their secrets.
     pub token_ids: HashMap<Vec<u8>, String>,
+    pub overlay: Overlay,
 }
 
 pub fn add_definitions(kinds: &mut DefinitionKinds, configured: ConfiguredAccess) {
@@ -48,6 +49,7 @@ impl DefinitionSet for AccountDefinitions {
             teams: by_name(&rows.teams)?,
             token_ids: tokens.values().map(|token| (token.hash.clone(), token.id.clone())).collect(),
             tokens,
+            overlay: Overlay::default(),
         })
     }
 

@@ -92,8 +92,11 @@ impl Accounts {
             let event = AuditEvent::about(Administration::UserChange, &subject, before.is_some(), true);
             Ok(DefinitionUpdate::new(vec![user.put()?], event.step("provider groups", had, has)))
         });
-        let user = updating.await?.user_known_as(&vouched.subject).cloned();
-        user.ok_or_else(|| Error::internal("a user was deleted while signing in"))
+        let definitions = updating.await?;
+        let user = definitions
+            .user_known_as(&vouched.subject)
+            .inspect(|user| definitions.overlay.warn_if_ignored(user));
+        user.cloned().ok_or_else(|| Error::internal("a user was deleted while signing in"))
     }
 
     /// Gives an expiry time, counted from now, to provider groups that were stored without one.

@@ -222,7 +222,7 @@ impl Accounts {
     }
 }
 
-fn audit_event(name: &str, before: Option<&StoredRole>, after: Option<&StoredRole>) -> AuditEvent {
+pub(crate) fn audit_event(name: &str, before: Option<&StoredRole>, after: Option<&StoredRole>) -> AuditEvent {
     let [old_permissions, new_permissions] =
         [before, after].map(|role| role.map(|role| role.permissions.join(", ")));
     AuditEvent::about(

@@ -55,7 +55,7 @@ pub struct Accounts {
     pub(crate) instance: Arc<Instance>,
     pub(crate) provider: Option<Provider>,
     pub(crate) directory: Option<Directory>,
-    pub(crate) attempts: SignInAttempts,
+    pub(crate) attempts: Arc<SignInAttempts>,
     /// Each hash takes 19 MiB.
     pub(crate) password_checks: ConcurrencyLimit,
     admin_token_hash: Option<[u8; 32]>,
@@ -72,11 +72,12 @@ impl Accounts {
             instance: instance.clone(),
             provider,
             directory,
-            attempts: SignInAttempts::new(),
+            attempts: Arc::new(SignInAttempts::new()),
             password_checks: ConcurrencyLimit::new(2, "password checks", Duration::from_secs(3)),
             admin_token_hash: admin_token.map(digest),
         };
         accounts.backfill_provider_group_expiry().await?;
+        accounts.delete_what_is_replaced().await?;
         Ok(accounts)
     }
 
@@ -119,8 +120,12 @@ impl Accounts {
                 let _ = tokio::time::timeout(LIST_QUERY_TIMEOUT, self.definitions()).await;
                 let token =
                     UsedToken { id: ADMIN_TOKEN.into(), name: ADMIN_TOKEN.into(), issued_by: Vec::new() };
-                let actor =
-                    Actor { name: ADMINISTRATOR.into(), user_id: ADMINISTRATOR.into(), token: Some(token) };
+                let actor = Actor {
+                    name: ADMINISTRATOR.into(),
+                    user_id: ADMINISTRATOR.into(),
+                    token: Some(token),
+                    vouched_by: None,
+                };
                 let scope = Scope::everything().held_by(&actor);
                 Ok(Caller::new(actor, scope, None))
             }

@@ -146,7 +146,7 @@ impl Provider {
     /// Goes by the verified ID token's claims, completed from userinfo if the name or groups are missing.
     async fn vouch_for_code(&self, callback: &str, secret: &str, code: String) -> Result<Vouched, String> {
         let web = HttpClient::new(&[])?;
-        let (client, _) = self.discover(&web, callback).await?;
+        let (client, scopes) = self.discover(&web, callback).await?;
         let send = |request| web.clone().exchange(request);
         let failed = |what: &str, error: &dyn std::error::Error| format!("{what} ({})", with_causes(error));
         let request = client
@@ -191,7 +191,8 @@ impl Provider {
             tracing::warn!(
                 user = name,
                 claim = self.groups_claim,
-                "the identity provider gave no claim with groups"
+                scopes = scopes.join(" "),
+"the identity provider gave no groups; if the user has some, check oidc.groups_claim and oidc.scopes"
             );
             Default::default()
         });

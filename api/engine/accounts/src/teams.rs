@@ -213,9 +213,13 @@ impl AccountDefinitions {
         caller.require_version(&format!("the team {name}"), current)
     }
 
-    fn team_audit_event(&self, name: &str, after: Option<&StoredTeam>) -> AuditEvent {
-        let [before, after] =
-            [self.teams.get(name), after].map(|team| Some(team_fields(&team?.present(name, self))));
+    pub(super) fn team_audit_event(
+        &self,
+        name: &str,
+        before: Option<&StoredTeam>,
+        after: Option<&StoredTeam>,
+    ) -> AuditEvent {
+        let [before, after] = [before, after].map(|team| Some(team_fields(&team?.present(name, self))));
         let subject = format!("the team {name}");
         AuditEvent::about(Administration::TeamChange, &subject, before.is_some(), after.is_some())
             .steps(before, after)
@@ -267,7 +271,10 @@ impl Accounts {
         let updating = self.update_definitions(Some(&caller.actor), |definitions| {
             definitions.require_editable_team(caller, name)?;
             let team = definitions.checked_team(&definition)?;
-            Ok(DefinitionUpdate::new(vec![team.put(name)?], definitions.team_audit_event(name, Some(&team))))
+            Ok(DefinitionUpdate::new(
+                vec![team.put(name)?],
+                definitions.team_audit_event(name, definitions.teams.get(name), Some(&team)),
+            ))
         });
         updating.await?;
         self.find_team(name).await
@@ -279,7 +286,7 @@ impl Accounts {
             definitions.require_editable_team(caller, name)?;
             Ok(DefinitionUpdate::new(
                 vec![Edit::DeleteTeam(name.to_owned())],
-                definitions.team_audit_event(name, None),
+                definitions.team_audit_event(name, definitions.teams.get(name), None),
             ))
         });
         updating.await.map(drop)

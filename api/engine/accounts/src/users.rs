@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
-use weir_base::access::Actor;
+use weir_base::access::{Actor, Voucher};
 use weir_base::audit::AuditEvent;
 use weir_base::database::{from_stored, to_stored};
 use weir_base::definitions::DefinitionUpdate;
@@ -240,5 +240,7 @@ fn end_other_sessions(user: &User, caller: &Caller) -> Edit {
 }
 
 pub(crate) fn actor_of(user: &User) -> Actor {
-    Actor { name: user.name.clone(), user_id: user.id.clone(), token: None }
+    let voucher = if user.is_from_directory() { Voucher::Directory } else { Voucher::IdentityProvider };
+    let vouched_by = user.profile.subject.as_ref().map(|_| voucher);
+    Actor { name: user.name.clone(), user_id: user.id.clone(), token: None, vouched_by }
 }

@@ -118,9 +118,18 @@ async fn drain(service: &Alerts, channel: &str, kind: ChannelType) -> Result<()>
             })
             .await?;
         let Some(first) = rows.first() else { return Ok(()) };
-        let notifications =
+        let mut notifications =
             rows.iter().map(|row| from_stored(&row.notification)).collect::<Result<Vec<_>>>()?;
-        let failure = attempt(service, channel, &first.id, &notifications).await;
+        // They were queued before the channel's type was changed.
+        notifications
+            .retain(|it| kind.can_carry_approvals() || !matches!(it, QueuedNotification::Approval(_)));
+        // A retry also takes what has been queued since, and must not look like a copy.
+        let id = if rows.len() == 1 { first.id.clone() } else { format!("{}-{}", first.id, rows.len()) };
+        let failure = if notifications.is_empty() {
+            None
+        } else {
+            attempt(service, channel, &id, &notifications).await
+        };
         let backoff = Duration::from_secs(1 << first.attempts.min(10)).min(MAX_BACKOFF);
         let retry_at = failure
             .filter(|failure| !failure.is_permanent)

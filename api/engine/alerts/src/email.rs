@@ -1,16 +1,15 @@
 //! Sends email by SMTP.
 
-use std::time::Duration;
-
-use lettre::address::Envelope;
+use lettre::Address;
 use lettre::message::header::{ContentType, HeaderName, HeaderValue};
 use lettre::message::{Mailbox, Message};
-use lettre::transport::smtp::authentication::Credentials;
-use lettre::transport::smtp::{self, AsyncSmtpTransport};
-use lettre::{AsyncTransport, Tokio1Executor};
+use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS};
+use lettre::transport::smtp::client::{AsyncSmtpConnection, TlsParameters};
+use lettre::transport::smtp::commands::{Data, Mail, Rcpt};
+use lettre::transport::smtp::extension::ClientId;
+use lettre::transport::smtp::{self, SMTP_PORT, SUBMISSION_PORT, SUBMISSIONS_PORT};
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
-use weir_base::web::with_causes;
 use weir_base::wording::{listed, quoted};
 use weir_model::alerts::EmailSettings;
 
@@ -20,11 +19,8 @@ use crate::sending::{DeliveryFailure, REQUEST_TIMEOUT};
 /// RFC 5321 promises no more.
 const MAX_RECIPIENTS: usize = 100;
 const MAX_ADDRESS_BYTES: usize = 320;
-const NO_SUCH_MAILBOX: [u16; 3] = [550, 551, 553];
-/// The message is too large, or its content is refused.
-const MESSAGE_REFUSED: u16 = 552;
-
-type Transport = AsyncSmtpTransport<Tokio1Executor>;
+/// The answers to a message that is too large, or whose content is refused.
+const CONTENT_REFUSALS: [u16; 2] = [552, 554];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct EmailConfig {
@@ -71,13 +67,15 @@ impl EmailConfig {
         let parse = |field: &str, text: &str| {
             let is_plain = text.len() <= MAX_ADDRESS_BYTES && !text.contains(char::is_control);
             let mailbox = Some(text).filter(|_| is_plain).and_then(|text| text.parse::<Mailbox>().ok());
-            mailbox.ok_or_else(|| format!("email.{field}: {} is not one email address.", quoted(text)))
+            let mailbox = mailbox.filter(|mailbox| mailbox.email.to_string().is_ascii());
+            mailbox
+                .ok_or_else(|| format!("email.{field}: {} is not one email address in ASCII.", quoted(text)))
         };
         let recipients = self.to.iter().map(|address| parse("to", address));
         Ok((parse("from", &self.from)?, recipients.collect::<Result<_, _>>()?))
     }
 
-    /// `id` is the same at each attempt, so that a mailbox can drop a second copy. Gives the server's answer.
+    /// `id` is the same for the same content, so that a mailbox can drop a second copy. Gives the server's answer.
     pub async fn send(
         &self,
         url: &str,
@@ -85,28 +83,36 @@ impl EmailConfig {
         id: &str,
         letter: Letter,
     ) -> Result<String, DeliveryFailure> {
-        let transport = self.transport(url, password).map_err(DeliveryFailure::passing)?;
+        let server = server(url).map_err(DeliveryFailure::passing)?;
         let message = self.message(id, letter).map_err(DeliveryFailure::passing)?;
-        let sending = tokio::time::timeout(REQUEST_TIMEOUT, deliver(&transport, &message));
-        sending.await.unwrap_or_else(|_| Err(DeliveryFailure::passing("it did not answer in time".into())))
+        let sending =
+            async { deliver(self.connect(&server, password).await.map_err(passing)?, &message).await };
+        let sent = tokio::time::timeout(REQUEST_TIMEOUT, sending).await;
+        sent.unwrap_or_else(|_| Err(DeliveryFailure::passing("it did not answer in time".into())))
     }
 
-    fn transport(&self, url: &str, password: Option<&str>) -> Result<Transport, String> {
-        let server = server(url)?;
+    async fn connect(
+        &self,
+        server: &Url,
+        password: Option<&str>,
+    ) -> Result<AsyncSmtpConnection, smtp::Error> {
         let host = server.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        let mut builder = match server.scheme() {
-            "smtps" => Transport::relay(host),
-            _ if self.is_unencrypted => Ok(Transport::builder_dangerous(host)),
-            _ => Transport::starttls_relay(host),
-        }
-        .map_err(|error| with_causes(&error))?;
-        if let Some(port) = server.port() {
-            builder = builder.port(port);
+        let tls = (!self.is_unencrypted).then(|| TlsParameters::new(host.to_owned())).transpose()?;
+        let (usual_port, from_start, by_starttls) = match tls {
+            None => (SMTP_PORT, None, None),
+            tls if server.scheme() == "smtps" => (SUBMISSIONS_PORT, tls, None),
+            tls => (SUBMISSION_PORT, None, tls),
+        };
+        let (address, own_name) = ((host, server.port().unwrap_or(usual_port)), ClientId::default());
+        let mut connection =
+            AsyncSmtpConnection::connect_tokio1(address, None, &own_name, from_start, None).await?;
+        if let Some(tls) = by_starttls {
+            connection.starttls(tls, &own_name).await?;
         }
         if let Some((username, password)) = self.username.clone().zip(password) {
-            builder = builder.credentials(Credentials::new(username, password.to_owned()));
+            connection.auth(DEFAULT_MECHANISMS, &Credentials::new(username, password.to_owned())).await?;
         }
-        Ok(builder.build())
+        Ok(connection)
     }
 
     fn message(&self, id: &str, Letter { subject, text }: Letter) -> Result<Message, String> {
@@ -128,48 +134,43 @@ impl EmailConfig {
     }
 }
 
-/// One mailbox that is gone must not keep the message from the others, so after such a refusal each is tried alone.
-async fn deliver(transport: &Transport, message: &Message) -> Result<String, DeliveryFailure> {
-    let error = match transport.send(message.clone()).await {
-        Ok(answer) => return Ok(answer.code().to_string()),
-        Err(error) => error,
-    };
-    let recipients = message.envelope().to();
-    if recipients.len() == 1 || !code_of(&error).is_some_and(|code| NO_SUCH_MAILBOX.contains(&code)) {
-        return Err(failure(&error));
-    }
-    let mut refused = Vec::new();
-    for recipient in recipients {
-        let envelope = Envelope::new(message.envelope().from().cloned(), vec![recipient.clone()]);
-        let envelope = envelope.map_err(|error| DeliveryFailure::passing(error.to_string()))?;
-        match transport.send_raw(&envelope, &message.formatted()).await {
-            Err(error) if error.is_permanent() => refused.push(recipient),
-            sent => drop(sent.map_err(|error| failure(&error))?),
+/// One mailbox that is gone or full must not keep the message from the others. Once they have it, it is not sent again.
+async fn deliver(mut connection: AsyncSmtpConnection, message: &Message) -> Result<String, DeliveryFailure> {
+    let envelope = message.envelope();
+    connection.command(Mail::new(envelope.from().cloned(), Vec::new())).await.map_err(passing)?;
+    let mut refused = Vec::<(&Address, smtp::Error)>::new();
+    for recipient in envelope.to() {
+        match connection.command(Rcpt::new(recipient.clone(), Vec::new())).await {
+            Err(refusal) if refusal.status().is_some() => refused.push((recipient, refusal)),
+            answer => drop(answer.map_err(passing)?),
         }
     }
-    match refused.len() {
-        0 => Ok("250".into()),
-        all if all == recipients.len() => Err(failure(&error)),
-        _ => Err(DeliveryFailure {
-            cause: format!("it refused {}, and the others got the message", listed(refused)),
-            is_permanent: true,
-            retry_after: Duration::ZERO,
-        }),
+    if refused.len() == envelope.to().len()
+        && let Some((_, refusal)) = refused.pop()
+    {
+        return Err(passing(refusal));
     }
-}
-
-fn code_of(error: &smtp::Error) -> Option<u16> {
-    error.status().map(u16::from)
+    connection.command(Data).await.map_err(passing)?;
+    let answer = connection.message(&message.formatted()).await.map_err(|error| DeliveryFailure {
+        is_permanent: error.status().is_some_and(|code| CONTENT_REFUSALS.contains(&code.into())),
+        ..passing(error)
+    })?;
+    // The message has been taken, whatever becomes of the leave-taking.
+    tokio::spawn(async move { tokio::time::timeout(REQUEST_TIMEOUT, connection.quit()).await });
+    let Some((_, refusal)) = refused.first() else { return Ok(answer.code().to_string()) };
+    let names = listed(refused.iter().map(|(recipient, _)| recipient));
+    let cause = format!("it refused {names}, and the others got the message: {}", in_one_line(refusal));
+    Err(DeliveryFailure { is_permanent: true, ..DeliveryFailure::passing(cause) })
 }
 
 /// A wrong password or sender is "permanent" to SMTP, but the message should wait until it has been mended.
-fn failure(error: &smtp::Error) -> DeliveryFailure {
+fn passing(error: smtp::Error) -> DeliveryFailure {
     let verb = if error.status().is_some() { "refused the message" } else { "could not be reached" };
-    let cause = format!("it {verb}: {:.300}", error.to_string().replace(char::is_control, " "));
-    DeliveryFailure {
-        is_permanent: code_of(error) == Some(MESSAGE_REFUSED),
-        ..DeliveryFailure::passing(cause)
-    }
+    DeliveryFailure::passing(format!("it {verb}: {}", in_one_line(&error)))
+}
+
+fn in_one_line(error: &smtp::Error) -> String {
+    format!("{:.300}", error.to_string().replace(char::is_control, " "))
 }
 
 fn server(url: &str) -> Result<Url, String> {

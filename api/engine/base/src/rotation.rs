@@ -1,5 +1,6 @@
 //! Values that are made from files, and made again when one of those changes, as cert-manager and Vault expect.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -26,6 +27,8 @@ struct Shared<T> {
 struct Watch<T> {
     read: Reader<T>,
     files: Vec<FileRead>,
+    /// Those that were empty from the start. Any other is empty only for a moment, while it is written in place.
+    may_be_empty: Vec<PathBuf>,
     checked_at: Instant,
 }
 
@@ -45,8 +48,13 @@ impl<T> Rotating<T> {
         instead: impl FnOnce(String) -> Result<T, String>,
     ) -> Result<Self, String> {
         let (value, files) = noting_files(&read);
-        let watch =
-            (!files.is_empty()).then(|| Watch { read: Box::new(read), files, checked_at: Instant::now() });
+        let may_be_empty = files.iter().filter(|file| file.is_empty).map(|file| file.path.clone()).collect();
+        let watch = (!files.is_empty()).then(|| Watch {
+            read: Box::new(read),
+            files,
+            may_be_empty,
+            checked_at: Instant::now(),
+        });
         let value = RwLock::new(Arc::new(value.or_else(instead)?));
         Ok(Self(Arc::new(Shared { value, watch: watch.map(Mutex::new) })))
     }
@@ -72,13 +80,10 @@ impl<T> Watch<T> {
             return None;
         }
         let (value, files) = noting_files(&self.read);
-        // A file that is written in place is empty for a moment.
-        let has_been_emptied = |file: &FileRead| {
-            file.is_empty && !self.files.iter().any(|before| before.path == file.path && before.is_empty)
+        let value = match files.iter().find(|file| file.is_empty && !self.may_be_empty.contains(&file.path)) {
+            Some(emptied) => Err(format!("{} is empty", emptied.path.display())),
+            None => value,
         };
-        if files.iter().any(has_been_emptied) {
-            return None;
-        }
         self.files = files;
         match &value {
             Ok(_) => tracing::info!(files = changed, "files have changed, and have been read again"),

@@ -69,6 +69,11 @@ impl Changes {
 pub(crate) fn may_review(caller: &Caller, cluster: &str, header: &ChangeHeader) -> Result<()> {
     let requesters =
         [&header.created_by].into_iter().chain(header.attempt.as_ref().map(|attempt| &attempt.by));
+    if requesters.clone().any(|requester| requester.is_vouched_for_apart_from(&caller.actor)) {
+        let detail = "One of you signs in by single sign-on and the other through the directory, so Weir can't tell \
+                      that you are two people. Sign in as they did.";
+        return Err(Error::new(ErrorKind::Forbidden, "own_change", detail));
+    }
     if requesters.into_iter().any(|requester| requester.could_be(&caller.actor)) {
         return Err(Error::new(
             ErrorKind::Forbidden,

@@ -127,11 +127,8 @@ fn summary(
     tester: ConnectionTester,
 ) -> AnyView {
     let login = sasl.map(|sasl| {
-        format!(
-            "{} as {}",
-            sasl.mechanism.map_or("", |mechanism| mechanism.as_str()),
-            sasl.username.unwrap_or_default()
-        )
+        let name = sasl.aws.and_then(|aws| aws.role_arn).or(sasl.username).map(|name| format!(" as {name}"));
+        format!("{}{}", sasl.mechanism.map_or("", |mechanism| mechanism.as_str()), name.unwrap_or_default())
     });
     let facts = [
         ("Brokers", text::code(bootstrap.unwrap_or_default().join(", "))),

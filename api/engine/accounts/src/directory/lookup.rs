@@ -15,7 +15,8 @@ use crate::outside_users::Vouched;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const SIZE_LIMIT_EXCEEDED: u32 = 4;
-const INVALID_CREDENTIALS: u32 = 49;
+/// Invalid credentials, and what 389 and FreeIPA answer for an account that is locked, expired or disabled.
+const REFUSALS_OF_PERSON: [u32; 4] = [49, 19, 50, 53];
 /// In the order of preference. OpenLDAP, Active Directory, 389 and FreeIPA each have an id that outlasts a move.
 const ID_ATTRIBUTES: [&str; 4] = ["entryUUID", "objectGUID", "nsUniqueId", "ipaUniqueID"];
 const NAME_ATTRIBUTES: [&str; 2] = ["sAMAccountName", "uid"];
@@ -25,6 +26,7 @@ pub(super) enum Verdict {
     /// Several entries have the name.
     Ambiguous,
     WrongPassword((String, String)),
+    TooManyAttempts(weir_base::Error),
     Passed(Vouched),
 }
 
@@ -33,6 +35,7 @@ pub(super) async fn check(
     config: &DirectoryConfig,
     username: &str,
     password: &str,
+    count_attempt: impl FnOnce(&str) -> weir_base::Result<()>,
 ) -> Result<Verdict, String> {
     let (mut ldap, _connection) = connect(config).await?;
     bind_as_weir(config, &mut ldap).await?;
@@ -52,8 +55,11 @@ pub(super) async fn check(
         Some(entry) => SearchEntry::construct(entry),
     };
     let subject = (ISSUER.to_owned(), lasting_id(&person));
+    if let Err(refusal) = count_attempt(&subject.1) {
+        return Ok(Verdict::TooManyAttempts(refusal));
+    }
     match ldap.simple_bind(&person.dn, password).await.and_then(|answer| answer.success()) {
-        Err(LdapError::LdapResult { result }) if result.rc == INVALID_CREDENTIALS => {
+        Err(LdapError::LdapResult { result }) if REFUSALS_OF_PERSON.contains(&result.rc) => {
             return Ok(Verdict::WrongPassword(subject));
         }
         bound => bound.map_err(|error| format!("it did not check the password ({})", explain(&error)))?,

@@ -31,12 +31,17 @@ impl Accounts {
         if !is_usable(&username) || !is_usable(&password) {
             return Err(self.refuse_sign_in(None, from, WRONG_NAME_OR_PASSWORD).await);
         }
-        let config = config.current();
+        let (config, attempts) = (config.current(), self.attempts.clone());
         let checking = self.instance.tasks.read(async move {
-            let verdict = tokio::time::timeout(TIMEOUT, lookup::check(&config, &username, &password)).await;
+            let verdict = tokio::time::timeout(
+                TIMEOUT,
+                lookup::check(&config, &username, &password, |id| attempts.record_for_entry(from, id)),
+            )
+            .await;
             verdict.unwrap_or_else(|_| Err("it did not answer in time".into())).map_err(|cause| {
                 tracing::warn!(cause, "the directory can't be used");
-                let detail = format!("The directory can't be used: {cause}.");
+                // The cause names servers and accounts, and the caller has not signed in.
+                let detail = "The directory can't be used just now. Weir's log says why.";
                 Error::new(ErrorKind::Unavailable, "directory_unavailable", detail)
             })
         });
@@ -49,6 +54,7 @@ impl Accounts {
                 tracing::warn!("a sign-in was refused, since user_filter finds several entries for its name");
                 None
             }
+            Verdict::TooManyAttempts(refusal) => return Err(refusal),
             Verdict::Unknown => None,
         };
         Err(self.refuse_sign_in(known.as_ref(), from, WRONG_NAME_OR_PASSWORD).await)

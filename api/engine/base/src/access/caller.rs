@@ -17,6 +17,17 @@ pub struct Actor {
     pub name: String,
     pub user_id: String,
     pub token: Option<UsedToken>,
+    /// None for a local user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vouched_by: Option<Voucher>,
+}
+
+/// Who says who a user is. A person may be known to both, and Weir then has two users for them.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Voucher {
+    IdentityProvider,
+    Directory,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -41,7 +52,7 @@ pub struct Caller {
 impl Actor {
     /// An actor for actions that no user took.
     pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), user_id: String::new(), token: None }
+        Self { name: name.to_owned(), user_id: String::new(), token: None, vouched_by: None }
     }
 
     /// A token that an administrator made for someone else may be in the hands of either.
@@ -51,6 +62,11 @@ impl Actor {
 
     pub fn could_be(&self, other: &Self) -> bool {
         self.people().any(|id| other.people().any(|other| id == other))
+    }
+
+    /// Whether nothing shows that they are two people, since different systems vouch for them.
+    pub fn is_vouched_for_apart_from(&self, other: &Self) -> bool {
+        self.vouched_by.zip(other.vouched_by).is_some_and(|(own, other)| own != other)
     }
 }
 

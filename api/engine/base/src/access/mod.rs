@@ -6,7 +6,7 @@ mod names;
 mod resources;
 mod scope;
 
-pub use self::caller::{Actor, Caller, Precondition, UsedToken, cluster_not_found};
+pub use self::caller::{Actor, Caller, Precondition, UsedToken, Voucher, cluster_not_found};
 pub use self::names::{NameSet, checked_patterns, is_among};
 pub use self::resources::{NameKind, ResourceNames};
 pub use self::scope::{Scope, is_unlimited, unlimited};

@@ -36,15 +36,15 @@ pub(crate) async fn run_connection_test(
         _ => None,
     });
     let mut reached = String::new();
-    let mut has_asked_for_credentials = true;
+    let mut has_shown_credentials = true;
     let failure;
     if found.is_empty() {
         failure = unknown.clone().map(|detail| (Name, detail));
     } else {
         match client.metadata_of(&[], &Budget::new(STEP_TIMEOUT)).await {
             Err(cause) => {
-                has_asked_for_credentials =
-                    !matches!(&cause, Error::Link { fault, .. } if matches!(**fault, Fault::Mechanism(_)));
+                has_shown_credentials =
+                    matches!(&cause, Error::Link { fault, .. } if matches!(**fault, Fault::Login(_)));
                 failure = Some((failed_step(&cause, credentials.is_some()), sentence(cause)));
             }
             Ok(metadata) => {
@@ -79,8 +79,8 @@ pub(crate) async fn run_connection_test(
     let steps = success_details.into_iter().filter(|(name, passed)| *name != Credentials || passed.is_some());
     let steps = steps.map(|(name, passed)| {
         let (outcome, detail) = match (&failure, passed) {
-            (Some((Login, _)), _) if name == Credentials && !has_asked_for_credentials => {
-                (TestOutcome::Skipped, "The broker refused the mechanism first.".into())
+            (Some((Login, _)), _) if name == Credentials && !has_shown_credentials => {
+                (TestOutcome::Skipped, "The broker did not get as far as judging them.".into())
             }
             (Some((failed, detail)), _) if *failed == name => (TestOutcome::Failed, detail.clone()),
             (Some((failed, _)), _) if *failed < name => {
@@ -117,6 +117,7 @@ fn failed_step(cause: &Error, has_credentials_step: bool) -> TestStepName {
         | Fault::Mechanism(_)
         | Fault::Login(_)
         | Fault::SlowLogin
+        | Fault::ClosedInLogin
         | Fault::ClosedAfterHandshake => TestStepName::Login,
         _ => TestStepName::Connection,
     }

@@ -103,7 +103,7 @@ impl TokenSource for ClientCredentials {
     }
 
     fn forget(&self, token: &str) {
-        self.forget_if(|cached| cached == token);
+        self.forget_if(|cached, _| cached == token);
     }
 
     fn subject(&self) -> String {

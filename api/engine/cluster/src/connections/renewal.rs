@@ -28,6 +28,7 @@ pub(super) struct Renewing<I: Issuer> {
 #[derive(Clone)]
 struct Cached<T> {
     issued: T,
+    issued_at: Instant,
     renew_at: Instant,
     /// This is a little before it expires, so that a login with it outlasts the request that follows.
     usable_until: Instant,
@@ -56,8 +57,9 @@ impl<I: Issuer> Renewing<I> {
         self.cached.lock().as_ref().map(|cached| cached.issued.clone())
     }
 
-    pub fn forget_if(&self, is_refused: impl FnOnce(&I::Issued) -> bool) {
-        self.cached.lock().take_if(|cached| is_refused(&cached.issued));
+    /// `is_refused` is also given its age.
+    pub fn forget_if(&self, is_refused: impl FnOnce(&I::Issued, Duration) -> bool) {
+        self.cached.lock().take_if(|cached| is_refused(&cached.issued, cached.issued_at.elapsed()));
     }
 
     async fn renew(self: Arc<Self>) -> Result<I::Issued, String> {
@@ -77,6 +79,7 @@ impl<I: Issuer> Renewing<I> {
         let lifetime = lifetime.unwrap_or(DEFAULT_LIFETIME).min(MAX_LIFETIME);
         *self.cached.lock() = Some(Cached {
             issued: issued.clone(),
+            issued_at: requested_at,
             renew_at: requested_at + lifetime / 2,
             usable_until: requested_at + lifetime / 5 * 4,
         });

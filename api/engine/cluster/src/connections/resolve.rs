@@ -27,9 +27,16 @@ pub(crate) fn resolve_with_stored(
     written: Connection,
     stored: Option<&ConnectionConfig>,
 ) -> Result<(ConnectionConfig, Vec<Notice>), String> {
-    let (mut config, notices) = resolve_for(Occasion::Saving, written.clone(), Path::new(""), stored)?;
-    config.secrets.written =
-        connection_to_follow(written, stored.and_then(|stored| stored.secrets.written.as_ref()));
+    let (mut config, mut notices) = resolve_for(Occasion::Saving, written.clone(), Path::new(""), stored)?;
+    let before = stored.and_then(|stored| stored.secrets.written.as_ref());
+    if let (None, Some(file)) =
+        (&written.properties_file, before.and_then(|before| before.properties_file.as_ref()))
+    {
+        let message =
+            format!("These settings replace {file}, so a new password in that file will not be read.");
+        notices.push(Notice::new("properties_file_dropped", message));
+    }
+    config.secrets.written = connection_to_follow(written, before);
     Ok((config, notices))
 }
 

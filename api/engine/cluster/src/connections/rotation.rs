@@ -9,7 +9,7 @@ use weir_model::connections::{Connection, KeyFile, ServiceSettings, TlsSettings}
 
 use super::resolve::{only_keeps_stored, resolve_for, with_properties};
 use super::resolve_service::resolve_service_for;
-use super::{ConnectionConfig, ServiceConfig};
+use super::{ConnectionConfig, ServiceConfig, ServiceEndpoint};
 
 /// Why settings are being resolved.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +47,7 @@ pub trait FromFiles: Clone + Send + Sync + 'static {
     fn reread(&self) -> Result<Self, String>;
 
     /// If the files can't be used, it gives these settings, and adds a notice.
-    fn as_of_now(self, mut notices: Vec<Notice>) -> (Self, Vec<Notice>) {
+    fn with_current_files(self, mut notices: Vec<Notice>) -> (Self, Vec<Notice>) {
         let settings = self.reread().unwrap_or_else(|cause| {
             let message =
                 format!("Its files can't be used now: {cause}. Weir goes on with what they held before.");
@@ -79,6 +79,21 @@ impl ConnectionConfig {
     pub fn reread_by(self, read: impl Fn() -> Result<Self, String> + Send + Sync + 'static) -> Self {
         Self { rereader: Rereader(Some(Arc::new(read))), ..self }
     }
+
+    /// What decides where its secrets go, apart from the brokers' addresses and authorities.
+    fn destination(&self) -> impl PartialEq {
+        (
+            self.tls.as_ref().map(|tls| &tls.verification),
+            self.login.as_ref().map(|login| (&login.mechanism, &login.token_url, &login.aws)),
+            self.registry.as_ref().map(ServiceEndpoint::destination),
+        )
+    }
+}
+
+impl ServiceEndpoint {
+    fn destination(&self) -> (&String, &Option<String>) {
+        (&self.url, &self.token_url)
+    }
 }
 
 impl FromFiles for ConnectionConfig {
@@ -90,11 +105,7 @@ impl FromFiles for ConnectionConfig {
             }
             (None, None) => return Ok(self.clone()),
         };
-        let shape = |config: &Self| {
-            let registry = config.registry.as_ref().map(|registry| registry.url.clone());
-            (config.tls.is_some(), config.login.is_some(), registry)
-        };
-        if shape(&fresh) != shape(self)
+        if fresh.destination() != self.destination()
             || !fresh.bootstrap.iter().any(|address| self.bootstrap.contains(address))
         {
             return Err(ELSEWHERE.into());
@@ -120,7 +131,7 @@ impl FromFiles for ServiceConfig {
             }
             (None, None) => return Ok(self.clone()),
         };
-        if fresh.endpoint.url != self.endpoint.url {
+        if fresh.endpoint.destination() != self.endpoint.destination() {
             return Err(ELSEWHERE.into());
         }
         fresh.secrets.written = self.secrets.written.clone();
@@ -128,8 +139,7 @@ impl FromFiles for ServiceConfig {
     }
 }
 
-const ELSEWHERE: &str =
-    "they now name another address or protocol, which takes a restart or saving the connection";
+const ELSEWHERE: &str = "they now name another address, protocol or kind of login, which takes a restart or saving the connection";
 
 /// What to store of settings that were saved through the API: all of them if they name a file, and otherwise nothing.
 /// A file that they only ask to keep is still followed.
@@ -139,12 +149,22 @@ pub(super) fn connection_to_follow(
 ) -> Option<Connection> {
     let flattened =
         |connection: &Connection| with_properties(connection.clone(), Path::new(""), &mut Vec::new()).ok();
-    if written.properties_file.is_some() {
-        return Some(written);
-    }
+    let registry_before = before.and_then(|before| before.schema_registry.clone());
     let mut before = before.and_then(flattened).unwrap_or_default();
-    // Pasted properties name their own files.
-    if written.properties.is_none() {
+    let registry_before = registry_before.or(before.schema_registry.take());
+    written.schema_registry = written.schema_registry.map(|registry| keep_service(registry, registry_before));
+    if written.properties.is_some() || written.properties_file.is_some() {
+        // Properties name their own files. One that is there now is followed, and a stored copy never stands in for it.
+        before = flattened(&written)?;
+        let named = before.tls.iter().flat_map(|tls| [&tls.truststore, &tls.keystore, &tls.key]);
+        let own =
+            written.tls.iter_mut().flat_map(|tls| [&mut tls.truststore, &mut tls.keystore, &mut tls.key]);
+        own.zip(named).for_each(|(own, named)| give_way(own, named));
+        keytab_of(&mut written)
+            .zip(keytab_of(&mut before))
+            .into_iter()
+            .for_each(|(own, named)| give_way(own, named));
+    } else {
         if let (Some(tls), Some(before)) = (&mut written.tls, before.tls.take()) {
             keep_following(tls, before);
         }
@@ -152,11 +172,10 @@ pub(super) fn connection_to_follow(
             keep_file(keytab, before.take());
         }
     }
-    written.schema_registry =
-        written.schema_registry.map(|registry| keep_service(registry, before.schema_registry));
     let mut whole = flattened(&written)?;
     let registry = written.schema_registry.as_ref().or(whole.schema_registry.as_ref());
-    let names_file = registry.is_some_and(|registry| has_file(&files_of(registry)))
+    let names_file = written.properties_file.is_some()
+        || registry.is_some_and(|registry| has_file(&files_of(registry)))
         || whole.tls.as_ref().is_some_and(has_file)
         || keytab_of(&mut whole).is_some_and(|keytab| is_file(keytab));
     names_file.then_some(written)
@@ -191,6 +210,10 @@ fn keep_file(file: &mut Option<KeyFile>, before: Option<KeyFile>) -> bool {
         *file = before;
     }
     is_kept
+}
+
+fn give_way(file: &mut Option<KeyFile>, named: &Option<KeyFile>) {
+    file.take_if(|file| only_keeps_stored(file) && is_file(named));
 }
 
 fn keytab_of(connection: &mut Connection) -> Option<&mut Option<KeyFile>> {

@@ -191,7 +191,10 @@ impl ClusterRegistry {
     /// Its files are as they are now.
     async fn config_in_use(&self, name: &str) -> Result<Option<(ConnectionConfig, Vec<Notice>)>> {
         let saved = self.saved_config(name).await?;
-        self.instance.tasks.block(move || saved.map(|(config, notices)| config.as_of_now(notices))).await
+        self.instance
+            .tasks
+            .block(move || saved.map(|(config, notices)| config.with_current_files(notices)))
+            .await
     }
 
     /// If the secrets can't be decrypted, the configuration comes without them and with a notice.

@@ -71,14 +71,14 @@ pub(crate) struct ConnectTarget {
 
 #[derive(Clone)]
 enum TargetSettings {
-    Configured(ServiceConfig),
+    Configured(Box<ServiceConfig>),
     Stored(SealedService),
 }
 
 impl ConnectTarget {
     /// weir.yaml is read once, so its Connect clusters have only one version.
     pub(super) fn configured(options: &ConnectOptions) -> Self {
-        let settings = TargetSettings::Configured(options.connection.clone());
+        let settings = TargetSettings::Configured(options.connection.clone().into());
         Self { name: options.name.clone(), version: "configured".into(), settings }
     }
 

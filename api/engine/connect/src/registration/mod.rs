@@ -64,12 +64,12 @@ impl ConnectRegistry {
     ) -> Result<RegisteredConnect> {
         let cluster = self.clusters.find(scope, cluster)?;
         if let Some(configured) = self.configured(&cluster, name) {
-            let (config, mut notices) = configured.connection.clone().as_of_now(Vec::new());
-            return Ok(present(name, &config, None, notices.pop()));
+            let (config, unusable) = with_current_files(&cluster, configured.connection.clone()).await?;
+            return Ok(present(name, &config, None, unusable));
         }
         let definitions = cluster.instance.definitions().await?;
         let stored = StoredConnect::find(&definitions, &cluster.id, name).ok_or_else(|| not_found(name))?;
-        let (config, unreadable) = open(&cluster, name, stored);
+        let (config, unreadable) = open(&cluster, name, stored).await?;
         Ok(present(name, &config, Some(stored), unreadable))
     }
 
@@ -87,7 +87,11 @@ impl ConnectRegistry {
         self.refuse_configured(&cluster, name)?;
         let read = StoredConnect::find(&*instance.definitions().await?, &cluster.id, name).cloned();
         require_version(caller, name, read.as_ref())?;
-        let (before, unreadable) = read.as_ref().map(|stored| open(&cluster, name, stored)).unzip();
+        let (before, unreadable) = match &read {
+            Some(stored) => Some(open(&cluster, name, stored).await?),
+            None => None,
+        }
+        .unzip();
         let kept = before.clone();
         let resolving =
             instance.tasks.block(move || resolve_service_with_stored(settings.into(), kept.as_ref()));
@@ -172,16 +176,27 @@ impl ConnectRegistry {
 }
 
 /// If the secrets can't be decrypted, the settings come without them and with a notice.
-fn open(cluster: &Cluster, name: &str, stored: &StoredConnect) -> (ServiceConfig, Option<Notice>) {
+async fn open(
+    cluster: &Cluster,
+    name: &str,
+    stored: &StoredConnect,
+) -> Result<(ServiceConfig, Option<Notice>)> {
     match stored.connection.open(&cluster.instance.sealer, &cluster.id, name) {
-        Ok(config) => {
-            let (config, mut notices) = config.as_of_now(Vec::new());
-            (config, notices.pop())
-        }
-        Err(cause) => {
-            (stored.connection.without_secrets(), Some(Notice::new("secrets_unreadable", sentence(cause))))
-        }
+        Ok(config) => with_current_files(cluster, config).await,
+        Err(cause) => Ok((
+            stored.connection.without_secrets(),
+            Some(Notice::new("secrets_unreadable", sentence(cause))),
+        )),
     }
+}
+
+async fn with_current_files(
+    cluster: &Cluster,
+    config: ServiceConfig,
+) -> Result<(ServiceConfig, Option<Notice>)> {
+    let (config, mut notices) =
+        cluster.instance.tasks.block(move || config.with_current_files(Vec::new())).await?;
+    Ok((config, notices.pop()))
 }
 
 /// Without a stored definition, it comes from weir.yaml.

@@ -4,7 +4,7 @@ mod credentials;
 mod signing;
 
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,9 @@ use weir_protocol::TokenSource;
 use self::credentials::AwsAccount;
 use super::login::given;
 use super::renewal::Renewing;
+
+/// MSK also refuses good credentials, for a policy or a rate, and each refusal must not be a call to STS.
+const MIN_AGE_TO_REPLACE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct AwsConfig {
@@ -113,7 +116,7 @@ impl TokenSource for MskSigner {
     }
 
     fn forget(&self, _token: &str) {
-        self.account.forget_if(|_| true);
+        self.account.forget_if(|_, age| age > MIN_AGE_TO_REPLACE);
     }
 
     fn subject(&self) -> String {
