@@ -1,13 +1,14 @@
 //! What Kafka, or a given cluster, can't do and why. The app and the API's errors both give these reasons.
 
 use weir_base::paging::{self, Listed, SortValue};
-use weir_base::wording::{listed, named, sentence};
+use weir_base::wording::{named, sentence};
 use weir_base::{Error, ErrorKind, Result, Scope};
 use weir_model::capabilities::{Capability, CapabilityName};
 use weir_model::{ListQuery, Page};
-use weir_protocol::{Feature, OptionalApi, Versions};
+use weir_protocol::{Feature, OptionalApi};
 
 use crate::clusters::Clusters;
+use crate::connections::not_offered;
 use crate::samples::Sample;
 
 enum Support {
@@ -120,15 +121,6 @@ fn capability(name: CapabilityName, sample: Option<&Sample>) -> Capability {
         }
     };
     Capability { name, title: title.to_owned(), available, reason }
-}
-
-/// Names those of the requests that any of the brokers lacks, in a sentence fragment.
-pub fn not_offered<'a>(
-    apis: &[OptionalApi],
-    brokers: impl Iterator<Item = &'a Versions> + Clone,
-) -> Option<String> {
-    let missing = listed(apis.iter().filter(|api| brokers.clone().any(|versions| !versions.offers(**api))));
-    (!missing.is_empty()).then(|| format!("the brokers do not offer {missing}"))
 }
 
 impl Sample {

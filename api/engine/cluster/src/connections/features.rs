@@ -1,17 +1,25 @@
 //! Works out which features Kafka's ACLs allow Weir's principal, and the brokers offer. docs/kafka-acls.md has the same table.
 
 use Requirement::*;
-use weir_base::wording::sentence;
+use weir_base::wording::{listed, sentence};
 use weir_model::acls::AclOperation::*;
 use weir_model::acls::AclOperation::{self};
 use weir_model::connections::{Allowance, FeatureAccess};
 use weir_protocol::{Budget, Client, Error, OptionalApi, Result, Rights, TakeOutcome, Versions};
 
 use crate::acl_codes::operation_code;
-use crate::capabilities::not_offered;
 
 const MAX_GROUPS_PER_BROKER: usize = 500;
 const TRANSACTION_LOG: &str = "__transaction_state";
+
+/// Names those of the requests that any of the brokers lacks, in a sentence fragment.
+pub(crate) fn not_offered<'a>(
+    apis: &[OptionalApi],
+    brokers: impl Iterator<Item = &'a Versions> + Clone,
+) -> Option<String> {
+    let missing = listed(apis.iter().filter(|api| brokers.clone().any(|versions| !versions.offers(**api))));
+    (!missing.is_empty()).then(|| format!("the brokers do not offer {missing}"))
+}
 
 #[derive(Clone, Copy)]
 enum Requirement {

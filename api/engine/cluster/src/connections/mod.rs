@@ -23,6 +23,7 @@ use weir_model::connections::{Connection, TlsSettings, TlsVerification};
 use weir_protocol::{Address, Der, Identity, Security, Tls, Verification};
 
 pub(crate) use self::connection_test::run_connection_test;
+pub(crate) use self::features::not_offered;
 use self::key_files::present_certificates;
 pub use self::key_files::read_trusted_certificates;
 use self::login::SaslConfig;
