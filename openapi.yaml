@@ -18254,6 +18254,8 @@ components:
       - replicas_after
       - leaders_before
       - leaders_after
+      - bytes_before
+      - bytes_after
       properties:
         broker:
           type: integer
@@ -18275,14 +18277,10 @@ components:
           type: integer
           format: int64
         bytes_before:
-          type:
-          - integer
-          - 'null'
+          type: integer
           format: int64
         bytes_after:
-          type:
-          - integer
-          - 'null'
+          type: integer
           format: int64
     Capability:
       type: object
@@ -22689,26 +22687,27 @@ components:
       description: What a reassignment moves. Its steps are the partitions.
       required:
       - brokers
+      - sizes_unknown
+      - bytes_to_move
       - throttle_bytes_per_second
+      - duration_ms
       - batch_size
       properties:
         brokers:
           type: array
           items:
             $ref: '#/components/schemas/BrokerShare'
+        sizes_unknown:
+          type: boolean
+          description: True if the brokers give no sizes. Every count of bytes, and the duration, then mean nothing.
         bytes_to_move:
-          type:
-          - integer
-          - 'null'
+          type: integer
           format: int64
-          description: Null if the brokers give no sizes, as are the duration and each broker's bytes.
         throttle_bytes_per_second:
           type: integer
           format: int64
         duration_ms:
-          type:
-          - integer
-          - 'null'
+          type: integer
           format: int64
           description: For the busiest broker at that throttle, without what is produced meanwhile.
         batch_size:

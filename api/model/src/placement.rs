@@ -77,11 +77,12 @@ shapes! {
     /// What a reassignment moves. Its steps are the partitions.
     pub struct ReassignmentPreview {
         pub brokers: Vec<BrokerShare>,
-        /// Null if the brokers give no sizes, as are the duration and each broker's bytes.
-        pub bytes_to_move: Option<i64>,
+        /// True if the brokers give no sizes. Every count of bytes, and the duration, then mean nothing.
+        pub sizes_unknown: bool,
+        pub bytes_to_move: i64,
         pub throttle_bytes_per_second: i64,
         /// For the busiest broker at that throttle, without what is produced meanwhile.
-        pub duration_ms: Option<i64>,
+        pub duration_ms: i64,
         pub batch_size: i32,
     }
 
@@ -93,8 +94,8 @@ shapes! {
         pub replicas_after: i64,
         pub leaders_before: i64,
         pub leaders_after: i64,
-        pub bytes_before: Option<i64>,
-        pub bytes_after: Option<i64>,
+        pub bytes_before: i64,
+        pub bytes_after: i64,
     }
 
     /// The file of kafka-reassign-partitions.

@@ -176,4 +176,9 @@ fn email_goes_without_tls_only_where_that_was_asked_for() {
         each(&array(&server.ask("messages", json!({})))[2..], "to"),
         json!(vec![["bo@example.org"]; 4])
     );
+    // Only the message that was deferred with 450 follows, and only to her.
+    server.ask("refuse", json!({"code": 0}));
+    let messages = eventually(|| server.ask("messages", json!({})), |messages| messages[6].is_object());
+    assert_eq!(each(&array(&messages)[6..], "to"), json!([["ada@example.org"]]));
+    assert_eq!(messages[6]["headers"]["message-id"][0], text(&messages[2]["headers"]["message-id"][0]));
 }

@@ -168,10 +168,7 @@ fn with_each_optional_request_hidden_only_what_needs_it_fails_and_names_it() {
     assert_passes(&test);
     assert_mentions(&test["features"], &["The brokers do not offer DescribeLogDirs"]);
     let (route, body) = previews(1).into_iter().last().unwrap();
-    assert_eq!(
-        weir.preview(route, body)["preview"]["reassignment"]["brokers"][0]["bytes_before"],
-        Value::Null
-    );
+    assert_eq!(weir.preview(route, body)["preview"]["reassignment"]["sizes_unknown"], true);
 }
 
 #[test]

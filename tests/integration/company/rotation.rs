@@ -81,7 +81,9 @@ fn an_authority_and_a_key_are_followed_even_after_the_connection_is_saved_again(
     let weir =
         folder.start(json!({"clusters": [{"name": "configured", "bootstrap": listener, "tls": tls}]}), &[]);
     register(&weir, "default", json!({"bootstrap": [listener], "tls": tls}));
-    let mut shown = weir.json("/connection")["connection"].take();
+    let mut found = weir.json("/connection");
+    let mut shown = found["connection"].take();
+    assert_eq!(weir.put("/connection", shown.clone()).json()["version"], found["version"]);
     shown["schema_registry"] = json!({"url": "http://127.0.0.1:1"});
     assert_eq!(weir.put("/connection", shown).status, 200);
     let complaint_is = |words: &str| {

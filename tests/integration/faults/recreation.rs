@@ -1,9 +1,9 @@
 //! A topic that is deleted and made again under its name is another topic.
 
 use serde_json::{Value, json};
-use weir_tests::{Weir, eventually};
+use weir_tests::{Kafka, Weir, eventually};
 
-use super::reset_to;
+use super::{held, quiet_weir, reset_to};
 use crate::{KAFKA, each, exact, text};
 
 #[test]
@@ -49,4 +49,22 @@ fn nothing_of_the_old_topic_is_taken_for_the_new_one() {
     eventually(|| listed("topics"), |topic| topic["id"].is_string() && topic["id"] != old_id);
     eventually(|| listed("groups"), |group| group["lag"] == exact(14));
     assert_eq!(weir.items("/topics/recreated/records").len(), 22);
+}
+
+#[test]
+fn an_export_goes_on_without_a_topic_that_is_deleted_while_it_reads() {
+    const DESCRIBE_CONFIGS: i16 = 32;
+    let kafka = Kafka::start(Kafka::NEWEST, &["--proxy"]);
+    for topic in ["kept", "leaving"] {
+        kafka.filled_topic(topic, 1, 1);
+    }
+    kafka.commit("reader", &[("kept", 0, 1)]);
+    let weir = quiet_weir(&kafka, &[], &[]);
+
+    let export = held(&kafka, &weir, DESCRIBE_CONFIGS, |client| client.get("/api/v1/clusters/default/state"));
+    kafka.witness.ask("delete_topic", json!({"topic": "leaving"}));
+    kafka.cluster.ask("release", json!({}));
+    let export = export.join().unwrap();
+    assert_eq!(export.status, 200, "{export:?}");
+    assert_eq!(export.json()["topics"][0]["name"], "kept");
 }

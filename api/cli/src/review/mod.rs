@@ -6,11 +6,11 @@ mod schemas;
 use weir_model::changes::groups::OffsetMove;
 use weir_model::changes::topics::{GroupLoss, PartitionCut, SettingChange};
 use weir_model::changes::{Change, Step};
-use weir_model::placement::BrokerShare;
+use weir_model::placement::{BrokerShare, ReassignmentPreview};
 use weir_model::retention::{DiskForecast, Forecast};
 
 pub use self::schemas::{DIFFERENCE_COLUMNS, level, schema_check};
-use crate::output::{self, Format, known};
+use crate::output::{self, Column, Format, known};
 use crate::parts::{MAX_ROWS, Parts};
 
 pub fn review(change: &Change, format: Format) -> String {
@@ -77,29 +77,7 @@ pub fn review(change: &Change, format: Format) -> String {
         steps(&mut parts, &change.steps);
     }
     if let Some(moves) = &preview.reassignment {
-        parts.table::<BrokerShare>(
-            &moves.brokers,
-            &[
-                ("Broker", |it| it.broker.to_string()),
-                ("Replicas", |it| format!("{} to {}", it.replicas_before, it.replicas_after)),
-                ("Leaders", |it| format!("{} to {}", it.leaders_before, it.leaders_after)),
-                ("Size", |it| {
-                    let sizes = it.bytes_before.zip(it.bytes_after);
-                    sizes.map_or("unknown".into(), |(before, after)| {
-                        format!("{} to {}", output::bytes(before), output::bytes(after))
-                    })
-                }),
-            ],
-        );
-        let rate = output::bytes(moves.throttle_bytes_per_second);
-        parts.lines([
-            match moves.bytes_to_move.map(output::bytes).zip(moves.duration_ms.map(output::duration)) {
-                Some((bytes, time)) => {
-                    format!("It copies {bytes}, which at {rate} a second takes at least {time}.")
-                }
-                None => format!("It copies at {rate} a second. The brokers do not say how much there is."),
-            },
-        ]);
+        reassignment(&mut parts, moves);
     }
     if let Some(topic) = &preview.topic_deletion {
         let held = topic.records.map(|count| format!("{count} records"));
@@ -147,6 +125,24 @@ fn steps(parts: &mut Parts, steps: &[Step]) {
             ("After", |step| known(step.after.as_ref())),
         ],
     );
+}
+
+fn reassignment(parts: &mut Parts, moves: &ReassignmentPreview) {
+    let columns: [Column<BrokerShare>; 4] = [
+        ("Broker", |it| it.broker.to_string()),
+        ("Replicas", |it| format!("{} to {}", it.replicas_before, it.replicas_after)),
+        ("Leaders", |it| format!("{} to {}", it.leaders_before, it.leaders_after)),
+        ("Size", |it| format!("{} to {}", output::bytes(it.bytes_before), output::bytes(it.bytes_after))),
+    ];
+    let rate = output::bytes(moves.throttle_bytes_per_second);
+    if moves.sizes_unknown {
+        parts.table(&moves.brokers, &columns[..3]);
+        parts.lines([format!("It copies at {rate} a second. The brokers do not say how much there is.")]);
+    } else {
+        let (bytes, time) = (output::bytes(moves.bytes_to_move), output::duration(moves.duration_ms));
+        parts.table(&moves.brokers, &columns);
+        parts.lines([format!("It copies {bytes}, which at {rate} a second takes at least {time}.")]);
+    }
 }
 
 fn group_losses(parts: &mut Parts, groups: &[GroupLoss]) {

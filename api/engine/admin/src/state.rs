@@ -80,7 +80,9 @@ async fn read_quotas(
 async fn read_topics(context: &Context, query: &StateQuery) -> Result<State> {
     let client = context.client();
     let budget = &context.budget;
-    let metadata = client.metadata(budget).await.map_err(|cause| Error::from_kafka("The topics", &cause))?;
+    let read_metadata =
+        || async { client.metadata(budget).await.map_err(|cause| Error::from_kafka("The topics", &cause)) };
+    let metadata = read_metadata().await?;
     let is_wanted = |name: &str| is_among(query.topics.as_deref(), name);
     let mut topics = BTreeMap::new();
     for (name, topic) in
@@ -95,9 +97,15 @@ async fn read_topics(context: &Context, query: &StateQuery) -> Result<State> {
     );
     let (overrides, example) =
         tokio::join!(overrides, client.topic_configs(Vec::from_iter(names.first().cloned()), None, budget));
+    let mut overrides = BTreeMap::from_iter(overrides.into_iter().flatten());
+    // A topic may have been deleted between the two requests.
+    if overrides.values().any(|entries| entries.as_ref().is_err_and(weir_protocol::Error::is_unknown_topic)) {
+        let remaining = read_metadata().await?.topics;
+        overrides.retain(|name, _| remaining.contains_key(name));
+    }
     let mut states = Vec::new();
     let mut sensitive = Vec::new();
-    for (name, entries) in BTreeMap::from_iter(overrides.into_iter().flatten()) {
+    for (name, entries) in overrides {
         let entries = entries.map_err(|cause| settings_unreadable(&name, &cause))?;
         sensitive.extend(
             entries.iter().filter(|entry| entry.sensitive).map(|entry| format!("{} of {name}", entry.name)),

@@ -1,5 +1,7 @@
 //! Sends email by SMTP.
 
+use std::time::Duration;
+
 use lettre::Address;
 use lettre::message::header::{ContentType, HeaderName, HeaderValue};
 use lettre::message::{Mailbox, Message};
@@ -21,6 +23,8 @@ const MAX_RECIPIENTS: usize = 100;
 const MAX_ADDRESS_BYTES: usize = 320;
 /// The answers to a message that is too large, or whose content is refused.
 const CONTENT_REFUSALS: [u16; 2] = [552, 554];
+/// The pauses double from 2 s, and so last for just over an hour in all, which outlasts greylisting.
+const RETRIES_FOR_DEFERRED: u32 = 11;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct EmailConfig {
@@ -85,8 +89,47 @@ impl EmailConfig {
     ) -> Result<String, DeliveryFailure> {
         let server = server(url).map_err(DeliveryFailure::passing)?;
         let message = self.message(id, letter).map_err(DeliveryFailure::passing)?;
-        let sending =
-            async { deliver(self.connect(&server, password).await.map_err(passing)?, &message).await };
+        let accepted = self.submit(&server, password, &message, message.envelope().to()).await?;
+        let Some((_, refusal)) = accepted.refused.first() else { return Ok(accepted.answer) };
+        let names = listed(accepted.refused.iter().map(|(recipient, _)| recipient));
+        let cause = format!("it refused {names}, and the others got the message: {}", in_one_line(refusal));
+        let password = password.map(str::to_owned);
+        tokio::spawn(self.clone().retry_deferred(server, password, message, accepted.deferred()));
+        Err(DeliveryFailure { is_permanent: true, ..DeliveryFailure::passing(cause) })
+    }
+
+    /// This runs outside the channel's queue, where one full mailbox would delay everyone's later messages.
+    async fn retry_deferred(
+        self,
+        server: Url,
+        password: Option<String>,
+        message: Message,
+        mut deferred: Vec<Address>,
+    ) {
+        for attempt in 1..=RETRIES_FOR_DEFERRED {
+            if deferred.is_empty() {
+                return;
+            }
+            tokio::time::sleep(Duration::from_secs(1 << attempt)).await;
+            if let Ok(accepted) = self.submit(&server, password.as_deref(), &message, &deferred).await {
+                deferred = accepted.deferred();
+            }
+        }
+        if !deferred.is_empty() {
+            tracing::warn!(recipients = listed(&deferred), "an email did not reach some of its recipients");
+        }
+    }
+
+    async fn submit(
+        &self,
+        server: &Url,
+        password: Option<&str>,
+        message: &Message,
+        recipients: &[Address],
+    ) -> Result<Accepted, DeliveryFailure> {
+        let sending = async {
+            deliver(self.connect(server, password).await.map_err(passing)?, message, recipients).await
+        };
         let sent = tokio::time::timeout(REQUEST_TIMEOUT, sending).await;
         sent.unwrap_or_else(|_| Err(DeliveryFailure::passing("it did not answer in time".into())))
     }
@@ -134,18 +177,35 @@ impl EmailConfig {
     }
 }
 
-/// One mailbox that is gone or full must not keep the message from the others. Once they have it, it is not sent again.
-async fn deliver(mut connection: AsyncSmtpConnection, message: &Message) -> Result<String, DeliveryFailure> {
-    let envelope = message.envelope();
-    connection.command(Mail::new(envelope.from().cloned(), Vec::new())).await.map_err(passing)?;
-    let mut refused = Vec::<(&Address, smtp::Error)>::new();
-    for recipient in envelope.to() {
+/// A message that the server has taken for at least one recipient.
+struct Accepted {
+    answer: String,
+    refused: Vec<(Address, smtp::Error)>,
+}
+
+impl Accepted {
+    /// Those for whom the server asked Weir to try later.
+    fn deferred(self) -> Vec<Address> {
+        let deferred = self.refused.into_iter().filter(|(_, refusal)| refusal.is_transient());
+        deferred.map(|(recipient, _)| recipient).collect()
+    }
+}
+
+/// One mailbox that is gone or full must not keep the message from the others.
+async fn deliver(
+    mut connection: AsyncSmtpConnection,
+    message: &Message,
+    recipients: &[Address],
+) -> Result<Accepted, DeliveryFailure> {
+    connection.command(Mail::new(message.envelope().from().cloned(), Vec::new())).await.map_err(passing)?;
+    let mut refused = Vec::new();
+    for recipient in recipients {
         match connection.command(Rcpt::new(recipient.clone(), Vec::new())).await {
-            Err(refusal) if refusal.status().is_some() => refused.push((recipient, refusal)),
+            Err(refusal) if refusal.status().is_some() => refused.push((recipient.clone(), refusal)),
             answer => drop(answer.map_err(passing)?),
         }
     }
-    if refused.len() == envelope.to().len()
+    if refused.len() == recipients.len()
         && let Some((_, refusal)) = refused.pop()
     {
         return Err(passing(refusal));
@@ -157,10 +217,7 @@ async fn deliver(mut connection: AsyncSmtpConnection, message: &Message) -> Resu
     })?;
     // The message has been taken, whatever becomes of the leave-taking.
     tokio::spawn(async move { tokio::time::timeout(REQUEST_TIMEOUT, connection.quit()).await });
-    let Some((_, refusal)) = refused.first() else { return Ok(answer.code().to_string()) };
-    let names = listed(refused.iter().map(|(recipient, _)| recipient));
-    let cause = format!("it refused {names}, and the others got the message: {}", in_one_line(refusal));
-    Err(DeliveryFailure { is_permanent: true, ..DeliveryFailure::passing(cause) })
+    Ok(Accepted { answer: answer.code().to_string(), refused })
 }
 
 /// A wrong password or sender is "permanent" to SMTP, but the message should wait until it has been mended.

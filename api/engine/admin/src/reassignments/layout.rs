@@ -54,8 +54,8 @@ impl StoredBrokerShare {
             replicas_after,
             leaders_before,
             leaders_after,
-            bytes_before: (!self.has_no_sizes).then_some(bytes_before),
-            bytes_after: (!self.has_no_sizes).then_some(bytes_after),
+            bytes_before,
+            bytes_after,
         }
     }
 }

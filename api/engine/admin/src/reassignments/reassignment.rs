@@ -339,13 +339,12 @@ impl Operation for Reassign {
     fn preview(&self, _: &Scope) -> Preview {
         let busiest =
             self.shares.values().map(|share| share.incoming.max(share.outgoing)).max().unwrap_or_default();
-        let has_sizes = self.shares.values().all(|share| !share.has_no_sizes);
         let reassignment = ReassignmentPreview {
             brokers: self.shares.iter().map(|(id, share)| share.present(*id)).collect(),
-            bytes_to_move: has_sizes
-                .then(|| self.shares.values().map(|share| share.incoming).fold(0, i64::saturating_add)),
+            sizes_unknown: self.shares.values().any(|share| share.has_no_sizes),
+            bytes_to_move: self.shares.values().map(|share| share.incoming).fold(0, i64::saturating_add),
             throttle_bytes_per_second: self.throttle,
-            duration_ms: has_sizes.then(|| busiest.saturating_mul(1000) / self.throttle),
+            duration_ms: busiest.saturating_mul(1000) / self.throttle,
             batch_size: self.batch_size as i32,
         };
         Preview { reassignment: Some(reassignment), ..Preview::default() }

@@ -37,7 +37,7 @@ pub(crate) fn resolve_with_stored(
         notices.push(Notice::new("properties_file_dropped", message));
     }
     config.secrets.written = connection_to_follow(written, before);
-    Ok((config, notices))
+    Ok((stored.filter(|stored| config.repeats(stored)).cloned().unwrap_or(config), notices))
 }
 
 pub(super) fn resolve_for(

@@ -27,7 +27,7 @@ pub fn resolve_service_with_stored(
     let mut config = resolve_service_for(Occasion::Saving, written.clone(), Path::new(""), stored)?;
     config.secrets.written =
         service_to_follow(written, stored.and_then(|stored| stored.secrets.written.as_ref()));
-    Ok(config)
+    Ok(stored.filter(|stored| config.repeats(stored)).cloned().unwrap_or(config))
 }
 
 pub(super) fn resolve_service_for(

@@ -189,6 +189,45 @@ pub(super) fn service_to_follow(
     Some(keep_service(written, before.cloned())).filter(|written| has_file(&files_of(written)))
 }
 
+impl ConnectionConfig {
+    /// Whether saving these settings over `stored` changes nothing, although they were written in another way.
+    pub(super) fn repeats(&self, stored: &Self) -> bool {
+        let followed = |config: &Self| {
+            let written = config.secrets.written.as_ref()?;
+            let mut whole = with_properties(written.clone(), Path::new(""), &mut Vec::new()).ok()?;
+            let keytab = keytab_of(&mut whole).and_then(Option::take).and_then(|keytab| keytab.file);
+            let registry = written.schema_registry.as_ref().or(whole.schema_registry.as_ref());
+            let registry = followed_files(registry.map(files_of).unwrap_or_default());
+            Some((
+                written.properties_file.clone(),
+                keytab,
+                registry,
+                followed_files(whole.tls.unwrap_or_default()),
+            ))
+        };
+        let mut as_before = self.clone();
+        as_before.secrets.written = stored.secrets.written.clone();
+        as_before == *stored && followed(self) == followed(stored)
+    }
+}
+
+impl ServiceConfig {
+    /// As [`ConnectionConfig::repeats`].
+    pub(super) fn repeats(&self, stored: &Self) -> bool {
+        let followed = |config: &Self| config.secrets.written.as_ref().map(files_of).map(followed_files);
+        self.endpoint == stored.endpoint
+            && self.has_same_secrets(stored)
+            && followed(self) == followed(stored)
+    }
+}
+
+fn followed_files(tls: TlsSettings) -> impl PartialEq {
+    (
+        [tls.truststore, tls.keystore, tls.key].map(|file| file.filter(|it| it.file.is_some())),
+        tls.key_password,
+    )
+}
+
 fn keep_service(written: ServiceSettings, before: Option<ServiceSettings>) -> ServiceSettings {
     let mut files = files_of(&written);
     keep_following(&mut files, before.as_ref().map(files_of).unwrap_or_default());

@@ -11,10 +11,12 @@ use crate::pages::ClusterName;
 use crate::route::ClusterPage;
 
 pub fn view(cluster: ClusterName, preview: ReassignmentPreview) -> AnyView {
+    let sizes_unknown = preview.sizes_unknown;
+    let if_known = move |figure: AnyView| if sizes_unknown { text::dim("Unknown") } else { figure };
     let tiles = layout::tiles([
-        ("To copy", if_known(preview.bytes_to_move.map(|bytes| format::size_text(bytes).into_any()))),
+        ("To copy", if_known(format::size_text(preview.bytes_to_move).into_any())),
         ("Throttle", format!("{}/s", format::size_text(preview.throttle_bytes_per_second)).into_any()),
-        ("Takes at least", if_known(preview.duration_ms.map(|ms| format::duration(ms).into_any()))),
+        ("Takes at least", if_known(format::duration(preview.duration_ms).into_any())),
         ("Partitions at once", preview.batch_size.into_any()),
     ]);
     let columns = vec![
@@ -29,21 +31,13 @@ pub fn view(cluster: ClusterName, preview: ReassignmentPreview) -> AnyView {
         Column::new("Leaders", |it: &BrokerShare| shift(it.leaders_before, it.leaders_after, format::count))
             .numeric()
             .hint("Preferred leaders"),
-        Column::new("Size", |it: &BrokerShare| {
-            if_known(
-                it.bytes_before
-                    .zip(it.bytes_after)
-                    .map(|(before, after)| shift(before, after, format::size_text)),
-            )
+        Column::new("Size", move |it: &BrokerShare| {
+            if_known(shift(it.bytes_before, it.bytes_after, format::size_text))
         })
         .numeric(),
     ];
     (tiles, listing("Brokers, before and after", preview.brokers, |it| it.broker.to_string(), columns))
         .into_any()
-}
-
-fn if_known(figure: Option<AnyView>) -> AnyView {
-    figure.unwrap_or_else(|| text::dim("Unknown"))
 }
 
 fn shift(before: i64, after: i64, written: fn(i64) -> String) -> AnyView {
