@@ -109,7 +109,7 @@ fn obstacles(weir: &Weir, broker: i64) -> BTreeMap<String, String> {
 
 /// A pass that began after this call has ended.
 fn wait_for_a_whole_pass(weir: &Weir) {
-    let latest = || weir.json("/sampling-passes?limit=1")["items"][0].take();
+    let latest = || weir.json("/sampling-passes?limit=1")["items"][0].clone();
     for _ in 0..2 {
         let before = latest();
         eventually(latest, |pass| pass["started_at"] != before["started_at"] && pass["error"].is_null());
@@ -204,6 +204,20 @@ fn kfake_is_read_and_changed_and_what_it_lacks_is_named() {
     // It gives such a member's topics only by their ids.
     let member = json!({"name": "new", "group": "modern", "topics": ["events"], "protocol": "consumer", "waits": false});
     witness.ask("join", member);
-    let assignment = || weir.get("/groups/modern").json()["members"][0]["assignment"].take();
+    let assignment = || weir.get("/groups/modern").json()["members"][0]["assignment"].clone();
     eventually(assignment, |held| *held == json!([{"topic": "events", "partitions": [0, 1]}]));
+}
+
+#[test]
+fn without_sizes_a_gate_rules_out_hidden_topics_only_where_there_is_no_authorizer() {
+    for (options, passes) in [(&["--proxy"][..], true), (&["--proxy", "--authorizer"], false)] {
+        let kafka = Kafka::start(Kafka::NEWEST, options);
+        kafka.cluster.ask("hide_apis", json!({"keys": [35]}));
+        let weir = Weir::watching(kafka.proxied());
+        let gate = format!("clusters wait --timeout {}", if passes { "60s" } else { "2s" });
+        let output = weir.cli(&gate).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr) + String::from_utf8_lossy(&output.stdout);
+        assert_eq!(output.status.success(), passes, "{said}");
+        assert!(passes || said.contains("partitions_left_out"), "{said}");
+    }
 }
