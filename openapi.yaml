@@ -22687,7 +22687,6 @@ components:
       description: What a reassignment moves. Its steps are the partitions.
       required:
       - brokers
-      - sizes_unknown
       - bytes_to_move
       - throttle_bytes_per_second
       - duration_ms

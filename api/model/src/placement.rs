@@ -78,6 +78,7 @@ shapes! {
     pub struct ReassignmentPreview {
         pub brokers: Vec<BrokerShare>,
         /// True if the brokers give no sizes. Every count of bytes, and the duration, then mean nothing.
+        #[serde(default)]
         pub sizes_unknown: bool,
         pub bytes_to_move: i64,
         pub throttle_bytes_per_second: i64,
