@@ -33,20 +33,29 @@ impl AclBinding {
     }
 }
 
+fn every_entry() -> DescribeAclsRequest {
+    DescribeAclsRequest::default()
+        .with_resource_type_filter(ANY)
+        .with_resource_name_filter(None)
+        .with_pattern_type_filter(ANY)
+        .with_principal_filter(None)
+        .with_host_filter(None)
+        .with_operation(ANY)
+        .with_permission_type(ANY)
+}
+
 impl Client {
+    /// It asks only for the entries on the cluster itself, so that the answer stays small.
+    pub async fn lacks_authorizer(&self, budget: &Budget) -> bool {
+        const CLUSTER: i8 = 4;
+        let answer = self.ask_any(budget, |_| every_entry().with_resource_type_filter(CLUSTER)).await;
+        let answer = answer.and_then(|response| Error::check(response.error_code, None));
+        answer.is_err_and(|cause| cause.is(crate::ErrorCode::SECURITY_DISABLED))
+    }
+
     /// Every entry. A cluster without an authorizer answers `SECURITY_DISABLED`.
     pub async fn acls(&self, budget: &Budget) -> Result<Vec<AclBinding>> {
-        let everything = |_| {
-            DescribeAclsRequest::default()
-                .with_resource_type_filter(ANY)
-                .with_resource_name_filter(None)
-                .with_pattern_type_filter(ANY)
-                .with_principal_filter(None)
-                .with_host_filter(None)
-                .with_operation(ANY)
-                .with_permission_type(ANY)
-        };
-        let response = self.ask_any(budget, everything).await?;
+        let response = self.ask_any(budget, |_| every_entry()).await?;
         Error::check(response.error_code, response.error_message.as_deref())?;
         let bindings = response.resources.iter().flat_map(|resource| {
             resource.acls.iter().map(|entry| AclBinding {

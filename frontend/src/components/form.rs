@@ -116,8 +116,12 @@ impl Field {
         Some(self.value.get()).filter(|text| !text.is_empty()).map(Secret)
     }
 
+    pub fn given(self) -> Option<String> {
+        Some(self.text()).filter(|text| !text.is_empty())
+    }
+
     pub fn filled(self) -> Checked<String> {
-        Some(self.text()).filter(|text| !text.is_empty()).ok_or_else(|| self.fault("fill it in"))
+        self.given().ok_or_else(|| self.fault("fill it in"))
     }
 
     /// Reads it with one of the model's parsers. `advice` says what to type instead of what it refuses.

@@ -108,7 +108,6 @@ impl Fields {
     }
 
     pub fn read(self) -> Checked<Connection> {
-        let given = |field: Field| Some(field.text()).filter(|text| !text.is_empty());
         let by_fields = self.mode.is("fields");
         let [truststore, keystore, key] =
             [self.truststore, self.keystore, self.key].map(|upload| upload.read());
@@ -125,13 +124,14 @@ impl Fields {
             kerberos.map(|kerberos| SaslSettings { kerberos: Some(kerberos), ..Default::default() })
         };
         Ok(Connection {
-            bootstrap: given(if by_fields { self.bootstrap } else { self.other_bootstrap })
+            bootstrap: if by_fields { self.bootstrap } else { self.other_bootstrap }
+                .given()
                 .map(|typed| vec![typed]),
             properties: (!by_fields).then(|| Secret(self.properties.value.get())),
             properties_file: None,
             tls: has_tls.then_some(tls),
             sasl,
-            schema_registry: given(self.registry_url).map(|url| self.registry.read(url)).transpose()?,
+            schema_registry: self.registry_url.given().map(|url| self.registry.read(url)).transpose()?,
         })
     }
 }

@@ -56,10 +56,6 @@ fn field(label: &'static str, value: Option<String>) -> Field {
     Field::new(label, value.unwrap_or_default())
 }
 
-fn given(field: Field) -> Option<String> {
-    Some(field.text()).filter(|text| !text.is_empty())
-}
-
 impl LoginFields {
     pub fn new(sasl: SaslSettings) -> Self {
         let SaslSettings { mechanism, username, token_url, scope, extensions, aws, kerberos, .. } = sasl;
@@ -130,7 +126,7 @@ impl LoginFields {
     pub fn read(self) -> Option<SaslSettings> {
         let (mechanism, kind) = self.chosen()?;
         let account = SaslSettings {
-            username: given(self.username),
+            username: self.username.given(),
             password: self.password.secret(),
             ..Default::default()
         };
@@ -142,9 +138,11 @@ impl LoginFields {
         let login = match kind {
             Kind::Password => account,
             Kind::OAuth => SaslSettings {
-                token_url: given(self.token_url),
-                scope: given(self.scope),
-                extensions: given(self.extensions)
+                token_url: self.token_url.given(),
+                scope: self.scope.given(),
+                extensions: self
+                    .extensions
+                    .given()
                     .map(|typed| typed.split(',').filter(|pair| !pair.trim().is_empty()).map(pair).collect()),
                 ..account
             },
@@ -196,17 +194,17 @@ impl AwsFields {
     }
 
     fn read(self) -> SaslSettings {
-        let role_arn = given(self.role_arn);
-        let of_role = |field| given(field).filter(|_| role_arn.is_some());
+        let role_arn = self.role_arn.given();
+        let of_role = |field: Field| field.given().filter(|_| role_arn.is_some());
         let aws = AwsSettings {
-            region: given(self.region),
-            profile: given(self.profile),
+            region: self.region.given(),
+            profile: self.profile.given(),
             role_session_name: of_role(self.role_session_name),
             external_id: of_role(self.external_id),
             sts_region: of_role(self.sts_region),
             role_arn,
         };
-        let (username, password) = (given(self.access_key_id), self.secret_access_key.secret());
+        let (username, password) = (self.access_key_id.given(), self.secret_access_key.secret());
         SaslSettings { username, password, aws: Some(aws), ..Default::default() }
     }
 }
@@ -237,9 +235,9 @@ impl KerberosFields {
     fn read(self) -> SaslSettings {
         let kerberos = KerberosSettings {
             keytab: self.keytab.read(),
-            ticket_cache: given(self.ticket_cache),
-            service_name: given(self.service_name),
+            ticket_cache: self.ticket_cache.given(),
+            service_name: self.service_name.given(),
         };
-        SaslSettings { username: given(self.principal), kerberos: Some(kerberos), ..Default::default() }
+        SaslSettings { username: self.principal.given(), kerberos: Some(kerberos), ..Default::default() }
     }
 }

@@ -120,22 +120,17 @@ impl ReassignmentService {
                     return Err(Error::from_kafka("The replicas", cause));
                 }
                 let cluster = self.clusters.find(&caller.scope, cluster)?;
-                let is_all_in_sync = cluster.latest_sample().is_some_and(|sample| {
+                let is_all_in_sync = || {
                     let mut partitions = sample.topics.values().flat_map(|topic| &topic.metadata.partitions);
                     partitions.all(|partition| partition.in_sync.len() == partition.replicas.len())
-                });
+                };
                 // During a reassignment, a partition lists its old and its new replicas together.
-                let moving = self
-                    .instance
-                    .tasks
-                    .read(async move {
-                        match cluster.client.reassignments(&cluster.live_budget()).await {
-                            // A replica that is being added is not in sync, so there is none.
-                            Err(cause) if cause.is_unsupported() && is_all_in_sync => Ok(Default::default()),
-                            moving => moving.map_err(|cause| Error::from_kafka("The reassignments", &cause)),
-                        }
-                    })
-                    .await?;
+                let reading = async move { Ok(cluster.client.reassignments(&cluster.live_budget()).await) };
+                let moving = match self.instance.tasks.read(reading).await? {
+                    // A replica that is being added is not in sync, so there is none.
+                    Err(cause) if cause.is_unsupported() && is_all_in_sync() => Default::default(),
+                    moving => moving.map_err(|cause| Error::from_kafka("The reassignments", &cause))?,
+                };
                 let original_replicas = |topic: &str, it: &weir_protocol::PartitionMetadata| match moving
                     .get(&TopicPartition::new(topic, it.partition))
                 {

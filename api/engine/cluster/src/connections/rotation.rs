@@ -147,8 +147,6 @@ pub(super) fn connection_to_follow(
     mut written: Connection,
     before: Option<&Connection>,
 ) -> Option<Connection> {
-    let flattened =
-        |connection: &Connection| with_properties(connection.clone(), Path::new(""), &mut Vec::new()).ok();
     let registry_before = before.and_then(|before| before.schema_registry.clone());
     let mut before = before.and_then(flattened).unwrap_or_default();
     let registry_before = registry_before.or(before.schema_registry.take());
@@ -194,7 +192,7 @@ impl ConnectionConfig {
     pub(super) fn repeats(&self, stored: &Self) -> bool {
         let followed = |config: &Self| {
             let written = config.secrets.written.as_ref()?;
-            let mut whole = with_properties(written.clone(), Path::new(""), &mut Vec::new()).ok()?;
+            let mut whole = flattened(written)?;
             let keytab = keytab_of(&mut whole).and_then(Option::take).and_then(|keytab| keytab.file);
             let registry = written.schema_registry.as_ref().or(whole.schema_registry.as_ref());
             let registry = followed_files(registry.map(files_of).unwrap_or_default());
@@ -219,6 +217,11 @@ impl ServiceConfig {
             && self.has_same_secrets(stored)
             && followed(self) == followed(stored)
     }
+}
+
+/// The settings with their properties read into their fields.
+fn flattened(connection: &Connection) -> Option<Connection> {
+    with_properties(connection.clone(), Path::new(""), &mut Vec::new()).ok()
 }
 
 fn followed_files(tls: TlsSettings) -> impl PartialEq {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{SubsecRound, Utc};
-use weir_protocol::{BrokerId, Budget, Client, Error, ErrorCode, Feature, LogDir, Outcomes, Result};
+use weir_protocol::{BrokerId, Budget, Client, Error, Feature, LogDir, Outcomes, Result};
 
 use super::brokers;
 use super::group_requests::{self, FetchedGroup, incomplete_listing, list_groups};
@@ -140,9 +140,7 @@ async fn why_topics_may_be_hidden(
         );
     }
     if log_dirs.values().any(|dirs| dirs.as_ref().is_err_and(Error::is_unsupported)) {
-        let has_no_acls =
-            client.acls(budget).await.is_err_and(|cause| cause.is(ErrorCode::SECURITY_DISABLED));
-        return (!has_no_acls).then_some(
+        return (!client.lacks_authorizer(budget).await).then_some(
             "Without DescribeLogDirs, Weir can't tell whether the cluster's rules hide topics from it.",
         );
     }
