@@ -6,12 +6,12 @@ import pwd
 import subprocess
 from collections.abc import Iterator
 
-from weir_rig.company.programs import find_server
 from weir_rig.errors import RigError
 from weir_rig.nginx import accepts_connections
 from weir_rig.ports import HOST, claim_port
 from weir_rig.postgres import ROLE, Postgres, find_binaries
 from weir_rig.processes import Workspace
+from weir_rig.programs import find_server
 from weir_rig.serving import Service, by_name
 
 POOL_SIZE = 2

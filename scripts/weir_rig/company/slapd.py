@@ -5,12 +5,12 @@ import os
 import signal
 import subprocess
 
-from weir_rig.company.programs import find_server
 from weir_rig.company.tls import make_identity
 from weir_rig.errors import RigError
 from weir_rig.nginx import accepts_connections
 from weir_rig.ports import HOST, claim_port
 from weir_rig.processes import Workspace
+from weir_rig.programs import find_server
 
 SUFFIX = "dc=example,dc=org"
 ADMINISTRATOR = f"cn=admin,{SUFFIX}"

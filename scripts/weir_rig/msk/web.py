@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -22,7 +22,6 @@ class Response:
     status: int
     text: str = ""
     content_type: str = "text/plain"
-    headers: dict[str, str] = field(default_factory=dict)
 
 
 def serve(answer: Callable[[Request], Response]) -> str:
@@ -34,13 +33,12 @@ def serve(answer: Callable[[Request], Response]) -> str:
             response = answer(Request(self.command, self.path, self.headers, given))
             body = response.text.encode()
             self.send_response(response.status)
-            described = {"Content-Type": response.content_type, "Content-Length": str(len(body))}
-            for name, value in (described | response.headers).items():
-                self.send_header(name, value)
+            self.send_header("Content-Type", response.content_type)
+            self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
 
-        do_GET = do_POST = do_PUT = respond
+        do_GET = do_POST = respond
 
         def log_message(self, format: str, *args: object) -> None:
             """Keeps requests out of the tests' output."""

@@ -1,14 +1,13 @@
 """MIT's key distribution centre, for a realm that lives in the workspace."""
 
 import secrets
-import shutil
-import socket
 from pathlib import Path
 
-from weir_rig.errors import RigError
 from weir_rig.kafka.wire import endpoint
+from weir_rig.nginx import accepts_connections
 from weir_rig.ports import claim_address
 from weir_rig.processes import Child, Workspace, finish
+from weir_rig.programs import find_server
 
 REALM = "WEIR.TEST"
 # By default a ticket would still work for five minutes after its end.
@@ -50,18 +49,6 @@ SERVER_SETTINGS = """\
 """
 
 
-def program(name: str) -> str:
-    # Debian keeps servers in /usr/sbin, which only root has on its path.
-    if found := shutil.which(name) or shutil.which(name, path="/usr/sbin"):
-        return found
-    raise RigError(f"{name}, of MIT Kerberos, is not installed")
-
-
-def is_listening(address: str) -> bool:
-    with socket.socket() as trial:
-        return trial.connect_ex(endpoint(address)) == 0
-
-
 class KeyDistributionCentre:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -76,7 +63,9 @@ class KeyDistributionCentre:
             ),
         )
         finish(self._start("kdb5_util", "create", "-s", "-P", secrets.token_hex()))
-        self._start("krb5kdc", "-n").wait_until("its port to open", lambda: is_listening(address))
+        self._start("krb5kdc", "-n").wait_until(
+            "its port to open", lambda: accepts_connections(endpoint(address)[1])
+        )
 
     def add_principal(self, principal: str, *options: str) -> None:
         finish(self._start("kadmin.local", "addprinc", "-randkey", *options, principal))
@@ -92,4 +81,4 @@ class KeyDistributionCentre:
 
     def _start(self, name: str, *arguments: str) -> Child:
         settings = (f"KRB5_CONFIG={self.krb5_conf}", f"KRB5_KDC_PROFILE={self._kdc_conf}")
-        return self._workspace.start(name, ["env", *settings, program(name), *arguments])
+        return self._workspace.start(name, ["env", *settings, find_server(name), *arguments])
