@@ -9129,6 +9129,496 @@ paths:
         - partition:manage
       - session:
         - partition:manage
+  /api/v1/clusters/{cluster}/record-search:
+    get:
+      tags:
+      - records
+      summary: Search several topics, for one timeline.
+      description: |-
+        Matches are oldest first, each with its `topic`. Every topic keeps its own rights, masks and format. After 10 s it
+        answers with what it has and a cursor, and `topics` names those that are not searched whole.
+
+        Needs the permission `record:read`.
+      operationId: search_topics
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topics
+        in: query
+        description: |-
+          Names or patterns with commas between them, in which `*` stands for any text. Kafka's own topics match only
+          a pattern that starts with `__`.
+        required: true
+        schema:
+          type: string
+        example: orders*,payments
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time, wherever they are in the log.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Records on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`, with the same topics and criteria.
+        required: false
+        schema:
+          type: string
+      - name: contains
+        in: query
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written as it is shown.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: max_seconds
+        in: query
+        description: How long it may take before it answers with what it has.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      responses:
+        '200':
+          description: A page of records.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RecordPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many searches are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
+  /api/v1/clusters/{cluster}/record-search-export:
+    get:
+      tags:
+      - records
+      summary: Download the matches of a search of several topics.
+      description: |-
+        All of them, unless `limit` is given, each with its topic. It fails if a topic that the caller can see, and that
+        matches the patterns, can't be searched whole.
+
+        Needs the permission `record:export`.
+      operationId: export_timeline
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: format
+        in: query
+        description: '`jsonl` by default.'
+        required: false
+        schema:
+          type: string
+          description: CSV has a row for each step, and JSON Lines a line for each entry.
+          enum:
+          - csv
+          - jsonl
+      - name: topics
+        in: query
+        description: |-
+          Names or patterns with commas between them, in which `*` stands for any text. Kafka's own topics match only
+          a pattern that starts with `__`.
+        required: true
+        schema:
+          type: string
+        example: orders*,payments
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time, wherever they are in the log.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Records on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`, with the same topics and criteria.
+        required: false
+        schema:
+          type: string
+      - name: contains
+        in: query
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written as it is shown.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      responses:
+        '200':
+          description: The file.
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+                format: binary
+            text/csv:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many searches are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:export
+      - session:
+        - record:export
+  /api/v1/clusters/{cluster}/record-search-stream:
+    get:
+      tags:
+      - records
+      summary: Search several topics, with progress as it goes.
+      description: |-
+        JSON Lines. The matches come in one line before `end`, since a topic that is read last may have the earliest. Until
+        then, `provisional` has those found so far.
+
+        Needs the permission `record:read`.
+      operationId: stream_timeline
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topics
+        in: query
+        description: |-
+          Names or patterns with commas between them, in which `*` stands for any text. Kafka's own topics match only
+          a pattern that starts with `__`.
+        required: true
+        schema:
+          type: string
+        example: orders*,payments
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time, wherever they are in the log.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Records on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`, with the same topics and criteria.
+        required: false
+        schema:
+          type: string
+      - name: contains
+        in: query
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written as it is shown.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: max_seconds
+        in: query
+        description: How long it may take before it answers with what it has.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      - name: whole
+        in: query
+        description: True gives keys, values and headers up to 16 MiB each, and not cut as in a list.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: Each line is a `StreamEvent`.
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many searches are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
   /api/v1/clusters/{cluster}/record-settings:
     get:
       tags:
@@ -10984,6 +11474,1072 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '429':
           description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/profile:
+    get:
+      tags:
+      - sources
+      summary: Describe a sample of a source's latest rows.
+      description: |-
+        It also needs `record:read` on the topic.
+
+        Needs the permission `source:read`.
+      operationId: find_source_profile
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: The profile.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RecordProfile'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/record-count-export:
+    get:
+      tags:
+      - sources
+      summary: Download every group of a count of a source, as CSV.
+      description: |-
+        It also needs `record:read` and `record:export` on the topic.
+
+        Needs the permission `source:read`.
+      operationId: export_row_counts
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: by
+        in: query
+        description: |-
+          Up to three things to group by, with commas between them: a path from `key`, `value` or `headers`,
+          `partition`, or `timestamp`. Without any, all matches are one group.
+        required: false
+        schema:
+          type: string
+        example: value.status,headers.source
+      - name: measures
+        in: query
+        description: |-
+          Up to eight figures for each group, with commas between them: `sum`, `min`, `max`, `mean`, `distinct` or a
+          percentile such as `p99.9`, each with a path in brackets.
+        required: false
+        schema:
+          type: string
+        example: sum(value.total),p95(value.total)
+      - name: bucket
+        in: query
+        description: 'With `by=timestamp`: the length of each span. By default there are up to about 90 spans.'
+        required: false
+        schema:
+          type: string
+        example: 5m
+      - name: sort
+        in: query
+        description: |-
+          `count`, or an entry of `by` or `measures`, with `-` before it for descending order. It is `-count` by
+          default.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Groups on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`, with the same question.
+        required: false
+        schema:
+          type: string
+      - name: partition
+        in: query
+        description: Keeps this partition only.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: contains
+        in: query
+        description: Keeps rows that have this very text in their key, value or headers, or in what was decoded.
+        required: false
+        schema:
+          type: string
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps rows with exactly this key.
+        required: false
+        schema:
+          type: string
+      - name: filter
+        in: query
+        description: Comparisons of a field with a constant, in CEL, joined by `&&`, `||` and `!`.
+        required: false
+        schema:
+          type: string
+        example: value.status == "paid"
+      - name: min_offset
+        in: query
+        description: The lowest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: max_offset
+        in: query
+        description: The highest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: since
+        in: query
+        description: Keeps rows stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps rows stamped before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_since
+        in: query
+        description: Keeps rows that landed at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_until
+        in: query
+        description: Keeps rows that landed before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: How long it may take before it answers with what it has.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/csv:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/record-count-stream:
+    get:
+      tags:
+      - sources
+      summary: Count a source's matching rows, with the counts so far as it goes.
+      description: |-
+        It answers as for a topic, and also needs `record:read` on the topic.
+
+        Needs the permission `source:read`.
+      operationId: stream_row_counts
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: by
+        in: query
+        description: |-
+          Up to three things to group by, with commas between them: a path from `key`, `value` or `headers`,
+          `partition`, or `timestamp`. Without any, all matches are one group.
+        required: false
+        schema:
+          type: string
+        example: value.status,headers.source
+      - name: measures
+        in: query
+        description: |-
+          Up to eight figures for each group, with commas between them: `sum`, `min`, `max`, `mean`, `distinct` or a
+          percentile such as `p99.9`, each with a path in brackets.
+        required: false
+        schema:
+          type: string
+        example: sum(value.total),p95(value.total)
+      - name: bucket
+        in: query
+        description: 'With `by=timestamp`: the length of each span. By default there are up to about 90 spans.'
+        required: false
+        schema:
+          type: string
+        example: 5m
+      - name: sort
+        in: query
+        description: |-
+          `count`, or an entry of `by` or `measures`, with `-` before it for descending order. It is `-count` by
+          default.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Groups on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`, with the same question.
+        required: false
+        schema:
+          type: string
+      - name: partition
+        in: query
+        description: Keeps this partition only.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: contains
+        in: query
+        description: Keeps rows that have this very text in their key, value or headers, or in what was decoded.
+        required: false
+        schema:
+          type: string
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps rows with exactly this key.
+        required: false
+        schema:
+          type: string
+      - name: filter
+        in: query
+        description: Comparisons of a field with a constant, in CEL, joined by `&&`, `||` and `!`.
+        required: false
+        schema:
+          type: string
+        example: value.status == "paid"
+      - name: min_offset
+        in: query
+        description: The lowest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: max_offset
+        in: query
+        description: The highest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: since
+        in: query
+        description: Keeps rows stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps rows stamped before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_since
+        in: query
+        description: Keeps rows that landed at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_until
+        in: query
+        description: Keeps rows that landed before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: How long it may take before it answers with what it has.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      responses:
+        '200':
+          description: Each line is a `CountEvent`.
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - source:read
+      - session:
+        - source:read
+  /api/v1/clusters/{cluster}/sources/{name}/record-counts:
+    get:
+      tags:
+      - sources
+      summary: Count a source's matching rows, in groups.
+      description: |-
+        It answers as for a topic, and also needs `record:read` on the topic.
+
+        Needs the permission `source:read`.
+      operationId: count_rows
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: name
+        in: path
+        description: The source's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: by
+        in: query
+        description: |-
+          Up to three things to group by, with commas between them: a path from `key`, `value` or `headers`,
+          `partition`, or `timestamp`. Without any, all matches are one group.
+        required: false
+        schema:
+          type: string
+        example: value.status,headers.source
+      - name: measures
+        in: query
+        description: |-
+          Up to eight figures for each group, with commas between them: `sum`, `min`, `max`, `mean`, `distinct` or a
+          percentile such as `p99.9`, each with a path in brackets.
+        required: false
+        schema:
+          type: string
+        example: sum(value.total),p95(value.total)
+      - name: bucket
+        in: query
+        description: 'With `by=timestamp`: the length of each span. By default there are up to about 90 spans.'
+        required: false
+        schema:
+          type: string
+        example: 5m
+      - name: sort
+        in: query
+        description: |-
+          `count`, or an entry of `by` or `measures`, with `-` before it for descending order. It is `-count` by
+          default.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'Groups on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`, with the same question.
+        required: false
+        schema:
+          type: string
+      - name: partition
+        in: query
+        description: Keeps this partition only.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: contains
+        in: query
+        description: Keeps rows that have this very text in their key, value or headers, or in what was decoded.
+        required: false
+        schema:
+          type: string
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps rows with exactly this key.
+        required: false
+        schema:
+          type: string
+      - name: filter
+        in: query
+        description: Comparisons of a field with a constant, in CEL, joined by `&&`, `||` and `!`.
+        required: false
+        schema:
+          type: string
+        example: value.status == "paid"
+      - name: min_offset
+        in: query
+        description: The lowest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: max_offset
+        in: query
+        description: The highest offset.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: since
+        in: query
+        description: Keeps rows stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps rows stamped before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_since
+        in: query
+        description: Keeps rows that landed at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: landed_until
+        in: query
+        description: Keeps rows that landed before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: generation
+        in: query
+        description: Tells a re-created topic's records from the old ones. A list has all by default, and an offset means the latest.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: How long it may take before it answers with what it has.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      responses:
+        '200':
+          description: A page of groups.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CountPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is embedded in another instance.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
           content:
             application/problem+json:
               schema:
@@ -13921,6 +15477,1128 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '429':
           description: Too many reads of records are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/profile:
+    get:
+      tags:
+      - records
+      summary: Describe a sample of a topic's latest records.
+      description: |-
+        It gives their fields, formats, sizes and hot keys, as the caller sees them.
+
+        Needs the permission `record:read`.
+      operationId: find_topic_profile
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: The profile.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RecordProfile'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/record-count-export:
+    get:
+      tags:
+      - records
+      summary: Download every group of a count of a topic, as CSV.
+      description: |-
+        It fails, or breaks off, if the count would not be complete.
+
+        Needs the permission `record:export`.
+      operationId: export_record_counts
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: by
+        in: query
+        description: |-
+          Up to three things to group by, with commas between them: a path from `key`, `value` or `headers`,
+          `partition`, or `timestamp`. Without any, all matches are one group.
+        required: false
+        schema:
+          type: string
+        example: value.status,headers.source
+      - name: measures
+        in: query
+        description: |-
+          Up to eight figures for each group, with commas between them: `sum`, `min`, `max`, `mean`, `distinct` or a
+          percentile such as `p99.9`, each with a path in brackets.
+        required: false
+        schema:
+          type: string
+        example: sum(value.total),p95(value.total)
+      - name: bucket
+        in: query
+        description: 'With `by=timestamp`: the length of each span. By default there are up to about 90 spans.'
+        required: false
+        schema:
+          type: string
+        example: 5m
+      - name: sort
+        in: query
+        description: |-
+          `count`, or an entry of `by` or `measures`, with `-` before it for descending order. It is `-count` by
+          default.
+        required: false
+        schema:
+          type: string
+      - name: partition
+        in: query
+        description: All partitions when left out.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: from
+        in: query
+        description: By default `offset` or `time` if that is given, else `earliest`.
+        required: false
+        schema:
+          type: string
+          description: Where a browse begins. `latest` reads newest first; the others read oldest first.
+          enum:
+          - earliest
+          - latest
+          - offset
+          - time
+      - name: offset
+        in: query
+        description: 'With `from=offset`: the first offset to read.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: time
+        in: query
+        description: 'With `from=time`: reading starts at the first record stamped at or after it.'
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Records on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`. It holds the partitions, the direction and the end offsets.
+        required: false
+        schema:
+          type: string
+      - name: selector
+        in: query
+        description: 'Always refused: Kafka has no broker-side selector.'
+        required: false
+        schema:
+          type: string
+      - name: contains
+        in: query
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written as it is shown.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: min_offset
+        in: query
+        description: The lowest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: max_offset
+        in: query
+        description: The highest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time, wherever they are in the log.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: current
+        in: query
+        description: 'With `key`: gives only its newest record on each partition, which may be a tombstone.'
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: 'How long a search may take before it answers with a cursor: 10 for a page, and 300 for a stream.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/csv:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:export
+      - session:
+        - record:export
+  /api/v1/clusters/{cluster}/topics/{topic}/record-count-stream:
+    get:
+      tags:
+      - records
+      summary: Count a topic's matching records, with the counts so far as it goes.
+      description: |-
+        JSON Lines. Closing the connection stops the count. The cursor of its last line goes on at `record-counts`.
+
+        Needs the permission `record:read`.
+      operationId: stream_record_counts
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: by
+        in: query
+        description: |-
+          Up to three things to group by, with commas between them: a path from `key`, `value` or `headers`,
+          `partition`, or `timestamp`. Without any, all matches are one group.
+        required: false
+        schema:
+          type: string
+        example: value.status,headers.source
+      - name: measures
+        in: query
+        description: |-
+          Up to eight figures for each group, with commas between them: `sum`, `min`, `max`, `mean`, `distinct` or a
+          percentile such as `p99.9`, each with a path in brackets.
+        required: false
+        schema:
+          type: string
+        example: sum(value.total),p95(value.total)
+      - name: bucket
+        in: query
+        description: 'With `by=timestamp`: the length of each span. By default there are up to about 90 spans.'
+        required: false
+        schema:
+          type: string
+        example: 5m
+      - name: sort
+        in: query
+        description: |-
+          `count`, or an entry of `by` or `measures`, with `-` before it for descending order. It is `-count` by
+          default.
+        required: false
+        schema:
+          type: string
+      - name: partition
+        in: query
+        description: All partitions when left out.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: from
+        in: query
+        description: By default `offset` or `time` if that is given, else `earliest`.
+        required: false
+        schema:
+          type: string
+          description: Where a browse begins. `latest` reads newest first; the others read oldest first.
+          enum:
+          - earliest
+          - latest
+          - offset
+          - time
+      - name: offset
+        in: query
+        description: 'With `from=offset`: the first offset to read.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: time
+        in: query
+        description: 'With `from=time`: reading starts at the first record stamped at or after it.'
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Records on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`. It holds the partitions, the direction and the end offsets.
+        required: false
+        schema:
+          type: string
+      - name: selector
+        in: query
+        description: 'Always refused: Kafka has no broker-side selector.'
+        required: false
+        schema:
+          type: string
+      - name: contains
+        in: query
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written as it is shown.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: min_offset
+        in: query
+        description: The lowest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: max_offset
+        in: query
+        description: The highest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time, wherever they are in the log.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: current
+        in: query
+        description: 'With `key`: gives only its newest record on each partition, which may be a tombstone.'
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: 'How long a search may take before it answers with a cursor: 10 for a page, and 300 for a stream.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: Each line is a `CountEvent`.
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/record-counts:
+    get:
+      tags:
+      - records
+      summary: Count a topic's matching records, in groups.
+      description: |-
+        The largest group is first. Up to 100,000 groups are exact, and past that only the heaviest are given. After 30 s it
+        answers with what it has, which is then not `complete`.
+
+        Needs the permission `record:read`.
+      operationId: count_records
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: by
+        in: query
+        description: |-
+          Up to three things to group by, with commas between them: a path from `key`, `value` or `headers`,
+          `partition`, or `timestamp`. Without any, all matches are one group.
+        required: false
+        schema:
+          type: string
+        example: value.status,headers.source
+      - name: measures
+        in: query
+        description: |-
+          Up to eight figures for each group, with commas between them: `sum`, `min`, `max`, `mean`, `distinct` or a
+          percentile such as `p99.9`, each with a path in brackets.
+        required: false
+        schema:
+          type: string
+        example: sum(value.total),p95(value.total)
+      - name: bucket
+        in: query
+        description: 'With `by=timestamp`: the length of each span. By default there are up to about 90 spans.'
+        required: false
+        schema:
+          type: string
+        example: 5m
+      - name: sort
+        in: query
+        description: |-
+          `count`, or an entry of `by` or `measures`, with `-` before it for descending order. It is `-count` by
+          default.
+        required: false
+        schema:
+          type: string
+      - name: partition
+        in: query
+        description: All partitions when left out.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: from
+        in: query
+        description: By default `offset` or `time` if that is given, else `earliest`.
+        required: false
+        schema:
+          type: string
+          description: Where a browse begins. `latest` reads newest first; the others read oldest first.
+          enum:
+          - earliest
+          - latest
+          - offset
+          - time
+      - name: offset
+        in: query
+        description: 'With `from=offset`: the first offset to read.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: time
+        in: query
+        description: 'With `from=time`: reading starts at the first record stamped at or after it.'
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Records on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`. It holds the partitions, the direction and the end offsets.
+        required: false
+        schema:
+          type: string
+      - name: selector
+        in: query
+        description: 'Always refused: Kafka has no broker-side selector.'
+        required: false
+        schema:
+          type: string
+      - name: contains
+        in: query
+        description: Keeps records that have this very text in their key, value or headers, or in what a schema decodes.
+        required: false
+        schema:
+          type: string
+        example: '4711'
+      - name: within
+        in: query
+        description: 'With `contains`: looks only there.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record in which to look for text.
+          enum:
+          - key
+          - value
+          - headers
+      - name: key
+        in: query
+        description: Keeps records with exactly this key, written as it is shown.
+        required: false
+        schema:
+          type: string
+      - name: key_partition
+        in: query
+        description: 'With `key`: reads only the partition to which the topic''s producers send it.'
+        required: false
+        schema:
+          type: boolean
+      - name: filter
+        in: query
+        description: |-
+          Keeps records for which this CEL expression is true. It has `key`, `value`, `headers`, `partition`,
+          `offset` and `timestamp`.
+        required: false
+        schema:
+          type: string
+        example: value.payment.reference == "R-4711"
+      - name: min_offset
+        in: query
+        description: The lowest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: max_offset
+        in: query
+        description: The highest offset to read.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: since
+        in: query
+        description: Keeps records stamped at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps records stamped before this time, wherever they are in the log.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: current
+        in: query
+        description: 'With `key`: gives only its newest record on each partition, which may be a tombstone.'
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: 'How long a search may take before it answers with a cursor: 10 for a page, and 300 for a stream.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      - name: key_format
+        in: query
+        description: By default as an administrator has set for the topic, else `auto`.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: value_format
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+          description: |-
+            `auto` chooses one where the record or its topic gives evidence for it. `integer` is big-endian, of 2, 4 or 8
+            bytes, `float` of 4 and `double` of 8, and `uuid` is 16 bytes. `registry` has a schema's id before it or in a
+            header. `uploaded` is a bare datum of an uploaded schema. `windowed` and `session_windowed` are keys of Kafka
+            Streams, and `consumer_offsets` is what Kafka's own topic of that name holds.
+          enum:
+          - auto
+          - text
+          - base64
+          - json
+          - integer
+          - uuid
+          - registry
+          - uploaded
+          - float
+          - double
+          - msgpack
+          - windowed
+          - session_windowed
+          - consumer_offsets
+      - name: key_schema
+        in: query
+        description: The name of an uploaded schema, for the format `uploaded`.
+        required: false
+        schema:
+          type: string
+      - name: value_schema
+        in: query
+        description: Likewise.
+        required: false
+        schema:
+          type: string
+      - name: fields
+        in: query
+        description: Up to 12 paths, with commas between, to give under each record's `fields`.
+        required: false
+        schema:
+          type: string
+        example: value.status,value.total
+      - name: uncommitted
+        in: query
+        description: True also gives the records of aborted and open transactions, each with its `visibility`.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: A page of groups.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CountPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
           content:
             application/problem+json:
               schema:
@@ -18895,6 +21573,20 @@ components:
             description: For a test, leave it out to try the connection in use.
           - type: 'null'
       additionalProperties: false
+    CommonValue:
+      type: object
+      description: A value, and how many records of the sample have it.
+      required:
+      - json
+      - count
+      properties:
+        json:
+          type: string
+          examples:
+          - '"paid"'
+        count:
+          type: integer
+          format: int64
     Compatibility:
       type: object
       description: The level that holds for a subject.
@@ -19981,6 +22673,180 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    CountChart:
+      type: object
+      description: The counts of all groups over time. Count `n` is for the span that begins at `start + n × bucket_ms`.
+      required:
+      - start
+      - series
+      properties:
+        start:
+          type: string
+          format: date-time
+        series:
+          type: array
+          items:
+            $ref: '#/components/schemas/CountSeries'
+          description: One for each of the six commonest combinations of the other entries of `by`, and then one for the rest.
+    CountEvent:
+      type: object
+      description: One line of a stream of counts. Each replaces the one before.
+      required:
+      - type
+      properties:
+        type:
+          $ref: '#/components/schemas/StreamEventType'
+          description: '`progress`, and at last `end` or `error`.'
+        counts:
+          oneOf:
+          - $ref: '#/components/schemas/CountPage'
+            description: The first page of the counts so far. Only that of `end` can have a cursor.
+          - type: 'null'
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+    CountPage:
+      type: object
+      description: One page of groups, under 1 MiB, with what holds for all of them.
+      required:
+      - items
+      - notices
+      - by
+      - measures
+      - matches
+      - complete
+      - covered
+      - scan
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/CountedGroup'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor`, with the same question, for the next page of the same counts.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many groups there are on all pages.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        by:
+          type: array
+          items:
+            $ref: '#/components/schemas/FieldPath'
+          description: What each of a group's `values` is of.
+        measures:
+          type: array
+          items:
+            type: string
+          description: What each of a group's `measures` is.
+        bucket_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'With `by=timestamp`: the length of each span. Spans are counted from 1970 in UTC.'
+        matches:
+          type: integer
+          format: int64
+          description: How many records were counted. One with a list can be in several groups.
+        complete:
+          type: boolean
+          description: False while the scan runs, if it ended early, and if it missed a record that may match.
+        other:
+          oneOf:
+          - $ref: '#/components/schemas/OtherGroups'
+            description: Set if there were too many groups, so that only the heaviest are given.
+          - type: 'null'
+        chart:
+          oneOf:
+          - $ref: '#/components/schemas/CountChart'
+            description: With `by=timestamp`, unless there are more than 500 spans.
+          - type: 'null'
+        covered:
+          type: array
+          items:
+            $ref: '#/components/schemas/CoveredOffsets'
+          description: 'Unless it is complete: the offsets of a topic that were counted. It has up to 1,000 ranges.'
+        scan:
+          $ref: '#/components/schemas/ScanProgress'
+          description: For a source, the offsets are its rows.
+    CountSeries:
+      type: object
+      description: Counts over time.
+      required:
+      - counts
+      properties:
+        values:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - string
+            - 'null'
+          description: As in a group, without the time. Null for the rest.
+        counts:
+          type: array
+          items:
+            type: integer
+            format: int64
+    CountedGroup:
+      type: object
+      description: The records that have the same values.
+      required:
+      - values
+      - count
+      - error
+      - measures
+      properties:
+        values:
+          type: array
+          items:
+            type:
+            - string
+            - 'null'
+            examples:
+            - - '"paid"'
+          description: |-
+            JSON text for each entry of `by`, or null where the records lack it. A value of more than 1 KiB is cut, and
+            ends in `…`. Bytes that are not text are `{"base64": …}`.
+        count:
+          type: integer
+          format: int64
+        error:
+          type: integer
+          format: int64
+          description: The true count is higher by up to this. It is 0 unless there were too many groups.
+        measures:
+          type: array
+          items:
+            $ref: '#/components/schemas/Measurement'
+    CoveredOffsets:
+      type: object
+      description: A partition's offsets from `first` to `last`, both included.
+      required:
+      - partition
+      - first
+      - last
+      properties:
+        partition:
+          type: integer
+          format: int32
+        first:
+          type: integer
+          format: int64
+        last:
+          type: integer
+          format: int64
     CredentialChange:
       type: object
       description: Creates a user, changes a password, or deletes a user.
@@ -20333,6 +23199,42 @@ components:
           type: string
           examples:
           - 'READ on topics: 3 of 10'
+    FieldPath:
+      type: object
+      description: A path, with where it leads through lists. A filter needs that to select a value.
+      required:
+      - path
+      - steps
+      - lists
+      properties:
+        path:
+          type: string
+          examples:
+          - value.items.sku
+        steps:
+          type: array
+          items:
+            type: string
+          description: Its names, one by one.
+        lists:
+          type: array
+          items:
+            $ref: '#/components/schemas/Listing'
+          description: For each step, whether a list was found there.
+    FieldType:
+      type: string
+      description: 'The type of a value, as it is decoded. `bytes` are neither text nor in a known format. Known values: `text`, `integer`, `decimal`, `boolean`, `null`, `object`, `list`, `bytes`.'
+      examples:
+      - text
+      x-extensible-enum:
+      - text
+      - integer
+      - decimal
+      - boolean
+      - 'null'
+      - object
+      - list
+      - bytes
     Figure:
       type: object
       description: A number, with how good it is. What is unknown is never given as 0.
@@ -20377,6 +23279,47 @@ components:
             items:
               $ref: '#/components/schemas/Notice'
       description: What a topic keeps, or would with other limits, and what that does to the disks that hold it.
+    FormatInUse:
+      type: object
+      description: The keys or values that are written in one way.
+      required:
+      - part
+      - format
+      - records
+      - undecodable
+      properties:
+        part:
+          $ref: '#/components/schemas/RecordPart'
+        format:
+          $ref: '#/components/schemas/RecordFormat'
+        schema_type:
+          oneOf:
+          - $ref: '#/components/schemas/SchemaType'
+          - type: 'null'
+        schema:
+          type:
+          - string
+          - 'null'
+          description: The schema's id, GUID or global id, in words.
+          examples:
+          - schema 17
+        subject:
+          type:
+          - string
+          - 'null'
+          description: Null unless the registry says where the id is registered, and the caller may read that subject.
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        records:
+          type: integer
+          format: int64
+        undecodable:
+          type: integer
+          format: int64
+          description: How many of those can't be decoded.
     FormatRule:
       type: object
       description: The default formats of some topics.
@@ -21026,6 +23969,16 @@ components:
           format: int32
           description: The partitions that prefer this broker.
       additionalProperties: false
+    Listing:
+      type: string
+      description: 'Whether the records that have a field have a list there. `nested` is a list of lists. Known values: `never`, `sometimes`, `always`, `nested`.'
+      examples:
+      - never
+      x-extensible-enum:
+      - never
+      - sometimes
+      - always
+      - nested
     LogDir:
       type: object
       description: A directory in which a broker keeps logs. Sizes are bytes.
@@ -21138,6 +24091,26 @@ components:
       - source_losses
       - connector_failures
       - connect_unreachable
+    Measurement:
+      type: object
+      description: A sum, a percentile or the like, with how good it is.
+      required:
+      - quality
+      properties:
+        value:
+          type:
+          - string
+          - 'null'
+          description: A decimal number as text, so that no digit is lost. Null if no record of the group has a number there.
+          examples:
+          - '1299.50'
+        quality:
+          $ref: '#/components/schemas/Quality'
+        reason:
+          type:
+          - string
+          - 'null'
+          description: Why it is an estimate or unavailable.
     Member:
       type: object
       description: A member of a group.
@@ -21488,6 +24461,21 @@ components:
       - built_in
       - configuration
       - stored
+    OtherGroups:
+      type: object
+      description: What is in none of the groups that are given.
+      required:
+      - count
+      - largest
+      properties:
+        count:
+          type: integer
+          format: int64
+          description: With the groups' counts, it adds up to the exact total.
+        largest:
+          type: integer
+          format: int64
+          description: No group that is left out has more records than this.
     OwnReassignment:
       type: object
       description: The reassignment that Weir is running.
@@ -22321,6 +25309,65 @@ components:
           - 'null'
           description: For the audit, which holds no payload.
       additionalProperties: false
+    ProfiledField:
+      allOf:
+      - $ref: '#/components/schemas/FieldPath'
+      - type: object
+        required:
+        - types
+        - present
+        - masked
+        - distinct
+        - commonest
+        properties:
+          types:
+            type: array
+            items:
+              $ref: '#/components/schemas/FieldType'
+            description: Commonest first. `list` comes before all, and the types of its items follow. Empty if it is masked.
+          present:
+            type: integer
+            format: int64
+            description: How many records have it, even as null.
+          masked:
+            type: boolean
+          distinct:
+            type: integer
+            format: int64
+            description: How many different values of up to 200 bytes it has.
+          commonest:
+            type: array
+            items:
+              $ref: '#/components/schemas/CommonValue'
+            description: The five commonest of those.
+      description: A field, a header, or a key or value that has no fields.
+    ProfiledPartition:
+      type: object
+      description: One partition's part of the sample.
+      required:
+      - partition
+      - sampled
+      - hot_keys
+      properties:
+        partition:
+          type: integer
+          format: int32
+        offsets:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: From its start to its end, and not only in the sample. Null for a source.
+        sampled:
+          type: integer
+          format: int64
+        hot_keys:
+          type: array
+          items:
+            $ref: '#/components/schemas/CommonValue'
+          description: |-
+            Its three commonest keys, if each is on at least two records and a hundredth of its sample. Empty if the
+            key is masked.
     Progress:
       type: object
       description: How a group is getting on.
@@ -22373,6 +25420,12 @@ components:
           - string
           - 'null'
           description: The transaction that holds it. Null if no coordinator owns up to it, or it is hidden from the caller.
+        skewed_partition:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'On one topic: a partition that gets far more records than the others, and has most of the lag.'
         link:
           type:
           - string
@@ -22741,6 +25794,17 @@ components:
       - headers
       - header_count
       properties:
+        topic:
+          type:
+          - string
+          - 'null'
+          description: 'From a search of several topics: the one that it is in.'
+        since_previous_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'From a search of several topics: its timestamp minus that of the record before it.'
         partition:
           type: integer
           format: int32
@@ -22853,6 +25917,11 @@ components:
       type: object
       description: A record to write. A line of an export is one.
       properties:
+        topic:
+          type:
+          - string
+          - 'null'
+          description: 'In an export of several topics: the one that it is from. It can be written only to that one.'
         partition:
           type:
           - integer
@@ -22930,6 +25999,85 @@ components:
           - $ref: '#/components/schemas/ScanProgress'
             description: Set for a search.
           - type: 'null'
+        topics:
+          oneOf:
+          - $ref: '#/components/schemas/SearchedTopics'
+            description: Set for a search of several topics.
+          - type: 'null'
+    RecordPart:
+      type: string
+      description: 'The part of a record to download. Known values: `key`, `value`.'
+      examples:
+      - key
+      x-extensible-enum:
+      - key
+      - value
+    RecordProfile:
+      type: object
+      description: Every figure in it is of the sample, and not of the whole.
+      required:
+      - sampled
+      - sample
+      - tombstones
+      - without_key
+      - formats
+      - fields
+      - partitions
+      - notices
+      properties:
+        sampled:
+          type: integer
+          format: int64
+          description: How many records the sample has.
+        sample:
+          type: string
+          description: How they were chosen, as a sentence.
+        earliest:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        latest:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        tombstones:
+          type: integer
+          format: int64
+          description: Records whose value is null.
+        without_key:
+          type: integer
+          format: int64
+          description: Records whose key is null.
+        key_sizes:
+          oneOf:
+          - $ref: '#/components/schemas/SizeSpread'
+            description: Null if no record has a key.
+          - type: 'null'
+        value_sizes:
+          oneOf:
+          - $ref: '#/components/schemas/SizeSpread'
+            description: Null if no record has a value.
+          - type: 'null'
+        formats:
+          type: array
+          items:
+            $ref: '#/components/schemas/FormatInUse'
+          description: The values' and then the keys', commonest first.
+        fields:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProfiledField'
+          description: 'Up to 300: the value''s, the key''s, and then the headers.'
+        partitions:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProfiledPartition'
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     RecordSettings:
       type: object
       description: How a cluster's records are read.
@@ -23995,6 +27143,27 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    SearchedTopics:
+      type: object
+      description: How much of each topic a search has covered. Topics that are hidden from the caller play no part in it.
+      required:
+      - matching
+      - whole
+      - unfinished
+      properties:
+        matching:
+          type: integer
+          format: int64
+          description: How many topics match the patterns.
+        whole:
+          type: integer
+          format: int64
+          description: How many of those have been searched whole.
+        unfinished:
+          type: array
+          items:
+            $ref: '#/components/schemas/UnfinishedTopic'
+          description: The others, up to 500. Those that the cursor does not mend come first.
     Series:
       type: object
       description: One line of a chart.
@@ -24519,6 +27688,31 @@ components:
           - 'null'
           format: int64
           description: The end of the log. Null if it could not be read.
+    SizeSpread:
+      type: object
+      description: Bytes before compression. Of a masked part, they are those of what the caller sees.
+      required:
+      - min
+      - median
+      - p99
+      - max
+      - mean
+      properties:
+        min:
+          type: integer
+          format: int64
+        median:
+          type: integer
+          format: int64
+        p99:
+          type: integer
+          format: int64
+        max:
+          type: integer
+          format: int64
+        mean:
+          type: integer
+          format: int64
     Source:
       type: object
       description: A source and its health. Kafka's figures are from the sample.
@@ -25004,6 +28198,20 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Problem'
           - type: 'null'
+        topics:
+          oneOf:
+          - $ref: '#/components/schemas/SearchedTopics'
+            description: Set for a search of several topics.
+          - type: 'null'
+        provisional:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Record'
+          description: |-
+            With `progress`, in a search of several topics: the earliest matches so far, if they have changed. Each
+            such list replaces the one before, and `records` replace the last.
     StreamEventType:
       type: string
       description: 'What a line of a stream holds. `end` or `error` is its last. Known values: `records`, `progress`, `end`, `error`.'
@@ -26041,6 +29249,23 @@ components:
           items:
             $ref: '#/components/schemas/GroupLoss'
           description: Every group that would lose records that it has not read.
+    UnfinishedTopic:
+      type: object
+      description: A topic that has not been searched, or only partly.
+      required:
+      - topic
+      - partly
+      properties:
+        topic:
+          type: string
+        partly:
+          type: boolean
+          description: False if none of it has been searched.
+        reason:
+          type:
+          - string
+          - 'null'
+          description: Why records of it are missed for good. Null if the cursor goes on with it.
     UploadedSchema:
       type: object
       description: An .avsc or a .proto. A .proto can import another by its name here.

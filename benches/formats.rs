@@ -1,11 +1,9 @@
 //! The same million records as JSON, Avro and Protobuf, searched side by side.
 
-use std::io::{BufWriter, Write};
-use std::process::Stdio;
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use weir_benches::orders::{NEEDLE, PARTITIONS};
+use weir_benches::orders::{NEEDLE, fill, varint};
 use weir_benches::{Timings, outcome, table};
 use weir_tests::{Http, Kafka, Rig, Weir};
 
@@ -63,16 +61,6 @@ fn orders() -> impl Iterator<Item = Order> {
     })
 }
 
-fn varint(mut number: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-    bytes
-}
-
 fn as_json(Order { id, email, status, items, note, reference, total }: Order) -> Vec<u8> {
     let items = items
         .map(|(sku, quantity, price)| format!(r#"{{"sku":"{sku}","quantity":{quantity},"price":{price}}}"#))
@@ -122,32 +110,7 @@ fn as_protobuf(Order { id, email, status, items, note, reference, total }: Order
 
 /// Gives the bytes of a value.
 fn seed(kafka: &Kafka, topic: &str, encode: fn(Order) -> Vec<u8>) -> usize {
-    kafka.create_topic(topic, PARTITIONS, json!({}));
-    let mut kcat = kafka.kcat(&[
-        "-P",
-        "-t",
-        topic,
-        "-z",
-        "lz4",
-        "-K",
-        "<the-value>",
-        "-D",
-        "<the-end>",
-        "-X",
-        "linger.ms=100",
-    ]);
-    let mut kcat = kcat.stdin(Stdio::piped()).spawn().unwrap();
-    let mut input = BufWriter::with_capacity(1 << 20, kcat.stdin.take().unwrap());
-    let mut bytes = 0;
-    for order in orders() {
-        write!(input, "order-{}<the-value>", order.id).unwrap();
-        let value = encode(order);
-        bytes += value.len();
-        input.write_all(&[&value[..], b"<the-end>"].concat()).unwrap();
-    }
-    drop(input.into_inner().unwrap());
-    assert!(kcat.wait().unwrap().success());
-    bytes / RECORDS
+    fill(kafka, topic, "lz4", orders().map(|order| (order.id as usize, encode(order)))) / RECORDS
 }
 
 fn search(caller: &Http, topic: &str, query: &str) {

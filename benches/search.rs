@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use memchr::memmem::Finder;
 use serde_json::Value;
-use weir_benches::orders::{NEEDLE, PARTITIONS, seed};
+use weir_benches::orders::{LARGE_QUEUES, NEEDLE, PARTITIONS, seed};
 use weir_benches::{Memory, Timings, outcome, table, verdict};
 
 use weir_protocol::{Budget, Client, FetchFrom, MAX_BATCH_BYTES, Security, Unpacker};
@@ -26,8 +26,6 @@ const BY_STRING: &str = "filter=value.payment.reference==%22R-NEEDLE-4711%22";
 const BY_NUMBER: &str = "filter=value.total%3E1000000";
 /// No text rules a batch out, so every record is parsed.
 const BY_SUM: &str = "filter=value.total%3Evalue.customer.id%2B1000000";
-const LARGE_QUEUES: &str =
-    "-X queued.min.messages=1000000 -X queued.max.messages.kbytes=1000000 -X fetch.wait.max.ms=10";
 
 /// Medians, in seconds.
 struct Measured {

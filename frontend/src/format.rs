@@ -1,7 +1,7 @@
 //! Numbers, sizes, times and names, as the app writes them. What needs no browser comes from weir-display.
 
 pub use weir_display::ranges::{parse_ranges, ranges};
-pub use weir_display::text::{count, counted, duration, exact_duration, name, word};
+pub use weir_display::text::{count, counted, decimal, duration, exact_duration, name, percent, word};
 pub use weir_display::{bytes, json};
 pub use weir_model::settings::exact_value as exact_setting;
 pub use weir_model::sizes::{size, size_text};
@@ -20,6 +20,12 @@ pub fn clock(time: Time) -> (String, String) {
         Some(zone) => (time.with_timezone(&zone).format("%F %T%.3f").to_string(), format!("UTC{zone}")),
         None => (time.format("%F %T%.3f").to_string(), "UTC".into()),
     }
+}
+
+/// A value that comes as JSON. Text loses its quotes, unless it could then be taken for something else.
+pub fn json_value(written: &str) -> String {
+    let text = serde_json::from_str::<String>(written).ok();
+    name(text.as_deref().filter(|text| !json::is_json(text) && text.trim() == *text).unwrap_or(written))
 }
 
 /// As the value of a date and time input.

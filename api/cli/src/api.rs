@@ -8,7 +8,7 @@ use std::time::Duration;
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use serde::de::DeserializeOwned;
 use weir_base::web::{web_address, web_tls};
-use weir_client::{Call, Lines, Method, Request, Upload, clusters};
+use weir_client::{Call, Download, Lines, Method, Request, Upload, clusters};
 use weir_model::names::to_segment;
 use weir_model::{ListQuery, Page, Problem};
 
@@ -121,6 +121,15 @@ impl Api {
     ) -> Result<impl Iterator<Item = Result<T>>> {
         let lines = BufReader::new(self.execute(self.build(call.request))?).lines();
         Ok(lines.map(move |line| parse::<T>(line.map_err(|error| self.no_answer(&error))?.as_bytes())))
+    }
+
+    /// Copies a file as it arrives. One that breaks off is an error.
+    pub fn download(&self, call: Call<Download>, file: &mut impl std::io::Write) -> Result {
+        let mut response = self.execute(self.build(call.request))?;
+        response
+            .copy_to(file)
+            .map(drop)
+            .map_err(|_| Exit::Failed.because("the file broke off, so it is not whole"))
     }
 
     fn build(&self, request: Request) -> RequestBuilder {

@@ -8,6 +8,7 @@ mod brokers;
 mod changes;
 mod clusters;
 mod connectors;
+mod counts;
 mod desired;
 mod exit;
 mod files;
@@ -18,6 +19,7 @@ mod output;
 mod parallel;
 mod parts;
 mod principals;
+mod profile;
 mod quotas;
 mod reassignments;
 mod records;
@@ -91,11 +93,19 @@ pub enum Command {
         after_help = "Examples:\n  weir topics create orders --partitions 6\n  weir topics configure orders --set retention.ms=7d"
     )]
     Topics(WithSubcommand<topics::Command>),
-    /// Find records in a topic
+    /// Find records in a topic, or in several
     #[command(
-        after_help = "Examples:\n  weir search orders --contains 4711\n  weir search orders --filter 'value.total > 100' --since 2h --output json"
+        after_help = "Examples:\n  weir search orders --contains 4711\n  weir search orders --filter 'value.total > 100' --since 2h --output json\n  weir search 'orders*' payments --contains 4711"
     )]
     Search(WithArguments<records::Search>),
+    /// Count records by their fields, headers, key, partition or time
+    #[command(
+        after_help = "Examples:\n  weir count payments --by value.country --filter 'value.status == \"failed\"'\n  weir count orders --by timestamp --bucket 1h --measure 'sum(value.total)' --sort timestamp"
+    )]
+    Count(WithArguments<counts::Count>),
+    /// Describe a sample of a topic's records: fields, formats, sizes and hot keys
+    #[command(after_help = "Example:\n  weir profile orders")]
+    Profile(WithArguments<profile::Profile>),
     /// Follow a topic's new records
     #[command(after_help = "Example:\n  weir tail orders --filter 'value.status == \"failed\"'")]
     Tail(WithArguments<records::Tail>),
@@ -173,6 +183,8 @@ pub fn run(command: Command) -> ExitCode {
         Command::Groups(it) => with(it.connection, it.verb, groups::run),
         Command::Topics(it) => with(it.connection, it.verb, topics::run),
         Command::Search(it) => with(it.connection, it.arguments, records::search),
+        Command::Count(it) => with(it.connection, it.arguments, counts::count),
+        Command::Profile(it) => with(it.connection, it.arguments, profile::profile),
         Command::Tail(it) => with(it.connection, it.arguments, records::tail),
         Command::Schemas(it) => with(it.connection, it.verb, schemas::run),
         Command::Connectors(it) => with(it.connection, it.verb, connectors::run),

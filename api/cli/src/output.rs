@@ -8,6 +8,7 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use weir_client::Call;
+use weir_model::search::ScanProgress;
 use weir_model::{Figure, Notice, Page};
 
 use crate::api::Api;
@@ -87,6 +88,11 @@ pub fn duration(ms: i64) -> String {
     Vec::from_iter(written.split(' ').take(2)).join(" ")
 }
 
+pub fn scan_progress(scan: &ScanProgress) -> String {
+    let left = scan.remaining_ms.map(|ms| format!(", {} left", duration(ms))).unwrap_or_default();
+    format!("{} records, {}{left}", scan.records, bytes(scan.bytes))
+}
+
 impl Format {
     /// Escapes the text, so that it is shown as it is in this format.
     pub fn text(self, text: &str) -> String {
@@ -113,14 +119,21 @@ impl Format {
     }
 
     pub fn table<T>(self, rows: &[T], columns: &[Column<T>]) -> String {
-        let head = Vec::from_iter(columns.iter().map(|(title, _)| (*title).to_owned()));
-        let body =
-            rows.iter().map(|row| Vec::from_iter(columns.iter().map(|(_, cell)| self.text(&cell(row)))));
+        let title =
+            |title: &str| if self == Self::Markdown { title.to_owned() } else { title.to_uppercase() };
+        let head = columns.iter().map(|(name, _)| title(name)).collect();
+        self.grid(head, rows.iter().map(|row| columns.iter().map(|(_, cell)| cell(row)).collect()))
+    }
+
+    /// A table whose columns are not known in advance.
+    pub fn grid(self, head: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+        let escaped = |cells: Vec<String>| Vec::from_iter(cells.iter().map(|cell| self.text(cell)));
+        let rule = (self == Self::Markdown).then(|| vec!["---".into(); head.len()]);
+        let lines = [escaped(head)].into_iter().chain(rule).chain(rows.map(escaped));
         if self == Self::Markdown {
-            let lines = [head, vec!["---".into(); columns.len()]].into_iter().chain(body);
             return Vec::from_iter(lines.map(|cells| format!("| {} |", cells.join(" | ")))).join("\n");
         }
-        let lines = [head.join("\t").to_uppercase()].into_iter().chain(body.map(|cells| cells.join("\t")));
+        let lines = lines.map(|cells| cells.join("\t"));
         let mut aligned = tabwriter::TabWriter::new(Vec::new());
         let _ = aligned.write_all(Vec::from_iter(lines).join("\n").as_bytes());
         String::from_utf8_lossy(&aligned.into_inner().unwrap_or_default()).into_owned()

@@ -5,7 +5,9 @@ use weir_client::{Call, Lines, records};
 use weir_model::Time;
 use weir_model::decoding::Presentation;
 use weir_model::records::{BrowseFrom, BrowseQuery, Encoding, Payload, Record};
-use weir_model::search::{Criteria, Extent, StreamEvent, StreamEventType, TailQuery, Wholeness};
+use weir_model::search::{
+    Criteria, Extent, StreamEvent, StreamEventType, TailQuery, TimeLimit, TimelineQuery, Wholeness,
+};
 
 use crate::api::{Api, MAX_PAGE_SIZE};
 use crate::arguments::parse_time;
@@ -14,7 +16,6 @@ use crate::output::{self, Format, known, plain};
 
 #[derive(Args)]
 pub struct RecordFlags {
-    topic: String,
     /// Records with this very text in their key, value or headers
     #[arg(long)]
     contains: Option<String>,
@@ -26,22 +27,31 @@ pub struct RecordFlags {
     filter: Option<String>,
     /// Only this partition
     #[arg(long)]
-    partition: Option<i32>,
-    /// Stop after this many records
-    #[arg(long, short = 'n', value_parser = clap::value_parser!(u64).range(1..))]
-    limit: Option<u64>,
+    pub partition: Option<i32>,
+}
+
+#[derive(Args)]
+pub struct TimeRange {
+    /// From this time on, or from this long ago
+    #[arg(long, value_parser = parse_time)]
+    pub since: Option<Time>,
+    /// Before this time, or before this long ago
+    #[arg(long, value_parser = parse_time)]
+    pub until: Option<Time>,
 }
 
 #[derive(Args)]
 pub struct Search {
+    /// Several topics, or a pattern with * in it, give one timeline
+    #[arg(required = true, value_name = "TOPIC")]
+    topics: Vec<String>,
     #[command(flatten)]
     flags: RecordFlags,
-    /// From this time on, or from this long ago
-    #[arg(long, value_parser = parse_time)]
-    since: Option<Time>,
-    /// Before this time, or before this long ago
-    #[arg(long, value_parser = parse_time)]
-    until: Option<Time>,
+    #[command(flatten)]
+    range: TimeRange,
+    /// Stop after this many records
+    #[arg(long, short = 'n', value_parser = clap::value_parser!(u64).range(1..))]
+    limit: Option<u64>,
     /// Read the newest first
     #[arg(long)]
     latest: bool,
@@ -49,12 +59,16 @@ pub struct Search {
 
 #[derive(Args)]
 pub struct Tail {
+    topic: String,
     #[command(flatten)]
     flags: RecordFlags,
+    /// Stop after this many records
+    #[arg(long, short = 'n', value_parser = clap::value_parser!(u64).range(1..))]
+    limit: Option<u64>,
 }
 
 impl RecordFlags {
-    fn criteria(&self) -> Criteria {
+    pub fn criteria(&self) -> Criteria {
         Criteria {
             contains: self.contains.clone(),
             key: self.key.clone(),
@@ -69,28 +83,39 @@ fn wholeness(api: &Api) -> Wholeness {
     Wholeness { whole: (api.format == Format::Json).then_some(true) }
 }
 
-pub fn search(Search { flags, since, until, latest }: Search, api: &Api) -> Result {
-    let extent = Extent { since, until, ..Extent::default() };
-    let mut printer = Printer { remaining: flags.limit, is_search: true, incomplete_reason: None };
+pub fn search(
+    Search { topics, flags, range: TimeRange { since, until }, limit, latest }: Search,
+    api: &Api,
+) -> Result {
+    let topics = topics.join(",");
+    let is_timeline = topics.contains([',', '*']);
+    if is_timeline && (latest || flags.partition.is_some()) {
+        return Err(Exit::Invalid.because("--latest and --partition work on one topic at a time"));
+    }
+    let cluster = api.cluster()?;
+    let criteria = flags.criteria();
+    let mut printer = Printer { remaining: limit, is_search: true, incomplete_reason: None };
     let mut cursor = None;
     loop {
-        let limit = printer.remaining.unwrap_or(u64::MAX).min(MAX_PAGE_SIZE as u64);
-        let browse = BrowseQuery {
-            partition: flags.partition,
-            from: latest.then_some(BrowseFrom::Latest),
-            limit: Some(limit as i64),
-            cursor,
-            ..BrowseQuery::default()
+        let limit = Some(printer.remaining.unwrap_or(u64::MAX).min(MAX_PAGE_SIZE as u64) as i64);
+        let call = if is_timeline {
+            let query = TimelineQuery { topics: topics.clone(), since, until, fields: None, limit, cursor };
+            records::stream_timeline(cluster, &query, &criteria, &TimeLimit::default(), &wholeness(api))
+        } else {
+            let from = latest.then_some(BrowseFrom::Latest);
+            let browse =
+                BrowseQuery { partition: flags.partition, from, limit, cursor, ..BrowseQuery::default() };
+            let extent = Extent { since, until, ..Extent::default() };
+            records::stream_records(
+                cluster,
+                &topics,
+                &browse,
+                &criteria,
+                &extent,
+                &Presentation::default(),
+                &wholeness(api),
+            )
         };
-        let call = records::stream_records(
-            api.cluster()?,
-            &flags.topic,
-            &browse,
-            &flags.criteria(),
-            &extent,
-            &Presentation::default(),
-            &wholeness(api),
-        );
         cursor = printer.print_stream(api, call)?;
         if cursor.is_none() {
             return printer.require_complete();
@@ -98,16 +123,16 @@ pub fn search(Search { flags, since, until, latest }: Search, api: &Api) -> Resu
     }
 }
 
-pub fn tail(Tail { flags }: Tail, api: &Api) -> Result {
+pub fn tail(Tail { topic, flags, limit }: Tail, api: &Api) -> Result {
     let call = records::tail_records(
         api.cluster()?,
-        &flags.topic,
+        &topic,
         &TailQuery { partition: flags.partition },
         &flags.criteria(),
         &Presentation::default(),
         &wholeness(api),
     );
-    let mut printer = Printer { remaining: flags.limit, is_search: false, incomplete_reason: None };
+    let mut printer = Printer { remaining: limit, is_search: false, incomplete_reason: None };
     printer.print_stream(api, call)?;
     printer.require_complete()
 }
@@ -148,11 +173,7 @@ impl Printer {
                     self.incomplete_reason =
                         Some("the search is incomplete, so records that match may be missing");
                 }
-                let left = scan
-                    .remaining_ms
-                    .map(|ms| format!(", {} left", output::duration(ms)))
-                    .unwrap_or_default();
-                spinner.set_message(format!("{} records, {}{left}", scan.records, output::bytes(scan.bytes)));
+                spinner.set_message(output::scan_progress(scan));
             }
             if let Some(problem) = event.error {
                 return Err(problem.into());
@@ -189,8 +210,13 @@ fn line(record: &Record, format: Format) -> String {
         format!("{label}{}{cut}", plain(decoded.or(payload.data.as_deref()).unwrap_or("(masked)")))
     };
     let time = known(record.timestamp.map(|time| time.format("%FT%T%.3fZ")));
+    let in_timeline = record.topic.as_ref().map(|topic| {
+        let gap = record.since_previous_ms.map(|ms| format!("{:+.3}s", ms as f64 / 1000.0));
+        format!("{}\t{}\t", known(gap), plain(topic))
+    });
     format!(
-        "{}\t{}\t{time}\t{}\t{}",
+        "{}{}\t{}\t{time}\t{}\t{}",
+        in_timeline.unwrap_or_default(),
         record.partition,
         record.offset,
         shown(&record.key),

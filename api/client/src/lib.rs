@@ -19,6 +19,7 @@ pub mod connect;
 pub mod connections;
 #[cfg(test)]
 mod contract;
+pub mod counts;
 pub mod groups;
 mod path;
 pub mod placement;

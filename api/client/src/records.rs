@@ -4,7 +4,9 @@ use weir_model::changes::Change;
 use weir_model::decoding::Presentation;
 use weir_model::producing::{Produced, Production, Republication};
 use weir_model::records::{BrowseQuery, Record, RecordPart, Suspects};
-use weir_model::search::{Criteria, Extent, FormatQuery, RecordPage, StreamEvent, TailQuery, Wholeness};
+use weir_model::search::{
+    Criteria, Extent, FormatQuery, RecordPage, StreamEvent, TailQuery, TimeLimit, TimelineQuery, Wholeness,
+};
 
 use crate::{Download, Lines};
 
@@ -40,6 +42,14 @@ endpoints! {
             presentation: Presentation
         )
         -> Download;
+
+    Get "/clusters/{cluster}/record-search-stream"
+    stream_timeline(cluster)
+        query(timeline: TimelineQuery, criteria: Criteria, time: TimeLimit, wholeness: Wholeness)
+        -> Lines<StreamEvent>;
+
+    Get "/clusters/{cluster}/record-search-export"
+    export_timeline(cluster) query(format: FormatQuery, timeline: TimelineQuery, criteria: Criteria) -> Download;
 
     Get "/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}"
     find_record(cluster, topic, partition: i32, offset: i64) query(presentation: Presentation) -> Record;

@@ -7,7 +7,7 @@ use weir_model::producing::Republication;
 use weir_model::records::{Record, RecordPart};
 use weir_model::search::RecordPage;
 use weir_model::sources::{
-    FacetQuery, Facets, OfGeneration, RowFilter, RowPaging, Source, SourceInput, SourceLimits, SourceUpdate,
+    OfGeneration, RowFilter, RowPaging, Source, SourceInput, SourceLimits, SourceUpdate,
 };
 
 use crate::Download;
@@ -48,11 +48,6 @@ endpoints! {
     download_row(cluster, name, partition: i32, offset: i64, part: RecordPart)
         query(generation: OfGeneration)
         -> Download;
-
-    Get "/clusters/{cluster}/sources/{name}/facets"
-    find_facets(cluster, name)
-        query(facets: FacetQuery, filter: RowFilter, generation: OfGeneration)
-        -> Facets;
 
     Post "/clusters/{cluster}/sources/{name}/republications"
     preview_replay(cluster, name) query(generation: OfGeneration) body(Republication) -> Change;

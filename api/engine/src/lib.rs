@@ -27,7 +27,7 @@ use weir_admin::transactions::TransactionService;
 pub use weir_alerts::AlertOptions;
 use weir_alerts::{Alerts, MeasureSource, run_delivery};
 use weir_base::Instance;
-pub use weir_base::access::Precondition;
+pub use weir_base::access::{Precondition, ResourceNames};
 use weir_base::definitions::DefinitionKinds;
 pub use weir_base::sealing::KeySource;
 pub use weir_base::signals::UnfilteredSignal;
@@ -63,12 +63,13 @@ use weir_monitoring::retention::RetentionService;
 use weir_monitoring::risks::RiskService;
 pub use weir_protocol::Address;
 pub use weir_protocol::memory::Share;
-pub use weir_records::records::{Feed, RecordAddress, RecordRequest};
+pub use weir_records::feed::Feed;
+pub use weir_records::records::{RecordAddress, RecordRequest, TimelineRequest};
 use weir_records::records::{RecordService, suspects_at};
 use weir_records::republishing::RepublicationService;
 pub use weir_records::responses::WithMemory;
 use weir_records::sources::{self, SourceMeasures, SourceService, names_by_topic};
-pub use weir_records::sources::{RowRequest, SourceOptions};
+pub use weir_records::sources::{RowCountRequest, RowRequest, SourceOptions};
 use weir_registry::SubjectService;
 use weir_store::Store;
 pub use weir_store::sources::{ClickHouse, ClickHouseAccess, pack_sources, unpack_sources};
@@ -202,8 +203,13 @@ impl Engine {
         let groups = Arc::new(GroupService::new(&clusters, &changes));
         let brokers = Arc::new(BrokerService::new(&clusters, &changes, &gates));
         let records = Arc::new(RecordService::new(&clusters));
-        let sources =
-            Arc::new(SourceService::new(&clusters, &changes, options.sources, records.record_reads.clone()));
+        let sources = Arc::new(SourceService::new(
+            &clusters,
+            &changes,
+            options.sources,
+            records.record_reads.clone(),
+            records.counts.clone(),
+        ));
         let monitoring = Arc::new(MonitoringService::new(
             &alerts,
             options.status_window,

@@ -15,6 +15,9 @@ requests! {
     /// A record to write. A line of an export is one.
     #[derive(Default)]
     pub struct RecordInput {
+        /// In an export of several topics: the one that it is from. It can be written only to that one.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub topic: Option<String>,
         /// By default the one that the topic's producers give the key, or without a key any.
         #[cfg_attr(feature = "openapi", schema(minimum = 0))]
         pub partition: Option<i32>,

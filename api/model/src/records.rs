@@ -75,6 +75,12 @@ shapes! {
 
     /// A record. It is committed unless it has a `visibility`.
     pub struct Record {
+        /// From a search of several topics: the one that it is in.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub topic: Option<String>,
+        /// From a search of several topics: its timestamp minus that of the record before it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub since_previous_ms: Option<i64>,
         pub partition: i32,
         #[cfg_attr(feature = "openapi", schema(examples(4711)))]
         pub offset: i64,

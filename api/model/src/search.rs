@@ -1,4 +1,4 @@
-//! Searching and following a topic: what is asked, and what comes back on the way.
+//! Searching and following topics: what is asked, and what comes back on the way.
 
 use crate::audit::ExportFormat;
 use crate::records::Record;
@@ -63,6 +63,34 @@ queries! {
         pub max_seconds: Option<i64>,
     }
 
+    pub struct TimelineQuery {
+        /// Names or patterns with commas between them, in which `*` stands for any text. Kafka's own topics match only
+        /// a pattern that starts with `__`.
+        #[cfg_attr(feature = "openapi", param(example = "orders*,payments"))]
+        pub topics: String,
+        /// Keeps records stamped at or after this time.
+        #[serde(default, deserialize_with = "crate::page::time_in_query")]
+        #[cfg_attr(feature = "openapi", param(value_type = Option<String>, format = DateTime))]
+        pub since: Option<Time>,
+        /// Keeps records stamped before this time, wherever they are in the log.
+        #[serde(default, deserialize_with = "crate::page::time_in_query")]
+        #[cfg_attr(feature = "openapi", param(value_type = Option<String>, format = DateTime))]
+        pub until: Option<Time>,
+        /// Up to 12 paths, with commas between, to give under each record's `fields`.
+        pub fields: Option<String>,
+        /// Records on a page: 50 by default, and cut to 500.
+        #[cfg_attr(feature = "openapi", param(minimum = 1, example = 50))]
+        pub limit: Option<i64>,
+        /// The previous page's `next_cursor`, with the same topics and criteria.
+        pub cursor: Option<String>,
+    }
+
+    pub struct TimeLimit {
+        /// How long it may take before it answers with what it has.
+        #[cfg_attr(feature = "openapi", param(minimum = 1, maximum = 600))]
+        pub max_seconds: Option<i64>,
+    }
+
     pub struct TailQuery {
         /// All partitions when left out.
         #[cfg_attr(feature = "openapi", param(minimum = 0))]
@@ -115,6 +143,28 @@ shapes! {
         /// Set for a search.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub scan: Option<ScanProgress>,
+        /// Set for a search of several topics.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub topics: Option<SearchedTopics>,
+    }
+
+    /// How much of each topic a search has covered. Topics that are hidden from the caller play no part in it.
+    pub struct SearchedTopics {
+        /// How many topics match the patterns.
+        pub matching: i64,
+        /// How many of those have been searched whole.
+        pub whole: i64,
+        /// The others, up to 500. Those that the cursor does not mend come first.
+        pub unfinished: Vec<UnfinishedTopic>,
+    }
+
+    /// A topic that has not been searched, or only partly.
+    pub struct UnfinishedTopic {
+        pub topic: String,
+        /// False if none of it has been searched.
+        pub partly: bool,
+        /// Why records of it are missed for good. Null if the cursor goes on with it.
+        pub reason: Option<String>,
     }
 
     /// One line of a stream.
@@ -128,12 +178,27 @@ shapes! {
         /// With `end`: set if there is more to search.
         pub next_cursor: Option<String>,
         pub error: Option<Problem>,
+        /// Set for a search of several topics.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub topics: Option<SearchedTopics>,
+        /// With `progress`, in a search of several topics: the earliest matches so far, if they have changed. Each
+        /// such list replaces the one before, and `records` replace the last.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub provisional: Option<Vec<Record>>,
     }
 }
 
 impl StreamEvent {
     pub fn new(kind: StreamEventType) -> Self {
-        let kind = kind.into();
-        Self { kind, records: Vec::new(), scan: None, notices: Vec::new(), next_cursor: None, error: None }
+        Self {
+            kind: kind.into(),
+            records: Vec::new(),
+            scan: None,
+            notices: Vec::new(),
+            next_cursor: None,
+            error: None,
+            topics: None,
+            provisional: None,
+        }
     }
 }

@@ -66,6 +66,8 @@ shapes! {
         pub lost: Option<i64>,
         /// The transaction that holds it. Null if no coordinator owns up to it, or it is hidden from the caller.
         pub transactional_id: Option<String>,
+        /// On one topic: a partition that gets far more records than the others, and has most of the lag.
+        pub skewed_partition: Option<i32>,
         /// The app's page to look at next, without the base path.
         pub link: Option<String>,
         /// The age of the oldest unread record.

@@ -10,6 +10,7 @@ mod clusters;
 mod connect_clusters;
 mod connections;
 mod connectors;
+mod counts;
 mod groups;
 mod history;
 mod operations;
@@ -18,6 +19,7 @@ mod pipelines;
 mod placement;
 mod previews;
 mod principals;
+mod reader;
 mod record_streams;
 mod records;
 mod refusals;
@@ -28,6 +30,7 @@ mod signals;
 mod sources;
 mod subjects;
 mod teams;
+mod timelines;
 mod tokens;
 mod topics;
 mod transactions;
@@ -72,6 +75,7 @@ macro_rules! routes {
                 weir_model::Problem,
                 weir_model::alerts::Notification,
                 weir_model::alerts::ApprovalNotification,
+                weir_model::counts::CountEvent,
                 weir_model::search::StreamEvent,
                 weir_model::signals::Signal,
             )))]
@@ -114,6 +118,8 @@ routes! {
         update_policy;
     connectors: list_connect_clusters, list_connectors, find_connector, list_connector_offsets, wait_for_connector,
         list_connector_plugins, list_connector_configurations, validate_connector;
+    counts: count_records, stream_record_counts, export_record_counts, find_topic_profile, count_rows, stream_row_counts,
+        export_row_counts, find_source_profile;
     groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets, list_group_settings;
     history: find_group_status, find_group_history, find_topic_history, find_cluster_history,
         list_broken_promises, list_concerns;
@@ -143,6 +149,7 @@ routes! {
         preview_schema_registration, preview_compatibility_change, preview_global_compatibility_change,
         preview_schema_deletion;
     teams: list_permissions, list_roles, put_role, delete_role, list_teams, find_team, put_team, delete_team;
+    timelines: search_topics, stream_timeline, export_timeline;
     tokens: list_tokens, create_token, revoke_token;
     topics: list_topics, find_topic, list_topic_settings, list_consumers;
     transactions: list_transactions, list_hanging_transactions;

@@ -1,27 +1,20 @@
-//! Records as streams. Each ends when its reader leaves, or loses the right to it.
+//! A topic's records as streams.
 
-use std::time::{Duration, Instant};
-
-use actix_web::web::{Bytes, Data, Path};
+use actix_web::web::{Data, Path};
 use actix_web::{HttpRequest, HttpResponse};
-use futures_util::{Stream, StreamExt, stream};
-use tokio::sync::watch;
-use weir_engine::{Credential, Engine, Error, ErrorKind, Feed, RecordRequest, Scope, WithMemory};
+use weir_engine::{Engine, RecordRequest};
 use weir_model::access::Permission;
 use weir_model::audit::ExportFormat;
 use weir_model::decoding::Presentation;
 use weir_model::records::BrowseQuery;
-use weir_model::search::{Criteria, Extent, FormatQuery, StreamEvent, StreamEventType, TailQuery, Wholeness};
+use weir_model::search::{Criteria, Extent, FormatQuery, TailQuery, Wholeness};
 
 use super::paths::TopicPath;
+use super::reader::Reader;
 use super::records::{RecordQueries, record_request};
-use super::{Actor, JSON_LINES, Scoped, file};
-use crate::http::Site;
+use super::{Actor, Scoped, file};
 use crate::http::extract::{Query, RawBytes};
 use crate::http::problem::Refusal;
-use crate::http::{credential, held};
-
-const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Search a topic, with matches and progress as they come.
 ///
@@ -40,15 +33,14 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 pub async fn stream_records(
     http: HttpRequest,
     engine: Data<Engine>,
-    site: Data<Site>,
     caller: Scoped,
     path: Path<TopicPath>,
     queries: RecordQueries,
     wholeness: Query<Wholeness>,
 ) -> Result<HttpResponse, Refusal> {
     let request = RecordRequest { is_whole: wholeness.whole == Some(true), ..record_request(path, queries) };
-    let reader = Reader::new(&http, &engine, &site, &caller, Permission::RecordRead, &request)?;
-    Ok(lines(reader.reading(engine.records.stream_search(&caller, request).await?)))
+    let reader = Reader::of_topic(&http, &caller, Permission::RecordRead, &request)?;
+    Ok(reader.records(engine.records.stream_search(&caller, request).await?))
 }
 
 /// Follow a topic from its end.
@@ -68,7 +60,6 @@ pub async fn stream_records(
 pub async fn tail_records(
     http: HttpRequest,
     engine: Data<Engine>,
-    site: Data<Site>,
     caller: Scoped,
     path: Path<TopicPath>,
     (tail, criteria, presentation): (Query<TailQuery>, Query<Criteria>, Query<Presentation>),
@@ -77,8 +68,8 @@ pub async fn tail_records(
     let browse = BrowseQuery { partition: tail.partition, ..BrowseQuery::default() };
     let request = record_request(path, (Query(browse), criteria, Query(Extent::default()), presentation));
     let request = RecordRequest { is_whole: wholeness.whole == Some(true), ..request };
-    let reader = Reader::new(&http, &engine, &site, &caller, Permission::RecordRead, &request)?;
-    Ok(lines(reader.reading(engine.records.tail(&caller, request).await?)))
+    let reader = Reader::of_topic(&http, &caller, Permission::RecordRead, &request)?;
+    Ok(reader.records(engine.records.tail(&caller, request).await?))
 }
 
 /// Download the records of a browse or a search.
@@ -99,7 +90,6 @@ pub async fn tail_records(
 pub async fn export_records(
     http: HttpRequest,
     engine: Data<Engine>,
-    site: Data<Site>,
     caller: Actor,
     path: Path<TopicPath>,
     query: Query<FormatQuery>,
@@ -107,89 +97,7 @@ pub async fn export_records(
 ) -> Result<HttpResponse, Refusal> {
     let request = record_request(path, queries);
     let format = query.format.unwrap_or(ExportFormat::JsonLines);
-    let reader = Reader::new(&http, &engine, &site, &caller.scope, Permission::RecordExport, &request)?;
-    let mut response = file(&request.topic, format);
-    let mut parts = Box::pin(reader.reading(engine.records.export_records(&caller, request, format).await?));
-    // Read ahead, so that what fails at once gets its status.
-    let first = parts.next().await.transpose()?.unwrap_or_default();
-    Ok(response.streaming(stream::iter([Ok(first)]).chain(parts).map(|part| part.map(Bytes::from))))
-}
-
-fn lines(events: impl Stream<Item = Result<WithMemory<StreamEvent>, Error>> + 'static) -> HttpResponse {
-    let line = |event: Result<WithMemory<StreamEvent>, Error>| {
-        let failed = |error| StreamEvent {
-            error: Some(Refusal::from(error).problem()),
-            ..StreamEvent::new(StreamEventType::Error)
-        };
-        held::pieces(held::as_json(event.unwrap_or_else(|error| failed(error).into()), "\n"))
-    };
-    HttpResponse::Ok()
-        .content_type(JSON_LINES)
-        .insert_header(("X-Accel-Buffering", "no"))
-        .streaming(events.flat_map(line))
-}
-
-struct Reader {
-    engine: Data<Engine>,
-    credential: Option<Credential>,
-    permission: Permission,
-    cluster: String,
-    topic: String,
-    scope: Scope,
-    masked: Vec<String>,
-    checked_at: Instant,
-    stopping: watch::Receiver<bool>,
-}
-
-impl Reader {
-    fn new(
-        http: &HttpRequest,
-        engine: &Data<Engine>,
-        site: &Site,
-        scope: &Scope,
-        permission: Permission,
-        request: &RecordRequest,
-    ) -> Result<Self, Error> {
-        Ok(Self {
-            engine: engine.clone(),
-            credential: credential(http),
-            permission,
-            cluster: request.cluster.clone(),
-            topic: request.topic.clone(),
-            masked: engine.formats.masked_paths(scope, &request.cluster, &request.topic)?,
-            scope: scope.clone(),
-            checked_at: Instant::now(),
-            stopping: site.stopping.clone(),
-        })
-    }
-
-    /// An error is its last item.
-    fn reading<T: Send + 'static>(self, feed: Feed<T>) -> impl Stream<Item = Result<T, Error>> {
-        stream::unfold(Some((self, feed)), async |state| {
-            let (mut reader, mut feed) = state?;
-            let item = feed.next().await?;
-            let item = reader.check().await.and(item);
-            let state = item.is_ok().then_some((reader, feed));
-            Some((item, state))
-        })
-    }
-
-    async fn check(&mut self) -> Result<(), Error> {
-        if *self.stopping.borrow() {
-            return Err(Error::new(ErrorKind::Unavailable, "stopping", "Weir is stopping."));
-        }
-        if self.checked_at.elapsed() >= CHECK_INTERVAL {
-            let caller = self.engine.authenticate(self.credential.as_ref()).await?;
-            self.scope = caller.admitted(self.permission, Some(&self.cluster), Some(&self.topic))?.scope;
-            self.checked_at = Instant::now();
-        }
-        if self.engine.formats.masked_paths(&self.scope, &self.cluster, &self.topic)? != self.masked {
-            return Err(Error::new(
-                ErrorKind::Forbidden,
-                "masked",
-                "The topic's masks have changed. Start again.",
-            ));
-        }
-        Ok(())
-    }
+    let reader = Reader::of_topic(&http, &caller.scope, Permission::RecordExport, &request)?;
+    let response = file(&request.topic, format);
+    reader.download(response, engine.records.export_records(&caller, request, format).await?).await
 }

@@ -22,7 +22,11 @@ use crate::http::extract::{Body, Query};
 use crate::http::held;
 use crate::http::problem::Refusal;
 
-fn request(path: Path<SourcePath>, Query(of): Query<OfGeneration>, presentation: Presentation) -> RowRequest {
+pub(super) fn row_request(
+    path: Path<SourcePath>,
+    Query(of): Query<OfGeneration>,
+    presentation: Presentation,
+) -> RowRequest {
     let SourcePath { cluster, name } = path.into_inner();
     RowRequest { cluster, source: name, generation: of.generation, presentation }
 }
@@ -192,7 +196,7 @@ pub async fn list_rows(
         Query<Presentation>,
     ),
 ) -> Answer<RecordPage> {
-    Ok(Json(engine.sources.list_rows(&caller, request(path, of, presentation), filter, paging).await?))
+    Ok(Json(engine.sources.list_rows(&caller, row_request(path, of, presentation), filter, paging).await?))
 }
 
 /// Count a source's matching rows, by time and by the values of some fields.
@@ -219,7 +223,7 @@ pub async fn find_facets(
     Ok(Json(
         engine
             .sources
-            .find_facets(&caller, request(path, of, Presentation::default()), filter, query)
+            .find_facets(&caller, row_request(path, of, Presentation::default()), filter, query)
             .await?,
     ))
 }
@@ -246,7 +250,10 @@ pub async fn find_row(
     (of, Query(presentation)): (Query<OfGeneration>, Query<Presentation>),
 ) -> Result<HttpResponse, Refusal> {
     Ok(held::json(
-        engine.sources.find_row(&caller, request(path, of, presentation), (at.partition, at.offset)).await?,
+        engine
+            .sources
+            .find_row(&caller, row_request(path, of, presentation), (at.partition, at.offset))
+            .await?,
     ))
 }
 
@@ -276,7 +283,7 @@ pub async fn download_row(
         .sources
         .download_row(
             &caller,
-            request(path, of, Presentation::default()),
+            row_request(path, of, Presentation::default()),
             (at.partition, at.offset),
             part.part,
         )
@@ -309,7 +316,7 @@ pub async fn preview_replay(
     Ok(created(
         engine
             .republications
-            .preview_replay(&caller, request(path, of, Presentation::default()), body)
+            .preview_replay(&caller, row_request(path, of, Presentation::default()), body)
             .await?,
     ))
 }

@@ -54,6 +54,30 @@ pub fn indent(json: &str) -> impl Iterator<Item = (Token, String)> {
     })
 }
 
+/// The texts and numbers of valid JSON, each with the names that lead to it. Numbers keep every digit.
+pub fn leaves(json: &str) -> impl Iterator<Item = (Vec<String>, String)> {
+    // A list is a level without a name.
+    let mut levels = Vec::<Option<String>>::new();
+    let unquoted = |piece: &str| serde_json::from_str::<String>(piece).ok();
+    indent(json).filter_map(move |(token, piece)| {
+        let text = match (token, piece.as_str()) {
+            (Token::Layout, "{}" | "[]") | (Token::Literal, "true" | "false" | "null") => None,
+            (Token::Layout, piece) => {
+                levels.extend(piece.starts_with(['{', '[']).then_some(None));
+                levels.pop_if(|_| piece.ends_with(['}', ']']));
+                None
+            }
+            (Token::Key, piece) => {
+                *levels.last_mut()? = unquoted(piece);
+                None
+            }
+            (Token::Text, piece) => unquoted(piece),
+            (Token::Literal, piece) => Some(piece.to_owned()),
+        }?;
+        Some((levels.iter().flatten().cloned().collect(), text))
+    })
+}
+
 fn string_length(quoted: &str) -> usize {
     let mut is_escaped = false;
     let closes = |byte: u8| {
@@ -67,6 +91,14 @@ fn string_length(quoted: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn leaves_have_their_paths_and_every_digit() {
+        let json =
+            r#"{"id": 7300000000000000001, "none": {}, "items": [{"sku": "a\"b"}, null], "last": 1.10}"#;
+        let found = Vec::from_iter(leaves(json).map(|(path, text)| format!("{} {text}", path.join("."))));
+        assert_eq!(found, ["id 7300000000000000001", "items.sku a\"b", "last 1.10"]);
+    }
 
     #[test]
     fn keeps_every_digit_escape_and_repeated_key() {

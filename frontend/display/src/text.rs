@@ -13,6 +13,25 @@ pub fn counted(value: i64, noun: &str) -> String {
     format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
 }
 
+/// A number that comes as text, with its whole part written as [`count`] writes it.
+pub fn decimal(number: &str) -> String {
+    let (whole, fraction) = number.split_at(number.find('.').unwrap_or(number.len()));
+    match whole.parse() {
+        Ok(whole) if whole != 0 => format!("{}{fraction}", count(whole)),
+        _ => number.to_owned(),
+    }
+}
+
+/// A share that is neither none nor all is never rounded to either.
+pub fn percent(part: i64, whole: i64) -> String {
+    let share = 100.0 * part as f64 / whole.max(1) as f64;
+    match share {
+        _ if part > 0 && share < 0.1 => "< 0.1%".into(),
+        _ if part < whole && share > 99.9 => "> 99.9%".into(),
+        _ => format!("{}%", format!("{share:.1}").trim_end_matches(".0")),
+    }
+}
+
 const TIME_UNITS: [(Duration, &str); 4] = [
     (Duration::from_hours(24), "d"),
     (Duration::from_hours(1), "h"),

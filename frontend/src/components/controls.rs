@@ -117,16 +117,36 @@ pub fn time_filter(param: &'static str, label: &'static str) -> AnyView {
 
 /// Shows those of these filters that a link has set, each with a way to drop it.
 pub fn active_filters(params: &'static [&'static str]) -> AnyView {
-    let chip = |(param, value): (&str, String)| {
-        let text = format!("{}: {}", format::word(param), format::name(&value));
-        view! {
-            <a class="button" href=set(param, "") aria-label=format!("Drop the filter {text}")>
-                <span class="name">{text.clone()}</span>
-                {icon::CLOSE.view()}
-            </a>
-        }
-    };
-    (move || location::params(params).into_iter().map(chip).collect_view()).into_any()
+    (move || location::params(params).into_iter().map(|(param, _)| active_filter(param)).collect_view())
+        .into_any()
+}
+
+pub fn active_filter(param: &'static str) -> AnyView {
+    let value = location::param(param).unwrap_or_default();
+    let time = value
+        .parse()
+        .ok()
+        .filter(|_| param.ends_with("since") || param.ends_with("until"))
+        .map(format::clock);
+    let shown = time.map_or_else(|| format::name(&value), |(clock, zone)| format!("{clock} {zone}"));
+    // `within` says where to look for the text, and means nothing without it.
+    let also = if param == "contains" { "within" } else { param };
+    chip(
+        format!("{}: {shown}", format::word(param)),
+        "filter",
+        location::refiltered(&[(param, ""), (also, "")]),
+    )
+}
+
+/// Something that is in force, as a link to the page without it. `kind` fits "Drop the …".
+pub fn chip(text: String, kind: &str, href: String) -> AnyView {
+    view! {
+        <a class="button" href=href aria-label=format!("Drop the {kind} {text}")>
+            <span class="name">{text.clone()}</span>
+            {icon::CLOSE.view()}
+        </a>
+    }
+    .into_any()
 }
 
 pub fn toggle(param: &'static str, label: &'static str) -> AnyView {

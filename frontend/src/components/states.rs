@@ -8,7 +8,7 @@ use super::{text, when};
 use crate::remote::{Remote, Status};
 
 /// Notices that explain what is shown. All others warn that something is missing.
-const INFORMATIVE: [&str; 9] = [
+const INFORMATIVE: [&str; 11] = [
     "acls_hidden",
     "principals_hidden",
     "transactions_hidden",
@@ -18,6 +18,8 @@ const INFORMATIVE: [&str; 9] = [
     "offset_past_end",
     "time_past_end",
     "offsets_empty",
+    "filter_unfit",
+    "topics_masked",
 ];
 
 /// Shows `view` once there is an answer, and keeps it through later failures. `what` fits "Could not load …".

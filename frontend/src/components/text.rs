@@ -101,6 +101,13 @@ pub fn count(value: Option<impl Into<i64>>) -> AnyView {
     or_unknown(value.map(|value| format::count(value.into()).into_any()))
 }
 
+/// A bar that is as long as `part` is of `whole`, beside its label.
+pub fn bar(part: i64, whole: i64, label: String) -> AnyView {
+    let width = format!("{}%", part as f64 * 100.0 / whole.max(1) as f64);
+    view! { <span class="share-bar"><span aria-hidden="true"><i style:width=width></i></span>{label}</span> }
+        .into_any()
+}
+
 pub fn time(time: Time) -> AnyView {
     let (clock, zone) = format::clock(time);
     view! { <time datetime=time.to_rfc3339()>{clock}" "<span class="unit">{zone}</span></time> }.into_any()

@@ -17,7 +17,7 @@ pub mod groups;
 pub mod principals;
 pub mod promises;
 pub mod reassignments;
-mod records;
+pub mod records;
 pub mod schemas;
 mod settings;
 pub mod sign_in;

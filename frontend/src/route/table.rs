@@ -85,6 +85,13 @@ cluster_pages! {
         navigation: Entry::Under(ClusterPage::Topics),
         view: |cluster, name, _| pages::topics::detail::view(cluster, name),
     }
+    RecordSearch {
+        path: "/record-search",
+        title: "Search records",
+        permission: Permission::RecordRead,
+        navigation: Entry::SideBar(Section::Messaging, icon::SEARCH),
+        view: pages::records::timeline::view,
+    }
     Connectors {
         path: "/connectors",
         title: "Connectors",

@@ -6,6 +6,7 @@ use weir_display::address::Segment;
 pub enum TopicTab {
     Partitions,
     Records,
+    Profile,
     Consumers,
     History,
     Retention,
@@ -15,9 +16,10 @@ pub enum TopicTab {
 
 impl TopicTab {
     /// Each tab with its label and its segment of the address.
-    pub const ALL: [(Self, &'static str, &'static str); 7] = [
+    pub const ALL: [(Self, &'static str, &'static str); 8] = [
         (Self::Partitions, "Partitions", ""),
         (Self::Records, "Records", "records"),
+        (Self::Profile, "Profile", "profile"),
         (Self::Consumers, "Consumers", "consumers"),
         (Self::History, "History", "history"),
         (Self::Retention, "Retention", "retention"),

@@ -79,7 +79,7 @@ def encoded(version: Version, fields: Json) -> shop.Event:
 def shipment(millis: int) -> shop.Event:
     shipped_at = datetime.fromtimestamp(millis / 1000, timezone.utc)
     fields = {
-        "order_id": shop.order_id(millis - 90_000),
+        "order_id": shop.earlier_order(millis - 90_000),
         "carrier": random.choice(["DHL", "DHL", "DPD", "POSTNL"]),
         "warehouse": random.choice(shop.WAREHOUSES),
         "postage": Decimal(random.randrange(390, 1900, 10)).scaleb(-2),

@@ -5,6 +5,7 @@ import random
 import struct
 import uuid
 import zlib
+from collections import deque
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 
@@ -51,6 +52,10 @@ PRODUCTS = [
 
 # Beyond 2^53, where a reader that parses numbers as doubles loses digits.
 ORDER_ID_BASE = 7_300_000_000_000_000_001
+# When each was placed, and its id.
+RECENT_ORDERS: deque[tuple[int, int]] = deque(maxlen=1000)
+# One session makes most of the clicks, which skews its partition.
+CRAWLER_SHARE = 0.6
 
 
 @dataclass
@@ -71,6 +76,12 @@ def iso(millis: int) -> str:
 
 def order_id(millis: int) -> int:
     return ORDER_ID_BASE + millis * 1000 + random.randrange(1000)
+
+
+def earlier_order(millis: int) -> int:
+    """The last order that was placed by then, so that it can be followed from topic to topic."""
+    placed = (identifier for at, identifier in reversed(RECENT_ORDERS) if at <= millis)
+    return next(placed, None) or order_id(millis)
 
 
 def any_customer() -> str:
@@ -106,6 +117,12 @@ def order(millis: int) -> Event:
     return Event(str(identifier), value, traced(random.choice(["web", "web", "ios", "android"])))
 
 
+def placed_order(millis: int) -> Event:
+    event = order(millis)
+    RECENT_ORDERS.append((millis, int(event.key)))
+    return event
+
+
 def rejected_order(millis: int) -> Event:
     event = order(millis)
     reason = random.choice(
@@ -119,13 +136,16 @@ def rejected_order(millis: int) -> Event:
 
 
 def payment(millis: int) -> Event:
-    identifier = order_id(millis - 2000)
+    identifier = earlier_order(millis - 2000)
+    country = random.choice(CITIES)[1]
     value = as_json(
         payment_id=str(uuid.uuid4()),
         order_id=identifier,
         amount=random.choice(PRODUCTS)[2] * random.randint(1, 3) / 100,
         currency="EUR",
         method=random.choice(["card", "card", "sepa", "wallet"]),
+        country=country,
+        status="failed" if random.random() < (0.25 if country == "PL" else 0.04) else "captured",
         captured_at=iso(millis),
     )
     return Event(str(identifier), value, traced("payment-gateway"))
@@ -134,7 +154,7 @@ def payment(millis: int) -> Event:
 def card_authorisation(millis: int) -> Event:
     customer = any_customer()
     value = as_json(
-        order_id=order_id(millis - 1000),
+        order_id=earlier_order(millis - 1000),
         customer_id=customer,
         amount=random.choice(PRODUCTS)[2] / 100,
         currency="EUR",
@@ -196,6 +216,8 @@ def inventory_update(millis: int) -> Event:
 
 def click(millis: int) -> Event:
     session = f"ses-{zlib.crc32(f'{millis // 300_000}/{random.randrange(60)}'.encode()):08x}"
+    if random.random() < CRAWLER_SHARE:
+        session = "ses-crawler"
     product = f"/products/{random.choice(PRODUCTS)[0].lower()}"
     value = as_json(
         session=session,
@@ -208,7 +230,7 @@ def click(millis: int) -> Event:
 
 
 def shipment_label(millis: int) -> Event:
-    identifier = order_id(millis - 60_000)
+    identifier = earlier_order(millis - 60_000)
     grams = random.randrange(200, 9000)
     value = b"\x89LBL\x01" + struct.pack(">QQH", identifier, millis, grams) + random.randbytes(48)
     return Event(str(identifier), value, [("content-type", "application/octet-stream")])

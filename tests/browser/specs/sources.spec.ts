@@ -4,7 +4,7 @@ import { expect, test } from "../support/fixtures.ts";
 import { times } from "../support/seed.ts";
 import { expectApplied, hold } from "../support/steps.ts";
 
-test("a source is defined, searched by its facets, replayed from and deleted", async ({ page, witness }) => {
+test("a source is defined, counted, searched, replayed from and deleted", async ({ page, witness }) => {
   await witness.createTopics({ "kept.invoices": 1, "kept.again": 1 });
   const invoice = (index: number) => ({
     key: `invoice-${index}`,
@@ -25,15 +25,18 @@ test("a source is defined, searched by its facets, replayed from and deleted", a
   await expect(rows(page, "Records")).toHaveCount(50);
   await witness.ask("delete_records", { topic: "kept.invoices", partition: 0, offset: 90 });
 
-  await button(page, "Choose fields").click();
+  await button(page, "Options").click();
   await checkbox(page, "value.status").check();
   await button(page, "Apply").click();
-  const values = page.getByRole("list", { name: "Values of value.status" }).getByRole("listitem");
-  await expect(values).toHaveText(["paid 87", "disputed 3"]);
   await button(page, "Keep these columns").click();
   await expect(button(page, "Keep these columns")).toBeHidden();
   await audit(page, "source rows");
   await page.goto("/clusters/shop/sources/kept_invoices");
+  await expect(column(page, "Records", 6).first()).toHaveText("paid");
+  await tab(page, "Profile").click();
+  await link(page, "value.status").click();
+  await expect(rows(page, "Counts")).toHaveText([/^paid87/, /^disputed3/]);
+  await audit(page, "source counts");
   await link(page, "disputed").click();
   await expect(column(page, "Records", 3)).toHaveText(["67", "37", "7"]);
   await link(page, "Open offset 7 of partition 0").click();

@@ -1,10 +1,12 @@
 //! Searching, following, decoding, writing and exporting records.
 
 mod apicurio;
+mod counts;
 mod exports;
 mod formats;
 mod masks;
 mod producing;
+mod profiles;
 mod real_schemas;
 mod registries;
 mod republishing;
@@ -12,6 +14,7 @@ mod scans;
 pub(crate) mod schemas;
 mod search;
 mod tails;
+mod timelines;
 mod wholeness;
 mod witnesses;
 
@@ -107,4 +110,28 @@ fn produce(weir: &Weir, topic: &str, records: Value) -> Vec<Value> {
 
 fn try_to_produce(weir: &Weir, topic: &str, records: Value) -> Answer {
     weir.post(&format!("/topics/{topic}/records"), json!({"records": records}))
+}
+
+const RECORD_BYTES: i64 = 1000;
+
+/// Each of its two partitions has `count` records.
+fn heavy_topic(name: &str, count: i64) {
+    KAFKA.create_topic(name, 2, json!({}));
+    KAFKA.witness.ask("fill", json!({"topics": [name], "count": count, "size": RECORD_BYTES}));
+}
+
+fn limit_bytes(weir: &Weir, per_second: Option<i64>) {
+    weir.administer(
+        "PUT",
+        &format!("{CLUSTER}/record-settings"),
+        json!({"max_bytes_per_second": per_second}),
+    );
+}
+
+/// 10 March 2024.
+const NOON: i64 = 1_710_072_000_000;
+
+/// A new topic whose records retention leaves alone, however they are stamped.
+fn lasting_topic(name: &str, partitions: u32) {
+    KAFKA.create_topic(name, partitions, json!({"retention.ms": "-1"}));
 }

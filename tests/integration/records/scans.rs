@@ -3,24 +3,8 @@
 use serde_json::{Value, json};
 use weir_tests::{Weir, eventually};
 
-use super::{CLUSTER, events, found, places};
+use super::{RECORD_BYTES, events, found, heavy_topic, limit_bytes, places};
 use crate::{KAFKA, array, said};
-
-const RECORD_BYTES: i64 = 1000;
-
-/// Each of its two partitions has `count` records.
-fn heavy_topic(name: &str, count: i64) {
-    KAFKA.create_topic(name, 2, json!({}));
-    KAFKA.witness.ask("fill", json!({"topics": [name], "count": count, "size": RECORD_BYTES}));
-}
-
-fn limit_bytes(weir: &Weir, per_second: Option<i64>) {
-    weir.administer(
-        "PUT",
-        &format!("{CLUSTER}/record-settings"),
-        json!({"max_bytes_per_second": per_second}),
-    );
-}
 
 fn counter(weir: &Weir, name: &str, label: &str) -> u64 {
     let metrics = weir.admin.get("/metrics").text();

@@ -103,12 +103,22 @@ fn predicates_and_facets(site: &Site) {
         10
     );
     for (query, code, words) in [
-        ("filter=size(value.tags)%3E0", "invalid_filter", "compare a field"),
-        ("filter=offset%3E1", "invalid_request", "parameters of their own"),
-        ("filter=value.a=1", "invalid_filter", "column"),
-        ("from=offset", "invalid_request", "from"),
+        ("facets?filter=size(value.tags)%3E0", "invalid_filter", "compare a field"),
+        ("facets?filter=offset%3E1", "invalid_request", "parameters of their own"),
+        ("records?filter=value.a=1", "invalid_filter", "column"),
+        ("records?from=offset", "invalid_request", "from"),
     ] {
-        assert_mentions(weir.get(&format!("/sources/{name}/records?{query}")).problem(400, code), &[words]);
+        assert_mentions(weir.get(&format!("/sources/{name}/{query}")).problem(400, code), &[words]);
+    }
+
+    // The stores can't apply the last two, so Weir does.
+    for query in ["", "filter=value.total%3E3", "filter=size(value.tags)%3E0", "filter=offset%3E1"] {
+        let question = "by=value.status,value.tags,headers.trace.id&measures=sum(value.total)";
+        let [rows, records] = ["sources", "topics"].map(|list| {
+            let listed = weir.items(&format!("/{list}/{name}/records?limit=4&{query}")).len();
+            (listed, weir.items(&format!("/{list}/{name}/record-counts?limit=4&{question}&{query}")))
+        });
+        assert!(rows == records && rows.0 > 4, "{query}: {rows:?} {records:?}");
     }
 }
 
@@ -163,6 +173,7 @@ fn masks_and_permissions_hold(site: &Site) {
     for path in [
         "/records?fields=value.card.number",
         "/partitions/0/records/3",
+        "/profile",
         "/facets?fields=value.status&filter=value.total%3E3",
     ] {
         let answer = reader(path);
@@ -175,6 +186,8 @@ fn masks_and_permissions_hold(site: &Site) {
         "/facets?fields=value.card.number",
         "/facets?fields=headers.trace.id",
         "/facets?fields=value",
+        "/record-counts?by=value.card.number",
+        "/record-counts?measures=sum(value.card.number)",
         "/records?filter=value.card.number.startsWith(%224%22)",
         "/records?filter=value.card.Number%3D%3D1",
         "/records?contains=4111",
@@ -184,7 +197,9 @@ fn masks_and_permissions_hold(site: &Site) {
     }
     let onlooker = bearer(json!(["source:read"]), "*");
     assert_eq!(onlooker("").status, 200);
-    ["/records", "/facets"].into_iter().for_each(|path| drop(onlooker(path).problem(403, "forbidden")));
+    ["/records", "/facets", "/record-counts", "/record-count-stream", "/profile"]
+        .into_iter()
+        .for_each(|path| drop(onlooker(path).problem(403, "forbidden")));
     bearer(json!(["source:read", "record:read"]), "other")("/records").problem(404, "source_not_found");
     assert_eq!(
         call(&weir, "PATCH", &format!("/sources/{name}"), json!({"columns": ["value.status"]})).json()["columns"],

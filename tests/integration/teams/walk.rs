@@ -107,6 +107,10 @@ preview_source_deletion source:manage {}
 preview_source_limit_change source:manage {"keep_ms": 60000}
 list_rows record:read
 find_facets record:read
+count_rows record:read
+stream_row_counts record:read
+export_row_counts record:export
+find_source_profile record:read
 find_row record:read
 download_row record:read
 take_over_source source:manage
@@ -145,6 +149,13 @@ download_record record:read
 stream_records record:read ?contains=key
 tail_records record:read
 export_records record:export
+count_records record:read
+stream_record_counts record:read
+export_record_counts record:export
+find_topic_profile record:read
+search_topics record:read ?topics=NAME
+stream_timeline record:read ?topics=NAME
+export_timeline record:export ?topics=NAME
 produce_records record:produce {"records": [{}]}
 preview_republication record:read {"to": "NAME-copy", "records": [{"partition": 0, "offset": 0}]}
 delete_record record:read

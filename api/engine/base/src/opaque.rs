@@ -15,9 +15,12 @@ pub const MAX_CURSOR_LENGTH: usize = 2000;
 pub enum CursorLayout {
     List = 1,
     Browse = 2,
-    StoredBrowse = 3,
+    /// A handle to a longer cursor, which is in the store.
+    Stored = 3,
     NewestFirst = 4,
     Rows = 5,
+    Counts = 6,
+    Timeline = 7,
 }
 
 pub fn encode(layout: CursorLayout, state: &impl Serialize) -> Result<String> {

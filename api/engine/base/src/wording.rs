@@ -122,7 +122,9 @@ pub fn shown(name: &str) -> String {
 /// An apostrophe keeps a spreadsheet from running a cell as a formula.
 pub fn as_spreadsheet_text(cell: &str) -> Cow<'_, str> {
     let could_run = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    let is_negative_number = cell.starts_with('-') && cell.parse::<i64>().is_ok();
+    let is_negative_number = cell.strip_prefix('-').is_some_and(|digits| {
+        digits.parse::<f64>().is_ok() && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+    });
     if could_run && !is_negative_number { format!("'{cell}").into() } else { cell.into() }
 }
 

@@ -40,6 +40,11 @@ impl RecordAudit {
         }
     }
 
+    /// For an action on several topics.
+    pub fn on_topics(self, topics: Vec<String>) -> Self {
+        Self { topics, ..self }
+    }
+
     /// Writing it again replaces the earlier entry.
     pub async fn write(
         &self,

@@ -15,6 +15,7 @@ use weir_model::status::{GroupReport, GroupStatus, Progress};
 use weir_model::{Figure, Notice};
 use weir_protocol::GroupKind;
 
+use crate::skew::skew_of;
 use crate::snapshots::current_monitoring;
 use crate::status::{Assessment, Finding, Rates};
 
@@ -109,6 +110,7 @@ impl ReportContext<'_> {
             restarts: None,
             lost: each().filter_map(|(_, assessment)| assessment.lost).reduce(i64::saturating_add),
             transactional_id: None,
+            skewed_partition: None,
             link: None,
             time_lag_ms: time_lag(each()),
             time_to_catch_up_ms: if topics.is_empty() { time_lag(each()) } else { time_to_catch_up(each()) },
@@ -161,10 +163,21 @@ impl DiagnosisService {
         if !monitoring.groups.contains_key(name) {
             overall.evidence = "Weir has only just found it.".into();
         }
+        let mut hints = hints(group, &topics);
+        let on_each = topics.iter().map(|&(topic, assessment)| {
+            // A share group's members share partitions.
+            let lag = group.on(topic).filter(|_| group.listing.kind != GroupKind::Share);
+            let skew = lag.and_then(|lag| skew_of(lag, monitoring.topic_stats.get(topic), assessment));
+            hints.extend(skew.as_ref().map(|skew| skew.hint(topic)));
+            Progress {
+                skewed_partition: skew.map(|skew| skew.partition),
+                ..context.progress(&[(topic, assessment)])
+            }
+        });
         Ok(GroupReport {
             overall,
-            topics: topics.chunks(1).map(|topic| context.progress(topic)).collect(),
-            hints: hints(group, &topics),
+            topics: on_each.collect(),
+            hints,
             sampled_at: monitoring.sample.as_ref().unwrap_or(&sample).taken_at,
             notices: sample.notices(),
         })

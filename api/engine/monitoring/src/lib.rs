@@ -12,5 +12,6 @@ pub mod rates;
 pub mod retention;
 pub mod risks;
 pub mod series;
+mod skew;
 pub mod snapshots;
 pub mod status;

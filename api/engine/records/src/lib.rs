@@ -1,6 +1,10 @@
-//! Reading, searching, producing and republishing records, and the sources that land them in tables. This crate is
+//! Reading, searching, counting, producing and republishing records, and the sources that land them in tables. This crate is
 //! internal.
 
+mod counting;
+mod cursors;
+mod exports;
+pub mod feed;
 pub mod records;
 pub mod republishing;
 pub mod responses;
@@ -13,7 +17,8 @@ use weir_changes::OperationKinds;
 use weir_formats::decoding::UNMASKING;
 use weir_model::access::Permission;
 
-use self::records::{EXPORT, PRODUCTION};
+use self::exports::EXPORT;
+use self::records::PRODUCTION;
 use self::republishing::Republish;
 use self::sources::{RemoveRows, SourceDefinition, StoredSourceState};
 

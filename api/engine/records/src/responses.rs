@@ -11,6 +11,7 @@ use crate::scanning::Hit;
 
 /// A client that reads nothing for this long is cut off, since only a few scans and tails can run at once.
 pub(crate) const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const STREAM_TIME_LIMIT: Duration = Duration::from_mins(5);
 /// Showing a record takes its bytes and what they decode to, and then both again as JSON, with escapes.
 pub(crate) const RESPONSE_MEMORY_FACTOR: usize = 8;
 /// From this size on, a whole record has a line of a stream to itself.
@@ -30,6 +31,15 @@ impl<T> From<T> for WithMemory<T> {
 
 pub(crate) async fn reserve_memory(bytes: usize, timeout: Duration) -> Result<Share> {
     tokio::time::timeout(timeout, OUTGOING.take(bytes)).await.map_err(|_| out_of_memory())
+}
+
+/// How long a request may work before it answers with what it has.
+pub(crate) fn time_limit(max_seconds: Option<i64>, default: Duration) -> Result<Duration> {
+    match max_seconds {
+        None => Ok(default),
+        Some(seconds @ 1..=600) => Ok(Duration::from_secs(seconds as u64)),
+        Some(_) => Err(Error::invalid("max_seconds: it must be from 1 to 600.")),
+    }
 }
 
 pub(crate) fn out_of_memory() -> Error {

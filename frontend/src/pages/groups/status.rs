@@ -18,6 +18,7 @@ use crate::format;
 use crate::location::{self, BASE};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
+use crate::route::{ClusterPage, TopicTab};
 
 const CHARTS: [Chart; 4] = [
     Chart { title: "Lag", unit: Unit::Count, series: &[(SeriesName::Lag, "Offsets")] },
@@ -62,7 +63,7 @@ pub fn panel(cluster: ClusterName, group: &str, group_actions: Memo<Actions>) ->
                 {report.show(|report| report.topics.iter().filter_map(loss).collect_view().into_any())}
                 {report.show(move |report| finding(&report.overall, &group_actions.read()))}
                 {suspects}
-                {report.show(move |report| rest(report, &group_actions.read()))}
+                {report.show(move |report| rest(cluster, report, &group_actions.read()))}
             </section>
         }
         .into_any()
@@ -71,13 +72,25 @@ pub fn panel(cluster: ClusterName, group: &str, group_actions: Memo<Actions>) ->
 }
 
 /// The other findings, the hints and the estimates, which follow the worst finding.
-fn rest(GroupReport { overall, topics, hints, .. }: &GroupReport, group_actions: &Actions) -> AnyView {
+fn rest(
+    cluster: ClusterName,
+    GroupReport { overall, topics, hints, .. }: &GroupReport,
+    group_actions: &Actions,
+) -> AnyView {
     let others = topics.iter().filter(|other| {
         other.topic != overall.topic && other.status.is_known_and(|status| status.severity().is_some())
     });
+    let skewed =
+        topics.iter().filter(|it| it.skewed_partition.is_some()).filter_map(|it| it.topic.clone()).map(
+            |topic| {
+                let href = ClusterPage::Topic(topic.clone(), TopicTab::Profile).href(&cluster.read_value());
+                view! { <p><a href=href>{format!("See the hot keys of {topic}")}</a></p> }
+            },
+        );
     view! {
         {others.map(|progress| finding(progress, group_actions)).collect_view()}
         {hints.iter().map(|hint| view! { <p class="dim">{hint.message.clone()}</p> }).collect_view()}
+        {skewed.collect_view()}
         {(!topics.is_empty()).then(|| estimates(overall))}
     }
     .into_any()

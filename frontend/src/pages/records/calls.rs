@@ -4,19 +4,24 @@
 //! and the address's parameters are added to the call.
 
 use leptos::prelude::*;
-use weir_client::records::{
-    download_record, export_records, find_record, list_records, preview_republication, stream_records,
-    tail_records,
+use weir_client::counts::{
+    export_record_counts, export_row_counts, find_source_profile, find_topic_profile, stream_record_counts,
+    stream_row_counts,
 };
-use weir_client::sources::{download_row, find_facets, find_row, list_rows, preview_replay};
+use weir_client::records::{
+    download_record, export_records, export_timeline, find_record, list_records, preview_republication,
+    stream_records, stream_timeline, tail_records,
+};
+use weir_client::sources::{download_row, find_row, list_rows, preview_replay};
 use weir_client::{Call, Download, Lines};
 use weir_model::Page;
 use weir_model::audit::ExportFormat;
 use weir_model::changes::Change;
+use weir_model::counts::CountEvent;
 use weir_model::producing::Republication;
+use weir_model::profile::RecordProfile;
 use weir_model::records::{BrowseQuery, Record, RecordPart};
 use weir_model::search::{FormatQuery, StreamEvent};
-use weir_model::sources::Facets;
 
 use super::{Position, RecordBrowser, query};
 use crate::location;
@@ -107,9 +112,67 @@ impl RecordBrowser {
         export_records(&cluster, &self.topic.get_value(), &format, &unset(), &unset(), &unset(), &unset())
             .params(&params)
     }
+
+    /// The call for the counts as they come, and the call for all of them as a file.
+    pub(super) fn count_calls(self) -> (Call<Lines<CountEvent>>, Call<Download>) {
+        let cluster = self.cluster.get_value();
+        let (stream, file) = match self.source.map(|source| source.get_value()) {
+            Some(source) => (
+                in_generation(
+                    stream_row_counts(
+                        &cluster,
+                        &source,
+                        &unset(),
+                        &unset(),
+                        &unset(),
+                        &unset(),
+                        &unset(),
+                        &unset(),
+                    ),
+                    None,
+                ),
+                in_generation(
+                    export_row_counts(
+                        &cluster,
+                        &source,
+                        &unset(),
+                        &unset(),
+                        &unset(),
+                        &unset(),
+                        &unset(),
+                        &unset(),
+                    ),
+                    None,
+                ),
+            ),
+            None => {
+                let topic = self.topic.get_value();
+                (
+                    stream_record_counts(&cluster, &topic, &unset(), &unset(), &unset(), &unset(), &unset()),
+                    export_record_counts(&cluster, &topic, &unset(), &unset(), &unset(), &unset(), &unset()),
+                )
+            }
+        };
+        (stream.params(&query::of_counts()), file.params(&query::of_counts()))
+    }
+
+    pub(super) fn profile_call(self) -> Call<RecordProfile> {
+        let cluster = self.cluster.get_value();
+        let call = match self.source {
+            Some(source) => {
+                in_generation(find_source_profile(&cluster, &source.get_value(), &unset(), &unset()), None)
+            }
+            None => find_topic_profile(&cluster, &self.topic.get_value(), &unset()),
+        };
+        call.params(&location::params(&query::FORMATS))
+    }
 }
 
-pub fn facets(cluster: &str, source: &str) -> Call<Facets> {
-    let call = find_facets(cluster, source, &unset(), &unset(), &unset());
-    in_generation(call, None).params(&query::of_facets())
+/// The call for a search of several topics, and the call for its matches as a file.
+pub fn of_timeline(cluster: &str, format: ExportFormat) -> (Call<Lines<StreamEvent>>, Call<Download>) {
+    let params = location::params(&["topics", "contains", "within", "key", "filter", "since", "until"]);
+    (
+        stream_timeline(cluster, &unset(), &unset(), &unset(), &unset()).params(&params),
+        export_timeline(cluster, &FormatQuery { format: Some(format) }, &unset(), &unset()).params(&params),
+    )
 }

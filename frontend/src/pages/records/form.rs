@@ -8,7 +8,7 @@ use weir_model::amounts;
 use weir_model::capabilities::CapabilityName;
 use weir_model::records::BrowseFrom;
 
-use super::query::{self, from};
+use super::query::{self, Mode, from};
 use super::{RecordBrowser, actions, options};
 use crate::components::{controls, icon, keyed, when};
 use crate::{clock, format, location};
@@ -34,7 +34,7 @@ fn begin(from: BrowseFrom, at: &str) {
     ]));
 }
 
-pub fn view(browser: RecordBrowser, partition_count: Memo<i32>) -> AnyView {
+pub fn view(browser: RecordBrowser, partition_count: Memo<i32>, more_controls: AnyView) -> AnyView {
     let partitions = Signal::derive(move || {
         let numbers = (0..partition_count.get()).map(|number| (number.to_string(), number.to_string()));
         [(String::new(), "All".to_owned())].into_iter().chain(numbers).collect()
@@ -77,12 +77,15 @@ pub fn view(browser: RecordBrowser, partition_count: Memo<i32>) -> AnyView {
         || Some(options::count()).filter(|count| *count > 0).map(|count| format!(" ({count})"));
     view! {
         <div class="toolbar">
+            {views()}
             {controls::select(
                 "Partition",
                 partitions,
                 || location::param("partition").unwrap_or_default(),
                 choose_partition,
-            )} {when(|| !query::is_tail(), start)} {(!browser.is_source()).then(|| controls::toggle("tail", "Live tail"))}
+            )} {when(|| matches!(query::mode(), Mode::Browse | Mode::Search), start)}
+            {when(move || !browser.is_source() && query::mode() != Mode::Counts, || controls::toggle("tail", "Live tail"))}
+            {more_controls}
             <span class="cluster pushed">
                 {move || {
                     actions::refused(browser, CapabilityName::BrokerSelector)
@@ -92,13 +95,42 @@ pub fn view(browser: RecordBrowser, partition_count: Memo<i32>) -> AnyView {
                     <span>"Options"{option_count}</span>
                 </button>
                 {move || {
-                    let buttons = || (actions::export_button(browser), actions::produce_button(browser));
+                    let buttons = || ((query::mode() != Mode::Counts).then(|| actions::export_button(browser)), actions::produce_button(browser));
                     (!browser.is_source()).then(buttons)
                 }}
             </span>
         </div>
+        {when(|| query::mode() != Mode::Tail && !narrowings().is_empty(), ranges)}
     }
     .into_any()
+}
+
+fn views() -> AnyView {
+    let segments = [("List", ""), ("Count", "true")].map(|(label, counts)| {
+        let choose = move || location::go(&location::refiltered(&[("counts", counts), ("tail", "")]));
+        controls::segment(
+            label,
+            label.into_any(),
+            move || (query::mode() == Mode::Counts) != counts.is_empty(),
+            choose,
+        )
+    });
+    view! { <div class="segments" role="group" aria-label="How to show the records">{segments}</div> }
+        .into_any()
+}
+
+/// The criteria that the search's own form does not show. It shows a filter before a key, and a key before text.
+fn narrowings() -> Vec<&'static str> {
+    let criteria = location::params(&["filter", "key", "contains"]).into_iter().skip(1);
+    criteria
+        .chain(location::params(&["since", "until", "landed_since", "landed_until"]))
+        .map(|(name, _)| name)
+        .collect()
+}
+
+fn ranges() -> AnyView {
+    let chips = || narrowings().into_iter().map(controls::active_filter).collect_view();
+    view! { <div class="toolbar">{chips}</div> }.into_any()
 }
 
 fn offset_form() -> AnyView {

@@ -116,7 +116,7 @@ fn field(path: String) -> Column<Record> {
 }
 
 /// A column's title lives as long as the app, so each is kept once.
-fn interned(title: &str) -> &'static str {
+pub fn interned(title: &str) -> &'static str {
     static TITLES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let Ok(mut titles) = TITLES.lock() else { return "" };
     let kept = titles.get(title).copied().unwrap_or_else(|| title.to_owned().leak());

@@ -1,33 +1,39 @@
-//! Browsing, searching and following a topic. The address holds all of it, down to the open record and its view.
+//! Browsing, searching, counting and following a topic. The address holds all of it, down to the open record and its view.
 
 mod actions;
 mod builder;
 mod calls;
-mod facets;
+mod counts;
+mod follow;
 mod form;
 mod listing;
 mod options;
 mod payload;
+mod profile;
+mod progress;
 mod query;
 mod record;
 mod search;
+mod source_bar;
 mod stream;
 mod tail;
+pub mod timeline;
 mod writing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 use weir_client::Call;
 use weir_client::clusters::list_capabilities;
 use weir_client::schemas::list_subjects;
-use weir_display::filters;
+use weir_display::filters::{self, KnownField};
 use weir_model::Page;
 use weir_model::capabilities::Capability;
 use weir_model::records::Record;
 use weir_model::schemas::{Subject, SubjectFilter};
 use weir_model::sources::Source;
 
+use self::query::Mode;
 use super::ClusterName;
 use crate::components::{icon, keyed, list, states, text};
 use crate::remote::{Remote, Watch};
@@ -51,8 +57,8 @@ struct RecordBrowser {
     capabilities: Memo<Vec<Capability>>,
     rows: RwSignal<Vec<Record>>,
     selected: RwSignal<BTreeSet<Position>>,
-    /// The fields of the records that were last shown. They are kept when a search finds none.
-    paths: Memo<BTreeMap<Vec<String>, serde_json::Value>>,
+    /// Some of the records that were last shown. They are kept when a search finds none.
+    sample: RwSignal<Vec<Record>>,
     /// Reads the records afresh.
     again: Trigger,
 }
@@ -78,13 +84,22 @@ impl RecordBrowser {
             capabilities,
             rows,
             selected: RwSignal::default(),
-            paths: Memo::new(move |_| filters::found_in(&sample.read())),
+            sample,
             again: Trigger::new(),
         }
     }
 
     fn is_source(self) -> bool {
         self.source.is_some()
+    }
+
+    /// The fields to offer, once the profile has come or has failed. Reading it costs a scan, so it is asked for late.
+    fn known_fields(self) -> Memo<Option<Vec<KnownField>>> {
+        let profile = Remote::new(Watch::Nothing, move || self.profile_call());
+        Memo::new(move |_| {
+            let profile = (!profile.status.is_stale.get()).then(|| profile.data.get())?;
+            Some(filters::known_fields(profile.as_deref(), &self.sample.read_untracked()))
+        })
     }
 
     fn subjects(self) -> Remote<Page<Subject>> {
@@ -98,14 +113,20 @@ pub fn view(cluster: ClusterName, topic: String, partition_count: Memo<i32>) -> 
     let capabilities = Remote::fixed(Watch::Nothing, list_capabilities(&cluster.read_value()));
     let browser = RecordBrowser::new(cluster, topic, None, capabilities.part(|page| page.items.clone()));
     let records = keyed(
-        || Some((query::is_tail(), query::is_search() && !query::is_tail())),
+        || Some(query::mode()),
         move |mode| match mode {
-            (true, _) => tail::view(browser),
-            (_, true) => search::results(browser),
-            _ => paged(browser),
+            Mode::Tail => tail::view(browser),
+            Mode::Counts => counts::view(browser),
+            Mode::Search => search::results(browser),
+            Mode::Browse => paged(browser),
         },
     );
-    with_controls(browser, partition_count, records)
+    with_controls(browser, partition_count, ().into_any(), records)
+}
+
+/// `records` is the address of the page that shows the records themselves.
+pub fn profile(cluster: ClusterName, topic: String, source: Option<String>, records: String) -> AnyView {
+    profile::view(RecordBrowser::new(cluster, topic, source, Memo::new(|_| Vec::new())), records)
 }
 
 /// A source's rows, of all its generations unless one is chosen.
@@ -119,28 +140,40 @@ pub fn of_source(cluster: ClusterName, source: Remote<Source>) -> AnyView {
     // A page is not reloaded by itself, except that a new source shows its first rows when they land.
     let has_rows = source.part(|source| source.rows > Some(0));
     Effect::watch(move || has_rows.get(), move |_, _, _| browser.again.notify(), false);
+    let rows = keyed(
+        || Some(query::mode() == Mode::Counts),
+        move |is_counts| if is_counts { counts::view(browser) } else { paged(browser) },
+    );
     with_controls(
         browser,
         source.part(|source| source.partitions.len() as i32),
-        (facets::view(browser, first.name.clone(), source), paged(browser)).into_any(),
+        source_bar::view(source),
+        rows,
     )
 }
 
-fn with_controls(browser: RecordBrowser, partition_count: Memo<i32>, records: AnyView) -> AnyView {
-    let open = || {
-        let address = location::param("record")?;
-        let mut numbers = address.split('-');
-        Some((
-            numbers.next()?.parse().ok()?,
-            numbers.next()?.parse().ok()?,
-            numbers.next().and_then(|number| number.parse().ok()),
-        ))
-    };
+/// The record that the address has open.
+fn open_position() -> Option<Position> {
+    let address = location::param("record")?;
+    let mut numbers = address.split('-');
+    Some((
+        numbers.next()?.parse().ok()?,
+        numbers.next()?.parse().ok()?,
+        numbers.next().and_then(|number| number.parse().ok()),
+    ))
+}
+
+fn with_controls(
+    browser: RecordBrowser,
+    partition_count: Memo<i32>,
+    more_controls: AnyView,
+    records: AnyView,
+) -> AnyView {
     view! {
         {search::form(browser)}
-        {form::view(browser, partition_count)}
+        {form::view(browser, partition_count, more_controls)}
         {records}
-        {keyed(open, move |position| record::view(browser, position))}
+        {keyed(open_position, move |position| record::view(browser, position))}
     }
     .into_any()
 }
@@ -149,7 +182,11 @@ fn with_controls(browser: RecordBrowser, partition_count: Memo<i32>, records: An
 fn paged(browser: RecordBrowser) -> AnyView {
     // While another mode takes over, this one keeps its last call.
     let call = Memo::new(move |last: Option<&Call<Page<Record>>>| match last {
-        Some(last) if !browser.is_source() && (query::is_search() || query::is_tail()) => last.clone(),
+        Some(last)
+            if query::mode() == Mode::Counts || (!browser.is_source() && query::mode() != Mode::Browse) =>
+        {
+            last.clone()
+        }
         _ => browser.page_call(),
     });
     let page = Remote::new(Watch::Nothing, move || call.get());

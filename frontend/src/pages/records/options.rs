@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use weir_model::Page;
 use weir_model::schemas::Subject;
 
-use super::{RecordBrowser, query};
+use super::{RecordBrowser, builder, query};
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::{dialog, editing, keyed};
 use crate::{format, location};
@@ -73,15 +73,17 @@ fn editor(browser: RecordBrowser) -> AnyView {
             form::row([key, value].map(|field| field.choice(options.clone())))
         },
     );
-    // The parameter has dots within a path, and commas between them.
-    let is_writable = |path: &Vec<String>| {
-        path.iter().all(|step| !step.contains(',') && (path[0] == "headers" || !step.contains('.')))
-    };
-    let offered = browser.paths.get().into_keys().filter(is_writable).map(|path| path.join("."));
+    let boxes = builder::with_fields(browser, move |known| {
+        let has_any = !known.is_empty() || !columns.read_untracked().is_empty();
+        has_any
+            .then(|| {
+                form::boxes("Fields to show as columns", columns, known.into_iter().map(|it| it.field.path))
+            })
+            .into_any()
+    });
     let fields = view! {
         {formats}
-        {(!browser.paths.read().is_empty() || !columns.read().is_empty())
-            .then(|| form::boxes("Fields to show as columns", columns, offered))}
+        {boxes}
         {form::row([lowest.input(""), highest.input("")])}
         {form::row([since.time_input(""), until.time_input("")])}
         {browser.is_source().then(|| form::row(landing.map(|field| field.time_input(""))))}

@@ -71,6 +71,15 @@ pub fn preview(payload: Option<&Payload>, null: &'static str) -> AnyView {
     one_line(payload, null, PREVIEW_CHARS, PREVIEW_BYTES)
 }
 
+/// A counted value. Absent, null and the text "null" all look different.
+pub fn json_value(json: Option<&str>) -> AnyView {
+    match json {
+        None => badge::tag("Absent"),
+        Some("null") => badge::tag("Null"),
+        Some(json) => view! { <code title=json.to_owned()>{format::json_value(json)}</code> }.into_any(),
+    }
+}
+
 pub fn header_value(payload: Option<&Payload>) -> AnyView {
     one_line(payload, "Null", usize::MAX, usize::MAX)
 }
@@ -78,8 +87,15 @@ pub fn header_value(payload: Option<&Payload>) -> AnyView {
 /// What a decoded payload was read as.
 pub fn origin(payload: &Payload) -> Option<&'static str> {
     let decoded = payload.decoded.as_ref()?;
-    match (decoded.schema_type, decoded.format) {
-        _ if payload.masked.is_some() => Some("Masked"),
+    if payload.masked.is_some() { Some("Masked") } else { format_name(decoded.format, decoded.schema_type) }
+}
+
+/// None for those that need no decoding.
+pub fn format_name(
+    format: Open<RecordFormat>,
+    schema_type: Option<Open<SchemaType>>,
+) -> Option<&'static str> {
+    match (schema_type, format) {
         (Some(Open::Known(SchemaType::Avro)), _) => Some("Avro"),
         (Some(Open::Known(SchemaType::Protobuf)), _) => Some("Protobuf"),
         (Some(Open::Known(SchemaType::JsonSchema)), _) => Some("JSON Schema"),

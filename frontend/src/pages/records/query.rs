@@ -1,10 +1,12 @@
 //! From the page's address to the API's parameters.
 
+use weir_model::fields::split_list;
+
 use crate::location::{self, params};
 
 type Pairs = Vec<(&'static str, String)>;
 
-const CRITERIA: [&str; 5] = ["contains", "within", "key", "key_partition", "filter"];
+pub const CRITERIA: [&str; 5] = ["contains", "within", "key", "key_partition", "filter"];
 pub const RANGES: [&str; 6] = ["min_offset", "max_offset", "since", "until", "landed_since", "landed_until"];
 pub const FORMATS: [&str; 4] = ["key_format", "key_schema", "value_format", "value_schema"];
 
@@ -24,12 +26,34 @@ pub fn is_tail() -> bool {
     location::param("tail").is_some()
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mode {
+    Browse,
+    Search,
+    Counts,
+    Tail,
+}
+
+pub fn mode() -> Mode {
+    match location::param("counts") {
+        Some(_) => Mode::Counts,
+        None if is_tail() => Mode::Tail,
+        None if is_search() => Mode::Search,
+        None => Mode::Browse,
+    }
+}
+
 pub fn is_search() -> bool {
     !params(&[&CRITERIA[..], &["since", "until", "uncommitted"]].concat()).is_empty()
 }
 
 pub fn fields() -> Vec<String> {
-    location::param("fields").iter().flat_map(|paths| paths.split(',')).map(str::to_owned).collect()
+    list("fields")
+}
+
+/// The entries of a parameter that has commas between them.
+pub fn list(name: &str) -> Vec<String> {
+    split_list(&location::param(name).unwrap_or_default()).into_iter().map(str::to_owned).collect()
 }
 
 pub fn of_record() -> Pairs {
@@ -49,6 +73,8 @@ pub fn of_search() -> Pairs {
     [of_tail(), start, params(&RANGES), params(&["uncommitted"])].concat()
 }
 
-pub fn of_facets() -> Pairs {
-    [params(&CRITERIA), params(&RANGES), params(&["partition", "fields"])].concat()
+/// A count covers the ranges, wherever a browse would begin.
+pub fn of_counts() -> Pairs {
+    let own = params(&["partition", "uncommitted", "by", "measures", "bucket", "sort"]);
+    [params(&CRITERIA), params(&FORMATS), params(&RANGES), own].concat()
 }

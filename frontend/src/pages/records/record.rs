@@ -5,7 +5,7 @@ use weir_model::decoding::PossibleReading;
 use weir_model::records::{Header, Record, RecordPart};
 
 use super::payload::{self, View};
-use super::{Position, RecordBrowser, actions, describe, listing, query};
+use super::{Position, RecordBrowser, actions, describe, follow, listing, query};
 use crate::components::{controls, dialog, icon, keyed, layout, states, text};
 use crate::remote::{Remote, Watch};
 use crate::{format, location};
@@ -30,6 +30,7 @@ fn contents(browser: RecordBrowser, position: Position, formats: Vec<(&'static s
             {part(browser, position, &record, RecordPart::Key)}
             {part(browser, position, &record, RecordPart::Value)}
             {layout::section("Headers", ().into_any(), headers(&record))}
+            {layout::section("Follow a value across topics", ().into_any(), follow::view(&browser.cluster.read_value(), &record))}
         }
         .into_any()
     })

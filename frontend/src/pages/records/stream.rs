@@ -1,7 +1,8 @@
-//! A search or a tail as it arrives, line by line.
+//! A search, a count or a tail as it arrives, line by line.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use serde::de::DeserializeOwned;
 use weir_client::{Call, Lines};
 use weir_model::records::Record;
 use weir_model::search::{ScanProgress, StreamEvent, StreamEventType};
@@ -39,8 +40,22 @@ impl RecordStream {
         }
     }
 
-    /// It stops whatever was being read, and stops by itself when the page goes.
     pub fn read(self, call: Call<Lines<StreamEvent>>, take: impl Fn(Vec<Record>) + 'static) {
+        self.read_lines(call, move |mut event| {
+            if !event.records.is_empty() {
+                take(std::mem::take(&mut event.records));
+            }
+            event
+        });
+    }
+
+    /// `take` keeps what it wants of a line, and gives the rest as an event. It stops whatever was being read, and stops
+    /// by itself when the page goes.
+    pub fn read_lines<T: DeserializeOwned + 'static>(
+        self,
+        call: Call<Lines<T>>,
+        take: impl Fn(T) -> StreamEvent + 'static,
+    ) {
         let Some(request) = AbortOnDrop::new() else { return };
         let abort = request.signal();
         self.in_flight.set_value(Some(request));
@@ -51,12 +66,9 @@ impl RecordStream {
         self.problem.set(None);
         spawn_local(async move {
             let is_wanted = || !abort.aborted() && !self.in_flight.is_disposed();
-            let read = api::lines(call, &abort, |mut event: StreamEvent| {
+            let read = api::lines(call, &abort, |line: T| {
                 if is_wanted() {
-                    if !event.records.is_empty() {
-                        take(std::mem::take(&mut event.records));
-                    }
-                    self.apply_event(event);
+                    self.apply_event(take(line));
                 }
             });
             let problem = read.await.err();
@@ -73,6 +85,10 @@ impl RecordStream {
             let detail = self.problem.get()?.detail;
             Some(view! { <p class="banner bad" role="alert"><span class="verbatim">{detail}</span></p> })
         }
+    }
+
+    pub fn has_ended(self) -> bool {
+        self.phase.get() == Phase::Ended && self.next_cursor.read().is_none()
     }
 
     pub fn stop(self) {

@@ -1,4 +1,4 @@
-//! One source: its rows, and its health.
+//! One source: its rows, their profile, and its health.
 
 use leptos::prelude::*;
 use weir_client::sources::{find_source, preview_source_deletion, take_over_source, update_source};
@@ -25,19 +25,25 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let form = Form::new();
     let beside = (source.show(super::state), source.show(move |shown| buttons(shown, source, form)));
     let loaded = states::loaded(source, "the source", move || {
-        let is_health = || location::param("tab").is_some();
+        let current = || location::param("tab").unwrap_or_default();
         let tabs = move || {
-            layout::tabs([("Records", ""), ("Health", "health")].map(|(label, tab)| Tab {
-                label,
-                href: location::with_query(&href.read_value(), &[("tab", tab)]),
-                is_current: is_health() != tab.is_empty(),
-                count: None,
-            }))
+            layout::tabs([("Records", ""), ("Profile", "profile"), ("Health", "health")].map(
+                |(label, tab)| Tab {
+                    label,
+                    href: location::with_query(&href.read_value(), &[("tab", tab)]),
+                    is_current: current() == tab,
+                    count: None,
+                },
+            ))
         };
         let content = keyed(
-            move || Some(is_health()),
-            move |is_health| {
-                if is_health { health::view(source) } else { records::of_source(cluster, source) }
+            move || Some(current()),
+            move |tab| match (tab.as_str(), source.data.get_untracked()) {
+                ("health", _) => health::view(source),
+                ("profile", Some(shown)) => {
+                    records::profile(cluster, shown.topic.clone(), Some(shown.name.clone()), href.get_value())
+                }
+                _ => records::of_source(cluster, source),
             },
         );
         view! {

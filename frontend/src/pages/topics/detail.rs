@@ -62,6 +62,12 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
                     name.get_value(),
                     detail.part(|detail| detail.topic.partition_count),
                 ),
+                TopicTab::Profile => records::profile(
+                    cluster,
+                    name.get_value(),
+                    None,
+                    page(TopicTab::Records).href(&cluster.read_value()),
+                ),
                 TopicTab::Consumers => consumers::view(cluster, &name.get_value(), watch()),
                 TopicTab::History => chart::history(
                     cluster.get_value(),
@@ -79,7 +85,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             {changes::waiting::view(cluster, ChangeFilter { topic: Some(name.get_value()), ..ChangeFilter::default() })}
             {detail.show(tiles)}
             {tabs}
-            {components::when(move || current.get() == Some(TopicTab::Records), move || detail.show(mask_notice))}
+            {components::when(move || matches!(current.get(), Some(TopicTab::Records | TopicTab::Profile)), move || detail.show(mask_notice))}
             {content}
         }
         .into_any()

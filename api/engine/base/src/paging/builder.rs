@@ -17,6 +17,7 @@ pub struct PageBuilder<T> {
     items: Vec<T>,
     limit: usize,
     bytes: ByteCount,
+    max_bytes: usize,
     pub notices: Vec<Notice>,
 }
 
@@ -31,8 +32,14 @@ impl<T: Serialize> PageBuilder<T> {
             items: Vec::new(),
             limit: requested.min(MAX_LIMIT),
             bytes: ByteCount(0),
+            max_bytes: MAX_PAGE_BYTES,
             notices: Vec::from_iter(notice),
         })
+    }
+
+    /// For a page that has much else beside its items.
+    pub fn within(self, max_bytes: usize) -> Self {
+        Self { max_bytes, ..self }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -47,7 +54,7 @@ impl<T: Serialize> PageBuilder<T> {
     /// Adds the item unless it would make the page too large. The first always fits, so paging advances.
     pub fn offer(&mut self, item: T) -> bool {
         let fits = serde_json::to_writer(&mut self.bytes, &item).is_ok()
-            && self.bytes.0 + self.items.len() < MAX_PAGE_BYTES;
+            && self.bytes.0 + self.items.len() < self.max_bytes;
         let taken = fits || self.items.is_empty();
         if taken {
             self.items.push(item);

@@ -33,6 +33,15 @@ pub async fn read_partition_bounds(
     keys: Vec<TopicPartition>,
     budget: &Budget,
 ) -> BTreeMap<i32, weir_protocol::Result<PartitionBounds>> {
+    let bounds = read_bounds_across_topics(client, keys, budget).await;
+    bounds.into_iter().map(|(key, bounds)| (key.partition, bounds)).collect()
+}
+
+pub async fn read_bounds_across_topics(
+    client: &Client,
+    keys: Vec<TopicPartition>,
+    budget: &Budget,
+) -> Outcomes<TopicPartition, PartitionBounds> {
     let first_step = budget.step(budget.remaining().mul_f32(0.8));
     let (mut starts, mut ends) = tokio::join!(
         client.offsets(keys.clone(), Position::Start, &first_step),
@@ -47,5 +56,5 @@ pub async fn read_partition_bounds(
         let start = take(&mut starts)?;
         Ok(PartitionBounds { start, stable: take(&mut stables)?.min(end), end })
     };
-    keys.iter().map(|key| (key.partition, bounds(key))).collect()
+    keys.iter().map(|key| (key.clone(), bounds(key))).collect()
 }

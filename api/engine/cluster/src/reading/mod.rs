@@ -18,7 +18,9 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use weir_protocol::{Budget, Fetched, Position, TakeOutcome, TopicMetadata};
 
-pub use self::bounds::{PartitionBounds, read_partition_bounds, selected_partitions};
+pub use self::bounds::{
+    PartitionBounds, read_bounds_across_topics, read_partition_bounds, selected_partitions,
+};
 pub use self::buffered::BufferedRecord;
 pub use self::chunk::{Choice, FetchedChunk, VisitedRecord, Visitor};
 pub use self::decompression::DecompressionBuffer;

@@ -28,8 +28,8 @@ pub struct DecodedPart<'a> {
     pub content: Content<'a>,
     /// The id of its schema, if that could not be fetched. The content is then unknown.
     pub missing_schema: Option<SchemaId>,
-    pub(super) format: RecordFormat,
-    pub(super) schema: Option<(Option<SchemaId>, Option<SchemaType>)>,
+    pub format: RecordFormat,
+    pub schema: Option<(Option<SchemaId>, Option<SchemaType>)>,
 }
 
 /// How a key or value is encoded, which decides how a search can avoid decoding all of it.

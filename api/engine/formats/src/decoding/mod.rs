@@ -27,12 +27,13 @@ use weir_base::{Error, ErrorKind, Result, Scope};
 use weir_cluster::clusters::Cluster;
 use weir_model::access::{Permission, matches};
 use weir_model::decoding::{MASK, Presentation, RecordFormat, SchemaType};
+use weir_model::fields::{parse_path, split_list};
 use weir_model::records::RecordPart;
 use weir_protocol::RecordView;
 
 pub use self::conventions::{Conventions, SampledRecords};
-pub use self::decoders::Content;
-pub(crate) use self::decoders::{DecodedPart, PartEncoding};
+pub(crate) use self::decoders::PartEncoding;
+pub use self::decoders::{Content, DecodedPart};
 use self::formats::consumer_offsets;
 pub(crate) use self::keys::WantedKey;
 use self::masks::Masks;
@@ -49,6 +50,7 @@ pub use self::settings::{
 };
 pub use self::storage::{StoredDecoding, digest_of_decoding, split_field_path};
 pub use self::unmasking::UNMASKING;
+pub use crate::json::{FieldSlots, FieldValue};
 use crate::schemas::{Codec, Registry};
 
 const MAX_FIELDS: usize = 12;
@@ -240,6 +242,25 @@ impl RecordDecoder {
         bytes_of(part, record).map(|bytes| self.apply_masks(part, self.decode(part, record, bytes)))
     }
 
+    /// The values in these slots, read straight from Avro or Protobuf. None means that the part must be read whole.
+    pub fn extract<'a>(
+        &'a self,
+        part: RecordPart,
+        record: &RecordView<'a>,
+        slots: &FieldSlots,
+    ) -> Option<Vec<FieldValue<'a>>> {
+        match self.encoding(part, record) {
+            PartEncoding::Schema { codec, datum, .. }
+                if !self.masks(part) && codec.kind() != SchemaType::JsonSchema =>
+            {
+                let mut extraction = slots.extraction();
+                extraction.is_exact = true;
+                codec.extract(datum, &mut extraction).map(|()| extraction.found)
+            }
+            _ => None,
+        }
+    }
+
     fn apply_masks<'a>(&self, part: RecordPart, decoded: DecodedPart<'a>) -> DecodedPart<'a> {
         if !self.masks(part) {
             return decoded;
@@ -291,15 +312,15 @@ pub fn may_unmask(scope: &Scope, topic: &str) -> bool {
 }
 
 pub fn checked_fields(parameter: &str, listed: &str) -> Result<Vec<String>> {
-    let fields: Vec<_> =
-        listed.split(',').map(str::trim).filter(|path| !path.is_empty()).map(str::to_owned).collect();
+    let fields: Vec<_> = split_list(listed).into_iter().map(str::to_owned).collect();
     let is_valid = |path: &String| {
-        path.len() <= 200 && matches!(path.split('.').next(), Some("key" | "value" | "headers"))
+        path.len() <= 200 && matches!(path.split(['.', '[']).next(), Some("key" | "value" | "headers"))
     };
-    if let Some(path) = fields
-        .iter()
-        .find(|path| is_valid(path) && (path.contains(['[', '*']) || paths_in([*path]).len() > 1))
-    {
+    let is_mistaken = |path: &String| match path.contains("[\"") {
+        true => parse_path(path).is_err(),
+        false => path.contains(['[', '*']) || paths_in([path]).len() > 1,
+    };
+    if let Some(path) = fields.iter().find(|path| is_valid(path) && is_mistaken(path)) {
         return Err(Error::invalid(format!(
             "{parameter}: {} would find nothing. Write whole names with dots alone, and commas between paths.",
             quoted(path)

@@ -12,7 +12,7 @@ use weir_model::records::{Encoding, Header, Payload, Record, RecordPart};
 use weir_protocol::RecordView;
 
 use super::decoders::{Content, DecodedPart};
-use super::{PARTS, RecordDecoder, bytes_of, formats, masked_error};
+use super::{PARTS, RecordDecoder, bytes_of, formats, masked_error, split_field_path};
 use crate::json;
 use crate::schemas::SchemaId;
 
@@ -64,6 +64,8 @@ impl RecordDecoder {
                 .map(|(bytes, decoded_part)| self.payload(part, bytes, decoded_part, limits.payload_bytes))
         });
         Record {
+            topic: None,
+            since_previous_ms: None,
             partition,
             offset: record.offset,
             timestamp: record.timestamp.and_then(writable_time),
@@ -139,16 +141,18 @@ impl RecordDecoder {
         limit: usize,
     ) -> BTreeMap<String, String> {
         let select = |path: &str| {
-            let (root, rest) = path.split_once('.').unwrap_or((path, ""));
+            let steps = split_field_path(path.trim_end_matches('.'));
+            let (root, rest) = steps.split_first()?;
             let Some(part) = RecordPart::parse(root) else {
-                let (name, value) = record.headers().filter(|(name, _)| *name == rest.as_bytes()).last()?;
+                let wanted = rest.first()?.as_bytes();
+                let (name, value) = record.headers().filter(|(name, _)| *name == wanted).last()?;
                 return Some(
                     serde_json::Value::from(self.header(name, value).map(String::from_utf8_lossy))
                         .to_string(),
                 );
             };
             match &decoded_parts[part as usize].as_ref()?.1.content {
-                Content::Json(json) => json::at(json, rest.split_terminator('.')).map(str::to_owned),
+                Content::Json(json) => json::at(json, rest),
                 Content::Text(text) if rest.is_empty() => Some(serde_json::Value::from(*text).to_string()),
                 _ => None,
             }

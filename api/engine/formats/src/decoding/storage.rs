@@ -3,6 +3,7 @@
 
 use weir_base::opaque;
 use weir_cluster::clusters::Cluster;
+use weir_model::fields::parse_path;
 use weir_model::records::RecordPart;
 use weir_protocol::RecordView;
 
@@ -23,9 +24,9 @@ pub enum StoredDecoding {
     Awaiting(SchemaId),
 }
 
-/// Splits a path at its dots. A header's name is one segment, even if it contains dots.
+/// The segments of a path that [`super::checked_fields`] has let through.
 pub fn split_field_path(path: &str) -> Vec<String> {
-    path.splitn(if path.starts_with("headers.") { 2 } else { usize::MAX }, '.').map(str::to_owned).collect()
+    parse_path(path).unwrap_or_else(|_| path.split('.').map(str::to_owned).collect())
 }
 
 /// Increase it when a change makes the same bytes decode differently. Sources then decode their rows again.

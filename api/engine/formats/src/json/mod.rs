@@ -9,7 +9,8 @@ mod writer;
 pub(crate) use self::numbers::{parse_decimal, parse_double, parse_float};
 pub(crate) use self::parts::{at, fields, items};
 pub(crate) use self::skimmer::{Skimmer, unescaped};
-pub(crate) use self::slots::{Extraction, FieldSlots, FieldValue};
+pub(crate) use self::slots::Extraction;
+pub use self::slots::{FieldSlots, FieldValue};
 pub(crate) use self::writer::{JsonWriter, MAX_DEPTH, StringMode};
 
 pub(crate) fn parse_string(json: &str) -> Option<String> {

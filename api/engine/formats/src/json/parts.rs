@@ -13,13 +13,20 @@ pub(crate) fn items(json: &str) -> Option<Vec<&RawValue>> {
     serde_json::from_str(json).ok()
 }
 
-/// The JSON at a path. A segment that is a number can be an index into a list.
-pub(crate) fn at<'a, 'p>(json: &'a str, mut path: impl Iterator<Item = &'p str>) -> Option<&'a str> {
-    path.try_fold(json, |json, name| {
-        let field =
-            fields(json).and_then(|fields| Some(fields.into_iter().rfind(|(known, _)| known == name)?.1));
-        field.or_else(|| items(json)?.get(name.parse::<usize>().ok()?).copied()).map(RawValue::get)
-    })
+/// The JSON at a path. In a list, a segment that is a number is an index, and a name gives a list of what its
+/// items have there.
+pub(crate) fn at(json: &str, path: &[String]) -> Option<String> {
+    let Some((name, rest)) = path.split_first() else { return Some(json.to_owned()) };
+    if let Some(fields) = fields(json) {
+        return at(fields.into_iter().rfind(|(known, _)| known == name)?.1.get(), rest);
+    }
+    let items = items(json)?;
+    if let Ok(index) = name.parse::<usize>() {
+        return at(items.get(index)?.get(), rest);
+    }
+    let objects = items.iter().map(|item| item.get()).filter(|item| item.starts_with('{'));
+    let found = Vec::from_iter(objects.filter_map(|object| at(object, path)));
+    (!found.is_empty()).then(|| format!("[{}]", found.join(",")))
 }
 
 struct Fields<'a>(Vec<(String, &'a RawValue)>);

@@ -14,6 +14,8 @@ pub enum FieldValue<'a> {
     /// An integer above `i64::MAX`, which only the CEL interpreter compares exactly.
     LargeUInt,
     Double(f64),
+    /// A number as JSON has it. Only an exact extraction gives it.
+    Digits(String),
     Text(Cow<'a, str>),
     /// Holds the list's length.
     List(i64),
@@ -22,12 +24,14 @@ pub enum FieldValue<'a> {
 
 /// A tree of the fields to extract, in which each field has a numbered slot. Each entry lists the names and
 /// slots of that field's children. Slot 0 is the whole record.
-pub(crate) struct FieldSlots(Vec<Vec<(String, usize)>>);
+pub struct FieldSlots(Vec<Vec<(String, usize)>>);
 
 /// The slots' values for one record. A method returns None if it cannot be sure of what it finds.
 pub struct Extraction<'s, 'a> {
     slots: &'s FieldSlots,
     pub found: Vec<FieldValue<'a>>,
+    /// No digit of a decimal may be lost, and the record must be followed to its end.
+    pub is_exact: bool,
 }
 
 impl Default for FieldSlots {
@@ -49,7 +53,7 @@ impl FieldSlots {
     }
 
     pub fn extraction<'a>(&self) -> Extraction<'_, 'a> {
-        Extraction { slots: self, found: vec![FieldValue::Absent; self.0.len()] }
+        Extraction { slots: self, found: vec![FieldValue::Absent; self.0.len()], is_exact: false }
     }
 
     #[inline]
@@ -91,6 +95,7 @@ impl<'a> FieldValue<'a> {
             Self::Int(number) => FieldValue::Int(number),
             Self::LargeUInt => FieldValue::LargeUInt,
             Self::Double(number) => FieldValue::Double(number),
+            Self::Digits(digits) => FieldValue::Digits(digits),
             Self::Text(text) => FieldValue::Text(text.into_owned().into()),
             Self::List(length) => FieldValue::List(length),
             Self::Object => FieldValue::Object,
@@ -134,6 +139,9 @@ impl<'s, 'a> Extraction<'s, 'a> {
                 skimmer.list(|skimmer| skimmer.value().map(|_| length += 1))?;
                 FieldValue::List(length)
             }
+            b'-' | b'0'..=b'9' if self.is_exact => {
+                FieldValue::Digits(str::from_utf8(skimmer.value()?).ok()?.into())
+            }
             _ => FieldValue::of_scalar(skimmer.value()?)?,
         };
         self.put(slot, value)
@@ -148,7 +156,7 @@ impl<'s, 'a> Extraction<'s, 'a> {
         let mut json = JsonWriter::new(0, StringMode::Written);
         write(&mut json).ok()?;
         let json = json.finish().ok()?;
-        let mut scratch = self.slots.extraction();
+        let mut scratch = Extraction { is_exact: self.is_exact, ..self.slots.extraction() };
         scratch.extract_json(slot, &mut Skimmer::new(json.as_bytes()))?;
         let mut found =
             scratch.found.into_iter().enumerate().filter(|(_, found)| !matches!(found, FieldValue::Absent));

@@ -12,9 +12,9 @@ use super::prefilter::{mirrored, orderings_of};
 use super::syntax::{self, path_of, text_of};
 use crate::decoding::{RecordDecoder, masked_error};
 
-const SUPPORTED: &str = "on a source, compare a field with a constant (==, !=, <, <=, >, >=, in, contains, \
-                         startsWith, endsWith, has), and join those with &&, || and !. To look into a list, \
-                         search for text.";
+const SUPPORTED: &str = "for facets, compare a field with a constant (==, !=, <, <=, >, >=, in, contains, \
+                         startsWith, endsWith, has), and join those with &&, || and !. The route record-counts \
+                         takes any filter.";
 
 pub fn predicate_of(source: &str, decoder: &RecordDecoder) -> Result<Predicate> {
     translate(&syntax::parse(source).map_err(Error::invalid_filter)?.expression, decoder)

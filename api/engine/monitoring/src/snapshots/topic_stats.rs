@@ -22,6 +22,7 @@ pub(super) struct ClusterStats {
     pub topics: HashMap<Arc<str>, TopicStats>,
     pub traffic: BTreeMap<BrokerId, Meter>,
 }
+const RECENT_HALF_LIFE: Duration = Duration::from_mins(10);
 
 #[derive(Clone, Default)]
 pub struct TopicStats {
@@ -45,6 +46,8 @@ pub struct PartitionStats {
     pub bytes_per_offset: Option<f64>,
     /// Offsets written while `bytes_per_offset` was unknown. They are counted once it is known.
     unsized_offsets: i64,
+    /// The offsets written lately. Each counts half as much for every `RECENT_HALF_LIFE` since.
+    pub recent_offsets: f64,
     /// The mean write rate over at most a day.
     pub bytes_per_ms: f64,
     /// The log start offset, and the timestamp of the first record from there.
@@ -125,6 +128,8 @@ impl TopicStats {
             let end = log.end.clone().ok();
             stats.bytes_per_offset = log.bytes_per_offset(topic.policy.tiered).or(stats.bytes_per_offset);
             let Some((before, end)) = std::mem::replace(&mut stats.end, end).zip(end) else { continue };
+            let decay = 0.5f64.powf(elapsed.div_duration_f64(RECENT_HALF_LIFE));
+            stats.recent_offsets = stats.recent_offsets * decay + (end - before).max(0) as f64;
             stats.unsized_offsets = stats.unsized_offsets.saturating_add((end - before).max(0));
             let bytes = stats
                 .bytes_per_offset

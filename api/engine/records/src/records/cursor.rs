@@ -2,21 +2,16 @@
 //! paging ends however busy the topic is.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use weir_base::Result;
-use weir_base::database::Database;
-use weir_base::opaque::{self, CursorLayout, MAX_CURSOR_LENGTH, invalid_cursor};
-use weir_base::time::{ms_from_now, now_ms};
+use weir_base::opaque::{self, invalid_cursor};
 use weir_base::wording::{listed, named};
 use weir_cluster::clusters::Cluster;
 use weir_cluster::reading::Range;
 use weir_model::Notice;
 use weir_model::records::{BrowseFrom, BrowseQuery};
 use weir_protocol::{OpenWrite, TopicMetadata};
-
-const STORED_LIFETIME: Duration = Duration::from_hours(1);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Browse {
@@ -135,28 +130,4 @@ impl Browse {
         );
         Some(Notice::new("open_transaction", message))
     }
-}
-
-/// A browse over very many partitions is kept in the store, and its cursor is a handle.
-pub(super) async fn encode_cursor(database: &Database, browse: &Browse) -> Result<String> {
-    let cursor = opaque::encode(CursorLayout::Browse, browse)?;
-    if cursor.len() < MAX_CURSOR_LENGTH {
-        return Ok(cursor);
-    }
-    let handle = opaque::digest(&cursor);
-    database
-        .run(move |store| store.save_cursor(&handle, cursor.as_bytes(), ms_from_now(STORED_LIFETIME)))
-        .await?;
-    opaque::encode(CursorLayout::StoredBrowse, &handle)
-}
-
-pub(super) async fn decode_cursor(database: &Database, cursor: &str) -> Result<Browse> {
-    let Ok(handle) = opaque::decode::<[u8; 32]>(CursorLayout::StoredBrowse, cursor) else {
-        return opaque::decode(CursorLayout::Browse, cursor);
-    };
-    let stored = database.run(move |store| store.find_cursor(&handle, now_ms())).await?;
-    opaque::decode(
-        CursorLayout::Browse,
-        &String::from_utf8_lossy(&stored.ok_or_else(|| invalid_cursor("it expired after an hour"))?),
-    )
 }

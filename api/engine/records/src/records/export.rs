@@ -1,29 +1,25 @@
 //! Exports the records of a browse or a search as a file. An export that would be incomplete fails instead.
 
-use crate::responses::STALL_TIMEOUT;
 use std::io::Write;
-use std::time::Duration;
 
 use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use tokio::time::Instant;
 use weir_base::wording::counted;
-use weir_base::{Caller, Error, ErrorKind, Result};
+use weir_base::{Caller, Error, Result};
 use weir_cluster::reading::offsets_in;
 use weir_cluster::record_audit::RecordAudit;
 use weir_model::Notice;
 use weir_model::audit::{AuditOutcome, ExportFormat};
 
-use super::feed::{Feed, FeedSender};
 use super::request::RecordRequest;
 use super::search::{IdleReason, Search};
-use super::{EXPORT, RecordService, files, refuse_if_denied};
-use crate::responses::{RESPONSE_MEMORY_FACTOR, reserve_memory};
-
-const PART_BYTES: usize = 256 << 10;
-const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
-/// How long an export waits for transactions that are open when it begins.
-const TRANSACTION_WAIT: Duration = Duration::from_secs(5);
+use super::{RecordService, files, refuse_if_denied};
+use crate::exports::{
+    EXPORT, EXPORT_TRANSACTION_WAIT, FLUSH_INTERVAL, PART_BYTES, export_limit, incomplete, messages_of,
+};
+use crate::feed::{Feed, FeedSender};
+use crate::responses::{RESPONSE_MEMORY_FACTOR, STALL_TIMEOUT, reserve_memory};
 
 impl RecordService {
     /// A part of the file may be empty, while the search finds nothing.
@@ -33,8 +29,7 @@ impl RecordService {
         request: RecordRequest,
         format: ExportFormat,
     ) -> Result<Feed<Vec<u8>>> {
-        let limit = request.browse.limit.map_or(Ok(u64::MAX), u64::try_from).ok().filter(|limit| *limit > 0);
-        let limit = limit.ok_or_else(|| Error::invalid("limit: it must be 1 or more."))?;
+        let limit = export_limit(request.browse.limit)?;
         if request.is_uncommitted() && format == ExportFormat::JsonLines {
             return Err(Error::invalid(
                 "uncommitted: JSON Lines can be written back, so it has only committed records. Export CSV.",
@@ -43,7 +38,7 @@ impl RecordService {
         let cluster = self.clusters.find(&caller.scope, &request.cluster)?;
         let topic = request.topic.clone();
         let search = self
-            .open_search(&caller.scope, RecordRequest { is_whole: true, ..request }, TRANSACTION_WAIT)
+            .open_search(&caller.scope, RecordRequest { is_whole: true, ..request }, EXPORT_TRANSACTION_WAIT)
             .await?;
         if search.began_incomplete {
             let causes = search
@@ -94,7 +89,7 @@ impl ExportWriter {
         let is_csv = format == ExportFormat::Csv;
         let decoder = &filter.matcher.decoder;
         if is_csv {
-            files::write_csv_head(self, decoder).map_err(Error::internal)?;
+            files::write_csv_head(self, false, decoder.field_paths()).map_err(Error::internal)?;
         }
         loop {
             let idle_reason = search.peek(Instant::now() + FLUSH_INTERVAL).await?.err();
@@ -115,7 +110,7 @@ impl ExportWriter {
                 let _share = reserve_memory(hit.record.size * times, 2 * STALL_TIMEOUT).await?;
                 let record = hit.record.copied().await?;
                 let write = if is_csv { files::write_csv } else { files::write_line };
-                write(self, decoder, &hit, &record.view())
+                write(self, None, decoder, &hit, &record.view())
                     .map_err(|cause| self.failure.take().unwrap_or_else(|| Error::internal(cause)))?;
                 self.records += 1;
             }
@@ -144,13 +139,4 @@ impl Write for ExportWriter {
     fn flush(&mut self) -> std::io::Result<()> {
         Ok(())
     }
-}
-
-fn incomplete<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Error {
-    let why = messages_of(notices);
-    Error::new(ErrorKind::Unavailable, "kafka_unavailable", format!("The export would not be whole. {why}"))
-}
-
-fn messages_of<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> String {
-    Vec::from_iter(notices.into_iter().map(|notice| notice.message.as_str())).join(" ")
 }

@@ -6,11 +6,11 @@ use std::io::Write;
 use base64::display::Base64Display;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Serialize, Serializer};
-use weir_base::wording::as_spreadsheet_text;
 use weir_formats::decoding::{Content, RecordDecoder, WHOLE, bytes_of};
 use weir_model::records::{Encoding, Payload, RecordPart};
 use weir_protocol::RecordView;
 
+use crate::exports::{BYTE_ORDER_MARK, write_row};
 use crate::scanning::Hit;
 
 const COLUMNS: [&str; 7] = ["partition", "offset", "timestamp", "key", "value", "headers", "note"];
@@ -18,6 +18,8 @@ const COLUMNS: [&str; 7] = ["partition", "offset", "timestamp", "key", "value", 
 /// The JSON that [`weir_model::producing::RecordInput`] reads. It borrows, so a large record is not copied.
 #[derive(Serialize)]
 struct Line<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    topic: Option<&'a str>,
     partition: i32,
     offset: i64,
     timestamp_ms: i64,
@@ -60,8 +62,10 @@ fn exact<'a>(bytes: impl Into<Cow<'a, [u8]>>) -> LinePayload<'a> {
     LinePayload { encoding: encoding_of(&data), data }
 }
 
+/// `topic` is given if the file has the records of several.
 pub(super) fn write_line(
     file: &mut impl Write,
+    topic: Option<&str>,
     decoder: &RecordDecoder,
     hit: &Hit,
     record: &RecordView,
@@ -82,6 +86,7 @@ pub(super) fn write_line(
         value: decoder.header(key, value).map(exact),
     });
     let line = Line {
+        topic,
         partition: hit.record.partition,
         offset: record.offset,
         timestamp_ms: record.timestamp.unwrap_or(-1),
@@ -94,17 +99,20 @@ pub(super) fn write_line(
     file.write_all(b"\n")
 }
 
-pub(super) fn write_csv_head(file: &mut impl Write, decoder: &RecordDecoder) -> std::io::Result<()> {
-    // The byte order mark makes Excel read the file as UTF-8.
-    file.write_all("\u{feff}".as_bytes())?;
-    write_row(
-        file,
-        COLUMNS.into_iter().chain(decoder.field_paths().iter().map(String::as_str)).map(Cow::from),
-    )
+pub(super) fn write_csv_head(
+    file: &mut impl Write,
+    has_topics: bool,
+    fields: &[String],
+) -> std::io::Result<()> {
+    file.write_all(BYTE_ORDER_MARK)?;
+    let columns =
+        has_topics.then_some("topic").into_iter().chain(COLUMNS).chain(fields.iter().map(String::as_str));
+    write_row(file, columns.map(Cow::from))
 }
 
 pub(super) fn write_csv(
     file: &mut impl Write,
+    topic: Option<&str>,
     decoder: &RecordDecoder,
     hit: &Hit,
     record: &RecordView,
@@ -160,16 +168,5 @@ pub(super) fn write_csv(
         headers.join("\n"),
         notes.join("; "),
     ];
-    write_row(file, cells.into_iter().chain(fields).map(Cow::from))
-}
-
-fn write_row<'a>(file: &mut impl Write, cells: impl Iterator<Item = Cow<'a, str>>) -> std::io::Result<()> {
-    // Quoting every cell keeps one whole where a spreadsheet splits at semicolons.
-    let mut writer = csv::WriterBuilder::new()
-        .terminator(csv::Terminator::CRLF)
-        .quote_style(csv::QuoteStyle::Always)
-        .buffer_capacity(1024)
-        .from_writer(file);
-    writer.write_record(cells.map(|cell| as_spreadsheet_text(&cell).into_owned()))?;
-    writer.flush()
+    write_row(file, topic.map(Cow::from).into_iter().chain(cells.into_iter().chain(fields).map(Cow::from)))
 }

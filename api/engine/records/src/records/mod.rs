@@ -1,26 +1,29 @@
 //! Reading and writing a topic's records. No read joins a group or commits anything.
 
 mod batches;
+mod counts;
 mod cursor;
 mod export;
-mod feed;
 mod files;
 mod mask_preview;
 mod merge;
 mod oddities;
 mod produce;
+mod profile;
 mod request;
 mod search;
 mod single;
 mod start;
 mod suspects;
 mod tail;
+mod timeline;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
 use weir_base::limits::ConcurrencyLimit;
+use weir_base::opaque::CursorLayout;
 use weir_base::paging::PageBuilder;
 use weir_base::{Error, ErrorKind, Instance, Result, Scope, wording};
 use weir_cluster::clusters::{Cluster, Clusters};
@@ -32,11 +35,13 @@ use weir_model::search::RecordPage;
 
 pub(crate) use self::batches::{NOT_SENT, ProduceSettings, write_batches};
 pub use self::cursor::Browse;
-pub use self::feed::Feed;
 pub use self::request::RecordRequest;
 use self::request::ResolvedRequest;
 pub use self::single::RecordAddress;
 pub use self::suspects::suspects_at;
+pub use self::timeline::{Timeline, TimelineRequest};
+use crate::counting::CountLimits;
+use crate::cursors::encode_cursor;
 use crate::responses::out_of_memory;
 use crate::scanning::Throttle;
 
@@ -47,6 +52,7 @@ pub struct RecordService {
     /// These bound the small things that each reader holds. The large ones are counted in `weir_protocol::memory`.
     pub record_reads: ConcurrencyLimit,
     scans: ConcurrencyLimit,
+    pub counts: CountLimits,
     productions: ConcurrencyLimit,
     tails: ConcurrencyLimit,
     /// One for each core, shared by all scans.
@@ -60,6 +66,7 @@ impl RecordService {
             clusters: clusters.clone(),
             record_reads: ConcurrencyLimit::new(16, "reads of records", Duration::from_millis(400)),
             scans: ConcurrencyLimit::new(8, "searches and exports", Duration::from_secs(2)),
+            counts: CountLimits::default(),
             productions: ConcurrencyLimit::new(16, "requests to produce", Duration::from_secs(2)),
             tails: ConcurrencyLimit::new(32, "live tails", Duration::ZERO),
             scan_threads: Arc::new(Semaphore::new(
@@ -68,14 +75,18 @@ impl RecordService {
         }
     }
 
-    pub async fn browse(&self, scope: &Scope, request: RecordRequest) -> Result<RecordPage> {
-        if request.browse.selector.is_some() {
-            return Err(self.clusters.refusal(scope, &request.cluster, CapabilityName::BrokerSelector));
+    fn find_cluster_for(&self, scope: &Scope, request: &RecordRequest) -> Result<Arc<Cluster>> {
+        match request.browse.selector {
+            Some(_) => Err(self.clusters.refusal(scope, &request.cluster, CapabilityName::BrokerSelector)),
+            None => self.clusters.find(scope, &request.cluster),
         }
+    }
+
+    pub async fn browse(&self, scope: &Scope, request: RecordRequest) -> Result<RecordPage> {
+        let cluster = self.find_cluster_for(scope, &request)?;
         if request.is_search() {
             return self.search_page(scope, request).await;
         }
-        let cluster = self.clusters.find(scope, &request.cluster)?;
         let mut page = PageBuilder::new(request.browse.limit)?;
         let permit = self.record_reads.acquire().await?;
         let scope = scope.clone();
@@ -87,11 +98,13 @@ impl RecordService {
             page.notices = notices;
             let cursor =
                 match merge::fill(&cluster, &topic, &matcher.decoder, browse, &mut page, &budget).await? {
-                    Some(rest) => Some(cursor::encode_cursor(&cluster.instance.database, &rest).await?),
+                    Some(rest) => {
+                        Some(encode_cursor(&cluster.instance.database, CursorLayout::Browse, &rest).await?)
+                    }
                     None => None,
                 };
             let Page { items, next_cursor, total, sampled_at, notices } = page.finish(cursor);
-            Ok(RecordPage { items, next_cursor, total, sampled_at, notices, scan: None })
+            Ok(RecordPage { items, next_cursor, total, sampled_at, notices, scan: None, topics: None })
         };
         self.instance.tasks.read(read).await
     }
@@ -145,8 +158,6 @@ fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
 }
 
 pub(crate) const PRODUCTION: &str = "record_production";
-
-pub(crate) const EXPORT: &str = "record_export";
 
 impl ClusterSubject for RecordService {
     fn add_state(&self, cluster: &mut Cluster) {

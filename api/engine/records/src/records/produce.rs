@@ -229,6 +229,12 @@ impl Encoder<'_> {
                 "masked: this record is not whole, so writing it would spread masks as data.",
             ));
         }
+        if let Some(other) = record.topic.as_deref().filter(|from| **from != *topic.name) {
+            return Err(Error::invalid(format!(
+                "topic: this record is from {}. To write it here, leave that field out.",
+                quoted(other)
+            )));
+        }
         let timestamp = timestamp_of(record)?;
         let key = self.payload("key", record.key.as_ref()).await?;
         let value = self.payload("value", record.value.as_ref()).await?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::block_in_place;
+use weir_base::opaque::CursorLayout;
 use weir_base::time::timestamp_at_or_after;
 use weir_base::wording::named;
 use weir_base::{Error, Result, Scope, opaque};
@@ -18,16 +19,18 @@ use weir_model::records::{BrowseFrom, BrowseQuery};
 use weir_model::search::{Criteria, Extent};
 use weir_protocol::{Budget, Isolation, Position, TopicMetadata};
 
-use super::cursor::{Browse, decode_cursor};
+use super::cursor::Browse;
 use super::start::BrowseStart;
 use super::unreadable;
+use crate::cursors::decode_cursor;
+use crate::responses::time_limit;
 use crate::scanning::unread_notices;
 
 /// A search would rather wait for a schema than count its records as unevaluable.
 pub(super) const REGISTRY_TIMEOUT: Duration = Duration::from_secs(8);
 /// If more offsets than this follow the first timestamp at or after `until`, they are searched last.
-const MAX_UNDEFERRED_OFFSETS: i64 = 50_000;
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+pub(super) const MAX_UNDEFERRED_OFFSETS: i64 = 50_000;
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone, Default)]
 pub struct RecordRequest {
@@ -57,11 +60,7 @@ impl RecordRequest {
     }
 
     pub(super) fn time_limit(&self, default: Duration) -> Result<Duration> {
-        match self.extent.max_seconds {
-            None => Ok(default),
-            Some(seconds @ 1..=600) => Ok(Duration::from_secs(seconds as u64)),
-            Some(_) => Err(Error::invalid("max_seconds: it must be from 1 to 600.")),
-        }
+        time_limit(self.extent.max_seconds, default)
     }
 
     pub(super) fn matcher(&self, cluster: &Arc<Cluster>, scope: &Scope) -> Result<Matcher> {
@@ -107,17 +106,24 @@ impl RecordRequest {
         transaction_wait: Duration,
         budget: &Budget,
     ) -> Result<ResolvedRequest> {
+        let cursor = self.browse.cursor.as_deref();
+        let resumed = decode_cursor(&cluster.instance.database, CursorLayout::Browse, cursor).await?;
+        self.resolve_from(resumed, cluster, scope, transaction_wait, budget).await
+    }
+
+    /// `resumed` has the offsets to read, if an earlier request has fixed them.
+    pub(super) async fn resolve_from(
+        &self,
+        resumed: Option<Browse>,
+        cluster: &Arc<Cluster>,
+        scope: &Scope,
+        transaction_wait: Duration,
+        budget: &Budget,
+    ) -> Result<ResolvedRequest> {
         let from = self.browse.from.or((self.extent.current == Some(true)).then_some(BrowseFrom::Latest));
         let query = BrowseQuery { from, ..self.browse.clone() };
         let start = BrowseStart::of(&query)?;
-        let resumed = match &query.cursor {
-            Some(cursor) => Some(
-                decode_cursor(&cluster.instance.database, cursor)
-                    .await?
-                    .agreeing_with(&query, self.fingerprint())?,
-            ),
-            None => None,
-        };
+        let resumed = resumed.map(|browse| browse.agreeing_with(&query, self.fingerprint())).transpose()?;
         let topic = read_topic_metadata(&cluster.client, scope, &self.topic, budget)
             .await?
             .map_err(|cause| unreadable(&self.topic, &cause))?;
@@ -147,13 +153,18 @@ impl RecordRequest {
         Ok(ResolvedRequest { topic, browse, matcher, notices })
     }
 
+    /// Whether some of the requested offsets are unreadable, or held back by a transaction.
+    pub(super) fn begins_incomplete(&self, browse: &Browse) -> bool {
+        !browse.unread.is_empty() || !(browse.held.is_empty() || self.is_uncommitted())
+    }
+
     pub(super) fn is_uncommitted(&self) -> bool {
         self.presentation.uncommitted == Some(true)
     }
 
     /// A digest of the criteria. A cursor that was continued with other criteria would give the wrong
     /// records.
-    fn fingerprint(&self) -> [u8; 4] {
+    pub(super) fn fingerprint(&self) -> [u8; 4] {
         let Criteria { contains, within, key, filter, .. } = &self.criteria;
         let Extent { since, until, current, .. } = &self.extent;
         let asked = (

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 use weir_base::limits::Permit;
+use weir_base::opaque::CursorLayout;
 use weir_base::paging::PageBuilder;
 use weir_base::{Result, Scope};
 use weir_cluster::clusters::Cluster;
@@ -12,17 +13,17 @@ use weir_model::Notice;
 use weir_model::records::Record;
 use weir_model::search::{RecordPage, ScanProgress, StreamEvent, StreamEventType};
 
-use super::cursor::{Browse, encode_cursor};
-use super::feed::{Feed, FeedSender};
+use super::cursor::Browse;
 use super::request::{RecordRequest, ResolvedRequest};
 use super::{RecordService, no_progress, refuse_if_denied};
-use crate::responses::{LARGE_RECORD_BYTES, WithMemory, present_hit};
+use crate::cursors::encode_cursor;
+use crate::feed::{Feed, FeedSender};
+use crate::responses::{LARGE_RECORD_BYTES, STREAM_TIME_LIMIT, WithMemory, present_hit};
 use crate::scanning::{ChunkHits, Hit, SCAN_BYTES, Scan, ScanFilter};
 
-const PAGE_TIME_LIMIT: Duration = Duration::from_secs(10);
-const STREAM_TIME_LIMIT: Duration = Duration::from_mins(5);
+pub(super) const PAGE_TIME_LIMIT: Duration = Duration::from_secs(10);
 /// How long a stream waits for transactions that are open when it begins.
-const STREAM_TRANSACTION_WAIT: Duration = Duration::from_secs(1);
+pub(super) const STREAM_TRANSACTION_WAIT: Duration = Duration::from_secs(1);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 /// How long the first matches wait for those of other partitions, so that they can be ordered by time.
 const GATHER_TIME: Duration = Duration::from_millis(400);
@@ -88,8 +89,7 @@ impl RecordService {
                 SCAN_BYTES,
             );
             Ok(Search {
-                began_incomplete: !browse.unread.is_empty()
-                    || !(browse.held.is_empty() || request.is_uncommitted()),
+                began_incomplete: request.begins_incomplete(&browse),
                 is_whole: request.is_whole,
                 is_resumed: request.browse.cursor.is_some(),
                 scan,
@@ -123,6 +123,7 @@ impl RecordService {
                 sampled_at: None,
                 notices: [page.notices, end.notices].concat(),
                 scan: end.scan,
+                topics: None,
             })
         };
         self.instance.tasks.read(searching).await
@@ -288,7 +289,7 @@ impl Search {
             return Err(no_progress(failures));
         }
         let next_cursor = match browse.continued(rest, later) {
-            Some(rest) => Some(encode_cursor(&cluster.instance.database, &rest).await?),
+            Some(rest) => Some(encode_cursor(&cluster.instance.database, CursorLayout::Browse, &rest).await?),
             None => None,
         };
         if matches!(idle_reason, Some(IdleReason::OutOfTime)) && next_cursor.is_some() {

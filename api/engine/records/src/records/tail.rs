@@ -16,9 +16,9 @@ use weir_model::Notice;
 use weir_model::search::{StreamEvent, StreamEventType};
 use weir_protocol::{Position, TopicMetadata};
 
-use super::feed::{Feed, FeedSender};
 use super::request::RecordRequest;
 use super::{RecordService, refuse_if_denied, unreadable};
+use crate::feed::{Feed, FeedSender};
 use crate::responses::{LARGE_RECORD_BYTES, WithMemory, present_hit};
 use crate::scanning::{ChunkHits, SCAN_BYTES, Scan, ScanFilter, unread_notices};
 

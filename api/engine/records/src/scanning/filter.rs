@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU32, Ordering};
 
 use weir_cluster::reading::{
@@ -10,7 +11,10 @@ use weir_cluster::reading::{
 use weir_formats::matching::{MatchMode, MatchResult, Matcher};
 use weir_model::records::Visibility;
 use weir_protocol::{Batch, OpenWrite, Span, SpanKind};
+use weir_questions::counting::{Picker, Picks};
 
+/// A chunk of a count ends once this much has been picked from it.
+const MAX_PICKED_BYTES: usize = 2 << 20;
 const MAX_HITS: usize = 500;
 const MAX_HIT_BYTES: usize = 512 << 10;
 /// The first so many records are all parsed, so that a filter which applies to none is noticed and counted.
@@ -20,6 +24,8 @@ const PARSED_IN_FULL: i64 = 10_000;
 pub(crate) struct ScanFilter {
     pub matcher: Matcher,
     pub newest_first: bool,
+    /// It is set for a count, whose matches are picked from and not returned.
+    picker: Option<Arc<Picker>>,
     /// It is set to include aborted and uncommitted records. For each partition with open transactions, it
     /// has the offset from which they hold records back, and their writes.
     uncommitted: Option<HashMap<i32, (i64, Vec<OpenWrite>)>>,
@@ -54,6 +60,9 @@ pub(super) struct FilteredChunk {
     pub partition: i32,
     /// These are in the order in which they are to be returned.
     pub hits: VecDeque<Hit>,
+    pub picks: Picks,
+    /// Each of its batches has a record that is stamped at or after this.
+    pub reached_time: Option<i64>,
     /// The boundary between the offsets that have been filtered and those that have not.
     pub reached: i64,
     pub counts: RecordCounts,
@@ -78,7 +87,18 @@ impl ScanFilter {
         newest_first: bool,
         uncommitted: Option<HashMap<i32, (i64, Vec<OpenWrite>)>>,
     ) -> Self {
-        Self { matcher, newest_first, uncommitted, seen: AtomicI64::new(0), generation: AtomicU32::new(0) }
+        Self {
+            matcher,
+            newest_first,
+            picker: None,
+            uncommitted,
+            seen: AtomicI64::new(0),
+            generation: AtomicU32::new(0),
+        }
+    }
+
+    pub fn picking(self, picker: Arc<Picker>) -> Self {
+        Self { picker: Some(picker), ..self }
     }
 
     pub(super) fn held_from(&self, partition: i32) -> i64 {
@@ -112,12 +132,18 @@ impl FilterVisitor<'_> {
     fn must_stop(&self) -> bool {
         self.filtered.hits.len() >= MAX_HITS
             || self.hit_bytes >= MAX_HIT_BYTES
+            || self.filtered.picks.bytes() >= MAX_PICKED_BYTES
             || self.filter.generation.load(Ordering::Relaxed) != self.generation
     }
 }
 
 impl Visitor for FilterVisitor<'_> {
     fn choose(&mut self, span: &Span, batch: &Batch, is_whole: bool) -> Choice {
+        if span.kind == SpanKind::Records {
+            let latest = *batch.times().end();
+            let reached = &mut self.filtered.reached_time;
+            *reached = (latest < i64::MAX).then_some(latest).into_iter().chain(*reached).min();
+        }
         match span.kind {
             _ if self.must_stop() => Choice::Stop,
             SpanKind::Marker => Choice::Pass,
@@ -144,12 +170,22 @@ impl Visitor for FilterVisitor<'_> {
             self.filter.seen.fetch_add(1, Ordering::Relaxed);
             self.match_mode = self.filter.match_mode();
         }
-        let FilteredChunk { hits, counts, examples, .. } = &mut self.filtered;
+        let FilteredChunk { hits, picks, counts, examples, .. } = &mut self.filtered;
         let partition = found.partition;
         let offset = found.record.offset;
         let placed = |cause| format!("offset {offset} of partition {partition}, {cause}");
         counts.records += 1;
-        match self.filter.matcher.evaluate(partition, found.record, self.match_mode) {
+        let ScanFilter { matcher, picker, .. } = self.filter;
+        let result = match (matcher.evaluate(partition, found.record, self.match_mode), picker) {
+            (MatchResult::Match, Some(picker)) => {
+                match picker.pick(&matcher.decoder, partition, found.record, picks) {
+                    Ok(()) => return ControlFlow::Continue(()),
+                    Err(cause) => MatchResult::Unjudged(cause),
+                }
+            }
+            (result, _) => result,
+        };
+        match result {
             MatchResult::NoMatch => {}
             MatchResult::Match => {
                 let held = self

@@ -26,6 +26,7 @@ use weir_formats::decoding::scan_rate_limit;
 use weir_model::Notice;
 use weir_model::search::ScanProgress;
 use weir_protocol::{Budget, TopicMetadata};
+use weir_questions::counting::Picks;
 
 use self::filter::FilteredChunk;
 pub(crate) use self::filter::{Hit, ScanFilter, visibility};
@@ -75,6 +76,11 @@ impl ChunkHits {
 
     pub fn partition(&self) -> i32 {
         self.0.partition
+    }
+
+    /// How far in time its partition has been read, as far as its batches' headers tell.
+    pub fn reached_time(&self) -> Option<i64> {
+        self.0.reached_time
     }
 }
 
@@ -152,11 +158,11 @@ impl Scan {
                 Some(answers) = self.fetching.next() => self.handle_fetch(answers?),
                 Some(filtered) = self.filtering.next() => {
                     let mut filtered = filtered?;
-                    if let Some(unfiltered) = filtered.unfiltered.take() {
-                        self.filtering.push_front(self.filter_chunk(unfiltered));
-                    }
                     self.not_started.remove(&filtered.partition);
                     if self.remaining.contains_key(&filtered.partition) {
+                        if let Some(unfiltered) = filtered.unfiltered.take() {
+                            self.filtering.push_front(self.filter_chunk(unfiltered));
+                        }
                         return Ok(Some(ChunkHits(filtered)));
                     }
                 }
@@ -185,6 +191,13 @@ impl Scan {
         hit
     }
 
+    /// Takes a whole chunk of a count.
+    pub fn take_picks(&mut self, mut chunk: ChunkHits) -> Picks {
+        self.take(&mut chunk);
+        self.stats.matches += chunk.0.picks.records();
+        chunk.0.picks
+    }
+
     /// Reads no more of this partition.
     pub fn finish(&mut self, partition: i32) {
         self.remaining.remove(&partition);
@@ -196,6 +209,10 @@ impl Scan {
 
     pub fn remaining(&self) -> Vec<Range> {
         self.remaining.values().copied().collect()
+    }
+
+    pub fn remaining_of(&self, partition: i32) -> Option<Range> {
+        self.remaining.get(&partition).copied()
     }
 
     pub fn later(&self) -> Vec<Range> {
@@ -292,7 +309,7 @@ impl Drop for Scan {
 }
 
 /// Starts the work at once, and aborts it when the returned future is dropped.
-fn spawn_abortable<T: Send + 'static>(
+pub(crate) fn spawn_abortable<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> BoxFuture<'static, Result<T>> {
     let task = tokio::spawn(work);

@@ -4,13 +4,14 @@ use serde_json::Value;
 use tokio::task::block_in_place;
 use weir_base::time::timestamp_at_or_after;
 use weir_base::wording::counted;
-use weir_base::{Error, Result};
+use weir_base::{Error, ErrorKind, Result};
 use weir_formats::decoding::masked_error;
-use weir_formats::matching;
+use weir_formats::matching::{self, MatchMode, MatchResult, Matcher};
 use weir_model::records::RecordPart;
-use weir_model::search::SearchIn;
+use weir_model::search::{Criteria, SearchIn};
 use weir_model::sources::RowFilter;
 use weir_model::{Notice, Time};
+use weir_protocol::RecordView;
 use weir_store::sources::{Leaf, Paging, Part, Predicate, Selection, Test};
 
 use super::checkpoint::Checkpoint;
@@ -25,7 +26,56 @@ pub(super) struct UnjudgedRows {
     pub why: String,
 }
 
+/// Applies a filter that the stores can't, such as one that looks into a list, to the rows that they give.
+#[derive(Default)]
+pub(super) struct Sieve {
+    matcher: Option<Matcher>,
+    /// Why the filter could not be evaluated, on the first row where it could not.
+    unevaluable: Option<String>,
+}
+
+impl Sieve {
+    pub fn is_needed(&self) -> bool {
+        self.matcher.is_some()
+    }
+
+    /// It may block on the schema registry.
+    pub fn judge(&mut self, partition: i32, record: &RecordView) -> MatchResult {
+        let Some(matcher) = &self.matcher else { return MatchResult::Match };
+        let result = matcher.evaluate(partition, record, MatchMode::Full);
+        if let MatchResult::Unevaluable(cause) | MatchResult::Unjudged(cause) = &result {
+            self.unevaluable
+                .get_or_insert_with(|| format!("offset {} of partition {partition}, {cause}", record.offset));
+        }
+        result
+    }
+
+    pub fn fits_no_row(&self) -> bool {
+        self.unevaluable.is_some() && self.matcher.as_ref().is_some_and(Matcher::is_unevaluable_so_far)
+    }
+
+    pub fn notice(&self) -> Option<Notice> {
+        let example = self.unevaluable.as_ref()?;
+        Some(Notice::new(
+            "filter_unevaluable",
+            format!("The filter could not be evaluated on some rows. At {example}."),
+        ))
+    }
+}
+
 impl OpenSource {
+    pub(super) fn selection_and_sieve(&self, filter: &RowFilter) -> Result<(Selection, Sieve)> {
+        match self.selection(filter) {
+            Err(error) if error.kind == ErrorKind::Invalid && filter.filter.is_some() => {
+                let selection = self.selection(&RowFilter { filter: None, ..filter.clone() })?;
+                let criteria = Criteria { filter: filter.filter.clone(), ..Criteria::default() };
+                let matcher = block_in_place(|| Matcher::new(self.new_decoder()?, &criteria, None))?;
+                Ok((selection, Sieve { matcher: Some(matcher), unevaluable: None }))
+            }
+            selection => Ok((selection?, Sieve::default())),
+        }
+    }
+
     pub(super) fn selection(&self, filter: &RowFilter) -> Result<Selection> {
         let RowFilter { partition, min_offset, max_offset, since, until, landed_since, landed_until, .. } =
             *filter;

@@ -1,45 +1,20 @@
 //! Aggregates a source's matching rows: a count, a histogram, and each field's commonest values.
 
-use std::time::Duration;
-
-use weir_base::time::{millis, ms_from_now, time_at};
+use weir_base::time::time_at;
 use weir_base::{Result, Scope};
 use weir_formats::decoding::{checked_fields, split_field_path};
 use weir_formats::matching;
 use weir_model::sources::{Facet, FacetQuery, FacetValue, Facets, Histogram, RowFilter};
 use weir_model::{Figure, Notice};
-use weir_store::sources::{Buckets, Leaf, Predicate, Selection};
+use weir_questions::counting::bucket_for;
+use weir_store::sources::{Buckets, Leaf, Predicate};
 
 use super::or_empty;
 use super::rows::{OpenSource, RowRequest, reserve_memory_for_rows};
 use super::service::SourceService;
 
-const MAX_BUCKETS: i64 = 90;
-const YEAR: Duration = Duration::from_hours(365 * 24);
-const BUCKET_WIDTHS: [Duration; 15] = [
-    Duration::from_millis(10),
-    Duration::from_millis(100),
-    Duration::from_secs(1),
-    Duration::from_secs(5),
-    Duration::from_secs(15),
-    Duration::from_mins(1),
-    Duration::from_mins(5),
-    Duration::from_mins(15),
-    Duration::from_hours(1),
-    Duration::from_hours(3),
-    Duration::from_hours(12),
-    Duration::from_hours(24),
-    Duration::from_hours(7 * 24),
-    Duration::from_hours(30 * 24),
-    YEAR,
-];
-
 fn buckets((earliest, latest): (i64, i64)) -> Buckets {
-    let step = BUCKET_WIDTHS
-        .into_iter()
-        .map(millis)
-        .find(|step| latest / step - earliest / step < MAX_BUCKETS)
-        .unwrap_or(millis(YEAR));
+    let step = bucket_for((earliest, latest));
     Buckets { start: earliest / step * step, step, count: (latest / step - earliest / step + 1) as usize }
 }
 
@@ -62,11 +37,7 @@ async fn aggregate(open_source: OpenSource, filter: RowFilter, query: FacetQuery
     let counted = paths.iter().map(|path| Predicate::Field(path.clone(), weir_store::sources::Test::Present));
     let parts = Predicate::All(counted.chain(selection.predicate.clone()).collect()).parts_decoded();
     let unjudged = open_source.unjudged(&checkpoint, &selection, parts).await?;
-    // A missing timestamp, or one in microseconds, would squeeze all the others into one bar.
-    let sensible = 1.max(*selection.times.start())..=ms_from_now(YEAR).min(*selection.times.end());
-    let span = or_empty(
-        open_source.source_table.table.time_span(Selection { times: sensible, ..selection.clone() }).await,
-    )?;
+    let span = open_source.time_span(&selection).await?;
     let buckets = buckets(span.unwrap_or_default());
     let aggregates = or_empty(open_source.source_table.table.tally(selection.clone(), paths, buckets).await)?;
     let notice = match &unjudged {

@@ -4,12 +4,14 @@
 mod checkpoint;
 mod conditions;
 mod consumer;
+mod counts;
 mod decoding;
 mod definitions;
 mod facets;
 mod health;
 mod landing;
 mod measures;
+mod profile;
 mod removal;
 mod row_batch;
 mod rows;
@@ -30,6 +32,7 @@ use weir_model::sources::{Backend, SourceInput};
 use weir_store::Location;
 use weir_store::sources::{ClickHouse, Fault, HOST_FILE, Table, drop_packed_sources, unpack_sources};
 
+pub use self::counts::RowCountRequest;
 use self::decoding::RedecodeProgress;
 pub(crate) use self::definitions::{SourceDefinition, visible_source};
 pub use self::definitions::{names_by_topic, register_configured};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tokio::task::block_in_place;
@@ -12,6 +12,7 @@ use weir_base::time::timestamp_at_or_after;
 use weir_base::{Error, Result, Scope};
 use weir_cluster::clusters::Cluster;
 use weir_formats::decoding::{PREVIEW, RecordDecoder, WHOLE, digest_of_decoding};
+use weir_formats::matching::MatchResult;
 use weir_model::access::Permission;
 use weir_model::decoding::Presentation;
 use weir_model::records::{BrowseFrom, Record, RecordPart};
@@ -20,15 +21,20 @@ use weir_model::sources::{RowFilter, RowPaging};
 use weir_model::{Notice, Page, Time};
 use weir_protocol::memory::Share;
 use weir_protocol::{Header, Outgoing};
-use weir_store::sources::{Key, PAGE_BYTES, Paging, Predicate, Row, Selection};
+use weir_store::sources::{Found, Key, PAGE_BYTES, Paging, Predicate, Row, Selection};
 
 use super::checkpoint::Checkpoint;
+use super::conditions::Sieve;
 use super::definitions::{SourceDefinition, visible_source};
 use super::service::SourceService;
 use super::state::{StoredSourceState, state_of};
 use super::{SourceTable, SourceTables, or_empty};
 use crate::responses::{RESPONSE_MEMORY_FACTOR, WithMemory, reserve_memory};
 
+/// How many rows are asked of the store at once, when Weir itself goes through them.
+pub(super) const ROWS_PER_READ: usize = 20_000;
+/// After this, a page that has to be sieved answers with what it has, and a cursor.
+const SIEVING_TIME: Duration = Duration::from_secs(5);
 const MEMORY_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Default)]
@@ -42,6 +48,9 @@ pub struct RowRequest {
 /// A source that a caller may read.
 pub(crate) struct OpenSource {
     pub source: SourceDefinition,
+    pub(super) cluster: Arc<Cluster>,
+    pub(super) scope: Scope,
+    presentation: Presentation,
     pub(super) source_table: Arc<SourceTable>,
     pub decoder: RecordDecoder,
     pub(super) generation: Option<i32>,
@@ -61,10 +70,7 @@ impl OpenSource {
         if request.presentation.uncommitted == Some(true) {
             return Err(Error::invalid("uncommitted: a source has only committed records."));
         }
-        let what = format!("the source {}", source.name);
-        let decoder = block_in_place(|| {
-            RecordDecoder::new(cluster, scope, &source.topic, &request.presentation, &what)
-        })?;
+        let decoder = block_in_place(|| decoder_for(cluster, scope, &source, &request.presentation))?;
         let state = state_of(&cluster.instance.definition_cache.latest(), &source);
         let conventions = state.conventions.unwrap_or_default();
         Ok(Self {
@@ -72,9 +78,18 @@ impl OpenSource {
             decoder: decoder.with_conventions(conventions),
             decoding: digest_of_decoding(cluster, &source.topic, conventions),
             generation: request.generation,
+            cluster: cluster.clone(),
+            scope: scope.clone(),
+            presentation: request.presentation.clone(),
             source,
             state,
         })
+    }
+
+    /// One like its own. It blocks.
+    pub(super) fn new_decoder(&self) -> Result<RecordDecoder> {
+        let decoder = decoder_for(&self.cluster, &self.scope, &self.source, &self.presentation)?;
+        Ok(decoder.with_conventions(self.state.conventions.unwrap_or_default()))
     }
 
     /// Returns the generation that offsets refer to: the one requested, or else the latest.
@@ -90,7 +105,7 @@ impl OpenSource {
     }
 
     async fn page(&self, filter: &RowFilter, asked: &RowPaging) -> Result<RecordPage> {
-        let mut selection = self.selection(filter)?;
+        let (mut selection, mut sieve) = self.selection_and_sieve(filter)?;
         let mut page = PageBuilder::new(asked.limit)?;
         let from = asked
             .from
@@ -128,14 +143,20 @@ impl OpenSource {
             }
         };
         selection.landed = *selection.landed.start()..=landed_by.min(*selection.landed.end());
-        let paging = Paging { by_offset, descending: from == BrowseFrom::Latest, after, limit: page.room() };
+        let paging = Paging {
+            by_offset,
+            descending: from == BrowseFrom::Latest,
+            after,
+            limit: if sieve.is_needed() { ROWS_PER_READ } else { page.room() },
+        };
         let checkpoint = self.checkpoint().await?;
         let _share = reserve_memory_for_rows(&checkpoint, paging.limit).await?;
         let parts = selection.predicate.as_ref().map(Predicate::parts_decoded).unwrap_or_default();
         let unjudged = self.unjudged(&checkpoint, &selection, parts).await?;
-        let found = or_empty(self.source_table.table.page(selection.clone(), paging).await)?;
+        let found = self.matching_rows(&selection, paging, &mut sieve, page.room()).await?;
         let doubt = match unjudged {
             Some(unjudged) => Some(Notice::new("rows_unjudged", unjudged.why)),
+            None if sieve.is_needed() => sieve.notice(),
             None if found.rows.is_empty() && after.is_none() => {
                 self.explain_no_match(filter, &selection).await?
             }
@@ -154,7 +175,35 @@ impl OpenSource {
             .transpose()?;
         let Page { items, next_cursor, total, sampled_at, mut notices } = page.finish(cursor);
         notices.extend(doubt);
-        Ok(RecordPage { items, next_cursor, total, sampled_at, notices, scan: None })
+        Ok(RecordPage { items, next_cursor, total, sampled_at, notices, scan: None, topics: None })
+    }
+
+    /// Gives up to `room` rows.
+    async fn matching_rows(
+        &self,
+        selection: &Selection,
+        mut paging: Paging,
+        sieve: &mut Sieve,
+        room: usize,
+    ) -> Result<Found> {
+        let began = Instant::now();
+        loop {
+            let mut found = or_empty(self.source_table.table.page(selection.clone(), paging).await)?;
+            if !sieve.is_needed() {
+                return Ok(found);
+            }
+            let is_match =
+                |row: &Row| sieve.judge(row.partition, &record_of(row).view()) == MatchResult::Match;
+            found.rows = block_in_place(|| found.rows.into_iter().filter(is_match).take(room + 1).collect());
+            if found.rows.len() > room {
+                found.rows.truncate(room);
+                found.resume_after = found.rows.last().map(Row::sort_key);
+            }
+            paging.after = found.resume_after;
+            if !found.rows.is_empty() || paging.after.is_none() || began.elapsed() > SIEVING_TIME {
+                return Ok(found);
+            }
+        }
     }
 
     async fn rows_at(
@@ -223,6 +272,15 @@ impl OpenSource {
     }
 }
 
+fn decoder_for(
+    cluster: &Arc<Cluster>,
+    scope: &Scope,
+    source: &SourceDefinition,
+    presentation: &Presentation,
+) -> Result<RecordDecoder> {
+    RecordDecoder::new(cluster, scope, &source.topic, presentation, &format!("the source {}", source.name))
+}
+
 /// Reserves memory for the rows as the store gives them, and once more as records.
 pub(super) async fn reserve_memory_for_rows(checkpoint: &Checkpoint, count: usize) -> Result<Share> {
     reserve_memory(
@@ -268,6 +326,13 @@ impl SourceService {
             read(OpenSource::new(&cluster, &scope, &request)?).await
         };
         self.instance.tasks.read(reading).await
+    }
+
+    pub fn topic_of(&self, scope: &Scope, request: &RowRequest) -> Result<String> {
+        let cluster = self.clusters.find(scope, &request.cluster)?;
+        Ok(visible_source(&self.instance.definition_cache.latest(), &cluster, scope, &request.source)?
+            .topic
+            .clone())
     }
 
     pub async fn list_rows(

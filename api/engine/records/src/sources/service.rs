@@ -14,6 +14,7 @@ use weir_cluster::supervision::ClusterSubject;
 use super::definitions::SourceDefinition;
 use super::state::{StoredSourceState, sources_of};
 use super::{SourceOptions, SourceTables};
+use crate::counting::CountLimits;
 
 /// Defines and queries sources.
 pub struct SourceService {
@@ -23,6 +24,7 @@ pub struct SourceService {
     pub(super) source_tables: Arc<SourceTables>,
     /// It is shared with the reads of records from Kafka.
     pub(super) record_reads: ConcurrencyLimit,
+    pub(super) counts: CountLimits,
 }
 
 impl SourceService {
@@ -31,6 +33,7 @@ impl SourceService {
         changes: &Arc<Changes>,
         options: SourceOptions,
         record_reads: ConcurrencyLimit,
+        counts: CountLimits,
     ) -> Self {
         Self {
             instance: clusters.instance.clone(),
@@ -38,6 +41,7 @@ impl SourceService {
             changes: changes.clone(),
             source_tables: Arc::new(SourceTables::new(options)),
             record_reads,
+            counts,
         }
     }
 }

@@ -21,7 +21,10 @@ impl Avro {
     ) -> Option<()> {
         let steps_left = (datum.bytes.len() + 64) * MAX_STEPS_PER_BYTE;
         let mut extractor = Extractor { avro: self, cursor: Cursor(datum.bytes), steps_left };
-        (!self.is_raw(datum.framing)).then(|| extractor.extract(self.root, 0, true, extraction))?
+        let may_stop_early = !extraction.is_exact;
+        (!self.is_raw(datum.framing))
+            .then(|| extractor.extract(self.root, 0, may_stop_early, extraction))??;
+        (may_stop_early || extractor.cursor.0.is_empty()).then_some(())
     }
 }
 

@@ -12,10 +12,10 @@ pub struct Feed<T> {
     _work: AbortOnDrop,
 }
 
-pub(super) struct FeedSender<T>(mpsc::Sender<Result<T>>);
+pub(crate) struct FeedSender<T>(mpsc::Sender<Result<T>>);
 
 impl<T: Send + 'static> Feed<T> {
-    pub(super) fn start<F: Future<Output = Result<()>> + Send + 'static>(
+    pub(crate) fn start<F: Future<Output = Result<()>> + Send + 'static>(
         tasks: &Tasks,
         work: impl FnOnce(FeedSender<T>) -> F,
     ) -> Self {
