@@ -9138,6 +9138,8 @@ paths:
         Matches are oldest first, each with its `topic`. Every topic keeps its own rights, masks and format. After 10 s it
         answers with what it has and a cursor, and `topics` names those that are not searched whole.
 
+        With more matches than fit on a page, a record that is stamped far earlier than its neighbours may come on a later one.
+
         Needs the permission `record:read`.
       operationId: search_topics
       parameters:
@@ -9295,7 +9297,7 @@ paths:
       summary: Download the matches of a search of several topics.
       description: |-
         All of them, unless `limit` is given, each with its topic. It fails if a topic that the caller can see, and that
-        matches the patterns, can't be searched whole.
+        matches the patterns, can't be searched whole. It sorts up to 50,000 records or 8 MiB at a time.
 
         Needs the permission `record:export`.
       operationId: export_timeline
@@ -16296,7 +16298,7 @@ paths:
       - records
       summary: Count a topic's matching records, in groups.
       description: |-
-        The largest group is first. Up to 100,000 groups are exact, and past that only the heaviest are given. After 30 s it
+        The largest group is first. Up to 100,000 groups, in up to 64 MiB, are exact, and past that only the heaviest are given. After 30 s it
         answers with what it has, which is then not `complete`.
 
         Needs the permission `record:read`.
@@ -26741,7 +26743,7 @@ components:
         bytes:
           type: integer
           format: int64
-          description: As fetched, and so before decompression.
+          description: As fetched, and so before decompression. Under masks it is rounded down to whole MiB.
         offsets_done:
           type: integer
           format: int64

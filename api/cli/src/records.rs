@@ -1,5 +1,7 @@
 //! `weir search` and `weir tail`. Records are printed as they come, one to a line.
 
+use std::collections::HashSet;
+
 use clap::Args;
 use weir_client::{Call, Lines, records};
 use weir_model::Time;
@@ -94,7 +96,8 @@ pub fn search(
     }
     let cluster = api.cluster()?;
     let criteria = flags.criteria();
-    let mut printer = Printer { remaining: limit, is_search: true, incomplete_reason: None };
+    let mut printer =
+        Printer { remaining: limit, is_search: true, incomplete_reason: None, said: HashSet::new() };
     let mut cursor = None;
     loop {
         let limit = Some(printer.remaining.unwrap_or(u64::MAX).min(MAX_PAGE_SIZE as u64) as i64);
@@ -132,7 +135,8 @@ pub fn tail(Tail { topic, flags, limit }: Tail, api: &Api) -> Result {
         &Presentation::default(),
         &wholeness(api),
     );
-    let mut printer = Printer { remaining: limit, is_search: false, incomplete_reason: None };
+    let mut printer =
+        Printer { remaining: limit, is_search: false, incomplete_reason: None, said: HashSet::new() };
     printer.print_stream(api, call)?;
     printer.require_complete()
 }
@@ -144,6 +148,8 @@ struct Printer {
     is_search: bool,
     /// Why the output lacks something, if it does.
     incomplete_reason: Option<&'static str>,
+    /// The notices that have been printed.
+    said: HashSet<String>,
 }
 
 impl Printer {
@@ -155,7 +161,9 @@ impl Printer {
     fn print_stream(&mut self, api: &Api, call: Call<Lines<StreamEvent>>) -> Result<Option<String>> {
         let spinner = output::spinner("Reading");
         for event in api.lines(call)? {
-            let event = event?;
+            let mut event = event?;
+            // Each page of a search repeats what still holds.
+            event.notices.retain(|notice| !self.is_search || self.said.insert(notice.message.clone()));
             spinner.suspend(|| output::notices(&event.notices));
             for record in &event.records {
                 spinner.suspend(|| output::print(&line(record, api.format)));
@@ -163,8 +171,9 @@ impl Printer {
                     self.incomplete_reason =
                         Some("a record is too large to be printed whole; download or export it");
                 }
-                self.remaining = self.remaining.map(|left| left - 1);
-                if self.remaining == Some(0) {
+                self.remaining = self.remaining.map(|left| left.saturating_sub(1));
+                // A search says only at its end what it has missed.
+                if self.remaining == Some(0) && !self.is_search {
                     return Ok(None);
                 }
             }
@@ -184,7 +193,7 @@ impl Printer {
                     let count = output::count(&scan.unevaluable);
                     output::remark(&format!("note: the filter could not be evaluated on {count} records"));
                 }
-                return Ok(event.next_cursor);
+                return Ok(event.next_cursor.filter(|_| self.remaining != Some(0)));
             }
         }
         Err(Exit::Failed.because("Weir ended the stream early"))

@@ -13,9 +13,11 @@ use weir_formats::decoding::{RecordDecoder, WHOLE};
 use weir_formats::matching::{MatchMode, MatchResult, Matcher, predicate_of};
 use weir_formats::schemas::{Codec, Datum, Framing};
 use weir_model::ListQuery;
+use weir_model::counts::CountQuery;
 use weir_model::decoding::{RecordFormat, UploadedSchema};
 use weir_model::search::Criteria;
 use weir_protocol::{MAX_BATCH_BYTES, Outgoing, Unpacker, as_fetched};
+use weir_questions::counting::{Picker, Picks, Question, Ranking, Tally};
 use weir_records::records::Browse;
 
 /// Splits the input at the first line of `---`, into text and the remaining bytes.
@@ -75,6 +77,22 @@ pub fn formats(bytes: &[u8]) {
             .filter_map(|part| part?.decoded.filter(|decoded| !decoded.truncated)?.json);
         decoded.for_each(|json| require_json(&json));
     }
+    count(&record.view());
+}
+
+/// Whatever the record is, each value of its groups must be valid JSON, unless it is cut.
+fn count(record: &weir_protocol::RecordView) {
+    let (by, measures) =
+        (Some("key,value.a,value.a.b".into()), Some("mean(value),p50(value.a),distinct(key.a)".into()));
+    let Ok(question) = Question::parse(&CountQuery { by, measures, ..CountQuery::default() }) else { return };
+    let picker = Arc::new(Picker::new(question));
+    let mut picks = Picks::default();
+    drop(picker.pick(&RecordDecoder::standalone(&[], None), 0, record, &mut picks));
+    let mut tally = Tally::new(picker);
+    tally.add(picks);
+    let ranking = Ranking::of(&mut tally, usize::MAX);
+    let values = ranking.groups.iter().flat_map(|group| ranking.present(group).values).flatten();
+    values.filter(|json| !json.ends_with('…')).for_each(|json| require_json(&json));
 }
 
 fn require_json(json: &str) {

@@ -113,7 +113,7 @@ shapes! {
     /// How far a search has come.
     pub struct ScanProgress {
         pub records: i64,
-        /// As fetched, and so before decompression.
+        /// As fetched, and so before decompression. Under masks it is rounded down to whole MiB.
         pub bytes: i64,
         pub offsets_done: i64,
         /// Those that were left when this request began.

@@ -22,7 +22,7 @@ use crate::http::problem::Refusal;
 
 /// Count a topic's matching records, in groups.
 ///
-/// The largest group is first. Up to 100,000 groups are exact, and past that only the heaviest are given. After 30 s it
+/// The largest group is first. Up to 100,000 groups, in up to 64 MiB, are exact, and past that only the heaviest are given. After 30 s it
 /// answers with what it has, which is then not `complete`.
 #[utoipa::path(
     get,

@@ -32,6 +32,8 @@ fn request(
 ///
 /// Matches are oldest first, each with its `topic`. Every topic keeps its own rights, masks and format. After 10 s it
 /// answers with what it has and a cursor, and `topics` names those that are not searched whole.
+///
+/// With more matches than fit on a page, a record that is stamped far earlier than its neighbours may come on a later one.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/record-search",
@@ -84,7 +86,7 @@ pub async fn stream_timeline(
 /// Download the matches of a search of several topics.
 ///
 /// All of them, unless `limit` is given, each with its topic. It fails if a topic that the caller can see, and that
-/// matches the patterns, can't be searched whole.
+/// matches the patterns, can't be searched whole. It sorts up to 50,000 records or 8 MiB at a time.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/record-search-export",

@@ -94,85 +94,113 @@ pub fn condition(KnownField { field, example }: &KnownField, test: &str, typed: 
         | (Value::Bool(_) | Value::Null, Ok(Value::Bool(_))) => true,
         (example, typed) => !example.is_string() && matches!(typed, Ok(Value::Null)),
     };
-    match (test, field.steps.split_last()?) {
-        ("in", (_, [])) => Some(format!("{} != null", field.path)),
-        ("in", (name, parent)) => {
-            let parent = FieldPath { steps: parent.to_vec(), ..field.clone() };
-            anywhere(&parent, Some(&|object| format!("{} in {object}", Value::from(name.as_str()))))
+    let test = match test {
+        "in" if field.steps.len() == 1 => " != null".to_owned(),
+        "in" => String::new(),
+        "contains" | "startsWith" => format!(".{test}({text})"),
+        _ => format!(" {test} {}", if is_bare { typed.trim() } else { &text }),
+    };
+    all_of(&[Condition { field, test: Some(test) }])
+}
+
+/// The condition for the records that a count has under all of these values, where `None` stands for absent. There is
+/// none for an object, a value that was cut, a number that a filter would round, or lists that are nested too deep.
+pub fn having(values: &[(&FieldPath, Option<&str>)]) -> Option<String> {
+    let condition = |&(field, json): &(_, Option<&str>)| match json {
+        Some(json) => Some(Condition { field, test: Some(format!(" == {}", literal_of(json)?)) }),
+        None => Some(Condition { field, test: None }),
+    };
+    all_of(&values.iter().map(condition).collect::<Option<Vec<_>>>()?)
+}
+
+fn literal_of(json: &str) -> Option<String> {
+    match serde_json::from_str(json).ok()? {
+        Value::Object(_) | Value::Array(_) => None,
+        Value::Number(number) if number.is_f64() => {
+            (json.contains('.') && json.parse::<f64>().ok()?.to_string() == json).then(|| json.to_owned())
         }
-        ("contains" | "startsWith", _) => anywhere(field, Some(&|value| format!("{value}.{test}({text})"))),
-        _ => anywhere(
-            field,
-            Some(&|value| format!("{value} {test} {}", if is_bare { typed.trim() } else { &text })),
-        ),
+        Value::Number(number) if !number.is_i64() => Some(format!("{json}u")),
+        _ => Some(json.to_owned()),
     }
 }
 
-/// The condition for the records that a count has under this value, or under `None` as absent. There is none for an
-/// object, for a value that was cut, or for lists that are nested deeper than a filter can look.
-pub fn having(field: &FieldPath, json: Option<&str>) -> Option<String> {
-    let Some(json) = json else { return anywhere(field, None) };
-    let is_whole = json.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit());
-    let literal = match serde_json::from_str(json).ok()? {
-        Value::Object(_) | Value::Array(_) => return None,
-        Value::Number(number) if is_whole && number.is_f64() => format!("{json}.0"),
-        Value::Number(number) if number.is_u64() && !number.is_i64() => format!("{json}u"),
-        _ => json.to_owned(),
-    };
-    anywhere(field, Some(&|value| format!("{value} == {literal}")))
+/// It holds for the field, or for any item of the lists on the way to it.
+struct Condition<'a> {
+    field: &'a FieldPath,
+    /// What follows the field's name in CEL. Without it the field must be absent, and if it is empty, present.
+    test: Option<String>,
 }
 
-/// A test of a value that is named in CEL. Without one, the field must be absent.
-type Test<'a> = Option<&'a dyn Fn(&str) -> String>;
+fn all_of(conditions: &[Condition]) -> Option<String> {
+    let roots = by_step(&Vec::from_iter(conditions), 0).into_iter();
+    joined(roots.map(|(root, conditions)| from_step(&conditions, 0, root, &["item", "inner"])))
+}
 
-/// The test holds for the field, or for any item of the lists on the way to it.
-fn anywhere(field: &FieldPath, test: Test) -> Option<String> {
-    from_step(field, 0, field.steps.first()?, &["item", "inner"], test)
+fn joined(sides: impl Iterator<Item = Option<String>>) -> Option<String> {
+    sides.collect::<Option<Vec<_>>>()?.into_iter().reduce(|earlier, next| both(&earlier, &next))
+}
+
+/// Conditions that go through the same list must hold for the same item, so they are written together.
+fn by_step<'a, 'b>(
+    conditions: &[&'b Condition<'a>],
+    step: usize,
+) -> BTreeMap<&'a str, Vec<&'b Condition<'a>>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for condition in conditions {
+        if let Some(name) = condition.field.steps.get(step) {
+            groups.entry(name.as_str()).or_default().push(*condition);
+        }
+    }
+    groups
+}
+
+fn are_absent(conditions: &[&Condition]) -> bool {
+    conditions.iter().all(|condition| condition.test.is_none())
 }
 
 /// `name` stands for the value at this step. `variables` are those that are left for loops.
-fn from_step(field: &FieldPath, step: usize, name: &str, variables: &[&str], test: Test) -> Option<String> {
+fn from_step(conditions: &[&Condition], step: usize, name: &str, variables: &[&str]) -> Option<String> {
+    let plain = || below(conditions, step, name, variables);
     let in_list = || {
         let (item, others) = variables.split_first()?;
-        let is_last = step + 1 == field.steps.len();
-        let exists = format!("{name}.exists({item}, {})", below(field, step, item, others, test)?);
-        Some(match test {
-            Some(_) => exists,
-            None if is_last => format!("{name} == []"),
-            None => format!("{name} == [] || {exists}"),
+        let in_item = below(conditions, step, item, others)?;
+        let exists = format!("{name}.exists({item}, {in_item})");
+        Some(match are_absent(conditions) {
+            true if in_item == "false" => format!("{name} == []"),
+            true => format!("{name} == [] || {exists}"),
+            false => exists,
         })
     };
-    match field.lists.get(step).map_or(Some(Listing::Never), |listing| listing.known())? {
-        Listing::Never => below(field, step, name, variables, test),
+    match conditions.first()?.field.lists.get(step).map_or(Some(Listing::Never), |listing| listing.known())? {
+        Listing::Never => plain(),
         Listing::Always => in_list(),
-        Listing::Sometimes => Some(format!(
-            "(type({name}) == list ? {} : {})",
-            in_list()?,
-            below(field, step, name, variables, test)?
-        )),
+        Listing::Sometimes => Some(format!("(type({name}) == list ? {} : {})", in_list()?, plain()?)),
         Listing::Nested => None,
     }
 }
 
 /// Like `from_step`, for a value that is not a list.
-fn below(field: &FieldPath, step: usize, name: &str, variables: &[&str], test: Test) -> Option<String> {
-    let Some(next) = field.steps.get(step + 1) else {
-        return Some(test.map_or("false".into(), |test| test(name)));
-    };
-    let member = in_cel(&[name.to_owned(), next.clone()]);
-    let rest = from_step(field, step + 1, &member, variables, test)?;
-    let lacks_member = match member.ends_with(']') {
-        true => format!("!({} in {name})", Value::from(next.as_str())),
-        false => format!("!has({member})"),
-    };
-    // Asking a tombstone or a text for a field would be an error, and not false.
-    let lacks =
-        if name == "headers" { lacks_member } else { format!("type({name}) != map || {lacks_member}") };
-    Some(match test {
-        Some(_) => rest,
-        None if rest == "false" => lacks,
-        None => format!("{lacks} || {rest}"),
-    })
+fn below(conditions: &[&Condition], step: usize, name: &str, variables: &[&str]) -> Option<String> {
+    let ending_here = conditions.iter().filter(|condition| condition.field.steps.len() == step + 1);
+    let own =
+        ending_here.map(|it| Some(it.test.as_ref().map_or("false".into(), |test| format!("{name}{test}"))));
+    let members = by_step(conditions, step + 1).into_iter().map(|(next, conditions)| {
+        let member = in_cel(&[name.to_owned(), next.to_owned()]);
+        let is_in = format!("{} in {name}", Value::from(next));
+        if matches!(&conditions[..], [only] if only.test.as_deref() == Some("") && only.field.steps.len() == step + 2) {
+            return Some(is_in);
+        }
+        let rest = from_step(&conditions, step + 1, &member, variables)?;
+        let lacks = if member.ends_with(']') { format!("!({is_in})") } else { format!("!has({member})") };
+        // Asking a tombstone or a text for a field would be an error, and not false.
+        let lacks = if name == "headers" { lacks } else { format!("type({name}) != map || {lacks}") };
+        Some(match are_absent(&conditions) {
+            true if rest == "false" => lacks,
+            true => format!("{lacks} || {rest}"),
+            false => rest,
+        })
+    });
+    joined(own.chain(members))
 }
 
 pub fn both(filter: &str, condition: &str) -> String {
@@ -216,14 +244,20 @@ mod tests {
     fn a_counted_value_is_selected_through_lists() {
         use Listing::*;
         let sku = path(&["value", "items", "sku"], &[Never, Always, Never]);
-        assert_eq!(having(&sku, Some("\"A\"")).unwrap(), r#"value.items.exists(item, item.sku == "A")"#);
+        let colour = path(&["value", "items", "colour"], &[Never, Always, Never]);
         assert_eq!(
-            having(&sku, None).unwrap(),
+            having(&[(&sku, Some("7")), (&colour, Some("\"red\""))]).unwrap(),
+            r#"value.items.exists(item, item.colour == "red" && item.sku == 7)"#
+        );
+        assert_eq!(
+            having(&[(&sku, None)]).unwrap(),
             "type(value) != map || !has(value.items) || value.items == [] \
              || value.items.exists(item, type(item) != map || !has(item.sku))"
         );
-        assert_eq!([Some("{}"), Some("\"cut…")].map(|json| having(&sku, json)), [None, None]);
-        assert_eq!(having(&path(&["value", "grid"], &[Never, Nested]), Some("1")), None);
+        for json in ["{}", "\"cut…", "12345678901234567890123", "0.10000000000000000001"] {
+            assert_eq!(having(&[(&sku, Some(json))]), None);
+        }
+        assert_eq!(having(&[(&path(&["value", "grid"], &[Never, Nested]), Some("1"))]), None);
     }
 
     fn path(steps: &[&str], lists: &[Listing]) -> FieldPath {

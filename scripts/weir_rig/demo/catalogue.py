@@ -100,6 +100,7 @@ RUNNING_GROUPS = [
     RunningGroup("payment-ledger", ["payments"], protocol="consumer"),
     RunningGroup("recommendations", ["clickstream", "customer-profiles"], members=2, protocol="consumer"),
     RunningGroup("fraud-scoring", ["orders", "payments"], minutes_behind=10, records_per_second=1.5),
+    RunningGroup("session-analytics", ["clickstream"], members=4, records_per_second=3),
     RunningGroup("flink-stock-levels", ["inventory-updates"], joins=False),
 ]
 

@@ -95,6 +95,8 @@ fn browsing() {
     assert_eq!(each(&weir.items("/topics/least-browse/records"), "offset"), Value::from_iter(0..10));
     assert_eq!(each(&weir.items("/topics/least-browse/records?filter=offset==7"), "offset"), json!([7]));
     assert_eq!(weir.get("/topics/least-browse/record-export").text().lines().count(), 10);
+    assert_eq!(weir.json("/topics/least-browse/record-counts")["matches"], 10);
+    assert_eq!(weir.items("/record-search?topics=least-brow*").len(), 10);
 }
 
 #[test]

@@ -93,8 +93,21 @@ impl Trio {
         let search = weir.json("/topics/spread/records?filter=offset==9");
         assert_eq!(array(&search["items"]).len(), 2);
         assert_mentions(said(&search["notices"], "partitions_unread"), &[&format!("partition {lost}")]);
-        let export = weir.get("/topics/spread/record-export");
-        assert_mentions(export.problem(503, "kafka_unavailable"), &[&format!("partition {lost}")]);
+        let counts = weir.json("/topics/spread/record-counts?by=partition");
+        assert_eq!([&counts["matches"], &counts["complete"]], [&json!(20), &json!(false)]);
+        assert_mentions(said(&counts["notices"], "partitions_unread"), &[&format!("partition {lost}")]);
+        let timeline = weir.json("/record-search?topics=spread&filter=offset==9");
+        assert_eq!((array(&timeline["items"]).len(), &timeline["scan"]["incomplete"]), (2, &json!(true)));
+        assert_mentions(
+            said(&timeline["notices"], "topics_partly_searched"),
+            &["spread", &format!("partition {lost}")],
+        );
+        for file in ["/topics/spread/record-export", "/record-search-export?topics=spread"] {
+            assert_mentions(
+                weir.get(file).problem(503, "kafka_unavailable"),
+                &[&format!("partition {lost}")],
+            );
+        }
     }
 }
 

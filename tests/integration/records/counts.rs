@@ -37,7 +37,7 @@ fn random_record(random: &mut fastrand::Rng) -> Value {
         "id": one_of(&[json!(i64::MAX), json!(i64::MAX - 1), json!(u64::MAX), json!(-3), absent.clone()]),
         "tags": one_of(&[json!([]), json!(["a"]), json!(["a", "b", "a"]), json!("a"), json!(null), absent.clone()]),
         "card": one_of(&[json!({"brand": "visa"}), json!({"brand": null}), json!({}), json!(null), json!("cash"), absent.clone()]),
-        "items": one_of(&[json!([]), json!([{"sku": 1}, {"sku": 2}]), json!([{"sku": 1}, {}]), absent.clone()]),
+        "items": one_of(&[json!([]), json!([{"sku": 1, "size": "S"}, {"sku": 2, "size": "L"}]), json!([{"sku": 1, "size": "L"}, {}]), absent.clone()]),
         "cents": one_of(&[json!(1), json!(250), json!(-70), json!(9_007_199_254_740_993i64), json!(null), absent.clone()]),
     });
     value.as_object_mut().unwrap().retain(|_, field| *field != absent);
@@ -183,10 +183,12 @@ fn random_questions_to_a_topic_and_its_source_agree_with_a_plain_count() {
     }
 
     // The filter that a click on a value gives must select just the records that were counted under it.
-    for path in &PATHS[..7] {
+    for path in PATHS[..7].iter().chain(&["value.items.sku,value.items.size,key"]) {
         let page = pages_of(&weir, &format!("/topics/{topic}/record-counts?by={path}")).remove(0);
         for group in &page.items {
-            let condition = having(&page.by[0], group.values[0].as_deref()).unwrap();
+            let condition =
+                having(&Vec::from_iter(page.by.iter().zip(group.values.iter().map(Option::as_deref))))
+                    .unwrap();
             for list in ["topics", "sources"] {
                 let found = weir.items(&format!("/{list}/{topic}/records?limit=500&{}", filter(&condition)));
                 assert_eq!(found.len() as i64, group.count, "{list}: {condition}");
@@ -219,7 +221,7 @@ fn avro_decimals_are_summed_exactly_and_a_missing_schema_leaves_the_count_incomp
     KAFKA.produce(topic, json!([{"value": super::schemas::framed(999, b"x")}]));
     let page = weir.json(&path);
     assert_eq!([&page["matches"], &page["complete"]], [&json!(3), &json!(false)]);
-    assert_mentions(said(&page["notices"], "filter_unevaluable"), &["1 record", "schema 999"]);
+    assert_mentions(said(&page["notices"], "filter_unevaluable"), &["1 record", "schema of the value"]);
     weir.get(&path.replace("counts?", "count-export?")).problem(503, "kafka_unavailable");
 }
 
@@ -295,20 +297,19 @@ fn past_the_limit_of_groups_the_heaviest_are_given_with_the_rest_as_other() {
     let pages = pages_of(&weir, &format!("{path}&limit=500"));
     let other = pages[0].other.as_ref().unwrap();
     let hot = &pages[0].items[0];
-    assert_eq!((hot.values[0].as_deref(), hot.count, hot.error), (Some("\"hot\""), 500, 1));
+    assert_eq!(hot.values[0].as_deref(), Some("\"hot\""));
+    assert!((hot.count..=hot.count + hot.error).contains(&500) && hot.error <= 1, "{hot:?}");
     assert_eq!(
         other.count + pages.iter().flat_map(|page| &page.items).map(|group| group.count).sum::<i64>(),
         100_500
     );
     assert_eq!(pages[0].notices[0].code, "too_many_groups");
     let file = weir.get(&path.replace("counts?", "count-export?")).text();
-    assert_mentions(
-        file,
-        &[
-            "\"hot\",\"500\",\"count may be up to 1 higher\"",
-            &format!("\"{}\",\"all other groups", other.count),
-        ],
-    );
+    // The export counts again, and a sketch may come out a little differently each time.
+    let rows = Vec::from_iter(file.lines().skip(1).map(|line| Vec::from_iter(line.split("\",\""))));
+    assert_eq!(rows.iter().map(|row| row[1].parse::<i64>().unwrap()).sum::<i64>(), 100_500);
+    assert!(rows[0][0] == "\"hot" && ["499", "500"].contains(&rows[0][1]), "{:?}", rows[0]);
+    assert_mentions(rows[rows.len() - 1][2], &["all other groups"]);
 }
 
 #[test]
@@ -351,6 +352,7 @@ fn a_masked_field_is_neither_grouped_nor_summed_nor_confirmed() {
     ] {
         assert_eq!(ask("record-counts", &format!("by=value.shop&{guess}")).json()["matches"], 0, "{guess}");
     }
+    assert_eq!(ask("record-counts", "max_offset=0").json()["scan"]["bytes"], 0);
     let unmasked = weir
         .json(&format!("/topics/{topic}/record-counts?by=value.card.number&limit=1&sort=value.card.number"));
     assert_eq!(unmasked["items"][0]["values"], json!(["4111"]));
@@ -390,9 +392,11 @@ fn a_question_that_cannot_be_answered_is_refused_with_its_cause() {
 
 #[test]
 fn counts_over_time_have_a_chart_of_every_group() {
-    lasting_topic("counts-chart", 2);
+    let settings = json!({"retention.ms": "-1", "message.timestamp.after.max.ms": i64::MAX.to_string()});
+    KAFKA.create_topic("counts-chart", 2, settings);
     let record = |n: i64| json!({"partition": n % 2, "timestamp": NOON + n * 30_000, "value": json!({"shop": n % 8}).to_string()});
-    KAFKA.produce("counts-chart", (0..80).map(record).collect());
+    let in_microseconds = json!({"timestamp": NOON * 1000, "value": "{}"});
+    KAFKA.produce("counts-chart", (0..80).map(record).chain([in_microseconds]).collect());
     let weir = Weir::watching(&KAFKA.bootstrap);
     let page =
         pages_of(&weir, "/topics/counts-chart/record-counts?by=value.shop,timestamp&limit=500").remove(0);
@@ -431,4 +435,32 @@ fn the_command_line_prints_a_table_json_and_a_file_that_is_safe_in_a_spreadsheet
     );
     assert_mentions(weir.json("/audit"), &["Export counts of counts-cli"]);
     run(1, "--filter value.misspelt==1");
+}
+
+#[test]
+fn a_source_whose_lists_multiply_stops_at_its_time_and_says_so() {
+    let topic = "counts_multiplied";
+    let list = Vec::from_iter(0..300);
+    topic_of(topic, (0..1000).map(|_| json!({"a": list, "b": list}).to_string()));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    assert_eq!(weir.post("/sources", json!({"name": topic, "topic": topic})).status, 201);
+    weir_tests::eventually(|| weir.json(&format!("/sources/{topic}")), |source| source["rows"] == 1000);
+    let page = weir.json(&format!("/sources/{topic}/record-counts?by=value.a,value.b&max_seconds=1"));
+    assert!(page["complete"] == false && page["matches"].as_i64() < Some(1000), "{}", page["matches"]);
+    assert_mentions(said(&page["notices"], "partly_counted"), &["These counts cover", "rows"]);
+}
+
+#[test]
+fn a_fifth_count_is_refused_while_kept_pages_and_profiles_are_still_given() {
+    heavy_topic("counts-crowd", 6000);
+    topic_of("counts-crowd-small", ["a", "b"]);
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let path = "/topics/counts-crowd-small/record-counts?by=value&limit=1";
+    let cursor = weir.json(path)["next_cursor"].as_str().unwrap().to_owned();
+    limit_bytes(&weir, Some(100_000));
+    let running = [(); 4].map(|()| events(&weir, "/topics/counts-crowd/record-count-stream"));
+    weir.get(path).problem(429, "busy");
+    assert_eq!(weir.json(&format!("{path}&cursor={cursor}"))["items"][0]["values"], json!(["\"b\""]));
+    assert_ne!(weir.get("/topics/counts-crowd-small/profile").status, 429);
+    drop(running);
 }

@@ -73,13 +73,22 @@ fn a_profile_has_fields_sizes_tombstones_and_hot_keys_for_a_topic_and_its_source
 #[test]
 fn the_sample_is_the_latest_records_and_is_bounded() {
     KAFKA.filled_topic("profile-large", 2, 8000);
-    topic_of("profile-wide", [Value::from_iter((0..400).map(|n| (format!("f{n}"), json!(n)))).to_string()]);
+    let map = Value::from_iter((0..400).map(|n| (format!("f{n}"), json!(n))));
+    topic_of("profile-wide", [json!({"attributes": map, "status": "paid"}).to_string()]);
+    KAFKA.create_topic("profile-heavy", 24, json!({}));
+    KAFKA.witness.ask("fill", json!({"topics": ["profile-heavy"], "count": 20, "size": 100_000}));
     topic_of("profile-empty", [""; 0]);
     let weir = Weir::watching(&KAFKA.bootstrap);
     let large = weir.json("/topics/profile-large/profile");
     assert_eq!([&large["sampled"], &large["partitions"][0]["offsets"]], [10_000, 8000]);
     assert_eq!(field(&large, "value.index")["commonest"][0]["json"], "3000");
-    assert_ne!(said(&weir.json("/topics/profile-wide/profile")["notices"], "profile_cut"), "");
+    let wide = weir.json("/topics/profile-wide/profile");
+    assert_ne!(said(&wide["notices"], "profile_cut"), "");
+    assert_eq!(field(&wide, "value.status")["present"], 1);
+    // A slow machine may run out of time, which must then be said.
+    let heavy = weir.json("/topics/profile-heavy/profile");
+    let is_even = each(array(&heavy["partitions"]), "sampled") == json!(vec![14; 24]);
+    assert!(is_even || !said(&heavy["notices"], "partly_read").is_empty(), "{}", heavy["partitions"]);
     assert_eq!(weir.json("/topics/profile-empty/profile")["value_sizes"], Value::Null);
 }
 
@@ -140,15 +149,22 @@ fn a_skewed_partition_is_a_hint_on_the_group_that_it_slows() {
     KAFKA.produce(topic, (0..940).map(|_| json!({"partition": 1, "key": "whale", "value": "x"})).collect());
     KAFKA.commit("skew-behind", &[(topic, 0, 20), (topic, 1, 100), (topic, 2, 20)]);
     KAFKA.commit("skew-done", &[(topic, 0, 20), (topic, 1, 960), (topic, 2, 20)]);
+    KAFKA.commit("skew-gone", &[(topic, 0, 20), (topic, 1, 100), (topic, 2, 20)]);
+    KAFKA.join("skew-reader", "skew-behind", topic);
     let weir = weir_sampling_every("1s", json!({}));
     let status = |group: &str| {
         eventually(|| weir.json(&format!("/groups/{group}/status")), |status| status["topics"][0].is_object())
     };
-    let behind = status("skew-behind");
+    let behind =
+        eventually(|| status("skew-behind"), |status| !said(&status["hints"], "skewed_partition").is_empty());
+    KAFKA.leave("skew-reader");
     assert_mentions(
         said(&behind["hints"], "skewed_partition"),
         &["Partition 1 of profile-skewed", "96%", "100% of the group's lag"],
     );
     assert_eq!(behind["topics"][0]["skewed_partition"], 1);
-    assert_eq!(status("skew-done")["hints"], json!([]));
+    assert_eq!(
+        ["skew-done", "skew-gone"].map(|group| status(group)["hints"].clone()),
+        [json!([]), json!([])]
+    );
 }

@@ -102,6 +102,10 @@ fn a_page_of_a_dense_search_reads_little_and_each_record_comes_once() {
     assert_eq!(places(array(&first["items"])), in_order_of_time(&topics, "order")[..20]);
     assert!(first["scan"]["records"].as_i64().unwrap() < 100_000, "{}", first["scan"]);
 
+    let until = "until=2024-03-10T12:00:00.100Z&contains=order-3.&limit=500";
+    let before = weir.json(&format!("/record-search?topics=line-dense.*&{until}"));
+    assert_eq!(places(array(&before["items"])), in_order_of_time(&topics, "order-3.")[..28]);
+
     let file = std::io::read_to_string(
         weir.admin.stream(&format!("{CLUSTER}/record-search-export?topics=line-dense.*")),
     )
@@ -147,6 +151,19 @@ fn each_topic_is_read_in_its_own_format() {
     );
     assert_mentions(weir.get("/record-search").problem(400, "invalid_request"), &["topics"]);
     exits(1, weir.cli("search line-formats-typo* --contains 4711"));
+    let (printed, remarked) =
+        exits(1, weir.cli("search line-format.json line-format.jsno --contains 471 -n 2"));
+    assert_eq!((printed.lines().count(), remarked.matches("line-format.jsno").count()), (2, 1));
+    weir.get("/record-search-export?topics=line-format.json,line-format.jsno")
+        .problem(404, "topic_not_found");
+    let pages =
+        weir.pages(&format!("/record-search?topics=line-format.*,none*&limit=1&{}", filter("value.id > 0")));
+    assert!(
+        pages
+            .iter()
+            .all(|page| page["scan"]["incomplete"] == false
+                && page["notices"][0]["code"] == "topics_unmatched")
+    );
 }
 
 #[test]
@@ -198,7 +215,7 @@ fn each_topic_keeps_its_rights_and_masks_and_hidden_ones_are_never_named() {
 
     let export = |topics: &str| reader.get(&format!("{CLUSTER}/record-search-export?topics={topics}"));
     assert_eq!(export("line-rights.open").text().lines().count(), 1);
-    assert_mentions(export("line-rights.*").problem(503, "kafka_unavailable"), &["line-rights.listed"]);
+    assert_mentions(export("line-rights.*").problem(403, "forbidden"), &["line-rights.listed"]);
     assert_mentions(weir.json("/audit"), &["line-rights.masked without its masks"]);
 }
 
@@ -266,5 +283,30 @@ fn a_stream_ends_once_its_reader_loses_a_topic_altogether() {
         let last: Value =
             serde_json::from_str(std::io::read_to_string(stream).unwrap().lines().last().unwrap()).unwrap();
         assert_eq!(last["error"]["code"], "forbidden", "{last}");
+    }
+}
+
+#[test]
+fn a_value_is_followed_however_a_json_writer_has_escaped_it() {
+    let spellings = [
+        r#"Müller/\"😀\""#,
+        r#"M\u00fcller/\"\ud83d\ude00\""#,
+        r#"M\u00FCller/\"\uD83D\uDE00\""#,
+        r#"M\u00fcller\/\"\ud83d\ude00\""#,
+    ];
+    topic_of(
+        "line_escaped",
+        spellings.iter().chain(&["Muller"]).map(|name| format!(r#"{{"name": "{name}"}}"#)),
+    );
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    assert_eq!(weir.post("/sources", json!({"name": "line_escaped", "topic": "line_escaped"})).status, 201);
+    weir_tests::eventually(|| weir.json("/sources/line_escaped"), |source| source["rows"] == 5);
+    for list in [
+        "/record-search?topics=line_escaped&",
+        "/topics/line_escaped/records?",
+        "/sources/line_escaped/records?",
+    ] {
+        let found = weir.items(&format!("{list}contains={}", super::escaped("Müller/\"😀\"")));
+        assert_eq!(each(&found, "offset"), json!([0, 1, 2, 3]), "{list}");
     }
 }

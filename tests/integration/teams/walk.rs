@@ -293,7 +293,9 @@ impl Operation {
             (answer.status, echoes.iter().fold(answer.text(), |text, echo| text.replace(echo, "…")))
         });
         // What Kafka can't do to a record is 422 whatever is named.
-        assert!([403, 404, 422].contains(&for_hidden.0), "{}: {for_hidden:?}", self.id);
+        // A pattern that matches no topic gets an empty result.
+        let is_pattern = self.input.starts_with("?topics=") && for_hidden.1.contains("topics_unmatched");
+        assert!(is_pattern || [403, 404, 422].contains(&for_hidden.0), "{}: {for_hidden:?}", self.id);
         assert_eq!(for_hidden, for_absent, "{}", self.id);
     }
 }

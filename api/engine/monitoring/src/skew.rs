@@ -36,10 +36,11 @@ struct Load {
 
 pub(crate) fn skew_of(lag: &TopicLag, stats: Option<&TopicStats>, assessment: &Assessment) -> Option<Skew> {
     let is_slowed = match assessment.status() {
-        // A standing commit has another cause.
-        GroupStatus::CaughtUp | GroupStatus::Stalled | GroupStatus::HeldByTransaction => false,
+        GroupStatus::FallingBehind => true,
         GroupStatus::KeepingUp => assessment.time_lag.value >= Some(millis(MIN_TIME_LAG)),
-        _ => true,
+        GroupStatus::Unknown => lag.partitions.iter().any(|partition| !partition.owners.is_empty()),
+        // The others have no lag, or another cause for it.
+        _ => false,
     };
     let loads = lag.partitions.iter().filter(|_| is_slowed).map(|it| {
         Some(Load {

@@ -26,7 +26,7 @@ fn values_in(root: Vec<String>, payload: Option<&Payload>) -> Vec<(String, Strin
     let structured = text.filter(|text| root.len() == 1 && text.trim_start().starts_with(['{', '[']));
     match decoded.or(structured).filter(|json| json::is_json(json)) {
         Some(json) => json::leaves(json)
-            .take(MAX_VALUES)
+            .take(MAX_VALUES + 1)
             .map(|(path, text)| (write_path(&[root.clone(), path].concat()), text))
             .collect(),
         None => Vec::from_iter(text.map(|text| (write_path(&root), text.to_owned()))),
@@ -53,9 +53,12 @@ pub fn view(cluster: &str, record: &Record) -> AnyView {
             </li>
         }
     });
-    let rows = Vec::from_iter(rows);
+    let mut rows = Vec::from_iter(rows);
+    let more = (rows.len() > MAX_VALUES)
+        .then(|| text::dim(format!("Only its first {MAX_VALUES} values are offered.")));
+    rows.truncate(MAX_VALUES);
     match rows.is_empty() {
         true => text::dim("It has no text or number to search for."),
-        false => view! { <ul class="card followable">{rows}</ul> }.into_any(),
+        false => view! { <ul class="card followable">{rows}</ul>{more} }.into_any(),
     }
 }

@@ -83,7 +83,7 @@ fn fields(profile: Remote<RecordProfile>, records: StoredValue<String>) -> AnyVi
         common_values(&it.commonest[..repeated], sampled.get(), |json| {
             Some(location::with_query(
                 &records.read_value(),
-                &[("filter", filters::having(&it.field, Some(json))?)],
+                &[("filter", filters::having(&[(&it.field, Some(json))])?)],
             ))
         })
     };
@@ -95,7 +95,8 @@ fn fields(profile: Remote<RecordProfile>, records: StoredValue<String>) -> AnyVi
         Column::new("Distinct", |it: &ProfiledField| {
             text::or_none((it.distinct > 0).then(|| format::count(it.distinct).into_any()))
         })
-        .numeric(),
+        .numeric()
+        .hint("Of values of up to 200 bytes"),
         Column::new("Commonest values", commonest).class("prose"),
     ];
     table(
@@ -154,7 +155,7 @@ fn partitions(profile: Remote<RecordProfile>, records: StoredValue<String>) -> A
     let hot_keys = move |it: &ProfiledPartition| {
         let key = FieldPath { path: "key".into(), steps: vec!["key".into()], lists: Vec::new() };
         common_values(&it.hot_keys, it.sampled, |json| {
-            let criterion = filters::having(&key, Some(json))
+            let criterion = filters::having(&[(&key, Some(json))])
                 .map_or(("key", json.to_owned()), |filter| ("filter", filter));
             let criterion = Some(criterion).filter(|_| !json.starts_with(r#"{"base64":"#))?;
             Some(location::with_query(

@@ -210,6 +210,12 @@ impl RecordDecoder {
         !self.masks.is_empty()
     }
 
+    /// A count of bytes read, as this caller may know it. The exact size of one record would tell the length of what is
+    /// masked in it.
+    pub fn reported_bytes(&self, bytes: i64) -> i64 {
+        if self.has_masks() { bytes >> 20 << 20 } else { bytes }
+    }
+
     pub fn masks(&self, part: RecordPart) -> bool {
         self.masks.cover(part)
     }

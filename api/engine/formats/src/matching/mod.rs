@@ -26,6 +26,7 @@ use self::filter::Filter;
 pub use self::predicates::{predicate_of, queryable};
 use self::prefilter::Prefilter;
 use self::text::TextSearch;
+pub use self::text::spellings_of;
 use crate::decoding::{Content, DecodedPart, PartEncoding, RecordDecoder, WantedKey};
 use crate::json::Skimmer;
 
@@ -33,7 +34,8 @@ const MAX_TEXT_BYTES: usize = 4096;
 
 pub struct Matcher {
     pub decoder: RecordDecoder,
-    text: Option<TextSearch>,
+    /// One for each spelling of the text, if there is a text.
+    texts: Vec<TextSearch>,
     pub key: Option<WantedKey>,
     key_finders: Vec<Finder<'static>>,
     /// The range of record timestamps, in milliseconds since the epoch.
@@ -132,7 +134,11 @@ impl Matcher {
         let key = key.as_deref().map(|key| decoder.wanted_key(key)).transpose()?;
         let compiled = filter.as_ref().and_then(|filter| CompiledFilter::of(filter.expression()));
         Ok(Self {
-            text: contains.as_ref().map(|text| TextSearch::new(text, *within)),
+            texts: contains
+                .iter()
+                .flat_map(|text| spellings_of(text))
+                .map(|text| TextSearch::new(&text, *within))
+                .collect(),
             key_finders: key
                 .iter()
                 .flat_map(|key| &key.encodings)
@@ -160,7 +166,7 @@ impl Matcher {
     pub fn has_shortcuts(&self) -> bool {
         self.prefilter.is_some()
             || self.compiled.is_some()
-            || (self.text.is_some() && self.decoder.has_registry())
+            || (!self.texts.is_empty() && self.decoder.has_registry())
     }
 
     /// Whether there is a filter or a key, and it could not be evaluated on any record so far.
@@ -186,9 +192,11 @@ impl Matcher {
             return false;
         }
         let by_text = || {
-            self.text.as_ref().is_some_and(|text| {
-                !text.is_in(decompressed) && all(&|record| text.needs_only_raw_bytes(&self.decoder, record))
-            })
+            !self.texts.is_empty()
+                && self.texts.iter().all(|text| {
+                    !text.is_in(decompressed)
+                        && all(&|record| text.needs_only_raw_bytes(&self.decoder, record))
+                })
         };
         let by_key = || {
             self.key.is_some()
@@ -212,16 +220,20 @@ impl Matcher {
             .is_none_or(|times| record.timestamp.is_some_and(|time| times.contains(&time)));
         MatchResult::of(is_in_time)
             .and(|| self.key.as_ref().map_or(MatchResult::Match, |key| self.evaluate_key(key, record)))
-            .and(|| {
-                self.text
-                    .as_ref()
-                    .map_or(MatchResult::Match, |text| text.evaluate(&self.decoder, record, mode))
-            })
+            .and(|| self.evaluate_text(record, mode))
             .and(|| {
                 self.filter.as_ref().map_or(MatchResult::Match, |filter| {
                     self.evaluate_filter(filter, partition, record, mode)
                 })
             })
+    }
+
+    fn evaluate_text(&self, record: &RecordView, mode: MatchMode) -> MatchResult {
+        let mut results = self.texts.iter().map(|text| text.evaluate(&self.decoder, record, mode));
+        match results.next() {
+            None | Some(MatchResult::Match) => MatchResult::Match,
+            Some(first) => results.find(|result| *result == MatchResult::Match).unwrap_or(first),
+        }
     }
 
     fn evaluate_key(&self, wanted: &WantedKey, record: &RecordView) -> MatchResult {

@@ -22,6 +22,26 @@ pub(super) struct TextSearch {
     text_location: Box<[[OnceLock<TextLocation>; MAX_CACHED_CODECS]; 2]>,
 }
 
+/// The text itself, and then each other way in which JSON writers put it in a string. Python's escapes what is not
+/// ASCII, .NET's does so in capitals, and PHP's also escapes slashes.
+pub fn spellings_of(text: &str) -> Vec<String> {
+    let quoted = serde_json::Value::from(text).to_string();
+    let escaped = &quoted[1..quoted.len() - 1];
+    let in_ascii = |write: fn(u16) -> String| {
+        let unit = |unit: u16| if unit < 0x80 { char::from(unit as u8).into() } else { write(unit) };
+        escaped.encode_utf16().map(unit).collect::<String>()
+    };
+    let lower = in_ascii(|unit| format!("\\u{unit:04x}"));
+    let upper = in_ascii(|unit| format!("\\u{unit:04X}"));
+    let mut spellings = vec![text.to_owned()];
+    for spelling in [escaped.to_owned(), lower.replace('/', "\\/"), lower, upper] {
+        if !spellings.contains(&spelling) {
+            spellings.push(spelling);
+        }
+    }
+    spellings
+}
+
 impl TextSearch {
     pub fn new(text: &str, within: Option<SearchIn>) -> Self {
         let looks_in = |part| within.is_none_or(|within| within == part);

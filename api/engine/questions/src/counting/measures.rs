@@ -84,6 +84,12 @@ impl Accumulator {
         }
     }
 
+    /// The memory of its large totals, which no halving frees.
+    pub fn heap_bytes(&self) -> usize {
+        let Self::Totals(Some(Totals { sum, min, max, .. })) = self else { return 0 };
+        sum.heap_bytes() + min.heap_bytes() + max.heap_bytes()
+    }
+
     /// The memory of what it has collected, in multiples of a small number's.
     pub fn weight(&self) -> usize {
         match self {
@@ -133,6 +139,10 @@ impl Accumulator {
 }
 
 impl Outcome {
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.value.as_ref().map_or(0, Number::heap_bytes)
+    }
+
     /// `is_partial` means that some of the group's records were not counted.
     pub fn present(&self, is_partial: bool) -> Measurement {
         let sampled = self.sample.map(|size| {

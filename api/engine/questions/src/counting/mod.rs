@@ -9,6 +9,7 @@ mod number;
 mod picker;
 mod question;
 mod ranking;
+mod splitting;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -16,7 +17,7 @@ pub(crate) mod values;
 mod walk;
 
 pub use self::picker::{Picker, Picks};
-pub use self::question::{Question, bucket_for};
+pub use self::question::{Question, bucket_for, plausible_times};
 pub use self::ranking::Ranking;
 pub use self::tally::Tally;
 pub(crate) use self::walk::{listing_of, seen};

@@ -20,8 +20,7 @@ pub(super) enum Number {
 impl Number {
     pub fn parse(text: &str) -> Option<Self> {
         Self::parse_small(text).or_else(|| {
-            let is_numeric = |byte: u8| byte.is_ascii_digit() || b"+-.eE".contains(&byte);
-            let is_plausible = text.len() <= MAX_DIGITS && text.bytes().all(is_numeric);
+            let is_plausible = text.len() <= MAX_DIGITS && text.parse::<f64>().is_ok();
             let number: BigDecimal = is_plausible.then(|| text.parse().ok())??;
             (number.fractional_digit_count().unsigned_abs() <= MAX_DIGITS as u64)
                 .then(|| Self::Large(number.into()))
@@ -29,7 +28,10 @@ impl Number {
     }
 
     fn parse_small(text: &str) -> Option<Self> {
-        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        let (whole, fraction) = text
+            .bytes()
+            .position(|byte| byte == b'.')
+            .map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
         let sign = if whole.starts_with('-') { -1 } else { 1 };
         let digits = fraction.chars().try_fold(whole.parse::<i64>().ok()?, |digits, letter| {
             digits.checked_mul(10)?.checked_add(sign * i64::from(letter.to_digit(10)?))
@@ -47,6 +49,9 @@ impl Number {
     /// The digits of both at one scale, if they fit.
     fn aligned(&self, other: &Self) -> Option<(i64, i64, u8)> {
         let (&Self::Small(a, a_scale), &Self::Small(b, b_scale)) = (self, other) else { return None };
+        if a_scale == b_scale {
+            return Some((a, b, a_scale));
+        }
         let scale = a_scale.max(b_scale);
         let widened = |digits: i64, own: u8| digits.checked_mul(10i64.checked_pow((scale - own).into())?);
         Some((widened(a, a_scale)?, widened(b, b_scale)?, scale))
@@ -74,9 +79,18 @@ impl Number {
         if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
     }
 
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Small(..) => 0,
+            Self::Large(number) => {
+                size_of::<BigDecimal>() + number.as_bigint_and_scale().0.bits() as usize / 8
+            }
+        }
+    }
+
     /// Its memory, in multiples of a small number's.
     pub fn weight(&self) -> usize {
-        if matches!(self, Self::Small(..)) { 1 } else { 16 }
+        1 + self.heap_bytes().div_ceil(size_of::<Self>())
     }
 }
 

@@ -3,11 +3,11 @@
 //! Paths through the same list stay together item by item, so `sum(value.items.price)` by `value.items.sku` gives
 //! each SKU its own prices. A record is in each of its groups once, and gives each group each of its values once.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::hash::{BuildHasher, RandomState};
 
+use smallvec::SmallVec;
 use weir_base::time::writable_time;
 use weir_formats::decoding::{FieldSlots, FieldValue, RecordDecoder, bytes_of};
 use weir_model::fields::FieldPath;
@@ -16,9 +16,10 @@ use weir_protocol::RecordView;
 
 use super::number::Number;
 use super::question::{Dimension, InputKind, Question};
-use super::values::{self, BETWEEN_VALUES};
-use super::walk::{Combination, Facts, Node, PARTS, TOO_MANY, Walk, listing_of};
+use super::values::{self, BETWEEN_VALUES, Found};
+use super::walk::{Combination, Combinations, Facts, Node, PARTS, TOO_MANY, Walk, listing_of};
 
+const MAX_PICKED_BYTES: usize = 2 << 20;
 /// The bytes of all the values in all the combinations of one record.
 const MAX_BYTES_PER_RECORD: usize = 16 << 20;
 
@@ -27,6 +28,8 @@ pub struct Picker {
     /// The paths as a tree. The key's root is first, and the value's second.
     nodes: Vec<Node>,
     slots: [FieldSlots; 2],
+    /// The indexes of the paths that name a header.
+    header_paths: Vec<usize>,
     hasher: RandomState,
 }
 
@@ -52,8 +55,9 @@ impl Picks {
         self.facts.records
     }
 
-    pub fn bytes(&self) -> usize {
-        self.keys.len() + size_of_val(&self.ends[..]) + size_of_val(&self.values[..])
+    /// Whether it is time to add them to the tally.
+    pub fn is_full(&self) -> bool {
+        self.keys.len() + size_of_val(&self.ends[..]) + size_of_val(&self.values[..]) >= MAX_PICKED_BYTES
     }
 }
 
@@ -78,7 +82,9 @@ impl Picker {
             nodes[at].is_grouped |= is_grouped;
             nodes[at].path = Some(index);
         }
-        Self { question, nodes, slots, hasher: RandomState::new() }
+        let header_paths =
+            (0..question.paths.len()).filter(|index| question.paths[*index][0] == "headers").collect();
+        Self { question, nodes, slots, header_paths, hasher: RandomState::new() }
     }
 
     /// The error says why it is unknown which groups the record is in. It may block on the schema registry.
@@ -92,16 +98,16 @@ impl Picker {
         let Picks { keys, ends, values, facts } = picks;
         facts.seen.resize(self.nodes.len(), 0);
         let mut decoded = [None, None];
-        let mut walk = Walk { nodes: &self.nodes, facts, found: Vec::new(), copies: 0 };
-        let mut combinations = vec![Combination::new()];
+        let mut walk = Walk { nodes: &self.nodes, facts, found: SmallVec::new(), copies: 0 };
+        let mut combinations = Combinations::from_buf([Combination::new()]);
         for (part, decoded) in PARTS.into_iter().zip(&mut decoded) {
             let root = &self.nodes[part as usize];
             if root.path.is_none() && root.children.is_empty() {
                 continue;
             }
             match decoder.extract(part, record, &self.slots[part as usize]) {
-                Some(slots) if self.are_scalars(part as usize, &slots) => {
-                    walk.slots(part as usize, &slots, &mut combinations).map_err(|_| TOO_MANY)?
+                Some(mut slots) if self.are_scalars(part as usize, &slots) => {
+                    walk.slots(part as usize, &mut slots, &mut combinations).map_err(|_| TOO_MANY)?
                 }
                 _ => {
                     *decoded = decoder.read(part, record);
@@ -109,22 +115,23 @@ impl Picker {
                 }
             }
         }
-        for (index, path) in self.question.paths.iter().enumerate().filter(|(_, path)| path[0] == "headers") {
+        for &index in &self.header_paths {
+            let path = &self.question.paths[index];
             // As in a filter, the last of a repeated header counts.
             if let Some((name, value)) =
                 record.headers().filter(|(name, _)| *name == path[1].as_bytes()).last()
             {
                 let json = decoder.header(name, value).map_or("null".into(), values::of_bytes);
-                walk.add(index, json.into(), &mut combinations).map_err(|_| TOO_MANY)?;
+                walk.add(index, Found::Json(json.into()), &mut combinations).map_err(|_| TOO_MANY)?;
             }
         }
-        let Walk { found, facts, .. } = walk;
+        let Walk { found, facts, .. } = &mut walk;
         if let [only] = &combinations[..] {
-            self.write_key(keys, only, &found, partition, record);
-            self.add_values(values, only, &found, facts);
+            self.write_key(keys, only, found, partition, record);
+            self.add_values(values, only, found, facts);
             ends.push((keys.len(), values.len()));
         } else {
-            if combinations.iter().flatten().map(|index| found[*index].1.len()).sum::<usize>()
+            if combinations.iter().flatten().map(|index| found[*index].1.bytes()).sum::<usize>()
                 > MAX_BYTES_PER_RECORD
             {
                 return Err(TOO_MANY.into());
@@ -132,14 +139,14 @@ impl Picker {
             let mut groups = BTreeMap::<String, Combination>::new();
             for combination in combinations {
                 let mut key = String::new();
-                self.write_key(&mut key, &combination, &found, partition, record);
+                self.write_key(&mut key, &combination, found, partition, record);
                 groups.entry(key).or_default().extend(combination);
             }
             for (key, mut indexes) in groups {
                 indexes.sort_unstable();
                 indexes.dedup();
                 keys.push_str(&key);
-                self.add_values(values, &indexes, &found, facts);
+                self.add_values(values, &indexes, found, facts);
                 ends.push((keys.len(), values.len()));
             }
         }
@@ -163,7 +170,7 @@ impl Picker {
         &self,
         key: &mut String,
         combination: &[usize],
-        found: &[(usize, Cow<str>)],
+        found: &[(usize, Found)],
         partition: i32,
         record: &RecordView,
     ) {
@@ -178,10 +185,10 @@ impl Picker {
                     }
                 }
                 Dimension::Path(path) => {
-                    if let Some((_, json)) =
+                    if let Some((_, value)) =
                         combination.iter().map(|index| &found[*index]).find(|(of, _)| *of == path)
                     {
-                        values::push_to_key(key, json);
+                        value.push_to_key(key);
                     }
                 }
             }
@@ -193,18 +200,18 @@ impl Picker {
         &self,
         picked: &mut Vec<(usize, Picked)>,
         indexes: &[usize],
-        found: &[(usize, Cow<str>)],
+        found: &[(usize, Found)],
         facts: &mut Facts,
     ) {
-        for (path, json) in indexes.iter().map(|index| &found[*index]).filter(|(_, json)| json != "null") {
+        for (path, value) in indexes.iter().map(|index| &found[*index]).filter(|(_, value)| !value.is_null())
+        {
             let mut is_left_out = false;
             for (index, input) in
                 self.question.inputs.iter().enumerate().filter(|(_, input)| input.path == *path)
             {
                 let value = match input.kind {
-                    InputKind::Hashes => Some(Picked::Hash(self.hasher.hash_one(values::canonical(json)))),
-                    // Amounts of money are often written in quotes, to protect their digits.
-                    _ => Number::parse(json.trim_matches('"')).map(Picked::Number),
+                    InputKind::Hashes => Some(Picked::Hash(self.hasher.hash_one(value.canonical()))),
+                    _ => value.number().map(Picked::Number),
                 };
                 is_left_out |= value.is_none();
                 picked.extend(value.map(|value| (index, value)));

@@ -1,8 +1,9 @@
 //! Reads and checks what a count is asked for.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use weir_base::time::millis;
+use weir_base::time::{millis, ms_from_now};
 use weir_base::wording::quoted;
 use weir_base::{Error, Result};
 use weir_formats::decoding::{RecordDecoder, masked_error};
@@ -88,6 +89,11 @@ pub(super) enum SortBy {
     Count,
     Value(usize),
     Measure(usize),
+}
+
+/// The timestamps to choose a bucket by. A missing one, or one in microseconds, would squeeze all others into one bucket.
+pub fn plausible_times() -> RangeInclusive<i64> {
+    1..=ms_from_now(YEAR)
 }
 
 /// The narrowest usual width that divides this span of timestamps into no more than 90 buckets.

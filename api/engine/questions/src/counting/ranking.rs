@@ -116,7 +116,11 @@ impl Ranking {
     pub fn bytes(&self) -> usize {
         self.groups
             .iter()
-            .map(|group| size_of_val(group) + group.key.len() + size_of_val(&*group.outcomes))
+            .map(|group| {
+                size_of_val(group)
+                    + group.key.len()
+                    + group.outcomes.iter().map(Outcome::bytes).sum::<usize>()
+            })
             .sum()
     }
 }
@@ -151,7 +155,7 @@ fn keep_heaviest(entries: &mut Vec<Entry>, total: i64, dropped_up_to: i64) -> Ot
 
 fn sketch_notice(groups: usize, other: &OtherGroups) -> Notice {
     let message = format!(
-        "There are too many groups to count them all, so these are the {} heaviest, each with its error. The other \
+        "There are more than 100,000 groups, or more than 64 MiB of them, so these are the {} heaviest, each with its error. The other \
          {} records are not given, and no group that is left out has more than {}.",
         grouped(groups as i64),
         grouped(other.count),

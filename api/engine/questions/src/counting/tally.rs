@@ -21,7 +21,7 @@ pub(super) struct TallyLimits {
 }
 
 pub(super) const LIMITS: TallyLimits =
-    TallyLimits { groups: 100_000, group_bytes: 48 << 20, collected: 1_000_000 };
+    TallyLimits { groups: 100_000, group_bytes: 64 << 20, collected: 1_000_000 };
 
 pub struct Tally {
     pub(super) picker: Arc<Picker>,
@@ -45,7 +45,8 @@ pub(super) struct Group {
 }
 
 fn bytes_of(key: &str, group: &Group) -> usize {
-    key.len() + 2 * size_of::<(Box<str>, Group)>() + size_of_val(&*group.accumulators)
+    let heap_bytes: usize = group.accumulators.iter().map(Accumulator::heap_bytes).sum();
+    heap_bytes + key.len() + 2 * size_of::<(Box<str>, Group)>() + size_of_val(&*group.accumulators)
 }
 
 impl Tally {
@@ -83,7 +84,13 @@ impl Tally {
             };
             group.count += 1;
             for (input, value) in values.by_ref().take(ends.1 - starts.1) {
-                self.collected += group.accumulators[input].add(value, &mut self.random);
+                let accumulator = &mut group.accumulators[input];
+                self.group_bytes -= accumulator.heap_bytes();
+                self.collected += accumulator.add(value, &mut self.random);
+                self.group_bytes += accumulator.heap_bytes();
+            }
+            if self.groups.len() > self.limits.groups || self.group_bytes > self.limits.group_bytes {
+                self.drop_lighter_half();
             }
             if self.collected > self.limits.collected {
                 self.thin_collections();
@@ -93,9 +100,6 @@ impl Tally {
     }
 
     fn new_group(&mut self, key: &str) -> Group {
-        if self.groups.len() >= self.limits.groups || self.group_bytes > self.limits.group_bytes {
-            self.drop_lighter_half();
-        }
         let accumulators =
             self.picker.question.inputs.iter().map(|input| Accumulator::new(input.kind)).collect();
         let group = Group { count: 0, error: self.dropped_up_to, accumulators };

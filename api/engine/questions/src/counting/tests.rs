@@ -88,6 +88,8 @@ fn equal_values_are_one_group_and_unlike_ones_never_are() {
             "null x1"
         ]
     );
+    let objects = [r#"{"a": {"x": 1.0, "y": [2]}}"#, "{\"a\": {\"y\": [\n2], \"x\": 1}}"];
+    assert_eq!(counted("value.a", "", &objects), [r#"{"x":1,"y":[2]} x2"#]);
     let long = ["a", "b"].map(|end| format!(r#"{{"a": "{}{end}"}}"#, "x".repeat(2000)));
     let groups = counted("value.a", "", &[&long[0], &long[1]]);
     assert!(groups.len() == 2 && groups[0] == groups[1] && groups[0].ends_with("x… x1"), "{groups:?}");
@@ -105,7 +107,10 @@ fn sums_lose_no_digit() {
         of(&["9223372036854775807", "18446744073709551615", "1"]),
         "x3 27670116110564327423 1 18446744073709551615 9223372036854775807.6667 9223372036854775807 3"
     );
-    assert_eq!(of(&["1e3", "1000", "true", "1e999999"]), "x4 2000 1000 1000 1000 1000 3");
+    assert_eq!(
+        of(&["1e3", "1000", "true", "1e999999", "\".-5\"", "\"inf\""]),
+        "x6 2000 1000 1000 1000 1000 5"
+    );
     assert_eq!(of(&["null"]), "x1 none none none none none 0");
 }
 
@@ -128,7 +133,7 @@ fn paths_through_one_list_stay_together_and_a_record_counts_once() {
 fn a_record_whose_lists_multiply_or_nest_too_far_is_left_unjudged() {
     let list = format!("{:?}", Vec::from_iter(0..1000));
     let wide = format!(r#"{{"a": {list}, "b": {list}, "c": {list}}}"#);
-    let deep = format!(r#"{{"a": {}{}}}"#, "[".repeat(50_000), "]".repeat(50_000));
+    let deep = format!(r#"{{"a": {}{}}}"#, "[".repeat(50), "]".repeat(50));
     for record in [wide, deep] {
         let refusal =
             pick(&picker("value.a,value.b,value.c", ""), &plain(), record.as_bytes()).err().unwrap();
@@ -212,4 +217,14 @@ fn too_many_values_make_only_the_large_groups_measures_estimates() {
         );
     }
     assert_eq!(groups[0].measures[2].quality, Quality::Exact);
+}
+
+#[test]
+fn sums_of_many_digits_count_towards_the_limit_of_memory() {
+    let limits = TallyLimits { group_bytes: 40_000, ..LIMITS };
+    let is_exact = |numbers: &str| {
+        let records = (0..100).map(|group| format!(r#"{{"a": {group}, "n": {numbers}}}"#));
+        ranked(picker("value.a", "sum(value.n)"), limits, &plain(), records).0.other.is_none()
+    };
+    assert_eq!([is_exact("[1, 2]"), is_exact("[1e400, 1e-400]")], [true, false]);
 }

@@ -1,16 +1,13 @@
 //! Follows a question's paths through one record, into its lists too.
 
-use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
-use serde_json::value::RawValue;
+use smallvec::SmallVec;
 use weir_formats::decoding::{Content, DecodedPart, FieldValue};
 use weir_model::counts::{MAX_DIMENSIONS, MAX_MEASURES};
 use weir_model::fields::Listing;
 use weir_model::records::RecordPart;
 
-use super::values;
+use super::splitting;
+use super::values::{self, Found};
 
 pub(super) const PARTS: [RecordPart; 2] = [RecordPart::Key, RecordPart::Value];
 const MAX_PATHS: usize = MAX_DIMENSIONS + MAX_MEASURES;
@@ -58,14 +55,16 @@ pub(super) struct Facts {
 }
 
 /// One choice of an item from each list that is grouped by, as indexes of the values that go with it.
-pub(super) type Combination = Vec<usize>;
+pub(super) type Combination = SmallVec<[usize; 4]>;
+/// Most records have one.
+pub(super) type Combinations = SmallVec<[Combination; 1]>;
 
 /// The reading of one record.
 pub(super) struct Walk<'a> {
     pub nodes: &'a [Node],
     pub facts: &'a mut Facts,
     /// Each value that was found, with the index of its path.
-    pub found: Vec<(usize, Cow<'a, str>)>,
+    pub found: SmallVec<[(usize, Found<'a>); 4]>,
     pub copies: usize,
 }
 
@@ -89,18 +88,30 @@ impl Node {
     pub fn child(&self, name: &str) -> Option<usize> {
         self.children.iter().find(|(known, _)| known == name).map(|(_, child)| *child)
     }
+
+    /// The index among its children of a name that is written as in JSON.
+    #[inline]
+    fn place_of(&self, quoted: &str) -> Option<usize> {
+        let written = &quoted.as_bytes()[1..quoted.len() - 1];
+        if written.contains(&b'\\') {
+            let name: String = serde_json::from_str(quoted).ok()?;
+            return self.children.iter().position(|(known, _)| *known == name);
+        }
+        self.children.iter().position(|(known, _)| known.as_bytes() == written)
+    }
 }
 
 impl<'a> Walk<'a> {
+    #[inline]
     pub fn add(
         &mut self,
         path: usize,
-        json: Cow<'a, str>,
+        value: Found<'a>,
         combinations: &mut [Combination],
     ) -> Result<(), Stop> {
         self.charge(combinations.len())?;
         combinations.iter_mut().for_each(|combination| combination.push(self.found.len()));
-        self.found.push((path, json));
+        self.found.push((path, value));
         self.facts.is_found[path] = true;
         Ok(())
     }
@@ -113,22 +124,21 @@ impl<'a> Walk<'a> {
     pub fn slots(
         &mut self,
         node: usize,
-        slots: &[FieldValue],
+        slots: &mut [FieldValue<'a>],
         combinations: &mut [Combination],
     ) -> Result<(), Stop> {
         let Node { children, path, slot, .. } = &self.nodes[node];
-        let json = match &slots[*slot] {
+        let value = match std::mem::replace(&mut slots[*slot], FieldValue::Absent) {
             FieldValue::Absent => return Ok(()),
-            _ if path.is_none() => String::new(),
-            FieldValue::Bool(boolean) => boolean.to_string(),
-            FieldValue::Int(number) => number.to_string(),
-            FieldValue::Double(number) => format!("{number:?}"),
-            FieldValue::Digits(digits) => digits.clone(),
-            FieldValue::Text(text) => values::of_text(text),
-            _ => "null".into(),
+            FieldValue::Int(number) => Found::Integer(number),
+            FieldValue::Text(text) => Found::Text(text),
+            FieldValue::Bool(boolean) => Found::Json(if boolean { "true" } else { "false" }.into()),
+            FieldValue::Double(number) => Found::Json(format!("{number:?}").into()),
+            FieldValue::Digits(digits) => Found::Json(digits.into()),
+            _ => Found::Json("null".into()),
         };
         self.facts.seen[node] |= seen::PLAIN;
-        path.map_or(Ok(()), |path| self.add(path, json.into(), combinations))?;
+        path.map_or(Ok(()), |path| self.add(path, value, combinations))?;
         children.iter().try_for_each(|(_, child)| self.slots(*child, slots, combinations))
     }
 
@@ -137,14 +147,13 @@ impl<'a> Walk<'a> {
         &mut self,
         part: RecordPart,
         decoded: Option<(&'a DecodedPart, &[u8])>,
-        combinations: &mut Vec<Combination>,
+        combinations: &mut Combinations,
     ) -> Result<(), String> {
         let root = part as usize;
         let walked = match decoded.map(|(decoded, _)| (&decoded.content, decoded.missing_schema)) {
             None => self.json(root, "null", 0, combinations),
-            Some((_, Some(id))) => {
-                return Err(format!("the {} can't be decoded without {id}", part.as_str()));
-            }
+            // The id is not named, since under a mask it may really be four bytes of the secret.
+            Some((_, Some(_))) => return Err(format!("the schema of the {} can't be had", part.as_str())),
             Some((Content::Json(json), _)) => self.root(root, json.trim_ascii(), combinations),
             Some(_) => Err(Stop::NotJson),
         };
@@ -153,21 +162,21 @@ impl<'a> Walk<'a> {
                 let is_broken = matches!(decoded.content, Content::Json(_) | Content::Undecodable(_));
                 self.facts.undecodable += i64::from(is_broken && !self.nodes[root].children.is_empty());
                 self.facts.seen[root] |= seen::PLAIN;
-                self.nodes[root]
-                    .path
-                    .map_or(Ok(()), |path| self.add(path, values::of_bytes(bytes).into(), combinations))
+                self.nodes[root].path.map_or(Ok(()), |path| {
+                    self.add(path, Found::Json(values::of_bytes(bytes).into()), combinations)
+                })
             }
             (walked, _) => walked,
         };
         walked.map_err(|_| TOO_MANY.into())
     }
 
-    /// Objects and lists are checked as they are split, before anything is taken from them.
-    fn root(&mut self, node: usize, json: &'a str, combinations: &mut Vec<Combination>) -> Result<(), Stop> {
-        if !json.starts_with(['{', '[']) {
-            serde_json::from_str::<IgnoredAny>(json).map_err(|_| Stop::NotJson)?;
+    /// An object is checked as it is split, before anything is taken from it.
+    fn root(&mut self, node: usize, json: &'a str, combinations: &mut Combinations) -> Result<(), Stop> {
+        match json.starts_with('{') || splitting::is_valid(json) {
+            true => self.json(node, json, 0, combinations),
+            false => Err(Stop::NotJson),
         }
-        self.json(node, json, 0, combinations)
     }
 
     /// `lists` is how many lists directly enclose this value.
@@ -176,27 +185,26 @@ impl<'a> Walk<'a> {
         node: usize,
         json: &'a str,
         lists: usize,
-        combinations: &mut Vec<Combination>,
+        combinations: &mut Combinations,
     ) -> Result<(), Stop> {
-        if json.starts_with('[') {
-            return self.list(node, json, lists, combinations);
-        }
-        let Node { children, path, .. } = &self.nodes[node];
-        if json.starts_with('{') && (node < PARTS.len() || !children.is_empty()) {
-            let mut parser = serde_json::Deserializer::from_str(json);
-            let members =
-                parser.deserialize_map(Members(children)).and_then(|members| parser.end().map(|()| members));
-            let members = match members {
-                Ok(members) => members,
-                Err(_) if node < PARTS.len() && lists == 0 => return Err(Stop::NotJson),
-                Err(_) => Default::default(),
-            };
-            for ((_, child), member) in children.iter().zip(members) {
-                member.map_or(Ok(()), |member| self.json(*child, member, 0, combinations))?;
+        let this = &self.nodes[node];
+        match json.as_bytes() {
+            [b'[', ..] => return self.list(node, json, lists, combinations),
+            [b'{', ..] if node < PARTS.len() || !this.children.is_empty() => {
+                // Of a repeated name, the last counts.
+                let mut members = [None; MAX_PATHS];
+                let note = |name, value| {
+                    this.place_of(name).into_iter().for_each(|place| members[place] = Some(value))
+                };
+                splitting::members(json, note).ok_or(Stop::NotJson)?;
+                for ((_, child), member) in this.children.iter().zip(&members) {
+                    member.map_or(Ok(()), |member| self.json(*child, member, 0, combinations))?;
+                }
             }
+            _ => {}
         }
         self.facts.seen[node] |= if lists == 0 { seen::PLAIN } else { 0 };
-        path.map_or(Ok(()), |path| self.add(path, json.into(), combinations))
+        this.path.map_or(Ok(()), |path| self.add(path, Found::Json(json.into()), combinations))
     }
 
     fn list(
@@ -204,76 +212,27 @@ impl<'a> Walk<'a> {
         node: usize,
         json: &'a str,
         lists: usize,
-        combinations: &mut Vec<Combination>,
+        combinations: &mut Combinations,
     ) -> Result<(), Stop> {
-        // Each item takes at least two bytes, so a short list needs no check before it is split.
-        if lists == MAX_LIST_DEPTH
-            || (json.len() > 2 * MAX_VALUES_PER_RECORD && json.matches(',').count() > MAX_VALUES_PER_RECORD)
-        {
+        if lists == MAX_LIST_DEPTH {
             return Err(Stop::TooMany);
         }
-        let items: Vec<&RawValue> = serde_json::from_str(json).map_err(|_| Stop::NotJson)?;
         self.facts.seen[node] |= if lists == 0 { seen::LIST } else { seen::NESTED_LIST };
-        if !self.nodes[node].is_grouped || items.is_empty() {
-            return items
-                .into_iter()
-                .try_for_each(|item| self.json(node, item.get(), lists + 1, combinations));
+        if !self.nodes[node].is_grouped {
+            return splitting::items(json, |item| self.json(node, item, lists + 1, combinations).ok())
+                .ok_or(Stop::TooMany);
         }
         let shared = std::mem::take(combinations);
-        let size = shared.len() + shared.iter().map(Vec::len).sum::<usize>();
-        for item in items {
-            self.charge(size)?;
+        let size = shared.len() + shared.iter().map(Combination::len).sum::<usize>();
+        let branch = |item| {
+            self.charge(size).ok()?;
             let mut own = shared.clone();
-            self.json(node, item.get(), lists + 1, &mut own)?;
-            combinations.append(&mut own);
+            self.json(node, item, lists + 1, &mut own).ok().map(|()| combinations.extend(own))
+        };
+        splitting::items(json, branch).ok_or(Stop::TooMany)?;
+        if combinations.is_empty() {
+            *combinations = shared;
         }
         Ok(())
-    }
-}
-
-/// Finds the JSON of these members of an object, and checks the rest without keeping it. Of a repeated name, the
-/// last counts.
-#[derive(Clone, Copy)]
-struct Members<'a>(&'a [(String, usize)]);
-
-/// Reads a member's name as its place among those that are wanted.
-struct MemberName<'a>(Members<'a>);
-
-impl<'de> Visitor<'de> for Members<'_> {
-    type Value = [Option<&'de str>; MAX_PATHS];
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Self::Value::default();
-        while let Some(place) = map.next_key_seed(MemberName(self))? {
-            match place {
-                Some(place) => members[place] = Some(map.next_value::<&RawValue>()?.get()),
-                None => _ = map.next_value::<IgnoredAny>()?,
-            }
-        }
-        Ok(members)
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for MemberName<'_> {
-    type Value = Option<usize>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for MemberName<'_> {
-    type Value = Option<usize>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a name")
-    }
-
-    fn visit_str<E>(self, name: &str) -> Result<Self::Value, E> {
-        Ok(self.0.0.iter().position(|(known, _)| known == name))
     }
 }

@@ -12,8 +12,10 @@ use crate::counting::{listing_of, seen, values};
 
 pub(super) const MAX_FIELDS: usize = 300;
 const MAX_DEPTH: usize = 12;
-/// The sample ends once this many values have been looked at.
-const MAX_VALUES: usize = 500_000;
+/// More fields are collected than are given, so that the many names of one map do not crowd out the common fields.
+const MAX_COLLECTED_FIELDS: usize = 5000;
+const MAX_FIELDS_PER_OBJECT: usize = 1000;
+const MAX_VALUES_PER_RECORD: usize = 5000;
 const MAX_VALUE_BYTES: usize = 200;
 const COMMON_VALUES: usize = 5;
 
@@ -22,8 +24,8 @@ pub(super) struct FieldSampler {
     fields: BTreeMap<Vec<String>, FieldSample>,
     /// The number of the record that is being added, from 1.
     record: u32,
-    values: usize,
-    pub has_left_out: bool,
+    pub values_in_record: usize,
+    has_left_out: bool,
 }
 
 #[derive(Default)]
@@ -32,6 +34,7 @@ struct FieldSample {
     types: BTreeMap<FieldType, i64>,
     values: HashMap<String, RecordCount>,
     seen: u8,
+    children: usize,
     is_masked: bool,
 }
 
@@ -67,12 +70,13 @@ fn type_of(json: &str) -> FieldType {
 }
 
 impl FieldSampler {
-    pub fn is_full(&self) -> bool {
-        self.values >= MAX_VALUES
+    pub fn has_too_many(&self) -> bool {
+        self.has_left_out || self.fields.len() > MAX_FIELDS
     }
 
     pub fn begin_record(&mut self) {
         self.record += 1;
+        self.values_in_record = 0;
     }
 
     /// `has_masks` means that a placeholder in it stands for a masked value.
@@ -116,16 +120,16 @@ impl FieldSampler {
         lists: usize,
         has_masks: bool,
     ) -> bool {
-        self.values += 1;
-        if !self.fields.contains_key(path) {
-            if self.fields.len() >= MAX_FIELDS || parse_path(&write_path(path)).is_err() {
-                self.has_left_out = true;
-                return false;
-            }
-            self.fields.insert(path.to_vec(), FieldSample::default());
+        // Only the items of lists are left out, so that the fields after a long list are still seen.
+        if lists > 0 && self.values_in_record >= MAX_VALUES_PER_RECORD {
+            return false;
         }
-        let is_full = self.values > 2 * MAX_VALUES;
-        let Some(field) = self.fields.get_mut(path).filter(|_| !is_full) else { return false };
+        if !self.fields.contains_key(path) && !self.add_field(path) {
+            self.has_left_out = true;
+            return false;
+        }
+        self.values_in_record += 1;
+        let Some(field) = self.fields.get_mut(path) else { return false };
         field.present.add(self.record);
         *field.types.entry(kind).or_default() += 1;
         field.seen |= match (kind, lists) {
@@ -139,6 +143,17 @@ impl FieldSampler {
             field.values.entry(values::canonical(json).into_owned()).or_default().add(self.record);
         }
         true
+    }
+
+    fn add_field(&mut self, path: &[String]) -> bool {
+        let has_room = self.fields.len() < MAX_COLLECTED_FIELDS && parse_path(&write_path(path)).is_ok();
+        let siblings = self.fields.get_mut(&path[..path.len() - 1]).map_or(0, |parent| {
+            parent.children += 1;
+            parent.children
+        });
+        has_room
+            && siblings <= MAX_FIELDS_PER_OBJECT
+            && self.fields.insert(path.to_vec(), FieldSample::default()).is_none()
     }
 
     pub fn into_fields(self) -> Vec<ProfiledField> {
@@ -169,8 +184,10 @@ impl FieldSampler {
         let is_telling = |(steps, field): &(&Vec<String>, &FieldSample)| {
             steps.len() > 1 || field.types.keys().any(|kind| *kind != FieldType::Object)
         };
-        let mut fields = Vec::from_iter(self.fields.iter().filter(is_telling).map(describe));
-        fields.sort_by_key(|it| Reverse(it.field.steps[0].clone()));
-        fields
+        let mut fields = Vec::from_iter(self.fields.iter().filter(is_telling));
+        fields.sort_by_key(|(steps, field)| (Reverse(field.present.count), steps.len()));
+        fields.truncate(MAX_FIELDS);
+        fields.sort_by_key(|(steps, _)| (Reverse(&steps[0]), *steps));
+        fields.into_iter().map(describe).collect()
     }
 }

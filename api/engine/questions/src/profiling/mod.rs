@@ -21,7 +21,8 @@ use self::fields::{FieldSampler, MAX_FIELDS, commonest};
 use crate::counting::values;
 
 pub const SAMPLE_RECORDS: usize = 10_000;
-const SAMPLE_BYTES: usize = 32 << 20;
+const SAMPLE_BYTES: f64 = (32 << 20) as f64;
+const SAMPLE_VALUES: f64 = 500_000.0;
 const MAX_FORMATS: usize = 30;
 const HOT_KEYS: usize = 3;
 const MAX_KEY_BYTES: usize = 200;
@@ -31,7 +32,8 @@ type Encoding = (Reverse<RecordPart>, RecordFormat, Option<SchemaId>, Option<Sch
 #[derive(Default)]
 pub struct Sampler {
     pub records: usize,
-    bytes: usize,
+    /// The part of the sample's limits that all records have used.
+    used: f64,
     times: Option<(i64, i64)>,
     /// The sizes of the keys, and of the values, that are not null.
     sizes: [Vec<i64>; 2],
@@ -45,12 +47,20 @@ pub struct Sampler {
 struct PartitionSample {
     offsets: Option<i64>,
     records: i64,
+    used: f64,
     keys: HashMap<String, i64>,
 }
 
 impl Sampler {
     pub fn is_full(&self) -> bool {
-        self.records >= SAMPLE_RECORDS || self.bytes >= SAMPLE_BYTES || self.fields.is_full()
+        self.records >= SAMPLE_RECORDS || self.used >= 1.0
+    }
+
+    /// Whether a partition has had its share, among those whose offsets have been set. Each gets at least one record.
+    pub fn has_enough_of(&self, partition: i32) -> bool {
+        self.partitions
+            .get(&partition)
+            .is_some_and(|sample| sample.used * self.partitions.len() as f64 >= 1.0)
     }
 
     pub fn set_offsets(&mut self, partition: i32, offsets: i64) {
@@ -65,6 +75,7 @@ impl Sampler {
             .map(|time| self.times.map_or((time, time), |(a, b)| (a.min(time), b.max(time))))
             .or(self.times);
         self.fields.begin_record();
+        let mut sampled_bytes = 0;
         let in_partition = self.partitions.entry(partition).or_default();
         in_partition.records += 1;
         for part in [RecordPart::Value, RecordPart::Key] {
@@ -81,7 +92,7 @@ impl Sampler {
             // The real size would reveal the length of the masked values.
             let size = json.filter(|_| is_masked).map_or(bytes.len(), str::len);
             self.sizes[part as usize].push(size as i64);
-            self.bytes += size;
+            sampled_bytes += size;
             match (json, &content) {
                 (Some(json), _) => self.fields.add_json(&[part.as_str()], json, is_masked),
                 (_, Content::Undecodable(_)) => {}
@@ -100,6 +111,12 @@ impl Sampler {
                 None => self.fields.add_json(&path, "null", false),
             }
         }
+        let used = f64::max(
+            sampled_bytes as f64 / SAMPLE_BYTES,
+            self.fields.values_in_record as f64 / SAMPLE_VALUES,
+        );
+        in_partition.used += used;
+        self.used += used;
     }
 
     /// `sample` says how the records were chosen.
@@ -115,7 +132,7 @@ impl Sampler {
         let [keys, values] = self.sizes;
         let mut formats = Vec::from_iter(self.formats);
         formats.sort_by_key(|((part, ..), (records, _))| (*part, Reverse(*records)));
-        if formats.len() > MAX_FORMATS || self.fields.has_left_out {
+        if formats.len() > MAX_FORMATS || self.fields.has_too_many() {
             let message = format!(
                 "The sample has too many fields or formats, so only {MAX_FIELDS} fields and {MAX_FORMATS} formats are given."
             );
@@ -138,7 +155,7 @@ impl Sampler {
             },
         );
         let partitions =
-            self.partitions.into_iter().map(|(partition, PartitionSample { offsets, records, keys })| {
+            self.partitions.into_iter().map(|(partition, PartitionSample { offsets, records, keys, .. })| {
                 let hot = keys.into_iter().filter(|(_, count)| *count > 1 && count * 100 >= records);
                 ProfiledPartition { partition, offsets, sampled: records, hot_keys: commonest(hot, HOT_KEYS) }
             });

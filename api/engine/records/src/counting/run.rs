@@ -56,28 +56,26 @@ pub(crate) struct Count<I: CountInput> {
     limit: Option<i64>,
     /// Set for a later page, whose input is the records that the first page counted.
     pub(super) resumed: Option<CountCursor<I::Part>>,
-    _permit: Permit,
+    /// The result that the cursor is for, if this instance still has it. Nothing is then counted.
+    kept_result: Option<Arc<CountResult>>,
+    _permit: Option<Permit>,
 }
 
-/// What all counts share, of topics and of sources. Each holds a tally, so few may run at once.
+/// What all counts and profiles share, of topics and of sources. Each holds many values, so few may run at once.
 #[derive(Clone)]
 pub struct CountLimits {
     running: ConcurrencyLimit,
+    pub(crate) profiles: ConcurrencyLimit,
     kept: KeptCounts,
 }
 
 impl Default for CountLimits {
     fn default() -> Self {
         Self {
-            running: ConcurrencyLimit::new(4, "counts and profiles", Duration::from_secs(2)),
+            running: ConcurrencyLimit::new(4, "counts", Duration::from_secs(2)),
+            profiles: ConcurrencyLimit::new(4, "profiles", Duration::from_secs(5)),
             kept: KeptCounts::default(),
         }
-    }
-}
-
-impl CountLimits {
-    pub(crate) async fn acquire(&self) -> Result<Permit> {
-        self.running.acquire().await
     }
 }
 
@@ -103,6 +101,8 @@ impl<I: CountInput> Count<I> {
         if resumed.as_ref().is_some_and(|cursor| cursor.asked != asked) {
             return Err(invalid_cursor("it was made for another question, or under other masks"));
         }
+        let kept_result = resumed.as_ref().and_then(|cursor| limits.kept.find(cursor));
+        let permit = if kept_result.is_some() { None } else { Some(limits.running.acquire().await?) };
         Ok(Self {
             input,
             tally: Tally::new(picker),
@@ -111,7 +111,8 @@ impl<I: CountInput> Count<I> {
             asked,
             limit,
             resumed,
-            _permit: limits.acquire().await?,
+            kept_result,
+            _permit: permit,
         })
     }
 
@@ -135,7 +136,7 @@ impl<I: CountInput> Count<I> {
     }
 
     pub async fn page(mut self, time: Duration) -> Result<CountPage> {
-        if let Some(result) = self.kept_result() {
+        if let Some(result) = self.kept_result.take() {
             return self.page_at_cursor(result).await;
         }
         self.advance(Instant::now() + time).await?;
@@ -145,7 +146,7 @@ impl<I: CountInput> Count<I> {
     pub async fn stream(mut self, time: Duration, output: FeedSender<CountEvent>) -> Result<()> {
         let event =
             |kind: StreamEventType, page| CountEvent { kind: kind.into(), counts: Some(page), error: None };
-        if let Some(result) = self.kept_result() {
+        if let Some(result) = self.kept_result.take() {
             return output.send(event(StreamEventType::End, self.page_at_cursor(result).await?)).await;
         }
         let deadline = Instant::now() + time;
@@ -159,10 +160,6 @@ impl<I: CountInput> Count<I> {
             output.send(event(StreamEventType::Progress, page)).await?;
         }
         output.send(event(StreamEventType::End, self.finish().await?)).await
-    }
-
-    fn kept_result(&self) -> Option<Arc<CountResult>> {
-        self.kept.find(self.resumed.as_ref()?)
     }
 
     async fn finish(mut self) -> Result<CountPage> {

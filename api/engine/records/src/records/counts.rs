@@ -15,7 +15,7 @@ use weir_model::Notice;
 use weir_model::counts::{CountEvent, CountPage, CountQuery, CoveredOffsets};
 use weir_model::search::{Extent, ScanProgress};
 use weir_protocol::TopicMetadata;
-use weir_questions::counting::{Picker, Picks, Question, bucket_for};
+use weir_questions::counting::{Picker, Picks, Question, bucket_for, plausible_times};
 
 use super::cursor::Browse;
 use super::request::{REGISTRY_TIMEOUT, RecordRequest, ResolvedRequest};
@@ -151,7 +151,7 @@ async fn time_span(cluster: &Cluster, topic: &TopicMetadata, browse: &Browse, ex
     }
     let mut times = Vec::new();
     let mut note = |found: &VisitedRecord| {
-        times.extend(found.record.timestamp.filter(|time| *time > 0));
+        times.extend(found.record.timestamp.filter(|time| plausible_times().contains(time)));
         ControlFlow::Continue(())
     };
     let budget = cluster.live_budget();
@@ -159,7 +159,7 @@ async fn time_span(cluster: &Cluster, topic: &TopicMetadata, browse: &Browse, ex
         let ends =
             browse.ranges.iter().take(PARTITIONS_FOR_SPAN).filter_map(|&Range { partition, low, high }| {
                 match is_start {
-                    true => Range::new(partition, low, high.min(low + OFFSETS_FOR_SPAN)),
+                    true => Range::new(partition, low, high.min(low.saturating_add(OFFSETS_FOR_SPAN))),
                     false => Range::new(partition, low.max(high - OFFSETS_FOR_SPAN), high),
                 }
             });
@@ -254,6 +254,6 @@ impl CountInput for TopicInput {
         let failures = self.scan.failures();
         refuse_if_denied(&self.topic, &failures)?;
         let has_read_nothing = !failures.is_empty() && self.scan.progress().offsets_done == 0;
-        if has_read_nothing { Err(no_progress(failures)) } else { Ok(()) }
+        if has_read_nothing { Err(no_progress("partition", failures)) } else { Ok(()) }
     }
 }

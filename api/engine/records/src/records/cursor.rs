@@ -81,7 +81,10 @@ impl Browse {
     ) -> Result<Self> {
         let expected = Self::new(cluster, topic, self.partition, self.newest_first);
         let is_valid = |range: &Range| {
-            topic.partition(range.partition).is_some() && 0 <= range.low && range.low < range.high
+            topic.partition(range.partition).is_some()
+                && 0 <= range.low
+                && range.low < range.high
+                && range.high < i64::MAX
         };
         if self.subject != expected.subject {
             return Err(invalid_cursor("it belongs to another topic"));

@@ -88,7 +88,7 @@ pub(super) async fn fill(
         .collect();
     refuse_if_denied(&topic.name, &failures)?;
     if !ranges.is_empty() && ranges == browse.ranges {
-        return Err(no_progress(failures));
+        return Err(no_progress("partition", failures));
     }
     page.notices.extend(unread_notices(failures).chain(gap_notices(&gaps)).chain(order_notice(unfetched)));
     if browse.newest_first {

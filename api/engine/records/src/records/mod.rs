@@ -18,6 +18,7 @@ mod suspects;
 mod tail;
 mod timeline;
 
+use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -119,12 +120,12 @@ fn refuse_if_denied(topic: &str, failures: &[(i32, weir_protocol::Error)]) -> Re
 }
 
 /// A page that made no progress is an error, so that its cursor can be retried and never seems to have ended.
-fn no_progress(failures: Vec<(i32, weir_protocol::Error)>) -> Error {
+fn no_progress(noun: &str, failures: Vec<(impl Display, weir_protocol::Error)>) -> Error {
     if failures.iter().all(|(_, cause)| cause.is_for_lack_of_room()) {
         return out_of_memory();
     }
     let detail = format!(
-        "The records could not be read (partition {}). Ask for the same page again.",
+        "The records could not be read ({noun} {}). Ask for the same page again.",
         wording::explained(failures)
     );
     Error::new(ErrorKind::Unavailable, "kafka_unavailable", detail)

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout_at};
-use weir_base::wording::{counted, grouped};
+use weir_base::wording::{counted, grouped, named};
 use weir_base::{Error, Result, Scope};
 use weir_cluster::reading::{Range, offsets_in};
+use weir_model::Notice;
 use weir_model::decoding::Presentation;
 use weir_model::profile::RecordProfile;
 use weir_questions::profiling::{SAMPLE_RECORDS, Sampler};
@@ -41,7 +42,7 @@ impl RecordService {
         let threads = self.scan_threads.clone();
         let limits = self.counts.clone();
         let profiling = async move {
-            let _permit = limits.acquire().await?;
+            let _permit = limits.profiles.acquire().await?;
             let ResolvedRequest { topic, browse, mut matcher, mut notices } =
                 request.resolve(&cluster, &scope, Duration::ZERO, &cluster.live_budget()).await?;
             notices.retain(|notice| notice.code != "start_removed");
@@ -65,7 +66,7 @@ impl RecordService {
                 SCAN_BYTES,
             );
             let deadline = Instant::now() + TIME_LIMIT;
-            while !sampler.is_full() && Instant::now() < deadline {
+            while Instant::now() < deadline {
                 let Some(mut chunk) = timeout_at(deadline, scan.next()).await.unwrap_or(Ok(None))? else {
                     break;
                 };
@@ -75,24 +76,37 @@ impl RecordService {
                 }
                 block_in_place(|| {
                     for record in records {
-                        if !sampler.is_full() {
+                        if !sampler.has_enough_of(chunk.partition()) {
                             sampler.add(&filter.matcher.decoder, chunk.partition(), &record.view());
                         }
                     }
                 });
+                if sampler.has_enough_of(chunk.partition()) {
+                    scan.finish(chunk.partition());
+                }
             }
             let failures = scan.failures();
             refuse_if_denied(&topic.name, &failures)?;
             if sampler.records == 0 && !failures.is_empty() {
-                return Err(no_progress(failures));
+                return Err(no_progress("partition", failures));
             }
             notices.extend(scan.notices());
+            let is_late = |range: &Range| failures.iter().all(|(failed, _)| *failed != range.partition);
+            let late =
+                Vec::from_iter(scan.remaining().into_iter().filter(is_late).map(|range| range.partition));
+            notices.extend((!late.is_empty()).then(|| {
+                let message = format!(
+                    "The time ran out, so the sample has few records of {}, or none.",
+                    named("partition", &late)
+                );
+                Notice::new("partly_read", message)
+            }));
             let partitions = match logs.len() < browse.ranges.len() {
                 true => format!("each of its {MAX_PARTITIONS} fullest partitions"),
                 false => "each partition".to_owned(),
             };
             let sample = format!(
-                "A sample of {} from the latest {} offsets of {partitions}. The topic has {} offsets.",
+                "A sample of {} from among the latest {} offsets of {partitions}. The topic has {} offsets.",
                 counted(grouped(sampler.records as i64), "record"),
                 grouped(each),
                 grouped(offsets_in(&browse.ranges))

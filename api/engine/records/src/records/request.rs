@@ -29,7 +29,7 @@ use crate::scanning::unread_notices;
 /// A search would rather wait for a schema than count its records as unevaluable.
 pub(super) const REGISTRY_TIMEOUT: Duration = Duration::from_secs(8);
 /// If more offsets than this follow the first timestamp at or after `until`, they are searched last.
-pub(super) const MAX_UNDEFERRED_OFFSETS: i64 = 50_000;
+const MAX_UNDEFERRED_OFFSETS: i64 = 50_000;
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone, Default)]

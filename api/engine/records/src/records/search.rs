@@ -286,7 +286,7 @@ impl Search {
         drop((scan, permit));
         refuse_if_denied(&self.topic, &failures)?;
         if !failures.is_empty() && rest == browse.ranges {
-            return Err(no_progress(failures));
+            return Err(no_progress("partition", failures));
         }
         let next_cursor = match browse.continued(rest, later) {
             Some(rest) => Some(encode_cursor(&cluster.instance.database, CursorLayout::Browse, &rest).await?),

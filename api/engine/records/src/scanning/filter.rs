@@ -13,8 +13,6 @@ use weir_model::records::Visibility;
 use weir_protocol::{Batch, OpenWrite, Span, SpanKind};
 use weir_questions::counting::{Picker, Picks};
 
-/// A chunk of a count ends once this much has been picked from it.
-const MAX_PICKED_BYTES: usize = 2 << 20;
 const MAX_HITS: usize = 500;
 const MAX_HIT_BYTES: usize = 512 << 10;
 /// The first so many records are all parsed, so that a filter which applies to none is noticed and counted.
@@ -132,7 +130,7 @@ impl FilterVisitor<'_> {
     fn must_stop(&self) -> bool {
         self.filtered.hits.len() >= MAX_HITS
             || self.hit_bytes >= MAX_HIT_BYTES
-            || self.filtered.picks.bytes() >= MAX_PICKED_BYTES
+            || self.filtered.picks.is_full()
             || self.filter.generation.load(Ordering::Relaxed) != self.generation
     }
 }

@@ -236,6 +236,11 @@ impl Scan {
         self.stats.has_evaluated_none(&self.filter)
     }
 
+    /// Whether its filter has given no answer for any record so far.
+    pub fn is_untried(&self) -> bool {
+        self.filter.matcher.is_unevaluable_so_far()
+    }
+
     pub fn progress(&self) -> ScanProgress {
         self.stats.progress(&self.filter, offsets_in(self.remaining.values().chain(&self.later)))
     }

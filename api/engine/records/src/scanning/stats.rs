@@ -59,7 +59,7 @@ impl ScanStats {
         );
         ScanProgress {
             records: self.counts.records,
-            bytes: self.bytes,
+            bytes: filter.matcher.decoder.reported_bytes(self.bytes),
             offsets_done: done,
             offsets_total: self.offsets,
             matches: self.matches,

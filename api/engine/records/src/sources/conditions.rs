@@ -134,7 +134,10 @@ impl OpenSource {
                 if is_masked {
                     Err(masked_error("A source can't be searched for text there"))
                 } else {
-                    Ok(Predicate::Holds(part, text.clone().into()))
+                    let each = matching::spellings_of(text)
+                        .into_iter()
+                        .map(|text| Predicate::Holds(part, text.into()));
+                    Ok(Predicate::Any(each.collect()))
                 }
             });
             all.push(Predicate::Any(each.collect::<Result<_>>()?));

@@ -1,5 +1,6 @@
 //! Counts a source's rows with the code that counts a topic's records, so that both give the same answers.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use tokio::task::block_in_place;
 use tokio::time::Instant;
 use weir_base::access::ResourceNames;
 use weir_base::opaque::CursorLayout;
-use weir_base::time::{millis, ms_from_now};
+use weir_base::time::millis;
 use weir_base::wording::{counted, grouped, moment};
 use weir_base::{Caller, Result, Scope};
 use weir_formats::decoding::masks_of;
@@ -20,8 +21,8 @@ use weir_model::counts::{CountEvent, CountPage, CountPaging, CountQuery};
 use weir_model::search::ScanProgress;
 use weir_model::sources::RowFilter;
 use weir_model::{Figure, Notice};
-use weir_questions::counting::{Picker, Picks, Question, bucket_for};
-use weir_store::sources::{Found, Key, Paging, Predicate, Selection};
+use weir_questions::counting::{Picker, Picks, Question, bucket_for, plausible_times};
+use weir_store::sources::{Found, Key, Paging, Predicate, Row, Selection};
 
 use super::conditions::Sieve;
 use super::or_empty;
@@ -33,7 +34,7 @@ use crate::feed::Feed;
 use crate::responses::{STREAM_TIME_LIMIT, time_limit};
 use crate::scanning::spawn_abortable;
 
-const YEAR: Duration = Duration::from_hours(365 * 24);
+const TIME_SLICE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone)]
 pub struct RowCountRequest {
@@ -59,6 +60,8 @@ struct RowInput {
     picker: Arc<Picker>,
     /// The next rows are read while the last ones are counted.
     reading: Option<BoxFuture<'static, Result<Found>>>,
+    /// The rows that have been read, and not yet counted.
+    rows: VecDeque<Row>,
     stop_after: Option<Key>,
     reached: Key,
     began: Instant,
@@ -135,6 +138,7 @@ impl SourceService {
                 sieve,
                 picker: picker.clone(),
                 reading: None,
+                rows: VecDeque::new(),
                 stop_after: resumed.as_ref().and_then(|cursor| cursor.part.last),
                 reached: (i64::MIN, 0, 0, 0),
                 began: Instant::now(),
@@ -164,9 +168,9 @@ fn no_progress_yet(rows: i64) -> ScanProgress {
 }
 
 impl OpenSource {
-    /// A missing timestamp, or one in microseconds, would squeeze all the others into one bucket.
     pub(super) async fn time_span(&self, selection: &Selection) -> Result<Option<(i64, i64)>> {
-        let times = 1.max(*selection.times.start())..=ms_from_now(YEAR).min(*selection.times.end());
+        let (earliest, latest) = plausible_times().into_inner();
+        let times = earliest.max(*selection.times.start())..=latest.min(*selection.times.end());
         Ok(or_empty(self.source_table.table.time_span(Selection { times, ..selection.clone() }).await)?)
     }
 }
@@ -184,12 +188,16 @@ impl RowInput {
         reading.boxed()
     }
 
-    fn pick(&mut self, found: &Found) -> Picks {
+    /// It takes only a run of the rows, since one with long lists can be in very many groups.
+    fn pick(&mut self) -> Picks {
+        let began = Instant::now();
         let mut picks = Picks::default();
-        for row in
-            found.rows.iter().take_while(|row| self.stop_after.is_none_or(|last| row.sort_key() <= last))
+        while !picks.is_full()
+            && began.elapsed() < TIME_SLICE
+            && let Some(row) = self.rows.pop_front()
         {
-            let record = record_of(row);
+            self.reached = row.sort_key();
+            let record = record_of(&row);
             let picked = match self.sieve.judge(row.partition, &record.view()) {
                 MatchResult::Match => {
                     self.picker.pick(&self.source.decoder, row.partition, &record.view(), &mut picks)
@@ -207,29 +215,37 @@ impl RowInput {
         self.progress.matches += picks.records();
         picks
     }
+
+    fn is_all_read(&self) -> bool {
+        self.reading.is_none() && self.rows.is_empty()
+    }
 }
 
 impl CountInput for RowInput {
     type Part = RowsRead;
 
     async fn next(&mut self) -> Result<Option<Picks>> {
-        let Some(reading) = &mut self.reading else { return Ok(None) };
-        let found = reading.await?;
-        let next = found.resume_after.filter(|next| self.stop_after.is_none_or(|last| *next < last));
-        self.reading = next.map(|next| spawn_abortable(self.read_after(Some(next))));
-        self.reached = next.unwrap_or(self.reached);
-        Ok(Some(block_in_place(|| self.pick(&found))))
+        if self.rows.is_empty() {
+            let Some(reading) = &mut self.reading else { return Ok(None) };
+            let Found { rows, resume_after } = reading.await?;
+            let is_wanted = |key: Key| self.stop_after.is_none_or(|last| key <= last);
+            self.rows = rows.into_iter().take_while(|row| is_wanted(row.sort_key())).collect();
+            let next = resume_after.filter(|next| is_wanted(*next));
+            self.reading = next.map(|next| spawn_abortable(self.read_after(Some(next))));
+            self.reached = next.filter(|_| self.rows.is_empty()).unwrap_or(self.reached);
+        }
+        Ok(Some(block_in_place(|| self.pick())))
     }
 
     fn part(&self) -> RowsRead {
         RowsRead {
             landed_by: *self.selection.landed.end(),
-            last: self.reading.as_ref().map(|_| self.reached),
+            last: (!self.is_all_read()).then_some(self.reached),
         }
     }
 
     fn report(&self) -> InputReport {
-        let is_all_read = self.reading.is_none();
+        let is_all_read = self.is_all_read();
         let partly = (!is_all_read).then(|| {
             let message = match self.reached.0 {
                 i64::MIN => "These counts cover none of the rows.".to_owned(),
@@ -251,6 +267,7 @@ impl CountInput for RowInput {
                 // The store does not say how many rows its filter has passed over.
                 offsets_done: if is_all_read { total } else { self.progress.records.min(total) },
                 incomplete: !doubts.is_empty() || (is_all_read && self.sieve.fits_no_row()),
+                bytes: self.source.decoder.reported_bytes(self.progress.bytes),
                 elapsed_ms: millis(self.began.elapsed()),
                 ..self.progress.clone()
             },

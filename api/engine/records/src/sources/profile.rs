@@ -15,7 +15,7 @@ impl SourceService {
     pub async fn find_profile(&self, scope: &Scope, request: RowRequest) -> Result<RecordProfile> {
         let limits = self.counts.clone();
         let profiling = async move |source: OpenSource| {
-            let _permit = limits.acquire().await?;
+            let _permit = limits.profiles.acquire().await?;
             let _share = reserve_memory_for_rows(&source.checkpoint().await?, SAMPLE_RECORDS).await?;
             let selection = Selection { generation: source.generation, ..Selection::everything() };
             let mut sampler = Sampler::default();

@@ -9,7 +9,9 @@ use crate::components::{icon, states, text};
 use crate::format;
 
 pub fn view(counts: &CountPage) -> AnyView {
-    let Some(width) = counts.bucket_ms.filter(|_| !counts.items.is_empty()) else { return ().into_any() };
+    let Some(width) = counts.bucket_ms.filter(|_| !counts.items.is_empty() && counts.other.is_none()) else {
+        return ().into_any();
+    };
     let Some(CountChart { start, series }) = &counts.chart else {
         return states::banner(
             "info",

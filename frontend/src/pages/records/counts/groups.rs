@@ -36,7 +36,7 @@ pub fn records_href<'a>(
         ("time", String::new()),
         ("from", String::new()),
     ];
-    let mut filter = location::param("filter");
+    let mut fields = Vec::new();
     let in_address = |name| location::param(name).and_then(|time| time.parse::<Time>().ok());
     for (field, json) in values {
         match field.path.as_str() {
@@ -53,14 +53,17 @@ pub fn records_href<'a>(
                     format::rfc_3339(in_address("until").map_or(end, |until| until.min(end))),
                 ));
             }
-            _ => {
-                let condition = filters::having(field, json)?;
-                filter =
-                    Some(filter.map_or(condition.clone(), |earlier| filters::both(&earlier, &condition)));
-            }
+            _ => fields.push((field, json)),
         }
     }
-    changes.push(("filter", filter.unwrap_or_default()));
+    if !fields.is_empty() {
+        let condition = filters::having(&fields)?;
+        changes.push((
+            "filter",
+            location::param("filter")
+                .map_or(condition.clone(), |earlier| filters::both(&earlier, &condition)),
+        ));
+    }
     Some(location::refiltered(&Vec::from_iter(changes.iter().map(|(name, value)| (*name, value.as_str())))))
 }
 

@@ -46,10 +46,6 @@ impl<T> Earliest<T> {
         dropped
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.kept.is_empty()
-    }
-
     pub fn len(&self) -> usize {
         self.kept.len()
     }

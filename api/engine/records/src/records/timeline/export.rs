@@ -4,12 +4,13 @@ use tokio::task::block_in_place;
 use tokio::time::Instant;
 use weir_base::access::Actor;
 use weir_base::wording::{counted, listed};
-use weir_base::{Error, Result};
+use weir_base::{Error, ErrorKind, Result};
 use weir_cluster::record_audit::RecordAudit;
 use weir_formats::decoding::{RecordDecoder, checked_fields};
 use weir_model::audit::{AuditOutcome, ExportFormat};
 
 use super::earliest::Earliest;
+use super::locating::NOT_PERMITTED;
 use super::round::{Render, Round};
 use super::{Timeline, WHOLE_PAGE_BYTES};
 use crate::exports::{EXPORT, FLUSH_INTERVAL, PART_BYTES, export_limit, incomplete, messages_of};
@@ -59,12 +60,18 @@ impl Timeline {
     }
 
     fn require_whole(&self) -> Result<()> {
-        match self.plan.is_incomplete() || !self.stats.failures.is_empty() {
-            true => {
-                Err(incomplete(&[self.notices.clone(), self.plan.notices(), self.stats.notices()].concat()))
-            }
-            false => Ok(()),
+        if !self.plan.is_incomplete() && self.stats.failures.is_empty() {
+            return Ok(());
         }
+        let error = incomplete(&[self.plan.notices(), self.stats.notices(&self.plan)].concat());
+        // Trying again would not help with the first two.
+        Err(if self.plan.matching == 0 || self.plan.lacks_named_topic {
+            Error::not_found("topic_not_found", error.detail)
+        } else if self.plan.topics.iter().any(|topic| topic.missed.as_deref() == Some(NOT_PERMITTED)) {
+            Error::new(ErrorKind::Forbidden, "forbidden", error.detail)
+        } else {
+            error
+        })
     }
 
     async fn write(mut self, format: ExportFormat, mut room: u64, output: FeedSender<Vec<u8>>) -> Result<()> {
@@ -75,10 +82,8 @@ impl Timeline {
         }
         while room > 0 && self.plan.offsets_left() > 0 {
             let earliest = Earliest::new(room.min(RECORDS_PER_ROUND) as usize, WHOLE_PAGE_BYTES);
-            let mut round = Round::new(AsLine(format), earliest);
-            while !round.advance(&mut self, Instant::now() + FLUSH_INTERVAL).await?
-                || round.go_past_until(&self)
-            {
+            let mut round = Round::new(AsLine(format), earliest, &self.plan);
+            while !round.advance(&mut self, Instant::now() + FLUSH_INTERVAL).await? {
                 self.require_whole()?;
                 output.send(Vec::new()).await?;
             }
@@ -91,10 +96,10 @@ impl Timeline {
                 }
             }
         }
-        if self.stats.fits_no_topic() {
+        if self.plan.fits_no_topic() {
             return Err(Error::invalid_filter(format!(
                 "it fits no record. {}",
-                messages_of(&self.stats.notices())
+                messages_of(&self.stats.notices(&self.plan))
             )));
         }
         output.send(part).await

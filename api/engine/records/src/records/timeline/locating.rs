@@ -12,27 +12,27 @@ use weir_cluster::clusters::Cluster;
 use weir_cluster::reading::{PartitionBounds, read_bounds_across_topics};
 use weir_cluster::samples::{could_be_topic_name, look_up_topics};
 use weir_formats::decoding::{masks_of, may_unmask};
+use weir_model::Notice;
 use weir_model::access::{Permission, matches};
 use weir_model::patterns::Named;
 use weir_model::search::TimelineQuery;
-use weir_model::{Notice, Time};
 use weir_protocol::{Budget, Isolation, Outcomes, Position, TakeOutcome, TopicPartition};
 
 use super::plan::{PartitionPlan, Plan, TopicPlan};
-use crate::records::request::{MAX_UNDEFERRED_OFFSETS, POLL_INTERVAL};
+use crate::records::request::POLL_INTERVAL;
 
 const MAX_TOPICS: usize = 2000;
 const MAX_PARTITIONS: usize = 30_000;
-const NOT_PERMITTED: &str = "You lack the permission for its records.";
+pub(super) const NOT_PERMITTED: &str = "You lack the permission for its records.";
 
 pub(super) async fn begin(
     query: &TimelineQuery,
     cluster: &Cluster,
     scope: &Scope,
     transaction_wait: Duration,
-    notices: &mut Vec<Notice>,
-) -> Result<Vec<TopicPlan>> {
-    let mut topics = matching_topics(&query.topics, cluster, scope, notices).await?;
+) -> Result<Plan> {
+    let mut plan = matching_topics(&query.topics, cluster, scope).await?;
+    let topics = &mut plan.topics;
     let keys =
         Vec::from_iter(topics.iter().flat_map(|topic| &topic.metadata).flat_map(|metadata| metadata.keys()));
     if topics.len() > MAX_TOPICS || keys.len() > MAX_PARTITIONS {
@@ -46,16 +46,14 @@ pub(super) async fn begin(
     let mut bounds = read_bounds_across_topics(&cluster.client, keys, &cluster.live_budget()).await;
     await_transactions(&mut bounds, cluster, transaction_wait).await;
     let filled = bounds.iter().filter(|(_, bounds)| bounds.as_ref().is_ok_and(|it| it.start < it.end));
-    let filled = Vec::from_iter(filled.map(|(key, _)| key.clone()));
-    let budget = cluster.live_budget();
-    let look_up = async |time: Option<Time>| match time.map(timestamp_at_or_after) {
+    let filled = filled.map(|(key, _)| key.clone()).collect();
+    let mut since = match query.since.map(timestamp_at_or_after) {
         Some(time) => {
-            cluster.client.offsets_at_time(filled.clone(), time, Isolation::Uncommitted, &budget).await
+            cluster.client.offsets_at_time(filled, time, Isolation::Uncommitted, &cluster.live_budget()).await
         }
         None => Outcomes::new(),
     };
-    let (mut since, mut until) = tokio::join!(look_up(query.since), look_up(query.until));
-    for topic in &mut topics {
+    for topic in topics {
         let Some(metadata) = topic.metadata.clone() else { continue };
         let mut unread = Vec::new();
         for key in metadata.keys() {
@@ -73,36 +71,18 @@ pub(super) async fn begin(
                     key.partition
                 ));
             }
-            let unlikely_from = until.remove(&key).and_then(Result::ok).flatten().unwrap_or(stable);
-            let planned = PartitionPlan {
-                partition: key.partition,
-                low,
-                high: stable,
-                unlikely_from,
-                ..Default::default()
-            };
+            let planned = PartitionPlan { partition: key.partition, low, high: stable, ..Default::default() };
             topic.partitions.extend((low < stable).then_some(planned));
         }
         if !unread.is_empty() {
             topic.miss(&format!("Some offsets could not be read (partition {}).", explained(unread)));
         }
     }
-    let partitions = || topics.iter().flat_map(|topic| &topic.partitions);
-    if partitions().map(|it| it.high - it.unlikely_from.clamp(it.low, it.high)).sum::<i64>()
-        <= MAX_UNDEFERRED_OFFSETS
-    {
-        topics.iter_mut().flat_map(|topic| &mut topic.partitions).for_each(|it| it.unlikely_from = it.high);
-    }
-    Ok(topics)
+    Ok(plan)
 }
 
 /// It asks the brokers and not the sample, so that a topic which is only seconds old is searched too.
-async fn matching_topics(
-    written: &str,
-    cluster: &Cluster,
-    scope: &Scope,
-    notices: &mut Vec<Notice>,
-) -> Result<Vec<TopicPlan>> {
+async fn matching_topics(written: &str, cluster: &Cluster, scope: &Scope) -> Result<Plan> {
     let patterns = checked_patterns("topics", Named::Plainly, &[written.to_owned()])?;
     let listed_names = scope.working_under(Permission::DestinationRead).topics;
     let is_visible = |name: &str| scope.topics.contains(name) || listed_names.contains(name);
@@ -145,8 +125,11 @@ async fn matching_topics(
     }
     topics.sort_by(|a, b| a.name.cmp(&b.name));
 
+    let mut notices = Vec::new();
     let unmatched =
-        listed(patterns.iter().filter(|pattern| !topics.iter().any(|topic| matches(pattern, &topic.name))));
+        patterns.iter().filter(|pattern| !topics.iter().any(|topic| matches(pattern, &topic.name)));
+    let lacks_named_topic = unmatched.clone().any(|pattern| !pattern.contains('*'));
+    let unmatched = listed(unmatched);
     if !unmatched.is_empty() {
         notices
             .push(Notice::new("topics_unmatched", format!("No topic that you can see matches {unmatched}.")));
@@ -163,7 +146,7 @@ async fn matching_topics(
     {
         notices.push(Notice::new("topics_hidden", reason));
     }
-    Ok(topics)
+    Ok(Plan { matching: topics.len() as u32, topics, remarks: notices, lacks_named_topic, ..Plan::default() })
 }
 
 /// On a transactional topic a transaction is nearly always open, and soon ends.
@@ -194,7 +177,10 @@ pub(super) async fn resume(mut plan: Plan, cluster: &Cluster, scope: &Scope) -> 
     let is_valid = |topic: &TopicPlan| {
         could_be_topic_name(&topic.name)
             && topic.partitions.is_sorted_by(|a, b| a.partition < b.partition)
-            && topic.partitions.iter().all(|it| 0 <= it.low && it.low < it.high && it.given.is_sorted())
+            && topic
+                .partitions
+                .iter()
+                .all(|it| 0 <= it.low && it.low < it.high && it.high < i64::MAX && it.given.is_sorted())
     };
     if !plan.topics.iter().all(is_valid) || plan.topics.len() > plan.matching as usize {
         return Err(invalid_cursor("it is not one that this list gave"));

@@ -133,7 +133,6 @@ impl RecordService {
             let asked = format!("{} {} {:?}", cluster.id, request.query.topics, request.on("").fingerprint());
             let asked = opaque::digest(&asked).first_chunk().copied().unwrap_or_default();
             let cursor = request.query.cursor.as_deref();
-            let mut notices = Vec::new();
             let plan = match decode_cursor::<Plan>(&cluster.instance.database, CursorLayout::Timeline, cursor)
                 .await?
             {
@@ -143,12 +142,10 @@ impl RecordService {
                     ));
                 }
                 Some(plan) => locating::resume(plan, &cluster, &scope).await?,
-                None => {
-                    let topics =
-                        locating::begin(&request.query, &cluster, &scope, transaction_wait, &mut notices)
-                            .await?;
-                    Plan::new(asked, topics)
-                }
+                None => Plan {
+                    asked,
+                    ..locating::begin(&request.query, &cluster, &scope, transaction_wait).await?
+                },
             };
             let stats = RoundStats::new(plan.offsets_left());
             Ok(Timeline {
@@ -158,7 +155,7 @@ impl RecordService {
                 threads,
                 plan,
                 filters: HashMap::new(),
-                notices,
+                notices: Vec::new(),
                 stats,
                 _permit: permit,
             })
@@ -201,7 +198,7 @@ impl Timeline {
         let is_whole = self.request.is_whole;
         let earliest = Earliest::new(page.room(), if is_whole { WHOLE_PAGE_BYTES } else { PAGE_BYTES });
         self.notices.extend(page.notices);
-        Ok(Round::new(AsRecord { is_whole }, earliest))
+        Ok(Round::new(AsRecord { is_whole }, earliest, &self.plan))
     }
 
     pub async fn page(mut self) -> Result<RecordPage> {
@@ -209,10 +206,7 @@ impl Timeline {
         let mut round = self.round_of_records()?;
         let tasks = self.cluster.instance.tasks.clone();
         let searching = async move {
-            let mut has_ended = round.advance(&mut self, deadline).await?;
-            if has_ended && round.earliest.is_empty() && round.go_past_until(&self) {
-                has_ended = round.advance(&mut self, deadline).await?;
-            }
+            let has_ended = round.advance(&mut self, deadline).await?;
             let (items, end) = self.end(round, has_ended).await?;
             let StreamEvent { next_cursor, notices, scan, topics, .. } = end;
             Ok(RecordPage { items, next_cursor, total: None, sampled_at: None, notices, scan, topics })
@@ -235,8 +229,7 @@ impl Timeline {
     ) -> Result<()> {
         let has_ended = loop {
             let has_ended =
-                round.advance(&mut self, deadline.min(Instant::now() + PROGRESS_INTERVAL)).await?
-                    && !round.go_past_until(&self);
+                round.advance(&mut self, deadline.min(Instant::now() + PROGRESS_INTERVAL)).await?;
             if has_ended || Instant::now() >= deadline {
                 break has_ended;
             }
@@ -245,6 +238,7 @@ impl Timeline {
             let progress = StreamEvent {
                 scan: Some(round.progress(&self)),
                 topics: Some(self.plan.searched()),
+                notices: self.plan.remarks.clone(),
                 provisional,
                 ..StreamEvent::new(StreamEventType::Progress)
             };
@@ -268,7 +262,7 @@ impl Timeline {
     ) -> Result<(Vec<Record>, StreamEvent)> {
         round.stop(&mut self);
         let scan = round.progress(&self);
-        self.stats.require_progress()?;
+        self.require_progress()?;
         let records = with_gaps(round.deliver(&mut self.plan), self.plan.last_time);
         self.plan.last_time =
             records.iter().rev().find_map(|record| record.timestamp).or(self.plan.last_time);
@@ -284,7 +278,7 @@ impl Timeline {
                     "Some of these records are stamped earlier than ones that came before them.",
                 )
             });
-        let notices = [self.notices, self.plan.notices(), self.stats.notices()].concat();
+        let notices = [self.notices, self.plan.notices(), self.stats.notices(&self.plan)].concat();
         let next_cursor = match has_more {
             true => Some(
                 encode_cursor(&self.cluster.instance.database, CursorLayout::Timeline, &self.plan).await?,

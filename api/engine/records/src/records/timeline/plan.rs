@@ -1,5 +1,6 @@
 //! What is left of a search of several topics. It is also the search's cursor.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,22 +9,31 @@ use weir_model::search::{SearchedTopics, UnfinishedTopic};
 use weir_model::{Notice, Time};
 use weir_protocol::TopicMetadata;
 
+use super::earliest::Place;
+
 const MAX_UNFINISHED: usize = 500;
 const MAX_REASON_BYTES: usize = 300;
 const MAX_NOTICES: usize = 8;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Plan {
     /// A digest of the cluster, the patterns and the criteria.
     pub asked: [u8; 8],
     pub matching: u32,
-    /// Those that have been searched whole are left out of later pages.
+    /// They are in order of name. Those that have been searched whole are left out of later pages.
     pub topics: Vec<TopicPlan>,
     /// The timestamp of the last record that was given.
     pub last_time: Option<Time>,
+    /// What was noticed about the topics at the start. Every page says it.
+    pub remarks: Vec<Notice>,
+    /// A topic that was asked for by its name is not there. It may be misspelt.
+    pub lacks_named_topic: bool,
+    /// Whether there has been a topic on which the criteria could be evaluated, and one on which they could not.
+    pub has_fitted: bool,
+    pub has_not_fitted: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct TopicPlan {
     pub name: String,
     pub id: Option<[u8; 16]>,
@@ -34,9 +44,11 @@ pub(super) struct TopicPlan {
     pub missed: Option<String>,
     #[serde(skip)]
     pub metadata: Option<Arc<TopicMetadata>>,
-    /// It could not be read this time, so the next page tries the others first.
-    #[serde(skip)]
+    /// It could not be read the last time, so the others are tried first.
     pub has_failed: bool,
+    /// The timestamp of its earliest match that had no room. The topics are read in this order, so that few matches
+    /// are kept only to be dropped again.
+    pub next_time: Option<i64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -45,8 +57,8 @@ pub(super) struct PartitionPlan {
     /// The next offset to read. Between pages, no match before it is still to be given.
     pub low: i64,
     pub high: i64,
-    /// The first offset that is stamped at or after `until`. From here on, matches are unlikely.
-    pub unlikely_from: i64,
+    /// Its records have been stamped at or after `until` for a while, so the rest is read last.
+    pub is_deferred: bool,
     /// The offsets from `low` on that have been given already, in order. Timestamps need not rise.
     pub given: Vec<i64>,
     /// The first and the last match that has been found, and has no room on this page.
@@ -58,8 +70,26 @@ pub(super) struct PartitionPlan {
 }
 
 impl Plan {
-    pub fn new(asked: [u8; 8], topics: Vec<TopicPlan>) -> Self {
-        Self { asked, matching: topics.len() as u32, topics, last_time: None }
+    pub fn pass_over(&mut self, place: Place) {
+        let topic = &mut self.topics[place.topic];
+        topic.next_time = Some(topic.next_time.map_or(place.time, |time| time.min(place.time)));
+        let passed_over = &mut topic.partitions[place.partition].passed_over;
+        let (first, last) = passed_over.unwrap_or((place.offset, place.offset));
+        *passed_over = Some((first.min(place.offset), last.max(place.offset)));
+    }
+
+    /// The indexes of the topics, with the one to read first at the end.
+    pub fn reading_order(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.topics.len());
+        order.sort_by_key(|index| {
+            Reverse((self.topics[*index].has_failed, self.topics[*index].next_time, *index))
+        });
+        order
+    }
+
+    /// As with a misspelt field, whose finding nothing must not be mistaken for a result.
+    pub fn fits_no_topic(&self) -> bool {
+        self.has_not_fitted && !self.has_fitted
     }
 
     pub fn partitions(&self) -> impl Iterator<Item = &PartitionPlan> {
@@ -72,7 +102,7 @@ impl Plan {
 
     /// Without any topic, "no match" would be no answer.
     pub fn is_incomplete(&self) -> bool {
-        self.matching == 0 || self.topics.iter().any(|topic| topic.missed.is_some())
+        self.matching == 0 || self.lacks_named_topic || self.topics.iter().any(|topic| topic.missed.is_some())
     }
 
     /// Ends a page: each partition goes back to the first match that was not given.
@@ -82,7 +112,6 @@ impl Plan {
             topic.partitions.retain(|partition| partition.low < partition.high);
         }
         self.topics.retain(|topic| topic.has_offsets_left() || topic.missed.is_some());
-        self.topics.sort_by_key(|topic| topic.has_failed);
     }
 
     pub fn searched(&self) -> SearchedTopics {
@@ -114,21 +143,13 @@ impl Plan {
             let tense = if topics.len() == 1 { "was" } else { "were" };
             Notice::new(code, format!("The {} {tense} {verb} searched. {reason}", named("topic", &topics)))
         });
-        notices.collect()
+        self.remarks.iter().cloned().chain(notices).collect()
     }
 }
 
 impl TopicPlan {
     pub fn new(name: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            id: None,
-            partitions: Vec::new(),
-            is_begun: false,
-            missed: None,
-            metadata: None,
-            has_failed: false,
-        }
+        Self { name: name.to_owned(), ..Self::default() }
     }
 
     pub fn has_offsets_left(&self) -> bool {
@@ -149,15 +170,11 @@ impl TopicPlan {
 }
 
 impl PartitionPlan {
-    pub fn pass_over(&mut self, offset: i64) {
-        let (first, last) = self.passed_over.unwrap_or((offset, offset));
-        self.passed_over = Some((first.min(offset), last.max(offset)));
-    }
-
     fn settle(&mut self) {
         if let Some((first, last)) = self.passed_over.take() {
             self.high = if self.low < self.high { self.high } else { last + 1 };
             self.low = first;
+            self.is_deferred = false;
         }
         self.late_offsets = 0;
         self.given.retain(|offset| (self.low..self.high).contains(offset));

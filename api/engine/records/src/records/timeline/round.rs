@@ -2,6 +2,7 @@
 //!
 //! While there is room for every match, every offset is read, and the order is exact however the records are stamped.
 //! Once there is not, a partition is left for a later page when it has gone on for a while with only later timestamps.
+//! One that goes on like that past `until` is put off until the others are done.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::select_all;
 use tokio::time::{Instant, timeout_at};
-use weir_base::time::millis;
+use weir_base::time::{millis, timestamp_at_or_after};
 use weir_base::wording::{by_cause, listed};
 use weir_base::{ErrorKind, Result};
 use weir_cluster::reading::Range;
@@ -48,9 +49,10 @@ pub(super) struct Round<R: Render> {
     pub earliest: Earliest<R::Item>,
     /// Each scan with the index of its topic.
     lanes: Vec<(usize, Scan)>,
-    next_topic: usize,
-    is_past_until: bool,
-    look_ahead: Option<usize>,
+    /// The indexes of the topics that have not been started, the next one last.
+    waiting: Vec<usize>,
+    is_reading_deferred: bool,
+    look_ahead: usize,
 }
 
 /// What the scans that have ended add up to.
@@ -60,26 +62,40 @@ pub(super) struct RoundStats {
     records: i64,
     bytes: i64,
     unevaluable: Figure,
-    /// Each topic with one of its partitions that could not be read, and is still in the plan.
-    pub failures: Vec<(String, i32, weir_protocol::Error)>,
-    /// The topics where the criteria could be evaluated on no record, and whether there is any other.
+    /// The topics that could not be read, and are still in the plan.
+    pub failures: Vec<(String, weir_protocol::Error)>,
+    /// The topics where the criteria could be evaluated on no record.
     unfit: BTreeSet<String>,
-    has_fitted: bool,
 }
 
 impl<R: Render> Round<R> {
-    pub fn new(render: R, earliest: Earliest<R::Item>) -> Self {
-        Self { render, earliest, lanes: Vec::new(), next_topic: 0, is_past_until: false, look_ahead: None }
+    pub fn new(render: R, earliest: Earliest<R::Item>, plan: &Plan) -> Self {
+        let look_ahead = (LOOK_AHEAD_OFFSETS / plan.partitions().count().max(1)).max(MIN_LOOK_AHEAD_OFFSETS);
+        Self {
+            render,
+            earliest,
+            lanes: Vec::new(),
+            waiting: plan.reading_order(),
+            is_reading_deferred: false,
+            look_ahead,
+        }
     }
 
     /// Returns whether every scan has ended.
     pub async fn advance(&mut self, timeline: &mut Timeline, until: Instant) -> Result<bool> {
         loop {
-            while self.lanes.len() < LANES && self.next_topic < timeline.plan.topics.len() {
-                self.start_next_topic(timeline)?;
+            while self.lanes.len() < LANES
+                && let Some(topic) = self.waiting.pop()
+            {
+                self.start(topic, timeline)?;
             }
             if self.lanes.is_empty() {
-                return Ok(true);
+                if self.is_reading_deferred || self.earliest.bound.is_some() {
+                    return Ok(true);
+                }
+                self.is_reading_deferred = true;
+                self.waiting = timeline.plan.reading_order();
+                continue;
             } else if Instant::now() >= until {
                 return Ok(false);
             }
@@ -99,29 +115,11 @@ impl<R: Render> Round<R> {
         }
     }
 
-    /// Starts on the offsets behind `until`, if there are any and the page has room. Call it once all scans have ended.
-    pub fn go_past_until(&mut self, timeline: &Timeline) -> bool {
-        let has_unlikely = timeline.plan.partitions().any(|it| it.low.max(it.unlikely_from) < it.high);
-        let goes_on = !self.is_past_until && self.earliest.bound.is_none() && has_unlikely;
-        if goes_on {
-            self.is_past_until = true;
-            self.next_topic = 0;
-        }
-        goes_on
-    }
-
-    fn start_next_topic(&mut self, timeline: &mut Timeline) -> Result<()> {
-        let index = self.next_topic;
-        self.next_topic += 1;
+    fn start(&mut self, index: usize, timeline: &mut Timeline) -> Result<()> {
         let Timeline { cluster, scope, request, threads, plan, filters, .. } = timeline;
         let topic = &mut plan.topics[index];
-        let ranges = Vec::from_iter(topic.partitions.iter().filter_map(|it| {
-            Range::new(
-                it.partition,
-                it.low,
-                if self.is_past_until { it.high } else { it.high.min(it.unlikely_from) },
-            )
-        }));
+        let due = topic.partitions.iter().filter(|it| it.is_deferred == self.is_reading_deferred);
+        let ranges = Vec::from_iter(due.filter_map(|it| Range::new(it.partition, it.low, it.high)));
         let Some(metadata) = topic.metadata.clone().filter(|_| !ranges.is_empty()) else { return Ok(()) };
         let filter = match filters.get(&metadata.name) {
             Some(filter) => filter.clone(),
@@ -138,15 +136,14 @@ impl<R: Render> Round<R> {
         filters.insert(metadata.name.clone(), filter.clone());
         let scan =
             Scan::new(cluster.clone(), metadata, filter, [&ranges, &[]], threads.clone(), SCAN_BYTES / LANES);
+        topic.next_time.take_if(|_| !self.is_reading_deferred);
         self.lanes.push((index, scan));
         Ok(())
     }
 
     async fn take(&mut self, timeline: &mut Timeline, lane: usize, mut chunk: ChunkHits) -> Result<()> {
         let plan = &mut timeline.plan;
-        let look_ahead = *self.look_ahead.get_or_insert_with(|| {
-            (LOOK_AHEAD_OFFSETS / plan.partitions().count()).max(MIN_LOOK_AHEAD_OFFSETS)
-        });
+        let look_ahead = self.look_ahead;
         let (topic, scan) = &mut self.lanes[lane];
         let topic = *topic;
         let name = plan.topics[topic].name.clone();
@@ -159,7 +156,7 @@ impl<R: Render> Round<R> {
         let mut has_kept = false;
         while let Some(hit) = scan.take(&mut chunk) {
             let offset = hit.record.offset;
-            let planned = &mut plan.topics[topic].partitions[partition];
+            let planned = &plan.topics[topic].partitions[partition];
             if planned.given.binary_search(&offset).is_ok() {
                 continue;
             }
@@ -169,23 +166,26 @@ impl<R: Render> Round<R> {
             let time = hit.record.timestamp.filter(|_| !is_overdue).unwrap_or(i64::MIN);
             let place = Place { time, topic, partition, offset };
             if !self.earliest.wants(place) {
-                planned.pass_over(offset);
+                plan.pass_over(place);
                 continue;
             }
             has_kept = true;
             let (item, bytes) = self.render.render(&name, &filter.matcher.decoder, &hit).await?;
-            for dropped in self.earliest.insert(place, item, bytes) {
-                plan.topics[dropped.topic].partitions[dropped.partition].pass_over(dropped.offset);
-            }
+            self.earliest.insert(place, item, bytes).into_iter().for_each(|dropped| plan.pass_over(dropped));
         }
         plan.topics[topic].is_begun = true;
         let planned = &mut plan.topics[topic].partitions[partition];
         planned.low = scan.remaining_of(chunk.partition()).map_or(before.high, |left| left.low);
         let reached = chunk.reached_time().map(|time| Place { time, topic, partition, offset: planned.low });
         let is_late = reached.map_or(planned.passed_over.is_some(), |reached| !self.earliest.wants(reached));
-        planned.late_offsets =
-            if is_late && !has_kept { planned.late_offsets + planned.low - before.low } else { 0 };
+        let until =
+            timeline.request.query.until.map(timestamp_at_or_after).filter(|_| !self.is_reading_deferred);
+        let is_past_until = reached.zip(until).is_some_and(|(reached, until)| reached.time >= until);
+        let is_of_no_use = (is_late || is_past_until) && !has_kept;
+        planned.late_offsets = if is_of_no_use { planned.late_offsets + planned.low - before.low } else { 0 };
         if planned.late_offsets >= look_ahead as i64 {
+            planned.is_deferred |= is_past_until;
+            planned.late_offsets = 0;
             scan.finish(chunk.partition());
         }
         Ok(())
@@ -209,7 +209,7 @@ impl<R: Render> Round<R> {
             unevaluable: running
                 .iter()
                 .fold(stats.unevaluable.clone(), |sum, scan| plus(sum, &scan.unevaluable)),
-            incomplete: plan.is_incomplete() || (left == 0 && stats.fits_no_topic()),
+            incomplete: plan.is_incomplete() || (left == 0 && plan.fits_no_topic()),
             elapsed_ms,
             remaining_ms: (done > 0).then(|| (elapsed_ms as f64 * left as f64 / done as f64) as i64),
         }
@@ -232,8 +232,18 @@ fn plus(sum: Figure, more: &Figure) -> Figure {
 }
 
 impl Timeline {
+    /// A page that got nowhere is an error, unless there are topics that the next can try first.
+    pub(super) fn require_progress(&self) -> Result<()> {
+        let has_moved = self.plan.offsets_left() < self.stats.offsets;
+        let has_untried = self.plan.topics.iter().any(|topic| topic.has_offsets_left() && !topic.has_failed);
+        match has_moved || has_untried || self.stats.failures.is_empty() {
+            true => Ok(()),
+            false => Err(no_progress("topic", self.stats.failures.clone())),
+        }
+    }
+
     fn note_end_of(&mut self, topic: usize, scan: &Scan) {
-        let Self { plan, stats, .. } = self;
+        let Self { plan, stats, request, .. } = self;
         let topic = &mut plan.topics[topic];
         let progress = scan.progress();
         stats.records += progress.records;
@@ -241,9 +251,13 @@ impl Timeline {
         stats.unevaluable = plus(stats.unevaluable.clone(), &progress.unevaluable);
         if scan.has_evaluated_none() {
             stats.unfit.insert(topic.name.clone());
+            plan.has_not_fitted = true;
         } else {
-            stats.has_fitted |= progress.records > 0;
+            // Records that were passed over for their time say nothing about a filter.
+            let is_untried = request.criteria.filter.is_some() && scan.is_untried();
+            plan.has_fitted |= progress.records > 0 && !is_untried;
         }
+        topic.has_failed = !scan.failures().is_empty();
         if scan.is_incomplete() {
             topic.miss(&messages_of(&scan.notices()));
         }
@@ -253,10 +267,7 @@ impl Timeline {
                 topic.miss(&format!("Its records could not be read: {cause}."));
                 topic.partitions.iter_mut().for_each(|partition| partition.high = partition.low);
             }
-            Some((partition, cause)) => {
-                topic.has_failed = true;
-                stats.failures.push((topic.name.clone(), partition, cause));
-            }
+            Some((_, cause)) => stats.failures.push((topic.name.clone(), cause)),
             None => {}
         }
     }
@@ -272,22 +283,11 @@ impl RoundStats {
             unevaluable: Figure::exact(0),
             failures: Vec::new(),
             unfit: BTreeSet::new(),
-            has_fitted: false,
         }
     }
 
-    pub fn require_progress(&self) -> Result<()> {
-        let failures =
-            Vec::from_iter(self.failures.iter().map(|(_, partition, cause)| (*partition, cause.clone())));
-        if self.bytes == 0 && !failures.is_empty() { Err(no_progress(failures)) } else { Ok(()) }
-    }
-
-    pub fn fits_no_topic(&self) -> bool {
-        !self.has_fitted && !self.unfit.is_empty()
-    }
-
-    pub fn notices(&self) -> Vec<Notice> {
-        let failures = by_cause(self.failures.iter().map(|(topic, _, cause)| (topic, cause)));
+    pub fn notices(&self, plan: &Plan) -> Vec<Notice> {
+        let failures = by_cause(self.failures.iter().map(|(topic, cause)| (topic, cause)));
         let unread = failures.into_iter().take(MAX_FAILURE_NOTICES).map(|(cause, topics)| {
             let topics = listed(BTreeSet::from_iter(topics));
             Notice::new(
@@ -295,7 +295,7 @@ impl RoundStats {
                 format!("Records of {topics} are missing from this page: {cause}."),
             )
         });
-        let code = if self.has_fitted { "filter_unfit" } else { "filter_unevaluable" };
+        let code = if plan.has_fitted { "filter_unfit" } else { "filter_unevaluable" };
         let unfit = (!self.unfit.is_empty()).then(|| {
             let topics = listed(&self.unfit);
             Notice::new(
