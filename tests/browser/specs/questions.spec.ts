@@ -196,6 +196,10 @@ test("follows an order from a record across topics", async ({ page, witness }) =
   await expect(dialog(page, "Offset 1 of partition 0")).toContainText(id);
   await page.keyboard.press("Escape");
 
+  await expect(button(page, "Export")).toBeDisabled();
+  await textbox(page, "Topics").fill("zz.trail.p*");
+  await button(page.getByRole("search"), "Search").click();
+  await expect(button(page, "Export")).toBeEnabled();
   const downloaded = page.waitForEvent("download");
   await act(page, "Export", "JSON Lines, exact");
   const lines = (await readFile(await (await downloaded).path(), "utf8")).trim().split("\n");

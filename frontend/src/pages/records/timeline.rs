@@ -19,6 +19,7 @@ use crate::{format, location, session};
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let again = Trigger::new();
+    let is_incomplete = RwSignal::new(false);
     let is_asked = || location::param("topics").is_some();
     let invitation = || {
         let hint = "Name the topics, with * for any text, and what to find. In any open record, “Follow this value” also leads here.";
@@ -31,9 +32,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
         },
     );
     let content = (
-        form(cluster, again),
+        form(cluster, again, is_incomplete),
         when(move || !is_asked(), invitation),
-        when(is_asked, move || results(cluster, again)),
+        when(is_asked, move || results(cluster, again, is_incomplete)),
         open,
     );
     layout::page(
@@ -43,7 +44,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     )
 }
 
-fn form(cluster: ClusterName, again: Trigger) -> AnyView {
+fn form(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) -> AnyView {
     let search = SearchBox::new();
     let asked = Memo::new(|_| location::param("topics"));
     let topics = RwSignal::new(String::new());
@@ -56,7 +57,11 @@ fn form(cluster: ClusterName, again: Trigger) -> AnyView {
             false => again.notify(),
         }
     };
-    let export = move || match session::permission_refusal(Permission::RecordExport) {
+    let refusal = Memo::new(move |_| {
+        let reason = "The search is incomplete, so a file would be too. Leave out the topics that could not be searched.";
+        session::permission_refusal(Permission::RecordExport).or(is_incomplete.get().then(|| reason.into()))
+    });
+    let export = move || match refusal.get() {
         Some(reason) => controls::disabled("Export".into(), reason),
         None => {
             let file = move |label, format| {
@@ -89,13 +94,13 @@ fn form(cluster: ClusterName, again: Trigger) -> AnyView {
         <div class="toolbar">
             {controls::time_filter("since", "Since")}
             {controls::time_filter("until", "Before")}
-            <span class="cluster pushed">{when(move || asked.read().is_some(), export)}</span>
+            <span class="cluster pushed">{move || asked.read().is_some().then(export)}</span>
         </div>
     }
     .into_any()
 }
 
-fn results(cluster: ClusterName, again: Trigger) -> AnyView {
+fn results(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) -> AnyView {
     let stream = RecordStream::new();
     let given = RwSignal::<Vec<Record>>::default();
     let provisional = RwSignal::<Vec<Record>>::default();
@@ -124,6 +129,7 @@ fn results(cluster: ClusterName, again: Trigger) -> AnyView {
         topics.set(None);
         read(String::new());
     });
+    Effect::new(move || is_incomplete.set(stream.scan.read().as_ref().is_some_and(|scan| scan.incomplete)));
     // A later page can have earlier records, so the gaps are worked out here.
     let rows = Memo::new(move |_| {
         let mut rows = [given.get(), provisional.get()].concat();
