@@ -93,6 +93,15 @@ fn the_sample_is_the_latest_records_and_is_bounded() {
 }
 
 #[test]
+fn a_busy_partition_weighs_as_much_in_the_sample_as_in_the_topic() {
+    KAFKA.filled_topic("profile-uneven", 2, 4000);
+    KAFKA.produce("profile-uneven", json!(vec![json!({"partition": 1, "key": "hot", "value": "{}"}); 8000]));
+    let profile = Weir::watching(&KAFKA.bootstrap).json("/topics/profile-uneven/profile");
+    assert_eq!(each(array(&profile["partitions"]), "sampled"), json!([2500, 7500]));
+    assert_eq!(field(&profile, "key")["commonest"][0]["json"], "\"hot\"");
+}
+
+#[test]
 fn schema_versions_in_use_are_named_to_those_who_may_read_the_subject() {
     let topic = "profile-avro";
     let registry = Registry::start();

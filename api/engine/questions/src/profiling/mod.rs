@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use weir_base::Scope;
 use weir_base::time::writable_time;
 use weir_cluster::clusters::Cluster;
+use weir_cluster::reading::{Range, offsets_in};
 use weir_formats::decoding::{Content, DecodedPart, RecordDecoder, bytes_of};
 use weir_formats::schemas::SchemaId;
 use weir_model::Notice;
@@ -47,6 +48,8 @@ pub struct Sampler {
 struct PartitionSample {
     offsets: Option<i64>,
     records: i64,
+    /// The part of the sample's limits that it may use, and the part that it has used.
+    share: f64,
     used: f64,
     keys: HashMap<String, i64>,
 }
@@ -56,15 +59,30 @@ impl Sampler {
         self.records >= SAMPLE_RECORDS || self.used >= 1.0
     }
 
-    /// Whether a partition has had its share, among those whose offsets have been set. Each gets at least one record.
+    /// Whether a partition has had its share. Each gets at least one record.
     pub fn has_enough_of(&self, partition: i32) -> bool {
         self.partitions
             .get(&partition)
-            .is_some_and(|sample| sample.used * self.partitions.len() as f64 >= 1.0)
+            .is_some_and(|sample| sample.records > 0 && sample.used >= sample.share)
     }
 
-    pub fn set_offsets(&mut self, partition: i32, offsets: i64) {
-        self.partitions.entry(partition).or_default().offsets = Some(offsets);
+    /// Shares the sample among the partitions by their offsets, so that it stands for the topic even if that is skewed.
+    /// A small partition counts as a tenth of an average one, so that something is seen of it.
+    pub fn share_among(&mut self, logs: &[Range]) {
+        let least = offsets_in(logs) as f64 / (10 * logs.len()) as f64;
+        let weight =
+            |log: &Range| if log.high > log.low { least.max((log.high - log.low) as f64) } else { 0.0 };
+        let total = logs.iter().map(weight).sum::<f64>().max(1.0);
+        for log in logs {
+            let sample = self.partitions.entry(log.partition).or_default();
+            (sample.offsets, sample.share) = (Some(log.high - log.low), weight(log) / total);
+        }
+    }
+
+    /// The latest offsets of a partition, as many as its share is.
+    pub fn latest_of(&self, log: &Range) -> Range {
+        let share = self.partitions.get(&log.partition).map_or(0.0, |sample| sample.share);
+        Range { low: log.low.max(log.high - (share * SAMPLE_RECORDS as f64) as i64), ..*log }
     }
 
     /// It may block on the schema registry.

@@ -11,7 +11,7 @@ use weir_cluster::reading::{Range, offsets_in};
 use weir_model::Notice;
 use weir_model::decoding::Presentation;
 use weir_model::profile::RecordProfile;
-use weir_questions::profiling::{SAMPLE_RECORDS, Sampler};
+use weir_questions::profiling::Sampler;
 
 use super::request::{REGISTRY_TIMEOUT, RecordRequest, ResolvedRequest};
 use super::{RecordService, no_progress, refuse_if_denied};
@@ -52,10 +52,8 @@ impl RecordService {
             let mut logs = browse.ranges.clone();
             logs.sort_by_key(|log| log.low - log.high);
             logs.truncate(MAX_PARTITIONS);
-            logs.iter().for_each(|log| sampler.set_offsets(log.partition, log.high - log.low));
-            let each = (SAMPLE_RECORDS / logs.len().max(1)) as i64;
-            let latest =
-                Vec::from_iter(logs.iter().map(|log| Range { low: log.low.max(log.high - each), ..*log }));
+            sampler.share_among(&logs);
+            let latest = Vec::from_iter(logs.iter().map(|log| sampler.latest_of(log)));
             let filter = Arc::new(ScanFilter::new(matcher, true, None));
             let mut scan = Scan::new(
                 cluster.clone(),
@@ -106,9 +104,8 @@ impl RecordService {
                 false => "each partition".to_owned(),
             };
             let sample = format!(
-                "A sample of {} from among the latest {} offsets of {partitions}. The topic has {} offsets.",
+                "A sample of {} from among the latest of {partitions}, in proportion to its size. The topic has {} offsets.",
                 counted(grouped(sampler.records as i64), "record"),
-                grouped(each),
                 grouped(offsets_in(&browse.ranges))
             );
             drop(scan);
