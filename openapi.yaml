@@ -11639,7 +11639,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '429':
-          description: Too many counts are under way.
+          description: Too many profiles are under way.
           content:
             application/problem+json:
               schema:
@@ -15628,7 +15628,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '429':
-          description: Too many counts are under way.
+          description: Too many profiles are under way.
           content:
             application/problem+json:
               schema:
@@ -15947,6 +15947,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: A selector was given, and Kafka has none.
           content:
             application/problem+json:
               schema:
@@ -16275,6 +16281,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '422':
+          description: A selector was given, and Kafka has none.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '429':
           description: Too many counts are under way.
           content:
@@ -16595,6 +16607,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: A selector was given, and Kafka has none.
           content:
             application/problem+json:
               schema:

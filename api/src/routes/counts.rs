@@ -32,6 +32,7 @@ use crate::http::problem::Refusal;
     params(TopicPath, CountQuery, BrowseQuery, Criteria, Extent, Presentation),
     responses(
         (status = 200, description = "A page of groups.", body = CountPage),
+        (status = 422, description = "A selector was given, and Kafka has none."),
         (status = 429, description = "Too many counts are under way."),
     ),
 )]
@@ -56,6 +57,7 @@ pub async fn count_records(
     params(TopicPath, CountQuery, BrowseQuery, Criteria, Extent, Presentation),
     responses(
         (status = 200, description = "Each line is a `CountEvent`.", body = inline(RawBytes), content_type = "application/x-ndjson"),
+        (status = 422, description = "A selector was given, and Kafka has none."),
         (status = 429, description = "Too many counts are under way."),
     ),
 )]
@@ -83,6 +85,7 @@ pub async fn stream_record_counts(
     params(TopicPath, CountQuery, BrowseQuery, Criteria, Extent, Presentation),
     responses(
         (status = 200, description = "The file.", body = inline(RawBytes), content_type = "text/csv"),
+        (status = 422, description = "A selector was given, and Kafka has none."),
         (status = 429, description = "Too many counts are under way."),
     ),
 )]
@@ -111,7 +114,7 @@ pub async fn export_record_counts(
     params(TopicPath, Presentation),
     responses(
         (status = 200, description = "The profile.", body = RecordProfile),
-        (status = 429, description = "Too many counts are under way."),
+        (status = 429, description = "Too many profiles are under way."),
     ),
 )]
 pub async fn find_topic_profile(
@@ -243,7 +246,7 @@ pub async fn export_row_counts(
     responses(
         (status = 200, description = "The profile.", body = RecordProfile),
         (status = 409, description = "It is embedded in another instance."),
-        (status = 429, description = "Too many counts are under way."),
+        (status = 429, description = "Too many profiles are under way."),
     ),
 )]
 pub async fn find_source_profile(

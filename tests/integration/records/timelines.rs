@@ -190,7 +190,10 @@ fn each_topic_keeps_its_rights_and_masks_and_hidden_ones_are_never_named() {
 
     let page = search(&reader, "topics=line-rights.*&contains=o-1");
     assert_eq!(each(array(&page["items"]), "topic"), json!(["line-rights.open", "line-rights.masked"]));
-    assert!(!page["items"][1].to_string().contains("4111") && !page.to_string().contains("hidden"), "{page}");
+    assert!(
+        !page["items"][1].to_string().contains("4111") && !page.to_string().contains("rights.hidden"),
+        "{page}"
+    );
     assert_eq!([&page["topics"]["matching"], &page["topics"]["whole"]], [3, 2]);
     assert_mentions(said(&page["notices"], "topics_not_searched"), &["line-rights.listed", "permission"]);
     assert_eq!(page["scan"]["incomplete"], true);

@@ -50,7 +50,8 @@ impl ConnectorName {
         let page = api.list(list_connectors(api.cluster()?, &ConnectorFilter::default()).page(&search))?;
         output::notices(&page.notices);
         let namesakes = page.items.into_iter().filter(|listed| listed.name == connector);
-        let holders = Vec::from_iter(namesakes.map(|listed| listed.connect));
+        let mut holders = Vec::from_iter(namesakes.map(|listed| listed.connect));
+        holders.sort();
         if holders.is_empty() {
             return Err(Exit::NotFound.because(format!(
                 "no Connect cluster is known to have the connector {connector}. To ask one of them, name it \
