@@ -24491,7 +24491,7 @@ components:
         count:
           type: integer
           format: int64
-          description: With the groups' counts, it adds up to the exact total.
+          description: With the groups' counts, it adds up to the exact total. A record with a list counts once for each of its groups.
         largest:
           type: integer
           format: int64

@@ -92,7 +92,7 @@ shapes! {
 
     /// What is in none of the groups that are given.
     pub struct OtherGroups {
-        /// With the groups' counts, it adds up to the exact total.
+        /// With the groups' counts, it adds up to the exact total. A record with a list counts once for each of its groups.
         pub count: i64,
         /// No group that is left out has more records than this.
         pub largest: i64,

@@ -95,6 +95,24 @@ test("keeps absent apart from null, looks into lists, and pages through many gro
   await expect(rows(page, "Counts")).toHaveCount(141);
 });
 
+test("past the limit of groups, shows the heaviest with their error, and the rest", async ({
+  page,
+  witness,
+}) => {
+  await witness.createTopics({ "zz.sketched": 1 });
+  const tagged = (record: number) => ({
+    value: JSON.stringify({ tags: ["hot", ...times(999, (tag) => `${record}-${tag}`)] }),
+  });
+  await witness.produce("zz.sketched", times(120, tagged));
+  await page.goto(`${address("zz.sketched")}?counts=true&by=value.tags`);
+  await expect(page.getByText("Counted 120 records", { exact: true })).toBeVisible();
+  await expect(page.getByText(/The counts of the others add up to 118,881/)).toBeVisible();
+  await expect(rows(page, "Counts").first()).toHaveText(/^hot120/);
+  // Each record is in many of the others, so their sum is no share of the records.
+  await expect(rows(page, "Counts").last()).toHaveText(/^All others118,881–$/);
+  await audit(page, "counts from a sketch");
+});
+
 test("draws counts over time, and a span leads to its records", async ({ page, witness }) => {
   await seed(witness, "zz.charted");
   await page.goto(`${address("zz.charted")}?counts=true`);
@@ -109,6 +127,9 @@ test("draws counts over time, and a span leads to its records", async ({ page, w
   await expect(page.getByText("Found 42 records", { exact: true })).toBeVisible();
   await link(page, /^Drop the filter Until/).click();
   await expect(page.getByText("Found 70 records", { exact: true })).toBeVisible();
+
+  await page.goto(`${address("zz.charted")}?counts=true&by=timestamp,value.items.sku`);
+  await expect(chart).toContainText(/Up to \d+ values in/);
 });
 
 test("a stopped count keeps what it has, and says which part that is", async ({

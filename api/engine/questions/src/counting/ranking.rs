@@ -155,11 +155,11 @@ fn keep_heaviest(entries: &mut Vec<Entry>, total: i64, dropped_up_to: i64) -> Ot
 
 fn sketch_notice(groups: usize, other: &OtherGroups) -> Notice {
     let message = format!(
-        "There are more than 100,000 groups, or more than 64 MiB of them, so these are the {} heaviest, each with its error. The other \
-         {} records are not given, and no group that is left out has more than {}.",
+        "There are more than 100,000 groups, or more than 64 MiB of them, so these are the {} heaviest, each with its error. The \
+         counts of the others add up to {}, and none of them has more than {}.",
         grouped(groups as i64),
         grouped(other.count),
-        grouped(other.largest)
+        counted(other.largest, "record")
     );
     Notice::new("too_many_groups", message)
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use weir_model::Time;
 use weir_model::counts::{BY_TIME, CountChart, CountPage, CountSeries};
 
-use super::groups::records_href;
+use super::groups::{groups_overlap, records_href};
 use crate::components::{icon, states, text};
 use crate::format;
 
@@ -28,13 +28,16 @@ pub fn view(counts: &CountPage) -> AnyView {
         Time::from_timestamp_millis(start.timestamp_millis() + at as i64 * width).unwrap_or_default()
     };
     let (times, others): (Vec<_>, Vec<_>) = counts.by.iter().partition(|field| field.path == BY_TIME);
+    // A sum of groups that overlap has some records several times.
+    let unit_of_sums = if groups_overlap(counts) { "value" } else { "record" };
     let bar = |at: usize| {
         let stamp = serde_json::to_string(&time(at)).unwrap_or_default();
         let parts = series.iter().enumerate().filter_map(|(colour, series)| {
             let count = *series.counts.get(at).filter(|count| **count > 0)?;
             let values = others.iter().copied().zip(series.values.iter().flatten().map(Option::as_deref));
             let href = records_href(times.iter().map(|field| (*field, Some(stamp.as_str()))).chain(values), Some(width));
-            let title = format!("{} from {}\n{}", format::counted(count, "record"), format::clock(time(at)).0, name(series));
+            let unit = if series.values.is_some() { "record" } else { unit_of_sums };
+            let title = format!("{} from {}\n{}", format::counted(count, unit), format::clock(time(at)).0, name(series));
             // Hundreds of tab stops would be in the way. The table has the same links for a keyboard.
             Some(view! {
                 <a href=href tabindex="-1" title=title class=format!("series-{colour}") style:height=format!("{}%", count as f64 * 100.0 / highest as f64)></a>
@@ -48,7 +51,7 @@ pub fn view(counts: &CountPage) -> AnyView {
     view! {
         <section class="card count-chart" aria-label="Counts over time">
             <div class="toolbar">
-                <span class="dim">{format!("Up to {} in {}", format::counted(highest, "record"), format::duration(width))}</span>
+                <span class="dim">{format!("Up to {} in {}", format::counted(highest, unit_of_sums), format::duration(width))}</span>
                 <ul class="series-legend">{legend.collect_view()}</ul>
             </div>
             <div class="histogram" aria-hidden="true">{(0..buckets).map(bar).collect_view()}</div>

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use weir_display::filters;
 use weir_model::counts::{BY_PARTITION, BY_TIME, CountPage, CountedGroup, Measurement};
-use weir_model::fields::FieldPath;
+use weir_model::fields::{FieldPath, Listing};
 use weir_model::{Quality, Time};
 
 use crate::components::table::{self, Column, Sorted};
@@ -21,8 +21,15 @@ struct Row {
     error: i64,
     measures: Vec<Measurement>,
     href: Option<String>,
+    /// The count that fills a bar.
     largest: i64,
-    matches: i64,
+    /// It is `None` if `count` may have the same record several times.
+    share: Option<String>,
+}
+
+/// Whether a record can be in several groups, so that a sum of groups is not a number of records.
+pub fn groups_overlap(counts: &CountPage) -> bool {
+    counts.by.iter().flat_map(|field| &field.lists).any(|listing| *listing != Listing::Never)
 }
 
 /// The address of the records that have these values. There is none if a filter can't select one of them.
@@ -69,17 +76,9 @@ pub fn records_href<'a>(
 
 fn rows(counts: &CountPage) -> Vec<Row> {
     let other = counts.other.as_ref().map(|other| other.count);
-    let largest = counts.items.iter().map(|group| group.count).chain(other).max().unwrap_or(0);
-    let blank = Row {
-        position: usize::MAX,
-        values: None,
-        count: 0,
-        error: 0,
-        measures: Vec::new(),
-        href: None,
-        largest,
-        matches: counts.matches,
-    };
+    let comparable_other = other.filter(|_| !groups_overlap(counts));
+    let largest = counts.items.iter().map(|group| group.count).chain(comparable_other).max().unwrap_or(0);
+    let share = |count| format::percent(count, counts.matches);
     let groups = counts.items.iter().cloned().enumerate().map(
         |(position, CountedGroup { values, count, error, measures })| Row {
             href: records_href(counts.by.iter().zip(values.iter().map(Option::as_deref)), counts.bucket_ms),
@@ -88,10 +87,21 @@ fn rows(counts: &CountPage) -> Vec<Row> {
             count,
             error,
             measures,
-            ..blank.clone()
+            largest,
+            share: Some(share(count)),
         },
     );
-    groups.chain(other.map(|count| Row { count, ..blank.clone() })).collect()
+    let rest = other.map(|count| Row {
+        position: usize::MAX,
+        values: None,
+        count,
+        error: 0,
+        measures: Vec::new(),
+        href: None,
+        largest,
+        share: comparable_other.map(share),
+    });
+    groups.chain(rest).collect()
 }
 
 pub fn table(counts: RwSignal<Option<CountPage>>) -> AnyView {
@@ -110,7 +120,7 @@ pub fn table(counts: RwSignal<Option<CountPage>>) -> AnyView {
         let counts = [
             Column::new("Records", count).numeric().sort("count"),
             Column::new("Share", |row: &Row| {
-                text::bar(row.count, row.largest, format::percent(row.count, row.matches))
+                text::or_none(row.share.clone().map(|share| text::bar(row.count, row.largest, share)))
             })
             .class("share"),
         ];
