@@ -109,7 +109,7 @@ test("past the limit of groups, shows the heaviest with their error, and the res
   await expect(page.getByText(/The counts of the others add up to 118,881/)).toBeVisible();
   await expect(rows(page, "Counts").first()).toHaveText(/^hot120/);
   // Each record is in many of the others, so their sum is no share of the records.
-  await expect(rows(page, "Counts").last()).toHaveText(/^All others118,881–$/);
+  await expect(rows(page, "Counts").last()).toHaveText("All others118 881–");
   await audit(page, "counts from a sketch");
 });
 
