@@ -83,6 +83,11 @@ fn assert_mentions(text: impl ToString, words: &[&str]) {
     assert!(words.iter().all(|word| text.contains(word)), "expected {words:?} in: {text}");
 }
 
+/// How long a scan took differs between two answers that are otherwise the same.
+fn without_durations(answer: &str) -> String {
+    regex::Regex::new(r#""elapsed_ms":\d+"#).unwrap().replace_all(answer, "").into_owned()
+}
+
 #[track_caller]
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))

@@ -11,7 +11,7 @@ use super::{
     try_to_produce,
 };
 use crate::pipelines::exits;
-use crate::{KAFKA, array, assert_mentions, each, said, text};
+use crate::{KAFKA, array, assert_mentions, each, said, text, without_durations};
 
 /// A topic, a partition and an offset.
 type Place = (String, i64, i64);
@@ -207,9 +207,8 @@ fn each_topic_keeps_its_rights_and_masks_and_hidden_ones_are_never_named() {
     );
 
     let [hidden, absent] = ["hidden", "absent"].map(|name| {
-        let mut page = search(&reader, &format!("topics=line-rights.{name}"));
-        page["scan"]["elapsed_ms"].take();
-        page.to_string().replace(name, "")
+        let page = search(&reader, &format!("topics=line-rights.{name}"));
+        without_durations(&page.to_string()).replace(name, "")
     });
     assert_eq!(hidden, absent);
     let admins = search(&weir.admin, "topics=line-rights.*&limit=1")["next_cursor"].clone();

@@ -8,6 +8,7 @@ use weir_tests::Connect;
 
 use super::leaks::Hidden;
 use super::{Caller, assert_forbidden, assert_omits, everywhere, give, grant, person, text};
+use crate::without_durations;
 
 /// An operation, what a viewer lacks for it, and its body or query. `NAME` is a topic, a group and a connector.
 const OPERATIONS: &str = r#"
@@ -290,7 +291,8 @@ impl Operation {
             let answer = self.call(caller, blanks);
             let source = blanks.name.replace('-', "_");
             let echoes = [blanks.cluster, &source, blanks.name, blanks.change, blanks.entry, blanks.token];
-            (answer.status, echoes.iter().fold(answer.text(), |text, echo| text.replace(echo, "…")))
+            let text = without_durations(&answer.text());
+            (answer.status, echoes.iter().fold(text, |text, echo| text.replace(echo, "…")))
         });
         // What Kafka can't do to a record is 422 whatever is named.
         // A pattern that matches no topic gets an empty result.
