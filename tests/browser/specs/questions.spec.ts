@@ -108,8 +108,8 @@ test("past the limit of groups, shows the heaviest with their error, and the res
   await expect(page.getByText("Counted 120 records", { exact: true })).toBeVisible();
   await expect(page.getByText(/The counts of the others add up to 118,881/)).toBeVisible();
   await expect(rows(page, "Counts").first()).toHaveText(/^hot120/);
-  // Each record is in many of the others, so their sum is no share of the records.
-  await expect(rows(page, "Counts").last()).toHaveText("All others118 881–");
+  // Each record is in many of the others, so their sum is no number of records, and has no share.
+  await expect(rows(page, "Counts").last()).toHaveText("All others118 881 values–");
   await audit(page, "counts from a sketch");
 });
 

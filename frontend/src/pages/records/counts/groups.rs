@@ -161,6 +161,7 @@ fn value_column(index: usize, path: &'static str) -> Column<Row> {
 
 fn count(row: &Row) -> String {
     match row.error {
+        0 if row.share.is_none() => format::counted(row.count, "value"),
         0 => format::count(row.count),
         error => format!("{} to {}", format::count(row.count), format::count(row.count + error)),
     }
