@@ -83,6 +83,15 @@ fn assert_mentions(text: impl ToString, words: &[&str]) {
     assert!(words.iter().all(|word| text.contains(word)), "expected {words:?} in: {text}");
 }
 
+#[track_caller]
+fn assert_omits(text: impl ToString, words: &[&str]) {
+    let text = text.to_string();
+    assert!(!words.iter().any(|word| text.contains(word)), "expected none of {words:?} in: {text}");
+}
+
+/// A secret to look for in answers. A shorter number would also turn up by chance, as in a timestamp.
+const CARD: &str = "4111111111111111";
+
 /// How long a scan took differs between two answers that are otherwise the same.
 fn without_durations(answer: &str) -> String {
     regex::Regex::new(r#""elapsed_ms":\d+"#).unwrap().replace_all(answer, "").into_owned()

@@ -4,9 +4,7 @@ use serde_json::{Value, json};
 use weir_tests::{Rig, SchemaRegistry, Weir, eventually};
 
 use super::Folder;
-use crate::{KAFKA, array, assert_mentions, each, text};
-
-const CARD: &str = "4111111111111111";
+use crate::{CARD, KAFKA, array, assert_mentions, each, text};
 
 struct Assistant(Rig);
 

@@ -13,7 +13,7 @@ use super::{
     topic_of,
 };
 use crate::pipelines::exits;
-use crate::{KAFKA, array, assert_mentions, each, said};
+use crate::{CARD, KAFKA, array, assert_mentions, assert_omits, each, said};
 
 const PATHS: [&str; 9] = [
     "value.status",
@@ -316,10 +316,11 @@ fn past_the_limit_of_groups_the_heaviest_are_given_with_the_rest_as_other() {
 fn a_masked_field_is_neither_grouped_nor_summed_nor_confirmed() {
     let topic = "counts-masked";
     KAFKA.create_topic(topic, 1, json!({}));
-    let value = json!({"card": {"number": 4111}, "lines": [{"secret": 4111}], "shop": "north"}).to_string();
+    let card: i64 = CARD.parse().unwrap();
+    let value = json!({"card": {"number": card}, "lines": [{"secret": card}], "shop": "north"}).to_string();
     KAFKA.produce(
         topic,
-        json!([{"key": "4111", "value": value, "headers": [["Auth", "4111"]]}, {"value": "{\"card\": 4111"}]),
+        json!([{"key": CARD, "value": value, "headers": [["Auth", CARD]]}, {"value": format!("{{\"card\": {CARD}")}]),
     );
     let fields = ["key", "value.card.number", "value.lines.0.secret", "headers.auth"];
     let weir = weir_with(json!({"records": {"masks": [{"topics": topic, "fields": fields}]}}));
@@ -334,7 +335,7 @@ fn a_masked_field_is_neither_grouped_nor_summed_nor_confirmed() {
             "by=value.Card.Number",
             "by=headers.Auth",
             &quoted,
-            "key=4111",
+            &format!("key={CARD}"),
         ] {
             ask(route, query).problem(403, "masked");
         }
@@ -344,18 +345,19 @@ fn a_masked_field_is_neither_grouped_nor_summed_nor_confirmed() {
     }
     let through_a_list =
         ask("record-counts", "by=value.lines.secret,value.shop&measures=sum(value.lines.secret)");
-    assert!(through_a_list.status == 200 && !through_a_list.text().contains("4111"), "{through_a_list:?}");
+    assert_eq!(through_a_list.status, 200, "{through_a_list:?}");
+    assert_omits(through_a_list.text(), &[CARD]);
     for guess in [
-        filter("value.card.number == 4111"),
+        filter(&format!("value.card.number == {CARD}")),
         filter("value.card.number != 0 && value.card.number > 0"),
-        "contains=4111".into(),
+        format!("contains={CARD}"),
     ] {
         assert_eq!(ask("record-counts", &format!("by=value.shop&{guess}")).json()["matches"], 0, "{guess}");
     }
     assert_eq!(ask("record-counts", "max_offset=0").json()["scan"]["bytes"], 0);
     let unmasked = weir
         .json(&format!("/topics/{topic}/record-counts?by=value.card.number&limit=1&sort=value.card.number"));
-    assert_eq!(unmasked["items"][0]["values"], json!(["4111"]));
+    assert_eq!(unmasked["items"][0]["values"], json!([CARD]));
     assert_mentions(weir.json("/audit"), &["record_unmasking"]);
     let cursor =
         weir.json(&format!("/topics/{topic}/record-counts?by=value.lines.secret&limit=1"))["next_cursor"]

@@ -6,9 +6,8 @@ use serde_json::{Value, json};
 use weir_tests::{Answer, Http, Weir};
 
 use super::schemas::{Registry, binary, escaped, put, set, weir_with};
-use crate::{KAFKA, array, assert_mentions, each, said};
+use crate::{CARD, KAFKA, array, assert_mentions, each, said};
 
-const CARD: &str = "4111111111111111";
 const OTHER_CARD: &str = "4222222222222222";
 const MASKED: &str = r#"{"card":{"number":"•••"},"shop":"north"}"#;
 

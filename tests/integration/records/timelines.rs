@@ -11,7 +11,7 @@ use super::{
     try_to_produce,
 };
 use crate::pipelines::exits;
-use crate::{KAFKA, array, assert_mentions, each, said, text, without_durations};
+use crate::{CARD, KAFKA, array, assert_mentions, assert_omits, each, said, text, without_durations};
 
 /// A topic, a partition and an offset.
 type Place = (String, i64, i64);
@@ -171,7 +171,10 @@ fn each_topic_keeps_its_rights_and_masks_and_hidden_ones_are_never_named() {
     for name in ["open", "masked", "listed", "hidden"] {
         let topic = format!("line-rights.{name}");
         KAFKA.create_topic(&topic, 1, json!({}));
-        KAFKA.produce(&topic, json!([{"key": "4711", "value": r#"{"order": "o-1", "card": "4111"}"#}]));
+        KAFKA.produce(
+            &topic,
+            json!([{"key": "4711", "value": json!({"order": "o-1", "card": CARD}).to_string()}]),
+        );
     }
     let weir = weir_with(
         json!({"records": {"masks": [{"topics": "line-rights.masked", "fields": ["key", "value.card"]}]}}),
@@ -190,14 +193,12 @@ fn each_topic_keeps_its_rights_and_masks_and_hidden_ones_are_never_named() {
 
     let page = search(&reader, "topics=line-rights.*&contains=o-1");
     assert_eq!(each(array(&page["items"]), "topic"), json!(["line-rights.open", "line-rights.masked"]));
-    assert!(
-        !page["items"][1].to_string().contains("4111") && !page.to_string().contains("rights.hidden"),
-        "{page}"
-    );
+    assert_omits(&page["items"][1], &[CARD]);
+    assert_omits(&page, &["rights.hidden"]);
     assert_eq!([&page["topics"]["matching"], &page["topics"]["whole"]], [3, 2]);
     assert_mentions(said(&page["notices"], "topics_not_searched"), &["line-rights.listed", "permission"]);
     assert_eq!(page["scan"]["incomplete"], true);
-    for guess in ["contains=4111".into(), "key=4711".into(), filter("value.card == '4111'")] {
+    for guess in [format!("contains={CARD}"), "key=4711".into(), filter(&format!("value.card == '{CARD}'"))] {
         assert_eq!(topics_of(&guess), json!(["line-rights.open"]), "{guess}");
     }
     let by_key = search(&reader, "topics=line-rights.masked&key=4711");

@@ -5,7 +5,7 @@ use weir_model::names::to_segment;
 use weir_tests::Weir;
 
 use super::{Site, call, has, places};
-use crate::{KAFKA, array, assert_mentions, each, exact};
+use crate::{CARD, KAFKA, array, assert_mentions, assert_omits, each, exact};
 
 super::on_both_stores!(predicates_and_facets, paging_holds_still_while_rows_land, masks_and_permissions_hold);
 
@@ -21,7 +21,7 @@ fn orders(site: &Site, stem: &str) -> (Weir, String) {
             1 => json!({"total": "12", HOSTILE: HOSTILE, "status": null}).to_string(),
             _ => json!({
                 "id": (1i64 << 53) + index, "total": index as f64 * 1.5, "count": index, "rush": index % 2 == 0,
-                "status": (["paid", "open", "päid"][index as usize % 3]), "card": {"number": format!("4111-{index}")}, "tags": ["a"],
+                "status": (["paid", "open", "päid"][index as usize % 3]), "card": {"number": format!("{CARD}-{index}")}, "tags": ["a"],
             })
             .to_string(),
         };
@@ -177,10 +177,8 @@ fn masks_and_permissions_hold(site: &Site) {
         "/facets?fields=value.status&filter=value.total%3E3",
     ] {
         let answer = reader(path);
-        assert!(
-            answer.status == 200 && answer.text().contains("paid") && !answer.text().contains("4111"),
-            "{path}: {answer:?}"
-        );
+        assert!(answer.status == 200 && answer.text().contains("paid"), "{path}: {answer:?}");
+        assert_omits(answer.text(), &[CARD]);
     }
     for path in [
         "/facets?fields=value.card.number",

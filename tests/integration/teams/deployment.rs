@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 use weir_tests::{Weir, eventually, output_of};
 
 use super::{
-    Caller, PASSWORD, assert_omits, command, gate_resets, grant, person, reading_group, sign_in, start_weir,
-    text,
+    Caller, PASSWORD, command, gate_resets, grant, person, reading_group, sign_in, start_weir, text,
 };
-use crate::{KAFKA, SECURED, assert_mentions, each, new_postgres_database, open_sqlite};
+use crate::{KAFKA, SECURED, assert_mentions, assert_omits, each, new_postgres_database, open_sqlite};
 
 #[derive(QueryableByName)]
 struct Row {

@@ -7,8 +7,8 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 use weir_tests::{Weir, eventually};
 
-use super::{Caller, assert_omits, gate_resets, grant, person, reading_group, text};
-use crate::{KAFKA, array, assert_mentions, each, exact};
+use super::{Caller, gate_resets, grant, person, reading_group, text};
+use crate::{KAFKA, array, assert_mentions, assert_omits, each, exact};
 
 /// Two teams, each with a topic and a group: `PREFIX-own` and `PREFIX-secret`. Each group reads both topics.
 /// The secret one also has an ACL, an open transaction and changes, and there is a cluster `classified`.
@@ -220,11 +220,11 @@ fn other_teams_users_and_quotas_are_hidden_and_each_list_says_that_it_hides() {
         weir.apply(&weir.preview("/credential-changes", json!({"user": user, "password": super::PASSWORD})));
         weir.apply(&weir.preview(
             "/quota-changes",
-            json!({"entity": {"user": user}, "set": {"producer_byte_rate": 4242}}),
+            json!({"entity": {"user": user}, "set": {"producer_byte_rate": 424_242_424}}),
         ));
     }
     assert_eq!(outsider.list("~/principals", "name"), json!(["User:folk-own"]));
-    assert_eq!(outsider.json("~/quota-check?user=folk-own")["limits"][0]["value"], 4242.0);
+    assert_eq!(outsider.json("~/quota-check?user=folk-own")["limits"][0]["value"], 424_242_424.0);
     for (path, code) in [
         ("~/principals", "principals_hidden"),
         ("~/quotas", "principals_hidden"),
@@ -239,7 +239,7 @@ fn other_teams_users_and_quotas_are_hidden_and_each_list_says_that_it_hides() {
         assert_eq!(crate::said(&Caller::admin(weir).json(path)["notices"], code), "", "{path}");
     }
     for path in ["~/principals/User:folk-secret", "~/quota-check?user=folk-secret"] {
-        assert_omits(outsider.json(path), &["4242", "SCRAM"]);
+        assert_omits(outsider.json(path), &["424242424", "SCRAM"]);
     }
 }
 

@@ -172,12 +172,6 @@ fn command(dir: &std::path::Path, arguments: &[&str]) -> (bool, String) {
 }
 
 #[track_caller]
-fn assert_omits(text: impl ToString, words: &[&str]) {
-    let text = text.to_string();
-    assert!(!words.iter().any(|word| text.contains(word)), "expected none of {words:?} in: {text}");
-}
-
-#[track_caller]
 fn assert_forbidden(answer: Answer, words: &[&str]) {
     crate::assert_mentions(answer.problem(403, "forbidden"), words);
 }

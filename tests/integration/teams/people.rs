@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use weir_tests::Weir;
 
-use super::{Caller, PASSWORD, assert_omits, command, everywhere, give, grant, person, sign_in};
-use crate::{array, assert_mentions, each};
+use super::{Caller, PASSWORD, command, everywhere, give, grant, person, sign_in};
+use crate::{array, assert_mentions, assert_omits, each};
 
 const NEW_PASSWORD: &str = "another long password";
 

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use weir_model::Time;
 use weir_tests::{Weir, eventually};
 
-use super::{Caller, assert_forbidden, assert_omits, give, grant, person, reading_group, start_weir, text};
-use crate::{KAFKA, assert_mentions, new_postgres_database};
+use super::{Caller, assert_forbidden, give, grant, person, reading_group, start_weir, text};
+use crate::{KAFKA, assert_mentions, assert_omits, new_postgres_database};
 
 #[test]
 fn a_token_has_its_scope_and_never_more_than_its_owner_has_now() {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use weir_tests::Connect;
 
 use super::leaks::Hidden;
-use super::{Caller, assert_forbidden, assert_omits, everywhere, give, grant, person, text};
-use crate::without_durations;
+use super::{Caller, assert_forbidden, everywhere, give, grant, person, text};
+use crate::{assert_omits, without_durations};
 
 /// An operation, what a viewer lacks for it, and its body or query. `NAME` is a topic, a group and a connector.
 const OPERATIONS: &str = r#"
