@@ -100,23 +100,31 @@ pub struct ErrorCode(pub i16);
 impl ErrorCode {
     pub const UNKNOWN_SERVER_ERROR: Self = Self(-1);
     pub const OFFSET_OUT_OF_RANGE: Self = Self(1);
+    pub const CORRUPT_MESSAGE: Self = Self(2);
     pub const UNKNOWN_TOPIC: Self = Self(3);
     pub const REQUEST_TIMED_OUT: Self = Self(7);
     pub const MESSAGE_TOO_LARGE: Self = Self(10);
     pub const COORDINATOR_NOT_AVAILABLE: Self = Self(15);
     pub const INVALID_TOPIC: Self = Self(17);
+    pub const RECORD_LIST_TOO_LARGE: Self = Self(18);
     pub const NOT_ENOUGH_REPLICAS: Self = Self(19);
     pub const NOT_ENOUGH_REPLICAS_AFTER_APPEND: Self = Self(20);
     pub const TOPIC_DENIED: Self = Self(29);
     pub const GROUP_DENIED: Self = Self(30);
     pub const CLUSTER_DENIED: Self = Self(31);
+    pub const INVALID_TIMESTAMP: Self = Self(32);
     pub const UNSUPPORTED_VERSION: Self = Self(35);
     pub const NOT_CONTROLLER: Self = Self(41);
     pub const INVALID_REQUEST: Self = Self(42);
+    pub const OUT_OF_ORDER_SEQUENCE: Self = Self(45);
+    pub const DUPLICATE_SEQUENCE: Self = Self(46);
     pub const CONCURRENT_TRANSACTIONS: Self = Self(51);
     pub const TRANSACTION_DENIED: Self = Self(53);
     pub const SECURITY_DISABLED: Self = Self(54);
+    pub const UNKNOWN_PRODUCER_ID: Self = Self(59);
     pub const GROUP_NOT_FOUND: Self = Self(69);
+    pub const UNSUPPORTED_COMPRESSION: Self = Self(76);
+    pub const INVALID_RECORD: Self = Self(87);
     pub const UNKNOWN_TOPIC_ID: Self = Self(100);
 
     fn is_denial(self) -> bool {

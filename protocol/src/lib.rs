@@ -47,8 +47,9 @@ pub use placement::Moving;
 pub use principals::{QuotaEntity, SaltedPassword};
 pub use quorum::{QuorumInfo, QuorumReplica};
 pub use records::{
-    Batch, BatchError, EpochEnd, FetchFrom, Fetched, Header, MAX_BATCH_BYTES, Outgoing, Partitioner,
-    Producer, Record, RecordView, Span, SpanKind, Unpacker, as_fetched,
+    BATCH_HEADER_BYTES, Batch, BatchError, Compression, EpochEnd, FetchFrom, Fetched, Header,
+    MAX_BATCH_BYTES, Outgoing, Packed, Partitioner, Producer, Record, RecordView, Span, SpanKind, Unpacker,
+    as_fetched,
 };
 pub use rights::Rights;
 pub use security::{

@@ -5,8 +5,8 @@ use diesel::prelude::*;
 
 use crate::database::{Link, open_error};
 use crate::schema::{
-    alerts, audit, changes, clusters, cursors, definitions, deliveries, history, roles, sessions,
-    setup_links, teams, tokens, users,
+    alerts, audit, changes, checkpoints, clusters, cursors, definitions, deliveries, history, job_controls,
+    roles, sent_offsets, sessions, setup_links, teams, tokens, users,
 };
 use crate::{Error, Location, Result, migrations};
 
@@ -25,14 +25,14 @@ macro_rules! tables {
         })*
 
         macro_rules! copy_rows {
-            ($from:ident, $to:ident) => {{
+            ($from:ident, $to:ident, $absent:ident) => {{
                 let mut copied = Vec::new();
                 $(if $table::table.count().get_result::<i64>($to)? > 0 {
                     return Err(Error::NotEmpty);
                 })*
-                $({
+                $(if !$absent.contains(&stringify!($table)) {
                     let mut after = <$key_type>::default();
-let mut count = 0;
+                    let mut count = 0;
                     loop {
                         let next = $table::table.filter($table::$key.gt(&after)).order($table::$key).limit(ROWS_PER_BATCH);
                         let rows: Vec<$row> = next.load($from)?;
@@ -68,6 +68,9 @@ tables! {
         deadline: Option<i64>, claim_owner: Option<String>, sent_at: Option<i64>, revision: Option<i64>, keep_until: i64,
         head: Vec<u8>, plan: Vec<u8>
     }
+    Checkpoint in checkpoints { id: String, version: i64, keep_until: i64, state: Vec<u8> }
+    JobControl in job_controls { change_id: String, keep_until: i64, control: Vec<u8> }
+    SentOffsets in sent_offsets { block: String, origin: String, keep_until: i64, offsets: Vec<u8> }
     AuditEntry in audit {
         id: String, cluster_id: Option<String>, at: i64, action: String, outcome: String, change_id: Option<String>,
         keep_until: i64, entry: Vec<u8>
@@ -83,7 +86,7 @@ pub fn copy_database(from: &Location, to: &Location) -> Result<Vec<(&'static str
     }
     let mut source = Link::connect(from)?;
     let mut target = Link::connect(to)?;
-    on_link!(source, |connection| migrations::require_current(connection))?;
+    let absent = on_link!(source, |connection| migrations::absent_tables(connection))?;
     target.migrate()?;
     // SQLite's transactions see one moment without being asked.
     let is_postgres = matches!(from, Location::Postgres(_));
@@ -91,6 +94,6 @@ pub fn copy_database(from: &Location, to: &Location) -> Result<Vec<(&'static str
         if is_postgres {
             from.batch_execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")?;
         }
-        on_link!(target, |to| to.transaction(|to| copy_rows!(from, to)))
+        on_link!(target, |to| to.transaction(|to| copy_rows!(from, to, absent)))
     }))
 }

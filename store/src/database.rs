@@ -10,7 +10,10 @@ use diesel::r2d2::{Builder, ManageConnection, NopErrorHandler, Pool};
 
 #[cfg(feature = "postgres")]
 use crate::postgres::{self, Postgres};
-use crate::schema::{alerts, audit, changes, cursors, deliveries, history, sessions, setup_links};
+use crate::schema::{
+    alerts, audit, changes, checkpoints, cursors, deliveries, history, job_controls, sent_offsets, sessions,
+    setup_links,
+};
 use crate::sqlite_file::{self, SqliteFile};
 use crate::{Error, Result, migrations, postgres_url};
 
@@ -178,6 +181,12 @@ impl Store {
                 + diesel::delete(history::table.filter(history::keep_until.le(now))).execute(connection)?
                 + diesel::delete(alerts::table.filter(alerts::keep_until.le(now))).execute(connection)?
                 + diesel::delete(deliveries::table.filter(deliveries::keep_until.le(now)))
+                    .execute(connection)?
+                + diesel::delete(checkpoints::table.filter(checkpoints::keep_until.le(now)))
+                    .execute(connection)?
+                + diesel::delete(job_controls::table.filter(job_controls::keep_until.le(now)))
+                    .execute(connection)?
+                + diesel::delete(sent_offsets::table.filter(sent_offsets::keep_until.le(now)))
                     .execute(connection)?
                 + diesel::delete(changes::table.filter(changes::keep_until.le(now))).execute(connection)?
                 + diesel::delete(audit::table.filter(audit::keep_until.le(now))).execute(connection)?)

@@ -16,6 +16,7 @@ mod copying;
 mod cursors;
 mod definitions;
 mod history;
+mod jobs;
 mod leases;
 mod migrations;
 #[cfg(feature = "postgres")]
@@ -32,6 +33,7 @@ pub use copying::copy_database;
 pub use database::{Location, Store, UrlSource, new_id};
 pub use definitions::{ClusterRow, DefinitionRows, Edit, Edited, TokenRow, UserRow};
 pub use history::ChunkRow;
+pub use jobs::{CheckpointRow, SentOffsetsRow};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

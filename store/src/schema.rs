@@ -154,3 +154,29 @@ diesel::table! {
         failure -> Nullable<Text>,
     }
 }
+
+diesel::table! {
+    checkpoints (id) {
+        id -> Text,
+        version -> BigInt,
+        keep_until -> BigInt,
+        state -> Binary,
+    }
+}
+
+diesel::table! {
+    job_controls (change_id) {
+        change_id -> Text,
+        keep_until -> BigInt,
+        control -> Binary,
+    }
+}
+
+diesel::table! {
+    sent_offsets (block) {
+        block -> Text,
+        origin -> Text,
+        keep_until -> BigInt,
+        offsets -> Binary,
+    }
+}

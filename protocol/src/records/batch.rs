@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use bytes::Bytes;
 
-use super::compression::{MAX_BATCH_BYTES, Unpacker};
+use super::compression::{Compression, MAX_BATCH_BYTES, Unpacker};
 use crate::wire::{Malformed, Reader};
 
 /// The base offset and the length, which every format starts with.
@@ -45,6 +45,7 @@ pub struct Batch {
     /// Set when the broker's clock replaces every record's own time.
     pub(super) append_time: Option<i64>,
     pub(super) producer_id: i64,
+    base_sequence: i32,
     pub(super) count: i32,
     attributes: i16,
     checksum: u32,
@@ -77,7 +78,7 @@ impl Batch {
         let max_timestamp = reader.i64()?;
         let producer_id = reader.i64()?;
         let _producer_epoch = reader.i16()?;
-        let _base_sequence = reader.i32()?;
+        let base_sequence = reader.i32()?;
         let count = reader.i32()?;
         Ok(Self {
             base_offset,
@@ -87,6 +88,7 @@ impl Batch {
             max_timestamp,
             append_time: (attributes & LOG_APPEND_TIME != 0).then_some(max_timestamp),
             producer_id,
+            base_sequence,
             count,
             attributes,
             checksum,
@@ -129,6 +131,15 @@ impl Batch {
 
     pub fn producer_id(&self) -> i64 {
         self.producer_id
+    }
+
+    /// The sequence number of its producer's next record on this partition. Compaction does not change it.
+    pub fn next_sequence(&self) -> i32 {
+        self.base_sequence.wrapping_add((self.last_offset - self.base_offset + 1) as i32) & i32::MAX
+    }
+
+    pub fn compression(&self) -> Compression {
+        Compression::numbered(self.attributes & CODEC)
     }
 
     pub fn is_transactional(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Kafka's four codecs, each held to a limit on what it may produce.
 
-use std::io::Read;
+use std::io::{Read, Write};
 
 use bytes::Bytes;
 
@@ -13,6 +13,43 @@ const XERIAL_MAGIC: &[u8] = b"\x82SNAPPY\0";
 const XERIAL_HEADER_BYTES: usize = 16;
 /// Room that is kept from one batch to the next.
 const KEPT_BYTES: usize = 4 << 20;
+
+/// The numbers are those in a batch's attributes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Compression {
+    #[default]
+    None,
+    Gzip,
+    Snappy,
+    Lz4,
+    Zstd,
+}
+
+impl Compression {
+    pub(super) fn numbered(codec: i16) -> Self {
+        [Self::Gzip, Self::Snappy, Self::Lz4, Self::Zstd]
+            .into_iter()
+            .find(|it| *it as i16 == codec)
+            .unwrap_or_default()
+    }
+
+    pub(super) fn compress(self, plain: &[u8]) -> Option<Vec<u8>> {
+        match self {
+            Self::None => None,
+            Self::Gzip => {
+                let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+                encoder.write_all(plain).and_then(|()| encoder.finish()).ok()
+            }
+            Self::Snappy => snap::raw::Encoder::new().compress_vec(plain).ok(),
+            Self::Lz4 => {
+                let frame = lz4_flex::frame::FrameInfo::new().block_size(lz4_flex::frame::BlockSize::Max64KB);
+                let mut encoder = lz4_flex::frame::FrameEncoder::with_frame_info(frame, Vec::new());
+                encoder.write_all(plain).ok().and_then(|()| encoder.finish().ok())
+            }
+            Self::Zstd => zstd::bulk::compress(plain, zstd::DEFAULT_COMPRESSION_LEVEL).ok(),
+        }
+    }
+}
 
 /// Checks and decompresses batch after batch, into the same memory.
 #[derive(Default)]

@@ -4,6 +4,7 @@ mod batch;
 mod committed;
 mod compression;
 mod fetch;
+mod packed;
 mod partitioner;
 mod produce;
 mod record;
@@ -13,9 +14,11 @@ mod view;
 
 pub use batch::{Batch, BatchError};
 pub use committed::{EpochEnd, Fetched, Span, SpanKind};
-pub use compression::{MAX_BATCH_BYTES, Unpacker};
+pub use compression::{Compression, MAX_BATCH_BYTES, Unpacker};
 pub use fetch::FetchFrom;
 pub use partitioner::Partitioner;
 pub use produce::{Outgoing, Producer, as_fetched};
 pub use record::{Header, Record};
 pub use view::RecordView;
+
+pub use packed::{BATCH_HEADER_BYTES, Packed};

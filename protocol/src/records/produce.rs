@@ -1,17 +1,12 @@
 //! Writing records, with every in-sync replica's acknowledgement.
 
-use std::ops::RangeInclusive;
-
-use bytes::{BufMut, Bytes, BytesMut};
+use bytes::Bytes;
 use kafka_protocol::messages::produce_request::{PartitionProduceData, TopicProduceData};
 use kafka_protocol::messages::{InitProducerIdRequest, ProduceRequest};
 
-use super::Header;
+use super::{Compression, Header, Packed};
 use crate::wire::{Within, topic_name};
 use crate::{Budget, Client, Error, Outcomes, Result, TakeOutcome, TopicPartition};
-
-/// Where a batch has its checksum, which covers all that follows.
-const CHECKSUM_AT: RangeInclusive<usize> = 17..=20;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Outgoing {
@@ -67,9 +62,13 @@ impl Client {
         records: &[Outgoing],
         budget: &Budget,
     ) -> Result<i64> {
-        let data = PartitionProduceData::default()
-            .with_index(to.partition)
-            .with_records(Some(encode(producer, sequence, records)));
+        let batch = Packed::of(records).batch(0..records.len(), producer, sequence, Compression::None);
+        self.produce_batch(to, batch, budget).await
+    }
+
+    /// Like [`Self::produce`], for a batch from [`Packed::batch`].
+    pub async fn produce_batch(&self, to: &TopicPartition, batch: Bytes, budget: &Budget) -> Result<i64> {
+        let data = PartitionProduceData::default().with_index(to.partition).with_records(Some(batch));
         let topic =
             TopicProduceData::default().with_name(topic_name(&to.topic)).with_partition_data(vec![data]);
         let topic = &topic;
@@ -101,59 +100,10 @@ impl Client {
     }
 }
 
-/// kafka-protocol's encoder keeps only the last of repeated headers.
-fn encode(producer: Producer, sequence: i32, records: &[Outgoing]) -> Bytes {
-    let count = records.len() as i32;
-    let first_time = records.first().map_or(-1, |record| record.timestamp);
-    let mut batch = BytesMut::new();
-    batch.put_bytes(0, 12);
-    batch.put_i32(-1);
-    batch.put_i8(2);
-    batch.put_bytes(0, 6);
-    batch.put_i32(count - 1);
-    batch.put_i64(first_time);
-    batch.put_i64(records.iter().map(|record| record.timestamp).max().unwrap_or(-1));
-    batch.put_i64(producer.id);
-    batch.put_i16(producer.epoch);
-    batch.put_i32(sequence);
-    batch.put_i32(count);
-    for (index, record) in (0..).zip(records) {
-        let mut fields = BytesMut::zeroed(1);
-        put_varint(&mut fields, record.timestamp.wrapping_sub(first_time));
-        put_varint(&mut fields, index);
-        put_bytes(&mut fields, record.key.as_deref());
-        put_bytes(&mut fields, record.value.as_deref());
-        put_varint(&mut fields, record.headers.len() as i64);
-        for header in &record.headers {
-            put_bytes(&mut fields, Some(&header.key));
-            put_bytes(&mut fields, header.value.as_deref());
-        }
-        put_bytes(&mut batch, Some(&fields));
-    }
-    let length = batch.len() as i32 - 12;
-    let checksum = crc32c::crc32c(&batch[CHECKSUM_AT.end() + 1..]);
-    batch[8..12].copy_from_slice(&length.to_be_bytes());
-    batch[CHECKSUM_AT].copy_from_slice(&checksum.to_be_bytes());
-    batch.freeze()
-}
-
-pub(super) fn put_bytes(buffer: &mut BytesMut, bytes: Option<&[u8]>) {
-    put_varint(buffer, bytes.map_or(-1, |bytes| bytes.len() as i64));
-    buffer.put_slice(bytes.unwrap_or_default());
-}
-
-fn put_varint(buffer: &mut BytesMut, value: i64) {
-    let mut zigzag = ((value << 1) ^ (value >> 63)) as u64;
-    while zigzag >= 0x80 {
-        buffer.put_u8(zigzag as u8 | 0x80);
-        zigzag >>= 7;
-    }
-    buffer.put_u8(zigzag as u8);
-}
-
 /// A fetch's answer with these records, for tests of what reads them.
 #[doc(hidden)]
 pub fn as_fetched(records: &[Outgoing]) -> super::Fetched {
-    let log = encode(Producer { id: -1, epoch: -1 }, -1, records);
+    let log =
+        Packed::of(records).batch(0..records.len(), Producer { id: -1, epoch: -1 }, -1, Compression::None);
     super::Fetched::of_log(log)
 }

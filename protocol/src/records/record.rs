@@ -3,7 +3,8 @@
 use bytes::Bytes;
 use bytes::BytesMut;
 
-use super::produce::{Outgoing, put_bytes};
+use super::packed::put_bytes;
+use super::produce::Outgoing;
 use super::view::{RecordView, header};
 use crate::memory::Share;
 
@@ -33,6 +34,21 @@ impl From<Record> for Outgoing {
             headers: record.headers().collect(),
             key: record.key,
             value: record.value,
+        }
+    }
+}
+
+impl From<&RecordView<'_>> for Outgoing {
+    fn from(record: &RecordView) -> Self {
+        let copied = |bytes: Option<&[u8]>| bytes.map(Bytes::copy_from_slice);
+        let headers = record
+            .headers()
+            .map(|(key, value)| Header { key: Bytes::copy_from_slice(key), value: copied(value) });
+        Self {
+            timestamp: record.timestamp.unwrap_or(-1),
+            key: copied(record.key),
+            value: copied(record.value),
+            headers: headers.collect(),
         }
     }
 }
