@@ -15,6 +15,7 @@ pub mod links;
 pub mod metrics;
 pub mod opaque;
 pub mod paging;
+pub mod record_lines;
 pub mod rotation;
 pub mod sealing;
 pub mod signals;

@@ -3,7 +3,9 @@
 //! All access to a record's content goes through a [`RecordDecoder`], so nothing can bypass the masks.
 
 mod conventions;
+mod dead_letters;
 mod decoders;
+mod editing;
 mod formats;
 mod keys;
 mod masks;
@@ -32,15 +34,17 @@ use weir_model::records::RecordPart;
 use weir_protocol::RecordView;
 
 pub use self::conventions::{Conventions, SampledRecords};
+pub use self::dead_letters::is_error_header;
 pub(crate) use self::decoders::PartEncoding;
 pub use self::decoders::{Content, DecodedPart};
+pub use self::editing::{EditError, FieldEdit};
 use self::formats::consumer_offsets;
 pub(crate) use self::keys::WantedKey;
 use self::masks::Masks;
 pub use self::masks::paths_in;
 pub use self::outline::Outline;
 pub use self::present::{PREVIEW, WHOLE};
-pub use self::producer_profile::{partitioner_name, producer_profile};
+pub use self::producer_profile::{KeyPlacement, partitioner_name, producer_profile};
 pub(crate) use self::schema_lookup::MAX_CACHED_CODECS;
 use self::schema_lookup::SchemaLookup;
 pub use self::schema_trial::schema_id_of;
@@ -305,10 +309,10 @@ impl FormatService {
     }
 }
 
-/// The paths that are masked in the topic `from` and not in the topic `to`.
-pub fn masks_lost(cluster: &Cluster, from: &str, to: &str) -> Vec<String> {
-    let mut lost = masks_of(cluster, from);
-    let kept = masks_of(cluster, to);
+/// The paths that are masked in the topic `from` and not in the topic `to`. Each comes with its cluster.
+pub fn masks_lost(from: (&Cluster, &str), to: (&Cluster, &str)) -> Vec<String> {
+    let mut lost = masks_of(from.0, from.1);
+    let kept = masks_of(to.0, to.1);
     lost.retain(|path| !kept.iter().any(|wide| masks::includes(wide, path)));
     lost
 }

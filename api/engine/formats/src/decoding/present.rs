@@ -77,6 +77,7 @@ impl RecordDecoder {
             visibility: None,
             generation: None,
             landed_at: None,
+            dead_letter: self.dead_letter(record).map(|headers| headers.present().into()),
         }
     }
 

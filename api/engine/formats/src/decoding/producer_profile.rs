@@ -29,7 +29,9 @@ const MAX_KEY_BYTES: usize = 4 << 10;
 #[derive(Clone, Copy, Default)]
 pub struct ProducerProfile {
     pub conventions: Conventions,
+    /// Java's, unless the keys show that it is librdkafka's.
     pub partitioner: Partitioner,
+    pub key_placement: KeyPlacement,
     /// An encoded key's bytes can't be worked out from its decoded text.
     pub has_encoded_keys: bool,
 }
@@ -94,12 +96,12 @@ pub async fn producer_profile(
     };
     visit_latest(cluster, topic, MAX_BYTES, &mut inspect, budget).await;
     let conventions = block_in_place(|| decoder.detect_conventions(&examples));
+    let mut key_placement = KeyPlacement::default();
+    keys.iter().for_each(|(partition, key)| key_placement.add(*partition, key, topic.partitions.len()));
     let profile = ProducerProfile {
         conventions: conventions.unwrap_or_default(),
-        partitioner: partitioner_of(
-            keys.iter().map(|(partition, key)| (*partition, &key[..])),
-            topic.partitions.len(),
-        ),
+        partitioner: key_placement.partitioner().unwrap_or_default(),
+        key_placement,
         has_encoded_keys: conventions
             .is_none_or(|conventions| conventions.has_encoded_keys(has_encoded_keys)),
     };
@@ -111,16 +113,37 @@ pub async fn producer_profile(
     profile
 }
 
-/// Returns Java's partitioner, unless nearly all of these distinct keys are where librdkafka would put them.
-fn partitioner_of<'a>(keys: impl Iterator<Item = (i32, &'a [u8])> + Clone, partitions: usize) -> Partitioner {
-    let [by_java, by_librdkafka] = [Partitioner::Java, Partitioner::Librdkafka].map(|partitioner| {
-        keys.clone()
-            .filter(|(partition, key)| partitioner.partition_of(key, partitions) == *partition)
-            .count()
-    });
-    match by_librdkafka > by_java.max(1) && by_librdkafka * 5 >= keys.count() * 4 {
-        true => Partitioner::Librdkafka,
-        false => Partitioner::Java,
+/// Counts how many distinct keys are where each partitioner would put them.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct KeyPlacement {
+    keys: usize,
+    by_java: usize,
+    by_librdkafka: usize,
+}
+
+impl KeyPlacement {
+    pub fn add(&mut self, partition: i32, key: &[u8], partition_count: usize) {
+        // With one partition, a key's place tells nothing.
+        if partition_count > 1 {
+            let fits = |partitioner: Partitioner| {
+                usize::from(partitioner.partition_of(key, partition_count) == partition)
+            };
+            self.keys += 1;
+            self.by_java += fits(Partitioner::Java);
+            self.by_librdkafka += fits(Partitioner::Librdkafka);
+        }
+    }
+
+    /// The one that nearly all of the keys follow.
+    pub fn partitioner(self) -> Option<Partitioner> {
+        let is_clear = |own: usize, other: usize| own > other.max(1) && own * 5 >= self.keys * 4;
+        let java = is_clear(self.by_java, self.by_librdkafka).then_some(Partitioner::Java);
+        java.or(is_clear(self.by_librdkafka, self.by_java).then_some(Partitioner::Librdkafka))
+    }
+
+    /// Whether the keys show that their producers choose partitions in a way of their own.
+    pub fn follows_neither(self) -> bool {
+        self.by_java.max(self.by_librdkafka) * 5 < self.keys * 4
     }
 }
 

@@ -1,11 +1,13 @@
 //! Reads and writes JSON text without building a tree of values.
 
+mod editing;
 mod numbers;
 mod parts;
 mod skimmer;
 mod slots;
 mod writer;
 
+pub(crate) use self::editing::edited;
 pub(crate) use self::numbers::{parse_decimal, parse_double, parse_float};
 pub(crate) use self::parts::{at, fields, items};
 pub(crate) use self::skimmer::{Skimmer, unescaped};

@@ -41,6 +41,9 @@ pub struct Matcher {
     /// The range of record timestamps, in milliseconds since the epoch.
     times: Option<Range<i64>>,
     filter: Option<Filter>,
+    /// The topic that a dead letter must have come from, and the root cause that it must have.
+    origin: Option<String>,
+    cause: Option<String>,
     /// What a record's raw bytes must contain for the filter to match it.
     prefilter: Option<Prefilter>,
     compiled: Option<CompiledFilter>,
@@ -118,7 +121,7 @@ pub fn why_unevaluable(
 impl Matcher {
     /// Blocks, because it parses the filter.
     pub fn new(decoder: RecordDecoder, criteria: &Criteria, times: Option<Range<i64>>) -> Result<Self> {
-        let Criteria { contains, within, key, key_partition, filter } = criteria;
+        let Criteria { contains, within, key, key_partition, filter, origin, cause } = criteria;
         let errors = [
             (within.is_some() && contains.is_none(), "within: it goes with contains."),
             (*key_partition == Some(true) && key.is_none(), "key_partition: it goes with key."),
@@ -146,6 +149,8 @@ impl Matcher {
                 .collect(),
             key,
             times,
+            origin: origin.clone(),
+            cause: cause.clone(),
             // A prefilter reads the raw bytes, so even its timing would leak masked values.
             prefilter: filter
                 .as_ref()
@@ -218,13 +223,21 @@ impl Matcher {
             .times
             .as_ref()
             .is_none_or(|times| record.timestamp.is_some_and(|time| times.contains(&time)));
-        MatchResult::of(is_in_time)
+        MatchResult::of(is_in_time && self.has_origin_and_cause(record))
             .and(|| self.key.as_ref().map_or(MatchResult::Match, |key| self.evaluate_key(key, record)))
             .and(|| self.evaluate_text(record, mode))
             .and(|| {
                 self.filter.as_ref().map_or(MatchResult::Match, |filter| {
                     self.evaluate_filter(filter, partition, record, mode)
                 })
+            })
+    }
+
+    fn has_origin_and_cause(&self, record: &RecordView) -> bool {
+        (self.origin.is_none() && self.cause.is_none())
+            || self.decoder.dead_letter(record).is_some_and(|letter| {
+                self.origin.as_ref().is_none_or(|origin| *origin == letter.topic())
+                    && self.cause.as_ref().is_none_or(|cause| *cause == letter.general_cause())
             })
     }
 

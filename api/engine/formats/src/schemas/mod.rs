@@ -4,6 +4,8 @@
 mod avro;
 mod depth;
 mod differences;
+#[cfg(test)]
+mod editing_tests;
 mod framing;
 mod json_schema;
 mod misfit;
@@ -22,7 +24,7 @@ use self::depth::depth_of;
 pub use self::differences::{Difference, Differences};
 pub use self::framing::{Datum, Framing, SchemaId};
 pub(crate) use self::framing::{in_headers, in_prefix};
-pub use self::parsed::{ParsedSchema, Readability, type_in_words};
+pub use self::parsed::{ParsedSchema, Readability, Template, type_in_words};
 use self::protobuf::Protobuf;
 pub use self::registry::names::{in_context_of, is_visible, segment_of, split_context, topic_of};
 pub use self::registry::{ACCEPTED, RegisteredSchema, Registry, SchemaError};
@@ -32,6 +34,8 @@ use self::vocabulary::Vocabulary;
 use crate::json::{self, Extraction, JsonWriter, MAX_DEPTH, Skimmer, StringMode, not_json};
 
 const MAX_SCHEMA_DEPTH: usize = 120;
+const MAX_TEMPLATE_DEPTH: usize = 8;
+const MAX_TEMPLATE_VALUES: usize = 2000;
 
 /// A compiled schema, which decodes and encodes records.
 pub struct Codec {
@@ -152,6 +156,52 @@ impl Codec {
         // Never produce a record that Weir could not decode.
         self.decode_with(Datum { bytes: &bytes, framing }, StringMode::Omitted)?;
         Ok(id.into_iter().flat_map(|id| [0].into_iter().chain(id.to_be_bytes())).chain(bytes).collect())
+    }
+
+    /// Returns the datum's bytes with one field set, or without `new` removed. The error repeats nothing of the datum.
+    pub(crate) fn edit(&self, datum: Datum, path: &[String], new: Option<&str>) -> Result<Vec<u8>, String> {
+        let unfit = |_| "the record does not fit its own schema".to_owned();
+        self.decode_with(datum, StringMode::Omitted).map_err(unfit)?;
+        match &self.language {
+            Language::Avro(avro) => avro.edit(datum, path, new),
+            Language::Protobuf(protobuf) => protobuf.edit(datum, path, new),
+            Language::JsonSchema(_) => {
+                json::edited(&String::from_utf8_lossy(datum.bytes), path, new).map(Vec::from)
+            }
+        }
+    }
+
+    /// Checks a datum once all its edits are made. The error repeats nothing of the datum.
+    pub(crate) fn check_edited(&self, datum: Datum) -> Result<(), String> {
+        let unfit = |_| "it would no longer fit its schema".to_owned();
+        self.decode_with(datum, StringMode::Omitted).map_err(unfit)?;
+        if let Language::JsonSchema(validator) = &self.language {
+            let validator = validator.as_ref().map_err(Clone::clone)?;
+            json_schema::checked(validator, &String::from_utf8_lossy(datum.bytes)).map_err(unfit)?;
+        }
+        Ok(())
+    }
+
+    /// For Avro and Protobuf. The error is a lowercase phrase.
+    pub fn template(&self, message: Option<&str>) -> Result<Template, String> {
+        match &self.language {
+            Language::Protobuf(protobuf) => {
+                let (message, json) = protobuf.template(message)?;
+                Ok(Template { json, message: Some(message), messages: protobuf.message_names() })
+            }
+            Language::Avro(avro) => {
+                let json = avro
+                    .sample()
+                    .and_then(|bytes| self.decode(Datum { bytes: &bytes, framing: Framing::Bare }).ok());
+                Ok(Template { json: json.unwrap_or("{}".into()), message: None, messages: Vec::new() })
+            }
+            Language::JsonSchema(_) => Err("a JSON Schema's template needs its text".into()),
+        }
+    }
+
+    /// For Protobuf: the full name of the message in a datum.
+    pub fn message_in(&self, datum: Datum) -> Option<String> {
+        if let Language::Protobuf(protobuf) = &self.language { protobuf.name_of(datum) } else { None }
     }
 }
 

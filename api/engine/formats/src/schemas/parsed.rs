@@ -14,6 +14,14 @@ pub struct ParsedSchema {
     references: References,
 }
 
+/// JSON that a person can start a new record from.
+pub struct Template {
+    pub json: String,
+    /// For Protobuf: the message that it is for, and all that could be chosen.
+    pub message: Option<String>,
+    pub messages: Vec<String>,
+}
+
 /// What a consumer with a new schema would make of a record.
 #[derive(Debug, PartialEq)]
 pub enum Readability {
@@ -50,6 +58,18 @@ impl ParsedSchema {
             }
             Language::Protobuf(_) | Language::JsonSchema(Ok(_)) => Ok(()),
             Language::JsonSchema(Err(cause)) => Err(cause.clone()),
+        }
+    }
+
+    /// The error is a lowercase phrase.
+    pub fn template(&self, message: Option<&str>) -> Result<Template, String> {
+        match &self.codec.language {
+            Language::JsonSchema(_) => {
+                let json =
+                    json_schema::template(&json_schema::Documents::parse(&self.text, &self.references)?);
+                Ok(Template { json, message: None, messages: Vec::new() })
+            }
+            _ => self.codec.template(message),
         }
     }
 

@@ -33,19 +33,30 @@ struct Encoder<'a> {
 impl Avro {
     /// The error starts with the path of the field that does not fit.
     pub(in crate::schemas) fn encode(&self, json: &str, framing: Framing) -> Result<Vec<u8>, String> {
+        let bytes = self.encode_type(self.root, json)?;
+        Ok(if self.is_raw(framing) { Cursor(&bytes).bytes(None).unwrap_or_default().to_vec() } else { bytes })
+    }
+
+    pub(super) fn encode_type(&self, id: TypeIndex, json: &str) -> Result<Vec<u8>, String> {
         // A string for bytes has a different meaning in each dialect, so one dialect is chosen for the whole
         // input.
-        let bytes = match self.encode_in(Dialect::AvroJson, json) {
-            Ok(Encoder { saw_avro_json: true, ambiguous_decimal: Some(text), .. }) => {
-                return Err(format!(
-                    "{} may be a number, or a decimal's bytes as Avro's own JSON has them. Write the number without quotes",
-                    quoted(&text)
-                ));
-            }
-            Ok(encoder) if encoder.saw_avro_json => encoder.out,
-            _ => self.encode_in(Dialect::Weir, json)?.out,
-        };
-        Ok(if self.is_raw(framing) { Cursor(&bytes).bytes(None).unwrap_or_default().to_vec() } else { bytes })
+        match self.encode_in(Dialect::AvroJson, id, json) {
+            Ok(Encoder { saw_avro_json: true, ambiguous_decimal: Some(text), .. }) => Err(format!(
+                "{} may be a number, or a decimal's bytes as Avro's own JSON has them. Write the number without quotes",
+                quoted(&text)
+            )),
+            Ok(encoder) if encoder.saw_avro_json => Ok(encoder.out),
+            _ => self.encode_type_in(Dialect::Weir, id, json),
+        }
+    }
+
+    pub(super) fn encode_type_in(
+        &self,
+        dialect: Dialect,
+        id: TypeIndex,
+        json: &str,
+    ) -> Result<Vec<u8>, String> {
+        self.encode_in(dialect, id, json).map(|encoder| encoder.out)
     }
 
     /// Finds a branch by its full name, or by its short name if that is unique.
@@ -56,7 +67,7 @@ impl Avro {
         names().find(|(_, full)| *full == name).or(only).map(|(index, _)| index)
     }
 
-    fn encode_in(&self, dialect: Dialect, json: &str) -> Result<Encoder<'_>, String> {
+    fn encode_in(&self, dialect: Dialect, id: TypeIndex, json: &str) -> Result<Encoder<'_>, String> {
         let budget = MIN_BUDGET + json.len() * BUDGET_PER_BYTE;
         let mut encoder = Encoder {
             avro: self,
@@ -67,7 +78,7 @@ impl Avro {
             saw_avro_json: false,
             ambiguous_decimal: None,
         };
-        match encoder.value(self.root, json.trim()) {
+        match encoder.value(id, json.trim()) {
             _ if encoder.budget == 0 => Err("the schema's unions give too many ways to read it".into()),
             written => written.map(|()| encoder),
         }

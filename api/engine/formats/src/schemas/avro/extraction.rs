@@ -26,6 +26,13 @@ impl Avro {
             .then(|| extractor.extract(self.root, 0, may_stop_early, extraction))??;
         (may_stop_early || extractor.cursor.0.is_empty()).then_some(())
     }
+
+    /// The bytes that follow one value of this type.
+    pub(super) fn after_value<'a>(&'a self, id: TypeIndex, bytes: &'a [u8]) -> Option<&'a [u8]> {
+        let steps_left = (bytes.len() + 64) * MAX_STEPS_PER_BYTE;
+        let mut extractor = Extractor { avro: self, cursor: Cursor(bytes), steps_left };
+        extractor.skip(id, 0).map(|()| extractor.cursor.0)
+    }
 }
 
 impl<'a> Extractor<'a> {

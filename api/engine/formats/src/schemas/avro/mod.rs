@@ -3,6 +3,7 @@
 
 mod decoding;
 mod differences;
+mod editing;
 mod encoding;
 #[cfg(test)]
 mod evolution_tests;
@@ -11,6 +12,7 @@ mod parsing;
 mod resolution;
 mod scalars;
 mod strictness;
+mod template;
 #[cfg(test)]
 mod tests;
 mod time_types;

@@ -39,6 +39,13 @@ impl TimeType {
         Some(Self { kind, unit_nanos })
     }
 
+    /// The value for this moment, to the second.
+    pub fn count_at(self, ms: i64) -> i64 {
+        let nanos = i128::from(ms / 1000) * NANOS_PER_SECOND;
+        let nanos = if matches!(self.kind, TimeKind::TimeOfDay) { nanos % NANOS_PER_DAY } else { nanos };
+        (nanos / self.unit_nanos) as i64
+    }
+
     /// Returns None outside the years 1 to 9999, or for a time of day that is not within one day.
     pub fn format_time(self, count: i64) -> Option<String> {
         let nanos = i128::from(count) * self.unit_nanos;

@@ -4,6 +4,7 @@ mod chains;
 mod constraints;
 mod differences;
 mod documents;
+mod template;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -14,6 +15,7 @@ use serde_json::Value;
 
 pub(super) use self::differences::add_differences;
 pub(super) use self::documents::Documents;
+pub(super) use self::template::template;
 pub(super) use self::trial::try_reading;
 use super::References;
 use crate::json::not_json;

@@ -136,7 +136,12 @@ impl Protobuf {
     }
 
     /// Encodes one value of the field, and passes it to `put`.
-    fn with_wire(&self, field: &ProtoField, json: &str, put: impl FnOnce(WireValue)) -> Result<(), String> {
+    pub(super) fn with_wire(
+        &self,
+        field: &ProtoField,
+        json: &str,
+        put: impl FnOnce(WireValue),
+    ) -> Result<(), String> {
         let mismatch = || format!("{} is not {}", quoted(json), expected(field));
         match (field.message, &field.kind) {
             (Some(id), _) if field.is_group => put(WireValue::Group(&self.encode_message(id, json)?)),

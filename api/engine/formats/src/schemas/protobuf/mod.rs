@@ -3,12 +3,14 @@
 mod built_in;
 mod decoding;
 mod differences;
+mod editing;
 mod encoding;
 mod evolution;
 #[cfg(test)]
 mod evolution_tests;
 mod extraction;
 mod files;
+mod template;
 #[cfg(test)]
 mod tests;
 mod trial;

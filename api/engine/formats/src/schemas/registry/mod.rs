@@ -88,6 +88,11 @@ impl RegisteredSchema {
     pub fn kind(&self) -> SchemaType {
         type_named(self.schema_type.as_deref())
     }
+
+    /// Fails if its rules encrypt or rewrite what is written.
+    pub fn check_producible(&self, subject: &str) -> Result<(), SchemaError> {
+        rules::check_producible(subject, self)
+    }
 }
 
 fn type_named(name: Option<&str>) -> SchemaType {
@@ -153,7 +158,12 @@ impl Registry {
         codec
     }
 
-    async fn version(&self, subject: &str, version: Option<i32>) -> Result<RegisteredSchema, SchemaError> {
+    /// Without a number it is the latest.
+    pub async fn version(
+        &self,
+        subject: &str,
+        version: Option<i32>,
+    ) -> Result<RegisteredSchema, SchemaError> {
         let version = version.map_or("latest".into(), |version| version.to_string());
         self.get(&format!("subjects/{}/versions/{version}", segment_of(subject)?), || {
             format!("version {version} of the subject {}", quoted(subject))
@@ -178,28 +188,41 @@ impl Registry {
         Ok((id, Arc::new(self.compile(&chosen, chosen.subject.as_deref().unwrap_or(subject)).await?)))
     }
 
-    /// Given a subject, the registry searches its contexts for the one in which that subject has this id.
     async fn read_codec(&self, id: SchemaId, subject: &str) -> Result<Codec, SchemaError> {
-        let query = format!("subject={}", utf8_percent_encode(subject, NON_ALPHANUMERIC));
+        if let SchemaId::Global(global) = id {
+            return self.read_apicurio_codec(global, id).await;
+        }
+        let mut registered = self.schema(id, subject).await?;
+        let has_references = registered.references.as_ref().is_some_and(|references| !references.is_empty());
+        // References are in the same context as the schema, but older registries do not say which that is.
+        if has_references && registered.subject.is_none() {
+            registered.subject = self.subjects_with(id, subject).await?.into_iter().next();
+        }
+        self.compile(&registered, registered.subject.as_deref().unwrap_or(subject)).await
+    }
+
+    /// Given a subject, the registry searches its contexts for the one in which that subject has this id.
+    pub async fn schema(&self, id: SchemaId, subject: &str) -> Result<RegisteredSchema, SchemaError> {
         let path = match id {
             SchemaId::Id(id) => format!("schemas/ids/{id}"),
             SchemaId::Guid(guid) => format!("schemas/guids/{}", uuid::Uuid::from_bytes(guid)),
-            SchemaId::Global(global) => return self.read_apicurio_codec(global, id).await,
-        };
-        let mut registered: RegisteredSchema =
-            self.get(&format!("{path}?{query}"), || id.to_string()).await?;
-        let has_references = registered.references.as_ref().is_some_and(|references| !references.is_empty());
-        // References are in the same context as the schema, but older registries do not say which that is.
-        if has_references && registered.subject.is_none() && matches!(id, SchemaId::Id(_)) {
-            match self
-                .get::<Vec<SubjectUsage>>(&format!("{path}/versions?{query}&deleted=true"), String::new)
-                .await
-            {
-                Err(outage @ SchemaError::Unavailable(_)) => return Err(outage),
-                usages => registered.subject = usages.into_iter().flatten().next().map(|usage| usage.subject),
+            SchemaId::Global(_) => {
+                return Err(SchemaError::Unusable(format!("only Apicurio's own API gives the {id}")));
             }
+        };
+        let subject = utf8_percent_encode(subject, NON_ALPHANUMERIC);
+        self.get(&format!("{path}?subject={subject}"), || id.to_string()).await
+    }
+
+    /// The subjects that have this schema, as far as the registry tells. `subject` decides the context.
+    pub async fn subjects_with(&self, id: SchemaId, subject: &str) -> Result<Vec<String>, SchemaError> {
+        let SchemaId::Id(id) = id else { return Ok(Vec::new()) };
+        let subject = utf8_percent_encode(subject, NON_ALPHANUMERIC);
+        let path = format!("schemas/ids/{id}/versions?subject={subject}&deleted=true");
+        match self.get::<Vec<SubjectUsage>>(&path, String::new).await {
+            Err(outage @ SchemaError::Unavailable(_)) => Err(outage),
+            usages => Ok(usages.into_iter().flatten().map(|usage| usage.subject).collect()),
         }
-        self.compile(&registered, registered.subject.as_deref().unwrap_or(subject)).await
     }
 
     async fn compile(&self, registered: &RegisteredSchema, subject: &str) -> Result<Codec, SchemaError> {

@@ -1,0 +1,127 @@
+//! Reads the lines of an export or a dump. It borrows from them, since a file may have billions.
+
+use std::borrow::Cow;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde::Deserialize;
+use weir_model::producing::DumpMark;
+use weir_model::records::Encoding;
+
+use crate::wording::quoted;
+
+pub const MASKED_RECORD: &str = "masked: this record is not whole, so writing it would spread masks as data";
+
+pub struct RecordLine<'a> {
+    pub partition: Option<i32>,
+    pub timestamp_ms: Option<i64>,
+    pub key: Option<Cow<'a, [u8]>>,
+    pub value: Option<Cow<'a, [u8]>>,
+    pub headers: Vec<HeaderBytes<'a>>,
+    pub dump: Option<DumpMark>,
+}
+
+pub type HeaderBytes<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a record, as an export has it")]
+struct Line<'a> {
+    topic: Option<String>,
+    partition: Option<i32>,
+    offset: Option<i64>,
+    timestamp_ms: Option<i64>,
+    #[serde(borrow)]
+    key: Option<Payload<'a>>,
+    #[serde(borrow)]
+    value: Option<Payload<'a>>,
+    #[serde(borrow)]
+    headers: Option<Vec<Header<'a>>>,
+    masked: Option<bool>,
+    dump: Option<DumpMark>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with data and its encoding")]
+struct Payload<'a> {
+    #[serde(borrow)]
+    data: Cow<'a, str>,
+    encoding: Option<Encoding>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a header with its key and value")]
+struct Header<'a> {
+    #[serde(borrow)]
+    key: Cow<'a, str>,
+    key_encoding: Option<Encoding>,
+    #[serde(borrow)]
+    value: Option<Payload<'a>>,
+}
+
+impl<'a> RecordLine<'a> {
+    /// `topic` is where it is to be written. The error is a lowercase phrase.
+    pub fn parse(text: &'a str, topic: &str) -> Result<Self, String> {
+        let line: Line = serde_json::from_str(text).map_err(|cause| line_fault(&cause))?;
+        if line.masked == Some(true) {
+            return Err(MASKED_RECORD.into());
+        } else if let Some(other) = line.topic.filter(|from| from != topic) {
+            return Err(of_another_topic(&other));
+        } else if line.partition.is_some_and(i32::is_negative) {
+            return Err("partition: it must be 0 or more".into());
+        }
+        line.timestamp_ms.map(|time| check_timestamp(time, line.offset.is_some())).transpose()?;
+        let payload = |name: &str, payload: Option<Payload<'a>>| {
+            payload.map(|Payload { data, encoding }| bytes_of(name, data, encoding)).transpose()
+        };
+        let header = |Header { key, key_encoding, value }| {
+            Ok((bytes_of("a header's key", key, key_encoding)?, payload("a header's value", value)?))
+        };
+        Ok(Self {
+            partition: line.partition,
+            timestamp_ms: line.timestamp_ms,
+            key: payload("key", line.key)?,
+            value: payload("value", line.value)?,
+            headers: line.headers.into_iter().flatten().map(header).collect::<Result<_, String>>()?,
+            dump: line.dump,
+        })
+    }
+}
+
+fn bytes_of<'a>(name: &str, data: Cow<'a, str>, encoding: Option<Encoding>) -> Result<Cow<'a, [u8]>, String> {
+    match (encoding, data) {
+        (Some(Encoding::Base64), data) => BASE64_STANDARD
+            .decode(data.trim())
+            .map(Cow::from)
+            .map_err(|_| format!("{name}: it is not base64")),
+        (_, Cow::Borrowed(text)) => Ok(text.as_bytes().into()),
+        (_, Cow::Owned(text)) => Ok(text.into_bytes().into()),
+    }
+}
+
+/// Why one line is not the JSON that it should be, as a lowercase phrase.
+pub fn line_fault(cause: &serde_json::Error) -> String {
+    let cause = cause.to_string();
+    format!("{:.300}", cause.replace(" at line 1 column ", " at column "))
+}
+
+pub fn of_another_topic(topic: &str) -> String {
+    format!("topic: this record is from {}. To write it here, leave that field out", quoted(topic))
+}
+
+/// A line of an export carries the timestamp that Kafka had, however odd. The error is a lowercase phrase.
+pub fn check_timestamp(time: i64, is_exported: bool) -> Result<(), String> {
+    let fault = match time {
+        ..-1 => "it must be 0 or more, or -1 for none".into(),
+        _ if is_exported => return Ok(()),
+        // As milliseconds these are in the first months of 1970, and as seconds in the years 2001 to 2286.
+        1_000_000_000..10_000_000_000 => format!(
+            "{time} is {}, and retention would delete the record at once. It seems to be in seconds: give {time}000",
+            crate::wording::moment(time)
+        ),
+        // As milliseconds, these are after the year 30000.
+        1_000_000_000_000_000.. => {
+            format!("{time} seems to be in microseconds or nanoseconds. Give milliseconds")
+        }
+        _ => return Ok(()),
+    };
+    Err(format!("timestamp_ms: {fault}"))
+}
