@@ -3931,9 +3931,10 @@ paths:
     post:
       tags:
       - changes
-      summary: Cancel a previewed, held or scheduled change.
+      summary: Cancel a change that is previewed, held, scheduled or copying records.
       description: |-
-        It also needs the permission that its preview needed.
+        It also needs the permission that its preview needed. Records that have been copied stay. A job that can't stop
+        within 10 s is still `applying` in the answer.
 
         Needs the permission `change:read`.
       operationId: cancel_change
@@ -3991,6 +3992,97 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: It is being applied, or has ended.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/pause:
+    post:
+      tags:
+      - changes
+      summary: Pause a change that is copying records.
+      description: |-
+        It also needs the permission that its preview needed.
+
+        Needs the permission `change:read`.
+      operationId: pause_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '200':
+          description: The change, once the job has followed or 10 s have passed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is not copying records.
           content:
             application/problem+json:
               schema:
@@ -4197,6 +4289,358 @@ paths:
         - change:approve
       - session:
         - change:approve
+  /api/v1/clusters/{cluster}/changes/{id}/repetitions:
+    post:
+      tags:
+      - changes
+      summary: Preview a republication anew, with the records that have been published before.
+      description: |-
+        It also needs the permissions that the first preview needed.
+
+        Needs the permission `change:read`.
+      operationId: preview_repetition
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '201':
+          description: The new change, previewed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The change is no republication.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/resume:
+    post:
+      tags:
+      - changes
+      summary: Let a paused change go on.
+      description: |-
+        It also needs the permission that its preview needed.
+
+        Needs the permission `change:read`.
+      operationId: resume_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoFields'
+        required: true
+      responses:
+        '200':
+          description: The change, once the job has followed or 10 s have passed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is not copying records.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/samples:
+    get:
+      tags:
+      - changes
+      summary: Read a few of a change's records, as they are and as they will be written.
+      description: |-
+        It also needs `record:read` on their topic, and the caller's masks apply. Nothing of this is stored.
+
+        Needs the permission `change:read`.
+      operationId: find_republication_samples
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      responses:
+        '200':
+          description: Up to three records, and what was asked for.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RepublicationSamples'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The change copies no records.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
+  /api/v1/clusters/{cluster}/changes/{id}/throttle:
+    post:
+      tags:
+      - changes
+      summary: Set how fast a running change copies records.
+      description: |-
+        It also needs the permission that its preview needed.
+
+        Needs the permission `change:read`.
+      operationId: throttle_change
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The change's id.
+        required: true
+        schema:
+          type: string
+        example: 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Throttle'
+        required: true
+      responses:
+        '200':
+          description: The change, once the job has followed or 10 s have passed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is not copying records.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - change:read
+      - session:
+        - change:read
   /api/v1/clusters/{cluster}/changes/{id}/undos:
     post:
       tags:
@@ -6673,6 +7117,104 @@ paths:
         - subscription:configure
       - session:
         - subscription:configure
+  /api/v1/clusters/{cluster}/groups/{group}/copying-skips:
+    post:
+      tags:
+      - groups
+      summary: Preview skipping a record, after copying all that is skipped to another topic.
+      description: |-
+        It also needs `record:read` on the topic, and `record:produce` on the other. The offset moves only once every
+        copy is written.
+
+        Needs the permission `subscription:seek`.
+      operationId: preview_copying_skip
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CopyingSkip'
+        required: true
+      responses:
+        '201':
+          description: The change, previewed. It may have blockers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: This cluster can't do it at all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many previews are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:seek
+      - session:
+        - subscription:seek
   /api/v1/clusters/{cluster}/groups/{group}/deletions:
     post:
       tags:
@@ -9233,6 +9775,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: max_seconds
         in: query
         description: How long it may take before it answers with what it has.
@@ -9402,6 +9956,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
           description: The file.
@@ -9557,6 +10123,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: max_seconds
         in: query
         description: How long it may take before it answers with what it has.
@@ -12847,7 +13425,7 @@ paths:
     post:
       tags:
       - sources
-      summary: Preview publishing a source's rows to a topic, byte for byte.
+      summary: Preview publishing a source's rows to a topic.
       description: |-
         The topic may be the one that they came from. It also needs `record:read` on that, and `record:produce` on the target.
 
@@ -14540,6 +15118,95 @@ paths:
         - subscription:read
       - session:
         - subscription:read
+  /api/v1/clusters/{cluster}/topics/{topic}/dead-letters:
+    get:
+      tags:
+      - records
+      summary: Count a topic's dead letters by origin and root cause.
+      description: |-
+        It knows the headers of Kafka Connect, Spring Kafka and Kafka Streams. A group's `origin` and `cause` select its
+        records in a search or a republication.
+
+        Needs the permission `record:read`.
+      operationId: count_dead_letters
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: counts
+        in: query
+        description: False only says whether the topic has dead letters, and reads no more than its latest records.
+        required: false
+        schema:
+          type: boolean
+      - name: max_seconds
+        in: query
+        description: How long it may count before it answers with what it has. 20 by default.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          maximum: 600
+          minimum: 1
+      responses:
+        '200':
+          description: The counts.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeadLetters'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many counts are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:read
+      - session:
+        - record:read
   /api/v1/clusters/{cluster}/topics/{topic}/deletions:
     post:
       tags:
@@ -15797,6 +16464,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: min_offset
         in: query
         description: The lowest offset to read.
@@ -16127,6 +16806,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: min_offset
         in: query
         description: The lowest offset to read.
@@ -16458,6 +17149,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: min_offset
         in: query
         description: The lowest offset to read.
@@ -16765,6 +17468,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: min_offset
         in: query
         description: The lowest offset to read.
@@ -16940,6 +17655,147 @@ paths:
         - record:export
       - session:
         - record:export
+  /api/v1/clusters/{cluster}/topics/{topic}/record-files:
+    post:
+      tags:
+      - records
+      summary: Write the records of a JSON Lines or CSV file.
+      description: |-
+        It takes up to 50,000 records and 24 MiB. If a line is bad, the problem names it, and nothing is written.
+
+        Needs the permission `record:produce`.
+      operationId: produce_file
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: format
+        in: query
+        description: '`jsonl` by default.'
+        required: false
+        schema:
+          type: string
+          description: |-
+            What a file of records holds. In `jsonl` each line is a record as in an export, and in `lines` it is a value.
+            `csv` has a row of column names, of which only `value` is needed.
+          enum:
+          - jsonl
+          - lines
+          - csv
+      - name: subject
+        in: query
+        description: 'With `lines` and `csv`: each value is JSON, to be encoded by this subject of the registry.'
+        required: false
+        schema:
+          type: string
+      - name: schema
+        in: query
+        description: Likewise, by this uploaded schema.
+        required: false
+        schema:
+          type: string
+      - name: message
+        in: query
+        description: 'For Protobuf: the message''s full name.'
+        required: false
+        schema:
+          type: string
+      - name: reason
+        in: query
+        description: For the audit, which holds no payload.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: What became of each record. Some may have an error.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Produced'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The cluster is read-only, or the topic is Kafka's own.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Kafka refused them all.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many requests to produce are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:produce
+      - session:
+        - record:produce
   /api/v1/clusters/{cluster}/topics/{topic}/record-stream:
     get:
       tags:
@@ -17060,6 +17916,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: min_offset
         in: query
         description: The lowest offset to read.
@@ -17309,6 +18177,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: key_format
         in: query
         description: By default as an administrator has set for the topic, else `auto`.
@@ -17441,6 +18321,98 @@ paths:
         - record:read
       - session:
         - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/record-template:
+    get:
+      tags:
+      - records
+      summary: Find the topic's schema, with JSON that fits it.
+      description: Needs the permission `record:produce`.
+      operationId: find_record_template
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: part
+        in: query
+        description: '`value` by default.'
+        required: false
+        schema:
+          type: string
+          description: The part of a record to download.
+          enum:
+          - key
+          - value
+      - name: subject
+        in: query
+        description: A subject of the registry. Without this and `schema`, it is the topic's own schema.
+        required: false
+        schema:
+          type: string
+      - name: schema
+        in: query
+        description: The name of an uploaded schema.
+        required: false
+        schema:
+          type: string
+      - name: message
+        in: query
+        description: 'For Protobuf: the message''s full name.'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The template. It is empty if the topic has no schema.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RecordTemplate'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:produce
+      - session:
+        - record:produce
   /api/v1/clusters/{cluster}/topics/{topic}/records:
     get:
       tags:
@@ -17565,6 +18537,18 @@ paths:
         schema:
           type: string
         example: value.payment.reference == "R-4711"
+      - name: origin
+        in: query
+        description: Keeps dead letters that came from this topic.
+        required: false
+        schema:
+          type: string
+      - name: cause
+        in: query
+        description: Keeps dead letters with this root cause, as their counts give it.
+        required: false
+        schema:
+          type: string
       - name: min_offset
         in: query
         description: The lowest offset to read.
@@ -17945,7 +18929,7 @@ paths:
       summary: Preview publishing records of this topic again, to another.
       description: |-
         It needs `record:read` here and `record:produce` there. Those that an earlier change has published there
-        are left out.
+        are left out. With `to_cluster`, the change belongs to that cluster, and is applied there.
 
         Needs the permission `record:read`.
       operationId: preview_republication
@@ -18036,6 +19020,215 @@ paths:
         - record:read
       - session:
         - record:read
+  /api/v1/clusters/{cluster}/topics/{topic}/restorations:
+    post:
+      tags:
+      - records
+      summary: Start to restore a file, or go on with it.
+      description: |-
+        It writes nothing. The answer says after how many records the next part starts.
+
+        Needs the permission `record:produce`.
+      operationId: start_restoration
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RestorationRequest'
+        required: true
+      responses:
+        '200':
+          description: How far it has come, and how records are placed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Restoration'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The cluster is read-only, or the topic is Kafka's own.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:produce
+      - session:
+        - record:produce
+  /api/v1/clusters/{cluster}/topics/{topic}/restorations/{id}/parts:
+    post:
+      tags:
+      - records
+      summary: Write the next part of a file that is being restored.
+      description: |-
+        It takes up to 24 MiB of whole lines. After any failure, send the same part again: no record is written twice.
+
+        Needs the permission `record:produce`.
+      operationId: restore_part
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: id
+        in: path
+        description: The id that its start has given.
+        required: true
+        schema:
+          type: string
+      - name: after
+        in: query
+        description: How many of the file's records come before this part.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: The whole part is written.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Restoration'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It is not the next part, or the cluster is read-only.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body is not `application/json`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Kafka refused a record.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too many restores are under way.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - record:produce
+      - session:
+        - record:produce
   /api/v1/clusters/{cluster}/topics/{topic}/retention:
     get:
       tags:
@@ -21177,6 +22370,11 @@ components:
           - string
           - 'null'
           description: 'In words: what it waits for, or how it ended.'
+        progress:
+          oneOf:
+          - $ref: '#/components/schemas/Progress'
+            description: How far it has come, for a change that copies records.
+          - type: 'null'
         undoes:
           type:
           - string
@@ -21190,7 +22388,7 @@ components:
         request:
           oneOf:
           - $ref: '#/components/schemas/ChangeRequest'
-            description: What previews it anew. Null in lists, and for an undo, a file or a password.
+            description: What previews it anew. Null in lists, and for an undo, a file, a password or a search's criteria.
           - type: 'null'
         created_by:
           type: string
@@ -22693,6 +23891,42 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    CopyingSkip:
+      type: object
+      description: A record to skip, once it and all that are skipped with it have been copied.
+      required:
+      - topic
+      - partition
+      - offset
+      - copy_to
+      properties:
+        topic:
+          type: string
+          examples:
+          - orders
+        partition:
+          type: integer
+          format: int32
+          minimum: 0
+        offset:
+          type: integer
+          format: int64
+          examples:
+          - 4711
+          minimum: 0
+        copy_to:
+          type: string
+          description: The topic for the copies. It must exist.
+          examples:
+          - orders.skipped
+        expose:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Fields that are masked here and not in that topic, whose exposure an administrator accepts.
+      additionalProperties: false
     CountChart:
       type: object
       description: The counts of all groups over time. Count `n` is for the span that begins at `start + n × bucket_ms`.
@@ -22922,6 +24156,109 @@ components:
             $ref: '#/components/schemas/PartitionOffset'
           description: The first offset to keep, for each partition to cut.
       additionalProperties: false
+    DeadLetter:
+      type: object
+      description: Where a dead letter came from, and why. Its headers say so, and anyone may have written those.
+      required:
+      - writer
+      - topic
+      properties:
+        writer:
+          $ref: '#/components/schemas/DeadLetterWriter'
+        topic:
+          type: string
+        partition:
+          type:
+          - integer
+          - 'null'
+          format: int32
+        offset:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        consumer:
+          type:
+          - string
+          - 'null'
+          description: The connector or the group that failed on it.
+        cause:
+          type:
+          - string
+          - 'null'
+          description: The first line of the innermost exception.
+    DeadLetterGroup:
+      type: object
+      description: The dead letters that have one origin and one root cause.
+      required:
+      - origin
+      - cause
+      - count
+      - latest
+      properties:
+        origin:
+          type: string
+          examples:
+          - orders
+        cause:
+          type: string
+          description: The innermost exception, with `…` for what differs from record to record.
+          examples:
+          - 'NumberFormatException: For input string: …'
+        count:
+          type: integer
+          format: int64
+        first_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        last_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        latest:
+          $ref: '#/components/schemas/DeadLetter'
+          description: What the latest of them says.
+    DeadLetterWriter:
+      type: string
+      description: 'The library whose headers a dead letter has. Known values: `kafka_connect`, `spring_kafka`, `kafka_streams`.'
+      examples:
+      - kafka_connect
+      x-extensible-enum:
+      - kafka_connect
+      - spring_kafka
+      - kafka_streams
+    DeadLetters:
+      type: object
+      description: A topic's dead letters, counted by where they came from and why.
+      required:
+      - recognised
+      - items
+      - others
+      - complete
+      - notices
+      properties:
+        recognised:
+          type: boolean
+          description: Whether any of the topic's latest records is a dead letter. If none is, nothing is counted.
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/DeadLetterGroup'
+          description: The largest first, and up to 500.
+        others:
+          type: integer
+          format: int64
+          description: Records that are no dead letters, or are in none of the groups that are given.
+        complete:
+          type: boolean
+          description: False if the count ended early, or missed records. The notices say why.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Decoded:
       type: object
       description: What bytes mean. It is left out where they are plain text or JSON, which `data` already shows.
@@ -23061,6 +24398,28 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    DumpMark:
+      type: object
+      description: By these marks a dump that has been cut is told from a whole one.
+      properties:
+        cluster:
+          type:
+          - string
+          - 'null'
+          description: 'On the first line: the cluster that it is from.'
+        partition_count:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'On the first line: how many partitions its topic had.'
+        records:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'On the last line: how many records were dumped.'
+      additionalProperties: false
     Effect:
       type: string
       description: 'Something that a change does. Every change has `changes_anything`. Known values: `deletes_records`, `moves_offsets`, `writes_records`, `aborts_transactions`, `changes_access`, `moves_replicas`, `changes_settings`, `changes_connectors`, `changes_schemas`, `changes_anything`.'
@@ -24472,6 +25831,14 @@ components:
             type: integer
             format: int64
           description: 'For a skip: the committed records that the group will never read, up to 1,000.'
+    OnError:
+      type: string
+      description: 'What a job does at a record that can''t be written: it stops there, or lists the record and goes on. Known values: `stop`, `continue`.'
+      examples:
+      - stop
+      x-extensible-enum:
+      - stop
+      - continue
     Origin:
       type: string
       description: 'Where a rule or a channel is defined. A stored rule replaces the built-in one of its name. Known values: `built_in`, `configuration`, `stored`.'
@@ -24780,6 +26147,18 @@ components:
           format: int64
           minimum: 0
       additionalProperties: false
+    Partitioning:
+      type: string
+      description: |-
+        How a record's partition in the target is chosen. `same` keeps its number, `java` and `librdkafka` hash its key
+        as those clients do, and `origin` takes the one that a dead letter came from. Known values: `same`, `java`, `librdkafka`, `origin`.
+      examples:
+      - same
+      x-extensible-enum:
+      - same
+      - java
+      - librdkafka
+      - origin
     PasswordChange:
       type: object
       description: A new password for the caller.
@@ -24973,6 +26352,19 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    PlacedKey:
+      type: object
+      description: A key, with the partition that it was on.
+      required:
+      - partition
+      - base64
+      properties:
+        partition:
+          type: integer
+          format: int32
+        base64:
+          type: string
+      additionalProperties: false
     Policy:
       type: object
       description: What Weir may change in a cluster.
@@ -25390,81 +26782,49 @@ components:
             key is masked.
     Progress:
       type: object
-      description: How a group is getting on.
+      description: How far a job has come.
       required:
-      - status
-      - evidence
-      - time_lag_ms
-      - time_to_catch_up_ms
-      - time_to_loss_ms
-      - produced_per_minute
-      - consumed_per_minute
+      - written
+      - total
+      - bytes
+      - failed
+      - failures
+      - paused
       properties:
-        status:
-          $ref: '#/components/schemas/GroupStatus'
-        evidence:
-          type: string
-          examples:
-          - Its commit on orders-3 has stood at 4711 for 6 minutes.
-        topic:
-          type:
-          - string
-          - 'null'
-          description: What the evidence is about.
-        partition:
-          type:
-          - integer
-          - 'null'
-          format: int32
-          description: Where it is stalled or held.
-        offset:
+        written:
+          type: integer
+          format: int64
+          description: The records that Kafka has acknowledged.
+        total:
+          $ref: '#/components/schemas/Figure'
+          description: How many records the preview expected.
+        bytes:
+          type: integer
+          format: int64
+          description: Of the keys, values and headers that are written.
+        failed:
+          type: integer
+          format: int64
+          description: How many records could not be written.
+        failures:
+          type: array
+          items:
+            $ref: '#/components/schemas/RecordFailure'
+          description: The first 1,000 entries about them. Empty in lists.
+        paused:
+          type: boolean
+        records_per_second:
           type:
           - integer
           - 'null'
           format: int64
-          description: The commit at which it is stalled.
-        restarts:
+          description: The throttle, if there is one.
+        remaining_ms:
           type:
           - integer
           - 'null'
           format: int64
-          description: How often members have restarted while that commit has stood.
-        lost:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: Offsets that were deleted before the group read them. Null if there are none.
-        transactional_id:
-          type:
-          - string
-          - 'null'
-          description: The transaction that holds it. Null if no coordinator owns up to it, or it is hidden from the caller.
-        skewed_partition:
-          type:
-          - integer
-          - 'null'
-          format: int32
-          description: 'On one topic: a partition that gets far more records than the others, and has most of the lag.'
-        link:
-          type:
-          - string
-          - 'null'
-          description: The app's page to look at next, without the base path.
-        time_lag_ms:
-          $ref: '#/components/schemas/Figure'
-          description: The age of the oldest unread record.
-        time_to_catch_up_ms:
-          $ref: '#/components/schemas/Figure'
-          description: At the present rates.
-        time_to_loss_ms:
-          $ref: '#/components/schemas/Figure'
-          description: Until retention may delete unread records, if the group read nothing more.
-        produced_per_minute:
-          $ref: '#/components/schemas/Figure'
-          description: Offsets a minute.
-        consumed_per_minute:
-          $ref: '#/components/schemas/Figure'
+          description: At its recent speed. Null while it is paused or waits, and once it has ended.
     Quality:
       type: string
       description: 'How far a figure can be trusted. Known values: `exact`, `estimate`, `unavailable`.'
@@ -25882,6 +27242,11 @@ components:
           - 'null'
           format: date-time
           description: 'From a source: when it landed.'
+        dead_letter:
+          oneOf:
+          - $ref: '#/components/schemas/DeadLetter'
+            description: Set if its headers say that it is a dead letter.
+          - type: 'null'
     RecordCoverage:
       type: object
       description: How much of a topic was looked at.
@@ -25909,6 +27274,27 @@ components:
         description:
           type: string
           description: The same in a sentence.
+    RecordFailure:
+      type: object
+      description: Neighbouring records that could not be written for one reason.
+      required:
+      - partition
+      - offset
+      - last_offset
+      - reason
+      properties:
+        partition:
+          type: integer
+          format: int32
+        offset:
+          type: integer
+          format: int64
+        last_offset:
+          type: integer
+          format: int64
+          description: The same as `offset`, for a single record.
+        reason:
+          type: string
     RecordFormat:
       type: string
       description: |-
@@ -25981,6 +27367,11 @@ components:
           - boolean
           - 'null'
           description: 'In an export: something in this record is masked, so it can''t be written back.'
+        dump:
+          oneOf:
+          - $ref: '#/components/schemas/DumpMark'
+            description: On the first and the last line of a dump. It is not written.
+          - type: 'null'
       additionalProperties: false
     RecordPage:
       type: object
@@ -26124,6 +27515,39 @@ components:
           description: For all searches, tails and exports of one instance together. Null for no limit.
           minimum: 65536
       additionalProperties: false
+    RecordTemplate:
+      type: object
+      description: JSON that fits a schema, to start a new record from.
+      required:
+      - messages
+      properties:
+        type:
+          oneOf:
+          - $ref: '#/components/schemas/SchemaType'
+            description: Null if the topic has no schema, and then so is all else.
+          - type: 'null'
+        subject:
+          type:
+          - string
+          - 'null'
+        schema:
+          type:
+          - string
+          - 'null'
+        message:
+          type:
+          - string
+          - 'null'
+          description: 'For Protobuf: the message that the template is for.'
+        messages:
+          type: array
+          items:
+            type: string
+          description: 'For Protobuf: all messages of the schema.'
+        json:
+          type:
+          - string
+          - 'null'
     RegisteredConnect:
       type: object
       description: How Weir reaches a Connect cluster, without its secrets.
@@ -26342,21 +27766,131 @@ components:
             $ref: '#/components/schemas/Notice'
     Republication:
       type: object
-      description: Records to publish again, with their keys, values and headers byte for byte.
-      required:
-      - to
-      - records
+      description: |-
+        Records to publish again. They are either listed in `records`, or are all that match the criteria of a search.
+        With neither, it is all of them.
       properties:
         to:
           type: string
           description: The topic to write to. It must exist.
-          examples:
-          - orders.dead-letters
+        to_header:
+          type:
+          - string
+          - 'null'
+          description: 'In place of `to`: each record goes to the topic that this header of it names.'
+        to_cluster:
+          type:
+          - string
+          - 'null'
+          description: The cluster to write to, if it is another. The change then belongs to that cluster.
         records:
           type: array
           items:
             $ref: '#/components/schemas/PartitionOffset'
           description: Up to 1,000.
+        contains:
+          type:
+          - string
+          - 'null'
+          description: Keeps records that have this very text in their key, value or headers.
+        within:
+          oneOf:
+          - type: string
+            description: The part of a record in which to look for text.
+            enum:
+            - key
+            - value
+            - headers
+          - type: 'null'
+          description: 'With `contains`: looks only there.'
+        key:
+          type:
+          - string
+          - 'null'
+          description: Keeps records with exactly this key.
+        filter:
+          type:
+          - string
+          - 'null'
+          description: Keeps records for which this CEL expression is true.
+        origin:
+          type:
+          - string
+          - 'null'
+          description: Keeps dead letters that came from this topic.
+        cause:
+          type:
+          - string
+          - 'null'
+          description: Keeps dead letters with this root cause, as their counts give it.
+        partition:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+        min_offset:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          minimum: 0
+        max_offset:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          minimum: 0
+        since:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Keeps records stamped at or after this time.
+        until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Keeps records stamped before this time.
+        set:
+          type:
+          - object
+          - 'null'
+          description: JSON text for each path, such as `value.status` or `headers.attempt`. All else stays exactly as it is.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        remove:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The paths of fields and headers to take out.
+        remove_error_headers:
+          type:
+          - boolean
+          - 'null'
+          description: True takes out the headers that Kafka Connect, Spring Kafka and Kafka Streams put on dead letters.
+        timestamps:
+          oneOf:
+          - $ref: '#/components/schemas/Timestamps'
+            description: '`new` by default.'
+          - type: 'null'
+        on_error:
+          oneOf:
+          - $ref: '#/components/schemas/OnError'
+            description: '`stop` by default.'
+          - type: 'null'
+        records_per_second:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The throttle. There is none by default.
+          minimum: 1
         repeat:
           type:
           - boolean
@@ -26371,7 +27905,18 @@ components:
             examples:
             - - value.card.number
           description: Fields that are masked here and not in the target, whose exposure an administrator accepts.
+        max_seconds:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How long the preview may count before it estimates the rest. 45 by default.
+          maximum: 600
+          minimum: 1
       additionalProperties: false
+      examples:
+      - filter: value.status == "failed"
+        to: orders
     RepublicationPreview:
       type: object
       description: Records that are published again.
@@ -26380,9 +27925,19 @@ components:
       - to
       - bytes
       - records
+      - targets
+      - offsets
+      - left_out
+      - edits
+      - keeps_timestamps
       properties:
         from:
           type: string
+        from_cluster:
+          type:
+          - string
+          - 'null'
+          description: Set if the records come from another cluster than the change's own.
         source:
           type:
           - string
@@ -26390,6 +27945,11 @@ components:
           description: Set if the records come from this source, and not from Kafka.
         to:
           type: string
+          description: With `to_header`, the first of the `targets`.
+        to_header:
+          type:
+          - string
+          - 'null'
         bytes:
           type: integer
           format: int64
@@ -26397,9 +27957,85 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/RepublishedRecord'
+          description: Empty unless the request lists them.
+        targets:
+          type: array
+          items:
+            $ref: '#/components/schemas/RepublicationTarget'
+          description: The job writes to these, and to no others.
+        offsets:
+          type: array
+          items:
+            $ref: '#/components/schemas/CoveredOffsets'
+          description: The offsets that it reads. Records that arrive later are not published.
+        left_out:
+          type: integer
+          format: int64
+          description: How many of the selected records an earlier change has published.
+        edits:
+          type: array
+          items:
+            type: string
+          description: What is set or removed, in words and without the values.
+        keeps_timestamps:
+          type: boolean
+    RepublicationSample:
+      type: object
+      description: A record as it is, and as it will be written.
+      required:
+      - before
+      - to
+      - after
+      properties:
+        before:
+          $ref: '#/components/schemas/Record'
+        to:
+          type: string
+        after:
+          $ref: '#/components/schemas/Record'
+          description: It has the partition in the target, and the offset of the original. A new timestamp is null.
+    RepublicationSamples:
+      type: object
+      description: What a republication selects and does, shown on a few of its records. They are read for this request.
+      required:
+      - items
+      properties:
+        request:
+          oneOf:
+          - $ref: '#/components/schemas/Republication'
+            description: Null if the topic has masks for the caller, since criteria can tell what is masked.
+          - type: 'null'
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/RepublicationSample'
+    RepublicationTarget:
+      type: object
+      description: A topic that records are published to.
+      required:
+      - topic
+      - count
+      - bytes
+      - partitioning
+      - groups
+      properties:
+        topic:
+          type: string
+        count:
+          $ref: '#/components/schemas/Figure'
+        bytes:
+          $ref: '#/components/schemas/Figure'
+          description: Of keys, values and headers, before compression.
+        partitioning:
+          $ref: '#/components/schemas/Partitioning'
+        groups:
+          type: array
+          items:
+            type: string
+          description: The groups that read it, as far as the caller may see them.
     RepublishedRecord:
       type: object
-      description: One of them.
+      description: A record that the request lists.
       required:
       - partition
       - offset
@@ -26423,6 +28059,83 @@ components:
         to_partition:
           type: integer
           format: int32
+    Restoration:
+      type: object
+      description: How far the restore of a file has come.
+      required:
+      - id
+      - restored
+      - records
+      - notices
+      properties:
+        id:
+          type: string
+        restored:
+          type: integer
+          format: int64
+          description: The records that are in the topic. The next part starts after them.
+        records:
+          type: integer
+          format: int64
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+    RestorationRequest:
+      type: object
+      description: A file that is to be restored, as its reader has found it.
+      required:
+      - digest
+      - records
+      properties:
+        digest:
+          type: string
+          description: Any digest of the file's content. A restore with the same one goes on where the last has stopped.
+          maxLength: 200
+          minLength: 1
+        records:
+          type: integer
+          format: int64
+          minimum: 1
+        partition_count:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: That of the topic that the file is from, if it is known.
+        keys:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/PlacedKey'
+          description: Up to 1,000 of its keys, by which Weir tells the partitioner that they follow.
+        oldest_timestamp_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        timestamps:
+          oneOf:
+          - $ref: '#/components/schemas/Timestamps'
+            description: '`keep` by default.'
+          - type: 'null'
+        repeat:
+          type:
+          - boolean
+          - 'null'
+          description: True starts from the first record, whatever has been restored before.
+        dry_run:
+          type:
+          - boolean
+          - 'null'
+          description: True only says what would happen.
+        reason:
+          type:
+          - string
+          - 'null'
+          description: For the audit, which holds no payload.
+      additionalProperties: false
     Retention:
       type: object
       description: What a topic keeps.
@@ -28686,6 +30399,26 @@ components:
       - credentials
       - login
       - advertised_addresses
+    Throttle:
+      type: object
+      description: How fast a running job may write.
+      properties:
+        records_per_second:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null lifts the throttle.
+          minimum: 1
+      additionalProperties: false
+    Timestamps:
+      type: string
+      description: 'Whether the copies keep the timestamps of the originals, or are stamped when they are written. Known values: `keep`, `new`.'
+      examples:
+      - keep
+      x-extensible-enum:
+      - keep
+      - new
     TlsSettings:
       type: object
       description: TLS, and with a keystore mutual TLS.

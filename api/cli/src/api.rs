@@ -93,6 +93,10 @@ impl Api {
     pub fn upload<T: DeserializeOwned>(&self, call: Call<Upload<T>>, file: &Path) -> Result<T> {
         let bytes = weir_yaml::read_file(file, MAX_UPLOAD_MIB)
             .map_err(|cause| Exit::Invalid.because(format!("{}: {cause}", file.display())))?;
+        self.upload_bytes(call, bytes.into())
+    }
+
+    pub fn upload_bytes<T: DeserializeOwned>(&self, call: Call<Upload<T>>, bytes: bytes::Bytes) -> Result<T> {
         let request = self.build(call.request).header("content-type", "application/octet-stream");
         self.read(request.body(bytes).timeout(REQUEST_TIMEOUT))
     }
@@ -130,6 +134,11 @@ impl Api {
             .copy_to(file)
             .map(drop)
             .map_err(|_| Exit::Failed.because("the file broke off, so it is not whole"))
+    }
+
+    /// Reading one that breaks off is an error.
+    pub fn open_download(&self, call: Call<Download>) -> Result<Response> {
+        self.execute(self.build(call.request))
     }
 
     fn build(&self, request: Request) -> RequestBuilder {

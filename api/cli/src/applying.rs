@@ -15,7 +15,7 @@ use crate::output::{self, Format};
 use crate::review;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// How long a change that is being applied is waited for without `--wait`.
+/// How long a change that is being applied is waited for without `--wait`, unless it copies records.
 const DEFAULT_APPLY_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
@@ -71,20 +71,12 @@ impl ApplyFlags {
     }
 
     pub fn ask(&self, question: &str) -> Result {
-        if self.yes {
-            return Ok(());
-        } else if !std::io::stdin().is_terminal() {
-            return Err(Exit::Refused
-                .because("nothing was changed: there is no terminal to ask on, so confirm with --yes"));
-        }
-        let _ = write!(std::io::stderr(), "{}? Type yes to go on: ", output::plain(question));
-        let mut answer = String::new();
-        let _ = std::io::stdin().read_line(&mut answer);
-        if answer.trim().eq_ignore_ascii_case("yes") {
-            Ok(())
-        } else {
-            Err(Exit::Refused.because("nothing was changed"))
-        }
+        ask(question, self.yes)
+    }
+
+    /// Whether someone reads the preview before anything is applied.
+    pub fn is_reviewed(&self) -> bool {
+        !self.yes
     }
 
     pub fn apply(&self, api: &Api, change: &Change) -> Result<Change> {
@@ -94,13 +86,16 @@ impl ApplyFlags {
             reason: self.reason.clone(),
         };
         let _spinner = output::spinner(&change.summary);
-        api.send(changes::apply_change(api.cluster()?, &change.id, &apply))
+        api.send(changes::apply_change(&change.cluster, &change.id, &apply))
     }
 
     /// Waits for the change to end, for as long as the flags say.
     pub fn wait_as_asked(&self, api: &Api, change: Change) -> Result<Change> {
-        let default =
-            if change.state == ChangeState::Applying { DEFAULT_APPLY_TIMEOUT } else { Duration::ZERO };
+        let default = match (change.state == ChangeState::Applying, &change.preview.republication) {
+            (true, Some(_)) => Duration::MAX,
+            (true, None) => DEFAULT_APPLY_TIMEOUT,
+            (false, _) => Duration::ZERO,
+        };
         wait_until_ended(api, change, self.wait.or(self.when_empty).unwrap_or(default))
     }
 
@@ -108,6 +103,23 @@ impl ApplyFlags {
         let change = self.wait_as_asked(api, change)?;
         api.format.show(&change, || review::outcome(&change, api.format));
         require_applied(&change)
+    }
+}
+
+pub fn ask(question: &str, is_confirmed: bool) -> Result {
+    if is_confirmed {
+        return Ok(());
+    } else if !std::io::stdin().is_terminal() {
+        return Err(Exit::Refused
+            .because("nothing was changed: there is no terminal to ask on, so confirm with --yes"));
+    }
+    let _ = write!(std::io::stderr(), "{}? Type yes to go on: ", output::plain(question));
+    let mut answer = String::new();
+    let _ = std::io::stdin().read_line(&mut answer);
+    if answer.trim().eq_ignore_ascii_case("yes") {
+        Ok(())
+    } else {
+        Err(Exit::Refused.because("nothing was changed"))
     }
 }
 
@@ -122,7 +134,7 @@ pub fn announce(api: &Api, text: &str) {
 
 /// A state that this version does not know may be a passing one, so the wait goes on.
 pub fn wait_until_ended(api: &Api, mut change: Change, timeout: Duration) -> Result<Change> {
-    let cluster = api.cluster()?;
+    let cluster = &change.cluster.clone();
     let began = Instant::now();
     let spinner = output::spinner("");
     if change.state == ChangeState::Held {
@@ -130,8 +142,15 @@ pub fn wait_until_ended(api: &Api, mut change: Change, timeout: Duration) -> Res
         spinner.suspend(|| output::remark(&format!("It can be approved at {page}")));
     }
     while !change.state.is_known_and(ChangeState::has_ended) && began.elapsed() < timeout {
-        spinner.set_message(output::plain(change.status.as_deref().unwrap_or(&change.summary)));
-        std::thread::sleep(POLL_INTERVAL);
+        let left = change.progress.as_ref().and_then(|progress| progress.remaining_ms);
+        let advice = left.map(|ms| format!(" About {} left.", output::duration(ms))).unwrap_or_default();
+        spinner.set_message(output::plain(&format!(
+            "{}{advice}",
+            change.status.as_deref().unwrap_or(&change.summary)
+        )));
+        std::thread::sleep(
+            left.map_or(POLL_INTERVAL, |ms| Duration::from_millis(ms.max(50) as u64).min(POLL_INTERVAL)),
+        );
         match api.send(changes::find_change(cluster, &change.id)) {
             Ok(now) => change = now,
             // The change outlives a restart of Weir, and so does the wait.

@@ -5,11 +5,12 @@ use std::time::Duration;
 use clap::Subcommand;
 use serde_json::Value;
 use weir_client::changes;
+use weir_model::changes::jobs::Throttle;
 use weir_model::changes::{Change, ChangeFilter, NoFields, Review};
 
 use crate::api::Api;
 use crate::applying::{ApplyFlags, require_applied, wait_until_ended};
-use crate::arguments::parse_duration;
+use crate::arguments::{parse_duration, parse_whole_number};
 use crate::exit::{Exit, Result};
 use crate::output::Column;
 use crate::review;
@@ -59,6 +60,17 @@ pub enum Command {
     },
     /// Call a change off
     Cancel { id: String },
+    /// Pause a change that is copying records
+    Pause { id: String },
+    /// Let a paused change go on
+    Resume { id: String },
+    /// Set how fast a running change copies records
+    Throttle {
+        id: String,
+        /// Records a second. Without it, the throttle is lifted
+        #[arg(value_parser = parse_whole_number)]
+        records_per_second: Option<i64>,
+    },
     /// Wait until a change has ended
     Wait {
         id: String,
@@ -114,6 +126,19 @@ pub fn run(command: Command, api: &Api) -> Result {
         }
         Command::Cancel { id } => {
             show_outcome(&api.send(changes::cancel_change(cluster, &id, &NoFields {}))?);
+        }
+        Command::Pause { id } => {
+            show_outcome(&api.send(changes::pause_change(cluster, &id, &NoFields {}))?)
+        }
+        Command::Resume { id } => {
+            show_outcome(&api.send(changes::resume_change(cluster, &id, &NoFields {}))?)
+        }
+        Command::Throttle { id, records_per_second } => {
+            show_outcome(&api.send(changes::throttle_change(
+                cluster,
+                &id,
+                &Throttle { records_per_second },
+            ))?);
         }
         Command::Wait { id, timeout } => {
             let change = wait_until_ended(api, find(&id)?, timeout)?;

@@ -10,6 +10,7 @@ use weir_model::changes::topics::ConfigChange;
 use weir_model::changes::{ChangeFilter, NoFields, WAITING};
 use weir_model::gates::GroupGate;
 use weir_model::groups::{Group, GroupFilter, OnTopic, PartitionLag};
+use weir_model::republishing::CopyingSkip;
 use weir_model::status::Progress;
 
 use crate::api::Api;
@@ -65,6 +66,9 @@ pub enum Command {
         /// Its offset
         #[arg(long, value_parser = parse_whole_number)]
         offset: i64,
+        /// First copy all the records that are skipped to this topic
+        #[arg(long, value_name = "TOPIC")]
+        copy_to: Option<String>,
         #[command(flatten)]
         applying: ApplyFlags,
     },
@@ -246,7 +250,11 @@ pub fn run(command: Command, api: &Api) -> Result {
             };
             applying.submit(api, groups::preview_offset_reset(cluster, &group, &reset))
         }
-        Command::Skip { group, topic, partition, offset, applying } => {
+        Command::Skip { group, topic, partition, offset, copy_to: Some(copy_to), applying } => {
+            let skip = CopyingSkip { topic, partition, offset, copy_to, expose: None };
+            applying.submit(api, groups::preview_copying_skip(cluster, &group, &skip))
+        }
+        Command::Skip { group, topic, partition, offset, copy_to: None, applying } => {
             let record = TopicOffset { topic, partition, offset };
             applying.submit(api, groups::preview_record_skip(cluster, &group, &record))
         }

@@ -15,6 +15,7 @@ mod files;
 mod gates;
 mod groups;
 mod mcp;
+mod moving;
 mod output;
 mod parallel;
 mod parts;
@@ -109,6 +110,11 @@ pub enum Command {
     /// Follow a topic's new records
     #[command(after_help = "Example:\n  weir tail orders --filter 'value.status == \"failed\"'")]
     Tail(WithArguments<records::Tail>),
+    /// Copy records, send dead letters back, dump and restore a topic, and produce
+    #[command(
+        after_help = "Examples:\n  weir records send-back orders.dlq --origin orders\n  weir records copy orders --to orders-eu --filter 'value.region == \"eu\"'\n  weir records dump orders orders.jsonl.zst\n  weir records restore orders.jsonl.zst orders\n  echo '4711:hello' | weir records produce greetings -K :"
+    )]
+    Records(WithSubcommand<moving::Command>),
     /// See, check, register and delete the schemas of the schema registry
     #[command(
         after_help = "Examples:\n  weir schemas check order.avsc --subject orders-value\n  weir schemas register order.avsc --subject orders-value\n  weir schemas compatibility orders-value --level full"
@@ -186,6 +192,7 @@ pub fn run(command: Command) -> ExitCode {
         Command::Count(it) => with(it.connection, it.arguments, counts::count),
         Command::Profile(it) => with(it.connection, it.arguments, profile::profile),
         Command::Tail(it) => with(it.connection, it.arguments, records::tail),
+        Command::Records(it) => with(it.connection, it.verb, moving::run),
         Command::Schemas(it) => with(it.connection, it.verb, schemas::run),
         Command::Connectors(it) => with(it.connection, it.verb, connectors::run),
         Command::Acls(it) => with(it.connection, it.verb, acls::run),

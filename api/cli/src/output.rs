@@ -56,6 +56,18 @@ pub fn spinner(message: &str) -> ProgressBar {
     spinner
 }
 
+/// It counts records. It is drawn only on a terminal.
+pub fn progress_bar(verb: &'static str, records: Option<i64>) -> ProgressBar {
+    let template = match records {
+        Some(_) => "{prefix} [{bar:30}] {human_pos} of {human_len} records, {eta} left {wide_msg}",
+        None => "{prefix} {human_pos} records {wide_msg}",
+    };
+    let style =
+        indicatif::ProgressStyle::with_template(template).unwrap_or(indicatif::ProgressStyle::default_bar());
+    let bar = ProgressBar::new(records.unwrap_or(0) as u64).with_style(style.progress_chars("=> "));
+    bar.with_prefix(verb).with_finish(indicatif::ProgressFinish::AndClear)
+}
+
 pub fn known(value: Option<impl Display>) -> String {
     value.map_or("-".into(), |value| value.to_string())
 }

@@ -206,18 +206,19 @@ fn is_cut(record: &Record) -> bool {
         || [&record.key, &record.value].into_iter().chain(values).flatten().any(|payload| payload.truncated)
 }
 
+pub fn shown(payload: &Option<Payload>) -> String {
+    let Some(payload) = payload else { return "null".to_owned() };
+    let decoded = payload.decoded.as_ref().and_then(|decoded| decoded.json.as_deref());
+    let cut = if payload.truncated { "…" } else { "" };
+    let is_text = decoded.is_some() || payload.encoding == Encoding::Utf8;
+    let label = if is_text { String::new() } else { format!("{}:", plain(payload.encoding.as_str())) };
+    format!("{label}{}{cut}", plain(decoded.or(payload.data.as_deref()).unwrap_or("(masked)")))
+}
+
 fn line(record: &Record, format: Format) -> String {
     if format == Format::Json {
         return serde_json::to_string(record).unwrap_or_default();
     }
-    let shown = |payload: &Option<Payload>| {
-        let Some(payload) = payload else { return "null".to_owned() };
-        let decoded = payload.decoded.as_ref().and_then(|decoded| decoded.json.as_deref());
-        let cut = if payload.truncated { "…" } else { "" };
-        let is_text = decoded.is_some() || payload.encoding == Encoding::Utf8;
-        let label = if is_text { String::new() } else { format!("{}:", plain(payload.encoding.as_str())) };
-        format!("{label}{}{cut}", plain(decoded.or(payload.data.as_deref()).unwrap_or("(masked)")))
-    };
     let time = known(record.timestamp.map(|time| time.format("%FT%T%.3fZ")));
     let in_timeline = record.topic.as_ref().map(|topic| {
         let gap = record.since_previous_ms.map(|ms| format!("{:+.3}s", ms as f64 / 1000.0));

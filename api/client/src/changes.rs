@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use weir_model::Page;
+use weir_model::changes::jobs::Throttle;
 use weir_model::changes::{Apply, Change, ChangeFilter, NoFields, Review, is_preview_route};
 use weir_model::names::to_segment;
 
@@ -28,6 +29,15 @@ endpoints! {
 
     Post "/clusters/{cluster}/changes/{id}/cancel"
     cancel_change(cluster, id) body(NoFields) -> Change;
+
+    Post "/clusters/{cluster}/changes/{id}/pause"
+    pause_change(cluster, id) body(NoFields) -> Change;
+
+    Post "/clusters/{cluster}/changes/{id}/resume"
+    resume_change(cluster, id) body(NoFields) -> Change;
+
+    Post "/clusters/{cluster}/changes/{id}/throttle"
+    throttle_change(cluster, id) body(Throttle) -> Change;
 
     Post "/clusters/{cluster}/changes/{id}/previews"
     preview_again(cluster, id) body(NoFields) -> Change;

@@ -7,6 +7,7 @@ use weir_model::changes::{Change, NoFields};
 use weir_model::gates::{GatePassed, GroupGate, WaitOptions};
 use weir_model::groups::{Group, GroupDetail, GroupFilter, OnTopic, PartitionLag, Subscription};
 use weir_model::history::{History, HistoryQuery};
+use weir_model::republishing::CopyingSkip;
 use weir_model::settings::{Setting, SettingFilter};
 use weir_model::status::GroupReport;
 
@@ -48,6 +49,9 @@ endpoints! {
 
     Post "/clusters/{cluster}/groups/{group}/record-skips"
     preview_record_skip(cluster, group) body(TopicOffset) -> Change;
+
+    Post "/clusters/{cluster}/groups/{group}/copying-skips"
+    preview_copying_skip(cluster, group) body(CopyingSkip) -> Change;
 
     Post "/clusters/{cluster}/groups/{group}/purges"
     preview_purge(cluster, group) body(OfTopic) -> Change;

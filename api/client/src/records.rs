@@ -1,14 +1,18 @@
 //! Reading and producing a topic's records.
 
-use weir_model::changes::Change;
+use weir_model::changes::{Change, NoFields};
 use weir_model::decoding::Presentation;
-use weir_model::producing::{Produced, Production, Republication};
+use weir_model::producing::{
+    PartQuery, Produced, Production, RecordFileQuery, RecordTemplate, Restoration, RestorationRequest,
+    TemplateQuery,
+};
 use weir_model::records::{BrowseQuery, Record, RecordPart, Suspects};
+use weir_model::republishing::{DeadLetterQuery, DeadLetters, Republication, RepublicationSamples};
 use weir_model::search::{
     Criteria, Extent, FormatQuery, RecordPage, StreamEvent, TailQuery, TimeLimit, TimelineQuery, Wholeness,
 };
 
-use crate::{Download, Lines};
+use crate::{Download, Lines, Upload};
 
 endpoints! {
     Get "/clusters/{cluster}/topics/{topic}/records"
@@ -65,4 +69,25 @@ endpoints! {
 
     Post "/clusters/{cluster}/topics/{topic}/republications"
     preview_republication(cluster, topic) body(Republication) -> Change;
+
+    Get "/clusters/{cluster}/changes/{id}/samples"
+    find_republication_samples(cluster, id) -> RepublicationSamples;
+
+    Post "/clusters/{cluster}/changes/{id}/repetitions"
+    preview_repetition(cluster, id) body(NoFields) -> Change;
+
+    Get "/clusters/{cluster}/topics/{topic}/dead-letters"
+    count_dead_letters(cluster, topic) query(query: DeadLetterQuery) -> DeadLetters;
+
+    Get "/clusters/{cluster}/topics/{topic}/record-template"
+    find_record_template(cluster, topic) query(query: TemplateQuery) -> RecordTemplate;
+
+    Post "/clusters/{cluster}/topics/{topic}/record-files"
+    produce_file(cluster, topic) query(query: RecordFileQuery) -> Upload<Produced>;
+
+    Post "/clusters/{cluster}/topics/{topic}/restorations"
+    start_restoration(cluster, topic) body(RestorationRequest) -> Restoration;
+
+    Post "/clusters/{cluster}/topics/{topic}/restorations/{id}/parts"
+    restore_part(cluster, topic, id) query(query: PartQuery) -> Upload<Restoration>;
 }

@@ -3,8 +3,8 @@
 use weir_model::Page;
 use weir_model::changes::{Change, NoFields};
 use weir_model::decoding::Presentation;
-use weir_model::producing::Republication;
 use weir_model::records::{Record, RecordPart};
+use weir_model::republishing::Republication;
 use weir_model::search::RecordPage;
 use weir_model::sources::{
     OfGeneration, RowFilter, RowPaging, Source, SourceInput, SourceLimits, SourceUpdate,

@@ -61,12 +61,12 @@ use weir_monitoring::monitor::MonitoringService;
 use weir_monitoring::overview::OverviewService;
 use weir_monitoring::retention::RetentionService;
 use weir_monitoring::risks::RiskService;
+use weir_moving::MovingService;
 pub use weir_protocol::Address;
 pub use weir_protocol::memory::Share;
 pub use weir_records::feed::Feed;
 pub use weir_records::records::{RecordAddress, RecordRequest, TimelineRequest};
 use weir_records::records::{RecordService, suspects_at};
-use weir_records::republishing::RepublicationService;
 pub use weir_records::responses::WithMemory;
 use weir_records::sources::{self, SourceMeasures, SourceService, names_by_topic};
 pub use weir_records::sources::{RowCountRequest, RowRequest, SourceOptions};
@@ -118,11 +118,11 @@ pub struct Engine {
     pub groups: Arc<GroupService>,
     pub history: HistoryService,
     pub metrics: MetricsExporter,
+    pub moving: MovingService,
     pub overview: OverviewService,
     pub principals: PrincipalService,
     pub reassignments: ReassignmentService,
     pub records: Arc<RecordService>,
-    pub republications: RepublicationService,
     pub retention: RetentionService,
     pub risks: RiskService,
     pub settings: SettingService,
@@ -150,6 +150,7 @@ fn operation_kinds() -> OperationKinds {
     let mut kinds = OperationKinds::default();
     weir_admin::add_operations(&mut kinds);
     weir_connect::add_operations(&mut kinds);
+    weir_moving::add_operations(&mut kinds);
     weir_records::add_operations(&mut kinds);
     weir_registry::add_operations(&mut kinds);
     kinds
@@ -247,10 +248,10 @@ impl Engine {
             diagnosis: DiagnosisService::new(&clusters),
             history: HistoryService::new(&clusters),
             metrics: MetricsExporter::new(&clusters, gauges)?,
+            moving: MovingService::new(&clusters, &changes),
             overview: OverviewService::new(&clusters, &alerts, weir_connect::monitoring::concerns),
             principals: PrincipalService::new(&clusters, &changes),
             reassignments: ReassignmentService::new(&clusters, &changes),
-            republications: RepublicationService::new(&clusters, &changes),
             retention: RetentionService::new(&clusters),
             risks: RiskService::new(&clusters),
             settings: SettingService::new(&clusters, &changes),

@@ -33,6 +33,7 @@ pub mod producing;
 pub mod profile;
 pub mod promises;
 pub mod records;
+pub mod republishing;
 pub mod retention;
 pub mod schemas;
 pub mod search;

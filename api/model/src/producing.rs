@@ -1,8 +1,56 @@
-//! Writing records: new ones, and ones that are published again.
+//! Writing new records: a few at a time, from a file, or from a dump.
 
-use crate::Time;
-use crate::changes::topics::PartitionOffset;
-use crate::records::Encoding;
+use crate::decoding::SchemaType;
+use crate::records::{Encoding, RecordPart};
+use crate::republishing::Timestamps;
+use crate::{Notice, Open};
+
+/// The most that one request may produce.
+pub const MAX_PRODUCED_BYTES: usize = 24 << 20;
+
+words! {
+    /// What a file of records holds. In `jsonl` each line is a record as in an export, and in `lines` it is a value.
+    /// `csv` has a row of column names, of which only `value` is needed.
+    RecordFileFormat {
+        JsonLines = "jsonl",
+        Lines = "lines",
+        Csv = "csv",
+    }
+}
+
+queries! {
+    pub struct RecordFileQuery {
+        /// `jsonl` by default.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub format: Option<RecordFileFormat>,
+        /// With `lines` and `csv`: each value is JSON, to be encoded by this subject of the registry.
+        pub subject: Option<String>,
+        /// Likewise, by this uploaded schema.
+        pub schema: Option<String>,
+        /// For Protobuf: the message's full name.
+        pub message: Option<String>,
+        /// For the audit, which holds no payload.
+        pub reason: Option<String>,
+    }
+
+    pub struct TemplateQuery {
+        /// `value` by default.
+        #[cfg_attr(feature = "openapi", param(inline))]
+        pub part: Option<RecordPart>,
+        /// A subject of the registry. Without this and `schema`, it is the topic's own schema.
+        pub subject: Option<String>,
+        /// The name of an uploaded schema.
+        pub schema: Option<String>,
+        /// For Protobuf: the message's full name.
+        pub message: Option<String>,
+    }
+
+    pub struct PartQuery {
+        /// How many of the file's records come before this part.
+        #[cfg_attr(feature = "openapi", param(minimum = 0))]
+        pub after: Option<i64>,
+    }
+}
 
 requests! {
     /// Records to append. Those of one partition are written in this order, and none after one that failed.
@@ -32,6 +80,23 @@ requests! {
         /// In an export: something in this record is masked, so it can't be written back.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub masked: Option<bool>,
+        /// On the first and the last line of a dump. It is not written.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub dump: Option<DumpMark>,
+    }
+
+    /// By these marks a dump that has been cut is told from a whole one.
+    #[derive(Default)]
+    pub struct DumpMark {
+        /// On the first line: the cluster that it is from.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub cluster: Option<String>,
+        /// On the first line: how many partitions its topic had.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub partition_count: Option<i32>,
+        /// On the last line: how many records were dumped.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub records: Option<i64>,
     }
 
     /// Bytes, or with a schema the JSON to encode by it.
@@ -65,18 +130,32 @@ requests! {
         pub value: Option<PayloadInput>,
     }
 
-    /// Records to publish again, with their keys, values and headers byte for byte.
-    pub struct Republication {
-        /// The topic to write to. It must exist.
-        #[cfg_attr(feature = "openapi", schema(examples("orders.dead-letters")))]
-        pub to: String,
-        /// Up to 1,000.
-        pub records: Vec<PartitionOffset>,
-        /// True also publishes records that an earlier change has already published there.
+    /// A file that is to be restored, as its reader has found it.
+    pub struct RestorationRequest {
+        /// Any digest of the file's content. A restore with the same one goes on where the last has stopped.
+        #[cfg_attr(feature = "openapi", schema(min_length = 1, max_length = 200))]
+        pub digest: String,
+        #[cfg_attr(feature = "openapi", schema(minimum = 1))]
+        pub records: i64,
+        /// That of the topic that the file is from, if it is known.
+        pub partition_count: Option<i32>,
+        /// Up to 1,000 of its keys, by which Weir tells the partitioner that they follow.
+        pub keys: Option<Vec<PlacedKey>>,
+        pub oldest_timestamp_ms: Option<i64>,
+        /// `keep` by default.
+        pub timestamps: Option<Timestamps>,
+        /// True starts from the first record, whatever has been restored before.
         pub repeat: Option<bool>,
-        /// Fields that are masked here and not in the target, whose exposure an administrator accepts.
-        #[cfg_attr(feature = "openapi", schema(examples(json!(["value.card.number"]))))]
-        pub expose: Option<Vec<String>>,
+        /// True only says what would happen.
+        pub dry_run: Option<bool>,
+        /// For the audit, which holds no payload.
+        pub reason: Option<String>,
+    }
+
+    /// A key, with the partition that it was on.
+    pub struct PlacedKey {
+        pub partition: i32,
+        pub base64: String,
     }
 }
 
@@ -95,23 +174,28 @@ shapes! {
         pub error: Option<String>,
     }
 
-    /// Records that are published again.
-    pub struct RepublicationPreview {
-        pub from: String,
-        /// Set if the records come from this source, and not from Kafka.
-        pub source: Option<String>,
-        pub to: String,
-        pub bytes: i64,
-        pub records: Vec<RepublishedRecord>,
+    /// How far the restore of a file has come.
+    pub struct Restoration {
+        pub id: String,
+        /// The records that are in the topic. The next part starts after them.
+        pub restored: i64,
+        pub records: i64,
+        pub notices: Vec<Notice>,
     }
 
-    /// One of them.
-    pub struct RepublishedRecord {
-        pub partition: i32,
-        pub offset: i64,
-        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-        pub timestamp: Option<Time>,
-        pub bytes: i64,
-        pub to_partition: i32,
+    /// JSON that fits a schema, to start a new record from.
+    #[derive(Default)]
+    pub struct RecordTemplate {
+        /// Null if the topic has no schema, and then so is all else.
+        #[serde(rename = "type")]
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<SchemaType>))]
+        pub kind: Option<Open<SchemaType>>,
+        pub subject: Option<String>,
+        pub schema: Option<String>,
+        /// For Protobuf: the message that the template is for.
+        pub message: Option<String>,
+        /// For Protobuf: all messages of the schema.
+        pub messages: Vec<String>,
+        pub json: Option<String>,
     }
 }

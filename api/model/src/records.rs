@@ -52,6 +52,15 @@ words! {
     }
 }
 
+words! {
+    /// The library whose headers a dead letter has.
+    DeadLetterWriter {
+        Connect = "kafka_connect",
+        Spring = "spring_kafka",
+        Streams = "kafka_streams",
+    }
+}
+
 shapes! {
     /// The records after an offset that differ from their neighbours. It is a suspicion: only a consumer's own log
     /// can say what it failed on.
@@ -107,6 +116,22 @@ shapes! {
         #[serde(skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
         pub landed_at: Option<Time>,
+        /// Set if its headers say that it is a dead letter.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub dead_letter: Option<Box<DeadLetter>>,
+    }
+
+    /// Where a dead letter came from, and why. Its headers say so, and anyone may have written those.
+    pub struct DeadLetter {
+        #[cfg_attr(feature = "openapi", schema(value_type = DeadLetterWriter))]
+        pub writer: Open<DeadLetterWriter>,
+        pub topic: String,
+        pub partition: Option<i32>,
+        pub offset: Option<i64>,
+        /// The connector or the group that failed on it.
+        pub consumer: Option<String>,
+        /// The first line of the innermost exception.
+        pub cause: Option<String>,
     }
 
     /// A key's, value's or header's bytes.

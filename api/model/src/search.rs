@@ -39,6 +39,10 @@ queries! {
         /// `offset` and `timestamp`.
         #[cfg_attr(feature = "openapi", param(example = "value.payment.reference == \"R-4711\""))]
         pub filter: Option<String>,
+        /// Keeps dead letters that came from this topic.
+        pub origin: Option<String>,
+        /// Keeps dead letters with this root cause, as their counts give it.
+        pub cause: Option<String>,
     }
 
     pub struct Extent {

@@ -132,19 +132,19 @@ fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
 }
 
 /// A file, sent as the whole body under any media type.
-pub struct Upload(pub Bytes);
+pub struct Upload<const LIMIT: usize = MAX_BODY_BYTES>(pub Bytes);
 
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
 #[expect(dead_code, reason = "it only describes a body")]
 pub struct RawBytes(Vec<u8>);
 
-impl FromRequest for Upload {
+impl<const LIMIT: usize> FromRequest for Upload<LIMIT> {
     type Error = Refusal;
     type Future = LocalBoxFuture<'static, Result<Self, Refusal>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let bytes = read_body(request, payload, MAX_BODY_BYTES);
+        let bytes = read_body(request, payload, LIMIT);
         Box::pin(async { bytes.await.map(Self) })
     }
 }

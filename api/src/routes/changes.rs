@@ -70,9 +70,10 @@ pub async fn apply_change(
     Ok(progress(engine.changes.apply_change(&caller, &path.cluster, &path.id, apply).await?))
 }
 
-/// Cancel a previewed, held or scheduled change.
+/// Cancel a change that is previewed, held, scheduled or copying records.
 ///
-/// It also needs the permission that its preview needed.
+/// It also needs the permission that its preview needed. Records that have been copied stay. A job that can't stop
+/// within 10 s is still `applying` in the answer.
 #[utoipa::path(
     post,
     path = "/api/v1/clusters/{cluster}/changes/{id}/cancel",

@@ -13,6 +13,7 @@ mod connectors;
 mod counts;
 mod groups;
 mod history;
+mod jobs;
 mod operations;
 mod paths;
 mod pipelines;
@@ -20,6 +21,7 @@ mod placement;
 mod previews;
 mod principals;
 mod reader;
+mod record_files;
 mod record_streams;
 mod records;
 mod refusals;
@@ -123,11 +125,13 @@ routes! {
     groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets, list_group_settings;
     history: find_group_status, find_group_history, find_topic_history, find_cluster_history,
         list_broken_promises, list_concerns;
+    jobs: pause_change, resume_change, throttle_change, find_republication_samples, preview_repetition;
     operations: check_health, check_ready, read_metrics, read_openapi;
     pipelines: wait_for_group, wait_for_health, find_state;
     placement: list_replicas, check_stop, wait_for_broker, find_reassignments, export_assignments;
     principals: list_principals, find_principal, list_quotas, check_quota;
-    previews: preview_offset_reset, preview_offset_import, preview_record_skip, preview_purge,
+    previews: preview_offset_reset, preview_offset_import, preview_record_skip, preview_copying_skip,
+        preview_purge,
         preview_member_removal, preview_offset_deletion, preview_group_deletion, preview_config_change,
         preview_truncation, preview_topic_creation, preview_partition_addition, preview_topic_deletion,
         preview_republication, preview_acl_change, preview_transaction_abort, preview_hanging_transaction_abort,
@@ -136,8 +140,10 @@ routes! {
         preview_credential_change, preview_quota_change, preview_source_deletion, preview_source_limit_change,
         preview_connector_creation, preview_connector_config_change, preview_connector_state_change,
         preview_connector_restart, preview_connector_offset_change, preview_connector_deletion;
+    record_files: produce_file, start_restoration, restore_part;
     record_streams: stream_records, tail_records, export_records;
-    records: list_records, find_record, find_suspects, download_record, produce_records;
+    records: list_records, find_record, find_suspects, download_record, produce_records, find_record_template,
+        count_dead_letters;
     refusals: move_record, copy_record, retry_record, delete_record;
     retention: list_retentions, find_retention, put_replay_window, list_disks;
     schemas: find_record_settings, put_record_settings, try_mask;

@@ -113,6 +113,14 @@ impl OffsetPath {
     }
 }
 
+/// What follows a [`TopicPath`] to name a restore.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct RestorationPath {
+    /// The id that its start has given.
+    pub id: String,
+}
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 pub struct NamePath {

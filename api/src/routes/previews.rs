@@ -14,7 +14,7 @@ use weir_model::connect::{
 };
 use weir_model::placement::{LeaderElection, Reassignment, ReassignmentChange};
 use weir_model::principals::{CredentialChange, QuotaChange};
-use weir_model::producing::Republication;
+use weir_model::republishing::{CopyingSkip, Republication};
 use weir_model::sources::SourceLimits;
 use weir_model::transactions::{HangingTransactionAbort, TransactionAbort};
 
@@ -53,7 +53,7 @@ macro_rules! previews {
             Body(body): Body<$body_type>,
         ) -> Result<HttpResponse, Refusal> {
             let $caller = asking(caller, &request, &body);
-let $body = body;
+            let $body = body;
             Ok(created($preview.await?))
         }
     )*};
@@ -71,6 +71,14 @@ previews! {
     preview_record_skip(GroupPath, TopicOffset):
     "groups", "subscription:seek", "/api/v1/clusters/{cluster}/groups/{group}/record-skips",
     |engine, caller, path, body| engine.groups.preview_record_skip(&caller, &path.cluster, &path.group, body);
+
+    /// Preview skipping a record, after copying all that is skipped to another topic.
+    ///
+    /// It also needs `record:read` on the topic, and `record:produce` on the other. The offset moves only once every
+    /// copy is written.
+    preview_copying_skip(GroupPath, CopyingSkip):
+    "groups", "subscription:seek", "/api/v1/clusters/{cluster}/groups/{group}/copying-skips",
+    |engine, caller, path, body| engine.moving.preview_copying_skip(&caller, &path.cluster, &path.group, body);
 
     /// Preview purging what a group has not read of a topic.
     ///
@@ -107,10 +115,10 @@ previews! {
     /// Preview publishing records of this topic again, to another.
     ///
     /// It needs `record:read` here and `record:produce` there. Those that an earlier change has published there
-    /// are left out.
+    /// are left out. With `to_cluster`, the change belongs to that cluster, and is applied there.
     preview_republication(TopicPath, Republication):
     "records", "record:read", "/api/v1/clusters/{cluster}/topics/{topic}/republications",
-    |engine, caller, path, body| engine.republications.preview_republication(&caller, &path.cluster, &path.topic, body);
+    |engine, caller, path, body| engine.moving.preview_republication(&caller, &path.cluster, &path.topic, body);
 
     /// Preview creating a topic.
     preview_topic_creation(ClusterPath, TopicCreation):

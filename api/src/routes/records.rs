@@ -4,8 +4,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use weir_engine::{Engine, RecordRequest};
 use weir_model::decoding::Presentation;
-use weir_model::producing::{Produced, Production};
+use weir_model::producing::{MAX_PRODUCED_BYTES, Produced, Production, RecordTemplate, TemplateQuery};
 use weir_model::records::{BrowseQuery, Record, RecordPart, Suspects};
+use weir_model::republishing::{DeadLetterQuery, DeadLetters};
 use weir_model::search::{Criteria, Extent, RecordPage};
 
 use super::paths::{OffsetPath, TopicPath};
@@ -72,9 +73,51 @@ pub async fn produce_records(
     engine: Data<Engine>,
     caller: Actor,
     path: Path<TopicPath>,
-    body: Body<Production, { 24 << 20 }>,
+    body: Body<Production, MAX_PRODUCED_BYTES>,
 ) -> Answer<Produced> {
     Ok(Json(engine.records.produce(&caller, &path.cluster, &path.topic, body.0).await?))
+}
+
+/// Find the topic's schema, with JSON that fits it.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/record-template",
+    tag = "records",
+    security(("bearer" = ["record:produce"])),
+    params(TopicPath, TemplateQuery),
+    responses((status = 200, description = "The template. It is empty if the topic has no schema.", body = RecordTemplate)),
+)]
+pub async fn find_record_template(
+    engine: Data<Engine>,
+    caller: Scoped,
+    path: Path<TopicPath>,
+    query: Query<TemplateQuery>,
+) -> Answer<RecordTemplate> {
+    Ok(Json(engine.records.find_template(&caller, &path.cluster, path.topic.clone(), query.0).await?))
+}
+
+/// Count a topic's dead letters by origin and root cause.
+///
+/// It knows the headers of Kafka Connect, Spring Kafka and Kafka Streams. A group's `origin` and `cause` select its
+/// records in a search or a republication.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/dead-letters",
+    tag = "records",
+    security(("bearer" = ["record:read"])),
+    params(TopicPath, DeadLetterQuery),
+    responses(
+        (status = 200, description = "The counts.", body = DeadLetters),
+        (status = 429, description = "Too many counts are under way."),
+    ),
+)]
+pub async fn count_dead_letters(
+    engine: Data<Engine>,
+    caller: Scoped,
+    path: Path<TopicPath>,
+    query: Query<DeadLetterQuery>,
+) -> Answer<DeadLetters> {
+    Ok(Json(engine.moving.count_dead_letters(&caller, &path.cluster, path.topic.clone(), query.0).await?))
 }
 
 /// Read one record, with its key and value whole up to 16 MiB.

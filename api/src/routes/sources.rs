@@ -6,8 +6,8 @@ use actix_web::web::{Data, Json};
 use weir_engine::{Engine, RowRequest};
 use weir_model::changes::Change;
 use weir_model::decoding::Presentation;
-use weir_model::producing::Republication;
 use weir_model::records::Record;
+use weir_model::republishing::Republication;
 use weir_model::search::RecordPage;
 use weir_model::sources::{
     FacetQuery, Facets, OfGeneration, RowFilter, RowPaging, Source, SourceInput, SourcePage, SourceUpdate,
@@ -291,7 +291,7 @@ pub async fn download_row(
     Ok(held::download(bytes, name))
 }
 
-/// Preview publishing a source's rows to a topic, byte for byte.
+/// Preview publishing a source's rows to a topic.
 ///
 /// The topic may be the one that they came from. It also needs `record:read` on that, and `record:produce` on the target.
 #[utoipa::path(
@@ -314,9 +314,6 @@ pub async fn preview_replay(
     Body(body): Body<Republication>,
 ) -> Result<HttpResponse, Refusal> {
     Ok(created(
-        engine
-            .republications
-            .preview_replay(&caller, row_request(path, of, Presentation::default()), body)
-            .await?,
+        engine.moving.preview_replay(&caller, row_request(path, of, Presentation::default()), body).await?,
     ))
 }

@@ -1,6 +1,7 @@
 //! A change as the app's review shows it, in text.
 
 mod connectors;
+mod republications;
 mod schemas;
 
 use weir_model::changes::groups::OffsetMove;
@@ -9,6 +10,7 @@ use weir_model::changes::{Change, Step};
 use weir_model::placement::{BrokerShare, ReassignmentPreview};
 use weir_model::retention::{DiskForecast, Forecast};
 
+pub use self::republications::samples;
 pub use self::schemas::{DIFFERENCE_COLUMNS, level, schema_check};
 use crate::output::{self, Column, Format, known};
 use crate::parts::{MAX_ROWS, Parts};
@@ -76,6 +78,9 @@ pub fn review(change: &Change, format: Format) -> String {
     } else {
         steps(&mut parts, &change.steps);
     }
+    if let Some(copies) = &preview.republication {
+        republications::republication(&mut parts, copies);
+    }
     if let Some(moves) = &preview.reassignment {
         reassignment(&mut parts, moves);
     }
@@ -106,6 +111,7 @@ pub fn review(change: &Change, format: Format) -> String {
 pub fn outcome(change: &Change, format: Format) -> String {
     let failed =
         change.steps.iter().filter_map(|step| Some(format!("{}: {}", step.target, step.detail.as_ref()?)));
+    let failed = failed.chain(change.progress.iter().flat_map(republications::failures));
     let state = format!(
         "{} is {}. {}",
         change.id,

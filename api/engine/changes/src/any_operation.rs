@@ -18,6 +18,7 @@ use weir_protocol::OptionalApi;
 use crate::context::Context;
 use crate::destination::Destination;
 use crate::findings::Findings;
+use crate::job::{JobClaim, JobEnd};
 use crate::long_running::Runner;
 use crate::operation::{
     ChangeDescription, Facts, Observed, Operation, Plan, ReadBackError, Replan, Sent, all_effects,
@@ -30,9 +31,9 @@ impl AnyOperation {
         Self(Box::new(Erased(operation)))
     }
 
-    /// Returns None if it is of another type.
+    /// Returns the operation, or its part of that type. It is None if there is none.
     pub fn downcast<T: Operation>(&self) -> Option<&T> {
-        self.as_any().downcast_ref()
+        self.as_any().downcast_ref().or_else(|| self.parts().into_iter().find_map(|part| part.downcast_ref()))
     }
 
     pub(crate) fn effects(&self) -> Vec<Effect> {
@@ -107,6 +108,10 @@ pub trait DynOperation: Send + Sync {
     fn further_effects(&self) -> Vec<Effect>;
     fn requests(&self) -> Vec<OptionalApi>;
     fn affected_names(&self) -> ResourceNames;
+    fn further_names(&self) -> ResourceNames;
+    fn parts(&self) -> Vec<&dyn Any>;
+    fn is_job(&self) -> bool;
+    fn run_job<'a>(&'a self, claim: &'a mut JobClaim<'_>) -> BoxFuture<'a, Result<JobEnd>>;
     fn steps(&self) -> Vec<Step>;
     fn facts(&self, stage: Replan) -> Facts;
     fn preview(&self, scope: &Scope) -> Preview;
@@ -153,6 +158,22 @@ impl<T: Operation> DynOperation for Erased<T> {
 
     fn affected_names(&self) -> ResourceNames {
         self.0.affected_names()
+    }
+
+    fn further_names(&self) -> ResourceNames {
+        self.0.further_names()
+    }
+
+    fn parts(&self) -> Vec<&dyn Any> {
+        self.0.parts()
+    }
+
+    fn is_job(&self) -> bool {
+        T::IS_JOB
+    }
+
+    fn run_job<'a>(&'a self, claim: &'a mut JobClaim<'_>) -> BoxFuture<'a, Result<JobEnd>> {
+        Box::pin(self.0.run_job(claim))
     }
 
     fn steps(&self) -> Vec<Step> {

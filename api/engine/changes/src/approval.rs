@@ -81,7 +81,10 @@ pub(crate) fn may_review(caller: &Caller, cluster: &str, header: &ChangeHeader) 
             "Nobody reviews their own change, by token either. Ask another person.",
         ));
     }
-    caller.scope.on(cluster).require_on(Permission::ChangeApprove, &header.affected_names)
+    let scope = caller.scope.on(cluster);
+    [&header.affected_names, &header.further_names]
+        .into_iter()
+        .try_for_each(|names| scope.require_on(Permission::ChangeApprove, names))
 }
 
 pub(crate) fn is_needed(cluster: &Cluster, operation: &AnyOperation) -> bool {

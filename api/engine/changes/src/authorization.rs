@@ -10,6 +10,7 @@ use crate::approval;
 use crate::findings::Findings;
 use crate::stored::StoredChange;
 
+pub(crate) const NOTHING_CHANGED: &str = "Nothing was changed. ";
 const READ_ONLY: &str = "This cluster is read-only in Weir. An administrator can switch that off.";
 
 pub(crate) fn require_writable(cluster: &Cluster) -> Result<()> {
@@ -42,7 +43,11 @@ pub(crate) async fn authorize(change: &StoredChange) -> Result<Scope> {
             .authority
             .scope_of(&definitions, actor)
             .map(|scope| scope.on(&change.cluster.name));
-        let scope = scope.filter(|scope| scope.has_on(permission, &change.header.affected_names));
+        let scope = scope.filter(|scope| {
+            scope.has_on(permission, &change.header.affected_names)
+                && (permission != Permission::ChangeApprove
+                    || scope.has_on(permission, &change.header.further_names))
+        });
         scope.ok_or_else(|| {
             no_longer_allowed(format!(
                 "{}, who {role} it, no longer has {} for it.",
@@ -76,5 +81,5 @@ pub(crate) fn require_approval_if_needed(change: &StoredChange, operation: &AnyO
 }
 
 fn no_longer_allowed(detail: String) -> Error {
-    Error::new(ErrorKind::Forbidden, "forbidden", format!("Nothing was changed. {detail}"))
+    Error::new(ErrorKind::Forbidden, "forbidden", format!("{NOTHING_CHANGED}{detail}"))
 }

@@ -13,10 +13,10 @@ use weir_store::Updated;
 use crate::authorization::{self, block_unless_allowed, require_approval_if_needed};
 use crate::context::Context;
 use crate::findings::{Findings, UNREADABLE, in_words};
-use crate::long_running;
 use crate::operation::{Facts, Plan, Replan};
 use crate::read_back::read_back;
 use crate::stored::{Attempt, CLAIM_DURATION, StoredChange};
+use crate::{job, long_running};
 
 /// Why a change that was checked again is not sent.
 enum RecheckFailure {
@@ -69,6 +69,9 @@ pub(crate) async fn execute(mut change: StoredChange) -> Result<()> {
     let entry = change.audit_sending(AuditOutcome::Applying)?;
     if change.enter(ChangeState::Applying, Some(entry)).await? != Updated::Done {
         return Err(Error::stale("Checking it took so long that it was given up."));
+    }
+    if change.body.operation.is_job() {
+        return job::run(&mut change).await;
     }
     change.body.sent = change.body.operation.send(&Context::new(&change.cluster, &scope)).await;
     long_running::run_to_completion(&mut change, false).await?;

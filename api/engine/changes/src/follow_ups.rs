@@ -27,10 +27,11 @@ impl Changes {
                 ChangeState::Held | ChangeState::Scheduled => {
                     Some(change.audit(&caller.actor, None, AuditOutcome::Cancelled, &status)?)
                 }
+                _ if change.is_running_job() => return self.cancel_job(caller, cluster, id).await,
                 state => {
                     return Err(wrong_state(
                         state,
-                        "Only a previewed, held or scheduled change can be cancelled.",
+                        "A change can be cancelled while it is previewed, held, scheduled or copying records.",
                     ));
                 }
             };

@@ -11,6 +11,8 @@ mod destination;
 mod execution;
 mod findings;
 mod follow_ups;
+mod job;
+mod job_controls;
 mod lists;
 mod long_running;
 mod operation;
@@ -22,12 +24,13 @@ mod sweep;
 mod topics;
 mod undo;
 
-pub use self::any_operation::OperationKinds;
+pub use self::any_operation::{AnyOperation, OperationKinds};
 pub use self::audit::{AuditExport, AuditLog};
 pub use self::authorization::block_unless_allowed;
 pub use self::context::Context;
 pub use self::destination::Destination;
 pub use self::findings::{COMMITS_MOVING, Findings, SENSITIVE, UNREADABLE};
+pub use self::job::{FailedRecords, JobClaim, JobControl, JobEnd, JobProgress, Permit};
 pub use self::lists::marks_since;
 pub use self::long_running::{Round, Runner, RunningChange, running_change};
 pub use self::operation::{

@@ -76,8 +76,9 @@ pub async fn marks_since(
     concerns: impl Fn(Option<&str>, &[String]) -> bool,
 ) -> Result<(Vec<Mark>, bool)> {
     let id = cluster.id.clone();
-    let acted =
-        Vec::from_iter(ChangeState::ALL.iter().filter(|state| state.has_acted()).map(|state| state.as_str()));
+    // A job that was cancelled after it had begun has written records.
+    let has_acted = |state: &&ChangeState| state.has_acted() || **state == ChangeState::Cancelled;
+    let acted = Vec::from_iter(ChangeState::ALL.iter().filter(has_acted).map(|state| state.as_str()));
     let rows = cluster
         .instance
         .database

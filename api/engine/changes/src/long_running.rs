@@ -8,15 +8,19 @@ use weir_base::definitions::Definitions;
 use weir_base::time::ms_from_now;
 use weir_base::{Error, ErrorKind, Result, Scope};
 use weir_cluster::clusters::{Cluster, StoredClusters};
+use weir_cluster::connections::SealedConnection;
 use weir_model::changes::{ChangeKind, ChangeState};
 use weir_store::{Position, Updated};
 
 use crate::context::Context;
+use crate::job::JobProgress;
 use crate::operation::{Operation, Sent};
 use crate::service::LEFT_BEHIND;
 use crate::stored::{CLAIM_DURATION, StoredChange};
 
 const ROUND_INTERVAL: Duration = Duration::from_millis(500);
+/// Whoever applies a job of up to so many records waits for its end, as for any other change.
+const MAX_AWAITED_RECORDS: i64 = 1000;
 
 /// Takes a long change forward. Each round must start from what the system reports, so that any instance can
 /// take over.
@@ -66,7 +70,9 @@ pub async fn running_change<T: Operation>(
 }
 
 pub(crate) fn is_under_way(change: &StoredChange) -> bool {
-    !change.body.sent.is_empty() && change.body.operation.runner(true).is_some()
+    let is_long = |job: &JobProgress| job.total > MAX_AWAITED_RECORDS || job.records_per_second.is_some();
+    (!change.body.sent.is_empty() && change.body.operation.runner(true).is_some())
+        || change.header.progress.as_ref().is_some_and(is_long)
 }
 
 /// Returns at once for a change that has no runner.
@@ -74,19 +80,12 @@ pub(crate) async fn run_to_completion(change: &mut StoredChange, is_resumed: boo
     let operation = change.body.operation.duplicate();
     let Some(mut runner) = operation.runner(is_resumed) else { return Ok(()) };
     let cluster = change.cluster.clone();
-    let connection = |definitions: &Definitions| {
-        definitions
-            .set::<StoredClusters>()
-            .get(&cluster.id)
-            .filter(|stored_cluster| stored_cluster.name == cluster.name)
-            .map(|stored_cluster| stored_cluster.connection.clone())
-    };
-    let connected_by = connection(&cluster.instance.definition_cache.latest());
+    let connected_by = connection_of(&cluster, &cluster.instance.definition_cache.latest());
     loop {
         let definitions = cluster.instance.definition_cache.current().await?;
         let id = change.row.id.clone();
         let owner = cluster.instance.id.clone();
-        let connected_now = connection(&definitions);
+        let connected_now = connection_of(&cluster, &definitions);
         if connected_now.is_some() && connected_now != connected_by {
             // The claim will expire, and the sweeper of the new connection will take the change over.
             return Err(handed_over());
@@ -126,7 +125,16 @@ pub(crate) async fn run_to_completion(change: &mut StoredChange, is_resumed: boo
     Ok(())
 }
 
-fn handed_over() -> Error {
+/// It is None if the cluster has been removed.
+pub(crate) fn connection_of(
+    cluster: &Cluster,
+    definitions: &Definitions,
+) -> Option<Option<SealedConnection>> {
+    let stored_cluster = definitions.set::<StoredClusters>().get(&cluster.id);
+    stored_cluster.filter(|it| it.name == cluster.name).map(|it| it.connection.clone())
+}
+
+pub(crate) fn handed_over() -> Error {
     Error::new(
         ErrorKind::Conflict,
         "wrong_state",

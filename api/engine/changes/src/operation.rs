@@ -1,5 +1,6 @@
 //! What each kind of change supplies to the common path. The types that implement it are stored.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
@@ -16,12 +17,16 @@ use crate::any_operation::AnyOperation;
 use crate::context::Context;
 use crate::destination::Destination;
 use crate::findings::Findings;
+use crate::job::{JobClaim, JobEnd};
 use crate::long_running::Runner;
 
 /// A kind of change. Its value is stored as the plan, so its fields can only be added to, with defaults.
 pub trait Operation: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The name under which its plans are stored. It must never change.
     const TAG: &str;
+
+    /// A job is carried out by `run_job`, in place of `send` and `observe`.
+    const IS_JOB: bool = false;
 
     /// Why a step could not be read back.
     type ReadError: ReadBackError;
@@ -48,6 +53,17 @@ pub trait Operation: Clone + Serialize + DeserializeOwned + Send + Sync + 'stati
         ResourceNames::of(about.resource.group(), &about.topics)
     }
 
+    /// The names that it changes under another permission, which `replan` checks. An approver needs their right on
+    /// these too.
+    fn further_names(&self) -> ResourceNames {
+        ResourceNames::default()
+    }
+
+    /// The operations that it is made of, if any.
+    fn parts(&self) -> Vec<&dyn Any> {
+        Vec::new()
+    }
+
     /// `send` and `observe` give one answer for each of these, in order.
     fn steps(&self) -> Vec<Step>;
 
@@ -72,7 +88,15 @@ pub trait Operation: Clone + Serialize + DeserializeOwned + Send + Sync + 'stati
         async { Err(Error::internal("this kind of change can't be scheduled")) }
     }
 
-    fn send(&self, context: &Context) -> impl Future<Output = Vec<Sent>> + Send;
+    /// Every kind but a job has this, and `observe`.
+    fn send(&self, _context: &Context) -> impl Future<Output = Vec<Sent>> + Send {
+        async { vec![Sent::Refused("this kind of change can't be sent".into()); self.steps().len()] }
+    }
+
+    /// It starts from the claim's checkpoint, if there is one. After an error the job is taken over.
+    fn run_job(&self, _claim: &mut JobClaim<'_>) -> impl Future<Output = Result<JobEnd>> + Send {
+        async { Err(Error::internal("this kind of change is no job")) }
+    }
 
     /// For a change that goes on after it has been sent. `is_resumed` is set if it was taken over halfway.
     fn runner(&self, _is_resumed: bool) -> Option<Box<dyn Runner + '_>> {
@@ -81,8 +105,10 @@ pub trait Operation: Clone + Serialize + DeserializeOwned + Send + Sync + 'stati
 
     fn observe(
         &self,
-        context: &Context,
-    ) -> impl Future<Output = Vec<Result<Observed, Self::ReadError>>> + Send;
+        _context: &Context,
+    ) -> impl Future<Output = Vec<Result<Observed, Self::ReadError>>> + Send {
+        async { self.steps().iter().map(|_| Ok(Observed::Untraceable(None))).collect() }
+    }
 
     /// Erases the secrets that were stored only to be sent, and returns whether there were any.
     fn erase_secrets(&mut self) -> bool {

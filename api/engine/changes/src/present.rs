@@ -8,6 +8,7 @@ use weir_model::changes::{Change, ChangeKind, ChangeState, Effect, Preview};
 use weir_store::ChangeRow;
 
 use crate::approval;
+use crate::job::JobProgress;
 use crate::operation::all_effects;
 use crate::stored::{ChangeHeader, StoredChange, state_of};
 use crate::undo::UndoRecord;
@@ -38,6 +39,7 @@ impl StoredChange {
             preview,
             as_applied: confirmed.map(|_| operation.preview(&scope)),
             request: self.body.request(),
+            progress: self.header.progress.as_ref().map(JobProgress::present),
             steps: self.steps().map(Into::into).collect(),
             ..listed
         })
@@ -96,6 +98,7 @@ pub(crate) fn present_header(
         steps: Vec::new(),
         confirmation: header.confirmation,
         status: header.status,
+        progress: header.progress.map(|progress| JobProgress { failures: Vec::new(), ..progress }.present()),
         undoes: header.undoes,
         undone_by: header.undone.map(|undo_record| undo_record.change_id),
         request: None,

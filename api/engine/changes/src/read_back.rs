@@ -79,6 +79,17 @@ pub(crate) async fn read_back(change: &mut StoredChange) -> Result<()> {
             .filter(|notice| notice.code == LEFT_BEHIND)
             .map(|notice| format!(" {}", notice.message)),
     );
+    end(change, step_results, state, outcome, status).await
+}
+
+/// Stores how the change has ended, and completes its audit entry.
+pub(crate) async fn end(
+    change: &mut StoredChange,
+    step_results: Vec<StepResult>,
+    state: ChangeState,
+    outcome: AuditOutcome,
+    status: String,
+) -> Result<()> {
     change.body.step_results = step_results;
     change.header.status = Some(status);
     tracing::info!(

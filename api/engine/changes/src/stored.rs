@@ -19,6 +19,7 @@ use weir_store::{Alongside, AuditRow, ChangeRow, DeliveryRow, Updated, new_id};
 use crate::any_operation::AnyOperation;
 use crate::context::ChangeEnvironment;
 use crate::findings::{Findings, SENSITIVE};
+use crate::job::JobProgress;
 use crate::operation::{ChangeDescription, Plan, Sent};
 use crate::undo::UndoRecord;
 
@@ -41,6 +42,10 @@ pub(crate) struct ChangeHeader {
     pub undone: Option<UndoRecord>,
     #[serde(rename = "reach")]
     pub affected_names: ResourceNames,
+    #[serde(default)]
+    pub further_names: ResourceNames,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub progress: Option<JobProgress>,
     pub created_by: Actor,
     /// When the preview expires or, once the change is held or scheduled, when the wait does.
     pub expires_at: i64,
@@ -114,6 +119,8 @@ impl StoredChange {
             findings: plan.findings,
             undoes: plan.undoes,
             affected_names: plan.operation.affected_names(),
+            further_names: plan.operation.further_names(),
+            progress: None,
             created_by: by.actor.clone(),
             expires_at: ms_from_now(lifetime),
             status: None,
@@ -306,6 +313,7 @@ impl ChangeHeader {
     /// Every name that the change reveals to someone who sees it.
     fn names(&self) -> ResourceNames {
         let mut names = self.affected_names.clone();
+        names.absorb(self.further_names.clone());
         names.absorb(self.findings.mentions.clone());
         names
     }

@@ -19,9 +19,9 @@ use weir_store::Updated;
 use crate::context::Context;
 use crate::execution::{self, renew_claim_until_dropped};
 use crate::findings::in_words;
-use crate::long_running;
 use crate::read_back::read_back;
 use crate::stored::StoredChange;
+use crate::{job, long_running};
 
 /// It is short, because a restarting consumer leaves its group empty for only a moment.
 const SWEEP_INTERVAL: Duration = Duration::from_millis(500);
@@ -128,6 +128,9 @@ async fn take_over(mut change: StoredChange) -> Result<()> {
     if change.row.sent_at.is_some() {
         if change.enter(ChangeState::Applying, None).await? == Updated::Done {
             let _claim = renew_claim_until_dropped(&change);
+            if change.body.operation.is_job() {
+                return job::run(&mut change).await;
+            }
             long_running::run_to_completion(&mut change, true).await?;
             read_back(&mut change).await?;
         }

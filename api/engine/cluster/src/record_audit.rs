@@ -45,6 +45,15 @@ impl RecordAudit {
         Self { topics, ..self }
     }
 
+    /// The entry's id and time, by which a later request can complete it.
+    pub fn identity(&self) -> (String, i64) {
+        (self.id.clone(), self.at)
+    }
+
+    pub fn continuing(self, (id, at): (String, i64)) -> Self {
+        Self { id, at, ..self }
+    }
+
     /// Writing it again replaces the earlier entry.
     pub async fn write(
         &self,

@@ -9,7 +9,7 @@ use weir_base::{Error, ErrorKind, Result};
 use weir_model::Notice;
 
 /// The audited action.
-pub(crate) const EXPORT: &str = "record_export";
+pub const EXPORT: &str = "record_export";
 pub(crate) const PART_BYTES: usize = 256 << 10;
 pub(crate) const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
 /// How long an export waits for transactions that are open when it begins.

@@ -1,12 +1,12 @@
-//! Reading, searching, counting, producing and republishing records, and the sources that land them in tables. This crate is
+//! Reading, searching, counting and producing records, and the sources that land them in tables. This crate is
 //! internal.
 
 mod counting;
 mod cursors;
 mod exports;
 pub mod feed;
+pub mod originals;
 pub mod records;
-pub mod republishing;
 pub mod responses;
 mod scanning;
 pub mod sources;
@@ -17,9 +17,8 @@ use weir_changes::OperationKinds;
 use weir_formats::decoding::UNMASKING;
 use weir_model::access::Permission;
 
-use self::exports::EXPORT;
+pub use self::exports::EXPORT;
 use self::records::PRODUCTION;
-use self::republishing::Republish;
 use self::sources::{RemoveRows, SourceDefinition, StoredSourceState};
 
 pub const AUDITED_ACTIONS: [AuditedAction; 3] = [
@@ -34,6 +33,5 @@ pub fn add_definitions(kinds: &mut DefinitionKinds) {
 }
 
 pub fn add_operations(kinds: &mut OperationKinds) {
-    kinds.add::<Republish>();
     kinds.add::<RemoveRows>();
 }

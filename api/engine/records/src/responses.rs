@@ -34,7 +34,7 @@ pub(crate) async fn reserve_memory(bytes: usize, timeout: Duration) -> Result<Sh
 }
 
 /// How long a request may work before it answers with what it has.
-pub(crate) fn time_limit(max_seconds: Option<i64>, default: Duration) -> Result<Duration> {
+pub fn time_limit(max_seconds: Option<i64>, default: Duration) -> Result<Duration> {
     match max_seconds {
         None => Ok(default),
         Some(seconds @ 1..=600) => Ok(Duration::from_secs(seconds as u64)),

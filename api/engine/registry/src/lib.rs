@@ -9,7 +9,9 @@ mod listing;
 mod rights;
 mod service;
 mod topics;
+mod transfer;
 mod versions;
 
 pub use self::changes::add_operations;
 pub use self::service::SubjectService;
+pub use self::transfer::SchemaTransfer;

@@ -3,6 +3,7 @@
 pub mod commands;
 mod effects;
 pub mod groups;
+pub mod jobs;
 mod kinds;
 pub mod topics;
 
@@ -13,7 +14,7 @@ use self::topics::{ConfigPreview, TopicPreview, TruncationPreview};
 use crate::acls::AclPreview;
 use crate::connect::ConnectorPreview;
 use crate::placement::ReassignmentPreview;
-use crate::producing::RepublicationPreview;
+use crate::republishing::RepublicationPreview;
 use crate::schemas::{CompatibilityPreview, SchemaCheck, SchemaDeletionPreview};
 use crate::sources::SourcePreview;
 use crate::transactions::{HangingTransaction, Transaction};
@@ -128,11 +129,13 @@ shapes! {
         pub approved_by: Option<String>,
         /// In words: what it waits for, or how it ended.
         pub status: Option<String>,
+        /// How far it has come, for a change that copies records.
+        pub progress: Option<jobs::Progress>,
         /// The change that this one undoes.
         pub undoes: Option<String>,
         /// The last change that undid this one, wholly or in part.
         pub undone_by: Option<String>,
-        /// What previews it anew. Null in lists, and for an undo, a file or a password.
+        /// What previews it anew. Null in lists, and for an undo, a file, a password or a search's criteria.
         pub request: Option<ChangeRequest>,
         pub created_by: String,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]

@@ -90,6 +90,30 @@ pub(crate) async fn consuming_groups_of(
     found
 }
 
+/// The groups that will read what is written to each of these topics.
+pub async fn readers_by_topic(
+    context: &Context,
+    topics: &[&str],
+    findings: &mut Findings,
+) -> BTreeMap<String, Vec<String>> {
+    let found = consuming_groups_of(context, |topic| topics.contains(&topic)).await;
+    if found.failure.is_some() || found.unsupported.is_some() || found.denied > 0 || found.is_cluster_denied {
+        findings.note(
+            "groups_incomplete",
+            "Weir can't see every group, so more may read the records than are listed.",
+        );
+    }
+    let mut readers = BTreeMap::<_, Vec<_>>::new();
+    for (ConsumingGroup { group, .. }, positions) in found.groups {
+        positions
+            .topics
+            .iter()
+            .for_each(|topic| readers.entry(topic.to_string()).or_default().push(group.clone()));
+    }
+    readers.values_mut().for_each(|groups| groups.sort());
+    readers
+}
+
 impl ConsumingGroups {
     /// Returns each group with how much of `to_delete` it has not read. Those that lose most come first.
     pub fn count_unread(self, to_delete: &OffsetsToDelete, findings: &mut Findings) -> Vec<ConsumingGroup> {

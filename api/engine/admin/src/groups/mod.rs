@@ -16,8 +16,9 @@ use weir_cluster::samples::Sample;
 use weir_cluster::supervision::ClusterSubject;
 
 use self::changes::CommitWatch;
-pub use self::changes::read_offset_file;
-pub(crate) use self::changes::{DeleteOffsets, MoveOffsets, RemoveMember};
+pub(crate) use self::changes::{DeleteOffsets, RemoveMember};
+pub use self::changes::{MoveOffsets, plan_record_skip, read_offset_file};
+pub use self::consuming_groups::readers_by_topic;
 pub(crate) use self::consuming_groups::{ConsumingGroup, OffsetsToDelete, consuming_groups_of};
 
 /// Reads and changes consumer groups.

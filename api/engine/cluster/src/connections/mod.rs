@@ -33,7 +33,7 @@ pub(crate) use self::resolve::resolve_with_stored;
 pub use self::resolve_service::{resolve_service, resolve_service_with_stored};
 pub use self::rotation::FromFiles;
 use self::rotation::Rereader;
-pub(crate) use self::sealed::SealedConnection;
+pub use self::sealed::SealedConnection;
 pub use self::sealed::SealedService;
 pub use self::service_config::{ServiceConfig, ServiceKind};
 use self::service_config::{ServiceEndpoint, ServiceSecrets};

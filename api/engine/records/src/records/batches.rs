@@ -1,11 +1,11 @@
 //! Writes one partition's records in order, in batches within the topic's size limit.
 
+use serde::{Deserialize, Serialize};
 use weir_changes::Context;
 use weir_cluster::samples::has_policy;
 use weir_cluster::topic_settings::read_topic_settings;
-use weir_protocol::{ErrorCode, Outgoing, Producer, TopicMetadata, TopicPartition};
+use weir_protocol::{BATCH_HEADER_BYTES, ErrorCode, Outgoing, Producer, TopicMetadata, TopicPartition};
 
-const HEADER_BYTES: usize = 61;
 /// This is just under Kafka's default limit. It is used for a topic whose settings can't be read.
 const DEFAULT_MAX_BATCH_BYTES: usize = 1_000_000;
 /// A record's estimated size can be this much too high, since its varints mostly take less than is allowed.
@@ -14,11 +14,16 @@ const SIZE_TOLERANCE: usize = 32;
 pub(crate) const NOT_SENT: &str =
     "it was not sent, since an earlier record for its partition had not succeeded";
 
-/// The settings of a topic that matter when producing to it.
-#[derive(Default)]
-pub(crate) struct ProduceSettings {
+/// The settings of a topic that matter when producing to it. They are stored with a job.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProduceSettings {
     pub largest_batch: Option<usize>,
     pub is_compacted: Option<bool>,
+    /// The age at which records are deleted, if there is one and it is known.
+    pub retention_ms: Option<i64>,
+    /// Whether the broker replaces each record's timestamp with its own time.
+    pub has_append_time: bool,
 }
 
 impl ProduceSettings {
@@ -30,6 +35,11 @@ impl ProduceSettings {
         Self {
             largest_batch: value("max.message.bytes").and_then(|bytes| bytes.parse().ok()),
             is_compacted: value("cleanup.policy").map(|policy| has_policy(policy, "compact")),
+            retention_ms: value("retention.ms")
+                .filter(|_| value("cleanup.policy").is_some_and(|policy| has_policy(policy, "delete")))
+                .and_then(|ms| ms.parse().ok())
+                .filter(|ms| *ms >= 0),
+            has_append_time: value("message.timestamp.type") == Some("LogAppendTime"),
         }
     }
 
@@ -38,7 +48,7 @@ impl ProduceSettings {
     }
 
     pub fn is_too_small_for(&self, record_size: usize) -> bool {
-        self.largest_batch.is_some_and(|largest| record_size + HEADER_BYTES > largest + SIZE_TOLERANCE)
+        self.largest_batch.is_some_and(|largest| record_size + BATCH_HEADER_BYTES > largest + SIZE_TOLERANCE)
     }
 }
 
@@ -53,7 +63,7 @@ pub(crate) async fn write_batches(
     let mut answers = Vec::new();
     let mut written = 0;
     while written < records.len() {
-        let mut bytes = HEADER_BYTES;
+        let mut bytes = BATCH_HEADER_BYTES;
         let fitting = records[written..].iter().take_while(|record| {
             bytes += record.size();
             bytes <= batch_bytes

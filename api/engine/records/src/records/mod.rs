@@ -5,6 +5,7 @@ mod counts;
 mod cursor;
 mod export;
 mod files;
+mod guards;
 mod mask_preview;
 mod merge;
 mod oddities;
@@ -16,7 +17,9 @@ mod single;
 mod start;
 mod suspects;
 mod tail;
+mod template;
 mod timeline;
+mod uploads;
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -34,8 +37,9 @@ use weir_model::Page;
 use weir_model::capabilities::CapabilityName;
 use weir_model::search::RecordPage;
 
-pub(crate) use self::batches::{NOT_SENT, ProduceSettings, write_batches};
+pub use self::batches::ProduceSettings;
 pub use self::cursor::Browse;
+pub use self::guards::{admit_production, admit_tombstones};
 pub use self::request::RecordRequest;
 use self::request::ResolvedRequest;
 pub use self::single::RecordAddress;
@@ -151,14 +155,14 @@ pub(crate) fn require_readable(topic: &str, report: &ReadReport) -> Result<()> {
     }
 }
 
-fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
+pub(crate) fn unreadable(topic: &str, cause: &weir_protocol::Error) -> Error {
     if cause.is_for_lack_of_room() {
         return out_of_memory();
     }
     Error::from_kafka_needing("READ", &format!("The records of {topic}"), cause)
 }
 
-pub(crate) const PRODUCTION: &str = "record_production";
+pub const PRODUCTION: &str = "record_production";
 
 impl ClusterSubject for RecordService {
     fn add_state(&self, cluster: &mut Cluster) {

@@ -7,31 +7,26 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use bytes::Bytes;
 use futures_util::future::join_all;
 use weir_base::audit::{AuditedStep, Step, StepResult, checked_reason};
+use weir_base::record_lines::{MASKED_RECORD, check_timestamp, of_another_topic};
 use weir_base::time::now_ms;
-use weir_base::wording::{counted, moment, quoted, sentence};
+use weir_base::wording::{counted, quoted, sentence};
 use weir_base::{Caller, Error, ErrorKind, Result};
-use weir_changes::{Context, Findings, block_if_internal, block_unless_allowed, overall_outcome, read_topic};
+use weir_changes::{Context, overall_outcome};
 use weir_cluster::record_audit::RecordAudit;
 use weir_cluster::samples::require_partition;
 use weir_formats::decoding::{producer_profile, schema_registry, uploaded_codec};
 use weir_formats::schemas::{Codec, SchemaError, is_visible};
 use weir_model::audit::AuditOutcome;
-use weir_model::changes::Effect;
 use weir_model::producing::{PayloadInput, Produced, ProducedRecord, Production, RecordInput};
 use weir_model::records::Encoding;
 use weir_protocol::{Header, Outgoing, Partitioner, TopicMetadata};
 
 use super::batches::{self, NOT_SENT, ProduceSettings};
-use super::{PRODUCTION, RecordService};
+use super::{PRODUCTION, RecordService, admit_production, admit_tombstones};
 
 const MAX_RECORDS: usize = 1000;
-/// As milliseconds these are in the first months of 1970, and as seconds in the years 2001 to 2286.
-const LIKELY_SECONDS: std::ops::Range<i64> = 1_000_000_000..10_000_000_000;
-/// As milliseconds, these are after the year 30000.
-const LIKELY_MICROSECONDS: i64 = 1_000_000_000_000_000;
 
 impl RecordService {
-    /// The work continues even if the caller disconnects, so that the audit has its outcome.
     pub async fn produce(
         &self,
         caller: &Caller,
@@ -42,13 +37,26 @@ impl RecordService {
         if !(1..=MAX_RECORDS).contains(&production.records.len()) {
             return Err(Error::invalid(format!("records: give from 1 to {MAX_RECORDS}.")));
         }
+        self.produce_from(caller, cluster, topic, production, None).await
+    }
+
+    /// `lines` has each record's line, if they are from a file. The work continues even if the caller disconnects, so
+    /// that the audit has its outcome.
+    pub(super) async fn produce_from(
+        &self,
+        caller: &Caller,
+        cluster: &str,
+        topic: &str,
+        production: Production,
+        lines: Option<Vec<u64>>,
+    ) -> Result<Produced> {
         let cluster = self.clusters.find(&caller.scope, cluster)?;
         let permit = self.productions.acquire().await?;
         let context = Context::new(&cluster, &caller.scope);
         let summary = format!("Produce {} to {topic}", counted(production.records.len(), "record"));
         let mut audit = RecordAudit::new(&context.cluster, &caller.actor, PRODUCTION, summary, topic);
         audit.reason = checked_reason(production.reason)?;
-        let producing = produce(context, topic.to_owned(), production.records, audit);
+        let producing = produce(context, topic.to_owned(), production.records, lines, audit);
         self.instance
             .tasks
             .0
@@ -58,33 +66,14 @@ impl RecordService {
     }
 }
 
-async fn refuse_if_blocked(findings: &Findings, audit: &RecordAudit) -> Result<()> {
-    let Some(blocker) = findings.blockers.first() else { return Ok(()) };
-    audit.write(AuditOutcome::Blocked, Some(blocker.message.clone()), Vec::new()).await?;
-    Err(Error::new(ErrorKind::Conflict, "blocked", &blocker.message))
-}
-
 async fn produce(
     context: Context,
     name: String,
     records: Vec<RecordInput>,
+    lines: Option<Vec<u64>>,
     audit: RecordAudit,
 ) -> Result<Produced> {
-    let topic = read_topic(&context, &name).await?;
-    let mut findings = Findings::default();
-    let identity = context
-        .client()
-        .metadata_of(&[], &context.budget)
-        .await
-        .map_err(|cause| Error::from_kafka("The cluster's id", &cause))?;
-    block_unless_allowed(&context.cluster, identity.cluster_id.as_deref(), &mut findings);
-    block_if_internal(&topic, &mut findings);
-    if context.cluster.policy().holds_effect(Effect::WritesRecords) {
-        let message = "Writing records to this cluster needs an approval. New records can't wait for one, since \
-                       Weir never stores their content.";
-        findings.block("approval_required", message);
-    }
-    refuse_if_blocked(&findings, &audit).await?;
+    let topic = admit_production(&context, &name, &audit).await?;
     let needs_partitioner = topic.partitions.len() > 1
         && records.iter().any(|record| record.partition.is_none() && record.key.is_some());
     let partitioner = match needs_partitioner {
@@ -93,16 +82,25 @@ async fn produce(
     };
     let produce_settings = ProduceSettings::of(&context.renewed(), &topic).await;
     let mut batches = BTreeMap::<i32, (Vec<usize>, Vec<Outgoing>)>::new();
-    let mut encoder = Encoder { context: &context, codecs: BTreeMap::new(), partitioner };
+    let mut encoder = Encoder {
+        context: &context,
+        codecs: BTreeMap::new(),
+        partitioner,
+        stand_in_key: now_ms().to_be_bytes(),
+    };
     for (index, record) in records.iter().enumerate() {
+        let (place, separator) = match &lines {
+            Some(lines) => (format!("line {}", lines[index]), ": "),
+            None => (format!("records[{index}]"), "."),
+        };
         let (partition, outgoing) =
             encoder.record(&topic, record).await.map_err(|error| match error.kind {
-                ErrorKind::Invalid => Error::invalid(format!("records[{index}].{}", error.detail)),
+                ErrorKind::Invalid => Error::invalid(format!("{place}{separator}{}", error.detail)),
                 _ => error,
             })?;
         if produce_settings.is_too_small_for(outgoing.size()) {
             let detail = format!(
-                "Nothing was written: records[{index}] is larger than the {} bytes of the topic's max.message.bytes, so Kafka would answer MESSAGE_TOO_LARGE.",
+                "Nothing was written: {place} is larger than the {} bytes of the topic's max.message.bytes, so Kafka would answer MESSAGE_TOO_LARGE.",
                 produce_settings.batch_bytes()
             );
             audit.write(AuditOutcome::Failed, Some(detail.clone()), Vec::new()).await?;
@@ -112,15 +110,8 @@ async fn produce(
         places.push(index);
         batch.push(outgoing);
     }
-    // If cleanup.policy can't be read, the topic may be compacted.
-    if batches.values().flat_map(|(_, batch)| batch).any(Outgoing::is_tombstone)
-        && context.cluster.policy().holds_effect(Effect::DeletesRecords)
-        && produce_settings.is_compacted != Some(false)
-    {
-        let message = "A tombstone in a compacted topic deletes the records of its key, and that needs an approval \
-                       on this cluster. Produce it to another topic, and publish it again from there.";
-        findings.block("approval_required", message);
-        refuse_if_blocked(&findings, &audit).await?;
+    if batches.values().flat_map(|(_, batch)| batch).any(Outgoing::is_tombstone) {
+        admit_tombstones(&context, &produce_settings, &audit).await?;
     }
     let producer = context.client().new_producer(&context.renewed().budget).await.map_err(|cause| {
         Error::from_kafka_needing(
@@ -198,44 +189,26 @@ fn ending_of(answer: weir_protocol::Result<i64>) -> StepResult {
     }
 }
 
-fn timestamp_of(record: &RecordInput) -> Result<i64> {
-    let fault = match record.timestamp_ms {
-        Some(..-1) => "it must be 0 or more, or -1 for none".into(),
-        // A line of an export, which has an offset, carries the timestamp that Kafka had, however odd.
-        Some(time) if record.offset.is_none() && LIKELY_SECONDS.contains(&time) => format!(
-            "{time} is {}, and retention would delete the record at once. It seems to be in seconds: give {time}000",
-            moment(time)
-        ),
-        Some(time @ LIKELY_MICROSECONDS..) if record.offset.is_none() => {
-            format!("{time} seems to be in microseconds or nanoseconds. Give milliseconds")
-        }
-        time => return Ok(time.unwrap_or_else(now_ms)),
-    };
-    Err(Error::invalid(format!("timestamp_ms: {fault}.")))
-}
-
 /// Turns the API's records into Kafka's. Each error message starts with the name of the field at fault.
 struct Encoder<'a> {
     context: &'a Context,
     /// The schema's id and its codec, by subject and version.
     codecs: BTreeMap<(String, Option<i32>), (i32, Arc<Codec>)>,
     partitioner: Partitioner,
+    /// Records without a key are placed by this, so those of one request stay in order.
+    stand_in_key: [u8; 8],
 }
 
 impl Encoder<'_> {
     async fn record(&mut self, topic: &TopicMetadata, record: &RecordInput) -> Result<(i32, Outgoing)> {
+        let invalid = |cause: String| Error::invalid(format!("{cause}."));
         if record.masked == Some(true) {
-            return Err(Error::invalid(
-                "masked: this record is not whole, so writing it would spread masks as data.",
-            ));
+            return Err(invalid(MASKED_RECORD.into()));
+        } else if let Some(other) = record.topic.as_deref().filter(|from| **from != *topic.name) {
+            return Err(invalid(of_another_topic(other)));
         }
-        if let Some(other) = record.topic.as_deref().filter(|from| **from != *topic.name) {
-            return Err(Error::invalid(format!(
-                "topic: this record is from {}. To write it here, leave that field out.",
-                quoted(other)
-            )));
-        }
-        let timestamp = timestamp_of(record)?;
+        let timestamp = record.timestamp_ms.unwrap_or_else(now_ms);
+        check_timestamp(timestamp, record.offset.is_some()).map_err(invalid)?;
         let key = self.payload("key", record.key.as_ref()).await?;
         let value = self.payload("value", record.value.as_ref()).await?;
         let mut headers = Vec::new();
@@ -249,7 +222,7 @@ impl Encoder<'_> {
         }
         let partition = record.partition.unwrap_or_else(|| {
             self.partitioner
-                .partition_of(key.as_deref().unwrap_or(&now_ms().to_be_bytes()), topic.partitions.len())
+                .partition_of(key.as_deref().unwrap_or(&self.stand_in_key), topic.partitions.len())
         });
         require_partition(topic, partition, "partition")?;
         Ok((partition, Outgoing { timestamp, key, value, headers }))

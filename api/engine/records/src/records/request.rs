@@ -63,7 +63,7 @@ impl RecordRequest {
         time_limit(self.extent.max_seconds, default)
     }
 
-    pub(super) fn matcher(&self, cluster: &Arc<Cluster>, scope: &Scope) -> Result<Matcher> {
+    pub(crate) fn matcher(&self, cluster: &Arc<Cluster>, scope: &Scope) -> Result<Matcher> {
         self.time_limit(Duration::ZERO)?;
         let Extent { min_offset, max_offset, since, until, current, .. } = self.extent;
         let faults = [
@@ -109,6 +109,19 @@ impl RecordRequest {
         let cursor = self.browse.cursor.as_deref();
         let resumed = decode_cursor(&cluster.instance.database, CursorLayout::Browse, cursor).await?;
         self.resolve_from(resumed, cluster, scope, transaction_wait, budget).await
+    }
+
+    /// All the offsets that it covers, with the notices about them.
+    pub(crate) async fn offsets(
+        &self,
+        cluster: &Arc<Cluster>,
+        scope: &Scope,
+        transaction_wait: Duration,
+        budget: &Budget,
+    ) -> Result<(Vec<Range>, Vec<Notice>)> {
+        let ResolvedRequest { browse, notices, .. } =
+            self.resolve(cluster, scope, transaction_wait, budget).await?;
+        Ok(([browse.ranges, browse.later].concat(), notices))
     }
 
     /// `resumed` has the offsets to read, if an earlier request has fixed them.
@@ -165,13 +178,13 @@ impl RecordRequest {
     /// A digest of the criteria. A cursor that was continued with other criteria would give the wrong
     /// records.
     pub(super) fn fingerprint(&self) -> [u8; 4] {
-        let Criteria { contains, within, key, filter, .. } = &self.criteria;
+        let Criteria { contains, within, key, filter, origin, cause, .. } = &self.criteria;
         let Extent { since, until, current, .. } = &self.extent;
         let asked = (
             contains,
             within.map(|within| within.as_str()),
             key,
-            filter,
+            (filter, origin, cause),
             since,
             until,
             *current == Some(true),

@@ -12,7 +12,7 @@ pub(crate) struct Throttle(Mutex<Option<Instant>>);
 impl Throttle {
     /// Waits until `bytes` may be fetched. They are charged only then, so a cancelled scan is charged
     /// nothing.
-    pub(super) async fn admit(&self, bytes: usize, rate: Option<i64>) {
+    pub(crate) async fn admit(&self, bytes: usize, rate: Option<i64>) {
         while let Some(retry_at) = rate.and_then(|rate| self.try_charge(cost(bytes, rate))) {
             tokio::time::sleep_until(retry_at).await;
         }
@@ -29,7 +29,7 @@ impl Throttle {
 
     /// Corrects the charge. A broker sends less than was asked at the end of a log, and more for a large
     /// batch.
-    pub(super) fn adjust(&self, charged: usize, sent: usize, rate: Option<i64>) {
+    pub(crate) fn adjust(&self, charged: usize, sent: usize, rate: Option<i64>) {
         if let (Some(rate), Some(free_at)) = (rate, self.0.lock().as_mut()) {
             *free_at = (*free_at + cost(sent, rate)).checked_sub(cost(charged, rate)).unwrap_or(*free_at);
         }

@@ -1,6 +1,5 @@
 //! Reads a source's rows as one caller may see them. Nothing here sends a request to Kafka.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,12 +10,13 @@ use weir_base::paging::PageBuilder;
 use weir_base::time::timestamp_at_or_after;
 use weir_base::{Error, Result, Scope};
 use weir_cluster::clusters::Cluster;
+use weir_cluster::reading::Range;
 use weir_formats::decoding::{PREVIEW, RecordDecoder, WHOLE, digest_of_decoding};
 use weir_formats::matching::MatchResult;
 use weir_model::access::Permission;
 use weir_model::decoding::Presentation;
 use weir_model::records::{BrowseFrom, Record, RecordPart};
-use weir_model::search::RecordPage;
+use weir_model::search::{Extent, RecordPage};
 use weir_model::sources::{RowFilter, RowPaging};
 use weir_model::{Notice, Page, Time};
 use weir_protocol::memory::Share;
@@ -33,6 +33,7 @@ use crate::responses::{RESPONSE_MEMORY_FACTOR, WithMemory, reserve_memory};
 
 /// How many rows are asked of the store at once, when Weir itself goes through them.
 pub(super) const ROWS_PER_READ: usize = 20_000;
+const ROWS_PER_COPY: usize = 2000;
 /// After this, a page that has to be sieved answers with what it has, and a cursor.
 const SIEVING_TIME: Duration = Duration::from_secs(5);
 const MEMORY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -87,7 +88,7 @@ impl OpenSource {
     }
 
     /// One like its own. It blocks.
-    pub(super) fn new_decoder(&self) -> Result<RecordDecoder> {
+    pub fn new_decoder(&self) -> Result<RecordDecoder> {
         let decoder = decoder_for(&self.cluster, &self.scope, &self.source, &self.presentation)?;
         Ok(decoder.with_conventions(self.state.conventions.unwrap_or_default()))
     }
@@ -246,29 +247,62 @@ impl OpenSource {
         })
     }
 
-    /// Returns the records that exist at these offsets. It stops once it is past `max_bytes`.
-    pub async fn originals(
-        &self,
-        places: &[(i32, i64)],
-        max_bytes: usize,
-    ) -> Result<BTreeMap<(i32, i64), Outgoing>> {
-        let generation = self.generation().await?;
-        let mut wanted = BTreeSet::from_iter(places.iter().copied());
-        let mut found = BTreeMap::new();
-        let mut bytes = 0;
-        while let Some((partition, first)) = wanted.pop_first().filter(|_| bytes <= max_bytes) {
-            let last = wanted
-                .range(..(partition, first.saturating_add(200)))
-                .next_back()
-                .map_or(first, |(_, offset)| *offset);
-            for row in self.rows_at(generation, partition, first..=last).await? {
-                if row.offset == first || wanted.remove(&(partition, row.offset)) {
-                    bytes += row.size();
-                    found.insert((partition, row.offset), outgoing(&row));
+    /// That of the topic that it lands now, as far as it has seen.
+    pub async fn partition_count(&self) -> Result<i32> {
+        Ok(self.checkpoint().await?.positions.keys().next_back().map_or(0, |last| last + 1))
+    }
+
+    /// For each partition, the offsets within the extent that may have rows.
+    pub async fn ranges(&self, generation: i32, only: Option<i32>, extent: &Extent) -> Result<Vec<Range>> {
+        let checkpoint = self.checkpoint().await?;
+        let mut ends = checkpoint.positions;
+        if generation != checkpoint.generation {
+            // Only its rows tell which partitions an earlier generation had.
+            ends.clear();
+            let selection =
+                Selection { generation: Some(generation), partition: only, ..Selection::everything() };
+            let mut paging = Paging { by_offset: true, descending: false, after: None, limit: ROWS_PER_COPY };
+            loop {
+                let found = or_empty(self.source_table.table.page(selection.clone(), paging).await)?;
+                ends.extend(found.rows.iter().map(|row| (row.partition, row.offset + 1)));
+                paging.after = found.resume_after;
+                if paging.after.is_none() {
+                    break;
                 }
             }
         }
-        Ok(found)
+        let beginning =
+            |partition| checkpoint.beginning.get(&partition).filter(|_| generation == checkpoint.generation);
+        let ranges = ends.into_iter().filter(|(partition, _)| only.is_none_or(|only| only == *partition));
+        let ranges = ranges.filter_map(|(partition, end)| {
+            let low = beginning(partition).copied().max(extent.min_offset).unwrap_or(0);
+            Range::new(partition, low, extent.max_offset.map_or(end, |max| end.min(max.saturating_add(1))))
+        });
+        Ok(ranges.collect())
+    }
+
+    /// Returns the first records of the range, and the offset up to which those are all.
+    pub async fn records_in(
+        &self,
+        generation: i32,
+        range: Range,
+    ) -> Result<(Vec<weir_protocol::Record>, i64)> {
+        let selection = Selection {
+            generation: Some(generation),
+            partition: Some(range.partition),
+            offsets: range.low..=range.high - 1,
+            ..Selection::everything()
+        };
+        let mut paging = Paging { by_offset: true, descending: false, after: None, limit: ROWS_PER_COPY };
+        loop {
+            let found = or_empty(self.source_table.table.page(selection.clone(), paging).await)?;
+            paging.after = found.resume_after;
+            match found.rows.last() {
+                Some(last) => return Ok((found.rows.iter().map(record_of).collect(), last.offset + 1)),
+                None if paging.after.is_none() => return Ok((Vec::new(), range.high)),
+                None => {}
+            }
+        }
     }
 }
 

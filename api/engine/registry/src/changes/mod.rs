@@ -47,7 +47,12 @@ fn unsent(error: weir_base::Error) -> Sent {
 }
 
 /// In the mode IMPORT a registry takes only versions that bring their own ids, and allows everything else.
-fn check_mode(client: &RegistryClient, mode: Option<String>, is_registration: bool, findings: &mut Findings) {
+pub(crate) fn check_mode(
+    client: &RegistryClient,
+    mode: Option<String>,
+    is_registration: bool,
+    findings: &mut Findings,
+) {
     let forbids = |mode: &String| mode.starts_with("READONLY") || (is_registration && mode == "IMPORT");
     let Some(mode) = mode.filter(forbids) else { return };
     let mode = quoted(&mode);

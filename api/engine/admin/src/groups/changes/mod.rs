@@ -17,4 +17,5 @@ pub(crate) use self::commit_watch::CommitWatch;
 pub use self::csv_file::read_offset_file;
 pub(crate) use self::deletion::DeleteOffsets;
 pub(crate) use self::member::RemoveMember;
-pub(crate) use self::moving::MoveOffsets;
+pub use self::moving::MoveOffsets;
+pub use self::requests::plan_record_skip;

@@ -12,6 +12,7 @@ use weir_changes::{
     Sent, TopicIdentity,
 };
 use weir_cluster::capabilities;
+use weir_cluster::reading::Range;
 use weir_cluster::samples::{TopicPolicy, read_bounds, read_policies};
 use weir_model::capabilities::CapabilityName;
 use weir_model::changes::groups::OffsetsPreview;
@@ -27,7 +28,7 @@ use super::skip::{self, MAX_LISTED_RECORDS};
 use super::undo::restore;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct MoveOffsets {
+pub struct MoveOffsets {
     intent: Intent,
     topics: Vec<TopicIdentity>,
     whole_topics: Vec<String>,
@@ -254,6 +255,13 @@ impl MoveOffsets {
             skipped_offsets: None,
             is_compacted: false,
         }
+    }
+
+    /// For a skip: the offsets that the group will not read.
+    pub fn skipped_range(&self) -> Option<Range> {
+        let [step] = &self.moves[..] else { return None };
+        let (start, _) = step.log?;
+        Range::new(step.partition, step.now.unwrap_or(start).max(start), step.then?)
     }
 
     pub fn wrote(&self, key: &TopicPartition, offset: i64) -> bool {

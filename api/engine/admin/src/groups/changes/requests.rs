@@ -6,7 +6,7 @@ use bytes::Bytes;
 use weir_base::time::timestamp_at_or_after;
 use weir_base::wording::quoted;
 use weir_base::{Caller, Error, Result, Scope};
-use weir_changes::{Context, MAX_STEPS};
+use weir_changes::{Context, Findings, MAX_STEPS, Plan};
 use weir_model::changes::Change;
 use weir_model::changes::groups::{
     ImportQuery, MemberRemoval, OfTopic, OffsetReset, Target, TargetType, TopicOffset,
@@ -19,7 +19,7 @@ use super::csv_file;
 use super::deletion::DeleteOffsets;
 use super::live_group::LiveGroup;
 use super::member::{MemberSelector, RemoveMember};
-use super::moving::{Intent, Offsets, Presence, Purpose};
+use super::moving::{Intent, MoveOffsets, Offsets, Presence, Purpose};
 use super::rules::ResetRule;
 use super::selection::{MemberFilter, Selection};
 
@@ -79,17 +79,11 @@ impl GroupService {
         group: &str,
         record: TopicOffset,
     ) -> Result<Change> {
-        if record.offset < 0 {
-            return Err(Error::invalid("offset: it must be 0 or more."));
-        }
-        let intent = intent(Purpose::Skip, group, ResetRule::Past(record.offset), None)?;
-        let selection = Selection::of_partitions(
-            "topic and partition",
-            [TopicPartition::new(&record.topic, record.partition)],
-        );
+        let group = group.to_owned();
         self.changes
             .preview(caller, cluster, |context| async move {
-                intent.plan(&context, selection, Offsets::new()).await
+                let (operation, findings) = plan_record_skip(&context, &group, &record).await?;
+                Ok(Plan::new(operation, findings))
             })
             .await
     }
@@ -167,6 +161,23 @@ impl GroupService {
         }
         Ok(file)
     }
+}
+
+pub async fn plan_record_skip(
+    context: &Context,
+    group: &str,
+    record: &TopicOffset,
+) -> Result<(MoveOffsets, Findings)> {
+    if record.offset < 0 {
+        return Err(Error::invalid("offset: it must be 0 or more."));
+    }
+    let selection = Selection::of_partitions(
+        "topic and partition",
+        [TopicPartition::new(&record.topic, record.partition)],
+    );
+    intent(Purpose::Skip, group, ResetRule::Past(record.offset), None)?
+        .build_operation(context, selection, Offsets::new())
+        .await
 }
 
 fn intent(purpose: Purpose, group: &str, rule: ResetRule, create: Option<bool>) -> Result<Intent> {

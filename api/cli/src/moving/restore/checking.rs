@@ -1,0 +1,170 @@
+//! Reads a whole file before any of it is restored.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use twox_hash::XxHash3_128;
+use weir_base::record_lines::RecordLine;
+use weir_model::producing::{DumpMark, PlacedKey};
+
+use crate::moving::record_file::Parts;
+use crate::output;
+
+const MAX_KEYS: usize = 1000;
+const KEYS_PER_PART: usize = 200;
+const MAX_KEY_BYTES: usize = 512;
+const MAX_THREADS: usize = 4;
+
+#[derive(Default)]
+pub struct CheckedFile {
+    pub parts: Vec<CheckedPart>,
+    pub first_mark: DumpMark,
+    pub keys: Vec<PlacedKey>,
+    pub oldest_timestamp: Option<i64>,
+    pub has_schema_ids: bool,
+}
+
+#[derive(Default)]
+pub struct CheckedPart {
+    pub digest: u128,
+    pub records: i64,
+}
+
+#[derive(Default)]
+struct PartFindings {
+    part: CheckedPart,
+    lines: u64,
+    /// Each with its line within the part.
+    marks: Vec<(u64, DumpMark)>,
+    keys: BTreeMap<Vec<u8>, i32>,
+    oldest_timestamp: Option<i64>,
+    has_schema_ids: bool,
+}
+
+pub fn digest_of(bytes: &[u8]) -> u128 {
+    XxHash3_128::oneshot(bytes)
+}
+
+impl CheckedFile {
+    /// The error is a lowercase phrase that names the line.
+    pub fn of(path: &Path, topic: &str, allows_cut: bool) -> Result<Self, String> {
+        let spinner = output::spinner("Checking the file");
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        let mut file = Self::default();
+        let mut keys = BTreeMap::new();
+        let (mut lines, mut open_dump, mut has_marks) = (0, None, false);
+        let parts = Parts::open(path)?;
+        std::thread::scope(|scope| {
+            let (sender, checks) = std::sync::mpsc::sync_channel(threads);
+            scope.spawn(move || {
+                let mut checks =
+                    parts.map(|part| part.map(|part| scope.spawn(move || check_part(&part, topic))));
+                checks.try_for_each(|check| sender.send(check).map_err(drop))
+            });
+            for check in checks {
+                let found = check?.join().map_err(|_| "checking it failed")?;
+                let found = found.map_err(|(line, cause)| {
+                    format!("line {}: {cause}. Nothing was written", lines + line)
+                })?;
+                // Several dumps may follow each other in one file.
+                for (line, mark) in found.marks {
+                    let begins = mark.partition_count.is_some();
+                    if let Some(begun) = open_dump.filter(|_| begins && !allows_cut) {
+                        return Err(cut(begun));
+                    } else if begins
+                        && std::mem::replace(&mut has_marks, true)
+                        && file.first_mark.partition_count != mark.partition_count
+                    {
+                        return Err(format!(
+                            "line {} begins the dump of a topic with another partition count. Restore each by itself",
+                            lines + line
+                        ));
+                    }
+                    open_dump = Some(lines + line)
+                        .filter(|_| begins)
+                        .or(open_dump)
+                        .filter(|_| mark.records.is_none());
+                    file.first_mark = if begins { mark } else { std::mem::take(&mut file.first_mark) };
+                }
+                lines += found.lines;
+                let room = MAX_KEYS - keys.len();
+                keys.extend(found.keys.into_iter().take(room));
+                file.oldest_timestamp = file.oldest_timestamp.into_iter().chain(found.oldest_timestamp).min();
+                file.has_schema_ids |= found.has_schema_ids;
+                file.parts.push(found.part);
+                spinner.set_message(format!("Checking the file: {lines} lines"));
+            }
+            Ok::<_, String>(())
+        })?;
+        file.keys = keys
+            .into_iter()
+            .map(|(key, partition)| PlacedKey { partition, base64: BASE64_STANDARD.encode(key) })
+            .collect();
+        match open_dump.filter(|_| !allows_cut) {
+            Some(begun) => Err(cut(begun)),
+            None if file.records() == 0 => Err("it has no records".into()),
+            None => Ok(file),
+        }
+    }
+
+    pub fn records(&self) -> i64 {
+        self.parts.iter().map(|part| part.records).sum()
+    }
+
+    pub fn digest(&self) -> String {
+        format!(
+            "{:032x}",
+            digest_of(&Vec::from_iter(self.parts.iter().flat_map(|part| part.digest.to_be_bytes())))
+        )
+    }
+}
+
+fn cut(begun: u64) -> String {
+    format!(
+        "the dump that begins at line {begun} lacks its last line, so it has been cut. Nothing was written. To restore what is there, give --allow-cut"
+    )
+}
+
+/// The error has the line within the part.
+fn check_part(bytes: &[u8], topic: &str) -> Result<PartFindings, (u64, String)> {
+    let text = str::from_utf8(bytes).map_err(|cause| {
+        let line = memchr::memchr_iter(b'\n', &bytes[..cause.valid_up_to()]).count() as u64 + 1;
+        (line, "it is not UTF-8 text. If the file is compressed, its name must end in .gz or .zst".to_owned())
+    })?;
+    let mut found = PartFindings {
+        part: CheckedPart { digest: digest_of(bytes), records: 0 },
+        ..PartFindings::default()
+    };
+    for (number, line) in (1..).zip(text.lines()) {
+        found.lines = number;
+        if line.trim().is_empty() {
+            continue;
+        }
+        let is_unfinished =
+            |cause: &str| cause.starts_with("EOF") && !text.ends_with('\n') && text.ends_with(line);
+        let record = RecordLine::parse(line, topic).map_err(|cause| {
+            (
+                number,
+                if is_unfinished(&cause) {
+                    "the file ends inside this line, so it has been cut".into()
+                } else {
+                    cause
+                },
+            )
+        })?;
+        found.part.records += 1;
+        found.marks.extend(record.dump.map(|mark| (number, mark)));
+        found.oldest_timestamp =
+            record.timestamp_ms.filter(|time| *time >= 0).into_iter().chain(found.oldest_timestamp).min();
+        found.has_schema_ids |=
+            record.value.is_some_and(|value| value.len() > 5 && value.starts_with(&[0, 0]));
+        if let Some((key, partition)) = record.key.zip(record.partition)
+            && found.keys.len() < KEYS_PER_PART
+            && key.len() <= MAX_KEY_BYTES
+        {
+            found.keys.insert(key.into_owned(), partition);
+        }
+    }
+    Ok(found)
+}

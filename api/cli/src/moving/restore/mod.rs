@@ -1,0 +1,170 @@
+//! `weir records restore`. It checks the whole file first, and then sends it part by part.
+
+mod checking;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use clap::Args;
+use indicatif::ProgressBar;
+use weir_client::records::{restore_part, start_restoration};
+use weir_model::producing::{PartQuery, Restoration, RestorationRequest};
+use weir_model::republishing::Timestamps;
+
+use self::checking::{CheckedFile, digest_of};
+use super::record_file::Parts;
+use crate::api::Api;
+use crate::applying::{announce, ask};
+use crate::exit::{Exit, Failure, Result};
+use crate::files::in_file;
+use crate::output;
+
+/// How long a part is sent again while Weir or Kafka does not answer.
+const PATIENCE: Duration = Duration::from_mins(2);
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Args)]
+pub struct Restore {
+    /// A dump or an export. It is read as compressed if its name ends in .gz or .zst
+    file: PathBuf,
+    topic: String,
+    /// Stamp the records now, and not as they were
+    #[arg(long)]
+    new_timestamps: bool,
+    /// Write all records, even if this file has been restored to this topic before
+    #[arg(long)]
+    repeat: bool,
+    /// Restore a dump that lacks its last lines
+    #[arg(long)]
+    allow_cut: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Only check the file, and say what would happen
+    #[arg(long, conflicts_with = "yes")]
+    dry_run: bool,
+    /// For the audit
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+pub fn restore(arguments: Restore, api: &Api) -> Result {
+    let Restore { file, topic, .. } = &arguments;
+    let cluster = api.cluster()?;
+    let checked = CheckedFile::of(file, topic, arguments.allow_cut).map_err(in_file(file))?;
+    let mut request = RestorationRequest {
+        digest: checked.digest(),
+        records: checked.records(),
+        partition_count: checked.first_mark.partition_count,
+        keys: Some(checked.keys.clone()),
+        oldest_timestamp_ms: checked.oldest_timestamp,
+        timestamps: Some(if arguments.new_timestamps { Timestamps::New } else { Timestamps::Keep }),
+        repeat: Some(arguments.repeat),
+        dry_run: Some(true),
+        reason: arguments.reason.clone(),
+    };
+    let preview = api.send(start_restoration(cluster, topic, &request))?;
+    let Restoration { restored, records, .. } = preview;
+    let mut lines = vec![match restored {
+        0 => format!("Restore {records} records from {} to {topic}.", file.display()),
+        _ if restored == records => format!(
+            "All {records} records of this file have been restored to {topic} before. To do it again, give --repeat."
+        ),
+        _ => format!(
+            "{restored} of the {records} records of this file are in {topic} already. This restores the rest."
+        ),
+    }];
+    lines.extend(preview.notices.iter().map(|notice| format!("Note: {}", notice.message)));
+    if let Some(other) =
+        checked.first_mark.cluster.as_ref().filter(|from| checked.has_schema_ids && *from != cluster)
+    {
+        lines.push(format!(
+            "Note: The file is from the cluster {other}, and its records seem to have schema ids. A restore keeps them, so they \
+             are wrong if this cluster has another registry. weir records copy --to-cluster maps them."
+        ));
+    }
+    let review = Vec::from_iter(lines.iter().map(|line| api.format.text(line))).join("\n");
+    if arguments.dry_run || restored == records {
+        api.format.show(&preview, || review);
+        return Ok(());
+    }
+    announce(api, &review);
+    ask(&format!("Write {} records", records - restored), arguments.yes)?;
+
+    request.dry_run = None;
+    let mut restoration = api.send(start_restoration(cluster, topic, &request))?;
+    let bar = output::progress_bar("Restoring", Some(records)).with_position(restoration.restored as u64);
+    bar.reset_eta();
+    send_parts(&arguments, &checked, &mut restoration, &bar, api).map_err(|failure| Failure {
+        message: format!(
+            "{} At least {} of {records} records are written. The same command goes on from there, without duplicates",
+            failure.message, restoration.restored
+        ),
+        ..failure
+    })?;
+    bar.finish_and_clear();
+    api.format.show(&restoration, || api.format.text(&format!("All {records} records are in {topic}.")));
+    Ok(())
+}
+
+fn send_parts(
+    arguments: &Restore,
+    checked: &CheckedFile,
+    restoration: &mut Restoration,
+    bar: &ProgressBar,
+    api: &Api,
+) -> Result {
+    let in_file = in_file(&arguments.file);
+    let mut parts = Parts::open(&arguments.file).map_err(&in_file)?;
+    let (sender, receiver) = std::sync::mpsc::sync_channel(0);
+    std::thread::scope(|scope| {
+        // The next part is read while one is being written.
+        scope.spawn(move || {
+            checked.parts.iter().try_for_each(|known| {
+                let part =
+                    parts.next().transpose().map(|part| part.filter(|part| digest_of(part) == known.digest));
+                sender.send((
+                    known.records,
+                    part.and_then(|part| part.ok_or("it has changed since it was checked.".into())),
+                ))
+            })
+        });
+        let mut after = 0;
+        for (records, part) in receiver {
+            let part = part.map_err(&in_file)?;
+            if records > 0 && after + records > restoration.restored {
+                *restoration = send_part(api, &arguments.topic, &restoration.id, after, part, bar)?;
+                bar.set_position(restoration.restored as u64);
+            }
+            after += records;
+        }
+        Ok(())
+    })
+}
+
+fn send_part(
+    api: &Api,
+    topic: &str,
+    id: &str,
+    after: i64,
+    part: Bytes,
+    bar: &ProgressBar,
+) -> Result<Restoration> {
+    let began = Instant::now();
+    loop {
+        match api.upload_bytes(
+            restore_part(api.cluster()?, topic, id, &PartQuery { after: Some(after) }),
+            part.clone(),
+        ) {
+            Err(failure) if failure.exit == Exit::Failed && began.elapsed() < PATIENCE => {
+                bar.set_message(output::plain(&failure.message))
+            }
+            answer => {
+                bar.set_message("");
+                return answer;
+            }
+        }
+        std::thread::sleep(RETRY_INTERVAL);
+    }
+}
