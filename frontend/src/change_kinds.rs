@@ -8,7 +8,7 @@ use weir_model::placement::AssignmentQuery;
 use crate::components::actions::Action;
 use crate::components::icon::{self, Icon};
 use crate::pages::changes::previews::{
-    access, connectors, groups, reassignments, schemas, topics, transactions,
+    access, connectors, groups, reassignments, republications, schemas, topics, transactions,
 };
 use crate::pages::{self, ClusterName};
 use crate::route::ClusterPage;
@@ -51,7 +51,8 @@ pub fn of(kind: ChangeKind) -> KindView {
             Some(groups::offsets(cluster, preview.offset_reset?))
         }),
         ChangeKind::RecordSkip => KindView::figures(icon::SKIP, |cluster, preview| {
-            Some(groups::offsets(cluster, preview.record_skip?))
+            let copies = preview.republication.map(|copies| republications::view(cluster, copies));
+            Some((groups::offsets(cluster, preview.record_skip?), copies).into_any())
         }),
         ChangeKind::Purge => {
             KindView::figures(icon::SKIP, |cluster, preview| Some(groups::offsets(cluster, preview.purge?)))
@@ -88,7 +89,7 @@ pub fn of(kind: ChangeKind) -> KindView {
             })
         },
         ChangeKind::Republication => KindView::figures(icon::COPY, |cluster, preview| {
-            Some(topics::republication(cluster, preview.republication?))
+            Some(republications::view(cluster, preview.republication?))
         }),
         ChangeKind::AclChange => KindView {
             related_page: |_| Some(ClusterPage::Acls),

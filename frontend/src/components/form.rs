@@ -265,6 +265,16 @@ pub fn row(fields: impl IntoIterator<Item = AnyView>) -> AnyView {
     view! { <div class="field-row">{fields.into_iter().collect_view()}</div> }.into_any()
 }
 
+pub fn checkbox(label: &'static str, is_checked: RwSignal<bool>) -> AnyView {
+    view! {
+        <label class="toggle">
+            <input type="checkbox" prop:checked=is_checked on:change=move |event| is_checked.set(event_target_checked(&event)) />
+            {label}
+        </label>
+    }
+    .into_any()
+}
+
 /// A box for each of `offered`, and for whatever is chosen already.
 pub fn boxes(
     label: &'static str,

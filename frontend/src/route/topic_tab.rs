@@ -4,6 +4,7 @@ use weir_display::address::Segment;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum TopicTab {
+    DeadLetters,
     Partitions,
     Records,
     Profile,
@@ -16,7 +17,8 @@ pub enum TopicTab {
 
 impl TopicTab {
     /// Each tab with its label and its segment of the address.
-    pub const ALL: [(Self, &'static str, &'static str); 8] = [
+    pub const ALL: [(Self, &'static str, &'static str); 9] = [
+        (Self::DeadLetters, "Dead letters", "dead-letters"),
         (Self::Partitions, "Partitions", ""),
         (Self::Records, "Records", "records"),
         (Self::Profile, "Profile", "profile"),

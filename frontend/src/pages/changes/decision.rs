@@ -7,6 +7,7 @@ use weir_client::changes::{
 };
 use weir_model::changes::{Apply, ApplyWhen, Change, ChangeKind, ChangeState, NoFields, Review};
 
+use super::job;
 use crate::components::actions::Action;
 use crate::components::form::{Field, Form};
 use crate::components::{controls, hold, icon, keyed, text};
@@ -72,9 +73,13 @@ impl Decision {
         let (Some(kind), Some(state)) = (change.kind.known(), change.state.known()) else {
             return text::dim("Weir has been upgraded. Reload the page to go on with this change.");
         };
-        let again =
-            Action::preview("Preview again", kind, preview_again(&change.cluster, &change.id, &NoFields {}));
-        let again = again.with_icon(icon::REFRESH).unless(change.apply_refusal.clone()).button();
+        let again_as = |label| {
+            let again =
+                Action::preview(label, kind, preview_again(&change.cluster, &change.id, &NoFields {}));
+            again.with_icon(icon::REFRESH).unless(change.apply_refusal.clone()).button()
+        };
+        let again = again_as("Preview again");
+        let has_written = change.progress.as_ref().is_some_and(|progress| progress.written > 0);
         let cancel = |label: &'static str| match change.apply_refusal.clone() {
             Some(reason) => controls::disabled(label.into(), reason),
             None => {
@@ -94,10 +99,11 @@ impl Decision {
                     let advice = "Nothing has changed. Mend what blocks it, and preview it again.";
                     view! { <span class="dim grow">{advice}</span> }.into_any()
                 };
-                (asked, cancel("Discard"), again, self.apply_button(change, kind)).into_any()
+                (asked, cancel("Discard"), job::repeat_button(change), again, self.apply_button(change, kind)).into_any()
             }
             ChangeState::Held => self.review(change, cancel("Withdraw"), until("It expires at ").into_any()),
             ChangeState::Scheduled => (until("It stops waiting at "), cancel("Cancel the change")).into_any(),
+            ChangeState::Applying if change.preview.republication.is_some() => job::controls(self.change, self.form),
             ChangeState::Applying => match change_kinds::of(kind).running_controls {
                 Some(running_controls) => view! {
                     <span class="dim grow">"It goes on if you leave this page, and if Weir restarts."</span>
@@ -106,6 +112,17 @@ impl Decision {
                 .into_any(),
                 None => text::dim("It is being applied, and goes on if you leave this page."),
             },
+            state if kind == ChangeKind::Republication && (state.has_acted() || has_written) => view! {
+                <span class="dim grow">{kind.irreversible()}</span>
+                {job::repeat_button(change)}
+                {(state != ChangeState::Applied).then(|| again_as("Preview the rest"))}
+            }
+            .into_any(),
+            state if kind == ChangeKind::RecordSkip && state != ChangeState::Applied && has_written => view! {
+                <span class="dim grow">"The copies stay, and a new preview does not make them again."</span>
+                {again}
+            }
+            .into_any(),
             state if state.has_acted() => view! {
                 <span class="dim grow">
                     {kind.irreversible().unwrap_or("An undo is previewed like any other change.")}

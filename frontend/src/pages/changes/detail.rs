@@ -6,9 +6,9 @@ use leptos::prelude::*;
 use weir_client::changes::find_change;
 use weir_model::Notice;
 use weir_model::access::Permission;
-use weir_model::changes::{Change, ChangeKind, ChangeState, Preview, commands};
+use weir_model::changes::{Change, ChangeKind, ChangeState, Effect, Preview, commands};
 
-use super::{decision, previews, steps};
+use super::{decision, job, previews, steps};
 use crate::change_kinds::{self, Lifecycle, PreviewView};
 use crate::components::{icon, keyed, layout, states, text, when};
 use crate::pages::ClusterName;
@@ -19,7 +19,11 @@ use crate::{format, location, session};
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const TOPICS_LINKED: usize = 5;
 /// Notices that explain. All others warn.
-const EXPLANATIONS: [&str; 15] = [
+const EXPLANATIONS: [&str; 19] = [
+    "partitioner",
+    "new_records",
+    "schemas_mapped",
+    "copies_stay",
     "offsets_expire",
     "commits_unwatched",
     "groups_hidden",
@@ -56,7 +60,9 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
             let view = change_kinds::of_change(change).map(|kind| kind.preview);
             let has_all = matches!(view, Some(PreviewView::Figures(_)))
                 || previews::connectors::lists_partitions(&change.preview);
-            !has_all || change.preview == Preview::default()
+            let registers_schemas = change.preview.republication.is_some()
+                && change.effects.contains(&Effect::ChangesSchemas.into());
+            !has_all || registers_schemas || change.preview == Preview::default()
         });
         let shows_steps = move || !has_outcome() && !rows.read().is_empty() && wants_steps.get();
         let version = Memo::new(move |last: Option<&u32>| {
@@ -66,11 +72,13 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
         view! {
             {change.show(move |change| details(&cluster.read_value(), change))}
             {change.show(banners)}
+            {job::progress(cluster, change)}
             {change.show(crate::pages::alerts::silences::offer_with_replay)}
             {crate::pages::schemas::registration::offer_to_edit(change)}
             {when(has_outcome, move || layout::section("Outcome", ().into_any(), steps::view(rows)))}
             {keyed(move || Some((kind.get()?, version.get(), has_moved.get())), move |(kind, ..): (ChangeKind, u32, bool)| figures(cluster, kind, preview.get_untracked(), as_applied.get_untracked()))}
             {when(shows_steps, move || layout::section("Steps", ().into_any(), steps::view(rows)))}
+            {job::samples(cluster, id, change)}
             {decision::view(cluster, id, change)}
             {change.show(copy_buttons)}
         }

@@ -3,6 +3,7 @@
 pub mod approvals;
 mod decision;
 pub mod detail;
+mod job;
 pub mod previews;
 pub mod steps;
 pub mod waiting;

@@ -1,26 +1,24 @@
 //! Picking the record that a group is stuck on. Its commit is often some records before that one.
 
 use leptos::prelude::*;
-use weir_client::groups::{find_group, preview_record_skip};
-use weir_client::records::preview_republication;
+use weir_client::groups::{find_group, preview_copying_skip, preview_record_skip};
 use weir_model::amounts;
 use weir_model::changes::ChangeKind;
 use weir_model::changes::groups::TopicOffset;
 use weir_model::groups::PartitionLag;
-use weir_model::producing::Republication;
 use weir_model::records::{BrowseFrom, BrowseQuery, Record};
+use weir_model::republishing::CopyingSkip;
 
 use crate::components::form::{Field, Form};
 use crate::components::suspects::{self, Commit};
 use crate::components::table::{Column, Sorted, table};
-use crate::components::{actions, badge, controls, icon, keyed, lag, states};
+use crate::components::{actions, badge, icon, keyed, lag, states};
 use crate::pages::forms::FormTarget;
 use crate::pages::{ClusterName, records};
 use crate::remote::{Remote, Watch};
 use crate::{api, format, session};
 
 const FIRST_RECORDS: i64 = 20;
-const KEEP_A_COPY: &str = "First publish it to another topic";
 
 pub fn form(cluster: ClusterName, target: FormTarget) -> AnyView {
     let group = StoredValue::new(target.group.clone().unwrap_or_default());
@@ -143,22 +141,13 @@ fn picker(cluster: ClusterName, group: StoredValue<String>, row: PartitionLag) -
         }
         .into_any()
     });
-    let preview_copy =
-        move |body: &Republication| preview_republication(&cluster.read_value(), &topic.read_value(), body);
-    let keep = move |_| match offset.number() {
-        Ok(at) => records::republish(vec![(partition, at, None)], preview_copy),
-        Err(fault) => form.failure.set(Some(fault)),
-    };
-    let copy = match session::change_refusal(ChangeKind::Republication, None, None) {
-        Some(reason) => controls::disabled(KEEP_A_COPY.into(), reason),
-        None => view! {
-            <button type="button" aria-haspopup="dialog" on:click=keep>
-                {icon::COPY.view()}
-                {KEEP_A_COPY}
-            </button>
-        }
-        .into_any(),
-    };
+    let copy_to = Field::new("First copy the skipped records to", "");
+    let copy =
+        untrack(|| session::change_refusal(ChangeKind::Republication, None, None)).is_none().then(|| {
+            copy_to.input(
+                "Optional: a topic that exists. The offset moves only once all of them are written there.",
+            )
+        });
     let fields = view! {
         <p class="dim">
             "Consumers commit in batches, so the bad record is often not the first. Everything up to the one that you pick is skipped."
@@ -166,12 +155,22 @@ fn picker(cluster: ClusterName, group: StoredValue<String>, row: PartitionLag) -
         {suspects}
         {listed}
         {offset.input("Pick a record above, or type the offset from the consumer's log.")}
-        <div class="toolbar">{copy}</div>
+        {copy}
     };
     form.view(fields.into_any(), "Preview", move || {
-        let record =
-            TopicOffset { topic: row.topic.clone(), partition: row.partition, offset: offset.number()? };
-        actions::submit(form, preview_record_skip(&cluster.read_value(), &group.read_value(), &record));
+        let (cluster, group) = (cluster.get_value(), group.get_value());
+        let (topic, offset) = (topic.get_value(), offset.number()?);
+        actions::submit(
+            form,
+            match copy_to.given() {
+                Some(copy_to) => preview_copying_skip(
+                    &cluster,
+                    &group,
+                    &CopyingSkip { topic, partition, offset, copy_to, expose: None },
+                ),
+                None => preview_record_skip(&cluster, &group, &TopicOffset { topic, partition, offset }),
+            },
+        );
         Ok(())
     })
 }

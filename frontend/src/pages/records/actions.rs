@@ -7,11 +7,11 @@ use weir_model::capabilities::CapabilityName;
 use weir_model::changes::ChangeKind;
 use weir_model::records::{Record, RecordPart};
 
-use super::{Position, RecordBrowser, address, describe, position, query, writing};
+use super::{Position, RecordBrowser, address, describe, position, query, republishing, writing};
 use crate::components::actions::{self, Action};
 use crate::components::icon::{self, Icon};
 use crate::components::{controls, dialog, text, toast, when};
-use crate::{api, location, session};
+use crate::{api, format, location, session};
 
 const IMPOSSIBLE: [(CapabilityName, &str); 4] = [
     (CapabilityName::MoveRecord, "Move"),
@@ -71,6 +71,22 @@ pub fn export_button(browser: RecordBrowser) -> AnyView {
     })
 }
 
+/// For all the records that the page finds, however many of them it shows.
+pub fn publish_all_button(browser: RecordBrowser) -> AnyView {
+    let refusal =
+        session::change_refusal(ChangeKind::Republication, None, None).or(republishing::searched().err());
+    opener("Publish all", icon::COPY, refusal, move || {
+        let Ok(selection) = republishing::searched() else { return };
+        let title = match selection == Default::default() {
+            true => format!("Publish all records of {} again", browser.topic.read_value().as_str()),
+            false => "Publish every match again".into(),
+        };
+        republishing::open(browser.cluster, title, selection, move |body| {
+            browser.republication_call(None, body)
+        });
+    })
+}
+
 fn republish_button(browser: RecordBrowser, positions: impl Fn() -> Vec<Position> + 'static) -> AnyView {
     opener(
         "Publish again",
@@ -81,7 +97,10 @@ fn republish_button(browser: RecordBrowser, positions: impl Fn() -> Vec<Position
             let generation = positions.first().and_then(|(_, _, generation)| *generation);
             match positions.iter().all(|(_, _, other)| *other == generation) {
                 true => {
-                    writing::republish(positions, move |body| browser.republication_call(generation, body))
+                    let title =
+                        format!("Publish {} again", format::counted(positions.len() as i64, "record"));
+                    let preview = move |body: &_| browser.republication_call(generation, body);
+                    republishing::open(browser.cluster, title, republishing::listed(&positions), preview)
                 }
                 false => toast::show("Select rows of one generation at a time to publish them again.".into()),
             }

@@ -18,9 +18,9 @@ use weir_model::Page;
 use weir_model::audit::ExportFormat;
 use weir_model::changes::Change;
 use weir_model::counts::CountEvent;
-use weir_model::producing::Republication;
 use weir_model::profile::RecordProfile;
 use weir_model::records::{BrowseQuery, Record, RecordPart};
+use weir_model::republishing::Republication;
 use weir_model::search::{FormatQuery, StreamEvent};
 
 use super::{Position, RecordBrowser, query};

@@ -94,6 +94,7 @@ pub fn view(browser: RecordBrowser, partition_count: Memo<i32>, more_controls: A
                     {icon::SLIDERS.view()}
                     <span>"Options"{option_count}</span>
                 </button>
+                {move || matches!(query::mode(), Mode::Browse | Mode::Search).then(|| actions::publish_all_button(browser))}
                 {move || {
                     let buttons = || ((query::mode() != Mode::Counts).then(|| actions::export_button(browser)), actions::produce_button(browser));
                     (!browser.is_source()).then(buttons)
@@ -123,7 +124,7 @@ fn views() -> AnyView {
 fn narrowings() -> Vec<&'static str> {
     let criteria = location::params(&["filter", "key", "contains"]).into_iter().skip(1);
     criteria
-        .chain(location::params(&["since", "until", "landed_since", "landed_until"]))
+        .chain(location::params(&["origin", "cause", "since", "until", "landed_since", "landed_until"]))
         .map(|(name, _)| name)
         .collect()
 }

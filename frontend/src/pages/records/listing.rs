@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use weir_model::Open;
 use weir_model::records::{Record, Suspect, Visibility};
 
-use super::{RecordBrowser, actions, address, describe, payload, position, query};
+use super::{RecordBrowser, actions, address, dead_letters, describe, payload, position, query};
 use crate::components::badge::{self, Tone};
 use crate::components::suspects::{self, Commit};
 use crate::components::table::{Column, Sorted, table};
@@ -31,14 +31,16 @@ pub fn view(browser: RecordBrowser, nothing: impl Fn() -> AnyView + Clone + Send
     };
     let suspects =
         keyed(stalled_at, move |commit| suspects::view(browser.cluster.get_value(), commit, found));
+    let has_dead_letters =
+        Memo::new(move |_| browser.sample.read().iter().any(|record| record.dead_letter.is_some()));
     let listed = keyed(
-        || Some(query::fields()),
-        move |fields| {
+        move || Some((query::fields(), has_dead_letters.get())),
+        move |(fields, has_dead_letters)| {
             table(
                 "Records",
                 rows,
                 |record| address(position(record)),
-                columns(browser, fields, found),
+                columns(browser, fields, has_dead_letters, found),
                 Sorted::No,
                 nothing.clone(),
             )
@@ -50,6 +52,7 @@ pub fn view(browser: RecordBrowser, nothing: impl Fn() -> AnyView + Clone + Send
 fn columns(
     browser: RecordBrowser,
     fields: Vec<String>,
+    has_dead_letters: bool,
     found: RwSignal<Vec<Suspect>>,
 ) -> Vec<Column<Record>> {
     let select = move |record: &Record| {
@@ -97,7 +100,20 @@ fn columns(
         Column::new("Size", size).numeric().minor(),
         Column::unlabelled("Actions", move |record: &Record| actions::row_button(browser, record)),
     ];
-    first.into_iter().chain(fields.into_iter().map(field)).chain(last).collect()
+    let original = move |record: &Record| {
+        text::or_none(
+            record
+                .dead_letter
+                .as_ref()
+                .and_then(|letter| dead_letters::original(&browser.cluster.read_value(), letter)),
+        )
+    };
+    let original = has_dead_letters.then(|| {
+        Column::new("Original", original)
+            .hint("The partition and the offset of the record that failed")
+            .minor()
+    });
+    first.into_iter().chain(original).chain(fields.into_iter().map(field)).chain(last).collect()
 }
 
 fn field(path: String) -> Column<Record> {

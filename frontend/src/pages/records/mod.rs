@@ -4,6 +4,8 @@ mod actions;
 mod builder;
 mod calls;
 mod counts;
+pub mod dead_letters;
+mod encoding;
 mod follow;
 mod form;
 mod listing;
@@ -13,11 +15,13 @@ mod profile;
 mod progress;
 mod query;
 mod record;
+mod republishing;
 mod search;
 mod source_bar;
 mod stream;
 mod tail;
 pub mod timeline;
+mod uploading;
 mod writing;
 
 use std::collections::BTreeSet;
@@ -42,7 +46,6 @@ use crate::{api, location};
 pub use calls::of_topic;
 pub use listing::contents;
 pub use record::overview;
-pub use writing::republish;
 
 /// A record's partition and offset, and for a source's row its generation.
 type Position = (i32, i64, Option<i32>);

@@ -6,7 +6,7 @@ use crate::location::{self, params};
 
 type Pairs = Vec<(&'static str, String)>;
 
-pub const CRITERIA: [&str; 5] = ["contains", "within", "key", "key_partition", "filter"];
+pub const CRITERIA: [&str; 7] = ["contains", "within", "key", "key_partition", "filter", "origin", "cause"];
 pub const RANGES: [&str; 6] = ["min_offset", "max_offset", "since", "until", "landed_since", "landed_until"];
 pub const FORMATS: [&str; 4] = ["key_format", "key_schema", "value_format", "value_schema"];
 

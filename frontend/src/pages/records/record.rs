@@ -5,7 +5,7 @@ use weir_model::decoding::PossibleReading;
 use weir_model::records::{Header, Record, RecordPart};
 
 use super::payload::{self, View};
-use super::{Position, RecordBrowser, actions, describe, follow, listing, query};
+use super::{Position, RecordBrowser, actions, dead_letters, describe, follow, listing, query};
 use crate::components::{controls, dialog, icon, keyed, layout, states, text};
 use crate::remote::{Remote, Watch};
 use crate::{format, location};
@@ -27,6 +27,7 @@ fn contents(browser: RecordBrowser, position: Position, formats: Vec<(&'static s
                 {record.visibility.map(listing::visibility)}
                 {record.landed_at.map(|time| view! { <span class="dim">"· Landed "{text::time(time)}</span> })}
             </p>
+            {record.dead_letter.as_ref().map(|letter| dead_letters::facts(&browser.cluster.read_value(), letter))}
             {part(browser, position, &record, RecordPart::Key)}
             {part(browser, position, &record, RecordPart::Value)}
             {layout::section("Headers", ().into_any(), headers(&record))}

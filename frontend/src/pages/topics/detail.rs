@@ -33,6 +33,17 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     let current = Memo::new(|_| {
         if let Route::Cluster(_, ClusterPage::Topic(_, tab)) = location::route() { Some(tab) } else { None }
     });
+    let has_dead_letters = records::dead_letters::are_in(cluster, &name.read_value());
+    // Only the page's first address leads on, so that the partitions can still be looked at.
+    let is_first_address = StoredValue::new(true);
+    Effect::watch(move || current.get(), move |_, _, _| is_first_address.set_value(false), false);
+    Effect::new(move || {
+        let is_plain =
+            untrack(|| current.get() == Some(TopicTab::Partitions) && location::param("form").is_none());
+        if has_dead_letters.get() && is_plain && is_first_address.get_value() {
+            location::replace(&page(TopicTab::DeadLetters).href(&cluster.read_value()));
+        }
+    });
     let beside = view! {
         {text::copy_button("topic's name", move || name.get_value())}
         {detail.show(move |detail| topics::remarks(&cluster.read_value(), &detail.topic))}
@@ -46,16 +57,21 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
     };
     let loaded = states::loaded(detail, "the topic", move || {
         let tabs = move || {
-            layout::tabs(TopicTab::ALL.map(|(tab, label, _)| Tab {
-                label,
-                href: page(tab).href(&cluster.read_value()),
-                is_current: current.get() == Some(tab),
-                count: None,
-            }))
+            let is_shown =
+                |tab| tab != TopicTab::DeadLetters || has_dead_letters.get() || current.get() == Some(tab);
+            layout::tabs(TopicTab::ALL.into_iter().filter(|(tab, ..)| is_shown(*tab)).map(
+                |(tab, label, _)| Tab {
+                    label,
+                    href: page(tab).href(&cluster.read_value()),
+                    is_current: current.get() == Some(tab),
+                    count: None,
+                },
+            ))
         };
         let content = keyed(
             move || current.get(),
             move |tab| match tab {
+                TopicTab::DeadLetters => records::dead_letters::view(cluster, name.get_value()),
                 TopicTab::Partitions => partitions::view(cluster, detail),
                 TopicTab::Records => records::view(
                     cluster,

@@ -4,6 +4,7 @@ pub mod access;
 pub mod connectors;
 pub mod groups;
 pub mod reassignments;
+pub mod republications;
 pub mod schemas;
 pub mod topics;
 pub mod transactions;

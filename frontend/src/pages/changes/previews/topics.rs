@@ -5,7 +5,6 @@ use weir_model::Open;
 use weir_model::changes::topics::{
     ConfigPreview, GroupLoss, PartitionCut, SettingChange, TopicPreview, TruncationPreview,
 };
-use weir_model::producing::{RepublicationPreview, RepublishedRecord};
 use weir_model::settings::SettingSource;
 use weir_model::sources::SourcePreview;
 
@@ -14,7 +13,7 @@ use crate::components::badge::{self, Tone};
 use crate::components::table::Column;
 use crate::components::{layout, text};
 use crate::pages::{ClusterName, capacity, settings};
-use crate::route::{ClusterPage, TopicTab};
+use crate::route::ClusterPage;
 
 pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
     let side = |row: &SettingChange, value: &Option<String>, source: Open<SettingSource>| {
@@ -124,31 +123,4 @@ fn groups_with_losses(cluster: ClusterName, title: &'static str, groups: Vec<Gro
         Column::new("Unread records lost", |row: &GroupLoss| text::count(Some(row.unread))).numeric(),
     ];
     listing(title, groups, |row| row.group.clone(), columns)
-}
-
-pub fn republication(
-    cluster: ClusterName,
-    RepublicationPreview { from, source, to, bytes, records }: RepublicationPreview,
-) -> AnyView {
-    let tiles = layout::tiles([
-        ("Records", text::count(Some(records.len() as i64))),
-        ("Size, at most", crate::format::size_text(bytes).into_any()),
-        ("To", text::link(&cluster.read_value(), ClusterPage::topic(&to))),
-    ]);
-    let source = source
-        .map_or(ClusterPage::Topic(from, TopicTab::Records), ClusterPage::Source)
-        .href(&cluster.read_value());
-    let offset = move |row: &RepublishedRecord| {
-        view! {
-            <a href=format!("{source}?record={}-{}", row.partition, row.offset)>{text::code(row.offset)}</a>
-        }
-    };
-    let columns = vec![
-        Column::new("Partition", |row: &RepublishedRecord| row.partition),
-        Column::new("Offset", offset).numeric(),
-        Column::new("Time", |row: &RepublishedRecord| text::or_none(row.timestamp.map(text::time))).minor(),
-        Column::new("To partition", |row: &RepublishedRecord| row.to_partition).numeric(),
-    ];
-    (tiles, listing("Records", records, |row| format!("{}-{}", row.partition, row.offset), columns))
-        .into_any()
 }
