@@ -15,6 +15,7 @@ mod group_types;
 mod lag;
 mod lists;
 mod monitoring;
+mod moving;
 mod operating;
 mod payloads;
 mod pipelines;

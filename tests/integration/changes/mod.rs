@@ -7,6 +7,7 @@ mod audit;
 mod bad_input;
 mod groups;
 mod instances;
+mod interrupted_copies;
 mod interruptions;
 mod offset_files;
 mod resets;

@@ -36,8 +36,10 @@ fn previews_and_outcomes_are_true_of_brokers_that_are_cordoned_frozen_or_down() 
     let fails = stays % 3 + 1;
     too_few_replicas_are_warned_of(&kafka, &weir);
     kafkas_rollback_file_is_read(&kafka, &weir);
-    a_write_behind_a_frozen_follower_is_not_called_failed(&kafka, &weir, [stays, fails]);
-    an_offline_partition_is_not_stranded(&kafka, &weir, fails);
+    a_write_behind_a_frozen_follower_is_waited_for(&kafka, &weir, [stays, fails]);
+    a_job_outlives_its_targets_leader(&kafka, &weir, [fails, stays], || {
+        an_offline_partition_is_not_stranded(&kafka, &weir, fails)
+    });
     // Last, since the controller hears of a lifted cordon only some time after the broker.
     a_cordoned_broker_gets_no_replica(&kafka, &weir);
 }
@@ -84,11 +86,7 @@ fn a_cordoned_broker_gets_no_replica(kafka: &Kafka, weir: &Weir) {
     assert!(replicas.contains('3') && !replicas.contains('2'), "{replicas}");
 }
 
-fn a_write_behind_a_frozen_follower_is_not_called_failed(
-    kafka: &Kafka,
-    weir: &Weir,
-    [leader, follower]: [i64; 2],
-) {
+fn a_write_behind_a_frozen_follower_is_waited_for(kafka: &Kafka, weir: &Weir, [leader, follower]: [i64; 2]) {
     create(kafka, "letters", &[leader], 1);
     create(kafka, "retries", &[leader, follower], 2);
     kafka.fill("letters", 1);
@@ -103,9 +101,11 @@ fn a_write_behind_a_frozen_follower_is_not_called_failed(
     let change = preview();
     kafka.on_node("freeze", follower);
     weir.try_to_apply(&change);
-    let ended = weir.ending_of(&change);
-    assert_eq!(ended["state"], "unknown", "{ended}");
-    assert!(!text(&ended["status"]).contains("Nothing was changed"), "{ended}");
+    eventually(|| weir.reread(&change)["status"].to_string(), |status| status.contains("has not replicated"));
+    eventually(
+        || kafka.witness.ask("describe_topic", json!({"topic": "retries"}))[0]["isr"].take(),
+        |isr| *isr == json!([leader]),
+    );
     let refused = weir.post("/topics/retries/records", json!({"records": [{}]}));
     assert!(
         refused.text().contains("too few replicas") && !refused.text().contains("may have been"),
@@ -113,8 +113,30 @@ fn a_write_behind_a_frozen_follower_is_not_called_failed(
     );
 
     kafka.on_node("start", follower);
-    eventually(|| kafka.watermarks("retries", "end"), |ends| *ends == [1]);
+    assert_eq!(weir.ending_of(&change)["state"], "applied");
+    assert_eq!(kafka.watermarks("retries", "end"), [1]);
     assert_eq!(each(array(&preview()["blockers"]), "code"), json!(["already_published"]));
+}
+
+fn a_job_outlives_its_targets_leader(
+    kafka: &Kafka,
+    weir: &Weir,
+    replicas: [i64; 2],
+    kill_leader: impl FnOnce(),
+) {
+    create(kafka, "flowing", &replicas[1..], 1);
+    create(kafka, "flowed", &replicas, 1);
+    kafka.fill("flowing", 5000);
+    let change =
+        weir.preview("/topics/flowing/republications", json!({"to": "flowed", "records_per_second": 20}));
+    weir.try_to_apply(&change);
+    eventually(|| kafka.watermarks("flowed", "end")[0], |end| *end > 0);
+    kill_leader();
+    weir.act_on(&change, "throttle", json!({}));
+    assert_eq!(weir.ending_of(&change)["state"], "applied");
+    let [originals, copies] = ["flowing", "flowed"]
+        .map(|topic| each(array(&kafka.witness.ask("consume", json!({"topic": topic}))), "value"));
+    assert!(copies == originals);
 }
 
 fn an_offline_partition_is_not_stranded(kafka: &Kafka, weir: &Weir, broker: i64) {

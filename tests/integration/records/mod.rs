@@ -9,7 +9,6 @@ mod producing;
 mod profiles;
 mod real_schemas;
 mod registries;
-mod republishing;
 mod scans;
 pub(crate) mod schemas;
 mod search;
@@ -27,7 +26,7 @@ use weir_tests::{Answer, Weir, output_of};
 
 use crate::{KAFKA, array};
 
-const CLUSTER: &str = "/api/v1/clusters/default";
+pub(crate) const CLUSTER: &str = "/api/v1/clusters/default";
 
 /// A partition and an offset.
 type Place = (i64, i64);
@@ -65,12 +64,12 @@ fn events(weir: &Weir, path: &str) -> impl Iterator<Item = Value> + use<> {
     lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap())
 }
 
-fn consumed(topic: &str) -> Vec<Value> {
+pub(crate) fn consumed(topic: &str) -> Vec<Value> {
     array(&KAFKA.witness.ask("consume", json!({"topic": topic}))).to_vec()
 }
 
 /// A key or value as the witness gives it.
-fn text_of(bytes: &Value) -> String {
+pub(crate) fn text_of(bytes: &Value) -> String {
     String::from_utf8(BASE64_STANDARD.decode(bytes.as_str().unwrap()).unwrap()).unwrap()
 }
 
@@ -81,7 +80,7 @@ fn topic_of(name: &str, values: impl IntoIterator<Item = impl Into<Value>>) {
 }
 
 /// Null, empty, binary and repeated parts, and JSON that would change if it were parsed and printed.
-fn awkward_records() -> Value {
+pub(crate) fn awkward_records() -> Value {
     json!([
         {"key": "gone", "value": null, "timestamp": 1_700_000_000_003i64},
         {"key": null, "value": "", "timestamp": 1_700_000_000_001i64},
@@ -92,7 +91,7 @@ fn awkward_records() -> Value {
 }
 
 /// A new topic to which Java's producer has written each key once.
-fn written_by_java(topic: &str, partitions: u32, keys: &[String]) {
+pub(crate) fn written_by_java(topic: &str, partitions: u32, keys: &[String]) {
     KAFKA.create_topic(topic, partitions, json!({}));
     let mut input = tempfile::tempfile().unwrap();
     keys.iter().for_each(|key| writeln!(input, "{key}\tby Java").unwrap());
@@ -129,9 +128,9 @@ fn limit_bytes(weir: &Weir, per_second: Option<i64>) {
 }
 
 /// 10 March 2024.
-const NOON: i64 = 1_710_072_000_000;
+pub(crate) const NOON: i64 = 1_710_072_000_000;
 
 /// A new topic whose records retention leaves alone, however they are stamped.
-fn lasting_topic(name: &str, partitions: u32) {
+pub(crate) fn lasting_topic(name: &str, partitions: u32) {
     KAFKA.create_topic(name, partitions, json!({"retention.ms": "-1"}));
 }

@@ -159,6 +159,17 @@ stream_timeline record:read ?topics=NAME
 export_timeline record:export ?topics=NAME
 produce_records record:produce {"records": [{}]}
 preview_republication record:read {"to": "NAME-copy", "records": [{"partition": 0, "offset": 0}]}
+find_republication_samples nothing
+preview_repetition nothing {}
+count_dead_letters record:read
+find_record_template record:produce
+produce_file record:produce {"value": {"data": "a"}}
+start_restoration record:produce {"digest": "a", "records": 1}
+restore_part record:produce {}
+preview_copying_skip subscription:seek {"topic": "NAME", "partition": 0, "offset": 5, "copy_to": "NAME-copy"}
+pause_change subscription:seek {}
+resume_change subscription:seek {}
+throttle_change subscription:seek {}
 delete_record record:read
 copy_record record:read
 move_record record:read

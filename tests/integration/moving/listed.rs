@@ -1,17 +1,14 @@
-//! Publishing records again, to another topic.
+//! Publishing records again that a request lists one by one.
 
 use serde_json::{Value, json};
 use weir_tests::Weir;
 
-use super::{CLUSTER, awkward_records, consumed, topic_of};
+use super::blockers;
+use crate::records::{CLUSTER, awkward_records, consumed};
 use crate::{KAFKA, array, assert_mentions, each, said};
 
 fn request(to: &str, offsets: impl IntoIterator<Item = i64>) -> Value {
     json!({"to": to, "records": Value::from_iter(offsets.into_iter().map(|offset| json!({"partition": 0, "offset": offset})))})
-}
-
-fn blockers(change: &Value) -> Value {
-    each(array(&change["blockers"]), "code")
 }
 
 #[test]
@@ -62,7 +59,7 @@ fn it_needs_both_topics_the_records_and_a_permission_on_each() {
     let from = "again-guarded";
     let to = "again-guarded-to";
     let path = "/topics/again-guarded/republications";
-    topic_of(from, ["poison"]);
+    KAFKA.filled_topic(from, 1, 1);
     KAFKA.create_topic(to, 1, json!({}));
     let weir = Weir::watching(&KAFKA.bootstrap);
     assert_eq!([from, "again-absent"].map(|to| weir.post(path, request(to, [0])).status), [400, 400]);

@@ -1,0 +1,138 @@
+//! Each record of a job or a restore arrives exactly once, whenever Weir is killed, frozen or cut off.
+
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use weir_tests::api_keys::PRODUCE;
+use weir_tests::{Kafka, Weir, eventually, output_of};
+
+use super::{private_kafka, start_weir_with};
+use crate::{array, new_postgres_database};
+
+/// Makes a topic of three partitions, and an empty one of two that takes about ten of its records in a batch.
+fn topics(kafka: &Kafka, from: &str) -> String {
+    let to = format!("{from}-to");
+    kafka.filled_topic(from, 3, 200);
+    kafka.create_topic(&to, 2, json!({"max.message.bytes": "1500"}));
+    to
+}
+
+#[track_caller]
+fn assert_copied_once_in_order(kafka: &Kafka, from: &str) {
+    let [originals, copies] = [from, &format!("{from}-to")].map(|topic| {
+        let records = kafka.witness.ask("consume", json!({"topic": topic}));
+        Vec::from_iter(array(&records).iter().map(|record| record["value"].to_string()))
+    });
+    assert_eq!(copies.len(), originals.len(), "{from}");
+    let positions = Vec::from_iter(
+        copies.iter().map(|copy| originals.iter().position(|original| original == copy).unwrap()),
+    );
+    assert_eq!(std::collections::BTreeSet::from_iter(&positions).len(), originals.len(), "{from}");
+    // The order of each original partition is kept within each of the two new ones.
+    for partition in 0..3 {
+        let own = Vec::from_iter(positions.iter().filter(|position| *position / 200 == partition));
+        assert!(own.windows(2).filter(|pair| pair[0] > pair[1]).count() <= 1, "{from}");
+    }
+}
+
+fn intercept(kafka: &Kafka, at: &str) {
+    kafka.cluster.ask("intercept", json!({"api_key": PRODUCE, "at": at}));
+}
+
+/// Lets some batches through, and returns once a later one has been intercepted at this moment.
+fn run_into(kafka: &Kafka, at: &str, start: impl FnOnce()) {
+    intercept(kafka, "hold");
+    start();
+    kafka.cluster.ask("await_intercept", json!({}));
+    intercept(kafka, at);
+    kafka.cluster.ask("release", json!({}));
+    kafka.cluster.ask("await_intercept", json!({}));
+}
+
+fn signal(weir: &Weir, name: &str) {
+    output_of(Command::new("sh").args(["-c", &format!("kill -{name} {}", weir.pid())]));
+}
+
+/// One test for all, so that their claims run out side by side.
+#[test]
+fn a_job_is_taken_over_after_kill_9_and_from_a_frozen_instance_without_a_duplicate() {
+    let kafka = private_kafka();
+    let begin = |weir: &Weir, from: &str, at: &str| {
+        let request = json!({"to": topics(&kafka, from), "records_per_second": 2000});
+        let change = weir.preview(&format!("/topics/{from}/republications"), request);
+        let path = format!("/api/v1/clusters/default/changes/{}/apply", change["id"].as_str().unwrap());
+        let client = weir.admin.clone();
+        // Its answer is of no interest, and may never come.
+        run_into(&kafka, at, || {
+            drop(std::thread::spawn(move || {
+                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| client.post(&path, &json!({}))))
+            }))
+        });
+        change
+    };
+    let killed = [("copy-lost", "request"), ("copy-made", "reply")].map(|(from, at)| {
+        let folder = tempfile::tempdir().unwrap();
+        let change = begin(
+            &start_weir_with(kafka.proxied(), &["--data-dir", folder.path().to_str().unwrap()]),
+            from,
+            at,
+        );
+        assert!(kafka.watermarks(&format!("{from}-to"), "end").iter().sum::<i64>() < 600);
+        (from, change, folder)
+    });
+    let database = new_postgres_database();
+    let instance = || start_weir_with(kafka.proxied(), &["--database-url", &database]);
+    let frozen = instance();
+    let change = begin(&frozen, "copy-frozen", "hold");
+    signal(&frozen, "STOP");
+    let successor = instance();
+    let restarted = killed.each_ref().map(|(_, _, folder)| {
+        start_weir_with(kafka.proxied(), &["--data-dir", folder.path().to_str().unwrap()])
+    });
+
+    let assert_ends_well = |weir: &Weir, change: &Value| {
+        let ended = weir.ending_of(change);
+        assert_eq!(
+            (&ended["state"], &ended["progress"]["written"]),
+            (&json!("applied"), &json!(600)),
+            "{ended}"
+        );
+    };
+    assert_ends_well(&successor, &change);
+    // The batch that was held now reaches the broker, and the first owner wakes up in the middle of its round.
+    kafka.cluster.ask("release", json!({}));
+    signal(&frozen, "CONT");
+    assert_ends_well(&frozen, &change);
+    for (weir, (from, change, _)) in restarted.iter().zip(&killed) {
+        assert_ends_well(weir, change);
+        assert_copied_once_in_order(&kafka, from);
+    }
+    eventually(|| frozen.log(), |log| log.contains("another instance"));
+    assert_copied_once_in_order(&kafka, "copy-frozen");
+}
+
+#[test]
+fn a_restore_goes_on_after_weir_and_the_command_are_killed_without_a_duplicate() {
+    let kafka = private_kafka();
+    let folder = tempfile::tempdir().unwrap();
+    let start = || start_weir_with(kafka.proxied(), &["--data-dir", folder.path().to_str().unwrap()]);
+    let to = topics(&kafka, "restore-cut");
+    let file = folder.path().join("dump.jsonl");
+    output_of(start().cli("records dump restore-cut").arg(&file));
+    let restore = |weir: &Weir| {
+        let mut command = weir.cli("records restore --yes");
+        command.arg(&file).arg(&to);
+        command
+    };
+    for at in ["reply", "request"] {
+        let weir = start();
+        let mut command = None;
+        run_into(&kafka, at, || command = Some(restore(&weir).stdout(Stdio::null()).spawn().unwrap()));
+        drop(weir);
+        command.map(|mut command| (command.kill(), command.wait())).unwrap().1.unwrap();
+    }
+    assert!((1..600).contains(&kafka.watermarks(&to, "end").iter().sum::<i64>()));
+    intercept(&kafka, "cut");
+    output_of(&mut restore(&start()));
+    assert_copied_once_in_order(&kafka, "restore-cut");
+}

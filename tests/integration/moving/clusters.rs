@@ -1,0 +1,117 @@
+//! Copies to another cluster and its registry, and edits by schema. Confluent's serializers are the witness.
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use weir_tests::{Answer, Weir, eventually};
+
+use super::{blockers, preview};
+use crate::records::schemas::{CUSTOMER_AVRO, Registry, order};
+use crate::{KAFKA, array, assert_mentions, each, said, text};
+
+const OTHER: &str = "/api/v1/clusters/other";
+
+/// Both clusters are the shared Kafka, each with a registry of its own.
+fn weir_with_two(first: &Registry, second: &Registry, policy: Value) -> Weir {
+    let cluster = |name: &str, registry: &Registry| json!({"name": name, "bootstrap": KAFKA.bootstrap, "schema_registry": {"url": registry.url()}});
+    let mut other = cluster("other", second);
+    other.as_object_mut().unwrap().extend(policy.as_object().unwrap().clone());
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("weir.yaml");
+    std::fs::write(&file, json!({"clusters": [cluster("default", first), other], "sample_interval": "1h", "live_deadline": "20s"}).to_string()).unwrap();
+    Weir::start(&["--config", file.to_str().unwrap()]).sampled()
+}
+
+fn apply_there(weir: &Weir, change: &Value) -> Answer {
+    weir.admin.post(&format!("{OTHER}/changes/{}/apply", text(&change["id"])), &json!({}))
+}
+
+#[test]
+fn avro_is_readable_in_the_other_cluster_and_its_registration_is_a_step() {
+    let (first, second) = (Registry::start(), Registry::start());
+    let (from, to) = ("across-orders", "across-copies");
+    first.avro_topic(from);
+    first.produce(from, None, json!([order(i64::MAX - 1, "Ada", "12.30"), order(2, "Grace", "0.05")]));
+    // The same ids and versions mean other schemas there.
+    second.register("shop.Customer", "AVRO", r#"{"type": "record", "name": "Customer", "namespace": "shop", "fields": [{"name": "name", "type": "string", "default": ""}]}"#, &[]);
+    second.register("unrelated-value", "AVRO", r#""long""#, &[]);
+    second.topic("across-strict", "AVRO", r#""string""#, &[]);
+    KAFKA.create_topic(to, 1, json!({}));
+    let weir = weir_with_two(&first, &second, json!({}));
+    let refused = preview(&weir, from, json!({"to": "across-strict", "to_cluster": "other"}));
+    assert_eq!(blockers(&refused), json!(["incompatible"]));
+
+    let request = json!({"to": to, "to_cluster": "other", "set": {"value.customer.name": "\"Anonymous\""}, "remove": ["value.tags.a"]});
+    let change = preview(&weir, from, request);
+    assert_eq!(change["cluster"], "other");
+    assert_eq!(
+        each(array(&change["steps"]), "target"),
+        json!(["subject shop.Customer", "subject across-copies-value", "topic across-copies"])
+    );
+    assert_mentions(&change["effects"], &["changes_schemas", "writes_records"]);
+    apply_there(&weir, &change);
+    let ended = eventually(
+        || weir.admin.get(&format!("{OTHER}/changes/{}", text(&change["id"]))).json(),
+        |change| change["ended_at"].is_string(),
+    );
+    assert_eq!(ended["state"], "applied", "{ended}");
+    let mut expected = first.consume(from, None);
+    for order in expected.as_array_mut().unwrap() {
+        (order["customer"]["name"], order["tags"]) = ("Anonymous".into(), json!({"b": 2}));
+    }
+    assert_eq!(second.consume(to, None), expected);
+    assert_mentions(
+        Value::from(weir.items("/audit?action=record_export")),
+        &["across-orders to another cluster"],
+    );
+
+    let again = preview(&weir, from, json!({"to": to, "to_cluster": "other", "repeat": true}));
+    assert_mentions(said(&again["notices"], "schemas_mapped"), &["already"]);
+    assert_eq!(array(&again["steps"]).len(), 1);
+}
+
+#[test]
+fn the_other_clusters_rights_policy_and_masks_hold() {
+    let registry = Registry::start();
+    let (from, to) = ("across-guarded", "across-guarded-to");
+    registry.topic(from, "AVRO", CUSTOMER_AVRO, &[]);
+    registry.produce(from, None, json!([{"name": "Ada"}]));
+    KAFKA.create_topic(to, 1, json!({}));
+    let weir = weir_with_two(&registry, &registry, json!({"approval_required_for": ["writes_records"]}));
+    let request = json!({"to": to, "to_cluster": "other"});
+    let local = weir.user_with("local", &[("record:read", from), ("record:produce", to)]);
+    local
+        .post(&format!("/api/v1/clusters/default/topics/{from}/republications"), &request)
+        .problem(400, "invalid_request");
+    assert_eq!(apply_there(&weir, &preview(&weir, from, request.clone())).json()["state"], "held");
+
+    crate::records::schemas::set(
+        &weir,
+        json!({"masks": [{"topics": "across-guarded*", "fields": ["value.name"]}]}),
+    );
+    assert_eq!(blockers(&preview(&weir, from, request)), json!(["masks_lost"]));
+    assert_eq!(KAFKA.watermarks(to, "end"), [0]);
+}
+
+#[test]
+fn protobuf_is_edited_in_its_own_message_and_the_form_gets_a_template_of_it() {
+    let registry = Registry::start();
+    let (from, to) = ("edited-proto", "edited-proto-to");
+    let proto = r#"syntax = "proto3"; package shop; message Ping { int32 count = 1; } message Order { int64 id = 1; string state = 2; }"#;
+    [from, to].iter().for_each(|topic| _ = registry.topic(topic, "PROTOBUF", proto, &[]));
+    registry.produce(from, Some("shop.Order"), json!([{"id": "9007199254740993", "state": "failed"}]));
+    let weir = registry.weir();
+    weir.apply(&preview(&weir, from, json!({"to": to, "set": {"value.state": "\"new\""}})));
+    assert_eq!(registry.consume(to, Some("shop.Order")), json!([{"id": "9007199254740993", "state": "new"}]));
+    assert_mentions(
+        &preview(&weir, from, json!({"to": to, "set": {"value.sate": "1"}, "repeat": true}))["blockers"],
+        &["no field \\\"sate\\\""],
+    );
+
+    let template = weir.json(&format!("/topics/{from}/record-template"));
+    let expected = json!({
+        "type": "protobuf", "subject": "edited-proto-value", "schema": null, "message": "shop.Order",
+        "messages": ["shop.Ping", "shop.Order"], "json": r#"{"id":0,"state":""}"#,
+    });
+    assert_eq!(template, expected);
+    assert_eq!(weir.json(&format!("/topics/{from}/record-template?part=key"))["type"], Value::Null);
+}

@@ -1,0 +1,95 @@
+//! Dead letters: recognising and counting them, and sending them back.
+
+use serde_json::{Value, json};
+use weir_tests::{Connect, Weir, eventually, output_of};
+
+use super::{blockers, contents, preview, values};
+use crate::records::schemas::{binary, escaped};
+use crate::{KAFKA, array, assert_mentions, each, text};
+
+#[test]
+fn a_real_connectors_dead_letters_are_counted_by_root_cause_and_go_back_without_its_headers() {
+    let (topic, letters) = ("letters-prices", "letters-prices-dlq");
+    KAFKA.create_topic(topic, 3, json!({}));
+    let record = |partition: i32, value: &str| json!({"partition": partition, "value": value, "headers": [["trace", "t-1"]]});
+    KAFKA.produce(
+        topic,
+        json!([record(2, "{}"), record(2, "twelve"), record(1, "thirteen"), record(0, "{\"cut\": ")]),
+    );
+    let originals = contents(topic);
+    let worker = Connect::shared(&KAFKA);
+    worker.create(topic, &worker.dead_letter_sink(topic, "letters-prices.out", letters));
+    eventually(
+        || KAFKA.has_topic(letters) && KAFKA.watermarks(letters, "end").iter().sum::<i64>() == 3,
+        |are_there| *are_there,
+    );
+    worker.stop(topic);
+    worker.wait_until_stopped(topic);
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    assert_eq!(weir.json(&format!("/topics/{topic}/dead-letters"))["recognised"], false);
+    let counts = weir.json(&format!("/topics/{letters}/dead-letters"));
+    let groups = array(&counts["items"]);
+    assert_eq!([each(groups, "origin"), each(groups, "count")], [json!([topic, topic]), json!([2, 1])]);
+    let cause = text(&groups[0]["cause"]);
+    assert!(cause.starts_with("JsonParseException: Unrecognized token …"), "{cause}");
+    let latest = &groups[1]["latest"];
+    assert_eq!(
+        json!([latest["writer"], latest["consumer"], latest["partition"], latest["offset"]]),
+        json!(["kafka_connect", topic, 0, 0])
+    );
+    assert_eq!(
+        weir.items(&format!("/topics/{letters}/records?origin={topic}&cause={}", escaped(cause))).len(),
+        2
+    );
+
+    let request = json!({"to": topic, "origin": topic, "cause": cause, "remove_error_headers": true});
+    weir.apply(&preview(&weir, letters, request.clone()));
+    assert_eq!(blockers(&preview(&weir, letters, request)), json!(["already_published"]));
+    assert_mentions(
+        output_of(&mut weir.cli(&format!("records dead-letters {letters}"))),
+        &["JsonParseException", topic],
+    );
+    output_of(&mut weir.cli(&format!("records send-back {letters} --origin {topic} --yes")));
+    let [cut, thirteen, good, twelve] = <[Value; 4]>::try_from(originals).unwrap();
+    assert_eq!(json!(contents(topic)), json!([cut, cut, thirteen, thirteen, good, twelve, twelve]));
+    worker.delete(topic);
+}
+
+#[test]
+fn springs_binary_numbers_and_the_headers_of_streams_are_read() {
+    let (topic, letters) = ("letters-stock", "letters-stock.DLT");
+    KAFKA.create_topic(topic, 4, json!({}));
+    KAFKA.create_topic(letters, 1, json!({}));
+    let trace = "o.s.ListenerExecutionFailedException: Listener failed\n\tat a\nCaused by: java.lang.IllegalStateException: no stock of SKU-17\n\tat b";
+    let spring = json!([
+        ["kafka_dlt-original-topic", topic],
+        ["kafka_dlt-original-partition", binary(3i32.to_be_bytes())],
+        ["kafka_dlt-original-offset", binary(5_000_000_000i64.to_be_bytes())],
+        ["kafka_dlt-original-consumer-group", "stock"],
+        ["kafka_dlt-exception-stacktrace", trace],
+    ]);
+    let streams = json!([
+        ["__streams.errors.exception", "java.lang.IllegalStateException"],
+        ["__streams.errors.message", "no stock of SKU-4"],
+        ["__streams.errors.topic", topic],
+        ["__streams.errors.partition", "1"],
+        ["__streams.errors.offset", "7"],
+    ]);
+    KAFKA.produce(letters, json!([{"value": "spring", "headers": spring}, {"value": "streams", "headers": streams}, {"value": "plain"}]));
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let read = each(&weir.items(&format!("/topics/{letters}/records")), "dead_letter");
+    let places =
+        [0, 1].map(|index| json!([read[index]["writer"], read[index]["partition"], read[index]["offset"]]));
+    assert_eq!(places, [json!(["spring_kafka", 3, 5_000_000_000i64]), json!(["kafka_streams", 1, 7])]);
+    let counts = weir.json(&format!("/topics/{letters}/dead-letters"));
+    assert_eq!(
+        json!([counts["items"][0]["cause"], counts["items"][0]["count"], counts["others"]]),
+        json!(["IllegalStateException: no stock of …", 2, 1])
+    );
+    weir.apply(&preview(&weir, letters, json!({"to": topic, "origin": topic, "remove_error_headers": true})));
+    assert_eq!(
+        (values(topic), KAFKA.watermarks(topic, "end")),
+        (vec!["streams".into(), "spring".into()], vec![0, 1, 0, 1])
+    );
+    assert!(contents(topic).iter().all(|record| record[3] == json!([])));
+}
