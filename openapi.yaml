@@ -22372,7 +22372,7 @@ components:
           description: 'In words: what it waits for, or how it ended.'
         progress:
           oneOf:
-          - $ref: '#/components/schemas/Progress'
+          - $ref: '#/components/schemas/JobProgress'
             description: How far it has come, for a change that copies records.
           - type: 'null'
         undoes:
@@ -25286,6 +25286,51 @@ components:
           - records_lost
         message:
           type: string
+    JobProgress:
+      type: object
+      description: How far a job has come.
+      required:
+      - written
+      - total
+      - bytes
+      - failed
+      - failures
+      - paused
+      properties:
+        written:
+          type: integer
+          format: int64
+          description: The records that Kafka has acknowledged.
+        total:
+          $ref: '#/components/schemas/Figure'
+          description: How many records the preview expected.
+        bytes:
+          type: integer
+          format: int64
+          description: Of the keys, values and headers that are written.
+        failed:
+          type: integer
+          format: int64
+          description: How many records could not be written.
+        failures:
+          type: array
+          items:
+            $ref: '#/components/schemas/RecordFailure'
+          description: The first 1,000 entries about them. Empty in lists.
+        paused:
+          type: boolean
+        records_per_second:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The throttle, if there is one.
+        remaining_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: At its recent speed. Null while it is paused or waits, and once it has ended.
     KerberosSettings:
       type: object
       description: Where Kerberos tickets come from. By default it is the default ticket cache on Weir's server.
@@ -26782,49 +26827,81 @@ components:
             key is masked.
     Progress:
       type: object
-      description: How far a job has come.
+      description: How a group is getting on.
       required:
-      - written
-      - total
-      - bytes
-      - failed
-      - failures
-      - paused
+      - status
+      - evidence
+      - time_lag_ms
+      - time_to_catch_up_ms
+      - time_to_loss_ms
+      - produced_per_minute
+      - consumed_per_minute
       properties:
-        written:
-          type: integer
+        status:
+          $ref: '#/components/schemas/GroupStatus'
+        evidence:
+          type: string
+          examples:
+          - Its commit on orders-3 has stood at 4711 for 6 minutes.
+        topic:
+          type:
+          - string
+          - 'null'
+          description: What the evidence is about.
+        partition:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Where it is stalled or held.
+        offset:
+          type:
+          - integer
+          - 'null'
           format: int64
-          description: The records that Kafka has acknowledged.
-        total:
+          description: The commit at which it is stalled.
+        restarts:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How often members have restarted while that commit has stood.
+        lost:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Offsets that were deleted before the group read them. Null if there are none.
+        transactional_id:
+          type:
+          - string
+          - 'null'
+          description: The transaction that holds it. Null if no coordinator owns up to it, or it is hidden from the caller.
+        skewed_partition:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'On one topic: a partition that gets far more records than the others, and has most of the lag.'
+        link:
+          type:
+          - string
+          - 'null'
+          description: The app's page to look at next, without the base path.
+        time_lag_ms:
           $ref: '#/components/schemas/Figure'
-          description: How many records the preview expected.
-        bytes:
-          type: integer
-          format: int64
-          description: Of the keys, values and headers that are written.
-        failed:
-          type: integer
-          format: int64
-          description: How many records could not be written.
-        failures:
-          type: array
-          items:
-            $ref: '#/components/schemas/RecordFailure'
-          description: The first 1,000 entries about them. Empty in lists.
-        paused:
-          type: boolean
-        records_per_second:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: The throttle, if there is one.
-        remaining_ms:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: At its recent speed. Null while it is paused or waits, and once it has ended.
+          description: The age of the oldest unread record.
+        time_to_catch_up_ms:
+          $ref: '#/components/schemas/Figure'
+          description: At the present rates.
+        time_to_loss_ms:
+          $ref: '#/components/schemas/Figure'
+          description: Until retention may delete unread records, if the group read nothing more.
+        produced_per_minute:
+          $ref: '#/components/schemas/Figure'
+          description: Offsets a minute.
+        consumed_per_minute:
+          $ref: '#/components/schemas/Figure'
     Quality:
       type: string
       description: 'How far a figure can be trusted. Known values: `exact`, `estimate`, `unavailable`.'

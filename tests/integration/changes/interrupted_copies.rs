@@ -12,7 +12,7 @@ use crate::{array, new_postgres_database};
 /// Makes a topic of three partitions, and an empty one of two that takes about ten of its records in a batch.
 fn topics(kafka: &Kafka, from: &str) -> String {
     let to = format!("{from}-to");
-    kafka.filled_topic(from, 3, 200);
+    kafka.filled_topic(from, 3, 400);
     kafka.create_topic(&to, 2, json!({"max.message.bytes": "1500"}));
     to
 }
@@ -30,7 +30,7 @@ fn assert_copied_once_in_order(kafka: &Kafka, from: &str) {
     assert_eq!(std::collections::BTreeSet::from_iter(&positions).len(), originals.len(), "{from}");
     // The order of each original partition is kept within each of the two new ones.
     for partition in 0..3 {
-        let own = Vec::from_iter(positions.iter().filter(|position| *position / 200 == partition));
+        let own = Vec::from_iter(positions.iter().filter(|position| *position / 400 == partition));
         assert!(own.windows(2).filter(|pair| pair[0] > pair[1]).count() <= 1, "{from}");
     }
 }
@@ -60,14 +60,7 @@ fn a_job_is_taken_over_after_kill_9_and_from_a_frozen_instance_without_a_duplica
     let begin = |weir: &Weir, from: &str, at: &str| {
         let request = json!({"to": topics(&kafka, from), "records_per_second": 2000});
         let change = weir.preview(&format!("/topics/{from}/republications"), request);
-        let path = format!("/api/v1/clusters/default/changes/{}/apply", change["id"].as_str().unwrap());
-        let client = weir.admin.clone();
-        // Its answer is of no interest, and may never come.
-        run_into(&kafka, at, || {
-            drop(std::thread::spawn(move || {
-                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| client.post(&path, &json!({}))))
-            }))
-        });
+        run_into(&kafka, at, || assert_eq!(weir.try_to_apply(&change).status, 202));
         change
     };
     let killed = [("copy-lost", "request"), ("copy-made", "reply")].map(|(from, at)| {
@@ -77,7 +70,7 @@ fn a_job_is_taken_over_after_kill_9_and_from_a_frozen_instance_without_a_duplica
             from,
             at,
         );
-        assert!(kafka.watermarks(&format!("{from}-to"), "end").iter().sum::<i64>() < 600);
+        assert!(kafka.watermarks(&format!("{from}-to"), "end").iter().sum::<i64>() < 1200);
         (from, change, folder)
     });
     let database = new_postgres_database();
@@ -94,7 +87,7 @@ fn a_job_is_taken_over_after_kill_9_and_from_a_frozen_instance_without_a_duplica
         let ended = weir.ending_of(change);
         assert_eq!(
             (&ended["state"], &ended["progress"]["written"]),
-            (&json!("applied"), &json!(600)),
+            (&json!("applied"), &json!(1200)),
             "{ended}"
         );
     };
@@ -131,7 +124,7 @@ fn a_restore_goes_on_after_weir_and_the_command_are_killed_without_a_duplicate()
         drop(weir);
         command.map(|mut command| (command.kill(), command.wait())).unwrap().1.unwrap();
     }
-    assert!((1..600).contains(&kafka.watermarks(&to, "end").iter().sum::<i64>()));
+    assert!((1..1200).contains(&kafka.watermarks(&to, "end").iter().sum::<i64>()));
     intercept(&kafka, "cut");
     output_of(&mut restore(&start()));
     assert_copied_once_in_order(&kafka, "restore-cut");

@@ -37,8 +37,8 @@ fn avro_is_readable_in_the_other_cluster_and_its_registration_is_a_step() {
     second.topic("across-strict", "AVRO", r#""string""#, &[]);
     KAFKA.create_topic(to, 1, json!({}));
     let weir = weir_with_two(&first, &second, json!({}));
-    let refused = preview(&weir, from, json!({"to": "across-strict", "to_cluster": "other"}));
-    assert_eq!(blockers(&refused), json!(["incompatible"]));
+    let to_strict = || preview(&weir, from, json!({"to": "across-strict", "to_cluster": "other"}));
+    assert_mentions(said(&to_strict()["notices"], "compatibility_unknown"), &["across-strict-value"]);
 
     let request = json!({"to": to, "to_cluster": "other", "set": {"value.customer.name": "\"Anonymous\""}, "remove": ["value.tags.a"]});
     let change = preview(&weir, from, request);
@@ -67,6 +67,7 @@ fn avro_is_readable_in_the_other_cluster_and_its_registration_is_a_step() {
     let again = preview(&weir, from, json!({"to": to, "to_cluster": "other", "repeat": true}));
     assert_mentions(said(&again["notices"], "schemas_mapped"), &["already"]);
     assert_eq!(array(&again["steps"]).len(), 1);
+    assert_eq!(blockers(&to_strict()), json!(["incompatible"]));
 }
 
 #[test]

@@ -258,7 +258,8 @@ fn a_job_is_throttled_paused_resumed_and_cancelled_and_a_new_preview_has_the_res
     weir.act_on(&change, "resume", json!({}));
     assert_eq!(beyond(written)["records_per_second"], 20);
 
-    let viewer = weir.user_with("onlooker", &[("record:read", from), ("record:read", to)]);
+    let viewer = weir.user_with("onlooker", &[("record:read", "*"), ("change:read", "*")]);
+    assert_eq!(viewer.get(&format!("{CLUSTER}/changes/{}", text(&change["id"]))).status, 200);
     assert_eq!(
         viewer.post(&format!("{CLUSTER}/changes/{}/pause", text(&change["id"])), &json!({})).status,
         403
@@ -297,7 +298,7 @@ fn a_running_job_stops_when_its_target_loses_a_mask_and_a_masked_viewer_learns_n
         from,
         json!({"to": to, "contains": CARD, "set": {"value.shop": "\"south\""}, "records_per_second": 4}),
     );
-    let viewer = weir.user_with("masked", &[("record:read", from), ("record:read", to)]);
+    let viewer = weir.user_with("masked", &[("record:read", "job-masked*"), ("change:read", "job-masked*")]);
     let seen = ["", "/samples"]
         .map(|rest| viewer.get(&format!("{CLUSTER}/changes/{}{rest}", text(&change["id"]))).json());
     assert_mentions(&seen[1]["items"][0]["after"], &["south"]);

@@ -103,8 +103,8 @@ fn a_write_behind_a_frozen_follower_is_waited_for(kafka: &Kafka, weir: &Weir, [l
     weir.try_to_apply(&change);
     eventually(|| weir.reread(&change)["status"].to_string(), |status| status.contains("has not replicated"));
     eventually(
-        || kafka.witness.ask("describe_topic", json!({"topic": "retries"}))[0]["isr"].take(),
-        |isr| *isr == json!([leader]),
+        || weir.json("/topics/retries")["partitions"][0]["in_sync"].take(),
+        |in_sync| *in_sync == json!([leader]),
     );
     let refused = weir.post("/topics/retries/records", json!({"records": [{}]}));
     assert!(

@@ -160,7 +160,7 @@ export_timeline record:export ?topics=NAME
 produce_records record:produce {"records": [{}]}
 preview_republication record:read {"to": "NAME-copy", "records": [{"partition": 0, "offset": 0}]}
 find_republication_samples nothing
-preview_repetition nothing {}
+preview_repetition record:produce {}
 count_dead_letters record:read
 find_record_template record:produce
 produce_file record:produce {"value": {"data": "a"}}

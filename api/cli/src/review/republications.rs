@@ -1,6 +1,6 @@
 //! A change that copies records, in text.
 
-use weir_model::changes::jobs::Progress;
+use weir_model::changes::jobs::JobProgress;
 use weir_model::records::Record;
 use weir_model::republishing::{RepublicationPreview, RepublicationSamples, RepublicationTarget};
 
@@ -44,7 +44,7 @@ pub fn samples(samples: &RepublicationSamples, format: Format) -> String {
     if samples.items.is_empty() { String::new() } else { format.grid(head, rows) }
 }
 
-pub fn failures(progress: &Progress) -> impl Iterator<Item = String> {
+pub fn failures(progress: &JobProgress) -> impl Iterator<Item = String> {
     progress.failures.iter().map(|failure| {
         let last = (failure.last_offset > failure.offset).then(|| format!(" to {}", failure.last_offset));
         format!(

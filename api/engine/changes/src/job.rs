@@ -13,7 +13,7 @@ use weir_cluster::connections::SealedConnection;
 use weir_model::Figure;
 use weir_model::audit::AuditOutcome;
 use weir_model::changes::ChangeState;
-use weir_model::changes::jobs::{Progress, RecordFailure};
+use weir_model::changes::jobs::{JobProgress, RecordFailure};
 use weir_store::{ChangeRow, CheckpointRow, SentOffsetsRow};
 
 use crate::authorization::{NOTHING_CHANGED, authorize};
@@ -35,7 +35,7 @@ pub struct JobControl {
 /// It is stored with the change's header.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct JobProgress {
+pub struct SavedProgress {
     pub written: i64,
     pub total: i64,
     /// Why the total is an estimate, if it is one.
@@ -120,7 +120,7 @@ impl JobClaim<'_> {
         &mut self,
         checkpoint: &impl Serialize,
         sent: Vec<SentOffsetsRow>,
-        progress: JobProgress,
+        progress: SavedProgress,
         status: String,
     ) -> Result<Permit> {
         let until = Instant::now() + CLAIM_DURATION - Duration::from_secs(1);
@@ -160,8 +160,11 @@ impl JobClaim<'_> {
 pub(crate) async fn run(change: &mut StoredChange) -> Result<()> {
     let operation = change.body.operation.duplicate();
     let connected_by = connection_of(&change.cluster, &change.cluster.instance.definition_cache.latest());
-    let JobEnd { step_results, is_whole, has_changed_anything, is_cancelled, status } =
-        operation.run_job(&mut JobClaim { change, connected_by, version: 0 }).await?;
+    let ended = operation.run_job(&mut JobClaim { change, connected_by, version: 0 }).await;
+    // Nobody waits for the answer of a long job.
+    let JobEnd { step_results, is_whole, has_changed_anything, is_cancelled, status } = ended.inspect_err(
+        |error| tracing::warn!(id = change.row.id, %error, "this instance has let go of a job"),
+    )?;
     let is_in_doubt = step_results.iter().any(|result| matches!(result, StepResult::Unknown(_)));
     let (state, outcome) = match () {
         _ if is_in_doubt => (ChangeState::Unknown, AuditOutcome::Unknown),
@@ -177,15 +180,15 @@ pub(crate) async fn run(change: &mut StoredChange) -> Result<()> {
     end(change, step_results, state, outcome, status).await
 }
 
-impl JobProgress {
-    pub(crate) fn present(&self) -> Progress {
+impl SavedProgress {
+    pub(crate) fn present(&self) -> JobProgress {
         let failure = |failed: &FailedRecords| RecordFailure {
             partition: failed.partition,
             offset: failed.first,
             last_offset: failed.last,
             reason: weir_base::wording::sentence(&failed.cause),
         };
-        Progress {
+        JobProgress {
             written: self.written,
             total: Figure::exact(self.total).doubted(self.total_doubt.as_deref()),
             bytes: self.bytes,

@@ -14,7 +14,7 @@ use weir_model::changes::{Change, ChangeState};
 
 use crate::apply::POLL_INTERVAL;
 use crate::follow_ups::wrong_state;
-use crate::job::{JobControl, JobProgress};
+use crate::job::{JobControl, SavedProgress};
 use crate::service::Changes;
 use crate::stored::StoredChange;
 
@@ -66,7 +66,7 @@ impl Changes {
         (cluster, id): (&str, &str),
         detail: &str,
         edit: impl Fn(&mut JobControl),
-        is_followed: impl Fn(&JobProgress) -> bool,
+        is_followed: impl Fn(&SavedProgress) -> bool,
     ) -> Result<Change> {
         let change = self.load_change(caller, cluster, id).await?;
         caller.scope.require_on(change.body.operation.kind().permission(), &change.header.affected_names)?;

@@ -30,7 +30,7 @@ pub use self::authorization::block_unless_allowed;
 pub use self::context::Context;
 pub use self::destination::Destination;
 pub use self::findings::{COMMITS_MOVING, Findings, SENSITIVE, UNREADABLE};
-pub use self::job::{FailedRecords, JobClaim, JobControl, JobEnd, JobProgress, Permit};
+pub use self::job::{FailedRecords, JobClaim, JobControl, JobEnd, Permit, SavedProgress};
 pub use self::lists::marks_since;
 pub use self::long_running::{Round, Runner, RunningChange, running_change};
 pub use self::operation::{

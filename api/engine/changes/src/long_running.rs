@@ -13,7 +13,7 @@ use weir_model::changes::{ChangeKind, ChangeState};
 use weir_store::{Position, Updated};
 
 use crate::context::Context;
-use crate::job::JobProgress;
+use crate::job::SavedProgress;
 use crate::operation::{Operation, Sent};
 use crate::service::LEFT_BEHIND;
 use crate::stored::{CLAIM_DURATION, StoredChange};
@@ -70,7 +70,7 @@ pub async fn running_change<T: Operation>(
 }
 
 pub(crate) fn is_under_way(change: &StoredChange) -> bool {
-    let is_long = |job: &JobProgress| job.total > MAX_AWAITED_RECORDS || job.records_per_second.is_some();
+    let is_long = |job: &SavedProgress| job.total > MAX_AWAITED_RECORDS || job.records_per_second.is_some();
     (!change.body.sent.is_empty() && change.body.operation.runner(true).is_some())
         || change.header.progress.as_ref().is_some_and(is_long)
 }

@@ -8,7 +8,7 @@ use weir_model::changes::{Change, ChangeKind, ChangeState, Effect, Preview};
 use weir_store::ChangeRow;
 
 use crate::approval;
-use crate::job::JobProgress;
+use crate::job::SavedProgress;
 use crate::operation::all_effects;
 use crate::stored::{ChangeHeader, StoredChange, state_of};
 use crate::undo::UndoRecord;
@@ -39,7 +39,7 @@ impl StoredChange {
             preview,
             as_applied: confirmed.map(|_| operation.preview(&scope)),
             request: self.body.request(),
-            progress: self.header.progress.as_ref().map(JobProgress::present),
+            progress: self.header.progress.as_ref().map(SavedProgress::present),
             steps: self.steps().map(Into::into).collect(),
             ..listed
         })
@@ -98,7 +98,9 @@ pub(crate) fn present_header(
         steps: Vec::new(),
         confirmation: header.confirmation,
         status: header.status,
-        progress: header.progress.map(|progress| JobProgress { failures: Vec::new(), ..progress }.present()),
+        progress: header
+            .progress
+            .map(|progress| SavedProgress { failures: Vec::new(), ..progress }.present()),
         undoes: header.undoes,
         undone_by: header.undone.map(|undo_record| undo_record.change_id),
         request: None,

@@ -19,7 +19,7 @@ use weir_store::{Alongside, AuditRow, ChangeRow, DeliveryRow, Updated, new_id};
 use crate::any_operation::AnyOperation;
 use crate::context::ChangeEnvironment;
 use crate::findings::{Findings, SENSITIVE};
-use crate::job::JobProgress;
+use crate::job::SavedProgress;
 use crate::operation::{ChangeDescription, Plan, Sent};
 use crate::undo::UndoRecord;
 
@@ -45,7 +45,7 @@ pub(crate) struct ChangeHeader {
     #[serde(default)]
     pub further_names: ResourceNames,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub progress: Option<JobProgress>,
+    pub progress: Option<SavedProgress>,
     pub created_by: Actor,
     /// When the preview expires or, once the change is held or scheduled, when the wait does.
     pub expires_at: i64,

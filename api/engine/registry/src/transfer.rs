@@ -107,6 +107,12 @@ impl SchemaTransfer {
                 check_mode(&subject.client, subject.mode().await, true, findings);
                 let refusal = match (&schema.rules, &candidate) {
                     (None, Some(candidate)) => refusal_of(&subject, candidate).await?,
+                    (None, None) => {
+                        if !subject.live_versions().await?.is_empty() {
+                            findings.note("compatibility_unknown", unjudged(&schema.subject));
+                        }
+                        None
+                    }
                     (rules, _) => rules.clone(),
                 };
                 if let Some(cause) = refusal {
@@ -195,6 +201,14 @@ fn with_versions(
             split_context(&reference.subject).map_or(&*reference.subject, |(_, name)| name).to_owned();
     }
     Some(candidate)
+}
+
+fn unjudged(subject: &str) -> String {
+    format!(
+        "The registry can judge the new version of {} only once the schemas that it refers to are registered. If it \
+         refuses, the job ends before it writes a record.",
+        shown(subject)
+    )
 }
 
 async fn refusal_of(subject: &SubjectClient, candidate: &Candidate) -> Result<Option<String>> {

@@ -4,7 +4,7 @@ use crate::Figure;
 
 shapes! {
     /// How far a job has come.
-    pub struct Progress {
+    pub struct JobProgress {
         /// The records that Kafka has acknowledged.
         pub written: i64,
         /// How many records the preview expected.

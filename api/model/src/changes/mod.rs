@@ -130,7 +130,7 @@ shapes! {
         /// In words: what it waits for, or how it ended.
         pub status: Option<String>,
         /// How far it has come, for a change that copies records.
-        pub progress: Option<jobs::Progress>,
+        pub progress: Option<jobs::JobProgress>,
         /// The change that this one undoes.
         pub undoes: Option<String>,
         /// The last change that undid this one, wholly or in part.

@@ -5,7 +5,7 @@ use weir_client::Call;
 use weir_client::changes::{cancel_change, pause_change, resume_change, throttle_change};
 use weir_client::records::preview_repetition;
 use weir_model::access::Permission;
-use weir_model::changes::jobs::{Progress, RecordFailure, Throttle};
+use weir_model::changes::jobs::{JobProgress, RecordFailure, Throttle};
 use weir_model::changes::{Change, ChangeKind, ChangeState, NoFields};
 
 use super::previews::{listing, republications};
@@ -49,7 +49,7 @@ pub fn progress(cluster: ClusterName, change: Remote<Change>) -> AnyView {
     (bar, failures).into_any()
 }
 
-fn figures(progress: &Progress) -> AnyView {
+fn figures(progress: &JobProgress) -> AnyView {
     let left = progress.remaining_ms.map(|ms| format!(" · {} left", format::duration(ms)));
     let throttle =
         progress.records_per_second.map(|rate| format!(" · throttled to {} a second", format::count(rate)));

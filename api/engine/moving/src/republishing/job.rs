@@ -8,7 +8,7 @@ use tokio::time::sleep;
 use weir_base::Result;
 use weir_base::time::millis;
 use weir_base::wording::{grouped, sentence};
-use weir_changes::{Context, FailedRecords, Findings, JobClaim, JobControl, JobEnd, JobProgress, Permit};
+use weir_changes::{Context, FailedRecords, Findings, JobClaim, JobControl, JobEnd, Permit, SavedProgress};
 use weir_cluster::reading::{Range, offsets_in};
 use weir_cluster::record_audit::RecordAudit;
 use weir_model::audit::AuditOutcome;
@@ -198,7 +198,7 @@ impl<'a> Job<'a> {
             (_, Some((_, cause))) => format!("{so_far} It waits, and goes on by itself: {cause}."),
             _ => so_far,
         };
-        let progress = JobProgress {
+        let progress = SavedProgress {
             written: self.written(),
             total: self.plan.total(),
             total_doubt: self.plan.doubt.clone(),

@@ -50,6 +50,7 @@ impl MovingService {
     /// Previews a republication anew, with the records that earlier changes have published.
     pub async fn preview_repetition(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         let operation = self.changes.operation_of(caller, cluster, id).await?;
+        caller.scope.on(cluster).require(Permission::RecordProduce)?;
         let order = operation.downcast::<CopyRecords>().map(|plan| plan.order.clone());
         let order = order
             .or_else(|| Some(operation.downcast::<ListedCopies>()?.order()))
