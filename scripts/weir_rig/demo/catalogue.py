@@ -75,7 +75,7 @@ LONG_LIVED = {"retention.ms": str(30 * 24 * 60 * MINUTE_MS)}
 
 TOPICS = [
     Topic("orders", 6, shop.placed_order, per_second=2, codec="lz4"),
-    Topic("orders.dlq", 1, shop.rejected_order, per_second=0.01, config=LONG_LIVED),
+    Topic("orders.dlq", 1, shop.rejected_order, per_second=0.03, config=LONG_LIVED),
     Topic("payments", 3, shop.payment, per_second=1, transactional_id="payment-gateway-1"),
     Topic("customer-profiles", 3, shop.customer_profile, per_second=0.3, config=COMPACTED),
     Topic("inventory-updates", 4, shop.inventory_update, per_second=1, codec="snappy"),

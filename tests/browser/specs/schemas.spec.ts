@@ -109,6 +109,10 @@ test("compares a subject's versions, and writes and reads a record by it", async
   await page.goto(`${cluster}/topics/zz.parcels/records`);
   await expect(link(page, "Value schema")).toHaveAttribute("href", /\/subjects\/zz\.parcels-value$/);
   await button(page, "Produce").click();
+  await expect(textbox(page, "Value")).toHaveValue(/"id": 0,\s+"sent": "/);
+  await audit(page, "produce by a template");
+  await combobox(page, "Write the value as").selectOption("Text");
+  await expect(page.getByText("its consumers will fail on plain text")).toBeVisible();
   await combobox(page, "Write the value as").selectOption("JSON, encoded by zz.parcels-value");
   await textbox(page, "Value").fill('{"id": 7, "sent": "2026-01-31"}');
   await button(page.getByRole("dialog"), "Produce").click();

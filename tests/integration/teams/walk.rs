@@ -359,6 +359,7 @@ fn every_operation_as_nobody_as_a_viewer_and_as_another_team() {
             ("nothing", "list_subject_states" | "find_registry" | "check_schema") => {
                 answer.problem(422, "no_registry");
             }
+            ("nothing", "find_republication_samples") => drop(answer.problem(422, "not_supported")),
             ("nothing", "wait_for_health" | "wait_for_broker") => {
                 assert!([200, 409].contains(&answer.status), "{answer:?}")
             }

@@ -103,7 +103,7 @@ impl JobClaim<'_> {
             Err(error) if error.kind != ErrorKind::Forbidden => return Err(error),
             Err(refusal) => Err(refusal.detail.trim_start_matches(NOTHING_CHANGED).to_owned()),
             Ok(_) if cluster.policy().read_only => Err("The cluster has been made read-only.".to_owned()),
-            Ok(scope) => Ok(Context::new(cluster, &scope)),
+            Ok(scope) => Ok(Context::new(cluster, &scope.held_by(&self.change.attempt()?.by))),
         })
     }
 
