@@ -12,7 +12,8 @@ function consume(witness: Witness, topic: string) {
 }
 
 function deadLetter(n: number) {
-  const cause = n < 5 ? ["java.net.SocketTimeoutException", `No answer for order ${n}`] : ["shop.BadCoupon", "Expired"];
+  const cause =
+    n < 5 ? ["java.net.SocketTimeoutException", `No answer for order ${n}`] : ["shop.BadCoupon", "Expired"];
   const headers = [
     ["source", "web"],
     ["__connect.errors.topic", "zz.baskets"],
@@ -24,7 +25,10 @@ function deadLetter(n: number) {
   return { key: `basket-${n}`, value: `{"id":730000000000000000${n},"state":"failed"}`, headers };
 }
 
-test("dead letters are counted, sent back with an edit, and sent again only when asked", async ({ page, witness }) => {
+test("dead letters are counted, sent back with an edit, and sent again only when asked", async ({
+  page,
+  witness,
+}) => {
   await witness.createTopics({ "zz.baskets": 1, "zz.baskets.dlq": 1 });
   await witness.fill("zz.baskets", 7);
   await witness.ask("produce", { topic: "zz.baskets.dlq", records: times(7, deadLetter) });
@@ -42,7 +46,9 @@ test("dead letters are counted, sent back with an edit, and sent again only when
   await hold(page, "Publish 5 records");
   await expectApplied(page);
   const sent = (await consume(witness, "zz.baskets")).slice(7);
-  expect(sent.map((record) => atob(record.value))).toEqual(times(5, (n) => `{"id":730000000000000000${n},"state":"new"}`));
+  expect(sent.map((record) => atob(record.value))).toEqual(
+    times(5, (n) => `{"id":730000000000000000${n},"state":"new"}`),
+  );
   expect(sent.map((record) => record.headers.length)).toEqual([1, 1, 1, 1, 1]);
 
   await sendBack();
@@ -51,7 +57,10 @@ test("dead letters are counted, sent back with an edit, and sent again only when
   await expect(button(page, /Publish 5 records/)).toBeVisible();
 
   await page.goto(topicPage("zz.baskets.dlq"));
-  await expect(link(page, "Offset 6 of zz.baskets-0")).toHaveAttribute("href", /zz\.baskets\/records\?record=0-6$/);
+  await expect(link(page, "Offset 6 of zz.baskets-0")).toHaveAttribute(
+    "href",
+    /zz\.baskets\/records\?record=0-6$/,
+  );
   await audit(page, "dead letters");
   await link(rows(page, "Dead letters").last(), "2").click();
   await expect(tab(page, "Records")).toHaveAttribute("aria-current", "page");
@@ -59,7 +68,10 @@ test("dead letters are counted, sent back with an edit, and sent again only when
   await audit(page, "dead letters' records");
 });
 
-test("a job of all the records shows its progress, and is paused, sped up and finished", async ({ page, witness }) => {
+test("a job of all the records shows its progress, and is paused, sped up and finished", async ({
+  page,
+  witness,
+}) => {
   await witness.createTopics({ "zz.ledger": 2, "zz.ledger-copy": 3 });
   await witness.fill("zz.ledger", 1000);
   await page.goto(`${topicPage("zz.ledger")}/records`);
@@ -98,7 +110,10 @@ test("a skip copies every record that it passes over", async ({ page, witness })
   expect(await consume(witness, "zz.jammed.dlq")).toHaveLength(3);
 });
 
-test("a file is produced whole, or its bad line is named and nothing is written", async ({ page, witness }) => {
+test("a file is produced whole, or its bad line is named and nothing is written", async ({
+  page,
+  witness,
+}) => {
   await witness.createTopics({ "zz.uploaded": 1 });
   await page.goto(`${topicPage("zz.uploaded")}/records`);
   await button(page, "Produce").click();

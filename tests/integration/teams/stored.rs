@@ -6,12 +6,13 @@
 use std::collections::BTreeSet;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use diesel::connection::SimpleConnection;
 use serde_json::{Map, Value, json};
 use weir_model::audit::Administration;
 use weir_model::changes::ChangeKind;
-use weir_tests::{Weir, eventually};
+use weir_tests::{Weir, eventually, output_of};
 
 use super::deployment::{query, tables};
 use super::{Caller, PASSWORD, sign_in, text};
@@ -37,10 +38,23 @@ fn start_in(dir: &Path, options: &[&str]) -> Weir {
     Weir::start(&[&["--data-dir", dir.to_str().unwrap(), "--live-deadline", "20s"], options].concat())
 }
 
-fn open(name: &str, dir: &Path) -> Weir {
+fn load(name: &str, dir: &Path) {
     let mut database = open_sqlite(dir.join("weir.db"));
     database.batch_execute("PRAGMA foreign_keys = OFF").unwrap();
     database.batch_execute(&std::fs::read_to_string(fixture(name, "sql")).unwrap()).unwrap();
+}
+
+fn open(name: &str, dir: &Path) -> Weir {
+    load(name, dir);
+    start_in(dir, &["--bootstrap", ADDRESS])
+}
+
+/// Opens a backup that this Weir has made of a database that it has not migrated.
+fn open_backup_of(name: &str, dir: &Path) -> Weir {
+    let old = tempfile::tempdir().unwrap();
+    load(name, old.path());
+    let mut backup = Command::new(Weir::binary());
+    output_of(backup.args(["database", "backup", "--data-dir"]).arg(old.path()).arg(dir.join("weir.db")));
     start_in(dir, &["--bootstrap", ADDRESS])
 }
 
@@ -78,9 +92,9 @@ fn assert_secrets_still_work(weir: &Weir, token: &Value) {
 fn every_kind_of_stored_row_is_still_shown() {
     let _broker = mute_broker();
     let mut actions = BTreeSet::new();
-    for name in FIXTURES {
+    for (name, is_backup) in FIXTURES.map(|name| (name, false)).into_iter().chain([("v1", true)]) {
         let dir = tempfile::tempdir().unwrap();
-        let weir = open(name, dir.path());
+        let weir = if is_backup { open_backup_of(name, dir.path()) } else { open(name, dir.path()) };
         let admin = Caller::admin(&weir);
         let mut shown: Map<_, _> =
             serde_json::from_slice(&std::fs::read(fixture(name, "json")).unwrap()).unwrap();
