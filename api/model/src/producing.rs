@@ -142,9 +142,12 @@ requests! {
         /// Up to 1,000 of its keys, by which Weir tells the partitioner that they follow.
         pub keys: Option<Vec<PlacedKey>>,
         pub oldest_timestamp_ms: Option<i64>,
+        /// The most bytes that one record has in its key, value and headers.
+        pub largest_record_bytes: Option<i64>,
+        pub has_records_without_key: Option<bool>,
         /// `keep` by default.
         pub timestamps: Option<Timestamps>,
-        /// True starts from the first record, whatever has been restored before.
+        /// True starts from the first record if the whole file has been restored before.
         pub repeat: Option<bool>,
         /// True only says what would happen.
         pub dry_run: Option<bool>,

@@ -113,7 +113,7 @@ fn a_restore_goes_on_after_weir_and_the_command_are_killed_without_a_duplicate()
     let file = folder.path().join("dump.jsonl");
     output_of(start().cli("records dump restore-cut").arg(&file));
     let restore = |weir: &Weir| {
-        let mut command = weir.cli("records restore --yes");
+        let mut command = weir.cli("records restore --yes --repeat");
         command.arg(&file).arg(&to);
         command
     };

@@ -1,10 +1,13 @@
 //! Copies to another cluster and its registry, and edits by schema. Confluent's serializers are the witness.
 
+use std::collections::BTreeSet;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use weir_tests::{Answer, Weir, eventually};
 
-use super::{blockers, preview};
+use super::{blockers, contents, preview};
 use crate::records::schemas::{CUSTOMER_AVRO, Registry, order};
 use crate::{KAFKA, array, assert_mentions, each, said, text};
 
@@ -71,6 +74,30 @@ fn avro_is_readable_in_the_other_cluster_and_its_registration_is_a_step() {
 }
 
 #[test]
+fn a_key_with_a_new_schema_id_goes_where_the_other_clusters_producers_put_it() {
+    let (first, second) = (Registry::start(), Registry::start());
+    let [from, to, witness] = ["across-keyed", "across-keyed-to", "across-keyed-witness"];
+    let old = first.register("across-keyed-key", "AVRO", r#""int""#, &[]);
+    second.register("unrelated-value", "AVRO", r#""long""#, &[]);
+    let new = second.register("across-keyed-to-key", "AVRO", r#""int""#, &[]);
+    KAFKA.create_topic(to, 5, json!({}));
+    for (topic, id) in [(from, old), (witness, new)] {
+        KAFKA.create_topic(topic, 5, json!({}));
+        let key = |number: u8| BASE64_STANDARD.encode([0, 0, 0, 0, id as u8, number * 2]);
+        KAFKA.produce(
+            topic,
+            (0..60).map(|number| json!({"key": {"base64": key(number)}, "value": "x"})).collect(),
+        );
+    }
+    let weir = weir_with_two(&first, &second, json!({}));
+    let change = preview(&weir, from, json!({"to": to, "to_cluster": "other"}));
+    assert_eq!(apply_there(&weir, &change).json()["state"], "applied");
+    let places = |topic| BTreeSet::from_iter(contents(topic).iter().map(Value::to_string));
+    assert_eq!(places(to), places(witness));
+    assert_ne!(places(to), places(from));
+}
+
+#[test]
 fn the_other_clusters_rights_policy_and_masks_hold() {
     let registry = Registry::start();
     let (from, to) = ("across-guarded", "across-guarded-to");
@@ -97,12 +124,23 @@ fn the_other_clusters_rights_policy_and_masks_hold() {
 fn protobuf_is_edited_in_its_own_message_and_the_form_gets_a_template_of_it() {
     let registry = Registry::start();
     let (from, to) = ("edited-proto", "edited-proto-to");
-    let proto = r#"syntax = "proto3"; package shop; message Ping { int32 count = 1; } message Order { int64 id = 1; string state = 2; }"#;
+    let proto = r#"syntax = "proto3"; package shop; message Ping { int32 count = 1; } message Order { int64 id = 1; string state = 2; oneof paid { string card = 3; string iban = 4; } }"#;
     [from, to].iter().for_each(|topic| _ = registry.topic(topic, "PROTOBUF", proto, &[]));
-    registry.produce(from, Some("shop.Order"), json!([{"id": "9007199254740993", "state": "failed"}]));
+    registry.produce(
+        from,
+        Some("shop.Order"),
+        json!([{"id": "9007199254740993", "state": "failed", "iban": "DE02"}]),
+    );
     let weir = registry.weir();
-    weir.apply(&preview(&weir, from, json!({"to": to, "set": {"value.state": "\"new\""}})));
-    assert_eq!(registry.consume(to, Some("shop.Order")), json!([{"id": "9007199254740993", "state": "new"}]));
+    weir.apply(&preview(
+        &weir,
+        from,
+        json!({"to": to, "set": {"value.state": "\"new\"", "value.card": "null"}}),
+    ));
+    assert_eq!(
+        registry.consume(to, Some("shop.Order")),
+        json!([{"id": "9007199254740993", "state": "new", "iban": "DE02"}])
+    );
     assert_mentions(
         &preview(&weir, from, json!({"to": to, "set": {"value.sate": "1"}, "repeat": true}))["blockers"],
         &["no field \\\"sate\\\""],
@@ -111,7 +149,7 @@ fn protobuf_is_edited_in_its_own_message_and_the_form_gets_a_template_of_it() {
     let template = weir.json(&format!("/topics/{from}/record-template"));
     let expected = json!({
         "type": "protobuf", "subject": "edited-proto-value", "schema": null, "message": "shop.Order",
-        "messages": ["shop.Ping", "shop.Order"], "json": r#"{"id":0,"state":""}"#,
+        "messages": ["shop.Ping", "shop.Order"], "json": r#"{"id":0,"state":"","card":""}"#,
     });
     assert_eq!(template, expected);
     assert_eq!(weir.json(&format!("/topics/{from}/record-template?part=key"))["type"], Value::Null);

@@ -61,6 +61,19 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
     files.run(0, "records restore windows.jsonl dumped-1 --yes");
     files.run(0, "records restore a.jsonl dumped-2 --yes --repeat");
     assert!(contents("dumped-1") == contents("dumped-2") && contents("dumped-1").len() == 2410);
+    let holed = Vec::from_iter(dump.lines().filter(|line| !line.contains("key-399"))).join("\n");
+    files.save("holed.jsonl", &holed);
+    assert_mentions(files.run(2, "records restore holed.jsonl dumped-2 --yes").1, &["had 1205 records"]);
+    assert_mentions(weir.upload("/topics/dumped-2/record-files", &holed).text(), &["some are missing"]);
+    for (config, cause) in [
+        (json!({"cleanup.policy": "compact"}), "without a key"),
+        (json!({"max.message.bytes": "70"}), "too large"),
+    ] {
+        let to = format!("dumped-{}", cause.replace(' ', "-"));
+        KAFKA.create_topic(&to, 3, config);
+        assert_mentions(files.run(2, &format!("records restore a.jsonl {to} --yes")).1, &[cause]);
+        assert_eq!(KAFKA.watermarks(&to, "end"), [0; 3]);
+    }
     files.save("bad.jsonl", dump.replacen("key-399", "key\"399", 1));
     let line = dump.lines().position(|line| line.contains("key-399")).unwrap() + 1;
     assert_mentions(
@@ -80,6 +93,9 @@ fn a_restore_into_a_wider_topic_puts_each_key_where_its_producers_would_and_says
     for name in ["dump", "export"] {
         let to = format!("dumped-wide-{name}");
         KAFKA.create_topic(&to, 8, json!({}));
+        let file = std::fs::read_to_string(files.path(&format!("{name}.jsonl"))).unwrap();
+        let refused = weir.upload(&format!("/topics/{to}/record-files"), &file);
+        assert_mentions(refused.problem(400, "invalid_request"), &["3 partitions", "misplaced"]);
         assert_mentions(files.run(0, &format!("records restore {name}.jsonl {to} --yes")).0, &["librdkafka"]);
         assert_eq!(by_key(&to), by_key("dumped-witness"));
     }

@@ -312,3 +312,17 @@ fn a_running_job_stops_when_its_target_loses_a_mask_and_a_masked_viewer_learns_n
     assert_mentions(&ended["status"], &["masks value.card"]);
     assert_mentions(text_of(&consumed(to)[0]["value"]), &[CARD, "south"]);
 }
+
+#[test]
+fn a_preview_that_runs_out_of_time_among_the_records_that_were_sent_estimates_those_that_are_left() {
+    let (from, to) = ("job-estimated", "job-estimated-to");
+    [from, to].iter().for_each(|topic| KAFKA.create_topic(topic, 1, json!({})));
+    KAFKA.produce(from, (0..30).map(|_| json!({"value": "x".repeat(600_000)})).collect());
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    weir.apply(&preview(&weir, from, json!({"to": to, "max_offset": 19})));
+    crate::records::schemas::set(&weir, json!({"max_bytes_per_second": 4 << 20}));
+    let rest = preview(&weir, from, json!({"to": to, "max_seconds": 1}));
+    let count = &rest["preview"]["republication"]["targets"][0]["count"];
+    assert_eq!([&count["value"], &count["quality"]], [&json!(10), &json!("estimate")], "{rest}");
+    assert_eq!(rest["preview"]["republication"]["left_out"], 20);
+}

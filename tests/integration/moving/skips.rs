@@ -26,7 +26,7 @@ fn all_that_is_skipped_is_copied_first_even_after_a_wait_and_the_skip_can_be_und
     let without_produce = weir.user_with("seeker", &[("record:read", name)]);
     assert_eq!(without_produce.post(&format!("{CLUSTER}{path}"), &request).status, 403);
     KAFKA.join(name, name, name);
-    let change = weir.preview(&path, request);
+    let change = weir.preview(&path, request.clone());
     assert_eq!(change["confirmation"], "Copy and skip 1200 records");
     assert_mentions(&change["effects"], &["moves_offsets", "writes_records"]);
     weir.schedule(&change);
@@ -43,6 +43,11 @@ fn all_that_is_skipped_is_copied_first_even_after_a_wait_and_the_skip_can_be_und
     assert_mentions(said(&again["notices"], "left_out"), &["already copied"]);
     weir.apply(&again);
     assert_eq!([KAFKA.committed(name), KAFKA.watermarks("copying-skip-copies", "end")], [[1300], [1200]]);
+
+    // What another change has copied may have been edited or deleted since, so a new skip does not count on it.
+    KAFKA.commit(name, &[(name, 0, 1290)]);
+    weir.apply(&weir.preview(&path, request));
+    assert_eq!(KAFKA.watermarks("copying-skip-copies", "end"), [1210]);
 }
 
 #[test]

@@ -89,6 +89,7 @@ fn produce_lines(arguments: &Produce, api: &Api, written: &mut usize) -> Result 
         }
     }
     let lines = read_lines();
+    let mut is_inside_dump = false;
     while let Ok(first) = lines.recv() {
         let (mut numbers, mut records, mut bytes) = (Vec::new(), Vec::new(), 0);
         let deadline = Instant::now() + LINGER;
@@ -103,6 +104,9 @@ fn produce_lines(arguments: &Produce, api: &Api, written: &mut usize) -> Result 
                 .then(|| lines.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok())
                 .flatten();
         }
+        if let Some(mark) = records.iter().rev().find_map(|record| record.dump.as_ref()) {
+            is_inside_dump = mark.records.is_none();
+        }
         let production = Production { records, reason: arguments.reason.clone() };
         let produced = api
             .send(produce_records(cluster, &arguments.topic, &production))
@@ -114,7 +118,12 @@ fn produce_lines(arguments: &Produce, api: &Api, written: &mut usize) -> Result 
             return Err(Exit::Failed.because(format!("line {number}: {error}")));
         }
     }
-    Ok(())
+    match is_inside_dump {
+        true => {
+            Err(Exit::Invalid.because("The input is a dump that lacks its last line, so it has been cut."))
+        }
+        false => Ok(()),
+    }
 }
 
 /// Weir names a record by its index in the request.

@@ -58,6 +58,12 @@ struct Header<'a> {
 }
 
 impl<'a> RecordLine<'a> {
+    /// Of its key, its value and its headers.
+    pub fn bytes(&self) -> usize {
+        let headers = self.headers.iter().flat_map(|(name, value)| std::iter::once(name).chain(value));
+        self.key.iter().chain(&self.value).chain(headers).map(|part| part.len()).sum()
+    }
+
     /// `topic` is where it is to be written. The error is a lowercase phrase.
     pub fn parse(text: &'a str, topic: &str) -> Result<Self, String> {
         let line: Line = serde_json::from_str(text).map_err(|cause| line_fault(&cause))?;

@@ -56,7 +56,14 @@ impl MovingService {
                 expose,
                 ..Republication::default()
             };
-            let order = Order { topic, cluster: None, retained: None, request, run: weir_store::new_id() };
+            let order = Order {
+                topic,
+                cluster: None,
+                retained: None,
+                request,
+                run: weir_store::new_id(),
+                is_for_skip: true,
+            };
             SkipWithCopy::plan(&context, skip, findings, order).await.map_err(|error| {
                 match error.detail.strip_prefix("to: ") {
                     Some(cause) => Error::invalid(format!("copy_to: {cause}")),

@@ -11,6 +11,9 @@ use weir_model::republishing::Partitioning;
 use weir_protocol::{Partitioner, TopicMetadata};
 use weir_records::records::ProduceSettings;
 
+/// The most that a record takes in a batch besides its key, its value and its headers.
+pub(crate) const RECORD_OVERHEAD: usize = 36;
+
 /// It is stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Target {

@@ -23,6 +23,8 @@ pub struct CheckedFile {
     pub keys: Vec<PlacedKey>,
     pub oldest_timestamp: Option<i64>,
     pub has_schema_ids: bool,
+    pub largest_record_bytes: usize,
+    pub has_records_without_key: bool,
 }
 
 #[derive(Default)]
@@ -35,11 +37,13 @@ pub struct CheckedPart {
 struct PartFindings {
     part: CheckedPart,
     lines: u64,
-    /// Each with its line within the part.
-    marks: Vec<(u64, DumpMark)>,
+    /// Each with its line within the part, and the number of its record there.
+    marks: Vec<(u64, i64, DumpMark)>,
     keys: BTreeMap<Vec<u8>, i32>,
     oldest_timestamp: Option<i64>,
     has_schema_ids: bool,
+    largest_record_bytes: usize,
+    has_records_without_key: bool,
 }
 
 pub fn digest_of(bytes: &[u8]) -> u128 {
@@ -53,7 +57,8 @@ impl CheckedFile {
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
         let mut file = Self::default();
         let mut keys = BTreeMap::new();
-        let (mut lines, mut open_dump, mut has_marks) = (0, None, false);
+        let (mut lines, mut records, mut open_dump, mut has_marks) = (0, 0, None, false);
+        let mut records_before_dump = 0;
         let parts = Parts::open(path)?;
         std::thread::scope(|scope| {
             let (sender, checks) = std::sync::mpsc::sync_channel(threads);
@@ -68,7 +73,7 @@ impl CheckedFile {
                     format!("line {}: {cause}. Nothing was written", lines + line)
                 })?;
                 // Several dumps may follow each other in one file.
-                for (line, mark) in found.marks {
+                for (line, nth, mark) in found.marks {
                     let begins = mark.partition_count.is_some();
                     if let Some(begun) = open_dump.filter(|_| begins && !allows_cut) {
                         return Err(cut(begun));
@@ -81,6 +86,20 @@ impl CheckedFile {
                             lines + line
                         ));
                     }
+                    if begins {
+                        records_before_dump = records + nth - 1;
+                    }
+                    if let Some(dumped) = mark.records {
+                        let present =
+                            records + nth - std::mem::replace(&mut records_before_dump, records + nth);
+                        if present < dumped && !allows_cut {
+                            return Err(format!(
+                                "the dump that ends at line {} had {dumped} records, and has only {present} now. Nothing was \
+                                 written. To restore what is there, give --allow-cut",
+                                lines + line
+                            ));
+                        }
+                    }
                     open_dump = Some(lines + line)
                         .filter(|_| begins)
                         .or(open_dump)
@@ -88,6 +107,9 @@ impl CheckedFile {
                     file.first_mark = if begins { mark } else { std::mem::take(&mut file.first_mark) };
                 }
                 lines += found.lines;
+                records += found.part.records;
+                file.largest_record_bytes = file.largest_record_bytes.max(found.largest_record_bytes);
+                file.has_records_without_key |= found.has_records_without_key;
                 let room = MAX_KEYS - keys.len();
                 keys.extend(found.keys.into_iter().take(room));
                 file.oldest_timestamp = file.oldest_timestamp.into_iter().chain(found.oldest_timestamp).min();
@@ -154,7 +176,9 @@ fn check_part(bytes: &[u8], topic: &str) -> Result<PartFindings, (u64, String)> 
             )
         })?;
         found.part.records += 1;
-        found.marks.extend(record.dump.map(|mark| (number, mark)));
+        found.largest_record_bytes = found.largest_record_bytes.max(record.bytes());
+        found.has_records_without_key |= record.key.is_none();
+        found.marks.extend(record.dump.map(|mark| (number, found.part.records, mark)));
         found.oldest_timestamp =
             record.timestamp_ms.filter(|time| *time >= 0).into_iter().chain(found.oldest_timestamp).min();
         found.has_schema_ids |=

@@ -32,10 +32,10 @@ pub struct Restore {
     /// Stamp the records now, and not as they were
     #[arg(long)]
     new_timestamps: bool,
-    /// Write all records, even if this file has been restored to this topic before
+    /// Write the records again, if the whole file has been restored to this topic before
     #[arg(long)]
     repeat: bool,
-    /// Restore a dump that lacks its last lines
+    /// Restore a dump that lacks some of its lines
     #[arg(long)]
     allow_cut: bool,
     /// Do not ask
@@ -59,6 +59,8 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
         partition_count: checked.first_mark.partition_count,
         keys: Some(checked.keys.clone()),
         oldest_timestamp_ms: checked.oldest_timestamp,
+        largest_record_bytes: Some(checked.largest_record_bytes as i64),
+        has_records_without_key: Some(checked.has_records_without_key),
         timestamps: Some(if arguments.new_timestamps { Timestamps::New } else { Timestamps::Keep }),
         repeat: Some(arguments.repeat),
         dry_run: Some(true),
@@ -98,8 +100,8 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
     bar.reset_eta();
     send_parts(&arguments, &checked, &mut restoration, &bar, api).map_err(|failure| Failure {
         message: format!(
-            "{} At least {} of {records} records are written. The same command goes on from there, without duplicates",
-            failure.message, restoration.restored
+            "{} At least {} of {records} records are written. The same command{} goes on from there, without duplicates",
+            failure.message, restoration.restored, if arguments.repeat { " without --repeat" } else { "" }
         ),
         ..failure
     })?;

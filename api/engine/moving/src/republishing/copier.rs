@@ -13,14 +13,12 @@ use weir_records::originals::Originals;
 
 use super::edits::Edits;
 use super::{Order, SchemaUse};
-use crate::target::Target;
+use crate::target::{RECORD_OVERHEAD, Target};
 use crate::writing::Place;
 
 pub(super) const TOO_LARGE: &str = "it is larger than the max.message.bytes";
 pub(super) const NO_KEY: &str = "it has no key";
-const PARTS: [RecordPart; 2] = [RecordPart::Key, RecordPart::Value];
-/// The most that a record takes in a batch besides its key, its value and its headers.
-const RECORD_OVERHEAD: usize = 36;
+pub(super) const PARTS: [RecordPart; 2] = [RecordPart::Key, RecordPart::Value];
 
 pub(super) struct Copier {
     pub matcher: Arc<Matcher>,
@@ -28,6 +26,8 @@ pub(super) struct Copier {
     pub targets: Vec<Target>,
     /// If it is set, no other record is selected.
     pub listed: Option<BTreeSet<Place>>,
+    /// If it is set, a key or value with another schema is not edited.
+    pub edited_schemas: Option<BTreeSet<(RecordPart, SchemaId)>>,
     to_header: Option<String>,
 }
 
@@ -66,6 +66,7 @@ impl Copier {
                 .records
                 .as_ref()
                 .map(|records| records.iter().map(|it| (it.partition, it.offset)).collect()),
+            edited_schemas: None,
             to_header: request.to_header.clone(),
         })
     }
@@ -106,6 +107,14 @@ impl Copier {
         compression: Compression,
     ) -> Result<Copy<'a>, Obstacle> {
         let decoder = &self.matcher.decoder;
+        for part in PARTS.into_iter().filter(|part| self.edits.change(*part)) {
+            if let Some(checked) = &self.edited_schemas
+                && let Some(id) = self.known_schema(part, record)?
+                && !checked.contains(&(part, id))
+            {
+                return Err(not_previewed(part, id));
+            }
+        }
         let changed = (!self.edits.is_empty())
             .then(|| self.edits.apply(decoder, record))
             .transpose()
@@ -136,7 +145,10 @@ impl Copier {
         match decoder.codec(part, id) {
             Ok(_) => Ok(Some(id)),
             Err(outage @ SchemaError::Unavailable(_)) => Err(Obstacle::Unavailable(outage.to_string())),
-            Err(skipped @ SchemaError::Skipped(_)) => Err(Obstacle::Unwritable(skipped.to_string())),
+            Err(skipped @ SchemaError::Skipped(_)) => Err(Obstacle::Unwritable(format!(
+                "{skipped}. If the topic's {}s have no schema ids, choose their format in the cluster's record settings",
+                part.as_str()
+            ))),
             Err(SchemaError::NotFound(_) | SchemaError::Unusable(_)) => Ok(None),
         }
     }
@@ -150,14 +162,8 @@ impl Copier {
     ) -> Result<(), Obstacle> {
         for part in PARTS {
             let Some(old) = self.known_schema(part, copy.original)? else { continue };
-            let unmapped = || {
-                Obstacle::Unwritable(format!(
-                    "its {} has {old}, which the preview did not find",
-                    part.as_str()
-                ))
-            };
-            let prefix =
-                [&[0][..], &ids.get(&(target, part, old)).ok_or_else(unmapped)?.to_be_bytes()].concat();
+            let new = ids.get(&(target, part, old)).ok_or_else(|| not_previewed(part, old))?;
+            let prefix = [&[0][..], &new.to_be_bytes()].concat();
             let original = copy.original;
             let changed = copy.changed.get_or_insert_with(|| Outgoing::from(original));
             let name = format!("__{}_schema_id", part.as_str());
@@ -183,9 +189,28 @@ impl Copier {
                 }
             };
             *bytes = [&prefix, &bytes[length..]].concat().into();
+            if part == RecordPart::Key {
+                // Producers hash a key with its schema id.
+                copy.partition =
+                    self.targets[target].partition_for(Some(copy.partition), copy.key(), || None);
+            }
         }
         Ok(())
     }
+}
+
+fn not_previewed(part: RecordPart, id: SchemaId) -> Obstacle {
+    Obstacle::Unwritable(format!("its {} has {id}, which the preview did not find", part.as_str()))
+}
+
+fn length(bytes: Option<&[u8]>) -> usize {
+    bytes.map_or(0, <[u8]>::len)
+}
+
+/// Of its key, its value and its headers.
+pub(super) fn bytes_of(record: &RecordView) -> usize {
+    let headers = record.headers().map(|(name, value)| name.len() + length(value));
+    length(record.key) + length(record.value) + headers.sum::<usize>()
 }
 
 impl Copy<'_> {
@@ -205,16 +230,12 @@ impl Copy<'_> {
 
     /// Of its key, its value and its headers.
     pub fn bytes(&self) -> usize {
-        let length = |bytes: Option<&[u8]>| bytes.map_or(0, <[u8]>::len);
         match &self.changed {
             Some(Outgoing { key, value, headers, .. }) => {
                 let headers = headers.iter().map(|header| header.key.len() + length(header.value.as_deref()));
                 length(key.as_deref()) + length(value.as_deref()) + headers.sum::<usize>()
             }
-            None => {
-                let headers = self.original.headers().map(|(name, value)| name.len() + length(value));
-                length(self.original.key) + length(self.original.value) + headers.sum::<usize>()
-            }
+            None => bytes_of(self.original),
         }
     }
 

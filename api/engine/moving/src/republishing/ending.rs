@@ -15,7 +15,7 @@ const NOT_SENT: &str = "It was not sent.";
 
 pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) -> JobEnd {
     let written: i64 = state.written.iter().sum();
-    let left_out = (state.left_out - plan.left_out).max(0);
+    let left_out = if plan.doubt.is_some() { 0 } else { (state.left_out - plan.left_out).max(0) };
     // A record that the preview has counted may have been removed since, by compaction or by a source's limits.
     let gone = plan.total() + plan.unwritable - written - state.failed - left_out;
     let gone = if state.stop.is_none() && plan.doubt.is_none() { gone.max(0) } else { 0 };
@@ -80,7 +80,15 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
             format!("offsets {} to {} of {}-{}", run[0].1, run[run.len() - 1].1, plan.from.name, run[0].0)
         });
         let count = records(places.len() as i64);
-        status.push(format!("Kafka did not answer for {count} among {}. They may have been written, so a retry leaves them out.", listed(spans)));
+        let retry = if plan.order.is_for_skip {
+            "and a retry sends them again"
+        } else {
+            "so a retry leaves them out"
+        };
+        status.push(format!(
+            "Kafka did not answer for {count} among {}. They may have been written, {retry}.",
+            listed(spans)
+        ));
     }
     if state.stop.is_some() && written > 0 {
         status.push("A new preview has only the records that are left.".into());

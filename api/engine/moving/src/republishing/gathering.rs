@@ -81,8 +81,10 @@ impl Gatherer {
             return Err(Trouble::Lasting(format!("the topic {} has been deleted", order.topic)));
         }
         let with_id = |(used, index): &(SchemaUse, usize)| Some((*used, *registered.get(*index)?));
+        let mut copier = Copier::new(order, &originals, plan.targets.clone()).map_err(trouble_of)?;
+        copier.edited_schemas = Some(plan.edited_schemas.clone());
         Ok(Self {
-            copier: Copier::new(order, &originals, plan.targets.clone()).map_err(trouble_of)?,
+            copier,
             reader: OriginalsReader::new(originals.clone(), remaining),
             originals,
             schema_ids: plan.schema_uses.as_ref().map(|uses| uses.iter().filter_map(with_id).collect()),

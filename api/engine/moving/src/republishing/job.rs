@@ -77,7 +77,7 @@ struct Job<'a> {
 struct Work {
     gatherer: Gatherer,
     next: Option<Gathered>,
-    _place: SemaphorePermit<'static>,
+    _place: Option<SemaphorePermit<'static>>,
 }
 
 pub(super) async fn run(plan: &CopyRecords, claim: &mut JobClaim<'_>) -> Result<JobEnd> {
@@ -242,7 +242,10 @@ impl<'a> Job<'a> {
         let mut work = match self.work.take() {
             Some(work) => work,
             None => Work {
-                _place: WORKING.try_acquire().map_err(|_| Trouble::Passing(OTHERS_AT_WORK.into()))?,
+                _place: (!self.plan.is_brief())
+                    .then(|| WORKING.try_acquire())
+                    .transpose()
+                    .map_err(|_| Trouble::Passing(OTHERS_AT_WORK.into()))?,
                 gatherer: Gatherer::open(self.plan, context, &self.state.remaining, &self.state.schema_ids)
                     .await?,
                 next: None,
@@ -418,7 +421,9 @@ impl<'a> Job<'a> {
             return sleep(RETRY_INTERVAL).await;
         }
         // A retry leaves them out, since a record that is missing can be sent later, and a duplicate can't be taken back.
-        in_doubt.iter().for_each(|(target, place)| self.ledger.add(*target, &[*place]));
+        if !self.plan.order.is_for_skip {
+            in_doubt.iter().for_each(|(target, place)| self.ledger.add(*target, &[*place]));
+        }
         self.state.in_doubt = in_doubt;
         self.writer.give_up();
         self.state.has_ended = true;

@@ -9,6 +9,7 @@ use weir_base::time::ms_from_now;
 use weir_base::{Error, Result};
 use weir_changes::{Context, TopicIdentity};
 use weir_cluster::clusters::Cluster;
+use weir_cluster::reading::Range;
 use weir_store::SentOffsetsRow;
 
 use super::{ListedCopies, Order};
@@ -96,6 +97,19 @@ impl Ledger {
         [by_others, by_this_run]
             .iter()
             .any(|blocks| blocks.get(&block).is_some_and(|offsets| offsets.contains(bit)))
+    }
+
+    /// How many offsets within the ranges have been sent.
+    pub fn count_in(&self, target: usize, ranges: &[Range]) -> i64 {
+        let SentTo { by_others, by_this_run, .. } = &self.targets[target];
+        let mut blocks = by_others.clone();
+        by_this_run.iter().for_each(|(block, offsets)| *blocks.entry(*block).or_default() |= offsets);
+        let within = |((partition, number), offsets): (Block, RoaringBitmap)| {
+            let bit = |offset: i64| (offset - number * BLOCK_OFFSETS).clamp(0, BLOCK_OFFSETS) as u32;
+            let ranges = ranges.iter().filter(|range| range.partition == partition);
+            ranges.map(|range| offsets.range_cardinality(bit(range.low)..bit(range.high)) as i64).sum::<i64>()
+        };
+        blocks.into_iter().map(within).sum()
     }
 
     pub fn add(&mut self, target: usize, places: &[Place]) {

@@ -94,6 +94,7 @@ impl ListedCopies {
             ..Republication::default()
         };
         Order {
+            is_for_skip: false,
             topic: self.from.name.clone(),
             cluster: None,
             retained: self.retained.clone(),

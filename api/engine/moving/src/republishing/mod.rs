@@ -15,6 +15,8 @@ mod rights;
 mod samples;
 mod survey;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
 use weir_base::audit::Step;
@@ -42,6 +44,8 @@ pub(crate) use self::planning::{ALREADY_PUBLISHED, CHOOSE_TO_GO_ON, NOTHING_SELE
 use crate::target::Target;
 use crate::writing::Place;
 
+const BRIEF_RECORDS: i64 = 1000;
+
 /// What was asked for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Order {
@@ -52,6 +56,9 @@ pub(crate) struct Order {
     pub request: Republication,
     /// A retry keeps it, so that even a repeat does not send twice what it has sent itself.
     pub run: String,
+    /// The records are about to be skipped, so one that is missing would be lost, and a duplicate is the lesser harm.
+    #[serde(default)]
+    pub is_for_skip: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,6 +79,8 @@ pub(crate) struct CopyRecords {
     unwritable: i64,
     /// The masked fields that a target does not mask, as an administrator has accepted.
     exposed: Vec<String>,
+    /// The schemas that were found to have no rule which an edit would get round.
+    edited_schemas: BTreeSet<(RecordPart, SchemaId)>,
     schemas: SchemaTransfer,
     /// Each with its index in `schemas`. It is None if the records keep their schema ids.
     schema_uses: Option<Vec<(SchemaUse, usize)>>,
@@ -95,7 +104,7 @@ impl Order {
     }
 
     fn repeats(&self) -> bool {
-        self.request.repeat == Some(true)
+        self.request.repeat == Some(true) || self.is_for_skip
     }
 
     fn edits_in_words(&self) -> Vec<String> {
@@ -106,6 +115,11 @@ impl Order {
 impl CopyRecords {
     fn total(&self) -> i64 {
         self.loads.iter().map(|load| load.count).sum()
+    }
+
+    /// Such a job does not wait for its turn behind others, which may be throttled for days.
+    fn is_brief(&self) -> bool {
+        self.order.is_for_skip || (self.doubt.is_none() && self.total() <= BRIEF_RECORDS)
     }
 
     pub fn target_names(&self) -> Vec<String> {
@@ -156,8 +170,11 @@ impl Operation for CopyRecords {
             summary: format!(
                 "Publish {records} of {topic}{of_cluster} again{kept}, to {to}{edited}{exposing}"
             ),
-            // Two jobs on the same originals could each find that a record has not been sent yet.
-            resource: Resource::Named(format!("records of {topic}{of_cluster}")),
+            // Two jobs on the same way could each find that a record has not been sent yet.
+            resource: Resource::Named(format!(
+                "records of {topic}{of_cluster} for {}",
+                request.to.as_deref().unwrap_or("the topics of a header")
+            )),
             topics: Some(topic.clone())
                 .filter(|_| cluster.is_none())
                 .into_iter()

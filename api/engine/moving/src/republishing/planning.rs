@@ -11,6 +11,7 @@ use weir_changes::{Context, Findings, TopicIdentity, block_if_internal, read_top
 use weir_cluster::reading::Range;
 use weir_formats::decoding::schema_registry;
 use weir_formats::schemas::{Registry, SchemaError};
+use weir_model::records::RecordPart;
 use weir_model::republishing::OnError;
 use weir_model::search::Extent;
 use weir_records::originals::{Originals, OriginalsReader, ranges_around};
@@ -33,8 +34,16 @@ impl CopyRecords {
         let origin = order.copying(context)?;
         let time_limit = time_limit(order.request.max_seconds, COUNTING_TIME)?;
         let originals = Arc::new(Originals::open(&origin, &order.topic, order.retained.as_ref()).await?);
-        order.retained = originals.retained();
         let mut findings = Findings::default();
+        let asked = std::mem::replace(&mut order.retained, originals.retained());
+        if asked != order.retained
+            && let Some(generation @ 2..) = order.retained.as_ref().and_then(|retained| retained.generation)
+        {
+            let message = format!(
+                "Only rows of the source's latest generation, {generation}, are selected. Each earlier one needs a job of its own."
+            );
+            findings.note("latest_generation", message);
+        }
         findings.mentions.topics.extend(order.cluster.is_none().then(|| order.topic.clone()));
         let named_target = match &order.request.to {
             Some(to) => Some(read_topic(context, to).await.map_err(|error| match error.kind {
@@ -49,7 +58,7 @@ impl CopyRecords {
         let registry = schema_registry(&origin.cluster);
         let target_url = schema_registry(&context.cluster).map(|registry| registry.url().to_owned());
         let maps_schemas =
-            registry.as_ref().is_some_and(|registry| Some(registry.url()) != target_url.as_deref());
+            registry.as_ref().zip(target_url.as_ref()).is_some_and(|(own, url)| own.url() != url);
 
         let mut survey = Survey::new(&order, &originals, &ranges, maps_schemas).await?;
         if let Some(topic) = named_target {
@@ -68,24 +77,34 @@ impl CopyRecords {
             doubt: None,
             copies: std::mem::take(&mut survey.copies),
             samples: survey.samples.clone(),
-            left_out: survey.left_out,
+            left_out: survey.sent.iter().map(|sent| sent.count).sum(),
             unwritable: survey.unwritable.values().map(|(_, count)| count).sum(),
             exposed: Vec::new(),
+            edited_schemas: (survey.schema_uses.iter().map(|(_, part, id)| (*part, *id)))
+                .filter(|(part, _)| survey.copier.edits.change(*part))
+                .collect(),
             schemas: SchemaTransfer::default(),
             schema_uses: None,
         };
         plan.copies.sort_by_key(|copy| copy.place);
         if share < 1.0 {
-            plan.extrapolate(share, time_limit, &mut findings);
+            plan.extrapolate(&survey, share, time_limit, &mut findings);
         }
         let names = plan.target_names();
         plan.exposed = plan.order.check_targets(context, &origin, &names, &mut findings)?;
         plan.judge_selection(&survey, &mut findings)?;
         if let Some(registry) = &registry {
-            plan.block_edits_under_rules(registry, &survey, &mut findings).await?;
+            plan.block_edits_under_rules(registry, &mut findings).await?;
         }
         if let Some(registry) = registry.filter(|_| maps_schemas) {
-            plan.plan_schemas(context, &registry, target_url.is_some(), &survey, &mut findings).await?;
+            plan.plan_schemas(context, &registry, &survey, &mut findings).await?;
+        } else if target_url.is_none()
+            && plan.order.cluster.is_some()
+            && !survey.parts_with_schemas.is_empty()
+        {
+            let message = "The records have schema ids, and Weir knows no schema registry for this cluster. The ids are \
+                           copied as they are, so only consumers that use the first cluster's registry can read them.";
+            findings.note("no_registry", message);
         }
         let names = Vec::from_iter(names.iter().map(String::as_str));
         let mut readers = readers_by_topic(&context.renewed(), &names, &mut findings).await;
@@ -134,10 +153,18 @@ impl CopyRecords {
         Ok((plan, findings))
     }
 
-    fn extrapolate(&mut self, share: f64, time_limit: Duration, findings: &mut Findings) {
-        for load in &mut self.loads {
-            (load.count, load.bytes) =
-                ((load.count as f64 / share) as i64, (load.bytes as f64 / share) as i64);
+    /// What a stopped job has sent comes first, so it is taken off only after the whole selection has been estimated.
+    fn extrapolate(&mut self, survey: &Survey, share: f64, time_limit: Duration, findings: &mut Findings) {
+        self.left_out = 0;
+        for (target, (load, sent)) in self.loads.iter_mut().zip(&survey.sent).enumerate() {
+            let selected = ((load.count + sent.count) as f64 / share).round() as i64;
+            let left_out = match sent.count {
+                0 => 0,
+                _ => survey.ledger.count_in(target, &self.ranges).min(selected - load.count),
+            };
+            let average_bytes = (load.bytes + sent.bytes) / (load.count + sent.count).max(1);
+            (load.count, load.bytes) = (selected - left_out, (selected - left_out) * average_bytes);
+            self.left_out += left_out;
             load.may_have_tombstones = true;
         }
         let doubt = format!(
@@ -192,7 +219,7 @@ impl CopyRecords {
         } else if (is_empty || self.targets.is_empty()) && (goes_on || self.unwritable == 0) {
             findings.block(NOTHING_SELECTED, "No record is selected that could be published.");
         } else if self.left_out > 0 {
-            let left_out = records(self.left_out);
+            let left_out = self.records_in_words(self.left_out);
             findings.note(
                 "left_out",
                 format!(
@@ -208,14 +235,8 @@ impl CopyRecords {
     }
 
     /// A field that a rule encrypts would be written in the clear.
-    async fn block_edits_under_rules(
-        &self,
-        registry: &Registry,
-        survey: &Survey,
-        findings: &mut Findings,
-    ) -> Result<()> {
-        let edited = survey.schema_uses.iter().filter(|(_, part, _)| survey.copier.edits.change(*part));
-        for (part, id) in BTreeSet::from_iter(edited.map(|(_, part, id)| (*part, *id))) {
+    async fn block_edits_under_rules(&self, registry: &Registry, findings: &mut Findings) -> Result<()> {
+        for &(part, id) in &self.edited_schemas {
             let own_subject = format!("{}-{}", self.from.name, part.as_str());
             let mut schemas = vec![(registry.schema(id, &own_subject).await, own_subject.clone())];
             for subject in registry.subjects_with(id, &own_subject).await?.into_iter().take(10) {
@@ -241,7 +262,6 @@ impl CopyRecords {
         &mut self,
         context: &Context,
         from: &Registry,
-        has_registry: bool,
         survey: &Survey,
         findings: &mut Findings,
     ) -> Result<()> {
@@ -250,13 +270,10 @@ impl CopyRecords {
                            copied as they are, and the id may mean another schema in the target's registry.";
             findings.note("schemas_unknown", message);
         }
-        if !has_registry {
-            if !survey.schema_uses.is_empty() {
-                let message = "The records have schema ids, and Weir knows no schema registry for this cluster. The ids are \
-                               copied as they are, so only consumers that use the first cluster's registry can read them.";
-                findings.note("no_registry", message);
-            }
-            return Ok(());
+        if survey.parts_with_schemas.contains(&RecordPart::Key) {
+            let message = "Producers hash a key together with its schema id, so the job places each key by its new id. \
+                           The partitions that this preview shows for single records go by the old one.";
+            findings.note("keys_change", message);
         }
         let mut uses = Vec::new();
         // Older schemas have lower ids, and are registered first.

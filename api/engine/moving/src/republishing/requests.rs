@@ -102,6 +102,7 @@ impl MovingService {
             retained,
             request,
             run: new_id(),
+            is_for_skip: false,
         };
         self.preview_order(caller, to_cluster.as_deref().unwrap_or(cluster), order).await
     }

@@ -9,13 +9,12 @@ use weir_base::access::ResourceNames;
 use weir_base::{Error, ErrorKind, Result};
 use weir_changes::{Context, Findings, block_if_internal, read_topic};
 use weir_cluster::reading::{OffsetGap, Range, offsets_in};
-use weir_formats::matching::Matcher;
 use weir_model::access::Permission;
 use weir_model::records::RecordPart;
 use weir_protocol::{Compression, RecordView, TopicMetadata};
 use weir_records::originals::{Originals, OriginalsReader, Taker};
 
-use super::copier::{Copier, Obstacle, Verdict};
+use super::copier::{Copier, Obstacle, PARTS, Verdict, bytes_of};
 use super::ledger::Ledger;
 use super::listed_copies::RecordCopy;
 use super::{Load, Order, SchemaUse};
@@ -40,10 +39,13 @@ pub(super) struct Survey {
     pub oldest: Vec<Option<i64>>,
     pub copies: Vec<RecordCopy>,
     pub samples: Vec<Place>,
-    pub left_out: i64,
+    /// For each target, the selected records that an earlier change has published.
+    pub sent: Vec<Load>,
     /// For each cause, the first record that it keeps from being written, and how many it does.
     pub unwritable: BTreeMap<String, (Place, i64)>,
     pub schema_uses: BTreeSet<SchemaUse>,
+    /// As the latest records show it.
+    pub parts_with_schemas: BTreeSet<RecordPart>,
     pub has_unknown_schemas: bool,
     pub has_changed_any: bool,
     /// How many records the filter can't be evaluated on, and why not on the first.
@@ -64,8 +66,10 @@ impl Survey {
         maps_schemas: bool,
     ) -> Result<Self> {
         let copier = Copier::new(order, originals, Vec::new())?;
-        let mut provenance = taste(originals, ranges, &copier.matcher).await?;
-        provenance.has_new_keys = copier.edits.change(RecordPart::Key);
+        let (mut provenance, parts_with_schemas) =
+            taste(originals, ranges, &copier, order.cluster.is_some()).await?;
+        provenance.has_new_keys = copier.edits.change(RecordPart::Key)
+            || (maps_schemas && parts_with_schemas.contains(&RecordPart::Key));
         Ok(Self {
             ledger: Ledger::load(order, originals.cluster(), &originals.identity).await?,
             missing: copier.listed.clone().unwrap_or_default(),
@@ -76,9 +80,10 @@ impl Survey {
             oldest: Vec::new(),
             copies: Vec::new(),
             samples: Vec::new(),
-            left_out: 0,
+            sent: Vec::new(),
             unwritable: BTreeMap::new(),
             schema_uses: BTreeSet::new(),
+            parts_with_schemas,
             has_unknown_schemas: false,
             has_changed_any: false,
             unevaluable: (0, None),
@@ -105,6 +110,7 @@ impl Survey {
         self.ledger.add_target(context, &target.topic).await?;
         self.copier.targets.push(target);
         self.loads.push(Load::default());
+        self.sent.push(Load::default());
         self.oldest.push(None);
         Ok(())
     }
@@ -186,6 +192,18 @@ impl Survey {
         self.unwritable.entry(cause).or_insert((place, 0)).1 += count;
     }
 
+    fn note_schemas(&mut self, target: usize, record: &RecordView) -> Result<(), Obstacle> {
+        for part in PARTS.into_iter().filter(|part| self.maps_schemas || self.copier.edits.change(*part)) {
+            match self.copier.known_schema(part, record)? {
+                Some(id) => drop(self.schema_uses.insert((target, part, id))),
+                None => {
+                    self.has_unknown_schemas |= self.copier.matcher.decoder.schema_id(part, record).is_some()
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn tally(
         &mut self,
         partition: i32,
@@ -215,21 +233,14 @@ impl Survey {
             }
         };
         if self.ledger.has(target, place) {
-            self.left_out += 1;
+            self.sent[target].count += 1;
+            self.sent[target].bytes += bytes_of(record) as i64;
+            // The time may run out before any other record is reached, and those are likely to have the same schemas.
+            let _ = self.note_schemas(target, record);
             return Ok(());
         }
         let copy = self.copier.copy(target, partition, record, compression)?;
-        for part in [RecordPart::Key, RecordPart::Value]
-            .into_iter()
-            .filter(|part| self.maps_schemas || self.copier.edits.change(*part))
-        {
-            match self.copier.known_schema(part, record)? {
-                Some(id) => drop(self.schema_uses.insert((target, part, id))),
-                None => {
-                    self.has_unknown_schemas |= self.copier.matcher.decoder.schema_id(part, record).is_some()
-                }
-            }
-        }
+        self.note_schemas(target, record)?;
         let (load, bytes) = (&mut self.loads[target], copy.bytes());
         load.count += 1;
         load.bytes += bytes as i64;
@@ -279,10 +290,18 @@ impl Taker for Survey {
     }
 }
 
-/// Looks at the last records of a few of the ranges, to learn how their producers place them.
-async fn taste(originals: &Arc<Originals>, ranges: &[Range], matcher: &Matcher) -> Result<Provenance> {
+/// Looks at the last records of a few of the ranges, to learn how their producers place them, and which of their parts
+/// have schemas.
+async fn taste(
+    originals: &Arc<Originals>,
+    ranges: &[Range],
+    copier: &Copier,
+    looks_for_schemas: bool,
+) -> Result<(Provenance, BTreeSet<RecordPart>)> {
     struct Taste<'a> {
-        matcher: &'a Matcher,
+        copier: &'a Copier,
+        looks_for_schemas: bool,
+        parts_with_schemas: BTreeSet<RecordPart>,
         provenance: Provenance,
         seen: HashSet<Vec<u8>>,
     }
@@ -291,7 +310,11 @@ async fn taste(originals: &Arc<Originals>, ranges: &[Range], matcher: &Matcher) 
         fn take(&mut self, partition: i32, record: &RecordView, _: Compression) -> ControlFlow<()> {
             let Provenance { partition_count, key_placement, has_keys, origins, .. } = &mut self.provenance;
             *has_keys |= record.key.is_some();
-            match (self.matcher.decoder.dead_letter(record), record.key) {
+            let has_schema =
+                |part: &RecordPart| matches!(self.copier.known_schema(*part, record), Ok(Some(_)));
+            self.parts_with_schemas
+                .extend(PARTS.into_iter().filter(|_| self.looks_for_schemas).filter(has_schema));
+            match (self.copier.matcher.decoder.dead_letter(record), record.key) {
                 // The keys of dead letters are placed by whoever failed on them, and not by their producers.
                 (Some(letter), _) => drop(origins.insert(letter.topic().into())),
                 (None, Some(key)) if key.len() <= 4096 && self.seen.insert(key.to_vec()) => {
@@ -313,10 +336,16 @@ async fn taste(originals: &Arc<Originals>, ranges: &[Range], matcher: &Matcher) 
     last.sort_by_key(|range| (range.partition, range.low));
     let provenance =
         Provenance { partition_count: originals.identity.partition_count, ..Provenance::default() };
-    let mut taste = Taste { matcher, provenance, seen: HashSet::new() };
+    let mut taste = Taste {
+        copier,
+        looks_for_schemas,
+        parts_with_schemas: BTreeSet::new(),
+        provenance,
+        seen: HashSet::new(),
+    };
     let mut reader = OriginalsReader::new(originals.clone(), &last);
     while !reader.is_done() {
         reader.read(None, &mut taste).await?;
     }
-    Ok(taste.provenance)
+    Ok((taste.provenance, taste.parts_with_schemas))
 }

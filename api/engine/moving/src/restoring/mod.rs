@@ -23,7 +23,7 @@ use weir_records::records::{PRODUCTION, ProduceSettings, admit_production};
 use weir_store::CheckpointRow;
 
 use crate::service::MovingService;
-use crate::target::{Provenance, Target};
+use crate::target::{Provenance, RECORD_OVERHEAD, Target};
 use crate::writing::WriteLog;
 
 const MAX_KEYS: usize = 1000;
@@ -78,6 +78,8 @@ async fn start(
         partition_count,
         keys,
         oldest_timestamp_ms,
+        largest_record_bytes,
+        has_records_without_key,
         timestamps,
         repeat,
         dry_run,
@@ -107,7 +109,7 @@ async fn start(
     let has_begun = |state: &Restore| state.restored > 0 || state.part_end.is_some();
     let mut state = match earlier
         .map(|earlier| earlier.state)
-        .filter(|state| repeat != Some(true) && has_begun(state))
+        .filter(|state| has_begun(state) && (repeat != Some(true) || state.restored < state.records))
     {
         Some(mut state) => {
             // The rest must be placed and stamped as the beginning was.
@@ -139,6 +141,9 @@ async fn start(
             }
         }
     };
+    if state.restored < state.records {
+        require_writable(&state.target, largest_record_bytes, has_records_without_key == Some(true))?;
+    }
     if state.keeps_timestamps && state.restored < state.records {
         state.target.note_kept_timestamps(oldest_timestamp_ms, &mut findings);
     }
@@ -150,6 +155,23 @@ async fn start(
     Ok(Restoration { notices: findings.notices.iter().map(Notice::from).collect(), ..restore.present() })
 }
 
+/// A restore can't go on past a record that Kafka refuses, so it does not begin if it would meet one.
+fn require_writable(target: &Target, largest_bytes: Option<i64>, lacks_keys: bool) -> Result<()> {
+    let Target { topic: TopicIdentity { name, .. }, settings, .. } = target;
+    let largest = largest_bytes.unwrap_or(0).clamp(0, i32::MAX.into());
+    let detail = if settings.is_too_small_for(largest as usize + RECORD_OVERHEAD) {
+        format!(
+            "The file has a record of {} bytes, which is too large for the max.message.bytes of {name}. Raise that setting first.",
+            grouped(largest)
+        )
+    } else if lacks_keys && settings.is_compacted == Some(true) {
+        format!("The file has records without a key, which Kafka refuses, since {name} is compacted.")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::Unsupported, "rejected", detail))
+}
+
 /// A file that does not say how many partitions its topic had may still show it by its keys.
 fn provenance_of(partition_count: Option<i32>, target_count: usize, keys: &[(i32, Vec<u8>)]) -> Provenance {
     let placement = |count: usize| {
@@ -158,11 +180,7 @@ fn provenance_of(partition_count: Option<i32>, target_count: usize, keys: &[(i32
         placement
     };
     let least = keys.iter().map(|(partition, _)| usize::try_from(*partition).unwrap_or(0) + 1).max();
-    let by_keys = || {
-        let least = least?;
-        let mut counts = [target_count].into_iter().filter(|count| *count >= least).chain(least..least + 16);
-        Some(counts.find(|count| placement(*count).partitioner().is_some()).unwrap_or(least))
-    };
+    let by_keys = || KeyPlacement::count_of(keys, target_count).or(least);
     let count = partition_count.map(|count| count as usize).or_else(by_keys).unwrap_or(0);
     Provenance {
         partition_count: count as i32,

@@ -1,6 +1,6 @@
 //! Produces new records to a topic.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -14,7 +14,7 @@ use weir_base::{Caller, Error, ErrorKind, Result};
 use weir_changes::{Context, overall_outcome};
 use weir_cluster::record_audit::RecordAudit;
 use weir_cluster::samples::require_partition;
-use weir_formats::decoding::{producer_profile, schema_registry, uploaded_codec};
+use weir_formats::decoding::{KeyPlacement, producer_profile, schema_registry, uploaded_codec};
 use weir_formats::schemas::{Codec, SchemaError, is_visible};
 use weir_model::audit::AuditOutcome;
 use weir_model::producing::{PayloadInput, Produced, ProducedRecord, Production, RecordInput};
@@ -66,6 +66,31 @@ impl RecordService {
     }
 }
 
+/// The partitions in a file from a topic of another width would part its keys from their later records.
+fn require_keys_in_place(
+    topic: &TopicMetadata,
+    dumped_count: Option<i32>,
+    batches: &BTreeMap<i32, (Vec<usize>, Vec<Outgoing>)>,
+) -> Result<()> {
+    let keys = batches.iter().flat_map(|(partition, (_, batch))| {
+        batch.iter().filter_map(|record| record.key.as_deref()).take(100).map(|key| (*partition, key))
+    });
+    let keys = Vec::from_iter(BTreeSet::from_iter(keys));
+    let count = topic.partitions.len();
+    // A few keys that someone has placed by hand fit some count by chance.
+    let by_keys = || KeyPlacement::count_of(&keys, count).filter(|_| keys.len() >= 20);
+    let own_count = dumped_count.map(|count| count as usize).or_else(by_keys);
+    match own_count.filter(|own| *own != count && !keys.is_empty()) {
+        None => Ok(()),
+        Some(own) => Err(Error::invalid(format!(
+            "Nothing was written: the records have the partitions of a topic with {}, and {} has {count}, so their keys \
+             would be misplaced. Use weir records restore, or take the partitions out of the file.",
+            counted(own, "partition"),
+            topic.name
+        ))),
+    }
+}
+
 async fn produce(
     context: Context,
     name: String,
@@ -109,6 +134,10 @@ async fn produce(
         let (places, batch) = batches.entry(partition).or_default();
         places.push(index);
         batch.push(outgoing);
+    }
+    let dumped_count = records.iter().find_map(|record| record.dump.as_ref()?.partition_count);
+    if dumped_count.is_some() || lines.is_some() {
+        require_keys_in_place(&topic, dumped_count, &batches)?;
     }
     if batches.values().flat_map(|(_, batch)| batch).any(Outgoing::is_tombstone) {
         admit_tombstones(&context, &produce_settings, &audit).await?;

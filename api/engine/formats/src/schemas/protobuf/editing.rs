@@ -45,9 +45,10 @@ impl Protobuf {
         let all = occurrences(bytes)?;
         let own = Vec::from_iter(all.iter().copied().filter(|(number, ..)| *number == field.number));
         let replacement = self.edit_field(field, &own, rest, new)?;
+        let is_set = !replacement.is_empty();
         let is_rival = |number: u32| {
             let is_it = |other: &ProtoField| other.number == number && other.oneof == field.oneof;
-            field.oneof.is_some() && new.is_some() && message.fields.iter().any(is_it)
+            field.oneof.is_some() && new.is_some() && is_set && message.fields.iter().any(is_it)
         };
         let mut replacement = Some(replacement);
         let mut out = Vec::new();

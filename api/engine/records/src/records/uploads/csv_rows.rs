@@ -7,6 +7,7 @@ use weir_model::records::Encoding;
 
 use super::Lines;
 
+const MAX_COLUMNS: usize = 1000;
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const COLUMNS: [&str; 8] = ["key", "value", "headers", "partition", "timestamp", "topic", "offset", "note"];
 
@@ -28,6 +29,9 @@ pub(super) fn read(text: &str, encoded: &PayloadInput, limit: usize) -> Result<L
     let (delimiter, names) = found.into_iter().find(|(_, names)| names.iter().any(|name| name == "value")).ok_or(
         "line 1: it has no column \"value\". Name the columns there: value, and if you like key, headers, partition and timestamp",
     )?;
+    if names.len() > MAX_COLUMNS {
+        return Err(format!("line 1: it has more than {MAX_COLUMNS} columns"));
+    }
     // An export has a further column for each field that was chosen.
     let is_export = ["offset", "note"].iter().all(|wanted| names.iter().any(|name| name == wanted));
     for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {

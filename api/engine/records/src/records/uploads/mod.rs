@@ -62,6 +62,10 @@ fn read_record_file(file: &[u8], query: &RecordFileQuery) -> Result<Lines, Strin
         _ if mark(records.first()).partition_count.is_some() && mark(records.last()).records.is_none() => {
             Err("the file is a dump that lacks its last line, so it has been cut".into())
         }
+        count if mark(records.last()).records.is_some_and(|dumped| dumped > count as i64) => {
+            Err("the file is a dump whose last line counts more records than it has, so some are missing"
+                .into())
+        }
         _ => Ok(records),
     }
 }
