@@ -28192,6 +28192,16 @@ components:
           - integer
           - 'null'
           format: int64
+        largest_record_bytes:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The most bytes that one record has in its key, value and headers.
+        has_records_without_key:
+          type:
+          - boolean
+          - 'null'
         timestamps:
           oneOf:
           - $ref: '#/components/schemas/Timestamps'
@@ -28201,7 +28211,7 @@ components:
           type:
           - boolean
           - 'null'
-          description: True starts from the first record, whatever has been restored before.
+          description: True starts from the first record if the whole file has been restored before.
         dry_run:
           type:
           - boolean
