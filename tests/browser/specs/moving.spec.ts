@@ -1,9 +1,9 @@
 import { audit } from "../support/audit.ts";
-import { button, column, combobox, link, rows, tab, textbox } from "../support/find.ts";
+import { button, column, combobox, group, link, rows, tab, textbox } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import type { Witness } from "../support/rig.ts";
 import { times } from "../support/seed.ts";
-import { act, expectApplied, hold } from "../support/steps.ts";
+import { act, expectWritten, hold } from "../support/steps.ts";
 
 const topicPage = (topic: string) => `/clusters/shop/topics/${topic}`;
 
@@ -41,10 +41,10 @@ test("dead letters are counted, sent back with an edit, and sent again only when
   await textbox(page, "Set fields and headers").fill('value.state = "new"');
   await audit(page, "send back");
   await button(page, "Preview").click();
-  await expect(page.getByText('{"id":7300000000000000000,"state":"new"}')).toBeVisible();
+  await expect(group(page, "Its copy, in partition 0 of zz.baskets").first()).toContainText('"state": "new"');
   await audit(page, "send back preview");
   await hold(page, "Publish 5 records");
-  await expectApplied(page);
+  await expectWritten(page, "5");
   const sent = (await consume(witness, "zz.baskets")).slice(7);
   expect(sent.map((record) => atob(record.value))).toEqual(
     times(5, (n) => `{"id":730000000000000000${n},"state":"new"}`),
@@ -88,7 +88,7 @@ test("a job of all the records shows its progress, and is paused, sped up and fi
   await button(page, "Set the throttle").click();
   await expect(page.getByText(/throttled to/)).toHaveCount(0);
   await button(page, "Resume").click();
-  await expectApplied(page);
+  await expectWritten(page, "2,000");
   expect(await consume(witness, "zz.ledger-copy")).toHaveLength(2000);
   await audit(page, "finished job");
 });
@@ -104,8 +104,8 @@ test("a skip copies every record that it passes over", async ({ page, witness })
   await button(page, "Preview").click();
   await expect(rows(page, "Skipped records")).toHaveCount(3);
   await audit(page, "copying skip");
-  await hold(page, "Skip 3 records");
-  await expectApplied(page);
+  await hold(page, "Copy and skip 3 records");
+  await expect(page.getByText("The offset was then moved, and read back from Kafka.")).toBeVisible();
   expect(await witness.committed("zz.jammed")).toEqual([6]);
   expect(await consume(witness, "zz.jammed.dlq")).toHaveLength(3);
 });
@@ -113,7 +113,9 @@ test("a skip copies every record that it passes over", async ({ page, witness })
 test("a file is produced whole, or its bad line is named and nothing is written", async ({
   page,
   witness,
+  watchdog,
 }) => {
+  watchdog.expectFailedRequest(/status of 400/);
   await witness.createTopics({ "zz.uploaded": 1 });
   await page.goto(`${topicPage("zz.uploaded")}/records`);
   await button(page, "Produce").click();

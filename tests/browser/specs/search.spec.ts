@@ -16,7 +16,7 @@ import {
 import { expect, test } from "../support/fixtures.ts";
 import type { Witness } from "../support/rig.ts";
 import { times } from "../support/seed.ts";
-import { act, expectApplied, expectQuery, hold } from "../support/steps.ts";
+import { act, expectQuery, expectWritten, hold } from "../support/steps.ts";
 
 const keys = (page: Page) => column(page, "Records", 5);
 const address = (topic: string) => `/clusters/shop/topics/${topic}/records`;
@@ -145,7 +145,7 @@ test("publishes selected records again, through a preview", async ({ page, witne
   await expect(rows(page, "Records")).toHaveCount(2);
   await audit(page, "republication");
   await hold(page, "Publish 2 records");
-  await expectApplied(page);
+  await expectWritten(page, "2");
   await page.goto(address("zz.revived"));
   await expect(keys(page)).toHaveText(["pay-1", "pay-0"]);
 });

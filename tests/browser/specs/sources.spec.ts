@@ -2,7 +2,7 @@ import { audit } from "../support/audit.ts";
 import { button, checkbox, column, dialog, link, rows, tab, table, textbox, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { times } from "../support/seed.ts";
-import { expectApplied, hold } from "../support/steps.ts";
+import { expectWritten, hold } from "../support/steps.ts";
 
 test("a source is defined, counted, searched, replayed from and deleted", async ({ page, witness }) => {
   await witness.createTopics({ "kept.invoices": 1, "kept.again": 1 });
@@ -48,7 +48,7 @@ test("a source is defined, counted, searched, replayed from and deleted", async 
   await textbox(page, "To the topic").fill("kept.again");
   await button(page, "Preview").click();
   await hold(page, "Publish 1 record");
-  await expectApplied(page);
+  await expectWritten(page, "1");
   expect(await witness.ask("consume", { topic: "kept.again" })).toHaveLength(1);
 
   await page.goto("/clusters/shop/topics");

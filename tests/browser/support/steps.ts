@@ -32,6 +32,11 @@ export async function expectApplied(page: Page): Promise<void> {
   await expect(page.getByText("Applied, and read back from Kafka.")).toBeVisible();
 }
 
+export async function expectWritten(page: Page, count: string): Promise<void> {
+  const written = count === "1" ? "1 record was" : `${count} records were`;
+  await expect(page.getByText(`${written} written, and Kafka has acknowledged each.`)).toBeVisible();
+}
+
 /** Opens the menu behind `opener`, and takes one of its actions. */
 export async function act(page: Page, opener: string | RegExp, action: string): Promise<void> {
   await button(page, opener).click();

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use weir_tests::{Answer, Weir, eventually};
+use weir_tests::{Answer, Weir, eventually, output_of};
 
 use super::{blockers, contents, preview};
 use crate::records::schemas::{CUSTOMER_AVRO, Registry, order};
@@ -83,11 +82,10 @@ fn a_key_with_a_new_schema_id_goes_where_the_other_clusters_producers_put_it() {
     KAFKA.create_topic(to, 5, json!({}));
     for (topic, id) in [(from, old), (witness, new)] {
         KAFKA.create_topic(topic, 5, json!({}));
-        let key = |number: u8| BASE64_STANDARD.encode([0, 0, 0, 0, id as u8, number * 2]);
-        KAFKA.produce(
-            topic,
-            (0..60).map(|number| json!({"key": {"base64": key(number)}, "value": "x"})).collect(),
-        );
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let line = |number: u8| [0, 0, 0, 0, id as u8, number * 2, b'|', b'x', b'\x7f'];
+        std::fs::write(&file, Vec::from_iter((0..60).flat_map(line))).unwrap();
+        output_of(KAFKA.kcat(&["-P", "-t", topic, "-K", "|", "-D", "\x7f", "-l"]).arg(file.path()));
     }
     let weir = weir_with_two(&first, &second, json!({}));
     let change = preview(&weir, from, json!({"to": to, "to_cluster": "other"}));

@@ -137,7 +137,7 @@ impl Taker for Tally<'_> {
         });
         group.count += 1;
         group.first_at = group.first_at.into_iter().chain(at).min();
-        if at > group.last_at {
+        if at >= group.last_at {
             (group.last_at, group.latest) = (at, letter.present());
         }
         ControlFlow::Continue(())

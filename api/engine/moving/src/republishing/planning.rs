@@ -128,7 +128,7 @@ impl CopyRecords {
         };
         if plan.total() > 0 {
             let to = listed(names);
-            findings.note("new_records", format!("They become new records, {stamped}, and every consumer of {to} reads them. The originals stay."));
+            findings.note("new_records", format!("The copies are new records, {stamped}, and every consumer of {to} reads them. The originals stay."));
         }
         Ok((plan, findings))
     }

@@ -33,6 +33,8 @@ impl RecordService {
 }
 
 async fn template(context: &Context, topic: &str, mut query: TemplateQuery) -> Result<RecordTemplate> {
+    // The settings and the subjects of a topic that the caller can't see are not theirs to know.
+    read_topic(context, topic).await?;
     let part = query.part.unwrap_or(RecordPart::Value);
     let is_own = query.subject.is_none() && query.schema.is_none();
     if is_own {
