@@ -1,6 +1,5 @@
 //! What records' bytes mean: schemas, decoding, masks, and the matching of searches. This crate is internal.
 
 pub mod decoding;
-mod json;
 pub mod matching;
 pub mod schemas;

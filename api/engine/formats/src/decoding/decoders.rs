@@ -11,8 +11,8 @@ use weir_protocol::RecordView;
 use super::formats::windows::Windowed;
 use super::formats::{self, consumer_offsets, message_pack};
 use super::{RecordDecoder, bytes_of};
-use crate::json;
 use crate::schemas::{Codec, Datum, Framing, SchemaError, SchemaId, in_headers, in_prefix};
+use weir_json as json;
 
 /// The decoded content of a key or value.
 pub enum Content<'a> {

@@ -6,8 +6,8 @@ use weir_protocol::RecordView;
 
 use super::decoders::FormatChoice;
 use super::{RecordDecoder, bytes_of};
-use crate::json;
 use crate::schemas::{Codec, Datum, Framing, SchemaError, SchemaId};
+use weir_json as json;
 
 /// Sets a field of a key or value, or without `json` removes it. An empty path is the whole key or value.
 #[derive(Debug, Clone)]

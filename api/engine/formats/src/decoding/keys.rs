@@ -8,7 +8,7 @@ use weir_model::decoding::RecordFormat;
 use weir_model::records::RecordPart;
 
 use super::{RecordDecoder, masked_error};
-use crate::json;
+use weir_json as json;
 
 pub struct WantedKey {
     /// The bytes that the key could be serialised to without a schema.

@@ -7,7 +7,7 @@ use weir_model::access::matches;
 use weir_model::decoding::MASK;
 use weir_model::records::RecordPart;
 
-use crate::json::{self, Skimmer, unescaped};
+use weir_json::{self as json, Skimmer, unescaped};
 
 const MAX_DEPTH: usize = 64;
 

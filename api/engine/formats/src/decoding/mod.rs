@@ -54,8 +54,8 @@ pub use self::settings::{
 };
 pub use self::storage::{StoredDecoding, digest_of_decoding, split_field_path};
 pub use self::unmasking::UNMASKING;
-pub use crate::json::{FieldSlots, FieldValue};
 use crate::schemas::{Codec, Registry};
+pub use weir_json::{FieldSlots, FieldValue};
 
 const MAX_FIELDS: usize = 12;
 const REGISTRY_TIMEOUT: Duration = Duration::from_millis(800);

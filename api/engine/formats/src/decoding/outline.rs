@@ -8,8 +8,8 @@ use weir_protocol::RecordView;
 
 use super::decoders::Content;
 use super::{RecordDecoder, bytes_of};
-use crate::json;
 use crate::schemas::SchemaId;
+use weir_json as json;
 
 const MAX_DEPTH: usize = 3;
 const MAX_FIELDS: usize = 200;

@@ -13,8 +13,8 @@ use weir_protocol::RecordView;
 
 use super::decoders::{Content, DecodedPart};
 use super::{PARTS, RecordDecoder, bytes_of, formats, masked_error, split_field_path};
-use crate::json;
 use crate::schemas::SchemaId;
+use weir_json as json;
 
 pub struct SizeLimits {
     payload_bytes: usize,

@@ -12,8 +12,8 @@ use super::decoders::Content;
 use super::service::FormatState;
 use super::settings::format_rule_and_schemas;
 use super::{RecordDecoder, bytes_of};
-use crate::json;
 use crate::schemas::SchemaId;
+use weir_json as json;
 
 /// What a source stores for a key or value, besides its raw bytes.
 pub enum StoredDecoding {

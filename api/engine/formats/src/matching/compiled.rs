@@ -12,7 +12,7 @@ use cel::common::ast::{Expr, LiteralValue};
 use super::MatchMode;
 use super::prefilter::orderings_of;
 use super::syntax::path_of;
-use crate::json::{Extraction, FieldSlots, FieldValue};
+use weir_json::{Extraction, FieldSlots, FieldValue};
 
 pub(super) struct CompiledFilter {
     term: Term,

@@ -18,7 +18,7 @@ use super::mismatches::{Comparison, comparisons_in};
 use super::projection::WantedFields;
 use super::syntax::{self, ParsedFilter, VARIABLES};
 use crate::decoding::{Content, DecodedPart, RecordDecoder, bytes_of};
-use crate::json;
+use weir_json as json;
 
 /// How much of a record a filter may read if it has no loop, one loop, or nested loops. The cost can be the
 /// square of the budget with one loop, and its cube with nested ones.

@@ -28,7 +28,7 @@ use self::prefilter::Prefilter;
 use self::text::TextSearch;
 pub use self::text::spellings_of;
 use crate::decoding::{Content, DecodedPart, PartEncoding, RecordDecoder, WantedKey};
-use crate::json::Skimmer;
+use weir_json::Skimmer;
 
 const MAX_TEXT_BYTES: usize = 4096;
 

@@ -10,8 +10,8 @@ use weir_protocol::RecordView;
 
 use super::{MatchMode, MatchResult};
 use crate::decoding::{Content, MAX_CACHED_CODECS, PartEncoding, RecordDecoder, bytes_of};
-use crate::json::StringMode;
 use crate::schemas::TextLocation;
+use weir_json::StringMode;
 
 pub(super) struct TextSearch {
     text: String,

@@ -31,7 +31,7 @@ pub use self::registry::{ACCEPTED, RegisteredSchema, Registry, SchemaError};
 pub(crate) use self::varint::take;
 pub(crate) use self::vocabulary::TextLocation;
 use self::vocabulary::Vocabulary;
-use crate::json::{self, Extraction, JsonWriter, MAX_DEPTH, Skimmer, StringMode, not_json};
+use weir_json::{self as json, Extraction, JsonWriter, MAX_DEPTH, Skimmer, StringMode, not_json};
 
 const MAX_SCHEMA_DEPTH: usize = 120;
 const MAX_TEMPLATE_DEPTH: usize = 8;

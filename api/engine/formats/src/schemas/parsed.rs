@@ -6,7 +6,7 @@ use super::differences::{Differences, Harm};
 use super::framing::Datum;
 use super::misfit::Misfit;
 use super::{Codec, Language, References, json_schema};
-use crate::json::StringMode;
+use weir_json::StringMode;
 
 pub struct ParsedSchema {
     codec: Codec,

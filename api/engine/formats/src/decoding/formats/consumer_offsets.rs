@@ -8,8 +8,8 @@ use weir_base::opaque;
 
 use super::windows::write_time;
 use super::{take, take_bytes};
-use crate::json::{JsonWriter, StringMode};
 use crate::schemas;
+use weir_json::{JsonWriter, StringMode};
 
 pub(in crate::decoding) const TOPIC: &str = "__consumer_offsets";
 

@@ -5,7 +5,7 @@ use chrono::{DateTime, SecondsFormat};
 use rmp::Marker;
 
 use super::{take, take_bytes};
-use crate::json::{self, JsonWriter, StringMode};
+use weir_json::{self as json, JsonWriter, StringMode};
 
 const TIMESTAMP: i8 = -1;
 

@@ -7,7 +7,7 @@ pub(super) mod windows;
 
 use weir_model::decoding::{PossibleReading, RecordFormat};
 
-use crate::json::{JsonWriter, StringMode};
+use weir_json::{JsonWriter, StringMode};
 
 const OF_FIXED_LENGTH: [RecordFormat; 4] =
     [RecordFormat::Integer, RecordFormat::Float, RecordFormat::Double, RecordFormat::Uuid];

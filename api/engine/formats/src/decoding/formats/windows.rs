@@ -4,7 +4,7 @@ use weir_base::time::writable_time;
 use weir_base::wording;
 use weir_model::decoding::RecordFormat;
 
-use crate::json::{JsonWriter, StringMode};
+use weir_json::{JsonWriter, StringMode};
 
 /// The years 2001 to 2100, in milliseconds.
 const LIKELY_TIMES: std::ops::Range<i64> = 978_307_200_000..4_133_980_800_000;

@@ -4,7 +4,7 @@ use super::super::framing::Datum;
 use super::super::or_mismatch;
 use super::scalars::Dialect;
 use super::{Avro, AvroField, AvroType, BRANCH, BytesType, Cursor, DURATION_UNITS, TypeIndex};
-use crate::json::{JsonWriter, StringMode};
+use weir_json::{JsonWriter, StringMode};
 
 impl Avro {
     pub(in crate::schemas) fn decode(&self, datum: Datum, json: &mut JsonWriter) -> Result<(), String> {

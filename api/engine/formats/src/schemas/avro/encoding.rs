@@ -9,7 +9,7 @@ use super::super::framing::Framing;
 use super::super::varint::put_signed;
 use super::scalars::{Dialect, encoded, expected, put_bytes};
 use super::{Avro, AvroField, AvroType, BRANCH, BytesType, Cursor, TypeIndex};
-use crate::json::{self, MAX_DEPTH, parse_string};
+use weir_json::{self as json, MAX_DEPTH, parse_string};
 
 /// The work is limited, because every branch of a union is tried in full, and nested unions can double the
 /// work at each level.

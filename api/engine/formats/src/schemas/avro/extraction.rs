@@ -2,7 +2,7 @@
 
 use super::super::framing::Datum;
 use super::{Avro, AvroField, AvroType, BRANCH, Cursor, TypeIndex};
-use crate::json::{Extraction, FieldValue, MAX_DEPTH};
+use weir_json::{Extraction, FieldValue, MAX_DEPTH};
 
 /// Nulls and empty records take no bytes, so the input's length alone would not bound the work.
 const MAX_STEPS_PER_BYTE: usize = 16;

@@ -7,7 +7,7 @@ use weir_base::wording::listed;
 
 use super::super::varint::put_signed;
 use super::{Avro, AvroType, BytesType, DURATION_UNITS, TypeIndex};
-use crate::json::{self, parse_decimal, parse_double, parse_float, parse_string};
+use weir_json::{self as json, parse_decimal, parse_double, parse_float, parse_string};
 
 /// The ways in which an Avro value is written as JSON.
 #[derive(Clone, Copy, PartialEq)]

@@ -7,7 +7,7 @@ use weir_base::wording::quoted;
 
 use super::resolution::TypeRef;
 use super::{Avro, AvroType};
-use crate::json::MAX_DEPTH;
+use weir_json::MAX_DEPTH;
 
 /// Unions of records can double the work at each level of a default.
 const MAX_STEPS: usize = 1_000_000;

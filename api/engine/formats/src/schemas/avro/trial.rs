@@ -5,7 +5,7 @@ use super::super::framing::Datum;
 use super::super::misfit::Misfit;
 use super::resolution::{TypeRef, readers_of, sources_of};
 use super::{Avro, AvroField, AvroType, Cursor};
-use crate::json::{JsonWriter, StringMode};
+use weir_json::{JsonWriter, StringMode};
 
 struct Reading<'a> {
     cursor: Cursor<'a>,

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::super::References;
 use super::without_dots;
-use crate::json::not_json;
+use weir_json::not_json;
 
 /// Keywords that describe a value, and do not decide which values are valid.
 pub(super) const ANNOTATIONS: [&str; 9] =

@@ -18,7 +18,7 @@ pub(super) use self::documents::Documents;
 pub(super) use self::template::template;
 pub(super) use self::trial::try_reading;
 use super::References;
-use crate::json::not_json;
+use weir_json::not_json;
 
 /// Resolves `$ref` from the schema's references in the registry. It never fetches a URL.
 struct Referenced(HashMap<String, Value>);

@@ -6,7 +6,7 @@ use super::super::framing::Datum;
 use super::super::or_mismatch;
 use super::wire::{self, WireValue};
 use super::{FieldShape, Message, MessageId, ProtoField, Protobuf};
-use crate::json::JsonWriter;
+use weir_json::JsonWriter;
 
 /// This bounds memory, since all the values of a message are held while it is written.
 const MAX_VALUES: usize = 1 << 20;

@@ -11,7 +11,7 @@ use super::super::varint;
 use super::well_known::WellKnown;
 use super::wire::WireValue;
 use super::{FieldShape, MessageId, ProtoField, Protobuf};
-use crate::json::{self, parse_double, parse_float, parse_string};
+use weir_json::{self as json, parse_double, parse_float, parse_string};
 
 impl Protobuf {
     /// The caller must limit the JSON's depth. The error starts with the path of the field that does not fit.

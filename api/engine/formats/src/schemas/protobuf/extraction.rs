@@ -7,7 +7,7 @@ use super::super::framing::Datum;
 use super::decoding::MessageValues;
 use super::wire::{self, WireValue};
 use super::{FieldShape, Message, MessageId, ProtoField, Protobuf};
-use crate::json::{Extraction, FieldValue};
+use weir_json::{Extraction, FieldValue};
 
 impl Protobuf {
     pub(in crate::schemas) fn extract<'a>(

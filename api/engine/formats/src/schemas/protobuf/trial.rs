@@ -10,7 +10,7 @@ use super::super::misfit::Misfit;
 use super::evolution::WireFamily;
 use super::wire::{self, WireValue};
 use super::{MessageId, ProtoField, Protobuf};
-use crate::json::MAX_DEPTH;
+use weir_json::MAX_DEPTH;
 
 struct Reading<'a> {
     writer: &'a Protobuf,

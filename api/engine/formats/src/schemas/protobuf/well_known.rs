@@ -10,7 +10,7 @@ use super::super::is_finer_than_nanoseconds;
 use super::decoding::MessageValues;
 use super::wire::WireValue;
 use super::{FieldShape, MessageId, ProtoField, Protobuf};
-use crate::json::{self, JsonWriter, parse_decimal, parse_string};
+use weir_json::{self as json, JsonWriter, parse_decimal, parse_string};
 
 /// The JSON field that names the type of the message in an Any.
 const TYPE: &str = "@type";

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::skimmer::{Skimmer, unescaped};
-use super::writer::{JsonWriter, StringMode};
+use crate::skimmer::{Skimmer, unescaped};
+use crate::writer::{JsonWriter, StringMode};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum FieldValue<'a> {
@@ -35,12 +35,14 @@ pub struct Extraction<'s, 'a> {
 }
 
 impl Default for FieldSlots {
+    #[inline]
     fn default() -> Self {
         Self(vec![Vec::new()])
     }
 }
 
 impl FieldSlots {
+    #[inline]
     pub fn slot(&mut self, path: &[&str]) -> usize {
         path.iter().fold(0, |outer, name| {
             self.child(outer, name.as_bytes()).unwrap_or_else(|| {
@@ -52,6 +54,7 @@ impl FieldSlots {
         })
     }
 
+    #[inline]
     pub fn extraction<'a>(&self) -> Extraction<'_, 'a> {
         Extraction { slots: self, found: vec![FieldValue::Absent; self.0.len()], is_exact: false }
     }
@@ -63,14 +66,17 @@ impl FieldSlots {
 }
 
 impl<'a> FieldValue<'a> {
+    #[inline]
     pub fn of_double(number: f64) -> Option<Self> {
         number.is_finite().then_some(Self::Double(number))
     }
 
+    #[inline]
     pub fn of_string(bytes: &'a [u8]) -> Self {
         Self::Text(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed))
     }
 
+    #[inline]
     fn of_scalar(json: &'a [u8]) -> Option<Self> {
         Some(match json {
             [b'"', ..] => Self::Text(unescaped(json)?),
@@ -87,6 +93,7 @@ impl<'a> FieldValue<'a> {
         })
     }
 
+    #[inline]
     fn owned(self) -> FieldValue<'static> {
         match self {
             Self::Absent => FieldValue::Absent,
@@ -105,19 +112,23 @@ impl<'a> FieldValue<'a> {
 
 impl<'s, 'a> Extraction<'s, 'a> {
     /// The names and slots of the fields to extract from the object in this slot.
+    #[inline]
     pub fn children(&self, slot: usize) -> &'s [(String, usize)] {
         &self.slots.0[slot]
     }
 
+    #[inline]
     pub fn child(&self, slot: usize, name: &str) -> Option<usize> {
         self.slots.child(slot, name.as_bytes())
     }
 
     /// Returns None if the slot is already filled, which means that the record repeats the field.
+    #[inline]
     pub fn put(&mut self, slot: usize, value: FieldValue<'a>) -> Option<()> {
         matches!(std::mem::replace(&mut self.found[slot], value), FieldValue::Absent).then_some(())
     }
 
+    #[inline]
     pub fn extract_json(&mut self, slot: usize, skimmer: &mut Skimmer<'a>) -> Option<()> {
         let value = match skimmer.peek()? {
             b'{' if self.children(slot).is_empty() => skimmer.value().map(|_| FieldValue::Object)?,
@@ -148,6 +159,7 @@ impl<'s, 'a> Extraction<'s, 'a> {
     }
 
     /// The slow path for rare types: writes the value as JSON, and extracts from that.
+    #[inline]
     pub fn extract_via_json(
         &mut self,
         slot: usize,

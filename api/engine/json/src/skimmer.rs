@@ -10,7 +10,8 @@ pub struct Skimmer<'a> {
 }
 
 /// The content of a JSON string, which is passed with its quotes.
-pub(crate) fn unescaped(string: &[u8]) -> Option<Cow<'_, str>> {
+#[inline]
+pub fn unescaped(string: &[u8]) -> Option<Cow<'_, str>> {
     match string.contains(&b'\\') {
         true => serde_json::from_slice::<String>(string).ok().map(Cow::Owned),
         false => str::from_utf8(string.get(1..string.len().checked_sub(1)?)?).ok().map(Cow::Borrowed),
@@ -18,6 +19,7 @@ pub(crate) fn unescaped(string: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 impl<'a> Skimmer<'a> {
+    #[inline]
     pub fn new(text: &'a [u8]) -> Self {
         Self { text, at: 0 }
     }
@@ -61,6 +63,7 @@ impl<'a> Skimmer<'a> {
     }
 
     /// Call it at the start of a list. `item` must consume one item each time.
+    #[inline]
     pub fn list(&mut self, item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
         self.each(b']', item)
     }
@@ -106,6 +109,7 @@ fn end_of_string(text: &[u8], mut at: usize) -> Option<usize> {
 }
 
 /// `at` is just after the opening bracket, and the result just after the one that closes it.
+#[inline]
 fn end_of_brackets(text: &[u8], mut at: usize) -> Option<usize> {
     let mut depth = 1usize;
     while depth > 0 {

@@ -7,17 +7,17 @@ use bigdecimal::BigDecimal;
 
 const MAX_DIGITS: usize = 1000;
 
-pub(crate) fn parse_decimal(json: &str) -> Option<BigDecimal> {
+pub fn parse_decimal(json: &str) -> Option<BigDecimal> {
     let number: BigDecimal =
         Some(json.trim_matches('"')).filter(|text| text.len() <= MAX_DIGITS)?.parse().ok()?;
     (number.fractional_digit_count().unsigned_abs() <= MAX_DIGITS as u64).then_some(number)
 }
 
-pub(crate) fn parse_float(json: &str) -> Option<f32> {
+pub fn parse_float(json: &str) -> Option<f32> {
     parse_without_rounding(json)
 }
 
-pub(crate) fn parse_double(json: &str) -> Option<f64> {
+pub fn parse_double(json: &str) -> Option<f64> {
     parse_without_rounding(json)
 }
 

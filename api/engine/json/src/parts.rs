@@ -5,17 +5,17 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-pub(crate) fn fields(json: &str) -> Option<Vec<(String, &RawValue)>> {
+pub fn fields(json: &str) -> Option<Vec<(String, &RawValue)>> {
     serde_json::from_str::<Fields>(json).ok().map(|fields| fields.0)
 }
 
-pub(crate) fn items(json: &str) -> Option<Vec<&RawValue>> {
+pub fn items(json: &str) -> Option<Vec<&RawValue>> {
     serde_json::from_str(json).ok()
 }
 
 /// The JSON at a path. In a list, a segment that is a number is an index, and a name gives a list of what its
 /// items have there.
-pub(crate) fn at(json: &str, path: &[String]) -> Option<String> {
+pub fn at(json: &str, path: &[String]) -> Option<String> {
     let Some((name, rest)) = path.split_first() else { return Some(json.to_owned()) };
     if let Some(fields) = fields(json) {
         return at(fields.into_iter().rfind(|(known, _)| known == name)?.1.get(), rest);

@@ -1,10 +1,10 @@
 //! Sets or removes one field in JSON text, and leaves every other byte as it is.
 
-use super::parts::{fields, items};
+use crate::parts::{fields, items};
 
 /// The JSON must be valid. Without `new` the field is removed. In a list, a number is an index, and a name is looked
 /// for in each of its objects. The error is a lowercase phrase, and repeats nothing of `json`.
-pub(crate) fn edited(json: &str, path: &[String], new: Option<&str>) -> Result<String, String> {
+pub fn edited(json: &str, path: &[String], new: Option<&str>) -> Result<String, String> {
     let Some((name, rest)) = path.split_first() else { return Ok(new.unwrap_or("null").to_owned()) };
     let change = |value: &str| match (rest, new) {
         ([], None) => Ok(None),
