@@ -21,10 +21,11 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 
 /// `encoded` says by which schema the values are encoded. The error is a lowercase phrase that names the line.
 pub(super) fn read(text: &str, encoded: &PayloadInput, limit: usize) -> Result<Lines, String> {
-    let names_by = |delimiter: u8| {
-        let first = reader(text, delimiter).into_records().next().and_then(Result::ok).unwrap_or_default();
-        Vec::from_iter(first.iter().map(|name| name.trim().to_lowercase()))
+    let first_row = |delimiter: u8| {
+        reader(text, delimiter).into_records().next().and_then(Result::ok).unwrap_or_default()
     };
+    let names_by =
+        |delimiter: u8| Vec::from_iter(first_row(delimiter).iter().map(|name| name.trim().to_lowercase()));
     let found = DELIMITERS.map(|delimiter| (delimiter, names_by(delimiter)));
     let (delimiter, names) = found.into_iter().find(|(_, names)| names.iter().any(|name| name == "value")).ok_or(
         "line 1: it has no column \"value\". Name the columns there: value, and if you like key, headers, partition and timestamp",
@@ -32,6 +33,7 @@ pub(super) fn read(text: &str, encoded: &PayloadInput, limit: usize) -> Result<L
     if names.len() > MAX_COLUMNS {
         return Err(format!("line 1: it has more than {MAX_COLUMNS} columns"));
     }
+    let is_spaced = first_row(delimiter).iter().skip(1).any(|name| name.starts_with(' '));
     // An export has a further column for each field that was chosen.
     let is_export = ["offset", "note"].iter().all(|wanted| names.iter().any(|name| name == wanted));
     for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
@@ -56,7 +58,7 @@ pub(super) fn read(text: &str, encoded: &PayloadInput, limit: usize) -> Result<L
         if is_first || cells.iter().all(|cell| cell.trim().is_empty()) {
             continue;
         }
-        let row = Row { names: &names, cells: &cells, is_export };
+        let row = Row { names: &names, cells: &cells, is_export, is_spaced };
         let record = row.check_shape(&text[start..end]).and_then(|()| row.record(encoded));
         records.push((line, record.map_err(|cause| format!("line {line}: {cause}"))?));
     }
@@ -67,6 +69,8 @@ struct Row<'a> {
     names: &'a [String],
     cells: &'a csv::StringRecord,
     is_export: bool,
+    /// The first row has a space after a delimiter.
+    is_spaced: bool,
 }
 
 impl Row<'_> {
@@ -81,7 +85,11 @@ impl Row<'_> {
             !cell.is_empty() && self.names.get(index).is_none_or(String::is_empty)
         };
         let named = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        if !self.cells.iter().all(is_as_written) {
+        if self.is_spaced && self.cells.iter().skip(1).any(|cell| cell.starts_with(' ')) {
+            Err("it has a space after a delimiter, as line 1 has, so Weir can't tell whether that belongs to the record. \
+                 Take those spaces out"
+                .into())
+        } else if !self.cells.iter().all(is_as_written) {
             Err("a quote is not closed, or is inside a cell and not doubled".into())
         } else if self.cells.iter().enumerate().any(is_unnamed) || self.cells.len() < named {
             Err(format!(
