@@ -56,7 +56,7 @@ fn compare(what: &str, target: f64, mut kcat: impl FnMut() -> Duration, mut weir
 }
 
 fn main() {
-    let kafka = Kafka::start(Kafka::NEWEST, &["--set", "file.delete.delay.ms=0"]);
+    let kafka = Kafka::start(Kafka::NEWEST, &["--optimised", "--set", "file.delete.delay.ms=0"]);
     let bytes = orders::seed(&kafka, "none", RECORDS);
     let start = || Weir::start(&["--bootstrap", &kafka.bootstrap, "--live-deadline", "20s"]).sampled();
     let weir = start();
