@@ -174,7 +174,14 @@ fn everything_works_on_a_copy_and_on_a_backup() {
     for number in 0..101 {
         Caller::admin(&original).ok("POST", "/users", json!({"name": format!("user-{number}")}));
     }
-    query(&sqlite, "INSERT INTO cursors VALUES (x'00', x'00', 9000000000000) RETURNING '' AS value");
+    for row in [
+        "cursors VALUES (x'00', x'00', 9000000000000)",
+        "checkpoints (id, version, keep_until, state) VALUES ('a', 1, 9000000000000, x'00')",
+        "job_controls (change_id, keep_until, control) VALUES ('a', 9000000000000, x'00')",
+        "sent_offsets (block, origin, keep_until, offsets) VALUES ('a', 'a', 9000000000000, x'00')",
+    ] {
+        query(&sqlite, &format!("INSERT INTO {row} RETURNING '' AS value"));
+    }
     Caller::admin(&original).ok(
         "PUT",
         "/alert-channels/dead",
