@@ -106,7 +106,7 @@ pub fn original(cluster: &str, letter: &DeadLetter) -> Option<AnyView> {
     let page = ClusterPage::Topic(letter.topic.clone(), TopicTab::Records).href(cluster);
     let href = location::with_query(&page, &[("record", format!("{partition}-{offset}"))]);
     let label = format!("Offset {offset} of {}-{partition}", letter.topic);
-    Some(view! { <a href=href aria-label=label.clone() title=label>{text::code(format!("{partition} · {offset}"))}</a> }.into_any())
+    Some(view! { <a href=href title=label>{text::code(format!("{partition} · {offset}"))}</a> }.into_any())
 }
 
 /// What a record's error headers say.
