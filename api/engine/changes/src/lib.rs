@@ -32,7 +32,7 @@ pub use self::destination::Destination;
 pub use self::findings::{COMMITS_MOVING, Findings, SENSITIVE, UNREADABLE};
 pub use self::job::{FailedRecords, JobClaim, JobControl, JobEnd, Permit, SavedProgress};
 pub use self::lists::marks_since;
-pub use self::long_running::{Round, Runner, RunningChange, running_change};
+pub use self::long_running::{Round, Runner, RunningChange, running_changes};
 pub use self::operation::{
     ChangeDescription, Facts, Observed, Operation, Plan, Replan, Resource, Sent, cannot_be_undone,
 };

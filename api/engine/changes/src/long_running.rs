@@ -48,11 +48,11 @@ pub struct RunningChange<T> {
     pub operation: T,
 }
 
-/// The newest change of this kind that is being applied.
-pub async fn running_change<T: Operation>(
+/// The changes of this kind that are being applied, with the newest first.
+pub async fn running_changes<T: Operation>(
     cluster: &Arc<Cluster>,
     kind: ChangeKind,
-) -> Result<Option<RunningChange<T>>> {
+) -> Result<Vec<RunningChange<T>>> {
     let id = cluster.id.clone();
     let newest = Position::before(i64::MAX);
     let applying = cluster
@@ -60,13 +60,19 @@ pub async fn running_change<T: Operation>(
         .database
         .run(move |store| store.list_changes(&id, &[ChangeState::Applying.as_str()], &newest, 1000))
         .await?;
-    let Some(row) = applying.iter().find(|row| row.kind == kind.as_str()) else {
-        return Ok(None);
-    };
-    let StoredChange { row, header, body, .. } =
-        StoredChange::load(cluster, &Scope::everything(), &row.id).await?;
-    let Some(operation) = body.operation.downcast::<T>().cloned() else { return Ok(None) };
-    Ok(Some(RunningChange { id: row.id, summary: header.summary, status: header.status, operation }))
+    let mut running = Vec::new();
+    for row in applying.iter().filter(|row| row.kind == kind.as_str()) {
+        let StoredChange { row, header, body, .. } =
+            StoredChange::load(cluster, &Scope::everything(), &row.id).await?;
+        let operation = body.operation.downcast::<T>().cloned();
+        running.extend(operation.map(|operation| RunningChange {
+            id: row.id,
+            summary: header.summary,
+            status: header.status,
+            operation,
+        }));
+    }
+    Ok(running)
 }
 
 pub(crate) fn is_under_way(change: &StoredChange) -> bool {

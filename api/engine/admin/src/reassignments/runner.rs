@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use weir_base::wording::{counted, explained};
-use weir_changes::{Context, Observed, Operation, Round, Runner, RunningChange, Sent, running_change};
+use weir_changes::{Context, Observed, Operation, Round, Runner, RunningChange, Sent, running_changes};
 use weir_cluster::clusters::Cluster;
 use weir_cluster::samples::look_up_topics;
 use weir_model::sizes::size_text;
@@ -273,7 +273,7 @@ async fn send(
 pub(super) async fn running_reassignment(
     cluster: &Arc<Cluster>,
 ) -> weir_base::Result<Option<RunningChange<Reassign>>> {
-    running_change(cluster, weir_model::changes::ChangeKind::Reassignment).await
+    Ok(running_changes(cluster, weir_model::changes::ChangeKind::Reassignment).await?.into_iter().next())
 }
 
 pub(super) struct RunningReassignment<'a> {

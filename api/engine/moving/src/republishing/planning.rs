@@ -7,10 +7,11 @@ use std::time::Duration;
 use weir_admin::groups::readers_by_topic;
 use weir_base::wording::{counted, length_of_time, listed, sentence};
 use weir_base::{Error, ErrorKind, Result};
-use weir_changes::{Context, Findings, TopicIdentity, block_if_internal, read_topic};
+use weir_changes::{Context, Findings, TopicIdentity, block_if_internal, read_topic, running_changes};
 use weir_cluster::reading::Range;
 use weir_formats::decoding::schema_registry;
 use weir_formats::schemas::{Registry, SchemaError};
+use weir_model::changes::ChangeKind;
 use weir_model::records::RecordPart;
 use weir_model::republishing::OnError;
 use weir_model::search::Extent;
@@ -93,6 +94,7 @@ impl CopyRecords {
         let names = plan.target_names();
         plan.exposed = plan.order.check_targets(context, &origin, &names, &mut findings)?;
         plan.judge_selection(&survey, &mut findings)?;
+        plan.block_if_under_way(context, &mut findings).await?;
         if let Some(registry) = &registry {
             plan.block_edits_under_rules(registry, &mut findings).await?;
         }
@@ -150,7 +152,38 @@ impl CopyRecords {
         }
         plan.copies.retain(|copy| !ledger.has(copy.target, copy.place));
         plan.schemas.check(context, &mut findings).await?;
+        plan.block_if_under_way(context, &mut findings).await?;
         Ok((plan, findings))
+    }
+
+    /// A job reads only at its start what others have sent. A change is claimed before it is checked again, so of two
+    /// that start together, at least one finds the other.
+    async fn block_if_under_way(&self, context: &Context, findings: &mut Findings) -> Result<()> {
+        if self.order.repeats() {
+            return Ok(());
+        }
+        let running = running_changes::<Self>(&context.cluster, ChangeKind::Republication).await?;
+        if let Some(to) = running.iter().find_map(|other| self.target_shared_with(&other.operation)) {
+            let message = format!(
+                "Another job is publishing from these offsets to {to}, so a record could arrive twice. Let it end, or cancel \
+                 it, and then preview this again."
+            );
+            findings.block("job_under_way", message);
+        }
+        Ok(())
+    }
+
+    fn target_shared_with(&self, other: &Self) -> Option<String> {
+        let overlaps = |own: &Range| {
+            let meets =
+                |its: &Range| its.partition == own.partition && its.low < own.high && own.low < its.high;
+            other.ranges.iter().any(meets)
+        };
+        let has_same_records = self.order.run != other.order.run
+            && (&self.order.cluster, self.from.id_fact()) == (&other.order.cluster, other.from.id_fact())
+            && self.ranges.iter().any(overlaps);
+        let other_targets = other.target_names();
+        self.target_names().into_iter().find(|name| has_same_records && other_targets.contains(name))
     }
 
     /// What a stopped job has sent comes first, so it is taken off only after the whole selection has been estimated.
