@@ -38,6 +38,7 @@ DOWNLOADS = {
     "debezium-jars": debezium_plugins,
     "java-client-jars": java.java_client_jars,
     "msk-jars": java.msk_jars,
+    "spring-jars": java.spring_jars,
 }
 
 
@@ -133,6 +134,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands.add_parser("connect-jars", help="download Kafka Connect, and print where it is")
     commands.add_parser("debezium-jars", help="download Debezium for PostgreSQL, and print where it is")
     commands.add_parser("msk-jars", help="download AWS's Java login for MSK, and print where it is")
+    commands.add_parser("spring-jars", help="download Spring Kafka, and print where it is")
     # These two pass every argument on, so they are dispatched before parsing and listed here for the help.
     commands.add_parser("openapi-generator", help="run openapi-generator")
     commands.add_parser("python", help="run Python with the test requirements installed")

@@ -13,6 +13,7 @@ DEFAULT_KAFKA = "4.4.0"
 OPENAPI_GENERATOR = "7.27.0"
 AVRO = "1.12.2"
 MSK_IAM_AUTH = "2.4.0"
+SPRING_KAFKA = "4.2.0"
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 LOGGER = "org.slf4j:slf4j-simple:1.7.36"
 JAVA_CLIENT_LIBRARIES = [
@@ -99,6 +100,11 @@ def avro_jars(workspace: Workspace) -> Path:
 def msk_jars(workspace: Workspace) -> Path:
     artifact = f"software.amazon.msk:aws-msk-iam-auth:{MSK_IAM_AUTH}"
     return libraries(workspace, f"msk-iam-auth-{MSK_IAM_AUTH}", [artifact])
+
+
+def spring_jars(workspace: Workspace) -> Path:
+    artifact = f"org.springframework.kafka:spring-kafka:{SPRING_KAFKA}"
+    return libraries(workspace, f"spring-kafka-{SPRING_KAFKA}", [artifact])
 
 
 def server_command(workspace: Workspace, jars: Path, *main: str, optimised: bool = False) -> list[str]:

@@ -3,9 +3,13 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.errors.LogAndContinueProcessingExceptionHandler;
 import org.apache.kafka.streams.kstream.Consumed;
 
-/** Reads one topic as a member of a streams group. Arguments: bootstrap servers, group, topic. */
+/**
+ * Reads one topic as a member of a streams group. Arguments: bootstrap servers, group, topic. With a fourth, it fails
+ * on every record, and that is its topic for dead letters.
+ */
 public final class StreamsApp {
     private StreamsApp() {}
 
@@ -16,10 +20,20 @@ public final class StreamsApp {
         settings.put("group.protocol", "streams");
         settings.put("commit.interval.ms", "500");
         settings.put("state.dir", "streams-" + ProcessHandle.current().pid());
+        boolean fails = arguments.length > 3;
+        if (fails) {
+            settings.put("errors.dead.letter.queue.topic.name", arguments[3]);
+            settings.put("processing.exception.handler", LogAndContinueProcessingExceptionHandler.class);
+        }
 
         StreamsBuilder builder = new StreamsBuilder();
-        builder.stream(arguments[2], Consumed.with(Serdes.ByteArray(), Serdes.ByteArray()))
-                .foreach((key, value) -> {});
+        builder.stream(arguments[2], Consumed.with(Serdes.ByteArray(), Serdes.String()))
+                .foreach(
+                        (key, value) -> {
+                            if (fails) {
+                                throw new IllegalStateException("no stock of " + value);
+                            }
+                        });
 
         KafkaStreams streams = new KafkaStreams(builder.build(), settings);
         CloseOptions leave =

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from weir_rig.errors import RigError
-from weir_rig.java import kafka_jars, properties, server_command
+from weir_rig.java import kafka_jars, properties, server_command, spring_jars
 from weir_rig.ports import claim_address
 from weir_rig.processes import Workspace
 from weir_rig.waiting import wait_until
@@ -18,6 +18,7 @@ from weir_rig.witness.topics import Topics
 from weir_rig.witness.workers import SteadyWriter, Worker
 
 STREAMS_APP = Path(__file__).with_name("StreamsApp.java")
+SPRING_LISTENER = Path(__file__).with_name("FailingSpringListener.java")
 
 
 def connect_settings(bootstrap: str, group: str) -> dict[str, str]:
@@ -118,8 +119,13 @@ class Members:
 
         wait_until(f"{name} to join", has_joined)
 
-    def start_streams_app(self, name: str, group: str, topic: str) -> None:
-        self._start_java(name, group, str(STREAMS_APP), self._connection.bootstrap, group, topic)
+    def start_streams_app(self, name: str, group: str, topic: str, dead_letters: str | None = None) -> None:
+        topics = [topic, dead_letters] if dead_letters else [topic]
+        self._start_java(name, group, str(STREAMS_APP), self._connection.bootstrap, group, *topics)
+
+    def start_spring_listener(self, name: str, group: str, topic: str, dead_letters: str) -> None:
+        main = (str(SPRING_LISTENER), self._connection.bootstrap, group, topic, dead_letters)
+        self._start_java(name, group, *main, jars=spring_jars(self._workspace))
 
     def start_connect_worker(self, name: str, group: str) -> None:
         settings = properties(connect_settings(self._connection.bootstrap, group))
@@ -143,9 +149,9 @@ class Members:
             raise RigError(f"there is no member named {name!r}")
         self._ways_to_leave.pop(name)()
 
-    def _start_java(self, name: str, group: str, *main: str) -> None:
+    def _start_java(self, name: str, group: str, *main: str, jars: Path | None = None) -> None:
         self._require_unused(name)
-        jars = kafka_jars(self._workspace, self._version)
+        jars = jars or kafka_jars(self._workspace, self._version)
         child = self._workspace.start("member", server_command(self._workspace, jars, *main))
         self._ways_to_leave[name] = partial(child.stop, signal.SIGTERM)
         child.wait_until(f"{name} to join", lambda: self._is_stable(group))

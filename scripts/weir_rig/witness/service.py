@@ -55,6 +55,7 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
         members.start_writer,
         members.start_share_consumer,
         members.start_streams_app,
+        members.start_spring_listener,
         members.start_connect_worker,
         members.start_reader,
         members.reader_offsets,

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use weir_tests::{Connect, Weir, eventually, output_of};
 
-use super::{blockers, contents, preview, values};
-use crate::records::schemas::{binary, escaped};
+use super::{blockers, contents, preview};
+use crate::records::schemas::escaped;
 use crate::{KAFKA, array, assert_mentions, each, text};
 
 #[test]
@@ -56,40 +56,40 @@ fn a_real_connectors_dead_letters_are_counted_by_root_cause_and_go_back_without_
 }
 
 #[test]
-fn springs_binary_numbers_and_the_headers_of_streams_are_read() {
+fn the_dead_letters_of_a_real_spring_listener_and_a_real_streams_app_go_back_to_their_partitions() {
     let (topic, letters) = ("letters-stock", "letters-stock.DLT");
     KAFKA.create_topic(topic, 4, json!({}));
     KAFKA.create_topic(letters, 1, json!({}));
-    let trace = "o.s.ListenerExecutionFailedException: Listener failed\n\tat a\nCaused by: java.lang.IllegalStateException: no stock of SKU-17\n\tat b";
-    let spring = json!([
-        ["kafka_dlt-original-topic", topic],
-        ["kafka_dlt-original-partition", binary(3i32.to_be_bytes())],
-        ["kafka_dlt-original-offset", binary(5_000_000_000i64.to_be_bytes())],
-        ["kafka_dlt-original-consumer-group", "stock"],
-        ["kafka_dlt-exception-stacktrace", trace],
-    ]);
-    let streams = json!([
-        ["__streams.errors.exception", "java.lang.IllegalStateException"],
-        ["__streams.errors.message", "no stock of SKU-4"],
-        ["__streams.errors.topic", topic],
-        ["__streams.errors.partition", "1"],
-        ["__streams.errors.offset", "7"],
-    ]);
-    KAFKA.produce(letters, json!([{"value": "spring", "headers": spring}, {"value": "streams", "headers": streams}, {"value": "plain"}]));
+    // As a byte, Spring's number for this offset is the digit 0.
+    KAFKA.produce(topic, (0..49).map(|index| json!({"partition": 3, "value": format!("SKU-{index}"), "headers": [["trace", "t-1"]]})).collect());
+    KAFKA.truncate(topic, 3, 48);
+    let original = contents(topic).remove(0);
+    for (count, start) in [(1, "start_spring_listener"), (2, "start_streams_app")] {
+        let name = format!("{topic}-{count}");
+        KAFKA
+            .witness
+            .ask(start, json!({"name": name, "group": name, "topic": topic, "dead_letters": letters}));
+        eventually(|| KAFKA.watermarks(letters, "end"), |ends| *ends == [count]);
+        KAFKA.leave(&name);
+    }
+    KAFKA.produce(letters, json!([{"value": "plain"}]));
     let weir = Weir::watching(&KAFKA.bootstrap);
     let read = each(&weir.items(&format!("/topics/{letters}/records")), "dead_letter");
-    let places =
-        [0, 1].map(|index| json!([read[index]["writer"], read[index]["partition"], read[index]["offset"]]));
-    assert_eq!(places, [json!(["spring_kafka", 3, 5_000_000_000i64]), json!(["kafka_streams", 1, 7])]);
+    let expected = |writer: &str, consumer: Option<&str>| {
+        json!({
+            "writer": writer, "topic": topic, "partition": 3, "offset": 48, "consumer": consumer,
+            "cause": "java.lang.IllegalStateException: no stock of SKU-48",
+        })
+    };
+    assert_eq!(
+        read,
+        json!([expected("spring_kafka", Some("letters-stock-1")), expected("kafka_streams", None), null])
+    );
     let counts = weir.json(&format!("/topics/{letters}/dead-letters"));
     assert_eq!(
         json!([counts["items"][0]["cause"], counts["items"][0]["count"], counts["others"]]),
         json!(["IllegalStateException: no stock of …", 2, 1])
     );
     weir.apply(&preview(&weir, letters, json!({"to": topic, "origin": topic, "remove_error_headers": true})));
-    assert_eq!(
-        (values(topic), KAFKA.watermarks(topic, "end")),
-        (vec!["streams".into(), "spring".into()], vec![0, 1, 0, 1])
-    );
-    assert!(contents(topic).iter().all(|record| record[3] == json!([])));
+    assert_eq!(json!(contents(topic)), json!([original, original, original]));
 }
