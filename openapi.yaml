@@ -19118,6 +19118,7 @@ paths:
       summary: Write the next part of a file that is being restored.
       description: |-
         It takes up to 24 MiB of whole lines. After any failure, send the same part again: no record is written twice.
+        A part may be sent while the one before it is being written, and then waits for that.
 
         Needs the permission `record:produce`.
       operationId: restore_part

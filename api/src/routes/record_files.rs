@@ -64,6 +64,7 @@ pub async fn start_restoration(
 /// Write the next part of a file that is being restored.
 ///
 /// It takes up to 24 MiB of whole lines. After any failure, send the same part again: no record is written twice.
+/// A part may be sent while the one before it is being written, and then waits for that.
 #[utoipa::path(
     post,
     path = "/api/v1/clusters/{cluster}/topics/{topic}/restorations/{id}/parts",

@@ -1,9 +1,11 @@
 //! `weir records dump`. The file is an export, with a mark on its first and on its last line.
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
 use clap::Args;
 use indicatif::ProgressBar;
@@ -21,6 +23,7 @@ use crate::output;
 use crate::records::{RecordFlags, TimeRange};
 
 const READ_BYTES: usize = 1 << 20;
+const SYNC_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 pub struct Dump {
@@ -96,10 +99,11 @@ pub fn dump(
     // The file gets its name only once it is whole.
     let partial = file.with_added_extension("partial");
     let _ = std::fs::remove_file(&partial);
-    let mut output =
+    let output =
         OpenOptions::new().write(true).create_new(true).mode(0o600).open(&partial).map_err(unwritable)?;
-    let written = copy_to(&mut output).and_then(|count| {
-        output.sync_all().and_then(|()| std::fs::rename(&partial, &file)).map(|()| count).map_err(unwritable)
+    let (copied, synced) = syncing(&output, || copy_to(&mut &output));
+    let written = copied.and_then(|count| {
+        synced.and_then(|()| std::fs::rename(&partial, &file)).map(|()| count).map_err(unwritable)
     });
     let count = written.inspect_err(|_| drop(std::fs::remove_file(&partial)))?;
     bar.finish_and_clear();
@@ -107,6 +111,22 @@ pub fn dump(
     api.format
         .show(&result, || api.format.text(&format!("{count} records of {topic} are in {}.", file.display())));
     Ok(())
+}
+
+/// Keeps the disk at work while the file is written, so that little is left to wait for at the end.
+fn syncing<T>(file: &File, write: impl FnOnce() -> T) -> (T, std::io::Result<()>) {
+    let (end, ended) = channel::<()>();
+    std::thread::scope(|scope| {
+        let syncs = scope.spawn(move || {
+            while ended.recv_timeout(SYNC_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                file.sync_data()?;
+            }
+            file.sync_all()
+        });
+        let written = write();
+        drop(end);
+        (written, syncs.join().unwrap_or_else(|_| Err(std::io::ErrorKind::Other.into())))
+    })
 }
 
 /// Holds back the line that may turn out to be the last.

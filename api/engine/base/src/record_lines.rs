@@ -9,8 +9,6 @@ use weir_model::records::Encoding;
 
 use crate::wording::quoted;
 
-pub const MASKED_RECORD: &str = "masked: this record is not whole, so writing it would spread masks as data";
-
 pub struct RecordLine<'a> {
     pub partition: Option<i32>,
     pub timestamp_ms: Option<i64>,
@@ -67,11 +65,8 @@ impl<'a> RecordLine<'a> {
     /// `topic` is where it is to be written. The error is a lowercase phrase.
     pub fn parse(text: &'a str, topic: &str) -> Result<Self, String> {
         let line: Line = serde_json::from_str(text).map_err(|cause| line_fault(&cause))?;
-        if line.masked == Some(true) {
-            return Err(MASKED_RECORD.into());
-        } else if let Some(other) = line.topic.filter(|from| from != topic) {
-            return Err(of_another_topic(&other));
-        } else if line.partition.is_some_and(i32::is_negative) {
+        check_whole_and_own(line.masked, line.topic.as_deref(), topic)?;
+        if line.partition.is_some_and(i32::is_negative) {
             return Err("partition: it must be 0 or more".into());
         }
         line.timestamp_ms.map(|time| check_timestamp(time, line.offset.is_some())).transpose()?;
@@ -92,7 +87,21 @@ impl<'a> RecordLine<'a> {
     }
 }
 
-fn bytes_of<'a>(name: &str, data: Cow<'a, str>, encoding: Option<Encoding>) -> Result<Cow<'a, [u8]>, String> {
+/// Like [`str::lines`], but several times as fast on long ones. A carriage return stays, and is white space to JSON.
+pub fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    let unfinished = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes())
+        .chain(unfinished)
+        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// The error is a lowercase phrase that begins with `name`.
+pub fn bytes_of<'a>(
+    name: &str,
+    data: Cow<'a, str>,
+    encoding: Option<Encoding>,
+) -> Result<Cow<'a, [u8]>, String> {
     match (encoding, data) {
         (Some(Encoding::Base64), data) => BASE64_STANDARD
             .decode(data.trim())
@@ -109,8 +118,18 @@ pub fn line_fault(cause: &serde_json::Error) -> String {
     format!("{:.300}", cause.replace(" at line 1 column ", " at column "))
 }
 
-pub fn of_another_topic(topic: &str) -> String {
-    format!("topic: this record is from {}. To write it here, leave that field out", quoted(topic))
+/// `from` is the topic that a line names, and `to` where it is to be written. The error is a lowercase phrase.
+pub fn check_whole_and_own(masked: Option<bool>, from: Option<&str>, to: &str) -> Result<(), String> {
+    match from.filter(|from| *from != to) {
+        _ if masked == Some(true) => {
+            Err("masked: this record is not whole, so writing it would spread masks as data".into())
+        }
+        Some(other) => Err(format!(
+            "topic: this record is from {}. To write it here, leave that field out",
+            quoted(other)
+        )),
+        None => Ok(()),
+    }
 }
 
 /// A line of an export carries the timestamp that Kafka had, however odd. The error is a lowercase phrase.
@@ -130,4 +149,16 @@ pub fn check_timestamp(time: i64, is_exported: bool) -> Result<(), String> {
         _ => return Ok(()),
     };
     Err(format!("timestamp_ms: {fault}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_those_of_the_standard_library() {
+        for text in ["", "\n", "a", "a\n", "a\n\nb", "é\nb\n\n"] {
+            assert_eq!(Vec::from_iter(lines_of(text)), Vec::from_iter(text.lines()), "{text:?}");
+        }
+    }
 }

@@ -8,6 +8,8 @@ use weir_base::limits::ConcurrencyLimit;
 use weir_changes::Changes;
 use weir_cluster::clusters::Clusters;
 
+use crate::restoring::Turns;
+
 pub struct MovingService {
     pub(crate) instance: Arc<Instance>,
     pub(crate) clusters: Arc<Clusters>,
@@ -15,6 +17,7 @@ pub struct MovingService {
     /// Each of these may read a whole topic.
     pub(crate) scans: ConcurrencyLimit,
     pub(crate) parts: ConcurrencyLimit,
+    pub(crate) turns: Turns,
 }
 
 impl MovingService {
@@ -28,7 +31,8 @@ impl MovingService {
                 "previews of republications and counts of dead letters",
                 Duration::from_secs(5),
             ),
-            parts: ConcurrencyLimit::new(4, "restores", Duration::from_secs(5)),
+            parts: ConcurrencyLimit::new(4, "parts of restores", Duration::from_secs(5)),
+            turns: Turns::default(),
         }
     }
 }

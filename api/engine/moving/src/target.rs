@@ -12,7 +12,7 @@ use weir_protocol::{Partitioner, TopicMetadata};
 use weir_records::records::ProduceSettings;
 
 /// The most that a record takes in a batch besides its key, its value and its headers.
-pub(crate) const RECORD_OVERHEAD: usize = 36;
+const RECORD_OVERHEAD: usize = 36;
 
 /// It is stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -132,6 +132,15 @@ impl Target {
             Partitioning::Java | Partitioning::Librdkafka => by_key().or_else(origin),
         };
         chosen.filter(|chosen| *chosen < count).or_else(by_key).unwrap_or(partition.unwrap_or(0) % count)
+    }
+
+    /// `bytes` are those of a record's key, value and headers.
+    pub fn is_too_small_for(&self, bytes: usize) -> bool {
+        self.settings.is_too_small_for(bytes + RECORD_OVERHEAD)
+    }
+
+    pub fn needs_keys(&self) -> bool {
+        self.settings.is_compacted == Some(true)
     }
 
     /// Warns if records that keep their timestamps would not last, or would not keep them.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use twox_hash::XxHash3_128;
-use weir_base::record_lines::RecordLine;
+use weir_base::record_lines::{RecordLine, lines_of};
 use weir_model::producing::{DumpMark, PlacedKey};
 
 use crate::moving::record_file::Parts;
@@ -158,7 +158,7 @@ fn check_part(bytes: &[u8], topic: &str) -> Result<PartFindings, (u64, String)> 
         part: CheckedPart { digest: digest_of(bytes), records: 0 },
         ..PartFindings::default()
     };
-    for (number, line) in (1..).zip(text.lines()) {
+    for (number, line) in (1..).zip(lines_of(text)) {
         found.lines = number;
         if line.trim().is_empty() {
             continue;

@@ -1,28 +1,22 @@
 //! `weir records restore`. It checks the whole file first, and then sends it part by part.
 
 mod checking;
+mod sending;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use clap::Args;
-use indicatif::ProgressBar;
-use weir_client::records::{restore_part, start_restoration};
-use weir_model::producing::{PartQuery, Restoration, RestorationRequest};
+use weir_client::records::start_restoration;
+use weir_model::producing::{Restoration, RestorationRequest};
 use weir_model::republishing::Timestamps;
 
-use self::checking::{CheckedFile, digest_of};
-use super::record_file::Parts;
+use self::checking::CheckedFile;
+use self::sending::send_parts;
 use crate::api::Api;
 use crate::applying::{announce, ask};
-use crate::exit::{Exit, Failure, Result};
+use crate::exit::{Failure, Result};
 use crate::files::in_file;
 use crate::output;
-
-/// How long a part is sent again while Weir or Kafka does not answer.
-const PATIENCE: Duration = Duration::from_mins(2);
-const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub struct Restore {
@@ -108,65 +102,4 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
     bar.finish_and_clear();
     api.format.show(&restoration, || api.format.text(&format!("All {records} records are in {topic}.")));
     Ok(())
-}
-
-fn send_parts(
-    arguments: &Restore,
-    checked: &CheckedFile,
-    restoration: &mut Restoration,
-    bar: &ProgressBar,
-    api: &Api,
-) -> Result {
-    let in_file = in_file(&arguments.file);
-    let mut parts = Parts::open(&arguments.file).map_err(&in_file)?;
-    let (sender, receiver) = std::sync::mpsc::sync_channel(0);
-    std::thread::scope(|scope| {
-        // The next part is read while one is being written.
-        scope.spawn(move || {
-            checked.parts.iter().try_for_each(|known| {
-                let part =
-                    parts.next().transpose().map(|part| part.filter(|part| digest_of(part) == known.digest));
-                sender.send((
-                    known.records,
-                    part.and_then(|part| part.ok_or("it has changed since it was checked.".into())),
-                ))
-            })
-        });
-        let mut after = 0;
-        for (records, part) in receiver {
-            let part = part.map_err(&in_file)?;
-            if records > 0 && after + records > restoration.restored {
-                *restoration = send_part(api, &arguments.topic, &restoration.id, after, part, bar)?;
-                bar.set_position(restoration.restored as u64);
-            }
-            after += records;
-        }
-        Ok(())
-    })
-}
-
-fn send_part(
-    api: &Api,
-    topic: &str,
-    id: &str,
-    after: i64,
-    part: Bytes,
-    bar: &ProgressBar,
-) -> Result<Restoration> {
-    let began = Instant::now();
-    loop {
-        match api.upload_bytes(
-            restore_part(api.cluster()?, topic, id, &PartQuery { after: Some(after) }),
-            part.clone(),
-        ) {
-            Err(failure) if failure.exit == Exit::Failed && began.elapsed() < PATIENCE => {
-                bar.set_message(output::plain(&failure.message))
-            }
-            answer => {
-                bar.set_message("");
-                return answer;
-            }
-        }
-        std::thread::sleep(RETRY_INTERVAL);
-    }
 }

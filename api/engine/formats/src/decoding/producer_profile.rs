@@ -124,12 +124,20 @@ pub struct KeyPlacement {
 impl KeyPlacement {
     /// The partition count under which a partitioner puts these keys on their partitions. It tries `likeliest` first.
     pub fn count_of(keys: &[(i32, impl AsRef<[u8]>)], likeliest: usize) -> Option<usize> {
-        let least = keys.iter().map(|(partition, _)| usize::try_from(*partition).unwrap_or(0) + 1).max()?;
-        [likeliest].into_iter().filter(|count| *count >= least).chain(least..least + 16).find(|count| {
-            let mut placement = Self::default();
-            keys.iter().for_each(|(partition, key)| placement.add(*partition, key.as_ref(), *count));
-            placement.partitioner().is_some()
-        })
+        let least = Self::least_count(keys)?;
+        let mut counts = [likeliest].into_iter().filter(|count| *count >= least).chain(least..least + 16);
+        counts.find(|count| Self::of(keys, *count).partitioner().is_some())
+    }
+
+    /// The fewest partitions that a topic with these keys can have.
+    pub fn least_count<K>(keys: &[(i32, K)]) -> Option<usize> {
+        keys.iter().map(|(partition, _)| usize::try_from(*partition).unwrap_or(0) + 1).max()
+    }
+
+    pub fn of(keys: &[(i32, impl AsRef<[u8]>)], partition_count: usize) -> Self {
+        let mut placement = Self::default();
+        keys.iter().for_each(|(partition, key)| placement.add(*partition, key.as_ref(), partition_count));
+        placement
     }
 
     pub fn add(&mut self, partition: i32, key: &[u8], partition_count: usize) {

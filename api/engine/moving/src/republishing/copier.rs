@@ -13,7 +13,7 @@ use weir_records::originals::Originals;
 
 use super::edits::Edits;
 use super::{Order, SchemaUse};
-use crate::target::{RECORD_OVERHEAD, Target};
+use crate::target::Target;
 use crate::writing::Place;
 
 pub(super) const TOO_LARGE: &str = "it is larger than the max.message.bytes";
@@ -126,11 +126,9 @@ impl Copier {
         let target = &self.targets[target];
         let to = &target.topic.name;
         // Only the broker can tell whether a record is too large once it is compressed again.
-        if compression == Compression::None
-            && target.settings.is_too_small_for(copy.bytes() + RECORD_OVERHEAD)
-        {
+        if compression == Compression::None && target.is_too_small_for(copy.bytes()) {
             return Err(Obstacle::Unwritable(format!("{TOO_LARGE} of {to}")));
-        } else if target.settings.is_compacted == Some(true) && copy.key().is_none() {
+        } else if target.needs_keys() && copy.key().is_none() {
             return Err(Obstacle::Unwritable(format!("{NO_KEY}, and {to} is compacted")));
         }
         let origin = || decoder.dead_letter(record).filter(|letter| letter.topic() == *to)?.partition();

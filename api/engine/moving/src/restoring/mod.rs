@@ -4,6 +4,7 @@
 //! that is sent again after any failure adds no duplicate.
 
 mod parts;
+mod turns;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
@@ -22,8 +23,9 @@ use weir_model::republishing::Timestamps;
 use weir_records::records::{PRODUCTION, ProduceSettings, admit_production};
 use weir_store::CheckpointRow;
 
+pub(crate) use self::turns::Turns;
 use crate::service::MovingService;
-use crate::target::{Provenance, RECORD_OVERHEAD, Target};
+use crate::target::{Provenance, Target};
 use crate::writing::WriteLog;
 
 const MAX_KEYS: usize = 1000;
@@ -157,14 +159,14 @@ async fn start(
 
 /// A restore can't go on past a record that Kafka refuses, so it does not begin if it would meet one.
 fn require_writable(target: &Target, largest_bytes: Option<i64>, lacks_keys: bool) -> Result<()> {
-    let Target { topic: TopicIdentity { name, .. }, settings, .. } = target;
+    let name = &target.topic.name;
     let largest = largest_bytes.unwrap_or(0).clamp(0, i32::MAX.into());
-    let detail = if settings.is_too_small_for(largest as usize + RECORD_OVERHEAD) {
+    let detail = if target.is_too_small_for(largest as usize) {
         format!(
             "The file has a record of {} bytes, which is too large for the max.message.bytes of {name}. Raise that setting first.",
             grouped(largest)
         )
-    } else if lacks_keys && settings.is_compacted == Some(true) {
+    } else if lacks_keys && target.needs_keys() {
         format!("The file has records without a key, which Kafka refuses, since {name} is compacted.")
     } else {
         return Ok(());
@@ -174,17 +176,11 @@ fn require_writable(target: &Target, largest_bytes: Option<i64>, lacks_keys: boo
 
 /// A file that does not say how many partitions its topic had may still show it by its keys.
 fn provenance_of(partition_count: Option<i32>, target_count: usize, keys: &[(i32, Vec<u8>)]) -> Provenance {
-    let placement = |count: usize| {
-        let mut placement = KeyPlacement::default();
-        keys.iter().for_each(|(partition, key)| placement.add(*partition, key, count));
-        placement
-    };
-    let least = keys.iter().map(|(partition, _)| usize::try_from(*partition).unwrap_or(0) + 1).max();
-    let by_keys = || KeyPlacement::count_of(keys, target_count).or(least);
+    let by_keys = || KeyPlacement::count_of(keys, target_count).or(KeyPlacement::least_count(keys));
     let count = partition_count.map(|count| count as usize).or_else(by_keys).unwrap_or(0);
     Provenance {
         partition_count: count as i32,
-        key_placement: placement(count),
+        key_placement: KeyPlacement::of(keys, count),
         has_keys: !keys.is_empty(),
         ..Provenance::default()
     }
@@ -201,6 +197,14 @@ fn audit_of(
     let mut audit = RecordAudit::new(&context.cluster, &caller.actor, PRODUCTION, summary, topic);
     audit.reason = reason;
     audit
+}
+
+fn overtaken() -> Error {
+    Error::new(
+        ErrorKind::Busy,
+        "restore_overtaken",
+        "Another request is restoring this file too. Send the part again.",
+    )
 }
 
 impl StoredRestore {
@@ -226,11 +230,7 @@ impl StoredRestore {
         };
         match context.cluster.instance.database.run(move |store| store.advance_checkpoint(&row)).await? {
             true => Ok(()),
-            false => Err(Error::new(
-                ErrorKind::Busy,
-                "restore_overtaken",
-                "Another request is restoring this file too. Send the part again.",
-            )),
+            false => Err(overtaken()),
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tokio::task::block_in_place;
-use weir_base::record_lines::RecordLine;
+use weir_base::record_lines::{RecordLine, lines_of};
 use weir_base::time::now_ms;
 use weir_base::wording::{grouped, sentence};
 use weir_base::{Caller, Error, ErrorKind, Result};
@@ -15,7 +15,7 @@ use weir_model::producing::Restoration;
 use weir_protocol::Compression;
 use weir_records::records::{admit_production, admit_tombstones};
 
-use super::{Restore, StoredRestore, audit_of};
+use super::{Restore, StoredRestore, audit_of, overtaken};
 use crate::service::MovingService;
 use crate::writing::{Round, Trouble, Writer};
 
@@ -40,39 +40,45 @@ impl MovingService {
         lines: Bytes,
     ) -> Result<Restoration> {
         let context = Context::new(&self.clusters.find(&caller.scope, cluster)?, &caller.scope);
-        let is_own = |restore: &StoredRestore| {
-            let Restore { cluster_id, target, user_id, .. } = &restore.state;
-            (cluster_id, target.topic.name.as_str(), user_id)
-                == (&context.cluster.id, topic, &caller.actor.user_id)
-        };
-        let not_found = || {
-            Error::not_found(
-                "restoration_not_found",
-                "You have no such restore to this topic. Start it again.",
-            )
-        };
         let permit = self.parts.acquire().await?;
-        let mut restore = StoredRestore::load(&context, id).await?.filter(is_own).ok_or_else(not_found)?;
-        let Restore { records, reason, audit, .. } = &restore.state;
-        let audit = audit_of(&context, caller, topic, *records, reason.clone()).continuing(audit.clone());
+        let address = (topic.to_owned(), id.to_owned(), caller.clone());
+        let begun = StoredRestore::load_own(&context, &address).await?.state;
+        let mut turn = self.turns.take(id);
         let writing = async move {
             let _permit = permit;
-            restore.write(&context, &audit, after, &lines).await.map(|()| restore.present())
+            let part = block_in_place(|| begun.read_part(after, &lines))?;
+            drop(lines);
+            turn.come().await;
+            let context = context.renewed();
+            let mut restore = StoredRestore::load_own(&context, &address).await?;
+            let Restore { target, keeps_timestamps, records, reason, audit, .. } = &restore.state;
+            if (target, keeps_timestamps) != (&begun.target, &begun.keeps_timestamps) {
+                return Err(overtaken());
+            }
+            let (topic, _, caller) = &address;
+            let audit = audit_of(&context, caller, topic, *records, reason.clone()).continuing(audit.clone());
+            restore.write(&context, &audit, after, part).await.map(|()| restore.present())
         };
         self.instance.tasks.0.spawn(writing).await.map_err(Error::internal)?
     }
 }
 
 impl StoredRestore {
-    async fn write(
-        &mut self,
-        context: &Context,
-        audit: &RecordAudit,
-        after: i64,
-        lines: &[u8],
-    ) -> Result<()> {
-        let Part { mut round, numbers, has_tombstones } =
-            block_in_place(|| self.state.read_part(after, lines))?;
+    async fn load_own(context: &Context, (topic, id, caller): &(String, String, Caller)) -> Result<Self> {
+        let is_own = |restore: &Self| {
+            let Restore { cluster_id, target, user_id, .. } = &restore.state;
+            (cluster_id, &target.topic.name, user_id) == (&context.cluster.id, topic, &caller.actor.user_id)
+        };
+        Self::load(context, id).await?.filter(is_own).ok_or_else(|| {
+            Error::not_found(
+                "restoration_not_found",
+                "You have no such restore to this topic. Start it again.",
+            )
+        })
+    }
+
+    async fn write(&mut self, context: &Context, audit: &RecordAudit, after: i64, part: Part) -> Result<()> {
+        let Part { mut round, numbers, has_tombstones } = part;
         let end = after + round.records as i64;
         let conflict = |detail: String| Err(Error::new(ErrorKind::Conflict, "wrong_part", detail));
         match self.state.part_end {
@@ -148,7 +154,7 @@ impl Restore {
         let mut part = Part { round: Round::default(), numbers: Default::default(), has_tombstones: false };
         let now = now_ms();
         for (number, text) in
-            (after.saturating_add(1)..i64::MAX).zip(text.lines().filter(|line| !line.trim().is_empty()))
+            (after.saturating_add(1)..i64::MAX).zip(lines_of(text).filter(|line| !line.trim().is_empty()))
         {
             let invalid = |cause| Error::invalid(format!("Record {number} of the file: {cause}."));
             let RecordLine { partition, timestamp_ms, key, value, headers, .. } =

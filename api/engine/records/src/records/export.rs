@@ -9,17 +9,21 @@ use weir_base::wording::counted;
 use weir_base::{Caller, Error, Result};
 use weir_cluster::reading::offsets_in;
 use weir_cluster::record_audit::RecordAudit;
+use weir_formats::decoding::RecordDecoder;
 use weir_model::Notice;
 use weir_model::audit::{AuditOutcome, ExportFormat};
 
+use super::exported_lines::{LineBuffer, write_line};
+use super::exported_rows::{write_csv, write_csv_head};
 use super::request::RecordRequest;
 use super::search::{IdleReason, Search};
-use super::{RecordService, files, refuse_if_denied};
+use super::{RecordService, refuse_if_denied};
 use crate::exports::{
     EXPORT, EXPORT_TRANSACTION_WAIT, FLUSH_INTERVAL, PART_BYTES, export_limit, incomplete, messages_of,
 };
 use crate::feed::{Feed, FeedSender};
-use crate::responses::{RESPONSE_MEMORY_FACTOR, STALL_TIMEOUT, reserve_memory};
+use crate::responses::{LARGE_RECORD_BYTES, RESPONSE_MEMORY_FACTOR, STALL_TIMEOUT, reserve_memory};
+use crate::scanning::{Appetite, Hit};
 
 impl RecordService {
     /// A part of the file may be empty, while the search finds nothing.
@@ -38,7 +42,12 @@ impl RecordService {
         let cluster = self.clusters.find(&caller.scope, &request.cluster)?;
         let topic = request.topic.clone();
         let search = self
-            .open_search(&caller.scope, RecordRequest { is_whole: true, ..request }, EXPORT_TRANSACTION_WAIT)
+            .open_search(
+                &caller.scope,
+                RecordRequest { is_whole: true, ..request },
+                EXPORT_TRANSACTION_WAIT,
+                Appetite::Everything,
+            )
             .await?;
         if search.began_incomplete {
             let causes = search
@@ -89,7 +98,7 @@ impl ExportWriter {
         let is_csv = format == ExportFormat::Csv;
         let decoder = &filter.matcher.decoder;
         if is_csv {
-            files::write_csv_head(self, false, decoder.field_paths()).map_err(Error::internal)?;
+            write_csv_head(self, false, decoder.field_paths()).map_err(Error::internal)?;
         }
         loop {
             let idle_reason = search.peek(Instant::now() + FLUSH_INTERVAL).await?.err();
@@ -106,34 +115,53 @@ impl ExportWriter {
                 )));
             }
             if let Some(hit) = hit {
-                let times = if is_csv || decoder.has_masks() { RESPONSE_MEMORY_FACTOR } else { 1 };
-                let _share = reserve_memory(hit.record.size * times, 2 * STALL_TIMEOUT).await?;
-                let record = hit.record.copied().await?;
-                let write = if is_csv { files::write_csv } else { files::write_line };
-                write(self, None, decoder, &hit, &record.view())
-                    .map_err(|cause| self.failure.take().unwrap_or_else(|| Error::internal(cause)))?;
+                self.write_record(&hit, decoder, is_csv).await?;
                 self.records += 1;
             }
             if idle_reason.is_some() || self.records == limit || self.part.len() >= PART_BYTES {
-                self.output.send(std::mem::take(&mut self.part)).await?;
+                self.send_part().await?;
             }
             if has_ended || self.records == limit {
                 return Ok(());
             }
         }
     }
+
+    async fn write_record(&mut self, hit: &Hit, decoder: &RecordDecoder, is_csv: bool) -> Result<()> {
+        let is_decoded = is_csv || decoder.has_masks();
+        // A small record that is not decoded needs no memory besides the part, and so never waits.
+        if !is_decoded && hit.record.size < LARGE_RECORD_BYTES {
+            let writing =
+                hit.record.with_view(|record| write_line(&mut self.part, None, decoder, hit, record));
+            return writing.await?.map_err(Error::internal);
+        }
+        let times = if is_decoded { RESPONSE_MEMORY_FACTOR } else { 1 };
+        let _share = reserve_memory(hit.record.size * times, 2 * STALL_TIMEOUT).await?;
+        let record = hit.record.copied().await?;
+        let write = if is_csv { write_csv } else { write_line };
+        write(self, None, decoder, hit, &record.view())
+            .map_err(|cause| self.failure.take().unwrap_or_else(|| Error::internal(cause)))
+    }
+
+    async fn send_part(&mut self) -> Result<()> {
+        let room = if self.part.len() >= PART_BYTES { PART_BYTES + LARGE_RECORD_BYTES } else { 0 };
+        self.output.send(std::mem::replace(&mut self.part, Vec::with_capacity(room))).await
+    }
+}
+
+impl LineBuffer for ExportWriter {
+    fn with_room(&mut self) -> std::io::Result<&mut Vec<u8>> {
+        // Only a large record gets this far before the part is sent.
+        if self.part.len() >= 2 * PART_BYTES && self.failure.is_none() {
+            self.failure = block_in_place(|| Handle::current().block_on(self.send_part())).err();
+        }
+        if self.failure.is_some() { Err(std::io::ErrorKind::BrokenPipe.into()) } else { Ok(&mut self.part) }
+    }
 }
 
 impl Write for ExportWriter {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        // Only a large record gets this far before the part is sent.
-        if self.part.len() >= 2 * PART_BYTES && self.failure.is_none() {
-            let sending = self.output.send(std::mem::take(&mut self.part));
-            self.failure = block_in_place(|| Handle::current().block_on(sending)).err();
-        }
-        let taken = &bytes[..bytes.len().min(PART_BYTES)];
-        self.part.extend_from_slice(taken);
-        if self.failure.is_some() { Err(std::io::ErrorKind::BrokenPipe.into()) } else { Ok(taken.len()) }
+        self.with_room()?.write(&bytes[..bytes.len().min(PART_BYTES)])
     }
 
     fn flush(&mut self) -> std::io::Result<()> {

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
 use bytes::Bytes;
 use futures_util::future::join_all;
 use weir_base::audit::{AuditedStep, Step, StepResult, checked_reason};
-use weir_base::record_lines::{MASKED_RECORD, check_timestamp, of_another_topic};
+use weir_base::record_lines::{self, check_timestamp, check_whole_and_own};
 use weir_base::time::now_ms;
 use weir_base::wording::{counted, quoted, sentence};
 use weir_base::{Caller, Error, ErrorKind, Result};
@@ -113,19 +112,21 @@ async fn produce(
         partitioner,
         stand_in_key: now_ms().to_be_bytes(),
     };
+    let place = |index: usize| match &lines {
+        Some(lines) => format!("line {}", lines[index]),
+        None => format!("records[{index}]"),
+    };
+    let separator = if lines.is_some() { ": " } else { "." };
     for (index, record) in records.iter().enumerate() {
-        let (place, separator) = match &lines {
-            Some(lines) => (format!("line {}", lines[index]), ": "),
-            None => (format!("records[{index}]"), "."),
-        };
         let (partition, outgoing) =
             encoder.record(&topic, record).await.map_err(|error| match error.kind {
-                ErrorKind::Invalid => Error::invalid(format!("{place}{separator}{}", error.detail)),
+                ErrorKind::Invalid => Error::invalid(format!("{}{separator}{}", place(index), error.detail)),
                 _ => error,
             })?;
         if produce_settings.is_too_small_for(outgoing.size()) {
             let detail = format!(
-                "Nothing was written: {place} is larger than the {} bytes of the topic's max.message.bytes, so Kafka would answer MESSAGE_TOO_LARGE.",
+                "Nothing was written: {} is larger than the {} bytes of the topic's max.message.bytes, so Kafka would answer MESSAGE_TOO_LARGE.",
+                place(index),
                 produce_settings.batch_bytes()
             );
             audit.write(AuditOutcome::Failed, Some(detail.clone()), Vec::new()).await?;
@@ -231,19 +232,14 @@ struct Encoder<'a> {
 impl Encoder<'_> {
     async fn record(&mut self, topic: &TopicMetadata, record: &RecordInput) -> Result<(i32, Outgoing)> {
         let invalid = |cause: String| Error::invalid(format!("{cause}."));
-        if record.masked == Some(true) {
-            return Err(invalid(MASKED_RECORD.into()));
-        } else if let Some(other) = record.topic.as_deref().filter(|from| **from != *topic.name) {
-            return Err(invalid(of_another_topic(other)));
-        }
+        check_whole_and_own(record.masked, record.topic.as_deref(), &topic.name).map_err(invalid)?;
         let timestamp = record.timestamp_ms.unwrap_or_else(now_ms);
         check_timestamp(timestamp, record.offset.is_some()).map_err(invalid)?;
         let key = self.payload("key", record.key.as_ref()).await?;
         let value = self.payload("value", record.value.as_ref()).await?;
         let mut headers = Vec::new();
         for (index, header) in record.headers.iter().flatten().enumerate() {
-            let key = bytes_of(&header.key, header.key_encoding)
-                .ok_or_else(|| Error::invalid(format!("headers[{index}].key: it is not base64.")))?;
+            let key = bytes_of(&format!("headers[{index}].key"), &header.key, header.key_encoding)?;
             headers.push(Header {
                 key,
                 value: self.payload(&format!("headers[{index}].value"), header.value.as_ref()).await?,
@@ -264,7 +260,7 @@ impl Encoder<'_> {
         let invalid = |cause: String| Error::invalid(format!("{field}: {cause}."));
         let (id, codec) = match (subject, schema, encoding) {
             (None, None, _) if version.is_none() && message.is_none() => {
-                return bytes_of(data, *encoding).map(Some).ok_or_else(|| invalid("it is not base64".into()));
+                return bytes_of(field, data, *encoding).map(Some);
             }
             (None, Some(name), None | Some(Encoding::Utf8)) if version.is_none() => {
                 (None, uploaded_codec(&self.context.cluster, name).map_err(invalid)?)
@@ -309,10 +305,7 @@ impl Encoder<'_> {
     }
 }
 
-fn bytes_of(data: &str, encoding: Option<Encoding>) -> Option<Bytes> {
-    if encoding == Some(Encoding::Base64) {
-        BASE64_STANDARD.decode(data.trim()).ok().map(Bytes::from)
-    } else {
-        Some(data.to_owned().into())
-    }
+fn bytes_of(field: &str, data: &str, encoding: Option<Encoding>) -> Result<Bytes> {
+    let bytes = record_lines::bytes_of(field, data.into(), encoding);
+    bytes.map(|bytes| bytes.into_owned().into()).map_err(|cause| Error::invalid(format!("{cause}.")))
 }

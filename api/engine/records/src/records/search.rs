@@ -19,7 +19,7 @@ use super::{RecordService, no_progress, refuse_if_denied};
 use crate::cursors::encode_cursor;
 use crate::feed::{Feed, FeedSender};
 use crate::responses::{LARGE_RECORD_BYTES, STREAM_TIME_LIMIT, WithMemory, present_hit};
-use crate::scanning::{ChunkHits, Hit, SCAN_BYTES, Scan, ScanFilter};
+use crate::scanning::{Appetite, ChunkHits, Hit, SCAN_BYTES, Scan, ScanFilter};
 
 pub(super) const PAGE_TIME_LIMIT: Duration = Duration::from_secs(10);
 /// How long a stream waits for transactions that are open when it begins.
@@ -28,6 +28,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 /// How long the first matches wait for those of other partitions, so that they can be ordered by time.
 const GATHER_TIME: Duration = Duration::from_millis(400);
 const MAX_GATHERED_CHUNKS: usize = 64;
+const MAX_GATHERED_BYTES: usize = 32 << 20;
 
 pub(super) struct Search {
     pub scan: Scan,
@@ -63,6 +64,7 @@ impl RecordService {
         scope: &Scope,
         request: RecordRequest,
         transaction_wait: Duration,
+        appetite: Appetite,
     ) -> Result<Search> {
         let cluster = self.clusters.find(scope, &request.cluster)?;
         let scope = scope.clone();
@@ -78,7 +80,8 @@ impl RecordService {
             } else {
                 None
             };
-            let filter = Arc::new(ScanFilter::new(matcher, browse.newest_first, uncommitted));
+            let filter =
+                Arc::new(ScanFilter::new(matcher, browse.newest_first, uncommitted).with_appetite(appetite));
             let name = topic.name.clone();
             let scan = Scan::new(
                 cluster.clone(),
@@ -110,7 +113,7 @@ impl RecordService {
     pub(super) async fn search_page(&self, scope: &Scope, request: RecordRequest) -> Result<RecordPage> {
         let mut page = PageBuilder::new(request.browse.limit)?;
         let time = request.time_limit(PAGE_TIME_LIMIT)?;
-        let mut search = self.open_search(scope, request, Duration::ZERO).await?;
+        let mut search = self.open_search(scope, request, Duration::ZERO, Appetite::APage).await?;
         let searching = async move {
             let deadline = Instant::now() + time;
             let idle_reason = search.fill(&mut page, deadline).await?.answer;
@@ -136,7 +139,7 @@ impl RecordService {
     ) -> Result<Feed<WithMemory<StreamEvent>>> {
         let first = PageBuilder::<Record>::new(request.browse.limit)?;
         let time = request.time_limit(STREAM_TIME_LIMIT)?;
-        let search = self.open_search(scope, request, STREAM_TRANSACTION_WAIT).await?;
+        let search = self.open_search(scope, request, STREAM_TRANSACTION_WAIT, Appetite::APage).await?;
         Ok(Feed::start(&self.instance.tasks, move |output| {
             search.stream(first.room(), Instant::now() + time, output)
         }))
@@ -150,6 +153,7 @@ impl Search {
             self.drop_exhausted();
             let is_gathering = !self.scan.has_started_all()
                 && self.found.len() < MAX_GATHERED_CHUNKS
+                && self.found.iter().map(ChunkHits::bytes).sum::<usize>() < MAX_GATHERED_BYTES
                 && Instant::now() < self.gather_until;
             if !self.found.is_empty() && !is_gathering {
                 break;

@@ -15,13 +15,23 @@ use weir_questions::counting::{Picker, Picks};
 
 const MAX_HITS: usize = 500;
 const MAX_HIT_BYTES: usize = 512 << 10;
+const MAX_HIT_BYTES_TO_END_A_BATCH: usize = 4 << 20;
 /// The first so many records are all parsed, so that a filter which applies to none is noticed and counted.
 const PARSED_IN_FULL: i64 = 10_000;
+
+/// How many of the matches the caller is likely to take.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Appetite {
+    APage,
+    /// A batch that is left half read must be checked and decompressed again, so it is finished if it can be.
+    Everything,
+}
 
 /// The filter and the options that all chunks of one search share.
 pub(crate) struct ScanFilter {
     pub matcher: Matcher,
     pub newest_first: bool,
+    appetite: Appetite,
     /// It is set for a count, whose matches are picked from and not returned.
     picker: Option<Arc<Picker>>,
     /// It is set to include aborted and uncommitted records. For each partition with open transactions, it
@@ -58,6 +68,7 @@ pub(super) struct FilteredChunk {
     pub partition: i32,
     /// These are in the order in which they are to be returned.
     pub hits: VecDeque<Hit>,
+    pub hit_bytes: usize,
     pub picks: Picks,
     /// Each of its batches has a record that is stamped at or after this.
     pub reached_time: Option<i64>,
@@ -74,7 +85,6 @@ pub(super) struct FilteredChunk {
 struct FilterVisitor<'a> {
     filter: &'a ScanFilter,
     filtered: FilteredChunk,
-    hit_bytes: usize,
     generation: u32,
     match_mode: MatchMode,
 }
@@ -88,11 +98,16 @@ impl ScanFilter {
         Self {
             matcher,
             newest_first,
+            appetite: Appetite::APage,
             picker: None,
             uncommitted,
             seen: AtomicI64::new(0),
             generation: AtomicU32::new(0),
         }
+    }
+
+    pub fn with_appetite(self, appetite: Appetite) -> Self {
+        Self { appetite, ..self }
     }
 
     pub fn picking(self, picker: Arc<Picker>) -> Self {
@@ -114,8 +129,7 @@ impl ScanFilter {
     ) -> FilteredChunk {
         let filtered = FilteredChunk { partition: chunk.partition, ..FilteredChunk::default() };
         let generation = self.generation.load(Ordering::Relaxed);
-        let mut visitor =
-            FilterVisitor { filter: self, filtered, hit_bytes: 0, generation, match_mode: self.match_mode() };
+        let mut visitor = FilterVisitor { filter: self, filtered, generation, match_mode: self.match_mode() };
         let gaps = chunk.visit(buffer, &mut visitor).gaps;
         FilteredChunk {
             gaps,
@@ -127,9 +141,13 @@ impl ScanFilter {
 }
 
 impl FilterVisitor<'_> {
-    fn must_stop(&self) -> bool {
-        self.filtered.hits.len() >= MAX_HITS
-            || self.hit_bytes >= MAX_HIT_BYTES
+    fn must_stop(&self, is_within_batch: bool) -> bool {
+        let FilteredChunk { hits, hit_bytes, .. } = &self.filtered;
+        let has_enough = match is_within_batch && self.filter.appetite == Appetite::Everything {
+            true => *hit_bytes >= MAX_HIT_BYTES_TO_END_A_BATCH,
+            false => hits.len() >= MAX_HITS || *hit_bytes >= MAX_HIT_BYTES,
+        };
+        has_enough
             || self.filtered.picks.is_full()
             || self.filter.generation.load(Ordering::Relaxed) != self.generation
     }
@@ -143,7 +161,7 @@ impl Visitor for FilterVisitor<'_> {
             *reached = (latest < i64::MAX).then_some(latest).into_iter().chain(*reached).min();
         }
         match span.kind {
-            _ if self.must_stop() => Choice::Stop,
+            _ if self.must_stop(false) => Choice::Stop,
             SpanKind::Marker => Choice::Pass,
             SpanKind::AbortedRecords if self.filter.uncommitted.is_none() => Choice::Pass,
             _ if is_whole && self.filter.matcher.is_outside_time_range(batch) => {
@@ -161,14 +179,14 @@ impl Visitor for FilterVisitor<'_> {
     }
 
     fn take(&mut self, found: &VisitedRecord) -> ControlFlow<()> {
-        if self.must_stop() {
+        if self.must_stop(true) {
             return ControlFlow::Break(());
         }
         if self.match_mode == MatchMode::Full {
             self.filter.seen.fetch_add(1, Ordering::Relaxed);
             self.match_mode = self.filter.match_mode();
         }
-        let FilteredChunk { hits, picks, counts, examples, .. } = &mut self.filtered;
+        let FilteredChunk { hits, hit_bytes, picks, counts, examples, .. } = &mut self.filtered;
         let partition = found.partition;
         let offset = found.record.offset;
         let placed = |cause| format!("offset {offset} of partition {partition}, {cause}");
@@ -192,7 +210,7 @@ impl Visitor for FilterVisitor<'_> {
                     .as_ref()
                     .and_then(|held| held.get(&partition))
                     .filter(|(from, _)| offset >= *from);
-                self.hit_bytes += found.record.encoded.len();
+                *hit_bytes += found.record.encoded.len() + size_of::<Hit>();
                 hits.push_back(Hit {
                     record: found.to_buffered(),
                     visibility: visibility(found, held.map(|(_, writes)| &writes[..])),

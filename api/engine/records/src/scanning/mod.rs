@@ -29,7 +29,7 @@ use weir_protocol::{Budget, TopicMetadata};
 use weir_questions::counting::Picks;
 
 use self::filter::FilteredChunk;
-pub(crate) use self::filter::{Hit, ScanFilter, visibility};
+pub(crate) use self::filter::{Appetite, Hit, ScanFilter, visibility};
 use self::stats::ScanStats;
 pub(crate) use self::stats::unread_notices;
 pub(crate) use self::throttle::Throttle;
@@ -76,6 +76,11 @@ impl ChunkHits {
 
     pub fn partition(&self) -> i32 {
         self.0.partition
+    }
+
+    /// The memory that its hits took when it was filtered.
+    pub fn bytes(&self) -> usize {
+        self.0.hit_bytes
     }
 
     /// How far in time its partition has been read, as far as its batches' headers tell.

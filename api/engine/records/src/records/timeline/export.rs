@@ -15,7 +15,8 @@ use super::round::{Render, Round};
 use super::{Timeline, WHOLE_PAGE_BYTES};
 use crate::exports::{EXPORT, FLUSH_INTERVAL, PART_BYTES, export_limit, incomplete, messages_of};
 use crate::feed::{Feed, FeedSender};
-use crate::records::files;
+use crate::records::exported_lines::write_line;
+use crate::records::exported_rows::{write_csv, write_csv_head};
 use crate::responses::{RESPONSE_MEMORY_FACTOR, STALL_TIMEOUT, reserve_memory};
 use crate::scanning::Hit;
 
@@ -29,7 +30,7 @@ impl Render for AsLine {
     async fn render(&self, topic: &str, decoder: &RecordDecoder, hit: &Hit) -> Result<(Vec<u8>, usize)> {
         let _share = reserve_memory(hit.record.size * RESPONSE_MEMORY_FACTOR, 2 * STALL_TIMEOUT).await?;
         let mut line = Vec::new();
-        let write = if self.0 == ExportFormat::Csv { files::write_csv } else { files::write_line };
+        let write = if self.0 == ExportFormat::Csv { write_csv } else { write_line };
         let written =
             hit.record.with_view(|record| write(&mut line, Some(topic), decoder, hit, record)).await?;
         let bytes = written.map(|()| line.len()).map_err(Error::internal)?;
@@ -78,7 +79,7 @@ impl Timeline {
         let mut part = Vec::new();
         if format == ExportFormat::Csv {
             let fields = checked_fields("fields", self.request.query.fields.as_deref().unwrap_or_default())?;
-            files::write_csv_head(&mut part, true, &fields).map_err(Error::internal)?;
+            write_csv_head(&mut part, true, &fields).map_err(Error::internal)?;
         }
         while room > 0 && self.plan.offsets_left() > 0 {
             let earliest = Earliest::new(room.min(RECORDS_PER_ROUND) as usize, WHOLE_PAGE_BYTES);
