@@ -3,11 +3,11 @@
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
-use weir_tests::api_keys::PRODUCE;
+use weir_tests::api_keys::{FETCH, PRODUCE};
 use weir_tests::{Kafka, Weir, eventually, output_of};
 
 use super::{private_kafka, start_weir_with};
-use crate::{array, new_postgres_database};
+use crate::{array, assert_mentions, new_postgres_database};
 
 /// Makes a topic of three partitions, and an empty one of two that takes about ten of its records in a batch.
 fn topics(kafka: &Kafka, from: &str) -> String {
@@ -102,6 +102,42 @@ fn a_job_is_taken_over_after_kill_9_and_from_a_frozen_instance_without_a_duplica
     }
     eventually(|| frozen.log(), |log| log.contains("another instance"));
     assert_copied_once_in_order(&kafka, "copy-frozen");
+}
+
+#[test]
+#[ignore = "it waits out the time for settling, and scripts/test --all runs it"]
+fn records_in_doubt_are_left_out_by_the_retry_of_a_job_and_sent_again_by_that_of_a_skip() {
+    let kafka = private_kafka();
+    let from = "doubted";
+    kafka.filled_topic(from, 1, 1500);
+    kafka.commit(from, &[(from, 0, 0)]);
+    let targets = ["doubted-by-job", "doubted-by-skip"];
+    targets.iter().for_each(|to| kafka.create_topic(to, 1, json!({})));
+    let arrived = || targets.map(|to| kafka.watermarks(to, "end")[0]);
+    let weir = start_weir_with(kafka.proxied(), &[]);
+    let skip = json!({"topic": from, "partition": 0, "offset": 1199, "copy_to": targets[1]});
+    let changes = [
+        weir.preview("/topics/doubted/republications", json!({"to": targets[0]})),
+        weir.preview("/groups/doubted/copying-skips", skip),
+    ];
+    kafka.damage(&[PRODUCE], "garbage");
+    for change in &changes {
+        intercept(&kafka, "hold");
+        weir.try_to_apply(change);
+        kafka.cluster.ask("await_intercept", json!({}));
+    }
+    kafka.damage(&[PRODUCE, FETCH], "garbage");
+    kafka.cluster.ask("release", json!({}));
+    eventually(arrived, |ends| *ends == [1500, 1200]);
+    changes.iter().for_each(|change| drop(weir.act_on(change, "cancel", json!({}))));
+    let [job, skip] = changes.map(|change| weir.ending_of(&change));
+    kafka.damage(&[], "garbage");
+    assert_mentions(&job["status"], &["offsets 0 to 1499 of doubted-0", "a retry leaves them out"]);
+    assert_mentions(&skip["status"], &["a retry sends them again", "The offset was not moved"]);
+
+    assert_eq!(weir.preview_again(&job)["blockers"][0]["code"], "already_published");
+    weir.apply(&weir.preview_again(&skip));
+    assert_eq!((arrived(), kafka.committed(from)), ([1500, 2400], vec![1200]));
 }
 
 #[test]

@@ -152,3 +152,22 @@ fn protobuf_is_edited_in_its_own_message_and_the_form_gets_a_template_of_it() {
     assert_eq!(template, expected);
     assert_eq!(weir.json(&format!("/topics/{from}/record-template?part=key"))["type"], Value::Null);
 }
+
+#[test]
+fn a_record_is_not_edited_under_a_schema_whose_rules_the_preview_has_not_seen() {
+    let registry = Registry::start();
+    let (from, to) = ("edited-unseen", "edited-unseen-to");
+    [from, to].iter().for_each(|topic| _ = registry.topic(topic, "AVRO", CUSTOMER_AVRO, &[]));
+    registry.produce(from, None, (0..30).map(|_| json!({"name": "x".repeat(600_000)})).collect());
+    let later = CUSTOMER_AVRO.replace("}]}", r#"}, {"name": "city", "type": "string", "default": ""}]}"#);
+    registry.register(&format!("{from}-value"), "AVRO", &later, &[]);
+    registry.produce(from, None, json!([{"name": "Ada", "city": "London"}]));
+    let weir = registry.weir();
+    crate::records::schemas::set(&weir, json!({"max_bytes_per_second": 4 << 20}));
+    let change = preview(&weir, from, json!({"to": to, "set": {"value.name": "\"\""}, "max_seconds": 1}));
+    assert_mentions(said(&change["notices"], "estimated"), &["estimates the rest"]);
+    crate::records::schemas::set(&weir, json!({}));
+    weir.try_to_apply(&change);
+    assert_mentions(&weir.ending_of(&change)["status"], &["offset 30 of", "the preview did not find"]);
+    assert_eq!(KAFKA.watermarks(to, "end"), [30]);
+}

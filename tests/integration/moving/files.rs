@@ -7,7 +7,7 @@ use super::{by_key, contents, values, written_by_kcat};
 use crate::pipelines::{Workspace, exits};
 use crate::records::schemas::{CUSTOMER_AVRO, Registry};
 use crate::records::{awkward_records, consumed, lasting_topic};
-use crate::{KAFKA, assert_mentions, assert_omits};
+use crate::{KAFKA, assert_mentions, assert_omits, text};
 
 #[test]
 fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is_refused() {
@@ -65,6 +65,11 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
     files.save("holed.jsonl", &holed);
     assert_mentions(files.run(2, "records restore holed.jsonl dumped-2 --yes").1, &["had 1205 records"]);
     assert_mentions(weir.upload("/topics/dumped-2/record-files", &holed).text(), &["some are missing"]);
+    lasting_topic("dumped-piped", 3);
+    let mut piped = weir.cli("records produce dumped-piped --json");
+    let first_lines = Vec::from_iter(dump.lines().take(10)).join("\n");
+    piped.stdin(std::fs::File::open(files.save("head.jsonl", first_lines)).unwrap());
+    assert_mentions(exits(2, piped).1, &["has been cut", "10 records were written"]);
     for (config, cause) in [
         (json!({"cleanup.policy": "compact"}), "without a key"),
         (json!({"max.message.bytes": "70"}), "too large"),
@@ -80,6 +85,32 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
         files.run(2, "records restore bad.jsonl dumped-2 --yes").1,
         &[&format!("line {line}:"), "Nothing was written"],
     );
+}
+
+#[test]
+fn the_parts_of_a_large_file_arrive_in_order_and_one_that_comes_too_early_is_refused() {
+    let (from, to) = ("dumped-large", "dumped-large-to");
+    [from, to].iter().for_each(|topic| KAFKA.create_topic(topic, 1, json!({})));
+    KAFKA.produce(
+        from,
+        (0..45).map(|index| json!({"value": format!("{index}{}", "x".repeat(600_000))})).collect(),
+    );
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let files = Workspace::new(&weir);
+    files.run(0, &format!("records dump {from} large.jsonl"));
+    files.run(0, &format!("records restore large.jsonl {to} --yes"));
+    let read = |topic| weir_tests::output_of(&mut KAFKA.kcat(&["-C", "-e", "-t", topic]));
+    assert!(read(to) == read(from));
+
+    let restore =
+        weir.post(&format!("/topics/{to}/restorations"), json!({"digest": "by hand", "records": 2})).json();
+    let send = |after: i64| {
+        let path = format!("/topics/{to}/restorations/{}/parts?after={after}", text(&restore["id"]));
+        weir.upload(&path, r#"{"value": {"data": "a"}}"#)
+    };
+    assert_mentions(send(1).problem(409, "wrong_part"), &["after 0 records"]);
+    assert_eq!([0, 0, 1].map(|after| send(after).json()["restored"].take()), [1, 1, 2]);
+    assert_eq!(KAFKA.watermarks(to, "end"), [47]);
 }
 
 #[test]

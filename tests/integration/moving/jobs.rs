@@ -281,6 +281,52 @@ fn a_job_is_throttled_paused_resumed_and_cancelled_and_a_new_preview_has_the_res
 }
 
 #[test]
+fn a_job_by_a_header_and_one_by_a_name_do_not_publish_the_same_offsets_at_once() {
+    let (from, to) = ("job-rivals", "job-rivals-to");
+    [from, to].iter().for_each(|topic| KAFKA.create_topic(topic, 1, json!({})));
+    KAFKA.produce(
+        from,
+        (0..600).map(|index| json!({"value": index.to_string(), "headers": [["to", to]]})).collect(),
+    );
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let by_header =
+        preview(&weir, from, json!({"to_header": "to", "max_offset": 499, "records_per_second": 1}));
+    let by_name = preview(&weir, from, json!({"to": to}));
+    assert_eq!(weir.try_to_apply(&by_header).status, 202);
+    assert_mentions(weir.try_to_apply(&by_name).text(), &["Another job is publishing"]);
+    assert_eq!(blockers(&preview(&weir, from, json!({"to": to}))), json!(["job_under_way"]));
+    weir.apply(&preview(&weir, from, json!({"to": to, "min_offset": 500})));
+    weir.act_on(&by_header, "cancel", json!({}));
+    weir.ending_of(&by_header);
+    weir.apply(&preview(&weir, from, json!({"to": to})));
+    assert_eq!(KAFKA.watermarks(to, "end"), [600]);
+}
+
+#[test]
+fn a_fifth_large_job_waits_for_its_turn_and_a_small_one_does_not() {
+    let from = "job-queued";
+    KAFKA.filled_topic(from, 1, 1100);
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    let copy = |to: &str, mut request: Value| {
+        request["to"] = format!("{from}-{to}").into();
+        KAFKA.create_topic(text(&request["to"]), 1, json!({}));
+        preview(&weir, from, request)
+    };
+    let slow = ["a", "b", "c", "d"].map(|to| {
+        let job = copy(to, json!({"records_per_second": 4}));
+        weir.try_to_apply(&job);
+        eventually(|| weir.reread(&job), |job| job["progress"]["written"].as_i64() > Some(0))
+    });
+    let fifth = copy("fifth", json!({}));
+    weir.try_to_apply(&fifth);
+    eventually(|| weir.reread(&fifth)["status"].to_string(), |status| status.contains("four other jobs"));
+    weir.apply(&copy("small", json!({"max_offset": 9})));
+    assert_eq!(["small", "fifth"].map(|to| KAFKA.watermarks(&format!("{from}-{to}"), "end")[0]), [10, 0]);
+    weir.act_on(&slow[0], "cancel", json!({}));
+    assert_eq!(weir.ending_of(&fifth)["progress"]["written"], 1100);
+}
+
+#[test]
 fn a_running_job_stops_when_its_target_loses_a_mask_and_a_masked_viewer_learns_nothing_from_it() {
     let (from, to) = ("job-masked", "job-masked-to");
     [from, to].iter().for_each(|topic| KAFKA.create_topic(topic, 1, json!({})));

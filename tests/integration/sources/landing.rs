@@ -117,6 +117,9 @@ fn it_follows_its_topic_and_says_what_it_missed(site: &Site) {
     let sixth = weir.items(&format!("{path}/records?partition=0&min_offset=5&max_offset=5"));
     assert_eq!(each(&sixth, "generation"), json!([1, 2]));
     assert_eq!(weir.json(&format!("{path}/partitions/0/records/5"))["generation"], 2);
+    let replay = weir.preview(&format!("{path}/republications"), json!({"to": name}));
+    assert_mentions(&replay["notices"], &["latest generation, 2"]);
+    assert_eq!(replay["preview"]["republication"]["targets"][0]["count"], exact(7));
 
     let group = has(&weir, name, "kafka_lag", exact(0))["group"].take();
     assert_mentions(call(&weir, "DELETE", path, Value::Null).problem(409, "preview_needed"), &["/deletions"]);

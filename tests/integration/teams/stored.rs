@@ -16,13 +16,14 @@ use weir_tests::{Weir, eventually, output_of};
 
 use super::deployment::{query, tables};
 use super::{Caller, PASSWORD, sign_in, text};
-use crate::{array, open_sqlite};
+use crate::{KAFKA, array, assert_mentions, open_sqlite};
 
-const FIXTURES: [&str; 4] = ["v1", "v2", "v3", "v4"];
-const WRITING: &str = "v4";
+const FIXTURES: [&str; 5] = ["v1", "v2", "v3", "v4", "v5"];
+const WRITING: &str = "v5";
 /// A sealed secret is bound to its address, so this one is fixed. It is below the rig's ports.
 const ADDRESS: &str = "127.0.0.1:19473";
 const NEVER: &str = "9000000000000";
+const RESTORED_LINE: &str = r#"{"value": {"data": "kept"}}"#;
 
 fn fixture(name: &str, extension: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("integration/teams/fixtures/{name}.{extension}"))
@@ -114,37 +115,58 @@ fn every_kind_of_stored_row_is_still_shown() {
     assert_eq!(actions, all.map(str::to_owned).collect(), "a new kind needs a fixture");
 }
 
+#[test]
+fn a_stored_job_and_a_stored_restore_know_how_far_they_have_come() {
+    let dir = tempfile::tempdir().unwrap();
+    load("v5", dir.path());
+    let url = format!("sqlite:{}/weir.db", dir.path().display());
+    query(&url, "UPDATE changes SET deadline = 1 WHERE state = 'applying'");
+    let restore =
+        query(&url, "SELECT substr(id, 9) AS value FROM checkpoints WHERE id LIKE 'restore %'").remove(0);
+    // Only an instance that reaches Kafka takes a job over.
+    let weir = start_in(dir.path(), &["--bootstrap", &KAFKA.bootstrap]);
+    let again =
+        weir.upload(&format!("/topics/kept-restored/restorations/{restore}/parts"), RESTORED_LINE).json();
+    assert_eq!([&again["restored"], &again["records"]], [1, 2], "{again}");
+
+    let paused = weir.reread(&weir.items("/changes?state=applying")[0]);
+    weir.act_on(&paused, "cancel", json!({}));
+    let written = paused["progress"]["written"].as_i64().filter(|written| *written > 0).unwrap();
+    assert_mentions(
+        &weir.ending_of(&paused)["status"],
+        &[&format!("{written} of 1,500 records were written")],
+    );
+}
+
 /// Makes the kinds of row that the earlier fixtures lack, and gives the paths that show them, besides the changes.
 fn make_the_new_rows(weir: &Weir) -> Vec<&'static str> {
-    let admin = Caller::admin(weir);
-    let keytab = "weir.keytab";
-    std::fs::write(format!("/proc/{}/cwd/{keytab}", weir.pid()), [5, 2, 0, 0, 0, 0]).unwrap();
-    let aws = json!({"region": "eu-west-1", "role_arn": "arn:aws:iam::123456789012:role/weir", "external_id": "kept"});
-    for (name, sasl) in [
-        (
-            "kerberos",
-            json!({"mechanism": "GSSAPI", "username": "weir", "kerberos": {"keytab": {"file": keytab}}}),
-        ),
-        (
-            "amazon",
-            json!({"mechanism": "AWS_MSK_IAM", "username": "AKIDMADEUP", "password": "made-up", "aws": aws}),
-        ),
-    ] {
-        admin.ok(
-            "POST",
-            "/clusters",
-            json!({"name": name, "connection": {"bootstrap": [ADDRESS], "sasl": sasl}}),
-        );
-    }
-    let email = json!({"from": "weir@example.org", "to": ["ops@example.org"], "username": "weir"});
-    for channel in [
-        json!({"type": "email", "url": format!("smtp://{ADDRESS}"), "secret": "a sealed password", "email": email}),
-        json!({"type": "pagerduty", "url": format!("http://{ADDRESS}"), "secret": "0123456789abcdef0123456789abcdef"}),
-        json!({"type": "teams", "url": format!("http://{ADDRESS}"), "carries": ["approvals"]}),
-    ] {
-        admin.ok("PUT", &format!("/alert-channels/{}", text(&channel["type"])), channel.clone());
-    }
-    vec!["/audit", "/alert-channels", "/clusters/amazon/connection", "/clusters/kerberos/connection"]
+    KAFKA.filled_topic("kept", 1, 1500);
+    ["kept-copies", "kept-restored"].iter().for_each(|topic| KAFKA.create_topic(topic, 2, json!({})));
+    KAFKA.commit("kept", &[("kept", 0, 10)]);
+    Caller::admin(weir).ok(
+        "POST",
+        "/clusters",
+        json!({"name": "default", "connection": {"bootstrap": [KAFKA.bootstrap]}}),
+    );
+    eventually(|| weir.get("/topics/kept"), |answer| answer.status == 200);
+
+    let copy = |request| weir.preview("/topics/kept/republications", request);
+    weir.apply(&copy(json!({"to": "kept-copies", "records": [{"partition": 0, "offset": 1}]})));
+    weir.apply(&copy(json!({"to": "kept-copies", "max_offset": 5, "set": {"headers.attempt": "\"2\""}, "timestamps": "keep"})));
+    let skip = json!({"topic": "kept", "partition": 0, "offset": 12, "copy_to": "kept-copies"});
+    weir.apply(&weir.preview("/groups/kept/copying-skips", skip));
+    let paused = copy(json!({"to": "kept-copies", "repeat": true, "records_per_second": 8}));
+    weir.try_to_apply(&paused);
+    eventually(|| weir.reread(&paused), |job| job["progress"]["written"].as_i64() > Some(0));
+    weir.act_on(&paused, "pause", json!({}));
+    eventually(|| weir.reread(&paused), |job| job["progress"]["paused"] == true);
+
+    let restore =
+        weir.post("/topics/kept-restored/restorations", json!({"digest": "kept", "records": 2})).json();
+    let part = weir
+        .upload(&format!("/topics/kept-restored/restorations/{}/parts", text(&restore["id"])), RESTORED_LINE);
+    assert_eq!(part.status, 200, "{part:?}");
+    vec!["/audit"]
 }
 
 /// SQL that makes the database again, with nothing in it that expires.
@@ -153,6 +175,8 @@ fn dump(url: &str) -> String {
         format!("UPDATE changes SET keep_until = {NEVER}, deadline = iif(deadline, {NEVER}, NULL)"),
         format!("UPDATE audit SET keep_until = {NEVER}"),
         format!("UPDATE alerts SET keep_until = {NEVER}"),
+        format!("UPDATE checkpoints SET keep_until = {NEVER}"),
+        format!("UPDATE sent_offsets SET keep_until = {NEVER}"),
         "DELETE FROM history".into(),
         format!("UPDATE tokens SET expires_at = {NEVER}"),
     ] {
