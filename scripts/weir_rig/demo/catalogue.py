@@ -20,6 +20,8 @@ class Topic:
     # How long each transaction stays open. A topic that sets this has no history.
     transaction_minutes: int = 0
     config: dict[str, str] = field(default_factory=dict)
+    # The topic to which a few of its records are copied as failed.
+    dead_letters: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,7 @@ SHORT_LIVED = SHORT_SEGMENTS | {"retention.ms": str(30 * MINUTE_MS)}
 LONG_LIVED = {"retention.ms": str(30 * 24 * 60 * MINUTE_MS)}
 
 TOPICS = [
-    Topic("orders", 6, shop.placed_order, per_second=2, codec="lz4"),
-    Topic("orders.dlq", 1, shop.rejected_order, per_second=0.03, config=LONG_LIVED),
+    Topic("orders", 6, shop.placed_order, per_second=2, codec="lz4", dead_letters="orders.dlq"),
     Topic("payments", 3, shop.payment, per_second=1, transactional_id="payment-gateway-1"),
     Topic("customer-profiles", 3, shop.customer_profile, per_second=0.3, config=COMPACTED),
     Topic("inventory-updates", 4, shop.inventory_update, per_second=1, codec="snappy"),

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 
 from weir_rig.demo.catalogue import MINUTE_MS, Topic
+from weir_rig.demo.dead_letters import dead_letters
 from weir_rig.demo.shop import Event
 from weir_rig.witness.connection import Connection
 from weir_rig.witness.writer import BY_KEY, Record, Writer
@@ -35,6 +36,8 @@ class Feed:
         if not writer.in_transaction:
             self._transaction_ends_ms = millis + self._topic.transaction_minutes * MINUTE_MS
         writer.write(records)
+        if self._topic.dead_letters:
+            writer.write(dead_letters(records, self._topic.dead_letters))
         if writer.in_transaction and millis >= self._transaction_ends_ms:
             aborts = random.random() < ABORTED_SHARE
             writer.end_transaction(commit=not aborts)

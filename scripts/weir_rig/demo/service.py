@@ -56,6 +56,13 @@ class Demo:
                 for each in catalogue.TOPICS
             ]
         )
+        self._topics.create_topics(
+            [
+                {"name": each.dead_letters, "partitions": 1, "config": catalogue.LONG_LIVED}
+                for each in catalogue.TOPICS
+                if each.dead_letters
+            ]
+        )
         self._write_history()
         logging.info("Starting its producers and consumers")
         self._place_groups()

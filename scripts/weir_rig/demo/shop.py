@@ -123,29 +123,6 @@ def placed_order(millis: int) -> Event:
     return event
 
 
-def rejected_order(millis: int) -> Event:
-    """An order as Spring Kafka publishes it to a dead-letter topic."""
-    event = order(millis)
-    exception, message = random.choices(
-        [
-            ("java.net.SocketTimeoutException", "The address service did not answer in 3000 ms"),
-            ("shop.orders.UnknownCouponException", f"Order {event.key} has a coupon that has expired"),
-            ("com.fasterxml.jackson.core.io.JsonEOFException", "Unexpected end-of-input in field name"),
-        ],
-        weights=[6, 3, 1],
-    )[0]
-    if "Json" in exception and event.value:
-        event.value = event.value[:90]
-    event.headers += [
-        ("kafka_dlt-original-topic", "orders"),
-        ("kafka_dlt-original-timestamp", struct.pack(">q", millis - 30_000)),
-        ("kafka_dlt-original-consumer-group", "order-fulfilment"),
-        ("kafka_dlt-exception-cause-fqcn", exception),
-        ("kafka_dlt-exception-message", message),
-    ]
-    return event
-
-
 def payment(millis: int) -> Event:
     identifier = earlier_order(millis - 2000)
     country = random.choice(CITIES)[1]

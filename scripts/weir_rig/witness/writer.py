@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
@@ -22,6 +23,8 @@ class Record:
     partition: int = BY_KEY
     headers: list[tuple[str, str | bytes | None]] = field(default_factory=list)
     timestamp: int | None = None
+    # Its partition and its offset, once the broker has it.
+    written_at: tuple[int, int] | None = None
 
 
 class Writer:
@@ -93,14 +96,17 @@ class Writer:
             headers=record.headers,
             # librdkafka reads 0 as "now".
             timestamp=record.timestamp or 0,
-            on_delivery=self._on_delivery,
+            on_delivery=partial(self._on_delivery, record),
         )
 
-    def _on_delivery(self, error: KafkaError | None, message: Message) -> None:
+    def _on_delivery(self, record: Record, error: KafkaError | None, message: Message) -> None:
         if error:
             self._errors.append(error)
-        elif self.in_transaction:
-            self.partitions_in_transaction.add((message.topic() or "", message.partition() or 0))
+            return
+        partition = message.partition() or 0
+        record.written_at = (partition, message.offset() or 0)
+        if self.in_transaction:
+            self.partitions_in_transaction.add((record.topic, partition))
 
     def _flush(self) -> None:
         try:

@@ -69,7 +69,7 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
     let mut piped = weir.cli("records produce dumped-piped --json");
     let first_lines = Vec::from_iter(dump.lines().take(10)).join("\n");
     piped.stdin(std::fs::File::open(files.save("head.jsonl", first_lines)).unwrap());
-    assert_mentions(exits(2, piped).1, &["has been cut", "10 records were written"]);
+    assert_mentions(exits(2, piped).1, &["has been cut", "It wrote 10 records"]);
     for (config, cause) in [
         (json!({"cleanup.policy": "compact"}), "without a key"),
         (json!({"max.message.bytes": "70"}), "too large"),
@@ -162,10 +162,7 @@ fn lines_are_produced_from_standard_input_and_from_a_file_whose_bad_line_is_name
     assert_eq!(values(plain), Vec::from_iter((0..2500).map(|index| format!("a:{index}"))));
     assert_eq!(contents(plain)[0], json!([0, "azA=", "YTow", [["from", "dGVzdA=="]]]));
     let encoded = format!("records produce {avro} --subject {avro}-value");
-    assert_mentions(
-        piped(2, &encoded, "\n{\"nam\": \"Ada\"}\n").1,
-        &["line 2: value", "0 records were written"],
-    );
+    assert_mentions(piped(2, &encoded, "\n{\"nam\": \"Ada\"}\n").1, &["line 2: value", "It wrote 0 records"]);
     piped(0, &encoded, "{\"name\": \"Ada\"}");
 
     let upload = |query: &str, file: &str| {

@@ -10,6 +10,7 @@ use std::time::Duration;
 use clap::Args;
 use indicatif::ProgressBar;
 use serde_json::json;
+use weir_base::wording::counted;
 use weir_client::{records, topics};
 use weir_model::producing::DumpMark;
 use weir_model::records::BrowseQuery;
@@ -108,8 +109,9 @@ pub fn dump(
     let count = written.inspect_err(|_| drop(std::fs::remove_file(&partial)))?;
     bar.finish_and_clear();
     let result = json!({"topic": topic, "file": file.to_string_lossy(), "records": count});
-    api.format
-        .show(&result, || api.format.text(&format!("{count} records of {topic} are in {}.", file.display())));
+    api.format.show(&result, || {
+        api.format.text(&format!("Wrote {} of {topic} to {}.", counted(count, "record"), file.display()))
+    });
     Ok(())
 }
 

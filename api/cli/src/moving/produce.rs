@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde_json::json;
 use weir_base::record_lines::line_fault;
+use weir_base::wording::counted;
 use weir_client::records::produce_records;
 use weir_model::producing::{HeaderInput, MAX_PRODUCED_BYTES, PayloadInput, Production, RecordInput};
 
@@ -64,12 +65,12 @@ type Line = (u64, std::result::Result<String, String>);
 pub fn produce(arguments: Produce, api: &Api) -> Result {
     let mut written = 0;
     produce_lines(&arguments, api, &mut written).map_err(|failure| Failure {
-        message: format!("{} {written} records were written before that", failure.message),
+        message: format!("{} It wrote {} before that", failure.message, counted(written, "record")),
         ..failure
     })?;
     let topic = &arguments.topic;
     api.format.show(&json!({"topic": topic, "records": written}), || {
-        api.format.text(&format!("{written} records were written to {topic}."))
+        api.format.text(&format!("Wrote {} to {topic}.", counted(written, "record")))
     });
     Ok(())
 }

@@ -6,6 +6,7 @@ mod sending;
 use std::path::PathBuf;
 
 use clap::Args;
+use weir_base::wording::counted;
 use weir_client::records::start_restoration;
 use weir_model::producing::{Restoration, RestorationRequest};
 use weir_model::republishing::Timestamps;
@@ -62,14 +63,13 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
     };
     let preview = api.send(start_restoration(cluster, topic, &request))?;
     let Restoration { restored, records, .. } = preview;
+    let all = counted(records, "record");
     let mut lines = vec![match restored {
-        0 => format!("Restore {records} records from {} to {topic}.", file.display()),
+        0 => format!("Restore {all} from {} to {topic}.", file.display()),
         _ if restored == records => format!(
-            "All {records} records of this file have been restored to {topic} before. To do it again, give --repeat."
+            "This file, with {all}, has been restored to {topic} before. To do it again, give --repeat."
         ),
-        _ => format!(
-            "{restored} of the {records} records of this file are in {topic} already. This restores the rest."
-        ),
+        _ => format!("{topic} has {restored} of the {all} of this file already. This restores the rest."),
     }];
     lines.extend(preview.notices.iter().map(|notice| format!("Note: {}", notice.message)));
     if let Some(other) =
@@ -86,7 +86,7 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
         return Ok(());
     }
     announce(api, &review);
-    ask(&format!("Write {} records", records - restored), arguments.yes)?;
+    ask(&format!("Write {}", counted(records - restored, "record")), arguments.yes)?;
 
     request.dry_run = None;
     let mut restoration = api.send(start_restoration(cluster, topic, &request))?;
@@ -94,12 +94,12 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
     bar.reset_eta();
     send_parts(&arguments, &checked, &mut restoration, &bar, api).map_err(|failure| Failure {
         message: format!(
-            "{} At least {} of {records} records are written. The same command{} goes on from there, without duplicates",
+            "{} It has written at least {} of {all}. The same command{} goes on from there, without duplicates",
             failure.message, restoration.restored, if arguments.repeat { " without --repeat" } else { "" }
         ),
         ..failure
     })?;
     bar.finish_and_clear();
-    api.format.show(&restoration, || api.format.text(&format!("All {records} records are in {topic}.")));
+    api.format.show(&restoration, || api.format.text(&format!("Restored {all} to {topic}.")));
     Ok(())
 }
