@@ -1,7 +1,7 @@
 //! Records as files.
 
 use serde_json::{Value, json};
-use weir_tests::Weir;
+use weir_tests::{Weir, output_of};
 
 use super::{CLUSTER, awkward_records, consumed, places, produce, topic_of};
 use crate::{KAFKA, assert_mentions, each};
@@ -47,6 +47,40 @@ fn a_large_export_is_whole_audited_and_needs_its_own_permission() {
         .user_with("reader", &[("record:read", topic)])
         .get(&format!("{CLUSTER}/topics/{topic}/record-export"));
     assert_mentions(refusal.problem(403, "forbidden"), &["record:export"]);
+}
+
+#[test]
+fn a_long_export_has_every_match_once_and_in_order_among_large_records_and_up_to_its_limit() {
+    let topic = "export-runs";
+    KAFKA.create_topic(topic, 2, json!({}));
+    let value = |index: usize| {
+        format!("{index} \"{}\"{}", index % 7, "x".repeat(if index % 9000 == 1 { 100_000 } else { 0 }))
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, String::from_iter((0..80_000).map(|index| format!("{index}:{}\n", value(index)))))
+        .unwrap();
+    output_of(
+        KAFKA
+            .kcat(&["-P", "-t", topic, "-K", ":", "-z", "lz4", "-X", "batch.num.messages=2000", "-l"])
+            .arg(file.path()),
+    );
+    let by_kcat = output_of(&mut KAFKA.kcat(&["-C", "-e", "-t", topic, "-f", "%p %o %s\n"]));
+    let by_partition = |mut lines: Vec<String>| {
+        lines.sort_by_key(|line| line.starts_with('1'));
+        lines
+    };
+    let weir = Weir::watching(&KAFKA.bootstrap);
+    for (query, text) in [("", ""), ("contains=3&within=value", "3")] {
+        let lines = exported(&weir, topic, query).into_iter().map(|line| {
+            format!("{} {} {}", line["partition"], line["offset"], line["value"]["data"].as_str().unwrap())
+        });
+        let expected = by_kcat.lines().filter(|line| line.splitn(3, ' ').last().unwrap().contains(text));
+        assert!(
+            by_partition(lines.collect()) == by_partition(expected.map(String::from).collect()),
+            "{query}"
+        );
+    }
+    assert_eq!(exported(&weir, topic, "limit=30001").len(), 30_001);
 }
 
 #[test]

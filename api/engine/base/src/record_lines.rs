@@ -9,6 +9,16 @@ use weir_model::records::Encoding;
 
 use crate::wording::quoted;
 
+/// simd-json indexes a whole line before it reads any of it, which for an odd one takes forty times its size.
+const MAX_INDEXED_BYTES: usize = 64 << 10;
+
+/// It keeps its buffers from line to line.
+#[derive(Default)]
+pub struct LineParser {
+    unescaped: Vec<u8>,
+    buffers: simd_json::Buffers,
+}
+
 pub struct RecordLine<'a> {
     pub partition: Option<i32>,
     pub timestamp_ms: Option<i64>,
@@ -55,16 +65,18 @@ struct Header<'a> {
     value: Option<Payload<'a>>,
 }
 
-impl<'a> RecordLine<'a> {
+impl RecordLine<'_> {
     /// Of its key, its value and its headers.
     pub fn bytes(&self) -> usize {
         let headers = self.headers.iter().flat_map(|(name, value)| std::iter::once(name).chain(value));
         self.key.iter().chain(&self.value).chain(headers).map(|part| part.len()).sum()
     }
+}
 
+impl LineParser {
     /// `topic` is where it is to be written. The error is a lowercase phrase.
-    pub fn parse(text: &'a str, topic: &str) -> Result<Self, String> {
-        let line: Line = serde_json::from_str(text).map_err(|cause| line_fault(&cause))?;
+    pub fn parse<'a>(&'a mut self, text: &'a str, topic: &str) -> Result<RecordLine<'a>, String> {
+        let line = self.read(text).map_err(|cause| line_fault(&cause))?;
         check_whole_and_own(line.masked, line.topic.as_deref(), topic)?;
         if line.partition.is_some_and(i32::is_negative) {
             return Err("partition: it must be 0 or more".into());
@@ -76,7 +88,7 @@ impl<'a> RecordLine<'a> {
         let header = |Header { key, key_encoding, value }| {
             Ok((bytes_of("a header's key", key, key_encoding)?, payload("a header's value", value)?))
         };
-        Ok(Self {
+        Ok(RecordLine {
             partition: line.partition,
             timestamp_ms: line.timestamp_ms,
             key: payload("key", line.key)?,
@@ -84,6 +96,19 @@ impl<'a> RecordLine<'a> {
             headers: line.headers.into_iter().flatten().map(header).collect::<Result<_, String>>()?,
             dump: line.dump,
         })
+    }
+
+    /// simd-json takes a third less time, but only serde_json says in words what is wrong.
+    fn read<'a>(&'a mut self, text: &'a str) -> serde_json::Result<Line<'a>> {
+        if text.len() <= MAX_INDEXED_BYTES {
+            text.as_bytes().clone_into(&mut self.unescaped);
+            if let Ok(line) =
+                simd_json::serde::from_slice_with_buffers(&mut self.unescaped, &mut self.buffers)
+            {
+                return Ok(line);
+            }
+        }
+        serde_json::from_str(text)
     }
 }
 
@@ -153,7 +178,34 @@ pub fn check_timestamp(time: i64, is_exported: bool) -> Result<(), String> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    const LINE: &str = r#"{"partition":3,"offset":70,"timestamp_ms":-1,"key":{"data":"/wA=","encoding":"base64"},"value":{"data":"\"é\n\ud83d\ude00"},"headers":[{"key":"h","value":null}],"dump":{"records":1}}"#;
+
+    fn read(text: &str) -> Option<String> {
+        let mut parser = LineParser::default();
+        let RecordLine { partition, timestamp_ms, key, value, headers, dump } =
+            parser.parse(text, "t").ok()?;
+        Some(format!("{:?}", (partition, timestamp_ms, key, value, headers, dump)))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 1000, ..crate::seeded!() })]
+
+        #[test]
+        fn a_damaged_line_reads_the_same_whether_it_is_short_or_long(
+            at in 0..LINE.len(),
+            removed in 0..4usize,
+            put in r#"[\[\]{}",:\\u0-9deE.+ \t\x00-]{0,3}"#,
+        ) {
+            let [start, end] = [at, at + removed].map(|at| LINE.floor_char_boundary(at));
+            let line = format!("{}{put}{}", &LINE[..start], &LINE[end..]);
+            prop_assert!(read(LINE).is_some());
+            prop_assert_eq!(read(&line), read(&format!("{line}{}", " ".repeat(MAX_INDEXED_BYTES))), "{}", line);
+        }
+    }
 
     #[test]
     fn lines_are_those_of_the_standard_library() {

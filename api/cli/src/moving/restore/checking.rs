@@ -5,7 +5,7 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use twox_hash::XxHash3_128;
-use weir_base::record_lines::{RecordLine, lines_of};
+use weir_base::record_lines::{LineParser, lines_of};
 use weir_model::producing::{DumpMark, PlacedKey};
 
 use crate::moving::record_file::Parts;
@@ -158,6 +158,7 @@ fn check_part(bytes: &[u8], topic: &str) -> Result<PartFindings, (u64, String)> 
         part: CheckedPart { digest: digest_of(bytes), records: 0 },
         ..PartFindings::default()
     };
+    let mut parser = LineParser::default();
     for (number, line) in (1..).zip(lines_of(text)) {
         found.lines = number;
         if line.trim().is_empty() {
@@ -165,7 +166,7 @@ fn check_part(bytes: &[u8], topic: &str) -> Result<PartFindings, (u64, String)> 
         }
         let is_unfinished =
             |cause: &str| cause.starts_with("EOF") && !text.ends_with('\n') && text.ends_with(line);
-        let record = RecordLine::parse(line, topic).map_err(|cause| {
+        let record = parser.parse(line, topic).map_err(|cause| {
             (
                 number,
                 if is_unfinished(&cause) {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tokio::task::block_in_place;
-use weir_base::record_lines::{RecordLine, lines_of};
+use weir_base::record_lines::{LineParser, RecordLine, lines_of};
 use weir_base::time::now_ms;
 use weir_base::wording::{grouped, sentence};
 use weir_base::{Caller, Error, ErrorKind, Result};
@@ -152,13 +152,13 @@ impl Restore {
     fn read_part(&self, after: i64, lines: &[u8]) -> Result<Part> {
         let text = str::from_utf8(lines).map_err(|_| Error::invalid("The part is not UTF-8 text."))?;
         let mut part = Part { round: Round::default(), numbers: Default::default(), has_tombstones: false };
-        let now = now_ms();
+        let (now, mut parser) = (now_ms(), LineParser::default());
         for (number, text) in
             (after.saturating_add(1)..i64::MAX).zip(lines_of(text).filter(|line| !line.trim().is_empty()))
         {
             let invalid = |cause| Error::invalid(format!("Record {number} of the file: {cause}."));
             let RecordLine { partition, timestamp_ms, key, value, headers, .. } =
-                RecordLine::parse(text, &self.target.topic.name).map_err(invalid)?;
+                parser.parse(text, &self.target.topic.name).map_err(invalid)?;
             let partition = self.target.partition_for(partition, key.as_deref(), || None);
             let timestamp = timestamp_ms.filter(|_| self.keeps_timestamps).unwrap_or(now);
             let numbers = part.numbers.entry(partition).or_default();

@@ -22,8 +22,11 @@ use crate::exports::{
     EXPORT, EXPORT_TRANSACTION_WAIT, FLUSH_INTERVAL, PART_BYTES, export_limit, incomplete, messages_of,
 };
 use crate::feed::{Feed, FeedSender};
-use crate::responses::{LARGE_RECORD_BYTES, RESPONSE_MEMORY_FACTOR, STALL_TIMEOUT, reserve_memory};
+use crate::responses::{RESPONSE_MEMORY_FACTOR, STALL_TIMEOUT, reserve_memory};
 use crate::scanning::{Appetite, Hit};
+
+/// After so many, the threads of the scan write the lines, and partitions take turns in long runs.
+const RECORDS_IN_ORDER_OF_TIME: u64 = 10_000;
 
 impl RecordService {
     /// A part of the file may be empty, while the search finds nothing.
@@ -97,6 +100,7 @@ impl ExportWriter {
         let filter = search.filter.clone();
         let is_csv = format == ExportFormat::Csv;
         let decoder = &filter.matcher.decoder;
+        let can_write_runs = !is_csv && !decoder.has_masks() && limit == u64::MAX && !search.is_for_current;
         if is_csv {
             write_csv_head(self, false, decoder.field_paths()).map_err(Error::internal)?;
         }
@@ -115,8 +119,12 @@ impl ExportWriter {
                 )));
             }
             if let Some(hit) = hit {
-                self.write_record(&hit, decoder, is_csv).await?;
-                self.records += 1;
+                self.write_hit(hit, decoder, is_csv).await?;
+                if self.records == RECORDS_IN_ORDER_OF_TIME && can_write_runs {
+                    filter.write_followers_with(|lines, decoder, partition, record| {
+                        write_line(lines, None, decoder, partition, record)
+                    });
+                }
             }
             if idle_reason.is_some() || self.records == limit || self.part.len() >= PART_BYTES {
                 self.send_part().await?;
@@ -127,25 +135,25 @@ impl ExportWriter {
         }
     }
 
-    async fn write_record(&mut self, hit: &Hit, decoder: &RecordDecoder, is_csv: bool) -> Result<()> {
-        let is_decoded = is_csv || decoder.has_masks();
-        // A small record that is not decoded needs no memory besides the part, and so never waits.
-        if !is_decoded && hit.record.size < LARGE_RECORD_BYTES {
-            let writing =
-                hit.record.with_view(|record| write_line(&mut self.part, None, decoder, hit, record));
-            return writing.await?.map_err(Error::internal);
-        }
-        let times = if is_decoded { RESPONSE_MEMORY_FACTOR } else { 1 };
+    async fn write_hit(&mut self, hit: Hit, decoder: &RecordDecoder, is_csv: bool) -> Result<()> {
+        let times = if is_csv || decoder.has_masks() { RESPONSE_MEMORY_FACTOR } else { 1 };
         let _share = reserve_memory(hit.record.size * times, 2 * STALL_TIMEOUT).await?;
         let record = hit.record.copied().await?;
-        let write = if is_csv { write_csv } else { write_line };
-        write(self, None, decoder, hit, &record.view())
-            .map_err(|cause| self.failure.take().unwrap_or_else(|| Error::internal(cause)))
+        let written = match is_csv {
+            true => write_csv(self, None, decoder, &hit, &record.view()),
+            false => write_line(self, None, decoder, hit.record.partition, &record.view()),
+        };
+        written.map_err(|cause| self.failure.take().unwrap_or_else(|| Error::internal(cause)))?;
+        self.records += 1 + hit.followers.count;
+        if hit.followers.count > 0 {
+            self.send_part().await?;
+            self.output.send(hit.followers.lines).await?;
+        }
+        Ok(())
     }
 
     async fn send_part(&mut self) -> Result<()> {
-        let room = if self.part.len() >= PART_BYTES { PART_BYTES + LARGE_RECORD_BYTES } else { 0 };
-        self.output.send(std::mem::replace(&mut self.part, Vec::with_capacity(room))).await
+        self.output.send(std::mem::take(&mut self.part)).await
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writes a record as a line of an exported JSON Lines file, which [`weir_model::producing::RecordInput`] reads.
 //!
-//! A dump spends most of its time here, and serde's many small writes take twice as long.
+//! A dump spends much of its time here, so it is written without serde's many small writes.
 
 use std::io::Result;
 
@@ -8,8 +8,6 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use weir_formats::decoding::{Content, RecordDecoder, bytes_of};
 use weir_model::records::RecordPart;
 use weir_protocol::RecordView;
-
-use crate::scanning::Hit;
 
 /// A large value is written in pieces of this size, so that it is never held twice. Base64 needs a multiple of three.
 const PIECE_BYTES: usize = 3 << 12;
@@ -34,7 +32,7 @@ pub(super) fn write_line(
     file: &mut impl LineBuffer,
     topic: Option<&str>,
     decoder: &RecordDecoder,
-    hit: &Hit,
+    partition: i32,
     record: &RecordView,
 ) -> Result<()> {
     file.put("{")?;
@@ -44,7 +42,7 @@ pub(super) fn write_line(
         file.put(",")?;
     }
     for (name, number) in [
-        (r#""partition":"#, hit.record.partition.into()),
+        (r#""partition":"#, partition.into()),
         (r#","offset":"#, record.offset),
         (r#","timestamp_ms":"#, record.timestamp.unwrap_or(-1)),
     ] {

@@ -38,7 +38,7 @@ pub(super) struct Search {
     pub notices: Vec<Notice>,
     cluster: Arc<Cluster>,
     /// Only the newest match of each partition is wanted.
-    is_for_current: bool,
+    pub is_for_current: bool,
     is_whole: bool,
     is_resumed: bool,
     /// Some of the requested offsets were unreadable, or held back by a transaction, when it began.

@@ -2,16 +2,20 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use weir_cluster::reading::{
     BufferedRecord, Choice, DecompressionBuffer, FetchedChunk, OffsetGap, VisitedRecord, Visitor,
 };
+use weir_formats::decoding::RecordDecoder;
 use weir_formats::matching::{MatchMode, MatchResult, Matcher};
 use weir_model::records::Visibility;
-use weir_protocol::{Batch, OpenWrite, Span, SpanKind};
+use weir_protocol::{Batch, OpenWrite, RecordView, Span, SpanKind};
 use weir_questions::counting::{Picker, Picks};
+
+use crate::exports::PART_BYTES;
+use crate::responses::LARGE_RECORD_BYTES;
 
 const MAX_HITS: usize = 500;
 const MAX_HIT_BYTES: usize = 512 << 10;
@@ -27,6 +31,9 @@ pub(crate) enum Appetite {
     Everything,
 }
 
+/// It appends a record of this partition to an exported file.
+type LineWriter = fn(&mut Vec<u8>, &RecordDecoder, i32, &RecordView) -> std::io::Result<()>;
+
 /// The filter and the options that all chunks of one search share.
 pub(crate) struct ScanFilter {
     pub matcher: Matcher,
@@ -37,6 +44,7 @@ pub(crate) struct ScanFilter {
     /// It is set to include aborted and uncommitted records. For each partition with open transactions, it
     /// has the offset from which they hold records back, and their writes.
     uncommitted: Option<HashMap<i32, (i64, Vec<OpenWrite>)>>,
+    write_follower: OnceLock<LineWriter>,
     seen: AtomicI64,
     /// It is incremented when a scan ends, so that the filtering of that scan's chunks stops.
     pub(super) generation: AtomicU32,
@@ -47,6 +55,15 @@ pub(crate) struct Hit {
     pub visibility: Option<Visibility>,
     /// The counts from the start of its chunk, up to and including this record.
     pub(super) counts: RecordCounts,
+    pub followers: Followers,
+}
+
+/// The matches that come straight after a hit, if an export has asked for them as lines. They are no hits themselves,
+/// which saves copying and ordering each.
+#[derive(Default)]
+pub(crate) struct Followers {
+    pub lines: Vec<u8>,
+    pub count: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,6 +118,7 @@ impl ScanFilter {
             appetite: Appetite::APage,
             picker: None,
             uncommitted,
+            write_follower: OnceLock::new(),
             seen: AtomicI64::new(0),
             generation: AtomicU32::new(0),
         }
@@ -112,6 +130,11 @@ impl ScanFilter {
 
     pub fn picking(self, picker: Arc<Picker>) -> Self {
         Self { picker: Some(picker), ..self }
+    }
+
+    /// From now on, hits have [`Followers`].
+    pub fn write_followers_with(&self, write: LineWriter) {
+        let _ = self.write_follower.set(write);
     }
 
     pub(super) fn held_from(&self, partition: i32) -> i64 {
@@ -137,6 +160,24 @@ impl ScanFilter {
             unfiltered: Some(chunk).filter(|rest| !rest.is_visited()),
             ..visitor.filtered
         }
+    }
+}
+
+impl FilteredChunk {
+    /// Returns false if the record must be a hit of its own.
+    fn add_follower(&mut self, filter: &ScanFilter, record: &RecordView) -> bool {
+        let write = filter.write_follower.get().filter(|_| record.encoded.len() < LARGE_RECORD_BYTES);
+        let leader = self.hits.back_mut().filter(|hit| hit.followers.lines.len() < PART_BYTES);
+        let Some((write, Hit { followers, .. })) = write.zip(leader) else { return false };
+        let before = followers.lines.len();
+        followers.lines.reserve(PART_BYTES + LARGE_RECORD_BYTES - before);
+        if write(&mut followers.lines, &filter.matcher.decoder, self.partition, record).is_err() {
+            followers.lines.truncate(before);
+            return false;
+        }
+        followers.count += 1;
+        self.hit_bytes += followers.lines.len() - before;
+        true
     }
 }
 
@@ -186,15 +227,15 @@ impl Visitor for FilterVisitor<'_> {
             self.filter.seen.fetch_add(1, Ordering::Relaxed);
             self.match_mode = self.filter.match_mode();
         }
-        let FilteredChunk { hits, hit_bytes, picks, counts, examples, .. } = &mut self.filtered;
+        let filtered = &mut self.filtered;
         let partition = found.partition;
         let offset = found.record.offset;
         let placed = |cause| format!("offset {offset} of partition {partition}, {cause}");
-        counts.records += 1;
+        filtered.counts.records += 1;
         let ScanFilter { matcher, picker, .. } = self.filter;
         let result = match (matcher.evaluate(partition, found.record, self.match_mode), picker) {
             (MatchResult::Match, Some(picker)) => {
-                match picker.pick(&matcher.decoder, partition, found.record, picks) {
+                match picker.pick(&matcher.decoder, partition, found.record, &mut filtered.picks) {
                     Ok(()) => return ControlFlow::Continue(()),
                     Err(cause) => MatchResult::Unjudged(cause),
                 }
@@ -203,6 +244,7 @@ impl Visitor for FilterVisitor<'_> {
         };
         match result {
             MatchResult::NoMatch => {}
+            MatchResult::Match if filtered.add_follower(self.filter, found.record) => {}
             MatchResult::Match => {
                 let held = self
                     .filter
@@ -210,20 +252,21 @@ impl Visitor for FilterVisitor<'_> {
                     .as_ref()
                     .and_then(|held| held.get(&partition))
                     .filter(|(from, _)| offset >= *from);
-                *hit_bytes += found.record.encoded.len() + size_of::<Hit>();
-                hits.push_back(Hit {
+                filtered.hit_bytes += found.record.encoded.len() + size_of::<Hit>();
+                filtered.hits.push_back(Hit {
                     record: found.to_buffered(),
                     visibility: visibility(found, held.map(|(_, writes)| &writes[..])),
-                    counts: *counts,
+                    counts: filtered.counts,
+                    followers: Followers::default(),
                 });
             }
             MatchResult::Unevaluable(cause) => {
-                counts.unevaluable += 1;
-                examples.unevaluable.get_or_insert_with(|| placed(cause));
+                filtered.counts.unevaluable += 1;
+                filtered.examples.unevaluable.get_or_insert_with(|| placed(cause));
             }
             MatchResult::Unjudged(cause) => {
-                counts.unjudged += 1;
-                examples.unjudged.get_or_insert_with(|| placed(cause));
+                filtered.counts.unjudged += 1;
+                filtered.examples.unjudged.get_or_insert_with(|| placed(cause));
             }
         }
         ControlFlow::Continue(())

@@ -30,9 +30,11 @@ impl Render for AsLine {
     async fn render(&self, topic: &str, decoder: &RecordDecoder, hit: &Hit) -> Result<(Vec<u8>, usize)> {
         let _share = reserve_memory(hit.record.size * RESPONSE_MEMORY_FACTOR, 2 * STALL_TIMEOUT).await?;
         let mut line = Vec::new();
-        let write = if self.0 == ExportFormat::Csv { write_csv } else { write_line };
-        let written =
-            hit.record.with_view(|record| write(&mut line, Some(topic), decoder, hit, record)).await?;
+        let writing = hit.record.with_view(|record| match self.0 {
+            ExportFormat::Csv => write_csv(&mut line, Some(topic), decoder, hit, record),
+            _ => write_line(&mut line, Some(topic), decoder, hit.record.partition, record),
+        });
+        let written = writing.await?;
         let bytes = written.map(|()| line.len()).map_err(Error::internal)?;
         Ok((line, bytes))
     }
