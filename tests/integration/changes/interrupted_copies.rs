@@ -126,6 +126,8 @@ fn records_in_doubt_are_left_out_by_the_retry_of_a_job_and_sent_again_by_that_of
         weir.try_to_apply(change);
         kafka.cluster.ask("await_intercept", json!({}));
     }
+    let beside_the_skip = weir.preview("/topics/doubted/republications", json!({"to": targets[1]}));
+    assert_eq!(beside_the_skip["blockers"][0]["code"], "job_under_way");
     kafka.damage(&[PRODUCE, FETCH], "garbage");
     kafka.cluster.ask("release", json!({}));
     eventually(arrived, |ends| *ends == [1500, 1200]);

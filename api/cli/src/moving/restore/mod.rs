@@ -100,6 +100,7 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
         ..failure
     })?;
     bar.finish_and_clear();
-    api.format.show(&restoration, || api.format.text(&format!("Restored {all} to {topic}.")));
+    api.format
+        .show(&restoration, || api.format.text(&format!("The file is restored, and {topic} has its {all}.")));
     Ok(())
 }

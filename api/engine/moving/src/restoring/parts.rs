@@ -46,9 +46,11 @@ impl MovingService {
         let mut turn = self.turns.take(id);
         let writing = async move {
             let _permit = permit;
-            let part = block_in_place(|| begun.read_part(after, &lines))?;
+            let part = block_in_place(|| begun.read_part(after, &lines));
             drop(lines);
+            // Even a bad part waits, so that the next does not overtake the one before it.
             turn.come().await;
+            let part = part?;
             let context = context.renewed();
             let mut restore = StoredRestore::load_own(&context, &address).await?;
             let Restore { target, keeps_timestamps, records, reason, audit, .. } = &restore.state;

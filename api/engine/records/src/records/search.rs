@@ -28,7 +28,6 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 /// How long the first matches wait for those of other partitions, so that they can be ordered by time.
 const GATHER_TIME: Duration = Duration::from_millis(400);
 const MAX_GATHERED_CHUNKS: usize = 64;
-const MAX_GATHERED_BYTES: usize = 32 << 20;
 
 pub(super) struct Search {
     pub scan: Scan,
@@ -153,7 +152,6 @@ impl Search {
             self.drop_exhausted();
             let is_gathering = !self.scan.has_started_all()
                 && self.found.len() < MAX_GATHERED_CHUNKS
-                && self.found.iter().map(ChunkHits::bytes).sum::<usize>() < MAX_GATHERED_BYTES
                 && Instant::now() < self.gather_until;
             if !self.found.is_empty() && !is_gathering {
                 break;

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicI64, AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use weir_cluster::reading::{
     BufferedRecord, Choice, DecompressionBuffer, FetchedChunk, OffsetGap, VisitedRecord, Visitor,
 };
@@ -19,7 +20,9 @@ use crate::responses::LARGE_RECORD_BYTES;
 
 const MAX_HITS: usize = 500;
 const MAX_HIT_BYTES: usize = 512 << 10;
-const MAX_HIT_BYTES_TO_END_A_BATCH: usize = 4 << 20;
+/// So many of an export's chunks at once may grow to this size, to reach the end of a batch.
+const LARGE_CHUNKS: usize = 6;
+const LARGE_CHUNK_BYTES: usize = 4 << 20;
 /// The first so many records are all parsed, so that a filter which applies to none is noticed and counted.
 const PARSED_IN_FULL: i64 = 10_000;
 
@@ -38,7 +41,7 @@ type LineWriter = fn(&mut Vec<u8>, &RecordDecoder, i32, &RecordView) -> std::io:
 pub(crate) struct ScanFilter {
     pub matcher: Matcher,
     pub newest_first: bool,
-    appetite: Appetite,
+    large_chunks: Option<Arc<Semaphore>>,
     /// It is set for a count, whose matches are picked from and not returned.
     picker: Option<Arc<Picker>>,
     /// It is set to include aborted and uncommitted records. For each partition with open transactions, it
@@ -85,7 +88,8 @@ pub(super) struct FilteredChunk {
     pub partition: i32,
     /// These are in the order in which they are to be returned.
     pub hits: VecDeque<Hit>,
-    pub hit_bytes: usize,
+    hit_bytes: usize,
+    as_large: Option<OwnedSemaphorePermit>,
     pub picks: Picks,
     /// Each of its batches has a record that is stamped at or after this.
     pub reached_time: Option<i64>,
@@ -115,7 +119,7 @@ impl ScanFilter {
         Self {
             matcher,
             newest_first,
-            appetite: Appetite::APage,
+            large_chunks: None,
             picker: None,
             uncommitted,
             write_follower: OnceLock::new(),
@@ -125,7 +129,10 @@ impl ScanFilter {
     }
 
     pub fn with_appetite(self, appetite: Appetite) -> Self {
-        Self { appetite, ..self }
+        Self {
+            large_chunks: (appetite == Appetite::Everything).then(|| Semaphore::new(LARGE_CHUNKS).into()),
+            ..self
+        }
     }
 
     pub fn picking(self, picker: Arc<Picker>) -> Self {
@@ -182,12 +189,14 @@ impl FilteredChunk {
 }
 
 impl FilterVisitor<'_> {
-    fn must_stop(&self, is_within_batch: bool) -> bool {
-        let FilteredChunk { hits, hit_bytes, .. } = &self.filtered;
-        let has_enough = match is_within_batch && self.filter.appetite == Appetite::Everything {
-            true => *hit_bytes >= MAX_HIT_BYTES_TO_END_A_BATCH,
-            false => hits.len() >= MAX_HITS || *hit_bytes >= MAX_HIT_BYTES,
-        };
+    fn must_stop(&mut self, is_within_batch: bool) -> bool {
+        let FilteredChunk { hits, hit_bytes, as_large, .. } = &mut self.filtered;
+        let mut has_enough = hits.len() >= MAX_HITS || *hit_bytes >= MAX_HIT_BYTES;
+        if has_enough && is_within_batch && *hit_bytes < LARGE_CHUNK_BYTES {
+            *as_large =
+                as_large.take().or_else(|| self.filter.large_chunks.clone()?.try_acquire_owned().ok());
+            has_enough = as_large.is_none();
+        }
         has_enough
             || self.filtered.picks.is_full()
             || self.filter.generation.load(Ordering::Relaxed) != self.generation

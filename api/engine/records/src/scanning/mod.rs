@@ -78,11 +78,6 @@ impl ChunkHits {
         self.0.partition
     }
 
-    /// The memory that its hits took when it was filtered.
-    pub fn bytes(&self) -> usize {
-        self.0.hit_bytes
-    }
-
     /// How far in time its partition has been read, as far as its batches' headers tell.
     pub fn reached_time(&self) -> Option<i64> {
         self.0.reached_time
