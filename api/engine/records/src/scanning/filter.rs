@@ -15,14 +15,15 @@ use weir_model::records::Visibility;
 use weir_protocol::{Batch, OpenWrite, RecordView, Span, SpanKind};
 use weir_questions::counting::{Picker, Picks};
 
-use crate::exports::PART_BYTES;
-use crate::responses::LARGE_RECORD_BYTES;
-
 const MAX_HITS: usize = 500;
 const MAX_HIT_BYTES: usize = 512 << 10;
 /// So many of an export's chunks at once may grow to this size, to reach the end of a batch.
 const LARGE_CHUNKS: usize = 6;
 const LARGE_CHUNK_BYTES: usize = 4 << 20;
+/// A hit gets followers until their lines have this size.
+const FOLLOWERS_BYTES: usize = 256 << 10;
+/// A larger record is a hit of its own, whose memory is counted.
+const MAX_FOLLOWER_BYTES: usize = 64 << 10;
 /// The first so many records are all parsed, so that a filter which applies to none is noticed and counted.
 const PARSED_IN_FULL: i64 = 10_000;
 
@@ -173,11 +174,11 @@ impl ScanFilter {
 impl FilteredChunk {
     /// Returns false if the record must be a hit of its own.
     fn add_follower(&mut self, filter: &ScanFilter, record: &RecordView) -> bool {
-        let write = filter.write_follower.get().filter(|_| record.encoded.len() < LARGE_RECORD_BYTES);
-        let leader = self.hits.back_mut().filter(|hit| hit.followers.lines.len() < PART_BYTES);
+        let write = filter.write_follower.get().filter(|_| record.encoded.len() < MAX_FOLLOWER_BYTES);
+        let leader = self.hits.back_mut().filter(|hit| hit.followers.lines.len() < FOLLOWERS_BYTES);
         let Some((write, Hit { followers, .. })) = write.zip(leader) else { return false };
         let before = followers.lines.len();
-        followers.lines.reserve(PART_BYTES + LARGE_RECORD_BYTES - before);
+        followers.lines.reserve(FOLLOWERS_BYTES + MAX_FOLLOWER_BYTES - before);
         if write(&mut followers.lines, &filter.matcher.decoder, self.partition, record).is_err() {
             followers.lines.truncate(before);
             return false;
