@@ -8,6 +8,7 @@ mod restoring;
 mod service;
 mod skipping;
 mod target;
+mod turns;
 mod writing;
 
 use weir_changes::OperationKinds;

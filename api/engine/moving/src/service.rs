@@ -8,7 +8,7 @@ use weir_base::limits::ConcurrencyLimit;
 use weir_changes::Changes;
 use weir_cluster::clusters::Clusters;
 
-use crate::restoring::Turns;
+use crate::turns::Turns;
 
 pub struct MovingService {
     pub(crate) instance: Arc<Instance>,

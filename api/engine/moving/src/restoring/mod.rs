@@ -4,7 +4,6 @@
 //! that is sent again after any failure adds no duplicate.
 
 mod parts;
-mod turns;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
@@ -23,7 +22,6 @@ use weir_model::republishing::Timestamps;
 use weir_records::records::{PRODUCTION, ProduceSettings, admit_production};
 use weir_store::CheckpointRow;
 
-pub(crate) use self::turns::Turns;
 use crate::service::MovingService;
 use crate::target::{Provenance, Target};
 use crate::writing::WriteLog;

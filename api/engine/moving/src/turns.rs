@@ -11,13 +11,13 @@ use tokio::sync::oneshot::{Receiver, Sender, channel};
 pub(crate) struct Turns(Mutex<HashMap<String, Receiver<()>>>);
 
 /// The next part's turn comes when this is dropped.
-pub(super) struct Turn {
+pub(crate) struct Turn {
     previous: Option<Receiver<()>>,
     _end: Sender<()>,
 }
 
 impl Turns {
-    pub(super) fn take(&self, restore_id: &str) -> Turn {
+    pub(crate) fn take(&self, restore_id: &str) -> Turn {
         let (end, ended) = channel();
         let mut last_parts = self.0.lock();
         last_parts.retain(|_, ended| ended.try_recv() == Err(TryRecvError::Empty));
