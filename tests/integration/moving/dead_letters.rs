@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use weir_tests::{Connect, Weir, eventually, output_of};
 
 use super::{blockers, contents, preview};
-use crate::records::schemas::escaped;
+use crate::records::schemas::{binary, escaped};
 use crate::{KAFKA, array, assert_mentions, each, text};
 
 #[test]
@@ -92,4 +92,18 @@ fn the_dead_letters_of_a_real_spring_listener_and_a_real_streams_app_go_back_to_
     );
     weir.apply(&preview(&weir, letters, json!({"to": topic, "origin": topic, "remove_error_headers": true})));
     assert_eq!(json!(contents(topic)), json!([original, original, original]));
+}
+
+/// A real listener can't be brought to such an offset.
+#[test]
+fn springs_binary_offset_is_read_beyond_32_bits() {
+    let letters = "letters-far.DLT";
+    KAFKA.create_topic(letters, 1, json!({}));
+    let headers = json!([
+        ["kafka_dlt-original-topic", "letters-far"],
+        ["kafka_dlt-original-offset", binary(5_000_000_000i64.to_be_bytes())],
+    ]);
+    KAFKA.produce(letters, json!([{"value": "spring", "headers": headers}]));
+    let records = Weir::watching(&KAFKA.bootstrap).items(&format!("/topics/{letters}/records"));
+    assert_eq!(records[0]["dead_letter"]["offset"], 5_000_000_000i64);
 }
