@@ -48,10 +48,10 @@ pub struct RunningChange<T> {
     pub operation: T,
 }
 
-/// The changes of this kind that are being applied, with the newest first.
+/// The changes of these kinds that are being applied, with the newest first.
 pub async fn running_changes<T: Operation>(
     cluster: &Arc<Cluster>,
-    kind: ChangeKind,
+    kinds: &[ChangeKind],
 ) -> Result<Vec<RunningChange<T>>> {
     let id = cluster.id.clone();
     let newest = Position::before(i64::MAX);
@@ -61,7 +61,7 @@ pub async fn running_changes<T: Operation>(
         .run(move |store| store.list_changes(&id, &[ChangeState::Applying.as_str()], &newest, 1000))
         .await?;
     let mut running = Vec::new();
-    for row in applying.iter().filter(|row| row.kind == kind.as_str()) {
+    for row in applying.iter().filter(|row| kinds.iter().any(|kind| row.kind == kind.as_str())) {
         let StoredChange { row, header, body, .. } =
             StoredChange::load(cluster, &Scope::everything(), &row.id).await?;
         let operation = body.operation.downcast::<T>().cloned();

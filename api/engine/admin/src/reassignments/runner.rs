@@ -273,7 +273,7 @@ async fn send(
 pub(super) async fn running_reassignment(
     cluster: &Arc<Cluster>,
 ) -> weir_base::Result<Option<RunningChange<Reassign>>> {
-    Ok(running_changes(cluster, weir_model::changes::ChangeKind::Reassignment).await?.into_iter().next())
+    Ok(running_changes(cluster, &[weir_model::changes::ChangeKind::Reassignment]).await?.into_iter().next())
 }
 
 pub(super) struct RunningReassignment<'a> {

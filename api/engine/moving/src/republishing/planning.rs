@@ -162,8 +162,8 @@ impl CopyRecords {
         if self.order.repeats() {
             return Ok(());
         }
-        let mut running = running_changes::<Self>(&context.cluster, ChangeKind::Republication).await?;
-        running.extend(running_changes(&context.cluster, ChangeKind::RecordSkip).await?);
+        let kinds = [ChangeKind::Republication, ChangeKind::RecordSkip];
+        let running = running_changes::<Self>(&context.cluster, &kinds).await?;
         if let Some(to) = running.iter().find_map(|other| self.target_shared_with(&other.operation)) {
             let message = format!(
                 "Another job is publishing from these offsets to {to}, so a record could arrive twice. Let it end, or cancel \
