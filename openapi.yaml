@@ -3053,6 +3053,159 @@ paths:
         - destination:read
       - session:
         - destination:read
+  /api/v1/clusters/{cluster}/brokers/{id}/history:
+    get:
+      tags:
+      - monitoring
+      summary: 'Read a broker''s history: the round trip of Weir''s requests, and the broker''s own metrics.'
+      description: Needs the permission `cluster:read`.
+      operationId: find_broker_history
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The broker's id.
+        required: true
+        schema:
+          type: integer
+          format: int32
+        example: 1
+      - name: request
+        in: query
+        description: The type of request whose phases are given. `produce` by default.
+        required: false
+        schema:
+          type: string
+          description: The requests whose latency Weir keeps.
+          enum:
+          - produce
+          - fetch_consumer
+          - fetch_follower
+          - offset_commit
+          - metadata
+      - name: range
+        in: query
+        description: How far back, from `15m` to `30d`. One hour by default.
+        required: false
+        schema:
+          type: string
+        example: 6h
+      responses:
+        '200':
+          description: The history.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/History'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - cluster:read
+      - session:
+        - cluster:read
+  /api/v1/clusters/{cluster}/brokers/{id}/metrics:
+    get:
+      tags:
+      - monitoring
+      summary: 'Read a broker''s own metrics: latencies, idle times, traffic, ISR changes and garbage collection.'
+      description: |-
+        From the latest scrape of its Prometheus endpoint, which `broker_metrics` in weir.yaml names.
+
+        Needs the permission `cluster:read`.
+      operationId: find_broker_metrics
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The broker's id.
+        required: true
+        schema:
+          type: integer
+          format: int32
+        example: 1
+      responses:
+        '200':
+          description: The metrics.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerMetrics'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - cluster:read
+      - session:
+        - cluster:read
   /api/v1/clusters/{cluster}/brokers/{id}/removals:
     post:
       tags:
@@ -3313,6 +3466,147 @@ paths:
         - destination:read
       - session:
         - destination:read
+  /api/v1/clusters/{cluster}/brokers/{id}/timeline:
+    get:
+      tags:
+      - monitoring
+      summary: List a broker's timeline.
+      description: |-
+        Its absences, its settings, its alerts, and the leaderships and replicas that it has gained or lost.
+
+        Needs the permission `cluster:read`.
+      operationId: list_broker_events
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: id
+        in: path
+        description: The broker's id.
+        required: true
+        schema:
+          type: integer
+          format: int32
+        example: 1
+      - name: kind
+        in: query
+        description: Keeps events of this kind.
+        required: false
+        schema:
+          type: string
+          description: |-
+            What happened. `change` is a change made in Weir that no other kind describes, and `gap` is a time when Weir
+            was not watching.
+          enum:
+          - topic_created
+          - topic_deleted
+          - partitions_added
+          - settings_changed
+          - acls_changed
+          - quota_changed
+          - broker_left
+          - broker_joined
+          - leaders_changed
+          - replicas_moved
+          - isr_shrank
+          - isr_expanded
+          - members_changed
+          - offsets_moved
+          - schema_appeared
+          - connector_changed
+          - alert_fired
+          - alert_ended
+          - change
+          - gap
+      - name: since
+        in: query
+        description: Keeps those at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps those before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of events, newest first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TimelineEventPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - cluster:read
+      - session:
+        - cluster:read
   /api/v1/clusters/{cluster}/capabilities:
     get:
       tags:
@@ -6725,8 +7019,8 @@ paths:
       - groups
       summary: List groups of every type, with their lag.
       description: |-
-        From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count`, `lag`, `status`
-        or `time_lag_ms`.
+        From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count`, `lag`, `status`,
+        `time_lag_ms` or `last_commit`.
 
         Needs the permission `subscription:read`.
       operationId: list_groups
@@ -6777,6 +7071,15 @@ paths:
           - rebalancing
           - stalled
           - held_by_transaction
+      - name: unused_for
+        in: query
+        description: |-
+          Keeps those that Weir knows to have been unused for this long: a topic that has been neither written nor
+          read by a group, or a group that has had no member and no new commit.
+        required: false
+        schema:
+          type: string
+        example: 7d
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -8353,6 +8656,146 @@ paths:
         - subscription:read
       - session:
         - subscription:read
+  /api/v1/clusters/{cluster}/groups/{group}/timeline:
+    get:
+      tags:
+      - monitoring
+      summary: List a group's timeline.
+      description: |-
+        Its members, offsets, ACLs, quotas and alerts, and what concerns its topics and their brokers.
+
+        Needs the permission `subscription:read`.
+      operationId: list_group_events
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: group
+        in: path
+        description: The group's name. One that matches `^~*\.{0,2}$` gains a leading `~`.
+        required: true
+        schema:
+          type: string
+        example: billing
+      - name: kind
+        in: query
+        description: Keeps events of this kind.
+        required: false
+        schema:
+          type: string
+          description: |-
+            What happened. `change` is a change made in Weir that no other kind describes, and `gap` is a time when Weir
+            was not watching.
+          enum:
+          - topic_created
+          - topic_deleted
+          - partitions_added
+          - settings_changed
+          - acls_changed
+          - quota_changed
+          - broker_left
+          - broker_joined
+          - leaders_changed
+          - replicas_moved
+          - isr_shrank
+          - isr_expanded
+          - members_changed
+          - offsets_moved
+          - schema_appeared
+          - connector_changed
+          - alert_fired
+          - alert_ended
+          - change
+          - gap
+      - name: since
+        in: query
+        description: Keeps those at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps those before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of events, newest first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TimelineEventPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - subscription:read
+      - session:
+        - subscription:read
   /api/v1/clusters/{cluster}/hanging-transaction-aborts:
     post:
       tags:
@@ -8550,7 +8993,7 @@ paths:
     get:
       tags:
       - monitoring
-      summary: 'Read a cluster''s history: health, size, and each broker''s share of the traffic.'
+      summary: 'Read a cluster''s history: health, size, traffic and the worst time lags.'
       description: Needs the permission `cluster:read`.
       operationId: find_cluster_history
       parameters:
@@ -14567,6 +15010,139 @@ paths:
         - subscription:read
       - session:
         - subscription:read
+  /api/v1/clusters/{cluster}/timeline:
+    get:
+      tags:
+      - monitoring
+      summary: List a cluster's timeline.
+      description: |-
+        All that the caller may see of the last 30 days. `search` looks in the messages, here and in the other timelines.
+
+        Needs the permission `cluster:read`.
+      operationId: list_cluster_events
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: kind
+        in: query
+        description: Keeps events of this kind.
+        required: false
+        schema:
+          type: string
+          description: |-
+            What happened. `change` is a change made in Weir that no other kind describes, and `gap` is a time when Weir
+            was not watching.
+          enum:
+          - topic_created
+          - topic_deleted
+          - partitions_added
+          - settings_changed
+          - acls_changed
+          - quota_changed
+          - broker_left
+          - broker_joined
+          - leaders_changed
+          - replicas_moved
+          - isr_shrank
+          - isr_expanded
+          - members_changed
+          - offsets_moved
+          - schema_appeared
+          - connector_changed
+          - alert_fired
+          - alert_ended
+          - change
+          - gap
+      - name: since
+        in: query
+        description: Keeps those at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps those before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of events, newest first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TimelineEventPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - cluster:read
+      - session:
+        - cluster:read
   /api/v1/clusters/{cluster}/topic-creations:
     post:
       tags:
@@ -14661,8 +15237,7 @@ paths:
       summary: List topics.
       description: |-
         From the sample. Sorts by `name`, `partition_count`, `replication_factor`, `cleanup_policy`, `size`,
-        `offset_span`, `group_count`,
-        `produced_per_minute` or `under_replicated_partitions`.
+        `offset_span`, `group_count`, `produced_per_minute`, `under_replicated_partitions` or `last_write`.
 
         Needs the permission `destination:read`.
       operationId: list_topics
@@ -14686,6 +15261,15 @@ paths:
         required: false
         schema:
           type: boolean
+      - name: unused_for
+        in: query
+        description: |-
+          Keeps those that Weir knows to have been unused for this long: a topic that has been neither written nor
+          read by a group, or a group that has had no member and no new commit.
+        required: false
+        schema:
+          type: string
+        example: 7d
       - name: limit
         in: query
         description: 'Items on a page: 50 by default, and cut to 500.'
@@ -15301,6 +15885,73 @@ paths:
         - destination:delete
       - session:
         - destination:delete
+  /api/v1/clusters/{cluster}/topics/{topic}/flow:
+    get:
+      tags:
+      - topics
+      summary: Read what writes to a topic and what reads it.
+      description: |-
+        Connectors, transactional producers, groups, sources, and the principals that ACLs allow, each with how it is known.
+
+        Needs the permission `destination:read`.
+      operationId: find_topic_flow
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      responses:
+        '200':
+          description: Its writers and readers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TopicFlow'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/topics/{topic}/history:
     get:
       tags:
@@ -19310,6 +19961,146 @@ paths:
         - destination:read
       - session:
         - destination:read
+  /api/v1/clusters/{cluster}/topics/{topic}/timeline:
+    get:
+      tags:
+      - monitoring
+      summary: List a topic's timeline.
+      description: |-
+        Its settings, partitions, schemas, ACLs, connectors and alerts, and the brokers that hold it.
+
+        Needs the permission `destination:read`.
+      operationId: list_topic_events
+      parameters:
+      - name: cluster
+        in: path
+        description: The cluster's name.
+        required: true
+        schema:
+          type: string
+        example: default
+      - name: topic
+        in: path
+        description: The topic's name.
+        required: true
+        schema:
+          type: string
+        example: orders
+      - name: kind
+        in: query
+        description: Keeps events of this kind.
+        required: false
+        schema:
+          type: string
+          description: |-
+            What happened. `change` is a change made in Weir that no other kind describes, and `gap` is a time when Weir
+            was not watching.
+          enum:
+          - topic_created
+          - topic_deleted
+          - partitions_added
+          - settings_changed
+          - acls_changed
+          - quota_changed
+          - broker_left
+          - broker_joined
+          - leaders_changed
+          - replicas_moved
+          - isr_shrank
+          - isr_expanded
+          - members_changed
+          - offsets_moved
+          - schema_appeared
+          - connector_changed
+          - alert_fired
+          - alert_ended
+          - change
+          - gap
+      - name: since
+        in: query
+        description: Keeps those at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Keeps those before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: limit
+        in: query
+        description: 'Items on a page: 50 by default, and cut to 500.'
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+        example: 50
+      - name: cursor
+        in: query
+        description: The previous page's `next_cursor`.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Keeps items whose name contains this, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: sort
+        in: query
+        description: |-
+          A field that the operation names, with `-` before it for descending order. Unknown values come
+          last.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of events, newest first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TimelineEventPage'
+        '400':
+          description: The input is invalid. The detail names the field.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The credentials are missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The caller lacks the permission, or Kafka's ACLs deny it to Weir.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: It does not exist, or is hidden from the caller.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Kafka or the database does not answer, or the cluster has not been sampled yet.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - bearer:
+        - destination:read
+      - session:
+        - destination:read
   /api/v1/clusters/{cluster}/topics/{topic}/truncations:
     post:
       tags:
@@ -22105,6 +22896,64 @@ components:
             items:
               $ref: '#/components/schemas/Notice'
       description: One broker, with the age of what is said about it.
+    BrokerMetrics:
+      type: object
+      description: One broker's load. Rates and shares are over the last one or two minutes.
+      required:
+      - round_trip_us
+      - is_configured
+      - bytes_in_per_minute
+      - bytes_out_per_minute
+      - handler_idle_per_mille
+      - network_idle_per_mille
+      - gc_per_mille
+      - isr_shrinks_per_minute
+      - isr_expands_per_minute
+      - requests
+      - topics
+      - notices
+      properties:
+        round_trip_us:
+          $ref: '#/components/schemas/Figure'
+          description: How long the broker took to answer Weir's ApiVersions request in the latest sampling pass.
+        is_configured:
+          type: boolean
+          description: Whether the cluster has `broker_metrics` in weir.yaml. Without it, all that follows is unavailable.
+        scraped_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        bytes_in_per_minute:
+          $ref: '#/components/schemas/Figure'
+          description: From and to clients, without replication.
+        bytes_out_per_minute:
+          $ref: '#/components/schemas/Figure'
+        handler_idle_per_mille:
+          $ref: '#/components/schemas/Figure'
+        network_idle_per_mille:
+          $ref: '#/components/schemas/Figure'
+        gc_per_mille:
+          $ref: '#/components/schemas/Figure'
+          description: The share of the time that went to garbage collection.
+        isr_shrinks_per_minute:
+          $ref: '#/components/schemas/Figure'
+        isr_expands_per_minute:
+          $ref: '#/components/schemas/Figure'
+        requests:
+          type: array
+          items:
+            $ref: '#/components/schemas/RequestLatency'
+          description: The types of request that it has lately had.
+        topics:
+          type: array
+          items:
+            $ref: '#/components/schemas/TopicTraffic'
+          description: The 20 topics with the most traffic on it, of those that the caller may see.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     BrokerPage:
       type: object
       description: One page of a list, under 1 MiB. It may be empty and still have a next.
@@ -22680,6 +23529,29 @@ components:
       - pagerduty
       - email
       - teams
+    Circumstances:
+      type: object
+      description: What surrounds a group's trouble. It is evidence, and does not say what the cause is.
+      required:
+      - began_at
+      - observations
+      properties:
+        began_at:
+          type: string
+          format: date-time
+          description: When the trouble began, as far as Weir saw.
+        events:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/TimelineEvent'
+          description: Up to five entries of its timeline from the half hour before, newest first. Null if they could not be read.
+        observations:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: The quotas that apply to its clients, and where its lag sits.
     Cluster:
       type: object
       description: A Kafka cluster that Weir watches.
@@ -24502,6 +25374,42 @@ components:
           type: array
           items:
             type: string
+    EventKind:
+      type: string
+      description: |-
+        What happened. `change` is a change made in Weir that no other kind describes, and `gap` is a time when Weir
+        was not watching. Known values: `topic_created`, `topic_deleted`, `partitions_added`, `settings_changed`, `acls_changed`, `quota_changed`, `broker_left`, `broker_joined`, `leaders_changed`, `replicas_moved`, `isr_shrank`, `isr_expanded`, `members_changed`, `offsets_moved`, `schema_appeared`, `connector_changed`, `alert_fired`, `alert_ended`, `change`, `gap`.
+      examples:
+      - topic_created
+      x-extensible-enum:
+      - topic_created
+      - topic_deleted
+      - partitions_added
+      - settings_changed
+      - acls_changed
+      - quota_changed
+      - broker_left
+      - broker_joined
+      - leaders_changed
+      - replicas_moved
+      - isr_shrank
+      - isr_expanded
+      - members_changed
+      - offsets_moved
+      - schema_appeared
+      - connector_changed
+      - alert_fired
+      - alert_ended
+      - change
+      - gap
+    EventOrigin:
+      type: string
+      description: 'Where it was done. An alert and a gap have no origin. Known values: `weir`, `outside`.'
+      examples:
+      - weir
+      x-extensible-enum:
+      - weir
+      - outside
     Facet:
       type: object
       description: One field's ten commonest values of up to 200 bytes.
@@ -24797,6 +25705,7 @@ components:
       - lag
       - time_lag_ms
       - lag_trend
+      - last_commit
       - flags
       properties:
         name:
@@ -24847,6 +25756,9 @@ components:
             - 'null'
             format: int64
           description: The lag in each of up to 30 minutes, oldest first.
+        last_commit:
+          $ref: '#/components/schemas/LastUse'
+          description: When one of its committed offsets last changed.
         flags:
           type: array
           items:
@@ -24971,6 +25883,11 @@ components:
             items:
               $ref: '#/components/schemas/Notice'
             description: Such as idle members, or a partition count that caps the group.
+          circumstances:
+            oneOf:
+            - $ref: '#/components/schemas/Circumstances'
+              description: Null unless it is in trouble.
+            - type: 'null'
           sampled_at:
             type: string
             format: date-time
@@ -25379,6 +26296,32 @@ components:
           - 'null'
           description: In an answer, the subjects of the stored certificates. Sent back alone, it keeps them.
       additionalProperties: false
+    LastUse:
+      type: object
+      description: When something last happened, as far as Weir can know.
+      required:
+      - quality
+      properties:
+        at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null if Weir knows of no time at which it happened.
+        quality:
+          $ref: '#/components/schemas/Quality'
+          description: '`exact` means to within one sample.'
+        reason:
+          type:
+          - string
+          - 'null'
+          description: Why it is an estimate or unavailable.
+        none_since:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: 'Without `at`: Weir has not seen it happen since it began to watch, at this time.'
     LeaderElection:
       type: object
       description: With neither field, it is for the whole cluster.
@@ -25447,12 +26390,13 @@ components:
           - 'null'
     MarkType:
       type: string
-      description: 'What is marked on a chart. Known values: `change`, `rebalance`.'
+      description: 'What is marked on a chart. An `event` is any other entry of the timeline. Known values: `change`, `rebalance`, `event`.'
       examples:
       - change
       x-extensible-enum:
       - change
       - rebalance
+      - event
     MaskRule:
       type: object
       description: What only `record:unmask` shows of some topics.
@@ -25497,7 +26441,7 @@ components:
           description: '`matches_nothing` names what the mask would not hide.'
     Measure:
       type: string
-      description: 'What a rule watches. Times are in seconds. Known values: `lag`, `time_lag`, `status`, `retention_risk`, `open_transaction`, `under_replicated_partitions`, `unwritable_partitions`, `disk_used`, `disk_time_left`, `unreachable_brokers`, `cluster_unreachable`, `unreadable_groups`, `source_losses`, `connector_failures`, `connect_unreachable`.'
+      description: 'What a rule watches. Times are in seconds, unless the name ends in `_ms`. Known values: `lag`, `time_lag`, `status`, `retention_risk`, `open_transaction`, `under_replicated_partitions`, `unwritable_partitions`, `disk_used`, `disk_time_left`, `unreachable_brokers`, `cluster_unreachable`, `unreadable_groups`, `source_losses`, `connector_failures`, `connect_unreachable`, `produce_latency_ms`, `throttle_time_ms`, `handler_busy`, `network_busy`, `garbage_collection`, `isr_shrinks`, `bytes_in`, `bytes_out`.'
       examples:
       - lag
       x-extensible-enum:
@@ -25516,6 +26460,14 @@ components:
       - source_losses
       - connector_failures
       - connect_unreachable
+      - produce_latency_ms
+      - throttle_time_ms
+      - handler_busy
+      - network_busy
+      - garbage_collection
+      - isr_shrinks
+      - bytes_in
+      - bytes_out
     Measurement:
       type: object
       description: A sum, a percentile or the like, with how good it is.
@@ -25945,6 +26897,45 @@ components:
           - billing-1
         host:
           type: string
+    Participant:
+      type: object
+      description: One writer or reader.
+      required:
+      - type
+      - name
+      - evidence
+      - link
+      properties:
+        type:
+          $ref: '#/components/schemas/ParticipantType'
+        name:
+          type: string
+          examples:
+          - billing
+        evidence:
+          type: string
+          description: How Weir knows of it.
+          examples:
+          - It has committed offsets on the topic.
+        status:
+          oneOf:
+          - $ref: '#/components/schemas/GroupStatus'
+            description: 'For a group: its status on this topic.'
+          - type: 'null'
+        link:
+          type: string
+          description: Its page in the app, without the base path.
+    ParticipantType:
+      type: string
+      description: 'What a writer or a reader is. A `principal` is one that ACLs allow, whether or not it uses that right. Known values: `connector`, `transactional_producer`, `group`, `source`, `principal`.'
+      examples:
+      - connector
+      x-extensible-enum:
+      - connector
+      - transactional_producer
+      - group
+      - source
+      - principal
     Partition:
       type: object
       description: One partition. An offset that could not be read is null, and `reason` says why.
@@ -26398,6 +27389,24 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Notice'
+    PhaseLatency:
+      type: object
+      description: The broker's own percentiles, which weigh the last five minutes most. Those of the phases do not add up.
+      required:
+      - phase
+      properties:
+        phase:
+          $ref: '#/components/schemas/RequestPhase'
+        median_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        p99_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
     PlacedKey:
       type: object
       description: A key, with the partition that it was on.
@@ -28137,6 +29146,48 @@ components:
         to_partition:
           type: integer
           format: int32
+    RequestLatency:
+      type: object
+      description: How long one type of request takes.
+      required:
+      - request
+      - phases
+      properties:
+        request:
+          $ref: '#/components/schemas/RequestType'
+        per_minute:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        phases:
+          type: array
+          items:
+            $ref: '#/components/schemas/PhaseLatency'
+    RequestPhase:
+      type: string
+      description: 'Where a request spends its time. `remote` is the wait for other replicas, or for records to fetch. Known values: `total`, `request_queue`, `local`, `remote`, `throttle`, `response_queue`, `response_send`.'
+      examples:
+      - total
+      x-extensible-enum:
+      - total
+      - request_queue
+      - local
+      - remote
+      - throttle
+      - response_queue
+      - response_send
+    RequestType:
+      type: string
+      description: 'The requests whose latency Weir keeps. Known values: `produce`, `fetch_consumer`, `fetch_follower`, `offset_commit`, `metadata`.'
+      examples:
+      - produce
+      x-extensible-enum:
+      - produce
+      - fetch_consumer
+      - fetch_follower
+      - offset_commit
+      - metadata
     Restoration:
       type: object
       description: How far the restore of a file has come.
@@ -29001,6 +30052,16 @@ components:
           - 'null'
           format: int32
           description: Set for a broker's share of the traffic.
+        group:
+          type:
+          - string
+          - 'null'
+          description: Set for one group's time lag in a cluster's history.
+        request:
+          oneOf:
+          - $ref: '#/components/schemas/RequestType'
+            description: Set for the total time and the throttle time of one type of request.
+          - type: 'null'
         quality:
           $ref: '#/components/schemas/Quality'
         reason:
@@ -29020,7 +30081,7 @@ components:
       type: string
       description: |-
         What a series measures. Rates are by the minute, and `health` runs from 0 (healthy) by 1 (unknown) and
-        2 (degraded) to 3 (critical). Known values: `lag`, `time_lag_ms`, `committed`, `end`, `produced_per_minute`, `consumed_per_minute`, `size`, `bytes_per_minute`, `traffic_per_mille`, `health`, `under_replicated_partitions`, `offline_partitions`, `unreachable_brokers`.
+        2 (degraded) to 3 (critical). The times of requests and of their phases are 99th percentiles. Known values: `lag`, `time_lag_ms`, `committed`, `end`, `produced_per_minute`, `consumed_per_minute`, `size`, `bytes_per_minute`, `traffic_per_mille`, `health`, `under_replicated_partitions`, `offline_partitions`, `unreachable_brokers`, `bytes_out_per_minute`, `round_trip_us`, `handler_idle_per_mille`, `network_idle_per_mille`, `gc_per_mille`, `isr_shrinks_per_minute`, `isr_expands_per_minute`, `request_ms`, `request_queue_ms`, `local_ms`, `remote_ms`, `throttle_ms`, `response_queue_ms`, `response_send_ms`.
       examples:
       - lag
       x-extensible-enum:
@@ -29037,6 +30098,20 @@ components:
       - under_replicated_partitions
       - offline_partitions
       - unreachable_brokers
+      - bytes_out_per_minute
+      - round_trip_us
+      - handler_idle_per_mille
+      - network_idle_per_mille
+      - gc_per_mille
+      - isr_shrinks_per_minute
+      - isr_expands_per_minute
+      - request_ms
+      - request_queue_ms
+      - local_ms
+      - remote_ms
+      - throttle_ms
+      - response_queue_ms
+      - response_send_ms
     Session:
       type: object
       description: Who is calling.
@@ -30499,6 +31574,99 @@ components:
           description: Null lifts the throttle.
           minimum: 1
       additionalProperties: false
+    TimelineEvent:
+      type: object
+      description: One entry of a timeline. It stands for one event, or for a run of like events.
+      required:
+      - id
+      - at
+      - kind
+      - message
+      - count
+      - details
+      properties:
+        id:
+          type: string
+        at:
+          type: string
+          format: date-time
+          description: When it happened or, if there is a `since`, when Weir noticed it.
+        since:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: It happened between this time and `at`.
+        kind:
+          $ref: '#/components/schemas/EventKind'
+        message:
+          type: string
+          examples:
+          - 'The settings of orders were changed outside Weir: retention.ms from 604800000 to 3600000.'
+        origin:
+          oneOf:
+          - $ref: '#/components/schemas/EventOrigin'
+          - type: 'null'
+        count:
+          type: integer
+          format: int64
+          description: How many events it stands for.
+        details:
+          type: array
+          items:
+            type: string
+          description: For a run of events, the messages of the newest 20.
+        change_id:
+          type:
+          - string
+          - 'null'
+          description: Set for a change made in Weir that the caller may see, as is `actor`.
+        audit_id:
+          type:
+          - string
+          - 'null'
+          description: The change's entry in the audit, if the caller may read that.
+        actor:
+          type:
+          - string
+          - 'null'
+        link:
+          type:
+          - string
+          - 'null'
+          description: The app's page for what it is about, without the base path.
+    TimelineEventPage:
+      type: object
+      description: One page of a list, under 1 MiB. It may be empty and still have a next.
+      required:
+      - items
+      - notices
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/TimelineEvent'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next page. Only null ends the list.
+        total:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many items match, on all pages. Null when that is not known.
+        sampled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When Weir read this from Kafka. Null when it was read for this request.
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
     Timestamps:
       type: string
       description: 'Whether the copies keep the timestamps of the originals, or are stamped when they are written. Known values: `keep`, `new`.'
@@ -30677,6 +31845,7 @@ components:
       - group_count
       - produced_per_minute
       - rate_trend
+      - last_write
       - sources
       properties:
         name:
@@ -30730,6 +31899,8 @@ components:
             - 'null'
             format: int64
           description: That rate in each of up to 30 minutes, oldest first.
+        last_write:
+          $ref: '#/components/schemas/LastUse'
         sources:
           type: array
           items:
@@ -30804,6 +31975,29 @@ components:
             items:
               $ref: '#/components/schemas/Notice'
       description: A topic with its partitions.
+    TopicFlow:
+      type: object
+      description: |-
+        The writers and readers of a topic that Weir can find, and that the caller may see. Kafka does not name a
+        producer that has no transactional id, or a consumer that has no group.
+      required:
+      - writers
+      - readers
+      - notices
+      properties:
+        writers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Participant'
+        readers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Participant'
+        notices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+          description: What may be missing, and why.
     TopicOffset:
       type: object
       description: An offset on a partition of a topic.
@@ -30906,6 +32100,11 @@ components:
           items:
             $ref: '#/components/schemas/GroupLoss'
           description: 'For a deletion: the groups that read it.'
+        flow:
+          oneOf:
+          - $ref: '#/components/schemas/TopicFlow'
+            description: 'For a deletion: its writers, and its readers besides groups.'
+          - type: 'null'
     TopicState:
       type: object
       description: A topic's shape and overrides.
@@ -30930,6 +32129,22 @@ components:
             type: string
           propertyNames:
             type: string
+    TopicTraffic:
+      type: object
+      description: One topic's traffic on one broker.
+      required:
+      - topic
+      - bytes_in_per_minute
+      - bytes_out_per_minute
+      properties:
+        topic:
+          type: string
+        bytes_in_per_minute:
+          type: integer
+          format: int64
+        bytes_out_per_minute:
+          type: integer
+          format: int64
     Transaction:
       type: object
       description: A transactional producer, as its coordinator knows it.
@@ -31090,6 +32305,11 @@ components:
           items:
             $ref: '#/components/schemas/GroupLoss'
           description: Every group that would lose records that it has not read.
+        flow:
+          oneOf:
+          - $ref: '#/components/schemas/TopicFlow'
+            description: The topic's writers, and its readers besides groups.
+          - type: 'null'
     UnfinishedTopic:
       type: object
       description: A topic that has not been searched, or only partly.

@@ -43,3 +43,9 @@ pub fn time_on_clock(typed: &str) -> Option<Time> {
     let ms = js_sys::Date::parse(&format!("{typed}{}", if preferences::uses_utc() { "Z" } else { "" }));
     ms.is_finite().then(|| Time::from_timestamp_millis(ms as i64))?
 }
+
+/// Like `clock`, without the milliseconds.
+pub fn clock_to_the_second(time: Time) -> (String, String) {
+    let (clock, zone) = clock(time);
+    (clock.split('.').next().unwrap_or_default().to_owned(), zone)
+}

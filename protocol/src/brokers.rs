@@ -1,6 +1,7 @@
 //! Brokers: whether they answer, which are fenced, and what is on their disks.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use kafka_protocol::messages::describe_log_dirs_response::DescribeLogDirsResult;
@@ -42,6 +43,11 @@ impl Client {
     /// Asks every live broker what it offers.
     pub async fn probe_brokers(&self, budget: &Budget) -> Outcomes<BrokerId, Versions> {
         self.on_each(budget, |node| async move { node.probe(budget).await }).await
+    }
+
+    /// How long the broker took over the last probe that it answered.
+    pub fn round_trip(&self, id: BrokerId) -> Option<Duration> {
+        self.node(id).ok()?.round_trip()
     }
 
     /// Brokers that are registered but not live. Needs Kafka 4.0.

@@ -92,18 +92,31 @@ impl Client {
         topics: Vec<Arc<str>>,
         budget: &Budget,
     ) -> Outcomes<Arc<str>, Vec<ConfigEntry>> {
-        let plain = |version| {
-            request(TOPIC, &topics, None, version)
-                .with_include_synonyms(false)
-                .with_include_documentation(false)
-        };
-        let answer = self.ask_any(budget, plain).await.map(|mut response| {
+        self.topic_values(topics, |source| source == ConfigSource::Topic, budget).await
+    }
+
+    /// The settings that come from a wanted source, without synonyms and documentation.
+    pub async fn topic_values(
+        &self,
+        topics: Vec<Arc<str>>,
+        is_wanted: fn(ConfigSource) -> bool,
+        budget: &Budget,
+    ) -> Outcomes<Arc<str>, Vec<ConfigEntry>> {
+        let answer = self.ask_any(budget, |version| values_request(TOPIC, &topics, version)).await;
+        let answer = answer.map(|mut response| {
             for resource in &mut response.results {
-                resource.configs.retain(|entry| source(entry.config_source) == ConfigSource::Topic);
+                resource.configs.retain(|entry| is_wanted(source(entry.config_source)));
             }
             read(response)
         });
         match_up(topics, answer).into_iter().collect()
+    }
+
+    /// All of a broker's settings, without synonyms and documentation. It is asked only once.
+    pub async fn broker_values(&self, id: BrokerId, budget: &Budget) -> Result<Vec<ConfigEntry>> {
+        let name = [Arc::from(id.to_string())];
+        let answer = self.node(id)?.call(budget, |version| values_request(BROKER, &name, version)).await;
+        read(answer?).take_outcome(&name[0])
     }
 
     /// Only that broker knows its own settings.
@@ -165,6 +178,10 @@ impl Client {
             _ => self.ask_controller(&budget.for_writes(), request, read).await,
         }
     }
+}
+
+fn values_request(kind: i8, names: &[Arc<str>], version: i16) -> DescribeConfigsRequest {
+    request(kind, names, None, version).with_include_synonyms(false).with_include_documentation(false)
 }
 
 fn request(kind: i8, names: &[Arc<str>], keys: Option<&[&str]>, version: i16) -> DescribeConfigsRequest {

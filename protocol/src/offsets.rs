@@ -184,6 +184,26 @@ impl Client {
         found.into_iter().map(|(key, found)| (key, found.map(|found| Some(found?.timestamp)))).collect()
     }
 
+    /// The greatest timestamp of each partition's records. Brokers before Kafka 3.0 refuse the question.
+    pub async fn greatest_timestamps(
+        &self,
+        partitions: Vec<TopicPartition>,
+        budget: &Budget,
+    ) -> Outcomes<TopicPartition, Option<i64>> {
+        const MAX_TIMESTAMP: i64 = -3;
+        const FIRST_VERSION: i16 = 7;
+        let found = self.scatter(partitions, budget, |node, keys| async move {
+            if node.version::<ListOffsetsRequest>(budget).await? < FIRST_VERSION {
+                return Err(Error::Unsupported {
+                    peer: node.peer.clone(),
+                    api: "ListOffsets for the newest record",
+                });
+            }
+            ask(node, keys, MAX_TIMESTAMP, Visibility::Replicated, budget).await
+        });
+        found.await.into_iter().map(|(key, found)| (key, found.map(|found| Some(found?.timestamp)))).collect()
+    }
+
     async fn list_offsets(
         &self,
         partitions: Vec<TopicPartition>,

@@ -18,6 +18,7 @@ from weir_rig.connect.service import connect_service
 from weir_rig.connect.worker import WorkerOptions
 from weir_rig.demo.service import demo_service
 from weir_rig.errors import RigError
+from weir_rig.kafka import metrics
 from weir_rig.kafka.cluster import cluster_service
 from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.kafka.tools import TOOLS, tool_command
@@ -36,8 +37,10 @@ DOWNLOADS = {
     "avro-jars": java.avro_jars,
     "connect-jars": connect_jars,
     "debezium-jars": debezium_plugins,
+    "exporter-jar": metrics.exporter_jar,
     "java-client-jars": java.java_client_jars,
     "msk-jars": java.msk_jars,
+    "reporter-jars": metrics.reporter_jars,
     "spring-jars": java.spring_jars,
 }
 
@@ -71,6 +74,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     kafka.add_argument("--proxy", action="store_true", help="add a port behind a proxy that can harm frames")
     kafka.add_argument("--tiered", action="store_true", help="add tiered storage, in a local directory")
+    kafka.add_argument("--exporter", action="store_true", help="add the JMX exporter for Prometheus")
+    kafka.add_argument("--reporter", action="store_true", help="add Strimzi's metrics reporter")
     kafka.add_argument("--optimised", action="store_true", help="start slower and run faster, for benchmarks")
     kafka.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
 
@@ -156,6 +161,8 @@ def server_for(given: argparse.Namespace) -> Server | None:
                 authorizer=given.authorizer,
                 proxy=given.proxy,
                 tiered=given.tiered,
+                exporter=given.exporter,
+                reporter=given.reporter,
                 optimised=given.optimised,
                 overrides=dict(given.set),
             )

@@ -3,6 +3,7 @@
 import logging
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from weir_rig.cache import cached
@@ -107,7 +108,7 @@ def spring_jars(workspace: Workspace) -> Path:
     return libraries(workspace, f"spring-kafka-{SPRING_KAFKA}", [artifact])
 
 
-def server_command(workspace: Workspace, jars: Path, *main: str, optimised: bool = False) -> list[str]:
+def server_command(workspace: Workspace, jars: Path, *main: str, optimised: bool = False, plugins: Sequence[Path] = ()) -> list[str]:
     """A JVM that keeps its temporary files in the workspace, since it is killed before it can tidy up."""
     return [
         "java",
@@ -116,7 +117,7 @@ def server_command(workspace: Workspace, jars: Path, *main: str, optimised: bool
         f"-Djava.io.tmpdir={workspace.directory}",
         "-Dorg.slf4j.simpleLogger.showDateTime=true",
         "-cp",
-        f"{jars}/*",
+        ":".join(f"{directory}/*" for directory in (jars, *plugins)),
         *main,
     ]
 

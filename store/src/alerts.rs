@@ -74,19 +74,14 @@ impl Store {
 
     /// How many rounds have been written.
     pub fn alerts_version(&self, cluster_id: &str) -> Result<i64> {
-        let version = counters::table.find(version_name(cluster_id)).select(counters::value);
-        Ok(query!(self, |connection| version.first(connection).optional())?.unwrap_or(0))
+        self.counter(&version_name(cluster_id))
     }
 
     /// Writes the round unless another has been written since `version`, so no notification is queued twice.
     pub fn write_alert_round(&self, cluster_id: &str, version: i64, round: &AlertRound) -> Result<bool> {
         let name = version_name(cluster_id);
         transact!(self, |connection| {
-            let first = diesel::insert_into(counters::table)
-                .values((counters::name.eq(&name), counters::value.eq(0)));
-            first.on_conflict_do_nothing().execute(connection)?;
-            let current = counters::table.find(&name).filter(counters::value.eq(version));
-            if diesel::update(current).set(counters::value.eq(version + 1)).execute(connection)? == 0 {
+            if !raise_counter!(connection, &name, version) {
                 return Ok(false);
             }
             for row in &round.put {
@@ -120,10 +115,9 @@ impl Store {
         query!(self, |connection| recent.load(connection))
     }
 
-    /// The last to end come first.
-    pub fn past_alerts(&self, cluster_id: &str, limit: i64) -> Result<Vec<AlertRow>> {
-        let past =
-            alerts::table.filter(alerts::cluster_id.eq(cluster_id).and(alerts::ended_at.is_not_null()));
+    /// Those that have ended since then. The last to end come first.
+    pub fn past_alerts(&self, cluster_id: &str, since: i64, limit: i64) -> Result<Vec<AlertRow>> {
+        let past = alerts::table.filter(alerts::cluster_id.eq(cluster_id).and(alerts::ended_at.ge(since)));
         query!(self, |connection| past.order(alerts::ended_at.desc()).limit(limit).load(connection))
     }
 

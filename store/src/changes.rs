@@ -1,5 +1,7 @@
 //! Changes. Every step of one's life is the same conditional update, so two instances never both take it.
 
+use std::ops::RangeInclusive;
+
 use diesel::prelude::*;
 use diesel::result::{DatabaseErrorKind, Error::DatabaseError};
 
@@ -140,16 +142,16 @@ impl Store {
     }
 
     /// The last to be sent come first.
-    pub fn changes_sent_since(
+    pub fn changes_sent_within(
         &self,
         cluster_id: &str,
         states: &[&str],
-        since: i64,
+        times: RangeInclusive<i64>,
         limit: i64,
     ) -> Result<Vec<ChangeRow>> {
         let sent = changes::table
             .filter(changes::cluster_id.eq(cluster_id).and(changes::state.eq_any(states)))
-            .filter(changes::sent_at.ge(since));
+            .filter(changes::sent_at.between(*times.start(), *times.end()));
         query!(self, |connection| sent
             .clone()
             .order(changes::sent_at.desc())

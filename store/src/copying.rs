@@ -5,8 +5,8 @@ use diesel::prelude::*;
 
 use crate::database::{Link, open_error};
 use crate::schema::{
-    alerts, audit, changes, checkpoints, clusters, cursors, definitions, deliveries, history, job_controls,
-    roles, sent_offsets, sessions, setup_links, teams, tokens, users,
+    alerts, audit, baselines, changes, checkpoints, clusters, cursors, definitions, deliveries, events,
+    history, job_controls, roles, sent_offsets, sessions, setup_links, teams, tokens, users,
 };
 use crate::{Error, Location, Result, migrations};
 
@@ -71,6 +71,10 @@ tables! {
     Checkpoint in checkpoints { id: String, version: i64, keep_until: i64, state: Vec<u8> }
     JobControl in job_controls { change_id: String, keep_until: i64, control: Vec<u8> }
     SentOffsets in sent_offsets { block: String, origin: String, keep_until: i64, offsets: Vec<u8> }
+    Event in events {
+        id: String, cluster_id: String, at: i64, subject: String, kind: String, keep_until: i64, event: Vec<u8>
+    }
+    Baseline in baselines { name: String, cluster_id: String, keep_until: i64, facts: Vec<u8> }
     AuditEntry in audit {
         id: String, cluster_id: Option<String>, at: i64, action: String, outcome: String, change_id: Option<String>,
         keep_until: i64, entry: Vec<u8>

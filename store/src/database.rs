@@ -11,8 +11,8 @@ use diesel::r2d2::{Builder, ManageConnection, NopErrorHandler, Pool};
 #[cfg(feature = "postgres")]
 use crate::postgres::{self, Postgres};
 use crate::schema::{
-    alerts, audit, changes, checkpoints, cursors, deliveries, history, job_controls, sent_offsets, sessions,
-    setup_links,
+    alerts, audit, baselines, changes, checkpoints, cursors, deliveries, events, history, job_controls,
+    sent_offsets, sessions, setup_links,
 };
 use crate::sqlite_file::{self, SqliteFile};
 use crate::{Error, Result, migrations, postgres_url};
@@ -179,6 +179,9 @@ impl Store {
                     .execute(connection)?
                 + diesel::delete(cursors::table.filter(cursors::expires_at.le(now))).execute(connection)?
                 + diesel::delete(history::table.filter(history::keep_until.le(now))).execute(connection)?
+                + diesel::delete(events::table.filter(events::keep_until.le(now))).execute(connection)?
+                + diesel::delete(baselines::table.filter(baselines::keep_until.le(now)))
+                    .execute(connection)?
                 + diesel::delete(alerts::table.filter(alerts::keep_until.le(now))).execute(connection)?
                 + diesel::delete(deliveries::table.filter(deliveries::keep_until.le(now)))
                     .execute(connection)?

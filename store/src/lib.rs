@@ -7,6 +7,8 @@
 
 #[macro_use]
 mod database;
+#[macro_use]
+mod counters;
 
 mod access;
 mod alerts;
@@ -25,6 +27,7 @@ mod postgres_url;
 mod schema;
 pub mod sources;
 mod sqlite_file;
+mod timeline;
 
 pub use alerts::{AlertRound, AlertRow, AttemptRow, DeliveryRow};
 pub use audit::{AuditFilter, AuditRow, Position};
@@ -34,6 +37,7 @@ pub use database::{Location, Store, UrlSource, new_id};
 pub use definitions::{ClusterRow, DefinitionRows, Edit, Edited, TokenRow, UserRow};
 pub use history::ChunkRow;
 pub use jobs::{CheckpointRow, SentOffsetsRow};
+pub use timeline::{EventRow, EventSelection, TimelineRound};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -7,8 +7,10 @@ use crate::{Error, Result};
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
 /// The migrations that only add tables, with those tables. A database that lacks them can be copied as it is.
-const ADDED_TABLES: [(&str, &[&str]); 1] =
-    [("00000000000005", &["checkpoints", "job_controls", "sent_offsets"])];
+const ADDED_TABLES: [(&str, &[&str]); 2] = [
+    ("00000000000005", &["checkpoints", "job_controls", "sent_offsets"]),
+    ("00000000000006", &["baselines", "events"]),
+];
 
 /// Applies what is missing, unless a newer Weir has migrated the database.
 pub(crate) fn run<B: Backend, C: MigrationHarness<B>>(connection: &mut C) -> Result<()> {

@@ -180,3 +180,24 @@ diesel::table! {
         offsets -> Binary,
     }
 }
+
+diesel::table! {
+    events (id) {
+        id -> Text,
+        cluster_id -> Text,
+        at -> BigInt,
+        subject -> Text,
+        kind -> Text,
+        keep_until -> BigInt,
+        event -> Binary,
+    }
+}
+
+diesel::table! {
+    baselines (name) {
+        name -> Text,
+        cluster_id -> Text,
+        keep_until -> BigInt,
+        facts -> Binary,
+    }
+}

@@ -27,6 +27,7 @@ mod settings;
 mod sources;
 mod store;
 mod teams;
+mod timeline;
 
 use std::path::Path;
 use std::sync::LazyLock;

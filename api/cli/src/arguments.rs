@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use clap::Args;
 use serde::de::DeserializeOwned;
+use weir_model::usage::UnusedFilter;
 use weir_model::{ListQuery, Time, amounts};
 use weir_yaml::Word;
 
@@ -21,6 +22,19 @@ pub struct ListFlags {
 impl ListFlags {
     pub fn query(self) -> ListQuery {
         ListQuery { search: self.search, sort: self.sort, ..ListQuery::default() }
+    }
+}
+
+#[derive(Args)]
+pub struct UnusedFlag {
+    /// Keep those that Weir knows to have been unused for this long, such as 7d
+    #[arg(long, value_name = "DURATION")]
+    unused_for: Option<String>,
+}
+
+impl UnusedFlag {
+    pub fn filter(self) -> UnusedFilter {
+        UnusedFilter { unused_for: self.unused_for }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use clap::Subcommand;
 use weir_client::{brokers, placement};
+use weir_model::Figure;
+use weir_model::broker_metrics::BrokerMetrics;
 use weir_model::brokers::Broker;
 use weir_model::changes::NoFields;
 use weir_model::changes::topics::ConfigChange;
@@ -12,13 +14,15 @@ use crate::applying::ApplyFlags;
 use crate::arguments::ListFlags;
 use crate::exit::Result;
 use crate::gates::WaitFlags;
-use crate::output::{count, known, size};
+use crate::output::{self, Format, count, known, size};
 use crate::settings::{CHANGED_ONLY, Edits, show_settings};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// List the brokers
     List(ListFlags),
+    /// Show a broker's own metrics: latencies, idle times and traffic
+    Metrics { id: i32 },
     /// List a broker's replicas, the largest first
     Replicas { id: i32 },
     /// List a broker's settings that are not Kafka's defaults
@@ -56,9 +60,40 @@ pub enum Command {
     },
 }
 
+fn metric_tables(format: Format, metrics: &BrokerMetrics) -> String {
+    let percent =
+        |figure: &Figure| figure.value.map_or("unavailable".into(), |it| format!("{}%", it as f64 / 10.0));
+    let figures = [
+        ("Round trip from Weir, in microseconds", count(&metrics.round_trip_us)),
+        ("Bytes in a minute", size(&metrics.bytes_in_per_minute)),
+        ("Bytes out a minute", size(&metrics.bytes_out_per_minute)),
+        ("Request handlers idle", percent(&metrics.handler_idle_per_mille)),
+        ("Network threads idle", percent(&metrics.network_idle_per_mille)),
+        ("Garbage collection", percent(&metrics.gc_per_mille)),
+        ("ISR shrinks a minute", count(&metrics.isr_shrinks_per_minute)),
+        ("ISR expansions a minute", count(&metrics.isr_expands_per_minute)),
+    ];
+    let figures = format.table(&figures, &[("Metric", |it| it.0.into()), ("Value", |it| it.1.clone())]);
+    let Some(first) = metrics.requests.first() else { return figures };
+    let head = ["99th percentile, ms"].into_iter().chain(first.phases.iter().map(|it| it.phase.as_str()));
+    let rows = metrics.requests.iter().map(|it| {
+        [it.request.as_str().to_owned()]
+            .into_iter()
+            .chain(it.phases.iter().map(|phase| known(phase.p99_ms)))
+            .collect()
+    });
+    format!("{figures}\n\n{}", format.grid(head.map(str::to_owned).collect(), rows))
+}
+
 pub fn run(command: Command, api: &Api) -> Result {
     let cluster = api.cluster()?;
     match command {
+        Command::Metrics { id } => {
+            let metrics = api.send(brokers::find_broker_metrics(cluster, id))?;
+            api.format.show(&metrics, || metric_tables(api.format, &metrics));
+            output::notices(&metrics.notices);
+            Ok(())
+        }
         Command::List(listing) => api.show_list::<Broker>(
             brokers::list_brokers(cluster).page(&listing.query()),
             &[

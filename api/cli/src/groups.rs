@@ -12,13 +12,15 @@ use weir_model::gates::GroupGate;
 use weir_model::groups::{Group, GroupFilter, OnTopic, PartitionLag};
 use weir_model::republishing::CopyingSkip;
 use weir_model::status::Progress;
+use weir_model::timeline::Circumstances;
 
+use crate::activity::event_table;
 use crate::api::Api;
 use crate::applying::ApplyFlags;
-use crate::arguments::{ListFlags, parse_duration, parse_time, parse_whole_number};
+use crate::arguments::{ListFlags, UnusedFlag, parse_duration, parse_time, parse_whole_number};
 use crate::exit::Result;
 use crate::gates::WaitFlags;
-use crate::output::{self, count, known, time};
+use crate::output::{self, Format, count, known, time};
 use crate::settings::{CHANGED_ONLY, Edits, show_settings};
 
 #[derive(Subcommand)]
@@ -28,6 +30,8 @@ pub enum Command {
         /// Such as stalled or stopped
         #[arg(long)]
         status: Option<String>,
+        #[command(flatten)]
+        unused: UnusedFlag,
         #[command(flatten)]
         listing: ListFlags,
     },
@@ -162,6 +166,19 @@ fn remark_on_suspects(api: &Api, cluster: &str, progress: &Progress) {
     }
 }
 
+fn circumstances(format: Format, Circumstances { began_at, events, observations }: &Circumstances) -> String {
+    let began = format!("The trouble began at {}.", output::moment(*began_at));
+    let before = match events.as_deref() {
+        None => format!("{began} Its timeline could not be read."),
+        Some([]) => format!("{began} Weir saw no change in the half hour before."),
+        Some(events) => format!(
+            "{began} This happened just before, and may or may not be the cause:\n\n{}",
+            event_table(format, events)
+        ),
+    };
+    observations.iter().fold(before, |text, it| format!("{text}\n\n{}", format.text(&it.message)))
+}
+
 fn remark_on_waiting_changes(api: &Api, cluster: &str, group: &str) {
     let filter =
         ChangeFilter { state: Some(WAITING.into()), group: Some(group.into()), ..ChangeFilter::default() };
@@ -181,9 +198,9 @@ pub fn run(command: Command, api: &Api) -> Result {
             let change = ConfigChange::from(edits);
             applying.submit(api, groups::preview_group_config_change(cluster, &group, &change))
         }
-        Command::List { status, listing } => api.show_list::<Group>(
+        Command::List { status, unused, listing } => api.show_list::<Group>(
             // The server checks the status, since it may know more of them than this version does.
-            groups::list_groups(cluster, &GroupFilter::default())
+            groups::list_groups(cluster, &GroupFilter::default(), &unused.filter())
                 .param("status", &status.unwrap_or_default())
                 .page(&listing.query()),
             &[
@@ -194,6 +211,7 @@ pub fn run(command: Command, api: &Api) -> Result {
                 ("Topics", |it| known(it.topic_count)),
                 ("Time lag", |it| time(&it.time_lag_ms)),
                 ("Lag", |it| count(&it.lag)),
+                ("Last commit", |it| output::last_use(&it.last_commit)),
             ],
         ),
         Command::Show { group } => {
@@ -201,7 +219,7 @@ pub fn run(command: Command, api: &Api) -> Result {
             let rows =
                 if report.topics.is_empty() { std::slice::from_ref(&report.overall) } else { &report.topics };
             api.format.show(&report, || {
-                api.format.table::<Progress>(
+                let table = api.format.table::<Progress>(
                     rows,
                     &[
                         ("Topic", |it| known(it.topic.as_ref())),
@@ -209,7 +227,11 @@ pub fn run(command: Command, api: &Api) -> Result {
                         ("Time lag", |it| time(&it.time_lag_ms)),
                         ("Evidence", |it| it.evidence.clone()),
                     ],
-                )
+                );
+                report
+                    .circumstances
+                    .iter()
+                    .fold(table, |table, it| format!("{table}\n\n{}", circumstances(api.format, it)))
             });
             rows.iter().for_each(|progress| remark_on_suspects(api, cluster, progress));
             remark_on_waiting_changes(api, cluster, &group);

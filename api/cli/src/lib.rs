@@ -1,6 +1,7 @@
 //! The commands that talk to a running Weir, through nothing but its API. This crate is internal.
 
 mod acls;
+mod activity;
 mod api;
 mod applying;
 mod arguments;
@@ -94,6 +95,19 @@ pub enum Command {
         after_help = "Examples:\n  weir topics create orders --partitions 6\n  weir topics configure orders --set retention.ms=7d"
     )]
     Topics(WithSubcommand<topics::Command>),
+    /// List what has changed, whoever changed it
+    #[command(
+        after_help = "Examples:\n  weir timeline --since 2h\n  weir timeline --group billing --kind members_changed"
+    )]
+    Timeline(WithArguments<activity::Timeline>),
+    /// List alerts, the most urgent first
+    #[command(after_help = "Examples:\n  weir alerts\n  weir alerts --state past --group billing")]
+    Alerts(WithArguments<activity::Alerts>),
+    /// List who has done what in Weir
+    #[command(
+        after_help = "Examples:\n  weir audit --since 24h\n  weir audit --actor ada --action offset_reset"
+    )]
+    Audit(WithArguments<activity::Audit>),
     /// Find records in a topic, or in several
     #[command(
         after_help = "Examples:\n  weir search orders --contains 4711\n  weir search orders --filter 'value.total > 100' --since 2h --output json\n  weir search 'orders*' payments --contains 4711"
@@ -188,6 +202,9 @@ pub fn run(command: Command) -> ExitCode {
         Command::Clusters(it) => with(it.connection, it.verb, clusters::run),
         Command::Groups(it) => with(it.connection, it.verb, groups::run),
         Command::Topics(it) => with(it.connection, it.verb, topics::run),
+        Command::Timeline(it) => with(it.connection, it.arguments, activity::timeline),
+        Command::Alerts(it) => with(it.connection, it.arguments, activity::alerts),
+        Command::Audit(it) => with(it.connection, it.arguments, activity::audit),
         Command::Search(it) => with(it.connection, it.arguments, records::search),
         Command::Count(it) => with(it.connection, it.arguments, counts::count),
         Command::Profile(it) => with(it.connection, it.arguments, profile::profile),

@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use weir_client::Call;
 use weir_model::search::ScanProgress;
-use weir_model::{Figure, Notice, Page};
+use weir_model::usage::LastUse;
+use weir_model::{Figure, Notice, Page, Time};
 
 use crate::api::Api;
 use crate::exit::{Exit, Result};
@@ -98,6 +99,19 @@ pub fn time(figure: &Figure) -> String {
 pub fn duration(ms: i64) -> String {
     let written = humantime::format_duration(Duration::from_secs(ms.max(0) as u64 / 1000)).to_string();
     Vec::from_iter(written.split(' ').take(2)).join(" ")
+}
+
+/// To the second, in UTC.
+pub fn moment(time: Time) -> String {
+    humantime::format_rfc3339_seconds(time.max(Time::UNIX_EPOCH).into()).to_string()
+}
+
+pub fn last_use(last: &LastUse) -> String {
+    match (last.at, last.none_since) {
+        (Some(at), _) => format!("{}{}", if last.reason.is_some() { "~" } else { "" }, moment(at)),
+        (None, Some(since)) => format!("none since {}", moment(since)),
+        (None, None) => "unavailable".into(),
+    }
 }
 
 pub fn scan_progress(scan: &ScanProgress) -> String {

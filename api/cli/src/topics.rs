@@ -5,20 +5,28 @@ use weir_client::topics;
 use weir_model::Time;
 use weir_model::changes::NoFields;
 use weir_model::changes::topics::{ConfigChange, Cut, CutType, PartitionAddition, TopicCreation, Truncation};
+use weir_model::flow::{Participant, TopicFlow};
 use weir_model::sources::SourcedFilter;
 use weir_model::topics::{Partition, Topic, TopicFilter};
 
 use crate::api::Api;
 use crate::applying::ApplyFlags;
-use crate::arguments::{ListFlags, parse_time};
+use crate::arguments::{ListFlags, UnusedFlag, parse_time};
 use crate::exit::Result;
-use crate::output::{self, count, known, size};
+use crate::output::{self, Column, count, known, size};
 use crate::settings::{CHANGED_ONLY, Edits, parse_setting, show_settings};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// List the topics
-    List(ListFlags),
+    List {
+        #[command(flatten)]
+        unused: UnusedFlag,
+        #[command(flatten)]
+        listing: ListFlags,
+    },
+    /// List what writes to a topic and what reads it
+    Flow { topic: String },
     /// List a topic's partitions
     Show { topic: String },
     /// List a topic's settings that are not Kafka's defaults
@@ -77,12 +85,30 @@ pub fn ids(ids: &[i32]) -> String {
     Vec::from_iter(ids.iter().map(i32::to_string)).join(",")
 }
 
+pub const FLOW_COLUMNS: [Column<(&str, Participant)>; 5] = [
+    ("Role", |(role, _)| (*role).into()),
+    ("Type", |(_, it)| it.kind.as_str().into()),
+    ("Name", |(_, it)| it.name.clone()),
+    ("Status", |(_, it)| known(it.status.map(|status| status.as_str()))),
+    ("How it is known", |(_, it)| it.evidence.clone()),
+];
+
+pub fn flow_rows(flow: &TopicFlow) -> Vec<(&'static str, Participant)> {
+    let sides = [("writer", &flow.writers), ("reader", &flow.readers)];
+    sides.into_iter().flat_map(|(role, side)| side.iter().map(move |it| (role, it.clone()))).collect()
+}
+
 pub fn run(command: Command, api: &Api) -> Result {
     let cluster = api.cluster()?;
     match command {
-        Command::List(listing) => api.show_list::<Topic>(
-            topics::list_topics(cluster, &TopicFilter::default(), &SourcedFilter::default())
-                .page(&listing.query()),
+        Command::List { unused, listing } => api.show_list::<Topic>(
+            topics::list_topics(
+                cluster,
+                &TopicFilter::default(),
+                &SourcedFilter::default(),
+                &unused.filter(),
+            )
+            .page(&listing.query()),
             &[
                 ("Topic", |it| it.name.clone()),
                 ("Partitions", |it| it.partition_count.to_string()),
@@ -90,8 +116,15 @@ pub fn run(command: Command, api: &Api) -> Result {
                 ("Cleanup", |it| known(it.cleanup_policy.as_ref())),
                 ("Groups", |it| count(&it.group_count)),
                 ("Size", |it| size(&it.size)),
+                ("Last write", |it| output::last_use(&it.last_write)),
             ],
         ),
+        Command::Flow { topic } => {
+            let flow = api.send(topics::find_topic_flow(cluster, &topic))?;
+            api.format.show(&flow, || api.format.table(&flow_rows(&flow), &FLOW_COLUMNS));
+            output::notices(&flow.notices);
+            Ok(())
+        }
         Command::Show { topic } => {
             let detail = api.send(topics::find_topic(cluster, &topic))?;
             api.format.show(&detail, || {

@@ -1,10 +1,12 @@
 //! Brokers, their settings, and the KRaft quorum.
 
 use weir_model::Page;
+use weir_model::broker_metrics::{BrokerMetrics, OfRequest};
 use weir_model::brokers::{Broker, BrokerDetail, Quorum};
 use weir_model::changes::topics::ConfigChange;
 use weir_model::changes::{Change, NoFields};
 use weir_model::gates::{GatePassed, WaitOptions};
+use weir_model::history::{History, HistoryQuery};
 use weir_model::placement::{Replica, StopCheck};
 use weir_model::settings::{Setting, SettingFilter};
 
@@ -17,6 +19,12 @@ endpoints! {
 
     Get "/clusters/{cluster}/brokers/{id}/config"
     list_broker_settings(cluster, id: i32) query(filter: SettingFilter) -> Page<Setting>;
+
+    Get "/clusters/{cluster}/brokers/{id}/metrics"
+    find_broker_metrics(cluster, id: i32) -> BrokerMetrics;
+
+    Get "/clusters/{cluster}/brokers/{id}/history"
+    find_broker_history(cluster, id: i32) query(of: OfRequest, range: HistoryQuery) -> History;
 
     Get "/clusters/{cluster}/brokers/{id}/replicas"
     list_replicas(cluster, id: i32) -> Page<Replica>;

@@ -116,7 +116,7 @@ mod tests {
     #[test]
     fn a_query_has_what_is_given_once() {
         let filter = GroupFilter { kind: Some(GroupType::Share), ..GroupFilter::default() };
-        let call = groups::list_groups("eu", &filter)
+        let call = groups::list_groups("eu", &filter, &Default::default())
             .param("limit", "50")
             .page(&ListQuery { limit: Some(500), ..ListQuery::default() })
             .params(&[("search", "a&b c".into()), ("cursor", String::new())]);

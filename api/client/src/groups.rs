@@ -10,12 +10,13 @@ use weir_model::history::{History, HistoryQuery};
 use weir_model::republishing::CopyingSkip;
 use weir_model::settings::{Setting, SettingFilter};
 use weir_model::status::GroupReport;
+use weir_model::usage::UnusedFilter;
 
 use crate::{Download, Upload};
 
 endpoints! {
     Get "/clusters/{cluster}/groups"
-    list_groups(cluster) query(filter: GroupFilter) -> Page<Group>;
+    list_groups(cluster) query(filter: GroupFilter, unused: UnusedFilter) -> Page<Group>;
 
     Get "/clusters/{cluster}/subscriptions"
     list_subscriptions(cluster) query(filter: GroupFilter, on_topic: OnTopic) -> Page<Subscription>;

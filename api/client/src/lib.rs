@@ -20,6 +20,7 @@ pub mod connections;
 #[cfg(test)]
 mod contract;
 pub mod counts;
+pub mod events;
 pub mod groups;
 mod path;
 pub mod placement;

@@ -3,15 +3,17 @@
 use weir_model::Page;
 use weir_model::changes::topics::{ConfigChange, PartitionAddition, TopicCreation, Truncation};
 use weir_model::changes::{Change, NoFields};
+use weir_model::flow::TopicFlow;
 use weir_model::groups::Consumer;
 use weir_model::history::{History, HistoryQuery};
 use weir_model::settings::{Setting, SettingFilter};
 use weir_model::sources::SourcedFilter;
 use weir_model::topics::{Topic, TopicDetail, TopicFilter};
+use weir_model::usage::UnusedFilter;
 
 endpoints! {
     Get "/clusters/{cluster}/topics"
-    list_topics(cluster) query(filter: TopicFilter, sourced: SourcedFilter) -> Page<Topic>;
+    list_topics(cluster) query(filter: TopicFilter, sourced: SourcedFilter, unused: UnusedFilter) -> Page<Topic>;
 
     Get "/clusters/{cluster}/topics/{topic}"
     find_topic(cluster, topic) -> TopicDetail;
@@ -24,6 +26,9 @@ endpoints! {
 
     Get "/clusters/{cluster}/topics/{topic}/consumers"
     list_consumers(cluster, topic) -> Page<Consumer>;
+
+    Get "/clusters/{cluster}/topics/{topic}/flow"
+    find_topic_flow(cluster, topic) -> TopicFlow;
 
     Post "/clusters/{cluster}/topic-creations"
     preview_topic_creation(cluster) body(TopicCreation) -> Change;

@@ -7,6 +7,7 @@ pub mod fuzzing;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -47,11 +48,13 @@ use weir_cluster::registration::ClusterRegistry;
 use weir_cluster::supervision::{ClusterSubject, ClusterSupervisor};
 pub use weir_connect::ConnectorAddress;
 use weir_connect::ConnectorService;
-use weir_connect::monitoring::{ConnectGauges, ConnectMeasures};
+use weir_connect::monitoring::{ConnectGauges, ConnectMeasures, connectors_on, latest_polls};
 pub use weir_connect::registration::ConnectOptions;
 use weir_connect::registration::ConnectRegistry;
 pub use weir_formats::decoding::check_record_settings;
 use weir_formats::decoding::{FormatService, masks_of, may_unmask};
+pub use weir_monitoring::broker_metrics::MetricEndpoints;
+use weir_monitoring::broker_metrics::{BrokerMeasures, BrokerMetricService};
 use weir_monitoring::diagnosis::DiagnosisService;
 use weir_monitoring::gates::GateService;
 use weir_monitoring::gauges::KafkaGauges;
@@ -74,6 +77,8 @@ use weir_registry::SubjectService;
 use weir_store::Store;
 pub use weir_store::sources::{ClickHouse, ClickHouseAccess, pack_sources, unpack_sources};
 pub use weir_store::{Location, UrlSource, copy_database};
+pub use weir_timeline::Focus;
+use weir_timeline::{OtherSubjects, TimelineService};
 
 pub struct Options {
     pub database: Location,
@@ -81,6 +86,8 @@ pub struct Options {
     pub later_database_url: Option<UrlSource>,
     pub clusters: Vec<ClusterOptions>,
     pub connect: Vec<ConnectOptions>,
+    /// By the cluster's name.
+    pub broker_metrics: HashMap<String, MetricEndpoints>,
     pub sample_interval: Duration,
     /// How long a page waits for the brokers before it answers with what it has.
     pub live_deadline: Duration,
@@ -106,6 +113,7 @@ pub struct Engine {
     pub acls: AclService,
     pub alerts: Arc<Alerts>,
     pub audit: AuditLog,
+    pub broker_metrics: BrokerMetricService,
     pub brokers: Arc<BrokerService>,
     pub changes: Arc<Changes>,
     pub cluster_registry: ClusterRegistry,
@@ -130,7 +138,8 @@ pub struct Engine {
     pub sources: Arc<SourceService>,
     pub state: StateService,
     pub subjects: Arc<SubjectService>,
-    pub topics: TopicService,
+    pub timeline: Arc<TimelineService>,
+    pub topics: Arc<TopicService>,
     pub transactions: TransactionService,
 }
 
@@ -157,7 +166,12 @@ fn operation_kinds() -> OperationKinds {
 }
 
 fn measure_sources() -> Vec<Box<dyn MeasureSource>> {
-    vec![Box::new(KafkaMeasures), Box::new(SourceMeasures), Box::new(ConnectMeasures)]
+    vec![
+        Box::new(KafkaMeasures),
+        Box::new(SourceMeasures),
+        Box::new(ConnectMeasures),
+        Box::new(BrokerMeasures),
+    ]
 }
 
 impl Engine {
@@ -204,6 +218,7 @@ impl Engine {
         let groups = Arc::new(GroupService::new(&clusters, &changes));
         let brokers = Arc::new(BrokerService::new(&clusters, &changes, &gates));
         let records = Arc::new(RecordService::new(&clusters));
+        let own_group_prefix = options.sources.group_prefix.clone();
         let sources = Arc::new(SourceService::new(
             &clusters,
             &changes,
@@ -214,11 +229,22 @@ impl Engine {
         let monitoring = Arc::new(MonitoringService::new(
             &alerts,
             options.status_window,
+            options.broker_metrics,
             |cluster, scope, topic, partition, commit, readable, budget| {
                 Box::pin(suspects_at(cluster, scope, topic, partition, commit, readable, budget))
             },
         ));
-        let annotations = TopicAnnotations { sources: names_by_topic, masked_fields: masks_of, may_unmask };
+        let annotations = TopicAnnotations {
+            sources: names_by_topic,
+            connectors: connectors_on,
+            masked_fields: masks_of,
+            may_unmask,
+        };
+        let topics = Arc::new(TopicService::new(&clusters, &changes, annotations));
+        let timeline = Arc::new(TimelineService::new(
+            &clusters,
+            OtherSubjects { connect_polls: latest_polls, own_group_prefix },
+        )?);
 
         let cluster_subjects: Vec<Arc<dyn ClusterSubject>> = vec![
             alerts.clone(),
@@ -232,6 +258,8 @@ impl Engine {
             records.clone(),
             sources.clone(),
             subjects.clone(),
+            timeline.clone(),
+            topics.clone(),
         ];
         let gauges: Vec<Arc<dyn GaugeSource>> =
             vec![Arc::new(KafkaGauges), alerts.clone(), sources.clone(), Arc::new(ConnectGauges)];
@@ -244,6 +272,7 @@ impl Engine {
         Ok(Self {
             acls: AclService::new(&clusters, &changes),
             audit: AuditLog::new(&clusters, weir_records::AUDITED_ACTIONS.into()),
+            broker_metrics: BrokerMetricService::new(&clusters),
             cluster_registry: ClusterRegistry::new(&supervisor),
             diagnosis: DiagnosisService::new(&clusters),
             history: HistoryService::new(&clusters),
@@ -257,8 +286,6 @@ impl Engine {
             settings: SettingService::new(&clusters, &changes),
             signals: LiveSignals::new(&clusters),
             state: StateService::new(&clusters),
-
-            topics: TopicService::new(&clusters, &changes, annotations),
             transactions: TransactionService::new(&clusters, &changes),
             accounts,
             alerts,
@@ -275,6 +302,8 @@ impl Engine {
             sources,
             subjects,
             supervisor,
+            timeline,
+            topics,
         })
     }
 

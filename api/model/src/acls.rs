@@ -176,6 +176,17 @@ pub fn host_in_words(host: &str) -> String {
 }
 
 /// "ALLOW User:billing READ on topic orders from 10.0.0.7".
+impl Acl {
+    /// Whether it is an entry on this resource, by its name, by a prefix or by the wildcard.
+    pub fn covers(&self, kind: AclResourceType, name: &str) -> bool {
+        self.resource_type == kind
+            && match self.pattern {
+                AclPattern::Prefixed => name.starts_with(&self.resource_name),
+                AclPattern::Literal => self.resource_name == name || self.resource_name == WILDCARD,
+            }
+    }
+}
+
 impl std::fmt::Display for OpenAcl {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let permission = self.permission.as_str().to_uppercase();

@@ -1,6 +1,7 @@
 //! Groups, their lag, and their subscriptions.
 
 use crate::status::GroupStatus;
+use crate::usage::LastUse;
 use crate::{Figure, Notice, Open, Time};
 
 words! {
@@ -75,6 +76,8 @@ shapes! {
         pub time_lag_ms: Figure,
         /// The lag in each of up to 30 minutes, oldest first.
         pub lag_trend: Vec<Option<i64>>,
+        /// When one of its committed offsets last changed.
+        pub last_commit: LastUse,
         /// Those of any partition.
         #[cfg_attr(feature = "openapi", schema(value_type = Vec<OffsetFlag>))]
         pub flags: Vec<Open<OffsetFlag>>,

@@ -1,10 +1,11 @@
 //! Figures over time.
 
+use crate::broker_metrics::RequestType;
 use crate::{Notice, Quality, Time};
 
 words! {
     /// What a series measures. Rates are by the minute, and `health` runs from 0 (healthy) by 1 (unknown) and
-    /// 2 (degraded) to 3 (critical).
+    /// 2 (degraded) to 3 (critical). The times of requests and of their phases are 99th percentiles.
     SeriesName {
         Lag = "lag",
         TimeLag = "time_lag_ms",
@@ -19,14 +20,29 @@ words! {
         UnderReplicated = "under_replicated_partitions",
         Offline = "offline_partitions",
         UnreachableBrokers = "unreachable_brokers",
+        BytesConsumed = "bytes_out_per_minute",
+        RoundTrip = "round_trip_us",
+        HandlerIdle = "handler_idle_per_mille",
+        NetworkIdle = "network_idle_per_mille",
+        GarbageCollection = "gc_per_mille",
+        IsrShrinks = "isr_shrinks_per_minute",
+        IsrExpands = "isr_expands_per_minute",
+        RequestTime = "request_ms",
+        RequestQueueTime = "request_queue_ms",
+        LocalTime = "local_ms",
+        RemoteTime = "remote_ms",
+        ThrottleTime = "throttle_ms",
+        ResponseQueueTime = "response_queue_ms",
+        ResponseSendTime = "response_send_ms",
     }
 }
 
 words! {
-    /// What is marked on a chart.
+    /// What is marked on a chart. An `event` is any other entry of the timeline.
     MarkType {
         Change = "change",
         Rebalance = "rebalance",
+        Event = "event",
     }
 }
 
@@ -48,6 +64,10 @@ shapes! {
         pub name: SeriesName,
         /// Set for a broker's share of the traffic.
         pub broker: Option<i32>,
+        /// Set for one group's time lag in a cluster's history.
+        pub group: Option<String>,
+        /// Set for the total time and the throttle time of one type of request.
+        pub request: Option<RequestType>,
         pub quality: Quality,
         /// Why it is an estimate.
         pub reason: Option<String>,

@@ -1,6 +1,7 @@
 //! How a group is doing, in words and with the evidence.
 
 use crate::promises::Severity;
+use crate::timeline::Circumstances;
 use crate::{Figure, Notice, Open, Time};
 
 words! {
@@ -43,6 +44,8 @@ shapes! {
         pub topics: Vec<Progress>,
         /// Such as idle members, or a partition count that caps the group.
         pub hints: Vec<Notice>,
+        /// Null unless it is in trouble.
+        pub circumstances: Option<Circumstances>,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
         pub sampled_at: Time,
         pub notices: Vec<Notice>,

@@ -1,5 +1,6 @@
 //! Topics and their partitions.
 
+use crate::usage::LastUse;
 use crate::{Figure, Notice, Time};
 
 shapes! {
@@ -29,6 +30,7 @@ shapes! {
         pub produced_per_minute: Figure,
         /// That rate in each of up to 30 minutes, oldest first.
         pub rate_trend: Vec<Option<i64>>,
+        pub last_write: LastUse,
         /// The names of the sources that keep its records.
         pub sources: Vec<String>,
     }

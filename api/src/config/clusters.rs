@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, de};
-use weir_engine::{ClusterOptions, ConnectOptions};
+use weir_engine::{ClusterOptions, ConnectOptions, MetricEndpoints};
 use weir_model::Notice;
 use weir_model::changes::{ChangeKind, Effect};
-use weir_model::connections::{Connection, Policy, RegistrySettings, SaslSettings, TlsSettings};
+use weir_model::connections::{
+    Connection, Policy, RegistrySettings, SaslSettings, ServiceSettings, TlsSettings,
+};
 use weir_model::decoding::RecordSettings;
 
+use super::broker_metrics;
 use super::connect::{self, ConnectCluster};
 use super::references::{self, Text};
 use super::values::{Bootstrap, ClusterName};
@@ -25,6 +28,7 @@ pub struct Cluster {
     pub sasl: Option<SaslSettings>,
     pub schema_registry: Option<RegistrySettings>,
     pub connect: Option<Vec<ConnectCluster>>,
+    pub broker_metrics: Option<ServiceSettings>,
     #[serde(default)]
     pub records: RecordSettings,
     #[serde(default)]
@@ -33,6 +37,13 @@ pub struct Cluster {
     pub approval_required_for: Vec<Effect>,
     #[serde(default)]
     pub approval_required: Vec<ChangeKind>,
+}
+
+pub struct ResolvedCluster {
+    pub options: ClusterOptions,
+    pub connect_clusters: Vec<ConnectOptions>,
+    pub broker_metrics: Option<MetricEndpoints>,
+    pub notices: Vec<Notice>,
 }
 
 /// YAML reads a bare `tls:` as null, which would mean the opposite of what its writer did.
@@ -56,6 +67,7 @@ impl Cluster {
             sasl: None,
             schema_registry: None,
             connect: None,
+            broker_metrics: None,
             records: RecordSettings::default(),
             read_only: false,
             approval_required_for: Vec::new(),
@@ -65,10 +77,7 @@ impl Cluster {
     }
 
     /// Relative paths start from `folder`.
-    pub fn resolve(
-        self,
-        folder: &Path,
-    ) -> Result<(ClusterOptions, Vec<ConnectOptions>, Vec<Notice>), String> {
+    pub fn resolve(self, folder: &Path) -> Result<ResolvedCluster, String> {
         let Self {
             name: ClusterName(name),
             bootstrap,
@@ -77,6 +86,7 @@ impl Cluster {
             sasl,
             schema_registry,
             connect: connect_clusters,
+            broker_metrics,
             mut records,
             read_only,
             approval_required_for,
@@ -109,8 +119,11 @@ impl Cluster {
             format!("the cluster {name}: {}", cause.trim_start_matches("properties_file: "))
         })?;
         let connect_clusters = connect::resolve(connect_clusters.unwrap_or_default(), &name, folder)?;
-        Ok((
-            ClusterOptions {
+        let broker_metrics =
+            (broker_metrics.map(|written| broker_metrics::resolve(written, folder)).transpose())
+                .map_err(|cause| format!("the cluster {name}: broker_metrics.{cause}"))?;
+        Ok(ResolvedCluster {
+            options: ClusterOptions {
                 name,
                 connection,
                 records,
@@ -122,7 +135,8 @@ impl Cluster {
                 },
             },
             connect_clusters,
+            broker_metrics,
             notices,
-        ))
+        })
     }
 }

@@ -3,6 +3,7 @@
 mod access;
 mod alerts;
 mod amounts;
+mod broker_metrics;
 mod clusters;
 mod connect;
 mod file;
@@ -120,9 +121,16 @@ impl Config {
             .map(|cluster| (cluster, Path::new("")));
         let mut clusters = Vec::<ClusterOptions>::new();
         let mut connect = Vec::new();
+        let mut broker_metrics = std::collections::HashMap::new();
         let mut warnings = Vec::new();
         for (cluster, folder) in in_file.chain(flagged) {
-            let (cluster, connect_clusters, notices) = cluster.resolve(folder)?;
+            let clusters::ResolvedCluster {
+                options: cluster,
+                connect_clusters,
+                broker_metrics: endpoints,
+                notices,
+            } = cluster.resolve(folder)?;
+            broker_metrics.extend(endpoints.map(|endpoints| (cluster.name.clone(), endpoints)));
             if clusters.iter().any(|known| known.name == cluster.name) {
                 return Err(format!(
                     "two clusters are named \"{}\"; give each a name of its own",
@@ -195,6 +203,7 @@ impl Config {
             sources,
             clusters,
             connect,
+            broker_metrics,
             sample_interval: period(flags.sample_interval, file.sample_interval, DEFAULT_SAMPLE_INTERVAL),
             status_window: period(flags.status_window, file.status_window, DEFAULT_STATUS_WINDOW),
             alerts: file.alerts.unwrap_or_default().resolve()?,

@@ -7,6 +7,7 @@ use weir_model::groups::{
     SubscriptionPage,
 };
 use weir_model::settings::{Setting, SettingFilter, SettingPage};
+use weir_model::usage::UnusedFilter;
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, GroupPath};
@@ -16,14 +17,14 @@ use crate::http::problem::Refusal;
 
 /// List groups of every type, with their lag.
 ///
-/// From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count`, `lag`, `status`
-/// or `time_lag_ms`.
+/// From the sample. Sorts by `name`, `type`, `state`, `member_count`, `topic_count`, `lag`, `status`,
+/// `time_lag_ms` or `last_commit`.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/groups",
     tag = "groups",
     security(("bearer" = ["subscription:read"])),
-    params(ClusterPath, GroupFilter, ListQuery),
+    params(ClusterPath, GroupFilter, UnusedFilter, ListQuery),
     responses((status = 200, description = "A page of groups.", body = GroupPage)),
 )]
 pub async fn list_groups(
@@ -31,9 +32,10 @@ pub async fn list_groups(
     caller: Scoped,
     path: Path<ClusterPath>,
     filter: Query<GroupFilter>,
+    unused: Query<UnusedFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Group>> {
-    Ok(Json(engine.groups.list_groups(&caller, &path.cluster, &filter, &query).await?))
+    Ok(Json(engine.groups.list_groups(&caller, &path.cluster, &filter, &unused, &query).await?))
 }
 
 /// Read one group's members, offsets and lag.

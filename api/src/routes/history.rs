@@ -2,13 +2,14 @@
 
 use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
+use weir_model::broker_metrics::{BrokerMetrics, OfRequest};
 use weir_model::groups::OnTopic;
 use weir_model::history::{History, HistoryQuery};
 use weir_model::promises::{BrokenPromise, BrokenPromisePage, Concern, ConcernPage, PromiseFilter};
 use weir_model::status::GroupReport;
 use weir_model::{ListQuery, Page};
 
-use super::paths::{ClusterPath, GroupPath, TopicPath};
+use super::paths::{BrokerPath, ClusterPath, GroupPath, TopicPath};
 use super::{Answer, Scoped};
 use crate::http::extract::Query;
 
@@ -70,7 +71,7 @@ pub async fn find_topic_history(
     Ok(Json(engine.history.find_topic_history(&caller, &path.cluster, &path.topic, &query).await?))
 }
 
-/// Read a cluster's history: health, size, and each broker's share of the traffic.
+/// Read a cluster's history: health, size, traffic and the worst time lags.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/history",
@@ -86,6 +87,44 @@ pub async fn find_cluster_history(
     query: Query<HistoryQuery>,
 ) -> Answer<History> {
     Ok(Json(engine.history.find_cluster_history(&caller, &path.cluster, &query).await?))
+}
+
+/// Read a broker's history: the round trip of Weir's requests, and the broker's own metrics.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/brokers/{id}/history",
+    tag = "monitoring",
+    security(("bearer" = ["cluster:read"])),
+    params(BrokerPath, OfRequest, HistoryQuery),
+    responses((status = 200, description = "The history.", body = History)),
+)]
+pub async fn find_broker_history(
+    engine: Data<Engine>,
+    caller: Scoped,
+    path: Path<BrokerPath>,
+    of: Query<OfRequest>,
+    query: Query<HistoryQuery>,
+) -> Answer<History> {
+    Ok(Json(engine.history.find_broker_history(&caller, &path.cluster, path.id, &of, &query).await?))
+}
+
+/// Read a broker's own metrics: latencies, idle times, traffic, ISR changes and garbage collection.
+///
+/// From the latest scrape of its Prometheus endpoint, which `broker_metrics` in weir.yaml names.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/brokers/{id}/metrics",
+    tag = "monitoring",
+    security(("bearer" = ["cluster:read"])),
+    params(BrokerPath),
+    responses((status = 200, description = "The metrics.", body = BrokerMetrics)),
+)]
+pub async fn find_broker_metrics(
+    engine: Data<Engine>,
+    caller: Scoped,
+    path: Path<BrokerPath>,
+) -> Answer<BrokerMetrics> {
+    Ok(Json(engine.broker_metrics.find_broker_metrics(&caller, &path.cluster, path.id).await?))
 }
 
 /// List the promises that no longer hold.

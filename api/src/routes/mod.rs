@@ -11,6 +11,7 @@ mod connect_clusters;
 mod connections;
 mod connectors;
 mod counts;
+mod events;
 mod groups;
 mod history;
 mod jobs;
@@ -122,9 +123,10 @@ routes! {
         list_connector_plugins, list_connector_configurations, validate_connector;
     counts: count_records, stream_record_counts, export_record_counts, find_topic_profile, count_rows, stream_row_counts,
         export_row_counts, find_source_profile;
+    events: list_cluster_events, list_broker_events, list_topic_events, list_group_events;
     groups: list_groups, find_group, list_group_lag, list_subscriptions, export_offsets, list_group_settings;
     history: find_group_status, find_group_history, find_topic_history, find_cluster_history,
-        list_broken_promises, list_concerns;
+        find_broker_history, find_broker_metrics, list_broken_promises, list_concerns;
     jobs: pause_change, resume_change, throttle_change, find_republication_samples, preview_repetition;
     operations: check_health, check_ready, read_metrics, read_openapi;
     pipelines: wait_for_group, wait_for_health, find_state;
@@ -157,7 +159,7 @@ routes! {
     teams: list_permissions, list_roles, put_role, delete_role, list_teams, find_team, put_team, delete_team;
     timelines: search_topics, stream_timeline, export_timeline;
     tokens: list_tokens, create_token, revoke_token;
-    topics: list_topics, find_topic, list_topic_settings, list_consumers;
+    topics: list_topics, find_topic, list_topic_settings, list_consumers, find_topic_flow;
     transactions: list_transactions, list_hanging_transactions;
     users: list_users, create_user, update_user, delete_user, change_password;
 }

@@ -1,9 +1,11 @@
 use actix_web::web::{Data, Json, Path};
 use weir_engine::Engine;
+use weir_model::flow::TopicFlow;
 use weir_model::groups::{Consumer, ConsumerPage};
 use weir_model::settings::{Setting, SettingFilter, SettingPage};
 use weir_model::sources::SourcedFilter;
 use weir_model::topics::{Topic, TopicDetail, TopicFilter, TopicPage};
+use weir_model::usage::UnusedFilter;
 use weir_model::{ListQuery, Page};
 
 use super::paths::{ClusterPath, TopicPath};
@@ -13,14 +15,13 @@ use crate::http::extract::Query;
 /// List topics.
 ///
 /// From the sample. Sorts by `name`, `partition_count`, `replication_factor`, `cleanup_policy`, `size`,
-/// `offset_span`, `group_count`,
-/// `produced_per_minute` or `under_replicated_partitions`.
+/// `offset_span`, `group_count`, `produced_per_minute`, `under_replicated_partitions` or `last_write`.
 #[utoipa::path(
     get,
     path = "/api/v1/clusters/{cluster}/topics",
     tag = "topics",
     security(("bearer" = ["destination:read"])),
-    params(ClusterPath, TopicFilter, SourcedFilter, ListQuery),
+    params(ClusterPath, TopicFilter, SourcedFilter, UnusedFilter, ListQuery),
     responses((status = 200, description = "A page of topics.", body = TopicPage)),
 )]
 pub async fn list_topics(
@@ -29,9 +30,10 @@ pub async fn list_topics(
     path: Path<ClusterPath>,
     filter: Query<TopicFilter>,
     sourced: Query<SourcedFilter>,
+    unused: Query<UnusedFilter>,
     query: Query<ListQuery>,
 ) -> Answer<Page<Topic>> {
-    Ok(Json(engine.topics.list_topics(&caller, &path.cluster, &filter, &sourced, &query).await?))
+    Ok(Json(engine.topics.list_topics(&caller, &path.cluster, &filter, &sourced, &unused, &query).await?))
 }
 
 /// Read one topic's partitions and offsets.
@@ -90,4 +92,23 @@ pub async fn list_consumers(
     query: Query<ListQuery>,
 ) -> Answer<Page<Consumer>> {
     Ok(Json(engine.groups.list_consumers(&caller, &path.cluster, &path.topic, query.0).await?))
+}
+
+/// Read what writes to a topic and what reads it.
+///
+/// Connectors, transactional producers, groups, sources, and the principals that ACLs allow, each with how it is known.
+#[utoipa::path(
+    get,
+    path = "/api/v1/clusters/{cluster}/topics/{topic}/flow",
+    tag = "topics",
+    security(("bearer" = ["destination:read"])),
+    params(TopicPath),
+    responses((status = 200, description = "Its writers and readers.", body = TopicFlow)),
+)]
+pub async fn find_topic_flow(
+    engine: Data<Engine>,
+    caller: Scoped,
+    path: Path<TopicPath>,
+) -> Answer<TopicFlow> {
+    Ok(Json(engine.topics.find_topic_flow(&caller, &path.cluster, &path.topic).await?))
 }

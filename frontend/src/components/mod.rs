@@ -10,6 +10,7 @@ pub mod controls;
 pub mod dialog;
 pub mod editing;
 pub mod figure;
+pub mod flow;
 pub mod form;
 pub mod hold;
 pub mod icon;
@@ -23,7 +24,9 @@ pub mod suspects;
 pub mod table;
 mod table_body;
 pub mod text;
+pub mod timeline;
 pub mod toast;
+pub mod usage;
 
 use std::hash::Hash;
 

@@ -13,7 +13,7 @@ use crate::route::ClusterPage;
 use crate::{clock, dom, format};
 
 /// Ticks every second, for ages.
-static NOW: LazyLock<ArcRwSignal<Time>> = LazyLock::new(|| {
+pub static NOW: LazyLock<ArcRwSignal<Time>> = LazyLock::new(|| {
     set_interval(|| NOW.set(clock::now()), Duration::from_secs(1));
     ArcRwSignal::new(clock::now())
 });

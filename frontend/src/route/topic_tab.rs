@@ -9,6 +9,7 @@ pub enum TopicTab {
     Records,
     Profile,
     Consumers,
+    Flow,
     History,
     Retention,
     Promises,
@@ -17,12 +18,13 @@ pub enum TopicTab {
 
 impl TopicTab {
     /// Each tab with its label and its segment of the address.
-    pub const ALL: [(Self, &'static str, &'static str); 9] = [
+    pub const ALL: [(Self, &'static str, &'static str); 10] = [
         (Self::DeadLetters, "Dead letters", "dead-letters"),
         (Self::Partitions, "Partitions", ""),
         (Self::Records, "Records", "records"),
         (Self::Profile, "Profile", "profile"),
         (Self::Consumers, "Consumers", "consumers"),
+        (Self::Flow, "Flow", "flow"),
         (Self::History, "History", "history"),
         (Self::Retention, "Retention", "retention"),
         (Self::Promises, "Promises", "promises"),

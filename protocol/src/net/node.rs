@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use kafka_protocol::messages::ApiVersionsRequest;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep_until, timeout_at};
@@ -26,6 +27,7 @@ pub(crate) struct Node {
     control: Pool,
     fetch: Pool,
     slow: Pool,
+    round_trip: Mutex<Option<Duration>>,
 }
 
 struct Pool {
@@ -44,6 +46,7 @@ impl Node {
             control: Pool::new(8),
             fetch: Pool::new(8),
             slow: Pool::new(4),
+            round_trip: Mutex::default(),
         }
     }
 
@@ -68,6 +71,11 @@ impl Node {
     /// What the broker offers now, which also shows that it answers.
     pub async fn probe(&self, budget: &Budget) -> Result<Versions> {
         self.call(budget, |_| versions_request()).await.map(|offer| Versions::offered(&offer))
+    }
+
+    /// How long the last probe took that was answered, without the time to connect.
+    pub fn round_trip(&self) -> Option<Duration> {
+        *self.round_trip.lock()
     }
 
     /// The version at which `A` would be sent, for requests whose batching depends on it.
@@ -98,8 +106,12 @@ impl Node {
             return Err(self.unsupported::<A>());
         };
         let time = deadline.saturating_duration_since(Instant::now());
+        let sent = Instant::now();
         let answer = timeout_at(deadline, connection.call_within(build(version), version, time)).await;
         let response = answer.unwrap_or(Err(Fault::Timeout)).map_err(fail)?;
+        if A::NAME == ApiVersionsRequest::NAME {
+            *self.round_trip.lock() = Some(sent.elapsed());
+        }
         if let Ok(throttle_ms @ 1..) = u64::try_from(A::throttle_ms(&response)) {
             *pool.throttled_until.lock() =
                 Instant::now() + Duration::from_millis(throttle_ms).min(MAX_THROTTLE);

@@ -29,6 +29,28 @@ impl Client {
         partitions: Vec<TopicPartition>,
         budget: &Budget,
     ) -> Outcomes<TopicPartition, Vec<OpenWrite>> {
+        self.describe_producers(partitions, read, budget).await
+    }
+
+    /// The ids of the idempotent and transactional producers that each leader remembers, by default for a day.
+    pub async fn producer_ids(
+        &self,
+        partitions: Vec<TopicPartition>,
+        budget: &Budget,
+    ) -> Outcomes<TopicPartition, Vec<i64>> {
+        let ids = |answer: &PartitionResponse| {
+            Error::check(answer.error_code, answer.error_message.as_deref())?;
+            Ok(answer.active_producers.iter().map(|producer| producer.producer_id.0).collect())
+        };
+        self.describe_producers(partitions, ids, budget).await
+    }
+
+    async fn describe_producers<T: Send>(
+        &self,
+        partitions: Vec<TopicPartition>,
+        read: fn(&PartitionResponse) -> Result<T>,
+        budget: &Budget,
+    ) -> Outcomes<TopicPartition, T> {
         self.scatter(partitions, budget, |node, keys| async move {
             let mut outcomes = Outcomes::new();
             for keys in keys.chunks(PARTITIONS_PER_REQUEST) {

@@ -103,7 +103,11 @@ RUNNING_GROUPS = [
     RunningGroup("fraud-scoring", ["orders", "payments"], minutes_behind=10, records_per_second=1.5),
     RunningGroup("session-analytics", ["clickstream"], members=4, records_per_second=3),
     RunningGroup("flink-stock-levels", ["inventory-updates"], joins=False),
+    RunningGroup("search-indexer", ["clickstream"]),
 ]
+
+# The member that `incident.py` slows down.
+THROTTLED_CLIENT = "search-indexer-1"
 
 STOPPED_GROUPS = [
     StoppedGroup("email-receipts", "orders", minutes_behind=25),

@@ -7,7 +7,7 @@ from functools import partial
 
 from confluent_kafka import KafkaException
 
-from weir_rig.demo import access, catalogue, logistics
+from weir_rig.demo import access, catalogue, incident, logistics
 from weir_rig.demo.catalogue import HISTORY_MINUTES, MINUTE_MS, PoisonedGroup
 from weir_rig.demo.consumers import Reader
 from weir_rig.demo.crashing import CrashingMember
@@ -168,7 +168,7 @@ class Demo:
 
 
 def demo_service(workspace: Workspace) -> Service:
-    cluster = Cluster(workspace, ClusterOptions(authorizer=True))
+    cluster = Cluster(workspace, ClusterOptions(authorizer=True, exporter=True))
     cluster.launch()
     demo = Demo(cluster.bootstrap)
     demo.open_shop()
@@ -177,6 +177,12 @@ def demo_service(workspace: Workspace) -> Service:
     demo.wait_until_settled()
     registry = Registry()
     logistics.register(registry)
+    incident.schedule(workspace, cluster.bootstrap)
     return Service(
-        {"bootstrap": cluster.bootstrap, "registry": registry.new_gate().serve(), "connect": pipelines.url}
+        {
+            "bootstrap": cluster.bootstrap,
+            "registry": registry.new_gate().serve(),
+            "connect": pipelines.url,
+            "metrics": cluster.description()["exporter"],
+        }
     )

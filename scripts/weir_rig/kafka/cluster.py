@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from weir_rig.errors import RigError
 from weir_rig.java import kafka_jars, properties, server_command, tiered_kafka_jars
 from weir_rig.kafka import probes, settings
+from weir_rig.kafka.metrics import Exporter, Reporter
 from weir_rig.kafka.proxy import FaultProxy
 from weir_rig.kafka.settings import ClusterOptions
 from weir_rig.kafka.zookeeper import ZooKeeper
@@ -49,8 +50,10 @@ class Cluster:
             raise RigError(f"Kafka {options.version} has no ZooKeeper mode; try --version 3.9.1")
         if options.secured and (options.nodes > 1 or options.version.startswith(("2.", "3."))):
             raise RigError("--secured needs a single node of Kafka 4")
-        if (options.kerberos or options.msk) and options.nodes > 1:
-            raise RigError("--kerberos and --msk need a single node")
+        if (options.kerberos or options.msk or options.exporter or options.reporter) and options.nodes > 1:
+            raise RigError("--kerberos, --msk, --exporter and --reporter need a single node")
+        if options.exporter and options.reporter:
+            raise RigError("--exporter and --reporter share one registry of metrics, so a broker takes only one")
         self._workspace = workspace
         self._options = options
         self._jars = (tiered_kafka_jars if options.tiered else kafka_jars)(workspace, options.version)
@@ -58,6 +61,8 @@ class Cluster:
         self.security = Security(workspace) if options.secured else None
         self.kerberos = Kerberos(workspace) if options.kerberos else None
         self.msk = start_msk(workspace) if options.msk else None
+        self.exporter = Exporter(workspace) if options.exporter else None
+        self.reporter = Reporter(workspace) if options.reporter else None
         for addition in (self.security, self.kerberos, self.msk):
             if addition:
                 self._listeners[1] |= addition.listeners
@@ -84,6 +89,10 @@ class Cluster:
             description["kerberos"] = self.kerberos.description()
         if self.msk:
             description["msk"] = self.msk.description()
+        if self.exporter:
+            description["exporter"] = self.exporter.url
+        if self.reporter:
+            description["reporter"] = self.reporter.url
         return description
 
     def start_proxy(self) -> FaultProxy:
@@ -160,7 +169,7 @@ class Cluster:
         broker = settings.broker_settings(
             self._options, node, self._listeners[node], self._workspace.directory
         )
-        for addition in (self.security, self.kerberos):
+        for addition in (self.security, self.kerberos, self.reporter):
             if addition:
                 broker |= addition.settings
         return self._workspace.write(
@@ -183,9 +192,13 @@ class Cluster:
             finish(formatter)
 
     def _spawn(self, node: int) -> None:
-        java_options = [addition.java_option for addition in (self.security, self.kerberos) if addition]
+        additions = (self.security, self.kerberos, self.exporter)
+        java_options = [addition.java_option for addition in additions if addition]
         main = (*java_options, "kafka.Kafka", str(self._write_settings(node)))
-        command = server_command(self._workspace, self._jars, *main, optimised=self._options.optimised)
+        plugins = [self.reporter.jars] if self.reporter else []
+        command = server_command(
+            self._workspace, self._jars, *main, optimised=self._options.optimised, plugins=plugins
+        )
         self._children[node] = self._workspace.start(f"kafka-{node}", command)
 
     def _wait_until_serving(self, node: int) -> None:
@@ -226,6 +239,8 @@ def cluster_service(workspace: Workspace, options: ClusterOptions) -> Service:
         )
     if cluster.security:
         operations |= cluster.security.enrol_users(cluster.bootstrap)
+    if cluster.exporter:
+        operations |= by_name(cluster.exporter.configure_exporter)
     for addition in (cluster.kerberos, cluster.msk):
         if addition:
             operations |= addition.operations()

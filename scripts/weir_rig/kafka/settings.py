@@ -41,6 +41,8 @@ class ClusterOptions:
     authorizer: bool = False
     proxy: bool = False
     tiered: bool = False
+    exporter: bool = False
+    reporter: bool = False
     optimised: bool = False
     overrides: dict[str, str] = field(default_factory=dict)
 

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use weir_tests::{Kafka, Weir, eventually};
 
+use crate::timeline::event;
 use crate::{array, assert_mentions, each, exact, said};
 
 /// Three brokers. `spread` has a partition on each, `safe` has one on all, and the groups are 6 behind
@@ -184,6 +185,16 @@ fn a_killed_broker_and_then_a_lost_quorum() {
         "a new Weir lists it too"
     );
 
+    let broker = format!("/brokers/{victim}");
+    event(weir, "/groups/g0", "broker_left", &format!("Broker {victim} stopped answering"));
+    event(
+        weir,
+        "/groups/g0",
+        "leaders_changed",
+        &format!("partition {} from broker {victim} to no leader", victim - 1),
+    );
+    event(weir, &broker, "isr_shrank", &format!("safe shrank: partition 0 lost broker {victim}"));
+
     let change = weir.preview("/topics/safe/config-changes", json!({"set": {"retention.ms": "8640000000"}}));
     let second = victim % 3 + 1;
     kafka.on_node("kill", second);
@@ -198,6 +209,8 @@ fn a_killed_broker_and_then_a_lost_quorum() {
     assert_ne!(answer.json()["state"], "applied", "{answer:?}");
     kafka.cluster.ask("start_all", json!({}));
     wait_until_whole(weir);
+    event(weir, &broker, "broker_joined", "returned");
+    event(weir, "/topics/safe", "isr_expanded", "gained");
     let state = eventually(|| weir.reread(&change)["state"].take(), |state| state != "applying");
     let is_made =
         kafka.tool("configs", &["--describe", "--topic", "safe"]).contains("retention.ms=8640000000");

@@ -177,6 +177,8 @@ fn everything_works_on_a_copy_and_on_a_backup() {
     for row in [
         "cursors VALUES (x'00', x'00', 9000000000000)",
         "checkpoints (id, version, keep_until, state) VALUES ('a', 1, 9000000000000, x'00')",
+        "events VALUES ('a', 'a', 1, '', 'gap', 9000000000000, x'00')",
+        "baselines VALUES ('a', 'a', 9000000000000, x'00')",
         "job_controls (change_id, keep_until, control) VALUES ('a', 9000000000000, x'00')",
         "sent_offsets (block, origin, keep_until, offsets) VALUES ('a', 'a', 9000000000000, x'00')",
     ] {

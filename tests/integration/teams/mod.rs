@@ -67,7 +67,7 @@ impl Caller {
     }
 
     #[track_caller]
-    fn json(&self, path: &str) -> Value {
+    pub fn json(&self, path: &str) -> Value {
         self.ok("GET", path, Value::Null)
     }
 

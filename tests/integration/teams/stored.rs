@@ -12,14 +12,15 @@ use diesel::connection::SimpleConnection;
 use serde_json::{Map, Value, json};
 use weir_model::audit::Administration;
 use weir_model::changes::ChangeKind;
-use weir_tests::{Weir, eventually, output_of};
+use weir_tests::{Connect, SchemaRegistry, Weir, eventually, output_of};
 
 use super::deployment::{query, tables};
 use super::{Caller, PASSWORD, sign_in, text};
+use crate::timeline::{event, set_quota};
 use crate::{KAFKA, array, assert_mentions, open_sqlite};
 
-const FIXTURES: [&str; 5] = ["v1", "v2", "v3", "v4", "v5"];
-const WRITING: &str = "v5";
+const FIXTURES: [&str; 6] = ["v1", "v2", "v3", "v4", "v5", "v6"];
+const WRITING: &str = "v6";
 /// A sealed secret is bound to its address, so this one is fixed. It is below the rig's ports.
 const ADDRESS: &str = "127.0.0.1:19473";
 const NEVER: &str = "9000000000000";
@@ -138,35 +139,66 @@ fn a_stored_job_and_a_stored_restore_know_how_far_they_have_come() {
     );
 }
 
+#[test]
+fn a_stored_baseline_is_still_compared_with() {
+    let dir = tempfile::tempdir().unwrap();
+    load("v6", dir.path());
+    let weir = start_in(dir.path(), &["--bootstrap", &KAFKA.bootstrap, "--sample-interval", "1s"]);
+    // Neither is said unless the parts that it rests on have been loaded.
+    event(&weir, "", "gap", "Another Kafka cluster");
+    eventually(
+        || weir.json("/topics/__consumer_offsets")["last_write"].take(),
+        |last| last["reason"] != "Weir has only just found it.",
+    );
+}
+
 /// Makes the kinds of row that the earlier fixtures lack, and gives the paths that show them, besides the changes.
 fn make_the_new_rows(weir: &Weir) -> Vec<&'static str> {
-    KAFKA.filled_topic("kept", 1, 1500);
-    ["kept-copies", "kept-restored"].iter().for_each(|topic| KAFKA.create_topic(topic, 2, json!({})));
-    KAFKA.commit("kept", &[("kept", 0, 10)]);
-    Caller::admin(weir).ok(
-        "POST",
-        "/clusters",
-        json!({"name": "default", "connection": {"bootstrap": [KAFKA.bootstrap]}}),
+    let kafka = &*KAFKA;
+    let registry = SchemaRegistry::start(&[]);
+    let connect = Connect::shared(kafka);
+    let connection = json!({"bootstrap": [kafka.bootstrap], "schema_registry": {"url": registry.api.url}});
+    kafka.filled_topic("kept", 1, 20);
+    kafka.commit("kept", &[("kept", 0, 10)]);
+    Caller::admin(weir).ok("POST", "/clusters", json!({"name": "default", "connection": connection}));
+    weir.put("/connect/main", json!({"url": connect.url}));
+    event(weir, "", "gap", "began to watch");
+
+    kafka.tool(
+        "configs",
+        &["--alter", "--entity-type", "brokers", "--entity-default", "--add-config", "log.cleaner.threads=2"],
     );
-    eventually(|| weir.get("/topics/kept"), |answer| answer.status == 200);
-
-    let copy = |request| weir.preview("/topics/kept/republications", request);
-    weir.apply(&copy(json!({"to": "kept-copies", "records": [{"partition": 0, "offset": 1}]})));
-    weir.apply(&copy(json!({"to": "kept-copies", "max_offset": 5, "set": {"headers.attempt": "\"2\""}, "timestamps": "keep"})));
-    let skip = json!({"topic": "kept", "partition": 0, "offset": 12, "copy_to": "kept-copies"});
-    weir.apply(&weir.preview("/groups/kept/copying-skips", skip));
-    let paused = copy(json!({"to": "kept-copies", "repeat": true, "records_per_second": 8}));
-    weir.try_to_apply(&paused);
-    eventually(|| weir.reread(&paused), |job| job["progress"]["written"].as_i64() > Some(0));
-    weir.act_on(&paused, "pause", json!({}));
-    eventually(|| weir.reread(&paused), |job| job["progress"]["paused"] == true);
-
-    let restore =
-        weir.post("/topics/kept-restored/restorations", json!({"digest": "kept", "records": 2})).json();
-    let part = weir
-        .upload(&format!("/topics/kept-restored/restorations/{}/parts", text(&restore["id"])), RESTORED_LINE);
-    assert_eq!(part.status, 200, "{part:?}");
-    vec!["/audit"]
+    set_quota(kafka, "kept-1", "consumer_byte_rate=1024");
+    weir.apply(&weir.preview("/topics/kept/config-changes", json!({"set": {"retention.ms": "86400000"}})));
+    kafka.witness.ask("deny", json!({"resource_type": "topic", "name": "kept", "operation": "alter"}));
+    kafka.commit("kept", &[("kept", 0, 5)]);
+    kafka.join("kept-1", "kept", "kept");
+    registry.register("kept-value", "AVRO", r#"{"type": "record", "name": "Kept", "fields": []}"#, &[]);
+    kafka.witness.ask(
+        "produce_with_schema",
+        json!({"registry": registry.api.url, "topic": "kept", "message": null, "values": [{}]}),
+    );
+    connect.create("kept-sink", &connect.file_sink("kept", "kept"));
+    weir.administer(
+        "PUT",
+        "/api/v1/alert-rules/kept",
+        json!({"measure": "lag", "warning": 1, "groups": ["kept"]}),
+    );
+    let kinds = [
+        "settings_changed",
+        "quota_changed",
+        "acls_changed",
+        "offsets_moved",
+        "members_changed",
+        "schema_appeared",
+        "connector_changed",
+        "alert_fired",
+    ];
+    kinds.iter().for_each(|kind| drop(event(weir, "", kind, "kept")));
+    event(weir, "", "settings_changed", "log.cleaner.threads");
+    weir.preview("/topics/kept/deletions", json!({}));
+    // Changes and alerts leave a timeline after 30 days.
+    vec!["~/timeline?since=2200-01-01T00:00:00Z&limit=500", "~/alerts"]
 }
 
 /// SQL that makes the database again, with nothing in it that expires.
@@ -177,6 +209,8 @@ fn dump(url: &str) -> String {
         format!("UPDATE alerts SET keep_until = {NEVER}"),
         format!("UPDATE checkpoints SET keep_until = {NEVER}"),
         format!("UPDATE sent_offsets SET keep_until = {NEVER}"),
+        format!("UPDATE events SET keep_until = {NEVER}, at = {NEVER} - rowid * 3600000"),
+        format!("UPDATE baselines SET keep_until = {NEVER}"),
         "DELETE FROM history".into(),
         format!("UPDATE tokens SET expires_at = {NEVER}"),
     ] {
@@ -205,7 +239,7 @@ fn dump(url: &str) -> String {
 fn write_a_fixture() {
     let _broker = mute_broker();
     let [dir, reopened] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    let weir = start_in(dir.path(), &[]);
+    let weir = start_in(dir.path(), &["--sample-interval", "1s"]);
     let paths = make_the_new_rows(&weir);
     drop(weir);
 

@@ -58,6 +58,13 @@ find_group_status nothing
 find_group_history nothing
 find_topic_history nothing
 find_cluster_history nothing
+find_broker_history nothing
+find_broker_metrics nothing
+find_topic_flow nothing
+list_cluster_events nothing
+list_broker_events nothing
+list_topic_events nothing
+list_group_events nothing
 list_broken_promises nothing
 list_concerns nothing
 list_retentions nothing

@@ -8,6 +8,7 @@ use weir_model::ListQuery;
 use weir_model::groups::{GroupFilter, OnTopic, PartitionLag};
 use weir_model::settings::SettingFilter;
 use weir_model::status::Progress;
+use weir_model::timeline::Circumstances;
 
 use super::answer::{Answer, compact, fields, first, page};
 use super::arguments::{InCluster, Listing, OfGroup, OfTopic};
@@ -48,7 +49,10 @@ pub fn what_needs_attention(weir: &Reader, InCluster { cluster }: InCluster) -> 
 
 pub fn list_groups(weir: &Reader, Listing { cluster, search, cursor }: Listing) -> Result<Answer> {
     let query = ListQuery { search, cursor, sort: Some("-lag".into()), limit: None };
-    let groups = weir.page(groups::list_groups(&weir.cluster(cluster)?, &GroupFilter::default()), query)?;
+    let groups = weir.page(
+        groups::list_groups(&weir.cluster(cluster)?, &GroupFilter::default(), &Default::default()),
+        query,
+    )?;
     Ok(Answer::of(page(&groups, "groups", |group| {
         fields(group, "name state status member_count lag time_lag_ms")
     })))
@@ -71,6 +75,12 @@ pub fn explain_group(weir: &Reader, OfGroup { cluster, group }: OfGroup) -> Resu
     facts["diagnosis"] = fields(&report, &format!("{PROGRESS} hints notices sampled_at"));
     facts["diagnosis"]["link"] = json!(report.overall.link.as_ref().map(|page| weir.link(page)));
     let mut content = json!({"evidence": report.overall.evidence});
+    if let Some(Circumstances { began_at, events, observations }) = &report.circumstances {
+        let events =
+            events.as_ref().map(|events| first(events, SHOWN, |event| fields(event, "since at message")));
+        content["circumstances"] =
+            json!({"began_at": began_at, "events_before": events, "observations": observations});
+    }
     if report.topics.len() > 1 {
         content["by_topic"] = first(&report.topics, SHOWN, |topic| fields(topic, "topic status evidence"));
     }
@@ -93,7 +103,12 @@ fn partition_lag(partition: &PartitionLag) -> Value {
 }
 
 pub fn list_topics(weir: &Reader, Listing { cluster, search, cursor }: Listing) -> Result<Answer> {
-    let call = topics::list_topics(&weir.cluster(cluster)?, &Default::default(), &Default::default());
+    let call = topics::list_topics(
+        &weir.cluster(cluster)?,
+        &Default::default(),
+        &Default::default(),
+        &Default::default(),
+    );
     let topics = weir.page(call, ListQuery { search, cursor, ..ListQuery::default() })?;
     Ok(Answer::of(page(&topics, "topics", |topic| {
         let mut facts = fields(topic, "name partition_count produced_per_minute");

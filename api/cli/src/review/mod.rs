@@ -14,6 +14,7 @@ pub use self::republications::samples;
 pub use self::schemas::{DIFFERENCE_COLUMNS, level, schema_check};
 use crate::output::{self, Column, Format, known};
 use crate::parts::{MAX_ROWS, Parts};
+use crate::topics::{FLOW_COLUMNS, flow_rows};
 
 pub fn review(change: &Change, format: Format) -> String {
     let preview = &change.preview;
@@ -89,6 +90,11 @@ pub fn review(change: &Change, format: Format) -> String {
         let held = held.or(topic.deleted.map(|count| format!("{count} offsets")));
         parts.lines(held.map(|held| format!("It holds {held} now.")));
         group_losses(&mut parts, &topic.groups);
+    }
+    let of_deletion = preview.topic_deletion.as_ref().and_then(|it| it.flow.as_ref());
+    if let Some(flow) = of_deletion.or(preview.truncation.as_ref().and_then(|it| it.flow.as_ref())) {
+        parts.table(&flow_rows(flow), &FLOW_COLUMNS);
+        parts.lines(flow.notices.iter().map(|notice| notice.message.clone()));
     }
     if let Some(source) = preview.source_deletion.as_ref().or(preview.source_limit_change.as_ref()) {
         let counts = source.rows_deleted.zip(source.rows);

@@ -13,7 +13,7 @@ use weir_model::access::matches_any;
 use weir_model::alerts::AlertRuleDefinition;
 use weir_store::{AlertRound, AlertRow};
 
-use crate::lifecycle::StoredAlert;
+use crate::lifecycle::{Circumstances, StoredAlert};
 use crate::measurements::{AlertSubject, ClusterReadings, RuleSelection};
 use crate::messages::QueuedNotification;
 use crate::service::Alerts;
@@ -24,6 +24,8 @@ const ALERT_RETENTION: Duration = Duration::from_hours(30 * 24);
 const REFRESH_INTERVAL: Duration = Duration::from_mins(1);
 /// Other instances learn from the store that the rules are being evaluated.
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(10);
+/// Notifications wait no longer than this for the circumstances of a round's new alerts.
+const CIRCUMSTANCES_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The open alerts by rule and subject, each as it is stored.
 type OpenAlerts = HashMap<(String, AlertSubject), StoredAlert>;
@@ -69,7 +71,8 @@ impl Evaluator {
         let (version, mut open_alerts) = self.load_open_alerts(cluster).await?;
         let is_refresh_due = between(self.refreshed_at, readings.at) >= REFRESH_INTERVAL;
         let round =
-            evaluate_rules(&mut open_alerts, cluster, service, &definitions, readings, is_refresh_due)?;
+            evaluate_rules(&mut open_alerts, cluster, service, &definitions, readings, is_refresh_due)
+                .await?;
         let id = cluster.id.clone();
         let is_unchanged = round.put.is_empty() && round.delete.is_empty();
         if !is_unchanged
@@ -106,7 +109,7 @@ impl Evaluator {
     }
 }
 
-fn evaluate_rules(
+async fn evaluate_rules(
     open_alerts: &mut OpenAlerts,
     cluster: &Cluster,
     service: &Alerts,
@@ -119,7 +122,9 @@ fn evaluate_rules(
         rule.enabled != Some(false)
             && rule.clusters.as_ref().is_none_or(|patterns| matches_any(patterns, &cluster.name))
     });
-    let alerts = advance(open_alerts, rules.iter().map(|(name, (_, rule))| (name.as_str(), rule)), readings);
+    let mut alerts =
+        advance(open_alerts, rules.iter().map(|(name, (_, rule))| (name.as_str(), rule)), readings);
+    let _ = tokio::time::timeout(CIRCUMSTANCES_TIMEOUT, add_circumstances(&mut alerts, readings)).await;
 
     let channels = service.options.channel_roles(definitions);
     let now = now_ms();
@@ -182,6 +187,22 @@ fn evaluate_rules(
         };
     }
     Ok(round)
+}
+
+/// Those that do not get their turn in time are sent without, and get them in a later round.
+async fn add_circumstances(alerts: &mut [StoredAlert], readings: &ClusterReadings) {
+    let lacking = |alert: &&mut StoredAlert| {
+        alert.has_fired() && alert.ended_at.is_none() && alert.circumstances.is_none()
+    };
+    for alert in alerts.iter_mut().filter(lacking) {
+        let (AlertSubject::Group(group), Some(topic), Some(source)) =
+            (&alert.subject, &alert.description.topic, readings.of(alert.measure))
+        else {
+            continue;
+        };
+        let sentences = source.circumstances(group, topic, alert.started_at).await;
+        alert.circumstances = Some(Circumstances { topic: topic.clone(), sentences });
+    }
 }
 
 /// Returns the new state of every alert that was open or has just begun.

@@ -29,4 +29,4 @@ pub use self::measurements::{
 };
 pub use self::messages::ApprovalRequest;
 pub use self::rules::checked_rule;
-pub use self::service::{AlertOptions, Alerts, add_definitions, alert_overview};
+pub use self::service::{AlertOptions, Alerts, add_definitions, alert_overview, alerts_fired_since};

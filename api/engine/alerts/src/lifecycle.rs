@@ -33,7 +33,7 @@ pub(crate) struct StoredAlert {
     pub state: AlertState,
     pub severity: Option<Severity>,
     /// When the condition began. It is stored, so a measure of how long something lasts survives a restart.
-    started_at: i64,
+    pub started_at: i64,
     fired_at: Option<i64>,
     pub ended_at: Option<i64>,
     /// Since when the value has breached the warning threshold, and the critical one.
@@ -53,6 +53,16 @@ pub(crate) struct StoredAlert {
     /// Its title before it recovered.
     #[serde(default)]
     fired_as: Option<String>,
+    /// What surrounded a group's trouble when the alert fired. It is None until that has been asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub circumstances: Option<Circumstances>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Circumstances {
+    /// They are shown only while the alert is about this topic, since its readers may not see another.
+    pub topic: String,
+    pub sentences: Vec<String>,
 }
 
 /// Records that a channel was notified that the alert no longer has this severity.
@@ -116,6 +126,7 @@ impl StoredAlert {
             notified_ends: Vec::new(),
             earlier_topics: BTreeSet::new(),
             fired_as: None,
+            circumstances: None,
         }
     }
 
@@ -314,6 +325,12 @@ impl StoredAlert {
 
     pub fn present(&self, cluster: &str, silenced_until: Option<i64>) -> Alert {
         let AlertDescription { title, detail, topic, link, .. } = self.description.clone();
+        let circumstances = self
+            .circumstances
+            .iter()
+            .filter(|it| self.ended_at.is_none() && topic.as_ref() == Some(&it.topic));
+        let detail =
+            circumstances.flat_map(|it| &it.sentences).fold(detail, |text, next| format!("{text} {next}"));
         Alert {
             id: self.id.clone(),
             cluster: cluster.to_owned(),

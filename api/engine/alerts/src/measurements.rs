@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use weir_base::access::{NameSet, ResourceNames};
 use weir_cluster::clusters::Cluster;
@@ -80,6 +81,17 @@ pub trait Readings: Send + Sync {
     /// Whether this subject may still exist although it was not measured.
     fn may_have_missed(&self, _subject: &AlertSubject) -> bool {
         false
+    }
+
+    /// Sentences on what surrounds the trouble of a group, which has lasted since `started_at`. They are asked for
+    /// once, when its alert fires, and must reveal no other group or topic.
+    fn circumstances<'a>(
+        &'a self,
+        _group: &'a str,
+        _topic: &'a str,
+        _started_at: i64,
+    ) -> BoxFuture<'a, Vec<String>> {
+        Box::pin(async { Vec::new() })
     }
 }
 

@@ -76,28 +76,38 @@ pub(crate) fn from_configuration(what: &str) -> Error {
     )
 }
 
-/// Returns the open or past alerts that the caller may see, and whether older ones were left out.
-async fn load_alerts(cluster: &Cluster, scope: &Scope, is_past: bool) -> Result<(Vec<StoredAlert>, bool)> {
+/// Returns the alerts that the caller may see, and whether older ones were left out. They are the open ones, or else
+/// those that have ended since `ended_since`.
+async fn load_alerts(
+    cluster: &Cluster,
+    scope: &Scope,
+    ended_since: Option<i64>,
+) -> Result<(Vec<StoredAlert>, bool)> {
     let id = cluster.id.clone();
-    let rows = cluster
-        .instance
-        .database
-        .run(
-            move |store| {
-                if is_past { store.past_alerts(&id, MAX_PAST_ALERTS) } else { store.open_alerts(&id) }
-            },
-        )
-        .await?;
+    let read = move |store: &weir_store::Store| match ended_since {
+        Some(since) => store.past_alerts(&id, since, MAX_PAST_ALERTS),
+        None => store.open_alerts(&id),
+    };
+    let rows = cluster.instance.database.run(read).await?;
     let mut alerts =
         rows.iter().map(|row| from_stored(&row.episode)).collect::<Result<Vec<StoredAlert>>>()?;
     alerts.retain(|alert| scope.has_on(Permission::AlertRead, &alert.description.affected_names));
     // An alert about a whole Connect cluster names no connector that could hide it.
     alerts.retain(|alert| alert.subject.connect_name().is_none() || scope.has(Permission::ConnectorRead));
-    Ok((alerts, is_past && rows.len() as i64 == MAX_PAST_ALERTS))
+    Ok((alerts, ended_since.is_some() && rows.len() as i64 == MAX_PAST_ALERTS))
 }
 
 pub(crate) async fn load_open_alerts(cluster: &Cluster, scope: &Scope) -> Result<Vec<StoredAlert>> {
-    Ok(load_alerts(cluster, scope, false).await?.0)
+    Ok(load_alerts(cluster, scope, None).await?.0)
+}
+
+/// The alerts that have fired and were open at some time since then. The flag is false if older ones were left out.
+pub async fn alerts_fired_since(cluster: &Cluster, scope: &Scope, since: i64) -> Result<(Vec<Alert>, bool)> {
+    let mut alerts = load_open_alerts(cluster, scope).await?;
+    let (ended, is_truncated) = load_alerts(cluster, scope, Some(since)).await?;
+    // One may have ended between the two reads.
+    alerts.retain(|open| open.has_fired() && ended.iter().all(|ended| ended.id != open.id));
+    Ok((present(cluster, alerts.iter().chain(&ended)), !is_truncated))
 }
 
 pub(crate) fn present<'a>(
@@ -210,9 +220,8 @@ impl Alerts {
             })
         });
         let state = state.transpose()?;
-        let (stored, is_truncated) =
-            load_alerts(&cluster, scope, requested == Some(PAST) || state >= Some(AlertState::Resolved))
-                .await?;
+        let is_past = requested == Some(PAST) || state >= Some(AlertState::Resolved);
+        let (stored, is_truncated) = load_alerts(&cluster, scope, is_past.then_some(0)).await?;
         let mut alerts = present(&cluster, &stored);
         alerts.retain(|alert| {
             state.is_none_or(|state| state == alert.state)

@@ -19,6 +19,22 @@ impl Links<'_> {
         self.to(&format!("/topics/{}{tab}", to_segment(name)))
     }
 
+    pub fn broker(self, id: i32) -> String {
+        self.to(&format!("/brokers/{id}"))
+    }
+
+    pub fn connector(self, connect: &str, name: &str) -> String {
+        self.to(&format!("/connectors/{}/{}", to_segment(connect), to_segment(name)))
+    }
+
+    pub fn principal(self, name: &str) -> String {
+        self.to(&format!("/principals/{}", to_segment(name)))
+    }
+
+    pub fn source(self, name: &str) -> String {
+        self.to(&format!("/sources/{}", to_segment(name)))
+    }
+
     pub fn records_from(self, topic: &str, partition: i32, offset: i64) -> String {
         self.topic(topic, &format!("/records?partition={partition}&from=offset&offset={offset}"))
     }

@@ -18,6 +18,7 @@ mod long_running;
 mod operation;
 mod present;
 mod read_back;
+mod sent;
 mod service;
 mod stored;
 mod sweep;
@@ -31,11 +32,11 @@ pub use self::context::Context;
 pub use self::destination::Destination;
 pub use self::findings::{COMMITS_MOVING, Findings, SENSITIVE, UNREADABLE};
 pub use self::job::{FailedRecords, JobClaim, JobControl, JobEnd, Permit, SavedProgress};
-pub use self::lists::marks_since;
 pub use self::long_running::{Round, Runner, RunningChange, running_changes};
 pub use self::operation::{
     ChangeDescription, Facts, Observed, Operation, Plan, Replan, Resource, Sent, cannot_be_undone,
 };
 pub use self::read_back::overall_outcome;
+pub use self::sent::{SentChange, changes_sent_within};
 pub use self::service::{ChangeOptions, Changes, MAX_STEPS};
 pub use self::topics::{TopicIdentity, block_if_internal, read_topic};

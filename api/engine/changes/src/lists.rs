@@ -1,13 +1,11 @@
-//! Lists changes, pending approvals, and the marks that changes leave on charts.
+//! Lists changes and pending approvals.
 
 use weir_base::database::from_stored;
 use weir_base::paging::{NewestFirst, Search};
-use weir_base::time::time_at;
 use weir_base::wording::quoted;
-use weir_base::{Caller, Error, Result, Scope};
+use weir_base::{Caller, Error, Result};
 use weir_cluster::clusters::Cluster;
 use weir_model::changes::{Change, ChangeFilter, ChangeState, PAST, PENDING, WAITING};
-use weir_model::history::{Mark, MarkType};
 use weir_model::{ListQuery, Page};
 use weir_store::{ChangeRow, Position};
 
@@ -15,8 +13,6 @@ use crate::operation::Resource;
 use crate::present::present_header;
 use crate::service::Changes;
 use crate::stored::ChangeHeader;
-
-const MAX_MARKS: usize = 1000;
 
 impl Changes {
     pub async fn list_changes(
@@ -66,38 +62,6 @@ impl Changes {
             .page(&self.instance.database, weir_store::Store::held_changes, position, present)
             .await
     }
-}
-
-/// Returns chart marks for the visible changes that took effect since then, and whether the list is complete.
-pub async fn marks_since(
-    cluster: &Cluster,
-    scope: &Scope,
-    since: i64,
-    concerns: impl Fn(Option<&str>, &[String]) -> bool,
-) -> Result<(Vec<Mark>, bool)> {
-    let id = cluster.id.clone();
-    // A job that was cancelled after it had begun has written records.
-    let has_acted = |state: &&ChangeState| state.has_acted() || **state == ChangeState::Cancelled;
-    let acted = Vec::from_iter(ChangeState::ALL.iter().filter(has_acted).map(|state| state.as_str()));
-    let rows = cluster
-        .instance
-        .database
-        .run(move |store| store.changes_sent_since(&id, &acted, since, MAX_MARKS as i64))
-        .await?;
-    let mut marks = Vec::new();
-    for row in &rows {
-        let header: ChangeHeader = from_stored(&row.head)?;
-        if header.is_visible(row, scope) && concerns(header.group.as_deref(), &header.topics) {
-            let at = time_at(row.sent_at.unwrap_or(row.created_at));
-            marks.push(Mark {
-                kind: MarkType::Change,
-                at,
-                summary: header.summary,
-                change_id: Some(row.id.clone()),
-            });
-        }
-    }
-    Ok((marks, rows.len() < MAX_MARKS))
 }
 
 fn position(row: &ChangeRow) -> Position {

@@ -14,7 +14,9 @@ use weir_model::groups::GroupState;
 use weir_model::status::{GroupReport, GroupStatus, Progress};
 use weir_model::{Figure, Notice};
 use weir_protocol::GroupKind;
+use weir_timeline::Audience;
 
+use crate::circumstances::{circumstances_of, trouble_began_at};
 use crate::skew::skew_of;
 use crate::snapshots::current_monitoring;
 use crate::status::{Assessment, Finding, Rates};
@@ -163,6 +165,13 @@ impl DiagnosisService {
         if !monitoring.groups.contains_key(name) {
             overall.evidence = "Weir has only just found it.".into();
         }
+        let troubled = topics.first().map(|(_, worst)| worst).filter(|worst| worst.has_problem());
+        let circumstances = match troubled.map(|worst| trouble_began_at(worst).unwrap_or(monitoring.at)) {
+            Some(began_at) => {
+                Some(circumstances_of(&cluster, scope, &sample, group, began_at, Audience::Caller).await)
+            }
+            None => None,
+        };
         let mut hints = hints(group, &topics);
         let on_each = topics.iter().map(|&(topic, assessment)| {
             // A share group's members share partitions.
@@ -178,6 +187,7 @@ impl DiagnosisService {
             overall,
             topics: on_each.collect(),
             hints,
+            circumstances,
             sampled_at: monitoring.sample.as_ref().unwrap_or(&sample).taken_at,
             notices: sample.notices(),
         })

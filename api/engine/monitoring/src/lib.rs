@@ -1,6 +1,8 @@
 //! What only time shows: rates, time lags, statuses, history and forecasts, and the alert measures, gauges and gates
 //! that rest on them. This crate is internal.
 
+pub mod broker_metrics;
+mod circumstances;
 pub mod diagnosis;
 pub mod gates;
 pub mod gauges;
@@ -15,3 +17,4 @@ pub mod series;
 mod skew;
 pub mod snapshots;
 pub mod status;
+pub mod usage;

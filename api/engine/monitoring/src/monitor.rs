@@ -1,5 +1,6 @@
 //! Runs the monitoring of each cluster. Only the instance that holds its lease writes history and evaluates alerts.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use weir_base::lease::Lease;
 use weir_cluster::clusters::Cluster;
 use weir_cluster::supervision::{ClusterSubject, Task};
 
+use crate::broker_metrics::{MetricEndpoints, ScrapedBrokers, run_scraping};
 use crate::history::Recorder;
 use crate::series;
 use crate::snapshots::{InspectRecords, MonitoringSnapshot, MonitoringState, run_monitoring};
@@ -20,11 +22,18 @@ pub struct MonitoringService {
     /// The period over which a group's trend is evaluated.
     status_window: Duration,
     inspect_records: InspectRecords,
+    /// By the cluster's name.
+    metric_endpoints: HashMap<String, MetricEndpoints>,
 }
 
 impl MonitoringService {
-    pub fn new(alerts: &Arc<Alerts>, status_window: Duration, inspect_records: InspectRecords) -> Self {
-        Self { alerts: alerts.clone(), status_window, inspect_records }
+    pub fn new(
+        alerts: &Arc<Alerts>,
+        status_window: Duration,
+        metric_endpoints: HashMap<String, MetricEndpoints>,
+        inspect_records: InspectRecords,
+    ) -> Self {
+        Self { alerts: alerts.clone(), status_window, inspect_records, metric_endpoints }
     }
 }
 
@@ -35,11 +44,13 @@ impl ClusterSubject for MonitoringService {
             timing: Timing::new(self.status_window, cluster.sample_interval),
             inspect_records: self.inspect_records,
         });
+        cluster.add_state(ScrapedBrokers::new(self.metric_endpoints.get(&cluster.name).cloned()));
     }
 
     fn tasks(&self, cluster: &Arc<Cluster>) -> Vec<Task> {
         vec![
             Box::pin(run_monitoring(cluster.clone())),
+            Box::pin(run_scraping(cluster.clone())),
             Box::pin(record_history_and_alerts(cluster.clone(), self.alerts.clone())),
         ]
     }
@@ -69,6 +80,7 @@ async fn record_history_and_alerts(cluster: Arc<Cluster>, alerts: Arc<Alerts>) {
         evaluation_status(&cluster).record(evaluated_at);
         if let Some(minute) = minute.filter(|_| is_held) {
             let _ = cluster.instance.database.run(move |store| series::append(store, &minute)).await;
+            let _ = monitoring.usage.save(&cluster).await;
         }
     }
 }

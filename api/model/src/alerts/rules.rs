@@ -3,7 +3,7 @@
 use crate::status::GroupStatus;
 
 words! {
-    /// What a rule watches. Times are in seconds.
+    /// What a rule watches. Times are in seconds, unless the name ends in `_ms`.
     Measure {
         Lag = "lag",
         TimeLag = "time_lag",
@@ -20,6 +20,14 @@ words! {
         SourceLosses = "source_losses",
         ConnectorFailures = "connector_failures",
         ConnectUnreachable = "connect_unreachable",
+        ProduceLatency = "produce_latency_ms",
+        ThrottleTime = "throttle_time_ms",
+        HandlerBusy = "handler_busy",
+        NetworkBusy = "network_busy",
+        GarbageCollection = "garbage_collection",
+        IsrShrinks = "isr_shrinks",
+        BytesIn = "bytes_in",
+        BytesOut = "bytes_out",
     }
 }
 
@@ -54,6 +62,20 @@ impl Measure {
                 "A connector's failed tasks, and 1 more if the connector itself has failed."
             }
             Self::ConnectUnreachable => "1 while a Connect cluster does not answer Weir.",
+            Self::ProduceLatency => {
+                "The 99th percentile of a broker's time for a produce request, in milliseconds."
+            }
+            Self::ThrottleTime => {
+                "The 99th percentile of the time for which a broker throttles producers or consumers, in milliseconds."
+            }
+            Self::HandlerBusy => "How busy a broker's request handlers are, in percent.",
+            Self::NetworkBusy => "How busy a broker's network threads are, in percent.",
+            Self::GarbageCollection => {
+                "The share of a broker's time that goes to garbage collection, in percent."
+            }
+            Self::IsrShrinks => "How often a broker drops a replica from the in-sync replicas, in a minute.",
+            Self::BytesIn => "The bytes that producers send to a broker in a second.",
+            Self::BytesOut => "The bytes that consumers fetch from a broker in a second.",
         }
     }
 
@@ -72,6 +94,12 @@ impl Measure {
             Self::SourceLosses => (MeasureUnit::Count, MeasureTarget::EachTopic),
             Self::ConnectorFailures => (MeasureUnit::Count, MeasureTarget::EachConnector),
             Self::ConnectUnreachable => (MeasureUnit::Flag, MeasureTarget::EachConnectCluster),
+            Self::ProduceLatency | Self::ThrottleTime | Self::IsrShrinks | Self::BytesIn | Self::BytesOut => {
+                (MeasureUnit::Count, MeasureTarget::EachBroker)
+            }
+            Self::HandlerBusy | Self::NetworkBusy | Self::GarbageCollection => {
+                (MeasureUnit::Percent, MeasureTarget::EachBroker)
+            }
         }
     }
 

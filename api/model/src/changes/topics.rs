@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::flow::TopicFlow;
 use crate::retention::Forecast;
 use crate::settings::SettingSource;
 use crate::{Open, Time};
@@ -106,6 +107,8 @@ shapes! {
         pub deleted: i64,
         /// Every group that would lose records that it has not read.
         pub groups: Vec<GroupLoss>,
+        /// The topic's writers, and its readers besides groups.
+        pub flow: Option<TopicFlow>,
     }
 
     /// Where one partition is cut.
@@ -143,5 +146,7 @@ shapes! {
         pub records: Option<i64>,
         /// For a deletion: the groups that read it.
         pub groups: Vec<GroupLoss>,
+        /// For a deletion: its writers, and its readers besides groups.
+        pub flow: Option<TopicFlow>,
     }
 }

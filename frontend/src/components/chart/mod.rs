@@ -8,17 +8,19 @@ use leptos::prelude::*;
 use weir_client::Call;
 use weir_display::chart::{self as geometry, Scale};
 use weir_display::text::time_units;
-use weir_model::history::{History, HistoryQuery, MarkType, SeriesName};
+use weir_model::history::{History, HistoryQuery, SeriesName};
+use weir_model::timeline::{EventFilter, TimelineEvent};
+use weir_model::{Page, amounts};
 
-use super::{controls, states, text};
+use super::{controls, states, text, timeline};
+use crate::components::text::NOW;
 use crate::remote::{Remote, Watch};
-use crate::route::ClusterPage;
 use crate::{format, location};
 
 const RANGES: [&str; 6] = ["15m", "1h", "6h", "24h", "7d", "30d"];
+const MAX_RANGE: Duration = Duration::from_hours(30 * 24);
 /// History gains a point a minute.
 const POLL_INTERVAL: Duration = Duration::from_secs(20);
-const CHANGES_LISTED: usize = 10;
 
 pub struct Chart {
     pub title: &'static str,
@@ -31,19 +33,25 @@ pub enum Unit {
     Count,
     Offset,
     Time,
+    Millis,
+    Micros,
     Bytes,
     PerMille,
+    /// For shares that are usually small.
+    FewPerMille,
     Health,
 }
 
 impl Unit {
-    fn write(self, value: i64) -> String {
+    pub fn write(self, value: i64) -> String {
         match self {
             Self::Count => format::count(value),
             Self::Offset => value.to_string(),
             Self::Time => format::duration(value),
+            Self::Millis => format!("{} ms", format::count(value)),
+            Self::Micros => format!("{} ms", (value as f64 / 10.0).round() / 100.0),
             Self::Bytes => format::size_text(value),
-            Self::PerMille => format!("{}%", value as f64 / 10.0),
+            Self::PerMille | Self::FewPerMille => format!("{}%", value as f64 / 10.0),
             Self::Health => ["Healthy", "Unknown", "Degraded", "Critical"][value.clamp(0, 3) as usize].into(),
         }
     }
@@ -54,7 +62,7 @@ impl Unit {
             Self::Offset => Scale::around(values),
             Self::Health => Scale { low: 0, high: 3 },
             Self::PerMille => Scale { low: 0, high: 1000 },
-            Self::Count => Scale::from_zero(largest, &[1]),
+            Self::Count | Self::Millis | Self::Micros | Self::FewPerMille => Scale::from_zero(largest, &[1]),
             Self::Time => {
                 let [day, hour, minute, second] = time_units().map(|(ms, _)| ms);
                 Scale::from_zero(largest.max(second), &[1, second, minute, hour, day])
@@ -64,29 +72,31 @@ impl Unit {
     }
 }
 
-/// `call` asks for the history over a range. It may depend on signals.
+/// The charts, with the timeline of the same range under them. Both calls may depend on signals.
 pub fn history(
     cluster: String,
     call: impl Fn(&HistoryQuery) -> Call<History> + Send + Sync + 'static,
+    events: impl Fn(&EventFilter) -> Call<Page<TimelineEvent>> + Send + Sync + 'static,
     charts: &'static [Chart],
     filters: AnyView,
 ) -> AnyView {
     let range = || location::param("range").unwrap_or_else(|| RANGES[1].into());
     let history = Remote::new(Watch::Edits, move || call(&HistoryQuery { range: Some(range()) }));
     history.poll(POLL_INTERVAL, || true);
+    let since = move || {
+        Some(NOW.get_untracked() - amounts::duration(&range()).ok().filter(|range| *range <= MAX_RANGE)?)
+    };
     let ranges = RANGES.map(|word| {
         let choose = move || location::replace(&location::changed(&[("range", word)]));
         controls::segment(word, word.into_any(), move || range() == word, choose)
     });
     let loaded = states::loaded(history, "the history", move || {
         let pointer = RwSignal::new(None);
-        let cluster = cluster.clone();
         view! {
             {states::notices(history.part(|history| history.notices.clone()))}
             <div class="charts">
                 {charts.iter().map(|chart| plot::view(chart, history, pointer)).collect_view()}
             </div>
-            {history.show(move |history| changes(&cluster, history))}
         }
         .into_any()
     });
@@ -98,33 +108,14 @@ pub fn history(
             {filters}
             <span class="legend dim">
                 <span class="key mark change">"Change made in Weir"</span>
+                <span class="key mark event">"Other event"</span>
                 <span class="key mark rebalance">"Rebalance"</span>
             </span>
         </div>
         {loaded}
+        {timeline::section(cluster, events, since)}
     }
     .into_any()
-}
-
-fn changes(cluster: &str, history: &History) -> AnyView {
-    let made = history.marks.iter().rev().filter(|mark| mark.kind == MarkType::Change).take(CHANGES_LISTED);
-    let lines = Vec::from_iter(made.map(|mark| {
-        let href = mark.change_id.clone().map(|id| ClusterPage::Change(id).href(cluster));
-        view! {
-            <li>
-                <span class="dim">{text::time(mark.at)}</span>
-                " "
-                <a href=href>{format::name(&mark.summary)}</a>
-            </li>
-        }
-    }));
-    (!lines.is_empty())
-        .then(|| {
-            view! {
-                <ul class="card sentences" aria-label="The latest changes in this range">{lines}</ul>
-            }
-        })
-        .into_any()
 }
 
 /// Each value is one minute, and the last is the present one.

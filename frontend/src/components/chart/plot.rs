@@ -21,7 +21,15 @@ const MAX_SPAN_WITHOUT_DATES: Duration = Duration::from_hours(24);
 fn lines<'a>(chart: &'a Chart, history: &'a History) -> impl Iterator<Item = (String, &'a Series)> + Clone {
     chart.series.iter().flat_map(|(name, label)| {
         let named = history.series.iter().filter(move |series| series.name == *name);
-        named.map(move |series| (series.broker.map_or((*label).into(), |id| format!("{label} {id}")), series))
+        named.map(move |series| {
+            let label = match (series.broker, &series.group, series.request) {
+                (Some(id), ..) => format!("{label} {id}"),
+                (_, Some(group), _) => format::name(group),
+                (.., Some(request)) => format::word(request.as_str()),
+                _ => (*label).into(),
+            };
+            (label, series)
+        })
     })
 }
 
@@ -146,7 +154,7 @@ fn step_of(history: &History, at: Time) -> usize {
 fn marks_at(history: &History, pointer: Option<usize>) -> AnyView {
     let is_near = |step: usize| pointer.is_some_and(|pointer| pointer.abs_diff(step) <= steps(history) / 100);
     let near = history.marks.iter().filter(|mark| is_near(step_of(history, mark.at)));
-    let words = Vec::from_iter(near.take(3).map(|mark| format::name(&mark.summary))).join(" · ");
+    let words = Vec::from_iter(near.take(3).map(|mark| mark.summary.clone())).join(" · ");
     (!words.is_empty()).then(|| view! { <span class="happened">{words}</span> }).into_any()
 }
 

@@ -9,19 +9,19 @@ use weir_model::changes::{ChangeKind, NoFields};
 use weir_model::placement::LeaderElection;
 use weir_model::settings::SettingFilter;
 
-use super::{replicas, stop_check};
+use super::{metrics, replicas, stop_check};
 use crate::components::actions::{self, Action};
+use crate::components::layout::Tab;
 use crate::components::table::{Column, Sorted, table};
-use crate::components::{badge, figure, icon, layout, states, text};
+use crate::components::{badge, figure, icon, layout, states, text, when};
 use crate::pages::forms::{FormKind, FormTarget};
 use crate::pages::{ClusterName, brokers, settings};
 use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
-use crate::session;
+use crate::{location, session};
 
 pub fn view(cluster: ClusterName, id: i32) -> AnyView {
-    let watch = move || Watch::Cluster(cluster.get_value());
-    let detail = Remote::fixed(watch(), find_broker(&cluster.read_value(), id));
+    let detail = Remote::fixed(Watch::Cluster(cluster.get_value()), find_broker(&cluster.read_value(), id));
     let identity = detail.show(|BrokerDetail { broker, .. }| {
         view! {
             {brokers::status(broker)}
@@ -67,26 +67,47 @@ pub fn view(cluster: ClusterName, id: i32) -> AnyView {
         {actions::of_page(format!("broker {id}"), offered)}
     };
     let loaded = states::loaded(detail, "the broker", move || {
-        let list_settings = list_broker_settings(&cluster.read_value(), id, &SettingFilter::default());
+        let is_on_metrics = || location::param("tab").as_deref() == Some("history");
+        let tabs = move || {
+            let href = ClusterPage::Broker(id).href(&cluster.read_value());
+            layout::tabs([("Replicas and settings", ""), ("Metrics and history", "history")].map(
+                |(label, tab)| Tab {
+                    label,
+                    href: location::with_query(&href, &[("tab", tab)]),
+                    is_current: tab.is_empty() != is_on_metrics(),
+                    count: None,
+                },
+            ))
+        };
         view! {
             {states::notices(detail.part(|detail| detail.notices.clone()))}
             {detail.show(tiles)}
-            {session::permission_refusal(Permission::DestinationRead).is_none().then(|| (
-                layout::section("Safe to stop?", ().into_any(), stop_check::view(cluster, id)),
-                layout::section("Largest replicas", ().into_any(), replicas::view(cluster, id)),
-            ))}
-            {layout::section("Log directories", ().into_any(), log_dirs(detail))}
-            {layout::section(
-                "Settings",
-                ().into_any(),
-                settings::view(list_settings, watch(), || None),
-            )}
+            {tabs}
+            {when(is_on_metrics, move || metrics::view(cluster, id))}
+            {when(move || !is_on_metrics(), move || placement_and_settings(cluster, id, detail))}
         }
         .into_any()
     });
     view! {
         {layout::heading(ClusterPage::Broker(id).title(), beside.into_any())}
         {loaded}
+    }
+    .into_any()
+}
+
+fn placement_and_settings(cluster: ClusterName, id: i32, detail: Remote<BrokerDetail>) -> AnyView {
+    let list_settings = list_broker_settings(&cluster.read_value(), id, &SettingFilter::default());
+    view! {
+        {session::permission_refusal(Permission::DestinationRead).is_none().then(|| (
+            layout::section("Safe to stop?", ().into_any(), stop_check::view(cluster, id)),
+            layout::section("Largest replicas", ().into_any(), replicas::view(cluster, id)),
+        ))}
+        {layout::section("Log directories", ().into_any(), log_dirs(detail))}
+        {layout::section(
+            "Settings",
+            ().into_any(),
+            settings::view(list_settings, Watch::Cluster(cluster.get_value()), || None),
+        )}
     }
     .into_any()
 }

@@ -1,6 +1,7 @@
 //! The list of brokers.
 
 pub mod detail;
+mod metrics;
 pub mod quorum;
 mod replicas;
 mod stop_check;

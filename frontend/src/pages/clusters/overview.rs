@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use weir_client::Call;
 use weir_client::clusters::{find_cluster, find_cluster_history};
+use weir_client::events::list_cluster_events;
 use weir_client::groups::list_groups;
 use weir_client::topics::list_topics;
 use weir_model::clusters::{Cluster, Health};
@@ -45,7 +46,14 @@ pub fn view(cluster: ClusterName) -> AnyView {
     .into_any()
 }
 
-const CHARTS: [Chart; 4] = [
+const CHARTS: [Chart; 7] = [
+    Chart {
+        title: "Traffic, in bytes a minute",
+        unit: Unit::Bytes,
+        series: &[(SeriesName::BytesProduced, "In"), (SeriesName::BytesConsumed, "Out")],
+    },
+    Chart { title: "Worst time lags", unit: Unit::Time, series: &[(SeriesName::TimeLag, "Any group")] },
+    Chart { title: "Offsets a minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
     Chart { title: "Health", unit: Unit::Health, series: &[(SeriesName::Health, "Worst")] },
     Chart {
         title: "Faults",
@@ -57,7 +65,7 @@ const CHARTS: [Chart; 4] = [
         ],
     },
     Chart {
-        title: "Share of the traffic (an estimate)",
+        title: "Share of the traffic",
         unit: Unit::PerMille,
         series: &[(SeriesName::TrafficShare, "Broker")],
     },
@@ -69,7 +77,13 @@ fn history(cluster: ClusterName) -> AnyView {
     layout::section(
         "History",
         ().into_any(),
-        chart::history(cluster.get_value(), call, &CHARTS, ().into_any()),
+        chart::history(
+            cluster.get_value(),
+            call,
+            move |filter| list_cluster_events(&cluster.read_value(), filter),
+            &CHARTS,
+            ().into_any(),
+        ),
     )
 }
 
@@ -94,8 +108,13 @@ fn tiles(cluster: &Cluster) -> AnyView {
 fn top_lists(cluster: ClusterName) -> AnyView {
     let groups = move || vec![groups::name(cluster), groups::status().minor(), groups::lag(cluster)];
     let topics = move || vec![topics::name(cluster), topics::partitions(), topics::size()];
-    let all_groups = list_groups(&cluster.read_value(), &GroupFilter::default());
-    let all_topics = list_topics(&cluster.read_value(), &TopicFilter::default(), &SourcedFilter::default());
+    let all_groups = list_groups(&cluster.read_value(), &GroupFilter::default(), &Default::default());
+    let all_topics = list_topics(
+        &cluster.read_value(),
+        &TopicFilter::default(),
+        &SourcedFilter::default(),
+        &Default::default(),
+    );
     view! {
         <div class="columns">
             {top(

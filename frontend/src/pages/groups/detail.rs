@@ -114,6 +114,7 @@ fn tiles(cluster: &str, GroupDetail { group, assignor, subscriptions, .. }: &Gro
         ("Lag", lag.into_any()),
         ("Members", text::count(group.member_count)),
         ("Topics", text::count(group.topic_count)),
+        ("Last commit", components::usage::last_use(&group.last_commit)),
         (
             "Coordinator",
             text::or_unknown(group.coordinator.map(|id| text::link(cluster, ClusterPage::Broker(id)))),

@@ -21,7 +21,7 @@ use super::forms::{FormKind, FormTarget};
 use crate::components::actions::{Action, menu_button, of_page};
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::components::{badge, chart, controls, figure, icon, lag, layout, text};
+use crate::components::{badge, chart, controls, figure, icon, lag, layout, text, usage};
 use crate::format;
 use crate::remote::Watch;
 use crate::route::ClusterPage;
@@ -30,10 +30,10 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
         label: "Consumer groups",
         what: "the groups",
-        call: list_groups(&cluster.read_value(), &GroupFilter::default()),
+        call: list_groups(&cluster.read_value(), &GroupFilter::default(), &Default::default()),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by name"),
-        filters: &["type", "state", "status"],
+        filters: &["type", "state", "status", usage::PARAM],
         sort: "name",
         key: |group: &Group| group.name.clone(),
         empty: (
@@ -42,7 +42,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             "A group appears when a consumer joins it or commits an offset.",
         ),
     };
-    let list = list.view(filters(), move || {
+    let list = list.view((filters(), usage::filter()).into_any(), move || {
         vec![
             name(cluster),
             status(),
@@ -55,6 +55,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
             Column::new("Topics", |group: &Group| text::count(group.topic_count))
                 .numeric()
                 .sort("topic_count")
+                .minor(),
+            Column::new("Last commit", |group: &Group| usage::last_use(&group.last_commit))
+                .sort("last_commit")
                 .minor(),
             Column::new("Trend", |group: &Group| chart::sparkline(&group.lag_trend, "Lag"))
                 .minor()

@@ -1,11 +1,13 @@
 //! A group's status with its evidence, and its history.
 
 use leptos::prelude::*;
+use weir_client::events::list_group_events;
 use weir_client::groups::{find_group_history, find_group_status};
 use weir_model::Open;
 use weir_model::groups::OnTopic;
 use weir_model::history::{HistoryQuery, SeriesName};
 use weir_model::status::{GroupReport, GroupStatus, Progress};
+use weir_model::timeline::{Circumstances, EventFilter};
 
 use super::actions::Actions;
 use super::detail::Detail;
@@ -13,7 +15,7 @@ use crate::components::actions::Action;
 use crate::components::badge::{self, Tone};
 use crate::components::chart::{self, Chart, Unit};
 use crate::components::suspects::{self, Commit};
-use crate::components::{controls, figure, icon, keyed, states, text, when};
+use crate::components::{controls, figure, icon, keyed, states, text, timeline, when};
 use crate::format;
 use crate::location::{self, BASE};
 use crate::pages::ClusterName;
@@ -74,7 +76,7 @@ pub fn panel(cluster: ClusterName, group: &str, group_actions: Memo<Actions>) ->
 /// The other findings, the hints and the estimates, which follow the worst finding.
 fn rest(
     cluster: ClusterName,
-    GroupReport { overall, topics, hints, .. }: &GroupReport,
+    GroupReport { overall, topics, hints, circumstances, .. }: &GroupReport,
     group_actions: &Actions,
 ) -> AnyView {
     let others = topics.iter().filter(|other| {
@@ -92,6 +94,24 @@ fn rest(
         {hints.iter().map(|hint| view! { <p class="dim">{hint.message.clone()}</p> }).collect_view()}
         {skewed.collect_view()}
         {(!topics.is_empty()).then(|| estimates(overall))}
+        {circumstances.as_ref().map(|it| surroundings(&cluster.read_value(), it))}
+    }
+    .into_any()
+}
+
+fn surroundings(cluster: &str, Circumstances { began_at, events, observations }: &Circumstances) -> AnyView {
+    let (clock, zone) = format::clock_to_the_second(*began_at);
+    let lead = match events.as_deref() {
+        None => "Its timeline could not be read.",
+        Some([]) => "Weir saw no change in the half hour before.",
+        Some(_) => "This happened just before, and may or may not be the cause:",
+    };
+    view! {
+        <div class="circumstances">
+            {observations.iter().map(|it| view! { <p>{it.message.clone()}</p> }).collect_view()}
+            <p>{format!("The trouble began at {clock} {zone}. {lead}")}</p>
+            {timeline::list(cluster, "Just before the trouble", events.as_deref().unwrap_or_default())}
+        </div>
     }
     .into_any()
 }
@@ -157,8 +177,12 @@ pub fn history(cluster: ClusterName, group: String, detail: Detail) -> AnyView {
         || location::param("topic").unwrap_or_default(),
         |topic| location::replace(&location::changed(&[("topic", &topic)])),
     );
+    let events = {
+        let group = group.clone();
+        move |filter: &EventFilter| list_group_events(&cluster.read_value(), &group, filter)
+    };
     let call = move |range: &HistoryQuery| {
         find_group_history(&cluster.read_value(), &group, &OnTopic { topic: location::param("topic") }, range)
     };
-    chart::history(cluster.get_value(), call, &CHARTS, topic)
+    chart::history(cluster.get_value(), call, events, &CHARTS, topic)
 }

@@ -79,7 +79,7 @@ pub fn view(cluster: ClusterName, detail: Remote<GroupDetail>, actions: Memo<Act
 /// Offers the groups that are furthest behind. The palette finds any other.
 fn switcher(cluster: ClusterName, group: String) -> AnyView {
     let query = ListQuery { sort: Some("-lag".into()), limit: Some(api::MAX_LIMIT), ..ListQuery::default() };
-    let call = list_groups(&cluster.read_value(), &GroupFilter::default()).page(&query);
+    let call = list_groups(&cluster.read_value(), &GroupFilter::default(), &Default::default()).page(&query);
     let groups = Remote::fixed(Watch::Nothing, call);
     let current = group.clone();
     let options = Signal::derive(move || {

@@ -1,7 +1,10 @@
 //! One topic, and the tabs of its page.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
-use weir_client::topics::{find_topic, find_topic_history};
+use weir_client::events::list_topic_events;
+use weir_client::topics::{find_topic, find_topic_flow, find_topic_history};
 use weir_model::changes::ChangeFilter;
 use weir_model::history::SeriesName;
 use weir_model::topics::TopicDetail;
@@ -15,12 +18,13 @@ use crate::pages::{ClusterName, changes, connectors, promises, records, topics};
 use crate::remote::{Remote, Watch};
 use crate::route::{ClusterPage, Route, TopicTab};
 
+const FLOW_POLL_INTERVAL: Duration = Duration::from_secs(20);
 const CHARTS: [Chart; 3] = [
     Chart { title: "Offsets a minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
     Chart {
-        title: "Bytes a minute (an estimate)",
+        title: "Bytes a minute",
         unit: Unit::Bytes,
-        series: &[(SeriesName::BytesProduced, "Written")],
+        series: &[(SeriesName::BytesProduced, "Written"), (SeriesName::BytesConsumed, "Read")],
     },
     Chart { title: "Size on disk", unit: Unit::Bytes, series: &[(SeriesName::Size, "All replicas")] },
 ];
@@ -85,9 +89,11 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
                     page(TopicTab::Records).href(&cluster.read_value()),
                 ),
                 TopicTab::Consumers => consumers::view(cluster, &name.get_value(), watch()),
+                TopicTab::Flow => flow(cluster, name.get_value()),
                 TopicTab::History => chart::history(
                     cluster.get_value(),
                     move |range| find_topic_history(&cluster.read_value(), &name.read_value(), range),
+                    move |filter| list_topic_events(&cluster.read_value(), &name.read_value(), filter),
                     &CHARTS,
                     ().into_any(),
                 ),
@@ -121,7 +127,19 @@ fn tiles(TopicDetail { topic, .. }: &TopicDetail) -> AnyView {
         ("Size on disk", figure::size(&topic.size, "Size on disk")),
         ("Cleanup", topics::cleanup(topic)),
         ("Groups", figure::count(&topic.group_count, "Groups")),
+        ("Last write", components::usage::last_use(&topic.last_write)),
     ])
+}
+
+/// It asks the brokers for every ACL, so it is not read again with each sample.
+fn flow(cluster: ClusterName, topic: String) -> AnyView {
+    let flow = Remote::fixed(Watch::Edits, find_topic_flow(&cluster.read_value(), &topic));
+    flow.poll(FLOW_POLL_INTERVAL, || true);
+    states::loaded(flow, "the topic's writers and readers", move || {
+        let topic = topic.clone();
+        let no_reader = "Weir finds no reader. Kafka does not name a consumer that has no group.";
+        flow.show(move |flow| components::flow::view(&topic, flow, no_reader))
+    })
 }
 
 fn masks(detail: &TopicDetail) -> AnyView {

@@ -20,7 +20,7 @@ use crate::components::actions::{Action, menu_button, of_page};
 use crate::components::badge::{self, Tone};
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::components::{chart, controls, figure, icon, layout, text};
+use crate::components::{chart, controls, figure, icon, layout, text, usage};
 use crate::remote::Watch;
 use crate::route::{ClusterPage, Route, TopicTab};
 use crate::{format, location, preferences};
@@ -37,10 +37,15 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
         label: "Topics",
         what: "the topics",
-        call: list_topics(&cluster.read_value(), &TopicFilter::default(), &SourcedFilter::default()),
+        call: list_topics(
+            &cluster.read_value(),
+            &TopicFilter::default(),
+            &SourcedFilter::default(),
+            &Default::default(),
+        ),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by name"),
-        filters: &["internal", "has_source"],
+        filters: &["internal", "has_source", usage::PARAM],
         sort: "name",
         key: |topic: &Topic| topic.name.clone(),
         empty: (icon::TOPICS, "No topics", "The cluster has none, or Kafka's ACLs let Weir describe none."),
@@ -49,6 +54,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         (
             controls::toggle("internal", "Show internal topics"),
             controls::toggle("has_source", "Only those with a source"),
+            usage::filter(),
         )
             .into_any(),
         move || {
@@ -86,6 +92,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
                     .sort("offset_span")
                     .minor()
                     .hint("End minus start: an upper bound, not a record count"),
+                Column::new("Last write", |topic: &Topic| usage::last_use(&topic.last_write))
+                    .sort("last_write")
+                    .minor(),
                 Column::new("Trend", |topic: &Topic| chart::sparkline(&topic.rate_trend, "Offsets a minute"))
                     .minor()
                     .hint("Offsets a minute, over the last 30"),

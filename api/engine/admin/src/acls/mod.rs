@@ -9,13 +9,13 @@ mod stored;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use weir_base::access::ResourceNames;
 use weir_base::paging::{self, Listed, Search, SortValue};
 use weir_base::wording::{listed, quoted};
 use weir_base::{Error, ErrorKind, Instance, Result, Scope};
 use weir_changes::Changes;
 use weir_cluster::acl_codes::acl_from_kafka;
 use weir_cluster::clusters::Clusters;
+pub(crate) use weir_cluster::visibility::{is_visible, names_covered_by};
 use weir_model::acls::{
     AccessDecision, AccessQuestion, AccessVerdict, Acl, AclFilter, AclOperation, AclPattern, AclResourceType,
     CLUSTER_RESOURCE, WILDCARD, as_java_writes,
@@ -172,6 +172,24 @@ fn ignored_notice<'a>(entries: impl Iterator<Item = &'a Acl>, hosts: HostMatcher
     (!ignored.is_empty()).then(|| Notice::new("never_matches", message))
 }
 
+/// For each principal that may do this to the topic from some host, the entry that allows it.
+pub(crate) fn allowing<'a>(entries: &'a [Acl], topic: &'a str, operation: AclOperation) -> Vec<&'a Acl> {
+    let covering = AclIndex::new(entries, HostMatcher { has_ranges: true }).covering(
+        AclResourceType::Topic,
+        topic,
+        AclPattern::Literal,
+    );
+    let allowing = covering.0.iter().filter_map(|entry| {
+        match covering.decide(&entry.principal, &entry.host, operation) {
+            AclDecision::Allowed(allow) if allow.principal == entry.principal => {
+                Some((&allow.principal, allow))
+            }
+            _ => None,
+        }
+    });
+    std::collections::BTreeMap::from_iter(allowing.rev()).into_values().collect()
+}
+
 pub(crate) async fn read_all(client: &Client, budget: &Budget) -> Result<Vec<Acl>> {
     match client.acls(budget).await {
         Ok(entries) => Ok(entries.into_iter().map(acl_from_kafka).collect()),
@@ -183,29 +201,6 @@ pub(crate) async fn read_all(client: &Client, budget: &Budget) -> Result<Vec<Acl
         }
         Err(cause) => Err(Error::from_kafka("The ACLs", &cause)),
     }
-}
-
-fn names_covered_by(kind: AclResourceType, name: &str, pattern: AclPattern) -> ResourceNames {
-    let (names, prefixes) = match pattern {
-        AclPattern::Prefixed => (Vec::new(), vec![name.to_owned()]),
-        AclPattern::Literal if name == WILDCARD => (Vec::new(), vec![String::new()]),
-        AclPattern::Literal => (vec![name.to_owned()], Vec::new()),
-    };
-    match kind {
-        AclResourceType::Topic => {
-            ResourceNames { topics: names, topic_prefixes: prefixes, ..ResourceNames::default() }
-        }
-        AclResourceType::Group => {
-            ResourceNames { groups: names, group_prefixes: prefixes, ..ResourceNames::default() }
-        }
-        _ => ResourceNames::everything(),
-    }
-}
-
-/// An entry is shown only to someone who can see every name that it covers.
-pub(crate) fn is_visible(scope: &Scope, entry: &Acl) -> bool {
-    scope.sees_every_name()
-        || scope.sees(&names_covered_by(entry.resource_type, &entry.resource_name, entry.pattern))
 }
 
 pub fn problem_with_principal(principal: &str) -> Option<String> {

@@ -5,6 +5,7 @@ use weir_base::wording::quoted;
 use weir_base::{Error, Result, Scope};
 use weir_cluster::samples::{self, Sample, TopicLag, parse_state, total_lag};
 use weir_model::groups::{Group, GroupFilter, GroupState, OnTopic, PartitionLag, Subscription};
+use weir_model::usage::UnusedFilter;
 use weir_model::{ListQuery, Page};
 use weir_monitoring::snapshots::{MonitoringSnapshot, current_monitoring};
 
@@ -18,14 +19,19 @@ impl GroupService {
         scope: &Scope,
         cluster: &str,
         filter: &GroupFilter,
+        unused: &UnusedFilter,
         query: &ListQuery,
     ) -> Result<Page<Group>> {
         let cluster = self.clusters.find(scope, cluster)?;
         let sample = cluster.sample().await?;
         let monitoring = current_monitoring(&cluster).await;
+        let unused = monitoring.usage.unused(unused)?;
         let rows = filtered(&sample, &monitoring, scope, filter)?
-            .filter(|view| filter.status.is_none() || filter.status == view.status(None));
-        Ok(sample.stamp_groups(paging::page(rows, query, |view| view.summary())?))
+            .filter(|view| filter.status.is_none() || filter.status == view.status(None))
+            .filter(|view| unused.as_ref().is_none_or(|unused| unused.has_group(view.group)));
+        let mut page = sample.stamp_groups(paging::page(rows, query, |view| view.summary())?);
+        page.notices.extend(unused.and_then(|unused| unused.notice()));
+        Ok(page)
     }
 
     pub async fn list_subscriptions(
@@ -119,7 +125,7 @@ fn states_named(word: &str) -> Result<Vec<GroupState>> {
 
 impl Listed for GroupView<'_> {
     const FIELDS: &'static [&'static str] =
-        &["type", "state", "member_count", "topic_count", "lag", "status", "time_lag_ms"];
+        &["type", "state", "member_count", "topic_count", "lag", "status", "time_lag_ms", "last_commit"];
 
     fn identity(&self) -> (&str, &str, i32) {
         (self.name(), "", 0)
@@ -130,6 +136,7 @@ impl Listed for GroupView<'_> {
             "type" => SortValue::text(self.kind().as_str()),
             "state" => SortValue::text(self.group.state.as_str()),
             "member_count" => SortValue::number(self.member_count()?),
+            "last_commit" => SortValue::number(self.last_commit().at?.timestamp_millis()),
             "topic_count" => SortValue::number(self.topic_count()?),
             "status" => SortValue::number(self.status(None)? as i64),
             "time_lag_ms" => SortValue::number(

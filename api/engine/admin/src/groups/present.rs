@@ -10,6 +10,7 @@ use weir_model::groups::{
     Assignment, Group, GroupType, Member, OffsetFlag, Owner, PartitionLag, Subscription,
 };
 use weir_model::status::GroupStatus;
+use weir_model::usage::LastUse;
 use weir_model::{Figure, Notice};
 use weir_monitoring::diagnosis::time_lag;
 use weir_monitoring::rates::Trend;
@@ -88,6 +89,10 @@ impl<'a> GroupView<'a> {
         Trend::sum(self.assessments(only).map(|(_, assessment)| &assessment.trend))
     }
 
+    pub fn last_commit(self) -> LastUse {
+        self.monitoring.usage.last_commit(self.name(), self.scope)
+    }
+
     pub fn summary(self) -> Group {
         let listing = &self.group.listing;
         let hides_topic =
@@ -114,6 +119,7 @@ impl<'a> GroupView<'a> {
             status: self.status(None).map(Into::into),
             time_lag_ms: self.time_lag(None, &lag),
             lag_trend: self.trend(None),
+            last_commit: self.last_commit(),
             lag,
             flags: flags(self.topics()).into_iter().map(Into::into).collect(),
         }

@@ -3,7 +3,6 @@
 mod credentials;
 mod quota_change;
 mod quotas;
-mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -21,8 +20,8 @@ use weir_model::{ListQuery, Notice, Page};
 pub(crate) use self::credentials::ChangeCredentials;
 pub(crate) use self::quota_change::ChangeQuota;
 pub(crate) use self::quotas::read_visible;
-use self::visibility::VisibleUsers;
 use crate::acls;
+use weir_cluster::visibility::VisibleUsers;
 
 const MAX_ACLS: usize = 2000;
 
@@ -66,7 +65,9 @@ impl PrincipalService {
             acls.iter_mut()
                 .for_each(|entries| entries.retain(|entry| acls::is_visible(&context.scope, entry)));
             credentials.iter_mut().for_each(|users| users.retain(|user, _| visible_users.has_user(user)));
-            quotas.iter_mut().for_each(|quotas| quotas.retain(|quota| visible_users.has_quota(quota)));
+            quotas
+                .iter_mut()
+                .for_each(|quotas| quotas.retain(|quota| visible_users.has_quota(&quota.entity)));
             let failures = [credentials.as_ref().err(), quotas.as_ref().err(), acls.as_ref().err()];
             let notices = failures
                 .into_iter()

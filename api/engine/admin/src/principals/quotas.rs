@@ -7,26 +7,16 @@ use weir_base::paging::{self, Listed, SortValue};
 use weir_base::wording::quoted;
 use weir_base::{Error, Result, Scope};
 use weir_changes::Context;
+use weir_cluster::quotas::{ENTITY_TYPES, read_quotas};
+use weir_cluster::visibility::VisibleUsers;
 use weir_model::principals::{AppliedLimit, Client, DEFAULT_ENTITY, Quota, QuotaCheck, QuotaEntity};
 use weir_model::{ListQuery, Notice, Page};
 
-use super::visibility::VisibleUsers;
 use super::{PrincipalService, checked_name};
 
-const ENTITY_TYPES: [&str; 3] = ["user", "client-id", "ip"];
-
 pub(super) async fn read(context: &Context) -> Result<Vec<Quota>> {
-    let quotas = context
-        .client()
-        .quotas(&context.budget)
-        .await
-        .map_err(|cause| Error::from_kafka_needing("DESCRIBE_CONFIGS", "The quotas", &cause))?;
-    let quotas = quotas.into_iter().filter(|(_, limits)| !limits.is_empty()).map(|(mut entity, limits)| {
-        let [user, client_id, ip] =
-            ENTITY_TYPES.map(|kind| Some(entity.remove(kind)?.unwrap_or_else(|| DEFAULT_ENTITY.to_owned())));
-        Quota { entity: QuotaEntity { user, client_id, ip }, limits }
-    });
-    Ok(quotas.collect())
+    let quotas = read_quotas(context.client(), &context.budget).await;
+    quotas.map_err(|cause| Error::from_kafka_needing("DESCRIBE_CONFIGS", "The quotas", &cause))
 }
 
 pub(super) fn for_kafka(QuotaEntity { user, client_id, ip }: &QuotaEntity) -> weir_protocol::QuotaEntity {
@@ -40,8 +30,12 @@ pub(super) fn for_kafka(QuotaEntity { user, client_id, ip }: &QuotaEntity) -> we
 
 /// Reads the quotas that the caller may see, with a notice if others may be hidden.
 pub(crate) async fn read_visible(context: &Context) -> Result<(Vec<Quota>, Option<Notice>)> {
-    let (quotas, visible_users) = tokio::join!(read(context), VisibleUsers::of(context));
-    Ok((quotas?.into_iter().filter(|quota| visible_users.has_quota(quota)).collect(), visible_users.notice()))
+    let (quotas, visible_users) =
+        tokio::join!(read(context), VisibleUsers::read(context.client(), &context.scope, &context.budget));
+    Ok((
+        quotas?.into_iter().filter(|quota| visible_users.has_quota(&quota.entity)).collect(),
+        visible_users.notice(),
+    ))
 }
 
 impl PrincipalService {

@@ -2,6 +2,7 @@
 
 mod changes;
 mod detail;
+mod flow;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,8 +14,11 @@ use weir_base::{Instance, Result, Scope, opaque};
 use weir_changes::Changes;
 use weir_cluster::clusters::{Cluster, Clusters};
 use weir_cluster::samples::{Sample, TopicSnapshot, is_offline, is_under_replicated, replication_factor};
+use weir_cluster::supervision::ClusterSubject;
+use weir_model::flow::TopicFlow;
 use weir_model::sources::SourcedFilter;
 use weir_model::topics::{Topic, TopicFilter};
+use weir_model::usage::UnusedFilter;
 use weir_model::{Figure, ListQuery, Page};
 use weir_monitoring::rates::Trend;
 use weir_monitoring::snapshots::{MonitoringSnapshot, current_monitoring};
@@ -29,6 +33,8 @@ const UPPER_BOUND: &str = "An upper bound, not a count: compaction gaps, transac
 pub struct TopicAnnotations {
     /// The names of the sources that the caller may see, by topic.
     pub sources: fn(&Cluster, &Scope) -> HashMap<String, Vec<String>>,
+    /// Every connector that writes to the topic or reads it, whoever may see that.
+    pub connectors: fn(&Cluster, &str) -> TopicFlow,
     pub masked_fields: fn(&Cluster, &str) -> Vec<String>,
     pub may_unmask: fn(&Scope, &str) -> bool,
 }
@@ -39,6 +45,12 @@ pub struct TopicService {
     clusters: Arc<Clusters>,
     changes: Arc<Changes>,
     annotations: TopicAnnotations,
+}
+
+impl ClusterSubject for TopicService {
+    fn add_state(&self, cluster: &mut Cluster) {
+        cluster.add_state(self.annotations);
+    }
 }
 
 impl TopicService {
@@ -57,6 +69,7 @@ impl TopicService {
         cluster: &str,
         filter: &TopicFilter,
         sourced: &SourcedFilter,
+        unused: &UnusedFilter,
         query: &ListQuery,
     ) -> Result<Page<Topic>> {
         let cluster = self.clusters.find(scope, cluster)?;
@@ -68,18 +81,22 @@ impl TopicService {
             *groups.entry(&lag.topic).or_default() += 1;
         }
         let sources = (self.annotations.sources)(&cluster, scope);
+        let unused = monitoring.usage.unused(unused)?;
         let rows = (sample.visible_topics(scope))
             .filter(|topic| !topic.metadata.internal || filter.internal == Some(true))
             .filter(|topic| {
                 sourced.has_source.is_none_or(|wanted| wanted == sources.contains_key(&*topic.metadata.name))
             })
+            .filter(|topic| unused.as_ref().is_none_or(|unused| unused.has_topic(topic)))
             .map(|topic| TopicRow {
                 topic,
                 sample: &sample,
                 monitoring: &monitoring,
                 groups: groups.get(&*topic.metadata.name).copied().unwrap_or(0),
             });
-        Ok(sample.stamp(paging::page(rows, query, |row| row.present(&sources))?))
+        let mut page = sample.stamp(paging::page(rows, query, |row| row.present(&sources))?);
+        page.notices.extend(unused.and_then(|unused| unused.notice()));
+        Ok(page)
     }
 }
 
@@ -110,6 +127,7 @@ impl TopicRow<'_> {
                 Figure::unavailable("It takes two samples with every partition in them."),
                 Figure::exact,
             ),
+            last_write: self.monitoring.usage.last_write(topic),
             sources: sources.get(&*metadata.name).cloned().unwrap_or_default(),
             rate_trend: Trend::sum(
                 self.monitoring.stats_of(topic).map(|topic_stats| &topic_stats.trend).into_iter(),
@@ -153,6 +171,7 @@ impl Listed for TopicRow<'_> {
         "group_count",
         "produced_per_minute",
         "under_replicated_partitions",
+        "last_write",
     ];
 
     fn identity(&self) -> (&str, &str, i32) {
@@ -166,6 +185,9 @@ impl Listed for TopicRow<'_> {
             "cleanup_policy" => SortValue::text(self.topic.policy.cleanup.as_deref()?),
             "size" => SortValue::number(self.sample.size_of(self.topic.partitions()).value?),
             "offset_span" => SortValue::number(self.offset_span().value?),
+            "last_write" => {
+                SortValue::number(self.monitoring.usage.last_write(self.topic).at?.timestamp_millis())
+            }
             "group_count" => SortValue::number(self.groups),
             "produced_per_minute" => SortValue::number(self.rate()?),
             _ => SortValue::number(self.topic.count(is_under_replicated)),

@@ -14,8 +14,8 @@ const ROWS_PER_READ: usize = 100;
 const MAX_ROWS_SCANNED: usize = 5000;
 
 pub struct NewestFirst<T> {
-    before: Position,
-    builder: PageBuilder<T>,
+    pub before: Position,
+    pub builder: PageBuilder<T>,
 }
 
 impl<T: Serialize> NewestFirst<T> {
@@ -62,6 +62,11 @@ impl<T: Serialize> NewestFirst<T> {
                 return Ok(self.builder.finish(None));
             }
         }
+        self.finish_with_more()
+    }
+
+    /// Ends a page whose successor starts behind `before`.
+    pub fn finish_with_more(self) -> Result<Page<T>> {
         let cursor = opaque::encode(CursorLayout::NewestFirst, &(self.before.at, &self.before.id))?;
         Ok(self.builder.finish(Some(cursor)))
     }

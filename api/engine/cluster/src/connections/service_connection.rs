@@ -77,6 +77,11 @@ impl ServiceConnection {
         Self { url: url.to_owned(), access }
     }
 
+    /// The same login and certificates, for another server of the same scheme.
+    pub fn for_server(&self, url: &str) -> Self {
+        Self::new(url, self.access.clone())
+    }
+
     /// It has no trailing slash.
     pub fn url(&self) -> &str {
         &self.url

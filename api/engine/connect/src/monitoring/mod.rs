@@ -1,7 +1,9 @@
-//! What the polls contribute to a cluster's front page, to alerts and to /metrics.
+//! What the polls contribute to a cluster's front page, to alerts, to /metrics, to timelines and to a topic's flow.
 
+mod flow;
 mod gauges;
 mod measures;
+mod timeline;
 
 use weir_base::Scope;
 use weir_base::links::Links;
@@ -12,8 +14,10 @@ use weir_model::connect::ConnectorStatus;
 use weir_model::names::to_segment;
 use weir_model::promises::{Concern, Severity};
 
+pub use self::flow::connectors_on;
 pub use self::gauges::ConnectGauges;
 pub use self::measures::ConnectMeasures;
+pub use self::timeline::latest_polls;
 use crate::connectors::may_see_messages;
 use crate::polling::{ConnectClusters, PolledConnector};
 
@@ -75,6 +79,6 @@ fn health(links: Links, connect: &str, connector: &PolledConnector, with_message
             counted(all, "task"),
             cause.unwrap_or_default()
         ),
-        link: links.to(&format!("/connectors/{}/{}", to_segment(connect), to_segment(name))),
+        link: links.connector(connect, name),
     }
 }

@@ -19,7 +19,7 @@ const REFRESH_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Poll {
     /// Nothing in it was read before this.
-    began: Instant,
+    pub began: Instant,
     /// When the cluster last answered.
     pub answered_at: Option<Time>,
     /// Why this poll failed, as a sentence fragment. The connectors are then those of the last one that did not.

@@ -1,6 +1,7 @@
 //! Records a point a minute for each series, and makes charts of them.
 
 mod charts;
+mod range;
 mod recording;
 
 use std::sync::Arc;

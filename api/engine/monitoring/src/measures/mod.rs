@@ -6,6 +6,7 @@ mod groups;
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use weir_alerts::{
     AlertDescription, AlertSubject, MeasureSource, MeasuredLevel, Measurement, Readings, RuleSelection,
 };
@@ -15,6 +16,7 @@ use weir_cluster::samples::{TopicSnapshot, is_offline, is_under_replicated};
 use weir_model::alerts::{AlertRuleDefinition, Measure};
 
 use self::built_in::built_in_rules;
+use crate::circumstances::circumstances_for_alert;
 use crate::snapshots::{MonitoringSnapshot, MonitoringState, latest_monitoring};
 use crate::status::Timing;
 
@@ -77,6 +79,15 @@ impl Readings for KafkaReadings {
         let may_lack_groups =
             self.monitoring.sample.as_ref().is_some_and(|sample| sample.groups_incomplete.is_some());
         may_lack_groups && matches!(subject, AlertSubject::Group(_))
+    }
+
+    fn circumstances<'a>(
+        &'a self,
+        group: &'a str,
+        topic: &'a str,
+        started_at: i64,
+    ) -> BoxFuture<'a, Vec<String>> {
+        Box::pin(circumstances_for_alert(&self.cluster, &self.monitoring, group, topic, started_at))
     }
 }
 

@@ -224,7 +224,17 @@ fn merge_alert(alert: Alert, concerns: &mut Vec<(ConcernSource, Concern)>) {
         Measure::ClusterUnreachable => concern.code == "cluster_unreachable",
         Measure::OpenTransaction => concern.code == "transaction_holds_readers",
         Measure::DiskTimeLeft => concern.code == "disk_filling",
-        Measure::DiskUsed | Measure::UnreadableGroups | Measure::SourceLosses => false,
+        Measure::DiskUsed
+        | Measure::UnreadableGroups
+        | Measure::SourceLosses
+        | Measure::ProduceLatency
+        | Measure::ThrottleTime
+        | Measure::HandlerBusy
+        | Measure::NetworkBusy
+        | Measure::GarbageCollection
+        | Measure::IsrShrinks
+        | Measure::BytesIn
+        | Measure::BytesOut => false,
         Measure::Lag
         | Measure::TimeLag
         | Measure::Status

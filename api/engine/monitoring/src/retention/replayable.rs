@@ -100,10 +100,12 @@ pub(super) fn present(
                 * millis(Duration::from_mins(1)) as f64;
         Figure::estimate(
             bytes.round() as i64,
-            format!(
-                "Offsets written in the last {}, times the mean size of one.",
-                roughly(topic_stats.measured_over)
-            ),
+            match (topic_stats.counted, roughly(topic_stats.measured_over)) {
+                (Some(_), time) => {
+                    format!("The mean of the last {time}, from the bytes that the brokers count.")
+                }
+                (None, time) => format!("Offsets written in the last {time}, times the mean size of one."),
+            },
         )
     };
     let (retention_ms, retention_bytes) = limits.map_or((None, None), RetentionConfig::time_and_size);

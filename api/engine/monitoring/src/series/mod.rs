@@ -5,6 +5,7 @@ mod chunks;
 mod tests;
 
 use weir_base::opaque;
+use weir_model::broker_metrics::RequestType;
 use weir_model::history::SeriesName;
 
 pub use self::chunks::{HistoryPoint, append};
@@ -55,12 +56,15 @@ impl SeriesKey {
         Self::new(&["group", cluster_id, group], &[(None, Aggregation::Sum)])
     }
 
+    /// In this and the next two, the last column is 0 where the brokers have counted the bytes.
     pub fn topic(cluster_id: &str, topic: &str, topic_id: Option<[u8; 16]>) -> Self {
         use SeriesName::*;
         let columns = &[
             (Some(Size), Aggregation::Last),
             (Some(Produced), Aggregation::Mean),
             (Some(BytesProduced), Aggregation::Mean),
+            (Some(BytesConsumed), Aggregation::Mean),
+            (None, Aggregation::Max),
         ];
         Self::new(&["topic", cluster_id, topic, &opaque::to_text(topic_id.unwrap_or_default())], columns)
     }
@@ -68,10 +72,11 @@ impl SeriesKey {
     pub fn broker(cluster_id: &str, id: i32) -> Self {
         Self::new(
             &["broker", cluster_id, &id.to_string()],
-            &[(Some(SeriesName::TrafficShare), Aggregation::Mean)],
+            &[(Some(SeriesName::TrafficShare), Aggregation::Mean), (None, Aggregation::Max)],
         )
     }
 
+    /// The seventh column is 1 where the time lag is an estimate, as in a subscription.
     pub fn cluster(cluster_id: &str) -> Self {
         use SeriesName::*;
         let columns = &[
@@ -81,8 +86,43 @@ impl SeriesKey {
             (Some(Offline), Aggregation::Max),
             (Some(Size), Aggregation::Last),
             (Some(BytesProduced), Aggregation::Mean),
+            (None, Aggregation::Max),
+            (Some(TimeLag), Aggregation::Max),
+            (Some(BytesConsumed), Aggregation::Mean),
+            (Some(Produced), Aggregation::Mean),
+            (None, Aggregation::Max),
         ];
         Self::new(&["cluster", cluster_id], columns)
+    }
+
+    pub fn broker_load(cluster_id: &str, id: i32) -> Self {
+        use SeriesName::*;
+        let columns = &[
+            (Some(RoundTrip), Aggregation::Max),
+            (Some(BytesProduced), Aggregation::Mean),
+            (Some(BytesConsumed), Aggregation::Mean),
+            (Some(HandlerIdle), Aggregation::Mean),
+            (Some(NetworkIdle), Aggregation::Mean),
+            (Some(GarbageCollection), Aggregation::Max),
+            (Some(IsrShrinks), Aggregation::Max),
+            (Some(IsrExpands), Aggregation::Max),
+        ];
+        Self::new(&["broker load", cluster_id, &id.to_string()], columns)
+    }
+
+    /// The columns are in the order of `RequestPhase`.
+    pub fn requests(cluster_id: &str, id: i32, request: RequestType) -> Self {
+        use SeriesName::*;
+        let columns = &[
+            (Some(RequestTime), Aggregation::Max),
+            (Some(RequestQueueTime), Aggregation::Max),
+            (Some(LocalTime), Aggregation::Max),
+            (Some(RemoteTime), Aggregation::Max),
+            (Some(ThrottleTime), Aggregation::Max),
+            (Some(ResponseQueueTime), Aggregation::Max),
+            (Some(ResponseSendTime), Aggregation::Max),
+        ];
+        Self::new(&["requests", cluster_id, &id.to_string(), request.as_str()], columns)
     }
 
     /// The ID is a digest, since a group's name can be 32 KiB long and can contain NUL.

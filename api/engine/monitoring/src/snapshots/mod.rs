@@ -26,11 +26,13 @@ use self::recent_history::RecentHistory;
 use self::record_times::RecordTimes;
 use self::topic_stats::ClusterStats;
 pub(crate) use self::topic_stats::TopicStats;
+use crate::broker_metrics::BrokerLoads;
 use crate::rates::Meter;
 use crate::status::{
     Assessment, Consumers, MemberActivity, Observation, PartitionObservation, Rebalances,
     SubscriptionTracker, Timing,
 };
+use crate::usage::Usage;
 
 const MIN_ROUND_INTERVAL: Duration = Duration::from_millis(500);
 const READ_TIMEOUT: Duration = Duration::from_secs(2);
@@ -46,6 +48,8 @@ pub struct MonitoringSnapshot {
     pub topic_stats: HashMap<Arc<str>, TopicStats>,
     /// The bytes written to the partitions that each broker leads.
     pub traffic: BTreeMap<BrokerId, Meter>,
+    pub loads: BrokerLoads,
+    pub usage: Usage,
 }
 
 /// What monitoring keeps with each cluster.
@@ -149,6 +153,7 @@ struct Monitor {
     cluster_stats: ClusterStats,
     groups: HashMap<Arc<str>, GroupTrackers>,
     has_loaded_history: bool,
+    usage: Usage,
 }
 
 #[derive(Default)]
@@ -165,7 +170,8 @@ impl Monitor {
             false => RecentHistory::load(cluster, &sample, at).await,
             true => RecentHistory::default(),
         };
-        self.cluster_stats.advance(&sample, at, &history);
+        let loads = BrokerLoads::of(cluster);
+        self.cluster_stats.advance(&sample, at, &history, &loads);
         if sample.outage.is_none() {
             let budget = Budget::new(READ_TIMEOUT);
             for broker in &sample.brokers {
@@ -178,6 +184,7 @@ impl Monitor {
                 .read(&cluster.client, &sample, &self.cluster_stats, at, &budget.step(READ_TIMEOUT))
                 .await;
             self.poison_records.read(cluster, &sample, at, &budget.step(READ_TIMEOUT)).await;
+            self.usage.observe(cluster, &sample, at, &budget.step(READ_TIMEOUT)).await;
         }
         let mut before = std::mem::take(&mut self.groups);
         let groups = sample.groups.iter().map(|(name, group)| {
@@ -192,6 +199,8 @@ impl Monitor {
             groups: groups.collect(),
             topic_stats: self.cluster_stats.topics.clone(),
             traffic: self.cluster_stats.traffic.clone(),
+            loads,
+            usage: self.usage.clone(),
             sample: Some(sample),
         }
     }

@@ -9,6 +9,7 @@ use weir_cluster::samples::{PartitionLog, RetentionConfig, Sample, TopicSnapshot
 use weir_protocol::{BrokerId, Budget, Client, Position, TopicPartition};
 
 use super::recent_history::RecentHistory;
+use crate::broker_metrics::{BrokerLoads, ByteRates};
 use crate::rates::{Meter, Trend};
 use crate::status::{OpenTransaction, Timing, find_blocking_transactions};
 
@@ -28,8 +29,11 @@ const RECENT_HALF_LIFE: Duration = Duration::from_mins(10);
 pub struct TopicStats {
     pub id: Option<[u8; 16]>,
     pub offsets: Meter,
-    /// Offsets written times their mean size. The log's size can't be used, because it also falls.
+    /// What the brokers have counted, or else offsets written times their mean size. The log's size can't be used,
+    /// because it also falls.
     pub bytes: Meter,
+    /// Set while the metrics of all of its leaders can be read.
+    pub counted: Option<ByteRates>,
     pub trend: Trend,
     /// Indexed by partition number.
     pub partitions: Vec<PartitionStats>,
@@ -124,17 +128,33 @@ impl TopicStats {
                 .any(|(log, stats)| log.end.is_ok() && stats.end.is_some());
         let newly_measured = if is_measured { elapsed } else { Duration::ZERO };
         self.measured_over = self.measured_over.saturating_add(newly_measured).min(MAX_MEASURED);
-        for ((partition, log), stats) in topic.partitions().zip(&mut self.partitions) {
+        let decay = 0.5f64.powf(elapsed.div_duration_f64(RECENT_HALF_LIFE));
+        let written = Vec::from_iter(topic.logs.iter().zip(&mut self.partitions).map(|(log, stats)| {
             let end = log.end.clone().ok();
             stats.bytes_per_offset = log.bytes_per_offset(topic.policy.tiered).or(stats.bytes_per_offset);
-            let Some((before, end)) = std::mem::replace(&mut stats.end, end).zip(end) else { continue };
-            let decay = 0.5f64.powf(elapsed.div_duration_f64(RECENT_HALF_LIFE));
+            let (before, end) = std::mem::replace(&mut stats.end, end).zip(end)?;
             stats.recent_offsets = stats.recent_offsets * decay + (end - before).max(0) as f64;
-            stats.unsized_offsets = stats.unsized_offsets.saturating_add((end - before).max(0));
-            let bytes = stats
-                .bytes_per_offset
-                .map_or(0.0, |size| size * std::mem::take(&mut stats.unsized_offsets) as f64);
-            self.offsets.add(end - before);
+            Some((end - before).max(0))
+        }));
+        // Brokers count bytes by topic, so they are divided among the partitions by their recent writes.
+        let recent_offsets: f64 = self.partitions.iter().map(|stats| stats.recent_offsets).sum();
+        let counted_per_offset = (self.counted.filter(|_| recent_offsets > 0.0)).map(|rates| {
+            rates.bytes_in as f64 * elapsed.div_duration_f64(Duration::from_mins(1)) / recent_offsets
+        });
+        for ((partition, stats), written) in
+            topic.metadata.partitions.iter().zip(&mut self.partitions).zip(written)
+        {
+            let Some(written) = written else { continue };
+            stats.unsized_offsets = stats.unsized_offsets.saturating_add(written);
+            let bytes = match (counted_per_offset, stats.bytes_per_offset) {
+                (Some(share), _) => {
+                    stats.unsized_offsets = 0;
+                    share * stats.recent_offsets
+                }
+                (None, Some(size)) => size * std::mem::take(&mut stats.unsized_offsets) as f64,
+                (None, None) => 0.0,
+            };
+            self.offsets.add(written);
             self.bytes.add(bytes as i64);
             partition
                 .leader
@@ -155,11 +175,12 @@ impl TopicStats {
 }
 
 impl ClusterStats {
-    pub fn advance(&mut self, sample: &Sample, at: i64, history: &RecentHistory) {
+    pub fn advance(&mut self, sample: &Sample, at: i64, history: &RecentHistory, loads: &BrokerLoads) {
         let mut before = std::mem::take(&mut self.topics);
         for (name, topic) in &sample.topics {
             let known = before.remove(name).filter(|topic_stats| topic_stats.id == topic.metadata.id);
             let mut topic_stats = known.unwrap_or_else(|| TopicStats::from_history(topic, history));
+            topic_stats.counted = loads.of_topic(topic);
             topic_stats.advance(topic, at, &mut self.traffic);
             self.topics.insert(name.clone(), topic_stats);
         }

@@ -5,13 +5,14 @@ use weir_model::Open;
 use weir_model::changes::topics::{
     ConfigPreview, GroupLoss, PartitionCut, SettingChange, TopicPreview, TruncationPreview,
 };
+use weir_model::flow::TopicFlow;
 use weir_model::settings::SettingSource;
 use weir_model::sources::SourcePreview;
 
 use super::listing;
 use crate::components::badge::{self, Tone};
 use crate::components::table::Column;
-use crate::components::{layout, text};
+use crate::components::{flow, layout, text};
 use crate::pages::{ClusterName, capacity, settings};
 use crate::route::ClusterPage;
 
@@ -85,7 +86,13 @@ pub fn truncation(cluster: ClusterName, preview: TruncationPreview) -> AnyView {
         Column::new("Deleted", |row: &PartitionCut| text::count(row.deleted)).numeric(),
     ];
     let cuts = listing("Partitions", preview.partitions, |row| row.partition.to_string(), columns);
-    (tiles, groups_with_losses(cluster, "Groups that lose unread records", preview.groups), cuts).into_any()
+    (
+        tiles,
+        groups_with_losses(cluster, "Groups that lose unread records", preview.groups),
+        cuts,
+        other_users(preview.flow),
+    )
+        .into_any()
 }
 
 pub fn partitions_and_settings(cluster: ClusterName, preview: TopicPreview) -> AnyView {
@@ -110,8 +117,15 @@ pub fn partitions_and_settings(cluster: ClusterName, preview: TopicPreview) -> A
         layout::tiles(tiles.into_iter().flatten()),
         overrides,
         groups_with_losses(cluster, "Groups that read it", preview.groups),
+        other_users(preview.flow),
     )
         .into_any()
+}
+
+fn other_users(flow: Option<TopicFlow>) -> Option<AnyView> {
+    let flow = flow.filter(|flow| *flow != TopicFlow::default())?;
+    let picture = flow::view("This topic", &flow, "Weir finds no reader besides groups.");
+    Some(layout::section("What else uses it", ().into_any(), picture))
 }
 
 fn groups_with_losses(cluster: ClusterName, title: &'static str, groups: Vec<GroupLoss>) -> AnyView {

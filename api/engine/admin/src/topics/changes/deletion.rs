@@ -18,6 +18,7 @@ use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_protocol::{Isolation, OptionalApi, TopicMetadata};
 
 use super::super::TopicService;
+use super::super::flow::KnownFlow;
 use super::counting::count_if_few;
 use super::read_topic_if_exists;
 use crate::groups::{self, ConsumingGroup, OffsetsToDelete};
@@ -37,6 +38,8 @@ pub(crate) struct DeleteTopic {
     #[serde(default)]
     is_compacted: bool,
     readers: Vec<ConsumingGroup>,
+    #[serde(default)]
+    flow: Option<KnownFlow>,
 }
 
 impl TopicService {
@@ -65,11 +68,12 @@ impl DeleteTopic {
         let client = context.client();
         let budget = &context.budget;
         let recent_since = now_ms() - millis(RECENT_WRITE_WINDOW);
-        let (logs, recent, policies, readers) = tokio::join!(
+        let (logs, recent, policies, readers, (flow, of_flow)) = tokio::join!(
             read_bounds(client, &keys, budget),
             client.offsets_at_time(keys.clone(), recent_since, Isolation::Uncommitted, budget),
             read_policies(client, vec![topic.name.clone()], budget),
-            groups::consuming_groups_of(context, |other| other == name)
+            groups::consuming_groups_of(context, |other| other == name),
+            KnownFlow::read_for_change(context, &topic),
         );
         let mut to_delete = BTreeMap::new();
         let mut unread = Vec::new();
@@ -118,6 +122,7 @@ impl DeleteTopic {
                 "Some groups read this topic. Their offsets on it are deleted with it.",
             );
         }
+        findings.absorb(of_flow);
         let message = "If the brokers create topics on demand, a client that still uses this one brings it \
                        back, empty.";
         findings.note("may_return", message);
@@ -129,6 +134,7 @@ impl DeleteTopic {
                 records_held,
                 is_compacted,
                 readers,
+                flow: Some(flow),
             },
             findings,
         ))
@@ -207,6 +213,7 @@ impl Operation for DeleteTopic {
             deleted: self.offsets_held,
             records: self.records_held,
             groups: ConsumingGroup::present(&self.readers, scope),
+            flow: self.flow.as_ref().map(|flow| flow.present(scope)),
             ..TopicPreview::default()
         };
         Preview { topic_deletion: Some(preview), ..Preview::default() }

@@ -17,6 +17,7 @@ use weir_model::changes::{Change, ChangeKind, Preview};
 use weir_protocol::{Isolation, OptionalApi, Position, TakeOutcome, TopicPartition};
 
 use super::super::TopicService;
+use super::super::flow::KnownFlow;
 use super::counting::count_if_few;
 use crate::groups::{self, ConsumingGroup};
 use crate::settings;
@@ -34,6 +35,8 @@ pub(crate) struct Truncate {
     /// Records are counted only on a compacted topic, and only if there are few of them.
     #[serde(default)]
     records: Option<i64>,
+    #[serde(default)]
+    flow: Option<KnownFlow>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -142,10 +145,11 @@ impl Truncate {
             };
             (logs, found)
         };
-        let ((mut logs, mut found), policy, readers) = tokio::join!(
+        let ((mut logs, mut found), policy, readers, (flow, of_flow)) = tokio::join!(
             locating,
             settings::cleanup_policy(context, &topic),
-            groups::consuming_groups_of(context, |other| other == name)
+            groups::consuming_groups_of(context, |other| other == name),
+            KnownFlow::read_for_change(context, &topic),
         );
         let policy = policy?;
         let is_compacted = has_policy(&policy, "compact");
@@ -204,10 +208,19 @@ impl Truncate {
         let mut affected_groups = readers.count_unread(&to_delete, &mut findings);
         affected_groups.retain(|reader| reader.unread > 0);
         ConsumingGroup::note_losses(&affected_groups, &mut findings);
+        findings.absorb(of_flow);
         let records =
             if is_compacted { count_if_few(&context.renewed(), &topic, &to_delete).await } else { None };
         Ok((
-            Self { topic: TopicIdentity::of(&topic), time_ms, cuts, affected_groups, is_compacted, records },
+            Self {
+                topic: TopicIdentity::of(&topic),
+                time_ms,
+                cuts,
+                affected_groups,
+                is_compacted,
+                records,
+                flow: Some(flow),
+            },
             findings,
         ))
     }
@@ -274,7 +287,9 @@ impl Operation for Truncate {
             deleted: cut.deleted(),
         });
         let groups = ConsumingGroup::present(&self.affected_groups, scope);
-        let preview = TruncationPreview { partitions: partitions.collect(), deleted: self.deleted(), groups };
+        let flow = self.flow.as_ref().map(|flow| flow.present(scope));
+        let preview =
+            TruncationPreview { partitions: partitions.collect(), deleted: self.deleted(), groups, flow };
         Preview { truncation: Some(preview), ..Preview::default() }
     }
 

@@ -80,8 +80,9 @@ pub struct RegisteredSchema {
 }
 
 #[derive(Deserialize)]
-struct SubjectUsage {
-    subject: String,
+pub struct SubjectUsage {
+    pub subject: String,
+    pub version: Option<i32>,
 }
 
 impl RegisteredSchema {
@@ -216,12 +217,17 @@ impl Registry {
 
     /// The subjects that have this schema, as far as the registry tells. `subject` decides the context.
     pub async fn subjects_with(&self, id: SchemaId, subject: &str) -> Result<Vec<String>, SchemaError> {
+        Ok(self.versions_with(id, subject).await?.into_iter().map(|usage| usage.subject).collect())
+    }
+
+    /// Likewise, with the version in each subject.
+    pub async fn versions_with(&self, id: SchemaId, subject: &str) -> Result<Vec<SubjectUsage>, SchemaError> {
         let SchemaId::Id(id) = id else { return Ok(Vec::new()) };
         let subject = utf8_percent_encode(subject, NON_ALPHANUMERIC);
         let path = format!("schemas/ids/{id}/versions?subject={subject}&deleted=true");
         match self.get::<Vec<SubjectUsage>>(&path, String::new).await {
             Err(outage @ SchemaError::Unavailable(_)) => Err(outage),
-            usages => Ok(usages.into_iter().flatten().map(|usage| usage.subject).collect()),
+            usages => Ok(usages.unwrap_or_default()),
         }
     }
 
