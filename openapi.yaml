@@ -22949,7 +22949,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/TopicTraffic'
-          description: The 20 topics with the most traffic on it, of those that the caller may see.
+          description: The 10 topics with the most traffic on it, of those that the caller may see.
         notices:
           type: array
           items:
@@ -27407,6 +27407,12 @@ components:
           - integer
           - 'null'
           format: int64
+        p999_ms:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The 99.9th percentile. A throttled client sends few requests, so it may show only here.
     PlacedKey:
       type: object
       description: A key, with the partition that it was on.
@@ -30081,7 +30087,8 @@ components:
       type: string
       description: |-
         What a series measures. Rates are by the minute, and `health` runs from 0 (healthy) by 1 (unknown) and
-        2 (degraded) to 3 (critical). The times of requests and of their phases are 99th percentiles. Known values: `lag`, `time_lag_ms`, `committed`, `end`, `produced_per_minute`, `consumed_per_minute`, `size`, `bytes_per_minute`, `traffic_per_mille`, `health`, `under_replicated_partitions`, `offline_partitions`, `unreachable_brokers`, `bytes_out_per_minute`, `round_trip_us`, `handler_idle_per_mille`, `network_idle_per_mille`, `gc_per_mille`, `isr_shrinks_per_minute`, `isr_expands_per_minute`, `request_ms`, `request_queue_ms`, `local_ms`, `remote_ms`, `throttle_ms`, `response_queue_ms`, `response_send_ms`.
+        2 (degraded) to 3 (critical). The times of requests and of their phases are 99th percentiles,
+        and `throttle_ms` is the 99.9th. Known values: `lag`, `time_lag_ms`, `committed`, `end`, `produced_per_minute`, `consumed_per_minute`, `size`, `bytes_per_minute`, `traffic_per_mille`, `health`, `under_replicated_partitions`, `offline_partitions`, `unreachable_brokers`, `bytes_out_per_minute`, `round_trip_us`, `handler_idle_per_mille`, `network_idle_per_mille`, `gc_per_mille`, `isr_shrinks_per_minute`, `isr_expands_per_minute`, `request_ms`, `request_queue_ms`, `local_ms`, `remote_ms`, `throttle_ms`, `response_queue_ms`, `response_send_ms`.
       examples:
       - lag
       x-extensible-enum:

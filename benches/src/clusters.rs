@@ -21,7 +21,7 @@ pub struct Size {
 }
 
 impl Size {
-    const ALL: [Self; 2] = [
+    pub const ALL: [Self; 2] = [
         Self { name: "reference", times: 1, page_target_ms: 50.0, memory_target_mib: 50.0 },
         Self { name: "tenfold", times: 10, page_target_ms: 100.0, memory_target_mib: 150.0 },
     ];

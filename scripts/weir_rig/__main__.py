@@ -138,6 +138,8 @@ def build_parser() -> argparse.ArgumentParser:
     commands.add_parser("avro-jars", help="download Java's Avro, and print where it is")
     commands.add_parser("connect-jars", help="download Kafka Connect, and print where it is")
     commands.add_parser("debezium-jars", help="download Debezium for PostgreSQL, and print where it is")
+    commands.add_parser("exporter-jar", help="download the JMX exporter, and print where it is")
+    commands.add_parser("reporter-jars", help="download Strimzi's metrics reporter, and print where it is")
     commands.add_parser("msk-jars", help="download AWS's Java login for MSK, and print where it is")
     commands.add_parser("spring-jars", help="download Spring Kafka, and print where it is")
     # These two pass every argument on, so they are dispatched before parsing and listed here for the help.

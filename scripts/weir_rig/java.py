@@ -108,7 +108,9 @@ def spring_jars(workspace: Workspace) -> Path:
     return libraries(workspace, f"spring-kafka-{SPRING_KAFKA}", [artifact])
 
 
-def server_command(workspace: Workspace, jars: Path, *main: str, optimised: bool = False, plugins: Sequence[Path] = ()) -> list[str]:
+def server_command(
+    workspace: Workspace, jars: Path, *main: str, optimised: bool = False, plugins: Sequence[Path] = ()
+) -> list[str]:
     """A JVM that keeps its temporary files in the workspace, since it is killed before it can tidy up."""
     return [
         "java",

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 use weir_client::{brokers, placement};
 use weir_model::Figure;
-use weir_model::broker_metrics::BrokerMetrics;
+use weir_model::broker_metrics::{BrokerMetrics, RequestPhase};
 use weir_model::brokers::Broker;
 use weir_model::changes::NoFields;
 use weir_model::changes::topics::ConfigChange;
@@ -63,13 +63,16 @@ pub enum Command {
 fn metric_tables(format: Format, metrics: &BrokerMetrics) -> String {
     let percent =
         |figure: &Figure| figure.value.map_or("unavailable".into(), |it| format!("{}%", it as f64 / 10.0));
+    let throttling =
+        metrics.requests.iter().flat_map(|it| &it.phases).filter(|it| it.phase == RequestPhase::Throttle);
     let figures = [
         ("Round trip from Weir, in microseconds", count(&metrics.round_trip_us)),
-        ("Bytes in a minute", size(&metrics.bytes_in_per_minute)),
-        ("Bytes out a minute", size(&metrics.bytes_out_per_minute)),
+        ("Bytes in, per minute", size(&metrics.bytes_in_per_minute)),
+        ("Bytes out, per minute", size(&metrics.bytes_out_per_minute)),
         ("Request handlers idle", percent(&metrics.handler_idle_per_mille)),
         ("Network threads idle", percent(&metrics.network_idle_per_mille)),
         ("Garbage collection", percent(&metrics.gc_per_mille)),
+        ("Throttling in ms, 99.9th percentile", known(throttling.filter_map(|it| it.p999_ms).max())),
         ("ISR shrinks a minute", count(&metrics.isr_shrinks_per_minute)),
         ("ISR expansions a minute", count(&metrics.isr_expands_per_minute)),
     ];

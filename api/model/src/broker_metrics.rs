@@ -46,7 +46,7 @@ shapes! {
         pub isr_expands_per_minute: Figure,
         /// The types of request that it has lately had.
         pub requests: Vec<RequestLatency>,
-        /// The 20 topics with the most traffic on it, of those that the caller may see.
+        /// The 10 topics with the most traffic on it, of those that the caller may see.
         pub topics: Vec<TopicTraffic>,
         pub notices: Vec<Notice>,
     }
@@ -63,6 +63,8 @@ shapes! {
         pub phase: RequestPhase,
         pub median_ms: Option<i64>,
         pub p99_ms: Option<i64>,
+        /// The 99.9th percentile. A throttled client sends few requests, so it may show only here.
+        pub p999_ms: Option<i64>,
     }
 
     /// One topic's traffic on one broker.

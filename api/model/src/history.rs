@@ -5,7 +5,8 @@ use crate::{Notice, Quality, Time};
 
 words! {
     /// What a series measures. Rates are by the minute, and `health` runs from 0 (healthy) by 1 (unknown) and
-    /// 2 (degraded) to 3 (critical). The times of requests and of their phases are 99th percentiles.
+    /// 2 (degraded) to 3 (critical). The times of requests and of their phases are 99th percentiles,
+    /// and `throttle_ms` is the 99.9th.
     SeriesName {
         Lag = "lag",
         TimeLag = "time_lag_ms",

@@ -50,6 +50,7 @@ struct Head {
     sort: Option<&'static str>,
     is_title_hidden: bool,
     is_minor: bool,
+    is_optional: bool,
 }
 
 impl<T> Column<T> {
@@ -57,7 +58,15 @@ impl<T> Column<T> {
         title: &'static str,
         cell: impl Fn(&T) -> V + Send + Sync + 'static,
     ) -> Self {
-        let head = Head { title, class: "", hint: None, sort: None, is_title_hidden: false, is_minor: false };
+        let head = Head {
+            title,
+            class: "",
+            hint: None,
+            sort: None,
+            is_title_hidden: false,
+            is_minor: false,
+            is_optional: false,
+        };
         Self { head, cell: Box::new(move |row| cell(row).into_any()), value: None }
     }
 
@@ -79,6 +88,11 @@ impl<T> Column<T> {
     /// Left out on a phone, so that the column that matters is visible.
     pub fn minor(self) -> Self {
         Self { head: Head { is_minor: true, ..self.head }, ..self }
+    }
+
+    /// It is left out unless the screen is wide, so that the figures beside it have room.
+    pub fn optional(self) -> Self {
+        Self { head: Head { is_optional: true, is_minor: true, ..self.head }, ..self }
     }
 
     pub fn hint(self, hint: &'static str) -> Self {
@@ -123,10 +137,10 @@ pub fn table<T: Row>(
             by_key.read().get(&key).or(last.and_then(Option::as_ref)).cloned()
         });
         let cells = (0..columns.len()).map(|index| {
-            let Head { title, class, is_minor, .. } = columns[index].head;
+            let Head { title, class, is_minor, is_optional, .. } = columns[index].head;
             let columns = columns.clone();
             view! {
-                <td class=class class:minor=is_minor data-title=title>
+                <td class=class class:minor=is_minor class:optional=is_optional data-title=title>
                     {move || row.read().as_ref().map(&columns[index].cell)}
                 </td>
             }
@@ -183,12 +197,12 @@ fn frame(
 }
 
 fn heading(
-    Head { title, class, hint, sort: field, is_title_hidden, is_minor }: Head,
+    Head { title, class, hint, sort: field, is_title_hidden, is_minor, is_optional }: Head,
     sort: Memo<String>,
 ) -> AnyView {
     let Some(field) = field.filter(|_| !sort.read_untracked().is_empty()) else {
         return view! {
-            <th scope="col" class=class class:minor=is_minor title=hint>
+            <th scope="col" class=class class:minor=is_minor class:optional=is_optional title=hint>
                 <span class:visually-hidden=is_title_hidden>{title}</span>
             </th>
         }
@@ -208,6 +222,7 @@ fn heading(
             scope="col"
             class=class
             class:minor=is_minor
+            class:optional=is_optional
             title=hint
             aria-sort=move || is_descending().map(|down| if down { "descending" } else { "ascending" })
         >

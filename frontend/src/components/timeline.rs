@@ -89,7 +89,8 @@ fn entry(cluster: &str, event: &TimelineEvent) -> AnyView {
         (None, None) => String::new(),
     };
     let details = (!event.details.is_empty()).then(|| {
-        let summary = format!("The latest {} of {}", event.details.len(), format::count(event.count));
+        let latest = if event.count > event.details.len() as i64 { "latest " } else { "" };
+        let summary = format!("Show the {latest}{} events", event.details.len());
         view! {
             <details>
                 <summary>{summary}</summary>

@@ -23,7 +23,7 @@ pub fn last_use(last: &LastUse) -> AnyView {
 
 pub fn filter() -> AnyView {
     let lengths = [
-        ("", "Any time"),
+        ("", "No filter"),
         ("1h", "1 hour"),
         ("1d", "1 day"),
         ("7d", "7 days"),

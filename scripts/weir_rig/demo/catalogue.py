@@ -85,6 +85,7 @@ TOPICS = [
     Topic("shipments", 3, logistics.shipment, per_second=0.5),
     Topic("deliveries", 2, logistics.delivery, per_second=0.2),
     Topic("card-authorisations", 3, shop.card_authorisation, per_second=1),
+    Topic("product-changes", 1, shop.product_change, per_second=2),
     Topic("refunds", 1, shop.refund, per_second=0.05),
     Topic(
         "settlements",
@@ -103,7 +104,7 @@ RUNNING_GROUPS = [
     RunningGroup("fraud-scoring", ["orders", "payments"], minutes_behind=10, records_per_second=1.5),
     RunningGroup("session-analytics", ["clickstream"], members=4, records_per_second=3),
     RunningGroup("flink-stock-levels", ["inventory-updates"], joins=False),
-    RunningGroup("search-indexer", ["clickstream"]),
+    RunningGroup("search-indexer", ["product-changes"]),
 ]
 
 # The member that `incident.py` slows down.

@@ -1,4 +1,4 @@
-"""The demo's story: somebody sets a quota with Kafka's own tool, and a consumer that was keeping up falls behind."""
+"""The demo's story: a quota is set with Kafka's own tool, and a consumer that kept up falls behind."""
 
 import logging
 import threading
@@ -12,7 +12,7 @@ from weir_rig.processes import Workspace
 # By then Weir has started, and has seen the group keep up.
 DELAY_SECONDS = 25
 # Below what its topic gets.
-BYTES_PER_SECOND = 1000
+BYTES_PER_SECOND = 150
 
 
 def set_quota(workspace: Workspace, bootstrap: str) -> None:

@@ -202,6 +202,12 @@ def inventory_update(millis: int) -> Event:
     return Event(f"{warehouse}/{sku}", as_json(sku=sku, warehouse=warehouse, change=change, at=iso(millis)))
 
 
+def product_change(millis: int) -> Event:
+    sku = random.choice(PRODUCTS)[0]
+    field = random.choice(["price", "title", "description", "photos", "availability"])
+    return Event(sku, as_json(sku=sku, field=field, at=iso(millis)))
+
+
 def click(millis: int) -> Event:
     session = f"ses-{zlib.crc32(f'{millis // 300_000}/{random.randrange(60)}'.encode()):08x}"
     if random.random() < CRAWLER_SHARE:

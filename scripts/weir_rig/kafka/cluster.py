@@ -53,7 +53,9 @@ class Cluster:
         if (options.kerberos or options.msk or options.exporter or options.reporter) and options.nodes > 1:
             raise RigError("--kerberos, --msk, --exporter and --reporter need a single node")
         if options.exporter and options.reporter:
-            raise RigError("--exporter and --reporter share one registry of metrics, so a broker takes only one")
+            raise RigError(
+                "--exporter and --reporter share one registry of metrics, so a broker takes only one"
+            )
         self._workspace = workspace
         self._options = options
         self._jars = (tiered_kafka_jars if options.tiered else kafka_jars)(workspace, options.version)

@@ -41,7 +41,9 @@ def naming_rules() -> list[dict[str, object]]:
             if "Percentile" in attribute:
                 labels["quantile"] = "0.$6" if tag else "0.$4"
             pattern = rf"kafka.(\w+)<type=(\w+), name=(\w+){name_end}{tag}><>{attribute}"
-            rules.append({"pattern": pattern, "name": f"kafka_$1_$2_$3{suffix}", "type": kind, "labels": labels})
+            rules.append(
+                {"pattern": pattern, "name": f"kafka_$1_$2_$3{suffix}", "type": kind, "labels": labels}
+            )
     return rules
 
 

@@ -136,6 +136,25 @@ fn weirs_own_changes_are_told_once_and_link_to_the_audit() {
     let cut = json!({"before": {"type": "offsets", "offsets": [{"partition": 0, "offset": 1}]}});
     in_weir("/topics/own/truncations", cut, "change", "own");
 
+    let told = |limit: usize| {
+        let entries = weir.items(&format!("/timeline?limit={limit}")).into_iter();
+        Vec::from_iter(entries.filter(|it| it["origin"] == "weir").map(|it| it["message"].clone()))
+    };
+    assert_eq!(told(1), told(500), "the end of a page does not tell a change twice");
+
+    // Weir's own advances do not make the group one that assigns itself partitions, and its reset does not explain
+    // a move the other way.
+    for offset in [2, 4] {
+        let forward = json!({"to": {"type": "offsets", "offsets": [{"topic": "own", "partition": 0, "offset": offset}]}});
+        weir.apply(&weir.preview("/groups/own-app/offset-resets", forward));
+        let advances = || weir.items("/groups/own-app/timeline?search=moved+forward+in+Weir").len();
+        eventually(advances, |count| *count == offset / 2);
+    }
+    kafka.commit("own-app", &[("own", 0, 9)]);
+    eventually(|| weir.items("/groups?search=own-app")[0]["lag"]["value"].take(), |lag| lag == 1);
+    weir.apply(&weir.preview("/groups/own-app/offset-resets", json!({"to": {"type": "earliest"}})));
+    assert_outside(&event(&weir, "/groups/own-app", "offsets_moved", "by 5 on"), &["forward"]);
+
     // Right after Weir's change, somebody else's to the same setting is still theirs.
     weir.apply(&weir.preview("/topics/own/config-changes", json!({"set": {"segment.ms": "100000"}})));
     kafka.witness.ask("set_topic_config", json!({"topic": "own", "config": {"segment.ms": 200000}}));
@@ -210,7 +229,10 @@ fn a_schema_is_new_when_it_appears_in_the_records_and_not_when_it_is_registered(
     // These bytes only look as if they had a schema id.
     kafka.produce("evolving", json!([{"value": {"base64": "AAAAMDkAAA=="}}]));
     produce();
-    event(&weir, "/topics/evolving", "schema_appeared", "version 1 of evolving-value");
+    assert!(
+        event(&weir, "/topics/evolving", "schema_appeared", "version 1 of evolving-value")["since"]
+            .is_string()
+    );
     let id = register(2);
     produce();
     event(

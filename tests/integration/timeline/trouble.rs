@@ -61,7 +61,7 @@ fn a_quota_that_slows_a_consumer_is_on_its_page_in_its_alert_and_in_the_cli() {
         "A quota on consumer_byte_rate applies",
     ];
     assert_mentions(&alert["detail"], &words);
-    assert_omits(&alert["detail"], &["choked-client"]);
+    assert_omits(&alert["detail"], &["The quota of", "is 100"]);
     assert_mentions(exits(0, weir.cli("alerts --group choked-app")).0, &[&["firing"], &words[..]].concat());
     event(&weir, "/groups/choked-app", "alert_fired", "The alert choked fired");
 

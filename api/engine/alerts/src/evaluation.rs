@@ -26,6 +26,8 @@ const REFRESH_INTERVAL: Duration = Duration::from_mins(1);
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(10);
 /// Notifications wait no longer than this for the circumstances of a round's new alerts.
 const CIRCUMSTANCES_TIMEOUT: Duration = Duration::from_secs(1);
+/// What happened before the trouble may be noticed only after its alert has fired.
+const CIRCUMSTANCES_UPDATED_FOR: Duration = Duration::from_mins(5);
 
 /// The open alerts by rule and subject, each as it is stored.
 type OpenAlerts = HashMap<(String, AlertSubject), StoredAlert>;
@@ -124,7 +126,9 @@ async fn evaluate_rules(
     });
     let mut alerts =
         advance(open_alerts, rules.iter().map(|(name, (_, rule))| (name.as_str(), rule)), readings);
-    let _ = tokio::time::timeout(CIRCUMSTANCES_TIMEOUT, add_circumstances(&mut alerts, readings)).await;
+    let _ =
+        tokio::time::timeout(CIRCUMSTANCES_TIMEOUT, add_circumstances(&mut alerts, readings, is_refresh_due))
+            .await;
 
     let channels = service.options.channel_roles(definitions);
     let now = now_ms();
@@ -190,18 +194,25 @@ async fn evaluate_rules(
 }
 
 /// Those that do not get their turn in time are sent without, and get them in a later round.
-async fn add_circumstances(alerts: &mut [StoredAlert], readings: &ClusterReadings) {
-    let lacking = |alert: &&mut StoredAlert| {
-        alert.has_fired() && alert.ended_at.is_none() && alert.circumstances.is_none()
+async fn add_circumstances(alerts: &mut [StoredAlert], readings: &ClusterReadings, is_refresh_due: bool) {
+    let is_due = |alert: &&mut StoredAlert| {
+        let is_young =
+            |fired_at| is_refresh_due && between(fired_at, readings.at) < CIRCUMSTANCES_UPDATED_FOR;
+        alert.ended_at.is_none()
+            && alert.fired_at.is_some_and(|at| alert.circumstances.is_none() || is_young(at))
     };
-    for alert in alerts.iter_mut().filter(lacking) {
+    let mut due = Vec::from_iter(alerts.iter_mut().filter(is_due));
+    // Those that are about to be sent come first.
+    due.sort_by_key(|alert| (!alert.notified.is_empty(), alert.circumstances.is_some()));
+    for alert in due {
         let (AlertSubject::Group(group), Some(topic), Some(source)) =
             (&alert.subject, &alert.description.topic, readings.of(alert.measure))
         else {
             continue;
         };
-        let sentences = source.circumstances(group, topic, alert.started_at).await;
-        alert.circumstances = Some(Circumstances { topic: topic.clone(), sentences });
+        if let Some(sentences) = source.circumstances(group, topic, alert.started_at).await {
+            alert.circumstances = Some(Circumstances { topic: topic.clone(), sentences });
+        }
     }
 }
 

@@ -34,7 +34,7 @@ pub(crate) struct StoredAlert {
     pub severity: Option<Severity>,
     /// When the condition began. It is stored, so a measure of how long something lasts survives a restart.
     pub started_at: i64,
-    fired_at: Option<i64>,
+    pub fired_at: Option<i64>,
     pub ended_at: Option<i64>,
     /// Since when the value has breached the warning threshold, and the critical one.
     #[serde(rename = "past_since")]

@@ -83,15 +83,15 @@ pub trait Readings: Send + Sync {
         false
     }
 
-    /// Sentences on what surrounds the trouble of a group, which has lasted since `started_at`. They are asked for
-    /// once, when its alert fires, and must reveal no other group or topic.
+    /// Sentences on what surrounds the trouble of a group, which has lasted since `started_at`. They must reveal no
+    /// other group or topic. None means that they can't be read now.
     fn circumstances<'a>(
         &'a self,
         _group: &'a str,
         _topic: &'a str,
         _started_at: i64,
-    ) -> BoxFuture<'a, Vec<String>> {
-        Box::pin(async { Vec::new() })
+    ) -> BoxFuture<'a, Option<Vec<String>>> {
+        Box::pin(async { Some(Vec::new()) })
     }
 }
 

@@ -70,6 +70,11 @@ impl SentChange {
         self.row.resource == resource.digest()
     }
 
+    /// A change to all brokers is one to each.
+    pub fn is_to_broker(&self, id: i32) -> bool {
+        [id, -1].iter().any(|id| self.is_to(&Resource::Named(format!("broker {id}"))))
+    }
+
     pub fn sent_at(&self) -> i64 {
         self.row.sent_at.unwrap_or(self.row.created_at)
     }

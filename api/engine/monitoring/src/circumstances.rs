@@ -24,7 +24,6 @@ const STORE_TIMEOUT: Duration = Duration::from_secs(1);
 /// Lag sits in one place if that has this share of it, and at most `MAX_PARTITION_PERCENT` of the partitions.
 const MIN_LAG_PERCENT: i128 = 80;
 const MAX_PARTITION_PERCENT: usize = 60;
-const EVENTS_IN_AN_ALERT: usize = 3;
 
 /// When the earliest of its present problems began.
 pub(crate) fn trouble_began_at(assessment: &Assessment) -> Option<i64> {
@@ -62,11 +61,9 @@ pub(crate) async fn circumstances_for_alert(
     name: &str,
     topic: &str,
     started_at: i64,
-) -> Vec<String> {
-    let Some((sample, group)) = monitoring.sample.as_ref().and_then(|it| Some((it, it.groups.get(name)?)))
-    else {
-        return Vec::new();
-    };
+) -> Option<Vec<String>> {
+    let sample = monitoring.sample.as_ref()?;
+    let group = sample.groups.get(name)?;
     let permissions = Permission::closed(&[Permission::SubscriptionRead, Permission::DestinationRead]);
     let rights = Entitlement {
         topics: vec![topic.into()],
@@ -81,13 +78,11 @@ pub(crate) async fn circumstances_for_alert(
         .map_or(started_at, |at| at.min(started_at));
     let Circumstances { events, observations, .. } =
         circumstances_of(cluster, &scope, sample, group, began_at, Audience::Alert).await;
-    let events = events.into_iter().flatten().take(EVENTS_IN_AN_ALERT).map(|event| {
-        match between(event.at.timestamp_millis(), began_at) {
-            before if before <= cluster.sample_interval => format!("When it began: {}", event.message),
-            before => format!("About {} before it began: {}", roughly(before), event.message),
-        }
+    let events = events?.into_iter().map(|event| match between(event.at.timestamp_millis(), began_at) {
+        before if before <= cluster.sample_interval => format!("When it began: {}", event.message),
+        before => format!("About {} before it began: {}", roughly(before), event.message),
     });
-    events.chain(observations.into_iter().map(|notice| notice.message)).collect()
+    Some(events.chain(observations.into_iter().map(|notice| notice.message)).collect())
 }
 
 fn where_lag_sits(sample: &Sample, group: &GroupSnapshot, scope: &Scope) -> Option<Notice> {

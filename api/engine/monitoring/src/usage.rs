@@ -47,6 +47,9 @@ struct TopicUse {
     has_been_asked: bool,
     /// No group has committed on it since.
     unread_since: i64,
+    /// Some group's commits on it could not be read in the latest sample.
+    #[serde(skip)]
+    may_be_read: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,16 +86,21 @@ impl Movement {
         }
     }
 
+    fn is_current(&self, now: i64) -> bool {
+        self.read.is_some_and(|(_, at)| at == now)
+    }
+
+    fn last_moved_or_first_seen(&self) -> i64 {
+        self.moved.map_or(self.watched_since, |(_, at, _)| at)
+    }
+
     /// It may be moving if it could not be read at `now`.
     fn still_since(&self, now: i64) -> i64 {
-        match self.read {
-            Some((_, at)) if at == now => self.moved.map_or(self.watched_since, |(_, at, _)| at),
-            _ => now,
-        }
+        if self.is_current(now) { self.last_moved_or_first_seen() } else { now }
     }
 
     fn present(&self, now: i64) -> LastUse {
-        let is_current = self.read.is_some_and(|(_, at)| at == now);
+        let is_current = self.is_current(now);
         let Some((after, at, is_exact)) = self.moved else {
             return match is_current {
                 true => LastUse {
@@ -131,16 +139,18 @@ impl Known {
                 newest_record: None,
                 has_been_asked: false,
                 unread_since: 0,
+                may_be_read: false,
             });
             let ends =
                 topic.logs.iter().try_fold(0i64, |sum, log| Some(sum.wrapping_add(*log.end.as_ref().ok()?)));
+            known.may_be_read = false;
             known.writes.observe(ends, at, usual_pause);
         }
         self.groups.retain(|name, _| !is_complete.1 || sample.groups.contains_key(name.as_str()));
         for (name, group) in &sample.groups {
             let known =
                 entry(&mut self.groups, name, || GroupUse { empty_since: at, commits: HashMap::new() });
-            if group.description.is_err() || !group.members().is_empty() {
+            if !group.members().is_empty() {
                 known.empty_since = at;
             }
             known.commits.retain(|topic, _| group.on(topic).is_some());
@@ -154,7 +164,8 @@ impl Known {
                     usual_pause,
                 );
                 if let Some(topic) = self.topics.get_mut(&*lag.topic) {
-                    topic.unread_since = topic.unread_since.max(movement.still_since(at));
+                    topic.unread_since = topic.unread_since.max(movement.last_moved_or_first_seen());
+                    topic.may_be_read |= !movement.is_current(at);
                 }
             }
         }
@@ -292,7 +303,11 @@ impl Unused<'_> {
         let unused_since = self.usage.of_topic(topic, |known, now| {
             let seen = known.writes.still_since(now);
             let is_only_watched = known.writes.present(now).none_since.is_some();
-            known.newest_record.filter(|_| is_only_watched).unwrap_or(seen).max(known.unread_since)
+            known.newest_record.filter(|_| is_only_watched).unwrap_or(seen).max(if known.may_be_read {
+                now
+            } else {
+                known.unread_since
+            })
         });
         unused_since.is_some_and(|at| at <= self.since)
     }
@@ -303,7 +318,9 @@ impl Unused<'_> {
             let GroupUse { empty_since, commits } = known.groups.get(&*group.listing.name)?;
             Some(commits.values().map(|it| it.still_since(known.at)).fold(*empty_since, i64::max))
         });
-        group.members().is_empty() && unused_since.is_some_and(|at| at <= self.since)
+        group.description.is_ok()
+            && group.members().is_empty()
+            && unused_since.is_some_and(|at| at <= self.since)
     }
 
     pub fn notice(&self) -> Option<Notice> {
@@ -321,6 +338,16 @@ mod tests {
     use super::*;
 
     const PAUSE: Duration = Duration::from_secs(10);
+
+    #[test]
+    fn a_commit_that_could_not_be_read_once_has_not_moved() {
+        let mut movement = Movement::new(None, 0);
+        [(Some(5), 1000), (None, 2000), (Some(5), 3000)].into_iter().for_each(|(sum, at)| {
+            movement.observe(sum, at, PAUSE);
+            assert_eq!(movement.last_moved_or_first_seen(), 1000);
+        });
+        assert_eq!(movement.still_since(3000), 1000);
+    }
 
     #[test]
     fn a_move_across_a_gap_is_an_estimate_and_an_unreadable_sum_is_never_still() {

@@ -103,7 +103,7 @@ fn index_of(kind: &str, name: &str) -> String {
 }
 
 impl Event {
-    /// The round that finds it sets `at`.
+    /// The round that finds it sets `at`, unless that has been done.
     pub fn new(kind: EventKind, subject: Subject, since: Option<i64>, what: String) -> Self {
         Self {
             kind,

@@ -66,7 +66,7 @@ impl Measure {
                 "The 99th percentile of a broker's time for a produce request, in milliseconds."
             }
             Self::ThrottleTime => {
-                "The 99th percentile of the time for which a broker throttles producers or consumers, in milliseconds."
+                "The 99.9th percentile of the time for which a broker throttles producers or consumers, in milliseconds."
             }
             Self::HandlerBusy => "How busy a broker's request handlers are, in percent.",
             Self::NetworkBusy => "How busy a broker's network threads are, in percent.",

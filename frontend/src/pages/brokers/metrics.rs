@@ -40,7 +40,7 @@ const CHARTS: [Chart; 8] = [
         unit: Unit::PerMille,
         series: &[(HandlerIdle, "Request handlers"), (NetworkIdle, "Network threads")],
     },
-    Chart { title: "Throttling, 99th percentile", unit: Unit::Millis, series: &[(ThrottleTime, "")] },
+    Chart { title: "Throttling, 99.9th percentile", unit: Unit::Millis, series: &[(ThrottleTime, "")] },
     Chart {
         title: "ISR changes a minute",
         unit: Unit::Count,
@@ -104,8 +104,8 @@ fn tiles(metrics: &BrokerMetrics) -> AnyView {
         (what, figure.value.map_or_else(|| figure::count(figure, what), |value| unit.write(value).into_any()))
     };
     layout::tiles([
-        in_unit("Bytes in a minute", Unit::Bytes, &metrics.bytes_in_per_minute),
-        in_unit("Bytes out a minute", Unit::Bytes, &metrics.bytes_out_per_minute),
+        in_unit("Bytes in, per minute", Unit::Bytes, &metrics.bytes_in_per_minute),
+        in_unit("Bytes out, per minute", Unit::Bytes, &metrics.bytes_out_per_minute),
         in_unit("Request handlers idle", Unit::PerMille, &metrics.handler_idle_per_mille),
         in_unit("Network threads idle", Unit::PerMille, &metrics.network_idle_per_mille),
         in_unit("Garbage collection", Unit::PerMille, &metrics.gc_per_mille),
@@ -116,8 +116,9 @@ fn tiles(metrics: &BrokerMetrics) -> AnyView {
 fn latencies(metrics: Remote<BrokerMetrics>) -> AnyView {
     let phase = |title, wanted: RequestPhase| {
         let cell = move |row: &RequestLatency| {
-            let times =
-                row.phases.iter().find(|it| it.phase == wanted).and_then(|it| it.median_ms.zip(it.p99_ms));
+            let times = row.phases.iter().find(|it| it.phase == wanted).and_then(|it| {
+                it.median_ms.zip(if wanted == RequestPhase::Throttle { it.p999_ms } else { it.p99_ms })
+            });
             text::or_unknown(times.map(|(median, p99)| {
                 (text::dim(format!("{} / ", format::count(median))), format::count(p99)).into_any()
             }))
@@ -149,7 +150,11 @@ fn latencies(metrics: Remote<BrokerMetrics>) -> AnyView {
     };
     let rows =
         table("Request latency", rows, |row| row.request.as_str().to_owned(), columns, Sorted::No, none);
-    layout::section("Request latency", text::dim("Median / 99th percentile, in milliseconds"), rows)
+    layout::section(
+        "Request latency",
+        text::dim("Median / 99th percentile (99.9th for throttling), in milliseconds"),
+        rows,
+    )
 }
 
 fn topics(cluster: ClusterName, metrics: Remote<BrokerMetrics>) -> AnyView {
@@ -157,10 +162,12 @@ fn topics(cluster: ClusterName, metrics: Remote<BrokerMetrics>) -> AnyView {
         Column::new("Topic", move |row: &TopicTraffic| {
             text::link(&cluster.read_value(), ClusterPage::topic(&row.topic))
         }),
-        Column::new("Bytes in a minute", |row: &TopicTraffic| format::size_text(row.bytes_in_per_minute))
+        Column::new("Bytes in, per minute", |row: &TopicTraffic| format::size_text(row.bytes_in_per_minute))
             .numeric(),
-        Column::new("Bytes out a minute", |row: &TopicTraffic| format::size_text(row.bytes_out_per_minute))
-            .numeric(),
+        Column::new("Bytes out, per minute", |row: &TopicTraffic| {
+            format::size_text(row.bytes_out_per_minute)
+        })
+        .numeric(),
     ];
     let none = || {
         states::empty(

@@ -46,14 +46,13 @@ pub fn view(cluster: ClusterName) -> AnyView {
     .into_any()
 }
 
-const CHARTS: [Chart; 7] = [
+const CHARTS: [Chart; 6] = [
     Chart {
         title: "Traffic, in bytes a minute",
         unit: Unit::Bytes,
         series: &[(SeriesName::BytesProduced, "In"), (SeriesName::BytesConsumed, "Out")],
     },
     Chart { title: "Worst time lags", unit: Unit::Time, series: &[(SeriesName::TimeLag, "Any group")] },
-    Chart { title: "Offsets a minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
     Chart { title: "Health", unit: Unit::Health, series: &[(SeriesName::Health, "Worst")] },
     Chart {
         title: "Faults",

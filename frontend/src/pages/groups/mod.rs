@@ -46,7 +46,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         vec![
             name(cluster),
             status(),
-            Column::new("Type", kind).sort("type").minor(),
+            Column::new("Type", kind).sort("type").optional(),
             Column::new("State", |group: &Group| badge::group_state(group.state)).sort("state").minor(),
             Column::new("Members", |group: &Group| text::count(group.member_count))
                 .numeric()
@@ -55,7 +55,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             Column::new("Topics", |group: &Group| text::count(group.topic_count))
                 .numeric()
                 .sort("topic_count")
-                .minor(),
+                .optional(),
             Column::new("Last commit", |group: &Group| usage::last_use(&group.last_commit))
                 .sort("last_commit")
                 .minor(),

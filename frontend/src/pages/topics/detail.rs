@@ -123,7 +123,7 @@ fn tiles(TopicDetail { topic, .. }: &TopicDetail) -> AnyView {
     layout::tiles([
         ("Partitions", text::count(Some(topic.partition_count))),
         ("Replicas", text::count(Some(topic.replication_factor))),
-        ("Offset span (upper bound)", topics::offset_span(topic)),
+        ("Offset span", topics::offset_span(topic)),
         ("Size on disk", figure::size(&topic.size, "Size on disk")),
         ("Cleanup", topics::cleanup(topic)),
         ("Groups", figure::count(&topic.group_count, "Groups")),

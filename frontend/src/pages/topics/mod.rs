@@ -81,7 +81,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 Column::new("Replicas", |topic: &Topic| topic.replication_factor)
                     .numeric()
                     .sort("replication_factor")
-                    .minor(),
+                    .optional(),
                 Column::new("Cleanup", cleanup).sort("cleanup_policy").minor(),
                 Column::new("Groups", |topic: &Topic| figure::count(&topic.group_count, "Groups"))
                     .numeric()

@@ -70,18 +70,20 @@ impl KnownFlow {
         let (transactional_ids, entries) =
             tokio::join!(transactional_ids(cluster, topic, budget), cluster.client.acls(budget));
         let (ids, failure) = transactional_ids;
+        // A producer may write to other topics too, and the list of transactions hides it from those who don't see them.
+        let every_topic = ResourceNames { topic_prefixes: vec![String::new()], ..ResourceNames::default() };
         flow.gaps.extend(failure.map(|cause| {
             (Permission::TransactionRead, format!("Transactional producers may be missing: {cause}."))
         }));
         flow.writers.extend(ids.iter().map(|id| {
-            let evidence = "A leader of the topic remembers a write by its producer id.";
+            let evidence = "A broker remembers a recent write by this producer.";
             let participant = participant(
                 ParticipantType::TransactionalProducer,
                 id,
                 evidence,
                 links.transaction(Some(id)),
             );
-            KnownParticipant { participant, needs: on_topic(Permission::TransactionRead) }
+            KnownParticipant { participant, needs: (Permission::TransactionRead, every_topic.clone()) }
         }));
         match entries {
             Ok(entries) => {
@@ -157,7 +159,7 @@ fn noun_of(participant: &Participant) -> String {
 }
 
 fn principal(acl: &Acl, links: Links) -> KnownParticipant {
-    let evidence = format!("An ACL allows it, whether or not it does: {acl}.");
+    let evidence = format!("An ACL allows this: {acl}.");
     KnownParticipant {
         participant: participant(
             ParticipantType::Principal,
@@ -213,7 +215,7 @@ fn groups_on(cluster: &Cluster, sample: &Sample, scope: &Scope, topic: &str) -> 
         let owners = BTreeSet::from_iter(group.on(topic)?.partitions.iter().flat_map(|it| &it.owners));
         let evidence = match owners.len() {
             0 => "It has committed offsets on the topic.".into(),
-            count => format!("The topic is assigned to {} of it.", counted(count, "member")),
+            count => format!("It reads the topic with {}.", counted(count, "member")),
         };
         let status = monitoring.of_subscription(name, topic).map(|assessment| assessment.status().into());
         Some(Participant {

@@ -124,9 +124,15 @@ impl BrokerLoad {
         self.rate(Counter::Requests(request))
     }
 
-    /// The median and the 99th percentile. A broker keeps giving the old ones while no request comes, so those are
+    /// The figure for charts and alerts. A throttled client sends few requests, so throttling takes the 99.9th
+    /// percentile to show, and the other phases take the 99th.
+    pub fn slowest(&self, request: RequestType, phase: RequestPhase) -> Option<i64> {
+        self.latency(request, phase)[if phase == RequestPhase::Throttle { 2 } else { 1 }]
+    }
+
+    /// The median, the 99th and the 99.9th percentile. A broker keeps giving the old ones while no request comes, so those are
     /// left out.
-    pub fn latency(&self, request: RequestType, phase: RequestPhase) -> [Option<i64>; 2] {
+    pub fn latency(&self, request: RequestType, phase: RequestPhase) -> [Option<i64>; 3] {
         let is_current = !self.has(Counter::Requests(request)) || self.requests_per_minute(request) > Some(0);
         self.reading.latencies.get(&(request, phase)).filter(|_| is_current).copied().unwrap_or_default()
     }

@@ -81,14 +81,14 @@ impl Readings for BrokerReadings {
 
 fn value_of(measure: Measure, load: &BrokerLoad) -> Option<i64> {
     // Where no request has come, none has been slow.
-    let p99 = |request, phase| {
-        load.latency(request, phase)[1].or(load.requests_per_minute(request).filter(|rate| *rate == 0))
+    let slowest = |request, phase| {
+        load.slowest(request, phase).or(load.requests_per_minute(request).filter(|rate| *rate == 0))
     };
     let busy = |idle_per_mille: i64| (1000 - idle_per_mille) / 10;
     match measure {
-        Measure::ProduceLatency => p99(RequestType::Produce, RequestPhase::Total),
-        Measure::ThrottleTime => p99(RequestType::Produce, RequestPhase::Throttle)
-            .max(p99(RequestType::FetchConsumer, RequestPhase::Throttle)),
+        Measure::ProduceLatency => slowest(RequestType::Produce, RequestPhase::Total),
+        Measure::ThrottleTime => slowest(RequestType::Produce, RequestPhase::Throttle)
+            .max(slowest(RequestType::FetchConsumer, RequestPhase::Throttle)),
         Measure::HandlerBusy => load.handler_idle_per_mille().map(busy),
         Measure::NetworkBusy => load.network_idle_per_mille().map(busy),
         Measure::GarbageCollection => Some(load.gc_per_mille()? / 10),

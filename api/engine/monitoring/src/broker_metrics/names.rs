@@ -34,8 +34,8 @@ pub(super) struct Reading {
     /// Each topic's bytes in and out.
     pub topics: HashMap<String, [i64; 2]>,
     pub network_idle: Option<f64>,
-    /// The median and the 99th percentile, in milliseconds.
-    pub latencies: BTreeMap<(RequestType, RequestPhase), [Option<i64>; 2]>,
+    /// The median, the 99th and the 99.9th percentile, in milliseconds.
+    pub latencies: BTreeMap<(RequestType, RequestPhase), [Option<i64>; 3]>,
 }
 
 /// The error is a sentence fragment.
@@ -120,6 +120,7 @@ impl Reading {
         let index = match (attribute, labels.get("quantile")) {
             ("_50thpercentile", _) | ("", Some("0.5" | "0.50")) => 0,
             ("_99thpercentile", _) | ("", Some("0.99")) => 1,
+            ("_999thpercentile", _) | ("", Some("0.999")) => 2,
             _ => return None,
         };
         self.latencies.entry((request_of(labels)?, *phase)).or_default()[index] = Some(value.round() as i64);
@@ -155,6 +156,7 @@ kafka_server_ReplicaManager_Count{name="IsrShrinksPerSec"} 1.0"#;
         let usual_rules = r#"
 kafka_network_requestmetrics_totaltimems{quantile="0.50",request="FetchConsumer",} 2.0
 kafka_network_requestmetrics_totaltimems{quantile="0.99",request="FetchConsumer",} 66.0
+kafka_network_requestmetrics_totaltimems{quantile="0.999",request="FetchConsumer",} 70.0
 kafka_network_requestmetrics_totaltimems_count_total{request="FetchConsumer"} 3.0
 kafka_network_socketserver_networkprocessoravgidle_percent 0.5
 kafka_server_brokertopicmetrics_bytesin_total 10.0
@@ -166,6 +168,7 @@ kafka_server_replicamanager_isrshrinks_total 1.0"#;
 # TYPE kafka_network_requestmetrics_totaltimems summary
 kafka_network_requestmetrics_totaltimems{request="FetchConsumer",quantile="0.5"} 2.0
 kafka_network_requestmetrics_totaltimems{request="FetchConsumer",quantile="0.99"} 66.0
+kafka_network_requestmetrics_totaltimems{request="FetchConsumer",quantile="0.999"} 70.0
 kafka_network_requestmetrics_totaltimems{request="Produce",quantile="0.99"} NaN
 kafka_network_requestmetrics_totaltimems_count{request="FetchConsumer"} 3
 kafka_network_requestmetrics_totaltimems_sum{request="FetchConsumer"} 70.0
@@ -186,7 +189,7 @@ kafka_server_replicamanager_isrshrinkspersec_total 1.0"#;
             counters: counters.into(),
             topics: [("a.b".into(), [10, 0])].into(),
             network_idle: Some(0.5),
-            latencies: [((fetch, RequestPhase::Total), [Some(2), Some(66)])].into(),
+            latencies: [((fetch, RequestPhase::Total), [Some(2), Some(66), Some(70)])].into(),
         };
         for text in [without_rules, usual_rules, reporter] {
             assert_eq!(read(text).as_ref(), Ok(&expected), "{text}");

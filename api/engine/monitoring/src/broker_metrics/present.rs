@@ -17,7 +17,7 @@ use super::load::{BrokerLoad, ByteRates};
 use super::names::Counter;
 use super::scraping::ScrapedBrokers;
 
-const TOPICS_LISTED: usize = 20;
+const TOPICS_LISTED: usize = 10;
 const NOT_CONFIGURED: &str = "Kafka's protocol gives no latencies, byte rates or idle times. To see them, run the JMX \
     exporter or Strimzi's reporter on each broker, and add broker_metrics: {url: \"http://{host}:9404/metrics\"} to the \
     cluster in weir.yaml.";
@@ -94,8 +94,8 @@ impl BrokerMetricService {
 fn requests(load: &BrokerLoad) -> Vec<RequestLatency> {
     let each = RequestType::ALL.iter().map(|&request| {
         let phases = RequestPhase::ALL.iter().map(|&phase| {
-            let [median_ms, p99_ms] = load.latency(request, phase);
-            PhaseLatency { phase, median_ms, p99_ms }
+            let [median_ms, p99_ms, p999_ms] = load.latency(request, phase);
+            PhaseLatency { phase, median_ms, p99_ms, p999_ms }
         });
         RequestLatency { request, per_minute: load.requests_per_minute(request), phases: phases.collect() }
     });

@@ -113,7 +113,7 @@ fn broker_values(
             ]);
             values.extend(load.isr_changes());
             series.extend(RequestType::ALL.iter().map(|&request| {
-                let phases = RequestPhase::ALL.iter().map(|phase| load.latency(request, *phase)[1]);
+                let phases = RequestPhase::ALL.iter().map(|phase| load.slowest(request, *phase));
                 (SeriesKey::requests(&cluster.id, broker.id, request), phases.collect())
             }));
         }

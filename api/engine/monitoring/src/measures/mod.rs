@@ -86,7 +86,7 @@ impl Readings for KafkaReadings {
         group: &'a str,
         topic: &'a str,
         started_at: i64,
-    ) -> BoxFuture<'a, Vec<String>> {
+    ) -> BoxFuture<'a, Option<Vec<String>>> {
         Box::pin(circumstances_for_alert(&self.cluster, &self.monitoring, group, topic, started_at))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use weir_base::{Result, Scope};
-use weir_changes::{Resource, SentChange};
+use weir_changes::SentChange;
 use weir_cluster::clusters::Cluster;
 use weir_cluster::samples::{Sample, group_not_sampled, topic_not_found};
 use weir_cluster::visibility::{self, VisibleUsers};
@@ -172,8 +172,7 @@ impl<'a> Viewpoint<'a> {
         match (self.focus, change.group()) {
             (Focus::Cluster, _) => true,
             (Focus::Broker(id), _) => {
-                // -1 stands for all brokers.
-                [id, -1].iter().any(|id| change.is_to(&Resource::Named(format!("broker {id}"))))
+                change.is_to_broker(id)
                     || matches!(change.kind(), Some(ChangeKind::Reassignment | ChangeKind::LeaderElection))
             }
             (_, Some(group)) => self.group() == Some(group),

@@ -110,7 +110,8 @@ impl Item {
             is_deliberate: true,
             change_id: Some(change.id().to_owned()),
             change: Some(VisibleChange::of(change, scope)),
-            ..Self::new(change.sent_at(), change.id().to_owned(), kind_of(change.kind()), message)
+            // This id sorts before those of the change's events, so the page that decides on it has read them.
+            ..Self::new(change.sent_at(), format!("weir-{}", change.id()), kind_of(change.kind()), message)
         }
     }
 

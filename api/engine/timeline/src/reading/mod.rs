@@ -31,6 +31,7 @@ const BEFORE_TROUBLE: Duration = Duration::from_mins(30);
 /// What happened before the trouble may have been noticed this much after it.
 const NOTICED_AFTER_TROUBLE: Duration = Duration::from_mins(5);
 const EVENTS_BEFORE_TROUBLE: usize = 5;
+const EVENTS_IN_AN_ALERT: usize = 3;
 
 fn entry_of(items: &[Item], indexes: &[usize]) -> TimelineEvent {
     present(&Vec::from_iter(indexes.iter().map(|index| &items[*index])))
@@ -156,7 +157,7 @@ pub async fn events_before_trouble(
     let Stretch { items, .. } = stretch::read(cluster, &viewpoint, query).await?;
     let mut entries = fold(&items, cluster.sample_interval);
     entries.sort_by_key(|entry| !items[entry[0]].is_deliberate);
-    entries.truncate(EVENTS_BEFORE_TROUBLE);
+    entries.truncate(if audience == Audience::Alert { EVENTS_IN_AN_ALERT } else { EVENTS_BEFORE_TROUBLE });
     entries.sort_unstable();
     Ok(entries.iter().map(|entry| entry_of(&items, entry)).collect())
 }

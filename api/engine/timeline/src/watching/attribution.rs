@@ -10,6 +10,8 @@ use weir_cluster::clusters::Cluster;
 use weir_model::changes::{ChangeKind, Effect};
 use weir_model::timeline::EventKind;
 
+use super::connectors::EXISTENCE;
+use super::offsets::is_advance;
 use crate::event::{Event, Subject};
 
 /// A reassignment that was started this long ago may still be running.
@@ -54,7 +56,8 @@ fn explains(change: &SentChange, steps: &[Step], event: &Event) -> bool {
     let Some(kind) = change.kind() else { return false };
     // A coordinator knows of a commit at once.
     let slack = if event.kind == EventKind::OffsetsMoved { Duration::ZERO } else { PROPAGATION_TIME };
-    if !event.since.is_some_and(|since| is_within_reach(change, since, slack)) {
+    if change.sent_at() > event.at || !event.since.is_some_and(|since| is_within_reach(change, since, slack))
+    {
         return false;
     }
     let step = event.step.as_ref().and_then(|(target, after)| {
@@ -65,49 +68,58 @@ fn explains(change: &SentChange, steps: &[Step], event: &Event) -> bool {
         && event.step.as_ref().is_some_and(|(setting, _)| setting.contains(".replication.throttled."));
     match (&event.subject, event.kind) {
         (Subject::Topic { name, .. }, event_kind) => {
-            let is_of_topic = change.topics().contains(name);
-            match event_kind {
-                EventKind::TopicCreated => kind == TopicCreation && is_of_topic,
-                EventKind::TopicDeleted => kind == TopicDeletion && is_of_topic,
-                EventKind::PartitionsAdded => kind == PartitionAddition && has_step,
-                EventKind::SettingsChanged => kind == ConfigChange && is_of_topic && has_step || is_throttle,
-                _ => {
-                    let is_of_a_partition =
-                        |step: &Step| step.target.rsplit_once('-').is_some_and(|(topic, _)| topic == name);
-                    moves_partitions(change)
-                        && (is_of_topic || steps.iter().any(is_of_a_partition))
-                        && (kind != LeaderElection || event_kind == EventKind::LeadersChanged)
+            let is_of_topic = change.topics().contains(name) || steps_on(name, steps).next().is_some();
+            is_of_topic
+                && match event_kind {
+                    EventKind::TopicCreated => kind == TopicCreation,
+                    EventKind::TopicDeleted => kind == TopicDeletion,
+                    EventKind::PartitionsAdded => kind == PartitionAddition && has_step,
+                    EventKind::SettingsChanged => kind == ConfigChange && has_step || is_throttle,
+                    _ => {
+                        moves_partitions(change)
+                            && (kind != LeaderElection || event_kind == EventKind::LeadersChanged)
+                    }
                 }
-            }
         }
-        // A setting that is removed at one level falls back to that of the next.
-        (Subject::Brokers(_), _) => {
-            kind == BrokerConfigChange && (has_step || step.is_some_and(|(sent, _)| sent.is_none()))
-                || is_throttle
+        (Subject::Brokers(ids), _) => {
+            // A setting that is removed at one level falls back to that of the next.
+            let is_as_sent = has_step || step.is_some_and(|(sent, _)| sent.is_none());
+            let is_of_broker = ids.iter().any(|id| change.is_to_broker(*id));
+            kind == BrokerConfigChange && is_of_broker && is_as_sent || is_throttle
         }
         (Subject::Acl(_), _) => kind == AclChange && has_step,
         (Subject::Quota { entity, .. }, _) => {
             kind == QuotaChange && has_step && change.summary().ends_with(&format!(" of {entity}"))
         }
-        (Subject::Group { name, topic }, _) => {
-            let is_of_group = change.group() == Some(name)
-                || kind == ConnectorOffsetChange
-                    && topic.as_ref().is_some_and(|topic| change.topics().contains(topic));
-            kind.effect() == Some(Effect::MovesOffsets) && is_of_group
+        (Subject::Group { name, topic: Some(topic) }, _) => {
+            let goes_the_same_way = |step: &Step| {
+                let [before, after] =
+                    [&step.before, &step.after].map(|offset| offset.as_ref()?.parse::<i64>().ok());
+                before
+                    .zip(after)
+                    .is_some_and(|(before, after)| before != after && (after > before) == is_advance(event))
+            };
+            kind.effect() == Some(Effect::MovesOffsets)
+                && change.group() == Some(name)
+                && steps_on(topic, steps).any(goes_the_same_way)
+                || kind == ConnectorOffsetChange && change.topics().contains(topic)
         }
         (Subject::Connector { connect, name, .. }, _) => {
-            let is_of_its_kind = match kind {
-                ConnectorCreation => event.what.ends_with("created"),
-                ConnectorDeletion => event.what.ends_with("deleted"),
-                ConnectorStateChange | ConnectorOffsetChange => {
-                    !event.what.ends_with("created") && !event.what.ends_with("deleted")
-                }
-                _ => false,
-            };
+            let is_of_its_kind =
+                match event.step.as_ref().map(|(target, after)| (target.as_str(), after.is_some())) {
+                    Some((EXISTENCE, true)) => kind == ConnectorCreation,
+                    Some((EXISTENCE, false)) => kind == ConnectorDeletion,
+                    _ => kind == ConnectorStateChange && has_step,
+                };
             is_of_its_kind && change.is_to(&Resource::Connector(connect, name))
         }
-        (Subject::Cluster | Subject::Schema { .. }, _) => false,
+        (Subject::Cluster | Subject::Schema { .. } | Subject::Group { .. }, _) => false,
     }
+}
+
+/// The steps on the partitions of one topic.
+fn steps_on<'a>(topic: &'a str, steps: &'a [Step]) -> impl Iterator<Item = &'a Step> {
+    steps.iter().filter(move |step| step.target.rsplit_once('-').is_some_and(|(own, _)| own == topic))
 }
 
 /// Kafka gives a value back in its own spelling.

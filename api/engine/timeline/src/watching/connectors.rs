@@ -11,6 +11,8 @@ use super::baseline::Part;
 use crate::event::{Event, Subject};
 
 const MAX_TOPICS: usize = 200;
+/// The step of an event by which a connector was created or deleted.
+pub(super) const EXISTENCE: &str = "existence";
 
 /// The latest poll of one Connect cluster.
 pub struct ConnectPoll {
@@ -75,39 +77,51 @@ fn changes(
     since: i64,
 ) -> Vec<Event> {
     use ConnectorStatus::*;
-    let event = |name: &str, connector: &PolledConnector, (what, is_deliberate): (&str, bool)| {
-        let topics = connector.topics.iter().take(MAX_TOPICS).cloned().collect();
-        let subject = Subject::Connector {
-            connect: connect.into(),
-            name: name.into(),
-            group: connector.group.clone(),
-            topics,
+    let event =
+        |name: &str, connector: &PolledConnector, (what, step): (&str, Option<(&str, Option<&str>)>)| {
+            let topics = connector.topics.iter().take(MAX_TOPICS).cloned().collect();
+            let subject = Subject::Connector {
+                connect: connect.into(),
+                name: name.into(),
+                group: connector.group.clone(),
+                topics,
+            };
+            let event = Event::new(
+                EventKind::ConnectorChanged,
+                subject,
+                Some(since),
+                format!("The connector {} {what}", shown(name)),
+            );
+            match step {
+                Some((target, after)) => event.deliberate().with_step(target, after),
+                None => event,
+            }
         };
-        let what = format!("The connector {} {what}", shown(name));
-        Event { is_deliberate, ..Event::new(EventKind::ConnectorChanged, subject, Some(since), what) }
-    };
+    let created = ("was created", Some((EXISTENCE, Some("present"))));
     let deleted = before.iter().filter(|(name, _)| !after.contains_key(*name));
-    let mut events =
-        Vec::from_iter(deleted.map(|(name, connector)| event(name, connector, ("was deleted", true))));
+    let mut events = Vec::from_iter(
+        deleted.map(|(name, connector)| event(name, connector, ("was deleted", Some((EXISTENCE, None))))),
+    );
     for (name, connector) in after {
+        let new_state = Some(("state", Some(connector.status.as_str())));
         let what = match (before.get(name).map(|before| before.status), connector.status) {
             (None, Failed | TasksFailed) => {
-                events.push(event(name, connector, ("was created", true)));
-                ("has failed", false)
+                events.push(event(name, connector, created));
+                ("has failed", None)
             }
-            (None, _) => ("was created", true),
+            (None, _) => created,
             (Some(earlier), Starting | NoTasks | Unknown) => {
                 connector.status = earlier;
                 continue;
             }
             (Some(earlier), now) if earlier == now => continue,
             (Some(Starting | NoTasks | Unknown), Running) => continue,
-            (Some(Paused | Stopped), Running) => ("was resumed", true),
-            (_, Running) => ("is running again", false),
-            (_, Paused) => ("was paused", true),
-            (_, Stopped) => ("was stopped", true),
-            (_, TasksFailed) => ("has a failed task", false),
-            (_, Failed) => ("has failed", false),
+            (Some(Paused | Stopped), Running) => ("was resumed", new_state),
+            (_, Running) => ("is running again", None),
+            (_, Paused) => ("was paused", new_state),
+            (_, Stopped) => ("was stopped", new_state),
+            (_, TasksFailed) => ("has a failed task", None),
+            (_, Failed) => ("has failed", None),
         };
         events.push(event(name, connector, what));
     }

@@ -62,8 +62,8 @@ pub(crate) async fn run_watching(cluster: Arc<Cluster>, round_seconds: prometheu
     }
 }
 
-/// If the round is not written, the watcher is dropped. The next starts from the stored baseline, and so finds the
-/// same events again.
+/// If the round is not written, the watcher is dropped. The next records a gap and starts from the stored baseline, so
+/// it finds the same events again, but for moved offsets.
 async fn run_round(cluster: Arc<Cluster>, watcher: Option<Watcher>, sample: Arc<Sample>) -> Option<Watcher> {
     let mut watcher = match watcher {
         Some(watcher) => watcher,

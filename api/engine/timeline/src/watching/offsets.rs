@@ -1,10 +1,10 @@
 //! Finds the commits that no member of the group can have made.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use weir_base::time::between;
+use weir_base::time::{between, now_ms};
 use weir_base::wording::{grouped, named, shown};
 use weir_cluster::samples::{GroupSnapshot, TopicLag};
 use weir_model::timeline::EventKind;
@@ -19,13 +19,14 @@ use crate::event::{Event, Subject};
 const RESTLESS_ROUNDS: usize = 3;
 const SELF_ASSIGNING_WITHIN: Duration = Duration::from_mins(15);
 const SELF_ASSIGNING_REMEMBERED: Duration = Duration::from_hours(24);
+const FORWARD: &str = "forward";
 const SAVE_INTERVAL: Duration = Duration::from_hours(1);
 
 pub(super) struct OffsetWatch {
     /// When each such group last committed, to within `SAVE_INTERVAL`.
     pub self_assigning: Part<BTreeMap<String, i64>>,
     /// When each group without members last advanced.
-    advanced_at: HashMap<Arc<str>, i64>,
+    advanced_at: HashMap<String, i64>,
     /// The advances that are held back until the commits stand again, with the number of rounds that they have taken.
     settling: HashMap<Arc<str>, (usize, Vec<Event>)>,
 }
@@ -69,26 +70,39 @@ impl OffsetWatch {
                 events.extend(moved(name, lag, shift(before, lag, -1), "back", "", look.since));
                 if is_unread {
                     let note = ", while it had no members. A consumer that has not joined, or has come and gone, can also do that";
-                    forward.extend(moved(name, lag, shift(before, lag, 1), "forward", note, look.since));
+                    forward.extend(moved(name, lag, shift(before, lag, 1), FORWARD, note, look.since));
                 }
             }
             if !forward.is_empty() {
                 let (rounds, mut held) = settling.remove(name).unwrap_or_default();
-                held.extend(forward);
+                let seen_at = now_ms();
+                held.extend(forward.into_iter().map(|event| Event { at: seen_at, ..event }));
                 self.settling.insert(name.clone(), (rounds + 1, held));
             }
         }
         let restless = Vec::from_iter(self.settling.extract_if(|_, (rounds, _)| *rounds >= RESTLESS_ROUNDS));
         restless.into_iter().for_each(|(name, _)| self.remember(&name, look.now));
         for (name, (_, held)) in BTreeMap::from_iter(settling) {
-            let is_known = self.self_assigning.get().is_some_and(|groups| groups.contains_key(&*name));
-            if self.advanced_at.insert(name.clone(), look.now).is_some() || is_known {
-                self.remember(&name, look.now);
+            match self.self_assigning.get().is_some_and(|groups| groups.contains_key(&*name)) {
+                true => self.remember(&name, look.now),
+                false => events.extend(held),
             }
-            events.extend(held.into_iter().filter(|_| !is_known));
         }
         self.forget(look);
         events
+    }
+
+    /// Counts the advances that no change of Weir's has turned out to explain.
+    pub fn count_advances(&mut self, events: &[Event], now: i64) {
+        let unexplained = events.iter().filter(|event| is_advance(event) && event.change_id.is_none());
+        let groups = unexplained.filter_map(|event| {
+            if let Subject::Group { name, .. } = &event.subject { Some(name) } else { None }
+        });
+        for name in BTreeSet::from_iter(groups) {
+            if self.advanced_at.insert(name.clone(), now).is_some() {
+                self.remember(name, now);
+            }
+        }
     }
 
     fn remember(&mut self, name: &str, now: i64) {
@@ -114,6 +128,10 @@ impl OffsetWatch {
     }
 }
 
+pub(super) fn is_advance(event: &Event) -> bool {
+    event.kind == EventKind::OffsetsMoved && event.step.as_ref().is_some_and(|(way, _)| way == FORWARD)
+}
+
 /// `direction` is 1 or -1.
 fn shift(before: &TopicLag, after: &TopicLag, direction: i64) -> Shift {
     let mut shift = Shift::default();
@@ -134,10 +152,13 @@ fn moved(group: &str, lag: &TopicLag, shift: Shift, way: &str, note: &str, since
     (shift.by > 0).then(|| {
         let subject = Subject::Group { name: group.to_owned(), topic: Some(lag.topic.to_string()) };
         let what = format!("The offsets of {} on {} were moved {way}", shown(group), lag.topic);
-        Event::new(EventKind::OffsetsMoved, subject, Some(since), what).deliberate().with_detail(format!(
-            "by {} on {}{note}",
-            grouped(shift.by),
-            named("partition", &shift.partitions)
-        ))
+        Event::new(EventKind::OffsetsMoved, subject, Some(since), what)
+            .deliberate()
+            .with_step(way, None)
+            .with_detail(format!(
+                "by {} on {}{note}",
+                grouped(shift.by),
+                named("partition", &shift.partitions)
+            ))
     })
 }

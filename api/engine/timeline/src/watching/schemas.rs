@@ -19,7 +19,9 @@ use super::pacing::{PAUSE_AFTER_REFUSAL, is_refusal};
 use super::watcher::Look;
 use crate::event::{Event, Subject};
 
-const TOPICS_PER_ROUND: usize = 10;
+const MIN_TOPICS_PER_ROUND: usize = 10;
+const MAX_TOPICS_PER_ROUND: usize = 50;
+const MAX_ROUNDS_PER_TURN: usize = 8;
 const PARTITIONS_PER_TOPIC: usize = 3;
 const OFFSETS_PER_PARTITION: i64 = 20;
 const MAX_BYTES_PER_TOPIC: usize = 1 << 20;
@@ -36,15 +38,13 @@ pub(super) struct SchemaWatch {
 #[derive(Default)]
 struct Visit {
     at: i64,
+    /// When it last had no records that had not been looked at.
+    caught_up_at: Option<i64>,
     /// How far each partition has been looked at.
     ends: Vec<i64>,
 }
 
 impl Visit {
-    fn is_due(&self, topic: &TopicSnapshot, now: i64) -> bool {
-        self.at <= now && !self.unread(topic).is_empty()
-    }
-
     /// The latest records of the partitions that have got most since they were last looked at.
     fn unread(&self, topic: &TopicSnapshot) -> Vec<Range> {
         let mut ranges =
@@ -95,7 +95,8 @@ impl SchemaWatch {
             else {
                 continue;
             };
-            events.extend(appearances.into_iter().flatten());
+            let since = visit.caught_up_at.replace(look.sample.taken_at.timestamp_millis());
+            events.extend(appearances.into_iter().flatten().map(|event| Event { since, ..event }));
             for (id, _) in new {
                 self.known.edit().entry(name.to_string()).or_default().insert(id);
             }
@@ -122,10 +123,15 @@ impl SchemaWatch {
                 self.known.edit().insert(name.to_string(), BTreeSet::new());
             }
             let visit = self.visits.entry(name.clone()).or_default();
-            due.extend(visit.is_due(topic, look.now).then_some((visit.at, topic)));
+            if visit.unread(topic).is_empty() {
+                visit.caught_up_at = Some(look.sample.taken_at.timestamp_millis());
+            } else if visit.at <= look.now {
+                due.push((visit.at, topic));
+            }
         }
         due.sort_by_key(|(at, _)| *at);
-        due.into_iter().take(TOPICS_PER_ROUND).map(|(_, topic)| topic).collect()
+        let count = (due.len() / MAX_ROUNDS_PER_TURN).clamp(MIN_TOPICS_PER_ROUND, MAX_TOPICS_PER_ROUND);
+        due.into_iter().take(count).map(|(_, topic)| topic).collect()
     }
 }
 

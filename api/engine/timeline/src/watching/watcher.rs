@@ -172,7 +172,11 @@ impl Watcher {
         let watched_at = sample.taken_at.timestamp_millis();
         *self.head.edit() = Head { kafka_id: sample.kafka_id.clone(), watched_at, read_times };
         let at = now_ms();
-        found.into_iter().flatten().map(|event| Event { at, ..event }).collect()
+        found
+            .into_iter()
+            .flatten()
+            .map(|event| Event { at: if event.at == 0 { at } else { event.at }, ..event })
+            .collect()
     }
 
     fn gap(&mut self, cluster: &Cluster, sample: &Sample) -> Option<Event> {
@@ -188,11 +192,15 @@ impl Watcher {
         }
         let pause = between(head.watched_at, sample.taken_at.timestamp_millis());
         let usual = cluster.sample_interval.max(sample.read_time) * 2 + Duration::from_secs(1);
-        let longest = if self.earlier.is_some() { usual.max(MIN_GAP) } else { usual };
+        // Offsets are compared with the sample before, so without that even a short pause may have hidden a move.
+        let is_gap = self.earlier.is_none() || pause > usual.max(MIN_GAP);
         match outage {
             Some(cause) => gap(since, format!("Weir could not read the cluster for {}", roughly(pause)))
                 .map(|event| event.with_detail(cause)),
-            None if pause > longest => gap(since, format!("Weir was not watching for {}", roughly(pause))),
+            None if is_gap => gap(
+                since,
+                format!("Weir was not watching for {}", roughly(pause.max(Duration::from_secs(1)))),
+            ),
             None => None,
         }
     }
@@ -201,6 +209,7 @@ impl Watcher {
     pub async fn write(&mut self, cluster: &Cluster, events: Vec<Event>) -> Result<bool> {
         let events = attribution::attribute(cluster, events).await?;
         let now = now_ms();
+        self.offsets.count_advances(&events, now);
         let mut round = TimelineRound {
             events: events.iter().map(|event| event.to_row(&cluster.id)).collect::<Result<_>>()?,
             baselines: Vec::new(),
