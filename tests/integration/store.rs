@@ -34,6 +34,7 @@ on_both_databases!(
     expired_rows_are_not_found_and_then_pruned,
     a_newer_database_is_refused,
     an_alert_round_is_written_once_and_its_deliveries_are_claimed_in_order,
+    a_timeline_round_is_written_once_and_expires,
     one_of_several_claims_wins_and_holds_the_resource,
     an_ending_is_written_with_its_audit_entry_and_revision,
     changes_come_due_and_are_listed_newest_first,
@@ -127,6 +128,35 @@ fn expired_rows_are_not_found_and_then_pruned(location: &Location) {
         [(&b"007"[..], 199), (b"007", 200), (b"7", 0)]
             .map(|(handle, now)| store.find_cursor(handle, now).unwrap()),
         [Some(b"\0state".to_vec()), None, None]
+    );
+    assert_eq!([99, 100, 200].map(|now| store.prune(now).unwrap()), [0, 1, 1]);
+}
+
+fn a_timeline_round_is_written_once_and_expires(location: &Location) {
+    let store = Store::open(location).unwrap();
+    let written = at_once(|index| {
+        let event = weir_store::EventRow {
+            id: index.to_string(),
+            cluster_id: "c".into(),
+            at: 10,
+            subject: String::new(),
+            kind: "gap".into(),
+            keep_until: 100,
+            event: vec![index],
+        };
+        let round = weir_store::TimelineRound {
+            events: vec![event],
+            baselines: vec![("part", vec![index])],
+            keep_baselines_until: 200,
+            renews_baselines: false,
+        };
+        store.write_timeline_round("c", 0, &round).unwrap()
+    });
+    assert_eq!(written.iter().filter(|is_written| **is_written).count(), 1);
+    let events = store.list_events("c", &Default::default(), &Position::before(11), 10).unwrap();
+    assert_eq!(
+        Vec::from_iter(events.into_iter().map(|row| row.event)),
+        [store.find_baseline("c", "part").unwrap().unwrap()]
     );
     assert_eq!([99, 100, 200].map(|now| store.prune(now).unwrap()), [0, 1, 1]);
 }

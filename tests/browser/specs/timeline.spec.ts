@@ -26,7 +26,9 @@ test("a change made outside Weir shows beside the trouble of a group, and under 
   await expect(status.getByRole("list", { name: "Just before the trouble" })).toContainText("retention.ms");
   await expect(status).toContainText("100% of its lag sits on one partition, parcels-1");
   await page.reload();
-  await expect(page.getByRole("figure", { name: "Lag", exact: true }).locator("path.mark.event")).not.toHaveCount(0);
+  await expect(
+    page.getByRole("figure", { name: "Lag", exact: true }).locator("path.mark.event"),
+  ).not.toHaveCount(0);
   await audit(page, "timeline of a group");
 
   await combobox(page, "Events").selectOption("Gap");
@@ -34,7 +36,9 @@ test("a change made outside Weir shows beside the trouble of a group, and under 
   await combobox(page, "Events").selectOption("Settings");
   await link(entry, "Open").click();
   await tab(page, "Flow").click();
-  await expect(page.getByRole("region", { name: "Readers" })).toContainText(/sorter.*Group.*committed offsets/);
+  await expect(page.getByRole("region", { name: "Readers" })).toContainText(
+    /sorter.*Group.*committed offsets/,
+  );
   await expect(page.getByRole("region", { name: "Writers" })).toBeVisible();
   await audit(page, "flow of a topic");
 
@@ -65,7 +69,10 @@ test("a broker without metrics has its round trip, and old topics can be picked 
   await tab(page, "Metrics and history").click();
   await expect(page.getByRole("main")).toContainText("add broker_metrics");
   await button(page, "15m").click();
-  await expect(page.getByRole("slider", { name: "Round trip from Weir over time" })).toHaveAttribute("aria-valuetext", /\d ms$/);
+  await expect(page.getByRole("slider", { name: "Round trip from Weir over time" })).toHaveAttribute(
+    "aria-valuetext",
+    /\d ms$/,
+  );
   await expect(page.getByRole("figure")).toHaveCount(1);
   await audit(page, "history of a broker");
 

@@ -118,7 +118,8 @@ fn history_outlives_a_restart_and_marks_what_weir_changed() {
     for range in ["1h", "7d", "30d"] {
         let history = second.json(&format!("/groups/recorded/history?range={range}"));
         assert!(lag_in(&history).into_iter().flatten().max() >= Some(7), "{history}");
-        assert_eq!(each(array(&history["marks"]), "change_id"), json!([change["id"]]));
+        let changes = array(&history["marks"]).iter().filter(|mark| mark["type"] == "change");
+        assert_eq!(Vec::from_iter(changes.map(|mark| &mark["change_id"])), [&change["id"]]);
     }
     assert_mentions(second.json("/topics/recorded/history"), &["size", "produced_per_minute"]);
     assert_mentions(second.json("/history"), &["health", "traffic_per_mille", "estimate"]);

@@ -20,7 +20,9 @@ fn it_lists_searches_and_tails_for_people_and_for_scripts() {
     let weir = Weir::watching(&KAFKA.bootstrap);
     let (table, _) = exits(0, weir.cli("groups list --search cli-read"));
     assert!(
-        table.starts_with("GROUP") && table.contains("cli-read\\u{1b}[2J") && table.ends_with(" 10\n"),
+        table.starts_with("GROUP")
+            && table.contains("cli-read\\u{1b}[2J")
+            && table.contains(" 10   none since "),
         "{table}"
     );
     let listed: Value = exits(0, weir.cli("topics list --search cli-read --output json")).0.parse().unwrap();
@@ -251,6 +253,7 @@ fn it_prints_the_unknown_words_of_a_newer_weir_as_they_came() {
     let group = json!({
         "name": "billing", "type": "new_type", "state": "new_state", "status": "new_status",
         "lag": figure, "time_lag_ms": figure, "lag_trend": [], "flags": ["new_flag"],
+        "last_commit": {"quality": "new_quality"},
     });
     let report = json!({
         "status": "new_status", "evidence": "e", "time_lag_ms": figure, "time_to_catch_up_ms": figure,

@@ -198,7 +198,8 @@ fn everything_works_on_a_copy_and_on_a_backup() {
     let row_counts = |url: &str| {
         let mut counts = row_counts(url);
         for (_, count) in counts.iter_mut().filter(|(table, count)| {
-            ["history", "alerts", "deliveries"].contains(&table.as_str()) && *count != "0"
+            ["history", "alerts", "deliveries", "events", "baselines"].contains(&table.as_str())
+                && *count != "0"
         }) {
             *count = "some".into();
         }

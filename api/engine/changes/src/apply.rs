@@ -72,8 +72,12 @@ impl Changes {
             }
             let change = StoredChange::load(cluster, &caller.scope, id).await?;
             let has_ended = detached.is_none() && change.state() != ChangeState::Applying;
+            // While the task waits for a slow database nothing has been accepted, and it may yet be refused.
+            let is_undecided =
+                detached.is_some() && matches!(change.state(), ChangeState::Previewed | ChangeState::Held);
+            let is_late = Instant::now() >= deadline && !is_undecided;
 
-            if has_ended || long_running::is_under_way(&change) || Instant::now() >= deadline {
+            if has_ended || long_running::is_under_way(&change) || is_late {
                 return change.present(caller);
             }
             sleep(POLL_INTERVAL * 5).await;

@@ -24,9 +24,11 @@ const HIDDEN: &str = "[hidden]";
 /// The settings that are not inherited, or not built in.
 type Values = BTreeMap<String, String>;
 
+/// A topic's id and its overrides.
+type KnownTopic = (Option<[u8; 16]>, Values);
+
 pub(super) struct SettingWatch {
-    /// Each topic's id and overrides.
-    pub topics: Part<BTreeMap<String, (Option<[u8; 16]>, Values)>>,
+    pub topics: Part<BTreeMap<String, KnownTopic>>,
     pub brokers: Part<BTreeMap<BrokerId, Values>>,
     /// When this instance last read each topic's settings.
     read_at: HashMap<Arc<str>, i64>,
