@@ -46,7 +46,7 @@ fn side(
     });
     view! {
         <section class=class aria-label=title>
-            <h3>{title}</h3>
+            <p class="heading">{title}</p>
             {participants.is_empty().then(|| view! { <p class="dim">{nobody}</p> })}
             <ul hidden=participants.is_empty()>{cards.collect_view()}</ul>
         </section>

@@ -81,5 +81,5 @@ test("a broker without metrics has its round trip, and old topics can be picked 
   await expect(page.getByRole("main")).toContainText("Weir has watched this cluster for only");
   await expect(rows(page, "Consumer groups")).toHaveCount(0);
   await page.goto(`${SHOP}/topics?search=orders`);
-  await expect(rows(page, "Topics").first()).toContainText(/≈ [\d\s]+d.* ago/);
+  await expect(rows(page, "Topics").first()).toContainText(/≈ [\d\s.]+d ago/);
 });
