@@ -184,6 +184,8 @@ pub enum Resource<'a> {
     /// A Connect cluster's name, and the connector's.
     Connector(&'a str, &'a str),
     Subject(&'a str),
+    /// None stands for all brokers.
+    Broker(Option<i32>),
     /// Anything else, under a name that starts with its kind. Its digest is stored, so the name must never
     /// change.
     Named(String),
@@ -200,6 +202,7 @@ impl<'a> Resource<'a> {
             Self::Topic(name) => &format!("topic {name}"),
             Self::Connector(connect, name) => &format!("connector {connect} {name}"),
             Self::Subject(name) => &format!("subject {name}"),
+            Self::Broker(id) => &format!("broker {}", id.unwrap_or(-1)),
             Self::Named(name) => name,
         };
         opaque::digest(name).to_vec()

@@ -72,7 +72,7 @@ impl SentChange {
 
     /// A change to all brokers is one to each.
     pub fn is_to_broker(&self, id: i32) -> bool {
-        [id, -1].iter().any(|id| self.is_to(&Resource::Named(format!("broker {id}"))))
+        self.is_to(&Resource::Broker(Some(id))) || self.is_to(&Resource::Broker(None))
     }
 
     pub fn sent_at(&self) -> i64 {

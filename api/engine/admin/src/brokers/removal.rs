@@ -94,7 +94,7 @@ impl Operation for ForgetBroker {
     fn about(&self) -> ChangeDescription<'_> {
         ChangeDescription {
             summary: format!("Forget broker {}", self.id),
-            resource: Resource::Named(format!("broker {}", self.id)),
+            resource: Resource::Broker(Some(self.id)),
             topics: Vec::new(),
             confirmation: Some("Forget 1 broker".into()),
         }

@@ -218,7 +218,7 @@ impl Operation for ConfigureAtRunTime {
                 self.owner.for_kafka().0
             ),
             resource: match &self.owner {
-                DynamicOwner::Broker(id) => Resource::Named(format!("broker {}", id.unwrap_or(-1))),
+                DynamicOwner::Broker(id) => Resource::Broker(*id),
                 DynamicOwner::Group(name) => Resource::Group(name),
             },
             topics: Vec::new(),
