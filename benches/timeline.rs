@@ -37,23 +37,6 @@ fn time_passes(weir: &Weir) -> Vec<Duration> {
     times.take(PASSES_PER_TURN).collect()
 }
 
-/// The sum and the count of the rounds' times.
-fn rounds(weir: &Weir) -> [f64; 2] {
-    let metrics = weir.admin.get("/metrics").text();
-    ["sum", "count"].map(|part| {
-        let name = format!("weir_timeline_round_duration_seconds_{part}");
-        metrics
-            .lines()
-            .find(|line| line.starts_with(&name))
-            .unwrap()
-            .rsplit(' ')
-            .next()
-            .unwrap()
-            .parse()
-            .unwrap()
-    })
-}
-
 /// The baseline is the same Weir while this program holds the timeline's lease. They take turns on warm brokers.
 fn cost_of_watching(kafka: &Kafka, dir: &Path) {
     let mut first = start(kafka, dir);
@@ -75,7 +58,8 @@ fn cost_of_watching(kafka: &Kafka, dir: &Path) {
         let mut weir = start(kafka, dir);
         passes[usize::from(is_watching)].extend(time_passes(&weir));
         heap[usize::from(is_watching)] += Memory::of(&weir).heap / TURNS as f64;
-        let [seconds, count] = rounds(&weir);
+        let [seconds, count] = ["sum", "count"]
+            .map(|part| weir.metric::<f64>(&format!("weir_timeline_round_duration_seconds_{part}"), ""));
         assert_eq!(count > 0.0, is_watching);
         watching = [watching[0] + seconds, watching[1] + count];
         weir.terminate();

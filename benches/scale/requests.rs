@@ -139,11 +139,7 @@ pub fn scoped_lists(weir: &Weir) {
 
 /// `weir` must not be due for another pass.
 pub fn many_clients(weir: &Weir) {
-    let asked_of_kafka = || -> u64 {
-        let metrics = weir.admin.get("/metrics").text();
-        let counts = metrics.lines().filter(|line| line.starts_with("weir_broker_requests_total"));
-        counts.map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
-    };
+    let asked_of_kafka = || weir.metric::<u64>("weir_broker_requests_total", "");
     // The first statuses end the reading that follows a pass.
     weir_tests::eventually(|| weir.json("/groups"), |groups| groups["items"][0]["status"].is_string());
     let before = asked_of_kafka();

@@ -1,8 +1,11 @@
 //! The `weir` binary, running.
 
+use std::fmt::Debug;
 use std::io::{BufRead, BufReader};
+use std::iter::Sum;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::str::FromStr;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -140,6 +143,13 @@ impl Weir {
     #[track_caller]
     pub fn items(&self, path: &str) -> Vec<Value> {
         self.pages(path).iter().flat_map(|page| page["items"].as_array().unwrap()).cloned().collect()
+    }
+
+    /// The sum of a metric's series whose lines contain `label`.
+    pub fn metric<T: FromStr<Err: Debug> + Sum>(&self, name: &str, label: &str) -> T {
+        let metrics = self.admin.get("/metrics").text();
+        let lines = metrics.lines().filter(|line| line.starts_with(name) && line.contains(label));
+        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<T>().unwrap()).sum()
     }
 
     /// A new user, signed in, who has on each topic only the permission beside it.

@@ -6,12 +6,6 @@ use weir_tests::{Weir, eventually};
 use super::{RECORD_BYTES, events, found, heavy_topic, limit_bytes, places};
 use crate::{KAFKA, array, said};
 
-fn counter(weir: &Weir, name: &str, label: &str) -> u64 {
-    let metrics = weir.admin.get("/metrics").text();
-    let lines = metrics.lines().filter(|line| line.starts_with(name) && line.contains(label));
-    lines.map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
-}
-
 #[test]
 fn a_stream_reports_its_progress_and_ends_with_the_whole_count() {
     heavy_topic("scan-stream", 3000);
@@ -76,9 +70,9 @@ fn a_ninth_search_is_refused_until_readers_leave_which_stops_their_fetches() {
         Weir::start(&["--bootstrap", &KAFKA.bootstrap, "--sample-interval", "1h", "--live-deadline", "20s"])
             .sampled();
     let clock = Weir::watching(&KAFKA.bootstrap);
-    let fetches = || counter(&weir, "weir_broker_requests_total", "\"Fetch\"");
+    let fetches = || weir.metric::<u64>("weir_broker_requests_total", "\"Fetch\"");
     let fetches_during_ten_passes = || {
-        let passes = || counter(&clock, "weir_sampling_passes_total", "");
+        let passes = || clock.metric::<u64>("weir_sampling_passes_total", "");
         let before = fetches();
         let until = passes() + 10;
         eventually(passes, |passes| *passes >= until);

@@ -1,7 +1,7 @@
 //! What is recorded, and for whom.
 
 use serde_json::{Value, json};
-use weir_tests::{Connect, SchemaRegistry, Weir, eventually};
+use weir_tests::{Connect, SchemaRegistry, eventually};
 
 use super::{WATCHED, acl, add_acls, event, messages, set_quota, viewer_of, watch, watch_with};
 use crate::pipelines::exits;
@@ -91,12 +91,6 @@ fn what_kafkas_own_tools_change_shows_on_the_timelines_that_it_concerns() {
     assert_omits(seen, &["tooled", "tooler"]);
 }
 
-fn count_rounds(weir: &Weir) -> u64 {
-    let metrics = weir.admin.get("/metrics").text();
-    let line = metrics.lines().find(|line| line.starts_with("weir_timeline_round_duration_seconds_count"));
-    line.unwrap().rsplit(' ').next().unwrap().parse().unwrap()
-}
-
 #[test]
 fn weirs_own_changes_are_told_once_and_link_to_the_audit() {
     let kafka = &*WATCHED;
@@ -159,8 +153,9 @@ fn weirs_own_changes_are_told_once_and_link_to_the_audit() {
     kafka.commit("own-app", &[("own", 0, 9)]);
     eventually(|| weir.items("/groups?search=own-app")[0]["lag"]["value"].take(), |lag| lag == 1);
     // The round in progress may have an older sample, but the next one has that commit.
-    let rounds_before = count_rounds(&weir);
-    eventually(|| count_rounds(&weir), |rounds| *rounds >= rounds_before + 2);
+    let count_rounds = || weir.metric::<u64>("weir_timeline_round_duration_seconds_count", "");
+    let rounds_before = count_rounds();
+    eventually(count_rounds, |rounds| *rounds >= rounds_before + 2);
     weir.apply(&weir.preview("/groups/own-app/offset-resets", json!({"to": {"type": "earliest"}})));
     assert_outside(&event(&weir, "/groups/own-app", "offsets_moved", "by 5 on"), &["forward"]);
 
