@@ -35,7 +35,7 @@ pub fn from_json(text: &str) -> Result<Settings, String> {
         return settings_in(written);
     };
     if let Some(other) = fields.keys().find(|field| !DOCUMENT_FIELDS.contains(&field.as_str())) {
-        return Err(format!("Only \"name\" can stand beside \"config\". Remove \"{other}\"."));
+        return Err(format!("Only \"name\" is allowed next to \"config\". Remove \"{other}\"."));
     }
     let mut settings = settings_in(config.clone())?;
     if let Some(name) = fields.get(NAME) {

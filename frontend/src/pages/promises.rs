@@ -21,7 +21,8 @@ use crate::route::ClusterPage;
 pub fn view(cluster: ClusterName) -> AnyView {
     layout::page(
         ClusterPage::Promises.title(),
-        "What the users of a topic count on, and no longer have. A mend is previewed like any other change.",
+        "Conditions that put a topic's durability or availability at risk. Where Weir offers a fix, you \
+         preview it like any other change.",
         list(cluster, None),
     )
 }
@@ -30,8 +31,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
 pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
     let is_of_all = topic.is_none();
     let list = List {
-        label: "Broken promises",
-        what: "the promises",
+        label: "Risks",
+        what: "the risks",
         call: list_broken_promises(
             &cluster.read_value(),
             &PromiseFilter { topic, ..PromiseFilter::default() },
@@ -45,8 +46,8 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
         },
         empty: (
             icon::CHECK,
-            "Every promise holds",
-            "Replication, racks, balance, disks, transactions and replay windows are checked.",
+            "No risks found",
+            "Weir checks replication, racks, balance, disks, transactions and replay windows.",
         ),
     };
     let severities = Severity::ALL.iter().rev().map(|severity| severity.as_str()).collect();
@@ -65,9 +66,9 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
             Some(
                 Column::new("Severity", |row: &BrokenPromise| badge::severity(row.severity)).sort("severity"),
             ),
-            is_of_all.then(|| Column::new("Where", subject).sort("name")),
-            Some(Column::new("What no longer holds", finding).class("prose")),
-            Some(Column::unlabelled("Mend", move |row| {
+            is_of_all.then(|| Column::new("Topic or broker", subject).sort("name")),
+            Some(Column::new("Risk", finding).class("prose")),
+            Some(Column::unlabelled("Fix", move |row| {
                 fix_action(&cluster.read_value(), row).map(Action::button).into_any()
             })),
         ];
@@ -79,7 +80,7 @@ fn fix_action(cluster: &str, promise: &BrokenPromise) -> Option<Action> {
     let Some((mend, topic)) = promise.mend.as_ref().zip(promise.topic.as_deref()) else {
         let leads_on = !promise.link.ends_with("/promises");
         return leads_on
-            .then(|| Action::link("Look into it", icon::NEXT, format!("{}{}", *BASE, promise.link)));
+            .then(|| Action::link("Show details", icon::NEXT, format!("{}{}", *BASE, promise.link)));
     };
     let action = match &mend.config_change {
         Some(change) => {

@@ -35,9 +35,9 @@ pub fn view(
         filters: &["changed"],
         sort: "source",
         key: |setting: &Setting| setting.name.clone(),
-        empty: (icon::CHECKLIST, "No settings", "The broker reported none."),
+        empty: (icon::CHECKLIST, "No settings", "The broker reported no settings."),
     };
-    list.view(controls::toggle("changed", "Only those not at their default"), move || {
+    list.view(controls::toggle("changed", "Only non-default settings"), move || {
         let columns = [
             Column::new("Setting", name).sort("name"),
             Column::new("Value", |setting: &Setting| {
@@ -104,7 +104,7 @@ pub fn origin(source: Open<SettingSource>) -> AnyView {
         SettingSource::Group => badge::tag("This group"),
         SettingSource::Broker => badge::tag("Broker"),
         SettingSource::ClusterDefault => badge::tag("All brokers"),
-        SettingSource::BrokerFile => badge::tag("Broker's file"),
+        SettingSource::BrokerFile => badge::tag("Broker's config file"),
         SettingSource::Default => text::dim("Kafka's default"),
         SettingSource::Unknown => text::or_unknown(None),
     }
@@ -160,7 +160,7 @@ pub fn form(cluster: ClusterName, resource: Resource) -> AnyView {
     let form = Form::new();
     let name = Field::new("Setting", "");
     let value = Field::new("New value", "");
-    let applies_to = Field::new("For", "own");
+    let applies_to = Field::new("Apply to", "own");
     let known = Remote::fixed(Watch::Nothing, api::with_max_limit(resource.list(&cluster.read_value())));
     let is_broker = matches!(resource, Resource::Broker(_));
     states::loaded(known, "the settings", move || {
@@ -179,12 +179,15 @@ pub fn form(cluster: ClusterName, resource: Resource) -> AnyView {
         let now = known.show(move |page| {
             let setting = page.items.iter().find(|it| name.is(&it.name));
             let now = setting.map(|it| (in_force(&it.name, it.value.as_deref(), false), origin(it.source)));
-            now.map(|now| view! { <p class="cluster">"Now "{now}</p> }).into_any()
+            now.map(|now| view! { <p class="cluster">"Current value: "{now}</p> }).into_any()
         });
         let fields = (
             name.choice(open.into_iter().map(|name| (name.clone(), name))),
             now,
-            value.input("Units work, as in 7d. Leave it empty to remove the value that was set at run time."),
+            value.input(
+                "You can use units, such as 7d. Leave this empty to remove the value that was set \
+                 at run time.",
+            ),
             is_broker.then(|| applies_to.choice([("own", "This broker"), ("all", "All brokers")])),
         );
         let resource = resource.clone();

@@ -51,17 +51,21 @@ pub fn view(cluster: ClusterName) -> AnyView {
                 preview_transaction_abort(&cluster.read_value(), &body),
             );
             action
-                .unless((row.state != TransactionState::Ongoing).then_some("It has no open transaction."))
+                .unless(
+                    (row.state != TransactionState::Ongoing)
+                        .then_some("This producer has no open transaction."),
+                )
                 .button()
         };
         open_columns(cluster).into_iter().chain([Column::unlabelled("Actions", abort)]).collect()
     });
     let known = view! {
-        <p class="about">"Their coordinator knows these, and aborts any that stays open past its timeout."</p>
+        <p class="about">"The transaction coordinator tracks these producers, and aborts any transaction \
+             that stays open past its timeout."</p>
         {list}
     };
     let content =
-        (layout::section("Known to their coordinator", ().into_any(), known.into_any()), hanging(cluster));
+        (layout::section("Transactional producers", ().into_any(), known.into_any()), hanging(cluster));
     layout::page(
         ClusterPage::Transactions.title(),
         "While a transaction is open, read_committed consumers see nothing after its first record.",
@@ -106,13 +110,13 @@ pub fn open_columns(cluster: ClusterName) -> Vec<Column<Transaction>> {
             .numeric()
             .sort("producer_id")
             .minor(),
-        Column::new("Holds back", held),
+        Column::new("Blocked partitions", held),
     ]
 }
 
 pub fn hanging_columns(cluster: ClusterName) -> Vec<Column<HangingTransaction>> {
     vec![
-        Column::new("Holds back", move |row: &HangingTransaction| {
+        Column::new("Blocked partitions", move |row: &HangingTransaction| {
             text::partitions_of(&cluster.read_value(), &row.topic, &[row.partition])
         }),
         Column::new("From offset", |row: &HangingTransaction| text::code(row.first_offset)).numeric(),
@@ -134,7 +138,8 @@ fn hanging(cluster: ClusterName) -> AnyView {
     };
     let content = view! {
         <p class="about">
-            "A hanging transaction is open on a partition but unknown to its coordinator, so no timeout ends it. The search asks the leader of every partition, and so runs only when you ask."
+            "A hanging transaction is open on a partition but unknown to its coordinator, so no timeout \
+             ends it. The search queries the leader of every partition, so it runs only when you start it."
         </p>
         {keyed(move || Some(searches.get()).filter(|count| *count > 0), move |_| search(cluster))}
     };
@@ -173,7 +178,7 @@ fn search(cluster: ClusterName) -> AnyView {
                 None => states::empty(
                     icon::ALERT,
                     "None found, but the search is incomplete",
-                    "There may be hanging transactions. See above.",
+                    "There may be hanging transactions. The notice above says what could not be searched.",
                 ),
             })
         };

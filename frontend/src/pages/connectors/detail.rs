@@ -84,8 +84,10 @@ fn tiles(cluster: &str, ConnectorDetail { summary, tasks, mirror, .. }: &Connect
         Some(("Tasks running", text::or_unknown(running))),
         Some(("Tasks failed", text::count(summary.failed_tasks))),
         is_sink.then(|| ("Lag", status::lag(cluster, summary))),
-        summary.group_status.map(|status| ("Status of its group", badge::status(Some(status)))),
-        mirror.as_ref().map(|mirror| ("Not copied yet", figure::count(&mirror.lag, "Not copied yet"))),
+        summary.group_status.map(|status| ("Consumer group status", badge::status(Some(status)))),
+        mirror
+            .as_ref()
+            .map(|mirror| ("Offsets not copied yet", figure::count(&mirror.lag, "Offsets not copied yet"))),
     ];
     layout::tiles(tiles.into_iter().flatten())
 }
@@ -172,12 +174,15 @@ fn mirrored_topics(detail: Detail) -> AnyView {
     };
     let columns = vec![
         Column::new("Topic in the source cluster", topic),
-        Column::new("Not copied yet", |row: &MirroredTopic| figure::count(&row.lag, "Not copied yet"))
-            .numeric(),
+        Column::new("Offsets not copied yet", |row: &MirroredTopic| {
+            figure::count(&row.lag, "Offsets not copied yet")
+        })
+        .numeric(),
     ];
     let nothing = move || {
         let blank = move || {
-            let hint = reason.get().unwrap_or_else(|| "It copies no topic that you may see.".into());
+            let hint =
+                reason.get().unwrap_or_else(|| "The connector copies no topic that you may see.".into());
             states::empty(icon::TOPICS, "No lag to show", &hint)
         };
         blank.into_any()

@@ -62,7 +62,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     layout::page_with(
         ClusterPage::Connectors.title(),
-        "What Kafka Connect copies into and out of this cluster.",
+        "The Kafka Connect connectors that copy data into and out of this cluster.",
         of_page(ClusterPage::Connectors.title(), create),
         loaded,
     )
@@ -126,7 +126,8 @@ fn nothing(connects: &[ConnectCluster]) -> AnyView {
     }
     // Only the pattern that matches every name matches this one.
     if !session::may_on_connector(ClusterPage::Connectors.permission(), "\0") {
-        let hint = "Your teams give you only some of this cluster's connectors, so there may be more.";
+        let hint =
+            "Your teams give you access to only some of this cluster's connectors, so there may be others.";
         return states::empty(icon::LOCK, "No connectors that you may see", hint);
     }
     let hint =

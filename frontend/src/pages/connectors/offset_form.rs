@@ -17,13 +17,13 @@ use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
 use crate::{api, format};
 
-const RESET: (&str, &str) = ("reset", "No offsets, so that it starts as a new connector would");
+const RESET: (&str, &str) = ("reset", "No offsets (start again like a new connector)");
 const SINK_TARGETS: [(&str, &str); 6] = [
     ("earliest", "The earliest offsets"),
     ("latest", "The latest offsets"),
     ("time", "A time"),
     ("offset", "An offset"),
-    ("shift", "A shift from its present offsets"),
+    ("shift", "A shift from the current offsets"),
     RESET,
 ];
 
@@ -52,7 +52,7 @@ pub fn view(cluster: ClusterName, connect: String, name: String) -> AnyView {
     });
     layout::page(
         title,
-        "Choose where it goes on when it is resumed. You see a preview before anything changes.",
+        "Choose where the connector continues when it is resumed. You see a preview before anything changes.",
         form,
     )
 }
@@ -110,11 +110,16 @@ fn source_form(
         .iter()
         .map(|row| OffsetField { listed: row.clone(), typed: RwSignal::new(row.offset.clone()) });
     let offsets = StoredValue::new(Vec::from_iter(offsets));
-    let other = (Field::new("Another partition (optional)", ""), Field::new("Its offset", ""));
+    let other = (Field::new("Another partition (optional)", ""), Field::new("Offset for that partition", ""));
     let editors = move || {
-        let cut = format!("These are its first {} partitions. The others stay as they are.", api::MAX_LIMIT);
+        let cut = format!(
+            "These are the connector's first {} partitions. The offsets of the others do not change.",
+            api::MAX_LIMIT
+        );
         view! {
-            <p class="dim">"Each offset is JSON in the plugin's own form. Empty one to remove it."</p>
+            <p class="dim">
+                "Each offset is JSON in the plugin's own format. Clear a field to remove that offset."
+            </p>
             {has_more.then(|| states::banner("info", icon::INFO, cut))}
             {offsets.get_value().into_iter().map(OffsetField::view).collect_view()}
             {components::form::row([other.0.input("Such as {\"filename\":\"orders.txt\"}"), other.1.input("Such as {\"position\":0}")])}

@@ -51,7 +51,7 @@ fn sink_columns(cluster: ClusterName) -> Vec<Column<ConnectorOffset>> {
     vec![
         Column::new("Topic", topic),
         Column::new("Partition", partition).numeric(),
-        Column::new("Offset", offset).numeric().hint("The next offset that it reads"),
+        Column::new("Offset", offset).numeric().hint("The next offset that the connector reads"),
     ]
 }
 

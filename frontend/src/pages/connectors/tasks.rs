@@ -30,13 +30,15 @@ pub fn tab(detail: Detail) -> AnyView {
 fn no_tasks(detail: &ConnectorDetail) -> AnyView {
     let (title, hint) = match detail.summary.status.known() {
         Some(ConnectorStatus::Unknown) | None => {
-            ("The tasks could not be read", "Its Connect cluster does not answer.")
+            ("The tasks could not be read", "The Connect cluster does not answer.")
         }
         Some(ConnectorStatus::Stopped) => {
-            ("No tasks", "A stopped connector has none. Resume it to start them.")
+            ("No tasks", "A stopped connector has no tasks. Resume the connector to start them.")
         }
-        Some(ConnectorStatus::Failed) => ("No tasks", "The connector has failed, and has started none."),
-        Some(_) => ("No tasks", "The connector has started none, so it copies nothing."),
+        Some(ConnectorStatus::Failed) => {
+            ("No tasks", "The connector has failed and has not started any tasks.")
+        }
+        Some(_) => ("No tasks", "The connector has not started any tasks, so it copies nothing."),
     };
     states::empty(icon::PLUG, title, hint)
 }

@@ -62,8 +62,10 @@ pub fn export_button(browser: RecordBrowser) -> AnyView {
     opener("Export", icon::DOWNLOAD, refusal, move || {
         let file = |label: &str, format| Action::download(label, browser.export_call(format));
         let exact = file("JSON Lines, exact", ExportFormat::JsonLines).unless(
-            location::param("uncommitted")
-                .map(|_| "It can be written back, so it has only committed records."),
+            location::param("uncommitted").map(|_| {
+                "This format can be produced to a topic again, so it holds only committed \
+                     records. Switch off the records of aborted and open transactions under Options."
+            }),
         );
         let title =
             if query::is_search() { "Export every match" } else { "Export every record from this position" };

@@ -20,7 +20,7 @@ pub fn with_fields(
     let known = browser.known_fields();
     let waiting = when(
         move || known.read().is_none(),
-        || view! { <p class="dim" role="status">"Reading a sample for its fields…"</p> }.into_any(),
+        || view! { <p class="dim" role="status">"Sampling records to find their fields…"</p> }.into_any(),
     );
     (waiting, when(move || known.read().is_some(), move || view(known.get_untracked().unwrap_or_default())))
         .into_any()
@@ -35,14 +35,18 @@ fn editor(known: Vec<KnownField>) -> AnyView {
         );
     }
     let field = Field::new("Field", "");
-    let test = Field::new("Test", "");
+    let test = Field::new("Condition", "");
     let value = Field::new("Value", "");
-    let operator = Field::new("With the current filter", "");
+    let operator = Field::new("Combine with the current filter", "");
     let names = Vec::from_iter(known.iter().map(|it| (it.field.path.clone(), it.field.path.clone())));
     let current = untrack(|| location::param("filter"));
-    let operators = current
-        .is_some()
-        .then(|| operator.choice([("&&", "Both must hold"), ("||", "Either must hold"), ("", "Replace it")]));
+    let operators = current.is_some().then(|| {
+        operator.choice([
+            ("&&", "Match both (and)"),
+            ("||", "Match either (or)"),
+            ("", "Replace the current filter"),
+        ])
+    });
     let filter = Memo::new(move |_| {
         let chosen = known.iter().find(|it| field.is(&it.field.path))?;
         let condition = filters::condition(chosen, &test.text(), &value.value.get())?;
@@ -64,8 +68,9 @@ fn editor(known: Vec<KnownField>) -> AnyView {
         </pre>
     };
     Form::new().view(fields.into_any(), "Search", move || {
-        let filter =
-            filter.get().ok_or_else(|| field.fault("it is in more lists than a filter can look into"))?;
+        let filter = filter.get().ok_or_else(|| {
+            field.fault("this field is nested in too many lists for a filter. Choose another field")
+        })?;
         let href = search::href("filter", &filter);
         dialog::close();
         location::go(&href);

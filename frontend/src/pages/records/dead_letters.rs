@@ -50,7 +50,7 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
             Column::new("Root cause", cause).class("prose"),
             Column::new("Latest", |group: &DeadLetterGroup| text::or_none(group.last_at.map(text::age)))
                 .minor(),
-            Column::new("Its original", move |group: &DeadLetterGroup| {
+            Column::new("Original of the latest", move |group: &DeadLetterGroup| {
                 text::or_none(original(&cluster.read_value(), &group.latest))
             })
             .minor(),
@@ -72,7 +72,8 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
                 nothing,
             )}
             <p class="dim">
-                "Dead letters stay here after they are sent back. Sending a row back again sends only those that are new."
+                "Dead letters stay in this topic after they are sent back. If you choose Send back again, \
+                 Weir sends only the records that it has not sent yet."
                 {move || (others.get() > 0).then(|| format!(" This table leaves out {}.", format::counted(others.get(), "other record")))}
             </p>
         }

@@ -171,7 +171,7 @@ impl PartEncoding {
             let format = format_name(RecordFormat::Registry.into(), Some(kind))?;
             let part = self.part.as_str();
             let harm = if kind == SchemaType::JsonSchema {
-                "may fail on one without a schema id"
+                "may fail on a record without a schema ID"
             } else {
                 "will fail on plain text"
             };

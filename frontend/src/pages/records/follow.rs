@@ -55,10 +55,10 @@ pub fn view(cluster: &str, record: &Record) -> AnyView {
     });
     let mut rows = Vec::from_iter(rows);
     let more = (rows.len() > MAX_VALUES)
-        .then(|| text::dim(format!("Only its first {MAX_VALUES} values are offered.")));
+        .then(|| text::dim(format!("Only the record's first {MAX_VALUES} values are listed.")));
     rows.truncate(MAX_VALUES);
     match rows.is_empty() {
-        true => text::dim("It has no text or number to search for."),
+        true => text::dim("This record has no text or number to search for."),
         false => view! { <ul class="card followable">{rows}</ul>{more} }.into_any(),
     }
 }

@@ -201,7 +201,7 @@ fn paged(browser: RecordBrowser) -> AnyView {
                 None if browser.is_source() => states::empty(
                     icon::SEARCH,
                     "No rows to show",
-                    "None of the rows that have landed matches.",
+                    "None of the rows that this source has stored matches.",
                 ),
                 Some(_) => states::empty(
                     icon::INFO,

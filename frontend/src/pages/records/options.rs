@@ -45,13 +45,13 @@ fn editor(browser: RecordBrowser) -> AnyView {
     };
     let time =
         |label, name| Field::new(label, given(name).parse().map(format::clock_input).unwrap_or_default());
-    let key = decoder("Key's format", "key_format", "key_schema");
-    let value = decoder("Value's format", "value_format", "value_schema");
+    let key = decoder("Key format", "key_format", "key_schema");
+    let value = decoder("Value format", "value_format", "value_schema");
     let lowest = Field::new("Lowest offset", given("min_offset"));
     let highest = Field::new("Highest offset", given("max_offset"));
     let since = time("Since", "since");
     let until = time("Before", "until");
-    let landing = [time("Landed since", "landed_since"), time("Landed before", "landed_until")];
+    let landing = [time("Stored since", "landed_since"), time("Stored before", "landed_until")];
     let columns = RwSignal::new(BTreeSet::from_iter(query::fields()));
     let uncommitted = RwSignal::new(!given("uncommitted").is_empty());
 
@@ -93,7 +93,7 @@ fn editor(browser: RecordBrowser) -> AnyView {
                 prop:checked=uncommitted
                 on:change=move |event| uncommitted.set(event_target_checked(&event))
             />
-            "Also show the records of aborted and open transactions, labelled"
+            "Also show the records of aborted and open transactions"
         </label>
     };
     Form::new().view(fields.into_any(), "Apply", move || {

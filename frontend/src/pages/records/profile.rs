@@ -43,17 +43,17 @@ fn tiles(profile: &RecordProfile) -> AnyView {
         text::or_none((profile.sampled > 0).then(|| format::percent(count, profile.sampled).into_any()))
     };
     layout::tiles([
-        ("Median value", size(&profile.value_sizes, |sizes| sizes.median)),
-        ("99th percentile", size(&profile.value_sizes, |sizes| sizes.p99)),
-        ("Largest value", size(&profile.value_sizes, |sizes| sizes.max)),
-        ("Median key", size(&profile.key_sizes, |sizes| sizes.median)),
+        ("Median value size", size(&profile.value_sizes, |sizes| sizes.median)),
+        ("99th percentile value size", size(&profile.value_sizes, |sizes| sizes.p99)),
+        ("Largest value size", size(&profile.value_sizes, |sizes| sizes.max)),
+        ("Median key size", size(&profile.key_sizes, |sizes| sizes.median)),
         ("Tombstones", share(profile.tombstones)),
-        ("Without a key", share(profile.without_key)),
+        ("Records without a key", share(profile.without_key)),
     ])
 }
 
 fn nothing() -> AnyView {
-    states::empty(icon::TOPICS, "Nothing to show", "The sample has none.")
+    states::empty(icon::TOPICS, "Nothing to show", "Weir found none in the sampled records.")
 }
 
 /// Each value with its share, as a link to the records that have it.
@@ -90,14 +90,14 @@ fn fields(profile: Remote<RecordProfile>, records: StoredValue<String>) -> AnyVi
     let columns = vec![
         Column::new("Field", name),
         Column::new("Types", types),
-        Column::new("Present", move |it: &ProfiledField| format::percent(it.present, sampled.get()))
+        Column::new("Present in", move |it: &ProfiledField| format::percent(it.present, sampled.get()))
             .numeric(),
-        Column::new("Distinct", |it: &ProfiledField| {
+        Column::new("Distinct values", |it: &ProfiledField| {
             text::or_none((it.distinct > 0).then(|| format::count(it.distinct).into_any()))
         })
         .numeric()
-        .hint("Of values of up to 200 bytes"),
-        Column::new("Commonest values", commonest).class("prose"),
+        .hint("Only values of up to 200 bytes are counted"),
+        Column::new("Most common values", commonest).class("prose"),
     ];
     table(
         "Fields",
@@ -167,8 +167,8 @@ fn partitions(profile: Remote<RecordProfile>, records: StoredValue<String>) -> A
     let columns = vec![
         Column::new("Partition", |it: &ProfiledPartition| it.partition).numeric(),
         Column::new("Share of the topic", share).class("share"),
-        Column::new("Sampled", |it: &ProfiledPartition| format::count(it.sampled)).numeric(),
-        Column::new("Hot keys, with their share of its sample", hot_keys).class("prose"),
+        Column::new("Records sampled", |it: &ProfiledPartition| format::count(it.sampled)).numeric(),
+        Column::new("Hot keys (share of the partition's sample)", hot_keys).class("prose"),
     ];
     table(
         "Partitions and hot keys",

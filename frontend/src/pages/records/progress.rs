@@ -24,10 +24,12 @@ pub fn of_search(
         }
     };
     let afterwards = move |cursor: Option<String>| match cursor {
-        Some(cursor) => {
-            view! { <button on:click=move |_| go_on(cursor.clone())>"Search on"{icon::NEXT.view()}</button> }
-                .into_any()
+        Some(cursor) => view! {
+            <button on:click=move |_| go_on(cursor.clone())>
+                "Continue searching"{icon::NEXT.view()}
+            </button>
         }
+        .into_any(),
         None => again_button("Search again", again),
     };
     view(stream, Signal::derive(verdict), afterwards)

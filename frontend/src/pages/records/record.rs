@@ -25,7 +25,9 @@ fn contents(browser: RecordBrowser, position: Position, formats: Vec<(&'static s
             <p>
                 {move || time.map_or_else(|| text::dim("No timestamp"), text::time)}" "
                 {record.visibility.map(listing::visibility)}
-                {record.landed_at.map(|time| view! { <span class="dim">"· Landed "{text::time(time)}</span> })}
+                {record.landed_at.map(|time| view! {
+                    <span class="dim">"· Stored "{text::time(time)}</span>
+                })}
             </p>
             {record.dead_letter.as_ref().map(|letter| dead_letters::facts(&browser.cluster.read_value(), letter))}
             {part(browser, position, &record, RecordPart::Key)}
@@ -71,7 +73,7 @@ fn part(browser: RecordBrowser, position: Position, record: &Record, part: Recor
         states::banner(
             "warning",
             icon::ALERT,
-            format!("These are its bytes, since it could not be decoded. {cause}"),
+            format!("Weir could not decode this data, so it shows the raw bytes. {cause}"),
         )
     });
     let chosen = Memo::new(move |_| {
@@ -134,7 +136,7 @@ fn possible_formats(readings: &[PossibleReading], part: RecordPart) -> AnyView {
         }
     });
     view! {
-        <p class="dim">"Nothing shows which format these bytes are in. They could be read as:"</p>
+        <p class="dim">"Weir can't detect the format of these bytes. They could be read as:"</p>
         <dl class="card headers">{rows.collect_view()}</dl>
     }
     .into_any()
@@ -167,7 +169,7 @@ fn headers(record: &Record) -> AnyView {
     let left_out = record.header_count - record.headers.len() as i64;
     view! {
         <dl class="card headers">{record.headers.iter().map(row).collect_view()}</dl>
-        {(left_out > 0).then(|| text::dim(format!("{} more are not shown.", format::count(left_out))))}
+        {(left_out > 0).then(|| text::dim(format!("Headers not shown: {}.", format::count(left_out))))}
     }
     .into_any()
 }

@@ -31,13 +31,12 @@ pub fn searched() -> Result<Republication, String> {
             .concat();
     if let Some((name, _)) = location::params(&unsupported).first() {
         return Err(format!(
-            "A job can't select records by the option \"{}\". Switch it off first.",
+            "Weir can't select the records to publish by the option \"{}\". Switch that option off first.",
             format::word(name)
         ));
     }
     fn read<T>(name: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
-        let unreadable =
-            || format!("The address has a value for \"{}\" that can't be read.", format::word(name));
+        let unreadable = || format!("The page's URL has an invalid value for \"{}\".", format::word(name));
         location::param(name).map(|text| parse(&text).ok_or_else(unreadable)).transpose()
     }
     let number = |name| read(name, |text| amounts::whole_number(text).ok());
@@ -71,13 +70,13 @@ pub fn open(
         let form = Form::new();
         let selection = selection.clone();
         let target = Field::new("Send each record to", "topic");
-        let to = Field::new("To the topic", selection.to.clone().unwrap_or_default());
+        let to = Field::new("Target topic", selection.to.clone().unwrap_or_default());
         let header = Field::new("Name of the header", "");
-        let to_cluster = Field::new("In the cluster", cluster.get_value());
+        let to_cluster = Field::new("Target cluster", cluster.get_value());
         let set = Field::new("Set fields and headers", "");
         let remove = Field::new("Remove fields and headers", "");
         let timestamps = Field::new("Timestamps", "new");
-        let throttle = Field::new("Records a second", "");
+        let throttle = Field::new("Maximum records per second", "");
         let on_error = Field::new("If a record can't be written", "stop");
         let expose = Field::new("Masked fields to expose", "");
         let removes_error_headers = RwSignal::new(selection.remove_error_headers == Some(true));
@@ -91,24 +90,36 @@ pub fn open(
         );
         let fields = view! {
             {form::row([
-                target.choice([("topic", "One topic"), ("header", "The topic that one of its headers names")]),
-                when(move || target.is("topic"), move || to.input("It must exist. The originals stay.")),
-                when(move || target.is("header"), move || header.input("The preview lists the topics that it finds.")),
+                target.choice([("topic", "One topic"), ("header", "The topic named in one of its headers")]),
+                when(move || target.is("topic"), move || {
+                    to.input("The topic must already exist. The original records are not deleted.")
+                }),
+                when(move || target.is("header"), move || {
+                    header.input("The preview lists the topics that this header names.")
+                }),
                 other_clusters,
             ])}
             {form::row([
-                set.lines("Optional. On each line a path and JSON, as in value.status = \"new\". All else stays exactly as it is."),
-                remove.lines("Optional. On each line a path, as in headers.attempt."),
+                set.lines("Optional. Write a path and a JSON value on each line, such as value.status = \
+                     \"new\". The rest of the record is unchanged."),
+                remove.lines("Optional. Write one path on each line, such as headers.attempt."),
             ])}
             {form::row([
-                timestamps.choice([("new", "Stamp the copies now"), ("keep", "Keep those of the originals")]),
-                on_error.choice([("stop", "Stop there"), ("continue", "List it, and go on")]),
-                throttle.input("Left empty, it is as fast as Kafka allows."),
+                timestamps.choice([
+                    ("new", "Use the time of publishing"),
+                    ("keep", "Keep the original timestamps"),
+                ]),
+                on_error.choice([
+                    ("stop", "Stop at that record"),
+                    ("continue", "Report the record and continue"),
+                ]),
+                throttle.input("Leave this empty to publish as fast as Kafka allows."),
             ])}
             {form::checkbox("Remove the error headers of Kafka Connect, Spring Kafka and Kafka Streams", removes_error_headers)}
-            {form::checkbox("Also send records that have been sent there before", repeats)}
+            {form::checkbox("Also send records that were already sent to the target topic", repeats)}
             {untrack(|| session::permission_refusal(Permission::Administer)).is_none().then(|| {
-                expose.input("Only if the target lacks a mask that this topic has. Everyone who reads it then sees them.")
+                expose.input("Needed only if this topic masks fields that the target topic does not. \
+                     Everyone who reads the target topic will see these fields.")
             })}
         };
         form.view(fields.into_any(), "Preview", move || {

@@ -117,9 +117,11 @@ pub fn form(browser: RecordBrowser) -> AnyView {
     };
     let clear = || view! { <a class="button" href=move || href("contains", "")>"Clear"</a> }.into_any();
     let of_key = || {
-        let current =
-            when(|| query::mode() == Mode::Search, || controls::toggle("current", "Only its current value"));
-        (controls::toggle("key_partition", "Only its partition"), current).into_any()
+        let current = when(
+            || query::mode() == Mode::Search,
+            || controls::toggle("current", "Only the key's current value"),
+        );
+        (controls::toggle("key_partition", "Only the key's partition"), current).into_any()
     };
     view! {
         <form class="toolbar" role="search" aria-label="Records" on:submit=submit>
@@ -167,7 +169,7 @@ pub fn no_match(stream: RecordStream, partly: &'static str) -> AnyView {
             true => states::empty(
                 icon::SEARCH,
                 "No record matches",
-                "Text is compared byte for byte, so letter case counts.",
+                "Text is compared byte for byte, so the search is case-sensitive.",
             ),
             false => states::empty(icon::SEARCH, "No match so far", partly),
         };

@@ -46,7 +46,7 @@ pub fn view(source: Remote<Source>) -> AnyView {
     view! {
         {when(move || generations.get() > 1, generation)}
         <button class="link" hidden=move || !may_save_columns.get() on:click=keep>
-            "Keep these columns"
+            "Save as default columns"
         </button>
         {form.alert()}
     }

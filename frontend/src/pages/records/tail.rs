@@ -45,8 +45,7 @@ pub fn view(browser: RecordBrowser) -> AnyView {
     let counts = move || {
         let waiting = received.get() - shown_up_to.get();
         let received = received.get();
-        let waiting =
-            (is_paused.get()).then(|| format!(", {} of them since the pause", format::count(waiting)));
+        let waiting = (is_paused.get()).then(|| format!(" ({} since you paused)", format::count(waiting)));
         let kept = (received > KEPT as i64).then(|| format!(". The page keeps the newest {KEPT}."));
         format!(
             "{} arrived{}{}",
@@ -58,7 +57,7 @@ pub fn view(browser: RecordBrowser) -> AnyView {
     let press =
         move |_| if is_running() { is_paused.update(|is| *is = !*is) } else { browser.again.notify() };
     let label = move || match (is_running(), is_paused.get()) {
-        (false, _) => "Follow again",
+        (false, _) => "Restart live tail",
         (true, true) => "Resume",
         (true, false) => "Pause",
     };

@@ -22,7 +22,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let is_incomplete = RwSignal::new(false);
     let is_asked = || location::param("topics").is_some();
     let invitation = || {
-        let hint = "Name the topics, with * for any text, and what to find. In any open record, “Follow this value” also leads here.";
+        let hint = "Enter the topics to search (* is a wildcard) and what to find. You can also open any \
+             record and choose “Follow this value”.";
         view! { <div class="card">{states::empty(icon::SEARCH, "Follow one order, customer or trace", hint)}</div> }.into_any()
     };
     let open = keyed(
@@ -39,7 +40,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     );
     layout::page(
         ClusterPage::RecordSearch.title(),
-        "The matching records of several topics as one timeline, oldest first.",
+        "Search several topics at once. The matching records are shown as one timeline, oldest first.",
         content.into_any(),
     )
 }
@@ -58,7 +59,8 @@ fn form(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) -> 
         }
     };
     let refusal = Memo::new(move |_| {
-        let reason = "The search is incomplete, so a file would be too. Leave out the topics that could not be searched.";
+        let reason = "The search is incomplete, so the export would be incomplete too. Leave out the \
+             topics that could not be searched.";
         session::permission_refusal(Permission::RecordExport).or(is_incomplete.get().then(|| reason.into()))
     });
     let export = move || match refusal.get() {
@@ -164,7 +166,7 @@ fn results(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) 
 
 fn coverage(SearchedTopics { matching, whole, unfinished }: SearchedTopics, has_stopped: bool) -> AnyView {
     let summary =
-        format!("{} of {} searched whole", format::count(whole), format::counted(matching, "topic"));
+        format!("{} of {} fully searched", format::count(whole), format::counted(matching, "topic"));
     if unfinished.is_empty() || !has_stopped {
         return view! { <p class="dim">{summary}</p> }.into_any();
     }
@@ -201,7 +203,7 @@ fn columns(cluster: ClusterName) -> Vec<Column<Record>> {
     let [_, time, key, value] = listing::contents();
     vec![
         time,
-        Column::new("After", gap).numeric().hint("The time since the record before"),
+        Column::new("Time gap", gap).numeric().hint("The time since the previous record"),
         Column::new("Topic", topic),
         Column::new("Partition", |record: &Record| record.partition).numeric().minor(),
         Column::new("Offset", offset).numeric(),

@@ -14,18 +14,18 @@ use crate::components::{dialog, toast, when};
 use crate::{api, format};
 
 const FORMATS: [(&str, &str); 3] = [
-    ("jsonl", "A record on each line, as in an export"),
-    ("lines", "A value on each line"),
-    ("csv", "CSV, with names in its first row"),
+    ("jsonl", "One record per line, as in a JSON Lines export"),
+    ("lines", "One value per line"),
+    ("csv", "CSV, with column names in the first row"),
 ];
-const ANSWER_LOST: &str = "No answer came from Weir, so the records may have been written all the same. Look at the \
-                           topic's latest records before you produce them again.";
+const ANSWER_LOST: &str = "Weir did not answer, but the records may still have been written. Check the \
+     topic's latest records before you produce them again.";
 
 pub fn form(browser: RecordBrowser) -> AnyView {
     let form = Form::new();
     let input = NodeRef::<Input>::new();
     let chosen = move || input.get_untracked().and_then(|input| input.files()?.get(0));
-    let holds = Field::new("The file has", "jsonl");
+    let holds = Field::new("File format", "jsonl");
     let value_as = PartEncoding::new(browser, RecordPart::Value, "Write each value as");
     let subjects = browser.subjects();
     let reason = Field::new("Reason for producing it", "");
@@ -44,19 +44,28 @@ pub fn form(browser: RecordBrowser) -> AnyView {
         </label>
         {form::row([holds.choice(FORMATS), when(move || !holds.is("jsonl"), move || value_as.view(subjects, None))])}
         <p class="dim">
-            "CSV needs the column value, and may have key, headers, partition and timestamp. If a line is bad, Weir names it and writes nothing."
+            "A CSV file needs a column named value, and may also have the columns key, headers, partition \
+             and timestamp. If any line is invalid, Weir reports that line and writes nothing."
         </p>
-        {reason.input("Optional, for the audit. It holds no payload.")}
+        {reason.input("Optional. The audit log stores this reason, but not the records' contents.")}
         {value_as.warning(move || !holds.is("jsonl"))}
     };
     form.view(fields.into_any(), "Produce the file", move || {
         let file = chosen().ok_or("File: choose one.")?;
         if file.size() > MAX_PRODUCED_BYTES as f64 {
-            return Err("File: it has more than 24 MiB. The command weir records restore takes a file of any size.".into());
+            return Err("File: the file is larger than 24 MiB. The command weir records restore takes a \
+                 file of any size."
+                .into());
         }
         let encoded = value_as.payload(String::new()).filter(|_| !holds.is("jsonl"));
         let PayloadInput { subject, schema, message, .. } = encoded.unwrap_or_default();
-        let query = RecordFileQuery { format: RecordFileFormat::parse(&holds.text()), subject, schema, message, reason: reason.given() };
+        let query = RecordFileQuery {
+            format: RecordFileFormat::parse(&holds.text()),
+            subject,
+            schema,
+            message,
+            reason: reason.given(),
+        };
         let call = produce_file(&browser.cluster.read_value(), &browser.topic.read_value(), &query);
         let producing = async move {
             api::upload(call, file).await.map_err(|failure| match api::is_lost(&failure) {
@@ -69,12 +78,13 @@ pub fn form(browser: RecordBrowser) -> AnyView {
             browser.again.notify();
             match (1..).zip(produced.records).find_map(|(number, record)| Some((number, record.error?))) {
                 Some((number, error)) => form.failure.set(Some(format!(
-                    "Kafka has confirmed only {}. The first that it has not is record {number} of the file. {error}",
+                    "Kafka confirmed only {}. The first unconfirmed record is record {number} of the \
+                     file. {error}",
                     format::counted(written, "record")
                 ))),
                 None => {
                     dialog::close();
-                    toast::show(format!("The file is written: {}.", format::counted(written, "record")));
+                    toast::show(format!("Produced {} from the file.", format::counted(written, "record")));
                 }
             }
         });

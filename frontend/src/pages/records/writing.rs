@@ -12,8 +12,8 @@ use crate::api;
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::{dialog, editing, keyed, toast, when};
 
-const ANSWER_LOST: &str = "No answer came from Weir, so the record may have been written all the same. Look at the \
-                           topic's latest records before you produce it again.";
+const ANSWER_LOST: &str = "Weir did not answer, but the record may still have been written. Check the \
+     topic's latest records before you produce it again.";
 
 pub fn produce(browser: RecordBrowser) {
     editing::open("wide", format!("Produce to {}", browser.topic.get_value()), move || {
@@ -42,14 +42,19 @@ fn one_record(browser: RecordBrowser) -> AnyView {
     let [key_drawn, value_drawn] = [key_as.fill_with_template(key), value_as.fill_with_template(value)];
     let fields = view! {
         {form::row([key_as.view(subjects, Some("Null")), value_as.view(subjects, Some("A tombstone"))])}
-        {keyed(move || (!key_as.is_null()).then(|| key_drawn.get()), move |_| key.input("Left empty, it is null."))}
+        {keyed(
+            move || (!key_as.is_null()).then(|| key_drawn.get()),
+            move |_| key.input("Leave this empty for a null key."),
+        )}
         {form::row([
             keyed(move || (!value_as.is_null()).then(|| value_drawn.get()), move |_| value.lines("")),
-            headers.lines("Optional: name=value, one on each line."),
+            headers.lines("Optional. Write one name=value on each line."),
         ])}
         {form::row([
-            partition.input("Left empty, the one that this topic's producers give the key."),
-            reason.input("Optional, for the audit. It holds no payload."),
+            partition.input(
+                "Leave this empty to use the partition that this topic's producers choose for the key.",
+            ),
+            reason.input("Optional. The audit log stores this reason, but not the record's contents."),
         ])}
         {key_as.warning(move || !key.is(""))}
         {value_as.warning(|| true)}
@@ -74,7 +79,7 @@ fn one_record(browser: RecordBrowser) -> AnyView {
             let Some(record) = produced.records.into_iter().next() else { return };
             let Some(offset) = record.offset else { return form.failure.set(record.error) };
             dialog::close();
-            toast::show(format!("It is written, at {}.", describe((record.partition, offset, None))));
+            toast::show(format!("The record was written at {}.", describe((record.partition, offset, None))));
             if !super::query::is_tail() {
                 browser.again.notify();
             }

@@ -61,7 +61,7 @@ fn version_options(schema: &SchemaVersion) -> Vec<(String, String)> {
     versions.sort_unstable();
     let option = |version: &i32| {
         let remark = match schema.deleted_versions.contains(version) {
-            true => " (softly deleted)",
+            true => " (soft-deleted)",
             false if latest == Some(version) => " (latest)",
             false => "",
         };
@@ -97,7 +97,7 @@ fn version_choices(shown: Remote<SchemaVersion>, compared: Memo<Option<i32>>) ->
 
 fn deletion_notice(schema: &SchemaVersion) -> AnyView {
     let what = if schema.versions.is_empty() { "This subject" } else { "This version" };
-    let message = format!("{what} is softly deleted. Records that use it can still be read.");
+    let message = format!("{what} is soft-deleted. Records that use it can still be read.");
     schema
         .deleted_versions
         .contains(&schema.version)

@@ -22,8 +22,10 @@ pub fn view(differences: Vec<SchemaDifference>, is_complete: bool) -> AnyView {
         }),
         Column::new("Change", |(_, row): &Row| format::word(row.kind.as_str())),
         Column::new("What it means", |(_, row): &Row| meaning(row)).class("prose"),
-        Column::new("Effect", |(_, row): &Row| effect(row))
-            .hint("Old records were written with the older schema, and old readers still use it"),
+        Column::new("Effect", |(_, row): &Row| effect(row)).hint(
+            "Old records were written with the older schema. Old consumers still read with the older \
+                 schema",
+        ),
     ];
     let nothing = move || match is_complete {
         true => states::empty(icon::CHECK, "No field differs", "The texts may still differ in other ways."),
@@ -57,7 +59,7 @@ fn effect(difference: &SchemaDifference) -> AnyView {
     view! {
         <span class="schema-effects">
             {difference.breaks_backward.then(|| badge::badge(Tone::Warning, "Breaks old records"))}
-            {difference.breaks_forward.then(|| badge::badge(Tone::Warning, "Breaks old readers"))}
+            {difference.breaks_forward.then(|| badge::badge(Tone::Warning, "Breaks old consumers"))}
         </span>
     }
     .into_any()

@@ -42,7 +42,7 @@ pub fn compatibility(cluster: ClusterName, subject: Option<String>) -> AnyView {
         let inherit = Choice {
             value: INHERIT,
             label: "Use the global level".into(),
-            meaning: "The subject has no level of its own, and follows the registry's.",
+            meaning: "The subject has no level of its own, and uses the registry's global level.",
         };
         let current = match &schema.compatibility {
             Some(held) if held.inherited => INHERIT,
@@ -114,22 +114,23 @@ fn deletion(cluster: ClusterName, subject: &str, deleted: Deleted) -> AnyView {
             version.map_or(schema.versions.is_empty(), |version| schema.deleted_versions.contains(&version));
         let version_count = (schema.versions.len() + schema.deleted_versions.len()) as i64;
         let lead = match (version, is_softly_deleted) {
-            (Some(version), true) => format!("Version {version} is already softly deleted."),
+            (Some(version), true) => format!("Version {version} is already soft-deleted."),
             (Some(version), false) => format!("This deletes version {version}."),
-            (None, true) => "The subject is already softly deleted.".to_owned(),
+            (None, true) => "The subject is already soft-deleted.".to_owned(),
             (None, false) => {
                 format!("This deletes the subject with its {}.", format::counted(version_count, "version"))
             }
         };
         let soft = Choice {
             value: SOFT,
-            label: "Softly".into(),
+            label: "Soft delete".into(),
             meaning: "The registry hides it but keeps the schema, so records that use it can still be read.",
         };
         let permanent = Choice {
             value: PERMANENT,
-            label: "Permanently".into(),
-            meaning: "Records that use it can never be read again. Weir blocks this if it finds any.",
+            label: "Permanent delete".into(),
+            meaning: "Records that use the schema can never be read again. Weir blocks the deletion if it \
+                 finds such records.",
         };
         let choices = if is_softly_deleted { vec![permanent] } else { vec![soft, permanent] };
         let form = Form::new();

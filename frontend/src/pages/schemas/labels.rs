@@ -23,7 +23,7 @@ pub fn level(level: Open<CompatibilityLevel>) -> String {
 pub fn meaning(level: Open<CompatibilityLevel>) -> Option<&'static str> {
     Some(match level.known()? {
         CompatibilityLevel::None => {
-            "Any valid schema is accepted, even one that breaks old records or readers."
+            "Any valid schema is accepted, even one that breaks old records or old consumers."
         }
         CompatibilityLevel::Backward => "A new version must be able to read records of the previous version.",
         CompatibilityLevel::BackwardTransitive => {

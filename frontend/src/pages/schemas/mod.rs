@@ -42,7 +42,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         empty: (icon::CODE, "No schemas", "The registry has no subjects, and no schema has been uploaded."),
     };
     let filters =
-        (controls::toggle("deleted", "Only softly deleted subjects"), controls::active_filters(&["topic"]));
+        (controls::toggle("deleted", "Only soft-deleted subjects"), controls::active_filters(&["topic"]));
     let register = Memo::new(move |_| {
         let lack = (has_registry.get() == Some(false)).then_some("This cluster has no schema registry.");
         vec![actions::register_subject().unless(lack)]
@@ -114,7 +114,7 @@ fn name(cluster: &str, subject: &Subject) -> AnyView {
                 {page.title()}
             </a>
             {subject.uploaded.then(|| badge::tag("Uploaded"))}
-            {lists_deleted().then(|| badge::badge(Tone::Neutral, "Softly deleted"))}
+            {lists_deleted().then(|| badge::badge(Tone::Neutral, "Soft-deleted"))}
         </span>
     }
     .into_any()

@@ -53,13 +53,14 @@ fn verdict(check: &SchemaCheck) -> AnyView {
 fn trial(cluster: ClusterName, trial: SchemaTrial) -> AnyView {
     let SchemaTrial { coverage, readable, unreadable, not_judged, failures } = trial;
     let tiles = layout::tiles([
-        ("Records tried", text::count(Some(coverage.examined))),
+        ("Records tested", text::count(Some(coverage.examined))),
         ("Can be read", text::count(Some(readable))),
         ("Can't be read", text::count(Some(unreadable))),
         ("Skipped", text::count(Some(not_judged))),
     ]);
     let skipped = (not_judged > 0).then_some(
-        " Skipped records, such as tombstones and those without a known schema, can't test a schema.",
+        " Weir skips records that can't be used to test a schema, such as tombstones and records without \
+         a known schema.",
     );
     let about = labels::sentence(&coverage.description);
     let failures = (!failures.is_empty()).then(|| failure_table(cluster, coverage.topic, failures));
@@ -68,7 +69,7 @@ fn trial(cluster: ClusterName, trial: SchemaTrial) -> AnyView {
         {tiles}
         {failures}
     };
-    layout::section("Trial on the topic's records", ().into_any(), content.into_any())
+    layout::section("Test against the topic's records", ().into_any(), content.into_any())
 }
 
 fn failure_table(cluster: ClusterName, topic: String, failures: Vec<TrialFailure>) -> AnyView {

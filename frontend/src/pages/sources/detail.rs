@@ -63,8 +63,11 @@ fn tiles(source: &Source) -> AnyView {
         ("Topic", text::link(&source.cluster, ClusterPage::topic(&source.topic))),
         ("Rows", text::count(source.rows)),
         ("Storage", super::storage(source)),
-        ("Landed in the last minute", figure::count(&source.rows_last_minute, "Rows in the last minute")),
-        ("Since the last arrival", super::last_arrival(source)),
+        (
+            "Rows stored in the last minute",
+            figure::count(&source.rows_last_minute, "Rows in the last minute"),
+        ),
+        ("Time since the last arrival", super::last_arrival(source)),
         ("Kafka lag", super::kafka_lag(source)),
     ])
 }
@@ -76,9 +79,8 @@ fn buttons(shown: &Source, source: Remote<Source>, form: Form) -> AnyView {
         None,
         Some(&shown.topic),
     );
-    let fixed = refusal
-        .clone()
-        .or((shown.origin == Origin::Configuration).then(|| "It comes from weir.yaml.".into()));
+    let fixed = refusal.clone().or((shown.origin == Origin::Configuration)
+        .then(|| "This source is defined in weir.yaml, so it can only be changed there.".into()));
     let button = |label: &'static str, refusal: Option<String>, press: Box<dyn Fn()>| match refusal {
         Some(reason) => controls::disabled(label.into(), reason),
         None => view! { <button on:click=move |_| press()>{label}</button> }.into_any(),
@@ -95,17 +97,18 @@ fn buttons(shown: &Source, source: Remote<Source>, form: Form) -> AnyView {
     let takeover = take_over_source(&shown.cluster, &shown.name);
     let take_over = move || {
         let takeover = takeover.clone();
-        let consequence = "Do this only if its rows are gone for good. It lands here whatever Kafka still has, and counts \
-                           the rest as lost. Nothing is deleted.";
+        let consequence = "Do this only if the source's stored rows are permanently gone. This Weir \
+             instance then stores the records that Kafka still has, and counts the rest as lost. Nothing \
+             is deleted.";
         editing::confirm("Take over the source".into(), consequence, move |form| {
-            editing::save(form, takeover.clone(), "The source lands here now.")
+            editing::save(form, takeover.clone(), "This Weir instance now stores the source's records.")
         })
     };
     view! {
         <div class="page-actions push">
             {shown.can_be_taken_over.then(|| button("Take over", refusal.clone(), Box::new(take_over)))}
             {button(if paused { "Pause" } else { "Resume" }, refusal, Box::new(pause))}
-            {button("Change what it keeps", fixed, Box::new(move || forms::limit(edited.clone())))}
+            {button("Change retention", fixed, Box::new(move || forms::limit(edited.clone())))}
             {delete.button()}
         </div>
     }

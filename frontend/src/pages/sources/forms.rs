@@ -18,15 +18,17 @@ impl Limits {
             if bytes % (1 << 20) == 0 { format!("{} MiB", bytes >> 20) } else { bytes.to_string() }
         };
         Self(
-            Field::new("Keep for", ms.map(format::exact_duration).unwrap_or_default()),
-            Field::new("Keep up to", bytes.map(size).unwrap_or_default()),
+            Field::new("Retention time", ms.map(format::exact_duration).unwrap_or_default()),
+            Field::new("Retention size", bytes.map(size).unwrap_or_default()),
         )
     }
 
     fn view(self) -> AnyView {
         form::row([
-            self.0.input("After landing, such as 90d. Empty is for ever."),
-            self.1.input("Such as 20 GiB. Empty is no limit."),
+            self.0.input(
+                "How long to keep a record after it is stored, such as 90d. Leave this empty for no limit.",
+            ),
+            self.1.input("The most record data to keep, such as 20 GiB. Leave this empty for no limit."),
         ])
     }
 
@@ -44,7 +46,8 @@ pub fn define(cluster: String) {
             ["Name", "Topic", "Store", "Start at", "Time"].map(|label| Field::new(label, ""));
         let fields = view! {
             {topic.input("")}
-            {name.input("Lower-case letters, digits and underscores. By default, made from the topic's.")}
+            {name.input("Use lower-case letters, digits and underscores. Leave this empty to name the \
+                 source after the topic.")}
             {form::row([
                 backend.choice(Backend::ALL.iter().map(|backend| (backend.as_str(), super::backend(*backend)))),
                 start.choice([("earliest", "The earliest record"), ("latest", "The next record"), ("time", "A time")]),
@@ -52,7 +55,7 @@ pub fn define(cluster: String) {
             {when(move || start.is("time"), move || time.time_input(""))}
             {limits.view()}
         };
-        form.view(fields.into_any(), "Start landing", move || {
+        form.view(fields.into_any(), "Start storing records", move || {
             let (keep_ms, keep_bytes) = limits.read()?;
             let topic = topic.filled()?;
             let source = SourceInput {
@@ -76,7 +79,7 @@ pub fn define(cluster: String) {
 }
 
 pub fn limit(source: Source) {
-    editing::open("small", format!("Change what {} keeps", source.name), move || {
+    editing::open("small", format!("Change the retention of {}", source.name), move || {
         let form = Form::new();
         let limits = Limits::new(source.keep_ms, source.keep_bytes);
         let cluster = source.cluster.clone();

@@ -12,11 +12,11 @@ use crate::route::ClusterPage;
 pub fn view(source: Remote<Source>) -> AnyView {
     let columns = vec![
         Column::new("Partition", |row: &SourcePartition| row.partition),
-        Column::new("Landed", |row: &SourcePartition| text::offset(row.landed))
+        Column::new("Stored offset", |row: &SourcePartition| text::offset(row.landed))
             .numeric()
-            .hint("The next offset to land"),
-        Column::new("Committed", |row: &SourcePartition| text::offset(row.committed)).numeric(),
-        Column::new("Broker's end", |row: &SourcePartition| text::offset(row.end)).numeric(),
+            .hint("The next offset that the source will store"),
+        Column::new("Committed offset", |row: &SourcePartition| text::offset(row.committed)).numeric(),
+        Column::new("End offset", |row: &SourcePartition| text::offset(row.end)).numeric(),
         Column::new("Kafka lag", |row: &SourcePartition| figure::count(&row.kafka_lag, "Kafka lag"))
             .numeric(),
     ];
@@ -26,7 +26,13 @@ pub fn view(source: Remote<Source>) -> AnyView {
         |row| row.partition.to_string(),
         columns,
         Sorted::No,
-        || states::empty(icon::TOPICS, "No partitions yet", "It has not been able to read its topic."),
+        || {
+            states::empty(
+                icon::TOPICS,
+                "No partitions yet",
+                "The source has not been able to read its topic.",
+            )
+        },
     );
     let columns = vec![
         Column::new("When", |row: &Incident| text::time(row.at)),
@@ -42,7 +48,7 @@ pub fn view(source: Remote<Source>) -> AnyView {
             states::empty(
                 icon::CHECK,
                 "No incidents",
-                "Records that were gone before they landed would be listed here.",
+                "If Kafka deletes records before the source has stored them, the loss is listed here.",
             )
         },
     );
@@ -75,17 +81,17 @@ fn facts(source: &Source) -> AnyView {
         ("Oldest record", boundary(&source.oldest)),
         ("Newest record", boundary(&source.newest)),
         (
-            "Keeps",
+            "Retention",
             (
-                "Records ",
+                "Records are kept ",
                 keeps,
-                text::dim(". It has "),
+                text::dim(". Current size: "),
                 figure::size(&source.record_bytes, "Bytes of records"),
             )
                 .into_any(),
         ),
         (
-            "Began at",
+            "Started from",
             source
                 .start_time
                 .map_or_else(|| format!("The {} record", source.start.as_str()).into_any(), text::time),

@@ -31,7 +31,8 @@ pub fn view(cluster: Option<String>) -> AnyView {
         empty: (
             icon::ARCHIVE,
             "No sources",
-            "A source lands a topic's records in a table, where they outlive its retention.",
+            "A source copies a topic's records into a table, and keeps them after the topic's retention \
+             has deleted them.",
         ),
     };
     let controls = cluster.map(|cluster| {
@@ -42,7 +43,11 @@ pub fn view(cluster: Option<String>) -> AnyView {
         };
         (
             define,
-            view! { <a class="button" href=Route::Global(GlobalPage::Sources).href()>"Of all clusters"</a> },
+            view! {
+                <a class="button" href=Route::Global(GlobalPage::Sources).href()>
+                    "Show sources of all clusters"
+                </a>
+            },
         )
     });
     let list = list.view(controls.into_any(), move || {
@@ -66,18 +71,19 @@ pub fn view(cluster: Option<String>) -> AnyView {
                 .numeric()
                 .sort("last_arrival_ms")
                 .minor()
-                .hint("Since the newest row landed"),
+                .hint("The time since the newest row was stored"),
             Column::new("Kafka lag", kafka_lag)
                 .numeric()
                 .sort("kafka_lag")
                 .minor()
-                .hint("High watermarks minus commits"),
+                .hint("The topic's high watermarks minus the source's committed offsets"),
         ]
     });
     let title = if is_of_all { GlobalPage::Sources.title().into() } else { ClusterPage::Sources.title() };
     layout::page(
         title,
-        "Records kept beyond retention, to search and replay without touching a broker.",
+        "A source keeps a topic's records in a table beyond the topic's retention. You can search and \
+         replay them without reading from a broker.",
         list,
     )
 }
@@ -93,13 +99,17 @@ fn state(source: &Source) -> AnyView {
         SourceState::Waiting => Tone::Warning,
         _ => Tone::Neutral,
     };
+    let label = match source.state {
+        SourceState::Landing => "Storing".to_owned(),
+        _ => format::word(source.state.as_str()),
+    };
     let lost = source
         .lost
         .filter(|lost| *lost > 0)
         .map(|lost| badge::badge(Tone::Bad, format!("{} lost", format::count(lost))));
     view! {
         <span class="cluster" title=source.message.clone()>
-            {badge::badge(tone, format::word(source.state.as_str()))}
+            {badge::badge(tone, label)}
             {lost}
         </span>
     }
@@ -111,7 +121,7 @@ fn storage(source: &Source) -> AnyView {
 }
 
 fn last_arrival(source: &Source) -> AnyView {
-    figure::duration(&source.last_arrival_ms, "Time since the newest row landed")
+    figure::duration(&source.last_arrival_ms, "Time since the newest row was stored")
 }
 
 fn kafka_lag(source: &Source) -> AnyView {

@@ -61,9 +61,9 @@ fn edit_button(setting: &Setting) -> AnyView {
     };
     let fixed = match setting {
         Setting { sensitive: true, .. } => {
-            Some("It is sensitive, and Weir does not handle such values.".to_owned())
+            Some("This setting is sensitive, and Weir does not read or change sensitive values.".to_owned())
         }
-        Setting { read_only: true, .. } => Some("It is read-only.".to_owned()),
+        Setting { read_only: true, .. } => Some("This setting is read-only.".to_owned()),
         _ => session::change_refusal(ChangeKind::ConfigChange, None, topic.as_deref()),
     };
     if let Some(reason) = fixed {
@@ -113,7 +113,9 @@ fn editor(Setting { name, value, source, description, .. }: Setting) -> AnyView 
     });
     let fields = view! {
         {field.input(hint)}
-        <p class="cluster">{text::dim("Will be")}{move || settings::written(&name.read_value(), &exact())}</p>
+        <p class="cluster">
+            {text::dim("Will be set to")}{move || settings::written(&name.read_value(), &exact())}
+        </p>
         {description.map(|description| view! { <p class="dim">{description}</p> })}
         {remove}
     };

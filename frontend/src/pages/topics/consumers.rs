@@ -38,10 +38,10 @@ pub fn view(cluster: ClusterName, topic: &str, watch: Watch) -> AnyView {
             Column::new("Member id", |row: &Consumer| {
                 text::or_none(row.position.owners.first().map(|owner| text::identifier(&owner.member_id)))
             }),
-            Column::new("Committed", |row: &Consumer| lag::committed(&row.position))
+            Column::new("Committed offset", |row: &Consumer| lag::committed(&row.position))
                 .numeric()
                 .sort("committed"),
-            Column::new("End", |row: &Consumer| lag::end(&row.position)).numeric(),
+            Column::new("End offset", |row: &Consumer| lag::end(&row.position)).numeric(),
             Column::new("Lag", |row: &Consumer| lag::of_partition(&row.position, lag::explained))
                 .numeric()
                 .sort("lag"),

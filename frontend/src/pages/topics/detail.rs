@@ -20,9 +20,9 @@ use crate::route::{ClusterPage, Route, TopicTab};
 
 const FLOW_POLL_INTERVAL: Duration = Duration::from_secs(20);
 const CHARTS: [Chart; 3] = [
-    Chart { title: "Offsets a minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
+    Chart { title: "Offsets per minute", unit: Unit::Count, series: &[(SeriesName::Produced, "Written")] },
     Chart {
-        title: "Bytes a minute",
+        title: "Bytes per minute",
         unit: Unit::Bytes,
         series: &[(SeriesName::BytesProduced, "Written"), (SeriesName::BytesConsumed, "Read")],
     },
@@ -122,10 +122,10 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
 fn tiles(TopicDetail { topic, .. }: &TopicDetail) -> AnyView {
     layout::tiles([
         ("Partitions", text::count(Some(topic.partition_count))),
-        ("Replicas", text::count(Some(topic.replication_factor))),
+        ("Replication factor", text::count(Some(topic.replication_factor))),
         ("Offset span", topics::offset_span(topic)),
         ("Size on disk", figure::size(&topic.size, "Size on disk")),
-        ("Cleanup", topics::cleanup(topic)),
+        ("Cleanup policy", topics::cleanup(topic)),
         ("Groups", figure::count(&topic.group_count, "Groups")),
         ("Last write", components::usage::last_use(&topic.last_write)),
     ])
@@ -135,9 +135,10 @@ fn tiles(TopicDetail { topic, .. }: &TopicDetail) -> AnyView {
 fn flow(cluster: ClusterName, topic: String) -> AnyView {
     let flow = Remote::fixed(Watch::Edits, find_topic_flow(&cluster.read_value(), &topic));
     flow.poll(FLOW_POLL_INTERVAL, || true);
-    states::loaded(flow, "the topic's writers and readers", move || {
+    states::loaded(flow, "the topic's producers and consumers", move || {
         let topic = topic.clone();
-        let no_reader = "Weir finds no reader. Kafka does not name a consumer that has no group.";
+        let no_reader =
+            "Weir found no consumers. Kafka does not report consumers that have no consumer group.";
         flow.show(move |flow| components::flow::view(&topic, flow, no_reader))
     })
 }
@@ -150,7 +151,8 @@ fn mask_notice(detail: &TopicDetail) -> AnyView {
     let fields = detail.masked_fields.join(", ");
     let message = match detail.masks_lifted {
         true => format!(
-            "This topic masks {fields}. You see through the mask, and the audit records each such read."
+            "This topic masks {fields}. You are allowed to see the unmasked values, and the audit log \
+             records each time you read them."
         ),
         false => format!("This topic masks {fields}."),
     };

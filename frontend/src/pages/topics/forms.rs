@@ -33,14 +33,14 @@ pub fn creation(cluster: ClusterName) -> AnyView {
         let name = Field::new("Name", "");
         let settings = Field::new("Settings", "");
         let partitions = Field::new("Partitions", "6");
-        let replicas = Field::new("Replicas", suggested.to_string());
+        let replicas = Field::new("Replication factor", suggested.to_string());
         let fields = view! {
             {name.input("Letters, digits, dots, hyphens and underscores.")}
             {form::row([
-                partitions.input("They can be added, never removed."),
-                replicas.input("Three, where there are three brokers."),
+                partitions.input("You can add partitions later, but you can't remove them."),
+                replicas.input("Use 3 if the cluster has at least three brokers."),
             ])}
-            {settings.lines("Optional. One name=value on each line.")}
+            {settings.lines("Optional. Write one name=value on each line.")}
         };
         form.view(fields.into_any(), "Preview", move || {
             let request = TopicCreation {
@@ -58,12 +58,12 @@ pub fn creation(cluster: ClusterName) -> AnyView {
 pub fn partition_addition(cluster: ClusterName, topic: &str) -> AnyView {
     with_topic(cluster, topic, |cluster, topic, detail| {
         let form = Form::new();
-        let total = Field::new("New total", "");
+        let total = Field::new("New partition count", "");
         let now = untrack(|| detail.part(|detail| detail.topic.partition_count).get());
         let fields = view! {
             <p>
-                "It has "{format::counted(now.into(), "partition")}
-                ". With more, most keys move to another partition."
+                "The topic has "{format::counted(now.into(), "partition")}
+                ". After you add partitions, most keys map to a different partition."
             </p>
             {total.input("")}
         };
@@ -88,7 +88,8 @@ pub fn truncation(cluster: ClusterName, topic: &str) -> AnyView {
                 move |by_time| match by_time {
                     true => {
                         time.time_input(
-                            "Each partition keeps its first record stamped at or after it, and all that follow.",
+                            "Each partition keeps its first record with a timestamp at or after this \
+                             time, and all later records.",
                         )
                     }
                     false => offsets(detail, typed),
@@ -124,9 +125,9 @@ fn offsets(detail: Remote<TopicDetail>, typed: RwSignal<BTreeMap<i32, String>>) 
     };
     let columns = vec![
         Column::new("Partition", |row: &Partition| row.partition),
-        Column::new("Start", |row: &Partition| text::offset(row.start)).numeric(),
-        Column::new("End", |row: &Partition| text::offset(row.end)).numeric(),
-        Column::new("First to keep", input).numeric(),
+        Column::new("Start offset", |row: &Partition| text::offset(row.start)).numeric(),
+        Column::new("End offset", |row: &Partition| text::offset(row.end)).numeric(),
+        Column::new("First offset to keep", input).numeric(),
     ];
     let fill = move |_| {
         typed.set(rows.read().iter().filter_map(|row| Some((row.partition, row.end?.to_string()))).collect())
@@ -134,7 +135,7 @@ fn offsets(detail: Remote<TopicDetail>, typed: RwSignal<BTreeMap<i32, String>>) 
     view! {
         <div class="scrolling">
             {table(
-                "Partitions to cut",
+                "Partitions to truncate",
                 rows,
                 |row| row.partition.to_string(),
                 columns,
@@ -143,8 +144,9 @@ fn offsets(detail: Remote<TopicDetail>, typed: RwSignal<BTreeMap<i32, String>>) 
             )}
         </div>
         <p class="dim">
-            "A partition left blank stays whole. "<button type="button" class="link" on:click=fill>
-                "Fill in every end"
+            "A partition that you leave blank is not truncated. "
+            <button type="button" class="link" on:click=fill>
+                "Fill in all end offsets"
             </button>
         </p>
     }

@@ -48,12 +48,16 @@ pub fn view(cluster: ClusterName) -> AnyView {
         filters: &["internal", "has_source", usage::PARAM],
         sort: "name",
         key: |topic: &Topic| topic.name.clone(),
-        empty: (icon::TOPICS, "No topics", "The cluster has none, or Kafka's ACLs let Weir describe none."),
+        empty: (
+            icon::TOPICS,
+            "No topics",
+            "The cluster has no topics, or Kafka's ACLs do not allow Weir to describe any.",
+        ),
     };
     let list = list.view(
         (
             controls::toggle("internal", "Show internal topics"),
-            controls::toggle("has_source", "Only those with a source"),
+            controls::toggle("has_source", "Only topics with a source"),
             usage::filter(),
         )
             .into_any(),
@@ -82,7 +86,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
                     .numeric()
                     .sort("replication_factor")
                     .optional(),
-                Column::new("Cleanup", cleanup).sort("cleanup_policy").minor(),
+                Column::new("Cleanup policy", cleanup).sort("cleanup_policy").minor(),
                 Column::new("Groups", |topic: &Topic| figure::count(&topic.group_count, "Groups"))
                     .numeric()
                     .sort("group_count")
@@ -91,15 +95,17 @@ pub fn view(cluster: ClusterName) -> AnyView {
                     .numeric()
                     .sort("offset_span")
                     .minor()
-                    .hint("End minus start: an upper bound, not a record count"),
+                    .hint("End offsets minus start offsets. The topic holds at most this many records"),
                 Column::new("Last write", |topic: &Topic| usage::last_use(&topic.last_write))
                     .sort("last_write")
                     .minor(),
-                Column::new("Trend", |topic: &Topic| chart::sparkline(&topic.rate_trend, "Offsets a minute"))
-                    .minor()
-                    .hint("Offsets a minute, over the last 30"),
-                Column::new("A minute", |topic: &Topic| {
-                    figure::count(&topic.produced_per_minute, "Offsets written a minute")
+                Column::new("Trend", |topic: &Topic| {
+                    chart::sparkline(&topic.rate_trend, "Offsets written per minute")
+                })
+                .minor()
+                .hint("Offsets written per minute, over the last 30 minutes"),
+                Column::new("Offsets per minute", |topic: &Topic| {
+                    figure::count(&topic.produced_per_minute, "Offsets written per minute")
                 })
                 .numeric()
                 .sort("produced_per_minute")
@@ -118,7 +124,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     layout::page_with(
         ClusterPage::Topics.title(),
-        "Sizes count every replica. The offset span is an upper bound on the records held.",
+        "Sizes include every replica. The offset span (end offsets minus start offsets) is an upper bound \
+         on the number of records.",
         of_page(ClusterPage::Topics.title(), create),
         list,
     )

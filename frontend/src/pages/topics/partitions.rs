@@ -37,18 +37,18 @@ pub fn view(cluster: ClusterName, detail: Remote<TopicDetail>) -> AnyView {
             .sort_by("partition", |row| Value::number(Some(row.partition))),
         Column::new("Leader", leader).sort_by("leader", |row| Value::number(row.leader)),
         Column::new("Replicas", |row: &Partition| broker_ids(&row.replicas)),
-        Column::new("In sync", in_sync)
+        Column::new("In-sync replicas", in_sync)
             .sort_by("in_sync", |row| Value::number(Some(row.in_sync.len() as i64))),
-        Column::new("Start", |row: &Partition| text::offset(row.start))
+        Column::new("Start offset", |row: &Partition| text::offset(row.start))
             .numeric()
             .sort_by("start", |row| Value::number(row.start)),
-        Column::new("End", |row: &Partition| text::offset(row.end))
+        Column::new("End offset", |row: &Partition| text::offset(row.end))
             .numeric()
             .hint("The high watermark")
             .sort_by("end", |row| Value::number(row.end)),
-        Column::new("Last stable", |row: &Partition| text::offset(row.last_stable))
+        Column::new("Last stable offset", |row: &Partition| text::offset(row.last_stable))
             .numeric()
-            .hint("Below the end while a transaction is open"),
+            .hint("It is lower than the end offset while a transaction is open"),
         Column::new("Size", |row: &Partition| figure::size(&row.size, "Size on disk"))
             .numeric()
             .sort_by("size", |row| Value::number(row.size.value)),

@@ -43,7 +43,7 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
             })
         }),
     };
-    let loaded = states::loaded(forecast, "its retention", move || {
+    let loaded = states::loaded(forecast, "the topic's retention", move || {
         view! {
             {states::notices(forecast.part(|forecast| forecast.notices.clone()))}
             {forecast.show(capacity::tiles)}
@@ -58,7 +58,7 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
         </div>
         {move || what_if_banner(&cluster.read_value(), &topic.read_value())}
         {loaded}
-        {layout::section("What if", ().into_any(), what_if())}
+        {layout::section("Try other retention limits", ().into_any(), what_if())}
     }
     .into_any()
 }
@@ -82,11 +82,11 @@ fn what_if_banner(cluster: &str, topic: &str) -> AnyView {
         preview_config_change(cluster, topic, &change),
     );
     view! {
-        {states::banner("info", icon::INFO, format!("These figures suppose {words}. Nothing has changed."))}
+        {states::banner("info", icon::INFO, format!("These figures assume {words}. Nothing has changed."))}
         <div class="toolbar">
             {review.on(None, Some(topic)).button()}
             <a class="button" href=location::changed(&WHAT_IF_PARAMS.map(|name| (name, "")))>
-                "Back to its real limits"
+                "Back to the current limits"
             </a>
         </div>
     }
@@ -96,7 +96,7 @@ fn what_if_banner(cluster: &str, topic: &str) -> AnyView {
 /// `setting` says which units it takes.
 fn amount(field: Field, setting: &str) -> Checked<Option<i64>> {
     let parse = |typed: &str| amounts::whole_number(&checked_value(setting, typed)?);
-    field.optional(|field| field.amount(parse, "give an amount as in the hint"))
+    field.optional(|field| field.amount(parse, "enter an amount like the example below the field"))
 }
 
 fn what_if() -> AnyView {
@@ -104,10 +104,10 @@ fn what_if() -> AnyView {
     let time = Field::new("retention.ms", given(WHAT_IF_PARAMS[0]));
     let size = Field::new("retention.bytes", given(WHAT_IF_PARAMS[1]));
     let fields = form::row([
-        time.input("Such as 36h or 7d. -1 is no limit."),
-        size.input("For each partition, such as 512 MiB."),
+        time.input("A length of time, such as 36h or 7d. Use -1 for no limit."),
+        size.input("A size per partition, such as 512 MiB."),
     ]);
-    let form = Form::new().view(fields, "Work it out", move || {
+    let form = Form::new().view(fields, "Calculate", move || {
         let [ms, bytes] = [amount(time, "ms")?, amount(size, "bytes")?]
             .map(|value| value.map(|value| value.to_string()).unwrap_or_default());
         location::go(&location::changed(&[(WHAT_IF_PARAMS[0], &ms), (WHAT_IF_PARAMS[1], &bytes)]));
@@ -123,9 +123,10 @@ fn declaration(cluster: ClusterName, topic: String, retention: &Retention) -> An
     let window = Field::new("Replay window", declared.map(format::exact_duration).unwrap_or_default());
     let fields = view! {
         <p class="dim">
-            "How far back its owners need to be able to replay it. Weir warns when its limits keep less. Nothing changes in Kafka."
+            "The replay window is how far back the topic's owners need to be able to replay its records. \
+             Weir warns when the topic's retention keeps less than that. Nothing changes in Kafka."
         </p>
-        {window.input("Such as 36h or 7d. Leave it empty to withdraw it.")}
+        {window.input("A length of time, such as 36h or 7d. Leave this empty to remove the replay window.")}
     };
     form.view(fields.into_any(), "Save", move || {
         let body = ReplayWindow { replay_window_ms: window.optional(Field::milliseconds)? };

@@ -111,7 +111,8 @@ impl Draft {
 
     /// What is wrong that needs no worker to tell. A form that has just been opened does not list what is missing.
     pub fn faults(self, with_missing: bool) -> Errors {
-        let secret = format!("{MASK} only stands for a secret. Type the secret itself in its place.");
+        let secret =
+            format!("{MASK} is only a placeholder for a secret. Type the secret itself in its place.");
         let mut faults =
             Errors::from_iter(self.stray_masks().into_iter().map(|name| (name, vec![secret.clone()])));
         let name = self.name();

@@ -39,8 +39,8 @@ pub fn view(editor: Editor) -> AnyView {
         }
     });
     let hint = format!(
-        "An object of settings, or Connect's own document with \"name\" and \"config\". {MASK} stands for a stored \
-         secret, which is kept if you leave its value as it is."
+        "Enter a JSON object of settings, or Kafka Connect's format with \"name\" and \"config\". {MASK} \
+         stands for a stored secret, which is kept if you leave its value as it is."
     );
     let [id, errors_id, hint_id] = [(); 3].map(|()| controls::new_id());
     let described_by = format!("{errors_id} {hint_id}");

@@ -159,7 +159,7 @@ impl Editor {
         let message = "The configuration has changed since you began to edit it. ";
         when(
             move || is_behind.get() && has_typed(),
-            move || offer("warning", message, "Load it as it is now, and keep my edits", catch_up),
+            move || offer("warning", message, "Load the current configuration and keep my edits", catch_up),
         )
     }
 

@@ -84,7 +84,9 @@ fn plugin(Editor { draft, validation, .. }: Editor) -> AnyView {
             </button>
         }
         .into_any(),
-        None if class.read().is_empty() => "These are installed on the Connect cluster.".into_any(),
+        None if class.read().is_empty() => {
+            "The list shows the plugins that are installed on the Connect cluster.".into_any()
+        }
         None => class.get().into_any(),
     };
     let (id, errors_id) = (controls::new_id(), controls::new_id());

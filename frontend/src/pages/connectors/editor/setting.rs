@@ -179,7 +179,7 @@ impl SettingField {
     fn secret_advice(self) -> Option<String> {
         let value = self.value.get().filter(|_| self.editor.draft.keeps_secret(&self.name.get_value()))?;
         Some(match value.as_str() == MASK {
-            true => "Its secret is kept, unless you type another.".into(),
+            true => "The stored secret is kept unless you type a new one.".into(),
             false => format!(
                 "{MASK} stands for a secret, which is kept. To change this value, type the secret too."
             ),

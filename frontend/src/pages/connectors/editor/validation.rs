@@ -125,11 +125,11 @@ impl Validation {
             || self.definition.read().is_none()
             || checked != self.draft.config.get()
         {
-            "The worker has not checked this yet.".into()
+            "The worker has not checked these settings yet.".into()
         } else if !found.is_empty() || !self.draft.faults(true).is_empty() {
             "Some settings still need a value.".into()
         } else if !self.notices.read().is_empty() {
-            "The worker has checked this. See the notice above the form.".into()
+            "The worker has checked these settings. See the notice above the form.".into()
         } else {
             "The worker finds no errors.".into()
         }

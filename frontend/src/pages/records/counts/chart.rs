@@ -16,7 +16,7 @@ pub fn view(counts: &CountPage) -> AnyView {
         return states::banner(
             "info",
             icon::INFO,
-            "There are too many spans to draw. Choose a longer span, or a shorter range of time.".into(),
+            "There are too many intervals to draw. Choose a longer interval or a shorter time range.".into(),
         );
     };
     let buckets = series.first().map_or(0, |series| series.counts.len());
@@ -51,7 +51,13 @@ pub fn view(counts: &CountPage) -> AnyView {
     view! {
         <section class="card count-chart" aria-label="Counts over time">
             <div class="toolbar">
-                <span class="dim">{format!("Up to {} in {}", format::counted(highest, unit_of_sums), format::duration(width))}</span>
+                <span class="dim">
+                    {format!(
+                        "Up to {} per {}",
+                        format::counted(highest, unit_of_sums),
+                        format::duration(width),
+                    )}
+                </span>
                 <ul class="series-legend">{legend.collect_view()}</ul>
             </div>
             <div class="histogram" aria-hidden="true">{(0..buckets).map(bar).collect_view()}</div>

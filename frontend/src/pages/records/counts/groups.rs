@@ -124,8 +124,9 @@ pub fn table(counts: RwSignal<Option<CountPage>>) -> AnyView {
             })
             .class("share"),
         ];
-        let nothing =
-            || states::empty(icon::SEARCH, "Nothing counted", "No record that has been read matches.");
+        let nothing = || {
+            states::empty(icon::SEARCH, "Nothing counted", "None of the records that Weir has read matches.")
+        };
         let columns = values.chain(counts).chain(measures).collect();
         table::table(
             "Counts",

@@ -54,7 +54,7 @@ pub fn view(browser: RecordBrowser) -> AnyView {
             (_, None) => "Stopped".to_owned(),
             (_, Some((records, true))) => format!("Counted {records}"),
             (Phase::Stopped, Some((records, _))) => format!("Stopped, with {records} counted"),
-            (Phase::Ended, Some((records, _))) => format!("Counted {records}, which is not all"),
+            (Phase::Ended, Some((records, _))) => format!("Counted {records}, but the count is incomplete"),
         }
     };
     // While it runs, the bar says how much has been counted.

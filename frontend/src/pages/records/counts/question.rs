@@ -51,7 +51,7 @@ pub fn view(browser: RecordBrowser) -> AnyView {
         };
         let choose = |bucket: String| location::go(&location::refiltered(&[("bucket", &bucket)]));
         controls::select(
-            "Span",
+            "Interval",
             Signal::derive(options),
             || location::param("bucket").unwrap_or_default(),
             choose,
@@ -149,7 +149,8 @@ fn group_by(index: usize, entry: String) {
     location::go(&location::refiltered(&[("by", &by.join(",")), ("bucket", &bucket), ("sort", sort)]));
 }
 
-const PATH_HINT: &str = "Such as value.items.sku or headers.source. Lists are looked into.";
+const PATH_HINT: &str =
+    "The field's path, such as value.items.sku or headers.source. A path can lead into the items of a list.";
 
 fn ask_for_path(index: usize) {
     editing::open("small", "Count by another field".into(), move || {

@@ -151,7 +151,7 @@ fn with_check(cluster: ClusterName, editor: Editor, asks_for_name: bool) -> AnyV
     );
     let status = move || match checking.is_sending.get() {
         true => "Checking…",
-        false => "A check asks the registry and tries the topic's records. It changes nothing.",
+        false => "Check tests the schema against the registry and the topic's records. It changes nothing.",
     };
     let fields = view! {
         {editor.view(asks_for_name)}
