@@ -25,7 +25,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let content = entries(Some(cluster), actions());
     layout::page(
         ClusterPage::Audit.title(),
-        "Who changed what, with the values before and after. Refusals are here too.",
+        "Who changed what, with the values before and after. Refused attempts are listed too.",
         content,
     )
 }
@@ -59,7 +59,7 @@ fn entries(cluster: Option<ClusterName>, actions: Vec<&'static str>) -> AnyView 
     };
     let list = List {
         label: "Audit",
-        what: "the audit",
+        what: "the audit log",
         call,
         watch,
         search: Some("Filter by summary, reason or user"),

@@ -16,8 +16,8 @@ use crate::remote::{Remote, Watch};
 use crate::route::{ClusterPage, TopicTab};
 use crate::{api, format, session};
 
-pub const ESTIMATED: &str = "Estimates, from measured throughput, retention and replication. Whole segments \
-                             expire, and size limits are per partition.";
+pub const ESTIMATED: &str = "These figures are estimates from measured throughput, retention and \
+    replication. Kafka deletes whole segments at a time, and size limits apply per partition.";
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let call = api::with_max_limit(list_disks(&cluster.read_value()));
@@ -31,7 +31,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     let may_see_topics = untrack(|| session::permission_refusal(Permission::DestinationRead)).is_none();
     let topics =
-        may_see_topics.then(|| layout::section("What each topic keeps", ().into_any(), topics(cluster)));
+        may_see_topics.then(|| layout::section("Retention by topic", ().into_any(), topics(cluster)));
     layout::page(ClusterPage::Capacity.title(), ESTIMATED, (disks, topics).into_any())
 }
 
@@ -50,15 +50,22 @@ pub fn disks(cluster: ClusterName, rows: Memo<Vec<DiskForecast>>) -> AnyView {
             text::or_unknown(disk.path.as_deref().map(text::identifier))
         })
         .minor(),
-        Column::new("Logs now", |disk: &DiskForecast| figure::size(&disk.used, "Logs now")).numeric().minor(),
-        Column::new("Free now", |disk: &DiskForecast| figure::size(&disk.free, "Free now")).numeric().minor(),
-        Column::new("Logs at their limits", |disk: &DiskForecast| {
+        Column::new("Current log size", |disk: &DiskForecast| figure::size(&disk.used, "Current log size"))
+            .numeric()
+            .minor(),
+        Column::new("Free space", |disk: &DiskForecast| figure::size(&disk.free, "Free space"))
+            .numeric()
+            .minor(),
+        Column::new("Projected log size", |disk: &DiskForecast| {
             figure::size(&disk.projected, "Projected size")
         })
         .numeric()
         .minor(),
-        Column::new("Headroom", |disk: &DiskForecast| figure::size(&disk.headroom, "Headroom")).numeric(),
-        Column::new("Full on", full),
+        Column::new("Projected free space", |disk: &DiskForecast| {
+            figure::size(&disk.headroom, "Projected free space")
+        })
+        .numeric(),
+        Column::new("Expected to be full", full),
     ];
     let key = |disk: &DiskForecast| format!("{} {:?}", disk.broker, disk.path);
     table("Disks", rows, key, columns, Sorted::No, || {
@@ -84,15 +91,15 @@ fn topics(cluster: ClusterName) -> AnyView {
         };
         vec![
             Column::new("Topic", name).sort("name"),
-            Column::new("Decided by", limit).sort("limit").minor(),
-            Column::new("Replayable now", replayable).numeric().sort("replayable_ms"),
-            Column::new("Limits allow", allowed).numeric().sort("allowed_ms"),
-            Column::new("Owners need", window).numeric().sort("replay_window_ms").minor(),
+            Column::new("Limited by", limit).sort("limit").minor(),
+            Column::new("Current replay window", replayable).numeric().sort("replayable_ms"),
+            Column::new("Maximum replay window", allowed).numeric().sort("allowed_ms"),
+            Column::new("Required replay window", window).numeric().sort("replay_window_ms").minor(),
             Column::new("Size", |row: &Retention| figure::size(&row.size, "Size on disk"))
                 .numeric()
                 .sort("size")
                 .minor(),
-            Column::new("At its limits", projected).numeric().sort("projected_size"),
+            Column::new("Projected size", projected).numeric().sort("projected_size"),
         ]
     })
 }
@@ -101,7 +108,7 @@ fn limit(row: &Retention) -> AnyView {
     let words = match (row.limit, row.retention_ms, row.retention_bytes) {
         (Open::Known(RetentionLimit::Time), Some(ms), _) => format!("Time, {}", format::duration(ms)),
         (Open::Known(RetentionLimit::Size), _, Some(bytes)) => {
-            format!("Size, {} a partition", format::size_text(bytes))
+            format!("Size, {} per partition", format::size_text(bytes))
         }
         (Open::Known(RetentionLimit::None), ..) => "No limit".into(),
         (other, ..) => format::word(other.as_str()),
@@ -110,13 +117,13 @@ fn limit(row: &Retention) -> AnyView {
 }
 
 fn replayable(row: &Retention) -> AnyView {
-    figure::duration(&row.replayable_ms, "How far back it can be replayed")
+    figure::duration(&row.replayable_ms, "How far back the topic can be replayed")
 }
 
 fn allowed(row: &Retention) -> AnyView {
     match row.limit {
-        Open::Known(RetentionLimit::None) => "For ever".into_any(),
-        _ => figure::duration(&row.allowed_ms, "How far back its limits let it go"),
+        Open::Known(RetentionLimit::None) => "Unlimited".into_any(),
+        _ => figure::duration(&row.allowed_ms, "How far back the retention limits allow a replay"),
     }
 }
 
@@ -126,19 +133,22 @@ fn projected(row: &Retention) -> AnyView {
 
 fn window(row: &Retention) -> AnyView {
     text::or_none(row.replay_window_ms.map(|ms| match row.keeps_window {
-        Some(true) => badge::badge(Tone::Good, format!("{}, kept", format::duration(ms))),
-        Some(false) => badge::badge(Tone::Bad, format!("{}, not kept", format::duration(ms))),
+        Some(true) => badge::badge(Tone::Good, format!("{}, met", format::duration(ms))),
+        Some(false) => badge::badge(Tone::Bad, format!("{}, not met", format::duration(ms))),
         None => format::duration(ms).into_any(),
     }))
 }
 
 pub fn tiles(Forecast { retention, .. }: &Forecast) -> AnyView {
     layout::tiles([
-        ("Replayable now", replayable(retention)),
-        ("Decided by", limit(retention)),
-        ("Limits allow", allowed(retention)),
-        ("Owners need", window(retention)),
-        ("Written a minute", figure::size(&retention.bytes_per_minute, "Bytes a minute, to one replica")),
-        ("Size at its limits", projected(retention)),
+        ("Current replay window", replayable(retention)),
+        ("Limited by", limit(retention)),
+        ("Maximum replay window", allowed(retention)),
+        ("Required replay window", window(retention)),
+        (
+            "Bytes written per minute",
+            figure::size(&retention.bytes_per_minute, "Bytes written per minute to one replica"),
+        ),
+        ("Projected size", projected(retention)),
     ])
 }

@@ -16,7 +16,8 @@ pub fn sign_in() -> AnyView {
     let password = RwSignal::new(String::new());
     let has_directory = untrack(session::current).is_some_and(|session| session.has_directory);
     let fields = view! {
-        {has_directory.then(|| view! { <p class="dim">"Use your name and password in the company's directory."</p> })}
+        {has_directory.then(|| view! { <p class="dim">"Sign in with your user name and password from the \
+            company's directory."</p> })}
         {field("User name", "text", "username", username)}
         {field("Password", "password", "current-password", password)}
     };

@@ -16,7 +16,7 @@ pub fn view() -> AnyView {
             Some(SignInMethod::SingleSignOn) => {
                 format!("Through {}", session.single_sign_on.unwrap_or_default()).into_any()
             }
-            Some(SignInMethod::Directory) => "With your password in the directory".into_any(),
+            Some(SignInMethod::Directory) => "With your directory password".into_any(),
             None => "With the administrator's token".into_any(),
             Some(_) => view! {
                 <span class="cluster">
@@ -25,20 +25,25 @@ pub fn view() -> AnyView {
                         class="link"
                         on:click=|_| editing::open("small", "Change your password".into(), password_form)
                     >
-                        "Change it"
+                        "Change your password"
                     </button>
                 </span>
             }
             .into_any(),
         };
         let teams = match (session.teams.is_empty(), session.sign_in) {
-            (true, None) => text::dim("None. That token may do everything."),
-            (true, Some(_)) => {
-                text::dim("None, so you can see no cluster. Ask an administrator to put you in a team.")
-            }
+            (true, None) => text::dim("None. The administrator's token has every permission."),
+            (true, Some(_)) => text::dim(
+                "You are not in a team, so you cannot see any cluster. Ask an administrator to add you to \
+                 one.",
+            ),
             (false, _) => super::tags(session.teams),
         };
-        Some(layout::facts([("Name", session.user.into_any()), ("Signs in", signs_in), ("Teams", teams)]))
+        Some(layout::facts([
+            ("Name", session.user.into_any()),
+            ("Sign-in method", signs_in),
+            ("Teams", teams),
+        ]))
     };
     view! { <div class="card padded">{facts}</div> }.into_any()
 }
@@ -50,7 +55,10 @@ fn password_form() -> AnyView {
     let repeated = Field::new("Repeat the new password", "");
     let fields = (
         current.password("current-password", ""),
-        new.password("new-password", "12 characters or more. Your other sessions end."),
+        new.password(
+            "new-password",
+            "Use at least 12 characters. You will be signed out of your other sessions.",
+        ),
         repeated.password("new-password", ""),
     );
     form.view(fields.into_any(), "Change the password", move || {

@@ -20,7 +20,7 @@ pub fn view() -> AnyView {
     let columns = vec![
         Column::new("Permission", |permission: &Permission| text::code(permission.as_str())),
         Column::new("Allows", meaning).class("prose"),
-        Column::new("You have it", held).class("prose"),
+        Column::new("Granted to you", held).class("prose"),
     ];
     table(
         "Permissions",
@@ -45,7 +45,7 @@ fn held(permission: &Permission) -> AnyView {
         }
         false => view! {
             <div class="two-lines">
-                {badge::badge(Tone::Info, "In part")}{places.into_iter().map(text::dim).collect_view()}
+                {badge::badge(Tone::Info, "Partly")}{places.into_iter().map(text::dim).collect_view()}
             </div>
         }
         .into_any(),

@@ -53,7 +53,7 @@ fn buttons(role: &Role) -> AnyView {
     let delete = move || {
         editing::confirm_deletion(
             format!("Delete the role {name}"),
-            "No team may hold it.",
+            "A role can be deleted only if no team has it.",
             delete_role(&name).if_match(&version),
             "The role is deleted.",
         )

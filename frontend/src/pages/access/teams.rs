@@ -41,7 +41,8 @@ pub fn view() -> AnyView {
             Column::new("Team", |team: &Team| text::name(&team.name)).sort("name"),
             Column::new("Roles", roles).class("prose"),
             Column::new("Members", |team: &Team| super::tags(team.members.clone())).class("prose"),
-            Column::new("Provider's groups", |team: &Team| super::tags(team.provider_groups.clone())).minor(),
+            Column::new("Identity provider groups", |team: &Team| super::tags(team.provider_groups.clone()))
+                .minor(),
             Column::unlabelled("Actions", buttons),
         ]
     })
@@ -61,7 +62,7 @@ fn buttons(team: &Team) -> AnyView {
     let edited = team.clone();
     let name = team.name.clone();
     let version = team.version.clone();
-    let consequence = "Its members lose its roles at once, and so do their tokens.";
+    let consequence = "The team's members and their API tokens lose the team's roles immediately.";
     let delete = move || {
         editing::confirm_deletion(
             format!("Delete the team {name}"),
@@ -132,7 +133,7 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
     let team = team.unwrap_or_default();
     let version = (!is_new).then_some(team.version);
     let name = Field::new("Name", team.name);
-    let mapped = Field::new("Provider's groups", team.provider_groups.join("\n"));
+    let mapped = Field::new("Identity provider groups", team.provider_groups.join("\n"));
     let members = RwSignal::new(team.members.into_iter().collect());
     let users = Remote::fixed(Watch::Nothing, api::with_max_limit(list_users()));
     let grants = RwSignal::new(
@@ -160,7 +161,7 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
         {is_new.then(|| name.input(""))}
         <For each=move || grants.get() key=|grant| grant.role.value children=row />
         <p class="dim">
-            "Patterns have commas between them, and * stands for any text. An empty field matches nothing. "
+            "Separate patterns with commas. * matches any text, and an empty field matches nothing. "
             <button
                 type="button"
                 class="link"
@@ -175,7 +176,8 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
                 members,
                 page.items.iter().map(|user| user.name.clone()),
             ))}
-        {mapped.lines("One on each line. Whoever single sign-on or the directory puts in one of these is a member too.")}
+        {mapped.lines("Enter one group per line. Users who are in one of these single sign-on or directory \
+            groups are also members of this team.")}
     };
     form.view(fields.into_any(), "Save", move || {
         let definition = TeamDefinition {

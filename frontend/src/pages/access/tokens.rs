@@ -32,7 +32,7 @@ pub fn view() -> AnyView {
         empty: (
             icon::CODE,
             "No tokens",
-            "Give each script or pipeline a token of its own, with only what it needs.",
+            "Give each script or pipeline its own token, with only the permissions that it needs.",
         ),
     };
     list.view(
@@ -59,7 +59,7 @@ pub fn view() -> AnyView {
                 editing::button("Revoke", &token.name, move || {
                     editing::confirm_deletion(
                         title.clone(),
-                        "It stops working at once.",
+                        "The token stops working immediately.",
                         call.clone(),
                         "The token is revoked.",
                     )
@@ -98,7 +98,7 @@ fn creation() -> AnyView {
             session.permissions.into_iter().filter(|permission| *permission != Permission::AccountManage),
         )}
         {form::row(patterns.map(|names| names.field.input("")))}
-        <p class="dim">"Patterns have commas between them, and * stands for any text."</p>
+        <p class="dim">"Separate patterns with commas. * matches any text."</p>
     };
     let asking = form.view(fields.into_any(), "Add the token", move || {
         let [clusters, topics, groups, connectors] = patterns.map(Names::read).map(Some);
@@ -126,7 +126,7 @@ fn creation() -> AnyView {
                 {states::banner(
                     "good",
                     icon::CHECK,
-                    "Copy it now. Weir keeps only a digest, and can't show it again.".into(),
+                    "Copy the token now. Weir stores only its hash and can't show it again.".into(),
                 )}
                 <p class="cluster secret">
                     <code>{secret.clone()}</code>

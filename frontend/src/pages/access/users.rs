@@ -35,13 +35,13 @@ pub fn view() -> AnyView {
             SignInMethod::Password => "With a password".into_any(),
             SignInMethod::SingleSignOn => "By single sign-on".into_any(),
             SignInMethod::Directory => "Through the directory".into_any(),
-            SignInMethod::None => text::dim("Only owns tokens"),
+            SignInMethod::None => text::dim("API tokens only"),
         };
         vec![
             Column::new("User", name).sort("name"),
-            Column::new("Signs in", method).minor(),
+            Column::new("Sign-in method", method).minor(),
             Column::new("Teams", |user: &User| super::tags(user.teams.clone())).class("prose"),
-            Column::new("Provider's groups", provider_groups).class("prose").minor(),
+            Column::new("Identity provider groups", provider_groups).class("prose").minor(),
             Column::unlabelled("Actions", buttons),
         ]
     })
@@ -50,7 +50,8 @@ pub fn view() -> AnyView {
 fn provider_groups(user: &User) -> AnyView {
     let has_lapsed = !user.provider_groups.is_empty()
         && user.provider_groups_until.is_some_and(|until| until < clock::now());
-    let lapse = has_lapsed.then(|| text::dim("They count again after the next sign-in."));
+    let lapse = has_lapsed
+        .then(|| text::dim("These groups have expired. They apply again after the user's next sign-in."));
     view! { <div class="two-lines">{super::tags(user.provider_groups.clone())}{lapse}</div> }.into_any()
 }
 
@@ -79,12 +80,12 @@ fn set_password(user: User) {
 }
 
 fn enable(user: User) {
-    let consequence = "They can sign in again, and their tokens work again.";
+    let consequence = "The user can sign in again, and their API tokens work again.";
     confirm_disabled(format!("Enable {}", user.name), consequence, &user, false);
 }
 
 fn disable(user: User) {
-    let consequence = "Their sessions end and their tokens stop working, at once.";
+    let consequence = "The user is signed out and their API tokens stop working immediately.";
     confirm_disabled(format!("Disable {}", user.name), consequence, &user, true);
 }
 
@@ -95,8 +96,8 @@ fn confirm_disabled(title: String, consequence: &'static str, user: &User, disab
 }
 
 fn delete(user: User) {
-    let consequence = "Their tokens go with them. One who uses single sign-on comes back at their next \
-                       sign-in, so disable them instead.";
+    let consequence = "The user's API tokens are deleted too. A single sign-on user is created again at \
+        their next sign-in, so disable such a user instead.";
     let call = delete_user(&user.name).if_match(&user.version);
     editing::confirm_deletion(format!("Delete {}", user.name), consequence, call, "The user is deleted.");
 }
@@ -105,7 +106,8 @@ fn password_form(user: User) -> AnyView {
     let form = Form::new();
     let password = Field::new("New password", "");
     form.view(
-        password.password("new-password", "12 characters or more. Their sessions end."),
+        password
+            .password("new-password", "Use at least 12 characters. The user will be signed out everywhere."),
         "Save",
         move || {
             let update = UserUpdate { password: Some(Secret(password.value.get())), disabled: None };
@@ -126,7 +128,8 @@ fn creation() -> AnyView {
         name.input(""),
         password.password(
             "new-password",
-            "12 characters or more. Leave it empty for a pipeline's account, which only owns tokens.",
+            "Use at least 12 characters. Leave it empty for a service account, which can only use API \
+             tokens.",
         ),
         teams.show(move |page| {
             let open = page.items.iter().filter(|team| !team.from_configuration);

@@ -13,7 +13,7 @@ const PRESETS: [(&str, &str); 4] = [
     ("consumer", "A consumer"),
     ("producer", "A producer"),
     ("transactional", "A transactional producer"),
-    ("one", "One entry, by hand"),
+    ("one", "A single custom ACL"),
 ];
 
 /// What a client needs. Creating topics is left out on purpose.
@@ -45,7 +45,8 @@ impl ResourceFields {
     fn view(self) -> AnyView {
         form::row([
             self.name.input(""),
-            self.pattern.choice([("literal", "Exactly, or * for all"), ("prefixed", "As a prefix")]),
+            self.pattern
+                .choice([("literal", "Literal (exact name, or * for all)"), ("prefixed", "Prefixed")]),
         ])
     }
 
@@ -93,13 +94,13 @@ pub fn principal(field: Field) -> Checked<String> {
 }
 
 pub fn view() -> AnyView {
-    let preset = Field::new("For", "consumer");
+    let preset = Field::new("Add ACLs for", "consumer");
     let who = Field::new("Principal", "");
     let host = Field::new("Host", WILDCARD);
-    let topic = ResourceFields::new("Topic", "Match the topic");
-    let group = ResourceFields::new("Group", "Match the group");
-    let id = ResourceFields::new("Transactional id", "Match the id");
-    let any = ResourceFields::new("Name", "Match the name");
+    let topic = ResourceFields::new("Topic", "Topic pattern type");
+    let group = ResourceFields::new("Group", "Group pattern type");
+    let id = ResourceFields::new("Transactional id", "Transactional id pattern type");
+    let any = ResourceFields::new("Name", "Pattern type");
     let permission = Field::new("Permission", "allow");
     let operation_fields = OperationFields::new();
     let details = keyed(

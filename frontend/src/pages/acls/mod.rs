@@ -49,8 +49,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
         empty: (
             icon::LOCK,
             "No ACLs",
-            "The cluster has an authorizer, and no entries. Only super users pass, unless the brokers allow \
-             everyone where there are none.",
+            "The cluster has an authorizer but no ACLs. Only super users have access, unless the brokers set \
+             allow.everyone.if.no.acl.found.",
         ),
     };
     let list = list
@@ -58,8 +58,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let open = |dialog| location::changed(&[("dialog", dialog)]);
     let buttons = move || {
         [
-            Action::link("Can this principal…?", icon::SEARCH, open("question")),
-            Action::form("Add entries", ChangeKind::AclChange, open("addition")).with_icon(icon::PLUS),
+            Action::link("Check access", icon::SEARCH, open("question")),
+            Action::form("Add ACLs", ChangeKind::AclChange, open("addition")).with_icon(icon::PLUS),
         ]
         .map(Action::button)
     };
@@ -67,13 +67,14 @@ pub fn view(cluster: ClusterName) -> AnyView {
         || location::param("dialog"),
         move |which| match which.as_str() {
             "question" => {
-                dialog::titled("small", "Can this principal do this?".into(), close, question::view(cluster))
+                dialog::titled("small", "Check a principal's access".into(), close, question::view(cluster))
             }
-            _ => dialog::titled("small", "Add entries".into(), close, addition::view()),
+            _ => dialog::titled("small", "Add ACLs".into(), close, addition::view()),
         },
     );
     let beside = view! { <div class="page-actions">{buttons}</div> };
-    let about = "Who may do what in Kafka. A DENY wins over any ALLOW, and a super user passes both.";
+    let about = "ACLs control what each principal may do in Kafka. A DENY overrides any ALLOW, and super \
+        users bypass all ACLs.";
     layout::page_with(
         ClusterPage::Acls.title(),
         about,
@@ -133,7 +134,7 @@ fn filter_link(param: &str, value: &str) -> AnyView {
     }
     let href = location::refiltered(&[(param, value)]);
     view! {
-        <a class="name narrowing" href=href title=format!("Only entries with {value}")>
+        <a class="name narrowing" href=href title=format!("Show only ACLs with {value}")>
             {format::name(value)}
         </a>
     }

@@ -41,7 +41,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         {operation_fields.view(&[])}
         {when(is_named, move || name.input(""))}
     };
-    let asking = form.view(fields.into_any(), "Ask", move || {
+    let asking = form.view(fields.into_any(), "Check access", move || {
         let asked = question.get()?;
         form.send(asked.clone(), move |decision| answered.set(Some((asked, decision))));
         Ok(())

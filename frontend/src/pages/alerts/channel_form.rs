@@ -26,23 +26,32 @@ pub fn title_of(kind: ChannelType) -> &'static str {
 fn about(kind: ChannelType) -> &'static str {
     match kind {
         ChannelType::Webhook => {
-            "Gets each alert as JSON, signed as Standard Webhooks describes. For its libraries, make the secret whsec_ and base64."
+            "Weir sends each alert as JSON, signed according to Standard Webhooks. To verify it with a \
+             Standard Webhooks library, use a secret of whsec_ followed by base64."
         }
-        ChannelType::Slack => "An incoming webhook of Slack, Mattermost or the like. It needs no secret.",
-        ChannelType::Alertmanager => "Alertmanager's own address. A secret is sent as a bearer token.",
+        ChannelType::Slack => {
+            "Enter the address of an incoming webhook of Slack, Mattermost or a compatible service. No \
+             secret is needed."
+        }
+        ChannelType::Alertmanager => {
+            "Enter Alertmanager's base address. If you set a secret, Weir sends it as a bearer token."
+        }
         ChannelType::Heartbeat => {
-            "Called every minute while alerts are evaluated and delivered, so that something else notices when they are not."
+            "Weir calls this address every minute while it is evaluating and delivering alerts, so that an \
+             external monitor can notice when alerting stops."
         }
         ChannelType::PagerDuty => {
-            "Opens an incident for each alert, and resolves it. The secret is the integration key for Events API v2. \
-             Only an account outside the US needs an address, such as https://events.eu.pagerduty.com/v2/enqueue."
+            "Weir opens an incident for each alert and resolves it afterwards. The secret is the integration \
+             key for Events API v2. Only an account outside the US needs an address, such as \
+             https://events.eu.pagerduty.com/v2/enqueue."
         }
         ChannelType::Email => {
-            "The address is the mail server's: smtp://HOST:587 for STARTTLS, or smtps://HOST:465. The secret is the \
-             password of the login."
+            "Enter the mail server's address: smtp://HOST:587 for STARTTLS, or smtps://HOST:465. The secret \
+             is the SMTP password."
         }
         ChannelType::Teams => {
-            "The address of a workflow that posts when it receives a webhook request. It needs no secret."
+            "Enter the address of a Teams workflow that posts a message when it receives a webhook request. \
+             No secret is needed."
         }
     }
 }
@@ -60,7 +69,7 @@ impl EmailFields {
         Self {
             from: Field::new("From", from),
             to: Names::new("To", &to),
-            username: Field::new("Login", username.unwrap_or_default()),
+            username: Field::new("SMTP user name", username.unwrap_or_default()),
             encryption: Field::new("TLS", if unencrypted == Some(true) { "none" } else { "required" }),
         }
     }
@@ -68,7 +77,7 @@ impl EmailFields {
     fn view(self) -> AnyView {
         let encryption = self.encryption.choice([("required", "Required"), ("none", "None, for a relay")]);
         let login = form::row([self.username.input("Optional."), encryption]);
-        (self.from.input(""), self.to.field.input("Addresses, with commas between them."), login).into_any()
+        (self.from.input(""), self.to.field.input("Separate email addresses with commas."), login).into_any()
     }
 
     fn read(self) -> EmailSettings {
@@ -96,7 +105,7 @@ pub fn edit(channel: Option<Channel>) {
         let email =
             EmailFields::new(channel.as_ref().and_then(|channel| channel.email.clone()).unwrap_or_default());
         let carries = Field::new(
-            "Carries",
+            "Notifications to send",
             match channel.as_ref().map(|channel| &channel.carries[..]) {
                 Some([ChannelContent::Approvals]) => "approvals",
                 Some([_, _]) => "both",
@@ -106,8 +115,8 @@ pub fn edit(channel: Option<Channel>) {
         let chosen = move || ChannelType::parse(&kind.text()).unwrap_or(ChannelType::Webhook);
         let takes_secret = move || !matches!(chosen(), ChannelType::Slack | ChannelType::Teams);
         let url_hint = match channel {
-            Some(_) => "Leave it and the secret empty to keep both.",
-            None => "It is stored encrypted, and not shown again.",
+            Some(_) => "Leave the address and the secret empty to keep the stored ones.",
+            None => "The address is stored encrypted and is not shown again.",
         };
         let fields = view! {
             {channel.is_none().then(|| name.input(""))}

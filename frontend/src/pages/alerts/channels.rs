@@ -23,7 +23,11 @@ pub fn view() -> AnyView {
         filters: &[],
         sort: "name",
         key: |channel: &Channel| channel.name.clone(),
-        empty: (icon::BELL, "No channels", "Until there is one, alerts are shown in Weir and sent nowhere."),
+        empty: (
+            icon::BELL,
+            "No channels",
+            "Until you add a channel, alerts are shown in Weir but are not sent anywhere.",
+        ),
     };
     list.view(editing::add_button("Add a channel", || edit(None)), || {
         let name = |channel: &Channel| {
@@ -34,7 +38,7 @@ pub fn view() -> AnyView {
         vec![
             Column::new("Channel", name).sort("name"),
             Column::new("Type", |channel: &Channel| title_of(channel.kind)).minor(),
-            Column::new("Carries", |channel: &Channel| {
+            Column::new("Sends", |channel: &Channel| {
                 let each = channel.carries.iter().map(|content| badge::tag(format::word(content.as_str())));
                 view! { <span class="cluster">{each.collect_view()}</span> }
             })
@@ -46,7 +50,9 @@ pub fn view() -> AnyView {
             })
             .minor(),
             Column::new("Last attempt", last_attempt).class("prose"),
-            Column::new("Waiting", |channel: &Channel| format::count(channel.waiting)).numeric().minor(),
+            Column::new("Queued notifications", |channel: &Channel| format::count(channel.waiting))
+                .numeric()
+                .minor(),
             Column::unlabelled("Actions", buttons),
         ]
     })
@@ -75,7 +81,7 @@ fn buttons(channel: &Channel) -> AnyView {
     let tested = channel.name.clone();
     let version = channel.version.clone();
     let delete = move || {
-        let consequence = "Whatever is waiting for it is dropped.";
+        let consequence = "Notifications that are still queued for this channel are discarded.";
         editing::confirm_deletion(
             format!("Delete the channel {name}"),
             consequence,

@@ -51,7 +51,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     layout::page_with(
         ClusterPage::Alerts.title(),
-        "Each is sent once when it fires, and once when it recovers. Missing data is never a recovery.",
+        "Weir sends each alert once when it fires and once when it is resolved. Missing data never resolves \
+         an alert.",
         actions::of_page(ClusterPage::Alerts.title(), rules),
         (tabs, content).into_any(),
     )
@@ -69,7 +70,7 @@ fn list(cluster: ClusterName, state: &str) -> AnyView {
         key: |alert: &Alert| alert.id.clone(),
         empty: match state {
             "" => (icon::CHECK, "No alerts", "No rule is past its threshold."),
-            _ => (icon::CLOCK, "No past alerts", "Those that have ended are kept for 30 days."),
+            _ => (icon::CLOCK, "No past alerts", "Alerts that have ended are kept for 30 days."),
         },
     };
     list.view(controls::active_filters(&["group"]), move || {
@@ -81,7 +82,7 @@ fn list(cluster: ClusterName, state: &str) -> AnyView {
                     <a href=format!("{}{}", *BASE, alert.link)>{format::name(&alert.title)}</a>
                     {text::dim(&alert.detail)}
                     {connect.map(|name| text::dim(format!("In the Connect cluster {name}")))}
-                    {alert.fired_as.as_ref().map(|title| text::dim(format!("It had fired as: {}", format::name(title))))}
+                    {alert.fired_as.as_ref().map(|title| text::dim(format!("Originally fired as: {}", format::name(title))))}
                 </div>
             }
         };
@@ -103,7 +104,7 @@ fn list(cluster: ClusterName, state: &str) -> AnyView {
             Column::new("Alert", title).class("prose").sort("name"),
             Column::new("Rule", rule).sort("rule").minor(),
             Column::new("Team", |alert: &Alert| text::or_none(alert.team.as_deref().map(text::name))).minor(),
-            Column::new("Began", when).sort("started_at").minor(),
+            Column::new("Started", when).sort("started_at").minor(),
             Column::unlabelled("Actions", move |alert| silence_button(cluster, alert)),
         ]
     })

@@ -55,10 +55,10 @@ pub fn view() -> AnyView {
         };
         vec![
             Column::new("Rule", name).sort("name"),
-            Column::new("Watches", watches).class("prose"),
+            Column::new("Measure", watches).class("prose"),
             Column::new("Warning", threshold(|rule| rule.warning)).numeric(),
             Column::new("Critical", threshold(|rule| rule.critical)).numeric(),
-            Column::new("For", min_duration).numeric().minor(),
+            Column::new("Minimum duration", min_duration).numeric().minor(),
             Column::unlabelled("Actions", buttons),
         ]
     })
@@ -92,7 +92,7 @@ fn describe_scope(rule: &AlertRuleDefinition) -> String {
         ("topics ", &rule.topics),
         ("connectors ", &rule.connectors),
         ("except ", &rule.except),
-        ("to ", &rule.channels),
+        ("sent to ", &rule.channels),
     ];
     Vec::from_iter(
         lists.into_iter().filter_map(|(noun, names)| Some(format!("{noun}{}", names.as_ref()?.join(", ")))),
@@ -105,7 +105,8 @@ fn buttons(rule: &AlertRule) -> AnyView {
     let name = rule.name.clone();
     let version = rule.version.clone();
     let delete = move || {
-        let consequence = "Its open alerts are closed. A built-in rule of this name comes back.";
+        let consequence = "The rule's open alerts are closed. If it replaced a built-in rule of the same \
+            name, that rule applies again.";
         editing::confirm_deletion(
             format!("Delete the rule {name}"),
             consequence,
@@ -143,9 +144,9 @@ fn edit(rule: Option<AlertRule>) {
         let form = Form::new();
         let name = text("Name", rule.as_ref().map(|rule| rule.name.clone()));
         let chosen = Field::new("Measure", given.measure.as_str());
-        let warning = amount("Warning at", given.measure, given.warning);
-        let critical = amount("Critical at", given.measure, given.critical);
-        let min_duration = amount("For", Measure::TimeLag, given.duration_seconds);
+        let warning = amount("Warning threshold", given.measure, given.warning);
+        let critical = amount("Critical threshold", given.measure, given.critical);
+        let min_duration = amount("Minimum duration", Measure::TimeLag, given.duration_seconds);
         let team = text("Team", given.team);
         let runbook = text("Runbook", given.runbook);
         let [clusters, groups, topics, connectors, except, channels] = [
@@ -175,10 +176,11 @@ fn edit(rule: Option<AlertRule>) {
             ]))}
             <p class="dim">
                 {move || measure().description()}
-                {move || measure().is_time().then_some(" Write thresholds with their unit, as in 90s or 5m.")}
+                {move || measure().is_time().then_some(" Write thresholds with a unit, such as 90s or 5m.")}
             </p>
             {when(move || measure() == Measure::Status, move || form::boxes("Statuses", statuses, unhealthy_statuses()))}
-            {form::row([warning.input(""), critical.input(""), min_duration.input("How long it must last, such as 5m.")])}
+            {form::row([warning.input(""), critical.input(""), min_duration.input("How long the condition \
+                must last before the alert fires, such as 5m.")])}
             {form::row([
                 clusters.field.input(""),
                 when(move || measure().is_of_groups(), move || groups.field.input("")),
@@ -187,12 +189,12 @@ fn edit(rule: Option<AlertRule>) {
                 when(move || measure().is_of_names(), move || except.field.input("")),
             ])}
             <p class="dim">
-                "Patterns have commas between them, and * stands for any text. An empty field matches every name."
+                "Separate patterns with commas. * matches any text, and an empty field matches every name."
             </p>
             {form::row([
-                team.input("By default, the team whose grant fits best."),
+                team.input("By default, the team whose grant matches the name most closely."),
                 runbook.input("An http or https address."),
-                channels.field.input("All of them by default."),
+                channels.field.input("By default, alerts go to every channel."),
             ])}
         };
         let version = rule.as_ref().map(|rule| rule.version.clone());

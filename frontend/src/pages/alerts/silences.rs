@@ -39,7 +39,7 @@ pub fn list(cluster: ClusterName) -> AnyView {
         empty: (
             icon::BELL,
             "No silences",
-            "While one lasts, the alerts that it matches are shown and not sent.",
+            "During a silence, matching alerts are still shown in Weir but are not sent to any channel.",
         ),
     };
     let refusal = || session::permission_refusal(Permission::AlertSilence);
@@ -72,12 +72,12 @@ pub fn list(cluster: ClusterName) -> AnyView {
                 }
             })
             .class("prose"),
-            Column::new("Now", |silence: &Silence| match silence.notices.first() {
+            Column::new("Alerts matched now", |silence: &Silence| match silence.notices.first() {
                 Some(notice) if silence.alert_count == 0 => notice.message.clone(),
                 _ => format::counted(silence.alert_count, "alert"),
             })
             .class("prose"),
-            Column::new("By", |silence: &Silence| silence.created_by.clone()).minor(),
+            Column::new("Created by", |silence: &Silence| silence.created_by.clone()).minor(),
             Column::new("Ends", |silence: &Silence| text::time(silence.ends_at)).sort("ends_at"),
             Column::unlabelled("Actions", end),
         ]
@@ -109,7 +109,7 @@ pub fn open(cluster: String, given: SilenceInput) {
         let connector = field("Connector", &given.connector);
         let broker = field("Broker", &given.broker.map(|id| id.to_string()));
         let form = Form::new();
-        let length = Field::new("For", "");
+        let length = Field::new("Duration", "");
         let reason = field("Reason", &given.reason);
         let is_for_all = RwSignal::new(false);
         let names = Memo::new(move |_| {
@@ -129,7 +129,8 @@ pub fn open(cluster: String, given: SilenceInput) {
         let cluster = StoredValue::new(cluster.clone());
         let fields = view! {
             <p class="dim">
-                "It matches the alerts that have every name you fill in, where * stands for any text. They are still shown, and are not sent."
+                "The silence applies to alerts that match every field you fill in, where * matches any text. \
+                 Silenced alerts are still shown in Weir but are not sent."
             </p>
             <div class="stack" hidden=is_for_all>
                 {form::row([group.input(""), topic.input("")])}
@@ -160,7 +161,9 @@ pub fn open(cluster: String, given: SilenceInput) {
 fn effect(alert_count: i64, notices: &[Notice]) -> String {
     match (notices.first(), alert_count) {
         (Some(notice), 0) => notice.message.clone(),
-        (None, 0) => "It matches no alert now, and holds back those that begin later.".into(),
+        (None, 0) => {
+            "It matches no alert now. Matching alerts that fire during the silence will not be sent.".into()
+        }
         (_, count) => format!("It matches {} now.", format::counted(count, "alert")),
     }
 }
@@ -174,7 +177,7 @@ fn preview(cluster: String, names: Memo<Checked<SilenceQuery>>) -> AnyView {
     let found = matches.show(|SilenceMatches { alert_count, alerts, group_count, notices, .. }| {
         let groups = group_count
             .filter(|count| *count > 1)
-            .map(|count| format!(" The pattern fits {}.", format::counted(count, "group")));
+            .map(|count| format!(" The pattern matches {}.", format::counted(count, "group")));
         let titles =
             alerts.iter().take(TITLES_SHOWN).map(|alert| view! { <li>{format::name(&alert.title)}</li> });
         let more = (*alert_count > TITLES_SHOWN as i64)
@@ -211,9 +214,9 @@ pub fn offer_with_replay(change: &Change) -> AnyView {
             <div class="banner neutral">
                 {icon::BELL.view()}
                 <p>
-                    "A replay raises the group's lag, which can set alerts off. "
+                    "A replay raises the group's lag, which can trigger alerts. "
                     <button class="link" aria-haspopup="dialog" on:click=move |_| open(cluster.clone(), silence.clone())>
-                        "Silence its alerts"
+                        "Silence the group's alerts"
                     </button>
                 </p>
             </div>

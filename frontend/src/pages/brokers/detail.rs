@@ -36,7 +36,7 @@ pub fn view(cluster: ClusterName, id: i32) -> AnyView {
         vec![
             Action::form("Drain", ChangeKind::Reassignment, target.href(FormKind::Reassign)),
             Action::form(
-                "Spread partitions onto it",
+                "Spread partitions onto this broker",
                 ChangeKind::Reassignment,
                 target.href(FormKind::Spread),
             ),
@@ -54,11 +54,11 @@ pub fn view(cluster: ClusterName, id: i32) -> AnyView {
                 target.href(FormKind::Configure),
             ),
             Action::preview(
-                "Forget it",
+                "Forget this broker",
                 ChangeKind::BrokerRemoval,
                 preview_broker_removal(&cluster.read_value(), id, &NoFields {}),
             )
-            .unless(is_up.get().then_some("It is running.")),
+            .unless(is_up.get().then_some("The broker is still running.")),
         ]
     });
     let beside = view! {
@@ -127,7 +127,7 @@ fn log_dirs(detail: Remote<BrokerDetail>) -> AnyView {
         Column::new("Path", |dir: &LogDir| text::code(&dir.path)),
         Column::new("Kafka's logs", |dir: &LogDir| figure::size(&dir.used, "Kafka's logs")).numeric(),
         Column::new("Free", |dir: &LogDir| figure::size(&dir.free, "Free space")).numeric(),
-        Column::new("Volume", |dir: &LogDir| figure::size(&dir.total, "Size of the volume")).numeric(),
+        Column::new("Volume size", |dir: &LogDir| figure::size(&dir.total, "Size of the volume")).numeric(),
         Column::new("Volume in use", fullness).numeric(),
     ];
     let unavailable = move || {

@@ -31,7 +31,7 @@ const CHARTS: [Chart; 8] = [
         ],
     },
     Chart {
-        title: "Bytes a minute",
+        title: "Bytes per minute",
         unit: Unit::Bytes,
         series: &[(BytesProduced, "In"), (BytesConsumed, "Out")],
     },
@@ -42,7 +42,7 @@ const CHARTS: [Chart; 8] = [
     },
     Chart { title: "Throttling, 99.9th percentile", unit: Unit::Millis, series: &[(ThrottleTime, "")] },
     Chart {
-        title: "ISR changes a minute",
+        title: "ISR changes per minute",
         unit: Unit::Count,
         series: &[(IsrShrinks, "Shrinks"), (IsrExpands, "Expansions")],
     },
@@ -77,7 +77,7 @@ pub fn view(cluster: ClusterName, id: i32) -> AnyView {
         move || is_scraped.get(),
         move || {
             controls::select(
-                "Phases of",
+                "Request type",
                 Signal::stored(
                     RequestType::ALL
                         .iter()
@@ -109,7 +109,7 @@ fn tiles(metrics: &BrokerMetrics) -> AnyView {
         in_unit("Request handlers idle", Unit::PerMille, &metrics.handler_idle_per_mille),
         in_unit("Network threads idle", Unit::PerMille, &metrics.network_idle_per_mille),
         in_unit("Garbage collection", Unit::PerMille, &metrics.gc_per_mille),
-        in_unit("ISR shrinks a minute", Unit::Count, &metrics.isr_shrinks_per_minute),
+        in_unit("ISR shrinks per minute", Unit::Count, &metrics.isr_shrinks_per_minute),
     ])
 }
 
@@ -127,7 +127,7 @@ fn latencies(metrics: Remote<BrokerMetrics>) -> AnyView {
     };
     let columns = vec![
         Column::new("Request", |row: &RequestLatency| format::word(row.request.as_str())),
-        Column::new("Requests a minute", |row: &RequestLatency| text::count(row.per_minute))
+        Column::new("Requests per minute", |row: &RequestLatency| text::count(row.per_minute))
             .numeric()
             .minor(),
         phase("Total", RequestPhase::Total),
@@ -135,7 +135,7 @@ fn latencies(metrics: Remote<BrokerMetrics>) -> AnyView {
         phase("Local", RequestPhase::Local).minor(),
         phase("Remote", RequestPhase::Remote)
             .minor()
-            .hint("The wait for other replicas, or for records to fetch"),
+            .hint("Time spent waiting for other replicas, or for records to fetch"),
         phase("Throttle", RequestPhase::Throttle),
         phase("Response queue", RequestPhase::ResponseQueue).minor(),
         phase("Response send", RequestPhase::ResponseSend).minor(),
@@ -145,7 +145,7 @@ fn latencies(metrics: Remote<BrokerMetrics>) -> AnyView {
         states::empty(
             icon::INFO,
             "No latencies yet",
-            "They appear once the broker has had requests between two scrapes.",
+            "Latencies appear once the broker has handled requests between two scrapes of its metrics.",
         )
     };
     let rows =
@@ -173,7 +173,7 @@ fn topics(cluster: ClusterName, metrics: Remote<BrokerMetrics>) -> AnyView {
         states::empty(
             icon::INFO,
             "No traffic to show",
-            "The broker has counted none for the topics that you may see.",
+            "The broker reports no traffic for the topics that you may see.",
         )
     };
     let rows = table(

@@ -18,7 +18,7 @@ use crate::components::{figure, icon, layout, text};
 use crate::remote::Watch;
 use crate::route::ClusterPage;
 
-const OF_ITS_REPLICAS: &str = "Of the partitions with a replica on this broker";
+const OF_ITS_REPLICAS: &str = "Counts only partitions that have a replica on this broker";
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
@@ -30,7 +30,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         filters: &[],
         sort: "id",
         key: |broker: &Broker| broker.id.to_string(),
-        empty: (icon::BROKERS, "No brokers", "The cluster lists none."),
+        empty: (icon::BROKERS, "No brokers", "The cluster does not report any brokers."),
     };
     let list = list.view(().into_any(), move || {
         vec![
@@ -42,7 +42,10 @@ pub fn view(cluster: ClusterName) -> AnyView {
             Column::new("Address", address).sort("host"),
             Column::new("Rack", |broker: &Broker| text::or_none(broker.rack.clone().map(IntoAny::into_any)))
                 .sort("rack"),
-            Column::new("Leads", led).numeric().sort("partitions_led").hint("Partitions that it leads"),
+            Column::new("Leaders", led)
+                .numeric()
+                .sort("partitions_led")
+                .hint("The number of partitions that this broker leads"),
             Column::new("Replicas", replicas).numeric().sort("replicas"),
             Column::new("Under-replicated", under_replicated)
                 .numeric()
@@ -61,9 +64,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
 
 pub fn status(broker: &Broker) -> AnyView {
     if broker.reachable {
-        badge::badge(Tone::Good, "Reached")
+        badge::badge(Tone::Good, "Reachable")
     } else {
-        badge::badge(Tone::Bad, "Not reached")
+        badge::badge(Tone::Bad, "Unreachable")
     }
 }
 

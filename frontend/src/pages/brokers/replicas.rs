@@ -25,10 +25,10 @@ pub fn view(cluster: ClusterName, id: i32) -> AnyView {
             Column::new("Partition", |it: &Replica| it.partition).numeric(),
             Column::new("Size", |it: &Replica| figure::size(&it.size, "Size of the replica")).numeric(),
             Column::new("Role", |it: &Replica| match it {
-                Replica { leads: true, .. } => badge::tag("Leads"),
+                Replica { leads: true, .. } => badge::tag("Leader"),
                 Replica { in_sync: false, .. } => badge::badge(Tone::Warning, "Out of sync"),
-                Replica { preferred: true, .. } => text::dim("Follows, and should lead"),
-                _ => text::dim("Follows"),
+                Replica { preferred: true, .. } => text::dim("Follower (preferred leader)"),
+                _ => text::dim("Follower"),
             }),
         ];
         let none = || states::empty(icon::DISK, "No replicas", "Nothing is assigned to this broker.");

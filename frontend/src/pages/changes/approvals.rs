@@ -24,8 +24,8 @@ pub fn view() -> AnyView {
         key: |change: &Change| change.id.clone(),
         empty: (
             icon::CHECK,
-            "Nothing waits for an approval",
-            "An administrator chooses, for each cluster, which kinds of change need one.",
+            "No changes are waiting for approval",
+            "An administrator chooses which kinds of change need approval in each cluster's settings.",
         ),
     };
     let list = list.view(().into_any(), || {
@@ -40,13 +40,13 @@ pub fn view() -> AnyView {
         };
         let who_decides = |change: &Change| match change.approval_refusal {
             None => badge::badge(Tone::Warning, "You can approve it"),
-            Some(_) => badge::badge(Tone::Neutral, "For someone else"),
+            Some(_) => badge::badge(Tone::Neutral, "Someone else must approve it"),
         };
         vec![
             Column::new("Change", summary).class("prose"),
             Column::new("Cluster", |change: &Change| change.cluster.clone()).minor(),
-            Column::new("Asked by", |change: &Change| change.applied_by.clone()).minor(),
-            Column::new("Waits", who_decides),
+            Column::new("Requested by", |change: &Change| change.applied_by.clone()).minor(),
+            Column::new("Who can approve", who_decides),
             Column::new("Expires", |change: &Change| change.expires_at.map(text::time)).minor(),
         ]
     });

@@ -30,7 +30,7 @@ struct Decision {
 }
 
 pub fn view(cluster: ClusterName, id: StoredValue<String>, change: Remote<Change>) -> AnyView {
-    let reason = Field::new("Reason, for the audit (optional)", "");
+    let reason = Field::new("Reason, for the audit log (optional)", "");
     let wait = Field::new("Wait up to", "");
     let decision = Decision {
         cluster,
@@ -71,7 +71,7 @@ pub fn undo(cluster: &str, id: &str, kind: ChangeKind) -> Action {
 impl Decision {
     fn controls(self, change: &Change) -> AnyView {
         let (Some(kind), Some(state)) = (change.kind.known(), change.state.known()) else {
-            return text::dim("Weir has been upgraded. Reload the page to go on with this change.");
+            return text::dim("Weir has been upgraded. Reload the page to continue with this change.");
         };
         let again_as = |label| {
             let again =
@@ -96,30 +96,36 @@ impl Decision {
                 let asked = if can_go_on {
                     self.reason.input("")
                 } else {
-                    let advice = "Nothing has changed. Mend what blocks it, and preview it again.";
+                    let advice = "Nothing has changed. Fix what blocks this change, then preview it again.";
                     view! { <span class="dim grow">{advice}</span> }.into_any()
                 };
                 (asked, cancel("Discard"), job::repeat_button(change), again, self.apply_button(change, kind)).into_any()
             }
-            ChangeState::Held => self.review(change, cancel("Withdraw"), until("It expires at ").into_any()),
-            ChangeState::Scheduled => (until("It stops waiting at "), cancel("Cancel the change")).into_any(),
+            ChangeState::Held => {
+                self.review(change, cancel("Withdraw"), until("The approval request expires at ").into_any())
+            }
+            ChangeState::Scheduled => {
+                (until("The change expires if it has not run by "), cancel("Cancel the change")).into_any()
+            }
             ChangeState::Applying if change.preview.republication.is_some() => job::controls(self.change, self.form),
             ChangeState::Applying => match change_kinds::of(kind).running_controls {
                 Some(running_controls) => view! {
-                    <span class="dim grow">"It goes on if you leave this page, and if Weir restarts."</span>
+                    <span class="dim grow">"The change continues even if you leave this page or Weir \
+                        restarts."</span>
                     {running_controls(&change.cluster)}
                 }
                 .into_any(),
-                None => text::dim("It is being applied, and goes on if you leave this page."),
+                None => text::dim("The change is being applied. It continues even if you leave this page."),
             },
             state if kind == ChangeKind::Republication && (state.has_acted() || has_written) => view! {
                 <span class="dim grow">{kind.irreversible()}</span>
                 {job::repeat_button(change)}
-                {(state != ChangeState::Applied).then(|| again_as("Preview the rest"))}
+                {(state != ChangeState::Applied).then(|| again_as("Preview the remaining records"))}
             }
             .into_any(),
             state if kind == ChangeKind::RecordSkip && state != ChangeState::Applied && has_written => view! {
-                <span class="dim grow">"The copies stay, and a new preview does not make them again."</span>
+                <span class="dim grow">"The records that were already copied stay in the target topic. A new \
+                    preview does not copy them again."</span>
                 {again}
             }
             .into_any(),
@@ -156,7 +162,7 @@ impl Decision {
         match (change.blockers.first(), label.clone().map(worded)) {
             (Some(blocker), Some(label)) if change.can_schedule => {
                 let idle = if blocker.code == "commits_moving" {
-                    "its commits stop moving"
+                    "the group stops committing"
                 } else {
                     "the group is empty"
                 };

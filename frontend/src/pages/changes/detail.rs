@@ -115,7 +115,11 @@ fn figures(
             </div>
         }
     };
-    (part("As it was confirmed", confirmed), part("As it was when it was applied", as_applied)).into_any()
+    (
+        part("Figures when the change was confirmed", confirmed),
+        part("Figures when the change was applied", as_applied),
+    )
+        .into_any()
 }
 
 fn details(cluster: &str, change: &Change) -> AnyView {
@@ -148,7 +152,7 @@ fn details(cluster: &str, change: &Change) -> AnyView {
                 .applied_by
                 .clone()
                 .map(|by| item(
-                    (if change.needs_approval { "Asked for by " } else { "Confirmed by " }, by).into_any(),
+                    (if change.needs_approval { "Requested by " } else { "Confirmed by " }, by).into_any(),
                 ))}
             {change.approved_by.clone().map(|by| item(("Approved by ", by).into_any()))}
             {change.reason.clone().map(|reason| item(("Reason: ", reason).into_any()))}
@@ -165,7 +169,7 @@ fn details(cluster: &str, change: &Change) -> AnyView {
                 .clone()
                 .map(|id| item(view! { <a href=ClusterPage::Change(id).href(cluster)>"The change that undid this"</a> }.into_any()))}
             {(change.applied_by.is_some() && session::permission_refusal(Permission::AuditRead).is_none())
-                .then(|| item(view! { <a href=audit>"Audit"</a> }.into_any()))}
+                .then(|| item(view! { <a href=audit>"Audit log"</a> }.into_any()))}
         </ul>
     }
     .into_any()
@@ -182,7 +186,11 @@ fn banners(change: &Change) -> AnyView {
     };
     let blockers = change.blockers.iter().filter(|_| change.state == Previewed);
     let waits = (change.state == Held && change.waits).then(|| {
-        states::banner("info", icon::CLOCK, "Once approved, it waits until the group is empty.".into())
+        states::banner(
+            "info",
+            icon::CLOCK,
+            "Once approved, this change waits until the group is empty.".into(),
+        )
     });
     let blockers =
         blockers.map(|blocker| states::banner("bad", icon::STOP, format!("Blocked. {}", blocker.message)));

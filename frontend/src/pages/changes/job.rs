@@ -52,7 +52,7 @@ pub fn progress(cluster: ClusterName, change: Remote<Change>) -> AnyView {
 fn figures(progress: &JobProgress) -> AnyView {
     let left = progress.remaining_ms.map(|ms| format!(" · {} left", format::duration(ms)));
     let throttle =
-        progress.records_per_second.map(|rate| format!(" · throttled to {} a second", format::count(rate)));
+        progress.records_per_second.map(|rate| format!(" · throttled to {} per second", format::count(rate)));
     (
         format::count(progress.written),
         " of ",
@@ -81,7 +81,7 @@ fn failures(cluster: &str, change: &Change) -> Option<AnyView> {
         progress.failed - progress.failures.iter().map(|row| row.last_offset - row.offset + 1).sum::<i64>();
     let more = (unlisted > 0).then(|| {
         text::dim(format!(
-            "Another {} are not listed. A new preview counts all that are left.",
+            "Failed records not listed here: {}. Preview the change again to count all remaining records.",
             format::count(unlisted)
         ))
     });
@@ -122,9 +122,9 @@ pub fn repeat_button(change: &Change) -> Option<AnyView> {
     let preview =
         change.preview.republication.as_ref().filter(|_| change.kind == ChangeKind::Republication)?;
     let label = if change.state == ChangeState::Previewed {
-        "Include those sent before"
+        "Include records already sent"
     } else {
-        "Send them all again"
+        "Send all records again"
     };
     let repeat = Action::preview(
         label,
@@ -139,8 +139,8 @@ pub fn repeat_button(change: &Change) -> Option<AnyView> {
 
 pub fn controls(change: Remote<Change>, form: Form) -> AnyView {
     let Some(first) = change.data.get_untracked() else { return ().into_any() };
-    let note =
-        view! { <span class="dim grow">"It goes on if you leave this page, and if Weir restarts."</span> };
+    let note = view! { <span class="dim grow">"The change continues even if you leave this page or Weir \
+    restarts."</span> };
     if let Some(reason) = first.apply_refusal.clone() {
         return (note, controls::disabled("Pause".into(), reason)).into_any();
     }
@@ -156,7 +156,7 @@ pub fn controls(change: Remote<Change>, form: Form) -> AnyView {
     };
     let rate = first.progress.as_ref().and_then(|progress| progress.records_per_second);
     let rate = Field::new(
-        "Records a second (empty for no throttle)",
+        "Records per second (empty for no throttle)",
         rate.map(|rate| rate.to_string()).unwrap_or_default(),
     );
     let throttle = move |_| match rate.optional(Field::number) {
@@ -170,7 +170,7 @@ pub fn controls(change: Remote<Change>, form: Form) -> AnyView {
         {rate.input("")}
         <button on:click=throttle>"Set the throttle"</button>
         <button on:click=toggle>{move || if is_paused.get() { "Resume" } else { "Pause" }}</button>
-        {hold::button("Cancel the rest".into(), move || send(&|cluster, id| cancel_change(cluster, id, &NoFields {})))}
+        {hold::button("Cancel the remaining records".into(), move || send(&|cluster, id| cancel_change(cluster, id, &NoFields {})))}
     }
     .into_any()
 }

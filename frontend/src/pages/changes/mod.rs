@@ -29,19 +29,24 @@ use crate::{format, location};
 
 /// A label, the API's word for those states, and what to say when there are none.
 const TABS: [(&str, &str, &str, &str); 4] = [
-    ("All", "", "No changes yet", "A change starts from the actions of a group, topic, ACL or transaction."),
+    (
+        "All",
+        "",
+        "No changes yet",
+        "To start a change, choose an action on a consumer group, topic, ACL or transaction.",
+    ),
     (
         "Pending",
         "pending",
         "Nothing is pending",
-        "A preview waits here until it is applied, discarded or expires. So does a change that needs an \
-         approval.",
+        "Previews are listed here until they are applied, are discarded or expire. Changes that are waiting \
+         for approval are listed here too.",
     ),
     (
         "Scheduled",
         "scheduled",
         "Nothing is scheduled",
-        "A change that is blocked by a group's members can wait until they have left.",
+        "If a group's active members block a change, you can schedule it to run once they have left.",
     ),
     ("Past", "past", "No past changes", "A change moves here once it has ended."),
 ];
@@ -84,7 +89,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     );
     layout::page(
         ClusterPage::Changes.title(),
-        "Every change is previewed first, and refused if its preview no longer holds.",
+        "Every change is previewed first. Weir refuses to apply a change whose preview is out of date.",
         (tabs, list).into_any(),
     )
 }

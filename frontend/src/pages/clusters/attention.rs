@@ -23,7 +23,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let loaded = states::loaded(page, "what needs attention", move || {
         let list = page.show(move |page| {
             if page.items.is_empty() && page.notices.iter().all(|notice| notice.code != "alerts_unread") {
-                let words = "Nothing. Every broker answers, every partition is led and in sync, and no group is in trouble.";
+                let words = "Nothing needs attention. Every broker is reachable, every partition has a \
+                    leader and is in sync, and no consumer group has a problem.";
                 return states::banner("good", icon::CHECK, words.into());
             }
             let left = page.total.unwrap_or(0) - page.items.len() as i64;

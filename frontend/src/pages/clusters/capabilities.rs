@@ -22,7 +22,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         filters: &[],
         sort: "available",
         key: |capability: &Capability| capability.title.clone(),
-        empty: (icon::CHECKLIST, "No capabilities", "Weir listed none."),
+        empty: (icon::CHECKLIST, "No capabilities", "Weir has no capabilities to list for this cluster."),
     };
     let status = |capability: &Capability| match capability.available {
         Some(true) => badge(Tone::Good, "Available"),
@@ -41,7 +41,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     layout::page(
         ClusterPage::Capabilities.title(),
-        "What these brokers offer, and what Kafka never does.",
+        "The features that this cluster's brokers support, and those that Kafka does not offer at all.",
         list,
     )
 }

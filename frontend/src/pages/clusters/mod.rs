@@ -41,7 +41,7 @@ pub fn view() -> AnyView {
     });
     layout::page_with(
         Route::AllClusters.title(),
-        "Every cluster that Weir watches, and what is wrong with it.",
+        "Every cluster that Weir monitors, with its health and any problems.",
         actions::of_page(Route::AllClusters.title(), add),
         content.into_any(),
     )
@@ -67,7 +67,7 @@ fn clusters() -> AnyView {
         vec![
             Column::new("Cluster", name).sort("name"),
             Column::new("Condition", condition).sort("attention").class("prose"),
-            Column::new("Brokers", brokers).numeric().hint("Reached, of all"),
+            Column::new("Brokers", brokers).numeric().hint("Reachable brokers, out of all brokers"),
             Column::new("Topics", |cluster: &Cluster| figure::count(&cluster.topic_count, "Topics"))
                 .numeric(),
             Column::new("Partitions", |cluster: &Cluster| {
@@ -145,7 +145,7 @@ fn hits() -> AnyView {
         filters: &[],
         sort: "match",
         key: |hit: &SearchHit| format!("{} {} {}", hit.cluster, hit.kind.as_str(), hit.name),
-        empty: (icon::SEARCH, "Nothing matches", "No group or topic has that in its name."),
+        empty: (icon::SEARCH, "Nothing matches", "No group or topic name contains the search text."),
     };
     list.view(().into_any(), || {
         vec![

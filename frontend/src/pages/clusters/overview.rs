@@ -48,7 +48,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
 
 const CHARTS: [Chart; 6] = [
     Chart {
-        title: "Traffic, in bytes a minute",
+        title: "Traffic, in bytes per minute",
         unit: Unit::Bytes,
         series: &[(SeriesName::BytesProduced, "In"), (SeriesName::BytesConsumed, "Out")],
     },
@@ -60,7 +60,7 @@ const CHARTS: [Chart; 6] = [
         series: &[
             (SeriesName::UnderReplicated, "Under-replicated"),
             (SeriesName::Offline, "Offline"),
-            (SeriesName::UnreachableBrokers, "Brokers not reached"),
+            (SeriesName::UnreachableBrokers, "Unreachable brokers"),
         ],
     },
     Chart {
@@ -118,7 +118,7 @@ fn top_lists(cluster: ClusterName) -> AnyView {
         <div class="columns">
             {top(
                 cluster,
-                "Furthest behind",
+                "Groups with the most lag",
                 ClusterPage::Groups,
                 all_groups,
                 "lag",

@@ -15,15 +15,19 @@ use crate::route::ClusterPage;
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
-        label: "Sampling passes",
-        what: "the passes",
+        label: "Samples",
+        what: "the samples",
         call: list_sampling_passes(&cluster.read_value()),
         watch: Watch::Cluster(cluster.get_value()),
         search: None,
         filters: &[],
         sort: "-started_at",
         key: |pass: &SamplingPass| pass.started_at.to_rfc3339(),
-        empty: (icon::CLOCK, "No pass has ended yet", "The first waits up to ten seconds for every broker."),
+        empty: (
+            icon::CLOCK,
+            "No sample has finished yet",
+            "The first sample waits up to ten seconds for all brokers to answer.",
+        ),
     };
     let list = list.view(().into_any(), || {
         vec![
@@ -32,7 +36,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             Column::new("Requests", |pass: &SamplingPass| format::count(pass.requests))
                 .numeric()
                 .sort("requests"),
-            Column::new("Lag read in", |pass: &SamplingPass| {
+            Column::new("Time to read lag", |pass: &SamplingPass| {
                 text::or_none(pass.lag_ms.map(|ms| format::duration(ms).into_any()))
             })
             .numeric(),
@@ -43,7 +47,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     layout::page(
         ClusterPage::Sampling.title(),
-        "Lists come from the latest of these passes, however many people are looking.",
+        "Weir reads the cluster at regular intervals, and each reading is a sample. Lists show the latest \
+         sample, so more viewers do not add load on Kafka.",
         list,
     )
 }

@@ -128,8 +128,8 @@ fn removal(cluster: &str, known: &RegisteredConnect) -> AnyView {
     let title = format!("Remove the Connect cluster {}", known.name);
     let call = remove_connect_cluster(cluster, &known.name).if_match(&known.version);
     let remove = move |_| {
-        let consequence =
-            "Its workers and connectors keep running, and the audit stays. Its stored secrets are deleted.";
+        let consequence = "The Connect cluster's workers and connectors keep running, and the audit log is \
+            kept. Weir deletes the secrets that it stored for this Connect cluster.";
         editing::confirm_deletion(
             title.clone(),
             consequence,
@@ -153,11 +153,11 @@ fn summary(ConnectSettings { url, username, token_url, keystore, .. }: ConnectSe
         ("URL", text::code(url)),
         ("User or client id", text::or_none(username.map(text::code))),
         ("Token endpoint", text::or_none(token_url.map(text::code))),
-        ("Own certificate", text::or_none(keystore.and_then(|file| file.stored).map(IntoAny::into_any))),
+        ("Client certificate", text::or_none(keystore.and_then(|file| file.stored).map(IntoAny::into_any))),
     ];
     view! {
         {layout::facts(facts)}
-        <p class="dim">"It comes from weir.yaml, and can be changed only there."</p>
+        <p class="dim">"This Connect cluster is defined in weir.yaml and can be changed only there."</p>
     }
     .into_any()
 }

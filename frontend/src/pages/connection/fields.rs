@@ -31,14 +31,14 @@ impl Fields {
         let registry = schema_registry.unwrap_or_default();
         let tls = tls.unwrap_or_default();
         Self {
-            mode: Field::new("Describe it", "fields"),
+            mode: Field::new("Enter the settings", "fields"),
             properties: Field::new("client.properties", ""),
             bootstrap: Field::new("Brokers", bootstrap.unwrap_or_default().join(", ")),
             other_bootstrap: Field::new("Brokers", ""),
             tls: Field::new("TLS", tls.verification.map_or("", TlsVerification::as_str)),
-            truststore: Upload::new("Truststore or CA", "Truststore's password", tls.truststore),
-            keystore: Upload::new("Keystore or certificate", "Keystore's password", tls.keystore),
-            key: Upload::new("Key, if it is apart", "Key's password", None),
+            truststore: Upload::new("Truststore or CA", "Truststore password", tls.truststore),
+            keystore: Upload::new("Keystore or certificate", "Keystore password", tls.keystore),
+            key: Upload::new("Private key, if it is in a separate file", "Private key password", None),
             login: LoginFields::new(sasl.unwrap_or_default()),
             registry_url: Field::new("Schema registry", registry.url.clone()),
             registry: ServiceFields::of_registry(registry),
@@ -56,7 +56,7 @@ impl Fields {
         (
             choice,
             rest,
-            self.registry_url.input("Optional: the URL of a Confluent-compatible one."),
+            self.registry_url.input("Optional: the URL of a Confluent-compatible schema registry."),
             when(move || !self.registry_url.is(""), move || self.registry.view()),
         )
             .into_any()
@@ -64,9 +64,10 @@ impl Fields {
 
     fn by_properties(self) -> AnyView {
         view! {
-            {self.properties.lines("In the style of Java or of librdkafka.")}
+            {self.properties.lines("Paste the properties of a Java or librdkafka client.")}
             {self.other_bootstrap.input("Leave it empty to take bootstrap.servers from the properties.")}
-            <p class="dim">"If it names files that are not on Weir's server, choose them here, or keep the stored ones."</p>
+            <p class="dim">"If the properties refer to files that are not on Weir's server, upload them here \
+                or keep the stored ones."</p>
             {self.uploads()}
             {when(move || self.pastes_keytab(), move || self.login.keytab().file_input(""))}
         }
@@ -85,7 +86,7 @@ impl Fields {
             ("none", "On, without checking certificates"),
         ];
         view! {
-            {self.bootstrap.input("HOST:PORT, with commas between them.")}
+            {self.bootstrap.input("Bootstrap servers as HOST:PORT, separated by commas.")}
             {self.tls.choice(levels)}
             {when(move || !self.tls.is(""), move || self.uploads())}
             {self.login.view()}
@@ -95,9 +96,9 @@ impl Fields {
 
     fn uploads(self) -> AnyView {
         let hints = [
-            "PEM, PKCS12 or JKS. Without one, the system's authorities are trusted.",
+            "A PEM, PKCS12 or JKS file. Without one, Weir trusts the system's certificate authorities.",
             "Only for mutual TLS.",
-            "Only for a PEM certificate without its key.",
+            "Needed only if the PEM certificate file does not contain the private key.",
         ];
         [self.truststore, self.keystore, self.key]
             .into_iter()

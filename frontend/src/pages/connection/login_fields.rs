@@ -66,7 +66,7 @@ impl LoginFields {
         let extensions = extensions.into_iter().flatten().map(|(name, value)| format!("{name}={value}"));
         let name_if = |is_its_own: bool| username.clone().filter(|_| is_its_own);
         Self {
-            mechanism: Field::new("Login", choice),
+            mechanism: Field::new("SASL mechanism", choice),
             username: field("User name or client id", name_if(aws.is_none() && kerberos.is_none())),
             password: Field::new("Password or client secret", ""),
             token_url: field("Token endpoint", token_url),
@@ -108,7 +108,8 @@ impl LoginFields {
             move |kind| match kind {
                 Kind::Password => account(),
                 Kind::OAuth => {
-                    let extensions = self.extensions.input("Optional: name=value, with commas between.");
+                    let extensions =
+                        self.extensions.input("Optional: name=value pairs, separated by commas.");
                     (
                         account(),
                         self.token_url.input(""),
@@ -182,7 +183,8 @@ impl AwsFields {
             <p class="dim">
                 "With every field empty, Weir uses the AWS credentials of its own server, such as its pod's or instance's role."
             </p>
-            {form::row([self.region.input("By default, the one in the brokers' names."), self.profile.input("Optional.")])}
+            {form::row([self.region.input("By default, the region in the brokers' host \
+                names."), self.profile.input("Optional.")])}
             {self.role_arn.input("Optional: the role's ARN.")}
             {when(move || !self.role_arn.is(""), of_role)}
             {form::row([
@@ -226,7 +228,7 @@ impl KerberosFields {
         ];
         (
             form::row(names),
-            self.keytab.file_input("Without one, Weir uses a ticket cache on its server."),
+            self.keytab.file_input("Without a keytab, Weir uses a ticket cache on its server."),
             self.ticket_cache.input("Optional, in place of a keytab: a path on Weir's server."),
         )
             .into_any()

@@ -58,10 +58,10 @@ impl MaskFields {
             on_cleanup(move || timer.map_or((), |timer| timer.clear()));
         });
         view! {
-            {self.topics.input("A pattern, in which * stands for any text.")}
+            {self.topics.input("A topic name or pattern, in which * matches any text.")}
             {self.fields.lines(
-                "One on each line, such as value.card.number or headers.authorization. The permission \
-                 record:unmask lifts the mask.",
+                "Enter one field per line, such as value.card.number or headers.authorization. Users with \
+                 the permission to unmask records can still see these fields.",
             )}
             <div class="stack" aria-live="polite">{move || preview.get().map(outcome)}</div>
         }

@@ -31,7 +31,10 @@ pub fn registration() -> AnyView {
     let tester = ConnectionTester::new();
     let request = move || Ok(ClusterRegistration { name: name.filled()?, connection: Some(fields.read()?) });
     let inputs = (
-        name.input("For the app and the API's paths: letters, digits, dots, hyphens and underscores."),
+        name.input(
+            "The name appears in the app and in API paths. Use letters, digits, dots, hyphens and \
+             underscores.",
+        ),
         fields.view(),
         tester.button(request),
     );
@@ -94,7 +97,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     layout::page(
         ClusterPage::Connection.title(),
-        "What Weir may change in this cluster, and how it gets there.",
+        "What Weir may change in this cluster, how it shows records, and how it connects.",
         loaded,
     )
 }
@@ -133,14 +136,18 @@ fn summary(
     let facts = [
         ("Brokers", text::code(bootstrap.unwrap_or_default().join(", "))),
         ("TLS", if tls.is_some() { "On" } else { "Off" }.into_any()),
-        ("Own certificate", text::or_none(tls.and_then(|tls| tls.keystore?.stored).map(IntoAny::into_any))),
-        ("Login", text::or_none(login.map(IntoAny::into_any))),
+        (
+            "Client certificate",
+            text::or_none(tls.and_then(|tls| tls.keystore?.stored).map(IntoAny::into_any)),
+        ),
+        ("Authentication", text::or_none(login.map(IntoAny::into_any))),
         ("Schema registry", text::or_none(schema_registry.map(|registry| text::code(registry.url)))),
     ];
     view! {
         <div class="stack">
             {layout::facts(facts)}
-            <p class="dim">"It comes from weir.yaml or a flag, and can be changed only there."</p>
+            <p class="dim">"This connection is defined in weir.yaml or by a command-line flag, and can be \
+                changed only there."</p>
             {tester
                 .button(move || Ok(ClusterRegistration {
                     name: cluster.get_value(),
@@ -154,8 +161,8 @@ fn summary(
 fn removal(cluster: ClusterName, version: String) -> AnyView {
     let remove = move |_| {
         let name = cluster.get_value();
-        let consequence = "Kafka is not touched, and the audit stays. Its stored secrets are deleted, and its waiting \
-             changes never run.";
+        let consequence = "Nothing changes in Kafka, and the audit log is kept. Weir deletes the secrets \
+            that it stored for this cluster, and the cluster's waiting changes will never run.";
         let version = version.clone();
         editing::confirm(format!("Remove the cluster {name}"), consequence, move |form| {
             form.send(remove_cluster(&name).if_match(&version), |()| {

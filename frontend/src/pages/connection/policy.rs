@@ -73,13 +73,14 @@ fn editor(cluster: ClusterName, policy: Policy, saved: impl Fn(Policy) + Copy + 
     let of_kinds = kinds.iter().filter(|(kind, _)| kind.effect().is_none()).map(|(kind, is_chosen)| {
         choice(
             format!("Is of the kind {}", kind.as_str()),
-            "It was named in weir.yaml or through the API.",
+            "This kind of change was added in weir.yaml or through the API.",
             *is_chosen,
         )
     });
     let heading = "Another person must approve a change that";
     let fields = view! {
-        {choice("Read-only".into(), "Refuses every change, also those that are already waiting.", is_read_only)}
+        {choice("Read-only".into(), "Weir refuses every change to this cluster, including changes that are \
+            already waiting.", is_read_only)}
         <div class="field" role="group" aria-label=heading>
             <span aria-hidden="true">{heading}</span>
             <div class="choices">{of_effects.chain(of_kinds).collect_view()}</div>
@@ -120,7 +121,7 @@ fn new_id(known: &Cluster) -> AnyView {
         let call = call.clone();
         editing::confirm(
             "Accept the new id".into(),
-            "Weir then makes changes to the cluster that answers now.",
+            "Weir will apply changes to the Kafka cluster that now answers at this address.",
             move |form| editing::save(form, call.clone(), "The new id is accepted."),
         );
     };

@@ -50,12 +50,16 @@ pub fn view(cluster: ClusterName) -> AnyView {
         };
         let columns = vec![
             Column::new("Rule", |rule: &Rule| rule.kind),
-            Column::new("For", |rule: &Rule| text::name(&rule.subject)),
+            Column::new("Applies to", |rule: &Rule| text::name(&rule.subject)),
             Column::new("Effect", |rule: &Rule| rule.effect.clone()).class("prose"),
             Column::unlabelled("Actions", remove),
         ];
         let nothing = || {
-            states::empty(icon::SLIDERS, "No rules here", "Those in weir.yaml hold too, and are not listed.")
+            states::empty(
+                icon::SLIDERS,
+                "No rules here",
+                "Rules in weir.yaml also apply, but are not listed here.",
+            )
         };
         view! {
             <div class="toolbar">
@@ -98,7 +102,7 @@ fn rules(all: &RecordSettings, version: &str) -> Vec<Rule> {
             "Mask",
             &mask.topics,
             format!("Hides {}", mask.fields.join(", ")),
-            "Everyone who may read these records then sees those fields.",
+            "Everyone who may read these records will see the fields that this mask hides.",
             &|rest| rest.masks.retain(|other| other != mask),
         )
     });
@@ -108,16 +112,20 @@ fn rules(all: &RecordSettings, version: &str) -> Vec<Rule> {
             side(format.key_format, &format.key_schema),
             side(format.value_format, &format.value_schema)
         );
-        rule("Format", &format.topics, effect, "Their format is then detected.", &|rest| {
-            rest.formats.retain(|other| other != format)
-        })
+        rule(
+            "Format",
+            &format.topics,
+            effect,
+            "Weir will detect the format of these topics' records automatically.",
+            &|rest| rest.formats.retain(|other| other != format),
+        )
     });
     let schemas = all.schemas.iter().map(|schema| {
         rule(
             "Schema",
             &schema.name,
             format::size_text(schema.text.len() as i64),
-            "No default format may use it.",
+            "A schema can be removed only if no default format uses it.",
             &|rest| rest.schemas.retain(|other| other != schema),
         )
     });
@@ -125,8 +133,8 @@ fn rules(all: &RecordSettings, version: &str) -> Vec<Rule> {
         rule(
             "Limit",
             "every topic",
-            format!("{} a second", format::size_text(rate)),
-            "Scans then fetch as fast as the brokers send.",
+            format!("{} per second", format::size_text(rate)),
+            "Searches, tails and exports will fetch records as fast as the brokers send them.",
             &|rest| rest.max_bytes_per_second = None,
         )
     });
@@ -187,7 +195,7 @@ impl Editor {
                 )
                 .collect();
             let inputs = (
-                topics.input("A pattern. The first rule that matches a topic holds."),
+                topics.input("A topic name or pattern. The first rule that matches a topic applies."),
                 form::row([key, value].map(|side| side.choice(options.clone()))),
             );
             self.form(inputs, move |settings| {
@@ -215,11 +223,14 @@ impl Editor {
             let message = Field::new("Message", "");
             let inputs = (
                 name.input(
-                    "Such as order.proto, by which another .proto can import it. One of the same name is \
-                     replaced.",
+                    "A file name, such as order.proto, that other .proto files can import. An uploaded \
+                     schema with the same name is replaced.",
                 ),
                 text.lines("Paste an .avsc or a .proto."),
-                message.input("For a .proto: the message's full name. Its first by default."),
+                message.input(
+                    "For a .proto file, the full name of the message. By default, the first message in the \
+                     file.",
+                ),
             );
             self.form(inputs, move |settings| {
                 let schema = UploadedSchema {
@@ -237,14 +248,14 @@ impl Editor {
     fn limit(self) {
         editing::open("small", "Limit scans".into(), move || {
             let rate = Field::new(
-                "MiB a second",
+                "MiB per second",
                 self.current()
                     .max_bytes_per_second
                     .map(|rate| (rate as f64 / MIB).to_string())
                     .unwrap_or_default(),
             );
             self.form(
-                rate.input("For all searches, tails and exports of one instance together."),
+                rate.input("All searches, tails and exports on one Weir instance share this limit."),
                 move |settings| {
                     settings.max_bytes_per_second = Some(rate.amount(parse_rate, "give a number")?);
                     Ok(())

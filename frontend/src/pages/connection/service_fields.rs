@@ -19,7 +19,7 @@ const LOGINS: [(&str, &str); 4] = [
     ("oauth", "OAuth client credentials"),
 ];
 /// An answer does not say whether a bearer token is stored.
-const UNCHANGED_LOGIN: (&str, &str) = ("unchanged", "As it is: none, or a stored bearer token");
+const UNCHANGED_LOGIN: (&str, &str) = ("unchanged", "Unchanged (none, or a stored bearer token)");
 
 /// Each label names its service, because the brokers' fields are on the same page.
 macro_rules! service_fields {
@@ -30,7 +30,7 @@ macro_rules! service_fields {
         };
         let login = login_of(&stored);
         ServiceFields {
-            login: Field::new(concat!($service, " login"), login),
+            login: Field::new(concat!($service, " authentication"), login),
             may_stay_unchanged: login == UNCHANGED_LOGIN.0,
             is_stored: !stored.url.is_empty(),
             logical_cluster: Field::new(concat!($service, " logical cluster"), extension(LOGICAL_CLUSTER)),
@@ -103,14 +103,15 @@ impl ServiceFields {
         let own_certificate = move || {
             (
                 self.keystore.view("PEM, PKCS12 or JKS."),
-                self.key.view("Only for a PEM certificate without its key."),
+                self.key.view("Needed only if the PEM certificate file does not contain the private key."),
             )
                 .into_any()
         };
         (
             self.login.choice(logins),
             keyed(move || Some(self.login.text()), move |login: String| self.login_fields(&login)),
-            self.truststore.view("Only for a private authority: PEM, PKCS12 or JKS."),
+            self.truststore
+                .view("Needed only for a private certificate authority. Use a PEM, PKCS12 or JKS file."),
             self.mutual_tls.choice([("", "Off"), ("on", "On")]),
             when(move || self.mutual_tls.is("on"), own_certificate),
         )
@@ -119,7 +120,7 @@ impl ServiceFields {
 
     fn login_fields(self, login: &str) -> AnyView {
         let secret = |meaning: &str| {
-            let keeping = if self.is_stored { " Left empty, a stored one is kept." } else { "" };
+            let keeping = if self.is_stored { " Leave it empty to keep the stored one." } else { "" };
             self.secret.password("new-password", &format!("{meaning}{keeping}"))
         };
         let extensions = || {

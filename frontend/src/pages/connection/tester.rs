@@ -43,12 +43,13 @@ impl ConnectionTester {
         let content = move || match (self.result.get(), self.form.is_sending.get()) {
             (Some(result), _) => outcome(result),
             (None, true) => {
-                states::empty(icon::CLOCK, "Testing…", "A broker that does not answer is given six seconds.")
+                states::empty(icon::CLOCK, "Testing…", "Weir waits up to six seconds for a broker to answer.")
             }
             (None, false) => states::empty(
                 icon::PULSE,
                 "Not tested",
-                "A test says which step fails, and what the cluster leaves out. It changes nothing.",
+                "A test shows which connection step fails and which features are unavailable on this \
+                 cluster. It changes nothing.",
             ),
         };
         view! {
@@ -86,24 +87,24 @@ fn outcome(test: ConnectionTest) -> AnyView {
     let limits = test.features.into_iter().filter_map(|feature| {
         let badge = match feature.allowed {
             Allowance::All => return None,
-            Allowance::Some => badge::badge(Tone::Warning, "In part"),
-            Allowance::None => badge::badge(Tone::Bad, "Left out"),
+            Allowance::Some => badge::badge(Tone::Warning, "Limited"),
+            Allowance::None => badge::badge(Tone::Bad, "Unavailable"),
             Allowance::Unknown => badge::badge(Tone::Neutral, "Unknown"),
         };
         Some(line(badge, feature.feature, feature.detail))
     });
     let limits: Vec<_> = limits.collect();
     let limits = was_asked.then(|| match limits.is_empty() {
-        true => states::banner("good", icon::CHECK, "Kafka's ACLs leave no feature out.".into()),
+        true => states::banner("good", icon::CHECK, "Kafka's ACLs allow every feature of Weir.".into()),
         false => view! {
-            <h2>"What Kafka's ACLs or the brokers leave out"</h2>
-            <ul class="checks" aria-label="Features left out">
+            <h2>"Features that Kafka's ACLs or the brokers limit"</h2>
+            <ul class="checks" aria-label="Limited features">
                 {limits}
             </ul>
         }
         .into_any(),
     });
-    let facts = [("Kafka's id", test.kafka_id), ("Principal", test.principal)]
+    let facts = [("Kafka cluster id", test.kafka_id), ("Principal", test.principal)]
         .into_iter()
         .filter_map(|(label, value)| Some((label, text::code(value?))));
     view! {

@@ -62,10 +62,10 @@ impl Upload {
                 <button
                     type="button"
                     class="link"
-                    aria-label=format!("Drop the stored {}", self.label)
+                    aria-label=format!("Remove the stored {}", self.label)
                     on:click=move |_| self.stored.set(None)
                 >
-                    "Drop"
+                    "Remove"
                 </button>
             }
             .into_any(),

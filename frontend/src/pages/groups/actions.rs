@@ -47,7 +47,7 @@ impl Actions {
         let target = FormTarget { topic: topic.map(str::to_owned), partition, ..FormTarget::default() };
         self.form("Skip a poison record", FormKind::Skip, target)
             .on(Some(&self.group), topic)
-            .unless(is_held.then_some("An open transaction holds it, and no record is at fault."))
+            .unless(is_held.then_some("The group is blocked by an open transaction, not by a bad record."))
     }
 
     pub fn of_group(&self) -> Vec<Action> {
@@ -85,7 +85,7 @@ impl Actions {
                 self.form("Reset offsets on this topic", FormKind::Reset, target),
                 self.skip(Some(topic), None),
                 Action::preview(
-                    "Purge what it has not read",
+                    "Purge (skip all unread records)",
                     ChangeKind::Purge,
                     preview_purge(&self.cluster, &self.group, &body),
                 )
@@ -131,7 +131,7 @@ impl Actions {
         self.permitted(
             None,
             [self.form(
-                "Reset what this host holds",
+                "Reset this host's partitions",
                 FormKind::Reset,
                 FormTarget { host: Some(host.to_owned()), ..FormTarget::default() },
             )],
@@ -146,11 +146,11 @@ impl Actions {
             None,
             [
                 self.form(
-                    "Reset what this member holds",
+                    "Reset this member's partitions",
                     FormKind::Reset,
                     FormTarget { member: Some(member.id.clone()), ..FormTarget::default() },
                 )
-                .unless(holds_nothing.then_some("It holds no partition.")),
+                .unless(holds_nothing.then_some("No partitions are assigned to this member.")),
                 Action::preview(
                     "Remove this member",
                     ChangeKind::MemberRemoval,

@@ -129,7 +129,7 @@ fn tabs(href: &str, current: &str, detail: &GroupDetail) -> AnyView {
         ("Members", "members", detail.group.member_count.map(|_| detail.members.len())),
         ("Topics", "topics", Some(detail.subscriptions.len())),
         ("History", "history", None),
-        ("Picture", "picture", None),
+        ("Diagram", "picture", None),
     ];
     layout::tabs(tabs.map(|(label, tab, count)| Tab {
         label,

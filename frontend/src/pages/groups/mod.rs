@@ -87,7 +87,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     layout::page_with(
         ClusterPage::Groups.title(),
-        "Groups of every type, and how far each is behind. Select a lag to see its partitions.",
+        "Consumer groups of every type, with their lag. Select a lag figure to see the lag of each \
+         partition.",
         of_page(ClusterPage::Groups.title(), create),
         list,
     )

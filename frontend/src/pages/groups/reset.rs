@@ -22,7 +22,7 @@ const TARGETS: [(&str, &str); 7] = [
     ("latest", "The latest offsets"),
     ("time", "A time"),
     ("offset", "An offset"),
-    ("shift", "A shift from the commit"),
+    ("shift", "A shift from the committed offset"),
     ("group", "Another group's offsets"),
     (FILE, "The offsets in a file"),
 ];
@@ -76,9 +76,9 @@ pub fn creation_form(cluster: ClusterName) -> AnyView {
     let topics = Field::new("Topics", "");
     let targets: Vec<_> = TARGETS.into_iter().filter(|(word, _)| *word != "shift").collect();
     let fields = view! {
-        {name.input("Consumers that join under this name start where you choose.")}
+        {name.input("Consumers that join a group with this name start at the offsets that you choose.")}
         {to.view(&targets)}
-        {when(move || !to.kind.is(FILE), move || topics.input("Names, with commas between them."))}
+        {when(move || !to.kind.is(FILE), move || topics.input("Separate topic names with commas."))}
     };
     form.view(fields.into_any(), "Preview", move || {
         to.send(form, cluster, &name.filled()?, true, |to| {
@@ -118,16 +118,21 @@ impl TargetFields {
         let detail = keyed(
             move || Some(self.kind.text()),
             move |kind| match kind.as_str() {
-                "time" => self.time.time_input("The group goes to the first record stamped at or after it."),
+                "time" => self.time.time_input(
+                    "The offsets move to the first record with a timestamp at or after this time.",
+                ),
                 "offset" => self.offset.input("The next offset to read, on each partition in scope."),
-                "shift" => self.shift.input("A negative number goes back."),
-                "group" => self.group.input("Its name."),
+                "shift" => {
+                    self.shift.input("The number of offsets to move forward. A negative number moves back.")
+                }
+                "group" => self.group.input("The name of the group whose offsets are copied."),
                 FILE => view! {
                     <label class="field">
                         "File" <input type="file" accept=".csv,.tsv,.txt,text/csv" node_ref=self.file />
                     </label>
                     <p class="dim">
-                        "The CSV of kafka-consumer-groups: topic, partition and offset on each line."
+                        "A CSV file in the format of kafka-consumer-groups, with a topic, partition and \
+                         offset on each line."
                     </p>
                 }
                 .into_any(),
@@ -163,7 +168,7 @@ impl TargetFields {
                 .file
                 .get_untracked()
                 .and_then(|input| input.files()?.get(0))
-                .ok_or("File: choose one.")?;
+                .ok_or("Choose a file to import.")?;
             let query = ImportQuery { topic: None, create: creates.then_some(true) };
             let call = preview_offset_import(&cluster.read_value(), group, &query);
             form.wait_for(api::upload(call, file), actions::open);
@@ -196,11 +201,11 @@ impl ScopeFields {
 
     fn view(self, detail: std::sync::Arc<GroupDetail>) -> AnyView {
         let kinds = [
-            ("group", "Every topic that it reads"),
+            ("group", "Every topic that the group reads"),
             ("topics", "Some topics"),
             ("partitions", "Some partitions"),
         ];
-        let holders = [("host", "What one host holds"), ("member", "What one member holds")];
+        let holders = [("host", "The partitions of one host"), ("member", "The partitions of one member")];
         let choice = self.kind.choice(kinds.into_iter().chain(holders));
         let details = keyed(
             move || Some(self.kind.text()),

@@ -110,12 +110,12 @@ fn picker(cluster: ClusterName, group: StoredValue<String>, row: PartitionLag) -
         };
         let mut columns = vec![Column::unlabelled("Picked", pick)];
         columns.extend(records::contents());
-        columns.push(Column::unlabelled("Fate", marks));
+        columns.push(Column::unlabelled("Status", marks));
         let nothing = || {
             states::empty(
                 icon::CHECK,
-                "No records from the commit on",
-                "The group has read all that is committed here.",
+                "No records at or after the committed offset",
+                "The group has read every committed record in this partition.",
             )
         };
         let has_more = page.part(|page| page.next_cursor.is_some());
@@ -123,7 +123,7 @@ fn picker(cluster: ClusterName, group: StoredValue<String>, row: PartitionLag) -
             {states::notices(page.part(|page| page.notices.clone()))}
             <div class="scrolling">
                 {table(
-                    "Records from the commit on",
+                    "Records from the committed offset",
                     page.part(|page| page.items.clone()),
                     |record| record.offset.to_string(),
                     columns,
@@ -141,16 +141,18 @@ fn picker(cluster: ClusterName, group: StoredValue<String>, row: PartitionLag) -
         }
         .into_any()
     });
-    let copy_to = Field::new("First copy the skipped records to", "");
+    let copy_to = Field::new("Topic to copy the skipped records to", "");
     let copy =
         untrack(|| session::change_refusal(ChangeKind::Republication, None, None)).is_none().then(|| {
             copy_to.input(
-                "Optional: a topic that exists. The offset moves only once all of them are written there.",
+                "Optional: an existing topic. The group's offset moves only after every skipped record has \
+                 been copied there.",
             )
         });
     let fields = view! {
         <p class="dim">
-            "Consumers commit in batches, so the bad record is often not the first. Everything up to the one that you pick is skipped."
+            "Consumers commit in batches, so the bad record is often not the first one listed. The record \
+             that you pick and all unread records before it are skipped."
         </p>
         {suspects}
         {listed}

@@ -26,12 +26,12 @@ const CHARTS: [Chart; 4] = [
     Chart { title: "Lag", unit: Unit::Count, series: &[(SeriesName::Lag, "Offsets")] },
     Chart { title: "Time lag", unit: Unit::Time, series: &[(SeriesName::TimeLag, "Oldest unread")] },
     Chart {
-        title: "Offsets a minute",
+        title: "Offsets per minute",
         unit: Unit::Count,
         series: &[(SeriesName::Produced, "Written"), (SeriesName::Consumed, "Read")],
     },
     Chart {
-        title: "Offsets, summed",
+        title: "Offsets, summed over partitions",
         unit: Unit::Offset,
         series: &[(SeriesName::End, "End"), (SeriesName::Committed, "Committed")],
     },
@@ -43,7 +43,11 @@ pub fn panel(cluster: ClusterName, group: &str, group_actions: Memo<Actions>) ->
     // A group that the sample does not have yet has no status, which is no failure of the page.
     let failure = move || {
         let problem = report.status.problem.get().filter(|problem| problem.status != 404)?;
-        Some(states::banner("warning", icon::ALERT, format!("Could not read its status. {}", problem.detail)))
+        Some(states::banner(
+            "warning",
+            icon::ALERT,
+            format!("Could not read the group's status. {}", problem.detail),
+        ))
     };
     let panel = move || {
         let tone = report.part(|GroupReport { overall, .. }| {
@@ -102,15 +106,15 @@ fn rest(
 fn surroundings(cluster: &str, Circumstances { began_at, events, observations }: &Circumstances) -> AnyView {
     let (clock, zone) = format::clock_to_the_second(*began_at);
     let lead = match events.as_deref() {
-        None => "Its timeline could not be read.",
-        Some([]) => "Weir saw no change in the half hour before.",
+        None => "Weir could not read the timeline.",
+        Some([]) => "Weir saw no change in the 30 minutes before that.",
         Some(_) => "This happened just before, and may or may not be the cause:",
     };
     view! {
         <div class="circumstances">
             {observations.iter().map(|it| view! { <p>{it.message.clone()}</p> }).collect_view()}
-            <p>{format!("The trouble began at {clock} {zone}. {lead}")}</p>
-            {timeline::list(cluster, "Just before the trouble", events.as_deref().unwrap_or_default())}
+            <p>{format!("The problem began at {clock} {zone}. {lead}")}</p>
+            {timeline::list(cluster, "Events just before the problem", events.as_deref().unwrap_or_default())}
         </div>
     }
     .into_any()
@@ -121,7 +125,8 @@ fn loss(progress: &Progress) -> Option<AnyView> {
     let line = view! {
         <div class="toolbar">
             {badge::badge(Tone::Bad, "Records lost")}
-            <p class="grow">{format!("{} of {topic} were deleted before it read them.", format::counted(lost, "offset"))}</p>
+            <p class="grow">{format!("Kafka deleted {} of {topic} that the group had not \
+                read.", format::counted(lost, "offset"))}</p>
         </div>
     };
     Some(line.into_any())
@@ -131,7 +136,7 @@ fn finding(progress: &Progress, group_actions: &Actions) -> AnyView {
     let label = match (progress.status, &progress.transactional_id) {
         (Open::Known(GroupStatus::HeldByTransaction), Some(_)) => "See the transaction",
         (Open::Known(GroupStatus::HeldByTransaction), None) => "Search for hanging transactions",
-        _ => "Browse from its commit",
+        _ => "Browse from the committed offset",
     };
     let marks = if progress.status == GroupStatus::Stalled { &suspects::marks()[..] } else { &[] };
     let link = (progress.link.as_ref()).map(|link| {
@@ -158,8 +163,11 @@ fn estimates(progress: &Progress) -> AnyView {
             "Unread records expire in",
             figure::duration(&progress.time_to_loss_ms, "Time until retention deletes unread records"),
         ),
-        ("Written a minute", figure::count(&progress.produced_per_minute, "Offsets written a minute")),
-        ("Read a minute", figure::count(&progress.consumed_per_minute, "Offsets read a minute")),
+        (
+            "Offsets written per minute",
+            figure::count(&progress.produced_per_minute, "Offsets written per minute"),
+        ),
+        ("Offsets read per minute", figure::count(&progress.consumed_per_minute, "Offsets read per minute")),
     ];
     let figures =
         figures.map(|(label, value)| view! { <li class="cluster">{text::dim(label)}" "{value}</li> });

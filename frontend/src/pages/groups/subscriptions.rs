@@ -16,8 +16,8 @@ use crate::route::ClusterPage;
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let list = List {
-        label: "Subscriptions",
-        what: "the subscriptions",
+        label: "Lag by topic",
+        what: "the lag by topic",
         call: list_subscriptions(&cluster.read_value(), &GroupFilter::default(), &OnTopic::default()),
         watch: Watch::Cluster(cluster.get_value()),
         search: Some("Filter by group or topic"),
@@ -59,7 +59,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     );
     layout::page(
         ClusterPage::Subscriptions.title(),
-        "One row for each group on each topic that it reads.",
+        "Each row shows one consumer group's lag on one topic.",
         list,
     )
 }

@@ -24,9 +24,11 @@ fn nothing(detail: Detail, title: &'static str, hint: &'static str) -> impl Fn()
     move || {
         detail.show(move |detail| match location::param("search") {
             Some(_) => list::no_match(&["search"]),
-            None if !detail.notices.is_empty() => {
-                states::empty(icon::ALERT, "Nothing to show", "Weir could not read everything. See above.")
-            }
+            None if !detail.notices.is_empty() => states::empty(
+                icon::ALERT,
+                "Nothing to show",
+                "Weir could not read all of this group's details. The notice above says why.",
+            ),
             None => states::empty(icon::GROUPS, title, hint),
         })
     }
@@ -143,7 +145,8 @@ pub fn members(cluster: ClusterName, detail: Detail, group_actions: Memo<Actions
     let empty = nothing(
         detail,
         "No members",
-        "Nothing has joined this group. Consumers that assign partitions themselves never do.",
+        "No consumer has joined this group. Consumers that assign partitions manually never appear as \
+         members.",
     );
     table(
         "Members",
@@ -157,7 +160,7 @@ pub fn members(cluster: ClusterName, detail: Detail, group_actions: Memo<Actions
 
 fn assignment(cluster: &str, member: &Member) -> AnyView {
     let topics = match member.assignment.as_deref() {
-        None => return text::dim("Not in the consumer format"),
+        None => return text::dim("Not in the consumer protocol's format"),
         Some([]) => return text::dim("No partitions"),
         Some(topics) => topics.iter(),
     };

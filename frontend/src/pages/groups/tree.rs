@@ -57,7 +57,7 @@ impl LagTotal {
 
 pub fn view(cluster: ClusterName, detail: Remote<GroupDetail>, actions: Memo<Actions>) -> AnyView {
     let legend = [
-        (Tone::Good, format!("Under {BEHIND} behind")),
+        (Tone::Good, format!("Lag under {BEHIND}")),
         (Tone::Warning, format!("{BEHIND} or more")),
         (Tone::Bad, format!("{} or more on a partition", format::count(FAR_BEHIND))),
         (Tone::Neutral, "Unknown".to_owned()),
@@ -69,7 +69,7 @@ pub fn view(cluster: ClusterName, detail: Remote<GroupDetail>, actions: Memo<Act
                 {legend.map(|(tone, meaning)| badge::badge(tone, meaning)).collect_view()}
             </span>
         </div>
-        <div class="card group-tree" role="group" aria-label="Picture of the group">
+        <div class="card group-tree" role="group" aria-label="Diagram of the group">
             {detail.show(move |detail| tree(detail, actions))}
         </div>
     }
@@ -127,7 +127,7 @@ fn tree(detail: &GroupDetail, actions: Memo<Actions>) -> AnyView {
     });
     let unheld = held.get(&None).map(|rows| {
         branch(
-            view! { <span class="node unheld">"Held by no member"</span> }.into_any(),
+            view! { <span class="node unheld">"Not assigned to a member"</span> }.into_any(),
             builder.topics(rows),
         )
     });
@@ -135,7 +135,8 @@ fn tree(detail: &GroupDetail, actions: Memo<Actions>) -> AnyView {
         {list(hosts.chain(unheld))}
         {(!builder.shows_partitions)
             .then(|| {
-                view! { <p class="dim">"There are too many partitions to draw. Their tab lists them."</p> }
+                view! { <p class="dim">"There are too many partitions to draw. The Partitions tab lists \
+                    them."</p> }
             })}
     }
     .into_any()

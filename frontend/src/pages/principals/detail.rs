@@ -42,16 +42,19 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             Action::form("Change a quota", ChangeKind::QuotaChange, target.href(FormKind::Quota)),
             Action::preview("Delete the credentials", kind, deletion)
                 .with_icon(icon::TRASH)
-                .unless((!has_credentials.get()).then_some("It has none.")),
+                .unless((!has_credentials.get()).then_some("This principal has no SCRAM credentials.")),
         ];
         let grants = grants.get();
         let call =
             preview_acl_change(&cluster.read_value(), &AclChange { add: None, remove: Some(grants.clone()) });
-        let removal = Action::preview("Take away its access", ChangeKind::AclChange, call)
+        let removal = Action::preview("Remove its ALLOW ACLs", ChangeKind::AclChange, call)
             .with_icon(icon::TRASH)
-            .unless(grants.is_empty().then_some("No entry allows it anything by name."));
-        let of_users = actions
-            .map(|action| action.unless(user.is_none().then_some("Only a User has credentials and quotas.")));
+            .unless(grants.is_empty().then_some("No ALLOW ACL names this principal."));
+        let of_users = actions.map(|action| {
+            action.unless(
+                user.is_none().then_some("Only principals of the type User have credentials and quotas."),
+            )
+        });
         of_users.into_iter().chain([removal]).collect()
     });
     let loaded = states::loaded(detail, "the principal", move || {
@@ -70,7 +73,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
             Sorted::No,
             none("No quota", |it| it.quotas.is_some()),
         );
-        let columns = vec![Column::new("Entry", |acl: &OpenAcl| acl.to_string()).class("prose")];
+        let columns = vec![Column::new("ACL", |acl: &OpenAcl| acl.to_string()).class("prose")];
         let acls = table(
             "ACLs",
             detail.part(|it| it.acls.clone().unwrap_or_default()),

@@ -15,16 +15,17 @@ pub fn password(cluster: ClusterName, user: Option<String>) -> AnyView {
     let user = Field::new("User", user.unwrap_or_default());
     let password = Field::new("Password", "");
     let mechanism = Field::new("Mechanism", "");
-    let choices = [("", "Those that it has, or SCRAM-SHA-512")]
+    let choices = [("", "The user's current mechanisms, or SCRAM-SHA-512 for a new user")]
         .into_iter()
         .chain(ScramMechanism::ALL.iter().map(|it| (it.as_str(), it.as_str())));
     let fields = (
-        user.input("Without User:"),
-        password.password("new-password", "12 characters or more. Weir never shows or stores it."),
+        user.input("The name without the User: prefix."),
+        password
+            .password("new-password", "Use at least 12 characters. Weir never shows or stores the password."),
         mechanism.choice(choices),
     );
     form.view(fields.into_any(), "Preview", move || {
-        let password = Some(password.secret().ok_or_else(|| password.fault("give one"))?);
+        let password = Some(password.secret().ok_or_else(|| password.fault("enter a password"))?);
         let request = CredentialChange {
             user: user.filled()?,
             mechanism: ScramMechanism::parse(&mechanism.text()),
@@ -40,16 +41,18 @@ pub fn quota(cluster: ClusterName, user: Option<String>) -> AnyView {
     let entity = [
         Field::new("User", user.unwrap_or_default()),
         Field::new("Client id", ""),
-        Field::new("Address", ""),
+        Field::new("IP address", ""),
     ];
     let form = Form::new();
     let key = Field::new("Limit", QUOTA_KEYS[0]);
     let value = Field::new("Value", "");
     let fields = view! {
-        <p class="dim">"Give a user, a client id or both, or else an address. Any may be <default>."</p>
+        <p class="dim">"Enter a user, a client id or both, or else an IP address. Enter <default> in a field \
+            to set the default quota."</p>
         {form::row(entity.map(|field| field.input("")))}
         {key.choice(QUOTA_KEYS.map(|key| (key, key)))}
-        {value.input("A second, as in 5 MiB. Leave it empty to remove the limit.")}
+        {value.input("For a byte rate, bytes per second, such as 5 MiB. For other limits, a number. Leave it \
+            empty to remove the limit.")}
     };
     form.view(fields.into_any(), "Preview", move || {
         let [user, client_id, ip] = entity.map(|field| Some(field.text()).filter(|name| !name.is_empty()));

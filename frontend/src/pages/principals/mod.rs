@@ -29,7 +29,11 @@ pub fn view(cluster: ClusterName) -> AnyView {
         filters: &[],
         sort: "name",
         key: |it: &Principal| it.name.clone(),
-        empty: (icon::PERSON, "No principals", "No credential, quota or ACL names one."),
+        empty: (
+            icon::PERSON,
+            "No principals",
+            "No principal is named in a SCRAM credential, a quota or an ACL.",
+        ),
     };
     let count = |count: Option<i64>| text::or_unknown(count.map(IntoAny::into_any));
     let list = list.view(().into_any(), move || {
@@ -52,7 +56,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     layout::page_with(
         ClusterPage::Principals.title(),
-        "Everyone whom a credential, a quota or an ACL names.",
+        "Every principal that is named in a SCRAM credential, a quota or an ACL.",
         actions::of_page("principals".into(), create),
         list,
     )

@@ -37,11 +37,11 @@ pub fn view(cluster: ClusterName) -> AnyView {
     });
     let content = (
         list.view(().into_any(), columns),
-        layout::section("Which quota holds for a client?", ().into_any(), check(cluster)),
+        layout::section("Which quota applies to a client?", ().into_any(), check(cluster)),
     );
     layout::page_with(
         ClusterPage::Quotas.title(),
-        "Limits for users, client ids and addresses. Each holds on each broker.",
+        "Quotas limit users, client ids and IP addresses. Each broker enforces a quota separately.",
         actions::of_page("quotas".into(), offered),
         content.into_any(),
     )
@@ -52,7 +52,10 @@ pub fn columns() -> Vec<Column<Quota>> {
         Vec::from_iter(it.limits.iter().map(|(key, value)| format!("{key} {}", written(key, *value))))
             .join(", ")
     };
-    vec![Column::new("For", |it: &Quota| it.entity.to_string()), Column::new("Limits", limits).class("prose")]
+    vec![
+        Column::new("Applies to", |it: &Quota| it.entity.to_string()),
+        Column::new("Limits", limits).class("prose"),
+    ]
 }
 
 fn written(key: &str, value: f64) -> String {
@@ -66,7 +69,8 @@ fn written(key: &str, value: f64) -> String {
 fn check(cluster: ClusterName) -> AnyView {
     let form = Form::new();
     let answer = RwSignal::new(None::<QuotaCheck>);
-    let asked = ["The client's user", "Its client id", "Its address"].map(|label| Field::new(label, ""));
+    let asked = ["The client's user", "The client's id", "The client's IP address"]
+        .map(|label| Field::new(label, ""));
     let question = form.view(form::row(asked.map(|field| field.input(""))), "Check", move || {
         let [user, client_id, ip] = asked.map(|field| field.filled().ok());
         let call = check_quota(&cluster.read_value(), &Client { user, client_id, ip });
@@ -82,17 +86,17 @@ fn check(cluster: ClusterName) -> AnyView {
                 Column::new("From the quota of", |it: &AppliedLimit| it.entity.to_string()).class("prose"),
             ];
             let limits = table(
-                "Limits that hold",
+                "Limits that apply",
                 Memo::new(move |_| limits.clone()),
                 |it| it.key.clone(),
                 columns,
                 Sorted::No,
                 move || match is_whole {
-                    true => states::empty(icon::CHECK, "No limit", "No quota holds for it."),
+                    true => states::empty(icon::CHECK, "No limit", "No quota applies to this client."),
                     false => states::empty(
                         icon::LOCK,
                         "No limit that you may see",
-                        "A hidden quota may hold for it.",
+                        "A quota that you are not permitted to see may apply to this client.",
                     ),
                 },
             );

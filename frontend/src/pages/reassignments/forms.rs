@@ -13,9 +13,10 @@ const GOALS: [(&str, &str); 4] = [
     ("drain", "Drain brokers"),
     ("spread", "Spread partitions onto brokers"),
     ("factor", "Change a replication factor"),
-    ("file", "Apply a file of kafka-reassign-partitions"),
+    ("file", "Apply a kafka-reassign-partitions file"),
 ];
-const THROTTLE_HINT: &str = "A second, for each broker. It must be above what is produced.";
+const THROTTLE_HINT: &str = "Bytes per second for each broker, such as 50 MiB. It must be higher than the \
+    rate at which producers write.";
 
 fn words(field: Field) -> Vec<String> {
     field.text().split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
@@ -27,17 +28,17 @@ pub fn reassignment(cluster: ClusterName, target: FormTarget, goal: &'static str
     let brokers = Field::new("Brokers", target.name.unwrap_or_default());
     let topics = Field::new("Topics", target.topic.unwrap_or_default());
     let factor = Field::new("Replicas", "3");
-    let file = Field::new("The file's JSON", "");
+    let file = Field::new("Reassignment JSON", "");
     let throttle = Field::new("Throttle", "50 MiB");
-    let batch = Field::new("Partitions at once", "10");
+    let batch = Field::new("Partitions per batch", "10");
     let details = keyed(
         move || Some(goal.text()),
         move |goal| match goal.as_str() {
-            "file" => file.lines("Paste it whole."),
-            "factor" => (topics.input("Names, with commas between them."), factor.input("")).into_any(),
+            "file" => file.lines("Paste the entire contents of the file."),
+            "factor" => (topics.input("Separate topic names with commas."), factor.input("")).into_any(),
             _ => (
-                brokers.input("Ids, with commas between them."),
-                topics.input("Optional. Only these are moved."),
+                brokers.input("Separate broker ids with commas."),
+                topics.input("Optional. Only partitions of these topics are moved."),
             )
                 .into_any(),
         },
@@ -51,7 +52,7 @@ pub fn reassignment(cluster: ClusterName, target: FormTarget, goal: &'static str
         let ids = || {
             words(brokers)
                 .iter()
-                .map(|word| word.parse().map_err(|_| brokers.fault("give ids, as in 1, 2")))
+                .map(|word| word.parse().map_err(|_| brokers.fault("enter broker ids, such as 1, 2")))
                 .collect::<Checked<_>>()
                 .map(Some)
         };

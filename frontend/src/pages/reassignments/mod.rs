@@ -58,8 +58,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
         let nothing = || {
             states::empty(
                 icon::CHECK,
-                "Nothing is moving",
-                "Moves that other tools start are shown here too.",
+                "No reassignment is in progress",
+                "Reassignments that other tools start are shown here too.",
             )
         };
         let own = found.part(|found| found.own.clone());
@@ -67,7 +67,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         (
             own,
             table(
-                "Partitions on their way",
+                "Partitions being reassigned",
                 rows,
                 |it| format!("{}-{}", it.topic, it.partition),
                 columns,
@@ -77,7 +77,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
         )
             .into_any()
     });
-    let about = "Partitions on their way to other brokers. A broker's own page drains it.";
+    let about =
+        "Partitions that are being moved to other brokers. To drain a broker, open that broker's page.";
     layout::page_with(
         ClusterPage::Reassignments.title(),
         about,

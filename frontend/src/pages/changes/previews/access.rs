@@ -37,11 +37,11 @@ pub fn view(preview: AclPreview) -> AnyView {
     ];
     view! {
         <div class="columns">
-            {sentences("Losses", "Nobody whom an entry names loses access.", preview.losses)}
-            {sentences("Gains", "Nobody whom an entry names gains access.", preview.gains)}
+            {sentences("Access lost", "No principal that is named in an ACL loses access.", preview.losses)}
+            {sentences("Access gained", "No principal that is named in an ACL gains access.", preview.gains)}
         </div>
-        {listing("Entries removed", preview.remove, OpenAcl::to_string, acls::columns())}
-        {listing("Entries added", preview.add, OpenAcl::to_string, acls::columns())}
+        {listing("ACLs removed", preview.remove, OpenAcl::to_string, acls::columns())}
+        {listing("ACLs added", preview.add, OpenAcl::to_string, acls::columns())}
         {listing(
             "Effective access, according to the ACLs",
             preview.access,

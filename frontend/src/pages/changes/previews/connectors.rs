@@ -29,7 +29,7 @@ pub fn view(_: ClusterName, preview: Preview) -> Option<AnyView> {
     let config = (!config.is_empty()).then(|| {
         let title = match preview.connector_deletion.is_some() {
             true => "The configuration that is deleted",
-            false => "The whole configuration afterwards",
+            false => "The full configuration after the change",
         };
         let content = configuration::view(Memo::new(move |_| config.clone()), ().into_any());
         view! {

@@ -21,8 +21,8 @@ pub fn offsets(cluster: ClusterName, preview: OffsetsPreview) -> AnyView {
         Column::new("Partition", |row: &OffsetMove| row.partition).numeric(),
         Column::new("Log start", |row: &OffsetMove| text::offset(row.start)).numeric().minor(),
         Column::new("End", |row: &OffsetMove| text::offset(row.end)).numeric().minor(),
-        Column::new("Now", |row: &OffsetMove| text::or_none(row.now.map(text::code))).numeric(),
-        Column::new("Then", |row: &OffsetMove| text::offset(row.then)).numeric(),
+        Column::new("Current offset", |row: &OffsetMove| text::or_none(row.now.map(text::code))).numeric(),
+        Column::new("New offset", |row: &OffsetMove| text::offset(row.then)).numeric(),
         Column::new("Skipped", move |row: &OffsetMove| amount(row.skipped)).numeric(),
         Column::new("Read again", move |row: &OffsetMove| amount(row.read_again)).numeric(),
     ];
@@ -32,7 +32,7 @@ pub fn offsets(cluster: ClusterName, preview: OffsetsPreview) -> AnyView {
         _ if uncounted == preview.partitions.len() => text::or_unknown(None),
         _ => (
             text::count(Some(sum)),
-            text::dim(format!(" without {}", format::counted(uncounted as i64, "partition"))),
+            text::dim(format!(" not counting {}", format::counted(uncounted as i64, "partition"))),
         )
             .into_any(),
     };
@@ -63,13 +63,22 @@ fn skipped_records(cluster: ClusterName, row: &OffsetMove, offsets: Vec<i64>) ->
         ..BrowseQuery::default()
     };
     let page = Remote::fixed(Watch::Nothing, records::of_topic(&cluster.read_value(), &row.topic, &query));
-    let all =
-        format!("{}, at {}.", format::counted(offsets.len() as i64, "record"), format::ranges(&offsets));
+    let all = format!(
+        "{}. Offsets: {}.",
+        format::counted(offsets.len() as i64, "record"),
+        format::ranges(&offsets)
+    );
     let rows = page.part(move |page| {
         page.items.iter().filter(|record| offsets.contains(&record.offset)).cloned().collect::<Vec<_>>()
     });
     let loaded = states::loaded(page, "the records", move || {
-        let gone = || states::empty(icon::TOPICS, "The records are gone", "They have been deleted since.");
+        let gone = || {
+            states::empty(
+                icon::TOPICS,
+                "The records are gone",
+                "The skipped records have since been deleted from the topic.",
+            )
+        };
         table(
             "Skipped records",
             rows,
@@ -94,8 +103,8 @@ pub fn deletion(preview: GroupPreview) -> AnyView {
 pub fn member(cluster: ClusterName, preview: MemberPreview) -> AnyView {
     let held: usize = preview.member.assignment.iter().flatten().map(|topic| topic.partitions.len()).sum();
     let tiles = layout::tiles([
-        ("Partitions that it holds", text::count(Some(held as i64))),
-        ("Members that stay", text::count(Some(preview.remaining_members))),
+        ("Partitions assigned to the member", text::count(Some(held as i64))),
+        ("Remaining members", text::count(Some(preview.remaining_members))),
     ]);
     (
         tiles,

@@ -14,10 +14,10 @@ pub fn view(cluster: ClusterName, preview: ReassignmentPreview) -> AnyView {
     let sizes_unknown = preview.sizes_unknown;
     let if_known = move |figure: AnyView| if sizes_unknown { text::dim("Unknown") } else { figure };
     let tiles = layout::tiles([
-        ("To copy", if_known(format::size_text(preview.bytes_to_move).into_any())),
+        ("Data to copy", if_known(format::size_text(preview.bytes_to_move).into_any())),
         ("Throttle", format!("{}/s", format::size_text(preview.throttle_bytes_per_second)).into_any()),
-        ("Takes at least", if_known(format::duration(preview.duration_ms).into_any())),
-        ("Partitions at once", preview.batch_size.into_any()),
+        ("Minimum duration", if_known(format::duration(preview.duration_ms).into_any())),
+        ("Partitions per batch", preview.batch_size.into_any()),
     ]);
     let columns = vec![
         Column::new("Broker", move |it: &BrokerShare| {

@@ -34,7 +34,7 @@ pub fn view(cluster: ClusterName, preview: RepublicationPreview) -> AnyView {
         Column::new("Records", |target: &RepublicationTarget| figure::count(&target.count, "Records"))
             .numeric(),
         Column::new("Size", |target: &RepublicationTarget| figure::size(&target.bytes, "Size")).numeric(),
-        Column::new("Partitions", |target: &RepublicationTarget| partitioning(target.partitioning)).minor(),
+        Column::new("Partitioning", |target: &RepublicationTarget| partitioning(target.partitioning)).minor(),
         Column::new("Read by", groups),
     ];
     let originals = originals_page(&cluster.read_value(), &preview);
@@ -43,10 +43,10 @@ pub fn view(cluster: ClusterName, preview: RepublicationPreview) -> AnyView {
         Column::new("Partition", |row: &RepublishedRecord| row.partition),
         Column::new("Offset", offset).numeric(),
         Column::new("Time", |row: &RepublishedRecord| text::or_none(row.timestamp.map(text::time))).minor(),
-        Column::new("To partition", |row: &RepublishedRecord| row.to_partition).numeric(),
+        Column::new("Target partition", |row: &RepublishedRecord| row.to_partition).numeric(),
     ];
     (
-        listing("Where the records go", preview.targets, |target| target.topic.clone(), targets),
+        listing("Target topics", preview.targets, |target| target.topic.clone(), targets),
         listing("Records", preview.records, |row| format!("{}-{}", row.partition, row.offset), listed),
     )
         .into_any()
@@ -67,10 +67,10 @@ pub fn record_link(page: &str, partition: i32, offset: i64) -> AnyView {
 
 fn partitioning(partitioning: Open<Partitioning>) -> &'static str {
     match partitioning {
-        Open::Known(Partitioning::Same) => "The same numbers",
-        Open::Known(Partitioning::Java) => "By key, as Java's producer",
-        Open::Known(Partitioning::Librdkafka) => "By key, as librdkafka",
-        Open::Known(Partitioning::Origin) => "Where each came from",
+        Open::Known(Partitioning::Same) => "Same partition numbers",
+        Open::Known(Partitioning::Java) => "By key, like the Java producer",
+        Open::Known(Partitioning::Librdkafka) => "By key, like librdkafka",
+        Open::Known(Partitioning::Origin) => "Each record's original partition",
         Open::Other(word) => word,
     }
 }
@@ -82,7 +82,7 @@ pub fn samples(cluster: ClusterName, id: &str) -> AnyView {
         let Some(samples) = samples.data.get_untracked() else { return ().into_any() };
         let pairs = samples.items.iter().map(pair).collect_view();
         view! {
-            {samples.request.as_ref().map(|request| layout::section("What was asked for", ().into_any(), asked(request)))}
+            {samples.request.as_ref().map(|request| layout::section("Selection and options", ().into_any(), asked(request)))}
             {(!samples.items.is_empty()).then(|| layout::section("Before and after", ().into_any(), pairs.into_any()))}
         }
         .into_any()
@@ -120,7 +120,7 @@ fn asked(request: &Republication) -> AnyView {
         ("To offset", request.max_offset.map(text::code)),
         ("Since", request.since.map(text::time)),
         ("Until", request.until.map(text::time)),
-        ("Header with the target", code(&request.to_header)),
+        ("Header that names the target topic", code(&request.to_header)),
         ("Set", lines(request.set.iter().flatten().map(|(path, json)| format!("{path} = {json}")).collect())),
         ("Remove", lines(request.remove.clone().unwrap_or_default())),
         ("Error headers", (request.remove_error_headers == Some(true)).then(|| "Removed".into_any())),
@@ -129,13 +129,17 @@ fn asked(request: &Republication) -> AnyView {
             "Throttle",
             request
                 .records_per_second
-                .map(|rate| format!("{} a second", format::counted(rate, "record")).into_any()),
+                .map(|rate| format!("{} per second", format::counted(rate, "record")).into_any()),
         ),
         (
             "If a record can't be written",
             Some(
-                if request.on_error == Some(OnError::Continue) { "It is listed" } else { "The job stops" }
-                    .into_any(),
+                if request.on_error == Some(OnError::Continue) {
+                    "The job lists it and continues"
+                } else {
+                    "The job stops"
+                }
+                .into_any(),
             ),
         ),
     ];

@@ -20,7 +20,7 @@ pub fn compatibility(cluster: ClusterName, preview: CompatibilityPreview) -> Any
     let groups = preview.subject.is_some().then(|| links::groups(&cluster, &preview.groups));
     let scope = match preview.subject {
         Some(subject) => text::link(&cluster, ClusterPage::Schema(subject)),
-        None => "Every subject that has no level of its own".into_any(),
+        None => "Every subject that has no compatibility level of its own".into_any(),
     };
     let facts = [
         ("Applies to", scope),

@@ -34,7 +34,7 @@ pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
         Column::new("Setting", |row: &SettingChange| text::name(&row.name)),
         Column::new("Before", move |row: &SettingChange| side(row, &row.before, row.before_source)),
         Column::new("After", move |row: &SettingChange| side(row, &row.after, row.after_source)),
-        Column::new("The broker's verdict", verdict).class("prose"),
+        Column::new("Broker validation", verdict).class("prose"),
     ];
     let forecast = preview.forecast.map(|forecast| {
         let tiles = capacity::tiles(&forecast);
@@ -43,11 +43,11 @@ pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
             tiles,
             capacity::disks(cluster, Memo::new(move |_| forecast.disks.clone())),
         );
-        layout::section("What it would keep", ().into_any(), content.into_any())
+        layout::section("Retention forecast", ().into_any(), content.into_any())
     });
     let deleted = preview.deleted.map(|deleted| {
         layout::tiles([
-            ("Offsets past the new limits now", text::count(Some(deleted))),
+            ("Offsets already past the new limits", text::count(Some(deleted))),
             ("Groups that lose unread records", text::count(Some(preview.groups.len() as i64))),
         ])
     });
@@ -64,8 +64,8 @@ pub fn settings(cluster: ClusterName, preview: ConfigPreview) -> AnyView {
 
 pub fn source(preview: SourcePreview) -> AnyView {
     layout::tiles([
-        ("Rows when it was read", text::count(preview.rows)),
-        ("Of those, deleted", text::count(preview.rows_deleted)),
+        ("Rows at preview time", text::count(preview.rows)),
+        ("Rows deleted", text::count(preview.rows_deleted)),
     ])
 }
 
@@ -73,15 +73,15 @@ pub fn truncation(cluster: ClusterName, preview: TruncationPreview) -> AnyView {
     let tiles = layout::tiles([
         ("Records deleted, at most", text::count(Some(preview.deleted))),
         (
-            "Partitions cut",
+            "Partitions truncated",
             text::count(Some(preview.partitions.iter().filter(|row| row.deleted > Some(0)).count() as i64)),
         ),
         ("Groups that lose unread records", text::count(Some(preview.groups.len() as i64))),
     ]);
     let columns = vec![
         Column::new("Partition", |row: &PartitionCut| row.partition),
-        Column::new("Start now", |row: &PartitionCut| text::offset(row.start)).numeric(),
-        Column::new("Start then", |row: &PartitionCut| text::offset(row.then)).numeric(),
+        Column::new("Current start offset", |row: &PartitionCut| text::offset(row.start)).numeric(),
+        Column::new("New start offset", |row: &PartitionCut| text::offset(row.then)).numeric(),
         Column::new("End", |row: &PartitionCut| text::offset(row.end)).numeric().minor(),
         Column::new("Deleted", |row: &PartitionCut| text::count(row.deleted)).numeric(),
     ];
@@ -99,13 +99,13 @@ pub fn partitions_and_settings(cluster: ClusterName, preview: TopicPreview) -> A
     let is_deletion = preview.partition_count_after.is_none();
     let tiles = [
         preview.partition_count_before.map(|count| {
-            (if is_deletion { "Partitions" } else { "Partitions now" }, text::count(Some(count)))
+            (if is_deletion { "Partitions" } else { "Partitions before" }, text::count(Some(count)))
         }),
-        preview.partition_count_after.map(|count| ("Partitions then", text::count(Some(count)))),
+        preview.partition_count_after.map(|count| ("Partitions after", text::count(Some(count)))),
         Some(("Replicas", text::count(Some(preview.replication_factor)))),
-        preview.records.map(|count| ("Records when it was read", text::count(Some(count)))),
+        preview.records.map(|count| ("Records at preview time", text::count(Some(count)))),
         (is_deletion && preview.records.is_none())
-            .then(|| ("Offsets when it was read", text::count(preview.deleted))),
+            .then(|| ("Offsets at preview time", text::count(preview.deleted))),
     ];
     let columns = vec![
         Column::new("Setting", |(name, _): &(String, String)| text::name(name)),
@@ -116,7 +116,7 @@ pub fn partitions_and_settings(cluster: ClusterName, preview: TopicPreview) -> A
     (
         layout::tiles(tiles.into_iter().flatten()),
         overrides,
-        groups_with_losses(cluster, "Groups that read it", preview.groups),
+        groups_with_losses(cluster, "Groups that read this topic", preview.groups),
         other_users(preview.flow),
     )
         .into_any()
@@ -124,8 +124,8 @@ pub fn partitions_and_settings(cluster: ClusterName, preview: TopicPreview) -> A
 
 fn other_users(flow: Option<TopicFlow>) -> Option<AnyView> {
     let flow = flow.filter(|flow| *flow != TopicFlow::default())?;
-    let picture = flow::view("This topic", &flow, "Weir finds no reader besides groups.");
-    Some(layout::section("What else uses it", ().into_any(), picture))
+    let picture = flow::view("This topic", &flow, "Weir found no consumers other than consumer groups.");
+    Some(layout::section("What else uses this topic", ().into_any(), picture))
 }
 
 fn groups_with_losses(cluster: ClusterName, title: &'static str, groups: Vec<GroupLoss>) -> AnyView {
