@@ -6,6 +6,7 @@ use std::num::NonZeroU32;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
 use weir_base::opaque::digest;
+use weir_base::wording::counted;
 use weir_base::{Error, ErrorKind, Result};
 
 const QUOTA_PER_NAME: Quota = Quota::per_minute(NonZeroU32::new(10).expect("it is not zero"));
@@ -53,7 +54,10 @@ fn count(limiter: &DefaultKeyedRateLimiter<[u8; 32]>, key: &str) -> Result<()> {
     }
     limiter.check_key(&digest(key)).map_err(|refusal| {
         let seconds = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
-        let detail = format!("There have been too many attempts to sign in. Try again in {seconds} s.");
+        let detail = format!(
+            "There have been too many attempts to sign in. Try again in {}.",
+            counted(seconds, "second")
+        );
         Error::new(ErrorKind::Busy, "rate_limited", detail)
     })
 }

@@ -55,7 +55,8 @@ impl DefinitionSet for AccountDefinitions {
 
     fn check_edit(before: &Self, after: &Self) -> Result<()> {
         if before.has_administrator() && !after.has_administrator() {
-            let detail = "That would leave no administrator who can sign in. Make another first.";
+            let detail =
+                "That would leave no administrator who can sign in. Add another administrator first.";
             return Err(Error::new(ErrorKind::Conflict, "last_administrator", detail));
         }
         Ok(())

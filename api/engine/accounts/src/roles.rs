@@ -98,18 +98,19 @@ fn built_in(name: &str) -> Option<Role> {
     ];
     let (description, permissions) = match name {
         "viewer" => (
-            "Sees topics, groups, schemas, connectors and all else but records and the audit. Changes nothing.",
+            "Can see topics, groups, schemas, connectors and everything else except records and the audit \
+             log. Can't change anything.",
             viewer.to_vec(),
         ),
         "operator" => (
-            "Also reads and writes records, operates connectors, and makes and approves changes. Lifts no mask, \
-             deletes no topic, creates, edits or deletes no connector, and changes no schema, ACL, password or \
-             broker.",
+            "Can do what a viewer can, and also read and write records, operate connectors, and make and \
+             approve changes. Can't see masked data, delete topics, create, edit or delete connectors, or \
+             change schemas, ACLs, passwords or brokers.",
             [&viewer[..], &operator].concat(),
         ),
         ADMINISTRATOR_ROLE => (
-            "Does everything. Granted on every cluster, topic and group, it also covers every connector \
-             and manages Weir itself.",
+            "Can do everything. When granted on every cluster, topic and group, this role also covers every \
+             connector and the administration of Weir itself.",
             Permission::ALL.to_vec(),
         ),
         _ => return None,
@@ -210,7 +211,7 @@ impl Accounts {
                 return Err(Error::new(
                     ErrorKind::Conflict,
                     "in_use",
-                    format!("The role is held by {holders}. Take it from them first."),
+                    format!("The role is held by {holders}. Remove it from them first."),
                 ));
             }
             Ok(DefinitionUpdate::new(

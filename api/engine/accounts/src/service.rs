@@ -135,8 +135,9 @@ impl Accounts {
                     definitions.actor_for_token(token).and_then(|actor| definitions.caller(actor, None));
                 if caller.as_ref().is_some_and(|caller| definitions.has_only_expired_teams(&caller.actor)) {
                     return Err(refuse(
-                        "The token's owner has their rights from the identity provider or the directory, which \
-                         has not confirmed them lately. It works again once they have signed in to Weir.",
+                        "The token's owner gets their permissions from the identity provider or the \
+                         directory, which has not confirmed them recently. The token will work again once \
+                         its owner signs in to Weir.",
                     ));
                 }
                 caller.ok_or_else(|| {

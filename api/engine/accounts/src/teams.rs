@@ -238,7 +238,7 @@ fn checked_provider_groups(names: &[String]) -> Result<Vec<String>> {
     }
     match names.iter().find(|name| name.contains('*') || (looks_like_a_list(name) && !name.contains('='))) {
         Some(name) => Err(Error::invalid(format!(
-            "provider_groups: {} would be compared as it stands. Give each group's whole name by itself.",
+            "provider_groups: {} would be compared as plain text. Give each group's full name separately.",
             quoted(name)
         ))),
         None => Ok(names),

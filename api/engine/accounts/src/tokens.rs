@@ -188,7 +188,7 @@ impl Accounts {
                 return Err(Error::new(
                     ErrorKind::Conflict,
                     "too_many_tokens",
-                    format!("A user can have {MAX_TOKENS_PER_USER} tokens. Revoke one first."),
+                    format!("A user can have at most {MAX_TOKENS_PER_USER} tokens. Revoke one first."),
                 ));
             }
             let event = token.audit_event(definitions, true);
@@ -263,7 +263,9 @@ fn check_scope(wanted: &Entitlement, owner_scope: &Scope, owner: &str) -> Result
     let administers = wanted.gives(Permission::Administer, None);
     let has_every_connector = wanted.connectors.iter().any(|pattern| pattern == EVERY_NAME);
     let problem = match wanted.permissions.iter().rev().find(|permission| !owner_scope.has(**permission)) {
-        Some(missing) => format!("{owner} does not have {}, so their token can't", missing.as_str()),
+        Some(missing) => {
+            format!("{owner} does not have {}, so their token can't have it either", missing.as_str())
+        }
         None if wanted.permissions.is_empty() => "give at least one".into(),
         None if wanted.connectors.is_empty() && wanted.permissions.contains(&Permission::ConnectorRead) => {
             "connector:read needs at least one pattern in connectors".into()
@@ -272,7 +274,7 @@ fn check_scope(wanted: &Entitlement, owner_scope: &Scope, owner: &str) -> Result
             "weir:administer can't be limited to some names".into()
         }
         None if !administers && wanted.gives(Permission::AccountManage, None) => {
-            "with account:manage, a token could make itself a wider one".into()
+            "with account:manage, a token could create another token with more permissions".into()
         }
         None => return Ok(()),
     };

@@ -168,7 +168,8 @@ impl Accounts {
             before.require_version(caller)?;
             if password_hash.is_some() && before.profile.subject.is_some() {
                 return Err(Error::invalid(
-                    "password: this user signs in through the identity provider or the directory, and has none.",
+                    "password: this user signs in through the identity provider or the directory, and has \
+                     no password in Weir.",
                 ));
             }
             let mut user = before.clone();

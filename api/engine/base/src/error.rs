@@ -63,18 +63,15 @@ impl Error {
 
     /// `why` is one or more sentences.
     pub fn stale(why: &str) -> Self {
-        let detail = format!("The preview no longer holds, so nothing was changed. {why} Preview it again.");
+        let detail =
+            format!("The preview is out of date, so nothing was changed. {why} Preview the change again.");
         Self::new(ErrorKind::Conflict, "stale", detail)
     }
 
     /// The cause goes to the log and not to the caller.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!(%cause, "internal error");
-        Self::new(
-            ErrorKind::Internal,
-            "internal",
-            "Weir failed in a way that it should not. Its log has the cause.",
-        )
+        Self::new(ErrorKind::Internal, "internal", "Weir had an internal error. Its log has the cause.")
     }
 
     /// It reaches callers who have not signed in, so it leaves out the cause, which can name the database's host.
@@ -129,7 +126,7 @@ impl From<weir_store::sources::Fault> for Error {
             weir_store::sources::Fault::TimedOut => Self::new(
                 ErrorKind::Unavailable,
                 "query_timed_out",
-                format!("{} Narrow its ranges.", sentence(fault)),
+                format!("{} Narrow the query's ranges.", sentence(fault)),
             ),
             _ => Self::source_unavailable(fault),
         }

@@ -59,7 +59,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     // The errors below include the path, so a key that was pasted in its place must be caught first.
     let written = path.to_string_lossy();
     if written.contains("-----BEGIN") || written.contains('\n') || written.len() > MAX_PATH_BYTES {
-        return Err("it takes the path of a file, and this looks like a file's content".into());
+        return Err("it must be the path of a file, but this looks like a file's content".into());
     }
     // A pipe or a device might never end.
     if !std::fs::metadata(path).map_err(unreadable)?.is_file() {

@@ -32,7 +32,7 @@ pub fn decode<T: DeserializeOwned>(layout: CursorLayout, cursor: &str) -> Result
     match bytes.split_first().map(|(first, state)| (*first == layout as u8, postcard::take_from_bytes(state)))
     {
         Some((true, Ok((state, [])))) => Ok(state),
-        _ => Err(invalid_cursor("it is not one that this list gave")),
+        _ => Err(invalid_cursor("it did not come from this list")),
     }
 }
 

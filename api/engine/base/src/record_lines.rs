@@ -147,7 +147,8 @@ pub fn line_fault(cause: &serde_json::Error) -> String {
 pub fn check_whole_and_own(masked: Option<bool>, from: Option<&str>, to: &str) -> Result<(), String> {
     match from.filter(|from| *from != to) {
         _ if masked == Some(true) => {
-            Err("masked: this record is not whole, so writing it would spread masks as data".into())
+            Err("masked: parts of this record are masked, so writing it would store the masks as real data"
+                .into())
         }
         Some(other) => Err(format!(
             "topic: this record is from {}. To write it here, leave that field out",

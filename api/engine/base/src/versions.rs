@@ -52,7 +52,7 @@ impl Caller {
         let conflict = |code, detail: String| Err(Error::new(ErrorKind::Conflict, code, detail));
         match (&self.precondition, current) {
             (Some(Precondition::Absent), Some(_)) => {
-                conflict("name_taken", format!("Nothing was saved: {what} exists already. Edit that one."))
+                conflict("name_taken", format!("Nothing was saved: {what} exists already. Edit it instead."))
             }
             (Some(Precondition::Version(_) | Precondition::Present), None) => {
                 conflict("stale", format!("Nothing was saved: someone has deleted {what} since you read it."))
@@ -61,8 +61,8 @@ impl Caller {
                 conflict(
                     "stale",
                     format!(
-                        "Nothing was saved: someone has changed {what} since you read it. What changed: {}. Look at \
-                     it again, and then make your edit.",
+                        "Nothing was saved: someone has changed {what} since you read it. What changed: {}. \
+                         Reload it, and then make your edit again.",
                         current.changed_since(version)
                     ),
                 )

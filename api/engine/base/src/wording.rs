@@ -17,9 +17,10 @@ const TIME_UNITS: [(Duration, &str); 4] = [
     SECOND,
 ];
 
-/// "1 partition", "3 partitions".
+/// "1 partition", "3,000 partitions".
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
+    let count = count.parse::<i64>().ok().filter(|number| *number > 0).map_or(count, grouped);
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
@@ -138,6 +139,13 @@ mod tests {
         assert_eq!(listed(1..=3), "1, 2 and 3");
         assert_eq!(listed(1..=12), "1, 2, 3, 4, 5 and 7 more");
         assert_eq!(explained([(1, "down"), (2, "denied"), (3, "down")]), "1 and 3: down; 2: denied");
+    }
+
+    #[test]
+    fn counts_have_commas_between_thousands() {
+        assert_eq!(counted(1, "record"), "1 record");
+        assert_eq!(counted(31_244, "record"), "31,244 records");
+        assert_eq!(counted("2.5", "minute"), "2.5 minutes");
     }
 
     #[test]

@@ -150,11 +150,13 @@ impl Request {
             .map_err(|refusal| (AuditOutcome::Forbidden, refusal))?;
         let stale = |why| Err((AuditOutcome::Stale, Error::stale(why)));
         let blockers = match change.state() {
-            ChangeState::Expired => return stale("It has expired."),
-            ChangeState::Cancelled | ChangeState::Rejected => return stale("It has been called off."),
+            ChangeState::Expired => return stale("The preview has expired."),
+            ChangeState::Cancelled | ChangeState::Rejected => {
+                return stale("The change has been cancelled or rejected.");
+            }
             ChangeState::Previewed if self.wait.is_some() && !kind.can_wait() => {
-                let detail =
-                    "when: only a change to a group's offsets, or its deletion, can wait for it to be empty.";
+                let detail = "when: only a change to a group's offsets, or a group's deletion, can \
+                     wait for the group to be empty.";
                 return Err((AuditOutcome::Blocked, Error::invalid(detail)));
             }
             ChangeState::Previewed if self.wait.is_some() => in_words(findings.lasting_blockers()),
@@ -223,12 +225,15 @@ pub(crate) async fn require_room_to_schedule(change: &StoredChange) -> Result<()
         return Err(Error::new(
             ErrorKind::Conflict,
             "blocked",
-            "Another change is already scheduled for this group. Cancel that one, or let it end.",
+            "Another change is already scheduled for this group. Cancel that change, or wait for it to \
+             finish.",
         ));
     }
     if waiting.len() as i64 >= MAX_SCHEDULED {
-        let detail =
-            format!("A cluster can have {MAX_SCHEDULED} scheduled changes. Cancel one, or let one end.");
+        let detail = format!(
+            "A cluster can have at most {MAX_SCHEDULED} scheduled changes. Cancel one, or wait for \
+                 one to finish."
+        );
         return Err(Error::new(ErrorKind::Conflict, "too_many_scheduled", detail));
     }
     Ok(())

@@ -45,15 +45,21 @@ impl Changes {
         id: &str,
         review: Review,
     ) -> Result<Change> {
-        let reason = checked_reason(review.reason)?
-            .ok_or_else(|| Error::invalid("reason: a rejection needs one, for whoever asked."))?;
+        let reason = checked_reason(review.reason)?.ok_or_else(|| {
+            Error::invalid("reason: it is required for a rejection, so that the requester knows why.")
+        })?;
         let cluster = self.clusters.find(&caller.scope, cluster)?;
         loop {
             let mut change = load_for_review(&cluster, caller, id, Some(&reason)).await?;
             match change.state() {
                 ChangeState::Held => {}
                 ChangeState::Rejected => return change.present(caller),
-                state => return Err(wrong_state(state, "Only a held change can be rejected.")),
+                state => {
+                    return Err(wrong_state(
+                        state,
+                        "Only a change that is waiting for approval can be rejected.",
+                    ));
+                }
             }
             let status = format!("Rejected by {}: {reason}", caller.actor.name);
             let entry =
@@ -70,15 +76,15 @@ pub(crate) fn may_review(caller: &Caller, cluster: &str, header: &ChangeHeader) 
     let requesters =
         [&header.created_by].into_iter().chain(header.attempt.as_ref().map(|attempt| &attempt.by));
     if requesters.clone().any(|requester| requester.is_vouched_for_apart_from(&caller.actor)) {
-        let detail = "One of you signs in by single sign-on and the other through the directory, so Weir can't tell \
-                      that you are two people. Sign in as they did.";
+        let detail = "One of you signs in by single sign-on and the other through the directory, so Weir \
+             can't confirm that you are two different people. Sign in the same way as the requester.";
         return Err(Error::new(ErrorKind::Forbidden, "own_change", detail));
     }
     if requesters.into_iter().any(|requester| requester.could_be(&caller.actor)) {
         return Err(Error::new(
             ErrorKind::Forbidden,
             "own_change",
-            "Nobody reviews their own change, by token either. Ask another person.",
+            "You can't review your own change, even with an API token. Ask another person.",
         ));
     }
     let scope = caller.scope.on(cluster);
@@ -120,9 +126,16 @@ async fn approve(cluster: Arc<Cluster>, caller: Caller, id: String, reason: Opti
                 };
                 room.and(require_writable(&cluster)).err().map(|refusal| (AuditOutcome::Blocked, refusal))
             }
-            (ChangeState::Expired, false) => Some((AuditOutcome::Stale, Error::stale("It has expired."))),
+            (ChangeState::Expired, false) => {
+                Some((AuditOutcome::Stale, Error::stale("The change has expired.")))
+            }
             (_, true) => return Ok(()),
-            (state, false) => return Err(wrong_state(state, "Only a held change can be approved.")),
+            (state, false) => {
+                return Err(wrong_state(
+                    state,
+                    "Only a change that is waiting for approval can be approved.",
+                ));
+            }
         };
         if let Some((outcome, refusal)) = refusal {
             return Err(change.refuse(&caller.actor, reason.as_deref(), outcome, refusal).await);
@@ -132,7 +145,7 @@ async fn approve(cluster: Arc<Cluster>, caller: Caller, id: String, reason: Opti
             &caller.actor,
             reason.as_deref(),
             AuditOutcome::Approved,
-            &format!("{requester} had asked for it."),
+            &format!("{requester} requested this change."),
         )?;
         change.header.attempt.iter_mut().for_each(|attempt| attempt.approved_by = Some(caller.actor.clone()));
         let state = change.start_or_schedule()?;

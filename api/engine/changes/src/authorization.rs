@@ -50,7 +50,7 @@ pub(crate) async fn authorize(change: &StoredChange) -> Result<Scope> {
         });
         scope.ok_or_else(|| {
             no_longer_allowed(format!(
-                "{}, who {role} it, no longer has {} for it.",
+                "{}, who {role} this change, no longer has the permission {} for it.",
                 actor.name,
                 permission.as_str()
             ))
@@ -67,14 +67,14 @@ pub(crate) async fn authorize(change: &StoredChange) -> Result<Scope> {
         Some(approver) => drop(entitled(approver, Permission::ChangeApprove, "approved")?),
         None => require_approval_if_needed(change, &change.body.operation)?,
     }
-    Ok(entitled(&attempt.by, kind.permission(), "asked for")?.working_under(kind.permission()))
+    Ok(entitled(&attempt.by, kind.permission(), "requested")?.working_under(kind.permission()))
 }
 
 /// After replanning, `operation` can have an effect that needs approval and that the preview did not have.
 pub(crate) fn require_approval_if_needed(change: &StoredChange, operation: &AnyOperation) -> Result<()> {
     if change.attempt()?.approved_by.is_none() && approval::is_needed(&change.cluster, operation) {
         return Err(no_longer_allowed(
-            "This change now needs an approval. Preview it, and ask for it again.".into(),
+            "This change now needs an approval. Preview it again, and then request approval.".into(),
         ));
     }
     Ok(())

@@ -68,7 +68,7 @@ pub(crate) async fn execute(mut change: StoredChange) -> Result<()> {
     change.row.sent_at = Some(now_ms());
     let entry = change.audit_sending(AuditOutcome::Applying)?;
     if change.enter(ChangeState::Applying, Some(entry)).await? != Updated::Done {
-        return Err(Error::stale("Checking it took so long that it was given up."));
+        return Err(Error::stale("The check before applying the change took too long, so Weir gave up."));
     }
     if change.body.operation.is_job() {
         return job::run(&mut change).await;

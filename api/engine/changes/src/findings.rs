@@ -51,11 +51,12 @@ impl Findings {
         match verdict {
             Ok(()) => {}
             Err(cause) if cause.is_final_refusal() => {
-                self.block("rejected", format!("It would be refused: {cause}."))
+                self.block("rejected", format!("Kafka would refuse this change: {cause}."))
             }
-            Err(cause) => {
-                self.block(UNREADABLE, format!("The broker could not be asked to check it: {cause}."))
-            }
+            Err(cause) => self.block(
+                UNREADABLE,
+                format!("Weir could not ask the broker to validate this change: {cause}."),
+            ),
         }
     }
 

@@ -31,7 +31,8 @@ impl Changes {
                 state => {
                     return Err(wrong_state(
                         state,
-                        "A change can be cancelled while it is previewed, held, scheduled or copying records.",
+                        "A change can be cancelled only while it is previewed, waiting for approval, \
+                         scheduled or copying records.",
                     ));
                 }
             };

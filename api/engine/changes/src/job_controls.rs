@@ -24,13 +24,18 @@ const ACKNOWLEDGEMENT_TIMEOUT: Duration = Duration::from_secs(10);
 impl Changes {
     pub async fn pause_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         let pause = |control: &mut JobControl| control.paused_by = Some(caller.actor.name.clone());
-        self.control_job(caller, (cluster, id), "It was paused.", pause, |progress| progress.is_paused).await
+        self.control_job(caller, (cluster, id), "The change was paused.", pause, |progress| {
+            progress.is_paused
+        })
+        .await
     }
 
     pub async fn resume_change(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         let resume = |control: &mut JobControl| control.paused_by = None;
-        self.control_job(caller, (cluster, id), "It was resumed.", resume, |progress| !progress.is_paused)
-            .await
+        self.control_job(caller, (cluster, id), "The change was resumed.", resume, |progress| {
+            !progress.is_paused
+        })
+        .await
     }
 
     pub async fn throttle_change(
@@ -47,8 +52,8 @@ impl Changes {
                     "records_per_second: it must be 1 or more, or null for no throttle.",
                 ));
             }
-            Some(rate) => format!("Its throttle was set to {} records a second.", grouped(rate)),
-            None => "Its throttle was lifted.".to_owned(),
+            Some(rate) => format!("The throttle was set to {} records per second.", grouped(rate)),
+            None => "The throttle was removed.".to_owned(),
         };
         let set = |control: &mut JobControl| control.records_per_second = Some(rate.unwrap_or(0));
         self.control_job(caller, (cluster, id), &detail, set, |progress| progress.records_per_second == rate)
@@ -57,7 +62,7 @@ impl Changes {
 
     pub(crate) async fn cancel_job(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         let cancel = |control: &mut JobControl| control.cancelled_by = Some(caller.actor.name.clone());
-        self.control_job(caller, (cluster, id), "It was told to stop.", cancel, |_| false).await
+        self.control_job(caller, (cluster, id), "The change was asked to stop.", cancel, |_| false).await
     }
 
     async fn control_job(

@@ -144,6 +144,6 @@ pub(crate) fn handed_over() -> Error {
     Error::new(
         ErrorKind::Conflict,
         "wrong_state",
-        "It goes on in another instance of Weir, or on a new connection.",
+        "The change continues in another instance of Weir, or on a new connection.",
     )
 }

@@ -140,7 +140,7 @@ impl ReadBackError for Error {
 
 pub fn cannot_be_undone(kind: ChangeKind) -> Error {
     let reason = kind.irreversible().unwrap_or_default();
-    Error::new(ErrorKind::Unsupported, "not_supported", format!("It can't be undone. {reason}"))
+    Error::new(ErrorKind::Unsupported, "not_supported", format!("This change can't be undone. {reason}"))
 }
 
 pub struct Plan {

@@ -61,7 +61,7 @@ pub(crate) async fn read_back(change: &mut StoredChange) -> Result<()> {
         .map(|(sent, observed)| step_result(sent, observed, age, unproven.as_deref(), system));
     let Some(step_results) = step_results.collect::<Option<Vec<_>>>() else {
         change.header.status = Some(sentence(format!(
-            "{system}'s answer is missing. Weir is reading it to learn what was made"
+            "{system} did not answer. Weir is reading the current state to find out what was applied"
         )));
         return change.enter(ChangeState::Applying, None).await.map(drop);
     };
@@ -107,8 +107,12 @@ pub(crate) async fn end(
 fn change_of_figures(change: &StoredChange) -> Option<String> {
     let confirmed = change.body.confirmed.as_ref()?.about().confirmation?;
     let sent = change.body.operation.about().confirmation?;
-    (confirmed != sent)
-        .then(|| format!(" What was confirmed as \"{confirmed}\" had by then become \"{sent}\"."))
+    (confirmed != sent).then(|| {
+        format!(
+            " The change was confirmed as \"{confirmed}\", but had become \"{sent}\" by the \
+             time it was applied."
+        )
+    })
 }
 
 /// Returns None while it is too early to say. `unproven` is why a write that does not show yet may show
@@ -124,40 +128,40 @@ fn step_result(
         (Sent::Refused(cause), _) => StepResult::Failed(sentence(cause)),
         (_, Ok(Observed::Made)) => StepResult::Applied(None),
         (_, Ok(Observed::MadeWithTrouble(trouble))) => {
-            StepResult::Applied(Some(sentence(format!("it was applied, but {trouble}"))))
+            StepResult::Applied(Some(sentence(format!("the change was applied, but {trouble}"))))
         }
         (Sent::Accepted, Ok(Observed::Untraceable(trouble))) => StepResult::Applied(Some(match trouble {
-            Some(trouble) => sentence(format!("{system} accepted it, but {trouble}")),
-            None => sentence(format!("{system} accepted it")),
+            Some(trouble) => sentence(format!("{system} accepted the change, but {trouble}")),
+            None => sentence(format!("{system} accepted the change")),
         })),
         (Sent::InDoubt(cause), Ok(Observed::Untraceable(_))) => StepResult::Unknown(sentence(format!(
-            "{cause}, and reading {system} can't show whether it was made"
+            "{cause}, and Weir can't tell from {system} whether the change was applied"
         ))),
         (Sent::Accepted, Ok(Observed::NotMade)) => StepResult::Unknown(sentence(format!(
-            "{system} accepted it, but reading it back does not show it"
+            "{system} accepted the change, but it did not show when Weir read it back"
         ))),
         (Sent::Accepted, Ok(Observed::Other(found))) => StepResult::Unknown(sentence(format!(
-            "{system} accepted it, but {found}: something else has changed it too"
+            "{system} accepted the change, but {found}, so something else has changed it too"
         ))),
         (Sent::Accepted, Err(ReadFailure { cause, .. })) => StepResult::Applied(Some(sentence(format!(
-            "{system} accepted it, but it could not be read back: {cause}"
+            "{system} accepted the change, but it could not be read back: {cause}"
         )))),
         (Sent::InDoubt(cause), Ok(Observed::Other(found))) => {
             StepResult::Unknown(sentence(format!("{cause}, and {found}")))
         }
         (Sent::InDoubt(cause), Ok(Observed::NotMade)) if age > LATE_ARRIVAL => match unproven {
             None => StepResult::Failed(sentence(format!(
-                "{cause}, and reading {system} shows that it was not made"
+                "{cause}, and reading {system} shows that the change was not applied"
             ))),
-            Some(why) if age > SLOW_FOLLOWER => {
-                StepResult::Unknown(sentence(format!("{cause}. It does not show now, but may later: {why}")))
-            }
+            Some(why) if age > SLOW_FOLLOWER => StepResult::Unknown(sentence(format!(
+                "{cause}. The change is not visible yet, but may appear later: {why}"
+            ))),
             Some(_) => return None,
         },
         (Sent::InDoubt(cause), Err(ReadFailure { cause: unread, is_denied }))
             if age > READ_BACK_TIMEOUT || is_denied =>
         {
-            StepResult::Unknown(sentence(format!("{cause}, and it could not be read back: {unread}")))
+            StepResult::Unknown(sentence(format!("{cause}, and the change could not be read back: {unread}")))
         }
         (Sent::InDoubt(_), _) => return None,
     })

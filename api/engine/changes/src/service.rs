@@ -94,12 +94,14 @@ impl Changes {
         {
             plan.findings.note(
                 "another_scheduled",
-                "Another change is scheduled for this group. It runs as soon as the group is empty, \
-                 whatever this one does.",
+                "Another change is scheduled for this group. It will run as soon as the group is empty, \
+                 even if you apply this change.",
             );
         }
         if plan.operation.steps().len() > MAX_STEPS {
-            return Err(Error::invalid(format!("A change has at most {MAX_STEPS} steps. Narrow its scope.")));
+            return Err(Error::invalid(format!(
+                "A change can have at most {MAX_STEPS} steps. Split it into smaller changes."
+            )));
         }
         let change = StoredChange::add(cluster, plan, caller, self.options.preview_lifetime).await?;
         change.present(caller)

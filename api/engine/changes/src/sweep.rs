@@ -113,9 +113,9 @@ async fn expire(mut change: StoredChange) -> Result<()> {
     if change.header.attempt.is_some() {
         let last = change.header.status.as_deref().and_then(|status| status.strip_prefix("Waiting. "));
         let cause = if change.row.state == ChangeState::Held.as_str() {
-            "Nobody approved it in time"
+            "Nobody approved the change in time"
         } else {
-            "The wait ran out"
+            "The wait for the group to be empty timed out"
         };
         let status = format!("{cause}, and nothing was changed. {}", last.unwrap_or_default());
         entry = Some(change.audit_attempt(AuditOutcome::Expired, status.trim())?);

@@ -38,7 +38,7 @@ impl Changes {
     pub async fn preview_undo(&self, caller: &Caller, cluster: &str, id: &str) -> Result<Change> {
         let change = self.load_change(caller, cluster, id).await?;
         if !change.state().has_acted() {
-            return Err(wrong_state(change.state(), "It has changed nothing that could be undone."));
+            return Err(wrong_state(change.state(), "It changed nothing, so there is nothing to undo."));
         }
         let StoredChange { row, header, body, .. } = change;
         let caller = &Caller::working_under(caller, body.operation.kind().permission());
@@ -51,11 +51,14 @@ impl Changes {
             let mut plan = Plan { undoes: Some(row.id), ..body.operation.undo(&context, &made).await? };
             if let Some(undo_record) = header.undone {
                 plan.findings
-                    .note("undone_before", format!("{} has undone that change before.", undo_record.by));
+                    .note("undone_before", format!("{} has already undone that change.", undo_record.by));
             }
             let moved = overwritten_values(&body.operation.steps(), &plan.operation.steps());
             if !moved.is_empty() {
-                let message = format!("Changed since, and this undo overwrites it: {}.", listed(&moved));
+                let message = format!(
+                    "This undo overwrites values that have changed since the original change: {}.",
+                    listed(&moved)
+                );
                 plan.findings.note("changed_since", message);
                 plan.confirmation = Some(format!("Overwrite {}", counted(moved.len(), "later value")));
             }

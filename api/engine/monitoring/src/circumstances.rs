@@ -79,8 +79,8 @@ pub(crate) async fn circumstances_for_alert(
     let Circumstances { events, observations, .. } =
         circumstances_of(cluster, &scope, sample, group, began_at, Audience::Alert).await;
     let events = events?.into_iter().map(|event| match between(event.at.timestamp_millis(), began_at) {
-        before if before <= cluster.sample_interval => format!("When it began: {}", event.message),
-        before => format!("About {} before it began: {}", roughly(before), event.message),
+        before if before <= cluster.sample_interval => format!("When the problem began: {}", event.message),
+        before => format!("About {} before the problem began: {}", roughly(before), event.message),
     });
     Some(events.chain(observations.into_iter().map(|notice| notice.message)).collect())
 }
@@ -98,7 +98,7 @@ fn where_lag_sits(sample: &Sample, group: &GroupSnapshot, scope: &Scope) -> Opti
         return None;
     }
     let notice = |code, percent: i128, place: String| {
-        Some(Notice::new(code, format!("{percent}% of its lag sits on {place}.")))
+        Some(Notice::new(code, format!("{percent}% of the group's lag is on {place}.")))
     };
     if let Some(((topic, partition), percent)) =
         concentrated(&partitions, |topic, it| Some((topic, it.partition)))
@@ -124,7 +124,7 @@ fn where_lag_sits(sample: &Sample, group: &GroupSnapshot, scope: &Scope) -> Opti
         return notice("lag_on_one_broker", percent, format!("the partitions that broker {id} leads"));
     }
     let spread = format!(
-        "Its lag is spread over {}, and no one partition, member or broker stands out.",
+        "The group's lag is spread over {}, and no single partition, member or broker stands out.",
         counted(behind, "partition")
     );
     Some(Notice::new("lag_spread", spread))

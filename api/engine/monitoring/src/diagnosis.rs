@@ -21,9 +21,10 @@ use crate::skew::skew_of;
 use crate::snapshots::current_monitoring;
 use crate::status::{Assessment, Finding, Rates};
 
-const RATE_CAVEAT: &str = "Over the last minutes, in offsets. Markers and aborted records count too.";
-const TIME_TO_LOSS_CAVEAT: &str =
-    "If the group read nothing more. Whole segments expire, so it can be later.";
+const RATE_CAVEAT: &str = "This is measured in offsets over the last few minutes, so transaction markers \
+     and aborted records count too.";
+const TIME_TO_LOSS_CAVEAT: &str = "This assumes that the group reads nothing more. Kafka deletes \
+     whole segments, so the records may last longer.";
 
 pub(crate) type TopicAssessment<'a> = (&'a str, &'a Assessment);
 
@@ -40,7 +41,7 @@ fn worst_first(assessment: &Assessment) -> impl Ord + use<> {
 pub fn time_lag<'a>(topics: impl Iterator<Item = TopicAssessment<'a>> + Clone) -> Figure {
     let figures = topics.map(|(topic, assessment)| (topic, &assessment.time_lag));
     let Some((_, oldest)) = figures.clone().max_by_key(|(_, figure)| figure.value) else {
-        return Figure::unavailable("Weir has seen no offsets of it yet.");
+        return Figure::unavailable("Weir has not seen any offsets for this group yet.");
     };
     let caveat = figures
         .filter(|_| oldest.reason.is_none())
@@ -54,10 +55,10 @@ pub(crate) fn time_to_loss<'a>(topics: impl Iterator<Item = TopicAssessment<'a>>
     let unknown = times.clone().find_map(Result::err).map(sentence);
     match times.flatten().flatten().min() {
         Some(Duration::ZERO) => {
-            Figure::estimate(0, "Retention has deleted unread records, or may at any moment.")
+            Figure::estimate(0, "Retention has deleted unread records, or may delete them at any moment.")
         }
         Some(soonest) => Figure::estimate(millis(soonest), TIME_TO_LOSS_CAVEAT)
-            .doubted(unknown.map(|why| format!("It leaves a topic out. {why}")).as_deref()),
+            .doubted(unknown.map(|why| format!("This leaves out at least one topic. {why}")).as_deref()),
         None => {
             Figure::unavailable(unknown.unwrap_or_else(|| "No unread record is due to be deleted.".into()))
         }
@@ -71,16 +72,18 @@ fn time_to_catch_up<'a>(topics: impl Iterator<Item = TopicAssessment<'a>>) -> Fi
             let (lag, Rates { produced, consumed }) = assessment
                 .lag
                 .zip(assessment.rates)
-                .ok_or(format!("Its rates on {topic} are not known yet."))?;
+                .ok_or(format!("The produce and consume rates on {topic} are not known yet."))?;
             let gain = Some(consumed - produced)
                 .filter(|gain| *gain > 0.0)
-                .ok_or(format!("At the present rates it does not gain on {topic}."))?;
+                .ok_or(format!("At the current rates, the group is not catching up on {topic}."))?;
             Ok((lag as f64 / gain * millis(Duration::from_mins(1)) as f64) as i64)
         },
     );
     match each.collect::<Result<Vec<_>, String>>().map(|times| times.into_iter().max()) {
         Ok(None) => Figure::exact(0),
-        Ok(Some(longest)) => Figure::estimate(longest, "If it goes on at the rates of the last minutes."),
+        Ok(Some(longest)) => {
+            Figure::estimate(longest, "This assumes that the rates of the last few minutes continue.")
+        }
         Err(why) => Figure::unavailable(why),
     }
 }
@@ -99,13 +102,16 @@ impl ReportContext<'_> {
                 .map(|(_, assessment)| assessment.rates.map(of))
                 .sum::<Option<f64>>()
                 .filter(|_| !topics.is_empty());
-            sum.map_or(Figure::unavailable("It takes two samples with every partition in them."), |sum| {
-                Figure::estimate(sum.round() as i64, RATE_CAVEAT)
-            })
+            sum.map_or(
+                Figure::unavailable(
+                    "Weir needs two samples that include every partition to calculate this rate.",
+                ),
+                |sum| Figure::estimate(sum.round() as i64, RATE_CAVEAT),
+            )
         };
         let mut progress = Progress {
             status: GroupStatus::Unknown.into(),
-            evidence: "It has no committed offsets and no assigned partitions.".into(),
+            evidence: "The group has no committed offsets and no assigned partitions.".into(),
             topic: None,
             partition: None,
             offset: None,
@@ -163,7 +169,7 @@ impl DiagnosisService {
         topics.sort_by_key(|(_, assessment)| worst_first(assessment));
         let mut overall = context.progress(&topics);
         if !monitoring.groups.contains_key(name) {
-            overall.evidence = "Weir has only just found it.".into();
+            overall.evidence = "Weir has only just found this group, and has not assessed it yet.".into();
         }
         let troubled = topics.first().map(|(_, worst)| worst).filter(|worst| worst.has_problem());
         let circumstances = match troubled.map(|worst| trouble_began_at(worst).unwrap_or(monitoring.at)) {
@@ -205,9 +211,9 @@ fn hints(group: &GroupSnapshot, topics: &[TopicAssessment]) -> Vec<Notice> {
         Notice::new(
             "idle_members",
             format!(
-                "{idle} of its {} {} no partition.",
+                "{idle} of the group's {} {} no partition assigned.",
                 counted(members.len(), "member"),
-                if idle == 1 { "holds" } else { "hold" }
+                if idle == 1 { "has" } else { "have" }
             ),
         )
     });
@@ -219,7 +225,8 @@ fn hints(group: &GroupSnapshot, topics: &[TopicAssessment]) -> Vec<Notice> {
         let matters = idle.is_some() || assessment.status() == GroupStatus::FallingBehind;
         (matters && owners.len() >= partitions.len()).then(|| {
             let message = format!(
-                "{topic} has {}, each with a member of its own. More members would not read it faster.",
+                "{topic} has {}, and the group already has a member for every partition. Adding members \
+                 would not make it read faster.",
                 counted(partitions.len(), "partition")
             );
             Notice::new("capped_by_partitions", message)

@@ -45,7 +45,7 @@ impl GateService {
     pub fn new(clusters: &Arc<Clusters>) -> Self {
         Self {
             clusters: clusters.clone(),
-            gates: ConcurrencyLimit::new(200, "waits at gates", Duration::ZERO),
+            gates: ConcurrencyLimit::new(200, "waiting requests", Duration::ZERO),
         }
     }
 
@@ -83,9 +83,11 @@ impl GateService {
                 "lag_under, time_lag_under_ms and min_members: each must be 1 or more.",
             ));
         } else if limits.iter().all(Option::is_none) && gate.empty != Some(true) {
-            return Err(Error::invalid("lag_under: give it, time_lag_under_ms, empty or min_members."));
+            return Err(Error::invalid(
+                "lag_under: give at least one of lag_under, time_lag_under_ms, empty and min_members.",
+            ));
         } else if gate.empty == Some(true) && gate.min_members.is_some() {
-            return Err(Error::invalid("empty: it can't hold together with min_members."));
+            return Err(Error::invalid("empty: it can't be combined with min_members."));
         }
         let mut read_before = None;
         let mut committed_at = None;
@@ -189,7 +191,7 @@ pub fn checked_wait(options: &WaitOptions) -> Result<(Duration, Duration, Vec<&s
 fn not_passed(obstacles: &[Notice]) -> Error {
     let each = obstacles.iter().take(10).map(|Notice { code, message }| {
         match WAIVABLE_CODES.contains(&code.as_str()) {
-            true => format!("{message} To go on without knowing, waive {code}."),
+            true => format!("{message} To continue without this check, waive {code}."),
             false => message.clone(),
         }
     });
@@ -205,16 +207,18 @@ fn member_obstacles(gate: &GroupGate, group: &GroupSnapshot, has_committed: bool
     let wanted = gate.min_members.map(|min| min as usize);
     let fault = match (&group.description, wanted) {
         _ if gate.empty != Some(true) && wanted.is_none() => return Vec::new(),
-        (Err(cause), _) => format!("Its members can't be read: {cause}."),
-        (_, None) if count > 0 => format!("It has {}.", counted(count, "member")),
+        (Err(cause), _) => format!("The group's members can't be read: {cause}."),
+        (_, None) if count > 0 => format!("The group has {}.", counted(count, "member")),
         (_, Some(min)) if count < min => {
-            format!("It has {} of the {min} needed.", counted(count, "member"))
+            format!("The group has {} of the {min} needed.", counted(count, "member"))
         }
         _ if group.state != if wanted.is_some() { GroupState::Stable } else { GroupState::Empty } => {
-            format!("Its state is {}.", group.state.as_str())
+            format!("The group's state is {}.", group.state.as_str())
         }
         (_, Some(_)) if !has_committed => {
-            "Its commits have not moved since the call, or have stopped again.".into()
+            "The group's committed offsets have not moved since the wait began, or have stopped moving \
+             again."
+                .into()
         }
         _ => return Vec::new(),
     };
@@ -237,16 +241,18 @@ fn hidden_topics_obstacle(
     gate.lag_under.or(gate.time_lag_under_ms).filter(|_| gate.topic.is_none())?;
     let why = match (&group.description, sample.topics_hidden) {
         _ if group.topics.iter().any(|lag| !scope.topics.contains(&lag.topic)) => {
-            "It also reads a topic that you may not see.".to_owned()
+            "The group also reads a topic that you may not see.".to_owned()
         }
         (Err(cause), _) if cause.is(weir_protocol::ErrorCode::TOPIC_DENIED) => {
-            "Its members hold a topic that Kafka's ACLs hide from Weir.".to_owned()
+            "The group's members are assigned a topic that Kafka's ACLs hide from Weir.".to_owned()
         }
         // Members' assignments name even hidden topics, but commits do not.
-        (_, Some(why)) if group.members().is_empty() => format!("{why} The group may have offsets on those."),
+        (_, Some(why)) if group.members().is_empty() => {
+            format!("{why} The group may have offsets on those topics.")
+        }
         _ => return None,
     };
-    Some(Notice::new("partitions_left_out", format!("{why} To judge one topic alone, name it.")))
+    Some(Notice::new("partitions_left_out", format!("{why} To check a single topic, name that topic.")))
 }
 
 fn lag_obstacles(gate: &GroupGate, group: &GroupSnapshot, topics: &[(&str, &Assessment)]) -> Obstacles {
@@ -256,7 +262,8 @@ fn lag_obstacles(gate: &GroupGate, group: &GroupSnapshot, topics: &[(&str, &Asse
     } else if topics.iter().all(|(_, assessment)| assessment.lag.is_none()) {
         return vec![Notice::new(
             "lag",
-            "It has no lag that can be read: no offset is committed there, or none can be fetched.",
+            "The group's lag can't be read: it has no committed offset there, or its offsets can't be \
+             fetched.",
         )];
     }
     for (topic, assessment) in topics {
@@ -269,15 +276,21 @@ fn lag_obstacles(gate: &GroupGate, group: &GroupSnapshot, topics: &[(&str, &Asse
         match (figure.value, &figure.reason) {
             (Some(age), _) if age >= limit => obstacles.push(Notice::new(
                 "time_lag",
-                format!("Its oldest unread record on {topic} is {} old.", roughly(duration_of_ms(age))),
+                format!(
+                    "The group's oldest unread record on {topic} is {} old.",
+                    roughly(duration_of_ms(age))
+                ),
             )),
             (age, why) if age.is_none() || assessment.is_time_lag_lower_bound => obstacles.push(Notice::new(
                 "time_lag_unknown",
-                format!("Its time lag on {topic} is not known. {}", why.as_deref().unwrap_or_default()),
+                format!(
+                    "The group's time lag on {topic} is not known. {}",
+                    why.as_deref().unwrap_or_default()
+                ),
             )),
             (_, Some(why)) => obstacles.push(Notice::new(
                 "time_lag_estimated",
-                format!("Its time lag on {topic} is not exact. {why}"),
+                format!("The group's time lag on {topic} is not exact. {why}"),
             )),
             _ => {}
         }
@@ -290,7 +303,10 @@ fn lag_obstacles(gate: &GroupGate, group: &GroupSnapshot, topics: &[(&str, &Asse
     if let Some(limit) = gate.lag_under.filter(|limit| lag >= *limit) {
         obstacles.insert(
             0,
-            Notice::new("lag", format!("Its lag is {}, and must be under {}.", grouped(lag), grouped(limit))),
+            Notice::new(
+                "lag",
+                format!("The group's lag is {}, and must be under {}.", grouped(lag), grouped(limit)),
+            ),
         );
     }
     obstacles

@@ -45,51 +45,57 @@ impl GaugeTables {
     pub fn new() -> Self {
         Self {
             clusters: GaugeTable::new([
-                ("kafka_brokers", "Brokers that answer."),
+                ("kafka_brokers", "The number of brokers that answer."),
                 ("weir_cluster_up", "1 if the last sampling pass read the cluster."),
-                ("weir_sample_age_seconds", "Since the cluster was last read."),
+                ("weir_sample_age_seconds", "Seconds since Weir last read the cluster."),
             ]),
             health: GaugeTable::new([(
                 "weir_cluster_health",
-                "1 for the cluster's health, and 0 for the other statuses.",
+                "1 for the cluster's current health status, and 0 for the other statuses.",
             )]),
             brokers: GaugeTable::new([("kafka_broker_info", "1 for each broker that answers.")]),
             brokers_up: GaugeTable::new([("weir_broker_up", "1 if the broker answers.")]),
             disks: GaugeTable::new([
-                ("weir_log_dir_free_bytes", "What is free on a log directory's volume."),
-                ("weir_log_dir_capacity_bytes", "The size of that volume."),
+                ("weir_log_dir_free_bytes", "Free bytes on the log directory's volume."),
+                ("weir_log_dir_capacity_bytes", "The size of the log directory's volume, in bytes."),
             ]),
             topics: GaugeTable::new([
-                ("kafka_topic_partitions", "The topic's partitions."),
-                ("weir_topic_size_bytes", "The size of all of its replicas."),
+                ("kafka_topic_partitions", "The number of partitions in the topic."),
+                ("weir_topic_size_bytes", "The size of all the topic's replicas, in bytes."),
                 (
                     "weir_topic_open_transaction_seconds",
-                    "How long the oldest open transaction has held its readers back.",
+                    "Seconds for which the oldest open transaction has blocked read_committed consumers.",
                 ),
             ]),
             partitions: GaugeTable::new([
                 ("kafka_topic_partition_current_offset", "The high watermark."),
-                ("kafka_topic_partition_oldest_offset", "The start of the log."),
-                ("kafka_topic_partition_leader", "The leader's id."),
-                ("kafka_topic_partition_replicas", "The replicas."),
-                ("kafka_topic_partition_in_sync_replica", "The replicas that are in sync."),
-                ("kafka_topic_partition_leader_is_preferred", "1 if the first replica leads."),
+                ("kafka_topic_partition_oldest_offset", "The log start offset."),
+                ("kafka_topic_partition_leader", "The broker id of the partition's leader."),
+                ("kafka_topic_partition_replicas", "The number of replicas."),
+                ("kafka_topic_partition_in_sync_replica", "The number of in-sync replicas."),
+                ("kafka_topic_partition_leader_is_preferred", "1 if the preferred replica is the leader."),
                 ("kafka_topic_partition_under_replicated_partition", "1 if a replica is out of sync."),
             ]),
-            groups: GaugeTable::new([("kafka_consumergroup_members", "The group's members.")]),
-            statuses: GaugeTable::new([("weir_consumergroup_status", "1 for the group's status.")]),
+            groups: GaugeTable::new([("kafka_consumergroup_members", "The number of members in the group.")]),
+            statuses: GaugeTable::new([("weir_consumergroup_status", "1 for the group's current status.")]),
             subscriptions: GaugeTable::new([
-                ("kafka_consumergroup_current_offset_sum", "The sum of the group's commits on the topic."),
-                ("kafka_consumergroup_lag_sum", "The sum of its lag there."),
-                ("weir_consumergroup_time_lag_seconds", "The age of its oldest unread record there."),
+                (
+                    "kafka_consumergroup_current_offset_sum",
+                    "The sum of the group's committed offsets on the topic.",
+                ),
+                ("kafka_consumergroup_lag_sum", "The sum of the group's lag on the topic."),
+                (
+                    "weir_consumergroup_time_lag_seconds",
+                    "The age of the group's oldest unread record on the topic, in seconds.",
+                ),
                 (
                     "weir_consumergroup_time_to_loss_seconds",
-                    "Until retention may delete records that it has not read.",
+                    "Seconds until retention may delete records that the group has not read.",
                 ),
             ]),
             partition_lags: GaugeTable::new([
-                ("kafka_consumergroup_current_offset", "The group's commit."),
-                ("kafka_consumergroup_lag", "The end minus the commit."),
+                ("kafka_consumergroup_current_offset", "The group's committed offset."),
+                ("kafka_consumergroup_lag", "The end offset minus the group's committed offset."),
             ]),
         }
     }

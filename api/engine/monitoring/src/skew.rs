@@ -79,9 +79,10 @@ impl Skew {
         let Self { partition, partitions, percent_of_writes, percent_of_lag, is_recent } = self;
         let writes = if *is_recent { "gets" } else { "holds" };
         let message = format!(
-            "Partition {partition} of {topic} is skewed: it {writes} {percent_of_writes}% of the records of {partitions} \
-             partitions, and has {percent_of_lag}% of the group's lag there. One member reads it, so more members would \
-             not help. The topic's profile names its hot keys."
+            "Partition {partition} of {topic} is skewed: it {writes} {percent_of_writes}% of the records \
+             across {partitions} partitions, and has {percent_of_lag}% of the group's lag on the topic. \
+             Only one member can read a partition, so adding members would not help. The topic's profile \
+             lists its hot keys."
         );
         Notice::new("skewed_partition", message)
     }

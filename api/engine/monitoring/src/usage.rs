@@ -21,7 +21,7 @@ use weir_protocol::Budget;
 const PART: &str = "usage";
 const RETENTION: Duration = Duration::from_hours(400 * 24);
 const MAX_PARTITIONS_ASKED: usize = 2000;
-const NOT_READ: &str = "Weir has not been able to read all of its offsets.";
+const NOT_READ: &str = "Weir has not been able to read all of the offsets.";
 
 /// Clones share what they know.
 #[derive(Clone, Default)]
@@ -105,15 +105,19 @@ impl Movement {
             return match is_current {
                 true => LastUse {
                     none_since: Some(time_at(self.watched_since)),
-                    ..LastUse::unavailable("Weir has seen none since it began to watch.")
+                    ..LastUse::unavailable("Weir has seen no activity since it began monitoring.")
                 },
                 false => LastUse::unavailable(NOT_READ),
             };
         };
         let reason = match (is_current, is_exact) {
-            (false, _) => Some("There may be a later one: Weir can't read all of its offsets now.".into()),
+            (false, _) => Some(
+                "There may be more recent activity, because Weir can't read all of the \
+                 offsets at the moment."
+                    .into(),
+            ),
             (true, false) => Some(format!(
-                "Or up to {} earlier, while Weir was not watching.",
+                "It may have been up to {} earlier, because Weir was not monitoring during that time.",
                 roughly(between(after, at))
             )),
             (true, true) => None,
@@ -255,11 +259,20 @@ impl Usage {
     pub fn last_write(&self, topic: &TopicSnapshot) -> LastUse {
         let last = self.of_topic(topic, |known, now| {
             let seen = known.writes.present(now);
-            let Some(at) = known.newest_record.and_then(writable_time).filter(|_| seen.none_since.is_some()) else { return seen };
-            let reason = "The timestamp of its newest record, which the producer may have chosen. Weir has seen no write.";
-            LastUse { at: Some(at), quality: Quality::Estimate.into(), reason: Some(reason.into()), none_since: None }
+            let Some(at) = known.newest_record.and_then(writable_time).filter(|_| seen.none_since.is_some())
+            else {
+                return seen;
+            };
+            let reason = "Weir has seen no write, so this is the timestamp of the topic's newest record, \
+                 which the producer may have set.";
+            LastUse {
+                at: Some(at),
+                quality: Quality::Estimate.into(),
+                reason: Some(reason.into()),
+                none_since: None,
+            }
         });
-        last.unwrap_or_else(|| LastUse::unavailable("Weir has only just found it."))
+        last.unwrap_or_else(|| LastUse::unavailable("Weir has only just found this topic."))
     }
 
     /// Only its commits on the topics of `scope` count.
@@ -273,7 +286,7 @@ impl Usage {
                 .max_by_key(|it| (it.moved.map(|(_, at, _)| at), it.still_since(known.at)));
             Some(latest?.present(known.at))
         });
-        latest.unwrap_or_else(|| LastUse::unavailable("Weir has seen no offsets of it."))
+        latest.unwrap_or_else(|| LastUse::unavailable("Weir has not seen any offsets for this group."))
     }
 
     /// The filter of a list, if one was asked for.
@@ -326,7 +339,8 @@ impl Unused<'_> {
     pub fn notice(&self) -> Option<Notice> {
         let watched_since = self.usage.0.read().as_ref().map_or(now_ms(), |known| known.watched_since);
         let message = format!(
-            "Weir has watched this cluster for only {}. Whatever it can't tell to have been unused before that is left out.",
+            "Weir has monitored this cluster for only {}. The list leaves out anything that Weir can't \
+             confirm was unused before then.",
             roughly(between(watched_since, now_ms()))
         );
         (watched_since > self.since).then(|| Notice::new("watched_too_briefly", message))
@@ -364,7 +378,7 @@ mod tests {
         movement.observe(Some(7), 62_000, PAUSE);
         assert_eq!(
             movement.present(62_000).reason.unwrap(),
-            "Or up to 1 minute earlier, while Weir was not watching."
+            "It may have been up to 1 minute earlier, because Weir was not monitoring during that time."
         );
     }
 }

@@ -105,7 +105,10 @@ async fn groups_of(
 ) -> Result<BTreeSet<String>, String> {
     let Some((base, filter)) = &config.group_search else {
         if person.attrs.keys().any(|attribute| attribute.to_lowercase().starts_with("memberof;range=")) {
-            return Err("it gave only some of the user's very many groups; set group_base".into());
+            return Err(
+                "the user is in so many groups that the directory returned only some of them; set group_base"
+                    .into(),
+            );
         }
         return Ok(values(person, "memberOf").iter().cloned().collect());
     };

@@ -68,7 +68,7 @@ impl DirectoryConfig {
         {
             (Some(name), Some(password)) => Some((name, password)),
             (None, None) => None,
-            _ => return Err("bind_dn: give it and bind_password, or neither".into()),
+            _ => return Err("bind_dn: give both bind_dn and bind_password, or neither".into()),
         };
         if settings.group_base.is_none() && settings.group_filter.is_some() {
             return Err("group_filter: it has no effect without group_base".into());
@@ -106,7 +106,7 @@ impl Filter {
     fn new(written: &str, placeholders: &[&str]) -> Result<Self, String> {
         let filter = Self(written.trim().to_owned());
         if !placeholders.iter().any(|placeholder| written.contains(placeholder)) {
-            Err(format!("it needs {}, where the person goes", placeholders.join(" or ")))
+            Err(format!("it needs {} as a placeholder for the user", placeholders.join(" or ")))
         } else if ldap3::parse_filter(filter.about("name", "name")).is_err() {
             Err(format!("it is not an LDAP filter, such as (uid={})", placeholders[0]))
         } else {

@@ -66,7 +66,7 @@ impl AclService {
         add.iter_mut().for_each(|entry| entry.host = as_java_writes(&entry.host));
         if !(1..=MAX_ENTRIES).contains(&(add.len() + remove.len())) {
             return Err(Error::invalid(format!(
-                "add: give it or remove, with from 1 to {MAX_ENTRIES} entries in all."
+                "add: give from 1 to {MAX_ENTRIES} ACLs in total, in add or remove."
             )));
         }
         for (field, entries) in [("add", &add), ("remove", &remove)] {
@@ -78,12 +78,12 @@ impl AclService {
                     return Err(Error::invalid(format!("{field}[{index}].{problem}")));
                 }
                 if field == "remove" && add.contains(entry) {
-                    return Err(Error::invalid(format!("remove[{index}]: it is in add too.")));
+                    return Err(Error::invalid(format!("remove[{index}]: the same ACL is also in add.")));
                 }
                 if !is_visible(&caller.scope, entry) {
                     let detail = format!(
                         "{field}[{index}].resource_name: this needs the permission access-rule:write on \
-                         every name that the entry covers."
+                         every name that the ACL covers."
                     );
                     return Err(Error::new(ErrorKind::Forbidden, "forbidden", detail));
                 }
@@ -119,7 +119,11 @@ fn problem_with_new_entry(entry: &Acl) -> Option<String> {
     } else if principal != EVERYONE && looks_like_a_pattern(principal.trim_start_matches("User:")) {
         Some("principal: * is a wildcard only in User:*. Kafka has no prefixes for principals.".into())
     } else if looks_like_a_list(principal) {
-        Some("principal: it looks like several. Add an entry for each, and write a DN without spaces after its commas.".into())
+        Some(
+            "principal: it looks like several principals. Add an ACL for each, and write a DN without \
+             spaces after its commas."
+                .into(),
+        )
     } else if host != WILDCARD && !is_address {
         Some(format!("host: {} is not an IP address or *. Kafka never matches a host name.", quoted(host)))
     } else if let Some(problem) =
@@ -127,7 +131,7 @@ fn problem_with_new_entry(entry: &Acl) -> Option<String> {
     {
         Some(problem)
     } else if *resource_type == AclResourceType::Cluster && resource_name != CLUSTER_RESOURCE {
-        Some(format!("resource_name: the cluster's is always {CLUSTER_RESOURCE}."))
+        Some(format!("resource_name: the name of the cluster resource is always {CLUSTER_RESOURCE}."))
     } else if resource_name.trim() != resource_name {
         Some("resource_name: it has a space at one end.".into())
     } else if resource_name.ends_with('*') && (resource_name != WILDCARD || *pattern == AclPattern::Prefixed)
@@ -153,19 +157,20 @@ impl ChangeAcls {
         if !present.is_empty() {
             findings.note(
                 "already_present",
-                format!("There already, and left as they are: {}.", listed(&present)),
+                format!("ACLs that already exist are left unchanged: {}.", listed(&present)),
             );
         }
         let absent = listed(remove.iter().filter(|entry| !existing.contains(entry)));
         if !absent.is_empty() {
-            findings.block("acl_absent", format!("There is no such entry to remove: {absent}."));
+            findings.block("acl_absent", format!("There is no such ACL to remove: {absent}."));
         }
 
         let starred = add.iter().map(|entry| &entry.principal).filter(|name| name.contains("*."));
         let starred = listed(BTreeSet::from_iter(starred));
         if !starred.is_empty() {
             let message = format!(
-                "Kafka compares {starred} as text, so it matches only a client with that very name, as from a wildcard certificate."
+                "Kafka compares {starred} as plain text, so it matches only a client with exactly that \
+                 name, such as one that uses a wildcard certificate."
             );
             findings.note("no_wildcard", message);
         }
@@ -175,7 +180,10 @@ impl ChangeAcls {
         if !ignored.is_empty() {
             findings.block(
                 "not_supported",
-                format!("{NO_RANGES}, so this cluster would ignore {ignored}. Give each address by itself."),
+                format!(
+                    "{NO_RANGES}, so this cluster would ignore {ignored}. Add a separate ACL for each \
+                     address."
+                ),
             );
         }
         let (mut access, relevant, closes_resource) = tokio::task::block_in_place(|| {
@@ -194,8 +202,8 @@ impl ChangeAcls {
         if access.len() > MAX_ACCESS_ROWS {
             let changing = access.iter().filter(|row| row.before != row.after).count();
             let message = format!(
-                "Only {MAX_ACCESS_ROWS} of {} rows of access are shown. {changing} of them change, and those come \
-                 first.",
+                "Only {MAX_ACCESS_ROWS} of {} rows of access are shown. Access changes in {changing} of \
+                 them, and those rows come first.",
                 access.len()
             );
             findings.note("access_cut", message);
@@ -247,7 +255,7 @@ fn acls<'a>(stored: impl IntoIterator<Item = &'a StoredAcl>) -> Vec<Acl> {
 }
 
 fn entries(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "entry" } else { "entries" })
+    format!("{count} {}", if count == 1 { "ACL" } else { "ACLs" })
 }
 
 impl Operation for ChangeAcls {
@@ -275,7 +283,7 @@ impl Operation for ChangeAcls {
             .collect();
         ChangeDescription {
             summary: format!(
-                "{action} in the ACLs of {}",
+                "{action} for {}",
                 listed(all.iter().map(|entry| &entry.principal).collect::<BTreeSet<_>>())
             ),
             resource: Resource::Named("acls".into()),
@@ -308,12 +316,12 @@ impl Operation for ChangeAcls {
 
     fn facts(&self, _: Replan) -> Facts {
         let access_loss_fact = (
-            "the answer to whether it takes access away".to_owned(),
+            "whether the change takes access away".to_owned(),
             if self.takes_access { "yes" } else { "no" }.to_owned(),
         );
         self.relevant
             .iter()
-            .map(|entry| (format!("the entry {}", entry.acl()), "present".to_owned()))
+            .map(|entry| (format!("the ACL {}", entry.acl()), "present".to_owned()))
             .chain([access_loss_fact])
             .collect()
     }
@@ -354,7 +362,7 @@ impl Operation for ChangeAcls {
         }
         sent.resize(
             add.len() + remove.len(),
-            Sent::Refused("it was not sent, since an addition had not succeeded".into()),
+            Sent::Refused("the removal was not sent, because adding an ACL had not succeeded".into()),
         );
         sent
     }
@@ -384,7 +392,7 @@ impl Operation for ChangeAcls {
         let mut plan = Self::plan(context, those(&self.remove, removed), remove).await?;
         if !gone.is_empty() {
             plan.findings
-                .note("not_restorable", format!("Already removed by something else: {}.", listed(gone)));
+                .note("not_restorable", format!("Something else had already removed {}.", listed(gone)));
         }
         Ok(plan)
     }

@@ -231,7 +231,7 @@ impl<'a> AclComparison<'a> {
             let lost = listed(lost_on_cluster.iter().map(|operation| operation.as_str().to_uppercase()));
             let message = format!(
                 "Weir would lock itself out. {unless}, it loses {lost} on the cluster, and could not undo \
-                 this."
+                 this change."
             );
             findings.note("locks_weir_out", message);
         }

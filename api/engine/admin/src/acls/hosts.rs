@@ -9,7 +9,7 @@ use weir_cluster::clusters::Cluster;
 use weir_model::acls::{WILDCARD, as_java_writes};
 use weir_protocol::Feature;
 
-pub(super) const NO_RANGES: &str = "Kafka matches address ranges only from 4.4";
+pub(super) const NO_RANGES: &str = "Kafka matches address ranges only in version 4.4 and later";
 
 /// Matches hosts as a particular cluster's authorizer does.
 #[derive(Debug, Clone, Copy)]

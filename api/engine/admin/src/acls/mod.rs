@@ -67,7 +67,10 @@ impl AclService {
         });
         let ignored = ignored_notice(entries.iter(), hosts);
         let hidden = (!scope.sees_every_name()).then(|| {
-            Notice::new("acls_hidden", "You see only the entries that cover nothing but your topics and groups. There may be others.")
+            Notice::new(
+                "acls_hidden",
+                "You see only the ACLs that are limited to your topics and groups. There may be others.",
+            )
         });
         let mut page = paging::page(entries.into_iter().map(AclRow::new), query, |row| row.entry.clone())?;
         page.notices.extend(ignored.into_iter().chain(hidden));
@@ -83,8 +86,9 @@ impl AclService {
         let AccessQuestion { principal, host, operation, resource_type, resource_name } = question;
         let name = match resource_name {
             _ if resource_type == AclResourceType::Cluster => CLUSTER_RESOURCE.to_owned(),
-            name => name
-                .ok_or_else(|| Error::invalid("resource_name: it is needed for anything but the cluster."))?,
+            name => name.ok_or_else(|| {
+                Error::invalid("resource_name: it is required for every resource type except the cluster.")
+            })?,
         };
         if let Some(problem) = problem_with_principal(&principal)
             .or(problem_with_operation(operation, resource_type))
@@ -115,19 +119,19 @@ impl AclService {
             AclDecision::NotAllowed => (
                 AccessVerdict::NotAllowed,
                 None,
-                "No: there are entries on this resource, and none allows it.".into(),
+                "No: there are ACLs on this resource, and none of them allows the operation.".into(),
             ),
             AclDecision::NoAcls => (
                 AccessVerdict::NoAcls,
                 None,
-                "No entry covers this resource. It is refused, unless the brokers set \
+                "No ACL covers this resource. The operation is refused, unless the brokers set \
                  allow.everyone.if.no.acl.found."
                     .into(),
             ),
         };
         let mut notices = vec![Notice::new(
             "acls_only",
-            "This is according to the ACLs. A super user passes whatever they say.",
+            "This answer is based only on the ACLs. A super user is allowed whatever the ACLs say.",
         )];
         let own = covering.0.iter().copied().filter(|entry| applies_to(entry, &principal));
         notices.extend(ignored_notice(own.clone(), hosts));
@@ -138,7 +142,10 @@ impl AclService {
         if !particular.is_empty() {
             notices.push(Notice::new(
                 "host_matters",
-                format!("The answer may differ from {particular}. Give the host to see."),
+                format!(
+                    "The answer may be different for a client that connects from {particular}. Give the \
+                     host to check."
+                ),
             ));
         }
         Ok(AccessDecision {
@@ -166,8 +173,8 @@ impl AclService {
 fn ignored_notice<'a>(entries: impl Iterator<Item = &'a Acl>, hosts: HostMatcher) -> Option<Notice> {
     let ignored = listed(entries.filter(|entry| !hosts.can_match(&entry.host)));
     let message = format!(
-        "No client has the host of {ignored}, so that is not in force. {NO_RANGES}, and an IPv6 address only with \
-         all eight of its parts."
+        "No client can match the host in {ignored}, so Kafka ignores such an ACL. {NO_RANGES}, and matches \
+         an IPv6 address only if all eight of its parts are written out."
     );
     (!ignored.is_empty()).then(|| Notice::new("never_matches", message))
 }
@@ -220,7 +227,7 @@ fn problem_with_name(kind: AclResourceType, name: &str) -> Option<String> {
         _ if name.contains('*') => {
             "* is a wildcard only as a whole literal name. For a prefix, use the pattern prefixed"
         }
-        _ if looks_like_a_list(name) => "it looks like several names, and an entry has one",
+        _ if looks_like_a_list(name) => "it looks like several names, and an ACL has only one",
         _ if kind == AclResourceType::Topic && !name.chars().all(is_topic_letter) => {
             "a topic's name has only letters, digits, dots, hyphens and underscores"
         }
@@ -233,7 +240,7 @@ fn problem_with_operation(operation: AclOperation, kind: AclResourceType) -> Opt
     let known: Vec<_> = kind.operations().iter().map(|operation| operation.as_str()).collect();
     (!kind.operations().contains(&operation)).then(|| {
         format!(
-            "operation: {} is not one of a {}'s: {}.",
+            "operation: {} does not apply to the resource type {}. Use one of {}.",
             operation.as_str(),
             kind.as_str(),
             known.join(", ")

@@ -84,8 +84,10 @@ fn count_replicas(brokers: &[BrokerSnapshot], sample: &Sample, scope: &Scope) ->
 
 fn present(broker: &BrokerSnapshot, counts: ReplicaCounts, sample: &Sample, scope: &Scope) -> Broker {
     let log_dirs: Vec<_> = broker.log_dirs.iter().flatten().map(|dir| present_log_dir(dir, scope)).collect();
-    let offline_dir =
-        log_dirs.iter().any(|dir| dir.used.value.is_none()).then_some("Leaves out an offline log directory.");
+    let offline_dir = log_dirs
+        .iter()
+        .any(|dir| dir.used.value.is_none())
+        .then_some("This leaves out an offline log directory.");
     Broker {
         id: broker.id,
         host: broker.address.as_ref().map(|address| address.host.clone()),
@@ -114,7 +116,7 @@ fn present_log_dir(dir: &weir_protocol::LogDir, scope: &Scope) -> LogDir {
     let figure = |bytes: Option<i64>| match (&dir.error, bytes) {
         (Some(cause), _) => Figure::unavailable(sentence(cause)),
         (None, Some(bytes)) => Figure::exact(bytes),
-        (None, None) => Figure::unavailable("Brokers report their volumes from Kafka 3.3."),
+        (None, None) => Figure::unavailable("Brokers report disk capacity only in Kafka 3.3 and later."),
     };
     LogDir {
         path: dir.path.clone(),

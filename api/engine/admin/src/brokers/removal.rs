@@ -138,25 +138,28 @@ impl Operation for ForgetBroker {
             .filter(|partition| partition.replicas.contains(&id))
             .count();
         if held > 0 {
-            findings
-                .block("holds_replicas", format!("It holds {}. Drain it first.", counted(held, "replica")));
+            findings.block(
+                "holds_replicas",
+                format!("The broker still holds {}. Drain it first.", counted(held, "replica")),
+            );
         }
         if metadata.brokers.iter().any(|broker| broker.id == id) {
-            findings.block("broker_up", "Kafka counts it as running. Stop it first.");
+            findings.block("broker_up", "Kafka reports that the broker is running. Stop it first.");
         }
         if let Some(cause) = sample.not_offered(&[OptionalApi::UnregisterBroker]) {
             let fenced = context.client().fenced_brokers(&context.budget).await.unwrap_or_default();
             if fenced.iter().any(|broker| broker.id == id) {
-                findings.block("not_supported", format!("Kafka lists it as fenced, and {cause}."));
+                findings.block("not_supported", format!("Kafka lists the broker as fenced, and {cause}."));
             } else {
-                findings.note("only_in_weir", format!("Only Weir forgets it, since {cause}."));
+                findings
+                    .note("only_in_weir", format!("The broker is removed only from Weir, because {cause}."));
             }
         }
         if sample.voters.contains(&id) {
             findings.note(
                 "still_a_voter",
-                "It is a voter too, and the quorum goes on missing it. Remove that with \
-                 kafka-metadata-quorum.",
+                "The broker is also a voter in the controller quorum, which will still count it as missing. \
+                 Remove the voter with kafka-metadata-quorum.",
             );
         }
         Ok(Plan::new(self.clone(), findings))

@@ -100,7 +100,7 @@ pub async fn readers_by_topic(
     if found.failure.is_some() || found.unsupported.is_some() || found.denied > 0 || found.is_cluster_denied {
         findings.note(
             "groups_incomplete",
-            "Weir can't see every group, so more may read the records than are listed.",
+            "Weir can't see every consumer group, so more groups may read these records than are listed.",
         );
     }
     let mut readers = BTreeMap::<_, Vec<_>>::new();
@@ -120,22 +120,27 @@ impl ConsumingGroups {
         if let Some(cause) = self.failure {
             findings.block(
                 UNREADABLE,
-                format!("Not every group could be read, so Weir can't say who loses records: {cause}."),
+                format!(
+                    "Not every consumer group could be read, so Weir can't say which groups lose \
+                     records: {cause}."
+                ),
             );
         }
         if self.denied > 0 {
             let message = format!(
-                "Kafka's ACLs hide all or part of {} from Weir, so more may lose records.",
+                "Kafka's ACLs hide all or part of {} from Weir, so more groups may lose records.",
                 counted(self.denied, "group")
             );
             findings.note("groups_incomplete", message);
         } else if self.is_cluster_denied {
-            let message = "Without DESCRIBE on the cluster, Weir can't tell whether Kafka's ACLs hide groups from \
-                           it. More may lose records.";
+            let message = "Without DESCRIBE on the cluster, Weir can't tell whether Kafka's ACLs hide \
+                 groups from it. More groups may lose records than are listed.";
             findings.note("groups_incomplete", message);
         } else if let Some(cause) = self.unsupported {
-            let message =
-                format!("Weir can't tell whether it sees every group, so more may lose records: {cause}.");
+            let message = format!(
+                "Weir can't tell whether it sees every consumer group, so more groups may lose \
+                     records: {cause}."
+            );
             findings.note("groups_incomplete", message);
         }
         let groups = self.groups.into_iter().map(|(group, GroupPositions { topics, commits })| {
@@ -159,8 +164,8 @@ impl ConsumingGroup {
     /// Warns if any of them loses records.
     pub fn note_losses(groups: &[Self], findings: &mut Findings) {
         if groups.iter().any(|group| group.unread > 0) {
-            let message = "Some groups lose records that they have not read. Their auto.offset.reset then \
-                           decides where they go on, and by default skips to the end.";
+            let message = "Some consumer groups will lose records that they have not read. Their \
+                 auto.offset.reset then decides where they resume, and by default it skips to the end.";
             findings.note("unread_records_lost", message);
         }
     }

@@ -19,7 +19,7 @@ use weir_protocol::{Budget, Client};
 use super::GroupService;
 use super::present::{GroupView, unread_partitions};
 
-const FROM_SAMPLE: &str = "From the latest sample: the group could not be read just now.";
+const FROM_SAMPLE: &str = "This comes from the latest sample, because the group could not be read just now.";
 
 impl GroupService {
     pub async fn find_group(&self, scope: &Scope, cluster: &str, name: &str) -> Result<GroupDetail> {

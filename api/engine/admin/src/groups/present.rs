@@ -106,8 +106,10 @@ impl<'a> GroupView<'a> {
             )),
             _ => self.group.lag_over(self.topics()),
         };
-        let lag =
-            lag.doubted(hides_topic.then_some("Its members hold a topic that Kafka's ACLs hide from Weir."));
+        let lag = lag.doubted(
+            hides_topic
+                .then_some("The group's members are assigned a topic that Kafka's ACLs hide from Weir."),
+        );
         Group {
             name: listing.name.to_string(),
             kind: self.kind().into(),

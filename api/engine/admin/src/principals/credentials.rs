@@ -68,7 +68,7 @@ impl PrincipalService {
         caller.scope.require_on(Permission::CredentialWrite, &ResourceNames::everything())?;
         checked_name("user", &request.user)?;
         if request.password.is_some() == (request.delete == Some(true)) {
-            return Err(Error::invalid("password: give either it or \"delete\": true."));
+            return Err(Error::invalid("password: give either a password or \"delete\": true."));
         } else if request
             .password
             .as_ref()
@@ -135,7 +135,7 @@ impl ChangeCredentials {
     fn password(&self, context: &Context, edit: &CredentialEdit) -> Result<Option<SaltedPassword>, String> {
         let Some((iterations, cipher)) = &edit.after else { return Ok(None) };
         if cipher.1.is_empty() {
-            return Err("its password was erased when it ended, so give it again".into());
+            return Err("the password was erased when the change ended, so enter it again".into());
         }
         let (salt, salted) = context.cluster.instance.sealer.decrypt(&self.purpose(context), cipher)?;
         Ok(Some(SaltedPassword { iterations: *iterations, salt, salted }))
@@ -240,20 +240,20 @@ impl Operation for ChangeCredentials {
         {
             findings.block(
                 "changed_since",
-                "The credential has been changed since this was asked for. Ask afresh.",
+                "The credential has changed since this change was previewed. Preview the change again.",
             );
         }
         if format!("User:{}", self.user) == context.client().principal() {
             findings.block(
                 "own_account",
-                "Weir itself signs in as this user, and would lock itself out. Give it another account \
-                 first.",
+                "Weir itself authenticates as this user, and would lock itself out. Give Weir another \
+                 account first.",
             );
         } else if !known.is_empty() {
             findings.note(
                 "connections_stay",
-                "Clients that are signed in stay so until they connect or authenticate again. Its ACLs and \
-                 quotas stay.",
+                "Clients that are already authenticated keep their access until they reconnect or \
+                 authenticate again. The user's ACLs and quotas do not change.",
             );
         }
         Ok(Plan::new(operation, findings))

@@ -132,8 +132,10 @@ impl PrincipalService {
         acls.iter_mut().for_each(|acls| acls.retain(|entry| [name, "User:*"].contains(&&*entry.principal)));
         acls.iter_mut().for_each(|acls| acls.sort_unstable());
         if let Some(acls) = acls.as_mut().filter(|acls| acls.len() > MAX_ACLS) {
-            let message =
-                format!("These are {MAX_ACLS} of its {} entries. The list of ACLs has them all.", acls.len());
+            let message = format!(
+                "Only {MAX_ACLS} of this principal's {} ACLs are shown. The list of ACLs has them all.",
+                acls.len()
+            );
             data.notices.push(Notice::new("acls_cut", message));
             acls.truncate(MAX_ACLS);
         }
@@ -185,13 +187,14 @@ fn checked_name(field: &str, name: &str) -> Result<()> {
     let problem = match name {
         _ if name.is_empty() || name.len() > 255 => "it must have from 1 to 255 bytes",
         _ if name.trim() != name || name.contains(char::is_control) => {
-            "it has a space at its edge, or a control character"
+            "it has a space at one end, or a control character"
         }
         _ if field == "user" && name.starts_with("User:") => "give it without User:",
         _ if looks_like_a_pattern(name) => {
-            "Kafka has no wildcards here. A quota for <default> holds for everyone without their own"
+            "Kafka has no wildcards here. A quota for <default> applies to everyone who has no quota of \
+             their own"
         }
-        _ if looks_like_a_list(name) => "it looks like several names, and Kafka would take it for one",
+        _ if looks_like_a_list(name) => "it looks like several names, and Kafka would treat it as one name",
         _ if name != DEFAULT_ENTITY
             && name.trim_matches(['<', '>', '(', ')']).eq_ignore_ascii_case("default")
             && name != "default" =>

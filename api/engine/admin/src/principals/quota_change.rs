@@ -67,7 +67,7 @@ impl PrincipalService {
             return Err(Error::invalid(format!("set and remove: {} {problem}.", quoted(&key))));
         }
         if limits.is_empty() {
-            return Err(Error::invalid("set: give it or remove, with at least one limit."));
+            return Err(Error::invalid("set: give at least one limit in set or remove."));
         }
         let asked = ChangeQuota { entity: [user, client_id, ip], limits };
         self.changes
@@ -155,10 +155,12 @@ impl Operation for ChangeQuota {
             .as_ref()
             .is_some_and(|user| format!("User:{user}") == context.client().principal());
         if self.entity.iter().flatten().all(|name| name == DEFAULT_ENTITY) {
-            findings
-                .note("everyone", "It holds for every client that has no quota of its own, Weir among them.");
+            findings.note(
+                "everyone",
+                "This quota applies to every client that has no quota of its own, including Weir.",
+            );
         } else if is_weir {
-            findings.note("own_account", "Weir itself signs in as this user.");
+            findings.note("own_account", "Weir itself authenticates as this user.");
         }
         Ok(Plan::new(operation, findings))
     }

@@ -67,7 +67,7 @@ impl ReassignmentService {
         let throttle = request.throttle_bytes_per_second.map(checked_throttle).transpose()?;
         let cancelled_by = (request.cancel == Some(true)).then(|| caller.actor.name.clone());
         if throttle.is_some() == cancelled_by.is_some() {
-            return Err(Error::invalid("cancel: give either it or throttle_bytes_per_second."));
+            return Err(Error::invalid("cancel: give either cancel or throttle_bytes_per_second."));
         }
         let requested = ReassignmentControl { change_id: String::new(), throttle, cancelled_by };
         self.changes
@@ -80,8 +80,9 @@ impl ReassignmentService {
 
 impl ControlReassignment {
     async fn plan(context: &Context, requested: &ReassignmentControl) -> Result<Plan> {
-        let not_running =
-            || Error::not_found("reassignment_not_found", "Weir is running no reassignment on this cluster.");
+        let not_running = || {
+            Error::not_found("reassignment_not_found", "Weir is not running a reassignment on this cluster.")
+        };
         let running = running_reassignment(&context.cluster).await?.ok_or_else(not_running)?;
         let now = ReassignmentControl::of(
             &*context.cluster.instance.definition_cache.current().await?,
@@ -91,11 +92,12 @@ impl ControlReassignment {
         let mut findings = Findings::default();
         let mut may_elect_uncleanly = false;
         if let Some(name) = now.cancelled_by {
-            findings.block("cancelled", format!("{name} has cancelled it already."));
+            findings.block("cancelled", format!("{name} has already cancelled this reassignment."));
         } else if requested.cancelled_by.is_some() {
             findings.note(
                 "left_out",
-                "Partitions that have moved stay. Those on the way go back, and lose what has been copied.",
+                "Partitions that have finished moving stay on their new brokers. Partitions that are still \
+                 moving go back to their original replicas, and the data copied so far is discarded.",
             );
             let names = running.operation.topics.keys().map(|name| name.as_str().into()).collect();
             let policies = read_policies(context.client(), names, &context.budget).await;
@@ -136,7 +138,7 @@ impl Operation for ControlReassignment {
 
     fn about(&self) -> ChangeDescription<'_> {
         let (summary, confirmation) = match self.requested.throttle {
-            Some(rate) => (format!("Throttle to {} a second: {}", size_text(rate), self.summary), None),
+            Some(rate) => (format!("Throttle to {} per second: {}", size_text(rate), self.summary), None),
             None => (format!("Cancel: {}", self.summary), Some("Cancel 1 reassignment".into())),
         };
         ChangeDescription {
@@ -162,7 +164,7 @@ impl Operation for ControlReassignment {
 
     fn steps(&self) -> Vec<Step> {
         vec![match self.requested.throttle {
-            Some(rate) => Step::new("Bytes a second", Some(self.throttle_before), Some(rate)),
+            Some(rate) => Step::new("Bytes per second", Some(self.throttle_before), Some(rate)),
             None => Step::new(&self.summary, Some("running"), Some("cancelled")),
         }]
     }
@@ -170,7 +172,7 @@ impl Operation for ControlReassignment {
     fn facts(&self, _: Replan) -> Facts {
         [
             ("the running reassignment".into(), self.requested.change_id.clone()),
-            ("its throttle".into(), self.throttle_before.to_string()),
+            ("the reassignment's throttle".into(), self.throttle_before.to_string()),
         ]
         .into()
     }

@@ -102,7 +102,7 @@ impl Operation for ElectLeaders {
     fn facts(&self, _: Replan) -> Facts {
         self.leader_changes
             .iter()
-            .map(|it| (format!("the broker to take over {}", it.key()), it.to.to_string()))
+            .map(|it| (format!("the new leader of {}", it.key()), it.to.to_string()))
             .collect()
     }
 
@@ -155,20 +155,27 @@ impl Operation for ElectLeaders {
         if !out_of_sync.is_empty() {
             findings.note(
                 "left_out",
-                format!("Left out, since the preferred replica is not in sync: {}.", listed(out_of_sync)),
+                format!(
+                    "Partitions whose preferred replica is not in sync are left out: {}.",
+                    listed(out_of_sync)
+                ),
             );
         }
         if leader_changes.len() > MAX_STEPS {
             findings.note(
                 "left_out",
                 format!(
-                    "These are the first {MAX_STEPS} of {}. Ask again for the rest.",
+                    "This covers the first {MAX_STEPS} of {} partitions. Run the election again for the \
+                     rest.",
                     leader_changes.len()
                 ),
             );
             leader_changes.truncate(MAX_STEPS);
         } else if leader_changes.is_empty() {
-            findings.block("nothing_to_do", "Every preferred replica that can lead does.");
+            findings.block(
+                "nothing_to_do",
+                "There is nothing to elect: every preferred replica that can lead is already the leader.",
+            );
         }
         Ok(Plan::new(Self { topic: self.topic.clone(), broker: self.broker, leader_changes }, findings))
     }

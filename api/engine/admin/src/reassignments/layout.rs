@@ -138,7 +138,8 @@ impl ClusterLayout {
         let planned = planner::plan(&self.brokers, &placements, goal).map_err(|TooFewBrokers(indexes)| {
             let topics = BTreeSet::from_iter(indexes.iter().map(|index| &keys[*index].0.topic));
             format!(
-                "Too few brokers are left, up and not cordoned, to hold the replicas of {}: {}. Add a broker first.",
+                "Too few running, uncordoned brokers are left to hold the replicas of {}: {}. Add a broker \
+                 first.",
                 counted(topics.len(), "topic"),
                 listed_up_to(MAX_TOPICS_LISTED, topics)
             )
@@ -229,18 +230,19 @@ impl ClusterLayout {
         for (id, share) in shares.iter().filter(|(id, _)| targets.contains(id)) {
             match self.free.get(id) {
                 _ if self.broker(*id).is_none_or(|broker| !broker.is_up) => {
-                    findings.block("broker_down", format!("Broker {id} would get replicas, and it is down."))
+                    findings.block("broker_down", format!("Broker {id} would get replicas, but it is down."))
                 }
                 _ if self.broker(*id).is_some_and(|broker| broker.is_cordoned) => findings.block(
                     "broker_cordoned",
                     format!(
-                        "Broker {id} would get replicas, and its {CORDONED} says that it is to take none."
+                        "Broker {id} would get replicas, but its {CORDONED} setting says that it must not \
+                         take any."
                     ),
                 ),
                 Some(free) if share.incoming > *free => findings.block(
                     "no_disk",
                     format!(
-                        "Broker {id} would get {}, and has {} free.",
+                        "Broker {id} would get {}, but has {} free.",
                         size_text(share.incoming),
                         size_text(*free)
                     ),
@@ -278,7 +280,8 @@ impl ClusterLayout {
             findings.block(
                 "below_min_in_sync",
                 format!(
-                    "There would be fewer replicas than min.insync.replicas for {names}. Lower that first."
+                    "There would be fewer replicas than min.insync.replicas for {names}. Lower \
+                     min.insync.replicas first."
                 ),
             );
         }
@@ -291,16 +294,13 @@ impl ClusterLayout {
         if let Some(names) = partitions_where(&|it| {
             out_of_sync(it) > 0 && it.to.len() - out_of_sync(it) < min_isr(it).min(in_sync(it))
         }) {
-            findings.block(
-                "too_few_in_sync",
-                format!("Too few replicas that are in sync would be left for {names}."),
-            );
+            findings.block("too_few_in_sync", format!("Too few in-sync replicas would be left for {names}."));
         } else if let Some(names) = partitions_where(&|it| out_of_sync(it) > 0) {
             findings.note(
                 "replica_behind",
                 format!(
-                    "A replica that stays is not in sync for {names}. Kafka may wait for it before it ends \
-                     the move."
+                    "A replica that is not being moved is out of sync for {names}. Kafka may wait for it to \
+                     catch up before finishing the move."
                 ),
             );
         }
@@ -308,14 +308,15 @@ impl ClusterLayout {
             BTreeSet::from_iter(ids.iter().filter_map(|id| self.broker(*id)?.rack.as_ref())).len()
         };
         if let Some(names) = partitions_where(&|it| racks(&it.to) < racks(&it.from).min(it.to.len())) {
-            findings.note("fewer_racks", format!("There would be replicas in fewer racks for {names}."));
+            findings
+                .note("fewer_racks", format!("The replicas of {names} would be spread over fewer racks."));
         }
         let without_size = moves.iter().filter(|it| !self.sizes.contains_key(&it.key())).count();
         if without_size > 0 {
             findings.note(
                 "sizes_unknown",
                 format!(
-                    "The bytes and the time leave out {} of unknown size.",
+                    "The estimates of size and time leave out {} of unknown size.",
                     counted(without_size, "partition")
                 ),
             );

@@ -93,12 +93,12 @@ impl ReassignmentService {
         let batch_size = request.batch_size.unwrap_or(10);
         let problem = match (&goals[..], &request.partitions, &request.topics) {
             ([], None, _) | ([_], Some(_), _) | ([_, _, ..], ..) => {
-                Some("drain: give one of it, spread_onto, replication_factor and partitions.")
+                Some("drain: give exactly one of drain, spread_onto, replication_factor and partitions.")
             }
-            ([], _, Some(_)) => Some("topics: it does not go with partitions."),
+            ([], _, Some(_)) => Some("topics: it can't be combined with partitions."),
             ([Goal::ReplicationFactor(0)], ..) => Some("replication_factor: it must be 1 or more."),
             ([Goal::ReplicationFactor(_)], _, None) => {
-                Some("topics: name those whose replication factor is to change.")
+                Some("topics: name the topics whose replication factor should change.")
             }
             ([Goal::Drain(ids) | Goal::SpreadOnto(ids)], ..) if ids.is_empty() => {
                 Some("drain and spread_onto: name at least one broker.")
@@ -149,7 +149,8 @@ impl Reassign {
             findings.note(
                 "left_out",
                 format!(
-                    "This moves the first {MAX_STEPS} of {} partitions. Ask again for the rest.",
+                    "This moves the first {MAX_STEPS} of {} partitions. Start another reassignment \
+                     afterwards for the rest.",
                     moves.len()
                 ),
             );
@@ -166,7 +167,10 @@ impl Reassign {
         {
             findings.block(
                 "already_moving",
-                format!("Weir runs one reassignment at a time, and is busy with this: {}.", other.summary),
+                format!(
+                    "Weir runs one reassignment at a time, and another is still running: {}.",
+                    other.summary
+                ),
             );
         }
         let topics = BTreeMap::from_iter(
@@ -183,7 +187,8 @@ impl Reassign {
         if !original_throttles.is_empty() {
             findings.note(
                 "earlier_throttles",
-                "Throttles are set already. Weir's rate holds while it moves, and then they are put back.",
+                "Replication throttles are already set. Weir uses its own rate during the reassignment, and \
+                 then restores the earlier throttles.",
             );
         }
         Ok(Plan::new(
@@ -229,7 +234,8 @@ impl Reassign {
                 .filter(|(key, it)| it.replicas.iter().any(|id| drained.contains(id)) && !self.includes(key))
                 .map(|(key, _)| key),
         );
-        (!left.is_empty()).then(|| format!("The plan did not include {left}. Drain again for those."))
+        (!left.is_empty())
+            .then(|| format!("The plan did not include {left}. Drain the broker again to move what is left."))
     }
 
     fn targets(&self) -> Vec<ReplicaAssignment> {

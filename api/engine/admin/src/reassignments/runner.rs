@@ -64,7 +64,7 @@ impl ReassignmentRunner {
             Ok(true) => self.restore(context, reassignment, control).await,
             Ok(false) => false,
             Err(cause) => {
-                self.status = Some(format!("Waiting: {cause}. What is on its way goes on."));
+                self.status = Some(format!("Waiting: {cause}. Moves that have already started continue."));
                 false
             }
         }
@@ -85,7 +85,7 @@ impl ReassignmentRunner {
             .map_err(|cause| cause.to_string())?
             .cluster_id;
         if context.cluster.cluster_id_mismatch(cluster_id.as_deref()).is_some() {
-            return Err("another cluster answers at this address".into());
+            return Err("a different cluster answers at this address".into());
         }
         let moving =
             context.client().reassignments(&context.budget).await.map_err(|cause| cause.to_string())?;
@@ -136,7 +136,7 @@ impl ReassignmentRunner {
         }
         let done = sent.iter().filter(|sent| **sent == Sent::Accepted).count() - in_progress.len();
         self.status = Some(format!(
-            "{done} of {} moved, and {} on the way at {} a second.",
+            "{done} of {} moved, and {} in progress at {} per second.",
             counted(sent.len(), "partition"),
             in_progress.len(),
             size_text(rate)
@@ -166,7 +166,11 @@ impl ReassignmentRunner {
         let failures = self.throttles.apply(context, &reassignment.original_throttles, 0, &[]).await;
         let has_ended = failures.is_empty()
             || self.restoring_since.get_or_insert_with(Instant::now).elapsed() > RESTORE_TIMEOUT;
-        let ending = if has_ended { "Put it back by hand." } else { "Weir keeps trying for 10 minutes." };
+        let ending = if has_ended {
+            "Restore the earlier throttle settings manually."
+        } else {
+            "Weir keeps trying for 10 minutes."
+        };
         self.status = (!failures.is_empty())
             .then(|| format!("Weir's throttle is still set ({}). {ending}", explained(failures)));
         if has_ended && let Some(rest) = reassignment.describe_undrained(&context.renewed()).await {

@@ -191,7 +191,7 @@ impl Operation for ConfigureTopic {
 
     fn facts(&self, _: Replan) -> Facts {
         let deletion_fact = (
-            "the answer to whether it deletes records".to_owned(),
+            "whether the change deletes records".to_owned(),
             if self.deletes_records { "yes" } else { "no" }.to_owned(),
         );
         edits::facts(&self.edits, SettingSource::Topic)
@@ -273,7 +273,7 @@ impl Operation for ConfigureTopic {
             let names = listed(sensitive.iter().map(|edit| &edit.name));
             plan.findings.note(
                 "not_restorable",
-                format!("Can't be restored, since Weir never saw the values: {names}."),
+                format!("Weir can't restore {names}, because it never saw the earlier values."),
             );
         }
         if self.deletes_records {

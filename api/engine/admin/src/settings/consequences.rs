@@ -82,7 +82,10 @@ pub(super) fn losses<'a>(
         ));
     }
     if gains("delete") {
-        warn("With delete in cleanup.policy, retention deletes old records, even the only one of a key.");
+        warn(
+            "With delete in cleanup.policy, retention deletes old records, even if a record is the only \
+             one with its key.",
+        );
         [retention_ms, bytes] =
             ["retention.ms", "retention.bytes"].map(|name| limit(after(name)).filter(|it| *it < i64::MAX));
     }
@@ -104,7 +107,8 @@ pub(super) fn losses<'a>(
     }
     if compacts && lowered("delete.retention.ms").is_some() {
         warn(
-            "A shorter delete.retention.ms deletes tombstones sooner, so a slow reader can miss a deletion.",
+            "A shorter delete.retention.ms deletes tombstones sooner, so a slow consumer can miss a \
+             deletion.",
         );
     }
     let in_remote_storage = is_on(before("remote.storage.enable")) && !is_on(after("remote.storage.enable"));
@@ -113,8 +117,9 @@ pub(super) fn losses<'a>(
     }
     if !is_on(before("unclean.leader.election.enable")) && is_on(after("unclean.leader.election.enable")) {
         warn(
-            "With unclean.leader.election.enable, a replica that is behind can become the leader, and the \
-             records that it lacks are lost. Kafka elects one for an offline partition within minutes.",
+            "With unclean.leader.election.enable, an out-of-sync replica can become the leader, and the \
+             records that it lacks are lost. Kafka elects such a replica for an offline partition within \
+             minutes.",
         );
     }
     let by_compaction = gains("compact") || compacts_sooner;

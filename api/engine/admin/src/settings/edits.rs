@@ -73,10 +73,13 @@ pub(super) fn values_of(request: ConfigChange) -> Result<RequestedValues> {
     let remove =
         checked_values("remove", request.remove.into_iter().flatten().map(|name| (name, String::new())))?;
     if let Some(name) = remove.keys().find(|name| set.contains_key(*name)) {
-        return Err(Error::invalid(format!("remove: {} is in set too.", quoted(name))));
+        return Err(Error::invalid(format!(
+            "remove: {} is also in set. Give it in only one of the two.",
+            quoted(name)
+        )));
     }
     if set.is_empty() && remove.is_empty() {
-        return Err(Error::invalid("set: give it or remove, with at least one setting."));
+        return Err(Error::invalid("set: give at least one setting in set or remove."));
     }
     let values = set
         .into_iter()
@@ -95,13 +98,13 @@ pub(crate) fn checked_values(
         let name = name.trim();
         let value = value.trim();
         let cause = match checked.insert(name.to_owned(), value.to_owned()) {
-            _ if name.is_empty() || name.len() > MAX_NAME_LENGTH => "is no setting's name",
+            _ if name.is_empty() || name.len() > MAX_NAME_LENGTH => "is not a valid setting name",
             _ if value.len() > MAX_VALUE_LENGTH => "has a value that is too long: the limit is 32,000 bytes",
             // Java parses such digits as numbers, but Weir's checks for harmful values would not.
             _ if value.contains(|letter: char| letter.is_numeric() && !letter.is_ascii()) => {
                 "has digits other than 0 to 9"
             }
-            _ if checked.len() > MAX_SETTINGS => "is one setting more than the 64 that a change may have",
+            _ if checked.len() > MAX_SETTINGS => "exceeds the limit of 64 settings in one change",
             Some(earlier) if earlier != value => "is given twice",
             _ => continue,
         };

@@ -82,8 +82,8 @@ impl LossEstimate {
         if partitions.values().all(|losses| !losses.by_compaction) || deleted > Some(0) {
             ConsumingGroup::note_losses(&readers, findings);
         } else if readers.iter().any(|reader| reader.unread > 0) {
-            let message = "Some groups have not read everything. Of their unread records, they lose those that \
-                           a later one with the same key replaces.";
+            let message = "Some consumer groups have not read everything. They will lose each unread record \
+                 that a later record with the same key replaces.";
             findings.note("unread_records_lost", message);
         }
         Self { deleted, readers }

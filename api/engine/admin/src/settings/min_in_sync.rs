@@ -26,14 +26,16 @@ pub(super) fn check(topics: &[(&Arc<TopicMetadata>, usize)], findings: &mut Find
     let short = partitions_where(&|it, min_isr| is_under_replicated(it) && it.in_sync.len() < min_isr);
     if !leaderless.is_empty() {
         let message = format!(
-            "There is no leader for {leaderless}. Changing {MIN_IN_SYNC_REPLICAS} now makes Kafka forget which replicas may lead, \
-             and they would stay offline after their brokers return. Bring a broker back first."
+            "There is no leader for {leaderless}. Changing {MIN_IN_SYNC_REPLICAS} now makes Kafka forget \
+             which replicas are eligible to lead, so such partitions would stay offline after their \
+             brokers return. Bring a broker back first."
         );
         findings.block("partitions_offline", message);
     } else if !short.is_empty() {
         let message = format!(
-            "There are fewer replicas in sync than {MIN_IN_SYNC_REPLICAS} for {short}. From Kafka 4.1, changing it makes Kafka \
-             forget which other replicas may lead, so only those now in sync can, until the others catch up."
+            "There are fewer replicas in sync than {MIN_IN_SYNC_REPLICAS} for {short}. In Kafka 4.1 and \
+             later, changing this setting makes Kafka forget which other replicas are eligible to lead. \
+             Until those catch up, only the replicas that are in sync now can become the leader."
         );
         findings.note("below_min_in_sync", message);
     }

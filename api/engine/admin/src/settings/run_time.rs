@@ -118,7 +118,9 @@ fn levels(entries: &[ConfigEntry], name: &str, own: SettingSource) -> Vec<Source
 
 pub(super) fn group_unreadable(cause: weir_protocol::Error) -> Error {
     match cause.is(weir_protocol::ErrorCode::INVALID_REQUEST) {
-        true => Error::new(ErrorKind::Unsupported, "not_supported", "Groups have settings from Kafka 4.0."),
+        true => {
+            Error::new(ErrorKind::Unsupported, "not_supported", "Group settings need Kafka 4.0 or later.")
+        }
         false => Error::from_kafka_needing("DESCRIBE_CONFIGS", "The settings", &cause),
     }
 }
@@ -147,7 +149,8 @@ impl ConfigureAtRunTime {
             );
             if is_secret {
                 return Err(Error::invalid(format!(
-                    "set: {} is a secret, and a change is stored and audited. Use kafka-configs for it.",
+                    "set: {} is a secret, and Weir stores and audits every change. Set it with \
+                     kafka-configs instead.",
                     quoted(&name)
                 )));
             } else if entry.is_none()
@@ -182,7 +185,8 @@ impl ConfigureAtRunTime {
         if operation.may_delete_records() {
             findings.note(
                 "deletes_records",
-                "It holds for every topic without an override of its own, and can delete their records.",
+                "This change applies to every topic that has no override of its own, and can delete records \
+                 from those topics.",
             );
         }
         Ok(Plan::new(operation, findings))

@@ -61,7 +61,7 @@ impl KnownFlow {
             let participant = participant(
                 ParticipantType::Source,
                 &source,
-                "Weir keeps the topic's records in it.",
+                "Weir keeps the topic's records in this source.",
                 links.source(&source),
             );
             flow.readers.push(KnownParticipant { participant, needs: on_topic(Permission::SourceRead) });
@@ -121,11 +121,9 @@ impl KnownFlow {
             .all(|permission| scope.has_on(permission, &everything))
             && scope.connectors.is_all()
             && scope.groups.is_all();
-        notices.extend(
-            (!sees_all).then(|| {
-                Notice::new("flow_hidden", "There may be writers and readers that you may not see.")
-            }),
-        );
+        notices.extend((!sees_all).then(|| {
+            Notice::new("flow_hidden", "There may be more producers and consumers, which you may not see.")
+        }));
         TopicFlow { writers, readers, notices }
     }
 
@@ -135,8 +133,8 @@ impl KnownFlow {
         let TopicFlow { writers, readers, .. } = flow.present(&context.scope);
         let mut findings = Findings::default();
         for (side, code, lead) in [
-            (writers, "topic_has_writers", "It is written to by"),
-            (readers, "topic_has_readers", "It is read by"),
+            (writers, "topic_has_writers", "The topic is written to by"),
+            (readers, "topic_has_readers", "The topic is read by"),
         ] {
             let users = side
                 .chunk_by(|a, b| a.kind == b.kind)
@@ -214,8 +212,8 @@ fn groups_on(cluster: &Cluster, sample: &Sample, scope: &Scope, topic: &str) -> 
         let name = &*group.listing.name;
         let owners = BTreeSet::from_iter(group.on(topic)?.partitions.iter().flat_map(|it| &it.owners));
         let evidence = match owners.len() {
-            0 => "It has committed offsets on the topic.".into(),
-            count => format!("It reads the topic with {}.", counted(count, "member")),
+            0 => "The group has committed offsets on the topic.".into(),
+            count => format!("The group reads the topic with {}.", counted(count, "member")),
         };
         let status = monitoring.of_subscription(name, topic).map(|assessment| assessment.status().into());
         Some(Participant {

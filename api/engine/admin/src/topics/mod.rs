@@ -25,8 +25,8 @@ use weir_monitoring::snapshots::{MonitoringSnapshot, current_monitoring};
 
 pub(crate) use self::changes::{AddPartitions, CreateTopic, DeleteTopic, Truncate};
 
-const UPPER_BOUND: &str = "An upper bound, not a count: compaction gaps, transaction markers and aborted \
-                           records take up offsets too.";
+const UPPER_BOUND: &str = "This is an upper bound, not an exact count: compaction gaps, transaction markers \
+     and aborted records take up offsets too.";
 
 /// What other subjects know of topics, for their lists and pages.
 #[derive(Clone, Copy)]
@@ -124,7 +124,9 @@ impl TopicRow<'_> {
             offline_partitions: self.sample.current_count(topic.count(is_offline)),
             group_count: self.sample.count_of_groups(self.groups),
             produced_per_minute: self.rate().map_or(
-                Figure::unavailable("It takes two samples with every partition in them."),
+                Figure::unavailable(
+                    "Weir needs two samples that include every partition to calculate this rate.",
+                ),
                 Figure::exact,
             ),
             last_write: self.monitoring.usage.last_write(topic),
@@ -151,7 +153,7 @@ impl TopicRow<'_> {
         match span {
             // A sum that leaves out a partition would not be an upper bound.
             _ if !unread.is_empty() => Figure::unavailable(format!(
-                "It lacks {} ({}).",
+                "The offsets of {} could not be read ({}).",
                 counted(unread.len(), "partition"),
                 explained(unread)
             )),

@@ -72,13 +72,14 @@ impl AbortTransaction {
         let mut findings = Findings::default();
         if state_of(&state) == TransactionState::Ongoing {
             let message = format!(
-                "Its records are discarded, and it no longer holds back read_committed consumers on {}.",
+                "The transaction's records are discarded, and it no longer blocks read_committed consumers \
+                 on {}.",
                 listed(&partitions)
             );
             findings.note("partitions_freed", message);
             findings.note(
                 "producer_fenced",
-                "The producer is fenced: its next call fails, and it has to start again to go on.",
+                "The producer is fenced: its next call fails, and it must restart before it can continue.",
             );
         } else {
             findings
@@ -115,7 +116,10 @@ impl AbortTransaction {
             (PrepareCommit | CompleteCommit, true) => {
                 Observed::Other("the transaction was committed first".into())
             }
-            _ => Observed::Other(format!("the producer has gone on, and its state is now {}", now.state)),
+            _ => Observed::Other(format!(
+                "the producer has continued, and the transaction's state is now {}",
+                now.state
+            )),
         }
     }
 }
@@ -218,7 +222,7 @@ impl Operation for AbortTransaction {
                         == (&self.state, self.producer_epoch, self.started_ms)
                 };
                 if !described.values().flatten().any(is_unchanged) {
-                    return vec![Sent::InDoubt("the coordinator took the request".into())];
+                    return vec![Sent::InDoubt("the coordinator accepted the request".into())];
                 }
             }
         }

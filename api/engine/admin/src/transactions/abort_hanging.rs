@@ -85,7 +85,7 @@ impl AbortHanging {
                 HangingStatus::Hanging(id),
             )) => {
                 let message = format!(
-                    "The hanging transaction's records on {key} are discarded, and it no longer holds back \
+                    "The hanging transaction's records on {key} are discarded, and it no longer blocks \
                      read_committed consumers at offset {first_offset}."
                 );
                 findings.note("partitions_freed", message);
@@ -186,7 +186,7 @@ impl Operation for AbortHanging {
         };
         vec![match context.client().write_abort_marker(&self.key(), write, &context.budget).await {
             // The broker reports success even if the marker ended no transaction.
-            Ok(()) => Sent::InDoubt("the broker wrote the marker".into()),
+            Ok(()) => Sent::InDoubt("the broker wrote the abort marker".into()),
             failed => failed.into(),
         }]
     }

@@ -102,7 +102,7 @@ impl TransactionService {
         let in_doubt = explained(in_doubt);
         if !in_doubt.is_empty() {
             gaps.push(format!(
-                "Some open transactions may be healthy or hanging, and Weir will not guess ({in_doubt})."
+                "Weir can't tell whether some open transactions are healthy or hanging ({in_doubt})."
             ));
         }
         page.total = page.total.filter(|_| gaps.is_empty());

@@ -55,14 +55,15 @@ impl TransactionService {
         let mut page = paging::page(wanted, query, Clone::clone)?;
         if overdue > 0 {
             let message = format!(
-                "Open past the timeout: {}. These are not hanging: their coordinator knows them and will \
-                 abort them, by default within 10 seconds.",
+                "The timeout has passed for {}. Such a transaction is not hanging: its coordinator knows \
+                 about it and will abort it, by default within 10 seconds.",
                 counted(overdue, "transaction")
             );
             page.notices.push(Notice::new("transactions_overdue", message));
         }
         if !scope.topics.is_all() {
-            let message = "You see only the open transactions that write to nothing but your topics. There may be others.";
+            let message = "You see only the open transactions that write exclusively to your topics. There \
+                 may be others.";
             page.notices.push(Notice::new("transactions_hidden", message));
         }
         if let Some(gaps) = gaps {

@@ -122,7 +122,7 @@ impl Scope {
             true => Ok(()),
             false => Err(forbidden(
                 Permission::ClusterRead,
-                " in another cluster, with sight of what it reads there",
+                " in the other cluster, including access to what is read there",
             )),
         }
     }

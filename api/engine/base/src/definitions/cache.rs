@@ -107,7 +107,7 @@ impl DefinitionCache {
                     return Err(Error::new(
                         ErrorKind::Conflict,
                         "stale",
-                        "Nothing was saved: what it rests on is gone.",
+                        "Nothing was saved, because something that this edit depends on no longer exists.",
                     ));
                 }
             }

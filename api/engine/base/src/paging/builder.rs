@@ -26,7 +26,10 @@ impl<T: Serialize> PageBuilder<T> {
         let requested = requested.map_or(Ok(DEFAULT_LIMIT), usize::try_from).ok().filter(|limit| *limit > 0);
         let requested = requested.ok_or_else(|| Error::invalid("limit: it must be 1 or more."))?;
         let notice = (requested > MAX_LIMIT).then(|| {
-            Notice::new("limit_cut", format!("A page holds at most {MAX_LIMIT} items, so the limit was cut."))
+            Notice::new(
+                "limit_cut",
+                format!("A page holds at most {MAX_LIMIT} items, so the limit was reduced."),
+            )
         });
         Ok(Self {
             items: Vec::new(),

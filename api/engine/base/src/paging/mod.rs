@@ -106,8 +106,8 @@ pub fn page<Owner, R: Listed<Owner>, T: Serialize>(
     let (start, is_same_order) =
         query.cursor.as_deref().map_or(Ok((0, true)), |cursor| order.resume(cursor, &sorted))?;
     if !is_same_order {
-        let message = "The order has changed since the page before, so some items may repeat or be missed. \
-                       In name order none are.";
+        let message = "The order has changed since the previous page, so some items may be repeated or \
+             missed. Sort by name to avoid this.";
         builder.notices.push(Notice::new("order_changed", message));
     }
     let end = start

@@ -22,7 +22,7 @@ impl<T: Serialize> NewestFirst<T> {
     /// `order` is the one value that `sort` may have.
     pub fn new(query: &ListQuery, order: &str, until: Option<Time>) -> Result<Self> {
         if query.sort.as_ref().is_some_and(|sort| sort != order) {
-            return Err(Error::invalid(format!("sort: this list has one order, {order}.")));
+            return Err(Error::invalid(format!("sort: this list can only be sorted by {order}.")));
         }
         let before = match &query.cursor {
             Some(cursor) => match opaque::decode::<(i64, String)>(CursorLayout::NewestFirst, cursor)? {

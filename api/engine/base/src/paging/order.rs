@@ -47,7 +47,7 @@ impl<'a> Order<'a> {
             let known = ["name"].iter().chain(R::FIELDS).copied().collect::<Vec<_>>().join(", ");
             let given = quoted(sort_text);
             return Err(Error::invalid(format!(
-                "sort: {given} is not one of {known}. Put - before one for descending order."
+                "sort: {given} is not one of {known}. Put - before a field for descending order."
             )));
         }
         Ok(Self {

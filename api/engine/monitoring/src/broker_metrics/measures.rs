@@ -109,9 +109,9 @@ fn title(measure: Measure, id: BrokerId, value: i64) -> String {
             format!("Broker {id} spends {number}% of its time on garbage collection")
         }
         Measure::IsrShrinks => {
-            format!("Broker {id} shrinks in-sync replicas {} a minute", counted(number, "time"))
+            format!("Broker {id} shrinks in-sync replicas {} per minute", counted(number, "time"))
         }
-        Measure::BytesIn => format!("Broker {id} receives {} a second", counted(number, "byte")),
-        _ => format!("Broker {id} sends {} a second", counted(number, "byte")),
+        Measure::BytesIn => format!("Broker {id} receives {} per second", counted(number, "byte")),
+        _ => format!("Broker {id} sends {} per second", counted(number, "byte")),
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn read(text: &str) -> Result<Reading, String> {
     if has_kafka {
         Ok(reading)
     } else {
-        Err("its answer has none of a Kafka broker's metrics, in any naming that Weir knows".into())
+        Err("its response has no Kafka broker metrics under any name that Weir recognises".into())
     }
 }
 
@@ -204,7 +204,7 @@ kafka_server_replicamanager_isrshrinkspersec_total 1.0"#;
             "kafka_server_replicamanager_é{ 1",
             "",
         ] {
-            assert!(read(text).unwrap_err().contains("none of a Kafka broker's metrics"));
+            assert!(read(text).unwrap_err().contains("no Kafka broker metrics"));
         }
     }
 }

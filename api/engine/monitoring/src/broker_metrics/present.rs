@@ -21,7 +21,8 @@ const TOPICS_LISTED: usize = 10;
 const NOT_CONFIGURED: &str = "Kafka's protocol gives no latencies, byte rates or idle times. To see them, run the JMX \
     exporter or Strimzi's reporter on each broker, and add broker_metrics: {url: \"http://{host}:9404/metrics\"} to the \
     cluster in weir.yaml.";
-const OF_ALL_TOPICS: &str = "It sums every topic, so only those who may see every topic get it.";
+const OF_ALL_TOPICS: &str =
+    "This is a total over all topics, so it is shown only to users who may see every topic.";
 
 pub struct BrokerMetricService {
     clusters: Arc<Clusters>,
@@ -42,7 +43,7 @@ impl BrokerMetricService {
         let sample = cluster.sample().await?;
         let round_trip_us = match (&sample.broker(id)?.probe, cluster.client.round_trip(id)) {
             (Err(cause), _) => Figure::unavailable(sentence(cause)),
-            (Ok(_), None) => Figure::unavailable("Weir has not timed a request to it yet."),
+            (Ok(_), None) => Figure::unavailable("Weir has not timed a request to this broker yet."),
             (Ok(_), Some(time)) => Figure::exact(time.as_micros() as i64),
         };
         let scraped = ScrapedBrokers::of(&cluster);
@@ -62,7 +63,7 @@ impl BrokerMetricService {
             Ok(load) => match value(load) {
                 Some(value) => Figure::exact(value),
                 None if counter.is_some_and(|counter| load.has(counter)) => {
-                    Figure::unavailable("A rate takes two scrapes.")
+                    Figure::unavailable("Weir needs two scrapes of the broker's metrics to calculate a rate.")
                 }
                 None => Figure::unavailable("The broker's endpoint does not have this metric."),
             },

@@ -63,7 +63,7 @@ impl MetricEndpoints {
         parsing
             .await
             .unwrap_or_else(|fault| Err(fault.to_string()))
-            .map_err(|cause| format!("{url} is of no use, since {cause}"))
+            .map_err(|cause| format!("{url} can't be used, because {cause}"))
     }
 }
 
@@ -78,9 +78,7 @@ pub(super) struct LatestScrape(Result<Arc<BrokerLoad>, String>);
 impl LatestScrape {
     pub fn current(&self) -> Result<&Arc<BrokerLoad>, &str> {
         let load = self.0.as_ref().map_err(String::as_str)?;
-        Some(load)
-            .filter(|load| between(load.at, now_ms()) <= MAX_AGE)
-            .ok_or("its last scrape is too long ago")
+        Some(load).filter(|load| between(load.at, now_ms()) <= MAX_AGE).ok_or("the last scrape is too old")
     }
 }
 

@@ -177,8 +177,8 @@ impl HistoryService {
         });
         series.extend(worst_time_lags(&cluster, scope, &chart_range).await?);
         let mut history = chart_range.finish(&cluster, scope, series, Vec::new(), Focus::Cluster).await?;
-        let hidden = "Health, size and traffic are kept over all topics, so only those who may see every \
-                      topic get their history.";
+        let hidden = "The history of health, size and traffic covers all topics, so it is shown only to \
+             users who may see every topic.";
         history.notices.extend((!scope.topics.is_all()).then(|| Notice::new("series_hidden", hidden)));
         Ok(history)
     }

@@ -18,11 +18,12 @@ const MAX_STEPS: i64 = 700;
 const MIN_RANGE: Duration = Duration::from_mins(15);
 const MAX_RANGE: Duration = Duration::from_hours(30 * 24);
 const DEFAULT_RANGE: Duration = Duration::from_hours(1);
-const BY_MEAN_SIZE: &str = "Offsets written, times the mean size of an offset on disk. Only the brokers' own metrics give byte rates.";
+const BY_MEAN_SIZE: &str = "This is estimated as the offsets written times the mean size of an offset on \
+     disk. Only the brokers' own metrics give measured byte rates.";
 const FROM_HISTORY: &str =
-    "Some of it is worked out from history, or leaves out a partition without a commit.";
-const ROUGH_LAG: &str =
-    "Some of it is an upper bound, or leaves out a partition without a commit or with one beyond its end.";
+    "Some values are estimated from history, or leave out a partition that has no committed offset.";
+const ROUGH_LAG: &str = "Some values are upper bounds, or leave out a partition whose committed \
+     offset is missing or beyond the end of the log.";
 
 /// The time range and the resolution of a chart.
 #[derive(Clone)]
@@ -118,8 +119,12 @@ impl ChartRange {
         let (timeline_marks, is_complete) = marks_since(cluster, scope, focus, self.times.start).await?;
         marks.extend(timeline_marks);
         marks.sort_by_key(|mark| mark.at);
-        let truncated = (!is_complete)
-            .then(|| Notice::new("marks_cut", "The cluster has had too many events to mark the oldest."));
+        let truncated = (!is_complete).then(|| {
+            Notice::new(
+                "marks_cut",
+                "The cluster has had too many events to show them all, so the oldest are not marked.",
+            )
+        });
         Ok(History {
             start: time_at(self.times.start),
             step_ms: millis(self.tier.step),

@@ -28,16 +28,16 @@ impl<'a> RuleInput<'a> {
         let describe = move || {
             let (title, detail) = match lasting {
                 Some((partition, transaction)) => (
-                    format!("A transaction holds back the readers of {name}"),
+                    format!("An open transaction is blocking consumers of {name}"),
                     format!(
-                        "It has been open on partition {partition} for {}, from offset {}.",
+                        "The transaction has been open on partition {partition} for {}, from offset {}.",
                         transaction.describe_age(at),
                         transaction.offset
                     ),
                 ),
                 None => (
-                    format!("No transaction holds back the readers of {name}"),
-                    "The one that did has ended.".into(),
+                    format!("No transaction is blocking consumers of {name}"),
+                    "The transaction that was blocking them has ended.".into(),
                 ),
             };
             AlertDescription {
@@ -73,9 +73,9 @@ impl<'a> RuleInput<'a> {
                 _ => format!("{count} partitions are {condition}"),
             },
             detail: if count == 0 {
-                "That holds for every topic of the rule.".into()
+                "This is true of every topic that the rule covers.".into()
             } else {
-                format!("In {}.", listed(&names))
+                format!("This affects {}.", listed(&names))
             },
             affected_names: topic_names(&names),
             link: self.links.to("/promises"),
@@ -107,10 +107,10 @@ impl<'a> RuleInput<'a> {
                 let description =
                     AlertDescription { link: self.links.to("/capacity"), ..AlertDescription::default() };
                 let Some((value, path)) = worst else {
-                    let title = format!("No disk of broker {broker} is filling");
+                    let title = format!("No disk of broker {broker} is filling up");
                     return AlertDescription {
                         title,
-                        detail: "At the measured throughput, none is full within a year.".into(),
+                        detail: "At the measured throughput, no disk will be full within a year.".into(),
                         ..description
                     };
                 };
@@ -118,7 +118,7 @@ impl<'a> RuleInput<'a> {
                     let title = format!("A disk of broker {broker} is {value}% full");
                     return AlertDescription {
                         title,
-                        detail: format!("It is the volume of {path}."),
+                        detail: format!("The disk holds the log directory {path}."),
                         ..description
                     };
                 }
@@ -126,10 +126,10 @@ impl<'a> RuleInput<'a> {
                 let left = roughly(full_in);
                 let day = moment(at + millis(full_in));
                 AlertDescription {
-                    title: format!("A disk of broker {broker} is full in about {left}"),
+                    title: format!("A disk of broker {broker} will be full in about {left}"),
                     detail: format!(
-                        "At the measured throughput, {path} is full on {day:.10}, before retention stops \
-                         its logs."
+                        "At the measured throughput, {path} will be full on {day:.10}, before retention \
+                         limits the growth of its logs."
                     ),
                     affected_names: ResourceNames::everything(),
                     ..description
@@ -167,10 +167,11 @@ impl<'a> RuleInput<'a> {
             .map_or(Some(self.why_not_sampled.to_owned()), |sample| sample.outage.as_ref().map(sentence));
         self.of_cluster(usize::from(cause.is_some()), move || {
             let (state, detail) = match &cause {
-                Some(cause) => {
-                    ("does not answer", format!("{cause} No other alert can fire or recover until it does."))
-                }
-                None => ("answers", "Its other alerts can fire and recover again.".into()),
+                Some(cause) => (
+                    "does not answer",
+                    format!("{cause} No other alert can fire or recover until the cluster answers again."),
+                ),
+                None => ("answers", "The cluster's other alerts can fire and recover again.".into()),
             };
             AlertDescription {
                 title: format!("The cluster {} {state}", self.links.0),

@@ -124,10 +124,10 @@ impl<'a> RuleInput<'a> {
                     status::loss_title(name)
                 }
                 (Measure::Lag, Some(MeasuredLevel::Value(lag @ 1..))) => {
-                    format!("{} is {} behind", shown(name), grouped(lag))
+                    format!("{} has a lag of {}", shown(name), grouped(lag))
                 }
                 (Measure::TimeLag, Some(MeasuredLevel::Value(seconds @ 1..))) => {
-                    format!("{} is {} late", shown(name), roughly(duration_of_seconds(seconds)))
+                    format!("{} has a time lag of {}", shown(name), roughly(duration_of_seconds(seconds)))
                 }
                 (Measure::RetentionRisk, Some(MeasuredLevel::Value(0))) => {
                     format!("{} may lose unread records at any moment", shown(name))
@@ -185,7 +185,7 @@ impl<'a> RuleInput<'a> {
                 count => format!("The lag of {} can't be read", counted(count, "group")),
             },
             detail: match names.len() {
-                0 => "Their alerts can fire again.".into(),
+                0 => "Alerts for these groups can fire again.".into(),
                 _ => format!("No other alert can fire for {}.", listed(names.iter().map(|name| shown(name)))),
             },
             affected_names: ResourceNames::everything(),

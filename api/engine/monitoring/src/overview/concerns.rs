@@ -112,15 +112,15 @@ impl OverviewService {
 fn health_concern(HealthReason { code, status, message }: HealthReason, links: Links) -> Concern {
     let (title, page) = match code.as_str() {
         "cluster_unreachable" => ("The cluster does not answer", "/sampling-passes"),
-        "cluster_id_changed" => ("Another cluster answers here", "/connection"),
+        "cluster_id_changed" => ("A different cluster answers at this address", "/connection"),
         "offline_partitions" => ("Partitions are offline", "/promises?code=offline_partitions"),
         "below_min_in_sync" => ("Partitions refuse writes", "/promises?code=below_min_in_sync"),
         "under_replicated_partitions" => ("Partitions are under-replicated", "/promises"),
         "broker_unreachable" => ("A broker does not answer", "/brokers"),
         "log_dir_offline" => ("A log directory is offline", "/brokers"),
-        "groups_incomplete" => ("Groups may be missing", "/groups"),
+        "groups_incomplete" => ("Some consumer groups may not be listed", "/groups"),
         "quorum_unknown" => ("The quorum can't be checked", "/quorum"),
-        _ => ("The quorum is not whole", "/quorum"),
+        _ => ("The controller quorum is not healthy", "/quorum"),
     };
     let severity = match status.known() {
         Some(HealthStatus::Critical) => Severity::Critical,
@@ -191,14 +191,14 @@ fn risk_concerns(risks: Vec<BrokenPromise>, links: Links) -> Vec<(ConcernSource,
             ),
         };
         let problem = match code.as_str() {
-            "min_in_sync_protects_nothing" => "min.insync.replicas protects nothing",
+            "min_in_sync_protects_nothing" => "min.insync.replicas is 1, so writes can be lost",
             "min_in_sync_tolerates_no_failure" => "min.insync.replicas tolerates no failure",
-            "one_replica" => "one replica",
-            "unclean_election" => "unclean election",
+            "one_replica" => "only one replica",
+            "unclean_election" => "unclean leader election is on",
             "one_rack" => "all replicas in one rack",
-            "disk_filling" => "a disk is filling",
-            "transaction_holds_readers" => "a transaction holds readers back",
-            _ => "the replay window is not kept",
+            "disk_filling" => "a disk is filling up",
+            "transaction_holds_readers" => "an open transaction is blocking consumers",
+            _ => "retention does not cover the required replay window",
         };
         (
             ConcernSource::Risk,

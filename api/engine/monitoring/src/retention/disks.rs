@@ -122,7 +122,7 @@ impl Disk<'_> {
             |figure: Figure| self.dir.map_or_else(|cause| Figure::unavailable(sentence(cause)), |_| figure);
         let unknown = (self.unknown > 0).then(|| {
             format!(
-                "It counts {} as they are, for want of a rate or of settings.",
+                "The forecast assumes no growth for {} whose write rate or settings are not known.",
                 counted(self.unknown, "replica")
             )
         });
@@ -130,17 +130,17 @@ impl Disk<'_> {
             measured if measured.is_zero() && self.unknown > 0 => Figure::unavailable(NOT_MEASURED),
             measured => {
                 let explanation = format!(
-                    "From the throughput of up to {}. Whole segments expire, and size limits are for each \
-                     partition.",
+                    "This is based on the throughput measured over up to {}. Kafka deletes whole segments, \
+                     and size limits apply to each partition.",
                     roughly(measured)
                 );
                 Figure::estimate(value, explanation).doubted(unknown.as_deref()).doubted(
-                    (!scope.topics.is_all()).then_some("It counts only the topics that you may see."),
+                    (!scope.topics.is_all()).then_some("Only the topics that you may see are counted."),
                 )
             }
         };
         let free = self.dir.ok().and_then(|dir| dir.usable_bytes);
-        let no_volume = Figure::unavailable("Brokers report their volumes from Kafka 3.3.");
+        let no_volume = Figure::unavailable("Brokers report disk capacity only in Kafka 3.3 and later.");
         DiskForecast {
             broker: self.broker,
             path: self.dir.ok().map(|dir| dir.path.clone()),

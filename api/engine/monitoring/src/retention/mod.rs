@@ -91,7 +91,7 @@ impl<'a> ForecastInput<'a> {
                 Notice::new(
                     "replay_window_short",
                     format!(
-                        "These limits do not keep the replay window of {} that its owners declared.",
+                        "These limits do not cover the topic's required replay window of {}.",
                         roughly(duration_of_ms(window))
                     ),
                 )
@@ -101,7 +101,7 @@ impl<'a> ForecastInput<'a> {
             Notice::new(
                 "disk_filling",
                 format!(
-                    "With these limits a disk of broker {broker} is full in about {}, on {:.10}.",
+                    "With these limits, a disk of broker {broker} will be full in about {}, on {:.10}.",
                     roughly(full_in),
                     moment(self.monitoring.at + millis(full_in))
                 ),

@@ -11,9 +11,9 @@ use weir_model::retention::{Retention, RetentionLimit};
 use super::windows;
 use crate::snapshots::TopicStats;
 
-pub(super) const NOT_MEASURED: &str = "Its throughput has not been measured yet.";
+pub(super) const NOT_MEASURED: &str = "Throughput has not been measured yet.";
 const NO_SETTINGS: &str = "The topic's settings could not be read.";
-const WHOLE_SEGMENTS: &str = "Whole segments expire, and size limits are for each partition.";
+const WHOLE_SEGMENTS: &str = "Kafka deletes whole segments, and size limits apply to each partition.";
 
 /// Returns the limit that is reached first, and how much time it retains. For a size limit, the busiest
 /// partition decides.
@@ -70,7 +70,10 @@ pub(super) fn present(
         topic_stats.is_measured() && topic.logs.iter().all(|log| log.replicas_sized > 0)
     });
     let explanation = |topic_stats: &TopicStats| {
-        format!("From the throughput of the last {}. {WHOLE_SEGMENTS}", roughly(topic_stats.measured_over))
+        format!(
+            "This is based on the throughput of the last {}. {WHOLE_SEGMENTS}",
+            roughly(topic_stats.measured_over)
+        )
     };
     let allowed_ms = match (limit, allowed_ms.zip(topic_stats), allowed_ms) {
         (RetentionLimit::Size, Some((ms, topic_stats)), _) => Figure::estimate(ms, explanation(topic_stats)),
@@ -79,9 +82,9 @@ pub(super) fn present(
             Figure::unavailable("Compaction keeps only the latest record of each key.")
         }
         (RetentionLimit::Size, ..) => {
-            Figure::unavailable("Nothing is being written, so its size limit is not reached.")
+            Figure::unavailable("Nothing is being written, so the topic will not reach its size limit.")
         }
-        (RetentionLimit::None, ..) => Figure::unavailable("It has no limit."),
+        (RetentionLimit::None, ..) => Figure::unavailable("The topic has no retention limit."),
         _ => Figure::unavailable(if limits.is_some() { not_measured } else { NO_SETTINGS }),
     };
     let projected = |(topic_stats, limits): (&TopicStats, RetentionConfig)| {
@@ -91,7 +94,8 @@ pub(super) fn present(
                     .projected_size(limits, log.replica_bytes().unwrap_or(0), at)
                     .saturating_mul(partition.replicas.len() as i64)
             });
-        let horizon = (limit == RetentionLimit::None).then_some("It has no limit, so this is in a year.");
+        let horizon = (limit == RetentionLimit::None)
+            .then_some("The topic has no retention limit, so this is its projected size in a year.");
         Figure::estimate(each.fold(0, i64::saturating_add), explanation(topic_stats)).doubted(horizon)
     };
     let rate = |topic_stats: &TopicStats| {
@@ -102,9 +106,12 @@ pub(super) fn present(
             bytes.round() as i64,
             match (topic_stats.counted, roughly(topic_stats.measured_over)) {
                 (Some(_), time) => {
-                    format!("The mean of the last {time}, from the bytes that the brokers count.")
+                    format!("This is the mean over the last {time}, based on the brokers' byte counts.")
                 }
-                (None, time) => format!("Offsets written in the last {time}, times the mean size of one."),
+                (None, time) => format!(
+                    "This is estimated as the offsets written in the last {time} times \
+                     the mean size of an offset."
+                ),
             },
         )
     };
@@ -161,7 +168,8 @@ fn replayable(topic: &TopicSnapshot, topic_stats: Option<&TopicStats>, at: i64) 
     let figure = match (complete_from, first_ever) {
         (Some(time), _) => Figure::estimate(
             age(time),
-            "Every partition has all of its records from then on. Some have older ones.",
+            "Every partition has all of its records for this period. Some partitions also have older \
+             records.",
         ),
         (None, first) => Figure::exact(first.map_or(0, age)),
     };
@@ -169,7 +177,7 @@ fn replayable(topic: &TopicSnapshot, topic_stats: Option<&TopicStats>, at: i64) 
     figure
         .doubted(
             (has_records && has_emptied)
-                .then_some("It leaves out a partition that has lost all of its records."),
+                .then_some("This leaves out a partition whose records have all been deleted."),
         )
         .doubted(
             (has_records && topic.policy.compacts())

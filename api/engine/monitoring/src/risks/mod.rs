@@ -62,14 +62,14 @@ fn disk_filling_risk(disk: &Disk, at: i64, links: Links) -> Option<BrokenPromise
         topic: None,
         broker: Some(disk.broker),
         finding: format!(
-            "{} on broker {} is full in about {}, on {:.10}.",
+            "{} on broker {} will be full in about {}, on {:.10}.",
             dir.path,
             disk.broker,
             roughly(full_in),
             moment(at + millis(full_in))
         ),
-        consequence: "Its logs outgrow it before retention stops them, and a full directory goes offline \
-                      with every replica on it."
+        consequence: "The logs will fill the disk before retention limits their growth. A full log \
+             directory goes offline, with every replica in it."
             .into(),
         mend: None,
         link: links.to("/capacity"),
@@ -110,8 +110,8 @@ impl RiskService {
         let unread = wording::listed(unread.map(|topic| &topic.metadata.name));
         let unread = (!unread.is_empty()).then(|| {
             format!(
-                "The settings of {unread} could not be read, so the promises that rest on them are \
-                 unchecked."
+                "The settings of {unread} could not be read, so the risks that depend on those settings \
+                 were not checked."
             )
         });
         page.notices.extend(unread.map(|message| weir_model::Notice::new("settings_unread", message)));
@@ -119,7 +119,7 @@ impl RiskService {
             |cause| {
                 weir_model::Notice::new(
                     "disks_unread",
-                    format!("No disk is checked, and none can set off an alert: {cause}."),
+                    format!("Disks are not checked, and no disk alert can fire: {cause}."),
                 )
             },
         ));

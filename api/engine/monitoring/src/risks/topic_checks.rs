@@ -86,7 +86,8 @@ impl TopicChecks<'_> {
             "offline_partitions",
             Critical,
             finding,
-            "Nothing can be written or read there until a replica that was in sync comes back.",
+            "A partition without a leader can't be written to or read until a replica that was in sync \
+             comes back.",
         ))
     }
 
@@ -98,7 +99,7 @@ impl TopicChecks<'_> {
             "below_min_in_sync",
             Critical,
             finding,
-            "Writes with acks=all are refused there until a replica catches up.",
+            "Kafka refuses writes with acks=all to such a partition until a replica catches up.",
         ))
     }
 
@@ -110,7 +111,8 @@ impl TopicChecks<'_> {
             "under_replicated_partitions",
             Warning,
             finding,
-            "It has fewer copies than it should, so the next failure can stop writes or lose records.",
+            "Fewer replicas are in sync than there should be, so the next failure can stop writes or lose \
+             records.",
         ))
     }
 
@@ -122,12 +124,13 @@ impl TopicChecks<'_> {
             1 if replicas == 1 => return None,
             1 => (
                 "min_in_sync_protects_nothing",
-                "A write with acks=all can be acknowledged by the leader alone, and is lost with it.",
+                "A write with acks=all can be acknowledged by the leader alone, and is lost if that leader \
+                 fails.",
                 2,
             ),
             _ if min_in_sync >= replicas => (
                 "min_in_sync_tolerates_no_failure",
-                "One broker down, even for a restart, stops writes with acks=all.",
+                "If one broker is down, even for a restart, writes with acks=all stop.",
                 replicas.saturating_sub(1),
             ),
             _ => return None,
@@ -148,8 +151,9 @@ impl TopicChecks<'_> {
             self.risk(
                 "one_replica",
                 severity,
-                "It has one replica.".into(),
-                "It is offline whenever its broker is, and is lost with that broker's disk.",
+                "The topic has only one replica.".into(),
+                "A partition is offline whenever its broker is down, and its records are lost if that \
+                 broker's disk fails.",
             )
         })
     }
@@ -173,12 +177,12 @@ impl TopicChecks<'_> {
             partition.replicas.len() > 1 && own.is_some_and(|own| own.len() == 1)
         };
         (BTreeSet::from_iter(racks.values()).len() > 1).then_some(())?;
-        let finding = self.partitions_that("wholly in one rack", is_together)?;
+        let finding = self.partitions_that("replicated within a single rack", is_together)?;
         Some(self.risk(
             "one_rack",
             Warning,
             finding,
-            "The loss of that rack takes every copy, though the cluster has others.",
+            "If that rack fails, every replica is lost, although the cluster has other racks.",
         ))
     }
 
@@ -208,7 +212,7 @@ impl TopicChecks<'_> {
         (is_fully_replicated && led as f64 > even.ceil() * SKEW_FACTOR && led as f64 >= even.ceil() + 2.0)
             .then(|| {
                 let finding = format!(
-                    "Broker {broker} leads {led} of its {}.",
+                    "Broker {broker} leads {led} of the topic's {}.",
                     counted(self.topic.logs.len(), "partition")
                 );
                 BrokenPromise {
@@ -217,7 +221,7 @@ impl TopicChecks<'_> {
                         "leader_skew",
                         Info,
                         finding,
-                        "That broker takes most of its writes and reads.",
+                        "That broker handles more than its share of the topic's writes and reads.",
                     )
                 }
             })
@@ -228,7 +232,7 @@ impl TopicChecks<'_> {
         let (broker, bytes, even) = self.heaviest(|index, _, _| sizes[index])?;
         (bytes as f64 > even * SKEW_FACTOR && bytes as f64 - even >= MIN_SKEWED_BYTES).then(|| {
             let finding = format!(
-                "Broker {broker} holds {} of it, and an even share is {}.",
+                "Broker {broker} holds {} of the topic's data, while an even share would be {}.",
                 size_text(bytes),
                 size_text(even as i64)
             );
@@ -258,7 +262,8 @@ impl TopicChecks<'_> {
             "transaction_holds_readers",
             Warning,
             finding,
-            "read_committed consumers see nothing there from that offset on, whoever wrote it.",
+            "Until the transaction ends, read_committed consumers can't read that partition past that \
+             offset, including records from other producers.",
         );
         Some(BrokenPromise { mend: fix, link: self.links.transaction(id), ..risk })
     }
@@ -280,16 +285,19 @@ impl TopicChecks<'_> {
                     .saturating_add(1)
                     .saturating_mul(1 << 20);
                 (
-                    format!("at the measured throughput retention.bytes keeps about {}", roughly(retained)),
+                    format!(
+                        "at the measured throughput retention.bytes keeps only about {}",
+                        roughly(retained)
+                    ),
                     Some(config_fix("retention.bytes", enough.to_string())),
                 )
             }
             _ => (
-                format!("retention.ms keeps {}", length_of_time(duration_of_ms(limits?.ms?))),
+                format!("retention.ms keeps only {}", length_of_time(duration_of_ms(limits?.ms?))),
                 Some(config_fix("retention.ms", millis(window).to_string())),
             ),
         };
-        let finding = format!("Its owners need to replay {}, and {cause}.", length_of_time(window));
+        let finding = format!("The required replay window is {}, but {cause}.", length_of_time(window));
         let risk = self.risk(
             "replay_window_short",
             Warning,

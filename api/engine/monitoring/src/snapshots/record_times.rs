@@ -121,7 +121,7 @@ impl RecordTimes {
                 partition_lag.value() > Some(0) && (partition_lag.start.is_none() || topic_stats.is_none());
             return (
                 if is_unsure {
-                    Backlog::AgeUnknown("where its log starts could not be read")
+                    Backlog::AgeUnknown("the log start offset could not be read")
                 } else {
                     Backlog::None
                 },
@@ -129,7 +129,7 @@ impl RecordTimes {
             );
         };
         let backlog_since = |time: Option<i64>| {
-            time.map_or(Backlog::AgeUnknown("the record has no timestamp"), Backlog::Since)
+            time.map_or(Backlog::AgeUnknown("the oldest unread record has no timestamp"), Backlog::Since)
         };
         let transaction_start = transaction.map(|transaction| transaction.offset);
         match self.cached_at(&position) {
@@ -141,7 +141,9 @@ impl RecordTimes {
             _ => {
                 let why = match self.denied.contains_key(topic) {
                     true => "Kafka's ACLs do not let Weir read the records",
-                    false => "Weir has not been able to read the record within its budget",
+                    false => {
+                        "Weir has not been able to read the oldest unread record within its sampling budget"
+                    }
                 };
                 // The one offset between the commit and the transaction may be the previous one's marker.
                 (

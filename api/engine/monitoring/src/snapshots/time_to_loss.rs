@@ -21,7 +21,8 @@ pub(crate) fn time_to_loss(
     }
     if assessment.may_have_lost {
         return Err(
-            "its commit has just been seen below the start of the log, which the next sample must confirm",
+            "the committed offset has just been seen below the start of the log, and Weir is waiting for \
+             the next sample to confirm that records were lost",
         );
     }
     if !assessment.has_backlog {
@@ -30,7 +31,9 @@ pub(crate) fn time_to_loss(
     let (ms, bytes) = topic.policy.limits.ok_or("the topic's settings could not be read")?.time_and_size();
     let age_ms = assessment.time_lag.value.filter(|_| !assessment.is_time_lag_lower_bound);
     let by_time = ms
-        .map(|ms| age_ms.map(|age_ms| ms - age_ms).ok_or("the age of its oldest unread record is not known"))
+        .map(|ms| {
+            age_ms.map(|age_ms| ms - age_ms).ok_or("the age of the group's oldest unread record is not known")
+        })
         .transpose()?;
     let by_size = |bytes: i64, PartitionObservation { partition_lag, .. }: &PartitionObservation| {
         let Some((partition_stats, lag)) =
@@ -39,7 +42,8 @@ pub(crate) fn time_to_loss(
             return Ok(None);
         };
         let room = bytes as f64
-            - lag as f64 * partition_stats.bytes_per_offset.ok_or("the size of its records is not known")?;
+            - lag as f64
+                * partition_stats.bytes_per_offset.ok_or("the size of the topic's records is not known")?;
         Ok((room <= 0.0 || partition_stats.bytes_per_ms > 0.0)
             .then(|| (room / partition_stats.bytes_per_ms.max(f64::MIN_POSITIVE)) as i64))
     };

@@ -12,10 +12,10 @@ const NOTABLE_RATE_CHANGE: f64 = 1.15;
 /// Returns a title such as "billing is stalled".
 pub(crate) fn title(group: &str, status: GroupStatus) -> String {
     let state = match status {
-        GroupStatus::Unknown => "can't be judged".into(),
+        GroupStatus::Unknown => "has an unknown status".into(),
         GroupStatus::Stopped => "has stopped".into(),
         GroupStatus::Rewound => "has been rewound".into(),
-        GroupStatus::HeldByTransaction => "is held by a transaction".into(),
+        GroupStatus::HeldByTransaction => "is blocked by an open transaction".into(),
         GroupStatus::Rebalancing => "keeps rebalancing".into(),
         other => format!("is {}", other.as_str().replace('_', " ")),
     };
@@ -28,7 +28,7 @@ pub(crate) fn loss_title(group: &str) -> String {
 }
 
 pub(crate) fn loss(lost: i64, topic: &str) -> String {
-    format!("{} offsets of {topic} were deleted before it read them.", grouped(lost))
+    format!("{} offsets of {topic} were deleted before the group read them.", grouped(lost))
 }
 
 impl Assessment {
@@ -43,20 +43,22 @@ impl Assessment {
                 let rest = match (self.lag, self.has_backlog) {
                     (Some(0), _) => String::new(),
                     (_, false) => format!(
-                        " Its lag of {lag} is offsets that hold no record to read, such as transaction \
-                         markers."
+                        " Its lag of {lag} consists of offsets that hold no readable record, such as \
+                         transaction markers."
                     ),
                     (_, true) => format!(
-                        " Its lag of {lag} is one offset a partition, as behind a transaction's marker."
+                        " Its lag of {lag} is at most one offset per partition, which is usual after a \
+                         transaction marker."
                     ),
                 };
-                let absent = if *consumers == Consumers::NoMembers { " It has no members." } else { "" };
-                format!("Nothing is waiting on {topic}.{rest}{absent}")
+                let absent =
+                    if *consumers == Consumers::NoMembers { " The group has no members." } else { "" };
+                format!("The group has no records waiting on {topic}.{rest}{absent}")
             }
             Finding::KeepingUp(consumers) => {
                 let pace = self.rates.map(|rates| {
                     format!(
-                        ": it reads {}, and {} are written",
+                        " It reads {}, and producers write {} per minute.",
                         per_minute(rates.consumed),
                         grouped(rates.produced as i64)
                     )
@@ -64,66 +66,71 @@ impl Assessment {
                 let absent = if *consumers == Consumers::Members {
                     ""
                 } else {
-                    " It has no members, so it assigns partitions itself."
+                    " It has no members, so its consumers assign partitions themselves."
                 };
-                format!("It is {lag} behind on {topic}{}.{absent}", pace.unwrap_or_default())
+                format!("The group has a lag of {lag} on {topic}.{}{absent}", pace.unwrap_or_default())
             }
             Finding::Unknown(why) => format!("On {topic}, {why}."),
             Finding::FallingBehind { growth, before } => {
                 let cause = self.rates.map(|now| cause_of_falling(now, *before)).unwrap_or_default();
                 format!(
-                    "Its lag on {topic} has grown by {} in {lasted}, and is now {lag}. {cause}",
+                    "The group's lag on {topic} has grown by {} in {lasted}, and is now {lag}. {cause}",
                     grouped(*growth)
                 )
             }
             Finding::Stopped(Consumers::OnOtherTopics) => format!(
-                "None of its members has read {topic} for {unchanged_for}, and it is {lag} behind. If that is \
-                 meant, delete its offsets there."
+                "No member of the group has read {topic} for {unchanged_for}, and its lag there is {lag}. \
+                 If the group no longer needs this topic, delete its offsets on the topic."
             ),
             Finding::Stopped(_) => format!(
-                "It has no members and has not committed for {unchanged_for}, and is {lag} behind on {topic}."
+                "The group has no members and has not committed for {unchanged_for}. Its lag on {topic} is \
+                 {lag}."
             ),
             Finding::Rewound { by } => format!(
-                "Its commits on {topic} went back by {} offsets {lasted} ago, so it reads those again.",
+                "The group's committed offsets on {topic} went back by {} offsets {lasted} ago, so it reads \
+                 those records again.",
                 grouped(*by)
             ),
             Finding::Stalled { partition, committed, others, restarts, has_consumers, .. } => {
                 let more = (*others > 0)
-                    .then(|| format!(" The same goes for {}.", counted(others, "more partition")));
+                    .then(|| format!(" The group is also stalled on {}.", counted(others, "more partition")));
                 let restarts = match restarts {
                     0 => String::new(),
-                    1 => " A member has restarted since, without getting past it.".into(),
+                    1 => " A member has restarted since then, without getting past that offset.".into(),
                     times => format!(
-                        " Members have restarted {times} times since, without getting past it. A record may \
-                         crash them, or take longer than max.poll.interval.ms."
+                        " Members have restarted {times} times since then, without getting past that \
+                         offset. A record may be crashing them, or taking longer than \
+                         max.poll.interval.ms to process."
                     ),
                 };
-                let absent = if *has_consumers { "" } else { " No member is running just now." };
+                let absent = if *has_consumers { "" } else { " No member is running at the moment." };
                 format!(
-                    "Its commit on {topic}-{partition} has stood at {committed} for {unchanged_for}, with records \
-                     waiting.{}{restarts}{absent}",
+                    "The group's committed offset on {topic}-{partition} has been stuck at {committed} for \
+                     {unchanged_for}, with records waiting.{}{restarts}{absent}",
                     more.unwrap_or_default()
                 )
             }
             Finding::Held { partition, transaction } => format!(
                 "A transaction has been open on {topic}-{partition} for {}, from offset {}. The group has \
-                 read all that comes before it, and no record is at fault.",
+                 read everything before that offset and is waiting for the transaction to end, so no \
+                 record is at fault.",
                 transaction.describe_age(at),
                 transaction.offset,
             ),
             Finding::Rebalancing { times: 1 } => format!(
-                "One rebalance has been under way for {lasted}. A member may have died without leaving."
+                "A rebalance has been in progress for {lasted}. A member may have crashed without leaving \
+                 the group."
             ),
             Finding::Rebalancing { times } => format!(
-                "It has rebalanced {times} times in {lasted}. Members may be restarting, or taking longer \
-                 than max.poll.interval.ms."
+                "The group has rebalanced {times} times in {lasted}. Members may be restarting, or taking \
+                 longer than max.poll.interval.ms between polls."
             ),
         }
     }
 }
 
 fn per_minute(rate: f64) -> String {
-    format!("{} a minute", grouped(rate.round() as i64))
+    format!("{} records per minute", grouped(rate.round() as i64))
 }
 
 fn cause_of_falling(now: Rates, before: Option<Rates>) -> String {
@@ -138,16 +145,16 @@ fn cause_of_falling(now: Rates, before: Option<Rates>) -> String {
         .map(|before| change(|rates| rates.consumed, before));
     match (sped_up, slowed) {
         (Some(sped_up), Some(slowed)) => {
-            format!("Producers sped up, {sped_up}, and consumers slowed, {slowed}.")
+            format!("Producers sped up {sped_up}, and consumers slowed {slowed}.")
         }
         (Some(sped_up), None) => {
-            format!("Producers sped up, {sped_up}, and it reads {}.", per_minute(now.consumed))
+            format!("Producers sped up {sped_up}, while the group reads {}.", per_minute(now.consumed))
         }
         (None, Some(slowed)) => {
-            format!("Consumers slowed, {slowed}, while producers write {}.", per_minute(now.produced))
+            format!("Consumers slowed {slowed}, while producers write {}.", per_minute(now.produced))
         }
         (None, None) => format!(
-            "It reads {} while producers write {}, and Weir has seen neither pace change.",
+            "The group reads {} while producers write {}. Weir has not seen either rate change.",
             per_minute(now.consumed),
             per_minute(now.produced)
         ),

@@ -261,11 +261,11 @@ impl<'a> StatusInput<'a> {
             self.observation.partitions.iter().find_map(|PartitionObservation { partition_lag, .. }| {
                 match &partition_lag.lag {
                     Lag::Unknown(UnknownLag::ReadFailed(cause)) => Some(format!(
-                        "its lag on partition {} can't be read: {cause}",
+                        "the group's lag on partition {} can't be read: {cause}",
                         partition_lag.partition
                     )),
                     Lag::BeyondEnd => Some(format!(
-                        "its commit on partition {} is beyond the end of the log",
+                        "the group's committed offset on partition {} is beyond the end of the log",
                         partition_lag.partition
                     )),
                     _ => None,
@@ -273,8 +273,12 @@ impl<'a> StatusInput<'a> {
             });
         match self.observation.consumers {
             _ if unread.is_some() => unread,
-            _ if lag.is_none() => Some("it has committed no offset, though there are records".into()),
-            Consumers::Unknown if !self.waiting.is_empty() => Some("its members can't be read".into()),
+            _ if lag.is_none() => {
+                Some("the group has committed no offset, although the topic has records".into())
+            }
+            Consumers::Unknown if !self.waiting.is_empty() => {
+                Some("the group's members can't be read".into())
+            }
             _ => None,
         }
     }
@@ -286,13 +290,14 @@ impl<'a> StatusInput<'a> {
         self.waiting.first()?;
         if let Some(WaitingPartition { observed, wait }) = self.in_crash_loop().next() {
             return Some(format!(
-                "its members keep restarting, and its commit on partition {} has stood for {}",
+                "the group's members keep restarting, and its committed offset on partition {} has not \
+                 moved for {}",
                 observed.partition_lag.partition,
                 roughly(between(wait.since, at))
             ));
         }
         if tracker.joined_at.is_some_and(|joined| !tracker.has_moved_since(joined)) {
-            return Some("it has members again, which have not committed yet".into());
+            return Some("the group has members again, but they have not committed yet".into());
         }
         let is_overdue = |WaitingPartition { observed, wait }: &&WaitingPartition| match observed.transaction
         {
@@ -312,7 +317,8 @@ impl<'a> StatusInput<'a> {
         };
         match (self.tendency, self.waiting.iter().find(is_overdue)) {
             (LagTendency::Risen { by, since }, _) => Some(format!(
-                "its lag has grown by {} in {}. It is too early to tell a burst from falling behind",
+                "the group's lag has grown by {} in {}. It is too early to tell whether this is a short \
+                 burst or the group is falling behind",
                 grouped(by),
                 roughly(between(since, at))
             )),
@@ -321,13 +327,14 @@ impl<'a> StatusInput<'a> {
                 observed.partition_lag.partition
             )),
             (_, Some(WaitingPartition { observed, wait })) => Some(format!(
-                "its commit on partition {} has stood for {} with records waiting. It is too early to call that a stall",
+                "the group's committed offset on partition {} has not moved for {}, with records waiting. \
+                 It is too early to call that a stall",
                 observed.partition_lag.partition,
                 roughly(between(wait.since, at))
             )),
-            (LagTendency::Unproven, _) => {
-                Some("Weir has not seen enough of its commits to tell whether its lag grows".into())
-            }
+            (LagTendency::Unproven, _) => Some(
+                "Weir has not seen enough of the group's commits to tell whether its lag is growing".into(),
+            ),
             _ => None,
         }
     }

@@ -44,16 +44,16 @@ fn a_record_after_a_quiet_day_is_no_stall() {
 fn falling_behind_says_who_changed_pace() {
     let mut faster = Timeline::healthy();
     assert_eq!(faster.run(80, 200, [100; 2]), [KeepingUp, Unknown, FallingBehind]);
-    faster.assert_evidence_has(&["Producers sped up", "to 1,600 a minute", "it reads 800"]);
+    faster.assert_evidence_has(&["Producers sped up", "to 1,600 records per minute", "group reads 800"]);
     assert_eq!(faster.run(60, 100, [200; 2]), [FallingBehind, KeepingUp]);
 
     let mut slower = Timeline::healthy();
     assert_eq!(slower.run(80, 100, [40; 2]), [KeepingUp, Unknown, FallingBehind]);
-    slower.assert_evidence_has(&["Consumers slowed", "to 320 a minute"]);
+    slower.assert_evidence_has(&["Consumers slowed", "to 320 records per minute"]);
 
     let mut always = Timeline::new();
     always.run(80, 100, [60; 2]);
-    always.assert_evidence_has(&["neither pace"]);
+    always.assert_evidence_has(&["either rate"]);
 }
 
 #[test]
@@ -277,7 +277,7 @@ fn after_a_skip_the_partitions_that_were_stuck_with_the_poisoned_one_are_not_bla
 fn a_rebalance_that_does_not_end_is_why_the_commits_do_not_move() {
     let mut timeline = Timeline { is_rebalancing: true, ..Timeline::healthy() };
     assert_eq!(timeline.run(40, 100, [0; 2]), [KeepingUp, Unknown, Rebalancing]);
-    timeline.assert_evidence_has(&["One rebalance"]);
+    timeline.assert_evidence_has(&["A rebalance"]);
     timeline.is_rebalancing = false;
     assert_eq!(timeline.run(2, 100, [0; 2]), [KeepingUp]);
 }

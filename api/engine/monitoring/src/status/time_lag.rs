@@ -41,17 +41,19 @@ pub(super) fn compute(
             tracker.oldest_unread_at = oldest;
             let is_ahead = oldest > Some(observation.at + millis(MAX_CLOCK_SKEW));
             (
-                Figure::exact(oldest.map_or(0, age_ms))
-                    .doubted(is_ahead.then_some("The record's timestamp is in the future.")),
+                Figure::exact(oldest.map_or(0, age_ms)).doubted(
+                    is_ahead.then_some("The timestamp of the oldest unread record is in the future."),
+                ),
                 false,
             )
         }
         Some(why) => match (estimate(tracker, observation, timing), oldest) {
             (Some((written, is_lower_bound)), _) => {
                 let how = if is_lower_bound {
-                    "At least this, as far as Weir has watched"
+                    "The time lag is at least this long, judging by what Weir has seen since it began \
+                     monitoring"
                 } else {
-                    "From when the end of the log passed the commit"
+                    "This is estimated from when the end of the log passed the committed offset"
                 };
                 (
                     Figure::estimate(
@@ -61,9 +63,13 @@ pub(super) fn compute(
                     is_lower_bound,
                 )
             }
-            (None, Some(oldest)) => {
-                (Figure::estimate(age_ms(oldest), format!("From only some of the partitions: {why}.")), true)
-            }
+            (None, Some(oldest)) => (
+                Figure::estimate(
+                    age_ms(oldest),
+                    format!("This covers only some of the partitions, because {why}."),
+                ),
+                true,
+            ),
             (None, None) => (
                 Figure::unavailable(format!("There is too little history for an estimate, and {why}.")),
                 true,
@@ -72,7 +78,7 @@ pub(super) fn compute(
     };
     let lacking = unknown_lags
         .first()
-        .map(|cause| format!("Leaves out {}: {cause}.", counted(unknown_lags.len(), "partition")));
+        .map(|cause| format!("This leaves out {}: {cause}.", counted(unknown_lags.len(), "partition")));
     (figure.doubted(lacking.as_deref()), is_lower_bound)
 }
 

@@ -50,7 +50,7 @@ pub fn read_offset_file(
         .ok_or_else(|| rows[first].format_error())?;
     if let Some(names) = rows[first].header().and_then(|_| rows[first].ambiguous_offset_columns(columns)) {
         return Err(format!(
-            "line {} has the columns {names}; keep one, or call the one to take \"new offset\"",
+            "line {} has the columns {names}; keep only one, or name the column to use \"new offset\"",
             rows[first].line
         ));
     }
@@ -81,12 +81,13 @@ pub fn read_offset_file(
     let mut findings = Findings::default();
     let titles: Vec<_> = rows[..first].iter().filter(|row| !row.is_comment()).map(|row| row.line).collect();
     if !titles.is_empty() {
-        findings
-            .note("lines_ignored", format!("Taken for a title, and ignored: {}.", named("line", &titles)));
+        findings.note("lines_ignored", format!("Weir ignored {} as a title.", named("line", &titles)));
     }
     if of_others > 0 {
-        findings
-            .note("lines_ignored", format!("Ignored, as not for {wanted}: {}.", counted(of_others, "row")));
+        findings.note(
+            "lines_ignored",
+            format!("Weir ignored {} that did not belong to {wanted}.", counted(of_others, "row")),
+        );
     }
     Ok((offsets, lines, findings))
 }
@@ -257,7 +258,9 @@ fn whole_number(written: &str) -> Result<i64, &'static str> {
     }
     let digits = match parts[..] {
         [whole, "000"] if whole.len() <= 3 && written.contains([',', '.']) => {
-            return Err("could have thousands or decimals; write it without separators");
+            return Err(
+                "could contain a thousands separator or a decimal point; write it without separators",
+            );
         }
         [ref whole @ .., "0" | "00"]
             if !whole.is_empty() && written.trim_end_matches('0').ends_with([',', '.']) =>
@@ -329,7 +332,7 @@ mod tests {
             ("orders,0,4\norders,1,5,500", "line 2"),
             ("orders,0,4\norders,1,", "line 2 has no offset"),
             ("orders,0,-1", "0 or more"),
-            ("orders;0;5.000", "thousands or decimals"),
+            ("orders;0;5.000", "thousands separator"),
             ("orders;0;5,5", "not a whole number"),
             ("other,orders,0,4", "none of its rows is for the group \"billing\""),
             ("PK\x03\x04", "save it as CSV"),

@@ -34,7 +34,7 @@ impl DeleteOffsets {
         let is_share = group.kind == GroupKind::Share;
         let is_visible = |key: &TopicPartition| context.scope.topics.contains(&key.topic);
         if topic.is_none() && !group.commits.keys().all(is_visible) {
-            findings.block("forbidden", "The group also has offsets on topics that are not yours to change.");
+            findings.block("forbidden", "The group also has offsets on topics that you may not change.");
         }
         group.commits.retain(|key, _| is_visible(key) && topic.is_none_or(|topic| *key.topic == *topic));
         if let Some(topic) = topic.filter(|_| group.commits.is_empty()) {
@@ -57,12 +57,12 @@ impl DeleteOffsets {
             _ => group.block_unless_idle(context, &mut findings).await?,
         }
         if !findings.blockers.is_empty() && findings.lasting_blockers().next().is_none() {
-            let message = "This can be scheduled to run once the group is empty. The audit will hold its \
-                           offsets as they are then.";
+            let message = "This change can be scheduled to run once the group is empty. The audit log will \
+                 record the group's offsets at that time.";
             findings.note("can_be_scheduled", message);
         }
-        let message = "A consumer that starts later has no offsets to go on from. Its auto.offset.reset \
-                       then decides, and by default skips to the end.";
+        let message = "A consumer that starts later will have no committed offsets to resume from. Its \
+             auto.offset.reset then decides where it starts, and by default it skips to the end.";
         findings.note("position_lost", message);
 
         let names = group.commits.keys().map(|key| key.topic.clone()).collect();

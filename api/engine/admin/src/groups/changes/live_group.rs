@@ -105,9 +105,9 @@ impl LiveGroup {
             (false, true) if self.has_standalone_consumer(context).await? => findings.block(
                 COMMITS_MOVING,
                 format!(
-                    "The group has no members, yet its commits keep moving: more than once in the last {} \
-                     minutes. Something that assigns partitions itself, such as Flink, is reading under its \
-                     name and would overwrite the change.",
+                    "The group has no members, but its committed offsets have moved more than once in the \
+                     last {} minutes. A consumer that assigns partitions itself, such as Flink, is using \
+                     this group id and would overwrite the change.",
                     WINDOW.as_secs() / 60
                 ),
             ),

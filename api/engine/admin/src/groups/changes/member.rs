@@ -52,12 +52,13 @@ impl RemoveMember {
         if !matches!(group.kind, GroupKind::Classic | GroupKind::Consumer) {
             findings.block(
                 "not_supported",
-                "Kafka can't remove a member from a share or streams group. Stop its client.",
+                "Kafka can't remove a member from a share or streams group. Stop the member's client \
+                 instead.",
             );
         }
         findings.note("group_rebalances", "The group rebalances at once, and may pause while it does.");
-        let message = "If its client is still running, it will rejoin by itself within seconds. Removal \
-                       lasts only for one that has stopped.";
+        let message = "If the member's client is still running, it will rejoin by itself within seconds. \
+             The removal lasts only if the client has stopped.";
         findings.note("client_rejoins", message);
         let is_visible = |key: &&TopicPartition| context.scope.topics.contains(&key.topic);
         let assignment = member.assignment.as_ref().map(|keys| keys.iter().filter(is_visible));

@@ -108,8 +108,8 @@ impl Intent {
             step.then < step.now && step.attached.as_ref().is_some_and(CommitMetadata::has_stream_time)
         };
         if self.purpose != Purpose::Undo && moves.iter().any(loses_stream_time) {
-            let message = "Kafka Streams keeps its stream time in these commits. It is cleared where the offset \
-                           moves back, so that records are not dropped as late.";
+            let message = "Kafka Streams stores its stream time with these committed offsets. Weir clears \
+                 the stream time wherever an offset moves back, so that records are not dropped as late.";
             findings.note("stream_time_cleared", message);
         }
         let moved: BTreeSet<&str> = moves.iter().map(|step| step.topic.as_str()).collect();
@@ -117,9 +117,9 @@ impl Intent {
             findings.block(
                 "nothing_to_do",
                 if matches!(self.rule, ResetRule::Group(_)) {
-                    "The other group has no offsets on the partitions in scope."
+                    "The other group has no offsets on the selected partitions."
                 } else {
-                    "No partition is in scope. Name the topics to set offsets on."
+                    "No partition is selected. Name the topics to set offsets on."
                 },
             );
         }
@@ -127,8 +127,8 @@ impl Intent {
             listed(moved.iter().filter(|name| policies.get(**name).is_some_and(TopicPolicy::compacts)));
         if !compacted.is_empty() {
             let message = format!(
-                "Compacted: {compacted}. Only the latest record of each key is sure to be there, so fewer \
-                 records than offsets may be skipped or read again."
+                "Compaction is on for {compacted}. Only the latest record of each key is sure to exist, so \
+                 the number of records skipped or read again may be lower than the number of offsets."
             );
             findings.note("compacted", message);
         }
@@ -137,7 +137,9 @@ impl Intent {
         if !new.is_empty() {
             findings.note(
                 "new_topic",
-                format!("The group does not read {new} now. This gives it offsets there."),
+                format!(
+                    "The group does not currently read {new}. This change gives it committed offsets there."
+                ),
             );
         }
         let skipped_offsets = match (&self.rule, &moves[..], selected.topics.values().next()) {
@@ -181,7 +183,7 @@ impl Intent {
         if self.presence == Presence::New {
             findings.block(
                 "group_exists",
-                format!("There already is a group {name}. Reset it, without creating it."),
+                format!("The group {name} already exists. Reset its offsets instead of creating it."),
             );
         }
         self.is_share = group.kind == GroupKind::Share;
@@ -191,24 +193,24 @@ impl Intent {
                 findings.block("not_supported", reason);
             }
             let message = "A share group forgets which records it has acknowledged beyond the new start \
-                           offset. The counts here go by its start offset, so they take such records for \
-                           unread.";
+                 offset. The counts here are based on its start offset, so they treat such records as \
+                 unread.";
             findings.note("share_group", message);
         }
         group.block_unless_idle(context, findings).await?;
         if group.expires_as_a_whole && group.members.is_empty() {
             let message = "Kafka deletes this group's offsets once it has had no members for \
-                           offsets.retention.minutes, which is 7 days by default. This change does not start \
-                           that time again.";
+                 offsets.retention.minutes, which is 7 days by default. This change does not restart that \
+                 period.";
             findings.note("offsets_expire", message);
         }
         if findings.blockers.is_empty()
             && !self.is_share
             && context.cluster.state::<CommitWatch>().started_recently()
         {
-            let message = "Weir has watched this cluster for under five minutes. A consumer that never \
-                           joins its group, such as Flink's, may have gone unnoticed, and would overwrite \
-                           this.";
+            let message = "Weir has monitored this cluster for under five minutes. It may not yet have \
+                 noticed a consumer that never joins its group, such as Flink, and such a consumer would \
+                 overwrite this change.";
             findings.note("commits_unwatched", message);
         }
         Ok(group)
@@ -308,13 +310,14 @@ impl Operation for MoveOffsets {
         };
         let skipped: i64 = self.moves.iter().filter_map(at_most).sum();
         let (summary, confirmation) = match purpose {
-            Purpose::Reset if *presence == Presence::New => {
-                (format!("Create the group {group}{on}, set {rule}"), format!("Set {partitions}"))
-            }
+            Purpose::Reset if *presence == Presence::New => (
+                format!("Create the group {group}{on}, with offsets set {rule}"),
+                format!("Set {partitions}"),
+            ),
             Purpose::Reset => (format!("Reset {group}{on} {rule}"), format!("Reset {partitions}")),
-            Purpose::Undo => (format!("Put the offsets of {group}{on} back"), format!("Reset {partitions}")),
+            Purpose::Undo => (format!("Restore the offsets of {group}{on}"), format!("Reset {partitions}")),
             Purpose::Purge => (
-                format!("Purge what {group} has not read{on}"),
+                format!("Purge the records that {group} has not read{on}"),
                 format!(
                     "Purge {}{} on {partitions}",
                     if self.is_compacted { "up to " } else { "" },
@@ -397,7 +400,8 @@ impl Operation for MoveOffsets {
             findings.block(
                 "commit_moved_back",
                 format!(
-                    "The commit on {} has moved back, so more records would be skipped than were listed.",
+                    "The committed offset on {} has moved back, so more records would be skipped than the \
+                     preview listed.",
                     current.key()
                 ),
             );

@@ -37,7 +37,7 @@ impl GroupService {
         let (rule, given) = rule_of(&reset.to)?;
         let selection = selection_of(&reset, &rule, &given)?;
         if rule == ResetRule::Group(group.to_owned()) {
-            return Err(Error::invalid("to.group: name another group than the one to reset."));
+            return Err(Error::invalid("to.group: name a different group from the one being reset."));
         }
         if reset.create == Some(true) && selection.is_whole_group && !matches!(rule, ResetRule::Group(_)) {
             return Err(Error::invalid("topics: a new group reads nothing yet, so name its topics."));
@@ -118,7 +118,11 @@ impl GroupService {
                 let selector = match (&removal.member_id, &removal.instance_id) {
                     (Some(id), None) => MemberSelector::ById(id),
                     (None, Some(id)) => MemberSelector::ByInstance(id),
-                    _ => return Err(Error::invalid("member_id: give it or instance_id, and not both.")),
+                    _ => {
+                        return Err(Error::invalid(
+                            "member_id: give either member_id or instance_id, but not both.",
+                        ));
+                    }
                 };
                 RemoveMember::plan(&context, &group, selector).await
             })
@@ -189,8 +193,8 @@ fn intent(purpose: Purpose, group: &str, rule: ResetRule, create: Option<bool>) 
             || group.len() > MAX_GROUP_NAME_BYTES)
     {
         return Err(Error::invalid(format!(
-            "group: {} is no name for a new group. It is empty, too long, or has a control character or a \
-             space at one end.",
+            "group: {} is not a valid name for a new group. It is empty, too long, or has a control \
+             character or a space at one end.",
             quoted(group)
         )));
     }
@@ -214,7 +218,7 @@ fn rule_of(to: &Target) -> Result<(ResetRule, Offsets)> {
 
 fn given_offsets(listed: &[TopicOffset]) -> Result<Offsets> {
     if !(1..=MAX_STEPS).contains(&listed.len()) {
-        return Err(Error::invalid(format!("to.offsets: give from 1 to {MAX_STEPS}.")));
+        return Err(Error::invalid(format!("to.offsets: give from 1 to {MAX_STEPS} offsets.")));
     }
     let mut offsets = Offsets::new();
     for (index, TopicOffset { topic, partition, offset }) in listed.iter().enumerate() {
@@ -248,7 +252,9 @@ fn selection_of(reset: &OffsetReset, rule: &ResetRule, given: &Offsets) -> Resul
         }
     }
     let member_filter = match (&reset.host, &reset.member_id) {
-        (Some(_), Some(_)) => return Err(Error::invalid("host: give it or member_id, and not both.")),
+        (Some(_), Some(_)) => {
+            return Err(Error::invalid("host: give either host or member_id, but not both."));
+        }
         (host, member) => host.clone().map(MemberFilter::Host).or(member.clone().map(MemberFilter::Member)),
     };
     let named =

@@ -72,23 +72,27 @@ impl ResetRule {
     /// Explains what a scheduled change does with offsets that have moved since its preview.
     pub fn scheduling_notice(&self) -> String {
         let worked_out = match self {
-            Self::Earliest => "each partition goes to its start as it is then".into(),
-            Self::Latest => "each partition goes to its end as it is then, so records that arrive meanwhile \
-                             are skipped too"
+            Self::Earliest => "each partition is reset to its earliest offset at that time".into(),
+            Self::Latest => "each partition is reset to its latest offset at that time, so records that \
+                 arrive in the meantime are skipped too"
                 .into(),
-            Self::TimeMs(_) => "the time is looked up again".into(),
-            Self::Shift(_) => "the shift counts from the commits as they are then".into(),
+            Self::TimeMs(_) => "the offsets for the chosen time are looked up again".into(),
+            Self::Shift(_) => "the shift is counted from the committed offsets at that time".into(),
             Self::Group(group) => format!("the offsets of {group} are read again"),
             Self::Offset(_) | Self::Given => {
-                "the offsets stay as shown, and the counts of records are worked out again".into()
+                "the offsets stay as shown, and the record counts are calculated again".into()
             }
             Self::Past(offset) => {
-                format!("it stays pinned to offset {offset}, and is refused if the group has passed that")
+                format!(
+                    "it still skips past offset {offset}, and is refused if the group has already \
+                     passed that offset"
+                )
             }
         };
         format!(
-            "This can be scheduled to run once the group is empty. The partitions stay the same, but the \
-             figures here may not: when it runs, {worked_out}. The audit will hold the real values."
+            "This change can be scheduled to run once the group is empty. The partitions stay the same, but \
+             the figures here may change: when it runs, {worked_out}. The audit log will record the \
+             actual values."
         )
     }
 }
@@ -148,31 +152,38 @@ pub(super) fn compute_moves(
 
     findings.block_unread("The offsets of some partitions", unread);
     if !outside.is_empty() {
-        findings.block("out_of_range", format!("Out of range: {}.", listed(outside)));
+        findings.block("out_of_range", format!("The new offset is out of range: {}.", listed(outside)));
     }
     let whose = if let ResetRule::Group(group) = rule { group.as_str() } else { "the group" };
     if !lacking.is_empty() {
         findings.block(
             "no_commit",
-            format!("There is no offset to go by: {whose} has no commit on {}.", listed(lacking)),
+            format!(
+                "The new offset can't be calculated, because {whose} has no committed offset on {}.",
+                listed(lacking)
+            ),
         );
     }
     if !left_out.is_empty() {
         findings.note(
             "left_out",
-            format!("Left as they are, since {whose} has no commit there: {}.", listed(left_out)),
+            format!(
+                "Weir leaves {} unchanged, because {whose} has no committed offset there.",
+                listed(left_out)
+            ),
         );
     }
     if !at_end.is_empty() {
         let message = format!(
-            "The time is after the last record on {}, so the group goes to the end there.",
+            "The time is after the last record on {}, so the group is reset to the latest offset there.",
             listed(at_end)
         );
         findings.note("time_after_end", message);
     }
     if !at_start.is_empty() {
         let message = format!(
-            "The time is at or before the oldest record on {}, so the group goes to the start there.",
+            "The time is at or before the oldest record on {}, so the group is reset to the earliest offset \
+             there.",
             listed(at_start)
         );
         findings.note("time_before_start", message);
@@ -205,7 +216,7 @@ impl PartitionMove {
     }
 
     pub fn commit_fact(&self) -> Option<(String, String)> {
-        Some((format!("the commit on {}", self.key()), self.now?.to_string()))
+        Some((format!("the committed offset on {}", self.key()), self.now?.to_string()))
     }
 
     pub fn observed_in(&self, commits: &Result<Outcomes<TopicPartition, Option<i64>>>) -> Result<Observed> {

@@ -92,7 +92,7 @@ impl Selection {
         }
         if !gone.is_empty() {
             findings.mentions.topics.extend(gone.iter().map(ToString::to_string));
-            findings.note("left_out", format!("Left out, since they have been deleted: {}.", listed(gone)));
+            findings.note("left_out", format!("Deleted topics are left out: {}.", listed(gone)));
         }
         for topic in whole.iter().filter_map(|name| selected.topics.get(name)) {
             selected.partitions.extend(topic.keys().map(|key| (key, false)));

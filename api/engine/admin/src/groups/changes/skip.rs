@@ -22,7 +22,8 @@ pub(super) async fn check(
     findings: &mut Findings,
 ) -> Option<Vec<i64>> {
     if let Some(now) = step.now.filter(|now| *now > offset) {
-        let message = format!("The group has passed offset {offset} on {}: its commit is {now}.", step.key());
+        let message =
+            format!("The group has passed offset {offset} on {}: its committed offset is {now}.", step.key());
         findings.block("already_passed", message);
         return None;
     }
@@ -30,7 +31,8 @@ pub(super) async fn check(
     if step.now.is_none() {
         findings.note(
             "no_commit",
-            "The group has no commit here, so everything from the start of the log is skipped.",
+            "The group has no committed offset on this partition, so everything from the start of the log \
+             is skipped.",
         );
     }
     let from = step.now.unwrap_or(start).max(start);
@@ -55,7 +57,7 @@ pub(super) async fn check(
         let others = counted(offsets.len() - 1, "earlier record");
         findings.note(
             "others_skipped",
-            format!("The commit is before this record, so the group also skips {others}."),
+            format!("The committed offset is before this record, so the group also skips {others}."),
         );
     }
     Some(offsets)

@@ -39,12 +39,15 @@ pub(super) async fn restore(
     for (key, offset) in earlier.iter().map(|(key, step)| (key.clone(), step.now)) {
         match (offset, logs.get(&key)) {
             (_, None) => lost.push((key, "the topic has been deleted since")),
-            (None, _) => lost.push((key, "there was no commit before, and a reset can't take one away")),
+            (None, _) => lost.push((
+                key,
+                "there was no committed offset before, and a reset can't remove a committed offset",
+            )),
             (Some(offset), Some(Ok((start, _)))) if offset < *start => {
-                lost.push((key, "the records from the earlier offset on have been deleted since"));
+                lost.push((key, "the record at the earlier offset has been deleted since"));
             }
             (Some(offset), Some(Ok((_, end)))) if offset > *end => {
-                lost.push((key, "the earlier offset is beyond the end"))
+                lost.push((key, "the earlier offset is beyond the end of the log"))
             }
             (Some(offset), _) => drop(offsets.insert(key, offset)),
         }
@@ -55,7 +58,8 @@ pub(super) async fn restore(
             None,
             &lost.iter().map(|(key, _)| key.topic.to_string()).collect::<Vec<_>>(),
         ));
-        findings.note("not_restorable", format!("Can no longer be restored ({}).", explained(lost)));
+        findings
+            .note("not_restorable", format!("Some offsets can no longer be restored ({}).", explained(lost)));
     }
     let intent = Intent {
         purpose: Purpose::Undo,

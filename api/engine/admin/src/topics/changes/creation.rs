@@ -44,7 +44,8 @@ impl TopicService {
         let TopicCreation { name, partition_count, replication_factor, settings } = request;
         if !could_be_topic_name(&name) || !name.chars().all(is_topic_letter) || name == "." || name == ".." {
             return Err(Error::invalid(format!(
-                "name: {} can't be a topic's. Use up to 249 letters, digits, dots, hyphens and underscores.",
+                "name: {} is not a valid topic name. Use up to 249 letters, digits, dots, hyphens and \
+                 underscores.",
                 quoted(&name)
             )));
         }
@@ -88,15 +89,18 @@ impl CreateTopic {
         } else if replicas > metadata.brokers.len() {
             findings.block(
                 "too_many_replicas",
-                format!("{replicas} replicas need as many brokers, and the cluster has {live}."),
+                format!(
+                    "A replication factor of {replicas} needs {replicas} brokers, but the cluster has \
+                     {live}."
+                ),
             );
         } else {
             findings.block_unless_valid(client.create_topic(self.new_topic(), Mode::Validate, budget).await);
         }
         if replicas < SUGGESTED_REPLICAS {
             let message = format!(
-                "Three replicas are suggested. With {replicas}, losing one broker stops writes or risks \
-                 records. The cluster has {live}."
+                "A replication factor of 3 is recommended. With {replicas}, losing one broker can stop \
+                 writes or lose records. The cluster has {live}."
             );
             findings.note("few_replicas", message);
         }

@@ -100,17 +100,17 @@ impl DeleteTopic {
         let is_compacted = policies.is_empty() || policies.values().any(TopicPolicy::compacts);
         if policies.is_empty() {
             let message =
-                "Its settings can't be read. If it is compacted, it has fewer records than offsets.";
+                "The topic's settings can't be read. If it is compacted, it has fewer records than offsets.";
             findings.note("settings_unread", message);
         } else if is_compacted {
-            let message =
-                "It is compacted, so it has fewer records than offsets, and so have the groups' backlogs.";
+            let message = "The topic is compacted, so it has fewer records than offsets, and so do \
+                 the groups' backlogs.";
             findings.note("compacted", message);
         }
         if recent.values().flatten().any(Option::is_some) || has_grown(context, &topic, &to_delete) {
             let message = format!(
-                "It is being written to: it got records within the last {}. Whatever arrives until the \
-                 deletion is deleted too, and is not in these figures.",
+                "The topic is being written to: it received records within the last {}. Records that arrive \
+                 before the deletion are deleted too, and are not in these figures.",
                 length_of_time(RECENT_WRITE_WINDOW)
             );
             findings.note("topic_written_to", message);
@@ -123,8 +123,8 @@ impl DeleteTopic {
             );
         }
         findings.absorb(of_flow);
-        let message = "If the brokers create topics on demand, a client that still uses this one brings it \
-                       back, empty.";
+        let message = "If the brokers create topics automatically, a client that still uses this topic will \
+             create it again, empty.";
         findings.note("may_return", message);
         Ok((
             Self {

@@ -53,19 +53,22 @@ impl AddPartitions {
             let now = counted(topic.partitions.len(), "partition");
             findings.block(
                 "not_more_partitions",
-                format!("{name} has {now}, and Kafka can only add to them. Give the new total."),
+                format!(
+                    "{name} has {now}, and Kafka can only add partitions. Give the new total, which \
+                     must be higher."
+                ),
             );
         } else {
             findings.block_unless_valid(
                 context.client().add_partitions(name, total, Mode::Validate, &context.budget).await,
             );
         }
-        let message = "Keys move: most will go to another partition from now on, while their earlier \
-                       records stay put. Order by key, compaction and joins break across the change, which \
-                       can't be undone.";
+        let message = "Most keys will go to a different partition from now on, while their earlier records \
+             stay where they are. This breaks ordering by key, compaction and joins across the change, \
+             and it can't be undone.";
         findings.note("keys_move", message);
-        let message = "A group whose auto.offset.reset is latest skips what reaches a new partition before \
-                       it notices it.";
+        let message = "A group whose auto.offset.reset is latest skips any records that reach a new \
+             partition before the group notices that partition.";
         findings.note("new_partitions_unread", message);
         Ok(Plan::new(
             Self { topic: TopicIdentity::of(&topic), total, replicas: replication_factor(&topic) },
@@ -86,7 +89,10 @@ impl Operation for AddPartitions {
     fn about(&self) -> ChangeDescription<'_> {
         let TopicIdentity { name, partition_count, .. } = &self.topic;
         ChangeDescription {
-            summary: format!("Take {name} from {partition_count} to {}", counted(self.total, "partition")),
+            summary: format!(
+                "Increase {name} from {partition_count} to {}",
+                counted(self.total, "partition")
+            ),
             resource: Resource::Topic(name),
             topics: vec![name.clone()],
             confirmation: Some(format!(

@@ -77,11 +77,14 @@ impl CutPoint {
             (CutType::Time, Some(time), None) => return Ok(Self::TimeMs(timestamp_at_or_after(time))),
             (CutType::Offsets, None, Some(listed)) if !listed.is_empty() => listed,
             (CutType::Time, ..) => {
-                return Err(Error::invalid("before.time: the type time needs it, and takes no offsets."));
+                return Err(Error::invalid(
+                    "before.time: it is required when the type is time, and offsets must be left out.",
+                ));
             }
             _ => {
                 return Err(Error::invalid(
-                    "before.offsets: the type offsets needs one or more, and takes no time.",
+                    "before.offsets: at least one is required when the type is offsets, and time must be \
+                     left out.",
                 ));
             }
         };
@@ -192,7 +195,7 @@ impl Truncate {
         }
         findings.block_unread("The offsets of some partitions", unread);
         if !out_of_range.is_empty() {
-            findings.block("out_of_range", format!("Out of range: {}.", listed(out_of_range)));
+            findings.block("out_of_range", format!("The offset is out of range: {}.", listed(out_of_range)));
         }
         if !emptied.is_empty() {
             findings
