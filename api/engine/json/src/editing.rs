@@ -24,7 +24,7 @@ pub fn edited(json: &str, path: &[String], new: Option<&str>) -> Result<String, 
         return match (json.trim(), new) {
             (_, None) => Ok(json.to_owned()),
             ("null", _) => edited("{}", path, new),
-            _ => Err(format!("what should hold {name} is no object")),
+            _ => Err(format!("the parent of {name} is not an object")),
         };
     };
     let values = Vec::from_iter(items.iter().map(|item| item.get()));

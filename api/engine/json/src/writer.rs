@@ -115,7 +115,11 @@ impl JsonWriter {
     pub fn open(&mut self, bracket: u8) -> Result<(), String> {
         self.text.push(bracket);
         self.depth += 1;
-        if self.depth > MAX_DEPTH { Err(format!("it is nested more than {MAX_DEPTH} deep")) } else { Ok(()) }
+        if self.depth > MAX_DEPTH {
+            Err(format!("it is nested more than {MAX_DEPTH} levels deep"))
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]

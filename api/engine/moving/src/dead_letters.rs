@@ -104,7 +104,8 @@ async fn count(context: &Context, topic: &str, time_limit: Duration) -> Result<D
     if !reader.is_done() {
         let share = 100.0 - 100.0 * offsets_in(&reader.remaining()) as f64 / offsets_in(&ranges) as f64;
         let message = format!(
-            "These are the counts of the oldest {share:.1}% of the offsets, which is what was read in {}.",
+            "These counts cover only the oldest {share:.1}% of the offsets, which is as much as Weir could \
+             read in {}.",
             length_of_time(time_limit)
         );
         notices.push(Notice::new("time_limit", message));

@@ -41,7 +41,8 @@ impl MovingService {
         let CopyingSkip { topic, partition, offset, copy_to, expose } = request;
         if copy_to == topic {
             return Err(Error::invalid(
-                "copy_to: name another topic. On the same one, the group would read them again.",
+                "copy_to: choose a different topic. If the records were copied to the same topic, the group \
+                 would read them again.",
             ));
         }
         let group = group.to_owned();
@@ -89,7 +90,7 @@ impl SkipWithCopy {
             of_copy.note(
                 "left_out",
                 format!(
-                    "An earlier change has already copied all of them to {}.",
+                    "An earlier change has already copied all of these records to {}.",
                     listed(copy.target_names())
                 ),
             );
@@ -120,10 +121,10 @@ impl SkipWithCopy {
         match observe().await {
             Ok(Observed::Made) => return Ok(StepResult::Applied(None)),
             Ok(Observed::Other(found)) => {
-                return failed(format!("the group has committed meanwhile, and {found}"));
+                return failed(format!("the group has committed an offset in the meantime, and {found}"));
             }
             Ok(_) => {}
-            Err(cause) => return failed(format!("the group's commit can't be read ({cause})")),
+            Err(cause) => return failed(format!("the group's committed offset can't be read ({cause})")),
         }
         let context = match claim.context().await? {
             Ok(context) => context,
@@ -140,7 +141,9 @@ impl SkipWithCopy {
             }
             tokio::time::sleep(READ_BACKS.1).await;
         }
-        Ok(StepResult::Unknown(sentence(format!("{doubt}, and reading it back does not show it"))))
+        Ok(StepResult::Unknown(sentence(format!(
+            "{doubt}, and Weir did not find the new offset when it read it back"
+        ))))
     }
 }
 
@@ -159,7 +162,7 @@ impl Operation for SkipWithCopy {
         let targets = self.copy.target_names();
         let exposing = self.copy.exposing();
         about.summary =
-            format!("{}, after copying what it skips to {}{exposing}", about.summary, listed(&targets));
+            format!("{}, after copying the skipped records to {}{exposing}", about.summary, listed(&targets));
         about.confirmation =
             about.confirmation.map(|skip| format!("{}{exposing}", skip.replacen("Skip", "Copy and skip", 1)));
         about.topics.extend(targets);
@@ -237,7 +240,7 @@ impl Operation for SkipWithCopy {
             self.skip.undo(context, made.get(self.copy.steps().len()..).unwrap_or_default()).await?;
         plan.findings.note(
             "copies_stay",
-            "The copies stay in their topic, since Kafka can't take records out of one.",
+            "The copies stay in their topic, because Kafka can't delete individual records.",
         );
         Ok(plan)
     }

@@ -68,11 +68,11 @@ impl Target {
             _ => by_key,
         };
         let hashing = format!(
-            "Each key goes to the partition of {name} that {} gives it",
+            "Each key goes to the partition of {name} that {} would choose for it",
             partitioner_name(partitioner)
         );
         let choice = match (partitioning, of_target, of_records) {
-            (Partitioning::Same, ..) => format!("Each record keeps the number of its partition in {name}."),
+            (Partitioning::Same, ..) => format!("Each record goes to the same partition number in {name}."),
             (Partitioning::Origin, ..) => {
                 format!("Each dead letter goes back to the partition of {name} that it came from.")
             }
@@ -82,9 +82,14 @@ impl Target {
                     counted(count, "partition")
                 )
             }
-            (_, Some(_), _) => format!("{hashing}, since the keys that are already there follow that."),
-            (_, _, Some(_)) => format!("{hashing}, since the originals follow that."),
-            _ => format!("{hashing}, since no records show which partitioner their producers use."),
+            (_, Some(_), _) => {
+                format!("{hashing}, because the keys already in that topic were partitioned that way.")
+            }
+            (_, _, Some(_)) => format!("{hashing}, because the original records were partitioned that way."),
+            _ => format!(
+                "{hashing}. This is a default, because no records show which partitioner their producers \
+                 use."
+            ),
         };
         if count > 1 {
             findings.note("partitioner", choice);
@@ -93,16 +98,17 @@ impl Target {
             own_keys.follows_neither() || (of_target.is_none() && records.key_placement.follows_neither());
         if partitioning == by_key && count > 1 && is_unknown {
             let message = format!(
-                "Keys were placed by neither Java's partitioner nor librdkafka's, or before partitions were added. A \
-                 producer may send a key to another partition of {name} than its copies are in."
+                "The existing keys match neither Java's partitioner nor librdkafka's, or were written \
+                 before partitions were added. A producer may send a key to a different partition of {name} \
+                 from the one that its copies are in."
             );
             findings.note("partitioner_unknown", message);
         } else if partitioning == Partitioning::Same
             && of_target.zip(of_records).is_some_and(|(own, other)| own != other)
         {
             let message = format!(
-                "The keys that are already in {name} follow {}, and the originals do not. A key's copies may be in \
-                 another partition than its other records.",
+                "The keys already in {name} were partitioned the way {} does it, but the original records \
+                 were not. A key's copies may end up in a different partition from its other records.",
                 partitioner_name(partitioner)
             );
             findings.note("partitioner_differs", message);
@@ -155,8 +161,9 @@ impl Target {
             && (0..now_ms().saturating_sub(retention)).contains(&oldest)
         {
             let message = format!(
-                "The retention of {name} is {}, and the oldest record is stamped {}. Kafka may delete records that are \
-                 older than that at once. Give them new timestamps, or raise retention.ms first.",
+                "The retention of {name} is {}, and the oldest record has the timestamp {}. Kafka may \
+                 immediately delete records that are older than the retention. Give them new timestamps, or \
+                 raise retention.ms first.",
                 length_of_time(std::time::Duration::from_millis(retention as u64)),
                 moment(oldest)
             );

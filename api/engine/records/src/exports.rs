@@ -38,7 +38,7 @@ pub(crate) fn write_row<'a>(
 
 pub(crate) fn incomplete<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Error {
     let why = messages_of(notices);
-    Error::new(ErrorKind::Unavailable, "kafka_unavailable", format!("The export would not be whole. {why}"))
+    Error::new(ErrorKind::Unavailable, "kafka_unavailable", format!("The export would be incomplete. {why}"))
 }
 
 pub(crate) fn messages_of<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> String {

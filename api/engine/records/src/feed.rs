@@ -50,7 +50,7 @@ impl<T> FeedSender<T> {
                 Error::new(
                     ErrorKind::Busy,
                     "reader_stalled",
-                    "Nothing was read of this stream for 30 s, so it was stopped.",
+                    "Weir stopped this stream because the client read nothing from it for 30 seconds.",
                 )
             })?;
         Ok(|item| room.send(Ok(item)))

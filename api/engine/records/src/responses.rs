@@ -43,7 +43,9 @@ pub fn time_limit(max_seconds: Option<i64>, default: Duration) -> Result<Duratio
 }
 
 pub(crate) fn out_of_memory() -> Error {
-    Error::busy("Other readers hold all the memory that Weir has for records. Try again in a moment.")
+    Error::busy(
+        "Other requests are using all the memory that Weir has for reading records. Try again in a moment.",
+    )
 }
 
 /// Decodes a hit for a line of a stream.

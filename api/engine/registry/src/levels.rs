@@ -57,7 +57,7 @@ pub(crate) fn newly_accepted(before: CompatibilityLevel, after: CompatibilityLev
         (was.forward && !is.forward, "writes records that consumers with the old schema can't read"),
         (
             was.transitive && !is.transitive && is_still_checked,
-            "fits the latest version but not the earlier ones",
+            "is compatible with the latest version but not with earlier ones",
         ),
     ];
     lifted.into_iter().filter(|(is_lifted, _)| *is_lifted).map(|(_, phrase)| phrase).collect()
@@ -74,7 +74,7 @@ mod tests {
         assert_eq!(newly_accepted(Backward, Forward), ["can't read old records"]);
         assert_eq!(
             newly_accepted(BackwardTransitive, Full),
-            ["fits the latest version but not the earlier ones"]
+            ["is compatible with the latest version but not with earlier ones"]
         );
         assert_eq!(newly_accepted(FullTransitive, CompatibilityLevel::None).len(), 2);
     }

@@ -119,7 +119,9 @@ impl SchemaTransfer {
                     let subject = shown(&schema.subject);
                     findings.block(
                         "incompatible",
-                        format!("A schema of the records can't be registered under {subject}: {cause}."),
+                        format!(
+                            "A schema that the records use can't be registered under {subject}: {cause}."
+                        ),
                     );
                 }
             }
@@ -178,7 +180,7 @@ impl SchemaTransfer {
                 }
                 None => {
                     return Ok(Err(format!(
-                        "The subject {} has lost a schema of the records.",
+                        "The subject {} no longer has a schema that the records use.",
                         shown(&schema.subject)
                     )));
                 }
@@ -205,8 +207,8 @@ fn with_versions(
 
 fn unjudged(subject: &str) -> String {
     format!(
-        "The registry can judge the new version of {} only once the schemas that it refers to are registered. If it \
-         refuses, the job ends before it writes a record.",
+        "The registry can check the new version of {} only once the schemas that it refers to are \
+         registered. If it refuses, the job ends before it writes a record.",
         shown(subject)
     )
 }
@@ -219,6 +221,8 @@ async fn refusal_of(subject: &SubjectClient, candidate: &Candidate) -> Result<Op
     Ok(match subject.verdict_on(candidate, is_transitive).await? {
         RegistryVerdict::Compatible | RegistryVerdict::NotGiven => None,
         RegistryVerdict::Invalid(message) => Some(format!("the registry finds it invalid ({message})")),
-        RegistryVerdict::Incompatible(_) => Some("it is incompatible with what that subject has".into()),
+        RegistryVerdict::Incompatible(_) => {
+            Some("it is incompatible with that subject's existing versions".into())
+        }
     })
 }

@@ -28,8 +28,8 @@ fn lasting_replication_slot(config: &Config) -> Option<&str> {
 pub(super) fn of_stopping_tasks(config: &Config, findings: &mut Findings) {
     if let Some(slot) = replication_slot(config).filter(|slot| slot.is_dropped_on_stop) {
         let message = format!(
-            "With slot.drop.on.stop, its replication slot {} is dropped when its task stops. What changes in the \
-             database until the task runs again may never reach Kafka.",
+            "Because slot.drop.on.stop is set, the connector's replication slot {} is dropped when its task \
+             stops. Database changes made before the task runs again may never reach Kafka.",
             quoted(slot.name)
         );
         findings.note("replication_slot", message);
@@ -40,9 +40,12 @@ pub(super) fn of_resuming(connector: &LiveConnector, has_no_offsets: bool, findi
     match has_no_offsets {
         true => findings.note(
             "starts_afresh",
-            format!("It has no offsets. {}", of_starting_without_offsets(connector.kind, &connector.config)),
+            format!(
+                "The connector has no stored offsets. {}",
+                of_starting_without_offsets(connector.kind, &connector.config)
+            ),
         ),
-        false => findings.note("resumes", "It goes on from the offsets that it has stored."),
+        false => findings.note("resumes", "The connector continues from its stored offsets."),
     }
 }
 
@@ -52,10 +55,12 @@ pub(super) fn of_new_source(config: &Config, findings: &mut Findings) {
     } else if is_mirror(config) {
         "MirrorMaker copies its topics from their start."
     } else {
-        "It starts where its plugin starts without offsets, which may be the beginning of its source."
+        "The connector starts from its plugin's default position, which may be the beginning of its source."
     };
-    let message =
-        format!("{start} But if a deleted connector had this name, it goes on from that one's offsets.");
+    let message = format!(
+        "{start} However, if a deleted connector had the same name, the new connector continues from \
+             that connector's offsets."
+    );
     findings.note("reads_from", message);
 }
 
@@ -73,9 +78,10 @@ fn takes_no_snapshot(config: &Config) -> bool {
 pub(super) fn of_standing_still(connector: &LiveConnector, state: TargetState, findings: &mut Findings) {
     let message = match connector.kind {
         ConnectorType::Sink => {
-            "Its lag grows until it is resumed, and retention may delete records that it has not written yet."
+            "The connector's lag grows until it is resumed, and retention may delete records that it has \
+             not written yet."
         }
-        _ => "Its topics get no new records from it until it is resumed.",
+        _ => "The connector writes no new records to its topics until it is resumed.",
     };
     findings.note("stands_still", message);
     let is_stopping = state == TargetState::Stopped;
@@ -86,8 +92,8 @@ pub(super) fn of_standing_still(connector: &LiveConnector, state: TargetState, f
         replication_slot(&connector.config).filter(|slot| !(is_stopping && slot.is_dropped_on_stop))
     {
         let message = format!(
-            "While it is {}, its replication slot {} makes PostgreSQL keep all new write-ahead log, which can fill the \
-             database's disk.",
+            "While the connector is {}, its replication slot {} makes PostgreSQL keep all new write-ahead \
+             log, which can fill the database's disk.",
             state.as_str(),
             quoted(slot.name)
         );
@@ -108,28 +114,32 @@ pub(super) fn of_deletion(connector: &LiveConnector, findings: &mut Findings) {
         .endpoints
         .group
         .as_ref()
-        .map_or("offsets stay".into(), |group| format!("consumer group {group} stays"));
+        .map_or("offsets are kept".into(), |group| format!("consumer group {group} is kept"));
     let message = format!(
-        "Its topics are not touched, and its {kept}. A new connector of the same name would go on where this one ends. To \
-         avoid that, stop it and reset its offsets first."
+        "The connector's topics are not changed, and its {kept}. A new connector with the same name would \
+         continue where this one stopped. To avoid that, stop this connector and reset its offsets first."
     );
     findings.note("offsets_stay", message);
     if connector.shown_config() != connector.config {
-        findings.note("secrets_not_kept", "This change keeps its configuration, but not its secrets.");
+        findings.note(
+            "secrets_not_kept",
+            "This change saves a copy of the connector's configuration, but not of its secrets.",
+        );
     }
 }
 
 /// What a source does when it starts without offsets.
 pub(super) fn of_starting_afresh(config: &Config) -> String {
     let message = if is_debezium(config) && takes_no_snapshot(config) {
-        "Its snapshot.mode copies no rows, so Debezium starts where the database's log now begins or ends. It can miss \
-         changes, or repeat them."
+        "The connector's snapshot.mode copies no rows, so Debezium starts where the database's log now \
+         begins or ends. It can miss changes, or repeat them."
     } else if is_debezium(config) {
         "Debezium takes its snapshot again. It reads every row of the captured tables and writes each to Kafka again."
     } else if is_mirror(config) {
         "MirrorMaker copies its topics again from their start, so the copies get every retained record a second time."
     } else {
-        "It starts from the beginning of its source, or takes its snapshot again, and writes those records to Kafka again."
+        "The connector starts from the beginning of its source, or takes its snapshot again, and writes \
+         those records to Kafka again."
     };
     message.into()
 }
@@ -139,11 +149,12 @@ pub(super) fn of_edit(current: &LiveConnector, after: &Config, findings: &mut Fi
     let offset_key = offset_keys(current.kind, after).iter().find(|name| has_changed(name));
     let message = match current.status.connector.state {
         ConnectorState::Paused | ConnectorState::Stopped => {
-            "It uses the new configuration once it is resumed."
+            "The connector uses the new configuration once it is resumed."
         }
-        _ if offset_key.is_some() => "Its tasks are restarted.",
+        _ if offset_key.is_some() => "The connector's tasks are restarted.",
         _ => {
-            "Its tasks are restarted. They go on from their last stored offsets, so they may write some records a second time."
+            "The connector's tasks are restarted. They continue from their last stored offsets, so they may \
+             write some records a second time."
         }
     };
     findings.note("restarts", message);
@@ -158,8 +169,9 @@ pub(super) fn of_edit(current: &LiveConnector, after: &Config, findings: &mut Fi
     }
     if let Some(name) = offset_key {
         let message = format!(
-            "Its offsets are stored under {name}, so it leaves them behind. If the new value has offsets from an \
-             earlier use, it goes on from those, and otherwise it has none. {}",
+            "The connector's offsets are stored under the value of {name}, so changing that setting leaves \
+             them behind. If the new value has offsets from earlier use, the connector continues from \
+             those. Otherwise it has no offsets. {}",
             of_starting_without_offsets(current.kind, after)
         );
         findings.note("starts_afresh", message);
@@ -204,7 +216,8 @@ pub(super) fn of_sink_topics(
         findings.note(
             "group_has_offsets",
             format!(
-                "The group {name} already has offsets on {}, and it goes on from those.",
+                "The group {name} already has offsets on {}, and the connector continues from those \
+                 offsets.",
                 listed(resumed)
             ),
         );
@@ -219,14 +232,11 @@ pub(super) fn of_sink_topics(
         let start = match (start_of_sink(config) == SinkStart::End, retained) {
             (true, _) => "the end, and so writes only new records".to_owned(),
             (false, Some(count)) => {
-                format!(
-                    "the start, and so first writes what is there, which is up to {} records",
-                    grouped(count)
-                )
+                format!("the start, and so first writes the existing records (up to {})", grouped(count))
             }
-            (false, None) => "the start, and so first writes all the records that are there".to_owned(),
+            (false, None) => "the start, and so first writes all the existing records".to_owned(),
         };
-        findings.note("reads_from", format!("It reads {} from {start}.", listed(existing)));
+        findings.note("reads_from", format!("The connector reads {} from {start}.", listed(existing)));
     }
     if !absent.is_empty() {
         findings.note(
@@ -237,7 +247,7 @@ pub(super) fn of_sink_topics(
     let dropped =
         listed(before.iter().flat_map(|before| &before.topics).filter(|topic| !after.topics.contains(topic)));
     if !dropped.is_empty() && !after.has_unknown_topics {
-        findings.note("topics_dropped", format!("It no longer reads {dropped}."));
+        findings.note("topics_dropped", format!("The connector no longer reads {dropped}."));
     }
 }
 
@@ -262,11 +272,11 @@ pub(super) fn start_of_sink(config: &Config) -> SinkStart {
 impl SinkStart {
     pub fn in_words(self) -> &'static str {
         match self {
-            Self::Start => "Without an offset, it reads a partition from its start.",
-            Self::End => "Without an offset, it reads a partition from its end.",
+            Self::Start => "On a partition where it has no offset, the connector reads from the start.",
+            Self::End => "On a partition where it has no offset, the connector reads from the end.",
             Self::AsItsWorker => {
-                "Without an offset, it reads a partition from its start, unless its worker sets \
-                 consumer.auto.offset.reset."
+                "On a partition where it has no offset, the connector reads from the start, unless its \
+                 worker sets consumer.auto.offset.reset."
             }
         }
     }

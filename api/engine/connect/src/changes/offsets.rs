@@ -65,7 +65,8 @@ impl ConnectorService {
             }
             _ => {
                 return Err(Error::invalid(
-                    "reset: give one of it, to, and offsets with at least one partition.",
+                    "reset: give exactly one of reset, to and offsets. If you give offsets, list at least \
+                     one partition.",
                 ));
             }
         };
@@ -131,7 +132,8 @@ async fn plan(
     let wanted = match (&rule, wanted) {
         (OffsetRule::Sink(_), _) if !is_sink || !is_local => {
             return Err(Error::invalid(
-                "to: it goes only with a sink that reads this Kafka cluster. Give offsets, or reset them.",
+                "to: it can only be used with a sink connector that reads this Kafka cluster. Give offsets, \
+                 or reset them.",
             ));
         }
         (OffsetRule::Reset, _) => current.keys().map(|partition| (partition.clone(), None)).collect(),
@@ -150,7 +152,8 @@ async fn plan(
     let state = connector.status.connector.state;
     if state != ConnectorState::Stopped {
         let message = format!(
-            "Connect changes offsets only while a connector is stopped, and its state is {}. Stop it first.",
+            "Connect changes offsets only while a connector is stopped, but this connector's state is {}. \
+             Stop it first.",
             state.as_str()
         );
         findings.block("not_stopped", message);
@@ -168,7 +171,8 @@ async fn plan(
     if !matches!(rule, OffsetRule::Reset) && moves.iter().any(|it| to_send(it, &stored, &secrets).is_none()) {
         findings.block(
             "secret_needed",
-            "A partition or an offset holds a secret that Weir can't fill in. Use Connect's own API for it.",
+            "A partition or an offset contains a secret that Weir can't fill in. Use Connect's own API for \
+             this change.",
         );
     }
     if is_sink {
@@ -185,18 +189,23 @@ async fn plan(
 fn note_for_source(connector: &LiveConnector, moves: &[OffsetMove], findings: &mut Findings) {
     if moves.iter().any(|it| it.after.is_none()) {
         let message = format!(
-            "Once it is resumed, it has no offset there. {}",
+            "When the connector is resumed, it has no offset for the partitions that were reset. {}",
             consequences::of_starting_afresh(&connector.config)
         );
         findings.note("starts_afresh", message);
     }
     if moves.iter().any(|it| it.after.is_some()) {
-        let message = "Only the plugin knows what its offsets mean. After an earlier one it writes records to Kafka again, \
-                       and after a later one it never writes those in between.";
+        let message = "Only the plugin knows what its offsets mean. With an earlier offset, the connector \
+                       writes records to Kafka again. With a later offset, it never writes the records in \
+                       between.";
         findings.note("may_repeat", message);
     }
     if moves.iter().any(|it| it.before.is_none()) {
-        findings.note("new_partition", "The connector has no offset on a partition that is given, so it may not use it. Check its spelling.");
+        findings.note(
+            "new_partition",
+            "The connector has no offset for one of the given partitions, so it may not use that partition. \
+             Check the partition's spelling.",
+        );
     }
 }
 

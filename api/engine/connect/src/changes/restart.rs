@@ -70,14 +70,15 @@ fn plan(connect: &ConnectCluster, connector: &LiveConnector, is_all: bool) -> Pl
     } else {
         let place = if connector.kind == ConnectorType::Sink { "to its target" } else { "to Kafka" };
         let message = format!(
-            "A task goes on from its last stored offsets, so it may write some records {place} a second time."
+            "A restarted task continues from its last stored offsets, so it may write some records {place} \
+             a second time."
         );
         findings.note("may_repeat", message);
         consequences::of_stopping_tasks(&connector.config, &mut findings);
     }
     if let Some(cause) = status.first_trace().and_then(|trace| Trace::without_messages(trace).cause()) {
         let message = format!(
-            "It failed with {}. Unless the cause of that is gone, it will fail again.",
+            "The failure was {}. Unless its cause has been fixed, the same failure will happen again.",
             cause.exception
         );
         findings.note("may_fail_again", message);
@@ -123,7 +124,7 @@ impl Operation for RestartConnector {
 
     fn about(&self) -> ChangeDescription<'_> {
         self.target.about(
-            if self.is_all { "Restart {} and all its tasks" } else { "Restart what has failed of {}" },
+            if self.is_all { "Restart {} and all its tasks" } else { "Restart the failed parts of {}" },
             None,
         )
     }

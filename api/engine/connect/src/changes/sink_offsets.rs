@@ -74,7 +74,7 @@ impl SinkRule {
             TargetType::Shift => Self::Shift(to.by.unwrap_or_default()),
             TargetType::Group | TargetType::Offsets => {
                 return Err(Error::invalid(
-                    "to.type: for a connector it is earliest, latest, time, offset or shift.",
+                    "to.type: for a connector it must be earliest, latest, time, offset or shift.",
                 ));
             }
         })
@@ -208,7 +208,8 @@ fn note_figures(moves: &[OffsetMove], start: SinkStart, findings: &mut Findings)
     }
     if let Some(count) = repeated.value.filter(|count| *count > 0) {
         let message = format!(
-            "Once it is resumed, it writes up to {} records to its target again. The target gets duplicates unless it overwrites by key.",
+            "When the connector is resumed, it writes up to {} records to its target again. The target gets \
+             duplicates unless it overwrites by key.",
             grouped(count)
         );
         findings.note("writes_again", message);
@@ -216,11 +217,15 @@ fn note_figures(moves: &[OffsetMove], start: SinkStart, findings: &mut Findings)
     if let Some(count) = skipped.value.filter(|count| *count > 0) {
         findings.note(
             "skips_records",
-            format!("Up to {} records are never written to its target.", grouped(count)),
+            format!(
+                "Up to {} records are skipped, and never written to the connector's target.",
+                grouped(count)
+            ),
         );
     }
     if moves.iter().any(|it| it.log.is_none()) {
-        let message = "The logs of some partitions could not be read, so their offsets are not checked, and more may be written again or skipped.";
+        let message = "The logs of some partitions could not be read, so their offsets are not checked, and \
+                       more records may be written again or skipped.";
         findings.note("logs_unread", message);
     }
 }

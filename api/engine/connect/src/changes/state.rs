@@ -53,7 +53,7 @@ async fn plan(connect: &ConnectCluster, connector: &LiveConnector, to: TargetSta
     } else if before == ConnectorState::Failed && to != TargetState::Stopped {
         findings.block(
             "connector_failed",
-            "The connector has failed, and stays so until it is restarted or stopped.",
+            "The connector has failed, and stays failed until it is restarted or stopped.",
         );
     } else if to == TargetState::Running {
         // A paused task keeps its place in memory, whatever is stored.
@@ -64,7 +64,7 @@ async fn plan(connect: &ConnectCluster, connector: &LiveConnector, to: TargetSta
         consequences::of_standing_still(connector, to, &mut findings);
     }
     if failed > 0 && to != TargetState::Stopped && findings.blockers.is_empty() {
-        let message = format!("This does not restart its {}.", counted(failed, "failed task"));
+        let message = format!("This does not restart the connector's {}.", counted(failed, "failed task"));
         findings.note("failed_tasks_stay", message);
     }
     Plan::new(ChangeConnectorState { target: Target::of(connect, connector), before, to }, findings)
@@ -154,7 +154,7 @@ impl Operation for ChangeConnectorState {
         let observing = async {
             Ok(match self.target.connect_cluster(context)?.find_status(&self.target.name).await? {
                 Some(status) if self.has_newly_failed(&status) => {
-                    Observed::Untraceable(Some("the connector has then failed".into()))
+                    Observed::Untraceable(Some("the connector failed afterwards".into()))
                 }
                 Some(status) if status.connector.state == self.to.into() => {
                     self.trouble_in(&status).map_or(Observed::Made, Observed::MadeWithTrouble)

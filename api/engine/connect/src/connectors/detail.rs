@@ -109,14 +109,14 @@ fn notices(connector: &LiveConnector, scope: &Scope, is_local: bool, shows_messa
         (
             !shows_messages && status.first_trace().is_some(),
             "messages_hidden",
-            "The exceptions' messages are left out, since they can quote records. Seeing them needs record:read on the \
-             connector's topics, and record:unmask on those that have masks."
+            "The exceptions' messages are left out, since they can quote records. To see them, you need the \
+             permission record:read on the connector's topics, and record:unmask on those that have masks."
                 .to_owned(),
         ),
         (
             status.failed_tasks().count() > MAX_TRACES,
             "traces_left_out",
-            format!("Only the first {} have their traces.", counted(MAX_TRACES, "failed task")),
+            format!("Stack traces are shown only for the first {}.", counted(MAX_TRACES, "failed task")),
         ),
         (
             matches!(passwords, PasswordSettings::Unknown),
@@ -125,16 +125,19 @@ fn notices(connector: &LiveConnector, scope: &Scope, is_local: bool, shows_messa
              hides them all."
                 .to_owned(),
         ),
-        (!is_local, "other_kafka_cluster", "It uses brokers that Weir does not know as this cluster's, so its topics are not listed.".to_owned()),
+        (!is_local, "other_kafka_cluster", "The connector uses brokers that Weir does not recognise as part \
+                                            of this cluster, so its topics are not listed.".to_owned()),
         (
             is_local && endpoints.topics.iter().any(|topic| !scope.topics.contains(topic)),
             "topics_hidden",
-            "Only the topics that you may see are listed, and counted in its lag.".to_owned(),
+            "Only the topics that you may see are listed and counted in the connector's lag.".to_owned(),
         ),
         (
             is_local && endpoints.has_unknown_topics,
             "topics_incomplete",
-            "Weir can't work out its topics from its configuration, so some may be missing.".to_owned(),
+            "Weir can't work out the connector's topics from its configuration, so some may be \
+             missing."
+                .to_owned(),
         ),
     ];
     possible

@@ -35,7 +35,7 @@ impl ConnectorService {
             (Some(Ok(count)), TargetState::Running) => count,
             (Some(_), _) => {
                 return Err(Error::invalid(
-                    "min_tasks: it must be 0 or more, and goes only with the state running.",
+                    "min_tasks: it must be 0 or more, and can only be used with the state running.",
                 ));
             }
             (None, _) => usize::from(state == TargetState::Running),
@@ -78,12 +78,14 @@ fn obstacle(status: &StatusReport, wanted: ConnectorState, min_tasks: usize) -> 
     } else if let Some(straggler) = straggler {
         let alike = status.tasks.iter().filter(|task| task.state == straggler.state).map(|task| task.id);
         Some(format!(
-            "The state of its {} is {}.{cause}",
+            "The state of the connector's {} is {}.{cause}",
             named("task", &Vec::from_iter(alike)),
             straggler.state.as_str()
         ))
     } else {
         let count = status.tasks.len();
-        (count < min_tasks).then(|| format!("It has {} of the {min_tasks} needed.", counted(count, "task")))
+        (count < min_tasks).then(|| {
+            format!("The connector has {}, but at least {min_tasks} must be running.", counted(count, "task"))
+        })
     }
 }

@@ -18,8 +18,8 @@ use crate::polling::{ConnectCluster, LiveConnector};
 use crate::worker::PartitionOffset;
 
 const MAX_TOPICS: usize = 100;
-const FLUSH_CAVEAT: &str = "At most this. Connect stores its offsets once a minute by default, and a transaction's marker \
-                            counts although it is never copied.";
+const FLUSH_CAVEAT: &str = "The real lag may be lower. Connect stores its offsets once a minute by default, \
+                            and transaction markers are counted although they are never copied.";
 
 pub(super) async fn read_mirror(
     clusters: &Clusters,
@@ -61,7 +61,7 @@ pub(super) async fn read_mirror(
     if visible.is_empty() {
         return unknown(
             source_cluster,
-            format!("It copies none of the topics that you see in {}.", source.name),
+            format!("The connector copies none of the topics that you see in {}.", source.name),
         );
     }
     let keys = Vec::from_iter(visible.iter().flat_map(|topic| topic.keys()));
@@ -83,8 +83,12 @@ pub(super) async fn read_mirror(
     topics.sort_by_key(|topic| Reverse(topic.lag.value));
     topics.truncate(MAX_TOPICS);
     let lag = sum(&Vec::from_iter(&lags))
-        .doubted((!hidden.is_empty()).then_some("It leaves out topics that you may not see."))
-        .doubted(filter.is_none().then_some("It leaves out topics of which nothing has been copied yet."))
+        .doubted((!hidden.is_empty()).then_some("This figure leaves out topics that you may not see."))
+        .doubted(
+            filter
+                .is_none()
+                .then_some("This figure leaves out topics from which nothing has been copied yet."),
+        )
         .doubted(sample.topics_hidden);
     Mirror { source_cluster, lag, topics }
 }
@@ -134,7 +138,7 @@ fn next_to_copy(entry: &PartitionOffset, alias: &str) -> Option<(TopicPartition,
 fn sum(lags: &[&(TopicPartition, weir_protocol::Result<i64>)]) -> Figure {
     let unread = Vec::from_iter(lags.iter().filter_map(|(key, lag)| Some((key, lag.as_ref().err()?))));
     let doubt = format!(
-        "It leaves out {} ({}).",
+        "This figure leaves out {} ({}).",
         counted(unread.len(), "partition"),
         explained(unread.iter().copied())
     );

@@ -23,8 +23,9 @@ use crate::worker::{
 
 const MAX_SETTINGS: usize = 1000;
 const MAX_NAME_BYTES: usize = 255;
-const RESOLVED_VALUE_REFUSED: &str = "The worker refuses it. Its message is left out, since it can quote what the \
-                                      config provider gave for the reference.";
+const RESOLVED_VALUE_REFUSED: &str = "The worker refuses this value. Its message is hidden, because it \
+                                      could quote the value that the config provider returned for the \
+                                      reference.";
 
 /// A requested configuration, and what is known about it without having it validated.
 pub struct Draft {
@@ -98,19 +99,19 @@ pub fn check_new_name(name: &str) -> Result<()> {
 /// Adds the connector's name, as Connect does.
 pub fn checked_config(name: &str, mut config: Config) -> Result<Config> {
     if config.len() > MAX_SETTINGS {
-        return Err(Error::invalid(format!("config: it may have {MAX_SETTINGS} settings at most.")));
+        return Err(Error::invalid(format!("config: it can have at most {MAX_SETTINGS} settings.")));
     } else if let Some(odd) =
         config.keys().find(|key| key.is_empty() || key.trim() != *key || key.len() > MAX_NAME_BYTES)
     {
         return Err(Error::invalid(format!(
-            "config: {} is no setting's name. It is empty, too long, or has a space at one end.",
+            "config: {} is not a valid setting name. It is empty, too long, or has a space at one end.",
             quoted(odd)
         )));
     } else if setting(&config, CLASS).is_none() {
         return Err(Error::invalid("config: it needs connector.class, which names the plugin."));
     } else if let Some(other) = config.get(NAME).filter(|given| *given != name) {
         return Err(Error::invalid(format!(
-            "config: its name is {}, but the connector's is {}. A connector can't be renamed.",
+            "config: the name setting is {}, but the connector is named {}. A connector can't be renamed.",
             quoted(other),
             quoted(name)
         )));

@@ -50,12 +50,16 @@ impl ConnectorView<'_> {
             (Some(group), _) => {
                 group.lag_over(group.topics.iter().filter(|lag| scope.topics.contains(&lag.topic)))
             }
-            _ if !self.is_local => {
-                Figure::unavailable("It reads from brokers that Weir does not know as this cluster's.")
+            _ if !self.is_local => Figure::unavailable(
+                "The connector reads from brokers that Weir does not recognise as part of this cluster.",
+            ),
+            _ if self.group_name().is_none() => {
+                Figure::unavailable("You do not have permission to see the connector's consumer group.")
             }
-            _ if self.group_name().is_none() => Figure::unavailable("You may not see its consumer group."),
             (None, None) => Figure::unavailable(cluster.why_not_sampled()),
-            (None, Some(_)) => Figure::unavailable("Weir has not seen its consumer group in Kafka."),
+            (None, Some(_)) => {
+                Figure::unavailable("Weir has not seen the connector's consumer group in Kafka.")
+            }
         }
     }
 

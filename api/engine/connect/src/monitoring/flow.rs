@@ -39,7 +39,7 @@ pub fn connectors_on(cluster: &Cluster, topic: &str) -> TopicFlow {
                 link: Links(&cluster.name).connector(&connect.name, &connector.name),
             };
             if endpoints.dead_letter_topic.as_deref() == Some(topic) {
-                flow.writers.push(participant(" for dead letters"));
+                flow.writers.push(participant(" as its dead-letter topic"));
             }
             if endpoints.topics.iter().any(|own| own == topic) {
                 let side =

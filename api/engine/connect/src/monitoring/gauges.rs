@@ -20,7 +20,7 @@ impl GaugeSource for ConnectGauges {
         let mut connectors = GaugeTable::new([
             ("weir_connector_failed", "1 if the connector or one of its tasks has failed."),
             ("weir_connector_tasks", "The connector's tasks."),
-            ("weir_connector_failed_tasks", "Those of them that have failed."),
+            ("weir_connector_failed_tasks", "The connector's tasks that have failed."),
         ]);
         for (cluster, scope) in clusters {
             for connect in ConnectClusters::running(cluster) {

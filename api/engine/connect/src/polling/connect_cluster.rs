@@ -147,7 +147,8 @@ impl ConnectCluster {
                 ErrorKind::Unsupported,
                 "not_supported",
                 format!(
-                    "The Connect cluster {} does not give connectors' offsets. That needs Connect 3.5.",
+                    "The Connect cluster {} does not report connector offsets. That needs Kafka Connect 3.5 \
+                     or later.",
                     self.name
                 ),
             ),

@@ -151,12 +151,13 @@ impl ConnectRegistry {
             return Err(cluster_not_found(&cluster.name));
         }
         if StoredConnect::find(definitions, &cluster.id, name) != read {
-            let detail = "Someone else has just changed this Connect cluster. Look at it, and save again.";
+            let detail =
+                "Someone else has just changed this Connect cluster. Reload it, and then save again.";
             return Err(Error::new(ErrorKind::Conflict, "stale", detail));
         }
         let limit = ConnectOptions::MAX_PER_CLUSTER;
         if read.is_none() && self.targets(cluster, definitions).len() >= limit {
-            let detail = format!("A cluster has {limit} Connect clusters at most.");
+            let detail = format!("A Kafka cluster can have at most {limit} Connect clusters.");
             return Err(Error::new(ErrorKind::Conflict, "too_many_connect_clusters", detail));
         }
         Ok(())
@@ -168,7 +169,7 @@ impl ConnectRegistry {
 
     fn refuse_configured(&self, cluster: &Cluster, name: &str) -> Result<()> {
         if self.configured(cluster, name).is_some() {
-            let detail = "This Connect cluster comes from weir.yaml. Change it there.";
+            let detail = "This Connect cluster is defined in weir.yaml. Change it there.";
             return Err(Error::new(ErrorKind::Conflict, "from_configuration", detail));
         }
         Ok(())

@@ -51,8 +51,8 @@ fn problem_in(status: u16, body: &[u8], kafka_id: Option<&str>) -> Option<Notice
         _ => Some(Notice::new(
             "not_a_connect_worker",
             format!(
-                "What answers at this URL, with HTTP {status}, is not a Kafka Connect worker. Give the root of a \
-                 worker's REST API, which is on port 8083 by default."
+                "The server at this URL answered HTTP {status}, and is not a Kafka Connect worker. Give the \
+                 root URL of a worker's REST API, which is on port 8083 by default."
             ),
         )),
     }

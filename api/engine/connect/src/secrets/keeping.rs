@@ -38,7 +38,8 @@ pub fn fill_in_kept_secrets(requested: &Config, current: &Config, shown: &Config
             }
             None => {
                 let why = format!(
-                    "Write the secret in place of {MASK}. Weir keeps one only if its setting is unchanged."
+                    "Enter the secret in place of {MASK}. Weir keeps an existing secret only if its setting \
+                     is unchanged."
                 );
                 missing.insert(name.clone(), why);
             }
@@ -56,7 +57,7 @@ pub fn fill_in_kept_secrets(requested: &Config, current: &Config, shown: &Config
         let causes = listed(causes);
         if !causes.is_empty() {
             let why =
-                format!("Give this secret again, since the change to {causes} could send it somewhere new.");
+                format!("Enter this secret again, since the change to {causes} could send it somewhere new.");
             missing.insert(name.clone(), why);
         }
     }

@@ -54,7 +54,7 @@ impl WorkerError {
     pub fn describe(&self, secrets: &Secrets) -> String {
         match self {
             Self::NoAnswer { cause, .. } => cause.clone(),
-            Self::Refused { status: 401, .. } => "it refused Weir's login (HTTP 401)".into(),
+            Self::Refused { status: 401, .. } => "it refused Weir's credentials (HTTP 401)".into(),
             Self::Refused { status, message: None } => format!("it answered HTTP {status}"),
             Self::Refused { status, message: Some(message) } => {
                 let message = secrets.scrub(message);

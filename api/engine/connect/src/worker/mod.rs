@@ -194,7 +194,7 @@ fn whole_connectors(by_name: ExpandedConnectors) -> Vec<(String, ConnectorInfo, 
 /// The parser's own message is left out, since it can quote a secret.
 fn parsed<T: DeserializeOwned>(response: &HttpResponse) -> WorkerResult<T> {
     serde_json::from_slice(response.body()).map_err(|_| WorkerError::NoAnswer {
-        cause: "its answer is not that of Kafka Connect 2.3 or later, so its URL may be wrong".into(),
+        cause: "its answer does not look like Kafka Connect 2.3 or later, so its URL may be wrong".into(),
         may_have_arrived: true,
     })
 }

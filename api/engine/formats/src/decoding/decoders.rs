@@ -190,7 +190,7 @@ impl RecordDecoder {
                 }
                 (RecordFormat::Text | RecordFormat::Json, _) => Err("it is not UTF-8".into()),
                 (RecordFormat::Auto | RecordFormat::Base64 | RecordFormat::Uploaded, _) => return as_bytes(),
-                (RecordFormat::Registry, _) => Err("it does not start with a schema's id".into()),
+                (RecordFormat::Registry, _) => Err("it does not start with a schema id".into()),
                 (
                     RecordFormat::Integer | RecordFormat::Float | RecordFormat::Double | RecordFormat::Uuid,
                     _,
@@ -220,7 +220,7 @@ impl RecordDecoder {
         bytes: &[u8],
     ) -> DecodedPart<'a> {
         let Some(windowed) = Windowed::split(format, bytes) else {
-            return DecodedPart::of(format, Err("it is too short to end in a window's times".into()));
+            return DecodedPart::of(format, Err("it is too short to end with a window's timestamps".into()));
         };
         // Masks' paths refer to the inner key, so they are applied before the window is added around it.
         let inner = self.apply_masks(

@@ -71,10 +71,13 @@ pub(super) fn check(path: &str) -> Result<(), &'static str> {
         return Err("it must start with key, value or headers");
     }
     if path.len() > 200 {
-        return Err("it may have 200 bytes at most");
+        return Err("it can be at most 200 bytes long");
     }
     if path.split('.').any(|name| name.is_empty() || name.trim() != name) || path.contains(['[', ']', '$']) {
-        return Err("write it with dots alone, as in value.items.price; lists are looked into");
+        return Err(
+            "separate the names with dots only, as in value.items.price; a path applies to every item of a \
+             list",
+        );
     }
     if path.contains([',', ';', '|', '\n', '\t', '"', '\'']) {
         return Err(

@@ -143,7 +143,7 @@ impl RecordDecoder {
                     ),
                     (RecordFormat::Uploaded, None) | (_, Some(_)) => {
                         return Err(Error::invalid(format!(
-                            "{field}: it goes with the format uploaded, and only with that."
+                            "{field}: give it when the format is uploaded, and leave it out otherwise."
                         )));
                     }
                     _ => None,
@@ -332,7 +332,8 @@ pub fn checked_fields(parameter: &str, listed: &str) -> Result<Vec<String>> {
     };
     if let Some(path) = fields.iter().find(|path| is_valid(path) && is_mistaken(path)) {
         return Err(Error::invalid(format!(
-            "{parameter}: {} would find nothing. Write whole names with dots alone, and commas between paths.",
+            "{parameter}: {} would find nothing. Write full field names separated by dots only, and put \
+             commas between paths.",
             quoted(path)
         )));
     }

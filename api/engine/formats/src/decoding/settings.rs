@@ -34,7 +34,7 @@ pub fn check_record_settings(settings: &RecordSettings) -> Result<(), String> {
     .into_iter()
     .any(|count| count > MAX_RULES)
     {
-        return Err(format!("formats, masks and schemas: each list may have {MAX_RULES} at most"));
+        return Err(format!("formats, masks and schemas: each list can have at most {MAX_RULES} entries"));
     }
     if max_bytes_per_second.is_some_and(|rate| rate < MIN_BYTES_PER_SECOND) {
         return Err(format!("max_bytes_per_second: it must be {MIN_BYTES_PER_SECOND} or more"));
@@ -55,8 +55,8 @@ pub fn check_record_settings(settings: &RecordSettings) -> Result<(), String> {
                 None => format != Some(RecordFormat::Uploaded),
             };
             is_valid.then_some(()).ok_or(format!(
-                "formats[{index}].{side}_schema: it must name an uploaded schema, and goes with the format \
-                 uploaded"
+                "formats[{index}].{side}_schema: it must name an uploaded schema, and can only be used when \
+                 the format is uploaded"
             ))?;
         }
     }
@@ -65,7 +65,7 @@ pub fn check_record_settings(settings: &RecordSettings) -> Result<(), String> {
             || schema.name.len() > 200
             || schemas[..index].iter().any(|earlier| earlier.name == schema.name)
         {
-            return Err(format!("schemas[{index}].name: it must be its own, and of 1 to 200 bytes"));
+            return Err(format!("schemas[{index}].name: it must be unique, and 1 to 200 bytes long"));
         }
         if schema.text.len() > MAX_SCHEMA_BYTES {
             return Err(format!("schemas[{index}].text: it is larger than 256 KiB"));
@@ -79,7 +79,9 @@ pub fn check_record_settings(settings: &RecordSettings) -> Result<(), String> {
 fn check_pattern(pattern: &str) -> Result<(), String> {
     match !pattern.is_empty() && pattern.chars().all(|ch| ch == '*' || is_topic_letter(ch)) {
         true => Ok(()),
-        false => Err("topics: give one pattern, of a topic's letters and *".into()),
+        false => {
+            Err("topics: give one pattern, using only * and the characters that a topic name can have".into())
+        }
     }
 }
 
@@ -88,7 +90,7 @@ pub fn check_mask(rule: &MaskRule) -> Result<(), String> {
     check_pattern(&rule.topics)?;
     let paths = masks::paths_in(&rule.fields);
     if !(1..=MAX_RULES).contains(&paths.len()) {
-        return Err(format!("fields: give at least one, and up to {MAX_RULES}"));
+        return Err(format!("fields: give from 1 to {MAX_RULES} field paths"));
     }
     paths.iter().try_for_each(|path| {
         masks::check(path).map_err(|advice| format!("fields: {}: {advice}", quoted(path)))

@@ -109,7 +109,7 @@ impl Filter {
             (Ok(Value::Bool(false)), _) => mismatch()
                 .map_or(MatchResult::NoMatch, |cause| MatchResult::Unevaluable(undecoded.unwrap_or(cause))),
             (Ok(_), _) => {
-                MatchResult::Unevaluable("the filter gives something else than true or false".into())
+                MatchResult::Unevaluable("the filter returns something other than true or false".into())
             }
             (Err(_), Some(unjudged)) => unjudged,
             (Err(cause), None) => {

@@ -55,9 +55,9 @@ impl Comparison {
             }
             Value::String(text) if *text == weir_model::decoding::MASK && !self.is_with_text => "is masked",
             Value::String(_) if !self.is_with_text => {
-                "is text, and the filter compares it with a number. Put that in quotes"
+                "is text, and the filter compares it with a number. Put the number in quotes"
             }
-            Value::Bytes(_) => "is bytes of no known format. Choose one",
+            Value::Bytes(_) => "is binary data in an unknown format. Choose a format to decode it with",
             _ => return None,
         };
         Some(format!("{} {advice}", self.path))

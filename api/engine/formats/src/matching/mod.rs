@@ -80,7 +80,7 @@ impl MatchResult {
         let cause = if let Content::Undecodable(cause) = &decoded.content {
             cause
         } else {
-            "its schema can't be had"
+            "its schema is not available"
         };
         decoded
             .missing_schema
@@ -123,11 +123,14 @@ impl Matcher {
     pub fn new(decoder: RecordDecoder, criteria: &Criteria, times: Option<Range<i64>>) -> Result<Self> {
         let Criteria { contains, within, key, key_partition, filter, origin, cause } = criteria;
         let errors = [
-            (within.is_some() && contains.is_none(), "within: it goes with contains."),
-            (*key_partition == Some(true) && key.is_none(), "key_partition: it goes with key."),
+            (within.is_some() && contains.is_none(), "within: it can only be used together with contains."),
+            (
+                *key_partition == Some(true) && key.is_none(),
+                "key_partition: it can only be used together with key.",
+            ),
             (
                 contains.iter().chain(key).any(|text| text.len() > MAX_TEXT_BYTES),
-                "contains and key: each may have 4096 bytes at most.",
+                "contains and key: each can be at most 4,096 bytes long.",
             ),
         ];
         if let Some((_, error)) = errors.into_iter().find(|(applies, _)| *applies) {

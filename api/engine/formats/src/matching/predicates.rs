@@ -13,8 +13,8 @@ use super::syntax::{self, path_of, text_of};
 use crate::decoding::{RecordDecoder, masked_error};
 
 const SUPPORTED: &str = "for facets, compare a field with a constant (==, !=, <, <=, >, >=, in, contains, \
-                         startsWith, endsWith, has), and join those with &&, || and !. The route record-counts \
-                         takes any filter.";
+                         startsWith, endsWith, has), and join those with &&, || and !. The API route \
+                         record-counts accepts any filter.";
 
 pub fn predicate_of(source: &str, decoder: &RecordDecoder) -> Result<Predicate> {
     translate(&syntax::parse(source).map_err(Error::invalid_filter)?.expression, decoder)
@@ -24,8 +24,8 @@ pub fn predicate_of(source: &str, decoder: &RecordDecoder) -> Result<Predicate> 
 pub fn queryable(parameter: &str, path: Vec<String>, decoder: &RecordDecoder) -> Result<Vec<String>> {
     let name = quoted(&path.join("."));
     if !is_indexed(&path) {
-        let advice = "Name one of key or value, up to 16 deep and 400 bytes, or a header. Partitions, offsets \
-                    and times have parameters of their own.";
+        let advice = "Name a header, or a field of the key or value whose path is at most 16 levels deep \
+                      and 400 bytes long. Partitions, offsets and times have parameters of their own.";
         return Err(Error::invalid(format!("{parameter}: a source has no field {name}. {advice}")));
     }
     if decoder.masks_path(&path) {

@@ -55,7 +55,7 @@ pub(super) struct ParsedFilter {
 /// The error is a sentence that starts with the position in the filter.
 pub(super) fn parse(source: &str) -> Result<ParsedFilter, String> {
     if source.len() > MAX_FILTER_BYTES {
-        return Err(format!("it may have {MAX_FILTER_BYTES} bytes at most."));
+        return Err(format!("it can be at most {MAX_FILTER_BYTES} bytes long."));
     }
     // The parser recurses with large stack frames, so it gets a thread with a large stack.
     std::thread::scope(|threads| {
@@ -101,7 +101,9 @@ impl<'a> Checker<'a> {
         let column = self.source_info.offset_for(node.id).map_or(1, |(start, _)| start + 1);
         let error = |cause: String| Err(format!("column {column}: {cause}."));
         match &node.expr {
-            _ if depth > MAX_DEPTH => return error(format!("it is nested more than {MAX_DEPTH} deep")),
+            _ if depth > MAX_DEPTH => {
+                return error(format!("it is nested more than {MAX_DEPTH} levels deep"));
+            }
             Expr::Ident(name)
                 if !VARIABLES
                     .iter()
@@ -120,7 +122,7 @@ impl<'a> Checker<'a> {
                     && !FUNCTIONS.contains(&call.func_name.as_str()) =>
             {
                 return error(format!(
-                    "there is no function {}. There are {}",
+                    "there is no function {}. The available functions are {}",
                     quoted(&call.func_name),
                     FUNCTIONS.join(", ")
                 ));
@@ -147,8 +149,8 @@ impl<'a> Checker<'a> {
                     || matches!(each.accu_init.expr, Expr::List(_))
                 {
                     return error(format!(
-                        "a filter may use exists, exists_one and all, up to {MAX_LOOPS} times and two \
-                         deep, but not map or filter"
+                        "a filter may use exists, exists_one and all, up to {MAX_LOOPS} times and nested \
+                         two levels deep, but not map or filter"
                     ));
                 }
                 self.check(&each.iter_range, depth + 1)?;

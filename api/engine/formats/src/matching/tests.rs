@@ -92,7 +92,7 @@ fn a_mistake_gets_its_place_and_costly_filters_are_refused() {
         ("value.a.has('x')", "there is no function \"has\""),
         ("value.a.matches('(')", "the pattern can't be used"),
         ("value.map(x, [x, x]) == []", "not map or filter"),
-        ("value.all(a, value.all(b, value.all(c, true)))", "two deep"),
+        ("value.all(a, value.all(b, value.all(c, true)))", "two levels deep"),
         (&format!("{}1{}", "(".repeat(900), ")".repeat(900)), "filter: "),
         (&format!("1{} > 0", "+1".repeat(900)), "filter: "),
     ];

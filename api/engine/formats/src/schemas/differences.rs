@@ -60,8 +60,8 @@ impl Harm {
                 ", so some old records may be unreadable, and consumers with the old schema may fail on some \
                  new ones"
             }
-            Self::Misread => ", so each schema takes the other's values for different ones, without an error",
-            Self::Unknown => ". Weir can't judge what that does to records",
+            Self::Misread => ", so each schema misreads values written with the other, without an error",
+            Self::Unknown => ". Weir can't tell how that affects records",
         }
     }
 }

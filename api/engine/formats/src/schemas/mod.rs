@@ -60,7 +60,7 @@ impl Codec {
             .chain([text])
             .any(|text| depth_of(text) > MAX_SCHEMA_DEPTH)
         {
-            return Err(format!("the schema is nested more than {MAX_SCHEMA_DEPTH} deep"));
+            return Err(format!("the schema is nested more than {MAX_SCHEMA_DEPTH} levels deep"));
         }
         Ok(Self::of(match kind {
             SchemaType::Avro => Language::Avro(Avro::compile(text, references)?),
@@ -143,7 +143,7 @@ impl Codec {
     pub fn encode(&self, json: &str, id: Option<i32>, message: Option<&str>) -> Result<Vec<u8>, String> {
         json::check(json)?;
         if depth_of(json) > MAX_DEPTH {
-            return Err(format!("it is nested more than {} deep", MAX_DEPTH));
+            return Err(format!("it is nested more than {} levels deep", MAX_DEPTH));
         }
         let framing = if id.is_some() { Framing::Prefix } else { Framing::Bare };
         let bytes = match &self.language {

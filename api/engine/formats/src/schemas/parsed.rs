@@ -54,7 +54,7 @@ impl ParsedSchema {
     pub fn check_as_new(&self) -> Result<(), String> {
         match &self.codec.language {
             Language::Avro(avro) => {
-                avro.check_as_new().map_err(|cause| format!("the schema is not sound Avro ({cause:.300})"))
+                avro.check_as_new().map_err(|cause| format!("the schema is not valid Avro ({cause:.300})"))
             }
             Language::Protobuf(_) | Language::JsonSchema(Ok(_)) => Ok(()),
             Language::JsonSchema(Err(cause)) => Err(cause.clone()),

@@ -82,7 +82,9 @@ impl Copier {
             MatchResult::Unjudged(_) => {
                 PARTS.into_iter().try_for_each(|part| self.known_schema(part, record).map(drop))?;
                 return Err(Obstacle::Unwritable(
-                    "Weir can't tell whether it matches, as when the registry lacks its schema".into(),
+                    "Weir can't tell whether it matches the search, for example because the registry lacks \
+                     its schema"
+                        .into(),
                 ));
             }
         }

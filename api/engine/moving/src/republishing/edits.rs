@@ -38,7 +38,7 @@ impl Edits {
             if let Some(other) = seen.iter().find(|other| other.starts_with(&path) || path.starts_with(other))
             {
                 return Err(invalid(&format!(
-                    "{} is edited too, so give only one of them",
+                    "{} is also being edited, so give only one of the two paths",
                     write_path(other)
                 )));
             } else if json.is_some_and(|json| serde_json::from_str::<serde::de::IgnoredAny>(json).is_err()) {

@@ -10,7 +10,7 @@ use super::{CopyRecords, records};
 use crate::writing::Place;
 
 const MAY_HAVE_ARRIVED: &str =
-    "Kafka did not answer, and reading the target did not show whether it was written.";
+    "Kafka did not answer, and reading the target topic did not show whether the record was written.";
 const NOT_SENT: &str = "It was not sent.";
 
 pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) -> JobEnd {
@@ -22,7 +22,7 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
     let is_whole = state.stop.is_none() && state.failed == 0 && (gone == 0 || plan.order.retained.is_none());
 
     let registered = plan.schemas.missing().map(|(index, _)| match state.schema_ids.get(index) {
-        Some(id) => StepResult::Applied(Some(format!("It has the id {id}."))),
+        Some(id) => StepResult::Applied(Some(format!("The schema was registered with the id {id}."))),
         None => StepResult::Failed(state.stop.clone().unwrap_or(NOT_SENT.into())),
     });
     let mut step_results = Vec::from_iter(registered);
@@ -35,7 +35,7 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
             _ if ledger.has(copy.target, copy.place) => StepResult::Applied(None),
             Some(cause) => StepResult::Failed(sentence(cause)),
             None if state.stop.is_some() => StepResult::Failed(NOT_SENT.into()),
-            None => StepResult::Failed("The original was no longer there.".into()),
+            None => StepResult::Failed("The original record no longer exists.".into()),
         }));
     } else {
         step_results.extend(state.written.iter().zip(&plan.loads).enumerate().map(
@@ -47,7 +47,7 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
                     }
                     0 => StepResult::Failed(tally),
                     count => StepResult::Unknown(format!(
-                        "{tally} Another {} may have been.",
+                        "{tally} Another {} may have been written.",
                         grouped(count as i64)
                     )),
                 }
@@ -65,14 +65,17 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
     }];
     status.extend(state.stop.clone());
     if state.stop.is_none() && state.failed > 0 {
-        status.push(format!("{} could not be written, and the change lists why.", records(state.failed)));
+        status.push(format!("{} could not be written. The change lists the reasons.", records(state.failed)));
     }
+    status.extend((left_out > 0).then(|| {
+        format!(
+            "{} left out, because of another change that published the same records in the meantime.",
+            were(left_out)
+        )
+    }));
     status.extend(
-        (left_out > 0).then(|| {
-            format!("{} left out, since another change had published them meanwhile.", were(left_out))
-        }),
+        (gone > 0).then(|| format!("{} no longer there by the time the job read that far.", were(gone))),
     );
-    status.extend((gone > 0).then(|| format!("{} no longer there when the job came to them.", were(gone))));
     if !state.in_doubt.is_empty() {
         let mut places = Vec::from_iter(state.in_doubt.iter().map(|(_, place)| *place));
         places.sort_unstable();
@@ -91,7 +94,7 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
         ));
     }
     if state.stop.is_some() && written > 0 {
-        status.push("A new preview has only the records that are left.".into());
+        status.push("If you preview this again, the new change covers only the remaining records.".into());
     }
     JobEnd {
         is_whole: is_whole && step_results.iter().all(|result| matches!(result, StepResult::Applied(_))),

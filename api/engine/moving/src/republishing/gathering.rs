@@ -161,7 +161,9 @@ impl<'a> RoundTaker<'a> {
         let target = match self.copier.judge(partition, record)? {
             Verdict::NotSelected | Verdict::Unevaluable(_) => return Ok(()),
             Verdict::ToOther(_) => {
-                return Err(Obstacle::Unwritable("its header names none of the previewed topics".into()));
+                return Err(Obstacle::Unwritable(
+                    "its header names a topic that was not in the preview".into(),
+                ));
             }
             Verdict::To(target) => target,
         };

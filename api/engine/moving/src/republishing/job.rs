@@ -21,7 +21,7 @@ use crate::writing::{Place, Trouble, WriteLog, Writer};
 
 /// Each working job holds about 50 MiB of records.
 static WORKING: Semaphore = Semaphore::const_new(4);
-const OTHERS_AT_WORK: &str = "four other jobs are at work in this instance of Weir";
+const OTHERS_AT_WORK: &str = "four other jobs are already running in this Weir instance";
 const MAX_LISTED_FAILURES: usize = 1000;
 /// How long a job waits for Kafka or a registry without getting any further.
 const PATIENCE: Duration = Duration::from_hours(1);
@@ -155,7 +155,7 @@ impl<'a> Job<'a> {
     /// The round that has been read ahead is dropped, since it was sized for the old pace.
     fn follow(&mut self, control: JobControl) {
         if let Some(name) = control.cancelled_by.as_ref().filter(|_| self.state.stop.is_none()) {
-            self.state.stop = Some(format!("It was cancelled by {name}."));
+            self.state.stop = Some(format!("The job was cancelled by {name}."));
             self.state.is_cancelled = true;
         }
         (self.control, self.work, self.waiting) = (control, None, None);
@@ -186,16 +186,19 @@ impl<'a> Job<'a> {
         let is_stopping = self.state.stop.is_some();
         self.state.log = self.writer.log(!is_paused && !is_stopping);
         let so_far = format!(
-            "{} of {} are written.",
+            "{} of {} have been written.",
             grouped(self.written()),
             self.plan.records_in_words(self.plan.total())
         );
         let status = match (&self.control.paused_by, &self.waiting) {
             _ if is_stopping => format!(
-                "It is stopping, once Weir knows what became of the last records that it sent. {so_far}"
+                "The job will stop once Weir knows whether the last records that it sent were written. \
+                 {so_far}"
             ),
             (Some(name), _) => format!("Paused by {name}. {so_far}"),
-            (_, Some((_, cause))) => format!("{so_far} It waits, and goes on by itself: {cause}."),
+            (_, Some((_, cause))) => {
+                format!("{so_far} The job is waiting, and will continue automatically: {cause}.")
+            }
             _ => so_far,
         };
         let progress = SavedProgress {
@@ -225,7 +228,7 @@ impl<'a> Job<'a> {
         match findings.blockers.into_iter().next() {
             Some(blocker) => Err(blocker.message),
             None if exposed.iter().any(|path| !self.plan.exposed.contains(path)) => {
-                Err("A target has lost a mask.".into())
+                Err("A mask has been removed from a target topic since the preview.".into())
             }
             None => Ok(context),
         }
@@ -299,7 +302,7 @@ impl<'a> Job<'a> {
             let summary = format!("Copy records of {} to another cluster", order.topic);
             let audit = RecordAudit::new(&origin.cluster, actor, weir_records::EXPORT, summary, &order.topic);
             let detail = format!(
-                "It was started, for {}, to {}.",
+                "The job was started, to copy {} to {}.",
                 self.plan.records_in_words(self.plan.total()),
                 context.cluster.name
             );
@@ -369,7 +372,7 @@ impl<'a> Job<'a> {
         for failed in failures {
             if self.plan.order.request.on_error != Some(OnError::Continue) {
                 let place = self.plan.name((failed.partition, failed.first));
-                self.state.last_round.get_or_insert(format!("It stopped at {place}: {}.", failed.cause));
+                self.state.last_round.get_or_insert(format!("The job stopped at {place}: {}.", failed.cause));
             }
             self.state.failed += failed.last - failed.first + 1;
             let has_room = self.state.failures.len() < MAX_LISTED_FAILURES;
@@ -397,13 +400,13 @@ impl<'a> Job<'a> {
                     .filter(|_| cause != OTHERS_AT_WORK)
                     .map_or(Instant::now(), |(since, _)| since);
                 if since.elapsed() > PATIENCE {
-                    self.state.stop = Some(format!("It gave up after waiting for an hour: {cause}."));
+                    self.state.stop = Some(format!("The job gave up after waiting for an hour: {cause}."));
                 }
                 self.waiting = Some((since, cause));
                 sleep(RETRY_INTERVAL).await;
             }
             Err(Trouble::Lasting(cause) | Trouble::Record(.., cause)) => {
-                self.state.stop = Some(sentence(format!("it stopped, since {cause}")))
+                self.state.stop = Some(sentence(format!("the job stopped because {cause}")))
             }
         }
     }

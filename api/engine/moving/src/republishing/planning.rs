@@ -26,7 +26,8 @@ use super::{CopyRecords, Order, records};
 
 pub(crate) const ALREADY_PUBLISHED: &str = "already_published";
 pub(crate) const NOTHING_SELECTED: &str = "nothing_to_do";
-pub(crate) const CHOOSE_TO_GO_ON: &str = "Leave such records out, or choose to go on past them.";
+pub(crate) const CHOOSE_TO_GO_ON: &str = "Leave such records out, or choose to continue past records that \
+                                          can't be written (--continue-on-error in the CLI).";
 /// Proxies commonly give up on a request after a minute.
 const COUNTING_TIME: Duration = Duration::from_secs(45);
 
@@ -41,14 +42,18 @@ impl CopyRecords {
             && let Some(generation @ 2..) = order.retained.as_ref().and_then(|retained| retained.generation)
         {
             let message = format!(
-                "Only rows of the source's latest generation, {generation}, are selected. Each earlier one needs a job of its own."
+                "Only rows of the source's latest generation, {generation}, are selected. Each earlier \
+                 generation needs a job of its own."
             );
             findings.note("latest_generation", message);
         }
         findings.mentions.topics.extend(order.cluster.is_none().then(|| order.topic.clone()));
         let named_target = match &order.request.to {
             Some(to) => Some(read_topic(context, to).await.map_err(|error| match error.kind {
-                ErrorKind::NotFound => Error::invalid(format!("to: {} Weir creates none.", error.detail)),
+                ErrorKind::NotFound => Error::invalid(format!(
+                    "to: {} Weir does not create the target topic for you.",
+                    error.detail
+                )),
                 _ => error,
             })?),
             None => None,
@@ -104,8 +109,9 @@ impl CopyRecords {
             && plan.order.cluster.is_some()
             && !survey.parts_with_schemas.is_empty()
         {
-            let message = "The records have schema ids, and Weir knows no schema registry for this cluster. The ids are \
-                           copied as they are, so only consumers that use the first cluster's registry can read them.";
+            let message = "The records have schema ids, but this cluster has no schema registry in Weir. \
+                           The ids are copied as they are, so only consumers that use the original \
+                           cluster's registry can read them.";
             findings.note("no_registry", message);
         }
         let names = Vec::from_iter(names.iter().map(String::as_str));
@@ -126,11 +132,17 @@ impl CopyRecords {
         let stamped = if plan.order.keeps_timestamps() {
             "with the timestamps of the originals"
         } else {
-            "stamped now"
+            "with the current time as their timestamp"
         };
         if plan.total() > 0 {
             let to = listed(names);
-            findings.note("new_records", format!("The copies are new records, {stamped}, and every consumer of {to} reads them. The originals stay."));
+            findings.note(
+                "new_records",
+                format!(
+                    "The copies are new records, {stamped}, and every consumer \
+                of {to} reads them. The original records are not removed."
+                ),
+            );
         }
         Ok((plan, findings))
     }
@@ -166,8 +178,8 @@ impl CopyRecords {
         let running = running_changes::<Self>(&context.cluster, &kinds).await?;
         if let Some(to) = running.iter().find_map(|other| self.target_shared_with(&other.operation)) {
             let message = format!(
-                "Another job is publishing from these offsets to {to}, so a record could arrive twice. Let it end, or cancel \
-                 it, and then preview this again."
+                "Another job is publishing from these offsets to {to}, so a record could arrive twice. Wait \
+                 for that job to finish or cancel it, and then preview this change again."
             );
             findings.block("job_under_way", message);
         }
@@ -207,7 +219,8 @@ impl CopyRecords {
             length_of_time(time_limit)
         );
         let message = format!(
-            "{doubt} The job reads them all, and can't write a record whose topic or schema the preview has not found."
+            "{doubt} The job reads every offset, but can't write a record whose target topic or schema the \
+             preview did not find."
         );
         findings.note("estimated", message);
         self.doubt = Some(doubt);
@@ -217,11 +230,16 @@ impl CopyRecords {
         let is_empty = self.total() == 0 && self.doubt.is_none();
         if let (count, Some(cause)) = &survey.unevaluable {
             if is_empty && self.left_out == 0 && survey.copier.matcher.is_unevaluable_so_far() {
-                return Err(Error::invalid_filter(format!("it fits no record. On the first, {cause}")));
+                return Err(Error::invalid_filter(format!(
+                    "it could not be evaluated on any record. On the first record, {cause}"
+                )));
             }
             findings.note(
                 "filter_unevaluable",
-                format!("The filter can't be evaluated on {}, which are not selected.", records(*count)),
+                format!(
+                    "The filter can't be evaluated on {}. Such records are not selected.",
+                    records(*count)
+                ),
             );
         }
         let goes_on = self.order.request.on_error == Some(OnError::Continue);
@@ -235,9 +253,8 @@ impl CopyRecords {
                 ),
             };
             match goes_on {
-                true => {
-                    findings.note(code_of(cause), format!("{found} The job lists such records, and goes on."))
-                }
+                true => findings
+                    .note(code_of(cause), format!("{found} The job will skip such records and list them.")),
                 false => findings.block(code_of(cause), format!("{found} {CHOOSE_TO_GO_ON}")),
             }
         }
@@ -247,23 +264,28 @@ impl CopyRecords {
             findings.block("record_missing", format!("There is no committed record at {missing}."));
         } else if is_empty && self.left_out > 0 && (goes_on || self.unwritable == 0) {
             let message = format!(
-                "An earlier change has published all of these to {to}. To do it again, ask for a repeat."
+                "An earlier change has already published all of these records to {to}. To publish them \
+                 again, choose to also send records that were sent before (--repeat in the CLI)."
             );
             findings.block(ALREADY_PUBLISHED, message);
         } else if (is_empty || self.targets.is_empty()) && (goes_on || self.unwritable == 0) {
-            findings.block(NOTHING_SELECTED, "No record is selected that could be published.");
+            findings.block(NOTHING_SELECTED, "The selection contains no records that can be published.");
         } else if self.left_out > 0 {
             let left_out = self.records_in_words(self.left_out);
             findings.note(
                 "left_out",
                 format!(
-                    "Left out, since an earlier change has published them to {to}, or may have: {left_out}."
+                    "Weir leaves out {left_out} that an earlier change has published, or may have \
+                     published, to {to}."
                 ),
             );
         }
         let is_edited = self.order.request.set.is_some() || self.order.request.remove.is_some();
         if is_edited && !is_empty && !survey.has_changed_any {
-            findings.note("edits_idle", "The edits change none of the records. Check their paths.");
+            findings.note(
+                "edits_idle",
+                "The edits change none of the records. Check the field paths in the edits.",
+            );
         }
         Ok(())
     }
@@ -280,8 +302,9 @@ impl CopyRecords {
                 match schema {
                     Err(outage @ SchemaError::Unavailable(_)) => return Err(outage.into()),
                     Ok(schema) if schema.check_producible(&subject).is_err() => {
-                        let message = "The records' schema has a rule that encrypts or rewrites what is written. Weir can't \
-                                       carry it out, so it does not edit their fields.";
+                        let message = "The records' schema has a rule that encrypts or rewrites what is \
+                                       written. Weir can't run that rule, so it can't edit the fields of \
+                                       these records.";
                         findings.block("schema_rules", message);
                         return Ok(());
                     }
@@ -305,8 +328,9 @@ impl CopyRecords {
             findings.note("schemas_unknown", message);
         }
         if survey.parts_with_schemas.contains(&RecordPart::Key) {
-            let message = "Producers hash a key together with its schema id, so the job places each key by its new id. \
-                           The partitions that this preview shows for single records go by the old one.";
+            let message = "Producers hash a key together with its schema id, so the job chooses each key's \
+                           partition using the new schema id. The partitions that this preview shows for \
+                           single records are based on the old id.";
             findings.note("keys_change", message);
         }
         let mut uses = Vec::new();
@@ -317,15 +341,20 @@ impl CopyRecords {
             match self.schemas.add(from, id, &own, &new).await {
                 Ok(index) => uses.push(((target, part, id), index)),
                 Err(outage @ SchemaError::Unavailable(_)) => return Err(outage.into()),
-                Err(cause) => findings
-                    .block("schema_unmapped", sentence(format!("{id} can't be carried over: {cause}"))),
+                Err(cause) => findings.block(
+                    "schema_unmapped",
+                    sentence(format!("{id} can't be copied to the target registry: {cause}")),
+                ),
             }
         }
         self.schemas.check(context, findings).await?;
         if !uses.is_empty() {
             let registered = match self.schemas.missing().count() {
-                0 => "It has all their schemas already.".to_owned(),
-                count => format!("It lacks {}, which the job registers first.", counted(count, "schema")),
+                0 => "That registry already has all their schemas.".to_owned(),
+                count => format!(
+                    "That registry lacks {}, which the job registers first.",
+                    counted(count, "schema")
+                ),
             };
             findings.note(
                 "schemas_mapped",

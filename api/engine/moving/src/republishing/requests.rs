@@ -29,7 +29,8 @@ impl MovingService {
             && request.to_cluster.as_deref().is_none_or(|to| to == cluster)
         {
             return Err(Error::invalid(
-                "to: name another topic. On the same one, every group would read them again.",
+                "to: choose a different topic. If the records were published to the same topic, every \
+                 consumer group would read them again.",
             ));
         }
         self.preview_from(caller, cluster, topic.to_owned(), None, request).await
@@ -125,7 +126,7 @@ fn is_republication(operation: &AnyOperation) -> bool {
 }
 
 fn no_republication() -> Error {
-    Error::new(ErrorKind::Unsupported, "not_supported", "This change is no republication.")
+    Error::new(ErrorKind::Unsupported, "not_supported", "This change does not republish records.")
 }
 
 fn check(request: &Republication) -> Result<()> {
@@ -144,7 +145,7 @@ fn check(request: &Republication) -> Result<()> {
         ),
         (
             to_header.as_ref().is_some_and(|name| !(1..=MAX_HEADER_BYTES).contains(&name.len())),
-            "to_header: it must have 1 to 400 bytes.",
+            "to_header: it must be 1 to 400 bytes long.",
         ),
         (
             records.is_some() && has_criteria,
@@ -152,7 +153,8 @@ fn check(request: &Republication) -> Result<()> {
         ),
         (
             records.as_ref().is_some_and(is_bad_list),
-            "records: give from 1 to 1000, each with a partition and an offset of 0 or more. For more, give the criteria of a search.",
+            "records: give from 1 to 1,000 records, each with a partition and an offset of 0 or more. For \
+             more, give the criteria of a search.",
         ),
         (partition.is_some_and(i32::is_negative), "partition: it must be 0 or more."),
         (records_per_second.is_some_and(|rate| rate < 1), "records_per_second: it must be 1 or more."),

@@ -22,7 +22,7 @@ impl Order {
     pub(super) fn copying(&self, context: &Context) -> Result<Context> {
         let origin = self.reading(context)?;
         if !masks_of(&origin.cluster, &self.topic).is_empty() && !may_unmask(&origin.scope, &self.topic) {
-            return Err(masked_error("Its records can't be published again"));
+            return Err(masked_error("The records can't be republished"));
         }
         Ok(origin)
     }
@@ -44,7 +44,8 @@ impl Order {
             let lost = masks_lost((&origin.cluster, from), (&context.cluster, to));
             if lost.len() < masks.len() {
                 let message = format!(
-                    "Whoever has record:unmask on {to} will see what {from} masks, even without access to {from}."
+                    "Anyone with the permission record:unmask on {to} will see the fields that are masked \
+                     in {from}, even without access to {from}."
                 );
                 findings.note("masks_of_target", message);
             }
@@ -60,8 +61,9 @@ impl Order {
             }
             if !unaccepted.is_empty() {
                 let message = format!(
-                    "{from} masks {}, and {to} does not, so everyone who may read {to} would see that. Give {to} the same \
-                     mask, or have an administrator name each of these fields as one to expose.",
+                    "{from} masks {}, and {to} does not, so everyone who may read {to} would see that data. \
+                     Give {to} the same mask, or have an administrator list each of these fields as \
+                     exposed.",
                     unaccepted.join(", ")
                 );
                 findings.block("masks_lost", message);

@@ -156,7 +156,7 @@ impl Survey {
         name: &[u8],
         findings: &mut Findings,
     ) -> Result<Option<String>> {
-        let no_topic = || Ok(Some("its header names no topic that exists".to_owned()));
+        let no_topic = || Ok(Some("its header does not name an existing topic".to_owned()));
         let Some(name) = str::from_utf8(name).ok().filter(|name| (1..=249).contains(&name.len())) else {
             return no_topic();
         };
@@ -169,16 +169,16 @@ impl Survey {
         block_if_internal(&topic, &mut own);
         let cause = match () {
             _ if !own.blockers.is_empty() => {
-                format!("its header names {name}, which is one of Kafka's own topics")
+                format!("its header names {name}, which is one of Kafka's internal topics")
             }
             _ if order.cluster.is_none() && order.retained.is_none() && name == order.topic => {
-                "its header names the topic that it is in".to_owned()
+                "its header names the topic that it is already in".to_owned()
             }
             _ if !context
                 .scope
                 .has_on(Permission::RecordProduce, &ResourceNames::of(None, &[name.to_owned()])) =>
             {
-                format!("its header names {name}, on which record:produce is needed")
+                format!("its header names {name}, on which you need the permission record:produce")
             }
             _ if self.loads.len() == MAX_TARGETS => format!("a job writes to at most {MAX_TARGETS} topics"),
             _ => return self.add_target(context, order, &topic, findings).await.map(|()| None),
@@ -188,7 +188,7 @@ impl Survey {
 
     fn count_unwritable(&mut self, place: Place, count: i64, cause: String) {
         let has_room = self.unwritable.len() < MAX_CAUSES || self.unwritable.contains_key(&cause);
-        let cause = if has_room { cause } else { "there are further reasons".into() };
+        let cause = if has_room { cause } else { "there are more reasons than Weir can list".into() };
         self.unwritable.entry(cause).or_insert((place, 0)).1 += count;
     }
 

@@ -92,7 +92,8 @@ async fn start(
         || partition_count.is_some_and(|count| count < 1)
     {
         return Err(Error::invalid(
-            "Give a digest of 1 to 200 bytes, 1 or more records and partitions, and at most 1,000 keys.",
+            "Give a digest of 1 to 200 bytes, a record count and a partition count of 1 or more, and at \
+             most 1,000 keys.",
         ));
     }
     let reason = checked_reason(reason)?;
@@ -114,8 +115,10 @@ async fn start(
         Some(mut state) => {
             // The rest must be placed and stamped as the beginning was.
             if timestamps.is_some_and(|asked| (asked == Timestamps::Keep) != state.keeps_timestamps) {
-                findings
-                    .note("timestamps_fixed", "It goes on with the choice of timestamps that it began with.");
+                findings.note(
+                    "timestamps_fixed",
+                    "This restore continues with the timestamp option that it was started with.",
+                );
             }
             state.target.settings = ProduceSettings::of(&context.renewed(), &topic).await;
             state

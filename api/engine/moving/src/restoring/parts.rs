@@ -74,7 +74,7 @@ impl StoredRestore {
         Self::load(context, id).await?.filter(is_own).ok_or_else(|| {
             Error::not_found(
                 "restoration_not_found",
-                "You have no such restore to this topic. Start it again.",
+                "You have no restore with this id for this topic. Start the restore again.",
             )
         })
     }
@@ -86,14 +86,20 @@ impl StoredRestore {
         match self.state.part_end {
             _ if end <= self.state.restored => return Ok(()),
             _ if after != self.state.restored => {
-                return conflict(format!("The next part starts after {} records.", self.state.restored));
+                return conflict(format!(
+                    "The next part must start after the first {} records.",
+                    self.state.restored
+                ));
             }
             _ if end > self.state.records => {
-                return conflict("The file has more records than it was said to have.".into());
+                return conflict(
+                    "The file has more records than were declared when the restore was started.".into(),
+                );
             }
             Some(begun) if begun != end => {
                 return conflict(format!(
-                    "This part was begun with {} records, and must have the same.",
+                    "This part was first sent with {} records, so it must be sent again with the same \
+                     records.",
                     begun - after
                 ));
             }
@@ -109,14 +115,14 @@ impl StoredRestore {
         let begun = match self.state.part_end.replace(end) {
             None => writer.begin(context, &targets, &mut round).await,
             Some(_) if writer.refill(round) > 0 => {
-                return conflict("This part was begun with other records.".into());
+                return conflict("This part was first sent with different records.".into());
             }
             Some(_) => Ok(()),
         };
         let number_at = |(partition, nth): (i32, i64)| numbers[&partition][nth as usize];
         begun.map_err(|trouble| refusal(trouble, number_at))?;
         let under_way = format!(
-            "At least {} records were written. It was under way, or was interrupted.",
+            "At least {} records were written. The restore is still running, or was interrupted.",
             grouped(after)
         );
         audit.write(AuditOutcome::Unknown, Some(under_way), Vec::new()).await?;
@@ -136,7 +142,7 @@ impl StoredRestore {
             let worst = troubles
                 .into_iter()
                 .min_by_key(is_passing)
-                .unwrap_or(Trouble::Passing("Kafka is slow".into()));
+                .unwrap_or(Trouble::Passing("Kafka is responding too slowly".into()));
             return Err(refusal(worst, number_at));
         }
         (self.state.log, self.state.restored, self.state.part_end) = (writer.log(false), end, None);

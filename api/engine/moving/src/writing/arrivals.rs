@@ -84,7 +84,8 @@ pub(crate) async fn count_arrivals(
             }
             if whole.remaining().is_zero() {
                 return Err(Trouble::Lasting(format!(
-                    "too much has been written to {key} since, to find out what has arrived"
+                    "too much has been written to {key} in the meantime for Weir to check which records \
+                     arrived"
                 )));
             }
         }
@@ -93,7 +94,7 @@ pub(crate) async fn count_arrivals(
     match last.next {
         Some(next) => Ok((next.wrapping_sub(sequence) & i32::MAX) as usize),
         None if is_missing_some => Err(Trouble::Lasting(format!(
-            "retention has removed the part of {key} that would show what has arrived"
+            "retention has removed the part of {key} that would show which records arrived"
         ))),
         None => Ok(0),
     }

@@ -139,7 +139,9 @@ impl Lane {
 
     pub(super) fn count_as_arrived(&mut self, count: usize) -> Result<(), Trouble> {
         if count > self.unsent().len() {
-            return Err(Trouble::Lasting("the target has lost records that Kafka had acknowledged".into()));
+            return Err(Trouble::Lasting(
+                "the target topic has lost records that Kafka had acknowledged".into(),
+            ));
         }
         self.arrive(count);
         self.doubt = self

@@ -104,7 +104,8 @@ impl Writer {
         if self.producer.is_none() {
             let refused = |cause| match trouble_of(cause) {
                 Trouble::Lasting(cause) => Trouble::Lasting(format!(
-                    "Weir got no id to produce under, which needs WRITE on some topic or IDEMPOTENT_WRITE: {cause}"
+                    "Weir could not get a producer id, which needs WRITE on some topic or IDEMPOTENT_WRITE: \
+                     {cause}"
                 )),
                 passing => passing,
             };

@@ -147,17 +147,19 @@ impl Outcome {
     pub fn present(&self, is_partial: bool) -> Measurement {
         let sampled = self.sample.map(|size| {
             format!(
-                "There were too many values to keep, so it comes from a random sample of {}.",
+                "There were too many values to keep, so this figure comes from a random sample of {} \
+                 values.",
                 grouped(size.into())
             )
         });
-        let partial =
-            is_partial.then(|| "It covers only the records that were counted for this group.".to_owned());
+        let partial = is_partial
+            .then(|| "This figure covers only the records that were counted for this group.".to_owned());
         let doubt = sampled.into_iter().chain(partial).reduce(|first, second| format!("{first} {second}"));
         let (quality, reason) = match (&self.value, doubt) {
-            (None, doubt) => {
-                (Quality::Unavailable, doubt.or(Some("No record of this group has a number there.".into())))
-            }
+            (None, doubt) => (
+                Quality::Unavailable,
+                doubt.or(Some("No record of this group has a number in that field.".into())),
+            ),
             (Some(_), None) => (Quality::Exact, None),
             (Some(_), doubt) => (Quality::Estimate, doubt),
         };

@@ -112,7 +112,7 @@ fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 fn entries<'a>(parameter: &str, written: &'a Option<String>, max: usize) -> Result<Vec<&'a str>> {
     let entries = split_list(written.as_deref().unwrap_or_default());
     if entries.len() > max {
-        return Err(Error::invalid(format!("{parameter}: give up to {max}, with commas between them.")));
+        return Err(Error::invalid(format!("{parameter}: give at most {max} entries, separated by commas.")));
     }
     match (1..entries.len()).find(|index| entries[..*index].contains(&entries[*index])) {
         Some(index) => {
@@ -215,7 +215,7 @@ impl Question {
 
     fn set_bucket(&mut self, written: &str) -> Result<()> {
         if self.time_dimension().is_none() {
-            return Err(Error::invalid("bucket: it goes with by=timestamp."));
+            return Err(Error::invalid("bucket: it can only be used together with by=timestamp."));
         }
         let width = amounts::milliseconds(written).ok().filter(|width| (1..=millis(YEAR)).contains(width));
         let advice = "bucket: give a length of time from 1 ms to 365 days, with its unit, such as 5m.";

@@ -155,8 +155,9 @@ fn keep_heaviest(entries: &mut Vec<Entry>, total: i64, dropped_up_to: i64) -> Ot
 
 fn sketch_notice(groups: usize, other: &OtherGroups) -> Notice {
     let message = format!(
-        "There are more than 100,000 groups, or more than 64 MiB of them, so these are the {} heaviest, each with its error. The \
-         counts of the others add up to {}, and none of them has more than {}.",
+        "There are more than 100,000 groups, or more than 64 MiB of them, so these are the {} largest, each \
+         with its margin of error. The counts of the others add up to {}, and none of them has more than \
+         {}.",
         grouped(groups as i64),
         grouped(other.count),
         counted(other.largest, "record")
@@ -177,7 +178,7 @@ fn notices(Tally { picker, facts, .. }: &Tally) -> Vec<Notice> {
         let values = counted(count, "value");
         Notice::new(
             "not_numbers",
-            format!("The measures of {path} leave out {values} for not being a number."),
+            format!("The measures of {path} leave out {values} that could not be read as a number."),
         )
     });
     absent.into_iter().chain(undecodable).chain(left_out).collect()

@@ -14,7 +14,7 @@ const MAX_PATHS: usize = MAX_DIMENSIONS + MAX_MEASURES;
 const MAX_LIST_DEPTH: usize = 16;
 /// Separate lists multiply, so the combinations of one record are limited.
 const MAX_VALUES_PER_RECORD: usize = 500_000;
-pub(super) const TOO_MANY: &str = "its lists are nested too deep, or give too many combinations to count";
+pub(super) const TOO_MANY: &str = "its lists are nested too deeply, or give too many combinations to count";
 
 /// The bits that say what has been found at one step of a path.
 pub(crate) mod seen {
@@ -153,7 +153,9 @@ impl<'a> Walk<'a> {
         let walked = match decoded.map(|(decoded, _)| (&decoded.content, decoded.missing_schema)) {
             None => self.json(root, "null", 0, combinations),
             // The id is not named, since under a mask it may really be four bytes of the secret.
-            Some((_, Some(_))) => return Err(format!("the schema of the {} can't be had", part.as_str())),
+            Some((_, Some(_))) => {
+                return Err(format!("the schema of the {} is not available", part.as_str()));
+            }
             Some((Content::Json(json), _)) => self.root(root, json.trim_ascii(), combinations),
             Some(_) => Err(Stop::NotJson),
         };

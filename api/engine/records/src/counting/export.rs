@@ -28,17 +28,23 @@ impl<I: CountInput> Count<I> {
         time: Duration,
     ) -> Result<Feed<Vec<u8>>> {
         if self.resumed.is_some() {
-            return Err(Error::invalid("cursor: the file has every group, so it takes none."));
+            return Err(Error::invalid(
+                "cursor: an export contains every group of the count, so it does not take a cursor.",
+            ));
         }
         let audit =
             RecordAudit::new(&self.cluster, actor, EXPORT, format!("Export counts of {what} as csv"), topic);
-        audit.write(AuditOutcome::Applied, Some("It was started.".into()), Vec::new()).await?;
+        audit.write(AuditOutcome::Applied, Some("The export was started.".into()), Vec::new()).await?;
         let tasks = self.cluster.instance.tasks.clone();
         Ok(Feed::start(&tasks, async move |output| {
             let ended = self.write(Instant::now() + time, output).await;
             if let Err(error) = &ended {
                 let _ = audit
-                    .write(AuditOutcome::Failed, Some(format!("It broke off ({}).", error.code)), Vec::new())
+                    .write(
+                        AuditOutcome::Failed,
+                        Some(format!("The export was interrupted ({}).", error.code)),
+                        Vec::new(),
+                    )
                     .await;
             }
             ended

@@ -99,7 +99,9 @@ impl<I: CountInput> Count<I> {
         PageBuilder::<()>::new(limit)?;
         let asked = opaque::digest(asked).first_chunk().copied().unwrap_or_default();
         if resumed.as_ref().is_some_and(|cursor| cursor.asked != asked) {
-            return Err(invalid_cursor("it was made for another question, or under other masks"));
+            return Err(invalid_cursor(
+                "it was made for a different count, or while different masks applied",
+            ));
         }
         let kept_result = resumed.as_ref().and_then(|cursor| limits.kept.find(cursor));
         let permit = if kept_result.is_some() { None } else { Some(limits.running.acquire().await?) };
@@ -168,13 +170,16 @@ impl<I: CountInput> Count<I> {
         let outcome = result.outcome();
         match &self.resumed {
             Some(cursor) if cursor.outcome != outcome => {
-                return Err(invalid_cursor("its counts are no longer kept, and counting again gave others"));
+                return Err(invalid_cursor(
+                    "its counts are no longer cached, and counting again gave different results",
+                ));
             }
             Some(cursor) if !cursor.was_complete => {
                 result.report.is_all_read = false;
                 result.report.notices.push(Notice::new(
                     "partly_counted",
-                    "These counts cover only the part that their first page names.",
+                    "These counts cover only part of the records. The first page of results says which \
+                     part.",
                 ));
             }
             Some(_) => {}

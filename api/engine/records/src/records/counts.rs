@@ -87,7 +87,10 @@ impl RecordService {
         let cluster = self.find_cluster_for(scope, &request)?;
         let mut question = Question::parse(&query)?;
         if request.extent.current == Some(true) {
-            return Err(Error::invalid("current: a count covers every record, and not only a key's newest."));
+            return Err(Error::invalid(
+                "current: a count covers every record, so it can't be limited to the newest record of a \
+                 key.",
+            ));
         }
         let scope = scope.clone();
         let threads = self.scan_threads.clone();

@@ -96,11 +96,12 @@ impl Browse {
             ranges.iter().all(is_valid) && ranges.is_sorted_by(|a, b| a.partition < b.partition)
         };
         if ![&self.ranges, &self.later, &self.held].into_iter().all(are_valid) {
-            return Err(invalid_cursor("it does not fit this topic's partitions"));
+            return Err(invalid_cursor("it does not match this topic's partitions"));
         }
         if !self.unread.is_empty() {
             let message = format!(
-                "This browse lacks {}, which could not be read when it began.",
+                "These results do not include {}, which could not be read when the first page was \
+                 requested.",
                 named("partition", &self.unread)
             );
             notices.push(Notice::new("partitions_unread", message));
@@ -128,8 +129,8 @@ impl Browse {
         };
         let places = Some(listed(self.held.iter().map(place))).filter(|places| !places.is_empty())?;
         let message = format!(
-            "An open transaction blocks the view from {places}. Records from there on stay hidden until it \
-             ends."
+            "An open transaction starts at {places}. Records from there on stay hidden until it is \
+             committed or aborted."
         );
         Some(Notice::new("open_transaction", message))
     }

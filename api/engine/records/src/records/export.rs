@@ -39,7 +39,8 @@ impl RecordService {
         let limit = export_limit(request.browse.limit)?;
         if request.is_uncommitted() && format == ExportFormat::JsonLines {
             return Err(Error::invalid(
-                "uncommitted: JSON Lines can be written back, so it has only committed records. Export CSV.",
+                "uncommitted: a JSON Lines export can be produced to Kafka again, so it contains only \
+                 committed records. Export as CSV instead.",
             ));
         }
         let cluster = self.clusters.find(&caller.scope, &request.cluster)?;
@@ -57,7 +58,10 @@ impl RecordService {
                 .notices
                 .iter()
                 .filter(|notice| ["partitions_unread", "open_transaction"].contains(&&*notice.code));
-            let remedy = Notice::new("", "Wait, or leave those out with partition or max_offset.");
+            let remedy = Notice::new(
+                "",
+                "Try again later, or use partition or max_offset to leave those records out.",
+            );
             return Err(incomplete(causes.chain([&remedy])));
         }
         let offsets = offsets_in(search.browse.ranges.iter().chain(&search.browse.later));
@@ -68,7 +72,7 @@ impl RecordService {
             format!("Export records of {topic} as {}", format.as_str()),
             &topic,
         );
-        let started = format!("It was started, over {}.", counted(offsets, "offset"));
+        let started = format!("The export was started, and covers {}.", counted(offsets, "offset"));
         audit.write(AuditOutcome::Applied, Some(started.clone()), Vec::new()).await?;
         Ok(Feed::start(&self.instance.tasks, async move |output| {
             let mut file = ExportWriter { output, part: Vec::new(), records: 0, failure: None };
@@ -76,7 +80,7 @@ impl RecordService {
             // The cause may quote what was searched for, which the audit never holds.
             if let Err(error) = &ended {
                 let detail = format!(
-                    "{started} It broke off after {} at most ({}).",
+                    "{started} It was interrupted after at most {} ({}).",
                     counted(file.records, "record"),
                     error.code
                 );
@@ -114,7 +118,7 @@ impl ExportWriter {
                 return Err(incomplete(&search.scan.notices()));
             } else if has_ended && search.scan.has_evaluated_none() {
                 return Err(Error::invalid_filter(format!(
-                    "it fits no record. {}",
+                    "it could not be evaluated on any record. {}",
                     messages_of(&search.scan.notices())
                 )));
             }

@@ -24,8 +24,8 @@ pub async fn admit_production(
     block_unless_allowed(&context.cluster, identity.cluster_id.as_deref(), &mut findings);
     block_if_internal(&topic, &mut findings);
     if context.cluster.policy().holds_effect(Effect::WritesRecords) {
-        let message = "Writing records to this cluster needs an approval. New records can't wait for one, since \
-                       Weir never stores their content.";
+        let message = "Writing records to this cluster needs an approval. New records can't wait for \
+                       approval, because Weir never stores their content.";
         findings.block("approval_required", message);
     }
     match findings.blockers.first() {
@@ -41,8 +41,9 @@ pub async fn admit_tombstones(
 ) -> Result<()> {
     // If cleanup.policy can't be read, the topic may be compacted.
     if context.cluster.policy().holds_effect(Effect::DeletesRecords) && settings.is_compacted != Some(false) {
-        let message = "A tombstone in a compacted topic deletes the records of its key, and that needs an approval \
-                       on this cluster. Produce it to another topic, and publish it again from there.";
+        let message = "A tombstone in a compacted topic deletes the records of its key, and that needs an \
+                       approval on this cluster. Produce the tombstone to another topic, and then republish \
+                       it from there.";
         return refuse(message, audit).await;
     }
     Ok(())

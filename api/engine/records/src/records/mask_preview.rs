@@ -73,11 +73,11 @@ async fn preview_mask(cluster: &Arc<Cluster>, rule: &MaskRule) -> Result<MaskTri
     }
     let names = listed(topics.iter().map(|topic| &topic.name));
     let warning = match () {
-        _ if topics.is_empty() => Some(format!("No topic matches {} now.", rule.topics)),
-        _ if count == 0 => Some(format!("There is no record in {names} to try it on.")),
+        _ if topics.is_empty() => Some(format!("No topic currently matches {}.", rule.topics)),
+        _ if count == 0 => Some(format!("There are no records in {names} to test the mask on.")),
         _ => (!unmatched.is_empty()).then(|| {
             format!(
-                "Nothing matches {} in the latest {} of {names}.",
+                "No field matches {} in the latest {} of {names}.",
                 listed(&unmatched),
                 counted(count, "record")
             )

@@ -118,8 +118,8 @@ fn queues_of(browse: &Browse, limit: usize) -> Vec<PartitionQueue> {
 fn order_notice(unfetched: BTreeSet<i32>) -> Option<Notice> {
     let partitions = Some(Vec::from_iter(unfetched)).filter(|partitions| !partitions.is_empty())?;
     let message = format!(
-        "This page reached its limit of bytes or time, so records of {} that belong here by their time may \
-         come on a later page.",
+        "This page reached its size or time limit, so records of {} whose timestamps belong on this page \
+         may appear on a later one.",
         named("partition", &partitions)
     );
     Some(Notice::new("order_approximate", message))

@@ -130,7 +130,7 @@ fn no_progress(noun: &str, failures: Vec<(impl Display, weir_protocol::Error)>) 
         return out_of_memory();
     }
     let detail = format!(
-        "The records could not be read ({noun} {}). Ask for the same page again.",
+        "The records could not be read ({noun} {}). Request the same page again.",
         wording::explained(failures)
     );
     Error::new(ErrorKind::Unavailable, "kafka_unavailable", detail)

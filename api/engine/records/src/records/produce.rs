@@ -34,7 +34,7 @@ impl RecordService {
         production: Production,
     ) -> Result<Produced> {
         if !(1..=MAX_RECORDS).contains(&production.records.len()) {
-            return Err(Error::invalid(format!("records: give from 1 to {MAX_RECORDS}.")));
+            return Err(Error::invalid(format!("records: give from 1 to {MAX_RECORDS} records.")));
         }
         self.produce_from(caller, cluster, topic, production, None).await
     }
@@ -82,8 +82,9 @@ fn require_keys_in_place(
     match own_count.filter(|own| *own != count && !keys.is_empty()) {
         None => Ok(()),
         Some(own) => Err(Error::invalid(format!(
-            "Nothing was written: the records have the partitions of a topic with {}, and {} has {count}, so their keys \
-             would be misplaced. Use weir records restore, or take the partitions out of the file.",
+            "Nothing was written: the records come from a topic with {}, but {} has {count}, so their keys \
+             would go to the wrong partitions. Use weir records restore, or remove the partition numbers \
+             from the file.",
             counted(own, "partition"),
             topic.name
         ))),
@@ -144,11 +145,7 @@ async fn produce(
         admit_tombstones(&context, &produce_settings, &audit).await?;
     }
     let producer = context.client().new_producer(&context.renewed().budget).await.map_err(|cause| {
-        Error::from_kafka_needing(
-            "WRITE on some topic, or IDEMPOTENT_WRITE",
-            "An id to produce under",
-            &cause,
-        )
+        Error::from_kafka_needing("WRITE on some topic, or IDEMPOTENT_WRITE", "A producer id", &cause)
     })?;
     let step = |partition: i32, count: usize, ending| AuditedStep {
         step: Step::new(topic.key(partition), None, Some(counted(count, "record"))),
@@ -159,7 +156,7 @@ async fn produce(
     audit
         .write(
             AuditOutcome::Unknown,
-            Some("It was being sent. Kafka's answer is not on record.".into()),
+            Some("Weir started sending this, but did not record an answer from Kafka.".into()),
             pending_steps,
         )
         .await?;
@@ -211,9 +208,9 @@ async fn produce(
 
 fn ending_of(answer: weir_protocol::Result<i64>) -> StepResult {
     match answer {
-        Ok(first) => StepResult::Applied(Some(format!("From offset {first}."))),
+        Ok(first) => StepResult::Applied(Some(format!("Written starting at offset {first}."))),
         Err(cause) if cause.may_have_been_made() => StepResult::Unknown(sentence(format!(
-            "{cause}. It may have been written all the same, so look before sending it again"
+            "{cause}. It may still have been written, so check the topic before you send it again"
         ))),
         Err(cause) => StepResult::Failed(sentence(format!("it was not written: {cause}"))),
     }

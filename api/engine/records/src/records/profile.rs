@@ -35,7 +35,7 @@ impl RecordService {
             ..RecordRequest::default()
         };
         if request.is_uncommitted() {
-            return Err(Error::invalid("uncommitted: a profile is of committed records."));
+            return Err(Error::invalid("uncommitted: a profile covers only committed records."));
         }
         let cluster = self.clusters.find(scope, cluster)?;
         let scope = scope.clone();
@@ -94,17 +94,18 @@ impl RecordService {
                 Vec::from_iter(scan.remaining().into_iter().filter(is_late).map(|range| range.partition));
             notices.extend((!late.is_empty()).then(|| {
                 let message = format!(
-                    "The time ran out, so the sample has few records of {}, or none.",
+                    "Weir ran out of time, so the sample has few or no records from {}.",
                     named("partition", &late)
                 );
                 Notice::new("partly_read", message)
             }));
             let partitions = match logs.len() < browse.ranges.len() {
-                true => format!("each of its {MAX_PARTITIONS} fullest partitions"),
+                true => format!("each of its {MAX_PARTITIONS} largest partitions"),
                 false => "each partition".to_owned(),
             };
             let sample = format!(
-                "A sample of {} from among the latest of {partitions}, in proportion to its size. The topic has {} offsets.",
+                "This is a sample of {}, taken from the latest records of {partitions} in proportion to the \
+                 partition's size. The topic has {} offsets.",
                 counted(grouped(sampler.records as i64), "record"),
                 grouped(offsets_in(&browse.ranges))
             );

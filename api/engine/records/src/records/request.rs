@@ -76,10 +76,13 @@ impl RecordRequest {
                 "max_offset: it is below min_offset.",
             ),
             (since.zip(until).is_some_and(|(since, until)| since >= until), "until: it must be after since."),
-            (current == Some(true) && self.criteria.key.is_none(), "current: it goes with key."),
+            (
+                current == Some(true) && self.criteria.key.is_none(),
+                "current: it can only be used together with key.",
+            ),
             (
                 current == Some(true) && self.browse.from.is_some_and(|from| from != BrowseFrom::Latest),
-                "current: it reads from the latest.",
+                "current: it can only be used with from=latest.",
             ),
         ];
         if let Some((_, fault)) = faults.into_iter().find(|(is_so, _)| *is_so) {
@@ -208,7 +211,8 @@ impl RecordRequest {
             &matcher.key.as_ref().filter(|_| self.criteria.key_partition == Some(true))?.encodings;
         let profile = producer_profile(cluster, topic, &cluster.live_budget()).await;
         if encodings.is_empty() || (profile.has_encoded_keys && self.presentation.key_format.is_none()) {
-            let message = "Every partition was read, since the partition of an encoded key can't be told from what it shows.";
+            let message = "Every partition was read, because Weir can't work out the partition of an \
+                           encoded key from its decoded text.";
             notices.push(Notice::new("key_partition", message));
             return None;
         }
@@ -216,8 +220,8 @@ impl RecordRequest {
             encodings.iter().map(|key| profile.partitioner.partition_of(key, topic.partitions.len()));
         let partitions = Vec::from_iter(std::collections::BTreeSet::from_iter(partitions));
         let message = format!(
-            "Only {} was read, as {} would choose. Other clients, and records from before partitions were added, may \
-             have the key elsewhere.",
+            "Only {} was read, because that is where {} would put this key. Records from other clients, or \
+             from before partitions were added, may have the key on another partition.",
             named("partition", &partitions),
             partitioner_name(profile.partitioner)
         );

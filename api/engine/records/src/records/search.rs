@@ -297,7 +297,7 @@ impl Search {
         if matches!(idle_reason, Some(IdleReason::OutOfTime)) && next_cursor.is_some() {
             notices.push(Notice::new(
                 "budget_reached",
-                "The search reached its limit of time. Its cursor goes on from there.",
+                "The search reached its time limit. Continue it to search the remaining records.",
             ));
         }
         Ok(StreamEvent {

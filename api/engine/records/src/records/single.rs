@@ -167,7 +167,10 @@ async fn find(
     } else if offset >= end {
         return Err(absent(offset, &format!("the log ends at {end}")));
     } else if offset >= stable && !uncommitted {
-        return Err(absent(offset, &format!("an open transaction blocks the view from offset {stable}")));
+        return Err(absent(
+            offset,
+            &format!("an open transaction hides the records from offset {stable} on"),
+        ));
     }
     let mut finder = Finder { uncommitted, held_by: None, is_hidden: false, found: None };
     if offset >= stable {
@@ -190,7 +193,7 @@ async fn find(
     finder.found.ok_or_else(|| match report.gaps.first() {
         Some(gap) if gap.cause.is_loss() => absent(offset, "it has just been removed from the log"),
         _ if finder.is_hidden => {
-            absent(offset, "it holds a transaction's marker, or a record that was aborted")
+            absent(offset, "it holds a transaction marker, or a record from an aborted transaction")
         }
         _ => absent(offset, "compaction has removed it"),
     })

@@ -135,8 +135,10 @@ impl StartPosition {
             }),
             Self::TimeMs(_) if located.iter().all(|(_, bounds, wanted)| *wanted >= bounds.stable) => {
                 ends(i64::MAX).map(|ends| {
-                    let message =
-                        format!("No committed record is stamped at or after that time. The log ends {ends}.");
+                    let message = format!(
+                        "No committed record has a timestamp at or after that time. The log ends \
+                             {ends}."
+                    );
                     Notice::new("time_past_end", message)
                 })
             }

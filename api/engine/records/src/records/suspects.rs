@@ -126,7 +126,8 @@ fn present(before: &Outlines, after: Outlines) -> Suspects {
     let cut_before = before.hit_limit.then(|| {
         Notice::new(
             "partly_read",
-            "Not all of the records before the commit could be read, so there were fewer to compare with.",
+            "Some records before the committed offset could not be read, so there were fewer to compare \
+             with.",
         )
     });
     Suspects {

@@ -48,7 +48,7 @@ struct Tail {
 impl RecordService {
     pub async fn tail(&self, scope: &Scope, request: RecordRequest) -> Result<Feed<WithMemory<StreamEvent>>> {
         if request.is_uncommitted() {
-            return Err(Error::invalid("uncommitted: a tail gives only committed records."));
+            return Err(Error::invalid("uncommitted: a live tail shows only committed records."));
         }
         let cluster = self.clusters.find(scope, &request.cluster)?;
         let scope = scope.clone();
@@ -215,7 +215,7 @@ impl Tail {
         (count > 0).then(|| {
             Notice::new(
                 "records_skipped",
-                format!("The tail fell behind, and skipped {}: {places}.", counted(count, "offset")),
+                format!("The live tail fell behind and skipped {}: {places}.", counted(count, "offset")),
             )
         })
     }

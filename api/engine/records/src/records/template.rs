@@ -44,7 +44,7 @@ async fn template(context: &Context, topic: &str, mut query: TemplateQuery) -> R
             if part == RecordPart::Key { &rule.key_schema } else { &rule.value_schema }.clone()
         });
     }
-    let invalid = |cause: String| Error::invalid(format!("No template can be made: {cause}."));
+    let invalid = |cause: String| Error::invalid(format!("Weir can't make a template: {cause}."));
     if let Some(name) = &query.schema {
         let codec = uploaded_codec(&context.cluster, name).map_err(invalid)?;
         let template = block_in_place(|| codec.template(query.message.as_deref())).map_err(invalid)?;

@@ -55,7 +55,8 @@ impl ScanStats {
         let done = self.offsets - left;
         let elapsed_ms = millis(self.began.elapsed());
         let unparsed = is_estimate(filter).then_some(
-            "It counts only the records that were parsed. Most were ruled out by their bytes alone.",
+            "This figure counts only the records that were parsed. Most records were ruled out from their \
+             raw bytes, without parsing.",
         );
         ScanProgress {
             records: self.counts.records,
@@ -76,13 +77,14 @@ impl ScanStats {
         let least = if is_estimate(filter) { "at least " } else { "" };
         let unevaluable = examples.unevaluable.as_ref().filter(|_| unevaluable > 0).map(|example| {
             format!(
-                "The search could not be evaluated on {least}{}, which do not match. At {example}.",
+                "The search could not be evaluated on {least}{}. Such records count as not matching. At \
+                 {example}.",
                 counted(unevaluable, "record")
             )
         });
         let unjudged = examples.unjudged.as_ref().filter(|_| unjudged > 0).map(|example| {
             format!(
-                "The search could not judge {}, which may match. At {example}.",
+                "The search could not check {}, so matches may be missing. At {example}.",
                 counted(unjudged, "record")
             )
         });

@@ -54,7 +54,7 @@ impl Checkpoint {
         let stored = table.checkpoint().await?.map(|bytes| from_stored(&bytes));
         stored
             .unwrap_or_else(|| Ok(Self::default()))
-            .map_err(|_| Fault::Failed("its ledger can't be read".into()))
+            .map_err(|_| Fault::Failed("its saved progress can't be read".into()))
     }
 
     /// The time and the message of each loss, oldest first.

@@ -95,10 +95,13 @@ impl OpenSource {
             ),
             (is_empty(since, until), "until: it must be after since."),
             (is_empty(landed_since, landed_until), "landed_until: it must be after landed_since."),
-            (filter.within.is_some() && filter.contains.is_none(), "within: it goes with contains."),
+            (
+                filter.within.is_some() && filter.contains.is_none(),
+                "within: it can only be used together with contains.",
+            ),
             (
                 filter.contains.iter().chain(&filter.key).any(|text| text.len() > MAX_TEXT_BYTES),
-                "contains and key: each may have 4096 bytes at most.",
+                "contains and key: each can be at most 4,096 bytes long.",
             ),
         ];
         if let Some((_, fault)) = faults.into_iter().find(|(is_so, _)| *is_so) {
@@ -132,7 +135,7 @@ impl OpenSource {
                 parts.into_iter().filter(|(within, ..)| filter.within.is_none_or(|only| only == *within));
             let each = searched.map(|(_, part, is_masked)| {
                 if is_masked {
-                    Err(masked_error("A source can't be searched for text there"))
+                    Err(masked_error("That part of a source's records can't be searched for text"))
                 } else {
                     let each = matching::spellings_of(text)
                         .into_iter()
@@ -198,11 +201,12 @@ impl OpenSource {
         let why = match (outdated, awaiting) {
             (0, 0) => return Ok(None),
             (0, _) => format!(
-                "{} could not be judged, since no schema could be had for them. They will be once it can.",
+                "{} could not be checked, because no schema was available. Weir checks again once it can \
+                 fetch the schema.",
                 counted(awaiting, "row")
             ),
             _ => format!(
-                "{} may be judged wrongly until they have been decoded again, which is under way.",
+                "The results may be wrong for {}, which Weir is still decoding again.",
                 counted(outdated + awaiting, "row")
             ),
         };
@@ -230,7 +234,7 @@ impl OpenSource {
         Ok(cause.map(|cause| {
             Notice::new(
                 "filter_unevaluable",
-                format!("The filter does not apply to the newest row: {cause}."),
+                format!("The filter could not be evaluated on the newest row: {cause}."),
             )
         }))
     }

@@ -104,7 +104,7 @@ impl SourceConsumer {
             .await
             .map_err(|cause| cause.to_string())?;
         if cluster.cluster_id_mismatch(metadata.cluster_id.as_deref()).is_some() {
-            return Err("another cluster answers at this address".into());
+            return Err("a different cluster answers at this address".into());
         }
         let topic = metadata.topics.take_outcome(&name).map_err(|cause| cause.to_string())?;
         let is_same = self.sync_with_topic(&topic, &budget).await?;
@@ -123,7 +123,11 @@ impl SourceConsumer {
             failed.filter_map(|(partition, reader)| Some((partition, reader.failure?.to_string()))),
         );
         let trouble = (!failures.is_empty()).then(|| {
-            format!("It can't go on with {} ({}).", counted(failures.len(), "partition"), explained(failures))
+            format!(
+                "The source can't continue reading {} ({}).",
+                counted(failures.len(), "partition"),
+                explained(failures)
+            )
         });
         Ok((
             has_moved
@@ -223,7 +227,7 @@ impl SourceConsumer {
                 name,
                 "records_lost",
                 format!(
-                    "The topic was deleted before at least {} of it had landed.",
+                    "The topic was deleted before the source had stored at least {} of it.",
                     counted(unread, "offset")
                 ),
             );
@@ -235,7 +239,8 @@ impl SourceConsumer {
         checkpoint.ends.clear();
         self.readers.clear();
         let message = format!(
-            "The topic was deleted and created again. Its records land as generation {}, and the old ones stay.",
+            "The topic was deleted and created again. New records are stored as generation {}, and the old \
+             rows are kept.",
             checkpoint.generation
         );
         checkpoint.add_incident(name, "topic_recreated", message);
@@ -323,7 +328,8 @@ impl SourceConsumer {
             GapCause::Expired => (
                 "records_lost",
                 format!(
-                    "Retention or a truncation removed offsets {first} to {last} of partition {partition} before they landed."
+                    "Retention or a truncation removed offsets {first} to {last} of partition {partition} \
+                     before the source stored them."
                 ),
             ),
             GapCause::Unreadable(cause) => (
@@ -346,7 +352,7 @@ impl SourceConsumer {
         if unread > 0 {
             self.checkpoint.lost += unread;
             let message = format!(
-                "Partition {partition} was cut back before at least {} of it had landed.",
+                "Partition {partition} was truncated before the source had stored at least {} of it.",
                 counted(unread, "offset")
             );
             self.checkpoint.add_incident(&name, "records_lost", message);
@@ -356,8 +362,9 @@ impl SourceConsumer {
         self.checkpoint.sampled_ends.remove(&partition);
         self.checkpoint.generation += 1;
         let message = format!(
-            "Partition {partition} went back from offset {} to {}, as after an unclean election. The rows that Kafka has lost \
-             stay, and what follows lands as generation {}.",
+            "Partition {partition} went back from offset {} to {}, as happens after an unclean leader \
+             election. The source keeps the rows that Kafka has lost, and stores new records as generation \
+             {}.",
             offsets.end, offsets.start, self.checkpoint.generation
         );
         self.checkpoint.add_incident(&name, "log_truncated", message);

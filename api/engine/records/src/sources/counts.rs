@@ -249,7 +249,7 @@ impl CountInput for RowInput {
         let partly = (!is_all_read).then(|| {
             let message = match self.reached.0 {
                 i64::MIN => "These counts cover none of the rows.".to_owned(),
-                time => format!("These counts cover only the rows that are stamped up to {}.", moment(time)),
+                time => format!("These counts cover only the rows with timestamps up to {}.", moment(time)),
             };
             Notice::new("partly_counted", message)
         });
@@ -257,7 +257,7 @@ impl CountInput for RowInput {
             let rows = counted(grouped(*rows), "row");
             Notice::new(
                 "rows_unjudged",
-                format!("{rows} could not be judged, and may be missing. At {example}."),
+                format!("{rows} could not be checked, and may be missing from the counts. At {example}."),
             )
         });
         let doubts = Vec::from_iter(self.doubt.clone().into_iter().chain(unjudged));

@@ -99,19 +99,26 @@ impl SourceDefinition {
         if !(1..=48).contains(&asked.name.len()) || !asked.name.bytes().all(is_plain) {
             return Err(Error::invalid("name: use up to 48 lower-case letters, digits and underscores."));
         } else if !could_be_topic_name(&asked.topic) {
-            return Err(Error::invalid(format!("topic: {} can't be a topic's name.", quoted(&asked.topic))));
+            return Err(Error::invalid(format!(
+                "topic: {} is not a valid topic name.",
+                quoted(&asked.topic)
+            )));
         }
         let start = match (asked.start, asked.start_time) {
             (None | Some(SourceStart::Earliest), None) => StartFrom::Earliest,
             (Some(SourceStart::Latest), None) => StartFrom::Latest,
             (None | Some(SourceStart::Time), Some(time)) => StartFrom::Time(time.timestamp_millis().max(0)),
-            _ => return Err(Error::invalid("start_time: it goes with the start time, and only with that.")),
+            _ => {
+                return Err(Error::invalid(
+                    "start_time: give it when start is time, and leave it out otherwise.",
+                ));
+            }
         };
         let host = match asked.backend.unwrap_or(Backend::Sqlite) {
             Backend::Sqlite => Some(service.source_tables.become_host()?),
             Backend::ClickHouse if service.source_tables.options.clickhouse.is_some() => None,
             Backend::ClickHouse => {
-                return Err(Error::invalid("backend: weir.yaml names no clickhouse server."));
+                return Err(Error::invalid("backend: no ClickHouse server is configured in weir.yaml."));
             }
         };
         let bare = Self {
@@ -225,10 +232,9 @@ pub fn names_by_topic(cluster: &Cluster, scope: &Scope) -> HashMap<String, Vec<S
 pub async fn register_configured(service: &Arc<SourceService>) -> Result<()> {
     for (cluster, asked) in &service.source_tables.options.configured {
         let registering = service.instance.update_definitions(None, |definitions| {
-            let stored_cluster = definitions
-                .set::<StoredClusters>()
-                .named(cluster)
-                .ok_or_else(|| Error::invalid(format!("cluster: there is no {}.", quoted(cluster))))?;
+            let stored_cluster = definitions.set::<StoredClusters>().named(cluster).ok_or_else(|| {
+                Error::invalid(format!("cluster: there is no cluster {}.", quoted(cluster)))
+            })?;
             let fresh = SourceDefinition::new(asked, &stored_cluster.id, service)?;
             let known =
                 definitions.all::<SourceDefinition>().values().find(|known| known.holds_name(&asked.name));
@@ -249,7 +255,8 @@ pub async fn register_configured(service: &Arc<SourceService>) -> Result<()> {
                 }
                 Some(_) => {
                     return Err(Error::invalid(
-                        "name: it has rows of another cluster, topic or backend. Give this one a new name.",
+                        "name: a source with this name already has rows from another cluster, topic or \
+                         backend. Choose a new name.",
                     ));
                 }
             };
@@ -275,7 +282,8 @@ pub(super) fn from_configuration() -> Error {
     Error::new(
         ErrorKind::Conflict,
         "from_configuration",
-        "This source comes from weir.yaml. Change it there, or take it out and then delete it.",
+        "This source is defined in weir.yaml. Change it there. To delete it, remove it from weir.yaml \
+         first.",
     )
 }
 
@@ -298,9 +306,9 @@ impl SourceService {
             match definitions.all::<SourceDefinition>().values().find(|known| known.holds_name(&source.name))
             {
                 Some(known) if known.is_deleted => {
-                    conflict("name_taken", "A source of this name is still being deleted.".into())
+                    conflict("name_taken", "A source with this name is still being deleted.".into())
                 }
-                Some(_) => conflict("name_taken", "There is a source of this name already.".into()),
+                Some(_) => conflict("name_taken", "A source with this name already exists.".into()),
                 None if definitions
                     .all::<SourceDefinition>()
                     .values()
@@ -308,7 +316,7 @@ impl SourceService {
                     .count()
                     >= MAX_SOURCES =>
                 {
-                    conflict("too_many_sources", format!("Weir keeps {MAX_SOURCES} sources at most."))
+                    conflict("too_many_sources", format!("Weir supports at most {MAX_SOURCES} sources."))
                 }
                 None => source.to_update(None),
             }
@@ -374,8 +382,8 @@ impl SourceService {
             if after.keeps_less_than(before) && !is_empty {
                 let route = if after.is_deleted { "deletions" } else { "limit-changes" };
                 let detail = format!(
-                    "That deletes rows, which may be the only copy of their records. Preview it with POST \
-                     /sources/{name}/{route}, and apply that change."
+                    "This would delete rows, which may be the only copy of their records. Preview it with \
+                     POST /sources/{name}/{route}, and apply that change."
                 );
                 return Err(Error::new(ErrorKind::Conflict, "preview_needed", detail));
             }

@@ -48,7 +48,8 @@ async fn aggregate(open_source: OpenSource, filter: RowFilter, query: FacetQuery
     let caveat = aggregates.sampled.map(|share| match share {
         1.0 => "A field has too many values to count them all.".to_owned(),
         _ => format!(
-            "Scaled up from {:.1}% of the rows, spread evenly. A narrower range is counted whole.",
+            "These counts are estimated from an evenly spread {:.1}% of the rows. Narrow the range to get \
+             exact counts.",
             share * 100.0
         ),
     });

@@ -20,8 +20,8 @@ use super::definitions::{SourceDefinition, StartFrom, visible_source};
 use super::service::SourceService;
 use super::{SourceTable, SourceTables, or_empty};
 
-const DISK_FULL: &str =
-    "The disk is full, or nearly. It goes on by itself once there is room: free some, or keep less.";
+const DISK_FULL: &str = "The disk is full or nearly full. The source resumes automatically once there is \
+                         room. Free some space, or lower the source's limits.";
 /// A summary is cached for this many times as long as it took, so a large table is not counted on each
 /// request.
 const CACHE_TIME_FACTOR: u32 = 5;
@@ -88,7 +88,9 @@ async fn describe(cluster: Arc<Cluster>, source: SourceDefinition) -> Source {
     let checkpoint = summary.as_ref().ok().map(|summary| &summary.checkpoint);
     let why = summary.as_ref().err().map(|error| error.detail.clone());
     let stored = |of: fn(&TableSummary) -> Option<i64>| match &summary {
-        Ok(summary) => of(summary).map_or(Figure::unavailable("No row has landed yet."), Figure::exact),
+        Ok(summary) => {
+            of(summary).map_or(Figure::unavailable("The source has not stored any rows yet."), Figure::exact)
+        }
         Err(error) => Figure::unavailable(&error.detail),
     };
     let (state, message) =
@@ -112,15 +114,21 @@ async fn describe(cluster: Arc<Cluster>, source: SourceDefinition) -> Source {
     let sample = cluster.latest_sample();
     let group = source_tables.group_of(&source);
     let partitions = partitions(sample.as_deref(), &group, &source.topic, checkpoint);
-    let unread = sample
-        .as_ref()
-        .map_or_else(|| cluster.why_not_sampled(), |_| "The sample does not have its topic.".into());
+    let unread = sample.as_ref().map_or_else(
+        || cluster.why_not_sampled(),
+        |_| "The source's topic is not in Weir's latest sample of the cluster.".into(),
+    );
     let uncommitted = source_table
         .ok()
         .and_then(|source_table| source_table.commit_failure.lock().clone())
         .filter(|_| !source.is_paused);
     let uncommitted = uncommitted.map(|cause| {
-        Notice::new("not_committed", format!("It lands, but can't commit to its group: {cause}."))
+        Notice::new(
+            "not_committed",
+            format!(
+                "The source is storing records, but can't commit offsets to its consumer group: {cause}."
+            ),
+        )
     });
     let incidents = checkpoint.iter().flat_map(|checkpoint| checkpoint.incidents.iter().rev());
     let (start, start_time) = match source.start {
@@ -210,10 +218,10 @@ fn partitions(
 
 fn describe_partition(partition: i32, landed: Option<i64>, lag: Option<&PartitionLag>) -> SourcePartition {
     let kafka_lag = match lag {
-        None => Figure::unavailable("The sample does not have this partition."),
+        None => Figure::unavailable("This partition is not in Weir's latest sample of the cluster."),
         // The whole group may be missing from the sample, so this does not claim that nothing is committed.
         Some(lag) if lag.value().is_none() && lag.end.is_some() => {
-            Figure::unavailable("Its group has no commit that Weir can read.")
+            Figure::unavailable("The source's consumer group has no committed offset that Weir can read.")
         }
         Some(lag) => lag.figure(),
     };
@@ -331,7 +339,9 @@ mod tests {
         assert_eq!(total_lag(&[row(0, Some(40), 100), row(1, None, 0)]), Some(Figure::exact(60)));
         assert_eq!(
             total_lag(&[row(0, Some(500), 100), row(1, None, 9)]),
-            Some(Figure::unavailable("On partition 1: Its group has no commit that Weir can read."))
+            Some(Figure::unavailable(
+                "On partition 1: The source's consumer group has no committed offset that Weir can read."
+            ))
         );
     }
 }

@@ -49,7 +49,7 @@ pub(super) async fn land(
             });
             written.send_replace(checkpoint);
         }
-        Err(Fault::Failed("its reader has failed; Weir's log has the cause".into()))
+        Err(Fault::Failed("its consumer has failed; see Weir's log for the cause".into()))
     };
     tokio::select! {
         fault = writing => fault,
@@ -80,11 +80,15 @@ async fn recovered(
             lost: 0,
             ..checkpoint
         };
-        let cause = if is_taken_over { "It was taken over without its rows" } else { "Its file was gone" };
+        let cause = if is_taken_over {
+            "The source was taken over without its rows"
+        } else {
+            "The source's database file was missing"
+        };
         checkpoint.add_incident(
             &source.name,
             "rows_lost",
-            format!("{cause}. Whatever Kafka still has lands again."),
+            format!("{cause}. The records that Kafka still has will be stored again."),
         );
     }
     if last_landed_at > checkpoint.landed_at {
@@ -135,7 +139,9 @@ async fn run_commits(
         let failure = match offsets.is_empty() {
             true => None,
             _ if cluster.policy().read_only => Some("the cluster is read-only in Weir".to_owned()),
-            _ if cluster_id_mismatch.is_some() => Some("another cluster answers at this address".to_owned()),
+            _ if cluster_id_mismatch.is_some() => {
+                Some("a different cluster answers at this address".to_owned())
+            }
             _ => {
                 let budget = Budget::new(COMMIT_TIMEOUT);
                 let answers =

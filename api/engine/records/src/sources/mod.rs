@@ -117,8 +117,8 @@ impl SourceTables {
 
     fn of(&self, source: &SourceDefinition) -> Result<Arc<SourceTable>> {
         if self.is_elsewhere(source) {
-            let detail =
-                "Its rows are embedded in another instance of Weir, and only that one can read them.";
+            let detail = "This source's rows are stored on the disk of another Weir instance, and only that \
+                          instance can read them.";
             return Err(Error::new(ErrorKind::Conflict, "source_elsewhere", detail));
         }
         let mut open = self.open.lock();
@@ -148,7 +148,9 @@ impl SourceTables {
 
     fn clickhouse(&self) -> Result<ClickHouse> {
         let server = self.options.clickhouse.clone();
-        server.ok_or_else(|| Error::source_unavailable("this instance's weir.yaml names no clickhouse"))
+        server.ok_or_else(|| {
+            Error::source_unavailable("no ClickHouse server is configured in this instance's weir.yaml")
+        })
     }
 }
 
@@ -157,7 +159,7 @@ pub fn restore_files(database: &Location, folder: &Path) -> Result<()> {
     let Location::Sqlite(file) = database else { return Ok(()) };
     let failed = |fault| {
         Error::source_unavailable(format!(
-            "the rows in the backup can't be put in {}: {fault}",
+            "the rows in the backup can't be restored to {}: {fault}",
             folder.display()
         ))
     };

@@ -40,8 +40,10 @@ impl SourceService {
                     break;
                 }
             }
-            let sample =
-                format!("A sample of the latest {}.", counted(grouped(sampler.records as i64), "row"));
+            let sample = format!(
+                "This is a sample of the latest {}.",
+                counted(grouped(sampler.records as i64), "row")
+            );
             Ok(sampler
                 .into_profile(&source.cluster, &source.scope, &source.source.topic, sample, Vec::new())
                 .await)

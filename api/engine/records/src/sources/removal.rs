@@ -41,7 +41,7 @@ impl SourceService {
         limits: Option<SourceLimits>,
     ) -> Result<Change> {
         if limits.as_ref().is_some_and(|limits| limits.keep_ms.or(limits.keep_bytes).is_none()) {
-            return Err(Error::invalid("keep_ms: give it, keep_bytes or both."));
+            return Err(Error::invalid("keep_ms: give keep_ms, keep_bytes or both."));
         }
         let name = name.to_owned();
         self.changes
@@ -78,17 +78,18 @@ impl RemoveRows {
         if after == before {
             findings.block("nothing_to_do", "The source has these limits already.");
         } else if after.is_deleted {
-            let message = "Its rows are deleted for good, with those that land until then. Kafka may no longer \
-                           have their records.";
+            let message = "The source's rows are deleted permanently, including any that it stores before \
+                           this change is applied. Kafka may no longer have those records.";
             findings.note("deletes_records", message);
         } else if after.keeps_less_than(&before) {
-            let message = "Rows beyond the new limits are deleted for good, now and from now on. Kafka may no \
-                           longer have their records.";
+            let message = "Rows beyond the new limits are deleted permanently, both now and in future. \
+                           Kafka may no longer have those records.";
             findings.note("deletes_records", message);
         }
         // A failed count does not block the change, which is also how to remove a source whose store is gone.
         let rows = count_removed(cluster, &after).await.inspect_err(|error| {
-            findings.note("rows_uncounted", format!("Its rows could not be counted. {}", error.detail))
+            findings
+                .note("rows_uncounted", format!("The source's rows could not be counted. {}", error.detail))
         });
         Ok(Plan::new(Self { before, after: after.into(), rows: rows.ok() }, findings))
     }
@@ -155,11 +156,11 @@ impl Operation for RemoveRows {
         let (summary, confirmation) = match self.after.is_deleted {
             true => (
                 format!("Delete the source {name}"),
-                format!("Delete the source with {}", rows.as_deref().unwrap_or("all its rows")),
+                format!("Delete the source and {}", rows.as_deref().unwrap_or("all its rows")),
             ),
             false => (
-                format!("Change what the source {name} keeps"),
-                format!("Keep less, and delete {}", rows.as_deref().unwrap_or("the rows beyond")),
+                format!("Change the retention limits of the source {name}"),
+                format!("Lower the limits and delete {}", rows.as_deref().unwrap_or("the rows beyond them")),
             ),
         };
         ChangeDescription {
@@ -264,10 +265,11 @@ impl Operation for RemoveRows {
             .all::<SourceDefinition>()
             .contains_key(&before.id)
         {
-            plan.findings.block("not_restorable", "The source has been deleted and defined again since.");
+            plan.findings
+                .block("not_restorable", "The source has been deleted and created again since that change.");
         } else if after.keeps_less_than(before) {
             plan.findings
-                .note("not_restorable", "Rows that have been deleted in the meantime do not come back.");
+                .note("not_restorable", "Rows that have been deleted in the meantime are not restored.");
         }
         Ok(plan)
     }

@@ -124,8 +124,8 @@ impl OpenSource {
             (BrowseFrom::Earliest | BrowseFrom::Latest, None, None) => {}
             _ => {
                 return Err(Error::invalid(
-                    "from: offset goes with an offset of 0 or more, time with a time, and the others with \
-                     neither.",
+                    "from: use from=offset with an offset of 0 or more, and from=time with a time. Its \
+                     other values take neither.",
                 ));
             }
         }

@@ -54,7 +54,8 @@ impl ClusterSubject for SourceService {
     fn check_removal(&self, definitions: &Definitions, cluster_id: &str) -> Result<()> {
         let mut sources = definitions.all::<SourceDefinition>().values();
         if sources.any(|source| source.cluster_id == cluster_id && !source.is_deleted) {
-            let detail = "Its sources' rows could not be reached any more. Delete those first.";
+            let detail = "This cluster still has sources, whose rows would become unreachable. Delete those \
+                          sources first.";
             return Err(Error::new(ErrorKind::Conflict, "has_sources", detail));
         }
         Ok(())
@@ -65,7 +66,7 @@ impl GaugeSource for SourceService {
     fn write_gauges(&self, clusters: &[(Arc<Cluster>, Scope)], text: &mut String) -> std::fmt::Result {
         let mut losses = GaugeTable::new([(
             "weir_source_lost_offsets",
-            "Offsets that were gone, or unreadable, before the source had landed them.",
+            "Offsets that were deleted or unreadable before the source could store them.",
         )]);
         let definitions = self.instance.definition_cache.latest();
         for (cluster, scope) in clusters {

@@ -29,14 +29,17 @@ async fn require_orphaned(
 ) -> Result<()> {
     let refusal = match &source.host {
         Some(_) if !SourceTables::of_cluster(cluster).is_elsewhere(source) => {
-            "This instance has its rows already."
+            "This Weir instance already has the source's rows, so there is nothing to take over."
         }
         Some(host) if lease_of_host(service, host).is_held().await => return Ok(()),
-        Some(_) => "The instance that has its rows is running, or was a few seconds ago.",
+        Some(_) => "The Weir instance that has the source's rows is still running, or was a few seconds ago.",
         None => match SourceTables::of_cluster(cluster).of(source)?.table.create().await {
             Err(Fault::Gone) => return Ok(()),
             Err(fault) => return Err(fault.into()),
-            Ok(_) => "ClickHouse has its table, and any instance can land it.",
+            Ok(_) => {
+                "The source's table is in ClickHouse, where any Weir instance can write to it, so there is \
+                 nothing to take over."
+            }
         },
     };
     Err(Error::new(ErrorKind::Conflict, "source_not_orphaned", refusal))
@@ -68,7 +71,7 @@ impl SourceService {
                 return Err(Error::new(
                     ErrorKind::Conflict,
                     "source_not_orphaned",
-                    "Someone else has just taken it over.",
+                    "Someone else has just taken over this source.",
                 ));
             }
             let after = SourceDefinition {

@@ -45,9 +45,11 @@ impl SubjectService {
         let level = match (request.level, request.inherit == Some(true), subject) {
             (Some(level), false, _) => Some(level),
             (None, true, Some(_)) => None,
-            (_, _, Some(_)) => return Err(Error::invalid("Give either level, or inherit as true.")),
+            (_, _, Some(_)) => return Err(Error::invalid("Either give level, or set inherit to true.")),
             (_, _, None) => {
-                return Err(Error::invalid("Give level alone. The global level has none to inherit."));
+                return Err(Error::invalid(
+                    "Give only level. The global compatibility level has no other level to inherit from.",
+                ));
             }
         };
         let subject = subject.map(str::to_owned);
@@ -86,8 +88,8 @@ impl ChangeCompatibility {
         let (was, is) = (self.before.in_force(), self.after().in_force());
         if self.before.own == self.level {
             let message = match self.level {
-                Some(level) => format!("The level is already {}.", level.as_str()),
-                None => "The subject has no level of its own.".to_owned(),
+                Some(level) => format!("The compatibility level is already {}.", level.as_str()),
+                None => "The subject has no compatibility level of its own.".to_owned(),
             };
             return findings.block(NOTHING_TO_DO, message);
         }
@@ -97,7 +99,8 @@ impl ChangeCompatibility {
             findings.note("weaker_level", message);
         }
         if !newly_accepted(is, was).is_empty() {
-            let message = "The versions that are already registered are not judged again, and may not meet the new level.";
+            let message = "The versions that are already registered are not checked again, and may not meet \
+                           the new level.";
             findings.note("versions_not_judged_again", message);
         }
     }
@@ -141,7 +144,7 @@ async fn read_subject(context: &Context, name: &str, findings: &mut Findings) ->
     if versions?.is_empty() {
         findings.note(
             "no_versions",
-            "The subject has no version yet. The level will hold for those that are registered.",
+            "The subject has no versions yet. The level will apply to versions that are registered later.",
         );
     }
     check_mode(&subject.client, mode, false, findings);
@@ -156,7 +159,7 @@ async fn read_registry(context: &Context, findings: &mut Findings) -> Result<Lev
     check_mode(&client, mode, false, findings);
     findings.note(
         "global_level",
-        "It holds for every subject that has no level of its own, and for every new one.",
+        "The global level applies to every subject that has no level of its own, including new subjects.",
     );
     Ok(Levels { own: Some(level), inherited: level })
 }
@@ -174,7 +177,7 @@ impl Operation for ChangeCompatibility {
         ChangeDescription {
             summary: match self.level {
                 Some(level) => format!("Set {} to {}", self.target(), level.as_str()),
-                None => format!("Remove {}, so that the global one holds", self.target()),
+                None => format!("Remove {}, so that the global level applies", self.target()),
             },
             resource: self
                 .subject

@@ -58,13 +58,16 @@ pub(crate) fn check_mode(
     let mode = quoted(&mode);
     if client.registry.is_apicurio() {
         let message = format!(
-            "The registry is in the mode {mode}. Apicurio does not enforce that, so the change would be made."
+            "The registry is in {mode} mode. Apicurio does not enforce the mode, so the change would still \
+             be made."
         );
         findings.note("registry_mode", message);
     } else {
         findings.block(
             "registry_mode",
-            format!("The registry is in the mode {mode} for this, and would refuse the change."),
+            format!(
+                "The registry or this subject is in {mode} mode, so the registry would refuse the change."
+            ),
         );
     }
 }

@@ -44,7 +44,7 @@ pub(crate) async fn judge(
         Err(SchemaError::Unusable(cause)) => {
             findings.note(
                 "level_unconfirmed",
-                format!("Weir assumes that the subject has no level of its own: {cause}."),
+                format!("Weir assumes that the subject has no compatibility level of its own: {cause}."),
             );
             None
         }
@@ -84,8 +84,9 @@ pub(crate) async fn judge(
     if let Some(registered) = registered {
         let number = registered.number;
         let newer = latest_version.filter(|latest| *latest != number);
-        let newer =
-            newer.map(|latest| format!(" The latest version is {latest}, and stays so.")).unwrap_or_default();
+        let newer = newer
+            .map(|latest| format!(" The latest version is {latest}, and that does not change."))
+            .unwrap_or_default();
         judgement.verdict = SchemaVerdict::Registered;
         judgement.explanation = format!("The subject already has this schema, as version {number}.{newer}");
         judgement.compared_version = Some(number);

@@ -66,8 +66,8 @@ pub(crate) fn subject_to_write(cluster: &Cluster, name: &str) -> Result<SubjectC
     let is_fit = name.len() <= MAX_SUBJECT_BYTES && !name.contains(char::is_control);
     client.subject(name).ok().filter(|_| is_fit).ok_or_else(|| {
         Error::invalid(format!(
-            "subject: {} can't be used. A name has 1 to {MAX_SUBJECT_BYTES} bytes and no control characters, and is \
-             not . or ..",
+            "subject: {} can't be used. A name must be 1 to {MAX_SUBJECT_BYTES} bytes long, have no control \
+             characters, and not be . or ..",
             quoted(name)
         ))
     })
@@ -110,19 +110,22 @@ impl Check {
         let (trial, trial_hindered) =
             match self.trial.as_ref().map(|trial| (trial.present(scope), &trial.hindrance)) {
                 Err(no_trial @ (NoTrial::NothingToTry(why) | NoTrial::Hindered(why))) => {
-                    notices.push(Notice::new("no_trial", format!("No records were tried, since {why}.")));
+                    notices.push(Notice::new(
+                        "no_trial",
+                        format!("The schema was not tested on any records, since {why}."),
+                    ));
                     (None, matches!(no_trial, NoTrial::Hindered(_)))
                 }
                 Ok((Err(why), _)) => {
                     notices.push(Notice::new(
                         "trial_hidden",
-                        format!("The trial on records is not shown, since {why}."),
+                        format!("The result of testing the schema on records is not shown, since {why}."),
                     ));
                     (None, true)
                 }
                 Ok((Ok(trial), hindrance)) => {
                     let message = format!(
-                        "A consumer with this schema can't read {} of the {} that were tried.",
+                        "A consumer with this schema can't read {} of the {} that were tested.",
                         trial.unreadable,
                         records(trial.readable + trial.unreadable)
                     );
@@ -131,7 +134,7 @@ impl Check {
                     notices.extend(hindrance.iter().map(|why| {
                         Notice::new(
                             "trial_incomplete",
-                            format!("Some of the sample could not be tried, since {why}."),
+                            format!("Some of the sampled records could not be tested, since {why}."),
                         )
                     }));
                     (Some(trial), hindrance.is_some())

@@ -54,7 +54,7 @@ impl Comparison {
     fn in_words(&self, differences: Vec<&Difference>) -> String {
         let messages = Vec::from_iter(differences.iter().map(|difference| difference.message.as_str()));
         let shown = &messages[..messages.len().min(MAX_REASONS)];
-        let more = if shown.len() < messages.len() { " There are more." } else { "" };
+        let more = if shown.len() < messages.len() { " There are more differences." } else { "" };
         format!("Compared with version {}: {}{more}", self.version, shown.join(" "))
     }
 }
@@ -87,37 +87,46 @@ impl Evidence<'_> {
             (RegistryVerdict::Incompatible(messages), reasons) => {
                 let reasons = reasons.unwrap_or_else(|| match messages.first() {
                     Some(message) => {
-                        format!("Weir's own comparison finds no cause. The registry's is: {message}")
+                        format!("Weir's own comparison finds no cause. The registry's reason is: {message}")
                     }
                     None => self.suspected_reasons(),
                 });
-                let explanation =
-                    format!("The registry says that it does not meet the level {level}. {reasons}");
+                let explanation = format!(
+                    "The registry says that the schema does not meet the compatibility level {level}. \
+                         {reasons}"
+                );
                 return (SchemaVerdict::Incompatible, explanation, messages);
             }
-            _ if self.comparisons.is_empty() => {
-                (SchemaVerdict::Compatible, "The subject has no version yet that it could break.".to_owned())
-            }
+            _ if self.comparisons.is_empty() => (
+                SchemaVerdict::Compatible,
+                "The subject has no versions yet, so there is nothing to be incompatible with.".to_owned(),
+            ),
             _ if self.level == CompatibilityLevel::None => {
                 if let Some(reasons) = self.reasons(CompatibilityLevel::Full) {
                     findings.note(
                         "breaks_consumers",
-                        format!("Nothing protects the consumers from this. {reasons}"),
+                        format!(
+                            "The registry does not check compatibility here, so this schema could break \
+                             consumers. {reasons}"
+                        ),
                     );
                 }
                 (
                     SchemaVerdict::Compatible,
-                    "The level is none, so the registry accepts any valid schema.".to_owned(),
+                    "The compatibility level is none, so the registry accepts any valid schema.".to_owned(),
                 )
             }
             (RegistryVerdict::Compatible, reasons) => {
                 if let Some(reasons) = reasons {
                     findings.note(
                         "breaks_consumers",
-                        format!("The registry accepts it, but Weir finds a risk. {reasons}"),
+                        format!("The registry accepts the schema, but Weir finds a risk. {reasons}"),
                     );
                 }
-                (SchemaVerdict::Compatible, format!("The registry says that it meets the level {level}."))
+                (
+                    SchemaVerdict::Compatible,
+                    format!("The registry says that the schema meets the compatibility level {level}."),
+                )
             }
             (RegistryVerdict::NotGiven, reasons) => self.own_verdict(reasons),
         };
@@ -138,10 +147,10 @@ impl Evidence<'_> {
         };
         match self.comparisons.iter().find_map(suspects) {
             Some(suspects) => format!(
-                "It gives no reason. Weir finds nothing that is sure to break a record, but a registry may be \
-                 stricter. {suspects}"
+                "The registry gives no reason. Weir finds nothing that is sure to break a record, but a \
+                 registry may be stricter. {suspects}"
             ),
-            None => "It gives no reason, and Weir's own comparison finds none.".to_owned(),
+            None => "The registry gives no reason, and Weir's own comparison finds none.".to_owned(),
         }
     }
 
@@ -150,15 +159,16 @@ impl Evidence<'_> {
         let (verdict, finding) = match reasons {
             Some(reasons) => (
                 SchemaVerdict::Incompatible,
-                format!("finds that it does not meet the level {level}. {reasons}"),
+                format!("finds that it does not meet the compatibility level {level}. {reasons}"),
             ),
             None if self.has_every_version && self.comparisons.iter().all(Comparison::is_fully_judged) => {
-                (SchemaVerdict::Compatible, format!("finds that it meets the level {level}."))
+                (SchemaVerdict::Compatible, format!("finds that it meets the compatibility level {level}."))
             }
             None => (
                 SchemaVerdict::Unknown,
                 format!(
-                    "can't settle whether it meets the level {level}. The registry decides when it is registered."
+                    "can't determine whether it meets the compatibility level {level}. The registry decides \
+                     when you register it."
                 ),
             ),
         };

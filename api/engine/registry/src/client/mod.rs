@@ -162,8 +162,9 @@ impl Reply {
     }
 
     fn json<T: DeserializeOwned>(&self) -> Result<T, SchemaError> {
-        serde_json::from_slice(self.0.body())
-            .map_err(|_| SchemaError::Unavailable("gave an answer that is not a registry's".into()))
+        serde_json::from_slice(self.0.body()).map_err(|_| {
+            SchemaError::Unavailable("gave an answer that does not look like a schema registry's".into())
+        })
     }
 
     /// The registry's own words for a refusal.
@@ -213,7 +214,7 @@ where
 
 pub(crate) async fn within_deadline<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::time::timeout(DEADLINE, work).await.unwrap_or_else(|_| {
-        let slow = format!("did not give all that was needed within {}", length_of_time(DEADLINE));
+        let slow = format!("did not answer all of Weir's requests within {}", length_of_time(DEADLINE));
         Err(SchemaError::Unavailable(slow).into())
     })
 }

@@ -75,7 +75,9 @@ impl SubjectClient {
         let rules = self.client.registry.get_url::<Vec<String>>(format!("{artifact}/rules"), what).await;
         let rules = if_found(rules)?.ok_or_else(|| {
             SchemaError::Unusable(
-                "Apicurio's own API, which alone tells whether a subject has a level, does not have this subject".into(),
+                "Apicurio's native API, which is the only way to tell whether a subject has its own \
+                 compatibility level, does not have this subject"
+                    .into(),
             )
         })?;
         Ok(level.filter(|_| rules.iter().any(|rule| rule == "COMPATIBILITY")))

@@ -165,7 +165,7 @@ fn choose_page(
 
 fn why_incomplete(known: &KnownNames, asked: ReadTime) -> Option<String> {
     const SILENT: &str = "The schema registry has not answered yet.";
-    const LAST_READ: &str = "This is what Weir last read.";
+    const LAST_READ: &str = "This list is from the last time that Weir could read the registry.";
     match (known.failure(), known.names.as_deref()) {
         (Some(error), None) => Some(sentence(error)),
         (Some(error), Some(_)) => Some(format!("{} {LAST_READ}", sentence(error))),
@@ -214,7 +214,8 @@ fn add_details(page: &mut Page<Subject>, cache: &DetailCache, names: &Names, ask
     note_age(page, oldest, asked);
     if pending > 0 {
         let message = format!(
-            "The type, versions and level of {} have not been read yet. Ask again in a moment.",
+            "The type, versions and compatibility level of {} have not been read yet. Try again in a \
+             moment.",
             counted(pending, "subject")
         );
         page.notices.push(Notice::new("details_pending", message));

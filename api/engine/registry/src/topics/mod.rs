@@ -102,14 +102,14 @@ pub(crate) fn groups_reading(
     let Some(sample) = cluster.latest_sample() else {
         findings.note(
             "groups_incomplete",
-            "Weir has not read the cluster yet, so it can't name the topic's groups.",
+            "Weir has not read the cluster yet, so it can't list the topic's consumer groups.",
         );
         return Vec::new();
     };
     let outage = sample
         .outage
         .as_ref()
-        .map(|cause| sentence(format!("the groups are as Weir last read them: {cause}")));
+        .map(|cause| sentence(format!("the consumer groups shown may be out of date: {cause}")));
     if let Some(why) = outage.or(sample.groups_incomplete.clone()) {
         findings.note("groups_incomplete", why);
     }

@@ -184,7 +184,7 @@ impl Coverage {
         let examined = records(self.examined);
         let mut sentences = vec![match (self.is_complete, self.retained) {
             (true, _) if self.examined == 0 => format!("{topic} retains no records."),
-            (true, _) => format!("Weir read all that {topic} retains: {examined}."),
+            (true, _) => format!("Weir read everything that {topic} retains: {examined}."),
             (false, Some(retained)) => {
                 format!("Weir read {examined} of {topic}, which retains {} offsets.", grouped(retained))
             }
@@ -193,7 +193,8 @@ impl Coverage {
         sentences.extend(reached.map(|limits| {
             let count = limits.records.map(|count| format!("{}, ", records(count))).unwrap_or_default();
             format!(
-                "It takes the oldest, the newest and some in between, and stops at {count}{} MiB or {}.",
+                "Weir reads the oldest records, the newest and some in between, and stops at {count}{} MiB \
+                 or {}.",
                 limits.bytes.div_ceil(1 << 20),
                 length_of_time(limits.time)
             )
@@ -201,8 +202,9 @@ impl Coverage {
         sentences.extend(
             self.failure.iter().map(|failure| format!("Some partitions could not be read ({failure}).")),
         );
-        sentences
-            .extend(is_damaged.then(|| "Some batches were damaged, or were cut off meanwhile.".to_owned()));
+        sentences.extend(is_damaged.then(|| {
+            "Some batches were damaged, or were removed from the log while Weir was reading.".to_owned()
+        }));
         sentences.join(" ")
     }
 

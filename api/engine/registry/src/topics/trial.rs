@@ -88,7 +88,7 @@ async fn try_on_topic(
         Some((_, part)) => (part, None),
         None => (RecordPart::Value, Some(ids_of_versions(subject).await.map_err(|cause| cause.to_string())?)),
     };
-    let what = format!("a sample of {}, to try a schema,", topic.name);
+    let what = format!("a sample of {}, to test a schema,", topic.name);
     let decoder = tokio::task::block_in_place(|| {
         RecordDecoder::new(cluster, scope, &topic.name, &Presentation::default(), &what)
     });
@@ -145,7 +145,8 @@ fn require_rights(scope: &Scope, topic: &str, is_masked: bool) -> Result<(), Str
         Err(format!("that needs the permission record:read on {topic}"))
     } else if is_masked && !may_unmask(scope, topic) {
         Err(format!(
-            "{topic} has masks, and the counts could tell a masked value. That needs the permission record:unmask"
+            "{topic} has masks, and the counts could reveal a masked value. That needs the permission \
+             record:unmask"
         ))
     } else {
         Ok(())

@@ -55,7 +55,8 @@ pub(super) fn check_masks(
         };
         let connector = if is_sink { "sink" } else { "mirror" };
         let message = format!(
-            "A {connector} copies records without Weir's masks, so this needs record:unmask on {place}."
+            "A {connector} copies records without Weir's masks, so you need the permission record:unmask on \
+             {place}."
         );
         findings.block("masks_lost", message);
         break;

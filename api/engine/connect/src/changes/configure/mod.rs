@@ -275,7 +275,8 @@ impl Operation for ConfigureConnector {
         let replaced = listed(replaced);
         if !replaced.is_empty() {
             let detail = format!(
-                "It can't be undone, since Weir does not keep the earlier secret of {replaced}. Edit the connector, and enter that again."
+                "This change can't be undone, because Weir does not keep the earlier secret of {replaced}. \
+                 Edit the connector and enter the earlier secret again."
             );
             return Err(Error::new(ErrorKind::Unsupported, "not_supported", detail));
         }

@@ -76,10 +76,13 @@ fn requested_config(
     ConnectorConfigChange { config, set, remove, version }: ConnectorConfigChange,
 ) -> Result<Config> {
     if version.is_some_and(|version| version != current.version()) {
-        let detail = "Someone has changed this connector's configuration since you read it. Look at it again, and then make your edit.";
+        let detail = "Someone has changed this connector's configuration since you read it. Reload it, and \
+                      then make your edit again.";
         return Err(Error::new(ErrorKind::Conflict, "stale", detail));
     } else if config.is_some() == (set.is_some() || remove.is_some()) {
-        return Err(Error::invalid("config: give either it, or set and remove."));
+        return Err(Error::invalid(
+            "config: give either a full config, or the settings to change in set and remove.",
+        ));
     }
     let mut requested = config.map_or_else(|| current.shown_config(), |config| config.0);
     let set = set.unwrap_or_default().0;
@@ -109,7 +112,10 @@ pub(super) async fn plan(
     if current.is_none() && connect.find_connector(name).await?.is_some() {
         findings.block(
             "connector_exists",
-            format!("There already is a connector {}. Edit that one.", quoted(name)),
+            format!(
+                "A connector named {} already exists. Edit that connector, or choose another name.",
+                quoted(name)
+            ),
         );
     }
     let draft = Draft::new(connect, &requested, current).await?;

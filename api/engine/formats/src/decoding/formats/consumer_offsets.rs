@@ -113,7 +113,7 @@ fn kind_of(number: i16) -> Option<(&'static str, Layout, Option<Layout>)> {
 pub(in crate::decoding) fn decode_key(mut rest: &[u8]) -> Result<String, String> {
     let number = i16::from_be_bytes(take(&mut rest)?);
     let (name, layout, _) =
-        kind_of(number).ok_or_else(|| format!("Weir knows no record of the kind {number}"))?;
+        kind_of(number).ok_or_else(|| format!("Weir does not know the record type {number}"))?;
     OffsetsRecordReader { rest, version: 0, is_flexible: false }.read_all(Some(name), layout)
 }
 

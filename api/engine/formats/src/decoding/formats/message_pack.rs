@@ -58,7 +58,7 @@ fn write(rest: &mut &[u8], json: &mut JsonWriter) -> Result<(), String> {
             (0..length).try_for_each(|_| json.field(&key(rest)?).and_then(|()| write(rest, json)))?;
             json.close(b'}');
         }
-        Marker::Reserved => return Err("it has a byte that is never used".into()),
+        Marker::Reserved => return Err("it has a byte that the format does not allow".into()),
         _ => write_extension(i8::from_be_bytes(take(rest)?), take_bytes(rest, length)?, json)?,
     }
     Ok(())

@@ -151,9 +151,9 @@ impl Comparison<'_> {
         for (field, _) in before.iter().zip(successors).filter(|(_, successor)| successor.is_none()) {
             let clause = match &field.default {
                 Some(default) => {
-                    format!("is gone, and consumers with the old schema get its default, {default:.120}")
+                    format!("was removed, and consumers with the old schema get its default, {default:.120}")
                 }
-                None => "is gone and had no default".to_owned(),
+                None => "was removed and had no default".to_owned(),
             };
             let harm = Harm::Always(false, field.default.is_none());
             self.found.removed(
@@ -205,7 +205,7 @@ impl Comparison<'_> {
         if before != after {
             let [before, after] =
                 [before, after].map(|doc| doc.as_deref().map_or("no doc".to_owned(), quoted));
-            self.found.changed(path, &before, &after, "has another doc", Harm::None);
+            self.found.changed(path, &before, &after, "has a different doc", Harm::None);
         }
     }
 }

@@ -70,7 +70,7 @@ impl<'a> Editor<'a> {
             AvroType::Array(items) => self.edit_items(*items, false, path),
             AvroType::Map(values) => self.edit_items(*values, true, path),
             _ if self.new.is_none() => self.keep(id),
-            AvroType::Null => Err(format!("what should hold {name} is null")),
+            AvroType::Null => Err(format!("the parent of {name} is null")),
             _ => Err(format!("the schema has no field {}", quoted(name))),
         }
     }
@@ -81,7 +81,7 @@ impl<'a> Editor<'a> {
         let default =
             || self.avro.encode_type_in(Dialect::Default, field.type_index, field.default.as_ref()?).ok();
         let bytes = self.avro.encode_type(field.type_index, "null").ok().or_else(default);
-        self.out.extend(bytes.ok_or("the schema needs it, and has no default for it")?);
+        self.out.extend(bytes.ok_or("the schema requires it, and has no default for it")?);
         Ok(())
     }
 

@@ -140,7 +140,7 @@ impl Encoder<'_> {
 
     fn inner(&mut self, place: &str, id: TypeIndex, json: &str) -> Result<(), String> {
         if self.depth == MAX_DEPTH {
-            return Err(format!("it is nested more than {MAX_DEPTH} deep"));
+            return Err(format!("it is nested more than {MAX_DEPTH} levels deep"));
         }
         self.depth += 1;
         let written = self.value(id, json).map_err(|cause| format!("{place}: {cause}"));
@@ -160,10 +160,10 @@ impl Encoder<'_> {
                 let written = self.inner(&field.name, field.type_index, default);
                 self.dialect = dialect;
                 written.map_err(|_| {
-                    format!("{}: it is needed, since its default does not fit its type", field.name)
+                    format!("{}: it is required, since its default does not fit its type", field.name)
                 })
             }
-            (None, None) => Err(format!("{}: it is needed", field.name)),
+            (None, None) => Err(format!("{}: it is required", field.name)),
         })
     }
 
@@ -246,7 +246,8 @@ impl Encoder<'_> {
                 None => format!("{} is not null", quoted(json)),
             }),
             [(first, _), ..] => Err(format!(
-                "it fits {} alike. Say which, as in \"{BRANCH}\": \"{}\" among its fields",
+                "it fits {} equally well. Say which one you mean, as in \"{BRANCH}\": \"{}\" among its \
+                 fields",
                 listed(candidates.iter().map(|(index, _)| &avro.names[branches[*index]])),
                 avro.names[branches[*first]]
             )),

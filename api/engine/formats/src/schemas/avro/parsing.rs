@@ -29,7 +29,7 @@ impl Avro {
                 Some(unknown) => Err(format!("it does not define {}", quoted(&parser.names[*unknown]))),
                 None => Ok(root),
             });
-        let root = root.map_err(|cause| format!("the schema is not sound Avro ({cause:.300})"))?;
+        let root = root.map_err(|cause| format!("the schema is not valid Avro ({cause:.300})"))?;
         Ok(Self { types: parser.types, names: parser.names, notes: parser.notes, root })
     }
 }
@@ -48,7 +48,7 @@ impl Parser {
             Value::Array(branches) => {
                 let branch = |branch: &Value| match self.parse(branch, namespace)? {
                     id if matches!(self.types[id], AvroType::Union(_)) => {
-                        Err("a union is in a union".to_owned())
+                        Err("a union is directly inside another union".to_owned())
                     }
                     id => Ok(id),
                 };

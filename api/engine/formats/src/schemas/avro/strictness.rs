@@ -64,11 +64,11 @@ fn check_names<'a>(noun: &str, names: impl Iterator<Item = &'a str> + Clone) -> 
     };
     if let Some(name) = names.clone().find(|name| !is_valid(name)) {
         return Err(format!(
-            "the {noun} {} must have only letters, digits and _, and no digit first",
+            "the {noun} {} must have only letters, digits and _, and must not start with a digit",
             quoted(name)
         ));
     }
-    first_repeated(names).map_or(Ok(()), |name| Err(format!("the {noun} {} is there twice", quoted(name))))
+    first_repeated(names).map_or(Ok(()), |name| Err(format!("the {noun} {} appears twice", quoted(name))))
 }
 
 fn first_repeated<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {

@@ -154,18 +154,18 @@ impl Comparison<'_> {
                 (Some(property), None) => {
                     let (clause, harm) = match (was_required && !is_required, unlisted_in(new, property)) {
                         (true, room) => {
-                            ("is gone and was required", Harm::Always(room == Unlisted::Refused, true))
+                            ("was removed and was required", Harm::Always(room == Unlisted::Refused, true))
                         }
                         (_, Unlisted::Refused) => (
-                            "is gone, and the new schema allows no other properties",
+                            "was removed, and the new schema allows no other properties",
                             Harm::Sometimes(true, false),
                         ),
                         (_, Unlisted::Unchecked) => (
-                            "is gone, and the new schema allows any value under that name",
+                            "was removed, and the new schema allows any value under that name",
                             Harm::Sometimes(false, true),
                         ),
-                        (_, Unlisted::Alike) => ("is gone", Harm::None),
-                        (_, Unlisted::Unknown) => ("is gone", Harm::Unknown),
+                        (_, Unlisted::Alike) => ("was removed", Harm::None),
+                        (_, Unlisted::Unknown) => ("was removed", Harm::Unknown),
                     };
                     self.found.removed(&path, &type_label(property.resolved()), clause, harm);
                 }

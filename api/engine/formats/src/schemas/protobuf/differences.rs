@@ -35,7 +35,7 @@ impl Protobuf {
         }
         let kept: HashSet<MessageId> = successions.iter().map(|it| it.old).collect();
         for name in older.names_without(&kept) {
-            found.removed(&field_path("", name), "message", "is gone", Harm::Sometimes(true, false));
+            found.removed(&field_path("", name), "message", "was removed", Harm::Sometimes(true, false));
         }
         let known: HashSet<MessageId> = successions.iter().map(|it| it.new).collect();
         for name in self.names_without(&known) {
@@ -118,9 +118,9 @@ impl Comparison<'_> {
             if after.field(field.number).is_none() && !new_numbers.contains_key(field.name.as_str()) {
                 let leaves_oneof = field.oneof.is_some_and(|oneof| oneofs.old.contains_key(&oneof));
                 let (clause, harm) = match (field.is_required(), leaves_oneof) {
-                    (true, _) => ("is gone and was required", Harm::Always(false, true)),
-                    (_, true) => ("is gone from its oneof", Harm::Sometimes(true, false)),
-                    _ => ("is gone. Its number must not be used for anything else", Harm::None),
+                    (true, _) => ("was removed and was required", Harm::Always(false, true)),
+                    (_, true) => ("was removed from its oneof", Harm::Sometimes(true, false)),
+                    _ => ("was removed. Its number must not be used for anything else", Harm::None),
                 };
                 let was = format!("{} = {}", old.type_of(field), field.number);
                 self.found.removed(&field_path(path, &field.name), &was, clause, harm);

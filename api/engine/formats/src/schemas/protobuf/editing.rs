@@ -77,7 +77,9 @@ impl Protobuf {
             false => WireValue::Bytes(message).put_field(field.number, out),
         };
         match (path.split_first(), field.message, field.shape, new.map(str::trim)) {
-            (None, _, FieldShape::Required, None | Some("null")) => return Err("the schema needs it".into()),
+            (None, _, FieldShape::Required, None | Some("null")) => {
+                return Err("the schema requires it".into());
+            }
             (None, .., None | Some("null")) => {}
             (None, .., Some(json)) => self.encode_field(field, json, &mut out)?,
             (Some(_), None, ..) => {

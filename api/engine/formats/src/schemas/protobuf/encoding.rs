@@ -68,7 +68,7 @@ impl Protobuf {
             match (value, conflicting) {
                 (Some(_), Some(conflicting)) => {
                     return Err(format!(
-                        "{} and {} are in one oneof; give one",
+                        "{} and {} are in the same oneof; give only one of them",
                         conflicting.name, field.name
                     ));
                 }
@@ -76,7 +76,7 @@ impl Protobuf {
                     .encode_field(field, json, &mut out)
                     .map_err(|cause| format!("{}: {cause}", field.name))?,
                 (None, _) if field.shape == FieldShape::Required => {
-                    return Err(format!("{}: it is needed", field.name));
+                    return Err(format!("{}: it is required", field.name));
                 }
                 (None, _) => {}
             }

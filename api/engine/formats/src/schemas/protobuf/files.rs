@@ -62,7 +62,7 @@ pub(super) fn compile(
         let cause = format!("{cause:?}")
             .replace(&format!("{ROOT_FILE_NAME}: "), "")
             .replace(&format!("{ROOT_FILE_NAME}:"), "line ");
-        format!("the schema is not sound Protobuf ({cause:.300})")
+        format!("the schema is not valid Protobuf ({cause:.300})")
     })?;
     let file = compiler.descriptor_pool().get_file_by_name(ROOT_FILE_NAME).ok_or("the schema is empty")?;
     Ok((file, extras.take()))

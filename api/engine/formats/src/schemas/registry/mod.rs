@@ -51,7 +51,10 @@ pub enum SchemaError {
     NotFound(String),
     #[error("the schema registry {0}")]
     Unavailable(String),
-    #[error("the schema registry was not asked for {0}, since it lacked so many of the others here")]
+    #[error(
+        "the schema registry was not asked for {0}, because it lacked so many of the other schema ids in \
+         these records"
+    )]
     Skipped(SchemaId),
     #[error("{0}")]
     Unusable(String),
@@ -314,8 +317,9 @@ impl Registry {
 }
 
 fn parsed<T: DeserializeOwned>(body: &[u8]) -> Result<T, SchemaError> {
-    serde_json::from_slice(body)
-        .map_err(|_| SchemaError::Unavailable("gave an answer that is not a registry's".into()))
+    serde_json::from_slice(body).map_err(|_| {
+        SchemaError::Unavailable("gave an answer that does not look like a schema registry's".into())
+    })
 }
 
 fn compiled(kind: SchemaType, text: &str, references: &References) -> Result<Codec, SchemaError> {

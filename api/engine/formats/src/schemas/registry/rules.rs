@@ -36,8 +36,8 @@ pub(super) fn check_producible(subject: &str, registered: &RegisteredSchema) -> 
     });
     effects.min().map_or(Ok(()), |effect| {
         Err(SchemaError::Unusable(format!(
-            "the subject {} has a rule that {effect} what is written. Weir can't carry it out, and would write the data \
-             as it is. Produce with a client that has the rule's executor",
+            "the subject {} has a rule that {effect} what is written. Weir can't run that rule, and would \
+             write the data as it is. Produce with a client that has the rule's executor",
             quoted(subject)
         )))
     })

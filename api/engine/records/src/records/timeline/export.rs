@@ -48,14 +48,15 @@ impl Timeline {
         let names = if topics.is_empty() { self.request.query.topics.clone() } else { listed(&topics) };
         let summary = format!("Export records of {names} as {}", format.as_str());
         let audit = RecordAudit::new(&self.cluster, actor, EXPORT, summary, "").on_topics(topics);
-        let started = format!("It was started, over {}.", counted(self.plan.offsets_left(), "offset"));
+        let started =
+            format!("The export was started, and covers {}.", counted(self.plan.offsets_left(), "offset"));
         audit.write(AuditOutcome::Applied, Some(started.clone()), Vec::new()).await?;
         let tasks = self.cluster.instance.tasks.clone();
         Ok(Feed::start(&tasks, async move |output| {
             let ended = self.write(format, limit, output).await;
             // The cause may quote what was searched for, which the audit never holds.
             if let Err(error) = &ended {
-                let detail = format!("{started} It broke off ({}).", error.code);
+                let detail = format!("{started} It was interrupted ({}).", error.code);
                 let _ = audit.write(AuditOutcome::Failed, Some(detail), Vec::new()).await;
             }
             ended
@@ -101,7 +102,7 @@ impl Timeline {
         }
         if self.plan.fits_no_topic() {
             return Err(Error::invalid_filter(format!(
-                "it fits no record. {}",
+                "it could not be evaluated on any record. {}",
                 messages_of(&self.stats.notices(&self.plan))
             )));
         }

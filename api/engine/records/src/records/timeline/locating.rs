@@ -23,7 +23,7 @@ use crate::records::request::POLL_INTERVAL;
 
 const MAX_TOPICS: usize = 2000;
 const MAX_PARTITIONS: usize = 30_000;
-pub(super) const NOT_PERMITTED: &str = "You lack the permission for its records.";
+pub(super) const NOT_PERMITTED: &str = "You do not have permission to read the records.";
 
 pub(super) async fn begin(
     query: &TimelineQuery,
@@ -37,8 +37,8 @@ pub(super) async fn begin(
         Vec::from_iter(topics.iter().flat_map(|topic| &topic.metadata).flat_map(|metadata| metadata.keys()));
     if topics.len() > MAX_TOPICS || keys.len() > MAX_PARTITIONS {
         return Err(Error::invalid(format!(
-            "topics: {} topics match, with {} partitions. A search takes up to {MAX_TOPICS} topics and {MAX_PARTITIONS} \
-             partitions, so narrow the patterns.",
+            "topics: {} topics match, with {} partitions. A search can cover up to {MAX_TOPICS} topics and \
+             {MAX_PARTITIONS} partitions, so narrow the patterns.",
             topics.len(),
             keys.len()
         )));
@@ -118,7 +118,7 @@ async fn matching_topics(written: &str, cluster: &Cluster, scope: &Scope) -> Res
         match metadata {
             Err(cause) if cause.is_unknown_topic() => continue,
             _ if !scope.topics.contains(&name) => topic.miss(NOT_PERMITTED),
-            Err(cause) => topic.miss(&format!("It could not be looked up: {cause}.")),
+            Err(cause) => topic.miss(&format!("The topic could not be looked up: {cause}.")),
             Ok(metadata) => (topic.id, topic.metadata) = (metadata.id, Some(metadata)),
         }
         topics.push(topic);
@@ -183,7 +183,7 @@ pub(super) async fn resume(mut plan: Plan, cluster: &Cluster, scope: &Scope) -> 
                 .all(|it| 0 <= it.low && it.low < it.high && it.high < i64::MAX && it.given.is_sorted())
     };
     if !plan.topics.iter().all(is_valid) || plan.topics.len() > plan.matching as usize {
-        return Err(invalid_cursor("it is not one that this list gave"));
+        return Err(invalid_cursor("it did not come from this search"));
     }
     let unfinished =
         plan.topics.iter().filter(|topic| topic.has_offsets_left() && scope.topics.contains(&topic.name));
@@ -199,12 +199,12 @@ pub(super) async fn resume(mut plan: Plan, cluster: &Cluster, scope: &Scope) -> 
                 topic.metadata = Some(now)
             }
             Some(Err(cause)) if cause.is_denied() => {
-                topic.give_up(&format!("It could not be looked up: {cause}."))
+                topic.give_up(&format!("The topic could not be looked up: {cause}."))
             }
             Some(Err(cause)) if !cause.is_unknown_topic() => {
                 return Err(Error::from_kafka("The topics", &cause));
             }
-            Some(_) => topic.give_up("It has been deleted since the search began."),
+            Some(_) => topic.give_up("The topic has been deleted since the search began."),
         }
     }
     Ok(plan)

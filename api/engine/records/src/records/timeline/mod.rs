@@ -93,7 +93,7 @@ impl TimelineRequest {
             return Err(Error::invalid("until: it must be after since."));
         }
         if self.criteria.key_partition == Some(true) {
-            return Err(Error::invalid("key_partition: it works on one topic at a time."));
+            return Err(Error::invalid("key_partition: it can only be used when you search a single topic."));
         }
         Matcher::new(RecordDecoder::standalone(&[], None), &self.criteria, None).map(drop)
     }
@@ -268,14 +268,16 @@ impl Timeline {
             records.iter().rev().find_map(|record| record.timestamp).or(self.plan.last_time);
         let has_more = self.plan.offsets_left() > 0;
         let out_of_time = (has_more && !has_ended).then(|| {
-            let message = "The search reached its limit of time. Its cursor goes on from there, and may still find earlier records.";
+            let message = "The search reached its time limit. Continue it to search the remaining records, \
+                           which may include earlier ones.";
             Notice::new("budget_reached", message)
         });
         let out_of_order =
             records.iter().any(|record| record.since_previous_ms.is_some_and(i64::is_negative)).then(|| {
                 Notice::new(
                     "order_approximate",
-                    "Some of these records are stamped earlier than ones that came before them.",
+                    "Some of these records have earlier timestamps than records that were listed before \
+                     them.",
                 )
             });
         let notices = [self.notices, self.plan.notices(), self.stats.notices(&self.plan)].concat();

@@ -264,7 +264,7 @@ impl Timeline {
         match scan.failures().into_iter().next() {
             // The partitions stay in the plan, since matches that were found before refer to them.
             Some((_, cause)) if cause.is_denied() || cause.is_unknown_topic() => {
-                topic.miss(&format!("Its records could not be read: {cause}."));
+                topic.miss(&format!("The records could not be read: {cause}."));
                 topic.partitions.iter_mut().for_each(|partition| partition.high = partition.low);
             }
             Some((_, cause)) => stats.failures.push((topic.name.clone(), cause)),
@@ -301,7 +301,8 @@ impl RoundStats {
             Notice::new(
                 code,
                 format!(
-                    "The search could be evaluated on no record of {topics}, as when a field is missing."
+                    "The search could not be evaluated on any record of {topics}. This happens when a field \
+                     is missing, for example."
                 ),
             )
         });

@@ -27,9 +27,11 @@ pub(super) fn read(text: &str, encoded: &PayloadInput, limit: usize) -> Result<L
     let names_by =
         |delimiter: u8| Vec::from_iter(first_row(delimiter).iter().map(|name| name.trim().to_lowercase()));
     let found = DELIMITERS.map(|delimiter| (delimiter, names_by(delimiter)));
-    let (delimiter, names) = found.into_iter().find(|(_, names)| names.iter().any(|name| name == "value")).ok_or(
-        "line 1: it has no column \"value\". Name the columns there: value, and if you like key, headers, partition and timestamp",
-    )?;
+    let (delimiter, names) =
+        found.into_iter().find(|(_, names)| names.iter().any(|name| name == "value")).ok_or(
+            "line 1: it has no column \"value\". The first line must name the columns: value, and optionally \
+         key, headers, partition and timestamp",
+        )?;
     if names.len() > MAX_COLUMNS {
         return Err(format!("line 1: it has more than {MAX_COLUMNS} columns"));
     }
@@ -86,14 +88,15 @@ impl Row<'_> {
         };
         let named = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         if self.is_spaced && self.cells.iter().skip(1).any(|cell| cell.starts_with(' ')) {
-            Err("it has a space after a delimiter, as line 1 has, so Weir can't tell whether that belongs to the record. \
-                 Take those spaces out"
+            Err("it has a space after a delimiter, as line 1 does, so Weir can't tell whether the space is \
+                 part of the record. Remove those spaces"
                 .into())
         } else if !self.cells.iter().all(is_as_written) {
             Err("a quote is not closed, or is inside a cell and not doubled".into())
         } else if self.cells.iter().enumerate().any(is_unnamed) || self.cells.len() < named {
             Err(format!(
-                "it has {} cells, and line 1 names {named}. Put a cell that holds the delimiter in quotes",
+                "it has {} cells, but line 1 names {named}. If a cell contains the delimiter, put that cell \
+                 in quotes",
                 self.cells.len()
             ))
         } else {
@@ -130,7 +133,7 @@ impl Row<'_> {
     fn record(&self, encoded: &PayloadInput) -> Result<RecordInput, String> {
         let plain = PayloadInput::default();
         if self.given("note").is_some_and(|note| note.contains("masked") || note.contains("cut short")) {
-            return Err("its note says that the record is not whole".into());
+            return Err("its note column says that the record was masked or cut short".into());
         }
         let header = |line: &str| {
             let (key, data) =

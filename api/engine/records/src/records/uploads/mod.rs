@@ -42,7 +42,11 @@ fn read_record_file(file: &[u8], query: &RecordFileQuery) -> Result<Lines, Strin
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).take(MAX_RECORDS + 1);
     let records = match query.format.unwrap_or(RecordFileFormat::JsonLines) {
         RecordFileFormat::JsonLines if encoded != PayloadInput::default() => {
-            return Err("in JSON Lines, each value names its own schema".into());
+            return Err(
+                "a schema can't be chosen for a whole JSON Lines file, because each value names its own \
+                 schema"
+                    .into(),
+            );
         }
         RecordFileFormat::JsonLines => lines.map(exported_line).collect::<Result<_, _>>()?,
         RecordFileFormat::Lines => Vec::from_iter(lines.map(|(number, line)| {
@@ -60,7 +64,7 @@ fn read_record_file(file: &[u8], query: &RecordFileQuery) -> Result<Lines, Strin
             Err("the file has more than 50,000 records. Use weir records restore".into())
         }
         _ if mark(records.first()).partition_count.is_some() && mark(records.last()).records.is_none() => {
-            Err("the file is a dump that lacks its last line, so it has been cut".into())
+            Err("the file is a dump that lacks its last line, so it is incomplete".into())
         }
         count if mark(records.last()).records.is_some_and(|dumped| dumped > count as i64) => {
             Err("the file is a dump whose last line counts more records than it has, so some are missing"
@@ -80,7 +84,8 @@ fn exported_line((number, line): (u64, &str)) -> Result<(u64, RecordInput), Stri
         }
         Ok(_) => "it has neither a key nor a value".to_owned(),
         Err(cause) if cause.is_data() => format!(
-            "it is not a record as an export has it ({}). If each line is a value, choose that format",
+            "it is not a record in Weir's export format ({}). If each line is just a record's value, choose \
+             that file format instead",
             line_fault(&cause)
         ),
         Err(cause) => format!("it is not JSON ({})", line_fault(&cause)),

@@ -21,7 +21,7 @@ use crate::rights;
 use crate::service::SubjectService;
 use crate::topics::{Coverage, RecordUsage, visible_groups};
 
-const SOFTLY_DELETED: &str = "deleted softly";
+const SOFTLY_DELETED: &str = "soft-deleted";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct DeleteSchema {
@@ -108,12 +108,12 @@ impl Operation for DeleteSchema {
     }
 
     fn about(&self) -> ChangeDescription<'_> {
-        let how = if self.target.is_permanent { "for good" } else { "softly" };
+        let how = if self.target.is_permanent { "Permanently delete" } else { "Soft-delete" };
         ChangeDescription {
-            summary: format!("Delete {} {how}", self.target.name()),
+            summary: format!("{how} {}", self.target.name()),
             resource: Resource::Subject(&self.target.subject),
             topics: Vec::from_iter(self.topic.clone()),
-            confirmation: Some(format!("Delete {} {how}", counted(self.versions.len(), "version"))),
+            confirmation: Some(format!("{how} {}", counted(self.versions.len(), "version"))),
         }
     }
 
@@ -137,7 +137,7 @@ impl Operation for DeleteSchema {
         let name = name.trim_start_matches("the ");
         let step = |is_permanent: bool| match is_permanent {
             false => Step::new(name, Some("registered"), Some(SOFTLY_DELETED)),
-            true => Step::new(format!("{name}, for good"), Some(SOFTLY_DELETED), None),
+            true => Step::new(format!("{name}, permanently"), Some(SOFTLY_DELETED), None),
         };
         self.stages().into_iter().map(step).collect()
     }

@@ -51,7 +51,7 @@ pub(super) async fn plan(
             match &coverage.failure {
                 Some(failure) => deletion.report_unreadable(&topic.name, failure, &mut findings),
                 None if !coverage.is_complete => deletion.report_unsearched(
-                    &format!("Not every record was looked at. {}", coverage.description),
+                    &format!("Not every record was checked. {}", coverage.description),
                     &mut findings,
                 ),
                 None => {}
@@ -62,13 +62,13 @@ pub(super) async fn plan(
         }
         SubjectTopic::Absent(name) => deletion.report_unsearched(
             &format!(
-                "This cluster has no topic {name}, so no records were looked at. They may be in another topic, or on \
-                 another cluster that has this registry."
+                "This cluster has no topic {name}, so no records were checked. They may be in another \
+                 topic, or on another cluster that uses this registry."
             ),
             &mut findings,
         ),
         SubjectTopic::Unnamed => deletion.report_unsearched(
-            "The subject is not named after a topic, so no records were looked at.",
+            "The subject is not named after a topic, so no records were checked.",
             &mut findings,
         ),
         SubjectTopic::Unreadable { name, cause } => deletion.report_unreadable(name, cause, &mut findings),
@@ -76,7 +76,7 @@ pub(super) async fn plan(
     if previewed.is_some_and(|previewed| previewed.is_search_complete) && !deletion.is_search_complete {
         findings.block(
             SEARCH_INCOMPLETE,
-            "The preview looked at every record of the topic, and this time Weir could not.",
+            "The preview checked every record of the topic, but this time Weir could not check them all.",
         );
     }
     Ok(Plan::new(deletion, findings))
@@ -95,17 +95,15 @@ async fn read_registry(
     check_mode(&subject.client, mode, false, findings);
     let remaining = history.live.iter().copied().rfind(|number| numbers.binary_search(number).is_err());
     if !target.is_permanent && !numbers.iter().any(|number| history.live.contains(number)) {
-        findings.block(NOTHING_TO_DO, "It is already deleted softly. It can still be deleted for good.");
+        findings.block(NOTHING_TO_DO, "This is already soft-deleted. You can still delete it permanently.");
     } else if history.live.last().copied() != remaining {
         let message = match remaining {
             Some(number) => {
                 format!("Version {number} becomes the latest, and new versions are checked against it.")
             }
-            None => {
-                "The subject is left without a version, so its next schema is checked against nothing. The \
-                     registry may also forget the subject's own level."
-                    .to_owned()
-            }
+            None => "The subject is left without a version, so its next schema is not checked for \
+                 compatibility. The registry may also forget the subject's own compatibility level."
+                .to_owned(),
         };
         findings.note("latest_version_changes", message);
     }
@@ -158,8 +156,8 @@ impl DeleteSchema {
 
     fn report_unsearched(&self, why: &str, findings: &mut Findings) {
         let risk = match self.target.is_permanent {
-            true => "Any record that uses what is deleted can never be read again, by any consumer.",
-            false => "Records that use it stay readable after a soft deletion.",
+            true => "Any record that uses a deleted schema can never be read again, by any consumer.",
+            false => "Records that use the schema stay readable after a soft deletion.",
         };
         findings.note(SEARCH_INCOMPLETE, format!("{why} {risk}"));
     }
@@ -175,23 +173,23 @@ impl DeleteSchema {
             (true, true) => findings.note(
                 "other_topics_unsearched",
                 format!(
-                    "Only {topic} was searched. A copy of its records needs the schema too, such as one in a \
-                     dead-letter topic, or on another cluster that has this registry."
+                    "Only {topic} was searched. Copies of its records also need the schema, such as those \
+                     in a dead-letter topic or on another cluster that uses this registry."
                 ),
             ),
             (true, false) => {}
             (false, true) => findings.block(
                 "records_use_schema",
                 format!(
-                    "Retained records of {topic} use {used}, and could never be read again. Wait until they have \
-                     expired, or delete it softly."
+                    "Retained records of {topic} use {used}, and could never be read again. Wait until they \
+                     have expired, or use a soft deletion instead."
                 ),
             ),
             (false, false) => findings.note(
                 "records_use_schema",
                 format!(
-                    "Retained records of {topic} use {used}. They stay readable, but a producer that still uses it \
-                     will fail or register it again."
+                    "Retained records of {topic} use {used}. They stay readable, but a producer that still \
+                     uses the schema will fail or register it again."
                 ),
             ),
         }

@@ -33,7 +33,8 @@ pub(super) async fn check_references(
             Some(found) => ids.extend(found),
             None => findings.note(
                 "references_incomplete",
-                "Weir could not list all the registry's schemas, so one that is deleted softly may still refer to it.",
+                "Weir could not list all the registry's schemas, so a soft-deleted schema may still refer \
+                 to this one.",
             ),
         }
     }
@@ -48,7 +49,7 @@ pub(super) async fn check_references(
             unnamed += 1;
             continue;
         };
-        let state = if referrer.is_live { "" } else { " (deleted softly)" };
+        let state = if referrer.is_live { "" } else { " (soft-deleted)" };
         names.push(format!("version {} of {}{state}", place.version, shown(&place.subject)));
         findings.mentions.absorb(names_of(&place.subject));
     }
@@ -58,7 +59,10 @@ pub(super) async fn check_references(
         (false, 0) => listed(&names),
         (false, _) => format!("{}, and by {}", listed(&names), counted(unnamed, "other schema")),
     };
-    findings.block("referenced", format!("It is referred to by {by}. Delete what refers to it first."));
+    findings.block(
+        "referenced",
+        format!("This schema is referenced by {by}. Delete the schemas that refer to it first."),
+    );
     Ok(())
 }
 
