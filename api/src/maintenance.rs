@@ -18,7 +18,7 @@ pub enum DatabaseCommand {
     },
     /// Copy the database into an empty one: from SQLite to PostgreSQL, or out of a backup
     Copy {
-        /// postgres://… or sqlite:FILE
+        /// The empty database to copy into, as postgres://… or sqlite:FILE
         #[arg(long, env = "WEIR_COPY_TO", value_name = "URL", hide_env_values = true)]
         to: String,
         #[command(flatten)]
@@ -41,7 +41,8 @@ pub fn run(command: DatabaseCommand) -> Outcome {
             let packed = pack_sources(&sources, file)
                 .map_err(|error| format!("the sources can't be backed up: {error}"))?;
             sources_note = format!(
-                "It has the rows of the sources that are embedded in {} ({}), and none of ClickHouse's or another instance's.\n",
+                "The backup has the rows of the embedded sources in {} ({}). It does not include sources \
+                 in ClickHouse or on another instance.\n",
                 sources.display(),
                 packed.len()
             );
@@ -56,12 +57,15 @@ pub fn run(command: DatabaseCommand) -> Outcome {
         && let Some(files) = unpack_sources(backup, &sources)
             .map_err(|error| format!("the sources can't be restored: {error}"))?
     {
-        sources_note =
-            format!("The rows of its embedded sources are now in {} ({}).\n", sources.display(), files.len());
+        sources_note = format!(
+            "The rows of the backup's embedded sources are now in {} ({}).\n",
+            sources.display(),
+            files.len()
+        );
     }
     let counts: Vec<_> = copied.iter().map(|(table, count)| format!("{table} {count}")).collect();
     let reminder = "Stored secrets stay encrypted. The copy needs the same WEIR_SECRET_KEY or secret.key, \
-                    which it does not hold.";
+                    which is not included in it.";
     Ok(writeln!(std::io::stdout(), "Copied these rows: {}.\n{sources_note}{reminder}", counts.join(", "))?)
 }
 
@@ -95,7 +99,7 @@ pub fn recover_admin(flags: StorageFlags) -> Outcome {
         .into());
     }
     let link = format!("{}/recover#{}", storage.address(), recovery_token(&storage.database)?);
-    let meaning = "It sets the password of admin, and makes admin an administrator again. It works once, \
-                   within 24 hours.";
+    let meaning = "The link lets you set the password of the user admin, and makes admin an administrator \
+                   again. It works once, within 24 hours.";
     Ok(writeln!(std::io::stdout(), "Open this link, at the address where Weir runs: {link}\n{meaning}")?)
 }

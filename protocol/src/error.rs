@@ -45,14 +45,14 @@ pub enum Error {
     NoLeader,
     #[error("broker {0} is not among the cluster's live brokers")]
     BrokerDown(BrokerId),
-    #[error("the broker left it out of its answer")]
+    #[error("the broker left it out of its response")]
     LeftOut,
     #[error(
-        "the broker keeps sending nothing for offsets that it has, as it does while remote storage is slow or \
-         over its quota"
+        "the broker keeps returning no records for offsets that it has, which happens while remote storage \
+         is slow or over its quota"
     )]
     NothingSent,
-    #[error("an open transaction holds some of the records back")]
+    #[error("an open transaction is blocking some of the records")]
     HeldBack,
 }
 
@@ -307,10 +307,11 @@ fn describe_fault(peer: &Peer, fault: &Fault) -> String {
         (Fault::Mechanism(cause) | Fault::Login(cause) | Fault::Credentials(cause), _) => {
             format!("the login to {peer} failed: {cause}")
         }
-        (Fault::ClosedInLogin, _) => format!("{peer} broke off the login"),
-        (Fault::SlowLogin, _) => format!("the login to {peer} did not end in time"),
+        (Fault::ClosedInLogin, _) => format!("{peer} closed the connection during the login"),
+        (Fault::SlowLogin, _) => format!("the login to {peer} did not finish in time"),
         (Fault::SlowCredentials, _) => format!(
-            "the login to {peer} did not end in time: whoever issues its token, ticket or keys has not answered"
+            "the login to {peer} did not finish in time: the service that issues the token, ticket or keys \
+             has not answered"
         ),
         (Fault::Unusable(cause), _) => cause.clone(),
         (Fault::SilentHandshake, None) => format!(
@@ -326,7 +327,7 @@ fn describe_fault(peer: &Peer, fault: &Fault) -> String {
         (Fault::Closed, _) => format!("{peer} closed the connection"),
         (Fault::Timeout | Fault::SilentHandshake, _) => format!("{peer} did not answer in time"),
         (Fault::Throttled, _) => format!("{peer} is throttling Weir under a client quota"),
-        (Fault::NoRoom, _) => "other readers hold all the memory that Weir has for records".into(),
+        (Fault::NoRoom, _) => "all the memory that Weir has for records is in use by other reads".into(),
         (Fault::Malformed(cause), _) => format!("{peer} sent an answer that can't be read ({cause})"),
     }
 }

@@ -15,33 +15,33 @@ use crate::output;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the entries
+    /// List the ACLs
     List {
-        /// Only this principal's
+        /// List only this principal's ACLs
         #[arg(long)]
         principal: Option<String>,
         #[command(flatten)]
         listing: ListFlags,
     },
-    /// Add an entry
+    /// Add an ACL
     Add(Entry),
-    /// Remove exactly this entry
+    /// Remove the ACL that matches exactly
     Remove(Entry),
-    /// Say whether the entries allow something. It exits with 3 if they do not
+    /// Check whether the ACLs allow an operation. Exits with 3 if they do not
     Check(Access),
 }
 
 #[derive(Args)]
 pub struct Access {
-    /// Such as User:billing
+    /// The principal, such as User:billing
     principal: String,
-    /// Such as read, write, describe or all
+    /// The operation, such as read, write, describe or all
     #[arg(value_parser = parse_word::<AclOperation>)]
     operation: AclOperation,
-    /// Such as topic, group or cluster
+    /// The resource type, such as topic, group or cluster
     #[arg(value_parser = parse_word::<AclResourceType>)]
     resource_type: AclResourceType,
-    /// The resource's name. The cluster needs none
+    /// The resource's name. Leave it out for the cluster
     name: Option<String>,
     /// The client's IP address
     #[arg(long, default_value = "*")]
@@ -52,10 +52,10 @@ pub struct Access {
 pub struct Entry {
     #[command(flatten)]
     access: Access,
-    /// The name is a prefix
+    /// Treat the name as a prefix
     #[arg(long)]
     prefixed: bool,
-    /// The entry denies
+    /// Deny the operation instead of allowing it
     #[arg(long)]
     deny: bool,
     #[command(flatten)]
@@ -72,7 +72,10 @@ impl Entry {
             permission: if self.deny { AclPermission::Deny } else { AclPermission::Allow },
             operation,
             resource_type,
-            resource_name: name.ok_or_else(|| Exit::Invalid.because("give the resource's name"))?,
+            resource_name: name.ok_or_else(|| {
+                Exit::Invalid
+                    .because("this resource type needs a name. Add it after the type, as in: topic orders")
+            })?,
             pattern: if self.prefixed { AclPattern::Prefixed } else { AclPattern::Literal },
         };
         self.applying.submit(api, acls::preview_acl_change(api.cluster()?, &change(entry)))

@@ -17,32 +17,32 @@ use crate::output::{self, Column, Format, known, moment};
 /// For a list that runs from the newest to the oldest.
 #[derive(Args)]
 struct Recent {
-    /// A time with its zone, or how long ago, such as 2h
+    /// List from this time: a time with its zone, or how long ago, such as 2h
     #[arg(long, value_parser = parse_time)]
     since: Option<Time>,
-    /// Likewise, for the end
+    /// List up to this time, written like --since
     #[arg(long, value_parser = parse_time)]
     until: Option<Time>,
-    /// Keep those that have this text
+    /// List only results that contain this text
     #[arg(long)]
     search: Option<String>,
-    /// How many to list, the newest first
+    /// How many results to list, newest first
     #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(i64).range(1..))]
     limit: i64,
 }
 
 #[derive(Args)]
 pub struct Timeline {
-    /// Only what concerns this group
+    /// List only events about this group
     #[arg(long, conflicts_with_all = ["topic", "broker"])]
     group: Option<String>,
-    /// Only what concerns this topic
+    /// List only events about this topic
     #[arg(long, conflicts_with = "broker")]
     topic: Option<String>,
-    /// Only what concerns this broker
+    /// List only events about this broker
     #[arg(long)]
     broker: Option<i32>,
-    /// Such as settings_changed or members_changed
+    /// List only events of this kind, such as settings_changed or members_changed
     #[arg(long)]
     kind: Option<String>,
     #[command(flatten)]
@@ -51,10 +51,11 @@ pub struct Timeline {
 
 #[derive(Args)]
 pub struct Alerts {
-    /// Such as firing, or past for those that have ended [default: all that have not ended]
+    /// List only alerts in this state, such as firing, or past for those that have ended [default: all that
+    /// have not ended]
     #[arg(long)]
     state: Option<String>,
-    /// Only those about this group
+    /// List only alerts about this group
     #[arg(long)]
     group: Option<String>,
     #[command(flatten)]
@@ -63,19 +64,19 @@ pub struct Alerts {
 
 #[derive(Args)]
 pub struct Audit {
-    /// Only what this user did
+    /// List only this user's actions
     #[arg(long)]
     actor: Option<String>,
-    /// Such as offset_reset or record_export
+    /// List only this action, such as offset_reset or record_export
     #[arg(long)]
     action: Option<String>,
-    /// Such as applied or forbidden
+    /// List only actions with this outcome, such as applied or forbidden
     #[arg(long)]
     outcome: Option<String>,
-    /// Only what is about this group
+    /// List only actions on this group
     #[arg(long)]
     group: Option<String>,
-    /// Only what is about this topic
+    /// List only actions on this topic
     #[arg(long)]
     topic: Option<String>,
     #[command(flatten)]
@@ -115,7 +116,7 @@ impl Recent {
                 break;
             }
         }
-        let more = "There may be older ones. Raise --limit, or give --until.";
+        let more = "There may be older results. To see them, raise --limit or pass --until.";
         all.notices.extend(all.next_cursor.is_some().then(|| Notice::new("limit_reached", more)));
         api.format.show(&all, || api.format.table(&all.items, columns));
         output::notices(&all.notices);

@@ -35,12 +35,14 @@ impl Api {
         let url = url.trim().trim_end_matches('/').to_owned();
         if web_address(&url).is_none_or(|url| url.query().is_some()) {
             return Err(Exit::Invalid
-                .because("WEIR_URL must be where Weir is served, as in https://ops.example.org/weir"));
+                .because("WEIR_URL must be Weir's address, such as https://ops.example.org/weir"));
         }
         let token = std::env::var("WEIR_TOKEN").unwrap_or_default().trim().to_owned();
         if token.is_empty() {
-            return Err(Exit::Denied
-                .because("set WEIR_TOKEN to an API token. The app makes one under \"Account and tokens\"."));
+            return Err(Exit::Denied.because(
+                "set WEIR_TOKEN to an API token. To create one in the app, select your name and then \"API \
+                 tokens\".",
+            ));
         }
         let tls = web_tls(url.starts_with("https")).map_err(|cause| Exit::Failed.because(cause))?;
         let client = Client::builder()
@@ -64,11 +66,9 @@ impl Api {
         let names = Vec::from_iter(visible.into_iter().map(|cluster| cluster.name));
         match &names[..] {
             [only] => Ok(self.cluster.get_or_init(|| only.clone())),
-            [] => Err(Exit::NotFound.because("this token sees no cluster")),
-            several => Err(Exit::Invalid.because(format!(
-                "say which cluster, with --cluster or WEIR_CLUSTER: {}",
-                several.join(", ")
-            ))),
+            [] => Err(Exit::NotFound.because("this token has no access to any cluster")),
+            several => Err(Exit::Invalid
+                .because(format!("choose a cluster with --cluster or WEIR_CLUSTER: {}", several.join(", ")))),
         }
     }
 
@@ -133,7 +133,7 @@ impl Api {
         response
             .copy_to(file)
             .map(drop)
-            .map_err(|_| Exit::Failed.because("the file broke off, so it is not whole"))
+            .map_err(|_| Exit::Failed.because("the download was interrupted, so the file is incomplete"))
     }
 
     /// Reading one that breaks off is an error.
@@ -167,8 +167,10 @@ impl Api {
         }
         match response.bytes().ok().and_then(|body| serde_json::from_slice::<Problem>(&body).ok()) {
             Some(problem) => Err(problem.into()),
-            None => Err(Exit::Failed
-                .because(format!("{} answered {status}, and not as Weir does. Check WEIR_URL.", self.url))),
+            None => Err(Exit::Failed.because(format!(
+                "{} answered {status}, which is not a response from Weir. Check WEIR_URL.",
+                self.url
+            ))),
         }
     }
 
@@ -185,7 +187,8 @@ impl Api {
 fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     serde_json::from_slice(bytes).map_err(|cause| {
         Exit::Failed.because(format!(
-            "the answer can't be read ({cause}). Check WEIR_URL, and that this weir is as new as the server."
+            "the server's response can't be read ({cause}). Check WEIR_URL, and that this CLI is not older \
+             than the server."
         ))
     })
 }

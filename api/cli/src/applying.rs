@@ -21,19 +21,19 @@ const DEFAULT_APPLY_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Args)]
 #[command(next_help_heading = "Applying")]
 pub struct ApplyFlags {
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(long, short)]
     yes: bool,
-    /// Only preview it
+    /// Preview the change without applying it
     #[arg(long, conflicts_with = "yes")]
     pub dry_run: bool,
-    /// For the audit
+    /// A reason to record in the audit log
     #[arg(long)]
     pub reason: Option<String>,
-    /// Apply it once its group has no members, waiting up to this long
+    /// Apply the change once its group has no members, waiting up to this long
     #[arg(long, value_parser = parse_duration, value_name = "DURATION")]
     when_empty: Option<Duration>,
-    /// Wait up to this long for a change that is held, scheduled or under way
+    /// Wait up to this long for a change that is waiting for approval, scheduled or running
     #[arg(long, value_parser = parse_duration, value_name = "DURATION")]
     wait: Option<Duration>,
 }
@@ -45,7 +45,7 @@ impl ApplyFlags {
     }
 
     pub fn confirm_and_apply(&self, api: &Api, change: Change) -> Result {
-        let question = change.confirmation.as_deref().unwrap_or("Apply it");
+        let question = change.confirmation.as_deref().unwrap_or("Apply this change");
         if self.confirm(api, &change, question)? {
             self.report_outcome(api, self.apply(api, &change)?)
         } else {
@@ -61,7 +61,7 @@ impl ApplyFlags {
         if self.dry_run || is_blocked {
             api.format.show(change, || review::review(change, api.format));
             return if is_blocked {
-                Err(Exit::Refused.because("it is blocked, and nothing was changed"))
+                Err(Exit::Refused.because("the change is blocked, and nothing was changed"))
             } else {
                 Ok(false)
             };
@@ -110,10 +110,11 @@ pub fn ask(question: &str, is_confirmed: bool) -> Result {
     if is_confirmed {
         return Ok(());
     } else if !std::io::stdin().is_terminal() {
-        return Err(Exit::Refused
-            .because("nothing was changed: there is no terminal to ask on, so confirm with --yes"));
+        return Err(Exit::Refused.because(
+            "nothing was changed: there is no terminal to ask for confirmation, so confirm with --yes",
+        ));
     }
-    let _ = write!(std::io::stderr(), "{}? Type yes to go on: ", output::plain(question));
+    let _ = write!(std::io::stderr(), "{}? Type yes to continue: ", output::plain(question));
     let mut answer = String::new();
     let _ = std::io::stdin().read_line(&mut answer);
     if answer.trim().eq_ignore_ascii_case("yes") {
@@ -139,7 +140,9 @@ pub fn wait_until_ended(api: &Api, mut change: Change, timeout: Duration) -> Res
     let spinner = output::spinner("");
     if change.state == ChangeState::Held {
         let page = api.change_page(cluster, &change.id);
-        spinner.suspend(|| output::remark(&format!("It can be approved at {page}")));
+        spinner.suspend(|| {
+            output::remark(&format!("This change is waiting for approval. It can be approved at {page}"))
+        });
     }
     while !change.state.is_known_and(ChangeState::has_ended) && began.elapsed() < timeout {
         let left = change.progress.as_ref().and_then(|progress| progress.remaining_ms);
@@ -166,14 +169,15 @@ pub fn require_applied(change: &Change) -> Result {
     use ChangeState::*;
     match change.state {
         Open::Known(Applied) => Ok(()),
-        Open::Known(Previewed | Held | Scheduled | Applying) => {
-            Err(Exit::Pending.because(format!("to wait for it: weir changes wait {}", change.id)))
-        }
+        Open::Known(Previewed | Held | Scheduled | Applying) => Err(Exit::Pending.because(format!(
+            "the change has not finished. To wait for it, run: weir changes wait {}",
+            change.id
+        ))),
         Open::Known(Rejected | Cancelled | Expired) => Err(Exit::Refused.because("")),
         Open::Known(Partial | Failed | Unknown) => Err(Exit::Failed.because("")),
         Open::Other(word) => Err(Exit::Failed.because(format!(
-            "this weir does not know the state {word}, and so can't tell whether the change was applied. \
-             Use a weir as new as the server."
+            "this CLI does not know the state {word}, so it can't tell whether the change was applied. \
+             Upgrade the CLI to the server's version."
         ))),
     }
 }

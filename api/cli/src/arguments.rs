@@ -11,10 +11,10 @@ use weir_yaml::Word;
 /// For a list that is read to its end.
 #[derive(Args)]
 pub struct ListFlags {
-    /// Keep those whose name has this text
+    /// List only results whose name contains this text
     #[arg(long)]
     search: Option<String>,
-    /// A field, with - before it for descending order
+    /// The field to sort by. Put - before it for descending order
     #[arg(long, allow_hyphen_values = true)]
     sort: Option<String>,
 }
@@ -27,7 +27,7 @@ impl ListFlags {
 
 #[derive(Args)]
 pub struct UnusedFlag {
-    /// Keep those that Weir knows to have been unused for this long, such as 7d
+    /// List only results that Weir knows have been unused for this long, such as 7d
     #[arg(long, value_name = "DURATION")]
     unused_for: Option<String>,
 }
@@ -39,7 +39,7 @@ impl UnusedFlag {
 }
 
 pub fn parse_duration(written: &str) -> Result<Duration, String> {
-    amounts::duration_in_whole_seconds(written).map_err(|error| format!("it is not {error}"))
+    amounts::duration_in_whole_seconds(written).map_err(|error| format!("the value is not {error}"))
 }
 
 /// Reads a time with its zone, or how long ago it was.
@@ -48,7 +48,7 @@ pub fn parse_time(written: &str) -> Result<Time, String> {
         return Ok(time);
     }
     let ago = match amounts::duration_in_whole_seconds(written) {
-        Err(error @ amounts::AmountError::AmbiguousComma) => return Err(format!("it is not {error}")),
+        Err(error @ amounts::AmountError::AmbiguousComma) => return Err(format!("the value is not {error}")),
         parsed => parsed.ok(),
     };
     let since_epoch = ago.and_then(|ago| SystemTime::now().checked_sub(ago)?.duration_since(UNIX_EPOCH).ok());
@@ -59,7 +59,7 @@ pub fn parse_time(written: &str) -> Result<Time, String> {
 
 /// Reads a count or an offset, which may have separators between its thousands.
 pub fn parse_whole_number(written: &str) -> Result<i64, String> {
-    amounts::whole_number(written).map_err(|error| format!("it is not {error}"))
+    amounts::whole_number(written).map_err(|error| format!("the value is not {error}"))
 }
 
 /// Reads one of the API's words, in any letter case.

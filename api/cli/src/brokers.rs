@@ -33,26 +33,26 @@ pub enum Command {
         #[command(flatten)]
         waiting: WaitFlags,
     },
-    /// Change settings at run time
+    /// Change broker settings at run time
     Configure {
-        /// [default: all brokers]
+        /// The broker's id [default: all brokers]
         id: Option<i32>,
         #[command(flatten)]
         edits: Edits,
         #[command(flatten)]
         applying: ApplyFlags,
     },
-    /// Give partitions back to their preferred leaders
+    /// Run a preferred leader election
     Elect {
-        /// Only those that prefer this broker
+        /// Only partitions whose preferred leader is this broker
         id: Option<i32>,
-        /// Only those of this topic
+        /// Only partitions of this topic
         #[arg(long)]
         topic: Option<String>,
         #[command(flatten)]
         applying: ApplyFlags,
     },
-    /// Forget a broker that is down and holds nothing
+    /// Forget a broker that is down and holds no replicas
     Forget {
         id: i32,
         #[command(flatten)]
@@ -73,8 +73,8 @@ fn metric_tables(format: Format, metrics: &BrokerMetrics) -> String {
         ("Network threads idle", percent(&metrics.network_idle_per_mille)),
         ("Garbage collection", percent(&metrics.gc_per_mille)),
         ("Throttling in ms, 99.9th percentile", known(throttling.filter_map(|it| it.p999_ms).max())),
-        ("ISR shrinks a minute", count(&metrics.isr_shrinks_per_minute)),
-        ("ISR expansions a minute", count(&metrics.isr_expands_per_minute)),
+        ("ISR shrinks per minute", count(&metrics.isr_shrinks_per_minute)),
+        ("ISR expansions per minute", count(&metrics.isr_expands_per_minute)),
     ];
     let figures = format.table(&figures, &[("Metric", |it| it.0.into()), ("Value", |it| it.1.clone())]);
     let Some(first) = metrics.requests.first() else { return figures };
@@ -101,10 +101,10 @@ pub fn run(command: Command, api: &Api) -> Result {
             brokers::list_brokers(cluster).page(&listing.query()),
             &[
                 ("Broker", |it| it.id.to_string()),
-                ("Status", |it| if it.reachable { "reached" } else { "not reached" }.into()),
+                ("Status", |it| if it.reachable { "reached" } else { "unreachable" }.into()),
                 ("Host", |it| known(it.host.as_ref())),
                 ("Rack", |it| known(it.rack.as_ref())),
-                ("Leads", |it| count(&it.partitions_led)),
+                ("Leaders", |it| count(&it.partitions_led)),
                 ("Replicas", |it| count(&it.replicas)),
                 ("Disk used", |it| size(&it.disk_used)),
             ],
@@ -116,7 +116,7 @@ pub fn run(command: Command, api: &Api) -> Result {
                 ("Size", |it| size(&it.size)),
                 ("Role", |it| {
                     if it.leads {
-                        "leads"
+                        "leader"
                     } else if it.in_sync {
                         "in sync"
                     } else {

@@ -19,7 +19,7 @@ use crate::review;
 pub enum Command {
     /// List the latest changes
     List {
-        /// Such as held, pending or past
+        /// List only changes in this state, such as held, pending or past
         #[arg(long)]
         state: Option<String>,
     },
@@ -31,7 +31,7 @@ pub enum Command {
         #[command(flatten)]
         applying: ApplyFlags,
     },
-    /// Preview and apply any change, by its route under the cluster and its JSON body
+    /// Preview and apply any change, given its API route under the cluster and its JSON body
     Submit {
         route: String,
         #[arg(value_parser = |body: &str| serde_json::from_str::<Value>(body))]
@@ -39,7 +39,7 @@ pub enum Command {
         #[command(flatten)]
         applying: ApplyFlags,
     },
-    /// Preview and apply the way back from a change
+    /// Undo a change, by previewing and applying its reverse
     Undo {
         id: String,
         #[command(flatten)]
@@ -54,20 +54,20 @@ pub enum Command {
     /// Reject another person's change
     Reject {
         id: String,
-        /// For the audit, and for whoever asked
+        /// A reason for the audit log and for the person who asked for the change
         #[arg(long)]
         reason: String,
     },
-    /// Call a change off
+    /// Cancel a change
     Cancel { id: String },
     /// Pause a change that is copying records
     Pause { id: String },
-    /// Let a paused change go on
+    /// Resume a paused change
     Resume { id: String },
     /// Set how fast a running change copies records
     Throttle {
         id: String,
-        /// Records a second. Without it, the throttle is lifted
+        /// The limit in records per second. Leave it out to remove the throttle
         #[arg(value_parser = parse_whole_number)]
         records_per_second: Option<i64>,
     },
@@ -106,7 +106,7 @@ pub fn run(command: Command, api: &Api) -> Result {
         Command::Submit { route, body, applying } => {
             let preview = changes::preview_by_route(cluster, &route, &body).ok_or_else(|| {
                 Exit::Invalid.because(
-                    "the route must be one that previews a change, as in /groups/billing/offset-resets",
+                    "the route must be one that previews a change, such as /groups/billing/offset-resets",
                 )
             })?;
             applying.submit(api, preview)?;
@@ -115,7 +115,7 @@ pub fn run(command: Command, api: &Api) -> Result {
             applying.submit(api, changes::preview_undo(cluster, &id, &NoFields {}))?;
         }
         Command::Approve { id, applying } => {
-            if applying.confirm(api, &find(&id)?, "Approve it")? {
+            if applying.confirm(api, &find(&id)?, "Approve this change")? {
                 let approval = Review { reason: applying.reason.clone() };
                 applying.report_outcome(api, api.send(changes::approve_change(cluster, &id, &approval))?)?;
             }

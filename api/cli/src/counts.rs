@@ -18,31 +18,34 @@ const MAX_SECONDS: i64 = 600;
 
 #[derive(Args)]
 pub struct Count {
-    /// The topic, or with --source the source
+    /// The topic's name, or the source's name with --source
     name: String,
     /// Count the rows of a source
     #[arg(long)]
     source: bool,
-    /// Up to three: a path such as value.status or headers.source, key, partition or timestamp
+    /// What to group by, up to three of: a path such as value.status or headers.source, key, partition or
+    /// timestamp
     #[arg(long, value_name = "PATH")]
     by: Vec<String>,
-    /// sum, min, max, mean, distinct or a percentile, as in 'sum(value.total)' or 'p95(value.total)'
+    /// What to calculate: sum, min, max, mean, distinct or a percentile, such as 'sum(value.total)' or
+    /// 'p95(value.total)'
     #[arg(long = "measure", short, value_name = "MEASURE")]
     measures: Vec<String>,
-    /// With --by timestamp: the length of each span, such as 5m
+    /// With --by timestamp: the length of each time bucket, such as 5m
     #[arg(long)]
     bucket: Option<String>,
-    /// count, or one of --by or --measure, with - before it for descending order [default: -count]
+    /// What to sort by: count, or a value of --by or --measure. Put - before it for descending order
+    /// [default: -count]
     #[arg(long, allow_hyphen_values = true)]
     sort: Option<String>,
     #[command(flatten)]
     flags: RecordFlags,
     #[command(flatten)]
     range: TimeRange,
-    /// Print only the first groups
+    /// Print at most this many rows
     #[arg(long, short = 'n', value_parser = clap::value_parser!(i64).range(1..))]
     limit: Option<i64>,
-    /// Print every group as CSV. It needs record:export
+    /// Print every row as CSV. Needs the permission record:export
     #[arg(long, conflicts_with = "limit")]
     csv: bool,
 }
@@ -122,7 +125,7 @@ pub fn count(count: Count, api: &Api) -> Result {
     output::notices(&all.notices);
     match all.complete {
         true => Ok(()),
-        false => Err(Exit::Failed.because("the count is incomplete, so records that match may be missing")),
+        false => Err(Exit::Failed.because("the count is incomplete, so matching records may be missing")),
     }
 }
 
@@ -140,7 +143,7 @@ fn last_counts(api: &Api, call: Call<Lines<CountEvent>>) -> Result<CountPage> {
             _ => {}
         }
     }
-    Err(Exit::Failed.because("Weir ended the stream early"))
+    Err(Exit::Failed.because("Weir closed the connection before the count finished"))
 }
 
 fn table(counts: &CountPage, api: &Api) -> String {

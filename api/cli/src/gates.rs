@@ -19,13 +19,13 @@ const RETRY_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub struct WaitFlags {
-    /// By when it must begin to hold
+    /// How long to wait for the condition to become true
     #[arg(long, value_parser = parse_duration, default_value = "5m")]
     timeout: Duration,
-    /// How long it must then go on holding
+    /// How long the condition must then stay true
     #[arg(long = "for", value_parser = parse_duration, value_name = "DURATION")]
     hold: Option<Duration>,
-    /// An unknown to let through, such as quorum_unknown
+    /// Pass even if this check can't be made, given by its code, such as quorum_unknown
     #[arg(long, value_name = "CODE")]
     waive: Vec<String>,
 }

@@ -27,7 +27,7 @@ use crate::settings::{CHANGED_ONLY, Edits, show_settings};
 pub enum Command {
     /// List the groups, with their status and lag
     List {
-        /// Such as stalled or stopped
+        /// List only groups with this status, such as stalled or stopped
         #[arg(long)]
         status: Option<String>,
         #[command(flatten)]
@@ -35,21 +35,21 @@ pub enum Command {
         #[command(flatten)]
         listing: ListFlags,
     },
-    /// Say how a group is doing on each topic, and why
+    /// Show a group's status on each topic, and the reason for it
     Show { group: String },
     /// List a group's lag on each partition, slowest first
     Lag {
         group: String,
-        /// Only on this topic
+        /// List only the partitions of this topic
         #[arg(long)]
         topic: Option<String>,
     },
-    /// Move a group's offsets
+    /// Reset a group's offsets
     Reset {
         group: String,
         #[command(flatten)]
         target: TargetFlags,
-        /// Only on this topic. It may be repeated
+        /// Reset only on this topic. Can be repeated
         #[arg(long, conflicts_with = "file")]
         topic: Vec<String>,
         /// Create the group
@@ -58,19 +58,19 @@ pub enum Command {
         #[command(flatten)]
         applying: ApplyFlags,
     },
-    /// Skip one record, and whatever lies between the commit and it
+    /// Skip a record, and any records between the committed offset and that record
     Skip {
         group: String,
         /// The record's topic
         #[arg(long)]
         topic: String,
-        /// Its partition
+        /// The record's partition
         #[arg(long)]
         partition: i32,
-        /// Its offset
+        /// The record's offset
         #[arg(long, value_parser = parse_whole_number)]
         offset: i64,
-        /// First copy all the records that are skipped to this topic
+        /// Copy the skipped records to this topic first
         #[arg(long, value_name = "TOPIC")]
         copy_to: Option<String>,
         #[command(flatten)]
@@ -87,7 +87,7 @@ pub enum Command {
         group: String,
         #[command(flatten)]
         conditions: Conditions,
-        /// Lag and commits count on this topic only
+        /// Check lag and commits on this topic only
         #[arg(long)]
         topic: Option<String>,
         #[command(flatten)]
@@ -108,16 +108,16 @@ pub enum Command {
 #[derive(Args)]
 #[group(required = true, multiple = false)]
 pub struct TargetFlags {
-    /// earliest, latest, a time with its zone, or how long ago, such as 2h
+    /// Reset to earliest, latest, a time with its zone, or how long ago, such as 2h
     #[arg(long, value_parser = parse_target)]
     to: Option<Target>,
-    /// This offset, on every partition
+    /// Reset to this offset on every partition
     #[arg(long, value_parser = parse_whole_number)]
     to_offset: Option<i64>,
-    /// This far from the commit. Negative goes back
+    /// Move the committed offset by this many offsets. A negative number moves back
     #[arg(long, value_parser = parse_whole_number, allow_hyphen_values = true)]
     shift: Option<i64>,
-    /// The offsets in a CSV file, as kafka-consumer-groups writes it
+    /// Reset to the offsets in a CSV file, in the format that kafka-consumer-groups writes
     #[arg(long)]
     file: Option<PathBuf>,
 }
@@ -125,16 +125,16 @@ pub struct TargetFlags {
 #[derive(Args)]
 #[group(required = true)]
 pub struct Conditions {
-    /// Its lag is under this
+    /// Wait until the group's lag is under this number
     #[arg(long, value_parser = parse_whole_number, value_name = "N")]
     lag_under: Option<i64>,
-    /// Its oldest unread record is younger than this
+    /// Wait until the group's oldest unread record is younger than this
     #[arg(long, value_parser = parse_duration, value_name = "DURATION")]
     time_lag_under: Option<Duration>,
-    /// It has no members
+    /// Wait until the group has no members
     #[arg(long)]
     empty: bool,
-    /// It is stable with at least this many members, and its commits move
+    /// Wait until the group is stable with at least this many members, and is committing offsets
     #[arg(long, value_name = "N")]
     members: Option<i32>,
 }
@@ -160,19 +160,19 @@ fn remark_on_suspects(api: &Api, cluster: &str, progress: &Progress) {
     let Ok(suspects) = api.send(records::find_suspects(cluster, topic, *partition, *offset)) else { return };
     for suspect in suspects.items {
         output::remark(&format!(
-            "suspect: {topic}-{partition} at offset {}. {}",
+            "suspect record: {topic}-{partition} at offset {}. {}",
             suspect.offset, suspect.reason
         ));
     }
 }
 
 fn circumstances(format: Format, Circumstances { began_at, events, observations }: &Circumstances) -> String {
-    let began = format!("The trouble began at {}.", output::moment(*began_at));
+    let began = format!("The problem began at {}.", output::moment(*began_at));
     let before = match events.as_deref() {
-        None => format!("{began} Its timeline could not be read."),
-        Some([]) => format!("{began} Weir saw no change in the half hour before."),
+        None => format!("{began} The timeline could not be read."),
+        Some([]) => format!("{began} Weir saw no change in the 30 minutes before that."),
         Some(events) => format!(
-            "{began} This happened just before, and may or may not be the cause:\n\n{}",
+            "{began} These events happened just before that, and may or may not be the cause:\n\n{}",
             event_table(format, events)
         ),
     };

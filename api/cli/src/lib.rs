@@ -45,7 +45,7 @@ The commands that talk to a running Weir take its address from WEIR_URL and a to
 
 Exit codes:
   0  Done                        5  A change was blocked, stale or not confirmed
-  1  Failed                      6  A gate or a check was not passed
+  1  Failed                      6  A wait or a check did not pass
   2  Bad usage or input          7  A change is held or scheduled
   3  Not permitted               8  The plan has changes
   4  Not found";
@@ -53,7 +53,7 @@ Exit codes:
 #[derive(Args)]
 #[command(next_help_heading = "Connection and output")]
 pub struct Connection {
-    /// Where Weir is served, with its base path
+    /// Weir's address, including its base path
     #[arg(long, global = true, env = "WEIR_URL", default_value = "http://127.0.0.1:8080")]
     url: String,
     /// The cluster's name [default: the only one]
@@ -95,7 +95,7 @@ pub enum Command {
         after_help = "Examples:\n  weir topics create orders --partitions 6\n  weir topics configure orders --set retention.ms=7d"
     )]
     Topics(WithSubcommand<topics::Command>),
-    /// List what has changed, whoever changed it
+    /// List what has changed in the cluster, whether in Weir or outside it
     #[command(
         after_help = "Examples:\n  weir timeline --since 2h\n  weir timeline --group billing --kind members_changed"
     )]
@@ -103,7 +103,7 @@ pub enum Command {
     /// List alerts, the most urgent first
     #[command(after_help = "Examples:\n  weir alerts\n  weir alerts --state past --group billing")]
     Alerts(WithArguments<activity::Alerts>),
-    /// List who has done what in Weir
+    /// List the audit log: who has done what in Weir
     #[command(
         after_help = "Examples:\n  weir audit --since 24h\n  weir audit --actor ada --action offset_reset"
     )]
@@ -174,23 +174,23 @@ pub enum Command {
         after_help = "Examples:\n  weir changes list --state held\n  weir changes wait 019b5422-7c1e-7a30-b1f4-3c5d9e2a6f10"
     )]
     Changes(WithSubcommand<changes::Command>),
-    /// Write what the cluster is set up with as YAML
+    /// Export the cluster's configuration as YAML
     #[command(
         after_help = "Example:\n  weir export --topics 'orders*' --principals 'User:orders-*' > kafka.yaml"
     )]
     Export(WithArguments<desired::Export>),
-    /// Show how the cluster differs from a file. It exits with 8 if it does
+    /// Show how the cluster differs from a YAML file. Exits with 8 if it differs
     #[command(
         after_help = "Examples:\n  weir plan kafka.yaml --output markdown\n  weir plan kafka.yaml --prune --out plan.json"
     )]
     Plan(WithArguments<desired::Planning>),
-    /// Make the cluster as a file says
+    /// Change the cluster to match a YAML file
     #[command(after_help = "Examples:\n  weir apply kafka.yaml\n  weir apply --plan plan.json --yes")]
     Apply(WithArguments<desired::Applying>),
-    /// Let a coding assistant read and preview, as an MCP server on standard input and output
-    #[command(
-        after_help = "Have the assistant start `weir mcp`, with WEIR_URL and WEIR_TOKEN in its environment."
-    )]
+    /// Run an MCP server on standard input and output, so that a coding assistant can read data and preview
+    /// changes
+    #[command(after_help = "Configure your coding assistant to run `weir mcp`, with WEIR_URL and \
+                            WEIR_TOKEN in its environment.")]
     Mcp(WithArguments<mcp::Serve>),
 }
 

@@ -31,7 +31,8 @@ impl Parts {
         let (shown, rest) = rows.split_at(rows.len().min(self.max_rows));
         self.parts.extend((!rows.is_empty()).then(|| self.format.table(shown, columns)));
         self.lines(
-            (!rest.is_empty()).then(|| format!("And {} more, which --output json lists.", rest.len())),
+            (!rest.is_empty())
+                .then(|| format!("There are {} more. Pass --output json to list them all.", rest.len())),
         );
     }
 

@@ -16,11 +16,11 @@ use crate::quotas::QUOTA_COLUMNS;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List everyone whom a credential, a quota or an ACL names
+    /// List every principal that has a credential or is named in a quota or an ACL
     List(ListFlags),
     /// Show a principal's credentials, quotas and ACLs
     Show { principal: String },
-    /// Create a SCRAM user or change its password, which is the first line of standard input
+    /// Create a SCRAM user or change its password. The password is read from the first line of standard input
     SetPassword(Credential),
     /// Delete a user's SCRAM credentials
     DeleteCredentials(Credential),
@@ -29,7 +29,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Credential {
     user: String,
-    /// [default: those that the user has, or SCRAM-SHA-512]
+    /// The SCRAM mechanism [default: those that the user has, or SCRAM-SHA-512]
     #[arg(long, value_parser = |word: &str| ScramMechanism::parse(&word.to_uppercase()).ok_or("give SCRAM-SHA-256 or SCRAM-SHA-512"))]
     mechanism: Option<ScramMechanism>,
     #[command(flatten)]
@@ -82,8 +82,10 @@ fn piped_password() -> Result<String> {
     let text = weir_model::text::of_file(&bytes)
         .map_err(|cause| Exit::Invalid.because(format!("the password can't be read: {cause}")))?;
     text.lines().next().map(str::to_owned).ok_or_else(|| {
-        Exit::Invalid
-            .because("pipe the password in, as in: weir principals set-password billing --yes < password.txt")
+        Exit::Invalid.because(
+            "pipe the password to standard input, for example: weir principals set-password billing --yes \
+             < password.txt",
+        )
     })
 }
 

@@ -10,7 +10,7 @@ use crate::output::{self, Format, known};
 
 #[derive(Args)]
 pub struct Profile {
-    /// The topic, or with --source the source
+    /// The topic's name, or the source's name with --source
     name: String,
     /// Describe the rows of a source
     #[arg(long)]
@@ -83,7 +83,7 @@ fn describe(profile: &RecordProfile, format: Format) -> String {
     });
     [
         format.text(&profile.sample),
-        format.grid(head(&["FIELD", "TYPES", "PRESENT", "DISTINCT", "COMMONEST"]), fields),
+        format.grid(head(&["FIELD", "TYPES", "PRESENT", "DISTINCT", "MOST COMMON"]), fields),
         format.grid(head(&["PART", "FORMAT", "SCHEMA", "RECORDS", "UNDECODABLE"]), formats),
         format.grid(head(&["PART", "NULL", "SMALLEST", "MEDIAN", "P99", "LARGEST"]), sizes.into_iter()),
         format.grid(head(&["PARTITION", "OFFSETS", "SAMPLED", "HOT KEYS"]), partitions),

@@ -14,16 +14,16 @@ use crate::output::{self, Column};
 pub enum Command {
     /// List the quotas
     List(ListFlags),
-    /// Show the limits that hold for a client
+    /// Show the quota limits that apply to a client
     Check(Entity),
-    /// Set and remove limits
+    /// Set and remove quota limits
     Configure {
         #[command(flatten)]
         entity: Entity,
-        /// It may be repeated, as in producer_byte_rate=5MiB
+        /// A limit to set, such as producer_byte_rate=5MiB. Can be repeated
         #[arg(long, value_name = "KEY=VALUE", value_parser = parse_limit)]
         set: Vec<(String, f64)>,
-        /// It may be repeated
+        /// A limit to remove. Can be repeated
         #[arg(long, value_name = "KEY")]
         remove: Vec<String>,
         #[command(flatten)]
@@ -47,7 +47,7 @@ pub const QUOTA_COLUMNS: &[Column<Quota>] = &[
 ];
 
 fn parse_limit(written: &str) -> std::result::Result<(String, f64), String> {
-    let (key, value) = written.split_once('=').ok_or("write it as KEY=VALUE")?;
+    let (key, value) = written.split_once('=').ok_or("expected KEY=VALUE")?;
     Ok((key.trim().to_owned(), weir_model::principals::limit(key.trim(), value)?))
 }
 

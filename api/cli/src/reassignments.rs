@@ -28,7 +28,7 @@ pub enum Command {
         #[command(flatten)]
         flags: ReassignmentFlags,
     },
-    /// Give these brokers their share
+    /// Move replicas onto these brokers until they hold their share
     Spread {
         #[arg(required = true)]
         brokers: Vec<i32>,
@@ -41,39 +41,39 @@ pub enum Command {
         #[command(flatten)]
         flags: ReassignmentFlags,
     },
-    /// Apply a file of kafka-reassign-partitions
+    /// Apply a JSON file in the format of kafka-reassign-partitions
     Import {
         file: PathBuf,
         #[command(flatten)]
         flags: ReassignmentFlags,
     },
-    /// Print such a file
+    /// Print the partition assignment in the JSON format of kafka-reassign-partitions
     Export {
-        /// Only topics that match
+        /// Include only topics that match this pattern
         #[arg(long, value_name = "PATTERN")]
         topics: Option<String>,
-        /// Where this reassignment leads, instead of where partitions are
+        /// Print the target assignment of this change instead of the current assignment
         #[arg(long, value_name = "ID")]
         change: Option<String>,
     },
-    /// Change the throttle of Weir's reassignment
+    /// Change the throttle of the reassignment that Weir is running
     Throttle {
-        /// A second, as in 100MiB
+        /// Bytes per second, such as 100MiB
         #[arg(value_parser = parse_rate)]
         rate: i64,
         #[command(flatten)]
         applying: ApplyFlags,
     },
-    /// Cancel Weir's reassignment
+    /// Cancel the reassignment that Weir is running
     Cancel(ApplyFlags),
 }
 
 #[derive(Args)]
 pub struct ReassignmentFlags {
-    /// Only this topic. It may be repeated
+    /// Move only this topic's partitions. Can be repeated
     #[arg(long)]
     topic: Vec<String>,
-    /// For each broker, a second [default: 50MiB]
+    /// The limit for each broker, in bytes per second [default: 50MiB]
     #[arg(long, value_parser = parse_rate)]
     throttle: Option<i64>,
     /// How many partitions move at once [default: 10]
@@ -84,7 +84,7 @@ pub struct ReassignmentFlags {
 }
 
 fn parse_rate(written: &str) -> std::result::Result<i64, String> {
-    amounts::size(written.trim_end_matches("/s")).map_err(|error| format!("it is not {error}"))
+    amounts::size(written.trim_end_matches("/s")).map_err(|error| format!("the value is not {error}"))
 }
 
 impl ReassignmentFlags {
@@ -114,7 +114,7 @@ pub fn run(command: Command, api: &Api) -> Result {
         }
         Command::Import { file, flags } => {
             let read = weir_yaml::read_file(&file, MAX_FILE_MIB)
-                .and_then(|bytes| weir_yaml::parse::<Assignments>(&bytes)?.ok_or("it is empty".into()));
+                .and_then(|bytes| weir_yaml::parse::<Assignments>(&bytes)?.ok_or("the file is empty".into()));
             let Assignments { version, partitions } =
                 read.map_err(|cause| Exit::Invalid.because(format!("{}: {cause}", file.display())))?;
             flags.submit(api, Reassignment { version: Some(version), partitions: Some(partitions), ..blank })

@@ -18,13 +18,13 @@ use crate::output::{self, Format, known, plain};
 
 #[derive(Args)]
 pub struct RecordFlags {
-    /// Records with this very text in their key, value or headers
+    /// Only records with exactly this text somewhere in their key, value or headers
     #[arg(long)]
     contains: Option<String>,
-    /// Records with exactly this key
+    /// Only records with exactly this key
     #[arg(long)]
     key: Option<String>,
-    /// Records for which this CEL expression is true
+    /// Only records for which this CEL expression is true
     #[arg(long)]
     filter: Option<String>,
     /// Only this partition
@@ -34,17 +34,17 @@ pub struct RecordFlags {
 
 #[derive(Args)]
 pub struct TimeRange {
-    /// From this time on, or from this long ago
+    /// Only records from this time on: a time with its zone, or how long ago, such as 2h
     #[arg(long, value_parser = parse_time)]
     pub since: Option<Time>,
-    /// Before this time, or before this long ago
+    /// Only records before this time, written like --since
     #[arg(long, value_parser = parse_time)]
     pub until: Option<Time>,
 }
 
 #[derive(Args)]
 pub struct Search {
-    /// Several topics, or a pattern with * in it, give one timeline
+    /// The topics to search. Results from several topics, or from a pattern with *, are merged in time order
     #[arg(required = true, value_name = "TOPIC")]
     topics: Vec<String>,
     #[command(flatten)]
@@ -169,7 +169,7 @@ impl Printer {
                 spinner.suspend(|| output::print(&line(record, api.format)));
                 if api.format == Format::Json && is_cut(record) {
                     self.incomplete_reason =
-                        Some("a record is too large to be printed whole; download or export it");
+                        Some("a record is too large to be printed in full; download or export it");
                 }
                 self.remaining = self.remaining.map(|left| left.saturating_sub(1));
                 // A search says only at its end what it has missed.
@@ -180,7 +180,7 @@ impl Printer {
             if let Some(scan) = &event.scan {
                 if scan.incomplete && self.is_search {
                     self.incomplete_reason =
-                        Some("the search is incomplete, so records that match may be missing");
+                        Some("the search is incomplete, so matching records may be missing");
                 }
                 spinner.set_message(output::scan_progress(scan));
             }
@@ -196,7 +196,7 @@ impl Printer {
                 return Ok(event.next_cursor.filter(|_| self.remaining != Some(0)));
             }
         }
-        Err(Exit::Failed.because("Weir ended the stream early"))
+        Err(Exit::Failed.because("Weir closed the connection before all records were sent"))
     }
 }
 

@@ -15,10 +15,10 @@ pub const CHANGED_ONLY: SettingFilter = SettingFilter { changed: Some(true) };
 #[derive(Args)]
 #[group(required = true)]
 pub struct Edits {
-    /// A new value, with a unit if you like: retention.ms=7d. It may be repeated
+    /// Set a value, optionally with a unit, such as retention.ms=7d. Can be repeated
     #[arg(long, value_parser = parse_setting, value_name = "NAME=VALUE")]
     set: Vec<(String, String)>,
-    /// A value to remove. It may be repeated
+    /// A setting to remove. Can be repeated
     #[arg(long, value_name = "NAME")]
     remove: Vec<String>,
 }
@@ -30,8 +30,9 @@ impl From<Edits> for ConfigChange {
 }
 
 pub fn parse_setting(written: &str) -> std::result::Result<(String, String), String> {
-    let (name, value) = written.split_once('=').ok_or("write NAME=VALUE")?;
-    let value = checked_value(name.trim(), value.trim()).map_err(|error| format!("it is not {error}"))?;
+    let (name, value) = written.split_once('=').ok_or("expected NAME=VALUE")?;
+    let value =
+        checked_value(name.trim(), value.trim()).map_err(|error| format!("the value is not {error}"))?;
     Ok((name.trim().to_owned(), value))
 }
 

@@ -35,13 +35,13 @@ pub enum Command {
     /// Create a topic
     Create {
         topic: String,
-        /// How many partitions
+        /// The number of partitions
         #[arg(long)]
         partitions: i32,
-        /// How many replicas [default: 3, or as many as there are brokers]
+        /// The replication factor [default: 3, or the number of brokers if there are fewer]
         #[arg(long)]
         replicas: Option<i32>,
-        /// An override. It may be repeated
+        /// A topic setting to override. Can be repeated
         #[arg(long, value_parser = parse_setting, value_name = "NAME=VALUE")]
         set: Vec<(String, String)>,
         #[command(flatten)]
@@ -58,7 +58,7 @@ pub enum Command {
     /// Give a topic more partitions
     AddPartitions {
         topic: String,
-        /// How many it has afterwards
+        /// The new total number of partitions
         #[arg(long)]
         total: i32,
         #[command(flatten)]
@@ -67,7 +67,7 @@ pub enum Command {
     /// Delete a topic's oldest records
     Truncate {
         topic: String,
-        /// A time with its zone, or how long ago, such as 7d
+        /// Delete records older than this: a time with its zone, or how long ago, such as 7d
         #[arg(long, value_parser = parse_time)]
         before: Time,
         #[command(flatten)]
@@ -90,7 +90,7 @@ pub const FLOW_COLUMNS: [Column<(&str, Participant)>; 5] = [
     ("Type", |(_, it)| it.kind.as_str().into()),
     ("Name", |(_, it)| it.name.clone()),
     ("Status", |(_, it)| known(it.status.map(|status| status.as_str()))),
-    ("How it is known", |(_, it)| it.evidence.clone()),
+    ("Evidence", |(_, it)| it.evidence.clone()),
 ];
 
 pub fn flow_rows(flow: &TopicFlow) -> Vec<(&'static str, Participant)> {

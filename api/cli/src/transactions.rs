@@ -17,7 +17,7 @@ use crate::output::{duration, known};
 pub enum Command {
     /// List the transactional producers
     List(ListFlags),
-    /// Search for transactions that no coordinator knows
+    /// Find hanging transactions, which are open on a partition but unknown to any coordinator
     Hanging,
     /// Abort a producer's open transaction
     Abort {

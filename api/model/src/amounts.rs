@@ -22,9 +22,9 @@ impl fmt::Display for AmountError {
         f.write_str(match self {
             Self::NotDuration => "a duration: write a number with its unit, as in 500ms, 15s or 2m",
             Self::NotWholeSeconds => {
-                "a duration: write whole seconds or more with their unit, as in 30s, 5m or 7d"
+                "a duration: write whole seconds, minutes, hours or days with their unit, as in 30s, 5m or 7d"
             }
-            Self::NotSize => "a size: write it with its whole unit, as in 512MiB or 20GB",
+            Self::NotSize => "a size: write it with its full unit, as in 512MiB or 20GB",
             Self::NotWholeNumber => "a whole number: write only digits, as in 10000",
             Self::NotNumber => "a number: write it as in 12 or 0.5",
             Self::AmbiguousComma => {

@@ -59,14 +59,17 @@ pub fn parse_path(written: &str) -> Result<Vec<String>, &'static str> {
             }
             None => quoted_step(rest),
         }
-        .ok_or("write it with dots alone, as in value.items.price, since lists are looked into")?;
+        .ok_or(
+            "use only dots, as in value.items.price, because every item of a list is included \
+             automatically",
+        )?;
         steps.push(step);
         rest = after;
     }
     match steps.len() {
         count if root == "headers" && count != 2 => Err("name one header, as in headers.source"),
         count if count > MAX_PATH_STEPS || written.len() > MAX_PATH_BYTES => {
-            Err("it may have 16 names and 400 bytes at most")
+            Err("a path may have at most 16 names and 400 bytes")
         }
         _ => Ok(steps),
     }

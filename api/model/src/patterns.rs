@@ -42,7 +42,7 @@ pub fn read(named: Named, written: &[String]) -> Result<Vec<String>, String> {
     let patterns = Vec::from_iter(pieces.map(str::to_owned));
     let has_valid_length = |pattern: &String| (1..=MAX_PATTERN_BYTES).contains(&pattern.len());
     if patterns.len() > MAX_PATTERNS || !patterns.iter().all(has_valid_length) {
-        return Err(format!("give up to {MAX_PATTERNS}, each of 1 to {MAX_PATTERN_BYTES} bytes"));
+        return Err(format!("give up to {MAX_PATTERNS} patterns, each of 1 to {MAX_PATTERN_BYTES} bytes"));
     }
     for pattern in &patterns {
         let foreign = pattern.chars().find(|letter| *letter != '*' && !is_topic_letter(*letter));
@@ -55,8 +55,8 @@ pub fn read(named: Named, written: &[String]) -> Result<Vec<String>, String> {
             }
             (Named::Freely, _) if looks_like_a_list(pattern) => {
                 return Err(format!(
-                    "{pattern:?} looks like several patterns. Give each by itself, or write * for a comma that is \
-                     part of a name"
+                    "{pattern:?} looks like several patterns. Give each one separately, or write * for a \
+                     comma that is part of a name"
                 ));
             }
             (Named::Freely, _)

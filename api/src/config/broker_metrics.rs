@@ -14,7 +14,7 @@ pub fn resolve(written: ServiceSettings, folder: &Path) -> Result<MetricEndpoint
     // The login and the certificates are checked against the URL that some broker would have.
     let example = MetricEndpoints::url_of(&template, 1, "broker");
     if example.contains(['{', '}']) {
-        return Err("url: only {host} and {id} can stand for something in it".into());
+        return Err("url: the only placeholders allowed are {host} and {id}".into());
     }
     let folder = folder.to_owned();
     let read = move || {
@@ -43,7 +43,7 @@ mod tests {
     #[test]
     fn a_mistake_is_named() {
         for (yaml, cause) in [
-            ("url: 'http://{hostname}:9404/metrics'", "only {host} and {id}"),
+            ("url: 'http://{hostname}:9404/metrics'", "allowed are {host} and {id}"),
             ("url: '{host}:9404'", "one http or https URL"),
             ("{url: 'http://{host}:9404', pasword: a}", "pasword"),
         ] {

@@ -36,16 +36,16 @@ const MIN_SECRET_LENGTH: usize = 32;
 
 #[derive(clap::Args)]
 #[command(after_help = "WEIR_ADMIN_TOKEN sets an administrator's bearer token, of 32 characters or \
-                        more.\nWEIR_SECRET_KEY sets the key that encrypts stored secrets, \
-                        likewise.\nWEIR_LOG sets what is logged, as in WEIR_LOG=weir=debug.")]
+                        more.\nWEIR_SECRET_KEY sets the key that encrypts stored secrets, also of 32 \
+                        characters or more.\nWEIR_LOG sets what is logged, as in WEIR_LOG=weir=debug.")]
 pub struct Flags {
-    /// A cluster's brokers, separated by commas
+    /// The bootstrap brokers of a cluster, separated by commas
     #[arg(long, env = "WEIR_BOOTSTRAP", value_name = "HOST:PORT,…")]
     bootstrap: Option<Bootstrap>,
-    /// That cluster's name in the app and in paths
+    /// The name of the --bootstrap cluster, as shown in the app and in URLs
     #[arg(long, env = "WEIR_CLUSTER_NAME", value_name = "NAME", default_value = "default")]
     cluster_name: ClusterName,
-    /// That cluster's client.properties, in the style of Java or of librdkafka
+    /// A client.properties file for the --bootstrap cluster, in Java or librdkafka format
     #[arg(long, env = "WEIR_COMMAND_CONFIG", value_name = "FILE")]
     command_config: Option<PathBuf>,
     /// The address to serve on [default: 127.0.0.1:8080]
@@ -53,43 +53,44 @@ pub struct Flags {
     listen: Option<Listen>,
     #[command(flatten)]
     storage: StorageFlags,
-    /// The key that encrypts stored secrets [default: secret.key in the data directory]
+    /// The file with the key that encrypts stored secrets [default: secret.key in the data directory]
     #[arg(long, env = "WEIR_SECRET_KEY_FILE", value_name = "FILE")]
     secret_key_file: Option<PathBuf>,
     /// Serve HTTPS, with this PEM certificate chain
     #[arg(long, env = "WEIR_TLS_CERTIFICATE", value_name = "FILE")]
     tls_certificate: Option<PathBuf>,
-    /// That certificate's PEM key
+    /// The PEM private key for --tls-certificate
     #[arg(long, env = "WEIR_TLS_KEY", value_name = "FILE")]
     tls_key: Option<PathBuf>,
-    /// Where browsers find Weir, with the base path [default: as each request says]
+    /// The URL at which browsers reach Weir, including the base path [default: taken from each request]
     #[arg(long, env = "WEIR_PUBLIC_URL", value_name = "URL")]
     public_url: Option<PublicUrl>,
-    /// Proxies whose X-Forwarded-For is believed, besides loopback
+    /// Proxies whose X-Forwarded-For header is trusted, in addition to loopback
     #[arg(long, env = "WEIR_TRUSTED_PROXIES", value_name = "RANGE,…")]
     trusted_proxies: Option<Proxies>,
-    /// How long a held change waits for its approval [default: 4h]
+    /// How long a change waits for approval before it expires [default: 4h]
     #[arg(long, env = "WEIR_APPROVAL_LIFETIME", value_name = "DURATION")]
     approval_lifetime: Option<Period>,
     /// How often each cluster is read [default: 15s]
     #[arg(long, env = "WEIR_SAMPLE_INTERVAL", value_name = "DURATION")]
     sample_interval: Option<Period>,
-    /// What a group's trend is judged over; a stall must last half of it [default: 5m]
+    /// The period over which a group's trend is judged. A group is stalled after half of it [default: 5m]
     #[arg(long, env = "WEIR_STATUS_WINDOW", value_name = "DURATION")]
     status_window: Option<Period>,
     /// How long a page waits for the brokers [default: 1500ms]
     #[arg(long, env = "WEIR_LIVE_DEADLINE", value_name = "DURATION")]
     live_deadline: Option<Period>,
-    /// How long a previewed change can be applied [default: 15m]
+    /// How long a preview stays valid for applying [default: 15m]
     #[arg(long, env = "WEIR_PREVIEW_LIFETIME", value_name = "DURATION")]
     preview_lifetime: Option<Period>,
     /// The path under which everything is served [default: /]
     #[arg(long, env = "WEIR_BASE_PATH", value_name = "PATH")]
     base_path: Option<BasePath>,
-    /// The form of log lines [default: text on a terminal, else json]
+    /// The format of log lines [default: text on a terminal, otherwise json]
     #[arg(long, env = "WEIR_LOG_FORMAT", value_name = "FORMAT")]
     log_format: Option<LogFormat>,
-    /// Print the first administrator's link even if standard output is not a terminal, and so may be a log
+    /// Print the link that sets the first administrator's password even if standard output is not a terminal,
+    /// where it may end up in a log
     #[arg(long)]
     print_setup_link: bool,
 }
@@ -193,7 +194,8 @@ impl Config {
             .is_some_and(|it| (it.access)().password.is_some() && !weir_base::web::is_https(&it.url))
         {
             warnings.push(
-                "ClickHouse is not https, so anyone on the way can read its password, and the sources' rows."
+                "ClickHouse is not https, so anyone on the network path can read its password, and the \
+                 sources' rows."
                     .into(),
             );
         }

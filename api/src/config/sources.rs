@@ -85,7 +85,7 @@ impl Source {
         let cluster = match (self.cluster, clusters) {
             (Some(Text(name)), _) => name,
             (None, [only]) => only.name.clone(),
-            (None, _) => return Err("cluster: say which".into()),
+            (None, _) => return Err("cluster: name the cluster that this source belongs to".into()),
         };
         let written = self.start.map_or("earliest".into(), |start| start.0.trim().to_owned());
         let (start, start_time) =
@@ -120,8 +120,8 @@ impl ClickHouse {
         let url = self.url.0.trim().to_owned();
         let database = self.database.map_or("default".into(), |name| name.0);
         if url.contains('@') || weir_base::web::web_address(&url).is_none() {
-            return Err("clickhouse.url: give its HTTP interface, as in http://clickhouse:8123, with the \
-                        username and password apart"
+            return Err("clickhouse.url: give ClickHouse's HTTP interface, such as http://clickhouse:8123. \
+                        Put the username and password in their own fields"
                 .into());
         } else if database.is_empty()
             || !database.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')

@@ -15,7 +15,7 @@ pub struct StorageFlags {
     /// Where Weir keeps its files [default: weir-data]
     #[arg(long, env = "WEIR_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
-    /// postgres://… or sqlite:FILE [default: weir.db in the data directory]
+    /// The database, as postgres://… or sqlite:FILE [default: weir.db in the data directory]
     #[arg(long, env = "WEIR_DATABASE_URL", value_name = "URL", hide_env_values = true)]
     database_url: Option<String>,
     /// A YAML file with these settings, any number of clusters, and single sign-on
@@ -90,7 +90,8 @@ fn followed(url: LiveText, first: Location) -> Result<UrlSource, String> {
     Ok(Arc::new(move || url.current()))
 }
 
-const ANOTHER_DATABASE: &str = "the database URL now names another database, which takes a restart";
+const ANOTHER_DATABASE: &str =
+    "the database URL now names another database, and switching to it needs a restart";
 
 /// The URL may hold a password, so no message repeats it.
 pub fn database(url: &str) -> Result<Location, String> {

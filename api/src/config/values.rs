@@ -73,9 +73,7 @@ impl FromStr for PublicUrl {
                 && !url.contains(['@', '#'])
         };
         let invalid = || {
-            format!(
-                "\"{written}\" is not where browsers find Weir: write it as in https://ops.example.org/weir"
-            )
+            format!("\"{written}\" is not a valid public URL: write it as in https://ops.example.org/weir")
         };
         url.parse().is_ok_and(is_valid).then(|| Self(url.to_owned())).ok_or_else(invalid)
     }

@@ -114,7 +114,7 @@ fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let unreadable = |cause: &dyn ToString| format!("The body can't be read: {:.300}.", cause.to_string());
     let text = weir_model::text::of_file(bytes).map_err(|cause| unreadable(&cause))?;
     if !text.trim_ascii_start().starts_with('{') {
-        return Err(unreadable(&"it must be a JSON object, if only {}"));
+        return Err(unreadable(&"it must be a JSON object, even an empty one ({})"));
     }
     let mut json = serde_json::Deserializer::from_str(&text);
     let read =

@@ -200,7 +200,7 @@ impl Connection {
         }
         let mut reply = Reader(frame.freeze());
         if reply.i32()? != self.correlation_id {
-            return Err(Fault::Malformed("it answers another request".into()));
+            return Err(Fault::Malformed("the response belongs to another request".into()));
         }
         Ok(reply)
     }
@@ -210,7 +210,7 @@ impl Connection {
 async fn dial(address: &Address) -> io::Result<TcpStream> {
     let mut untried = tokio::net::lookup_host((address.host.as_str(), address.port)).await?;
     let mut dialling = FuturesUnordered::new();
-    let mut failure = io::Error::other("its name has no address");
+    let mut failure = io::Error::other("its host name does not resolve to an address");
     loop {
         dialling.extend(untried.next().map(TcpStream::connect));
         match timeout(NEXT_ADDRESS_DELAY, dialling.next()).await {

@@ -60,7 +60,8 @@ impl Kerberos {
         let principal = self.principal.clone();
         on_thread(self.state.clone(), move |state| {
             if has_keytab {
-                state.use_keytab_if_due().map_err(|cause| format!("the keytab got no Kerberos ticket ({cause})"))?;
+                state.use_keytab_if_due().map_err(|cause| format!("Weir could not get a Kerberos ticket \
+                                                                   with the keytab ({cause})"))?;
             } else {
                 state.time_left().map_err(|cause| {
                     format!("the ticket cache has no Kerberos ticket to use ({cause}); run kinit, or give a keytab")
@@ -68,7 +69,7 @@ impl Kerberos {
             }
             let _ = principal.set(state.tickets.principal()?);
             let begun = state.tickets.begin(&service, &host);
-            begun.map_err(|cause| format!("Kerberos gave no ticket for {service}/{host} ({cause})"))
+            begun.map_err(|cause| format!("Kerberos issued no ticket for {service}/{host} ({cause})"))
         })
         .await
     }

@@ -90,8 +90,8 @@ fn from_pem(text: &str, key_password: Option<&str>) -> Result<KeyMaterial, Strin
                     .into());
             }
             ("ENCRYPTED PRIVATE KEY", Some(_)) if is_too_costly(&bytes()?) => {
-                return Err("its key's encryption asks for over a million iterations; encrypt it again \
-                            with openssl pkcs8 -topk8"
+                return Err("its key's encryption uses over a million iterations; encrypt it again with \
+                            openssl pkcs8 -topk8"
                     .into());
             }
             ("ENCRYPTED PRIVATE KEY", Some(password)) => {

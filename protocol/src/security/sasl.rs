@@ -94,7 +94,7 @@ async fn present_ticket(
     mut session: Session,
     mut message: Vec<u8>,
 ) -> Result<SaslAuthenticateResponse, Fault> {
-    let unsound = |cause| Fault::Login(format!("its Kerberos answer is not sound ({cause})"));
+    let unsound = |cause| Fault::Login(format!("its Kerberos answer is invalid ({cause})"));
     while !session.is_established() {
         message = session.answer(&exchange(connection, message).await?.auth_bytes).map_err(unsound)?;
     }
@@ -110,20 +110,22 @@ async fn choose(connection: &mut Connection, mechanism: &str) -> Result<(), Faul
     let offered: Vec<_> = answer.mechanisms.iter().map(|offered| offered.as_str()).collect();
     Err(Fault::Mechanism(match answer.error_code {
         0 => return Ok(()),
-        UNSUPPORTED_MECHANISM => format!("it does not take {mechanism}, only {:.200}", offered.join(", ")),
-        ILLEGAL_SASL_STATE => "this listener takes no SASL login".into(),
+        UNSUPPORTED_MECHANISM => format!("it does not accept {mechanism}, only {:.200}", offered.join(", ")),
+        ILLEGAL_SASL_STATE => "this listener does not accept a SASL login".into(),
         code => Error::from(ErrorCode(code)).to_string(),
     }))
 }
 
 async fn prove(connection: &mut Connection, scram: &Scram) -> Result<SaslAuthenticateResponse, Fault> {
     let random = aws_lc_rs::rand::generate::<[u8; 24]>(&aws_lc_rs::rand::SystemRandom::new());
-    let nonce = BASE64_STANDARD
-        .encode(random.map_err(|_| Fault::Login("the system gave no random numbers".into()))?.expose());
+    let nonce = BASE64_STANDARD.encode(
+        random
+            .map_err(|_| Fault::Login("the operating system could not provide random numbers".into()))?
+            .expose(),
+    );
     let challenge = exchange(connection, format!("n,,{}", scram.first_message(&nonce))).await?.auth_bytes;
     let messages = scram.final_message(&nonce, &String::from_utf8_lossy(&challenge));
-    let (proof, expected) =
-        messages.ok_or_else(|| Fault::Login("its SCRAM challenge is not sound".into()))?;
+    let (proof, expected) = messages.ok_or_else(|| Fault::Login("its SCRAM challenge is invalid".into()))?;
     let answer = exchange(connection, proof).await?;
     if answer.auth_bytes.split(|byte| *byte == b',').next() != Some(expected.as_bytes()) {
         return Err(Fault::Login("it could not prove that it knows the password".into()));

@@ -56,7 +56,8 @@ impl Tls {
         use CertificateError::*;
         match failure {
             rustls::Error::InvalidCertificate(UnknownIssuer | BadSignature) => {
-                "its certificate is not signed by an authority that Weir trusts; give that one as the truststore"
+                "its certificate is not signed by an authority that Weir trusts; add that authority's \
+                 certificate to the truststore"
                     .into()
             }
             rustls::Error::InvalidCertificate(cause @ (NotValidForName | NotValidForNameContext { .. })) => {
@@ -65,18 +66,20 @@ impl Tls {
                      alternative names"
                 )
             }
-            rustls::Error::InvalidCertificate(cause) => format!("its certificate can't be accepted ({cause})"),
+            rustls::Error::InvalidCertificate(cause) => {
+                format!("its certificate can't be accepted ({cause})")
+            }
             rustls::Error::AlertReceived(alert) => format!(
                 "it refused Weir ({alert:?}); it may need a client certificate, or not trust the one given"
             ),
-            rustls::Error::InvalidMessage(_) => "it does not speak TLS".into(),
+            rustls::Error::InvalidMessage(_) => "it does not use TLS".into(),
             other => other.to_string(),
         }
     }
 
     pub(crate) async fn connect(&self, host: &str, stream: TcpStream) -> Result<TlsStream<TcpStream>, Fault> {
         let name = ServerName::try_from(host.to_owned())
-            .map_err(|_| Fault::TlsFailed("its host name can't be in a certificate".into()))?;
+            .map_err(|_| Fault::TlsFailed("its host name is not valid in a certificate".into()))?;
         TlsConnector::from(self.config.clone()).connect(name, stream).await.map_err(|error| {
             fault_in(&error).unwrap_or_else(|| {
                 Fault::TlsFailed(
@@ -113,8 +116,8 @@ fn configure(
         .map_err(|error| match error {
             rustls::Error::InconsistentKeys(_) => "the key does not belong to the certificate".into(),
             other => format!(
-                "the key or its certificate can't be used ({other}); it takes X.509 version 3, and RSA of \
-                 2048 bits or more, ECDSA or Ed25519"
+                "the key or its certificate can't be used ({other}); Weir needs X.509 version 3, and RSA \
+                 of 2048 bits or more, ECDSA or Ed25519"
             ),
         })
 }

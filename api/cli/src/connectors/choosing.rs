@@ -54,8 +54,8 @@ impl ConnectorName {
         holders.sort();
         if holders.is_empty() {
             return Err(Exit::NotFound.because(format!(
-                "no Connect cluster is known to have the connector {connector}. To ask one of them, name it \
-                 with --connect: {}",
+                "no Connect cluster is known to have the connector {connector}. To query a Connect cluster \
+                 directly, name it with --connect: {}",
                 all.join(", ")
             )));
         }
@@ -81,7 +81,7 @@ fn only_one(names: &[String]) -> Result<String> {
         [only] => Ok(only.clone()),
         _ => {
             Err(Exit::Invalid
-                .because(format!("say which Connect cluster, with --connect: {}", names.join(", "))))
+                .because(format!("choose a Connect cluster with --connect: {}", names.join(", "))))
         }
     }
 }

@@ -17,9 +17,11 @@ pub fn parse(text: &str, extension: &str) -> Result<Settings, String> {
     match extension {
         _ if text.trim_start().starts_with('{') => parse_json(text),
         _ if extension == "json" || text.trim_start().starts_with('[') => {
-            Err("it must be one JSON object, which starts with {".into())
+            Err("the configuration must be a single JSON object, starting with {".into())
         }
-        "yaml" | "yml" => Err("give JSON or Java properties. YAML is read by weir apply".into()),
+        "yaml" | "yml" => {
+            Err("the configuration must be JSON or Java properties. For YAML, use weir apply".into())
+        }
         _ => parse_properties(text),
     }
 }
@@ -36,7 +38,7 @@ fn parse_json(text: &str) -> Result<Settings, String> {
         key.contains('.') || (key.starts_with("topic") && value.get().starts_with('"'))
     };
     if let Some((stray, _)) = outer.iter().find(|(key, value)| is_setting(key, value)) {
-        return Err(format!("{stray} is beside config, and belongs in it"));
+        return Err(format!("{stray} is outside the config object. Move it into config"));
     }
     if let Some(state) = outer.get("initial_state")
         && !["\"RUNNING\"", "null"].iter().any(|running| state.get().eq_ignore_ascii_case(running))
@@ -46,7 +48,7 @@ fn parse_json(text: &str) -> Result<Settings, String> {
     if let Some(name) = outer.get(NAME) {
         let name = text_of(NAME, name)?;
         if settings.insert(NAME.into(), name.clone()).is_some_and(|within| within != name) {
-            return Err("its name differs from the name in its config".into());
+            return Err("the top-level name differs from the name inside config".into());
         }
     }
     Ok(settings)
@@ -55,7 +57,7 @@ fn parse_json(text: &str) -> Result<Settings, String> {
 fn members_of(object: &str) -> Result<BTreeMap<String, Box<RawValue>>, String> {
     serde_json::from_str::<Members>(object)
         .map(|Members(members)| members)
-        .map_err(|error| format!("its JSON can't be read: {error}"))
+        .map_err(|error| format!("the JSON can't be read: {error}"))
 }
 
 fn settings_of(members: BTreeMap<String, Box<RawValue>>) -> Result<Settings, String> {
@@ -66,7 +68,7 @@ fn settings_of(members: BTreeMap<String, Box<RawValue>>) -> Result<Settings, Str
 fn text_of(name: &str, value: &RawValue) -> Result<String, String> {
     let written = value.get();
     if written.starts_with('"') {
-        serde_json::from_str(written).map_err(|_| format!("the value of {name} has a broken \\u escape"))
+        serde_json::from_str(written).map_err(|_| format!("the value of {name} has an invalid \\u escape"))
     } else if written == "null" || written.starts_with(['{', '[']) {
         Err(format!("the value of {name} must be text, a number, true or false"))
     } else {
@@ -106,7 +108,7 @@ fn parse_properties(text: &str) -> Result<Settings, String> {
         let line = line.map_err(|error| {
             let place =
                 error.line_number().map_or_else(|| "it".to_owned(), |number| format!("line {number}"));
-            format!("{place} has a \\u that does not stand for a character; double each backslash")
+            format!("{place} has an invalid \\u escape; double each backslash")
         })?;
         let number = line.line_number();
         let LineContent::KVPair(name, value) = line.consume_content() else { continue };
@@ -145,11 +147,11 @@ mod tests {
             ("password=hunter2\npassword=hunter3\n", "properties", "line 2: password is given twice"),
             (r#"{"password": ["hunter2"]}"#, "json", "value of password must be text"),
             (r#"{"password": hunter2}"#, "json", "line 1 column"),
-            (r#""hunter2""#, "json", "one JSON object"),
+            (r#""hunter2""#, "json", "single JSON object"),
             (r#"{"name": "a", "config": {"name": "b"}}"#, "json", "differs"),
-            (r#"{"tasks.max": 2, "config": {}}"#, "json", "tasks.max is beside config"),
+            (r#"{"tasks.max": 2, "config": {}}"#, "json", "tasks.max is outside the config"),
             (r#"{"initial_state": "STOPPED", "config": {}}"#, "json", "initial_state"),
-            ("password=C:\\users\\hunter2\n", "properties", "line 1 has a \\u"),
+            ("password=C:\\users\\hunter2\n", "properties", "line 1 has an invalid \\u"),
             ("password: hunter2\n", "yaml", "weir apply"),
         ] {
             let error = parse(text, extension).unwrap_err();

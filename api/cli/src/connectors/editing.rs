@@ -13,13 +13,13 @@ use crate::files::{self, in_file};
 // These are split after clap has read them, since its errors repeat the argument, which may be a password.
 #[derive(Args)]
 pub struct SettingFlags {
-    /// A new value. It may be repeated
+    /// Set a value. Can be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
-    /// A new value from an environment variable, such as a password. It may be repeated
+    /// Set a value, such as a password, from an environment variable. Can be repeated
     #[arg(long, value_name = "NAME=VARIABLE")]
     set_env: Vec<String>,
-    /// A new value from a file, or with - from standard input. It may be repeated
+    /// Set a value from a file, or from standard input with -. Can be repeated
     #[arg(long, value_name = "NAME=PATH")]
     set_file: Vec<String>,
 }
@@ -50,7 +50,7 @@ impl SettingFlags {
 fn split<'a>(written: &'a str, usage: &str) -> Result<(&'a str, &'a str)> {
     match written.split_once('=') {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim(), value)),
-        _ => Err(Exit::Invalid.because(format!("write {usage}"))),
+        _ => Err(Exit::Invalid.because(format!("expected {usage}"))),
     }
 }
 
@@ -75,7 +75,7 @@ pub fn creation(file: &Path, name: Option<String>, flags: SettingFlags) -> Resul
     let mut config = read_config(file, flags)?;
     let name = name
         .or(config.remove(NAME))
-        .ok_or_else(|| in_file(file)("it has no name, so give one with --name".into()))?;
+        .ok_or_else(|| in_file(file)("the configuration has no name, so give one with --name".into()))?;
     Ok(ConnectorCreation { name, config: ConnectorSettings(config), state: None })
 }
 
@@ -89,7 +89,7 @@ pub fn config_change(
     if let Some(file) = file {
         let mut config = read_config(file, flags)?;
         if let Some(other) = config.insert(NAME.into(), connector.into()).filter(|name| name != connector) {
-            return Err(in_file(file)(format!("it is the configuration of {other}, and not of {connector}")));
+            return Err(in_file(file)(format!("this is the configuration of {other}, not of {connector}")));
         }
         change.config = Some(ConnectorSettings(config));
     } else {

@@ -48,13 +48,13 @@ pub enum Command {
     Clusters,
     /// List the connector classes that a Connect cluster has installed
     Plugins(ConnectFlag),
-    /// List how far a connector has got
+    /// List a connector's offsets
     Offsets(ConnectorName),
     /// Create a connector
     Create {
-        /// Its configuration, as JSON or as .properties. Give - for standard input
+        /// The connector's configuration, as JSON or as .properties. Give - for standard input
         file: PathBuf,
-        /// Its name [default: the one in the file]
+        /// The connector's name [default: the name in the file]
         #[arg(long)]
         name: Option<String>,
         #[command(flatten)]
@@ -68,24 +68,24 @@ pub enum Command {
     Configure {
         #[command(flatten)]
         name: ConnectorName,
-        /// Its whole configuration, as JSON or as .properties. Give - for standard input
+        /// The connector's complete configuration, as JSON or as .properties. Give - for standard input
         #[arg(long)]
         file: Option<PathBuf>,
         #[command(flatten)]
         settings: SettingFlags,
-        /// A setting to remove. It may be repeated
+        /// A setting to remove. Can be repeated
         #[arg(long, value_name = "NAME", conflicts_with = "file")]
         remove: Vec<String>,
         #[command(flatten)]
         applying: ApplyFlags,
     },
-    /// Pause a connector, which keeps its tasks
+    /// Pause a connector without shutting down its tasks
     Pause(PlainChange),
     /// Resume a connector that is paused or stopped
     Resume(PlainChange),
-    /// Stop a connector and end its tasks, so that its offsets can be changed
+    /// Stop a connector and shut down its tasks, so that its offsets can be changed
     Stop(PlainChange),
-    /// Restart whatever has failed of a connector and its tasks
+    /// Restart a connector's failed tasks, and the connector itself if it has failed
     Restart {
         /// Restart the connector and all of its tasks, failed or not
         #[arg(long)]
@@ -101,20 +101,21 @@ pub enum Command {
     ChangeOffsets {
         #[command(flatten)]
         target: OffsetTarget,
-        /// The new offset of a --partition, as weir connectors offsets lists it. null removes it
+        /// The new offset of a --partition, as weir connectors offsets lists it. Give null to remove the
+        /// offset
         #[arg(long, value_parser = offsets::parse_offset, value_name = "JSON", requires = "partition")]
         offset: Vec<String>,
         #[command(flatten)]
         change: PlainChange,
     },
-    /// Wait until a connector and all of its tasks have a state
+    /// Wait until a connector and all of its tasks reach a state
     Wait {
         #[command(flatten)]
         name: ConnectorName,
-        /// running, paused or stopped [default: running]
+        /// The state to wait for: running, paused or stopped [default: running]
         #[arg(long, value_parser = parse_word::<TargetState>)]
         state: Option<TargetState>,
-        /// The least number of tasks that must run [default: 1]
+        /// The minimum number of running tasks [default: 1]
         #[arg(long, value_name = "N")]
         min_tasks: Option<i32>,
         #[command(flatten)]
@@ -124,19 +125,19 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Filters {
-    /// Only those of this Connect cluster
+    /// List only connectors in this Connect cluster
     #[arg(long, value_name = "NAME")]
     connect: Option<String>,
-    /// source or sink
+    /// List only connectors of this type: source or sink
     #[arg(long = "type", value_name = "TYPE")]
     kind: Option<String>,
-    /// Such as failed or paused
+    /// List only connectors with this status, such as failed or paused
     #[arg(long)]
     status: Option<String>,
-    /// Only those that read or write this topic
+    /// List only connectors that read or write this topic
     #[arg(long)]
     topic: Option<String>,
-    /// Only the sinks that have this consumer group
+    /// List only sink connectors that use this consumer group
     #[arg(long)]
     group: Option<String>,
 }

@@ -14,16 +14,16 @@ const NO_OFFSET: &str = "null";
 #[derive(Args)]
 #[group(required = true, multiple = false)]
 pub struct OffsetTarget {
-    /// For a sink: earliest, latest, a time with its zone, or how long ago, such as 2h
+    /// For a sink: move to earliest, latest, a time with its zone, or how long ago, such as 2h
     #[arg(long, value_parser = parse_target)]
     to: Option<Target>,
-    /// For a sink: this offset, on every partition
+    /// For a sink: move to this offset on every partition
     #[arg(long, value_parser = parse_whole_number)]
     to_offset: Option<i64>,
-    /// For a sink: this far from its offset. Negative goes back
+    /// For a sink: move by this many offsets. A negative number moves back
     #[arg(long, value_parser = parse_whole_number, allow_hyphen_values = true)]
     shift: Option<i64>,
-    /// One partition, as weir connectors offsets lists it. It may be repeated, each with its --offset
+    /// A partition, as weir connectors offsets lists it. Can be repeated, each time with an --offset
     #[arg(long, value_parser = parse_object, value_name = "JSON")]
     partition: Vec<String>,
 }
@@ -32,7 +32,7 @@ pub struct OffsetTarget {
 fn parse_object(written: &str) -> std::result::Result<String, String> {
     match serde_json::from_str::<Value>(written) {
         Ok(Value::Object(_)) => Ok(written.trim().to_owned()),
-        _ => Err("give a JSON object, in single quotes so that the shell leaves it whole".into()),
+        _ => Err("give a JSON object, in single quotes so that the shell does not change it".into()),
     }
 }
 

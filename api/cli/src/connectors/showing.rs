@@ -37,7 +37,7 @@ pub fn show_connect_clusters(api: &Api) -> Result {
     let page = api.list(list_connect_clusters(api.cluster()?))?;
     let columns: &[Column<ConnectCluster>] = &[
         ("Connect", |it| it.name.clone()),
-        ("Answers", |it| known(it.reachable.map(|answers| if answers { "yes" } else { "no" }))),
+        ("Reachable", |it| known(it.reachable.map(|answers| if answers { "yes" } else { "no" }))),
         ("Version", |it| known(it.worker_version.as_ref())),
         ("Connectors", |it| count(&it.connector_count)),
         ("Failed", |it| count(&it.failed_connector_count)),
@@ -72,7 +72,7 @@ fn describe(detail: &ConnectorDetail, format: Format, with_traces: bool) -> Stri
     );
     if with_traces {
         for (owner, trace) in traces(detail) {
-            parts.lines([format!("The trace of {owner}:")]);
+            parts.lines([format!("Stack trace of {owner}:")]);
             parts.block(trace);
         }
     }

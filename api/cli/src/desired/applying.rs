@@ -14,7 +14,7 @@ use crate::exit::{Exit, Result};
 pub struct Applying {
     #[arg(required_unless_present = "plan")]
     file: Option<PathBuf>,
-    /// Also delete what is in the file's scope and not in the file
+    /// Also delete everything in the file's scope that the file does not list
     #[arg(long)]
     prune: bool,
     /// Apply exactly this saved plan
@@ -64,21 +64,26 @@ impl Applying {
     fn next_round(&self, api: &Api, applied: &Plan) -> Result<Plan> {
         if self.plan.is_some() {
             return Err(Exit::Drift.because(
-                "the saved plan is applied, and the rest can be previewed only now. Run weir plan again.",
+                "the saved plan was applied, but the remaining changes could not be previewed until now. \
+                 Run weir plan again.",
             ));
         }
         let next = self.plan_file(api)?;
         announce(api, &next.review(api.format));
         let stopped =
-            |exit: Exit, cause: &str| exit.because(format!("the first changes are applied, and {cause}"));
+            |exit: Exit, cause: &str| exit.because(format!("the first changes were applied, but {cause}"));
         if next.require_unblocked().is_err() {
-            Err(stopped(Exit::Refused, "the rest is blocked"))
+            Err(stopped(Exit::Refused, "the remaining changes are blocked"))
         } else if !next.not_permitted.is_empty() {
-            Err(stopped(Exit::Denied, "the rest is not permitted"))
+            Err(stopped(Exit::Denied, "the remaining changes are not permitted"))
         } else if next.later.len() >= applied.later.len() {
-            Err(stopped(Exit::Drift, "the rest still waits for them. Run weir plan to see why."))
+            Err(stopped(
+                Exit::Drift,
+                "the remaining changes still can't be previewed. Run weir plan to see why.",
+            ))
         } else {
-            self.ask_about(&next).map_err(|_| stopped(Exit::Refused, "the rest was not confirmed"))?;
+            self.ask_about(&next)
+                .map_err(|_| stopped(Exit::Refused, "the remaining changes were not confirmed"))?;
             Ok(next)
         }
     }

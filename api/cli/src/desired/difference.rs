@@ -159,19 +159,19 @@ impl Difference {
             self.add(summary, topics::preview_config_change(cluster, name, &change));
         }
         if wanted.partitions > *partitions {
-            let summary = format!("Take {name} from {partitions} partitions to {}", wanted.partitions);
+            let summary = format!("Increase {name} from {partitions} partitions to {}", wanted.partitions);
             let addition = PartitionAddition { partition_count: wanted.partitions };
             self.add(summary, topics::preview_partition_addition(cluster, name, &addition));
         } else if wanted.partitions < *partitions {
             self.impossible.push(format!(
-                "{name} has {partitions} partitions, and Kafka can't take it down to {}.",
+                "{name} has {partitions} partitions, and Kafka can't reduce that to {}.",
                 wanted.partitions
             ));
         }
         if let Some(wanted) = wanted.replicas.filter(|wanted| wanted != replicas) {
             self.impossible.push(format!(
-                "{name} has {replicas} replicas, and not {wanted}. Change that with weir reassignments \
-                 replicas."
+                "{name} has a replication factor of {replicas}, not {wanted}. Change it with weir \
+                 reassignments replicas."
             ));
         }
     }
@@ -180,7 +180,9 @@ impl Difference {
         let Some(real) = &state.quotas else {
             let is_needed = !desired.quotas.is_empty() || prunes && !desired.scope.principals.is_empty();
             return self.impossible.extend(is_needed.then(|| {
-                "The quotas can't be read: they are not permitted, or the brokers do not offer them.".into()
+                "The quotas can't be read: permission to read them is missing, or the brokers do not \
+                 support them."
+                    .into()
             }));
         };
         let real = BTreeMap::from_iter(real.iter().map(|quota| (&quota.entity, &quota.limits)));
@@ -212,7 +214,9 @@ impl Difference {
         let Some(real) = state.acls.as_ref().map(BTreeSet::<&OpenAcl>::from_iter) else {
             let is_needed = !desired.acls.is_empty() || prunes && !desired.scope.principals.is_empty();
             return self.impossible.extend(is_needed.then(|| {
-                "The ACLs can't be read: the cluster has no authorizer, or they are not permitted or not offered.".into()
+                "The ACLs can't be read: the cluster has no authorizer, permission to read them is \
+                 missing, or the brokers do not support them."
+                    .into()
             }));
         };
         let known = BTreeSet::from_iter(real.iter().copied().filter_map(OpenAcl::known));
@@ -224,7 +228,8 @@ impl Difference {
                 _ if !prunes => self.not_pruned.push(entry.to_string()),
                 Some(acl) => remove.push(acl),
                 None => self.impossible.push(format!(
-                    "{entry} can't be removed: it is newer than this weir. Use a weir as new as the server."
+                    "{entry} can't be removed, because this CLI does not know part of that ACL. Upgrade \
+                     the CLI to the server's version."
                 )),
             }
         }

@@ -135,7 +135,7 @@ impl Desired {
         // The parser skips a further mark, and its positions must be those of this text.
         let source = text.trim_start_matches('\u{feff}');
         let Written { scope, topics, acls, quotas, subjects, connectors } =
-            weir_yaml::parse(source.as_bytes())?.ok_or("it is empty")?;
+            weir_yaml::parse(source.as_bytes())?.ok_or("the file is empty")?;
         let mut desired = Self {
             scope: scope.unwrap_or_default().checked("scope.")?,
             subjects: subjects.is_some().then(BTreeMap::new),
@@ -213,7 +213,7 @@ impl Desired {
             let key = key.trim().to_lowercase();
             self.setting_lines.entry(key.clone()).or_insert(value.referenced.line());
             if THROTTLED_REPLICAS.contains(&key.as_str()) {
-                return Err(format!("{key} belongs to a reassignment, and not in this file"));
+                return Err(format!("{key} is managed by reassignments, and can't be set in this file"));
             } else if topic.settings.insert(key.clone(), value_of(&key, &value.value.0)?).is_some() {
                 return Err(format!("{name} has {key} twice"));
             }
@@ -237,7 +237,7 @@ impl Desired {
             permission: acl.permission.map_or(AclPermission::Allow, |Word(word)| word),
             operation,
             resource_type,
-            resource_name: resource_name.ok_or("the entry needs a resource_name")?,
+            resource_name: resource_name.ok_or("the ACL needs a resource_name")?,
             pattern: acl.pattern.map_or(AclPattern::Literal, |Word(word)| word),
         });
         Ok(())

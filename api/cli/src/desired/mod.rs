@@ -35,7 +35,7 @@ enum Section {
 
 #[derive(Args)]
 pub struct Without {
-    /// Leave these sections out, and ask nothing about them
+    /// Skip these sections, without reading them from the cluster
     #[arg(long, value_enum, ignore_case = true, value_delimiter = ',', value_name = "SECTIONS")]
     without: Vec<Section>,
 }
@@ -48,19 +48,20 @@ impl Without {
 
 #[derive(Args)]
 pub struct Export {
-    /// Topics that match, and nothing that no other pattern asks for. It may be repeated, and becomes the file's scope
+    /// Export the topics that match this pattern. With any pattern, only what matches is exported, and the
+    /// patterns become the file's scope. Can be repeated
     #[arg(long, value_name = "PATTERN")]
     topics: Vec<String>,
-    /// Likewise for the ACLs and quotas of principals that match
+    /// Like --topics, for the ACLs and quotas of matching principals
     #[arg(long, value_name = "PATTERN")]
     principals: Vec<String>,
-    /// Likewise for the subjects of the schema registry
+    /// Like --topics, for the subjects of the schema registry
     #[arg(long, value_name = "PATTERN")]
     subjects: Vec<String>,
-    /// Likewise for connectors
+    /// Like --topics, for connectors
     #[arg(long, value_name = "PATTERN")]
     connectors: Vec<String>,
-    /// Likewise for the connectors of the Connect clusters that match
+    /// Like --topics, for the connectors of matching Connect clusters
     #[arg(long, value_name = "PATTERN")]
     connect: Vec<String>,
     #[command(flatten)]
@@ -70,10 +71,10 @@ pub struct Export {
 #[derive(Args)]
 pub struct Planning {
     file: PathBuf,
-    /// Also delete what is in the file's scope and not in the file
+    /// Also delete everything in the file's scope that the file does not list
     #[arg(long)]
     prune: bool,
-    /// Save the plan, for weir apply --plan
+    /// Save the plan to this file, for weir apply --plan
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -150,8 +151,9 @@ fn keep_principals(state: &mut State, principals: &[String], api: &Api) -> Resul
         listed.is_err_and(|failure| failure.exit == Exit::Denied || failure.has_code("not_supported"))
     };
     if !principals.is_empty() && (state.quotas.is_none() || state.acls.is_none() && acls_are_withheld()) {
-        return Err(Exit::Denied
-            .because("--principals needs the right to read ACLs and quotas, and brokers that offer both"));
+        return Err(Exit::Denied.because(
+            "--principals needs permission to read ACLs and quotas, and brokers that support both",
+        ));
     }
     let is_kept = |principal: &str| principals.is_empty() || matches_any(principals, principal);
     state.acls.iter_mut().for_each(|acls| acls.retain(|acl| is_kept(&acl.principal)));
@@ -159,11 +161,15 @@ fn keep_principals(state: &mut State, principals: &[String], api: &Api) -> Resul
         quotas.retain(|quota| file::principal_of(&quota.entity).is_some_and(|name| is_kept(&name)))
     });
     if state.quotas.is_none() {
-        output::remark("note: quotas are left out: they are not permitted, or the brokers do not offer them");
+        output::remark(
+            "note: quotas are left out: permission to read them is missing, or the brokers do not support \
+             them",
+        );
     }
     if state.acls.is_none() {
         output::remark(
-            "note: ACLs are left out: the cluster has no authorizer, or they are not permitted or not offered",
+            "note: ACLs are left out: the cluster has no authorizer, permission to read them is missing, \
+             or the brokers do not support them",
         );
     }
     Ok(())

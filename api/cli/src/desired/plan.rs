@@ -60,8 +60,8 @@ fn difference_from(api: &Api, path: &Path, prunes: bool, sections: &Without) -> 
     let scope = &desired.scope;
     if prunes && !scope.allows_pruning() {
         return Err(in_file(path)(
-            "--prune deletes only within a scope, and it declares none. Add one, as in scope: {topics: \
-             [orders*]}"
+            "--prune deletes only within a scope, and the file declares none. Add one, such as scope: \
+             {topics: [orders*]}"
                 .into(),
         ));
     }
@@ -102,8 +102,10 @@ impl Plan {
             }
         }
         if plan.changes.is_empty() && plan.not_permitted.is_empty() && plan.impossible.is_empty() {
-            let stuck =
-                plan.later.drain(..).map(|line| format!("{line}. Nothing in the file brings that about."));
+            let stuck = plan
+                .later
+                .drain(..)
+                .map(|line| format!("{line}. No change in the file meets that condition."));
             plan.impossible.extend(stuck);
         }
         plan.adopt_held(api)?;
@@ -120,7 +122,8 @@ impl Plan {
             let errors = change.preview.of_connector().map(|preview| &preview.errors);
             for (setting, variable) in &request.unset_variables {
                 if errors.is_some_and(|errors| errors.contains_key(setting)) {
-                    let message = format!("Set the variable {variable}, which gives {setting}.");
+                    let message =
+                        format!("Set the variable {variable}, which provides the value of {setting}.");
                     change.blockers.push(Notice::new("variable_needed", message));
                 }
             }
@@ -157,7 +160,7 @@ impl Plan {
     pub fn saved_in(api: &Api, path: &Path) -> Result<Self> {
         let parsed = |bytes: Vec<u8>| {
             serde_json::from_str(&weir_model::text::of_file(&bytes)?)
-                .map_err(|cause| format!("it is not what weir plan --out writes ({cause})"))
+                .map_err(|cause| format!("this is not a plan saved by weir plan --out ({cause})"))
         };
         let Saved { changes, not_permitted, impossible, later, referenced_settings } =
             weir_yaml::read_file(path, 8 * MAX_FILE_MIB).and_then(parsed).map_err(in_file(path))?;
@@ -197,9 +200,10 @@ impl Plan {
             self.referenced_settings.iter().for_each(|settings| settings.conceal_in(change));
             match require_applied(change) {
                 Err(failure) if failure.exit == Exit::Pending => {
-                    pending =
-                        Err(Exit::Pending
-                            .because("some changes are held. Run it again once they are approved."))
+                    pending = Err(Exit::Pending.because(
+                        "some changes are waiting for approval. Run weir apply again once they are \
+                         approved.",
+                    ))
                 }
                 outcome => outcome.map_err(stopped)?,
             }
@@ -210,9 +214,9 @@ impl Plan {
     pub fn review(&self, format: Format) -> String {
         let lists = [
             ("Blocked", &self.impossible),
-            ("Differs, and this token may not preview it", &self.not_permitted),
-            ("Left for a further round, since it can be previewed only after these changes", &self.later),
-            ("Not in the file, and kept without --prune", &self.not_pruned),
+            ("Differences that this token is not permitted to preview", &self.not_permitted),
+            ("Changes that can be previewed only after the ones above are applied", &self.later),
+            ("Not in the file, but kept because --prune was not passed", &self.not_pruned),
             ("Notes", &self.notes),
         ];
         let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
@@ -221,7 +225,7 @@ impl Plan {
         });
         let total =
             match self.changes.len() + self.not_permitted.len() + self.later.len() + self.impossible.len() {
-                0 => "No changes: the cluster is as the file says.".to_owned(),
+                0 => "No changes: the cluster matches the file.".to_owned(),
                 1 => "1 difference.".to_owned(),
                 count => format!("{count} differences."),
             };
@@ -234,7 +238,7 @@ impl Plan {
     pub fn report(&self, format: Format) -> String {
         let state = |change: &Change| {
             if change.state == ChangeState::Previewed {
-                "not done".into()
+                "not applied".into()
             } else {
                 change.state.as_str().into()
             }

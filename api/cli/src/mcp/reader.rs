@@ -47,7 +47,7 @@ impl<'a> Reader<'a> {
                 return Err(failure);
             }
             let names = self.0.list(clusters::list_clusters())?.items.into_iter().map(|cluster| cluster.name);
-            Err(Exit::Invalid.because(format!("cluster: say which of {}", Vec::from_iter(names).join(", "))))
+            Err(Exit::Invalid.because(format!("cluster: choose one of {}", Vec::from_iter(names).join(", "))))
         })
     }
 

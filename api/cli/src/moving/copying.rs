@@ -18,21 +18,21 @@ use crate::review;
 
 #[derive(Args)]
 pub struct Copy {
-    /// The topic, or with --source the source, that has the records
+    /// The topic to copy from, or the source's name with --source
     topic: String,
     /// The topic to write to
     #[arg(long, required_unless_present = "to_header", conflicts_with = "to_header")]
     to: Option<String>,
-    /// Write each record to the topic that this header of it names
+    /// Write each record to the topic that is named in this header
     #[arg(long, value_name = "NAME")]
     to_header: Option<String>,
-    /// Take the records from a source, and not from Kafka
+    /// Read the records from a source instead of from Kafka
     #[arg(long)]
     source: bool,
     /// Only dead letters that came from this topic
     #[arg(long)]
     origin: Option<String>,
-    /// Take out the headers that Kafka Connect, Spring Kafka and Kafka Streams put on dead letters
+    /// Remove the headers that Kafka Connect, Spring Kafka and Kafka Streams add to dead letters
     #[arg(long)]
     remove_error_headers: bool,
     #[command(flatten)]
@@ -41,9 +41,9 @@ pub struct Copy {
 
 #[derive(Args)]
 pub struct SendBack {
-    /// The topic that has the dead letters
+    /// The dead-letter topic
     topic: String,
-    /// The topic that they came from, and go back to
+    /// The topic that the dead letters came from, and are sent back to
     #[arg(long)]
     origin: String,
     #[command(flatten)]
@@ -59,37 +59,37 @@ struct JobFlags {
     /// Only dead letters with this root cause, as `weir records dead-letters` gives it
     #[arg(long)]
     cause: Option<String>,
-    /// The lowest offset
+    /// The lowest offset to include
     #[arg(long, value_parser = parse_whole_number)]
     min_offset: Option<i64>,
-    /// The highest offset
+    /// The highest offset to include
     #[arg(long, value_parser = parse_whole_number)]
     max_offset: Option<i64>,
-    /// The cluster to write to [default: the same]
+    /// The cluster to write to [default: the same cluster]
     #[arg(long, value_name = "CLUSTER")]
     to_cluster: Option<String>,
     /// Set a field or a header to this JSON, as in 'value.status="new"'
     #[arg(long, value_name = "PATH=JSON", value_parser = parse_edit)]
     set: Vec<(String, String)>,
-    /// Take out a field or a header
+    /// Remove a field or a header
     #[arg(long, value_name = "PATH")]
     remove: Vec<String>,
     /// Keep the timestamps of the originals
     #[arg(long)]
     keep_timestamps: bool,
-    /// Write at most this many records a second
+    /// Write at most this many records per second
     #[arg(long, value_parser = parse_whole_number, value_name = "RECORDS")]
     throttle: Option<i64>,
-    /// List a record that can't be written, and go on
+    /// If a record can't be written, list it and continue
     #[arg(long)]
     continue_on_error: bool,
-    /// Also send the records that an earlier change has sent there
+    /// Also send records that an earlier change has already sent to the target
     #[arg(long)]
     repeat: bool,
-    /// A masked field that the target does not mask. Only an administrator may expose one
+    /// Allow this masked field to be copied to a target that does not mask it. For administrators only
     #[arg(long, value_name = "PATH")]
     expose: Vec<String>,
-    /// How long the preview may count before it estimates the rest [default: 45s]
+    /// How long the preview may spend counting records before it estimates the rest [default: 45s]
     #[arg(long, value_parser = parse_duration, value_name = "DURATION")]
     count_for: Option<Duration>,
     #[command(flatten)]
@@ -97,7 +97,7 @@ struct JobFlags {
 }
 
 fn parse_edit(written: &str) -> std::result::Result<(String, String), &'static str> {
-    let (path, json) = written.split_once('=').ok_or("write a path, an equals sign and JSON")?;
+    let (path, json) = written.split_once('=').ok_or("expected PATH=JSON")?;
     Ok((path.trim().to_owned(), json.to_owned()))
 }
 
@@ -196,7 +196,10 @@ pub fn dead_letters(topic: &str, api: &Api) -> Result {
     api.format.show(&counts, || api.format.table(&counts.items, columns));
     output::notices(&counts.notices);
     if counts.others > 0 {
-        output::remark(&format!("note: {} other records are in none of these groups", counts.others));
+        output::remark(&format!(
+            "note: {} other records are not counted in any of these rows",
+            counts.others
+        ));
     }
     if counts.complete { Ok(()) } else { Err(Exit::Failed.because("the counts are incomplete")) }
 }

@@ -29,7 +29,7 @@ const SYNC_INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Args)]
 pub struct Dump {
     topic: String,
-    /// It is compressed if its name ends in .gz or .zst. With -, it is standard output
+    /// The file to write, which is compressed if its name ends in .gz or .zst. Give - for standard output
     file: PathBuf,
     #[command(flatten)]
     flags: RecordFlags,
@@ -48,10 +48,12 @@ pub fn dump(
     let is_piped = file == Path::new("-");
     match std::fs::metadata(&file).ok().filter(|_| !is_piped) {
         Some(found) if !found.is_file() => {
-            return Err(in_file(&file)("it is no plain file. For a pipe, give -".into()));
+            return Err(in_file(&file)(
+                "this is not a regular file. To write to a pipe, give - as the file name".into(),
+            ));
         }
         Some(found) if found.len() > 0 && !overwrite => {
-            return Err(in_file(&file)("it exists. To replace it, give --overwrite".into()));
+            return Err(in_file(&file)("the file already exists. To replace it, pass --overwrite".into()));
         }
         _ => {}
     }
@@ -149,14 +151,16 @@ impl<W: Write> MarkingWriter<W> {
     ) -> Result {
         let broke_off = |_| {
             Exit::Failed.because(
-                "the export broke off, as when a broker fails or Weir stops, so the dump is not whole",
+                "the export was interrupted, for example because a broker failed or Weir stopped, so the \
+                 dump is incomplete",
             )
         };
         lines.read_until(b'\n', &mut self.last_line).map_err(broke_off)?;
         self.count = i64::from(!self.last_line.is_empty());
         if self.last_line.ends_with(b"\"masked\":true}\n") {
             return Err(Exit::Denied.because(
-                "this topic has masks for you, so its dump could not be restored. That needs record:unmask",
+                "some fields of this topic are masked for you, so its dump could not be restored. Dumping \
+                 it needs the permission record:unmask",
             ));
         }
         loop {

@@ -13,7 +13,7 @@ use crate::exit::Result;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Publish records again: to another topic, to another cluster, or to the topic that a header names
+    /// Copy records to another topic, to another cluster, or to the topic that a header names
     Copy(Box<copying::Copy>),
     /// Count a topic's dead letters by origin and root cause
     DeadLetters { topic: String },
@@ -21,7 +21,7 @@ pub enum Command {
     SendBack(Box<copying::SendBack>),
     /// Write a topic's records to a file of JSON Lines
     Dump(dump::Dump),
-    /// Write a file's records to a topic. Run it again to go on after an interruption
+    /// Write a file's records to a topic. Run it again to continue after an interruption
     Restore(restore::Restore),
     /// Write each line of standard input as a record
     Produce(produce::Produce),

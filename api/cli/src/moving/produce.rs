@@ -24,34 +24,34 @@ const LINGER: Duration = Duration::from_millis(500);
 #[derive(Args)]
 pub struct Produce {
     topic: String,
-    /// What comes before the first of these on a line is its key
+    /// Split each line into a key and a value at the first occurrence of this text
     #[arg(long, short = 'K', value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     key_separator: Option<String>,
-    /// A header for every record
+    /// A header to add to every record
     #[arg(long, short = 'H', value_name = "NAME=VALUE", value_parser = parse_header)]
     header: Vec<HeaderInput>,
-    /// The partition [default: the one that the topic's producers give the key]
+    /// The partition to write to [default: the one that the topic's producers would choose for the key]
     #[arg(long)]
     partition: Option<i32>,
-    /// Each value is JSON, to be encoded by this subject of the registry
+    /// Read each value as JSON, and encode it with this subject's schema from the registry
     #[arg(long)]
     subject: Option<String>,
-    /// Each value is JSON, to be encoded by this uploaded schema
+    /// Read each value as JSON, and encode it with this uploaded schema
     #[arg(long, conflicts_with = "subject")]
     schema: Option<String>,
     /// For Protobuf: the message's name
     #[arg(long)]
     message: Option<String>,
-    /// Each line is a whole record, as in a dump or an export
+    /// Read each line as a complete record, in the format of a dump or an export
     #[arg(long, conflicts_with_all = ["key_separator", "header", "partition", "subject", "schema", "message"])]
     json: bool,
-    /// For the audit
+    /// A reason to record in the audit log
     #[arg(long)]
     reason: Option<String>,
 }
 
 fn parse_header(written: &str) -> std::result::Result<HeaderInput, &'static str> {
-    let (name, value) = written.split_once('=').ok_or("write a name, an equals sign and a value")?;
+    let (name, value) = written.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok(HeaderInput { key: name.to_owned(), key_encoding: None, value: Some(text(value)) })
 }
 
@@ -65,7 +65,7 @@ type Line = (u64, std::result::Result<String, String>);
 pub fn produce(arguments: Produce, api: &Api) -> Result {
     let mut written = 0;
     produce_lines(&arguments, api, &mut written).map_err(|failure| Failure {
-        message: format!("{} It wrote {} before that", failure.message, counted(written, "record")),
+        message: format!("{} Weir wrote {} before the failure", failure.message, counted(written, "record")),
         ..failure
     })?;
     let topic = &arguments.topic;
@@ -85,7 +85,8 @@ fn produce_lines(arguments: &Produce, api: &Api, written: &mut usize) -> Result 
         ));
         if let Some(subject) = own.ok().and_then(|template| template.subject) {
             output::remark(&format!(
-                "note: this topic has the schema {subject}, and its consumers may fail on plain text. To encode by it, give --subject"
+                "note: this topic has the schema {subject}, and its consumers may fail on plain text. To \
+                 encode records with that schema, pass --subject"
             ));
         }
     }
@@ -120,9 +121,7 @@ fn produce_lines(arguments: &Produce, api: &Api, written: &mut usize) -> Result 
         }
     }
     match is_inside_dump {
-        true => {
-            Err(Exit::Invalid.because("The input is a dump that lacks its last line, so it has been cut."))
-        }
+        true => Err(Exit::Invalid.because("The input is an incomplete dump: its last line is missing.")),
         false => Ok(()),
     }
 }
@@ -155,9 +154,9 @@ fn read_lines() -> Receiver<Line> {
             let mut line = String::new();
             let line = match input.by_ref().take(MAX_PRODUCED_BYTES as u64).read_line(&mut line) {
                 Ok(0) => return,
-                Ok(MAX_PRODUCED_BYTES) => Err("it has more than 24 MiB".to_owned()),
+                Ok(MAX_PRODUCED_BYTES) => Err("the line is longer than 24 MiB".to_owned()),
                 Ok(_) => Ok(line.lines().next().unwrap_or_default().to_owned()),
-                Err(cause) => Err(format!("it can't be read as UTF-8 text ({cause})")),
+                Err(cause) => Err(format!("the line can't be read as UTF-8 text ({cause})")),
             };
             if line.as_deref() != Ok("") && sender.send((number, line)).is_err() {
                 return;
@@ -170,14 +169,15 @@ fn read_lines() -> Receiver<Line> {
 impl Produce {
     fn record(&self, line: &str) -> std::result::Result<RecordInput, String> {
         if self.json {
-            return serde_json::from_str(line)
-                .map_err(|cause| format!("it is not a record as an export has it ({})", line_fault(&cause)));
+            return serde_json::from_str(line).map_err(|cause| {
+                format!("the line is not a record in the export format ({})", line_fault(&cause))
+            });
         }
         let (key, value) = match &self.key_separator {
             Some(separator) => line
                 .split_once(separator)
                 .map(|(key, value)| (Some(key), value))
-                .ok_or("it has no key separator")?,
+                .ok_or("the line has no key separator")?,
             None => (None, line),
         };
         let (subject, schema, message) = (self.subject.clone(), self.schema.clone(), self.message.clone());

@@ -32,7 +32,7 @@ impl Packing {
             "gz" | "gzip" => Ok(Self::Gzip),
             "zst" | "zstd" => Ok(Self::Zstd),
             "bz2" | "xz" | "lz4" | "zip" | "7z" | "br" | "sz" | "tgz" => {
-                Err("Weir compresses only as .gz and .zst".into())
+                Err("Weir supports only .gz and .zst compression".into())
             }
             _ => Ok(Self::Plain),
         }
@@ -82,10 +82,9 @@ impl Parts {
     /// Each error is a lowercase phrase.
     pub fn open(path: &Path) -> Result<Self, String> {
         if std::fs::metadata(path).is_ok_and(|found| !found.is_file()) || path == Path::new("-") {
-            return Err(
-                "it must be a file, since it is read twice. For a pipe, use weir records produce --json"
-                    .into(),
-            );
+            return Err("the input must be a file, because it is read twice. For a pipe, use weir records \
+                        produce --json"
+                .into());
         }
         let file = File::open(path).map_err(unreadable)?;
         let bytes: Box<dyn Read + Send> = match Packing::of(path)? {
@@ -108,7 +107,7 @@ impl Parts {
                 .read_until(b'\n', &mut part)
                 .map_err(unreadable)?;
             if part.len() - last_line > MAX_PRODUCED_BYTES {
-                return Err("it has a line of more than 24 MiB".into());
+                return Err("the file has a line longer than 24 MiB".into());
             } else if part.len() > MAX_PRODUCED_BYTES {
                 self.carried = part.split_off(last_line);
             }
@@ -132,7 +131,7 @@ pub fn as_text(bytes: impl Read) -> impl Read {
 
 fn unreadable(cause: io::Error) -> String {
     match cause.kind() {
-        io::ErrorKind::UnexpectedEof => "it ends too early, so it has been cut".into(),
-        _ => format!("it can't be read ({cause})"),
+        io::ErrorKind::UnexpectedEof => "the file ends too early, so it is incomplete".into(),
+        _ => format!("the file can't be read ({cause})"),
     }
 }

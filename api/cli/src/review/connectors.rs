@@ -14,18 +14,16 @@ pub fn connector_change(parts: &mut Parts, preview: &ConnectorPreview, steps: &[
         &preview.partitions,
         &[
             ("Partition", |row| format!("{}-{}", row.topic, row.partition)),
-            ("Now", |row| known(row.before)),
-            ("Then", |row| known(row.after)),
+            ("Before", |row| known(row.before)),
+            ("After", |row| known(row.after)),
             ("Start", |row| known(row.start)),
             ("End", |row| known(row.end)),
         ],
     );
     let totals = [("written again", &preview.repeated), ("skipped", &preview.skipped)];
-    parts.lines(
-        totals.into_iter().filter_map(|(what, figure)| {
-            Some(format!("Offsets that are {what}: {}.", count(figure.as_ref()?)))
-        }),
-    );
+    parts.lines(totals.into_iter().filter_map(|(what, figure)| {
+        Some(format!("Offsets that will be {what}: {}.", count(figure.as_ref()?)))
+    }));
     let errors = preview.errors.iter().map(|(setting, errors)| (setting.clone(), errors.join(" ")));
     parts.table::<(String, String)>(
         &Vec::from_iter(errors),

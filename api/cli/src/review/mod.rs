@@ -27,15 +27,15 @@ pub fn review(change: &Change, format: Format) -> String {
             &moves.partitions,
             &[
                 ("Partition", |row| format!("{}-{}", row.topic, row.partition)),
-                ("Now", |row| known(row.now)),
-                ("Then", |row| known(row.then)),
+                ("Before", |row| known(row.now)),
+                ("After", |row| known(row.then)),
                 ("End", |row| known(row.end)),
                 ("Skipped", |row| known(row.skipped)),
                 ("Read again", |row| known(row.read_again)),
             ],
         );
         parts.lines([format!(
-            "In all, {} offsets are skipped and {} read again.",
+            "In total, {} offsets will be skipped and {} will be read again.",
             moves.skipped, moves.read_again
         )]);
     } else if let Some(config) = preview
@@ -52,7 +52,11 @@ pub fn review(change: &Change, format: Format) -> String {
                 ("After", |row| format!("{} ({})", known(row.after.as_ref()), row.after_source.as_str())),
             ],
         );
-        parts.lines(config.deleted.map(|count| format!("{count} offsets are past the new limits now.")));
+        parts.lines(
+            config
+                .deleted
+                .map(|count| format!("{count} offsets are already beyond the new retention limits.")),
+        );
         group_losses(&mut parts, &config.groups);
         config.forecast.iter().for_each(|it| forecast(&mut parts, it));
     } else if let Some(cut) = &preview.truncation {
@@ -60,8 +64,8 @@ pub fn review(change: &Change, format: Format) -> String {
             &cut.partitions,
             &[
                 ("Partition", |row| row.partition.to_string()),
-                ("Start now", |row| known(row.start)),
-                ("Start then", |row| known(row.then)),
+                ("Start before", |row| known(row.start)),
+                ("Start after", |row| known(row.then)),
                 ("Deleted", |row| known(row.deleted)),
             ],
         );
@@ -88,7 +92,7 @@ pub fn review(change: &Change, format: Format) -> String {
     if let Some(topic) = &preview.topic_deletion {
         let held = topic.records.map(|count| format!("{count} records"));
         let held = held.or(topic.deleted.map(|count| format!("{count} offsets")));
-        parts.lines(held.map(|held| format!("It holds {held} now.")));
+        parts.lines(held.map(|held| format!("The topic currently holds {held}.")));
         group_losses(&mut parts, &topic.groups);
     }
     let of_deletion = preview.topic_deletion.as_ref().and_then(|it| it.flow.as_ref());
@@ -98,17 +102,16 @@ pub fn review(change: &Change, format: Format) -> String {
     }
     if let Some(source) = preview.source_deletion.as_ref().or(preview.source_limit_change.as_ref()) {
         let counts = source.rows_deleted.zip(source.rows);
-        parts
-            .lines(counts.map(|(deleted, rows)| {
-                format!("It deletes {deleted} of the {rows} rows that it holds now.")
-            }));
+        parts.lines(counts.map(|(deleted, rows)| {
+            format!("This deletes {deleted} of the {rows} rows that the source currently holds.")
+        }));
     }
     parts.lines(preview.acl_change.iter().flat_map(|acls| acls.losses.iter().chain(&acls.gains)).cloned());
     parts.lines(change.notices.iter().map(|notice| format!("Note: {}", notice.message)));
     parts.lines(change.blockers.iter().map(|blocker| format!("Blocked: {}", blocker.message)));
     parts.lines(
         (change.needs_approval && change.approved_by.is_none())
-            .then(|| "It needs another person's approval.".into()),
+            .then(|| "This change needs another person's approval.".into()),
     );
     parts.into_text()
 }
@@ -119,7 +122,7 @@ pub fn outcome(change: &Change, format: Format) -> String {
         change.steps.iter().filter_map(|step| Some(format!("{}: {}", step.target, step.detail.as_ref()?)));
     let failed = failed.chain(change.progress.iter().flat_map(republications::failures));
     let state = format!(
-        "{} is {}. {}",
+        "Change {} is {}. {}",
         change.id,
         change.state.as_str(),
         change.status.as_deref().unwrap_or_default()
@@ -149,11 +152,14 @@ fn reassignment(parts: &mut Parts, moves: &ReassignmentPreview) {
     let rate = output::bytes(moves.throttle_bytes_per_second);
     if moves.sizes_unknown {
         parts.table(&moves.brokers, &columns[..3]);
-        parts.lines([format!("It copies at {rate} a second. The brokers do not say how much there is.")]);
+        parts.lines([format!(
+            "Replicas are copied at {rate} per second. The brokers do not report how much data there is to \
+             copy."
+        )]);
     } else {
         let (bytes, time) = (output::bytes(moves.bytes_to_move), output::duration(moves.duration_ms));
         parts.table(&moves.brokers, &columns);
-        parts.lines([format!("It copies {bytes}, which at {rate} a second takes at least {time}.")]);
+        parts.lines([format!("This copies {bytes}, which takes at least {time} at {rate} per second.")]);
     }
 }
 
@@ -170,9 +176,12 @@ fn group_losses(parts: &mut Parts, groups: &[GroupLoss]) {
 
 fn forecast(parts: &mut Parts, Forecast { retention, disks, .. }: &Forecast) {
     let window = retention.replay_window_ms.filter(|_| retention.keeps_window == Some(false));
-    parts.lines([format!("Its size at these limits: {}.", output::size(&retention.projected_size))]);
+    parts.lines([format!(
+        "Projected size of the topic with these limits: {}.",
+        output::size(&retention.projected_size)
+    )]);
     parts.lines(window.map(|ms| {
-        format!("That is less than the {} which its owners need to replay.", output::duration(ms))
+        format!("These limits keep less than the topic's required replay window of {}.", output::duration(ms))
     }));
     parts.table::<DiskForecast>(
         disks,

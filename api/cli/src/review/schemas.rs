@@ -9,7 +9,7 @@ use crate::output::{Column, known};
 use crate::parts::Parts;
 
 pub const DIFFERENCE_COLUMNS: &[Column<SchemaDifference>] = &[
-    ("Field", |it| if it.path.is_empty() { "(the whole)".into() } else { it.path.clone() }),
+    ("Field", |it| if it.path.is_empty() { "(whole schema)".into() } else { it.path.clone() }),
     ("Change", |it| it.kind.as_str().into()),
     ("Breaks", |it| broken_directions(it).into()),
     ("Meaning", |it| it.message.clone()),
@@ -33,13 +33,18 @@ pub fn level(compatibility: &Compatibility) -> String {
 pub fn schema_check(parts: &mut Parts, check: &SchemaCheck) {
     let verdict = format!("Verdict: {}. {}", check.verdict.as_str(), check.explanation);
     let reasons = check.registry_messages.iter().map(|message| format!("The registry says: {message}"));
-    parts.lines([verdict, format!("Level: {}.", level(&check.compatibility))].into_iter().chain(reasons));
+    parts.lines(
+        [verdict, format!("Compatibility level: {}.", level(&check.compatibility))]
+            .into_iter()
+            .chain(reasons),
+    );
     let compared = check.compared_version.filter(|_| !check.differences.is_empty());
-    parts.lines(compared.map(|version| format!("It differs from version {version} in these ways:")));
+    parts.lines(compared.map(|version| format!("The schema differs from version {version} in these ways:")));
     parts.table(&check.differences, DIFFERENCE_COLUMNS);
     if let Some(trial) = &check.trial {
         let counts = format!(
-            "Records that it can read: {}. That it can't read: {}. That say nothing about it: {}.",
+            "Records that the schema can read: {}. Records that it can't read: {}. Records that could not \
+             be judged: {}.",
             trial.readable, trial.unreadable, trial.not_judged
         );
         parts.lines([trial.coverage.description.clone(), counts]);
@@ -62,7 +67,7 @@ pub fn schema_deletion(parts: &mut Parts, deletion: &SchemaDeletionPreview) {
             ("Version", |row| row.version.to_string()),
             ("Id", |row| known(row.id)),
             ("Records found", |row| row.record_count.map_or("not searched".into(), |it| it.to_string())),
-            ("Such as", |row| {
+            ("Example", |row| {
                 known(
                     row.example
                         .as_ref()
@@ -76,10 +81,15 @@ pub fn schema_deletion(parts: &mut Parts, deletion: &SchemaDeletionPreview) {
 }
 
 pub fn compatibility_change(parts: &mut Parts, change: &CompatibilityPreview) {
-    parts.lines([format!("The level goes from {} to {}.", level(&change.before), level(&change.after))]);
+    parts.lines([format!(
+        "The compatibility level changes from {} to {}.",
+        level(&change.before),
+        level(&change.after)
+    )]);
     readers(parts, &change.groups);
 }
 
 fn readers(parts: &mut Parts, groups: &[String]) {
-    parts.table::<String>(groups, &[("Groups that read its topic", |group| group.clone())]);
+    parts
+        .table::<String>(groups, &[("Consumer groups that read the subject's topic", |group| group.clone())]);
 }

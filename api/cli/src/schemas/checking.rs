@@ -14,7 +14,7 @@ pub fn check(api: &Api, subject: &str, schema: &SchemaRegistration, is_trial_opt
     let check = api.send(check_schema(api.cluster()?, subject, schema))?;
     api.format.show(&check, || {
         let mut parts = Parts::new(api.format);
-        parts.title(&format!("Check a schema for {subject}"));
+        parts.title(&format!("Schema check for {subject}"));
         review::schema_check(&mut parts, &check);
         parts.lines(check.notices.iter().map(|notice| format!("Note: {}", notice.message)));
         parts.into_text()
@@ -26,8 +26,8 @@ pub fn check(api: &Api, subject: &str, schema: &SchemaRegistration, is_trial_opt
     let needs_trial = check.compatibility.level.known().is_none_or(promises_to_read_old_records);
     if check.trial_hindered && needs_trial && !is_trial_optional {
         return Err(Exit::Failed.because(
-            "the schema could not be tried on the topic's records. To go by the registry's verdict in that case, \
-             add --trial-optional",
+            "the schema could not be tested against the topic's records. To rely on the registry's verdict \
+             alone, add --trial-optional",
         ));
     }
     Ok(())
@@ -39,24 +39,23 @@ fn judge(
     level: Open<CompatibilityLevel>,
     unreadable: i64,
 ) -> Result<Option<String>> {
-    let cannot_read = format!("the schema can't read {unreadable} of the records that were tried");
+    let cannot_read = format!("the schema can't read {unreadable} of the records that were tested");
     let word = level.as_str();
     match verdict.known() {
         Some(SchemaVerdict::Incompatible | SchemaVerdict::Invalid) => {
             Err(Exit::GateNotPassed.because(format!("the schema is {}", verdict.as_str())))
         }
-        _ if unreadable > 0 && level.is_known_and(promises_to_read_old_records) => {
-            Err(Exit::GateNotPassed.because(format!("{cannot_read}, and the subject's level is {word}")))
-        }
+        _ if unreadable > 0 && level.is_known_and(promises_to_read_old_records) => Err(Exit::GateNotPassed
+            .because(format!("{cannot_read}, and the subject's compatibility level is {word}"))),
         Some(SchemaVerdict::Unknown) | None => {
-            Err(Exit::Failed.because("no verdict could be had on whether the schema is compatible"))
+            Err(Exit::Failed.because("Weir could not determine whether the schema is compatible"))
         }
         Some(SchemaVerdict::Compatible | SchemaVerdict::Registered) if unreadable == 0 => Ok(None),
         _ if level.known().is_none() => Err(Exit::Failed.because(format!(
-            "{cannot_read}, and this weir does not know whether the level {word} allows that. Use a weir as \
-             new as the server."
+            "{cannot_read}, and this CLI does not know whether the compatibility level {word} allows that. \
+             Upgrade the CLI to the server's version."
         ))),
-        _ => Ok(Some(format!("{cannot_read}, which the level {word} allows"))),
+        _ => Ok(Some(format!("{cannot_read}, which the compatibility level {word} allows"))),
     }
 }
 

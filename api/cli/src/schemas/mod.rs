@@ -24,10 +24,10 @@ use crate::review;
 pub enum Command {
     /// List the subjects
     List {
-        /// Only those that are named after this topic
+        /// List only subjects that are named after this topic
         #[arg(long)]
         topic: Option<String>,
-        /// List those that are deleted softly
+        /// List soft-deleted subjects
         #[arg(long)]
         deleted: bool,
         #[command(flatten)]
@@ -36,7 +36,7 @@ pub enum Command {
     /// Print a subject's schema
     Show {
         subject: String,
-        /// [default: the latest]
+        /// The version to print [default: the latest]
         #[arg(long)]
         version: Option<i32>,
         /// Print the schema of this name that was uploaded to Weir
@@ -53,11 +53,12 @@ pub enum Command {
         #[arg(long, value_name = "VERSION")]
         to: Option<i32>,
     },
-    /// Check a schema against a subject and its topic's records, and store nothing. It exits with 6 if it does not fit
+    /// Check a schema against a subject and its topic's records, without registering it. Exits with 6 if the
+    /// check fails
     Check {
         #[command(flatten)]
         schema: SchemaFlags,
-        /// Pass even if the topic's records can't be read, for lack of rights or since Kafka is down
+        /// Pass even if the topic's records can't be read, because a permission is missing or Kafka is down
         #[arg(long)]
         trial_optional: bool,
     },
@@ -72,13 +73,13 @@ pub enum Command {
     Compatibility {
         #[arg(required_unless_present = "global")]
         subject: Option<String>,
-        /// The registry's level, which holds for every subject that has none of its own
+        /// Use the registry's global level, which applies to every subject without a level of its own
         #[arg(long, conflicts_with_all = ["subject", "inherit"])]
         global: bool,
         /// The new level, such as backward, full_transitive or none
         #[arg(long, value_parser = parse_word::<CompatibilityLevel>)]
         level: Option<CompatibilityLevel>,
-        /// Remove the subject's own level, so that the registry's holds
+        /// Remove the subject's own level, so that the global level applies
         #[arg(long, conflicts_with = "level")]
         inherit: bool,
         #[command(flatten)]
@@ -87,10 +88,10 @@ pub enum Command {
     /// Delete a subject, or one of its versions
     Delete {
         subject: String,
-        /// Only this version
+        /// Delete only this version
         #[arg(long)]
         version: Option<i32>,
-        /// Delete it for good, after which no record that uses it can be read
+        /// Delete permanently. Records that use the schema can then no longer be decoded
         #[arg(long)]
         permanent: bool,
         #[command(flatten)]
@@ -146,7 +147,7 @@ fn show_schema(api: &Api, subject: &str, query: &VersionQuery) -> Result {
     let schema = api.send(schemas::find_schema(api.cluster()?, subject, query))?;
     api.format.show(&schema, || api.format.block(&schema.text));
     let versions = Vec::from_iter(schema.versions.iter().map(i32::to_string)).join(", ");
-    let deleted = if schema.deleted_versions.contains(&schema.version) { " (deleted softly)" } else { "" };
+    let deleted = if schema.deleted_versions.contains(&schema.version) { " (soft-deleted)" } else { "" };
     output::remark(&format!(
         "version: {}{deleted}, of {versions}; id: {}; type: {}; compatibility: {}",
         schema.version,
@@ -180,9 +181,9 @@ fn show_level(api: &Api, subject: Option<&str>) -> Result {
         return Ok(());
     };
     let schema = api.send(schemas::find_schema(api.cluster()?, subject, &VersionQuery::default()))?;
-    let level = schema
-        .compatibility
-        .ok_or_else(|| Exit::Failed.because(format!("the registry did not give the level of {subject}")))?;
+    let level = schema.compatibility.ok_or_else(|| {
+        Exit::Failed.because(format!("the registry did not return the compatibility level of {subject}"))
+    })?;
     api.format.show(&level, || api.format.text(&review::level(&level)));
     Ok(())
 }

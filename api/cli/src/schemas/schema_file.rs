@@ -13,15 +13,15 @@ use crate::files::{self, in_file};
 
 #[derive(Args)]
 pub struct SchemaFlags {
-    /// An .avsc, a .proto or a JSON Schema. Give - for standard input
+    /// An .avsc, .proto or JSON Schema file. Give - for standard input
     file: PathBuf,
-    /// The subject that it is for
+    /// The subject that the schema belongs to
     #[arg(long)]
     pub subject: String,
-    /// avro, protobuf or json_schema [default: by the file's extension]
+    /// The schema type: avro, protobuf or json_schema [default: taken from the file's extension]
     #[arg(long = "type", value_parser = parse_type, value_name = "TYPE")]
     kind: Option<SchemaType>,
-    /// Another schema that it uses, by the name that it has in this one. It may be repeated
+    /// A schema that this one refers to, under the name that this one uses for it. Can be repeated
     #[arg(long, value_parser = parse_reference, value_name = "NAME=SUBJECT:VERSION")]
     reference: Vec<SchemaReference>,
 }
@@ -38,7 +38,8 @@ pub fn read_schema(file: &Path, kind: Option<SchemaType>) -> Result<(SchemaType,
     let text = files::read_text(file)?.replace("\r\n", "\n");
     let kind = kind.or_else(|| type_of(&files::extension(file), &text)).ok_or_else(|| {
         in_file(file)(
-            "its name does not tell its type, so give the type: avro, protobuf or json_schema".into(),
+            "the file name does not show the schema type, so give the type: avro, protobuf or json_schema"
+                .into(),
         )
     })?;
     Ok((kind, text))
@@ -74,7 +75,7 @@ fn parse_reference(written: &str) -> std::result::Result<SchemaReference, String
         let reference = SchemaReference { name: name.into(), subject: subject.into(), version };
         (!name.is_empty() && !subject.is_empty()).then_some(reference)
     });
-    parsed.ok_or_else(|| "write NAME=SUBJECT:VERSION, as in shop.Customer=customer-value:1".into())
+    parsed.ok_or_else(|| "expected NAME=SUBJECT:VERSION, such as shop.Customer=customer-value:1".into())
 }
 
 #[cfg(test)]

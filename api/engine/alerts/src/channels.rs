@@ -169,7 +169,7 @@ impl Alerts {
                 return Err(Error::new(
                     ErrorKind::Conflict,
                     "too_many_channels",
-                    format!("Weir keeps {MAX_CHANNELS} channels at most."),
+                    format!("Weir allows at most {MAX_CHANNELS} channels."),
                 ));
             }
             let stored = self.destination(definitions, name).and_then(Result::ok);
@@ -231,7 +231,8 @@ impl Alerts {
                 && it.secret.as_deref().and_then(messages::decode_secret).is_none()
         });
         let advice = if is_raw_only {
-            " Its secret is not base64, so a Standard Webhooks library must be given it as raw bytes."
+            " The channel's secret is not base64, so a Standard Webhooks library must be given it as raw \
+             bytes."
         } else {
             ""
         };
@@ -251,7 +252,7 @@ impl Alerts {
             Ok(sent)
         };
         let (delivered, outcome) = match self.instance.tasks.read(sending).await? {
-            Ok(status) => (true, format!("It answered {status}.")),
+            Ok(status) => (true, format!("The channel answered {status}.")),
             Err(failure) => (false, sentence(failure.cause)),
         };
         Ok(ChannelTest { delivered, detail: outcome + advice })
@@ -283,7 +284,7 @@ impl Alerts {
             Err(Error::new(
                 ErrorKind::Conflict,
                 "in_use",
-                format!("The channel is named by {users}. Take it from those rules first."),
+                format!("The channel is used by {users}. Remove it from those rules first."),
             ))
         }
     }

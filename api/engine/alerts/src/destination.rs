@@ -50,8 +50,8 @@ impl ChannelDestination {
         let destination = Self { kind, url, secret, carries, email };
         match (&destination.email, kind) {
             (Some(email), ChannelType::Email) => email.check(&destination.url, destination.secret.is_some()),
-            (None, ChannelType::Email) => Err("email: it is needed, with from and to.".into()),
-            (Some(_), _) => Err("email: only an email channel takes it.".into()),
+            (None, ChannelType::Email) => Err("email: an email channel needs from and to addresses.".into()),
+            (Some(_), _) => Err("email: this applies only to an email channel.".into()),
             (None, _) => Ok(()),
         }
         .map_err(Error::invalid)?;
@@ -75,20 +75,21 @@ impl ChannelDestination {
             ),
             (
                 *kind == Webhook && secret.as_ref().is_none_or(|secret| secret.len() < MIN_SECRET_BYTES),
-                "secret: a webhook is signed, so it needs one of 16 characters or more. A new address needs it again.",
+                "secret: webhook requests are signed, so a secret of 16 characters or more is needed. \
+                 Enter it again whenever the address changes.",
             ),
             (
                 *kind == Slack && secret.is_some(),
-                "secret: a Slack address is its own secret, and takes no other.",
+                "secret: a Slack channel takes no secret, because its address is the secret.",
             ),
             (
                 *kind == Teams && secret.is_some(),
-                "secret: a Teams address is its own secret, and takes no other.",
+                "secret: a Teams channel takes no secret, because its address is the secret.",
             ),
             (
                 *kind == PagerDuty && !secret.as_ref().is_some_and(is_pagerduty_key),
-                "secret: PagerDuty needs the 32 characters of an Events API v2 integration key, and not an API key. \
-                 A new address needs it again.",
+                "secret: PagerDuty needs the 32 characters of an Events API v2 integration key, not an API \
+                 key. Enter it again whenever the address changes.",
             ),
             (
                 secret.as_ref().is_some_and(|secret| secret.len() > MAX_TEXT_BYTES || !is_one_line(secret)),
@@ -97,12 +98,12 @@ impl ChannelDestination {
             (
                 *kind == Webhook
                     && secret.as_deref().is_some_and(|secret| messages::signing_keys(secret).is_empty()),
-                "secret: after whsec_ it must be base64.",
+                "secret: the part after whsec_ must be base64.",
             ),
             (carries.is_empty() && *kind != Heartbeat, "carries: give alerts, approvals, or both."),
             (
                 carries.contains(&ChannelContent::Approvals) && !kind.can_carry_approvals(),
-                "carries: only a webhook, Slack, Teams or email can be told of approvals.",
+                "carries: only a webhook, Slack, Teams or email can receive approval requests.",
             ),
         ];
         faults.into_iter().find(|(applies, _)| *applies).map(|(_, fault)| fault)

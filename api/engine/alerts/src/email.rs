@@ -59,9 +59,11 @@ impl EmailConfig {
         if !(1..=MAX_RECIPIENTS).contains(&self.to.len()) {
             Err(format!("email.to: give from 1 to {MAX_RECIPIENTS} addresses."))
         } else if self.username.is_some() != has_password {
-            Err("secret: give it as the password of email.username, or neither. A new address needs it again.".into())
+            Err("secret: give both a user name (email.username) and its password, or neither. Enter the \
+                 password again whenever the address changes."
+                .into())
         } else if self.is_unencrypted && (has_password || server.scheme() == "smtps") {
-            Err("email.unencrypted: it is only for an smtp:// relay that takes no login.".into())
+            Err("email.unencrypted: this is allowed only for an smtp:// relay that needs no login.".into())
         } else {
             Ok(())
         }
@@ -72,8 +74,9 @@ impl EmailConfig {
             let is_plain = text.len() <= MAX_ADDRESS_BYTES && !text.contains(char::is_control);
             let mailbox = Some(text).filter(|_| is_plain).and_then(|text| text.parse::<Mailbox>().ok());
             let mailbox = mailbox.filter(|mailbox| mailbox.email.to_string().is_ascii());
-            mailbox
-                .ok_or_else(|| format!("email.{field}: {} is not one email address in ASCII.", quoted(text)))
+            mailbox.ok_or_else(|| {
+                format!("email.{field}: {} is not a single email address in ASCII.", quoted(text))
+            })
         };
         let recipients = self.to.iter().map(|address| parse("to", address));
         Ok((parse("from", &self.from)?, recipients.collect::<Result<_, _>>()?))
@@ -92,7 +95,10 @@ impl EmailConfig {
         let accepted = self.submit(&server, password, &message, message.envelope().to()).await?;
         let Some((_, refusal)) = accepted.refused.first() else { return Ok(accepted.answer) };
         let names = listed(accepted.refused.iter().map(|(recipient, _)| recipient));
-        let cause = format!("it refused {names}, and the others got the message: {}", in_one_line(refusal));
+        let cause = format!(
+            "the mail server refused {names}, but the other recipients got the message: {}",
+            in_one_line(refusal)
+        );
         let password = password.map(str::to_owned);
         tokio::spawn(self.clone().retry_deferred(server, password, message, accepted.deferred()));
         Err(DeliveryFailure { is_permanent: true, ..DeliveryFailure::passing(cause) })
@@ -131,7 +137,9 @@ impl EmailConfig {
             deliver(self.connect(server, password).await.map_err(passing)?, message, recipients).await
         };
         let sent = tokio::time::timeout(REQUEST_TIMEOUT, sending).await;
-        sent.unwrap_or_else(|_| Err(DeliveryFailure::passing("it did not answer in time".into())))
+        sent.unwrap_or_else(|_| {
+            Err(DeliveryFailure::passing("the mail server did not answer in time".into()))
+        })
     }
 
     async fn connect(
@@ -223,7 +231,7 @@ async fn deliver(
 /// A wrong password or sender is "permanent" to SMTP, but the message should wait until it has been mended.
 fn passing(error: smtp::Error) -> DeliveryFailure {
     let verb = if error.status().is_some() { "refused the message" } else { "could not be reached" };
-    DeliveryFailure::passing(format!("it {verb}: {}", in_one_line(&error)))
+    DeliveryFailure::passing(format!("the mail server {verb}: {}", in_one_line(&error)))
 }
 
 fn in_one_line(error: &smtp::Error) -> String {
@@ -239,6 +247,8 @@ fn server(url: &str) -> Result<Url, String> {
             && !url.contains(|letter: char| "@?#".contains(letter) || letter.is_whitespace())
     };
     Url::parse(url).ok().filter(is_bare).ok_or_else(|| {
-        "url: give smtp://HOST:PORT for STARTTLS or smtps://HOST:PORT, with the username and the password apart.".into()
+        "url: give smtp://HOST:PORT for STARTTLS or smtps://HOST:PORT. Put the username and the password \
+         in their own fields."
+            .into()
     })
 }

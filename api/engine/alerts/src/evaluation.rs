@@ -246,14 +246,16 @@ pub(super) fn advance<'a>(
                 || source.is_some_and(|source| source.may_have_missed(&alert.subject))
             {
                 true => alert.advance(rule, None, at),
-                false => alert
-                    .close("Weir no longer sees what this was about, or the rule no longer matches it.", at),
+                false => alert.close(
+                    "Weir no longer sees what this alert was about, or the rule no longer matches it.",
+                    at,
+                ),
             }
             alert
         }));
     }
     let orphans = open.into_values().flat_map(HashMap::into_values).map(|mut alert| {
-        alert.close("Its rule has been removed, switched off or changed.", at);
+        alert.close("The alert's rule has been removed, switched off or changed.", at);
         alert
     });
     orphans.chain(alerts).collect()

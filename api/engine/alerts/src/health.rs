@@ -58,9 +58,11 @@ pub(crate) fn evaluation_fault(cluster: &Cluster) -> Option<String> {
     let EvaluationStatus { at, has_failed, watched_since } = *evaluation_status(cluster);
     let age = between(at.unwrap_or(0).max(watched_since), now_ms());
     match has_failed {
-        true => Some("Weir's database does not answer or takes no writes, as when its disk is full".into()),
+        true => Some(
+            "Weir's database does not answer or rejects writes, for example because its disk is full".into(),
+        ),
         false => (age > max_evaluation_age(cluster))
-            .then(|| format!("no instance of Weir has done so for {}", roughly(age))),
+            .then(|| format!("no instance of Weir has evaluated the rules for {}", roughly(age))),
     }
 }
 
@@ -126,23 +128,23 @@ pub(crate) fn faults(service: &Alerts, cluster: &Cluster, scope: &Scope) -> Vec<
         code: "alerts_not_evaluated".into(),
         severity: Severity::Critical.into(),
         title: "Alerts are not being evaluated".into(),
-        detail: format!("None can fire or recover, since {cause}."),
+        detail: format!("No alert can fire or resolve, because {cause}."),
         link: alerts_page.clone(),
     });
     let channels = service.channel_cache.read().clone();
     let failing = channels.iter().filter_map(|(name, state)| {
         // Only administrators see the cause, because it can name a host.
-        let cause = state
-            .failure
-            .as_deref()
-            .map(|cause| if is_administrator { cause } else { "Its last call failed." })?;
+        let cause = state.failure.as_deref().map(|cause| {
+            if is_administrator { cause } else { "The last attempt to send to this channel failed." }
+        })?;
         let what = match state.role {
             ChannelRole { kind: ChannelType::Heartbeat, .. } => "Heartbeats",
             ChannelRole { takes_alerts: true, .. } => "Alerts",
             _ => "Requests for approval",
         };
         let next = match state.waiting {
-            0 => "This stays until a message or an administrator's test gets through.".into(),
+            0 => "This warning stays until a notification or an administrator's test message is delivered."
+                .into(),
             waiting => format!("Weir keeps trying, with {} waiting.", counted(waiting, "notification")),
         };
         Some(Concern {
@@ -171,7 +173,10 @@ impl GaugeSource for Alerts {
                 "weir_alert_evaluation_up",
                 "1 unless something keeps the cluster's alert rules from being evaluated.",
             ),
-            ("weir_alert_evaluation_age_seconds", "The age of the last sample that they were evaluated on."),
+            (
+                "weir_alert_evaluation_age_seconds",
+                "The age of the last sample that the alert rules were evaluated on.",
+            ),
         ]);
         for (cluster, _) in clusters {
             let age = evaluation_status(cluster).at.map(|at| seconds(between(at, now_ms())));
@@ -180,7 +185,10 @@ impl GaugeSource for Alerts {
         }
         let mut channels = GaugeTable::new([
             ("weir_alert_channel_up", "0 if the last call to the channel failed."),
-            ("weir_alert_notifications_waiting", "Notifications that the channel has not taken yet."),
+            (
+                "weir_alert_notifications_waiting",
+                "Notifications that have not been delivered to the channel yet.",
+            ),
         ]);
         for (name, state) in self.channel_cache.read().iter() {
             channels.add(&[("channel", name)], [number(state.failure.is_none()), number(state.waiting)]);

@@ -82,7 +82,10 @@ pub fn checked_rule(
         *text = text.take().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     }
     let faults = [
-        (warning.is_none() && critical.is_none(), "warning: give it, critical, or both.".to_owned()),
+        (
+            warning.is_none() && critical.is_none(),
+            "warning: give a warning threshold, a critical threshold, or both.".to_owned(),
+        ),
         (is_outside(warning), format!("warning: for {name} it must be {range}.")),
         (is_outside(critical), format!("critical: for {name} it must be {range}.")),
         (
@@ -95,25 +98,31 @@ pub fn checked_rule(
         (
             rule.duration_seconds
                 .is_some_and(|seconds| !(0..=whole_seconds(MAX_RULE_DURATION)).contains(&seconds)),
-            "duration_seconds: it must be from 0 to 86400, a day.".into(),
+            "duration_seconds: it must be from 0 to 86400 (one day).".into(),
         ),
         (is_status && statuses.is_empty(), "statuses: give at least one, such as stalled.".into()),
-        (!is_status && rule.statuses.is_some(), "statuses: it goes only with the measure status.".into()),
+        (!is_status && rule.statuses.is_some(), "statuses: this applies only to the measure status.".into()),
         (
             statuses.iter().any(|status| *status <= GroupStatus::Unknown),
-            "statuses: caught_up and keeping_up are no trouble, and for unknown there is the measure \
-             unreadable_groups."
+            "statuses: caught_up and keeping_up are healthy, so they can't raise an alert. For unknown, \
+             use the measure unreadable_groups."
                 .into(),
         ),
-        (rule.groups.is_some() && !measure.is_of_groups(), format!("groups: {name} is not about groups.")),
-        (rule.topics.is_some() && !measure.is_of_topics(), format!("topics: {name} is not about topics.")),
+        (
+            rule.groups.is_some() && !measure.is_of_groups(),
+            format!("groups: the measure {name} does not apply to groups."),
+        ),
+        (
+            rule.topics.is_some() && !measure.is_of_topics(),
+            format!("topics: the measure {name} does not apply to topics."),
+        ),
         (
             rule.connectors.is_some() && !measure.is_of_connectors(),
-            format!("connectors: {name} is not about single connectors."),
+            format!("connectors: the measure {name} does not apply to individual connectors."),
         ),
         (
             rule.except.is_some() && !measure.is_of_names(),
-            format!("except: {name} is not about groups, topics or single connectors."),
+            format!("except: the measure {name} does not apply to groups, topics or individual connectors."),
         ),
         (
             rule.runbook.as_deref().is_some_and(|url| web_address(url).is_none()),
@@ -147,9 +156,10 @@ pub fn checked_rule(
             patterns.as_deref().map(|patterns| checked_patterns(field, named, patterns)).transpose()?;
     }
     match rule.channels.iter().flatten().find(|name| !takes_alerts(name)) {
-        Some(name) => {
-            Err(Error::invalid(format!("channels: there is no channel {} that takes alerts.", quoted(name))))
-        }
+        Some(name) => Err(Error::invalid(format!(
+            "channels: there is no channel {} that receives alerts.",
+            quoted(name)
+        ))),
         None => Ok(rule),
     }
 }
@@ -212,12 +222,12 @@ impl Alerts {
                 (Some(Origin::BuiltIn), None) => {
                     return conflict(
                         "built_in",
-                        format!("{name} is built in. To switch it off, save it with enabled false."),
+                        format!("{name} is built in. To switch it off, save it with enabled set to false."),
                     );
                 }
                 (None, None) => return Err(not_found(name)),
                 (None, Some(_)) if definitions.all::<StoredRule>().len() >= MAX_RULES => {
-                    return conflict("too_many_rules", format!("Weir keeps {MAX_RULES} rules at most."));
+                    return conflict("too_many_rules", format!("Weir allows at most {MAX_RULES} rules."));
                 }
                 _ => {}
             }

@@ -59,12 +59,14 @@ async fn post(service: &Alerts, kind: ChannelType, message: &HttpMessage) -> Res
     let response = web
         .send(request.timeout(REQUEST_TIMEOUT).body(message.body.clone()).build())
         .await
-        .map_err(|cause| DeliveryFailure::passing(format!("it could not be reached: {cause}")))?;
+        .map_err(|cause| DeliveryFailure::passing(format!("the channel could not be reached: {cause}")))?;
     let status = response.status();
     let body = String::from_utf8_lossy(response.body());
     // The older connectors of Teams answer 200, and say in the body that they have dropped the message.
     if kind == ChannelType::Teams && status.is_success() && body.contains("returned HTTP error") {
-        return Err(DeliveryFailure::passing("Teams dropped the message, as it does over its limits".into()));
+        return Err(DeliveryFailure::passing(
+            "Teams dropped the message, which it does when its limits are exceeded".into(),
+        ));
     }
     if status.is_success() {
         return Ok(status.to_string());
@@ -78,7 +80,7 @@ async fn post(service: &Alerts, kind: ChannelType, message: &HttpMessage) -> Res
         .filter(|body| !body.is_empty() && !body.contains(['/', '<']) && !body.contains(char::is_control))
         .map(|body| format!(" ({})", prefix(body, 200)));
     Err(DeliveryFailure {
-        cause: format!("it answered {status}{}", body.unwrap_or_default()),
+        cause: format!("the channel answered {status}{}", body.unwrap_or_default()),
         is_permanent: matches!(status.as_u16(), 400 | 413 | 422) && !has_wrong_key,
         retry_after: retry_after(response.headers(), now_ms()).unwrap_or_default(),
     })

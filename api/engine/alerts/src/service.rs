@@ -230,7 +230,7 @@ impl Alerts {
         let mut page = paging::page(alerts, query, Clone::clone)?;
         let truncation_notice = || {
             let message =
-                format!("Only the cluster's last {} alerts are looked at.", grouped(MAX_PAST_ALERTS));
+                format!("Only the cluster's last {} alerts are included.", grouped(MAX_PAST_ALERTS));
             Notice::new("alerts_cut", message)
         };
         let faults = health::faults(self, &cluster, scope);

@@ -170,7 +170,7 @@ fn a_silence_holds_back_a_firing_and_not_the_recovery_of_one_that_was_sent() {
 fn an_invalid_rule_is_explained() {
     let rule = |measure| AlertRuleDefinition { warning: Some(10), ..AlertRuleDefinition::on(measure) };
     let faults = [
-        (AlertRuleDefinition::on(Measure::Lag), "warning: give it"),
+        (AlertRuleDefinition::on(Measure::Lag), "warning: give a warning threshold"),
         (AlertRuleDefinition { critical: Some(5), ..rule(Measure::Lag) }, "more than warning"),
         (AlertRuleDefinition { critical: Some(50), ..rule(Measure::RetentionRisk) }, "less than warning"),
         (AlertRuleDefinition { critical: Some(101), ..rule(Measure::DiskUsed) }, "from 1 to 100"),
@@ -178,11 +178,11 @@ fn an_invalid_rule_is_explained() {
         (rule(Measure::Status), "statuses: give"),
         (
             AlertRuleDefinition { statuses: Some(vec![GroupStatus::CaughtUp]), ..rule(Measure::Status) },
-            "no trouble",
+            "are healthy",
         ),
         (
             AlertRuleDefinition { groups: Some(vec!["a".into()]), ..rule(Measure::DiskUsed) },
-            "not about groups",
+            "does not apply to groups",
         ),
         (AlertRuleDefinition { groups: Some(vec![]), ..rule(Measure::Lag) }, "matches nothing"),
         (

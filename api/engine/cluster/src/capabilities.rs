@@ -54,8 +54,8 @@ fn title_and_support(name: CapabilityName) -> (&'static str, Support) {
         BrokerSelector => (
             "Broker-side selector",
             Never(
-                "Kafka has no broker-side selector: a broker sends whole batches, and all filtering happens \
-                 in the reader.",
+                "Kafka has no broker-side selector: a broker sends whole batches, and all filtering \
+                 happens in the client.",
             ),
         ),
         Quorum => ("KRaft quorum", Needs(Feature::Quorum, "KRaft mode, as DescribeQuorum")),
@@ -105,12 +105,15 @@ fn capability(name: CapabilityName, sample: Option<&Sample>) -> Capability {
         .collect();
     let (available, reason) = match support {
         Support::Never(reason) => (Some(false), Some(reason.to_owned())),
-        _ if reachable.is_empty() => (None, Some("No broker could be asked.".to_owned())),
+        _ if reachable.is_empty() => {
+            (None, Some("Weir could not reach any broker to check this.".to_owned()))
+        }
         Support::Needs(feature, requirement) => {
             let without_feature: Vec<_> =
                 reachable.iter().filter(|(_, versions)| !versions.has(feature)).map(|(id, _)| id).collect();
             let reason = format!(
-                "Not offered by {}. It came with {requirement}, and a managed service may leave it out.",
+                "Not offered by {}. This feature needs {requirement}, and a managed service may leave it \
+                 out.",
                 named("broker", &without_feature)
             );
             (Some(without_feature.is_empty()), (!without_feature.is_empty()).then_some(reason))

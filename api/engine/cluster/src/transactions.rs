@@ -56,7 +56,9 @@ pub async fn read_transactions(
             gaps.extend((leaderless > 0).then(|| {
                 format!("{TRANSACTION_LOG} has {} without a leader", counted(leaderless, "partition"))
             }));
-            gaps.extend((before != after).then(|| "a coordinator moved while they were read".to_owned()));
+            gaps.extend((before != after).then(|| {
+                "a transaction coordinator moved while the transactions were being read".to_owned()
+            }));
         }
     }
     (known, (!gaps.is_empty()).then(|| listed(gaps)))

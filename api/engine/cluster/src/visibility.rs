@@ -72,8 +72,8 @@ impl VisibleUsers {
     }
 
     pub fn notice(&self) -> Option<Notice> {
-        let message = "You see only the users that the ACLs of your topics and groups name, with their quotas and \
-                       the defaults. There may be others.";
+        let message = "You see only the users that are named in the ACLs of your topics and groups, with \
+                       their quotas and the default quotas. There may be others.";
         self.0.as_ref().map(|_| Notice::new("principals_hidden", message))
     }
 }

@@ -126,8 +126,8 @@ pub async fn quota_notices(cluster: &Cluster, scope: &Scope, group: &GroupSnapsh
     }
     let access = KnownAccess::of(cluster).await.unwrap_or_default();
     let Some(quotas) = &access.quotas else {
-        let message =
-            "Weir has not been able to read the quotas, so it can't say whether one applies to its clients.";
+        let message = "Weir has not been able to read the quotas, so it can't say whether one applies to \
+                       this group's clients.";
         return vec![Notice::new("quotas_unread", message)];
     };
     describe_quotas(&Clients::of(group, &access), quotas, access.visible_users(scope).as_ref())
@@ -142,16 +142,24 @@ fn describe_quotas(clients: &Clients, quotas: &[Quota], visible: Option<&Visible
         for Quota { entity, limits } in seen.iter().take(QUOTAS_NAMED) {
             let limit = format!("{key} is {} on each broker for {entity}", limits[key]);
             notices.push(match named(&entity.user) {
-                None => Notice::new("quota_applies", format!("A quota applies to its clients: {limit}.")),
+                None => {
+                    Notice::new("quota_applies", format!("A quota applies to this group's clients: {limit}."))
+                }
                 Some(user) => Notice::new(
                     "quota_may_apply",
-                    format!("A quota applies to its clients if they log in as {}: {limit}.", shown(user)),
+                    format!(
+                        "A quota applies to this group's clients if they log in as {}: {limit}.",
+                        shown(user)
+                    ),
                 ),
             });
         }
         if seen.len() > QUOTAS_NAMED {
             let others = listed(seen[QUOTAS_NAMED..].iter().map(|quota| &quota.entity));
-            notices.push(Notice::new("quota_may_apply", format!("So may the quotas on {key} for {others}.")));
+            notices.push(Notice::new(
+                "quota_may_apply",
+                format!("The quotas on {key} for {others} may also apply."),
+            ));
         }
         if let Some(first) = hidden.first() {
             let (code, verb) = if named(&first.entity.user).is_none() {
@@ -159,7 +167,7 @@ fn describe_quotas(clients: &Clients, quotas: &[Quota], visible: Option<&Visible
             } else {
                 ("quota_may_apply", "may apply")
             };
-            notices.push(Notice::new(code, format!("A quota on {key} {verb} to its clients.")));
+            notices.push(Notice::new(code, format!("A quota on {key} {verb} to this group's clients.")));
         }
     }
     notices
@@ -195,7 +203,8 @@ mod tests {
         ];
         assert_eq!(
             said(None, &quotas, &Scope::everything()),
-            ["A quota applies to its clients: consumer_byte_rate is 2 on each broker for client app."]
+            ["A quota applies to this group's clients: consumer_byte_rate is 2 on each broker for \
+                 client app."]
         );
         let with_default_user = [&quotas[..], &[quota(Some(DEFAULT_ENTITY), None, 4.0)]].concat();
         assert!(said(None, &with_default_user, &Scope::everything())[0].contains("is 4 on"));
@@ -208,7 +217,7 @@ mod tests {
         assert_eq!(said(Some("bob"), &quotas, &Scope::everything()), [""; 0]);
         assert_eq!(
             said(Some("ada"), &quotas, &Scope::seeing("a", "a")),
-            ["A quota on consumer_byte_rate may apply to its clients."]
+            ["A quota on consumer_byte_rate may apply to this group's clients."]
         );
     }
 }

@@ -61,23 +61,25 @@ impl Permission {
             Self::DestinationRead => "See topics, with their partitions and settings, but not their records.",
             Self::DestinationCreate => "Create topics.",
             Self::DestinationUpdate => {
-                "Change a topic's settings and replay window, and add partitions. A shorter retention \
-                 deletes records."
+                "Change a topic's settings and required replay window, and add partitions. A shorter \
+                 retention deletes records."
             }
             Self::DestinationTruncate => "Delete a topic's oldest records.",
             Self::DestinationDelete => "Delete topics.",
             Self::SubscriptionRead => "See groups, with their members, offsets and lag.",
             Self::SubscriptionSeek => "Reset or import a group's offsets, skip a record, and create a group.",
-            Self::SubscriptionPurge => "Move a group past all that it has not read of a topic.",
+            Self::SubscriptionPurge => "Skip all of a group's unread records on a topic.",
             Self::SubscriptionRemoveMember => "Remove a member from a group.",
             Self::SubscriptionDelete => "Delete a group, or its offsets on a topic.",
             Self::RecordRead => "Read, search, follow and download records.",
-            Self::RecordProduce => "Write records to a topic, new ones or ones that are published again.",
+            Self::RecordProduce => "Produce new records to a topic, or republish existing ones.",
             Self::RecordExport => "Export records as a file.",
             Self::RecordUnmask => "See the fields that masks hide.",
             Self::SchemaRead => "See schemas, and check a new one without registering it.",
             Self::SchemaWrite => "Register schemas, and set compatibility levels.",
-            Self::SchemaDelete => "Delete versions and subjects, softly or for good.",
+            Self::SchemaDelete => {
+                "Delete schema versions and subjects, either as a soft delete or permanently."
+            }
             Self::ConnectorRead => {
                 "See connectors, with their tasks, offsets and configuration, but not their secrets."
             }
@@ -89,7 +91,7 @@ impl Permission {
             }
             Self::ConnectorDelete => "Delete connectors.",
             Self::SourceRead => {
-                "See the sources of a topic, and their health. Their rows also need record:read."
+                "See the sources of a topic, and their health. Reading their rows also needs record:read."
             }
             Self::SourceManage => {
                 "Define, pause and delete the sources of a topic, and change what they keep."
@@ -100,7 +102,8 @@ impl Permission {
             Self::TransactionAbort => "Abort transactions, hanging or not.",
             Self::SubscriptionConfigure => "Change a group's settings.",
             Self::PartitionManage => {
-                "Elect preferred leaders. Granted on every name, also reassign partitions."
+                "Elect preferred leaders. When granted on every name, it also allows reassigning \
+                 partitions."
             }
             Self::BrokerManage => {
                 "Change brokers' settings, and forget a broker. It must be granted on every name."
@@ -110,9 +113,9 @@ impl Permission {
                 "Create and delete SCRAM users, and change their passwords. It must be granted on every name."
             }
             Self::QuotaWrite => "Change quotas. It must be granted on every name.",
-            Self::ChangeRead => "See changes, whoever made them.",
+            Self::ChangeRead => "See all changes, including other people's.",
             Self::ChangeApprove => "Approve or reject another person's change.",
-            Self::AuditRead => "Read and export a cluster's audit.",
+            Self::AuditRead => "Read and export a cluster's audit log.",
             Self::AlertRead => "See alerts and silences.",
             Self::AlertSilence => "Silence alerts, and end silences.",
             Self::MetricsRead => {

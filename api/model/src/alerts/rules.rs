@@ -49,21 +49,29 @@ impl Measure {
             Self::RetentionRisk => {
                 "The time until retention deletes records that a lagging group has not read."
             }
-            Self::OpenTransaction => "How long a transaction has held a topic's readers back.",
-            Self::UnderReplicated => "The partitions with a replica out of sync.",
-            Self::Unwritable => "The partitions that are offline or below min.insync.replicas.",
-            Self::DiskUsed => "A broker's fullest volume, in percent.",
+            Self::OpenTransaction => "How long an open transaction has blocked a topic's consumers.",
+            Self::UnderReplicated => "The number of partitions with an out-of-sync replica.",
+            Self::Unwritable => "The number of partitions that are offline or below min.insync.replicas.",
+            Self::DiskUsed => "The disk usage of a broker's fullest volume, in percent.",
             Self::DiskTimeLeft => "The time until one of a broker's disks is expected to be full.",
-            Self::UnreachableBrokers => "The brokers that do not answer Weir.",
-            Self::ClusterUnreachable => "1 while no broker answers Weir.",
-            Self::UnreadableGroups => "The groups whose lag can't be read, though the cluster answers.",
+            Self::UnreachableBrokers => "The number of brokers that do not answer Weir.",
+            Self::ClusterUnreachable => {
+                "Whether the cluster is unreachable: 1 while no broker answers Weir, and otherwise 0."
+            }
+            Self::UnreadableGroups => {
+                "The number of groups whose lag can't be read, although the cluster answers."
+            }
             Self::SourceLosses => "How often a source has lost records in the last 24 hours.",
             Self::ConnectorFailures => {
-                "A connector's failed tasks, and 1 more if the connector itself has failed."
+                "The number of a connector's failed tasks, plus 1 if the connector itself has failed."
             }
-            Self::ConnectUnreachable => "1 while a Connect cluster does not answer Weir.",
+            Self::ConnectUnreachable => {
+                "Whether a Connect cluster is unreachable: 1 while it does not answer Weir, and otherwise \
+                 0."
+            }
             Self::ProduceLatency => {
-                "The 99th percentile of a broker's time for a produce request, in milliseconds."
+                "The 99th percentile of the time that a broker takes to handle a produce request, in \
+                 milliseconds."
             }
             Self::ThrottleTime => {
                 "The 99.9th percentile of the time for which a broker throttles producers or consumers, in milliseconds."
@@ -71,11 +79,13 @@ impl Measure {
             Self::HandlerBusy => "How busy a broker's request handlers are, in percent.",
             Self::NetworkBusy => "How busy a broker's network threads are, in percent.",
             Self::GarbageCollection => {
-                "The share of a broker's time that goes to garbage collection, in percent."
+                "The share of a broker's time that is spent on garbage collection, in percent."
             }
-            Self::IsrShrinks => "How often a broker drops a replica from the in-sync replicas, in a minute.",
-            Self::BytesIn => "The bytes that producers send to a broker in a second.",
-            Self::BytesOut => "The bytes that consumers fetch from a broker in a second.",
+            Self::IsrShrinks => {
+                "How many times per minute a broker drops a replica from the in-sync replicas."
+            }
+            Self::BytesIn => "The bytes per second that producers send to a broker.",
+            Self::BytesOut => "The bytes per second that consumers fetch from a broker.",
         }
     }
 

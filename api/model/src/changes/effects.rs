@@ -29,28 +29,38 @@ impl Effect {
             Self::ChangesSettings => "changes the settings of topics or brokers",
             Self::ChangesConnectors => "creates, edits or deletes a connector",
             Self::ChangesSchemas => "changes the schema registry",
-            Self::ChangesAnything => "does anything at all",
+            Self::ChangesAnything => "makes any change",
         }
     }
 
     pub fn examples(self) -> &'static str {
         match self {
             Self::DeletesRecords => {
-                "Truncating or deleting a topic, a shorter retention, compaction, tombstones, removing a source's rows, and deleting a schema for good that records may still use."
+                "Truncating or deleting a topic, shortening retention, compaction, tombstones, removing a \
+                 source's rows, and permanently deleting a schema that records may still use."
             }
             Self::MovesOffsets => {
                 "Resets, skips and purges, changing a connector's offsets or its group, and deleting a group or a topic that it reads."
             }
             Self::WritesRecords => {
-                "Publishing records again, and setting up or rewinding a connector that writes to Kafka. Producing new ones is refused, since Weir does not store them."
+                "Republishing records, and setting up or rewinding a connector that writes to Kafka. \
+                 Producing new records is refused, because Weir does not store them while they wait for \
+                 approval."
             }
-            Self::AbortsTransactions => "Open and hanging transactions.",
-            Self::ChangesAccess => "ACLs, SCRAM users and their passwords.",
-            Self::MovesReplicas => "Reassignments: draining a broker, spreading, another replication factor.",
-            Self::ChangesSettings => "Any setting, harmless or not.",
-            Self::ChangesConnectors => "Pausing, resuming, stopping and restarting are not among these.",
+            Self::AbortsTransactions => "Aborting an open or a hanging transaction.",
+            Self::ChangesAccess => "Changing ACLs, SCRAM users or their passwords.",
+            Self::MovesReplicas => {
+                "Reassignments: draining a broker, spreading replicas over brokers, or changing a \
+                 replication factor."
+            }
+            Self::ChangesSettings => "Changing any setting, even a harmless one.",
+            Self::ChangesConnectors => {
+                "This does not include pausing, resuming, stopping or restarting a connector."
+            }
             Self::ChangesSchemas => "Registering and deleting schemas, and setting compatibility levels.",
-            Self::ChangesAnything => "All of the above, and also new topics, elections, quotas and the rest.",
+            Self::ChangesAnything => {
+                "All of the above, and also new topics, elections, quotas and every other change."
+            }
         }
     }
 }

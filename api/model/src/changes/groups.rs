@@ -150,7 +150,7 @@ impl Target {
         ];
         match fields.into_iter().find(|(kind, _, is_given)| (*kind == self.kind) != *is_given) {
             Some((_, field, is_given)) => {
-                let rule = if is_given { "it does not go" } else { "it is needed" };
+                let rule = if is_given { "it is not allowed" } else { "it is needed" };
                 Err(format!("to.{field}: {rule} with the type {}.", self.kind.as_str()))
             }
             None if self.offset.is_some_and(i64::is_negative) => {

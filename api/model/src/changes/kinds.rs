@@ -190,15 +190,17 @@ impl ChangeKind {
     /// Why it can't be undone, if it can't.
     pub fn irreversible(self) -> Option<&'static str> {
         match self {
-            Self::MemberRemoval => Some("Only the client itself can join the group again."),
+            Self::MemberRemoval => {
+                Some("Weir can't add a member back. Only the client itself can join the group again.")
+            }
             Self::Truncation | Self::TopicDeletion => Some("Kafka can't bring deleted records back."),
             Self::SourceDeletion => Some("Weir keeps no copy of a source's rows."),
             Self::TopicCreation => Some("The topic may hold records by now. Delete it if it is not wanted."),
-            Self::ReassignmentChange => Some("Change the throttle again, or start the reassignment anew."),
+            Self::ReassignmentChange => Some("Change the throttle again, or start a new reassignment."),
             Self::ConnectorCreation => {
                 Some("The connector may have moved records by now. Delete it if it is not wanted.")
             }
-            Self::ConnectorRestart => Some("A restart changes no setting that could be put back."),
+            Self::ConnectorRestart => Some("A restart changes no settings, so there is nothing to undo."),
             Self::ConnectorDeletion => Some(
                 "Weir keeps no copy of a connector's secrets. Create it again from the configuration in this change.",
             ),
@@ -206,11 +208,15 @@ impl ChangeKind {
                 Some("Producers may use the version by now. Delete it if it is not wanted.")
             }
             Self::SchemaDeletion => Some("A schema that is registered again becomes a new version."),
-            Self::LeaderElection => Some("Kafka elects only the first of a partition's replicas."),
+            Self::LeaderElection => Some(
+                "Kafka can elect only the preferred leader, which is the first of a partition's replicas.",
+            ),
             Self::BrokerRemoval => Some("The broker registers again when it is started."),
-            Self::CredentialChange => Some("Kafka does not give a password back."),
-            Self::Republication => Some("Kafka can't take records out of a topic."),
-            Self::PartitionAddition => Some("Kafka can't take partitions away from a topic."),
+            Self::CredentialChange => {
+                Some("Kafka never returns a password, so Weir can't restore the old one.")
+            }
+            Self::Republication => Some("Kafka can't remove the published records from a topic."),
+            Self::PartitionAddition => Some("Kafka can't remove partitions from a topic."),
             Self::TransactionAbort | Self::HangingTransactionAbort => {
                 Some("An aborted transaction stays aborted.")
             }

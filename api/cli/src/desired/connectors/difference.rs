@@ -60,7 +60,7 @@ fn by_key<'a>(
             (None, [only]) => only,
             (_, all) => {
                 return Err(format!(
-                    "the connector {name} needs one of these as its connect: {}",
+                    "the connector {name} needs connect set to one of these Connect clusters: {}",
                     all.join(", ")
                 ));
             }
@@ -126,7 +126,7 @@ impl Comparison<'_> {
             if real.and_then(|real| real.config.get(setting)).is_some_and(|shown| shown.contains(MASK)) {
                 difference
                     .notes
-                    .push(format!("{variable} is not set, so {name} keeps its present {setting}."));
+                    .push(format!("{variable} is not set, so {name} keeps its current {setting}."));
             } else {
                 is_complete = false;
                 difference.impossible.push(format!(
@@ -205,7 +205,7 @@ impl Comparison<'_> {
         }
         let is_secret = |setting: &String| real.config.get(setting).is_some_and(|it| it.contains(MASK));
         let sets = set.keys().map(|setting| {
-            format!("set {setting}{}", if is_secret(setting) { " if its secret differs" } else { "" })
+            format!("set {setting}{}", if is_secret(setting) { " if the secret has changed" } else { "" })
         });
         let edits = Vec::from_iter(sets.chain(remove.iter().map(|setting| format!("remove {setting}"))));
         let summary = format!("On the connector {name} of {connect}, {}", edits.join(", "));
@@ -268,12 +268,12 @@ mod tests {
     fn a_secret_is_kept_without_its_variable_and_left_to_the_server_with_it() {
         let kept = compare("connectors: [{name: sink, config: {topics: a, password: {env: UNSET}}}]", false);
         assert!(kept.requests.is_empty() && kept.impossible.is_empty());
-        assert_eq!(kept.notes, ["UNSET is not set, so sink keeps its present password."]);
+        assert_eq!(kept.notes, ["UNSET is not set, so sink keeps its current password."]);
 
         let given = compare("connectors: [{name: sink, config: {topics: a, password: {env: SET}}}]", false);
         assert_eq!(
             summaries(&given.requests),
-            ["On the connector sink of main, set password if its secret differs"]
+            ["On the connector sink of main, set password if the secret has changed"]
         );
         assert!(
             given.requests[0].preview.request.body.as_ref().unwrap().contains(r#"{"password":"hunter2"}"#)

@@ -49,7 +49,8 @@ fn entries(real: BTreeMap<Key, RealConnector>) -> Result<Vec<ConnectorEntry>> {
             Some(ConnectorState::Paused) => Some(TargetState::Paused.as_str()),
             Some(ConnectorState::Stopped) => Some(TargetState::Stopped.as_str()),
             Some(ConnectorState::Unknown) | None => {
-                return Err(Exit::Failed.because(format!("the state of {name} in {connect} is not known")));
+                return Err(Exit::Failed
+                    .because(format!("the state of the connector {name} in {connect} is not known")));
             }
             Some(_) => None,
         };

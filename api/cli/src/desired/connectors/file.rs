@@ -60,7 +60,7 @@ impl WrittenConnector {
             config.insert(setting, value);
         }
         if config.remove(NAME).is_some_and(|value| value != Value::Text(name.clone())) {
-            return Err(format!("{name} has another name in its config"));
+            return Err(format!("{name} has a different name in its config"));
         }
         Ok(DesiredConnector { connect, name, config, state: state.map(|Word(state)| state) })
     }
@@ -78,14 +78,14 @@ impl WrittenValue {
     fn checked(self, location: Location, source: &str) -> Result<Value, String> {
         match self {
             Self::Text(text) if text.contains(MASK) => {
-                Err(format!("has {MASK}, which only stands in for a secret. Write {REFERENCE_FORMS}"))
+                Err(format!("has {MASK}, which is only a placeholder for a secret. Write {REFERENCE_FORMS}"))
             }
             Self::Text(text) => Ok(Value::Text(text)),
             Self::Converted => match spelling(location, source) {
                 Some(text) => Ok(Value::Text(text.to_owned())),
-                None => Err("must be in quotes, and without a tag".into()),
+                None => Err("must be in quotes, and without a YAML tag".into()),
             },
-            Self::Null => Err("has no value. Write \"\" for an empty one, and put null in quotes".into()),
+            Self::Null => Err("has no value. Write \"\" for an empty value, or put null in quotes".into()),
             Self::Mapping(entries) => match entries.as_slice() {
                 [(kind, path)] if kind == "file" => Ok(Value::File(path.into())),
                 [(kind, name)] if kind == "env" && is_variable_name(name) => {
@@ -189,7 +189,7 @@ mod tests {
         assert_eq!(value_of("{env: DB_PASSWORD}"), Ok(Value::Variable("DB_PASSWORD".into())));
         assert_eq!(value_of("{file: keys/db}"), Ok(Value::File("keys/db".into())));
         for (written, words) in [
-            ("jdbc:db?user=hunter&password=•••", "stands in for a secret"),
+            ("jdbc:db?user=hunter&password=•••", "placeholder for a secret"),
             ("{env: $hunter}", "without a $"),
             ("{hunter: '2'}", "{env: NAME} or {file: PATH}"),
             ("{env: A, file: b}", "{env: NAME} or {file: PATH}"),

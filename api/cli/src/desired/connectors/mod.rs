@@ -35,7 +35,7 @@ fn connect_clusters_in(api: &Api, scope: &Scope) -> Result<Vec<String>> {
     let admitted = Vec::from_iter(all.iter().filter(|name| admits(&scope.connect, name)).cloned());
     if admitted.is_empty() {
         return Err(Exit::NotFound.because(format!(
-            "no Connect cluster matches {}. There are: {}",
+            "no Connect cluster matches {}. The Connect clusters are: {}",
             scope.connect.join(", "),
             all.join(", ")
         )));

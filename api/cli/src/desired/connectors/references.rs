@@ -26,8 +26,8 @@ impl ReferencedSettings {
         for step in change.steps.iter_mut().filter(|step| self.settings.contains(&step.target)) {
             if step.after.as_ref().is_some_and(|value| !value.contains(MASK)) {
                 let message = format!(
-                    "{} comes from a reference, and so is not printed here. Weir does not take it for a secret, \
-                     and shows it to whoever may see the connector.",
+                    "{} comes from a variable or a file, so it is not printed here. Weir does not treat it \
+                     as a secret, and shows it to anyone who may see the connector.",
                     step.target
                 );
                 change.notices.push(Notice::new("reference_not_secret", message));

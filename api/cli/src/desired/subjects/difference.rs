@@ -115,7 +115,8 @@ impl Comparison<'_> {
             if ready.is_empty() {
                 let names = Vec::from_iter(waiting.iter().map(|name| name.as_str())).join(", ");
                 return Err(Exit::Invalid.because(format!(
-                    "the references of these subjects lead in a circle, so one of them needs a version: {names}"
+                    "these subjects refer to each other in a cycle, so one of the references needs a \
+                     version: {names}"
                 )));
             }
             let needs = in_parallel(&ready, |(name, subject)| self.need_of(name, subject, &changing));
@@ -158,8 +159,9 @@ impl Comparison<'_> {
             Presence::Absent => Need::Registration(registration),
             Presence::Latest => Need::Nothing,
             Presence::Older { version, latest } => Need::Impossible(format!(
-                "{name} has this schema as version {version}, and its latest is version {latest}. A registry \
-                 does not register a schema twice, so put the latest in the file, or delete the later versions."
+                "{name} already has this schema as version {version}, but its latest version is {latest}. \
+                 A registry does not register a schema twice, so put the latest schema in the file, or \
+                 delete the later versions."
             )),
         })
     }
@@ -190,10 +192,10 @@ impl Comparison<'_> {
             let (change, word) = match level {
                 Level::Own(own) => (CompatibilityChange { level: Some(own), inherit: None }, own.as_str()),
                 Level::Inherited => {
-                    (CompatibilityChange { level: None, inherit: Some(true) }, "the global one")
+                    (CompatibilityChange { level: None, inherit: Some(true) }, "the global level")
                 }
             };
-            let summary = format!("Set the level of {name} to {word}");
+            let summary = format!("Set the compatibility level of {name} to {word}");
             if real.is_some() {
                 difference.add(summary, preview_compatibility_change(self.cluster, name, &change));
             } else {
@@ -208,7 +210,7 @@ impl Comparison<'_> {
                 difference.later.push(format!("{summary}, once {other} has its new version"))
             }
             Need::Registration(_) if real.is_some() && new_level.is_some() => {
-                difference.later.push(format!("{summary}, once it has its new level"));
+                difference.later.push(format!("{summary}, once it has its new compatibility level"));
             }
             Need::Registration(schema) => {
                 difference.add(summary, preview_schema_registration(self.cluster, name, &schema));
@@ -226,7 +228,7 @@ impl Comparison<'_> {
                 .extend(subject.references.iter().map(|it| &it.subject).filter(|it| **it != subject.name));
         }
         for SubjectState { name, .. } in unwanted {
-            let summary = format!("Delete the subject {name} softly");
+            let summary = format!("Soft-delete the subject {name}");
             if !prunes {
                 difference.not_pruned.push(format!("the subject {name}"));
             } else if referenced.contains(name) {
@@ -289,8 +291,11 @@ mod tests {
 
         let loosened = CUSTOMER.replace("old", "new, compatibility: NONE");
         let loosened = compare(&[&loosened], Presence::Absent).unwrap();
-        assert_eq!(loosened.requests[0].summary, "Set the level of customer to none");
-        assert_eq!(loosened.later, ["Register a schema in customer, once it has its new level"]);
+        assert_eq!(loosened.requests[0].summary, "Set the compatibility level of customer to none");
+        assert_eq!(
+            loosened.later,
+            ["Register a schema in customer, once it has its new compatibility level"]
+        );
     }
 
     #[test]
@@ -299,7 +304,7 @@ mod tests {
         let same = compare(&[ORDER, &retyped], Presence::Latest).unwrap();
         assert!(same.requests.is_empty() && same.later.is_empty());
         let older = compare(&[&retyped], Presence::Older { version: 6, latest: 7 }).unwrap();
-        assert!(older.impossible[0].contains("as version 6, and its latest is version 7"));
+        assert!(older.impossible[0].contains("as version 6, but its latest version is 7"));
     }
 
     #[test]
@@ -310,7 +315,7 @@ mod tests {
             assert!(refused.impossible[0].contains(words), "{:?}", refused.impossible);
         }
         let circle = compare(&[&ORDER.replace("customer", "order")], Presence::Absent);
-        assert!(circle.is_err_and(|failure| failure.message.contains("circle")));
+        assert!(circle.is_err_and(|failure| failure.message.contains("cycle")));
     }
 
     #[test]
@@ -318,8 +323,8 @@ mod tests {
         let pruned = compare(&[], Presence::Absent).unwrap();
         assert_eq!(
             Vec::from_iter(pruned.deletions.iter().map(|it| it.summary.as_str())),
-            ["Delete the subject order softly"]
+            ["Soft-delete the subject order"]
         );
-        assert_eq!(pruned.later_deletions, ["Delete the subject customer softly, once nothing refers to it"]);
+        assert_eq!(pruned.later_deletions, ["Soft-delete the subject customer, once nothing refers to it"]);
     }
 }

@@ -70,7 +70,9 @@ impl WrittenSubject {
         };
         let references = references.unwrap_or_default();
         if references.iter().any(|reference| reference.version.is_some_and(|version| version < 1)) {
-            return Err(format!("a reference of {name} has a version below 1. Leave it out for the latest"));
+            return Err(format!(
+                "a reference of {name} has a version below 1. Leave it out to use the latest version"
+            ));
         }
         let level = compatibility.as_deref().map(parse_level).transpose();
         let level = level.map_err(|cause| format!("compatibility of {name}: {cause}, or `inherit`"))?;

@@ -68,7 +68,7 @@ impl CheckedFile {
                 checks.try_for_each(|check| sender.send(check).map_err(drop))
             });
             for check in checks {
-                let found = check?.join().map_err(|_| "checking it failed")?;
+                let found = check?.join().map_err(|_| "the file could not be checked")?;
                 let found = found.map_err(|(line, cause)| {
                     format!("line {}: {cause}. Nothing was written", lines + line)
                 })?;
@@ -82,7 +82,8 @@ impl CheckedFile {
                         && file.first_mark.partition_count != mark.partition_count
                     {
                         return Err(format!(
-                            "line {} begins the dump of a topic with another partition count. Restore each by itself",
+                            "line {} begins the dump of a topic with a different partition count. Restore \
+                             each dump separately",
                             lines + line
                         ));
                     }
@@ -94,8 +95,9 @@ impl CheckedFile {
                             records + nth - std::mem::replace(&mut records_before_dump, records + nth);
                         if present < dumped && !allows_cut {
                             return Err(format!(
-                                "the dump that ends at line {} had {dumped} records, and has only {present} now. Nothing was \
-                                 written. To restore what is there, give --allow-cut",
+                                "the dump that ends at line {} had {dumped} records, and has only \
+                                 {present} now. Nothing was written. To restore what is there, pass \
+                                 --allow-cut",
                                 lines + line
                             ));
                         }
@@ -125,7 +127,7 @@ impl CheckedFile {
             .collect();
         match open_dump.filter(|_| !allows_cut) {
             Some(begun) => Err(cut(begun)),
-            None if file.records() == 0 => Err("it has no records".into()),
+            None if file.records() == 0 => Err("the file has no records".into()),
             None => Ok(file),
         }
     }
@@ -144,7 +146,8 @@ impl CheckedFile {
 
 fn cut(begun: u64) -> String {
     format!(
-        "the dump that begins at line {begun} lacks its last line, so it has been cut. Nothing was written. To restore what is there, give --allow-cut"
+        "the dump that begins at line {begun} is incomplete: its last line is missing. Nothing was \
+         written. To restore what is there, pass --allow-cut"
     )
 }
 
@@ -152,7 +155,11 @@ fn cut(begun: u64) -> String {
 fn check_part(bytes: &[u8], topic: &str) -> Result<PartFindings, (u64, String)> {
     let text = str::from_utf8(bytes).map_err(|cause| {
         let line = memchr::memchr_iter(b'\n', &bytes[..cause.valid_up_to()]).count() as u64 + 1;
-        (line, "it is not UTF-8 text. If the file is compressed, its name must end in .gz or .zst".to_owned())
+        (
+            line,
+            "the file is not UTF-8 text. If the file is compressed, its name must end in .gz or .zst"
+                .to_owned(),
+        )
     })?;
     let mut found = PartFindings {
         part: CheckedPart { digest: digest_of(bytes), records: 0 },
@@ -170,7 +177,7 @@ fn check_part(bytes: &[u8], topic: &str) -> Result<PartFindings, (u64, String)> 
             (
                 number,
                 if is_unfinished(&cause) {
-                    "the file ends inside this line, so it has been cut".into()
+                    "the file ends inside this line, so it is incomplete".into()
                 } else {
                     cause
                 },

@@ -24,22 +24,22 @@ pub struct Restore {
     /// A dump or an export. It is read as compressed if its name ends in .gz or .zst
     file: PathBuf,
     topic: String,
-    /// Stamp the records now, and not as they were
+    /// Give the records the current time instead of their original timestamps
     #[arg(long)]
     new_timestamps: bool,
-    /// Write the records again, if the whole file has been restored to this topic before
+    /// Write the records again, even if the whole file has already been restored to this topic
     #[arg(long)]
     repeat: bool,
-    /// Restore a dump that lacks some of its lines
+    /// Restore a dump even if some of its lines are missing
     #[arg(long)]
     allow_cut: bool,
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(long, short)]
     yes: bool,
     /// Only check the file, and say what would happen
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
-    /// For the audit
+    /// A reason to record in the audit log
     #[arg(long)]
     reason: Option<String>,
 }
@@ -67,17 +67,18 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
     let mut lines = vec![match restored {
         0 => format!("Restore {all} from {} to {topic}.", file.display()),
         _ if restored == records => format!(
-            "This file, with {all}, has been restored to {topic} before. To do it again, give --repeat."
+            "This file, with {all}, has been restored to {topic} before. Pass --repeat to restore it again."
         ),
-        _ => format!("{topic} has {restored} of the {all} of this file already. This restores the rest."),
+        _ => format!("{topic} already has {restored} of this file's {all}. This restores the rest."),
     }];
     lines.extend(preview.notices.iter().map(|notice| format!("Note: {}", notice.message)));
     if let Some(other) =
         checked.first_mark.cluster.as_ref().filter(|from| checked.has_schema_ids && *from != cluster)
     {
         lines.push(format!(
-            "Note: The file is from the cluster {other}, and its records seem to have schema ids. A restore keeps them, so they \
-             are wrong if this cluster has another registry. weir records copy --to-cluster maps them."
+            "Note: The file is from the cluster {other}, and its records seem to have schema ids. A \
+             restore keeps those ids, so they will be wrong if this cluster uses a different schema \
+             registry. To translate the ids, use weir records copy --to-cluster."
         ));
     }
     let review = Vec::from_iter(lines.iter().map(|line| api.format.text(line))).join("\n");
@@ -94,13 +95,17 @@ pub fn restore(arguments: Restore, api: &Api) -> Result {
     bar.reset_eta();
     send_parts(&arguments, &checked, &mut restoration, &bar, api).map_err(|failure| Failure {
         message: format!(
-            "{} It has written at least {} of {all}. The same command{} goes on from there, without duplicates",
-            failure.message, restoration.restored, if arguments.repeat { " without --repeat" } else { "" }
+            "{} Weir has written at least {} of {all}. Run the same command{} to continue from there, \
+             without duplicates",
+            failure.message,
+            restoration.restored,
+            if arguments.repeat { " without --repeat" } else { "" }
         ),
         ..failure
     })?;
     bar.finish_and_clear();
-    api.format
-        .show(&restoration, || api.format.text(&format!("The file is restored, and {topic} has its {all}.")));
+    api.format.show(&restoration, || {
+        api.format.text(&format!("The file was restored: {topic} now has its {all}."))
+    });
     Ok(())
 }

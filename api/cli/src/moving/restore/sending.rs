@@ -56,7 +56,7 @@ pub(super) fn send_parts(
         for known in &checked.parts {
             let lines = parts.next().transpose().map_err(&in_file)?;
             let lines = lines.filter(|lines| digest_of(lines) == known.digest);
-            let lines = lines.ok_or_else(|| in_file("it has changed since it was checked.".into()))?;
+            let lines = lines.ok_or_else(|| in_file("the file has changed since it was checked.".into()))?;
             if known.records > 0 && after + known.records > restored_before {
                 while under_way.len() > usize::from(is_quick)
                     && let Some(earliest) = under_way.pop_front()

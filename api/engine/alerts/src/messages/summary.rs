@@ -101,7 +101,10 @@ fn of_approval(request: &ApprovalRequest, public_url: &str, now: i64) -> Part {
     Part {
         heading: Heading::Approval,
         headline: format!(" in {}: {}", request.cluster, request.summary),
-        lines: vec![format!("{} asked for it, and it expires in {time_left}.{reason}", request.requested_by)],
+        lines: vec![format!(
+            "{} asked for this change, and the request expires in {time_left}.{reason}",
+            request.requested_by
+        )],
         facts: Vec::new(),
         links: vec![("Review it in Weir", request.payload(public_url).url)],
     }

@@ -125,7 +125,7 @@ pub(crate) fn notices(cluster: &Cluster, scope: &Scope, open: &[StoredAlert]) ->
         let is_everything = selector.is_of_the_whole_cluster();
         let what = match scope.has_on(Permission::AlertRead, &selector.affected_names()) {
             true => {
-                let reason = reason.as_deref().map(|reason| format!(" The reason: {}", sentence(reason)));
+                let reason = reason.as_deref().map(|reason| format!(" Reason: {}", sentence(reason)));
                 format!(
                     "{created_by} has silenced {} for another {left}.{}",
                     selector.in_words(),
@@ -136,17 +136,19 @@ pub(crate) fn notices(cluster: &Cluster, scope: &Scope, open: &[StoredAlert]) ->
                 format!("Every alert is silenced for another {left}, except those of connectors.")
             }
             false if is_everything => format!("Every alert is silenced for another {left}."),
-            false if held > 0 => format!("A silence of more than you may see lasts for another {left}."),
+            false if held > 0 => {
+                format!("A silence that covers more than you are permitted to see lasts for another {left}.")
+            }
             false => return None,
         };
         let effect =
-            if held > 0 { format!(" It holds back {}.", counted(held, "alert")) } else { String::new() };
+            if held > 0 { format!(" It is suppressing {}.", counted(held, "alert")) } else { String::new() };
         Some((std::cmp::Reverse((is_everything, held)), what + &effect))
     });
     let mut messages = Vec::from_iter(messages);
     messages.sort();
     let more = messages.len().checked_sub(MAX_SILENCES_SHOWN).filter(|more| *more > 0);
-    let more = more.map(|more| format!("The cluster has {} besides.", counted(more, "silence")));
+    let more = more.map(|more| format!("The cluster has {} in addition to these.", counted(more, "silence")));
     let named = messages.into_iter().take(MAX_SILENCES_SHOWN).map(|(_, message)| message);
     named.chain(more).map(|message| Notice::new("silence", message)).collect()
 }
@@ -186,7 +188,7 @@ impl Alerts {
         let max_seconds = whole_seconds(MAX_DURATION);
         if !(1..=max_seconds).contains(&duration_seconds) {
             return Err(Error::invalid(format!(
-                "duration_seconds: it must be from 1 to {max_seconds}, 30 days."
+                "duration_seconds: it must be from 1 to {max_seconds} (30 days)."
             )));
         }
         let silence = StoredSilence {

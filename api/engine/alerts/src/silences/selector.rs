@@ -36,7 +36,7 @@ impl SilenceSelector {
     pub fn checked(query: SilenceQuery, scope: &Scope) -> Result<Self> {
         let SilenceQuery { rule, group, topic, broker, connector } = query;
         if group.as_ref().is_some_and(|group| group.len() > i16::MAX as usize) {
-            return Err(Error::invalid("group: it is longer than Kafka allows a group's name to be."));
+            return Err(Error::invalid("group: the name is longer than Kafka allows for a group."));
         }
         if topic.as_ref().is_some_and(|topic| !could_be_topic_name(topic)) {
             return Err(Error::invalid("topic: give a name or a pattern of 1 to 249 bytes."));
@@ -158,12 +158,13 @@ impl SilenceSelector {
                 && rules.values().all(|(_, rule)| rule.measure.is_of_connectors()) =>
             {
                 Some(
-                    "Silencing the whole rule needs alert:silence on every connector. Name a connector."
+                    "Silencing the whole rule needs the permission alert:silence on every connector. Name \
+                     a connector."
                         .into(),
                 )
             }
             _ if rules.values().all(|(_, rule)| !self.can_match(rule.measure)) => {
-                Some("No alert has all of these names at once. Leave one out.".into())
+                Some("No alert can match all of these fields at once. Leave one out.".into())
             }
             _ => (sample.zip(self.broker))
                 .filter(|(sample, id)| sample.broker(*id).is_err())

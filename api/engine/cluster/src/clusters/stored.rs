@@ -172,8 +172,8 @@ impl Cluster {
         let (known, answering) =
             self.policy().kafka_id.zip(answering).filter(|(known, answering)| known != answering)?;
         Some(format!(
-            "Another cluster answers at this address: its id is {answering}, and was {known}. Weir changes \
-             nothing in it until an administrator accepts the new id."
+            "Another cluster now answers at this address: its id is {answering}, and was {known}. Weir \
+             will not change anything in it until an administrator accepts the new id."
         ))
     }
 }

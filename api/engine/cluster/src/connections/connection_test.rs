@@ -31,8 +31,8 @@ pub(crate) async fn run_connection_test(
     };
     let unknown = (!unknown.is_empty()).then(|| format!("No address is known for {}.", listed(unknown)));
     let credentials = config.login.as_ref().and_then(|login| match (&login.aws, &login.kerberos) {
-        (Some(_), _) => Some("AWS gave credentials."),
-        (_, Some(_)) => Some("Kerberos gave a ticket for the broker."),
+        (Some(_), _) => Some("Weir obtained AWS credentials."),
+        (_, Some(_)) => Some("Weir obtained a Kerberos ticket for the broker."),
         _ => None,
     });
     let mut reached = String::new();
@@ -69,7 +69,7 @@ pub(crate) async fn run_connection_test(
         }
     }
     let success_details = [
-        (Name, Some(unknown.unwrap_or_else(|| "Every host has an address.".into()))),
+        (Name, Some(unknown.unwrap_or_else(|| "Every host name resolves to an address.".into()))),
         (Connection, Some("The port accepted a connection.".into())),
         (Tls, config.tls.as_ref().map(|_| "The connection is encrypted.".into())),
         (Credentials, credentials.map(str::to_owned)),
@@ -80,14 +80,14 @@ pub(crate) async fn run_connection_test(
     let steps = steps.map(|(name, passed)| {
         let (outcome, detail) = match (&failure, passed) {
             (Some((Login, _)), _) if name == Credentials && !has_shown_credentials => {
-                (TestOutcome::Skipped, "The broker did not get as far as judging them.".into())
+                (TestOutcome::Skipped, "The login failed before the broker checked the credentials.".into())
             }
             (Some((failed, detail)), _) if *failed == name => (TestOutcome::Failed, detail.clone()),
             (Some((failed, _)), _) if *failed < name => {
                 (TestOutcome::Skipped, "An earlier step failed.".into())
             }
             (_, Some(detail)) => (TestOutcome::Passed, detail),
-            (_, None) => (TestOutcome::Skipped, "It is not configured.".into()),
+            (_, None) => (TestOutcome::Skipped, "This step is not configured.".into()),
         };
         TestStep { name, outcome, detail }
     });

@@ -166,9 +166,10 @@ impl PrincipalRights {
             {
                 (Allowance::None, needs)
             }
-            Ok(_) => {
-                (Allowance::Unknown, format!("{needs}: Kafka tells only an account that has DESCRIBE there"))
-            }
+            Ok(_) => (
+                Allowance::Unknown,
+                format!("{needs}: Kafka reports this only to a principal that has DESCRIBE on that resource"),
+            ),
         }
     }
 }
@@ -177,7 +178,9 @@ fn on_each(rights: &Result<Vec<Rights>>, operation: AclOperation, resource: &str
     let needs = describe_acl(operation, resource);
     match rights.as_deref() {
         Err(cause) => (Allowance::Unknown, format!("{needs}: {cause}")),
-        Ok([]) => (Allowance::Unknown, format!("{needs}: there are none, or Weir may describe none")),
+        Ok([]) => {
+            (Allowance::Unknown, format!("{needs}: none exist, or Weir is not allowed to describe any"))
+        }
         Ok(rights) => {
             let count = rights.iter().filter(|rights| rights.allows(operation_code(operation))).count();
             let allowed = match count {

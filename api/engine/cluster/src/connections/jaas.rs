@@ -36,7 +36,7 @@ pub(super) fn parse(line: &str) -> Result<Jaas, String> {
         options.push((name, next_token(&mut chars)?));
     }
     if chars.any(|character| !character.is_whitespace() && character != ';') {
-        return Err("something follows its semicolon; give one login module".into());
+        return Err("there is text after the semicolon; give only one login module".into());
     }
     Ok(Jaas { module: module.rsplit('.').next().unwrap_or_default().to_owned(), options })
 }
@@ -48,7 +48,7 @@ fn skip_space(chars: &mut Peekable<Chars>) {
 fn next_token(chars: &mut Peekable<Chars>) -> Result<String, String> {
     skip_space(chars);
     if chars.peek().is_some_and(|character| "“”‘’„".contains(*character)) {
-        return Err("it has curly quotes, as a word processor makes them; use straight ones".into());
+        return Err("it has curly quotes, such as a word processor inserts; use straight quotes".into());
     }
     let Some(quote) = chars.next_if(|character| matches!(character, '"' | '\'')) else {
         let unquoted: String = std::iter::from_fn(|| {

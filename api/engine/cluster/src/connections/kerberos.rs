@@ -32,13 +32,14 @@ impl KerberosConfig {
         let ticket_cache = given(ticket_cache)
             .map(|name| if name.contains(':') { name } else { folder.join(name).display().to_string() });
         if keytab.is_some() && ticket_cache.is_some() {
-            return Err("keytab: give it or ticket_cache, and not both".into());
+            return Err("keytab: give either keytab or ticket_cache, not both".into());
         }
         let content = keytab.as_ref().map(|file| bytes_of(file, folder)).transpose();
         let content = content.map_err(|cause| format!("keytab: {cause}"))?.flatten();
         if content.as_deref().is_some_and(|bytes| !matches!(bytes, [5, 1 | 2, _, ..])) {
             return Err(
-                "keytab: it is not a keytab with a key in it, as ktutil, kadmin and ktpass write them".into(),
+                "keytab: the file is not a keytab with a key in it, such as ktutil, kadmin and ktpass write"
+                    .into(),
             );
         }
         Ok((Self { service_name, has_keytab: keytab.is_some(), ticket_cache }, content))

@@ -31,7 +31,7 @@ pub(super) fn read_tls_files(
             Some(bytes) if is_keystore => KeyMaterial::own(&bytes, password, text_of(&tls.key_password)),
             Some(bytes) => KeyMaterial::trusted(&bytes, password)
                 .map(|certificates| KeyMaterial { certificates, key: None }),
-            None if stored.is_empty() => Err("none is stored".to_owned()),
+            None if stored.is_empty() => Err("no file was given, and none is stored".to_owned()),
             None => Ok(KeyMaterial { certificates: stored.to_vec(), key: None }),
         });
         material.map_err(|cause| format!("{field}: {cause}"))
@@ -42,13 +42,16 @@ pub(super) fn read_tls_files(
     let own = read("keystore", &tls.keystore, stored_chain, true)?;
     let key = read("key", &tls.key, &[], true)?.key.or(own.key);
     if own.certificates.is_empty() && (tls.keystore.is_some() || tls.key.is_some()) {
-        return Err("keystore: mutual TLS needs a certificate there".into());
+        return Err("keystore: mutual TLS needs a certificate in the keystore".into());
     }
     Ok(TlsMaterial { trusted, own_chain: own.certificates, key })
 }
 
 pub fn read_trusted_certificates(file: &KeyFile, folder: &Path) -> Result<Vec<Der>, String> {
-    KeyMaterial::trusted(&bytes_of(file, folder)?.ok_or("none is stored")?, text_of(&file.password))
+    KeyMaterial::trusted(
+        &bytes_of(file, folder)?.ok_or("no file was given, and none is stored")?,
+        text_of(&file.password),
+    )
 }
 
 /// Stored certificates as an answer shows them.
@@ -66,10 +69,10 @@ pub(super) fn bytes_of(file: &KeyFile, folder: &Path) -> Result<Option<Vec<u8>>,
         (None, Some(Secret(encoded)), None) => BASE64_STANDARD
             .decode(encoded.replace(char::is_whitespace, ""))
             .map(Some)
-            .map_err(|_| "its base64 is damaged".into()),
+            .map_err(|_| "the base64 content is invalid".into()),
         (None, None, Some(path)) => files::read_file(&folder.join(path)).map(Some),
         (None, None, None) if file.stored.is_some() => Ok(None),
-        _ => Err("give its content in one way: as text, as base64 or as a file".into()),
+        _ => Err("give the content in only one way: as text, as base64 or as a file".into()),
     }
 }
 

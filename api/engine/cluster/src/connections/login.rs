@@ -46,35 +46,38 @@ impl SaslConfig {
         let aws = match (mechanism, sasl.aws) {
             (AwsMskIam, aws) => Some(aws.unwrap_or_default()),
             (OAuthBearer, aws) | (_, aws @ None) => aws,
-            _ => return Err("aws: only AWS_MSK_IAM and OAUTHBEARER take it".into()),
+            _ => return Err("aws: this applies only to AWS_MSK_IAM and OAUTHBEARER".into()),
         };
         let aws = aws.map(|aws| AwsConfig::resolve(aws, username.is_some())).transpose();
         let aws = aws.map_err(|cause| format!("aws.{cause}"))?;
         let kerberos = match (mechanism, sasl.kerberos) {
             (Gssapi, kerberos) => Some(KerberosConfig::resolve(kerberos.unwrap_or_default(), folder)),
             (_, None) => None,
-            _ => return Err("kerberos: only GSSAPI takes it".into()),
+            _ => return Err("kerberos: this applies only to GSSAPI".into()),
         };
         let (kerberos, keytab) = kerberos.transpose().map_err(|cause| format!("kerberos.{cause}"))?.unzip();
         match &token_url {
-            Some(_) if aws.is_some() => return Err("token_url: AWS IAM takes none".into()),
+            Some(_) if aws.is_some() => return Err("token_url: AWS IAM does not use a token endpoint".into()),
             None if mechanism == OAuthBearer && aws.is_none() => {
                 return Err("token_url: OAUTHBEARER needs the token endpoint, or aws for Amazon MSK".into());
             }
-            Some(_) if mechanism != OAuthBearer => return Err("token_url: only OAUTHBEARER takes one".into()),
+            Some(_) if mechanism != OAuthBearer => {
+                return Err("token_url: only OAUTHBEARER uses a token endpoint".into());
+            }
             Some(url) => check_token_url(url).map_err(|cause| format!("token_url: {cause}"))?,
             None => {}
         }
         match (&username, &kerberos) {
             (_, Some(_)) if password.is_some() => {
-                return Err("password: GSSAPI takes a keytab or a ticket cache, and no password".into());
+                return Err("password: GSSAPI uses a keytab or a ticket cache, not a password".into());
             }
             (None, Some(kerberos)) if kerberos.has_keytab => {
-                return Err("username: it is needed, as the keytab's principal".into());
+                return Err("username: it is needed, and must be the keytab's principal".into());
             }
             (None, None) if aws.is_none() || password.is_some() => {
                 return Err(
-                    "username: it is needed (for OAUTHBEARER the client's id, and for AWS the key's)".into(),
+                    "username: it is needed (the client id for OAUTHBEARER, or the access key id for AWS)"
+                        .into(),
                 );
             }
             _ => {}
@@ -188,6 +191,8 @@ fn check_extensions(extensions: &BTreeMap<String, String>) -> Result<(), String>
     };
     match extensions.iter().all(is_valid) {
         true => Ok(()),
-        false => Err("extensions: a name must be letters, and a value printable".into()),
+        false => {
+            Err("extensions: a name may contain only letters, and a value only printable characters".into())
+        }
     }
 }

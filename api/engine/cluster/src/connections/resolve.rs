@@ -106,7 +106,9 @@ pub(super) fn with_properties(
             properties::read_properties(&text, path.parent().unwrap_or(folder), notices)
                 .map_err(|cause| format!("properties_file: {}: {cause}", path.display()))?
         }
-        (Some(_), Some(_)) => return Err("properties: give it or properties_file, and not both".into()),
+        (Some(_), Some(_)) => {
+            return Err("properties: give either properties or properties_file, not both".into());
+        }
     };
     // An uploaded keystore or truststore replaces the path in the properties, but can use their password.
     let file = |explicit: Option<KeyFile>, base: Option<KeyFile>| {
@@ -231,9 +233,9 @@ impl ConnectionConfig {
         if self.bootstrap.iter().any(|address| !stored.bootstrap.contains(address)) {
             Some("the address has changed")
         } else if trust(self) != trust(stored) {
-            Some("whom Weir trusts at that address has changed")
+            Some("the TLS trust settings have changed")
         } else if self.login.is_some() && stored.login.is_some() && account(self) != account(stored) {
-            Some("the login's mechanism, name or token endpoint has changed")
+            Some("the SASL mechanism, user name or token endpoint has changed")
         } else {
             None
         }
@@ -243,13 +245,14 @@ impl ConnectionConfig {
         if self.tls.as_ref().is_some_and(|tls| tls.verification == TlsVerification::None.as_str()) {
             notices.push(Notice::new(
                 "tls_unverified",
-                "The brokers' certificates are not checked, so anyone on the way could pose as them.",
+                "The brokers' certificates are not checked, so anyone on the network path could \
+                 impersonate the brokers.",
             ));
         }
         if self.tls.is_none() && self.login.as_ref().is_some_and(SaslConfig::is_readable_without_tls) {
             notices.push(Notice::new(
                 "login_unencrypted",
-                "Without TLS, anyone on the way can read this login.",
+                "Without TLS, anyone on the network path can read these credentials.",
             ));
         }
         if let Some(registry) = self.registry_config() {
@@ -259,7 +262,8 @@ impl ConnectionConfig {
         if token_url.is_some_and(|url| !is_https(url)) {
             notices.push(Notice::new(
                 "token_url_unencrypted",
-                "The token endpoint is not https, so anyone on the way can read the client's secret.",
+                "The token endpoint is not https, so anyone on the network path can read the client's \
+                 secret.",
             ));
         }
     }

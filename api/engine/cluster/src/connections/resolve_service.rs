@@ -97,12 +97,12 @@ fn check_login(endpoint: &ServiceEndpoint) -> Result<(), String> {
     let ServiceEndpoint { username, token_url, scope, extensions, .. } = endpoint;
     match token_url {
         Some(_) if username.is_none() => {
-            return Err("username: with token_url it is needed, as the OAuth client's id".into());
+            return Err("username: token_url needs the OAuth client id here".into());
         }
         Some(url) => check_token_url(url).map_err(|cause| format!("token_url: {cause}"))?,
         None if scope.is_some() => return Err("scope: it has no effect without token_url".into()),
         None if username.is_some() && !extensions.is_empty() => {
-            return Err("extensions: they are sent only beside a bearer token".into());
+            return Err("extensions: they are sent only with a bearer token".into());
         }
         None => {}
     }
@@ -120,7 +120,7 @@ fn check_login(endpoint: &ServiceEndpoint) -> Result<(), String> {
 fn check_password(endpoint: &ServiceEndpoint, password: Option<&str>) -> Result<(), String> {
     match password {
         None if endpoint.token_url.is_some() => {
-            Err("password: with token_url it is needed, as the OAuth client's secret".into())
+            Err("password: token_url needs the OAuth client secret here".into())
         }
         Some(token) if endpoint.username.is_none() && token.contains(char::is_control) => {
             Err("password: a bearer token can't contain a line break or another control character".into())
@@ -172,14 +172,14 @@ fn server_change(
     if endpoint.url != before.url {
         Some("the address has changed")
     } else if occasion == Occasion::Saving && endpoint.trusted != before.trusted {
-        Some("whom Weir trusts at that address has changed")
+        Some("the TLS trust settings have changed")
     } else {
         None
     }
 }
 
 pub(super) fn give_again(field: &str, change: &str) -> String {
-    format!("{field}: give it again, since {change}. A stored secret is never sent anywhere new")
+    format!("{field}: give it again, since {change}. Weir never sends a stored secret anywhere new")
 }
 
 #[cfg(test)]
@@ -209,8 +209,8 @@ mod tests {
             (json!({"url": "service.test"}), "url: it must be"),
             (json!({"url": "http://weir:hunter2@service.test"}), "url: it must be"),
             (json!({"token_url": "http://weir:hunter2@login.test"}), "token_url: it must be"),
-            (json!({"username": null}), "username: with token_url"),
-            (json!({"password": ""}), "password: with token_url"),
+            (json!({"username": null}), "username: token_url needs"),
+            (json!({"password": ""}), "password: token_url needs"),
             (json!({"token_url": null, "scope": "read"}), "scope: it has no effect"),
             (json!({"token_url": null, "username": null, "password": "hunter2\n"}), "password: a bearer"),
             (json!({"token_url": null, "extensions": {"logicalCluster": "a"}}), "extensions: they are sent"),

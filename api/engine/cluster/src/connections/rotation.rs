@@ -49,8 +49,10 @@ pub trait FromFiles: Clone + Send + Sync + 'static {
     /// If the files can't be used, it gives these settings, and adds a notice.
     fn with_current_files(self, mut notices: Vec<Notice>) -> (Self, Vec<Notice>) {
         let settings = self.reread().unwrap_or_else(|cause| {
-            let message =
-                format!("Its files can't be used now: {cause}. Weir goes on with what they held before.");
+            let message = format!(
+                "The connection's files can't be used now: {cause}. Weir keeps using their previous \
+                 contents."
+            );
             notices.push(Notice::new("files_unusable", message));
             self
         });
@@ -139,7 +141,8 @@ impl FromFiles for ServiceConfig {
     }
 }
 
-const ELSEWHERE: &str = "they now name another address, protocol or kind of login, which takes a restart or saving the connection";
+const ELSEWHERE: &str = "they now name another address, protocol or kind of login. To apply that, restart \
+                         Weir or save the connection again";
 
 /// What to store of settings that were saved through the API: all of them if they name a file, and otherwise nothing.
 /// A file that they only ask to keep is still followed.

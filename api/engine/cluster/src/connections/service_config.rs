@@ -132,14 +132,15 @@ impl ServiceConfig {
             let secret = if username.is_some() && token_url.is_none() { "password" } else { "token" };
             notices.push(Notice::new(
                 url_code,
-                format!("{service} is not https, so anyone on the way can read its {secret}."),
+                format!("{service} is not https, so anyone on the network path can read its {secret}."),
             ));
         }
         if token_url.as_ref().is_some_and(|url| !is_https(url)) {
             notices.push(Notice::new(
                 token_url_code,
                 format!(
-                    "{service}'s token endpoint is not https, so anyone on the way can read the client's secret."
+                    "{service}'s token endpoint is not https, so anyone on the network path can read the \
+                     client's secret."
                 ),
             ));
         }

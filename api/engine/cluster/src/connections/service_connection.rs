@@ -106,7 +106,7 @@ impl ServiceConnection {
     async fn send_up_to(&self, max_mib: usize, request: RequestBuilder) -> Result<HttpResponse, HttpError> {
         let request = request.build()?;
         if !Url::parse(&self.url).is_ok_and(|own| own.origin() == request.url().origin()) {
-            return Err(HttpError::not_sent("the request is for another server than the configured one"));
+            return Err(HttpError::not_sent("the request is for a server other than the configured one"));
         }
         self.access.current().send(max_mib, request).await
     }

@@ -44,10 +44,14 @@ impl GapCause {
 impl fmt::Display for GapCause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Compacted => f.write_str("the broker has nothing there, as after compaction"),
+            Self::Compacted => {
+                f.write_str("the broker has no records at those offsets, for example after compaction")
+            }
             Self::Expired => f.write_str("retention or a truncation removed them before they were read"),
             Self::Unreadable(cause) => cause.fmt(f),
-            Self::Truncated => f.write_str("the log was cut back meanwhile, as after an unclean election"),
+            Self::Truncated => f.write_str(
+                "the log was truncated during the read, for example after an unclean leader election",
+            ),
         }
     }
 }
@@ -61,6 +65,6 @@ impl OffsetGap {
 pub fn gap_notices<'a>(gaps: impl IntoIterator<Item = &'a OffsetGap>) -> impl Iterator<Item = Notice> {
     let causes = by_cause(gaps.into_iter().map(|gap| (gap.place(), &gap.cause)));
     causes.into_iter().take(MAX_NOTICES).map(|(cause, places)| {
-        Notice::new(cause.code(), format!("Offsets {} were passed over: {cause}.", listed(places)))
+        Notice::new(cause.code(), format!("Offsets {} were skipped: {cause}.", listed(places)))
     })
 }

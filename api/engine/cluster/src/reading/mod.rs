@@ -120,7 +120,7 @@ impl ReadReport {
     pub fn require_complete(self) -> Result<(), String> {
         let failure = self.failures.first().map(|(_, cause)| cause.to_string());
         let missed = self.gaps.iter().find(|gap| gap.cause.is_loss()).map(|gap| gap.cause.to_string());
-        let cut = self.hit_limit.then(|| "they are too much to read at once".to_owned());
+        let cut = self.hit_limit.then(|| "there is too much data to read at once".to_owned());
         failure.or(missed).or(cut).map_or(Ok(()), Err)
     }
 }

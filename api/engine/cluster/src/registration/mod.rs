@@ -60,14 +60,14 @@ impl ClusterRegistry {
                 return Err(Error::new(
                     ErrorKind::Conflict,
                     "name_taken",
-                    format!("name: there already is a cluster {}.", quoted(&name)),
+                    format!("name: a cluster named {} already exists.", quoted(&name)),
                 ));
             }
             if self.clusters.all().len() >= MAX_CLUSTERS {
                 return Err(Error::new(
                     ErrorKind::Conflict,
                     "too_many_clusters",
-                    format!("Weir watches {MAX_CLUSTERS} clusters at most."),
+                    format!("Weir can monitor at most {MAX_CLUSTERS} clusters."),
                 ));
             }
             stored_cluster.connection =
@@ -110,7 +110,7 @@ impl ClusterRegistry {
                 return Err(Error::new(
                     ErrorKind::Conflict,
                     "stale",
-                    "Someone else has just changed this connection. Look at it, and save again.",
+                    "Someone else has just changed this connection. Review their change, then save again.",
                 ));
             }
             if config == before {
@@ -181,7 +181,8 @@ impl ClusterRegistry {
             test.notices.push(Notice::new(
                 "cluster_id_changed",
                 format!(
-                    "This is another cluster than {name} has been: its id is {answering}, and was {known}."
+                    "This connection reaches a different cluster than {name} did before: its id is \
+                     {answering}, and was {known}."
                 ),
             ));
         }

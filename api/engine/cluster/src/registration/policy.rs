@@ -49,7 +49,10 @@ fn check(cluster: &Cluster, update: &PolicyUpdate) -> Result<()> {
         || drops(&configured.approval_required, &update.approval_required)
         || drops(&configured.approval_required_for, &update.approval_required_for)
     {
-        return Err(from_configuration("The policy can be tightened here, but what weir.yaml sets stays."));
+        return Err(from_configuration(
+            "The policy can be made stricter here, but restrictions that are set in weir.yaml can't be \
+             removed.",
+        ));
     }
     let answering = cluster.latest_sample().and_then(|sample| sample.kafka_id.clone());
     if ![&None, &answering, &cluster.policy().kafka_id].contains(&&update.kafka_id) {

@@ -8,8 +8,8 @@ use weir_model::Figure;
 use weir_model::groups::OffsetFlag;
 use weir_protocol::{Error, Result};
 
-const UPPER_BOUND_CAVEAT: &str =
-    "An upper bound: the broker gave no lag for this share group, so records already acknowledged count too.";
+const UPPER_BOUND_CAVEAT: &str = "This is an upper bound: the broker reported no lag for this share group, \
+                                  so records that are already acknowledged are counted too.";
 
 /// A group's committed offset and lag on one partition.
 #[derive(Debug, Clone, PartialEq)]
@@ -117,10 +117,10 @@ impl PartitionLag {
             Lag::AtMost(lag) => Figure::estimate(*lag, UPPER_BOUND_CAVEAT),
             Lag::BeyondEnd => Figure::estimate(
                 0,
-                "The commit is beyond the end of the log, so the group's auto.offset.reset decides where it \
-                 goes on.",
+                "The committed offset is beyond the end of the log, so the group's auto.offset.reset \
+                 decides where it resumes.",
             ),
-            Lag::TopicDeleted => Figure::unavailable("The topic is gone: it has been deleted."),
+            Lag::TopicDeleted => Figure::unavailable("The topic has been deleted."),
             Lag::Unknown(unknown) => Figure::unavailable(sentence(unknown)),
         }
     }
@@ -218,20 +218,26 @@ pub fn sum_of_lag<'a>(topics: impl Iterator<Item = &'a TopicLag> + Clone) -> Fig
         Some(total) => Figure::exact(total)
             .doubted(
                 (!unknowns.is_empty())
-                    .then(|| format!("Leaves out {left_out} ({}).", explained(unknowns)))
+                    .then(|| format!("This figure leaves out {left_out} ({}).", explained(unknowns)))
                     .as_deref(),
             )
             .doubted(
                 (!beyond_end.is_empty())
-                    .then(|| format!("Counts 0 for {}: the commit is beyond the end.", listed(beyond_end)))
+                    .then(|| {
+                        format!(
+                            "The lag counts as 0 for {}, because the committed offset is beyond the end of \
+                             the log.",
+                            listed(beyond_end)
+                        )
+                    })
                     .as_deref(),
             )
             .doubted(has_bounds.then_some(UPPER_BOUND_CAVEAT)),
         None if !unknowns.is_empty() => {
             Figure::unavailable(format!("No partition has a lag that can be read ({}).", explained(unknowns)))
         }
-        None if has_gone => Figure::unavailable("Its offsets are for a topic that is gone."),
-        None => Figure::unavailable("It has no committed offsets and no assigned partitions."),
+        None if has_gone => Figure::unavailable("The group's offsets are for a topic that has been deleted."),
+        None => Figure::unavailable("The group has no committed offsets and no assigned partitions."),
     }
 }
 

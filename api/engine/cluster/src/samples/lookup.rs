@@ -25,7 +25,7 @@ pub fn topic_not_found(name: &str) -> Error {
 }
 
 pub fn topic_unreadable(name: &str, cause: &weir_protocol::Error) -> Error {
-    Error::from_kafka_needing("DESCRIBE, which READ or WRITE includes,", &format!("The topic {name}"), cause)
+    Error::from_kafka_needing("DESCRIBE (which READ and WRITE include)", &format!("The topic {name}"), cause)
 }
 
 /// The outer error is final: the topic is missing, hidden or denied. The inner error means that Kafka could
@@ -60,7 +60,7 @@ pub fn group_not_found(name: &str) -> Error {
 /// The error for a group that is missing from the sample, which may not have a new group yet.
 pub fn group_not_sampled(name: &str) -> Error {
     let absent = group_not_found(name);
-    Error { detail: format!("{} A new one appears with the next sample.", absent.detail), ..absent }
+    Error { detail: format!("{} A new group appears after the next sample.", absent.detail), ..absent }
 }
 
 pub fn require_partition(topic: &TopicMetadata, partition: i32, field: &str) -> Result<()> {

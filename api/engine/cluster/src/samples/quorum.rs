@@ -72,7 +72,8 @@ pub fn present_quorum(sample: &Sample) -> Quorum {
             let down = named("voter", &down);
             let all = sample.voters.len();
             let reason = format!(
-                "The quorum has lost its majority: it does not answer, and {down} of {all} can't be reached."
+                "The quorum has lost its majority: it does not answer, and {down} (of {all} voters) can't \
+                 be reached."
             );
             Quorum { status: QuorumStatus::Lost, ..unknown(reason) }
         }
@@ -96,7 +97,7 @@ fn assess(info: &QuorumInfo, base: Quorum) -> Quorum {
     let following = voters.len() - not_following.len();
     let needed = majority(voters.len());
     let summary = format!(
-        "{} not following the leader; {following} of {} are, and {needed} must be",
+        "the leader is not followed by {}; {following} of {} voters are active, and {needed} are needed",
         named("voter", &not_following),
         voters.len()
     );
@@ -106,7 +107,7 @@ fn assess(info: &QuorumInfo, base: Quorum) -> Quorum {
             (QuorumStatus::Lost, Some(format!("The quorum has lost its majority: {summary}.")))
         }
         Some(_) if !not_following.is_empty() => {
-            (QuorumStatus::Degraded, Some(format!("The quorum is short: {summary}.")))
+            (QuorumStatus::Degraded, Some(format!("The quorum is degraded: {summary}.")))
         }
         Some(_) if voters.iter().any(|voter| voter.following.is_none()) => (
             QuorumStatus::Unknown,
@@ -141,7 +142,7 @@ fn member(replica: &QuorumReplica, leader: Option<&QuorumReplica>) -> QuorumMemb
         log_end: replica.log_end,
         lag: match (leader.and_then(|leader| leader.log_end), replica.log_end) {
             (Some(ahead), Some(own)) => Figure::exact((ahead - own).max(0)),
-            _ => Figure::unavailable("It has not fetched from this leader."),
+            _ => Figure::unavailable("This node has not fetched from the current leader."),
         },
         following,
         last_fetch_at: replica.last_fetch_ms.and_then(Time::from_timestamp_millis),

@@ -14,7 +14,7 @@ use super::groups::GroupSnapshot;
 use super::quorum::QuorumSnapshot;
 use super::topics::{PartitionLog, TopicOutcomes, TopicSnapshot};
 
-const OUTDATED: &str = "As last read; the cluster does not answer now.";
+const OUTDATED: &str = "This is the last value that Weir read, because the cluster is not answering.";
 
 #[derive(Clone)]
 pub struct Sample {
@@ -125,7 +125,10 @@ impl Sample {
             if causes.is_empty() { "the brokers did not report them".to_owned() } else { listed(causes) };
         match sized {
             0 => Figure::unavailable(format!("No replica's size could be read: {cause}.")),
-            _ => Figure::estimate(bytes, format!("Leaves out {}: {cause}.", counted(missing, "replica"))),
+            _ => Figure::estimate(
+                bytes,
+                format!("This figure leaves out {}: {cause}.", counted(missing, "replica")),
+            ),
         }
     }
 
@@ -133,7 +136,7 @@ impl Sample {
     pub fn notices(&self) -> Vec<Notice> {
         if let Some(cause) = &self.outage {
             let message = format!(
-                "The cluster does not answer: {cause}. This is what Weir last read. It keeps trying."
+                "The cluster does not answer: {cause}. This is what Weir last read. Weir keeps trying."
             );
             return vec![Notice::new("cluster_unreachable", message)];
         }

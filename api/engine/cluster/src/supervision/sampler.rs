@@ -92,7 +92,7 @@ fn overrun_notice(took: Duration, interval: Duration) -> Notice {
     let took = took.as_millis();
     let interval = humantime::format_duration(interval);
     let message = format!(
-        "The last sampling pass took {took}ms, longer than the interval of {interval}, so samples come late."
+        "The last sample took {took}ms, longer than the interval of {interval}, so samples are late."
     );
     Notice::new("sample_overran", message)
 }

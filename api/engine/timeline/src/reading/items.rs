@@ -101,7 +101,7 @@ impl Item {
             ChangeState::Applying => "is being applied",
             ChangeState::Partial => "was applied in part",
             ChangeState::Unknown => "may have been applied",
-            ChangeState::Cancelled => "was begun and cancelled",
+            ChangeState::Cancelled => "was started and then cancelled",
             _ => "was applied",
         };
         let message = sentence(format!("a change {how} in Weir: {}", change.summary()));

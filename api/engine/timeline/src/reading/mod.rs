@@ -75,10 +75,9 @@ pub(crate) async fn page(
     }
 
     let notices = &mut paging.builder.notices;
-    notices.extend(
-        (!has_all_alerts)
-            .then(|| Notice::new("alerts_cut", "The cluster has had too many alerts to list the oldest.")),
-    );
+    notices.extend((!has_all_alerts).then(|| {
+        Notice::new("alerts_cut", "The oldest alerts are not listed, because the cluster has had too many.")
+    }));
     if cluster.latest_sample().is_none_or(|sample| sample.outage.is_some()) {
         notices.push(Notice::new(
             "not_watching",

@@ -94,7 +94,7 @@ fn headline(run: &[&Item]) -> String {
         EventKind::AlertFired => (format!("{count} alerts fired"), ", by"),
         EventKind::AlertEnded => (format!("{count} alerts ended"), ", of"),
         EventKind::Change => (format!("{count} changes were applied in Weir"), ":"),
-        EventKind::Gap => (format!("Weir lost sight of the cluster {times}"), ":"),
+        EventKind::Gap => (format!("Weir's monitoring of the cluster was interrupted {times}"), ":"),
     };
     if names.is_empty() { format!("{what}.") } else { format!("{what}{preposition} {}.", listed(names)) }
 }

@@ -112,7 +112,7 @@ fn difference(before: &[KnownMember], after: &[KnownMember]) -> String {
     let count = match (before.len(), after.len()) {
         (_, 0) => "It now has no members".into(),
         (before, after) if before == after => format!("It still has {}", counted(after, "member")),
-        (before, after) => format!("It now has {}, where it had {before}", counted(after, "member")),
+        (before, after) => format!("It now has {} (previously {before})", counted(after, "member")),
     };
     format!("{}. {count}", Vec::from_iter(parts).join("; "))
 }

@@ -69,7 +69,8 @@ impl OffsetWatch {
                 let Some(before) = before.on(&lag.topic).filter(|_| is_same_topic) else { continue };
                 events.extend(moved(name, lag, shift(before, lag, -1), "back", "", look.since));
                 if is_unread {
-                    let note = ", while it had no members. A consumer that has not joined, or has come and gone, can also do that";
+                    let note = ", while the group had no members. A consumer that commits without joining, \
+                                or that joined only briefly, can also cause this";
                     forward.extend(moved(name, lag, shift(before, lag, 1), FORWARD, note, look.since));
                 }
             }

@@ -133,8 +133,11 @@ fn created(topic: &TopicMetadata, look: &Look) -> Event {
         counted(replication_factor(topic), "replica")
     );
     let may_be_old = look.earlier.unwrap_or(look.sample).topics_hidden.is_some();
-    let doubt =
-        if may_be_old { ". Kafka's ACLs may instead have hidden it from Weir until then" } else { "" };
+    let doubt = if may_be_old {
+        ". The topic may instead be older, and hidden from Weir by Kafka's ACLs until then"
+    } else {
+        ""
+    };
     Event::new(
         EventKind::TopicCreated,
         Subject::topic(name),

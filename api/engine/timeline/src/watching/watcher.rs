@@ -182,12 +182,14 @@ impl Watcher {
     fn gap(&mut self, cluster: &Cluster, sample: &Sample) -> Option<Event> {
         let gap = |since, what| Some(Event::new(EventKind::Gap, Subject::Cluster, since, what));
         let outage = self.outage.take();
-        let Some(head) = self.head.get() else { return gap(None, "Weir began to watch this cluster".into()) };
+        let Some(head) = self.head.get() else {
+            return gap(None, "Weir began monitoring this cluster".into());
+        };
         let since = Some(head.watched_at);
         if head.kafka_id != sample.kafka_id {
             return gap(
                 since,
-                "Another Kafka cluster answers at this address, and Weir began to watch that".into(),
+                "Another Kafka cluster answers at this address, and Weir began monitoring it".into(),
             );
         }
         let pause = between(head.watched_at, sample.taken_at.timestamp_millis());
@@ -199,7 +201,10 @@ impl Watcher {
                 .map(|event| event.with_detail(cause)),
             None if is_gap => gap(
                 since,
-                format!("Weir was not watching for {}", roughly(pause.max(Duration::from_secs(1)))),
+                format!(
+                    "Weir was not monitoring the cluster for {}",
+                    roughly(pause.max(Duration::from_secs(1)))
+                ),
             ),
             None => None,
         }

@@ -30,7 +30,7 @@ impl Issuer for AwsAccount {
 
     async fn issue(&self) -> Result<(Self::Issued, Option<Duration>), String> {
         let loading = tokio::time::timeout(TIMEOUT, Box::pin(self.load()));
-        let (credentials, region) = loading.await.map_err(|_| "AWS gave no credentials in time")??;
+        let (credentials, region) = loading.await.map_err(|_| "AWS did not return credentials in time")??;
         let lifetime =
             credentials.expiry().map(|end| end.duration_since(SystemTime::now()).unwrap_or_default());
         Ok(((credentials, region), lifetime))
@@ -51,7 +51,8 @@ impl AwsAccount {
         }
         let aws = loader.load().await;
         let region = aws.region().ok_or(
-            "the AWS region is not known, since the broker's host name has none; give sasl.aws.region or AWS_REGION",
+            "the AWS region is not known, because the broker's host name does not contain one; set \
+             sasl.aws.region or AWS_REGION",
         )?;
         let own = match (&self.access_key, profile, aws.credentials_provider()) {
             (Some((id, secret)), ..) => Ok(Credentials::new(id, secret, None, None, "Weir's settings")),

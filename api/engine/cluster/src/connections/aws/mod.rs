@@ -57,7 +57,9 @@ impl AwsConfig {
             }
         }
         if has_access_key && config.profile.is_some() {
-            return Err("profile: give it or an access key as username and password, and not both".into());
+            return Err(
+                "profile: give either a profile or an access key (as username and password), not both".into(),
+            );
         }
         let of_role =
             [("role_session_name", &config.role_session_name), ("external_id", &config.external_id)];

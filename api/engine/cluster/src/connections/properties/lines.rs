@@ -63,7 +63,7 @@ fn parse_java(text: &str) -> Result<Vec<Line>, String> {
         let is_setting = matches!(classify(key), KeyClass::Used(_)) && !value.starts_with(['"', '\'']);
         if is_continued && is_setting && !line.starts_with(['#', '!']) {
             return Err(format!(
-                "line {number} ends with a backslash, which makes {key} a part of its value"
+                "line {number} ends with a backslash, which makes {key} part of that line's value"
             ));
         }
     }
@@ -71,7 +71,7 @@ fn parse_java(text: &str) -> Result<Vec<Line>, String> {
     for line in PropertiesIter::new_with_encoding(trimmed.as_bytes(), encoding_rs::UTF_8) {
         let line = line.map_err(|error| {
             format!(
-                "line {} has a \\u that four hexadecimal digits do not follow; double each backslash",
+                "line {} has a \\u that is not followed by four hexadecimal digits; double each backslash",
                 error.line_number().unwrap_or(0)
             )
         })?;

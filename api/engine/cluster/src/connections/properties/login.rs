@@ -59,7 +59,8 @@ impl Properties {
             return match is_of_another {
                 false => Ok(SaslMechanism::Gssapi),
                 true => Err(format!(
-                    "sasl.mechanism is missing, and its default, GSSAPI, does not fit this login; Weir has {}",
+                    "sasl.mechanism is missing, and its default, GSSAPI, does not fit this login; Weir \
+                     supports {}",
                     supported()
                 )),
             };
@@ -67,7 +68,7 @@ impl Properties {
         SaslMechanism::parse(&named.to_uppercase()).ok_or_else(|| {
             self.error_at(
                 "sasl.mechanism",
-                &format!("{} is not supported; Weir has {}", quoted(named), supported()),
+                &format!("{} is not supported; Weir supports {}", quoted(named), supported()),
             )
         })
     }
@@ -87,7 +88,7 @@ impl Properties {
             token_url: text("sasl.oauthbearer.token.endpoint.url"),
             scope: text("sasl.oauthbearer.scope"),
             extensions: Some(pairs.collect::<Option<BTreeMap<_, _>>>().ok_or_else(|| {
-                self.error_at("sasl.oauthbearer.extensions", "write name=value, with commas between")
+                self.error_at("sasl.oauthbearer.extensions", "write name=value pairs, separated by commas")
             })?),
             aws: is_aws.then(Default::default),
             kerberos: None,
@@ -114,8 +115,8 @@ impl Properties {
             match self.get(key).and_then(|class| class.trim().rsplit('.').next()) {
                 Some(class) if AWS_HANDLERS.contains(&class) => has_aws_handler = true,
                 Some(class) if !KAFKA_HANDLERS.contains(&class) => {
-                    let cause =
-                        "Weir can't run a Java class; it has OAuth's client credentials and AWS IAM built in";
+                    let cause = "Weir can't run a Java class; it has built-in support for OAuth client \
+                                 credentials and AWS IAM";
                     return Err(self.error_at(key, cause));
                 }
                 _ => {}
@@ -129,7 +130,7 @@ fn apply_jaas(line: &str, login: &mut SaslSettings, folder: &Path) -> Result<(),
     let Jaas { module, options } = jaas::parse(line)?;
     if !MODULES.contains(&module.as_str()) {
         return Err(format!(
-            "the module {} is not supported; Weir has {}",
+            "the module {} is not supported; Weir supports {}",
             quoted(&module),
             MODULES.join(", ")
         ));
@@ -148,7 +149,9 @@ fn apply_jaas(line: &str, login: &mut SaslSettings, folder: &Path) -> Result<(),
             ("awsRoleExternalId", Some(aws), _) => aws.external_id = Some(value),
             ("awsStsRegion", Some(aws), _) => aws.sts_region = Some(value),
             ("awsRoleSessionToken", Some(_), _) => {
-                return Err("a session token runs out; put it in a profile, which Weir reads again".into());
+                return Err(
+                    "a session token expires, so put it in an AWS profile, which Weir re-reads".into()
+                );
             }
             (name, Some(_), _) if IGNORED_AWS_OPTIONS.contains(&name) => {}
             ("keyTab", _, Some(kerberos)) => kerberos.keytab = Some(keytab_at(&value, folder)),

@@ -47,7 +47,7 @@ pub fn read_properties(text: &str, folder: &Path, notices: &mut Vec<Notice>) -> 
         properties.0.values().filter(|line| has_no_effect(&line.key)).map(|line| line.key.clone()).collect();
     if protocol.is_none() && ineffective.iter().any(|key| !key.starts_with("sasl.kerberos.")) {
         return Err(format!(
-            "it has {} but no security.protocol, so they would have no effect",
+            "the properties have {} but no security.protocol, so those settings would have no effect",
             listed(ineffective)
         ));
     }
@@ -104,7 +104,10 @@ impl Properties {
                 }
                 KeyClass::Ignored => ignored.push(line.key),
                 KeyClass::Unknown(Some(nearest)) => {
-                    return Err(format!("line {number}: {} is not a setting; is it {nearest}?", quoted(key)));
+                    return Err(format!(
+                        "line {number}: {} is not a setting; did you mean {nearest}?",
+                        quoted(key)
+                    ));
                 }
                 KeyClass::Unknown(None) => unsupported = unsupported.or(Some(line)),
                 KeyClass::PrefixedProtocol => prefixed = prefixed.or(Some(line)),
@@ -134,7 +137,7 @@ impl Properties {
             ));
         }
         if properties.0.is_empty() {
-            return Err("it has neither bootstrap.servers nor a security setting".into());
+            return Err("the properties have neither bootstrap.servers nor a security setting".into());
         }
         Ok((properties, ignored))
     }
@@ -245,7 +248,7 @@ mod tests {
         let cases = [
             (
                 JAVA.replace("security.protocol", "secuirty.protocol"),
-                "line 1: \"secuirty.protocol\" is not a setting; is it security.protocol?",
+                "line 1: \"secuirty.protocol\" is not a setting; did you mean security.protocol?",
             ),
             (JAVA.replace("sasl.mechanism", "SASL_MECHANISM"), "is it sasl.mechanism?"),
             (JAVA.replace("SCRAM-SHA-512", "NTLM"), "line 2, sasl.mechanism: \"NTLM\" is not supported"),

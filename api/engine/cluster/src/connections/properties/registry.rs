@@ -133,7 +133,7 @@ impl RegistryLines {
         if urls.any(|other| !other.is_empty()) {
             notices.push(Notice::new(
                 "properties_unused",
-                format!("Of the schema registry's addresses, only {url} is used."),
+                format!("Weir uses only one of the schema registry's addresses: {url}."),
             ));
         }
         let account = match self.credentials_source("bearer").as_deref() {
@@ -147,7 +147,8 @@ impl RegistryLines {
             }
             Some(other) => {
                 return Err(format!(
-                    "Weir can't get its token by {}; it has STATIC_TOKEN, {OAUTH} and {INHERITED_OAUTH}",
+                    "Weir can't get the registry's token by {}; it supports STATIC_TOKEN, {OAUTH} and \
+                     {INHERITED_OAUTH}",
                     quoted(other)
                 ));
             }
@@ -190,7 +191,7 @@ impl RegistryLines {
             (None | Some("USER_INFO" | "URL"), _) => in_url,
             (Some(other), _) => {
                 return Err(format!(
-                    "Weir can't get its login by {}; give basic.auth.user.info",
+                    "Weir can't get the registry's credentials by {}; set basic.auth.user.info",
                     quoted(other)
                 ));
             }
