@@ -9,19 +9,19 @@ test("ACLs are added from a preset, questioned, and removed", async ({ page, wit
       ({ principal }) => principal === "User:app",
     );
   await page.goto("/clusters/shop/acls");
-  await link(page, "Add entries").click();
+  await link(page, "Add ACLs").click();
   await textbox(page, "Principal").fill("app");
   await textbox(page, "Topic").fill("guarded");
   await textbox(page, "Group").fill("app-");
-  await combobox(page, "Match the group").selectOption("prefixed");
+  await combobox(page, "Group pattern type").selectOption("prefixed");
   await audit(page, "acl form");
   await button(page, "Stage").click();
   await button(page, "Review").click();
-  await expect(page.getByRole("list", { name: "Gains" })).toContainText(
+  await expect(page.getByRole("list", { name: "Access gained" })).toContainText(
     "User:app gains READ on topic guarded",
   );
   await expect(page.getByText("This is the first ACL on")).toBeVisible();
-  await hold(page, "Add 3 entries");
+  await hold(page, "Add 3 ACLs");
   await expectApplied(page);
   expect(await operations()).toHaveLength(3);
 
@@ -29,9 +29,9 @@ test("ACLs are added from a preset, questioned, and removed", async ({ page, wit
   await link(page, "User:app").first().click();
   await combobox(page, "Resource").selectOption("topic");
   await expect(column(page, "ACLs", 3)).toHaveText(["Describe", "Read"]);
-  await link(page, "Can this principal…?").click();
+  await link(page, "Check access").click();
   await textbox(page, "Name").fill("guarded");
-  await button(page, "Ask").click();
+  await button(page, "Check access").click();
   await expect(page.getByText("Yes: ALLOW User:app READ on topic guarded.")).toBeVisible();
   await audit(page, "acl question");
   await page.keyboard.press("Escape");
@@ -39,17 +39,17 @@ test("ACLs are added from a preset, questioned, and removed", async ({ page, wit
   await button(page, "Remove ALLOW User:app READ on topic guarded").click();
   await audit(page, "acls");
   await button(page, "Review").click();
-  await expect(page.getByRole("list", { name: "Losses" })).toHaveText("User:app loses READ on topic guarded");
+  await expect(page.getByRole("list", { name: "Access lost" })).toHaveText("User:app loses READ on topic guarded");
   await audit(page, "acl preview");
-  await hold(page, "Remove 1 entry");
+  await hold(page, "Remove 1 ACL");
   await expectApplied(page);
   expect(await operations()).toHaveLength(2);
 
   await page.goto("/clusters/shop/principals");
   await link(page, "User:app").click();
-  await act(page, "More actions", "Take away its access");
-  await expect(page.getByRole("list", { name: "Losses" })).toContainText("User:app loses READ on");
-  await hold(page, "Remove 2 entries");
+  await act(page, "More actions", "Remove its ALLOW ACLs");
+  await expect(page.getByRole("list", { name: "Access lost" })).toContainText("User:app loses READ on");
+  await hold(page, "Remove 2 ACLs");
   await expectApplied(page);
   expect(await operations()).toEqual([]);
 });

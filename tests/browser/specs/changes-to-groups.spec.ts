@@ -147,7 +147,7 @@ test("a poison record is picked from those after the commit", async ({ page, wit
   await witness.commit("poisoned", { poisoned: [3] });
   await page.goto("/clusters/shop/groups/poisoned");
   await act(page, "More actions", "Skip a poison record");
-  await rows(page, "Records from the commit on").filter({ hasText: "{broken" }).getByRole("radio").check();
+  await rows(page, "Records from the committed offset").filter({ hasText: "{broken" }).getByRole("radio").check();
   await expect(page.getByText("Skipped", { exact: true })).toHaveCount(3);
   await expect(page.getByLabel("Offset of the record to skip")).toHaveValue("5");
   await audit(page, "skip picker");
@@ -178,7 +178,7 @@ test("offsets are exported, and imported from a spreadsheet's file", async ({ pa
 
 test("a topic's backlog is purged, and its offsets deleted", async ({ page, witness }) => {
   await openGroup(page, witness, "purged", "?tab=topics");
-  await act(page, "Actions for purged on purged", "Purge what it has not read");
+  await act(page, "Actions for purged on purged", "Purge (skip all unread records)");
   await hold(page, "Purge 90 records on 2 partitions");
   await expectApplied(page);
   expect(await witness.committed("purged")).toEqual([100, 100]);
@@ -211,11 +211,11 @@ test("a group is created on purpose, and deleted", async ({ page, witness }) => 
 
 test("the picture offers each node's actions, and switches groups", async ({ page, witness }) => {
   await page.goto("/clusters/shop/groups/fulfilment?tab=picture");
-  const picture = group(page, "Picture of the group");
+  const picture = group(page, "Diagram of the group");
   await expect(button(picture, /^Partition orders- ?1 lag 40$/)).toBeVisible();
   await audit(page, "group picture");
   await button(picture, "Host 127.0.0.1 lag 55").click();
-  await link(page, "Reset what this host holds").click();
+  await link(page, "Reset this host's partitions").click();
   await expect(combobox(page, "Host")).toHaveValue("127.0.0.1");
   await page.keyboard.press("Escape");
   await combobox(page, "Group").selectOption("warehouse");

@@ -66,7 +66,7 @@ test("a topic is created, grown and deleted", async ({ page, witness }) => {
   await page.getByRole("textbox", { name: "Settings" }).fill("cleanup.policy = compact");
   await audit(page, "topic form");
   await button(page, "Preview").click();
-  await expect(page.getByText("Three replicas are suggested.")).toBeVisible();
+  await expect(page.getByText("A replication factor of 3 is recommended.")).toBeVisible();
   await button(page, "Apply").click();
   await expectApplied(page);
   expect(await witness.ask("topic_overrides", { topic: "fleeting" })).toEqual({
@@ -81,9 +81,9 @@ test("a topic is created, grown and deleted", async ({ page, witness }) => {
   );
   await audit(page, "topic actions");
   await link(page, "Add partitions").click();
-  await page.getByLabel("New total").fill("5");
+  await page.getByLabel("New partition count").fill("5");
   await button(page, "Preview").click();
-  await expect(page.getByText("Keys move")).toBeVisible();
+  await expect(page.getByText("Most keys will go to a different partition")).toBeVisible();
   await hold(page, "Add 3 partitions");
   await expectApplied(page);
   expect(await witness.ask("describe_topic", { topic: "fleeting" })).toHaveLength(5);
@@ -93,7 +93,7 @@ test("a topic is created, grown and deleted", async ({ page, witness }) => {
   await searchbox(page, "Filter by name").fill("fleeting");
   await expect(rows(page, "Topics")).toHaveCount(1);
   await act(page, "Actions for fleeting", "Delete the topic");
-  await expect(column(page, "Groups that read it", 1)).toHaveText(["fleeting-reader"]);
+  await expect(column(page, "Groups that read this topic", 1)).toHaveText(["fleeting-reader"]);
   await hold(page, "Delete 5 partitions with 0 records");
   await expectApplied(page);
   expect(await witness.ask("list_topics", {})).not.toContain("fleeting");

@@ -31,7 +31,7 @@ test("clusters behind Kerberos and AWS IAM are tested and added", async ({ page,
 
   const withTicket = ["Passed", "Passed", "Skipped", "Passed", "Passed", "Passed"];
   await begin("ticketed", kerberos.bootstrap);
-  await combobox(page, "Login").selectOption("GSSAPI");
+  await combobox(page, "SASL mechanism").selectOption("GSSAPI");
   await textbox(page, "Principal").fill("nobody");
   await page.getByLabel("Keytab").setInputFiles(kerberos.keytab);
   await expectSteps(page, ["Passed", "Passed", "Skipped", "Failed", "Skipped", "Skipped"]);
@@ -42,7 +42,7 @@ test("clusters behind Kerberos and AWS IAM are tested and added", async ({ page,
   await expectSteps(page, withTicket);
 
   // The stored keytab stands in for the path in a vendor's file.
-  await combobox(page, "Describe it").selectOption("properties");
+  await combobox(page, "Enter the settings").selectOption("properties");
   await textbox(page, "client.properties").fill(
     `bootstrap.servers=${kerberos.bootstrap}\nsecurity.protocol=SASL_PLAINTEXT\n` +
       "sasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true " +
@@ -53,7 +53,7 @@ test("clusters behind Kerberos and AWS IAM are tested and added", async ({ page,
   await begin("amazon", msk.bootstrap);
   await combobox(page, "TLS").selectOption("full");
   await page.getByLabel("Truststore or CA").setInputFiles(msk.ca);
-  await combobox(page, "Login").selectOption("OAUTHBEARER with AWS IAM");
+  await combobox(page, "SASL mechanism").selectOption("OAUTHBEARER with AWS IAM");
   await textbox(page, "AWS region").fill(msk.region);
   await textbox(page, "Role to assume").fill(msk.role_arn);
   await textbox(page, "Access key id").fill(msk.access_key_id);
@@ -97,7 +97,7 @@ test("a directory's user administers through a team of weir.yaml, and adds an em
 
   await button(page, "Add a team").click();
   await textbox(page, "Name").fill("readers");
-  await textbox(page, "Provider's groups").fill(`${group}\nops, audit`);
+  await textbox(page, "Identity provider groups").fill(`${group}\nops, audit`);
   await button(page, "Save").click();
   await expect(page.getByText("The team is saved.")).toBeVisible();
   const saved = await (await page.request.get(`${weir.url}api/v1/teams/readers`)).json();
@@ -111,12 +111,12 @@ test("a directory's user administers through a team of weir.yaml, and adds an em
   await textbox(page, "Address").fill(`smtp://localhost:${mail.ready.starttls_port}`);
   await textbox(page, "From").fill("weir@example.org");
   await textbox(page, "To").fill("ada@example.org, bo@example.org");
-  await textbox(page, "Login").fill(mail.ready.username);
+  await textbox(page, "SMTP user name").fill(mail.ready.username);
   await page.getByLabel("Secret").fill(mail.ready.password);
   await audit(page, "email channel");
   await button(page, "Save").click();
   await button(page, "Test mail").click();
-  await expect(page.getByText("Delivered. It answered 250.")).toBeVisible();
+  await expect(page.getByText("Delivered. The channel answered 250.")).toBeVisible();
   const [message] = await mail.ask<{ to: string[] }[]>("messages", {});
   expect(message?.to).toEqual(["ada@example.org", "bo@example.org"]);
   await audit(page, "channels with email");

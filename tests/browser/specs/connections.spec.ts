@@ -20,14 +20,14 @@ test("a secured cluster is tested step by step, added, edited and removed", asyn
   await combobox(page, "TLS").selectOption("full");
   await expectSteps(page, ["Passed", "Passed", "Failed", "Skipped", "Skipped"]);
   await page.getByLabel("Truststore or CA").setInputFiles(files.ca_pem);
-  await combobox(page, "Login").selectOption("SCRAM-SHA-512");
+  await combobox(page, "SASL mechanism").selectOption("SCRAM-SHA-512");
   await textbox(page, "User name or client id").fill(users.limited.name);
   const password = page.getByLabel("Password or client secret");
   await password.fill("not it");
   await expectSteps(page, ["Passed", "Passed", "Passed", "Failed", "Skipped"]);
   await password.fill(users.limited.password);
   await expectSteps(page, ["Passed", "Passed", "Passed", "Passed", "Passed"]);
-  await expect(page.getByRole("list", { name: "Features left out" })).toContainText(/Left out\s*See ACLs/);
+  await expect(page.getByRole("list", { name: "Limited features" })).toContainText(/Unavailable\s*See ACLs/);
   await audit(page, "new cluster");
 
   await textbox(page, "User name or client id").fill(users.weir.name);
@@ -44,7 +44,7 @@ test("a secured cluster is tested step by step, added, edited and removed", asyn
   await audit(page, "cluster settings");
 
   // The stored CA is kept, and the pasted brokers count.
-  await combobox(page, "Describe it").selectOption("properties");
+  await combobox(page, "Enter the settings").selectOption("properties");
   const login = `username="${users.weir.name}" password="${users.weir.password}"`;
   const pasted = (address: string) =>
     textbox(page, "client.properties").fill(
@@ -76,7 +76,7 @@ test("a pasted client.properties takes the stores that it names from uploads", a
   await weir.setUp(page.request);
   await page.goto(`${weir.url}new-cluster`);
   await textbox(page, "Name").fill("pasted");
-  await combobox(page, "Describe it").selectOption("properties");
+  await combobox(page, "Enter the settings").selectOption("properties");
   const properties = [
     `bootstrap.servers=${listeners.mtls}`,
     "security.protocol=SSL",

@@ -71,7 +71,7 @@ test("an estimate says so, and opens into its reason and partitions", async ({ p
   await lag.click();
 
   const breakdown = dialog(page, "Lag of warehouse");
-  await expect(breakdown).toContainText(/Leaves out 1 partition.*no offset is committed/);
+  await expect(breakdown).toContainText(/leaves out 1 partition.*no offset is committed/);
   await expect(column(breakdown, "Partitions", 2)).toHaveText(["1", "0", "2"]);
   await expect(column(breakdown, "Partitions", 5)).toHaveText(["7 000", "5 400", "Unavailable"]);
   await expect(breakdown).toContainText(/Sampled (just now|\d+ s ago)/);

@@ -34,7 +34,7 @@ test("of two administrators' pages, neither undoes what the other has saved", as
   await textbox(page, "Topics").fill("zz.cards");
   await textbox(page, "Fields").fill("value.card, value.cvv, value.pin");
   await expect(page.getByRole("dialog")).toContainText(/"card": ?"•••",\s*"cvv": ?"•••",\s*"shop": ?"north"/);
-  await expect(page.getByText("Nothing matches value.pin")).toBeVisible();
+  await expect(page.getByText("No field matches value.pin")).toBeVisible();
   await audit(page, "mask trial");
   await button(other, "Mask fields").click();
   await textbox(other, "Topics").fill("orders");
@@ -45,7 +45,7 @@ test("of two administrators' pages, neither undoes what the other has saved", as
   for (const each of [other, page]) await expect(rows(each, "Record settings")).toHaveCount(2);
 
   await page.goto(`${weir.url}clusters/shop/topics/zz.cards/records`);
-  await expect(page.getByText("You see through the mask")).toBeVisible();
+  await expect(page.getByText("You are allowed to see the unmasked values")).toBeVisible();
   await audit(page, "masked topic");
 });
 
@@ -68,7 +68,7 @@ test("a produce whose answer is lost says that the record may have been written"
     { times: 1 },
   );
   await button(page.getByRole("dialog"), "Produce").click();
-  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("may have been written");
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("may still have been written");
   expect(await witness.ask("consume", { topic: "zz.unanswered" })).toHaveLength(1);
 });
 
@@ -80,7 +80,7 @@ test("a deleted topic's change shows what was confirmed, and what it had become"
   await witness.fill("zz.growing", 30);
   await page.goto("/clusters/shop/topics/zz.growing");
   await act(page, "More actions", "Delete the topic");
-  await expect(page.getByText("It is being written to")).toBeVisible();
+  await expect(page.getByText("The topic is being written to")).toBeVisible();
   await witness.produce(
     "zz.growing",
     times(500, () => ({ value: "late" })),

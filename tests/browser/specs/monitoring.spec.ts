@@ -16,11 +16,11 @@ test("a stall leads from the front page to its records, its history and a silenc
   await page.goto(`${weir.url}alert-rules`);
   await button(page, "Add a rule").click();
   await textbox(page, "Name").fill("late-orders");
-  await textbox(page, "Warning at").fill("300");
+  await textbox(page, "Warning threshold").fill("300");
   await textbox(page, "Groups").fill("fulfil*");
   await button(page, "Save").click();
   await expect(page.getByRole("alert")).toContainText("with its unit");
-  await textbox(page, "Warning at").fill("5m");
+  await textbox(page, "Warning threshold").fill("5m");
   await audit(page, "rule form");
   await button(page, "Save").click();
   await expect(table(page, "Alert rules")).toContainText(/late-orders.*groups fulfil\*.*5 min/);
@@ -33,7 +33,7 @@ test("a stall leads from the front page to its records, its history and a silenc
   await audit(page, "attention");
   await link(page, "fulfilment is stalled").click();
   const status = page.getByRole("region", { name: "Status" });
-  await expect(status).toContainText(/Stalled.*orders-1 has stood at 20/);
+  await expect(status).toContainText(/Stalled.*orders-1 has been stuck at 20/);
   await expect(link(status, "Skip a poison record")).toBeVisible();
   await tab(page, "History").click();
   await button(page, "15m").click();
@@ -42,7 +42,7 @@ test("a stall leads from the front page to its records, its history and a silenc
   await audit(page, "group history");
   await lag.hover({ position: { x: 2, y: 20 } });
   await expect(lag).toHaveAttribute("aria-valuetext", /No data$/);
-  await link(status, "Browse from its commit").click();
+  await link(status, "Browse from the committed offset").click();
   await expect(rows(page, "Records").first()).toContainText("order-41");
 
   await page.goto(`${weir.url}${SHOP}/alerts?search=late-orders`);
@@ -107,14 +107,14 @@ test("a stalled group's page names the odd record, and the skip that is schedule
   await page.goto(group);
   const status = page.getByRole("region", { name: "Status" });
   await expect(status).toContainText(
-    "Offset 23: Its value is plain text, where its neighbours have an object.",
+    "Offset 23: Its value is plain text, but nearby records have an object.",
   );
   await audit(page, "suspect");
-  await link(status, "Browse from its commit").click();
+  await link(status, "Browse from the committed offset").click();
   await expect(rows(page, "Records").filter({ hasText: "Suspect" })).toContainText(["<html>502</html>"]);
   await page.goBack();
   await link(status, "Skip a poison record").click();
-  await rows(page, "Records from the commit on").filter({ hasText: "Suspect" }).getByRole("radio").check();
+  await rows(page, "Records from the committed offset").filter({ hasText: "Suspect" }).getByRole("radio").check();
   await expect(page.getByLabel("Offset of the record to skip")).toHaveValue("23");
   await button(page, "Preview").click();
   await hold(page, "Skip 4 records once the group is empty");
@@ -138,15 +138,15 @@ test("a replay window that is not kept is mended from its promise", async ({ pag
   await button(page, "Declare a replay window").click();
   await textbox(page, "Replay window").fill("2d");
   await button(page, "Save").click();
-  await expect(page.getByText("2 d, not kept")).toBeVisible();
+  await expect(page.getByText("2 d, not met")).toBeVisible();
   await textbox(page, "retention.ms").fill("7d");
-  await button(page, "Work it out").click();
-  await expect(page.getByText("2 d, kept")).toBeVisible();
+  await button(page, "Calculate").click();
+  await expect(page.getByText("2 d, met")).toBeVisible();
   await audit(page, "retention");
 
   await tab(page, "Promises").click();
   await button(page, "Set retention.ms to 172800000").click();
-  await expect(page.getByText("2 d, kept")).toBeVisible();
+  await expect(page.getByText("2 d, met")).toBeVisible();
   await audit(page, "retention change");
   await button(page, "Apply").click();
   await expectApplied(page);

@@ -53,7 +53,7 @@ test("dead letters are counted, sent back with an edit, and sent again only when
 
   await sendBack();
   await button(page, "Preview").click();
-  await button(page, "Include those sent before").click();
+  await button(page, "Include records already sent").click();
   await expect(button(page, /Publish 5 records/)).toBeVisible();
 
   await page.goto(topicPage("zz.baskets.dlq"));
@@ -76,15 +76,15 @@ test("a job of all the records shows its progress, and is paused, sped up and fi
   await witness.fill("zz.ledger", 1000);
   await page.goto(`${topicPage("zz.ledger")}/records`);
   await button(page, "Publish all").click();
-  await textbox(page, "To the topic").fill("zz.ledger-copy");
-  await textbox(page, "Records a second").fill("4");
+  await textbox(page, "Target topic").fill("zz.ledger-copy");
+  await textbox(page, "Maximum records per second").fill("4");
   await button(page, "Preview").click();
   await hold(page, "Publish 2,000 records");
-  await expect(page.getByText(/left · throttled to 4 a second/)).toBeVisible();
+  await expect(page.getByText(/left · throttled to 4 per second/)).toBeVisible();
   await audit(page, "running job");
   await button(page, "Pause").click();
   await expect(page.getByText(/Paused by/)).toBeVisible();
-  await textbox(page, /^Records a second/).fill("");
+  await textbox(page, /^Records per second/).fill("");
   await button(page, "Set the throttle").click();
   await expect(page.getByText(/throttled to/)).toHaveCount(0);
   await button(page, "Resume").click();
@@ -99,8 +99,8 @@ test("a skip copies every record that it passes over", async ({ page, witness })
   await witness.commit("zz.jammed", { "zz.jammed": [3] });
   await page.goto("/clusters/shop/groups/zz.jammed");
   await act(page, "More actions", "Skip a poison record");
-  await rows(page, "Records from the commit on").nth(2).getByRole("radio").check();
-  await textbox(page, "First copy the skipped records to").fill("zz.jammed.dlq");
+  await rows(page, "Records from the committed offset").nth(2).getByRole("radio").check();
+  await textbox(page, "Topic to copy the skipped records to").fill("zz.jammed.dlq");
   await button(page, "Preview").click();
   await expect(rows(page, "Skipped records")).toHaveCount(3);
   await audit(page, "copying skip");

@@ -8,16 +8,16 @@ const SHOP = "/clusters/shop";
 test("the only broker is not safe to stop, and can't be drained", async ({ page }) => {
   await page.goto(`${SHOP}/brokers/1`);
   await expect(page.getByText(/^No\. \d+ partitions would go offline/)).toBeVisible();
-  await expect(rows(page, "Largest replicas").first()).toContainText("Leads");
+  await expect(rows(page, "Largest replicas").first()).toContainText("Leader");
   await link(page, "Drain").click();
   await expect(textbox(page, "Brokers")).toHaveValue("1");
   await audit(page, "reassignment form");
   await button(page, "Preview").click();
-  await expect(page.getByText(/Blocked\. Too few brokers/)).toBeVisible();
+  await expect(page.getByText(/Blocked\. Too few running, uncordoned brokers/)).toBeVisible();
   await expect(rows(page, "Brokers, before and after")).toHaveCount(1);
   await audit(page, "reassignment review");
   await page.goto(`${SHOP}/reassignments`);
-  await expect(page.getByText("Nothing is moving")).toBeVisible();
+  await expect(page.getByText("No reassignment is in progress")).toBeVisible();
   await audit(page, "reassignments");
 });
 
@@ -48,7 +48,7 @@ test("a user gets a password and a quota", async ({ page, context }) => {
   await page.goto(`${SHOP}/quotas`);
   await textbox(page, "The client's user").fill("newcomer");
   await button(page, "Check").click();
-  await expect(rows(page, "Limits that hold")).toContainText(["user newcomer"]);
+  await expect(rows(page, "Limits that apply")).toContainText(["user newcomer"]);
   await audit(page, "quotas");
   await page.goto(`${SHOP}/principals`);
   await link(page, "User:newcomer").click();

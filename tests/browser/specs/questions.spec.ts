@@ -121,7 +121,7 @@ test("draws counts over time, and a span leads to its records", async ({ page, w
   const chart = page.getByRole("region", { name: "Counts over time" });
   await expect(chart.getByRole("listitem")).toHaveText(["captured", "failed"]);
   await audit(page, "counts over time");
-  await combobox(page, "Span").selectOption("15 minutes");
+  await combobox(page, "Interval").selectOption("15 minutes");
   await expect(chart).toContainText("Up to 150 records in 15 min");
   await chart.locator("a.series-1").first().click();
   await expect(page.getByText("Found 42 records", { exact: true })).toBeVisible();
@@ -144,7 +144,7 @@ test("a stopped count keeps what it has, and says which part that is", async ({
   await weir.setUp(page.request);
   await page.goto(`${weir.url}clusters/shop/connection`);
   await button(page, "Limit scans").click();
-  await textbox(page, "MiB a second").fill("0.25");
+  await textbox(page, "MiB per second").fill("0.25");
   await button(page, "Save").click();
   await expect(rows(page, "Record settings")).toContainText(["256"]);
 
@@ -162,7 +162,7 @@ test("the profile names fields and hot keys, which the builder and the columns o
   await seed(witness, "zz.profiled");
   await page.goto(address("zz.profiled"));
   await tab(page, "Profile").click();
-  await expect(page.getByText("A sample of 280 records")).toBeVisible();
+  await expect(page.getByText("This is a sample of 280 records")).toBeVisible();
   await expect(rows(page, "Fields").filter({ hasText: "value.coupon" })).toContainText("20%");
   await expect(rows(page, "Partitions and hot keys")).toContainText(["whale 50%"]);
   await audit(page, "profile");
@@ -210,7 +210,7 @@ test("follows an order from a record across topics", async ({ page, witness }) =
   await textbox(page, "Topics").fill("zz.trail.p*, zz.trail.typo");
   await button(page.getByRole("search"), "Search").click();
   await page.reload();
-  await expect(page.getByText("2 of 2 topics searched whole")).toBeVisible();
+  await expect(page.getByText("2 of 2 topics fully searched")).toBeVisible();
   await expect(page.getByText("No topic that you can see matches zz.trail.typo.")).toBeVisible();
   await audit(page, "timeline");
   await link(page, "Open offset 1 of partition 0 of zz.trail.placed").click();

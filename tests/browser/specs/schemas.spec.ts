@@ -200,7 +200,7 @@ test("retained records block a permanent deletion, but not a soft one", async ({
 
   await page.goto(firstVersion);
   await act(page, "More actions", "Delete version 1");
-  await page.getByRole("radio", { name: "Permanently" }).check();
+  await page.getByRole("radio", { name: "Permanent delete" }).check();
   await audit(page, "schema-deletion-form");
   await button(page, "Preview").click();
   await expect(page.getByText(/^Blocked\./).first()).toBeVisible();
@@ -219,10 +219,10 @@ test("retained records block a permanent deletion, but not a soft one", async ({
   expect(await askRegistry(registry, `/subjects/${subject}/versions`)).toEqual([2]);
 
   await page.goto(firstVersion);
-  await expect(page.getByText("This version is softly deleted.")).toBeVisible();
+  await expect(page.getByText("This version is soft-deleted.")).toBeVisible();
   await expect(combobox(page, "Version").getByRole("option")).toHaveText([
     "2 (latest)",
-    "1 (softly deleted)",
+    "1 (soft-deleted)",
   ]);
 });
 

@@ -53,7 +53,7 @@ test("finds records by text, key and filter, and points at a mistake", async ({
   await expect(keys(page)).toHaveText(["pay-2"]);
   await search(page, "Filter", "value.total >= 1000");
   await expect(rows(page, "Records")).toHaveCount(100);
-  await button(page, "Search on").click();
+  await button(page, "Continue searching").click();
   await expect(page.getByText("Found 150 records", { exact: true })).toBeVisible();
 
   watchdog.expectFailedRequest(/400/);
@@ -71,7 +71,7 @@ test("builds a filter, keeps columns in the address, and exports the matches", a
   await expect(rows(page, "Records")).toHaveCount(20);
   await button(page, "Build a filter").click();
   await combobox(page, "Field").selectOption("value.total");
-  await combobox(page, "Test").selectOption("is more than");
+  await combobox(page, "Condition").selectOption("is more than");
   await textbox(page, "Value").fill("170");
   await audit(page, "filter-builder");
   await button(dialog(page, "Build a filter"), "Search").click();
@@ -107,7 +107,7 @@ test("follows a topic, holds still while paused, and shows what is produced", as
   await textbox(page, "Headers").fill("source=console");
   await audit(page, "produce");
   await button(page.getByRole("dialog"), "Produce").click();
-  await expect(page.getByText("2 records arrived, 1 of them since the pause")).toBeVisible();
+  await expect(page.getByText("2 records arrived (1 since you paused)")).toBeVisible();
   await expect(keys(page)).toHaveText(["pay-1"]);
   await button(page, "Resume").click();
   await expect(keys(page)).toHaveText(["typed", "pay-1"]);
@@ -122,7 +122,7 @@ test("stops a search that is slowed by the cluster's limit", async ({ page, witn
   await weir.setUp(page.request);
   await page.goto(`${weir.url}clusters/shop/connection`);
   await button(page, "Limit scans").click();
-  await textbox(page, "MiB a second").fill("0.0625");
+  await textbox(page, "MiB per second").fill("0.0625");
   await button(page, "Save").click();
   await expect(rows(page, "Record settings")).toContainText(["64"]);
 
@@ -140,7 +140,7 @@ test("publishes selected records again, through a preview", async ({ page, witne
   await checkbox(page, "Select offset 0 of partition 0").check();
   await button(page, "Select all").click();
   await button(group(page, "Selection"), "Publish again").click();
-  await textbox(page, "To the topic").fill("zz.revived");
+  await textbox(page, "Target topic").fill("zz.revived");
   await button(page, "Preview").click();
   await expect(rows(page, "Records")).toHaveCount(2);
   await audit(page, "republication");

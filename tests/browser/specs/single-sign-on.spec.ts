@@ -119,7 +119,7 @@ test("a token loses the provider's groups until its owner signs in again", async
 
   await expect
     .poll(async () => (await read()).text(), { timeout: 20_000 })
-    .toContain("not confirmed them lately");
+    .toContain("not confirmed them recently");
   await signOnAfresh();
   await expect(await read()).toBeOK();
   await provider.stop();

@@ -15,11 +15,11 @@ test("a source is defined, counted, searched, replayed from and deleted", async 
   await page.goto("/clusters/shop/sources");
   await button(page, "Add a source").click();
   await textbox(page, "Topic").fill("kept.invoices");
-  await textbox(page, "Keep for").fill("90 days");
-  await textbox(page, "Keep up to").fill("10,000MB");
+  await textbox(page, "Retention time").fill("90 days");
+  await textbox(page, "Retention size").fill("10,000MB");
   await audit(page, "source form");
   const sent = page.waitForRequest((request) => request.method() === "POST");
-  await button(page, "Start landing").click();
+  await button(page, "Start storing records").click();
   expect((await sent).postDataJSON()).toMatchObject({ keep_ms: 7_776_000_000, keep_bytes: 10_000_000_000 });
   await expect(title(page)).toHaveText("kept_invoices");
   await expect(rows(page, "Records")).toHaveCount(50);
@@ -28,8 +28,8 @@ test("a source is defined, counted, searched, replayed from and deleted", async 
   await button(page, "Options").click();
   await checkbox(page, "value.status").check();
   await button(page, "Apply").click();
-  await button(page, "Keep these columns").click();
-  await expect(button(page, "Keep these columns")).toBeHidden();
+  await button(page, "Save as default columns").click();
+  await expect(button(page, "Save as default columns")).toBeHidden();
   await audit(page, "source rows");
   await page.goto("/clusters/shop/sources/kept_invoices");
   await expect(column(page, "Records", 6).first()).toHaveText("paid");
@@ -40,19 +40,19 @@ test("a source is defined, counted, searched, replayed from and deleted", async 
   await link(page, "disputed").click();
   await expect(column(page, "Records", 3)).toHaveText(["67", "37", "7"]);
   await link(page, "Open offset 7 of partition 0").click();
-  await expect(dialog(page, "Offset 7 of partition 0")).toContainText(/Landed.*invoice-7/);
+  await expect(dialog(page, "Offset 7 of partition 0")).toContainText(/Stored.*invoice-7/);
   await page.keyboard.press("Escape");
 
   await checkbox(page, "Select offset 7 of partition 0").check();
   await button(page, "Publish again").click();
-  await textbox(page, "To the topic").fill("kept.again");
+  await textbox(page, "Target topic").fill("kept.again");
   await button(page, "Preview").click();
   await hold(page, "Publish 1 record");
   await expectWritten(page, "1");
   expect(await witness.ask("consume", { topic: "kept.again" })).toHaveLength(1);
 
   await page.goto("/clusters/shop/topics");
-  await checkbox(page, "Only those with a source").check();
+  await checkbox(page, "Only topics with a source").check();
   await page.goto("/clusters/shop/topics");
   await expect(rows(page, "Topics")).toHaveCount(1);
   await link(table(page, "Topics"), "Source kept_invoices").click();
@@ -67,7 +67,7 @@ test("a source is defined, counted, searched, replayed from and deleted", async 
   await link(page, "kept_invoices").click();
   await button(page, "Delete").click();
   await audit(page, "source deletion");
-  await hold(page, "Delete the source with 90 rows");
+  await hold(page, "Delete the source and 90 rows");
   await expect(page.getByText("Applied.", { exact: true })).toBeVisible();
   await page.goto("/sources");
   await expect(page.getByText("No sources")).toBeVisible();
@@ -80,7 +80,7 @@ test("a search covers every generation, and a link keeps its row", async ({ page
   await page.goto("/clusters/shop/sources");
   await button(page, "Add a source").click();
   await textbox(page, "Topic").fill("kept.twice");
-  await button(page, "Start landing").click();
+  await button(page, "Start storing records").click();
   await link(page, "Open offset 0 of partition 0").click();
   const drawer = dialog(page, "Offset 0 of partition 0");
   await expect(drawer).toContainText(/could be read as.*Double\s*21\.5/);
@@ -107,6 +107,6 @@ test("a search covers every generation, and a link keeps its row", async ({ page
 
   await page.goto("/clusters/shop/sources/kept_twice");
   await button(page, "Delete").click();
-  await hold(page, "Delete the source with 2 rows");
+  await hold(page, "Delete the source and 2 rows");
   await expect(page.getByText("Applied.", { exact: true })).toBeVisible();
 });

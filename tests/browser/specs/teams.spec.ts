@@ -85,10 +85,10 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await audit(page, "account");
   await tab(page, "Permissions").click();
   await expect(rows(page, "Permissions").filter({ hasText: /^record:read/ })).toContainText(
-    /In part\s*topics pay\.\*/,
+    /Partly\s*topics pay\.\*/,
   );
   await expect(rows(page, "Permissions").filter({ hasText: /^connector:operate/ })).toContainText(
-    /In part\s*connectors pay-sink-\*/,
+    /Partly\s*connectors pay-sink-\*/,
   );
   await audit(page, "permissions");
 
@@ -97,7 +97,7 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await button(page, "Preview").click();
   await page.getByLabel("Reason").fill("Replay the morning");
   await hold(page, "Ask for approval to reset 1 partition");
-  await expect(button(page, "Approve")).toHaveAccessibleDescription(/Nobody reviews their own change/);
+  await expect(button(page, "Approve")).toHaveAccessibleDescription(/review your own change/);
   expect(await witness.committed("pay-settler")).toEqual([30]);
 
   await becomes(page, "ben");

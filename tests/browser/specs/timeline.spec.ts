@@ -16,15 +16,15 @@ test("a change made outside Weir shows beside the trouble of a group, and under 
   await weir.setUp(page.request);
   await page.goto(`${weir.url}${SHOP}/groups/sorter?tab=history`);
   const timeline = page.getByRole("list", { name: "Timeline" });
-  await expect(timeline).toContainText("Weir began to watch this cluster");
+  await expect(timeline).toContainText("Weir began monitoring this cluster");
 
   await witness.ask("set_topic_config", { topic: "parcels", config: { "retention.ms": 86400000 } });
   const entry = timeline.getByRole("listitem").filter({ hasText: "retention.ms" });
   await expect(entry).toContainText(/outside Weir: retention.ms from .* to 86400000.*Outside Weir/);
   await witness.produce("parcels", [{ partition: 1, value: "late" }]);
   const status = page.getByRole("region", { name: "Status" });
-  await expect(status.getByRole("list", { name: "Just before the trouble" })).toContainText("retention.ms");
-  await expect(status).toContainText("100% of its lag sits on one partition, parcels-1");
+  await expect(status.getByRole("list", { name: "Events just before the problem" })).toContainText("retention.ms");
+  await expect(status).toContainText("100% of the group's lag is on one partition, parcels-1");
   await page.reload();
   await expect(
     page.getByRole("figure", { name: "Lag", exact: true }).locator("path.mark.event"),
@@ -44,7 +44,7 @@ test("a change made outside Weir shows beside the trouble of a group, and under 
 
   await page.goto(`${weir.url}${SHOP}`);
   await expect(page.getByRole("figure", { name: "Worst time lags" })).toContainText("Any group");
-  await expect(page.getByRole("figure", { name: "Traffic, in bytes a minute" })).toBeVisible();
+  await expect(page.getByRole("figure", { name: "Traffic, in bytes per minute" })).toBeVisible();
   await expect(timeline).toContainText("The settings of parcels were changed");
 });
 
@@ -78,7 +78,7 @@ test("a broker without metrics has its round trip, and old topics can be picked 
 
   await page.goto(`${SHOP}/groups`);
   await combobox(page, "Unused for").selectOption("7 days");
-  await expect(page.getByRole("main")).toContainText("Weir has watched this cluster for only");
+  await expect(page.getByRole("main")).toContainText("Weir has monitored this cluster for only");
   await expect(rows(page, "Consumer groups")).toHaveCount(0);
   await page.goto(`${SHOP}/topics?search=orders`);
   await expect(rows(page, "Topics").first()).toContainText(/≈ [\d\s.]+d ago/);

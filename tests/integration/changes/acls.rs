@@ -85,7 +85,7 @@ fn a_change_says_who_gains_and_loses_and_can_be_undone() {
     );
     assert_notes(&change, "first_acl", &["groups starting with acl-words", "everyone else"]);
     assert_notes(&change, "already_present", &["WRITE"]);
-    assert_eq!(change["confirmation"], "Add 1 entry and remove 1");
+    assert_eq!(change["confirmation"], "Add 1 ACL and remove 1");
 
     weir.apply(&change);
     assert_eq!(witnessed(&KAFKA, "acl-words"), sorted([group, write.clone()]));

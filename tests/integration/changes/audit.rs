@@ -45,7 +45,7 @@ fn attempts_are_audited_with_who_why_before_and_after() {
     assert_eq!(reset["actor"], weir.admin.get("/api/v1/auth/session").json()["user"]);
     assert_eq!(weir.json(&format!("/audit/{}", reset["id"].as_str().unwrap())), *reset);
     assert_mentions(&entries[2]["detail"], &["audit-told-0 was 4 and is now 6"]);
-    assert_mentions(&entries[3]["detail"], &["Out of range"]);
+    assert_mentions(&entries[3]["detail"], &["out of range"]);
     assert_eq!(each(array(&entries[3]["steps"]), "outcome"), json!([null, null]));
 
     let [at, change, actor] =

@@ -66,7 +66,7 @@ fn kill_9_during_an_apply_is_settled_afterwards() {
     let restarted = crashed.each_ref().map(|(change, dir)| (start_in(&kafka, dir.path()), change));
 
     let expected = [
-        ("failed", "was not made"),
+        ("failed", "was not applied"),
         ("applied", "read back"),
         ("failed", "Nothing was sent"),
         ("applied", "read back"),

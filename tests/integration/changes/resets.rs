@@ -207,7 +207,7 @@ fn an_undo_goes_back_and_names_what_it_cannot_restore() {
     assert_notes(
         &undo,
         "not_restorable",
-        &["reset-undo-0: the records", "reset-undo-2: there was no commit"],
+        &["reset-undo-0: the record at", "reset-undo-2: there was no committed offset"],
     );
     assert_eq!(KAFKA.committed(name), [10, 10, 0]);
     weir.apply(&undo);

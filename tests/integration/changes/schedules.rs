@@ -24,7 +24,7 @@ fn a_schedule_survives_a_restart_and_audits_the_real_values() {
     let weir = start();
     let change = preview_reset(&weir, name, latest());
     assert_eq!(change["can_schedule"], true);
-    assert_notes(&change, "can_be_scheduled", &["its end as it is then"]);
+    assert_notes(&change, "can_be_scheduled", &["its latest offset at that time"]);
     let scheduled = weir.schedule(&change);
     let wait = time(&scheduled["expires_at"]) - time(&weir.audit_of(&change)[0]["at"]);
     assert!((895..=900).contains(&wait.num_seconds()), "{wait}");
@@ -73,7 +73,7 @@ fn a_restart_does_not_forget_that_commits_keep_moving() {
     }
     let waiting = weir.reread(&change);
     assert_eq!((&waiting["state"], KAFKA.committed(name)), (&json!("scheduled"), vec![3]));
-    assert_mentions(&waiting["status"], &["commits keep moving"]);
+    assert_mentions(&waiting["status"], &["committed offsets have moved"]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn a_cancelled_or_expired_schedule_never_runs() {
     let later = weir.schedule(&preview_reset(&weir, name, json!({"type": "shift", "by": 1})));
     KAFKA.leave(name);
     weir.ending_of(&later);
-    assert_stale(&weir, &cancelled, &["called off"]);
+    assert_stale(&weir, &cancelled, &["cancelled or rejected"]);
     assert_stale(&weir, &expired, &["expired"]);
     assert_eq!(KAFKA.committed(name), [5]);
 }

@@ -40,7 +40,7 @@ fn a_skip_lists_every_record_that_goes_with_it() {
     assert_notes(&skip, "others_skipped", &["3 earlier records"]);
     weir.apply(&skip);
     assert_eq!(KAFKA.committed(name), [9]);
-    assert_blocked(&weir, &preview_skip(&weir, name, 8), "already_passed", &["offset 8", "commit is 9"]);
+    assert_blocked(&weir, &preview_skip(&weir, name, 8), "already_passed", &["offset 8", "committed offset is 9"]);
 
     let next = preview_skip(&weir, name, 9);
     commit(&KAFKA, name, &[11]);
@@ -56,7 +56,7 @@ fn skip_after_the_group_moves(name: &str, left_at: i64) -> (Weir, Value) {
     let start = || start_weir_with(&KAFKA.bootstrap, &["--database-url", &database]);
     let weir = start();
     let skip = preview_skip(&weir, name, 5);
-    assert_notes(&skip, "can_be_scheduled", &["pinned to offset 5"]);
+    assert_notes(&skip, "can_be_scheduled", &["still skips past offset 5"]);
     weir.schedule(&skip);
     // The witness can commit only for an empty group, and Weir must not see it empty before that.
     drop(weir);

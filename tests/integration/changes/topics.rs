@@ -15,7 +15,7 @@ fn a_topic_is_created_grown_and_deleted(kafka: &Kafka) {
     let creation =
         weir.preview("/topic-creations", json!({"name": name, "partition_count": 2, "settings": settings}));
     assert_eq!(preview_of(&creation)["replication_factor"], 1);
-    assert_notes(&creation, "few_replicas", &["Three replicas", "1 live broker"]);
+    assert_notes(&creation, "few_replicas", &["replication factor of 3", "1 live broker"]);
     assert!(!kafka.has_topic(name));
     weir.apply(&creation);
     assert_eq!(kafka.watermarks(name, "end"), [0, 0]);
@@ -23,7 +23,7 @@ fn a_topic_is_created_grown_and_deleted(kafka: &Kafka) {
     kafka.fill(name, 10);
 
     let growth = weir.preview("/topics/topic-life/partition-additions", json!({"partition_count": 3}));
-    assert_notes(&growth, "keys_move", &["Keys move"]);
+    assert_notes(&growth, "keys_move", &["Most keys"]);
     weir.apply(&growth);
     eventually(|| kafka.watermarks(name, "end"), |ends| *ends == [10, 10, 0]);
 

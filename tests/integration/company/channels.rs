@@ -65,7 +65,7 @@ fn pagerduty_is_triggered_raised_and_resolved_under_one_key() {
     assert_eq!(each(&events, "routing_key"), json!(vec![ROUTING_KEY; 3]));
     assert_eq!(each(&events, "dedup_key"), json!(vec![&events[0]["dedup_key"]; 3]));
     assert_eq!(each(array(&each(&events[..2], "payload")), "severity"), json!(["warning", "critical"]));
-    assert_mentions(&events[0]["payload"]["summary"], &["default: ", "paged-x", "10 behind"]);
+    assert_mentions(&events[0]["payload"]["summary"], &["default: ", "paged-x", "a lag of 10"]);
     assert!(
         text(&events[0]["dedup_key"]).len() <= 255 && text(&events[0]["payload"]["summary"]).len() <= 1024
     );
@@ -157,19 +157,19 @@ fn email_goes_without_tls_only_where_that_was_asked_for() {
     mistyped["secret"] = "wrong".into();
     assert_mentions(outcome(&weir, &mistyped), &["535"]);
     in_clear["email"]["unencrypted"] = true.into();
-    assert_mentions(put_channel(&weir, &in_clear).problem(400, "invalid_request"), &["takes no login"]);
+    assert_mentions(put_channel(&weir, &in_clear).problem(400, "invalid_request"), &["needs no login"]);
     assert_eq!(server.ask("messages", json!({})), json!([]));
 
-    assert_eq!(outcome(&weir, &email(&server, "smtps", "tls_port")), "It answered 250.");
+    assert_eq!(outcome(&weir, &email(&server, "smtps", "tls_port")), "The channel answered 250.");
     (in_clear["secret"], in_clear["email"]["username"]) = (Value::Null, Value::Null);
-    assert_eq!(outcome(&weir, &in_clear), "It answered 250.");
+    assert_eq!(outcome(&weir, &in_clear), "The channel answered 250.");
     assert_eq!(each(array(&server.ask("messages", json!({}))), "encrypted"), json!([true, false]));
 
     for code in [450, 550, 552, 554] {
         server.ask("refuse", json!({"code": code, "recipient": "ada@example.org"}));
         assert_mentions(
             outcome(&weir, &in_clear),
-            &["refused ada@example.org, and the others got", &code.to_string()],
+            &["refused ada@example.org, but the other recipients got", &code.to_string()],
         );
     }
     assert_eq!(

@@ -105,7 +105,7 @@ fn a_new_key_in_the_keytab_is_taken_without_a_restart() {
     wait_until_reached(&weir, "default");
 
     GUARDED.cluster.ask("rekey", json!({"principal": principal, "keytab": folder.path("next")}));
-    eventually(|| health_of(&weir, "default"), |health| health.contains("the keytab got no Kerberos ticket"));
+    eventually(|| health_of(&weir, "default"), |health| health.contains("could not get a Kerberos ticket"));
     folder.copy("in-use", &folder.path("next"));
     wait_until_reached(&weir, "default");
 }
@@ -133,12 +133,12 @@ fn the_test_names_the_step_that_fails() {
     }
     let mut elsewhere = connection(Some("alice"), json!({"keytab": keytab}));
     elsewhere["bootstrap"] = json!([GUARDED.bootstrap]);
-    assert_fails_at(&tested(&weir, elsewhere), "login", &["takes no SASL login"]);
+    assert_fails_at(&tested(&weir, elsewhere), "login", &["does not accept a SASL login"]);
 
     let not_a_keytab = connection(Some("alice"), json!({"keytab": {"file": realm("krb5_conf")}}));
     let refusal =
         weir.admin.post("/api/v1/connection-tests", &json!({"name": "a", "connection": not_a_keytab}));
-    assert_mentions(refusal.problem(400, "invalid_request"), &["sasl.kerberos.keytab: it is not a keytab"]);
+    assert_mentions(refusal.problem(400, "invalid_request"), &["sasl.kerberos.keytab: the file is not a keytab"]);
 }
 
 #[test]

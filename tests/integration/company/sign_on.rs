@@ -196,7 +196,7 @@ fn one_person_cannot_ask_by_single_sign_on_and_approve_through_the_directory() {
         .with("X-CSRF-Token", text(&session["csrf_token"]));
     assert_mentions(
         twin.post(&format!("{path}/approve"), &json!({})).problem(403, "own_change"),
-        &["two people"],
+        &["two different people"],
     );
     assert!(bob.post(&format!("{path}/approve"), &json!({})).status < 300);
 }

@@ -158,7 +158,7 @@ fn a_sources_offsets_are_changed_and_reset_and_a_refusal_is_its_plugins() {
     weir.apply(&reset);
     assert_mentions(
         said(&set_state(&weir, name, "running")["notices"], "starts_afresh"),
-        &["has no offsets"],
+        &["has no stored offsets"],
     );
     eventually(|| KAFKA.watermarks("connect-reread", "end"), |ends| *ends == [4]);
     worker().delete(name);

@@ -47,7 +47,7 @@ fn a_running_connector_with_a_failed_task_shows_as_failed_everywhere_until_it_is
     ];
     assert_mentions(weir.admin.get("/metrics").text(), &gauges);
     let refusal = weir.get(&path_of(name, "/gate?timeout_seconds=0")).problem(409, "gate_not_passed");
-    assert_eq!(refusal, "The state of its task 0 is failed. The cause is JsonParseException.");
+    assert_eq!(refusal, "The state of the connector's task 0 is failed. The cause is JsonParseException.");
 
     let restart = weir.preview(&path_of(name, "/restarts"), json!({}));
     assert_eq!(each(array(&restart["steps"]), "target"), json!(["task 0"]));

@@ -69,7 +69,7 @@ fn no_secret_is_shown_or_stored_and_none_is_kept_for_a_new_destination() {
         let validation = weir.post("/connect/main/validations", draft).json();
         let setting =
             array(&validation["settings"]).iter().find(|it| it["name"] == "connection.password").unwrap();
-        assert_mentions(&setting["errors"], &["Give this secret again"]);
+        assert_mentions(&setting["errors"], &["Enter this secret again"]);
         answers.extend([redirected, validation]);
     }
     assert_eq!(blockers(&edit(json!({"comment": "•••"}))), json!(["secret_needed"]));

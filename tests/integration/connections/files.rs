@@ -148,7 +148,7 @@ fn what_weir_cannot_honour_in_properties_is_named() {
     let weir = Weir::start(&[]);
     let sound = librdkafka_style().replace("ca.pem", path_of("ca_pem"));
     for (text, words) in [
-        (sound.replace("SCRAM-SHA-256", "GSSAPI"), &["GSSAPI", "no password"][..]),
+        (sound.replace("SCRAM-SHA-256", "GSSAPI"), &["GSSAPI", "not a password"][..]),
         (sound.replace("SCRAM-SHA-256", "NTLM"), &["line 3", "NTLM", "not supported"]),
         (
             sound.replace("SCRAM-SHA-256", "AWS_MSK_IAM") + "sasl.client.callback.handler.class=x",

@@ -72,7 +72,7 @@ fn each_mistake_in_a_login_is_told_apart() {
         (with(oauth, "/sasl/token_url", format!("http://{}/token", closed_port())), "can't be reached"),
         (over_tls("sasl_ssl"), "SASL login"),
         (with(scram.clone(), "/bootstrap", json!([only_plain])), "only PLAIN"),
-        (with(scram, "/bootstrap", json!([SECURED.bootstrap])), "takes no SASL login"),
+        (with(scram, "/bootstrap", json!([SECURED.bootstrap])), "does not accept a SASL login"),
     ] {
         assert_fails_at(&weir, &connection, "login", words);
     }

@@ -139,7 +139,7 @@ fn a_dead_channel_holds_up_only_itself_and_a_silence_holds_up_all() {
     let recovery = is_told(&dead, "noisy", &["firing", "escalated", "resolved"])[2].json()["alert"].take();
     assert_eq!(recovery["value"], 0);
     assert_mentions(&recovery["title"], &["is caught up"]);
-    assert_mentions(&recovery["fired_as"], &["is 16 behind"]);
+    assert_mentions(&recovery["fired_as"], &["has a lag of 16"]);
 }
 
 #[test]

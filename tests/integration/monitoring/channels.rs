@@ -59,7 +59,7 @@ fn a_storm_is_one_message_for_people_and_waits_as_long_as_slack_asks() {
     let digest = calls.last().unwrap().json()["text"].take();
     assert_mentions(
         &digest,
-        &["300 alerts of the rule storm", "is 10 behind", "and 288 more", "/clusters/default/alerts"],
+        &["300 alerts of the rule storm", "has a lag of 10", "and 288 more", "/clusters/default/alerts"],
     );
 }
 
@@ -176,7 +176,7 @@ fn the_standard_webhooks_library_verifies_every_secret_that_it_can_read() {
             "/alert-channels/hook",
             json!({"type": "webhook", "url": receiver.url, "secret": secret}),
         );
-        assert_eq!(test_channel(&weir, "hook")["detail"], "It answered 200 OK.");
+        assert_eq!(test_channel(&weir, "hook")["detail"], "The channel answered 200 OK.");
         let Call { headers, body, .. } = receiver.calls().pop().unwrap();
         let verified =
             output_of(&mut rig(&["python", "-c", VERIFY, secret, &body, &json!(headers).to_string()]));
@@ -224,6 +224,6 @@ fn a_held_change_is_told_to_the_channels_that_carry_approvals() {
         || String::from_iter(slack.calls().into_iter().map(|call| call.body)),
         |said| said.contains("Approval needed"),
     );
-    assert_mentions(said, &["awaited is 10 behind", "Tell &lt;!here&gt;"]);
+    assert_mentions(said, &["awaited has a lag of 10", "Tell &lt;!here&gt;"]);
     assert_eq!([hook.calls().len(), alerts.calls().len()], [1, 1]);
 }

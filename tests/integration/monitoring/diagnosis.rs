@@ -52,7 +52,7 @@ fn a_consumer_that_crashes_on_a_record_is_stalled_there_and_its_death_is_no_reco
         );
     };
     let last = follow(&weir, "poisoned", is_at_the_record, |report| report["restarts"].as_i64() > Some(7));
-    assert_mentions(&last["evidence"], &["poisoned-1 has stood at 23", "restarted"]);
+    assert_mentions(&last["evidence"], &["poisoned-1 has been stuck at 23", "restarted"]);
     is_told(&receiver, "stuck", &["firing"]);
 
     KAFKA.leave("poisoned");

@@ -23,8 +23,8 @@ fn a_silence_takes_patterns_says_what_it_matches_and_shows_in_its_cluster() {
         ("topic=billed,orders", "No topic matches"),
         ("rule=nosuch", "No rule matches"),
         ("broker=9", "no broker 9"),
-        ("group=unbilled&broker=1", "all of these names"),
-        ("group=unbilled&rule=disk-used", "all of these names"),
+        ("group=unbilled&broker=1", "all of these fields"),
+        ("group=unbilled&rule=disk-used", "all of these fields"),
     ] {
         assert_mentions(said(&preview(query)["notices"], "matches_nothing"), &[words]);
     }
@@ -46,7 +46,7 @@ fn a_silence_takes_patterns_says_what_it_matches_and_shows_in_its_cluster() {
 
     let own = |path| owner.get(&format!("/api/v1/clusters/default/{path}")).json();
     let front_page = said(&own("attention")["notices"], "silence");
-    assert_mentions(&front_page, &["the group \"billing-*\"", "A replay", "holds back 2 alerts"]);
+    assert_mentions(&front_page, &["the group \"billing-*\"", "A replay", "suppressing 2 alerts"]);
     assert!(!front_page.contains("nosuch"), "{front_page}");
     let audit = own("audit");
     assert_eq!(array(&audit["items"]).len(), 1);

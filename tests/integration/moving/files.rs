@@ -20,14 +20,14 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
     for (index, name) in ["a.jsonl", "a.jsonl.gz", "a.jsonl.zst"].into_iter().enumerate() {
         let to = format!("dumped-{index}");
         lasting_topic(&to, 3);
-        assert_mentions(files.run(0, &format!("records dump {from} {name}")).0, &["1205 records"]);
+        assert_mentions(files.run(0, &format!("records dump {from} {name}")).0, &["1,205 records"]);
         let whole = std::fs::read(files.path(name)).unwrap();
         let last_line = whole[..whole.len() - 1].iter().rposition(|byte| *byte == b'\n').unwrap();
         for length in [whole.len() / 2, last_line + 1, whole.len() - 3] {
             files.save(&format!("cut-{name}"), &whole[..length]);
             assert_mentions(
                 files.run(2, &format!("records restore cut-{name} {to} --yes")).1,
-                &["has been cut"],
+                &["is incomplete"],
             );
         }
         files.run(5, &format!("records restore {name} {to}"));
@@ -69,7 +69,7 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
     let mut piped = weir.cli("records produce dumped-piped --json");
     let first_lines = Vec::from_iter(dump.lines().take(10)).join("\n");
     piped.stdin(std::fs::File::open(files.save("head.jsonl", first_lines)).unwrap());
-    assert_mentions(exits(2, piped).1, &["has been cut", "It wrote 10 records"]);
+    assert_mentions(exits(2, piped).1, &["is incomplete", "Weir wrote 10 records"]);
     for (config, cause) in [
         (json!({"cleanup.policy": "compact"}), "without a key"),
         (json!({"max.message.bytes": "70"}), "too large"),
@@ -157,12 +157,12 @@ fn lines_are_produced_from_standard_input_and_from_a_file_whose_bad_line_is_name
     let many = String::from_iter((0..2500).map(|index| format!("k{}:a:{index}\r\n", index % 7)));
     assert_mentions(
         piped(0, &format!("records produce {plain} -K : -H from=test"), &format!("\u{feff}{many}\n")).0,
-        &["2500 records"],
+        &["2,500 records"],
     );
     assert_eq!(values(plain), Vec::from_iter((0..2500).map(|index| format!("a:{index}"))));
     assert_eq!(contents(plain)[0], json!([0, "azA=", "YTow", [["from", "dGVzdA=="]]]));
     let encoded = format!("records produce {avro} --subject {avro}-value");
-    assert_mentions(piped(2, &encoded, "\n{\"nam\": \"Ada\"}\n").1, &["line 2: value", "It wrote 0 records"]);
+    assert_mentions(piped(2, &encoded, "\n{\"nam\": \"Ada\"}\n").1, &["line 2: value", "Weir wrote 0 records"]);
     piped(0, &encoded, "{\"name\": \"Ada\"}");
 
     let upload = |query: &str, file: &str| {

@@ -96,7 +96,7 @@ fn without_edits_every_byte_stays_in_every_codec_and_timestamps_are_kept_by_choi
             preview(&weir, "job-exact-none", json!({"to": "job-exact-brief", "timestamps": timestamps}));
         (said(&change["notices"], "deleted_by_retention"), change)
     };
-    assert_mentions(warnings("keep").0, &["2023-11-14", "at once"]);
+    assert_mentions(warnings("keep").0, &["2023-11-14", "immediately delete"]);
     let (warning, change) = warnings("new");
     assert_eq!(warning, "");
     weir.apply(&change);
@@ -114,7 +114,7 @@ fn a_key_goes_where_its_own_producers_would_put_it_in_its_order() {
         KAFKA.create_topic(&wider, 7, json!({}));
         let change = preview(&weir, &from, json!({"to": wider}));
         assert_eq!(change["preview"]["republication"]["targets"][0]["partitioning"], word);
-        assert_mentions(said(&change["notices"], "partitioner"), &["the originals follow that"]);
+        assert_mentions(said(&change["notices"], "partitioner"), &["the original records were partitioned that way"]);
         weir.apply(&change);
         assert_eq!(by_key(&wider), by_key(&witness));
     }
@@ -127,7 +127,7 @@ fn a_key_goes_where_its_own_producers_would_put_it_in_its_order() {
     weir.apply(&preview(&weir, "job-keys-own", json!({"to": "job-keys-equal"})));
     assert!(contents("job-keys-equal") == contents("job-keys-own"));
     let unknown = preview(&weir, "job-keys-own", json!({"to": "job-keys-java-wider"}));
-    assert_mentions(said(&unknown["notices"], "partitioner"), &["already there"]);
+    assert_mentions(said(&unknown["notices"], "partitioner"), &["already in that topic"]);
     KAFKA.create_topic("job-keys-empty", 5, json!({}));
     assert_mentions(
         said(
@@ -155,7 +155,7 @@ fn a_header_leads_only_to_topics_that_the_caller_may_write_to() {
     );
     assert_mentions(
         &as_admin["blockers"],
-        &["Kafka's own", "the topic that it is in", "no header origin", "2 records", "offset 3 of"],
+        &["Kafka's internal", "the topic that it is already in", "no header origin", "2 records", "offset 3 of"],
     );
 
     let user =
@@ -269,7 +269,7 @@ fn a_job_is_throttled_paused_resumed_and_cancelled_and_a_new_preview_has_the_res
     assert_eq!((&ended["state"], &ended["progress"]["written"]), (&json!("cancelled"), &json!(arrived())));
     assert_mentions(
         Value::from(weir.audit_of(&change)),
-        &["partial", "It was paused", "20 records a second", "cancelled by"],
+        &["partial", "It was paused", "20 records per second", "cancelled by"],
     );
     weir.act_on(&change, "resume", json!({})).problem(409, "wrong_state");
 

@@ -27,7 +27,7 @@ fn all_that_is_skipped_is_copied_first_even_after_a_wait_and_the_skip_can_be_und
     assert_eq!(without_produce.post(&format!("{CLUSTER}{path}"), &request).status, 403);
     KAFKA.join(name, name, name);
     let change = weir.preview(&path, request.clone());
-    assert_eq!(change["confirmation"], "Copy and skip 1200 records");
+    assert_eq!(change["confirmation"], "Copy and skip 1,200 records");
     assert_mentions(&change["effects"], &["moves_offsets", "writes_records"]);
     weir.schedule(&change);
     assert_eq!(KAFKA.watermarks("copying-skip-copies", "end"), [0]);

@@ -189,7 +189,7 @@ fn bad_input_names_its_entry(weir: &Weir) {
         );
     }
     let blockers = |request| weir.preview("/reassignments", request)["blockers"].clone();
-    assert_mentions(blockers(json!({"replication_factor": 4, "topics": ["light"]})), &["Too few brokers"]);
+    assert_mentions(blockers(json!({"replication_factor": 4, "topics": ["light"]})), &["Too few running, uncordoned brokers"]);
     assert_mentions(
         blockers(json!({"replication_factor": 1, "topics": ["heavy"]})),
         &["min.insync.replicas"],

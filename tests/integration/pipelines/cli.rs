@@ -79,7 +79,7 @@ fn a_change_is_previewed_and_needs_a_yes_and_a_held_one_is_waited_for() {
     KAFKA.fill(name, 10);
     KAFKA.commit(name, &[(name, 0, 6)]);
     let (review, refusal) = exits(5, weir.cli("groups reset cli-change --shift -2"));
-    assert_mentions(review + &refusal, &["READ AGAIN", "2 read again", "--yes"]);
+    assert_mentions(review + &refusal, &["READ AGAIN", "2 will be read again", "--yes"]);
     exits(0, weir.cli("groups reset cli-change --to latest --dry-run"));
     assert_mentions(exits(5, weir.cli("groups reset cli-change --to-offset 99 --yes")).0, &["Blocked"]);
     exits(2, weir.cli(r#"changes submit /topics/cli-change/records {"records":[{}]} --yes"#));
@@ -342,7 +342,7 @@ fn an_unknown_word_is_never_taken_for_success() {
         command.arg(&file);
         command
     };
-    assert_mentions(exits(0, plan("")).0, &["kept without --prune", "NEW_OPERATION on new resource orders"]);
+    assert_mentions(exits(0, plan("")).0, &["kept because --prune", "NEW_OPERATION on new resource orders"]);
     assert_mentions(
         exits(5, plan("--prune")).0,
         &["can't be removed", "NEW_OPERATION on new resource orders"],

@@ -137,7 +137,7 @@ connectors:
     workspace.save("kafka.yaml", &exported);
     assert_mentions(
         run_with(0, "plan kafka.yaml --prune", ""),
-        &["No changes", "keeps its present db.password"],
+        &["No changes", "keeps its current db.password"],
     );
     assert_mentions(run_with(0, "plan kafka.yaml --prune", "hunter2"), &["No changes"]);
     assert_mentions(run_with(8, "plan kafka.yaml", "hunter3"), &["db.password", "1 difference"]);

@@ -60,11 +60,11 @@ fn a_file_is_planned_applied_exported_and_pruned_within_its_scope() {
     assert_mentions(run(0, "plan kafka.yaml").0, &["No changes"]);
 
     save(&run(0, "export --topics wanted-* --principals User:wanted*").0);
-    assert_eq!(run(0, "plan kafka.yaml --prune").0, "No changes: the cluster is as the file says.\n");
+    assert_eq!(run(0, "plan kafka.yaml --prune").0, "No changes: the cluster matches the file.\n");
     save(&[scope, &topics.replace("retention.ms", "retention.sm")].concat());
     assert_mentions(run(2, "plan kafka.yaml").1, &["line 3", "Did you mean `retention.ms`?"]);
     save(&[scope, &topics.replace("partitions: 2", "partitions: 1")].concat());
-    assert_mentions(run(5, "apply kafka.yaml --prune --yes").0, &["can't take it down"]);
+    assert_mentions(run(5, "apply kafka.yaml --prune --yes").0, &["can't reduce that"]);
     save(topics);
     assert_mentions(run(2, "apply kafka.yaml --prune --yes").1, &["scope"]);
     assert!(KAFKA.has_topic("wanted-old"));

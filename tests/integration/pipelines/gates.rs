@@ -20,7 +20,7 @@ fn only_what_is_read_after_the_call_and_known_passes_a_gate() {
     let shut =
         |query: &str, words: &[&str]| assert_mentions(gate(query).problem(409, "gate_not_passed"), words);
     kafka.produce("gated", json!([{"timestamp": 1_700_000_000_000i64}, {}]));
-    shut("lag_under=2", &["Its lag is 2"]);
+    shut("lag_under=2", &["lag is 2"]);
     shut("time_lag_under_ms=3600000", &["oldest unread record"]);
     assert_eq!(gate("lag_under=3&empty=true").status, 200);
 
@@ -38,7 +38,7 @@ fn only_what_is_read_after_the_call_and_known_passes_a_gate() {
     shut("min_members=2", &["of the 2"]);
     assert_mentions(
         exits(6, weir.cli("groups wait gated --members 1 --timeout 2s")).1,
-        &["commits have not moved"],
+        &["committed offsets have not moved"],
     );
     kafka.leave("gated");
     assert!(gate("empty=true&for_seconds=2").json()["waited_ms"].as_i64() >= Some(2000));

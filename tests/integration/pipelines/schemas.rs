@@ -94,7 +94,7 @@ fn subjects_move_to_a_registry_that_numbers_their_versions_otherwise() {
 
     workspace.save("customer.avsc", &oldest);
     workspace.save("older.yaml", "subjects: [{name: old-customer, file: customer.avsc}]");
-    assert_mentions(workspace.run(5, "plan older.yaml").0, &["as version 1, and its latest is version 2"]);
+    assert_mentions(workspace.run(5, "plan older.yaml").0, &["as version 1, but its latest version is 2"]);
     workspace
         .save("breaking.yaml", "subjects: [{name: new-customer, file: customer.avsc, compatibility: none}]");
     workspace.run(0, "apply breaking.yaml --yes");

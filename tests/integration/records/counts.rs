@@ -373,9 +373,9 @@ fn a_question_that_cannot_be_answered_is_refused_with_its_cause() {
     let ask = |query: &str| weir.get(&format!("/topics/counts-refused/record-counts?{query}"));
     for (query, words) in [
         ("by=status", "start it with key, value or headers"),
-        ("by=key,partition,timestamp,value.a", "up to 3"),
+        ("by=key,partition,timestamp,value.a", "at most 3"),
         ("by=key,key", "twice"),
-        ("by=value.items%5B0%5D", "lists are looked into"),
+        ("by=value.items%5B0%5D", "every item of a list"),
         ("measures=avg(value.a)", "sum, min, max, mean"),
         ("measures=p101(value.a)", "not a measure"),
         ("bucket=1m", "by=timestamp"),

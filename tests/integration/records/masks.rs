@@ -290,7 +290,7 @@ fn a_list_of_paths_hides_each_and_a_trial_shows_what_a_mask_leaves() {
     let hidden = r#"{"card":"•••","cvv":"•••","shop":"north"}"#;
     let trial = weir.post("/mask-trials", rule("value.card, value.cvv, value.pin")).json();
     assert_eq!(trial["record"]["value"]["decoded"]["json"], hidden, "{trial}");
-    assert_mentions(said(&trial["notices"], "matches_nothing"), &["Nothing matches value.pin in"]);
+    assert_mentions(said(&trial["notices"], "matches_nothing"), &["No field matches value.pin in"]);
     set(&weir, json!({"masks": [rule("value.card, value.cvv")]}));
     assert_eq!(
         Reader::new(&weir, topic, &[]).get("/records").json()["items"][0]["value"]["decoded"]["json"],

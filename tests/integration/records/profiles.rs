@@ -33,7 +33,7 @@ fn a_profile_has_fields_sizes_tombstones_and_hot_keys_for_a_topic_and_its_source
     eventually(|| weir.json(&format!("/sources/{topic}")), |source| source["rows"] == 100);
     for list in ["topics", "sources"] {
         let profile = weir.json(&format!("/{list}/{topic}/profile"));
-        assert_mentions(&profile["sample"], &["A sample of", "100 r"]);
+        assert_mentions(&profile["sample"], &["This is a sample of", "100 r"]);
         assert_eq!([&profile["sampled"], &profile["tombstones"], &profile["without_key"]], [100, 5, 0]);
         assert_eq!([&profile["key_sizes"]["min"], &profile["key_sizes"]["median"]], [3, 5]);
         assert_eq!(
@@ -66,7 +66,7 @@ fn a_profile_has_fields_sizes_tombstones_and_hot_keys_for_a_topic_and_its_source
     );
     assert_mentions(
         exits(0, weir.cli(&format!("profile {topic}"))).0,
-        &["A sample of 100 records", "value.items.sku", "\"whale\" 75.0%"],
+        &["This is a sample of 100 records", "value.items.sku", "\"whale\" 75.0%"],
     );
 }
 

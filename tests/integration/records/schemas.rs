@@ -388,7 +388,7 @@ fn a_record_that_does_not_decode_shows_its_bytes_and_why() {
         (framed(chain, &[[2; 3000].as_slice(), b"\xff"].concat()), "nested more than"),
         (framed(nulls, b"\xfe\xff\xff\xff\x0f\x00"), "more than 1 MiB"),
         (framed(proto, b"\x02\x08\xff\xff"), "names a message"),
-        (framed(unsound, b"\x00\xff"), "not sound Protobuf"),
+        (framed(unsound, b"\x00\xff"), "not valid Protobuf"),
         (framed(999, b"\xff"), "has no schema 999"),
     ];
     KAFKA.produce(topic, cases.iter().map(|(value, _)| json!({"value": value})).collect());

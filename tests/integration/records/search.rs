@@ -195,7 +195,7 @@ fn a_mistake_in_a_filter_is_named_with_its_place() {
         ("key.shout()", &["column", "shout"]),
         (r#"key.matches("(")"#, &["column", "pattern"]),
         ("value.a.map(x, x) == []", &["map"]),
-        ("value.a.all(x, x.all(y, y.all(z, z > 1)))", &["two deep"]),
+        ("value.a.all(x, x.all(y, y.all(z, z > 1)))", &["two levels deep"]),
         (&format!("{}true{}", "(".repeat(200), ")".repeat(200)), &["filter"]),
         (&format!("key == '{}'", "a".repeat(2000)), &["2000 bytes"]),
     ] {

@@ -21,7 +21,7 @@ fn without_its_registry_an_export_fails_and_so_does_the_command() {
     let weir = registry.weir();
     for query in [filter("value.id > 0"), "contains=2026".into()] {
         let refusal = weir.get(&format!("/topics/{topic}/record-export?{query}"));
-        assert_mentions(refusal.problem(503, "kafka_unavailable"), &["would not be whole", "registry"]);
+        assert_mentions(refusal.problem(503, "kafka_unavailable"), &["would be incomplete", "registry"]);
     }
     assert_eq!(weir.get(&format!("/topics/{topic}/record-export")).text().lines().count(), 1);
     let (printed, remarked) = exits(1, weir.cli(&format!("search {topic} --filter value.id>0")));
@@ -67,7 +67,7 @@ fn an_export_does_not_end_at_an_open_transaction() {
     KAFKA.fill(topic, 2);
     let weir = Weir::watching(&KAFKA.bootstrap);
     let export = |query: &str| weir.get(&format!("/topics/{topic}/record-export?{query}"));
-    assert_mentions(export("").problem(503, "kafka_unavailable"), &["would not be whole", "transaction"]);
+    assert_mentions(export("").problem(503, "kafka_unavailable"), &["would be incomplete", "transaction"]);
     exits(1, weir.cli(&format!("search {topic}")));
     assert_eq!(export("max_offset=2").text().lines().count(), 3);
     KAFKA.witness.ask("end_transaction", json!({"transactional_id": topic, "end": "commit"}));

@@ -88,7 +88,7 @@ fn weir_judges_avro_with_references(registry: &SchemaRegistry, weir: &Weir) {
     assert_eq!(each(&weir.items("/subjects?deleted=true"), "name"), json!(["visit"]));
     assert_mentions(&weir.json(&path_of("visit", ""))["text"], &["page"]);
     assert_eq!(blockers(&delete("customer", false)), json!([]));
-    assert_mentions(said(&delete("customer", true)["blockers"], "referenced"), &["deleted softly"]);
+    assert_mentions(said(&delete("customer", true)["blockers"], "referenced"), &["soft-deleted"]);
     weir.apply(&delete("visit", true));
     assert!(registry.versions_with_deleted("visit").is_empty());
 }

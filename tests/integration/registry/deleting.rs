@@ -47,7 +47,7 @@ fn a_version_is_deleted_for_good_only_if_no_retained_record_needs_it() {
 
     // A record that comes after the preview is found when it is applied.
     let late = delete(json!({"version": 4, "permanent": true}));
-    assert_eq!(json!([blockers(&late), late["confirmation"]]), json!([[], "Delete 1 version for good"]));
+    assert_eq!(json!([blockers(&late), late["confirmation"]]), json!([[], "Permanently delete 1 version"]));
     assert!(!late["effects"].to_string().contains("deletes_records"), "{late}");
     KAFKA.produce(topic, json!([{"partition": 1, "key": framed(unused, &[2, 0])}]));
     assert_mentions(weir.try_to_apply(&late).problem(409, "stale"), &["version 4 (1 record)"]);
@@ -101,7 +101,7 @@ fn references_block_a_deletion_and_an_unsearched_one_counts_as_deleting_records(
     weir.apply(&delete(subject, false));
     assert_eq!(each(&weir.items("/subjects"), "name"), json!(["shop.Customer"]));
     assert_eq!(each(&weir.items("/subjects?deleted=true"), "name"), json!([subject]));
-    assert_mentions(said(&delete("shop.Customer", true)["blockers"], "referenced"), &["deleted softly"]);
+    assert_mentions(said(&delete("shop.Customer", true)["blockers"], "referenced"), &["soft-deleted"]);
     assert_eq!(record_counts(&delete(subject, true)), json!([1]));
     KAFKA.truncate(topic, 0, 1);
     weir.apply(&delete(subject, true));
@@ -112,7 +112,7 @@ fn references_block_a_deletion_and_an_unsearched_one_counts_as_deleting_records(
     let unsearched = delete("shop.Customer", true);
     assert_mentions(
         said(&unsearched["notices"], "search_incomplete"),
-        &["no records were looked at", "never be read"],
+        &["no records were checked", "never be read"],
     );
     assert_eq!(json!([record_counts(&unsearched), unsearched["needs_approval"]]), json!([[null], true]));
     assert_eq!(delete("shop.Customer", false)["needs_approval"], false);

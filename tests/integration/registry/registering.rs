@@ -32,7 +32,7 @@ fn a_version_is_registered_only_as_it_was_previewed() {
         json!([[0, 2, 0], topic, ["registry-billing"]])
     );
     weir.try_to_apply(&breaking).problem(409, "blocked");
-    assert_mentions(said(&register("{")["blockers"], "invalid_schema"), &["not sound Avro"]);
+    assert_mentions(said(&register("{")["blockers"], "invalid_schema"), &["not valid Avro"]);
     assert_eq!(blockers(&register(&format!("\u{feff}{}\r\n", order_with(&[])))), json!(["nothing_to_do"]));
     assert_mentions(weir.post(&path, avro(" ")).problem(400, "invalid_request"), &["empty"]);
 

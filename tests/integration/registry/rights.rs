@@ -83,5 +83,5 @@ fn a_subject_has_its_topics_rights_and_a_trial_needs_the_right_to_every_value() 
     let unmasked = weir.preview_again(&change);
     assert_eq!(counts(&unmasked["preview"]["schema_registration"]), json!([1, 0, 0]));
     assert_mentions(said(&shown_to(&reader, &unmasked)["notices"], "trial_hidden"), &["record:unmask"]);
-    assert_mentions(each(&weir.items("/audit"), "summary"), &["to try a schema, without its masks"]);
+    assert_mentions(each(&weir.items("/audit"), "summary"), &["to test a schema, without its masks"]);
 }

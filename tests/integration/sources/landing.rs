@@ -124,7 +124,7 @@ fn it_follows_its_topic_and_says_what_it_missed(site: &Site) {
     let group = has(&weir, name, "kafka_lag", exact(0))["group"].take();
     assert_mentions(call(&weir, "DELETE", path, Value::Null).problem(409, "preview_needed"), &["/deletions"]);
     let deletion = weir.preview(&format!("{path}/deletions"), json!({}));
-    assert_eq!(deletion["confirmation"], "Delete the source with 26 rows");
+    assert_eq!(deletion["confirmation"], "Delete the source and 26 rows");
     weir.apply(&deletion);
     weir.get(path).problem(404, "source_not_found");
     eventually(|| KAFKA.has_group(group.as_str().unwrap()), |has_group| !has_group);
@@ -157,7 +157,7 @@ fn it_keeps_no_more_than_its_limits_and_lands_nothing_twice(site: &Site) {
         |source| source["last_arrival_ms"]["value"].as_i64() > Some(1000),
     );
     let shorter = keep(json!({"keep_ms": 1000}));
-    assert_eq!(shorter["confirmation"], "Keep less, and delete 10 rows");
+    assert_eq!(shorter["confirmation"], "Lower the limits and delete 10 rows");
     weir.apply(&shorter);
     has(&weir, name, "rows", 0);
     assert_eq!(call(&weir, "PATCH", &format!("/sources/{name}"), json!({"keep_ms": -1})).status, 200);

@@ -115,7 +115,7 @@ fn a_backup_has_the_rows() {
         .args(["database", "backup", "--data-dir"])
         .arg(site.dir.path())
         .arg(restored.dir.path().join("weir.db"));
-    assert_mentions(output_of(&mut backup), &["rows of the sources", "(1)"]);
+    assert_mentions(output_of(&mut backup), &["rows of the embedded sources", "(1)"]);
     drop(weir);
     (0..2).for_each(|partition| KAFKA.truncate(name, partition, 10));
     KAFKA.fill(name, 5);
@@ -155,7 +155,7 @@ fn an_orphaned_source_is_taken_over_and_a_deleted_file_is_told() {
     let files =
         std::fs::read_dir(other.dir.path().join("sources")).unwrap().map(|entry| entry.unwrap().path());
     files.filter(|file| !file.ends_with("host")).for_each(|file| std::fs::remove_file(file).unwrap());
-    let is_told = |source: &Value| said(&source["incidents"], "rows_lost").contains("file was gone");
+    let is_told = |source: &Value| said(&source["incidents"], "rows_lost").contains("file was missing");
     eventually(|| second.json("/sources/orphaned"), |source| is_told(source) && source["rows"] == 6);
 }
 

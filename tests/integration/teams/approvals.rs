@@ -73,7 +73,7 @@ fn a_request_expires() {
     let name = "gate-expiry";
     let (weir, ada, bob) = gated(name, &["--approval-lifetime", "1s"]);
     let change = ada.ask(name, json!({}));
-    assert_mentions(&weir.ending_of(&change)["status"], &["Nobody approved it in time"]);
+    assert_mentions(&weir.ending_of(&change)["status"], &["Nobody approved the change in time"]);
     assert_mentions(bob.approve(&change).problem(409, "stale"), &["expired"]);
     assert_eq!(story(&weir, &change), ["ada held", "ada expired", "bob stale"]);
     assert_eq!((KAFKA.committed(name), bob.list("/approvals", "id")), (vec![2], json!([])));
@@ -125,7 +125,7 @@ fn state_and_permission_are_checked_again_at_the_approval() {
     let by_token = Caller::bearing(&weir, &token).ask(name, json!({}));
     let in_person = ada.ask(name, json!({}));
     ada.ok("DELETE", &format!("/tokens/{}", text(&token["id"])), Value::Null);
-    assert_forbidden(bob.approve(&by_token), &["ada, who asked for it, no longer has subscription:seek"]);
+    assert_forbidden(bob.approve(&by_token), &["ada, who requested this change, no longer has the permission subscription:seek"]);
     give(&weir, "ada", &[grant("viewer", name)]);
     assert_forbidden(bob.approve(&in_person), &["ada, who asked for it"]);
     assert_eq!(

@@ -148,7 +148,7 @@ fn a_stored_baseline_is_still_compared_with() {
     event(&weir, "", "gap", "Another Kafka cluster");
     eventually(
         || weir.json("/topics/__consumer_offsets")["last_write"].take(),
-        |last| last["reason"] != "Weir has only just found it.",
+        |last| last["reason"] != "Weir has only just found this topic.",
     );
 }
 
@@ -162,7 +162,7 @@ fn make_the_new_rows(weir: &Weir) -> Vec<&'static str> {
     kafka.commit("kept", &[("kept", 0, 10)]);
     Caller::admin(weir).ok("POST", "/clusters", json!({"name": "default", "connection": connection}));
     weir.put("/connect/main", json!({"url": connect.url}));
-    event(weir, "", "gap", "began to watch");
+    event(weir, "", "gap", "began monitoring");
 
     kafka.tool(
         "configs",

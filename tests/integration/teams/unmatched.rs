@@ -41,7 +41,7 @@ fn every_field_that_takes_a_name_refuses_one_that_can_never_match() {
             "several names",
         ),
         (("PUT /teams/a", json!({"grants": [grant("viewer", "pay|orders")]})), "can never match"),
-        (("PUT /teams/a", json!({"grants": [], "provider_groups": ["oncall-*"]})), "as it stands"),
+        (("PUT /teams/a", json!({"grants": [], "provider_groups": ["oncall-*"]})), "as plain text"),
         (
             ("POST /tokens", json!({"name": "a", "permissions": ["cluster:read"], "groups": ["a*, b*"]})),
             "several patterns",

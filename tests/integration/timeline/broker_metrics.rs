@@ -73,7 +73,7 @@ fn the_jmx_exporter_is_read_with_and_without_rules_and_its_bytes_replace_the_est
     );
     let rate = || weir.json("/topics/metered.events/retention")["bytes_per_minute"].take();
     eventually(rate, |rate| {
-        rate["reason"].as_str().is_some_and(|it| it.contains("brokers count"))
+        rate["reason"].as_str().is_some_and(|it| it.contains("brokers' byte counts"))
             && rate["value"].as_i64().is_some_and(|it| WRITTEN_A_MINUTE.contains(&it))
     });
 

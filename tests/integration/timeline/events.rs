@@ -46,7 +46,7 @@ fn what_kafkas_own_tools_change_shows_on_the_timelines_that_it_concerns() {
     kafka.join("tooled-1", "tooled-app", "tooled");
     assert_mentions(
         &event(&weir, group, "members_changed", "joined")["message"],
-        &["tooled-1 on 127.0.0.1", "where it had 0"],
+        &["tooled-1 on 127.0.0.1", "(previously 0)"],
     );
     set_quota(kafka, "tooled-1", "consumer_byte_rate=1024");
     assert_outside(
@@ -285,7 +285,7 @@ fn a_connectors_states_are_recorded_with_who_changed_them() {
     let sink = array(&flow["readers"]).iter().find(|it| it["name"] == "timed-sink").unwrap();
     assert_mentions(&sink["evidence"], &["configuration in main", "failed task"]);
     let deletion = weir.preview("/topics/timed/deletions", json!({}));
-    assert_mentions(&deletion["notices"], &["It is read by 2 connectors."]);
+    assert_mentions(&deletion["notices"], &["The topic is read by 2 connectors."]);
     assert_omits(viewer_of(&weir, "no-connectors", "timed").json("~/topics/timed/timeline"), &["timed-sink"]);
     ["timed-first", "timed-sink"].iter().for_each(|name| connect.delete(name));
     assert_outside(&event(&weir, topic, "connector_changed", "timed-sink was deleted"), &[]);

@@ -63,7 +63,7 @@ fn a_topics_flow_and_the_previews_that_delete_its_records_name_the_same_users() 
         assert_eq!(names(&change["preview"][kind]["flow"]["readers"]), readers);
         assert_eq!(
             said(&change["notices"], "topic_has_writers"),
-            "It is written to by 1 transactional producer."
+            "The topic is written to by 1 transactional producer."
         );
     }
 
@@ -101,7 +101,7 @@ fn only_what_weir_knows_to_be_unused_is_listed_as_that() {
     assert_eq!(unused("groups", "7d"), json!([]));
     assert_mentions(
         said(&weir.json("/groups?unused_for=7d")["notices"], "watched_too_briefly"),
-        &["left out"],
+        &["leaves out"],
     );
 
     // A write counts when it happens, whatever its timestamp says.

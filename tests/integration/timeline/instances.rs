@@ -22,7 +22,7 @@ fn two_instances_write_an_event_once_and_a_time_without_either_is_a_gap() {
     drop(first);
     set(2_000_000);
     event(&second, "/topics/twice", "settings_changed", "from 1000000 to 2000000");
-    let gap = event(&second, "/topics/twice", "gap", "was not watching");
+    let gap = event(&second, "/topics/twice", "gap", "was not monitoring");
     assert!(text(&gap["since"]) < text(&gap["at"]), "{gap}");
 
     second.terminate();
@@ -36,5 +36,5 @@ fn two_instances_write_an_event_once_and_a_time_without_either_is_a_gap() {
         || third.json("/topics/twice")["last_write"].take(),
         |last| !last["at"].is_null(),
     );
-    assert_mentions(&last_write["reason"], &["while Weir was not watching"]);
+    assert_mentions(&last_write["reason"], &["Weir was not monitoring"]);
 }

@@ -34,7 +34,7 @@ fn watch_with(kafka: &Kafka, mut cluster: Value) -> Weir {
 }
 
 fn has_baseline(weir: Weir) -> Weir {
-    event(&weir, "", "gap", "began to watch");
+    event(&weir, "", "gap", "began monitoring");
     weir
 }
 

@@ -84,12 +84,12 @@ fn a_lag_is_said_to_sit_on_one_partition_on_one_member_or_on_none() {
     ["sitting-a", "sitting-b"].iter().for_each(|name| kafka.join(name, "sitting-on-member", "sitting"));
     let weir = watch(kafka, &[]);
     for (group, code, words) in [
-        ("sitting-on-one", "lag_on_one_partition", "94% of its lag sits on one partition, sitting-2"),
+        ("sitting-on-one", "lag_on_one_partition", "94% of the group's lag is on one partition, sitting-2"),
         ("sitting-on-all", "lag_spread", "4 partitions"),
         (
             "sitting-on-member",
             "lag_on_one_member",
-            "99% of its lag sits on one member, sitting-a on 127.0.0.1",
+            "99% of the group's lag is on one member, sitting-a on 127.0.0.1",
         ),
     ] {
         let observations =

@@ -331,7 +331,7 @@ mod tests {
         );
         let total = total_lag(&[row(0, Some(40), 100), past_end]).unwrap();
         assert_eq!((total.value, total.quality), (Some(60), Quality::Estimate.into()));
-        assert!(total.reason.unwrap().starts_with("On partition 1: The commit is beyond the end"));
+        assert!(total.reason.unwrap().starts_with("On partition 1: The committed offset is beyond the end"));
     }
 
     #[test]
