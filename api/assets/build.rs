@@ -16,8 +16,15 @@ use flate2::write::GzEncoder;
 use folders::{Files, STATIC_FOLDERS, hash_of, read_folder, read_static_files};
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const APP_SOURCES: [&str; 6] =
-    ["frontend/src", "frontend/Cargo.toml", "frontend/display", "api/client", "api/model", "Cargo.lock"];
+const APP_SOURCES: [&str; 7] = [
+    "frontend/src",
+    "frontend/Cargo.toml",
+    "frontend/display",
+    "api/client",
+    "api/model",
+    "api/engine/json",
+    "Cargo.lock",
+];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

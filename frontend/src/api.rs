@@ -139,7 +139,7 @@ fn warn_of_repeating(method: Method, mut failure: Problem) -> Problem {
     if method != Method::Get && is_lost(&failure) {
         failure
             .detail
-            .push_str(" The request may have been carried out all the same, so look before you repeat it.");
+            .push_str(" The request may still have been carried out, so check before you repeat it.");
     }
     failure
 }

@@ -11,8 +11,8 @@ use weir_model::Time;
 
 use crate::preferences;
 
-/// The time on the chosen zone's clock, to the millisecond, and that zone's name.
-pub fn clock(time: Time) -> (String, String) {
+/// Like [`clock`], to the millisecond. Only records have times that exact.
+pub fn exact_clock(time: Time) -> (String, String) {
     let local_minutes =
         || -js_sys::Date::new(&(time.timestamp_millis() as f64).into()).get_timezone_offset() as i32;
     let zone = FixedOffset::east_opt(if preferences::uses_utc() { 0 } else { local_minutes() * 60 });
@@ -30,7 +30,7 @@ pub fn json_value(written: &str) -> String {
 
 /// As the value of a date and time input.
 pub fn clock_input(time: Time) -> String {
-    clock(time).0.trim_end_matches(".000").replace(' ', "T")
+    exact_clock(time).0.trim_end_matches(".000").replace(' ', "T")
 }
 
 pub fn rfc_3339(time: Time) -> String {
@@ -44,8 +44,16 @@ pub fn time_on_clock(typed: &str) -> Option<Time> {
     ms.is_finite().then(|| Time::from_timestamp_millis(ms as i64))?
 }
 
-/// Like `clock`, without the milliseconds.
-pub fn clock_to_the_second(time: Time) -> (String, String) {
-    let (clock, zone) = clock(time);
+/// The time on the chosen zone's clock, and that zone's name.
+pub fn clock(time: Time) -> (String, String) {
+    let (clock, zone) = exact_clock(time);
     (clock.split('.').next().unwrap_or_default().to_owned(), zone)
+}
+
+/// A sentence of the server's, with its times in the chosen zone.
+pub fn prose(sentence: &str) -> String {
+    weir_display::text::with_times(sentence, |time| {
+        let (clock, zone) = clock(time);
+        format!("{clock} {zone}")
+    })
 }

@@ -14,6 +14,7 @@ mod remote;
 mod route;
 mod session;
 mod shell;
+mod tab_memory;
 
 fn main() {
     console_error_panic_hook::set_once();

@@ -12,12 +12,18 @@ use weir_model::changes::ChangeKind;
 use crate::components::toast;
 use crate::{api, location};
 
+/// Only the pattern that matches every name matches this one.
+const ANY_NAME: Option<&str> = Some("\0");
+
 /// None until Weir has been asked.
 pub static SESSION: LazyLock<ArcRwSignal<Option<Result<Session, Problem>>>> =
     LazyLock::new(ArcRwSignal::default);
 
 /// The names of the clusters that refuse every change.
 pub static READ_ONLY: LazyLock<ArcRwSignal<Vec<String>>> = LazyLock::new(ArcRwSignal::default);
+
+/// The cluster that the side bar shows, even on a page that belongs to none.
+pub static CHOSEN_CLUSTER: LazyLock<ArcRwSignal<Option<String>>> = LazyLock::new(ArcRwSignal::default);
 
 pub fn check() {
     spawn_local(async {
@@ -72,7 +78,7 @@ pub fn permission_refusal_on(
         }
         _ => return None,
     };
-    Some(format!("This needs the permission {}{scope}.", permission.as_str()))
+    Some(needs(permission, &scope))
 }
 
 /// What to tell someone who does not have this permission on a connector of the current cluster.
@@ -84,9 +90,12 @@ pub fn connector_permission_refusal(permission: Permission, name: &str) -> Optio
         .flatten()
         .flat_map(|session| &session.entitlements)
         .any(|given| given.gives(permission, cluster.as_deref()) && matches_any(&given.connectors, name));
-    permission_refusal(permission).or_else(|| {
-        (!is_given).then(|| format!("This needs the permission {} on this connector.", permission.as_str()))
-    })
+    permission_refusal(permission).or_else(|| (!is_given).then(|| needs(permission, " on this connector")))
+}
+
+/// `place` says where it is needed, and begins with a space.
+pub fn needs(permission: Permission, place: &str) -> String {
+    format!("This needs the permission \"{}\"{place}.", permission.title())
 }
 
 pub fn may_on_connector(permission: Permission, name: &str) -> bool {
@@ -100,16 +109,27 @@ pub fn has_hidden_names() -> bool {
             .cluster()
             .is_some_and(|cluster| permission_refusal_on(permission, Some(&cluster), group, topic).is_some())
     };
-    // Only the pattern that matches every name matches this one.
-    let any = Some("\0");
-    lacks_all(Permission::DestinationRead, None, any) || lacks_all(Permission::SubscriptionRead, any, None)
+    lacks_all(Permission::DestinationRead, None, ANY_NAME)
+        || lacks_all(Permission::SubscriptionRead, ANY_NAME, None)
 }
 
 /// Why a change of this kind can't be made in the current cluster.
 pub fn change_refusal(kind: ChangeKind, group: Option<&str>, topic: Option<&str>) -> Option<String> {
-    let cluster = location::route().cluster()?;
-    let is_read_only = READ_ONLY.read().contains(&cluster);
-    permission_refusal_on(kind.permission(), Some(&cluster), group, topic)
+    change_refusal_in(&location::route().cluster()?, kind, group, topic)
+}
+
+pub fn change_refusal_in(
+    cluster: &str,
+    kind: ChangeKind,
+    group: Option<&str>,
+    topic: Option<&str>,
+) -> Option<String> {
+    let permission = kind.permission();
+    let lacks_some_names = kind.concerns_whole_cluster()
+        && permission_refusal_on(permission, Some(cluster), ANY_NAME, ANY_NAME).is_some();
+    let is_read_only = READ_ONLY.read().iter().any(|name| name == cluster);
+    permission_refusal_on(permission, Some(cluster), group, topic)
+        .or(lacks_some_names.then(|| needs(permission, " on every topic and group")))
         .or(is_read_only.then(|| "This cluster is read-only in Weir.".into()))
 }
 

@@ -110,6 +110,16 @@ impl Store {
         query!(self, |connection| counters::table.find(GENERATION).select(counters::value).first(connection))
     }
 
+    pub fn tokens(&self) -> Result<Vec<TokenRow>> {
+        query!(self, |connection| tokens::table.load(connection))
+    }
+
+    /// It does not raise the generation, so it is only for what changes nobody's rights.
+    pub fn replace_token_definition(&self, id: &str, definition: &[u8]) -> Result<()> {
+        let update = diesel::update(tokens::table.find(id)).set(tokens::definition.eq(definition));
+        transact!(self, |connection| update.execute(connection)).map(drop)
+    }
+
     /// Reads again if an edit comes in between, since half of an edit could give access that nobody granted.
     pub fn definitions(&self) -> Result<DefinitionRows> {
         loop {

@@ -77,6 +77,9 @@ shapes! {
         pub time_lag_ms: Figure,
         /// At the present rates.
         pub time_to_catch_up_ms: Figure,
+        /// True if that time is unavailable because the lag is not shrinking.
+        #[serde(default)]
+        pub never_catches_up: bool,
         /// Until retention may delete unread records, if the group read nothing more.
         pub time_to_loss_ms: Figure,
         /// Offsets a minute.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use weir_model::Open;
 use weir_model::fields::{FieldPath, Listing, write_path};
 use weir_model::profile::{FieldType, RecordProfile};
 use weir_model::records::{Payload, Record};
@@ -27,7 +28,10 @@ pub fn known_fields(profile: Option<&RecordProfile>, records: &[Record]) -> Vec<
             it.commonest.iter().filter_map(|value| serde_json::from_str::<Value>(&value.json).ok());
         KnownField {
             field: it.field.clone(),
-            example: examples.find(|value| !value.is_null()).unwrap_or_default(),
+            example: examples
+                .find(|value| !value.is_null())
+                .or_else(|| it.types.iter().find_map(example_of))
+                .unwrap_or_default(),
         }
     });
     let others =
@@ -39,6 +43,15 @@ pub fn known_fields(profile: Option<&RecordProfile>, records: &[Record]) -> Vec<
     let mut known = Vec::from_iter(from_profile.chain(others));
     known.sort_by_key(|it| it.field.steps[0] != "value");
     known
+}
+
+fn example_of(kind: &Open<FieldType>) -> Option<Value> {
+    match kind.known()? {
+        FieldType::Text => Some("".into()),
+        FieldType::Integer | FieldType::Decimal => Some(0.into()),
+        FieldType::Boolean => Some(false.into()),
+        FieldType::Null | FieldType::Object | FieldType::List | FieldType::Bytes => None,
+    }
 }
 
 /// Each path from `key`, `value` or `headers`, with one of the values found there.
@@ -73,18 +86,33 @@ fn gather(path: Vec<String>, value: Value, found: &mut BTreeMap<Vec<String>, Val
     }
 }
 
-/// Each with its label.
-pub const TESTS: [(&str, &str); 9] = [
-    ("==", "is"),
-    ("!=", "is not"),
-    ("contains", "contains"),
-    ("startsWith", "starts with"),
-    (">", "is more than"),
-    (">=", "is at least"),
-    ("<", "is less than"),
-    ("<=", "is at most"),
-    ("in", "is present"),
-];
+/// The tests that can work on the field's type, each with its label.
+pub fn tests_for(field: &KnownField) -> Vec<(&'static str, &'static str)> {
+    let equality = [("==", "is"), ("!=", "is not")];
+    let of_text = [("contains", "contains"), ("startsWith", "starts with")];
+    let of_numbers =
+        [(">", "is more than"), (">=", "is at least"), ("<", "is less than"), ("<=", "is at most")];
+    let by_type: &[&[_]] = match field.example {
+        Value::String(_) => &[&equality, &of_text, &[(">=", "sorts at or after"), ("<", "sorts before")]],
+        Value::Number(_) => &[&equality, &of_numbers],
+        Value::Bool(_) => &[&equality],
+        Value::Array(_) | Value::Object(_) => &[],
+        Value::Null => &[&equality, &of_text, &of_numbers],
+    };
+    [&by_type.concat()[..], &[("in", "is present")]].concat()
+}
+
+/// What to enter instead, if the field can never have this value.
+pub fn advice_on_value(field: &KnownField, typed: &str) -> Option<&'static str> {
+    match (&field.example, serde_json::from_str(typed).ok()) {
+        (_, Some(Value::Null))
+        | (Value::Number(_), Some(Value::Number(_)))
+        | (Value::Bool(_), Some(Value::Bool(_))) => None,
+        (Value::Number(_), _) => Some("this field holds numbers, so enter one, such as 12.5"),
+        (Value::Bool(_), _) => Some("this field holds booleans, so enter true or false"),
+        _ => None,
+    }
+}
 
 /// `typed` stays a number or a boolean only where the example is one, so that "007" is compared as text.
 pub fn condition(KnownField { field, example }: &KnownField, test: &str, typed: &str) -> Option<String> {
@@ -238,6 +266,19 @@ mod tests {
         assert_eq!(built(&id, ">", "1 || true", json!(1)), r#"value.id > "1 || true""#);
         assert_eq!(built(&trace, "contains", r#"a")"#, json!("")), r#"headers["trace-id"].contains("a\")")"#);
         assert_eq!(built(&trace, "in", "", json!("")), r#""trace-id" in headers"#);
+    }
+
+    #[test]
+    fn only_what_can_work_on_a_type_is_offered() {
+        let field = |example| KnownField { field: path(&["value", "a"], &[]), example };
+        let tests = |example| Vec::from_iter(tests_for(&field(example)).into_iter().map(|(test, _)| test));
+        assert_eq!(tests(json!(1)), ["==", "!=", ">", ">=", "<", "<=", "in"]);
+        assert_eq!(tests(json!(true)), ["==", "!=", "in"]);
+        assert_eq!(tests(json!([1])), ["in"]);
+        assert_eq!(
+            ["1.5", "null", "1,5"].map(|typed| advice_on_value(&field(json!(1)), typed).is_some()),
+            [false, false, true]
+        );
     }
 
     #[test]

@@ -78,7 +78,7 @@ pub fn leaves(json: &str) -> impl Iterator<Item = (Vec<String>, String)> {
     })
 }
 
-fn string_length(quoted: &str) -> usize {
+pub(crate) fn string_length(quoted: &str) -> usize {
     let mut is_escaped = false;
     let closes = |byte: u8| {
         let closes = byte == b'"' && !is_escaped;

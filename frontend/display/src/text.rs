@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-/// "12 400". Offsets are identifiers, and are written without the spaces.
+use weir_model::Time;
+
+/// "12,400". Offsets are identifiers, and are written without the commas.
 pub fn count(value: i64) -> String {
     let digits = value.unsigned_abs().to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{}{}", if value < 0 { "-" } else { "" }, groups.join(" "))
+    format!("{}{}", if value < 0 { "-" } else { "" }, groups.join(","))
 }
 
 pub fn counted(value: i64, noun: &str) -> String {
@@ -80,6 +82,16 @@ pub fn name(name: &str) -> String {
         .collect()
 }
 
+/// A sentence of the server's, with each of its RFC 3339 times as `write` gives it.
+pub fn with_times(sentence: &str, write: impl Fn(Time) -> String) -> String {
+    let words = sentence.split(' ').map(|word| {
+        let (time, punctuation) = word.split_at(word.trim_end_matches(['.', ',', ':', ';', ')']).len());
+        let time = Some(time).filter(|time| time.ends_with('Z')).and_then(|time| time.parse().ok());
+        time.map_or_else(|| word.to_owned(), |time| write(time) + punctuation)
+    });
+    Vec::from_iter(words).join(" ")
+}
+
 /// The API's `preparing_rebalance` as "Preparing rebalance".
 pub fn word(word: &str) -> String {
     let mut text = word.replace("acl_", "ACL ").replace('_', " ");
@@ -98,7 +110,7 @@ mod tests {
     fn numbers_read_as_people_write_them() {
         assert_eq!(
             [0, 999, 12_400, i64::MIN].map(count),
-            ["0", "999", "12 400", "-9 223 372 036 854 775 808"]
+            ["0", "999", "12,400", "-9,223,372,036,854,775,808"]
         );
         assert_eq!(
             [0, 1023, 1536, 200 << 20, i64::MAX].map(size_text),
@@ -108,6 +120,15 @@ mod tests {
         assert_eq!([0, 1500, 5_400_000].map(exact_duration), ["0 s", "1500 ms", "90 min"]);
         assert_eq!(size_text(-1536), "-1.5 KiB");
         assert_eq!(ranges(&[0, 1, 2, 3, 7, 8]), "0–3, 7, 8");
+    }
+
+    #[test]
+    fn only_the_times_of_a_sentence_are_rewritten() {
+        let sentence = "Reset \"2027-01-02T10:00:00Z\" to 2027-01-02T10:00:00Z.  A to Z.";
+        assert_eq!(
+            with_times(sentence, |time| time.timestamp().to_string()),
+            "Reset \"2027-01-02T10:00:00Z\" to 1798884000.  A to Z."
+        );
     }
 
     #[test]

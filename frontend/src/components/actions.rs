@@ -10,8 +10,8 @@ use weir_model::changes::{Change, ChangeKind};
 
 use super::form::Form;
 use super::icon::{self, Icon};
-use super::{controls, dialog, toast};
-use crate::route::ClusterPage;
+use super::{controls, dialog, drafts, staging, toast};
+use crate::route::{ClusterPage, Route};
 use crate::{api, change_kinds, location, session};
 
 #[derive(Clone, PartialEq)]
@@ -75,7 +75,15 @@ impl Action {
                 let from = untrack(location::route);
                 spawn_local(async move {
                     match api::send(call).await {
-                        Ok(change) if untrack(location::route) == from => open(change),
+                        Ok(change) if untrack(location::route) == from => {
+                            if let (Route::Cluster(_, ClusterPage::Change(earlier)), None) =
+                                (&from, &change.undoes)
+                            {
+                                drafts::follow(earlier, &change.id);
+                                staging::follow(earlier, &change.id);
+                            }
+                            open(change)
+                        }
                         Ok(_) => {}
                         Err(problem) => toast::show(problem.detail),
                     }
@@ -135,7 +143,13 @@ pub fn open(change: Change) {
 
 /// Sends a form's request, and goes to its preview.
 pub fn submit(form: Form, call: Call<Change>) {
-    form.send(call, open);
+    form.send(call, move |change| open_from(form, change));
+}
+
+/// Goes to the preview that a form has led to, and keeps what was typed for the way back.
+pub fn open_from(form: Form, change: Change) {
+    form.draft.inspect(|draft| draft.keep_for(&change));
+    open(change);
 }
 
 pub fn open_menu(title: String, actions: Vec<Action>) {

@@ -90,10 +90,10 @@ pub fn status(status: Option<impl Into<Open<GroupStatus>>>) -> AnyView {
     }))
 }
 
+/// Stable is not shown as good, since a stable group can be stalled. Its status says how it is doing.
 pub fn group_state(state: impl Into<Open<GroupState>>) -> AnyView {
     let state: Open<GroupState> = state.into();
     let tone = match state.known() {
-        Some(GroupState::Stable) => Tone::Good,
         Some(known) if known.is_rebalancing() => Tone::Warning,
         _ => Tone::Neutral,
     };
@@ -107,15 +107,15 @@ pub fn flags(flags: &[impl Copy + Into<Open<OffsetFlag>>], lost: Option<i64>) ->
         let (tone, text, meaning) = match (flag, lost) {
             (Open::Other(word), _) => (Tone::Neutral, format::word(word), ""),
             (Open::Known(OffsetFlag::BeyondEnd), _) => {
-                (Tone::Warning, "Beyond the end".into(), "A commit is past the end of the log.")
+                (Tone::Warning, "Beyond the end".into(), "A committed offset is past the end of the log.")
             }
             (Open::Known(OffsetFlag::Gone), _) => {
-                (Tone::Neutral, "Gone".into(), "The group has offsets for a topic that has been deleted.")
+                (Tone::Neutral, "Topic deleted".into(), "The group has offsets for a topic that has been deleted.")
             }
             (Open::Known(OffsetFlag::BelowStart), lost) => (
                 Tone::Bad,
                 lost.map_or("Records lost".into(), |lost| format!("{} lost", format::count(lost))),
-                "A commit is below the log start: retention removed records before the group read them.",
+                "A committed offset is before the start of the log: retention removed records before the group read them.",
             ),
         };
         view! {

@@ -132,16 +132,28 @@ pub fn active_filter(param: &'static str) -> AnyView {
     // `within` says where to look for the text, and means nothing without it.
     let also = if param == "contains" { "within" } else { param };
     chip(
-        format!("{}: {shown}", format::word(param)),
+        format!("{}: {shown}", parameter_label(param)),
         "filter",
         location::refiltered(&[(param, ""), (also, "")]),
     )
 }
 
-/// Something that is in force, as a link to the page without it. `kind` fits "Drop the …".
+/// What the app's forms call a parameter of the address.
+pub fn parameter_label(param: &str) -> String {
+    match param {
+        "until" => "Before".into(),
+        "landed_since" => "Stored since".into(),
+        "landed_until" => "Stored before".into(),
+        "min_offset" => "Lowest offset".into(),
+        "max_offset" => "Highest offset".into(),
+        other => format::word(other),
+    }
+}
+
+/// Something that is in force, as a link to the page without it. `kind` fits "Remove the …".
 pub fn chip(text: String, kind: &str, href: String) -> AnyView {
     view! {
-        <a class="button" href=href aria-label=format!("Drop the {kind} {text}")>
+        <a class="button" href=href aria-label=format!("Remove the {kind} {text}")>
             <span class="name">{text.clone()}</span>
             {icon::CLOSE.view()}
         </a>

@@ -39,9 +39,29 @@ pub fn modal(class: &'static str, label: String, on_close: fn(), content: AnyVie
     let opener = StoredValue::new_local(dom::focused());
     Effect::new(move || drop(dialog.get().map(|dialog| dialog.show_modal())));
     on_cleanup(move || dom::restore_focus_to(opener.try_get_value().flatten()));
+    // A stray click must not discard what was typed, nor a secret that is shown only once.
+    let has_input = StoredValue::new(false);
+    let shows_secret =
+        move || dialog.get().is_some_and(|it| it.query_selector(".secret").is_ok_and(|it| it.is_some()));
     let on_backdrop = move |press: MouseEvent| {
-        if press.target() == press.current_target() {
-            on_close();
+        if press.target() != press.current_target() {
+            return;
+        }
+        match has_input.get_value() || shows_secret() {
+            true => toast::show(
+                "Closing this would lose what is in it. To close it anyway, use its Close button.".into(),
+            ),
+            false => on_close(),
+        }
+    };
+    let on_input = move |event: web_sys::Event| {
+        if event_target::<web_sys::Element>(&event).closest("form").is_ok_and(|form| form.is_some()) {
+            has_input.set_value(true);
+        }
+    };
+    let on_escape = move |event: web_sys::Event| {
+        if shows_secret() {
+            event.prevent_default();
         }
     };
     view! {
@@ -50,6 +70,8 @@ pub fn modal(class: &'static str, label: String, on_close: fn(), content: AnyVie
             class=class
             aria-label=label
             on:close=move |_: web_sys::Event| on_close()
+            on:cancel=on_escape
+            on:input=on_input
             on:mousedown=on_backdrop
         >
             <div class="dialog-frame">{content}</div>

@@ -1,4 +1,4 @@
-//! A figure, written so that its quality shows: "12 400", "≈ 12 400" or "Unavailable".
+//! A figure, written so that its quality shows: "12,400", "≈ 12,400" or "Unavailable".
 
 use leptos::prelude::*;
 use weir_model::{Figure, Open, Quality};

@@ -7,18 +7,19 @@ use super::{badge, icon, states};
 use crate::format;
 use crate::location::BASE;
 
-const NO_WRITER: &str = "Weir finds no writer. Kafka does not name a producer that has no transactional id.";
+const NO_WRITER: &str =
+    "Weir found no producer. Kafka identifies only those producers that have a transactional id.";
 
 /// `no_reader` is what to say if there is none.
 pub fn view(topic: &str, flow: &TopicFlow, no_reader: &'static str) -> AnyView {
     view! {
         {flow.notices.iter().map(|notice| states::banner("info", icon::INFO, notice.message.clone())).collect_view()}
         <div class="flow">
-            {side("writers", "Writers", &flow.writers, NO_WRITER)}
+            {side("writers", "Producers", &flow.writers, NO_WRITER)}
             <div class="hub">
                 <strong class="card">{icon::TOPICS.view()}<span>{topic.to_owned()}</span></strong>
             </div>
-            {side("readers", "Readers", &flow.readers, no_reader)}
+            {side("readers", "Consumers", &flow.readers, no_reader)}
         </div>
     }
     .into_any()

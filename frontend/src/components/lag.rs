@@ -56,16 +56,20 @@ fn breakdown(cluster: &str, group: &str, topic: &str, lag: &Figure) -> AnyView {
             let total = page.total.unwrap_or_default();
             let all = format::counted(total, "partition");
             let scope = if shown < total {
-                format!("The slowest {shown} of {all}.")
+                format!("The {shown} of {all} that have the most lag.")
             } else {
-                format!("{all}, slowest first.")
+                format!("{all}, with the most lag first.")
             };
             let age = page.sampled_at.map(|time| (" Sampled ", text::age(time), "."));
             view! { <p class="dim">{scope}{age}</p> }.into_any()
         });
         let rows = page.part(|page| page.items.clone());
         let partitions = table("Partitions", rows, key, columns, Sorted::No, || {
-            states::empty(icon::TOPICS, "No partitions", "It has no offsets and no assignments.")
+            states::empty(
+                icon::TOPICS,
+                "No partitions",
+                "The group has no committed offsets and no assigned partitions.",
+            )
         });
         view! {
             {summary}

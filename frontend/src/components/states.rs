@@ -98,7 +98,7 @@ pub fn banner(tone: &'static str, icon: Icon, message: String) -> AnyView {
     view! {
         <div class=format!("banner {tone}") role="status">
             {icon.view()}
-            <p>{message}</p>
+            <p>{move || crate::format::prose(&message)}</p>
         </div>
     }
     .into_any()

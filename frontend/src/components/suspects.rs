@@ -54,9 +54,9 @@ pub fn view(cluster: String, commit: Commit, found: RwSignal<Vec<Suspect>>) -> A
     let listed = suspects.show(move |Suspects { items, examined, .. }| {
         let examined = format::counted(*examined, "record");
         let note = match items.len() {
-            0 => format!("Weir looked at {examined} from the commit on, and none differs from its neighbours."),
-            1 => format!("It is the only one of {examined} from the commit on that differs. The consumer's log can confirm it."),
-            count => format!("{count} of {examined} from the commit on differ. The consumer's log can say which it fails on."),
+            0 => format!("Weir looked at {examined} from the committed offset onwards, and none looks unusual."),
+            1 => format!("Of {examined} from the committed offset onwards, only this one looks unusual. Check the consumer's log to confirm that it fails on it."),
+            count => format!("Of {examined} from the committed offset onwards, {count} look unusual. Check the consumer's log to see which one it fails on."),
         };
         view! {
             <ul class="suspects" aria-label="Suspect records" hidden=items.is_empty()>
@@ -68,7 +68,7 @@ pub fn view(cluster: String, commit: Commit, found: RwSignal<Vec<Suspect>>) -> A
     });
     let failure = move || {
         let problem = suspects.status.problem.get()?;
-        Some(text::dim(format!("Weir could not look for an odd record there. {}", problem.detail)))
+        Some(text::dim(format!("Weir could not look for an unusual record there. {}", problem.detail)))
     };
     (listed, failure, states::notices(suspects.part(|suspects| suspects.notices.clone()))).into_any()
 }

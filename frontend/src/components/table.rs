@@ -85,12 +85,17 @@ impl<T> Column<T> {
         self.class("numeric")
     }
 
+    /// It has a line of its own, below the row's other cells.
+    pub fn below(self) -> Self {
+        Self { head: Head { is_title_hidden: true, ..self.head }, ..self }.class("below")
+    }
+
     /// Left out on a phone, so that the column that matters is visible.
     pub fn minor(self) -> Self {
         Self { head: Head { is_minor: true, ..self.head }, ..self }
     }
 
-    /// It is left out unless the screen is wide, so that the figures beside it have room.
+    /// It is left out on a screen that is narrower than a laptop's, so that the figures beside it have room.
     pub fn optional(self) -> Self {
         Self { head: Head { is_optional: true, is_minor: true, ..self.head }, ..self }
     }
@@ -173,7 +178,11 @@ fn frame(
 ) -> AnyView {
     // On a phone these would not fit, so each row becomes a few lines. A filling column shrinks instead.
     let has = |class| heads.iter().any(|head| head.class == class);
-    let is_stacked = !has("fill") && (has("prose") || heads.iter().filter(|head| !head.is_minor).count() > 3);
+    let has_two_rows = has("below");
+    let is_stacked = !has("fill")
+        && !has_two_rows
+        && (has("prose") || heads.iter().filter(|head| !head.is_minor).count() > 3);
+    let beside_each_other = heads.iter().filter(|head| head.class != "below").count().to_string();
     view! {
         <div class="card">
             <div
@@ -183,7 +192,7 @@ fn frame(
                 tabindex="0"
                 hidden=move || keys.read().is_empty()
             >
-                <table aria-label=label class:stacked=is_stacked>
+                <table aria-label=label class:stacked=is_stacked class:two-rows=has_two_rows style=("--columns", beside_each_other)>
                     <thead>
                         <tr>{heads.into_iter().map(|head| heading(head, sort)).collect_view()}</tr>
                     </thead>

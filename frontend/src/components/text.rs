@@ -109,7 +109,15 @@ pub fn bar(part: i64, whole: i64, label: String) -> AnyView {
 }
 
 pub fn time(time: Time) -> AnyView {
-    let (clock, zone) = format::clock(time);
+    on_clock(time, format::clock(time))
+}
+
+/// A record's time, to the millisecond.
+pub fn record_time(time: Time) -> AnyView {
+    on_clock(time, format::exact_clock(time))
+}
+
+fn on_clock(time: Time, (clock, zone): (String, String)) -> AnyView {
     view! { <time datetime=time.to_rfc3339()>{clock}" "<span class="unit">{zone}</span></time> }.into_any()
 }
 

@@ -102,7 +102,7 @@ fn entry(cluster: &str, event: &TimelineEvent) -> AnyView {
         <li>
             {badge::badge(tone(event.kind), label(event.kind))}
             <div>
-                <p>{format::name(&event.message)}</p>
+                <p>{format::prose(&format::name(&event.message))}</p>
                 <p class="dim"><time datetime=event.at.to_rfc3339()>{times(event)}</time>{origin}{links.collect_view()}</p>
                 {details}
             </div>
@@ -112,8 +112,8 @@ fn entry(cluster: &str, event: &TimelineEvent) -> AnyView {
 }
 
 fn times(event: &TimelineEvent) -> String {
-    let (at, zone) = format::clock_to_the_second(event.at);
-    match event.since.map(|since| format::clock_to_the_second(since).0).filter(|since| *since != at) {
+    let (at, zone) = format::clock(event.at);
+    match event.since.map(|since| format::clock(since).0).filter(|since| *since != at) {
         None => format!("{at} {zone}"),
         Some(since) => {
             let end =

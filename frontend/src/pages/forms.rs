@@ -1,9 +1,12 @@
-//! The forms that lead to a preview. The address holds which is open, and for what, over any page.
+//! The forms that change a cluster. The address holds which is open, and for what, over any page.
 
 use leptos::prelude::*;
 
-use super::{ClusterName, groups, principals, reassignments, schemas, settings, topics};
-use crate::components::{dialog, keyed};
+use super::{
+    ClusterName, acls, connection, groups, principals, reassignments, records, schemas, settings, sources,
+    topics,
+};
+use crate::components::{dialog, drafts, keyed};
 use crate::{format, location};
 
 /// What a form is opened for. Fields that it does not name stay open to choice.
@@ -14,8 +17,10 @@ pub struct FormTarget {
     pub partition: Option<i32>,
     pub host: Option<String>,
     pub member: Option<String>,
-    /// A broker's id, a user or a subject.
+    /// A broker's id, a user, a subject or a source.
     pub name: Option<String>,
+    /// The records to publish again, as JSON.
+    pub records: Option<String>,
 }
 
 struct Definition {
@@ -135,14 +140,44 @@ forms! {
     DeleteSchemaVersion => Definition {
         word: "delete-version",
         size: "small",
-        title: |target| format!("Delete a version of {}", format::name(target.subject_name())),
-        view: |cluster, target| schemas::forms::version_deletion(cluster, target.subject_name()),
+        title: |target| format!("Delete a version of {}", format::name(target.own_name())),
+        view: |cluster, target| schemas::forms::version_deletion(cluster, target.own_name()),
     },
     DeleteSubject => Definition {
         word: "delete-subject",
         size: "small",
-        title: |target| format!("Delete {}", format::name(target.subject_name())),
-        view: |cluster, target| schemas::forms::subject_deletion(cluster, target.subject_name()),
+        title: |target| format!("Delete {}", format::name(target.own_name())),
+        view: |cluster, target| schemas::forms::subject_deletion(cluster, target.own_name()),
+    },
+    Republish => Definition {
+        word: "publish",
+        size: "wide",
+        title: records::republishing::title,
+        view: records::republishing::form,
+    },
+    Mask => Definition {
+        word: "mask",
+        size: "wide",
+        title: |target| format!("Mask fields of {}", target.topic_name()),
+        view: |cluster, target| connection::records::mask_form(cluster, target.topic_name()),
+    },
+    SourceRetention => Definition {
+        word: "source-retention",
+        size: "small",
+        title: |target| format!("Change the retention of {}", target.own_name()),
+        view: |cluster, target| sources::forms::retention(cluster, target.own_name()),
+    },
+    AddAcls => Definition {
+        word: "add-acls",
+        size: "small",
+        title: |_| "Add ACLs".into(),
+        view: |_, _| acls::addition::view(),
+    },
+    ServiceAccount => Definition {
+        word: "service-account",
+        size: "wide",
+        title: |_| "Create a service account".into(),
+        view: |cluster, _| principals::service_account::view(cluster),
     },
     Password => Definition {
         word: "password",
@@ -158,6 +193,13 @@ forms! {
     },
 }
 
+impl FormKind {
+    /// The address of another page, with this form open over it.
+    pub fn over(self, page: &str) -> String {
+        location::with_query(page, &[("form", self.definition().word)])
+    }
+}
+
 impl FormTarget {
     /// The group's name, as it is shown.
     fn group_name(&self) -> String {
@@ -168,7 +210,7 @@ impl FormTarget {
         self.topic.as_deref().unwrap_or_default()
     }
 
-    fn subject_name(&self) -> &str {
+    fn own_name(&self) -> &str {
         self.name.as_deref().unwrap_or_default()
     }
 
@@ -181,6 +223,7 @@ impl FormTarget {
             host: location::param("for_host"),
             member: location::param("for_member"),
             name: location::param("for_name"),
+            records: location::param("for_records"),
         }
     }
 
@@ -193,8 +236,8 @@ impl FormTarget {
         // An empty parameter counts as absent, and a group's name can be empty.
         let group = self.group.as_deref().map(weir_model::names::to_decoded_segment);
         let partition = self.partition.map(|number| number.to_string());
-        let [group, topic, partition, host, member, name] =
-            [&group, &self.topic, &partition, &self.host, &self.member, &self.name]
+        let [group, topic, partition, host, member, name, records] =
+            [&group, &self.topic, &partition, &self.host, &self.member, &self.name, &self.records]
                 .map(|value| value.as_deref().unwrap_or_default());
         location::changed(&[
             ("form", form),
@@ -204,8 +247,14 @@ impl FormTarget {
             ("for_host", host),
             ("for_member", member),
             ("for_name", name),
+            ("for_records", records),
         ])
     }
+}
+
+pub fn close() {
+    drafts::forget_current();
+    location::replace(&FormTarget::default().address(""));
 }
 
 pub fn outlet(cluster: ClusterName) -> AnyView {
@@ -216,7 +265,10 @@ pub fn outlet(cluster: ClusterName) -> AnyView {
     };
     keyed(open, move |(kind, target): (FormKind, FormTarget)| {
         let Definition { size, title, view, .. } = kind.definition();
-        let close = || location::replace(&FormTarget::default().address(""));
+        // The schema's editor keeps a draft of its own, even if it is closed.
+        if kind != FormKind::RegisterSchema {
+            drafts::begin();
+        }
         dialog::titled(size, title(&target), close, view(cluster, target))
     })
 }

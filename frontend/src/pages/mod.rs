@@ -12,7 +12,7 @@ pub mod changes;
 pub mod clusters;
 pub mod connection;
 pub mod connectors;
-mod forms;
+pub mod forms;
 pub mod groups;
 pub mod principals;
 pub mod promises;
@@ -54,17 +54,12 @@ pub fn view(route: Memo<Route>) -> AnyView {
     })
 }
 
-/// A page that is a tab gets its heading and the other tabs of its group here.
+/// A page that is a tab gets its heading here.
 fn global_page(page: GlobalPage) -> AnyView {
-    let content = page.view();
-    let GlobalEntry::Tab(group, about) = page.navigation() else { return content };
-    let tabs = group.pages().into_iter().map(|tab| layout::Tab {
-        label: tab.title(),
-        href: Route::Global(tab).href(),
-        is_current: tab == page,
-        count: None,
-    });
-    layout::page(page.title().into(), about, (layout::tabs(tabs), content).into_any())
+    match page.navigation() {
+        GlobalEntry::Tab(_, about) => layout::page(page.title().into(), about, page.view()),
+        GlobalEntry::Palette | GlobalEntry::Unlisted => page.view(),
+    }
 }
 
 fn not_found() -> AnyView {

@@ -159,7 +159,7 @@ impl Resource {
 pub fn form(cluster: ClusterName, resource: Resource) -> AnyView {
     let form = Form::new();
     let name = Field::new("Setting", "");
-    let value = Field::new("New value", "");
+    let value = Field::new("New value", "").sent_as("set");
     let applies_to = Field::new("Apply to", "own");
     let known = Remote::fixed(Watch::Nothing, api::with_max_limit(resource.list(&cluster.read_value())));
     let is_broker = matches!(resource, Resource::Broker(_));

@@ -74,10 +74,10 @@ impl ClusterPage {
         format!("{}/clusters/{}{}", *BASE, to_segment(cluster), self.fill_pattern().trim_end_matches('/'))
     }
 
-    /// The page in the side bar under which this page lies. It may be the page itself.
+    /// The page in the navigation under which this page lies. It may be the page itself.
     pub fn listed_page(&self) -> Self {
         match self.navigation() {
-            Entry::SideBar(..) => self.clone(),
+            Entry::SideBar(..) | Entry::Tab(_) => self.clone(),
             Entry::Under(list) => list,
         }
     }

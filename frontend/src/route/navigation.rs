@@ -2,39 +2,52 @@
 
 use super::{ClusterPage, GlobalPage};
 use crate::components::icon::Icon;
+use crate::session;
 
 /// How someone finds a page of a cluster.
 pub enum Entry {
-    /// It is in this section of the side bar, and in the palette.
-    SideBar(Section, Icon),
-    /// It is reached from this list, which stays marked in the side bar and leads its breadcrumbs.
+    /// It opens from the entry of the side bar that has this label. It is in the palette too.
+    SideBar(&'static str, Icon),
+    /// It is a tab beside this page of the side bar. It is in the palette too.
+    Tab(ClusterPage),
+    /// It is reached from this list, which leads its breadcrumbs.
     Under(ClusterPage),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Section {
-    Observe,
-    Messaging,
-    Configuration,
-    Activity,
+/// An entry of the side bar, with the pages that are its tabs.
+#[derive(Clone)]
+pub struct Area {
+    pub label: &'static str,
+    pub icon: Icon,
+    pub first_page: ClusterPage,
 }
 
-impl Section {
-    /// Each section with its title, from the top down.
-    pub const ALL: [(Self, &'static str); 4] = [
-        (Self::Observe, "Observe"),
-        (Self::Messaging, "Messaging"),
-        (Self::Configuration, "Configuration"),
-        (Self::Activity, "Activity"),
-    ];
+impl Area {
+    /// From the top of the side bar down.
+    pub fn all() -> impl Iterator<Item = Self> {
+        ClusterPage::without_parameters()
+            .filter(|page| matches!(page.navigation(), Entry::SideBar(..)))
+            .map(|page| Self::of(&page))
+    }
 
-    /// Its pages with their icons, in the order of the table.
-    pub fn pages(self) -> Vec<(ClusterPage, Icon)> {
-        let listed = ClusterPage::without_parameters().filter_map(|page| match page.navigation() {
-            Entry::SideBar(section, icon) => (section == self).then_some((page, icon)),
-            Entry::Under(_) => None,
-        });
-        listed.collect()
+    pub fn of(page: &ClusterPage) -> Self {
+        match page.navigation() {
+            Entry::SideBar(label, icon) => Self { label, icon, first_page: page.clone() },
+            Entry::Tab(above) | Entry::Under(above) => Self::of(&above),
+        }
+    }
+
+    pub fn contains(&self, page: &ClusterPage) -> bool {
+        Self::of(page).first_page == self.first_page
+    }
+
+    /// Its tabs that the user may open in this cluster, in the order of the table.
+    pub fn permitted_pages(&self, cluster: &str) -> Vec<ClusterPage> {
+        let is_tab = |page: &ClusterPage| self.contains(page) && page.listed_page() == *page;
+        let is_permitted = |page: &ClusterPage| {
+            session::permission_refusal_on(page.permission(), Some(cluster), None, None).is_none()
+        };
+        ClusterPage::without_parameters().filter(is_tab).filter(is_permitted).collect()
     }
 }
 

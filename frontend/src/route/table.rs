@@ -8,7 +8,7 @@ use weir_model::access::Permission;
 
 use super::TopicTab;
 use super::declare::{cluster_pages, global_pages};
-use super::navigation::{Entry, GlobalEntry, Section, TabGroup};
+use super::navigation::{Entry, GlobalEntry, TabGroup};
 use crate::components::icon;
 use crate::format;
 use crate::pages::{self, ClusterName};
@@ -19,42 +19,49 @@ cluster_pages! {
         path: "",
         title: "Overview",
         permission: Permission::ClusterRead,
-        navigation: Entry::SideBar(Section::Observe, icon::PULSE),
+        navigation: Entry::SideBar("Overview", icon::PULSE),
         view: pages::clusters::overview::view,
+    }
+    Promises {
+        path: "/promises",
+        title: "Risks",
+        permission: Permission::DestinationRead,
+        navigation: Entry::Tab(ClusterPage::Overview),
+        view: pages::promises::view,
+    }
+    Capabilities {
+        path: "/capabilities",
+        title: "Capabilities",
+        permission: Permission::ClusterRead,
+        navigation: Entry::Tab(ClusterPage::Overview),
+        view: pages::clusters::capabilities::view,
+    }
+    Sampling {
+        path: "/sampling-passes",
+        title: "Sampling",
+        permission: Permission::ClusterRead,
+        navigation: Entry::Tab(ClusterPage::Overview),
+        view: pages::clusters::sampling::view,
+    }
+    Connection {
+        path: "/connection",
+        title: "Cluster settings",
+        permission: Permission::Administer,
+        navigation: Entry::Tab(ClusterPage::Overview),
+        view: pages::connection::view,
     }
     Alerts {
         path: "/alerts",
         title: "Alerts",
         permission: Permission::AlertRead,
-        navigation: Entry::SideBar(Section::Observe, icon::BELL),
+        navigation: Entry::SideBar("Alerts", icon::BELL),
         view: pages::alerts::view,
-    }
-    Promises {
-        path: "/promises",
-        title: "Promises",
-        permission: Permission::DestinationRead,
-        navigation: Entry::SideBar(Section::Observe, icon::SHIELD),
-        view: pages::promises::view,
-    }
-    Capacity {
-        path: "/capacity",
-        title: "Capacity",
-        permission: Permission::ClusterRead,
-        navigation: Entry::SideBar(Section::Observe, icon::DISK),
-        view: pages::capacity::view,
-    }
-    Quorum {
-        path: "/quorum",
-        title: "Quorum",
-        permission: Permission::ClusterRead,
-        navigation: Entry::SideBar(Section::Observe, icon::QUORUM),
-        view: pages::brokers::quorum::view,
     }
     Groups {
         path: "/groups",
         title: "Consumer groups",
         permission: Permission::SubscriptionRead,
-        navigation: Entry::SideBar(Section::Messaging, icon::GROUPS),
+        navigation: Entry::SideBar("Consumer groups", icon::GROUPS),
         view: pages::groups::view,
     }
     Group(name: String) {
@@ -66,16 +73,16 @@ cluster_pages! {
     }
     Subscriptions {
         path: "/subscriptions",
-        title: "Subscriptions",
+        title: "Lag by topic",
         permission: Permission::SubscriptionRead,
-        navigation: Entry::SideBar(Section::Messaging, icon::SUBSCRIPTIONS),
+        navigation: Entry::Tab(ClusterPage::Groups),
         view: pages::groups::subscriptions::view,
     }
     Topics {
         path: "/topics",
         title: "Topics",
         permission: Permission::DestinationRead,
-        navigation: Entry::SideBar(Section::Messaging, icon::TOPICS),
+        navigation: Entry::SideBar("Topics", icon::TOPICS),
         view: pages::topics::view,
     }
     Topic(name: String, tab: TopicTab) {
@@ -85,18 +92,53 @@ cluster_pages! {
         navigation: Entry::Under(ClusterPage::Topics),
         view: |cluster, name, _| pages::topics::detail::view(cluster, name),
     }
+    Sources {
+        path: "/sources",
+        title: "Sources",
+        permission: Permission::SourceRead,
+        navigation: Entry::Tab(ClusterPage::Topics),
+        view: |cluster| pages::sources::view(Some(cluster.get_value())),
+    }
+    Source(name: String) {
+        path: "/sources/{name}",
+        title: format::name(name),
+        permission: Permission::SourceRead,
+        navigation: Entry::Under(ClusterPage::Sources),
+        view: pages::sources::detail::view,
+    }
+    Transactions {
+        path: "/transactions",
+        title: "Transactions",
+        permission: Permission::TransactionRead,
+        navigation: Entry::Tab(ClusterPage::Topics),
+        view: pages::transactions::view,
+    }
     RecordSearch {
         path: "/record-search",
         title: "Search records",
         permission: Permission::RecordRead,
-        navigation: Entry::SideBar(Section::Messaging, icon::SEARCH),
+        navigation: Entry::SideBar("Search records", icon::SEARCH),
         view: pages::records::timeline::view,
+    }
+    Schemas {
+        path: "/subjects",
+        title: "Schemas",
+        permission: Permission::SchemaRead,
+        navigation: Entry::SideBar("Schemas", icon::CODE),
+        view: pages::schemas::view,
+    }
+    Schema(name: String) {
+        path: "/subjects/{name}",
+        title: format::name(name),
+        permission: Permission::SchemaRead,
+        navigation: Entry::Under(ClusterPage::Schemas),
+        view: pages::schemas::detail::view,
     }
     Connectors {
         path: "/connectors",
         title: "Connectors",
         permission: Permission::ConnectorRead,
-        navigation: Entry::SideBar(Section::Messaging, icon::PLUG),
+        navigation: Entry::SideBar("Connectors", icon::PLUG),
         view: pages::connectors::view,
     }
     NewConnector {
@@ -127,46 +169,11 @@ cluster_pages! {
         navigation: Entry::Under(ClusterPage::Connectors),
         view: pages::connectors::offset_form::view,
     }
-    Sources {
-        path: "/sources",
-        title: "Sources",
-        permission: Permission::SourceRead,
-        navigation: Entry::SideBar(Section::Messaging, icon::ARCHIVE),
-        view: |cluster| pages::sources::view(Some(cluster.get_value())),
-    }
-    Source(name: String) {
-        path: "/sources/{name}",
-        title: format::name(name),
-        permission: Permission::SourceRead,
-        navigation: Entry::Under(ClusterPage::Sources),
-        view: pages::sources::detail::view,
-    }
-    Schemas {
-        path: "/subjects",
-        title: "Schemas",
-        permission: Permission::SchemaRead,
-        navigation: Entry::SideBar(Section::Messaging, icon::CODE),
-        view: pages::schemas::view,
-    }
-    Schema(name: String) {
-        path: "/subjects/{name}",
-        title: format::name(name),
-        permission: Permission::SchemaRead,
-        navigation: Entry::Under(ClusterPage::Schemas),
-        view: pages::schemas::detail::view,
-    }
-    Transactions {
-        path: "/transactions",
-        title: "Transactions",
-        permission: Permission::TransactionRead,
-        navigation: Entry::SideBar(Section::Messaging, icon::TRANSACTIONS),
-        view: pages::transactions::view,
-    }
     Brokers {
         path: "/brokers",
         title: "Brokers",
         permission: Permission::ClusterRead,
-        navigation: Entry::SideBar(Section::Configuration, icon::BROKERS),
+        navigation: Entry::SideBar("Brokers", icon::BROKERS),
         view: pages::brokers::view,
     }
     Broker(id: i32) {
@@ -176,25 +183,39 @@ cluster_pages! {
         navigation: Entry::Under(ClusterPage::Brokers),
         view: pages::brokers::detail::view,
     }
+    Capacity {
+        path: "/capacity",
+        title: "Capacity",
+        permission: Permission::ClusterRead,
+        navigation: Entry::Tab(ClusterPage::Brokers),
+        view: pages::capacity::view,
+    }
     Reassignments {
         path: "/reassignments",
         title: "Reassignments",
         permission: Permission::DestinationRead,
-        navigation: Entry::SideBar(Section::Configuration, icon::REFRESH),
+        navigation: Entry::Tab(ClusterPage::Brokers),
         view: pages::reassignments::view,
+    }
+    Quorum {
+        path: "/quorum",
+        title: "Quorum",
+        permission: Permission::ClusterRead,
+        navigation: Entry::Tab(ClusterPage::Brokers),
+        view: pages::brokers::quorum::view,
     }
     Acls {
         path: "/acls",
         title: "ACLs",
         permission: Permission::AccessRuleRead,
-        navigation: Entry::SideBar(Section::Configuration, icon::LOCK),
+        navigation: Entry::SideBar("Security", icon::LOCK),
         view: pages::acls::view,
     }
     Principals {
         path: "/principals",
         title: "Principals",
         permission: Permission::PrincipalRead,
-        navigation: Entry::SideBar(Section::Configuration, icon::PERSON),
+        navigation: Entry::Tab(ClusterPage::Acls),
         view: pages::principals::view,
     }
     Principal(name: String) {
@@ -208,28 +229,14 @@ cluster_pages! {
         path: "/quotas",
         title: "Quotas",
         permission: Permission::PrincipalRead,
-        navigation: Entry::SideBar(Section::Configuration, icon::SLIDERS),
+        navigation: Entry::Tab(ClusterPage::Acls),
         view: pages::principals::quotas::view,
-    }
-    Capabilities {
-        path: "/capabilities",
-        title: "Capabilities",
-        permission: Permission::ClusterRead,
-        navigation: Entry::SideBar(Section::Configuration, icon::CHECKLIST),
-        view: pages::clusters::capabilities::view,
-    }
-    Connection {
-        path: "/connection",
-        title: "Cluster settings",
-        permission: Permission::Administer,
-        navigation: Entry::SideBar(Section::Configuration, icon::SLIDERS),
-        view: pages::connection::view,
     }
     Changes {
         path: "/changes",
         title: "Changes",
         permission: Permission::ChangeRead,
-        navigation: Entry::SideBar(Section::Activity, icon::EDIT),
+        navigation: Entry::SideBar("Changes", icon::EDIT),
         view: pages::changes::view,
     }
     Change(id: String) {
@@ -241,17 +248,10 @@ cluster_pages! {
     }
     Audit {
         path: "/audit",
-        title: "Audit",
+        title: "Audit log",
         permission: Permission::AuditRead,
-        navigation: Entry::SideBar(Section::Activity, icon::SCROLL),
+        navigation: Entry::Tab(ClusterPage::Changes),
         view: pages::audit::view,
-    }
-    Sampling {
-        path: "/sampling-passes",
-        title: "Sampling",
-        permission: Permission::ClusterRead,
-        navigation: Entry::SideBar(Section::Activity, icon::CLOCK),
-        view: pages::clusters::sampling::view,
     }
 }
 
@@ -284,7 +284,7 @@ global_pages! {
         permission: None,
         navigation: GlobalEntry::Tab(
             TabGroup::Account,
-            "Who you are to Weir, and what your teams let you do.",
+            "Your account, and what your teams allow you to do.",
         ),
         view: pages::access::account::view,
     }
@@ -294,7 +294,7 @@ global_pages! {
         permission: None,
         navigation: GlobalEntry::Tab(
             TabGroup::Account,
-            "For scripts and pipelines. A token can never do more than its owner can at that moment.",
+            "Scripts and pipelines sign in with a token. A token can never do more than its owner can.",
         ),
         view: pages::access::tokens::view,
     }
@@ -324,7 +324,7 @@ global_pages! {
         permission: Some(Permission::Administer),
         navigation: GlobalEntry::Tab(
             TabGroup::Administration,
-            "A team holds roles, each on the clusters, topics and groups that its patterns match.",
+            "A team gives its members roles on the clusters, topics and groups that match its patterns.",
         ),
         view: pages::access::teams::view,
     }
@@ -341,7 +341,7 @@ global_pages! {
         permission: Some(Permission::Administer),
         navigation: GlobalEntry::Tab(
             TabGroup::Administration,
-            "A rule fires once its measure has been at or past a threshold for its duration.",
+            "A rule fires an alert when its measure has stayed at or past a threshold for the time that it sets.",
         ),
         view: pages::alerts::rules::view,
     }
@@ -351,17 +351,17 @@ global_pages! {
         permission: Some(Permission::Administer),
         navigation: GlobalEntry::Tab(
             TabGroup::Administration,
-            "Where alerts are sent. A message that fails is tried again for a day.",
+            "Alerts are sent to these channels. If sending fails, Weir keeps trying for a day.",
         ),
         view: pages::alerts::channels::view,
     }
     Audit {
         path: "/audit",
-        title: "Whole audit",
+        title: "Audit log",
         permission: Some(Permission::Administer),
         navigation: GlobalEntry::Tab(
             TabGroup::Administration,
-            "Sign-ins, changes to Weir itself, and the changes to every cluster.",
+            "Every sign-in, every change to Weir itself, and the changes to all clusters.",
         ),
         view: pages::audit::of_all_clusters,
     }

@@ -27,7 +27,7 @@ impl TopicTab {
         (Self::Flow, "Flow", "flow"),
         (Self::History, "History", "history"),
         (Self::Retention, "Retention", "retention"),
-        (Self::Promises, "Promises", "promises"),
+        (Self::Promises, "Risks", "promises"),
         (Self::Settings, "Settings", "config"),
     ];
 }

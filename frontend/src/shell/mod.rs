@@ -92,10 +92,14 @@ fn signed_in() -> AnyView {
             "Skip to the content"
         </button>
         <div class="shell" class:menu-open=is_menu_open>
-            {navigation::view(route, clusters)}
+            {navigation::side_bar(route, clusters)}
             <div class="workspace">
                 {top_bar::view(route, clusters, is_menu_open)}
-                <main class="stack">{when(|| !live::CONNECTED.get(), offline)}{pages::view(route)}</main>
+                <main class="stack">
+                    {navigation::tabs(route)}
+                    {when(|| !live::CONNECTED.get(), offline)}
+                    {pages::view(route)}
+                </main>
             </div>
         </div>
         {dialog::outlet()}

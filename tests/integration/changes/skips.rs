@@ -40,7 +40,12 @@ fn a_skip_lists_every_record_that_goes_with_it() {
     assert_notes(&skip, "others_skipped", &["3 earlier records"]);
     weir.apply(&skip);
     assert_eq!(KAFKA.committed(name), [9]);
-    assert_blocked(&weir, &preview_skip(&weir, name, 8), "already_passed", &["offset 8", "committed offset is 9"]);
+    assert_blocked(
+        &weir,
+        &preview_skip(&weir, name, 8),
+        "already_passed",
+        &["offset 8", "committed offset is 9"],
+    );
 
     let next = preview_skip(&weir, name, 9);
     commit(&KAFKA, name, &[11]);

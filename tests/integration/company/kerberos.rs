@@ -138,7 +138,10 @@ fn the_test_names_the_step_that_fails() {
     let not_a_keytab = connection(Some("alice"), json!({"keytab": {"file": realm("krb5_conf")}}));
     let refusal =
         weir.admin.post("/api/v1/connection-tests", &json!({"name": "a", "connection": not_a_keytab}));
-    assert_mentions(refusal.problem(400, "invalid_request"), &["sasl.kerberos.keytab: the file is not a keytab"]);
+    assert_mentions(
+        refusal.problem(400, "invalid_request"),
+        &["sasl.kerberos.keytab: the file is not a keytab"],
+    );
 }
 
 #[test]

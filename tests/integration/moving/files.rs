@@ -162,7 +162,10 @@ fn lines_are_produced_from_standard_input_and_from_a_file_whose_bad_line_is_name
     assert_eq!(values(plain), Vec::from_iter((0..2500).map(|index| format!("a:{index}"))));
     assert_eq!(contents(plain)[0], json!([0, "azA=", "YTow", [["from", "dGVzdA=="]]]));
     let encoded = format!("records produce {avro} --subject {avro}-value");
-    assert_mentions(piped(2, &encoded, "\n{\"nam\": \"Ada\"}\n").1, &["line 2: value", "Weir wrote 0 records"]);
+    assert_mentions(
+        piped(2, &encoded, "\n{\"nam\": \"Ada\"}\n").1,
+        &["line 2: value", "Weir wrote 0 records"],
+    );
     piped(0, &encoded, "{\"name\": \"Ada\"}");
 
     let upload = |query: &str, file: &str| {

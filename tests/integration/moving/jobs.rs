@@ -114,7 +114,10 @@ fn a_key_goes_where_its_own_producers_would_put_it_in_its_order() {
         KAFKA.create_topic(&wider, 7, json!({}));
         let change = preview(&weir, &from, json!({"to": wider}));
         assert_eq!(change["preview"]["republication"]["targets"][0]["partitioning"], word);
-        assert_mentions(said(&change["notices"], "partitioner"), &["the original records were partitioned that way"]);
+        assert_mentions(
+            said(&change["notices"], "partitioner"),
+            &["the original records were partitioned that way"],
+        );
         weir.apply(&change);
         assert_eq!(by_key(&wider), by_key(&witness));
     }
@@ -155,7 +158,13 @@ fn a_header_leads_only_to_topics_that_the_caller_may_write_to() {
     );
     assert_mentions(
         &as_admin["blockers"],
-        &["Kafka's internal", "the topic that it is already in", "no header origin", "2 records", "offset 3 of"],
+        &[
+            "Kafka's internal",
+            "the topic that it is already in",
+            "no header origin",
+            "2 records",
+            "offset 3 of",
+        ],
     );
 
     let user =

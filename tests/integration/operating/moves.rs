@@ -141,6 +141,9 @@ fn a_cluster_is_rearranged_and_a_broker_retired() {
     assert_eq!(unclean["effects"][0], "deletes_records");
     weir.apply(&allow_unclean(Value::Null));
     assert_mentions(weir.ending_of(&cancelled), &["Cancelled by"]);
+    let ended = weir.json(&format!("/changes/{}", text(&cancelled["id"])));
+    assert_eq!(ended["state"], "cancelled");
+    assert!(array(&ended["steps"]).iter().all(|step| step["outcome"] == "cancelled"), "{ended}");
     assert_eq!(throttles(&kafka), earlier);
     assert_eq!(placement(&kafka, "heavy"), before);
 
@@ -189,7 +192,10 @@ fn bad_input_names_its_entry(weir: &Weir) {
         );
     }
     let blockers = |request| weir.preview("/reassignments", request)["blockers"].clone();
-    assert_mentions(blockers(json!({"replication_factor": 4, "topics": ["light"]})), &["Too few running, uncordoned brokers"]);
+    assert_mentions(
+        blockers(json!({"replication_factor": 4, "topics": ["light"]})),
+        &["Too few running, uncordoned brokers"],
+    );
     assert_mentions(
         blockers(json!({"replication_factor": 1, "topics": ["heavy"]})),
         &["min.insync.replicas"],

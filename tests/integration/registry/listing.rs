@@ -51,7 +51,10 @@ fn a_small_registry_is_listed_as_it_is_and_a_large_one_without_crawling_it() {
 
     registry.fail(Some("error"));
     let stale = eventually(|| weir.json("/subjects?search=topic-00700"), |page| page["total"] == Value::Null);
-    assert_mentions(said(&stale["notices"], "subjects_incomplete"), &["503", "last time that Weir could read"]);
+    assert_mentions(
+        said(&stale["notices"], "subjects_incomplete"),
+        &["503", "last time that Weir could read"],
+    );
     assert_eq!(array(&stale["items"]).len(), 2);
     weir.get("/subject-states").problem(503, "registry_unavailable");
 }

@@ -125,7 +125,10 @@ fn state_and_permission_are_checked_again_at_the_approval() {
     let by_token = Caller::bearing(&weir, &token).ask(name, json!({}));
     let in_person = ada.ask(name, json!({}));
     ada.ok("DELETE", &format!("/tokens/{}", text(&token["id"])), Value::Null);
-    assert_forbidden(bob.approve(&by_token), &["ada, who requested this change, no longer has the permission subscription:seek"]);
+    assert_forbidden(
+        bob.approve(&by_token),
+        &["ada, who requested this change, no longer has the permission subscription:seek"],
+    );
     give(&weir, "ada", &[grant("viewer", name)]);
     assert_forbidden(bob.approve(&in_person), &["ada, who asked for it"]);
     assert_eq!(

@@ -199,6 +199,10 @@ impl Plan {
                 .map_err(stopped)?;
             self.referenced_settings.iter().for_each(|settings| settings.conceal_in(change));
             match require_applied(change) {
+                Err(failure) if failure.exit == Exit::Pending && change.state != ChangeState::Held => {
+                    pending = Err(Exit::Pending
+                        .because("some changes have not ended yet. Run weir changes list to follow them."))
+                }
                 Err(failure) if failure.exit == Exit::Pending => {
                     pending = Err(Exit::Pending.because(
                         "some changes are waiting for approval. Run weir apply again once they are \

@@ -65,7 +65,11 @@ type Line = (u64, std::result::Result<String, String>);
 pub fn produce(arguments: Produce, api: &Api) -> Result {
     let mut written = 0;
     produce_lines(&arguments, api, &mut written).map_err(|failure| Failure {
-        message: format!("{} Weir wrote {} before the failure", failure.message, counted(written, "record")),
+        message: format!(
+            "{} Kafka had confirmed {} before the failure",
+            failure.message,
+            counted(written, "record")
+        ),
         ..failure
     })?;
     let topic = &arguments.topic;

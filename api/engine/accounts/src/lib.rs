@@ -15,6 +15,7 @@ mod sessions;
 mod setup;
 mod sign_on;
 mod teams;
+mod token_uses;
 mod tokens;
 mod users;
 

@@ -17,6 +17,7 @@ use crate::attempts::SignInAttempts;
 use crate::definitions::AccountDefinitions;
 use crate::directory::Directory;
 use crate::sign_on::Provider;
+use crate::token_uses::TokenUses;
 use crate::tokens;
 use crate::users::actor_of;
 
@@ -59,6 +60,7 @@ pub struct Accounts {
     /// Each hash takes 19 MiB.
     pub(crate) password_checks: ConcurrencyLimit,
     admin_token_hash: Option<[u8; 32]>,
+    token_uses: TokenUses,
 }
 
 impl Accounts {
@@ -75,6 +77,7 @@ impl Accounts {
             attempts: Arc::new(SignInAttempts::new()),
             password_checks: ConcurrencyLimit::new(2, "password checks", Duration::from_secs(3)),
             admin_token_hash: admin_token.map(digest),
+            token_uses: TokenUses::default(),
         };
         accounts.backfill_provider_group_expiry().await?;
         accounts.delete_what_is_replaced().await?;
@@ -140,6 +143,10 @@ impl Accounts {
                          its owner signs in to Weir.",
                     ));
                 }
+                let used = caller
+                    .as_ref()
+                    .and_then(|caller| definitions.tokens.get(&caller.actor.token.as_ref()?.id));
+                used.inspect(|token| self.token_uses.record(&self.instance, token));
                 caller.ok_or_else(|| {
                     refuse(
                         "The token is not valid: it is mistyped, has expired or has been revoked. Send it \

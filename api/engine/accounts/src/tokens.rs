@@ -51,6 +51,17 @@ struct TokenDefinition {
     groups: Vec<String>,
     #[serde(default)]
     connectors: Vec<String>,
+    #[serde(default)]
+    last_use: LastUse,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum LastUse {
+    #[default]
+    Unrecorded,
+    Never,
+    At(i64),
 }
 
 impl Token {
@@ -71,15 +82,28 @@ impl Token {
     }
 
     fn present(&self, definitions: &AccountDefinitions) -> model::Token {
+        let owner = definitions.users.get(&self.user_id);
         model::Token {
             id: self.id.clone(),
             name: self.definition.name.clone(),
-            owner: definitions.users.get(&self.user_id).map(|user| user.name.clone()).unwrap_or_default(),
+            owner_disabled: owner.is_some_and(|user| user.profile.is_disabled),
+            last_used_at: if let LastUse::At(at) = self.definition.last_use {
+                Some(time_at(at))
+            } else {
+                None
+            },
+            last_use_known: self.definition.last_use != LastUse::Unrecorded,
+            owner: owner.map(|user| user.name.clone()).unwrap_or_default(),
             scope: self.scope(),
             created_at: time_at(self.definition.created_at),
             expires_at: time_at(self.expires_at),
             secret: None,
         }
+    }
+
+    /// Its stored definition, with this as its last use.
+    pub(super) fn used_at(&self, at: i64) -> Result<Vec<u8>> {
+        to_stored(&TokenDefinition { last_use: LastUse::At(at), ..self.definition.clone() })
     }
 
     fn is_managed_by(&self, caller: &Caller) -> bool {
@@ -141,17 +165,18 @@ impl AccountDefinitions {
 }
 
 impl Listed<Accounts> for model::Token {
-    const FIELDS: &[&str] = &["owner", "expires_at"];
+    const FIELDS: &[&str] = &["owner", "created_at", "last_used_at", "expires_at"];
 
     fn identity(&self) -> (&str, &str, i32) {
         (&self.name, &self.id, 0)
     }
 
     fn field(&self, field: &str) -> Option<SortValue<'_>> {
-        if field == "owner" {
-            SortValue::text(&self.owner)
-        } else {
-            SortValue::number(self.expires_at.timestamp_millis())
+        match field {
+            "owner" => SortValue::text(&self.owner),
+            "created_at" => SortValue::number(self.created_at.timestamp_millis()),
+            "last_used_at" => SortValue::number(self.last_used_at?.timestamp_millis()),
+            _ => SortValue::number(self.expires_at.timestamp_millis()),
         }
     }
 
@@ -163,7 +188,10 @@ impl Listed<Accounts> for model::Token {
 impl Accounts {
     pub async fn list_tokens(&self, caller: &Caller, query: &ListQuery) -> Result<Page<model::Token>> {
         let definitions = self.definitions().await?;
-        let tokens = definitions.tokens.values().filter(|token| token.is_managed_by(caller));
+        // A use does not count as an edit, so the cached definitions don't have the latest.
+        let stored = self.instance.database.run(|store| store.tokens()).await?;
+        let stored = stored.into_iter().map(Token::from_row).collect::<Result<Vec<_>>>()?;
+        let tokens = stored.iter().filter(|token| token.is_managed_by(caller));
         paging::page(tokens.map(|token| token.present(&definitions)), query, Clone::clone)
     }
 
@@ -244,6 +272,7 @@ fn checked_definition(caller: &Caller, new: &TokenInput) -> Result<TokenDefiniti
     Ok(TokenDefinition {
         name: name.to_owned(),
         created_at: now_ms(),
+        last_use: LastUse::Never,
         issued_by: caller
             .actor
             .people()
@@ -264,7 +293,7 @@ fn check_scope(wanted: &Entitlement, owner_scope: &Scope, owner: &str) -> Result
     let has_every_connector = wanted.connectors.iter().any(|pattern| pattern == EVERY_NAME);
     let problem = match wanted.permissions.iter().rev().find(|permission| !owner_scope.has(**permission)) {
         Some(missing) => {
-            format!("{owner} does not have {}, so their token can't have it either", missing.as_str())
+            format!("{owner} does not have {}, so their token can't have it either", missing.title_and_code())
         }
         None if wanted.permissions.is_empty() => "give at least one".into(),
         None if wanted.connectors.is_empty() && wanted.permissions.contains(&Permission::ConnectorRead) => {

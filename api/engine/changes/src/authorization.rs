@@ -52,7 +52,7 @@ pub(crate) async fn authorize(change: &StoredChange) -> Result<Scope> {
             no_longer_allowed(format!(
                 "{}, who {role} this change, no longer has the permission {} for it.",
                 actor.name,
-                permission.as_str()
+                permission.title_and_code()
             ))
         })
     };

@@ -81,13 +81,7 @@ impl Context {
     /// Like `recently_sent`, but looks further back, and says whether each step was or may have been made.
     pub async fn recently_made(&self, resource: Resource<'_>) -> Result<Vec<(AnyOperation, Vec<bool>)>> {
         let made = |body: ChangeBody| {
-            (
-                body.operation,
-                body.step_results
-                    .iter()
-                    .map(|step_result| !matches!(step_result, StepResult::Failed(_)))
-                    .collect(),
-            )
+            (body.operation, body.step_results.iter().map(StepResult::may_have_been_made).collect())
         };
         Ok(self.last_sent(resource, REMEMBERED_CHANGES).await?.into_iter().map(made).collect())
     }

@@ -27,7 +27,9 @@ impl Changes {
         let search = Search::of(query);
         let states = states_named(filter.state.as_deref())?;
         let resources = resources_named(filter)?;
-        let words: Vec<_> = states.iter().map(|state| state.as_str()).collect();
+        let can_match =
+            |state: &&ChangeState| filter.confirmed != Some(true) || **state != ChangeState::Previewed;
+        let words: Vec<_> = states.iter().filter(can_match).map(|state| state.as_str()).collect();
         let read = move |store: &weir_store::Store, before: &Position, limit| {
             store.list_changes(&id, &words, before, limit)
         };
@@ -35,6 +37,7 @@ impl Changes {
         let present = |row: &ChangeRow| {
             let Some(change) = listed(&cluster, row, caller)? else { return Ok(None) };
             let is_wanted = states.iter().any(|state| change.state == *state)
+                && filter.confirmed.is_none_or(|confirmed| confirmed == change.applied_by.is_some())
                 && filter.kind.is_none_or(|kind| change.kind == kind)
                 && (filter.group.is_none() || filter.group == change.group)
                 && filter.topic.as_ref().is_none_or(|topic| change.topics.contains(topic))

@@ -219,6 +219,8 @@ pub enum Sent {
     Accepted,
     /// It was certainly not made.
     Refused(String),
+    /// Someone called it off before it was made.
+    Cancelled(String),
     /// It may have been made. Only reading it back can tell.
     InDoubt(String),
 }

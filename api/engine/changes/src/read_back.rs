@@ -46,7 +46,7 @@ pub(crate) async fn read_back(change: &mut StoredChange) -> Result<()> {
     let observed = loop {
         let observed = change.body.operation.observe(&context.renewed()).await;
         let is_awaited = |(sent, observed): (&Sent, &Result<Observed, ReadFailure>)| {
-            !matches!(sent, Sent::Refused(_)) && *observed == Ok(Observed::NotMade)
+            !matches!(sent, Sent::Refused(_) | Sent::Cancelled(_)) && *observed == Ok(Observed::NotMade)
         };
         if !sent.iter().zip(&observed).any(is_awaited) || started.elapsed() > PROPAGATION_TIMEOUT {
             break observed;
@@ -126,6 +126,7 @@ fn step_result(
 ) -> Option<StepResult> {
     Some(match (sent, observed) {
         (Sent::Refused(cause), _) => StepResult::Failed(sentence(cause)),
+        (Sent::Cancelled(cause), _) => StepResult::Cancelled(sentence(cause)),
         (_, Ok(Observed::Made)) => StepResult::Applied(None),
         (_, Ok(Observed::MadeWithTrouble(trouble))) => {
             StepResult::Applied(Some(sentence(format!("the change was applied, but {trouble}"))))
@@ -185,6 +186,10 @@ pub fn overall_outcome(step_results: &[StepResult], system: &str) -> (ChangeStat
         (None, Some(why)) => {
             (ChangeState::Failed, AuditOutcome::Failed, format!("Nothing was changed. {why}"))
         }
+        (None, None) if let Some(why) = first(|it| matches!(it, StepResult::Cancelled(_))) => match applied {
+            0 => (ChangeState::Cancelled, AuditOutcome::Cancelled, format!("{why} Nothing was changed.")),
+            _ => (ChangeState::Partial, AuditOutcome::Partial, format!("{tally} {why}")),
+        },
         (None, None) => {
             // The longest has the most to say, such as that one of many restarted tasks has failed again.
             let details = step_results.iter().rev().filter_map(StepResult::detail);
@@ -261,6 +266,10 @@ mod tests {
         assert_eq!(state(&[&applied, &applied]), ChangeState::Applied);
         assert_eq!(state(&[&applied, &failed]), ChangeState::Partial);
         assert_eq!(state(&[&failed, &failed]), ChangeState::Failed);
+        let cancelled = StepResult::Cancelled("Cancelled by ana.".into());
+        assert_eq!(state(&[&cancelled, &cancelled]), ChangeState::Cancelled);
+        assert_eq!(state(&[&applied, &cancelled]), ChangeState::Partial);
+        assert_eq!(state(&[&cancelled, &failed]), ChangeState::Failed);
         assert_eq!(state(&[&applied, &failed, &unknown]), ChangeState::Unknown);
     }
 }

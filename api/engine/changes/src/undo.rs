@@ -42,11 +42,7 @@ impl Changes {
         }
         let StoredChange { row, header, body, .. } = change;
         let caller = &Caller::working_under(caller, body.operation.kind().permission());
-        let made: Vec<_> = body
-            .step_results
-            .iter()
-            .map(|step_result| !matches!(step_result, StepResult::Failed(_)))
-            .collect();
+        let made: Vec<_> = body.step_results.iter().map(StepResult::may_have_been_made).collect();
         self.preview(caller, cluster, |context| async move {
             let mut plan = Plan { undoes: Some(row.id), ..body.operation.undo(&context, &made).await? };
             if let Some(undo_record) = header.undone {
@@ -116,7 +112,7 @@ async fn find(undo: &StoredChange, id: &str) -> Result<Option<StoredChange>> {
 }
 
 fn reverts_every_step(undo: &StoredChange, undone: &StoredChange) -> bool {
-    let made = undone.steps().filter(|it| !matches!(it.ending, Some(StepResult::Failed(_))));
+    let made = undone.steps().filter(|it| it.ending.as_ref().is_none_or(StepResult::may_have_been_made));
     let back: HashMap<_, _> =
         undo.body.operation.steps().into_iter().map(|it| (it.target, it.after)).collect();
     // A deleted group is a step of its own, which comes back with its offsets.

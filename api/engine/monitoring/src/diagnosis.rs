@@ -88,6 +88,11 @@ fn time_to_catch_up<'a>(topics: impl Iterator<Item = TopicAssessment<'a>>) -> Fi
     }
 }
 
+fn never_catches_up(assessment: &Assessment) -> bool {
+    assessment.status() != GroupStatus::CaughtUp
+        && assessment.lag.and(assessment.rates).is_some_and(|rates| rates.consumed <= rates.produced)
+}
+
 struct ReportContext<'a> {
     links: Links<'a>,
     scope: &'a Scope,
@@ -122,6 +127,7 @@ impl ReportContext<'_> {
             link: None,
             time_lag_ms: time_lag(each()),
             time_to_catch_up_ms: if topics.is_empty() { time_lag(each()) } else { time_to_catch_up(each()) },
+            never_catches_up: each().any(|(_, assessment)| never_catches_up(assessment)),
             time_to_loss_ms: time_to_loss(each()),
             produced_per_minute: rate(|rates| rates.produced),
             consumed_per_minute: rate(|rates| rates.consumed),

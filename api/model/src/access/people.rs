@@ -77,6 +77,13 @@ shapes! {
         pub created_at: Time,
         #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
         pub expires_at: Time,
+        /// To the minute. Null if no use has been recorded.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub last_used_at: Option<Time>,
+        /// False for a token that an older Weir made and that has not been used since, as its earlier uses were not recorded.
+        pub last_use_known: bool,
+        /// The token does not work while its owner is disabled.
+        pub owner_disabled: bool,
         /// The bearer token. Only the answer that creates it has it.
         #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
         pub secret: Option<Secret>,

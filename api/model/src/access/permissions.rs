@@ -53,6 +53,60 @@ words! {
 pub const EVERY_NAME: &str = "*";
 
 impl Permission {
+    /// What people see in place of its code, in Kafka's words.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::ClusterRead => "View clusters",
+            Self::DestinationRead => "View topics",
+            Self::DestinationCreate => "Create topics",
+            Self::DestinationUpdate => "Configure topics",
+            Self::DestinationTruncate => "Truncate topics",
+            Self::DestinationDelete => "Delete topics",
+            Self::SubscriptionRead => "View groups",
+            Self::SubscriptionSeek => "Reset group offsets",
+            Self::SubscriptionPurge => "Purge a group's backlog",
+            Self::SubscriptionRemoveMember => "Remove group members",
+            Self::SubscriptionDelete => "Delete groups",
+            Self::SubscriptionConfigure => "Configure groups",
+            Self::RecordRead => "Read records",
+            Self::RecordProduce => "Produce records",
+            Self::RecordExport => "Export records",
+            Self::RecordUnmask => "See masked fields",
+            Self::SchemaRead => "View schemas",
+            Self::SchemaWrite => "Register schemas",
+            Self::SchemaDelete => "Delete schemas",
+            Self::ConnectorRead => "View connectors",
+            Self::ConnectorOperate => "Operate connectors",
+            Self::ConnectorSeek => "Change connector offsets",
+            Self::ConnectorWrite => "Configure connectors",
+            Self::ConnectorDelete => "Delete connectors",
+            Self::SourceRead => "View sources",
+            Self::SourceManage => "Manage sources",
+            Self::AccessRuleRead => "View ACLs",
+            Self::AccessRuleWrite => "Change ACLs",
+            Self::TransactionRead => "View transactions",
+            Self::TransactionAbort => "Abort transactions",
+            Self::PartitionManage => "Manage partitions",
+            Self::BrokerManage => "Manage brokers",
+            Self::PrincipalRead => "View principals",
+            Self::CredentialWrite => "Manage SCRAM users",
+            Self::QuotaWrite => "Change quotas",
+            Self::ChangeRead => "View changes",
+            Self::ChangeApprove => "Approve changes",
+            Self::AuditRead => "Read the audit log",
+            Self::AlertRead => "View alerts",
+            Self::AlertSilence => "Silence alerts",
+            Self::MetricsRead => "Read metrics",
+            Self::AccountManage => "Manage own account",
+            Self::Administer => "Administer Weir",
+        }
+    }
+
+    /// For a message that reaches both people and programs: `"View topics" (destination:read)`.
+    pub fn title_and_code(self) -> String {
+        format!("\"{}\" ({})", self.title(), self.as_str())
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             Self::ClusterRead => {

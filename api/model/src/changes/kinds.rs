@@ -75,6 +75,13 @@ impl ChangeKind {
         }
     }
 
+    /// Whether it needs its permission on every topic and group, whichever it names.
+    pub fn concerns_whole_cluster(self) -> bool {
+        use Permission::*;
+        matches!(self, Self::Reassignment | Self::ReassignmentChange)
+            || matches!(self.permission(), BrokerManage | CredentialWrite | QuotaWrite)
+    }
+
     /// What seeing it needs, besides `change:read` or `audit:read`.
     pub fn permission_to_see(self) -> Permission {
         match self {

@@ -73,6 +73,7 @@ words! {
     StepOutcome {
         Applied = "applied",
         Failed = "failed",
+        Cancelled = "cancelled",
         Unknown = "unknown",
     }
 }
@@ -276,6 +277,9 @@ queries! {
         /// and `scheduled`, and `past` every state that has ended.
         #[cfg_attr(feature = "openapi", param(example = "scheduled"))]
         pub state: Option<String>,
+        /// True keeps the changes that someone has applied, scheduled or sent for approval. False keeps the others, which
+        /// were only previewed.
+        pub confirmed: Option<bool>,
         /// Keeps changes of this kind.
         #[cfg_attr(feature = "openapi", param(inline))]
         pub kind: Option<ChangeKind>,

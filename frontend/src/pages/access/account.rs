@@ -51,7 +51,7 @@ pub fn view() -> AnyView {
 fn password_form() -> AnyView {
     let form = Form::new();
     let current = Field::new("Current password", "");
-    let new = Field::new("New password", "");
+    let new = Field::new("New password", "").sent_as("password");
     let repeated = Field::new("Repeat the new password", "");
     let fields = (
         current.password("current-password", ""),

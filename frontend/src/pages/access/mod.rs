@@ -10,7 +10,8 @@ pub mod users;
 use leptos::prelude::*;
 use weir_model::access::{EVERY_NAME, Entitlement, Permission};
 
-use crate::components::form::Field;
+use crate::components::form::{Field, Suggest};
+use crate::components::names::NameKind;
 use crate::components::{badge, text};
 
 fn tags(names: impl IntoIterator<Item = impl Into<String>>) -> AnyView {
@@ -77,11 +78,24 @@ pub struct Names {
     pub field: Field,
     /// It is kept while its text is untouched, since a name may have a comma itself.
     given: StoredValue<Vec<String>>,
+    kind: Option<NameKind>,
 }
 
 impl Names {
     pub fn new(label: &'static str, given: &[String]) -> Self {
-        Self { field: Field::new(label, given.join(", ")), given: StoredValue::new(given.to_vec()) }
+        Self {
+            field: Field::new(label, given.join(", ")),
+            given: StoredValue::new(given.to_vec()),
+            kind: None,
+        }
+    }
+
+    /// For one of `pattern_fields`.
+    fn pattern_input(self) -> AnyView {
+        match self.kind {
+            Some(kind) => self.field.suggesting(Suggest::Several(kind), ""),
+            None => self.field.input(""),
+        }
     }
 
     pub fn read(self) -> Vec<String> {
@@ -103,8 +117,8 @@ fn pattern_fields(
 ) -> [Names; 4] {
     [
         Names::new("Clusters", clusters),
-        Names::new("Topics", topics),
-        Names::new("Groups", groups),
-        Names::new("Connectors", connectors),
+        Names { kind: Some(NameKind::Topic), ..Names::new("Topics", topics) },
+        Names { kind: Some(NameKind::Group), ..Names::new("Groups", groups) },
+        Names { kind: Some(NameKind::Connector), ..Names::new("Connectors", connectors) },
     ]
 }

@@ -12,14 +12,16 @@ use crate::session;
 
 pub fn view() -> AnyView {
     let meaning = |permission: &Permission| {
-        let included: Vec<_> = permission.includes().iter().map(|included| included.as_str()).collect();
+        let included: Vec<_> = permission.includes().iter().map(|included| included.title()).collect();
         let included =
             (!included.is_empty()).then(|| text::dim(format!("Includes {}.", included.join(", "))));
         view! { <div class="two-lines">{permission.description()}{included}</div> }
     };
     let columns = vec![
-        Column::new("Permission", |permission: &Permission| text::code(permission.as_str())),
+        Column::new("Permission", |permission: &Permission| permission.title()),
         Column::new("Allows", meaning).class("prose"),
+        Column::new("Code", |permission: &Permission| text::code(permission.as_str()))
+            .hint("Its name in the API, the CLI and weir.yaml"),
         Column::new("Granted to you", held).class("prose"),
     ];
     table(
@@ -68,7 +70,7 @@ pub fn boxes(chosen: RwSignal<Vec<Permission>>, offered: impl Iterator<Item = Pe
                     disabled=is_included
                     on:change=toggle
                 />
-                <code>{permission.as_str()}</code>
+                <span title=permission.as_str()>{permission.title()}</span>
                 <span class="dim">{permission.description()}</span>
             </label>
         }

@@ -32,7 +32,7 @@ pub fn view() -> AnyView {
         vec![
             Column::new("Role", name).class("prose").sort("name"),
             Column::new("Permissions", |role: &Role| {
-                super::tags(role.permissions.iter().map(|permission| permission.as_str()))
+                super::tags(role.permissions.iter().map(|permission| permission.title()))
             })
             .class("prose"),
             Column::unlabelled("Actions", buttons),

@@ -133,7 +133,8 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
     let team = team.unwrap_or_default();
     let version = (!is_new).then_some(team.version);
     let name = Field::new("Name", team.name);
-    let mapped = Field::new("Identity provider groups", team.provider_groups.join("\n"));
+    let mapped =
+        Field::new("Identity provider groups", team.provider_groups.join("\n")).sent_as("provider_groups");
     let members = RwSignal::new(team.members.into_iter().collect());
     let users = Remote::fixed(Watch::Nothing, api::with_max_limit(list_users()));
     let grants = RwSignal::new(
@@ -142,7 +143,7 @@ fn editor(team: Option<Team>, roles: StoredValue<Vec<String>>) -> AnyView {
     let row = move |grant: GrantFields| {
         let fields = [grant.role.choice(roles.get_value().into_iter().map(|name| (name.clone(), name)))]
             .into_iter()
-            .chain(grant.patterns.map(|names| names.field.input("")));
+            .chain(grant.patterns.map(Names::pattern_input));
         view! {
             <div class="grant" role="group" aria-label="Grant">
                 {form::row(fields)}

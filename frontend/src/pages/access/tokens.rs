@@ -39,7 +39,7 @@ pub fn view() -> AnyView {
         editing::add_button("Add a token", || editing::open("wide", "Add a token".into(), creation)),
         || {
             let scope = |Token { scope, .. }: &Token| {
-                let permissions = super::tags(scope.permissions.iter().map(|permission| permission.as_str()));
+                let permissions = super::tags(scope.permissions.iter().map(|permission| permission.title()));
                 view! {
                     <div class="two-lines">
                         {permissions}{text::dim(super::describe_entitlement(scope, &scope.permissions))}
@@ -67,8 +67,12 @@ pub fn view() -> AnyView {
             };
             vec![
                 Column::new("Token", |token: &Token| text::name(&token.name)).sort("name"),
-                Column::new("Owner", |token: &Token| token.owner.clone()).sort("owner").minor(),
+                Column::new("Owner", owner).sort("owner"),
                 Column::new("Scope", scope).class("prose"),
+                Column::new("Created", |token: &Token| text::age(token.created_at))
+                    .sort("created_at")
+                    .minor(),
+                Column::new("Last used", last_use).sort("last_used_at"),
                 Column::new("Expires", expiry).sort("expires_at").minor(),
                 Column::unlabelled("Actions", revoke),
             ]
@@ -76,11 +80,26 @@ pub fn view() -> AnyView {
     )
 }
 
+fn owner(token: &Token) -> AnyView {
+    let disabled = token.owner_disabled.then(|| {
+        view! { <span title="The token does not work while its owner is disabled.">{badge::badge(Tone::Warning, "Owner disabled")}</span> }
+    });
+    view! { <div class="two-lines">{text::name(&token.owner)}{disabled}</div> }.into_any()
+}
+
+fn last_use(token: &Token) -> AnyView {
+    match token.last_used_at {
+        Some(time) => text::age(time),
+        None if token.last_use_known => text::dim("Never"),
+        None => text::dim("Not since the upgrade"),
+    }
+}
+
 fn creation() -> AnyView {
     let every = [EVERY_NAME.to_owned()];
     let form = Form::new();
     let name = Field::new("Name", "");
-    let days = Field::new("Expires in", "");
+    let days = Field::new("Expires in", "").sent_as("expires_at");
     let patterns = pattern_fields(&every, &every, &every, &every);
     let session = untrack(session::current).unwrap_or_default();
     let owner = Field::new("Owner", session.user.unwrap_or_default());
@@ -97,7 +116,7 @@ fn creation() -> AnyView {
             chosen,
             session.permissions.into_iter().filter(|permission| *permission != Permission::AccountManage),
         )}
-        {form::row(patterns.map(|names| names.field.input("")))}
+        {form::row(patterns.map(Names::pattern_input))}
         <p class="dim">"Separate patterns with commas. * matches any text."</p>
     };
     let asking = form.view(fields.into_any(), "Add the token", move || {

@@ -104,7 +104,7 @@ fn delete(user: User) {
 
 fn password_form(user: User) -> AnyView {
     let form = Form::new();
-    let password = Field::new("New password", "");
+    let password = Field::new("New password", "").sent_as("password");
     form.view(
         password
             .password("new-password", "Use at least 12 characters. The user will be signed out everywhere."),

@@ -1,6 +1,7 @@
 //! Access control entries, with staging for changes to them.
 
-mod addition;
+pub mod addition;
+pub mod client_access;
 mod question;
 
 use leptos::prelude::*;
@@ -13,11 +14,12 @@ use weir_model::acls::{
 use weir_model::changes::ChangeKind;
 
 use super::ClusterName;
-use crate::components::actions::{self, Action};
+use super::forms::{FormKind, FormTarget};
+use crate::components::actions::Action;
 use crate::components::badge::{self, Tone};
 use crate::components::list::List;
 use crate::components::table::Column;
-use crate::components::{controls, dialog, icon, keyed, layout, staging, text};
+use crate::components::{controls, dialog, icon, layout, staging, text, when};
 use crate::remote::Watch;
 use crate::route::ClusterPage;
 use crate::{format, location, session};
@@ -55,22 +57,17 @@ pub fn view(cluster: ClusterName) -> AnyView {
     };
     let list = list
         .view(filters(), || columns().into_iter().chain([Column::unlabelled("Change", removal)]).collect());
-    let open = |dialog| location::changed(&[("dialog", dialog)]);
     let buttons = move || {
         [
-            Action::link("Check access", icon::SEARCH, open("question")),
-            Action::form("Add ACLs", ChangeKind::AclChange, open("addition")).with_icon(icon::PLUS),
+            Action::link("Check access", icon::SEARCH, location::changed(&[("dialog", "question")])),
+            Action::form("Add ACLs", ChangeKind::AclChange, FormTarget::default().href(FormKind::AddAcls))
+                .with_icon(icon::PLUS),
         ]
         .map(Action::button)
     };
-    let dialogs = keyed(
-        || location::param("dialog"),
-        move |which| match which.as_str() {
-            "question" => {
-                dialog::titled("small", "Check a principal's access".into(), close, question::view(cluster))
-            }
-            _ => dialog::titled("small", "Add ACLs".into(), close, addition::view()),
-        },
+    let question = when(
+        || location::param("dialog").is_some_and(|which| which == "question"),
+        move || dialog::titled("small", "Check a principal's access".into(), close, question::view(cluster)),
     );
     let beside = view! { <div class="page-actions">{buttons}</div> };
     let about = "ACLs control what each principal may do in Kafka. A DENY overrides any ALLOW, and super \
@@ -79,7 +76,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         ClusterPage::Acls.title(),
         about,
         beside.into_any(),
-        (list, tray(cluster), dialogs).into_any(),
+        (list, tray(cluster), question).into_any(),
     )
 }
 
@@ -183,9 +180,9 @@ fn tray(cluster: ClusterName) -> AnyView {
             None => drop(staged.add.remove(index)),
         });
     };
-    staging::tray(edits, unstage, move |form| {
+    staging::tray(edits, unstage, move || {
         let Staged { add, remove } = staging::read();
         let change = AclChange { add: Some(add), remove: Some(remove) };
-        actions::submit(form, preview_acl_change(&cluster.read_value(), &change));
+        preview_acl_change(&cluster.read_value(), &change)
     })
 }

@@ -6,7 +6,8 @@ use weir_client::acls::check_access;
 use weir_model::acls::{AccessDecision, AccessQuestion, AccessVerdict, AclResourceType};
 
 use super::addition::{OperationFields, principal};
-use crate::components::form::{self, Field, Form};
+use crate::components::form::{self, Field, Form, Suggest};
+use crate::components::names::NameKind;
 use crate::components::{icon, states, when};
 use crate::location;
 use crate::pages::ClusterName;
@@ -15,7 +16,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let who = Field::new("Principal", untrack(|| location::param("principal")).unwrap_or_default());
     let form = Form::new();
     let host = Field::new("Host", "");
-    let name = Field::new("Name", "");
+    let name = Field::new("Name", "").sent_as("resource_name");
     let operation_fields = OperationFields::new();
     let is_named = move || operation_fields.resource_type() != AclResourceType::Cluster;
     let question = Memo::new(move |_| {
@@ -37,9 +38,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
             .map(|(_, decision)| verdict(decision))
     };
     let fields = view! {
-        {form::row([who.input("Such as User:billing"), host.input("Optional: the client's IP address")])}
+        {form::row([who.suggesting(Suggest::One(NameKind::Principal), "Such as User:billing"), host.input("Optional: the client's IP address")])}
         {operation_fields.view(&[])}
-        {when(is_named, move || name.input(""))}
+        {when(is_named, move || name.suggesting(Suggest::One(NameKind::Topic), ""))}
     };
     let asking = form.view(fields.into_any(), "Check access", move || {
         let asked = question.get()?;

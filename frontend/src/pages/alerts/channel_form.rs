@@ -100,7 +100,7 @@ pub fn edit(channel: Option<Channel>) {
         let form = Form::new();
         let name = Field::new("Name", name);
         let kind = Field::new("Type", kind);
-        let url = Field::new("Address", "");
+        let url = Field::new("Address", "").sent_as("url");
         let secret = Field::new("Secret", "");
         let email =
             EmailFields::new(channel.as_ref().and_then(|channel| channel.email.clone()).unwrap_or_default());

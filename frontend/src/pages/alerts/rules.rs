@@ -9,8 +9,9 @@ use weir_model::amounts;
 use weir_model::status::GroupStatus;
 
 use crate::components::badge::{self, Tone};
-use crate::components::form::{self, Checked, Field, Form};
+use crate::components::form::{self, Checked, Field, Form, Suggest};
 use crate::components::list::List;
+use crate::components::names::NameKind;
 use crate::components::table::Column;
 use crate::components::{editing, icon, text, when};
 use crate::format;
@@ -183,9 +184,9 @@ fn edit(rule: Option<AlertRule>) {
                 must last before the alert fires, such as 5m.")])}
             {form::row([
                 clusters.field.input(""),
-                when(move || measure().is_of_groups(), move || groups.field.input("")),
-                when(move || measure().is_of_topics(), move || topics.field.input("")),
-                when(move || measure().is_of_connectors(), move || connectors.field.input("")),
+                when(move || measure().is_of_groups(), move || groups.field.suggesting(Suggest::Several(NameKind::Group), "")),
+                when(move || measure().is_of_topics(), move || topics.field.suggesting(Suggest::Several(NameKind::Topic), "")),
+                when(move || measure().is_of_connectors(), move || connectors.field.suggesting(Suggest::Several(NameKind::Connector), "")),
                 when(move || measure().is_of_names(), move || except.field.input("")),
             ])}
             <p class="dim">

@@ -7,8 +7,9 @@ use weir_model::access::Permission;
 use weir_model::alerts::{Silence, SilenceInput, SilenceMatches, SilenceQuery};
 use weir_model::changes::{Change, ChangeState};
 
-use crate::components::form::{self, Checked, Field, Form};
+use crate::components::form::{self, Checked, Field, Form, Suggest};
 use crate::components::list::List;
+use crate::components::names::NameKind;
 use crate::components::table::Column;
 use crate::components::{controls, editing, icon, states, text, when};
 use crate::pages::ClusterName;
@@ -109,7 +110,7 @@ pub fn open(cluster: String, given: SilenceInput) {
         let connector = field("Connector", &given.connector);
         let broker = field("Broker", &given.broker.map(|id| id.to_string()));
         let form = Form::new();
-        let length = Field::new("Duration", "");
+        let length = Field::new("Duration", "").sent_as("duration_seconds");
         let reason = field("Reason", &given.reason);
         let is_for_all = RwSignal::new(false);
         let names = Memo::new(move |_| {
@@ -133,8 +134,8 @@ pub fn open(cluster: String, given: SilenceInput) {
                  Silenced alerts are still shown in Weir but are not sent."
             </p>
             <div class="stack" hidden=is_for_all>
-                {form::row([group.input(""), topic.input("")])}
-                {form::row([connector.input(""), broker.input("")])}
+                {form::row([group.suggesting(Suggest::One(NameKind::Group), ""), topic.suggesting(Suggest::One(NameKind::Topic), "")])}
+                {form::row([connector.suggesting(Suggest::One(NameKind::Connector), ""), broker.suggesting(Suggest::One(NameKind::Broker), "")])}
                 {rule.input("")}
             </div>
             <label class="toggle">

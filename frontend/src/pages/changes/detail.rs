@@ -10,7 +10,7 @@ use weir_model::changes::{Change, ChangeKind, ChangeState, Effect, Preview, comm
 
 use super::{decision, job, previews, steps};
 use crate::change_kinds::{self, Lifecycle, PreviewView};
-use crate::components::{icon, keyed, layout, states, text, when};
+use crate::components::{drafts, icon, keyed, layout, staging, states, text, when};
 use crate::pages::ClusterName;
 use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
@@ -47,7 +47,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
     let is_open = change.part(|change| !has_ended(change));
     change.poll(POLL_INTERVAL, move || is_open.get_untracked());
 
-    let summary = change.part(|change| Some(format::name(&change.summary)));
+    let summary = change.part(|change| Some(format::prose(&format::name(&change.summary))));
     let loaded = states::loaded(change, "the change", move || {
         let rows = change.part(|change| change.steps.clone());
         let has_outcome = move || rows.read().iter().any(|step| step.outcome.is_some());
@@ -89,13 +89,47 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
             <h1 tabindex="-1">{move || summary.get().unwrap_or_else(|| "Change".into())}</h1>
             {change.show(super::state)}
             {crate::pages::connectors::editor::kept::way_back(change)}
+            {way_back(change)}
         </div>
         {loaded}
     }
     .into_any()
 }
 
-fn has_ended(change: &Change) -> bool {
+/// Leads to the form or the staged edits that the preview came from, in this browser tab.
+fn way_back(change: Remote<Change>) -> AnyView {
+    let origin = RwSignal::new(None);
+    leptos::prelude::Effect::new(move || {
+        let found =
+            change.data.get().and_then(|change| drafts::origin_of(&change).or(staging::origin_of(&change)));
+        origin.set(found);
+    });
+    (move || {
+        origin.get().map(|href| view! { <a class="button push" href=href>{icon::EDIT.view()}"Edit"</a> })
+    })
+    .into_any()
+}
+
+/// A change in brief, for a flow that makes several.
+pub fn brief(cluster: ClusterName, change: Remote<Change>) -> AnyView {
+    let heading = change.show(move |change| {
+        let href = ClusterPage::Change(change.id.clone()).href(&cluster.read_value());
+        view! {
+            <div class="toolbar"><a href=href target="_blank">{format::name(&change.summary)}</a>{super::state(change)}</div>
+            {banners(change)}
+        }
+        .into_any()
+    });
+    let steps = change.part(|change| change.steps.clone());
+    let figures = change.data.get_untracked().and_then(|change| {
+        let kind = change.kind.known().filter(|_| change.preview != Preview::default())?;
+        Some(previews::view(cluster, kind, change.preview.clone()))
+    });
+    view! { <section class="stack brief">{heading}{figures.unwrap_or_else(|| steps::view(steps))}</section> }
+        .into_any()
+}
+
+pub fn has_ended(change: &Change) -> bool {
     change.state.is_known_and(|state| state.has_ended())
 }
 
@@ -192,8 +226,10 @@ fn banners(change: &Change) -> AnyView {
             "Once approved, this change waits until the group is empty.".into(),
         )
     });
-    let blockers =
-        blockers.map(|blocker| states::banner("bad", icon::STOP, format!("Blocked. {}", blocker.message)));
+    let blockers = blockers.map(|blocker| match change.can_schedule {
+        true => states::banner("info", icon::CLOCK, blocker.message.clone()),
+        false => states::banner("bad", icon::STOP, format!("Blocked. {}", blocker.message)),
+    });
     let is_relevant = |notice: &&Notice| notice.code != "can_be_scheduled" || !has_ended(change);
     let notices = change.notices.iter().filter(is_relevant).map(|notice| {
         match notice.code != "undone" && has_ended(change) || EXPLANATIONS.contains(&notice.code.as_str()) {

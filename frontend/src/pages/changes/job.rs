@@ -163,7 +163,7 @@ pub fn controls(change: Remote<Change>, form: Form) -> AnyView {
         Ok(records_per_second) => {
             send(&|cluster, id| throttle_change(cluster, id, &Throttle { records_per_second }))
         }
-        Err(fault) => form.failure.set(Some(fault)),
+        Err(fault) => form.fail(&fault),
     };
     view! {
         {note}

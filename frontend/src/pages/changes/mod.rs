@@ -27,8 +27,10 @@ use crate::remote::Watch;
 use crate::route::ClusterPage;
 use crate::{format, location};
 
+/// The tab for the previews that nobody has confirmed, which the other tabs leave out.
+const PREVIEWS: &str = "previews";
 /// A label, the API's word for those states, and what to say when there are none.
-const TABS: [(&str, &str, &str, &str); 4] = [
+const TABS: [(&str, &str, &str, &str); 5] = [
     (
         "All",
         "",
@@ -39,8 +41,7 @@ const TABS: [(&str, &str, &str, &str); 4] = [
         "Pending",
         "pending",
         "Nothing is pending",
-        "Previews are listed here until they are applied, are discarded or expire. Changes that are waiting \
-         for approval are listed here too.",
+        "Changes are listed here while they wait for approval or are being applied.",
     ),
     (
         "Scheduled",
@@ -49,6 +50,12 @@ const TABS: [(&str, &str, &str, &str); 4] = [
         "If a group's active members block a change, you can schedule it to run once they have left.",
     ),
     ("Past", "past", "No past changes", "A change moves here once it has ended."),
+    (
+        "Unused previews",
+        PREVIEWS,
+        "No unused previews",
+        "A preview that nobody has confirmed is listed here for two days.",
+    ),
 ];
 
 pub fn view(cluster: ClusterName) -> AnyView {
@@ -69,10 +76,13 @@ pub fn view(cluster: ClusterName) -> AnyView {
     let list = keyed(
         move || Some(current()),
         move |(_, state, title, hint)| {
+            let is_confirmed = state != PREVIEWS;
+            let filter = ChangeFilter { confirmed: Some(is_confirmed), ..ChangeFilter::default() };
             let list = List {
                 label: "Changes",
                 what: "the changes",
-                call: list_changes(&cluster.read_value(), &ChangeFilter::default()).param("state", state),
+                call: list_changes(&cluster.read_value(), &filter)
+                    .param("state", if is_confirmed { state } else { "" }),
                 watch: Watch::Cluster(cluster.get_value()),
                 search: Some("Filter by summary"),
                 filters: &["kind", "group", "topic"],
@@ -104,7 +114,7 @@ fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
         view! {
             <div class="two-lines">
                 <a href=ClusterPage::Change(change.id.clone())
-                    .href(&cluster.read_value())>{format::name(&change.summary)}</a>
+                    .href(&cluster.read_value())>{format::prose(&format::name(&change.summary))}</a>
                 {waiting.map(text::dim)}
             </div>
         }
@@ -122,6 +132,9 @@ fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
 
 fn state(change: &Change) -> AnyView {
     match change.state {
+        Open::Known(ChangeState::Previewed) if !change.blockers.is_empty() && change.can_schedule => {
+            badge::badge(Tone::Info, "Can be scheduled")
+        }
         Open::Known(ChangeState::Previewed) if !change.blockers.is_empty() => {
             badge::badge(Tone::Warning, "Blocked")
         }

@@ -41,6 +41,7 @@ fn outcome(step: &Step) -> AnyView {
     let badge = match step.outcome {
         Some(Open::Known(StepOutcome::Applied)) => badge::badge(Tone::Good, "Applied"),
         Some(Open::Known(StepOutcome::Failed)) => badge::badge(Tone::Bad, "Failed"),
+        Some(Open::Known(StepOutcome::Cancelled)) => badge::badge(Tone::Neutral, "Cancelled"),
         Some(Open::Known(StepOutcome::Unknown)) => badge::badge(Tone::Warning, "Unknown"),
         Some(Open::Other(word)) => badge::badge(Tone::Neutral, format::word(word)),
         None => text::or_none(None),

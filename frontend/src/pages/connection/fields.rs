@@ -32,15 +32,15 @@ impl Fields {
         let tls = tls.unwrap_or_default();
         Self {
             mode: Field::new("Enter the settings", "fields"),
-            properties: Field::new("client.properties", ""),
-            bootstrap: Field::new("Brokers", bootstrap.unwrap_or_default().join(", ")),
-            other_bootstrap: Field::new("Brokers", ""),
+            properties: Field::new("client.properties", "").sent_as("properties"),
+            bootstrap: Field::new("Brokers", bootstrap.unwrap_or_default().join(", ")).sent_as("bootstrap"),
+            other_bootstrap: Field::new("Brokers", "").sent_as("bootstrap"),
             tls: Field::new("TLS", tls.verification.map_or("", TlsVerification::as_str)),
             truststore: Upload::new("Truststore or CA", "Truststore password", tls.truststore),
             keystore: Upload::new("Keystore or certificate", "Keystore password", tls.keystore),
             key: Upload::new("Private key, if it is in a separate file", "Private key password", None),
             login: LoginFields::new(sasl.unwrap_or_default()),
-            registry_url: Field::new("Schema registry", registry.url.clone()),
+            registry_url: Field::new("Schema registry", registry.url.clone()).sent_as("schema_registry"),
             registry: ServiceFields::of_registry(registry),
         }
     }
@@ -64,7 +64,7 @@ impl Fields {
 
     fn by_properties(self) -> AnyView {
         view! {
-            {self.properties.lines("Paste the properties of a Java or librdkafka client.")}
+            {self.properties.lines_or_file("Choose the file, or paste it below.", "Paste the properties of a Java or librdkafka client.")}
             {self.other_bootstrap.input("Leave it empty to take bootstrap.servers from the properties.")}
             <p class="dim">"If the properties refer to files that are not on Weir's server, upload them here \
                 or keep the stored ones."</p>

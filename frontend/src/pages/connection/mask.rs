@@ -9,7 +9,8 @@ use weir_model::Problem;
 use weir_model::decoding::{MaskRule, MaskTrial};
 
 use crate::api;
-use crate::components::form::{Checked, Field};
+use crate::components::form::{Checked, Field, Suggest};
+use crate::components::names::NameKind;
 use crate::components::{icon, states};
 use crate::pages::{ClusterName, records};
 
@@ -22,8 +23,8 @@ pub struct MaskFields {
 }
 
 impl MaskFields {
-    pub fn new() -> Self {
-        Self { topics: Field::new("Topics", ""), fields: Field::new("Fields", "") }
+    pub fn new(topics: &str) -> Self {
+        Self { topics: Field::new("Topics", topics), fields: Field::new("Fields", "") }
     }
 
     pub fn read(self) -> Checked<MaskRule> {
@@ -58,7 +59,7 @@ impl MaskFields {
             on_cleanup(move || timer.map_or((), |timer| timer.clear()));
         });
         view! {
-            {self.topics.input("A topic name or pattern, in which * matches any text.")}
+            {self.topics.suggesting(Suggest::One(NameKind::Topic), "A topic name or pattern, in which * matches any text.")}
             {self.fields.lines(
                 "Enter one field per line, such as value.card.number or headers.authorization. Users with \
                  the permission to unmask records can still see these fields.",

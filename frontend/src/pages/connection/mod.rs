@@ -5,7 +5,7 @@ mod fields;
 mod login_fields;
 mod mask;
 mod policy;
-mod records;
+pub mod records;
 mod service_fields;
 mod tester;
 mod upload;

@@ -6,11 +6,12 @@ use weir_model::amounts::{self, AmountError};
 use weir_model::decoding::{FormatRule, RecordFormat, RecordSettings, UploadedSchema};
 
 use super::mask::MaskFields;
-use crate::components::form::{self, Checked, Field, Form};
+use crate::components::form::{self, Checked, Field, Form, Suggest};
+use crate::components::names::NameKind;
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{editing, icon, layout, states, text};
 use crate::format;
-use crate::pages::ClusterName;
+use crate::pages::{ClusterName, forms};
 use crate::remote::{Remote, Watch};
 
 const MIB: f64 = (1 << 20) as f64;
@@ -80,6 +81,26 @@ pub fn view(cluster: ClusterName) -> AnyView {
         .into_any()
     });
     layout::section("Records", ().into_any(), loaded)
+}
+
+/// The form for a new mask, as a topic's page opens it.
+pub fn mask_form(cluster: ClusterName, topic: &str) -> AnyView {
+    let stored = Remote::fixed(Watch::Edits, find_record_settings(&cluster.read_value()));
+    let mask = MaskFields::new(topic);
+    states::loaded(stored, "the record settings", move || {
+        let form = Form::new();
+        form.view(mask.view(cluster), "Save", move || {
+            let mut settings = Editor { cluster, stored }.current();
+            settings.masks.push(mask.read()?);
+            let call =
+                put_record_settings(&cluster.read_value(), &settings).if_match(&stored.version.read_value());
+            form.send(call, |_| {
+                forms::close();
+                editing::saved("The mask is saved. To remove it, go to Cluster settings.".into());
+            });
+            Ok(())
+        })
+    })
 }
 
 fn rules(all: &RecordSettings, version: &str) -> Vec<Rule> {
@@ -170,7 +191,7 @@ impl Editor {
 
     fn mask(self) {
         editing::open("wide", "Mask fields".into(), move || {
-            let mask = MaskFields::new();
+            let mask = MaskFields::new("");
             self.form(mask.view(self.cluster), move |settings| {
                 mask.read().map(|rule| settings.masks.push(rule))
             })
@@ -195,7 +216,10 @@ impl Editor {
                 )
                 .collect();
             let inputs = (
-                topics.input("A topic name or pattern. The first rule that matches a topic applies."),
+                topics.suggesting(
+                    Suggest::One(NameKind::Topic),
+                    "A topic name or pattern. The first rule that matches a topic applies.",
+                ),
                 form::row([key, value].map(|side| side.choice(options.clone()))),
             );
             self.form(inputs, move |settings| {
@@ -219,14 +243,14 @@ impl Editor {
     fn schema(self) {
         editing::open("wide", "Upload a schema".into(), move || {
             let name = Field::new("Name", "");
-            let text = Field::new("Schema", "");
+            let text = Field::new("Schema", "").sent_as("text");
             let message = Field::new("Message", "");
             let inputs = (
                 name.input(
                     "A file name, such as order.proto, that other .proto files can import. An uploaded \
                      schema with the same name is replaced.",
                 ),
-                text.lines("Paste an .avsc or a .proto."),
+                text.lines_or_file("An .avsc or .proto file.", "Paste an .avsc or a .proto."),
                 message.input(
                     "For a .proto file, the full name of the message. By default, the first message in the \
                      file.",

@@ -27,7 +27,7 @@ impl ConnectionTester {
                 Ok(request) => {
                     self.form.send(test_connection(&request), move |result| self.result.set(Some(result)))
                 }
-                Err(fault) => self.form.failure.set(Some(fault)),
+                Err(fault) => self.form.fail(&fault),
             }
         };
         view! {

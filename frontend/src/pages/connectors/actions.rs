@@ -58,7 +58,7 @@ pub fn of(cluster: &str, connector: &Connector) -> Vec<Action> {
             .unless(is_stopped.then_some("A stopped connector has no tasks. Resume it instead."))
     };
     let restart_failed = if connector.state == ConnectorState::Failed {
-        "Restart what has failed"
+        "Restart the failed parts"
     } else {
         "Restart failed tasks"
     };

@@ -66,6 +66,7 @@ fn stop_first(cluster: &str, connector: &Connector) -> AnyView {
 }
 
 fn fields(cluster: ClusterName, connector: Connector) -> AnyView {
+    components::drafts::begin();
     let form = Form::new();
     let is_sink = connector.kind == ConnectorType::Sink;
     let listed = list_connector_offsets(&cluster.read_value(), &connector.connect, &connector.name);
@@ -106,9 +107,10 @@ fn source_form(
     send: impl Fn(ConnectorOffsetChange) + 'static,
 ) -> AnyView {
     let kind = Field::new("Move to", "edit");
-    let offsets = listed
-        .iter()
-        .map(|row| OffsetField { listed: row.clone(), typed: RwSignal::new(row.offset.clone()) });
+    let offsets = listed.iter().map(|row| OffsetField {
+        listed: row.clone(),
+        typed: components::form::state(&row.partition, row.offset.clone()),
+    });
     let offsets = StoredValue::new(Vec::from_iter(offsets));
     let other = (Field::new("Another partition (optional)", ""), Field::new("Offset for that partition", ""));
     let editors = move || {

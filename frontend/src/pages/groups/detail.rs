@@ -32,7 +32,7 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
         {detail
             .show(|detail| {
                 view! {
-                    {badge::group_state(detail.group.state)}
+                    <span class="cluster">{text::dim("State in Kafka:")}" "{badge::group_state(detail.group.state)}</span>
                     {groups::kind(&detail.group)}
                 }
                     .into_any()

@@ -9,7 +9,8 @@ use weir_client::groups::{find_group, preview_offset_import, preview_offset_rese
 use weir_model::changes::groups::{ImportQuery, OffsetReset, PartitionName, Target, TargetType};
 use weir_model::groups::GroupDetail;
 
-use crate::components::form::{self, Checked, Field, Form};
+use crate::components::form::{self, Checked, Field, Form, Suggest};
+use crate::components::names::NameKind;
 use crate::components::{actions, keyed, states, when};
 use crate::pages::ClusterName;
 use crate::pages::forms::FormTarget;
@@ -78,7 +79,7 @@ pub fn creation_form(cluster: ClusterName) -> AnyView {
     let fields = view! {
         {name.input("Consumers that join a group with this name start at the offsets that you choose.")}
         {to.view(&targets)}
-        {when(move || !to.kind.is(FILE), move || topics.input("Separate topic names with commas."))}
+        {when(move || !to.kind.is(FILE), move || topics.suggesting(Suggest::Several(NameKind::Topic), "Separate topic names with commas."))}
     };
     form.view(fields.into_any(), "Preview", move || {
         to.send(form, cluster, &name.filled()?, true, |to| {
@@ -108,8 +109,8 @@ impl TargetFields {
             kind: Field::new("Move to", kind),
             time: Field::new("Time", untrack(an_hour_ago)),
             offset: Field::new("Offset", ""),
-            shift: Field::new("Shift by", ""),
-            group: Field::new("Other group", ""),
+            shift: Field::new("Shift by", "").sent_as("by"),
+            group: Field::new("Other group", "").sent_as("group"),
             file: NodeRef::new(),
         }
     }
@@ -125,7 +126,10 @@ impl TargetFields {
                 "shift" => {
                     self.shift.input("The number of offsets to move forward. A negative number moves back.")
                 }
-                "group" => self.group.input("The name of the group whose offsets are copied."),
+                "group" => self.group.suggesting(
+                    Suggest::One(NameKind::Group),
+                    "The name of the group whose offsets are copied.",
+                ),
                 FILE => view! {
                     <label class="field">
                         "File" <input type="file" accept=".csv,.tsv,.txt,text/csv" node_ref=self.file />
@@ -171,7 +175,7 @@ impl TargetFields {
                 .ok_or("Choose a file to import.")?;
             let query = ImportQuery { topic: None, create: creates.then_some(true) };
             let call = preview_offset_import(&cluster.read_value(), group, &query);
-            form.wait_for(api::upload(call, file), actions::open);
+            form.wait_for(api::upload(call, file), move |change| actions::open_from(form, change));
             return Ok(());
         };
         actions::submit(form, preview_offset_reset(&cluster.read_value(), group, &request(target)?));
@@ -191,11 +195,11 @@ impl ScopeFields {
         let field = |label, value: &Option<String>| Field::new(label, value.clone().unwrap_or_default());
         Self {
             kind: Field::new("Scope", kind),
-            topics: RwSignal::new(subject.topic.iter().cloned().collect()),
+            topics: form::state("Chosen topics", subject.topic.iter().cloned().collect()),
             topic: field("Topic", &subject.topic),
             partitions: field("Partitions", &subject.partition.map(|number| number.to_string())),
             host: field("Host", &subject.host),
-            member: field("Member", &subject.member),
+            member: field("Member", &subject.member).sent_as("member_id"),
         }
     }
 

@@ -9,7 +9,8 @@ use weir_model::groups::PartitionLag;
 use weir_model::records::{BrowseFrom, BrowseQuery, Record};
 use weir_model::republishing::CopyingSkip;
 
-use crate::components::form::{Field, Form};
+use crate::components::form::{Field, Form, Suggest};
+use crate::components::names::NameKind;
 use crate::components::suspects::{self, Commit};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{actions, badge, icon, keyed, lag, states};
@@ -62,7 +63,7 @@ pub fn form(cluster: ClusterName, target: FormTarget) -> AnyView {
 
 fn picker(cluster: ClusterName, group: StoredValue<String>, row: PartitionLag) -> AnyView {
     let form = Form::new();
-    let offset = Field::new("Offset of the record to skip", "");
+    let offset = Field::new("Offset of the record to skip", "").sent_as("offset");
     let limit = RwSignal::new(FIRST_RECORDS);
     let topic = StoredValue::new(row.topic.clone());
     let partition = row.partition;
@@ -141,10 +142,11 @@ fn picker(cluster: ClusterName, group: StoredValue<String>, row: PartitionLag) -
         }
         .into_any()
     });
-    let copy_to = Field::new("Topic to copy the skipped records to", "");
+    let copy_to = Field::new("Topic to copy the skipped records to", "").sent_as("copy_to");
     let copy =
         untrack(|| session::change_refusal(ChangeKind::Republication, None, None)).is_none().then(|| {
-            copy_to.input(
+            copy_to.suggesting(
+                Suggest::One(NameKind::Topic),
                 "Optional: an existing topic. The group's offset moves only after every skipped record has \
                  been copied there.",
             )

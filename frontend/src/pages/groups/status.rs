@@ -104,7 +104,7 @@ fn rest(
 }
 
 fn surroundings(cluster: &str, Circumstances { began_at, events, observations }: &Circumstances) -> AnyView {
-    let (clock, zone) = format::clock_to_the_second(*began_at);
+    let (clock, zone) = format::clock(*began_at);
     let lead = match events.as_deref() {
         None => "Weir could not read the timeline.",
         Some([]) => "Weir saw no change in the 30 minutes before that.",
@@ -158,7 +158,10 @@ fn finding(progress: &Progress, group_actions: &Actions) -> AnyView {
 fn estimates(progress: &Progress) -> AnyView {
     let figures = [
         ("Time lag", figure::duration(&progress.time_lag_ms, "Time lag")),
-        ("Catches up in", figure::duration(&progress.time_to_catch_up_ms, "Time to catch up")),
+        match progress.never_catches_up {
+            true => ("Catches up", view! { <strong title=progress.time_to_catch_up_ms.reason.clone()>"Never, at this rate"</strong> }.into_any()),
+            false => ("Catches up in", figure::duration(&progress.time_to_catch_up_ms, "Time to catch up")),
+        },
         (
             "Unread records expire in",
             figure::duration(&progress.time_to_loss_ms, "Time until retention deletes unread records"),

@@ -7,7 +7,7 @@ use weir_client::principals::{preview_credential_change, preview_quota_change};
 use weir_model::principals::{CredentialChange, QUOTA_KEYS, QuotaChange, QuotaEntity, ScramMechanism, limit};
 
 use crate::components::actions;
-use crate::components::form::{self, Field, Form};
+use crate::components::form::{self, Field, Form, Suggest};
 use crate::pages::ClusterName;
 
 pub fn password(cluster: ClusterName, user: Option<String>) -> AnyView {
@@ -19,7 +19,7 @@ pub fn password(cluster: ClusterName, user: Option<String>) -> AnyView {
         .into_iter()
         .chain(ScramMechanism::ALL.iter().map(|it| (it.as_str(), it.as_str())));
     let fields = (
-        user.input("The name without the User: prefix."),
+        user.suggesting(Suggest::User, "The name without the User: prefix."),
         password
             .password("new-password", "Use at least 12 characters. Weir never shows or stores the password."),
         mechanism.choice(choices),
@@ -41,15 +41,15 @@ pub fn quota(cluster: ClusterName, user: Option<String>) -> AnyView {
     let entity = [
         Field::new("User", user.unwrap_or_default()),
         Field::new("Client id", ""),
-        Field::new("IP address", ""),
+        Field::new("IP address", "").sent_as("ip"),
     ];
     let form = Form::new();
     let key = Field::new("Limit", QUOTA_KEYS[0]);
-    let value = Field::new("Value", "");
+    let value = Field::new("Value", "").sent_as("set");
     let fields = view! {
         <p class="dim">"Enter a user, a client id or both, or else an IP address. Enter <default> in a field \
             to set the default quota."</p>
-        {form::row(entity.map(|field| field.input("")))}
+        {form::row([entity[0].suggesting(Suggest::User, ""), entity[1].input(""), entity[2].input("")])}
         {key.choice(QUOTA_KEYS.map(|key| (key, key)))}
         {value.input("For a byte rate, bytes per second, such as 5 MiB. For other limits, a number. Leave it \
             empty to remove the limit.")}

@@ -3,6 +3,7 @@
 pub mod detail;
 pub mod forms;
 pub mod quotas;
+pub mod service_account;
 
 use leptos::prelude::*;
 use weir_client::principals::list_principals;
@@ -24,7 +25,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
         label: "Principals",
         what: "the principals",
         call: list_principals(&cluster.read_value()),
-        watch: Watch::Nothing,
+        watch: Watch::Edits,
         search: Some("Filter by name"),
         filters: &[],
         sort: "name",
@@ -48,11 +49,19 @@ pub fn view(cluster: ClusterName) -> AnyView {
         ]
     });
     let create = Memo::new(|_| {
-        vec![Action::form(
-            "Create a SCRAM user",
-            ChangeKind::CredentialChange,
-            FormTarget::default().href(FormKind::Password),
-        )]
+        vec![
+            Action::form(
+                "Create a service account",
+                ChangeKind::CredentialChange,
+                FormTarget::default().href(FormKind::ServiceAccount),
+            )
+            .with_icon(icon::PLUS),
+            Action::form(
+                "Create a SCRAM user",
+                ChangeKind::CredentialChange,
+                FormTarget::default().href(FormKind::Password),
+            ),
+        ]
     });
     layout::page_with(
         ClusterPage::Principals.title(),

@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use weir_client::placement::{preview_reassignment, preview_reassignment_change};
 use weir_model::placement::{Assignments, Reassignment, ReassignmentChange};
 
-use crate::components::form::{self, Checked, Field, Form};
+use crate::components::form::{self, Checked, Field, Form, Suggest};
+use crate::components::names::NameKind;
 use crate::components::{actions, keyed};
 use crate::pages::ClusterName;
 use crate::pages::forms::FormTarget;
@@ -25,20 +26,30 @@ fn words(field: Field) -> Vec<String> {
 pub fn reassignment(cluster: ClusterName, target: FormTarget, goal: &'static str) -> AnyView {
     let form = Form::new();
     let goal = Field::new("Goal", if target.topic.is_some() { "factor" } else { goal });
-    let brokers = Field::new("Brokers", target.name.unwrap_or_default());
+    let brokers = Field::new("Brokers", target.name.unwrap_or_default()).sent_as("drain spread_onto");
     let topics = Field::new("Topics", target.topic.unwrap_or_default());
-    let factor = Field::new("Replicas", "3");
-    let file = Field::new("Reassignment JSON", "");
-    let throttle = Field::new("Throttle", "50 MiB");
-    let batch = Field::new("Partitions per batch", "10");
+    let factor = Field::new("Replicas", "3").sent_as("replication_factor");
+    let file = Field::new("Reassignment JSON", "").sent_as("partitions version");
+    let throttle = Field::new("Throttle", "50 MiB").sent_as("throttle_bytes_per_second");
+    let batch = Field::new("Partitions per batch", "10").sent_as("batch_size");
     let details = keyed(
         move || Some(goal.text()),
         move |goal| match goal.as_str() {
-            "file" => file.lines("Paste the entire contents of the file."),
-            "factor" => (topics.input("Separate topic names with commas."), factor.input("")).into_any(),
+            "file" => file.lines_or_file(
+                "The JSON file of kafka-reassign-partitions.",
+                "Paste the entire contents of the file.",
+            ),
+            "factor" => (
+                topics.suggesting(Suggest::Several(NameKind::Topic), "Separate topic names with commas."),
+                factor.input(""),
+            )
+                .into_any(),
             _ => (
-                brokers.input("Separate broker ids with commas."),
-                topics.input("Optional. Only partitions of these topics are moved."),
+                brokers.suggesting(Suggest::Several(NameKind::Broker), "Separate broker ids with commas."),
+                topics.suggesting(
+                    Suggest::Several(NameKind::Topic),
+                    "Optional. Only partitions of these topics are moved.",
+                ),
             )
                 .into_any(),
         },
@@ -80,7 +91,7 @@ pub fn reassignment(cluster: ClusterName, target: FormTarget, goal: &'static str
 
 pub fn throttle(cluster: ClusterName) -> AnyView {
     let form = Form::new();
-    let throttle = Field::new("Throttle", "");
+    let throttle = Field::new("Throttle", "").sent_as("throttle_bytes_per_second");
     form.view(throttle.input(THROTTLE_HINT), "Preview", move || {
         let change = ReassignmentChange { throttle_bytes_per_second: Some(throttle.size()?), cancel: None };
         actions::submit(form, preview_reassignment_change(&cluster.read_value(), &change));

@@ -6,28 +6,33 @@ use weir_model::audit::ExportFormat;
 use weir_model::capabilities::CapabilityName;
 use weir_model::changes::ChangeKind;
 use weir_model::records::{Record, RecordPart};
+use weir_model::republishing::Republication;
 
+use super::republishing::Selection;
 use super::{Position, RecordBrowser, address, describe, position, query, republishing, writing};
 use crate::components::actions::{self, Action};
 use crate::components::icon::{self, Icon};
-use crate::components::{controls, dialog, text, toast, when};
-use crate::{api, format, location, session};
+use crate::components::{controls, dialog, editing, text, toast, when};
+use crate::{api, location, session};
 
-const IMPOSSIBLE: [(CapabilityName, &str); 4] = [
-    (CapabilityName::MoveRecord, "Move"),
-    (CapabilityName::CopyRecord, "Copy"),
-    (CapabilityName::RetryRecord, "Retry"),
-    (CapabilityName::DeleteRecord, "Delete"),
+/// What other message brokers can do with a record, and Kafka can't.
+const IMPOSSIBLE: [CapabilityName; 5] = [
+    CapabilityName::MoveRecord,
+    CapabilityName::CopyRecord,
+    CapabilityName::RetryRecord,
+    CapabilityName::DeleteRecord,
+    CapabilityName::BrokerSelector,
 ];
+const WHY_NOT: &str = "Why can't I move or delete a record?";
 
-/// The capability's title, and why the cluster lacks it.
-pub fn refused(browser: RecordBrowser, name: CapabilityName) -> Option<(String, String)> {
-    let capability = browser.capabilities.read().iter().find(|capability| capability.name == name)?.clone();
-    Some((capability.title, capability.reason?))
-}
-
-fn impossible(browser: RecordBrowser) -> impl Iterator<Item = (&'static str, String)> {
-    IMPOSSIBLE.into_iter().filter_map(move |(name, verb)| Some((verb, refused(browser, name)?.1)))
+fn explain_the_impossible(browser: RecordBrowser) {
+    editing::open("wide", WHY_NOT.into(), move || {
+        let capabilities = browser.capabilities.read_untracked();
+        let reasons = capabilities.iter().filter(|it| IMPOSSIBLE.contains(&it.name)).map(|it| {
+            view! { <dt>{it.title.clone()}</dt><dd>{it.reason.clone()}</dd> }
+        });
+        view! { <dl class="facts">{reasons.collect_view()}</dl> }.into_any()
+    });
 }
 
 pub fn download_url(browser: RecordBrowser, position: Position, part: RecordPart) -> String {
@@ -59,7 +64,7 @@ pub fn export_button(browser: RecordBrowser) -> AnyView {
         None,
         Some(&browser.topic.read_value()),
     );
-    opener("Export", icon::DOWNLOAD, refusal, move || {
+    opener("Export", icon::DOWNLOAD, refusal.or(browser.refusal.get()), move || {
         let file = |label: &str, format| Action::download(label, browser.export_call(format));
         let exact = file("JSON Lines, exact", ExportFormat::JsonLines).unless(
             location::param("uncommitted").map(|_| {
@@ -77,16 +82,18 @@ pub fn export_button(browser: RecordBrowser) -> AnyView {
 pub fn publish_all_button(browser: RecordBrowser) -> AnyView {
     let refusal =
         session::change_refusal(ChangeKind::Republication, None, None).or(republishing::searched().err());
-    opener("Publish all", icon::COPY, refusal, move || {
-        let Ok(selection) = republishing::searched() else { return };
-        let title = match selection == Default::default() {
-            true => format!("Publish all records of {} again", browser.topic.read_value().as_str()),
-            false => "Publish every match again".into(),
-        };
-        republishing::open(browser.cluster, title, selection, move |body| {
-            browser.republication_call(None, body)
-        });
+    opener("Publish all", icon::COPY, refusal.or(browser.refusal.get()), move || {
+        let Ok(records) = republishing::searched() else { return };
+        browser.republish(None, records);
     })
+}
+
+impl RecordBrowser {
+    fn republish(self, generation: Option<i32>, records: Republication) {
+        let generation = generation.or_else(|| location::param("generation")?.parse().ok());
+        let source = self.source.map(|name| name.get_value());
+        republishing::open(self.topic.get_value(), source, Selection { generation, records });
+    }
 }
 
 fn republish_button(browser: RecordBrowser, positions: impl Fn() -> Vec<Position> + 'static) -> AnyView {
@@ -98,12 +105,7 @@ fn republish_button(browser: RecordBrowser, positions: impl Fn() -> Vec<Position
             let positions = positions();
             let generation = positions.first().and_then(|(_, _, generation)| *generation);
             match positions.iter().all(|(_, _, other)| *other == generation) {
-                true => {
-                    let title =
-                        format!("Publish {} again", format::counted(positions.len() as i64, "record"));
-                    let preview = move |body: &_| browser.republication_call(generation, body);
-                    republishing::open(browser.cluster, title, republishing::listed(&positions), preview)
-                }
+                true => browser.republish(generation, republishing::listed(&positions)),
                 false => toast::show("Select rows of one generation at a time to publish them again.".into()),
             }
         },
@@ -135,8 +137,12 @@ fn menu(browser: RecordBrowser, position: Position, has_value: bool) -> AnyView 
     let download = has_value.then(|| {
         Action::download("Download the value", browser.download_call(position, RecordPart::Value)).menu_item()
     });
-    let disabled = impossible(browser)
-        .map(|(verb, reason)| Action::link(verb, icon::LOCK, String::new()).unless(Some(reason)).menu_item());
+    let why_not = (!browser.capabilities.read_untracked().is_empty()).then(|| {
+        view! {
+            <hr />
+            <button aria-haspopup="dialog" on:click=move |_| explain_the_impossible(browser)>{icon::INFO.view()}{WHY_NOT}</button>
+        }
+    });
     view! {
         <div class="menu">
             <a href=href>{icon::NEXT.view()}"Open"</a>
@@ -146,8 +152,7 @@ fn menu(browser: RecordBrowser, position: Position, has_value: bool) -> AnyView 
                 link.clone(),
             )>{icon::COPY.view()}"Copy a link"</button>
             {republish_button(browser, move || vec![position])}
-            <hr />
-            {disabled.collect_view()}
+            {why_not}
         </div>
     }
     .into_any()
@@ -173,11 +178,6 @@ pub fn selection_bar(browser: RecordBrowser, rows: Memo<Vec<Record>>) -> AnyView
                         positions(),
                     )>"Copy offsets"</button>
                     {republish_button(browser, move || selected.get().into_iter().collect())}
-                    {move || {
-                        impossible(browser)
-                            .map(|(verb, reason)| controls::disabled(verb.into(), reason))
-                            .collect_view()
-                    }}
                     <button on:click=move |_| {
                         selected.set(rows.read().iter().map(position).collect())
                     }>"Select all"</button>

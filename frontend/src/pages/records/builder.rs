@@ -5,7 +5,7 @@ use weir_display::filters::{self, KnownField};
 
 use super::{RecordBrowser, search};
 use crate::components::form::{self, Field, Form};
-use crate::components::{dialog, editing, icon, states, when};
+use crate::components::{dialog, editing, icon, keyed, states, when};
 use crate::location;
 
 pub fn open(browser: RecordBrowser) {
@@ -47,9 +47,11 @@ fn editor(known: Vec<KnownField>) -> AnyView {
             ("", "Replace the current filter"),
         ])
     });
+    let chosen = Memo::new(move |_| known.iter().find(|it| field.is(&it.field.path)).cloned());
+    let tests =
+        keyed(move || chosen.read().as_ref().map(filters::tests_for), move |tests| test.choice(tests));
     let filter = Memo::new(move |_| {
-        let chosen = known.iter().find(|it| field.is(&it.field.path))?;
-        let condition = filters::condition(chosen, &test.text(), &value.value.get())?;
+        let condition = filters::condition(chosen.read().as_ref()?, &test.text(), &value.value.get())?;
         Some(match (current.as_ref(), operator.text().as_str()) {
             (None, _) | (_, "") => condition,
             (Some(current), "&&") => filters::both(current, &condition),
@@ -59,7 +61,7 @@ fn editor(known: Vec<KnownField>) -> AnyView {
     let fields = view! {
         {form::row([
             field.choice(names),
-            test.choice(filters::TESTS),
+            tests,
             when(move || !test.is("in"), move || value.input("")),
         ])}
         {operators}
@@ -68,6 +70,11 @@ fn editor(known: Vec<KnownField>) -> AnyView {
         </pre>
     };
     Form::new().view(fields.into_any(), "Search", move || {
+        let advice =
+            chosen.read().as_ref().and_then(|chosen| filters::advice_on_value(chosen, &value.text()));
+        if let Some(advice) = advice.filter(|_| !test.is("in")) {
+            return Err(value.fault(advice));
+        }
         let filter = filter.get().ok_or_else(|| {
             field.fault("this field is nested in too many lists for a filter. Choose another field")
         })?;

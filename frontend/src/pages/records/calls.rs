@@ -9,18 +9,16 @@ use weir_client::counts::{
     stream_row_counts,
 };
 use weir_client::records::{
-    download_record, export_records, export_timeline, find_record, list_records, preview_republication,
-    stream_records, stream_timeline, tail_records,
+    download_record, export_records, export_timeline, find_record, list_records, stream_records,
+    stream_timeline, tail_records,
 };
-use weir_client::sources::{download_row, find_row, list_rows, preview_replay};
+use weir_client::sources::{download_row, find_row, list_rows};
 use weir_client::{Call, Download, Lines};
 use weir_model::Page;
 use weir_model::audit::ExportFormat;
-use weir_model::changes::Change;
 use weir_model::counts::CountEvent;
 use weir_model::profile::RecordProfile;
 use weir_model::records::{BrowseQuery, Record, RecordPart};
-use weir_model::republishing::Republication;
 use weir_model::search::{FormatQuery, StreamEvent};
 
 use super::{Position, RecordBrowser, query};
@@ -75,16 +73,6 @@ impl RecordBrowser {
                 in_generation(row, generation)
             }
             None => download_record(&cluster, &self.topic.get_value(), partition, offset, part),
-        }
-    }
-
-    pub(super) fn republication_call(self, generation: Option<i32>, body: &Republication) -> Call<Change> {
-        let cluster = self.cluster.get_value();
-        match self.source {
-            Some(source) => {
-                in_generation(preview_replay(&cluster, &source.get_value(), &unset(), body), generation)
-            }
-            None => preview_republication(&cluster, &self.topic.get_value(), body),
         }
     }
 

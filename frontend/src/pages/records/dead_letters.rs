@@ -1,14 +1,14 @@
 //! A topic's dead letters, counted by where they came from and why.
 
 use leptos::prelude::*;
-use weir_client::records::{count_dead_letters, preview_republication};
+use weir_client::records::count_dead_letters;
 use weir_model::Open;
 use weir_model::access::Permission;
 use weir_model::changes::ChangeKind;
 use weir_model::records::{DeadLetter, DeadLetterWriter};
 use weir_model::republishing::{DeadLetterGroup, DeadLetterQuery, Republication};
 
-use super::republishing;
+use super::republishing::{self, Selection};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{controls, editing, icon, layout, states, text};
 use crate::pages::ClusterName;
@@ -54,7 +54,7 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
                 text::or_none(original(&cluster.read_value(), &group.latest))
             })
             .minor(),
-            Column::unlabelled("Actions", move |group: &DeadLetterGroup| send_back(cluster, topic, group)),
+            Column::unlabelled("Actions", move |group: &DeadLetterGroup| send_back(topic, group)),
         ];
         let nothing = || {
             let hint = "None of the latest records has the error headers of Kafka Connect, Spring Kafka or Kafka Streams.";
@@ -81,11 +81,10 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
     })
 }
 
-fn send_back(cluster: ClusterName, topic: StoredValue<String>, group: &DeadLetterGroup) -> AnyView {
+fn send_back(topic: StoredValue<String>, group: &DeadLetterGroup) -> AnyView {
     if let Some(reason) = session::change_refusal(ChangeKind::Republication, None, Some(&group.origin)) {
         return controls::disabled("Send back".into(), reason);
     }
-    let title = format!("Send {} back to {}", format::counted(group.count, "dead letter"), group.origin);
     let selection = Republication {
         to: Some(group.origin.clone()),
         origin: Some(group.origin.clone()),
@@ -93,11 +92,13 @@ fn send_back(cluster: ClusterName, topic: StoredValue<String>, group: &DeadLette
         remove_error_headers: Some(true),
         ..Republication::default()
     };
-    let preview =
-        move |body: &Republication| preview_republication(&cluster.read_value(), &topic.read_value(), body);
     let subject = format!("to {}: {}", group.origin, group.cause);
     editing::button("Send back", &subject, move || {
-        republishing::open(cluster, title.clone(), selection.clone(), preview)
+        republishing::open(
+            topic.get_value(),
+            None,
+            Selection { generation: None, records: selection.clone() },
+        )
     })
 }
 

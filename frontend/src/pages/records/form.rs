@@ -5,7 +5,6 @@ use std::time::Duration;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use weir_model::amounts;
-use weir_model::capabilities::CapabilityName;
 use weir_model::records::BrowseFrom;
 
 use super::query::{self, Mode, from};
@@ -87,10 +86,7 @@ pub fn view(browser: RecordBrowser, partition_count: Memo<i32>, more_controls: A
             {when(move || !browser.is_source() && query::mode() != Mode::Counts, || controls::toggle("tail", "Live tail"))}
             {more_controls}
             <span class="cluster pushed">
-                {move || {
-                    actions::refused(browser, CapabilityName::BrokerSelector)
-                        .map(|(title, reason)| controls::disabled(title, reason))
-                }} <button aria-haspopup="dialog" on:click=move |_| options::open(browser)>
+                <button aria-haspopup="dialog" on:click=move |_| options::open(browser)>
                     {icon::SLIDERS.view()}
                     <span>"Options"{option_count}</span>
                 </button>
@@ -124,7 +120,16 @@ fn views() -> AnyView {
 fn narrowings() -> Vec<&'static str> {
     let criteria = location::params(&["filter", "key", "contains"]).into_iter().skip(1);
     criteria
-        .chain(location::params(&["origin", "cause", "since", "until", "landed_since", "landed_until"]))
+        .chain(location::params(&[
+            "origin",
+            "cause",
+            "min_offset",
+            "max_offset",
+            "since",
+            "until",
+            "landed_since",
+            "landed_until",
+        ]))
         .map(|(name, _)| name)
         .collect()
 }

@@ -1,20 +1,22 @@
 //! The table of records, whether they come from a browse, a search or a tail.
 
-use std::collections::BTreeSet;
-use std::sync::Mutex;
-
 use leptos::prelude::*;
 use weir_model::Open;
 use weir_model::records::{Record, Suspect, Visibility};
 
-use super::{RecordBrowser, actions, address, dead_letters, describe, payload, position, query};
+use super::{RecordBrowser, actions, address, dead_letters, describe, payload, position};
 use crate::components::badge::{self, Tone};
 use crate::components::suspects::{self, Commit};
 use crate::components::table::{Column, Sorted, table};
 use crate::components::{keyed, text};
 use crate::{format, location};
 
-pub fn view(browser: RecordBrowser, nothing: impl Fn() -> AnyView + Clone + Send + 'static) -> AnyView {
+/// `asked` are the fields that the server picks out of each record.
+pub fn view(
+    browser: RecordBrowser,
+    asked: Signal<Vec<String>>,
+    nothing: impl Fn() -> AnyView + Clone + Send + 'static,
+) -> AnyView {
     let rows = Memo::new(move |_| browser.rows.get());
     Effect::new(move || {
         browser
@@ -34,8 +36,10 @@ pub fn view(browser: RecordBrowser, nothing: impl Fn() -> AnyView + Clone + Send
     let has_dead_letters =
         Memo::new(move |_| browser.sample.read().iter().any(|record| record.dead_letter.is_some()));
     let listed = keyed(
-        move || Some((query::fields(), has_dead_letters.get())),
-        move |(fields, has_dead_letters)| {
+        move || Some((browser.shown_fields(), asked.get(), has_dead_letters.get())),
+        move |(fields, asked, has_dead_letters)| {
+            let fields =
+                fields.iter().map(|path| super::columns::field(path.clone(), asked.contains(path))).collect();
             table(
                 "Records",
                 rows,
@@ -51,7 +55,7 @@ pub fn view(browser: RecordBrowser, nothing: impl Fn() -> AnyView + Clone + Send
 
 fn columns(
     browser: RecordBrowser,
-    fields: Vec<String>,
+    fields: Vec<Column<Record>>,
     has_dead_letters: bool,
     found: RwSignal<Vec<Suspect>>,
 ) -> Vec<Column<Record>> {
@@ -96,9 +100,9 @@ fn columns(
         key,
     ];
     let last = [
-        value,
         Column::new("Size", size).numeric().minor(),
         Column::unlabelled("Actions", move |record: &Record| actions::row_button(browser, record)),
+        value.below(),
     ];
     let original = move |record: &Record| {
         text::or_none(
@@ -113,31 +117,7 @@ fn columns(
             .hint("The partition and the offset of the record that failed")
             .minor()
     });
-    first.into_iter().chain(original).chain(fields.into_iter().map(field)).chain(last).collect()
-}
-
-fn field(path: String) -> Column<Record> {
-    let cell = |record: &Record, path: &str| {
-        let json = record.fields.as_ref()?.get(path)?;
-        Some(
-            view! {
-                <span class="preview">
-                    <code>{serde_json::from_str::<String>(json).unwrap_or(json.clone())}</code>
-                </span>
-            }
-            .into_any(),
-        )
-    };
-    Column::new(interned(&path), move |record: &Record| text::or_none(cell(record, &path))).class("key")
-}
-
-/// A column's title lives as long as the app, so each is kept once.
-pub fn interned(title: &str) -> &'static str {
-    static TITLES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    let Ok(mut titles) = TITLES.lock() else { return "" };
-    let kept = titles.get(title).copied().unwrap_or_else(|| title.to_owned().leak());
-    titles.insert(kept);
-    kept
+    first.into_iter().chain(original).chain(fields).chain(last).collect()
 }
 
 pub fn visibility(visibility: Open<Visibility>) -> AnyView {
@@ -153,11 +133,32 @@ pub fn visibility(visibility: Open<Visibility>) -> AnyView {
 pub fn contents() -> [Column<Record>; 4] {
     [
         Column::new("Offset", |record: &Record| text::code(record.offset)).numeric(),
-        Column::new("Time", |record: &Record| text::or_none(record.timestamp.map(text::time))).minor(),
-        Column::new("Key", |record: &Record| payload::preview(record.key.as_ref(), "Null"))
+        Column::new("Time", |record: &Record| text::or_none(record.timestamp.map(text::record_time))).minor(),
+        Column::new("Key", |record: &Record| payload::found(record.key.as_ref(), "Null", &needle("key")))
             .class("key")
             .minor(),
-        Column::new("Value", |record: &Record| payload::preview(record.value.as_ref(), "Tombstone"))
-            .class("fill"),
+        Column::new("Value", value_and_matching_header).class("fill"),
     ]
+}
+
+/// The text that the address's search looks for in this part of a record. It is empty if there is none.
+fn needle(part: &str) -> String {
+    let contains =
+        location::param("contains").filter(|_| location::param("within").is_none_or(|within| within == part));
+    contains.or(location::param("key").filter(|_| part == "key")).unwrap_or_default()
+}
+
+fn value_and_matching_header(record: &Record) -> AnyView {
+    let needle_in_headers = needle("headers");
+    let lines = record.headers.iter().filter(|_| !needle_in_headers.is_empty()).map(|header| {
+        format!(
+            "{}: {}",
+            header.key,
+            header.value.as_ref().and_then(|value| value.data.as_deref()).unwrap_or_default()
+        )
+    });
+    let header = lines.into_iter().find(|line| line.contains(&needle_in_headers)).map(|line| {
+        view! { <span class="preview">{badge::tag("Header")}{payload::marked(&line, false, &needle_in_headers)}</span> }
+    });
+    (payload::found(record.value.as_ref(), "Tombstone", &needle("value")), header).into_any()
 }

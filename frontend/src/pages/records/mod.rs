@@ -3,6 +3,7 @@
 mod actions;
 mod builder;
 mod calls;
+mod columns;
 mod counts;
 pub mod dead_letters;
 mod encoding;
@@ -15,7 +16,7 @@ mod profile;
 mod progress;
 mod query;
 mod record;
-mod republishing;
+pub mod republishing;
 mod search;
 mod source_bar;
 mod stream;
@@ -31,11 +32,11 @@ use weir_client::Call;
 use weir_client::clusters::list_capabilities;
 use weir_client::schemas::list_subjects;
 use weir_display::filters::{self, KnownField};
-use weir_model::Page;
 use weir_model::capabilities::Capability;
 use weir_model::records::Record;
 use weir_model::schemas::{Subject, SubjectFilter};
 use weir_model::sources::Source;
+use weir_model::{Page, Problem};
 
 use self::query::Mode;
 use super::ClusterName;
@@ -62,6 +63,10 @@ struct RecordBrowser {
     selected: RwSignal<BTreeSet<Position>>,
     /// Some of the records that were last shown. They are kept when a search finds none.
     sample: RwSignal<Vec<Record>>,
+    /// The fields that are columns while the address chooses none.
+    default_fields: Memo<Vec<String>>,
+    /// Why the server has refused the search in the address, if it has.
+    refusal: RwSignal<Option<String>>,
     /// Reads the records afresh.
     again: Trigger,
 }
@@ -88,8 +93,16 @@ impl RecordBrowser {
             rows,
             selected: RwSignal::default(),
             sample,
+            default_fields: columns::default_fields(sample),
+            refusal: RwSignal::default(),
             again: Trigger::new(),
         }
+    }
+
+    /// An export or a job would be refused for the same reason, so their buttons say so.
+    fn note_refusals(self, problem: RwSignal<Option<Problem>>) {
+        Effect::new(move || self.refusal.set(problem.read().as_ref().and_then(invalid_search)));
+        on_cleanup(move || _ = self.refusal.try_set(None));
     }
 
     fn is_source(self) -> bool {
@@ -155,6 +168,11 @@ pub fn of_source(cluster: ClusterName, source: Remote<Source>) -> AnyView {
     )
 }
 
+fn invalid_search(problem: &Problem) -> Option<String> {
+    (problem.status == 400)
+        .then(|| format!("The search is not valid, so correct it first. {}", problem.detail))
+}
+
 /// The record that the address has open.
 fn open_position() -> Option<Position> {
     let address = location::param("record")?;
@@ -193,6 +211,7 @@ fn paged(browser: RecordBrowser) -> AnyView {
         _ => browser.page_call(),
     });
     let page = Remote::new(Watch::Nothing, move || call.get());
+    browser.note_refusals(page.status.problem);
     Effect::watch(move || browser.again.track(), move |_, _, _| page.status.reload(), false);
     Effect::new(move || browser.rows.set(page.data.get().map(|page| page.items.clone()).unwrap_or_default()));
     states::loaded(page, "the records", move || {
@@ -217,7 +236,7 @@ fn paged(browser: RecordBrowser) -> AnyView {
         };
         view! {
             {states::notices(page.part(|page| page.notices.clone()))}
-            {listing::view(browser, nothing)}
+            {listing::view(browser, Signal::derive(query::fields), nothing)}
             {list::pager(page)}
             <p class="dim">
                 {|| if query::from() == "latest" { "Newest first" } else { "Oldest first" }}" · Read "

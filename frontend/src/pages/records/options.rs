@@ -6,6 +6,8 @@ use leptos::prelude::*;
 use weir_model::Page;
 use weir_model::schemas::Subject;
 
+use super::columns::NO_FIELDS;
+use super::query::Mode;
 use super::{RecordBrowser, builder, query};
 use crate::components::form::{self, Checked, Field, Form};
 use crate::components::{dialog, editing, keyed};
@@ -31,7 +33,13 @@ const UPLOADED: &str = "uploaded:";
 
 /// How many are set.
 pub fn count() -> usize {
-    location::params(&[&query::RANGES[..], &query::FORMATS, &["fields", "uncommitted"]].concat()).len()
+    let for_tail = [&query::FORMATS[..], &["fields"]].concat();
+    let others = if query::mode() == Mode::Tail {
+        Vec::new()
+    } else {
+        [&query::RANGES[..], &["uncommitted"]].concat()
+    };
+    location::params(&[for_tail, others].concat()).len()
 }
 
 pub fn open(browser: RecordBrowser) {
@@ -52,7 +60,10 @@ fn editor(browser: RecordBrowser) -> AnyView {
     let since = time("Since", "since");
     let until = time("Before", "until");
     let landing = [time("Stored since", "landed_since"), time("Stored before", "landed_until")];
-    let columns = RwSignal::new(BTreeSet::from_iter(query::fields()));
+    let columns = RwSignal::new(BTreeSet::from_iter(browser.shown_fields()));
+    let columns_before = columns.get();
+    // A tail begins at the end of the topic, and has only committed records.
+    let has_ranges = query::mode() != Mode::Tail;
     let uncommitted = RwSignal::new(!given("uncommitted").is_empty());
 
     let subjects = browser.subjects();
@@ -84,6 +95,7 @@ fn editor(browser: RecordBrowser) -> AnyView {
     let fields = view! {
         {formats}
         {boxes}
+        <div class="stack" hidden=!has_ranges>
         {form::row([lowest.input(""), highest.input("")])}
         {form::row([since.time_input(""), until.time_input("")])}
         {browser.is_source().then(|| form::row(landing.map(|field| field.time_input(""))))}
@@ -95,6 +107,7 @@ fn editor(browser: RecordBrowser) -> AnyView {
             />
             "Also show the records of aborted and open transactions"
         </label>
+        </div>
     };
     Form::new().view(fields.into_any(), "Apply", move || {
         let optional = |field: Field, read: fn(Field) -> Checked<String>| {
@@ -110,12 +123,20 @@ fn editor(browser: RecordBrowser) -> AnyView {
                 .strip_prefix(UPLOADED)
                 .map_or((field.text(), String::new()), |name| (String::new(), name.to_owned()))
         });
+        let (fields, no_fields) = match columns.get() {
+            unchanged if unchanged == columns_before => (given("fields"), given(NO_FIELDS)),
+            chosen => (Vec::from_iter(chosen).join(","), String::new()),
+        };
         let href = location::refiltered(&[
             ("key_format", &key.0),
             ("key_schema", &key.1),
             ("value_format", &value.0),
             ("value_schema", &value.1),
-            ("fields", &Vec::from_iter(columns.get()).join(",")),
+            ("fields", &fields),
+            (
+                NO_FIELDS,
+                if columns.read().is_empty() && !columns_before.is_empty() { "true" } else { &no_fields },
+            ),
             ("min_offset", &lowest?),
             ("max_offset", &highest?),
             ("since", &since?),

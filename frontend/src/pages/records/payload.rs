@@ -1,15 +1,16 @@
 //! A key's or value's bytes: previewed in a row, or whole in one of four views.
 
 use leptos::prelude::*;
+use weir_display::preview;
 use weir_model::Open;
 use weir_model::decoding::{Decoded, RecordFormat, SchemaType};
 use weir_model::records::{Encoding, Payload};
 
-use crate::components::{badge, icon, keyed, states};
+use crate::components::{badge, icon, keyed, states, text};
 use crate::format::json::{self, Token};
 use crate::format::{self, bytes};
 
-const PREVIEW_CHARS: usize = 240;
+const PREVIEW_CHARS: usize = 320;
 const PREVIEW_BYTES: usize = 48;
 /// A browser lays out megabytes of text slowly, so more than this is drawn on request.
 const FIRST_BYTES: usize = 192 << 10;
@@ -68,7 +69,35 @@ fn is_binary(text: &str) -> bool {
 
 /// `null` is the word for a payload that is null, which is not the same as empty.
 pub fn preview(payload: Option<&Payload>, null: &'static str) -> AnyView {
-    one_line(payload, null, PREVIEW_CHARS, PREVIEW_BYTES)
+    found(payload, null, "")
+}
+
+/// Like [`preview`], and marks the text that a search has looked for.
+pub fn found(payload: Option<&Payload>, null: &'static str, needle: &str) -> AnyView {
+    one_line(payload, null, PREVIEW_BYTES, |text, is_json| marked(text, is_json, needle))
+}
+
+pub fn marked(text: &str, is_json: bool, needle: &str) -> AnyView {
+    let pieces = preview::one_line(text, is_json, needle, PREVIEW_CHARS).into_iter().map(|piece| {
+        match (piece.is_match, piece.token) {
+            (true, _) => view! { <mark>{piece.text}</mark> }.into_any(),
+            (false, Some(Token::Key | Token::Layout)) => {
+                view! { <span class="dim">{piece.text}</span> }.into_any()
+            }
+            (false, _) => piece.text.into_any(),
+        }
+    });
+    view! { <code>{pieces.collect_view()}</code> }.into_any()
+}
+
+/// A field in a column of its own. A number is never shortened.
+pub fn field_value(json: &str, is_marked: bool) -> AnyView {
+    let text = format::json_value(json);
+    let shown = if is_marked { view! { <mark>{text}</mark> }.into_any() } else { text.into_any() };
+    match json.starts_with(['"', '{', '[']) {
+        true => view! { <span class="preview"><code title=json.to_owned()>{shown}</code></span> }.into_any(),
+        false => view! { <code>{shown}</code> }.into_any(),
+    }
 }
 
 /// A counted value. Absent, null and the text "null" all look different.
@@ -81,7 +110,7 @@ pub fn json_value(json: Option<&str>) -> AnyView {
 }
 
 pub fn header_value(payload: Option<&Payload>) -> AnyView {
-    one_line(payload, "Null", usize::MAX, usize::MAX)
+    one_line(payload, "Null", usize::MAX, |text, _| text::code(text))
 }
 
 /// What a decoded payload was read as.
@@ -118,33 +147,34 @@ pub fn name_of(format: Open<RecordFormat>) -> Option<&'static str> {
     }
 }
 
-fn one_line(payload: Option<&Payload>, null: &'static str, max_chars: usize, max_bytes: usize) -> AnyView {
+/// `write` is given the text, and whether it is JSON.
+fn one_line(
+    payload: Option<&Payload>,
+    null: &'static str,
+    max_bytes: usize,
+    write: impl Fn(&str, bool) -> AnyView,
+) -> AnyView {
     let Some(payload) = payload else { return badge::tag(null) };
     if let Some(Decoded { json: Some(json), .. }) = &payload.decoded {
-        let shown = json.chars().take(max_chars).collect::<String>();
-        let is_cut = json.chars().nth(max_chars).is_some();
-        return view! {
-            <span class="preview">
-                {origin(payload).map(badge::tag)}<code>{shown}{is_cut.then_some("…")}</code>
-            </span>
-        }
-        .into_any();
+        return view! { <span class="preview">{origin(payload).map(badge::tag)}{write(json, true)}</span> }
+            .into_any();
     } else if payload.masked.is_some() {
         return badge::tag("Masked");
     }
     let undecoded = payload.decoded.as_ref().map(|_| badge::badge(badge::Tone::Warning, "Not decoded"));
     let text = payload.data.as_deref().filter(|text| payload.encoding == Encoding::Utf8 && !is_binary(text));
-    let (mark, shown, is_cut) = match text {
+    let content = match text {
         Some("") => return badge::tag("Empty"),
-        Some(text) => (None, text.chars().take(max_chars).collect(), text.chars().nth(max_chars).is_some()),
+        // What is not valid JSON is shown exactly as it is, since that may be why someone looks at it.
+        Some(text) => write(text, text.starts_with('{') && json::is_json(text)),
         None => {
             let all = bytes::of(payload);
-            (Some(badge::tag("Binary")), bytes::hex(&all[..all.len().min(max_bytes)]), all.len() > max_bytes)
+            let hex = bytes::hex(&all[..all.len().min(max_bytes)]);
+            (badge::tag("Binary"), text::code(hex + if all.len() > max_bytes { "…" } else { "" })).into_any()
         }
     };
     let partial = payload.truncated.then(|| badge::tag("Preview"));
-    view! { <span class="preview">{undecoded}{partial}{mark}<code>{shown}{is_cut.then_some("…")}</code></span> }
-        .into_any()
+    view! { <span class="preview">{undecoded}{partial}{content}</span> }.into_any()
 }
 
 pub fn whole(

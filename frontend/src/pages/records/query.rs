@@ -61,7 +61,7 @@ pub fn of_record() -> Pairs {
 }
 
 pub fn of_tail() -> Pairs {
-    [params(&CRITERIA), params(&FORMATS), params(&["partition", "fields"])].concat()
+    [params(&CRITERIA), params(&FORMATS), params(&["partition"])].concat()
 }
 
 /// A browse is a search without criteria.
@@ -70,7 +70,7 @@ pub fn of_search() -> Pairs {
         Some(_) => params(&["current"]),
         None => [params(&["offset", "time"]), vec![("from", from())]].concat(),
     };
-    [of_tail(), start, params(&RANGES), params(&["uncommitted"])].concat()
+    [of_tail(), start, params(&RANGES), params(&["fields", "uncommitted"])].concat()
 }
 
 /// A count covers the ranges, wherever a browse would begin.

@@ -23,7 +23,7 @@ fn contents(browser: RecordBrowser, position: Position, formats: Vec<(&'static s
         let time = record.timestamp;
         view! {
             <p>
-                {move || time.map_or_else(|| text::dim("No timestamp"), text::time)}" "
+                {move || time.map_or_else(|| text::dim("No timestamp"), text::record_time)}" "
                 {record.visibility.map(listing::visibility)}
                 {record.landed_at.map(|time| view! {
                     <span class="dim">"· Stored "{text::time(time)}</span>

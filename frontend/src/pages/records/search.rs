@@ -138,6 +138,7 @@ pub fn form(browser: RecordBrowser) -> AnyView {
 
 pub fn results(browser: RecordBrowser) -> AnyView {
     let stream = RecordStream::new();
+    browser.note_refusals(stream.problem);
     let call = Memo::new(move |_| browser.search_call(MATCHES_AT_A_TIME));
     let read = move |cursor: String| {
         stream.read(call.get_untracked().param("cursor", &cursor), move |found| {
@@ -156,7 +157,7 @@ pub fn results(browser: RecordBrowser) -> AnyView {
         {states::notices(Memo::new(move |_| stream.notices.get()))}
         {when(
             move || stream.problem.read().is_none() || !browser.rows.read().is_empty(),
-            move || listing::view(browser, nothing),
+            move || listing::view(browser, Signal::derive(query::fields), nothing),
         )}
     }
     .into_any()

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use weir_model::records::Record;
 
 use super::stream::{Phase, RecordStream};
-use super::{RecordBrowser, listing};
+use super::{RecordBrowser, listing, query};
 use crate::components::{badge, icon, states};
 use crate::format;
 
@@ -12,18 +12,22 @@ const KEPT: usize = 200;
 
 pub fn view(browser: RecordBrowser) -> AnyView {
     let stream = RecordStream::new();
+    browser.note_refusals(stream.problem);
     let is_paused = RwSignal::new(false);
     let newest = RwSignal::new(Vec::<Record>::new());
     let received = RwSignal::new(0);
     let shown_up_to = RwSignal::new(0);
     let call = Memo::new(move |_| browser.tail_call());
+    // A new column is read from the previews, since asking the server for it would start the tail again.
+    let asked = RwSignal::new(Vec::new());
     Effect::new(move || {
         call.track();
         browser.again.track();
         newest.set(Vec::new());
         received.set(0);
         is_paused.set(false);
-        stream.read(call.get_untracked(), move |arrived| {
+        asked.set(untrack(query::fields));
+        stream.read(call.get_untracked().param("fields", &asked.get_untracked().join(",")), move |arrived| {
             *received.write() += arrived.len() as i64;
             newest.update(|newest| {
                 *newest = arrived.into_iter().rev().chain(newest.drain(..)).take(KEPT).collect()
@@ -76,7 +80,7 @@ pub fn view(browser: RecordBrowser) -> AnyView {
                 <button on:click=press>{label}</button>
             </div>
             {states::notices(Memo::new(move |_| stream.notices.get()))}
-            {listing::view(browser, nothing)}
+            {listing::view(browser, asked.into(), nothing)}
         }
     .into_any()
 }

@@ -19,7 +19,7 @@ use crate::{format, location, session};
 
 pub fn view(cluster: ClusterName) -> AnyView {
     let again = Trigger::new();
-    let is_incomplete = RwSignal::new(false);
+    let no_export = RwSignal::new(None);
     let is_asked = || location::param("topics").is_some();
     let invitation = || {
         let hint = "Enter the topics to search (* is a wildcard) and what to find. You can also open any \
@@ -33,9 +33,9 @@ pub fn view(cluster: ClusterName) -> AnyView {
         },
     );
     let content = (
-        form(cluster, again, is_incomplete),
+        form(cluster, again, no_export),
         when(move || !is_asked(), invitation),
-        when(is_asked, move || results(cluster, again, is_incomplete)),
+        when(is_asked, move || results(cluster, again, no_export)),
         open,
     );
     layout::page(
@@ -45,7 +45,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
     )
 }
 
-fn form(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) -> AnyView {
+fn form(cluster: ClusterName, again: Trigger, no_export: RwSignal<Option<String>>) -> AnyView {
     let search = SearchBox::new();
     let asked = Memo::new(|_| location::param("topics"));
     let topics = RwSignal::new(String::new());
@@ -58,11 +58,8 @@ fn form(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) -> 
             false => again.notify(),
         }
     };
-    let refusal = Memo::new(move |_| {
-        let reason = "The search is incomplete, so the export would be incomplete too. Leave out the \
-             topics that could not be searched.";
-        session::permission_refusal(Permission::RecordExport).or(is_incomplete.get().then(|| reason.into()))
-    });
+    let refusal =
+        Memo::new(move |_| session::permission_refusal(Permission::RecordExport).or(no_export.get()));
     let export = move || match refusal.get() {
         Some(reason) => controls::disabled("Export".into(), reason),
         None => {
@@ -102,7 +99,7 @@ fn form(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) -> 
     .into_any()
 }
 
-fn results(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) -> AnyView {
+fn results(cluster: ClusterName, again: Trigger, no_export: RwSignal<Option<String>>) -> AnyView {
     let stream = RecordStream::new();
     let given = RwSignal::<Vec<Record>>::default();
     let provisional = RwSignal::<Vec<Record>>::default();
@@ -131,7 +128,13 @@ fn results(cluster: ClusterName, again: Trigger, is_incomplete: RwSignal<bool>) 
         topics.set(None);
         read(String::new());
     });
-    Effect::new(move || is_incomplete.set(stream.scan.read().as_ref().is_some_and(|scan| scan.incomplete)));
+    Effect::new(move || {
+        let incomplete = "The search is incomplete, so the export would be incomplete too. Leave out the \
+             topics that could not be searched.";
+        let is_incomplete = stream.scan.read().as_ref().is_some_and(|scan| scan.incomplete);
+        let invalid = stream.problem.read().as_ref().and_then(super::invalid_search);
+        no_export.set(invalid.or(is_incomplete.then(|| incomplete.into())));
+    });
     // A later page can have earlier records, so the gaps are worked out here.
     let rows = Memo::new(move |_| {
         let mut rows = [given.get(), provisional.get()].concat();
@@ -208,6 +211,6 @@ fn columns(cluster: ClusterName) -> Vec<Column<Record>> {
         Column::new("Partition", |record: &Record| record.partition).numeric().minor(),
         Column::new("Offset", offset).numeric(),
         key,
-        value,
+        value.below(),
     ]
 }

@@ -28,7 +28,7 @@ pub fn form(browser: RecordBrowser) -> AnyView {
     let holds = Field::new("File format", "jsonl");
     let value_as = PartEncoding::new(browser, RecordPart::Value, "Write each value as");
     let subjects = browser.subjects();
-    let reason = Field::new("Reason for producing it", "");
+    let reason = Field::new("Reason for producing it", "").sent_as("reason");
     let go_by_name = move |_| {
         let name = chosen().map(|file| file.name().to_lowercase()).unwrap_or_default();
         match name.rsplit('.').next() {

@@ -58,7 +58,6 @@ fn on_subject(label: &str, kind: ChangeKind, href: String, subject: &str) -> Act
 }
 
 fn refusal_on_every_topic(kind: ChangeKind, cause: &str) -> Option<String> {
-    session::change_refusal(kind, None, Some(ANY_TOPIC)).map(|_| {
-        format!("This needs the permission {} on every topic, because {cause}.", kind.permission().as_str())
-    })
+    session::change_refusal(kind, None, Some(ANY_TOPIC))
+        .map(|_| session::needs(kind.permission(), &format!(" on every topic, because {cause}")))
 }

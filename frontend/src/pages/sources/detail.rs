@@ -7,11 +7,12 @@ use weir_model::alerts::Origin;
 use weir_model::changes::{ChangeKind, NoFields};
 use weir_model::sources::{Source, SourceUpdate};
 
-use super::{forms, health};
+use super::health;
 use crate::components::actions::Action;
 use crate::components::form::Form;
 use crate::components::layout::{self, Tab};
 use crate::components::{controls, editing, figure, icon, keyed, states, text};
+use crate::pages::forms::{FormKind, FormTarget};
 use crate::pages::{ClusterName, records};
 use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
@@ -86,7 +87,6 @@ fn buttons(shown: &Source, source: Remote<Source>, form: Form) -> AnyView {
         None => view! { <button on:click=move |_| press()>{label}</button> }.into_any(),
     };
     let paused = !shown.paused;
-    let edited = shown.clone();
     let update = SourceUpdate { paused: Some(paused), ..SourceUpdate::default() };
     let update = update_source(&shown.cluster, &shown.name, &update).if_match(&shown.version);
     let pause = move || form.send(update.clone(), move |updated| source.replace(updated));
@@ -94,6 +94,13 @@ fn buttons(shown: &Source, source: Remote<Source>, form: Form) -> AnyView {
         fixed.or_else(|| session::change_refusal(ChangeKind::SourceLimitChange, None, Some(&shown.topic)));
     let deletion = preview_source_deletion(&shown.cluster, &shown.name, &NoFields {});
     let delete = Action::preview("Delete", ChangeKind::SourceDeletion, deletion).unless(fixed.clone());
+    let target = FormTarget { name: Some(shown.name.clone()), ..FormTarget::default() };
+    let retention = Action::form(
+        "Change retention",
+        ChangeKind::SourceLimitChange,
+        target.href(FormKind::SourceRetention),
+    )
+    .unless(fixed);
     let takeover = take_over_source(&shown.cluster, &shown.name);
     let take_over = move || {
         let takeover = takeover.clone();
@@ -108,7 +115,7 @@ fn buttons(shown: &Source, source: Remote<Source>, form: Form) -> AnyView {
         <div class="page-actions push">
             {shown.can_be_taken_over.then(|| button("Take over", refusal.clone(), Box::new(take_over)))}
             {button(if paused { "Pause" } else { "Resume" }, refusal, Box::new(pause))}
-            {button("Change retention", fixed, Box::new(move || forms::limit(edited.clone())))}
+            {retention.button()}
             {delete.button()}
         </div>
     }

@@ -1,11 +1,14 @@
 //! Defining a source, and changing what it keeps.
 
 use leptos::prelude::*;
-use weir_client::sources::{create_source, preview_source_limit_change};
-use weir_model::sources::{Backend, Source, SourceInput, SourceLimits, SourceStart};
+use weir_client::sources::{create_source, find_source, preview_source_limit_change};
+use weir_model::sources::{Backend, SourceInput, SourceLimits, SourceStart};
 
-use crate::components::form::{self, Checked, Field, Form};
-use crate::components::{actions, editing, when};
+use crate::components::form::{self, Checked, Field, Form, Suggest};
+use crate::components::names::NameKind;
+use crate::components::{actions, editing, states, when};
+use crate::pages::ClusterName;
+use crate::remote::{Remote, Watch};
 use crate::route::ClusterPage;
 use crate::{format, location};
 
@@ -18,8 +21,9 @@ impl Limits {
             if bytes % (1 << 20) == 0 { format!("{} MiB", bytes >> 20) } else { bytes.to_string() }
         };
         Self(
-            Field::new("Retention time", ms.map(format::exact_duration).unwrap_or_default()),
-            Field::new("Retention size", bytes.map(size).unwrap_or_default()),
+            Field::new("Retention time", ms.map(format::exact_duration).unwrap_or_default())
+                .sent_as("keep_ms"),
+            Field::new("Retention size", bytes.map(size).unwrap_or_default()).sent_as("keep_bytes"),
         )
     }
 
@@ -45,7 +49,7 @@ pub fn define(cluster: String) {
         let [name, topic, backend, start, time] =
             ["Name", "Topic", "Store", "Start at", "Time"].map(|label| Field::new(label, ""));
         let fields = view! {
-            {topic.input("")}
+            {topic.suggesting(Suggest::One(NameKind::Topic), "")}
             {name.input("Use lower-case letters, digits and underscores. Leave this empty to name the \
                  source after the topic.")}
             {form::row([
@@ -78,8 +82,10 @@ pub fn define(cluster: String) {
     });
 }
 
-pub fn limit(source: Source) {
-    editing::open("small", format!("Change the retention of {}", source.name), move || {
+pub fn retention(cluster: ClusterName, name: &str) -> AnyView {
+    let found = Remote::fixed(Watch::Nothing, find_source(&cluster.read_value(), name));
+    states::loaded(found, "the source", move || {
+        let Some(source) = found.data.get_untracked() else { return ().into_any() };
         let form = Form::new();
         let limits = Limits::new(source.keep_ms, source.keep_bytes);
         let cluster = source.cluster.clone();
@@ -96,5 +102,5 @@ pub fn limit(source: Source) {
             actions::submit(form, preview_source_limit_change(&cluster, &name, &limits));
             Ok(())
         })
-    });
+    })
 }

@@ -64,7 +64,10 @@ pub fn view(source: Remote<Source>) -> AnyView {
 fn facts(source: &Source) -> AnyView {
     let boundary = |end: &Option<Boundary>| {
         text::or_none(end.as_ref().map(|Boundary { partition, offset, timestamp, .. }| {
-            (timestamp.map(text::time), text::dim(format!(" offset {offset} of partition {partition}")))
+            (
+                timestamp.map(text::record_time),
+                text::dim(format!(" offset {offset} of partition {partition}")),
+            )
                 .into_any()
         }))
     };

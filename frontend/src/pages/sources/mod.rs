@@ -1,7 +1,7 @@
 //! The index of sources, of one cluster or of all.
 
 pub mod detail;
-mod forms;
+pub mod forms;
 mod health;
 
 use leptos::prelude::*;

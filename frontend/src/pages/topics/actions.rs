@@ -2,6 +2,7 @@
 
 use weir_client::placement::preview_leader_election;
 use weir_client::topics::preview_topic_deletion;
+use weir_model::access::Permission;
 use weir_model::changes::{ChangeKind, NoFields};
 use weir_model::placement::LeaderElection;
 use weir_model::topics::Topic;
@@ -40,5 +41,9 @@ pub fn of(cluster: &str, topic: &Topic) -> Vec<Action> {
         ),
         Action::preview("Delete the topic", ChangeKind::TopicDeletion, deletion).unless(internal),
     ];
-    actions.map(|action| action.on(None, Some(&topic.name))).into()
+    let mut actions = Vec::from(actions.map(|action| action.on(None, Some(&topic.name))));
+    let mask =
+        Action::link("Mask fields", icon::LOCK, target.href(FormKind::Mask)).needs(Permission::Administer);
+    actions.insert(1, mask);
+    actions
 }

@@ -10,7 +10,7 @@ use weir_model::settings::{Setting, SettingFilter, SettingSource};
 
 use crate::components::form::{Field, Form};
 use crate::components::table::Column;
-use crate::components::{actions, badge, controls, dialog, staging, text};
+use crate::components::{badge, controls, dialog, staging, text};
 use crate::pages::{ClusterName, settings};
 use crate::remote::Watch;
 use crate::route::{ClusterPage, Route};
@@ -34,13 +34,13 @@ pub fn view(cluster: ClusterName, topic: String, watch: Watch) -> AnyView {
             drop(staged.keys().nth(index).cloned().map(|name| staged.remove(&name)))
         })
     };
-    let review = move |form| {
+    let review = move || {
         let staged: Staged = staging::read();
         let remove =
             staged.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| name.clone()).collect();
         let set = staged.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
         let change = ConfigChange { set: Some(set), remove: Some(remove) };
-        actions::submit(form, preview_config_change(&cluster.read_value(), &topic.read_value(), &change));
+        preview_config_change(&cluster.read_value(), &topic.read_value(), &change)
     };
     view! {
         {settings::view(

@@ -72,6 +72,8 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
                 },
             ))
         };
+        // The records get the room that the topic's figures have on the other tabs.
+        let shows_records = move || matches!(current.get(), Some(TopicTab::Records | TopicTab::Profile));
         let content = keyed(
             move || current.get(),
             move |tab| match tab {
@@ -105,9 +107,9 @@ pub fn view(cluster: ClusterName, name: String) -> AnyView {
         view! {
             {connectors::links::of_topic(cluster, name.get_value())}
             {changes::waiting::view(cluster, ChangeFilter { topic: Some(name.get_value()), ..ChangeFilter::default() })}
-            {detail.show(tiles)}
             {tabs}
-            {components::when(move || matches!(current.get(), Some(TopicTab::Records | TopicTab::Profile)), move || detail.show(mask_notice))}
+            {components::when(move || !shows_records(), move || detail.show(tiles))}
+            {components::when(shows_records, move || detail.show(mask_notice))}
             {content}
         }
         .into_any()

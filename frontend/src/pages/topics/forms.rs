@@ -31,8 +31,8 @@ pub fn creation(cluster: ClusterName) -> AnyView {
         let suggested = brokers.unwrap_or(SUGGESTED_REPLICAS).clamp(1, SUGGESTED_REPLICAS);
         let form = Form::new();
         let name = Field::new("Name", "");
-        let settings = Field::new("Settings", "");
-        let partitions = Field::new("Partitions", "6");
+        let settings = Field::new("Settings", "").sent_as("config");
+        let partitions = Field::new("Partitions", "6").sent_as("partition_count");
         let replicas = Field::new("Replication factor", suggested.to_string());
         let fields = view! {
             {name.input("Letters, digits, dots, hyphens and underscores.")}
@@ -58,7 +58,7 @@ pub fn creation(cluster: ClusterName) -> AnyView {
 pub fn partition_addition(cluster: ClusterName, topic: &str) -> AnyView {
     with_topic(cluster, topic, |cluster, topic, detail| {
         let form = Form::new();
-        let total = Field::new("New partition count", "");
+        let total = Field::new("New partition count", "").sent_as("total");
         let now = untrack(|| detail.part(|detail| detail.topic.partition_count).get());
         let fields = view! {
             <p>
@@ -80,7 +80,7 @@ pub fn truncation(cluster: ClusterName, topic: &str) -> AnyView {
         let form = Form::new();
         let kind = Field::new("Delete the records before", "time");
         let time = Field::new("Time", "");
-        let typed = RwSignal::new(BTreeMap::<i32, String>::new());
+        let typed = form::state("Offsets", BTreeMap::<i32, String>::new());
         let fields = view! {
             {kind.choice([("time", "A time"), ("offsets", "An offset on each partition")])}
             {keyed(

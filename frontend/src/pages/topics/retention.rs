@@ -120,7 +120,8 @@ fn declaration(cluster: ClusterName, topic: String, retention: &Retention) -> An
     let declared = retention.replay_window_ms;
     let version = retention.replay_window_version.clone();
     let form = Form::new();
-    let window = Field::new("Replay window", declared.map(format::exact_duration).unwrap_or_default());
+    let window = Field::new("Replay window", declared.map(format::exact_duration).unwrap_or_default())
+        .sent_as("replay_window_ms");
     let fields = view! {
         <p class="dim">
             "The replay window is how far back the topic's owners need to be able to replay its records. \

@@ -97,7 +97,7 @@ impl ReassignmentRunner {
                 context,
                 reassignment,
                 &in_progress,
-                Sent::Refused(format!("cancelled by {name}")),
+                Sent::Cancelled(format!("cancelled by {name}")),
                 sent,
             )
             .await;

@@ -222,8 +222,10 @@ fn has_every_name(patterns: &[String]) -> bool {
 }
 
 fn forbidden(permission: Permission, place: &str) -> Error {
-    let detail =
-        format!("This needs the permission {}{place}. Ask an administrator for it.", permission.as_str());
+    let detail = format!(
+        "This needs the permission {}{place}. Ask an administrator for it.",
+        permission.title_and_code()
+    );
     Error::new(ErrorKind::Forbidden, "forbidden", detail)
 }
 

@@ -41,6 +41,7 @@ pub struct AuditedStep {
 pub enum StepResult {
     Applied(Option<String>),
     Failed(String),
+    Cancelled(String),
     Unknown(String),
 }
 
@@ -48,8 +49,12 @@ impl StepResult {
     pub fn detail(&self) -> Option<&str> {
         match self {
             Self::Applied(detail) => detail.as_deref(),
-            Self::Failed(detail) | Self::Unknown(detail) => Some(detail),
+            Self::Failed(detail) | Self::Cancelled(detail) | Self::Unknown(detail) => Some(detail),
         }
+    }
+
+    pub fn may_have_been_made(&self) -> bool {
+        matches!(self, Self::Applied(_) | Self::Unknown(_))
     }
 }
 
@@ -94,6 +99,7 @@ impl From<AuditedStep> for model::Step {
         let outcome = ending.as_ref().map(|ending| match ending {
             StepResult::Applied(_) => StepOutcome::Applied,
             StepResult::Failed(_) => StepOutcome::Failed,
+            StepResult::Cancelled(_) => StepOutcome::Cancelled,
             StepResult::Unknown(_) => StepOutcome::Unknown,
         });
         Self {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use cel::common::ast::operators::{EQUALS, NOT_EQUALS};
 use cel::common::ast::{Expr, LiteralValue};
 use cel::extractors::This;
-use cel::{Context, ExecutionError, IdedExpr, Value};
+use cel::{Context, IdedExpr, Value};
 use weir_base::time::writable_time;
-use weir_base::wording::quoted;
 use weir_model::records::RecordPart;
 use weir_protocol::RecordView;
 
 use super::MatchResult;
+use super::failures::explain;
 use super::mismatches::{Comparison, comparisons_in};
 use super::projection::WantedFields;
 use super::syntax::{self, ParsedFilter, VARIABLES};
@@ -113,10 +113,7 @@ impl Filter {
             }
             (Err(_), Some(unjudged)) => unjudged,
             (Err(cause), None) => {
-                MatchResult::Unevaluable(undecoded.or_else(mismatch).unwrap_or_else(|| match cause {
-                    ExecutionError::NoSuchKey(name) => format!("there is no field {}", quoted(&name)),
-                    other => format!("{:.200}", other.to_string()),
-                }))
+                MatchResult::Unevaluable(undecoded.or_else(mismatch).unwrap_or_else(|| explain(cause)))
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Decides whether a record matches a search's criteria: time range, key, text and CEL filter.
 
 mod compiled;
+mod failures;
 mod filter;
 mod mismatches;
 mod predicates;

@@ -120,6 +120,7 @@ fn health_concern(HealthReason { code, status, message }: HealthReason, links: L
         "log_dir_offline" => ("A log directory is offline", "/brokers"),
         "groups_incomplete" => ("Some consumer groups may not be listed", "/groups"),
         "quorum_unknown" => ("The quorum can't be checked", "/quorum"),
+        "quorum_lost" => ("The controller quorum is lost", "/quorum"),
         _ => ("The controller quorum is not healthy", "/quorum"),
     };
     let severity = match status.known() {

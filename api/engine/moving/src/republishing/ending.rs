@@ -21,9 +21,10 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
     let gone = if state.stop.is_none() && plan.doubt.is_none() { gone.max(0) } else { 0 };
     let is_whole = state.stop.is_none() && state.failed == 0 && (gone == 0 || plan.order.retained.is_none());
 
+    let stopped = if state.is_cancelled { StepResult::Cancelled } else { StepResult::Failed };
     let registered = plan.schemas.missing().map(|(index, _)| match state.schema_ids.get(index) {
         Some(id) => StepResult::Applied(Some(format!("The schema was registered with the id {id}."))),
-        None => StepResult::Failed(state.stop.clone().unwrap_or(NOT_SENT.into())),
+        None => stopped(state.stop.clone().unwrap_or(NOT_SENT.into())),
     });
     let mut step_results = Vec::from_iter(registered);
     let has_registered = step_results.iter().any(|result| matches!(result, StepResult::Applied(_)));
@@ -34,7 +35,7 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
             }
             _ if ledger.has(copy.target, copy.place) => StepResult::Applied(None),
             Some(cause) => StepResult::Failed(sentence(cause)),
-            None if state.stop.is_some() => StepResult::Failed(NOT_SENT.into()),
+            None if state.stop.is_some() => stopped(NOT_SENT.into()),
             None => StepResult::Failed("The original record no longer exists.".into()),
         }));
     } else {
@@ -45,7 +46,7 @@ pub(super) fn describe(plan: &CopyRecords, state: &Checkpoint, ledger: &Ledger) 
                     0 if is_whole || (plan.doubt.is_none() && *written >= load.count) => {
                         StepResult::Applied(Some(tally))
                     }
-                    0 => StepResult::Failed(tally),
+                    0 => stopped(tally),
                     count => StepResult::Unknown(format!(
                         "{tally} Another {} may have been written.",
                         grouped(count as i64)

@@ -42,7 +42,8 @@ pub fn view(cluster: ClusterName, preview: RepublicationPreview) -> AnyView {
     let listed = vec![
         Column::new("Partition", |row: &RepublishedRecord| row.partition),
         Column::new("Offset", offset).numeric(),
-        Column::new("Time", |row: &RepublishedRecord| text::or_none(row.timestamp.map(text::time))).minor(),
+        Column::new("Time", |row: &RepublishedRecord| text::or_none(row.timestamp.map(text::record_time)))
+            .minor(),
         Column::new("Target partition", |row: &RepublishedRecord| row.to_partition).numeric(),
     ];
     (

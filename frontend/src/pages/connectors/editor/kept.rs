@@ -110,7 +110,7 @@ pub fn way_back(change: Remote<Change>) -> AnyView {
         Some(view! {
             <a class="button push" href=href>
                 {icon::EDIT.view()}
-                "Back to the form"
+                "Edit"
             </a>
         })
     };

@@ -8,7 +8,7 @@ use weir_model::{Quality, Time};
 
 use crate::components::table::{self, Column, Sorted};
 use crate::components::{icon, keyed, states, text};
-use crate::pages::records::listing::interned;
+use crate::pages::records::columns::interned;
 use crate::pages::records::payload;
 use crate::{format, location};
 

@@ -17,6 +17,7 @@ const GROUPS_AT_A_TIME: &str = "100";
 
 pub fn view(browser: RecordBrowser) -> AnyView {
     let stream = RecordStream::new();
+    browser.note_refusals(stream.problem);
     let counts = RwSignal::<Option<CountPage>>::new(None);
     let call = Memo::new(move |_| browser.count_calls().0.param("limit", GROUPS_AT_A_TIME));
     let read = move |cursor: String| {

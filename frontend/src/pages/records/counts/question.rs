@@ -82,7 +82,9 @@ pub fn view(browser: RecordBrowser) -> AnyView {
         || Some(query::of_counts()),
         move |_| {
             untrack(|| {
-                Action::download("Save as CSV", browser.count_calls().1).unless(refusal.clone()).button()
+                Action::download("Save as CSV", browser.count_calls().1)
+                    .unless(refusal.clone().or(browser.refusal.get()))
+                    .button()
             })
         },
     );

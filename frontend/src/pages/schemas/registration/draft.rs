@@ -1,14 +1,12 @@
 //! What is typed in the schema editor. The browser's tab keeps it until its registration is confirmed.
 
-use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use web_sys::Storage;
 use weir_model::changes::Change;
 use weir_model::decoding::SchemaType;
 use weir_model::schemas::{SchemaReference, SchemaRegistration, SchemaVersion};
 
 use crate::pages::schemas::detail::laid_out;
-use crate::session;
+use crate::tab_memory;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
@@ -75,24 +73,19 @@ pub struct DraftStore {
 impl DraftStore {
     /// The form for a new subject has no subject, since its name is part of the draft.
     pub fn new(cluster: &str, subject: Option<&str>) -> Self {
-        let owner = serde_json::json!([untrack(session::user), cluster, subject]);
-        Self { key: format!("weir.schema-draft.{owner}") }
+        Self { key: format!("schema-draft.{}", serde_json::json!([cluster, subject])) }
     }
 
     pub fn read(&self) -> Option<Draft> {
-        serde_json::from_str(&storage()?.get_item(&self.key).ok()??).ok()
+        tab_memory::read(&self.key)
     }
 
     pub fn keep(&self, draft: &Draft) {
-        if let (Some(storage), Ok(json)) = (storage(), serde_json::to_string(draft)) {
-            let _ = storage.set_item(&self.key, &json);
-        }
+        tab_memory::keep(&self.key, draft);
     }
 
     pub fn forget(&self) {
-        if let Some(storage) = storage() {
-            let _ = storage.remove_item(&self.key);
-        }
+        tab_memory::forget(&self.key);
     }
 }
 
@@ -103,8 +96,4 @@ pub fn forget_confirmed(cluster: &str, confirmed: &Draft) {
             store.forget();
         }
     }
-}
-
-fn storage() -> Option<Storage> {
-    window().session_storage().ok()?
 }

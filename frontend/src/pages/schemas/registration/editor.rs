@@ -6,10 +6,8 @@ use weir_model::schemas::SchemaRegistration;
 
 use super::draft::Draft;
 use super::fault::Fault;
-use super::file;
 use super::references::References;
 use crate::components::form::{self, Field};
-use crate::components::keyed;
 use crate::dom;
 use crate::pages::schemas::labels;
 
@@ -76,17 +74,15 @@ impl Editor {
         });
         let types =
             SchemaType::ALL.iter().map(|&kind| (kind.as_str().to_owned(), labels::schema_type(kind.into())));
-        // The text area reads its value only when it is built, so each file builds it again.
-        let files_read = RwSignal::new(0_u32);
-        let file = file::input(move |text, kind| {
-            self.text.value.set(text);
-            self.text_fault.clear();
-            if let Some(kind) = kind {
-                self.kind.value.set(kind.as_str().to_owned());
-            }
-            files_read.update(|count| *count += 1);
-        });
-        let text = keyed(move || Some(files_read.get()), move |_| self.text.lines(""));
+        let file = form::text_file_input(
+            "An .avsc, .proto or .json file. It replaces the text below.",
+            move |name, text| {
+                self.text.value.set(text);
+                self.text_fault.clear();
+                type_of_file(name).inspect(|kind| self.kind.value.set(kind.as_str().to_owned()));
+            },
+        );
+        let text = self.text.lines("");
         view! {
             <div class="stack schema-editor">
                 {subject}
@@ -96,5 +92,14 @@ impl Editor {
             </div>
         }
         .into_any()
+    }
+}
+
+fn type_of_file(name: &str) -> Option<SchemaType> {
+    match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+        "avsc" => Some(SchemaType::Avro),
+        "proto" => Some(SchemaType::Protobuf),
+        "json" => Some(SchemaType::JsonSchema),
+        _ => None,
     }
 }

@@ -3,7 +3,6 @@
 mod draft;
 mod editor;
 mod fault;
-mod file;
 mod references;
 
 use leptos::prelude::*;

@@ -5,8 +5,9 @@ use weir_model::schemas::SchemaReference;
 
 use super::draft::ReferenceDraft;
 use super::fault::Fault;
-use crate::components::form::{self, Checked, Field};
+use crate::components::form::{self, Checked, Field, Suggest};
 use crate::components::icon;
+use crate::components::names::NameKind;
 use crate::dom;
 
 #[derive(Clone, Copy)]
@@ -88,7 +89,7 @@ impl References {
         };
         let fields = form::row([
             row.name.input("The type's full name, the import's path or the $ref."),
-            row.subject.input(""),
+            row.subject.suggesting(Suggest::One(NameKind::Subject), ""),
             row.version.input(""),
         ]);
         let content = view! {
