@@ -3812,6 +3812,14 @@ paths:
         schema:
           type: string
         example: scheduled
+      - name: confirmed
+        in: query
+        description: |-
+          True keeps the changes that someone has applied, scheduled or sent for approval. False keeps the others, which
+          were only previewed.
+        required: false
+        schema:
+          type: boolean
       - name: kind
         in: query
         description: Keeps changes of this kind.
@@ -27910,6 +27918,9 @@ components:
         time_to_catch_up_ms:
           $ref: '#/components/schemas/Figure'
           description: At the present rates.
+        never_catches_up:
+          type: boolean
+          description: True if that time is unavailable because the lag is not shrinking.
         time_to_loss_ms:
           $ref: '#/components/schemas/Figure'
           description: Until retention may delete unread records, if the group read nothing more.
@@ -31029,12 +31040,13 @@ components:
           description: Why it failed or is unknown, with what was read.
     StepOutcome:
       type: string
-      description: 'How a step ended, by what Weir read from Kafka afterwards. Known values: `applied`, `failed`, `unknown`.'
+      description: 'How a step ended, by what Weir read from Kafka afterwards. Known values: `applied`, `failed`, `cancelled`, `unknown`.'
       examples:
       - applied
       x-extensible-enum:
       - applied
       - failed
+      - cancelled
       - unknown
     StopCheck:
       type: object
@@ -31732,6 +31744,8 @@ components:
       - scope
       - created_at
       - expires_at
+      - last_use_known
+      - owner_disabled
       properties:
         id:
           type: string
@@ -31749,6 +31763,18 @@ components:
         expires_at:
           type: string
           format: date-time
+        last_used_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: To the minute. Null if no use has been recorded.
+        last_use_known:
+          type: boolean
+          description: False for a token that an older Weir made and that has not been used since, as its earlier uses were not recorded.
+        owner_disabled:
+          type: boolean
+          description: The token does not work while its owner is disabled.
         secret:
           type:
           - string

@@ -6,7 +6,7 @@ use crate::json::{Token, string_length};
 
 /// A match that would begin later than this is brought forward, by leaving out what precedes it.
 const MAX_CHARS_BEFORE_MATCH: usize = 90;
-const CONTEXT_CHARS: usize = 30;
+const CONTEXT_CHARS: usize = 60;
 
 #[derive(Debug, PartialEq)]
 pub struct Piece {
@@ -104,6 +104,6 @@ mod tests {
     fn a_match_is_marked_and_brought_into_sight() {
         assert_eq!(shown(r#"{"id":4711,"n":1}"#, r#""id":47"#, 99), "«id»«:» «47»11, n: 1");
         let far = format!("{}needle{}", "a".repeat(500), "b".repeat(500));
-        assert_eq!(shown(&far, "needle", 40), format!("…{}«needle»bbbb…", "a".repeat(30)));
+        assert_eq!(shown(&far, "needle", 70), format!("…{}«needle»bbbb…", "a".repeat(60)));
     }
 }

@@ -25,6 +25,7 @@ pub mod states;
 pub mod suspects;
 pub mod table;
 mod table_body;
+mod table_fit;
 pub mod text;
 pub mod timeline;
 pub mod toast;

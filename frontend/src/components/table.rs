@@ -4,8 +4,10 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use leptos::html::Div;
 use leptos::prelude::*;
 
+use super::table_fit::Fitter;
 use super::{icon, table_body, when};
 use crate::location;
 
@@ -95,7 +97,7 @@ impl<T> Column<T> {
         Self { head: Head { is_minor: true, ..self.head }, ..self }
     }
 
-    /// It is left out on a screen that is narrower than a laptop's, so that the figures beside it have room.
+    /// It is left out where the table lacks room for its names and figures.
     pub fn optional(self) -> Self {
         Self { head: Head { is_optional: true, is_minor: true, ..self.head }, ..self }
     }
@@ -176,23 +178,22 @@ fn frame(
     row: table_body::Draw,
     empty: AnyView,
 ) -> AnyView {
-    // On a phone these would not fit, so each row becomes a few lines. A filling column shrinks instead.
-    let has = |class| heads.iter().any(|head| head.class == class);
-    let has_two_rows = has("below");
-    let is_stacked = !has("fill")
-        && !has_two_rows
-        && (has("prose") || heads.iter().filter(|head| !head.is_minor).count() > 3);
+    let layout = if heads.iter().any(|head| head.class == "below") { "two-rows" } else { "" };
+    let scroller = NodeRef::<Div>::new();
+    let fitter = StoredValue::new_local(None);
+    scroller.on_load(move |scroller| fitter.set_value(Fitter::start(&scroller, layout)));
     let beside_each_other = heads.iter().filter(|head| head.class != "below").count().to_string();
     view! {
         <div class="card">
             <div
                 class="table-scroll"
+                node_ref=scroller
                 role="group"
                 aria-label=label
                 tabindex="0"
                 hidden=move || keys.read().is_empty()
             >
-                <table aria-label=label class:stacked=is_stacked class:two-rows=has_two_rows style=("--columns", beside_each_other)>
+                <table aria-label=label class=layout style=("--columns", beside_each_other)>
                     <thead>
                         <tr>{heads.into_iter().map(|head| heading(head, sort)).collect_view()}</tr>
                     </thead>

@@ -219,7 +219,7 @@ test("the picture offers each node's actions, and switches groups", async ({ pag
   await expect(combobox(page, "Host")).toHaveValue("127.0.0.1");
   await page.keyboard.press("Escape");
   await combobox(page, "Group").selectOption("warehouse");
-  await expect(button(picture, "Topic clicks lag ≈ 12 400 estimate")).toBeVisible();
+  await expect(button(picture, "Topic clicks lag ≈ 12,400 estimate")).toBeVisible();
   await audit(page, "group picture without members");
 
   await openGroup(page, witness, "haunted", "?tab=picture");

@@ -158,7 +158,7 @@ test("a connector is created in its plugin's form, and an edit keeps its passwor
   await expect(field(page, "archive.password")).toHaveAttribute("type", "password");
   await type(page, "archive.password", SECRET);
   await button(page, "Preview").click();
-  await link(page, "Back to the form").click();
+  await link(page, "Edit").click();
   await expect(field(page, "topics")).toHaveValue("waybills");
   const stored = await page.evaluate(() => JSON.stringify([location.href, localStorage, sessionStorage]));
   expect(stored).not.toMatch(new RegExp(`waybills|${SECRET}`));

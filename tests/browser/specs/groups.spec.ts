@@ -66,14 +66,14 @@ test("sorts and pages, and keeps its place through a reload", async ({ page }) =
 test("an estimate says so, and opens into its reason and partitions", async ({ page }) => {
   await page.goto(`${GROUPS}?search=warehouse`);
   const lag = lagOf(page, "warehouse");
-  await expect(lag).toHaveText("≈ 12 400");
+  await expect(lag).toHaveText("≈ 12,400");
   await expect(lag).toHaveAccessibleName(/estimate/);
   await lag.click();
 
   const breakdown = dialog(page, "Lag of warehouse");
   await expect(breakdown).toContainText(/leaves out 1 partition.*no offset is committed/);
   await expect(column(breakdown, "Partitions", 2)).toHaveText(["1", "0", "2"]);
-  await expect(column(breakdown, "Partitions", 5)).toHaveText(["7 000", "5 400", "Unavailable"]);
+  await expect(column(breakdown, "Partitions", 5)).toHaveText(["7,000", "5,400", "Unavailable"]);
   await expect(breakdown).toContainText(/Sampled (just now|\d+ s ago)/);
 });
 

@@ -10,13 +10,13 @@ const SHOP = "/clusters/shop";
 const PAGES: [string, string, string, string | RegExp][] = [
   ["estate", "/", "Clusters", /shop.*Healthy.*unplugged.*Unknown.*connection refused/],
   ["search results", "/?search=ful", "Search results", "fulfilmentGroupshop"],
-  ["overview", SHOP, "Groups with the most lag", "≈ 12 400"],
+  ["overview", SHOP, "Groups with the most lag", "≈ 12,400"],
   ["groups", `${SHOP}/groups`, "Consumer groups", "archiver"],
   ["group partitions", `${SHOP}/groups/fulfilment`, "Partitions", "packer-a"],
   ["group members", `${SHOP}/groups/fulfilment?tab=members`, "Members", "dock-1"],
   ["group topics", `${SHOP}/groups/archiver?tab=topics`, "Topics", /trimmed.*30 lost/],
   ["subscriptions", `${SHOP}/subscriptions?search=orders`, "Lag by topic", "fulfilment on orders"],
-  ["topics", `${SHOP}/topics`, "Topics", /clicks.*≤ 21 000/],
+  ["topics", `${SHOP}/topics`, "Topics", /clicks.*≤ 21,000/],
   ["topic partitions", `${SHOP}/topics/trimmed`, "Partitions", "Records expired"],
   ["topic records", `${SHOP}/topics/oddities/records`, "Records", "plain words"],
   ["topic consumers", `${SHOP}/topics/orders/consumers`, "Consumers", /fulfilment.*ledger/],
@@ -51,12 +51,13 @@ const OVERLAYS: Record<string, (page: Page) => Promise<void>> = {
   "row actions": async (page) => {
     await page.goto(`${SHOP}/topics/oddities/records`);
     await button(page, "Actions for offset 0 of partition 0").click();
-    await expect(button(page, "Move")).toBeVisible();
+    await button(page, "Why can't I move or delete a record?").click();
+    await expect(page.getByRole("dialog")).toContainText("Move a record");
   },
   "selection bar": async (page) => {
     await page.goto(`${SHOP}/topics/oddities/records`);
     await checkbox(page, "Select offset 0 of partition 0").check();
-    await button(group(page, "Selection"), "Move").focus();
+    await button(group(page, "Selection"), "Publish again").focus();
   },
   palette: async (page) => {
     await page.goto(`${SHOP}/brokers`);

@@ -79,9 +79,9 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await expect(button(sideBar(page), "Cluster settings")).toHaveAccessibleDescription(/weir:administer/);
   await link(page, "fulfilment").click();
   await expect(button(page, "Reset offsets")).toHaveAccessibleDescription(
-    "This needs the permission subscription:seek on this group.",
+    'This needs the permission "Reset group offsets" on this group.',
   );
-  await link(sideBar(page), "Account and tokens").click();
+  await link(sideBar(page), /^Account of /).click();
   await audit(page, "account");
   await tab(page, "Permissions").click();
   await expect(rows(page, "Permissions").filter({ hasText: /^record:read/ })).toContainText(
@@ -139,7 +139,7 @@ test("a role is defined, and a token is shown once and then revoked", async ({
   );
   await audit(page, "roles");
 
-  await link(sideBar(page), "Account and tokens").click();
+  await link(sideBar(page), /^Account of /).click();
   await tab(page, "API tokens").click();
   await button(page, "Add a token").click();
   await textbox(page, "Name").fill("deploy");

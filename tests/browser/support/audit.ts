@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
 
+const LAPTOP = { width: 1280, height: 720 };
 const PHONE = { width: 390, height: 844 };
 
 /** With SCREENSHOTS set to a directory, it also saves pictures there. */
@@ -16,16 +17,21 @@ export async function audit(page: Page, name: string): Promise<void> {
   }
   await page.emulateMedia({ colorScheme: "light" });
   const desktop = page.viewportSize() ?? PHONE;
-  await page.setViewportSize(PHONE);
+  await expectFiguresWhole(page);
   await capture(page, `${name} narrow`);
-  const width = await page.evaluate(() => document.documentElement.scrollWidth);
-  expect(width, "the page's width on a phone").toBeLessThanOrEqual(PHONE.width);
-  expect.soft(await tablesCutOff(page), "tables that scroll sideways on a phone").toEqual([]);
   await page.setViewportSize(desktop);
   // What follows may hold a button, which must have stopped moving by then.
   await page.evaluate(
     () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
   );
+}
+
+/** It leaves the page at the width of a phone. */
+export async function expectFiguresWhole(page: Page): Promise<void> {
+  for (const size of [LAPTOP, PHONE]) {
+    await page.setViewportSize(size);
+    await expect.poll(() => whatIsCut(page), `${page.url()} at ${size.width} px`).toEqual([]);
+  }
 }
 
 async function violations(page: Page): Promise<string[]> {
@@ -37,12 +43,20 @@ async function violations(page: Page): Promise<string[]> {
   );
 }
 
-function tablesCutOff(page: Page): Promise<(string | null)[]> {
-  return page
-    .locator(".table-scroll:has(.stacked)")
-    .evaluateAll((frames) =>
-      frames.filter((frame) => frame.scrollWidth > frame.clientWidth + 1).map((frame) => frame.ariaLabel),
-    );
+function whatIsCut(page: Page): Promise<string[]> {
+  return page.evaluate(() => {
+    const faults = document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : [];
+    for (const frame of document.querySelectorAll(".table-scroll:not([hidden])")) {
+      if (frame.scrollWidth > frame.clientWidth + 1) faults.push(`${frame.ariaLabel} scrolls sideways`);
+      if (innerWidth > 1000 && frame.querySelector(".stacked") && !frame.closest("dialog")) {
+        faults.push(`${frame.ariaLabel} is too wide to stay a table`);
+      }
+      for (const cell of frame.querySelectorAll("td.numeric")) {
+        if (cell.scrollWidth > cell.clientWidth + 1) faults.push(`${cell.textContent} overflows its cell`);
+      }
+    }
+    return faults;
+  });
 }
 
 async function capture(page: Page, name: string): Promise<void> {

@@ -16,15 +16,19 @@ export const dialog = byRole("dialog");
 export const group = byRole("group");
 export const link = byRole("link");
 export const searchbox = byRole("searchbox");
-export const textbox = byRole("textbox");
 export const table = byRole("table");
+
+/** A field for text. One that suggests names has the role of a combo box. */
+export function textbox(scope: Scope, name: Name): Locator {
+  return byRole("textbox")(scope, name).or(combobox(scope, name).and(scope.locator("input[list]")));
+}
 
 export function title(page: Page): Locator {
   return page.getByRole("heading", { level: 1 });
 }
 
 export function tab(page: Page, name: Name): Locator {
-  return link(page.getByRole("navigation", { name: "Sections" }), name);
+  return link(page.getByRole("navigation", { name: /^(Sections|Related pages)$/ }), name);
 }
 
 export function sideBar(page: Page): Locator {

@@ -9,7 +9,7 @@ export async function searchPalette(page: Page, text: string): Promise<Locator> 
   // The shortcut works once the app has started.
   await expect(title(page)).toBeVisible();
   await page.keyboard.press("Control+k");
-  await expect(combobox(page, "Search groups, topics and pages")).toBeFocused();
+  await expect(combobox(page, "Search names, pages and actions")).toBeFocused();
   await page.keyboard.type(text);
   return dialog(page, "Search and commands").getByRole("option");
 }

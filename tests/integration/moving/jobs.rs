@@ -278,7 +278,7 @@ fn a_job_is_throttled_paused_resumed_and_cancelled_and_a_new_preview_has_the_res
     assert_eq!((&ended["state"], &ended["progress"]["written"]), (&json!("cancelled"), &json!(arrived())));
     assert_mentions(
         Value::from(weir.audit_of(&change)),
-        &["partial", "It was paused", "20 records per second", "cancelled by"],
+        &["partial", "was paused", "20 records per second", "cancelled by"],
     );
     weir.act_on(&change, "resume", json!({})).problem(409, "wrong_state");
 

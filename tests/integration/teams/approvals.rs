@@ -127,7 +127,9 @@ fn state_and_permission_are_checked_again_at_the_approval() {
     ada.ok("DELETE", &format!("/tokens/{}", text(&token["id"])), Value::Null);
     assert_forbidden(
         bob.approve(&by_token),
-        &["ada, who requested this change, no longer has the permission subscription:seek"],
+        &[
+            "ada, who requested this change, no longer has the permission \"Reset group offsets\" (subscription:seek)",
+        ],
     );
     give(&weir, "ada", &[grant("viewer", name)]);
     assert_forbidden(bob.approve(&in_person), &["ada, who asked for it"]);

@@ -23,7 +23,10 @@ fn only_a_grant_with_connector_patterns_or_an_administrators_gives_rights_on_con
     assert_eq!(connector_permissions(&ada), [""; 0]);
     assert_forbidden(ada.get("~/connectors"), &["connector:read"]);
     let token = ada.call("POST", "/tokens", json!({"name": "refused", "permissions": ["connector:read"]}));
-    assert_mentions(token.problem(400, "invalid_request"), &["ada does not have connector:read"]);
+    assert_mentions(
+        token.problem(400, "invalid_request"),
+        &["ada does not have \"View connectors\" (connector:read)"],
+    );
 
     give(&weir, "ada", &[json!({"role": "operator", "clusters": ["default"], "connectors": ["pay-*"]})]);
     assert_eq!(connector_permissions(&ada), ["read", "operate", "seek"]);

@@ -44,7 +44,7 @@ fn a_token_is_shown_once_stored_hashed_and_expires() {
     let in_seconds = |seconds| Time::from(SystemTime::now() + Duration::from_secs(seconds));
     let reading = json!(["cluster:read"]);
     for (mut fields, named) in [
-        (json!({"permissions": ["record:read"]}), "ada does not have record:read"),
+        (json!({"permissions": ["record:read"]}), "ada does not have \"Read records\" (record:read)"),
         (json!({"permissions": ["account:manage"]}), "wider"),
         (json!({"permissions": []}), "permissions"),
         (json!({"permissions": reading, "expires_at": "2020-01-01T00:00:00Z"}), "expires_at"),

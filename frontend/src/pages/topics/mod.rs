@@ -86,7 +86,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
                     .numeric()
                     .sort("replication_factor")
                     .optional(),
-                Column::new("Cleanup policy", cleanup).sort("cleanup_policy").minor(),
+                Column::new("Cleanup policy", cleanup).sort("cleanup_policy").optional(),
                 Column::new("Groups", |topic: &Topic| figure::count(&topic.group_count, "Groups"))
                     .numeric()
                     .sort("group_count")

@@ -306,7 +306,7 @@ mod tests {
         assert!(scope.connectors.is_all() && !scope.topics.contains("pay"));
         assert!(scope.has_on(ConnectorOperate, &ResourceNames::of_connector("pay sink/é")));
         let refusal = scope.require_on(ConnectorOperate, &ResourceNames::of_connector("search")).unwrap_err();
-        assert!(refusal.detail.contains("connector:operate on the connector \"search\""));
+        assert!(refusal.detail.contains("(connector:operate) on the connector \"search\""));
         assert!(!scope.has_on(ConnectorOperate, &ResourceNames::every_connector()));
 
         let token = Scope::new(grants, Some(on_connectors(ConnectorRead, "*-eu")));

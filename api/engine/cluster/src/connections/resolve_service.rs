@@ -216,7 +216,7 @@ mod tests {
             (json!({"token_url": null, "extensions": {"logicalCluster": "a"}}), "extensions: they are sent"),
             (json!({"extensions": {"cluster": "a"}}), "extensions: \"cluster\" is not"),
             (json!({"extensions": {"logicalCluster": "a\nb"}}), "extensions: logicalCluster must"),
-            (json!({"keystore": {"stored": "CN=weir"}}), "keystore: none is stored"),
+            (json!({"keystore": {"stored": "CN=weir"}}), "keystore: no file was given"),
             (json!({"truststore": {"text": "hunter2"}}), "truststore: it is not PEM"),
         ] {
             let error = resolved(oauth_client(changes), None).err().unwrap();

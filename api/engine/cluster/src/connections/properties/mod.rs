@@ -250,7 +250,7 @@ mod tests {
                 JAVA.replace("security.protocol", "secuirty.protocol"),
                 "line 1: \"secuirty.protocol\" is not a setting; did you mean security.protocol?",
             ),
-            (JAVA.replace("sasl.mechanism", "SASL_MECHANISM"), "is it sasl.mechanism?"),
+            (JAVA.replace("sasl.mechanism", "SASL_MECHANISM"), "did you mean sasl.mechanism?"),
             (JAVA.replace("SCRAM-SHA-512", "NTLM"), "line 2, sasl.mechanism: \"NTLM\" is not supported"),
             (JAVA.replace("sasl.mechanism=SCRAM-SHA-512", ""), "sasl.mechanism is missing"),
             (JAVA.replace("security.protocol=SASL_SSL", ""), "no security.protocol"),

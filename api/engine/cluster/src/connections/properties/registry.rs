@@ -325,7 +325,7 @@ mod tests {
     #[test]
     fn what_is_not_used_is_named() {
         for (lines, is_used, words) in [
-            ("schema.registry.url=https://a,https://b", true, "only https://a/ is used"),
+            ("schema.registry.url=https://a,https://b", true, "addresses: https://a/."),
             (
                 "schema.registry.url=https://a\nschema.registry.ssl.protocol=TLS",
                 true,
