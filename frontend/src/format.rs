@@ -57,3 +57,8 @@ pub fn prose(sentence: &str) -> String {
         format!("{clock} {zone}")
     })
 }
+
+/// Like [`prose`], for one line that can have names with invisible letters in them.
+pub fn summary(line: &str) -> String {
+    prose(&name(line))
+}

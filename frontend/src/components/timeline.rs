@@ -102,7 +102,7 @@ fn entry(cluster: &str, event: &TimelineEvent) -> AnyView {
         <li>
             {badge::badge(tone(event.kind), label(event.kind))}
             <div>
-                <p>{format::prose(&format::name(&event.message))}</p>
+                <p>{format::summary(&event.message)}</p>
                 <p class="dim"><time datetime=event.at.to_rfc3339()>{times(event)}</time>{origin}{links.collect_view()}</p>
                 {details}
             </div>

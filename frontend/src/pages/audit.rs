@@ -95,7 +95,7 @@ fn columns() -> Vec<Column<AuditEntry>> {
         view! {
             <div class="two-lines">
                 <a class="row-link" href=location::changed(&[("entry", &entry.id)])>
-                    {format::name(&entry.summary)}
+                    {format::summary(&entry.summary)}
                 </a>
                 {entry.reason.clone().map(text::dim)}
             </div>
@@ -148,7 +148,7 @@ fn drawer(cluster: Option<ClusterName>, id: &str) -> AnyView {
 fn details(entry: &AuditEntry) -> AnyView {
     let cluster = entry.cluster.as_deref().unwrap_or_default();
     let facts = [
-        Some(("What", format::name(&entry.summary).into_any())),
+        Some(("What", format::summary(&entry.summary).into_any())),
         Some(("Outcome", outcome(entry.outcome))),
         entry.detail.clone().map(|detail| ("Detail", detail.into_any())),
         Some(("Who", entry.actor.clone().into_any())),

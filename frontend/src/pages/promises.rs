@@ -14,6 +14,7 @@ use crate::components::actions::Action;
 use crate::components::list::List;
 use crate::components::table::Column;
 use crate::components::{badge, controls, icon, layout, text};
+use crate::format;
 use crate::location::BASE;
 use crate::remote::Watch;
 use crate::route::ClusterPage;
@@ -59,7 +60,7 @@ pub fn list(cluster: ClusterName, topic: Option<String>) -> AnyView {
         };
         let finding = |row: &BrokenPromise| {
             view! {
-                <div class="two-lines">{row.finding.clone()}{text::dim(&row.consequence)}</div>
+                <div class="two-lines">{format::prose(&row.finding)}{text::dim(format::prose(&row.consequence))}</div>
             }
         };
         let columns = [

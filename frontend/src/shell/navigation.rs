@@ -60,7 +60,7 @@ pub fn side_bar(route: Memo<Route>, clusters: Memo<Vec<Cluster>>) -> AnyView {
                 </a>
                 <div class="account">
                     {global_entry(route, TabGroup::Account.pages(), icon::PERSON, account.into_any())}
-                    <button class="quiet" on:click=|_| session::sign_out()>"Sign out"</button>
+                    <button class="quiet" aria-label=|| format!("Sign out {}", session::user().unwrap_or_default()) on:click=|_| session::sign_out()>"Sign out"</button>
                 </div>
             </div>
         </nav>

@@ -1,6 +1,7 @@
 import { button, group, lagOf, link, rows, sideBar, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { Rig } from "../support/rig.ts";
+import { visit } from "../support/steps.ts";
 
 test("the app works behind nginx, and no request leaves its base path", async ({
   page,
@@ -45,7 +46,7 @@ test("the app works behind nginx, and no request leaves its base path", async ({
   await expect(button(reference, /^GET \/api/).first()).toBeVisible();
 
   // Live signals get through unbuffered.
-  await link(sideBar(page), "Sampling").click();
+  await visit(page, "Overview", "Sampling");
   await expect(rows(page, "Sampling passes").first()).toBeVisible();
   const newest = await rows(page, "Sampling passes").first().textContent();
   await expect(rows(page, "Sampling passes").first()).not.toHaveText(newest ?? "");

@@ -39,7 +39,9 @@ test("ACLs are added from a preset, questioned, and removed", async ({ page, wit
   await button(page, "Remove ALLOW User:app READ on topic guarded").click();
   await audit(page, "acls");
   await button(page, "Review").click();
-  await expect(page.getByRole("list", { name: "Access lost" })).toHaveText("User:app loses READ on topic guarded");
+  await expect(page.getByRole("list", { name: "Access lost" })).toHaveText(
+    "User:app loses READ on topic guarded",
+  );
   await audit(page, "acl preview");
   await hold(page, "Remove 1 ACL");
   await expectApplied(page);

@@ -16,7 +16,7 @@ import {
 import { expect, test } from "../support/fixtures.ts";
 import type { Witness } from "../support/rig.ts";
 import { times } from "../support/seed.ts";
-import { act, expectApplied, hold, searchPalette } from "../support/steps.ts";
+import { act, expectApplied, hold, searchPalette, visit } from "../support/steps.ts";
 
 /** A topic of two partitions with 100 records each, and a group of the same name at 40 and 70. */
 async function openGroup(page: Page, witness: Witness, name: string, query = ""): Promise<void> {
@@ -38,7 +38,9 @@ test("a reset is previewed, held, audited and undone", async ({ page, witness })
   await combobox(page, "Move to").selectOption("shift");
   await page.getByLabel("Shift by").fill("ten");
   await button(page, "Preview").click();
-  await expect(page.getByRole("alert")).toHaveText("Shift by: give a whole number.");
+  await expect(page.getByRole("alert")).toHaveText("Enter a whole number.");
+  await expect(page.getByLabel("Shift by")).toHaveAccessibleDescription(/^Enter a whole number\./);
+  await expect(page.getByLabel("Shift by")).toBeFocused();
   await page.getByLabel("Shift by").fill("-10");
   await combobox(page, "Scope").selectOption("partitions");
   await page.getByRole("textbox", { name: "Partitions" }).fill("0-1");
@@ -57,7 +59,7 @@ test("a reset is previewed, held, audited and undone", async ({ page, witness })
   expect(await witness.committed("rewound")).toEqual([30, 60]);
   await audit(page, "reset applied");
 
-  await link(sideBar(page), "Audit").click();
+  await visit(page, "Changes", "Audit log");
   await expect(rows(page, "Audit").first()).toContainText(/Replay after the <fix>Applied\s*admin/);
   await audit(page, "audit");
   const download = page.waitForEvent("download");
@@ -124,7 +126,9 @@ test("a blocked reset waits for the group to be empty", async ({ page, witness }
   await openGroup(page, witness, "busy");
   await witness.ask("join", { name: "worker", group: "busy", topics: ["busy"] });
   await previewReset(page, "earliest");
-  await expect(page.getByText(/Blocked\. The group has 1 member: worker/)).toBeVisible();
+  await expect(page.getByText(/^The group has 1 member: worker/)).toBeVisible();
+  await expect(page.getByText("Can be scheduled", { exact: true })).toBeVisible();
+  await expect(page.getByRole("main")).not.toContainText("Blocked");
   await audit(page, "blocked preview");
   await hold(page, "Reset 2 partitions once the group is empty");
   await link(sideBar(page), "Changes").click();
@@ -147,7 +151,10 @@ test("a poison record is picked from those after the commit", async ({ page, wit
   await witness.commit("poisoned", { poisoned: [3] });
   await page.goto("/clusters/shop/groups/poisoned");
   await act(page, "More actions", "Skip a poison record");
-  await rows(page, "Records from the committed offset").filter({ hasText: "{broken" }).getByRole("radio").check();
+  await rows(page, "Records from the committed offset")
+    .filter({ hasText: "{broken" })
+    .getByRole("radio")
+    .check();
   await expect(page.getByText("Skipped", { exact: true })).toHaveCount(3);
   await expect(page.getByLabel("Offset of the record to skip")).toHaveValue("5");
   await audit(page, "skip picker");

@@ -1,8 +1,8 @@
 import { audit } from "../support/audit.ts";
-import { button, combobox, link, sideBar, textbox, title } from "../support/find.ts";
+import { button, combobox, link, textbox, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { Rig } from "../support/rig.ts";
-import { expectSteps } from "../support/steps.ts";
+import { expectSteps, visit } from "../support/steps.ts";
 
 type Facts<Names extends string> = Record<Names, string>;
 
@@ -26,7 +26,7 @@ test("clusters behind Kerberos and AWS IAM are tested and added", async ({ page,
     await button(page, "Add the cluster").click();
     await expect(title(page)).toHaveText(name);
     await expect(page.getByRole("main")).toContainText("Healthy");
-    await link(sideBar(page), "Cluster settings").click();
+    await visit(page, "Overview", "Cluster settings");
   };
 
   const withTicket = ["Passed", "Passed", "Skipped", "Passed", "Passed", "Passed"];

@@ -1,9 +1,9 @@
 import { audit } from "../support/audit.ts";
-import { button, combobox, link, rows, sideBar, textbox, title } from "../support/find.ts";
+import { button, combobox, link, rows, textbox, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { closedAddress } from "../support/ports.ts";
 import { shared } from "../support/shared.ts";
-import { expectSteps, hold } from "../support/steps.ts";
+import { expectSteps, hold, visit } from "../support/steps.ts";
 
 test("a secured cluster is tested step by step, added, edited and removed", async ({
   page,
@@ -36,7 +36,7 @@ test("a secured cluster is tested step by step, added, edited and removed", asyn
   await expect(title(page)).toHaveText("secured");
   await expect(page.getByRole("main")).toContainText("Healthy");
 
-  await link(sideBar(page), "Cluster settings").click();
+  await visit(page, "Overview", "Cluster settings");
   await expect(password).toHaveValue("");
   await button(page, "Save the connection").click();
   await expect(page.getByText("The connection is saved.")).toBeVisible();

@@ -114,7 +114,10 @@ test("a stalled group's page names the odd record, and the skip that is schedule
   await expect(rows(page, "Records").filter({ hasText: "Suspect" })).toContainText(["<html>502</html>"]);
   await page.goBack();
   await link(status, "Skip a poison record").click();
-  await rows(page, "Records from the committed offset").filter({ hasText: "Suspect" }).getByRole("radio").check();
+  await rows(page, "Records from the committed offset")
+    .filter({ hasText: "Suspect" })
+    .getByRole("radio")
+    .check();
   await expect(page.getByLabel("Offset of the record to skip")).toHaveValue("23");
   await button(page, "Preview").click();
   await hold(page, "Skip 4 records once the group is empty");
@@ -144,7 +147,7 @@ test("a replay window that is not kept is mended from its promise", async ({ pag
   await expect(page.getByText("2 d, met")).toBeVisible();
   await audit(page, "retention");
 
-  await tab(page, "Promises").click();
+  await tab(page, "Risks").click();
   await button(page, "Set retention.ms to 172800000").click();
   await expect(page.getByText("2 d, met")).toBeVisible();
   await audit(page, "retention change");

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
-import { button, checkbox, column, dialog, group, link } from "../support/find.ts";
+import { button, checkbox, column, dialog, group, link, values } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { EVERY_BYTE, EXACT_JSON } from "../support/seed.ts";
 import { expectQuery } from "../support/steps.ts";
@@ -24,28 +24,12 @@ async function apiReason(page: Page, capability: string): Promise<string> {
   return reason;
 }
 
-async function expectRefused(scope: Locator, label: string, capability: string): Promise<void> {
-  const [control, reason] = [button(scope, label), await apiReason(scope.page(), capability)];
-  await expect(control).toBeVisible();
-  await expect(control).toBeDisabled();
-  await control.focus();
-  await expect(control).toBeFocused();
-  await expect(control).toHaveAccessibleDescription(reason);
-  await expect(scope.getByText(reason)).toBeInViewport({ ratio: 1 });
-}
-
-async function expectRecordActionsRefused(scope: Locator): Promise<void> {
-  for (const verb of ["Move", "Copy", "Retry", "Delete"]) {
-    await expectRefused(scope, verb, `${verb.toLowerCase()}_record`);
-  }
-}
-
 test.beforeEach(({ page }) => page.goto(ODDITIES));
 
 test("tombstone, null and empty are told apart", async ({ page }) => {
   await expect(column(page, "Records", 5)).toHaveText(["exact", "deleted", "Null", "Empty", "bytes"]);
-  await expect(column(page, "Records", 6)).toHaveText([
-    EXACT_JSON,
+  await expect(values(page)).toHaveText([
+    'id: 12345678901234567890123, price: 1.10, tags: ["new"]',
     "Tombstone",
     "Empty",
     "plain words",
@@ -92,17 +76,13 @@ test("a value downloads byte for byte, from the drawer and from the row", async 
   expect(await download(page, link(page, "Download the value"))).toEqual(Buffer.from(EXACT_JSON));
 });
 
-test("what Kafka can't do is disabled on a row, with the API's reason", async ({ page }) => {
-  await expectRefused(page.getByRole("main"), "Broker-side selector", "broker_selector");
-  await button(page, "Actions for offset 0 of partition 0").click();
-  await expectRecordActionsRefused(dialog(page, "Actions for offset 0 of partition 0"));
-});
-
-test("what Kafka can't do is disabled on a selection, with the API's reason", async ({ page }) => {
+test("what Kafka can't do is one entry of a row's menu, with the API's reasons", async ({ page }) => {
   await checkbox(page, "Select offset 0 of partition 0").check();
-  await checkbox(page, "Select offset 3 of partition 0").check();
-  const selection = group(page, "Selection");
-  await expect(selection.getByRole("status")).toHaveText("2 selected");
-  await expectRecordActionsRefused(selection);
-  await expectRefused(page.getByRole("main"), "Broker-side selector", "broker_selector");
+  await expect(group(page, "Selection").getByRole("status")).toHaveText("1 selected");
+  await button(page, "Actions for offset 0 of partition 0").click();
+  await expect(page.locator("main, dialog").locator("[aria-disabled=true]:visible")).toHaveCount(0);
+  await button(page, "Why can't I move or delete a record?").click();
+  for (const name of ["move_record", "copy_record", "retry_record", "delete_record", "broker_selector"]) {
+    await expect(page.getByRole("dialog")).toContainText(await apiReason(page, name));
+  }
 });

@@ -12,11 +12,12 @@ import {
   sideBar,
   textbox,
   title,
+  values,
 } from "../support/find.ts";
 import { test as base, expect } from "../support/fixtures.ts";
 import { Rig } from "../support/rig.ts";
 import { shared } from "../support/shared.ts";
-import { act, expectQuery, hold } from "../support/steps.ts";
+import { act, expectQuery, hold, searchPalette } from "../support/steps.ts";
 
 const ID = { name: "id", type: "long" };
 const SENT = { name: "sent", type: { type: "int", logicalType: "date" }, default: 0 };
@@ -92,7 +93,7 @@ test("compares a subject's versions, and writes and reads a record by it", async
   await expect(page.getByText("Global compatibility level: Backward")).toBeVisible();
   await audit(page, "schemas");
 
-  await link(page, "zz.parcels-value").click();
+  await (await searchPalette(page, "parcels-v")).filter({ hasText: "Subject in shop" }).click();
   await expect(group(page, "The schema")).toContainText('"name": "sent"');
   await audit(page, "schema");
   await combobox(page, "Compare with").selectOption("1");
@@ -116,7 +117,7 @@ test("compares a subject's versions, and writes and reads a record by it", async
   await combobox(page, "Write the value as").selectOption("JSON, encoded by zz.parcels-value");
   await textbox(page, "Value").fill('{"id": 7, "sent": "2026-01-31"}');
   await button(page.getByRole("dialog"), "Produce").click();
-  await expect(column(page, "Records", 6)).toHaveText(['Avro{"id":7,"sent":"2026-01-31"}']);
+  await expect(values(page)).toHaveText(['Avroid: 7, sent: "2026-01-31"']);
   await link(page, "Open offset 0 of partition 0").click();
   await expect(group(page, "Value")).toContainText('"sent": "2026-01-31"');
   await audit(page, "decoded-record");
@@ -220,10 +221,7 @@ test("retained records block a permanent deletion, but not a soft one", async ({
 
   await page.goto(firstVersion);
   await expect(page.getByText("This version is soft-deleted.")).toBeVisible();
-  await expect(combobox(page, "Version").getByRole("option")).toHaveText([
-    "2 (latest)",
-    "1 (soft-deleted)",
-  ]);
+  await expect(combobox(page, "Version").getByRole("option")).toHaveText(["2 (latest)", "1 (soft-deleted)"]);
 });
 
 test("a new subject is registered from a file, and gets a level of its own", async ({

@@ -14,7 +14,7 @@ import {
   title,
 } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
-import { expectApplied, hold, signIn } from "../support/steps.ts";
+import { expectApplied, hold, signIn, visit } from "../support/steps.ts";
 import { PASSWORD } from "../support/weir.ts";
 
 async function addUser(page: Page, name: string, team: string): Promise<void> {
@@ -68,7 +68,7 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await tab(page, "Teams").click();
   await expect(rows(page, "Teams").last()).toContainText("ben");
   await audit(page, "teams");
-  await link(sideBar(page), "Cluster settings").click();
+  await visit(page, "Overview", "Cluster settings");
   await checkbox(page, "Moves or deletes a group's offsets").check();
   await button(page, "Save the policy").click();
   await expect(page.getByText("The policy is saved.")).toBeVisible();
@@ -76,7 +76,13 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await link(sideBar(page), "Consumer groups").click();
   await becomes(page, "ada");
   await expect(column(page, "Consumer groups", 1)).toHaveText(["fulfilment", "pay-settler"]);
-  await expect(button(sideBar(page), "Cluster settings")).toHaveAccessibleDescription(/weir:administer/);
+  await expect(link(sideBar(page), "Administration")).toHaveCount(0);
+  await link(sideBar(page), "Brokers").click();
+  await link(page, "Broker 1").first().click();
+  await button(page, "More actions").click();
+  await expect(button(page.getByRole("dialog"), "Drain")).toHaveAccessibleDescription(/"Manage partitions"/);
+  await page.keyboard.press("Escape");
+  await link(sideBar(page), "Consumer groups").click();
   await link(page, "fulfilment").click();
   await expect(button(page, "Reset offsets")).toHaveAccessibleDescription(
     'This needs the permission "Reset group offsets" on this group.',
@@ -84,10 +90,10 @@ test("a team is set up, one member asks for a reset, and another approves it", a
   await link(sideBar(page), /^Account of /).click();
   await audit(page, "account");
   await tab(page, "Permissions").click();
-  await expect(rows(page, "Permissions").filter({ hasText: /^record:read/ })).toContainText(
+  await expect(rows(page, "Permissions").filter({ hasText: /^Read records/ })).toContainText(
     /Partly\s*topics pay\.\*/,
   );
-  await expect(rows(page, "Permissions").filter({ hasText: /^connector:operate/ })).toContainText(
+  await expect(rows(page, "Permissions").filter({ hasText: /^Operate connectors/ })).toContainText(
     /Partly\s*connectors pay-sink-\*/,
   );
   await audit(page, "permissions");
@@ -131,11 +137,11 @@ test("a role is defined, and a token is shown once and then revoked", async ({
   await page.goto(`${weir.url}roles`);
   await button(page, "Add a role").click();
   await textbox(page, "Name").fill("reader");
-  await checkbox(page, /^record:read/).check();
-  await expect(checkbox(page, /^destination:read/)).toBeChecked();
+  await checkbox(page, /^Read records/).check();
+  await expect(checkbox(page, /^View topics/)).toBeChecked();
   await button(page, "Save").click();
   await expect(rows(page, "Roles").filter({ hasText: "reader" })).toContainText(
-    /cluster:read\s*destination:read\s*record:read/,
+    /View clusters\s*View topics\s*Read records/,
   );
   await audit(page, "roles");
 
@@ -143,18 +149,22 @@ test("a role is defined, and a token is shown once and then revoked", async ({
   await tab(page, "API tokens").click();
   await button(page, "Add a token").click();
   await textbox(page, "Name").fill("deploy");
-  await checkbox(page, /^subscription:read/).check();
+  await checkbox(page, /^View groups/).check();
   await textbox(page, "Groups").fill("fulfil*");
   await audit(page, "token form");
   await button(page, "Add the token").click();
   const secret = await page.getByText(/^weir_/).textContent();
+  await page.mouse.click(5, 5);
+  await page.keyboard.press("Escape");
+  await expect(page.getByText(/^weir_/)).toBeVisible();
+  await expect(page.locator("tbody tr")).toHaveText([/deploy.*Never/]);
   const pipeline = await playwright.request.newContext({
     extraHTTPHeaders: { Authorization: `Bearer ${secret}` },
   });
   const groups = () => pipeline.get(`${weir.url}api/v1/clusters/shop/groups`);
   expect(await (await groups()).json()).toMatchObject({ total: 1, items: [{ name: "fulfilment" }] });
   await page.reload();
-  await expect(rows(page, "API tokens")).toHaveText([/deploy.*groups fulfil\*/]);
+  await expect(rows(page, "API tokens")).toHaveText([/deploy.*groups fulfil\*.*(ago|now).*(ago|now)/]);
   await expect(page.getByText(/^weir_/)).toHaveCount(0);
   await audit(page, "tokens");
   await button(page, "Revoke deploy").click();

@@ -23,7 +23,9 @@ test("a change made outside Weir shows beside the trouble of a group, and under 
   await expect(entry).toContainText(/outside Weir: retention.ms from .* to 86400000.*Outside Weir/);
   await witness.produce("parcels", [{ partition: 1, value: "late" }]);
   const status = page.getByRole("region", { name: "Status" });
-  await expect(status.getByRole("list", { name: "Events just before the problem" })).toContainText("retention.ms");
+  await expect(status.getByRole("list", { name: "Events just before the problem" })).toContainText(
+    "retention.ms",
+  );
   await expect(status).toContainText("100% of the group's lag is on one partition, parcels-1");
   await page.reload();
   await expect(

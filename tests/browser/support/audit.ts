@@ -27,10 +27,11 @@ export async function audit(page: Page, name: string): Promise<void> {
 }
 
 /** It leaves the page at the width of a phone. */
-export async function expectFiguresWhole(page: Page): Promise<void> {
+export async function expectFiguresWhole(page: Page, { soft = false } = {}): Promise<void> {
   for (const size of [LAPTOP, PHONE]) {
     await page.setViewportSize(size);
-    await expect.poll(() => whatIsCut(page), `${page.url()} at ${size.width} px`).toEqual([]);
+    const check = expect.configure({ soft, timeout: 5000 });
+    await check.poll(() => whatIsCut(page), `${page.url().slice(-80)} at ${size.width} px`).toEqual([]);
   }
 }
 

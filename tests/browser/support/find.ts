@@ -45,6 +45,11 @@ export function column(scope: Scope, tableName: string, position: number): Locat
   return rows(scope, tableName).locator(`td:nth-child(${position})`);
 }
 
+/** The values in the table of records, each of which has a line of its own. */
+export function values(scope: Scope): Locator {
+  return rows(scope, "Records").locator("td[data-title=Value]");
+}
+
 /** A group's lag, wherever it is shown. */
 export function lagOf(scope: Scope, groupName: string): Locator {
   return button(scope, new RegExp(`: Lag of ${groupName.replace(/[^\w -]/g, "\\$&")}$`));

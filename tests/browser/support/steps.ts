@@ -1,7 +1,7 @@
 // Things that a user does in more than one spec.
 
 import { expect, type Locator, type Page } from "@playwright/test";
-import { button, combobox, dialog, textbox, title } from "./find.ts";
+import { button, combobox, dialog, link, sideBar, tab, textbox, title } from "./find.ts";
 import { PASSWORD } from "./weir.ts";
 
 /** Opens the palette by its shortcut, types, and returns the options. */
@@ -12,6 +12,12 @@ export async function searchPalette(page: Page, text: string): Promise<Locator> 
   await expect(combobox(page, "Search names, pages and actions")).toBeFocused();
   await page.keyboard.type(text);
   return dialog(page, "Search and commands").getByRole("option");
+}
+
+/** Opens an entry of the side bar, and then one of its tabs. */
+export async function visit(page: Page, entry: string, tabName: string): Promise<void> {
+  await link(sideBar(page), entry).click();
+  await tab(page, tabName).click();
 }
 
 export async function expectQuery(page: Page, query: Record<string, string>): Promise<void> {

@@ -69,6 +69,9 @@ fn attempts_are_audited_with_who_why_before_and_after() {
     for (filter, states) in [
         ("limit=1", json!(["applied", "applied", "previewed", "previewed"])),
         ("state=pending", json!(["previewed", "previewed"])),
+        ("confirmed=false", json!(["previewed", "previewed"])),
+        ("confirmed=true&state=pending", json!([])),
+        ("confirmed=true&kind=offset_reset", json!(["applied"])),
         ("state=past&kind=offset_reset", json!(["applied"])),
         ("group=audit-told&search=EARLIEST", json!(["applied", "previewed"])),
         ("topic=audit", json!([])),

@@ -37,6 +37,31 @@ fn a_token_has_its_scope_and_never_more_than_its_owner_has_now() {
 }
 
 #[test]
+fn a_token_shows_its_last_use_and_whether_its_owner_is_disabled() {
+    let database = new_postgres_database();
+    for flags in [&[][..], &["--database-url", &database]] {
+        let weir = start_weir(flags);
+        let ada = person(&weir, "ada", &[grant("viewer", "*")]);
+        let token = ada.new_token(json!({"permissions": ["cluster:read"]}));
+        let administrator = Caller::admin(&weir);
+        let listed = || administrator.json("/tokens")["items"][0].clone();
+        let unused = listed();
+        assert_eq!(
+            [&unused["last_used_at"], &unused["last_use_known"], &unused["owner_disabled"]],
+            [&Value::Null, &json!(true), &json!(false)]
+        );
+
+        let before = Time::from(SystemTime::now() - Duration::from_secs(1));
+        Caller::bearing(&weir, &token).json("/clusters");
+        let used = eventually(listed, |token| token["last_used_at"].is_string());
+        assert!(text(&used["last_used_at"]).parse::<Time>().unwrap() > before, "{used}");
+
+        administrator.ok("PATCH", "/users/ada", json!({"disabled": true}));
+        assert_eq!(listed()["owner_disabled"], true);
+    }
+}
+
+#[test]
 fn a_token_is_shown_once_stored_hashed_and_expires() {
     let dir = tempfile::tempdir().unwrap();
     let weir = Weir::start(&["--data-dir", dir.path().to_str().unwrap()]);

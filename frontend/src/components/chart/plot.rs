@@ -154,7 +154,7 @@ fn step_of(history: &History, at: Time) -> usize {
 fn marks_at(history: &History, pointer: Option<usize>) -> AnyView {
     let is_near = |step: usize| pointer.is_some_and(|pointer| pointer.abs_diff(step) <= steps(history) / 100);
     let near = history.marks.iter().filter(|mark| is_near(step_of(history, mark.at)));
-    let words = Vec::from_iter(near.take(3).map(|mark| format::name(&mark.summary))).join(" · ");
+    let words = Vec::from_iter(near.take(3).map(|mark| format::summary(&mark.summary))).join(" · ");
     (!words.is_empty()).then(|| view! { <span class="happened">{words}</span> }).into_any()
 }
 

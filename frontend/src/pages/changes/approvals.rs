@@ -33,7 +33,7 @@ pub fn view() -> AnyView {
             let href = ClusterPage::Change(change.id.clone()).href(&change.cluster);
             view! {
                 <div class="two-lines">
-                    <a href=href>{format::name(&change.summary)}</a>
+                    <a href=href>{format::summary(&change.summary)}</a>
                     {change.reason.clone().map(text::dim)}
                 </div>
             }

@@ -47,7 +47,7 @@ pub fn view(cluster: ClusterName, id: String) -> AnyView {
     let is_open = change.part(|change| !has_ended(change));
     change.poll(POLL_INTERVAL, move || is_open.get_untracked());
 
-    let summary = change.part(|change| Some(format::prose(&format::name(&change.summary))));
+    let summary = change.part(|change| Some(format::summary(&change.summary)));
     let loaded = states::loaded(change, "the change", move || {
         let rows = change.part(|change| change.steps.clone());
         let has_outcome = move || rows.read().iter().any(|step| step.outcome.is_some());
@@ -115,7 +115,7 @@ pub fn brief(cluster: ClusterName, change: Remote<Change>) -> AnyView {
     let heading = change.show(move |change| {
         let href = ClusterPage::Change(change.id.clone()).href(&cluster.read_value());
         view! {
-            <div class="toolbar"><a href=href target="_blank">{format::name(&change.summary)}</a>{super::state(change)}</div>
+            <div class="toolbar"><a href=href target="_blank">{format::summary(&change.summary)}</a>{super::state(change)}</div>
             {banners(change)}
         }
         .into_any()

@@ -114,7 +114,7 @@ fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
         view! {
             <div class="two-lines">
                 <a href=ClusterPage::Change(change.id.clone())
-                    .href(&cluster.read_value())>{format::prose(&format::name(&change.summary))}</a>
+                    .href(&cluster.read_value())>{format::summary(&change.summary)}</a>
                 {waiting.map(text::dim)}
             </div>
         }

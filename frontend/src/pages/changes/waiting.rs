@@ -47,7 +47,7 @@ fn banner(cluster: ClusterName, change: &Change) -> AnyView {
             {icon::CLOCK.view()}
             <p>
                 {lead}
-                <a href=ClusterPage::Change(change.id.clone()).href(&cluster.read_value())>{format::name(&change.summary)}</a>
+                <a href=ClusterPage::Change(change.id.clone()).href(&cluster.read_value())>{format::summary(&change.summary)}</a>
                 {format!(". {asker} asked for it, and it runs as soon as {when}.")}
             </p>
         </div>

@@ -75,7 +75,7 @@ fn concern(concern: &Concern) -> AnyView {
             {badge::severity(concern.severity)}
             <div class="two-lines">
                 <a href=format!("{}{}", *BASE, concern.link)>{format::name(&concern.title)}</a>
-                <span class="dim">{concern.detail.clone()}</span>
+                <span class="dim">{format::prose(&concern.detail)}</span>
             </div>
         </li>
     }

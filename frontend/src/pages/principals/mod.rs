@@ -36,7 +36,6 @@ pub fn view(cluster: ClusterName) -> AnyView {
             "No principal is named in a SCRAM credential, a quota or an ACL.",
         ),
     };
-    let count = |count: Option<i64>| text::or_unknown(count.map(IntoAny::into_any));
     let list = list.view(().into_any(), move || {
         vec![
             Column::new("Principal", move |it: &Principal| {
@@ -44,8 +43,8 @@ pub fn view(cluster: ClusterName) -> AnyView {
             })
             .sort("name"),
             Column::new("SCRAM credentials", |it: &Principal| mechanisms(it.credentials.as_deref())),
-            Column::new("Quotas", move |it: &Principal| count(it.quota_count)).numeric().sort("quota_count"),
-            Column::new("ACLs", move |it: &Principal| count(it.acl_count)).numeric().sort("acl_count"),
+            Column::new("Quotas", |it: &Principal| text::count(it.quota_count)).numeric().sort("quota_count"),
+            Column::new("ACLs", |it: &Principal| text::count(it.acl_count)).numeric().sort("acl_count"),
         ]
     });
     let create = Memo::new(|_| {

@@ -105,8 +105,7 @@ impl PartEncoding {
     }
 
     /// Puts each template in the field, unless something else has been typed there. The result counts how often it did.
-    pub fn fill_with_template(self, field: Field) -> ReadSignal<u32> {
-        let (fills, set_fills) = signal(0);
+    pub fn fill_with_template(self, field: Field) {
         Effect::new(move |earlier: Option<String>| {
             let earlier = earlier.unwrap_or_default();
             let json =
@@ -114,11 +113,9 @@ impl PartEncoding {
             let json = if self.part == RecordPart::Key { json } else { View::Json.write(json.as_bytes()) };
             if untrack(|| field.is(&earlier) || field.is("")) && json != earlier {
                 field.value.set(json.clone());
-                *set_fills.write() += 1;
             }
             json
         });
-        fills
     }
 
     /// `null` is the label of the choice to write none, if there is that choice.

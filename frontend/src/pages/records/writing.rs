@@ -10,7 +10,7 @@ use super::encoding::PartEncoding;
 use super::{RecordBrowser, describe, uploading};
 use crate::api;
 use crate::components::form::{self, Checked, Field, Form};
-use crate::components::{dialog, editing, keyed, toast, when};
+use crate::components::{dialog, editing, toast, when};
 
 const ANSWER_LOST: &str = "Weir did not answer, but the record may still have been written. Check the \
      topic's latest records before you produce it again.";
@@ -39,15 +39,16 @@ fn one_record(browser: RecordBrowser) -> AnyView {
     let headers = Field::new("Headers", "");
     let partition = Field::new("Partition", "");
     let reason = Field::new("Reason", "");
-    let [key_drawn, value_drawn] = [key_as.fill_with_template(key), value_as.fill_with_template(value)];
+    key_as.fill_with_template(key);
+    value_as.fill_with_template(value);
     let fields = view! {
         {form::row([key_as.view(subjects, Some("Null")), value_as.view(subjects, Some("A tombstone"))])}
-        {keyed(
-            move || (!key_as.is_null()).then(|| key_drawn.get()),
-            move |_| key.input("Leave this empty for a null key."),
+        {when(
+            move || !key_as.is_null(),
+            move || key.input("Leave this empty for a null key."),
         )}
         {form::row([
-            keyed(move || (!value_as.is_null()).then(|| value_drawn.get()), move |_| value.lines("")),
+            when(move || !value_as.is_null(), move || value.lines("")),
             headers.lines("Optional. Write one name=value on each line."),
         ])}
         {form::row([

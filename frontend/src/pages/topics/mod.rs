@@ -170,7 +170,9 @@ pub fn remarks(cluster: &str, topic: &Topic) -> AnyView {
         view! { <a class="tag" href=href aria-label=label.clone() title=label>"Source"</a> }
     });
     let fault = |count: Option<i64>, tone, what| {
-        count.filter(|count| *count > 0).map(|count| badge::badge(tone, format!("{count} {what}")))
+        count
+            .filter(|count| *count > 0)
+            .map(|count| badge::badge(tone, format!("{} {what}", format::count(count))))
     };
     view! {
         {topic.internal.then(|| badge::tag("Internal"))}
