@@ -104,7 +104,7 @@ impl PartEncoding {
         }
     }
 
-    /// Puts each template in the field, unless something else has been typed there. The result counts how often it did.
+    /// Puts each template in the field, unless something else has been typed there.
     pub fn fill_with_template(self, field: Field) {
         Effect::new(move |earlier: Option<String>| {
             let earlier = earlier.unwrap_or_default();
