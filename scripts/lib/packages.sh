@@ -110,3 +110,28 @@ need_browser_tools() {
     provide Chromium chromium has chromium
     need_node_modules
 }
+
+HELM_FROM_CONDA=4.2.0
+HELM_FROM_GO=4.2.4
+
+install_helm() {
+    local folder=$1
+    if [[ -e $folder/installed ]]; then return; fi
+    say "Installing Helm"
+    rm -rf "$folder"
+    if has micromamba; then
+        micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
+            "kubernetes-helm=$HELM_FROM_CONDA"
+    else
+        need_go
+        GOBIN=$folder/bin GOTOOLCHAIN=auto go install "helm.sh/helm/v4/cmd/helm@v$HELM_FROM_GO"
+    fi
+    touch "$folder/installed"
+}
+
+need_helm() {
+    if has helm; then return; fi
+    local folder=$CACHE/helm/$HELM_FROM_CONDA-$HELM_FROM_GO
+    with_lock helm install_helm "$folder" </dev/null >&2
+    PATH=$folder/bin:$PATH
+}
