@@ -26,7 +26,12 @@ enum Command {
     /// Print the OpenAPI document
     Openapi,
     /// Print a one-time link that sets the password of admin, and makes admin an administrator again
-    RecoverAdmin(config::StorageFlags),
+    RecoverAdmin {
+        #[command(flatten)]
+        storage: config::StorageFlags,
+        #[command(flatten)]
+        address: config::AddressFlags,
+    },
     /// Back up or copy Weir's database
     #[command(subcommand)]
     Database(maintenance::DatabaseCommand),
@@ -45,7 +50,7 @@ fn main() -> ExitCode {
         Command::Openapi => print_openapi(),
         Command::Completions { shell } => print_completions(shell),
         Command::Client(command) => return weir_cli::run(*command),
-        Command::RecoverAdmin(flags) => maintenance::recover_admin(flags),
+        Command::RecoverAdmin { storage, address } => maintenance::recover_admin(storage, &address),
         Command::Database(command) => maintenance::run(command),
     };
     outcome.map_or_else(|error| fail(&error, ExitCode::FAILURE), |()| ExitCode::SUCCESS)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use weir_engine::{Location, copy_database, pack_sources, recovery_token, unpack_sources};
 
-use crate::config::{self, Storage, StorageFlags};
+use crate::config::{self, AddressFlags, Storage, StorageFlags};
 
 #[derive(clap::Subcommand)]
 pub enum DatabaseCommand {
@@ -87,7 +87,7 @@ fn into_new_file(
     Ok(copied)
 }
 
-pub fn recover_admin(flags: StorageFlags) -> Outcome {
+pub fn recover_admin(flags: StorageFlags, address: &AddressFlags) -> Outcome {
     let storage = Storage::resolve(flags)?;
     if let Location::Sqlite(file) = &storage.database
         && !file.exists()
@@ -98,7 +98,7 @@ pub fn recover_admin(flags: StorageFlags) -> Outcome {
         )
         .into());
     }
-    let link = format!("{}/recover#{}", storage.address(), recovery_token(&storage.database)?);
+    let link = format!("{}/recover#{}", address.url(&storage), recovery_token(&storage.database)?);
     let meaning = "The link lets you set the password of the user admin, and makes admin an administrator \
                    again. It works once, within 24 hours.";
     Ok(writeln!(std::io::stdout(), "Open this link, at the address where Weir runs: {link}\n{meaning}")?)

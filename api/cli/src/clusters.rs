@@ -26,7 +26,7 @@ pub fn run(command: Command, api: &Api) -> Result {
             clusters::list_clusters(),
             &[
                 ("Cluster", |it| it.name.clone()),
-                ("Health", |it| it.health.status.as_str().into()),
+                ("Brokers' health", |it| it.health.status.as_str().into()),
                 ("Needs attention", |it| match (it.attention.severity, &it.attention.title) {
                     (Some(severity), Some(title)) => format!("{}: {title}", severity.as_str()),
                     _ => "-".into(),

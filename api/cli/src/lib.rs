@@ -226,7 +226,7 @@ pub fn run(command: Command) -> ExitCode {
     };
     let Err(Failure { exit, message }) = outcome else { return ExitCode::SUCCESS };
     if !message.is_empty() {
-        output::remark(&format!("weir: {message}"));
+        output::remark(&format!("weir: {}", exit::naming_the_flag(message, std::env::args_os())));
     }
     ExitCode::from(exit as u8)
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use weir_base::wording::counted;
 use weir_client::Call;
 use weir_model::search::ScanProgress;
 use weir_model::usage::LastUse;
@@ -116,7 +117,7 @@ pub fn last_use(last: &LastUse) -> String {
 
 pub fn scan_progress(scan: &ScanProgress) -> String {
     let left = scan.remaining_ms.map(|ms| format!(", {} left", duration(ms))).unwrap_or_default();
-    format!("{} records, {}{left}", scan.records, bytes(scan.bytes))
+    format!("{}, {}{left}", counted(scan.records, "record"), bytes(scan.bytes))
 }
 
 impl Format {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use clap::Args;
+use weir_base::wording::counted;
 use weir_client::{Call, Lines, records};
 use weir_model::Time;
 use weir_model::decoding::Presentation;
@@ -160,8 +161,10 @@ impl Printer {
     /// Returns the cursor if there is more to search, and more is wanted.
     fn print_stream(&mut self, api: &Api, call: Call<Lines<StreamEvent>>) -> Result<Option<String>> {
         let spinner = output::spinner("Reading");
+        let mut is_explained = false;
         for event in api.lines(call)? {
             let mut event = event?;
+            is_explained |= event.notices.iter().any(|notice| notice.code == "filter_unevaluable");
             // Each page of a search repeats what still holds.
             event.notices.retain(|notice| !self.is_search || self.said.insert(notice.message.clone()));
             spinner.suspend(|| output::notices(&event.notices));
@@ -189,9 +192,12 @@ impl Printer {
             }
             if event.kind == StreamEventType::End {
                 drop(spinner);
-                if let Some(scan) = event.scan.filter(|scan| scan.unevaluable.value > Some(0)) {
-                    let count = output::count(&scan.unevaluable);
-                    output::remark(&format!("note: the filter could not be evaluated on {count} records"));
+                let unevaluable = event.scan.and_then(|scan| scan.unevaluable.value);
+                if let Some(count) = unevaluable.filter(|count| *count > 0 && !is_explained) {
+                    let records = counted(count, "record");
+                    output::remark(&format!(
+                        "note: The filter could not be evaluated on at least {records}."
+                    ));
                 }
                 return Ok(event.next_cursor.filter(|_| self.remaining != Some(0)));
             }

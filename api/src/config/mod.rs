@@ -1,6 +1,7 @@
 //! What `weir serve` runs with. A flag wins over its variable, and that over weir.yaml.
 
 mod access;
+mod address;
 mod alerts;
 mod amounts;
 mod broker_metrics;
@@ -20,6 +21,7 @@ use ipnet::IpNet;
 use weir_engine::{ClusterOptions, KeySource, Options};
 use weir_model::Notice;
 
+pub use self::address::AddressFlags;
 use self::clusters::Cluster;
 pub use self::storage::{Storage, StorageFlags, database};
 use self::values::{BasePath, Bootstrap, ClusterName, Listen, Period, Proxies, PublicUrl};

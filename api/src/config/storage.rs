@@ -8,7 +8,6 @@ use weir_engine::{Location, UrlSource};
 
 use super::file::{self, Settings};
 use super::references::LiveText;
-use super::values::BasePath;
 
 #[derive(clap::Args)]
 pub struct StorageFlags {
@@ -61,22 +60,6 @@ impl Storage {
 
     pub fn folder_of_sources(data_dir: &Path) -> PathBuf {
         data_dir.join("sources")
-    }
-
-    /// Where the file says that Weir is served, without a slash at the end.
-    pub fn address(&self) -> String {
-        let base_path = self.file.base_path.as_ref().map_or("", |BasePath(path)| path);
-        let listen = self
-            .file
-            .listen
-            .as_ref()
-            .map_or(super::DEFAULT_LISTEN, |listen| &listen.0)
-            .replace("0.0.0.0", "127.0.0.1");
-        let scheme = if self.file.tls_certificate.is_some() { "https" } else { "http" };
-        self.file
-            .public_url
-            .as_ref()
-            .map_or_else(|| format!("{scheme}://{listen}{base_path}"), |url| url.0.clone())
     }
 }
 

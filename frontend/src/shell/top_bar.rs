@@ -62,12 +62,12 @@ pub fn view(route: Memo<Route>, clusters: Memo<Vec<Cluster>>, is_menu_open: RwSi
             }}
             <button
                 class="find"
-                aria-label="Search"
+                aria-label="Go to"
                 aria-keyshortcuts="Control+K Meta+K"
                 on:click=move |_| palette::open(clusters)
             >
                 {icon::SEARCH.view()}
-                <span>"Search"</span>
+                <span>"Go to…"</span>
                 <kbd aria-hidden="true" data-keys=shortcut></kbd>
             </button>
             <div class="segments" role="group" aria-label="Time zone">

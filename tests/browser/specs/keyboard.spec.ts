@@ -30,7 +30,7 @@ test("Escape closes each dialog, and the focus returns to its opener", async ({ 
   };
   await page.goto(`${SHOP}/groups/warehouse`);
   await openAndEscape(lagOf(page, "warehouse"), "Lag of warehouse");
-  await openAndEscape(button(page, "Search"), "Search and commands");
+  await openAndEscape(button(page, "Go to"), "Search and commands");
 
   await page.goto(`${SHOP}/topics/oddities/records`);
   await openAndEscape(link(page, "Open offset 1 of partition 0"), "Offset 1 of partition 0");

@@ -107,7 +107,7 @@ test("a stalled group's page names the odd record, and the skip that is schedule
   await page.goto(group);
   const status = page.getByRole("region", { name: "Status" });
   await expect(status).toContainText(
-    "Offset 23: Its value is plain text, but nearby records have an object.",
+    "Offset 23: Its value is plain text, but in nearby records it is an object.",
   );
   await audit(page, "suspect");
   await link(status, "Browse from the committed offset").click();

@@ -50,7 +50,7 @@ fn a_connector_is_validated_created_edited_and_deleted() {
 
     let creation =
         eventually(|| create(config.clone()), |change| !said(&change["notices"], "reads_from").is_empty());
-    assert_mentions(said(&creation["notices"], "reads_from"), &["connect-life from the start", "4 records"]);
+    assert_mentions(said(&creation["notices"], "reads_from"), &["connect-life from the start", "(up to 4)"]);
     assert!(!worker().has(name));
     weir.apply(&creation);
     assert_eq!(each(&weir.items("/connectors?search=life"), "name"), json!([name]));

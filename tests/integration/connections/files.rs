@@ -154,7 +154,7 @@ fn what_weir_cannot_honour_in_properties_is_named() {
             sound.replace("SCRAM-SHA-256", "AWS_MSK_IAM") + "sasl.client.callback.handler.class=x",
             &["sasl.client.callback.handler.class", "Java class"],
         ),
-        (sound.replace("sasl.password", "sasl.pasword"), &["line 5", "is it sasl.password?"]),
+        (sound.replace("sasl.password", "sasl.pasword"), &["line 5", "did you mean sasl.password?"]),
         (sound.replace("\ns", "\nconsumer.s"), &["line 2", "consumer.security.protocol"]),
         (
             sound.replace("sasl.password=", "sasl.password=${file:/run/secrets:kafka}"),

@@ -69,7 +69,7 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
     let mut piped = weir.cli("records produce dumped-piped --json");
     let first_lines = Vec::from_iter(dump.lines().take(10)).join("\n");
     piped.stdin(std::fs::File::open(files.save("head.jsonl", first_lines)).unwrap());
-    assert_mentions(exits(2, piped).1, &["is incomplete", "Weir wrote 10 records"]);
+    assert_mentions(exits(2, piped).1, &["is incomplete", "Kafka had confirmed 10 records"]);
     for (config, cause) in [
         (json!({"cleanup.policy": "compact"}), "without a key"),
         (json!({"max.message.bytes": "70"}), "too large"),
@@ -108,7 +108,7 @@ fn the_parts_of_a_large_file_arrive_in_order_and_one_that_comes_too_early_is_ref
         let path = format!("/topics/{to}/restorations/{}/parts?after={after}", text(&restore["id"]));
         weir.upload(&path, r#"{"value": {"data": "a"}}"#)
     };
-    assert_mentions(send(1).problem(409, "wrong_part"), &["after 0 records"]);
+    assert_mentions(send(1).problem(409, "wrong_part"), &["after the first 0 records"]);
     assert_eq!([0, 0, 1].map(|after| send(after).json()["restored"].take()), [1, 1, 2]);
     assert_eq!(KAFKA.watermarks(to, "end"), [47]);
 }
@@ -126,7 +126,7 @@ fn a_restore_into_a_wider_topic_puts_each_key_where_its_producers_would_and_says
         KAFKA.create_topic(&to, 8, json!({}));
         let file = std::fs::read_to_string(files.path(&format!("{name}.jsonl"))).unwrap();
         let refused = weir.upload(&format!("/topics/{to}/record-files"), &file);
-        assert_mentions(refused.problem(400, "invalid_request"), &["3 partitions", "misplaced"]);
+        assert_mentions(refused.problem(400, "invalid_request"), &["3 partitions", "wrong partitions"]);
         assert_mentions(files.run(0, &format!("records restore {name}.jsonl {to} --yes")).0, &["librdkafka"]);
         assert_eq!(by_key(&to), by_key("dumped-witness"));
     }
@@ -164,7 +164,7 @@ fn lines_are_produced_from_standard_input_and_from_a_file_whose_bad_line_is_name
     let encoded = format!("records produce {avro} --subject {avro}-value");
     assert_mentions(
         piped(2, &encoded, "\n{\"nam\": \"Ada\"}\n").1,
-        &["line 2: value", "Weir wrote 0 records"],
+        &["line 2: value", "Kafka had confirmed 0 records"],
     );
     piped(0, &encoded, "{\"name\": \"Ada\"}");
 

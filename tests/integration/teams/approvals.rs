@@ -132,7 +132,7 @@ fn state_and_permission_are_checked_again_at_the_approval() {
         ],
     );
     give(&weir, "ada", &[grant("viewer", name)]);
-    assert_forbidden(bob.approve(&in_person), &["ada, who asked for it"]);
+    assert_forbidden(bob.approve(&in_person), &["ada, who requested this change"]);
     assert_eq!(
         [&stale, &by_token, &in_person].map(|change| weir.reread(change)["state"].take()),
         ["failed"; 3]
@@ -171,7 +171,7 @@ fn a_schedule_starts_at_its_approval_and_is_checked_again_when_it_runs() {
     give(&weir, "bob", &on(&[sound, asker]));
     groups.iter().for_each(|group| KAFKA.leave(group));
     for (change, why) in [
-        (lost_by_asker, "ada, who asked for it"),
+        (lost_by_asker, "ada, who requested this change"),
         (lost_by_approver, "bob, who approved it"),
         (before_the_gate, "now needs an approval"),
     ] {

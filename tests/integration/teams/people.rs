@@ -116,9 +116,9 @@ fn a_command_recovers_the_administrator_while_weir_runs() {
     usurper.ok("PUT", "/teams/administrators", json!({"members": ["usurper"], "grants": []}));
     usurper.ok("PATCH", "/users/admin", json!({"disabled": true}));
 
-    let (succeeded, said) = command(dir.path(), &["recover-admin"]);
+    let (succeeded, said) = command(dir.path(), &["recover-admin", "--listen", "0.0.0.0:9000"]);
     assert!(succeeded, "{said}");
-    let token = said.split_once("/recover#").unwrap().1.lines().next().unwrap();
+    let token = said.split_once("http://127.0.0.1:9000/recover#").unwrap().1.lines().next().unwrap();
     let recovered = Caller::signed_in(&weir, &set_up(token, NEW_PASSWORD));
     assert_eq!(recovered.list("/users", "name"), json!(["admin", "usurper"]));
     assert_signed_out(&lost);

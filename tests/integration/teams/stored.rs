@@ -60,6 +60,9 @@ fn open_backup_of(name: &str, dir: &Path) -> Weir {
     start_in(dir, &["--bootstrap", ADDRESS])
 }
 
+/// These are worked out for each reader and not stored, so their wording may change.
+const SENTENCES_FOR_THE_READER: [&str; 1] = [".approval_refusal"];
+
 /// Fields may have been added since.
 fn assert_still_has(now: &Value, then: &Value, place: &str) {
     match (now, then) {
@@ -71,6 +74,8 @@ fn assert_still_has(now: &Value, then: &Value, place: &str) {
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
             now.iter().zip(then).for_each(|(now, then)| assert_still_has(now, then, place));
         }
+        (Value::String(_), Value::String(_))
+            if SENTENCES_FOR_THE_READER.iter().any(|field| place.ends_with(field)) => {}
         _ => assert_eq!(now, then, "{place}"),
     }
 }

@@ -70,7 +70,7 @@ fn a_token_is_shown_once_stored_hashed_and_expires() {
     let reading = json!(["cluster:read"]);
     for (mut fields, named) in [
         (json!({"permissions": ["record:read"]}), "ada does not have \"Read records\" (record:read)"),
-        (json!({"permissions": ["account:manage"]}), "wider"),
+        (json!({"permissions": ["account:manage"]}), "more permissions"),
         (json!({"permissions": []}), "permissions"),
         (json!({"permissions": reading, "expires_at": "2020-01-01T00:00:00Z"}), "expires_at"),
         (json!({"permissions": reading, "expires_at": in_seconds(400 * 86_400)}), "expires_at"),

@@ -51,7 +51,7 @@ fn what_kafkas_own_tools_change_shows_on_the_timelines_that_it_concerns() {
     set_quota(kafka, "tooled-1", "consumer_byte_rate=1024");
     assert_outside(
         &event(&weir, group, "quota_changed", "tooled-1"),
-        &["consumer_byte_rate from no limit to 1024"],
+        &["consumer_byte_rate from no limit to 1,024 bytes per second"],
     );
     kafka.leave("tooled-1");
     event(&weir, group, "members_changed", "tooled-1 on 127.0.0.1 left");

@@ -4,6 +4,7 @@ mod connectors;
 mod republications;
 mod schemas;
 
+use weir_base::wording::{counted, grouped};
 use weir_model::changes::groups::OffsetMove;
 use weir_model::changes::topics::{GroupLoss, PartitionCut, SettingChange};
 use weir_model::changes::{Change, Step};
@@ -52,11 +53,9 @@ pub fn review(change: &Change, format: Format) -> String {
                 ("After", |row| format!("{} ({})", known(row.after.as_ref()), row.after_source.as_str())),
             ],
         );
-        parts.lines(
-            config
-                .deleted
-                .map(|count| format!("{count} offsets are already beyond the new retention limits.")),
-        );
+        parts.lines(config.deleted.map(|count| {
+            format!("The new retention limits would delete {} at once.", counted(count, "offset"))
+        }));
         group_losses(&mut parts, &config.groups);
         config.forecast.iter().for_each(|it| forecast(&mut parts, it));
     } else if let Some(cut) = &preview.truncation {
@@ -90,8 +89,8 @@ pub fn review(change: &Change, format: Format) -> String {
         reassignment(&mut parts, moves);
     }
     if let Some(topic) = &preview.topic_deletion {
-        let held = topic.records.map(|count| format!("{count} records"));
-        let held = held.or(topic.deleted.map(|count| format!("{count} offsets")));
+        let held = topic.records.map(|count| counted(count, "record"));
+        let held = held.or(topic.deleted.map(|count| counted(count, "offset")));
         parts.lines(held.map(|held| format!("The topic currently holds {held}.")));
         group_losses(&mut parts, &topic.groups);
     }
@@ -103,12 +102,13 @@ pub fn review(change: &Change, format: Format) -> String {
     if let Some(source) = preview.source_deletion.as_ref().or(preview.source_limit_change.as_ref()) {
         let counts = source.rows_deleted.zip(source.rows);
         parts.lines(counts.map(|(deleted, rows)| {
-            format!("This deletes {deleted} of the {rows} rows that the source currently holds.")
+            format!("This deletes {} of the {} in the source.", grouped(deleted), counted(rows, "row"))
         }));
     }
     parts.lines(preview.acl_change.iter().flat_map(|acls| acls.losses.iter().chain(&acls.gains)).cloned());
     parts.lines(change.notices.iter().map(|notice| format!("Note: {}", notice.message)));
-    parts.lines(change.blockers.iter().map(|blocker| format!("Blocked: {}", blocker.message)));
+    let obstacle = if change.can_schedule { "Not yet" } else { "Blocked" };
+    parts.lines(change.blockers.iter().map(|blocker| format!("{obstacle}: {}", blocker.message)));
     parts.lines(
         (change.needs_approval && change.approved_by.is_none())
             .then(|| "This change needs another person's approval.".into()),
@@ -121,12 +121,11 @@ pub fn outcome(change: &Change, format: Format) -> String {
     let failed =
         change.steps.iter().filter_map(|step| Some(format!("{}: {}", step.target, step.detail.as_ref()?)));
     let failed = failed.chain(change.progress.iter().flat_map(republications::failures));
-    let state = format!(
-        "Change {} is {}. {}",
-        change.id,
-        change.state.as_str(),
-        change.status.as_deref().unwrap_or_default()
-    );
+    let status = change.status.as_deref().unwrap_or_default();
+    let state = match status.strip_prefix("Applied, ") {
+        Some(rest) => format!("Change {} is applied, {rest}", change.id),
+        None => format!("Change {} is {}. {status}", change.id, change.state.as_str()),
+    };
     Vec::from_iter([state].into_iter().chain(failed.take(MAX_ROWS)).map(|line| format.text(line.trim())))
         .join("\n")
 }

@@ -1,5 +1,6 @@
 //! `weir schemas check`, whose exit code is for CI.
 
+use weir_base::wording::grouped;
 use weir_client::schemas::check_schema;
 use weir_model::Open;
 use weir_model::schemas::{CompatibilityLevel, SchemaRegistration, SchemaVerdict};
@@ -39,7 +40,8 @@ fn judge(
     level: Open<CompatibilityLevel>,
     unreadable: i64,
 ) -> Result<Option<String>> {
-    let cannot_read = format!("the schema can't read {unreadable} of the records that were tested");
+    let cannot_read =
+        format!("the schema can't read {} of the records that were tested", grouped(unreadable));
     let word = level.as_str();
     match verdict.known() {
         Some(SchemaVerdict::Incompatible | SchemaVerdict::Invalid) => {

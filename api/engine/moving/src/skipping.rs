@@ -18,11 +18,14 @@ use weir_model::changes::{Change, ChangeKind, Effect, Preview};
 use weir_model::republishing::{CopyingSkip, Republication};
 use weir_protocol::OptionalApi;
 
-use crate::republishing::{ALREADY_PUBLISHED, CopyRecords, NOTHING_SELECTED, Order};
+use crate::republishing::{ALREADY_PUBLISHED, CHOOSE_TO_GO_ON, CopyRecords, NOTHING_SELECTED, Order};
 use crate::service::MovingService;
 
 /// How often, and how far apart, the commit is read when its answer is missing.
 const READ_BACKS: (u32, Duration) = (80, Duration::from_millis(500));
+/// A skip can't leave records out of its copy, as a plain copy can.
+const COPY_ELSEWHERE_OR_NOT_AT_ALL: &str =
+    "Copy to a topic that accepts such records, or skip without a copy.";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SkipWithCopy {
@@ -99,9 +102,7 @@ impl SkipWithCopy {
             .blockers
             .retain(|blocker| ![ALREADY_PUBLISHED, NOTHING_SELECTED].contains(&blocker.code.as_str()));
         for blocker in &mut of_copy.blockers {
-            blocker.message = blocker
-                .message
-                .replace(crate::republishing::CHOOSE_TO_GO_ON, "Choose another topic for the copies.");
+            blocker.message = blocker.message.replace(CHOOSE_TO_GO_ON, COPY_ELSEWHERE_OR_NOT_AT_ALL);
         }
         // The records behind an open transaction would be skipped, and not copied.
         of_copy.blockers.extend(of_copy.notices.extract_if(.., |notice| notice.code == "open_transaction"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use weir_base::database::from_stored;
-use weir_base::wording::{listed, shown};
+use weir_base::wording::{counted, listed, shown};
 use weir_base::{Result, Scope};
 use weir_cluster::clusters::Cluster;
 use weir_cluster::samples::GroupSnapshot;
@@ -133,6 +133,15 @@ pub async fn quota_notices(cluster: &Cluster, scope: &Scope, group: &GroupSnapsh
     describe_quotas(&Clients::of(group, &access), quotas, access.visible_users(scope).as_ref())
 }
 
+/// A quota's limit, such as "1,024 bytes per second".
+pub(crate) fn with_unit(key: &str, limit: f64) -> String {
+    match key {
+        "request_percentage" => format!("{limit}%"),
+        _ if key.ends_with("byte_rate") => format!("{} per second", counted(limit, "byte")),
+        _ => format!("{limit} per second"),
+    }
+}
+
 fn describe_quotas(clients: &Clients, quotas: &[Quota], visible: Option<&VisibleUsers>) -> Vec<Notice> {
     let mut notices = Vec::new();
     for key in CONSUMER_LIMITS {
@@ -140,7 +149,7 @@ fn describe_quotas(clients: &Clients, quotas: &[Quota], visible: Option<&Visible
         let (seen, hidden): (Vec<&Quota>, Vec<_>) =
             found.into_iter().partition(|quota| visible.is_some_and(|users| users.has_quota(&quota.entity)));
         for Quota { entity, limits } in seen.iter().take(QUOTAS_NAMED) {
-            let limit = format!("{key} is {} on each broker for {entity}", limits[key]);
+            let limit = format!("{key} is {} on each broker for {entity}", with_unit(key, limits[key]));
             notices.push(match named(&entity.user) {
                 None => {
                     Notice::new("quota_applies", format!("A quota applies to this group's clients: {limit}."))
@@ -203,11 +212,11 @@ mod tests {
         ];
         assert_eq!(
             said(None, &quotas, &Scope::everything()),
-            ["A quota applies to this group's clients: consumer_byte_rate is 2 on each broker for \
-                 client app."]
+            ["A quota applies to this group's clients: consumer_byte_rate is 2 bytes per second on each \
+                 broker for client app."]
         );
         let with_default_user = [&quotas[..], &[quota(Some(DEFAULT_ENTITY), None, 4.0)]].concat();
-        assert!(said(None, &with_default_user, &Scope::everything())[0].contains("is 4 on"));
+        assert!(said(None, &with_default_user, &Scope::everything())[0].contains("is 4 bytes per second on"));
     }
 
     #[test]

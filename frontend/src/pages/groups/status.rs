@@ -7,6 +7,7 @@ use weir_model::Open;
 use weir_model::groups::OnTopic;
 use weir_model::history::{HistoryQuery, SeriesName};
 use weir_model::status::{GroupReport, GroupStatus, Progress};
+use weir_model::timeline::EventKind;
 use weir_model::timeline::{Circumstances, EventFilter};
 
 use super::actions::Actions;
@@ -108,6 +109,9 @@ fn surroundings(cluster: &str, Circumstances { began_at, events, observations }:
     let lead = match events.as_deref() {
         None => "Weir could not read the timeline.",
         Some([]) => "Weir saw no change in the 30 minutes before that.",
+        Some(events) if events.iter().all(|event| event.kind == EventKind::Gap) => {
+            "Weir saw no change before that, but it was not watching the whole time:"
+        }
         Some(_) => "This happened just before, and may or may not be the cause:",
     };
     view! {

@@ -82,7 +82,8 @@ pub fn export_button(browser: RecordBrowser) -> AnyView {
 pub fn publish_all_button(browser: RecordBrowser) -> AnyView {
     let refusal =
         session::change_refusal(ChangeKind::Republication, None, None).or(republishing::searched().err());
-    opener("Publish all", icon::COPY, refusal.or(browser.refusal.get()), move || {
+    let label = if query::is_search() { "Publish all matches" } else { "Publish all" };
+    opener(label, icon::COPY, refusal.or(browser.refusal.get()), move || {
         let Ok(records) = republishing::searched() else { return };
         browser.republish(None, records);
     })

@@ -50,7 +50,7 @@ pub fn view(cluster: ClusterName, topic: String) -> AnyView {
             Column::new("Root cause", cause).class("prose"),
             Column::new("Latest", |group: &DeadLetterGroup| text::or_none(group.last_at.map(text::age)))
                 .minor(),
-            Column::new("Original of the latest", move |group: &DeadLetterGroup| {
+            Column::new("Latest original", move |group: &DeadLetterGroup| {
                 text::or_none(original(&cluster.read_value(), &group.latest))
             })
             .minor(),
@@ -107,8 +107,7 @@ pub fn original(cluster: &str, letter: &DeadLetter) -> Option<AnyView> {
     let (partition, offset) = letter.partition.zip(letter.offset)?;
     let page = ClusterPage::Topic(letter.topic.clone(), TopicTab::Records).href(cluster);
     let href = location::with_query(&page, &[("record", format!("{partition}-{offset}"))]);
-    let label = format!("Offset {offset} of {}-{partition}", letter.topic);
-    Some(view! { <a href=href title=label>{text::code(format!("{partition} · {offset}"))}</a> }.into_any())
+    Some(view! { <a href=href>{format!("Partition {partition}, offset {offset}")}</a> }.into_any())
 }
 
 /// What a record's error headers say.
@@ -123,7 +122,7 @@ pub fn facts(cluster: &str, letter: &DeadLetter) -> AnyView {
         letter.consumer.as_ref().map_or(writer.to_owned(), |consumer| format!("{consumer} ({writer})"));
     let facts = layout::facts([
         ("Origin", text::link(cluster, ClusterPage::topic(&letter.topic))),
-        ("Original's partition and offset", text::or_none(original(cluster, letter))),
+        ("Original record", text::or_none(original(cluster, letter))),
         ("Failed in", failed_in.into_any()),
     ]);
     let cause = letter.cause.clone().map(|cause| view! { <p class="verbatim">{text::code(cause)}</p> });

@@ -74,7 +74,7 @@ fn health(links: Links, connect: &str, connector: &PolledConnector, with_message
         severity: Severity::Critical.into(),
         title,
         detail: format!(
-            "Its state in {connect} is {}, and {failed} of its {} failed.{}",
+            "The Connect cluster {connect} reports the connector as {}, with {failed} of {} failed.{}",
             connector.state.as_str(),
             counted(all, "task"),
             cause.unwrap_or_default()

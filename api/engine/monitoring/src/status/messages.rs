@@ -36,8 +36,11 @@ impl Assessment {
     pub fn evidence(&self, (finding, since): &(Finding, i64), topic: &str, at: i64) -> String {
         let lasted = roughly(between(*since, at));
         let lag = grouped(self.lag.unwrap_or(0));
-        let unchanged_for =
-            if self.monitored_since == Some(*since) { format!("at least {lasted}") } else { lasted.clone() };
+        let unchanged_for = match self.monitored_since == Some(*since) {
+            true if between(*since, at).as_secs() == 0 => "as long as Weir has monitored it".into(),
+            true => format!("at least {lasted}"),
+            false => lasted.clone(),
+        };
         match finding {
             Finding::CaughtUp(consumers) => {
                 let rest = match (self.lag, self.has_backlog) {
@@ -103,7 +106,8 @@ impl Assessment {
                          max.poll.interval.ms to process."
                     ),
                 };
-                let absent = if *has_consumers { "" } else { " No member is running at the moment." };
+                let absent =
+                    if *has_consumers { "" } else { " The group had no members in the latest sample." };
                 format!(
                     "The group's committed offset on {topic}-{partition} has been stuck at {committed} for \
                      {unchanged_for}, with records waiting.{}{restarts}{absent}",

@@ -125,7 +125,7 @@ impl<'a> Neighbours<'a> {
             let other_format = || {
                 let baseline = forms.as_ref().filter(|baseline| baseline.is_broken_by(form(outline)))?;
                 let (own, usual) = form(outline).zip(baseline.usual)?;
-                Some((Oddity::Format, format!("Its {part} is {own}, but nearby records have {usual}.")))
+                Some((Oddity::Format, format!("Its {part} is {own}, but in nearby records it is {usual}.")))
             };
             let other_schema = || {
                 let baseline = schemas
@@ -141,14 +141,19 @@ impl<'a> Neighbours<'a> {
                     fields.iter().find(|(path, _, baseline)| baseline.is_broken_by(own(path)))?;
                 let reason = match own(path) {
                     None => format!("It lacks {}, which nearby records have.", shown(path)),
-                    Some(own) => format!("Its {} is {own}, but nearby records have {usual}.", shown(path)),
+                    Some(own) => {
+                        format!("Its {} is {own}, but in nearby records it is {usual}.", shown(path))
+                    }
                 };
                 Some((Oddity::Shape, reason))
             };
             let far_larger = || {
                 let (_, median) = size_limit.filter(|(limit, _)| outline.size > *limit)?;
                 let [own, usual] = [outline.size, median].map(|bytes| size_text(bytes as i64));
-                Some((Oddity::Size, format!("Its {part} has {own}, but nearby records have about {usual}.")))
+                Some((
+                    Oddity::Size,
+                    format!("Its {part} is {own}, but in nearby records it is about {usual}."),
+                ))
             };
             undecodable().or_else(other_format).or_else(other_schema).or_else(other_shape).or_else(far_larger)
         }
@@ -184,15 +189,15 @@ mod tests {
         let large = format!(r#"{{"id": 1, "card": {{"number": "{}"}}}}"#, "4".repeat(50_000));
         for (odd, words) in [
             (Some(r#"{"id": 1, "card"#), "Its value can't be decoded: it is not JSON"),
-            (Some("<html>502</html>"), "Its value is plain text, but nearby records have an object."),
+            (Some("<html>502</html>"), "Its value is plain text, but in nearby records it is an object."),
             (None, "Its value is null, but"),
             (
                 Some(r#"{"id": "1", "card": {"number": "4"}}"#),
-                "Its value.id is a string, but nearby records have a number.",
+                "Its value.id is a string, but in nearby records it is a number.",
             ),
             (Some(r#"{"id": 1}"#), "It lacks value.card, which"),
             (Some(r#"{"id": 1, "card": {"number": null}}"#), "Its value.card.number is null"),
-            (Some(&large), "but nearby records have about 37 B"),
+            (Some(&large), "but in nearby records it is about 37 B"),
         ] {
             for before in [&[][..], &[USUAL; 50]] {
                 let found = reasons(&[], before, &[odd]);

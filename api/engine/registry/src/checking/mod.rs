@@ -7,7 +7,7 @@ mod verdict;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use weir_base::wording::quoted;
+use weir_base::wording::{grouped, quoted};
 use weir_base::{Error, Result, Scope};
 use weir_changes::Findings;
 use weir_cluster::clusters::Cluster;
@@ -126,7 +126,7 @@ impl Check {
                 Ok((Ok(trial), hindrance)) => {
                     let message = format!(
                         "A consumer with this schema can't read {} of the {} that were tested.",
-                        trial.unreadable,
+                        grouped(trial.unreadable),
                         records(trial.readable + trial.unreadable)
                     );
                     notices

@@ -13,7 +13,7 @@ use weir_model::timeline::EventKind;
 use super::baseline::Part;
 use super::pacing::Pace;
 use super::watcher::Look;
-use crate::access::{ACLS, KnownAccess, QUOTAS};
+use crate::access::{ACLS, KnownAccess, QUOTAS, with_unit};
 use crate::event::{Event, Subject};
 
 const MAX_GROUPS: usize = 200;
@@ -101,13 +101,14 @@ fn acl_changes(before: &[Acl], after: &[Acl], since: i64) -> Vec<Event> {
 fn quota_changes(before: &[Quota], after: &[Quota], sample: &Sample, since: i64) -> Vec<Event> {
     let [before, after] = [before, after].map(|quotas| {
         BTreeMap::from_iter(quotas.iter().flat_map(|Quota { entity, limits }| {
-            limits.iter().map(move |(key, value)| ((entity, key), value.to_string()))
+            limits.iter().map(move |(key, value)| ((entity, key), *value))
         }))
     });
     let limits = BTreeSet::from_iter(before.keys().chain(after.keys()));
     let events = limits.into_iter().filter(|limit| before.get(limit) != after.get(limit)).map(
         |limit @ (entity, key)| {
-            let [from, to] = [&before, &after].map(|values| values.get(limit).map(String::as_str));
+            let [from, to] = [&before, &after].map(|values| values.get(limit).copied());
+            let shown = |limit: Option<f64>| limit.map_or("no limit".into(), |limit| with_unit(key, limit));
             let subject =
                 Subject::Quota { entity: (*entity).clone(), groups: groups_with_client(entity, sample) };
             Event::new(
@@ -117,8 +118,8 @@ fn quota_changes(before: &[Quota], after: &[Quota], sample: &Sample, since: i64)
                 format!("The quota of {entity} was changed"),
             )
             .deliberate()
-            .with_detail(format!("{key} from {} to {}", from.unwrap_or("no limit"), to.unwrap_or("no limit")))
-            .with_step(key, to)
+            .with_detail(format!("{key} from {} to {}", shown(from), shown(to)))
+            .with_step(key, to.map(|limit| limit.to_string()).as_deref())
         },
     );
     events.collect()
