@@ -82,6 +82,9 @@ shapes! {
         pub never_catches_up: bool,
         /// Until retention may delete unread records, if the group read nothing more.
         pub time_to_loss_ms: Figure,
+        /// True if that time is unavailable because no unread record is due to be deleted.
+        #[serde(default)]
+        pub nothing_expires: bool,
         /// Offsets a minute.
         pub produced_per_minute: Figure,
         pub consumed_per_minute: Figure,

@@ -1,4 +1,6 @@
 //! What was typed for a preview. Going back to the form restores it, until the change is confirmed.
+//!
+//! The form's address names the draft, so a form that is opened afresh never begins with an earlier, riskier choice.
 
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
@@ -7,6 +9,7 @@ use weir_model::changes::{Change, ChangeState};
 
 use crate::{location, tab_memory};
 
+pub const PARAMETER: &str = "draft";
 const MEMORY: &str = "drafts";
 const MAX_KEPT: usize = 10;
 
@@ -40,13 +43,15 @@ fn edit(edit: impl FnOnce(&mut Vec<Kept>)) {
     tab_memory::keep(MEMORY, &kept);
 }
 
-fn address() -> String {
-    untrack(|| location::changed(&[]))
+impl Kept {
+    fn is_current(&self) -> bool {
+        untrack(|| location::param(PARAMETER)).is_some_and(|id| self.changes.contains(&id))
+    }
 }
 
 /// Makes a draft of the inputs that are created from here on, in the current view.
 pub fn begin() {
-    let earlier = all().into_iter().find(|kept| kept.address == address());
+    let earlier = all().into_iter().find(Kept::is_current);
     provide_context(Draft {
         unrestored: StoredValue::new(earlier.map(|kept| kept.values).unwrap_or_default()),
         inputs: StoredValue::new(Vec::new()),
@@ -78,13 +83,15 @@ impl Draft {
         let inputs = self.inputs.read_value();
         let values = inputs.iter().filter_map(|(label, read)| Some((label.clone(), read()?))).collect();
         forget_current();
-        edit(|kept| kept.insert(0, Kept { address: address(), changes: vec![change.id.clone()], values }));
+        let address = untrack(|| location::changed(&[(PARAMETER, &change.id)]));
+        location::replace(&address);
+        edit(|kept| kept.insert(0, Kept { address, changes: vec![change.id.clone()], values }));
     }
 }
 
 /// For a form that is closed on purpose.
 pub fn forget_current() {
-    edit(|kept| kept.retain(|kept| kept.address != address()));
+    edit(|kept| kept.retain(|kept| !kept.is_current()));
 }
 
 /// Notes that a new preview has the same origin as an earlier one.

@@ -33,9 +33,16 @@ pub enum NameKind {
 pub struct Named {
     #[serde(default)]
     pub name: String,
-    pub id: Option<i32>,
+    /// A broker's is a number, and a topic's is text.
+    id: Option<serde_json::Value>,
     pub host: Option<String>,
     pub connect: Option<String>,
+}
+
+impl Named {
+    pub fn broker_id(&self) -> Option<i32> {
+        self.id.as_ref()?.as_i64()?.try_into().ok()
+    }
 }
 
 /// It can have names that don't contain the text, so whoever shows them filters them.

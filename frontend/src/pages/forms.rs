@@ -248,6 +248,7 @@ impl FormTarget {
             ("for_member", member),
             ("for_name", name),
             ("for_records", records),
+            (drafts::PARAMETER, ""),
         ])
     }
 }

@@ -52,22 +52,26 @@ class ScramUsers:
         )
 
     def _is_let_in(self, account: Account) -> bool:
-        errors: list[KafkaError] = []
-        login = {
-            "bootstrap.servers": self._sasl_plaintext,
-            "security.protocol": "SASL_PLAINTEXT",
-            # The broker applies changes in order, and this mechanism's comes last.
-            "sasl.mechanism": list(MECHANISMS)[-1],
-            "sasl.username": account.name,
-            "sasl.password": account.password,
-        }
-        client = AdminClient(self._connection.settings({**login}), error_cb=errors.append)
-        # A refusal goes to the callback, while the request would wait for another try.
-        answer = client.describe_cluster()
+        return is_let_in(self._connection, self._sasl_plaintext, account)
 
-        def has_verdict() -> bool:
-            client.poll(POLL_SECONDS)
-            return answer.done() or any(error.code() == KafkaError._AUTHENTICATION for error in errors)
 
-        wait_until("the broker's verdict on a login", has_verdict)
-        return answer.done() and not isinstance(answer.exception(), KafkaException)
+def is_let_in(connection: Connection, sasl_plaintext: str, account: Account) -> bool:
+    errors: list[KafkaError] = []
+    login = {
+        "bootstrap.servers": sasl_plaintext,
+        "security.protocol": "SASL_PLAINTEXT",
+        # The broker applies changes in order, and this mechanism's comes last.
+        "sasl.mechanism": list(MECHANISMS)[-1],
+        "sasl.username": account.name,
+        "sasl.password": account.password,
+    }
+    client = AdminClient(connection.settings({**login}), error_cb=errors.append)
+    # A refusal goes to the callback, while the request would wait for another try.
+    answer = client.describe_cluster()
+
+    def has_verdict() -> bool:
+        client.poll(POLL_SECONDS)
+        return answer.done() or any(error.code() == KafkaError._AUTHENTICATION for error in errors)
+
+    wait_until("the broker's verdict on a login", has_verdict)
+    return answer.done() and not isinstance(answer.exception(), KafkaException)

@@ -2,6 +2,8 @@
 
 from weir_rig.kafka import acls as requests
 from weir_rig.kafka.acls import Acl, entry
+from weir_rig.security.accounts import Account
+from weir_rig.security.scram import is_let_in
 from weir_rig.witness.connection import Connection
 
 ANONYMOUS = "User:ANONYMOUS"
@@ -25,6 +27,10 @@ class Access:
     def delete_acls(self, acls: list[Acl]) -> None:
         self._connection.ask_patiently("the deletion", lambda address: requests.delete(address, acls))
         self._connection.wait_on_brokers("the ACLs to go", lambda address: count_shown(address, acls) == 0)
+
+    def is_let_in(self, sasl_plaintext: str, name: str, password: str) -> bool:
+        """Whether this listener accepts the password by SCRAM-SHA-512."""
+        return is_let_in(self._connection, sasl_plaintext, Account(name, password))
 
     def deny(self, resource_type: str, name: str, operation: str) -> None:
         """Takes a permission away from clients that have not signed in."""

@@ -64,6 +64,7 @@ def witness_service(workspace: Workspace, bootstrap: str, version: str) -> Servi
         access.create_acls,
         access.delete_acls,
         access.deny,
+        access.is_let_in,
         Decisions(connection).decisions,
     )
     return Service({}, operations)

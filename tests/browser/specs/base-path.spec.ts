@@ -47,9 +47,9 @@ test("the app works behind nginx, and no request leaves its base path", async ({
 
   // Live signals get through unbuffered.
   await visit(page, "Overview", "Sampling");
-  await expect(rows(page, "Sampling passes").first()).toBeVisible();
-  const newest = await rows(page, "Sampling passes").first().textContent();
-  await expect(rows(page, "Sampling passes").first()).not.toHaveText(newest ?? "");
+  await expect(rows(page, "Samples").first()).toBeVisible();
+  const newest = await rows(page, "Samples").first().textContent();
+  await expect(rows(page, "Samples").first()).not.toHaveText(newest ?? "");
 
   watchdog.expectFailedRequest(/status of 401/);
   await button(page, "Sign out admin").click();

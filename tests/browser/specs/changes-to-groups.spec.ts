@@ -11,6 +11,7 @@ import {
   sideBar,
   tab,
   table,
+  textbox,
   title,
 } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
@@ -203,7 +204,7 @@ test("a group is created on purpose, and deleted", async ({ page, witness }) => 
   await link(page, "Create a group").click();
   await page.getByRole("textbox", { name: "Name" }).fill("new/born");
   await combobox(page, "Move to").selectOption("latest");
-  await page.getByRole("textbox", { name: "Topics" }).fill("jobs");
+  await textbox(page, "Topics").fill("jobs");
   await button(page, "Preview").click();
   await hold(page, "Set 1 partition");
   await expectApplied(page);

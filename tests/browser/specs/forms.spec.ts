@@ -13,7 +13,7 @@ import {
   values,
 } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
-import { canSignIn } from "../support/scram.ts";
+import { shared } from "../support/shared.ts";
 import { act, expectApplied, hold } from "../support/steps.ts";
 
 const SHOP = "/clusters/shop";
@@ -42,6 +42,11 @@ test("a blocked preview leads back to its form as it was typed", async ({ page, 
   await expect(textbox(page, "Offset")).toHaveValue("999");
   await page.goForward();
   await page.reload();
+  const blocked = page.url();
+  await page.goto(`${SHOP}/groups/zz-editor`);
+  await link(page, "Reset offsets").click();
+  await expect(combobox(page, "Move to")).toHaveValue("earliest");
+  await page.goto(blocked);
   await link(page, "Edit").click();
   await expect(textbox(page, "Offset")).toHaveValue("999");
   await textbox(page, "Offset").fill("9");
@@ -152,11 +157,11 @@ test("a service account gets its password, ACLs and quota in one flow", async ({
 
   const password = await flow.locator(".secret code").innerText();
   await expect(flow.locator(".brief > .toolbar .badge")).toHaveText(["Applied", "Applied", "Applied"]);
+  await expect(flow.locator(".secret code")).toBeInViewport();
   await audit(page, "service account created");
-  expect([canSignIn("zz-service", password), canSignIn("zz-service", "another password")]).toEqual([
-    true,
-    false,
-  ]);
+  const account = { sasl_plaintext: shared().secured.listeners.sasl_plaintext, name: "zz-service" };
+  await expect.poll(() => witness.ask("is_let_in", { ...account, password })).toBe(true);
+  expect(await witness.ask("is_let_in", { ...account, password: "another password" })).toBe(false);
   const acls = await witness.ask<{ principal: string }[]>("acls", {});
   expect(acls.filter(({ principal }) => principal === "User:zz-service")).toHaveLength(3);
   await link(flow, "Open User:zz-service").click();

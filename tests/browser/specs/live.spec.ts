@@ -112,7 +112,8 @@ test("a group's page follows Kafka, keeping scroll, focus and selected text", as
   await expect(lagOf(page, topic)).toHaveText("240");
   const cells = rows(page, "Partitions").nth(30).getByRole("cell");
   const browse = link(page, `Browse ${wide}-30 from the group's position`);
-  const position = await scrollTo(browse);
+  await scrollTo(browse);
+  const place = await browse.boundingBox();
   await cells.nth(2).selectText();
   await browse.focus();
 
@@ -122,7 +123,8 @@ test("a group's page follows Kafka, keeping scroll, focus and selected text", as
   await witness.commit(wide, { [topic]: times(ROWS, () => 10) });
   await expect(lagOf(page, topic)).toHaveText("1");
   await expect(browse).toBeFocused();
-  expect(await scrollPosition(page)).toBe(position);
+  // The status above the table changes its height, so the row's place on the screen is what must stay.
+  expect((await browse.boundingBox())?.y).toBe(place?.y);
 });
 
 test("eight tabs keep updating, also after the stream's tab closes", async ({ context, witness, topic }) => {

@@ -42,7 +42,7 @@ async function startCluster() {
   const open = { transactional_id: long("transaction"), end: "open", transaction_timeout_ms: 600_000 };
   await witness.ask("produce", { topic: "held", records: [{ value: "open" }], ...open });
   await registry.ask("register", { subject: `${TOPIC}-value`, schema: '"string"' });
-  await connect.create(CONNECTOR, { ...connect.jsonSink("short"), topics: TOPIC }, "FAILED");
+  await connect.create(CONNECTOR, { ...connect.jsonSink("short"), topics: TOPIC });
   return {
     name: CLUSTER,
     bootstrap,

@@ -34,6 +34,7 @@ test("a stall leads from the front page to its records, its history and a silenc
   await link(page, "fulfilment is stalled").click();
   const status = page.getByRole("region", { name: "Status" });
   await expect(status).toContainText(/Stalled.*orders-1 has been stuck at 20/);
+  await expect(status).toContainText(/Catches up Never, at this rate.*Unread records due to expire None/);
   await expect(link(status, "Skip a poison record")).toBeVisible();
   await tab(page, "History").click();
   await button(page, "15m").click();
@@ -51,7 +52,7 @@ test("a stall leads from the front page to its records, its history and a silenc
   await button(page, /^Silence fulfilment/).click();
   const form = dialog(page, "Silence alerts");
   await expect(textbox(form, "Topic")).toHaveValue("");
-  await expect(form).toContainText(/It matches 1 alert now.*fulfilment is/);
+  await expect(form).toContainText(/It matches 1 alert now.*fulfilment has a time lag/);
   await audit(page, "silence form");
   await button(form, "Silence").click();
   await expect(rows(page, "Alerts")).toContainText(["Silenced"]);

@@ -57,7 +57,7 @@ test("dead letters are counted, sent back with an edit, and sent again only when
   await expect(button(page, /Publish 5 records/)).toBeVisible();
 
   await page.goto(topicPage("zz.baskets.dlq"));
-  await expect(page.getByTitle("Offset 6 of zz.baskets-0")).toHaveAttribute(
+  await expect(link(page, "Partition 0, offset 6")).toHaveAttribute(
     "href",
     /zz\.baskets\/records\?record=0-6$/,
   );

@@ -1,7 +1,7 @@
 import { audit } from "../support/audit.ts";
 import { button, link, rows, textbox, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
-import { expectApplied } from "../support/steps.ts";
+import { act, expectApplied } from "../support/steps.ts";
 
 const SHOP = "/clusters/shop";
 
@@ -24,7 +24,7 @@ test("the only broker is not safe to stop, and can't be drained", async ({ page 
 test("a user gets a password and a quota", async ({ page, context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await page.goto(`${SHOP}/principals`);
-  await link(page, "Create a SCRAM user").click();
+  await act(page, "More actions", "Create a SCRAM user");
   await textbox(page, "User").fill("newcomer");
   await page.getByLabel("Password", { exact: true }).fill("a long enough password");
   await button(page, "Preview").click();

@@ -42,7 +42,7 @@ const OVERLAYS: Record<string, (page: Page) => Promise<void>> = {
   "lag breakdown": async (page) => {
     await page.goto(`${SHOP}/groups/warehouse`);
     await lagOf(page, "warehouse").click();
-    await expect(dialog(page, "Lag of warehouse")).toContainText("slowest first");
+    await expect(dialog(page, "Lag of warehouse")).toContainText("with the most lag first");
   },
   "record drawer": async (page) => {
     await page.goto(`${SHOP}/topics/oddities/records?record=0-0`);

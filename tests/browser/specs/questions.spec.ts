@@ -2,7 +2,6 @@ import { readFile } from "node:fs/promises";
 import { audit } from "../support/audit.ts";
 import {
   button,
-  checkbox,
   column,
   combobox,
   dialog,
@@ -16,7 +15,7 @@ import {
 import { expect, test } from "../support/fixtures.ts";
 import type { Witness } from "../support/rig.ts";
 import { times } from "../support/seed.ts";
-import { act, expectQuery } from "../support/steps.ts";
+import { act, chooseColumn, expectQuery } from "../support/steps.ts";
 
 const COUNTRIES = "DE FR IE PT SE PL ES IT NL BE AT DK FI CZ".split(" ");
 const HALF_AN_HOUR = 1_800_000;
@@ -109,7 +108,7 @@ test("past the limit of groups, shows the heaviest with their error, and the res
   await expect(page.getByText(/The counts of the others add up to 118,881/)).toBeVisible();
   await expect(rows(page, "Counts").first()).toHaveText(/^hot120/);
   // Each record is in many of the others, so their sum is no number of records, and has no share.
-  await expect(rows(page, "Counts").last()).toHaveText("All others118 881 values–");
+  await expect(rows(page, "Counts").last()).toHaveText("All others118,881 values–");
   await audit(page, "counts from a sketch");
 });
 
@@ -122,7 +121,7 @@ test("draws counts over time, and a span leads to its records", async ({ page, w
   await expect(chart.getByRole("listitem")).toHaveText(["captured", "failed"]);
   await audit(page, "counts over time");
   await combobox(page, "Interval").selectOption("15 minutes");
-  await expect(chart).toContainText("Up to 150 records in 15 min");
+  await expect(chart).toContainText("Up to 150 records per 15 min");
   await chart.locator("a.series-1").first().click();
   await expect(page.getByText("Found 42 records", { exact: true })).toBeVisible();
   await link(page, /^Drop the filter Until/).click();
@@ -177,7 +176,7 @@ test("the profile names fields and hot keys, which the builder and the columns o
   await button(dialog(page, "Build a filter"), "Search").click();
   await expect(page.getByText("Found 40 records", { exact: true })).toBeVisible();
   await button(page, "Options").click();
-  await checkbox(page, "value.items.sku").check();
+  await chooseColumn(page, "value.items.sku");
   await button(page, "Apply").click();
   await expect(column(page, "Records", 6).first()).toHaveText('["KET-0142","MUG-0031"]');
 });

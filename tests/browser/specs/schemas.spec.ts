@@ -244,7 +244,7 @@ test("a new subject is registered from a file, and gets a level of its own", asy
   await button(editor, "Preview").click();
   await expect(editor.getByRole("alert")).toHaveText([
     "Give the subject's name.",
-    "Referenced subject: fill it in.",
+    "Referenced subject: fill in this field.",
   ]);
   await audit(page, "schema-editor");
 

@@ -16,7 +16,7 @@ import {
 import { expect, test } from "../support/fixtures.ts";
 import type { Witness } from "../support/rig.ts";
 import { times } from "../support/seed.ts";
-import { act, expectQuery, expectWritten, hold } from "../support/steps.ts";
+import { act, chooseColumn, expectQuery, expectWritten, hold } from "../support/steps.ts";
 
 const keys = (page: Page) => column(page, "Records", 5);
 const address = (topic: string) => `/clusters/shop/topics/${topic}/records`;
@@ -78,7 +78,7 @@ test("builds a filter, keeps columns in the address, and exports the matches", a
   await expect(keys(page)).toHaveText(["pay-19", "pay-18"]);
 
   await button(page, "Options").click();
-  await checkbox(page, "value.payment.reference").check();
+  await chooseColumn(page, "value.payment.reference");
   await audit(page, "record-options");
   await button(page, "Apply").click();
   await expectQuery(page, { filter: "value.total > 170", fields: "value.payment.reference" });

@@ -2,7 +2,7 @@ import { audit } from "../support/audit.ts";
 import { button, checkbox, column, dialog, link, rows, tab, table, textbox, title } from "../support/find.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { times } from "../support/seed.ts";
-import { expectWritten, hold } from "../support/steps.ts";
+import { chooseColumn, expectWritten, hold } from "../support/steps.ts";
 
 test("a source is defined, counted, searched, replayed from and deleted", async ({ page, witness }) => {
   await witness.createTopics({ "kept.invoices": 1, "kept.again": 1 });
@@ -26,7 +26,7 @@ test("a source is defined, counted, searched, replayed from and deleted", async 
   await witness.ask("delete_records", { topic: "kept.invoices", partition: 0, offset: 90 });
 
   await button(page, "Options").click();
-  await checkbox(page, "value.status").check();
+  await chooseColumn(page, "value.status");
   await button(page, "Apply").click();
   await button(page, "Save as default columns").click();
   await expect(button(page, "Save as default columns")).toBeHidden();

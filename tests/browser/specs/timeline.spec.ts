@@ -38,10 +38,10 @@ test("a change made outside Weir shows beside the trouble of a group, and under 
   await combobox(page, "Events").selectOption("Settings");
   await link(entry, "Open").click();
   await tab(page, "Flow").click();
-  await expect(page.getByRole("region", { name: "Readers" })).toContainText(
+  await expect(page.getByRole("region", { name: "Consumers" })).toContainText(
     /sorter.*Group.*committed offsets/,
   );
-  await expect(page.getByRole("region", { name: "Writers" })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Producers" })).toBeVisible();
   await audit(page, "flow of a topic");
 
   await page.goto(`${weir.url}${SHOP}`);

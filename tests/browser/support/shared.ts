@@ -4,7 +4,7 @@ import type { Cookie } from "@playwright/test";
 
 /** The same broker's listeners that need credentials. */
 export interface Secured {
-  listeners: Record<"mtls" | "sasl_ssl", string>;
+  listeners: Record<"mtls" | "sasl_ssl" | "sasl_plaintext", string>;
   users: Record<"weir" | "limited", { name: string; password: string }>;
   files: Record<"ca_pem" | "truststore_jks" | "client_p12", string>;
   store_password: string;

@@ -1,7 +1,7 @@
 // Things that a user does in more than one spec.
 
 import { expect, type Locator, type Page } from "@playwright/test";
-import { button, combobox, dialog, link, sideBar, tab, textbox, title } from "./find.ts";
+import { button, checkbox, combobox, dialog, group, link, sideBar, tab, textbox, title } from "./find.ts";
 import { PASSWORD } from "./weir.ts";
 
 /** Opens the palette by its shortcut, types, and returns the options. */
@@ -47,6 +47,14 @@ export async function expectWritten(page: Page, count: string): Promise<void> {
 export async function act(page: Page, opener: string | RegExp, action: string): Promise<void> {
   await button(page, opener).click();
   await page.getByRole("dialog").getByText(action, { exact: true }).click();
+}
+
+/** In the records' options, makes this field the only one that is shown as a column. */
+export async function chooseColumn(page: Page, path: string): Promise<void> {
+  const fields = group(page, "Fields to show as columns");
+  await checkbox(fields, path).check();
+  for (const box of await fields.getByRole("checkbox").all()) await box.uncheck();
+  await checkbox(fields, path).check();
 }
 
 export async function signIn(page: Page, name: string, password = PASSWORD): Promise<void> {

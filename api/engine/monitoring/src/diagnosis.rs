@@ -129,6 +129,7 @@ impl ReportContext<'_> {
             time_to_catch_up_ms: if topics.is_empty() { time_lag(each()) } else { time_to_catch_up(each()) },
             never_catches_up: each().any(|(_, assessment)| never_catches_up(assessment)),
             time_to_loss_ms: time_to_loss(each()),
+            nothing_expires: each().all(|(_, assessment)| matches!(assessment.time_to_loss, Ok(None))),
             produced_per_minute: rate(|rates| rates.produced),
             consumed_per_minute: rate(|rates| rates.consumed),
         };

@@ -41,7 +41,7 @@ impl Suggest {
         let found = kind.find(&cluster, move || parts.get().1);
         let name_of = move |named: &Named| match (self, kind) {
             (Self::User, _) => named.name.strip_prefix("User:").map(str::to_owned),
-            (_, NameKind::Broker) => named.id.map(|id| id.to_string()),
+            (_, NameKind::Broker) => named.broker_id().map(|id| id.to_string()),
             _ => Some(named.name.clone()),
         };
         let options = move || {

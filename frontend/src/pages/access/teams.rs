@@ -42,6 +42,7 @@ pub fn view() -> AnyView {
             Column::new("Roles", roles).class("prose"),
             Column::new("Members", |team: &Team| super::tags(team.members.clone())).class("prose"),
             Column::new("Identity provider groups", |team: &Team| super::tags(team.provider_groups.clone()))
+                .class("prose")
                 .minor(),
             Column::unlabelled("Actions", buttons),
         ]

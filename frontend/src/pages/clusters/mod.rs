@@ -73,7 +73,8 @@ fn clusters() -> AnyView {
             Column::new("Partitions", |cluster: &Cluster| {
                 figure::count(&cluster.partition_count, "Partitions")
             })
-            .numeric(),
+            .numeric()
+            .optional(),
             Column::new("Groups", |cluster: &Cluster| figure::count(&cluster.group_count, "Groups"))
                 .numeric(),
             Column::new("Size", |cluster: &Cluster| figure::size(&cluster.size, "Size on disk")).numeric(),

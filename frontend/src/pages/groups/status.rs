@@ -166,10 +166,13 @@ fn estimates(progress: &Progress) -> AnyView {
             true => ("Catches up", view! { <strong title=progress.time_to_catch_up_ms.reason.clone()>"Never, at this rate"</strong> }.into_any()),
             false => ("Catches up in", figure::duration(&progress.time_to_catch_up_ms, "Time to catch up")),
         },
-        (
-            "Unread records expire in",
-            figure::duration(&progress.time_to_loss_ms, "Time until retention deletes unread records"),
-        ),
+        match progress.nothing_expires {
+            true => ("Unread records due to expire", "None".into_any()),
+            false => (
+                "Unread records expire in",
+                figure::duration(&progress.time_to_loss_ms, "Time until retention deletes unread records"),
+            ),
+        },
         (
             "Offsets written per minute",
             figure::count(&progress.produced_per_minute, "Offsets written per minute"),

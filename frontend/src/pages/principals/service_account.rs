@@ -244,5 +244,14 @@ fn outcome(cluster: ClusterName, principal: &str, generated_password: Option<Str
         }
     });
     let page = ClusterPage::Principal(principal.to_owned()).href(&cluster.read_value());
-    view! { {password}<div class="toolbar"><a class="button push" href=page>"Open "{principal.to_owned()}</a></div> }.into_any()
+    // The changes above fill the dialog, and the password is shown only once.
+    let foot = NodeRef::<leptos::html::Div>::new();
+    foot.on_load(|foot| request_animation_frame(move || foot.scroll_into_view_with_bool(false)));
+    view! {
+        {password}
+        <div class="toolbar" node_ref=foot>
+            <a class="button push" href=page>"Open "{principal.to_owned()}</a>
+        </div>
+    }
+    .into_any()
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
+use weir_model::Time;
 use weir_model::decoding::MASK;
 use weir_model::fields::write_path;
 use weir_model::records::{Encoding, Payload, Record};
@@ -42,7 +43,8 @@ pub fn view(cluster: &str, record: &Record) -> AnyView {
         .into_iter()
         .chain(values_in(vec!["value".into()], record.value.as_ref()))
         .chain(headers);
-    let since = record.timestamp.map(|time| format::rfc_3339(time - LOOKBACK)).unwrap_or_default();
+    let whole_second = record.timestamp.and_then(|time| Time::from_timestamp(time.timestamp(), 0));
+    let since = whole_second.map(|time| format::rfc_3339(time - LOOKBACK)).unwrap_or_default();
     let rows = values.filter(|(_, text)| !text.trim().is_empty() && text != MASK && text.len() <= MAX_TEXT_BYTES).map(|(path, value)| {
         let href = location::with_query(&ClusterPage::RecordSearch.href(cluster), &[("topics", "*"), ("contains", &value), ("since", &since)]);
         view! {

@@ -135,8 +135,7 @@ pub fn contents() -> [Column<Record>; 4] {
         Column::new("Offset", |record: &Record| text::code(record.offset)).numeric(),
         Column::new("Time", |record: &Record| text::or_none(record.timestamp.map(text::record_time))).minor(),
         Column::new("Key", |record: &Record| payload::found(record.key.as_ref(), "Null", &needle("key")))
-            .class("key")
-            .minor(),
+            .class("key"),
         Column::new("Value", value_and_matching_header).class("fill"),
     ]
 }

@@ -61,7 +61,9 @@ pub fn of_hit(hit: &SearchHit) -> Entry {
 pub fn of_name(cluster: &str, kind: NameKind, named: &Named) -> Option<Entry> {
     let name = named.name.clone();
     let (page, noun) = match kind {
-        NameKind::Broker => (ClusterPage::Broker(named.id?), named.host.as_deref().unwrap_or("Broker")),
+        NameKind::Broker => {
+            (ClusterPage::Broker(named.broker_id()?), named.host.as_deref().unwrap_or("Broker"))
+        }
         NameKind::Connector => (ClusterPage::Connector(named.connect.clone()?, name), "Connector"),
         NameKind::Subject => (ClusterPage::Schema(name), "Subject"),
         NameKind::Principal => (ClusterPage::Principal(name), "Principal"),
